@@ -1,0 +1,80 @@
+// The checks behind .ci/run. A failed check does not stop the others.
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { condaPrefix } = require('../test/support/drivers');
+const { installDebianPackages } = require('./support/setup');
+const { attempt, fail, say } = require('./support/shell');
+
+const DEBIAN_PACKAGES = {
+  'clang-format-19': 'checks the format of the C++',
+  'clang-tidy-19': 'lints the C++',
+  git: 'lists the files to check',
+  python3: 'runs node-gyp',
+};
+const CONDA_PACKAGES = ['mesa-lavapipe', 'vulkan-validation-layers', 'libvulkan-headers', 'libvulkan-loader'];
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-ci-'));
+process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
+
+const outcome = (status) => (status === 0 ? { passed: 1, failed: 0 } : { passed: 0, failed: 1 });
+const command = (name, ...args) => outcome(attempt(name, args));
+const npmScript = (name) => command('npm', 'run', '--silent', name);
+
+/** Runs an npm script that ends in jest, and counts each of its tests. */
+function tests(script) {
+  const file = path.join(scratch, `${script}.json`);
+  const status = attempt('npm', ['run', script, '--', '--ci', '--json', `--outputFile=${file}`]);
+  if (!fs.existsSync(file)) return outcome(1);
+  const result = JSON.parse(fs.readFileSync(file, 'utf8'));
+  // A test that was skipped has checked nothing.
+  const failed =
+    result.numFailedTests + result.numRuntimeErrorTestSuites + result.numPendingTests + result.numTodoTests;
+  return { passed: result.numPassedTests, failed: Math.max(failed, status === 0 ? 0 : 1) };
+}
+
+function installCondaPackages() {
+  const records = path.join(condaPrefix, 'conda-meta');
+  const exists = fs.existsSync(records);
+  const installed = exists ? fs.readdirSync(records).map((file) => file.replace(/(-[^-]+){2}$/, '')) : [];
+  const missing = CONDA_PACKAGES.filter((spec) => !installed.includes(spec.split('=')[0]));
+  if (missing.length === 0) return outcome(0);
+  say(`installing from conda-forge into ${condaPrefix}: ${missing.join(', ')}`);
+  const verb = exists ? 'install' : 'create';
+  return command('micromamba', verb, '-y', '-q', '-p', condaPrefix, '-c', 'conda-forge', ...missing);
+}
+
+const CHECKS = {
+  test: () => tests('test'),
+  demo: () => npmScript('demo'),
+  types: () => npmScript('typecheck'),
+  eslint: () => npmScript('lint:js'),
+  format: () => npmScript('format:check'),
+  'clang-tidy': () => npmScript('lint:native'),
+  prebuild: () => command(process.execPath, 'scripts/check-prebuild.js'),
+  conda: installCondaPackages,
+  headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
+  'test-conda': () => tests('test:conda'),
+  sanitizers: () => command('bash', 'scripts/sanitize.sh'),
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS);
+for (const name of names) {
+  if (!Object.hasOwn(CHECKS, name))
+    fail(`no check is called ${name}. Choose from: ${Object.keys(CHECKS).join(', ')}.`);
+}
+
+installDebianPackages(DEBIAN_PACKAGES);
+const results = names.map((name) => {
+  console.log(`\n== ${name}`);
+  const start = performance.now();
+  return { name, ...CHECKS[name](), seconds: (performance.now() - start) / 1000 };
+});
+
+console.log();
+for (const { name, failed, seconds } of results) {
+  console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(12)}${seconds.toFixed(0).padStart(5)} s`);
+}
+const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+console.log(`${total('passed')} passed, ${total('failed')} failed`);
+process.exitCode = total('failed') === 0 ? 0 : 1;

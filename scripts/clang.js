@@ -1,0 +1,45 @@
+// Runs clang's tools on all C and C++ in the repository: node scripts/clang.js format|check-format|tidy [FILE...]
+const { execFile, execFileSync } = require('node:child_process');
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { fail, root, run } = require('./support/shell');
+
+// Versions differ in how they format, so one is named.
+const CLANG_FORMAT = 'clang-format-19';
+const CLANG_TIDY = 'clang-tidy-19';
+
+function sources() {
+  const args = ['ls-files', '--cached', '--others', '--exclude-standard', '*.c', '*.cc', '*.h'];
+  const files = execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
+  return files.filter((file) => file && fs.existsSync(path.join(root, file)));
+}
+
+/** Headers are checked through the sources that include them. */
+async function tidy(files) {
+  if (!fs.existsSync(path.join(root, 'build/compile_commands.json'))) fail('run `npm run build` first.');
+  const queue = files.filter((file) => !file.endsWith('.h'));
+  const check = (file) =>
+    new Promise((resolve) => {
+      const args = ['-p', 'build', '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
+      execFile(CLANG_TIDY, args, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
+        if (error) {
+          console.error(stdout + stderr || error.message);
+          process.exitCode = 1;
+        }
+        resolve();
+      });
+    });
+  const work = async () => {
+    while (queue.length > 0) await check(queue.shift());
+  };
+  await Promise.all(Array.from({ length: os.availableParallelism() }, work));
+}
+
+const [task, ...named] = process.argv.slice(2);
+const files = named.length > 0 ? named : sources();
+if (files.length === 0) fail('found no C or C++ files.');
+if (task === 'format') run(CLANG_FORMAT, ['-i', ...files]);
+else if (task === 'check-format') run(CLANG_FORMAT, ['--dry-run', '--Werror', ...files]);
+else if (task === 'tidy') tidy(files);
+else fail('usage: node scripts/clang.js format|check-format|tidy [FILE...]');
