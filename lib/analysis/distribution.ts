@@ -1,0 +1,54 @@
+/** Up to this many values are kept, and quantiles are exact. Past it they are within 0.05%. */
+const EXACT_VALUES = 1 << 18;
+const BUCKETS_PER_E = 1000;
+
+/** The durations of one kind of zone, in bounded memory. */
+export class Distribution {
+  count = 0;
+  total = 0;
+  min = Infinity;
+  max = 0;
+  #values = new Float64Array(8);
+  #sorted = 0;
+  /** Counts by the logarithm of the value, once there are too many to keep. */
+  #buckets: Float64Array | undefined;
+
+  add(value: number): void {
+    if (this.count === this.#values.length) this.#grow();
+    if (this.#buckets) this.#buckets[bucketOf(value)]++;
+    else this.#values[this.count] = value;
+    this.count++;
+    this.total += value;
+    if (value < this.min) this.min = value;
+    if (value > this.max) this.max = value;
+  }
+
+  /** Interpolates between the two nearest values, as most statistics packages do. */
+  quantile(share: number): number {
+    const rank = share * (this.count - 1);
+    if (this.#buckets) {
+      let bucket = 0;
+      for (let seen = this.#buckets[0]; seen <= rank; seen += this.#buckets[bucket]) bucket++;
+      return Math.min(this.max, Math.max(this.min, Math.round(Math.expm1(bucket / BUCKETS_PER_E))));
+    }
+    if (this.#sorted < this.count) this.#values.subarray(0, (this.#sorted = this.count)).sort();
+    const [below, above] = [this.#values[Math.floor(rank)], this.#values[Math.ceil(rank)]];
+    return below + (above - below) * (rank % 1);
+  }
+
+  #grow(): void {
+    const values = this.#values;
+    if (values.length < EXACT_VALUES) {
+      this.#values = new Float64Array(2 * values.length);
+      this.#values.set(values);
+      return;
+    }
+    this.#buckets = new Float64Array(bucketOf(Number.MAX_SAFE_INTEGER) + 1);
+    for (const value of values) this.#buckets[bucketOf(value)]++;
+    this.#values = new Float64Array(0);
+  }
+}
+
+function bucketOf(value: number): number {
+  return Math.round(Math.log1p(Math.min(value, Number.MAX_SAFE_INTEGER)) * BUCKETS_PER_E);
+}

@@ -1,0 +1,41 @@
+/** The stable codes of {@link GpuTracerError}. docs/errors.md explains each. */
+export type ErrorCode =
+  | 'ERR_INVALID_OPTION'
+  | 'ERR_INVALID_ARGUMENT'
+  | 'ERR_INVALID_HANDLE'
+  | 'ERR_UNKNOWN_ZONE'
+  | 'ERR_CLOSED'
+  | 'ERR_BUFFER_IN_FLIGHT'
+  | 'ERR_TIMEOUT'
+  | 'ERR_ABORTED'
+  | 'ERR_DEVICE_LOST'
+  | 'ERR_NO_LOADER'
+  | 'ERR_NO_DRIVER'
+  | 'ERR_NATIVE_LOAD'
+  | 'ERR_OUTPUT'
+  | 'ERR_TRACE_UNREADABLE'
+  | 'ERR_TRACE_EMPTY'
+  | 'ERR_TRACE_FOREIGN'
+  | 'ERR_TRACE_VERSION'
+  | 'ERR_USAGE'
+  | (string & {});
+
+/** Every error has a stable `code`, and a message that names the cause and the fix. */
+export class GpuTracerError extends Error {
+  override readonly name = 'GpuTracerError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(error: unknown): string {
+  return typeof error === 'object' && error !== null && 'message' in error
+    ? String(error.message)
+    : String(error);
+}

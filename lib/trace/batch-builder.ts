@@ -1,0 +1,112 @@
+import { Batch } from './batch';
+import { Catalog, type Mark } from './catalog';
+import { COLUMN_ROWS, Columns, type Slice } from './columns';
+import { DropReason } from './format';
+
+/** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
+const MAX_WARNINGS = 100;
+
+const DROP_EXPLANATIONS: Record<DropReason, string> = {
+  [DropReason.None]: 'the trace gives no reason',
+  [DropReason.Limit]:
+    'more were in flight on one queue than maxPendingZones allows. Raise it, or choose a coarser detail',
+  [DropReason.Simultaneous]:
+    'they lie in a simultaneous-use command buffer, whose runs would overwrite each other. Record it without ' +
+    'VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are timed either way',
+  [DropReason.NoResources]:
+    'the driver could not create a query pool, fence or command buffer. Free some memory, or lower maxPendingZones',
+  [DropReason.Placement]:
+    'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
+    'secondary command buffers. Move them outside the pass',
+  [DropReason.UnsupportedQueue]:
+    'their queue has no timestamps that can be used. Submit them to another queue',
+  [DropReason.Protected]: 'they are protected work, which cannot be timed',
+  [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
+  [DropReason.Overwritten]:
+    'their command buffer was submitted again while it still ran. Wait for it before you resubmit it',
+  [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
+  [DropReason.Wrapped]:
+    "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
+  [DropReason.NoPeriod]:
+    'the driver reports no timestamp period, and has no calibrated timestamps to measure it with',
+  [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
+};
+
+/** Gathers what the decoder finds until it is taken as a batch. */
+export class BatchBuilder {
+  readonly catalog = new Catalog();
+  /** Totals since the start. */
+  delivered = 0;
+  dropped = 0;
+  invalid = 0;
+  readonly warnings: string[] = [];
+
+  /** The columns that hold the row that addRow() returned last. */
+  columns = new Columns();
+  #from = 0;
+  #slices: Slice[] = [];
+  #marks: Mark[] = [];
+  #evicted = 0;
+  #lostBefore = 0;
+  #warningsBefore = 0;
+  readonly #explained = new Set<DropReason>();
+
+  /** Appends a row of zeros to `columns`, and returns its index. */
+  addRow(): number {
+    if (this.columns.length === COLUMN_ROWS) {
+      this.#closeSlice();
+      this.columns = new Columns();
+      this.#from = 0;
+    }
+    this.delivered++;
+    return this.columns.length++;
+  }
+
+  mark(mark: Mark): void {
+    this.#marks.push(mark);
+  }
+
+  evict(zones: number): void {
+    this.#evicted += zones;
+  }
+
+  /** Counts a zone that has no time, and explains each reason once. */
+  drop(reason: DropReason): void {
+    if (reason === DropReason.Impossible) this.invalid++;
+    else this.dropped++;
+    if (this.#explained.has(reason)) return;
+    this.#explained.add(reason);
+    this.warn(
+      `Some zones were not timed: ${DROP_EXPLANATIONS[reason] ?? DROP_EXPLANATIONS[DropReason.None]}.`,
+    );
+  }
+
+  /** Gives each distinct warning once. */
+  warn(text: string): void {
+    if (this.warnings.length < MAX_WARNINGS && !this.warnings.includes(text)) this.warnings.push(text);
+  }
+
+  take(complete = true): Batch {
+    this.#closeSlice();
+    const lost = this.dropped + this.invalid;
+    const contents = {
+      slices: this.#slices,
+      marks: this.#marks,
+      warnings: this.warnings.slice(this.#warningsBefore),
+      dropped: lost - this.#lostBefore,
+      evicted: this.#evicted,
+    };
+    this.#slices = [];
+    this.#marks = [];
+    this.#evicted = 0;
+    this.#lostBefore = lost;
+    this.#warningsBefore = this.warnings.length;
+    return new Batch(this.catalog, contents, complete);
+  }
+
+  #closeSlice(): void {
+    const { columns } = this;
+    if (columns.length > this.#from) this.#slices.push({ columns, from: this.#from, to: columns.length });
+    this.#from = columns.length;
+  }
+}

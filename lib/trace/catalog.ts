@@ -1,0 +1,67 @@
+// What a trace defines once and its zones then refer to.
+
+import type { Detail, QueueStats, SourceLocation } from './types';
+
+export interface NameInfo {
+  readonly text: string;
+  readonly source: SourceLocation | undefined;
+}
+
+export interface DeviceInfo {
+  readonly name: string;
+  readonly driver: string;
+}
+
+export interface ProcessInfo {
+  pid: number;
+  command: string;
+  host: string;
+  /** Added to an hrtime of this process, it gives nanoseconds since 1970. */
+  wallOffsetNs: bigint;
+  /** Indexed by the `name` column. */
+  readonly names: NameInfo[];
+  readonly devices: DeviceInfo[];
+  /** Submissions seen, with or without zones. */
+  submissions: number;
+  /** The finest level at which it submitted. */
+  detail: Detail | undefined;
+  /** It wrote its last record, as it does unless it is killed. */
+  ended: boolean;
+}
+
+/** Where zones lie: a queue of a process, or with `queue` null, its windows that held no GPU work. */
+export interface Track {
+  /** Its place in `Catalog.tracks`, and the value of the `track` column. */
+  readonly index: number;
+  readonly process: ProcessInfo;
+  readonly queue: QueueStats | null;
+}
+
+export interface CounterInfo {
+  readonly process: ProcessInfo;
+  readonly device: DeviceInfo;
+  readonly name: string;
+  readonly unit: string;
+}
+
+/** Grows as a trace is decoded; a batch refers only to what was there when it was made. */
+export class Catalog {
+  readonly processes: ProcessInfo[] = [];
+  readonly tracks: Track[] = [];
+  readonly counters: CounterInfo[] = [];
+  /** The hrtime from which columns and marks count, so that a double holds them to the nanosecond. */
+  originNs = 0n;
+
+  addTrack(process: ProcessInfo, queue: QueueStats | null): Track {
+    const track = { index: this.tracks.length, process, queue };
+    this.tracks.push(track);
+    return track;
+  }
+}
+
+/** What happened on the host's side. Times count from `Catalog.originNs`. */
+export type Mark =
+  | { type: 'frame'; process: ProcessInfo; timeNs: number }
+  | { type: 'counter'; counter: CounterInfo; timeNs: number; value: number }
+  /** From beginZone to endZone of a window. Its zones have the same id. */
+  | { type: 'window'; process: ProcessInfo; id: number; name: NameInfo; timeNs: number; endNs: number };

@@ -1,0 +1,69 @@
+/** Rows in one {@link Columns}: enough that allocating it costs nothing per zone. */
+export const COLUMN_ROWS = 2048;
+
+export const enum RowFlags {
+  Shared = 1,
+  Window = 2,
+  Groups = 4,
+}
+
+const BYTES_PER_ROW = 7 * 8 + 5 * 4 + 2 * 2 + 2;
+
+/** Zones, a row each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
+export class Columns {
+  length = 0;
+
+  readonly id: Float64Array;
+  /** 0 for none. */
+  readonly parentId: Float64Array;
+  readonly submitNs: Float64Array;
+  readonly startNs: Float64Array;
+  readonly durationNs: Float64Array;
+  readonly busyNs: Float64Array;
+  /** The busy time in which this zone was the innermost. Over a queue's zones it adds up to no more than the whole. */
+  readonly selfNs: Float64Array;
+  readonly frame: Uint32Array;
+  /** An index into `Catalog.tracks`. */
+  readonly track: Uint32Array;
+  /** Three to a row, valid with `RowFlags.Groups`. */
+  readonly groups: Uint32Array;
+  /** An index into the `names` of the track's process. */
+  readonly name: Uint16Array;
+  readonly depth: Uint16Array;
+  readonly kind: Uint8Array;
+  readonly flags: Uint8Array;
+
+  constructor() {
+    const buffer = new ArrayBuffer(COLUMN_ROWS * BYTES_PER_ROW);
+    let used = 0;
+    const column = <T extends ArrayBufferView>(
+      Type: new (buffer: ArrayBuffer, offset: number, length: number) => T,
+      width = 1,
+    ): T => {
+      const view = new Type(buffer, used, COLUMN_ROWS * width);
+      used += view.byteLength;
+      return view;
+    };
+    this.id = column(Float64Array);
+    this.parentId = column(Float64Array);
+    this.submitNs = column(Float64Array);
+    this.startNs = column(Float64Array);
+    this.durationNs = column(Float64Array);
+    this.busyNs = column(Float64Array);
+    this.selfNs = column(Float64Array);
+    this.frame = column(Uint32Array);
+    this.track = column(Uint32Array);
+    this.groups = column(Uint32Array, 3);
+    this.name = column(Uint16Array);
+    this.depth = column(Uint16Array);
+    this.kind = column(Uint8Array);
+    this.flags = column(Uint8Array);
+  }
+}
+
+/** The rows from `from` up to, not including, `to`. */
+export interface Slice {
+  readonly columns: Columns;
+  readonly from: number;
+  readonly to: number;
+}

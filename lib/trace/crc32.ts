@@ -1,0 +1,26 @@
+// CRC-32 as zlib computes it, which Node offers only from 20.15 and only on a view of its own.
+
+/** Four tables of 256, to take four bytes in a step. */
+const TABLE = new Int32Array(4 * 256);
+for (let byte = 0; byte < 256; byte++) {
+  let crc = byte;
+  for (let bit = 0; bit < 8; bit++) crc = crc & 1 ? (crc >>> 1) ^ 0xedb88320 : crc >>> 1;
+  TABLE[byte] = crc;
+}
+for (let i = 256; i < TABLE.length; i++) TABLE[i] = (TABLE[i - 256] >>> 8) ^ TABLE[TABLE[i - 256] & 0xff];
+
+/** The checksum of `bytes[from, to)`, continuing from `previous`. */
+export function crc32(bytes: Uint8Array, from: number, to: number, previous = 0): number {
+  let crc = ~previous;
+  let at = from;
+  for (; at + 4 <= to; at += 4) {
+    crc ^= bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
+    crc =
+      TABLE[768 + (crc & 0xff)] ^
+      TABLE[512 + ((crc >>> 8) & 0xff)] ^
+      TABLE[256 + ((crc >>> 16) & 0xff)] ^
+      TABLE[crc >>> 24];
+  }
+  for (; at < to; at++) crc = (crc >>> 8) ^ TABLE[(crc ^ bytes[at]) & 0xff];
+  return ~crc >>> 0;
+}

@@ -1,0 +1,263 @@
+import type { QueueClock, Reading } from '../clock/queue-clock';
+import type { BatchBuilder } from './batch-builder';
+import type { Track } from './catalog';
+import { RowFlags } from './columns';
+import { type Cursor, MalformedRecord } from './cursor';
+import { DropReason, EventBits, Kind } from './format';
+import { type Enclosure, Extent, type Source, type Windows, type Work } from './windows';
+
+/** Past this many open zones on a queue, the outermost is dropped and counted: it was never going to end. */
+const MAX_OPEN = 1024;
+
+/** A zone that has begun. These are reused, so decoding allocates nothing for each zone. */
+class OpenZone {
+  id = 0;
+  kind = Kind.Zone;
+  name = 0;
+  /** Its parent, unless another open zone is. */
+  rootId = 0;
+  depth = 0;
+  sequence = 0;
+  frame = 0;
+  submitNs = 0;
+  startNs = 0;
+  /** How long the queue had sat idle, in all, when it began. */
+  idleNs = 0;
+  selfNs = 0;
+  reason = DropReason.None;
+  flags = 0;
+  x = 0;
+  y = 0;
+  z = 0;
+}
+
+export interface SubmissionHeader extends Reading {
+  sequence: number;
+  frame: number;
+  /** The level at which it was submitted. At 0, its own timestamps serve windows only. */
+  detail: number;
+}
+
+/** What the queues of one process share. */
+export interface ProcessScope {
+  readonly out: BatchBuilder;
+  readonly windows: Windows;
+  /** false: only the program's own zones are wanted. */
+  readonly automatic: boolean;
+  /** Automatic zones get even ids; the program's own have odd ones. */
+  lastId: number;
+}
+
+/** Pairs up the begin and end events of one queue's submissions, in the order in which they ran. */
+export class QueueDecoder implements Source {
+  sequence = -1;
+
+  /** The first `#depth` are open, outermost first. */
+  readonly #open: OpenZone[] = [];
+  #depth = 0;
+  readonly #labels: (Enclosure & { extent: Extent })[] = [];
+  #idleNs = 0;
+  #lastEndNs = NaN;
+
+  constructor(
+    readonly track: Track,
+    readonly device: number,
+    readonly attached: boolean,
+    readonly clock: QueueClock,
+    private readonly scope: ProcessScope,
+  ) {}
+
+  submission(header: SubmissionHeader, events: Cursor): void {
+    const { scope } = this;
+    const windows = scope.windows.around(this, header.sequence);
+    const innermost = windows.at(-1);
+    const unshared = innermost?.relatives === windows.length - 1;
+    const outer = this.#labels.at(-1) ?? (unshared ? innermost : undefined);
+
+    const submit = new OpenZone();
+    submit.rootId = outer?.id ?? 0;
+    submit.depth = outer ? outer.depth + 1 : 0;
+    if (header.detail > 0 && scope.automatic) submit.id = scope.lastId += 2;
+
+    this.sequence = header.sequence;
+    const work = this.#events(header, events, submit);
+    if (submit.id) work.spareNs = 0;
+    for (let i = this.#labels.length - 1; i >= 0; i--) {
+      this.#labels[i].extent.add(work, true);
+      work.spareNs = 0;
+    }
+    scope.windows.credit(windows, this, work);
+  }
+
+  /** A debug label on the queue itself, around whole submissions. */
+  beginLabel(name: number): void {
+    if (!this.scope.automatic) return;
+    if (this.#labels.length === MAX_OPEN) this.#labels.shift();
+    const parent = this.#labels.at(-1);
+    const [id, parentId, depth] = [(this.scope.lastId += 2), parent?.id ?? 0, this.#labels.length];
+    this.#labels.push({ id, parentId, depth, name, kind: Kind.Label, extent: new Extent() });
+  }
+
+  endLabel(): void {
+    const label = this.#labels.pop();
+    if (label && !Number.isNaN(label.extent.startNs)) label.extent.deliver(this.scope.out, this.track, label);
+  }
+
+  /** Forgets every open zone, because records are missing or no more will come. Returns their names. */
+  abandon(): number[] {
+    const names = this.#open.slice(0, this.#depth).map((zone) => zone.name);
+    this.#depth = 0;
+    this.#labels.length = 0;
+    return names;
+  }
+
+  /** The hot loop: it runs for every event of every zone. */
+  #events(header: SubmissionHeader, events: Cursor, submit: OpenZone): Work {
+    const { scope, clock } = this;
+    const { sequence, frame, submitNs } = header;
+    const { names } = this.track.process;
+    const open = this.#open;
+    const unplaced = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
+    const { startNs, nsPerTick, maxTicks } = clock;
+    const rootId = submit.id || submit.rootId;
+    const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
+    const work = {
+      sequence,
+      frame,
+      submitNs,
+      startNs,
+      endNs: startNs,
+      spareNs: 0,
+      reason: DropReason.Unfinished,
+    };
+    if (!unplaced && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
+
+    let ticks = 0;
+    let programId = 0;
+    let reachedNs = startNs;
+    while (!events.done) {
+      const tag = events.byte();
+      const kind: Kind = tag & EventBits.Kind;
+      if (tag & EventBits.Delta) ticks += events.signed();
+      let reason: DropReason = tag & EventBits.Untimed ? events.byte() : unplaced;
+      if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
+      if (kind === Kind.Zone) programId += events.signed();
+
+      const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
+      if (!reason && timeNs > reachedNs) {
+        const owner = this.#timedAbove(this.#depth);
+        if (owner) owner.selfNs += timeNs - reachedNs;
+        else work.spareNs += timeNs - reachedNs;
+        reachedNs = timeNs;
+      }
+      const wanted = scope.automatic || kind === Kind.Zone;
+
+      if (tag & EventBits.End) {
+        if (kind === Kind.Submit) {
+          work.endNs = timeNs;
+          work.reason = submit.reason || reason;
+          submit.selfNs = work.spareNs;
+          if (submit.id) this.#deliver(submit, submit.rootId, timeNs, reason);
+        } else if (wanted) {
+          this.#end(kind, programId, timeNs, reason);
+        }
+        continue;
+      }
+
+      const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
+      zone.name = events.unsigned();
+      if (names[zone.name] === undefined) throw new MalformedRecord('a zone has an undefined name');
+      zone.flags = 0;
+      if (tag & EventBits.Groups) {
+        zone.flags = RowFlags.Groups;
+        zone.x = events.unsigned();
+        zone.y = events.unsigned();
+        zone.z = events.unsigned();
+      }
+      zone.kind = kind;
+      zone.sequence = sequence;
+      zone.frame = frame;
+      zone.submitNs = submitNs;
+      zone.startNs = timeNs;
+      zone.idleNs = this.#idleNs;
+      zone.selfNs = 0;
+      zone.reason = reason;
+      if (kind === Kind.Submit || !wanted) continue;
+
+      const parent = this.#timedAbove(this.#depth);
+      zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
+      zone.rootId = rootId;
+      zone.depth = parent ? parent.depth + 1 : rootDepth;
+      if (++this.#depth > MAX_OPEN) this.#remove(0);
+    }
+    if (!unplaced) this.#lastEndNs = reachedNs;
+    return work;
+  }
+
+  /** The innermost zone with a time among the first `count` open ones. */
+  #timedAbove(count: number): OpenZone | undefined {
+    for (let i = count - 1; i >= 0; i--) {
+      if (!this.#open[i].reason) return this.#open[i];
+    }
+    return undefined;
+  }
+
+  #end(kind: Kind, programId: number, timeNs: number, reason: DropReason): void {
+    const open = this.#open;
+    let index = this.#depth - 1;
+    while (index >= 0 && (open[index].kind !== kind || (kind === Kind.Zone && open[index].id !== programId)))
+      index--;
+    if (index < 0) {
+      // A label may be closed that was opened before tracing began, or never: that is no zone.
+      if (kind === Kind.Zone) this.scope.out.drop(DropReason.Unpaired);
+      return;
+    }
+    const zone = open[index];
+    // What began earlier and is still open encloses this zone. A submission encloses it only if it holds both ends.
+    const parentId = this.#timedAbove(index)?.id ?? (zone.sequence === this.sequence ? zone.rootId : 0);
+    this.#deliver(zone, parentId, timeNs, reason);
+    if (index === this.#depth - 1) this.#depth--;
+    else this.#remove(index);
+  }
+
+  /** Takes out a zone that is not the innermost. Those that began inside it outlast it, so it is not their parent. */
+  #remove(index: number): void {
+    const open = this.#open;
+    const removed = open[index];
+    for (let i = index + 1; i < this.#depth; i++) {
+      open[i - 1] = open[i];
+      if (!removed.reason) open[i].depth = Math.max(0, open[i].depth - 1);
+    }
+    open[--this.#depth] = removed;
+  }
+
+  #deliver(zone: OpenZone, parentId: number, endNs: number, endReason: DropReason): void {
+    const { out } = this.scope;
+    const durationNs = endNs - zone.startNs;
+    const reason = zone.reason || endReason || (durationNs < 0 ? DropReason.Impossible : DropReason.None);
+    if (reason) {
+      out.drop(reason);
+      return;
+    }
+    const row = out.addRow();
+    const { columns } = out;
+    columns.id[row] = zone.id;
+    columns.parentId[row] = parentId;
+    columns.name[row] = zone.name;
+    columns.kind[row] = zone.kind;
+    columns.depth[row] = parentId ? zone.depth : 0;
+    columns.track[row] = this.track.index;
+    columns.frame[row] = zone.frame;
+    columns.submitNs[row] = zone.submitNs;
+    columns.startNs[row] = zone.startNs;
+    columns.durationNs[row] = durationNs;
+    columns.busyNs[row] = durationNs - (this.#idleNs - zone.idleNs);
+    columns.selfNs[row] = zone.selfNs;
+    if (zone.flags) {
+      columns.flags[row] = zone.flags;
+      columns.groups[3 * row] = zone.x;
+      columns.groups[3 * row + 1] = zone.y;
+      columns.groups[3 * row + 2] = zone.z;
+    }
+  }
+}
