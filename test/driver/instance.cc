@@ -1,0 +1,147 @@
+// Instances, and what the physical device says of itself.
+#include "entry.h"
+
+namespace sim {
+namespace {
+
+VkResult EnumerateNames(const std::vector<std::string>& names, uint32_t* count, VkExtensionProperties* out) {
+  std::vector<VkExtensionProperties> extensions;
+  for (const std::string& name : names) {
+    VkExtensionProperties& extension = extensions.emplace_back();
+    name.copy(extension.extensionName, sizeof extension.extensionName - 1);
+    extension.specVersion = 1;
+  }
+  return Enumerate(extensions, count, out);
+}
+
+VkResult EnumerateInstanceExtensions(const char* /*layer*/, uint32_t* count, VkExtensionProperties* out) {
+  return EnumerateNames({"VK_KHR_get_physical_device_properties2", "VK_EXT_debug_utils"}, count, out);
+}
+
+VkResult EnumerateDeviceExtensions(VkPhysicalDevice /*physical*/, const char* /*layer*/, uint32_t* count,
+                                   VkExtensionProperties* out) {
+  return EnumerateNames(DeviceExtensions(Locked().settings), count, out);
+}
+
+VkResult EnumerateInstanceVersion(uint32_t* version) {
+  *version = VK_API_VERSION_1_3;
+  return VK_SUCCESS;
+}
+
+VkResult CreateInstance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks* /*allocator*/,
+                        VkInstance* out) {
+  auto* instance = new Instance;
+  instance->physical.instance = instance;
+  if (info->pApplicationInfo != nullptr) {
+    instance->api_version = std::max(instance->api_version, info->pApplicationInfo->apiVersion);
+  }
+  Locked().driver.ArmExitHandler("instance");
+  *out = reinterpret_cast<VkInstance>(instance);
+  return VK_SUCCESS;
+}
+
+void DestroyInstance(VkInstance instance, const VkAllocationCallbacks* /*allocator*/) {
+  delete &From(instance);
+}
+
+VkResult EnumeratePhysicalDevices(VkInstance instance, uint32_t* count, VkPhysicalDevice* out) {
+  return Enumerate({reinterpret_cast<VkPhysicalDevice>(&From(instance).physical)}, count, out);
+}
+
+void GetProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceProperties* out) {
+  const Locked state;
+  *out = {};
+  out->apiVersion = state.settings.api_version;
+  out->driverVersion = 1;
+  out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
+  state.settings.name.copy(out->deviceName, sizeof out->deviceName - 1);
+  out->limits.timestampComputeAndGraphics = VK_TRUE;
+  out->limits.timestampPeriod =
+      state.settings.reported_period.value_or(static_cast<float>(state.settings.clock.period_ns()));
+}
+
+void GetProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
+  GetProperties(physical, &out->properties);
+}
+
+void GetFeatures(VkPhysicalDevice /*physical*/, VkPhysicalDeviceFeatures* out) { *out = {}; }
+
+void GetFeatures2(VkPhysicalDevice /*physical*/, VkPhysicalDeviceFeatures2* out) {
+  const VkBool32 host_query_reset = Locked().settings.host_query_reset ? VK_TRUE : VK_FALSE;
+  out->features = {};
+  for (auto* link = static_cast<VkBaseOutStructure*>(out->pNext); link != nullptr; link = link->pNext) {
+    if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES) {
+      reinterpret_cast<VkPhysicalDeviceHostQueryResetFeatures*>(link)->hostQueryReset = host_query_reset;
+    } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES) {
+      reinterpret_cast<VkPhysicalDeviceVulkan12Features*>(link)->hostQueryReset = host_query_reset;
+    }
+  }
+}
+
+void GetFamilies(VkPhysicalDevice /*physical*/, uint32_t* count, VkQueueFamilyProperties* out) {
+  Enumerate(Locked().settings.families, count, out);
+}
+
+void GetFamilies2(VkPhysicalDevice /*physical*/, uint32_t* count, VkQueueFamilyProperties2* out) {
+  const Locked state;
+  const auto size = static_cast<uint32_t>(state.settings.families.size());
+  *count = out == nullptr ? size : std::min(*count, size);
+  for (uint32_t i = 0; out != nullptr && i < *count; ++i)
+    out[i].queueFamilyProperties = state.settings.families[i];
+}
+
+void GetMemoryProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceMemoryProperties* out) {
+  *out = {};
+  out->memoryTypeCount = 1;
+  out->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  out->memoryHeapCount = 1;
+  out->memoryHeaps[0].size = VkDeviceSize{1} << 32;
+}
+
+// The loader refuses a driver without these three, though this one has no formats or images.
+void GetFormatProperties(VkPhysicalDevice /*physical*/, VkFormat /*format*/, VkFormatProperties* out) {
+  *out = {};
+}
+
+VkResult GetImageFormatProperties(VkPhysicalDevice /*physical*/) { return VK_ERROR_FORMAT_NOT_SUPPORTED; }
+
+void GetSparseProperties(VkPhysicalDevice /*physical*/, VkFormat /*format*/, VkImageType /*type*/,
+                         VkSampleCountFlagBits /*samples*/, VkImageUsageFlags /*usage*/,
+                         VkImageTiling /*tiling*/, uint32_t* count, VkSparseImageFormatProperties* /*out*/) {
+  *count = 0;
+}
+
+}  // namespace
+
+std::vector<std::string> DeviceExtensions(const Settings& settings) {
+  std::vector<std::string> names = {"VK_KHR_swapchain",         "VK_KHR_synchronization2",
+                                    "VK_KHR_dynamic_rendering", "VK_KHR_timeline_semaphore",
+                                    "VK_KHR_video_queue",       kFutureExtension};
+  if (settings.host_query_reset) names.emplace_back("VK_EXT_host_query_reset");
+  for (const std::string& suffix : settings.calibration)
+    names.push_back("VK_" + suffix + "_calibrated_timestamps");
+  return names;
+}
+
+void AddInstanceCommands(Entries& entries) {
+  constexpr const char* kProperties2 = "VK_KHR_get_physical_device_properties2";
+  entries.Add<EnumerateInstanceExtensions>("vkEnumerateInstanceExtensionProperties");
+  entries.Add<EnumerateDeviceExtensions>("vkEnumerateDeviceExtensionProperties");
+  entries.Add<EnumerateInstanceVersion>("vkEnumerateInstanceVersion");
+  entries.Add<CreateInstance>("vkCreateInstance");
+  entries.Add<DestroyInstance>("vkDestroyInstance");
+  entries.Add<EnumeratePhysicalDevices>("vkEnumeratePhysicalDevices");
+  entries.Add<GetProperties>("vkGetPhysicalDeviceProperties");
+  entries.AddPromoted<GetProperties2>("vkGetPhysicalDeviceProperties2", VK_API_VERSION_1_1, kProperties2);
+  entries.Add<GetFeatures>("vkGetPhysicalDeviceFeatures");
+  entries.AddPromoted<GetFeatures2>("vkGetPhysicalDeviceFeatures2", VK_API_VERSION_1_1, kProperties2);
+  entries.Add<GetFamilies>("vkGetPhysicalDeviceQueueFamilyProperties");
+  entries.AddPromoted<GetFamilies2>("vkGetPhysicalDeviceQueueFamilyProperties2", VK_API_VERSION_1_1,
+                                    kProperties2);
+  entries.Add<GetMemoryProperties>("vkGetPhysicalDeviceMemoryProperties");
+  entries.Add<GetFormatProperties>("vkGetPhysicalDeviceFormatProperties");
+  entries.Add<GetImageFormatProperties>("vkGetPhysicalDeviceImageFormatProperties");
+  entries.Add<GetSparseProperties>("vkGetPhysicalDeviceSparseImageFormatProperties");
+}
+
+}  // namespace sim
