@@ -1,0 +1,86 @@
+#include "core/clock_sampler.h"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace gpu_tracer {
+namespace {
+
+constexpr uint64_t kIntervalNs = 20'000'000;
+// Until then, samples come sooner: the drift is not yet known well enough to reach far past the last one.
+constexpr uint64_t kReachDivisor = 16;
+// A try that is interrupted has a large error. The best of at most this many is kept.
+constexpr int kMaxTries = 4;
+
+}  // namespace
+
+TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance, VkPhysicalDevice physical,
+                            bool khr) {
+  const auto list = lookUp<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT>(
+      getProcAddr, instance,
+      {khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR" : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"});
+  uint32_t count = 0;
+  if (list == nullptr || list(physical, &count, nullptr) != VK_SUCCESS) return {};
+  std::vector<VkTimeDomainEXT> offered(count);
+  if (list(physical, &count, offered.data()) < VK_SUCCESS) return {};
+  offered.resize(count);
+
+  const auto offers = [&](int32_t domain) { return std::count(offered.begin(), offered.end(), domain) > 0; };
+  size_t index = 0;
+  while (platform::hostDomain(index) != nullptr && !offers(platform::hostDomain(index)->domain)) index++;
+  return {offers(VK_TIME_DOMAIN_DEVICE_EXT), platform::hostDomain(index)};
+}
+
+void ClockSampler::sampleIfDue() {
+  if (!available()) return;
+  const std::lock_guard lock(mutex_);
+  const uint64_t now = platform::hostNs();
+  if (lastNs_ != 0 && now - lastNs_ < std::min(kIntervalNs, (lastNs_ - firstNs_) / kReachDivisor)) return;
+
+  std::optional<Sample> best;
+  for (int tries = 0; tries < kMaxTries && !(best && best->errorNs <= goodErrorNs_); tries++) {
+    const std::optional<Sample> sample = read();
+    if (sample && (!best || sample->errorNs < best->errorNs)) best = sample;
+  }
+  lastNs_ = now;
+  if (firstNs_ == 0) firstNs_ = now;
+  if (!best) return;
+  // The mark drops at once and rises slowly, so a driver that has become slower for good stops being retried.
+  const uint64_t mark = best->errorNs + best->errorNs / 8;
+  goodErrorNs_ = goodErrorNs_ == 0 ? mark : std::min(mark, goodErrorNs_ + goodErrorNs_ / 16 + 1);
+
+  Bytes record;
+  RecordWriter(record, RecordType::kClock).number(topic_.device).uint64(best->ticks).uint64(best->hostNs).number(best->errorNs);
+  stream_.publishClock(topic_, record);
+}
+
+std::optional<ClockSampler::Sample> ClockSampler::read() const {
+  const platform::HostDomain* host = domains_.host;
+  std::array<VkCalibratedTimestampInfoEXT, 2> infos{};
+  infos.fill(structure<VkCalibratedTimestampInfoEXT>(VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT));
+  infos[0].timeDomain = VK_TIME_DOMAIN_DEVICE_EXT;
+  if (host != nullptr) infos[1].timeDomain = static_cast<VkTimeDomainEXT>(host->domain);
+
+  std::array<uint64_t, 2> values{};
+  uint64_t deviationNs = 0;
+  const uint64_t beforeNs = platform::hostNs();
+  const VkResult result =
+      vk_.vkGetCalibratedTimestamps(vk_.device, host != nullptr ? 2 : 1, infos.data(), values.data(), &deviationNs);
+  const uint64_t afterNs = platform::hostNs();
+  if (result != VK_SUCCESS) return std::nullopt;
+
+  // The device's clock was read at some time during the call. That holds whatever the driver says of the host's.
+  const Sample bracketed{values[0], beforeNs + (afterNs - beforeNs) / 2, (afterNs - beforeNs + 1) / 2};
+  if (host == nullptr) return bracketed;
+  Sample stated{values[0], values[1], deviationNs};
+  if (host->read != platform::hostNs) {
+    const auto agoNs = static_cast<uint64_t>(static_cast<double>(host->read() - values[1]) * host->nsPerUnit);
+    const uint64_t gapNs = (platform::hostNs() - afterNs + 1) / 2;
+    stated = {values[0], afterNs + gapNs - agoNs, deviationNs + gapNs};
+  }
+  const bool credible = stated.hostNs >= beforeNs && stated.hostNs <= afterNs;
+  return credible && stated.errorNs < bracketed.errorNs ? stated : bracketed;
+}
+
+}  // namespace gpu_tracer

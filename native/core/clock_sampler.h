@@ -1,0 +1,56 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+
+#include "core/stream.h"
+#include "core/vulkan.h"
+#include "platform/platform.h"
+
+namespace gpu_tracer {
+
+// The host clock to calibrate a device against.
+struct TimeDomains {
+  // false: the device's clock cannot be read from the host at all.
+  bool device = false;
+  // Null if the driver offers none of ours. The host is then read before and after the call.
+  const platform::HostDomain* host = nullptr;
+};
+
+TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance, VkPhysicalDevice physical,
+                            bool khr);
+
+// Reads a device's clock beside the host's, now and then. Fitting a line to the samples is the decoder's job.
+//
+// Owned by the device. Any thread.
+class ClockSampler {
+ public:
+  ClockSampler(const DeviceTable& vk, TimeDomains domains, Stream& stream, Topic topic)
+      : vk_(vk), domains_(domains), stream_(stream), topic_(topic) {}
+
+  bool available() const { return vk_.vkGetCalibratedTimestamps != nullptr && domains_.device; }
+
+  // Publishes a sample, unless the last is recent enough to place work that has finished by now.
+  void sampleIfDue();
+
+ private:
+  struct Sample {
+    uint64_t ticks;
+    uint64_t hostNs;
+    uint64_t errorNs;
+  };
+
+  std::optional<Sample> read() const;
+
+  const DeviceTable& vk_;
+  const TimeDomains domains_;
+  Stream& stream_;
+  const Topic topic_;
+  std::mutex mutex_;
+  uint64_t firstNs_ = 0;
+  uint64_t lastNs_ = 0;
+  // An error that needs no second try.
+  uint64_t goodErrorNs_ = 0;
+};
+
+}  // namespace gpu_tracer

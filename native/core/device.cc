@@ -1,0 +1,224 @@
+#include "core/device.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <thread>
+
+#include "core/runtime.h"
+
+namespace gpu_tracer {
+namespace {
+
+// A wait gives up the device this often, so that it can be cancelled and the device closed.
+constexpr uint64_t kWaitSliceNs = 20'000'000;
+// Two clock samples this far apart give a period that the driver does not.
+constexpr std::chrono::milliseconds kPeriodBaseline{50};
+
+std::string describeDriver(const VkPhysicalDeviceProperties& properties) {
+  const uint32_t version = properties.driverVersion;
+  const auto part = [version](uint32_t shift, uint32_t bits) {
+    return std::to_string((version >> shift) & ((1U << bits) - 1));
+  };
+  constexpr uint32_t kNvidia = 0x10de;
+  if (properties.vendorID == kNvidia) return part(22, 10) + "." + part(14, 8) + "." + part(6, 8);
+  return part(22, 10) + "." + part(12, 10) + "." + part(0, 12);
+}
+
+const char* describeFamily(VkQueueFlags flags) {
+  if ((flags & VK_QUEUE_GRAPHICS_BIT) != 0) return "graphics";
+  if ((flags & VK_QUEUE_COMPUTE_BIT) != 0) return "compute";
+  constexpr VkQueueFlags kVideo = 0x20 | 0x40;  // decode and encode
+  if ((flags & kVideo) != 0) return "video";
+  return (flags & VK_QUEUE_TRANSFER_BIT) != 0 ? "transfer" : "queue";
+}
+
+}  // namespace
+
+std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& handles) {
+  const PFN_vkGetDeviceProcAddr get = handles.getDeviceProcAddr;
+  DeviceTable table;
+  table.device = handles.device;
+  table.setLoaderData = handles.setLoaderData;
+  bool whole = true;
+#define GPU_TRACER_LOAD(name)                                                  \
+  table.vk##name = lookUp<PFN_vk##name>(get, handles.device, {"vk" #name}); \
+  whole = whole && table.vk##name != nullptr;
+  GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_LOAD)
+#undef GPU_TRACER_LOAD
+  if (!whole) return nullptr;
+
+  if (handles.hostQueryReset) {
+    table.vkResetQueryPool = lookUp<PFN_vkResetQueryPool>(get, handles.device, {"vkResetQueryPoolEXT", "vkResetQueryPool"});
+  }
+  TimeDomains domains;
+  if (handles.calibratedTimestamps) {
+    table.vkGetCalibratedTimestamps = lookUp<PFN_vkGetCalibratedTimestampsEXT>(
+        get, handles.device, {"vkGetCalibratedTimestampsEXT", "vkGetCalibratedTimestampsKHR"});
+    const bool khr = get(handles.device, "vkGetCalibratedTimestampsEXT") == nullptr;
+    if (table.vkGetCalibratedTimestamps != nullptr) {
+      domains = findTimeDomains(handles.getInstanceProcAddr, handles.instance, handles.physicalDevice, khr);
+    }
+  }
+  auto device = std::make_shared<Device>(runtime, handles, table, domains);
+  runtime.addDevice(device);
+  return device;
+}
+
+Device::Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable& table, TimeDomains domains)
+    : runtime_(runtime),
+      topic_{runtime.newId(), handles.attached, 0},
+      pools_(std::make_shared<QueryPools>(table)),
+      clock_(pools_->table(), domains, runtime.stream(), topic_) {
+  const auto getFamilies = lookUp<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
+      handles.getInstanceProcAddr, handles.instance, {"vkGetPhysicalDeviceQueueFamilyProperties"});
+  uint32_t count = 0;
+  getFamilies(handles.physicalDevice, &count, nullptr);
+  families_.resize(count);
+  getFamilies(handles.physicalDevice, &count, families_.data());
+
+  VkPhysicalDeviceProperties properties{};
+  lookUp<PFN_vkGetPhysicalDeviceProperties>(handles.getInstanceProcAddr, handles.instance,
+                                            {"vkGetPhysicalDeviceProperties"})(handles.physicalDevice, &properties);
+  name_ = properties.deviceName;
+  const float period = properties.limits.timestampPeriod;
+  Bytes record;
+  RecordWriter(record, RecordType::kDevice)
+      .number(topic_.device)
+      .text(name_)
+      .text(describeDriver(properties))
+      .float64(period)
+      .number(handles.attached ? 1 : 0);
+  runtime.stream().define(topic_, record);
+
+  clock_.sampleIfDue();
+  if (clock_.available() && !(std::isfinite(period) && period > 0)) {
+    std::this_thread::sleep_for(kPeriodBaseline);
+    clock_.sampleIfDue();
+  }
+}
+
+ResetMethod Device::resetMethod(uint32_t family) const {
+  const VkQueueFamilyProperties& properties = families_.at(family);
+  if (properties.timestampValidBits == 0) return ResetMethod::kUnsupported;
+  if (table().vkResetQueryPool != nullptr) return ResetMethod::kHost;
+  return resetsByCommand(properties) ? ResetMethod::kCommand : ResetMethod::kUnsupported;
+}
+
+Queue& Device::addQueue(VkQueue handle, uint32_t family, uint32_t index, const std::string& name) {
+  const std::lock_guard lock(queuesMutex_);
+  auto queue = std::find_if(queues_.begin(), queues_.end(), [&](const auto& each) { return each->handle() == handle; });
+  const bool isNew = queue == queues_.end();
+  if (isNew) queue = queues_.insert(queue, std::make_unique<Queue>(*this, runtime_.newId(), handle, family));
+  if (!name.empty()) {
+    (*queue)->setName(name);
+  } else if (isNew) {
+    (*queue)->setName(std::string(describeFamily(families_.at(family).queueFlags)) + " " + std::to_string(family) +
+                      "." + std::to_string(index));
+  }
+  return **queue;
+}
+
+Queue* Device::findQueue(VkQueue handle) {
+  const std::lock_guard lock(queuesMutex_);
+  for (const auto& queue : queues_) {
+    if (queue->handle() == handle) return queue.get();
+  }
+  return nullptr;
+}
+
+void Device::configure(bool watched, Detail detail, uint32_t maxPendingZones) {
+  watched_ = watched;
+  detail_ = detail;
+  maxPendingZones_ = maxPendingZones;
+}
+
+template <typename Use>
+bool Device::whileOpen(Use use) {
+  // The first test keeps a stream of readers from starving close().
+  if (closed_) return false;
+  const std::shared_lock lock(useMutex_);
+  if (closed_) return false;
+  use();
+  return true;
+}
+
+bool Device::collect() {
+  bool busy = false;
+  whileOpen([&] {
+    for (Queue* queue : queues()) busy = queue->collect() || busy;
+  });
+  return busy;
+}
+
+api::Status Device::wait(uint64_t sequence, uint64_t deadlineNs, const std::atomic<bool>* cancel) {
+  const DeviceTable& vk = table();
+  api::Status status = api::Status::kOk;
+  for (Queue* queue : queues()) {
+    VkResult result = VK_TIMEOUT;
+    const auto waitOnce = [&] {
+      const std::shared_ptr<const VkFence> fence = queue->fenceBefore(sequence);
+      const uint64_t sliceNs = std::min(kWaitSliceNs, deadlineNs - std::min(deadlineNs, platform::hostNs()));
+      result = fence ? vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, sliceNs) : VK_SUCCESS;
+      if (result == VK_ERROR_DEVICE_LOST) markLost();
+      queue->collect();
+    };
+    while (whileOpen(waitOnce) && result != VK_SUCCESS && !lost_) {
+      if (cancel != nullptr && *cancel) return api::Status::kCancelled;
+      if (platform::hostNs() < deadlineNs) continue;
+      status = api::Status::kTimeout;
+      break;
+    }
+  }
+  return lost_ ? api::Status::kDeviceLost : status;
+}
+
+const Queue* Device::stillRunning(const Recording& recording, uint64_t timeoutNs) {
+  const DeviceTable& vk = table();
+  for (Queue* queue : queues()) {
+    const std::shared_ptr<const VkFence> fence = queue->fenceAfter(recording);
+    if (fence && vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, timeoutNs) == VK_TIMEOUT) return queue;
+  }
+  return nullptr;
+}
+
+uint64_t Device::pendingZones() {
+  uint64_t zones = 0;
+  for (const Queue* queue : queues()) zones += queue->pendingZones();
+  return zones;
+}
+
+void Device::markLost() {
+  if (lost_.exchange(true)) return;
+  runtime_.stream().warn(topic_, "The device " + name_ +
+                                     " was lost, so its unfinished work has no times. Look for a shader that "
+                                     "hangs or reads out of bounds.");
+}
+
+bool Device::close() {
+  closed_ = true;
+  const std::lock_guard lock(useMutex_);
+  bool idle = true;
+  for (Queue* queue : queues()) idle = queue->abandon() && idle;
+  runtime_.removeDevice(*this);
+  if (!topic_.attached) {
+    // The caller chose these names, and may well choose them again for its next tracer.
+    for (const Queue* queue : queues()) runtime_.releaseQueueName(queue->id());
+  }
+  return idle;
+}
+
+void Device::destroy() {
+  for (Queue* queue : queues()) queue->destroy();
+  pools_->destroy();
+}
+
+std::vector<Queue*> Device::queues() {
+  const std::lock_guard lock(queuesMutex_);
+  std::vector<Queue*> all;
+  all.reserve(queues_.size());
+  for (const auto& queue : queues_) all.push_back(queue.get());
+  return all;
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <shared_mutex>
+#include <string>
+#include <vector>
+
+#include "core/api.h"
+#include "core/clock_sampler.h"
+#include "core/queue.h"
+
+namespace gpu_tracer {
+
+class Runtime;
+
+// A device as its creator knows it.
+struct DeviceHandles {
+  VkInstance instance;
+  VkPhysicalDevice physicalDevice;
+  VkDevice device;
+  PFN_vkGetInstanceProcAddr getInstanceProcAddr;
+  PFN_vkGetDeviceProcAddr getDeviceProcAddr;
+  // Set inside the layer, and only there.
+  decltype(DeviceTable::setLoaderData) setLoaderData;
+  bool attached;
+  // What it was created with.
+  bool hostQueryReset;
+  bool calibratedTimestamps;
+};
+
+// All that the tracer holds of one VkDevice.
+//
+// Shared by the runtime and by the layer or the session that made it. Any thread. After close() it no longer
+// calls the driver of its own accord.
+class Device {
+ public:
+  // Null if the device lacks a command that the core needs.
+  static std::shared_ptr<Device> create(Runtime& runtime, const DeviceHandles& handles);
+  Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable& table, TimeDomains domains);
+
+  Runtime& runtime() const { return runtime_; }
+  const Topic& topic() const { return topic_; }
+  const DeviceTable& table() const { return pools_->table(); }
+  const std::shared_ptr<QueryPools>& pools() const { return pools_; }
+  ClockSampler& clock() { return clock_; }
+
+  size_t familyCount() const { return families_.size(); }
+  const VkQueueFamilyProperties& family(uint32_t index) const { return families_.at(index); }
+  ResetMethod resetMethod(uint32_t family) const;
+
+  // Returns the queue that it has already, if it has. An empty name gives one after the family.
+  Queue& addQueue(VkQueue handle, uint32_t family, uint32_t index, const std::string& name = {});
+  Queue* findQueue(VkQueue handle);
+
+  // What its sessions ask of it; the runtime keeps these current.
+  void configure(bool watched, Detail detail, uint32_t maxPendingZones);
+  bool watched() const { return watched_.load(std::memory_order_relaxed); }
+  Detail detail() const { return detail_.load(std::memory_order_relaxed); }
+  uint32_t maxPendingZones() const { return maxPendingZones_.load(std::memory_order_relaxed); }
+
+  // Publishes what has finished. Returns whether work is still in flight.
+  bool collect();
+  // Waits for the submissions before `sequence`, and collects.
+  api::Status wait(uint64_t sequence, uint64_t deadlineNs, const std::atomic<bool>* cancel = nullptr);
+  // The queue on which a recording still runs after a wait of `timeoutNs`, or null.
+  const Queue* stillRunning(const Recording& recording, uint64_t timeoutNs);
+  uint64_t pendingZones();
+
+  void markLost();
+  bool lost() const { return lost_; }
+
+  // Counts what is still in flight as dropped, and stops collecting. Returns false if there was anything.
+  bool close();
+  // Destroys the tracer's Vulkan objects. It must be closed, and its work finished.
+  void destroy();
+
+ private:
+  std::vector<Queue*> queues();
+  // Calls `use` unless the device is closed, and keeps it open meanwhile.
+  template <typename Use>
+  bool whileOpen(Use use);
+
+  Runtime& runtime_;
+  const Topic topic_;
+  std::vector<VkQueueFamilyProperties> families_;
+  std::string name_;
+  std::shared_ptr<QueryPools> pools_;
+  ClockSampler clock_;
+
+  std::atomic<bool> watched_{false};
+  std::atomic<Detail> detail_{Detail::kZones};
+  std::atomic<uint32_t> maxPendingZones_{0};
+  std::atomic<bool> lost_{false};
+
+  std::atomic<bool> closed_{false};
+  std::shared_mutex useMutex_;
+
+  std::mutex queuesMutex_;
+  std::vector<std::unique_ptr<Queue>> queues_;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,68 @@
+#include "core/feed.h"
+
+#include <utility>
+
+namespace gpu_tracer {
+namespace {
+
+// Bounds a feed whose records hold few zones, such as frame marks and counter samples.
+constexpr size_t kBytesPerZone = 32;
+
+void moveAll(Bytes& from, Bytes& to) {
+  if (to.empty()) {
+    to.swap(from);
+  } else {
+    to.insert(to.end(), from.begin(), from.end());
+  }
+  from.clear();
+}
+
+}  // namespace
+
+bool isDefinition(RecordType type) {
+  return type == RecordType::kProcess || type == RecordType::kDevice || type == RecordType::kQueue ||
+         type == RecordType::kName || type == RecordType::kCounter || type == RecordType::kWarning;
+}
+
+void Feed::write(const Bytes& records, uint32_t zones) {
+  if (records.empty()) return;
+  const std::lock_guard lock(mutex_);
+  if (newer_.zones >= halfZones_ || newer_.records.size() >= halfZones_ * kBytesPerZone) {
+    evictOlder();
+    std::swap(older_, newer_);
+    newer_.framesBefore = frames_;
+  }
+  newer_.records.insert(newer_.records.end(), records.begin(), records.end());
+  newer_.zones += zones;
+  if (static_cast<RecordType>(records[0]) == RecordType::kFrame) frames_++;
+}
+
+void Feed::take(Bytes& out) {
+  const std::lock_guard lock(mutex_);
+  if (gap_) {
+    moveAll(salvaged_, out);
+    RecordWriter(out, RecordType::kEvicted).number(std::exchange(evicted_, 0));
+    RecordWriter(out, RecordType::kSegment).number(older_.framesBefore);
+    gap_ = false;
+  }
+  if (!older_.records.empty()) moveAll(older_.records, out);
+  moveAll(newer_.records, out);
+  older_.zones = newer_.zones = 0;
+  newer_.framesBefore = frames_;
+}
+
+void Feed::evictOlder() {
+  const uint8_t* const end = older_.records.data() + older_.records.size();
+  for (const uint8_t* record = older_.records.data(); record < end; record += recordSize(record)) {
+    if (isDefinition(static_cast<RecordType>(*record))) {
+      salvaged_.insert(salvaged_.end(), record, record + recordSize(record));
+    } else {
+      gap_ = true;
+    }
+  }
+  gap_ = gap_ || !salvaged_.empty();
+  evicted_ += std::exchange(older_.zones, 0);
+  older_.records.clear();
+}
+
+}  // namespace gpu_tracer

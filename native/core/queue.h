@@ -1,0 +1,86 @@
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "core/flight.h"
+#include "core/stream.h"
+
+namespace gpu_tracer {
+
+class Device;
+
+inline bool resetsByCommand(const VkQueueFamilyProperties& family) {
+  return (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
+}
+
+// The work in flight on one VkQueue. A queue finishes its work in order, so its flights retire in order; no
+// queue waits for another, and a buffer that is never submitted is never here.
+//
+// Owned by the device. The submitting calls are for one thread at a time, as the VkQueue is; the rest for any.
+class Queue {
+ public:
+  Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family);
+
+  uint32_t id() const { return id_; }
+  VkQueue handle() const { return handle_; }
+  ResetMethod resetMethod() const { return reset_; }
+  // Publishes the queue under this name, made unique in the process.
+  void setName(const std::string& wanted);
+
+  // Submitting. Each recording's last run must have finished; see settle().
+  std::unique_ptr<Flight> prepare(const std::vector<BatchPlan>& plans, Detail detail);
+  // Takes the flight once the caller has submitted it. `fenced`: its fence was submitted too.
+  void commit(std::unique_ptr<Flight> flight, VkResult result, bool fenced);
+  // For a caller that cannot know whether a recording still runs: makes it safe to submit it here, or says no.
+  bool settle(const std::vector<std::shared_ptr<Recording>>& recordings);
+  void label(bool begins, NameId name);
+
+  // Publishes the flights that have finished. Returns whether any are left.
+  bool collect();
+  // The fence that signals when the submissions before `sequence` have finished; null if none is in flight.
+  std::shared_ptr<const VkFence> fenceBefore(uint64_t sequence);
+  // The fence of the last flight that holds this recording; null if none does.
+  std::shared_ptr<const VkFence> fenceAfter(const Recording& recording);
+  uint32_t pendingZones() const { return pendingZones_; }
+
+  // Counts what is in flight as dropped. Returns false if there was anything.
+  bool abandon();
+  void destroy();
+
+ private:
+  void addRuns(Submission& submission, const std::shared_ptr<Recording>& recording, std::vector<QueryRange>& ranges);
+  void addBracket(Submission& submission, DropReason closed, std::vector<QueryRange>& ranges);
+  void reset(Flight& flight, const std::vector<QueryRange>& ranges);
+  Flight* oldest();
+  // With `loss` set, its results are given up and not read.
+  void retire(Flight& flight, DropReason loss);
+
+  Device& device_;
+  const uint32_t id_;
+  VkQueue handle_;
+  const VkQueueFamilyProperties family_;
+  const ResetMethod reset_;
+  std::string name_;
+  Supplies supplies_;
+
+  // Of the submitting thread.
+  int64_t openZones_ = 0;
+  bool resetByCommandOnce_ = false;
+
+  // Held while flights retire, and so across calls to the driver. Never needed to submit.
+  std::mutex collectMutex_;
+  Bytes encoded_;
+  // Flights that retired with no sign that they had finished. Their queries are held until a later one does.
+  std::vector<std::unique_ptr<Flight>> unconfirmed_;
+
+  std::mutex flightsMutex_;
+  std::deque<std::unique_ptr<Flight>> flights_;
+  std::atomic<uint32_t> pendingZones_{0};
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,49 @@
+#include "core/recording.h"
+
+#include <utility>
+
+namespace gpu_tracer {
+
+Recording::Recording(std::shared_ptr<QueryPools> pools, uint32_t maxZones)
+    : pools_(std::move(pools)), writeTimestamp_(pools_->table().vkCmdWriteTimestamp), maxZones_(maxZones) {}
+
+Recording::~Recording() { clear(0); }
+
+void Recording::clear(uint32_t maxZones) {
+  // The last run let go of the recording under this lock, so taking it orders its reads before these writes.
+  const std::lock_guard lock(runMutex_);
+  if (!blocks_.empty()) pools_->release(blocks_);
+  blocks_.clear();
+  ranges_.clear();
+  events_.clear();
+  secondaries_.clear();
+  spare_ = queries_ = zones_ = 0;
+  balance_ = 0;
+  maxZones_ = maxZones;
+}
+
+void Recording::execute(std::shared_ptr<Recording> secondary) {
+  events_.push_back({0, 0, 0, Event::kExecute, DropReason::kNone});
+  secondaries_.push_back(std::move(secondary));
+}
+
+bool Recording::addBlock() {
+  const QueryRange block = pools_->acquire();
+  if (block.count == 0) return false;
+  blocks_.push_back(block);
+  const bool continues = !ranges_.empty() && ranges_.back().pool == block.pool &&
+                         ranges_.back().first + ranges_.back().count == block.first;
+  if (!continues) ranges_.push_back({block.pool, block.first, 0});
+  spare_ = block.count;
+  return true;
+}
+
+void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools, uint32_t maxZones) {
+  if (recording.use_count() == 1) {
+    recording->clear(maxZones);
+  } else {
+    recording = std::make_shared<Recording>(pools, maxZones);
+  }
+}
+
+}  // namespace gpu_tracer

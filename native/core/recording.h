@@ -1,0 +1,131 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/query_pools.h"
+#include "core/records.h"
+
+namespace gpu_tracer {
+
+class Run;
+
+using NameId = uint16_t;
+
+// A moment in a recording: one of its queries, or the reason why there is none.
+struct Stamp {
+  // In place of a query: the moment of the next event in the submission, for where no timestamp is safe.
+  static constexpr uint32_t kNext = UINT32_MAX;
+
+  static Stamp untimed(DropReason reason) { return {0, reason}; }
+  bool timed() const { return reason == DropReason::kNone; }
+
+  uint32_t query = 0;
+  DropReason reason = DropReason::kNone;
+};
+
+// A zone begins or ends. Which begin an end belongs to, and what lies inside what, is left to the decoder:
+// that depends on the buffers that are submitted before and after this one.
+struct Event {
+  // Tags that never reach the stream. The first runs a secondary buffer; the second is work with no time.
+  static constexpr uint8_t kExecute = 0x80;
+  static constexpr uint8_t kGap = 0x81;
+
+  // The id of a program's zone, or the packed group counts of a dispatch.
+  uint64_t value;
+  uint32_t query;
+  NameId name;
+  uint8_t tag;
+  DropReason reason;
+};
+
+// What one recording of a command buffer holds of ours: its queries and its events.
+//
+// Shared by the command buffer and by each run in flight, so the queries outlive both. Only the thread that
+// records may change it, and nobody does once it is submitted.
+class Recording {
+ public:
+  // Zones after the first `maxZones` should get no timestamps; see full().
+  Recording(std::shared_ptr<QueryPools> pools, uint32_t maxZones);
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording();
+
+  // Empties a recording that nobody else holds, and keeps its memory.
+  void clear(uint32_t maxZones);
+
+  // Whether there is a query for the next timestamp.
+  bool reserve(uint32_t views = 1) { return views <= spare_ || addBlock(); }
+
+  // Records a timestamp. Inside a multiview pass it takes a query for each view.
+  Stamp writeTimestamp(VkCommandBuffer commands, uint32_t views = 1) {
+    if (!reserve(views)) return Stamp::untimed(DropReason::kNoResources);
+    QueryRange& range = ranges_.back();
+    // Bottom of pipe for both ends of a zone: the moment at which everything before it has finished.
+    writeTimestamp_(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, range.pool, range.first + range.count);
+    range.count += views;
+    spare_ -= views;
+    queries_ += views;
+    return {queries_ - views};
+  }
+
+  // Returns the event's index, for rename().
+  size_t begin(Kind kind, NameId name, Stamp at, uint64_t value = 0) {
+    const bool hasGroups = kind == Kind::kDispatch && value != 0;
+    const auto tag = static_cast<uint8_t>(static_cast<uint8_t>(kind) | (hasGroups ? kEventGroups : 0));
+    events_.push_back({value, at.query, name, tag, at.reason});
+    zones_++;
+    balance_++;
+    return events_.size() - 1;
+  }
+  void end(Kind kind, Stamp at, uint64_t value = 0) {
+    events_.push_back({value, at.query, 0, static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at.reason});
+    balance_--;
+  }
+  void rename(size_t event, NameId name) { events_[event].name = name; }
+  void gap(DropReason reason) { events_.push_back({0, 0, 0, Event::kGap, reason}); }
+  void execute(std::shared_ptr<Recording> secondary);
+
+  // 0, which means unknown, if they do not fit. Vulkan's usual limits do.
+  static uint64_t packGroups(uint32_t x, uint32_t y, uint32_t z) {
+    return (y | z) > UINT16_MAX ? 0 : x | (uint64_t{y} << 32) | (uint64_t{z} << 48);
+  }
+
+  bool full() const { return zones_ >= maxZones_; }
+  uint32_t zones() const { return zones_; }
+  // Begins less ends.
+  int32_t balance() const { return balance_; }
+  uint32_t queries() const { return queries_; }
+  const std::vector<Event>& events() const { return events_; }
+  const std::vector<QueryRange>& ranges() const { return ranges_; }
+  const std::vector<std::shared_ptr<Recording>>& secondaries() const { return secondaries_; }
+  const DeviceTable& table() const { return pools_->table(); }
+
+ private:
+  friend class Run;
+
+  bool addBlock();
+
+  std::shared_ptr<QueryPools> pools_;
+  PFN_vkCmdWriteTimestamp writeTimestamp_;
+  std::vector<QueryRange> blocks_;
+  // The queries in use, in order. Stamp::query counts through them.
+  std::vector<QueryRange> ranges_;
+  std::vector<Event> events_;
+  std::vector<std::shared_ptr<Recording>> secondaries_;
+  uint32_t spare_ = 0;
+  uint32_t queries_ = 0;
+  uint32_t zones_ = 0;
+  uint32_t maxZones_;
+  int32_t balance_ = 0;
+
+  // The run whose results the queries hold, or will, until they have been read.
+  std::mutex runMutex_;
+  Run* unread_ = nullptr;
+};
+
+// Makes `recording` an empty one, reusing it if no run in flight still holds it.
+void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools, uint32_t maxZones);
+
+}  // namespace gpu_tracer

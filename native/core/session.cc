@@ -1,0 +1,140 @@
+#include "core/session.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpu_tracer {
+
+Session::Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRecorder> recorder,
+                 std::shared_ptr<Device> owned)
+    : runtime_(runtime), demand_(demand), recorder_(std::move(recorder)), owned_(std::move(owned)) {
+  runtime_.demand(demand_);
+}
+
+std::string Session::openOutput(const std::string& path) {
+  output_ = std::make_shared<TraceFile>(runtime_.stream(), demand_.scope, path);
+  runtime_.addFile(output_);
+  return output_->open(platform::AppendFile::Mode::kReplace);
+}
+
+uint32_t Session::internName(const char* text, const char* file, uint32_t line, const char* function) {
+  return runtime_.names().internLabel(text, {file, line, function});
+}
+
+void Session::setDetail(uint32_t detail) {
+  demand_.detail = static_cast<Detail>(detail);
+  runtime_.demand(demand_);
+}
+
+api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue, uint64_t& zone) {
+  zone = newZoneId();
+  Open open{{zone, toHandle<VkCommandBuffer>(commandBuffer), views, DropReason::kNone}, 0, static_cast<NameId>(name)};
+  const api::Status status = recorder_->beginZone(open.zone, open.name, toHandle<VkQueue>(queue));
+  if (status == api::Status::kOk) remember(open);
+  return status;
+}
+
+uint64_t Session::beginWindow(uint32_t name, uint64_t parent) {
+  const uint64_t id = newZoneId();
+  const uint64_t firstSequence = runtime_.stream().beginWindow(demand_.scope, id, parent, name);
+  remember({{id, VK_NULL_HANDLE, 1, DropReason::kNone}, firstSequence, static_cast<NameId>(name)});
+  return id;
+}
+
+api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
+  auto open = open_.end();
+  if (!open_.empty() && open_.back().zone.id == zone) {
+    --open;
+  } else {
+    open = std::partition_point(open_.begin(), open_.end(), [zone](const Open& each) { return each.zone.id < zone; });
+    if (open == open_.end() || open->zone.id != zone) return api::Status::kUnknownZone;
+  }
+
+  if (open->zone.commands == VK_NULL_HANDLE) {
+    runtime_.stream().endWindow(demand_.scope, zone, open->firstSequence);
+    runtime_.wakeCollector();
+  } else {
+    VkCommandBuffer commands = commandBuffer != 0 ? toHandle<VkCommandBuffer>(commandBuffer) : open->zone.commands;
+    if (const api::Status status = recorder_->endZone(open->zone, commands); status != api::Status::kOk) return status;
+  }
+  open_.erase(open);
+  return api::Status::kOk;
+}
+
+const api::OpenZone* Session::openZones(size_t& count) {
+  listed_.clear();
+  for (const Open& open : open_) listed_.push_back({open.zone.id, open.name});
+  count = listed_.size();
+  return listed_.data();
+}
+
+api::Status Session::beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) {
+  return recorder_->beforeSubmit(toHandle<VkQueue>(queue), commandBuffers, count);
+}
+
+void Session::afterSubmit(bool submitted) { recorder_->afterSubmit(submitted); }
+
+void Session::discard(uint64_t commandBuffer) { recorder_->discard(toHandle<VkCommandBuffer>(commandBuffer)); }
+
+void Session::frame() {
+  runtime_.stream().frame({0, false, id()});
+  runtime_.wakeCollector();
+}
+
+void Session::collect() {
+  for (const auto& device : runtime_.devices(demand_.scope)) device->collect();
+}
+
+uint64_t Session::submitted() { return runtime_.stream().nextSequence(); }
+
+api::Status Session::wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) {
+  const uint64_t deadlineNs = platform::hostNs() + timeoutNs;
+  api::Status worst = api::Status::kOk;
+  for (const auto& device : runtime_.devices(demand_.scope)) {
+    api::Status status = device->wait(submitted, deadlineNs, &cancel);
+    if (status == api::Status::kDeviceLost) {
+      const std::lock_guard lock(lossMutex_);
+      if (!reportedLosses_.insert(device->topic().device).second) status = api::Status::kOk;
+    }
+    worst = std::max(worst, status);
+  }
+  if (output_) output_->flush();
+  return worst;
+}
+
+uint64_t Session::pendingZones() {
+  uint64_t zones = 0;
+  for (const auto& device : runtime_.devices(demand_.scope)) zones += device->pendingZones();
+  return zones;
+}
+
+void Session::close(bool deviceAlive) {
+  if (std::exchange(closed_, true)) return;
+  recorder_ = nullptr;
+  // Objects that unfinished work still names are left to the device: destroying them would be invalid.
+  if (owned_ && (owned_->close() || owned_->lost()) && deviceAlive) owned_->destroy();
+  runtime_.stream().abandonWindows(demand_.scope);
+  runtime_.withdraw(id());
+  if (output_) output_->finish();
+}
+
+void Session::release() {
+  close(false);
+  delete this;
+}
+
+uint64_t Session::newZoneId() {
+  if (zoneIdsLeft_ == 0) {
+    zoneIdsLeft_ = 1024;
+    nextZoneId_ = runtime_.newZoneIds(zoneIdsLeft_);
+  }
+  zoneIdsLeft_--;
+  return std::exchange(nextZoneId_, nextZoneId_ + 2);
+}
+
+void Session::remember(const Open& open) {
+  if (open_.size() == kMaxOpenZones) open_.erase(open_.begin(), open_.begin() + kMaxOpenZones / 2);
+  open_.push_back(open);
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <memory>
+#include <set>
+#include <vector>
+
+#include "core/api.h"
+#include "core/runtime.h"
+#include "core/zone_recorder.h"
+
+namespace gpu_tracer {
+
+// The core's side of one tracer; api::Session says who may call what. It deletes itself in release().
+class Session final : public api::Session {
+ public:
+  // `owned` is the device that the session made for itself, if it made one.
+  Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRecorder> recorder, std::shared_ptr<Device> owned);
+
+  // Returns the system's description of a failure, or an empty string.
+  std::string openOutput(const std::string& path);
+
+  uint32_t id() const override { return demand_.scope.session; }
+  uint32_t internName(const char* text, const char* file, uint32_t line, const char* function) override;
+  void setDetail(uint32_t detail) override;
+  api::Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue, uint64_t& zone) override;
+  uint64_t beginWindow(uint32_t name, uint64_t parent) override;
+  api::Status endZone(uint64_t zone, uint64_t commandBuffer) override;
+  const api::OpenZone* openZones(size_t& count) override;
+  api::Status beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) override;
+  void afterSubmit(bool submitted) override;
+  void discard(uint64_t commandBuffer) override;
+  void frame() override;
+  void collect() override;
+  uint64_t submitted() override;
+  api::Status wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) override;
+  uint64_t pendingZones() override;
+  void close(bool deviceAlive) override;
+  void release() override;
+
+ private:
+  // Past this many open zones, the older half is forgotten: they were never going to end.
+  static constexpr size_t kMaxOpenZones = 1 << 17;
+
+  struct Open {
+    // With `commands` null, it is a window.
+    ZoneRecorder::Zone zone;
+    uint64_t firstSequence;
+    NameId name;
+  };
+
+  ~Session() = default;
+  uint64_t newZoneId();
+  void remember(const Open& open);
+
+  Runtime& runtime_;
+  Demand demand_;
+  std::unique_ptr<ZoneRecorder> recorder_;
+  std::shared_ptr<Device> owned_;
+  std::shared_ptr<TraceFile> output_;
+  bool closed_ = false;
+
+  uint64_t nextZoneId_ = 0;
+  uint64_t zoneIdsLeft_ = 0;
+  // Oldest first. The one that ends is nearly always the last.
+  std::vector<Open> open_;
+  std::vector<api::OpenZone> listed_;
+
+  // A lost device fails one wait, so that the others can still be used.
+  std::mutex lossMutex_;
+  std::set<uint32_t> reportedLosses_;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,201 @@
+#include "core/submission.h"
+
+#include <array>
+#include <cstdlib>
+
+namespace gpu_tracer {
+namespace {
+
+// Two ticks further apart than this are not both true, and the decoder's doubles would lose their difference.
+constexpr int64_t kMaxOffset = int64_t{1} << 48;
+// A record holds 16 MiB. Zones that would take it past this are dropped.
+constexpr size_t kMaxEventBytes = size_t{15} << 20;
+
+// A moment as a run's results give it.
+struct Moment {
+  uint64_t ticks;
+  DropReason reason;
+};
+
+Moment momentOf(const Run& run, uint32_t query) {
+  if (run.loss() != DropReason::kNone) return {0, run.loss()};
+  const uint64_t ticks = run.ticks()[query];
+  return {ticks, ticks == Run::kUnavailable ? DropReason::kUnfinished : DropReason::kNone};
+}
+
+// The timestamp from which a submission's others count, and the offset of its last.
+struct Span {
+  bool timed = false;
+  uint64_t base = 0;
+  int64_t ticks = 0;
+};
+
+class Encoder {
+ public:
+  Encoder(const Submission& submission, uint32_t validBits, RecordWriter& record)
+      : submission_(submission),
+        record_(record),
+        mask_(validBits >= 64 ? UINT64_MAX : (uint64_t{1} << validBits) - 1),
+        allowed_(submission.zones) {}
+
+  // Returns how many zones did not fit in the record.
+  uint32_t encode(NameId name) {
+    const Span span = findSpan();
+    base_ = span.base;
+    record_.number(span.timed ? 1 : 0);
+    if (span.timed) record_.uint64(span.base).signedNumber(span.ticks);
+
+    constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
+    if (submission_.bracketed) put({0, 0, name, kSubmit, DropReason::kNone}, bracketMoment(0));
+    while (nextRun_ < submission_.runs.size()) encodeRun();
+    resolveWaiting(submission_.bracketed ? bracketMoment(1) : Moment{0, DropReason::kPlacement});
+    if (submission_.bracketed) put({0, 0, 0, kSubmit | kEventEnd, DropReason::kNone}, bracketMoment(1));
+    spill();
+    return overflow_;
+  }
+
+ private:
+  Moment bracketMoment(uint32_t query) const {
+    return submission_.bracketRun ? momentOf(*submission_.bracketRun, query) : Moment{0, submission_.bracketLoss};
+  }
+
+  // A narrow counter only runs forwards. A full one has no wraps, so a smaller value is earlier.
+  int64_t offset(uint64_t ticks, uint64_t base) const { return static_cast<int64_t>((ticks - base) & mask_); }
+  static bool isNear(int64_t offset) { return offset > -kMaxOffset && offset < kMaxOffset; }
+
+  Span findSpan() const {
+    // The first, second and last timestamps. Without a bracket, a secondary's may not be in that order, so the
+    // last is the furthest of each run's last.
+    std::array<uint64_t, 2> first{};
+    size_t found = 0;
+    std::vector<uint64_t> lasts;
+    const auto visit = [&](const Run& run) {
+      if (run.loss() != DropReason::kNone) return;
+      for (auto tick = run.ticks().begin(); tick != run.ticks().end() && found < first.size(); ++tick) {
+        if (*tick != Run::kUnavailable) first[found++] = *tick;
+      }
+      const std::vector<Event>& events = run.recording().events();
+      const auto last = std::find_if(events.rbegin(), events.rend(), [](const Event& event) {
+        return event.tag < Event::kExecute && event.reason == DropReason::kNone && event.query != Stamp::kNext;
+      });
+      const size_t query = last != events.rend() ? last->query : run.ticks().size() - 1;
+      if (query < run.ticks().size() && run.ticks()[query] != Run::kUnavailable) lasts.push_back(run.ticks()[query]);
+    };
+    if (submission_.bracketRun) visit(*submission_.bracketRun);
+    for (const auto& run : submission_.runs) visit(*run);
+    if (found == 0) return {};
+
+    // If the first is the odd one out, it is the one that is wrong.
+    const bool firstIsOdd = found == 2 && !isNear(offset(first[1], first[0])) &&
+                            std::any_of(lasts.begin(), lasts.end(), [&](uint64_t last) {
+                              return last != first[1] && isNear(offset(last, first[1]));
+                            });
+    Span span{true, first[firstIsOdd ? 1 : 0], -1};
+    for (const uint64_t last : lasts) {
+      if (isNear(offset(last, span.base))) span.ticks = std::max(span.ticks, offset(last, span.base));
+    }
+    return span;
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
+  void encodeRun() {
+    const Run& run = *submission_.runs[nextRun_++];
+    for (const Event& event : run.recording().events()) {
+      if (event.tag == Event::kExecute) {
+        encodeRun();
+      } else if (event.query == Stamp::kNext) {
+        waiting_.push_back(&event);
+      } else {
+        const Moment moment = event.reason == DropReason::kNone ? momentOf(run, event.query) : Moment{0, event.reason};
+        if (!waiting_.empty()) resolveWaiting(moment);
+        if (event.tag != Event::kGap) putZoneEvent(event, moment);
+      }
+    }
+  }
+
+  void resolveWaiting(Moment moment) {
+    for (const Event* event : waiting_) putZoneEvent(*event, moment);
+    waiting_.clear();
+  }
+
+  void putZoneEvent(const Event& event, Moment moment) {
+    const bool begins = (event.tag & kEventEnd) == 0;
+    if (recordFull_) {
+      overflow_ += begins ? 1 : 0;
+      return;
+    }
+    if (begins && allowed_ > 0) {
+      allowed_--;
+    } else if (begins) {
+      moment.reason = DropReason::kLimit;
+    }
+    put(event, moment);
+  }
+
+  void put(const Event& event, Moment moment) {
+    uint8_t* const tag = at_;
+    uint8_t* at = tag + 1;
+    uint8_t bits = event.tag;
+    const int64_t now = offset(moment.ticks, base_);
+    if (moment.reason == DropReason::kNone && !isNear(now)) moment.reason = DropReason::kImpossible;
+    if (moment.reason != DropReason::kNone) {
+      bits |= kEventUntimed;
+      *at++ = static_cast<uint8_t>(moment.reason);
+    } else if (now != lastOffset_) {
+      bits |= kEventDelta;
+      at = putSigned(at, now - lastOffset_);
+      lastOffset_ = now;
+    }
+    if ((bits & kEventKind) == static_cast<uint8_t>(Kind::kZone)) {
+      at = putSigned(at, static_cast<int64_t>(event.value - lastId_));
+      lastId_ = event.value;
+    }
+    if ((bits & kEventEnd) == 0) at = putUnsigned(at, event.name);
+    if ((bits & kEventGroups) != 0) {
+      at = putUnsigned(at, event.value & UINT32_MAX);
+      at = putUnsigned(at, (event.value >> 32) & UINT16_MAX);
+      at = putUnsigned(at, event.value >> 48);
+    }
+    *tag = bits;
+    at_ = at;
+    if (at_ > buffer_.data() + buffer_.size() - 6 * kMaxVarintBytes) spill();
+  }
+
+  void spill() {
+    record_.bytes(buffer_.data(), static_cast<size_t>(at_ - buffer_.data()));
+    at_ = buffer_.data();
+    recordFull_ = record_.size() > kMaxEventBytes;
+  }
+
+  const Submission& submission_;
+  RecordWriter& record_;
+  const uint64_t mask_;
+  uint32_t allowed_;
+  size_t nextRun_ = 0;
+  uint64_t base_ = 0;
+  int64_t lastOffset_ = 0;
+  uint64_t lastId_ = 0;
+  // Events that take the time of the next one.
+  std::vector<const Event*> waiting_;
+  std::array<uint8_t, 1024> buffer_{};
+  uint8_t* at_ = buffer_.data();
+  bool recordFull_ = false;
+  uint32_t overflow_ = 0;
+};
+
+}  // namespace
+
+void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out) {
+  uint32_t overflow = 0;
+  {
+    RecordWriter record(out, RecordType::kSubmission);
+    record.number(context.queue).number(submission.sequence).number(static_cast<uint8_t>(submission.detail));
+    record.uint64(context.submitNs).number(context.completeNs - context.submitNs);
+    overflow = Encoder(submission, context.validBits, record).encode(context.name);
+  }
+  if (overflow > 0) {
+    RecordWriter(out, RecordType::kDropped).number(static_cast<uint8_t>(DropReason::kLimit)).number(overflow);
+  }
+}
+
+}  // namespace gpu_tracer

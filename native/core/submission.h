@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/run.h"
+#include "core/supplies.h"
+
+namespace gpu_tracer {
+
+// One batch of command buffers, from its submit until its zones are in the stream. Owned by a flight.
+struct Submission {
+  // Its place among all the submissions of the process, by which windows and frames know it.
+  uint64_t sequence = 0;
+  Detail detail = Detail::kZones;
+  // In the order in which they start: a primary buffer, then the secondaries that it executes.
+  std::vector<std::unique_ptr<Run>> runs;
+  // Zones after the first this many are dropped.
+  uint32_t zones = 0;
+
+  // Whether it is a zone itself. If so it has a bracket, or a reason why not.
+  bool bracketed = false;
+  std::shared_ptr<const Bracket> bracket;
+  std::unique_ptr<Run> bracketRun;
+  DropReason bracketLoss = DropReason::kNone;
+};
+
+struct SubmissionContext {
+  uint32_t queue;
+  uint32_t validBits;
+  NameId name;
+  uint64_t submitNs;
+  uint64_t completeNs;
+};
+
+// Appends the record of a submission whose runs have all been read or forfeited.
+void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out);
+
+}  // namespace gpu_tracer

@@ -1,0 +1,86 @@
+#include "core/supplies.h"
+
+#include <utility>
+
+namespace gpu_tracer {
+
+Supplies::Supplies(std::shared_ptr<QueryPools> pools, uint32_t family)
+    : pools_(std::move(pools)), vk_(pools_->table()), family_(family) {}
+
+template <typename T, typename Make>
+std::shared_ptr<T> Supplies::take(Shelf<T>& shelf, Make make) {
+  T* item = nullptr;
+  if (const std::lock_guard lock(mutex_); !shelf.free.empty()) {
+    item = shelf.free.back();
+    shelf.free.pop_back();
+  }
+  if (item == nullptr) {
+    auto made = std::make_unique<T>();
+    if (!make(*made)) return nullptr;
+    item = shelf.all.emplace_back(std::move(made)).get();
+  }
+  return {item, [this, &shelf](T* returned) {
+            const std::lock_guard lock(mutex_);
+            shelf.free.push_back(returned);
+          }};
+}
+
+template <typename Body>
+bool Supplies::record(VkCommandBuffer commands, Body body) {
+  const auto info = structure<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+  if (vk_.vkBeginCommandBuffer(commands, &info) != VK_SUCCESS) return false;
+  body();
+  return vk_.vkEndCommandBuffer(commands) == VK_SUCCESS;
+}
+
+std::shared_ptr<const VkFence> Supplies::takeFence() {
+  auto fence = take(fences_, [this](VkFence& made) {
+    const auto info = structure<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
+    return vk_.vkCreateFence(vk_.device, &info, nullptr, &made) == VK_SUCCESS;
+  });
+  if (fence && vk_.vkResetFences(vk_.device, 1, fence.get()) != VK_SUCCESS) return nullptr;
+  return fence;
+}
+
+std::shared_ptr<const Bracket> Supplies::takeBracket() {
+  return take(brackets_, [this](Bracket& made) {
+    made.recording = std::make_shared<Recording>(pools_, 0);
+    // The queries come first: they are the likelier to fail, and a command buffer made in vain is never freed.
+    if (!made.recording->reserve()) return false;
+    for (VkCommandBuffer* commands : {&made.before, &made.after}) {
+      if (!allocate(*commands) || !record(*commands, [&] { made.recording->writeTimestamp(*commands); })) return false;
+    }
+    return true;
+  });
+}
+
+std::shared_ptr<const VkCommandBuffer> Supplies::takeResets(const std::vector<QueryRange>& ranges) {
+  auto commands = take(resets_, [this](VkCommandBuffer& made) { return allocate(made); });
+  const auto resetAll = [&] {
+    for (const QueryRange& range : ranges) vk_.vkCmdResetQueryPool(*commands, range.pool, range.first, range.count);
+  };
+  return commands && record(*commands, resetAll) ? commands : nullptr;
+}
+
+void Supplies::destroy() {
+  for (const auto& fence : fences_.all) vk_.vkDestroyFence(vk_.device, *fence, nullptr);
+  if (commandPool_ != VK_NULL_HANDLE) vk_.vkDestroyCommandPool(vk_.device, commandPool_, nullptr);
+}
+
+bool Supplies::allocate(VkCommandBuffer& commands) {
+  if (commandPool_ == VK_NULL_HANDLE) {
+    auto info = structure<VkCommandPoolCreateInfo>(VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO);
+    info.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT;
+    info.queueFamilyIndex = family_;
+    VkCommandPool pool = VK_NULL_HANDLE;
+    if (vk_.vkCreateCommandPool(vk_.device, &info, nullptr, &pool) != VK_SUCCESS) return false;
+    commandPool_ = pool;
+  }
+  auto info = structure<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+  info.commandPool = commandPool_;
+  info.commandBufferCount = 1;
+  return vk_.vkAllocateCommandBuffers(vk_.device, &info, &commands) == VK_SUCCESS &&
+         (vk_.setLoaderData == nullptr || vk_.setLoaderData(vk_.device, commands) == VK_SUCCESS);
+}
+
+}  // namespace gpu_tracer

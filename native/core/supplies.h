@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "core/recording.h"
+
+namespace gpu_tracer {
+
+// Two command buffers of one timestamp each, recorded once, that go before and after the program's own.
+struct Bracket {
+  VkCommandBuffer before = VK_NULL_HANDLE;
+  VkCommandBuffer after = VK_NULL_HANDLE;
+  // Query 0 is the first's, query 1 the second's.
+  std::shared_ptr<Recording> recording;
+};
+
+// The Vulkan objects that the tracer adds to a queue's submissions, made on demand and used again. Each is null
+// if the driver cannot make one, and comes back when its last holder lets go.
+//
+// Owned by the queue, which outlives the holders. Only the thread that submits may take; any may let go.
+class Supplies {
+ public:
+  Supplies(std::shared_ptr<QueryPools> pools, uint32_t family);
+
+  // Unsignalled.
+  std::shared_ptr<const VkFence> takeFence();
+  std::shared_ptr<const Bracket> takeBracket();
+  // A command buffer that resets the ranges.
+  std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
+
+  // Nothing may be held or in flight.
+  void destroy();
+
+ private:
+  template <typename T>
+  struct Shelf {
+    std::vector<std::unique_ptr<T>> all;
+    std::vector<T*> free;
+  };
+
+  template <typename T, typename Make>
+  std::shared_ptr<T> take(Shelf<T>& shelf, Make make);
+  bool allocate(VkCommandBuffer& commands);
+  template <typename Body>
+  bool record(VkCommandBuffer commands, Body body);
+
+  std::shared_ptr<QueryPools> pools_;
+  const DeviceTable& vk_;
+  uint32_t family_;
+  VkCommandPool commandPool_ = VK_NULL_HANDLE;
+  std::mutex mutex_;
+  Shelf<VkFence> fences_;
+  Shelf<Bracket> brackets_;
+  Shelf<VkCommandBuffer> resets_;
+};
+
+}  // namespace gpu_tracer

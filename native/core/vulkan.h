@@ -1,0 +1,68 @@
+// Vulkan without prototypes: every call goes through a table from the loader that made the device.
+
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vulkan_core.h>
+
+#include <initializer_list>
+
+namespace gpu_tracer {
+
+// The first of a command's names that `getProcAddr` knows, or null.
+template <typename Pfn, typename GetProcAddr, typename Handle>
+Pfn lookUp(GetProcAddr getProcAddr, Handle handle, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (const PFN_vkVoidFunction found = getProcAddr(handle, name)) return reinterpret_cast<Pfn>(found);
+  }
+  return nullptr;
+}
+
+// A Vulkan structure that is zero but for its type.
+template <typename Struct>
+Struct structure(VkStructureType type) {
+  Struct result{};
+  result.sType = type;
+  return result;
+}
+
+// The structure of a type in a pNext chain, or null.
+template <typename Struct>
+const Struct* findInChain(const void* chain, VkStructureType type) {
+  const auto* link = static_cast<const VkBaseInStructure*>(chain);
+  while (link != nullptr && link->sType != type) link = link->pNext;
+  return reinterpret_cast<const Struct*>(link);
+}
+
+#define GPU_TRACER_DEVICE_FUNCTIONS(X) \
+  X(AllocateCommandBuffers)            \
+  X(BeginCommandBuffer)                \
+  X(CmdResetQueryPool)                 \
+  X(CmdWriteTimestamp)                 \
+  X(CreateCommandPool)                 \
+  X(CreateFence)                       \
+  X(CreateQueryPool)                   \
+  X(DestroyCommandPool)                \
+  X(DestroyFence)                      \
+  X(DestroyQueryPool)                  \
+  X(EndCommandBuffer)                  \
+  X(GetFenceStatus)                    \
+  X(GetQueryPoolResults)               \
+  X(QueueSubmit)                       \
+  X(ResetFences)                       \
+  X(WaitForFences)
+
+// A device, and the commands that the core calls on it. It does not change once filled, so any thread may use it.
+struct DeviceTable {
+  VkDevice device = VK_NULL_HANDLE;
+#define GPU_TRACER_DECLARE(name) PFN_vk##name vk##name = nullptr;
+  GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_DECLARE)
+#undef GPU_TRACER_DECLARE
+  // Null unless the device has the feature enabled.
+  PFN_vkResetQueryPool vkResetQueryPool = nullptr;
+  PFN_vkGetCalibratedTimestampsEXT vkGetCalibratedTimestamps = nullptr;
+  // Inside a layer, the loader must be told of each command buffer that the layer allocates.
+  VkResult(VKAPI_PTR* setLoaderData)(VkDevice, void*) = nullptr;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,72 @@
+// What the tracer needs from the operating system. Every function may be called from any thread.
+
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <thread>
+
+namespace gpu_tracer::platform {
+
+// The clock of process.hrtime.bigint().
+uint64_t hostNs();
+// Nanoseconds since 1970.
+uint64_t wallNs();
+
+// A host clock that a driver may offer to calibrate against.
+struct HostDomain {
+  int32_t domain;  // a VkTimeDomainEXT
+  uint64_t (*read)();
+  double nsPerUnit;
+};
+// The `index`th of this platform's, best first; null past the last.
+const HostDomain* hostDomain(size_t index);
+
+uint32_t processId();
+std::string commandLine();
+std::string hostName();
+
+// Empty if unset.
+std::string environmentVariable(const char* name);
+// Safe while other threads read the environment, as a Worker's neighbours may.
+void setEnvironmentVariable(const std::string& name, const std::string& value);
+
+// The library is never unloaded. On failure, returns null and sets `error`.
+void* loadLibrary(const char* path, std::string& error);
+void* findSymbol(void* library, const char* name);
+// The file name of the system's Vulkan loader.
+const char* loaderName();
+// Whether some Vulkan loader in this process has loaded a driver.
+bool vulkanDriverLoaded();
+
+// Stores `value`, unless the memory is read-only.
+bool tryStore(const uint32_t* address, uint32_t value);
+
+// Starts a thread that takes none of the program's signals.
+std::thread startThread(const char* name, std::function<void()> body);
+// Calls the handlers around each fork, where there is such a thing. Any may be null.
+void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
+
+// A file to which several processes append at once. One thread at a time may use an instance.
+class AppendFile {
+ public:
+  enum class Mode : uint8_t { kReplace, kJoin };
+
+  AppendFile() = default;
+  AppendFile(const AppendFile&) = delete;
+  AppendFile& operator=(const AppendFile&) = delete;
+  ~AppendFile() { close(); }
+
+  // These return the system's description of a failure, or an empty string.
+  std::string open(const std::string& path, Mode mode);
+  // One call's bytes stay together.
+  std::string append(const uint8_t* bytes, size_t size) const;
+  void close();
+
+ private:
+  intptr_t handle_ = -1;
+};
+
+}  // namespace gpu_tracer::platform

@@ -1,0 +1,168 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+#include <mutex>
+#include <system_error>
+#include <vector>
+
+#include "platform/platform.h"
+
+namespace gpu_tracer::platform {
+namespace {
+
+template <clockid_t Clock>
+uint64_t readClock() {
+  timespec now{};
+  clock_gettime(Clock, &now);
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+}
+
+std::string lastError() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+uint64_t hostNs() { return readClock<CLOCK_MONOTONIC>(); }
+
+uint64_t wallNs() { return readClock<CLOCK_REALTIME>(); }
+
+const HostDomain* hostDomain(size_t index) {
+  static constexpr std::array<HostDomain, 2> kDomains = {{
+      {1, hostNs, 1.0},
+      {2, readClock<CLOCK_MONOTONIC_RAW>, 1.0},
+  }};
+  return index < kDomains.size() ? &kDomains[index] : nullptr;
+}
+
+uint32_t processId() { return static_cast<uint32_t>(getpid()); }
+
+std::string commandLine() {
+  const int file = ::open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+  if (file < 0) return {};
+  std::string line(1024, '\0');
+  line.resize(static_cast<size_t>(std::max<ssize_t>(0, read(file, line.data(), line.size()))));
+  ::close(file);
+  line.erase(line.find_last_not_of('\0') + 1);
+  std::replace(line.begin(), line.end(), '\0', ' ');
+  return line;
+}
+
+std::string hostName() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+std::string environmentVariable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// setenv() may free the array that another thread's getenv() is walking. This builds a new array, and keeps
+// every old one.
+void setEnvironmentVariable(const std::string& name, const std::string& value) {
+  static std::mutex mutex;
+  static auto& arrays = *new std::vector<std::vector<char*>>;
+  const std::lock_guard lock(mutex);
+  const std::string prefix = name + "=";
+  std::vector<char*>& entries = arrays.emplace_back();
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; entry++) {
+    if (std::strncmp(*entry, prefix.c_str(), prefix.size()) != 0) entries.push_back(*entry);
+  }
+  entries.push_back(strdup((prefix + value).c_str()));
+  entries.push_back(nullptr);
+  __atomic_store_n(&environ, entries.data(), __ATOMIC_RELEASE);
+}
+
+void* loadLibrary(const char* path, std::string& error) {
+  void* library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) {
+    const char* cause = dlerror();
+    error = cause != nullptr ? cause : path;
+  }
+  return library;
+}
+
+void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
+
+const char* loaderName() { return "libvulkan.so.1"; }
+
+bool vulkanDriverLoaded() {
+  std::vector<std::string> paths;
+  dl_iterate_phdr(
+      [](dl_phdr_info* info, size_t, void* into) {
+        static_cast<std::vector<std::string>*>(into)->emplace_back(info->dlpi_name);
+        return 0;
+      },
+      &paths);
+  return std::any_of(paths.begin(), paths.end(), [](const std::string& path) {
+    void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    if (library == nullptr) return false;
+    const bool isDriver = dlsym(library, "vk_icdGetInstanceProcAddr") != nullptr;
+    dlclose(library);
+    return isDriver;
+  });
+}
+
+// The kernel does the store, and answers EFAULT where the program would have crashed.
+bool tryStore(const uint32_t* address, uint32_t value) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  const bool stored = write(ends[1], &value, sizeof value) == sizeof value &&
+                      read(ends[0], const_cast<uint32_t*>(address), sizeof value) == sizeof value;
+  ::close(ends[0]);
+  ::close(ends[1]);
+  return stored;
+}
+
+std::thread startThread(const char* name, std::function<void()> body) {
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread thread;
+  try {
+    thread = std::thread(std::move(body));
+    pthread_setname_np(thread.native_handle(), name);
+  } catch (const std::system_error&) {
+    thread = {};  // The process is out of threads. Callers see that it is not joinable.
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
+}
+
+void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) { pthread_atfork(before, inParent, inChild); }
+
+std::string AppendFile::open(const std::string& path, Mode mode) {
+  close();
+  const int create = mode == Mode::kReplace ? O_CREAT | O_TRUNC : 0;
+  handle_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | create, 0666);
+  return handle_ < 0 ? lastError() : "";
+}
+
+std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
+  while (size > 0) {
+    const ssize_t written = write(static_cast<int>(handle_), bytes, size);
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) return lastError();
+    bytes += written;
+    size -= static_cast<size_t>(written);
+  }
+  return {};
+}
+
+void AppendFile::close() {
+  if (handle_ >= 0) ::close(static_cast<int>(handle_));
+  handle_ = -1;
+}
+
+}  // namespace gpu_tracer::platform
