@@ -56,7 +56,7 @@ VkResult GetTimestamps(VkDevice device, uint32_t count, const VkCalibratedTimest
       out[i] = HostDomainValue(domain, read_ns);
     }
   }
-  *max_deviation = deviation_ns + static_cast<int64_t>(std::ceil(settings.clock.period_ns()));
+  *max_deviation = deviation_ns + static_cast<int64_t>(std::ceil(settings.clock.PeriodNs()));
   state.lock.unlock();
   while (HostNowNs() < start_ns + deviation_ns) {
   }

@@ -29,7 +29,7 @@ class GpuClock {
     drift_ppm_ = drift_ppm;
   }
 
-  double period_ns() const { return period_ns_; }
+  double PeriodNs() const { return period_ns_; }
 
  private:
   int64_t anchor_ns_ = 0;

@@ -57,7 +57,7 @@ void GetProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceProperties* ou
   state.settings.name.copy(out->deviceName, sizeof out->deviceName - 1);
   out->limits.timestampComputeAndGraphics = VK_TRUE;
   out->limits.timestampPeriod =
-      state.settings.reported_period.value_or(static_cast<float>(state.settings.clock.period_ns()));
+      state.settings.reported_period.value_or(static_cast<float>(state.settings.clock.PeriodNs()));
 }
 
 void GetProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
