@@ -70,10 +70,10 @@ export class BatchBuilder {
     this.#evicted += zones;
   }
 
-  /** Counts a zone that has no time, and explains each reason once. */
-  drop(reason: DropReason): void {
-    if (reason === DropReason.Impossible) this.invalid++;
-    else this.dropped++;
+  /** Counts zones that have no time, and explains each reason once. */
+  drop(reason: DropReason, zones = 1): void {
+    if (reason === DropReason.Impossible) this.invalid += zones;
+    else this.dropped += zones;
     if (this.#explained.has(reason)) return;
     this.#explained.add(reason);
     this.warn(

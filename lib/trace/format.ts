@@ -25,6 +25,8 @@ export const enum RecordType {
   End = 13,
   Counter = 14,
   CounterSample = 15,
+  Segment = 16,
+  Dropped = 17,
 }
 
 export const enum Kind {

@@ -76,6 +76,8 @@ export class ProcessDecoder implements ProcessScope {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);
     if (type === RecordType.Process) return this.#process(fields);
+    // A segment that is read alone has this before its definitions.
+    if (type === RecordType.Segment) return this.#frames.catchUp(fields.unsigned());
     if (!this.#introduced) throw new MalformedRecord('a record belongs to no process');
     switch (type) {
       case RecordType.Submission:
@@ -106,6 +108,8 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.Evicted:
         this.out.evict(fields.unsigned());
         return this.skipGap();
+      case RecordType.Dropped:
+        return this.out.drop(fields.byte(), fields.unsigned());
       case RecordType.End:
         this.info.ended = true;
         return this.finish();
@@ -142,7 +146,6 @@ export class ProcessDecoder implements ProcessScope {
   #process(fields: Cursor): void {
     const [pid, command, host] = [fields.unsigned(), fields.text(), fields.text()];
     const [hostNs, wallNs] = [fields.uint64(), fields.uint64()];
-    this.#frames.catchUp(fields.unsigned());
     if (this.#introduced) return;
     this.#introduced = true;
     Object.assign(this.info, { pid, command, host, wallOffsetNs: wallNs - hostNs });
