@@ -1,0 +1,57 @@
+// One row for each zone, in the order in which they finished.
+
+import type { Batch } from '../trace/batch';
+import type { NameInfo, Track } from '../trace/catalog';
+import { RowFlags } from '../trace/columns';
+import { KINDS } from '../trace/format';
+import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
+import { HrtimeText } from './hrtime';
+
+const HEADER =
+  'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
+  'groupsX,groupsY,groupsZ,file,line\n';
+
+/** Quotes as RFC 4180 asks. An apostrophe goes before text that a spreadsheet would run as a formula. */
+function cell(text: string): string {
+  const inert = /^(\s*[=+\-@]|[\t\r\n])/.test(text) ? `'${text}` : text;
+  return /[",;\p{Cc}]/u.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
+}
+
+export class CsvExporter implements Exporter {
+  readonly #out: TextBuffer;
+  readonly #nameCells = memoize(({ text, source }: NameInfo) => ({
+    name: cell(text),
+    source: source ? `${cell(source.file)},${source.line}` : ',',
+  }));
+  readonly #trackCells = memoize(({ process, queue }: Track) => `${process.pid},${cell(queue?.name ?? '')}`);
+
+  constructor(write: Write) {
+    this.#out = new TextBuffer(write);
+    this.#out.add(HEADER);
+  }
+
+  add({ catalog, slices }: Batch): void {
+    const clock = new HrtimeText(catalog.originNs);
+    for (const { columns, from, to } of slices) {
+      const { id, parentId, depth, frame, submitNs, startNs, durationNs, busyNs, selfNs, groups } = columns;
+      for (let i = from; i < to; i++) {
+        const track = catalog.tracks[columns.track[i]];
+        const { name, source } = this.#nameCells(track.process.names[columns.name[i]]);
+        const flags = columns.flags[i];
+        const counts =
+          flags & RowFlags.Groups ? `${groups[3 * i]},${groups[3 * i + 1]},${groups[3 * i + 2]}` : ',,';
+        this.#out.add(
+          `${name},${KINDS[columns.kind[i]]},${this.#trackCells(track)},${id[i]},${parentId[i] || ''},` +
+            `${depth[i]},${frame[i]},${clock.nanoseconds(submitNs[i])},${clock.nanoseconds(startNs[i])},` +
+            `${clock.nanoseconds(startNs[i] + durationNs[i])},${durationNs[i]},${busyNs[i]},${selfNs[i]},` +
+            `${(flags & RowFlags.Shared) !== 0},${counts},${source}\n`,
+        );
+      }
+    }
+  }
+
+  finish(): string[] {
+    this.#out.flush();
+    return [];
+  }
+}

@@ -1,0 +1,35 @@
+// Numbers and names as people read them. The HTML report runs this file in the browser, so it imports nothing.
+
+const UNITS = [
+  [1e9, 's'],
+  [1e6, 'ms'],
+  [1e3, 'µs'],
+] as const;
+
+/** Three significant digits, as in "4.27 µs". */
+export function formatDuration(ns: number): string {
+  for (const [scale, unit] of UNITS) {
+    const value = ns / scale;
+    if (value >= 0.9995) return `${value.toFixed(value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${unit}`;
+  }
+  return `${Math.round(ns)} ns`;
+}
+
+export function formatCount(count: number): string {
+  return `${count}`.replace(/\B(?=(\d{3})+$)/g, ',');
+}
+
+export function formatPercent(share: number): string {
+  return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
+}
+
+/** Makes the user's text fit one line, with nothing in it that a terminal would act on. */
+export function printable(text: string, maxLength = Infinity): string {
+  const shown = text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, '0')}` : `\\u${code.toString(16)}`;
+  });
+  if (shown.length <= maxLength) return shown;
+  const characters = [...shown];
+  return characters.length <= maxLength ? shown : `${characters.slice(0, maxLength - 1).join('')}…`;
+}

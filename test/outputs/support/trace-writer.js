@@ -1,0 +1,201 @@
+// Writes trace files with chosen times, as docs/trace-format.md describes them. Ticks are host nanoseconds.
+const fs = require('node:fs');
+const { crc32 } = require('../../../dist/trace/crc32');
+const { DETAILS, KINDS } = require('../../../dist/trace/format');
+
+// prettier-ignore
+const RECORD = {
+  process: 1, device: 2, queue: 3, name: 4, clock: 5, submission: 6, windowBegin: 8, windowEnd: 9, frame: 10,
+  warning: 11, end: 13, counter: 14, counterSample: 15,
+};
+const EVENT = { end: 0x08, delta: 0x10, groups: 0x40 };
+const CLOCK_INTERVAL_NS = 100e6;
+
+/** Above 2^53, as after 104 days of uptime, so that an output which rounds times is caught. */
+const ORIGIN_NS = 2n ** 53n + 123_456_789n;
+
+class Fields {
+  bytes = [];
+
+  uint(...values) {
+    for (let value of values) {
+      for (; value > 0x7f; value = Math.floor(value / 128)) this.bytes.push((value % 128) | 0x80);
+      this.bytes.push(value);
+    }
+    return this;
+  }
+
+  int(value) {
+    return this.uint(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  raw(array) {
+    for (const byte of new Uint8Array(array.buffer, array.byteOffset, array.byteLength))
+      this.bytes.push(byte);
+    return this;
+  }
+
+  u64 = (value) => this.raw(BigUint64Array.of(value));
+  f64 = (value) => this.raw(Float64Array.of(value));
+  text = (text) => this.uint(Buffer.byteLength(text)).raw(Buffer.from(text));
+}
+
+/** The records of one process. Times are nanoseconds from `originNs`. */
+class ProcessWriter {
+  #names = new Map();
+  #counters = new Map();
+  #queues = new Map();
+  #windows = new Map();
+  #sequence = 0;
+  #lastId = -1;
+  #clockNs = -Infinity;
+
+  constructor(
+    append,
+    { pid = 100, command = 'node app.js', detail = 'dispatch', originNs = ORIGIN_NS } = {},
+  ) {
+    Object.assign(this, { append, pid, detail, originNs });
+    this.#record(
+      'process',
+      new Fields().uint(pid).text(command).text('host').u64(originNs).u64(originNs).uint(0),
+    );
+    this.#record('device', new Fields().uint(1).text('Test GPU').text('driver').f64(1).uint(1));
+  }
+
+  /**
+   * One submission that runs from `start` to `end`. A zone is `{ name, start, end, kind?, groups?, source?, zones? }`.
+   * `events` instead lists `{ begin: zone, at }` and `{ end: zone, at }`, for zones that do not nest.
+   */
+  submit({ queue = 'main', start, end, submitted = start, zones = [], events = flatten(zones) }) {
+    const queueId = this.#queue(queue);
+    if (end - this.#clockNs > CLOCK_INTERVAL_NS) {
+      this.#clockNs = end;
+      this.#record('clock', new Fields().uint(1).u64(this.#time(end)).u64(this.#time(end)).uint(0));
+    }
+    const fields = new Fields().uint(queueId, this.#sequence, DETAILS.indexOf(this.detail));
+    fields
+      .u64(this.#time(submitted))
+      .uint(end + 1000 - submitted, 1)
+      .u64(this.#time(start))
+      .int(end - start);
+    const submit = { name: 'submit', kind: 'submit' };
+    let [reached, lastId] = [start, 0];
+    for (const event of [{ begin: submit, at: start }, ...events, { end: submit, at: end }]) {
+      const zone = event.begin ?? event.end;
+      const { kind = 'dispatch' } = zone;
+      const groups = event.begin?.groups;
+      fields.uint(
+        KINDS.indexOf(kind) | EVENT.delta | (event.end ? EVENT.end : 0) | (groups ? EVENT.groups : 0),
+      );
+      fields.int(event.at - reached);
+      reached = event.at;
+      if (kind === 'zone') {
+        if (event.begin) zone.id = this.#lastId += 2;
+        fields.int(zone.id - lastId);
+        lastId = zone.id;
+      }
+      if (event.begin) fields.uint(this.#name(zone), ...(groups ?? []));
+    }
+    this.#record('submission', fields);
+    for (const used of this.#windows.values()) used.set(queueId, this.#sequence);
+    this.#sequence++;
+  }
+
+  /** Returns the window's id. */
+  beginWindow(name, at, { parent = 0, source } = {}) {
+    const id = (this.#lastId += 2);
+    const fields = new Fields().uint(id, parent, this.#name({ name, source }), 0, this.#sequence);
+    this.#record('windowBegin', fields.u64(this.#time(at)));
+    this.#windows.set(id, new Map());
+    return id;
+  }
+
+  endWindow(id, at) {
+    const used = this.#windows.get(id);
+    this.#windows.delete(id);
+    const fields = new Fields().uint(id, this.#sequence).u64(this.#time(at));
+    this.#record('windowEnd', fields.uint(used.size, ...[...used].flat()));
+  }
+
+  frame(at) {
+    this.#record('frame', new Fields().uint(this.#sequence).u64(this.#time(at)));
+  }
+
+  counter(name, unit, at, value) {
+    const id = this.#define(this.#counters, name, 'counter', (fields) =>
+      fields.uint(1).text(name).text(unit),
+    );
+    this.#record('counterSample', new Fields().uint(id).u64(this.#time(at)).f64(value));
+  }
+
+  warn(text) {
+    this.#record('warning', new Fields().text(text));
+  }
+
+  end() {
+    this.#record('end', new Fields());
+  }
+
+  #time(offsetNs) {
+    return this.originNs + BigInt(offsetNs);
+  }
+
+  #queue(name) {
+    return this.#define(this.#queues, name, 'queue', (fields) => fields.uint(1, 64, 0).text(name));
+  }
+
+  #name({ name, source: { file = '', line = 0, function: inFunction = '' } = {} }) {
+    return this.#define(this.#names, name, 'name', (fields) =>
+      fields.text(name).text(file).uint(line).text(inFunction),
+    );
+  }
+
+  #define(table, key, type, describe) {
+    if (!table.has(key)) {
+      table.set(key, table.size + 1);
+      this.#record(type, describe(new Fields().uint(table.size)));
+    }
+    return table.get(key);
+  }
+
+  #record(type, { bytes }) {
+    const record = Buffer.alloc(8 + bytes.length);
+    record.writeUInt32LE(RECORD[type] + bytes.length * 256);
+    record.set(bytes, 8);
+    record.writeUInt32LE(crc32(record, 8, record.length, crc32(record, 0, 4)), 4);
+    this.append(this, record);
+  }
+}
+
+function flatten(zones) {
+  return zones.flatMap((zone) => [
+    { begin: zone, at: zone.start },
+    ...flatten(zone.zones ?? []),
+    { end: zone, at: zone.end },
+  ]);
+}
+
+/** Calls `fill(addProcess)`, ends the processes that it added, and returns `file`. */
+function writeTrace(file, fill) {
+  const fd = fs.openSync(file, 'w');
+  const processes = [];
+  let current;
+  const append = (process, record) => {
+    if (process !== current) {
+      const header = Buffer.alloc(24);
+      header.write('GPUTRACE');
+      header.writeUInt32LE(1, 8);
+      header.writeUInt32LE(process.pid, 12);
+      header.writeUInt32LE(crc32(header, 0, 20), 20);
+      fs.writeSync(fd, header);
+      current = process;
+    }
+    fs.writeSync(fd, record);
+  };
+  fill((options) => processes[processes.push(new ProcessWriter(append, options)) - 1]);
+  for (const process of processes) process.end();
+  fs.closeSync(fd);
+  return file;
+}
+
+module.exports = { ORIGIN_NS, writeTrace };

@@ -1,0 +1,69 @@
+const path = require('node:path');
+const { ConsoleExporter } = require('../../dist/outputs/console');
+const { CsvExporter } = require('../../dist/outputs/csv');
+const { formatDuration, printable } = require('../../dist/outputs/text');
+const { temporaryDirectory } = require('../support/process');
+const { exportTraces, writeVariedTrace, zonesOf } = require('./support/traces');
+
+const varied = writeVariedTrace(path.join(temporaryDirectory(), 'varied.gputrace'));
+const exportText = async (Exporter) =>
+  `${(await exportTraces(varied, (write) => new Exporter(write))).bytes}`;
+
+/** RFC 4180, into an object for each row. */
+function parseCsv(text) {
+  const rows = [[]];
+  for (const [, quoted, plain, end] of text.matchAll(/(?:"((?:[^"]|"")*)"|([^",\n]*))([,\n])/gy)) {
+    rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
+    if (end === '\n') rows.push([]);
+  }
+  const [header, ...body] = rows.slice(0, -1);
+  return body.map((cells) => Object.fromEntries(cells.map((cell, i) => [header[i], cell])));
+}
+
+test('the CSV has a row for each zone, with exact times, and no cell that is a formula', async () => {
+  const rows = parseCsv(await exportText(CsvExporter));
+  const expected = (await zonesOf(varied)).map(({ name, source, groups, parentId, ...zone }) => ({
+    ...Object.fromEntries(Object.entries(zone).map(([key, value]) => [key, `${value}`])),
+    name: ['=1+1', '@SUM(A1)'].includes(name) ? `'${name}` : name,
+    parentId: `${parentId ?? ''}`,
+    groupsY: `${groups?.[1] ?? ''}`,
+    file: source?.file ?? '',
+    line: `${source?.line ?? ''}`,
+  }));
+  expect(rows).toMatchObject(expected);
+});
+
+test('the console shows zones nested under their queue, with their times', async () => {
+  const lines = (await exportText(ConsoleExporter)).split('\n');
+  expect(lines.slice(0, 8)).toEqual([
+    'main (pid 100)',
+    '   0.000010 s    10.0 s  request  (busy 41.9 µs)',
+    '   0.000010 s   40.0 µs    step',
+    '   0.000010 s   40.0 µs      submit',
+    '   0.000010 s   30.0 µs        pass  (label)',
+    '   0.000010 s   12.3 µs          blur  (dispatch, 64x2x1)',
+    '   0.000022 s      0 ns          empty  (dispatch)',
+    '   0.000022 s   17.7 µs          sharpen  (dispatch)',
+  ]);
+  expect(lines.filter((line) => /^\S/.test(line))).toEqual([
+    'main (pid 100)',
+    'main (pid 200)',
+    'copy (pid 100)',
+  ]);
+  expect(lines).toHaveLength((await zonesOf(varied)).length + 4);
+  expect(lines.filter((line) => /[\p{Cc}\u202e]/u.test(line) || line.length > 200)).toEqual([]);
+});
+
+test.each([
+  [0, '0 ns'],
+  [999, '999 ns'],
+  [1000, '1.00 µs'],
+  [9996, '10.0 µs'],
+  [999_600, '1.00 ms'],
+  [3600e9, '3600 s'],
+])('%d ns reads as %s', (ns, text) => expect(formatDuration(ns)).toBe(text));
+
+test('a name is cut between characters, never within one', () => {
+  expect(printable('🔥🔥🔥', 3)).toBe('🔥🔥🔥');
+  expect(printable('🔥🔥🔥🔥', 3)).toBe('🔥🔥…');
+});
