@@ -1,0 +1,183 @@
+// What a trace says beyond its table, in a few plain lines.
+
+import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
+import type { Batch } from '../trace/batch';
+import type { NameInfo, Track } from '../trace/catalog';
+import { RowFlags } from '../trace/columns';
+import { Kind, KINDS } from '../trace/format';
+import type { Detail } from '../trace/types';
+import { QueueActivity } from './queue-activity';
+
+/** Idle time is worth a line from this share of a queue's time, and a gap from this length. */
+const NOTABLE_IDLE_SHARE = 0.05;
+const NOTABLE_GAP_NS = 50_000;
+
+/** A first run stands out if it is this many times the mean of the rest, and twice the slowest of them. */
+const SLOW_FIRST_RATIO = 5;
+const SLOW_FIRST_EXCESS_NS = 200_000;
+const SLOW_FIRST_MIN_RUNS = 3;
+const MAX_SLOW_FIRSTS = 3;
+
+/** A timestamp costs a GPU 1 to 3 µs, which is most of a zone shorter than this. */
+const SHORT_NS = 5000;
+const MIN_SHORT_ZONES = 20;
+
+/** For each kind of zone, the detail that no longer makes it. The program's own have none. */
+const COARSER: readonly (readonly [readonly Kind[], Detail | null])[] = [
+  [[Kind.Dispatch, Kind.Copy, Kind.RenderPass], 'barrier'],
+  [[Kind.Draw], 'dispatch'],
+  [[Kind.Barrier], 'submit'],
+  [[Kind.Zone], null],
+];
+
+const MAX_NAME_LENGTH = 60;
+
+export interface IdleGap {
+  /** From the start of the queue's first zone. */
+  afterNs: number;
+  durationNs: number;
+  /** true: for most of it the host had not yet submitted the next work. */
+  waitingForHost: boolean;
+}
+
+export type Finding = { message: string } & (
+  | { type: 'busy'; pid: number; queue: string; busyNs: number; spanNs: number }
+  | { type: 'idle'; pid: number; queue: string; idleNs: number; waitingForHostNs: number; longest: IdleGap[] }
+  | { type: 'slowFirstRun'; name: string; kind: string; firstNs: number; laterMeanNs: number }
+  | { type: 'shortZones'; count: number; of: number; underNs: number; detail: Detail | null }
+);
+
+interface Runs {
+  readonly firstNs: number;
+  laterCount: number;
+  laterTotalNs: number;
+  laterMaxNs: number;
+}
+
+/** Gathers findings over any number of batches, in memory that does not grow with their zones. */
+export class Findings {
+  readonly #queues = new Map<Track, QueueActivity>();
+  /** For each name of each process, its runs by kind. */
+  readonly #runs = new Map<NameInfo, (Runs | undefined)[]>();
+  /** By kind: zones with timestamps of their own, and the short ones among them. */
+  readonly #timed = new Float64Array(KINDS.length);
+  readonly #short = new Float64Array(KINDS.length);
+
+  add({ slices, catalog }: Batch): void {
+    for (const { columns, from, to } of slices) {
+      for (let i = from; i < to; i++) {
+        const track = catalog.tracks[columns.track[i]];
+        if (!track.queue) continue;
+        let queue = this.#queues.get(track);
+        if (!queue) this.#queues.set(track, (queue = new QueueActivity()));
+        queue.add(columns, i);
+
+        const kind: Kind = columns.kind[i];
+        const busyNs = columns.busyNs[i];
+        if (!(columns.flags[i] & RowFlags.Window)) {
+          this.#timed[kind]++;
+          if (busyNs < SHORT_NS) this.#short[kind]++;
+        }
+        // A zone whose time lies in the zones inside it would only repeat what they say.
+        const isOwnWork = kind !== Kind.Submit && kind !== Kind.Barrier && columns.selfNs[i] >= busyNs / 2;
+        if (isOwnWork) this.#addRun(track.process.names[columns.name[i]], kind, busyNs);
+      }
+    }
+  }
+
+  list(): Finding[] {
+    const queues = [...this.#queues].filter(([, queue]) => queue.lastNs > queue.firstNs);
+    const manyProcesses = queues.some(([{ process }]) => process !== queues[0][0].process);
+    return [
+      ...queues.flatMap(([track, queue]) => queueFindings(track, queue, manyProcesses)),
+      ...this.#slowFirstRuns(),
+      ...this.#shortZones(),
+    ];
+  }
+
+  #addRun(name: NameInfo, kind: Kind, busyNs: number): void {
+    let byKind = this.#runs.get(name);
+    if (!byKind) this.#runs.set(name, (byKind = []));
+    const runs = byKind[kind];
+    if (!runs) {
+      byKind[kind] = { firstNs: busyNs, laterCount: 0, laterTotalNs: 0, laterMaxNs: 0 };
+      return;
+    }
+    runs.laterCount++;
+    runs.laterTotalNs += busyNs;
+    runs.laterMaxNs = Math.max(runs.laterMaxNs, busyNs);
+  }
+
+  #slowFirstRuns(): Finding[] {
+    const found: Extract<Finding, { type: 'slowFirstRun' }>[] = [];
+    for (const [{ text: name }, byKind] of this.#runs) {
+      byKind.forEach((runs, kind) => {
+        if (!runs || runs.laterCount + 1 < SLOW_FIRST_MIN_RUNS) return;
+        const { firstNs } = runs;
+        const laterMeanNs = runs.laterTotalNs / runs.laterCount;
+        const limitNs = Math.max(
+          SLOW_FIRST_RATIO * laterMeanNs,
+          2 * runs.laterMaxNs,
+          laterMeanNs + SLOW_FIRST_EXCESS_NS,
+        );
+        if (firstNs < limitNs) return;
+        const message =
+          `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(firstNs)} on its first run, ` +
+          `then ${formatDuration(laterMeanNs)} on average. Warm it up before you measure.`;
+        found.push({ type: 'slowFirstRun', message, name, kind: KINDS[kind], firstNs, laterMeanNs });
+      });
+    }
+    return found
+      .sort((a, b) => b.firstNs - b.laterMeanNs - (a.firstNs - a.laterMeanNs))
+      .slice(0, MAX_SLOW_FIRSTS);
+  }
+
+  #shortZones(): Finding[] {
+    for (const [kinds, detail] of COARSER) {
+      const count = kinds.reduce((sum, kind) => sum + this.#short[kind], 0);
+      const of = kinds.reduce((sum, kind) => sum + this.#timed[kind], 0);
+      if (count < MIN_SHORT_ZONES || count <= of / 2) continue;
+      const message =
+        `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, where the ` +
+        `timestamps' own cost dominates. ` +
+        (detail ? `For truer totals, use detail "${detail}".` : 'Put more work in each zone.');
+      return [{ type: 'shortZones', message, count, of, underNs: SHORT_NS, detail }];
+    }
+    return [];
+  }
+}
+
+function queueFindings(
+  { process, queue: stats }: Track,
+  activity: QueueActivity,
+  withPid: boolean,
+): Finding[] {
+  activity.settle();
+  const { busyNs, idleNs, hostNs, firstNs } = activity;
+  const { pid } = process;
+  const queue = stats!.name;
+  const label = printable(queue, 2 * MAX_NAME_LENGTH) + (withPid ? ` (pid ${pid})` : '');
+  const spanNs = activity.lastNs - firstNs;
+  // At this detail, work outside the program's zones is not seen, so time between them need not be idle.
+  const seesAll = process.detail !== 'zones';
+  const share = `${formatPercent(busyNs / spanNs)} of ${formatDuration(spanNs)}`;
+  const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}.`;
+  const findings: Finding[] = [{ type: 'busy', message: busy, pid, queue, busyNs, spanNs }];
+
+  const longest = activity.longestGaps
+    .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)
+    .map((gap) => ({
+      afterNs: gap.startNs - firstNs,
+      durationNs: gap.durationNs,
+      waitingForHost: gap.hostNs >= gap.durationNs / 2,
+    }));
+  if (longest.length === 0 || idleNs < NOTABLE_IDLE_SHARE * spanNs) return findings;
+  const gaps = longest.map(
+    ({ afterNs, durationNs, waitingForHost }) =>
+      `${formatDuration(durationNs)} at ${formatDuration(afterNs)} (${waitingForHost ? 'host' : 'already submitted'})`,
+  );
+  const message =
+    `It ${seesAll ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
+    `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${gaps.join(', ')}.`;
+  return [...findings, { type: 'idle', message, pid, queue, idleNs, waitingForHostNs: hostNs, longest }];
+}
