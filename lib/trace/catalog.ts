@@ -64,4 +64,12 @@ export type Mark =
   | { type: 'frame'; process: ProcessInfo; timeNs: number }
   | { type: 'counter'; counter: CounterInfo; timeNs: number; value: number }
   /** From beginZone to endZone of a window. Its zones have the same id. */
-  | { type: 'window'; process: ProcessInfo; id: number; name: NameInfo; timeNs: number; endNs: number };
+  | {
+      type: 'window';
+      process: ProcessInfo;
+      id: number;
+      name: NameInfo;
+      depth: number;
+      timeNs: number;
+      endNs: number;
+    };

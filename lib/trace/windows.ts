@@ -157,7 +157,15 @@ export class Windows {
     }
     const { process } = this;
     const name = process.names[window.name];
-    this.out.mark({ type: 'window', process, id, name, timeNs: window.begin.hostNs, endNs: hostNs });
+    this.out.mark({
+      type: 'window',
+      process,
+      id,
+      name,
+      depth: window.depth,
+      timeNs: window.begin.hostNs,
+      endNs: hostNs,
+    });
     window.endSequence = sequence;
     if (last.size === 0) this.#deliverIdle(window);
     for (const [source, awaited] of last) window.awaited.set(source, awaited);
