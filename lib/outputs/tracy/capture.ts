@@ -1,0 +1,167 @@
+// What a trace becomes in Tracy: a GPU context for each queue, and within it a thread for each lane.
+
+import type { Batch } from '../../trace/batch';
+import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../trace/catalog';
+import { KINDS } from '../../trace/format';
+import { memoize } from '../exporter';
+import { counterLabel } from '../labels';
+import type { Lane, Span } from '../lanes';
+import { Timeline, type TimelineSink } from '../timeline';
+import { type EventWriter, PlotFormat } from './events';
+
+/** Context ids have 8 bits. Further queues share the last context, each on threads of its own. */
+const LAST_CONTEXT = 255;
+
+/** A viewer gives up at 32,767 source locations. Names past this many are grouped. */
+const MAX_LOCATIONS = 32_000;
+
+/** Tracy has no times before 0, so a capture starts this long before its trace. */
+const LEAD_NS = 1e9;
+
+/** Nor has it any past 39 hours. A viewer that joins later than this starts at the first zone it gets. */
+const LATE_NS = 3600e9;
+
+interface Context {
+  readonly id: number;
+  /** The viewer shows the names of a context's threads once it has two. These have not been introduced yet. */
+  readonly unnamed: number[];
+  threads: number;
+}
+
+function earliestNs({ slices, marks }: Batch): number {
+  let earliest = Infinity;
+  for (const { timeNs } of marks) earliest = Math.min(earliest, timeNs);
+  for (const { columns, from, to } of slices) {
+    for (let i = from; i < to; i++) earliest = Math.min(earliest, columns.submitNs[i], columns.startNs[i]);
+  }
+  return earliest;
+}
+
+/** Sends the batches of one trace to one viewer. */
+export class Capture implements TimelineSink {
+  readonly #timeline = new Timeline(this);
+  /** The timeline's time at which the capture starts. */
+  #zeroNs = NaN;
+  #latestNs = 0;
+  /** Indexed by the lane's id. */
+  readonly #lanes: { thread: number; context: number }[] = [];
+  readonly #contexts: Context[] = [];
+  /** Each holds a location for each kind. */
+  readonly #locations = new Map<NameInfo, number[]>();
+  #locationCount = 0;
+  #otherLocation = 0;
+  #hasFrames = false;
+  #cutShort = false;
+  readonly #warningThread: number;
+
+  readonly #context = memoize(({ process, queue }: Track): Context => {
+    const id = this.#contexts.length;
+    if (id > LAST_CONTEXT) return this.#contexts[LAST_CONTEXT];
+    this.out.gpuContext(id, id === LAST_CONTEXT ? 'other queues' : `${queue!.name} (pid ${process.pid})`);
+    return (this.#contexts[id] = { id, unnamed: [], threads: 0 });
+  });
+  /** The first process to mark a frame has the viewer's main row of frames. */
+  readonly #frames = memoize(({ pid }: ProcessInfo) => {
+    const id = this.#hasFrames ? this.out.newName(`Frames (pid ${pid})`) : 0;
+    this.#hasFrames = true;
+    return { id, lastNs: 0 };
+  });
+  readonly #plot = memoize((counter: CounterInfo) => {
+    const { unit, process } = counter;
+    const format =
+      unit === '%' ? PlotFormat.Percentage : /^(B|bytes)$/.test(unit) ? PlotFormat.Memory : PlotFormat.Number;
+    const suffix = format === PlotFormat.Number && unit ? `, ${unit}` : '';
+    const plot = this.out.newName(`${counterLabel(counter)}${suffix} (pid ${process.pid})`);
+    this.out.configurePlot(plot, format);
+    return plot;
+  });
+
+  constructor(private readonly out: EventWriter) {
+    this.#warningThread = out.newName('gpu-tracer');
+  }
+
+  add(batch: Batch): void {
+    if (Number.isNaN(this.#zeroNs) && batch.length + batch.marks.length > 0) {
+      const firstNs = earliestNs(batch);
+      this.#zeroNs = (firstNs > LATE_NS ? firstNs - LATE_NS : Math.min(firstNs, 0)) - LEAD_NS;
+    }
+    this.#timeline.add(batch);
+    for (const warning of batch.warnings) this.#warn(warning);
+    if (batch.evicted > 0) {
+      this.#warn(`${batch.evicted} zones are missing here: they were dropped before the viewer read them.`);
+    }
+  }
+
+  finish(): void {
+    for (const warning of this.#timeline.warnings()) this.#warn(warning);
+    this.out.terminate();
+  }
+
+  lane({ id, name, process, track }: Lane): void {
+    const thread = this.out.newName(`${name} (pid ${process.pid})`);
+    const context = track && this.#context(track);
+    this.#lanes[id] = { thread, context: context?.id ?? -1 };
+    if (!context) return;
+    context.unnamed.push(thread);
+    if (++context.threads === 1) return;
+    // The viewer asks for the name of a thread only once something has happened on it on the host.
+    for (const unnamed of context.unnamed.splice(0)) this.out.message(unnamed, 0, 'GPU lane', false);
+  }
+
+  begin(span: Span, lane: Lane): void {
+    const { thread, context } = this.#lanes[lane.id];
+    const location = this.#location(span);
+    if (span.startNs < this.#zeroNs && !this.#cutShort) {
+      this.#cutShort = true;
+      this.#warn(
+        `The zone "${span.name.text}" began before this capture. Such zones are shown from its start.`,
+      );
+    }
+    if (context < 0) this.out.hostBegin(thread, location, this.#time(span.startNs));
+    else this.out.gpuBegin(context, thread, location, this.#time(span.submitNs), this.#time(span.startNs));
+  }
+
+  end(span: Span, lane: Lane): void {
+    const { thread, context } = this.#lanes[lane.id];
+    const endNs = this.#time(span.endNs);
+    this.#latestNs = Math.max(this.#latestNs, endNs);
+    if (context < 0) this.out.hostEnd(thread, endNs);
+    else this.out.gpuEnd(context, thread, this.#time(span.submitNs), endNs);
+  }
+
+  frame(process: ProcessInfo, timeNs: number): void {
+    const frames = this.#frames(process);
+    frames.lastNs = Math.max(frames.lastNs, this.#time(timeNs));
+    this.out.frame(frames.id, frames.lastNs);
+  }
+
+  counter(counter: CounterInfo, timeNs: number, value: number): void {
+    this.out.plot(this.#plot(counter), this.#time(timeNs), value);
+  }
+
+  #time(timeNs: number): number {
+    return Math.max(0, timeNs - this.#zeroNs);
+  }
+
+  #location({ name, kind }: Span): number {
+    const known = this.#locations.get(name);
+    if (known?.[kind]) return known[kind];
+    if (this.#locationCount === MAX_LOCATIONS) {
+      if (!this.#otherLocation)
+        this.#warn(`Tracy holds ${MAX_LOCATIONS} names. The rest are shown as "(other)".`);
+      return (this.#otherLocation ||= this.out.newLocation('(other)', '(other)', undefined));
+    }
+    const locations = known ?? [];
+    this.#locations.set(name, locations);
+    this.#locationCount++;
+    return (locations[kind] = this.out.newLocation(
+      name.text,
+      name.source?.function ?? KINDS[kind],
+      name.source,
+    ));
+  }
+
+  #warn(text: string): void {
+    this.out.message(this.#warningThread, this.#latestNs, text, true);
+  }
+}

@@ -1,0 +1,209 @@
+// Tracy's events, one method each. This is the only file that knows how the versions lay them out.
+
+import type { SourceLocation } from '../../trace/types';
+import { type Protocol, Query } from './protocol';
+import { textBytes, Wire } from './wire';
+
+const GPU_CONTEXT_VULKAN = 2;
+const SEVERITY_INFO = 2 << 4;
+const SEVERITY_WARNING = 3 << 4;
+
+/** A viewer takes a step back of more than this, within one context, for a timestamp counter that wrapped. */
+const WRAP_STEP_NS = 2 ** 31;
+
+export const enum PlotFormat {
+  Number,
+  Memory,
+  Percentage,
+}
+
+/**
+ * Writes events for one viewer. Times are nanoseconds from the start of the capture.
+ * Events refer to texts and source locations by number, and the viewer asks for those that are new to it.
+ */
+export class EventWriter {
+  readonly #wire: Wire;
+  readonly #events: Protocol['events'];
+  /** Both are numbered from 1. A thread's id is the number of its name. */
+  readonly #texts: string[] = [];
+  readonly #textIds = new Map<string, number>();
+  readonly #locations: { name: number; inFunction: number; file: number; line: number }[] = [];
+
+  #thread = 0;
+  #queryId = 0;
+  /** Most times go as the difference from the last in the same one of three series. */
+  #threadNs = 0;
+  #submitNs = 0;
+  #gpuNs = 0;
+  readonly #contextNs: number[] = [];
+
+  constructor(
+    private readonly protocol: Protocol,
+    send: (bytes: Buffer) => void,
+  ) {
+    this.#wire = new Wire(send);
+    this.#events = protocol.events;
+  }
+
+  /** A number for a thread, a plot or a set of frames. It is a new one, even if the name is not. */
+  newName(name: string): number {
+    return this.#texts.push(name);
+  }
+
+  newLocation(name: string, inFunction: string, source: SourceLocation | undefined): number {
+    return this.#locations.push({
+      name: this.#text(name),
+      inFunction: this.#text(inFunction),
+      file: this.#text(source?.file ?? ''),
+      line: source?.line ?? 0,
+    });
+  }
+
+  /** Contexts are numbered from 0, and their GPU clock is the capture's. */
+  gpuContext(context: number, name: string): void {
+    const wire = this.#wire.event(this.#events.gpuNewContext);
+    wire.i64(0).i64(0).u32(0).f32(1).u8(context).u8(0).u8(GPU_CONTEXT_VULKAN);
+    this.#singleString(name).event(this.#events.gpuContextName).u8(context);
+    this.#contextNs[context] = 0;
+  }
+
+  gpuBegin(context: number, thread: number, location: number, submitNs: number, timeNs: number): void {
+    this.#gpuQuery(this.#events.gpuZoneBegin, context, thread, submitNs).i64(location);
+    this.#gpuTime(context, timeNs);
+  }
+
+  gpuEnd(context: number, thread: number, submitNs: number, timeNs: number): void {
+    this.#gpuQuery(this.#events.gpuZoneEnd, context, thread, submitNs);
+    this.#gpuTime(context, timeNs);
+  }
+
+  hostBegin(thread: number, location: number, timeNs: number): void {
+    this.#hostEvent(this.#events.zoneBegin, thread, timeNs).i64(location);
+  }
+
+  hostEnd(thread: number, timeNs: number): void {
+    this.#hostEvent(this.#events.zoneEnd, thread, timeNs);
+  }
+
+  /** `frames` is 0 for the main set of frames, or from `newName`. */
+  frame(frames: number, timeNs: number): void {
+    this.#wire.event(this.#events.frameMark).i64(timeNs).i64(frames);
+  }
+
+  configurePlot(plot: number, format: PlotFormat): void {
+    const [stepped, filled, color] = [0, 1, 0];
+    this.#wire.event(this.#events.plotConfig).i64(plot).u8(format).u8(stepped).u8(filled).u32(color);
+  }
+
+  plot(plot: number, timeNs: number, value: number): void {
+    this.#wire
+      .event(this.#events.plotDouble)
+      .i64(plot)
+      .i64(timeNs - this.#threadNs)
+      .f64(value);
+    this.#threadNs = timeNs;
+  }
+
+  message(thread: number, timeNs: number, text: string, isWarning: boolean): void {
+    this.#enter(thread);
+    const wire = this.#singleString(text).event(this.#events.message).i64(timeNs);
+    if (this.protocol.packed) wire.u8(isWarning ? SEVERITY_WARNING : SEVERITY_INFO);
+  }
+
+  /** The viewer sends its questions only after it has read a block, so it needs one now and then. */
+  keepAlive(): void {
+    this.#wire.event(this.#events.keepAlive);
+  }
+
+  /** The viewer then asks what it still has to, and hangs up. */
+  terminate(): void {
+    this.#wire.event(this.#events.terminate);
+  }
+
+  flush(): void {
+    this.#wire.flush();
+  }
+
+  /** Answers a question of the viewer's. Returns false if nothing that we sent could have led to it. */
+  answer(query: Query, id: number): boolean {
+    const events = this.#events;
+    if (query === Query.SourceLocation) {
+      const location = this.#locations[id - 1];
+      if (!location) return false;
+      const { name, inFunction, file, line } = location;
+      this.#wire.event(events.sourceLocation).i64(name).i64(inFunction).i64(file).u32(line).u8(0).u8(0).u8(0);
+      return true;
+    }
+    const replies: Partial<Record<Query, number>> = {
+      [Query.String]: events.string,
+      [Query.ThreadName]: events.threadName,
+      [Query.PlotName]: events.plotName,
+      [Query.FrameName]: events.frameName,
+    };
+    const [reply, text] = [replies[query], this.#texts[id - 1]];
+    if (reply === undefined || text === undefined) return false;
+    const bytes = textBytes(text);
+    this.#wire.event(reply).i64(id).u16(bytes.length).bytes(bytes);
+    return true;
+  }
+
+  #text(text: string): number {
+    if (!this.#textIds.has(text)) this.#textIds.set(text, this.newName(text));
+    return this.#textIds.get(text)!;
+  }
+
+  /** A text for the event that follows. */
+  #singleString(text: string): Wire {
+    const bytes = textBytes(text);
+    const type = this.#events.singleString;
+    if (!this.protocol.packed) return this.#wire.event(type).u16(bytes.length).bytes(bytes);
+    if (bytes.length < 256)
+      return this.#wire
+        .event(type + 2)
+        .u8(bytes.length)
+        .bytes(bytes);
+    return this.#wire
+      .event(type)
+      .u16(bytes.length - 256)
+      .bytes(bytes);
+  }
+
+  #enter(thread: number): void {
+    if (thread === this.#thread) return;
+    this.#wire.event(this.#events.threadContext).u32(thread);
+    this.#thread = thread;
+    this.#threadNs = 0;
+  }
+
+  #hostEvent(type: number, thread: number, timeNs: number): Wire {
+    this.#enter(thread);
+    const step = timeNs - this.#threadNs;
+    this.#threadNs = timeNs;
+    // Each width takes up where the narrower one ends.
+    if (!this.protocol.packed || step < 0) return this.#wire.event(type).i64(step);
+    if (step < 2 ** 16) return this.#wire.event(type + 2).u16(step);
+    if (step < 2 ** 16 + 2 ** 32) return this.#wire.event(type + 1).u32(step - 2 ** 16);
+    return this.#wire.event(type).i64(step - 2 ** 16 - 2 ** 32);
+  }
+
+  /** Each query is resolved at once, so its 16-bit id never runs out. */
+  #gpuQuery(type: number, context: number, thread: number, submitNs: number): Wire {
+    const step = submitNs - this.#submitNs;
+    this.#submitNs = submitNs;
+    this.#queryId ^= 1;
+    return this.#wire.event(type).i64(step).u32(thread).u16(this.#queryId).u8(context);
+  }
+
+  #gpuTime(context: number, timeNs: number): void {
+    if (timeNs <= this.#contextNs[context] - WRAP_STEP_NS) {
+      // This makes the viewer forget the context's last time.
+      this.#wire.event(this.#events.gpuTimeSync).i64(0).i64(0).u8(context);
+    }
+    this.#wire
+      .event(this.#events.gpuTime)
+      .i64(timeNs - this.#gpuNs)
+      .u16(this.#queryId)
+      .u8(context);
+    this.#contextNs[context] = this.#gpuNs = timeNs;
+  }
+}

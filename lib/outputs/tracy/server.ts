@@ -1,0 +1,165 @@
+// In Tracy the traced program listens and the viewer connects. Unlike Tracy's own client, we never broadcast.
+
+import { once } from 'node:events';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import { GpuTracerError, messageOf } from '../../errors';
+import {
+  HANDSHAKE_BYTES,
+  HANDSHAKE_MAGIC,
+  HandshakeStatus,
+  type Program,
+  type Protocol,
+  PROTOCOLS,
+} from './protocol';
+import { type BatchSource, Session } from './session';
+import type { TracySettings } from './settings';
+
+const HANDSHAKE_TIMEOUT_MS = 5000;
+
+/** Past this many connections that have not shaken hands, the oldest is closed. */
+const MAX_STRANGERS = 16;
+
+/** At the end, unless told to wait, a connected viewer has this long to read the rest. */
+const GRACE_MS = 2000;
+
+export interface ServerOptions extends TracySettings {
+  readonly program: Program;
+  readonly source: BatchSource;
+  /** Takes a line for the user. */
+  readonly log: (line: string) => void;
+}
+
+/** Serves one viewer at a time. Each gets the source from its start. */
+export class TracyServer {
+  readonly #server = createServer({ noDelay: true }, (socket) => this.#greet(socket));
+  readonly #strangers = new Set<Socket>();
+  readonly #said = new Set<string>();
+  #viewer: { socket: Socket; gone: Promise<void> } | undefined;
+  #completed = false;
+  #failure: { error: unknown } | undefined;
+  /** Wakes `finish`. */
+  #onViewerGone = (): void => {};
+
+  private constructor(private readonly options: ServerOptions) {}
+
+  static async listen(options: ServerOptions): Promise<TracyServer> {
+    const { host, port } = options;
+    const self = new TracyServer(options);
+    try {
+      // In a cluster worker, a port that is not exclusive would be shared with its siblings.
+      await once(self.#server.listen({ host, port, exclusive: true }), 'listening');
+    } catch (cause) {
+      const inUse = (cause as NodeJS.ErrnoException).code === 'EADDRINUSE';
+      throw new GpuTracerError(
+        'ERR_TRACY_LISTEN',
+        inUse
+          ? `Cannot listen for Tracy on ${host}:${port}: the port is in use. End the program that has it, or ` +
+              'choose another with TRACY_PORT and give the viewer the same.'
+          : `Cannot listen for Tracy on ${host}:${port}: ${messageOf(cause)}. Choose another host or port.`,
+        { cause },
+      );
+    }
+    self.#server.on('error', (error) => self.#sayOnce(`Cannot accept a Tracy viewer: ${error.message}.`));
+    options.log(`Listening for a Tracy viewer on ${self.#address}.`);
+    return self;
+  }
+
+  /** Call once the source has ended. Lets the viewer read the rest, then stops. Rejects if the source failed. */
+  async finish(): Promise<void> {
+    const { wait, log } = this.options;
+    if (wait) {
+      if (!this.#viewer && !this.#completed)
+        log(`Waiting until a Tracy viewer has read everything from ${this.#address}.`);
+      while (!this.#completed && !this.#failure)
+        await new Promise<void>((wake) => (this.#onViewerGone = wake));
+    } else if (this.#viewer) {
+      const { socket, gone } = this.#viewer;
+      const timer = setTimeout(() => {
+        log('The Tracy viewer has not read everything. To wait for it, set TRACY_NO_EXIT=1.');
+        socket.destroy();
+      }, GRACE_MS);
+      await gone;
+      clearTimeout(timer);
+    }
+    this.stop();
+    if (this.#failure) throw this.#failure.error;
+  }
+
+  /** Closes every connection and the port at once. */
+  stop(): void {
+    for (const socket of this.#strangers) socket.destroy();
+    this.#viewer?.socket.destroy();
+    this.#server.close();
+  }
+
+  get #address(): string {
+    const { address, family, port } = this.#server.address() as AddressInfo;
+    return family === 'IPv6' ? `[${address}]:${port}` : `${address}:${port}`;
+  }
+
+  #greet(socket: Socket): void {
+    if (this.#strangers.size === MAX_STRANGERS) {
+      const [oldest] = this.#strangers;
+      this.#strangers.delete(oldest);
+      oldest.destroy();
+    }
+    this.#strangers.add(socket);
+    // A connection that fails also closes, which is all that we need to know.
+    socket.on('error', () => {});
+    socket.on('close', () => this.#strangers.delete(socket));
+    socket.setTimeout(HANDSHAKE_TIMEOUT_MS, () => socket.destroy());
+
+    let received = Buffer.alloc(0);
+    const onData = (bytes: Buffer): void => {
+      received = Buffer.concat([received, bytes]);
+      if (received.length < HANDSHAKE_BYTES) return;
+      socket.off('data', onData).pause();
+      socket.unshift(received.subarray(HANDSHAKE_BYTES));
+      this.#shakeHands(socket, received);
+    };
+    socket.on('data', onData);
+  }
+
+  #shakeHands(socket: Socket, hello: Buffer): void {
+    const refuse = (status: HandshakeStatus): void => void socket.end(Buffer.of(status)).resume();
+    if (hello.toString('latin1', 0, HANDSHAKE_MAGIC.length) !== HANDSHAKE_MAGIC) {
+      socket.destroy();
+      return;
+    }
+    const version = hello.readUInt32LE(HANDSHAKE_MAGIC.length);
+    const protocol = PROTOCOLS.find((known) => known.version === version);
+    if (!protocol) {
+      const releases = PROTOCOLS.map(({ release, version }) => `${release} (protocol ${version})`).join(
+        ' or ',
+      );
+      this.#sayOnce(`A Tracy viewer with protocol ${version} tried to connect. Use Tracy ${releases}.`);
+      refuse(HandshakeStatus.ProtocolMismatch);
+    } else if (this.#viewer && !this.#viewer.socket.destroyed) {
+      refuse(HandshakeStatus.NotAvailable);
+    } else {
+      this.#strangers.delete(socket);
+      socket.setTimeout(0);
+      this.#viewer = { socket, gone: this.#serve(socket, protocol) };
+    }
+  }
+
+  async #serve(socket: Socket, protocol: Protocol): Promise<void> {
+    try {
+      const outcome = await new Session(socket, protocol).serve(this.options.program, this.options.source);
+      if (outcome === 'complete') this.#completed = true;
+      if (outcome === 'garbage') this.#sayOnce("A viewer broke Tracy's protocol, and was disconnected.");
+    } catch (error) {
+      this.#failure = { error };
+    }
+    // The next viewer may have come while the source was closing.
+    if (this.#viewer?.socket === socket) this.#viewer = undefined;
+    this.#onViewerGone();
+  }
+
+  /** What a peer can provoke is said once, and only so much of it. */
+  #sayOnce(line: string): void {
+    if (this.#said.has(line) || this.#said.size === 8) return;
+    this.#said.add(line);
+    this.options.log(line);
+  }
+}

@@ -1,0 +1,104 @@
+import { once } from 'node:events';
+import type { Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
+import type { Batch } from '../../trace/batch';
+import { Capture } from './capture';
+import { EventWriter } from './events';
+import { type Program, type Protocol, Query, QUERY_BYTES, welcome } from './protocol';
+
+const KEEP_ALIVE_MS = 500;
+
+/** With more than this unsent, no further batch is taken and no further question is read. */
+const MAX_UNSENT_BYTES = 1024 * 1024;
+
+/** Opens the batches for one viewer. They end when the trace does, or once `signal` is aborted. */
+export type BatchSource = (signal: AbortSignal) => AsyncIterable<Batch>;
+
+/** complete: the viewer has everything. left: it hung up early. garbage: it broke the protocol. */
+export type Outcome = 'complete' | 'left' | 'garbage';
+
+/** One viewer, from its welcome until the connection closes. The viewer sets the pace. */
+export class Session {
+  readonly #out: EventWriter;
+  readonly #closed = new AbortController();
+  #unread: Buffer = Buffer.alloc(0);
+  #sentAll = false;
+  #outcome: Outcome = 'left';
+
+  constructor(
+    private readonly socket: Socket,
+    protocol: Protocol,
+  ) {
+    this.#out = new EventWriter(protocol, (bytes) => {
+      if (socket.writable) socket.write(bytes);
+    });
+  }
+
+  /** Rejects only if the source fails. */
+  async serve(program: Program, source: BatchSource): Promise<Outcome> {
+    const { socket } = this;
+    const { signal } = this.#closed;
+    const closed = once(signal, 'abort');
+    socket.on('close', () => this.#closed.abort());
+    socket.on('data', (bytes) => this.#read(bytes));
+    socket.on('drain', () => this.#read(Buffer.alloc(0)));
+    socket.write(welcome(program));
+    socket.resume();
+    const keepAlive = setInterval(() => this.#keepAlive(), KEEP_ALIVE_MS);
+    try {
+      await this.#send(source(signal));
+      await closed;
+      return this.#outcome;
+    } finally {
+      clearInterval(keepAlive);
+      socket.destroy();
+    }
+  }
+
+  async #send(batches: AsyncIterable<Batch>): Promise<void> {
+    const { signal } = this.#closed;
+    const capture = new Capture(this.#out);
+    for await (const batch of batches) {
+      if (signal.aborted) return;
+      capture.add(batch);
+      this.#out.flush();
+      // Questions are answered between batches, so that names show up while zones still flow.
+      await setImmediate();
+      if (this.#congested) await once(this.socket, 'drain', { signal }).catch(() => {});
+    }
+    if (signal.aborted) return;
+    capture.finish();
+    this.#out.flush();
+    this.#sentAll = true;
+  }
+
+  get #congested(): boolean {
+    return this.socket.writableLength > MAX_UNSENT_BYTES;
+  }
+
+  #keepAlive(): void {
+    if (this.#congested) return;
+    this.#out.keepAlive();
+    this.#out.flush();
+  }
+
+  #read(bytes: Buffer): void {
+    const unread = Buffer.concat([this.#unread, bytes]);
+    let at = 0;
+    for (; at + QUERY_BYTES <= unread.length && !this.#congested; at += QUERY_BYTES) {
+      const query: Query = unread[at];
+      if (query === Query.Terminate) return this.#hangUp(this.#sentAll ? 'complete' : 'left');
+      if (query === Query.Disconnect) return this.#hangUp('left');
+      if (!this.#out.answer(query, Number(unread.readBigUInt64LE(at + 1)))) return this.#hangUp('garbage');
+    }
+    this.#unread = unread.subarray(at);
+    this.#out.flush();
+    if (this.#congested) this.socket.pause();
+    else this.socket.resume();
+  }
+
+  #hangUp(outcome: Outcome): void {
+    if (!this.socket.destroyed) this.#outcome = outcome;
+    this.socket.destroy();
+  }
+}

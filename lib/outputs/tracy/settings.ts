@@ -1,0 +1,27 @@
+import { GpuTracerError } from '../../errors';
+
+const DEFAULT_PORT = 8086;
+
+export interface TracySettings {
+  /** 0 for any free port. */
+  readonly port: number;
+  readonly host: string;
+  /** Hold the exit until a viewer has everything. */
+  readonly wait: boolean;
+}
+
+/** `what` names where the text came from, for the message. */
+export function parsePort(text: string, what: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new GpuTracerError('ERR_INVALID_OPTION', `${what} is "${text}". Give a port from 0 to 65535.`);
+}
+
+/** Fills in what was not chosen from the variables that Tracy's own client reads, then from its defaults. */
+export function tracySettings(chosen: { port?: number; host?: string; waitAtExit?: boolean }): TracySettings {
+  const { TRACY_PORT, TRACY_NO_EXIT } = process.env;
+  return {
+    port: chosen.port ?? (TRACY_PORT ? parsePort(TRACY_PORT, 'TRACY_PORT') : DEFAULT_PORT),
+    host: chosen.host ?? '127.0.0.1',
+    wait: chosen.waitAtExit ?? TRACY_NO_EXIT === '1',
+  };
+}
