@@ -1,0 +1,52 @@
+// `node --require gpu-tracer/measures` saves the program's performance.mark() and performance.measure() entries
+// as trace events on the clock of hrtime, for `gpu-tracer report --merge`.
+
+import { closeSync, openSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type PerformanceEntry, PerformanceObserver, performance } from 'node:perf_hooks';
+import { threadId } from 'node:worker_threads';
+import { type Write, writerTo } from './outputs/exporter';
+
+const path = resolve(`node_measures.${process.pid}${threadId ? `.${threadId}` : ''}.json`);
+const offsetUs = clockOffsetUs();
+let file: { fd: number; write: Write } | undefined;
+let count = 0;
+
+/** What to add to performance.now(), in microseconds. A thread can only be delayed between the two readings. */
+function clockOffsetUs(): number {
+  const readings = Array.from({ length: 8 }, () => {
+    const nowMs = performance.now();
+    return Number(process.hrtime.bigint()) / 1000 - nowMs * 1000;
+  });
+  return Math.min(...readings);
+}
+
+function save(entries: readonly PerformanceEntry[]): void {
+  for (const { entryType, name, startTime, duration } of entries) {
+    const ts = offsetUs + startTime * 1000;
+    const common = { name, cat: 'performance', pid: process.pid, tid: process.pid + threadId };
+    // Measures may overlap, as only asynchronous events can.
+    const events =
+      entryType === 'mark'
+        ? [{ ...common, ph: 'I', ts }]
+        : [
+            { ...common, ph: 'b', id: `${threadId}.${count}`, ts },
+            { ...common, ph: 'e', id: `${threadId}.${count}`, ts: ts + duration * 1000 },
+          ];
+    if (!file) {
+      const fd = openSync(path, 'w');
+      file = { fd, write: writerTo(fd) };
+    }
+    file.write((count++ === 0 ? '[\n' : ',\n') + events.map((event) => JSON.stringify(event)).join(',\n'));
+  }
+}
+
+const observer = new PerformanceObserver((list) => save(list.getEntries()));
+observer.observe({ entryTypes: ['mark', 'measure'] });
+
+process.on('exit', () => {
+  save(observer.takeRecords());
+  if (!file) return;
+  file.write('\n]\n');
+  closeSync(file.fd);
+});

@@ -1,0 +1,120 @@
+// The Trace Event Format, which chrome://tracing, Perfetto and speedscope read.
+
+import type { Batch } from '../trace/batch';
+import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../trace/catalog';
+import { KINDS } from '../trace/format';
+import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
+import type { HostEvent } from './host-events';
+import { HrtimeText } from './hrtime';
+import type { Lane, Span } from './lanes';
+import { counterLabel, displayRank, submitsLabel } from './labels';
+import { Timeline, type TimelineSink } from './timeline';
+
+/** Our tracks pose as threads. Real thread ids, as in merged events, lie below these. */
+const FIRST_LANE_TID = 1_000_000_000;
+const FIRST_OTHER_TID = 2_000_000_000;
+
+const quote = (text: string): string => JSON.stringify(text);
+
+export class ChromeExporter implements Exporter, TimelineSink {
+  readonly #out: TextBuffer;
+  readonly #timeline = new Timeline(this);
+  #clock = new HrtimeText(0n);
+  #separator = '';
+  #otherTid = FIRST_OTHER_TID;
+  #flows = 0;
+  /** The fields that tie the next span to its submit. */
+  #flowIn = '';
+
+  readonly #name = memoize(({ text, source }: NameInfo) => ({
+    text: quote(text),
+    source: source ? `,"source":${quote(`${source.file}:${source.line}`)}` : '',
+  }));
+  readonly #pid = memoize(({ pid, command }: ProcessInfo) => {
+    this.#event(`"ph":"M","name":"process_name","pid":${pid},"tid":0,"args":{"name":${quote(command)}}`);
+    return pid;
+  });
+  readonly #submitThread = memoize((track: Track) =>
+    this.#thread(track.process, this.#otherTid++, submitsLabel(track), displayRank(track, -1)),
+  );
+  readonly #frameThread = memoize((process: ProcessInfo) =>
+    this.#thread(process, this.#otherTid++, 'frames', displayRank(undefined, -1)),
+  );
+  readonly #laneThread = memoize(({ process, id, name, track, rank }: Lane) =>
+    this.#thread(process, FIRST_LANE_TID + id, name, displayRank(track, rank)),
+  );
+
+  constructor(
+    write: Write,
+    private readonly hostEvents: readonly HostEvent[] = [],
+  ) {
+    this.#out = new TextBuffer(write);
+    this.#out.add('{"displayTimeUnit":"ns","traceEvents":[');
+  }
+
+  add(batch: Batch): void {
+    this.#timeline.add(batch);
+  }
+
+  finish(): string[] {
+    for (const event of this.hostEvents) this.#event(JSON.stringify(event).slice(1, -1));
+    this.#out.add('\n]}\n');
+    this.#out.flush();
+    return this.#timeline.warnings();
+  }
+
+  lane(lane: Lane): void {
+    this.#laneThread(lane);
+  }
+
+  submit(span: Span, { track }: Lane): void {
+    const flow = `,"bind_id":${++this.#flows}`;
+    const where = `${this.#submitThread(track!)},"ts":${this.#time(span.submitNs)}`;
+    this.#event(`"ph":"X","name":"submit","cat":"host",${where},"dur":0${flow},"flow_out":true`);
+    this.#flowIn = `${flow},"flow_in":true`;
+  }
+
+  begin(span: Span, lane: Lane): void {
+    const name = this.#name(span.name);
+    const durationNs = span.endNs - span.startNs;
+    let args = lane.track ? `"frame":${span.frame}${name.source}` : name.source.slice(1);
+    if (span.groups) args += `,"groups":"${span.groups}"`;
+    if (span.busyNs !== durationNs) args += `,"busyNs":${span.busyNs}`;
+    if (span.shared) args += ',"shared":true';
+    this.#event(
+      `"ph":"X","name":${name.text},"cat":"${lane.track ? KINDS[span.kind] : 'host'}",${this.#laneThread(lane)},` +
+        `"ts":${this.#time(span.startNs)},"dur":${durationNs / 1000}${this.#flowIn},"args":{${args}}`,
+    );
+    this.#flowIn = '';
+  }
+
+  frame(process: ProcessInfo, timeNs: number): void {
+    const where = `${this.#frameThread(process)},"ts":${this.#time(timeNs)}`;
+    this.#event(`"ph":"I","s":"t","name":"frame","cat":"host",${where}`);
+  }
+
+  counter(counter: CounterInfo, timeNs: number, value: number): void {
+    const where = `"pid":${this.#pid(counter.process)},"tid":0,"ts":${this.#time(timeNs)}`;
+    const args = `{${quote(counter.unit || 'value')}:${value}}`;
+    this.#event(`"ph":"C","name":${quote(counterLabel(counter))},"cat":"counter",${where},"args":${args}`);
+  }
+
+  /** Names a thread, and returns the fields that put an event on it. */
+  #thread(process: ProcessInfo, tid: number, name: string, rank: number): string {
+    const where = `"pid":${this.#pid(process)},"tid":${tid}`;
+    this.#event(`"ph":"M","name":"thread_name",${where},"args":{"name":${quote(name)}}`);
+    this.#event(`"ph":"M","name":"thread_sort_index",${where},"args":{"sort_index":${rank}}`);
+    return where;
+  }
+
+  #time(timeNs: number): string {
+    const { originNs } = this.#timeline;
+    if (this.#clock.originNs !== originNs) this.#clock = new HrtimeText(originNs);
+    return this.#clock.microseconds(timeNs);
+  }
+
+  #event(fields: string): void {
+    this.#out.add(`${this.#separator}\n{${fields}}`);
+    this.#separator = ',';
+  }
+}

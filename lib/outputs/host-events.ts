@@ -1,0 +1,56 @@
+// Reads Chrome JSON from other tools, such as Node's own trace events, to be put on our timeline.
+
+import { readFileSync } from 'node:fs';
+import { GpuTracerError, messageOf } from '../errors';
+
+/** An event of the Trace Event Format. `ts` and `dur` are microseconds of hrtime. */
+export interface HostEvent {
+  ph: string;
+  pid: number;
+  tid: number;
+  ts: number;
+  name?: string;
+  cat?: string;
+  dur?: number;
+  id?: string | number;
+  args?: Record<string, unknown>;
+}
+
+function isEvent(value: unknown): value is HostEvent {
+  const { ph, pid, tid, ts } = (value ?? {}) as Partial<HostEvent>;
+  const timed = ph === 'M' || (Number.isFinite(ts) && ts! >= 0);
+  return typeof ph === 'string' && Number.isInteger(pid) && Number.isInteger(tid) && timed;
+}
+
+/** The format lets a writer leave its list open, as one that is killed must. */
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const open = text.trim().replace(/,$/, '');
+    try {
+      return JSON.parse(open + (open.startsWith('[') ? ']' : ']}'));
+    } catch {
+      throw error;
+    }
+  }
+}
+
+export function readHostEvents(path: string): HostEvent[] {
+  const unreadable = (why: string, cause?: unknown): GpuTracerError =>
+    new GpuTracerError(
+      'ERR_EVENTS_UNREADABLE',
+      `Cannot read trace events from ${path}: ${why}. Give a file in Chrome's JSON format, as written by ` +
+        '"node --trace-events-enabled" or "node --require gpu-tracer/measures".',
+      { cause },
+    );
+  let json: unknown;
+  try {
+    json = parse(readFileSync(path, 'utf8'));
+  } catch (cause) {
+    throw unreadable(messageOf(cause), cause);
+  }
+  const events = Array.isArray(json) ? json : (json as { traceEvents?: unknown } | null)?.traceEvents;
+  if (!Array.isArray(events)) throw unreadable('it has no list of events');
+  return events.filter(isEvent);
+}

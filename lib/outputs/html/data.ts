@@ -1,0 +1,66 @@
+// What the report carries, as the exporter writes it and the page reads it. It imports nothing, since both run it.
+
+export const enum Role {
+  Gpu,
+  Host,
+  Frames,
+}
+
+/** A name and a kind of zone, with the figures of the table. */
+export interface Kernel {
+  name: string;
+  kind: string;
+  source: string;
+  count: number;
+  totalNs: number;
+  selfNs: number;
+  medianNs: number;
+  p95Ns: number;
+  minNs: number;
+  maxNs: number;
+  /** Pairs of a bucket and the number of zones in it. See {@link bucketOf}. */
+  histogram: [number, number][];
+}
+
+/** A queue, or the host's side of a process. */
+export interface TrackData {
+  title: string;
+  rows: { role: Role; length: number }[];
+}
+
+export interface CounterData {
+  title: string;
+  unit: string;
+  timesNs: number[];
+  values: number[];
+}
+
+/**
+ * The payload is gzip of: the length of this as JSON (4 bytes), the JSON, then the spans of each row of each track.
+ * A span is varints: the gap since the one before, its duration, its kernel, the number of zones in it, then its
+ * index in `groups` if it is one zone, and its busy time if it is several.
+ */
+export interface ReportData {
+  title: string;
+  facts: string[];
+  findings: string[];
+  warnings: string[];
+  /** Those with a count of 0 are not in the table. */
+  kernels: Kernel[];
+  /** Workgroup counts. The first is empty. */
+  groups: string[];
+  tracks: TrackData[];
+  counters: CounterData[];
+  durationNs: number;
+}
+
+const BUCKETS_PER_DOUBLING = 64;
+
+export function bucketOf(ns: number): number {
+  return Math.floor(Math.log2(ns + 1) * BUCKETS_PER_DOUBLING);
+}
+
+/** The shortest duration in a bucket. */
+export function bucketStartNs(bucket: number): number {
+  return 2 ** (bucket / BUCKETS_PER_DOUBLING) - 1;
+}

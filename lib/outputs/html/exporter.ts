@@ -1,0 +1,189 @@
+import type { Batch } from '../../trace/batch';
+import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
+import type { ZoneSummary } from '../../trace/types';
+import { type Exporter, memoize, type Write } from '../exporter';
+import { counterLabel } from '../labels';
+import type { Lane, Span } from '../lanes';
+import { formatCount, formatDuration } from '../text';
+import { Timeline, type TimelineSink } from '../timeline';
+import { type ReportData, Role } from './data';
+import { Kernels } from './kernels';
+import { writePage } from './page';
+import { encodePayload } from './payload';
+import { Field, type Row, Rows } from './rows';
+import { Series } from './series';
+
+/** The most spans that a page draws one by one. Past it, neighbours are merged. */
+const MAX_SPANS = 1_500_000;
+
+/** Zones with workgroup counts past this many different ones are shown without theirs. */
+const MAX_GROUPS = 65_536;
+
+/** What the caller has worked out from the same batches, by the time of `finish`. */
+export interface Conclusions {
+  readonly zones: readonly ZoneSummary[];
+  readonly findings: readonly { message: string }[];
+  readonly warnings: readonly string[];
+}
+
+/** One file that holds the trace, the page and its script, and fetches nothing. */
+export class HtmlExporter implements Exporter, TimelineSink {
+  readonly #timeline = new Timeline(this);
+  readonly #kernels = new Kernels();
+  readonly #rows: Rows;
+  /** Indexed by the lane's id less one. Each has a row for each level. */
+  readonly #lanes: { lane: Lane; rows: Row[] }[] = [];
+  readonly #frames = new Map<ProcessInfo, { row: Row; kernel: number; lastNs: number }>();
+  readonly #counters = new Map<CounterInfo, Series>();
+  readonly #processes = new Set<ProcessInfo>();
+  readonly #groups = [''];
+  readonly #groupsIndex = new Map<string, number>();
+
+  constructor(
+    private readonly write: Write,
+    private readonly conclusions: () => Conclusions,
+    maxSpans = MAX_SPANS,
+  ) {
+    this.#rows = new Rows(maxSpans);
+  }
+
+  add(batch: Batch): void {
+    const { processes } = batch.catalog;
+    if (!this.#processes.has(processes[processes.length - 1]))
+      processes.forEach((each) => this.#processes.add(each));
+    this.#kernels.add(batch);
+    this.#timeline.add(batch);
+  }
+
+  finish(): string[] {
+    const { zones, findings, warnings } = this.conclusions();
+    const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
+    const tracks = this.#tracks();
+    let { firstNs, lastNs } = this.#rows;
+    for (const { timesNs } of this.#counters.values()) {
+      [firstNs, lastNs] = [Math.min(firstNs, timesNs[0]), Math.max(lastNs, timesNs[timesNs.length - 1])];
+    }
+    const durationNs = Math.max(0, lastNs - firstNs);
+    const processes = [...this.#processes];
+    const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
+    const data: ReportData = {
+      title: processes[0]?.command || 'GPU trace',
+      facts: [
+        `${formatCount(zones.reduce((sum, { count }) => sum + count, 0))} zones over ${formatDuration(durationNs)}`,
+        ...(processes.length > 1 ? [`${processes.length} processes`] : []),
+        ...new Set(devices),
+      ],
+      findings: findings.map(({ message }) => message),
+      warnings: [...warnings, ...ownWarnings],
+      kernels: this.#kernels.list(zones),
+      groups: this.#groups,
+      tracks: tracks.map(({ title, rows }) => ({
+        title,
+        rows: rows.map(({ role, length }) => ({ role, length })),
+      })),
+      counters: [...this.#counters].map(([counter, { timesNs, values }]) => ({
+        title: this.#title(counterLabel(counter), counter.process),
+        unit: counter.unit,
+        timesNs: timesNs.map((timeNs) => timeNs - firstNs),
+        values,
+      })),
+      durationNs,
+    };
+    writePage(
+      this.write,
+      encodePayload(
+        data,
+        tracks.flatMap(({ rows }) => rows),
+        firstNs,
+      ),
+    );
+    return ownWarnings;
+  }
+
+  lane(lane: Lane): void {
+    this.#lanes.push({ lane, rows: [] });
+  }
+
+  begin(span: Span, lane: Lane, level: number): void {
+    const row = (this.#lanes[lane.id - 1].rows[level] ??= this.#rows.create(
+      lane.track ? Role.Gpu : Role.Host,
+    ));
+    const kernel = this.#kernels.indexOf(span.name, span.kind);
+    this.#rows.add(row, span.startNs, span.endNs, kernel, span.groups ? this.#indexOfGroups(span.groups) : 0);
+  }
+
+  /** A frame is drawn from the mark before it to its own. */
+  frame(process: ProcessInfo, timeNs: number): void {
+    const frames = this.#frames.get(process);
+    if (!frames) {
+      const kernel = this.#kernels.define({ text: 'frame', source: undefined }, 'frame');
+      this.#frames.set(process, { row: this.#rows.create(Role.Frames), kernel, lastNs: timeNs });
+    } else if (timeNs >= frames.lastNs) {
+      this.#rows.add(frames.row, frames.lastNs, timeNs, frames.kernel, 0);
+      frames.lastNs = timeNs;
+    }
+  }
+
+  counter(counter: CounterInfo, timeNs: number, value: number): void {
+    if (!this.#counters.has(counter)) this.#counters.set(counter, new Series());
+    this.#counters.get(counter)!.add(timeNs, value);
+  }
+
+  #indexOfGroups(text: string): number {
+    const known = this.#groupsIndex.get(text);
+    if (known !== undefined || this.#groups.length === MAX_GROUPS) return known ?? 0;
+    this.#groupsIndex.set(text, this.#groups.length);
+    return this.#groups.push(text) - 1;
+  }
+
+  #title(name: string, { pid }: ProcessInfo): string {
+    return this.#processes.size > 1 ? `${name} (pid ${pid})` : name;
+  }
+
+  /** For each process: the host, then each queue. */
+  #tracks(): { title: string; rows: Row[] }[] {
+    const tracksOf = memoize<ProcessInfo, Map<Track | undefined, Row[]>>((process) => {
+      const frames = this.#frames.get(process)?.row;
+      return new Map([[undefined, frames?.length ? [frames] : []]]);
+    });
+    const order = ({ track }: Lane): number => track?.index ?? -1;
+    const lanes = this.#lanes.toSorted((a, b) => order(a.lane) - order(b.lane) || a.lane.rank - b.lane.rank);
+    for (const { lane, rows } of lanes) {
+      const tracks = tracksOf(lane.process);
+      tracks.set(lane.track, [...(tracks.get(lane.track) ?? []), ...rows]);
+    }
+    return [...this.#processes].flatMap((process) =>
+      [...tracksOf(process)]
+        .filter(([, rows]) => rows.length > 0)
+        .map(([track, rows]) => ({ title: this.#title(track?.queue?.name ?? 'Host', process), rows })),
+    );
+  }
+
+  #mergeNotes(): string[] {
+    const notes = [];
+    const { resolutionNs, all } = this.#rows;
+    if (resolutionNs > 0) {
+      let [zones, blocks] = [0, 0];
+      for (const row of all) {
+        for (let i = 0; i < row.length; i++) {
+          const count = row.get(i, Field.Count);
+          if (count === 1) continue;
+          zones += count;
+          blocks++;
+        }
+      }
+      notes.push(
+        `The trace has more zones than the report's timeline holds, so ${formatCount(zones)} of them are merged ` +
+          `into ${formatCount(blocks)} blocks, each shorter than ${formatDuration(resolutionNs)}. The table and ` +
+          'the distributions count every zone. To see each one, use --filter or --format perfetto.',
+      );
+    }
+    const thinnedNs = Math.max(0, ...[...this.#counters.values()].map((series) => series.resolutionNs));
+    if (thinnedNs > 0) {
+      notes.push(
+        `Counter plots keep only the lowest and highest sample of each ${formatDuration(thinnedNs)}.`,
+      );
+    }
+    return notes;
+  }
+}

@@ -1,0 +1,84 @@
+// The report's HTML. No text from the trace goes in here: it all travels in the payload, and is shown as text.
+
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import type { Write } from '../exporter';
+import { STYLE } from './style';
+
+const BODY = `
+<header>
+  <h1 id="title">GPU trace</h1>
+  <p id="facts">Loading…</p>
+  <noscript>This report needs JavaScript.</noscript>
+</header>
+<main>
+  <ul id="warnings" aria-label="Warnings"></ul>
+  <ul id="findings" aria-label="Findings"></ul>
+  <section aria-labelledby="timeline-heading">
+    <div class="bar">
+      <h2 id="timeline-heading">Timeline</h2>
+      <output id="matches" for="search"></output>
+      <input id="search" type="search" placeholder="Search zones ( / )" aria-label="Search zones" autocomplete="off">
+      <button id="zoom-out" aria-label="Zoom out">−</button>
+      <button id="zoom-in" aria-label="Zoom in">+</button>
+      <button id="zoom-all">Show all</button>
+    </div>
+    <div id="timeline" tabindex="0" role="application" aria-label="Timeline" aria-describedby="keys">
+      <canvas></canvas><div></div>
+    </div>
+    <p id="keys">Scroll or <kbd>+</kbd> <kbd>−</kbd> to zoom, drag or <kbd>A</kbd> <kbd>D</kbd> to pan, click or arrow keys
+      to select, double-click or <kbd>Enter</kbd> to fit a zone, <kbd>0</kbd> to show all.</p>
+    <p id="selection" aria-live="polite"></p>
+  </section>
+  <div class="columns">
+    <section aria-labelledby="table-heading">
+      <h2 id="table-heading">Zones</h2>
+      <div class="scroller"><table id="table"><thead><tr></tr></thead><tbody></tbody></table></div>
+      <button id="more" hidden></button>
+    </section>
+    <section id="distribution" aria-labelledby="distribution-heading">
+      <h2 id="distribution-heading">Distribution</h2>
+      <div></div>
+    </section>
+  </div>
+</main>
+<div id="tooltip" hidden></div>`;
+
+/** Links the compiled viewer and the modules that it requires into one script. */
+function viewerScript(): string {
+  const modules = new Map<string, string>();
+  const include = (id: string): string => {
+    if (!modules.has(id)) {
+      modules.set(id, '');
+      const source = readFileSync(join(__dirname, '..', `${id}.js`), 'utf8');
+      const link = (_: string, path: string): string => include(posix.join(posix.dirname(id), path));
+      modules.set(id, source.replace(/require\("(\.[^"]+)"\)/g, link));
+    }
+    return `load("${id}")`;
+  };
+  const start = include('html/viewer/main');
+  return `
+const modules = {${[...modules].map(([id, source]) => `\n"${id}"(exports) {\n${source}}`).join(',')}};
+const loaded = {};
+function load(id) {
+  if (!loaded[id]) modules[id]((loaded[id] = {}));
+  return loaded[id];
+}
+${start};`;
+}
+
+export function writePage(write: Write, payload: string): void {
+  const script = viewerScript();
+  const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+  write(`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hash(script)}; style-src ${hash(STYLE)}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>GPU trace</title>
+<style>${STYLE}</style>${BODY}
+<script id="payload" type="application/octet-stream">`);
+  write(payload);
+  write(`</script>\n<script>${script}</script>\n</html>\n`);
+}

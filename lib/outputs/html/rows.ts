@@ -1,0 +1,127 @@
+// Holds the timeline for the report, and merges neighbours when there are more than a page can take.
+
+import type { Role } from './data';
+
+/** The fields of a span, in a row's storage. */
+export const enum Field {
+  Start,
+  End,
+  /** For merged zones, that of the longest. */
+  Kernel,
+  Count,
+  /** For one zone, the index of its workgroup counts; for several, the sum of their durations. */
+  Extra,
+}
+const FIELDS = 5;
+
+/** Storage comes in pieces of this many spans, so that growing copies nothing. The first starts small. */
+const PIECE_SPANS = 4096;
+
+/** Spans in time order, none overlapping: one level of one lane. */
+export class Row {
+  length = 0;
+  readonly #pieces = [new Float64Array(4 * FIELDS)];
+  /** The duration of the longest part of the last span. */
+  #longestNs = 0;
+
+  constructor(readonly role: Role) {}
+
+  get(span: number, field: Field): number {
+    return this.#pieces[(span / PIECE_SPANS) | 0][(span % PIECE_SPANS) * FIELDS + field];
+  }
+
+  /** Joins the last span if together they last less than `resolutionNs`. Returns by how many spans it grew. */
+  add(
+    startNs: number,
+    endNs: number,
+    kernel: number,
+    count: number,
+    extra: number,
+    resolutionNs: number,
+  ): number {
+    const last = this.length - 1;
+    const busyNs = count === 1 ? endNs - startNs : extra;
+    if (last >= 0 && endNs - this.get(last, Field.Start) < resolutionNs) {
+      const before = this.get(last, Field.Count);
+      const beforeNs =
+        before === 1 ? this.get(last, Field.End) - this.get(last, Field.Start) : this.get(last, Field.Extra);
+      const longest = busyNs > this.#longestNs ? kernel : this.get(last, Field.Kernel);
+      this.#set(last, this.get(last, Field.Start), endNs, longest, before + count, beforeNs + busyNs);
+      this.#longestNs = Math.max(this.#longestNs, busyNs);
+      return 0;
+    }
+    this.#set(this.length++, startNs, endNs, kernel, count, extra);
+    this.#longestNs = busyNs;
+    return 1;
+  }
+
+  /** Merges in place at a coarser resolution. */
+  coarsen(resolutionNs: number): void {
+    const { length } = this;
+    this.length = 0;
+    for (let i = 0; i < length; i++) {
+      const [startNs, endNs] = [this.get(i, Field.Start), this.get(i, Field.End)];
+      this.add(
+        startNs,
+        endNs,
+        this.get(i, Field.Kernel),
+        this.get(i, Field.Count),
+        this.get(i, Field.Extra),
+        resolutionNs,
+      );
+    }
+    this.#pieces.length = Math.max(1, Math.ceil(this.length / PIECE_SPANS));
+  }
+
+  #set(span: number, startNs: number, endNs: number, kernel: number, count: number, extra: number): void {
+    const [index, at] = [(span / PIECE_SPANS) | 0, (span % PIECE_SPANS) * FIELDS];
+    let piece = (this.#pieces[index] ??= new Float64Array(PIECE_SPANS * FIELDS));
+    if (at === piece.length) {
+      const grown = new Float64Array(4 * piece.length);
+      grown.set(piece);
+      piece = this.#pieces[index] = grown;
+    }
+    piece[at + Field.Start] = startNs;
+    piece[at + Field.End] = endNs;
+    piece[at + Field.Kernel] = kernel;
+    piece[at + Field.Count] = count;
+    piece[at + Field.Extra] = extra;
+  }
+}
+
+/** All the rows of a report, which together stay under a number of spans. */
+export class Rows {
+  /** 0 until anything has to be merged. */
+  resolutionNs = 0;
+  firstNs = Infinity;
+  lastNs = -Infinity;
+  readonly all: Row[] = [];
+  #spans = 0;
+
+  constructor(private readonly maxSpans: number) {}
+
+  create(role: Role): Row {
+    const row = new Row(role);
+    this.all.push(row);
+    return row;
+  }
+
+  add(row: Row, startNs: number, endNs: number, kernel: number, groups: number): void {
+    this.firstNs = Math.min(this.firstNs, startNs);
+    this.lastNs = Math.max(this.lastNs, endNs);
+    this.#spans += row.add(startNs, endNs, kernel, 1, groups, this.resolutionNs);
+    if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
+  }
+
+  /** Frees a quarter of the room, so that the passes cost a constant for each span added. */
+  #coarsen(): void {
+    do {
+      this.resolutionNs = 2 * this.resolutionNs || 1000;
+      this.#spans = 0;
+      for (const row of this.all) {
+        row.coarsen(this.resolutionNs);
+        this.#spans += row.length;
+      }
+    } while (this.#spans > 0.75 * this.maxSpans + this.all.length);
+  }
+}

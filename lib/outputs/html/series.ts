@@ -1,0 +1,33 @@
+/** Past this many points, a counter keeps only the lowest and the highest of each stretch of time. */
+const MAX_POINTS = 20_000;
+
+/** The samples of one counter, thinned so that no peak is lost. */
+export class Series {
+  timesNs: number[] = [];
+  values: number[] = [];
+  /** 0 until it has been thinned. */
+  resolutionNs = 0;
+
+  add(timeNs: number, value: number): void {
+    this.timesNs.push(Math.max(timeNs, this.timesNs.at(-1) ?? timeNs));
+    if (this.values.push(value) > MAX_POINTS) this.#thin();
+  }
+
+  #thin(): void {
+    const { timesNs, values } = this;
+    this.resolutionNs = Math.max(1, Math.ceil((timesNs[timesNs.length - 1] - timesNs[0]) / (MAX_POINTS / 4)));
+    const stretchOf = (i: number): number => Math.floor(timesNs[i] / this.resolutionNs);
+    const kept: number[] = [];
+    for (let from = 0, to = 0; from < values.length; from = to) {
+      let [low, high] = [from, from];
+      for (; to < values.length && stretchOf(to) === stretchOf(from); to++) {
+        if (values[to] < values[low]) low = to;
+        if (values[to] > values[high]) high = to;
+      }
+      kept.push(Math.min(low, high));
+      if (low !== high) kept.push(Math.max(low, high));
+    }
+    this.timesNs = kept.map((i) => timesNs[i]);
+    this.values = kept.map((i) => values[i]);
+  }
+}

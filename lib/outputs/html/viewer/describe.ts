@@ -1,0 +1,25 @@
+import { formatCount, formatDuration, printable } from '../../text';
+import { Role } from '../data';
+import type { Pick, Report } from './model';
+
+/** A span in words: its name, then a line for each thing that is known of it. */
+export function describeSpan(report: Report, { row, index }: Pick): string[] {
+  const kernel = report.kernels[row.kernel[index]];
+  const name = printable(kernel.name, 300);
+  const duration = formatDuration(row.endNs[index] - row.startNs[index]);
+  const where = `at ${(row.startNs[index] / 1e6).toFixed(3)} ms on ${printable(row.track, 100)}`;
+  if (row.count[index] > 1) {
+    const busy = formatDuration(row.coveredNs[index + 1] - row.coveredNs[index]);
+    const merged = `${formatCount(row.count[index])} merged zones`;
+    return [merged, `${busy} in ${duration}, among them ${name}`, where];
+  }
+  const groups = report.groups[row.groups[index]];
+  return [
+    name,
+    [duration, row.role === Role.Host ? 'on the host' : kernel.kind, groups && `${groups} workgroups`]
+      .filter(Boolean)
+      .join(', '),
+    where,
+    printable(kernel.source, 300),
+  ].filter(Boolean);
+}

@@ -1,0 +1,93 @@
+// The report's data, unpacked for drawing.
+
+import type { ReportData, Role } from '../data';
+
+/** Spans in time order, none overlapping, in columns. */
+export interface Row {
+  readonly role: Role;
+  /** The title of its track. */
+  readonly track: string;
+  readonly startNs: Float64Array;
+  readonly endNs: Float64Array;
+  readonly kernel: Uint32Array;
+  /** How many zones each span stands for. */
+  readonly count: Uint32Array;
+  readonly groups: Uint16Array;
+  /** One longer than the others: the time that all spans before each one cover. */
+  readonly coveredNs: Float64Array;
+}
+
+export interface Report extends ReportData {
+  /** Those of each track in turn. */
+  readonly rows: readonly Row[];
+}
+
+/** One span. */
+export interface Pick {
+  readonly row: Row;
+  readonly index: number;
+}
+
+/** The first index below `length` for which `holds`, which must then hold for all later ones; else `length`. */
+export function firstIndex(length: number, holds: (index: number) => boolean, from = 0): number {
+  let [low, high] = [from, length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (holds(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+/** The span at a time, or else the closest. */
+export function nearestSpan(row: Row, timeNs: number): Pick & { distanceNs: number } {
+  const { startNs, endNs } = row;
+  const after = firstIndex(endNs.length, (i) => endNs[i] >= timeNs);
+  const toAfter = after < endNs.length ? Math.max(0, startNs[after] - timeNs) : Infinity;
+  const toBefore = after > 0 ? timeNs - endNs[after - 1] : Infinity;
+  return { row, index: toBefore < toAfter ? after - 1 : after, distanceNs: Math.min(toBefore, toAfter) };
+}
+
+async function inflate(base64: string): Promise<Uint8Array> {
+  const text = atob(base64);
+  const packed = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const stream = new Response(packed).body!.pipeThrough(new DecompressionStream('gzip'));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+export async function decodeReport(base64: string): Promise<Report> {
+  const bytes = await inflate(base64);
+  let at = 4 + new DataView(bytes.buffer).getUint32(0, true);
+  const data = JSON.parse(new TextDecoder().decode(bytes.subarray(4, at))) as ReportData;
+
+  const varint = (): number => {
+    let value = 0;
+    let scale = 1;
+    for (; bytes[at] > 0x7f; scale *= 128) value += (bytes[at++] & 0x7f) * scale;
+    return value + bytes[at++] * scale;
+  };
+  const readRow = (track: string, role: Role, length: number): Row => {
+    const [startNs, endNs] = [new Float64Array(length), new Float64Array(length)];
+    const [kernel, count, groups] = [
+      new Uint32Array(length),
+      new Uint32Array(length),
+      new Uint16Array(length),
+    ];
+    const coveredNs = new Float64Array(length + 1);
+    for (let i = 0, reachedNs = 0; i < length; i++) {
+      startNs[i] = reachedNs + varint();
+      endNs[i] = reachedNs = startNs[i] + varint();
+      kernel[i] = varint();
+      count[i] = varint();
+      const extra = varint();
+      if (count[i] === 1) groups[i] = extra;
+      coveredNs[i + 1] = coveredNs[i] + (count[i] === 1 ? endNs[i] - startNs[i] : extra);
+    }
+    return { role, track, startNs, endNs, kernel, count, groups, coveredNs };
+  };
+  const rows = data.tracks.flatMap(({ title, rows }) =>
+    rows.map(({ role, length }) => readRow(title, role, length)),
+  );
+  return { ...data, rows };
+}

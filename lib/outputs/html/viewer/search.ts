@@ -1,0 +1,42 @@
+import { firstIndex, type Pick, type Report, type Row } from './model';
+
+/** The kernels whose name holds a text, whatever its case, and their spans. */
+export class Matches {
+  /** For each kernel. */
+  readonly kernels: readonly boolean[];
+  /** For every row, the indices of its spans that match. */
+  readonly spans = new Map<Row, Uint32Array>();
+
+  constructor(report: Report, text: string) {
+    const wanted = text.toLowerCase();
+    this.kernels = report.kernels.map(({ name }) => name.toLowerCase().includes(wanted));
+    for (const row of report.rows) {
+      const indices = new Uint32Array(row.kernel.length);
+      let found = 0;
+      for (let i = 0; i < indices.length; i++) {
+        if (this.kernels[row.kernel[i]]) indices[found++] = i;
+      }
+      this.spans.set(row, indices.slice(0, found));
+    }
+  }
+
+  /** The match that starts next after `from`, or with `step` -1 last before it. It goes round at the ends. */
+  next(from: Pick | undefined, step: 1 | -1): Pick | undefined {
+    const fromNs = from ? from.row.startNs[from.index] : -step * Infinity;
+    let best: Pick | undefined;
+    // Spans that start together are visited row by row.
+    let passed = false;
+    for (const [row, indices] of step > 0 ? this.spans : [...this.spans].reverse()) {
+      const isAhead = (i: number): boolean => {
+        if (row === from?.row) return (i - from.index) * step > 0;
+        return (row.startNs[i] - fromNs) * step > 0 || (passed && row.startNs[i] === fromNs);
+      };
+      const edge = firstIndex(indices.length, (n) => isAhead(indices[n]) === step > 0);
+      const index = indices[step > 0 ? edge : edge - 1] as number | undefined;
+      passed ||= row === from?.row;
+      if (index === undefined) continue;
+      if (!best || (row.startNs[index] - best.row.startNs[best.index]) * step < 0) best = { row, index };
+    }
+    return best ?? (from && this.next(undefined, step));
+  }
+}

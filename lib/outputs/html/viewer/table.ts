@@ -1,0 +1,136 @@
+import { formatCount, formatDuration, formatPercent, printable } from '../../text';
+import type { Kernel } from '../data';
+import { byId, element } from './dom';
+import type { Theme } from './theme';
+
+const PAGE_ROWS = 200;
+
+interface Column {
+  readonly heading: string;
+  readonly hint?: string;
+  readonly key: 'name' | 'kind' | 'count' | 'totalNs' | 'selfNs' | 'medianNs' | 'p95Ns' | 'maxNs';
+  readonly text: (kernel: Kernel) => string;
+}
+
+function columnsFor(wholeNs: number): Column[] {
+  const time = (heading: string, key: Column['key'] & `${string}Ns`): Column => ({
+    heading,
+    key,
+    text: (kernel) => formatDuration(kernel[key]),
+  });
+  return [
+    { heading: 'Name', key: 'name', text: ({ name }) => printable(name, 300) },
+    { heading: 'Kind', key: 'kind', text: ({ kind }) => kind },
+    { heading: 'Count', key: 'count', text: ({ count }) => formatCount(count) },
+    time('Total', 'totalNs'),
+    {
+      heading: 'Share',
+      hint: 'Of all GPU time, without the time of the zones inside',
+      key: 'selfNs',
+      text: ({ selfNs }) => formatPercent(selfNs / (wholeNs || 1)),
+    },
+    time('Median', 'medianNs'),
+    time('p95', 'p95Ns'),
+    time('Max', 'maxNs'),
+  ];
+}
+
+/** The sortable table. A row stands for a kernel, by its index in the report. */
+export class Table {
+  readonly #table = byId<HTMLTableElement>('table');
+  readonly #columns: Column[];
+  readonly #buttons = new Map<number, HTMLButtonElement>();
+  #sortedBy: Column;
+  #descending = true;
+  #shown = PAGE_ROWS;
+  #selected = -1;
+  #filter: readonly boolean[] | undefined;
+
+  constructor(
+    private readonly kernels: readonly Kernel[],
+    private theme: Theme,
+    private readonly onSelect: (kernel: number) => void,
+  ) {
+    this.#columns = columnsFor(kernels.reduce((sum, { selfNs }) => sum + selfNs, 0));
+    this.#sortedBy = this.#columns.find(({ key }) => key === 'selfNs')!;
+    for (const column of this.#columns) {
+      const button = element('button', '', column.heading);
+      button.title = column.hint ?? '';
+      button.addEventListener('click', () => this.#sort(column));
+      this.#table.tHead!.rows[0].append(Object.assign(element('th', '', button), { scope: 'col' }));
+    }
+    byId('more').addEventListener('click', () => {
+      this.#shown *= 5;
+      this.#render();
+    });
+    this.#render();
+  }
+
+  /** The kernel in the first row. */
+  get first(): number | undefined {
+    const [kernel] = this.#buttons.keys();
+    return kernel;
+  }
+
+  setTheme(theme: Theme): void {
+    this.theme = theme;
+    this.#render();
+  }
+
+  setFilter(filter: readonly boolean[] | undefined): void {
+    this.#filter = filter;
+    this.#render();
+  }
+
+  setSelected(kernel: number): void {
+    this.#buttons.get(this.#selected)?.setAttribute('aria-pressed', 'false');
+    this.#buttons.get(kernel)?.setAttribute('aria-pressed', 'true');
+    this.#selected = kernel;
+  }
+
+  #sort(column: Column): void {
+    this.#descending =
+      column === this.#sortedBy ? !this.#descending : column.key !== 'name' && column.key !== 'kind';
+    this.#sortedBy = column;
+    this.#render();
+  }
+
+  #render(): void {
+    const { kernels } = this;
+    const { key } = this.#sortedBy;
+    const collator = new Intl.Collator(undefined, { numeric: true });
+    const ascending = (a: number, b: number): number =>
+      key === 'name' || key === 'kind'
+        ? collator.compare(kernels[a][key], kernels[b][key])
+        : kernels[a][key] - kernels[b][key];
+    const order = [...kernels.keys()]
+      .filter((i) => kernels[i].count > 0 && (this.#filter?.[i] ?? true))
+      .sort((a, b) => (this.#descending ? ascending(b, a) : ascending(a, b)));
+
+    this.#columns.forEach((column, i) => {
+      const direction = this.#descending ? 'descending' : 'ascending';
+      this.#table.tHead!.rows[0].cells[i].ariaSort = column === this.#sortedBy ? direction : null;
+    });
+    this.#buttons.clear();
+    const body = this.#table.tBodies[0];
+    body.replaceChildren();
+    for (const kernel of order.slice(0, this.#shown)) body.append(this.#row(kernel));
+    const more = byId('more');
+    more.hidden = order.length <= this.#shown;
+    more.textContent = `Show more of the ${formatCount(order.length)} rows`;
+  }
+
+  #row(kernel: number): HTMLTableRowElement {
+    const [name, ...rest] = this.#columns.map(({ text }) => text(this.kernels[kernel]));
+    const swatch = element('span', 'swatch');
+    swatch.style.background = this.theme.zones[kernel];
+    const button = element('button', '', swatch, name);
+    button.title = name;
+    button.ariaPressed = `${kernel === this.#selected}`;
+    this.#buttons.set(kernel, button);
+    const heading = Object.assign(element('th', '', button), { scope: 'row' });
+    const row = element('tr', '', heading, ...rest.map((text) => element('td', '', text)));
+    row.addEventListener('click', () => this.onSelect(kernel));
+    return row;
+  }
+}

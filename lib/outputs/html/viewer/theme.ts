@@ -1,0 +1,39 @@
+import type { Kernel } from '../data';
+
+/** The colours of the style sheet, as they are now, for the canvas. */
+export interface Theme {
+  readonly page: string;
+  readonly panel: string;
+  readonly line: string;
+  readonly text: string;
+  readonly muted: string;
+  readonly accent: string;
+  /** For each kernel. */
+  readonly zones: readonly string[];
+}
+
+const HUES = 24;
+
+/** It shares no factor with HUES, and keeps the costliest kernels far apart in hue. */
+const HUE_STEP = 7;
+
+/** Containers that the program did not name stay grey, so that colour marks the work. */
+const PLAIN_KINDS = ['submit', 'frame'];
+
+export function readTheme(kernels: readonly Kernel[]): Theme {
+  const style = getComputedStyle(document.documentElement);
+  const read = (name: string): string => style.getPropertyValue(`--${name}`).trim();
+  const [lightness, chroma] = [read('zone-lightness'), read('zone-chroma')];
+  const zones = new Array<string>(kernels.length).fill(read('plain-zone'));
+  [...kernels.keys()]
+    .filter((i) => !PLAIN_KINDS.includes(kernels[i].kind))
+    .sort((a, b) => kernels[b].selfNs - kernels[a].selfNs)
+    .forEach((kernel, rank) => {
+      zones[kernel] =
+        `oklch(${lightness} ${chroma} ${(250 + ((rank * HUE_STEP) % HUES) * (360 / HUES)) % 360})`;
+    });
+  const [page, panel, line, text, muted, accent] = ['page', 'panel', 'line', 'text', 'muted', 'accent'].map(
+    read,
+  );
+  return { page, panel, line, text, muted, accent, zones };
+}

@@ -1,0 +1,102 @@
+import type { Batch } from '../../trace/batch';
+import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
+import { KINDS } from '../../trace/format';
+import { type Exporter, memoize, type Write } from '../exporter';
+import type { HostEvent } from '../host-events';
+import { counterLabel, displayRank, submitsLabel } from '../labels';
+import type { Lane, Span } from '../lanes';
+import { Timeline, type TimelineSink } from '../timeline';
+import { mergeHostEvents } from './merge';
+import { EventType, PacketWriter } from './packets';
+
+/** Perfetto's own format: less than half the size of the JSON, and quicker to open. */
+export class PerfettoExporter implements Exporter, TimelineSink {
+  readonly #packets: PacketWriter;
+  readonly #timeline = new Timeline(this);
+  readonly #processTracks = new Map<number, number>();
+  /** Indexed by the lane's id. */
+  readonly #laneTracks: number[] = [];
+  #flows = 0;
+  /** The arrow that ends at the next span. */
+  #flowIn = 0;
+
+  readonly #submitTrack = memoize((track: Track) =>
+    this.#track(track.process, submitsLabel(track), displayRank(track, -1)),
+  );
+  readonly #frameTrack = memoize((process: ProcessInfo) =>
+    this.#track(process, 'frames', displayRank(undefined, -1)),
+  );
+  readonly #counterTrack = memoize((counter: CounterInfo) => {
+    const { pid, command } = counter.process;
+    return this.#out.counterTrack(this.#processTrack(pid, command), counterLabel(counter), counter.unit);
+  });
+
+  constructor(
+    write: Write,
+    private readonly hostEvents: readonly HostEvent[] = [],
+  ) {
+    this.#packets = new PacketWriter(write);
+  }
+
+  add(batch: Batch): void {
+    this.#timeline.add(batch);
+  }
+
+  finish(): string[] {
+    const warnings = mergeHostEvents(this.hostEvents, this.#packets, (pid) =>
+      this.#processTrack(pid, 'node'),
+    );
+    this.#packets.flush();
+    return [...this.#timeline.warnings(), ...warnings];
+  }
+
+  lane({ id, process, name, track, rank }: Lane): void {
+    this.#laneTracks[id] = this.#track(process, name, displayRank(track, rank));
+  }
+
+  submit({ submitNs }: Span, { track }: Lane): void {
+    const flowOut = (this.#flowIn = ++this.#flows);
+    this.#out.event(EventType.Instant, this.#submitTrack(track!), submitNs, 'host', 'submit', { flowOut });
+  }
+
+  begin(span: Span, lane: Lane): void {
+    const { name, frame, groups, busyNs, shared } = span;
+    const args = lane.track && {
+      frame,
+      groups,
+      busyNs: busyNs === span.endNs - span.startNs ? undefined : busyNs,
+      shared: shared || undefined,
+    };
+    const category = lane.track ? KINDS[span.kind] : 'host';
+    const details = { source: name.source, flowIn: this.#flowIn, args };
+    this.#out.event(EventType.Begin, this.#laneTracks[lane.id], span.startNs, category, name.text, details);
+    this.#flowIn = 0;
+  }
+
+  end(span: Span, lane: Lane): void {
+    this.#packets.end(this.#laneTracks[lane.id], span.endNs);
+  }
+
+  frame(process: ProcessInfo, timeNs: number): void {
+    this.#out.event(EventType.Instant, this.#frameTrack(process), timeNs, 'host', 'frame');
+  }
+
+  counter(counter: CounterInfo, timeNs: number, value: number): void {
+    this.#out.counter(this.#counterTrack(counter), timeNs, value);
+  }
+
+  /** The writer, on the timeline's clock. */
+  get #out(): PacketWriter {
+    this.#packets.originNs = this.#timeline.originNs;
+    return this.#packets;
+  }
+
+  #track({ pid, command }: ProcessInfo, name: string, rank: number): number {
+    return this.#packets.track(this.#processTrack(pid, command), name, rank);
+  }
+
+  #processTrack(pid: number, name: string): number {
+    if (!this.#processTracks.has(pid)) this.#processTracks.set(pid, this.#packets.processTrack(pid, name));
+    return this.#processTracks.get(pid)!;
+  }
+}
