@@ -57,9 +57,11 @@ export class Calibration {
     this.rateError += elapsedNs * WANDER;
     for (const earlier of this.#points) {
       const baselineNs = point.hostNs - earlier.hostNs;
-      const error = (point.errorNs + earlier.errorNs) / baselineNs + baselineNs * WANDER;
+      const baselineTicks = point.x - earlier.x;
+      // Readings are whole ticks, so their difference may be off by one.
+      const error = (point.errorNs + earlier.errorNs) / baselineNs + 1 / baselineTicks + baselineNs * WANDER;
       if (error < this.rateError) {
-        this.rate = baselineNs / (point.x - earlier.x);
+        this.rate = baselineNs / baselineTicks;
         this.rateError = error;
       }
     }

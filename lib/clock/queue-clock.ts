@@ -90,30 +90,38 @@ export class QueueClock {
 
     let [start, end] = this.#calibrated(reading, spanTicks, earliestNs, sound) ?? [];
     if (!start || !end) {
+      // The calibration is trusted, so the timestamp from which the others count is the wrong one.
+      if (!sound && this.#calibration && !this.#distrusted) return DropReason.Impossible;
+      this.stats.clock = 'estimated';
       start = sound
         ? this.#estimate.place(baseTicks, period, submitNs, completeNs - spanNs)
         : { hostNs: submitNs, errorNs: completeNs - submitNs };
       end = { hostNs: start.hostNs + spanNs, errorNs: start.errorNs + spanNs * MAX_DRIFT };
     }
 
-    this.startNs = Math.round(Math.max(Math.min(start.hostNs, completeNs - spanNs), earliestNs));
-    this.nsPerTick = period;
-    const excessNs = this.startNs + spanNs - end.hostNs;
-    if (spanTicks > 0 && Math.abs(excessNs) > DRIFT_TOLERANCE_NS) {
-      // Twice the drift, so that back-to-back submissions catch up instead of each starting later than the last.
-      const drift =
-        this.stats.clock === 'calibrated' ? Math.abs(this.#calibration!.rate / period - 1) : MAX_DRIFT;
-      const limitNs = 2 * drift * spanNs;
-      this.nsPerTick -= Math.max(-limitNs, Math.min(excessNs, limitNs)) / spanTicks;
-    }
-    this.#endNs = this.startNs + Math.round(spanTicks * this.nsPerTick);
-    if (sound) {
-      // Moving the start up to the submit or to the work before takes it no further from the truth than that was.
-      const driftNs = Math.abs(this.#endNs - this.startNs - (end.hostNs - start.hostNs));
-      const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period;
-      this.stats.clockErrorNs = Math.max(this.stats.clockErrorNs, Math.ceil(errorNs));
-    }
+    const durationNs = Math.min(
+      this.#lessDrift(spanNs, end.hostNs - Math.max(start.hostNs, earliestNs), period),
+      Math.max(completeNs - earliestNs, spanNs * (1 - MAX_DRIFT)),
+    );
+    this.startNs = Math.round(Math.max(Math.min(start.hostNs, completeNs - durationNs), earliestNs));
+    this.nsPerTick = durationNs === spanNs ? period : durationNs / spanTicks;
+    this.#endNs = this.startNs + Math.round(durationNs);
+    // Moving the start up to the submit or to the work before takes it no further from the truth than that was.
+    const driftNs = Math.abs(durationNs - (end.hostNs - start.hostNs));
+    const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period;
+    this.stats.clockErrorNs = Math.max(this.stats.clockErrorNs, Math.ceil(errorNs));
     return DropReason.None;
+  }
+
+  /** A submission's duration, moved from what its ticks say towards what the host's clock says, as drift allows. */
+  #lessDrift(spanNs: number, onHostNs: number, period: number): number {
+    const excessNs = spanNs - onHostNs;
+    if (Math.abs(excessNs) <= DRIFT_TOLERANCE_NS) return spanNs;
+    const drift =
+      this.stats.clock === 'calibrated' ? Math.abs(this.#calibration!.rate / period - 1) : MAX_DRIFT;
+    // Twice the drift, so that back-to-back submissions catch up instead of each starting later than the last.
+    const limitNs = 2 * drift * spanNs;
+    return spanNs - Math.max(-limitNs, Math.min(excessNs, limitNs));
   }
 
   #usablePeriod(): number {
@@ -149,7 +157,6 @@ export class QueueClock {
       this.#distrusted = completeNs > this.#jumpedAtNs + AROUND_JUMP_NS;
       if (this.#distrusted) this.#doubtCalibration('disagree with the timestamps of real work');
     }
-    this.stats.clock = 'estimated';
     return undefined;
   }
 
