@@ -3,7 +3,13 @@ import type { Batch } from './batch';
 import { BatchBuilder } from './batch-builder';
 import { crc32 } from './crc32';
 import { MalformedRecord } from './cursor';
-import { CHUNK_HEADER_BYTES, CHUNK_MAGIC, FORMAT_VERSION, RECORD_HEADER_BYTES } from './format';
+import {
+  CHUNK_HEADER_BYTES,
+  CHUNK_MAGIC,
+  FORMAT_VERSION,
+  MAX_RECORD_BYTES,
+  RECORD_HEADER_BYTES,
+} from './format';
 import { ProcessDecoder } from './process-decoder';
 
 const MAGIC = Buffer.from(CHUNK_MAGIC, 'latin1');
@@ -24,7 +30,9 @@ export class FileDecoder {
   readonly #processes = new Map<bigint, ProcessDecoder>();
   /** Whose chunk is being read; undefined at the start, and from damage up to the next chunk. */
   #process: ProcessDecoder | undefined;
+  /** The bytes that are not decoded yet: a view of `#store`. */
   #held: Buffer = Buffer.alloc(0);
+  #store: Buffer = Buffer.alloc(0);
   /** Where `#held` lies in the file. */
   #offset = 0;
   #damagedAt: number | undefined;
@@ -34,7 +42,7 @@ export class FileDecoder {
 
   /** Takes the next bytes of the file, and returns what they complete. */
   push(bytes: Buffer): Batch {
-    this.#held = Buffer.concat([this.#held, bytes]);
+    this.#hold(bytes);
     if (this.#offset === 0) this.#checkStart();
     this.#parse(false);
     return this.#out.take();
@@ -68,6 +76,18 @@ export class FileDecoder {
       );
     }
     return out.take(this.#damagedAt === undefined && !cut && unended.length === 0);
+  }
+
+  /** The store doubles as it grows, so that a long record is not copied again for each of its pieces. */
+  #hold(bytes: Buffer): void {
+    const held = this.#held;
+    const length = held.length + bytes.length;
+    if (length > this.#store.length) {
+      this.#store = Buffer.allocUnsafeSlow(Math.min(2 * length, MAX_RECORD_BYTES + bytes.length));
+    }
+    if (held.buffer !== this.#store.buffer || held.byteOffset > 0) held.copy(this.#store);
+    bytes.copy(this.#store, held.length);
+    this.#held = this.#store.subarray(0, length);
   }
 
   #checkStart(): void {

@@ -6,8 +6,10 @@ export const FORMAT_VERSION = 1;
 export const CHUNK_MAGIC = 'GPUTRACE';
 export const CHUNK_HEADER_BYTES = 24;
 
-/** Type (1), payload length (3), checksum (4). The length's width bounds a record at 16 MiB. */
+/** Type (1), payload length (3), checksum (4). */
 export const RECORD_HEADER_BYTES = 8;
+/** All that the length's width allows. */
+export const MAX_RECORD_BYTES = RECORD_HEADER_BYTES + 2 ** 24;
 
 export const enum RecordType {
   Process = 1,

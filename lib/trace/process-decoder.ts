@@ -13,7 +13,7 @@ import {
   RESET_METHODS,
 } from './format';
 import { Frames } from './frames';
-import { type ProcessScope, QueueDecoder } from './queue-decoder';
+import { neverEnded, type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from './types';
 import { type Source, Windows } from './windows';
 
@@ -253,8 +253,4 @@ export class ProcessDecoder implements ProcessScope {
     if (table.size === MAX_DEFINITIONS) throw new MalformedRecord('too many definitions');
     return true;
   }
-}
-
-export function neverEnded(name: string): string {
-  return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
 }

@@ -48,6 +48,10 @@ export interface ProcessScope {
   lastId: number;
 }
 
+export function neverEnded(name: string): string {
+  return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
+}
+
 /** Pairs up the begin and end events of one queue's submissions, in the order in which they ran. */
 export class QueueDecoder implements Source {
   sequence = -1;
@@ -56,6 +60,8 @@ export class QueueDecoder implements Source {
   readonly #open: OpenZone[] = [];
   #depth = 0;
   readonly #labels: (Enclosure & { extent: Extent })[] = [];
+  /** The program's zones that were counted as dropped while open, and must not be again when they end. */
+  #countedEarly = 0;
   #idleNs = 0;
   #lastEndNs = NaN;
 
@@ -135,6 +141,7 @@ export class QueueDecoder implements Source {
     let ticks = 0;
     let programId = 0;
     let reachedNs = startNs;
+    let bracketed = false;
     while (!events.done) {
       const tag = events.byte();
       const kind: Kind = tag & EventBits.Kind;
@@ -157,6 +164,8 @@ export class QueueDecoder implements Source {
           work.endNs = timeNs;
           work.reason = submit.reason || reason;
           submit.selfNs = work.spareNs;
+          if (!bracketed) throw new MalformedRecord('a submission ends that has not begun');
+          bracketed = false;
           if (submit.id) this.#deliver(submit, submit.rootId, timeNs, reason);
         } else if (wanted) {
           this.#end(kind, programId, timeNs, reason);
@@ -182,13 +191,14 @@ export class QueueDecoder implements Source {
       zone.idleNs = this.#idleNs;
       zone.selfNs = 0;
       zone.reason = reason;
+      bracketed ||= kind === Kind.Submit;
       if (kind === Kind.Submit || !wanted) continue;
 
       const parent = this.#timedAbove(this.#depth);
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       zone.rootId = rootId;
       zone.depth = parent ? parent.depth + 1 : rootDepth;
-      if (++this.#depth > MAX_OPEN) this.#remove(0);
+      if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }
     if (!unplaced) this.#lastEndNs = reachedNs;
     return work;
@@ -209,7 +219,9 @@ export class QueueDecoder implements Source {
       index--;
     if (index < 0) {
       // A label may be closed that was opened before tracing began, or never: that is no zone.
-      if (kind === Kind.Zone) this.scope.out.drop(DropReason.Unpaired);
+      if (kind !== Kind.Zone) return;
+      if (this.#countedEarly > 0) this.#countedEarly--;
+      else this.scope.out.drop(DropReason.Unpaired);
       return;
     }
     const zone = open[index];
@@ -218,6 +230,14 @@ export class QueueDecoder implements Source {
     this.#deliver(zone, parentId, timeNs, reason);
     if (index === this.#depth - 1) this.#depth--;
     else this.#remove(index);
+  }
+
+  #dropOutermost(): void {
+    const { name, kind } = this.#open[0];
+    this.scope.out.warn(neverEnded(this.track.process.names[name].text));
+    this.scope.out.drop(DropReason.Unpaired);
+    if (kind === Kind.Zone) this.#countedEarly++;
+    this.#remove(0);
   }
 
   /** Takes out a zone that is not the innermost. Those that began inside it outlast it, so it is not their parent. */
