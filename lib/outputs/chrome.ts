@@ -1,4 +1,4 @@
-// The Trace Event Format, which chrome://tracing, Perfetto and speedscope read.
+// The Trace Event Format, which Chrome's Performance panel and Perfetto read.
 
 import type { Batch } from '../trace/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../trace/catalog';
@@ -15,6 +15,18 @@ const FIRST_LANE_TID = 1_000_000_000;
 const FIRST_OTHER_TID = 2_000_000_000;
 
 const quote = (text: string): string => JSON.stringify(text);
+
+/**
+ * Viewers add `ts` and `dur` as doubles, and drop an event that then runs a hair into its neighbour. This is the
+ * `dur` whose sum lands just on `endUs`: the true one if it does, else one that is off by a double's last bit.
+ */
+function fittedDuration(startUs: number, endUs: number, durationNs: number): number {
+  let durationUs = durationNs / 1000;
+  for (let scale = 1e4; startUs + durationUs !== endUs && scale < 1e16; scale *= 10) {
+    durationUs = Math.round((endUs - startUs) * scale) / scale;
+  }
+  return durationUs;
+}
 
 export class ChromeExporter implements Exporter, TimelineSink {
   readonly #out: TextBuffer;
@@ -77,13 +89,17 @@ export class ChromeExporter implements Exporter, TimelineSink {
   begin(span: Span, lane: Lane): void {
     const name = this.#name(span.name);
     const durationNs = span.endNs - span.startNs;
+    const start = this.#time(span.startNs);
+    const durationUs = fittedDuration(Number(start), Number(this.#time(span.endNs)), durationNs);
     let args = lane.track ? `"frame":${span.frame}${name.source}` : name.source.slice(1);
     if (span.groups) args += `,"groups":"${span.groups}"`;
     if (span.busyNs !== durationNs) args += `,"busyNs":${span.busyNs}`;
+    // After some weeks of uptime, that last bit is worth a nanosecond.
+    if (Math.round(1000 * durationUs) !== durationNs) args += `${args && ','}"durationNs":${durationNs}`;
     if (span.shared) args += ',"shared":true';
     this.#event(
       `"ph":"X","name":${name.text},"cat":"${lane.track ? KINDS[span.kind] : 'host'}",${this.#laneThread(lane)},` +
-        `"ts":${this.#time(span.startNs)},"dur":${durationNs / 1000}${this.#flowIn},"args":{${args}}`,
+        `"ts":${start},"dur":${durationUs}${this.#flowIn},"args":{${args}}`,
     );
     this.#flowIn = '';
   }

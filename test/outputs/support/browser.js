@@ -2,21 +2,29 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { chromium } = require('playwright-core');
 
-const OFFLINE_FLAGS = [
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  '--no-first-run',
-];
+/** No name resolves, so nothing that a test opens can reach the network. */
+const OFFLINE_FLAGS = ['--host-resolver-rules=MAP * ~NOTFOUND'];
 
-/** Starts the Chromium on the PATH, without a window. */
+/** Starts the Chromium on the PATH, without a window. Playwright turns its sandbox off, which containers need. */
 function launchChromium() {
   const executablePath = ['chromium', 'chromium-browser']
     .flatMap((name) => process.env.PATH.split(path.delimiter).map((directory) => path.join(directory, name)))
     .find((file) => fs.existsSync(file));
   if (!executablePath) throw new Error('Chromium is not on the PATH. Run `npm test`, which installs it.');
-  // Its sandbox refuses to start as root.
-  return chromium.launch({ executablePath, args: OFFLINE_FLAGS, chromiumSandbox: process.getuid?.() !== 0 });
+  return chromium.launch({ executablePath, args: OFFLINE_FLAGS });
 }
 
-module.exports = { launchChromium };
+/** One browser for the tests of the calling file. Returns a function that opens a page in it. */
+function useChromium() {
+  let browser;
+  beforeAll(async () => (browser = await launchChromium()));
+  afterEach(() => Promise.all(browser?.contexts().map((context) => context.close()) ?? []));
+  afterAll(() => browser?.close());
+  return async (options) => {
+    const page = await browser.newPage({ viewport: { width: 1280, height: 1000 }, ...options });
+    page.setDefaultTimeout(120_000);
+    return page;
+  };
+}
+
+module.exports = { launchChromium, useChromium };
