@@ -12,6 +12,9 @@ const TRACK_GAP = 6;
 /** The least time that may fill the view. */
 const MIN_VIEW_NS = 50;
 
+/** The share of the trace's length that is left free at each end, so that its first and last zones show. */
+const MARGIN = 0.005;
+
 /** A strip across the timeline. `top` counts from under the ruler. */
 export type Band = { top: number; height: number } & (
   | { type: 'title'; text: string }
@@ -47,16 +50,18 @@ export function formatValue(value: number, unit: string): string {
   return `${value.toLocaleString('en-US', { maximumSignificantDigits: 4 })} ${unit}`.trim();
 }
 
-/** The stretch of time in view. It never leaves the trace. */
+/** The stretch of time in view. It never leaves the trace and its margins. */
 export class View {
-  fromNs = 0;
+  fromNs: number;
   lengthNs: number;
   /** In CSS pixels. */
   width = 1;
+  readonly #earliestNs: number;
   readonly #wholeNs: number;
 
   constructor(durationNs: number) {
-    this.lengthNs = this.#wholeNs = Math.max(durationNs, MIN_VIEW_NS);
+    this.fromNs = this.#earliestNs = -MARGIN * durationNs;
+    this.lengthNs = this.#wholeNs = Math.max((1 + 2 * MARGIN) * durationNs, MIN_VIEW_NS);
   }
 
   get nsPerPixel(): number {
@@ -73,7 +78,10 @@ export class View {
 
   show(fromNs: number, lengthNs: number): void {
     this.lengthNs = this.#allowed(lengthNs);
-    this.fromNs = Math.min(Math.max(fromNs, 0), this.#wholeNs - this.lengthNs);
+    this.fromNs = Math.min(
+      Math.max(fromNs, this.#earliestNs),
+      this.#earliestNs + this.#wholeNs - this.lengthNs,
+    );
   }
 
   centre(timeNs: number, lengthNs: number): void {

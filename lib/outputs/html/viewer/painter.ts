@@ -92,16 +92,16 @@ export class Painter {
     const { startNs, endNs, coveredNs } = row;
     const length = (subset ?? startNs).length;
     const spanAt = (n: number): number => (subset ? subset[n] : n);
+    const colorOf = (i: number): string => this.#toRgb(theme.zones[row.kernel[i]]);
     for (let n = firstIndex(length, (k) => endNs[spanAt(k)] >= view.fromNs); n < length;) {
       const i = spanAt(n);
       const left = Math.max(view.xOf(startNs[i]), 0);
       if (left >= view.width) break;
       const width = Math.min(view.xOf(endNs[i]), view.width) - left;
-      const color = this.#toRgb(theme.zones[row.kernel[i]]);
       if (width >= 1) {
         const density = (coveredNs[i + 1] - coveredNs[i]) / (endNs[i] - startNs[i]);
         this.context.globalAlpha = alpha * (0.5 + 0.5 * density);
-        this.#fill(color, left, y, width > 3 ? width - 1 : width, height);
+        this.#fill(colorOf(i), left, y, width > 3 ? width - 1 : width, height);
         if (width >= MIN_LABEL_WIDTH) this.#label(scene, row, i, left, y + height / 2 + 1, width);
         n++;
         continue;
@@ -111,7 +111,11 @@ export class Painter {
       const next = firstIndex(length, (k) => endNs[spanAt(k)] > limitNs, n + 1);
       const density = subset ? 1 : Math.min(1, (coveredNs[next] - coveredNs[n]) / view.nsPerPixel);
       this.context.globalAlpha = alpha * (0.6 + 0.4 * density);
-      this.#fill(color, x, y, 1, height);
+      // The span at the middle of the pixel lends its colour, so each kernel gets pixels in step with its time.
+      const middleNs = view.timeAt(x + 0.5);
+      const middle = firstIndex(next - 1, (k) => endNs[spanAt(k)] > middleNs, n);
+      // Where the next pixel has spans of its own, they paint over the second of these.
+      this.#fill(colorOf(spanAt(middle)), x, y, density < 0.5 ? 2 : 1, height);
       n = next;
     }
   }
@@ -181,11 +185,15 @@ function ticksOf(view: View): { x: number; label: string }[] {
   const power = 10 ** Math.floor(Math.log10(leastNs));
   const stepNs = power * ([1, 2, 5].find((factor) => factor * power >= leastNs) ?? 10);
   const endNs = view.fromNs + view.lengthNs;
-  const exponent = Math.min(3, Math.floor(Math.log10(endNs) / 3));
+  const exponent = Math.min(3, Math.floor(Math.log10(Math.max(endNs, 1)) / 3));
   const [scale, unit] = [1000 ** exponent, ['ns', 'µs', 'ms', 's'][exponent]];
   const digits = Math.max(0, 3 * exponent - Math.floor(Math.log10(stepNs)));
   const ticks = [];
-  for (let timeNs = Math.ceil(view.fromNs / stepNs) * stepNs; timeNs <= endNs; timeNs += stepNs) {
+  for (
+    let timeNs = Math.ceil(Math.max(view.fromNs, 0) / stepNs) * stepNs;
+    timeNs <= endNs;
+    timeNs += stepNs
+  ) {
     ticks.push({ x: Math.floor(view.xOf(timeNs)), label: `${(timeNs / scale).toFixed(digits)} ${unit}` });
   }
   return ticks;
