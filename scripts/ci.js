@@ -10,9 +10,16 @@ const DEBIAN_PACKAGES = {
   'clang-format-19': 'checks the format of the C++',
   'clang-tidy-19': 'lints the C++',
   git: 'lists the files to check',
+  iproute2: "brings up loopback in the network that isolates Tracy's client",
   python3: 'runs node-gyp',
 };
-const CONDA_PACKAGES = ['mesa-lavapipe', 'vulkan-validation-layers', 'libvulkan-headers', 'libvulkan-loader'];
+const CONDA_PACKAGES = [
+  'mesa-lavapipe',
+  'vulkan-validation-layers',
+  'libvulkan-headers',
+  'libvulkan-loader',
+  'tracy-profiler-client=0.13',
+];
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-ci-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true, force: true }));
@@ -55,6 +62,7 @@ const CHECKS = {
   conda: installCondaPackages,
   headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
   'test-conda': () => tests('test:conda'),
+  'test-slow': () => tests('test:slow'),
   sanitizers: () => command('bash', 'scripts/sanitize.sh'),
 };
 

@@ -169,8 +169,9 @@ class Decoder {
 
   #gpuQuery() {
     const submit = (this.#reference.serial += this.#i64());
-    const [thread, query, id] = [this.#u32(), this.#u16(), this.#u8()];
+    const [sender, query, id] = [this.#u32(), this.#u16(), this.#u8()];
     const context = this.contexts.get(id) ?? assert.fail('a zone comes before its context');
+    const thread = context.oneThread ? 0 : sender;
     assert(!context.queries.has(query), 'a query id is still in use');
     return { submit, thread, query, context, stack: this.#stack(`gpu ${id} ${thread}`) };
   }
@@ -203,11 +204,12 @@ class Decoder {
   }
 
   newContextEvent() {
-    this.#take(8 + 8 + 4);
+    this.#take(8 + 8);
+    const oneThread = this.#u32() !== 0;
     const period = this.#bytes.readFloatLE(this.#take(4));
     const [id, , type] = [this.#u8(), this.#u8(), this.#u8()];
     assert(!this.contexts.has(id), 'a context is defined twice');
-    this.contexts.set(id, { id, period, type, queries: new Map(), lastTime: 0 });
+    this.contexts.set(id, { id, period, type, oneThread, queries: new Map(), lastTime: 0 });
   }
 
   timeSyncEvent() {
