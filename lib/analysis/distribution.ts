@@ -1,5 +1,5 @@
 /** Up to this many values are kept, and quantiles are exact. Past it they are within 0.05%. */
-const EXACT_VALUES = 1 << 18;
+const EXACT_VALUES = 1 << 16;
 const BUCKETS_PER_E = 1000;
 
 /** The durations of one kind of zone, in bounded memory. */
@@ -8,13 +8,16 @@ export class Distribution {
   total = 0;
   min = Infinity;
   max = 0;
-  #values = new Float64Array(8);
+  /** In half the memory, for as long as every value fits. */
+  #values: Uint32Array | Float64Array = new Uint32Array(8);
   #sorted = 0;
   /** Counts by the logarithm of the value, once there are too many to keep. */
   #buckets: Float64Array | undefined;
 
   add(value: number): void {
     if (this.count === this.#values.length) this.#grow();
+    if (value !== value >>> 0 && this.#values instanceof Uint32Array)
+      this.#values = new Float64Array(this.#values);
     if (this.#buckets) this.#buckets[bucketOf(value)]++;
     else this.#values[this.count] = value;
     this.count++;
@@ -39,7 +42,7 @@ export class Distribution {
   #grow(): void {
     const values = this.#values;
     if (values.length < EXACT_VALUES) {
-      this.#values = new Float64Array(2 * values.length);
+      this.#values = new (values instanceof Uint32Array ? Uint32Array : Float64Array)(2 * values.length);
       this.#values.set(values);
       return;
     }

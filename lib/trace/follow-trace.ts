@@ -2,8 +2,8 @@ import { open } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Batch } from './batch';
 import { FileDecoder } from './file-decoder';
+import { READ_BYTES } from './read-trace';
 
-const READ_BYTES = 256 * 1024;
 const POLL_MS = 20;
 
 /**

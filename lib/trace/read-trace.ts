@@ -3,7 +3,8 @@ import { GpuTracerError, messageOf } from '../errors';
 import type { Batch } from './batch';
 import { FileDecoder } from './file-decoder';
 
-const READ_BYTES = 256 * 1024;
+/** Some 6,000 zones. Larger batches are no faster, and outlive the young generation of the heap. */
+export const READ_BYTES = 64 * 1024;
 
 function unreadable(path: string): (cause: unknown) => never {
   return (cause) => {

@@ -6,6 +6,13 @@ export const enum Role {
   Frames,
 }
 
+/** How many zones lie in each of some equal ranges of buckets. See {@link bucketOf}. */
+export interface Bars {
+  firstBucket: number;
+  bucketsPerBar: number;
+  counts: number[];
+}
+
 /** A name and a kind of zone, with the figures of the table. */
 export interface Kernel {
   name: string;
@@ -18,8 +25,7 @@ export interface Kernel {
   p95Ns: number;
   minNs: number;
   maxNs: number;
-  /** Pairs of a bucket and the number of zones in it. See {@link bucketOf}. */
-  histogram: [number, number][];
+  histogram: Bars;
 }
 
 /** A queue, or the host's side of a process. */

@@ -2,14 +2,15 @@ import type { Batch } from '../../trace/batch';
 import type { NameInfo } from '../../trace/catalog';
 import { type Kind, KINDS } from '../../trace/format';
 import type { ZoneSummary } from '../../trace/types';
-import { bucketOf, type Kernel } from './data';
+import type { Kernel } from './data';
+import { Histogram } from './histogram';
 
 const NO_FIGURES = { count: 0, totalNs: 0, selfNs: 0, medianNs: 0, p95Ns: 0, minNs: 0, maxNs: 0 };
 
 interface Entry {
   readonly name: NameInfo;
   readonly kind: string;
-  readonly histogram: Map<number, number>;
+  readonly histogram: Histogram;
 }
 
 const keyOf = (name: string, kind: string): string => `${kind} ${name}`;
@@ -30,7 +31,7 @@ export class Kernels {
   define(name: NameInfo, kind: string): number {
     const key = keyOf(name.text, kind);
     if (!this.#byKey.has(key))
-      this.#byKey.set(key, this.#entries.push({ name, kind, histogram: new Map() }) - 1);
+      this.#byKey.set(key, this.#entries.push({ name, kind, histogram: new Histogram() }) - 1);
     return this.#byKey.get(key)!;
   }
 
@@ -38,9 +39,7 @@ export class Kernels {
     for (const { columns, from, to } of slices) {
       for (let i = from; i < to; i++) {
         const name = catalog.tracks[columns.track[i]].process.names[columns.name[i]];
-        const { histogram } = this.#entries[this.indexOf(name, columns.kind[i])];
-        const bucket = bucketOf(columns.busyNs[i]);
-        histogram.set(bucket, (histogram.get(bucket) ?? 0) + 1);
+        this.#entries[this.indexOf(name, columns.kind[i])].histogram.add(columns.busyNs[i]);
       }
     }
   }
@@ -52,7 +51,7 @@ export class Kernels {
       name: text,
       kind,
       source: source ? `${source.file}:${source.line}` : '',
-      histogram: [...histogram].sort((a, b) => a[0] - b[0]),
+      histogram: histogram.bars(),
     }));
   }
 }

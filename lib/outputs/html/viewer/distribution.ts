@@ -2,18 +2,11 @@ import { formatCount, formatDuration, printable } from '../../text';
 import { bucketStartNs, type Kernel } from '../data';
 import { byId, element } from './dom';
 
-const MAX_BARS = 40;
-const MIN_BARS = 12;
-
 /** Shows how long the zones of one kernel took, on a logarithmic axis. */
 export function showDistribution(kernel: Kernel): void {
   const { histogram, count, minNs, medianNs, p95Ns, maxNs } = kernel;
-  const used = histogram[histogram.length - 1][0] - histogram[0][0] + 1;
-  const perBar = Math.ceil(used / MAX_BARS);
-  const bars = new Array<number>(Math.max(MIN_BARS, Math.ceil(used / perBar))).fill(0);
-  const first = Math.max(0, histogram[0][0] - Math.floor((bars.length * perBar - used) / 2));
-  for (const [bucket, zones] of histogram) bars[Math.floor((bucket - first) / perBar)] += zones;
-  const edge = (bar: number): string => formatDuration(bucketStartNs(first + bar * perBar));
+  const { firstBucket, bucketsPerBar, counts: bars } = histogram;
+  const edge = (bar: number): string => formatDuration(bucketStartNs(firstBucket + bar * bucketsPerBar));
 
   const figures = Object.entries({ min: minNs, median: medianNs, p95: p95Ns, max: maxNs })
     .map(([name, ns]) => `${name}\u00a0${formatDuration(ns).replace(' ', '\u00a0')}`)

@@ -1,0 +1,41 @@
+import { bucketOf, type Bars } from './data';
+
+const MIN_BARS = 12;
+const MAX_BARS = 40;
+
+/** When the range of buckets must widen, it widens by this many more. */
+const SPARE_BUCKETS = 16;
+
+/** Counts durations by their logarithm. It keeps only the range of buckets that is in use. */
+export class Histogram {
+  #first = 0;
+  #counts = new Uint32Array(0);
+
+  add(ns: number): void {
+    const bucket = bucketOf(ns);
+    if (bucket < this.#first || bucket >= this.#first + this.#counts.length) this.#widen(bucket);
+    this.#counts[bucket - this.#first]++;
+  }
+
+  /** A number of bars that reads well, with the durations in their middle. */
+  bars(): Bars {
+    const from = this.#counts.findIndex((count) => count > 0);
+    if (from < 0) return { firstBucket: 0, bucketsPerBar: 1, counts: [] };
+    const used = this.#counts.subarray(from, this.#counts.findLastIndex((count) => count > 0) + 1);
+    const lowest = this.#first + from;
+    const bucketsPerBar = Math.ceil(used.length / MAX_BARS);
+    const counts = new Array<number>(Math.max(MIN_BARS, Math.ceil(used.length / bucketsPerBar))).fill(0);
+    const firstBucket = Math.max(0, lowest - Math.floor((counts.length * bucketsPerBar - used.length) / 2));
+    used.forEach((count, i) => (counts[Math.floor((lowest + i - firstBucket) / bucketsPerBar)] += count));
+    return { firstBucket, bucketsPerBar, counts };
+  }
+
+  #widen(bucket: number): void {
+    const old = this.#counts;
+    if (old.length === 0) this.#first = bucket;
+    const first = Math.min(this.#first, bucket - SPARE_BUCKETS);
+    this.#counts = new Uint32Array(Math.max(this.#first + old.length, bucket + SPARE_BUCKETS) - first);
+    this.#counts.set(old, this.#first - first);
+    this.#first = first;
+  }
+}
