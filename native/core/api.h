@@ -85,8 +85,11 @@ class Session {
  public:
   virtual uint32_t id() const = 0;
   // Copies the strings.
-  virtual uint32_t internName(const char* text, const char* file, uint32_t line, const char* function) = 0;
+  virtual uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
+                              const char* function) = 0;
   virtual void setDetail(uint32_t detail) = 0;
+  // Of all who trace through the layer in this process.
+  virtual uint32_t finestDetail() = 0;
 
   // `queue` may be 0.
   virtual Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
@@ -107,7 +110,7 @@ class Session {
   virtual void collect() = 0;
   // Names all work submitted so far, for wait().
   virtual uint64_t submitted() = 0;
-  // Waits for that work, collects it, and writes the output. Any thread may call it, one at a time.
+  // Waits for that work, collects it, and writes the output. Any thread may call it.
   virtual Status wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) = 0;
   virtual uint64_t pendingZones() = 0;
 

@@ -15,11 +15,12 @@ constexpr int kMaxTries = 4;
 
 }  // namespace
 
-TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance, VkPhysicalDevice physical,
-                            bool khr) {
+TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
+                            VkPhysicalDevice physical, bool khr) {
   const auto list = lookUp<PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT>(
       getProcAddr, instance,
-      {khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR" : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"});
+      {khr ? "vkGetPhysicalDeviceCalibrateableTimeDomainsKHR"
+           : "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT"});
   uint32_t count = 0;
   if (list == nullptr || list(physical, &count, nullptr) != VK_SUCCESS) return {};
   std::vector<VkTimeDomainEXT> offered(count);
@@ -51,7 +52,11 @@ void ClockSampler::sampleIfDue() {
   goodErrorNs_ = goodErrorNs_ == 0 ? mark : std::min(mark, goodErrorNs_ + goodErrorNs_ / 16 + 1);
 
   Bytes record;
-  RecordWriter(record, RecordType::kClock).number(topic_.device).uint64(best->ticks).uint64(best->hostNs).number(best->errorNs);
+  RecordWriter(record, RecordType::kClock)
+      .number(topic_.device)
+      .uint64(best->ticks)
+      .uint64(best->hostNs)
+      .number(best->errorNs);
   stream_.publishClock(topic_, record);
 }
 
@@ -65,12 +70,13 @@ std::optional<ClockSampler::Sample> ClockSampler::read() const {
   std::array<uint64_t, 2> values{};
   uint64_t deviationNs = 0;
   const uint64_t beforeNs = platform::hostNs();
-  const VkResult result =
-      vk_.vkGetCalibratedTimestamps(vk_.device, host != nullptr ? 2 : 1, infos.data(), values.data(), &deviationNs);
+  const VkResult result = vk_.vkGetCalibratedTimestamps(vk_.device, host != nullptr ? 2 : 1, infos.data(),
+                                                        values.data(), &deviationNs);
   const uint64_t afterNs = platform::hostNs();
   if (result != VK_SUCCESS) return std::nullopt;
 
-  // The device's clock was read at some time during the call. That holds whatever the driver says of the host's.
+  // The device's clock was read at some time during the call. That holds whatever the driver says of the
+  // host's.
   const Sample bracketed{values[0], beforeNs + (afterNs - beforeNs) / 2, (afterNs - beforeNs + 1) / 2};
   if (host == nullptr) return bracketed;
   Sample stated{values[0], values[1], deviationNs};

@@ -17,8 +17,8 @@ struct TimeDomains {
   const platform::HostDomain* host = nullptr;
 };
 
-TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance, VkPhysicalDevice physical,
-                            bool khr);
+TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
+                            VkPhysicalDevice physical, bool khr);
 
 // Reads a device's clock beside the host's, now and then. Fitting a line to the samples is the decoder's job.
 //

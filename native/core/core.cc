@@ -65,7 +65,8 @@ bool addQueues(Device& device, const api::SessionOptions& options) {
   std::vector<uint32_t> counts(device.familyCount());
   for (size_t i = 0; i < options.queueCount; i++) {
     const api::QueueHandle& given = options.queues[i];
-    const Queue& queue = device.addQueue(toHandle<VkQueue>(given.queue), given.family, counts[given.family]++, given.name);
+    const Queue& queue =
+        device.addQueue(toHandle<VkQueue>(given.queue), given.family, counts[given.family]++, given.name);
     timed = timed || queue.resetMethod() != ResetMethod::kUnsupported;
   }
   return timed;
@@ -87,8 +88,9 @@ api::Session* Core::openSession(const api::SessionOptions& options, api::Failure
       if (options.queues[i].family < device->familyCount()) continue;
       if (owned) owned->close();
       return fail(failure, api::Status::kBadFamily,
-                  "vulkan.queues[" + std::to_string(i) + "].family is " + std::to_string(options.queues[i].family) +
-                      ", but the device has " + std::to_string(device->familyCount()) + " queue families");
+                  "vulkan.queues[" + std::to_string(i) + "].family is " +
+                      std::to_string(options.queues[i].family) + ", but the device has " +
+                      std::to_string(device->familyCount()) + " queue families");
     }
     const bool timed = addQueues(*device, options);
     if (owned) recorder = std::make_unique<HandleRecorder>(owned, timed);
@@ -96,6 +98,8 @@ api::Session* Core::openSession(const api::SessionOptions& options, api::Failure
     demand.detail = Detail::kZones;
   }
 
+  // Work that has finished by now is not the new session's.
+  for (const auto& device : runtime.devices(demand.scope)) device->collect();
   auto* session = new Session(runtime, demand, recorder ? std::move(recorder) : layer_.makeRecorder(), owned);
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output) : "";
   if (cause.empty()) return session;

@@ -41,7 +41,7 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   table.device = handles.device;
   table.setLoaderData = handles.setLoaderData;
   bool whole = true;
-#define GPU_TRACER_LOAD(name)                                                  \
+#define GPU_TRACER_LOAD(name)                                               \
   table.vk##name = lookUp<PFN_vk##name>(get, handles.device, {"vk" #name}); \
   whole = whole && table.vk##name != nullptr;
   GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_LOAD)
@@ -49,7 +49,8 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   if (!whole) return nullptr;
 
   if (handles.hostQueryReset) {
-    table.vkResetQueryPool = lookUp<PFN_vkResetQueryPool>(get, handles.device, {"vkResetQueryPoolEXT", "vkResetQueryPool"});
+    table.vkResetQueryPool =
+        lookUp<PFN_vkResetQueryPool>(get, handles.device, {"vkResetQueryPoolEXT", "vkResetQueryPool"});
   }
   TimeDomains domains;
   if (handles.calibratedTimestamps) {
@@ -79,7 +80,8 @@ Device::Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable
 
   VkPhysicalDeviceProperties properties{};
   lookUp<PFN_vkGetPhysicalDeviceProperties>(handles.getInstanceProcAddr, handles.instance,
-                                            {"vkGetPhysicalDeviceProperties"})(handles.physicalDevice, &properties);
+                                            {"vkGetPhysicalDeviceProperties"})(handles.physicalDevice,
+                                                                               &properties);
   name_ = properties.deviceName;
   const float period = properties.limits.timestampPeriod;
   Bytes record;
@@ -107,14 +109,15 @@ ResetMethod Device::resetMethod(uint32_t family) const {
 
 Queue& Device::addQueue(VkQueue handle, uint32_t family, uint32_t index, const std::string& name) {
   const std::lock_guard lock(queuesMutex_);
-  auto queue = std::find_if(queues_.begin(), queues_.end(), [&](const auto& each) { return each->handle() == handle; });
+  auto queue = std::find_if(queues_.begin(), queues_.end(),
+                            [&](const auto& each) { return each->handle() == handle; });
   const bool isNew = queue == queues_.end();
   if (isNew) queue = queues_.insert(queue, std::make_unique<Queue>(*this, runtime_.newId(), handle, family));
   if (!name.empty()) {
     (*queue)->setName(name);
   } else if (isNew) {
-    (*queue)->setName(std::string(describeFamily(families_.at(family).queueFlags)) + " " + std::to_string(family) +
-                      "." + std::to_string(index));
+    (*queue)->setName(std::string(describeFamily(families_.at(family).queueFlags)) + " " +
+                      std::to_string(family) + "." + std::to_string(index));
   }
   return **queue;
 }
@@ -177,7 +180,8 @@ const Queue* Device::stillRunning(const Recording& recording, uint64_t timeoutNs
   const DeviceTable& vk = table();
   for (Queue* queue : queues()) {
     const std::shared_ptr<const VkFence> fence = queue->fenceAfter(recording);
-    if (fence && vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, timeoutNs) == VK_TIMEOUT) return queue;
+    if (fence && vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, timeoutNs) == VK_TIMEOUT)
+      return queue;
   }
   return nullptr;
 }

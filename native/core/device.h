@@ -53,6 +53,7 @@ class Device {
   // Returns the queue that it has already, if it has. An empty name gives one after the family.
   Queue& addQueue(VkQueue handle, uint32_t family, uint32_t index, const std::string& name = {});
   Queue* findQueue(VkQueue handle);
+  std::vector<Queue*> queues();
 
   // What its sessions ask of it; the runtime keeps these current.
   void configure(bool watched, Detail detail, uint32_t maxPendingZones);
@@ -77,7 +78,6 @@ class Device {
   void destroy();
 
  private:
-  std::vector<Queue*> queues();
   // Calls `use` unless the device is closed, and keeps it open meanwhile.
   template <typename Use>
   bool whileOpen(Use use);

@@ -32,8 +32,8 @@ struct Scope {
 // Whether later records depend on records of this type.
 bool isDefinition(RecordType type);
 
-// The records in one scope, kept until their reader takes them. If the reader stays away, the oldest zones are
-// evicted, and it is told how many.
+// The records in one scope, kept until their reader takes them. If the reader stays away, the oldest zones
+// are evicted, and it is told how many.
 //
 // Shared by the stream, which writes, and one reader. Any thread.
 class Feed {

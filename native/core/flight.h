@@ -15,8 +15,8 @@ struct BatchPlan {
   DropReason closed = DropReason::kNone;
 };
 
-// One call of vkQueueSubmit, from just before it until its zones are in the stream. The queue prepares it; the
-// caller adds `resets`, each submission's bracket and `fence` to its own work; then the queue owns it.
+// One call of vkQueueSubmit, from just before it until its zones are in the stream. The queue prepares it;
+// the caller adds `resets`, each submission's bracket and `fence` to its own work; then the queue owns it.
 struct Flight {
   template <typename Visit>
   void forEachRun(Visit visit) {

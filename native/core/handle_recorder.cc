@@ -23,7 +23,8 @@ api::Status HandleRecorder::beginZone(Zone& zone, NameId name, VkQueue queue) {
 api::Status HandleRecorder::endZone(const Zone& zone, VkCommandBuffer commands) {
   Recording& recording = recordingOf(commands);
   const bool timed = zone.untimed == DropReason::kNone;
-  recording.end(Kind::kZone, timed ? recording.writeTimestamp(commands, zone.views) : Stamp::untimed(zone.untimed),
+  recording.end(Kind::kZone,
+                timed ? recording.writeTimestamp(commands, zone.views) : Stamp::untimed(zone.untimed),
                 zone.id);
   return api::Status::kOk;
 }
@@ -49,16 +50,17 @@ api::Status HandleRecorder::beforeSubmit(VkQueue handle, const uint64_t* command
   if (!flight_) return api::Status::kBufferInFlight;
 
   const Bracket* bracket = flight_->submissions[0].bracket.get();
-  preamble_ = submitOwn({flight_->resets ? *flight_->resets : nullptr, bracket != nullptr ? bracket->before : nullptr},
-                        VK_NULL_HANDLE);
+  preamble_ = submitOwn(
+      {flight_->resets ? *flight_->resets : nullptr, bracket != nullptr ? bracket->before : nullptr},
+      VK_NULL_HANDLE);
   return api::Status::kOk;
 }
 
 void HandleRecorder::afterSubmit(bool submitted) {
   const Bracket* bracket = flight_->submissions[0].bracket.get();
   // Even after a failed submit: our own buffers went before it, and cannot be used again until they have run.
-  const VkResult result =
-      submitOwn({bracket != nullptr ? bracket->after : nullptr}, flight_->fence ? *flight_->fence : VK_NULL_HANDLE);
+  const VkResult result = submitOwn({bracket != nullptr ? bracket->after : nullptr},
+                                    flight_->fence ? *flight_->fence : VK_NULL_HANDLE);
   if (result == VK_ERROR_DEVICE_LOST || preamble_ == VK_ERROR_DEVICE_LOST) device_->markLost();
   const bool fenced = flight_->fence && result == VK_SUCCESS;
   if (preamble_ != VK_SUCCESS) flight_->forfeit(DropReason::kNoResources);

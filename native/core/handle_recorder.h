@@ -7,8 +7,9 @@
 
 namespace gpu_tracer {
 
-// Zones on a device that the layer does not see. It knows a command buffer only by the zones in it, and touches
-// a queue only between beforeSubmit() and afterSubmit(), while the caller is holding the queue for its own submit.
+// Zones on a device that the layer does not see. It knows a command buffer only by the zones in it, and
+// touches a queue only between beforeSubmit() and afterSubmit(), while the caller is holding the queue for
+// its own submit.
 class HandleRecorder final : public ZoneRecorder {
  public:
   // `timed`: some queue of the device has timestamps.

@@ -9,7 +9,9 @@ Names::Names(Stream& stream) : stream_(stream) {
   intern("submit");
 }
 
-NameId Names::internLabel(std::string_view text, const SourceLocation& source) { return find(text, source, kMaxLabels); }
+NameId Names::internLabel(std::string_view text, const SourceLocation& source) {
+  return find(text, source, kMaxLabels);
+}
 
 NameId Names::intern(std::string_view text) { return find(text, {}, kMaxNames); }
 
@@ -39,14 +41,20 @@ NameId Names::find(std::string_view text, const SourceLocation& source, size_t l
   if (keys_.size() >= limit) {
     RecordWriter(record, RecordType::kWarning)
         .text("There are more than " + std::to_string(limit) +
-              " different zone names, so the rest are grouped as \"(other names)\". Keep counters and ids out of names.");
+              " different zone names, so the rest are grouped as \"(other names)\". Keep counters and ids "
+              "out of names.");
     stream_.define({}, record);
     warned_ = true;
     return kOther;
   }
   const auto id = static_cast<NameId>(keys_.size());
   ids_.emplace(keys_.emplace_back(key), id);
-  RecordWriter(record, RecordType::kName).number(id).text(text).text(source.file).number(source.line).text(source.function);
+  RecordWriter(record, RecordType::kName)
+      .number(id)
+      .text(text)
+      .text(source.file)
+      .number(source.line)
+      .text(source.function);
   stream_.define({}, record);
   return id;
 }

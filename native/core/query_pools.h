@@ -14,8 +14,8 @@ struct QueryRange {
   uint32_t count = 0;
 };
 
-// A device's timestamp queries, lent out in blocks. They belong to no queue, because a command buffer learns its
-// queue only when it is submitted. A block comes in any state: whoever submits it resets it.
+// A device's timestamp queries, lent out in blocks. They belong to no queue, because a command buffer learns
+// its queue only when it is submitted. A block comes in any state: whoever submits it resets it.
 //
 // Shared by the device and by every recording that has a block. Any thread.
 class QueryPools {
@@ -43,7 +43,8 @@ class QueryPools {
   const DeviceTable table_;
   std::mutex mutex_;
   std::vector<VkQueryPool> pools_;
-  // Taken from the back, in an order that keeps a long recording's blocks adjacent, so that one call reads them.
+  // Taken from the back, in an order that keeps a long recording's blocks adjacent, so that one call reads
+  // them.
   std::vector<QueryRange> free_;
   bool destroyed_ = false;
 };

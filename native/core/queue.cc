@@ -35,10 +35,12 @@ void Queue::setName(const std::string& wanted) {
       .text(name_);
   runtime.stream().define(device_.topic(), record);
   if (first && reset_ == ResetMethod::kUnsupported) {
-    const char* cause = family_.timestampValidBits == 0
-                            ? "its family has no timestamps"
-                            : "the device lacks hostQueryReset, and this kind of queue cannot reset queries itself";
-    runtime.stream().warn(device_.topic(), "The queue \"" + name_ + "\" is unsupported and cannot be timed: " + cause +
+    const char* cause =
+        family_.timestampValidBits == 0
+            ? "its family has no timestamps"
+            : "the device lacks hostQueryReset, and this kind of queue cannot reset queries itself";
+    runtime.stream().warn(device_.topic(), "The queue \"" + name_ +
+                                               "\" is unsupported and cannot be timed: " + cause +
                                                ". Submit the work to a graphics or compute queue to see it.");
   }
 }
@@ -65,7 +67,8 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     // Work that has finished is not in flight, even if the collector has not come round to it.
     if (pendingZones_ + flight->zones + own + submission.zones > limit) collect();
     const uint32_t room = limit - std::min(limit, pendingZones_ + flight->zones);
-    if (submission.bracketed) addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed, ranges);
+    if (submission.bracketed)
+      addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed, ranges);
     submission.zones = std::min(submission.zones, room - std::min(room, own));
     flight->zones += submission.zones + std::min(room, own);
   }
@@ -104,7 +107,8 @@ void Queue::reset(Flight& flight, const std::vector<QueryRange>& ranges) {
     flight.resets = supplies_.takeResets(ranges);
     if (!flight.resets) flight.forfeit(DropReason::kNoResources);
   } else if (reset_ == ResetMethod::kHost) {
-    for (const QueryRange& range : ranges) vk.vkResetQueryPool(vk.device, range.pool, range.first, range.count);
+    for (const QueryRange& range : ranges)
+      vk.vkResetQueryPool(vk.device, range.pool, range.first, range.count);
   } else {
     flight.forfeit(DropReason::kUnsupportedQueue);
   }
@@ -205,7 +209,8 @@ Flight* Queue::oldest() {
 }
 
 void Queue::retire(Flight& flight, DropReason loss) {
-  const SubmissionContext context{id_, family_.timestampValidBits, Names::kSubmit, flight.submitNs, platform::hostNs()};
+  const SubmissionContext context{id_, family_.timestampValidBits, Names::kSubmit, flight.submitNs,
+                                  platform::hostNs()};
   if (loss == DropReason::kNone) {
     flight.forEachRun([](Run& run) { run.read(); });
     device_.clock().sampleIfDue();

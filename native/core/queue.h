@@ -21,7 +21,8 @@ inline bool resetsByCommand(const VkQueueFamilyProperties& family) {
 // The work in flight on one VkQueue. A queue finishes its work in order, so its flights retire in order; no
 // queue waits for another, and a buffer that is never submitted is never here.
 //
-// Owned by the device. The submitting calls are for one thread at a time, as the VkQueue is; the rest for any.
+// Owned by the device. The submitting calls are for one thread at a time, as the VkQueue is; the rest for
+// any.
 class Queue {
  public:
   Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family);
@@ -36,7 +37,8 @@ class Queue {
   std::unique_ptr<Flight> prepare(const std::vector<BatchPlan>& plans, Detail detail);
   // Takes the flight once the caller has submitted it. `fenced`: its fence was submitted too.
   void commit(std::unique_ptr<Flight> flight, VkResult result, bool fenced);
-  // For a caller that cannot know whether a recording still runs: makes it safe to submit it here, or says no.
+  // For a caller that cannot know whether a recording still runs: makes it safe to submit it here, or says
+  // no.
   bool settle(const std::vector<std::shared_ptr<Recording>>& recordings);
   void label(bool begins, NameId name);
 
@@ -53,7 +55,8 @@ class Queue {
   void destroy();
 
  private:
-  void addRuns(Submission& submission, const std::shared_ptr<Recording>& recording, std::vector<QueryRange>& ranges);
+  void addRuns(Submission& submission, const std::shared_ptr<Recording>& recording,
+               std::vector<QueryRange>& ranges);
   void addBracket(Submission& submission, DropReason closed, std::vector<QueryRange>& ranges);
   void reset(Flight& flight, const std::vector<QueryRange>& ranges);
   Flight* oldest();

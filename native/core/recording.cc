@@ -38,7 +38,8 @@ bool Recording::addBlock() {
   return true;
 }
 
-void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools, uint32_t maxZones) {
+void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools,
+           uint32_t maxZones) {
   if (recording.use_count() == 1) {
     recording->clear(maxZones);
   } else {

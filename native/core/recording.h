@@ -15,7 +15,7 @@ using NameId = uint16_t;
 
 // A moment in a recording: one of its queries, or the reason why there is none.
 struct Stamp {
-  // In place of a query: the moment of the next event in the submission, for where no timestamp is safe.
+  // In place of a query: the moment of the next event, for where a timestamp is not yet known to be allowed.
   static constexpr uint32_t kNext = UINT32_MAX;
 
   static Stamp untimed(DropReason reason) { return {0, reason}; }
@@ -28,9 +28,9 @@ struct Stamp {
 // A zone begins or ends. Which begin an end belongs to, and what lies inside what, is left to the decoder:
 // that depends on the buffers that are submitted before and after this one.
 struct Event {
-  // Tags that never reach the stream. The first runs a secondary buffer; the second is work with no time.
+  // Tags that never reach the stream. The first runs a secondary buffer; the second is a moment alone.
   static constexpr uint8_t kExecute = 0x80;
-  static constexpr uint8_t kGap = 0x81;
+  static constexpr uint8_t kResolve = 0x81;
 
   // The id of a program's zone, or the packed group counts of a dispatch.
   uint64_t value;
@@ -80,11 +80,13 @@ class Recording {
     return events_.size() - 1;
   }
   void end(Kind kind, Stamp at, uint64_t value = 0) {
-    events_.push_back({value, at.query, 0, static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at.reason});
+    events_.push_back(
+        {value, at.query, 0, static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at.reason});
     balance_--;
   }
   void rename(size_t event, NameId name) { events_[event].name = name; }
-  void gap(DropReason reason) { events_.push_back({0, 0, 0, Event::kGap, reason}); }
+  // Gives the events at Stamp::kNext their moment.
+  void resolve(Stamp at) { events_.push_back({0, at.query, 0, Event::kResolve, at.reason}); }
   void execute(std::shared_ptr<Recording> secondary);
 
   // 0, which means unknown, if they do not fit. Vulkan's usual limits do.
@@ -126,6 +128,7 @@ class Recording {
 };
 
 // Makes `recording` an empty one, reusing it if no run in flight still holds it.
-void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools, uint32_t maxZones);
+void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools,
+           uint32_t maxZones);
 
 }  // namespace gpu_tracer

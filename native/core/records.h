@@ -91,7 +91,8 @@ inline size_t recordSize(const uint8_t* record) {
   return kRecordHeaderBytes + (record[1] | (size_t{record[2]} << 8) | (size_t{record[3]} << 16));
 }
 
-// Appends one record to `out`, which it borrows, and completes it when it goes out of scope. Little-endian hosts only.
+// Appends one record to `out`, which it borrows, and completes it when it goes out of scope. Little-endian
+// hosts only.
 class RecordWriter {
  public:
   RecordWriter(Bytes& out, RecordType type) : out_(out), start_(out.size()) {

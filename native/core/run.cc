@@ -51,8 +51,9 @@ void Run::readLocked() {
   ticks_.resize(recording_->queries());
   uint64_t* into = ticks_.data();
   for (const QueryRange& range : recording_->ranges()) {
-    VkResult result = vk.vkGetQueryPoolResults(vk.device, range.pool, range.first, range.count,
-                                               range.count * sizeof *into, into, sizeof *into, VK_QUERY_RESULT_64_BIT);
+    VkResult result =
+        vk.vkGetQueryPoolResults(vk.device, range.pool, range.first, range.count, range.count * sizeof *into,
+                                 into, sizeof *into, VK_QUERY_RESULT_64_BIT);
     if (result == VK_NOT_READY) result = readSparse(vk, range, into);
     if (result < VK_SUCCESS) loss_ = DropReason::kUnfinished;
     into += range.count;

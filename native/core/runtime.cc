@@ -51,7 +51,8 @@ void Runtime::joinRun() {
     return;
   }
   addFile(runFile_);
-  const auto level = std::strtoul(platform::environmentVariable("GPU_TRACER_RUN_DETAIL").c_str(), nullptr, 10);
+  const auto level =
+      std::strtoul(platform::environmentVariable("GPU_TRACER_RUN_DETAIL").c_str(), nullptr, 10);
   demand({{}, std::min(static_cast<Detail>(level), Detail::kDraw), kDefaultMaxPendingZones});
 }
 
@@ -104,18 +105,27 @@ std::optional<Scope> Runtime::scopeOf(uint32_t session) {
   return std::nullopt;
 }
 
+Detail Runtime::finestDetail() {
+  const std::lock_guard lock(mutex_);
+  Detail finest = Detail::kZones;
+  for (const Demand& each : demands_) finest = std::max(finest, each.detail);
+  return finest;
+}
+
 void Runtime::configureDevices() {
   for (const std::shared_ptr<Device>& device : devices_) {
     Detail detail = Detail::kZones;
     uint32_t maxPendingZones = 0;
     for (const Demand& each : demands_) {
       // `run` hears of a device that the layer does not see, but has no say over it.
-      if (!each.scope.includes(device->topic()) || (each.scope.session == 0 && !device->topic().attached)) continue;
+      if (!each.scope.includes(device->topic()) || (each.scope.session == 0 && !device->topic().attached))
+        continue;
       detail = std::max(detail, each.detail);
       maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
     }
     const bool watched = maxPendingZones > 0 && !finished_;
-    device->configure(watched, watched ? detail : Detail::kZones, watched ? maxPendingZones : kDefaultMaxPendingZones);
+    device->configure(watched, watched ? detail : Detail::kZones,
+                      watched ? maxPendingZones : kDefaultMaxPendingZones);
   }
 }
 

@@ -31,7 +31,8 @@ class Runtime {
   static constexpr uint32_t kDefaultMaxPendingZones = 1 << 18;
 
   static Runtime& get();
-  // false in the child of a fork, for the runtime of the parent: its locks and files are not the child's to use.
+  // false in the child of a fork, for the runtime of the parent: its locks and files are not the child's to
+  // use.
   bool current() const;
 
   Stream& stream() { return stream_; }
@@ -56,6 +57,7 @@ class Runtime {
   void demand(const Demand& demand);
   void withdraw(uint32_t session);
   std::optional<Scope> scopeOf(uint32_t session);
+  Detail finestDetail();
 
   void addDevice(const std::shared_ptr<Device>& device);
   void removeDevice(const Device& device);

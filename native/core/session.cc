@@ -17,8 +17,9 @@ std::string Session::openOutput(const std::string& path) {
   return output_->open(platform::AppendFile::Mode::kReplace);
 }
 
-uint32_t Session::internName(const char* text, const char* file, uint32_t line, const char* function) {
-  return runtime_.names().internLabel(text, {file, line, function});
+uint32_t Session::internName(const char* text, size_t length, const char* file, uint32_t line,
+                             const char* function) {
+  return runtime_.names().internLabel({text, length}, {file, line, function});
 }
 
 void Session::setDetail(uint32_t detail) {
@@ -26,9 +27,12 @@ void Session::setDetail(uint32_t detail) {
   runtime_.demand(demand_);
 }
 
-api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue, uint64_t& zone) {
+api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
+                               uint64_t& zone) {
   zone = newZoneId();
-  Open open{{zone, toHandle<VkCommandBuffer>(commandBuffer), views, DropReason::kNone}, 0, static_cast<NameId>(name)};
+  Open open{{zone, toHandle<VkCommandBuffer>(commandBuffer), views, DropReason::kNone},
+            0,
+            static_cast<NameId>(name)};
   const api::Status status = recorder_->beginZone(open.zone, open.name, toHandle<VkQueue>(queue));
   if (status == api::Status::kOk) remember(open);
   return status;
@@ -46,7 +50,8 @@ api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
   if (!open_.empty() && open_.back().zone.id == zone) {
     --open;
   } else {
-    open = std::partition_point(open_.begin(), open_.end(), [zone](const Open& each) { return each.zone.id < zone; });
+    open = std::partition_point(open_.begin(), open_.end(),
+                                [zone](const Open& each) { return each.zone.id < zone; });
     if (open == open_.end() || open->zone.id != zone) return api::Status::kUnknownZone;
   }
 
@@ -54,8 +59,10 @@ api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
     runtime_.stream().endWindow(demand_.scope, zone, open->firstSequence);
     runtime_.wakeCollector();
   } else {
-    VkCommandBuffer commands = commandBuffer != 0 ? toHandle<VkCommandBuffer>(commandBuffer) : open->zone.commands;
-    if (const api::Status status = recorder_->endZone(open->zone, commands); status != api::Status::kOk) return status;
+    VkCommandBuffer commands =
+        commandBuffer != 0 ? toHandle<VkCommandBuffer>(commandBuffer) : open->zone.commands;
+    if (const api::Status status = recorder_->endZone(open->zone, commands); status != api::Status::kOk)
+      return status;
   }
   open_.erase(open);
   return api::Status::kOk;
@@ -74,7 +81,9 @@ api::Status Session::beforeSubmit(uint64_t queue, const uint64_t* commandBuffers
 
 void Session::afterSubmit(bool submitted) { recorder_->afterSubmit(submitted); }
 
-void Session::discard(uint64_t commandBuffer) { recorder_->discard(toHandle<VkCommandBuffer>(commandBuffer)); }
+void Session::discard(uint64_t commandBuffer) {
+  recorder_->discard(toHandle<VkCommandBuffer>(commandBuffer));
+}
 
 void Session::frame() {
   runtime_.stream().frame({0, false, id()});

@@ -14,15 +14,19 @@ namespace gpu_tracer {
 class Session final : public api::Session {
  public:
   // `owned` is the device that the session made for itself, if it made one.
-  Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRecorder> recorder, std::shared_ptr<Device> owned);
+  Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRecorder> recorder,
+          std::shared_ptr<Device> owned);
 
   // Returns the system's description of a failure, or an empty string.
   std::string openOutput(const std::string& path);
 
   uint32_t id() const override { return demand_.scope.session; }
-  uint32_t internName(const char* text, const char* file, uint32_t line, const char* function) override;
+  uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
+                      const char* function) override;
   void setDetail(uint32_t detail) override;
-  api::Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue, uint64_t& zone) override;
+  uint32_t finestDetail() override { return static_cast<uint32_t>(runtime_.finestDetail()); }
+  api::Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
+                        uint64_t& zone) override;
   uint64_t beginWindow(uint32_t name, uint64_t parent) override;
   api::Status endZone(uint64_t zone, uint64_t commandBuffer) override;
   const api::OpenZone* openZones(size_t& count) override;

@@ -44,7 +44,8 @@ void Stream::publish(const Topic& topic, const Bytes& records, uint32_t zones) {
 
 void Stream::define(const Topic& topic, const Bytes& records) {
   const std::lock_guard lock(mutex_);
-  if (definitions_.empty() || definitions_.back().topic.device != topic.device) definitions_.push_back({topic, {}});
+  if (definitions_.empty() || definitions_.back().topic.device != topic.device)
+    definitions_.push_back({topic, {}});
   Bytes& remembered = definitions_.back().records;
   remembered.insert(remembered.end(), records.begin(), records.end());
   send(topic, records, 0);
@@ -82,7 +83,8 @@ void Stream::forgetDevice(uint32_t device) {
 
 Stream::Numbering Stream::number(const Topic& topic, uint32_t queue, size_t count) {
   const std::lock_guard lock(mutex_);
-  auto use = std::find_if(queues_.begin(), queues_.end(), [&](const QueueUse& each) { return each.queue == queue; });
+  auto use =
+      std::find_if(queues_.begin(), queues_.end(), [&](const QueueUse& each) { return each.queue == queue; });
   if (use == queues_.end()) use = queues_.insert(use, {topic, queue, 0, false});
   sequence_ += count;
   use->lastSequence = sequence_ - 1;
@@ -116,7 +118,9 @@ uint64_t Stream::beginWindow(const Scope& scope, uint64_t id, uint64_t parent, u
 
 void Stream::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence) {
   const std::lock_guard lock(mutex_);
-  const auto used = [&](const QueueUse& use) { return use.lastSequence >= firstSequence && scope.includes(use.topic); };
+  const auto used = [&](const QueueUse& use) {
+    return use.lastSequence >= firstSequence && scope.includes(use.topic);
+  };
   const auto count = static_cast<uint32_t>(std::count_if(queues_.begin(), queues_.end(), used));
   scratch_.clear();
   {

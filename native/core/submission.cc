@@ -48,7 +48,6 @@ class Encoder {
     constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
     if (submission_.bracketed) put({0, 0, name, kSubmit, DropReason::kNone}, bracketMoment(0));
     while (nextRun_ < submission_.runs.size()) encodeRun();
-    resolveWaiting(submission_.bracketed ? bracketMoment(1) : Moment{0, DropReason::kPlacement});
     if (submission_.bracketed) put({0, 0, 0, kSubmit | kEventEnd, DropReason::kNone}, bracketMoment(1));
     spill();
     return overflow_;
@@ -56,7 +55,8 @@ class Encoder {
 
  private:
   Moment bracketMoment(uint32_t query) const {
-    return submission_.bracketRun ? momentOf(*submission_.bracketRun, query) : Moment{0, submission_.bracketLoss};
+    return submission_.bracketRun ? momentOf(*submission_.bracketRun, query)
+                                  : Moment{0, submission_.bracketLoss};
   }
 
   // A narrow counter only runs forwards. A full one has no wraps, so a smaller value is earlier.
@@ -64,8 +64,8 @@ class Encoder {
   static bool isNear(int64_t offset) { return offset > -kMaxOffset && offset < kMaxOffset; }
 
   Span findSpan() const {
-    // The first, second and last timestamps. Without a bracket, a secondary's may not be in that order, so the
-    // last is the furthest of each run's last.
+    // The first, second and last timestamps. Without a bracket, a secondary's may not be in that order, so
+    // the last is the furthest of each run's last.
     std::array<uint64_t, 2> first{};
     size_t found = 0;
     std::vector<uint64_t> lasts;
@@ -76,10 +76,12 @@ class Encoder {
       }
       const std::vector<Event>& events = run.recording().events();
       const auto last = std::find_if(events.rbegin(), events.rend(), [](const Event& event) {
-        return event.tag < Event::kExecute && event.reason == DropReason::kNone && event.query != Stamp::kNext;
+        return event.tag != Event::kExecute && event.reason == DropReason::kNone &&
+               event.query != Stamp::kNext;
       });
       const size_t query = last != events.rend() ? last->query : run.ticks().size() - 1;
-      if (query < run.ticks().size() && run.ticks()[query] != Run::kUnavailable) lasts.push_back(run.ticks()[query]);
+      if (query < run.ticks().size() && run.ticks()[query] != Run::kUnavailable)
+        lasts.push_back(run.ticks()[query]);
     };
     if (submission_.bracketRun) visit(*submission_.bracketRun);
     for (const auto& run : submission_.runs) visit(*run);
@@ -106,9 +108,10 @@ class Encoder {
       } else if (event.query == Stamp::kNext) {
         waiting_.push_back(&event);
       } else {
-        const Moment moment = event.reason == DropReason::kNone ? momentOf(run, event.query) : Moment{0, event.reason};
+        const Moment moment =
+            event.reason == DropReason::kNone ? momentOf(run, event.query) : Moment{0, event.reason};
         if (!waiting_.empty()) resolveWaiting(moment);
-        if (event.tag != Event::kGap) putZoneEvent(event, moment);
+        if (event.tag != Event::kResolve) putZoneEvent(event, moment);
       }
     }
   }

@@ -45,10 +45,12 @@ std::shared_ptr<const VkFence> Supplies::takeFence() {
 std::shared_ptr<const Bracket> Supplies::takeBracket() {
   return take(brackets_, [this](Bracket& made) {
     made.recording = std::make_shared<Recording>(pools_, 0);
-    // The queries come first: they are the likelier to fail, and a command buffer made in vain is never freed.
+    // The queries come first: they are the likelier to fail, and a command buffer made in vain is never
+    // freed.
     if (!made.recording->reserve()) return false;
     for (VkCommandBuffer* commands : {&made.before, &made.after}) {
-      if (!allocate(*commands) || !record(*commands, [&] { made.recording->writeTimestamp(*commands); })) return false;
+      if (!allocate(*commands) || !record(*commands, [&] { made.recording->writeTimestamp(*commands); }))
+        return false;
     }
     return true;
   });
@@ -57,7 +59,8 @@ std::shared_ptr<const Bracket> Supplies::takeBracket() {
 std::shared_ptr<const VkCommandBuffer> Supplies::takeResets(const std::vector<QueryRange>& ranges) {
   auto commands = take(resets_, [this](VkCommandBuffer& made) { return allocate(made); });
   const auto resetAll = [&] {
-    for (const QueryRange& range : ranges) vk_.vkCmdResetQueryPool(*commands, range.pool, range.first, range.count);
+    for (const QueryRange& range : ranges)
+      vk_.vkCmdResetQueryPool(*commands, range.pool, range.first, range.count);
   };
   return commands && record(*commands, resetAll) ? commands : nullptr;
 }

@@ -16,8 +16,8 @@ struct Bracket {
   std::shared_ptr<Recording> recording;
 };
 
-// The Vulkan objects that the tracer adds to a queue's submissions, made on demand and used again. Each is null
-// if the driver cannot make one, and comes back when its last holder lets go.
+// The Vulkan objects that the tracer adds to a queue's submissions, made on demand and used again. Each is
+// null if the driver cannot make one, and comes back when its last holder lets go.
 //
 // Owned by the queue, which outlives the holders. Only the thread that submits may take; any may let go.
 class Supplies {

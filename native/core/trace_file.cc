@@ -28,7 +28,8 @@ void appendChunkHeader(Bytes& out, uint64_t writer) {
 }
 
 void putChecksum(uint8_t* record) {
-  const uint32_t crc = crc32(record + kRecordHeaderBytes, recordSize(record) - kRecordHeaderBytes, crc32(record, 4));
+  const uint32_t crc =
+      crc32(record + kRecordHeaderBytes, recordSize(record) - kRecordHeaderBytes, crc32(record, 4));
   std::memcpy(record + 4, &crc, sizeof crc);
 }
 
@@ -79,8 +80,9 @@ void TraceFile::flushLocked(bool last) {
   if (failure.empty()) return;
   feed_ = nullptr;
   file_.close();
-  const std::string message = "Cannot write the trace " + path_ + ": " + failure +
-                              ". The program goes on, and the trace ends here. Make room, or choose another path.";
+  const std::string message =
+      "Cannot write the trace " + path_ + ": " + failure +
+      ". The program goes on, and the trace ends here. Make room, or choose another path.";
   if (scope_.session != 0) {
     stream_.warn({0, false, scope_.session}, message);
   } else {
@@ -98,7 +100,8 @@ void TraceFile::startSegment(Bytes& chunk) {
 }
 
 void TraceFile::seal(Bytes& chunk, size_t from) {
-  for (uint8_t* record = chunk.data() + from; record < chunk.data() + chunk.size(); record += recordSize(record)) {
+  for (uint8_t* record = chunk.data() + from; record < chunk.data() + chunk.size();
+       record += recordSize(record)) {
     putChecksum(record);
     const auto type = static_cast<RecordType>(*record);
     if (isDefinition(type)) {

@@ -52,7 +52,8 @@ const Struct* findInChain(const void* chain, VkStructureType type) {
   X(ResetFences)                       \
   X(WaitForFences)
 
-// A device, and the commands that the core calls on it. It does not change once filled, so any thread may use it.
+// A device, and the commands that the core calls on it. It does not change once filled, so any thread may use
+// it.
 struct DeviceTable {
   VkDevice device = VK_NULL_HANDLE;
 #define GPU_TRACER_DECLARE(name) PFN_vk##name vk##name = nullptr;

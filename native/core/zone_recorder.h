@@ -8,8 +8,8 @@
 
 namespace gpu_tracer {
 
-// How a session's zones get into command buffers and submissions: through the layer, which sees all of both, or
-// through what the caller says of its own handles.
+// How a session's zones get into command buffers and submissions: through the layer, which sees all of both,
+// or through what the caller says of its own handles.
 //
 // Owned by a session, and called from its thread.
 class ZoneRecorder {
@@ -39,7 +39,8 @@ class ZoneRecorder {
   virtual void discard(VkCommandBuffer /*commands*/) {}
 };
 
-// What sessions need of the layer, which the core knows nothing else of. Lives as long as the process. Any thread.
+// What sessions need of the layer, which the core knows nothing else of. Lives as long as the process. Any
+// thread.
 class Interceptor {
  public:
   // Null unless the layer traces this device.

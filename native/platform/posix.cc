@@ -140,7 +140,9 @@ std::thread startThread(const char* name, std::function<void()> body) {
   return thread;
 }
 
-void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) { pthread_atfork(before, inParent, inChild); }
+void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
+  pthread_atfork(before, inParent, inChild);
+}
 
 std::string AppendFile::open(const std::string& path, Mode mode) {
   close();

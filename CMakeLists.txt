@@ -1,0 +1,60 @@
+# The development build (`npm run build`): the layer, the addon, and what the tests and benchmarks need.
+# binding.gyp makes the prebuilds from the same sources.json.
+cmake_minimum_required(VERSION 3.19)
+project(gpu_tracer CXX)
+
+set(GPU_TRACER_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The generator expression keeps multi-configuration generators from adding a folder of their own.
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/Release>")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+add_compile_options(-Wall -Wextra)
+if(GPU_TRACER_SANITIZE)
+  add_compile_options(-fsanitize=${GPU_TRACER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_link_options(-fsanitize=${GPU_TRACER_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_path(VULKAN_INCLUDE_DIR vulkan/vk_layer.h HINTS "$ENV{VULKAN_SDK}/include")
+if(NOT VULKAN_INCLUDE_DIR)
+  message(FATAL_ERROR "Vulkan's headers are missing. On Debian: sudo apt-get install libvulkan-dev")
+endif()
+include_directories(SYSTEM "${VULKAN_INCLUDE_DIR}")
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS sources.json)
+function(read_sources list)
+  file(READ sources.json json)
+  string(JSON files GET "${json}" variables ${list})
+  string(REGEX MATCHALL "native/[^\"]+" files "${files}")
+  set(${list} ${files} PARENT_SCOPE)
+endfunction()
+read_sources(layer_sources)
+read_sources(addon_sources)
+read_sources(posix_sources)
+
+add_library(platform OBJECT ${posix_sources})
+set_target_properties(platform PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_include_directories(platform PUBLIC native)
+target_link_libraries(platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+# Neither library may be unloaded: both leave exit and fork handlers, and threads, behind.
+target_link_options(platform INTERFACE -Wl,-z,nodelete)
+
+add_library(gpu_tracer_layer MODULE ${layer_sources})
+set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
+target_link_libraries(gpu_tracer_layer PRIVATE platform)
+target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/layer/exports.map")
+configure_file(native/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
+
+add_library(gpu_tracer MODULE ${addon_sources} ${CMAKE_JS_SRC})
+set_target_properties(gpu_tracer PROPERTIES PREFIX "" SUFFIX ".node")
+target_include_directories(gpu_tracer SYSTEM PRIVATE node_modules/node-api-headers/include node_modules/node-addon-api)
+target_compile_definitions(gpu_tracer PRIVATE NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS)
+target_link_libraries(gpu_tracer PRIVATE platform ${CMAKE_JS_LIB})
+
+add_subdirectory(test/driver)

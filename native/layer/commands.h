@@ -1,0 +1,98 @@
+// The device commands that the layer intercepts, each with the function template that stands in for it. All
+// others go straight to the next layer.
+
+#pragma once
+
+#include <string_view>
+
+#include "layer/newer.h"
+
+// clang-format off
+#define GPU_TRACER_RECORDING_COMMANDS(X) \
+  X(BeginCommandBuffer, begin) X(EndCommandBuffer, end) X(CmdExecuteCommands, execute) \
+  X(CmdBindPipeline, bindPipeline) X(CmdBindShadersEXT, bindShaders) \
+  X(CmdBeginDebugUtilsLabelEXT, beginLabel) X(CmdEndDebugUtilsLabelEXT, endLabel) \
+  X(CmdPipelineBarrier, barrier) X(CmdPipelineBarrier2, barrier) X(CmdPipelineBarrier2KHR, barrier) \
+  X(CmdWaitEvents, interrupt) X(CmdWaitEvents2, interrupt) X(CmdWaitEvents2KHR, interrupt) X(CmdResetQueryPool, interrupt) \
+  X(CmdDispatch, dispatch) X(CmdDispatchBase, dispatch) X(CmdDispatchBaseKHR, dispatch) \
+  X(CmdDispatchIndirect, dispatch) \
+  X(CmdBeginRenderPass, beginPass) X(CmdBeginRenderPass2, beginPass) X(CmdBeginRenderPass2KHR, beginPass) \
+  X(CmdNextSubpass, nextSubpass) X(CmdNextSubpass2, nextSubpass) X(CmdNextSubpass2KHR, nextSubpass) \
+  X(CmdEndRenderPass, endPass) X(CmdEndRenderPass2, endPass) X(CmdEndRenderPass2KHR, endPass) \
+  X(CmdBeginRendering, beginRendering) X(CmdBeginRenderingKHR, beginRendering) \
+  X(CmdEndRendering, endPass) X(CmdEndRenderingKHR, endPass) \
+  X(CmdEndRendering2EXT, endPass) X(CmdEndRendering2KHR, endPass) \
+  X(CmdDraw, draw) X(CmdDrawIndexed, draw) X(CmdDrawIndirect, draw) X(CmdDrawIndexedIndirect, draw) \
+  X(CmdDrawIndirectCount, draw) X(CmdDrawIndirectCountKHR, draw) X(CmdDrawIndirectCountAMD, draw) \
+  X(CmdDrawIndexedIndirectCount, draw) X(CmdDrawIndexedIndirectCountKHR, draw) \
+  X(CmdDrawIndexedIndirectCountAMD, draw) X(CmdDrawIndirectByteCountEXT, draw) \
+  X(CmdDrawMultiEXT, draw) X(CmdDrawMultiIndexedEXT, draw) \
+  X(CmdDrawMeshTasksEXT, draw) X(CmdDrawMeshTasksIndirectEXT, draw) X(CmdDrawMeshTasksIndirectCountEXT, draw) \
+  X(CmdClearAttachments, interrupt)
+
+// Each is a zone of the kind "copy", with this name.
+#define GPU_TRACER_COPY_COMMANDS(X) \
+  X(CmdCopyBuffer, "copyBuffer") X(CmdCopyBuffer2, "copyBuffer") X(CmdCopyBuffer2KHR, "copyBuffer") \
+  X(CmdCopyImage, "copyImage") X(CmdCopyImage2, "copyImage") X(CmdCopyImage2KHR, "copyImage") \
+  X(CmdCopyBufferToImage, "copyBufferToImage") X(CmdCopyBufferToImage2, "copyBufferToImage") \
+  X(CmdCopyBufferToImage2KHR, "copyBufferToImage") \
+  X(CmdCopyImageToBuffer, "copyImageToBuffer") X(CmdCopyImageToBuffer2, "copyImageToBuffer") \
+  X(CmdCopyImageToBuffer2KHR, "copyImageToBuffer") \
+  X(CmdBlitImage, "blitImage") X(CmdBlitImage2, "blitImage") X(CmdBlitImage2KHR, "blitImage") \
+  X(CmdResolveImage, "resolveImage") X(CmdResolveImage2, "resolveImage") X(CmdResolveImage2KHR, "resolveImage") \
+  X(CmdFillBuffer, "fillBuffer") X(CmdUpdateBuffer, "updateBuffer") \
+  X(CmdClearColorImage, "clearImage") X(CmdClearDepthStencilImage, "clearImage") \
+  X(CmdCopyQueryPoolResults, "copyQueryResults")
+
+#define GPU_TRACER_OBJECT_COMMANDS(X) \
+  X(CreateCommandPool, createPool) X(DestroyCommandPool, destroyPool) \
+  X(AllocateCommandBuffers, allocateBuffers) X(FreeCommandBuffers, freeBuffers) \
+  X(CreateRenderPass, createPass) X(CreateRenderPass2, createPass) X(CreateRenderPass2KHR, createPass) \
+  X(DestroyRenderPass, destroyPass) \
+  X(CreateShaderModule, createModule) X(DestroyShaderModule, destroyShader) \
+  X(CreateComputePipelines, createPipelines) X(CreateGraphicsPipelines, createPipelines) \
+  X(DestroyPipeline, destroyShader) X(CreateShadersEXT, createShaders) X(DestroyShaderEXT, destroyShader) \
+  X(SetDebugUtilsObjectNameEXT, setName)
+
+#define GPU_TRACER_QUEUE_COMMANDS(X) \
+  X(GetDeviceQueue, getQueue) X(GetDeviceQueue2, getQueue2) \
+  X(QueueSubmit, submit) X(QueueSubmit2, submit) X(QueueSubmit2KHR, submit) X(QueuePresentKHR, present) \
+  X(QueueBeginDebugUtilsLabelEXT, beginLabel) X(QueueEndDebugUtilsLabelEXT, endLabel)
+
+#define GPU_TRACER_COMMANDS(X) \
+  GPU_TRACER_RECORDING_COMMANDS(X) GPU_TRACER_COPY_COMMANDS(X) GPU_TRACER_OBJECT_COMMANDS(X) \
+  GPU_TRACER_QUEUE_COMMANDS(X)
+// clang-format on
+
+// Returns from a function with the parameter `name`, if that is this command's.
+#define GPU_TRACER_RETURN_HOOK(command, hook) \
+  if (name == "vk" #command) return toVoidFunction<PFN_vk##command>(hook<&Next::vk##command>);
+
+namespace gpu_tracer::layer {
+
+// The next layer's commands for one device; null where it has none. A hook's first template argument says
+// which member is its own.
+struct Next {
+#define GPU_TRACER_DECLARE(command, ...) PFN_vk##command vk##command = nullptr;
+  GPU_TRACER_COMMANDS(GPU_TRACER_DECLARE)
+#undef GPU_TRACER_DECLARE
+  PFN_vkGetDeviceProcAddr vkGetDeviceProcAddr = nullptr;
+  PFN_vkDestroyDevice vkDestroyDevice = nullptr;
+};
+
+// Naming `Pfn` has the compiler check a hook against Vulkan's prototype, and deduce the rest of its
+// arguments.
+template <typename Pfn>
+PFN_vkVoidFunction toVoidFunction(Pfn function) {
+  return reinterpret_cast<PFN_vkVoidFunction>(function);
+}
+
+// Null if the command is not in that list.
+PFN_vkVoidFunction findRecordingHook(std::string_view name);
+PFN_vkVoidFunction findObjectHook(std::string_view name);
+PFN_vkVoidFunction findQueueHook(std::string_view name);
+
+// VK_EXT_debug_utils belongs to the instance, so some loaders ask for its device commands there.
+inline bool isDebugUtils(std::string_view name) { return name.find("DebugUtils") != std::string_view::npos; }
+
+}  // namespace gpu_tracer::layer

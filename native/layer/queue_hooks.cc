@@ -1,0 +1,201 @@
+// The commands of a queue.
+
+#include <type_traits>
+
+#include "layer/command_buffer.h"
+
+namespace gpu_tracer::layer {
+namespace {
+
+// The two kinds of batch, behind one set of words.
+
+struct Batch1 {
+  using Buffer = VkCommandBuffer;
+  static constexpr VkStructureType kType = VK_STRUCTURE_TYPE_SUBMIT_INFO;
+  static constexpr auto kCount = &VkSubmitInfo::commandBufferCount;
+  static constexpr auto kBuffers = &VkSubmitInfo::pCommandBuffers;
+
+  static VkCommandBuffer handleOf(Buffer buffer) { return buffer; }
+  static Buffer wrap(VkCommandBuffer handle) { return handle; }
+  static bool isProtected(const VkSubmitInfo& batch) {
+    const auto* info =
+        findInChain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+    return info != nullptr && info->protectedSubmit == VK_TRUE;
+  }
+};
+
+struct Batch2 {
+  using Buffer = VkCommandBufferSubmitInfo;
+  static constexpr VkStructureType kType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2;
+  static constexpr auto kCount = &VkSubmitInfo2::commandBufferInfoCount;
+  static constexpr auto kBuffers = &VkSubmitInfo2::pCommandBufferInfos;
+
+  static VkCommandBuffer handleOf(const Buffer& buffer) { return buffer.commandBuffer; }
+  static Buffer wrap(VkCommandBuffer handle) {
+    return {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, handle, 0};
+  }
+  static bool isProtected(const VkSubmitInfo2& batch) { return (batch.flags & VK_SUBMIT_PROTECTED_BIT) != 0; }
+};
+
+template <typename Info>
+using Batch = std::conditional_t<std::is_same_v<Info, VkSubmitInfo>, Batch1, Batch2>;
+
+// A plan for each batch that holds command buffers.
+template <typename Info>
+std::vector<BatchPlan> plan(const Info* batches, uint32_t count) {
+  using B = Batch<Info>;
+  std::vector<BatchPlan> plans;
+  for (const Info* batch = batches; batch != batches + count; batch++) {
+    if (batch->*B::kCount == 0) continue;
+    BatchPlan& each = plans.emplace_back();
+    for (uint32_t i = 0; i < batch->*B::kCount; i++) {
+      const CommandBuffer* buffer = commandBuffers.find(B::handleOf((batch->*B::kBuffers)[i]));
+      if (auto recording = buffer != nullptr ? buffer->contents() : nullptr)
+        each.recordings.push_back(std::move(recording));
+    }
+    if (B::isProtected(*batch)) {
+      each.closed = DropReason::kProtected;
+    } else if (findInChain<VkDeviceGroupSubmitInfo>(batch->pNext,
+                                                    VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO)) {
+      // It lists a mask for each buffer.
+      each.closed = DropReason::kPlacement;
+    }
+  }
+  return plans;
+}
+
+// The program's batches with the tracer's command buffers added. It points into itself, and into the
+// originals.
+template <typename Info>
+class AmendedBatches {
+ public:
+  AmendedBatches(const Info* batches, uint32_t count, const Flight& flight) {
+    size_t buffers = 1;
+    for (uint32_t i = 0; i < count; i++) buffers += batches[i].*B::kCount + 2;
+    buffers_.reserve(buffers);
+    batches_.reserve(count + 1);
+
+    if (flight.resets) {
+      buffers_.push_back(B::wrap(*flight.resets));
+      append(structure<Info>(B::kType), 1);
+    }
+    auto submission = flight.submissions.begin();
+    for (const Info* batch = batches; batch != batches + count; batch++) {
+      const uint32_t own = batch->*B::kCount;
+      const Bracket* bracket = own > 0 ? (submission++)->bracket.get() : nullptr;
+      if (bracket == nullptr) {
+        batches_.push_back(*batch);
+        continue;
+      }
+      // Inside the batch, so that the time leaves out its wait for semaphores.
+      buffers_.push_back(B::wrap(bracket->before));
+      buffers_.insert(buffers_.end(), batch->*B::kBuffers, batch->*B::kBuffers + own);
+      buffers_.push_back(B::wrap(bracket->after));
+      append(*batch, own + 2);
+    }
+  }
+
+  uint32_t count() const { return static_cast<uint32_t>(batches_.size()); }
+  const Info* data() const { return batches_.data(); }
+
+ private:
+  using B = Batch<Info>;
+
+  // Adds a batch of the last `buffers` command buffers.
+  void append(Info batch, uint32_t buffers) {
+    batch.*B::kCount = buffers;
+    batch.*B::kBuffers = buffers_.data() + buffers_.size() - buffers;
+    batches_.push_back(batch);
+  }
+
+  std::vector<typename B::Buffer> buffers_;
+  std::vector<Info> batches_;
+};
+
+template <auto Command, typename Info>
+VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, VkFence fence) {
+  LayerQueue* queue = queues.find(handle);
+  if (queue == nullptr) return (deviceOf(handle).next.*Command)(handle, count, batches, fence);
+  LayerDevice& device = queue->device;
+  const auto next = device.next.*Command;
+
+  const std::lock_guard lock(queue->mutex);
+  const std::vector<BatchPlan> plans = plan(batches, count);
+  // Buffers that were recorded for a tracer still need their queries reset after it has gone.
+  const auto holdsZones = [](const BatchPlan& each) { return !each.recordings.empty(); };
+  if (device.core->watched() ? plans.empty() : std::none_of(plans.begin(), plans.end(), holdsZones)) {
+    return next(handle, count, batches, fence);
+  }
+
+  std::unique_ptr<Flight> flight = queue->core.prepare(plans, device.core->detail());
+  const AmendedBatches amended(batches, count, *flight);
+  // Our fence goes first. Once the program has seen its own, it may destroy the device, and ours must be done
+  // by then.
+  const bool fenced = flight->fence != nullptr;
+  const VkResult result = next(handle, amended.count(), amended.data(), fenced ? *flight->fence : fence);
+  const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE;
+  const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
+  queue->core.commit(std::move(flight), result, fenced && result == VK_SUCCESS);
+
+  // A driver may register an exit handler as late as its first submit.
+  if (!device.hasSubmitted.exchange(true)) Runtime::finishBeforeOtherExitHandlers();
+  return fenceResult;
+}
+
+template <auto Command>
+VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* info) {
+  LayerDevice& device = deviceOf(handle);
+  if (device.core->watched()) device.core->runtime().stream().frame(device.core->topic());
+  return (device.next.*Command)(handle, info);
+}
+
+void addQueue(LayerDevice& device, VkQueue handle, uint32_t family, uint32_t index) {
+  if (handle == VK_NULL_HANDLE || family >= device.core->familyCount()) return;
+  queues.add(handle, device, device.core->addQueue(handle, family, index), family);
+}
+
+template <auto Command>
+void VKAPI_CALL getQueue(VkDevice handle, uint32_t family, uint32_t index, VkQueue* queue) {
+  LayerDevice& device = deviceOf(handle);
+  (device.next.*Command)(handle, family, index, queue);
+  addQueue(device, *queue, family, index);
+}
+
+template <auto Command>
+void VKAPI_CALL getQueue2(VkDevice handle, const VkDeviceQueueInfo2* info, VkQueue* queue) {
+  LayerDevice& device = deviceOf(handle);
+  (device.next.*Command)(handle, info, queue);
+  addQueue(device, *queue, info->queueFamilyIndex, info->queueIndex);
+}
+
+template <auto Command>
+void VKAPI_CALL beginLabel(VkQueue handle, const VkDebugUtilsLabelEXT* label) {
+  if (LayerQueue* queue = queues.find(handle)) {
+    const std::lock_guard lock(queue->mutex);
+    const bool wanted = queue->device.core->detail() >= Detail::kDispatch && label->pLabelName != nullptr;
+    queue->labels.push_back(wanted);
+    if (wanted) queue->core.label(true, queue->device.names.internLabel(label->pLabelName));
+  }
+  (deviceOf(handle).next.*Command)(handle, label);
+}
+
+template <auto Command>
+void VKAPI_CALL endLabel(VkQueue handle) {
+  if (LayerQueue* queue = queues.find(handle)) {
+    const std::lock_guard lock(queue->mutex);
+    if (!queue->labels.empty()) {
+      if (queue->labels.back()) queue->core.label(false, Names::kOther);
+      queue->labels.pop_back();
+    }
+  }
+  (deviceOf(handle).next.*Command)(handle);
+}
+
+}  // namespace
+
+PFN_vkVoidFunction findQueueHook(std::string_view name) {
+  GPU_TRACER_QUEUE_COMMANDS(GPU_TRACER_RETURN_HOOK)
+  return nullptr;
+}
+
+}  // namespace gpu_tracer::layer

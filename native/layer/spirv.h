@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gpu_tracer::layer {
+
+struct EntryPoint {
+  // What a pipeline asks for.
+  std::string name;
+  // What the source called the function, if the module says.
+  std::string functionName;
+  // SPIR-V's execution model. One name may stand for a function in each.
+  uint32_t model;
+};
+
+// Reads a module's entry points, at most 256. It never reads past `size` bytes, whatever they hold.
+std::vector<EntryPoint> readEntryPoints(const void* code, size_t size);
+
+// The same for the same bytes, on every platform and in every release, because names are made of it.
+uint64_t hashBytes(const void* data, size_t size, uint64_t seed = 0);
+
+}  // namespace gpu_tracer::layer
