@@ -22,6 +22,8 @@ module.exports = defineConfig(
       '@typescript-eslint/explicit-module-boundary-types': 'error',
       // What only some programs need is loaded on first use, and that must not be asynchronous.
       '@typescript-eslint/no-require-imports': 'off',
+      // Finding a zone's source location takes methods as values, and never calls them.
+      '@typescript-eslint/unbound-method': 'off',
       // The compiler checks this, and lets a leading underscore mark a parameter as unused.
       '@typescript-eslint/no-unused-vars': 'off',
     },

@@ -1,0 +1,35 @@
+// What `import 'gpu-tracer'` loads. The rest loads when it is first used, so that importing costs next to nothing.
+
+import { checkOptions } from './tracer/options';
+import type { GpuTracer, TracerOptions } from './tracer/types';
+import type { ZoneBatch } from './trace/types';
+
+export { GpuTracerError } from './errors';
+export { webgpuFlags } from './tracer/webgpu';
+export type { Detail, QueueStats, SourceLocation, Zone, ZoneBatch, ZoneSummary } from './trace/types';
+export type {
+  GpuTracer,
+  Handle,
+  TracerOptions,
+  TracerStats,
+  VulkanHandles,
+  WaitOptions,
+  ZoneOptions,
+} from './tracer/types';
+
+/** Starts tracing. Call it before the program creates its GPU device, or pass `vulkan`. */
+export function createGpuTracer(options?: TracerOptions): GpuTracer {
+  const settings = checkOptions(options);
+  if (!settings.enabled) {
+    const { DisabledTracer } = require('./tracer/disabled') as typeof import('./tracer/disabled');
+    return new DisabledTracer();
+  }
+  const { Tracer } = require('./tracer/tracer') as typeof import('./tracer/tracer');
+  return new Tracer(settings);
+}
+
+/** Streams a trace file. A file that was cut short yields all that it holds. */
+export function readTrace(path: string): AsyncIterable<ZoneBatch> {
+  const { readBatches } = require('./trace/read-trace') as typeof import('./trace/read-trace');
+  return readBatches(path);
+}

@@ -1,0 +1,22 @@
+/** The edit distance between two words, whatever their case. */
+function distance(a: string, b: string): number {
+  let row = Array.from({ length: b.length + 1 }, (_, i) => i);
+  for (let i = 0; i < a.length; i++) {
+    const next = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const change = a[i].toLowerCase() === b[j].toLowerCase() ? 0 : 1;
+      next.push(Math.min(row[j] + change, row[j + 1] + 1, next[j] + 1));
+    }
+    row = next;
+  }
+  return row[b.length];
+}
+
+/** A sentence that points from a wrong word to the right ones. */
+export function suggest(word: string, choices: readonly string[]): string {
+  const [best] = choices
+    .map((choice) => ({ choice, edits: distance(word.slice(0, 100), choice) }))
+    .sort((a, b) => a.edits - b.edits);
+  const close = best.edits <= Math.max(2, best.choice.length / 2);
+  return close ? `Did you mean "${best.choice}"?` : `Choose from: ${choices.join(', ')}.`;
+}

@@ -1,0 +1,79 @@
+import { readFileSync } from 'node:fs';
+import { findSourceMap, SourceMap, type SourceMapPayload } from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { SourceLocation } from '../trace/types';
+
+type Callee = (...args: never[]) => unknown;
+
+const toPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
+
+/** What `format` makes of the frame that called `callee`. */
+function captureFrame(callee: Callee, format: typeof Error.prepareStackTrace): unknown {
+  const { prepareStackTrace, stackTraceLimit } = Error;
+  // Reflect.set does not throw under --frozen-intrinsics.
+  Reflect.set(Error, 'prepareStackTrace', format);
+  Reflect.set(Error, 'stackTraceLimit', 1);
+  try {
+    const holder: { stack?: unknown } = {};
+    Error.captureStackTrace(holder, callee);
+    return holder.stack;
+  } finally {
+    Reflect.set(Error, 'prepareStackTrace', prepareStackTrace);
+    Reflect.set(Error, 'stackTraceLimit', stackTraceLimit);
+  }
+}
+
+interface LocatedMap {
+  map: SourceMap;
+  /** What its sources are relative to. */
+  base: URL;
+}
+
+const maps = new Map<string, LocatedMap | undefined>();
+
+/** Node knows a file's map only with --enable-source-maps, so without that it is read here. */
+function readMap(file: string): LocatedMap | undefined {
+  const known = findSourceMap(file);
+  if (known) return { map: known, base: pathToFileURL(file) };
+  const reference = /\/\/# sourceMappingURL=(\S+)\s*$/.exec(readFileSync(file, 'utf8'))?.[1];
+  if (!reference) return undefined;
+  const inline = reference.startsWith('data:');
+  const url = inline ? pathToFileURL(file) : new URL(reference, pathToFileURL(file));
+  const json = inline
+    ? Buffer.from(reference.slice(reference.indexOf(',') + 1), 'base64')
+    : readFileSync(url);
+  const map = new SourceMap(JSON.parse(json.toString()) as SourceMapPayload);
+  const { sourceRoot } = map.payload;
+  return { map, base: sourceRoot ? new URL(sourceRoot.replace(/\/?$/, '/'), url) : url };
+}
+
+function original(file: string, line: number, column: number): SourceLocation | undefined {
+  try {
+    if (!maps.has(file)) maps.set(file, undefined).set(file, readMap(file));
+    const located = maps.get(file);
+    const entry = located?.map.findEntry(line - 1, column - 1);
+    if (!located || !entry || !('originalSource' in entry) || !entry.originalSource) return undefined;
+    return { file: toPath(new URL(entry.originalSource, located.base).href), line: entry.originalLine + 1 };
+  } catch {
+    // A map that is missing or broken leaves the generated location, which is still true.
+    return undefined;
+  }
+}
+
+/** Test runners compile in memory, and give the original location only to those who format a stack. */
+function formatted(callee: Callee): SourceLocation | undefined {
+  const stack = Error.prepareStackTrace && captureFrame(callee, Error.prepareStackTrace);
+  const match = typeof stack === 'string' ? /at (?:.*? \()?(.+):(\d+):\d+\)?$/.exec(stack) : null;
+  return match ? { file: toPath(match[1]), line: Number(match[2]) } : undefined;
+}
+
+/** Where `callee` was called from, through source maps. It takes microseconds, so ask once for each name. */
+export function callSiteOf(callee: Callee): SourceLocation | undefined {
+  const frames = captureFrame(callee, (_, sites) => sites);
+  const site = Array.isArray(frames) ? (frames[0] as NodeJS.CallSite | undefined) : undefined;
+  const name = site?.getFileName();
+  if (!site || !name) return undefined;
+  const [file, line] = [toPath(name), site.getLineNumber() ?? 0];
+  const place = original(file, line, site.getColumnNumber() ?? 0) ?? formatted(callee) ?? { file, line };
+  return { ...place, function: site.getFunctionName() ?? undefined };
+}

@@ -1,0 +1,66 @@
+import { writeSync } from 'node:fs';
+import type { Batch } from '../trace/batch';
+import type { ZoneBatch } from '../trace/types';
+import { Feed } from './feed';
+import { Retained } from './retained';
+
+/** Takes a tracer's zones from its feed to its subscribers, and keeps them for collect(). */
+export class Delivery {
+  readonly feed: Feed;
+  /** The process is exiting, so there is no later turn in which Node could print a warning. */
+  exiting = false;
+
+  readonly #retained: Retained;
+  readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
+  /** What listeners have yet to hear, in order, while one of them calls back into the tracer. */
+  readonly #unheard: Batch[] = [];
+
+  constructor(session: number, automatic: boolean, maxRetainedZones: number) {
+    this.feed = new Feed(session, { automatic, backlog: maxRetainedZones });
+    this.#retained = new Retained(this.feed.out.catalog, maxRetainedZones);
+  }
+
+  get subscribed(): boolean {
+    return this.#listeners.size > 0;
+  }
+
+  subscribe(listener: (batch: ZoneBatch) => void): () => void {
+    const entry = { listener };
+    this.#listeners.add(entry);
+    return () => void this.#listeners.delete(entry);
+  }
+
+  warn(text: string): void {
+    this.feed.out.warn(text);
+  }
+
+  /** Delivers what has arrived. */
+  pump(): void {
+    const batch = this.feed.drain();
+    if (batch.empty) return;
+    this.#retained.add(batch);
+    for (const warning of batch.warnings) {
+      if (this.exiting) writeSync(2, `GpuTracerWarning: ${warning}\n`);
+      else process.emitWarning(warning, 'GpuTracerWarning');
+    }
+    if (!this.subscribed || this.#unheard.push(batch) > 1) return;
+    for (; this.#unheard.length > 0; this.#unheard.shift()) this.#tell(this.#unheard[0]);
+  }
+
+  take(): Batch {
+    return this.#retained.take();
+  }
+
+  #tell(batch: Batch): void {
+    for (const { listener } of this.#listeners) {
+      try {
+        listener(batch);
+      } catch (error) {
+        // As with an EventTarget: it is the listener's error, not that of whoever happened to call the tracer.
+        process.nextTick(() => {
+          throw error;
+        });
+      }
+    }
+  }
+}

@@ -1,0 +1,46 @@
+import { BatchBuilder } from '../trace/batch-builder';
+import type { ZoneBatch } from '../trace/types';
+import type { GpuTracer, Handle, TracerStats } from './types';
+
+/** A tracer that runs the program's callbacks and does nothing else. It checks no argument, and loads no addon. */
+export class DisabledTracer implements GpuTracer {
+  readonly #empty = new BatchBuilder().take();
+
+  beginZone(): number {
+    return 0;
+  }
+  endZone(): void {}
+  zone<T>(_name: string, work: () => T): T {
+    return work();
+  }
+  submit<T>(_queue: Handle, _commandBuffers: Handle[], submit: () => T): T {
+    return submit();
+  }
+  discard(): void {}
+  frame(): void {}
+
+  collect(): ZoneBatch {
+    return this.#empty;
+  }
+  flush(): Promise<ZoneBatch> {
+    return Promise.resolve(this.#empty);
+  }
+  flushSync(): ZoneBatch {
+    return this.#empty;
+  }
+  subscribe(): () => void {
+    return () => {};
+  }
+  stats(): TracerStats {
+    return { delivered: 0, pending: 0, dropped: 0, invalid: 0, queues: [], warnings: [] };
+  }
+
+  close(): Promise<ZoneBatch> {
+    return this.flush();
+  }
+  closeSync(): ZoneBatch {
+    return this.#empty;
+  }
+  [Symbol.dispose](): void {}
+  async [Symbol.asyncDispose](): Promise<void> {}
+}

@@ -1,0 +1,57 @@
+import type { SourceLocation } from '../trace/types';
+import { callSiteOf } from './call-site';
+import { invalid, invalidOption } from './check';
+import type { Session } from './native';
+
+/** What the core answers once it has no room for more names. */
+const OTHER = 0;
+
+type Located = SourceLocation & { id: number };
+
+/** Gives each of a tracer's zone names its number in the core. Only the first use of a name costs anything. */
+export class Names {
+  readonly #plain = new Map<string, number>();
+  /** By name, then by line. */
+  readonly #located = new Map<string, Map<number, Located[]>>();
+  #full = false;
+
+  constructor(private readonly session: Session) {}
+
+  /** `callee` is the method that the program called. */
+  idOf(name: string, source: SourceLocation | undefined, callee: (...args: never[]) => unknown): number {
+    if (source !== undefined) return this.#idAt(name, source);
+    let id = this.#plain.get(name);
+    if (id !== undefined) return id;
+    id = this.#intern(name, this.#full ? undefined : callSiteOf(callee));
+    if (id !== OTHER) this.#plain.set(name, id);
+    return id;
+  }
+
+  #idAt(name: string, source: SourceLocation): number {
+    const lines = this.#located.get(name);
+    const known = lines?.get(source?.line) ?? [];
+    for (const each of known) {
+      if (each.file === source.file && each.function === source.function) return each.id;
+    }
+    const sound =
+      typeof source?.file === 'string' &&
+      source.line === source.line >>> 0 &&
+      ['string', 'undefined'].includes(typeof source.function);
+    if (!sound) throw invalidOption('source', source, '{ file: string, line: number, function?: string }');
+    const { file, line } = source;
+    const id = this.#intern(name, source);
+    if (id === OTHER) return id;
+    known.push({ file, line, function: source.function, id });
+    this.#located.set(name, (lines ?? new Map<number, Located[]>()).set(line, known));
+    return id;
+  }
+
+  #intern(name: string, source: SourceLocation | undefined): number {
+    if (typeof name !== 'string' || name === '')
+      throw invalid("A zone's name", name, 'a string that is not empty');
+    if (this.#full) return OTHER;
+    const id = this.session.internName(name, source?.file ?? '', source?.line ?? 0, source?.function ?? '');
+    this.#full = id === OTHER;
+    return id;
+  }
+}

@@ -1,0 +1,81 @@
+// The addon, as native/addon defines it.
+
+/** Mirrors api::Status. */
+export const enum Status {
+  Ok,
+  UnknownZone,
+  UnknownCommandBuffer,
+  UnknownQueue,
+  BufferInFlight,
+  Timeout,
+  Cancelled,
+  DeviceLost,
+  NoLoader,
+  BadDevice,
+  BadFamily,
+  Output,
+}
+
+export interface NativeHandles {
+  instance: bigint;
+  physicalDevice: bigint;
+  device: bigint;
+  getInstanceProcAddr: bigint | undefined;
+  queues: { queue: bigint; family: number; name: string }[];
+  hostQueryReset: boolean;
+  calibratedTimestamps: boolean;
+}
+
+export interface SessionOptions {
+  detail: number;
+  maxPendingZones: number;
+  output: string;
+  vulkan: NativeHandles | undefined;
+}
+
+/** native/core/api.h says what each call does. None may be made after close(), or if `status` is not Ok. */
+export interface Session {
+  readonly status: Status;
+  readonly cause: string;
+  readonly id: number;
+  /** These two take their arguments from the slots, and leave their results there. */
+  readonly beginZone: () => void;
+  readonly endZone: () => void;
+  internName(text: string, file: string, line: number, inFunction: string): number;
+  setDetail(detail: number): void;
+  finestDetail(): number;
+  beginWindow(name: number, parent: number): number;
+  /** The id and the name of each. */
+  openZones(): Float64Array;
+  /** The queue is in the slots. */
+  beforeSubmit(commandBuffers: BigUint64Array, count: number): Status;
+  afterSubmit(submitted: boolean): void;
+  discard(commandBuffer: bigint): void;
+  frame(): void;
+  collect(): void;
+  pendingZones(): number;
+  submitted(): number;
+  waitSync(submitted: number, timeoutNs: number): Status;
+  /** One at a time. */
+  wait(submitted: number, timeoutNs: number): Promise<Status>;
+  cancelWait(): void;
+  close(): void;
+}
+
+export interface NativeFeed {
+  /** Returns how many bytes are waiting. If they fit, they have been moved to `into`. */
+  read(into: Uint8Array): number;
+  close(): void;
+}
+
+export interface Addon {
+  /** These two return why they failed, or an empty string. */
+  loadCore(path: string): string;
+  probeLoader(): string;
+  layerActivity(): { instances: number; devices: number; late: boolean };
+  getVariable(name: string): string;
+  setVariable(name: string, value: string): void;
+  addressOf(external: unknown): bigint | undefined;
+  Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
+  Feed: new (session: number, zones: number) => NativeFeed;
+}

@@ -1,0 +1,67 @@
+import { GpuTracerError } from '../errors';
+import { suggest } from '../nearest';
+import { DETAILS } from '../trace/format';
+import type { Detail } from '../trace/types';
+import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from './check';
+
+const DEFAULT_ZONES = 2 ** 18;
+const MAX_ZONES = 2 ** 30;
+const DEFAULT_TIMEOUT_MS = 60_000;
+/** A hundred days: as good as for ever, and exact in nanoseconds. */
+const MAX_TIMEOUT_MS = 8.64e9;
+
+/** TracerOptions, checked and with their defaults. */
+export interface Settings {
+  enabled: boolean;
+  /** Unchecked: reading a handle may take the addon, which a disabled tracer must not load. */
+  vulkan: unknown;
+  detail: Detail;
+  output: string | undefined;
+  maxPendingZones: number;
+  maxRetainedZones: number;
+}
+
+const KEYS = ['vulkan', 'detail', 'enabled', 'output', 'maxPendingZones', 'maxRetainedZones'];
+
+export function checkOptions(given: unknown = {}): Settings {
+  const options = checkKeys('', given, KEYS);
+  const {
+    detail = 'dispatch',
+    output,
+    maxPendingZones = DEFAULT_ZONES,
+    maxRetainedZones = DEFAULT_ZONES,
+  } = options;
+  if (!DETAILS.includes(detail as Detail)) {
+    const advice = suggest(typeof detail === 'string' ? detail : '', DETAILS);
+    throw new GpuTracerError('ERR_INVALID_OPTION', `The option detail is ${show(detail)}. ${advice}`);
+  }
+  if (output !== undefined && (typeof output !== 'string' || output === '' || output.includes('\0'))) {
+    throw invalidOption('output', output, 'the path of a file to write');
+  }
+  return {
+    enabled: checkBoolean('enabled', options.enabled, process.env.GPU_TRACER_ENABLED !== '0'),
+    vulkan: options.vulkan,
+    detail: detail as Detail,
+    output,
+    maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
+    maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
+  };
+}
+
+export interface Wait {
+  timeoutMs: number;
+  signal?: AbortSignal;
+}
+
+/** The options of flush() and close(). `keys` are those that the method takes. */
+export function checkWait(given: unknown, keys = ['timeoutMs']): Wait {
+  if (given === undefined) return { timeoutMs: DEFAULT_TIMEOUT_MS };
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = checkKeys('', given, keys);
+  if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
+    throw invalidOption('timeoutMs', timeoutMs, 'a number of milliseconds, 0 or more');
+  }
+  if (signal !== undefined && typeof (signal as AbortSignal | null)?.addEventListener !== 'function') {
+    throw invalidOption('signal', signal, 'an AbortSignal');
+  }
+  return { timeoutMs: Math.min(timeoutMs, MAX_TIMEOUT_MS), signal: signal as AbortSignal | undefined };
+}

@@ -1,0 +1,53 @@
+import { Batch } from '../trace/batch';
+import type { Catalog } from '../trace/catalog';
+import type { Slice } from '../trace/columns';
+
+/** The zones that wait for collect(): the newest `limit` of them. */
+export class Retained {
+  #slices: Slice[] = [];
+  #warnings: string[] = [];
+  #length = 0;
+  #dropped = 0;
+  #evicted = 0;
+
+  constructor(
+    private readonly catalog: Catalog,
+    private readonly limit: number,
+  ) {}
+
+  add(batch: Batch): void {
+    const slices = this.#slices;
+    for (const slice of batch.slices) {
+      const last = slices.at(-1);
+      if (last?.columns === slice.columns) slices[slices.length - 1] = { ...last, to: slice.to };
+      else slices.push(slice);
+    }
+    this.#warnings.push(...batch.warnings);
+    this.#length += batch.length;
+    this.#dropped += batch.dropped;
+    this.#evicted += batch.evicted;
+
+    while (this.#length > this.limit) {
+      const { columns, from, to } = slices[0];
+      const evicted = Math.min(to - from, this.#length - this.limit);
+      if (from + evicted === to) slices.shift();
+      else slices[0] = { columns, from: from + evicted, to };
+      this.#length -= evicted;
+      this.#evicted += evicted;
+    }
+  }
+
+  take(): Batch {
+    const batch = new Batch(this.catalog, {
+      slices: this.#slices,
+      marks: [],
+      warnings: this.#warnings,
+      dropped: this.#dropped,
+      evicted: this.#evicted,
+    });
+    this.#slices = [];
+    this.#warnings = [];
+    this.#length = this.#dropped = this.#evicted = 0;
+    return batch;
+  }
+}

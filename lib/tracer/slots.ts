@@ -1,0 +1,37 @@
+import { checkHandle } from './handles';
+
+/** A slot that holds a handle. A handle that is the same as last time is neither checked nor stored again. */
+class HandleSlot {
+  #last: unknown = undefined;
+
+  constructor(
+    private readonly what: string,
+    private readonly bits: BigUint64Array,
+  ) {}
+
+  set(handle: unknown): void {
+    if (handle === this.#last && handle !== undefined) return;
+    this.bits[0] = checkHandle(this.what, handle);
+    // The bytes of a buffer may change under it.
+    this.#last = typeof handle === 'object' && 'byteLength' in handle! ? undefined : handle;
+  }
+}
+
+export const enum Word {
+  Name,
+  Views,
+  Status,
+  /** 1 if the call is to use this handle's slot, else 0. */
+  HasCommandBuffer,
+  HasQueue,
+}
+
+/** The memory through which a zone's arguments and results cross Node-API. Mirrors Slots in the addon. */
+export class Slots {
+  readonly memory = new ArrayBuffer(48);
+  readonly commandBuffer = new HandleSlot('commandBuffer', new BigUint64Array(this.memory, 0, 1));
+  readonly queue = new HandleSlot('queue', new BigUint64Array(this.memory, 8, 1));
+  readonly zone = new Float64Array(this.memory, 16, 1);
+  /** Indexed by {@link Word}. */
+  readonly words = new Uint32Array(this.memory, 24, 5);
+}

@@ -1,0 +1,203 @@
+import type { Batch } from '../trace/batch';
+import { DETAILS } from '../trace/format';
+import { neverEnded } from '../trace/queue-decoder';
+import type { ZoneBatch } from '../trace/types';
+import { checkFunction, closedError } from './check';
+import { Delivery } from './delivery';
+import { LATE, whyNoDevice, whyNoZones } from './diagnose';
+import { loadNative } from './load';
+import { Status } from './native';
+import { checkWait, type Settings } from './options';
+import { openSession } from './session';
+import { Slots } from './slots';
+import type { GpuTracer, TracerStats, WaitOptions } from './types';
+import { type Kept, Upkeep } from './upkeep';
+import { waitError, Waits } from './waits';
+import { Zones } from './zones';
+
+const SUBSCRIBED_TICK_MS = 50;
+const IDLE_TICK_MS = 1000;
+/** At exit, work that is still running gets this long. */
+const EXIT_WAIT_NS = 250e6;
+
+/** The half of a tracer that collects, and its life from creation to close. */
+export class Tracer extends Zones implements GpuTracer {
+  readonly #settings: Settings;
+  readonly #delivery: Delivery;
+  readonly #waits: Waits;
+  readonly #kept: Kept = { tick: () => this.chores(), exit: () => this.#exit() };
+  readonly #upkeep: Upkeep;
+  #closing: Promise<unknown> | undefined;
+  /** The session is gone. */
+  #finished = false;
+
+  constructor(settings: Settings) {
+    const slots = new Slots();
+    super(openSession(settings, slots), slots, settings.vulkan === undefined);
+    this.#settings = settings;
+    this.#delivery = new Delivery(this.session.id, this.attached, settings.maxRetainedZones);
+    this.#waits = new Waits(this.session);
+    this.#upkeep = new Upkeep(this.#kept);
+    this.#schedule();
+
+    const { addon, conflict } = loadNative();
+    if (this.attached && addon.layerActivity().late) this.#delivery.warn(LATE);
+    if (conflict) {
+      this.#delivery.warn(
+        `Another copy of gpu-tracer came first and cannot be shared (${conflict}), so each sees only some devices. ` +
+          'Install one version of it.',
+      );
+    }
+    this.#checkDetail();
+    this.#delivery.pump();
+  }
+
+  collect(): Batch {
+    if (!this.open) throw closedError();
+    this.session.collect();
+    this.#delivery.pump();
+    return this.#delivery.take();
+  }
+
+  async flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<Batch> {
+    if (!this.open) throw closedError();
+    const wait = checkWait(options, ['timeoutMs', 'signal']);
+    const status = await this.#waits.wait(wait);
+    // closeSync() came meanwhile, and did the waiting.
+    if (this.#finished) return this.#delivery.take();
+    this.#review();
+    if (status !== Status.Ok) throw waitError(status, wait);
+    return this.#delivery.take();
+  }
+
+  flushSync(options?: WaitOptions): Batch {
+    if (!this.open) throw closedError();
+    const wait = checkWait(options);
+    const status = this.#waits.waitSync(wait);
+    this.#review();
+    if (status !== Status.Ok) throw waitError(status, wait);
+    return this.#delivery.take();
+  }
+
+  subscribe(listener: (batch: ZoneBatch) => void): () => void {
+    if (!this.open) throw closedError();
+    checkFunction('listener', listener);
+    const unsubscribe = this.#delivery.subscribe(listener);
+    this.#schedule();
+    return () => {
+      unsubscribe();
+      this.#schedule();
+    };
+  }
+
+  stats(): TracerStats {
+    if (!this.#finished) {
+      this.session.collect();
+      this.#checkDetail();
+      this.#delivery.pump();
+    }
+    const { delivered, dropped, invalid, warnings, catalog } = this.#delivery.feed.out;
+    return {
+      delivered,
+      pending: this.#finished ? 0 : this.session.pendingZones(),
+      dropped,
+      invalid,
+      queues: catalog.tracks.flatMap(({ queue }) => (queue ? [{ ...queue }] : [])),
+      warnings: [...warnings],
+    };
+  }
+
+  async close(options?: WaitOptions): Promise<Batch> {
+    const wait = checkWait(options);
+    if (this.open) {
+      this.checkNotSubmitting('close()');
+      this.open = false;
+      this.#closing = this.#waits.wait(wait).then((status) => this.#finish(status));
+    }
+    await this.#closing;
+    return this.#delivery.take();
+  }
+
+  closeSync(options?: WaitOptions): Batch {
+    const wait = checkWait(options);
+    if (!this.#finished) {
+      this.checkNotSubmitting('closeSync()');
+      this.open = false;
+      this.#finish(this.#waits.waitSync(wait));
+    }
+    return this.#delivery.take();
+  }
+
+  [Symbol.dispose](): void {
+    this.closeSync();
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.close();
+  }
+
+  protected override chores(): void {
+    this.#delivery.pump();
+  }
+
+  #schedule(): void {
+    if (this.#finished) return;
+    const { subscribed } = this.#delivery;
+    const watched = subscribed || this.#settings.output !== undefined;
+    this.#upkeep.schedule(subscribed ? SUBSCRIBED_TICK_MS : IDLE_TICK_MS, watched);
+  }
+
+  #checkDetail(): void {
+    const asked = this.#settings.detail;
+    const finest = DETAILS[this.session.finestDetail()];
+    if (!this.attached || finest === asked) return;
+    this.#delivery.warn(
+      `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
+        `"${finest}", and the finest wins. Give them the same detail.`,
+    );
+  }
+
+  /** After a wait: says what is missing and why, and delivers the rest. */
+  #review(last = false): void {
+    const delivery = this.#delivery;
+    const { decoder, out } = delivery.feed;
+    delivery.feed.read();
+    for (const name of this.unendedNames()) delivery.warn(neverEnded(decoder.info.names[name].text));
+    this.#checkDetail();
+    if (decoder.info.devices.length === 0) {
+      delivery.warn(whyNoDevice() ?? whyNoZones(0, true));
+    } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
+      delivery.warn(whyNoZones(decoder.info.submissions, this.attached));
+    }
+    delivery.pump();
+  }
+
+  #finish(status: Status): void {
+    if (this.#finished) return;
+    if (status === Status.Timeout) {
+      this.#delivery.warn(
+        'The tracer was closed while GPU work was still running. Give close() a longer timeoutMs.',
+      );
+    }
+    this.#review(true);
+    // A subscriber may have closed the tracer just now.
+    if (this.#finished) return;
+    this.#finished = true;
+    this.#upkeep.stop();
+    this.#waits.stop();
+    this.releaseContext();
+    this.session.close();
+    const { feed } = this.#delivery;
+    feed.read();
+    feed.close();
+    feed.decoder.finish();
+    this.#delivery.pump();
+  }
+
+  /** The tracer stays open, for the exit listeners that follow. The core finishes the trace file after them. */
+  #exit(): void {
+    this.#delivery.exiting = true;
+    this.session.waitSync(this.session.submitted(), EXIT_WAIT_NS);
+    this.#review(true);
+  }
+}

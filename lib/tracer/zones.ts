@@ -1,0 +1,219 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
+import { GpuTracerError } from '../errors';
+import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from './check';
+import { checkHandle } from './handles';
+import { Names } from './names';
+import { type Session, Status } from './native';
+import { type Slots, Word } from './slots';
+import type { Handle, ZoneOptions } from './types';
+
+const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
+
+/** After this many submits, frames and windows with no turn of the event loop, the records are read anyway. */
+const CHORES_EVERY = 128;
+
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
+}
+
+/** The half of a tracer that records: zones, submits and frames. Nothing here allocates for a zone in a buffer. */
+export abstract class Zones {
+  /** false from the moment that close() is called. */
+  protected open = true;
+  protected submitting = false;
+
+  readonly #names: Names;
+  /** The window of the zone() call that is running. */
+  readonly #context = new AsyncLocalStorage<number>();
+  /** The zones that zone() will end, so that a flush inside one is no cause for a warning. */
+  readonly #scoped = new Set<number>();
+  #unended = 0;
+  #buffers = new BigUint64Array(16);
+  #untilChores = CHORES_EVERY;
+
+  constructor(
+    protected readonly session: Session,
+    private readonly slots: Slots,
+    protected readonly attached: boolean,
+  ) {
+    this.#names = new Names(session);
+  }
+
+  beginZone(name: string, options?: ZoneOptions): number {
+    return this.#begin(name, options, Zones.prototype.beginZone);
+  }
+
+  endZone(zone: number, commandBuffer?: Handle): void {
+    if (!this.open) throw closedError();
+    const { slots } = this;
+    const { words } = slots;
+    if (commandBuffer !== undefined) slots.commandBuffer.set(commandBuffer);
+    words[Word.HasCommandBuffer] = commandBuffer === undefined ? 0 : 1;
+    slots.zone[0] = Number.isSafeInteger(zone) && zone > 0 ? zone : 0;
+    this.session.endZone();
+    if (words[Word.Status] !== 0) throw statusError(words[Word.Status], zone);
+    this.#unended--;
+  }
+
+  zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
+    checkFunction('work', work);
+    const zone = this.#begin(name, options, Zones.prototype.zone);
+    const isWindow = options?.commandBuffer === undefined;
+    if (isWindow) this.#scoped.add(zone);
+    let result: T;
+    try {
+      result = isWindow ? this.#context.run(zone, work) : work();
+    } catch (error) {
+      this.#endScope(zone);
+      throw error;
+    }
+    if (isThenable(result)) return this.#endWhenSettled(zone, result) as T;
+    this.#endScope(zone);
+    return result;
+  }
+
+  submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
+    if (!this.open) throw closedError();
+    checkFunction('submit', submit);
+    this.#countChore();
+    if (this.attached) return submit();
+    this.checkNotSubmitting('submit()');
+    this.slots.queue.set(queue);
+    if (!Array.isArray(commandBuffers))
+      throw invalid('commandBuffers', commandBuffers, 'an array of handles');
+    const count = commandBuffers.length;
+    if (count > this.#buffers.length) this.#buffers = new BigUint64Array(2 * count);
+    for (let i = 0; i < count; i++) this.#buffers[i] = checkHandle(`commandBuffers[${i}]`, commandBuffers[i]);
+    const status = this.session.beforeSubmit(this.#buffers, count);
+    if (status !== Status.Ok) throw statusError(status);
+
+    let submitted = false;
+    this.submitting = true;
+    try {
+      const result = submit();
+      if (isThenable(result))
+        throw invalid('The result of submit', result, 'a function that submits before it returns');
+      submitted = typeof result !== 'number' || result === 0;
+      return result;
+    } finally {
+      this.submitting = false;
+      this.session.afterSubmit(submitted);
+    }
+  }
+
+  discard(commandBuffer: Handle): void {
+    if (!this.open) throw closedError();
+    this.session.discard(checkHandle('commandBuffer', commandBuffer));
+  }
+
+  frame(): void {
+    if (!this.open) throw closedError();
+    this.session.frame();
+    this.#countChore();
+  }
+
+  /** Reads the records that are waiting. */
+  protected abstract chores(): void;
+
+  protected checkNotSubmitting(call: string): void {
+    if (!this.submitting) return;
+    throw new GpuTracerError(
+      'ERR_INVALID_ARGUMENT',
+      `${call} was called from inside the function given to submit(). Let that function call vkQueueSubmit alone.`,
+    );
+  }
+
+  /** The names of the zones that beginZone() began and nothing has ended. */
+  protected unendedNames(): number[] {
+    if (this.#unended <= this.#scoped.size) return [];
+    const pairs = this.session.openZones();
+    return [...pairs].filter((_, i) => i % 2 === 1 && !this.#scoped.has(pairs[i - 1]));
+  }
+
+  /** Stops following async contexts, which slows every promise in the process. */
+  protected releaseContext(): void {
+    this.#context.disable();
+  }
+
+  #begin(name: string, options: ZoneOptions | undefined, callee: (...args: never[]) => unknown): number {
+    if (!this.open) throw closedError();
+    const commandBuffer = options?.commandBuffer;
+    if (commandBuffer === undefined) return this.#beginWindow(name, options, callee);
+
+    const { slots } = this;
+    const { words } = slots;
+    const { viewCount, queue, source } = options!;
+    slots.commandBuffer.set(commandBuffer);
+    if (queue !== undefined) slots.queue.set(queue);
+    words[Word.HasQueue] = queue === undefined ? 0 : 1;
+    words[Word.Views] = viewCount === undefined ? 1 : checkInteger('viewCount', viewCount, 1, 32);
+    words[Word.Name] = this.#names.idOf(name, source, callee);
+    this.session.beginZone();
+    if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
+    this.#unended++;
+    return slots.zone[0];
+  }
+
+  #beginWindow(
+    name: string,
+    options: ZoneOptions | undefined,
+    callee: (...args: never[]) => unknown,
+  ): number {
+    // A misspelt or missing buffer must not quietly turn the zone into a window.
+    if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
+      checkHandle('commandBuffer', undefined);
+    const id = this.#names.idOf(name, options?.source, callee);
+    this.#countChore();
+    if (!this.open) throw closedError();
+    this.#unended++;
+    return this.session.beginWindow(id, this.#context.getStore() ?? 0);
+  }
+
+  async #endWhenSettled(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
+    this.#scoped.add(zone);
+    try {
+      return await result;
+    } finally {
+      this.#endScope(zone);
+    }
+  }
+
+  #endScope(zone: number): void {
+    if (this.#scoped.size > 0) this.#scoped.delete(zone);
+    // The work may have closed the tracer, and its result matters more than its zone.
+    if (this.open) this.endZone(zone);
+  }
+
+  #countChore(): void {
+    if (--this.#untilChores > 0) return;
+    this.#untilChores = CHORES_EVERY;
+    this.chores();
+  }
+}
+
+function statusError(status: Status, zone?: unknown): GpuTracerError {
+  switch (status) {
+    case Status.UnknownZone:
+      return new GpuTracerError(
+        'ERR_UNKNOWN_ZONE',
+        `The zone ${show(zone)} is not open. Pass endZone() what this tracer's beginZone() returned, and only once.`,
+      );
+    case Status.UnknownQueue:
+      return new GpuTracerError(
+        'ERR_INVALID_HANDLE',
+        'queue is not one that the tracer knows. List it in vulkan.queues when you create the tracer.',
+      );
+    case Status.BufferInFlight:
+      return new GpuTracerError(
+        'ERR_BUFFER_IN_FLIGHT',
+        'commandBuffers holds a buffer with zones that is listed twice, or still runs on another queue, so its ' +
+          'timestamps would overwrite each other. Nothing was submitted. Wait for it first, or record a second buffer.',
+      );
+    default:
+      return new GpuTracerError(
+        'ERR_INVALID_HANDLE',
+        'commandBuffer is not being recorded on a traced device. Begin and end zones between vkBeginCommandBuffer and ' +
+          'vkEndCommandBuffer, and create the tracer before the device or pass the option vulkan.',
+      );
+  }
+}

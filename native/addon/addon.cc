@@ -1,0 +1,80 @@
+#include "addon/addon.h"
+
+#include <string>
+
+#include "platform/platform.h"
+
+namespace gpu_tracer::addon {
+namespace {
+
+struct State {
+  api::Core* core = nullptr;
+};
+
+std::string text(const Napi::Value& value) { return value.As<Napi::String>().Utf8Value(); }
+
+// Returns why it could not, or an empty string.
+Napi::Value loadCore(const Napi::CallbackInfo& info) {
+  std::string failure;
+  void* library = platform::loadLibrary(text(info[0]).c_str(), failure);
+  if (library != nullptr) {
+    const auto getCore = reinterpret_cast<api::GetCore>(platform::findSymbol(library, api::kGetCoreSymbol));
+    api::Core* core = getCore != nullptr ? getCore(api::kAbi) : nullptr;
+    if (core == nullptr) failure = "it is from another version of gpu-tracer";
+    info.Env().GetInstanceData<State>()->core = core;
+  }
+  return Napi::String::New(info.Env(), failure);
+}
+
+// Returns why the system's Vulkan loader cannot be loaded, or an empty string.
+Napi::Value probeLoader(const Napi::CallbackInfo& info) {
+  std::string failure;
+  platform::loadLibrary(platform::loaderName(), failure);
+  return Napi::String::New(info.Env(), failure);
+}
+
+Napi::Value layerActivity(const Napi::CallbackInfo& info) {
+  const api::LayerActivity activity = coreOf(info.Env()).layerActivity();
+  Napi::Object result = Napi::Object::New(info.Env());
+  result["instances"] = activity.instances;
+  result["devices"] = activity.devices;
+  result["late"] = activity.late;
+  return result;
+}
+
+// The process's real environment. In a Worker and under jest, process.env is only a copy.
+Napi::Value getVariable(const Napi::CallbackInfo& info) {
+  return Napi::String::New(info.Env(), platform::environmentVariable(text(info[0]).c_str()));
+}
+
+void setVariable(const Napi::CallbackInfo& info) {
+  platform::setEnvironmentVariable(text(info[0]), text(info[1]));
+}
+
+// Undefined for anything but an External.
+Napi::Value addressOf(const Napi::CallbackInfo& info) {
+  if (!info[0].IsExternal()) return info.Env().Undefined();
+  const void* address = info[0].As<Napi::External<void>>().Data();
+  return Napi::BigInt::New(info.Env(), static_cast<uint64_t>(reinterpret_cast<uintptr_t>(address)));
+}
+
+Napi::Object initialize(Napi::Env env, Napi::Object exports) {
+  env.SetInstanceData(new State);
+  exports["loadCore"] = Napi::Function::New<loadCore>(env);
+  exports["probeLoader"] = Napi::Function::New<probeLoader>(env);
+  exports["layerActivity"] = Napi::Function::New<layerActivity>(env);
+  exports["getVariable"] = Napi::Function::New<getVariable>(env);
+  exports["setVariable"] = Napi::Function::New<setVariable>(env);
+  exports["addressOf"] = Napi::Function::New<addressOf>(env);
+  exports["Session"] = defineSession(env);
+  exports["Feed"] = defineFeed(env);
+  return exports;
+}
+
+}  // namespace
+
+api::Core& coreOf(Napi::Env env) { return *env.GetInstanceData<State>()->core; }
+
+NODE_API_MODULE(gpu_tracer, initialize)
+
+}  // namespace gpu_tracer::addon

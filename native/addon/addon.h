@@ -1,0 +1,17 @@
+// The Node-API bindings. lib/tracer/native.ts declares them, and checks every argument before it gets here.
+
+#pragma once
+
+#include <napi.h>
+
+#include "core/api.h"
+
+namespace gpu_tracer::addon {
+
+// Of this thread's copy of the addon. loadCore() must have succeeded.
+api::Core& coreOf(Napi::Env env);
+
+Napi::Function defineSession(Napi::Env env);
+Napi::Function defineFeed(Napi::Env env);
+
+}  // namespace gpu_tracer::addon

@@ -1,0 +1,189 @@
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "addon/addon.h"
+#include "addon/waiter.h"
+
+namespace gpu_tracer::addon {
+namespace {
+
+// The arguments and results of the calls that are made for each zone. JavaScript owns this memory and writes
+// to it through typed arrays, which costs a third of passing values. Mirrored in lib/tracer/slots.ts.
+struct Slots {
+  uint64_t commandBuffer;
+  uint64_t queue;
+  double zone;
+  uint32_t name;
+  uint32_t views;
+  uint32_t status;
+  uint32_t hasCommandBuffer;
+  uint32_t hasQueue;
+};
+
+uint64_t handleOf(const Napi::Value& value) {
+  bool lossless = true;
+  return value.IsBigInt() ? value.As<Napi::BigInt>().Uint64Value(&lossless) : 0;
+}
+
+uint32_t uint32Of(const Napi::Value& value) { return value.As<Napi::Number>(); }
+uint64_t uint64Of(const Napi::Value& value) {
+  return static_cast<uint64_t>(value.As<Napi::Number>().Int64Value());
+}
+std::string textOf(const Napi::Value& value) { return value.As<Napi::String>(); }
+
+api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
+  const std::string output = textOf(given["output"]);
+  api::SessionOptions options{};
+  options.detail = uint32Of(given["detail"]);
+  options.maxPendingZones = uint32Of(given["maxPendingZones"]);
+  options.output = output.c_str();
+
+  std::vector<api::QueueHandle> queues;
+  std::vector<std::string> names;
+  if (given.Get("vulkan").IsObject()) {
+    const auto vulkan = given.Get("vulkan").As<Napi::Object>();
+    options.instance = handleOf(vulkan["instance"]);
+    options.physicalDevice = handleOf(vulkan["physicalDevice"]);
+    options.device = handleOf(vulkan["device"]);
+    options.getInstanceProcAddr = handleOf(vulkan["getInstanceProcAddr"]);
+    options.hostQueryReset = vulkan.Get("hostQueryReset").ToBoolean();
+    options.calibratedTimestamps = vulkan.Get("calibratedTimestamps").ToBoolean();
+    const auto list = vulkan.Get("queues").As<Napi::Array>();
+    names.resize(list.Length());
+    for (uint32_t i = 0; i < names.size(); i++) {
+      const auto queue = list.Get(i).As<Napi::Object>();
+      names[i] = textOf(queue["name"]);
+      queues.push_back({handleOf(queue["queue"]), uint32Of(queue["family"]), names[i].c_str()});
+    }
+    options.queues = queues.data();
+    options.queueCount = queues.size();
+  }
+  return coreOf(given.Env()).openSession(options, failure);
+}
+
+// One tracer's session. Owned by its JavaScript object, which makes no other call after close().
+class SessionObject : public Napi::ObjectWrap<SessionObject> {
+ public:
+  explicit SessionObject(const Napi::CallbackInfo& info) : ObjectWrap(info) {
+    auto self = info.This().As<Napi::Object>();
+    api::Failure failure{};
+    session_.reset(openSession(info[0].As<Napi::Object>(), failure));
+    self["status"] = static_cast<uint32_t>(failure.status);
+    self["cause"] = failure.cause;
+    if (!session_) return;
+    self["id"] = session_->id();
+    self["memory"] = info[1];
+    slots_ = static_cast<Slots*>(info[1].As<Napi::ArrayBuffer>().Data());
+    self["beginZone"] = bare<&SessionObject::beginZone>(info.Env());
+    self["endZone"] = bare<&SessionObject::endZone>(info.Env());
+  }
+
+  Napi::Value internName(const Napi::CallbackInfo& info) {
+    const std::string text = textOf(info[0]);
+    return number(session_->internName(text.data(), text.size(), textOf(info[1]).c_str(), uint32Of(info[2]),
+                                       textOf(info[3]).c_str()));
+  }
+  void setDetail(const Napi::CallbackInfo& info) { session_->setDetail(uint32Of(info[0])); }
+  Napi::Value finestDetail(const Napi::CallbackInfo& /*info*/) { return number(session_->finestDetail()); }
+
+  Napi::Value beginWindow(const Napi::CallbackInfo& info) {
+    return number(session_->beginWindow(uint32Of(info[0]), uint64Of(info[1])));
+  }
+  Napi::Value openZones(const Napi::CallbackInfo& info) {
+    size_t count = 0;
+    const api::OpenZone* zones = session_->openZones(count);
+    auto pairs = Napi::Float64Array::New(info.Env(), 2 * count);
+    for (size_t i = 0; i < count; i++) {
+      pairs[2 * i] = static_cast<double>(zones[i].id);
+      pairs[2 * i + 1] = zones[i].name;
+    }
+    return pairs;
+  }
+
+  Napi::Value beforeSubmit(const Napi::CallbackInfo& info) {
+    return number(
+        session_->beforeSubmit(slots_->queue, info[0].As<Napi::BigUint64Array>().Data(), uint32Of(info[1])));
+  }
+  void afterSubmit(const Napi::CallbackInfo& info) { session_->afterSubmit(info[0].As<Napi::Boolean>()); }
+  void discard(const Napi::CallbackInfo& info) { session_->discard(handleOf(info[0])); }
+  void frame(const Napi::CallbackInfo& /*info*/) { session_->frame(); }
+
+  void collect(const Napi::CallbackInfo& /*info*/) { session_->collect(); }
+  Napi::Value pendingZones(const Napi::CallbackInfo& /*info*/) { return number(session_->pendingZones()); }
+  Napi::Value submitted(const Napi::CallbackInfo& /*info*/) { return number(session_->submitted()); }
+  Napi::Value waitSync(const Napi::CallbackInfo& info) {
+    return number(session_->wait(uint64Of(info[0]), uint64Of(info[1]), std::atomic<bool>{false}));
+  }
+  Napi::Value wait(const Napi::CallbackInfo& info) {
+    if (!waiter_) waiter_ = std::make_unique<Waiter>(info.Env(), *session_);
+    return waiter_->wait(uint64Of(info[0]), uint64Of(info[1]));
+  }
+  void cancelWait(const Napi::CallbackInfo& /*info*/) {
+    if (waiter_) waiter_->cancel();
+  }
+
+  void close(const Napi::CallbackInfo& /*info*/) {
+    waiter_ = nullptr;
+    session_->close(true);
+    session_ = nullptr;
+  }
+
+ private:
+  struct Release {
+    void operator()(api::Session* session) const { session->release(); }
+  };
+
+  // A function with no receiver to unwrap, no arguments to read and no result to make.
+  template <void (SessionObject::*Method)()>
+  Napi::Value bare(napi_env env) {
+    const napi_callback call = [](napi_env callEnv, napi_callback_info info) -> napi_value {
+      void* self = nullptr;
+      napi_get_cb_info(callEnv, info, nullptr, nullptr, nullptr, &self);
+      (static_cast<SessionObject*>(self)->*Method)();
+      return nullptr;
+    };
+    napi_value function = nullptr;
+    napi_create_function(env, nullptr, 0, call, this, &function);
+    return {env, function};
+  }
+
+  void beginZone() {
+    uint64_t zone = 0;
+    const api::Status status = session_->beginZone(slots_->commandBuffer, slots_->name, slots_->views,
+                                                   slots_->queue * slots_->hasQueue, zone);
+    slots_->status = static_cast<uint32_t>(status);
+    slots_->zone = static_cast<double>(zone);
+  }
+  void endZone() {
+    const uint64_t commandBuffer = slots_->commandBuffer * slots_->hasCommandBuffer;
+    slots_->status =
+        static_cast<uint32_t>(session_->endZone(static_cast<uint64_t>(slots_->zone), commandBuffer));
+  }
+
+  template <typename T>
+  Napi::Value number(T value) {
+    return Napi::Number::New(Env(), static_cast<double>(static_cast<uint64_t>(value)));
+  }
+
+  Slots* slots_ = nullptr;
+  std::unique_ptr<api::Session, Release> session_;
+  std::unique_ptr<Waiter> waiter_;
+};
+
+}  // namespace
+
+Napi::Function defineSession(Napi::Env env) {
+#define GPU_TRACER_METHOD(name) SessionObject::InstanceMethod<&SessionObject::name>(#name)
+  return SessionObject::DefineClass(
+      env, "Session",
+      {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),
+       GPU_TRACER_METHOD(beginWindow), GPU_TRACER_METHOD(openZones), GPU_TRACER_METHOD(beforeSubmit),
+       GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
+       GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones), GPU_TRACER_METHOD(submitted),
+       GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait), GPU_TRACER_METHOD(cancelWait),
+       GPU_TRACER_METHOD(close)});
+#undef GPU_TRACER_METHOD
+}
+
+}  // namespace gpu_tracer::addon
