@@ -62,14 +62,17 @@ function installDebianPackages(packages) {
   }
 }
 
-/** Runs `npm ci` in `directory`, unless it has already run for this lock file. */
+/** Installs what the lock file in `directory` lists, unless that has been done. */
 function installNpmPackages(directory, what, flags = []) {
   const stamp = path.join(directory, 'node_modules', '.gpu-tracer-lock-hash');
   const lock = fs.readFileSync(path.join(directory, 'package-lock.json'));
   const hash = createHash('sha256').update(lock).digest('hex');
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === hash) return;
   say(`installing from npm: ${what}`);
-  run('npm', ['ci', '--include=dev', '--no-audit', '--no-fund', ...flags], { cwd: directory });
+  // `npm ci` refuses a lock file that lacks an optional package, even one for another platform.
+  run('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund', ...flags], {
+    cwd: directory,
+  });
   fs.writeFileSync(stamp, hash);
 }
 

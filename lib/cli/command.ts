@@ -1,0 +1,91 @@
+import { parseArgs } from 'node:util';
+import { GpuTracerError } from '../errors';
+import { suggest } from '../nearest';
+
+export interface Command {
+  readonly summary: string;
+  /** Resolves to the exit status. */
+  main(args: string[]): Promise<number>;
+}
+
+export interface Flag {
+  /** What its value is called in the help. Without one, it is a switch. */
+  value?: string;
+  short?: string;
+  choices?: readonly string[];
+  help: string;
+}
+
+export interface Syntax<Name extends string> {
+  usage: string;
+  flags: Record<Name, Flag>;
+  /** The first word that is no flag starts another command, whose flags are its own. */
+  wraps?: boolean;
+}
+
+export interface Arguments<Name extends string> {
+  /** Each value that a flag was given, in order. A switch has an empty one. */
+  flags: Partial<Record<Name, string[]>>;
+  words: string[];
+}
+
+export function usageError(message: string): GpuTracerError {
+  return new GpuTracerError('ERR_USAGE', message);
+}
+
+function helpOf({ usage, flags }: Syntax<string>): string {
+  const rows = Object.entries(flags).map(([name, { value, short, choices, help }]) => [
+    `${short ? `-${short},` : '   '} --${name}${value ? ` ${value}` : ''}`,
+    choices ? `${help} One of: ${choices.join(', ')}.` : help,
+  ]);
+  const width = Math.max(...rows.map(([left]) => left.length));
+  return [`Usage: ${usage}`, '', ...rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`)].join(
+    '\n',
+  );
+}
+
+/** Parses a command's arguments. For --help, it prints the help and returns undefined. */
+export function parse<Name extends string>(
+  args: string[],
+  syntax: Syntax<Name>,
+): Arguments<Name> | undefined {
+  const known: Record<string, Flag> = syntax.flags;
+  const options = Object.fromEntries(
+    Object.entries(known).map(([name, { value, short }]) => [
+      name,
+      { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+    ]),
+  );
+  const result: Arguments<Name> = { flags: {}, words: [] };
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
+    if (token.kind === 'option-terminator') continue;
+    if (token.kind === 'positional') {
+      if (syntax.wraps) return { flags: result.flags, words: args.slice(token.index) };
+      result.words.push(token.value);
+    } else if (token.name === 'help' || token.name === 'h') {
+      console.log(helpOf(syntax));
+      return undefined;
+    } else {
+      checkFlag(known, token);
+      (result.flags[token.name as Name] ??= []).push(token.value ?? '');
+    }
+  }
+  return result;
+}
+
+function checkFlag(
+  known: Record<string, Flag>,
+  given: { name: string; rawName: string; value?: string },
+): void {
+  const { name, rawName, value } = given;
+  if (!Object.hasOwn(known, name)) {
+    const names = Object.keys(known).map((each) => `--${each}`);
+    throw usageError(`There is no flag ${rawName}. ${suggest(rawName, names)}`);
+  }
+  const flag = known[name];
+  if (!flag.value && value !== undefined) throw usageError(`${rawName} takes no value.`);
+  if (flag.value && (!value || value.startsWith('--'))) throw usageError(`${rawName} needs a ${flag.value}.`);
+  if (value && flag.choices && !flag.choices.includes(value)) {
+    throw usageError(`${rawName} cannot be "${value}". ${suggest(value, flag.choices)}`);
+  }
+}
