@@ -28,6 +28,20 @@ export function writerTo(fd: number): Write {
   };
 }
 
+/** Works from any thread, and during the exit. */
+export const writeStderr: Write = (data) => {
+  try {
+    writerTo(2)(data);
+  } catch {
+    // If stderr is closed there is nobody to tell, and no need to stop.
+  }
+};
+
+/** Tells the user one line. */
+export function say(line: string): void {
+  writeStderr(`gpu-tracer: ${line}\n`);
+}
+
 /** Gathers short strings into writes of a good size. */
 export class TextBuffer {
   #text = '';

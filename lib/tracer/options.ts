@@ -1,5 +1,6 @@
 import { GpuTracerError } from '../errors';
 import { suggest } from '../nearest';
+import type { TracySettings } from '../outputs/tracy/settings';
 import { DETAILS } from '../trace/format';
 import type { Detail } from '../trace/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from './check';
@@ -17,11 +18,22 @@ export interface Settings {
   vulkan: unknown;
   detail: Detail;
   output: string | undefined;
+  console: boolean;
+  tracy: TracySettings | undefined;
   maxPendingZones: number;
   maxRetainedZones: number;
 }
 
-const KEYS = ['vulkan', 'detail', 'enabled', 'output', 'maxPendingZones', 'maxRetainedZones'];
+const KEYS = [
+  'vulkan',
+  'detail',
+  'enabled',
+  'output',
+  'console',
+  'tracy',
+  'maxPendingZones',
+  'maxRetainedZones',
+];
 
 export function checkOptions(given: unknown = {}): Settings {
   const options = checkKeys('', given, KEYS);
@@ -43,9 +55,30 @@ export function checkOptions(given: unknown = {}): Settings {
     vulkan: options.vulkan,
     detail: detail as Detail,
     output,
+    console: checkBoolean('console', options.console, false),
+    tracy: checkTracy(options.tracy),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
+}
+
+function checkTracy(given: unknown = false): TracySettings | undefined {
+  if (given === false) return undefined;
+  const { port, host, waitAtExit } = checkKeys('tracy', given === true ? {} : given, [
+    'port',
+    'host',
+    'waitAtExit',
+  ]);
+  if (host !== undefined && (typeof host !== 'string' || host === '')) {
+    throw invalidOption('tracy.host', host, 'the address to listen on');
+  }
+  const { tracySettings } =
+    require('../outputs/tracy/settings') as typeof import('../outputs/tracy/settings');
+  return tracySettings({
+    port: port === undefined ? undefined : checkInteger('tracy.port', port, 0, 65535),
+    host,
+    waitAtExit: waitAtExit === undefined ? undefined : checkBoolean('tracy.waitAtExit', waitAtExit, false),
+  });
 }
 
 export interface Wait {

@@ -1,3 +1,4 @@
+import type { LiveOutputs } from '../outputs/live';
 import type { Batch } from '../trace/batch';
 import { DETAILS } from '../trace/format';
 import { neverEnded } from '../trace/queue-decoder';
@@ -27,6 +28,7 @@ export class Tracer extends Zones implements GpuTracer {
   readonly #waits: Waits;
   readonly #kept: Kept = { tick: () => this.chores(), exit: () => this.#exit() };
   readonly #upkeep: Upkeep;
+  readonly #live: LiveOutputs | undefined;
   #closing: Promise<unknown> | undefined;
   /** The session is gone. */
   #finished = false;
@@ -39,6 +41,7 @@ export class Tracer extends Zones implements GpuTracer {
     this.#waits = new Waits(this.session);
     this.#upkeep = new Upkeep(this.#kept);
     this.#schedule();
+    if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
 
     const { addon, conflict } = loadNative();
     if (this.attached && addon.layerActivity().late) this.#delivery.warn(LATE);
@@ -66,6 +69,7 @@ export class Tracer extends Zones implements GpuTracer {
     // closeSync() came meanwhile, and did the waiting.
     if (this.#finished) return this.#delivery.take();
     this.#review();
+    if (this.#live) await this.#live.flush();
     if (status !== Status.Ok) throw waitError(status, wait);
     return this.#delivery.take();
   }
@@ -75,6 +79,7 @@ export class Tracer extends Zones implements GpuTracer {
     const wait = checkWait(options);
     const status = this.#waits.waitSync(wait);
     this.#review();
+    this.#live?.flushSync();
     if (status !== Status.Ok) throw waitError(status, wait);
     return this.#delivery.take();
   }
@@ -115,6 +120,7 @@ export class Tracer extends Zones implements GpuTracer {
       this.#closing = this.#waits.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
+    if (this.#live) await this.#live.close();
     return this.#delivery.take();
   }
 
@@ -125,6 +131,7 @@ export class Tracer extends Zones implements GpuTracer {
       this.open = false;
       this.#finish(this.#waits.waitSync(wait));
     }
+    this.#live?.closeSync();
     return this.#delivery.take();
   }
 
@@ -138,6 +145,15 @@ export class Tracer extends Zones implements GpuTracer {
 
   protected override chores(): void {
     this.#delivery.pump();
+  }
+
+  /** They hold on to this tracer, so it is not collected while they run. */
+  #startLiveOutputs(): LiveOutputs {
+    const { LiveOutputs } = require('../outputs/live') as typeof import('../outputs/live');
+    return new LiveOutputs(this.session.id, this.attached, this.#settings, (warning) => {
+      this.#delivery.warn(warning);
+      this.#delivery.pump();
+    });
   }
 
   #schedule(): void {

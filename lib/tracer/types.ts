@@ -14,6 +14,13 @@ export interface TracerOptions {
   enabled?: boolean;
   /** A trace file to write. Outputs get every zone, whether or not the program ever calls collect(). */
   output?: string;
+  /** Prints zones to stderr as they finish. */
+  console?: boolean;
+  /**
+   * Listens for a Tracy viewer, 0.13 or 0.14. Defaults: TRACY_PORT or 8086; 127.0.0.1; and the exit waits until
+   * a viewer has everything only if TRACY_NO_EXIT=1.
+   */
+  tracy?: boolean | { port?: number; host?: string; waitAtExit?: boolean };
   /** Most zones in flight on one queue; past it whole zones are dropped and counted. Default: 262,144. */
   maxPendingZones?: number;
   /** Most finished zones kept for collect(); past it the oldest go. Default: 262,144. */
