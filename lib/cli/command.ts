@@ -11,6 +11,8 @@ export interface Command {
 export interface Flag {
   /** What its value is called in the help. Without one, it is a switch. */
   value?: string;
+  /** The value may be left out, so it must be joined on with "=". */
+  optional?: boolean;
   short?: string;
   choices?: readonly string[];
   help: string;
@@ -34,8 +36,8 @@ export function usageError(message: string): GpuTracerError {
 }
 
 function helpOf({ usage, flags }: Syntax<string>): string {
-  const rows = Object.entries(flags).map(([name, { value, short, choices, help }]) => [
-    `${short ? `-${short},` : '   '} --${name}${value ? ` ${value}` : ''}`,
+  const rows = Object.entries(flags).map(([name, { value, optional, short, choices, help }]) => [
+    `${short ? `-${short},` : '   '} --${name}${optional ? `[=${value}]` : value ? ` ${value}` : ''}`,
     choices ? `${help} One of: ${choices.join(', ')}.` : help,
   ]);
   const width = Math.max(...rows.map(([left]) => left.length));
@@ -51,9 +53,9 @@ export function parse<Name extends string>(
 ): Arguments<Name> | undefined {
   const known: Record<string, Flag> = syntax.flags;
   const options = Object.fromEntries(
-    Object.entries(known).map(([name, { value, short }]) => [
+    Object.entries(known).map(([name, { value, optional, short }]) => [
       name,
-      { type: value ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
+      { type: value && !optional ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
     ]),
   );
   const result: Arguments<Name> = { flags: {}, words: [] };
@@ -83,6 +85,7 @@ function checkFlag(
     throw usageError(`There is no flag ${rawName}. ${suggest(rawName, names)}`);
   }
   const flag = known[name];
+  if (flag.optional && value === undefined) return;
   if (!flag.value && value !== undefined) throw usageError(`${rawName} takes no value.`);
   if (flag.value && (!value || value.startsWith('--'))) throw usageError(`${rawName} needs a ${flag.value}.`);
   if (value && flag.choices && !flag.choices.includes(value)) {

@@ -7,6 +7,7 @@ import { type Command, usageError } from './command';
 const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import('./run.js'),
   report: () => import('./report.js'),
+  tracy: () => import('./tracy.js'),
 };
 
 async function help(): Promise<string> {

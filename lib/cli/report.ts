@@ -1,39 +1,108 @@
-import { writeFileSync } from 'node:fs';
-import { Overview } from '../analysis/overview';
-import { GpuTracerError, messageOf } from '../errors';
-import { formatTable } from '../outputs/table';
-import { readBatches } from '../trace/read-trace';
+import { extname } from 'node:path';
+import { nameFilter } from '../analysis/filter';
+import { Overview, type Report } from '../analysis/overview';
+import { ChromeExporter } from '../outputs/chrome';
+import { CsvExporter } from '../outputs/csv';
+import { type Exporter, say, type Write } from '../outputs/exporter';
+import { type HostEvent, readHostEvents } from '../outputs/host-events';
+import { HtmlExporter } from '../outputs/html/exporter';
+import { PerfettoExporter } from '../outputs/perfetto/exporter';
+import { formatTable, warningLines } from '../outputs/table';
+import type { Batch } from '../trace/batch';
 import { type Command, parse, usageError } from './command';
+import { Destination, ReaderLeft } from './destination';
+import { readTraces } from './progress';
+
+interface Format {
+  /** An output file that ends in one of these needs no --format. */
+  readonly extensions: readonly string[];
+  /** Those that show every zone have an exporter; the others only a text, at the end. */
+  readonly exporter?: (write: Write, merged: HostEvent[], report: () => Report) => Exporter;
+  readonly text?: (report: Report) => string;
+  readonly merges?: boolean;
+  readonly binary?: boolean;
+}
+
+const FORMATS: Record<string, Format> = {
+  table: { extensions: [], text: formatTable },
+  json: { extensions: ['.json'], text: (report) => `${JSON.stringify(report, null, 2)}\n` },
+  csv: { extensions: ['.csv'], exporter: (write) => new CsvExporter(write) },
+  html: { extensions: ['.html'], exporter: (write, _, report) => new HtmlExporter(write, report) },
+  chrome: { extensions: [], exporter: (write, merged) => new ChromeExporter(write, merged), merges: true },
+  perfetto: {
+    extensions: ['.pftrace', '.perfetto-trace'],
+    exporter: (write, merged) => new PerfettoExporter(write, merged),
+    merges: true,
+    binary: true,
+  },
+};
 
 const SYNTAX = {
   usage: 'gpu-tracer report TRACE... [options]',
   flags: {
-    format: { value: 'FORMAT', choices: ['table', 'json'], help: 'Default: table.' },
+    format: {
+      value: 'FORMAT',
+      choices: Object.keys(FORMATS),
+      help: "Default: by FILE's extension, or table.",
+    },
     filter: { value: 'TEXT', help: 'Only the zones whose name holds this text.' },
+    merge: { value: 'EVENTS', help: "Put a file of Node's trace events on the timeline. May be repeated." },
     output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
   },
 };
+
+function formatFor(name: string | undefined, output = ''): Format {
+  if (name) return FORMATS[name];
+  const extension = extname(output).toLowerCase();
+  return Object.values(FORMATS).find(({ extensions }) => extensions.includes(extension)) ?? FORMATS.table;
+}
+
+async function convert(
+  traces: string[],
+  merged: HostEvent[],
+  filter: string,
+  format: Format,
+  to: Destination,
+): Promise<void> {
+  const overview = new Overview();
+  let finished: Report | undefined;
+  const report = (): Report => (finished ??= overview.report(filter));
+  const exporter = format.exporter?.(to.write, merged, report);
+  const kept = filter ? nameFilter(filter) : (batch: Batch) => batch;
+  const take = (batch: Batch): void => {
+    overview.add(batch);
+    exporter?.add(kept(batch));
+  };
+  // Rows that stream to the terminal are their own progress bar.
+  await readTraces(traces, take, to.isTerminal && exporter !== undefined);
+  if (!exporter) return to.write(format.text!(report()));
+
+  const { zones, dropped, warnings } = report();
+  const all = [...warnings, ...exporter.finish()];
+  if (zones.length + all.length === 0) all.push('The trace holds no zones.');
+  warningLines({ dropped, warnings: all }).forEach(say);
+}
 
 async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return 0;
   const { flags, words: traces } = parsed;
   if (traces.length === 0) throw usageError(`Name a trace to report on: ${SYNTAX.usage}`);
-
-  const overview = new Overview();
-  for (const trace of traces) {
-    for await (const batch of readBatches(trace)) overview.add(batch);
-  }
-  const report = overview.report(flags.filter?.at(-1));
-  const text = flags.format?.at(-1) === 'json' ? `${JSON.stringify(report, null, 2)}\n` : formatTable(report);
-  const output = flags.output?.at(-1);
+  const { merge = [], filter = [''], output = [] } = flags;
+  const format = formatFor(flags.format?.at(-1), output.at(-1));
+  const destination = new Destination(output.at(-1), [...traces, ...merge]);
+  if (merge.length > 0 && !format.merges)
+    throw usageError('--merge needs --format perfetto or --format chrome.');
+  if (format.binary && destination.isTerminal)
+    throw usageError('That format is not text. Name a file with -o.');
   try {
-    if (output) writeFileSync(output, text);
-    else process.stdout.write(text);
-  } catch (cause) {
-    throw new GpuTracerError('ERR_OUTPUT', `Cannot write ${output}: ${messageOf(cause)}.`, { cause });
+    await convert(traces, merge.flatMap(readHostEvents), filter.at(-1)!, format, destination);
+  } catch (error) {
+    if (!(error instanceof ReaderLeft)) throw error;
+  } finally {
+    destination.close();
   }
   return 0;
 }
 
-export const command: Command = { summary: 'Summarises saved traces.', main };
+export const command: Command = { summary: 'Summarises saved traces, or converts them for a viewer.', main };

@@ -1,16 +1,17 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync, rmSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
 import { constants } from 'node:os';
 import { resolve } from 'node:path';
 import { Overview } from '../analysis/overview';
 import { GpuTracerError, messageOf } from '../errors';
 import { formatTable } from '../outputs/table';
 import { DETAILS } from '../trace/format';
-import { readBatches } from '../trace/read-trace';
 import type { Detail } from '../trace/types';
 import { layerVariables } from '../tracer/layer';
 import { ownCorePath } from '../tracer/load';
 import { type Command, parse, usageError } from './command';
+import { readTraces } from './progress';
+import { Watch, WATCH_FLAGS } from './watch';
 
 const SYNTAX = {
   usage: 'gpu-tracer run [options] -- COMMAND...',
@@ -18,6 +19,7 @@ const SYNTAX = {
   flags: {
     output: { value: 'FILE', short: 'o', help: 'The trace to write. Default: a new file in this folder.' },
     detail: { value: 'LEVEL', choices: DETAILS, help: 'Which zones to make. Default: dispatch.' },
+    ...WATCH_FLAGS,
   },
 };
 
@@ -49,12 +51,12 @@ function environment(trace: string, detail: Detail): NodeJS.ProcessEnv {
 function execute([file, ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
   const child = spawn(file, args, { env, stdio: 'inherit' });
   // The terminal sends Ctrl-C to the command too.
-  process.on('SIGINT', () => {});
-  process.on('SIGTERM', () => child.kill('SIGTERM'));
-  return new Promise((done, fail) => {
+  const [ignore, forward] = [(): void => {}, (): boolean => child.kill('SIGTERM')];
+  process.on('SIGINT', ignore).on('SIGTERM', forward);
+  return new Promise<number>((done, fail) => {
     child.on('error', (cause) => fail(usageError(`Cannot run ${file}: ${cause.message}.`)));
     child.on('exit', (status, signal) => done(signal ? 128 + constants.signals[signal] : status!));
-  });
+  }).finally(() => process.off('SIGINT', ignore).off('SIGTERM', forward));
 }
 
 async function summarise(trace: string): Promise<string> {
@@ -63,7 +65,7 @@ async function summarise(trace: string): Promise<string> {
     return 'gpu-tracer: Nothing was traced, because no process used Vulkan. Choose it as the GPU backend.\n';
   }
   const overview = new Overview();
-  for await (const batch of readBatches(trace)) overview.add(batch);
+  await readTraces([trace], (batch) => overview.add(batch));
   return `\n${formatTable(overview.report())}\nThe trace is in ${trace}\n`;
 }
 
@@ -72,10 +74,19 @@ async function main(args: string[]): Promise<number> {
   if (!parsed) return 0;
   const { flags, words } = parsed;
   if (words.length === 0) throw usageError(`Name a command to trace: ${SYNTAX.usage}`);
-  const trace = createTrace(flags.output?.at(-1));
-  const status = await execute(words, environment(trace, (flags.detail?.at(-1) as Detail) ?? 'dispatch'));
-  process.stderr.write(await summarise(trace));
-  return status;
+  // It listens first, so that a port in use leaves an earlier trace alone.
+  const watch = await Watch.start(words.join(' '), flags);
+  try {
+    const trace = createTrace(flags.output?.at(-1));
+    watch.follow(trace);
+    const status = await execute(words, environment(trace, (flags.detail?.at(-1) as Detail) ?? 'dispatch'));
+    await watch.end();
+    process.stderr.write(await summarise(trace));
+    if (existsSync(trace)) await watch.dismiss();
+    return status;
+  } finally {
+    watch.stop();
+  }
 }
 
 export const command: Command = { summary: 'Traces a command and its children, unchanged.', main };

@@ -1,7 +1,13 @@
 import type { Report } from '../analysis/overview';
+import type { ZoneSummary } from '../trace/types';
 import { formatCount, formatDuration, formatPercent, printable } from './text';
 
 const NAME_WIDTH = 48;
+const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
+
+/** The table's parts: the work itself, the program's own zones, and whatever else encloses work. */
+const MAX_ROWS_OF_PART = [40, 40, 12];
+const PART_OF_KIND: Partial<Record<string, number>> = { zone: 1, label: 2, barrier: 2, submit: 2 };
 
 /** Lines up rows of cells. The first `left` columns are text, and the rest numbers. */
 export function alignColumns(rows: string[][], left: number): string[] {
@@ -13,23 +19,55 @@ export function alignColumns(rows: string[][], left: number): string[] {
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 
-/** A row for each name. A share is of the time that no zone inside accounts for, so the shares add up to 100%. */
-export function formatTable({ zones, totalNs, dropped, warnings }: Report): string {
-  const rows = [...zones]
-    .sort((a, b) => b.selfNs - a.selfNs || b.totalNs - a.totalNs)
-    .map((zone) => [
-      printable(zone.name, NAME_WIDTH),
-      zone.kind,
-      formatCount(zone.count),
-      formatDuration(zone.totalNs),
-      formatDuration(zone.selfNs),
-      formatPercent(totalNs ? zone.selfNs / totalNs : 0),
-      formatDuration(zone.medianNs),
-      formatDuration(zone.p95Ns),
-    ]);
-  const heading = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
-  const lines = rows.length > 0 ? alignColumns([heading, ...rows], 2) : ['No zones.'];
-  if (dropped > 0) lines.push('', `${formatCount(dropped)} zones were not timed.`);
-  for (const warning of warnings) lines.push(`Warning: ${printable(warning)}`);
-  return `${lines.join('\n')}\n`;
+/** A share is of the time that no zone inside accounts for, so the shares add up to 100%. */
+function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] {
+  const sum = (key: 'count' | 'totalNs' | 'selfNs'): number =>
+    zones.reduce((total, zone) => total + zone[key], 0);
+  const [{ kind, medianNs, p95Ns }] = zones;
+  const single = zones.length === 1;
+  return [
+    name,
+    single ? kind : '',
+    formatCount(sum('count')),
+    // Zones of different names may lie inside each other.
+    single ? formatDuration(sum('totalNs')) : '',
+    formatDuration(sum('selfNs')),
+    formatPercent(sum('selfNs') / (wholeNs || 1)),
+    ...[medianNs, p95Ns].map((ns) => (single ? formatDuration(ns) : '')),
+  ];
+}
+
+function zoneLines({ zones, totalNs }: Report): string[] {
+  if (zones.length === 0) return ['No zones.'];
+  const rows = [HEADING];
+  let cut = false;
+  MAX_ROWS_OF_PART.forEach((maxRows, index) => {
+    const part = zones.filter(({ kind }) => (PART_OF_KIND[kind] ?? 0) === index);
+    if (part.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
+    const rest = part.length > maxRows ? part.splice(maxRows - 1) : [];
+    for (const zone of part) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
+    if (rest.length > 0) rows.push(cellsOf(`(${formatCount(rest.length)} more)`, rest, totalNs));
+    cut ||= rest.length > 0;
+  });
+  return [
+    ...alignColumns(rows, 2),
+    ...(cut ? ['To see the rest, use report with --filter or --format html.'] : []),
+  ];
+}
+
+/** What the reader must know that a trace lacks. */
+export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'warnings'>): string[] {
+  return [
+    ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
+    ...warnings.map((warning) => `Warning: ${printable(warning)}`),
+  ];
+}
+
+/** A row for each name, largest total first, then the findings and the warnings. */
+export function formatTable(report: Report): string {
+  const paragraphs = [zoneLines(report), report.findings.map(({ message }) => message), warningLines(report)];
+  return paragraphs
+    .filter((lines) => lines.length > 0)
+    .map((lines) => `${lines.join('\n')}\n`)
+    .join('\n');
 }

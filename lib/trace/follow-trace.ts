@@ -7,10 +7,10 @@ import { READ_BYTES } from './read-trace';
 const POLL_MS = 20;
 
 /**
- * Streams a trace file from its start while programs still append to it. Once `ended` is aborted, it reads what
+ * Streams a trace file from its start while programs still append to it. Once `hasEnded()`, it reads what
  * is left and stops. Of a file that stayed empty it yields nothing.
  */
-export async function* followBatches(path: string, ended: AbortSignal): AsyncGenerator<Batch, void> {
+export async function* followBatches(path: string, hasEnded: () => boolean): AsyncGenerator<Batch, void> {
   const file = await open(path);
   try {
     const decoder = new FileDecoder(path);
@@ -18,7 +18,7 @@ export async function* followBatches(path: string, ended: AbortSignal): AsyncGen
     let bytes = 0;
     for (;;) {
       // Noted before the read: the last bytes may land between an empty read and the end.
-      const hadEnded = ended.aborted;
+      const hadEnded = hasEnded();
       const { bytesRead } = await file.read(buffer, 0, READ_BYTES, bytes);
       if (bytesRead > 0) {
         bytes += bytesRead;

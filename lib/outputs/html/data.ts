@@ -51,6 +51,8 @@ export interface ReportData {
   facts: string[];
   findings: string[];
   warnings: string[];
+  /** What shares are of. With a filter, it is more than the kernels add up to. */
+  totalNs: number;
   /** Those with a count of 0 are not in the table. */
   kernels: Kernel[];
   /** Workgroup counts. The first is empty. */

@@ -1,6 +1,6 @@
+import type { Report } from '../../analysis/overview';
 import type { Batch } from '../../trace/batch';
 import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
-import type { ZoneSummary } from '../../trace/types';
 import { type Exporter, memoize, type Write } from '../exporter';
 import { counterLabel } from '../labels';
 import type { Lane, Span } from '../lanes';
@@ -19,13 +19,6 @@ const MAX_SPANS = 1_500_000;
 /** Zones with workgroup counts past this many different ones are shown without theirs. */
 const MAX_GROUPS = 65_536;
 
-/** What the caller has worked out from the same batches, by the time of `finish`. */
-export interface Conclusions {
-  readonly zones: readonly ZoneSummary[];
-  readonly findings: readonly { message: string }[];
-  readonly warnings: readonly string[];
-}
-
 /** One file that holds the trace, the page and its script, and fetches nothing. */
 export class HtmlExporter implements Exporter, TimelineSink {
   readonly #timeline = new Timeline(this);
@@ -39,9 +32,10 @@ export class HtmlExporter implements Exporter, TimelineSink {
   readonly #groups = [''];
   readonly #groupsIndex = new Map<string, number>();
 
+  /** `report` is called at the end, and gives what the caller has worked out from the same traces. */
   constructor(
     private readonly write: Write,
-    private readonly conclusions: () => Conclusions,
+    private readonly report: () => Report,
     maxSpans = MAX_SPANS,
   ) {
     this.#rows = new Rows(maxSpans);
@@ -56,7 +50,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
-    const { zones, findings, warnings } = this.conclusions();
+    const { zones, totalNs, findings, dropped, warnings } = this.report();
     const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
     const tracks = this.#tracks();
     let { firstNs, lastNs } = this.#rows;
@@ -74,7 +68,12 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...new Set(devices),
       ],
       findings: findings.map(({ message }) => message),
-      warnings: [...warnings, ...ownWarnings],
+      warnings: [
+        ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
+        ...warnings,
+        ...ownWarnings,
+      ],
+      totalNs,
       kernels: this.#kernels.list(zones),
       groups: this.#groups,
       tracks: tracks.map(({ title, rows }) => ({

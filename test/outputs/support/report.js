@@ -1,18 +1,16 @@
 const fs = require('node:fs');
 const { pathToFileURL } = require('node:url');
-const { Findings } = require('../../../dist/analysis/findings');
-const { Summary } = require('../../../dist/analysis/summary');
+const { Overview } = require('../../../dist/analysis/overview');
 const { HtmlExporter } = require('../../../dist/outputs/html/exporter');
 const { exportTraces } = require('./traces');
 
 /** Writes the report of a trace beside it, and returns its path. */
 async function writeReport(trace, maxSpans) {
-  const [summary, findings] = [new Summary(), new Findings()];
+  const overview = new Overview();
   const { bytes } = await exportTraces(trace, (write) => {
-    const conclusions = () => ({ zones: summary.rows(), findings: findings.list(), warnings: [] });
-    const html = new HtmlExporter(write, conclusions, maxSpans);
+    const html = new HtmlExporter(write, () => overview.report(), maxSpans);
     return {
-      add: (batch) => [summary, findings, html].forEach((each) => each.add(batch)),
+      add: (batch) => [overview, html].forEach((each) => each.add(batch)),
       finish: () => html.finish(),
     };
   });

@@ -51,7 +51,7 @@ async function main(): Promise<void> {
     showDistribution(report.kernels[kernel]);
   };
   const theme = readTheme(report.kernels);
-  const table = new Table(report.kernels, theme, select);
+  const table = new Table(report.kernels, report.totalNs, theme, select);
   const timeline = new Timeline(report, theme, select);
   if (table.first !== undefined) select(table.first);
   connectSearch(report, timeline, table);

@@ -48,10 +48,11 @@ export class Table {
 
   constructor(
     private readonly kernels: readonly Kernel[],
+    totalNs: number,
     private theme: Theme,
     private readonly onSelect: (kernel: number) => void,
   ) {
-    this.#columns = columnsFor(kernels.reduce((sum, { selfNs }) => sum + selfNs, 0));
+    this.#columns = columnsFor(totalNs);
     this.#sortedBy = this.#columns.find(({ key }) => key === 'selfNs')!;
     for (const column of this.#columns) {
       const button = element('button', '', column.heading);

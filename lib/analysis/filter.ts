@@ -1,0 +1,22 @@
+import { memoize } from '../outputs/exporter';
+import { Batch } from '../trace/batch';
+import type { NameInfo } from '../trace/catalog';
+import type { Slice } from '../trace/columns';
+
+/** Returns a function that keeps, of a batch, the zones whose name holds `text`. */
+export function nameFilter(text: string): (batch: Batch) => Batch {
+  const matches = memoize((name: NameInfo) => name.text.includes(text));
+  return (batch) => {
+    const { catalog, warnings, dropped, evicted, complete } = batch;
+    const slices: Slice[] = [];
+    for (const { columns, from, to } of batch.slices) {
+      for (let start = from, i = from; i <= to; i++) {
+        if (i < to && matches(catalog.tracks[columns.track[i]].process.names[columns.name[i]])) continue;
+        if (i > start) slices.push({ columns, from: start, to: i });
+        start = i + 1;
+      }
+    }
+    const marks = batch.marks.filter((mark) => mark.type !== 'window' || matches(mark.name));
+    return new Batch(catalog, { slices, marks, warnings, dropped, evicted }, complete);
+  };
+}
