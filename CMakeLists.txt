@@ -51,10 +51,14 @@ target_link_libraries(gpu_tracer_layer PRIVATE platform)
 target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/layer/exports.map")
 configure_file(native/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
 
+add_library(node_api INTERFACE)
+target_include_directories(node_api SYSTEM INTERFACE node_modules/node-api-headers/include node_modules/node-addon-api)
+target_compile_definitions(node_api INTERFACE NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS)
+target_link_libraries(node_api INTERFACE ${CMAKE_JS_LIB})
+
 add_library(gpu_tracer MODULE ${addon_sources} ${CMAKE_JS_SRC})
 set_target_properties(gpu_tracer PROPERTIES PREFIX "" SUFFIX ".node")
-target_include_directories(gpu_tracer SYSTEM PRIVATE node_modules/node-api-headers/include node_modules/node-addon-api)
-target_compile_definitions(gpu_tracer PRIVATE NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS)
-target_link_libraries(gpu_tracer PRIVATE platform ${CMAKE_JS_LIB})
+target_link_libraries(gpu_tracer PRIVATE platform node_api)
 
 add_subdirectory(test/driver)
+add_subdirectory(bench/native)

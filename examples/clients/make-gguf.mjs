@@ -1,6 +1,6 @@
 // Writes a llama-architecture GGUF of seeded random weights, by default a tiny one.
 // usage: node make-gguf.mjs [out.gguf] [--embedding 128] [--feed-forward 256] [--layers 2] [--heads 2]
-import { writeFileSync } from 'node:fs';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 
 const DEFAULTS = { embedding: 128, 'feed-forward': 256, layers: 2, heads: 2 };
@@ -75,30 +75,24 @@ for (let l = 0; l < LAYERS; l++)
     ffn_down: [FF, E],
   }))
     shapes[`blk.${l}.${n}`] = d;
-const infos = [],
-  data = [];
+const infos = [];
 let offset = 0;
+const byteLength = (d) => Math.ceil((d[0] * (d[1] ?? 1)) / 8) * 32;
 for (const [name, d] of Object.entries(shapes)) {
-  const body = pad(
-    Buffer.from(new Float32Array(d[0] * (d[1] ?? 1)).map(() => (d.length === 1 ? 1 : rnd() * 0.15)).buffer),
-  );
   infos.push(cat(str(`${name}.weight`), u32(d.length), d.map(u64), u32(0), u64(offset)));
-  data.push(body);
-  offset += body.length;
+  offset += byteLength(d);
 }
+const file = openSync(positionals[0] ?? 'tiny.gguf', 'w');
+const metadata = kv.map(([k, v]) => cat(str(k), v));
 writeFileSync(
-  positionals[0] ?? 'tiny.gguf',
-  cat(
-    pad(
-      cat(
-        Buffer.from('GGUF'),
-        u32(3),
-        u64(infos.length),
-        u64(kv.length),
-        kv.map(([k, v]) => cat(str(k), v)),
-        infos,
-      ),
-    ),
-    data,
-  ),
+  file,
+  pad(cat(Buffer.from('GGUF'), u32(3), u64(infos.length), u64(kv.length), metadata, infos)),
 );
+const scale = 0.15 * Math.sqrt(128 / E);
+for (const d of Object.values(shapes)) {
+  // A large tensor repeats its first weights, so that gigabytes take seconds.
+  const weights = new Float32Array(Math.min(d[0] * (d[1] ?? 1), 100_003));
+  const pattern = Buffer.from(weights.map(() => (d.length === 1 ? 1 : rnd() * scale)).buffer);
+  writeFileSync(file, Buffer.alloc(byteLength(d), pattern));
+}
+closeSync(file);

@@ -12,7 +12,8 @@ namespace client {
   X(AllocateCommandBuffers)                                                                                  \
   X(BeginCommandBuffer)                                                                                      \
   X(CmdBeginDebugUtilsLabelEXT)                                                                              \
-  X(CmdBindPipeline) X(CmdDispatch) X(CmdEndDebugUtilsLabelEXT) X(CmdExecuteCommands) X(CmdPipelineBarrier)  \
+  X(CmdBindPipeline)                                                                                         \
+  X(CmdDispatch) X(CmdEndDebugUtilsLabelEXT) X(CmdExecuteCommands) X(CmdPipelineBarrier)                     \
       X(CreateCommandPool) X(CreateComputePipelines) X(CreateFence) X(CreateShaderModule)                    \
           X(DestroyCommandPool) X(DestroyDevice) X(DestroyFence) X(DestroyPipeline) X(DestroyShaderModule)   \
               X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) X(ResetCommandPool) \

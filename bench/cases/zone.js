@@ -1,0 +1,49 @@
+// The host time of a zone from JavaScript, beside the same Vulkan calls from C++.
+const { getHeapSpaceStatistics } = require('node:v8');
+const { BATCH, Gpu, elapsedNs, expectZones, interleave, median, traceHandles } = require('../support');
+
+const youngBytes = () =>
+  getHeapSpaceStatistics().find((space) => space.space_name === 'new_space').space_used_size;
+
+module.exports = async () => {
+  const gpu = new Gpu();
+  const tracer = traceHandles(gpu);
+  const options = { commandBuffer: gpu.commandBuffer };
+  const parts = { record: [], submit: [], collect: [] };
+
+  function round(zones) {
+    gpu.begin();
+    const record = elapsedNs(() => {
+      for (let i = 0; i < zones; i++) tracer.endZone(tracer.beginZone('zone', options));
+    });
+    gpu.end();
+    let ownNs;
+    const submit =
+      elapsedNs(() =>
+        tracer.submit(gpu.queue, [gpu.commandBuffer], () => void (ownNs = elapsedNs(() => gpu.submit()))),
+      ) - ownNs;
+    gpu.wait();
+    // At once, so that this thread does the reading that would otherwise fall to the collector's.
+    const collect = elapsedNs(() => expectZones(tracer.collect(), zones));
+    return { record, submit, collect };
+  }
+
+  const figures = await interleave({
+    bareNs: () => gpu.bareZonesNs(BATCH) / BATCH,
+    zoneNs() {
+      const times = Object.entries(round(BATCH));
+      for (const [part, ns] of times) parts[part].push(ns / BATCH);
+      return times.reduce((sum, [, ns]) => sum + ns, 0) / BATCH;
+    },
+  });
+
+  const allocated = (zones) =>
+    median(Array.from({ length: 15 }, () => -youngBytes() + (round(zones), youngBytes())));
+  return {
+    ...figures,
+    device: gpu.name,
+    isCpu: gpu.isCpu,
+    parts: Object.fromEntries(Object.entries(parts).map(([part, all]) => [part, median(all)])),
+    heapBytes: Math.max(0, allocated(2 * BATCH) - allocated(BATCH)) / BATCH,
+  };
+};
