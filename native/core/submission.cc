@@ -3,11 +3,11 @@
 #include <array>
 #include <cstdlib>
 
+#include "core/span.h"
+
 namespace gpu_tracer {
 namespace {
 
-// Two ticks further apart than this are not both true, and the decoder's doubles would lose their difference.
-constexpr int64_t kMaxOffset = int64_t{1} << 48;
 // A record holds 16 MiB. Zones that would take it past this are dropped.
 constexpr size_t kMaxEventBytes = size_t{15} << 20;
 
@@ -23,24 +23,14 @@ Moment momentOf(const Run& run, uint32_t query) {
   return {ticks, ticks == Run::kUnavailable ? DropReason::kUnfinished : DropReason::kNone};
 }
 
-// The timestamp from which a submission's others count, and the offset of its last.
-struct Span {
-  bool timed = false;
-  uint64_t base = 0;
-  int64_t ticks = 0;
-};
-
 class Encoder {
  public:
   Encoder(const Submission& submission, uint32_t validBits, RecordWriter& record)
-      : submission_(submission),
-        record_(record),
-        mask_(validBits >= 64 ? UINT64_MAX : (uint64_t{1} << validBits) - 1),
-        allowed_(submission.zones) {}
+      : submission_(submission), record_(record), counter_(validBits), allowed_(submission.zones) {}
 
   // Returns how many zones did not fit in the record.
   uint32_t encode(NameId name) {
-    const Span span = findSpan();
+    const Span span = findSpan(submission_, counter_);
     base_ = span.base;
     record_.number(span.timed ? 1 : 0);
     if (span.timed) record_.uint64(span.base).signedNumber(span.ticks);
@@ -57,46 +47,6 @@ class Encoder {
   Moment bracketMoment(uint32_t query) const {
     return submission_.bracketRun ? momentOf(*submission_.bracketRun, query)
                                   : Moment{0, submission_.bracketLoss};
-  }
-
-  // A narrow counter only runs forwards. A full one has no wraps, so a smaller value is earlier.
-  int64_t offset(uint64_t ticks, uint64_t base) const { return static_cast<int64_t>((ticks - base) & mask_); }
-  static bool isNear(int64_t offset) { return offset > -kMaxOffset && offset < kMaxOffset; }
-
-  Span findSpan() const {
-    // The first, second and last timestamps. Without a bracket, a secondary's may not be in that order, so
-    // the last is the furthest of each run's last.
-    std::array<uint64_t, 2> first{};
-    size_t found = 0;
-    std::vector<uint64_t> lasts;
-    const auto visit = [&](const Run& run) {
-      if (run.loss() != DropReason::kNone) return;
-      for (auto tick = run.ticks().begin(); tick != run.ticks().end() && found < first.size(); ++tick) {
-        if (*tick != Run::kUnavailable) first[found++] = *tick;
-      }
-      const std::vector<Event>& events = run.recording().events();
-      const auto last = std::find_if(events.rbegin(), events.rend(), [](const Event& event) {
-        return event.tag != Event::kExecute && event.reason == DropReason::kNone &&
-               event.query != Stamp::kNext;
-      });
-      const size_t query = last != events.rend() ? last->query : run.ticks().size() - 1;
-      if (query < run.ticks().size() && run.ticks()[query] != Run::kUnavailable)
-        lasts.push_back(run.ticks()[query]);
-    };
-    if (submission_.bracketRun) visit(*submission_.bracketRun);
-    for (const auto& run : submission_.runs) visit(*run);
-    if (found == 0) return {};
-
-    // If the first is the odd one out, it is the one that is wrong.
-    const bool firstIsOdd = found == 2 && !isNear(offset(first[1], first[0])) &&
-                            std::any_of(lasts.begin(), lasts.end(), [&](uint64_t last) {
-                              return last != first[1] && isNear(offset(last, first[1]));
-                            });
-    Span span{true, first[firstIsOdd ? 1 : 0], -1};
-    for (const uint64_t last : lasts) {
-      if (isNear(offset(last, span.base))) span.ticks = std::max(span.ticks, offset(last, span.base));
-    }
-    return span;
   }
 
   // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
@@ -139,8 +89,8 @@ class Encoder {
     uint8_t* const tag = at_;
     uint8_t* at = tag + 1;
     uint8_t bits = event.tag;
-    const int64_t now = offset(moment.ticks, base_);
-    if (moment.reason == DropReason::kNone && !isNear(now)) moment.reason = DropReason::kImpossible;
+    const int64_t now = counter_.offset(moment.ticks, base_);
+    if (moment.reason == DropReason::kNone && !Counter::isNear(now)) moment.reason = DropReason::kImpossible;
     if (moment.reason != DropReason::kNone) {
       bits |= kEventUntimed;
       *at++ = static_cast<uint8_t>(moment.reason);
@@ -172,7 +122,7 @@ class Encoder {
 
   const Submission& submission_;
   RecordWriter& record_;
-  const uint64_t mask_;
+  const Counter counter_;
   uint32_t allowed_;
   size_t nextRun_ = 0;
   uint64_t base_ = 0;
