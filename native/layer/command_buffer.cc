@@ -34,6 +34,11 @@ void CommandBuffer::end() {
   isRecording_ = false;
 }
 
+void CommandBuffer::reset() {
+  stamper_.discard();
+  isRecording_ = false;
+}
+
 void CommandBuffer::bind(VkPipelineBindPoint point, NameId name) {
   if (point == VK_PIPELINE_BIND_POINT_COMPUTE) computeName_ = name;
   if (point == VK_PIPELINE_BIND_POINT_GRAPHICS) graphicsName_ = name;

@@ -23,6 +23,7 @@ class CommandBuffer {
 
   void begin(const VkCommandBufferBeginInfo& info);
   void end();
+  void reset();
 
   // Whether the names of pipelines are wanted.
   bool namesWork() const { return detail_ >= Detail::kBarrier; }

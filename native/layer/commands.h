@@ -9,7 +9,8 @@
 
 // clang-format off
 #define GPU_TRACER_RECORDING_COMMANDS(X) \
-  X(BeginCommandBuffer, begin) X(EndCommandBuffer, end) X(CmdExecuteCommands, execute) \
+  X(BeginCommandBuffer, begin) X(EndCommandBuffer, end) X(ResetCommandBuffer, reset) \
+  X(CmdExecuteCommands, execute) \
   X(CmdBindPipeline, bindPipeline) X(CmdBindShadersEXT, bindShaders) \
   X(CmdBeginDebugUtilsLabelEXT, beginLabel) X(CmdEndDebugUtilsLabelEXT, endLabel) \
   X(CmdPipelineBarrier, barrier) X(CmdPipelineBarrier2, barrier) X(CmdPipelineBarrier2KHR, barrier) \
@@ -45,7 +46,7 @@
   X(CmdCopyQueryPoolResults, "copyQueryResults")
 
 #define GPU_TRACER_OBJECT_COMMANDS(X) \
-  X(CreateCommandPool, createPool) X(DestroyCommandPool, destroyPool) \
+  X(CreateCommandPool, createPool) X(ResetCommandPool, resetPool) X(DestroyCommandPool, destroyPool) \
   X(AllocateCommandBuffers, allocateBuffers) X(FreeCommandBuffers, freeBuffers) \
   X(CreateRenderPass, createPass) X(CreateRenderPass2, createPass) X(CreateRenderPass2KHR, createPass) \
   X(DestroyRenderPass, destroyPass) \

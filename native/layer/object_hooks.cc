@@ -28,6 +28,15 @@ VkResult VKAPI_CALL createPool(VkDevice handle, const VkCommandPoolCreateInfo* i
 }
 
 template <auto Command>
+VkResult VKAPI_CALL resetPool(VkDevice handle, VkCommandPool poolHandle, VkCommandPoolResetFlags flags) {
+  LayerDevice& device = deviceOf(handle);
+  if (const CommandPool* pool = device.pools.find(poolHandle)) {
+    for (VkCommandBuffer buffer : pool->buffers) commandBuffers.find(buffer)->reset();
+  }
+  return (device.next.*Command)(handle, poolHandle, flags);
+}
+
+template <auto Command>
 void VKAPI_CALL destroyPool(VkDevice handle, VkCommandPool pool, Allocator allocator) {
   LayerDevice& device = deviceOf(handle);
   device.pools.remove(pool);

@@ -50,6 +50,11 @@ VkResult VKAPI_CALL end(VkCommandBuffer handle) {
 }
 
 template <auto Command>
+VkResult VKAPI_CALL reset(VkCommandBuffer handle, VkCommandBufferResetFlags flags) {
+  return noteBefore<Command>([](CommandBuffer& buffer) { buffer.reset(); }, handle, flags);
+}
+
+template <auto Command>
 void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer* secondaries) {
   noteBefore<Command>([&](CommandBuffer& buffer) { buffer.execute(secondaries, count); }, handle, count,
                       secondaries);

@@ -17,6 +17,14 @@ void Stamper::finish() {
   if (undecided_) decide(!device_.suspendsPasses);
 }
 
+void Stamper::discard() {
+  if (recording_.use_count() == 1) {
+    recording_->clear(0);
+  } else {
+    recording_ = nullptr;
+  }
+}
+
 void Stamper::beforeResume() {
   if (undecided_) decide(false);
 }
@@ -34,8 +42,10 @@ Stamp Stamper::defer() {
 
 void Stamper::decide(bool allowed) {
   undecided_ = false;
-  if (std::exchange(owed_, false))
-    recording_->resolve(allowed ? write() : Stamp::untimed(DropReason::kPlacement));
+  if (!std::exchange(owed_, false)) return;
+  // If the program has looked up unknown work since the timestamp was owed, some may have been recorded
+  // already.
+  recording_->resolve(allowed && !device_.hasUnknownWork ? write() : Stamp::untimed(DropReason::kPlacement));
 }
 
 }  // namespace gpu_tracer::layer

@@ -17,13 +17,15 @@ class Stamper {
   // suspends.
   void start(DropReason barred, bool mayResume);
   void finish();
+  // Lets go of the recording, and so of its queries once no run needs them.
+  void discard();
   Recording& recording() const { return *recording_; }
   const std::shared_ptr<Recording>& shared() const { return recording_; }
 
   // The moment at which everything recorded so far has finished. That is the last timestamp, if no work has
   // followed.
   Stamp now() {
-    if (lastHolds_) return last_;
+    if (lastHolds_ && !(yielded_ && device_.hasUnknownWork.load(std::memory_order_relaxed))) return last_;
     return undecided_ ? defer() : write();
   }
   // Likewise for the beginning of a zone, which has no time if the recording holds too many.
@@ -41,8 +43,8 @@ class Stamper {
   // Automatic zones count a barrier towards the work that follows it. The program's own take just what they
   // enclose.
   void excludeBarriers() { lastHolds_ = lastHolds_ && !barrierSinceLast_; }
-  // Work that the layer cannot see may follow, so what is recorded next cannot rely on the last timestamp.
-  void yield() { lastHolds_ = lastHolds_ && !device_.hasUnknownWork.load(std::memory_order_relaxed); }
+  // The program has its turn, in which it may look up and record work that the layer cannot see.
+  void yield() { yielded_ = true; }
 
   // From here on each timestamp takes this many queries. With 0, none is allowed.
   void setViews(uint32_t views) {
@@ -56,7 +58,7 @@ class Stamper {
     if (views_ == 0) return Stamp::untimed(DropReason::kPlacement);
     last_ = recording_->writeTimestamp(handle_, views_);
     lastHolds_ = last_.timed();
-    barrierSinceLast_ = false;
+    barrierSinceLast_ = yielded_ = false;
     return last_;
   }
   Stamp defer();
@@ -70,6 +72,7 @@ class Stamper {
   DropReason barred_ = DropReason::kNone;
   bool lastHolds_ = false;
   bool barrierSinceLast_ = false;
+  bool yielded_ = false;
   // No timestamp may precede a pass that resumes, so one at the very start is owed until the first command is
   // seen.
   bool undecided_ = false;
