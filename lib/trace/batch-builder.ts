@@ -32,6 +32,10 @@ const DROP_EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
 };
 
+export function neverEnded(name: string): string {
+  return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
+}
+
 /** Gathers what the decoder finds until it is taken as a batch. */
 export class BatchBuilder {
   readonly catalog = new Catalog();
@@ -79,6 +83,12 @@ export class BatchBuilder {
     this.warn(
       `Some zones were not timed: ${DROP_EXPLANATIONS[reason] ?? DROP_EXPLANATIONS[DropReason.None]}.`,
     );
+  }
+
+  /** Counts a zone whose end will never come. */
+  dropUnended(name: string): void {
+    this.dropped++;
+    this.warn(neverEnded(name));
   }
 
   /** Gives each distinct warning once. */

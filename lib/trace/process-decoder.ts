@@ -5,7 +5,6 @@ import type { CounterInfo, DeviceInfo, ProcessInfo } from './catalog';
 import { Cursor, MalformedRecord } from './cursor';
 import {
   DETAILS,
-  DropReason,
   MAX_DEFINITIONS,
   MAX_NAMES,
   RECORD_HEADER_BYTES,
@@ -13,7 +12,7 @@ import {
   RESET_METHODS,
 } from './format';
 import { Frames } from './frames';
-import { neverEnded, type ProcessScope, QueueDecoder } from './queue-decoder';
+import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from './types';
 import { type Source, Windows } from './windows';
 
@@ -123,10 +122,7 @@ export class ProcessDecoder implements ProcessScope {
 
   /** No more records will come. */
   finish(): void {
-    for (const name of this.#abandon()) {
-      this.out.warn(neverEnded(this.info.names[name].text));
-      this.out.drop(DropReason.Unpaired);
-    }
+    for (const name of this.#abandon()) this.out.dropUnended(this.info.names[name].text);
   }
 
   #abandon(): number[] {

@@ -48,10 +48,6 @@ export interface ProcessScope {
   lastId: number;
 }
 
-export function neverEnded(name: string): string {
-  return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
-}
-
 /** Pairs up the begin and end events of one queue's submissions, in the order in which they ran. */
 export class QueueDecoder implements Source {
   sequence = -1;
@@ -234,8 +230,7 @@ export class QueueDecoder implements Source {
 
   #dropOutermost(): void {
     const { name, kind } = this.#open[0];
-    this.scope.out.warn(neverEnded(this.track.process.names[name].text));
-    this.scope.out.drop(DropReason.Unpaired);
+    this.scope.out.dropUnended(this.track.process.names[name].text);
     if (kind === Kind.Zone) this.#countedEarly++;
     this.#remove(0);
   }
@@ -254,7 +249,8 @@ export class QueueDecoder implements Source {
   #deliver(zone: OpenZone, parentId: number, endNs: number, endReason: DropReason): void {
     const { out } = this.scope;
     const durationNs = endNs - zone.startNs;
-    const reason = zone.reason || endReason || (durationNs < 0 ? DropReason.Impossible : DropReason.None);
+    const busyNs = durationNs - (this.#idleNs - zone.idleNs);
+    const reason = zone.reason || endReason || (busyNs < 0 ? DropReason.Impossible : DropReason.None);
     if (reason) {
       out.drop(reason);
       return;
@@ -271,7 +267,7 @@ export class QueueDecoder implements Source {
     columns.submitNs[row] = zone.submitNs;
     columns.startNs[row] = zone.startNs;
     columns.durationNs[row] = durationNs;
-    columns.busyNs[row] = durationNs - (this.#idleNs - zone.idleNs);
+    columns.busyNs[row] = busyNs;
     columns.selfNs[row] = zone.selfNs;
     if (zone.flags) {
       columns.flags[row] = zone.flags;

@@ -31,6 +31,7 @@ export class Extent {
 
   add(work: Work, innermost: boolean): void {
     this.reason ||= work.reason;
+    if (work.endNs < work.startNs || work.endNs < this.startNs) this.reason ||= DropReason.Impossible;
     if (Number.isNaN(this.startNs)) {
       this.frame = work.frame;
       this.submitNs = work.submitNs;

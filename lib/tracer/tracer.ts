@@ -1,7 +1,7 @@
 import type { LiveOutputs } from '../outputs/live';
 import type { Batch } from '../trace/batch';
+import { neverEnded } from '../trace/batch-builder';
 import { DETAILS } from '../trace/format';
-import { neverEnded } from '../trace/queue-decoder';
 import type { ZoneBatch } from '../trace/types';
 import { checkFunction, closedError } from './check';
 import { Delivery } from './delivery';

@@ -39,9 +39,14 @@ void Queue::setName(const std::string& wanted) {
         family_.timestampValidBits == 0
             ? "its family has no timestamps"
             : "the device lacks hostQueryReset, and this kind of queue cannot reset queries itself";
-    runtime.stream().warn(device_.topic(), "The queue \"" + name_ +
-                                               "\" is unsupported and cannot be timed: " + cause +
-                                               ". Submit the work to a graphics or compute queue to see it.");
+    // Only the layer knows which family a command buffer is for.
+    const char* advice =
+        device_.topic().attached
+            ? ""
+            : " Give zones that may go to it the option queue, so that they record no timestamp.";
+    runtime.stream().warn(device_.topic(),
+                          "The queue \"" + name_ + "\" is unsupported and cannot be timed: " + cause +
+                              ". Submit the work to a graphics or compute queue to see it." + advice);
   }
 }
 
