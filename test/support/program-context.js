@@ -1,12 +1,15 @@
 // What a program of program.js is given.
 const { setTimeout: sleep } = require('node:timers/promises');
+const v8 = require('node:v8');
+const vm = require('node:vm');
+const { Worker, isMainThread, parentPort, workerData } = require('node:worker_threads');
 const { controls } = require('./simulated/driver');
+const { readZones } = require('./trace');
 const { Device, Instance } = require('./vulkan');
 
 const product = () => require('../..');
 
 function createContext(way, directory) {
-  let sim;
   return {
     way,
     /** A directory of its own, for trace files. */
@@ -14,6 +17,7 @@ function createContext(way, directory) {
     /** Resolves from test/support. */
     require,
     sleep,
+    readZones,
     Device,
     Instance,
     now: () => process.hrtime.bigint(),
@@ -21,9 +25,7 @@ function createContext(way, directory) {
       return product();
     },
     /** The simulated driver's controls. */
-    get sim() {
-      return (sim ??= controls());
-    },
+    sim: controls(),
 
     /**
      * Makes a tracer and a device, in the order that `way` needs. The detail is 'zones' unless given, so that
@@ -51,6 +53,33 @@ function createContext(way, directory) {
       return { tracer, gpu, queue: gpu.queue(), finish };
     },
 
+    /** Starts another program in a Worker. `result` is a promise of its value. */
+    inWorker(program, args) {
+      const worker = new Worker(__filename, {
+        workerData: { source: String(program), way, directory, args },
+      });
+      return {
+        worker,
+        result: new Promise((resolve, reject) => worker.on('message', resolve).on('error', reject)),
+      };
+    },
+
+    /** The resident memory of the process, in bytes, after garbage collection. */
+    async memory() {
+      v8.setFlagsFromString('--expose-gc');
+      for (let i = 0; i < 2; i++) await sleep(10, vm.runInNewContext('gc')());
+      return process.memoryUsage.rss();
+    },
+
+    /** Calls `submit` with every queue held, so that the GPU cannot sit idle between the submits that it makes. */
+    atOnce(submit) {
+      const sim = controls();
+      sim.set({ hold: true });
+      const result = submit();
+      sim.set({ hold: false });
+      return result;
+    },
+
     /** The `code` with which `action` fails, or 'none'. */
     async failure(action) {
       try {
@@ -63,4 +92,12 @@ function createContext(way, directory) {
   };
 }
 
-module.exports = { createContext };
+/** Runs a program from its source text. */
+async function evaluate({ source, way, directory, args }) {
+  return vm.runInThisContext(`(${source})`, { filename: 'program' })(createContext(way, directory), args);
+}
+
+if (!isMainThread && require.main === module)
+  evaluate(workerData).then((value) => parentPort.postMessage(value));
+
+module.exports = { evaluate };

@@ -2,13 +2,13 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const v8 = require('node:v8');
-const vm = require('node:vm');
-const { createContext } = require('./program-context');
+const { evaluate } = require('./program-context');
 
 async function main(directory) {
-  const { source, way, args } = v8.deserialize(fs.readFileSync(path.join(directory, 'input')));
-  const program = vm.runInThisContext(`(${source})`, { filename: 'program' });
-  const value = await program(createContext(way, directory), args);
+  const value = await evaluate({
+    ...v8.deserialize(fs.readFileSync(path.join(directory, 'input'))),
+    directory,
+  });
   fs.writeFileSync(path.join(directory, 'result'), v8.serialize(value));
   finished = true;
 }

@@ -24,18 +24,30 @@ function breaches(stderr) {
   ];
 }
 
+const libraryFunctions = new Map();
+
+/** The library is loaded on first use: to a tracer, a driver that is there before it means that it came late. */
+function bind(prototype) {
+  return (...args) => {
+    if (!libraryFunctions.has(prototype)) {
+      const { ICD } = JSON.parse(fs.readFileSync(manifest, 'utf8'));
+      const library = require('koffi').load(path.join(directory, ICD.library_path));
+      libraryFunctions.set(prototype, library.func(prototype));
+    }
+    return libraryFunctions.get(prototype)(...args);
+  };
+}
+
 /** The controls of the driver in this process. */
 function controls() {
-  const { ICD } = JSON.parse(fs.readFileSync(manifest, 'utf8'));
-  const library = require('koffi').load(path.join(directory, ICD.library_path));
-  const set = library.func('bool simSet(const char *)');
-  const take = library.func('uint32_t simTakeRuns(void *, uint32_t)');
+  const set = bind('bool simSet(const char *)');
+  const take = bind('uint32_t simTakeRuns(void *, uint32_t)');
   return {
     set(settings) {
       if (!set(format(settings)))
         throw new Error(`The simulated driver does not understand ${format(settings)}`);
     },
-    count: library.func('int64_t simCount(const char *)'),
+    count: bind('int64_t simCount(const char *)'),
     /** The true times of the work that has started since the last call, in order. */
     takeRuns() {
       const runs = [];

@@ -1,0 +1,162 @@
+// What real programs do at submit, and with devices, seen through the layer.
+const { runProgram } = require('../support/program');
+const { profiles } = require('../support/simulated/profiles');
+const { durations, expectTrueTimes } = require('../support/truth');
+
+test.each([false, true])(
+  'each batch is timed without its wait for a semaphore (vkQueueSubmit2 %s)',
+  async (submit2) => {
+    const result = await runProgram(
+      async ({ open, sim, sleep }, submit2) => {
+        const { gpu, queue, finish } = open({ detail: 'submit' });
+        const [semaphore, fence] = [gpu.timeline(), gpu.create('Fence')];
+        const work = (ns) => [gpu.record((commands) => commands.dispatch(ns))];
+        const batches = [
+          { buffers: work(100), signals: [[semaphore, 1]] },
+          { buffers: [], waits: [[semaphore, 1]] },
+          { buffers: work(200), waits: [[semaphore, 2]], signals: [[semaphore, 3]] },
+        ];
+        queue.trySubmit(batches, { submit2 });
+        queue.trySubmit([], { submit2, fence });
+        while (sim.count('timestamps') < 2) await sleep(10);
+        await sleep(10);
+        gpu.signal(semaphore, 2);
+        gpu.waitForFence(fence);
+        return finish({ runs: sim.takeRuns() });
+      },
+      { args: submit2 },
+    );
+    expect(result.zones.map((zone) => zone.durationNs)).toEqual([100, 200]);
+    expectTrueTimes(result);
+  },
+);
+
+test('a buffer is submitted again as soon as its own batch is done, while a later batch still waits', async () => {
+  const { zones, stats } = await runProgram(async ({ open, sim }) => {
+    const { gpu, queue, finish } = open();
+    const [semaphore, fence] = [gpu.timeline(), gpu.create('Fence')];
+    const buffer = gpu.record((commands) => commands.timed('work', 100));
+    queue.trySubmit([
+      { buffers: [buffer], signals: [[semaphore, 1]] },
+      { buffers: [], waits: [[semaphore, 2]] },
+    ]);
+    gpu.queue(0, 1).submit([], { waits: [[semaphore, 1]], fence });
+    gpu.waitForFence(fence);
+    sim.set({ workScale: 2 });
+    gpu
+      .queue(0, 1)
+      .submit([buffer], { signals: [[semaphore, 2]] })
+      .wait();
+    return finish();
+  });
+  expect(zones.map((zone) => zone.durationNs).sort()).toEqual([100, 200]);
+  expect(stats.dropped).toBe(0);
+});
+
+test('a present is a frame mark, like frame()', async () => {
+  const { zones, presents } = await runProgram(async ({ open, sim }) => {
+    const { gpu, tracer, queue, finish } = open({}, { extensions: ['VK_KHR_swapchain'] });
+    sim.set({ hold: true });
+    for (let frame = 0; frame < 4; frame++) {
+      queue.submit([gpu.record((commands) => commands.timed('scene', 10))]);
+      if (frame === 1) tracer.frame();
+      else queue.present();
+    }
+    sim.set({ hold: false });
+    return finish({ presents: sim.count('presents') });
+  });
+  expect(zones.map((zone) => zone.frame)).toEqual([0, 1, 2, 3]);
+  expect(presents).toBe(3);
+});
+
+test('commands and structures that no header knows pass through, and their time goes to no dispatch', async () => {
+  const { zones, tags, structures } = await runProgram(async ({ open, sim }) => {
+    const { gpu, queue, finish } = open(
+      { detail: 'dispatch' },
+      { extensions: ['VK_SIM_future_work'], features: [['Future']] },
+    );
+    const buffer = gpu.record((commands) =>
+      commands.dispatch(10, 1).command('FutureWorkSIM', 500, 2).dispatch(20, 3),
+    );
+    queue.submit([buffer], { chain: [['Future']] }).wait();
+    queue.submit([buffer], { chain: [['Future']], submit2: true }).wait();
+    return finish({ tags: sim.takeRuns().map((run) => run.tag), structures: sim.count('futureStructures') });
+  });
+  expect({ tags, structures }).toEqual({ tags: [1, 2, 3, 1, 2, 3], structures: 3 });
+  expect(durations(zones, 'submit').map(([, ns]) => ns)).toEqual([530, 530]);
+  expect(durations(zones, 'dispatch').map(([, ns]) => ns)).toEqual([10, 20, 10, 20]);
+});
+
+test('a submit with a device mask for each buffer stays valid', async () => {
+  const { zones, stats } = await runProgram(({ open }) => {
+    const { gpu, queue, finish } = open({ detail: 'submit' });
+    queue.submit([gpu.record((commands) => commands.timed('work', 10))], {
+      chain: [['DeviceGroupSubmit', { bufferCount: 1, masks: [1] }]],
+    });
+    return finish();
+  });
+  expect(zones.filter((zone) => zone.durationNs !== 10)).toEqual([]);
+  expect(zones.length + stats.dropped).toBe(2);
+});
+
+test.each([
+  ['Vulkan 1.0', { apiMinor: 0 }],
+  ['Vulkan 1.1', { apiMinor: 1 }],
+  [
+    'Vulkan12Features without the feature',
+    { features: [['Future'], ['Vulkan12Features'], ['MultiviewFeatures']] },
+  ],
+  ['Vulkan12Features with it', { features: [['Vulkan12Features', { hostQueryReset: 1 }]] }],
+  ['the feature turned off', { features: [['MultiviewFeatures'], ['HostQueryResetFeatures']] }],
+  ['both extensions already on', { apiMinor: 1, hostQueryReset: true, calibratedTimestamps: true }],
+])('a device with %s is traced', async (_, device) => {
+  const result = await runProgram(
+    async ({ open, sim }, device) => {
+      const { gpu, finish } = open({}, device);
+      gpu.run((commands) => commands.timed('work', 10));
+      return finish({ runs: sim.takeRuns() });
+    },
+    { args: device },
+  );
+  expectTrueTimes(result);
+  expect(result.stats.queues[0]).toMatchObject({ reset: 'host', clock: 'calibrated' });
+});
+
+test.each(['layer', 'handles'])('through %s, all 34 queues of an H200 work at once', async (way) => {
+  const { zones, runs, stats } = await runProgram(
+    async ({ open, sim }) => {
+      const { gpu, finish } = open({}, { queuesPerFamily: 16, extensions: ['VK_KHR_video_queue'] });
+      sim.set({ hold: true });
+      gpu.queues.forEach((queue, index) => {
+        const body = (commands) => commands.zone(`${index}`, () => commands.fill(1000 + index));
+        const video = (commands) =>
+          body(commands.command('BeginVideoCodingKHR', null)).command('EndVideoCodingKHR', null);
+        queue.submit([gpu.record(queue.family === 3 ? video : body, { family: queue.family })]);
+      });
+      sim.set({ hold: false });
+      for (const queue of gpu.queues) queue.wait();
+      return finish({ runs: sim.takeRuns() });
+    },
+    { way, driver: profiles.h200 },
+  );
+  zones.sort((a, b) => a.name - b.name);
+  runs.sort((a, b) => a.queue - b.queue);
+  expect(new Set(zones.map((zone) => zone.queue)).size).toBe(34);
+  expectTrueTimes({ zones, runs, stats });
+});
+
+test('several instances and devices are traced at once, each queue under its own name', async () => {
+  const result = await runProgram(async ({ open, sim, Device }) => {
+    const { gpu, finish } = open({ detail: 'dispatch' });
+    const devices = [gpu, new Device({ instance: gpu.instance }), new Device()];
+    devices.forEach((device, index) => device.run((commands) => commands.dispatch(index + 1)));
+    devices.slice(1).forEach((device) => device.destroy());
+    gpu.run((commands) => commands.dispatch(4));
+    return finish({ runs: sim.takeRuns() });
+  });
+  const zones = result.zones
+    .filter(({ kind }) => kind === 'dispatch')
+    .sort((a, b) => a.durationNs - b.durationNs);
+  expect(new Set(zones.map((zone) => zone.queue)).size).toBe(3);
+  expectTrueTimes({ ...result, zones });
+});
