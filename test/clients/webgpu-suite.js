@@ -1,0 +1,72 @@
+// Dawn, through the `webgpu` package, on whichever driver is given.
+const path = require('node:path');
+const { validationErrors } = require('../support/drivers');
+const { root, runNode } = require('../support/process');
+
+const CLIENT = path.join(root, 'examples/clients/webgpu-app.mjs');
+const KERNELS = ['light_main', 'medium_main', 'heavy_main'];
+const PASS = 'triangle_vs/triangle_fs';
+
+/** `driver()` and `validation()` return the environments that select them. Without the second, nothing is validated. */
+function webgpuSuite(driver, validation) {
+  async function trace(env) {
+    const ended = await runNode(path.join(__dirname, 'traced-webgpu.mjs'), { env: { ...driver(), ...env } });
+    expect(ended).toMatchObject({ status: 0, stdout: expect.stringContaining('ok: 9 dispatches, 3 draws') });
+    const result = JSON.parse(/^result: (.*)$/m.exec(ended.stdout)[1]);
+    expect(result.stats).toMatchObject({ dropped: 0, invalid: 0, warnings: [] });
+    const named = (kind) => result.zones.filter((zone) => zone.kind === kind);
+    return { ...ended, ...result, named };
+  }
+
+  test('WebGPU gives 9 dispatches and 3 render passes under their WGSL names, each inside its frame', async () => {
+    const { named, frames } = await trace();
+    const perFrame = (names) => [0, 1, 2].flatMap((frame) => names.map((name) => ({ name, frame })));
+    expect(named('dispatch')).toMatchObject(perFrame(KERNELS));
+    expect(named('renderPass')).toMatchObject(perFrame([PASS]));
+    for (const zone of named('dispatch')) expect(zone.groups).toEqual([256, 1, 1]);
+    for (const zone of [...named('dispatch'), ...named('renderPass')]) {
+      expect(BigInt(zone.startNs)).toBeGreaterThan(BigInt(frames[zone.frame].beforeNs));
+      expect(BigInt(zone.endNs)).toBeLessThan(BigInt(frames[zone.frame].afterNs));
+    }
+  });
+
+  test("its times agree with Dawn's own timestamps", async () => {
+    const { named, stdout } = await trace({ TIMESTAMPS: '1' });
+    for (const kernel of ['medium', 'heavy']) {
+      const dawns = [...stdout.matchAll(new RegExp(`${kernel}=([\\d.]+)ms`, 'g'))].map(
+        (match) => match[1] * 1e6,
+      );
+      const ours = named('dispatch').filter(({ name }) => name === `${kernel}_main`);
+      expect([dawns.length, ours.length]).toEqual([3, 3]);
+      // The two pairs of timestamps are neighbours, and a software driver may be preempted between them.
+      const closest = Math.min(
+        ...ours.map((zone, i) => (Math.abs(zone.durationNs - dawns[i]) - 8000) / dawns[i]),
+      );
+      expect(closest).toBeLessThan(0.05);
+    }
+  });
+
+  test('debug groups enclose their work, and draws lie in their pass', async () => {
+    const { named, zones } = await trace({ DEBUG_GROUPS: '1', DETAIL: 'draw' });
+    const lineage = (zone) =>
+      zone ? [...lineage(zones.find(({ id }) => id === zone.parentId)), zone.name] : [];
+    expect(lineage(named('dispatch')[0])).toEqual([
+      'submit',
+      'frame-group',
+      'light-group',
+      'between barriers',
+      'light_main',
+    ]);
+    expect(named('draw').map((zone) => lineage(zone).slice(-2))).toEqual(Array(3).fill([PASS, PASS]));
+  });
+
+  if (!validation) return;
+  test('tracing WebGPU adds no validation error', async () => {
+    const errors = ({ stdout, stderr }) => validationErrors(stdout + stderr);
+    const env = { ...validation(), DEBUG_GROUPS: '1', DETAIL: 'draw' };
+    const baseline = errors(await runNode(CLIENT, { env: { ...driver(), ...env } }));
+    expect(errors(await trace(env)).filter((id) => !baseline.includes(id))).toEqual([]);
+  });
+}
+
+module.exports = { webgpuSuite };
