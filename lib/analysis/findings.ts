@@ -2,20 +2,17 @@
 
 import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
 import type { Batch } from '../trace/batch';
-import type { NameInfo, Track } from '../trace/catalog';
+import type { Catalog, NameInfo, Track } from '../trace/catalog';
 import { RowFlags } from '../trace/columns';
 import { Kind, KINDS } from '../trace/format';
 import type { Detail } from '../trace/types';
 import { QueueActivity } from './queue-activity';
+import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
 
 /** Idle time is worth a line from this share of a queue's time, and a gap from this length. */
 const NOTABLE_IDLE_SHARE = 0.05;
 const NOTABLE_GAP_NS = 50_000;
 
-/** A first run stands out if it is this many times the mean of the rest, and twice the slowest of them. */
-const SLOW_FIRST_RATIO = 5;
-const SLOW_FIRST_EXCESS_NS = 200_000;
-const SLOW_FIRST_MIN_RUNS = 3;
 const MAX_SLOW_FIRSTS = 3;
 
 /** A timestamp costs a GPU 1 to 3 µs, which is most of a zone shorter than this. */
@@ -33,7 +30,7 @@ const COARSER: readonly (readonly [readonly Kind[], Detail | null])[] = [
 const MAX_NAME_LENGTH = 60;
 
 export interface IdleGap {
-  /** From the start of the queue's first zone. */
+  /** From the trace's first zone or mark, as on the ruler of the HTML report. */
   afterNs: number;
   durationNs: number;
   /** true: for most of it the host had not yet submitted the next work. */
@@ -43,27 +40,24 @@ export interface IdleGap {
 export type Finding = { message: string } & (
   | { type: 'busy'; pid: number; queue: string; busyNs: number; spanNs: number }
   | { type: 'idle'; pid: number; queue: string; idleNs: number; waitingForHostNs: number; longest: IdleGap[] }
-  | { type: 'slowFirstRun'; name: string; kind: string; firstNs: number; laterMeanNs: number }
+  | ({ type: 'slowFirstRun'; name: string; kind: string } & SlowStart)
   | { type: 'shortZones'; count: number; of: number; underNs: number; detail: Detail | null }
 );
-
-interface Runs {
-  readonly firstNs: number;
-  laterCount: number;
-  laterTotalNs: number;
-  laterMaxNs: number;
-}
 
 /** Gathers findings over any number of batches, in memory that does not grow with their zones. */
 export class Findings {
   readonly #queues = new Map<Track, QueueActivity>();
+  /** For each trace, when its first zone or mark was. */
+  readonly #firstNs = new Map<Catalog, number>();
   /** For each name of each process, its runs by kind. */
-  readonly #runs = new Map<NameInfo, (Runs | undefined)[]>();
+  readonly #runs = new Map<NameInfo, (WarmUp | undefined)[]>();
   /** By kind: zones with timestamps of their own, and the short ones among them. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
 
-  add({ slices, catalog }: Batch): void {
+  add({ slices, marks, catalog }: Batch): void {
+    let firstNs = this.#firstNs.get(catalog) ?? Infinity;
+    for (const { timeNs } of marks) firstNs = Math.min(firstNs, timeNs);
     for (const { columns, from, to } of slices) {
       for (let i = from; i < to; i++) {
         const track = catalog.tracks[columns.track[i]];
@@ -71,6 +65,7 @@ export class Findings {
         let queue = this.#queues.get(track);
         if (!queue) this.#queues.set(track, (queue = new QueueActivity()));
         queue.add(columns, i);
+        firstNs = Math.min(firstNs, queue.firstNs);
 
         const kind: Kind = columns.kind[i];
         const busyNs = columns.busyNs[i];
@@ -83,53 +78,48 @@ export class Findings {
         if (isOwnWork) this.#addRun(track.process.names[columns.name[i]], kind, busyNs);
       }
     }
+    this.#firstNs.set(catalog, firstNs);
   }
 
   list(): Finding[] {
     const queues = [...this.#queues].filter(([, queue]) => queue.lastNs > queue.firstNs);
     const manyProcesses = queues.some(([{ process }]) => process !== queues[0][0].process);
     return [
-      ...queues.flatMap(([track, queue]) => queueFindings(track, queue, manyProcesses)),
+      ...queues.flatMap(([track, queue]) => queueFindings(track, queue, this.#zeroOf(track), manyProcesses)),
       ...this.#slowFirstRuns(),
       ...this.#shortZones(),
     ];
   }
 
+  #zeroOf(track: Track): number {
+    return [...this.#firstNs].find(([{ tracks }]) => tracks[track.index] === track)![1];
+  }
+
   #addRun(name: NameInfo, kind: Kind, busyNs: number): void {
     let byKind = this.#runs.get(name);
     if (!byKind) this.#runs.set(name, (byKind = []));
-    const runs = byKind[kind];
-    if (!runs) {
-      byKind[kind] = { firstNs: busyNs, laterCount: 0, laterTotalNs: 0, laterMaxNs: 0 };
-      return;
-    }
-    runs.laterCount++;
-    runs.laterTotalNs += busyNs;
-    runs.laterMaxNs = Math.max(runs.laterMaxNs, busyNs);
+    (byKind[kind] ??= new WarmUp()).add(busyNs);
   }
 
+  /** Those that lost the most time. */
   #slowFirstRuns(): Finding[] {
     const found: Extract<Finding, { type: 'slowFirstRun' }>[] = [];
     for (const [{ text: name }, byKind] of this.#runs) {
       byKind.forEach((runs, kind) => {
-        if (!runs || runs.laterCount + 1 < SLOW_FIRST_MIN_RUNS) return;
-        const { firstNs } = runs;
-        const laterMeanNs = runs.laterTotalNs / runs.laterCount;
-        const limitNs = Math.max(
-          SLOW_FIRST_RATIO * laterMeanNs,
-          2 * runs.laterMaxNs,
-          laterMeanNs + SLOW_FIRST_EXCESS_NS,
-        );
-        if (firstNs < limitNs) return;
+        const start = runs?.slowStart();
+        if (!start) return;
+        const when =
+          start.slowRuns === 1
+            ? 'on its first run'
+            : `over ${start.slowRuns} of its first ${EARLY_RUNS} runs`;
         const message =
-          `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(firstNs)} on its first run, ` +
-          `then ${formatDuration(laterMeanNs)} on average. Warm it up before you measure.`;
-        found.push({ type: 'slowFirstRun', message, name, kind: KINDS[kind], firstNs, laterMeanNs });
+          `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
+          `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
+        found.push({ type: 'slowFirstRun', message, name, kind: KINDS[kind], ...start });
       });
     }
-    return found
-      .sort((a, b) => b.firstNs - b.laterMeanNs - (a.firstNs - a.laterMeanNs))
-      .slice(0, MAX_SLOW_FIRSTS);
+    const lostNs = ({ slowNs, slowRuns, laterMeanNs }: SlowStart): number => slowNs - slowRuns * laterMeanNs;
+    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_FIRSTS);
   }
 
   #shortZones(): Finding[] {
@@ -150,6 +140,7 @@ export class Findings {
 function queueFindings(
   { process, queue: stats }: Track,
   activity: QueueActivity,
+  zeroNs: number,
   withPid: boolean,
 ): Finding[] {
   activity.settle();
@@ -167,7 +158,7 @@ function queueFindings(
   const longest = activity.longestGaps
     .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)
     .map((gap) => ({
-      afterNs: gap.startNs - firstNs,
+      afterNs: gap.startNs - zeroNs,
       durationNs: gap.durationNs,
       waitingForHost: gap.hostNs >= gap.durationNs / 2,
     }));

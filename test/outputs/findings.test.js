@@ -53,13 +53,13 @@ test('idle gaps are ranked, and told apart by whether the host had submitted', a
     idleNs: 10.5 * MS,
     waitingForHostNs: 7 * MS,
     longest: [
-      { afterNs: 1 * MS, durationNs: 6 * MS, waitingForHost: true },
-      { afterNs: 8 * MS, durationNs: 3 * MS, waitingForHost: false },
-      { afterNs: 13 * MS, durationNs: 1 * MS, waitingForHost: true },
+      { afterNs: 2 * MS, durationNs: 6 * MS, waitingForHost: true },
+      { afterNs: 9 * MS, durationNs: 3 * MS, waitingForHost: false },
+      { afterNs: 14 * MS, durationNs: 1 * MS, waitingForHost: true },
     ],
     message:
-      'It sat idle for 10.5 ms, 67% of that waiting for the host to submit. Longest gaps: 6.00 ms at 1.00 ms ' +
-      '(host), 3.00 ms at 8.00 ms (already submitted), 1.00 ms at 13.0 ms (host).',
+      'It sat idle for 10.5 ms, 67% of that waiting for the host to submit. Longest gaps: 6.00 ms at 2.00 ms ' +
+      '(host), 3.00 ms at 9.00 ms (already submitted), 1.00 ms at 14.0 ms (host).',
   });
 });
 
@@ -91,8 +91,15 @@ test('a first run far slower than the rest is named', async () => {
   expect(slowFirstRun.message).toMatch(/^"a\\x0ab" took 50.0 ms on its first run, then 2.00 ms on average/);
 });
 
+test('so are several early runs, as when one name stands for two pipelines', async () => {
+  const { slowFirstRun } = await find((app) => run(app, [50 * MS, MS, 45 * MS, ...Array(9).fill(MS)]));
+  expect(slowFirstRun).toMatchObject({ firstNs: 50 * MS, slowRuns: 2, slowNs: 95 * MS, laterMeanNs: MS });
+  expect(slowFirstRun.message).toContain('took 95.0 ms over 2 of its first 4 runs, then 1.00 ms');
+});
+
 test.each([
-  ['later runs are as slow', [50 * MS, 45 * MS, ...Array(50).fill(MS)]],
+  ['later runs are as slow', [50 * MS, ...Array(50).fill(MS), 45 * MS]],
+  ['only the second is slow', [MS, 50 * MS, ...Array(50).fill(MS)]],
   ['it is slower by microseconds', [100_000, 10_000, 10_000]],
   ['there is one other run to go by', [50 * MS, MS]],
 ])('a first run is not named when %s', async (_, durations) => {
