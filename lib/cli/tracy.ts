@@ -13,10 +13,10 @@ const SYNTAX = {
   },
 };
 
-/** Reads only the start of the file, which is enough to refuse one that is no trace before a viewer comes. */
+/** The first process that did any work. Finding it also refuses a file that is no trace, before a viewer comes. */
 async function programOf(trace: string): Promise<Program> {
   for await (const { catalog } of readBatches(trace)) {
-    const [first] = catalog.processes;
+    const first = catalog.processes.find(({ submissions }) => submissions > 0);
     if (first) return { name: first.command, pid: first.pid };
   }
   return { name: trace, pid: 0 };

@@ -12,6 +12,7 @@ const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));
 const long = writeLongTrace(path.join(directory, 'long.gputrace'), 2000);
 /** One queue and one counter over 1 ms. Its rows are the submission, then its two dispatches. */
 const simple = writeTrace(path.join(directory, 'simple.gputrace'), (addProcess) => {
+  addProcess({ pid: 99, command: 'node probe.js' });
   const app = addProcess();
   const zones = [
     { name: 'left', start: 0, end: 250_000, groups: [8, 4, 1] },
@@ -83,6 +84,7 @@ test('zones that overlap without nesting can both be reached', async () => {
 
 test('hovering describes a zone or a counter, and nothing in a gap', async () => {
   const page = await open(simple);
+  expect(await page.title()).toBe('node app.js');
   await point(page, 0.1, DISPATCH_Y);
   expect(await page.textContent('#tooltip')).toBe(
     'left\n250 µs, dispatch, 8x4x1 workgroups\nat 0.000 ms on main',

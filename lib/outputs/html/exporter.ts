@@ -58,7 +58,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
       [firstNs, lastNs] = [Math.min(firstNs, timesNs[0]), Math.max(lastNs, timesNs[timesNs.length - 1])];
     }
     const durationNs = Math.max(0, lastNs - firstNs);
-    const processes = [...this.#processes];
+    const processes = this.#working();
     const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
     const data: ReportData = {
       title: processes[0]?.command || 'GPU trace',
@@ -135,8 +135,14 @@ export class HtmlExporter implements Exporter, TimelineSink {
     return this.#groups.push(text) - 1;
   }
 
-  #title(name: string, { pid }: ProcessInfo): string {
-    return this.#processes.size > 1 ? `${name} (pid ${pid})` : name;
+  /** Busiest first, and without those that only probed for a GPU, as a library's helper does. */
+  #working(): ProcessInfo[] {
+    const all = [...this.#processes].sort((a, b) => b.submissions - a.submissions);
+    return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
+  }
+
+  #title(name: string, { pid, submissions }: ProcessInfo): string {
+    return submissions === 0 || this.#working().length > 1 ? `${name} (pid ${pid})` : name;
   }
 
   /** For each process: the host, then each queue. */

@@ -18,7 +18,7 @@ const HUES = 24;
 const HUE_STEP = 7;
 
 /** Containers that the program did not name stay grey, so that colour marks the work. */
-const PLAIN_KINDS = ['submit', 'frame'];
+const PLAIN_KINDS = ['submit', 'barrier', 'frame'];
 
 export function readTheme(kernels: readonly Kernel[]): Theme {
   const style = getComputedStyle(document.documentElement);
