@@ -1,0 +1,25 @@
+const os = require('node:os');
+const { cli, runNode } = require('../../support/process');
+
+const TELL_PEAK = "process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
+
+/** Runs `gpu-tracer report`. Resolves to the time that it took and its peak resident memory. */
+async function measureReport(trace, format, output = os.devNull) {
+  const args = [
+    '--import',
+    `data:text/javascript,${TELL_PEAK}`,
+    cli,
+    'report',
+    trace,
+    '--format',
+    format,
+    '-o',
+    output,
+  ];
+  const startMs = performance.now();
+  const { status, stdout, stderr } = await runNode(args, { timeoutMs: 590_000 });
+  if (status !== 0) throw new Error(stderr);
+  return { seconds: (performance.now() - startMs) / 1000, peakBytes: 1024 * Number(stdout) };
+}
+
+module.exports = { measureReport };
