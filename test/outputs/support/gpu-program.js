@@ -2,11 +2,13 @@
 // `way`, as in test/support/program.js; and `steps`, each the name of one of STEPS.
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
-const { createContext } = require('../../support/program-context');
+const { createGpuTracer } = require('../../..');
+const { Device } = require('../../support/vulkan');
 
 const { options, way = 'layer', steps } = JSON.parse(process.argv[2]);
-const context = createContext(way);
-const { tracer, gpu } = options ? context.open(options) : { gpu: new context.Device() };
+const attached = options && way === 'layer' ? createGpuTracer({ detail: 'zones', ...options }) : undefined;
+const gpu = new Device({ hostQueryReset: true, calibratedTimestamps: true });
+const tracer = (gpu.tracer = attached ?? (options && createGpuTracer({ vulkan: gpu.handles, ...options })));
 
 function work(commands) {
   const timed = (name, ns) => (tracer ? commands.timed(name, ns) : commands.dispatch(ns, 1, name));
