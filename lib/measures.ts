@@ -1,15 +1,17 @@
 // `node --require gpu-tracer/measures` saves the program's performance.mark() and performance.measure() entries
 // as trace events on the clock of hrtime, for `gpu-tracer report --merge`.
 
-import { closeSync, openSync } from 'node:fs';
+import { openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type PerformanceEntry, PerformanceObserver, performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
-import { type Write, writerTo } from './outputs/exporter';
+import { messageOf } from './errors';
+import { say, writerTo } from './outputs/exporter';
 
 const path = resolve(`node_measures.${process.pid}${threadId ? `.${threadId}` : ''}.json`);
 const offsetUs = clockOffsetUs();
-let file: { fd: number; write: Write } | undefined;
+let fd: number | undefined;
+let failed = false;
 let count = 0;
 
 /** What to add to performance.now(), in microseconds. A thread can only be delayed between the two readings. */
@@ -33,11 +35,18 @@ function save(entries: readonly PerformanceEntry[]): void {
             { ...common, ph: 'b', id: `${threadId}.${count}`, ts },
             { ...common, ph: 'e', id: `${threadId}.${count}`, ts: ts + duration * 1000 },
           ];
-    if (!file) {
-      const fd = openSync(path, 'w');
-      file = { fd, write: writerTo(fd) };
-    }
-    file.write((count++ === 0 ? '[\n' : ',\n') + events.map((event) => JSON.stringify(event)).join(',\n'));
+    write((count++ === 0 ? '[\n' : ',\n') + events.map((event) => JSON.stringify(event)).join(',\n'));
+  }
+}
+
+/** A file that cannot be written is no reason to stop the program. */
+function write(text: string): void {
+  if (failed) return;
+  try {
+    writerTo((fd ??= openSync(path, 'w')))(text);
+  } catch (error) {
+    failed = true;
+    say(`Cannot save the measures: ${messageOf(error)}. Start the program in a folder that it can write to.`);
   }
 }
 
@@ -46,7 +55,5 @@ observer.observe({ entryTypes: ['mark', 'measure'] });
 
 process.on('exit', () => {
   save(observer.takeRecords());
-  if (!file) return;
-  file.write('\n]\n');
-  closeSync(file.fd);
+  if (count > 0) write('\n]\n');
 });

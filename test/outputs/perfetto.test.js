@@ -111,6 +111,13 @@ test("Node's trace events and performance.measure entries land on the clock of h
   expect(slices.find(({ name }) => name === 'blur').startNs).toBe(ORIGIN_NS + 10_000n);
 });
 
+test('measures that cannot be saved do not stop the program', async () => {
+  const program = "require('node:fs').mkdirSync(`node_measures.${process.pid}.json`); performance.mark('a')";
+  const cwd = fs.mkdtempSync(path.join(directory, 'blocked-'));
+  const result = await runNode(['--require', path.join(root, 'dist/measures.js'), '-e', program], { cwd });
+  expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/^gpu-tracer: Cannot save.*\n$/) });
+});
+
 test('merged events may be complete, counters or unknown, in a file that was left open', async () => {
   const file = path.join(directory, 'open.json');
   const events = [
@@ -133,7 +140,7 @@ test.each([
   ['missing', undefined],
   ['text', 'not json'],
   ['object', '{"a":1}'],
-])('a %s file of events is refused with its name', (name, text) => {
+])('a file of events is refused with its name: %s', (name, text) => {
   const file = path.join(directory, name);
   if (text) fs.writeFileSync(file, text);
   expect(() => readHostEvents(file)).toThrow(
