@@ -9,7 +9,7 @@ module.exports = async () => {
   const gpu = new Gpu();
   const tracer = traceHandles(gpu);
   const options = { commandBuffer: gpu.commandBuffer };
-  const parts = { record: [], submit: [], collect: [] };
+  const parts = { record: [], submit: [], read: [], decode: [] };
 
   function round(zones) {
     gpu.begin();
@@ -24,8 +24,9 @@ module.exports = async () => {
       ) - ownNs;
     gpu.wait();
     // At once, so that this thread does the reading that would otherwise fall to the collector's.
-    const collect = elapsedNs(() => expectZones(tracer.collect(), zones));
-    return { record, submit, collect };
+    const read = elapsedNs(() => tracer.session.collect());
+    const decode = elapsedNs(() => expectZones(tracer.collect(), zones));
+    return { record, submit, read, decode };
   }
 
   const figures = await interleave({

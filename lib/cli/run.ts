@@ -38,7 +38,7 @@ function createTrace(named: string | undefined): string {
 function environment(trace: string, detail: Detail): NodeJS.ProcessEnv {
   return {
     // llama.cpp names its kernels only when asked to.
-    GGML_VK_DEBUG_MARKERS: '1',
+    ...(DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier') && { GGML_VK_DEBUG_MARKERS: '1' }),
     ...process.env,
     ...layerVariables(ownCorePath(), (name) => process.env[name] ?? ''),
     // Runtime::joinRun() reads these.

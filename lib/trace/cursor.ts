@@ -5,23 +5,23 @@ export class MalformedRecord extends Error {}
 
 /** Reads the fields of one record, and never past its end. */
 export class Cursor {
-  #bytes: Buffer = Buffer.alloc(0);
-  #at = 0;
-  #end = 0;
+  bytes: Buffer = Buffer.alloc(0);
+  at = 0;
+  end = 0;
 
   moveTo(bytes: Buffer, from: number, to: number): void {
-    this.#bytes = bytes;
-    this.#at = from;
-    this.#end = to;
+    this.bytes = bytes;
+    this.at = from;
+    this.end = to;
   }
 
   get done(): boolean {
-    return this.#at >= this.#end;
+    return this.at >= this.end;
   }
 
   byte(): number {
-    if (this.#at >= this.#end) throw new MalformedRecord('a field runs past its record');
-    return this.#bytes[this.#at++];
+    if (this.at >= this.end) throw new MalformedRecord('a field runs past its record');
+    return this.bytes[this.at++];
   }
 
   /** LEB128. */
@@ -45,22 +45,22 @@ export class Cursor {
   }
 
   uint64(): bigint {
-    return this.#bytes.readBigUInt64LE(this.#advance(8));
+    return this.bytes.readBigUInt64LE(this.#advance(8));
   }
 
   float64(): number {
-    return this.#bytes.readDoubleLE(this.#advance(8));
+    return this.bytes.readDoubleLE(this.#advance(8));
   }
 
   text(): string {
     const from = this.#advance(this.below(MAX_TEXT_BYTES + 1));
-    return this.#bytes.toString('utf8', from, this.#at);
+    return this.bytes.toString('utf8', from, this.at);
   }
 
   #advance(bytes: number): number {
-    const from = this.#at;
-    if (from + bytes > this.#end) throw new MalformedRecord('a field runs past its record');
-    this.#at += bytes;
+    const from = this.at;
+    if (from + bytes > this.end) throw new MalformedRecord('a field runs past its record');
+    this.at += bytes;
     return from;
   }
 

@@ -4,6 +4,7 @@ import type { Track } from './catalog';
 import { RowFlags } from './columns';
 import { type Cursor, MalformedRecord } from './cursor';
 import { DropReason, EventBits, Kind } from './format';
+import { mayBeLeaf, readLeaves, Walk } from './leaves';
 import { type Enclosure, Extent, type Source, type Windows, type Work } from './windows';
 
 /** Past this many open zones on a queue, the outermost is dropped and counted: it was never going to end. */
@@ -58,6 +59,7 @@ export class QueueDecoder implements Source {
   readonly #labels: (Enclosure & { extent: Extent })[] = [];
   /** The program's zones that were counted as dropped while open, and must not be again when they end. */
   #countedEarly = 0;
+  readonly #walk = new Walk();
   #idleNs = 0;
   #lastEndNs = NaN;
 
@@ -113,7 +115,6 @@ export class QueueDecoder implements Source {
     return names;
   }
 
-  /** The hot loop: it runs for every event of every zone. */
   #events(header: SubmissionHeader, events: Cursor, submit: OpenZone): Work {
     const { scope, clock } = this;
     const { sequence, frame, submitNs } = header;
@@ -134,24 +135,34 @@ export class QueueDecoder implements Source {
     };
     if (!unplaced && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
 
-    let ticks = 0;
-    let programId = 0;
-    let reachedNs = startNs;
+    const walk = this.#walk;
+    walk.start(header, clock);
     let bracketed = false;
     while (!events.done) {
+      if (!unplaced && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automatic)) {
+        const parent = this.#timedAbove(this.#depth);
+        walk.parentId = parent ? parent.id : rootId;
+        walk.depth = parent ? parent.depth + 1 : rootDepth;
+        readLeaves(events, walk, this.track, scope);
+        if (parent) parent.selfNs += walk.spareNs;
+        else work.spareNs += walk.spareNs;
+        if (events.done) break;
+      }
       const tag = events.byte();
       const kind: Kind = tag & EventBits.Kind;
-      if (tag & EventBits.Delta) ticks += events.signed();
+      if (tag & EventBits.Delta) walk.ticks += events.signed();
+      const { ticks } = walk;
       let reason: DropReason = tag & EventBits.Untimed ? events.byte() : unplaced;
       if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
-      if (kind === Kind.Zone) programId += events.signed();
+      if (kind === Kind.Zone) walk.programId += events.signed();
+      const { programId, reachedNs } = walk;
 
       const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
       if (!reason && timeNs > reachedNs) {
         const owner = this.#timedAbove(this.#depth);
         if (owner) owner.selfNs += timeNs - reachedNs;
         else work.spareNs += timeNs - reachedNs;
-        reachedNs = timeNs;
+        walk.reachedNs = timeNs;
       }
       const wanted = scope.automatic || kind === Kind.Zone;
 
@@ -196,7 +207,7 @@ export class QueueDecoder implements Source {
       zone.depth = parent ? parent.depth + 1 : rootDepth;
       if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }
-    if (!unplaced) this.#lastEndNs = reachedNs;
+    if (!unplaced) this.#lastEndNs = walk.reachedNs;
     return work;
   }
 

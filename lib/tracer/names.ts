@@ -13,6 +13,8 @@ export class Names {
   readonly #plain = new Map<string, number>();
   /** By name, then by line. */
   readonly #located = new Map<string, Map<number, Located[]>>();
+  #lastName = '';
+  #lastId = OTHER;
   #full = false;
 
   constructor(private readonly session: Session) {}
@@ -20,9 +22,14 @@ export class Names {
   /** `callee` is the method that the program called. */
   idOf(name: string, source: SourceLocation | undefined, callee: (...args: never[]) => unknown): number {
     if (source !== undefined) return this.#idAt(name, source);
-    let id = this.#plain.get(name);
-    if (id !== undefined) return id;
-    id = this.#intern(name, this.#full ? undefined : callSiteOf(callee));
+    if (name === this.#lastName && this.#lastId !== OTHER) return this.#lastId;
+    this.#lastId = this.#plain.get(name) ?? this.#add(name, callee);
+    this.#lastName = name;
+    return this.#lastId;
+  }
+
+  #add(name: string, callee: (...args: never[]) => unknown): number {
+    const id = this.#intern(name, this.#full ? undefined : callSiteOf(callee));
     if (id !== OTHER) this.#plain.set(name, id);
     return id;
   }

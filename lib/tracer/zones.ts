@@ -23,6 +23,8 @@ export abstract class Zones {
   protected submitting = false;
 
   readonly #names: Names;
+  readonly #nativeBegin: () => void;
+  readonly #nativeEnd: () => void;
   /** The window of the zone() call that is running. */
   readonly #context = new AsyncLocalStorage<number>();
   /** The zones that zone() will end, so that a flush inside one is no cause for a warning. */
@@ -37,10 +39,12 @@ export abstract class Zones {
     protected readonly attached: boolean,
   ) {
     this.#names = new Names(session);
+    this.#nativeBegin = session.beginZone;
+    this.#nativeEnd = session.endZone;
   }
 
   beginZone(name: string, options?: ZoneOptions): number {
-    return this.#begin(name, options, Zones.prototype.beginZone);
+    return this.#begin(name, options, beginZone);
   }
 
   endZone(zone: number, commandBuffer?: Handle): void {
@@ -50,14 +54,14 @@ export abstract class Zones {
     if (commandBuffer !== undefined) slots.commandBuffer.set(commandBuffer);
     words[Word.HasCommandBuffer] = commandBuffer === undefined ? 0 : 1;
     slots.zone[0] = Number.isSafeInteger(zone) && zone > 0 ? zone : 0;
-    this.session.endZone();
+    this.#nativeEnd();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status], zone);
     this.#unended--;
   }
 
   zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
     checkFunction('work', work);
-    const zone = this.#begin(name, options, Zones.prototype.zone);
+    const zone = this.#begin(name, options, zoneMethod);
     const isWindow = options?.commandBuffer === undefined;
     if (isWindow) this.#scoped.add(zone);
     let result: T;
@@ -148,7 +152,7 @@ export abstract class Zones {
     words[Word.HasQueue] = queue === undefined ? 0 : 1;
     words[Word.Views] = viewCount === undefined ? 1 : checkInteger('viewCount', viewCount, 1, 32);
     words[Word.Name] = this.#names.idOf(name, source, callee);
-    this.session.beginZone();
+    this.#nativeBegin();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
     this.#unended++;
     return slots.zone[0];
@@ -190,6 +194,9 @@ export abstract class Zones {
     this.chores();
   }
 }
+
+// A zone's source is the caller of one of these.
+const { beginZone, zone: zoneMethod } = Zones.prototype;
 
 function statusError(status: Status, zone?: unknown): GpuTracerError {
   switch (status) {

@@ -72,8 +72,7 @@ void HandleRecorder::discard(VkCommandBuffer commands) {
   lastCommands_ = VK_NULL_HANDLE;
 }
 
-Recording& HandleRecorder::recordingOf(VkCommandBuffer commands) {
-  if (commands == lastCommands_) return *lastRecording_;
+Recording& HandleRecorder::findRecording(VkCommandBuffer commands) {
   Buffer& buffer = buffers_[commands];
   if (buffer.submitted) renew(buffer.recording, device_->pools(), device_->maxPendingZones());
   buffer.submitted = false;

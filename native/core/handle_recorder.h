@@ -28,7 +28,10 @@ class HandleRecorder final : public ZoneRecorder {
   };
 
   // What is being recorded into the buffer. A zone in one that has been submitted means that it was reset.
-  Recording& recordingOf(VkCommandBuffer commands);
+  Recording& recordingOf(VkCommandBuffer commands) {
+    return commands == lastCommands_ ? *lastRecording_ : findRecording(commands);
+  }
+  Recording& findRecording(VkCommandBuffer commands);
   VkResult submitOwn(std::initializer_list<VkCommandBuffer> candidates, VkFence fence);
 
   std::shared_ptr<Device> device_;

@@ -23,7 +23,7 @@ void Recording::clear(uint32_t maxZones) {
 }
 
 void Recording::execute(std::shared_ptr<Recording> secondary) {
-  events_.push_back({0, 0, 0, Event::kExecute, DropReason::kNone});
+  add(Event::kExecute, {});
   secondaries_.push_back(std::move(secondary));
 }
 

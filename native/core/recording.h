@@ -74,19 +74,18 @@ class Recording {
   size_t begin(Kind kind, NameId name, Stamp at, uint64_t value = 0) {
     const bool hasGroups = kind == Kind::kDispatch && value != 0;
     const auto tag = static_cast<uint8_t>(static_cast<uint8_t>(kind) | (hasGroups ? kEventGroups : 0));
-    events_.push_back({value, at.query, name, tag, at.reason});
+    add(tag, at, name, value);
     zones_++;
     balance_++;
     return events_.size() - 1;
   }
   void end(Kind kind, Stamp at, uint64_t value = 0) {
-    events_.push_back(
-        {value, at.query, 0, static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at.reason});
+    add(static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at, 0, value);
     balance_--;
   }
   void rename(size_t event, NameId name) { events_[event].name = name; }
   // Gives the events at Stamp::kNext their moment.
-  void resolve(Stamp at) { events_.push_back({0, at.query, 0, Event::kResolve, at.reason}); }
+  void resolve(Stamp at) { add(Event::kResolve, at); }
   void execute(std::shared_ptr<Recording> secondary);
 
   // 0, which means unknown, if they do not fit. Vulkan's usual limits do.
@@ -107,6 +106,15 @@ class Recording {
  private:
   friend class Run;
 
+  // Filled in place: copying a structure that was just built field by field stalls the processor.
+  void add(uint8_t tag, Stamp at, NameId name = 0, uint64_t value = 0) {
+    Event& event = events_.emplace_back();
+    event.value = value;
+    event.query = at.query;
+    event.name = name;
+    event.tag = tag;
+    event.reason = at.reason;
+  }
   bool addBlock();
 
   std::shared_ptr<QueryPools> pools_;

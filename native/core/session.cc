@@ -27,22 +27,34 @@ void Session::setDetail(uint32_t detail) {
   runtime_.demand(demand_);
 }
 
+inline Session::Open& Session::addZone(uint32_t name) {
+  if (zoneIdsLeft_ == 0) {
+    zoneIdsLeft_ = 1024;
+    nextZoneId_ = runtime_.newZoneIds(zoneIdsLeft_);
+  }
+  zoneIdsLeft_--;
+  if (open_.size() == kMaxOpenZones) open_.erase(open_.begin(), open_.begin() + kMaxOpenZones / 2);
+  Open& open = open_.emplace_back();
+  open.zone.id = std::exchange(nextZoneId_, nextZoneId_ + 2);
+  open.name = static_cast<NameId>(name);
+  return open;
+}
+
 api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                                uint64_t& zone) {
-  zone = newZoneId();
-  Open open{{zone, toHandle<VkCommandBuffer>(commandBuffer), views, DropReason::kNone},
-            0,
-            static_cast<NameId>(name)};
+  Open& open = addZone(name);
+  open.zone.commands = toHandle<VkCommandBuffer>(commandBuffer);
+  open.zone.views = views;
+  zone = open.zone.id;
   const api::Status status = recorder_->beginZone(open.zone, open.name, toHandle<VkQueue>(queue));
-  if (status == api::Status::kOk) remember(open);
+  if (status != api::Status::kOk) open_.pop_back();
   return status;
 }
 
 uint64_t Session::beginWindow(uint32_t name, uint64_t parent) {
-  const uint64_t id = newZoneId();
-  const uint64_t firstSequence = runtime_.stream().beginWindow(demand_.scope, id, parent, name);
-  remember({{id, VK_NULL_HANDLE, 1, DropReason::kNone}, firstSequence, static_cast<NameId>(name)});
-  return id;
+  Open& open = addZone(name);
+  open.firstSequence = runtime_.stream().beginWindow(demand_.scope, open.zone.id, parent, name);
+  return open.zone.id;
 }
 
 api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
@@ -130,20 +142,6 @@ void Session::close(bool deviceAlive) {
 void Session::release() {
   close(false);
   delete this;
-}
-
-uint64_t Session::newZoneId() {
-  if (zoneIdsLeft_ == 0) {
-    zoneIdsLeft_ = 1024;
-    nextZoneId_ = runtime_.newZoneIds(zoneIdsLeft_);
-  }
-  zoneIdsLeft_--;
-  return std::exchange(nextZoneId_, nextZoneId_ + 2);
-}
-
-void Session::remember(const Open& open) {
-  if (open_.size() == kMaxOpenZones) open_.erase(open_.begin(), open_.begin() + kMaxOpenZones / 2);
-  open_.push_back(open);
 }
 
 }  // namespace gpu_tracer

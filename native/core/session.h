@@ -53,8 +53,8 @@ class Session final : public api::Session {
   };
 
   ~Session() = default;
-  uint64_t newZoneId();
-  void remember(const Open& open);
+  // With a new id, and otherwise empty.
+  Open& addZone(uint32_t name);
 
   Runtime& runtime_;
   Demand demand_;

@@ -14,11 +14,11 @@ namespace client {
   X(CmdBeginDebugUtilsLabelEXT)                                                                             \
   X(CmdBindPipeline)                                                                                        \
   X(CmdDispatch)                                                                                            \
-  X(CmdEndDebugUtilsLabelEXT) X(CmdExecuteCommands) X(CmdPipelineBarrier) X(CreateCommandPool)              \
-      X(CreateComputePipelines) X(CreateFence) X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDevice) \
-          X(DestroyFence) X(DestroyPipeline) X(DestroyShaderModule) X(EndCommandBuffer)                     \
-              X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) X(ResetCommandPool) X(ResetFences)     \
-                  X(SetDebugUtilsObjectNameEXT) X(WaitForFences)
+  X(CmdEndDebugUtilsLabelEXT)                                                                               \
+  X(CmdExecuteCommands) X(CmdPipelineBarrier) X(CreateCommandPool) X(CreateComputePipelines) X(CreateFence) \
+      X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDevice) X(DestroyFence) X(DestroyPipeline)       \
+          X(DestroyShaderModule) X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) \
+              X(ResetCommandPool) X(ResetFences) X(SetDebugUtilsObjectNameEXT) X(WaitForFences)
 
 // Aborts unless `result` is VK_SUCCESS.
 void Check(VkResult result);
