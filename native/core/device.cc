@@ -45,6 +45,11 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   table.vk##name = lookUp<PFN_vk##name>(get, handles.device, {"vk" #name}); \
   whole = whole && table.vk##name != nullptr;
   GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_LOAD)
+  table.resultMemoryTypes =
+      ResultBuffer::memoryTypes(handles.getInstanceProcAddr, handles.instance, handles.physicalDevice);
+  if (table.copiesResults()) {
+    GPU_TRACER_RESULT_BUFFER_FUNCTIONS(GPU_TRACER_LOAD)
+  }
 #undef GPU_TRACER_LOAD
   if (!whole) return nullptr;
 

@@ -16,7 +16,8 @@ struct BatchPlan {
 };
 
 // One call of vkQueueSubmit, from just before it until its zones are in the stream. The queue prepares it;
-// the caller adds `resets`, each submission's bracket and `fence` to its own work; then the queue owns it.
+// the caller adds `resets`, each submission's bracket, `copy` and `fence` to its own work; then the queue
+// owns it.
 struct Flight {
   template <typename Visit>
   void forEachRun(Visit visit) {
@@ -24,6 +25,12 @@ struct Flight {
       if (submission.bracketRun) visit(*submission.bracketRun);
       for (const auto& run : submission.runs) visit(*run);
     }
+  }
+  // Fetches the results that have not been. The work must have finished.
+  void read() {
+    if (!copy) return forEachRun([](Run& run) { run.read(); });
+    const QueryResult* results = copy->buffer.results();
+    forEachRun([&results](Run& run) { results = run.read(results); });
   }
   // Gives up the results that have not been read.
   void forfeit(DropReason reason) {
@@ -34,6 +41,8 @@ struct Flight {
   std::vector<Submission> submissions;
   // If not null, it must run before the rest.
   std::shared_ptr<const VkCommandBuffer> resets;
+  // If not null, it must run after them.
+  std::shared_ptr<const Copy> copy;
   // If not null, it must signal after the rest.
   std::shared_ptr<const VkFence> fence;
 

@@ -20,7 +20,9 @@ Queue::Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family)
       handle_(handle),
       family_(device.family(family)),
       reset_(device.resetMethod(family)),
-      supplies_(device.pools(), family) {}
+      supplies_(device.pools(), family) {
+  if (reset_ == ResetMethod::kCommand) supplies_.stockResets();
+}
 
 void Queue::setName(const std::string& wanted) {
   Runtime& runtime = device_.runtime();
@@ -77,6 +79,7 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     submission.zones = std::min(submission.zones, room - std::min(room, own));
     flight->zones += submission.zones + std::min(room, own);
   }
+  if (device_.table().copiesResults() && !ranges.empty()) addCopy(*flight);
   reset(*flight, ranges);
   flight->submitNs = platform::hostNs();
   return flight;
@@ -102,6 +105,16 @@ void Queue::addBracket(Submission& submission, DropReason closed, std::vector<Qu
   }
   submission.bracketRun = std::make_unique<Run>(submission.bracket->recording);
   ranges.push_back(submission.bracket->recording->ranges().front());
+}
+
+void Queue::addCopy(Flight& flight) {
+  std::vector<QueryRange> ranges;
+  flight.forEachRun([&](const Run& run) {
+    ranges.insert(ranges.end(), run.recording().ranges().begin(), run.recording().ranges().end());
+    resetByCommandOnce_ = resetByCommandOnce_ || run.overtakes();
+  });
+  if (flight.fence) flight.copy = supplies_.takeCopy(ranges);
+  if (!flight.copy) flight.forfeit(DropReason::kNoResources);
 }
 
 void Queue::reset(Flight& flight, const std::vector<QueryRange>& ranges) {
@@ -137,6 +150,8 @@ void Queue::commit(std::unique_ptr<Flight> flight, VkResult result, bool fenced)
 }
 
 bool Queue::settle(const std::vector<std::shared_ptr<Recording>>& recordings) {
+  // Each run has its own copy, and addCopy() keeps them in order.
+  if (device_.table().copiesResults()) return true;
   std::vector<Recording*> running;
   for (const auto& recording : recordings) {
     // Only its command buffer and the caller hold it, so no flight does.
@@ -217,7 +232,7 @@ void Queue::retire(Flight& flight, DropReason loss) {
   const SubmissionContext context{id_, family_.timestampValidBits, Names::kSubmit, flight.submitNs,
                                   platform::hostNs()};
   if (loss == DropReason::kNone) {
-    flight.forEachRun([](Run& run) { run.read(); });
+    flight.read();
     device_.clock().sampleIfDue();
   } else {
     flight.forfeit(loss);

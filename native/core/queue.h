@@ -58,6 +58,7 @@ class Queue {
   void addRuns(Submission& submission, const std::shared_ptr<Recording>& recording,
                std::vector<QueryRange>& ranges);
   void addBracket(Submission& submission, DropReason closed, std::vector<QueryRange>& ranges);
+  void addCopy(Flight& flight);
   void reset(Flight& flight, const std::vector<QueryRange>& ranges);
   Flight* oldest();
   // With `loss` set, its results are given up and not read.

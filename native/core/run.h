@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/recording.h"
+#include "core/result_buffer.h"
 
 namespace gpu_tracer {
 
@@ -26,8 +27,13 @@ class Run {
 
   // Fetches the results, unless that has been done. The work must have finished.
   void read();
+  // Likewise, on a device that copies results. Returns the end of its own.
+  const QueryResult* read(const QueryResult* results);
   // Gives up the results, unless they have been fetched.
   void forfeit(DropReason reason);
+
+  // On a device that copies results: those of the run before it may not have been copied yet.
+  bool overtakes() const { return overtakes_; }
 
   // After read() or forfeit().
   const Recording& recording() const { return *recording_; }
@@ -36,11 +42,14 @@ class Run {
 
  private:
   void readLocked();
-  void forfeitLocked(DropReason reason);
+  void settleLocked(DropReason loss);
 
   std::shared_ptr<Recording> recording_;
   std::vector<uint64_t> ticks_;
   DropReason loss_ = DropReason::kNone;
+  // Its results have been fetched or given up.
+  bool settled_;
+  bool overtakes_ = false;
 };
 
 }  // namespace gpu_tracer

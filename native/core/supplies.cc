@@ -1,5 +1,6 @@
 #include "core/supplies.h"
 
+#include <array>
 #include <utility>
 
 namespace gpu_tracer {
@@ -65,7 +66,19 @@ std::shared_ptr<const VkCommandBuffer> Supplies::takeResets(const std::vector<Qu
   return commands && record(*commands, resetAll) ? commands : nullptr;
 }
 
+std::shared_ptr<const Copy> Supplies::takeCopy(const std::vector<QueryRange>& ranges) {
+  auto copy = take(copies_, [this](Copy& made) { return allocate(made.commands); });
+  const auto copyAll = [&] { copy->buffer.recordCopy(vk_, copy->commands, ranges); };
+  return copy && copy->buffer.reserve(vk_, ranges) && record(copy->commands, copyAll) ? copy : nullptr;
+}
+
+void Supplies::stockResets() {
+  std::array<std::shared_ptr<const VkCommandBuffer>, 4> stock;
+  for (auto& commands : stock) commands = takeResets({});
+}
+
 void Supplies::destroy() {
+  for (const auto& copy : copies_.all) copy->buffer.destroy(vk_);
   for (const auto& fence : fences_.all) vk_.vkDestroyFence(vk_.device, *fence, nullptr);
   if (commandPool_ != VK_NULL_HANDLE) vk_.vkDestroyCommandPool(vk_.device, commandPool_, nullptr);
 }

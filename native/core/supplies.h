@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/recording.h"
+#include "core/result_buffer.h"
 
 namespace gpu_tracer {
 
@@ -14,6 +15,12 @@ struct Bracket {
   VkCommandBuffer after = VK_NULL_HANDLE;
   // Query 0 is the first's, query 1 the second's.
   std::shared_ptr<Recording> recording;
+};
+
+// A command buffer that copies a flight's results, and where it puts them.
+struct Copy {
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  ResultBuffer buffer;
 };
 
 // The Vulkan objects that the tracer adds to a queue's submissions, made on demand and used again. Each is
@@ -29,6 +36,10 @@ class Supplies {
   std::shared_ptr<const Bracket> takeBracket();
   // A command buffer that resets the ranges.
   std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
+  std::shared_ptr<const Copy> takeCopy(const std::vector<QueryRange>& ranges);
+  // Makes a few command buffers for resets ahead of need. Without one, timestamps that are already recorded
+  // would go into queries that were not reset.
+  void stockResets();
 
   // Nothing may be held or in flight.
   void destroy();
@@ -54,6 +65,7 @@ class Supplies {
   Shelf<VkFence> fences_;
   Shelf<Bracket> brackets_;
   Shelf<VkCommandBuffer> resets_;
+  Shelf<Copy> copies_;
 };
 
 }  // namespace gpu_tracer

@@ -52,13 +52,31 @@ const Struct* findInChain(const void* chain, VkStructureType type) {
   X(ResetFences)                       \
   X(WaitForFences)
 
+// Only a ResultBuffer needs these.
+#define GPU_TRACER_RESULT_BUFFER_FUNCTIONS(X) \
+  X(AllocateMemory)                           \
+  X(BindBufferMemory)                         \
+  X(CmdCopyQueryPoolResults)                  \
+  X(CmdFillBuffer)                            \
+  X(CmdPipelineBarrier)                       \
+  X(CreateBuffer)                             \
+  X(DestroyBuffer)                            \
+  X(FreeMemory)                               \
+  X(GetBufferMemoryRequirements)              \
+  X(MapMemory)
+
 // A device, and the commands that the core calls on it. It does not change once filled, so any thread may use
 // it.
 struct DeviceTable {
+  bool copiesResults() const { return resultMemoryTypes != 0; }
+
   VkDevice device = VK_NULL_HANDLE;
 #define GPU_TRACER_DECLARE(name) PFN_vk##name vk##name = nullptr;
   GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_DECLARE)
+  GPU_TRACER_RESULT_BUFFER_FUNCTIONS(GPU_TRACER_DECLARE)
 #undef GPU_TRACER_DECLARE
+  // See ResultBuffer::memoryTypes().
+  uint32_t resultMemoryTypes = 0;
   // Null unless the device has the feature enabled.
   PFN_vkResetQueryPool vkResetQueryPool = nullptr;
   PFN_vkGetCalibratedTimestampsEXT vkGetCalibratedTimestamps = nullptr;

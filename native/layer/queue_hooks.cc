@@ -70,15 +70,12 @@ template <typename Info>
 class AmendedBatches {
  public:
   AmendedBatches(const Info* batches, uint32_t count, const Flight& flight) {
-    size_t buffers = 1;
+    size_t buffers = 2;
     for (uint32_t i = 0; i < count; i++) buffers += batches[i].*B::kCount + 2;
     buffers_.reserve(buffers);
-    batches_.reserve(count + 1);
+    batches_.reserve(count + 2);
 
-    if (flight.resets) {
-      buffers_.push_back(B::wrap(*flight.resets));
-      append(structure<Info>(B::kType), 1);
-    }
+    if (flight.resets) appendOwn(*flight.resets);
     auto submission = flight.submissions.begin();
     for (const Info* batch = batches; batch != batches + count; batch++) {
       const uint32_t own = batch->*B::kCount;
@@ -93,6 +90,7 @@ class AmendedBatches {
       buffers_.push_back(B::wrap(bracket->after));
       append(*batch, own + 2);
     }
+    if (flight.copy) appendOwn(flight.copy->commands);
   }
 
   uint32_t count() const { return static_cast<uint32_t>(batches_.size()); }
@@ -106,6 +104,11 @@ class AmendedBatches {
     batch.*B::kCount = buffers;
     batch.*B::kBuffers = buffers_.data() + buffers_.size() - buffers;
     batches_.push_back(batch);
+  }
+
+  void appendOwn(VkCommandBuffer commands) {
+    buffers_.push_back(B::wrap(commands));
+    append(structure<Info>(B::kType), 1);
   }
 
   std::vector<typename B::Buffer> buffers_;
