@@ -8,17 +8,15 @@
 
 namespace client {
 
-#define CLIENT_DEVICE_COMMANDS(X)                                                                           \
-  X(AllocateCommandBuffers)                                                                                 \
-  X(BeginCommandBuffer)                                                                                     \
-  X(CmdBeginDebugUtilsLabelEXT)                                                                             \
-  X(CmdBindPipeline)                                                                                        \
-  X(CmdDispatch)                                                                                            \
-  X(CmdEndDebugUtilsLabelEXT)                                                                               \
-  X(CmdExecuteCommands) X(CmdPipelineBarrier) X(CreateCommandPool) X(CreateComputePipelines) X(CreateFence) \
-      X(CreateShaderModule) X(DestroyCommandPool) X(DestroyDevice) X(DestroyFence) X(DestroyPipeline)       \
-          X(DestroyShaderModule) X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) \
-              X(ResetCommandPool) X(ResetFences) X(SetDebugUtilsObjectNameEXT) X(WaitForFences)
+// clang-format off
+#define CLIENT_DEVICE_COMMANDS(X) \
+  X(AllocateCommandBuffers) X(BeginCommandBuffer) X(CmdBeginDebugUtilsLabelEXT) X(CmdBindPipeline) \
+  X(CmdDispatch) X(CmdEndDebugUtilsLabelEXT) X(CmdExecuteCommands) X(CmdPipelineBarrier) \
+  X(CreateCommandPool) X(CreateComputePipelines) X(CreateFence) X(CreateShaderModule) \
+  X(DestroyCommandPool) X(DestroyDevice) X(DestroyFence) X(DestroyPipeline) X(DestroyShaderModule) \
+  X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) X(ResetCommandPool) \
+  X(ResetFences) X(SetDebugUtilsObjectNameEXT) X(WaitForFences)
+// clang-format on
 
 // Aborts unless `result` is VK_SUCCESS.
 void Check(VkResult result);
