@@ -8,12 +8,13 @@ const { TracyServer } = require('../../dist/outputs/tracy/server');
 const { readBatches } = require('../../dist/trace/read-trace');
 const { temporaryDirectory } = require('../support/process');
 const { writeTrace } = require('./support/trace-writer');
-const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace, zonesOf } = require('./support/traces');
+const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('./support/traces');
+const { expectedLines, lines } = require('./support/tracy-lines');
 const { capture, decompress, hello, question } = require('./support/tracy-viewer');
 
 const directory = temporaryDirectory();
 const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));
-const long = writeLongTrace(path.join(directory, 'long.gputrace'), 200_000);
+const long = writeLongTrace(path.join(directory, 'long.gputrace'), 30_000);
 
 const servers = [];
 afterEach(() => servers.splice(0).forEach((server) => server.stop()));
@@ -42,23 +43,6 @@ async function connect(port, ...messages) {
 }
 
 const closed = (socket) => new Promise((done) => socket.resume().on('close', done));
-
-/** Zones as sorted lines, with starts counted from the first. */
-function lines(zones) {
-  const first = zones.reduce((least, { start }) => (start < least ? start : least), zones[0].start);
-  return zones
-    .map(({ context, name, start, duration }) => `${context} ${start - first} ${duration} ${name}`)
-    .sort();
-}
-
-async function expectedLines(file) {
-  const zones = await zonesOf(file);
-  return lines(
-    zones.map(({ queue, pid, name, startNs, durationNs }) => {
-      return { context: `${queue} (pid ${pid})`, name, start: startNs, duration: durationNs };
-    }),
-  );
-}
 
 describe.each([76, 82])('protocol %i', (version) => {
   test('every zone of a process tree arrives with its queue, start and duration', async () => {
@@ -100,12 +84,6 @@ describe.each([76, 82])('protocol %i', (version) => {
       { plot: 'power, W (pid 100)', format: 0, time: zero + 60_000, value: 210 },
       { plot: 'utilization (pid 100)', format: 2, time: zero + 10e9, value: 99 },
     ]);
-  });
-
-  test('200,000 zones arrive whole', async () => {
-    const got = await capture((await serve(long)).port, { version });
-    expect(got.gpuZones).toHaveLength(200_000);
-    expect(lines(got.gpuZones).join('\n') === (await expectedLines(long)).join('\n')).toBe(true);
   });
 
   test('a zone that arrives long after it began is not taken for a wrap of the clock', async () => {
@@ -213,14 +191,14 @@ describe('a live trace', () => {
   });
 
   test('with no viewer, only the newest zones are kept, and the rest are counted', async () => {
-    const backlog = new Backlog(100_000);
+    const backlog = new Backlog(15_000);
     for await (const batch of readBatches(long)) backlog.add(batch);
     backlog.end();
     const got = await capture((await serve((signal) => backlog.read(signal))).port);
     expect(got.gpuZones.length).toBeGreaterThan(0);
-    expect(got.gpuZones.length).toBeLessThanOrEqual(100_000);
+    expect(got.gpuZones.length).toBeLessThanOrEqual(15_000);
     expect(got.messages).toContainEqual(
-      expect.stringMatching(`^${200_000 - got.gpuZones.length} zones are missing`),
+      expect.stringMatching(`^${30_000 - got.gpuZones.length} zones are missing`),
     );
   });
 });

@@ -3,7 +3,9 @@ const { useChromium } = require('../outputs/support/browser');
 const { openReport, writeReport } = require('../outputs/support/report');
 const { measureReport } = require('../outputs/support/measure');
 const { writeLongTrace } = require('../outputs/support/traces');
-const { temporaryDirectory } = require('../support/process');
+const { expectedLines, lines } = require('../outputs/support/tracy-lines');
+const { capture } = require('../outputs/support/tracy-viewer');
+const { startCli, temporaryDirectory } = require('../support/process');
 
 const directory = temporaryDirectory();
 const newPage = useChromium();
@@ -21,6 +23,16 @@ test('the report holds a million zones one by one', async () => {
   expect(await page.textContent('#matches')).toMatch(/^140,000 found/);
   expect(await page.textContent('#selection')).toMatch(/^silu · .* 2048x1x1 workgroups/);
   expect(faults).toEqual([]);
+});
+
+test.each([76, 82])('200,000 zones reach a Tracy viewer whole, in protocol %i', async (version) => {
+  const trace = writeLongTrace(path.join(directory, 'tracy.gputrace'), 200_000);
+  const { done, waitFor } = startCli(['tracy', trace, '--port', '0']);
+  const { gpuZones } = await capture(Number((await waitFor(/127\.0\.0\.1:(\d+)/))[1]), { version });
+  expect(gpuZones).toHaveLength(200_000);
+  const expected = await expectedLines(trace);
+  expect(lines(gpuZones).find((line, i) => line !== expected[i])).toBeUndefined();
+  expect((await done).status).toBe(0);
 });
 
 describe('ten million zones', () => {
