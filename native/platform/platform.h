@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace gpu_tracer::platform {
 
@@ -38,6 +39,8 @@ void* loadLibrary(const char* path, std::string& error);
 void* findSymbol(void* library, const char* name);
 // The file name of the system's Vulkan loader.
 const char* loaderName();
+// The file name of NVIDIA's management library.
+const char* nvmlName();
 // Whether some Vulkan loader in this process has loaded a driver.
 bool vulkanDriverLoaded();
 
@@ -49,10 +52,21 @@ std::thread startThread(const char* name, std::function<void()> body);
 // Calls the handlers around each fork, where there is such a thing. Any may be null.
 void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
 
+// Ends this process as `signal` does by default, but with no core dump. Returns where there are no signals.
+void endBySignal(int signal);
+
+// These two return the system's description of a failure, or an empty string.
+// Reads the first 256 bytes at most.
+std::string readShortFile(const std::string& path, std::string& text);
+// Both files may be open, here or in other processes.
+std::string replaceFile(const std::string& from, const std::string& to);
+// The names in a folder; none if it cannot be read.
+std::vector<std::string> listFolder(const std::string& path);
+
 // A file to which several processes append at once. One thread at a time may use an instance.
 class AppendFile {
  public:
-  enum class Mode : uint8_t { kReplace, kJoin };
+  enum class Mode : uint8_t { kReplace, kJoin, kJoinOrCreate };
 
   AppendFile() = default;
   AppendFile(const AppendFile&) = delete;
@@ -63,6 +77,12 @@ class AppendFile {
   std::string open(const std::string& path, Mode mode);
   // One call's bytes stay together.
   std::string append(const uint8_t* bytes, size_t size) const;
+  // Waits until no other process has it locked. The lock ends with unlock(), close() or the process.
+  std::string lock() const;
+  void unlock() const;
+  uint64_t size() const;
+  // false once it has been renamed or removed.
+  bool isAt(const std::string& path) const;
   void close();
 
  private:

@@ -1,13 +1,17 @@
+#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
@@ -28,6 +32,13 @@ uint64_t readClock() {
 }
 
 std::string lastError() { return std::generic_category().message(errno); }
+
+// Unlike those of flock(), these locks do not pass to the child of a fork, which could hold one for ever.
+int setLock(intptr_t file, int16_t type) {
+  struct flock whole{};
+  whole.l_type = type;
+  return fcntl(static_cast<int>(file), F_SETLKW, &whole);
+}
 
 }  // namespace
 
@@ -96,6 +107,8 @@ void* findSymbol(void* library, const char* name) { return dlsym(library, name);
 
 const char* loaderName() { return "libvulkan.so.1"; }
 
+const char* nvmlName() { return "libnvidia-ml.so.1"; }
+
 bool vulkanDriverLoaded() {
   std::vector<std::string> paths;
   dl_iterate_phdr(
@@ -144,14 +157,51 @@ void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
   pthread_atfork(before, inParent, inChild);
 }
 
+void endBySignal(int signal) {
+  const rlimit none{};
+  setrlimit(RLIMIT_CORE, &none);
+  static_cast<void>(std::signal(signal, SIG_DFL));
+  static_cast<void>(std::raise(signal));
+}
+
+std::string readShortFile(const std::string& path, std::string& text) {
+  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return lastError();
+  text.resize(256);
+  const ssize_t size = read(file, text.data(), text.size());
+  std::string failure = size < 0 ? lastError() : "";
+  text.resize(static_cast<size_t>(std::max<ssize_t>(0, size)));
+  ::close(file);
+  return failure;
+}
+
+std::string replaceFile(const std::string& from, const std::string& to) {
+  return std::rename(from.c_str(), to.c_str()) != 0 ? lastError() : "";
+}
+
+std::vector<std::string> listFolder(const std::string& path) {
+  std::vector<std::string> names;
+  DIR* folder = opendir(path.c_str());
+  if (folder == nullptr) return names;
+  while (const dirent* entry = readdir(folder)) names.emplace_back(entry->d_name);
+  closedir(folder);
+  return names;
+}
+
 std::string AppendFile::open(const std::string& path, Mode mode) {
   close();
-  const int create = mode == Mode::kReplace ? O_CREAT | O_TRUNC : 0;
+  const int create = mode == Mode::kReplace ? O_CREAT | O_TRUNC : mode == Mode::kJoin ? 0 : O_CREAT;
   handle_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | create, 0666);
   return handle_ < 0 ? lastError() : "";
 }
 
 std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
+  // A write past this limit raises SIGXFSZ, which would end the program.
+  rlimit limit{};
+  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
+      this->size() + size > limit.rlim_cur) {
+    return std::generic_category().message(EFBIG);
+  }
   while (size > 0) {
     const ssize_t written = write(static_cast<int>(handle_), bytes, size);
     if (written < 0 && errno == EINTR) continue;
@@ -160,6 +210,27 @@ std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
     size -= static_cast<size_t>(written);
   }
   return {};
+}
+
+std::string AppendFile::lock() const {
+  while (setLock(handle_, F_WRLCK) != 0) {
+    if (errno != EINTR) return lastError();
+  }
+  return {};
+}
+
+void AppendFile::unlock() const { setLock(handle_, F_UNLCK); }
+
+uint64_t AppendFile::size() const {
+  struct stat own{};
+  return fstat(static_cast<int>(handle_), &own) == 0 ? static_cast<uint64_t>(own.st_size) : 0;
+}
+
+bool AppendFile::isAt(const std::string& path) const {
+  struct stat own{};
+  struct stat named{};
+  return fstat(static_cast<int>(handle_), &own) == 0 && stat(path.c_str(), &named) == 0 &&
+         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
 }
 
 void AppendFile::close() {
