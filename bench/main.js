@@ -41,7 +41,7 @@ function limit(what, ours, most, unit, digits = 1) {
 }
 
 const zone = run('zone');
-const tracy = run('tracy');
+const tracy = run('tracy', zone.isCpu ? '3' : '31');
 if (tracy.missing) notes.push(`Missing: ${tracy.missing}.`);
 
 const CASES = {
@@ -54,7 +54,8 @@ const CASES = {
   },
   dispatch() {
     const { host, gpu, threads } = run('dispatch');
-    ratio('added to a dispatch, host', "Tracy's zone from C++", host.tracedNs - host.plainNs, tracy.zoneNs, {
+    const addedNs = host.tracedNs - host.plainNs;
+    ratio('added to a dispatch, host', "Tracy's zone around one", addedNs, tracy.aroundDispatchNs, {
       most: 0.4,
     });
     ratio(

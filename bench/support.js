@@ -3,7 +3,7 @@ const { createGpuTracer } = require('..');
 const { Gpu } = require('../build/Release/bench.node');
 
 /** Zones or dispatches in one command buffer. */
-const BATCH = 2000;
+const BATCH = 10_000;
 
 const nowNs = () => performance.now() * 1e6;
 

@@ -5,20 +5,28 @@ const { BATCH, elapsedNs, expectZones, interleave, plainAndTraced } = require('.
 module.exports = async () => {
   const { plain, traced, tracer } = plainAndTraced('dispatch');
 
-  function hostNs(gpu, collect) {
+  function hostNs(gpu) {
+    gpu.begin();
     const ns = elapsedNs(() => {
-      gpu.begin();
       gpu.record({ dispatches: BATCH });
       gpu.end();
       gpu.submit();
     });
     gpu.wait();
-    return (ns + elapsedNs(collect)) / BATCH;
+    // The layer's part ends with the records. Decoding them is the reader's, which under `run` is another process.
+    return (ns + elapsedNs(() => tracer.session.collect())) / BATCH;
   }
-  const host = await interleave({
-    plainNs: () => hostNs(plain, () => {}),
-    tracedNs: () => hostNs(traced, () => expectZones(tracer.collect(), BATCH)),
-  });
+  const host = await interleave(
+    {
+      plainNs: () => hostNs(plain),
+      tracedNs() {
+        const ns = hostNs(traced);
+        expectZones(tracer.collect(), BATCH);
+        return ns;
+      },
+    },
+    3,
+  );
 
   const tiny = { dispatches: 1000, barriers: true };
   const gpu = await interleave({

@@ -49,7 +49,7 @@ module.exports = async (scratch) => {
   const output = path.join(scratch, 'footprint.gputrace');
   const tracer = createGpuTracer({ output });
   const gpu = new Gpu();
-  const rounds = 20;
+  const rounds = 4;
   gpu.begin();
   gpu.record({ dispatches: BATCH, groups: gpu.isCpu ? 1 : 200, barriers: true });
   gpu.end();

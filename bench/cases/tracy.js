@@ -7,7 +7,7 @@ const { BATCH } = require('../support');
 
 const built = path.join(__dirname, '../../build/Release');
 
-module.exports = () => {
+module.exports = (rounds) => {
   const [include, lib] = ['include/tracy', 'lib'].map((folder) => path.join(condaPrefix, folder));
   if (!fs.existsSync(include)) return { missing: "Tracy's client: run `bash .ci/run conda`" };
   const program = path.join(built, 'bench_tracy');
@@ -25,5 +25,7 @@ module.exports = () => {
   ]);
   const env = { ...process.env, TRACY_PORT: '8086', TRACY_NO_SYS_TRACE: '1', TRACY_NO_INVARIANT_CHECK: '1' };
   const isolated = [...(process.getuid() === 0 ? [] : ['--map-root-user']), '--net'];
-  return { zoneNs: Number(execFileSync('unshare', [...isolated, program, `${BATCH}`, '200'], { env })) };
+  const output = execFileSync('unshare', [...isolated, program, `${BATCH}`, rounds], { env });
+  const [zoneNs, aroundDispatchNs] = `${output}`.split(' ').map(Number);
+  return { zoneNs, aroundDispatchNs };
 };

@@ -29,14 +29,17 @@ module.exports = async () => {
     return { record, submit, read, decode };
   }
 
-  const figures = await interleave({
-    bareNs: () => gpu.bareZonesNs(BATCH) / BATCH,
-    zoneNs() {
-      const times = Object.entries(round(BATCH));
-      for (const [part, ns] of times) parts[part].push(ns / BATCH);
-      return times.reduce((sum, [, ns]) => sum + ns, 0) / BATCH;
+  const figures = await interleave(
+    {
+      bareNs: () => gpu.bareZonesNs(BATCH) / BATCH,
+      zoneNs() {
+        const times = Object.entries(round(BATCH));
+        for (const [part, ns] of times) parts[part].push(ns / BATCH);
+        return times.reduce((sum, [, ns]) => sum + ns, 0) / BATCH;
+      },
     },
-  });
+    4,
+  );
 
   const allocated = (zones) =>
     median(Array.from({ length: 15 }, () => -youngBytes() + (round(zones), youngBytes())));

@@ -42,7 +42,7 @@ struct Work {
 // process if a call fails. Different threads may record different buffers.
 class Gpu {
  public:
-  static constexpr uint32_t kQueries = 8192;
+  static constexpr uint32_t kQueries = 32768;
 
   Gpu();
 
@@ -52,6 +52,7 @@ class Gpu {
   void end(VkCommandBuffer commands) const;
   // Between begin() and end().
   void record(VkCommandBuffer commands, const Work& work) const;
+  void dispatch(VkCommandBuffer commands) const { vkCmdDispatch(commands, 1, 1, 1); }
   void submit(VkCommandBuffer commands, VkFence signal = VK_NULL_HANDLE) const;
   void wait() const;
   void submitAndWaitForFence(VkCommandBuffer commands) const;

@@ -1,4 +1,5 @@
-// Prints the host time of TracyVkZone and TracyVkCollect for each zone, in nanoseconds: tracy ZONES ROUNDS
+// `tracy ZONES ROUNDS` prints the nanoseconds of host time that TracyVkZone and TracyVkCollect take for a
+// zone: an empty one, and one around a dispatch, less the dispatch.
 //
 // A stand-in viewer drains Tracy's queue, so that its memory stays warm. Only the recording thread is timed,
 // which leaves out what Tracy's own thread spends. Run it with no network: Tracy's client broadcasts.
@@ -43,7 +44,6 @@ void drain() {
 int main(int argc, char** argv) {
   if (argc != 3) return 2;
   const int zones = std::stoi(argv[1]);
-  std::vector<double> times(std::stoul(argv[2]));
   std::thread(drain).detach();
   for (int tries = 0; !TracyIsConnected; tries++) {
     if (tries == 1000) return 1;
@@ -56,22 +56,35 @@ int main(int argc, char** argv) {
                                                 gpu.getInstanceProcAddr, gpu.getDeviceProcAddr);
   const auto timed = [&](auto record) {
     gpu.begin(commands);
+    gpu.record(commands, {});
     const double ns = bench::elapsedNs(record);
     gpu.end(commands);
     gpu.submit(commands);
     gpu.wait();
     return ns;
   };
-  for (double& time : times) {
-    time = timed([&] {
+  const auto traced = [&](auto work) {
+    const double recordNs = timed([&] {
       for (int i = 0; i < zones; i++) {
         TracyVkZone(context, commands, "zone");
+        work();
       }
     });
-    time += timed([&] { TracyVkCollect(context, commands); });
+    return recordNs + timed([&] { TracyVkCollect(context, commands); });
+  };
+  const auto dispatch = [&] { gpu.dispatch(commands); };
+  std::vector<double> empty;
+  std::vector<double> added;
+  for (int round = std::stoi(argv[2]); round > 0; round--) {
+    empty.push_back(traced([] {}));
+    added.push_back(traced(dispatch) - timed([&] {
+                      for (int i = 0; i < zones; i++) dispatch();
+                    }));
   }
-  std::sort(times.begin(), times.end());
-  std::printf("%f\n", times[times.size() / 2] / zones);
+  for (std::vector<double>* times : {&empty, &added}) {
+    std::sort(times->begin(), times->end());
+    std::printf("%f ", (*times)[times->size() / 2] / zones);
+  }
   static_cast<void>(std::fflush(stdout));
   // Tracy's exit would wait for the viewer to ask for its strings.
   _exit(0);

@@ -11,6 +11,8 @@ namespace gpu_tracer {
 struct BatchPlan {
   // Of its primary command buffers, in order. Those with nothing of ours are left out.
   std::vector<std::shared_ptr<Recording>> recordings;
+  // It is one command buffer, whose own timestamps enclose it.
+  bool enclosed = false;
   // Why no command buffers may be added to it, if they may not.
   DropReason closed = DropReason::kNone;
 };

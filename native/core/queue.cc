@@ -74,7 +74,8 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     // Work that has finished is not in flight, even if the collector has not come round to it.
     if (pendingZones_ + flight->zones + own + submission.zones > limit) collect();
     const uint32_t room = limit - std::min(limit, pendingZones_ + flight->zones);
-    if (submission.bracketed)
+    submission.enclosed = plans[i].enclosed && room >= own;
+    if (submission.bracketed && !submission.enclosed)
       addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed, ranges);
     submission.zones = std::min(submission.zones, room - std::min(room, own));
     flight->zones += submission.zones + std::min(room, own);

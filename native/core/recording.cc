@@ -19,6 +19,7 @@ void Recording::clear(uint32_t maxZones) {
   secondaries_.clear();
   spare_ = queries_ = zones_ = 0;
   balance_ = 0;
+  closing_ = Stamp::untimed(DropReason::kPlacement);
   maxZones_ = maxZones;
 }
 

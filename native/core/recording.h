@@ -87,6 +87,13 @@ class Recording {
   // Gives the events at Stamp::kNext their moment.
   void resolve(Stamp at) { add(Event::kResolve, at); }
   void execute(std::shared_ptr<Recording> secondary);
+  // Says that its first timestamp comes before all its commands, and `last` after them.
+  void enclose(Stamp last) {
+    resolve(last);
+    closing_ = last;
+  }
+  // Timed if it has been enclosed. A submission of this buffer alone then needs no bracket.
+  Stamp closing() const { return closing_; }
 
   // 0, which means unknown, if they do not fit. Vulkan's usual limits do.
   static uint64_t packGroups(uint32_t x, uint32_t y, uint32_t z) {
@@ -124,6 +131,7 @@ class Recording {
   std::vector<QueryRange> ranges_;
   std::vector<Event> events_;
   std::vector<std::shared_ptr<Recording>> secondaries_;
+  Stamp closing_ = Stamp::untimed(DropReason::kPlacement);
   uint32_t spare_ = 0;
   uint32_t queries_ = 0;
   uint32_t zones_ = 0;

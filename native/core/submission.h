@@ -18,8 +18,9 @@ struct Submission {
   // Zones after the first this many are dropped.
   uint32_t zones = 0;
 
-  // Whether it is a zone itself. If so it has a bracket, or a reason why not.
+  // Whether it is a zone itself. If so its first run encloses it, or it has a bracket, or a reason why not.
   bool bracketed = false;
+  bool enclosed = false;
   std::shared_ptr<const Bracket> bracket;
   std::unique_ptr<Run> bracketRun;
   DropReason bracketLoss = DropReason::kNone;

@@ -13,6 +13,7 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   stamper_.start(pool_.barred == DropReason::kNone && simultaneous ? DropReason::kSimultaneous : pool_.barred,
                  pool_.graphics && !inPass_);
   detail_ = device_.core->detail();
+  if (detail_ >= Detail::kSubmit && !secondary_ && !device_.batchesBuffers) stamper_.enclose();
   isRecording_ = true;
   inStretch_ = suspends_ = startsByResuming_ = false;
   stretchEvent_ = passEvent_ = std::nullopt;

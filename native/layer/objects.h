@@ -78,6 +78,9 @@ struct LayerDevice {
   std::atomic<bool> hasUnknownWork{false};
   // The program has recorded a render pass that is suspended or resumed.
   std::atomic<bool> suspendsPasses{false};
+  // The program has submitted several command buffers as one batch. Timestamps at the ends of each would keep
+  // their work from overlapping.
+  std::atomic<bool> batchesBuffers{false};
   std::atomic<bool> hasSubmitted{false};
 
   ShaderNames shaders;

@@ -42,7 +42,7 @@ using Batch = std::conditional_t<std::is_same_v<Info, VkSubmitInfo>, Batch1, Bat
 
 // A plan for each batch that holds command buffers.
 template <typename Info>
-std::vector<BatchPlan> plan(const Info* batches, uint32_t count) {
+std::vector<BatchPlan> plan(LayerDevice& device, const Info* batches, uint32_t count) {
   using B = Batch<Info>;
   std::vector<BatchPlan> plans;
   for (const Info* batch = batches; batch != batches + count; batch++) {
@@ -53,6 +53,9 @@ std::vector<BatchPlan> plan(const Info* batches, uint32_t count) {
       if (auto recording = buffer != nullptr ? buffer->contents() : nullptr)
         each.recordings.push_back(std::move(recording));
     }
+    const bool single = batch->*B::kCount == 1;
+    each.enclosed = single && !each.recordings.empty() && each.recordings[0]->closing().timed();
+    if (!single) device.batchesBuffers.store(true, std::memory_order_relaxed);
     if (B::isProtected(*batch)) {
       each.closed = DropReason::kProtected;
     } else if (findInChain<VkDeviceGroupSubmitInfo>(batch->pNext,
@@ -123,7 +126,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const auto next = device.next.*Command;
 
   const std::lock_guard lock(queue->mutex);
-  const std::vector<BatchPlan> plans = plan(batches, count);
+  const std::vector<BatchPlan> plans = plan(device, batches, count);
   // Buffers that were recorded for a tracer still need their queries reset after it has gone.
   const auto holdsZones = [](const BatchPlan& each) { return !each.recordings.empty(); };
   if (device.core->watched() ? plans.empty() : std::none_of(plans.begin(), plans.end(), holdsZones)) {

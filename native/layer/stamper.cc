@@ -8,13 +8,24 @@ void Stamper::start(DropReason barred, bool mayResume) {
   renew(recording_, device_.core->pools(), device_.core->maxPendingZones());
   barred_ = barred;
   undecided_ = mayResume && barred == DropReason::kNone;
-  owed_ = false;
+  owed_ = encloses_ = false;
   setViews(1);
+}
+
+void Stamper::enclose() {
+  encloses_ = barred_ == DropReason::kNone;
+  if (encloses_ && !undecided_) resolveOpening(write());
 }
 
 void Stamper::finish() {
   // A buffer with no commands could be submitted between the two parts of a suspended pass.
-  if (undecided_) decide(!device_.suspendsPasses);
+  if (undecided_) {
+    encloses_ = false;
+    decide(!device_.suspendsPasses);
+  }
+  if (!encloses_) return;
+  excludeBarriers();
+  recording_->enclose(now());
 }
 
 void Stamper::discard() {
@@ -42,10 +53,16 @@ Stamp Stamper::defer() {
 
 void Stamper::decide(bool allowed) {
   undecided_ = false;
-  if (!std::exchange(owed_, false)) return;
+  if (!std::exchange(owed_, false) && !encloses_) return;
   // If the program has looked up unknown work since the timestamp was owed, some may have been recorded
   // already.
-  recording_->resolve(allowed && !device_.hasUnknownWork ? write() : Stamp::untimed(DropReason::kPlacement));
+  resolveOpening(allowed && !device_.hasUnknownWork ? write() : Stamp::untimed(DropReason::kPlacement));
+}
+
+void Stamper::resolveOpening(Stamp at) {
+  recording_->resolve(at);
+  yield();
+  encloses_ = encloses_ && at.timed();
 }
 
 }  // namespace gpu_tracer::layer

@@ -16,6 +16,9 @@ class Stamper {
   // Starts a new recording. `mayResume`: its first command may resume a render pass that another buffer
   // suspends.
   void start(DropReason barred, bool mayResume);
+  // Asks for a timestamp at each end of the buffer, which costs the GPU a third of two more buffers around
+  // it.
+  void enclose();
   void finish();
   // Lets go of the recording, and so of its queries once no run needs them.
   void discard();
@@ -63,6 +66,7 @@ class Stamper {
   }
   Stamp defer();
   void decide(bool allowed);
+  void resolveOpening(Stamp at);
 
   LayerDevice& device_;
   VkCommandBuffer handle_;
@@ -77,6 +81,7 @@ class Stamper {
   // seen.
   bool undecided_ = false;
   bool owed_ = false;
+  bool encloses_ = false;
 };
 
 }  // namespace gpu_tracer::layer
