@@ -8,6 +8,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   run: () => import('./run.js'),
   report: () => import('./report.js'),
   tracy: () => import('./tracy.js'),
+  diff: () => import('./diff.js'),
 };
 
 async function help(): Promise<string> {

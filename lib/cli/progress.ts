@@ -1,39 +1,6 @@
-import { writeStderr } from '../outputs/exporter';
+import { ProgressBar } from '../outputs/progress-bar';
 import type { Batch } from '../trace/batch';
 import { readBatches } from '../trace/read-trace';
-
-/** Work that ends sooner than this shows no bar. */
-const DELAY_MS = 300;
-const REDRAW_MS = 100;
-const MAX_BAR_WIDTH = 30;
-const CLEAR_LINE = '\r\x1b[K';
-
-/** A progress bar on stderr, if that is a terminal. */
-class Progress {
-  readonly #enabled: boolean;
-  #nextDrawMs = performance.now() + DELAY_MS;
-  #shown = false;
-
-  constructor(quiet: boolean) {
-    this.#enabled = !quiet && process.stderr.isTTY && process.env.TERM !== 'dumb';
-  }
-
-  /** `share` is from 0 to 1. It is not a number if the length of the input is unknown, as that of a pipe is. */
-  update(share: number): void {
-    if (!this.#enabled || !Number.isFinite(share) || performance.now() < this.#nextDrawMs) return;
-    this.#nextDrawMs = performance.now() + REDRAW_MS;
-    const done = Math.min(share, 1);
-    const width = Math.max(0, Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - 16));
-    const bar = '#'.repeat(Math.floor(done * width)).padEnd(width);
-    writeStderr(`${CLEAR_LINE}Reading [${bar}] ${Math.floor(100 * done)}%`);
-    this.#shown = true;
-  }
-
-  clear(): void {
-    if (this.#shown) writeStderr(CLEAR_LINE);
-    this.#shown = false;
-  }
-}
 
 /** Hands every batch of `traces` to `take`, with a progress bar unless `quiet`. */
 export async function readTraces(
@@ -41,7 +8,7 @@ export async function readTraces(
   take: (batch: Batch) => void,
   quiet = false,
 ): Promise<void> {
-  const progress = new Progress(quiet);
+  const progress = new ProgressBar('Reading', quiet);
   try {
     for (const [index, trace] of traces.entries()) {
       const onProgress = (bytes: number, of: number): void =>

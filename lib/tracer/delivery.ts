@@ -9,6 +9,8 @@ export class Delivery {
   readonly feed: Feed;
   /** The process is exiting, so there is no later turn in which Node could print a warning. */
   exiting = false;
+  /** While set, it gets the batches that would have been kept for collect(). */
+  diverted: ((batch: Batch) => void) | undefined;
 
   readonly #retained: Retained;
   readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
@@ -38,7 +40,8 @@ export class Delivery {
   pump(): void {
     const batch = this.feed.drain();
     if (batch.empty) return;
-    this.#retained.add(batch);
+    if (this.diverted) this.diverted(batch);
+    else this.#retained.add(batch);
     for (const warning of batch.warnings) {
       if (this.exiting) writeSync(2, `GpuTracerWarning: ${warning}\n`);
       else process.emitWarning(warning, 'GpuTracerWarning');

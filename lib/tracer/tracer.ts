@@ -2,13 +2,14 @@ import type { LiveOutputs } from '../outputs/live';
 import type { Batch } from '../trace/batch';
 import { neverEnded } from '../trace/batch-builder';
 import { DETAILS } from '../trace/format';
-import type { ZoneBatch } from '../trace/types';
+import type { Detail, ZoneBatch } from '../trace/types';
 import { checkFunction, closedError } from './check';
 import { Delivery } from './delivery';
 import { LATE, whyNoDevice, whyNoZones } from './diagnose';
+import { type Lease, LEASE } from './lease';
 import { loadNative } from './load';
 import { Status } from './native';
-import { checkWait, type Settings } from './options';
+import { checkWait, type Settings, type Wait } from './options';
 import { openSession } from './session';
 import { Slots } from './slots';
 import type { GpuTracer, TracerStats, WaitOptions } from './types';
@@ -29,6 +30,7 @@ export class Tracer extends Zones implements GpuTracer {
   readonly #kept: Kept = { tick: () => this.chores(), exit: () => this.#exit() };
   readonly #upkeep: Upkeep;
   readonly #live: LiveOutputs | undefined;
+  #leased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
   /** The session is gone. */
   #finished = false;
@@ -63,14 +65,7 @@ export class Tracer extends Zones implements GpuTracer {
   }
 
   async flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<Batch> {
-    if (!this.open) throw closedError();
-    const wait = checkWait(options, ['timeoutMs', 'signal']);
-    const status = await this.#waits.wait(wait);
-    // closeSync() came meanwhile, and did the waiting.
-    if (this.#finished) return this.#delivery.take();
-    this.#review();
-    if (this.#live) await this.#live.flush();
-    if (status !== Status.Ok) throw waitError(status, wait);
+    await this.#settle(checkWait(options, ['timeoutMs', 'signal']));
     return this.#delivery.take();
   }
 
@@ -143,6 +138,34 @@ export class Tracer extends Zones implements GpuTracer {
     await this.close();
   }
 
+  /** @internal */
+  async [LEASE](): Promise<Lease> {
+    const [earlier, delivery] = [this.#leased, this.#delivery];
+    let done!: () => void;
+    this.#leased = new Promise((resolve) => (done = resolve));
+    const setDetail = (detail: Detail): void => {
+      if (this.attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
+    };
+    const lease: Lease = {
+      attached: this.attached,
+      divert: (listener) => (delivery.diverted = listener),
+      coarsen: (coarse) => setDetail(coarse ? 'submit' : 'dispatch'),
+      flush: () => this.#settle(checkWait(undefined)),
+      devices: () => delivery.feed.decoder.info.devices,
+      release: () => {
+        delivery.diverted = undefined;
+        setDetail(this.#settings.detail);
+        done();
+      },
+    };
+    await earlier;
+    await lease.flush().catch((error: unknown) => {
+      done();
+      throw error;
+    });
+    return lease;
+  }
+
   protected override chores(): void {
     this.#delivery.pump();
   }
@@ -156,6 +179,17 @@ export class Tracer extends Zones implements GpuTracer {
     });
   }
 
+  /** A flush, but for taking the zones. */
+  async #settle(wait: Wait): Promise<void> {
+    if (!this.open) throw closedError();
+    const status = await this.#waits.wait(wait);
+    // closeSync() came meanwhile, and did the waiting.
+    if (this.#finished) return;
+    this.#review();
+    if (this.#live) await this.#live.flush();
+    if (status !== Status.Ok) throw waitError(status, wait);
+  }
+
   #schedule(): void {
     if (this.#finished) return;
     const { subscribed } = this.#delivery;
@@ -166,7 +200,7 @@ export class Tracer extends Zones implements GpuTracer {
   #checkDetail(): void {
     const asked = this.#settings.detail;
     const finest = DETAILS[this.session.finestDetail()];
-    if (!this.attached || finest === asked) return;
+    if (!this.attached || finest === asked || this.#delivery.diverted) return;
     this.#delivery.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
         `"${finest}", and the finest wins. Give them the same detail.`,

@@ -1,0 +1,27 @@
+import type { Batch } from '../trace/batch';
+import { RowFlags } from '../trace/columns';
+
+/** The time in which at least one queue was busy, in these batches. */
+export function busyNs(batches: readonly Batch[]): number {
+  const intervals: [number, number][] = [];
+  let total = 0;
+  for (const { slices } of batches) {
+    for (const { columns, from, to } of slices) {
+      for (let row = from; row < to; row++) {
+        const [start, duration] = [columns.startNs[row], columns.durationNs[row]];
+        if (duration === columns.busyNs[row] && !(columns.flags[row] & RowFlags.Window)) {
+          intervals.push([start, start + duration]);
+        } else if (!(columns.flags[row] & RowFlags.Shared)) {
+          // It spans submissions, with idle time between them. All that is known is how much no other zone covers.
+          total += columns.selfNs[row];
+        }
+      }
+    }
+  }
+  let reached = -Infinity;
+  for (const [start, end] of intervals.sort((a, b) => a[0] - b[0])) {
+    if (end > reached) total += end - Math.max(start, reached);
+    reached = Math.max(reached, end);
+  }
+  return total;
+}

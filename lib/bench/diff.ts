@@ -1,0 +1,70 @@
+import { judgeSamples, mismatch } from './compare';
+import { median } from './estimate';
+import type { Entry, Side } from './side';
+import type { Comparison } from './types';
+
+export interface Figures {
+  medianNs: number;
+  count: number;
+}
+
+export interface DiffRow extends Omit<Comparison, 'warnings'> {
+  name: string;
+  kind: string;
+  before: Figures;
+  after: Figures;
+}
+
+/** What `gpu-tracer diff --format json` prints. */
+export interface Diff {
+  /** The gravest of the rows'. */
+  verdict: Comparison['verdict'];
+  thresholdPercent: number;
+  rows: DiffRow[];
+  /** On one side only. */
+  added: (Figures & { name: string; kind: string })[];
+  missing: (Figures & { name: string; kind: string })[];
+  warnings: string[];
+}
+
+const GRAVITY = ['slower', 'faster', 'unclear', 'same'] as const;
+
+const figuresOf = ({ samplesNs, count }: Entry): Figures => ({ medianNs: median(samplesNs), count });
+
+function onlyIn(side: Side, other: Side): Diff['added'] {
+  return [...side.entries]
+    .filter(([key]) => !other.entries.has(key))
+    .map(([, entry]) => ({ name: entry.name, kind: entry.kind, ...figuresOf(entry) }));
+}
+
+export function diffSides(before: Side, after: Side, thresholdPercent: number): Diff {
+  const pairs = [...before.entries].flatMap(([key, a]) => {
+    const b = after.entries.get(key);
+    return b ? [[a, b]] : [];
+  });
+  const rows = pairs.map(([a, b]) => ({
+    name: a.name,
+    kind: a.kind,
+    before: figuresOf(a),
+    after: figuresOf(b),
+    ...judgeSamples(a.samplesNs, b.samplesNs, thresholdPercent, pairs.length),
+  }));
+  const weight = (row: DiffRow): number =>
+    row.after.medianNs * (row.kind === 'measurement' ? 0 : row.after.count);
+  rows.sort((a, b) => GRAVITY.indexOf(a.verdict) - GRAVITY.indexOf(b.verdict) || weight(b) - weight(a));
+  return {
+    verdict: rows[0]?.verdict ?? 'unclear',
+    thresholdPercent,
+    rows,
+    added: onlyIn(after, before),
+    missing: onlyIn(before, after),
+    warnings: [
+      ...Object.keys(before.setting).flatMap((what) =>
+        mismatch(what, before.setting[what], after.setting[what]),
+      ),
+      ...(rows.length === 0 ? ['The two sides have no name in common, so nothing was compared.'] : []),
+      ...before.warnings.map((text) => `(before) ${text}`),
+      ...after.warnings.map((text) => `(after) ${text}`),
+    ],
+  };
+}

@@ -1,0 +1,56 @@
+import { alignColumns } from '../outputs/table';
+import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
+import type { Measurement } from './types';
+
+const KERNELS_SHOWN = 5;
+const WORK = ['dispatch', 'copy', 'renderPass'];
+
+function formatRate(rate: number | undefined): string {
+  if (rate === undefined) return '';
+  return rate >= 100 ? formatCount(Math.round(rate)) : rate.toPrecision(3);
+}
+
+/** The work inside one iteration, or the program's zones if the tracer makes none itself. */
+function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
+  const work = zones.filter(({ kind }) => WORK.includes(kind));
+  const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
+  return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs }) => {
+    const times = Math.round(count / zoneIterations);
+    return [
+      `  ${printable(name, 40)}${times > 1 ? ` ×${times}` : ''}`,
+      formatDuration(totalNs / zoneIterations),
+    ];
+  });
+}
+
+/** A table with a row for each measurement, its kernels beneath it, and then the warnings. */
+export function formatMeasurements(given: Measurement | readonly Measurement[]): string {
+  const measurements = [given].flat();
+  const rows = [['name', 'GPU', '±', 'spread', 'host', 'samples', 'GB/s', 'GFLOP/s']];
+  for (const each of measurements) {
+    const { medianNs, intervalNs } = each;
+    const noise = (intervalNs[1] - intervalNs[0]) / 2 / medianNs;
+    rows.push([
+      printable(each.name, 48),
+      formatDuration(medianNs),
+      noise < 10 ? formatPercent(noise) : '?',
+      formatPercent(each.spread),
+      formatDuration(each.hostNs),
+      formatCount(each.samplesNs.length),
+      formatRate(each.gbPerSecond),
+      formatRate(each.gflops),
+    ]);
+    rows.push(...kernelRows(each));
+  }
+  const used = rows[0]
+    .map((_, column) => column)
+    .filter((column) => rows.slice(1).some((row) => row[column]));
+  const table = rows.map((row) => used.map((column) => row[column] ?? ''));
+  const devices = new Set(
+    measurements.filter(({ device }) => device).map((each) => `${each.device}, driver ${each.driver}`),
+  );
+  const warnings = measurements.flatMap(({ name, warnings }) =>
+    warnings.map((text) => `Warning, ${name}: ${text}`),
+  );
+  return [...alignColumns(table, 1), ...[...devices, ...warnings].map((line) => printable(line))].join('\n');
+}

@@ -1,0 +1,27 @@
+import { GpuTracerError } from '../errors';
+import { checkFunction } from '../tracer/check';
+import type { GpuTracer } from '../tracer/types';
+import { Runner } from './runner';
+import { noWork } from './warnings';
+
+/** Wraps a tinybench task so that it reports GPU time, in milliseconds. An iteration with no or lost zones rejects. */
+export function gpuTimed(
+  tracer: GpuTracer,
+  iteration: () => unknown,
+): () => Promise<{ overriddenDuration: number }> {
+  checkFunction('iteration', iteration);
+  return async () => {
+    const { gpuNs, lost } = await Runner.with(tracer, async (runner) => {
+      runner.lease.coarsen(true);
+      const run = await runner.run(iteration);
+      if (run.gpuNs === 0 && run.lost === 0)
+        throw new GpuTracerError('ERR_NO_GPU_WORK', noWork(runner.lease.attached));
+      return run;
+    });
+    if (lost > 0) {
+      const message = `${lost} of the iteration's zones could not be timed. tracer.stats().warnings says why.`;
+      throw new GpuTracerError('ERR_ZONES_LOST', message);
+    }
+    return { overriddenDuration: gpuNs / 1e6 };
+  };
+}

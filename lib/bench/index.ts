@@ -1,0 +1,7 @@
+// `gpu-tracer/bench`.
+
+export { compare } from './compare';
+export { formatMeasurements } from './format';
+export { gpuTimed } from './gpu-timed';
+export { measure, measureInterleaved } from './measure';
+export type { CompareOptions, Comparison, InterleavedComparison, Measurement, MeasureOptions } from './types';

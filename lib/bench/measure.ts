@@ -1,0 +1,186 @@
+import { Summary } from '../analysis/summary';
+import { ProgressBar } from '../outputs/progress-bar';
+import { printable } from '../outputs/text';
+import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../tracer/check';
+import type { GpuTracer } from '../tracer/types';
+import { checkThreshold, judge, judgeSamples } from './compare';
+import { estimateMedian, estimatePairedRatio, intervalOf, median, quantile } from './estimate';
+import { Runner } from './runner';
+import { type Goal, Stopping, WarmUp } from './sampling';
+import { Series } from './series';
+import { Throttling } from './throttling';
+import {
+  type CompareOptions,
+  type InterleavedComparison,
+  type Measurement,
+  MEASUREMENT_VERSION,
+  type MeasureOptions,
+} from './types';
+import { warningsOf } from './warnings';
+
+type Iteration = () => unknown;
+type Plan = Goal & Pick<MeasureOptions, 'bytes' | 'flops'>;
+
+const KEYS = ['maxTimeMs', 'minSamples', 'targetNoise', 'bytes', 'flops'];
+/** At most this many iterations show what is inside. */
+const ZONE_ITERATIONS = 10;
+
+function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
+  if (typeof name !== 'string' || name === '') throw invalid('name', name, 'a string that is not empty');
+  const options = checkKeys('', given, keys);
+  const amount = (key: string): number | undefined => {
+    const value = options[key];
+    if (value === undefined || (typeof value === 'number' && value >= 0 && value < Infinity)) return value;
+    throw invalidOption(key, value, 'a number, 0 or more');
+  };
+  return {
+    maxTimeMs: amount('maxTimeMs') ?? 900,
+    minSamples: checkInteger('minSamples', options.minSamples ?? 10, 1, 100_000),
+    targetNoise: amount('targetNoise') ?? 0.002,
+    bytes: amount('bytes'),
+    flops: amount('flops'),
+  };
+}
+
+/** Warms up, and then takes a sample of each iteration in each round. */
+async function sample(
+  runner: Runner,
+  iterations: Iteration[],
+  plan: Plan,
+  bar: ProgressBar,
+): Promise<Series[]> {
+  const throttling = new Throttling();
+  const order = iterations.map((_, index) => index);
+  const round = async (all?: Series[]): Promise<number> => {
+    let totalNs = 0;
+    // Forwards and backwards in turn, so that none always follows another.
+    for (const index of order.reverse()) {
+      const run = await runner.run(iterations[index]);
+      throttling.add(run);
+      all?.[index].add(run);
+      totalNs += run.gpuNs;
+    }
+    return totalNs;
+  };
+
+  await round();
+  const startMs = performance.now();
+  const nowMs = (): number => {
+    const now = performance.now();
+    bar.update((now - startMs) / plan.maxTimeMs);
+    return now;
+  };
+  const warmUp = new WarmUp(startMs, plan.maxTimeMs / 3);
+  while (!warmUp.isOver(await round(), nowMs()));
+
+  const all = iterations.map(() => new Series());
+  const stopping = new Stopping(plan, startMs, nowMs());
+  do await round(all);
+  while (!stopping.isDone(all, nowMs()));
+  throttling.discardFrom(all, plan.minSamples);
+  return all;
+}
+
+async function breakDown(
+  runner: Runner,
+  iteration: Iteration,
+  budgetMs: number,
+): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
+  const summary = new Summary();
+  const endMs = performance.now() + budgetMs;
+  let zoneIterations = 0;
+  do for (const batch of (await runner.run(iteration)).batches) summary.add(batch);
+  while (++zoneIterations < ZONE_ITERATIONS && performance.now() < endMs);
+  return { zones: summary.rows(), zoneIterations };
+}
+
+function describe(
+  series: Series,
+  { bytes, flops }: Plan,
+): Pick<
+  Measurement,
+  'samplesNs' | 'medianNs' | 'intervalNs' | 'spread' | 'hostNs' | 'gbPerSecond' | 'gflops'
+> {
+  const samplesNs = series.gpuNs;
+  const hostNs = median(series.hostNs) || 0;
+  const medianNs = median(samplesNs) || 0;
+  if (medianNs === 0) return { samplesNs, medianNs, intervalNs: [0, 0], spread: 0, hostNs };
+  const [low, high] = intervalOf(estimateMedian(samplesNs));
+  return {
+    samplesNs,
+    medianNs,
+    // JSON has no infinity, which is the bound that a single sample gives.
+    intervalNs: [Math.min(low, medianNs), Math.min(Math.max(high, medianNs), Number.MAX_SAFE_INTEGER)],
+    spread: (quantile(samplesNs, 0.75) - quantile(samplesNs, 0.25)) / medianNs,
+    hostNs,
+    ...(bytes !== undefined && { gbPerSecond: bytes / medianNs }),
+    ...(flops !== undefined && { gflops: flops / medianNs }),
+  };
+}
+
+function measureAll(
+  tracer: GpuTracer,
+  name: string,
+  iterations: Iteration[],
+  plan: Plan,
+): Promise<Measurement[]> {
+  return Runner.with(tracer, async (runner) => {
+    const { lease } = runner;
+    const bar = new ProgressBar(printable(name, 30));
+    lease.coarsen(true);
+    const all = await sample(runner, iterations, plan, bar).finally(() => bar.clear());
+    lease.coarsen(false);
+
+    const measurements: Measurement[] = [];
+    for (const [index, series] of all.entries()) {
+      const drivers = lease.devices().filter((device) => series.devices.has(device.name));
+      measurements.push({
+        version: MEASUREMENT_VERSION,
+        name,
+        device: [...series.devices].join(', '),
+        driver: [...new Set(drivers.map((device) => device.driver))].join(', '),
+        ...describe(series, plan),
+        ...(await breakDown(runner, iterations[index], plan.maxTimeMs / 20)),
+        warnings: warningsOf(series, lease.attached),
+      });
+    }
+    return measurements;
+  });
+}
+
+/**
+ * Warms up, then runs `iteration` and flushes, again and again, until the GPU time is known well enough.
+ * Samples are taken at detail 'submit', which does not disturb the work; `zones` comes from separate iterations.
+ * Another caller of collect() cannot take its zones.
+ */
+export async function measure(
+  tracer: GpuTracer,
+  name: string,
+  iteration: () => unknown,
+  options: MeasureOptions = {},
+): Promise<Measurement> {
+  checkFunction('iteration', iteration);
+  const [measurement] = await measureAll(tracer, name, [iteration], checkPlan(name, options, KEYS));
+  return measurement;
+}
+
+/** Measures two functions in turns, and compares them. Drift reaches both alike, and so cancels. */
+export async function measureInterleaved(
+  tracer: GpuTracer,
+  name: string,
+  before: () => unknown,
+  after: () => unknown,
+  options: MeasureOptions & CompareOptions = {},
+): Promise<InterleavedComparison> {
+  checkFunction('before', before);
+  checkFunction('after', after);
+  const plan = checkPlan(name, options, [...KEYS, 'thresholdPercent']);
+  const threshold = checkThreshold(options.thresholdPercent);
+  const [a, b] = await measureAll(tracer, name, [before, after], plan);
+  // If iterations were left out of one series alone, the two no longer pair up.
+  const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
+  const judged = paired
+    ? judge(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
+    : judgeSamples(a.samplesNs, b.samplesNs, threshold);
+  return { ...judged, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
+}

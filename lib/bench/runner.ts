@@ -1,0 +1,60 @@
+import { GpuTracerError } from '../errors';
+import type { Batch } from '../trace/batch';
+import { invalid } from '../tracer/check';
+import { type Lease, LEASE } from '../tracer/lease';
+import type { GpuTracer } from '../tracer/types';
+import { busyNs } from './busy';
+
+/** One call of an iteration, and all that it gave. */
+export interface Run {
+  batches: Batch[];
+  gpuNs: number;
+  /** On the clock of hrtime. */
+  startNs: bigint;
+  hostNs: number;
+  zones: number;
+  lost: number;
+}
+
+/** Runs iterations on a tracer that it has to itself. */
+export class Runner {
+  #batches: Batch[] = [];
+
+  private constructor(readonly lease: Lease) {
+    lease.divert((batch) => this.#batches.push(batch));
+  }
+
+  /** Gives `use` a runner. Those who ask meanwhile wait their turn, because their work would end up in its samples. */
+  static async with<T>(tracer: GpuTracer, use: (runner: Runner) => Promise<T>): Promise<T> {
+    const lease = (tracer as { [LEASE]?: () => Promise<Lease> } | undefined)?.[LEASE];
+    if (!lease) {
+      if (typeof tracer?.flush !== 'function')
+        throw invalid('tracer', tracer, 'what createGpuTracer() returned');
+      throw new GpuTracerError(
+        'ERR_DISABLED',
+        'A disabled tracer times nothing. Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
+      );
+    }
+    const runner = new Runner(await lease.call(tracer));
+    try {
+      return await use(runner);
+    } finally {
+      runner.lease.release();
+    }
+  }
+
+  async run(iteration: () => unknown): Promise<Run> {
+    const startNs = process.hrtime.bigint();
+    await iteration();
+    await this.lease.flush();
+    const hostNs = Number(process.hrtime.bigint() - startNs);
+    const batches = this.#batches;
+    this.#batches = [];
+    let [zones, lost] = [0, 0];
+    for (const batch of batches) {
+      zones += batch.length;
+      lost += batch.dropped + batch.evicted;
+    }
+    return { batches, gpuNs: busyNs(batches), startNs, hostNs, zones, lost };
+  }
+}

@@ -1,0 +1,45 @@
+import { Kind } from '../trace/format';
+import type { Run } from './runner';
+
+/** The samples of one function, in the order taken. */
+export class Series {
+  gpuNs: number[] = [];
+  hostNs: number[] = [];
+  /** When each began, counted from the trace's origin. */
+  startNs: number[] = [];
+  readonly devices = new Set<string>();
+  /** Iterations that lost zones. They give no sample, because it would be too short. */
+  spoiled = 0;
+  /** Iterations that were left out because the GPU was throttled. */
+  throttled = 0;
+  /** The GPU was throttled for too long to leave those iterations out. */
+  alwaysThrottled = false;
+  /** Some held timestamps inside their submissions. */
+  disturbed = false;
+
+  add({ batches, gpuNs, hostNs, startNs, lost }: Run): void {
+    if (lost > 0) {
+      this.spoiled++;
+      return;
+    }
+    this.gpuNs.push(gpuNs);
+    this.hostNs.push(hostNs);
+    this.startNs.push(batches.length > 0 ? Number(startNs - batches[0].catalog.originNs) : NaN);
+    for (const { slices, catalog } of batches) {
+      for (const { columns, from, to } of slices) {
+        for (let row = from; row < to; row++) {
+          const { queue } = catalog.tracks[columns.track[row]];
+          if (queue) this.devices.add(queue.device);
+          this.disturbed ||= (columns.kind[row] as Kind) >= Kind.Dispatch;
+        }
+      }
+    }
+  }
+
+  keep(wanted: readonly boolean[]): void {
+    const kept = (_: number, index: number): boolean => wanted[index];
+    this.gpuNs = this.gpuNs.filter(kept);
+    this.hostNs = this.hostNs.filter(kept);
+    this.startNs = this.startNs.filter(kept);
+  }
+}

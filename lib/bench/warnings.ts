@@ -1,0 +1,64 @@
+// What may spoil a measurement.
+
+import { formatDuration, formatPercent } from '../outputs/text';
+import { estimateMedian, estimateRatio, margin, median } from './estimate';
+import type { Series } from './series';
+
+/** The timestamps around a submission take a microsecond or two themselves. */
+const SHORT_NS = 10_000;
+/** A change over the run, or an interval, of more than this share is worth a warning. */
+const NOTABLE = 0.02;
+
+export function noWork(attached: boolean): string {
+  return attached
+    ? 'The iteration submitted no GPU work. Let it submit before it returns or its promise settles, and create the ' +
+        'tracer before the device.'
+    : 'The iteration submitted no GPU work in a zone. With the option vulkan, put its commands in a zone, and ' +
+        'submit them through tracer.submit().';
+}
+
+function drift(samples: readonly number[]): string | undefined {
+  const third = Math.floor(samples.length / 3);
+  if (third < 3) return undefined;
+  const change = estimateRatio(samples.slice(0, third), samples.slice(-third));
+  if (Math.abs(change.log) < Math.max(NOTABLE, margin(change))) return undefined;
+  return (
+    `The time drifted ${change.log > 0 ? 'up' : 'down'} by ${formatPercent(Math.abs(Math.expm1(change.log)))} over ` +
+    'the run. Raise maxTimeMs to warm up for longer, or compare with measureInterleaved().'
+  );
+}
+
+function aboutTimes(samples: readonly number[], attached: boolean): (string | false | undefined)[] {
+  if (samples.length === 0) return [];
+  const medianNs = median(samples);
+  if (medianNs === 0) return [noWork(attached)];
+  const idle = samples.filter((sample) => sample === 0).length;
+  const estimate = estimateMedian(samples);
+  const noise = margin(estimate);
+  return [
+    idle > 0 && `${idle} iterations submitted no GPU work, and count as 0.`,
+    (medianNs < SHORT_NS || estimate.grain > NOTABLE / 4) &&
+      `At ${formatDuration(medianNs)} the work is too short for the timer, whose own cost and steps are part of ` +
+        'that. Put several dispatches in each submission.',
+    drift(samples),
+    noise > NOTABLE &&
+      noise > estimate.grain &&
+      'The samples are too few or too noisy to fix the median within 2%. Raise maxTimeMs, and keep other programs ' +
+        'off the GPU.',
+  ];
+}
+
+export function warningsOf(series: Series, attached: boolean): string[] {
+  const { gpuNs, spoiled, throttled, alwaysThrottled, disturbed } = series;
+  return [
+    spoiled > 0 &&
+      `${spoiled} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
+    throttled > 0 && `The GPU was throttled during ${throttled} iterations, which are left out.`,
+    alwaysThrottled &&
+      'The GPU was throttled for nearly the whole run. Let it cool, or expect other times elsewhere.',
+    disturbed &&
+      'The samples hold timestamps around single dispatches, which slow them. Record command buffers inside the ' +
+        'iteration, and let no other tracer ask for a finer detail than "submit".',
+    ...aboutTimes(gpuNs, attached),
+  ].filter((warning) => typeof warning === 'string');
+}

@@ -1,0 +1,54 @@
+import { DEFAULT_THRESHOLD_PERCENT } from '../bench/compare';
+import { type Diff, diffSides } from '../bench/diff';
+import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
+import { readMeasurements } from '../bench/saved';
+import { isTrace, type Side, sideOfMeasurements, TraceSide } from '../bench/side';
+import { type Command, parse, usageError } from './command';
+import { readTraces } from './progress';
+
+const FORMATS: Record<string, (diff: Diff) => string> = {
+  table: formatDiffTable,
+  markdown: formatDiffMarkdown,
+  json: (diff) => `${JSON.stringify(diff, null, 2)}\n`,
+};
+
+const SYNTAX = {
+  usage: 'gpu-tracer diff BEFORE AFTER [options]',
+  flags: {
+    threshold: {
+      value: 'PERCENT',
+      help: `The smallest change that matters. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
+    },
+    format: { value: 'FORMAT', choices: Object.keys(FORMATS), help: 'Default: table.' },
+  },
+};
+
+async function readSide(path: string): Promise<Side> {
+  if (!isTrace(path)) return sideOfMeasurements(readMeasurements(path));
+  const trace = new TraceSide();
+  await readTraces([path], (batch) => trace.add(batch));
+  return trace.side();
+}
+
+async function main(args: string[]): Promise<number> {
+  const parsed = parse(args, SYNTAX);
+  if (!parsed) return 0;
+  const { flags, words } = parsed;
+  if (words.length !== 2) throw usageError(`Name two traces, or two files of measurements: ${SYNTAX.usage}`);
+  const threshold = flags.threshold?.at(-1) ?? `${DEFAULT_THRESHOLD_PERCENT}`;
+  if (!/^\d*\.?\d+%?$/.test(threshold)) {
+    throw usageError(`--threshold cannot be "${threshold}". Give a percentage, such as 5.`);
+  }
+  const [before, after] = [await readSide(words[0]), await readSide(words[1])];
+  if (isTrace(words[0]) !== isTrace(words[1])) {
+    throw usageError(`One of ${words.join(' and ')} is a trace and the other is not. Compare two of a kind.`);
+  }
+  const diff = diffSides(before, after, parseFloat(threshold));
+  process.stdout.write(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
+  return diff.verdict === 'slower' ? 1 : 0;
+}
+
+export const command: Command = {
+  summary: 'Compares two traces or saved measurements. Exits 1 if slower.',
+  main,
+};

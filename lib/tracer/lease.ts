@@ -1,0 +1,18 @@
+import type { Batch } from '../trace/batch';
+import type { DeviceInfo } from '../trace/catalog';
+
+/** The key of a tracer's method that resolves to a {@link Lease}, once earlier leases and earlier work are done. */
+export const LEASE = Symbol.for('gpu-tracer.lease');
+
+/** A benchmark's sole use of a tracer. */
+export interface Lease {
+  readonly attached: boolean;
+  /** From now on, batches go here and not to collect(). */
+  divert(listener: (batch: Batch) => void): void;
+  /** true: the detail is 'submit'. false: it is fine enough to show kernels. */
+  coarsen(coarse: boolean): void;
+  flush(): Promise<void>;
+  devices(): readonly DeviceInfo[];
+  /** Puts the tracer back as it was. */
+  release(): void;
+}
