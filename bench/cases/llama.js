@@ -40,14 +40,15 @@ module.exports = async (scratch, size) => {
     ];
     const child = spawn(process.execPath, args.map(String), {
       env: { GGML_VK_VISIBLE_DEVICES: '0', ...process.env, ...env },
-      stdio: ['pipe', 'pipe', 'ignore'],
     });
+    let complaint = '';
+    child.stderr.on('data', (text) => (complaint = `${complaint}${text}`.slice(-2000)));
     children.push(child);
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
     return async () => {
       child.stdin.write('\n');
       const { value } = await lines.next();
-      if (!(value > 0)) throw new Error('llama.cpp gave no rate. Run examples/llama.mjs to see why.');
+      if (!(value > 0)) throw new Error(`llama.cpp gave no rate.\n${complaint}`);
       return Number(value);
     };
   }
@@ -61,6 +62,6 @@ module.exports = async (scratch, size) => {
     await Promise.all(Object.values(trials).map((trial) => trial()));
     return await interleave(trials, 20);
   } finally {
-    await Promise.all(children.map((child) => new Promise((ended) => child.on('close', ended).stdin.end())));
+    for (const child of children) child.stdin.end();
   }
 };

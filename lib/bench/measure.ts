@@ -86,6 +86,8 @@ async function breakDown(
   iteration: Iteration,
   budgetMs: number,
 ): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
+  // Dawn begins a command buffer as soon as it has submitted one, so the next iteration still has the old detail.
+  await runner.run(iteration);
   const summary = new Summary();
   const endMs = performance.now() + budgetMs;
   let zoneIterations = 0;

@@ -1,5 +1,5 @@
 /** Rows in one {@link Columns}: enough that allocating it costs nothing per zone. */
-export const COLUMN_ROWS = 2048;
+export const COLUMN_ROWS = 8192;
 
 export const enum RowFlags {
   Shared = 1,

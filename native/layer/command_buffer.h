@@ -21,6 +21,7 @@ class CommandBuffer {
   // Null if it holds nothing of ours.
   std::shared_ptr<Recording> contents() const;
 
+  // Both may record a timestamp, so they come while the driver's buffer is recording.
   void begin(const VkCommandBufferBeginInfo& info);
   void end();
   void reset();

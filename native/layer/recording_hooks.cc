@@ -41,7 +41,16 @@ bool isInline(const VkSubpassBeginInfo* info) { return isInline(info->contents);
 
 template <auto Command>
 VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
-  return noteBefore<Command>([&](CommandBuffer& buffer) { buffer.begin(*info); }, handle, info);
+  const auto traced = [&](CommandBuffer& buffer, auto command) {
+    const VkResult result = command();
+    if (result == VK_SUCCESS) {
+      buffer.begin(*info);
+    } else {
+      buffer.reset();
+    }
+    return result;
+  };
+  return intercept<Command>(traced, handle, info);
 }
 
 template <auto Command>

@@ -1,6 +1,6 @@
 // What real programs do at submit, and with devices, seen through the layer.
 const { runProgram } = require('../support/program');
-const { profiles } = require('../support/simulated/profiles');
+const { COMPUTE, TRANSFER, UNIVERSAL, family, profiles } = require('../support/simulated/profiles');
 const { durations, expectTrueTimes } = require('../support/truth');
 
 test.each([false, true])(
@@ -160,3 +160,34 @@ test('several instances and devices are traced at once, each queue under its own
   expect(new Set(zones.map((zone) => zone.queue)).size).toBe(3);
   expectTrueTimes({ ...result, zones });
 });
+
+test.each([true, false])(
+  'a lone buffer is timed by its own timestamps on every family, and a batch by two more (host reset %s)',
+  async (hostQueryReset) => {
+    const { zones, timestamps, stats } = await runProgram(
+      async ({ open, sim }) => {
+        const { gpu, finish } = open({ detail: 'barrier' });
+        const timestamps = [];
+        const submit = (family, ...sizes) => {
+          const before = sim.count('timestamps');
+          gpu
+            .queue(family)
+            .submit(sizes.map((ns) => gpu.record((commands) => commands.fill(ns), { family })))
+            .wait();
+          timestamps.push(sim.count('timestamps') - before);
+        };
+        for (const family of [0, 1]) submit(family, 100 + family);
+        for (const family of [0, 1]) submit(family, 200, 100 + family);
+        return finish({ timestamps });
+      },
+      { driver: { hostQueryReset, families: [family(UNIVERSAL, 1), family(COMPUTE | TRANSFER, 1)] } },
+    );
+    expect(
+      durations(zones, 'submit')
+        .map(([, ns]) => ns)
+        .sort(),
+    ).toEqual([100, 101, 300, 301]);
+    expect(timestamps).toEqual([2, 2, 6, 6]);
+    expect(stats.dropped).toBe(0);
+  },
+);
