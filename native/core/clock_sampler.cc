@@ -77,16 +77,20 @@ std::optional<ClockSampler::Sample> ClockSampler::read() const {
 
   // The device's clock was read at some time during the call. That holds whatever the driver says of the
   // host's.
-  const Sample bracketed{values[0], beforeNs + (afterNs - beforeNs) / 2, (afterNs - beforeNs + 1) / 2};
-  if (host == nullptr) return bracketed;
+  const auto between = [&](uint64_t fromNs, uint64_t toNs) {
+    return Sample{values[0], fromNs + (toNs - fromNs) / 2, (toNs - fromNs + 1) / 2};
+  };
+  if (host == nullptr) return between(beforeNs, afterNs);
   Sample stated{values[0], values[1], deviationNs};
   if (host->read != platform::hostNs) {
     const auto agoNs = static_cast<uint64_t>(static_cast<double>(host->read() - values[1]) * host->nsPerUnit);
     const uint64_t gapNs = (platform::hostNs() - afterNs + 1) / 2;
     stated = {values[0], afterNs + gapNs - agoNs, deviationNs + gapNs};
   }
-  const bool credible = stated.hostNs >= beforeNs && stated.hostNs <= afterNs;
-  return credible && stated.errorNs < bracketed.errorNs ? stated : bracketed;
+  if (stated.hostNs < beforeNs || stated.hostNs > afterNs) return between(beforeNs, afterNs);
+  // Both ranges hold the moment, so their overlap does.
+  return between(stated.hostNs - std::min(stated.errorNs, stated.hostNs - beforeNs),
+                 stated.hostNs + std::min(stated.errorNs, afterNs - stated.hostNs));
 }
 
 }  // namespace gpu_tracer
