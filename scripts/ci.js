@@ -63,7 +63,7 @@ const CHECKS = {
   headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
   'test-conda': () => tests('test:conda'),
   'test-slow': () => tests('test:slow'),
-  sanitizers: () => command('bash', 'scripts/sanitize.sh'),
+  sanitizers: () => command(process.execPath, 'scripts/sanitize.js'),
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CHECKS);

@@ -7,6 +7,10 @@ const path = require('node:path');
 const root = path.resolve(__dirname, '../..');
 const cli = path.join(root, require('../../package.json').bin['gpu-tracer']);
 
+/** scripts/sanitize.js sets this. Jest itself loads no native code, and runs without it. */
+const { GPU_TRACER_TEST_PRELOAD } = process.env;
+const sanitizer = GPU_TRACER_TEST_PRELOAD && { LD_PRELOAD: GPU_TRACER_TEST_PRELOAD };
+
 /**
  * Starts `command`. `env` is added to this process's own; `input` is written to stdin; a child that outlives
  * `timeoutMs` is killed, and `done` rejects with what it had printed.
@@ -15,7 +19,7 @@ const cli = path.join(root, require('../../package.json').bin['gpu-tracer']);
  * of the first match in stdout or stderr.
  */
 function start(command, args = [], { env, cwd = root, input, timeoutMs = 170_000 } = {}) {
-  const child = spawn(command, args, { cwd, env: { ...process.env, ...env } });
+  const child = spawn(command, args, { cwd, env: { ...process.env, ...sanitizer, ...env } });
   const output = { stdout: '', stderr: '' };
   const failure = (what) =>
     new Error(`${[command, ...args].join(' ')} ${what}\nstdout: ${output.stdout}\nstderr: ${output.stderr}`);
@@ -30,6 +34,9 @@ function start(command, args = [], { env, cwd = root, input, timeoutMs = 170_000
   const done = new Promise((resolve, reject) => {
     const timer = setTimeout(() => {
       child.kill('SIGKILL');
+      // Its own children may still hold these open, which would keep the tests from ending.
+      child.stdout.destroy();
+      child.stderr.destroy();
       reject(failure(`did not end within ${timeoutMs} ms`));
     }, timeoutMs);
     child.on('error', reject);

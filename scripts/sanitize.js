@@ -1,0 +1,57 @@
+// Builds the native code with sanitizers, and runs the simulated driver's tests on it:
+//
+//   node scripts/sanitize.js [address|thread] [TEST_PATTERN...]
+//
+// Each build lies in a copy of the package, build-NAME, so the tests find it where they always do.
+const fs = require('node:fs');
+const os = require('node:os');
+const path = require('node:path');
+const { execFileSync } = require('node:child_process');
+const { attempt, root, run, say } = require('./support/shell');
+
+/** The tests in which the program's threads, the collector and the waiter meet. */
+const CONCURRENT = ['scenarios/(failures|lifetime|open-zones)', 'programs/native', 'properties/programs'];
+const OTHERS = [
+  'scenarios/(limits|queries|reuse-with-handles)',
+  'programs/(buffers|labels|submits)',
+  'reader/spirv',
+];
+
+const SANITIZERS = {
+  address: { flags: 'address,undefined', runtime: 'libasan.so', tests: [...CONCURRENT, ...OTHERS] },
+  thread: { flags: 'thread', runtime: 'libtsan.so', tests: CONCURRENT },
+};
+const TARGETS = ['gpu_tracer', 'gpu_tracer_layer', 'sim_driver', 'vulkan_client', 'spirv_fuzz'];
+
+function check(name, tests) {
+  const { flags, runtime } = SANITIZERS[name];
+  const copy = path.join(root, `build-${name}`);
+  const build = path.join(copy, 'build');
+  say(`building with -fsanitize=${flags}`);
+  run('cmake', ['-B', build, `-DGPU_TRACER_SANITIZE=${flags}`, '--log-level=WARNING']);
+  run('cmake', ['--build', build, '--parallel', `${os.availableParallelism()}`, '--target', ...TARGETS]);
+  for (const entry of ['dist', 'test', 'package.json', 'jest.config.js']) {
+    fs.rmSync(path.join(copy, entry), { recursive: true, force: true });
+    fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
+  }
+
+  // Node has no sanitizer of its own, so the processes that the tests start must load the runtime first.
+  const preload = execFileSync('c++', [`-print-file-name=${runtime}`], { encoding: 'utf8' }).trim();
+  const env = {
+    GPU_TRACER_TEST_PRELOAD: preload,
+    // See leaks.supp. For whole stacks of allocations, set ASAN_OPTIONS=malloc_context_size=30:detect_leaks=0.
+    ASAN_OPTIONS: `malloc_context_size=2:${process.env.ASAN_OPTIONS ?? ''}`,
+    // Node and the loader are not instrumented, so their calls of memcpy and free would all look like races.
+    TSAN_OPTIONS: 'ignore_interceptors_accesses=1',
+    UBSAN_OPTIONS: 'print_stacktrace=1',
+    LSAN_OPTIONS: `print_suppressions=0:suppressions=${path.join(root, 'test/support/leaks.supp')}`,
+  };
+  const jest = [require.resolve('jest/bin/jest'), '--ci', '--maxWorkers=100%', ...tests];
+  return attempt(process.execPath, jest, { cwd: copy, env }) === 0;
+}
+
+const args = process.argv.slice(2);
+const names = Object.hasOwn(SANITIZERS, args[0]) ? [args.shift()] : Object.keys(SANITIZERS);
+run('npm', ['run', '--silent', 'build:lib']);
+const passed = names.map((name) => check(name, args.length > 0 ? args : SANITIZERS[name].tests));
+process.exitCode = passed.every(Boolean) ? 0 : 1;
