@@ -3,6 +3,7 @@ const { emptyShader } = require('./spirv');
 const { info } = require('./structures');
 
 const TRANSFER_AND_INDIRECT = 0x103;
+const SHADER_MODULE = 15;
 const [VERTEX_STAGE, COMPUTE_STAGE] = [0x01, 0x20];
 
 /** The buffers, pipelines and render passes that recorded work needs, each made on first use. */
@@ -37,8 +38,8 @@ class Resources {
     return this.#once(`kernel ${name}`, () => this.computePipeline(emptyShader({ name })));
   }
 
-  computePipeline(code) {
-    return this.#pipeline('Compute', { stage: this.#stage(COMPUTE_STAGE, code) });
+  computePipeline(code, options) {
+    return this.#pipeline('Compute', { stage: this.#stage(COMPUTE_STAGE, code, options) });
   }
 
   /** A render pass with no attachments and a subpass for each view mask, with its framebuffer. */
@@ -72,9 +73,10 @@ class Resources {
     });
   }
 
-  #stage(stage, code) {
+  #stage(stage, code, { entryPoint = 'main', moduleName } = {}) {
     const module = this.device.create('ShaderModule', { bytes: code.byteLength, code });
-    return info('Stage', { stage, module, entryPoint: 'main' });
+    if (moduleName) this.device.setName(SHADER_MODULE, module, moduleName);
+    return info('Stage', { stage, module, entryPoint });
   }
 
   #pipeline(kind, fields, chain) {

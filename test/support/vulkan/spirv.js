@@ -8,8 +8,8 @@ function string(text) {
   return Array.from({ length: bytes.length / 4 }, (_, i) => bytes.readUInt32LE(4 * i));
 }
 
-/** A shader that does nothing. Its entry point is `main`, and its function is called `name` if that is given. */
-function emptyShader({ stage = 'compute', name, localSize = 1 } = {}) {
+/** A shader that does nothing. Its function is called `name` if that is given. */
+function emptyShader({ stage = 'compute', entryPoint = 'main', name, localSize = 1 } = {}) {
   const [main, voidType, functionType, label] = [1, 2, 3, 4];
   const compute = stage === 'compute';
   return Uint32Array.from(
@@ -17,7 +17,7 @@ function emptyShader({ stage = 'compute', name, localSize = 1 } = {}) {
       [0x07230203, 0x00010000, 0, label + 1, 0],
       instruction(17, 1), // OpCapability Shader
       instruction(14, 0, 1), // OpMemoryModel Logical GLSL450
-      instruction(15, compute ? 5 : 0, main, ...string('main')), // OpEntryPoint
+      instruction(15, compute ? 5 : 0, main, ...string(entryPoint)), // OpEntryPoint
       compute ? instruction(16, main, 17, localSize, 1, 1) : [], // OpExecutionMode LocalSize
       name ? instruction(5, main, ...string(name)) : [], // OpName
       instruction(19, voidType), // OpTypeVoid

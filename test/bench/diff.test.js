@@ -1,0 +1,133 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const { writeTrace } = require('../outputs/support/trace-writer');
+const { swiftShader } = require('../support/drivers');
+const { runCli, runNode, temporaryDirectory } = require('../support/process');
+const { measurement, random, series } = require('./noise');
+
+const directory = temporaryDirectory();
+const source = random(1);
+const inDirectory = (name) => path.join(directory, name);
+
+function save(name, contents) {
+  fs.writeFileSync(inDirectory(name), typeof contents === 'string' ? contents : JSON.stringify(contents));
+  return inDirectory(name);
+}
+
+const measured = (times, fields) =>
+  Object.entries(times).map(([name, ns]) =>
+    measurement(series(source, ns, { jitter: 0.01 }), { name, ...fields }),
+  );
+
+function traced(name, times, detail = 'dispatch', runs = 200) {
+  return writeTrace(inDirectory(name), (addProcess) => {
+    const process = addProcess({ detail });
+    for (let run = 0, at = 1000; run < runs; run++) {
+      const start = at;
+      const zones = Object.entries(times).map(([name, ns]) => ({
+        name,
+        start: at,
+        end: (at += series(source, ns, { count: 1, jitter: 0.01 })[0]),
+      }));
+      process.submit({ start, end: at, zones });
+      at += 5000;
+    }
+  });
+}
+
+const BEFORE = { blur: 1e5, sharpen: 2e5, copy: 5e4, old: 1e4 };
+const AFTER = { blur: 1.1e5, sharpen: 1e5, copy: 5e4, fresh: 2e4 };
+
+describe.each([
+  ['measurements', (name, times) => save(name, measured(times))],
+  ['traces', (name, times) => traced(name, times)],
+])('of %s', (kind, make) => {
+  test('each name gets its verdict, new and missing ones are listed, and slower exits 1', async () => {
+    const files = [make(`${kind} a`, BEFORE), make(`${kind} b`, AFTER)];
+    const { status, stdout } = await runCli(['diff', ...files, '--format', 'json']);
+    const diff = JSON.parse(stdout);
+    expect(status).toBe(1);
+    expect(diff).toMatchObject({
+      verdict: 'slower',
+      added: [{ name: 'fresh' }],
+      missing: [{ name: 'old' }],
+      warnings: [],
+    });
+    expect(diff.rows.map(({ name, verdict }) => [name, verdict])).toEqual([
+      ['blur', 'slower'],
+      ['sharpen', 'faster'],
+      ['copy', 'same'],
+    ]);
+    expect(diff.rows[0].ratio).toBeCloseTo(1.1, 2);
+
+    const lenient = await runCli(['diff', ...files, '--threshold', '20']);
+    expect(lenient.status).toBe(0);
+    expect(lenient.stdout).toMatch(/^sharpen +faster +200 µs +100 µs +-\d\d.\d% /m);
+    expect(lenient.stdout).toContain('1 faster, 1 new, 1 missing, 2 same, at a threshold of 20%.');
+  });
+});
+
+test('a long trace is thinned, and still counted in full', async () => {
+  const files = [1e4, 1.05e4].map((ns) => traced(`long ${ns}`, { blur: ns }, 'dispatch', 20_000));
+  const { rows } = JSON.parse((await runCli(['diff', ...files, '--format', 'json'])).stdout);
+  expect(rows).toMatchObject([{ verdict: 'slower', before: { count: 20_000 } }]);
+});
+
+test('it warns when the device, the driver or the detail differs', async () => {
+  const other = save('other', measured(BEFORE, { device: 'Other GPU', driver: '2.0' }));
+  expect((await runCli(['diff', save('one', measured(BEFORE)), other])).stdout).toMatch(
+    /device differs.*\n.*driver differs/,
+  );
+  const traces = ['dispatch', 'draw'].map((detail) => traced(detail, BEFORE, detail));
+  expect((await runCli(['diff', ...traces])).stdout).toContain(
+    'detail differs: "dispatch" before, and "draw" after',
+  );
+});
+
+test('markdown keeps names as text, and fits a pull request', async () => {
+  const names = ['a|b <img> *c* @team\n', ...Array.from({ length: 300 }, (_, i) => `kernel ${i}`)];
+  const file = save('many', measured(Object.fromEntries(names.map((name) => [name, 1e5]))));
+  const { stdout } = await runCli(['diff', file, file, '--format', 'markdown']);
+  expect(stdout).toContain('| a\\|b \\<img\\> \\*c\\* @\u200bteam\\\\x0a | same |');
+  expect(stdout).toContain('201 more rows are left out.');
+});
+
+test.each([
+  ['missing', undefined, /no such file/],
+  ['text', 'hello', /not JSON/],
+  ['none', [], /no measurements/],
+  ['number', '5', /not an object/],
+  ['unversioned', { name: 'a' }, /no "version"/],
+  ['newer', measurement([1], { version: 2 }), /version 2 is newer.*upgrade/],
+  ['unnamed', measurement([1], { name: 1 }), /"name" is not a string/],
+  ['empty', [measurement([1]), measurement([], { name: 'b' })], /in measurement 2.*no samples/],
+  ['negative', measurement([1, -1]), /samplesNs\[1\]/],
+  ['twice', [measurement([1]), measurement([2])], /two .* named "work"/],
+])('the file "%s" is refused by name and cause', async (name, contents, cause) => {
+  const file = contents === undefined ? inDirectory(name) : save(name, contents);
+  const { status, stderr } = await runCli(['diff', save('good', measured(BEFORE)), file]);
+  expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringContaining(file) });
+  expect(stderr).toMatch(cause);
+});
+
+test('wrong use exits 2', async () => {
+  const [results, trace] = [save('results', measured(BEFORE)), traced('trace', BEFORE)];
+  for (const args of [[results], [results, trace], [results, results, '--threshold', 'big']]) {
+    expect((await runCli(['diff', ...args])).status).toBe(2);
+  }
+});
+
+test('the matrix example checks its results, gives GFLOP/s, and saves what diff reads', async () => {
+  const file = inDirectory('matmul.json');
+  const { status, stdout } = await runNode(['examples/matmul.mjs', '--sizes', '64', '--save', file], {
+    env: swiftShader(),
+  });
+  expect({ status, stdout }).toEqual({
+    status: 0,
+    stdout: expect.stringMatching(/GFLOP\/s\nnaive 64 .*\n {2}naive .*\ntiled 64 /),
+  });
+  expect(await runCli(['diff', file, file])).toMatchObject({
+    status: 0,
+    stdout: expect.stringContaining('tiled 64'),
+  });
+});
