@@ -6,6 +6,9 @@ import { DropReason } from './format';
 /** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
 const MAX_WARNINGS = 100;
 
+/** Columns past this many, 13 MB, are left to the garbage collector. */
+const MAX_SPARE = 20;
+
 const DROP_EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.None]: 'the trace gives no reason',
   [DropReason.Limit]:
@@ -47,6 +50,7 @@ export class BatchBuilder {
 
   /** The columns that hold the row that addRow() returned last. */
   columns = new Columns();
+  readonly #spare: Columns[] = [];
   #from = 0;
   #slices: Slice[] = [];
   #marks: Mark[] = [];
@@ -59,11 +63,20 @@ export class BatchBuilder {
   addRow(): number {
     if (this.columns.length === COLUMN_ROWS) {
       this.#closeSlice();
-      this.columns = new Columns();
+      this.columns = this.#spare.pop()?.clear() ?? new Columns();
       this.#from = 0;
     }
     this.delivered++;
     return this.columns.length++;
+  }
+
+  /**
+   * Takes back columns whose rows have all been evicted. Left to the garbage collector, they pile up by tens of
+   * megabytes in a program that never collects.
+   */
+  recycle(columns: Columns): void {
+    if (!columns.lent && columns !== this.columns && this.#spare.length < MAX_SPARE)
+      this.#spare.push(columns);
   }
 
   mark(mark: Mark): void {

@@ -100,6 +100,12 @@ export class Batch implements ZoneBatch, BatchContents {
     return this.length + this.dropped + this.evicted + this.marks.length + this.warnings.length === 0;
   }
 
+  /** Marks its rows as held by someone who may keep them. */
+  lend(): this {
+    for (const { columns } of this.slices) columns.lent = true;
+    return this;
+  }
+
   *[Symbol.iterator](): Iterator<Zone> {
     for (const { columns, from, to } of this.slices) {
       for (let row = from; row < to; row++) yield new ZoneObject(this.#catalog, columns, row);

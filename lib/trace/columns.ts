@@ -12,6 +12,8 @@ const BYTES_PER_ROW = 7 * 8 + 5 * 4 + 2 * 2 + 2;
 /** Zones, a row each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
   length = 0;
+  /** Some of its rows have been handed out, so they must stay as they are. */
+  lent = false;
 
   readonly id: Float64Array;
   /** 0 for none. */
@@ -58,6 +60,12 @@ export class Columns {
     this.depth = column(Uint16Array);
     this.kind = column(Uint8Array);
     this.flags = column(Uint8Array);
+  }
+
+  clear(): this {
+    new Uint8Array(this.id.buffer).fill(0);
+    this.length = 0;
+    return this;
   }
 }
 

@@ -19,7 +19,7 @@ export class Delivery {
 
   constructor(session: number, automatic: boolean, maxRetainedZones: number) {
     this.feed = new Feed(session, { automatic, backlog: maxRetainedZones });
-    this.#retained = new Retained(this.feed.out.catalog, maxRetainedZones);
+    this.#retained = new Retained(this.feed.out, maxRetainedZones);
   }
 
   get subscribed(): boolean {
@@ -40,6 +40,7 @@ export class Delivery {
   pump(): void {
     const batch = this.feed.drain();
     if (batch.empty) return;
+    if (this.diverted || this.subscribed) batch.lend();
     if (this.diverted) this.diverted(batch);
     else this.#retained.add(batch);
     for (const warning of batch.warnings) {

@@ -1,6 +1,6 @@
 import { Batch } from '../trace/batch';
-import type { Catalog } from '../trace/catalog';
-import type { Slice } from '../trace/columns';
+import type { BatchBuilder } from '../trace/batch-builder';
+import { COLUMN_ROWS, type Slice } from '../trace/columns';
 
 /** The zones that wait for collect(): the newest `limit` of them. */
 export class Retained {
@@ -11,7 +11,7 @@ export class Retained {
   #evicted = 0;
 
   constructor(
-    private readonly catalog: Catalog,
+    private readonly out: BatchBuilder,
     private readonly limit: number,
   ) {}
 
@@ -32,13 +32,14 @@ export class Retained {
       const evicted = Math.min(to - from, this.#length - this.limit);
       if (from + evicted === to) slices.shift();
       else slices[0] = { columns, from: from + evicted, to };
+      if (from + evicted === COLUMN_ROWS) this.out.recycle(columns);
       this.#length -= evicted;
       this.#evicted += evicted;
     }
   }
 
   take(): Batch {
-    const batch = new Batch(this.catalog, {
+    const batch = new Batch(this.out.catalog, {
       slices: this.#slices,
       marks: [],
       warnings: this.#warnings,
@@ -48,6 +49,6 @@ export class Retained {
     this.#slices = [];
     this.#warnings = [];
     this.#length = this.#dropped = this.#evicted = 0;
-    return batch;
+    return batch.lend();
   }
 }

@@ -52,30 +52,38 @@ describe.each(WAYS)('through %s', (way) => {
     });
   });
 
-  test('a million different names are grouped past a limit, in bounded memory', async () => {
-    const { names, delivered, growth, stats } = await runProgram(
-      async ({ open, memory }) => {
-        const { gpu, tracer, finish } = open();
-        const names = new Set();
-        let [delivered, before] = [0, 0];
-        for (let round = 0; round < 200; round++) {
+  test('batches that are held stay as they were, however many later zones are evicted', async () => {
+    const { collected, heard, last } = await runProgram(
+      async ({ open }) => {
+        const { gpu, tracer, finish } = open({ maxRetainedZones: 1000 });
+        const run = (name, zones) => {
           gpu.run(({ handle }) => {
-            for (let i = 0; i < 5000; i++)
-              tracer.endZone(tracer.beginZone(`request ${round}.${i}`, { commandBuffer: handle }));
+            for (let i = 0; i < zones; i++) tracer.endZone(tracer.beginZone(name, { commandBuffer: handle }));
           });
-          const batch = await tracer.flush();
-          for (const zone of batch) names.add(zone.name);
-          delivered += batch.length;
-          if (round === 50) before = await memory();
-        }
-        return finish({ names: names.size, delivered, growth: (await memory()) - before });
+          tracer.stats();
+        };
+        run('collected', 10);
+        const collected = await tracer.flush();
+        run('evicted', 20_000);
+        await tracer.flush();
+        const heard = [];
+        const unsubscribe = tracer.subscribe((batch) => heard.push(batch));
+        run('heard', 20_000);
+        await tracer.flush();
+        unsubscribe();
+        for (let i = 0; i < 8; i++) run('last', 10_000);
+        const { zones } = await finish();
+        const names = (list) => list.map((zone) => zone.name);
+        return {
+          collected: names([...collected]),
+          heard: names(heard.flatMap((batch) => [...batch])),
+          last: names(zones),
+        };
       },
-      { way, driver: { keepRuns: false } },
+      { way },
     );
-    expect(delivered).toBe(1e6);
-    expect(names).toBeGreaterThan(1000);
-    expect(names).toBeLessThanOrEqual(65_536);
-    expect(growth).toBeLessThan(20e6);
-    expect(stats.warnings).toEqual([expect.stringMatching(/names/)]);
+    expect(collected).toEqual(Array(10).fill('collected'));
+    expect([heard.length, new Set(heard)]).toEqual([20_000, new Set(['heard'])]);
+    expect(last).toEqual(Array(1000).fill('last'));
   });
 });
