@@ -40,7 +40,7 @@ void ClockSampler::sampleIfDue() {
   if (lastNs_ != 0 && now - lastNs_ < std::min(kIntervalNs, (lastNs_ - firstNs_) / kReachDivisor)) return;
 
   std::optional<Sample> best;
-  for (int tries = 0; tries < kMaxTries && !(best && best->errorNs <= goodErrorNs_); tries++) {
+  for (int tries = 0; tries < kMaxTries && (!best || best->errorNs > goodErrorNs_); tries++) {
     const std::optional<Sample> sample = read();
     if (sample && (!best || sample->errorNs < best->errorNs)) best = sample;
   }

@@ -11,6 +11,9 @@ namespace {
 
 // How long a fence of ours may take to follow the program's own, after which the work is taken to be running.
 constexpr uint64_t kFenceLagNs = 50'000'000;
+// Past this many zones in flight, a submit collects too. Otherwise a collector that is starved of time would
+// leave the pools, which never shrink, to grow up to the limit.
+constexpr uint32_t kBacklogZones = 1 << 15;
 
 }  // namespace
 
@@ -72,7 +75,8 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     submission.bracketed = detail >= Detail::kSubmit || numbering.inWindow || spanned || openZones_ > 0;
     const uint32_t own = detail >= Detail::kSubmit ? 1 : 0;
     // Work that has finished is not in flight, even if the collector has not come round to it.
-    if (pendingZones_ + flight->zones + own + submission.zones > limit) collect();
+    if (pendingZones_ + flight->zones + own + submission.zones > limit || pendingZones_ > kBacklogZones)
+      collect();
     const uint32_t room = limit - std::min(limit, pendingZones_ + flight->zones);
     submission.enclosed = plans[i].enclosed && room >= own;
     if (submission.bracketed && !submission.enclosed)

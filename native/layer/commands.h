@@ -66,8 +66,10 @@
 // clang-format on
 
 // Returns from a function with the parameter `name`, if that is this command's.
+// NOLINTBEGIN(bugprone-macro-parentheses): `hook` is a template.
 #define GPU_TRACER_RETURN_HOOK(command, hook) \
   if (name == "vk" #command) return toVoidFunction<PFN_vk##command>(hook<&Next::vk##command>);
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace gpu_tracer::layer {
 
