@@ -1,0 +1,50 @@
+// Ten million zones, with one zone open throughout, must not grow the process.
+const { WAYS, runProgram } = require('../support/program');
+
+const [ROUNDS, WARM_UP_ROUNDS, ZONES] = [10_000, 2000, 1000];
+
+async function soak({ open, sleep, memory, directory }, { rounds, warmUp, zones, collects, writes }) {
+  const { gpu, tracer, queue, finish } = open(writes ? { output: `${directory}/soak.gputrace` } : {});
+  const buffer = gpu.allocate();
+  const options = { commandBuffer: buffer.handle };
+  const window = tracer.beginZone('soak');
+  let before;
+  for (let round = -warmUp; round < rounds; round++) {
+    if (round === 0) before = await memory();
+    buffer.reset().record(() => {
+      for (let i = 0; i < zones; i++) tracer.endZone(tracer.beginZone('work', options));
+    });
+    queue.submit([buffer]).wait();
+    if (collects) tracer.collect();
+    if (collects && round % 100 === 0) await sleep(0);
+  }
+  const growth = (await memory()) - before;
+  tracer.endZone(window);
+  const { evicted } = await tracer.flush();
+  const { stats } = await finish();
+  return { growth, stats, evicted };
+}
+
+describe.each(WAYS)('through %s', (way) => {
+  test.each([
+    ['with collect()', { collects: true }],
+    ['without collect(), in a loop that never yields', { collects: false }],
+    ['without collect(), into a file', { collects: false, writes: true }],
+  ])('%s', async (name, mode) => {
+    const args = { rounds: ROUNDS, warmUp: WARM_UP_ROUNDS, zones: ZONES, ...mode };
+    const { growth, stats, evicted } = await runProgram(soak, {
+      way,
+      args,
+      driver: { keepRuns: false },
+      // Left alone, V8 widens its young generation to 32 MB in any program that makes garbage for long enough.
+      nodeFlags: ['--max-semi-space-size=2'],
+      // And glibc keeps a varying amount of what has been freed, unless its threshold is fixed.
+      env: { MALLOC_MMAP_THRESHOLD_: '131072' },
+      timeoutMs: 170_000,
+    });
+    process.stdout.write(`through ${way}, ${name}: grew by ${(growth / 1e6).toFixed(1)} MB\n`);
+    expect(growth).toBeLessThan(20e6);
+    expect(stats.delivered + evicted).toBeGreaterThanOrEqual((ROUNDS + WARM_UP_ROUNDS) * ZONES);
+    expect(stats).toMatchObject({ pending: 0, invalid: 0 });
+  });
+});
