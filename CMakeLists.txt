@@ -50,6 +50,7 @@ set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)
 target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/layer/exports.map")
 configure_file(native/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
+configure_file(native/layer/gpu_tracer_implicit_layer.json Release/vulkan/implicit_layer.d/gpu_tracer_layer.json COPYONLY)
 
 add_library(node_api INTERFACE)
 target_include_directories(node_api SYSTEM INTERFACE node_modules/node-api-headers/include node_modules/node-addon-api)

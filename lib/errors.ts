@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'ERR_TRACE_FOREIGN'
   | 'ERR_TRACE_VERSION'
   | 'ERR_USAGE'
+  | 'ERR_CONFIG'
   | (string & {});
 
 /** Every error has a stable `code`, and a message that names the cause and the fix. */

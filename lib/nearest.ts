@@ -12,11 +12,16 @@ function distance(a: string, b: string): number {
   return row[b.length];
 }
 
-/** A sentence that points from a wrong word to the right ones. */
-export function suggest(word: string, choices: readonly string[]): string {
+/** The choice that `word` looks like a slip for, if there is one. */
+export function nearest(word: string, choices: readonly string[]): string | undefined {
   const [best] = choices
     .map((choice) => ({ choice, edits: distance(word.slice(0, 100), choice) }))
     .sort((a, b) => a.edits - b.edits);
-  const close = best.edits <= Math.max(2, best.choice.length / 2);
-  return close ? `Did you mean "${best.choice}"?` : `Choose from: ${choices.join(', ')}.`;
+  return best.edits <= Math.max(2, best.choice.length / 2) ? best.choice : undefined;
+}
+
+/** A sentence that points from a wrong word to the right ones. */
+export function suggest(word: string, choices: readonly string[]): string {
+  const close = nearest(word, choices);
+  return close ? `Did you mean "${close}"?` : `Choose from: ${choices.join(', ')}.`;
 }

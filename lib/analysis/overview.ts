@@ -1,6 +1,8 @@
 import type { Batch } from '../trace/batch';
-import type { Catalog } from '../trace/catalog';
+import type { Catalog, ProcessInfo } from '../trace/catalog';
 import type { ZoneSummary } from '../trace/types';
+import { CounterSummaries, type CounterSummary } from './counters';
+import { NO_DEVICE, whyEmpty } from './empty';
 import { type Finding, Findings } from './findings';
 import { Summary } from './summary';
 
@@ -10,6 +12,7 @@ export interface Report {
   /** The time in which a queue was inside some zone, over all queues. Shares are of this. */
   totalNs: number;
   processes: { pid: number; command: string }[];
+  counters: CounterSummary[];
   /** Of the whole trace, whatever the filter. */
   findings: Finding[];
   dropped: number;
@@ -21,6 +24,7 @@ export interface Report {
 export class Overview {
   readonly #summary = new Summary();
   readonly #findings = new Findings();
+  readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
   #dropped = 0;
@@ -29,6 +33,7 @@ export class Overview {
   add(batch: Batch): void {
     this.#summary.add(batch);
     this.#findings.add(batch);
+    this.#counters.add(batch);
     this.#catalogs.add(batch.catalog);
     for (const warning of batch.warnings) this.#warnings.add(warning);
     this.#dropped += batch.dropped + batch.evicted;
@@ -38,22 +43,37 @@ export class Overview {
   /** With `filter`, it lists only the zones whose name holds that text. */
   report(filter = ''): Report {
     const rows = this.#summary.rows();
-    const processes = [...this.#catalogs].flatMap((catalog) => catalog.processes);
+    const processes = this.#processes().filter(({ devices }) => devices.length > 0);
     const zones = rows.filter(({ name }) => name.includes(filter));
     const unmatched = rows.length > 0 && zones.length === 0;
     return {
       zones,
       totalNs: rows.reduce((sum, row) => sum + row.selfNs, 0),
-      processes: processes
-        .filter(({ devices }) => devices.length > 0)
-        .map(({ pid, command }) => ({ pid, command })),
+      processes: processes.map(({ pid, command }) => ({ pid, command })),
+      counters: this.#counters.rows(),
       findings: this.#findings.list(),
       dropped: this.#dropped,
       complete: this.#complete,
       warnings: [
         ...this.#warnings,
+        ...(rows.length + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
         ...(unmatched ? [`No zone's name holds "${filter}". The filter minds case.`] : []),
       ],
     };
+  }
+
+  /** The processes that have not written their last record. */
+  unended(): number[] {
+    return this.#processes().flatMap(({ pid, ended }) => (ended ? [] : [pid]));
+  }
+
+  #processes(): ProcessInfo[] {
+    return [...this.#catalogs].flatMap((catalog) => catalog.processes);
+  }
+
+  #whyEmpty(users: ProcessInfo[]): string[] {
+    if (users.length > 0) return [whyEmpty(users)];
+    // A device may have been lost to damage, or refused, and then there is a warning.
+    return this.#warnings.size > 0 ? [] : [NO_DEVICE];
   }
 }

@@ -13,6 +13,8 @@ export interface Flag {
   value?: string;
   /** The value may be left out, so it must be joined on with "=". */
   optional?: boolean;
+  /** `--no-NAME` gives it the value "false". */
+  negatable?: boolean;
   short?: string;
   choices?: readonly string[];
   help: string;
@@ -23,6 +25,8 @@ export interface Syntax<Name extends string> {
   flags: Record<Name, Flag>;
   /** The first word that is no flag starts another command, whose flags are its own. */
   wraps?: boolean;
+  /** The last words of the help. */
+  epilogue?: string;
 }
 
 export interface Arguments<Name extends string> {
@@ -35,15 +39,14 @@ export function usageError(message: string): GpuTracerError {
   return new GpuTracerError('ERR_USAGE', message);
 }
 
-function helpOf({ usage, flags }: Syntax<string>): string {
-  const rows = Object.entries(flags).map(([name, { value, optional, short, choices, help }]) => [
-    `${short ? `-${short},` : '   '} --${name}${optional ? `[=${value}]` : value ? ` ${value}` : ''}`,
+function helpOf({ usage, flags, epilogue }: Syntax<string>): string {
+  const rows = Object.entries(flags).map(([name, { value, optional, negatable, short, choices, help }]) => [
+    `${short ? `-${short},` : '   '} --${negatable ? '[no-]' : ''}${name}${optional ? `[=${value}]` : value ? ` ${value}` : ''}`,
     choices ? `${help} One of: ${choices.join(', ')}.` : help,
   ]);
   const width = Math.max(...rows.map(([left]) => left.length));
-  return [`Usage: ${usage}`, '', ...rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`)].join(
-    '\n',
-  );
+  const table = rows.map(([left, right]) => `  ${left.padEnd(width)}  ${right}`).join('\n');
+  return [`Usage: ${usage}`, table, ...(epilogue ? [epilogue] : [])].join('\n\n');
 }
 
 /** Parses a command's arguments. For --help, it prints the help and returns undefined. */
@@ -67,6 +70,9 @@ export function parse<Name extends string>(
     } else if (token.name === 'help' || token.name === 'h') {
       console.log(helpOf(syntax));
       return undefined;
+    } else if (token.name.startsWith('no-') && known[token.name.slice(3)]?.negatable) {
+      if (token.value !== undefined) throw usageError(`${token.rawName} takes no value.`);
+      (result.flags[token.name.slice(3) as Name] ??= []).push('false');
     } else {
       checkFlag(known, token);
       (result.flags[token.name as Name] ??= []).push(token.value ?? '');
@@ -81,7 +87,10 @@ function checkFlag(
 ): void {
   const { name, rawName, value } = given;
   if (!Object.hasOwn(known, name)) {
-    const names = Object.keys(known).map((each) => `--${each}`);
+    const names = Object.keys(known).flatMap((each) => [
+      `--${each}`,
+      ...(known[each].negatable && name.startsWith('no') ? [`--no-${each}`] : []),
+    ]);
     throw usageError(`There is no flag ${rawName}. ${suggest(rawName, names)}`);
   }
   const flag = known[name];

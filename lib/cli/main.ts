@@ -9,6 +9,7 @@ const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   report: () => import('./report.js'),
   tracy: () => import('./tracy.js'),
   diff: () => import('./diff.js'),
+  doctor: () => import('./doctor.js'),
 };
 
 async function help(): Promise<string> {

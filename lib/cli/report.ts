@@ -77,10 +77,8 @@ async function convert(
   await readTraces(traces, take, to.isTerminal && exporter !== undefined);
   if (!exporter) return to.write(format.text!(report()));
 
-  const { zones, dropped, warnings } = report();
-  const all = [...warnings, ...exporter.finish()];
-  if (zones.length + all.length === 0) all.push('The trace holds no zones.');
-  warningLines({ dropped, warnings: all }).forEach(say);
+  const { dropped, warnings } = report();
+  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(say);
 }
 
 async function main(args: string[]): Promise<number> {

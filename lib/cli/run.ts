@@ -1,92 +1,89 @@
-import { spawn } from 'node:child_process';
-import { closeSync, existsSync, openSync, rmSync, statSync } from 'node:fs';
-import { constants } from 'node:os';
-import { resolve } from 'node:path';
-import { Overview } from '../analysis/overview';
-import { GpuTracerError, messageOf } from '../errors';
-import { formatTable } from '../outputs/table';
-import { DETAILS } from '../trace/format';
-import type { Detail } from '../trace/types';
-import { layerVariables } from '../tracer/layer';
+import { type ChildProcess, spawn } from 'node:child_process';
+import { existsSync, rmSync } from 'node:fs';
+import { say, writeStderr } from '../outputs/exporter';
+import { rotates, tracingEnvironment } from '../run/environment';
+import { endBySignal, relaySignals } from '../run/signals';
+import { summarise } from '../run/summary';
+import { createTrace } from '../run/trace-file';
+import { resolveSettings } from '../settings/resolve';
+import { ENTRIES, flagOf, type RunSettings, type Setting } from '../settings/table';
+import { OLDER_SUFFIX } from '../trace/format';
 import { ownCorePath } from '../tracer/load';
-import { type Command, parse, usageError } from './command';
-import { readTraces } from './progress';
-import { Watch, WATCH_FLAGS } from './watch';
+import { type Command, type Flag, parse, usageError } from './command';
+import type { Watch } from './watch';
+
+function flagFor({ value, optional, short, help, default: usual }: Setting<unknown>): Flag {
+  const negatable = !value || optional;
+  const shown = usual && usual !== 'false' ? ` Default: ${usual}.` : '';
+  return { value, optional, short, negatable, help: help + shown };
+}
 
 const SYNTAX = {
   usage: 'gpu-tracer run [options] -- COMMAND...',
   wraps: true,
   flags: {
-    output: { value: 'FILE', short: 'o', help: 'The trace to write. Default: a new file in this folder.' },
-    detail: { value: 'LEVEL', choices: DETAILS, help: 'Which zones to make. Default: dispatch.' },
-    ...WATCH_FLAGS,
-  },
+    ...Object.fromEntries(ENTRIES.map(([key, setting]) => [flagOf(key), flagFor(setting)])),
+    config: { value: 'FILE', short: 'c', help: 'Read settings from this JSON file.' },
+  } as Record<string, Flag>,
+  epilogue:
+    'What no flag sets is read from a variable, such as GPU_TRACER_MAX_SIZE, and then from a key of the config\n' +
+    'file, such as "maxSize".',
 };
 
-/** Makes the empty file to which every traced process appends. */
-function createTrace(named: string | undefined): string {
-  const path = named ?? `trace-${new Date().toISOString().replace(/\W|\.\d+Z/g, '')}-${process.pid}.gputrace`;
+/** The exit status, or the signal that ended it. */
+type Ending = number | NodeJS.Signals;
+
+function execute([file, ...args]: string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+  let child: ChildProcess | undefined;
+  const stopRelaying = relaySignals(() => child);
+  return new Promise<Ending>((done, fail) => {
+    child = spawn(file, args, { env, stdio: 'inherit' });
+    child.on('exit', (status, signal) => done(signal ?? status!)).on('error', fail);
+  }).finally(stopRelaying);
+}
+
+function startWatch(words: string[], settings: RunSettings): Promise<Watch> | undefined {
+  if (!settings.console && settings.tracy === false) return undefined;
+  return (require('./watch') as typeof import('./watch')).Watch.start(words.join(' '), settings);
+}
+
+async function trace(words: string[], settings: RunSettings, named: boolean): Promise<Ending> {
+  const corePath = ownCorePath();
+  // It listens first, so that a port in use leaves an earlier trace alone.
+  const watch = await startWatch(words, settings);
+  const path = createTrace(settings.output, named);
   try {
-    closeSync(openSync(path, named ? 'w' : 'wx'));
-  } catch (cause) {
-    const message = `Cannot write the trace ${path}: ${messageOf(cause)}. Choose another path with -o.`;
-    throw new GpuTracerError('ERR_OUTPUT', message, { cause });
+    if (path && rotates(settings)) rmSync(path + OLDER_SUFFIX, { force: true });
+    if (path) watch?.follow(path);
+    else watch?.stop();
+    const ending = await execute(
+      words,
+      path ? tracingEnvironment(corePath, path, settings) : process.env,
+    ).catch(async (cause: Error) => {
+      await watch?.end();
+      if (path) rmSync(path);
+      throw usageError(
+        `Cannot run ${words[0]}: ${cause.message}. Check its name, and that it is executable.`,
+      );
+    });
+    if (!path) return ending;
+    await watch?.end();
+    writeStderr(await summarise(path, words, rotates(settings)));
+    if (existsSync(path)) await watch?.dismiss();
+    return ending;
+  } finally {
+    watch?.stop();
   }
-  return path;
-}
-
-function environment(trace: string, detail: Detail): NodeJS.ProcessEnv {
-  return {
-    // llama.cpp names its kernels only when asked to.
-    ...(DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier') && { GGML_VK_DEBUG_MARKERS: '1' }),
-    ...process.env,
-    ...layerVariables(ownCorePath(), (name) => process.env[name] ?? ''),
-    // Runtime::joinRun() reads these.
-    GPU_TRACER_RUN_TRACE: resolve(trace),
-    GPU_TRACER_RUN_DETAIL: `${DETAILS.indexOf(detail)}`,
-  };
-}
-
-/** Resolves to the status that a shell would give. */
-function execute([file, ...args]: string[], env: NodeJS.ProcessEnv): Promise<number> {
-  const child = spawn(file, args, { env, stdio: 'inherit' });
-  // The terminal sends Ctrl-C to the command too.
-  const [ignore, forward] = [(): void => {}, (): boolean => child.kill('SIGTERM')];
-  process.on('SIGINT', ignore).on('SIGTERM', forward);
-  return new Promise<number>((done, fail) => {
-    child.on('error', (cause) => fail(usageError(`Cannot run ${file}: ${cause.message}.`)));
-    child.on('exit', (status, signal) => done(signal ? 128 + constants.signals[signal] : status!));
-  }).finally(() => process.off('SIGINT', ignore).off('SIGTERM', forward));
-}
-
-async function summarise(trace: string): Promise<string> {
-  if (statSync(trace).size === 0) {
-    rmSync(trace);
-    return 'gpu-tracer: Nothing was traced, because no process used Vulkan. Choose it as the GPU backend.\n';
-  }
-  const overview = new Overview();
-  await readTraces([trace], (batch) => overview.add(batch));
-  return `\n${formatTable(overview.report())}\nThe trace is in ${trace}\n`;
 }
 
 async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return 0;
   const { flags, words } = parsed;
+  const settings = resolveSettings(flags, process.env, say);
   if (words.length === 0) throw usageError(`Name a command to trace: ${SYNTAX.usage}`);
-  // It listens first, so that a port in use leaves an earlier trace alone.
-  const watch = await Watch.start(words.join(' '), flags);
-  try {
-    const trace = createTrace(flags.output?.at(-1));
-    watch.follow(trace);
-    const status = await execute(words, environment(trace, (flags.detail?.at(-1) as Detail) ?? 'dispatch'));
-    await watch.end();
-    process.stderr.write(await summarise(trace));
-    if (existsSync(trace)) await watch.dismiss();
-    return status;
-  } finally {
-    watch.stop();
-  }
+  const ending = await trace(words, settings, flags.output !== undefined);
+  return typeof ending === 'number' ? ending : endBySignal(ending);
 }
 
 export const command: Command = { summary: 'Traces a command and its children, unchanged.', main };

@@ -5,22 +5,9 @@ import { messageOf } from '../errors';
 import { ConsoleExporter } from '../outputs/console';
 import { say, writeStderr } from '../outputs/exporter';
 import { TracyServer } from '../outputs/tracy/server';
-import { parsePort, tracySettings } from '../outputs/tracy/settings';
+import { tracySettings } from '../outputs/tracy/settings';
+import type { RunSettings } from '../settings/table';
 import { followBatches } from '../trace/follow-trace';
-import { type Arguments, usageError } from './command';
-
-export const WATCH_FLAGS = {
-  console: { help: 'Print zones to stderr as they finish.' },
-  tracy: {
-    value: 'PORT',
-    optional: true,
-    help: 'Listen for a Tracy viewer. Default port: TRACY_PORT, or 8086.',
-  },
-  'tracy-host': { value: 'HOST', help: 'The address to listen on. Default: 127.0.0.1.' },
-  wait: { help: 'Do not exit until a Tracy viewer has everything.' },
-};
-
-type Flags = Arguments<keyof typeof WATCH_FLAGS>['flags'];
 
 export class Watch {
   #trace = '';
@@ -28,23 +15,15 @@ export class Watch {
   #printed: Promise<void> | undefined;
   #server: TracyServer | undefined;
 
-  private constructor(private readonly flags: Flags) {}
+  private constructor(private readonly prints: boolean) {}
 
   /** Rejects if it cannot listen for Tracy. Call `follow` in the same turn of the event loop. */
-  static async start(command: string, flags: Flags): Promise<Watch> {
-    const self = new Watch(flags);
-    const [port, host] = [flags.tracy?.at(-1), flags['tracy-host']?.at(-1)];
-    if (port === undefined) {
-      if (flags.wait || host)
-        throw usageError(`--${host ? 'tracy-host' : 'wait'} is for Tracy. Add --tracy.`);
-      return self;
-    }
+  static async start(command: string, settings: RunSettings): Promise<Watch> {
+    const self = new Watch(settings.console);
+    const { tracy, tracyHost: host, wait: waitAtExit } = settings;
+    if (tracy === false) return self;
     self.#server = await TracyServer.listen({
-      ...tracySettings({
-        port: port ? parsePort(port, '--tracy') : undefined,
-        host,
-        waitAtExit: flags.wait && true,
-      }),
+      ...tracySettings({ port: tracy === true ? undefined : tracy, host, waitAtExit }),
       program: { name: command, pid: process.pid },
       source: (gone) => followBatches(self.#trace, () => self.#ended || gone.aborted),
       log: say,
@@ -54,7 +33,7 @@ export class Watch {
 
   follow(trace: string): void {
     this.#trace = trace;
-    if (this.flags.console) this.#printed = this.#print().catch(report);
+    if (this.prints) this.#printed = this.#print().catch(report);
   }
 
   /** The command has ended. Resolves once its last zones are printed. */

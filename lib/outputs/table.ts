@@ -1,6 +1,7 @@
+import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
 import type { ZoneSummary } from '../trace/types';
-import { formatCount, formatDuration, formatPercent, printable } from './text';
+import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from './text';
 
 const NAME_WIDTH = 48;
 const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
@@ -55,6 +56,31 @@ function zoneLines({ zones, totalNs }: Report): string[] {
   ];
 }
 
+function counterCells({ name, unit, mean, peak, total, durationNs }: CounterSummary): string[] {
+  const show = (value: number | null): string =>
+    value === null ? '' : printable(formatQuantity(value, unit));
+  if (name === 'throttling') return [name, `${formatPercent(mean!)} of the time`, peak ? 'yes' : 'no', ''];
+  return [
+    printable(name),
+    show(mean),
+    show(peak),
+    total === null ? '' : `${show(total)} in ${formatDuration(durationNs)}`,
+  ];
+}
+
+/** A paragraph for each GPU. */
+function counterParagraphs({ counters }: Report): string[][] {
+  const gpus = new Map<string, CounterSummary[]>();
+  for (const row of counters) {
+    const title = printable(`${row.device} ${row.gpu}`.trimEnd());
+    gpus.set(title, [...(gpus.get(title) ?? []), row]);
+  }
+  return [...gpus].map(([title, rows]) => {
+    const heading = [gpus.size > 1 ? title : printable(rows[0].device), 'mean', 'peak', 'total'];
+    return alignColumns([heading, ...rows.map(counterCells)], 1);
+  });
+}
+
 /** What the reader must know that a trace lacks. */
 export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'warnings'>): string[] {
   return [
@@ -63,9 +89,14 @@ export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'wa
   ];
 }
 
-/** A row for each name, largest total first, then the findings and the warnings. */
+/** A row for each name, largest total first, then the counters, the findings and the warnings. */
 export function formatTable(report: Report): string {
-  const paragraphs = [zoneLines(report), report.findings.map(({ message }) => message), warningLines(report)];
+  const paragraphs = [
+    zoneLines(report),
+    ...counterParagraphs(report),
+    report.findings.map(({ message }) => message),
+    warningLines(report),
+  ];
   return paragraphs
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join('\n')}\n`)

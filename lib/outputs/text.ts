@@ -23,6 +23,14 @@ export function formatPercent(share: number): string {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }
 
+/** The value of a counter. */
+export function formatQuantity(value: number, unit: string): string {
+  if (unit === 'B') return `${formatCount(Math.round(value / 2 ** 20))} MiB`;
+  const digits =
+    Math.abs(value) >= 99.95 ? formatCount(Math.round(value)) : `${Number(value.toPrecision(3))}`;
+  return unit === '%' ? `${digits}%` : `${digits} ${unit}`.trimEnd();
+}
+
 /** Makes the user's text fit one line, with nothing in it that a terminal would act on. */
 export function printable(text: string, maxLength = Infinity): string {
   const shown = text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {

@@ -10,6 +10,8 @@ export interface NameInfo {
 export interface DeviceInfo {
   readonly name: string;
   readonly driver: string;
+  /** The layer saw it. */
+  readonly attached: boolean;
 }
 
 export interface ProcessInfo {
@@ -25,6 +27,8 @@ export interface ProcessInfo {
   submissions: number;
   /** The finest level at which it submitted. */
   detail: Detail | undefined;
+  /** When it first submitted work before, and after, the window of `run`; from the start of that, or Infinity. */
+  readonly skipped: { earlyNs: number; lateNs: number };
   /** It wrote its last record, as it does unless it is killed. */
   ended: boolean;
 }
@@ -42,6 +46,8 @@ export interface CounterInfo {
   readonly device: DeviceInfo;
   readonly name: string;
   readonly unit: string;
+  /** The same in every process that samples this GPU. May be empty. */
+  readonly gpu: string;
 }
 
 /** Grows as a trace is decoded; a batch refers only to what was there when it was made. */

@@ -9,6 +9,7 @@ import {
   FORMAT_VERSION,
   MAX_RECORD_BYTES,
   RECORD_HEADER_BYTES,
+  RecordType,
 } from './format';
 import { ProcessDecoder } from './process-decoder';
 
@@ -48,6 +49,12 @@ export class FileDecoder {
     return this.#out.take();
   }
 
+  /** Whole chunks are missing before the next bytes. */
+  skipGap(warning: string): void {
+    this.#processes.forEach((process) => process.skipGap());
+    this.#out.warn(warning);
+  }
+
   /** There are no more bytes. */
   finish(): Batch {
     if (this.#offset + this.#held.length === 0) {
@@ -58,7 +65,9 @@ export class FileDecoder {
     }
     this.#parse(true);
     const out = this.#out;
-    const unended = out.catalog.processes.filter((process) => !process.ended);
+    // Beside one that used the GPU, a process that made no device has nothing to lose.
+    const users = out.catalog.processes.filter(({ devices }) => devices.length > 0);
+    const unended = (users.length > 0 ? users : out.catalog.processes).filter(({ ended }) => !ended);
     const cut = this.#held.length > 0 || out.catalog.processes.length === 0;
     for (const process of this.#processes.values()) {
       if (!process.info.ended) process.finish();
@@ -152,6 +161,9 @@ export class FileDecoder {
     const to = from + bytes.readUIntLE(at + 1, 3);
     if (to > bytes.length) return NEEDS_MORE;
     if (bytes.readUInt32LE(at + 4) !== crc32(bytes, from, to, crc32(bytes, at, at + 4))) return DAMAGED;
+    if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
+      this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
+    }
     try {
       this.#process.record(bytes[at], bytes, from, to);
     } catch (error) {

@@ -29,6 +29,35 @@ export const enum RecordType {
   CounterSample = 15,
   Segment = 16,
   Dropped = 17,
+  Skipped = 18,
+}
+
+/** Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit. */
+export const enum SkipReason {
+  Early,
+  Late,
+  Full,
+}
+
+/** Added to the path of a trace that keeps the newest, it names the older half. */
+export const OLDER_SUFFIX = '.older';
+
+/** In the order of counters::Metric. */
+export const COUNTERS = [
+  'utilization',
+  'memory',
+  'temperature',
+  'power',
+  'energy',
+  'clock',
+  'memoryClock',
+  'fan',
+  'throttling',
+] as const;
+export type Counter = (typeof COUNTERS)[number];
+
+export function counterMask(counters: readonly Counter[]): number {
+  return counters.reduce((mask, name) => mask | (1 << COUNTERS.indexOf(name)), 0);
 }
 
 export const enum Kind {

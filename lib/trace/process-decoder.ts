@@ -10,6 +10,7 @@ import {
   RECORD_HEADER_BYTES,
   RecordType,
   RESET_METHODS,
+  SkipReason,
 } from './format';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
@@ -18,7 +19,6 @@ import { type Source, Windows } from './windows';
 
 interface Device extends DeviceInfo {
   readonly period: number;
-  readonly attached: boolean;
   readonly queues: QueueDecoder[];
   /** The latest, for queues that are defined later. */
   readonly samples: Sample[];
@@ -41,6 +41,7 @@ export class ProcessDecoder implements ProcessScope {
     devices: [],
     submissions: 0,
     detail: undefined,
+    skipped: { earlyNs: Infinity, lateNs: Infinity },
     ended: false,
   };
   readonly windows: Windows;
@@ -52,6 +53,8 @@ export class ProcessDecoder implements ProcessScope {
   readonly #frames = new Frames();
   readonly #cursor = new Cursor();
   #introduced = false;
+  /** Its later work is left out on purpose, so what stays open is no fault of the program's. */
+  #curtailed = false;
 
   constructor(
     readonly out: BatchBuilder,
@@ -109,6 +112,8 @@ export class ProcessDecoder implements ProcessScope {
         return this.skipGap();
       case RecordType.Dropped:
         return this.out.drop(fields.byte(), fields.unsigned());
+      case RecordType.Skipped:
+        return this.#skipped(fields);
       case RecordType.End:
         this.info.ended = true;
         return this.finish();
@@ -122,6 +127,7 @@ export class ProcessDecoder implements ProcessScope {
 
   /** No more records will come. */
   finish(): void {
+    if (this.#curtailed) return;
     for (const name of this.#abandon()) this.out.dropUnended(this.info.names[name].text);
   }
 
@@ -231,7 +237,8 @@ export class ProcessDecoder implements ProcessScope {
 
   #counter(fields: Cursor): void {
     const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
-    const counter = { process: this.info, device, name: fields.text(), unit: fields.text() };
+    const [name, unit, gpu] = [fields.text(), fields.text(), fields.done ? '' : fields.text()];
+    const counter = { process: this.info, device, name, unit, gpu };
     if (!this.#isNew(this.#counters, id)) return;
     this.#counters.set(id, counter);
     this.out.catalog.counters.push(counter);
@@ -241,6 +248,17 @@ export class ProcessDecoder implements ProcessScope {
     const counter = defined(this.#counters, fields.unsigned());
     const [timeNs, value] = [this.#time(fields), fields.float64()];
     if (Number.isFinite(value)) this.out.mark({ type: 'counter', counter, timeNs, value });
+  }
+
+  #skipped(fields: Cursor): void {
+    const [reason, sinceStartNs]: [SkipReason, number] = [fields.byte(), fields.unsigned()];
+    this.#curtailed ||= reason !== SkipReason.Early;
+    if (reason === SkipReason.Early) this.info.skipped.earlyNs = sinceStartNs;
+    else if (reason === SkipReason.Late) this.info.skipped.lateNs = sinceStartNs;
+    else
+      this.out.warn(
+        'The trace reached its size limit, and later work is left out. Raise --max-size, or add --keep newest.',
+      );
   }
 
   /** Each segment repeats the definitions. */

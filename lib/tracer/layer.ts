@@ -1,18 +1,23 @@
-import { delimiter, dirname } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { CORE_VARIABLE } from './load';
 
 /** As in native/layer/gpu_tracer_layer.json. */
 const LAYER_NAME = 'VK_LAYER_GPUTRACER_timestamps';
+
+/** What the loader and everyone else take an empty XDG_DATA_DIRS for. */
+const USUAL_DATA_DIRS = '/usr/local/share:/usr/share';
+
+export function layerManifest(corePath: string): string {
+  return join(dirname(corePath), 'gpu_tracer_layer.json');
+}
 
 /**
  * The variables that make a Vulkan loader load our layer, given a way to read the present ones. The user's own layers
  * stay on, beneath ours, so that a validation layer checks our calls too.
  */
 export function layerVariables(corePath: string, read: (name: string) => string): Record<string, string> {
-  const prepend = (name: string, entry: string): Record<string, string> => {
-    const others = read(name)
-      .split(delimiter)
-      .filter((each) => each && each !== entry);
+  const prepend = (name: string, entry: string, usual = ''): Record<string, string> => {
+    const others = (read(name) || usual).split(delimiter).filter((each) => each && each !== entry);
     return { [name]: [entry, ...others].join(delimiter) };
   };
   return {
@@ -20,5 +25,8 @@ export function layerVariables(corePath: string, read: (name: string) => string)
     // The loader ignores VK_ADD_LAYER_PATH when VK_LAYER_PATH is set.
     ...prepend(read('VK_LAYER_PATH') ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', dirname(corePath)),
     ...prepend('VK_INSTANCE_LAYERS', LAYER_NAME),
+    // There the layer is also an implicit one, in vulkan/implicit_layer.d. That serves loaders before 1.3.207, which
+    // lack VK_ADD_LAYER_PATH, and wrapper scripts that set the variables above for layers of their own.
+    ...(process.platform === 'linux' && prepend('XDG_DATA_DIRS', dirname(corePath), USUAL_DATA_DIRS)),
   };
 }

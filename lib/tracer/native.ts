@@ -29,6 +29,7 @@ export interface NativeHandles {
 export interface SessionOptions {
   detail: number;
   maxPendingZones: number;
+  counters: number;
   output: string;
   vulkan: NativeHandles | undefined;
 }
@@ -68,6 +69,24 @@ export interface NativeFeed {
   close(): void;
 }
 
+export interface ExaminedGpu {
+  name: string;
+  driver: string;
+  type: number;
+  apiVersion: number;
+  periodNs: number;
+  families: { flags: number; count: number; validBits: number }[];
+  extensions: string[];
+}
+
+/** It holds what was learnt before `failure`. */
+export interface Examination {
+  loaderVersion?: number;
+  gpus?: ExaminedGpu[];
+  trials?: { family: number; beforeNs: bigint; afterNs: bigint }[];
+  failure?: string;
+}
+
 export interface Addon {
   /** These two return why they failed, or an empty string. */
   loadCore(path: string): string;
@@ -76,6 +95,9 @@ export interface Addon {
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;
+  endBySignal(signal: number): void;
+  /** Lists the GPUs, and runs work on the one with this index. For a process that ends soon after. */
+  examine(gpu?: number): Examination;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
   Feed: new (session: number, zones: number) => NativeFeed;
 }

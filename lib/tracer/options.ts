@@ -1,7 +1,7 @@
 import { GpuTracerError } from '../errors';
 import { suggest } from '../nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
-import { DETAILS } from '../trace/format';
+import { type Counter, COUNTERS, DETAILS } from '../trace/format';
 import type { Detail } from '../trace/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from './check';
 
@@ -20,6 +20,7 @@ export interface Settings {
   output: string | undefined;
   console: boolean;
   tracy: TracySettings | undefined;
+  counters: readonly Counter[];
   maxPendingZones: number;
   maxRetainedZones: number;
 }
@@ -31,6 +32,7 @@ const KEYS = [
   'output',
   'console',
   'tracy',
+  'counters',
   'maxPendingZones',
   'maxRetainedZones',
 ];
@@ -57,9 +59,23 @@ export function checkOptions(given: unknown = {}): Settings {
     output,
     console: checkBoolean('console', options.console, false),
     tracy: checkTracy(options.tracy),
+    counters: checkCounters(options.counters),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
+}
+
+function checkCounters(given: unknown = false): readonly Counter[] {
+  if (typeof given === 'boolean') return given ? COUNTERS : [];
+  if (!Array.isArray(given)) throw invalidOption('counters', given, 'true, false or an array of names');
+  return Array.from(given, (name: unknown, index) => {
+    if (COUNTERS.includes(name as Counter)) return name as Counter;
+    const advice = suggest(typeof name === 'string' ? name : '', COUNTERS);
+    throw new GpuTracerError(
+      'ERR_INVALID_OPTION',
+      `The option counters[${index}] is ${show(name)}. ${advice}`,
+    );
+  });
 }
 
 function checkTracy(given: unknown = false): TracySettings | undefined {

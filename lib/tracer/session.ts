@@ -1,5 +1,5 @@
 import { GpuTracerError } from '../errors';
-import { DETAILS } from '../trace/format';
+import { counterMask, DETAILS } from '../trace/format';
 import { noLoader } from './diagnose';
 import { checkVulkan } from './handles';
 import { layerVariables } from './layer';
@@ -14,7 +14,8 @@ export function openSession(settings: Settings, slots: Slots): Session {
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);
   const { maxPendingZones, output = '' } = settings;
   const detail = DETAILS.indexOf(settings.detail);
-  const session = new addon.Session({ detail, maxPendingZones, output, vulkan }, slots.memory);
+  const counters = counterMask(settings.counters);
+  const session = new addon.Session({ detail, maxPendingZones, counters, output, vulkan }, slots.memory);
   if (session.status !== Status.Ok) throw openError(session, output);
   if (vulkan) return session;
 

@@ -1,3 +1,4 @@
+import { whyNoZones } from '../analysis/empty';
 import type { LiveOutputs } from '../outputs/live';
 import type { Batch } from '../trace/batch';
 import { neverEnded } from '../trace/batch-builder';
@@ -5,7 +6,7 @@ import { DETAILS } from '../trace/format';
 import type { Detail, ZoneBatch } from '../trace/types';
 import { checkFunction, closedError } from './check';
 import { Delivery } from './delivery';
-import { LATE, whyNoDevice, whyNoZones } from './diagnose';
+import { LATE, whyNoDevice } from './diagnose';
 import { type Lease, LEASE } from './lease';
 import { loadNative } from './load';
 import { Status } from './native';

@@ -21,6 +21,11 @@ export interface TracerOptions {
    * a viewer has everything only if TRACY_NO_EXIT=1.
    */
   tracy?: boolean | { port?: number; host?: string; waitAtExit?: boolean };
+  /**
+   * Samples GPU counters for the outputs, ten times a second: all that the GPU has, or some of utilization, memory,
+   * temperature, power, energy, clock, memoryClock, fan and throttling.
+   */
+  counters?: boolean | string[];
   /** Most zones in flight on one queue; past it whole zones are dropped and counted. Default: 262,144. */
   maxPendingZones?: number;
   /** Most finished zones kept for collect(); past it the oldest go. Default: 262,144. */

@@ -51,6 +51,8 @@ void setVariable(const Napi::CallbackInfo& info) {
   platform::setEnvironmentVariable(text(info[0]), text(info[1]));
 }
 
+void endBySignal(const Napi::CallbackInfo& info) { platform::endBySignal(info[0].As<Napi::Number>()); }
+
 // Undefined for anything but an External.
 Napi::Value addressOf(const Napi::CallbackInfo& info) {
   if (!info[0].IsExternal()) return info.Env().Undefined();
@@ -66,6 +68,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);
   exports["addressOf"] = Napi::Function::New<addressOf>(env);
+  exports["endBySignal"] = Napi::Function::New<endBySignal>(env);
+  exports["examine"] = Napi::Function::New<examine>(env);
   exports["Session"] = defineSession(env);
   exports["Feed"] = defineFeed(env);
   return exports;

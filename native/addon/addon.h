@@ -11,6 +11,7 @@ namespace gpu_tracer::addon {
 // Of this thread's copy of the addon. loadCore() must have succeeded.
 api::Core& coreOf(Napi::Env env);
 
+Napi::Value examine(const Napi::CallbackInfo& info);
 Napi::Function defineSession(Napi::Env env);
 Napi::Function defineFeed(Napi::Env env);
 

@@ -37,6 +37,7 @@ api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   api::SessionOptions options{};
   options.detail = uint32Of(given["detail"]);
   options.maxPendingZones = uint32Of(given["maxPendingZones"]);
+  options.counters = uint32Of(given["counters"]);
   options.output = output.c_str();
 
   std::vector<api::QueueHandle> queues;

@@ -38,6 +38,7 @@ struct QueueHandle {
 struct SessionOptions {
   uint32_t detail;
   uint32_t maxPendingZones;
+  uint32_t counters;   // a set of counters::Metric
   const char* output;  // may be empty
 
   // With `device` 0, the session attaches to the layer's devices, and the rest is unused.

@@ -76,7 +76,8 @@ bool addQueues(Device& device, const api::SessionOptions& options) {
 
 api::Session* Core::openSession(const api::SessionOptions& options, api::Failure& failure) {
   Runtime& runtime = Runtime::get();
-  Demand demand{{runtime.newId(), 0}, static_cast<Detail>(options.detail), options.maxPendingZones};
+  Demand demand{
+      {runtime.newId(), 0}, static_cast<Detail>(options.detail), options.maxPendingZones, options.counters};
   std::unique_ptr<ZoneRecorder> recorder;
   std::shared_ptr<Device> owned;
   if (options.device != 0) {

@@ -74,6 +74,7 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
 Device::Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable& table, TimeDomains domains)
     : runtime_(runtime),
       topic_{runtime.newId(), handles.attached, 0},
+      handles_(handles),
       pools_(std::make_shared<QueryPools>(table)),
       clock_(pools_->table(), domains, runtime.stream(), topic_) {
   const auto getFamilies = lookUp<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(

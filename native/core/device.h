@@ -25,6 +25,8 @@ struct DeviceHandles {
   // Set inside the layer, and only there.
   decltype(DeviceTable::setLoaderData) setLoaderData;
   bool attached;
+  // The instance is known to be of Vulkan 1.1 or later.
+  bool vulkan11;
   // What it was created with.
   bool hostQueryReset;
   bool calibratedTimestamps;
@@ -42,6 +44,8 @@ class Device {
 
   Runtime& runtime() const { return runtime_; }
   const Topic& topic() const { return topic_; }
+  const DeviceHandles& handles() const { return handles_; }
+  const std::string& name() const { return name_; }
   const DeviceTable& table() const { return pools_->table(); }
   const std::shared_ptr<QueryPools>& pools() const { return pools_; }
   ClockSampler& clock() { return clock_; }
@@ -84,6 +88,7 @@ class Device {
 
   Runtime& runtime_;
   const Topic topic_;
+  const DeviceHandles handles_;
   std::vector<VkQueueFamilyProperties> families_;
   std::string name_;
   std::shared_ptr<QueryPools> pools_;

@@ -36,7 +36,11 @@ enum class RecordType : uint8_t {
   kCounterSample,
   kSegment,
   kDropped,
+  kSkipped,
 };
+
+// Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit.
+enum class SkipReason : uint8_t { kEarly, kLate, kFull };
 
 enum class Kind : uint8_t { kZone, kSubmit, kBarrier, kLabel, kDispatch, kCopy, kRenderPass, kDraw };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
+#include <utility>
 
 #include "core/containers.h"
 
@@ -40,20 +41,32 @@ bool Runtime::current() const { return instance.load(std::memory_order_relaxed) 
 
 Runtime::Runtime() { joinRun(); }
 
-// lib/cli/run.ts sets these variables for the whole process tree.
+// lib/run/environment.ts sets these variables for the whole process tree.
 void Runtime::joinRun() {
   const std::string path = platform::environmentVariable("GPU_TRACER_RUN_TRACE");
   if (path.empty()) return;
-  runFile_ = std::make_shared<TraceFile>(stream_, Scope{}, path);
-  if (const std::string failure = runFile_->open(platform::AppendFile::Mode::kJoin); !failure.empty()) {
+  const auto setting = [](const std::string& name) -> uint64_t {
+    return std::strtoull(platform::environmentVariable(("GPU_TRACER_RUN_" + name).c_str()).c_str(), nullptr,
+                         10);
+  };
+  const SizeLimit limit{setting("MAX_BYTES"), setting("KEEPS_NEWEST") != 0};
+  const Period period(setting("START_NS"), setting("DELAY_NS"), setting("DURATION_NS"));
+  runFile_ = std::make_shared<TraceFile>(stream_, Scope{}, path, limit, period);
+  // While another process rotates the file, there is none for a moment.
+  using Mode = platform::AppendFile::Mode;
+  const std::string failure = runFile_->open(limit.keepsNewest ? Mode::kJoinOrCreate : Mode::kJoin);
+  if (!failure.empty()) {
     static_cast<void>(std::fprintf(stderr, "gpu-tracer: Process %u is not traced: cannot open %s: %s.\n",
                                    platform::processId(), path.c_str(), failure.c_str()));
     return;
   }
   addFile(runFile_);
-  const auto level =
-      std::strtoul(platform::environmentVariable("GPU_TRACER_RUN_DETAIL").c_str(), nullptr, 10);
-  demand({{}, std::min(static_cast<Detail>(level), Detail::kDraw), kDefaultMaxPendingZones});
+  const Detail detail = std::min(static_cast<Detail>(setting("DETAIL")), Detail::kDraw);
+  demand({{},
+          detail,
+          kDefaultMaxPendingZones,
+          static_cast<uint32_t>(setting("COUNTERS")),
+          setting("COUNTER_INTERVAL_NS")});
 }
 
 std::string Runtime::claimQueueName(uint32_t queue, const std::string& wanted) {
@@ -92,6 +105,7 @@ void Runtime::demand(const Demand& demand) {
 }
 
 void Runtime::withdraw(uint32_t session) {
+  if (session != 0) sampler_.settle();
   const std::lock_guard lock(mutex_);
   eraseIf(demands_, [&](const Demand& each) { return each.scope.session == session; });
   configureDevices();
@@ -116,13 +130,18 @@ void Runtime::configureDevices() {
   for (const std::shared_ptr<Device>& device : devices_) {
     Detail detail = Detail::kZones;
     uint32_t maxPendingZones = 0;
+    uint32_t counters = 0;
+    uint64_t intervalNs = UINT64_MAX;
     for (const Demand& each : demands_) {
-      // `run` hears of a device that the layer does not see, but has no say over it.
-      if (!each.scope.includes(device->topic()) || (each.scope.session == 0 && !device->topic().attached))
-        continue;
+      if (!each.scope.includes(device->topic())) continue;
+      counters |= each.counters;
+      if (each.counters != 0) intervalNs = std::min(intervalNs, each.counterIntervalNs);
+      // `run` hears of a device that the layer does not see, but has no say over its zones.
+      if (each.scope.session == 0 && !device->topic().attached) continue;
       detail = std::max(detail, each.detail);
       maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
     }
+    sampler_.want(*device, finished_ ? 0 : counters, intervalNs);
     const bool watched = maxPendingZones > 0 && !finished_;
     device->configure(watched, watched ? detail : Detail::kZones,
                       watched ? maxPendingZones : kDefaultMaxPendingZones);
@@ -140,9 +159,11 @@ void Runtime::addDevice(const std::shared_ptr<Device>& device) {
 }
 
 void Runtime::removeDevice(const Device& device) {
-  stream_.forgetDevice(device.topic().device);
+  sampler_.settle();
   const std::lock_guard lock(mutex_);
   eraseIf(devices_, [&](const std::shared_ptr<Device>& each) { return each.get() == &device; });
+  sampler_.forget(device);
+  stream_.forgetDevice(device.topic().device);
 }
 
 std::vector<std::shared_ptr<Device>> Runtime::devices(const Scope& scope) {
@@ -177,6 +198,7 @@ bool Runtime::collectorPass() {
   bool busy = false;
   for (const auto& device : devices({})) busy = device->collect() || busy;
   flushFiles();
+  if (runFile_ && runFile_->sated() && !std::exchange(leftRun_, true)) withdraw(0);
   return busy;
 }
 

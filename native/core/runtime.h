@@ -13,6 +13,7 @@
 #include "core/names.h"
 #include "core/stream.h"
 #include "core/trace_file.h"
+#include "counters/sampler.h"
 
 namespace gpu_tracer {
 
@@ -21,6 +22,9 @@ struct Demand {
   Scope scope;
   Detail detail;
   uint32_t maxPendingZones;
+  // A set of counters::Metric.
+  uint32_t counters;
+  uint64_t counterIntervalNs = 100'000'000;
 };
 
 // The tracer's state in one process. It is never destroyed, because the program may call Vulkan from any exit
@@ -82,6 +86,7 @@ class Runtime {
   Stream stream_;
   Names names_{stream_};
   Collector collector_{[this] { return collectorPass(); }};
+  counters::Sampler sampler_{stream_, [this] { flushFiles(); }};
   std::atomic<uint32_t> lastId_{0};
   std::atomic<uint64_t> nextZoneId_{1};
   std::atomic<bool> armed_{false};
@@ -90,6 +95,8 @@ class Runtime {
   std::atomic<uint32_t> tracedDevices_{0};
   std::atomic<bool> finished_{false};
   std::shared_ptr<TraceFile> runFile_;
+  // Of the collector's thread.
+  bool leftRun_ = false;
 
   std::mutex mutex_;
   std::vector<Demand> demands_;

@@ -3,43 +3,21 @@
 #include <cstdio>
 #include <utility>
 
-#include "core/crc32.h"
-
 namespace gpu_tracer {
 namespace {
 
 // If the disk stalls, the zones beyond twice this many are evicted.
 constexpr uint32_t kBacklogZones = 1 << 21;
-// A segment is at least this long, and long enough that repeating the definitions adds at most an eighth.
-constexpr size_t kSegmentBytes = size_t{1} << 20;
-constexpr size_t kRepeatedClocks = 16;
-
-template <typename T>
-void append(Bytes& out, const T& value) {
-  const auto* first = reinterpret_cast<const uint8_t*>(&value);
-  out.insert(out.end(), first, first + sizeof value);
-}
-
-void appendChunkHeader(Bytes& out, uint64_t writer) {
-  out = {'G', 'P', 'U', 'T', 'R', 'A', 'C', 'E'};
-  append(out, kFormatVersion);
-  append(out, writer);
-  append(out, crc32(out.data(), out.size()));
-}
-
-void putChecksum(uint8_t* record) {
-  const uint32_t crc =
-      crc32(record + kRecordHeaderBytes, recordSize(record) - kRecordHeaderBytes, crc32(record, 4));
-  std::memcpy(record + 4, &crc, sizeof crc);
-}
+// Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
+// seems to have been killed.
+constexpr uint64_t kLastWordsBytes = 4096;
+// As in lib/trace/format.ts.
+constexpr const char* kOlderSuffix = ".older";
 
 }  // namespace
 
-TraceFile::TraceFile(Stream& stream, Scope scope, std::string path)
-    : stream_(stream),
-      scope_(scope),
-      path_(std::move(path)),
-      writer_(platform::wallNs() ^ (uint64_t{platform::processId()} << 40)) {}
+TraceFile::TraceFile(Stream& stream, Scope scope, std::string path, SizeLimit limit, Period period)
+    : stream_(stream), scope_(scope), path_(std::move(path)), limit_(limit), period_(std::move(period)) {}
 
 std::string TraceFile::open(platform::AppendFile::Mode mode) {
   const std::lock_guard lock(mutex_);
@@ -58,6 +36,11 @@ void TraceFile::flush() {
 void TraceFile::finish() {
   const std::lock_guard lock(mutex_);
   flushLocked(true);
+  stop();
+}
+
+void TraceFile::stop() {
+  sated_ = true;
   feed_ = nullptr;
   file_.close();
 }
@@ -66,20 +49,16 @@ void TraceFile::flushLocked(bool last) {
   if (!feed_) return;
   waiting_.clear();
   feed_->take(waiting_);
+  period_.filter(waiting_);
+  sated_ = period_.over();
   if (last) RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
   if (waiting_.empty()) return;
 
-  appendChunkHeader(chunk_, writer_);
-  if (segmentBytes_ >= std::max(kSegmentBytes, 8 * definitions_.size())) startSegment(chunk_);
-  const size_t from = chunk_.size();
-  chunk_.insert(chunk_.end(), waiting_.begin(), waiting_.end());
-  seal(chunk_, from);
-  segmentBytes_ += waiting_.size();
-
-  const std::string failure = file_.append(chunk_.data(), chunk_.size());
+  const std::string failure = limit_.bytes == 0 ? append(waiting_.data(), waiting_.data() + waiting_.size())
+                              : limit_.keepsNewest ? appendAndRotate()
+                                                   : appendUntilFull();
   if (failure.empty()) return;
-  feed_ = nullptr;
-  file_.close();
+  stop();
   const std::string message =
       "Cannot write the trace " + path_ + ": " + failure +
       ". The program goes on, and the trace ends here. Make room, or choose another path.";
@@ -90,29 +69,62 @@ void TraceFile::flushLocked(bool last) {
   }
 }
 
-void TraceFile::startSegment(Bytes& chunk) {
-  const size_t start = chunk.size();
-  RecordWriter(chunk, RecordType::kSegment).number(frames_);
-  putChecksum(&chunk[start]);
-  chunk.insert(chunk.end(), definitions_.begin(), definitions_.end());
-  for (const Bytes& clock : clocks_) chunk.insert(chunk.end(), clock.begin(), clock.end());
-  segmentBytes_ = 0;
+std::string TraceFile::append(const uint8_t* from, const uint8_t* to) {
+  const Bytes& chunk = chunker_.make(from, to);
+  return file_.append(chunk.data(), chunk.size());
 }
 
-void TraceFile::seal(Bytes& chunk, size_t from) {
-  for (uint8_t* record = chunk.data() + from; record < chunk.data() + chunk.size();
-       record += recordSize(record)) {
-    putChecksum(record);
-    const auto type = static_cast<RecordType>(*record);
-    if (isDefinition(type)) {
-      definitions_.insert(definitions_.end(), record, record + recordSize(record));
-    } else if (type == RecordType::kClock) {
-      clocks_.emplace_back(record, record + recordSize(record));
-      if (clocks_.size() > kRepeatedClocks) clocks_.pop_front();
-    } else if (type == RecordType::kFrame) {
-      frames_++;
-    }
+const uint8_t* TraceFile::fitting(const uint8_t* from, uint64_t bytes) const {
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  uint64_t size = file_.size() + chunker_.overheadBytes();
+  while (from < end && (size += recordSize(from)) <= bytes) from += recordSize(from);
+  return from;
+}
+
+std::string TraceFile::appendUntilFull() {
+  std::string failure = file_.lock();
+  if (!failure.empty()) return failure;
+  const uint8_t* const first = waiting_.data();
+  auto size =
+      static_cast<size_t>(fitting(first, limit_.bytes - std::min(limit_.bytes, kLastWordsBytes)) - first);
+  const bool full = size < waiting_.size();
+  if (full) {
+    // What follows must belong to a process.
+    if (size == 0 && static_cast<RecordType>(*first) == RecordType::kProcess) size = recordSize(first);
+    waiting_.resize(size);
+    RecordWriter(waiting_, RecordType::kSkipped).number(static_cast<uint8_t>(SkipReason::kFull)).number(0);
+    RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
   }
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  if (fitting(waiting_.data(), limit_.bytes) == end) failure = append(waiting_.data(), end);
+  file_.unlock();
+  if (full) stop();
+  return failure;
+}
+
+std::string TraceFile::appendAndRotate() {
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  std::string failure;
+  for (const uint8_t* from = waiting_.data(); from < end && failure.empty();) {
+    if (failure = lockNewer(); !failure.empty()) break;
+    const uint8_t* to = fitting(from, limit_.bytes / 2);
+    // A record that no file has room for is kept all the same: it is the newest.
+    if (to == from && file_.size() == 0) to += recordSize(from);
+    failure = to > from ? append(from, to) : platform::replaceFile(path_, path_ + kOlderSuffix);
+    file_.unlock();
+    from = to;
+  }
+  return failure;
+}
+
+std::string TraceFile::lockNewer() {
+  std::string failure = file_.lock();
+  while (failure.empty() && !file_.isAt(path_)) {
+    chunker_.endSegment();
+    failure = file_.open(path_, platform::AppendFile::Mode::kJoinOrCreate);
+    if (failure.empty()) failure = file_.lock();
+  }
+  return failure;
 }
 
 }  // namespace gpu_tracer

@@ -124,6 +124,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     handles.getDeviceProcAddr = link->pfnNextGetDeviceProcAddr;
     handles.setLoaderData = callback->u.pfnSetDeviceLoaderData;
     handles.attached = true;
+    handles.vulkan11 = instance->apiVersion >= VK_API_VERSION_1_1;
     added.core = Device::create(runtime, handles);
   }
   runtime.noteDevice(runtime.armed());
@@ -149,7 +150,8 @@ void VKAPI_CALL destroyDevice(VkDevice device, const VkAllocationCallbacks* allo
     core->close();
     for (const Queue* queue : core->queues()) queues.remove(queue->handle());
     core->destroy();
-    core->runtime().wakeCollector();
+    // An exec() or an _exit() may follow, and neither runs exit handlers.
+    core->runtime().flushFiles();
   }
   devices.remove(dispatchKey(device));
   destroy(device, allocator);

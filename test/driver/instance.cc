@@ -53,6 +53,7 @@ void GetProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceProperties* ou
   *out = {};
   out->apiVersion = state.settings.api_version;
   out->driverVersion = 1;
+  out->vendorID = state.settings.vendor;
   out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   state.settings.name.copy(out->deviceName, sizeof out->deviceName - 1);
   out->limits.timestampComputeAndGraphics = VK_TRUE;
@@ -62,6 +63,16 @@ void GetProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceProperties* ou
 
 void GetProperties2(VkPhysicalDevice physical, VkPhysicalDeviceProperties2* out) {
   GetProperties(physical, &out->properties);
+  const Locked state;
+  for (auto* link = static_cast<VkBaseOutStructure*>(out->pNext); link != nullptr; link = link->pNext) {
+    if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES) {
+      std::fill_n(reinterpret_cast<VkPhysicalDeviceIDProperties*>(link)->deviceUUID, VK_UUID_SIZE,
+                  static_cast<uint8_t>(state.settings.uuid_byte));
+    } else if (link->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT) {
+      *reinterpret_cast<VkPhysicalDevicePCIBusInfoPropertiesEXT*>(link) = {
+          link->sType, link->pNext, 0, static_cast<uint32_t>(state.settings.pci_bus), 0, 0};
+    }
+  }
 }
 
 void GetFeatures(VkPhysicalDevice /*physical*/, VkPhysicalDeviceFeatures* out) { *out = {}; }
@@ -118,6 +129,7 @@ std::vector<std::string> DeviceExtensions(const Settings& settings) {
                                     "VK_KHR_dynamic_rendering", "VK_KHR_timeline_semaphore",
                                     "VK_KHR_video_queue",       kFutureExtension};
   if (settings.host_query_reset) names.emplace_back("VK_EXT_host_query_reset");
+  if (settings.pci_bus >= 0) names.emplace_back("VK_EXT_pci_bus_info");
   for (const std::string& suffix : settings.calibration)
     names.push_back("VK_" + suffix + "_calibrated_timestamps");
   return names;

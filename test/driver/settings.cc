@@ -21,6 +21,8 @@ double Real(const std::string& text) { return std::strtod(text.c_str(), nullptr)
 bool ApplyScalar(Settings& settings, const std::string& key, const std::string& value) {
   static const auto& integers = *new std::map<std::string, int64_t Settings::*>{
       {"deviationNs", &Settings::deviation_ns},
+      {"uuidByte", &Settings::uuid_byte},
+      {"pciBus", &Settings::pci_bus},
       {"startAtNs", &Settings::start_at_ns},
       {"workScale", &Settings::work_scale},
       {"dwellUs", &Settings::dwell_us},
@@ -43,6 +45,8 @@ bool ApplyScalar(Settings& settings, const std::string& key, const std::string& 
     settings.keep_runs = value == "true";
   } else if (key == "deviceLost") {
     settings.device_lost = value == "true";
+  } else if (key == "vendor") {
+    settings.vendor = static_cast<uint32_t>(Unsigned(value));
   } else if (key == "name") {
     settings.name = value;
   } else if (key == "exitHandler") {

@@ -18,6 +18,11 @@ struct Settings {
   std::string Apply(const std::string& text);
 
   std::string name = "Simulated GPU";
+  uint32_t vendor = 0;
+  // Each byte of the device's UUID.
+  int64_t uuid_byte = 0;
+  // The device is function 0 of device 0 on this bus. With -1, its address is not offered.
+  int64_t pci_bus = -1;
   uint32_t api_version = VK_API_VERSION_1_3;
   std::vector<VkQueueFamilyProperties> families = {
       {VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT | VK_QUEUE_TRANSFER_BIT, 4, 64, {1, 1, 1}}};

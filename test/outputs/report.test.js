@@ -15,7 +15,7 @@ const refusal = (text) => ({ status: 2, stdout: '', stderr: expect.stringContain
 
 test('the table has the work, own zones and what encloses work, then the findings', async () => {
   const { stdout } = await report(long);
-  const [work, own, enclosing, findings] = stdout.split('\n\n').map((part) => part.trimEnd().split('\n'));
+  const [work, own, enclosing, counters, findings] = stdout.split('\n\n').map((part) => part.trimEnd().split('\n'));
   const names = (lines) => lines.map((line) => line.split('  ')[0]);
   expect(names(work)).toEqual(['name', 'matmul', 'softmax', 'rms_norm', 'rope', 'add', 'silu']);
   expect(names(own)).toEqual(['token']);
@@ -24,6 +24,7 @@ test('the table has the work, own zones and what encloses work, then the finding
     expect.stringMatching(/^\(4 more\) +800 /),
     expect.stringContaining('--filter'),
   ]);
+  expect(names(counters)).toEqual(['Test GPU', 'utilization']);
   expect(findings[0]).toMatch(/^main was busy for 8\d% of /);
 
   const json = JSON.parse((await report(long, '--format', 'json')).stdout);
@@ -65,7 +66,7 @@ test('an export that lacks something says so on stderr, and stays valid', async 
     'No zone\'s name holds "none"',
   );
   const empty = writeTrace(file('empty.gputrace'), (addProcess) => addProcess());
-  expect((await report(empty, '--format=csv')).stderr).toContain('no zones');
+  expect((await report(empty, '--format=csv')).stderr).toContain('no work was submitted');
 });
 
 test('a mistake is refused before any file is harmed', async () => {

@@ -1,0 +1,43 @@
+// Why records hold no zones. lib/tracer/diagnose.ts finds out why there are no records.
+
+import { formatDuration } from '../outputs/text';
+import type { ProcessInfo } from '../trace/catalog';
+
+export const NO_DEVICE =
+  'Nothing was traced: the program started Vulkan but created no device. Its GPU library may have rejected the ' +
+  'driver, or fallen back to the CPU.';
+
+/** Why a device gave no zones. */
+export function whyNoZones(submissions: number, attached: boolean): string {
+  if (submissions > 0) {
+    return attached
+      ? 'Work was submitted, but no zone was begun, and the detail "zones" makes none by itself. Call beginZone(), ' +
+          'or choose a finer detail.'
+      : 'Work was submitted, but none of its command buffers held a zone. Call beginZone() with { commandBuffer } ' +
+          'while recording, and list that buffer in submit().';
+  }
+  return attached
+    ? 'A Vulkan device was created, but no work was submitted to it while the tracer was open.'
+    : 'No work was submitted through the tracer. With the option vulkan, wrap each vkQueueSubmit in tracer.submit().';
+}
+
+/** Why a trace with a device in it has no zones, and has dropped none. */
+export function whyEmpty(processes: readonly ProcessInfo[]): string {
+  const submissions = processes.reduce((sum, process) => sum + process.submissions, 0);
+  const first = (side: 'earlyNs' | 'lateNs'): number =>
+    processes.reduce((ns, { skipped }) => Math.min(ns, skipped[side]), Infinity);
+  const missed = (ns: number, advice: string): string =>
+    `The window of --delay and --duration missed the work, which began ${formatDuration(ns)} after the start ${advice}`;
+  const [earlyNs, lateNs] = [first('earlyNs'), first('lateNs')];
+  if (submissions === 0 && earlyNs < Infinity) {
+    return lateNs < Infinity
+      ? missed(earlyNs, `and paused until ${formatDuration(lateNs)}. Raise --duration.`)
+      : missed(earlyNs, 'and was over before the delay. Lower --delay.');
+  }
+  if (submissions === 0 && lateNs < Infinity)
+    return missed(lateNs, 'of the command. Raise --delay or --duration.');
+  return whyNoZones(
+    submissions,
+    processes.some(({ devices }) => devices.some(({ attached }) => attached)),
+  );
+}

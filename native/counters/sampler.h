@@ -1,0 +1,65 @@
+#pragma once
+
+#include <chrono>
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "core/stream.h"
+
+namespace gpu_tracer {
+class Device;
+}
+
+namespace gpu_tracer::counters {
+
+class Gauge;
+
+// The thread that samples counters. It is not the collector's, because a sensor can be slow to answer, and
+// that must not hold up zones. It starts when a counter is first wanted, and sleeps while none is.
+//
+// Owned by the runtime, which is never destroyed. Any thread. Its lock lies between the runtime's and the
+// stream's.
+class Sampler {
+ public:
+  // `published` is called after each round, with no lock held.
+  Sampler(Stream& stream, std::function<void()> published)
+      : stream_(stream), published_(std::move(published)) {}
+
+  // Sets which metrics of a device are wanted, and how often. It may call the device's driver.
+  void want(const Device& device, uint32_t metrics, uint64_t intervalNs);
+  // Once it returns, nothing more is published about the device.
+  void forget(const Device& device);
+  // Takes a sample now, so that energy is counted up to here. It gives up on a sensor that hangs.
+  void settle();
+
+ private:
+  struct Watched {
+    Topic topic;
+    std::shared_ptr<Gauge> gauge;
+    uint32_t metrics;
+    uint64_t intervalNs;
+  };
+
+  [[noreturn]] void loop();
+  void sample(uint32_t device, std::unique_lock<std::mutex>& lock);
+  // The shortest that anyone wants; 0 if nobody wants anything.
+  uint64_t intervalNs() const;
+
+  Stream& stream_;
+  const std::function<void()> published_;
+
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::map<uint32_t, Watched> watched_;
+  bool started_ = false;
+  // How many rounds have been asked for out of turn, how many of those are done, and up to which the wait
+  // was given up.
+  uint64_t asked_ = 0;
+  uint64_t answered_ = 0;
+  uint64_t abandoned_ = 0;
+};
+
+}  // namespace gpu_tracer::counters
