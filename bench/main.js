@@ -100,6 +100,11 @@ const CASES = {
     limit('idle tracer, of a core', 100 * idleShare, 0.1, '%', 3);
     limit("import 'gpu-tracer'", importMs, 15, 'ms');
   },
+  launch() {
+    const { emptyMs, tracedMs } = run('launch', scratch);
+    limit('run, added to a command with no GPU work', emptyMs, 150, 'ms', 0);
+    limit('run, added to a short GPU command', tracedMs, 150, 'ms', 0);
+  },
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES);

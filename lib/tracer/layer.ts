@@ -25,7 +25,13 @@ export function layerVariables(corePath: string, read: (name: string) => string)
     // The loader ignores VK_ADD_LAYER_PATH when VK_LAYER_PATH is set.
     ...prepend(read('VK_LAYER_PATH') ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', dirname(corePath)),
     ...prepend('VK_INSTANCE_LAYERS', LAYER_NAME),
-    // There the layer is also an implicit one, in vulkan/implicit_layer.d. That serves loaders before 1.3.207, which
+    // Whoever switches off all layers, and then asks for a trace, means the others.
+    ...(read('VK_LOADER_LAYERS_DISABLE') && {
+      VK_LOADER_LAYERS_ALLOW: [...new Set([...read('VK_LOADER_LAYERS_ALLOW').split(','), LAYER_NAME])]
+        .filter(Boolean)
+        .join(','),
+    }),
+    // On Linux the layer is also an implicit one, in vulkan/implicit_layer.d. That serves loaders before 1.3.207, which
     // lack VK_ADD_LAYER_PATH, and wrapper scripts that set the variables above for layers of their own.
     ...(process.platform === 'linux' && prepend('XDG_DATA_DIRS', dirname(corePath), USUAL_DATA_DIRS)),
   };

@@ -22,6 +22,7 @@ const PACKAGES = {
   },
   test: {
     'vulkan-validationlayers': 'checks every Vulkan call that the tests make',
+    python3: 'wraps a traced program in a test',
     chromium: 'opens the HTML report in its tests',
   },
 };

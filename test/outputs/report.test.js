@@ -15,7 +15,9 @@ const refusal = (text) => ({ status: 2, stdout: '', stderr: expect.stringContain
 
 test('the table has the work, own zones and what encloses work, then the findings', async () => {
   const { stdout } = await report(long);
-  const [work, own, enclosing, counters, findings] = stdout.split('\n\n').map((part) => part.trimEnd().split('\n'));
+  const [work, own, enclosing, counters, findings] = stdout
+    .split('\n\n')
+    .map((part) => part.trimEnd().split('\n'));
   const names = (lines) => lines.map((line) => line.split('  ')[0]);
   expect(names(work)).toEqual(['name', 'matmul', 'softmax', 'rms_norm', 'rope', 'add', 'silu']);
   expect(names(own)).toEqual(['token']);
