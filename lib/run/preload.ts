@@ -18,7 +18,7 @@ const dlopen = process.dlopen.bind(process);
 
 process.dlopen = (...args) => {
   dlopen(...args);
-  const addon = args[0] as { exports: { create?: unknown } };
+  const addon = args[0] as { exports: { create?: (...args: unknown[]) => unknown } };
   if (!/dawn\.node$/.test(args[1])) return;
   const { create } = addon.exports;
   if (typeof create !== 'function') return;

@@ -54,7 +54,8 @@ async function nvidiaSmi() {
 }
 
 describe('under load', () => {
-  let [theirs, ours, report] = [[], {}];
+  const ours = {};
+  let [theirs, report] = [[]];
 
   beforeAll(async () => {
     const traced = startCli(
