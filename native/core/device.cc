@@ -166,9 +166,9 @@ api::Status Device::wait(uint64_t sequence, uint64_t deadlineNs, const std::atom
   for (Queue* queue : queues()) {
     VkResult result = VK_TIMEOUT;
     const auto waitOnce = [&] {
-      const std::shared_ptr<const VkFence> fence = queue->fenceBefore(sequence);
+      const std::shared_ptr<const Fence> fence = queue->fenceBefore(sequence);
       const uint64_t sliceNs = std::min(kWaitSliceNs, deadlineNs - std::min(deadlineNs, platform::hostNs()));
-      result = fence ? vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, sliceNs) : VK_SUCCESS;
+      result = fence ? fence->wait(vk, sliceNs) : VK_SUCCESS;
       if (result == VK_ERROR_DEVICE_LOST) markLost();
       queue->collect();
     };
@@ -185,9 +185,8 @@ api::Status Device::wait(uint64_t sequence, uint64_t deadlineNs, const std::atom
 const Queue* Device::stillRunning(const Recording& recording, uint64_t timeoutNs) {
   const DeviceTable& vk = table();
   for (Queue* queue : queues()) {
-    const std::shared_ptr<const VkFence> fence = queue->fenceAfter(recording);
-    if (fence && vk.vkWaitForFences(vk.device, 1, fence.get(), VK_TRUE, timeoutNs) == VK_TIMEOUT)
-      return queue;
+    const std::shared_ptr<const Fence> fence = queue->fenceAfter(recording);
+    if (fence && fence->wait(vk, timeoutNs) == VK_TIMEOUT) return queue;
   }
   return nullptr;
 }

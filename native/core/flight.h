@@ -46,7 +46,7 @@ struct Flight {
   // If not null, it must run after them.
   std::shared_ptr<const Copy> copy;
   // If not null, it must signal after the rest.
-  std::shared_ptr<const VkFence> fence;
+  std::shared_ptr<const Fence> fence;
 
   uint64_t submitNs = 0;
   uint32_t zones = 0;

@@ -61,7 +61,7 @@ void HandleRecorder::afterSubmit(bool submitted) {
   VkCommandBuffer copy = submitted && flight_->copy ? flight_->copy->commands : nullptr;
   // Even after a failed submit: our own buffers went before it, and cannot be used again until they have run.
   const VkResult result = submitOwn({bracket != nullptr ? bracket->after : nullptr, copy},
-                                    flight_->fence ? *flight_->fence : VK_NULL_HANDLE);
+                                    flight_->fence ? flight_->fence->handle : VK_NULL_HANDLE);
   if (result == VK_ERROR_DEVICE_LOST || preamble_ == VK_ERROR_DEVICE_LOST) device_->markLost();
   const bool fenced = flight_->fence && result == VK_SUCCESS;
   if (preamble_ != VK_SUCCESS) flight_->forfeit(DropReason::kNoResources);

@@ -55,9 +55,10 @@ void Queue::setName(const std::string& wanted) {
   }
 }
 
-std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Detail detail) {
+std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Detail detail,
+                                       std::shared_ptr<const Fence> borrowed) {
   auto flight = std::make_unique<Flight>();
-  flight->fence = supplies_.takeFence();
+  flight->fence = borrowed ? std::move(borrowed) : supplies_.takeFence();
   const Stream::Numbering numbering = device_.runtime().stream().number(device_.topic(), id_, plans.size());
   const uint32_t limit = device_.maxPendingZones();
 
@@ -189,7 +190,7 @@ bool Queue::collect() {
   const std::lock_guard lock(collectMutex_);
   const DeviceTable& vk = device_.table();
   while (Flight* flight = oldest()) {
-    const VkResult status = flight->fence ? vk.vkGetFenceStatus(vk.device, *flight->fence) : VK_SUCCESS;
+    const VkResult status = flight->fence ? flight->fence->wait(vk, 0) : VK_SUCCESS;
     if (status == VK_ERROR_DEVICE_LOST) device_.markLost();
     if (status != VK_SUCCESS && !device_.lost()) return true;
     retire(*flight, status == VK_SUCCESS ? DropReason::kNone : DropReason::kUnfinished);
@@ -197,7 +198,7 @@ bool Queue::collect() {
   return false;
 }
 
-std::shared_ptr<const VkFence> Queue::fenceBefore(uint64_t sequence) {
+std::shared_ptr<const Fence> Queue::fenceBefore(uint64_t sequence) {
   const std::lock_guard lock(flightsMutex_);
   const auto last = std::find_if(flights_.rbegin(), flights_.rend(), [&](const auto& flight) {
     return flight->fence && flight->submissions.front().sequence < sequence;
@@ -205,7 +206,7 @@ std::shared_ptr<const VkFence> Queue::fenceBefore(uint64_t sequence) {
   return last != flights_.rend() ? (*last)->fence : nullptr;
 }
 
-std::shared_ptr<const VkFence> Queue::fenceAfter(const Recording& recording) {
+std::shared_ptr<const Fence> Queue::fenceAfter(const Recording& recording) {
   const std::lock_guard lock(flightsMutex_);
   for (auto flight = flights_.rbegin(); flight != flights_.rend(); ++flight) {
     bool holds = false;

@@ -34,7 +34,8 @@ class Queue {
   void setName(const std::string& wanted);
 
   // Submitting. Each recording's last run must have finished; see settle().
-  std::unique_ptr<Flight> prepare(const std::vector<BatchPlan>& plans, Detail detail);
+  std::unique_ptr<Flight> prepare(const std::vector<BatchPlan>& plans, Detail detail,
+                                  std::shared_ptr<const Fence> borrowed = nullptr);
   // Takes the flight once the caller has submitted it. `fenced`: its fence was submitted too.
   void commit(std::unique_ptr<Flight> flight, VkResult result, bool fenced);
   // For a caller that cannot know whether a recording still runs: makes it safe to submit it here, or says
@@ -45,9 +46,9 @@ class Queue {
   // Publishes the flights that have finished. Returns whether any are left.
   bool collect();
   // The fence that signals when the submissions before `sequence` have finished; null if none is in flight.
-  std::shared_ptr<const VkFence> fenceBefore(uint64_t sequence);
+  std::shared_ptr<const Fence> fenceBefore(uint64_t sequence);
   // The fence of the last flight that holds this recording; null if none does.
-  std::shared_ptr<const VkFence> fenceAfter(const Recording& recording);
+  std::shared_ptr<const Fence> fenceAfter(const Recording& recording);
   uint32_t pendingZones() const { return pendingZones_; }
 
   // Counts what is in flight as dropped. Returns false if there was anything.

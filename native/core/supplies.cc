@@ -34,12 +34,12 @@ bool Supplies::record(VkCommandBuffer commands, Body body) {
   return vk_.vkEndCommandBuffer(commands) == VK_SUCCESS;
 }
 
-std::shared_ptr<const VkFence> Supplies::takeFence() {
-  auto fence = take(fences_, [this](VkFence& made) {
+std::shared_ptr<const Fence> Supplies::takeFence() {
+  auto fence = take(fences_, [this](Fence& made) {
     const auto info = structure<VkFenceCreateInfo>(VK_STRUCTURE_TYPE_FENCE_CREATE_INFO);
-    return vk_.vkCreateFence(vk_.device, &info, nullptr, &made) == VK_SUCCESS;
+    return vk_.vkCreateFence(vk_.device, &info, nullptr, &made.handle) == VK_SUCCESS;
   });
-  if (fence && vk_.vkResetFences(vk_.device, 1, fence.get()) != VK_SUCCESS) return nullptr;
+  if (fence && vk_.vkResetFences(vk_.device, 1, &fence->handle) != VK_SUCCESS) return nullptr;
   return fence;
 }
 
@@ -79,7 +79,7 @@ void Supplies::stockResets() {
 
 void Supplies::destroy() {
   for (const auto& copy : copies_.all) copy->buffer.destroy(vk_);
-  for (const auto& fence : fences_.all) vk_.vkDestroyFence(vk_.device, *fence, nullptr);
+  for (const auto& fence : fences_.all) vk_.vkDestroyFence(vk_.device, fence->handle, nullptr);
   if (commandPool_ != VK_NULL_HANDLE) vk_.vkDestroyCommandPool(vk_.device, commandPool_, nullptr);
 }
 

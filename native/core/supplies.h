@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "core/fence.h"
 #include "core/recording.h"
 #include "core/result_buffer.h"
 
@@ -32,7 +33,7 @@ class Supplies {
   Supplies(std::shared_ptr<QueryPools> pools, uint32_t family);
 
   // Unsignalled.
-  std::shared_ptr<const VkFence> takeFence();
+  std::shared_ptr<const Fence> takeFence();
   std::shared_ptr<const Bracket> takeBracket();
   // A command buffer that resets the ranges.
   std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
@@ -62,7 +63,7 @@ class Supplies {
   uint32_t family_;
   VkCommandPool commandPool_ = VK_NULL_HANDLE;
   std::mutex mutex_;
-  Shelf<VkFence> fences_;
+  Shelf<Fence> fences_;
   Shelf<Bracket> brackets_;
   Shelf<VkCommandBuffer> resets_;
   Shelf<Copy> copies_;

@@ -58,6 +58,7 @@
 #define GPU_TRACER_QUEUE_COMMANDS(X) \
   X(GetDeviceQueue, getQueue) X(GetDeviceQueue2, getQueue2) \
   X(QueueSubmit, submit) X(QueueSubmit2, submit) X(QueueSubmit2KHR, submit) X(QueuePresentKHR, present) \
+  X(ResetFences, resetFences) X(DestroyFence, destroyFence) \
   X(QueueBeginDebugUtilsLabelEXT, beginLabel) X(QueueEndDebugUtilsLabelEXT, endLabel)
 
 #define GPU_TRACER_COMMANDS(X) \

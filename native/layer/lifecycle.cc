@@ -126,6 +126,9 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     handles.attached = true;
     handles.vulkan11 = instance->apiVersion >= VK_API_VERSION_1_1;
     added.core = Device::create(runtime, handles);
+    added.sharesFences =
+        lookUp<PFN_vkVoidFunction>(handles.getDeviceProcAddr, *device,
+                                   {"vkGetFenceFdKHR", "vkGetFenceWin32HandleKHR"}) != nullptr;
   }
   runtime.noteDevice(runtime.armed());
   if (runtime.armed() && !added.core) {

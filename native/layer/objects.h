@@ -73,6 +73,8 @@ struct LayerDevice {
   Names& names;
   // Null if the device is not traced. Only the debug-utils hooks are then ever called.
   std::shared_ptr<Device> core;
+  // Exporting or importing a fence changes it behind our back, so on a device that can, none is borrowed.
+  bool sharesFences = false;
 
   // It has commands that the layer does not know, which may be work. Zones then share no timestamps.
   std::atomic<bool> hasUnknownWork{false};
@@ -86,6 +88,8 @@ struct LayerDevice {
   ShaderNames shaders;
   Registry<CommandPool> pools;
   Registry<SubpassViews> passes;
+  // The program's fences that flights rely on, from their submit until they are reset or destroyed.
+  Registry<std::shared_ptr<Fence>> borrowedFences;
 #define GPU_TRACER_DECLARE(command, text) LazyName nameOf##command;
   GPU_TRACER_COPY_COMMANDS(GPU_TRACER_DECLARE)
 #undef GPU_TRACER_DECLARE

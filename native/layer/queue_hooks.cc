@@ -1,4 +1,4 @@
-// The commands of a queue.
+// The commands of a queue, and of the fences that it signals.
 
 #include <type_traits>
 
@@ -118,6 +118,36 @@ class AmendedBatches {
   std::vector<Info> batches_;
 };
 
+// A second fence would take a second submit, which delays the program's by 10 µs on an NVIDIA GPU.
+std::shared_ptr<Fence> borrow(const LayerDevice& device, VkFence handle) {
+  if (handle == VK_NULL_HANDLE || device.sharesFences) return nullptr;
+  auto fence = std::make_shared<Fence>();
+  fence->handle = handle;
+  return fence;
+}
+
+void giveBack(LayerDevice& device, VkFence handle) {
+  const std::shared_ptr<Fence>* fence = device.borrowedFences.find(handle);
+  // In the child of a fork, a thread that is not there may hold it.
+  if (fence == nullptr || !device.core->runtime().current()) return;
+  (*fence)->giveBack();
+  device.borrowedFences.remove(handle);
+}
+
+template <auto Command>
+VkResult VKAPI_CALL resetFences(VkDevice handle, uint32_t count, const VkFence* fences) {
+  LayerDevice& device = deviceOf(handle);
+  for (uint32_t i = 0; i < count; i++) giveBack(device, fences[i]);
+  return (device.next.*Command)(handle, count, fences);
+}
+
+template <auto Command>
+void VKAPI_CALL destroyFence(VkDevice handle, VkFence fence, const VkAllocationCallbacks* allocator) {
+  LayerDevice& device = deviceOf(handle);
+  giveBack(device, fence);
+  (device.next.*Command)(handle, fence, allocator);
+}
+
 template <auto Command, typename Info>
 VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, VkFence fence) {
   LayerQueue* queue = queues.find(handle);
@@ -133,13 +163,15 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
     return next(handle, count, batches, fence);
   }
 
-  std::unique_ptr<Flight> flight = queue->core.prepare(plans, device.core->detail());
+  const std::shared_ptr<Fence> borrowed = borrow(device, fence);
+  std::unique_ptr<Flight> flight = queue->core.prepare(plans, device.core->detail(), borrowed);
   const AmendedBatches amended(batches, count, *flight);
-  // Our fence goes first. Once the program has seen its own, it may destroy the device, and ours must be done
-  // by then.
+  // If there must be two fences, ours goes first: once the program has seen its own, its zones must be ready.
   const bool fenced = flight->fence != nullptr;
-  const VkResult result = next(handle, amended.count(), amended.data(), fenced ? *flight->fence : fence);
-  const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE;
+  const VkResult result =
+      next(handle, amended.count(), amended.data(), fenced ? flight->fence->handle : fence);
+  if (borrowed && result == VK_SUCCESS) device.borrowedFences.add(fence, borrowed);
+  const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE && !borrowed;
   const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
   queue->core.commit(std::move(flight), result, fenced && result == VK_SUCCESS);
 

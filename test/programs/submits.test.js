@@ -191,3 +191,32 @@ test.each([true, false])(
     expect(stats.dropped).toBe(0);
   },
 );
+
+test("the program's fence serves the tracer too, and may be reset, reused or destroyed before any collect", async () => {
+  const { early, zones, stats } = await runProgram(async ({ open, sim, sleep }) => {
+    const { gpu, tracer, queue, finish } = open({ detail: 'submit' });
+    const work = (ns) => [gpu.record((commands) => commands.dispatch(ns))];
+    const fence = gpu.create('Fence');
+    const submit = (ns) => queue.trySubmit([{ buffers: work(ns) }], { fence });
+    // Neither a failed submit nor a fence of ours that cannot be made gets in the way.
+    sim.set({ failFences: -1, failSubmits: 1 });
+    submit(5);
+    submit(10);
+    gpu.waitForFence(fence);
+    sim.set({ hold: true });
+    submit(20);
+    await sleep(20);
+    const early = [...tracer.collect()].map((zone) => zone.durationNs);
+    const flushed = tracer.flush();
+    sim.set({ hold: false });
+    gpu.waitForFence(fence);
+    early.push(...[...(await flushed)].map((zone) => zone.durationNs));
+    submit(30);
+    gpu.destroy();
+    gpu.destroy = () => {};
+    return finish({ early });
+  });
+  expect(early).toEqual([10, 20]);
+  expect(zones.map((zone) => zone.durationNs)).toEqual([30]);
+  expect(stats.dropped).toBe(0);
+});
