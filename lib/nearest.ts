@@ -13,11 +13,11 @@ function distance(a: string, b: string): number {
 }
 
 /** The choice that `word` looks like a slip for, if there is one. */
-export function nearest(word: string, choices: readonly string[]): string | undefined {
+export function nearest(word: string, choices: readonly string[], maxEdits?: number): string | undefined {
   const [best] = choices
     .map((choice) => ({ choice, edits: distance(word.slice(0, 100), choice) }))
     .sort((a, b) => a.edits - b.edits);
-  return best.edits <= Math.max(2, best.choice.length / 2) ? best.choice : undefined;
+  return best.edits <= (maxEdits ?? Math.max(2, best.choice.length / 2)) ? best.choice : undefined;
 }
 
 /** A sentence that points from a wrong word to the right ones. */

@@ -10,7 +10,12 @@ const { execFileSync } = require('node:child_process');
 const { attempt, root, run, say } = require('./support/shell');
 
 /** The tests in which the program's threads, the collector and the waiter meet. */
-const CONCURRENT = ['scenarios/(failures|lifetime|open-zones)', 'programs/native', 'properties/programs'];
+const CONCURRENT = [
+  'scenarios/(failures|lifetime|open-zones)',
+  'programs/native',
+  'properties/programs',
+  'run/counters',
+];
 const OTHERS = [
   'scenarios/(limits|queries|reuse-with-handles)',
   'programs/(buffers|labels|submits)',
@@ -21,7 +26,14 @@ const SANITIZERS = {
   address: { flags: 'address,undefined', runtime: 'libasan.so', tests: [...CONCURRENT, ...OTHERS] },
   thread: { flags: 'thread', runtime: 'libtsan.so', tests: CONCURRENT },
 };
-const TARGETS = ['gpu_tracer', 'gpu_tracer_layer', 'sim_driver', 'vulkan_client', 'spirv_fuzz'];
+const TARGETS = [
+  'gpu_tracer',
+  'gpu_tracer_layer',
+  'sim_driver',
+  'vulkan_client',
+  'spirv_fuzz',
+  'nvml_stand_in',
+];
 
 function check(name, tests) {
   const { flags, runtime } = SANITIZERS[name];

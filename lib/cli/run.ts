@@ -58,7 +58,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     else watch?.stop();
     const ending = await execute(
       words,
-      path ? tracingEnvironment(corePath, path, settings) : process.env,
+      path ? tracingEnvironment(words, corePath, path, settings) : process.env,
     ).catch(async (cause: Error) => {
       await watch?.end();
       if (path) rmSync(path);

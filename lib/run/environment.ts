@@ -4,10 +4,13 @@ import { counterMask, DETAILS } from '../trace/format';
 import { layerVariables } from '../tracer/layer';
 
 /** What gets libraries to name their kernels. */
-function namingVariables({ detail, names }: RunSettings): NodeJS.ProcessEnv {
+function namingVariables({ detail, names }: RunSettings, command: string[]): NodeJS.ProcessEnv {
   // Names cost the host time, and the coarser levels show none.
   if (!names || DETAILS.indexOf(detail) < DETAILS.indexOf('barrier')) return {};
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '' } = process.env;
+  // Node would refuse to read the preload, and so to start.
+  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
+    return { GGML_VK_DEBUG_MARKERS };
   const preload = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
   return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${preload} ${NODE_OPTIONS}`.trim() };
 }
@@ -35,13 +38,14 @@ export function rotates({ maxSize, keep }: RunSettings): boolean {
 
 /** The environment in which every process that uses Vulkan appends to `trace`. The delay starts now. */
 export function tracingEnvironment(
+  command: string[],
   corePath: string,
   trace: string,
   settings: RunSettings,
 ): NodeJS.ProcessEnv {
   return {
     ...process.env,
-    ...namingVariables(settings),
+    ...namingVariables(settings, command),
     ...layerVariables(corePath, (name) => process.env[name] ?? ''),
     ...runVariables(trace, settings),
   };

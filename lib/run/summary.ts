@@ -1,6 +1,6 @@
 // What `run` says when the command has ended.
 
-import { accessSync, appendFileSync, constants, existsSync, rmSync, statSync } from 'node:fs';
+import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Report } from '../analysis/overview';
@@ -46,7 +46,11 @@ function whyNothingWritten(trace: string, [file, first]: string[]): string {
 
 function isAlive(pid: number): boolean {
   try {
-    return process.kill(pid, 0);
+    // In a container with no init, an orphan that has ended stays as a zombie.
+    return (
+      process.kill(pid, 0) &&
+      !(process.platform === 'linux' && /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1')))
+    );
   } catch {
     return false;
   }

@@ -7,7 +7,7 @@ import { BadValue } from './values';
 const KEYS = ENTRIES.map(([key]) => key);
 const CONFIG_VARIABLE = variableOf('config');
 /** Those of the package's variables that are not settings. */
-const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|SYSFS|SUITE|RUN_\w+)$/;
+const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|SYSFS|SUITE|(RUN|TEST)_\w+)$/;
 
 const invalid = (message: string): GpuTracerError => new GpuTracerError('ERR_INVALID_OPTION', message);
 
@@ -20,13 +20,19 @@ function read(setting: Setting<unknown>, where: string, given: unknown): unknown
   }
 }
 
+/** By custom, 0 and 1 in a variable are off and on, even where a flag would take them for numbers. */
+function fromVariable({ optional }: Setting<unknown>, value = ''): string | undefined {
+  if (optional && /^[01]$/.test(value)) return `${value === '1'}`;
+  return value || undefined;
+}
+
 /** A variable that is like no setting may be meant for another release, so it is only remarked on. */
 function checkVariables(env: NodeJS.ProcessEnv, warn: (text: string) => void): void {
   const known = [...KEYS.map(variableOf), CONFIG_VARIABLE];
   const stem = (name: string): string => name.slice(VARIABLE_PREFIX.length);
   for (const name of Object.keys(env)) {
     if (!name.startsWith(VARIABLE_PREFIX) || known.includes(name) || OTHER_VARIABLES.test(name)) continue;
-    const meant = nearest(stem(name), known.map(stem));
+    const meant = nearest(stem(name), known.map(stem), 2);
     if (meant) throw invalid(`There is no variable ${name}. Did you mean ${VARIABLE_PREFIX}${meant}?`);
     warn(`The variable ${name} is no setting, and is ignored.`);
   }
@@ -52,7 +58,7 @@ export function resolveSettings(
     const flag = flags[flagOf(key)]?.at(-1);
     const sources: [string, unknown][] = [
       [`--${flagOf(key)}`, flag === '' ? 'true' : flag],
-      [variableOf(key), env[variableOf(key)] || undefined],
+      [variableOf(key), fromVariable(setting, env[variableOf(key)])],
       [`"${key}" in ${path}`, config[key]],
       [key, setting.default],
     ];

@@ -11,17 +11,17 @@ Gauge::Gauge(uint32_t device, std::string deviceName, GpuIdentity gpu)
 
 Gauge::Records Gauge::read(uint32_t metrics) {
   Records out;
-  if (!source_) {
+  if (!std::exchange(opened_, true)) {
     source_ = openSource(gpu_);
-    if (!source_->failure.empty())
-      out.warnings.push_back(deviceName_ + " has no counters: " + source_->failure + ".");
+    if (!source_.failure.empty())
+      out.warnings.push_back(deviceName_ + " has no counters: " + source_.failure + ".");
   }
-  if (!source_->failure.empty()) return out;
+  if (!source_.failure.empty()) return out;
 
   std::string missing;
   for (uint8_t metric = 0; metric < kMetricCount; metric++) {
     if ((metrics >> metric & 1) == 0) continue;
-    if (source_->probes[metric]) {
+    if (source_.probes[metric]) {
       sample(static_cast<Metric>(metric), out);
     } else if (!std::exchange(states_[metric].reported, true)) {
       missing.append(missing.empty() ? "" : ", ").append(kMetrics[metric].name);
@@ -35,7 +35,7 @@ Gauge::Records Gauge::read(uint32_t metrics) {
 void Gauge::sample(Metric metric, Records& out) {
   const auto [name, unit] = kMetrics[metric];
   State& state = states_[metric];
-  const Reading reading = source_->probes[metric]();
+  const Reading reading = source_.probes[metric]();
   if (!reading.failure.empty() && !std::exchange(state.reported, true)) {
     out.warnings.push_back("The counter \"" + std::string(name) + "\" of " + deviceName_ +
                            " cannot be read, and has no samples while that lasts: " + reading.failure + ".");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,7 +37,8 @@ class Gauge {
   const uint32_t device_;
   const std::string deviceName_;
   const GpuIdentity gpu_;
-  std::optional<Source> source_;
+  bool opened_ = false;
+  Source source_;
   std::array<State, kMetricCount> states_;
 };
 

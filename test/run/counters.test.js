@@ -5,6 +5,7 @@ const { Overview } = require('../../dist/analysis/overview');
 const { readBatches } = require('../../dist/trace/read-trace');
 const { createGpuTracer } = require('../..');
 const { runProgram } = require('../support/program');
+const { directory: built } = require('../support/simulated/driver');
 const { line, newFolder, program, startRun, traceRun } = require('./support/run');
 const { PCI_ADDRESS, nvidia, sysfs } = require('./support/stand-ins');
 
@@ -128,6 +129,15 @@ describe('NVML', () => {
     expect((await run.done).stderr).toMatch(/^energy +123 J in /m);
     expect(byName((await run.report()).counters).energy).toMatchObject({ samples: 2, total: 123 });
   });
+});
+
+test('forks, and devices that come and go on four threads, are safe while counters are sampled', async () => {
+  for (const mode of ['fork', 'devices']) {
+    const flags = ['--counters=power', '--counter-rate=1000'];
+    const run = await traceRun([path.join(built, 'vulkan_client'), mode, '5'], { env: nvidia().env, flags });
+    expect(run).toMatchObject({ status: 0 });
+    expect(await run.report()).toMatchObject({ complete: true, warnings: [], counters: [{ peak: 412.5 }] });
+  }
 });
 
 describe('sysfs', () => {

@@ -90,6 +90,13 @@ test.each([
   expect(run).toMatchObject({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
 });
 
+test('0 and 1 in a variable are off and on, and a stranger is only remarked on', () => {
+  const warn = jest.fn();
+  const env = { GPU_TRACER_TRACY: '0', GPU_TRACER_CONSOLE: '1', GPU_TRACER_SANITIZE: 'x' };
+  expect(resolveSettings({}, env, warn)).toMatchObject({ tracy: false, console: true });
+  expect(warn.mock.calls).toEqual([[expect.stringContaining('GPU_TRACER_SANITIZE')]]);
+});
+
 test('--help and the docs show every setting', async () => {
   const { stdout } = await runCli(['run', '--help']);
   for (const [key, { help }] of ENTRIES) {

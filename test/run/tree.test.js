@@ -97,6 +97,16 @@ describe('names', () => {
     expect(run.stdout + run.stderr).toContain('Dumped WGSL');
   });
 
+  test("the preload does not stop a program under Node's permission model", async () => {
+    const flag = ['--permission', '--experimental-permission'].find((each) =>
+      process.allowedNodeEnvironmentFlags.has(each),
+    );
+    expect(await traceRun([process.execPath, flag, '-p', '6 * 7'])).toMatchObject({
+      status: 0,
+      stdout: '42\n',
+    });
+  });
+
   test('--no-names leaves the libraries alone', async () => {
     const { kernels } = await (await traceRun(client, { env, flags: ['--no-names'] })).read();
     expect(kernels).toEqual(Array(3).fill(expect.not.stringContaining('_main')));
