@@ -14,7 +14,7 @@ const CONCURRENT = [
   'scenarios/(failures|lifetime|open-zones)',
   'programs/native',
   'properties/programs',
-  'run/counters',
+  'run/threads',
 ];
 const OTHERS = [
   'scenarios/(limits|queries|reuse-with-handles)',

@@ -119,11 +119,12 @@ describe('NVML', () => {
 
   test('energy is counted up to the end, at any rate', async () => {
     const gpu = nvidia();
-    const run = startRun(program('device', 'untilTraced:energy', 'say:up', 'untilFile:done'), {
+    const run = startRun(program('device', 'say:up', 'untilFile:done'), {
       env: gpu.env,
       flags: ['--counters', '--counter-rate=0.01'],
     });
     await run.waitFor(/up/);
+    while ((await samplesIn(run.trace)).length === 0) await sleep(20);
     gpu.set({ millijoules: 9e12 + 123_000 });
     fs.writeFileSync(path.join(run.cwd, 'done'), '');
     expect((await run.done).stderr).toMatch(/^energy +123 J in /m);
@@ -131,13 +132,14 @@ describe('NVML', () => {
   });
 });
 
-test('forks, and devices that come and go on four threads, are safe while counters are sampled', async () => {
-  for (const mode of ['fork', 'devices']) {
-    const flags = ['--counters=power', '--counter-rate=1000'];
-    const run = await traceRun([path.join(built, 'vulkan_client'), mode, '5'], { env: nvidia().env, flags });
-    expect(run).toMatchObject({ status: 0 });
-    expect(await run.report()).toMatchObject({ complete: true, warnings: [], counters: [{ peak: 412.5 }] });
-  }
+test('the child of a fork samples for itself', async () => {
+  const command = [path.join(built, 'vulkan_client'), 'fork', '5'];
+  const run = await traceRun(command, {
+    env: nvidia().env,
+    flags: ['--counters=power', '--counter-rate=1000'],
+  });
+  expect(await run.report()).toMatchObject({ complete: true, warnings: [], counters: [{ peak: 412.5 }] });
+  expect(new Set((await samplesIn(run.trace)).map(({ counter }) => counter.process.pid)).size).toBe(2);
 });
 
 describe('sysfs', () => {

@@ -39,8 +39,6 @@ const STEPS = {
   age: () => say(`age ${age()}`),
   untilAge: (seconds) => until(() => age() > seconds),
   untilFile: (file) => until(() => fs.existsSync(file)),
-  /** Until the layer has written this text to the trace. */
-  untilTraced: (text) => until(() => fs.readFileSync(process.env.GPU_TRACER_RUN_TRACE).includes(text)),
   touch: (file) => fs.writeFileSync(file, ''),
   sleep: (ms) => sleep(Number(ms)),
   /** Long enough for any test, and short enough not to outlive a failed one by much. */
