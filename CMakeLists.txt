@@ -63,3 +63,4 @@ target_link_libraries(gpu_tracer PRIVATE platform node_api)
 
 add_subdirectory(test/driver)
 add_subdirectory(bench/native)
+add_subdirectory(examples/addon)

@@ -1,5 +1,6 @@
 // What `import 'gpu-tracer'` loads. The rest loads when it is first used, so that importing costs next to nothing.
 
+import { join } from 'node:path';
 import { checkOptions } from './tracer/options';
 import type { GpuTracer, TracerOptions } from './tracer/types';
 import type { ZoneBatch } from './trace/types';
@@ -16,6 +17,9 @@ export type {
   WaitOptions,
   ZoneOptions,
 } from './tracer/types';
+
+/** The folder that holds gpu_tracer.h, for the build of another addon. */
+export const includeDir: string = join(__dirname, '../native/include');
 
 /** Starts tracing. Call it before the program creates its GPU device, or pass `vulkan`. */
 export function createGpuTracer(options?: TracerOptions): GpuTracer {

@@ -18,6 +18,9 @@ export class DisabledTracer implements GpuTracer {
   }
   discard(): void {}
   frame(): void {}
+  nativeHandle(): null {
+    return null;
+  }
 
   collect(): ZoneBatch {
     return this.#empty;

@@ -53,6 +53,7 @@ export interface Session {
   afterSubmit(submitted: boolean): void;
   discard(commandBuffer: bigint): void;
   frame(): void;
+  port(): object;
   collect(): void;
   pendingZones(): number;
   submitted(): number;

@@ -97,6 +97,8 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
   discard(commandBuffer: Handle): void;
   /** Marks the end of a frame or an iteration. */
   frame(): void;
+  /** For another addon that includes gpu_tracer.h: an External that holds a `GpuTracer*`. null if disabled. */
+  nativeHandle(): object | null;
 
   /** The zones finished since the last collect or flush. Never waits for the GPU. */
   collect(): ZoneBatch;

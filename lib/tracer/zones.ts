@@ -116,6 +116,11 @@ export abstract class Zones {
     this.#countChore();
   }
 
+  nativeHandle(): object {
+    if (!this.open) throw closedError();
+    return this.session.port();
+  }
+
   /** Reads the records that are waiting. */
   protected abstract chores(): void;
 

@@ -110,6 +110,10 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
   void discard(const Napi::CallbackInfo& info) { session_->discard(handleOf(info[0])); }
   void frame(const Napi::CallbackInfo& /*info*/) { session_->frame(); }
 
+  Napi::Value port(const Napi::CallbackInfo& info) {
+    return Napi::External<void>::New(info.Env(), session_->port());
+  }
+
   void collect(const Napi::CallbackInfo& /*info*/) { session_->collect(); }
   Napi::Value pendingZones(const Napi::CallbackInfo& /*info*/) { return number(session_->pendingZones()); }
   Napi::Value submitted(const Napi::CallbackInfo& /*info*/) { return number(session_->submitted()); }
@@ -181,9 +185,9 @@ Napi::Function defineSession(Napi::Env env) {
       {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),
        GPU_TRACER_METHOD(beginWindow), GPU_TRACER_METHOD(openZones), GPU_TRACER_METHOD(beforeSubmit),
        GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
-       GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones), GPU_TRACER_METHOD(submitted),
-       GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait), GPU_TRACER_METHOD(cancelWait),
-       GPU_TRACER_METHOD(close)});
+       GPU_TRACER_METHOD(port), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
+       GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait),
+       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(close)});
 #undef GPU_TRACER_METHOD
 }
 

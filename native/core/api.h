@@ -106,6 +106,8 @@ class Session {
   virtual void afterSubmit(bool submitted) = 0;
   virtual void discard(uint64_t commandBuffer) = 0;
   virtual void frame() = 0;
+  // The GpuTracer* of native/include/gpu_tracer.h, which outlives the session.
+  virtual void* port() = 0;
 
   // Moves what has finished into the feeds. Never waits for the GPU.
   virtual void collect() = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 namespace gpu_tracer {
 
@@ -29,60 +30,56 @@ api::Status HandleRecorder::endZone(const Zone& zone, VkCommandBuffer commands) 
   return api::Status::kOk;
 }
 
-api::Status HandleRecorder::beforeSubmit(VkQueue handle, const uint64_t* commandBuffers, size_t count) {
-  queue_ = device_->findQueue(handle);
-  if (queue_ == nullptr) return api::Status::kUnknownQueue;
-  lastCommands_ = VK_NULL_HANDLE;
+api::Status HandleRecorder::beforeSubmit(Submit& submit, VkQueue handle, const VkCommandBuffer* buffers,
+                                         size_t count) {
+  Queue* const queue = submit.queue = device_->findQueue(handle);
+  if (queue == nullptr) return api::Status::kUnknownQueue;
 
-  std::vector<std::shared_ptr<Recording>>& recordings = plans_[0].recordings;
-  bool repeats = false;
+  std::vector<BatchPlan> plans(1);
+  std::vector<std::shared_ptr<Recording>>& recordings = plans[0].recordings;
   for (size_t i = 0; i < count; i++) {
-    const auto buffer = buffers_.find(toHandle<VkCommandBuffer>(commandBuffers[i]));
-    if (buffer == buffers_.end()) continue;
-    const std::shared_ptr<Recording>& recording = buffer->second.recording;
-    repeats = repeats || (buffer->second.submitted && recording->queries() > 0 &&
-                          std::count(recordings.begin(), recordings.end(), recording) > 0);
-    buffer->second.submitted = true;
-    recordings.push_back(recording);
+    Buffer* buffer = buffers_.find(buffers[i]);
+    if (buffer == nullptr) continue;
+    const bool repeats = std::exchange(buffer->submitted, true) && buffer->recording->queries() > 0 &&
+                         std::count(recordings.begin(), recordings.end(), buffer->recording) > 0;
+    if (repeats) return api::Status::kBufferInFlight;
+    recordings.push_back(buffer->recording);
   }
-  if (!repeats && queue_->settle(recordings)) flight_ = queue_->prepare(plans_, Detail::kZones);
-  recordings.clear();
-  if (!flight_) return api::Status::kBufferInFlight;
+  if (!queue->settle(recordings)) return api::Status::kBufferInFlight;
 
-  const Bracket* bracket = flight_->submissions[0].bracket.get();
-  preamble_ = submitOwn(
-      {flight_->resets ? *flight_->resets : nullptr, bracket != nullptr ? bracket->before : nullptr},
+  submit.flight = queue->prepare(plans, Detail::kZones);
+  const Flight& flight = *submit.flight;
+  const Bracket* bracket = flight.submissions[0].bracket.get();
+  submit.preamble = submitOwn(
+      *queue, {flight.resets ? *flight.resets : nullptr, bracket != nullptr ? bracket->before : nullptr},
       VK_NULL_HANDLE);
   return api::Status::kOk;
 }
 
-void HandleRecorder::afterSubmit(bool submitted) {
-  const Bracket* bracket = flight_->submissions[0].bracket.get();
-  VkCommandBuffer copy = submitted && flight_->copy ? flight_->copy->commands : nullptr;
+void HandleRecorder::afterSubmit(Submit& submit, bool submitted) {
+  Flight& flight = *submit.flight;
+  const Bracket* bracket = flight.submissions[0].bracket.get();
+  VkCommandBuffer copy = submitted && flight.copy ? flight.copy->commands : nullptr;
   // Even after a failed submit: our own buffers went before it, and cannot be used again until they have run.
-  const VkResult result = submitOwn({bracket != nullptr ? bracket->after : nullptr, copy},
-                                    flight_->fence ? flight_->fence->handle : VK_NULL_HANDLE);
-  if (result == VK_ERROR_DEVICE_LOST || preamble_ == VK_ERROR_DEVICE_LOST) device_->markLost();
-  const bool fenced = flight_->fence && result == VK_SUCCESS;
-  if (preamble_ != VK_SUCCESS) flight_->forfeit(DropReason::kNoResources);
-  queue_->commit(std::move(flight_), submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN, fenced);
+  const VkResult result = submitOwn(*submit.queue, {bracket != nullptr ? bracket->after : nullptr, copy},
+                                    flight.fence ? flight.fence->handle : VK_NULL_HANDLE);
+  if (result == VK_ERROR_DEVICE_LOST || submit.preamble == VK_ERROR_DEVICE_LOST) device_->markLost();
+  const bool fenced = flight.fence && result == VK_SUCCESS;
+  if (submit.preamble != VK_SUCCESS) flight.forfeit(DropReason::kNoResources);
+  submit.queue->commit(std::move(submit.flight), submitted ? VK_SUCCESS : VK_ERROR_UNKNOWN, fenced);
 }
 
-void HandleRecorder::discard(VkCommandBuffer commands) {
-  buffers_.erase(commands);
-  lastCommands_ = VK_NULL_HANDLE;
-}
+void HandleRecorder::discard(VkCommandBuffer commands) { buffers_.remove(commands); }
 
-Recording& HandleRecorder::findRecording(VkCommandBuffer commands) {
-  Buffer& buffer = buffers_[commands];
-  if (buffer.submitted) renew(buffer.recording, device_->pools(), device_->maxPendingZones());
+Recording& HandleRecorder::startRecording(VkCommandBuffer commands) {
+  Buffer& buffer = buffers_.add(commands);
+  renew(buffer.recording, device_->pools(), device_->maxPendingZones());
   buffer.submitted = false;
-  lastCommands_ = commands;
-  lastRecording_ = buffer.recording.get();
-  return *lastRecording_;
+  return *buffer.recording;
 }
 
-VkResult HandleRecorder::submitOwn(std::initializer_list<VkCommandBuffer> candidates, VkFence fence) {
+VkResult HandleRecorder::submitOwn(const Queue& queue, std::initializer_list<VkCommandBuffer> candidates,
+                                   VkFence fence) {
   std::array<VkCommandBuffer, 2> buffers{};
   auto info = structure<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
   info.pCommandBuffers = buffers.data();
@@ -91,7 +88,7 @@ VkResult HandleRecorder::submitOwn(std::initializer_list<VkCommandBuffer> candid
   }
   const uint32_t batches = info.commandBufferCount > 0 ? 1 : 0;
   if (batches == 0 && fence == VK_NULL_HANDLE) return VK_SUCCESS;
-  return device_->table().vkQueueSubmit(queue_->handle(), batches, &info, fence);
+  return device_->table().vkQueueSubmit(queue.handle(), batches, &info, fence);
 }
 
 }  // namespace gpu_tracer

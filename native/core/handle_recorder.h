@@ -1,8 +1,8 @@
 #pragma once
 
 #include <memory>
-#include <unordered_map>
 
+#include "core/registry.h"
 #include "core/zone_recorder.h"
 
 namespace gpu_tracer {
@@ -17,35 +17,28 @@ class HandleRecorder final : public ZoneRecorder {
 
   api::Status beginZone(Zone& zone, NameId name, VkQueue queue) override;
   api::Status endZone(const Zone& zone, VkCommandBuffer commands) override;
-  api::Status beforeSubmit(VkQueue handle, const uint64_t* commandBuffers, size_t count) override;
-  void afterSubmit(bool submitted) override;
+  api::Status beforeSubmit(Submit& submit, VkQueue handle, const VkCommandBuffer* buffers,
+                           size_t count) override;
+  void afterSubmit(Submit& submit, bool submitted) override;
   void discard(VkCommandBuffer commands) override;
 
  private:
   struct Buffer {
     std::shared_ptr<Recording> recording;
-    bool submitted = true;
+    bool submitted;
   };
 
   // What is being recorded into the buffer. A zone in one that has been submitted means that it was reset.
   Recording& recordingOf(VkCommandBuffer commands) {
-    return commands == lastCommands_ ? *lastRecording_ : findRecording(commands);
+    const Buffer* buffer = buffers_.find(commands);
+    return buffer != nullptr && !buffer->submitted ? *buffer->recording : startRecording(commands);
   }
-  Recording& findRecording(VkCommandBuffer commands);
-  VkResult submitOwn(std::initializer_list<VkCommandBuffer> candidates, VkFence fence);
+  Recording& startRecording(VkCommandBuffer commands);
+  VkResult submitOwn(const Queue& queue, std::initializer_list<VkCommandBuffer> candidates, VkFence fence);
 
   std::shared_ptr<Device> device_;
   const bool timed_;
-  std::unordered_map<VkCommandBuffer, Buffer> buffers_;
-  // The last answer of recordingOf().
-  VkCommandBuffer lastCommands_ = VK_NULL_HANDLE;
-  Recording* lastRecording_ = nullptr;
-
-  // Between beforeSubmit() and afterSubmit().
-  Queue* queue_ = nullptr;
-  std::unique_ptr<Flight> flight_;
-  VkResult preamble_ = VK_SUCCESS;
-  std::vector<BatchPlan> plans_{1};
+  Registry<Buffer> buffers_;
 };
 
 }  // namespace gpu_tracer

@@ -88,10 +88,12 @@ const api::OpenZone* Session::openZones(size_t& count) {
 }
 
 api::Status Session::beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) {
-  return recorder_->beforeSubmit(toHandle<VkQueue>(queue), commandBuffers, count);
+  static_assert(sizeof(VkCommandBuffer) == sizeof *commandBuffers);
+  const auto* buffers = reinterpret_cast<const VkCommandBuffer*>(commandBuffers);
+  return recorder_->beforeSubmit(submit_, toHandle<VkQueue>(queue), buffers, count);
 }
 
-void Session::afterSubmit(bool submitted) { recorder_->afterSubmit(submitted); }
+void Session::afterSubmit(bool submitted) { recorder_->afterSubmit(submit_, submitted); }
 
 void Session::discard(uint64_t commandBuffer) {
   recorder_->discard(toHandle<VkCommandBuffer>(commandBuffer));
@@ -100,6 +102,11 @@ void Session::discard(uint64_t commandBuffer) {
 void Session::frame() {
   runtime_.stream().frame({0, false, id()});
   runtime_.wakeCollector();
+}
+
+void* Session::port() {
+  if (port_ == nullptr) port_ = &Port::open(runtime_, id(), *recorder_);
+  return static_cast<GpuTracer*>(port_);
 }
 
 void Session::collect() {
@@ -131,6 +138,7 @@ uint64_t Session::pendingZones() {
 
 void Session::close(bool deviceAlive) {
   if (std::exchange(closed_, true)) return;
+  if (port_ != nullptr) port_->close();
   recorder_ = nullptr;
   // Objects that unfinished work still names are left to the device: destroying them would be invalid.
   if (owned_ && (owned_->close() || owned_->lost()) && deviceAlive) owned_->destroy();

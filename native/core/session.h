@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/api.h"
+#include "core/port.h"
 #include "core/runtime.h"
 #include "core/zone_recorder.h"
 
@@ -34,6 +35,7 @@ class Session final : public api::Session {
   void afterSubmit(bool submitted) override;
   void discard(uint64_t commandBuffer) override;
   void frame() override;
+  void* port() override;
   void collect() override;
   uint64_t submitted() override;
   api::Status wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) override;
@@ -61,6 +63,8 @@ class Session final : public api::Session {
   std::unique_ptr<ZoneRecorder> recorder_;
   std::shared_ptr<Device> owned_;
   std::shared_ptr<TraceFile> output_;
+  Port* port_ = nullptr;
+  ZoneRecorder::Submit submit_;
   bool closed_ = false;
 
   uint64_t nextZoneId_ = 0;

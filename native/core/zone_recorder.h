@@ -11,7 +11,7 @@ namespace gpu_tracer {
 // How a session's zones get into command buffers and submissions: through the layer, which sees all of both,
 // or through what the caller says of its own handles.
 //
-// Owned by a session, and called from its thread.
+// Owned by a session. Any thread, but one at a time for each command buffer and for each queue.
 class ZoneRecorder {
  public:
   ZoneRecorder() = default;
@@ -32,10 +32,19 @@ class ZoneRecorder {
   virtual api::Status beginZone(Zone& zone, NameId name, VkQueue queue) = 0;
   virtual api::Status endZone(const Zone& zone, VkCommandBuffer commands) = 0;
 
-  virtual api::Status beforeSubmit(VkQueue /*queue*/, const uint64_t* /*commandBuffers*/, size_t /*count*/) {
+  // What afterSubmit() must know of beforeSubmit().
+  struct Submit {
+    Queue* queue = nullptr;
+    std::unique_ptr<Flight> flight;
+    // Of submitting what goes before the caller's work.
+    VkResult preamble = VK_SUCCESS;
+  };
+
+  virtual api::Status beforeSubmit(Submit& /*submit*/, VkQueue /*queue*/, const VkCommandBuffer* /*buffers*/,
+                                   size_t /*count*/) {
     return api::Status::kOk;
   }
-  virtual void afterSubmit(bool /*submitted*/) {}
+  virtual void afterSubmit(Submit& /*submit*/, bool /*submitted*/) {}
   virtual void discard(VkCommandBuffer /*commands*/) {}
 };
 

@@ -10,9 +10,9 @@
 #include <unordered_set>
 #include <vector>
 
+#include "core/registry.h"
 #include "core/runtime.h"
 #include "layer/commands.h"
-#include "layer/registry.h"
 #include "layer/shader_names.h"
 
 namespace gpu_tracer::layer {

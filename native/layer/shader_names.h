@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/names.h"
+#include "core/registry.h"
 #include "layer/newer.h"
-#include "layer/registry.h"
 #include "layer/spirv.h"
 
 namespace gpu_tracer::layer {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-namespace gpu_tracer::layer {
+namespace gpu_tracer {
 
 // One lock for the slow paths of all registries, so that a fork has one to hold.
 std::mutex& registryMutex();
@@ -25,7 +25,7 @@ uint64_t bitsOf(Handle handle) {
   }
 }
 
-// The layer's state for each Vulkan object of one type, which it owns. Finding one takes no lock and writes
+// The state for each Vulkan object of one type, which it owns. Finding one takes no lock and writes
 // to no shared memory, so threads that record do not slow each other.
 //
 // Any thread. Vulkan forbids destroying an object while it is in use, and that is what keeps a found value
@@ -100,4 +100,4 @@ class Registry {
   std::vector<Node*> free_;
 };
 
-}  // namespace gpu_tracer::layer
+}  // namespace gpu_tracer
