@@ -1,4 +1,4 @@
-# The development build (`npm run build`): the layer, the addon, and what the tests and benchmarks need.
+# The development build, for Linux (`npm run build`): the layer, the addon, and what the tests and benchmarks need.
 # binding.gyp makes the prebuilds from the same sources.json.
 cmake_minimum_required(VERSION 3.19)
 project(gpu_tracer CXX)
@@ -36,9 +36,9 @@ function(read_sources list)
 endfunction()
 read_sources(layer_sources)
 read_sources(addon_sources)
-read_sources(posix_sources)
+read_sources(linux_sources)
 
-add_library(platform OBJECT ${posix_sources})
+add_library(platform OBJECT ${linux_sources})
 set_target_properties(platform PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_include_directories(platform PUBLIC native)
 target_link_libraries(platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
@@ -48,7 +48,7 @@ target_link_options(platform INTERFACE -Wl,-z,nodelete)
 add_library(gpu_tracer_layer MODULE ${layer_sources})
 set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)
-target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/layer/exports.map")
+target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
 configure_file(native/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
 configure_file(native/layer/gpu_tracer_implicit_layer.json Release/vulkan/implicit_layer.d/gpu_tracer_layer.json COPYONLY)
 

@@ -5,6 +5,7 @@ import { rotates, tracingEnvironment } from '../run/environment';
 import { endBySignal, relaySignals } from '../run/signals';
 import { summarise } from '../run/summary';
 import { createTrace } from '../run/trace-file';
+import { throughShell } from '../run/windows-command';
 import { resolveSettings } from '../settings/resolve';
 import { ENTRIES, flagOf, type RunSettings, type Setting } from '../settings/table';
 import { OLDER_SUFFIX } from '../trace/format';
@@ -33,11 +34,13 @@ const SYNTAX = {
 /** The exit status, or the signal that ended it. */
 type Ending = number | NodeJS.Signals;
 
-function execute([file, ...args]: string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+function execute(words: string[], env: NodeJS.ProcessEnv): Promise<Ending> {
   let child: ChildProcess | undefined;
   const stopRelaying = relaySignals(() => child);
   return new Promise<Ending>((done, fail) => {
-    child = spawn(file, args, { env, stdio: 'inherit' });
+    const shell = throughShell(words);
+    const [file, ...args] = shell ?? words;
+    child = spawn(file, args, { env, stdio: 'inherit', windowsVerbatimArguments: shell !== undefined });
     child.on('exit', (status, signal) => done(signal ?? status!)).on('error', fail);
   }).finally(stopRelaying);
 }

@@ -12,11 +12,19 @@ export const LATE =
   'Vulkan was already in use when the first tracer was created, and instances and devices from before then are not ' +
   'traced. Call createGpuTracer() before the program sets up its GPU, or run it under "gpu-tracer run".';
 
+const PRIVILEGED =
+  'The layer cannot load, because the Vulkan loader takes no layer from the environment of a process that runs as ' +
+  'administrator, or is setuid or setgid. Run the program without those rights.';
+
+const LOADER_SOURCES: Partial<Record<NodeJS.Platform, string>> = {
+  win32: "it comes with your GPU's driver",
+  darwin: '"brew install vulkan-loader molten-vk", and add its lib folder to DYLD_FALLBACK_LIBRARY_PATH',
+};
+
 export function noLoader(cause: string): string {
-  return (
-    `The Vulkan loader cannot be loaded (${cause}). Install it: on Debian and Ubuntu, ` +
-    '"sudo apt-get install libvulkan1".'
-  );
+  const source =
+    LOADER_SOURCES[process.platform] ?? 'on Debian and Ubuntu, "sudo apt-get install libvulkan1"';
+  return `The Vulkan loader cannot be loaded (${cause}). Install it: ${source}.`;
 }
 
 /** The manifests of the drivers that the loader will try. Only on Linux are they all files in known places. */
@@ -47,7 +55,9 @@ function manifestsAt(path: string): string[] {
 /** Why no loader could load the layer; undefined if one can. */
 export function whyNoLayer(): string | undefined {
   try {
-    const manifest = layerManifest(loadNative().corePath);
+    const { addon, corePath } = loadNative();
+    if (addon.loaderIgnoresVariables()) return PRIVILEGED;
+    const manifest = layerManifest(corePath);
     return existsSync(manifest)
       ? undefined
       : `The layer cannot load, because ${manifest} is missing. Install the package again.`;

@@ -92,6 +92,7 @@ export interface Addon {
   /** These two return why they failed, or an empty string. */
   loadCore(path: string): string;
   probeLoader(): string;
+  loaderIgnoresVariables(): boolean;
   layerActivity(): { instances: number; devices: number; late: boolean };
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;

@@ -42,6 +42,10 @@ Napi::Value layerActivity(const Napi::CallbackInfo& info) {
   return result;
 }
 
+Napi::Value loaderIgnoresVariables(const Napi::CallbackInfo& info) {
+  return Napi::Boolean::New(info.Env(), platform::loaderIgnoresVariables());
+}
+
 // The process's real environment. In a Worker and under jest, process.env is only a copy.
 Napi::Value getVariable(const Napi::CallbackInfo& info) {
   return Napi::String::New(info.Env(), platform::environmentVariable(text(info[0]).c_str()));
@@ -65,6 +69,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["loadCore"] = Napi::Function::New<loadCore>(env);
   exports["probeLoader"] = Napi::Function::New<probeLoader>(env);
   exports["layerActivity"] = Napi::Function::New<layerActivity>(env);
+  exports["loaderIgnoresVariables"] = Napi::Function::New<loaderIgnoresVariables>(env);
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);
   exports["addressOf"] = Napi::Function::New<addressOf>(env);

@@ -203,9 +203,9 @@ bool Runtime::collectorPass() {
 }
 
 void Runtime::finishBeforeOtherExitHandlers() {
-  static_cast<void>(std::atexit([] {
+  platform::onExit([] {
     if (Runtime* runtime = instance) runtime->finish();
-  }));
+  });
 }
 
 void Runtime::finish() {

@@ -26,6 +26,8 @@ struct HostDomain {
 const HostDomain* hostDomain(size_t index);
 
 uint32_t processId();
+// A longer command line is cut short.
+constexpr size_t kMaxCommandLineBytes = 1024;
 std::string commandLine();
 std::string hostName();
 
@@ -41,16 +43,21 @@ void* findSymbol(void* library, const char* name);
 const char* loaderName();
 // The file name of NVIDIA's management library.
 const char* nvmlName();
+// Whether this process has privileges for which a loader ignores the variables that name a layer's folder.
+bool loaderIgnoresVariables();
 // Whether some Vulkan loader in this process has loaded a driver.
 bool vulkanDriverLoaded();
 
 // Stores `value`, unless the memory is read-only.
 bool tryStore(const uint32_t* address, uint32_t value);
 
-// Starts a thread that takes none of the program's signals.
+// Starts a thread that takes none of the program's signals. `name` is not copied.
 std::thread startThread(const char* name, std::function<void()> body);
 // Calls the handlers around each fork, where there is such a thing. Any may be null.
 void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
+// Calls `handler` at exit, while threads still run and before any driver loaded so far shuts down. Give it
+// the same handler each time, and one that may run more than once.
+void onExit(void (*handler)());
 
 // Ends this process as `signal` does by default, but with no core dump. Returns where there are no signals.
 void endBySignal(int signal);

@@ -1,7 +1,8 @@
+#include "platform/posix.h"
+
 #include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
-#include <link.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -10,11 +11,11 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <ctime>
 #include <mutex>
 #include <system_error>
 #include <vector>
@@ -23,13 +24,6 @@
 
 namespace gpu_tracer::platform {
 namespace {
-
-template <clockid_t Clock>
-uint64_t readClock() {
-  timespec now{};
-  clock_gettime(Clock, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
-}
 
 std::string lastError() { return std::generic_category().message(errno); }
 
@@ -42,30 +36,12 @@ int setLock(intptr_t file, int16_t type) {
 
 }  // namespace
 
-uint64_t hostNs() { return readClock<CLOCK_MONOTONIC>(); }
-
-uint64_t wallNs() { return readClock<CLOCK_REALTIME>(); }
-
-const HostDomain* hostDomain(size_t index) {
-  static constexpr std::array<HostDomain, 2> kDomains = {{
-      {1, hostNs, 1.0},
-      {2, readClock<CLOCK_MONOTONIC_RAW>, 1.0},
-  }};
-  return index < kDomains.size() ? &kDomains[index] : nullptr;
+uint64_t wallNs() {
+  const auto sinceEpoch = std::chrono::system_clock::now().time_since_epoch();
+  return static_cast<uint64_t>(std::chrono::nanoseconds(sinceEpoch).count());
 }
 
 uint32_t processId() { return static_cast<uint32_t>(getpid()); }
-
-std::string commandLine() {
-  const int file = ::open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
-  if (file < 0) return {};
-  std::string line(1024, '\0');
-  line.resize(static_cast<size_t>(std::max<ssize_t>(0, read(file, line.data(), line.size()))));
-  ::close(file);
-  line.erase(line.find_last_not_of('\0') + 1);
-  std::replace(line.begin(), line.end(), '\0', ' ');
-  return line;
-}
 
 std::string hostName() {
   std::array<char, 256> name{};
@@ -86,12 +62,12 @@ void setEnvironmentVariable(const std::string& name, const std::string& value) {
   const std::lock_guard lock(mutex);
   const std::string prefix = name + "=";
   std::vector<char*>& entries = arrays.emplace_back();
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; entry++) {
+  for (char** entry = environment(); entry != nullptr && *entry != nullptr; entry++) {
     if (std::strncmp(*entry, prefix.c_str(), prefix.size()) != 0) entries.push_back(*entry);
   }
   entries.push_back(strdup((prefix + value).c_str()));
   entries.push_back(nullptr);
-  __atomic_store_n(&environ, entries.data(), __ATOMIC_RELEASE);
+  __atomic_store_n(&environment(), entries.data(), __ATOMIC_RELEASE);
 }
 
 void* loadLibrary(const char* path, std::string& error) {
@@ -105,18 +81,10 @@ void* loadLibrary(const char* path, std::string& error) {
 
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
 
-const char* loaderName() { return "libvulkan.so.1"; }
-
-const char* nvmlName() { return "libnvidia-ml.so.1"; }
+bool loaderIgnoresVariables() { return getuid() != geteuid() || getgid() != getegid(); }
 
 bool vulkanDriverLoaded() {
-  std::vector<std::string> paths;
-  dl_iterate_phdr(
-      [](dl_phdr_info* info, size_t, void* into) {
-        static_cast<std::vector<std::string>*>(into)->emplace_back(info->dlpi_name);
-        return 0;
-      },
-      &paths);
+  const std::vector<std::string> paths = loadedLibraries();
   return std::any_of(paths.begin(), paths.end(), [](const std::string& path) {
     void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
     if (library == nullptr) return false;
@@ -129,7 +97,7 @@ bool vulkanDriverLoaded() {
 // The kernel does the store, and answers EFAULT where the program would have crashed.
 bool tryStore(const uint32_t* address, uint32_t value) {
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) return false;
+  if (!openPipe(ends)) return false;
   const bool stored = write(ends[1], &value, sizeof value) == sizeof value &&
                       read(ends[0], const_cast<uint32_t*>(address), sizeof value) == sizeof value;
   ::close(ends[0]);
@@ -144,8 +112,10 @@ std::thread startThread(const char* name, std::function<void()> body) {
   pthread_sigmask(SIG_SETMASK, &all, &before);
   std::thread thread;
   try {
-    thread = std::thread(std::move(body));
-    pthread_setname_np(thread.native_handle(), name);
+    thread = std::thread([name, body = std::move(body)] {
+      nameThisThread(name);
+      body();
+    });
   } catch (const std::system_error&) {
     thread = {};  // The process is out of threads. Callers see that it is not joinable.
   }
@@ -156,6 +126,8 @@ std::thread startThread(const char* name, std::function<void()> body) {
 void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
   pthread_atfork(before, inParent, inChild);
 }
+
+void onExit(void (*handler)()) { static_cast<void>(std::atexit(handler)); }
 
 void endBySignal(int signal) {
   const rlimit none{};

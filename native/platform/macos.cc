@@ -1,0 +1,53 @@
+#include <crt_externs.h>
+#include <fcntl.h>
+#include <mach-o/dyld.h>
+#include <mach/mach_time.h>
+#include <pthread.h>
+#include <unistd.h>
+
+#include "platform/platform.h"
+#include "platform/posix.h"
+
+namespace gpu_tracer::platform {
+
+uint64_t hostNs() {
+  static const mach_timebase_info_data_t timebase = [] {
+    mach_timebase_info_data_t found{};
+    mach_timebase_info(&found);
+    return found;
+  }();
+  return mach_continuous_time() * timebase.numer / timebase.denom;
+}
+
+// Vulkan has no name for this clock. With none, the GPU's is read between two readings of ours, which is
+// right whatever MoltenVK means by the domains that it offers.
+const HostDomain* hostDomain(size_t /*index*/) { return nullptr; }
+
+std::string commandLine() {
+  std::string line;
+  for (char** word = *_NSGetArgv(); *word != nullptr; word++)
+    line.append(line.empty() ? "" : " ").append(*word);
+  return line.substr(0, kMaxCommandLineBytes);
+}
+
+const char* loaderName() { return "libvulkan.1.dylib"; }
+
+const char* nvmlName() { return "libnvidia-ml.dylib"; }
+
+char**& environment() { return *_NSGetEnviron(); }
+
+std::vector<std::string> loadedLibraries() {
+  std::vector<std::string> paths;
+  for (uint32_t index = 0; const char* path = _dyld_get_image_name(index); index++) paths.emplace_back(path);
+  return paths;
+}
+
+bool openPipe(std::array<int, 2>& ends) {
+  if (pipe(ends.data()) != 0) return false;
+  for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
+  return true;
+}
+
+void nameThisThread(const char* name) { pthread_setname_np(name); }
+
+}  // namespace gpu_tracer::platform

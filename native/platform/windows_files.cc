@@ -1,0 +1,130 @@
+#include <windows.h>
+
+#include <cstddef>
+#include <cstring>
+
+#include "platform/platform.h"
+#include "platform/windows_text.h"
+
+namespace gpu_tracer::platform {
+namespace {
+
+HANDLE toHandle(intptr_t value) { return reinterpret_cast<HANDLE>(value); }
+
+// Others may read, write, rename and remove the file meanwhile, as they may on POSIX.
+HANDLE openShared(const std::string& path, DWORD access, DWORD disposition = OPEN_EXISTING) {
+  return CreateFileW(widen(path).c_str(), access, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                     nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
+}
+
+// A lock on Windows keeps readers out, so ours is on a byte that no file reaches.
+OVERLAPPED lockedByte() {
+  OVERLAPPED at{};
+  at.OffsetHigh = MAXLONG;
+  return at;
+}
+
+// Unlike MoveFileEx(), this replaces a file that is open. It needs NTFS, and Windows 10 1607.
+bool renameAsPosix(const std::string& from, const std::wstring& to) {
+  constexpr auto kFileRenameInfoEx = static_cast<FILE_INFO_BY_HANDLE_CLASS>(22);
+  constexpr DWORD kReplaceWithPosixSemantics = 0x1 | 0x2;
+  HANDLE file = openShared(from, DELETE);
+  if (file == INVALID_HANDLE_VALUE) return false;
+  const size_t nameBytes = to.size() * sizeof(wchar_t);
+  std::vector<char> bytes(sizeof(FILE_RENAME_INFO) + nameBytes);
+  // The flags come first, in a member that older headers lack.
+  std::memcpy(bytes.data(), &kReplaceWithPosixSemantics, sizeof(DWORD));
+  reinterpret_cast<FILE_RENAME_INFO*>(bytes.data())->FileNameLength = static_cast<DWORD>(nameBytes);
+  std::memcpy(bytes.data() + offsetof(FILE_RENAME_INFO, FileName), to.data(), nameBytes);
+  const bool renamed = SetFileInformationByHandle(file, kFileRenameInfoEx, bytes.data(),
+                                                  static_cast<DWORD>(bytes.size())) != 0;
+  CloseHandle(file);
+  return renamed;
+}
+
+}  // namespace
+
+std::string readShortFile(const std::string& path, std::string& text) {
+  HANDLE file = openShared(path, GENERIC_READ);
+  if (file == INVALID_HANDLE_VALUE) return lastError();
+  text.resize(256);
+  DWORD size = 0;
+  std::string failure =
+      ReadFile(file, text.data(), static_cast<DWORD>(text.size()), &size, nullptr) ? "" : lastError();
+  text.resize(size);
+  CloseHandle(file);
+  return failure;
+}
+
+std::string replaceFile(const std::string& from, const std::string& to) {
+  const std::wstring source = widen(from);
+  const std::wstring target = widen(to);
+  if (renameAsPosix(from, target)) return {};
+  return MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING) ? "" : lastError();
+}
+
+std::vector<std::string> listFolder(const std::string& path) {
+  std::vector<std::string> names;
+  WIN32_FIND_DATAW entry;
+  HANDLE search = FindFirstFileW(widen(path + "\\*").c_str(), &entry);
+  if (search == INVALID_HANDLE_VALUE) return names;
+  do {
+    names.push_back(narrow(entry.cFileName));
+  } while (FindNextFileW(search, &entry));
+  FindClose(search);
+  return names;
+}
+
+std::string AppendFile::open(const std::string& path, Mode mode) {
+  close();
+  const DWORD disposition = mode == Mode::kReplace ? CREATE_ALWAYS
+                            : mode == Mode::kJoin  ? OPEN_EXISTING
+                                                   : OPEN_ALWAYS;
+  // Without FILE_WRITE_DATA, every write goes to the end. A lock needs the right to read.
+  handle_ = reinterpret_cast<intptr_t>(openShared(path, FILE_APPEND_DATA | GENERIC_READ, disposition));
+  return toHandle(handle_) == INVALID_HANDLE_VALUE ? lastError() : "";
+}
+
+std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
+  while (size > 0) {
+    DWORD written = 0;
+    if (!WriteFile(toHandle(handle_), bytes, static_cast<DWORD>(size), &written, nullptr)) return lastError();
+    bytes += written;
+    size -= written;
+  }
+  return {};
+}
+
+std::string AppendFile::lock() const {
+  OVERLAPPED at = lockedByte();
+  return LockFileEx(toHandle(handle_), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &at) ? "" : lastError();
+}
+
+void AppendFile::unlock() const {
+  OVERLAPPED at = lockedByte();
+  UnlockFileEx(toHandle(handle_), 0, 1, 0, &at);
+}
+
+uint64_t AppendFile::size() const {
+  LARGE_INTEGER size;
+  return GetFileSizeEx(toHandle(handle_), &size) ? static_cast<uint64_t>(size.QuadPart) : 0;
+}
+
+bool AppendFile::isAt(const std::string& path) const {
+  HANDLE file = openShared(path, FILE_READ_ATTRIBUTES);
+  if (file == INVALID_HANDLE_VALUE) return false;
+  BY_HANDLE_FILE_INFORMATION own;
+  BY_HANDLE_FILE_INFORMATION named;
+  const bool known =
+      GetFileInformationByHandle(toHandle(handle_), &own) && GetFileInformationByHandle(file, &named);
+  CloseHandle(file);
+  return known && own.dwVolumeSerialNumber == named.dwVolumeSerialNumber &&
+         own.nFileIndexHigh == named.nFileIndexHigh && own.nFileIndexLow == named.nFileIndexLow;
+}
+
+void AppendFile::close() {
+  if (toHandle(handle_) != INVALID_HANDLE_VALUE) CloseHandle(toHandle(handle_));
+  handle_ = -1;
+}
+
+}  // namespace gpu_tracer::platform
