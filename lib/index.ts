@@ -1,5 +1,6 @@
 // What `import 'gpu-tracer'` loads. The rest loads when it is first used, so that importing costs next to nothing.
 
+import './check-bundle';
 import { join } from 'node:path';
 import { checkOptions } from './tracer/options';
 import type { GpuTracer, TracerOptions } from './tracer/types';

@@ -1,5 +1,7 @@
 // `gpu-tracer/bench`.
 
+import '../check-bundle';
+
 export { compare } from './compare';
 export { formatMeasurements } from './format';
 export { gpuTimed } from './gpu-timed';

@@ -1,10 +1,14 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { GpuTracerError, messageOf } from '../errors';
+import { packageFolder } from '../package-folder';
 import type { Addon } from './native';
 
 const ADDON = 'gpu_tracer.node';
-const LAYER = 'gpu_tracer_layer.so';
+const SUFFIXES: Partial<Record<NodeJS.Platform, string>> = { win32: 'dll', darwin: 'dylib' };
+const LAYER = `gpu_tracer_layer.${SUFFIXES[process.platform] ?? 'so'}`;
+const TARGET = `${process.platform}-${process.arch}`;
+const OLDEST_GLIBC = '2.28';
 
 /** Names the layer's library that a process, or a whole `gpu-tracer run`, has settled on. */
 export const CORE_VARIABLE = 'GPU_TRACER_CORE';
@@ -17,25 +21,35 @@ export interface Native {
   readonly conflict: string | undefined;
 }
 
+/** Why the prebuilds cannot run with this system's C library, if they cannot. */
+function libcMismatch(): string {
+  if (process.platform !== 'linux') return '';
+  const { header } = process.report.getReport() as { header: { glibcVersionRuntime?: string } };
+  const found = header.glibcVersionRuntime;
+  if (found && found.localeCompare(OLDEST_GLIBC, 'en', { numeric: true }) >= 0) return '';
+  const has = found ? `glibc ${found}` : 'another C library, such as musl';
+  return `The prebuilds need glibc ${OLDEST_GLIBC} or later, and this system has ${has}. `;
+}
+
 function loadError(cause: string, options?: ErrorOptions): GpuTracerError {
   return new GpuTracerError(
     'ERR_NATIVE_LOAD',
-    `Cannot load the native part of gpu-tracer for ${process.platform}-${process.arch}: ${cause}. ` +
-      'Install the package again, or build it from source with "npm run build" in its folder.',
+    `Cannot load the native part of gpu-tracer for ${TARGET}: ${cause}. ${libcMismatch()}` +
+      'If the package is damaged, install it again. Otherwise build it for this system: ' +
+      `npm run --prefix "${packageFolder()}" build:source`,
     options,
   );
 }
 
 /** The folder that holds this installation's addon, layer and manifest. A local build comes before a prebuild. */
 function nativeDirectory(): string {
-  const root = join(__dirname, '../..');
-  const places = [
-    join(root, 'build/Release'),
-    join(root, 'prebuilds', `${process.platform}-${process.arch}`),
-  ];
+  const prebuilds = join(packageFolder(), 'prebuilds');
+  const places = [join(packageFolder(), 'build/Release'), join(prebuilds, TARGET)];
   const found = places.find((place) => existsSync(join(place, ADDON)));
-  if (!found) throw loadError(`${ADDON} is not in ${places.join(' or ')}`);
-  return found;
+  if (found) return found;
+  const others = existsSync(prebuilds) ? readdirSync(prebuilds).filter((name) => name !== TARGET) : [];
+  const offer = others.length > 0 ? ` (there are prebuilds for ${others.join(', ')})` : '';
+  throw loadError(`${join(prebuilds, TARGET, ADDON)} does not exist${offer}`);
 }
 
 export function ownCorePath(): string {

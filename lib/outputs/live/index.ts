@@ -1,12 +1,11 @@
 // A tracer's side of its live outputs. They run in a Worker, which never keeps the process alive.
 
-import { existsSync } from 'node:fs';
+import { accessSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { messageOf } from '../../errors';
+import { packageFolder } from '../../package-folder';
 import type { LiveSettings, Reply, Request, WorkerData } from './channel';
-
-const WORKER = join(__dirname, 'worker.js');
 
 /** The longest that the program waits for the Worker, which a full stderr can hold up. */
 const PATIENCE_MS = 30_000;
@@ -134,11 +133,12 @@ export class LiveOutputs {
 }
 
 function startWorker(workerData: WorkerData): void {
-  if (!existsSync(WORKER))
-    throw new Error(`${WORKER} is missing. If you bundle, mark gpu-tracer as external.`);
+  const file = join(packageFolder(), 'dist/outputs/live/worker.js');
+  // A Worker tells of a missing file too late for a thread that blocks until it has started.
+  accessSync(file);
   // What the program preloads has no business in this thread.
   const env = { ...process.env, NODE_OPTIONS: '' };
-  const worker = new Worker(WORKER, { workerData, transferList: [workerData.port], env, execArgv: [] });
+  const worker = new Worker(file, { workerData, transferList: [workerData.port], env, execArgv: [] });
   // It reports its own failures, and an error event that nobody hears would end the program.
   worker.on('error', () => {}).unref();
 }

@@ -1,0 +1,11 @@
+// Each entry point imports this first, because what would fail after it says nothing of the cause.
+
+import { GpuTracerError } from './errors';
+
+if (typeof __dirname !== 'string') {
+  throw new GpuTracerError(
+    'ERR_NATIVE_LOAD',
+    'gpu-tracer is bundled into an ES module, from where it cannot find its native libraries. Leave it out of the ' +
+      'bundle: with esbuild, --external:gpu-tracer.',
+  );
+}
