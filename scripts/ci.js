@@ -2,16 +2,15 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { condaPrefix } = require('../test/support/drivers');
+const { condaEnvironment } = require('./support/conda');
 const { installDebianPackages } = require('./support/setup');
-const { attempt, fail, say } = require('./support/shell');
+const { attempt, fail } = require('./support/shell');
 
 const DEBIAN_PACKAGES = {
   'clang-format-19': 'checks the format of the C++',
   'clang-tidy-19': 'lints the C++',
   git: 'lists the files to check',
   iproute2: "brings up loopback in the network that isolates Tracy's client",
-  python3: 'runs node-gyp',
 };
 const CONDA_PACKAGES = [
   'mesa-lavapipe',
@@ -40,17 +39,6 @@ function tests(script) {
   return { passed: result.numPassedTests, failed: Math.max(failed, status === 0 ? 0 : 1) };
 }
 
-function installCondaPackages() {
-  const records = path.join(condaPrefix, 'conda-meta');
-  const exists = fs.existsSync(records);
-  const installed = exists ? fs.readdirSync(records).map((file) => file.replace(/(-[^-]+){2}$/, '')) : [];
-  const missing = CONDA_PACKAGES.filter((spec) => !installed.includes(spec.split('=')[0]));
-  if (missing.length === 0) return outcome(0);
-  say(`installing from conda-forge into ${condaPrefix}: ${missing.join(', ')}`);
-  const verb = exists ? 'install' : 'create';
-  return command('micromamba', verb, '-y', '-q', '-p', condaPrefix, '-c', 'conda-forge', ...missing);
-}
-
 const CHECKS = {
   test: () => tests('test'),
   demo: () => npmScript('demo'),
@@ -58,8 +46,8 @@ const CHECKS = {
   eslint: () => npmScript('lint:js'),
   format: () => npmScript('format:check'),
   'clang-tidy': () => npmScript('lint:native'),
-  prebuild: () => command(process.execPath, 'scripts/check-prebuild.js'),
-  conda: installCondaPackages,
+  package: () => npmScript('package'),
+  'test-package': () => tests('test:package'),
   headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
   'test-conda': () => tests('test:conda'),
   'test-slow': () => tests('test:slow'),
@@ -73,6 +61,7 @@ for (const name of names) {
 }
 
 installDebianPackages(DEBIAN_PACKAGES);
+const condaPrefix = condaEnvironment('conda', CONDA_PACKAGES);
 const results = names.map((name) => {
   console.log(`\n== ${name}`);
   const start = performance.now();
@@ -81,7 +70,7 @@ const results = names.map((name) => {
 
 console.log();
 for (const { name, failed, seconds } of results) {
-  console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(12)}${seconds.toFixed(0).padStart(5)} s`);
+  console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${seconds.toFixed(0).padStart(5)} s`);
 }
 const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
 console.log(`${total('passed')} passed, ${total('failed')} failed`);

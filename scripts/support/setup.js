@@ -71,9 +71,17 @@ function installNpmPackages(directory, what, flags = []) {
   if (fs.existsSync(stamp) && fs.readFileSync(stamp, 'utf8') === hash) return;
   say(`installing from npm: ${what}`);
   // `npm ci` refuses a lock file that lacks an optional package, even one for another platform.
-  run('npm', ['install', '--no-save', '--include=dev', '--no-audit', '--no-fund', ...flags], {
-    cwd: directory,
-  });
+  // `prepare` would make the build from source, and nothing else here needs its scripts.
+  const args = [
+    'install',
+    '--no-save',
+    '--include=dev',
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    ...flags,
+  ];
+  run('npm', args, { cwd: directory });
   fs.writeFileSync(stamp, hash);
 }
 
