@@ -85,10 +85,15 @@ const CASES = {
     ratio('submit, await flush()', 'submit, fence wait', asyncNs, fenceNs, { most: 1.6 });
   },
   llama() {
-    const { missing, plain, submit, dispatch, logger } = run('llama', scratch, zone.isCpu ? 'tiny' : 'large');
+    const { missing, plain, off, submit, dispatch, logger } = run(
+      'llama',
+      scratch,
+      zone.isCpu ? 'tiny' : 'large',
+    );
     if (missing) return notes.push(`Missing: ${missing}.`);
     const show = (rate) => `${rate.toFixed(1)}/s`;
-    ratio('llama.cpp tokens at submit', 'untraced', submit, plain, { least: 0.99, show });
+    ratio('llama.cpp tokens at submit', 'tracer closed', submit, off, { least: 0.99, show });
+    notes.push(`llama.cpp in a process with no layer: ${show(plain)}.`);
     ratio('llama.cpp tokens at dispatch', 'GGML_VK_PERF_LOGGER=1', dispatch, logger, { least: 1, show });
   },
   footprint() {

@@ -2,7 +2,6 @@
 
 import './check-bundle';
 import { join } from 'node:path';
-import { checkOptions } from './tracer/options';
 import type { GpuTracer, TracerOptions } from './tracer/types';
 import type { ZoneBatch } from './trace/types';
 
@@ -24,6 +23,7 @@ export const includeDir: string = join(__dirname, '../native/include');
 
 /** Starts tracing. Call it before the program creates its GPU device, or pass `vulkan`. */
 export function createGpuTracer(options?: TracerOptions): GpuTracer {
+  const { checkOptions } = require('./tracer/options') as typeof import('./tracer/options');
   const settings = checkOptions(options);
   if (!settings.enabled) {
     const { DisabledTracer } = require('./tracer/disabled') as typeof import('./tracer/disabled');

@@ -1,5 +1,7 @@
-// llama.cpp's tokens a second, in four processes that take turns.
+// llama.cpp's tokens a second. Two processes of it differ by some percent for no reason of ours, so the small
+// difference that `submit` makes is taken within one, whose tracer comes and goes.
 const { execFileSync, spawn } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const path = require('node:path');
 const { createInterface } = require('node:readline');
@@ -9,6 +11,33 @@ const { interleave } = require('../support');
 const clients = path.join(root, 'examples/clients');
 /** 6 GB of weights, which keep a large GPU busy for milliseconds a token. */
 const LARGE = ['--embedding', '4096', '--feed-forward', '11008', '--layers', '8', '--heads', '32'];
+
+function start(args, env) {
+  const child = spawn(process.execPath, args, {
+    env: { GGML_VK_VISIBLE_DEVICES: '0', ...process.env, ...env },
+  });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  let complaint = '';
+  child.stderr.on('data', (text) => (complaint = `${complaint}${text}`.slice(-2000)));
+  return {
+    async turn(detail = '') {
+      child.stdin.write(`${detail}\n`);
+      const { value } = await lines.next();
+      if (!(value > 0)) throw new Error(`llama.cpp gave no rate.\n${complaint}`);
+      return Number(value);
+    },
+    end() {
+      child.stdin.end();
+      return once(child, 'close');
+    },
+  };
+}
+
+/** The first turn of each waits for its model and its shaders. */
+async function race(trials, seconds) {
+  for (const trial of Object.values(trials)) await trial();
+  return interleave(trials, seconds);
+}
 
 module.exports = async (scratch, size) => {
   if (!fs.existsSync(path.join(root, 'examples/node_modules/node-llama-cpp'))) {
@@ -21,47 +50,19 @@ module.exports = async (scratch, size) => {
     ...(size === 'large' ? LARGE : []),
   ]);
 
-  const children = [];
-  function start(detail, env) {
-    const traced = [
-      cli,
-      'run',
-      '--detail',
-      detail,
-      '-o',
-      path.join(scratch, `${detail}.gputrace`),
-      process.execPath,
-    ];
-    const args = [
-      ...(detail ? traced : []),
-      path.join(clients, 'llama-rate.mjs'),
-      model,
-      size === 'large' ? 96 : 8,
-    ];
-    const child = spawn(process.execPath, args.map(String), {
-      env: { GGML_VK_VISIBLE_DEVICES: '0', ...process.env, ...env },
-    });
-    let complaint = '';
-    child.stderr.on('data', (text) => (complaint = `${complaint}${text}`.slice(-2000)));
-    children.push(child);
-    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-    return async () => {
-      child.stdin.write('\n');
-      const { value } = await lines.next();
-      if (!(value > 0)) throw new Error(`llama.cpp gave no rate.\n${complaint}`);
-      return Number(value);
-    };
-  }
-  const trials = {
-    plain: start(),
-    submit: start('submit'),
-    dispatch: start('dispatch'),
-    logger: start(undefined, { GGML_VK_PERF_LOGGER: '1' }),
-  };
-  try {
-    await Promise.all(Object.values(trials).map((trial) => trial()));
-    return await interleave(trials, 20);
-  } finally {
-    for (const child of children) child.stdin.end();
-  }
+  const client = [path.join(clients, 'llama-rate.mjs'), model, size === 'large' ? '32' : '8'];
+  const trace = path.join(scratch, 'llama.gputrace');
+  const toggled = start([...client, trace]);
+  const plain = start(client);
+  const coarse = await race(
+    { off: () => toggled.turn(), submit: () => toggled.turn('submit'), plain: plain.turn },
+    20,
+  );
+  await Promise.all([toggled.end(), plain.end()]);
+
+  const traced = start([cli, 'run', '-o', trace, process.execPath, ...client]);
+  const logged = start(client, { GGML_VK_PERF_LOGGER: '1' });
+  const fine = await race({ dispatch: traced.turn, logger: logged.turn }, 8);
+  await Promise.all([traced.end(), logged.end()]);
+  return { ...coarse, ...fine };
 };

@@ -1,8 +1,11 @@
-// For each line on stdin, generates tokens and prints how many a second: node llama-rate.mjs MODEL TOKENS
+// For each line on stdin, generates tokens and prints how many a second: node llama-rate.mjs MODEL TOKENS [TRACE]
+// With TRACE, a line that names a detail has that turn traced into it.
 import { createInterface } from 'node:readline';
+import { createGpuTracer } from 'gpu-tracer';
 import { getLlama } from 'node-llama-cpp';
 
-const [modelPath, tokens] = process.argv.slice(2);
+const [modelPath, tokens, output] = process.argv.slice(2);
+const first = output && createGpuTracer({ detail: 'zones' });
 const llama = await getLlama({
   gpu: 'vulkan',
   build: 'never',
@@ -12,6 +15,7 @@ const llama = await getLlama({
 });
 const model = await llama.loadModel({ modelPath, gpuLayers: 'max' });
 const sequence = (await model.createContext({ contextSize: 256, batchSize: 64 })).getSequence();
+await first?.close();
 
 async function rate() {
   await sequence.clearHistory();
@@ -22,6 +26,11 @@ async function rate() {
   return (1000 * (times.length - 1)) / (times.at(-1) - times[0]);
 }
 
-const lines = createInterface(process.stdin)[Symbol.asyncIterator]();
-while (!(await lines.next()).done) console.log(await rate());
+for await (const detail of createInterface(process.stdin)) {
+  const tracer = detail ? createGpuTracer({ detail, output }) : undefined;
+  const tokensPerSecond = await rate();
+  const zones = await tracer?.close();
+  if (zones && (zones.length < Number(tokens) || zones.dropped > 0)) throw new Error('Zones were lost.');
+  console.log(tokensPerSecond);
+}
 await llama.dispose();

@@ -3,31 +3,31 @@ import { GpuTracerError } from '../errors';
 import { suggest } from '../nearest';
 import { type Command, usageError } from './command';
 
-/** Each is loaded only when it is asked for. */
-const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
-  run: () => import('./run.js'),
-  report: () => import('./report.js'),
-  tracy: () => import('./tracy.js'),
-  diff: () => import('./diff.js'),
-  doctor: () => import('./doctor.js'),
+/** Each is loaded only when it is asked for, and with require(), which starts sooner than import(). */
+const COMMANDS: Record<string, () => Command> = {
+  run: () => (require('./run') as typeof import('./run')).command,
+  report: () => (require('./report') as typeof import('./report')).command,
+  tracy: () => (require('./tracy') as typeof import('./tracy')).command,
+  diff: () => (require('./diff') as typeof import('./diff')).command,
+  doctor: () => (require('./doctor') as typeof import('./doctor')).command,
 };
 
-async function help(): Promise<string> {
+function help(): string {
   const lines = ['gpu-tracer shows where GPU time goes.', ''];
   for (const [name, load] of Object.entries(COMMANDS)) {
-    lines.push(`  gpu-tracer ${name.padEnd(8)}${(await load()).command.summary}`);
+    lines.push(`  gpu-tracer ${name.padEnd(8)}${load().summary}`);
   }
   return [...lines, '', 'Add --help to a command for its options.'].join('\n');
 }
 
 async function main([name, ...args]: string[]): Promise<number> {
-  if (name === undefined) throw usageError(await help());
+  if (name === undefined) throw usageError(help());
   if (name === '--version') {
     console.log((require('../../package.json') as { version: string }).version);
   } else if (['--help', '-h', 'help'].includes(name)) {
-    console.log(await help());
+    console.log(help());
   } else if (Object.hasOwn(COMMANDS, name)) {
-    return (await COMMANDS[name]()).command.main(args);
+    return await COMMANDS[name]().main(args);
   } else {
     throw usageError(`There is no command "${name}". ${suggest(name, Object.keys(COMMANDS))}`);
   }

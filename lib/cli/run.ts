@@ -3,7 +3,6 @@ import { existsSync, rmSync } from 'node:fs';
 import { say, writeStderr } from '../outputs/exporter';
 import { rotates, tracingEnvironment } from '../run/environment';
 import { endBySignal, relaySignals } from '../run/signals';
-import { summarise } from '../run/summary';
 import { createTrace } from '../run/trace-file';
 import { throughShell } from '../run/windows-command';
 import { resolveSettings } from '../settings/resolve';
@@ -59,10 +58,10 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     if (path && rotates(settings)) rmSync(path + OLDER_SUFFIX, { force: true });
     if (path) watch?.follow(path);
     else watch?.stop();
-    const ending = await execute(
-      words,
-      path ? tracingEnvironment(words, corePath, path, settings) : process.env,
-    ).catch(async (cause: Error) => {
+    const running = execute(words, path ? tracingEnvironment(words, corePath, path, settings) : process.env);
+    // It loads while the command runs, and so delays neither its start nor its end.
+    const { summarise } = require('../run/summary') as typeof import('../run/summary');
+    const ending = await running.catch(async (cause: Error) => {
       await watch?.end();
       if (path) rmSync(path);
       throw usageError(

@@ -3,8 +3,10 @@
 import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import type { Report } from '../analysis/overview';
+import { Overview, type Report } from '../analysis/overview';
+import { readTraces } from '../cli/progress';
 import { messageOf } from '../errors';
+import { formatTable } from '../outputs/table';
 import { OLDER_SUFFIX } from '../trace/format';
 import { whyNoLayer, whyNoVulkan } from '../tracer/diagnose';
 import { checkRoom, joinParts } from './trace-file';
@@ -56,10 +58,7 @@ function isAlive(pid: number): boolean {
   }
 }
 
-/** The reader is loaded only now, so that a command which traced nothing ends sooner. */
 async function read(trace: string): Promise<{ report: Report; running: number[] }> {
-  const { Overview } = require('../analysis/overview') as typeof import('../analysis/overview');
-  const { readTraces } = require('../cli/progress') as typeof import('../cli/progress');
   const overview = new Overview();
   await readTraces([trace], (batch) => overview.add(batch));
   return { report: overview.report(), running: overview.unended().filter(isAlive) };
@@ -89,7 +88,6 @@ export async function summarise(trace: string, command: string[], rotates: boole
     if (joins) await joinParts(trace);
     if (joins || hadStragglers) ({ report, running } = await read(trace));
 
-    const { formatTable } = require('../outputs/table') as typeof import('../outputs/table');
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
     const growing =
       running.length > 0 ? `Process ${running.join(', ')} still runs, and may add to the trace.\n` : '';
