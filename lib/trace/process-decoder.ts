@@ -46,6 +46,7 @@ export class ProcessDecoder implements ProcessScope {
   };
   readonly windows: Windows;
   lastId = 0;
+  onSubmission: ProcessScope['onSubmission'];
 
   readonly #devices = new Map<number, Device>();
   readonly #queues = new Map<number, QueueDecoder>();

@@ -5,7 +5,7 @@ import { RowFlags } from './columns';
 import { type Cursor, MalformedRecord } from './cursor';
 import { DropReason, EventBits, Kind } from './format';
 import { mayBeLeaf, readLeaves, Walk } from './leaves';
-import { type Enclosure, Extent, type Source, type Windows, type Work } from './windows';
+import { type Enclosure, Extent, type Source, type Window, type Windows, type Work } from './windows';
 
 /** Past this many open zones on a queue, the outermost is dropped and counted: it was never going to end. */
 const MAX_OPEN = 1024;
@@ -39,6 +39,17 @@ export interface SubmissionHeader extends Reading {
   detail: number;
 }
 
+/** A submission that has just been decoded. */
+export interface Submitted {
+  track: Track;
+  submitNs: number;
+  /** All its time or, if it has no timestamps of its own, that of its zones. */
+  busyNs: number;
+  /** The windows that it lies in, and those of them for which it is the first on its queue. */
+  windows: readonly Window[];
+  entered: readonly Window[];
+}
+
 /** What the queues of one process share. */
 export interface ProcessScope {
   readonly out: BatchBuilder;
@@ -47,6 +58,7 @@ export interface ProcessScope {
   readonly automatic: boolean;
   /** Automatic zones get even ids; the program's own have odd ones. */
   lastId: number;
+  readonly onSubmission: ((submitted: Submitted) => void) | undefined;
 }
 
 /** Pairs up the begin and end events of one queue's submissions, in the order in which they ran. */
@@ -85,6 +97,7 @@ export class QueueDecoder implements Source {
 
     this.sequence = header.sequence;
     const work = this.#events(header, events, submit);
+    scope.onSubmission?.(this.#describe(work, windows));
     if (submit.id) work.spareNs = 0;
     for (let i = this.#labels.length - 1; i >= 0; i--) {
       this.#labels[i].extent.add(work, true);
@@ -113,6 +126,12 @@ export class QueueDecoder implements Source {
     this.#depth = 0;
     this.#labels.length = 0;
     return names;
+  }
+
+  #describe({ submitNs, startNs, endNs, spareNs, reason }: Work, windows: readonly Window[]): Submitted {
+    const busyNs = reason ? this.#walk.reachedNs - startNs - spareNs : endNs - startNs;
+    const entered = windows.filter(({ extents }) => !extents.has(this));
+    return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows, entered };
   }
 
   #events(header: SubmissionHeader, events: Cursor, submit: OpenZone): Work {

@@ -1,4 +1,5 @@
 import { whyNoZones } from '../analysis/empty';
+import { GpuTracerError } from '../errors';
 import type { LiveOutputs } from '../outputs/live';
 import type { Batch } from '../trace/batch';
 import { neverEnded } from '../trace/batch-builder';
@@ -16,6 +17,7 @@ import { Slots } from './slots';
 import type { GpuTracer, TracerStats, WaitOptions } from './types';
 import { type Kept, Upkeep } from './upkeep';
 import { waitError, Waits } from './waits';
+import { WATCH, type Watcher } from './watch';
 import { Zones } from './zones';
 
 const SUBSCRIBED_TICK_MS = 50;
@@ -165,6 +167,25 @@ export class Tracer extends Zones implements GpuTracer {
       throw error;
     });
     return lease;
+  }
+
+  /** @internal */
+  [WATCH](watcher: Watcher): () => void {
+    if (this.watcher) {
+      throw new GpuTracerError(
+        'ERR_INVALID_ARGUMENT',
+        'This tracer is instrumented already, and would count its time twice. Call instrument() once for each tracer.',
+      );
+    }
+    const unsubscribe = this.subscribe((batch) => watcher.batch(batch as Batch));
+    const { decoder } = this.#delivery.feed;
+    this.watcher = watcher;
+    decoder.onSubmission = (submitted) => watcher.submission(submitted);
+    return () => {
+      if (this.watcher !== watcher) return;
+      this.watcher = decoder.onSubmission = undefined;
+      unsubscribe();
+    };
   }
 
   protected override chores(): void {

@@ -6,6 +6,7 @@ import { Names } from './names';
 import { type Session, Status } from './native';
 import { type Slots, Word } from './slots';
 import type { Handle, ZoneOptions } from './types';
+import type { Watcher } from './watch';
 
 const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
 
@@ -21,6 +22,7 @@ export abstract class Zones {
   /** false from the moment that close() is called. */
   protected open = true;
   protected submitting = false;
+  protected watcher: Watcher | undefined;
 
   readonly #names: Names;
   readonly #nativeBegin: () => void;
@@ -160,6 +162,7 @@ export abstract class Zones {
     this.#nativeBegin();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
     this.#unended++;
+    this.watcher?.begun(slots.zone[0]);
     return slots.zone[0];
   }
 
@@ -175,7 +178,9 @@ export abstract class Zones {
     this.#countChore();
     if (!this.open) throw closedError();
     this.#unended++;
-    return this.session.beginWindow(id, this.#context.getStore() ?? 0);
+    const zone = this.session.beginWindow(id, this.#context.getStore() ?? 0);
+    this.watcher?.begun(zone);
+    return zone;
   }
 
   async #endWhenSettled(zone: number, result: PromiseLike<unknown>): Promise<unknown> {

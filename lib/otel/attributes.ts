@@ -1,0 +1,41 @@
+import type { Attributes } from '@opentelemetry/api';
+import type { Track } from '../trace/catalog';
+import { type Columns, RowFlags } from '../trace/columns';
+import { type KernelTotal, OTHER } from './kernels';
+
+/** A span lists this many kernels, and sums up the rest in one more entry. */
+const LISTED_KERNELS = 20;
+
+export function queueAttributes({ queue }: Track): Attributes {
+  return queue ? { 'gpu.device': queue.device, 'gpu.queue': queue.name } : {};
+}
+
+export function zoneAttributes(track: Track, columns: Columns, row: number): Attributes {
+  const { source } = track.process.names[columns.name[row]];
+  return {
+    ...queueAttributes(track),
+    'gpu.zone.id': columns.id[row],
+    'gpu.zone.shared': (columns.flags[row] & RowFlags.Shared) !== 0,
+    'gpu.busy_ns': columns.busyNs[row],
+    'gpu.wait_ns': Math.max(0, columns.startNs[row] - columns.submitNs[row]),
+    ...(track.queue && { 'gpu.clock_error_ns': Math.ceil(track.queue.clockErrorNs) }),
+    ...(source && { 'code.file.path': source.file, 'code.line.number': source.line }),
+  };
+}
+
+/** Lists, not a key for each kernel: stores index keys, and some break down under many. */
+export function kernelAttributes(totals: KernelTotal[]): Attributes {
+  if (totals.length === 0) return {};
+  const listed = totals
+    .filter(({ name }) => name !== OTHER)
+    .sort((a, b) => b.busyNs - a.busyNs)
+    .slice(0, LISTED_KERNELS);
+  const rest = totals.filter((total) => !listed.includes(total));
+  const sum = (key: 'count' | 'busyNs'): number => rest.reduce((all, total) => all + total[key], 0);
+  if (rest.length > 0) listed.push({ name: OTHER, count: sum('count'), busyNs: sum('busyNs') });
+  return {
+    'gpu.kernels.name': listed.map(({ name }) => name),
+    'gpu.kernels.count': listed.map(({ count }) => count),
+    'gpu.kernels.busy_ns': listed.map(({ busyNs }) => busyNs),
+  };
+}

@@ -1,0 +1,83 @@
+import { ROOT_CONTEXT, type SpanContext, trace, type Tracer } from '@opentelemetry/api';
+import type { Batch } from '../trace/batch';
+import type { Track } from '../trace/catalog';
+import { type Columns, RowFlags } from '../trace/columns';
+import { Kind } from '../trace/format';
+import type { Submitted } from '../trace/queue-decoder';
+import type { Watcher } from '../tracer/watch';
+import { kernelAttributes, zoneAttributes } from './attributes';
+import { Kernels } from './kernels';
+import type { Metrics } from './metrics';
+import { Recent } from './recent';
+import { WallClock } from './wall-clock';
+
+/** A zone that finishes after this many later ones began under a span may have lost its parent. */
+const KEPT_PARENTS = 32_768;
+
+/** Draws are left out: their time is in their render pass. */
+const isKernel = (kind: Kind): boolean =>
+  kind === Kind.Dispatch || kind === Kind.Copy || kind === Kind.RenderPass;
+
+/** Turns what one tracer sees into spans and metrics. */
+export class Bridge implements Watcher {
+  /** Only the ids of each span: its whole context could hold a request alive. */
+  readonly #parents = new Recent<SpanContext>(KEPT_PARENTS);
+  readonly #kernels = new Map<Track, Kernels>();
+  readonly #clock = new WallClock();
+
+  constructor(
+    private readonly spans: Tracer,
+    private readonly metrics: Metrics,
+  ) {}
+
+  begun(zone: number): void {
+    const parent = trace.getActiveSpan()?.spanContext();
+    if (parent) this.#parents.set(zone, parent);
+  }
+
+  submission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
+    for (const { id } of entered) this.#kernelsOf(track).enter(id, submitNs);
+    this.metrics.submission(track, busyNs, windows);
+  }
+
+  batch({ catalog, slices, dropped, evicted }: Batch): void {
+    if (slices.length > 0) this.#clock.check(catalog);
+    for (const { columns, from, to } of slices) {
+      for (let row = from; row < to; row++) {
+        const kind: Kind = columns.kind[row];
+        if (kind !== Kind.Zone && !isKernel(kind)) continue;
+        const track = catalog.tracks[columns.track[row]];
+        const name = track.process.names[columns.name[row]].text;
+        const kernels = this.#kernelsOf(track);
+        kernels.reach(columns.submitNs[row]);
+        if (kind === Kind.Zone) this.#zone(track, name, columns, row);
+        else kernels.add(name, columns.startNs[row], columns.busyNs[row]);
+      }
+    }
+    for (const [track, kernels] of this.#kernels) this.metrics.kernels(track, kernels.takeNew());
+    this.metrics.lost(dropped + evicted);
+  }
+
+  #zone(track: Track, name: string, columns: Columns, row: number): void {
+    const [id, startNs, flags] = [columns.id[row], columns.startNs[row], columns.flags[row]];
+    const isWindow = (flags & RowFlags.Window) !== 0;
+    // A window comes once for each queue. A buffer's zone comes again when it is resubmitted, for some other span.
+    const parent = isWindow ? this.#parents.get(id) : this.#parents.take(id);
+    const span = this.spans.startSpan(
+      name,
+      { startTime: this.#clock.at(startNs), attributes: zoneAttributes(track, columns, row) },
+      parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
+    );
+    const kernels = this.#kernelsOf(track);
+    if (isWindow) span.setAttributes(kernelAttributes(kernels.leave(id)));
+    else if (span.isRecording()) span.setAttributes(kernelAttributes(kernels.since(startNs)));
+    span.end(this.#clock.at(startNs + columns.durationNs[row]));
+    this.metrics.zone(track, name, columns.busyNs[row], (flags & RowFlags.Shared) !== 0);
+  }
+
+  #kernelsOf(track: Track): Kernels {
+    let kernels = this.#kernels.get(track);
+    if (!kernels) this.#kernels.set(track, (kernels = new Kernels()));
+    return kernels;
+  }
+}

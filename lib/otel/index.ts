@@ -1,0 +1,38 @@
+// `gpu-tracer/otel`. Nothing else in the package loads it, or @opentelemetry/api.
+
+import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
+import { checkKeys, invalid, invalidOption } from '../tracer/check';
+import type { Tracer } from '../tracer/tracer';
+import type { GpuTracer } from '../tracer/types';
+import { WATCH } from '../tracer/watch';
+import { Bridge } from './bridge';
+import { Metrics } from './metrics';
+
+const SCOPE = 'gpu-tracer';
+
+export interface InstrumentOptions {
+  /** Default: the global one. */
+  tracerProvider?: TracerProvider;
+  /** Default: the global one, as it is at this call. */
+  meterProvider?: MeterProvider;
+}
+
+/**
+ * From now on, each of the program's zones becomes a span under the one that was active when the zone began, and
+ * GPU time is recorded in metrics. Returns the way to stop; closing the tracer stops it too.
+ */
+export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): () => void {
+  if (typeof (tracer as Partial<GpuTracer> | undefined)?.subscribe !== 'function')
+    throw invalid('tracer', tracer, 'what createGpuTracer() returned');
+  checkKeys('', options, ['tracerProvider', 'meterProvider']);
+  const { tracerProvider = trace.getTracerProvider(), meterProvider = metrics.getMeterProvider() } = options;
+  if (typeof tracerProvider?.getTracer !== 'function')
+    throw invalidOption('tracerProvider', tracerProvider, "OpenTelemetry's TracerProvider");
+  if (typeof meterProvider?.getMeter !== 'function')
+    throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
+
+  const disabled = !(WATCH in tracer);
+  if (disabled) return () => {};
+  const bridge = new Bridge(tracerProvider.getTracer(SCOPE), new Metrics(meterProvider.getMeter(SCOPE)));
+  return (tracer as Tracer)[WATCH](bridge);
+}

@@ -1,0 +1,114 @@
+import { Recent } from './recent';
+
+/** Kernels past this many names on a queue are counted together, under {@link OTHER}. */
+const MAX_NAMES = 512;
+export const OTHER = '(other)';
+
+/** A zone in a command buffer that holds this many kernels gets no totals. */
+const LOG_LENGTH = 65_536;
+
+/** With more windows than this unfinished on a queue, the oldest may get no totals. */
+const KEPT_WINDOWS = 1024;
+
+/** Likewise, past this many windows in one batch. */
+const MAX_ENTERING = 16_384;
+
+export interface KernelTotal {
+  name: string;
+  count: number;
+  busyNs: number;
+}
+
+/** For each name's index, a count and then nanoseconds. */
+type Sums = Float64Array;
+
+/**
+ * Which kernels ran on one queue, and so inside each zone. Parents cannot tell that: work that lies in several
+ * windows is the child of none. A window may last for hours, so its totals are the difference of running sums.
+ */
+export class Kernels {
+  readonly #indices = new Map<string, number>();
+  readonly #names: string[] = [];
+  readonly #sums: Sums = new Float64Array(2 * (MAX_NAMES + 1));
+  #reported: Sums = new Float64Array();
+
+  /** Windows whose first submission has been decoded, but whose kernels have yet to be added. */
+  readonly #entering: { id: number; submitNs: number }[] = [];
+  readonly #sumsAtEntry = new Recent<Sums>(KEPT_WINDOWS);
+
+  /** A ring of the latest kernels: the start, the duration and the name's index of each. */
+  readonly #log: number[] = [];
+  #logged = 0;
+
+  /** The submission at `submitNs` is the first on this queue to lie in the window. */
+  enter(id: number, submitNs: number): void {
+    // On a queue whose zones are all dropped, nothing is ever reached.
+    if (this.#entering.push({ id, submitNs }) > MAX_ENTERING) this.#entering.splice(0, MAX_ENTERING / 2);
+  }
+
+  /** The zones of the submission at `submitNs` come next. */
+  reach(submitNs: number): void {
+    const entering = this.#entering;
+    if (entering.length === 0 || entering[0].submitNs > submitNs) return;
+    const sums = this.#copy();
+    while (entering.length > 0 && entering[0].submitNs <= submitNs)
+      this.#sumsAtEntry.set(entering.shift()!.id, sums);
+  }
+
+  add(name: string, startNs: number, busyNs: number): void {
+    const index = this.#indices.get(name) ?? this.#define(name);
+    this.#sums[2 * index]++;
+    this.#sums[2 * index + 1] += busyNs;
+    const at = 3 * (this.#logged++ % LOG_LENGTH);
+    this.#log[at] = startNs;
+    this.#log[at + 1] = busyNs;
+    this.#log[at + 2] = index;
+  }
+
+  /** The totals of a window that has just finished. */
+  leave(id: number): KernelTotal[] {
+    const before = this.#sumsAtEntry.take(id);
+    return before ? this.#list(this.#sums, before) : [];
+  }
+
+  /** The totals of a zone in a command buffer that has just finished. */
+  since(startNs: number): KernelTotal[] {
+    if (this.#logged === 0) return [];
+    const sums = new Float64Array(2 * this.#names.length);
+    for (let i = this.#logged - 1; i >= 0; i--) {
+      if (i < this.#logged - LOG_LENGTH) return [];
+      const at = 3 * (i % LOG_LENGTH);
+      if (this.#log[at] < startNs) break;
+      sums[2 * this.#log[at + 2]]++;
+      sums[2 * this.#log[at + 2] + 1] += this.#log[at + 1];
+    }
+    return this.#list(sums);
+  }
+
+  /** The totals since the last call. */
+  takeNew(): KernelTotal[] {
+    const before = this.#reported;
+    this.#reported = this.#copy();
+    return this.#list(this.#sums, before);
+  }
+
+  #define(name: string): number {
+    if (this.#names.length >= MAX_NAMES) {
+      this.#names[MAX_NAMES] = OTHER;
+      return MAX_NAMES;
+    }
+    this.#indices.set(name, this.#names.length);
+    return this.#names.push(name) - 1;
+  }
+
+  #copy(): Sums {
+    return this.#sums.slice(0, 2 * this.#names.length);
+  }
+
+  #list(sums: Sums, less?: Sums): KernelTotal[] {
+    const at = (index: number): number => sums[index] - (less?.[index] ?? 0);
+    return this.#names.flatMap((name, i) =>
+      at(2 * i) > 0 ? [{ name, count: at(2 * i), busyNs: at(2 * i + 1) }] : [],
+    );
+  }
+}

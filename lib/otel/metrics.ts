@@ -1,0 +1,64 @@
+import { type Counter, type Histogram, type Meter, ValueType } from '@opentelemetry/api';
+import type { Track } from '../trace/catalog';
+import type { Window } from '../trace/windows';
+import { queueAttributes } from './attributes';
+import type { KernelTotal } from './kernels';
+
+/** In seconds, from 10 µs to 50 s. The SDK's own are made for milliseconds. */
+const BUCKETS = [-5, -4, -3, -2, -1, 0, 1].flatMap((power) => [1, 2, 5].map((n) => Number(`${n}e${power}`)));
+
+export class Metrics {
+  readonly #time: Counter;
+  readonly #kernelTime: Counter;
+  readonly #zoneDuration: Histogram;
+  readonly #lost: Counter;
+
+  constructor(meter: Meter) {
+    this.#time = meter.createCounter('gpu.time', {
+      unit: 's',
+      description: 'The time in which a queue worked, each moment counted once.',
+    });
+    this.#kernelTime = meter.createCounter('gpu.kernel.time', {
+      unit: 's',
+      description: 'The GPU time of dispatches, copies and render passes.',
+    });
+    this.#zoneDuration = meter.createHistogram('gpu.zone.duration', {
+      unit: 's',
+      description: "The GPU time of each of the program's zones. Shared and nested zones overlap.",
+      advice: { explicitBucketBoundaries: BUCKETS },
+    });
+    this.#lost = meter.createCounter('gpu.zone.lost', {
+      unit: '{zone}',
+      description: 'Zones that are missing from the other figures.',
+      valueType: ValueType.INT,
+    });
+  }
+
+  /** Nothing tells which of several windows a submission was for, so each gets an equal part. */
+  submission(track: Track, busyNs: number, windows: readonly Window[]): void {
+    if (busyNs === 0) return;
+    const owners = windows.filter(({ innermost }) => innermost);
+    if (owners.length === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));
+    for (const { name } of owners) {
+      this.#time.add(busyNs / owners.length / 1e9, {
+        ...queueAttributes(track),
+        'gpu.zone.name': track.process.names[name].text,
+        'gpu.zone.shared': owners.length > 1,
+      });
+    }
+  }
+
+  zone(track: Track, name: string, busyNs: number, shared: boolean): void {
+    const attributes = { ...queueAttributes(track), 'gpu.zone.name': name, 'gpu.zone.shared': shared };
+    this.#zoneDuration.record(busyNs / 1e9, attributes);
+  }
+
+  kernels(track: Track, totals: KernelTotal[]): void {
+    for (const { name, busyNs } of totals)
+      this.#kernelTime.add(busyNs / 1e9, { ...queueAttributes(track), 'gpu.kernel.name': name });
+  }
+
+  lost(zones: number): void {
+    if (zones > 0) this.#lost.add(zones);
+  }
+}

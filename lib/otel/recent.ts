@@ -1,0 +1,22 @@
+/** A map that keeps at least its newest `least` entries, and at most twice as many. */
+export class Recent<V> {
+  #young = new Map<number, V>();
+  #old = new Map<number, V>();
+
+  constructor(private readonly least: number) {}
+
+  set(key: number, value: V): void {
+    if (this.#young.size === this.least) [this.#old, this.#young] = [this.#young, new Map<number, V>()];
+    this.#young.set(key, value);
+  }
+
+  get(key: number): V | undefined {
+    return this.#young.get(key) ?? this.#old.get(key);
+  }
+
+  take(key: number): V | undefined {
+    const value = this.get(key);
+    if (!this.#young.delete(key)) this.#old.delete(key);
+    return value;
+  }
+}

@@ -1,0 +1,25 @@
+import type { HrTime } from '@opentelemetry/api';
+import type { Catalog } from '../trace/catalog';
+
+const MS = 1_000_000n;
+
+/** Turns a trace's times into times since 1970. */
+export class WallClock {
+  #offsetNs: bigint | undefined;
+  #originNs = 0n;
+
+  /** The tracer's own reading is the finer, and stands until the system's clock is set or the machine has slept. */
+  check({ originNs, processes }: Catalog): void {
+    this.#offsetNs ??= processes[0].wallOffsetNs;
+    const beforeNs = process.hrtime.bigint();
+    const wallNs = BigInt(Date.now()) * MS;
+    const [least, most] = [wallNs - process.hrtime.bigint(), wallNs + MS - beforeNs];
+    if (this.#offsetNs < least - MS || this.#offsetNs > most + MS) this.#offsetNs = (least + most) / 2n;
+    this.#originNs = originNs + this.#offsetNs;
+  }
+
+  at(timeNs: number): HrTime {
+    const ns = this.#originNs + BigInt(timeNs);
+    return [Number(ns / 1_000_000_000n), Number(ns % 1_000_000_000n)];
+  }
+}
