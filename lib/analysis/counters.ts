@@ -6,6 +6,7 @@ export interface CounterSummary {
   device: string;
   /** Its PCI address or its UUID, which tells two GPUs of one model apart. */
   gpu: string;
+  host?: string;
   name: string;
   unit: string;
   samples: number;
@@ -54,14 +55,14 @@ class Tally {
   constructor(readonly counter: CounterInfo) {}
 
   summary(): CounterSummary {
-    const { device, gpu, name, unit } = this.counter;
+    const { process, device, gpu, name, unit } = this.counter;
     const { samples, durationNs } = this;
     const mean = durationNs > 0 ? this.area / durationNs : this.sum / samples;
     const figures =
       name === 'energy'
         ? { mean: null, peak: null, total: this.growth }
         : { mean, peak: this.peak, total: null };
-    return { device: device.name, gpu, name, unit, samples, durationNs, ...figures };
+    return { device: device.name, gpu, host: process.hostLabel, name, unit, samples, durationNs, ...figures };
   }
 }
 
@@ -100,7 +101,8 @@ export class CounterSummaries {
   }
 
   #tallyOf(counter: CounterInfo): Tally {
-    const key = JSON.stringify([counter.process.host, counter.gpu || counter.device.name, counter.name]);
+    const { host, hostLabel = host } = counter.process;
+    const key = JSON.stringify([hostLabel, counter.gpu || counter.device.name, counter.name]);
     if (!this.#tallies.has(key)) this.#tallies.set(key, new Tally(counter));
     return this.#tallies.get(key)!;
   }

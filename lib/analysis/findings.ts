@@ -1,5 +1,6 @@
 // What a trace says beyond its table, in a few plain lines.
 
+import { processLabel } from '../outputs/labels';
 import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
 import type { Batch } from '../trace/batch';
 import type { Catalog, NameInfo, Track } from '../trace/catalog';
@@ -12,6 +13,9 @@ import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
 /** Idle time is worth a line from this share of a queue's time, and a gap from this length. */
 const NOTABLE_IDLE_SHARE = 0.05;
 const NOTABLE_GAP_NS = 50_000;
+
+/** Past this many queues, one line sums up all but the busiest. */
+const MAX_QUEUES = 4;
 
 const MAX_SLOW_FIRSTS = 3;
 
@@ -38,8 +42,17 @@ export interface IdleGap {
 }
 
 export type Finding = { message: string } & (
-  | { type: 'busy'; pid: number; queue: string; busyNs: number; spanNs: number }
-  | { type: 'idle'; pid: number; queue: string; idleNs: number; waitingForHostNs: number; longest: IdleGap[] }
+  | { type: 'busy'; pid: number; host?: string; queue: string; busyNs: number; spanNs: number }
+  | {
+      type: 'idle';
+      pid: number;
+      host?: string;
+      queue: string;
+      idleNs: number;
+      waitingForHostNs: number;
+      longest: IdleGap[];
+    }
+  | { type: 'otherQueues'; count: number; busyNs: number }
   | ({ type: 'slowFirstRun'; name: string; kind: string } & SlowStart)
   | { type: 'shortZones'; count: number; of: number; underNs: number; detail: Detail | null }
 );
@@ -84,15 +97,23 @@ export class Findings {
   list(): Finding[] {
     const queues = [...this.#queues].filter(([, queue]) => queue.lastNs > queue.firstNs);
     const manyProcesses = queues.some(([{ process }]) => process !== queues[0][0].process);
+    const rest =
+      queues.length > MAX_QUEUES
+        ? queues.sort(([, a], [, b]) => b.busyNs - a.busyNs).splice(MAX_QUEUES - 1)
+        : [];
     return [
       ...queues.flatMap(([track, queue]) => queueFindings(track, queue, this.#zeroOf(track), manyProcesses)),
+      ...otherQueues(rest.map(([, queue]) => queue)),
       ...this.#slowFirstRuns(),
       ...this.#shortZones(),
     ];
   }
 
+  /** The first moment of all the traces, as this track's own counts time. */
   #zeroOf(track: Track): number {
-    return [...this.#firstNs].find(([{ tracks }]) => tracks[track.index] === track)![1];
+    const traces = [...this.#firstNs];
+    const [{ placedNs }] = traces.find(([{ tracks }]) => tracks[track.index] === track)!;
+    return Math.min(...traces.map(([catalog, firstNs]) => Number(catalog.placedNs - placedNs) + firstNs));
   }
 
   #addRun(name: NameInfo, kind: Kind, busyNs: number): void {
@@ -137,6 +158,14 @@ export class Findings {
   }
 }
 
+function otherQueues(queues: QueueActivity[]): Finding[] {
+  const count = queues.length;
+  if (count === 0) return [];
+  const busyNs = queues.reduce((sum, queue) => sum + queue.busyNs, 0);
+  const message = `${formatCount(count)} more queues were busy for ${formatDuration(busyNs)} in all. The HTML report shows each.`;
+  return [{ type: 'otherQueues', message, count, busyNs }];
+}
+
 function queueFindings(
   { process, queue: stats }: Track,
   activity: QueueActivity,
@@ -145,15 +174,17 @@ function queueFindings(
 ): Finding[] {
   activity.settle();
   const { busyNs, idleNs, hostNs, firstNs } = activity;
-  const { pid } = process;
+  const { pid, hostLabel: host } = process;
   const queue = stats!.name;
-  const label = printable(queue, 2 * MAX_NAME_LENGTH) + (withPid ? ` (pid ${pid})` : '');
+  const label =
+    printable(queue, 2 * MAX_NAME_LENGTH) +
+    (withPid ? ` (${printable(processLabel(process), 2 * MAX_NAME_LENGTH)})` : '');
   const spanNs = activity.lastNs - firstNs;
   // At this detail, work outside the program's zones is not seen, so time between them need not be idle.
   const seesAll = process.detail !== 'zones';
   const share = `${formatPercent(busyNs / spanNs)} of ${formatDuration(spanNs)}`;
   const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}.`;
-  const findings: Finding[] = [{ type: 'busy', message: busy, pid, queue, busyNs, spanNs }];
+  const findings: Finding[] = [{ type: 'busy', message: busy, pid, host, queue, busyNs, spanNs }];
 
   const longest = activity.longestGaps
     .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)
@@ -170,5 +201,8 @@ function queueFindings(
   const message =
     `It ${seesAll ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
     `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${gaps.join(', ')}.`;
-  return [...findings, { type: 'idle', message, pid, queue, idleNs, waitingForHostNs: hostNs, longest }];
+  return [
+    ...findings,
+    { type: 'idle', message, pid, host, queue, idleNs, waitingForHostNs: hostNs, longest },
+  ];
 }

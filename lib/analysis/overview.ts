@@ -11,7 +11,8 @@ export interface Report {
   zones: ZoneSummary[];
   /** The time in which a queue was inside some zone, over all queues. Shares are of this. */
   totalNs: number;
-  processes: { pid: number; command: string }[];
+  /** Here, in counters and in findings, `host` is given when the traces are from several. */
+  processes: { pid: number; command: string; host?: string }[];
   counters: CounterSummary[];
   /** Of the whole trace, whatever the filter. */
   findings: Finding[];
@@ -49,7 +50,7 @@ export class Overview {
     return {
       zones,
       totalNs: rows.reduce((sum, row) => sum + row.selfNs, 0),
-      processes: processes.map(({ pid, command }) => ({ pid, command })),
+      processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings: this.#findings.list(),
       dropped: this.#dropped,

@@ -1,21 +1,44 @@
 import { ProgressBar } from '../outputs/progress-bar';
 import type { Batch } from '../trace/batch';
+import { lineUp } from '../trace/hosts';
 import { readBatches } from '../trace/read-trace';
 
-/** Hands every batch of `traces` to `take`, with a progress bar unless `quiet`. */
+/** Hands every batch of `traces` to `take`, trace by trace, with a progress bar unless `quiet`. */
 export async function readTraces(
   traces: readonly string[],
   take: (batch: Batch) => void,
   quiet = false,
 ): Promise<void> {
   const progress = new ProgressBar('Reading', quiet);
+  let current = -1;
+  const readers = traces.map((trace) =>
+    readBatches(
+      trace,
+      (bytes, of) => current >= 0 && progress.update((current + bytes / of) / traces.length),
+    ),
+  );
   try {
-    for (const [index, trace] of traces.entries()) {
-      const onProgress = (bytes: number, of: number): void =>
-        progress.update((index + bytes / of) / traces.length);
-      for await (const batch of readBatches(trace, onProgress)) take(batch);
+    // Every trace's clock must be known before the first zone is placed, and a pipe can be read only once.
+    const heads: Batch[][] = [];
+    for (const reader of readers) heads.push(await readHead(reader));
+    lineUp(heads.map(([{ catalog }]) => catalog));
+    for (const reader of readers) {
+      current++;
+      for (const batch of heads.shift()!) take(batch);
+      for await (const batch of reader) take(batch);
     }
   } finally {
     progress.clear();
+    await Promise.all(readers.map((reader) => reader.return()));
   }
+}
+
+/** The batches up to the first that tells of a process. */
+async function readHead(reader: AsyncGenerator<Batch, void>): Promise<Batch[]> {
+  const batches = [];
+  for (let next = await reader.next(); !next.done; next = await reader.next()) {
+    batches.push(next.value);
+    if (next.value.catalog.processes.length > 0) break;
+  }
+  return batches;
 }

@@ -4,11 +4,12 @@ import type { Batch } from '../trace/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../trace/catalog';
 import { KINDS } from '../trace/format';
 import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
-import type { HostEvent } from './host-events';
+import { type HostEvent, shiftEvents } from './host-events';
 import { HrtimeText } from './hrtime';
 import type { Lane, Span } from './lanes';
 import { counterLabel, displayRank, submitsLabel } from './labels';
 import { Timeline, type TimelineSink } from './timeline';
+import { ViewerPids } from './viewer-pids';
 
 /** Our tracks pose as threads. Real thread ids, as in merged events, lie below these. */
 const FIRST_LANE_TID = 1_000_000_000;
@@ -31,6 +32,7 @@ function fittedDuration(startUs: number, endUs: number, durationNs: number): num
 export class ChromeExporter implements Exporter, TimelineSink {
   readonly #out: TextBuffer;
   readonly #timeline = new Timeline(this);
+  readonly #pids = new ViewerPids();
   #clock = new HrtimeText(0n);
   #separator = '';
   #otherTid = FIRST_OTHER_TID;
@@ -42,8 +44,9 @@ export class ChromeExporter implements Exporter, TimelineSink {
     text: quote(text),
     source: source ? `,"source":${quote(`${source.file}:${source.line}`)}` : '',
   }));
-  readonly #pid = memoize(({ pid, command }: ProcessInfo) => {
-    this.#event(`"ph":"M","name":"process_name","pid":${pid},"tid":0,"args":{"name":${quote(command)}}`);
+  readonly #pid = memoize((process: ProcessInfo) => {
+    const { pid, name } = this.#pids.of(process);
+    this.#event(`"ph":"M","name":"process_name","pid":${pid},"tid":0,"args":{"name":${quote(name)}}`);
     return pid;
   });
   readonly #submitThread = memoize((track: Track) =>
@@ -69,7 +72,8 @@ export class ChromeExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
-    for (const event of this.hostEvents) this.#event(JSON.stringify(event).slice(1, -1));
+    for (const event of shiftEvents(this.hostEvents, this.#timeline.firstShiftNs))
+      this.#event(JSON.stringify(event).slice(1, -1));
     this.#out.add('\n]}\n');
     this.#out.flush();
     return this.#timeline.warnings();

@@ -9,7 +9,7 @@ import { HrtimeText } from './hrtime';
 
 const HEADER =
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
-  'groupsX,groupsY,groupsZ,file,line\n';
+  'groupsX,groupsY,groupsZ,file,line,host\n';
 
 /** Quotes as RFC 4180 asks. An apostrophe goes before text that a spreadsheet would run as a formula. */
 function cell(text: string): string {
@@ -24,6 +24,7 @@ export class CsvExporter implements Exporter {
     source: source ? `${cell(source.file)},${source.line}` : ',',
   }));
   readonly #trackCells = memoize(({ process, queue }: Track) => `${process.pid},${cell(queue?.name ?? '')}`);
+  readonly #hostCell = memoize(({ process }: Track) => cell(process.hostLabel ?? process.host));
 
   constructor(write: Write) {
     this.#out = new TextBuffer(write);
@@ -31,7 +32,7 @@ export class CsvExporter implements Exporter {
   }
 
   add({ catalog, slices }: Batch): void {
-    const clock = new HrtimeText(catalog.originNs);
+    const clock = new HrtimeText(catalog.placedNs);
     for (const { columns, from, to } of slices) {
       const { id, parentId, depth, frame, submitNs, startNs, durationNs, busyNs, selfNs, groups } = columns;
       for (let i = from; i < to; i++) {
@@ -44,7 +45,7 @@ export class CsvExporter implements Exporter {
           `${name},${KINDS[columns.kind[i]]},${this.#trackCells(track)},${id[i]},${parentId[i] || ''},` +
             `${depth[i]},${frame[i]},${clock.nanoseconds(submitNs[i])},${clock.nanoseconds(startNs[i])},` +
             `${clock.nanoseconds(startNs[i] + durationNs[i])},${durationNs[i]},${busyNs[i]},${selfNs[i]},` +
-            `${(flags & RowFlags.Shared) !== 0},${counts},${source}\n`,
+            `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)}\n`,
         );
       }
     }

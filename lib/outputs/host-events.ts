@@ -36,6 +36,13 @@ function parse(text: string): unknown {
   }
 }
 
+export function shiftEvents(events: readonly HostEvent[], shiftNs: bigint): readonly HostEvent[] {
+  const shiftUs = Number(shiftNs) / 1000;
+  return shiftUs === 0
+    ? events
+    : events.map((event) => (event.ph === 'M' ? event : { ...event, ts: event.ts + shiftUs }));
+}
+
 export function readHostEvents(path: string): HostEvent[] {
   const unreadable = (why: string, cause?: unknown): GpuTracerError =>
     new GpuTracerError(

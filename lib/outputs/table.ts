@@ -72,7 +72,7 @@ function counterCells({ name, unit, mean, peak, total, durationNs }: CounterSumm
 function counterParagraphs({ counters }: Report): string[][] {
   const gpus = new Map<string, CounterSummary[]>();
   for (const row of counters) {
-    const title = printable(`${row.device} ${row.gpu}`.trimEnd());
+    const title = printable(`${row.device} ${row.gpu}`.trimEnd() + (row.host ? ` on ${row.host}` : ''));
     gpus.set(title, [...(gpus.get(title) ?? []), row]);
   }
   return [...gpus].map(([title, rows]) => {

@@ -41,6 +41,8 @@ function drawingOrder(a: Span, b: Span): number {
 export class Timeline {
   /** The hrtime from which every time handed to the sink counts. Set by the first batch that has a process. */
   originNs = 0n;
+  /** What moved the first trace, and so must move the events that are merged with it. */
+  firstShiftNs = 0n;
 
   #hasOrigin = false;
   #laneCount = 0;
@@ -54,9 +56,9 @@ export class Timeline {
   add(batch: Batch): void {
     const { catalog } = batch;
     if (catalog.processes.length === 0) return;
-    if (!this.#hasOrigin) this.originNs = catalog.originNs;
+    if (!this.#hasOrigin) [this.originNs, this.firstShiftNs] = [catalog.placedNs, catalog.shiftNs];
     this.#hasOrigin = true;
-    const shiftNs = Number(catalog.originNs - this.originNs);
+    const shiftNs = Number(catalog.placedNs - this.originNs);
 
     for (const mark of batch.marks) this.#addMark(mark, shiftNs);
     for (const { columns, from, to } of batch.slices) {

@@ -18,6 +18,8 @@ export interface ProcessInfo {
   pid: number;
   command: string;
   host: string;
+  /** Its catalog's. */
+  hostLabel?: string;
   /** Added to an hrtime of this process, it gives nanoseconds since 1970. */
   wallOffsetNs: bigint;
   /** Indexed by the `name` column. */
@@ -57,6 +59,14 @@ export class Catalog {
   readonly counters: CounterInfo[] = [];
   /** The hrtime from which columns and marks count, so that a double holds them to the nanosecond. */
   originNs = 0n;
+  /** Among the traces of several hosts: what takes its hrtime to their common clock, and a unique name for its host. */
+  shiftNs = 0n;
+  hostLabel: string | undefined;
+
+  /** `originNs` on the clock of the outputs. */
+  get placedNs(): bigint {
+    return this.originNs + this.shiftNs;
+  }
 
   addTrack(process: ProcessInfo, queue: QueueStats | null): Track {
     const track = { index: this.tracks.length, process, queue };

@@ -151,8 +151,9 @@ export class ProcessDecoder implements ProcessScope {
     const [hostNs, wallNs] = [fields.uint64(), fields.uint64()];
     if (this.#introduced) return;
     this.#introduced = true;
-    Object.assign(this.info, { pid, command, host, wallOffsetNs: wallNs - hostNs });
     const { catalog } = this.out;
+    const { hostLabel } = catalog;
+    Object.assign(this.info, { pid, command, host, hostLabel, wallOffsetNs: wallNs - hostNs });
     if (catalog.processes.push(this.info) === 1) catalog.originNs = hostNs;
   }
 

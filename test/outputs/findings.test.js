@@ -121,3 +121,23 @@ test('a minority of short zones is not remarked on, and an empty trace has no fi
   expect(await find((app) => run(app, durations))).not.toHaveProperty('shortZones');
   expect(await find(() => {})).toEqual({});
 });
+
+test('of many queues, the busiest get a line each, and one line sums up the rest', async () => {
+  const findings = new Findings();
+  writeTrace(file, (add) => {
+    const app = add();
+    for (let i = 1; i <= 40; i++) app.submit({ queue: `q${i}`, start: 0, end: i * MS });
+  });
+  for await (const batch of readBatches(file)) findings.add(batch);
+  expect(findings.list()).toMatchObject([
+    { queue: 'q40' },
+    { queue: 'q39' },
+    { queue: 'q38' },
+    {
+      type: 'otherQueues',
+      count: 37,
+      busyNs: 703 * MS,
+      message: expect.stringMatching(/^37 more .* 703 ms/),
+    },
+  ]);
+});

@@ -2,7 +2,7 @@ import type { Report } from '../../analysis/overview';
 import type { Batch } from '../../trace/batch';
 import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
 import { type Exporter, memoize, type Write } from '../exporter';
-import { counterLabel } from '../labels';
+import { counterLabel, processLabel } from '../labels';
 import type { Lane, Span } from '../lanes';
 import { formatCount, formatDuration } from '../text';
 import { Timeline, type TimelineSink } from '../timeline';
@@ -141,8 +141,10 @@ export class HtmlExporter implements Exporter, TimelineSink {
     return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
   }
 
-  #title(name: string, { pid, submissions }: ProcessInfo): string {
-    return submissions === 0 || this.#working().length > 1 ? `${name} (pid ${pid})` : name;
+  #title(name: string, process: ProcessInfo): string {
+    return process.submissions === 0 || this.#working().length > 1
+      ? `${name} (${processLabel(process)})`
+      : name;
   }
 
   /** For each process: the host, then each queue. */

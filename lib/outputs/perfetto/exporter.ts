@@ -2,10 +2,11 @@ import type { Batch } from '../../trace/batch';
 import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
 import { KINDS } from '../../trace/format';
 import { type Exporter, memoize, type Write } from '../exporter';
-import type { HostEvent } from '../host-events';
+import { type HostEvent, shiftEvents } from '../host-events';
 import { counterLabel, displayRank, submitsLabel } from '../labels';
 import type { Lane, Span } from '../lanes';
 import { Timeline, type TimelineSink } from '../timeline';
+import { ViewerPids } from '../viewer-pids';
 import { mergeHostEvents } from './merge';
 import { EventType, PacketWriter } from './packets';
 
@@ -13,6 +14,7 @@ import { EventType, PacketWriter } from './packets';
 export class PerfettoExporter implements Exporter, TimelineSink {
   readonly #packets: PacketWriter;
   readonly #timeline = new Timeline(this);
+  readonly #pids = new ViewerPids();
   readonly #processTracks = new Map<number, number>();
   /** Indexed by the lane's id. */
   readonly #laneTracks: number[] = [];
@@ -27,8 +29,8 @@ export class PerfettoExporter implements Exporter, TimelineSink {
     this.#track(process, 'frames', displayRank(undefined, -1)),
   );
   readonly #counterTrack = memoize((counter: CounterInfo) => {
-    const { pid, command } = counter.process;
-    return this.#out.counterTrack(this.#processTrack(pid, command), counterLabel(counter), counter.unit);
+    const { pid, name } = this.#pids.of(counter.process);
+    return this.#out.counterTrack(this.#processTrack(pid, name), counterLabel(counter), counter.unit);
   });
 
   constructor(
@@ -43,9 +45,8 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
-    const warnings = mergeHostEvents(this.hostEvents, this.#packets, (pid) =>
-      this.#processTrack(pid, 'node'),
-    );
+    const events = shiftEvents(this.hostEvents, this.#timeline.firstShiftNs);
+    const warnings = mergeHostEvents(events, this.#packets, (pid) => this.#processTrack(pid, 'node'));
     this.#packets.flush();
     return [...this.#timeline.warnings(), ...warnings];
   }
@@ -91,8 +92,9 @@ export class PerfettoExporter implements Exporter, TimelineSink {
     return this.#packets;
   }
 
-  #track({ pid, command }: ProcessInfo, name: string, rank: number): number {
-    return this.#packets.track(this.#processTrack(pid, command), name, rank);
+  #track(process: ProcessInfo, title: string, rank: number): number {
+    const { pid, name } = this.#pids.of(process);
+    return this.#packets.track(this.#processTrack(pid, name), title, rank);
   }
 
   #processTrack(pid: number, name: string): number {

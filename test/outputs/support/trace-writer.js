@@ -52,12 +52,19 @@ class ProcessWriter {
 
   constructor(
     append,
-    { pid = 100, command = 'node app.js', detail = 'dispatch', originNs = ORIGIN_NS } = {},
+    {
+      pid = 100,
+      command = 'node app.js',
+      detail = 'dispatch',
+      originNs = ORIGIN_NS,
+      host = 'host',
+      wallNs = originNs,
+    } = {},
   ) {
     Object.assign(this, { append, pid, detail, originNs });
     this.#record(
       'process',
-      new Fields().uint(pid).text(command).text('host').u64(originNs).u64(originNs).uint(0),
+      new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs).uint(0),
     );
     this.#record('device', new Fields().uint(1).text('Test GPU').text('driver').f64(1).uint(1));
   }
