@@ -77,6 +77,7 @@ async function sample(
   const stopping = new Stopping(plan, startMs, nowMs());
   do await round(all);
   while (!stopping.isDone(all, nowMs()));
+  await throttling.catchUp(runner, all);
   throttling.discardFrom(all, plan.minSamples);
   return all;
 }

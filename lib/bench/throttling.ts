@@ -1,6 +1,11 @@
-import type { CounterInfo } from '../trace/catalog';
-import type { Run } from './runner';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Catalog, CounterInfo } from '../trace/catalog';
+import type { Run, Runner } from './runner';
 import type { Series } from './series';
+
+/** The last reading is awaited for a second or so; a driver may have stopped answering. */
+const POLL_MS = 10;
+const MAX_POLLS = 100;
 
 /** When the GPU held its clocks down, as the counter "throttling" tells. Without counters, it knows of no such time. */
 export class Throttling {
@@ -8,11 +13,16 @@ export class Throttling {
   readonly #spans: { device: string; fromNs: number; toNs: number }[] = [];
   readonly #lastGoodNs = new Map<CounterInfo, number>();
   readonly #open = new Map<CounterInfo, { toNs: number }>();
+  /** By the device's name. */
+  readonly #lastReadNs = new Map<string, number>();
+  #catalog: Catalog | undefined;
 
   add({ batches }: Run): void {
+    this.#catalog ??= batches[0]?.catalog;
     for (const mark of batches.flatMap((batch) => batch.marks)) {
       if (mark.type !== 'counter' || mark.counter.name !== 'throttling') continue;
       const { counter, timeNs, value } = mark;
+      this.#lastReadNs.set(counter.device.name, timeNs);
       const open = this.#open.get(counter);
       if (value === 0) {
         if (open) open.toNs = timeNs;
@@ -28,6 +38,20 @@ export class Throttling {
         this.#open.set(counter, span);
       }
     }
+  }
+
+  /** Waits for a reading from after the last sample, since only that tells of the samples before it. */
+  async catchUp(runner: Runner, all: readonly Series[]): Promise<void> {
+    if (!this.#catalog) return;
+    const endNs = Number(process.hrtime.bigint() - this.#catalog.originNs);
+    const devices = this.#catalog.counters
+      .filter(
+        ({ name, device }) => name === 'throttling' && all.some((each) => each.devices.has(device.name)),
+      )
+      .map(({ device }) => device.name);
+    const isBehind = (device: string): boolean => (this.#lastReadNs.get(device) ?? -Infinity) < endNs;
+    for (let polls = 0; polls < MAX_POLLS && devices.some(isBehind); polls++)
+      this.add(await runner.run(() => sleep(POLL_MS)));
   }
 
   /** Discards the samples that met throttling, from all the series alike, if that leaves at least `least`. */

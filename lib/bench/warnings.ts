@@ -55,7 +55,7 @@ export function warningsOf(series: Series, attached: boolean): string[] {
       `${spoiled} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
     throttled > 0 && `The GPU was throttled during ${throttled} iterations, which are left out.`,
     alwaysThrottled &&
-      'The GPU was throttled for nearly the whole run. Let it cool, or expect other times elsewhere.',
+      'The GPU was throttled for too much of the run to leave those iterations out. Let it cool, or raise maxTimeMs.',
     disturbed &&
       'The samples hold timestamps around single dispatches, which slow them. Record command buffers inside the ' +
         'iteration, and let no other tracer ask for a finer detail than "submit".',

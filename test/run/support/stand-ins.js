@@ -39,7 +39,8 @@ function nvidia(values = {}, id = UUID) {
   tree(path.join(root, '0000:00:00.0'), { percentBusy: 1 });
   const driver = simulated({ name: 'H200', vendor: 0x10de, uuidByte: 0xab, pciBus: 0x1a });
   const env = { ...driver, LD_LIBRARY_PATH: path.join(built, 'nvml'), NVML_STAND_IN: root };
-  return { env, set: tree(path.join(root, id), { ...H200, ...values }) };
+  const folder = path.join(root, id);
+  return { env, folder, set: tree(folder, { ...H200, ...values }) };
 }
 
 function sysfs(vendor, files) {
