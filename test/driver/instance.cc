@@ -125,9 +125,13 @@ void GetSparseProperties(VkPhysicalDevice /*physical*/, VkFormat /*format*/, VkI
 }  // namespace
 
 std::vector<std::string> DeviceExtensions(const Settings& settings) {
-  std::vector<std::string> names = {"VK_KHR_swapchain",         "VK_KHR_synchronization2",
-                                    "VK_KHR_dynamic_rendering", "VK_KHR_timeline_semaphore",
-                                    "VK_KHR_video_queue",       kFutureExtension};
+  std::vector<std::string> names = {"VK_KHR_swapchain",
+                                    "VK_KHR_synchronization2",
+                                    "VK_KHR_dynamic_rendering",
+                                    "VK_KHR_timeline_semaphore",
+                                    "VK_KHR_video_queue",
+                                    "VK_KHR_external_fence_fd",
+                                    kFutureExtension};
   if (settings.host_query_reset) names.emplace_back("VK_EXT_host_query_reset");
   if (settings.pci_bus >= 0) names.emplace_back("VK_EXT_pci_bus_info");
   for (const std::string& suffix : settings.calibration)

@@ -61,6 +61,7 @@ VkResult QueueSubmit(VkQueue handle, uint32_t count, const Info* infos, VkFence 
   Locked state;
   if (state.settings.device_lost) return VK_ERROR_DEVICE_LOST;
   if (TakeFailure(state.settings.failing_submits)) return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+  ++state.driver.counts["submits"];
   if (count == 0) queue.batches.push_back(BatchBuilder(queue, state.settings).Finish());
   for (uint32_t i = 0; i < count; ++i) {
     if (FindInChain<void>(infos[i].pNext, kFutureStructure) != nullptr)

@@ -76,6 +76,21 @@ VkResult GetFenceStatus(VkDevice device, VkFence handle) {
   return result == VK_TIMEOUT ? VK_NOT_READY : result;
 }
 
+// A sync file takes over the fence's signal, pending or not, and leaves the fence as if it had been reset.
+// There is no file here: -1 stands for one that has signalled.
+VkResult GetFenceFd(VkDevice device, const VkFenceGetFdInfoKHR* info, int* out) {
+  const Locked state;
+  const auto fence = From(device).fences.Find(Id(info->fence), kNoFence);
+  if (!fence) return VK_ERROR_UNKNOWN;
+  Require(info->handleType == VK_EXTERNAL_FENCE_HANDLE_TYPE_SYNC_FD_BIT,
+          "a fence is exported, but not as a sync file");
+  Require(fence->signalled || fence->pending, "01454: a fence is exported that nothing will signal");
+  From(device).fences.Remove(Id(info->fence));
+  From(device).fences.Add(Id(info->fence), std::make_shared<Fence>());
+  *out = -1;
+  return VK_SUCCESS;
+}
+
 VkResult NewSemaphore(VkDevice device, const VkSemaphoreCreateInfo* info,
                       const VkAllocationCallbacks* /*allocator*/, VkSemaphore* out) {
   Locked state;
@@ -124,6 +139,7 @@ void AddSyncCommands(Entries& entries) {
   entries.Add<ResetFences>("vkResetFences");
   entries.Add<WaitForFences>("vkWaitForFences");
   entries.Add<GetFenceStatus>("vkGetFenceStatus");
+  entries.AddExtension<GetFenceFd>("vkGetFenceFdKHR", "VK_KHR_external_fence_fd");
   entries.Add<NewSemaphore>("vkCreateSemaphore");
   entries.Add<DestroySemaphore>("vkDestroySemaphore");
   entries.AddPromoted<SignalSemaphore>("vkSignalSemaphore", VK_API_VERSION_1_2, "VK_KHR_timeline_semaphore");

@@ -220,3 +220,47 @@ test("the program's fence serves the tracer too, and may be reset, reused or des
   expect(zones.map((zone) => zone.durationNs)).toEqual([30]);
   expect(stats.dropped).toBe(0);
 });
+
+test.each([
+  [[], 1],
+  [['VK_KHR_external_fence_fd'], 2],
+])('with the extensions %j, a submit with a fence reaches the driver as %i', async (args, expected) => {
+  const { submits, ready } = await runProgram(
+    async ({ open, sim }, extensions) => {
+      const { gpu, tracer, queue, finish } = open({ detail: 'submit' }, { extensions });
+      const fence = gpu.create('Fence');
+      const before = sim.count('submits');
+      queue.submit([gpu.record((commands) => commands.dispatch(1e6))], { fence });
+      const submits = Number(sim.count('submits') - before);
+      gpu.waitForFence(fence);
+      return finish({ submits, ready: [...tracer.collect()].map((zone) => zone.durationNs) });
+    },
+    { args },
+  );
+  expect({ submits, ready }).toEqual({ submits: expected, ready: [1e6] });
+});
+
+test('work is timed although the program exports its fence, which takes the signal away', async () => {
+  const { zones, stats } = await runProgram(async ({ open, require, sim }) => {
+    const { info } = require('./vulkan/structures');
+    const { check } = require('./vulkan/commands');
+    const SYNC_FILE = 8;
+    const { gpu, queue, finish } = open({ detail: 'submit' }, { extensions: ['VK_KHR_external_fence_fd'] });
+    const fence = gpu.create('Fence');
+    sim.set({ hold: true });
+    for (const ns of [10, 20]) {
+      queue.submit([gpu.record((commands) => commands.dispatch(ns))], { fence });
+      check(
+        gpu.vk.GetFenceFdKHR(
+          gpu.handle,
+          info('FenceGetFd', { fence, handleType: SYNC_FILE }),
+          new Int32Array(1),
+        ),
+      );
+    }
+    sim.set({ hold: false });
+    return finish();
+  });
+  expect(zones.map((zone) => zone.durationNs)).toEqual([10, 20]);
+  expect(stats).toMatchObject({ dropped: 0, warnings: [] });
+});

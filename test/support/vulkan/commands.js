@@ -38,6 +38,7 @@ const PARAMETERS = {
   ResetFences: 'u64 u32 u64*',
   WaitForFences: 'u64 u32 u64* u32 u64',
   GetFenceStatus: 'u64 u64',
+  GetFenceFdKHR: 'u64 FenceGetFd* any*',
   SignalSemaphore: 'u64 SemaphoreSignal*',
   ResetQueryPool: 'u64 u64 u32 u32',
   GetQueryPoolResults: 'u64 u64 u32 u32 size any* u64 u32',

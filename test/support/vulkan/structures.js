@@ -63,6 +63,7 @@ for (const [name, sType, fields] of [
   ],
   ['Memory', 5, 'u64 size; u32 memoryType'],
   ['Fence', 8, 'u32 flags'],
+  ['FenceGetFd', 1000115001, 'u64 fence; u32 handleType'],
   ['Semaphore', 9, 'u32 flags'],
   ['QueryPool', 11, 'u32 flags queryType count statistics'],
   ['Buffer', 12, 'u32 flags; u64 size; u32 usage sharing familyCount; u32* families'],
