@@ -85,10 +85,12 @@ const CASES = {
     ratio('submit, await flush()', 'submit, fence wait', asyncNs, fenceNs, { most: 1.6 });
   },
   llama() {
+    // Two processes hold the model at once.
+    const layers = Math.max(1, Math.min(20, Math.floor(zone.memoryBytes / 3e9)));
     const { missing, plain, off, submit, dispatch, logger } = run(
       'llama',
       scratch,
-      zone.isCpu ? 'tiny' : 'large',
+      zone.isCpu ? '' : `${layers}`,
     );
     if (missing) return notes.push(`Missing: ${missing}.`);
     const show = (rate) => `${rate.toFixed(1)}/s`;

@@ -12,7 +12,7 @@ const examples = createRequire(new URL('../examples/', import.meta.url));
 const { create, globals } = await import(pathToFileURL(examples.resolve('webgpu')));
 const { GPUBufferUsage: Usage, GPUMapMode } = globals;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
-const tracer = createGpuTracer({ detail: 'submit' });
+const tracer = createGpuTracer({ detail: 'submit', counters: ['clock', 'throttling'] });
 
 /** A device with one kernel, whose time grows in step with its rounds. */
 async function openDevice(flags = []) {

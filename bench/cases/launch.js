@@ -11,6 +11,8 @@ const ONE_DISPATCH = `const gpu = new (require(${JSON.stringify(path.join(__dirn
   gpu.submit();`;
 
 module.exports = async (scratch) => {
+  // With this set, every start of Node spends tens of milliseconds reading certificates.
+  delete process.env.NODE_EXTRA_CA_CERTS;
   const node = (...args) => elapsedNs(() => execFileSync(process.execPath, args, { stdio: 'ignore' })) / 1e6;
   const output = path.join(scratch, 'launch.gputrace');
   // Each round is a difference, so that a drift in the machine's speed cancels out.

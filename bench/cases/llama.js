@@ -9,8 +9,8 @@ const { cli, root } = require('../../test/support/process');
 const { interleave } = require('../support');
 
 const clients = path.join(root, 'examples/clients');
-/** 6 GB of weights, which keep a large GPU busy for milliseconds a token. */
-const LARGE = ['--embedding', '4096', '--feed-forward', '11008', '--layers', '8', '--heads', '32'];
+/** Each layer is 0.8 GB of weights. */
+const LARGE = ['--embedding', '4096', '--feed-forward', '11008', '--heads', '32', '--layers'];
 
 function start(args, env) {
   const child = spawn(process.execPath, args, {
@@ -39,7 +39,8 @@ async function race(trials, seconds) {
   return interleave(trials, seconds);
 }
 
-module.exports = async (scratch, size) => {
+/** With `layers` empty, the model is a tiny one. */
+module.exports = async (scratch, layers) => {
   if (!fs.existsSync(path.join(root, 'examples/node_modules/node-llama-cpp'))) {
     return { missing: 'node-llama-cpp: run `npm run demo`' };
   }
@@ -47,10 +48,10 @@ module.exports = async (scratch, size) => {
   execFileSync(process.execPath, [
     path.join(clients, 'make-gguf.mjs'),
     model,
-    ...(size === 'large' ? LARGE : []),
+    ...(layers ? [...LARGE, layers] : []),
   ]);
 
-  const client = [path.join(clients, 'llama-rate.mjs'), model, size === 'large' ? '32' : '8'];
+  const client = [path.join(clients, 'llama-rate.mjs'), model, layers ? '32' : '8'];
   const trace = path.join(scratch, 'llama.gputrace');
   const toggled = start([...client, trace]);
   const plain = start(client);

@@ -47,6 +47,7 @@ module.exports = async () => {
     ...figures,
     device: gpu.name,
     isCpu: gpu.isCpu,
+    memoryBytes: gpu.memoryBytes,
     parts: Object.fromEntries(Object.entries(parts).map(([part, all]) => [part, median(all)])),
     heapBytes: Math.max(0, allocated(2 * BATCH) - allocated(BATCH)) / BATCH,
   };

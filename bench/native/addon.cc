@@ -31,6 +31,7 @@ class GpuObject : public Napi::ObjectWrap<GpuObject> {
       return Napi::BigInt::New(info.Env(), static_cast<uint64_t>(reinterpret_cast<uintptr_t>(address)));
     };
     self["name"] = gpu_.name;
+    self["memoryBytes"] = static_cast<double>(gpu_.memoryBytes);
     self["isCpu"] = gpu_.isCpu;
     self["calibrated"] = gpu_.calibrated;
     self["instance"] = handle(gpu_.instance);

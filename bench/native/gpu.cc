@@ -107,6 +107,7 @@ VkBuffer Gpu::createBuffer() {
     const bool local = (offers.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) != 0;
     if (local && (needs.memoryTypeBits >> type & 1) != 0) break;
   }
+  memoryBytes = offers.memoryHeaps[offers.memoryTypes[allocation.memoryTypeIndex].heapIndex].size;
   VkDeviceMemory memory = VK_NULL_HANDLE;
   check(vkAllocateMemory(device, &allocation, nullptr, &memory));
   check(vkBindBufferMemory(device, buffer, memory, 0));

@@ -63,6 +63,7 @@ class Gpu {
   double periodNs(const Work& work);
 
   std::string name;
+  VkDeviceSize memoryBytes = 0;
   bool isCpu = false;
   bool calibrated = false;
   PFN_vkGetInstanceProcAddr getInstanceProcAddr = nullptr;

@@ -1,4 +1,4 @@
-import { judgeSamples, mismatch } from './compare';
+import { clockWarnings, judgeSamples, mismatch } from './compare';
 import { median } from './estimate';
 import type { Entry, Side } from './side';
 import type { Comparison } from './types';
@@ -47,7 +47,7 @@ export function diffSides(before: Side, after: Side, thresholdPercent: number): 
     kind: a.kind,
     before: figuresOf(a),
     after: figuresOf(b),
-    ...judgeSamples(a.samplesNs, b.samplesNs, thresholdPercent, pairs.length),
+    ...judgeSamples(a, b, thresholdPercent, pairs.length),
   }));
   const weight = (row: DiffRow): number =>
     row.after.medianNs * (row.kind === 'measurement' ? 0 : row.after.count);
@@ -62,6 +62,7 @@ export function diffSides(before: Side, after: Side, thresholdPercent: number): 
       ...Object.keys(before.setting).flatMap((what) =>
         mismatch(what, before.setting[what], after.setting[what]),
       ),
+      ...pairs.flatMap(([a, b]) => clockWarnings(a, b).map((text) => `${a.name}: ${text}`)),
       ...(rows.length === 0 ? ['The two sides have no name in common, so nothing was compared.'] : []),
       ...before.warnings.map((text) => `(before) ${text}`),
       ...after.warnings.map((text) => `(after) ${text}`),

@@ -143,6 +143,7 @@ function measureAll(
         device: [...series.devices].join(', '),
         driver: [...new Set(drivers.map((device) => device.driver))].join(', '),
         ...describe(series, plan),
+        ...(series.clockMhz && { clockMhz: series.clockMhz }),
         ...(await breakDown(runner, iterations[index], plan.maxTimeMs / 20)),
         warnings: warningsOf(series, lease.attached),
       });
@@ -184,6 +185,6 @@ export async function measureInterleaved(
   const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
   const judged = paired
     ? judge(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
-    : judgeSamples(a.samplesNs, b.samplesNs, threshold);
+    : judgeSamples(a, b, threshold);
   return { ...judged, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
 }

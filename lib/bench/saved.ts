@@ -8,7 +8,7 @@ const isTime = (value: unknown): boolean => typeof value === 'number' && value >
 export function faultOf(value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null) return 'it is not an object';
   const fields = value as Record<string, unknown>;
-  const { version, samplesNs, warnings = [] } = fields;
+  const { version, samplesNs, clockMhz = [1, 1], warnings = [] } = fields;
   if (!Number.isInteger(version) || (version as number) < 1) return 'it has no "version"';
   if ((version as number) > MEASUREMENT_VERSION) {
     return `its version ${version as number} is newer than the ${MEASUREMENT_VERSION} that this release reads, so upgrade gpu-tracer`;
@@ -18,6 +18,9 @@ export function faultOf(value: unknown): string | undefined {
   if (!Array.isArray(samplesNs) || samplesNs.length === 0) return 'its "samplesNs" holds no samples';
   const bad = samplesNs.findIndex((sample) => !isTime(sample));
   if (bad >= 0) return `its "samplesNs[${bad}]" is not a time`;
+  if (!Array.isArray(clockMhz) || clockMhz.length !== 2 || !clockMhz.every((mhz) => isTime(mhz) && mhz > 0)) {
+    return 'its "clockMhz" is not two frequencies';
+  }
   const listed = Array.isArray(warnings) && warnings.every((warning) => typeof warning === 'string');
   return listed ? undefined : 'its "warnings" is not a list of strings';
 }

@@ -8,6 +8,7 @@ export class Series {
   /** When each began, counted from the trace's origin. */
   startNs: number[] = [];
   readonly devices = new Set<string>();
+  clockMhz: [number, number] | undefined;
   /** Iterations that lost zones. They give no sample, because it would be too short. */
   spoiled = 0;
   /** Iterations that were left out because the GPU was throttled. */
@@ -25,13 +26,23 @@ export class Series {
     this.gpuNs.push(gpuNs);
     this.hostNs.push(hostNs);
     this.startNs.push(batches.length > 0 ? Number(startNs - batches[0].catalog.originNs) : NaN);
-    for (const { slices, catalog } of batches) {
+    for (const { slices, catalog, marks } of batches) {
       for (const { columns, from, to } of slices) {
         for (let row = from; row < to; row++) {
           const { queue } = catalog.tracks[columns.track[row]];
           if (queue) this.devices.add(queue.device);
           this.disturbed ||= (columns.kind[row] as Kind) >= Kind.Dispatch;
         }
+      }
+      for (const mark of marks) {
+        if (
+          mark.type !== 'counter' ||
+          mark.counter.name !== 'clock' ||
+          !this.devices.has(mark.counter.device.name)
+        )
+          continue;
+        const [low, high] = this.clockMhz ?? [Infinity, 0];
+        if (mark.value > 0) this.clockMhz = [Math.min(low, mark.value), Math.max(high, mark.value)];
       }
     }
   }

@@ -13,6 +13,7 @@ export interface Entry {
   count: number;
   /** In the order in which they ran. */
   samplesNs: number[];
+  clockMhz?: [number, number];
 }
 
 export interface Side {
@@ -38,7 +39,8 @@ export function isTrace(path: string): boolean {
 }
 
 export function sideOfMeasurements(measurements: Measurement[]): Side {
-  const entries = measurements.map(({ name, samplesNs }) => ({
+  const entries = measurements.map(({ name, samplesNs, clockMhz }) => ({
+    clockMhz,
     name,
     kind: 'measurement',
     count: samplesNs.length,

@@ -31,6 +31,8 @@ export interface Measurement {
   spread: number;
   /** The median time from calling the iteration to seeing its work finished. */
   hostNs: number;
+  /** The lowest and highest reading of the counter `clock` while sampling, if the tracer has that counter. */
+  clockMhz?: [number, number];
   gbPerSecond?: number;
   gflops?: number;
   /** What one iteration holds, summed over `zoneIterations` separate iterations at the detail 'dispatch'. */

@@ -120,3 +120,13 @@ test('compare warns of another device or driver, and refuses what is no measurem
     /thresholdPercent/,
   );
 });
+
+test('a change that a lower clock could explain is unclear, and a larger one is still found', () => {
+  const at = (ns, mhz) => measurement(Array(20).fill(ns), { clockMhz: [mhz, mhz] });
+  expect(compare(at(1000, 1980), at(1150, 1725))).toMatchObject({
+    verdict: 'unclear',
+    warnings: [expect.stringContaining('1980 MHz before and 1725 MHz after')],
+  });
+  expect(compare(at(1000, 1980), at(1300, 1725)).verdict).toBe('slower');
+  expect(compare(at(1000, 1725), at(1030, 1725))).toMatchObject({ verdict: 'slower', warnings: [] });
+});
