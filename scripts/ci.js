@@ -13,6 +13,7 @@ const DEBIAN_PACKAGES = {
   iproute2: "brings up loopback in the network that isolates Tracy's client",
 };
 const CONDA_PACKAGES = [
+  'actionlint',
   'mesa-lavapipe',
   'vulkan-validation-layers',
   'libvulkan-headers',
@@ -46,8 +47,10 @@ const CHECKS = {
   eslint: () => npmScript('lint:js'),
   format: () => npmScript('format:check'),
   'clang-tidy': () => npmScript('lint:native'),
-  package: () => npmScript('package'),
+  prebuilds: () => npmScript('package'),
   'test-package': () => tests('test:package'),
+  macos: () => command(process.execPath, 'scripts/check-macos.js'),
+  workflows: () => command(path.join(condaPrefix, 'bin/actionlint')),
   headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
   'test-conda': () => tests('test:conda'),
   'test-slow': () => tests('test:slow'),

@@ -1,8 +1,10 @@
 // Runs clang's tools on all C and C++ in the repository: node scripts/clang.js format|check-format|tidy [FILE...]
-const { execFile, execFileSync } = require('node:child_process');
+const { execFile, execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { TOOLCHAINS } = require('./prebuild/toolchains');
+const { copyVulkanHeaders } = require('./source/gyp');
 const { fail, root, run } = require('./support/shell');
 
 // Versions differ in how they format, so one is named.
@@ -15,13 +17,35 @@ function sources() {
   return files.filter((file) => file && fs.existsSync(path.join(root, file)));
 }
 
+const FOR_WINDOWS = /windows\w*\.cc$|package\/support\/loader\.cc$/;
+/** Debian has no headers for macOS. scripts/check-macos.js compiles this file, with warnings as errors. */
+const FOR_MACOS = /macos\.cc$/;
+
+/** CMake's database lacks the files for Windows, so these flags show clang where MinGW's headers are. */
+function windowsFlags() {
+  const { tools, compiler } = TOOLCHAINS['win32-x64']();
+  const { stderr } = spawnSync(tools + compiler, ['-E', '-v', '-xc++', os.devNull], { encoding: 'utf8' });
+  const library = stderr.match(/(?<=^ )\S+\/c\+\+\S*$/gm);
+  const folders = [...library, copyVulkanHeaders(path.join(root, 'build/vulkan-include'))];
+  const flags = [
+    '--target=x86_64-w64-mingw32',
+    '-std=c++17',
+    '-Inative',
+    '-DNOMINMAX',
+    '-DWIN32_LEAN_AND_MEAN',
+  ];
+  return ['--', ...flags, ...folders.map((folder) => `-isystem${folder}`)];
+}
+
 /** Headers are checked through the sources that include them. */
 async function tidy(files) {
   if (!fs.existsSync(path.join(root, 'build/compile_commands.json'))) fail('run `npm run build` first.');
-  const queue = files.filter((file) => !file.endsWith('.h'));
+  const queue = files.filter((file) => !file.endsWith('.h') && !FOR_MACOS.test(file));
+  const forWindows = queue.some((file) => FOR_WINDOWS.test(file)) && windowsFlags();
   const check = (file) =>
     new Promise((resolve) => {
       const args = ['-p', 'build', '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
+      if (FOR_WINDOWS.test(file)) args.push(...forWindows);
       execFile(CLANG_TIDY, args, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
         if (error) {
           console.error(stdout + stderr || error.message);

@@ -22,6 +22,16 @@ function findVulkanHeaders() {
     .find((folder) => fs.existsSync(path.join(folder, 'vulkan/vk_layer.h')));
 }
 
+/** Only these, because the C library's headers beside them are not a cross-compiler's. Returns `folder`. */
+function copyVulkanHeaders(folder) {
+  for (const name of ['vulkan', 'vk_video']) {
+    const headers = path.join(findVulkanHeaders(), name);
+    if (fs.existsSync(headers))
+      fs.cpSync(headers, path.join(folder, name), { recursive: true, dereference: true });
+  }
+  return folder;
+}
+
 /** A temporary folder with all that binding.gyp reads. */
 function stage() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-build-'));
@@ -29,11 +39,7 @@ function stage() {
   const copy = (from, to) => fs.cpSync(from, path.join(folder, to), { recursive: true, dereference: true });
   for (const entry of ['binding.gyp', 'sources.json', 'native']) copy(path.join(root, entry), entry);
   copy(path.dirname(require.resolve('node-addon-api')), 'node-addon-api');
-  // Only these, because the C library's headers beside them are not a cross-compiler's.
-  for (const name of ['vulkan', 'vk_video']) {
-    const headers = path.join(findVulkanHeaders(), name);
-    if (fs.existsSync(headers)) copy(headers, path.join('vulkan-include', name));
-  }
+  copyVulkanHeaders(path.join(folder, 'vulkan-include'));
   return folder;
 }
 
@@ -62,4 +68,4 @@ function install(built, platform, arch) {
   return folder;
 }
 
-module.exports = { findVulkanHeaders, gypVariables, install, librariesOf, stage };
+module.exports = { copyVulkanHeaders, findVulkanHeaders, gypVariables, install, librariesOf, stage };

@@ -7,13 +7,8 @@ const { readZones } = require('./trace');
 
 const DISPATCHES_PER_ROUND = 20;
 
-/** Traces the client, checks each dispatch's time, and returns how many rounds each kernel ran. */
-async function traceClient(directory, mode, rounds, driver) {
-  const output = path.join(directory, `${mode}.gputrace`);
-  const command = [path.join(built, 'vulkan_client'), mode, `${rounds}`];
-  assertClean(
-    await runCli(['run', '-o', output, '--', ...command], { env: simulated({ keepRuns: false, ...driver }) }),
-  );
+/** Checks each dispatch's time in a trace of the client, and returns how many rounds each kernel ran. */
+async function countRounds(output) {
   const { zones, dropped, complete } = await readZones(output);
   expect({ dropped, complete }).toEqual({ dropped: 0, complete: true });
   const dispatches = zones.filter(({ kind }) => kind === 'dispatch');
@@ -24,4 +19,14 @@ async function traceClient(directory, mode, rounds, driver) {
   return { counts, processes: new Set(zones.map((zone) => zone.pid)).size };
 }
 
-module.exports = { traceClient };
+/** Traces the client, and counts its rounds. */
+async function traceClient(directory, mode, rounds, driver) {
+  const output = path.join(directory, `${mode}.gputrace`);
+  const command = [path.join(built, 'vulkan_client'), mode, `${rounds}`];
+  assertClean(
+    await runCli(['run', '-o', output, '--', ...command], { env: simulated({ keepRuns: false, ...driver }) }),
+  );
+  return countRounds(output);
+}
+
+module.exports = { countRounds, traceClient };

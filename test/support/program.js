@@ -16,17 +16,26 @@ const WAYS = ['layer', 'handles'];
  * as text, so it can use nothing from around it.
  *
  * `way` is one of WAYS. `driver` holds the settings of the simulated driver, unless `env` selects another.
+ * `command` starts program-main.js, where that is to be another Node's or another copy.
  * Resolves to `{ value, status, signal, stdout, stderr }`, however the child ends.
  */
 async function launch(
   program,
-  { way = 'layer', driver, args, env, nodeFlags = [], timeoutMs = 60_000 } = {},
+  {
+    way = 'layer',
+    driver,
+    args,
+    env,
+    nodeFlags = [],
+    command = [process.execPath, ...nodeFlags, MAIN],
+    timeoutMs = 60_000,
+  } = {},
 ) {
   const directory = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-program-'));
   try {
     fs.writeFileSync(path.join(directory, 'input'), v8.serialize({ source: String(program), way, args }));
     const options = { env: { ...simulated(driver), ...env }, timeoutMs };
-    const ended = await run(process.execPath, [...nodeFlags, MAIN, directory], options);
+    const ended = await run(command[0], [...command.slice(1), directory], options);
     const result = path.join(directory, 'result');
     return { ...ended, value: fs.existsSync(result) ? v8.deserialize(fs.readFileSync(result)) : undefined };
   } finally {
