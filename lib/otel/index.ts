@@ -1,5 +1,6 @@
 // `gpu-tracer/otel`. Nothing else in the package loads it, or @opentelemetry/api.
 
+import '../check-bundle';
 import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
 import { checkKeys, invalid, invalidOption } from '../tracer/check';
 import type { Tracer } from '../tracer/tracer';

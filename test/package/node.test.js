@@ -13,7 +13,10 @@ const ENTRIES = Object.keys(entries)
   .map((entry) => path.posix.join('gpu-tracer', entry));
 
 let project;
-beforeAll(async () => (project = await new Project(directory).install()));
+beforeAll(async () => {
+  project = await new Project(directory).install();
+  project.lend('node_modules/@opentelemetry');
+});
 
 test.each(ENTRIES)('import and require of %s give the very same names', async (entry) => {
   const program = `const required = require('${entry}');
