@@ -20,10 +20,12 @@ export function layerVariables(corePath: string, read: (name: string) => string)
     const others = (read(name) || usual).split(delimiter).filter((each) => each && each !== entry);
     return { [name]: [entry, ...others].join(delimiter) };
   };
+  // On Windows the loader can open a file whose path is not ASCII, but cannot list such a folder.
+  const place = process.platform === 'win32' ? layerManifest(corePath) : dirname(corePath);
   return {
     [CORE_VARIABLE]: corePath,
     // The loader ignores VK_ADD_LAYER_PATH when VK_LAYER_PATH is set.
-    ...prepend(read('VK_LAYER_PATH') ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', dirname(corePath)),
+    ...prepend(read('VK_LAYER_PATH') ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', place),
     ...prepend('VK_INSTANCE_LAYERS', LAYER_NAME),
     // Whoever switches off all layers, and then asks for a trace, means the others.
     ...(read('VK_LOADER_LAYERS_DISABLE') && {

@@ -104,7 +104,8 @@ const VkNegotiateLayerInterface& First() {
   static const VkNegotiateLayerInterface first = [] {
     VkNegotiateLayerInterface found{
         LAYER_NEGOTIATE_INTERFACE_STRUCT, nullptr, 2, LastInstanceProcAddr, LastDeviceProcAddr, nullptr};
-    const std::wstring manifest = FirstIn(L"VK_ADD_LAYER_PATH") + L"\\gpu_tracer_layer.json";
+    // A file only: the real loader cannot list a folder whose path is not ASCII, as the tests' is not.
+    const std::wstring manifest = FirstIn(L"VK_ADD_LAYER_PATH");
     const std::wstring name = Widen(Field(manifest, "name"));
     if (!name.empty() && name == FirstIn(L"VK_INSTANCE_LAYERS")) {
       const std::string symbol = Field(manifest, "vkNegotiateLoaderLayerInterfaceVersion");
