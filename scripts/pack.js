@@ -1,7 +1,7 @@
 // Packs a fresh dist/ and whatever prebuilds/ holds into the tarball that is published.
-const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const path = require('node:path');
+const { name, version } = require('../package.json');
 const { fail, root, run, say } = require('./support/shell');
 
 const MAX_BYTES = 5e6;
@@ -12,8 +12,8 @@ if (!fs.existsSync(prebuilds)) fail('there are no prebuilds. Run `npm run packag
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 run('npm', ['run', '--silent', 'build:lib']);
 
-const [{ filename, size }] = JSON.parse(
-  execFileSync('npm', ['pack', '--json', '--ignore-scripts'], { cwd: root }),
-);
+run('npm', ['pack', '--silent', '--ignore-scripts'], { stdio: ['ignore', 'ignore', 'inherit'] });
+const filename = `${name}-${version}.tgz`;
+const { size } = fs.statSync(path.join(root, filename));
 say(`${filename}: ${(size / 1e6).toFixed(2)} MB, for ${fs.readdirSync(prebuilds).join(', ')}`);
 if (size >= MAX_BYTES) fail(`the tarball must stay under ${MAX_BYTES / 1e6} MB.`);

@@ -35,7 +35,7 @@ function loadError(cause: string, options?: ErrorOptions): GpuTracerError {
   return new GpuTracerError(
     'ERR_NATIVE_LOAD',
     `Cannot load the native part of gpu-tracer for ${TARGET}: ${cause}. ${libcMismatch()}` +
-      'If the package is damaged, install it again. Otherwise build it for this system: ' +
+      'Install the package again if it is damaged. Otherwise build it for this system: ' +
       `npm run --prefix "${packageFolder()}" build:source`,
     options,
   );
