@@ -119,20 +119,25 @@ for (const rounds of ROUNDS.slice(1)) {
 }
 
 const seconds = [];
-async function timed(submit) {
+async function timed(measuring) {
   const start = performance.now();
-  const measurement = await measure(tracer, 'mix', submit);
+  const result = await measuring();
   seconds.push((performance.now() - start) / 1000);
-  return measurement;
+  return result;
 }
+const apart = (submit) => timed(() => measure(tracer, 'mix', submit));
+const inTurns = (before, after) => timed(() => measureInterleaved(tracer, 'mix', before, after));
 
-const results = { identical: [], '3% slower': [] };
+const results = {};
+const note = (row, comparison) => (results[row] ??= []).push(comparison);
 let device;
 for (let i = 0; i < comparisons; i++) {
   const { same, copy, slower } = sizes[i % sizes.length];
-  const before = await timed(same);
-  results.identical.push(compare(before, await timed(copy)));
-  results['3% slower'].push(compare(before, await timed(slower)));
+  note('in turns, identical', await inTurns(same, copy));
+  note('in turns, 3% slower', await inTurns(same, slower));
+  const before = await apart(same);
+  note('apart, identical', compare(before, await apart(copy)));
+  note('apart, 3% slower', compare(before, await apart(slower)));
   device = `${before.device}, driver ${before.driver}`;
 }
 

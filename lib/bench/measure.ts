@@ -34,7 +34,7 @@ function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
     throw invalidOption(key, value, 'a number, 0 or more');
   };
   return {
-    maxTimeMs: amount('maxTimeMs') ?? 900,
+    maxTimeMs: amount('maxTimeMs') ?? 800,
     minSamples: checkInteger('minSamples', options.minSamples ?? 10, 1, 100_000),
     targetNoise: amount('targetNoise') ?? 0.002,
     bytes: amount('bytes'),

@@ -4,7 +4,7 @@ import type { ZoneSummary } from '../trace/types';
 export const MEASUREMENT_VERSION = 1;
 
 export interface MeasureOptions {
-  /** For warm-up and samples together, not counting the first iteration, which compiles shaders. Default: 900. */
+  /** For warm-up and samples together, not counting the first iteration, which compiles shaders. Default: 800. */
   maxTimeMs?: number;
   /** Taken even past the time limit. Default: 10. */
   minSamples?: number;

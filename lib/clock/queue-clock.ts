@@ -2,7 +2,7 @@ import { DropReason } from '../trace/format';
 import type { QueueStats } from '../trace/types';
 import { Calibration, type Sample } from './calibration';
 import { Estimate } from './estimate';
-import { MAX_DRIFT, type Placement } from './ticks';
+import { MAX_DRIFT, type Placement, RANGES } from './ticks';
 
 /** Durations are ticks times the period until drift would put a submission's end further off than this. */
 const DRIFT_TOLERANCE_NS = 500;
@@ -80,7 +80,7 @@ export class QueueClock {
     if (baseTicks === 0n && reading.spanTicks === 0) return DropReason.Impossible;
 
     const earliestNs = Math.min(Math.max(submitNs, this.#endNs), completeNs);
-    if (completeNs - earliestNs >= 2 ** this.validBits * period) return DropReason.Wrapped;
+    if (completeNs - earliestNs >= RANGES[this.validBits] * period) return DropReason.Wrapped;
     const slack = 5 * MAX_DRIFT + (Number.isNaN(this.#period) ? (this.#calibration?.rateError ?? 0) : 0);
     this.maxTicks = ((completeNs - submitNs) * (1 + slack)) / period + 2;
     const spanTicks = reading.spanTicks >= 0 && reading.spanTicks <= this.maxTicks ? reading.spanTicks : 0;

@@ -1,6 +1,9 @@
 /** The most that two healthy clocks are taken to drift apart, before their drift is measured. */
 export const MAX_DRIFT = 200e-6;
 
+/** How many values a counter has, by its bits. A power takes longer to compute than all else in ticksBetween(). */
+export const RANGES = Array.from({ length: 65 }, (_, bits) => 2 ** bits);
+
 /**
  * The ticks from one reading of a counter to another. They are subtracted as integers, because a double holds a
  * large reading only roughly. A counter of few bits may have wrapped any number of times: the answer is the
@@ -8,7 +11,7 @@ export const MAX_DRIFT = 200e-6;
  */
 export function ticksBetween(from: bigint, to: bigint, validBits: number, expected: number): number {
   const nearest = Number(BigInt.asIntN(validBits, to - from));
-  const range = 2 ** validBits;
+  const range = RANGES[validBits];
   return nearest + Math.round((expected - nearest) / range) * range;
 }
 

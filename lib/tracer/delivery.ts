@@ -38,7 +38,13 @@ export class Delivery {
 
   /** Delivers what has arrived. */
   pump(): void {
-    const batch = this.feed.drain();
+    this.feed.read();
+    this.deliver();
+  }
+
+  /** Delivers what has been read. */
+  deliver(): void {
+    const batch = this.feed.out.take();
     if (batch.empty) return;
     if (this.diverted || this.subscribed) batch.lend();
     if (this.diverted) this.diverted(batch);

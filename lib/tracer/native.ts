@@ -66,7 +66,7 @@ export interface Session {
 
 export interface NativeFeed {
   /** Returns how many bytes are waiting. If they fit, they have been moved to `into`. */
-  read(into: Uint8Array): number;
+  read(into: Buffer): number;
   close(): void;
 }
 

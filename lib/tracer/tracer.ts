@@ -241,7 +241,7 @@ export class Tracer extends Zones implements GpuTracer {
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
       delivery.warn(whyNoZones(decoder.info.submissions, this.attached));
     }
-    delivery.pump();
+    delivery.deliver();
   }
 
   #finish(status: Status): void {

@@ -15,9 +15,12 @@ class FeedObject : public Napi::ObjectWrap<FeedObject> {
               [](api::Feed* feed) { feed->release(); }) {}
 
   Napi::Value read(const Napi::CallbackInfo& info) {
-    auto into = info[0].As<Napi::Uint8Array>();
-    return Napi::Number::New(info.Env(),
-                             feed_ ? static_cast<double>(feed_->read(into.Data(), into.ByteLength())) : 0);
+    // One call for both, where Napi::Uint8Array makes several.
+    void* into = nullptr;
+    size_t capacity = 0;
+    napi_get_buffer_info(info.Env(), info[0], &into, &capacity);
+    return Napi::Number::New(
+        info.Env(), feed_ ? static_cast<double>(feed_->read(static_cast<uint8_t*>(into), capacity)) : 0);
   }
 
   void close(const Napi::CallbackInfo& /*info*/) { feed_ = nullptr; }
