@@ -5,6 +5,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { TOOLCHAINS } = require('./prebuild/toolchains');
 const { copyVulkanHeaders } = require('./source/gyp');
+const { condaPrefix } = require('../test/support/drivers');
 const { fail, root, run } = require('./support/shell');
 
 // Versions differ in how they format, so one is named.
@@ -16,6 +17,10 @@ function sources() {
   const files = execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
   return files.filter((file) => file && fs.existsSync(path.join(root, file)));
 }
+
+/** These are built against conda-forge's Tracy client, which CMake knows nothing of. */
+const WITH_TRACY = /tracy[\w-]*\.cc$/;
+const TRACY_FLAGS = ['-DTRACY_ENABLE', `-isystem${path.join(condaPrefix, 'include/tracy')}`];
 
 const FOR_WINDOWS = /windows\w*\.cc$|package\/support\/loader\.cc$/;
 /** Debian has no headers for macOS. scripts/check-macos.js compiles this file, with warnings as errors. */
@@ -45,6 +50,7 @@ async function tidy(files) {
   const check = (file) =>
     new Promise((resolve) => {
       const args = ['-p', 'build', '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
+      if (WITH_TRACY.test(file)) args.push(...TRACY_FLAGS.map((flag) => `--extra-arg=${flag}`));
       if (FOR_WINDOWS.test(file)) args.push(...forWindows);
       execFile(CLANG_TIDY, args, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
         if (error) {

@@ -9,7 +9,10 @@ const built = path.join(__dirname, '../../build/Release');
 
 module.exports = (rounds) => {
   const [include, lib] = ['include/tracy', 'lib'].map((folder) => path.join(condaPrefix, folder));
-  if (!fs.existsSync(include)) return { missing: "Tracy's client: run `bash .ci/run conda`" };
+  if (!fs.existsSync(include))
+    return {
+      missing: `Tracy's client: micromamba create -p ${condaPrefix} -c conda-forge tracy-profiler-client=0.13`,
+    };
   const program = path.join(built, 'bench_tracy');
   // The flags of CMake's release build, which made everything else here.
   execFileSync('g++', [

@@ -100,7 +100,7 @@ Device::Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable
   runtime.stream().define(topic_, record);
 
   clock_.sampleIfDue();
-  if (clock_.available() && !(std::isfinite(period) && period > 0)) {
+  if (clock_.available() && (!std::isfinite(period) || period <= 0)) {
     std::this_thread::sleep_for(kPeriodBaseline);
     clock_.sampleIfDue();
   }
