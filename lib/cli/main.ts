@@ -21,7 +21,10 @@ function help(): string {
 }
 
 async function main([name, ...args]: string[]): Promise<number> {
-  if (name === undefined) throw usageError(help());
+  if (name === undefined) {
+    console.error(help());
+    return 2;
+  }
   if (name === '--version') {
     console.log((require('../../package.json') as { version: string }).version);
   } else if (['--help', '-h', 'help'].includes(name)) {
