@@ -1,0 +1,12 @@
+/** The manual's shell commands that examples.test.js leaves out, and why. */
+const ELSEWHERE = [
+  // They need a registry or a packed tarball. test/package installs, and builds from source.
+  /^npm install (gpu-tracer|--save-dev node-addon-api)$/,
+  /^npm run --prefix node_modules\/gpu-tracer build:source$/,
+  // They are for the checkout, and CI runs what they do.
+  /^npm (test|run (demo|package|test:package))( |$)/,
+  // They are in neither Debian nor npm. The tests' own viewer connects in their place.
+  /^tracy-(capture|csvexport) /,
+];
+
+module.exports = { ELSEWHERE };
