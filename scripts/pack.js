@@ -1,7 +1,8 @@
 // Packs a fresh dist/ and whatever prebuilds/ holds into the tarball that is published.
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
-const { name, version } = require('../package.json');
+const manifest = require('../package.json');
 const { fail, root, run, say } = require('./support/shell');
 
 const MAX_BYTES = 5e6;
@@ -12,8 +13,22 @@ if (!fs.existsSync(prebuilds)) fail('there are no prebuilds. Run `npm run packag
 fs.rmSync(path.join(root, 'dist'), { recursive: true, force: true });
 run('npm', ['run', '--silent', 'build:lib']);
 
-run('npm', ['pack', '--silent', '--ignore-scripts'], { stdio: ['ignore', 'ignore', 'inherit'] });
-const filename = `${name}-${version}.tgz`;
+// It is packed from a copy whose only script is the one that users need. npm warns everyone who installs a package
+// with a `prepare` script, which is there only for an install from git.
+const copy = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-pack-'));
+process.on('exit', () => fs.rmSync(copy, { recursive: true }));
+const shipped = ['README.md', 'LICENSE', ...manifest.files.map((entry) => entry.split('/')[0])];
+for (const entry of fs.readdirSync(root).filter((each) => shipped.includes(each))) {
+  fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
+}
+const scripts = { 'build:source': manifest.scripts['build:source'] };
+const published = { ...manifest, scripts, devDependencies: undefined };
+fs.writeFileSync(path.join(copy, 'package.json'), `${JSON.stringify(published, null, 2)}\n`);
+run('npm', ['pack', '--silent', '--pack-destination', root, copy], {
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
+
+const filename = `${manifest.name}-${manifest.version}.tgz`;
 const { size } = fs.statSync(path.join(root, filename));
 say(`${filename}: ${(size / 1e6).toFixed(2)} MB, for ${fs.readdirSync(prebuilds).join(', ')}`);
 if (size >= MAX_BYTES) fail(`the tarball must stay under ${MAX_BYTES / 1e6} MB.`);

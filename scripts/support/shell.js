@@ -5,7 +5,7 @@ const path = require('node:path');
 const root = path.resolve(__dirname, '../..');
 
 function say(message) {
-  console.error(`gpu-tracer: ${message}`);
+  process.stderr.write(`gpu-tracer: ${message}\n`);
 }
 
 function fail(message) {

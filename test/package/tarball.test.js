@@ -25,7 +25,10 @@ test('it traces WebGPU on the newest Node', async () => {
 });
 
 test('it needs no other package, runs no script, and brings the C header', async () => {
-  const project = await new Project(directory).install();
+  const project = new Project(directory);
+  expect((await project.run(['npm', 'install', '--loglevel=warn', tarball])).stderr).not.toMatch(/script/);
+  const { scripts } = JSON.parse(fs.readFileSync(path.join(project.installed, 'package.json'), 'utf8'));
+  expect(Object.keys(scripts)).toEqual(['build:source']);
   const { packages } = JSON.parse(fs.readFileSync(project.path('package-lock.json'), 'utf8'));
   expect(Object.keys(packages)).toEqual(['', 'node_modules/gpu-tracer']);
   expect(packages['node_modules/gpu-tracer'].hasInstallScript).toBeUndefined();
