@@ -46,13 +46,17 @@ class Witness {
 export function relaySignals(command: () => ChildProcess | undefined): () => void {
   // On Windows the console tells every process, and kill() could only end the command by force.
   let witness = POSIX ? new Witness() : undefined;
+  // Signals that are pending together arrive in any order, so a witness may tell of one that is still to come.
+  const sentToGroup = new Set<NodeJS.Signals | null>();
+  let relayed = Promise.resolve();
   const relay = (signal: NodeJS.Signals): void => {
     const asked = witness;
     if (!asked) return;
     witness = new Witness();
-    void asked.ask().then((seen) => {
-      if (seen !== signal) command()?.kill(signal);
+    relayed = relayed.then(async () => {
+      sentToGroup.add(await asked.ask());
       asked.dismiss();
+      if (!sentToGroup.delete(signal)) command()?.kill(signal);
     });
   };
   for (const signal of RELAYED) process.on(signal, relay);
