@@ -47,6 +47,7 @@ describe.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s reaches the command exactly o
   // Signals are passed on in order, so a second one would come before the SIGUSR2 that ends it.
   const counter = `let count = 0;
     process.on('${signal}', () => console.log('got', ++count));
+    process.on('SIGUSR1', () => console.log('other'));
     process.on('SIGUSR2', () => setTimeout(() => process.exit(count), 100));
     setTimeout(() => {}, 60000);
     console.log('ready');`;
@@ -62,6 +63,21 @@ describe.each(['SIGINT', 'SIGTERM', 'SIGHUP'])('%s reaches the command exactly o
     await waitFor(/got 1/);
     child.kill('SIGUSR2');
     expect(await done).toMatchObject({ status: 1, stdout: 'ready\ngot 1\n' });
+  });
+
+  test('when it is sent to the whole group, and run hears of another signal first', async () => {
+    const command = [process.execPath, cli, 'run', process.execPath, '-e', counter];
+    const { child, waitFor, done } = start('setsid', command, { cwd: newFolder() });
+    await waitFor(/ready/);
+    // It is sent to the others of the group now, and to run last.
+    const others = fs.readFileSync(`/proc/${child.pid}/task/${child.pid}/children`, 'utf8');
+    for (const pid of others.trim().split(' ')) process.kill(Number(pid), signal);
+    await waitFor(/got 1/);
+    child.kill('SIGUSR1');
+    await waitFor(/other/);
+    child.kill(signal);
+    child.kill('SIGUSR2');
+    expect(await done).toMatchObject({ status: 1, stdout: 'ready\ngot 1\nother\n' });
   });
 });
 
