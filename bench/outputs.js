@@ -3,10 +3,10 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
-const { launchChromium } = require('../test/outputs/support/browser');
-const { measureReport } = require('../test/outputs/support/measure');
-const { openReport } = require('../test/outputs/support/report');
-const { writeLongTrace } = require('../test/outputs/support/traces');
+const { launchChromium } = require('../test/support/outputs/browser');
+const { measureReport } = require('../test/support/outputs/measure');
+const { openReport } = require('../test/support/outputs/report');
+const { writeLongTrace } = require('../test/support/outputs/traces');
 
 const FORMATS = ['table', 'csv', 'html', 'chrome', 'perfetto'];
 const FRAMES = 120;

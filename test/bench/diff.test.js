@@ -1,7 +1,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { writeTrace } = require('../outputs/support/trace-writer');
 const { swiftShader } = require('../support/drivers');
+const { writeTrace } = require('../support/outputs/trace-writer');
 const { runCli, runNode, temporaryDirectory } = require('../support/process');
 const { measurement, random, series } = require('./noise');
 

@@ -1,6 +1,6 @@
 // measure() on a GPU that the stand-in for NVML says is throttled, and that then takes three times as long.
-const { nvidia } = require('../run/support/stand-ins');
 const { runProgram } = require('../support/program');
+const { nvidia } = require('../support/run/stand-ins');
 
 /** Takes 20 samples, of which those from `from` up to `to` are throttled. */
 function measureThrottled(from, to) {

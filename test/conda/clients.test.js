@@ -1,5 +1,5 @@
 // Dawn on a current lavapipe, loader and validation layer.
-const { webgpuSuite } = require('../clients/webgpu-suite');
 const { condaLavapipe, condaValidation } = require('../support/drivers');
+const { webgpuSuite } = require('../support/webgpu-suite');
 
 webgpuSuite(condaLavapipe, condaValidation);

@@ -1,6 +1,6 @@
 // `gpu-tracer run` under a current Vulkan loader, which has more ways to find and to switch off a layer.
-const { program, traceRun } = require('../run/support/run');
 const { condaLoader } = require('../support/drivers');
+const { program, traceRun } = require('../support/run/run');
 
 test.each(['', '~implicit~', '~all~'])(
   'the layer loads once with VK_LOADER_LAYERS_DISABLE=%s',

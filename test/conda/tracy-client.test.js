@@ -35,7 +35,7 @@ test("the tests' viewer reads what Tracy's own client sends", async () => {
   // The client listens on every interface and broadcasts, so it gets a network that has only loopback.
   const isolated = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
   const program = `(${captureClient})(...process.argv.slice(1))`;
-  const viewer = require.resolve('../outputs/support/tracy-viewer');
+  const viewer = require.resolve('../support/outputs/tracy-viewer');
   const env = {
     PATH: `${process.env.PATH}:/usr/sbin:/sbin`,
     TRACY_PORT: '8086',

@@ -1,6 +1,6 @@
 // Real programs on this machine's own GPU: `npm run test:gpu`.
-const { llamaSuite } = require('../clients/llama-suite');
-const { webgpuSuite } = require('../clients/webgpu-suite');
+const { llamaSuite } = require('../support/llama-suite');
+const { webgpuSuite } = require('../support/webgpu-suite');
 
 const ownDriver = () => ({});
 

@@ -2,9 +2,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { ChromeExporter } = require('../../dist/outputs/chrome');
+const { useChromium } = require('../support/outputs/browser');
+const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
-const { useChromium } = require('./support/browser');
-const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('./support/traces');
 
 const directory = temporaryDirectory();
 const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));

@@ -1,8 +1,8 @@
 const path = require('node:path');
 const { Findings } = require('../../dist/analysis/findings');
 const { readBatches } = require('../../dist/trace/read-trace');
+const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
-const { writeTrace } = require('./support/trace-writer');
 
 const file = path.join(temporaryDirectory(), 'findings.gputrace');
 const MS = 1e6;

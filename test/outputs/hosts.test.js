@@ -1,9 +1,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { gunzipSync } = require('node:zlib');
+const { writeTrace } = require('../support/outputs/trace-writer');
 const { cli, run, runCli, temporaryDirectory } = require('../support/process');
 const { readPerfetto } = require('./support/perfetto-reader');
-const { writeTrace } = require('./support/trace-writer');
 
 const directory = temporaryDirectory();
 const file = (name) => path.join(directory, name);

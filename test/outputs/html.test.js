@@ -1,11 +1,11 @@
 /* global document, getComputedStyle, requestAnimationFrame */
 const path = require('node:path');
 const { printable } = require('../../dist/outputs/text');
+const { useChromium } = require('../support/outputs/browser');
+const { openReport, writeReport } = require('../support/outputs/report');
+const { writeTrace } = require('../support/outputs/trace-writer');
+const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
-const { useChromium } = require('./support/browser');
-const { openReport, writeReport } = require('./support/report');
-const { writeTrace } = require('./support/trace-writer');
-const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('./support/traces');
 
 const directory = temporaryDirectory();
 const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));

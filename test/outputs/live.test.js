@@ -3,9 +3,9 @@ const fs = require('node:fs');
 const net = require('node:net');
 const path = require('node:path');
 const { createGpuTracer } = require('../..');
+const { capture } = require('../support/outputs/tracy-viewer');
 const { runCli, startCli, startNode, temporaryDirectory } = require('../support/process');
 const { simulated } = require('../support/simulated/driver');
-const { capture } = require('./support/tracy-viewer');
 
 const PROGRAM = require.resolve('./support/gpu-program');
 const LISTENING = /Listening for a Tracy viewer on 127\.0\.0\.1:(\d+)/;

@@ -2,10 +2,10 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { readHostEvents } = require('../../dist/outputs/host-events');
 const { PerfettoExporter } = require('../../dist/outputs/perfetto/exporter');
+const { ORIGIN_NS } = require('../support/outputs/trace-writer');
+const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { root, runNode, temporaryDirectory } = require('../support/process');
 const { readPerfetto } = require('./support/perfetto-reader');
-const { ORIGIN_NS } = require('./support/trace-writer');
-const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('./support/traces');
 
 const directory = temporaryDirectory();
 const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));

@@ -1,10 +1,10 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { writeTrace } = require('../support/outputs/trace-writer');
+const { writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
+const { capture } = require('../support/outputs/tracy-viewer');
 const { cli, run, runCli, startCli, temporaryDirectory } = require('../support/process');
 const { readPerfetto } = require('./support/perfetto-reader');
-const { writeTrace } = require('./support/trace-writer');
-const { writeLongTrace, writeVariedTrace, zonesOf } = require('./support/traces');
-const { capture } = require('./support/tracy-viewer');
 
 const directory = temporaryDirectory();
 const file = (name) => path.join(directory, name);

@@ -2,8 +2,8 @@ const path = require('node:path');
 const { ConsoleExporter } = require('../../dist/outputs/console');
 const { CsvExporter } = require('../../dist/outputs/csv');
 const { formatDuration, printable } = require('../../dist/outputs/text');
+const { exportTraces, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
-const { exportTraces, writeVariedTrace, zonesOf } = require('./support/traces');
 
 const varied = writeVariedTrace(path.join(temporaryDirectory(), 'varied.gputrace'));
 const exportText = async (Exporter) =>

@@ -3,9 +3,9 @@ const fc = require('fast-check');
 const { LaneSet, MAX_LANES } = require('../../dist/outputs/lanes');
 const { Timeline } = require('../../dist/outputs/timeline');
 const { readBatches } = require('../../dist/trace/read-trace');
+const { writeTrace } = require('../support/outputs/trace-writer');
+const { writeVariedTrace } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
-const { writeTrace } = require('./support/trace-writer');
-const { writeVariedTrace } = require('./support/traces');
 
 const directory = temporaryDirectory();
 

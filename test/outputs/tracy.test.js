@@ -6,11 +6,11 @@ const { Backlog } = require('../../dist/outputs/tracy/backlog');
 const { compressBlock, maxCompressedBytes } = require('../../dist/outputs/tracy/lz4');
 const { TracyServer } = require('../../dist/outputs/tracy/server');
 const { readBatches } = require('../../dist/trace/read-trace');
+const { writeTrace } = require('../support/outputs/trace-writer');
+const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('../support/outputs/traces');
+const { expectedLines, lines } = require('../support/outputs/tracy-lines');
+const { capture, decompress, hello, question } = require('../support/outputs/tracy-viewer');
 const { temporaryDirectory } = require('../support/process');
-const { writeTrace } = require('./support/trace-writer');
-const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('./support/traces');
-const { expectedLines, lines } = require('./support/tracy-lines');
-const { capture, decompress, hello, question } = require('./support/tracy-viewer');
 
 const directory = temporaryDirectory();
 const varied = writeVariedTrace(path.join(directory, 'varied.gputrace'));

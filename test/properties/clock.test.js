@@ -1,7 +1,7 @@
 // The clock mapping alone, on made-up time: hours pass in a moment, which the simulated driver cannot do.
 const fc = require('fast-check');
 const { QueueClock } = require('../../dist/clock/queue-clock');
-const { parameters } = require('./parameters');
+const { parameters } = require('../support/property-parameters');
 
 const share = fc.noBias(fc.nat(1000)).map((n) => n / 1000);
 /** From a nanosecond to `10 ** digits`, with each magnitude as likely as the next. */

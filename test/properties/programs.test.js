@@ -1,6 +1,6 @@
 // Random programs of record, nest, submit, resubmit, reset and collect, against the simulated driver's truth.
 const { WAYS, runProgram } = require('../support/program');
-const { parameters } = require('./parameters');
+const { parameters } = require('../support/property-parameters');
 
 const { seed, numRuns } = parameters(200);
 

@@ -3,8 +3,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const fc = require('fast-check');
 const { GpuTracerError, readTrace } = require('../..');
-const { parameters } = require('../properties/parameters');
 const { temporaryDirectory } = require('../support/process');
+const { parameters } = require('../support/property-parameters');
 const { CHUNK_HEADER_BYTES, RECORD_HEADER_BYTES, makeRecord, recordsOf, sampleTrace } = require('./sample');
 
 const file = path.join(temporaryDirectory(), 'fuzzed.gputrace');

@@ -1,7 +1,7 @@
 // The SPIR-V name reader on damaged modules. test/native/spirv_fuzz.cc holds the properties.
 const path = require('node:path');
-const { parameters } = require('../properties/parameters');
 const { run } = require('../support/process');
+const { parameters } = require('../support/property-parameters');
 const { directory } = require('../support/simulated/driver');
 
 test('it finds the names in a sound module, and reads nothing outside a damaged one', async () => {

@@ -1,13 +1,13 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { createGpuTracer } = require('../..');
 const { Overview } = require('../../dist/analysis/overview');
 const { readBatches } = require('../../dist/trace/read-trace');
-const { createGpuTracer } = require('../..');
 const { runProgram } = require('../support/program');
+const { line, newFolder, program, startRun, traceRun } = require('../support/run/run');
+const { PCI_ADDRESS, nvidia, sysfs } = require('../support/run/stand-ins');
 const { directory: built } = require('../support/simulated/driver');
-const { line, newFolder, program, startRun, traceRun } = require('./support/run');
-const { PCI_ADDRESS, nvidia, sysfs } = require('./support/stand-ins');
 
 const [AMD, INTEL] = [0x1002, 0x8086];
 const byName = (counters) => Object.fromEntries(counters.map((row) => [row.name, row]));

@@ -2,11 +2,11 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { driver, lavapipe, swiftShader } = require('../support/drivers');
 const { runCli } = require('../support/process');
+const { newFolder } = require('../support/run/run');
+const { nvidia } = require('../support/run/stand-ins');
 const { simulated } = require('../support/simulated/driver');
 const { profiles } = require('../support/simulated/profiles');
 const { brokenCopy } = require('./support/broken-copy');
-const { newFolder } = require('./support/run');
-const { nvidia } = require('./support/stand-ins');
 
 async function doctor(env) {
   const { status, stdout } = await runCli(['doctor', '--json'], { env });

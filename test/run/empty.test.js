@@ -2,9 +2,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { driver } = require('../support/drivers');
+const { newFolder, program, traceRun } = require('../support/run/run');
 const { simulated } = require('../support/simulated/driver');
 const { brokenCopy } = require('./support/broken-copy');
-const { newFolder, program, traceRun } = require('./support/run');
 
 const saying = (pattern) => ({ stderr: expect.stringMatching(pattern) });
 

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { lavapipe } = require('../support/drivers');
 const { cli, run, start } = require('../support/process');
-const { TRACE, line, newFolder, program, startRun, traceRun } = require('./support/run');
+const { TRACE, line, newFolder, program, startRun, traceRun } = require('../support/run/run');
 
 const SUMMARY = expect.stringMatching(/^blur +dispatch +1 /m);
 /** No flush or exit pushes this zone out. The pause is long only for the sake of a busy machine. */

@@ -1,6 +1,6 @@
 // The delay, the duration and the size limit.
 const fs = require('node:fs');
-const { line, program, startRun, traceRun } = require('./support/run');
+const { line, program, startRun, traceRun } = require('../support/run/run');
 
 const LIMIT = 64_000;
 const roundsOf = (dispatches, kernel) => [

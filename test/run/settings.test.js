@@ -4,7 +4,7 @@ const { resolveSettings } = require('../../dist/settings/resolve');
 const { ENTRIES, flagOf } = require('../../dist/settings/table');
 const { PAGE, settingsRows } = require('../../scripts/settings-doc');
 const { runCli } = require('../support/process');
-const { newFolder, program, traceRun } = require('./support/run');
+const { newFolder, program, traceRun } = require('../support/run/run');
 
 function configFile(contents) {
   const file = path.join(newFolder(), 'config.json');

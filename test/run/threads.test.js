@@ -1,9 +1,9 @@
 // The program's threads, the collector and the sampler at once. scripts/sanitize.js runs this too.
 const path = require('node:path');
 const { assertClean } = require('../support/program');
+const { traceRun } = require('../support/run/run');
+const { nvidia } = require('../support/run/stand-ins');
 const { directory: built } = require('../support/simulated/driver');
-const { traceRun } = require('./support/run');
-const { nvidia } = require('./support/stand-ins');
 
 test.each([[[]], [['--max-size=64kB']], [['--max-size=64kB', '--keep=newest']]])(
   'devices come and go on four threads while counters are sampled, with %j',

@@ -3,8 +3,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { lavapipe, swiftShader, validation } = require('../support/drivers');
 const { cli, root } = require('../support/process');
+const { line, newFolder, program, traceRun } = require('../support/run/run');
 const { directory: built, simulated } = require('../support/simulated/driver');
-const { line, newFolder, program, traceRun } = require('./support/run');
 
 const WHOLE = { dropped: 0, complete: true, warnings: [] };
 const shell = (script) => ['sh', '-c', script];

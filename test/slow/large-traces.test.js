@@ -1,10 +1,10 @@
 const path = require('node:path');
-const { useChromium } = require('../outputs/support/browser');
-const { openReport, writeReport } = require('../outputs/support/report');
-const { measureReport } = require('../outputs/support/measure');
-const { writeLongTrace } = require('../outputs/support/traces');
-const { expectedLines, lines } = require('../outputs/support/tracy-lines');
-const { capture } = require('../outputs/support/tracy-viewer');
+const { useChromium } = require('../support/outputs/browser');
+const { measureReport } = require('../support/outputs/measure');
+const { openReport, writeReport } = require('../support/outputs/report');
+const { writeLongTrace } = require('../support/outputs/traces');
+const { expectedLines, lines } = require('../support/outputs/tracy-lines');
+const { capture } = require('../support/outputs/tracy-viewer');
 const { startCli, temporaryDirectory } = require('../support/process');
 
 const directory = temporaryDirectory();

@@ -1,8 +1,8 @@
 // The project of a reader who tries an example: the package by its name, and the files that the manual speaks of.
 const fs = require('node:fs');
 const path = require('node:path');
-const { capture } = require('../../outputs/support/tracy-viewer');
 const { swiftShader } = require('../../support/drivers');
+const { capture } = require('../../support/outputs/tracy-viewer');
 const { cli, root, start } = require('../../support/process');
 
 const LINKS = {

@@ -1,8 +1,8 @@
 // The unchanged llama.cpp client under `gpu-tracer run`, on whichever driver is given.
 const path = require('node:path');
 const { readTrace } = require('../..');
-const { validationErrors } = require('../support/drivers');
-const { root, runCli, runNode, temporaryDirectory } = require('../support/process');
+const { validationErrors } = require('./drivers');
+const { root, runCli, runNode, temporaryDirectory } = require('./process');
 
 const clients = path.join(root, 'examples/clients');
 const CLIENT = path.join(clients, 'llama-app.mjs');

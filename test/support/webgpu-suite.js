@@ -1,7 +1,7 @@
 // Dawn, through the `webgpu` package, on whichever driver is given.
 const path = require('node:path');
-const { validationErrors } = require('../support/drivers');
-const { root, runNode } = require('../support/process');
+const { validationErrors } = require('./drivers');
+const { root, runNode } = require('./process');
 
 const CLIENT = path.join(root, 'examples/clients/webgpu-app.mjs');
 const KERNELS = ['light_main', 'medium_main', 'heavy_main'];

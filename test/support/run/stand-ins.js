@@ -1,7 +1,7 @@
 // Stand-ins for NVML and sysfs, and the simulated devices that belong to them.
 const fs = require('node:fs');
 const path = require('node:path');
-const { directory: built, simulated } = require('../../support/simulated/driver');
+const { directory: built, simulated } = require('../simulated/driver');
 const { newFolder } = require('./run');
 
 const UUID = 'GPU-abababab-abab-abab-abab-abababababab';

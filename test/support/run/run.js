@@ -1,9 +1,9 @@
 // Runs `gpu-tracer run` on lavapipe, each time in a folder of its own.
 const fs = require('node:fs');
 const path = require('node:path');
-const { lavapipe } = require('../../support/drivers');
-const { runCli, startCli, temporaryDirectory } = require('../../support/process');
-const { readZones } = require('../../support/trace');
+const { lavapipe } = require('../drivers');
+const { runCli, startCli, temporaryDirectory } = require('../process');
+const { readZones } = require('../trace');
 
 const TRACE = 'app.gputrace';
 const parent = temporaryDirectory();

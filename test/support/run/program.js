@@ -1,7 +1,7 @@
 // A Vulkan program for `gpu-tracer run`. Each argument is a step: one of STEPS, with its own arguments after colons.
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { Device, Instance } = require('../../support/vulkan');
+const { Device, Instance } = require('../vulkan');
 
 let [gpu, tracer, recorded] = [];
 const device = () => (gpu ??= new Device());

@@ -1,5 +1,5 @@
 const os = require('node:os');
-const { cli, runNode } = require('../../support/process');
+const { cli, runNode } = require('../process');
 
 const TELL_PEAK = "process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
 
