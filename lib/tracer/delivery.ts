@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { writeStderr } from '../outputs/exporter';
 import type { Batch } from '../trace/batch';
 import type { ZoneBatch } from '../trace/types';
 import { Feed } from './feed';
@@ -50,7 +50,7 @@ export class Delivery {
     if (this.diverted) this.diverted(batch);
     else this.#retained.add(batch);
     for (const warning of batch.warnings) {
-      if (this.exiting) writeSync(2, `GpuTracerWarning: ${warning}\n`);
+      if (this.exiting) writeStderr(`GpuTracerWarning: ${warning}\n`);
       else process.emitWarning(warning, 'GpuTracerWarning');
     }
     if (!this.subscribed || this.#unheard.push(batch) > 1) return;

@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { driver } = require('../support/drivers');
-const { runNode, temporaryDirectory } = require('../support/process');
+const { runNode, startNode, temporaryDirectory } = require('../support/process');
 const { assertClean, launch } = require('../support/program');
 
 const directory = temporaryDirectory();
@@ -99,4 +99,14 @@ test('windows with no submit in them warn once', async () => {
 test('a tracer that is never closed says why at exit', async () => {
   const { stderr } = await launch(({ product }) => void (globalThis.tracer = product.createGpuTracer()));
   expect(stderr).toMatch(/GpuTracerWarning: .*has not used Vulkan/);
+});
+
+test('a warning at exit that nobody reads changes neither the status nor later listeners', async () => {
+  const { child, done } = startNode([
+    '-e',
+    `globalThis.tracer = require('gpu-tracer').createGpuTracer();
+    process.on('exit', () => console.log('later'));`,
+  ]);
+  child.stderr.destroy();
+  expect(await done).toMatchObject({ status: 0, stdout: 'later\n' });
 });
