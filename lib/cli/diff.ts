@@ -3,6 +3,7 @@ import { type Diff, diffSides } from '../bench/diff';
 import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
 import { readMeasurements } from '../bench/saved';
 import { isTrace, type Side, sideOfMeasurements, TraceSide } from '../bench/side';
+import { GpuTracerError } from '../errors';
 import { type Command, parse, usageError } from './command';
 import { readTraces } from './progress';
 
@@ -30,6 +31,17 @@ async function readSide(path: string): Promise<Side> {
   return trace.side();
 }
 
+/** An error of stdout that nobody hears would end the process with status 1, which here means "slower". */
+async function print(text: string): Promise<void> {
+  const cause = await new Promise<NodeJS.ErrnoException | null | undefined>((done) => {
+    process.stdout.on('error', done).write(text, done);
+  });
+  if (!cause || cause.code === 'EPIPE') return;
+  throw new GpuTracerError('ERR_OUTPUT', `Cannot write to stdout: ${cause.message}. Send it elsewhere.`, {
+    cause,
+  });
+}
+
 async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return 0;
@@ -44,7 +56,7 @@ async function main(args: string[]): Promise<number> {
     throw usageError(`One of ${words.join(' and ')} is a trace and the other is not. Compare two of a kind.`);
   }
   const diff = diffSides(before, after, parseFloat(threshold));
-  process.stdout.write(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
+  await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
   return diff.verdict === 'slower' ? 1 : 0;
 }
 

@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { swiftShader } = require('../support/drivers');
 const { writeTrace } = require('../support/outputs/trace-writer');
-const { runCli, runNode, temporaryDirectory } = require('../support/process');
+const { cli, run, runCli, runNode, startCli, temporaryDirectory } = require('../support/process');
 const { measurement, random, series } = require('./noise');
 
 const directory = temporaryDirectory();
@@ -115,6 +115,18 @@ test('wrong use exits 2', async () => {
   for (const args of [[results], [results, trace], [results, results, '--threshold', 'big']]) {
     expect((await runCli(['diff', ...args])).status).toBe(2);
   }
+});
+
+test('output that cannot be written is not taken for a slowdown', async () => {
+  const file = save('results', measured(BEFORE));
+  const args = ['diff', file, file];
+  expect(await run('sh', ['-c', '"$@" >/dev/full', 'sh', process.execPath, cli, ...args])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Cannot write to stdout'),
+  });
+  const { child, done } = startCli(args);
+  child.stdout.destroy();
+  expect(await done).toMatchObject({ status: 0, stderr: '' });
 });
 
 test('the matrix example checks its results, gives GFLOP/s, and saves what diff reads', async () => {
