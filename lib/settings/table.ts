@@ -30,7 +30,7 @@ const SIZE_UNITS = {
   gib: 2 ** 30,
 };
 
-export const SETTINGS = {
+const SETTINGS = {
   output: {
     read: text('the path of a file to write'),
     default: 'trace-%time%-%pid%.gputrace',
@@ -99,7 +99,7 @@ export const SETTINGS = {
   wait: { read: toggle, help: 'Do not exit until a Tracy viewer has everything.' },
 } satisfies Record<string, Setting<unknown>>;
 
-export type Key = keyof typeof SETTINGS;
+type Key = keyof typeof SETTINGS;
 
 export type RunSettings = {
   readonly [K in Key]:
