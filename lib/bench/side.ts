@@ -1,6 +1,6 @@
 // One side of a diff, from either kind of file.
 
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Batch } from '../trace/batch';
 import type { Catalog } from '../trace/catalog';
 import { CHUNK_MAGIC, DETAILS, Kind, KINDS } from '../trace/format';
@@ -29,9 +29,12 @@ const listOf = (values: string[]): string => [...new Set(values)].sort().join(',
 export function isTrace(path: string): boolean {
   const start = Buffer.alloc(CHUNK_MAGIC.length);
   try {
-    const file = openSync(path, 'r');
-    readSync(file, start);
-    closeSync(file);
+    // A pipe would lose the bytes that are read here, so it is known by its name alone.
+    if (statSync(path).isFile()) {
+      const file = openSync(path, 'r');
+      readSync(file, start);
+      closeSync(file);
+    }
   } catch {
     // Whichever reader gets the file will say what is wrong with it.
   }

@@ -129,6 +129,15 @@ test('output that cannot be written is not taken for a slowdown', async () => {
   expect(await done).toMatchObject({ status: 0, stderr: '' });
 });
 
+test('measurements may come from a pipe', async () => {
+  const file = save('results', measured(BEFORE));
+  const script = 'cat "$2" | "$0" "$1" diff /dev/stdin "$2"';
+  expect(await run('sh', ['-c', script, process.execPath, cli, file])).toMatchObject({
+    status: 0,
+    stderr: '',
+  });
+});
+
 test('the matrix example checks its results, gives GFLOP/s, and saves what diff reads', async () => {
   const file = inDirectory('matmul.json');
   const { status, stdout } = await runNode(['examples/matmul.mjs', '--sizes', '64', '--save', file], {
