@@ -40,10 +40,6 @@ function limit(what, ours, most, unit, digits = 1) {
   rows.push([what, '', `${ours.toFixed(digits)} ${unit}`, '', '', `≤ ${most}`, verdict(met)]);
 }
 
-const zone = run('zone');
-const tracy = run('tracy', zone.isCpu ? '3' : '31');
-if (tracy.missing) notes.push(`Missing: ${tracy.missing}.`);
-
 const CASES = {
   zone() {
     ratio('zone from JavaScript, host', "Tracy's zone from C++", zone.zoneNs, tracy.zoneNs, { most: 0.6 });
@@ -115,10 +111,12 @@ const CASES = {
 };
 
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES);
-for (const name of chosen) {
-  if (!Object.hasOwn(CASES, name)) throw new Error(`Choose from: ${Object.keys(CASES).join(', ')}.`);
-  CASES[name]();
-}
+if (!chosen.every((name) => Object.hasOwn(CASES, name)))
+  throw new Error(`Choose from: ${Object.keys(CASES).join(', ')}.`);
+const zone = run('zone');
+const tracy = run('tracy', zone.isCpu ? '3' : '31');
+if (tracy.missing) notes.push(`Missing: ${tracy.missing}.`);
+for (const name of chosen) CASES[name]();
 console.log(
   `\n${zone.device}; ${os.cpus()[0].model}, ${os.availableParallelism()} cores; Node ${process.versions.node}\n`,
 );

@@ -4,6 +4,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { createGpuTracer, webgpuFlags } from 'gpu-tracer';
 import { compare, measure, measureInterleaved } from 'gpu-tracer/bench';
+import { median } from '../dist/bench/estimate.js';
 import { alignColumns } from '../dist/outputs/table.js';
 import { formatDuration } from '../dist/outputs/text.js';
 
@@ -11,7 +12,6 @@ const comparisons = Number(process.argv[2] ?? 100);
 const examples = createRequire(new URL('../examples/', import.meta.url));
 const { create, globals } = await import(pathToFileURL(examples.resolve('webgpu')));
 const { GPUBufferUsage: Usage, GPUMapMode } = globals;
-const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 const tracer = createGpuTracer({ detail: 'submit', counters: ['clock', 'throttling'] });
 
 /** A device with one kernel, whose time grows in step with its rounds. */

@@ -96,7 +96,8 @@ function checkFlag(
   const flag = known[name];
   if (flag.optional && value === undefined) return;
   if (!flag.value && value !== undefined) throw usageError(`${rawName} takes no value.`);
-  if (flag.value && (!value || value.startsWith('--'))) throw usageError(`${rawName} needs a ${flag.value}.`);
+  if (flag.value && (!value || value.startsWith('--')))
+    throw usageError(`${rawName} needs a value: ${flag.value}.`);
   if (value && flag.choices && !flag.choices.includes(value)) {
     throw usageError(`${rawName} cannot be "${value}". ${suggest(value, flag.choices)}`);
   }

@@ -5,7 +5,7 @@ import { readMeasurements } from '../bench/saved';
 import { isTrace, type Side, sideOfMeasurements, TraceSide } from '../bench/side';
 import { GpuTracerError } from '../errors';
 import { type Command, parse, usageError } from './command';
-import { readTraces } from './progress';
+import { readTraces } from '../outputs/read-traces';
 
 const FORMATS: Record<string, (diff: Diff) => string> = {
   table: formatDiffTable,

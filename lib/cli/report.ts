@@ -11,7 +11,7 @@ import { formatTable, warningLines } from '../outputs/table';
 import type { Batch } from '../trace/batch';
 import { type Command, parse, usageError } from './command';
 import { Destination, ReaderLeft } from './destination';
-import { readTraces } from './progress';
+import { readTraces } from '../outputs/read-traces';
 
 interface Format {
   /** An output file that ends in one of these needs no --format. */

@@ -4,7 +4,7 @@ import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync
 import { basename, delimiter, resolve } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Overview, type Report } from '../analysis/overview';
-import { readTraces } from '../cli/progress';
+import { readTraces } from '../outputs/read-traces';
 import { messageOf } from '../errors';
 import { formatTable } from '../outputs/table';
 import { OLDER_SUFFIX } from '../trace/format';

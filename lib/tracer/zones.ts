@@ -70,8 +70,7 @@ export abstract class Zones {
     try {
       result = isWindow ? this.#context.run(zone, work) : work();
     } catch (error) {
-      this.#endScope(zone);
-      throw error;
+      return this.#fail(zone, error);
     }
     if (isThenable(result)) return this.#endWhenSettled(zone, result) as T;
     this.#endScope(zone);
@@ -185,11 +184,18 @@ export abstract class Zones {
 
   async #endWhenSettled(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
     this.#scoped.add(zone);
+    const value = await result.then(undefined, (error: unknown) => this.#fail(zone, error));
+    this.#endScope(zone);
+    return value;
+  }
+
+  #fail(zone: number, error: unknown): never {
     try {
-      return await result;
-    } finally {
       this.#endScope(zone);
+    } catch {
+      // The work may have ended its command buffer on the way out, and its own error says more.
     }
+    throw error;
   }
 
   #endScope(zone: number): void {

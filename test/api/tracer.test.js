@@ -161,3 +161,19 @@ test.each([
   );
   expect(result).toEqual({ results: [1, 2, 0], loaded: [], layers: undefined });
 });
+
+test("zone() throws its work's error, even if the zone can no longer be ended", async () => {
+  const messages = await runProgram(async ({ open, failure }) => {
+    const { gpu, tracer } = open();
+    const attempt = (wrap) => {
+      const buffer = gpu.allocate().begin();
+      const work = () => {
+        buffer.end();
+        throw new Error('failed');
+      };
+      return failure(() => tracer.zone('work', wrap(work), { commandBuffer: buffer.handle }));
+    };
+    return [await attempt((work) => work), await attempt((work) => async () => work())];
+  });
+  expect(messages).toEqual(['failed', 'failed']);
+});

@@ -1,4 +1,4 @@
-import { ProgressBar } from '../outputs/progress-bar';
+import { ProgressBar } from './progress-bar';
 import type { Batch } from '../trace/batch';
 import { lineUp } from '../trace/hosts';
 import { readBatches } from '../trace/read-trace';
