@@ -12,7 +12,6 @@ export interface Run {
   /** On the clock of hrtime. */
   startNs: bigint;
   hostNs: number;
-  zones: number;
   lost: number;
 }
 
@@ -50,11 +49,7 @@ export class Runner {
     const hostNs = Number(process.hrtime.bigint() - startNs);
     const batches = this.#batches;
     this.#batches = [];
-    let [zones, lost] = [0, 0];
-    for (const batch of batches) {
-      zones += batch.length;
-      lost += batch.dropped + batch.evicted;
-    }
-    return { batches, gpuNs: busyNs(batches), startNs, hostNs, zones, lost };
+    const lost = batches.reduce((sum, batch) => sum + batch.dropped + batch.evicted, 0);
+    return { batches, gpuNs: busyNs(batches), startNs, hostNs, lost };
   }
 }

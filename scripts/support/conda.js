@@ -1,11 +1,11 @@
 // Installs conda-forge's packages, through micromamba, into the user's cache.
 const fs = require('node:fs');
-const os = require('node:os');
 const path = require('node:path');
+const { condaPrefix } = require('../../test/support/drivers');
 const { fail, run, say, succeeds } = require('./shell');
 
 /** What is fetched once, and shared by all checkouts. */
-const cache = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'gpu-tracer');
+const cache = path.dirname(condaPrefix);
 
 /** Makes sure that the environment `name` holds `packages`, and returns its folder. */
 function condaEnvironment(name, packages, flags = []) {
