@@ -31,11 +31,15 @@ void BatchBuilder::AddPrimary(VkCommandBuffer handle, bool is_protected) {
   if (primary == nullptr) return;
   Require(((primary->pool->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0) == is_protected,
           "04148: protected and unprotected work are mixed in a batch");
-  for (const Command& command : primary->commands) {
+  AddCommands(*primary);
+}
+
+void BatchBuilder::AddCommands(const CommandBuffer& buffer) {
+  for (const Command& command : buffer.commands) {
     if (command.type != Command::Type::kExecute) {
       AddCommand(command);
     } else if (const CommandBuffer* secondary = Claim(command.subject, true)) {
-      for (const Command& inner : secondary->commands) AddCommand(inner);
+      AddCommands(*secondary);
     }
   }
 }

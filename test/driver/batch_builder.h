@@ -20,6 +20,7 @@ class BatchBuilder {
  private:
   void AddSemaphore(Batch::SemaphoreValues& list, VkSemaphore handle, uint64_t value) const;
   const CommandBuffer* Claim(uint64_t handle, bool secondary);
+  void AddCommands(const CommandBuffer& buffer);
   void AddCommand(Command command);
   QueryPool* FindPool(uint64_t handle);
 

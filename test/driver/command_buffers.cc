@@ -13,7 +13,7 @@ void Reset(CommandBuffer& buffer) {
   buffer.state = CommandBuffer::State::kInitial;
   buffer.commands.clear();
   buffer.pass = {};
-  buffer.in_video_coding = false;
+  buffer.in_video_coding = buffer.in_per_tile_execution = buffer.performance_query_ended = false;
 }
 
 void RequireResettable(const CommandBuffer& buffer) {

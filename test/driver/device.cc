@@ -75,6 +75,7 @@ void DestroyDevice(VkDevice handle, const VkAllocationCallbacks* /*allocator*/) 
     }
     Require(device.query_pools.all().empty(), "a query pool is leaked at vkDestroyDevice");
     Require(device.command_pools.all().empty(), "a command pool is leaked at vkDestroyDevice");
+    Require(device.memories.all().empty(), "memory is leaked at vkDestroyDevice");
     Require(device.fences.all().empty(), "a fence is leaked at vkDestroyDevice");
     Require(device.semaphores.all().empty(), "a semaphore is leaked at vkDestroyDevice");
     device.destroyed = true;

@@ -11,6 +11,7 @@ const Entry* FindEntry(const char* name);
 PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char* name) {
   const Device& device = From(handle);
   const Entry* entry = FindEntry(name);
+  if (entry == nullptr && std::strncmp(name, "vkCmd", 5) == 0) entry = FindEntry(kAnyCommand);
   if (entry == nullptr || entry->api_version > device.api_version) return nullptr;
   if (entry->extension != nullptr && device.extensions.count(entry->extension) == 0) return nullptr;
   return entry->function;

@@ -13,6 +13,9 @@ namespace sim {
 // An extension and a structure that no Vulkan header knows.
 constexpr const char* kFutureExtension = "VK_SIM_future_work";
 constexpr int32_t kFutureStructure = 1'000'999'000;
+// With this, every vkCmd command that the driver lacks stands for the one called kAnyCommand.
+constexpr const char* kAnyCommandExtension = "VK_SIM_any_command";
+constexpr const char* kAnyCommand = "vkCmdAnySIM";
 
 void CheckNotExited();
 void CheckCallable(const Device& device);

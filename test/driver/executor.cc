@@ -69,6 +69,11 @@ class Executor {
     Query* queries = &step.pool->queries[command.first];
     if (command.type == Command::Type::kTimestamp) {
       WriteTimestamp(queries, command.count);
+    } else if (command.type == Command::Type::kCopyQueries) {
+      for (size_t i = 0; i < command.count; ++i) {
+        command.destination[2 * i] = queries[i].ticks;
+        command.destination[2 * i + 1] = queries[i].state == Query::State::kAvailable ? 1 : 0;
+      }
     } else {
       for (uint32_t i = 0; i < command.count; ++i) queries[i].state = Query::State::kReset;
     }

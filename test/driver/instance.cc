@@ -104,7 +104,9 @@ void GetFamilies2(VkPhysicalDevice /*physical*/, uint32_t* count, VkQueueFamilyP
 void GetMemoryProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceMemoryProperties* out) {
   *out = {};
   out->memoryTypeCount = 1;
-  out->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT;
+  out->memoryTypes[0].propertyFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
+                                      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                                      VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   out->memoryHeapCount = 1;
   out->memoryHeaps[0].size = VkDeviceSize{1} << 32;
 }
@@ -125,13 +127,11 @@ void GetSparseProperties(VkPhysicalDevice /*physical*/, VkFormat /*format*/, VkI
 }  // namespace
 
 std::vector<std::string> DeviceExtensions(const Settings& settings) {
-  std::vector<std::string> names = {"VK_KHR_swapchain",
-                                    "VK_KHR_synchronization2",
-                                    "VK_KHR_dynamic_rendering",
-                                    "VK_KHR_timeline_semaphore",
-                                    "VK_KHR_video_queue",
-                                    "VK_KHR_external_fence_fd",
-                                    kFutureExtension};
+  std::vector<std::string> names = {
+      "VK_KHR_swapchain",          "VK_KHR_synchronization2", "VK_KHR_dynamic_rendering",
+      "VK_KHR_timeline_semaphore", "VK_KHR_video_queue",      "VK_KHR_external_fence_fd",
+      "VK_KHR_performance_query",  "VK_EXT_shader_object",    "VK_QCOM_tile_shading",
+      kAnyCommandExtension,        kFutureExtension};
   if (settings.host_query_reset) names.emplace_back("VK_EXT_host_query_reset");
   if (settings.pci_bus >= 0) names.emplace_back("VK_EXT_pci_bus_info");
   for (const std::string& suffix : settings.calibration)

@@ -51,6 +51,17 @@ struct QueryPool {
   std::vector<Query> queries;
 };
 
+// Only memory that is mapped has any words.
+struct Memory {
+  VkDeviceSize size = 0;
+  std::vector<uint64_t> words;
+};
+
+struct Buffer {
+  VkDeviceSize size = 0;
+  std::shared_ptr<Memory> memory;
+};
+
 // Shared with the batch that signals it.
 struct Fence {
   bool signalled = false;
@@ -72,13 +83,24 @@ struct RenderPass {
 
 // A recorded command; plain data.
 struct Command {
-  enum class Type : uint8_t { kWork, kTimestamp, kResetQueries, kBarrier, kSuspend, kResume, kExecute };
+  enum class Type : uint8_t {
+    kWork,
+    kTimestamp,
+    kResetQueries,
+    kCopyQueries,
+    kBarrier,
+    kSuspend,
+    kResume,
+    kExecute
+  };
   Type type = Type::kWork;
   // A query pool's or a secondary command buffer's handle; for work, its nanoseconds.
   uint64_t subject = 0;
   // The first query; for work, its tag.
   uint32_t first = 0;
   uint32_t count = 0;
+  // Where a copy of queries puts each one's ticks and availability.
+  uint64_t* destination = nullptr;
 };
 
 // Shared with its command buffers. `users` needs no lock, and the rest never changes.
@@ -108,6 +130,9 @@ struct CommandBuffer {
   VkCommandBufferUsageFlags usage = 0;
   Pass pass;
   bool in_video_coding = false;
+  bool in_per_tile_execution = false;
+  // A query that spans the whole buffer has ended, so nothing may follow.
+  bool performance_query_ended = false;
   std::vector<Command> commands;
   uint32_t pending_runs = 0;
 };
@@ -177,6 +202,8 @@ struct Device {
   // Notified whenever work is added or completed, or a semaphore or a setting changes.
   std::condition_variable changed;
   Table<QueryPool> query_pools;
+  Table<Memory> memories;
+  Table<Buffer> buffers;
   Table<Fence> fences;
   Table<Semaphore> semaphores;
   Table<RenderPass> render_passes;

@@ -111,11 +111,34 @@ void CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
   buffer.Add({Command::Type::kResetQueries, Id(pool), first, count});
 }
 
+// Only as the tracer asks for them: 64 bits each, with their availability, side by side.
+void CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
+                             VkBuffer to, VkDeviceSize offset, VkDeviceSize stride) {
+  const Recording buffer(handle);
+  const Locked state;
+  const auto target = buffer->device->buffers.Find(Id(to), "queries are copied to an unknown buffer");
+  if (!target ||
+      !Require(stride == 16 && target->memory && offset + count * stride <= 8 * target->memory->words.size(),
+               "00824: copied queries do not fit their buffer")) {
+    return;
+  }
+  buffer.Add({Command::Type::kCopyQueries, Id(pool), first, count, &target->memory->words[offset / 8]});
+}
+
+// Every query that is begun counts as a performance query of the whole buffer.
+void CmdBeginQuery(VkCommandBuffer handle) {
+  Require(Recording(handle)->commands.empty(),
+          "03224: a command comes before the begin of a performance query");
+}
+
+void CmdEndQuery(VkCommandBuffer handle) { Recording(handle)->performance_query_ended = true; }
+
 template <typename Stage>
 void CmdWriteTimestamp(VkCommandBuffer handle, Stage /*stage*/, VkQueryPool pool, uint32_t query) {
   const Recording buffer(handle);
   RequireUnprotected(buffer);
   Require(buffer.family().timestampValidBits != 0, "00829: a timestamp on a family with no valid bits");
+  Require(!buffer->in_per_tile_execution, "10640: a timestamp in per-tile execution");
   const CommandBuffer::Pass& pass = buffer->pass;
   const size_t views = pass.active ? std::bitset<32>(pass.view_masks.at(pass.subpass)).count() : 1;
   buffer.Add({Command::Type::kTimestamp, Id(pool), query, static_cast<uint32_t>(std::max<size_t>(views, 1))});
@@ -128,6 +151,9 @@ void AddQueryCommands(Entries& entries) {
   entries.Add<DestroyQueryPool>("vkDestroyQueryPool");
   entries.AddPromoted<ResetQueryPool>("vkResetQueryPool", VK_API_VERSION_1_2, "VK_EXT_host_query_reset");
   entries.Add<GetQueryPoolResults>("vkGetQueryPoolResults");
+  entries.Add<CmdCopyQueryPoolResults>("vkCmdCopyQueryPoolResults");
+  entries.Add<CmdBeginQuery>("vkCmdBeginQuery");
+  entries.Add<CmdEndQuery>("vkCmdEndQuery");
   entries.Add<CmdResetQueryPool>("vkCmdResetQueryPool");
   entries.Add<CmdWriteTimestamp<VkPipelineStageFlagBits>>("vkCmdWriteTimestamp");
   entries.AddPromoted<CmdWriteTimestamp<VkPipelineStageFlags2>>("vkCmdWriteTimestamp2", VK_API_VERSION_1_3,

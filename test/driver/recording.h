@@ -20,6 +20,7 @@ class Recording {
   void Add(const Command& command) const {
     Require(!buffer_.pass.secondaries_only || command.type == Command::Type::kExecute,
             "a command goes into a subpass whose contents are secondary buffers");
+    Require(!buffer_.performance_query_ended, "03227: a command follows the end of a performance query");
     buffer_.commands.push_back(command);
   }
 

@@ -1,4 +1,4 @@
-// Objects that a program needs in order to record work, and that have no bearing on time: they are only
+// Objects that a program needs in order to record work, and that have no bearing on time. Most are only
 // handles.
 #include "entry.h"
 
@@ -17,27 +17,76 @@ VkResult CreatePipelines(VkDevice /*device*/, VkPipelineCache /*cache*/, uint32_
   return VK_SUCCESS;
 }
 
+VkResult CreateShaders(VkDevice device, uint32_t count, const void* infos,
+                       const VkAllocationCallbacks* allocator, VkPipeline* out) {
+  return CreatePipelines(device, VK_NULL_HANDLE, count, infos, allocator, out);
+}
+
 void Destroy(VkDevice /*device*/) {}
 
 VkResult Succeed(VkDevice /*device*/) { return VK_SUCCESS; }
 
-void GetBufferMemoryRequirements(VkDevice /*device*/, VkBuffer /*buffer*/, VkMemoryRequirements* out) {
-  *out = {1, 1, 1};
+VkResult CreateBuffer(VkDevice device, const VkBufferCreateInfo* info, const void* /*allocator*/,
+                      uint64_t* out) {
+  Locked state;
+  *out = state.driver.NewHandle<uint64_t>();
+  From(device).buffers.Add(*out, std::make_shared<Buffer>(Buffer{info->size, nullptr}));
+  return VK_SUCCESS;
+}
+
+VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const void* /*allocator*/,
+                        uint64_t* out) {
+  Locked state;
+  *out = state.driver.NewHandle<uint64_t>();
+  From(device).memories.Add(*out, std::make_shared<Memory>(Memory{info->allocationSize, {}}));
+  return VK_SUCCESS;
+}
+
+template <auto Objects>
+void Remove(VkDevice device, uint64_t handle) {
+  const Locked state;
+  (From(device).*Objects).Remove(handle);
+}
+
+void GetBufferMemoryRequirements(VkDevice device, uint64_t handle, VkMemoryRequirements* out) {
+  const Locked state;
+  if (const auto buffer = From(device).buffers.Find(handle, "an unknown buffer")) *out = {buffer->size, 8, 1};
+}
+
+VkResult BindBufferMemory(VkDevice device, uint64_t handle, uint64_t memory) {
+  const Locked state;
+  if (const auto buffer = From(device).buffers.Find(handle, "an unknown buffer"))
+    buffer->memory = From(device).memories.Find(memory, "unknown memory");
+  return VK_SUCCESS;
+}
+
+VkResult MapMemory(VkDevice device, uint64_t handle, VkDeviceSize /*offset*/, VkDeviceSize /*size*/,
+                   VkMemoryMapFlags /*flags*/, void** out) {
+  const Locked state;
+  const auto memory = From(device).memories.Find(handle, "unknown memory");
+  if (!memory) return VK_ERROR_MEMORY_MAP_FAILED;
+  memory->words.resize(memory->size / sizeof(uint64_t));
+  *out = memory->words.data();
+  return VK_SUCCESS;
 }
 
 }  // namespace
 
 void AddResourceCommands(Entries& entries) {
-  for (const std::string type : {"Buffer", "Framebuffer", "PipelineLayout", "ShaderModule"}) {
+  for (const std::string type : {"Framebuffer", "PipelineLayout", "ShaderModule"}) {
     entries.Add<Create>("vkCreate" + type);
     entries.Add<Destroy>("vkDestroy" + type);
   }
-  entries.Add<Create>("vkAllocateMemory");
-  entries.Add<Destroy>("vkFreeMemory");
+  entries.Add<CreateBuffer>("vkCreateBuffer");
+  entries.Add<Remove<&Device::buffers>>("vkDestroyBuffer");
+  entries.Add<AllocateMemory>("vkAllocateMemory");
+  entries.Add<Remove<&Device::memories>>("vkFreeMemory");
+  entries.Add<MapMemory>("vkMapMemory");
   entries.Add<GetBufferMemoryRequirements>("vkGetBufferMemoryRequirements");
-  entries.Add<Succeed>("vkBindBufferMemory");
+  entries.Add<BindBufferMemory>("vkBindBufferMemory");
   entries.Add<CreatePipelines>("vkCreateComputePipelines");
   entries.Add<CreatePipelines>("vkCreateGraphicsPipelines");
+  entries.AddExtension<CreateShaders>("vkCreateShadersEXT", "VK_EXT_shader_object");
   entries.Add<Destroy>("vkDestroyPipeline");
   entries.Add<Succeed>("vkSetDebugUtilsObjectNameEXT");
 }

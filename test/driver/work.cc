@@ -39,6 +39,14 @@ void CmdCopyBuffer(VkCommandBuffer handle, VkBuffer /*from*/, VkBuffer /*to*/, u
   }
 }
 
+void CmdAny(VkCommandBuffer handle) { AddWork(handle, 1000, 0); }
+
+// Has more arguments than fit in registers. It lasts for their sum.
+void CmdWideWork(VkCommandBuffer handle, uint32_t a, uint64_t b, uint32_t c, uint64_t d, uint32_t e,
+                 uint64_t f, uint32_t g, uint64_t h, uint32_t i, uint64_t j, float k) {
+  AddWork(handle, a + b + c + d + e + f + g + h + i + j + static_cast<uint64_t>(k), 0);
+}
+
 void CmdBarrier(VkCommandBuffer handle) { Recording(handle).Add({Command::Type::kBarrier}); }
 
 void CmdSetState(VkCommandBuffer handle) { const Recording buffer(handle); }
@@ -50,6 +58,9 @@ void CmdLabel(VkCommandBuffer handle) {
 
 void CmdBeginVideoCoding(VkCommandBuffer handle) { Recording(handle)->in_video_coding = true; }
 void CmdEndVideoCoding(VkCommandBuffer handle) { Recording(handle)->in_video_coding = false; }
+
+void CmdBeginPerTile(VkCommandBuffer handle) { Recording(handle)->in_per_tile_execution = true; }
+void CmdEndPerTile(VkCommandBuffer handle) { Recording(handle)->in_per_tile_execution = false; }
 
 }  // namespace
 
@@ -64,6 +75,11 @@ void AddWorkCommands(Entries& entries) {
   entries.Add<CmdFillBuffer>("vkCmdFillBuffer");
   entries.Add<CmdCopyBuffer>("vkCmdCopyBuffer");
   entries.AddExtension<AddWork>("vkCmdFutureWorkSIM", kFutureExtension);
+  entries.AddExtension<CmdWideWork>("vkCmdFutureWideWorkSIM", kFutureExtension);
+  entries.AddExtension<CmdAny>(kAnyCommand, kAnyCommandExtension);
+  entries.AddExtension<CmdSetState>("vkCmdBindShadersEXT", "VK_EXT_shader_object");
+  entries.AddExtension<CmdBeginPerTile>("vkCmdBeginPerTileExecutionQCOM", "VK_QCOM_tile_shading");
+  entries.AddExtension<CmdEndPerTile>("vkCmdEndPerTileExecutionQCOM", "VK_QCOM_tile_shading");
   entries.Add<CmdBarrier>("vkCmdPipelineBarrier");
   entries.AddPromoted<CmdBarrier>("vkCmdPipelineBarrier2", VK_API_VERSION_1_3, "VK_KHR_synchronization2");
   entries.Add<CmdSetState>("vkCmdBindPipeline");

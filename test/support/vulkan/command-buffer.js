@@ -78,8 +78,8 @@ class CommandBuffer {
     return this.bind(kernel).command('Dispatch', ns, tag, 1);
   }
 
-  draw(ns, tag = 1) {
-    const pipeline = this.device.resources.drawPipeline(...this.#subpass);
+  draw(ns, tag = 1, name) {
+    const pipeline = this.device.resources.drawPipeline(...this.#subpass, name);
     return this.command('BindPipeline', GRAPHICS, pipeline).command('Draw', ns, tag, 0, 0);
   }
 

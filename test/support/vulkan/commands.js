@@ -67,7 +67,14 @@ const PARAMETERS = {
   CmdWriteTimestamp: 'u64 u32 u64 u32',
   CmdBeginVideoCodingKHR: 'u64 any*',
   CmdEndVideoCodingKHR: 'u64 any*',
+  CmdBeginQuery: 'u64 u64 u32 u32',
+  CmdEndQuery: 'u64 u64 u32',
+  CmdBeginPerTileExecutionQCOM: 'u64 any*',
+  CmdEndPerTileExecutionQCOM: 'u64 any*',
+  CreateShadersEXT: 'u64 u32 Shader* any* any*',
+  CmdBindShadersEXT: 'u64 u32 u32* u64*',
   CmdFutureWorkSIM: 'u64 u64 u32',
+  CmdFutureWideWorkSIM: 'u64 u32 u64 u32 u64 u32 u64 u32 u64 u32 u64 f32',
 };
 for (const name of 'Buffer CommandPool Fence Framebuffer PipelineLayout QueryPool RenderPass Semaphore ShaderModule'.split(
   ' ',
@@ -96,6 +103,14 @@ function table(lookUp) {
 const instanceCommands = (instance) => table((name) => getInstanceProcAddr(instance, name));
 const deviceCommands = (device) => table((name) => getDeviceProcAddr(device, name));
 
+/** Any command by its whole name, as a function of a command buffer that passes 0 for all else. */
+function withoutArguments(device, name) {
+  const zeros = Array(16).fill(0);
+  if (!prototypes.has('')) prototypes.set('', koffi.proto('vkCmdAny', 'void', Array(17).fill('uint64_t')));
+  const command = koffi.decode(getDeviceProcAddr(device, name), prototypes.get(''));
+  return (buffer) => command(buffer, ...zeros);
+}
+
 function check(result) {
   if (result !== 0) throw new Error(`Vulkan returned ${result}`);
 }
@@ -116,4 +131,4 @@ function enumerate(name, list) {
   return Array.from(koffi.decode(bytes, type(name), count[0]));
 }
 
-module.exports = { check, created, deviceCommands, enumerate, instanceCommands };
+module.exports = { check, created, deviceCommands, enumerate, instanceCommands, withoutArguments };

@@ -15,8 +15,9 @@ class Instance {
     const all = enumerate('u64', (count, out) => vk.EnumeratePhysicalDevices(this.handle, count, out));
     if (all.length === 0) throw new Error('Vulkan has no device');
     this.physical = all.find((physical) => this.#properties(physical).type !== CPU_DEVICE) ?? all[0];
-    const { name, apiVersion, limits } = this.#properties(this.physical);
+    const { name, apiVersion, limits, vendor } = this.#properties(this.physical);
     this.deviceName = name;
+    this.isLavapipe = vendor === 0x10005;
     this.apiMinor = Math.min(apiMinor, (apiVersion >> 12) & 0x3ff);
     this.timestampPeriod = limits.timestampPeriod;
     this.families = enumerate('Family', (count, out) =>

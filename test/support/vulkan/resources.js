@@ -58,11 +58,11 @@ class Resources {
   }
 
   /** A pipeline that discards what it draws. With `renderPass` 0 it is for dynamic rendering. */
-  drawPipeline(renderPass, subpass, viewMask) {
-    return this.#once(`draw ${renderPass} ${subpass} ${viewMask}`, () => {
+  drawPipeline(renderPass, subpass, viewMask, name = 'triangle') {
+    return this.#once(`draw ${renderPass} ${subpass} ${viewMask} ${name}`, () => {
       const fields = {
         stageCount: 1,
-        stages: [this.#stage(VERTEX_STAGE, emptyShader({ stage: 'vertex', name: 'triangle' }))],
+        stages: [this.#stage(VERTEX_STAGE, emptyShader({ stage: 'vertex', name }))],
         vertexInput: info('VertexInput'),
         inputAssembly: info('InputAssembly', { topology: 3 }),
         rasterization: info('Rasterization', { discard: 1, lineWidth: 1 }),

@@ -147,6 +147,11 @@ for (const [name, sType, fields] of [
     'u32 flags waitCount; SemaphoreSubmit* waits; u32 bufferCount; BufferSubmit* buffers; u32 signalCount; SemaphoreSubmit* signals',
   ],
   ['Synchronization2Features', 1000314007, 'u32 enabled'],
+  [
+    'Shader',
+    1000482002,
+    'u32 flags stage nextStage codeType; size bytes; u32* code; str entryPoint; u64[5] rest',
+  ],
   // Known to the simulated driver alone.
   ['Future', 1000999000, 'u64 payload'],
 ]) {
