@@ -45,6 +45,8 @@ target_link_libraries(platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 # Neither library may be unloaded: both leave exit and fork handlers, and threads, behind.
 target_link_options(platform INTERFACE -Wl,-z,nodelete)
 
+# Its hooks need tail calls, in a build for debugging too.
+set_source_files_properties(native/layer/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
 add_library(gpu_tracer_layer MODULE ${layer_sources})
 set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)
@@ -54,7 +56,7 @@ configure_file(native/layer/gpu_tracer_implicit_layer.json Release/vulkan/implic
 
 add_library(node_api INTERFACE)
 target_include_directories(node_api SYSTEM INTERFACE node_modules/node-api-headers/include node_modules/node-addon-api)
-target_compile_definitions(node_api INTERFACE NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS)
+target_compile_definitions(node_api INTERFACE NAPI_VERSION=8 NAPI_DISABLE_CPP_EXCEPTIONS NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
 target_link_libraries(node_api INTERFACE ${CMAKE_JS_LIB})
 
 add_library(gpu_tracer MODULE ${addon_sources} ${CMAKE_JS_SRC})

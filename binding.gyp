@@ -39,7 +39,8 @@
       'target_name': 'gpu_tracer',
       'sources': ['<@(addon_sources)'],
       'include_dirs': ['node-addon-api'],
-      'defines': ['NAPI_VERSION=8', 'NAPI_DISABLE_CPP_EXCEPTIONS'],
+      # Without the last, a call that fails because its Worker is being terminated aborts the process.
+      'defines': ['NAPI_VERSION=8', 'NAPI_DISABLE_CPP_EXCEPTIONS', 'NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS'],
       'conditions': [['mingw==1', {'sources': ['node_imports.cc']}]],
     },
     {

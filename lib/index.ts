@@ -3,10 +3,11 @@
 import './check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
+import { amendDawnFlags, webgpuFlags } from './tracer/webgpu';
 import type { ZoneBatch } from './trace/types';
 
 export { GpuTracerError } from './errors';
-export { webgpuFlags } from './tracer/webgpu';
+export { webgpuFlags, withWebgpuFlags } from './tracer/webgpu';
 export type { Detail, QueueStats, SourceLocation, Zone, ZoneBatch, ZoneSummary } from './trace/types';
 export type {
   GpuTracer,
@@ -17,6 +18,9 @@ export type {
   WaitOptions,
   ZoneOptions,
 } from './tracer/types';
+
+// Otherwise create([...own, ...webgpuFlags]) would lose the program's own toggles.
+amendDawnFlags((flags) => flags.includes(webgpuFlags[0]));
 
 /** The folder that holds gpu_tracer.h, for the build of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');

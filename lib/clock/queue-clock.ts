@@ -63,7 +63,7 @@ export class QueueClock {
       this.stats.clock = 'calibrated';
     } else if (current.add(sample)) {
       this.#suspect = undefined;
-    } else if (this.#suspect?.add(sample) && this.#suspect.rateError < MAX_DRIFT) {
+    } else if (this.#suspect?.add(sample)) {
       this.#calibration = this.#suspect;
       this.#suspect = undefined;
       this.#period = NaN;

@@ -1,6 +1,6 @@
 import { type Counter, type Histogram, type Meter, ValueType } from '@opentelemetry/api';
 import type { Track } from '../trace/catalog';
-import type { Window } from '../trace/windows';
+import type { QueueWindows } from '../trace/queue-windows';
 import { queueAttributes } from './attributes';
 import type { KernelTotal } from './kernels';
 
@@ -35,15 +35,14 @@ export class Metrics {
   }
 
   /** Nothing tells which of several windows a submission was for, so each gets an equal part. */
-  submission(track: Track, busyNs: number, windows: readonly Window[]): void {
+  submission(track: Track, busyNs: number, { innermostNames, innermostCount }: QueueWindows): void {
     if (busyNs === 0) return;
-    const owners = windows.filter(({ innermost }) => innermost);
-    if (owners.length === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));
-    for (const { name } of owners) {
-      this.#time.add(busyNs / owners.length / 1e9, {
+    if (innermostCount === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));
+    for (const [name, count] of innermostNames) {
+      this.#time.add((busyNs * count) / innermostCount / 1e9, {
         ...queueAttributes(track),
         'gpu.zone.name': track.process.names[name].text,
-        'gpu.zone.shared': owners.length > 1,
+        'gpu.zone.shared': innermostCount > 1,
       });
     }
   }

@@ -1,6 +1,7 @@
 // Reads Chrome JSON from other tools, such as Node's own trace events, to be put on our timeline.
 
 import { readFileSync } from 'node:fs';
+import { decodeText } from '../decode-text';
 import { GpuTracerError, messageOf } from '../errors';
 
 /** An event of the Trace Event Format. `ts` and `dur` are microseconds of hrtime. */
@@ -53,7 +54,7 @@ export function readHostEvents(path: string): HostEvent[] {
     );
   let json: unknown;
   try {
-    json = parse(readFileSync(path, 'utf8'));
+    json = parse(decodeText(readFileSync(path)));
   } catch (cause) {
     throw unreadable(messageOf(cause), cause);
   }

@@ -1,20 +1,28 @@
+import { resolve } from 'node:path';
 import { ProgressBar } from './progress-bar';
 import type { Batch } from '../trace/batch';
+import { OLDER_SUFFIX } from '../trace/format';
 import { lineUp } from '../trace/hosts';
-import { readBatches } from '../trace/read-trace';
+import { readBatches, tracePieces } from '../trace/read-trace';
 
 /** Hands every batch of `traces` to `take`, trace by trace, with a progress bar unless `quiet`. */
 export async function readTraces(
-  traces: readonly string[],
+  paths: readonly string[],
   take: (batch: Batch) => void,
   quiet = false,
 ): Promise<void> {
+  // A trace brings its older half with it.
+  const olderHalves = new Set(paths.map((path) => resolve(path + OLDER_SUFFIX)));
+  const traces = paths.filter((path) => !olderHalves.has(resolve(path)));
   const progress = new ProgressBar('Reading', quiet);
   let current = -1;
   const readers = traces.map((trace) =>
     readBatches(
       trace,
-      (bytes, of) => current >= 0 && progress.update((current + bytes / of) / traces.length),
+      tracePieces(
+        trace,
+        (bytes, of) => current >= 0 && progress.update((current + bytes / of) / traces.length),
+      ),
     ),
   );
   try {

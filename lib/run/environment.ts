@@ -3,16 +3,23 @@ import type { RunSettings } from '../settings/table';
 import { counterMask, DETAILS } from '../trace/format';
 import { layerVariables } from '../tracer/layer';
 
+export const PRELOAD_OPTION = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
+
+/** Names cost the host time, and the coarser levels show none. */
+function wantsNames({ detail, names }: RunSettings): boolean {
+  return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
+}
+
 /** What gets libraries to name their kernels. */
-function namingVariables({ detail, names }: RunSettings, command: string[]): NodeJS.ProcessEnv {
-  // Names cost the host time, and the coarser levels show none.
-  if (!names || DETAILS.indexOf(detail) < DETAILS.indexOf('barrier')) return {};
+function namingVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
+  if (!wantsNames(settings)) return {};
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '' } = process.env;
   // Node would refuse to read the preload, and so to start.
   if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
     return { GGML_VK_DEBUG_MARKERS };
-  const preload = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
-  return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${preload} ${NODE_OPTIONS}`.trim() };
+  // A run around this one may have added it.
+  const others = NODE_OPTIONS.replace(PRELOAD_OPTION, '').trim();
+  return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${PRELOAD_OPTION} ${others}`.trim() };
 }
 
 /** Runtime::joinRun() reads these. All are set, so that none is inherited from a run around this one. */
@@ -20,6 +27,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
+    NAMES: Number(wantsNames(settings)),
     START_NS: process.hrtime.bigint(),
     DELAY_NS: ns(settings.delay),
     DURATION_NS: ns(settings.duration),
@@ -32,7 +40,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   return Object.fromEntries(entries.map(([name, value]) => [`GPU_TRACER_RUN_${name}`, `${value}`]));
 }
 
-export function rotates({ maxSize, keep }: RunSettings): boolean {
+function rotates({ maxSize, keep }: RunSettings): boolean {
   return maxSize !== undefined && keep === 'newest';
 }
 

@@ -14,10 +14,13 @@ const DROP_EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.Limit]:
     'more were in flight on one queue than maxPendingZones allows. Raise it, or choose a coarser detail',
   [DropReason.Simultaneous]:
-    'they lie in a simultaneous-use command buffer, whose runs would overwrite each other. Record it without ' +
-    'VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are timed either way',
+    'they lie in a simultaneous-use command buffer, and either its queue family has several queues, on which its ' +
+    'runs could overwrite each other, or they lie inside a render pass that it had reset no queries for. Create one ' +
+    'queue in that family, or record it without VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are ' +
+    'timed either way',
   [DropReason.NoResources]:
-    'the driver could not create a query pool, fence or command buffer. Free some memory, or lower maxPendingZones',
+    'the driver could not create a query pool, fence or buffer, because memory ran out or the program closed the ' +
+    "driver's file descriptors. Free some memory, or lower maxPendingZones",
   [DropReason.Placement]:
     'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
     'secondary command buffers. Move them outside the pass',
@@ -26,12 +29,16 @@ const DROP_EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.Protected]: 'they are protected work, which cannot be timed',
   [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
   [DropReason.Overwritten]:
-    'their command buffer was submitted again while it still ran. Wait for it before you resubmit it',
+    'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
+    'the option vulkan, while it still ran. Submit it once at a time',
   [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
   [DropReason.Wrapped]:
     "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
   [DropReason.NoPeriod]:
     'the driver reports no timestamp period, and has no calibrated timestamps to measure it with',
+  [DropReason.Tiled]:
+    'this driver draws a render pass tile by tile, so single draws cannot be timed, nor labels or zones inside a ' +
+    'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
   [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
 };
 
@@ -55,6 +62,7 @@ export class BatchBuilder {
   #slices: Slice[] = [];
   #marks: Mark[] = [];
   #evicted = 0;
+  #tiled = 0;
   #lostBefore = 0;
   #warningsBefore = 0;
   readonly #explained = new Set<DropReason>();
@@ -91,6 +99,7 @@ export class BatchBuilder {
   drop(reason: DropReason, zones = 1): void {
     if (reason === DropReason.Impossible) this.invalid += zones;
     else this.dropped += zones;
+    if (reason === DropReason.Tiled) this.#tiled += zones;
     if (this.#explained.has(reason)) return;
     this.#explained.add(reason);
     this.warn(
@@ -117,11 +126,12 @@ export class BatchBuilder {
       marks: this.#marks,
       warnings: this.warnings.slice(this.#warningsBefore),
       dropped: lost - this.#lostBefore,
+      tiled: this.#tiled,
       evicted: this.#evicted,
     };
     this.#slices = [];
     this.#marks = [];
-    this.#evicted = 0;
+    this.#evicted = this.#tiled = 0;
     this.#lostBefore = lost;
     this.#warningsBefore = this.warnings.length;
     return new Batch(this.catalog, contents, complete);

@@ -58,6 +58,8 @@ export interface BatchContents {
   marks: readonly Mark[];
   warnings: readonly string[];
   dropped: number;
+  /** Those of the dropped that lie inside a render pass on a driver that tiles. Their pass holds their time. */
+  tiled?: number;
   evicted: number;
 }
 
@@ -93,6 +95,10 @@ export class Batch implements ZoneBatch, BatchContents {
 
   get marks(): readonly Mark[] {
     return this.#contents.marks;
+  }
+
+  get tiled(): number {
+    return this.#contents.tiled ?? 0;
   }
 
   /** There is nothing in it for anyone to see. */

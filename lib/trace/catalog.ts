@@ -31,7 +31,7 @@ export interface ProcessInfo {
   detail: Detail | undefined;
   /** When it first submitted work before, and after, the window of `run`; from the start of that, or Infinity. */
   readonly skipped: { earlyNs: number; lateNs: number };
-  /** It wrote its last record, as it does unless it is killed. */
+  /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
 }
 
@@ -50,6 +50,8 @@ export interface CounterInfo {
   readonly unit: string;
   /** The same in every process that samples this GPU. May be empty. */
   readonly gpu: string;
+  /** For a total that the driver adds to only now and then: how often. Otherwise 0. */
+  readonly stepNs: number;
 }
 
 /** Grows as a trace is decoded; a batch refers only to what was there when it was made. */
@@ -62,6 +64,8 @@ export class Catalog {
   /** Among the traces of several hosts: what takes its hrtime to their common clock, and a unique name for its host. */
   shiftNs = 0n;
   hostLabel: string | undefined;
+  /** Its file has bytes that are wrong, as against being cut short. */
+  damaged = false;
 
   /** `originNs` on the clock of the outputs. */
   get placedNs(): bigint {

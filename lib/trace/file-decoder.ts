@@ -22,6 +22,16 @@ const MAX_PROCESSES = 65_536;
 const NEEDS_MORE = -1;
 const DAMAGED = -2;
 
+function listSome(pids: number[]): string {
+  return pids.slice(0, 10).join(', ') + (pids.length > 10 ? ` and ${pids.length - 10} more` : '');
+}
+
+/** Whether a file that starts like this is a trace, if perhaps one that is cut short or has a bad byte there. */
+export function startsLikeTrace(head: Buffer): boolean {
+  const wrongBytes = head.subarray(0, MAGIC.length).filter((byte, i) => byte !== MAGIC[i]).length;
+  return wrongBytes <= (head.length >= CHUNK_HEADER_BYTES ? 1 : 0);
+}
+
 /**
  * Decodes a trace file from its bytes, which may come in pieces of any size. It holds back at most one record,
  * 16 MiB, whatever lengths the file claims.
@@ -44,8 +54,8 @@ export class FileDecoder {
   /** Takes the next bytes of the file, and returns what they complete. */
   push(bytes: Buffer): Batch {
     this.#hold(bytes);
-    if (this.#offset === 0) this.#checkStart();
-    this.#parse(false);
+    if (this.#offset === 0 && this.#held.length >= CHUNK_HEADER_BYTES) this.#checkStart();
+    if (this.#offset > 0 || this.#held.length >= CHUNK_HEADER_BYTES) this.#parse(false);
     return this.#out.take();
   }
 
@@ -63,6 +73,7 @@ export class FileDecoder {
         `${this.path} is empty. The traced program wrote nothing to it; trace the program again.`,
       );
     }
+    if (this.#offset === 0) this.#checkStart();
     this.#parse(true);
     const out = this.#out;
     // Beside one that used the GPU, a process that made no device has nothing to lose.
@@ -72,7 +83,8 @@ export class FileDecoder {
     for (const process of this.#processes.values()) {
       if (!process.info.ended) process.finish();
     }
-    if (this.#damagedAt !== undefined) {
+    out.catalog.damaged = this.#damagedAt !== undefined;
+    if (out.catalog.damaged) {
       out.warn(
         `The trace is incomplete: it is damaged at byte ${this.#damagedAt}. The damaged parts are left out.`,
       );
@@ -80,8 +92,9 @@ export class FileDecoder {
       out.warn(`The trace is incomplete: it is cut short at byte ${this.#offset + this.#held.length}.`);
     } else if (unended.length > 0) {
       out.warn(
-        `The trace is incomplete: process ${unended.map(({ pid }) => pid).join(', ')} was killed or still runs, ` +
-          'or the file is cut short. Its last zones may be missing.',
+        `The trace is incomplete: process ${listSome(unended.map(({ pid }) => pid))} did not mark the end of its ` +
+          'part. It still runs, or ended without running exit handlers, as a signal, _exit() or exec() does; or the ' +
+          'file is cut short. Its last zones may be missing.',
       );
     }
     return out.take(this.#damagedAt === undefined && !cut && unended.length === 0);
@@ -100,14 +113,15 @@ export class FileDecoder {
   }
 
   #checkStart(): void {
-    const start = this.#held.subarray(0, MAGIC.length);
-    if (!start.equals(MAGIC.subarray(0, start.length))) {
+    const start = this.#held;
+    if (!startsLikeTrace(start)) {
       throw new GpuTracerError(
         'ERR_TRACE_FOREIGN',
-        `${this.path} is not a gpu-tracer trace. Give a file written by "gpu-tracer run" or the "output" option.`,
+        `${this.path} is not a gpu-tracer trace. Give a file written by "gpu-tracer run" or the "output" option. ` +
+          'If it is compressed by anything but gzip, unpack it first.',
       );
     }
-    const version = this.#held.length >= MAGIC.length + 4 ? this.#held.readUInt32LE(MAGIC.length) : 0;
+    const version = start.length >= MAGIC.length + 4 ? start.readUInt32LE(MAGIC.length) : 0;
     if (version > FORMAT_VERSION) {
       throw new GpuTracerError(
         'ERR_TRACE_VERSION',

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Batch } from './batch';
 import { FileDecoder } from './file-decoder';
 import { OLDER_SUFFIX } from './format';
-import { READ_BYTES } from './read-trace';
+import { READ_BYTES } from './input';
 
 const POLL_MS = 20;
 

@@ -30,6 +30,8 @@ export const enum RecordType {
   Segment = 16,
   Dropped = 17,
   Skipped = 18,
+  /** As a submission, of which more events follow in a further record. */
+  SubmissionPart = 19,
 }
 
 /** Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit. */
@@ -110,13 +112,13 @@ export const enum DropReason {
   Unfinished,
   Overwritten,
   Impossible,
-  // The decoder's own reasons, which no stream holds.
+  // These three are the decoder's own, which no stream holds.
   Wrapped,
   NoPeriod,
   Unpaired,
+  Tiled,
 }
 
 /** What one process may define. The decoder takes more for damage, which bounds its memory. */
 export const MAX_NAMES = 65_536;
-export const MAX_DEFINITIONS = 65_536;
 export const MAX_TEXT_BYTES = 4096;

@@ -27,7 +27,6 @@ export class Walk {
   spareNs = 0;
 
   start({ submitNs, frame }: SubmissionHeader, { startNs, nsPerTick, maxTicks }: QueueClock): void {
-    this.ticks = this.programId = 0;
     this.reachedNs = this.startNs = startNs;
     this.nsPerTick = nsPerTick;
     this.maxTicks = maxTicks;

@@ -3,15 +3,7 @@ import { QueueClock } from '../clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { CounterInfo, DeviceInfo, ProcessInfo } from './catalog';
 import { Cursor, MalformedRecord } from './cursor';
-import {
-  DETAILS,
-  MAX_DEFINITIONS,
-  MAX_NAMES,
-  RECORD_HEADER_BYTES,
-  RecordType,
-  RESET_METHODS,
-  SkipReason,
-} from './format';
+import { DETAILS, MAX_NAMES, RECORD_HEADER_BYTES, RecordType, RESET_METHODS, SkipReason } from './format';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from './types';
@@ -74,7 +66,7 @@ export class ProcessDecoder implements ProcessScope {
     }
   }
 
-  /** Decodes one record. Unknown types, and unknown fields at the end of known ones, are from later releases. */
+  /** Decodes one record. Segments repeat definitions. Unknown types, and unknown fields at the end of known ones, are from later releases. */
   record(type: RecordType, bytes: Buffer, from: number, to: number): void {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);
@@ -84,7 +76,8 @@ export class ProcessDecoder implements ProcessScope {
     if (!this.#introduced) throw new MalformedRecord('a record belongs to no process');
     switch (type) {
       case RecordType.Submission:
-        return this.#submission(fields);
+      case RecordType.SubmissionPart:
+        return this.#submission(fields, type === RecordType.Submission);
       case RecordType.Device:
         return this.#device(fields);
       case RecordType.Queue:
@@ -160,7 +153,7 @@ export class ProcessDecoder implements ProcessScope {
   #device(fields: Cursor): void {
     const [id, name, driver] = [fields.unsigned(), fields.text(), fields.text()];
     const [period, attached] = [fields.float64(), fields.byte() !== 0];
-    if (!this.#isNew(this.#devices, id)) return;
+    if (this.#devices.has(id)) return;
     const device = { name, driver, period, attached, queues: [], samples: [] };
     this.#devices.set(id, device);
     this.info.devices.push(device);
@@ -170,7 +163,7 @@ export class ProcessDecoder implements ProcessScope {
     const [id, deviceId, validBits] = [fields.unsigned(), fields.unsigned(), fields.below(65)];
     const [reset, name] = [RESET_METHODS[fields.below(RESET_METHODS.length)], fields.text()];
     const device = defined(this.#devices, deviceId);
-    if (!this.#isNew(this.#queues, id)) {
+    if (this.#queues.has(id)) {
       defined(this.#queues, id).track.queue!.name = name;
       return;
     }
@@ -199,7 +192,7 @@ export class ProcessDecoder implements ProcessScope {
     for (const queue of device.queues) queue.clock.addSample(sample);
   }
 
-  #submission(fields: Cursor): void {
+  #submission(fields: Cursor, isLastRecord: boolean): void {
     const queue = defined(this.#queues, fields.unsigned());
     const sequence = fields.unsigned();
     const detail = fields.below(DETAILS.length);
@@ -211,9 +204,13 @@ export class ProcessDecoder implements ProcessScope {
     const frame = this.#frames.before(sequence);
 
     const { info } = this;
-    info.submissions++;
+    if (isLastRecord) info.submissions++;
     if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
-    queue.submission({ sequence, frame, detail, submitNs, completeNs, baseTicks, spanTicks }, fields);
+    queue.submission(
+      { sequence, frame, detail, submitNs, completeNs, baseTicks, spanTicks },
+      fields,
+      isLastRecord,
+    );
   }
 
   #queueLabel(fields: Cursor): void {
@@ -240,8 +237,15 @@ export class ProcessDecoder implements ProcessScope {
   #counter(fields: Cursor): void {
     const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
     const [name, unit, gpu] = [fields.text(), fields.text(), fields.done ? '' : fields.text()];
-    const counter = { process: this.info, device, name, unit, gpu };
-    if (!this.#isNew(this.#counters, id)) return;
+    const counter = {
+      process: this.info,
+      device,
+      name,
+      unit,
+      gpu,
+      stepNs: fields.done ? 0 : fields.unsigned(),
+    };
+    if (this.#counters.has(id)) return;
     this.#counters.set(id, counter);
     this.out.catalog.counters.push(counter);
   }
@@ -261,12 +265,5 @@ export class ProcessDecoder implements ProcessScope {
       this.out.warn(
         'The trace reached its size limit, and later work is left out. Raise --max-size, or add --keep newest.',
       );
-  }
-
-  /** Each segment repeats the definitions. */
-  #isNew(table: Map<number, unknown>, id: number): boolean {
-    if (table.has(id)) return false;
-    if (table.size === MAX_DEFINITIONS) throw new MalformedRecord('too many definitions');
-    return true;
   }
 }

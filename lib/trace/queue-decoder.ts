@@ -3,9 +3,12 @@ import type { BatchBuilder } from './batch-builder';
 import type { Track } from './catalog';
 import { RowFlags } from './columns';
 import { type Cursor, MalformedRecord } from './cursor';
+import { type Enclosure, Extent, type Work } from './extent';
 import { DropReason, EventBits, Kind } from './format';
 import { mayBeLeaf, readLeaves, Walk } from './leaves';
-import { type Enclosure, Extent, type Source, type Window, type Windows, type Work } from './windows';
+import type { QueueWindows } from './queue-windows';
+import type { Window } from './window';
+import type { Source, Windows } from './windows';
 
 /** Past this many open zones on a queue, the outermost is dropped and counted: it was never going to end. */
 const MAX_OPEN = 1024;
@@ -46,8 +49,19 @@ export interface Submitted {
   /** All its time or, if it has no timestamps of its own, that of its zones. */
   busyNs: number;
   /** The windows that it lies in, and those of them for which it is the first on its queue. */
-  windows: readonly Window[];
+  windows: QueueWindows;
   entered: readonly Window[];
+}
+
+/** A submission whose events are being decoded. A large one has several records. */
+interface Decoding {
+  readonly header: SubmissionHeader;
+  /** Why none of its timestamps can be placed, if they cannot. */
+  readonly unplaced: DropReason;
+  readonly submit: OpenZone;
+  readonly work: Work;
+  readonly entered: readonly Window[];
+  submitBegun: boolean;
 }
 
 /** What the queues of one process share. */
@@ -72,6 +86,7 @@ export class QueueDecoder implements Source {
   /** The program's zones that were counted as dropped while open, and must not be again when they end. */
   #countedEarly = 0;
   readonly #walk = new Walk();
+  #decoding: Decoding | undefined;
   #idleNs = 0;
   #lastEndNs = NaN;
 
@@ -83,27 +98,12 @@ export class QueueDecoder implements Source {
     private readonly scope: ProcessScope,
   ) {}
 
-  submission(header: SubmissionHeader, events: Cursor): void {
-    const { scope } = this;
-    const windows = scope.windows.around(this, header.sequence);
-    const innermost = windows.at(-1);
-    const unshared = innermost?.relatives === windows.length - 1;
-    const outer = this.#labels.at(-1) ?? (unshared ? innermost : undefined);
-
-    const submit = new OpenZone();
-    submit.rootId = outer?.id ?? 0;
-    submit.depth = outer ? outer.depth + 1 : 0;
-    if (header.detail > 0 && scope.automatic) submit.id = scope.lastId += 2;
-
-    this.sequence = header.sequence;
-    const work = this.#events(header, events, submit);
-    scope.onSubmission?.(this.#describe(work, windows));
-    if (submit.id) work.spareNs = 0;
-    for (let i = this.#labels.length - 1; i >= 0; i--) {
-      this.#labels[i].extent.add(work, true);
-      work.spareNs = 0;
-    }
-    scope.windows.credit(windows, this, work);
+  /** Decodes one record of a submission. */
+  submission(header: SubmissionHeader, events: Cursor, isLastRecord: boolean): void {
+    if (this.#decoding && this.#decoding.header.sequence !== header.sequence) this.#finish(this.#decoding);
+    const decoding = (this.#decoding ??= this.#start(header));
+    this.#events(decoding, events);
+    if (isLastRecord) this.#finish(decoding);
   }
 
   /** A debug label on the queue itself, around whole submissions. */
@@ -128,21 +128,14 @@ export class QueueDecoder implements Source {
     return names;
   }
 
-  #describe({ submitNs, startNs, endNs, spareNs, reason }: Work, windows: readonly Window[]): Submitted {
-    const busyNs = reason ? this.#walk.reachedNs - startNs - spareNs : endNs - startNs;
-    const entered = windows.filter(({ extents }) => !extents.has(this));
-    return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows, entered };
-  }
-
-  #events(header: SubmissionHeader, events: Cursor, submit: OpenZone): Work {
+  #start(header: SubmissionHeader): Decoding {
     const { scope, clock } = this;
     const { sequence, frame, submitNs } = header;
-    const { names } = this.track.process;
-    const open = this.#open;
     const unplaced = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
-    const { startNs, nsPerTick, maxTicks } = clock;
-    const rootId = submit.id || submit.rootId;
-    const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
+    const { startNs } = clock;
+    if (!unplaced && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
+    this.#walk.start(header, clock);
+
     const work = {
       sequence,
       frame,
@@ -152,11 +145,47 @@ export class QueueDecoder implements Source {
       spareNs: 0,
       reason: DropReason.Unfinished,
     };
-    if (!unplaced && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
+    const entered = scope.windows.enter(this, work);
+    this.sequence = sequence;
+    const outer = this.#labels.at(-1) ?? scope.windows.of(this).sole;
+    const submit = new OpenZone();
+    submit.rootId = outer?.id ?? 0;
+    submit.depth = outer ? outer.depth + 1 : 0;
+    if (header.detail > 0 && scope.automatic) submit.id = scope.lastId += 2;
+    return { header, unplaced, submit, work, entered, submitBegun: false };
+  }
 
+  #finish({ unplaced, submit, work, entered }: Decoding): void {
+    const { scope } = this;
+    this.#decoding = undefined;
+    if (!unplaced) this.#lastEndNs = this.#walk.reachedNs;
+    scope.onSubmission?.(this.#describe(work, entered));
+    if (submit.id) work.spareNs = 0;
+    for (let i = this.#labels.length - 1; i >= 0; i--) {
+      this.#labels[i].extent.add(work);
+      work.spareNs = 0;
+    }
+    scope.windows.credit(this, work);
+  }
+
+  #describe({ submitNs, startNs, endNs, spareNs, reason }: Work, entered: readonly Window[]): Submitted {
+    const busyNs = reason ? this.#walk.reachedNs - startNs - spareNs : endNs - startNs;
+    const windows = this.scope.windows.of(this);
+    return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows, entered };
+  }
+
+  #events(decoding: Decoding, events: Cursor): void {
+    const { scope } = this;
+    const { unplaced, submit, work } = decoding;
+    const { sequence, frame, submitNs } = decoding.header;
+    const { names } = this.track.process;
+    const open = this.#open;
+    const rootId = submit.id || submit.rootId;
+    const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
     const walk = this.#walk;
-    walk.start(header, clock);
-    let bracketed = false;
+    const { startNs, nsPerTick, maxTicks } = walk;
+    // Each record counts from the submission's base.
+    walk.ticks = walk.programId = 0;
     while (!events.done) {
       if (!unplaced && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automatic)) {
         const parent = this.#timedAbove(this.#depth);
@@ -187,11 +216,12 @@ export class QueueDecoder implements Source {
 
       if (tag & EventBits.End) {
         if (kind === Kind.Submit) {
+          // Its first record may have been given up, as for a size limit.
+          if (!decoding.submitBegun) continue;
+          decoding.submitBegun = false;
           work.endNs = timeNs;
           work.reason = submit.reason || reason;
           submit.selfNs = work.spareNs;
-          if (!bracketed) throw new MalformedRecord('a submission ends that has not begun');
-          bracketed = false;
           if (submit.id) this.#deliver(submit, submit.rootId, timeNs, reason);
         } else if (wanted) {
           this.#end(kind, programId, timeNs, reason);
@@ -217,7 +247,7 @@ export class QueueDecoder implements Source {
       zone.idleNs = this.#idleNs;
       zone.selfNs = 0;
       zone.reason = reason;
-      bracketed ||= kind === Kind.Submit;
+      decoding.submitBegun ||= kind === Kind.Submit;
       if (kind === Kind.Submit || !wanted) continue;
 
       const parent = this.#timedAbove(this.#depth);
@@ -226,8 +256,6 @@ export class QueueDecoder implements Source {
       zone.depth = parent ? parent.depth + 1 : rootDepth;
       if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }
-    if (!unplaced) this.#lastEndNs = walk.reachedNs;
-    return work;
   }
 
   /** The innermost zone with a time among the first `count` open ones. */

@@ -1,90 +1,12 @@
 import type { BatchBuilder } from './batch-builder';
 import type { ProcessInfo, Track } from './catalog';
-import { RowFlags } from './columns';
-import { DropReason, Kind } from './format';
+import { Extent, type Work } from './extent';
+import { DropReason } from './format';
+import { QueueWindows } from './queue-windows';
+import { Window, type WindowBegin } from './window';
 
-/** Past this many unfinished windows in a process, the oldest is dropped and counted. */
+/** With this many unfinished windows in a process, further ones are not timed. They are counted when they end. */
 const MAX_WINDOWS = 65_536;
-
-/** A submission, as the zones that enclose whole submissions see it. */
-export interface Work {
-  sequence: number;
-  frame: number;
-  submitNs: number;
-  startNs: number;
-  endNs: number;
-  /** The part of it that no zone inside accounts for. */
-  spareNs: number;
-  reason: DropReason;
-}
-
-/** The submissions to one queue that a window or a queue label has enclosed so far. */
-export class Extent {
-  frame = 0;
-  submitNs = 0;
-  startNs = NaN;
-  endNs = 0;
-  busyNs = 0;
-  selfNs = 0;
-  shared = false;
-  reason = DropReason.None;
-
-  add(work: Work, innermost: boolean): void {
-    this.reason ||= work.reason;
-    if (work.endNs < work.startNs || work.endNs < this.startNs) this.reason ||= DropReason.Impossible;
-    if (Number.isNaN(this.startNs)) {
-      this.frame = work.frame;
-      this.submitNs = work.submitNs;
-      this.startNs = work.startNs;
-    }
-    this.endNs = work.endNs;
-    this.busyNs += work.endNs - work.startNs;
-    if (innermost) this.selfNs += work.spareNs;
-  }
-
-  deliver(out: BatchBuilder, track: Track, zone: Enclosure): void {
-    if (this.reason) {
-      out.drop(this.reason);
-      return;
-    }
-    const row = out.addRow();
-    const { columns } = out;
-    columns.id[row] = zone.id;
-    columns.parentId[row] = zone.parentId;
-    columns.name[row] = zone.name;
-    columns.kind[row] = zone.kind;
-    columns.depth[row] = zone.depth;
-    columns.track[row] = track.index;
-    columns.frame[row] = this.frame;
-    columns.submitNs[row] = this.submitNs;
-    columns.startNs[row] = this.startNs;
-    columns.durationNs[row] = this.endNs - this.startNs;
-    columns.busyNs[row] = this.busyNs;
-    columns.selfNs[row] = this.selfNs;
-    columns.flags[row] =
-      (zone.kind === Kind.Zone ? RowFlags.Window : 0) | (this.shared ? RowFlags.Shared : 0);
-  }
-}
-
-/** A zone made of whole submissions. */
-export interface Enclosure {
-  readonly id: number;
-  readonly parentId: number;
-  readonly name: number;
-  readonly kind: Kind;
-  readonly depth: number;
-}
-
-export interface WindowBegin {
-  id: number;
-  parentId: number;
-  name: number;
-  /** The one device that it watches, or 0 for all that the layer sees. */
-  device: number;
-  sequence: number;
-  frame: number;
-  hostNs: number;
-}
 
 /** A queue, as far as windows need to know it. */
 export interface Source {
@@ -95,45 +17,22 @@ export interface Source {
   readonly sequence: number;
 }
 
-export class Window implements Enclosure {
-  readonly kind = Kind.Zone;
-  readonly id: number;
-  readonly parentId: number;
-  readonly name: number;
-  readonly depth: number;
-  readonly extents = new Map<Source, Extent>();
-  endSequence = Infinity;
-  /** Once it has ended: the last submission that each queue still owes it. */
-  readonly awaited = new Map<Source, number>();
-  /** Scratch for one submission: how many of the other windows around it are its ancestors or descendants. */
-  relatives = -1;
-  innermost = false;
-
-  constructor(
-    readonly begin: WindowBegin,
-    readonly parent: Window | undefined,
-  ) {
-    this.id = begin.id;
-    this.parentId = begin.parentId;
-    this.name = begin.name;
-    this.depth = parent ? Math.min(parent.depth + 1, 1024) : 0;
-  }
-
-  holds(source: Source, sequence: number): boolean {
-    const { device, sequence: first } = this.begin;
-    return (
-      (device ? device === source.device : source.attached) &&
-      sequence >= first &&
-      sequence < this.endSequence
-    );
-  }
+interface QueueState {
+  readonly windows: QueueWindows;
+  /** The ordinal of the first window that no submission on this queue has come after. */
+  nextOrdinal: number;
+  /** Windows that have ended, each with its last submission on this queue, in that order. `next` is the first. */
+  awaited: { window: Window; sequence: number }[];
+  next: number;
 }
-
-const NO_WINDOWS: readonly Window[] = [];
 
 /** The windows of one process that are open, or still wait for work that was submitted inside them. */
 export class Windows {
   readonly #live = new Map<number, Window>();
+  /** In the order in which they began. Some have finished. */
+  #begun: Window[] = [];
+  #ordinals = 0;
+  readonly #queues = new Map<Source, QueueState>();
   #idleTrack: Track | undefined;
 
   constructor(
@@ -143,16 +42,21 @@ export class Windows {
 
   begin(begin: WindowBegin): void {
     if (this.#live.size === MAX_WINDOWS) {
-      const [oldest] = this.#live.keys();
-      this.#live.delete(oldest);
+      this.out.warn(
+        `More than ${MAX_WINDOWS} zones were open at once, and the rest are not timed. End each zone that you begin.`,
+      );
+      return;
     }
-    this.#live.set(begin.id, new Window(begin, this.#live.get(begin.parentId)));
+    const window = new Window(begin, this.#ordinals++, this.#live.get(begin.parentId));
+    this.#live.set(begin.id, window);
+    if (this.#begun.push(window) > 2 * this.#live.size)
+      this.#begun = this.#begun.filter(({ finished }) => !finished);
   }
 
   /** `last` holds the last submission to each queue that the window used. */
   end(id: number, sequence: number, hostNs: number, last: Map<Source, number>): void {
     const window = this.#live.get(id);
-    if (!window) {
+    if (window?.endSequence !== Infinity) {
       this.out.drop(DropReason.Unpaired);
       return;
     }
@@ -168,41 +72,42 @@ export class Windows {
       endNs: hostNs,
     });
     window.endSequence = sequence;
+    window.awaitedQueues = last.size;
     if (last.size === 0) this.#deliverIdle(window);
-    for (const [source, awaited] of last) window.awaited.set(source, awaited);
-    for (const source of last.keys()) this.#settle(window, source);
+    for (const [source, awaited] of last) {
+      this.#stateOf(source).awaited.push({ window, sequence: awaited });
+      this.#deliverUpTo(source, source.sequence);
+    }
   }
 
-  /** The windows that a submission lies in, each with `relatives` and `innermost` set. */
-  around(source: Source, sequence: number): readonly Window[] {
-    if (this.#live.size === 0) return NO_WINDOWS;
-    const windows = [];
-    for (const window of this.#live.values()) {
-      if (!window.holds(source, sequence)) continue;
-      windows.push(window);
-      window.relatives = 0;
-      window.innermost = true;
-      // Ancestors began earlier, so they have been seen.
-      for (let above = window.parent; above; above = above.parent) {
-        if (!above.holds(source, sequence)) continue;
-        above.relatives++;
-        above.innermost = false;
-        window.relatives++;
-      }
-    }
-    return windows;
+  /** Those of one queue, as they stand between enter() and credit(). */
+  of(source: Source): QueueWindows {
+    return this.#stateOf(source).windows;
   }
 
-  /** Credits a finished submission to the windows around it, innermost first. */
-  credit(windows: readonly Window[], source: Source, work: Work): void {
-    for (let i = windows.length - 1; i >= 0; i--) {
-      const window = windows[i];
-      let extent = window.extents.get(source);
-      if (!extent) window.extents.set(source, (extent = new Extent()));
-      extent.add(work, window.innermost);
-      extent.shared ||= window.relatives < windows.length - 1;
-      this.#settle(window, source);
+  /** A submission's zones come next. Returns the windows for which it is the first on its queue. */
+  enter(source: Source, work: Work): Window[] {
+    // The last submission of these is missing from the trace.
+    this.#deliverUpTo(source, work.sequence - 1);
+    const state = this.#stateOf(source);
+    const entered = [];
+    for (let i = this.#indexOf(state.nextOrdinal); i < this.#begun.length; i++) {
+      const window = this.#begun[i];
+      const { device, sequence } = window.begin;
+      if (sequence > work.sequence) break;
+      state.nextOrdinal = window.ordinal + 1;
+      const watches = device ? device === source.device : source.attached;
+      if (!watches || window.finished || work.sequence >= window.endSequence) continue;
+      state.windows.enter(window, work);
+      entered.push(window);
     }
+    return entered;
+  }
+
+  /** Adds a finished submission to the windows around it, and delivers those whose last it was. */
+  credit(source: Source, work: Work): void {
+    this.of(source).add(work);
+    this.#deliverUpTo(source, work.sequence);
   }
 
   /** Forgets every window, because records are missing or no more will come. Returns the names of the open ones. */
@@ -210,20 +115,47 @@ export class Windows {
     const open = [];
     for (const window of this.#live.values()) {
       if (window.endSequence === Infinity) open.push(window.name);
-      window.awaited.forEach(() => this.out.drop(DropReason.Unfinished));
+      else this.out.drop(DropReason.Unfinished, window.awaitedQueues);
     }
     this.#live.clear();
+    this.#begun = [];
+    this.#queues.clear();
     return open;
   }
 
-  #settle(window: Window, source: Source): void {
-    const awaited = window.awaited.get(source);
-    if (awaited === undefined || source.sequence < awaited) return;
-    const extent = window.extents.get(source);
-    if (extent) extent.deliver(this.out, source.track, window);
-    else this.out.drop(DropReason.Unfinished);
-    window.awaited.delete(source);
-    if (window.awaited.size === 0) this.#live.delete(window.id);
+  #stateOf(source: Source): QueueState {
+    let state = this.#queues.get(source);
+    if (!state)
+      this.#queues.set(
+        source,
+        (state = { windows: new QueueWindows(), nextOrdinal: 0, awaited: [], next: 0 }),
+      );
+    return state;
+  }
+
+  /** Where in `#begun` the windows from this ordinal on start. */
+  #indexOf(ordinal: number): number {
+    let [low, high] = [0, this.#begun.length];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.#begun[middle].ordinal < ordinal) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  #deliverUpTo(source: Source, sequence: number): void {
+    const state = this.#stateOf(source);
+    while (state.next < state.awaited.length && state.awaited[state.next].sequence <= sequence) {
+      const { window, sequence: last } = state.awaited[state.next++];
+      const extent = state.windows.leave(window);
+      // Unless its last submission was decoded, the window's time would be too short.
+      if (extent && source.sequence >= last) extent.deliver(this.out, source.track, window);
+      else this.out.drop(DropReason.Unfinished);
+      if (--window.awaitedQueues === 0) this.#finish(window);
+    }
+    if (2 * state.next > state.awaited.length)
+      [state.awaited, state.next] = [state.awaited.slice(state.next), 0];
   }
 
   #deliverIdle(window: Window): void {
@@ -238,6 +170,13 @@ export class Windows {
     }
     const extent = Object.assign(new Extent(), { frame, submitNs: hostNs, startNs: hostNs, endNs: hostNs });
     extent.deliver(this.out, this.#idleTrack, window);
+    this.#finish(window);
+  }
+
+  #finish(window: Window): void {
+    window.finished = true;
+    // It lets go of the finished windows around it, so that they form no chain.
+    window.ancestor();
     this.#live.delete(window.id);
   }
 }

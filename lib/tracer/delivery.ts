@@ -1,8 +1,8 @@
-import { writeStderr } from '../outputs/exporter';
 import type { Batch } from '../trace/batch';
 import type { ZoneBatch } from '../trace/types';
 import { Feed } from './feed';
 import { Retained } from './retained';
+import { emitWarning, printWarningNow } from './warnings';
 
 /** Takes a tracer's zones from its feed to its subscribers, and keeps them for collect(). */
 export class Delivery {
@@ -49,10 +49,7 @@ export class Delivery {
     if (this.diverted || this.subscribed) batch.lend();
     if (this.diverted) this.diverted(batch);
     else this.#retained.add(batch);
-    for (const warning of batch.warnings) {
-      if (this.exiting) writeStderr(`GpuTracerWarning: ${warning}\n`);
-      else process.emitWarning(warning, 'GpuTracerWarning');
-    }
+    batch.warnings.forEach(this.exiting ? printWarningNow : emitWarning);
     if (!this.subscribed || this.#unheard.push(batch) > 1) return;
     for (; this.#unheard.length > 0; this.#unheard.shift()) this.#tell(this.#unheard[0]);
   }

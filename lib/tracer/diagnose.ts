@@ -2,15 +2,18 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { NO_DEVICE } from '../analysis/empty';
+import { delimiter, dirname, join } from 'node:path';
 import { messageOf } from '../errors';
-import { layerManifest } from './layer';
+import { canNameLayer, layerManifest } from './layer';
 import { loadNative } from './load';
 
 export const LATE =
   'Vulkan was already in use when the first tracer was created, and instances and devices from before then are not ' +
   'traced. Call createGpuTracer() before the program sets up its GPU, or run it under "gpu-tracer run".';
+
+const NO_DEVICE =
+  'Nothing was traced: the program started Vulkan but created no device. Its GPU library may have rejected the ' +
+  'driver, or fallen back to the CPU.';
 
 const PRIVILEGED =
   'The layer cannot load, because the Vulkan loader takes no layer from the environment of a process that runs as ' +
@@ -57,6 +60,13 @@ export function whyNoLayer(): string | undefined {
   try {
     const { addon, corePath } = loadNative();
     if (addon.loaderIgnoresVariables()) return PRIVILEGED;
+    if (!canNameLayer(corePath)) {
+      const sign = delimiter === ':' ? 'colon' : 'semicolon';
+      return (
+        `The layer cannot load, because its folder ${dirname(corePath)} has a ${sign} in its path, and the Vulkan ` +
+        'loader takes that for the end of a path. Move the project to a folder that has none.'
+      );
+    }
     const manifest = layerManifest(corePath);
     return existsSync(manifest)
       ? undefined

@@ -11,11 +11,17 @@ export function layerManifest(corePath: string): string {
   return join(dirname(corePath), 'gpu_tracer_layer.json');
 }
 
+/** The loader's variables are lists of paths, and have no way to quote their separator. */
+export function canNameLayer(corePath: string): boolean {
+  return !corePath.includes(delimiter);
+}
+
 /**
  * The variables that make a Vulkan loader load our layer, given a way to read the present ones. The user's own layers
  * stay on, beneath ours, so that a validation layer checks our calls too.
  */
 export function layerVariables(corePath: string, read: (name: string) => string): Record<string, string> {
+  if (!canNameLayer(corePath)) return {};
   const prepend = (name: string, entry: string, usual = ''): Record<string, string> => {
     const others = (read(name) || usual).split(delimiter).filter((each) => each && each !== entry);
     return { [name]: [entry, ...others].join(delimiter) };

@@ -13,6 +13,9 @@ const OLDEST_GLIBC = '2.28';
 /** Names the layer's library that a process, or a whole `gpu-tracer run`, has settled on. */
 export const CORE_VARIABLE = 'GPU_TRACER_CORE';
 
+/** Names the trace of the `gpu-tracer run` that this process is part of. */
+export const RUN_TRACE_VARIABLE = 'GPU_TRACER_RUN_TRACE';
+
 export interface Native {
   readonly addon: Addon;
   /** The library that holds the layer and the core. Its manifest lies beside it. */

@@ -14,6 +14,8 @@ export const enum Status {
   BadDevice,
   BadFamily,
   Output,
+  OutputInUse,
+  Closed,
 }
 
 export interface NativeHandles {
@@ -34,7 +36,7 @@ export interface SessionOptions {
   vulkan: NativeHandles | undefined;
 }
 
-/** native/core/api.h says what each call does. None may be made after close(), or if `status` is not Ok. */
+/** native/core/api.h says what each call does. After close() each fails. None may be made if `status` is not Ok. */
 export interface Session {
   readonly status: Status;
   readonly cause: string;
@@ -53,6 +55,7 @@ export interface Session {
   afterSubmit(submitted: boolean): void;
   discard(commandBuffer: bigint): void;
   frame(): void;
+  warnInOutput(text: string): void;
   port(): object;
   collect(): void;
   pendingZones(): number;
@@ -97,6 +100,10 @@ export interface Addon {
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;
+  /** native/platform/platform.h says what these four do. */
+  duplicateDescriptor(descriptor: number): number;
+  setOpenFileLimit(limit: number): void;
+  replaceProcess(path: string, args: string[], variables: string[], descriptors: number[]): string;
   endBySignal(signal: number): void;
   /** Lists the GPUs, and runs work on the one with this index. For a process that ends soon after. */
   examine(gpu?: number): Examination;

@@ -19,7 +19,9 @@ export class Retained {
     const slices = this.#slices;
     for (const slice of batch.slices) {
       const last = slices.at(-1);
-      if (last?.columns === slice.columns) slices[slices.length - 1] = { ...last, to: slice.to };
+      // The rows between two slices went to a benchmark.
+      if (last?.columns === slice.columns && last.to === slice.from)
+        slices[slices.length - 1] = { ...last, to: slice.to };
       else slices.push(slice);
     }
     this.#warnings.push(...batch.warnings);

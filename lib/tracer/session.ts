@@ -1,28 +1,52 @@
+import { resolve } from 'node:path';
 import { GpuTracerError } from '../errors';
 import { counterMask, DETAILS } from '../trace/format';
+import { numbered, removeOlderHalf } from '../trace/paths';
 import { noLoader } from './diagnose';
 import { checkVulkan } from './handles';
 import { layerVariables } from './layer';
-import { loadNative } from './load';
+import { loadNative, RUN_TRACE_VARIABLE } from './load';
 import { type Session, Status } from './native';
 import type { Settings } from './options';
 import type { Slots } from './slots';
 
+/** The file for the option `output`, or none if `gpu-tracer run` is writing all of this process's zones to it. */
+function outputPath({ output }: Settings): string {
+  if (output === undefined) return '';
+  // The program may change its working directory.
+  const path = resolve(output);
+  return path === loadNative().addon.getVariable(RUN_TRACE_VARIABLE) ? '' : path;
+}
+
 /** Starts the core's side of a tracer. Without `vulkan`, that turns the layer on for the instances still to come. */
-export function openSession(settings: Settings, slots: Slots): Session {
+export function openSession(settings: Settings, slots: Slots): { session: Session; warning?: string } {
   const { addon, corePath } = loadNative();
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);
-  const { maxPendingZones, output = '' } = settings;
+  const { maxPendingZones } = settings;
   const detail = DETAILS.indexOf(settings.detail);
   const counters = counterMask(settings.counters);
-  const session = new addon.Session({ detail, maxPendingZones, counters, output, vulkan }, slots.memory);
-  if (session.status !== Status.Ok) throw openError(session, output);
-  if (vulkan) return session;
+  const open = (output: string): Session =>
+    new addon.Session({ detail, maxPendingZones, counters, output, vulkan }, slots.memory);
 
+  const wanted = outputPath(settings);
+  let [output, session] = [wanted, open(wanted)];
+  for (let number = 2; session.status === Status.OutputInUse; number++)
+    session = open((output = numbered(wanted, number)));
+  if (session.status !== Status.Ok) throw openError(session, settings.output!);
+  if (output) removeOlderHalf(output);
+  if (!vulkan) turnLayerOn(corePath);
+  if (output === wanted) return { session };
+  return {
+    session,
+    warning: `Another tracer in this process is writing ${wanted}, so this one writes ${output}.`,
+  };
+}
+
+function turnLayerOn(corePath: string): void {
+  const { addon } = loadNative();
   for (const [name, value] of Object.entries(layerVariables(corePath, addon.getVariable))) {
     if (addon.getVariable(name) !== value) addon.setVariable(name, value);
   }
-  return session;
 }
 
 function openError({ status, cause }: Session, output: string): GpuTracerError {

@@ -40,7 +40,8 @@ export class Tracer extends Zones implements GpuTracer {
 
   constructor(settings: Settings) {
     const slots = new Slots();
-    super(openSession(settings, slots), slots, settings.vulkan === undefined);
+    const { session, warning } = openSession(settings, slots);
+    super(session, slots, settings.vulkan === undefined);
     this.#settings = settings;
     this.#delivery = new Delivery(this.session.id, this.attached, settings.maxRetainedZones);
     this.#waits = new Waits(this.session);
@@ -50,6 +51,7 @@ export class Tracer extends Zones implements GpuTracer {
 
     const { addon, conflict } = loadNative();
     if (this.attached && addon.layerActivity().late) this.#delivery.warn(LATE);
+    if (warning) this.#delivery.warn(warning);
     if (conflict) {
       this.#delivery.warn(
         `Another copy of gpu-tracer came first and cannot be shared (${conflict}), so each sees only some devices. ` +
@@ -237,7 +239,10 @@ export class Tracer extends Zones implements GpuTracer {
     for (const name of this.unendedNames()) delivery.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
-      delivery.warn(whyNoDevice() ?? whyNoZones(0, true));
+      const cause = whyNoDevice() ?? whyNoZones(0, true);
+      delivery.warn(cause);
+      // Nothing else in the file would tell its reader. Other processes may be writing to it too.
+      if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
       delivery.warn(whyNoZones(decoder.info.submissions, this.attached));
     }

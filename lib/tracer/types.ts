@@ -104,7 +104,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
   collect(): ZoneBatch;
   /**
    * Waits, off the event loop, for all work submitted so far on every queue; then collects, and flushes the outputs.
-   * Concurrent calls settle in the order made.
+   * Concurrent calls settle in the order made, unless one times out or is aborted first.
    */
   flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<ZoneBatch>;
   flushSync(options?: WaitOptions): ZoneBatch;

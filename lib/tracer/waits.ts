@@ -2,7 +2,13 @@ import { GpuTracerError } from '../errors';
 import { type Session, Status } from './native';
 import type { Wait } from './options';
 
-/** A tracer's waits for the GPU. The addon does one at a time, so they queue here, and settle in the order made. */
+/** Node takes a longer delay for 1 ms. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * A tracer's waits for the GPU. The addon does one at a time, so they queue here, and settle in the order made. Only one
+ * that times out or is aborted overtakes those before it.
+ */
 export class Waits {
   #last: Promise<unknown> | undefined;
   #stopped = false;
@@ -14,21 +20,44 @@ export class Waits {
   }
 
   /** Waits for what has been submitted by now. */
-  wait(wait: Wait): Promise<Status> {
+  wait({ timeoutMs, signal }: Wait): Promise<Status> {
     const submitted = this.session.submitted();
-    const deadlineMs = performance.now() + wait.timeoutMs;
-    const start = (): Promise<Status> => this.#start(submitted, deadlineMs, wait.signal);
-    const status = this.#last ? this.#last.then(start) : start();
+    const deadlineMs = performance.now() + timeoutMs;
+    const start = (): Promise<Status> => this.#start(submitted, deadlineMs, signal);
+    const earlier = this.#last;
+    const status = earlier ? earlier.then(start) : start();
     const settled = status.then(() => {
       if (this.#last === settled) this.#last = undefined;
     });
     this.#last = settled;
-    return status;
+    return earlier ? Promise.race([status, this.#giveUp(submitted, timeoutMs, signal, earlier)]) : status;
   }
 
   /** The session is about to close, which ends the wait that is running. Those behind it do not start. */
   stop(): void {
     this.#stopped = true;
+  }
+
+  /** Settles if the time runs out, or the signal aborts, before the `earlier` waits are over. */
+  #giveUp(
+    submitted: number,
+    timeoutMs: number,
+    signal: Wait['signal'],
+    earlier: Promise<unknown>,
+  ): Promise<Status> {
+    return new Promise((resolve) => {
+      const abort = (): void => resolve(Status.Cancelled);
+      // With no time left, it only collects what has finished.
+      const expire = (): void =>
+        resolve(this.#stopped ? Status.Cancelled : this.session.waitSync(submitted, 0));
+      if (signal?.aborted) return abort();
+      const timer = timeoutMs <= MAX_TIMER_MS ? setTimeout(expire, timeoutMs) : undefined;
+      signal?.addEventListener('abort', abort);
+      void earlier.then(() => {
+        clearTimeout(timer);
+        signal?.removeEventListener('abort', abort);
+      });
+    });
   }
 
   #start(submitted: number, deadlineMs: number, signal: AbortSignal | undefined): Promise<Status> {

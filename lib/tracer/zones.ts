@@ -1,5 +1,5 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
 import { GpuTracerError } from '../errors';
+import { AsyncContext } from './async-context';
 import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from './check';
 import { checkHandle } from './handles';
 import { Names } from './names';
@@ -27,8 +27,7 @@ export abstract class Zones {
   readonly #names: Names;
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
-  /** The window of the zone() call that is running. */
-  readonly #context = new AsyncLocalStorage<number>();
+  readonly #context: AsyncContext;
   /** The zones that zone() will end, so that a flush inside one is no cause for a warning. */
   readonly #scoped = new Set<number>();
   #unended = 0;
@@ -41,6 +40,7 @@ export abstract class Zones {
     protected readonly attached: boolean,
   ) {
     this.#names = new Names(session);
+    this.#context = new AsyncContext(session.id);
     this.#nativeBegin = session.beginZone;
     this.#nativeEnd = session.endZone;
   }
@@ -80,15 +80,20 @@ export abstract class Zones {
   submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
     if (!this.open) throw closedError();
     checkFunction('submit', submit);
+    const result = this.attached ? submit() : this.#submitOwn(queue, commandBuffers, submit);
+    // Only now, because a subscriber may close the tracer, and with it the queries of these buffers.
     this.#countChore();
-    if (this.attached) return submit();
+    return result;
+  }
+
+  #submitOwn<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
     this.checkNotSubmitting('submit()');
-    this.slots.queue.set(queue);
     if (!Array.isArray(commandBuffers))
       throw invalid('commandBuffers', commandBuffers, 'an array of handles');
     const count = commandBuffers.length;
     if (count > this.#buffers.length) this.#buffers = new BigUint64Array(2 * count);
     for (let i = 0; i < count; i++) this.#buffers[i] = checkHandle(`commandBuffers[${i}]`, commandBuffers[i]);
+    this.slots.queue.set(queue);
     const status = this.session.beforeSubmit(this.#buffers, count);
     if (status !== Status.Ok) throw statusError(status);
 
@@ -142,7 +147,7 @@ export abstract class Zones {
 
   /** Stops following async contexts, which slows every promise in the process. */
   protected releaseContext(): void {
-    this.#context.disable();
+    this.#context.release();
   }
 
   #begin(name: string, options: ZoneOptions | undefined, callee: (...args: never[]) => unknown): number {
@@ -177,7 +182,7 @@ export abstract class Zones {
     this.#countChore();
     if (!this.open) throw closedError();
     this.#unended++;
-    const zone = this.session.beginWindow(id, this.#context.getStore() ?? 0);
+    const zone = this.session.beginWindow(id, this.#context.window);
     this.watcher?.begun(zone);
     return zone;
   }
@@ -205,7 +210,7 @@ export abstract class Zones {
   }
 
   #countChore(): void {
-    if (--this.#untilChores > 0) return;
+    if (--this.#untilChores > 0 || !this.open) return;
     this.#untilChores = CHORES_EVERY;
     this.chores();
   }
@@ -216,6 +221,8 @@ const { beginZone, zone: zoneMethod } = Zones.prototype;
 
 function statusError(status: Status, zone?: unknown): GpuTracerError {
   switch (status) {
+    case Status.Closed:
+      return closedError();
     case Status.UnknownZone:
       return new GpuTracerError(
         'ERR_UNKNOWN_ZONE',

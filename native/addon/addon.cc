@@ -1,6 +1,7 @@
 #include "addon/addon.h"
 
 #include <string>
+#include <vector>
 
 #include "platform/platform.h"
 
@@ -57,6 +58,29 @@ void setVariable(const Napi::CallbackInfo& info) {
 
 void endBySignal(const Napi::CallbackInfo& info) { platform::endBySignal(info[0].As<Napi::Number>()); }
 
+Napi::Value duplicateDescriptor(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), platform::duplicateDescriptor(info[0].As<Napi::Number>()));
+}
+
+void setOpenFileLimit(const Napi::CallbackInfo& info) {
+  platform::setOpenFileLimit(info[0].As<Napi::Number>().Uint32Value());
+}
+
+template <typename Convert>
+auto listOf(const Napi::Value& value, Convert convert) {
+  const auto array = value.As<Napi::Array>();
+  std::vector<decltype(convert(value))> items(array.Length());
+  for (uint32_t i = 0; i < items.size(); i++) items[i] = convert(array.Get(i));
+  return items;
+}
+
+Napi::Value replaceProcess(const Napi::CallbackInfo& info) {
+  const auto number = [](const Napi::Value& value) -> int { return value.As<Napi::Number>(); };
+  return Napi::String::New(
+      info.Env(), platform::replaceProcess(text(info[0]), listOf(info[1], text), listOf(info[2], text),
+                                           listOf(info[3], number)));
+}
+
 // Undefined for anything but an External.
 Napi::Value addressOf(const Napi::CallbackInfo& info) {
   if (!info[0].IsExternal()) return info.Env().Undefined();
@@ -74,6 +98,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["setVariable"] = Napi::Function::New<setVariable>(env);
   exports["addressOf"] = Napi::Function::New<addressOf>(env);
   exports["endBySignal"] = Napi::Function::New<endBySignal>(env);
+  exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env);
+  exports["setOpenFileLimit"] = Napi::Function::New<setOpenFileLimit>(env);
+  exports["replaceProcess"] = Napi::Function::New<replaceProcess>(env);
   exports["examine"] = Napi::Function::New<examine>(env);
   exports["Session"] = defineSession(env);
   exports["Feed"] = defineFeed(env);

@@ -1,5 +1,6 @@
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "addon/addon.h"
@@ -63,7 +64,7 @@ api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   return coreOf(given.Env()).openSession(options, failure);
 }
 
-// One tracer's session. Owned by its JavaScript object, which makes no other call after close().
+// One tracer's session. Owned by its JavaScript object.
 class SessionObject : public Napi::ObjectWrap<SessionObject> {
  public:
   explicit SessionObject(const Napi::CallbackInfo& info) : ObjectWrap(info) {
@@ -109,6 +110,7 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
   void afterSubmit(const Napi::CallbackInfo& info) { session_->afterSubmit(info[0].As<Napi::Boolean>()); }
   void discard(const Napi::CallbackInfo& info) { session_->discard(handleOf(info[0])); }
   void frame(const Napi::CallbackInfo& /*info*/) { session_->frame(); }
+  void warnInOutput(const Napi::CallbackInfo& info) { session_->warnInOutput(textOf(info[0]).c_str()); }
 
   Napi::Value port(const Napi::CallbackInfo& info) {
     return Napi::External<void>::New(info.Env(), session_->port());
@@ -134,18 +136,35 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
     session_ = nullptr;
   }
 
+  // Every method is called through this. The program's code can run, and close the tracer, in the middle of
+  // any of the tracer's methods: in a getter, for instance.
+  template <auto Method>
+  Napi::Value ifOpen(const Napi::CallbackInfo& info) {
+    if (!session_) {
+      napi_throw_error(info.Env(), "ERR_CLOSED",
+                       "This tracer is closed. Make another with createGpuTracer().");
+    } else if constexpr (std::is_void_v<decltype((this->*Method)(info))>) {
+      (this->*Method)(info);
+    } else {
+      return (this->*Method)(info);
+    }
+    return {};
+  }
+
  private:
   struct Release {
     void operator()(api::Session* session) const { session->release(); }
   };
 
   // A function with no receiver to unwrap, no arguments to read and no result to make.
-  template <void (SessionObject::*Method)()>
+  template <api::Status (SessionObject::*Method)()>
   Napi::Value bare(napi_env env) {
     const napi_callback call = [](napi_env callEnv, napi_callback_info info) -> napi_value {
       void* self = nullptr;
       napi_get_cb_info(callEnv, info, nullptr, nullptr, nullptr, &self);
-      (static_cast<SessionObject*>(self)->*Method)();
+      SessionObject& object = *static_cast<SessionObject*>(self);
+      object.slots_->status =
+          static_cast<uint32_t>(object.session_ ? (object.*Method)() : api::Status::kClosed);
       return nullptr;
     };
     napi_value function = nullptr;
@@ -153,17 +172,16 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
     return {env, function};
   }
 
-  void beginZone() {
+  api::Status beginZone() {
     uint64_t zone = 0;
     const api::Status status = session_->beginZone(slots_->commandBuffer, slots_->name, slots_->views,
                                                    slots_->queue * slots_->hasQueue, zone);
-    slots_->status = static_cast<uint32_t>(status);
     slots_->zone = static_cast<double>(zone);
+    return status;
   }
-  void endZone() {
+  api::Status endZone() {
     const uint64_t commandBuffer = slots_->commandBuffer * slots_->hasCommandBuffer;
-    slots_->status =
-        static_cast<uint32_t>(session_->endZone(static_cast<uint64_t>(slots_->zone), commandBuffer));
+    return session_->endZone(static_cast<uint64_t>(slots_->zone), commandBuffer);
   }
 
   template <typename T>
@@ -179,7 +197,8 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
 }  // namespace
 
 Napi::Function defineSession(Napi::Env env) {
-#define GPU_TRACER_METHOD(name) SessionObject::InstanceMethod<&SessionObject::name>(#name)
+#define GPU_TRACER_METHOD(name) \
+  SessionObject::InstanceMethod<&SessionObject::ifOpen<&SessionObject::name>>(#name)
   return SessionObject::DefineClass(
       env, "Session",
       {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),
@@ -187,7 +206,7 @@ Napi::Function defineSession(Napi::Env env) {
        GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
        GPU_TRACER_METHOD(port), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
        GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait),
-       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(close)});
+       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput), GPU_TRACER_METHOD(close)});
 #undef GPU_TRACER_METHOD
 }
 

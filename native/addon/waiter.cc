@@ -5,7 +5,7 @@
 namespace gpu_tracer::addon {
 
 struct Waiter::Job {
-  Napi::Promise::Deferred promise;
+  napi_deferred promise;
   Channel channel;
   uint64_t submitted;
   uint64_t timeoutNs;
@@ -26,9 +26,11 @@ Waiter::~Waiter() {
   stop();
 }
 
-Napi::Promise Waiter::wait(uint64_t submitted, uint64_t timeoutNs) {
-  const auto promise = Napi::Promise::Deferred::New(env_);
-  auto job = std::make_unique<Job>(Job{promise, channel_, submitted, timeoutNs, api::Status::kOk});
+Napi::Value Waiter::wait(uint64_t submitted, uint64_t timeoutNs) {
+  napi_deferred deferred = nullptr;
+  napi_value promise = nullptr;
+  if (napi_create_promise(env_, &deferred, &promise) != napi_ok) return {};
+  auto job = std::make_unique<Job>(Job{deferred, channel_, submitted, timeoutNs, api::Status::kOk});
   channel_.Ref(env_);
   cancelled_ = false;
   if (thread_.joinable()) {
@@ -38,14 +40,17 @@ Napi::Promise Waiter::wait(uint64_t submitted, uint64_t timeoutNs) {
     perform(std::move(job));  // The process is out of threads.
   }
   changed_.notify_one();
-  return promise.Promise();
+  return {env_, promise};
 }
 
 void Waiter::settle(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job) {
   const std::unique_ptr<Job> owned(job);
   if (env == nullptr) return;
-  job->channel.Unref(env);
-  job->promise.Resolve(Napi::Number::New(env, static_cast<uint8_t>(job->status)));
+  // In a Worker that is being terminated these calls fail, which node-addon-api's wrappers take for fatal.
+  napi_unref_threadsafe_function(env, job->channel);
+  napi_value status = nullptr;
+  napi_create_uint32(env, static_cast<uint8_t>(job->status), &status);
+  napi_resolve_deferred(env, job->promise, status);
 }
 
 void Waiter::loop() {

@@ -24,7 +24,7 @@ class Waiter {
   ~Waiter();
 
   // A promise of an api::Status. One wait at a time. The event loop stays alive until it settles.
-  Napi::Promise wait(uint64_t submitted, uint64_t timeoutNs);
+  Napi::Value wait(uint64_t submitted, uint64_t timeoutNs);
   void cancel() { cancelled_ = true; }
 
  private:

@@ -10,7 +10,7 @@
 namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the records.
-constexpr uint32_t kAbi = 1;
+constexpr uint32_t kAbi = 2;
 
 // Mirrored in lib/tracer/native.ts.
 enum class Status : uint8_t {
@@ -26,6 +26,8 @@ enum class Status : uint8_t {
   kBadDevice,
   kBadFamily,
   kOutput,
+  kOutputInUse,
+  kClosed,
 };
 
 struct QueueHandle {
@@ -106,6 +108,8 @@ class Session {
   virtual void afterSubmit(bool submitted) = 0;
   virtual void discard(uint64_t commandBuffer) = 0;
   virtual void frame() = 0;
+  // Puts a warning into the session's output, if it has one.
+  virtual void warnInOutput(const char* text) = 0;
   // The GpuTracer* of native/include/gpu_tracer.h, which outlives the session.
   virtual void* port() = 0;
 

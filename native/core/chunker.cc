@@ -1,16 +1,20 @@
 #include "core/chunker.h"
 
+#include <utility>
+
 #include "core/crc32.h"
-#include "core/feed.h"
 #include "platform/platform.h"
 
 namespace gpu_tracer {
 namespace {
 
 constexpr size_t kChunkHeaderBytes = 24;
-// A segment is at least this long, and long enough that repeating the definitions adds at most an eighth.
-constexpr size_t kSegmentBytes = size_t{1} << 20;
-constexpr size_t kRepeatedClocks = 16;
+// Each segment is as long as all before it, within these bounds. So damage to the first definitions loses
+// only a part of even a short trace.
+constexpr uint64_t kMinSegmentBytes = 1024;
+constexpr uint64_t kMaxSegmentBytes = 1 << 20;
+// And it is this many times as long as the definitions that it repeats.
+constexpr uint64_t kSegmentPerRepeat = 8;
 
 template <typename T>
 void append(Bytes& out, const T& value) {
@@ -28,50 +32,49 @@ void putChecksum(uint8_t* record) {
 
 Chunker::Chunker() : writer_(platform::wallNs() ^ (uint64_t{platform::processId()} << 40)) {}
 
-const Bytes& Chunker::make(const uint8_t* from, const uint8_t* to) {
-  chunk_ = {'G', 'P', 'U', 'T', 'R', 'A', 'C', 'E'};
+const uint8_t* Chunker::make(const uint8_t* from, const uint8_t* to, uint64_t maxBytes) {
+  chunk_.clear();
+  for (; from < to; from += recordSize(from)) {
+    const size_t before = chunk_.size();
+    // After damage, a reader goes on at the next header. So each segment has one.
+    const bool startsSegment = segmentDue();
+    if (before == 0 || startsSegment) appendHeader();
+    const size_t records = chunk_.size();
+    if (startsSegment) startSegment();
+    definitions_.write(from, chunk_);
+    if (chunk_.size() > maxBytes) {
+      chunk_.resize(before);
+      // The definitions that were taken back count as written in this segment.
+      endSegment();
+      break;
+    }
+    for (size_t at = records; at < chunk_.size(); at += recordSize(&chunk_[at])) putChecksum(&chunk_[at]);
+    segmentBytes_ += chunk_.size() - before;
+    if (static_cast<RecordType>(*from) == RecordType::kFrame) frames_++;
+  }
+  if (chunk_.size() == kChunkHeaderBytes) chunk_.clear();
+  return from;
+}
+
+void Chunker::appendHeader() {
+  const size_t start = chunk_.size();
+  chunk_.insert(chunk_.end(), {'G', 'P', 'U', 'T', 'R', 'A', 'C', 'E'});
   append(chunk_, kFormatVersion);
   append(chunk_, writer_);
-  append(chunk_, crc32(chunk_.data(), chunk_.size()));
-  if (segmentDue()) startSegment();
-  const size_t start = chunk_.size();
-  chunk_.insert(chunk_.end(), from, to);
-  seal(start);
-  segmentBytes_ += chunk_.size() - start;
-  return chunk_;
+  append(chunk_, crc32(&chunk_[start], chunk_.size() - start));
 }
 
-size_t Chunker::overheadBytes() const {
-  if (!segmentDue()) return kChunkHeaderBytes;
-  size_t bytes = kChunkHeaderBytes + kRecordHeaderBytes + kMaxVarintBytes + definitions_.size();
-  for (const Bytes& clock : clocks_) bytes += clock.size();
-  return bytes;
+bool Chunker::segmentDue() const {
+  return segmentEnded_ ||
+         segmentBytes_ >= std::max(std::clamp(earlierBytes_, kMinSegmentBytes, kMaxSegmentBytes),
+                                   kSegmentPerRepeat * definitions_.repeatedBytes());
 }
-
-bool Chunker::segmentDue() const { return segmentBytes_ >= std::max(kSegmentBytes, 8 * definitions_.size()); }
 
 void Chunker::startSegment() {
   RecordWriter(chunk_, RecordType::kSegment).number(frames_);
-  putChecksum(&chunk_[kChunkHeaderBytes]);
-  chunk_.insert(chunk_.end(), definitions_.begin(), definitions_.end());
-  for (const Bytes& clock : clocks_) chunk_.insert(chunk_.end(), clock.begin(), clock.end());
-  segmentBytes_ = 0;
-}
-
-void Chunker::seal(size_t from) {
-  const uint8_t* const end = chunk_.data() + chunk_.size();
-  for (uint8_t* record = chunk_.data() + from; record < end; record += recordSize(record)) {
-    putChecksum(record);
-    const auto type = static_cast<RecordType>(*record);
-    if (isDefinition(type)) {
-      definitions_.insert(definitions_.end(), record, record + recordSize(record));
-    } else if (type == RecordType::kClock) {
-      clocks_.emplace_back(record, record + recordSize(record));
-      if (clocks_.size() > kRepeatedClocks) clocks_.pop_front();
-    } else if (type == RecordType::kFrame) {
-      frames_++;
-    }
-  }
+  definitions_.startSegment(chunk_);
+  earlierBytes_ += std::exchange(segmentBytes_, 0);
+  segmentEnded_ = false;
 }
 
 }  // namespace gpu_tracer

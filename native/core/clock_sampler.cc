@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
+#include <cmath>
+#include <thread>
+#include <utility>
 #include <vector>
 
 namespace gpu_tracer {
@@ -12,6 +16,14 @@ constexpr uint64_t kIntervalNs = 20'000'000;
 constexpr uint64_t kReachDivisor = 16;
 // A try that is interrupted has a large error. The best of at most this many is kept.
 constexpr int kMaxTries = 4;
+// Two clocks whose rates differ by more than this share do not drift: the period is wrong. As JUMP in
+// lib/clock/calibration.ts.
+constexpr double kMaxRateError = 1e-3;
+// A period that has held for this long is right. What breaks it later is a jump of the clock.
+constexpr uint64_t kPeriodProvenNs = 1'000'000'000;
+// The decoder measures the period from this many more samples, this far apart.
+constexpr int kPeriodSamples = 2;
+constexpr std::chrono::milliseconds kPeriodSampleGap{30};
 
 }  // namespace
 
@@ -39,14 +51,38 @@ void ClockSampler::sampleIfDue() {
   const uint64_t now = platform::hostNs();
   if (lastNs_ != 0 && now - lastNs_ < std::min(kIntervalNs, (lastNs_ - firstNs_) / kReachDivisor)) return;
 
+  const bool first = std::exchange(lastNs_, now) == 0;
+  if (first) firstNs_ = now;
+  const std::optional<Sample> sample = publishSample();
+  if (first) reference_ = sample;
+  if (first || !sample || !reference_) return;
+  if (fitsPeriod(*reference_, *sample)) {
+    if (now - firstNs_ > kPeriodProvenNs) reference_ = std::nullopt;
+    return;
+  }
+  // These come before the zones that are being collected, so that none is given with the wrong period.
+  reference_ = std::nullopt;
+  for (int i = 0; i < kPeriodSamples; i++) {
+    std::this_thread::sleep_for(kPeriodSampleGap);
+    publishSample();
+  }
+}
+
+bool ClockSampler::fitsPeriod(const Sample& earlier, const Sample& later) const {
+  const auto elapsedNs = static_cast<double>(later.hostNs - earlier.hostNs);
+  const double claimedNs = static_cast<double>(later.ticks - earlier.ticks) * periodNs_;
+  const auto errorNs = static_cast<double>(earlier.errorNs + later.errorNs);
+  return std::isfinite(periodNs_) && periodNs_ > 0 &&
+         std::abs(claimedNs - elapsedNs) <= 2 * (errorNs + periodNs_) + elapsedNs * kMaxRateError;
+}
+
+std::optional<ClockSampler::Sample> ClockSampler::publishSample() {
   std::optional<Sample> best;
   for (int tries = 0; tries < kMaxTries && (!best || best->errorNs > goodErrorNs_); tries++) {
     const std::optional<Sample> sample = read();
     if (sample && (!best || sample->errorNs < best->errorNs)) best = sample;
   }
-  lastNs_ = now;
-  if (firstNs_ == 0) firstNs_ = now;
-  if (!best) return;
+  if (!best) return best;
   // The mark drops at once and rises slowly, so a driver that has become slower for good stops being retried.
   const uint64_t mark = best->errorNs + best->errorNs / 8;
   goodErrorNs_ = goodErrorNs_ == 0 ? mark : std::min(mark, goodErrorNs_ + goodErrorNs_ / 16 + 1);
@@ -58,6 +94,7 @@ void ClockSampler::sampleIfDue() {
       .uint64(best->hostNs)
       .number(best->errorNs);
   stream_.publishClock(topic_, record);
+  return best;
 }
 
 std::optional<ClockSampler::Sample> ClockSampler::read() const {

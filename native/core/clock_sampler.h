@@ -25,12 +25,13 @@ TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance in
 // Owned by the device. Any thread.
 class ClockSampler {
  public:
-  ClockSampler(const DeviceTable& vk, TimeDomains domains, Stream& stream, Topic topic)
-      : vk_(vk), domains_(domains), stream_(stream), topic_(topic) {}
+  ClockSampler(const DeviceTable& vk, TimeDomains domains, double periodNs, Stream& stream, Topic topic)
+      : vk_(vk), domains_(domains), periodNs_(periodNs), stream_(stream), topic_(topic) {}
 
   bool available() const { return vk_.vkGetCalibratedTimestamps != nullptr && domains_.device; }
 
-  // Publishes a sample, unless the last is recent enough to place work that has finished by now.
+  // Publishes a sample, unless the last is recent enough to place work that has finished by now. The first
+  // sample that shows the driver's period to be wrong is followed by enough to measure it, which takes 60 ms.
   void sampleIfDue();
 
  private:
@@ -40,15 +41,21 @@ class ClockSampler {
     uint64_t errorNs;
   };
 
+  std::optional<Sample> publishSample();
   std::optional<Sample> read() const;
+  bool fitsPeriod(const Sample& earlier, const Sample& later) const;
 
   const DeviceTable& vk_;
   const TimeDomains domains_;
+  // What the driver claims.
+  const double periodNs_;
   Stream& stream_;
   const Topic topic_;
   std::mutex mutex_;
   uint64_t firstNs_ = 0;
   uint64_t lastNs_ = 0;
+  // The period is checked against this one. Empty before the first, and once the period has been measured.
+  std::optional<Sample> reference_;
   // An error that needs no second try.
   uint64_t goodErrorNs_ = 0;
 };

@@ -76,6 +76,11 @@ bool addQueues(Device& device, const api::SessionOptions& options) {
 
 api::Session* Core::openSession(const api::SessionOptions& options, api::Failure& failure) {
   Runtime& runtime = Runtime::get();
+  // Two tracers of one process would each write the same zones.
+  static auto& opening = *new std::mutex;
+  const std::lock_guard lock(opening);
+  if (*options.output != '\0' && runtime.writesTo(options.output))
+    return fail(failure, api::Status::kOutputInUse, "");
   Demand demand{
       {runtime.newId(), 0}, static_cast<Detail>(options.detail), options.maxPendingZones, options.counters};
   std::unique_ptr<ZoneRecorder> recorder;

@@ -1,9 +1,7 @@
 #include "core/device.h"
 
 #include <algorithm>
-#include <chrono>
-#include <cmath>
-#include <thread>
+#include <utility>
 
 #include "core/runtime.h"
 
@@ -12,8 +10,6 @@ namespace {
 
 // A wait gives up the device this often, so that it can be cancelled and the device closed.
 constexpr uint64_t kWaitSliceNs = 20'000'000;
-// Two clock samples this far apart give a period that the driver does not.
-constexpr std::chrono::milliseconds kPeriodBaseline{50};
 
 std::string describeDriver(const VkPhysicalDeviceProperties& properties) {
   const uint32_t version = properties.driverVersion;
@@ -33,6 +29,21 @@ const char* describeFamily(VkQueueFlags flags) {
   return (flags & VK_QUEUE_TRANSFER_BIT) != 0 ? "transfer" : "queue";
 }
 
+// Calls one of the commands that describe a physical device.
+template <typename Pfn, typename... Args>
+void describe(const DeviceHandles& handles, const char* command, Args... args) {
+  lookUp<Pfn>(handles.getInstanceProcAddr, handles.instance, {command})(handles.physicalDevice, args...);
+}
+
+std::vector<VkQueueFamilyProperties> familiesOf(const DeviceHandles& handles) {
+  constexpr const char* kCommand = "vkGetPhysicalDeviceQueueFamilyProperties";
+  uint32_t count = 0;
+  describe<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(handles, kCommand, &count, nullptr);
+  std::vector<VkQueueFamilyProperties> families(count);
+  describe<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(handles, kCommand, &count, families.data());
+  return families;
+}
+
 }  // namespace
 
 std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& handles) {
@@ -45,13 +56,20 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   table.vk##name = lookUp<PFN_vk##name>(get, handles.device, {"vk" #name}); \
   whole = whole && table.vk##name != nullptr;
   GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_LOAD)
-  table.resultMemoryTypes =
-      ResultBuffer::memoryTypes(handles.getInstanceProcAddr, handles.instance, handles.physicalDevice);
-  if (table.copiesResults()) {
-    GPU_TRACER_RESULT_BUFFER_FUNCTIONS(GPU_TRACER_LOAD)
-  }
-#undef GPU_TRACER_LOAD
   if (!whole) return nullptr;
+  GPU_TRACER_RESULT_BUFFER_FUNCTIONS(GPU_TRACER_LOAD)
+#undef GPU_TRACER_LOAD
+
+  VkPhysicalDeviceProperties properties{};
+  describe<PFN_vkGetPhysicalDeviceProperties>(handles, "vkGetPhysicalDeviceProperties", &properties);
+  VkPhysicalDeviceMemoryProperties memory{};
+  describe<PFN_vkGetPhysicalDeviceMemoryProperties>(handles, "vkGetPhysicalDeviceMemoryProperties", &memory);
+  table.resultMemoryTypes = whole ? ResultBuffer::memoryTypes(memory) : 0;
+  // Only the order of a single queue keeps a buffer's next run from overtaking the copy of its last.
+  const std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
+  table.copiesAllResults = traitsOf(properties).isLavapipe && table.resultMemoryTypes != 0 &&
+                           families.size() == 1 && families[0].queueCount == 1;
+  if (table.copiesAllResults) table.descriptorClosures = platform::descriptorClosures();
 
   if (handles.hostQueryReset) {
     table.vkResetQueryPool =
@@ -66,43 +84,34 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
       domains = findTimeDomains(handles.getInstanceProcAddr, handles.instance, handles.physicalDevice, khr);
     }
   }
-  auto device = std::make_shared<Device>(runtime, handles, table, domains);
+  auto device = std::make_shared<Device>(runtime, handles, properties, table, domains);
   runtime.addDevice(device);
   return device;
 }
 
-Device::Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable& table, TimeDomains domains)
+Device::Device(Runtime& runtime, const DeviceHandles& handles, const VkPhysicalDeviceProperties& properties,
+               const DeviceTable& table, TimeDomains domains)
     : runtime_(runtime),
       topic_{runtime.newId(), handles.attached, 0},
       handles_(handles),
+      families_(familiesOf(handles)),
+      name_(properties.deviceName),
+      traits_(traitsOf(properties)),
       pools_(std::make_shared<QueryPools>(table)),
-      clock_(pools_->table(), domains, runtime.stream(), topic_) {
-  const auto getFamilies = lookUp<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
-      handles.getInstanceProcAddr, handles.instance, {"vkGetPhysicalDeviceQueueFamilyProperties"});
-  uint32_t count = 0;
-  getFamilies(handles.physicalDevice, &count, nullptr);
-  families_.resize(count);
-  getFamilies(handles.physicalDevice, &count, families_.data());
-
-  VkPhysicalDeviceProperties properties{};
-  lookUp<PFN_vkGetPhysicalDeviceProperties>(handles.getInstanceProcAddr, handles.instance,
-                                            {"vkGetPhysicalDeviceProperties"})(handles.physicalDevice,
-                                                                               &properties);
-  name_ = properties.deviceName;
-  const float period = properties.limits.timestampPeriod;
+      clock_(pools_->table(), domains, properties.limits.timestampPeriod, runtime.stream(), topic_) {
   Bytes record;
   RecordWriter(record, RecordType::kDevice)
       .number(topic_.device)
       .text(name_)
       .text(describeDriver(properties))
-      .float64(period)
+      .float64(properties.limits.timestampPeriod)
       .number(handles.attached ? 1 : 0);
   runtime.stream().define(topic_, record);
-
   clock_.sampleIfDue();
-  if (clock_.available() && (!std::isfinite(period) || period <= 0)) {
-    std::this_thread::sleep_for(kPeriodBaseline);
-    clock_.sampleIfDue();
+  if (traits_.delaysTimestamps) {
+    limitToSubmissions(
+        "Metal takes a timestamp only at the end of an encoder, which holds many commands. For the same "
+        "reason, trust a zone in a command buffer only if it holds the whole buffer");
   }
 }
 
@@ -138,9 +147,27 @@ Queue* Device::findQueue(VkQueue handle) {
 
 void Device::configure(bool watched, Detail detail, uint32_t maxPendingZones) {
   watched_ = watched;
-  detail_ = detail;
   maxPendingZones_ = maxPendingZones;
+  const std::lock_guard lock(detailMutex_);
+  askedDetail_ = detail;
+  applyDetail();
 }
+
+void Device::limitToSubmissions(const char* cause) {
+  const std::lock_guard lock(detailMutex_);
+  if (std::exchange(finestDetail_, Detail::kSubmit) == Detail::kSubmit) return;
+  unsaidCause_ = cause;
+  applyDetail();
+}
+
+void Device::applyDetail() {
+  detail_ = std::min(askedDetail_, finestDetail_);
+  if (askedDetail_ <= finestDetail_ || unsaidCause_ == nullptr) return;
+  warn("Only whole submissions are timed on " + name_ + ", because " + std::exchange(unsaidCause_, nullptr) +
+       ".");
+}
+
+void Device::warn(const std::string& text) { runtime_.stream().warn(topic_, text); }
 
 template <typename Use>
 bool Device::whileOpen(Use use) {
@@ -199,9 +226,9 @@ uint64_t Device::pendingZones() {
 
 void Device::markLost() {
   if (lost_.exchange(true)) return;
-  runtime_.stream().warn(topic_, "The device " + name_ +
-                                     " was lost, so its unfinished work has no times. Look for a shader that "
-                                     "hangs or reads out of bounds.");
+  warn("The device " + name_ +
+       " was lost, so its unfinished work has no times. Look for a shader that "
+       "hangs or reads out of bounds.");
 }
 
 bool Device::close() {
@@ -212,7 +239,7 @@ bool Device::close() {
   runtime_.removeDevice(*this);
   if (!topic_.attached) {
     // The caller chose these names, and may well choose them again for its next tracer.
-    for (const Queue* queue : queues()) runtime_.releaseQueueName(queue->id());
+    for (const Queue* queue : queues()) runtime_.queueNames().release(queue->id());
   }
   return idle;
 }

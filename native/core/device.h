@@ -9,6 +9,7 @@
 
 #include "core/api.h"
 #include "core/clock_sampler.h"
+#include "core/driver_traits.h"
 #include "core/queue.h"
 
 namespace gpu_tracer {
@@ -40,12 +41,14 @@ class Device {
  public:
   // Null if the device lacks a command that the core needs.
   static std::shared_ptr<Device> create(Runtime& runtime, const DeviceHandles& handles);
-  Device(Runtime& runtime, const DeviceHandles& handles, const DeviceTable& table, TimeDomains domains);
+  Device(Runtime& runtime, const DeviceHandles& handles, const VkPhysicalDeviceProperties& properties,
+         const DeviceTable& table, TimeDomains domains);
 
   Runtime& runtime() const { return runtime_; }
   const Topic& topic() const { return topic_; }
   const DeviceHandles& handles() const { return handles_; }
   const std::string& name() const { return name_; }
+  const DriverTraits& traits() const { return traits_; }
   const DeviceTable& table() const { return pools_->table(); }
   const std::shared_ptr<QueryPools>& pools() const { return pools_; }
   ClockSampler& clock() { return clock_; }
@@ -61,6 +64,8 @@ class Device {
 
   // What its sessions ask of it; the runtime keeps these current.
   void configure(bool watched, Detail detail, uint32_t maxPendingZones);
+  // From now on it gives no detail finer than `submit`, and tells whoever asks for one the cause.
+  void limitToSubmissions(const char* cause);
   bool watched() const { return watched_.load(std::memory_order_relaxed); }
   Detail detail() const { return detail_.load(std::memory_order_relaxed); }
   uint32_t maxPendingZones() const { return maxPendingZones_.load(std::memory_order_relaxed); }
@@ -73,6 +78,8 @@ class Device {
   const Queue* stillRunning(const Recording& recording, uint64_t timeoutNs);
   uint64_t pendingZones();
 
+  // Tells everyone who watches it, now or later.
+  void warn(const std::string& text);
   void markLost();
   bool lost() const { return lost_; }
 
@@ -85,18 +92,25 @@ class Device {
   // Calls `use` unless the device is closed, and keeps it open meanwhile.
   template <typename Use>
   bool whileOpen(Use use);
+  void applyDetail();
 
   Runtime& runtime_;
   const Topic topic_;
   const DeviceHandles handles_;
   std::vector<VkQueueFamilyProperties> families_;
-  std::string name_;
+  const std::string name_;
+  const DriverTraits traits_;
   std::shared_ptr<QueryPools> pools_;
   ClockSampler clock_;
 
   std::atomic<bool> watched_{false};
   std::atomic<Detail> detail_{Detail::kZones};
   std::atomic<uint32_t> maxPendingZones_{0};
+  std::mutex detailMutex_;
+  Detail askedDetail_ = Detail::kZones;
+  Detail finestDetail_ = Detail::kDraw;
+  // Why that is the finest; null once that has been said.
+  const char* unsaidCause_ = nullptr;
   std::atomic<bool> lost_{false};
 
   std::atomic<bool> closed_{false};

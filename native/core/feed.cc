@@ -17,12 +17,13 @@ void moveAll(Bytes& from, Bytes& to) {
   from.clear();
 }
 
-}  // namespace
-
+// Whether later records depend on records of this type.
 bool isDefinition(RecordType type) {
   return type == RecordType::kProcess || type == RecordType::kDevice || type == RecordType::kQueue ||
          type == RecordType::kName || type == RecordType::kCounter || type == RecordType::kWarning;
 }
+
+}  // namespace
 
 void Feed::write(const Bytes& records, uint32_t zones) {
   if (records.empty()) return;
@@ -35,6 +36,19 @@ void Feed::write(const Bytes& records, uint32_t zones) {
   newer_.records.insert(newer_.records.end(), records.begin(), records.end());
   newer_.zones += zones;
   if (static_cast<RecordType>(records[0]) == RecordType::kFrame) frames_++;
+}
+
+bool Feed::endsFrame(uint32_t source) {
+  const std::lock_guard lock(mutex_);
+  const auto known = frameSources_.find(source);
+  const bool ends = known != frameSources_.end() ? known->second == frames_ : frameSources_.empty();
+  frameSources_[source] = frames_ + (ends ? 1 : 0);
+  return ends;
+}
+
+void Feed::forgetFrameSource(uint32_t source) {
+  const std::lock_guard lock(mutex_);
+  frameSources_.erase(source);
 }
 
 void Feed::take(Bytes& out) {

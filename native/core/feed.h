@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <mutex>
 
 #include "core/records.h"
@@ -29,9 +30,6 @@ struct Scope {
   }
 };
 
-// Whether later records depend on records of this type.
-bool isDefinition(RecordType type);
-
 // The records in one scope, kept until their reader takes them. If the reader stays away, the oldest zones
 // are evicted, and it is told how many.
 //
@@ -45,6 +43,10 @@ class Feed {
 
   // Takes whole records.
   void write(const Bytes& records, uint32_t zones);
+  // Whether this mark ends a frame. `source` is the session that made it, or 0 for a present. Several sources
+  // may mark the same frames, so a mark counts only if no other has since its source's last one.
+  bool endsFrame(uint32_t source);
+  void forgetFrameSource(uint32_t source);
   // Appends all that is waiting to `out`.
   void take(Bytes& out);
 
@@ -64,6 +66,8 @@ class Feed {
   Half older_;
   Half newer_;
   uint64_t frames_ = 0;
+  // For each source, the number of frames after its last mark.
+  std::map<uint32_t, uint64_t> frameSources_;
   // Of the evicted records: their definitions, and the number of their zones.
   Bytes salvaged_;
   uint64_t evicted_ = 0;

@@ -7,10 +7,26 @@
 
 namespace gpu_tracer {
 
+// A zone whose name depends on what its buffer is submitted with.
+struct Rename {
+  const Recording* recording;
+  size_t event;
+  NameId name;
+};
+
 // What the caller knows of a batch that it is about to submit.
 struct BatchPlan {
-  // Of its primary command buffers, in order. Those with nothing of ours are left out.
-  std::vector<std::shared_ptr<Recording>> recordings;
+  struct Buffer {
+    std::shared_ptr<Recording> recording;
+    // Among all the batch's command buffers.
+    uint32_t index;
+    // Its last events wait for a timestamp, and Vulkan allows one right after it.
+    bool wantsTimestamp;
+  };
+
+  // Its primary command buffers, in order. Those with nothing of ours are left out.
+  std::vector<Buffer> buffers;
+  std::vector<Rename> renames;
   // It is one command buffer, whose own timestamps enclose it.
   bool enclosed = false;
   // Why no command buffers may be added to it, if they may not.
@@ -18,8 +34,8 @@ struct BatchPlan {
 };
 
 // One call of vkQueueSubmit, from just before it until its zones are in the stream. The queue prepares it;
-// the caller adds `resets`, each submission's bracket, `copy` and `fence` to its own work; then the queue
-// owns it.
+// the caller adds `resets`, each submission's bracket and timestamps, `copy` and `fence` to its own work;
+// then the queue owns it.
 struct Flight {
   template <typename Visit>
   void forEachRun(Visit visit) {
@@ -30,9 +46,14 @@ struct Flight {
   }
   // Fetches the results that have not been. The work must have finished.
   void read() {
-    if (!copy) return forEachRun([](Run& run) { run.read(); });
-    const QueryResult* results = copy->buffer.results();
-    forEachRun([&results](Run& run) { results = run.read(results); });
+    const QueryResult* results = copy ? copy->buffer.results() : nullptr;
+    forEachRun([&results](Run& run) {
+      if (results != nullptr && run.recording().copiesResults()) {
+        results = run.read(results);
+      } else {
+        run.read();
+      }
+    });
   }
   // Gives up the results that have not been read.
   void forfeit(DropReason reason) {

@@ -36,7 +36,7 @@ api::Status HandleRecorder::beforeSubmit(Submit& submit, VkQueue handle, const V
   if (queue == nullptr) return api::Status::kUnknownQueue;
 
   std::vector<BatchPlan> plans(1);
-  std::vector<std::shared_ptr<Recording>>& recordings = plans[0].recordings;
+  std::vector<std::shared_ptr<Recording>> recordings;
   for (size_t i = 0; i < count; i++) {
     Buffer* buffer = buffers_.find(buffers[i]);
     if (buffer == nullptr) continue;
@@ -47,6 +47,8 @@ api::Status HandleRecorder::beforeSubmit(Submit& submit, VkQueue handle, const V
   }
   if (!queue->settle(recordings)) return api::Status::kBufferInFlight;
 
+  for (std::shared_ptr<Recording>& recording : recordings)
+    plans[0].buffers.push_back({std::move(recording), 0, false});
   submit.flight = queue->prepare(plans, Detail::kZones);
   const Flight& flight = *submit.flight;
   const Bracket* bracket = flight.submissions[0].bracket.get();

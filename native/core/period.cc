@@ -2,26 +2,15 @@
 
 #include <utility>
 
+#include "core/record_reader.h"
+
 namespace gpu_tracer {
 namespace {
 
-uint64_t firstNumber(const uint8_t* record) {
-  uint64_t value = 0;
-  const uint8_t* at = record + kRecordHeaderBytes;
-  for (int shift = 0;; shift += 7, at++) {
-    value |= uint64_t{*at & 0x7fU} << shift;
-    if (*at < 0x80) return value;
-  }
-}
+uint64_t firstNumber(const uint8_t* record) { return RecordReader(record).number(); }
 
 // The host time that follows a record's first `numbers` fields.
-uint64_t timeAfter(const uint8_t* record, int numbers) {
-  const uint8_t* at = record + kRecordHeaderBytes;
-  for (; numbers > 0; at++) numbers -= *at < 0x80 ? 1 : 0;
-  uint64_t hostNs = 0;
-  std::memcpy(&hostNs, at, sizeof hostNs);
-  return hostNs;
-}
+uint64_t timeAfter(const uint8_t* record, int numbers) { return RecordReader(record).skip(numbers).uint64(); }
 
 }  // namespace
 
@@ -44,6 +33,7 @@ void Period::filter(Bytes& records) {
 bool Period::keeps(const uint8_t* record) {
   switch (static_cast<RecordType>(*record)) {
     case RecordType::kSubmission:
+    case RecordType::kSubmissionPart:
       return keepsSubmission(timeAfter(record, 3));
     case RecordType::kFrame:
     case RecordType::kCounterSample:

@@ -1,6 +1,8 @@
 #include "core/queue.h"
 
 #include <algorithm>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 #include "core/device.h"
@@ -15,6 +17,29 @@ constexpr uint64_t kFenceLagNs = 50'000'000;
 // leave the pools, which never shrink, to grow up to the limit.
 constexpr uint32_t kBacklogZones = 1 << 15;
 
+void applyRenames(Submission& submission, const std::vector<Rename>& renames) {
+  if (renames.empty()) return;
+  // Of several runs of one recording, only the last keeps its results.
+  std::unordered_map<const Recording*, Run*> runs;
+  for (const auto& run : submission.runs) runs[&run->recording()] = run.get();
+  for (const Rename& rename : renames) runs.at(rename.recording)->rename(rename.event, rename.name);
+}
+
+// A flight's results are copied once, at its end. By then, those of a buffer that ran twice in it are its
+// last.
+void forfeitOverwritten(const std::vector<Run*>& runs) {
+  std::unordered_set<const Recording*> later;
+  for (auto run = runs.rbegin(); run != runs.rend(); ++run) {
+    const Recording& recording = (*run)->recording();
+    if (recording.simultaneous() && !later.insert(&recording).second)
+      (*run)->forfeit(DropReason::kOverwritten);
+  }
+}
+
+void appendRanges(const Recording& recording, std::vector<QueryRange>& ranges) {
+  ranges.insert(ranges.end(), recording.ranges().begin(), recording.ranges().end());
+}
+
 }  // namespace
 
 Queue::Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family)
@@ -25,12 +50,13 @@ Queue::Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family)
       reset_(device.resetMethod(family)),
       supplies_(device.pools(), family) {
   if (reset_ == ResetMethod::kCommand) supplies_.stockResets();
+  if (device.table().copiesAllResults) supplies_.stockCopies();
 }
 
 void Queue::setName(const std::string& wanted) {
   Runtime& runtime = device_.runtime();
   const bool first = name_.empty();
-  name_ = runtime.claimQueueName(id_, wanted);
+  name_ = runtime.queueNames().claim(id_, wanted);
   Bytes record;
   RecordWriter(record, RecordType::kQueue)
       .number(id_)
@@ -62,14 +88,13 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
   const Stream::Numbering numbering = device_.runtime().stream().number(device_.topic(), id_, plans.size());
   const uint32_t limit = device_.maxPendingZones();
 
-  std::vector<QueryRange> ranges;
   flight->submissions.resize(plans.size());
   for (size_t i = 0; i < plans.size(); i++) {
     Submission& submission = flight->submissions[i];
     submission.sequence = numbering.first + i;
     submission.detail = detail;
     const bool spanned = openZones_ > 0;
-    for (const auto& recording : plans[i].recordings) addRuns(submission, recording, ranges);
+    addRuns(submission, plans[i]);
     openZones_ = std::max<int64_t>(openZones_, 0);
 
     // A zone that spans submissions needs their ends, to tell the queue's idle time from its own.
@@ -81,27 +106,39 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     const uint32_t room = limit - std::min(limit, pendingZones_ + flight->zones);
     submission.enclosed = plans[i].enclosed && room >= own;
     if (submission.bracketed && !submission.enclosed)
-      addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed, ranges);
+      addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed);
     submission.zones = std::min(submission.zones, room - std::min(room, own));
     flight->zones += submission.zones + std::min(room, own);
   }
-  if (device_.table().copiesResults() && !ranges.empty()) addCopy(*flight);
-  reset(*flight, ranges);
+  addCopy(*flight);
+  reset(*flight);
   flight->submitNs = platform::hostNs();
   return flight;
 }
 
+void Queue::addRuns(Submission& submission, const BatchPlan& plan) {
+  for (const BatchPlan::Buffer& buffer : plan.buffers) {
+    const size_t first = submission.runs.size();
+    addRun(submission, buffer.recording);
+    auto timestamp =
+        buffer.wantsTimestamp && plan.closed == DropReason::kNone ? supplies_.takeTimestamp() : nullptr;
+    if (!timestamp) continue;
+    submission.runs[first]->timestampFollows = true;
+    addRun(submission, timestamp->recording);
+    submission.timestamps.push_back({buffer.index, std::move(timestamp)});
+  }
+  applyRenames(submission, plan.renames);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
-void Queue::addRuns(Submission& submission, const std::shared_ptr<Recording>& recording,
-                    std::vector<QueryRange>& ranges) {
+void Queue::addRun(Submission& submission, const std::shared_ptr<Recording>& recording) {
   submission.runs.push_back(std::make_unique<Run>(recording));
   submission.zones += recording->zones();
   openZones_ += recording->balance();
-  ranges.insert(ranges.end(), recording->ranges().begin(), recording->ranges().end());
-  for (const auto& secondary : recording->secondaries()) addRuns(submission, secondary, ranges);
+  for (const auto& secondary : recording->secondaries()) addRun(submission, secondary);
 }
 
-void Queue::addBracket(Submission& submission, DropReason closed, std::vector<QueryRange>& ranges) {
+void Queue::addBracket(Submission& submission, DropReason closed) {
   submission.bracketLoss = reset_ == ResetMethod::kUnsupported ? DropReason::kUnsupportedQueue : closed;
   if (submission.bracketLoss != DropReason::kNone) return;
   submission.bracket = supplies_.takeBracket();
@@ -110,21 +147,30 @@ void Queue::addBracket(Submission& submission, DropReason closed, std::vector<Qu
     return;
   }
   submission.bracketRun = std::make_unique<Run>(submission.bracket->recording);
-  ranges.push_back(submission.bracket->recording->ranges().front());
 }
 
 void Queue::addCopy(Flight& flight) {
+  std::vector<Run*> runs;
   std::vector<QueryRange> ranges;
-  flight.forEachRun([&](const Run& run) {
-    ranges.insert(ranges.end(), run.recording().ranges().begin(), run.recording().ranges().end());
+  flight.forEachRun([&](Run& run) {
+    if (!run.recording().copiesResults()) return;
+    runs.push_back(&run);
+    appendRanges(run.recording(), ranges);
     resetByCommandOnce_ = resetByCommandOnce_ || run.overtakes();
   });
+  if (ranges.empty()) return;
+  forfeitOverwritten(runs);
   if (flight.fence) flight.copy = supplies_.takeCopy(ranges);
-  if (!flight.copy) flight.forfeit(DropReason::kNoResources);
+  if (flight.copy) return;
+  for (Run* run : runs) run->forfeit(DropReason::kNoResources);
 }
 
-void Queue::reset(Flight& flight, const std::vector<QueryRange>& ranges) {
+void Queue::reset(Flight& flight) {
   const bool byCommand = std::exchange(resetByCommandOnce_, false) || reset_ == ResetMethod::kCommand;
+  std::vector<QueryRange> ranges;
+  flight.forEachRun([&](const Run& run) {
+    if (!run.recording().simultaneous()) appendRanges(run.recording(), ranges);
+  });
   if (ranges.empty()) return;
   const DeviceTable& vk = device_.table();
   if (byCommand) {
@@ -157,7 +203,7 @@ void Queue::commit(std::unique_ptr<Flight> flight, VkResult result, bool fenced)
 
 bool Queue::settle(const std::vector<std::shared_ptr<Recording>>& recordings) {
   // Each run has its own copy, and addCopy() keeps them in order.
-  if (device_.table().copiesResults()) return true;
+  if (device_.table().copiesAllResults) return true;
   std::vector<Recording*> running;
   for (const auto& recording : recordings) {
     // Only its command buffer and the caller hold it, so no flight does.
@@ -235,8 +281,12 @@ Flight* Queue::oldest() {
 }
 
 void Queue::retire(Flight& flight, DropReason loss) {
-  const SubmissionContext context{id_, family_.timestampValidBits, Names::kSubmit, flight.submitNs,
-                                  platform::hostNs()};
+  const SubmissionContext context{id_,
+                                  family_.timestampValidBits,
+                                  Names::kSubmit,
+                                  flight.submitNs,
+                                  platform::hostNs(),
+                                  device_.runtime().maxRecordBytes()};
   if (loss == DropReason::kNone) {
     flight.read();
     device_.clock().sampleIfDue();

@@ -56,11 +56,11 @@ class Queue {
   void destroy();
 
  private:
-  void addRuns(Submission& submission, const std::shared_ptr<Recording>& recording,
-               std::vector<QueryRange>& ranges);
-  void addBracket(Submission& submission, DropReason closed, std::vector<QueryRange>& ranges);
+  void addRuns(Submission& submission, const BatchPlan& plan);
+  void addRun(Submission& submission, const std::shared_ptr<Recording>& recording);
+  void addBracket(Submission& submission, DropReason closed);
   void addCopy(Flight& flight);
-  void reset(Flight& flight, const std::vector<QueryRange>& ranges);
+  void reset(Flight& flight);
   Flight* oldest();
   // With `loss` set, its results are given up and not read.
   void retire(Flight& flight, DropReason loss);

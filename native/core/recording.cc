@@ -18,7 +18,9 @@ void Recording::clear(uint32_t maxZones) {
   events_.clear();
   secondaries_.clear();
   spare_ = queries_ = zones_ = 0;
+  usedBlocks_ = 0;
   balance_ = 0;
+  simultaneous_ = false;
   closing_ = Stamp::untimed(DropReason::kPlacement);
   maxZones_ = maxZones;
 }
@@ -28,10 +30,24 @@ void Recording::execute(std::shared_ptr<Recording> secondary) {
   secondaries_.push_back(std::move(secondary));
 }
 
-bool Recording::addBlock() {
+bool Recording::resetAhead(VkCommandBuffer commands, uint32_t count) {
+  const size_t before = blocks_.size();
+  while (spare_ + (blocks_.size() - usedBlocks_) * QueryPools::kBlockQueries < count && acquireBlock()) {
+    const QueryRange& block = blocks_.back();
+    table().vkCmdResetQueryPool(commands, block.pool, block.first, block.count);
+  }
+  return blocks_.size() > before;
+}
+
+bool Recording::acquireBlock() {
   const QueryRange block = pools_->acquire();
-  if (block.count == 0) return false;
-  blocks_.push_back(block);
+  if (block.count > 0) blocks_.push_back(block);
+  return block.count > 0;
+}
+
+bool Recording::addBlock() {
+  if (usedBlocks_ == blocks_.size() && (simultaneous_ || !acquireBlock())) return false;
+  const QueryRange& block = blocks_[usedBlocks_++];
   const bool continues = !ranges_.empty() && ranges_.back().pool == block.pool &&
                          ranges_.back().first + ranges_.back().count == block.first;
   if (!continues) ranges_.push_back({block.pool, block.first, 0});

@@ -55,12 +55,19 @@ class Recording {
   // Empties a recording that nobody else holds, and keeps its memory.
   void clear(uint32_t maxZones);
 
+  // The buffer may be submitted while it still runs, so nobody else can tell when its queries may be reset.
+  // From now on the recording has only the queries that resetAhead() has reset in the buffer itself.
+  void allowSimultaneousUse() { simultaneous_ = true; }
+  // Makes sure of `count` more queries. Returns whether that took a command. Not inside a render pass.
+  bool resetAhead(VkCommandBuffer commands, uint32_t count);
+
   // Whether there is a query for the next timestamp.
   bool reserve(uint32_t views = 1) { return views <= spare_ || addBlock(); }
 
   // Records a timestamp. Inside a multiview pass it takes a query for each view.
   Stamp writeTimestamp(VkCommandBuffer commands, uint32_t views = 1) {
-    if (!reserve(views)) return Stamp::untimed(DropReason::kNoResources);
+    if (!reserve(views))
+      return Stamp::untimed(simultaneous_ ? DropReason::kSimultaneous : DropReason::kNoResources);
     QueryRange& range = ranges_.back();
     // Bottom of pipe for both ends of a zone: the moment at which everything before it has finished.
     writeTimestamp_(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, range.pool, range.first + range.count);
@@ -100,6 +107,9 @@ class Recording {
     return (y | z) > UINT16_MAX ? 0 : x | (uint64_t{y} << 32) | (uint64_t{z} << 48);
   }
 
+  bool simultaneous() const { return simultaneous_; }
+  // Whether the GPU copies each run's results to a ResultBuffer. Otherwise the host reads the queries.
+  bool copiesResults() const { return simultaneous_ || table().copiesAllResults; }
   bool full() const { return zones_ >= maxZones_; }
   uint32_t zones() const { return zones_; }
   // Begins less ends.
@@ -122,11 +132,14 @@ class Recording {
     event.tag = tag;
     event.reason = at.reason;
   }
+  bool acquireBlock();
   bool addBlock();
 
   std::shared_ptr<QueryPools> pools_;
   PFN_vkCmdWriteTimestamp writeTimestamp_;
   std::vector<QueryRange> blocks_;
+  // The blocks after this many are reset, and not yet in use.
+  size_t usedBlocks_ = 0;
   // The queries in use, in order. Stamp::query counts through them.
   std::vector<QueryRange> ranges_;
   std::vector<Event> events_;
@@ -137,6 +150,7 @@ class Recording {
   uint32_t zones_ = 0;
   uint32_t maxZones_;
   int32_t balance_ = 0;
+  bool simultaneous_ = false;
 
   // The run whose results the queries hold, or will, until they have been read.
   std::mutex runMutex_;

@@ -37,6 +37,7 @@ enum class RecordType : uint8_t {
   kSegment,
   kDropped,
   kSkipped,
+  kSubmissionPart,
 };
 
 // Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit.
@@ -60,6 +61,8 @@ enum class DropReason : uint8_t {
   kUnfinished,
   kOverwritten,
   kImpossible,
+  // The three numbers between are the decoder's own.
+  kTiled = 13,
 };
 
 // The first byte of an event in a submission: a Kind, and these.

@@ -1,30 +1,26 @@
 #include "core/result_buffer.h"
 
+#include <algorithm>
+
+#include "platform/platform.h"
+
 namespace gpu_tracer {
+namespace {
 
-uint32_t ResultBuffer::memoryTypes(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
-                                   VkPhysicalDevice physical) {
-  VkPhysicalDeviceProperties properties{};
-  lookUp<PFN_vkGetPhysicalDeviceProperties>(getProcAddr, instance, {"vkGetPhysicalDeviceProperties"})(
-      physical, &properties);
-  if (properties.vendorID != VK_VENDOR_ID_MESA || properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
-    return 0;
+// Room for 1,024 timestamps, so that most flights never need more.
+constexpr VkDeviceSize kMinBytes = 1024 * sizeof(QueryResult);
 
-  // Only the order of a single queue keeps a buffer's next run from overtaking the copy of its last.
-  uint32_t families = 0;
-  VkQueueFamilyProperties family{};
-  const auto getFamilies = lookUp<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
-      getProcAddr, instance, {"vkGetPhysicalDeviceQueueFamilyProperties"});
-  getFamilies(physical, &families, nullptr);
-  if (families == 1) getFamilies(physical, &families, &family);
-  if (family.queueCount != 1) return 0;
+}  // namespace
 
-  VkPhysicalDeviceMemoryProperties memory{};
-  lookUp<PFN_vkGetPhysicalDeviceMemoryProperties>(getProcAddr, instance,
-                                                  {"vkGetPhysicalDeviceMemoryProperties"})(physical, &memory);
+uint32_t ResultBuffer::memoryTypes(const VkPhysicalDeviceMemoryProperties& memory) {
+  // Other flags, such as those of protected memory, need features of their own.
+  constexpr VkMemoryPropertyFlags kHarmless =
+      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
+  constexpr VkMemoryPropertyFlags kNeeded =
+      VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
   uint32_t types = 0;
   for (uint32_t i = 0; i < memory.memoryTypeCount; i++) {
-    if ((memory.memoryTypes[i].propertyFlags & VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) != 0) types |= 1U << i;
+    if ((memory.memoryTypes[i].propertyFlags & ~kHarmless) == kNeeded) types |= 1U << i;
   }
   return types;
 }
@@ -32,9 +28,12 @@ uint32_t ResultBuffer::memoryTypes(PFN_vkGetInstanceProcAddr getProcAddr, VkInst
 bool ResultBuffer::reserve(const DeviceTable& vk, const std::vector<QueryRange>& ranges) {
   VkDeviceSize size = 0;
   for (const QueryRange& range : ranges) size += range.count * sizeof(QueryResult);
-  if (size <= size_) return true;
+  if (size_ > 0 && size <= size_) return true;
+  // If the program has closed descriptors, lavapipe's may now be one of the program's files. It would resize
+  // that, map it and crash.
+  if (vk.copiesAllResults && platform::descriptorClosures() != vk.descriptorClosures) return false;
   destroy(vk);
-  if (create(vk, 2 * size)) return true;
+  if (create(vk, std::max(kMinBytes, 2 * size))) return true;
   destroy(vk);
   return false;
 }
@@ -49,7 +48,7 @@ void ResultBuffer::recordCopy(const DeviceTable& vk, VkCommandBuffer commands,
   };
   // A barrier does the waiting: VK_QUERY_RESULT_WAIT_BIT is invalid for a query that nothing wrote. Lavapipe
   // skips a barrier that opens a command buffer, so some work comes first.
-  vk.vkCmdFillBuffer(commands, buffer_, 0, sizeof(QueryResult), 0);
+  if (vk.copiesAllResults) vk.vkCmdFillBuffer(commands, buffer_, 0, sizeof(QueryResult), 0);
   barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT);
   VkDeviceSize offset = 0;
   for (const QueryRange& range : ranges) {

@@ -14,15 +14,17 @@ struct QueryResult {
 constexpr VkQueryResultFlags kWithAvailability =
     VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT;
 
-// Lavapipe's vkGetQueryPoolResults waits until the whole device is idle. That is for ever if later work waits
-// for the thread that reads. On lavapipe the queue copies each flight's results into one of these instead.
+// Mapped memory, into which the queue copies a flight's results. That serves where the host cannot read the
+// queries themselves:
+// - A simultaneous-use buffer may run again, and overwrite them, at any time.
+// - Lavapipe's vkGetQueryPoolResults waits until the whole device is idle. That is for ever if later work
+//   waits for the thread that reads.
 //
 // Owned by a queue's supplies, and used by one flight at a time.
 class ResultBuffer {
  public:
-  // The memory types for it, or 0 if the device's results are better read directly.
-  static uint32_t memoryTypes(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
-                              VkPhysicalDevice physical);
+  // The memory types that can hold one.
+  static uint32_t memoryTypes(const VkPhysicalDeviceMemoryProperties& memory);
 
   // Makes room for the ranges. Returns false if the driver has none.
   bool reserve(const DeviceTable& vk, const std::vector<QueryRange>& ranges);

@@ -25,10 +25,10 @@ VkResult readSparse(const DeviceTable& vk, const QueryRange& range, uint64_t* ti
 
 Run::Run(std::shared_ptr<Recording> recording)
     : recording_(std::move(recording)), settled_(recording_->queries() == 0) {
-  if (settled_) return;
+  if (settled_ || recording_->simultaneous()) return;
   const std::lock_guard lock(recording_->runMutex_);
   if (Run* const last = std::exchange(recording_->unread_, this)) {
-    overtakes_ = recording_->table().copiesResults();
+    overtakes_ = recording_->copiesResults();
     if (!overtakes_) last->readLocked();
   }
 }
@@ -38,6 +38,11 @@ Run::~Run() { forfeit(DropReason::kUnfinished); }
 void Run::forfeitLast(Recording& recording) {
   const std::lock_guard lock(recording.runMutex_);
   if (recording.unread_ != nullptr) recording.unread_->settleLocked(DropReason::kOverwritten);
+}
+
+void Run::rename(size_t event, NameId name) {
+  if (renamed_.empty()) renamed_ = recording_->events();
+  renamed_[event].name = name;
 }
 
 void Run::read() {

@@ -16,7 +16,7 @@ class Run {
  public:
   static constexpr uint64_t kUnavailable = UINT64_MAX;
 
-  // The recording's last run must have finished or been forfeited.
+  // The recording's last run must have finished or been forfeited, unless it allows simultaneous use.
   explicit Run(std::shared_ptr<Recording> recording);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
@@ -27,13 +27,20 @@ class Run {
 
   // Fetches the results, unless that has been done. The work must have finished.
   void read();
-  // Likewise, on a device that copies results. Returns the end of its own.
+  // Likewise, for a recording that copies results. Returns the end of its own.
   const QueryResult* read(const QueryResult* results);
   // Gives up the results, unless they have been fetched.
   void forfeit(DropReason reason);
 
-  // On a device that copies results: those of the run before it may not have been copied yet.
+  // The results of the run before it may not have been copied yet, so only the queue may reset the queries.
   bool overtakes() const { return overtakes_; }
+
+  // Names a zone for this run alone.
+  void rename(size_t event, NameId name);
+  const std::vector<Event>& events() const { return renamed_.empty() ? recording_->events() : renamed_; }
+
+  // Its recording's last events wait for a timestamp, and the next run is one of ours that writes it.
+  bool timestampFollows = false;
 
   // After read() or forfeit().
   const Recording& recording() const { return *recording_; }
@@ -45,6 +52,7 @@ class Run {
   void settleLocked(DropReason loss);
 
   std::shared_ptr<Recording> recording_;
+  std::vector<Event> renamed_;
   std::vector<uint64_t> ticks_;
   DropReason loss_ = DropReason::kNone;
   // Its results have been fetched or given up.

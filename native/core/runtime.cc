@@ -1,7 +1,6 @@
 #include "core/runtime.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <cstdlib>
 #include <utility>
 
@@ -56,11 +55,14 @@ void Runtime::joinRun() {
   using Mode = platform::AppendFile::Mode;
   const std::string failure = runFile_->open(limit.keepsNewest ? Mode::kJoinOrCreate : Mode::kJoin);
   if (!failure.empty()) {
-    static_cast<void>(std::fprintf(stderr, "gpu-tracer: Process %u is not traced: cannot open %s: %s.\n",
-                                   platform::processId(), path.c_str(), failure.c_str()));
+    platform::printError("gpu-tracer: Process " + std::to_string(platform::processId()) +
+                         " is not traced: cannot open " + path + ": " + failure + ".\n");
     return;
   }
   addFile(runFile_);
+  // A record must fit in the file together with the names of its zones.
+  constexpr uint64_t kRecordsPerLimit = 128;
+  if (limit.bytes != 0) maxRecordBytes_ = std::min<uint64_t>(maxRecordBytes_, limit.bytes / kRecordsPerLimit);
   const Detail detail = std::min(static_cast<Detail>(setting("DETAIL")), Detail::kDraw);
   demand({{},
           detail,
@@ -69,27 +71,21 @@ void Runtime::joinRun() {
           setting("COUNTER_INTERVAL_NS")});
 }
 
-std::string Runtime::claimQueueName(uint32_t queue, const std::string& wanted) {
-  const std::lock_guard lock(mutex_);
-  queueNames_.erase(queue);
-  std::string name = wanted;
-  const auto hasName = [&](const auto& entry) { return entry.second == name; };
-  for (int number = 2; std::any_of(queueNames_.begin(), queueNames_.end(), hasName); number++) {
-    name = wanted + " #" + std::to_string(number);
-  }
-  return queueNames_[queue] = name;
-}
-
-void Runtime::releaseQueueName(uint32_t queue) {
-  const std::lock_guard lock(mutex_);
-  queueNames_.erase(queue);
-}
-
 void Runtime::noteDevice(bool traced) {
   if (traced) {
     tracedDevices_++;
   } else {
     late_ = true;
+  }
+}
+
+void Runtime::noteUntracedSubmit() {
+  if (!finished_ || submittedAfterFinish_.exchange(true)) return;
+  for (const auto& file : files()) {
+    file->warn(
+        "The program submitted GPU work while it was exiting, from an exit handler or a static destructor. "
+        "That "
+        "work is not in the trace. Do it before main() returns to see it.");
   }
 }
 
@@ -127,49 +123,55 @@ Detail Runtime::finestDetail() {
 }
 
 void Runtime::configureDevices() {
-  for (const std::shared_ptr<Device>& device : devices_) {
-    Detail detail = Detail::kZones;
-    uint32_t maxPendingZones = 0;
-    uint32_t counters = 0;
-    uint64_t intervalNs = UINT64_MAX;
-    for (const Demand& each : demands_) {
-      if (!each.scope.includes(device->topic())) continue;
-      counters |= each.counters;
-      if (each.counters != 0) intervalNs = std::min(intervalNs, each.counterIntervalNs);
-      // `run` hears of a device that the layer does not see, but has no say over its zones.
-      if (each.scope.session == 0 && !device->topic().attached) continue;
-      detail = std::max(detail, each.detail);
-      maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
-    }
-    sampler_.want(*device, finished_ ? 0 : counters, intervalNs);
-    const bool watched = maxPendingZones > 0 && !finished_;
-    device->configure(watched, watched ? detail : Detail::kZones,
-                      watched ? maxPendingZones : kDefaultMaxPendingZones);
+  for (const auto& [id, device] : devices_) configure(*device);
+}
+
+void Runtime::configure(Device& device) {
+  Detail detail = Detail::kZones;
+  uint32_t maxPendingZones = 0;
+  uint32_t counters = 0;
+  uint64_t intervalNs = UINT64_MAX;
+  for (const Demand& each : demands_) {
+    if (!each.scope.includes(device.topic())) continue;
+    counters |= each.counters;
+    if (each.counters != 0) intervalNs = std::min(intervalNs, each.counterIntervalNs);
+    // `run` hears of a device that the layer does not see, but has no say over its zones.
+    if (each.scope.session == 0 && !device.topic().attached) continue;
+    detail = std::max(detail, each.detail);
+    maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
   }
+  sampler_.want(device, finished_ ? 0 : counters, intervalNs);
+  const bool watched = maxPendingZones > 0 && !finished_;
+  device.configure(watched, watched ? detail : Detail::kZones,
+                   watched ? maxPendingZones : kDefaultMaxPendingZones);
 }
 
 void Runtime::addDevice(const std::shared_ptr<Device>& device) {
   finishBeforeOtherExitHandlers();
   {
     const std::lock_guard lock(mutex_);
-    devices_.push_back(device);
-    configureDevices();
+    devices_[device->topic().device] = device;
+    configure(*device);
   }
   wakeCollector();
 }
 
 void Runtime::removeDevice(const Device& device) {
   sampler_.settle();
-  const std::lock_guard lock(mutex_);
-  eraseIf(devices_, [&](const std::shared_ptr<Device>& each) { return each.get() == &device; });
-  sampler_.forget(device);
-  stream_.forgetDevice(device.topic().device);
+  {
+    const std::lock_guard lock(mutex_);
+    devices_.erase(device.topic().device);
+    sampler_.forget(device);
+    stream_.forgetDevice(device.topic().device);
+  }
+  // It ends if that was the last.
+  wakeCollector();
 }
 
 std::vector<std::shared_ptr<Device>> Runtime::devices(const Scope& scope) {
   const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<Device>> found;
-  for (const std::shared_ptr<Device>& device : devices_) {
+  for (const auto& [id, device] : devices_) {
     if (scope.includes(device->topic())) found.push_back(device);
   }
   return found;
@@ -185,6 +187,11 @@ void Runtime::flushFiles() {
   for (const auto& file : files()) file->flush();
 }
 
+bool Runtime::writesTo(const std::string& path) {
+  const auto all = files();
+  return std::any_of(all.begin(), all.end(), [&](const auto& file) { return file->isAt(path); });
+}
+
 std::vector<std::shared_ptr<TraceFile>> Runtime::files() {
   const std::lock_guard lock(mutex_);
   std::vector<std::shared_ptr<TraceFile>> live;
@@ -194,23 +201,24 @@ std::vector<std::shared_ptr<TraceFile>> Runtime::files() {
   return live;
 }
 
-bool Runtime::collectorPass() {
+Collector::Outlook Runtime::collectorPass() {
   bool busy = false;
-  for (const auto& device : devices({})) busy = device->collect() || busy;
+  const std::vector<std::shared_ptr<Device>> all = devices({});
+  for (const auto& device : all) busy = device->collect() || busy;
   flushFiles();
   if (runFile_ && runFile_->sated() && !std::exchange(leftRun_, true)) withdraw(0);
-  return busy;
+  if (busy) return Collector::Outlook::kWorkInFlight;
+  return all.empty() ? Collector::Outlook::kNoDevices : Collector::Outlook::kIdle;
 }
 
 void Runtime::finishBeforeOtherExitHandlers() {
   platform::onExit([] {
-    if (Runtime* runtime = instance) runtime->finish();
+    if (Runtime* runtime = instance) runtime->collector_.stop();
   });
 }
 
 void Runtime::finish() {
-  if (finished_.exchange(true)) return;
-  collector_.stop();
+  finished_ = true;
   const uint64_t deadlineNs = platform::hostNs() + kExitWaitNs;
   for (const auto& device : devices({})) {
     device->configure(false, Detail::kZones, kDefaultMaxPendingZones);

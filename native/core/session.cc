@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/containers.h"
+
 namespace gpu_tracer {
 
 Session::Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRecorder> recorder,
@@ -14,7 +16,7 @@ Session::Session(Runtime& runtime, const Demand& demand, std::unique_ptr<ZoneRec
 std::string Session::openOutput(const std::string& path) {
   output_ = std::make_shared<TraceFile>(runtime_.stream(), demand_.scope, path);
   runtime_.addFile(output_);
-  return output_->open(platform::AppendFile::Mode::kReplace);
+  return output_->open(platform::AppendFile::Mode::kReplaceUnlessInUse);
 }
 
 uint32_t Session::internName(const char* text, size_t length, const char* file, uint32_t line,
@@ -33,11 +35,19 @@ inline Session::Open& Session::addZone(uint32_t name) {
     nextZoneId_ = runtime_.newZoneIds(zoneIdsLeft_);
   }
   zoneIdsLeft_--;
-  if (open_.size() == kMaxOpenZones) open_.erase(open_.begin(), open_.begin() + kMaxOpenZones / 2);
+  if (open_.size() - ended_ == kMaxOpenZones) {
+    compact();
+    open_.erase(open_.begin(), open_.begin() + kMaxOpenZones / 2);
+  }
   Open& open = open_.emplace_back();
   open.zone.id = std::exchange(nextZoneId_, nextZoneId_ + 2);
   open.name = static_cast<NameId>(name);
   return open;
+}
+
+void Session::compact() {
+  eraseIf(open_, [](const Open& open) { return open.ended; });
+  ended_ = 0;
 }
 
 api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
@@ -66,6 +76,7 @@ api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
                                 [zone](const Open& each) { return each.zone.id < zone; });
     if (open == open_.end() || open->zone.id != zone) return api::Status::kUnknownZone;
   }
+  if (open->ended) return api::Status::kUnknownZone;
 
   if (open->zone.commands == VK_NULL_HANDLE) {
     runtime_.stream().endWindow(demand_.scope, zone, open->firstSequence);
@@ -76,11 +87,18 @@ api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
     if (const api::Status status = recorder_->endZone(open->zone, commands); status != api::Status::kOk)
       return status;
   }
-  open_.erase(open);
+  if (open + 1 == open_.end()) {
+    open_.pop_back();
+  } else {
+    open->ended = true;
+    ended_++;
+  }
+  if (2 * ended_ > open_.size()) compact();
   return api::Status::kOk;
 }
 
 const api::OpenZone* Session::openZones(size_t& count) {
+  compact();
   listed_.clear();
   for (const Open& open : open_) listed_.push_back({open.zone.id, open.name});
   count = listed_.size();
@@ -102,6 +120,10 @@ void Session::discard(uint64_t commandBuffer) {
 void Session::frame() {
   runtime_.stream().frame({0, false, id()});
   runtime_.wakeCollector();
+}
+
+void Session::warnInOutput(const char* text) {
+  if (output_) output_->warn(text);
 }
 
 void* Session::port() {
@@ -142,9 +164,9 @@ void Session::close(bool deviceAlive) {
   recorder_ = nullptr;
   // Objects that unfinished work still names are left to the device: destroying them would be invalid.
   if (owned_ && (owned_->close() || owned_->lost()) && deviceAlive) owned_->destroy();
-  runtime_.stream().abandonWindows(demand_.scope);
+  runtime_.stream().endSession(demand_.scope);
   runtime_.withdraw(id());
-  if (output_) output_->finish();
+  if (output_) output_->close();
 }
 
 void Session::release() {

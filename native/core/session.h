@@ -35,6 +35,7 @@ class Session final : public api::Session {
   void afterSubmit(bool submitted) override;
   void discard(uint64_t commandBuffer) override;
   void frame() override;
+  void warnInOutput(const char* text) override;
   void* port() override;
   void collect() override;
   uint64_t submitted() override;
@@ -52,11 +53,14 @@ class Session final : public api::Session {
     ZoneRecorder::Zone zone;
     uint64_t firstSequence;
     NameId name;
+    bool ended;
   };
 
   ~Session() = default;
   // With a new id, and otherwise empty.
   Open& addZone(uint32_t name);
+  // Takes the ended zones out of `open_`.
+  void compact();
 
   Runtime& runtime_;
   Demand demand_;
@@ -69,8 +73,9 @@ class Session final : public api::Session {
 
   uint64_t nextZoneId_ = 0;
   uint64_t zoneIdsLeft_ = 0;
-  // Oldest first. The one that ends is nearly always the last.
+  // Oldest first. The one that ends is nearly always the last. Any other is only marked, until half are.
   std::vector<Open> open_;
+  size_t ended_ = 0;
   std::vector<api::OpenZone> listed_;
 
   // A lost device fails one wait, so that the others can still be used.

@@ -9,9 +9,17 @@ namespace gpu_tracer {
 namespace {
 
 // Enough of a device's clock samples to give a new feed its drift.
-constexpr ptrdiff_t kRememberedClocks = 8;
+constexpr size_t kRememberedClocks = 8;
 
 }  // namespace
+
+template <typename Visit>
+void Stream::forEachFeed(const Topic& topic, Visit visit) {
+  for (const std::weak_ptr<Feed>& each : feeds_) {
+    const std::shared_ptr<Feed> feed = each.lock();
+    if (feed && feed->scope().includes(topic)) visit(*feed);
+  }
+}
 
 Stream::Stream() {
   Bytes record;
@@ -27,10 +35,10 @@ Stream::Stream() {
 std::shared_ptr<Feed> Stream::openFeed(Scope scope, uint32_t zones) {
   auto feed = std::make_shared<Feed>(scope, zones);
   const std::lock_guard lock(mutex_);
-  for (const auto* list : {&definitions_, &clocks_}) {
-    for (const Remembered& each : *list) {
-      if (scope.includes(each.topic)) feed->write(each.records, 0);
-    }
+  for (const auto& [device, each] : remembered_) {
+    if (!scope.includes(each.topic)) continue;
+    feed->write(each.definitions, 0);
+    for (const Bytes& clock : each.clocks) feed->write(clock, 0);
   }
   eraseIf(feeds_, [](const std::weak_ptr<Feed>& each) { return each.expired(); });
   feeds_.push_back(feed);
@@ -44,20 +52,16 @@ void Stream::publish(const Topic& topic, const Bytes& records, uint32_t zones) {
 
 void Stream::define(const Topic& topic, const Bytes& records) {
   const std::lock_guard lock(mutex_);
-  if (definitions_.empty() || definitions_.back().topic.device != topic.device)
-    definitions_.push_back({topic, {}});
-  Bytes& remembered = definitions_.back().records;
+  Bytes& remembered = rememberedOf(topic).definitions;
   remembered.insert(remembered.end(), records.begin(), records.end());
   send(topic, records, 0);
 }
 
 void Stream::publishClock(const Topic& topic, const Bytes& record) {
   const std::lock_guard lock(mutex_);
-  const auto sameDevice = [&](const Remembered& each) { return each.topic.device == topic.device; };
-  if (std::count_if(clocks_.begin(), clocks_.end(), sameDevice) == kRememberedClocks) {
-    clocks_.erase(std::find_if(clocks_.begin(), clocks_.end(), sameDevice));
-  }
-  clocks_.push_back({topic, record});
+  std::deque<Bytes>& clocks = rememberedOf(topic).clocks;
+  if (clocks.size() == kRememberedClocks) clocks.pop_front();
+  clocks.push_back(record);
   send(topic, record, 0);
 }
 
@@ -74,22 +78,21 @@ void Stream::warn(const Topic& topic, std::string_view text) {
 
 void Stream::forgetDevice(uint32_t device) {
   const std::lock_guard lock(mutex_);
-  const auto isOfDevice = [device](const Remembered& each) { return each.topic.device == device; };
-  eraseIf(definitions_, isOfDevice);
-  eraseIf(clocks_, isOfDevice);
-  for (QueueUse& use : queues_) use.gone = use.gone || use.topic.device == device;
-  closeWindows({}, 0);
+  remembered_.erase(device);
 }
 
 Stream::Numbering Stream::number(const Topic& topic, uint32_t queue, size_t count) {
   const std::lock_guard lock(mutex_);
-  auto use =
-      std::find_if(queues_.begin(), queues_.end(), [&](const QueueUse& each) { return each.queue == queue; });
-  if (use == queues_.end()) use = queues_.insert(use, {topic, queue, 0, false});
   sequence_ += count;
-  use->lastSequence = sequence_ - 1;
   const auto watches = [&](const OpenWindows& each) { return each.scope.includes(topic); };
-  return {sequence_ - count, std::any_of(windows_.begin(), windows_.end(), watches)};
+  const bool inWindow = std::any_of(windows_.begin(), windows_.end(), watches);
+  if (inWindow) {
+    const auto [last, isNew] = lastSequences_.try_emplace(queue);
+    if (!isNew) queueUses_.erase(last->second);
+    last->second = sequence_ - 1;
+    queueUses_[sequence_ - 1] = {topic, queue};
+  }
+  return {sequence_ - count, inWindow};
 }
 
 uint64_t Stream::nextSequence() {
@@ -118,24 +121,24 @@ uint64_t Stream::beginWindow(const Scope& scope, uint64_t id, uint64_t parent, u
 
 void Stream::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence) {
   const std::lock_guard lock(mutex_);
-  const auto used = [&](const QueueUse& use) {
-    return use.lastSequence >= firstSequence && scope.includes(use.topic);
-  };
-  const auto count = static_cast<uint32_t>(std::count_if(queues_.begin(), queues_.end(), used));
+  const auto first = queueUses_.lower_bound(firstSequence);
+  const auto inScope = [&](const auto& use) { return scope.includes(use.second.topic); };
+  const auto count = static_cast<uint32_t>(std::count_if(first, queueUses_.end(), inScope));
   scratch_.clear();
   {
     RecordWriter record(scratch_, RecordType::kWindowEnd);
     record.number(id).number(sequence_).uint64(platform::hostNs()).number(count);
-    for (const QueueUse& use : queues_) {
-      if (used(use)) record.number(use.queue).number(use.lastSequence);
+    for (auto use = first; use != queueUses_.end(); ++use) {
+      if (inScope(*use)) record.number(use->second.queue).number(use->first);
     }
   }
   send({0, false, scope.session}, scratch_, std::max(count, 1U));
   closeWindows(scope, 1);
 }
 
-void Stream::abandonWindows(const Scope& scope) {
+void Stream::endSession(const Scope& scope) {
   const std::lock_guard lock(mutex_);
+  forEachFeed({0, false, scope.session}, [&](Feed& feed) { feed.forgetFrameSource(scope.session); });
   closeWindows(scope, SIZE_MAX);
 }
 
@@ -143,14 +146,19 @@ void Stream::frame(const Topic& topic) {
   const std::lock_guard lock(mutex_);
   scratch_.clear();
   RecordWriter(scratch_, RecordType::kFrame).number(sequence_).uint64(platform::hostNs());
-  send(topic, scratch_, 0);
+  forEachFeed(topic, [&](Feed& feed) {
+    if (feed.endsFrame(topic.session)) feed.write(scratch_, 0);
+  });
 }
 
 void Stream::send(const Topic& topic, const Bytes& records, uint32_t zones) {
-  for (const std::weak_ptr<Feed>& each : feeds_) {
-    const std::shared_ptr<Feed> feed = each.lock();
-    if (feed && feed->scope().includes(topic)) feed->write(records, zones);
-  }
+  forEachFeed(topic, [&](Feed& feed) { feed.write(records, zones); });
+}
+
+Stream::Remembered& Stream::rememberedOf(const Topic& topic) {
+  Remembered& remembered = remembered_[topic.device];
+  remembered.topic = topic;
+  return remembered;
 }
 
 void Stream::closeWindows(const Scope& scope, size_t count) {
@@ -158,8 +166,9 @@ void Stream::closeWindows(const Scope& scope, size_t count) {
     if (open.scope.session == scope.session) open.count -= std::min(open.count, count);
   }
   eraseIf(windows_, [](const OpenWindows& open) { return open.count == 0; });
-  // A window may yet name a queue of a device that was destroyed inside it.
-  if (windows_.empty()) eraseIf(queues_, [](const QueueUse& use) { return use.gone; });
+  if (!windows_.empty()) return;
+  queueUses_.clear();
+  lastSequences_.clear();
 }
 
 }  // namespace gpu_tracer

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string_view>
@@ -40,34 +42,40 @@ class Stream {
   // Returns the window's first sequence number, for endWindow().
   uint64_t beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name);
   void endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence);
-  // Forgets the windows that a session leaves open.
-  void abandonWindows(const Scope& scope);
+  // Forgets a session, and the windows that it leaves open.
+  void endSession(const Scope& scope);
   void frame(const Topic& topic);
 
  private:
   struct Remembered {
     Topic topic;
-    Bytes records;
+    Bytes definitions;
+    std::deque<Bytes> clocks;
   };
   struct QueueUse {
     Topic topic;
     uint32_t queue;
-    uint64_t lastSequence;
-    bool gone;
   };
   struct OpenWindows {
     Scope scope;
     size_t count;
   };
 
+  // Calls `visit` for each feed that wants the topic.
+  template <typename Visit>
+  void forEachFeed(const Topic& topic, Visit visit);
   void send(const Topic& topic, const Bytes& records, uint32_t zones);
+  Remembered& rememberedOf(const Topic& topic);
   void closeWindows(const Scope& scope, size_t count);
 
   std::mutex mutex_;
   std::vector<std::weak_ptr<Feed>> feeds_;
-  std::vector<Remembered> definitions_;
-  std::vector<Remembered> clocks_;
-  std::vector<QueueUse> queues_;
+  // By device, so that what belongs to none comes first.
+  std::map<uint32_t, Remembered> remembered_;
+  // The queues that have had work inside the open windows, by the number of their last submission; and that
+  // number by queue.
+  std::map<uint64_t, QueueUse> queueUses_;
+  std::map<uint32_t, uint64_t> lastSequences_;
   std::vector<OpenWindows> windows_;
   uint64_t sequence_ = 0;
   Bytes scratch_;

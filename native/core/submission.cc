@@ -1,15 +1,13 @@
 #include "core/submission.h"
 
 #include <array>
+#include <optional>
 #include <utility>
 
 #include "core/span.h"
 
 namespace gpu_tracer {
 namespace {
-
-// A record holds 16 MiB. Zones that would take it past this are dropped.
-constexpr size_t kMaxEventBytes = size_t{15} << 20;
 
 // A moment as a run's results give it.
 struct Moment {
@@ -61,28 +59,44 @@ struct Pen {
 
 class Encoder {
  public:
-  Encoder(const Submission& submission, uint32_t validBits, RecordWriter& record)
+  Encoder(const Submission& submission, const SubmissionContext& context, Bytes& out)
       : submission_(submission),
-        record_(record),
-        pen_{buffer_.data(), Counter(validBits)},
+        context_(context),
+        out_(out),
+        pen_{buffer_.data(), Counter(context.validBits)},
+        limit_(buffer_.data() + std::min(buffer_.size() - Pen::kMaxBytes, context.maxRecordBytes)),
+        span_(findSpan(submission, pen_.counter)),
         allowed_(submission.zones) {}
 
-  // Returns how many zones did not fit in the record.
-  uint32_t encode(NameId name) {
-    const Span span = findSpan(submission_, pen_.counter);
-    pen_.base = span.base;
-    record_.number(span.timed ? 1 : 0);
-    if (span.timed) record_.uint64(span.base).signedNumber(span.ticks);
-
+  void encode() {
+    pen_.base = span_.base;
+    startRecord();
     constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
-    if (submission_.bracketed) put({0, 0, name, kSubmit, DropReason::kNone}, ownMoment(false));
-    while (nextRun_ < submission_.runs.size()) encodeRun();
+    if (submission_.bracketed) put({0, 0, context_.name, kSubmit, DropReason::kNone}, ownMoment(false));
+    while (nextRun_ < submission_.runs.size()) {
+      const bool timestampFollows = submission_.runs[nextRun_]->timestampFollows;
+      encodeRun();
+      if (!timestampFollows) putWaiting({0, DropReason::kPlacement});
+    }
     if (submission_.bracketed) put({0, 0, 0, kSubmit | kEventEnd, DropReason::kNone}, ownMoment(true));
     spill();
-    return overflow_;
   }
 
  private:
+  // Each record of a submission has the same fields before its events, and can be read without the others.
+  void startRecord() {
+    RecordWriter& record = record_.emplace(out_, RecordType::kSubmission);
+    record.number(context_.queue)
+        .number(submission_.sequence)
+        .number(static_cast<uint8_t>(submission_.detail));
+    record.uint64(context_.submitNs)
+        .number(context_.completeNs - context_.submitNs)
+        .number(span_.timed ? 1 : 0);
+    if (span_.timed) record.uint64(span_.base).signedNumber(span_.ticks);
+    pen_.lastOffset = 0;
+    pen_.lastId = 0;
+  }
+
   // Either end of the submission itself.
   Moment ownMoment(bool last) const {
     if (submission_.enclosed) {
@@ -96,18 +110,16 @@ class Encoder {
   // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
   void encodeRun() {
     const Run& run = *submission_.runs[nextRun_++];
-    const Event* const end = run.recording().events().data() + run.recording().events().size();
-    for (const Event* event = run.recording().events().data(); (event = putPlain(run, event, end)) != end;
-         event++) {
+    const Event* const end = run.events().data() + run.events().size();
+    for (const Event* event = run.events().data(); (event = putPlain(run, event, end)) != end; event++) {
       if (event->tag == Event::kExecute) {
         encodeRun();
-      } else if (event->query == Stamp::kNext) {
+      } else if (waits(*event)) {
         waiting_.push_back(event);
       } else {
         const Moment moment =
             event->reason == DropReason::kNone ? momentOf(run, event->query) : Moment{0, event->reason};
-        for (const Event* waiting : waiting_) putZoneEvent(*waiting, moment);
-        waiting_.clear();
+        putWaiting(moment);
         if (event->tag != Event::kResolve) putZoneEvent(*event, moment);
       }
     }
@@ -115,9 +127,9 @@ class Encoder {
 
   // Writes events for as long as there is nothing special about them, and returns the first that it did not.
   const Event* putPlain(const Run& run, const Event* event, const Event* end) {
-    if (recordFull_ || !waiting_.empty() || run.loss() != DropReason::kNone) return event;
+    if (!waiting_.empty() || run.loss() != DropReason::kNone) return event;
     const uint64_t* const ticks = run.ticks().data();
-    const uint8_t* const limit = this->limit();
+    const uint8_t* const limit = limit_;
     Pen pen = pen_;
     uint32_t allowed = allowed_;
     for (; event != end && allowed > 0 && pen.at < limit; event++) {
@@ -132,12 +144,20 @@ class Encoder {
     return event;
   }
 
+  // An event without a time has none to give to those that wait, so it keeps its place among them.
+  bool waits(const Event& event) const {
+    const bool untimed = event.reason != DropReason::kNone && event.tag != Event::kResolve;
+    return event.query == Stamp::kNext || (untimed && !waiting_.empty());
+  }
+
+  void putWaiting(Moment moment) {
+    for (const Event* waiting : waiting_)
+      putZoneEvent(*waiting, waiting->reason == DropReason::kNone ? moment : Moment{0, waiting->reason});
+    waiting_.clear();
+  }
+
   void putZoneEvent(const Event& event, Moment moment) {
     const bool begins = (event.tag & kEventEnd) == 0;
-    if (recordFull_) {
-      overflow_ += begins ? 1 : 0;
-      return;
-    }
     if (begins && allowed_ > 0) {
       allowed_--;
     } else if (begins) {
@@ -147,44 +167,43 @@ class Encoder {
   }
 
   void put(const Event& event, Moment moment) {
-    if (pen_.at >= limit()) spill();
+    if (pen_.at >= limit_) makeRoom();
     pen_.put(event, moment);
   }
 
-  // Any event fits before this.
-  const uint8_t* limit() const { return buffer_.data() + buffer_.size() - Pen::kMaxBytes; }
+  void makeRoom() {
+    if (spill() >= context_.maxRecordBytes) startRecord();
+  }
 
-  void spill() {
-    record_.bytes(buffer_.data(), static_cast<size_t>(pen_.at - buffer_.data()));
-    pen_.at = buffer_.data();
-    recordFull_ = record_.size() > kMaxEventBytes;
+  // Moves the buffer to the record, and returns the size of that.
+  size_t spill() {
+    const auto size = static_cast<size_t>(std::exchange(pen_.at, buffer_.data()) - buffer_.data());
+    return record_->bytes(buffer_.data(), size).size();
   }
 
   const Submission& submission_;
-  RecordWriter& record_;
+  const SubmissionContext& context_;
+  Bytes& out_;
+  std::optional<RecordWriter> record_;
   std::array<uint8_t, 2048> buffer_{};
   Pen pen_;
+  // Any event fits in the buffer before this.
+  const uint8_t* const limit_;
+  const Span span_;
   uint32_t allowed_;
   size_t nextRun_ = 0;
   // Events that take the time of the next one.
   std::vector<const Event*> waiting_;
-  bool recordFull_ = false;
-  uint32_t overflow_ = 0;
 };
 
 }  // namespace
 
 void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out) {
-  uint32_t overflow = 0;
-  {
-    RecordWriter record(out, RecordType::kSubmission);
-    record.number(context.queue).number(submission.sequence).number(static_cast<uint8_t>(submission.detail));
-    record.uint64(context.submitNs).number(context.completeNs - context.submitNs);
-    overflow = Encoder(submission, context.validBits, record).encode(context.name);
-  }
-  if (overflow > 0) {
-    RecordWriter(out, RecordType::kDropped).number(static_cast<uint8_t>(DropReason::kLimit)).number(overflow);
-  }
+  size_t at = out.size();
+  Encoder(submission, context, out).encode();
+  // Every record but the last is only a part.
+  for (; at + recordSize(&out[at]) < out.size(); at += recordSize(&out[at]))
+    out[at] = static_cast<uint8_t>(RecordType::kSubmissionPart);
 }
 
 }  // namespace gpu_tracer

@@ -24,6 +24,14 @@ struct Submission {
   std::shared_ptr<const Bracket> bracket;
   std::unique_ptr<Run> bracketRun;
   DropReason bracketLoss = DropReason::kNone;
+
+  // Timestamps of ours between its command buffers. Each has its place among `runs`.
+  struct Inserted {
+    // The index in the batch of the buffer that it follows.
+    uint32_t after;
+    std::shared_ptr<const LoneTimestamp> buffer;
+  };
+  std::vector<Inserted> timestamps;
 };
 
 struct SubmissionContext {
@@ -32,9 +40,11 @@ struct SubmissionContext {
   NameId name;
   uint64_t submitNs;
   uint64_t completeNs;
+  // Events past this many bytes go into a further record.
+  size_t maxRecordBytes;
 };
 
-// Appends the record of a submission whose runs have all been read or forfeited.
+// Appends the records of a submission whose runs have all been read or forfeited.
 void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out);
 
 }  // namespace gpu_tracer

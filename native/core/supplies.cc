@@ -57,6 +57,15 @@ std::shared_ptr<const Bracket> Supplies::takeBracket() {
   });
 }
 
+std::shared_ptr<const LoneTimestamp> Supplies::takeTimestamp() {
+  return take(timestamps_, [this](LoneTimestamp& made) {
+    made.recording = std::make_shared<Recording>(pools_, 0);
+    return made.recording->reserve() && allocate(made.commands) && record(made.commands, [&] {
+             made.recording->resolve(made.recording->writeTimestamp(made.commands));
+           });
+  });
+}
+
 std::shared_ptr<const VkCommandBuffer> Supplies::takeResets(const std::vector<QueryRange>& ranges) {
   auto commands = take(resets_, [this](VkCommandBuffer& made) { return allocate(made); });
   const auto resetAll = [&] {
@@ -75,6 +84,11 @@ std::shared_ptr<const Copy> Supplies::takeCopy(const std::vector<QueryRange>& ra
 void Supplies::stockResets() {
   std::array<std::shared_ptr<const VkCommandBuffer>, 4> stock;
   for (auto& commands : stock) commands = takeResets({});
+}
+
+void Supplies::stockCopies() {
+  std::array<std::shared_ptr<const Copy>, 4> stock;
+  for (auto& copy : stock) copy = takeCopy({});
 }
 
 void Supplies::destroy() {

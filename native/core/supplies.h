@@ -18,6 +18,12 @@ struct Bracket {
   std::shared_ptr<Recording> recording;
 };
 
+// A command buffer of one timestamp, recorded once, that goes between two of the program's.
+struct LoneTimestamp {
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  std::shared_ptr<Recording> recording;
+};
+
 // A command buffer that copies a flight's results, and where it puts them.
 struct Copy {
   VkCommandBuffer commands = VK_NULL_HANDLE;
@@ -35,12 +41,15 @@ class Supplies {
   // Unsignalled.
   std::shared_ptr<const Fence> takeFence();
   std::shared_ptr<const Bracket> takeBracket();
+  std::shared_ptr<const LoneTimestamp> takeTimestamp();
   // A command buffer that resets the ranges.
   std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
   std::shared_ptr<const Copy> takeCopy(const std::vector<QueryRange>& ranges);
   // Makes a few command buffers for resets ahead of need. Without one, timestamps that are already recorded
   // would go into queries that were not reset.
   void stockResets();
+  // Likewise for copies, whose memory lavapipe cannot always give later.
+  void stockCopies();
 
   // Nothing may be held or in flight.
   void destroy();
@@ -65,6 +74,7 @@ class Supplies {
   std::mutex mutex_;
   Shelf<Fence> fences_;
   Shelf<Bracket> brackets_;
+  Shelf<LoneTimestamp> timestamps_;
   Shelf<VkCommandBuffer> resets_;
   Shelf<Copy> copies_;
 };

@@ -1,25 +1,41 @@
 #include "core/trace_file.h"
 
-#include <cstdio>
 #include <utility>
+
+#include "core/record_reader.h"
 
 namespace gpu_tracer {
 namespace {
 
+using Mode = platform::AppendFile::Mode;
+
 // If the disk stalls, the zones beyond twice this many are evicted.
 constexpr uint32_t kBacklogZones = 1 << 21;
 // Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
-// seems to have been killed.
+// seems to have ended without notice.
 constexpr uint64_t kLastWordsBytes = 4096;
 // As in lib/trace/format.ts.
 constexpr const char* kOlderSuffix = ".older";
+
+// What stands in for a record that no file has room for: the count of its zones.
+Bytes noteOfLoss(const uint8_t* record) {
+  RecordReader fields(record);
+  uint64_t zones = 0;
+  if (fields.type() == RecordType::kSubmission || fields.type() == RecordType::kSubmissionPart)
+    fields.forEachZone([&zones](uint64_t /*name*/) { zones++; });
+  Bytes note;
+  RecordWriter(note, RecordType::kEvicted).number(zones);
+  RecordWriter(note, RecordType::kWarning)
+      .text("Some zones are left out, because their names alone would fill the trace. Raise --max-size.");
+  return note;
+}
 
 }  // namespace
 
 TraceFile::TraceFile(Stream& stream, Scope scope, std::string path, SizeLimit limit, Period period)
     : stream_(stream), scope_(scope), path_(std::move(path)), limit_(limit), period_(std::move(period)) {}
 
-std::string TraceFile::open(platform::AppendFile::Mode mode) {
+std::string TraceFile::open(Mode mode) {
   const std::lock_guard lock(mutex_);
   std::string failure = file_.open(path_, mode);
   if (!failure.empty()) return failure;
@@ -28,12 +44,30 @@ std::string TraceFile::open(platform::AppendFile::Mode mode) {
   return {};
 }
 
+bool TraceFile::isAt(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  return feed_ && file_.isAt(path);
+}
+
+void TraceFile::warn(std::string_view text) {
+  Bytes record;
+  RecordWriter(record, RecordType::kWarning).text(text);
+  const std::lock_guard lock(mutex_);
+  if (feed_) feed_->write(record, 0);
+  flushLocked(false);
+}
+
 void TraceFile::flush() {
   const std::lock_guard lock(mutex_);
   flushLocked(false);
 }
 
 void TraceFile::finish() {
+  const std::lock_guard lock(mutex_);
+  flushLocked(true);
+}
+
+void TraceFile::close() {
   const std::lock_guard lock(mutex_);
   flushLocked(true);
   stop();
@@ -54,9 +88,7 @@ void TraceFile::flushLocked(bool last) {
   if (last) RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
   if (waiting_.empty()) return;
 
-  const std::string failure = limit_.bytes == 0 ? append(waiting_.data(), waiting_.data() + waiting_.size())
-                              : limit_.keepsNewest ? appendAndRotate()
-                                                   : appendUntilFull();
+  const std::string failure = writeWaiting();
   if (failure.empty()) return;
   stop();
   const std::string message =
@@ -65,38 +97,43 @@ void TraceFile::flushLocked(bool last) {
   if (scope_.session != 0) {
     stream_.warn({0, false, scope_.session}, message);
   } else {
-    static_cast<void>(std::fprintf(stderr, "gpu-tracer: %s\n", message.c_str()));
+    platform::printError("gpu-tracer: " + message + "\n");
   }
 }
 
-std::string TraceFile::append(const uint8_t* from, const uint8_t* to) {
-  const Bytes& chunk = chunker_.make(from, to);
-  return file_.append(chunk.data(), chunk.size());
+std::string TraceFile::writeWaiting() {
+  // A program may close every descriptor, as a daemon does.
+  if (!file_.isOpen()) {
+    const std::string failure = reopen();
+    if (!failure.empty()) return "the program closed its descriptor, and opening it again failed: " + failure;
+  }
+  if (limit_.bytes != 0) return limit_.keepsNewest ? appendAndRotate() : appendUntilFull();
+  chunker_.make(waiting_.data(), waiting_.data() + waiting_.size());
+  return appendChunk();
 }
 
-const uint8_t* TraceFile::fitting(const uint8_t* from, uint64_t bytes) const {
-  const uint8_t* const end = waiting_.data() + waiting_.size();
-  uint64_t size = file_.size() + chunker_.overheadBytes();
-  while (from < end && (size += recordSize(from)) <= bytes) from += recordSize(from);
-  return from;
+std::string TraceFile::appendChunk() {
+  return file_.append(chunker_.chunk().data(), chunker_.chunk().size());
+}
+
+const uint8_t* TraceFile::makeChunk(const uint8_t* from, const uint8_t* to, uint64_t maxFileBytes) {
+  return chunker_.make(from, to, maxFileBytes - std::min(maxFileBytes, file_.size()));
 }
 
 std::string TraceFile::appendUntilFull() {
   std::string failure = file_.lock();
   if (!failure.empty()) return failure;
-  const uint8_t* const first = waiting_.data();
-  auto size =
-      static_cast<size_t>(fitting(first, limit_.bytes - std::min(limit_.bytes, kLastWordsBytes)) - first);
-  const bool full = size < waiting_.size();
-  if (full) {
-    // What follows must belong to a process.
-    if (size == 0 && static_cast<RecordType>(*first) == RecordType::kProcess) size = recordSize(first);
-    waiting_.resize(size);
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  const bool full =
+      makeChunk(waiting_.data(), end, limit_.bytes - std::min(limit_.bytes, kLastWordsBytes)) < end;
+  failure = appendChunk();
+  if (full && failure.empty()) {
+    waiting_.clear();
     RecordWriter(waiting_, RecordType::kSkipped).number(static_cast<uint8_t>(SkipReason::kFull)).number(0);
     RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
+    makeChunk(waiting_.data(), waiting_.data() + waiting_.size(), limit_.bytes);
+    failure = appendChunk();
   }
-  const uint8_t* const end = waiting_.data() + waiting_.size();
-  if (fitting(waiting_.data(), limit_.bytes) == end) failure = append(waiting_.data(), end);
   file_.unlock();
   if (full) stop();
   return failure;
@@ -107,12 +144,18 @@ std::string TraceFile::appendAndRotate() {
   std::string failure;
   for (const uint8_t* from = waiting_.data(); from < end && failure.empty();) {
     if (failure = lockNewer(); !failure.empty()) break;
-    const uint8_t* to = fitting(from, limit_.bytes / 2);
-    // A record that no file has room for is kept all the same: it is the newest.
-    if (to == from && file_.size() == 0) to += recordSize(from);
-    failure = to > from ? append(from, to) : platform::replaceFile(path_, path_ + kOlderSuffix);
+    const uint8_t* next = makeChunk(from, end, limit_.bytes / 2);
+    const bool fitsNowhere = next == from && file_.size() == 0;
+    if (fitsNowhere) {
+      const Bytes note = noteOfLoss(from);
+      chunker_.make(note.data(), note.data() + note.size());
+      next += recordSize(from);
+    }
+    failure = appendChunk();
+    if (failure.empty() && next < end && !fitsNowhere && file_.size() > 0)
+      failure = platform::replaceFile(path_, path_ + kOlderSuffix);
     file_.unlock();
-    from = to;
+    from = next;
   }
   return failure;
 }
@@ -120,11 +163,16 @@ std::string TraceFile::appendAndRotate() {
 std::string TraceFile::lockNewer() {
   std::string failure = file_.lock();
   while (failure.empty() && !file_.isAt(path_)) {
-    chunker_.endSegment();
-    failure = file_.open(path_, platform::AppendFile::Mode::kJoinOrCreate);
+    failure = reopen();
     if (failure.empty()) failure = file_.lock();
   }
   return failure;
+}
+
+std::string TraceFile::reopen() {
+  chunker_.endSegment();
+  // While another process rotates the file, there is none for a moment.
+  return file_.open(path_, limit_.keepsNewest ? Mode::kJoinOrCreate : Mode::kJoin);
 }
 
 }  // namespace gpu_tracer

@@ -28,10 +28,15 @@ class TraceFile {
 
   // Returns the system's description of a failure, or an empty string.
   std::string open(platform::AppendFile::Mode mode);
+  bool isAt(const std::string& path);
+  // Writes a warning to this file alone.
+  void warn(std::string_view text);
   // Writes what is waiting. If that fails it says so, and writes no more.
   void flush();
-  // Flushes, marks this process's part as whole, and closes the file.
+  // Flushes, and marks this process's part as whole. A warning may still follow.
   void finish();
+  // Finishes, and writes no more.
+  void close();
   // It has no use for new work: it is full, it has failed, or its period is over.
   bool sated() const { return sated_; }
 
@@ -39,12 +44,14 @@ class TraceFile {
   void flushLocked(bool last);
   void stop();
   // These return the system's description of a failure, or an empty string.
-  std::string append(const uint8_t* from, const uint8_t* to);
+  std::string writeWaiting();
+  std::string appendChunk();
   std::string appendUntilFull();
   std::string appendAndRotate();
   std::string lockNewer();
-  // The end of the records from `from` on that leave the file within `bytes`.
-  const uint8_t* fitting(const uint8_t* from, uint64_t bytes) const;
+  std::string reopen();
+  // Of the records that leave the file within `maxFileBytes`. Returns the first that does not.
+  const uint8_t* makeChunk(const uint8_t* from, const uint8_t* to, uint64_t maxFileBytes);
 
   Stream& stream_;
   const Scope scope_;

@@ -68,15 +68,17 @@ const Struct* findInChain(const void* chain, VkStructureType type) {
 // A device, and the commands that the core calls on it. It does not change once filled, so any thread may use
 // it.
 struct DeviceTable {
-  bool copiesResults() const { return resultMemoryTypes != 0; }
-
   VkDevice device = VK_NULL_HANDLE;
 #define GPU_TRACER_DECLARE(name) PFN_vk##name vk##name = nullptr;
   GPU_TRACER_DEVICE_FUNCTIONS(GPU_TRACER_DECLARE)
   GPU_TRACER_RESULT_BUFFER_FUNCTIONS(GPU_TRACER_DECLARE)
 #undef GPU_TRACER_DECLARE
-  // See ResultBuffer::memoryTypes().
+  // The memory types for a ResultBuffer; 0 if there can be none.
   uint32_t resultMemoryTypes = 0;
+  // Every result goes through one.
+  bool copiesAllResults = false;
+  // On lavapipe: platform::descriptorClosures() when the device was created.
+  uint32_t descriptorClosures = 0;
   // Null unless the device has the feature enabled.
   PFN_vkResetQueryPool vkResetQueryPool = nullptr;
   PFN_vkGetCalibratedTimestampsEXT vkGetCalibratedTimestamps = nullptr;

@@ -49,7 +49,8 @@ void Gauge::sample(Metric metric, Records& out) {
         .number(device_)
         .text(name)
         .text(unit)
-        .text(gpu_.pciAddress.empty() ? gpu_.uuid : gpu_.pciAddress);
+        .text(gpu_.pciAddress.empty() ? gpu_.uuid : gpu_.pciAddress)
+        .number(metric == kEnergy ? source_.energyStepNs : 0);
   }
   RecordWriter(out.samples, RecordType::kCounterSample)
       .number(id)

@@ -12,9 +12,11 @@ using Result = int;
 using Handle = void*;
 
 constexpr Result kSuccess = 0;
+constexpr Result kInvalidArgument = 2;
 constexpr Result kNotSupported = 3;
 constexpr Result kNotFound = 6;
 constexpr Result kFunctionNotFound = 13;
+constexpr Result kDeprecated = 26;
 
 constexpr int kDieSensor = 0;
 constexpr int kGraphicsDomain = 0;
@@ -40,6 +42,26 @@ struct Memory2 {
 };
 constexpr uint32_t kMemory2Version = sizeof(Memory2) | (2U << 24);
 
+struct Temperature {
+  uint32_t version;
+  int sensor;
+  int celsius;
+};
+constexpr uint32_t kTemperatureVersion = sizeof(Temperature) | (1U << 24);
+
+struct FieldValue {
+  uint32_t field, scope;
+  int64_t timestamp, latencyUs;
+  int valueType;
+  Result result;
+  union {
+    uint32_t value;
+    uint64_t widestValue;
+  };
+};
+// In milliwatts. On recent GPUs, nvmlDeviceGetPowerUsage gives the mean of the last second instead.
+constexpr uint32_t kInstantPowerField = 186;
+
 // The library and one GPU in it. A plain value; the library is safe from any thread, and is never shut down.
 struct Nvml {
   void* library = nullptr;
@@ -57,19 +79,29 @@ struct Nvml {
     return "NVML says \"" + (name != nullptr ? name(result) : std::to_string(result)) + "\"";
   }
 
-  // A probe of the function `name`, which takes the GPU and `selectors`, and fills in a copy of `blank`. Null
-  // if the GPU or the library lacks it.
+  // A probe that calls `read(nvml, value)`, which returns a Result. Null if the GPU or the library lacks what
+  // that reads.
+  template <typename Read>
+  Probe probe(Read read) const {
+    double trial = 0;
+    const Result first = read(*this, trial);
+    if (first == kNotSupported || first == kFunctionNotFound || first == kDeprecated) return nullptr;
+    return [self = *this, read] {
+      double value = 0;
+      const Result result = read(self, value);
+      return result == kSuccess ? Reading{value, {}} : Reading{NAN, self.describe(result)};
+    };
+  }
+
+  // Of the function `name`, which takes the GPU and `selectors`, and fills in a copy of `blank`.
   template <typename Out, typename Convert, typename... Selectors>
   Probe probe(const char* name, Out blank, Convert convert, Selectors... selectors) const {
-    Out trial = blank;
-    const Result first = call(name, gpu, selectors..., &trial);
-    if (first == kNotSupported || first == kFunctionNotFound) return nullptr;
-    return [self = *this, name, blank, convert, selectors...] {
+    return probe([=](const Nvml& nvml, double& value) {
       Out out = blank;
-      const Result result = self.call(name, self.gpu, selectors..., &out);
-      return result == kSuccess ? Reading{static_cast<double>(convert(out)), {}}
-                                : Reading{NAN, self.describe(result)};
-    };
+      const Result result = nvml.call(name, nvml.gpu, selectors..., &out);
+      value = static_cast<double>(convert(out));
+      return result;
+    });
   }
 };
 
@@ -78,6 +110,16 @@ Probe either(Probe newer, Probe older) { return newer ? std::move(newer) : std::
 bool isThrottled(uint64_t reasons) {
   return (reasons & kIdle) == 0 &&
          (reasons & (kPowerCap | kHardwareSlowdown | kThermalSlowdowns | kPowerBrake)) != 0;
+}
+
+Result readInstantPower(const Nvml& nvml, double& watts) {
+  FieldValue power{};
+  power.field = kInstantPowerField;
+  const Result result = nvml.call("nvmlDeviceGetFieldValues", nvml.gpu, 1, &power);
+  watts = power.value / 1000.0;
+  if (result != kSuccess) return result;
+  // A driver from before the field takes it for a bad argument.
+  return power.result == kInvalidArgument ? kNotSupported : power.result;
 }
 
 std::array<Probe, kMetricCount> probesOf(const Nvml& nvml) {
@@ -90,8 +132,12 @@ std::array<Probe, kMetricCount> probesOf(const Nvml& nvml) {
   probes[kMemory] =
       either(nvml.probe("nvmlDeviceGetMemoryInfo_v2", Memory2{kMemory2Version, 0, 0, 0, 0}, used),
              nvml.probe("nvmlDeviceGetMemoryInfo", Memory{}, used));
-  probes[kTemperature] = nvml.probe("nvmlDeviceGetTemperature", uint32_t{}, whole, kDieSensor);
-  probes[kPower] = nvml.probe("nvmlDeviceGetPowerUsage", uint32_t{}, thousandths);
+  probes[kTemperature] =
+      either(nvml.probe("nvmlDeviceGetTemperatureV", Temperature{kTemperatureVersion, kDieSensor, 0},
+                        [](Temperature read) { return read.celsius; }),
+             nvml.probe("nvmlDeviceGetTemperature", uint32_t{}, whole, kDieSensor));
+  probes[kPower] =
+      either(nvml.probe(readInstantPower), nvml.probe("nvmlDeviceGetPowerUsage", uint32_t{}, thousandths));
   probes[kEnergy] = nvml.probe("nvmlDeviceGetTotalEnergyConsumption", uint64_t{}, thousandths);
   probes[kClock] = nvml.probe("nvmlDeviceGetClockInfo", uint32_t{}, whole, kGraphicsDomain);
   probes[kMemoryClock] = nvml.probe("nvmlDeviceGetClockInfo", uint32_t{}, whole, kMemoryDomain);
@@ -127,7 +173,10 @@ Source openNvml(const GpuIdentity& gpu) {
     return {
         {},
         nvml.describe(result) + " of its UUID and its PCI address. Check that \"nvidia-smi -L\" lists it"};
-  return {probesOf(nvml), {}};
+  constexpr uint64_t kEnergyStepNs = 100'000'000;
+  Source source{probesOf(nvml), {}};
+  if (source.probes[kEnergy]) source.energyStepNs = kEnergyStepNs;
+  return source;
 }
 
 }  // namespace gpu_tracer::counters

@@ -31,6 +31,7 @@ void Sampler::want(const Device& device, uint32_t metrics, uint64_t intervalNs) 
 void Sampler::forget(const Device& device) {
   const std::lock_guard lock(mutex_);
   watched_.erase(device.topic().device);
+  changed_.notify_all();
 }
 
 void Sampler::settle() {
@@ -46,7 +47,7 @@ void Sampler::settle() {
 
 void Sampler::loop() {
   std::unique_lock lock(mutex_);
-  for (;;) {
+  while (!watched_.empty()) {
     const auto start = std::chrono::steady_clock::now();
     const uint64_t round = asked_;
     for (auto next = watched_.begin(); next != watched_.end();) {
@@ -60,13 +61,16 @@ void Sampler::loop() {
     answered_ = round;
     changed_.notify_all();
 
-    const auto isAsked = [&] { return asked_ > round; };
+    const auto isAsked = [&] { return asked_ > round || watched_.empty(); };
     if (const uint64_t interval = intervalNs(); interval > 0) {
       changed_.wait_until(lock, start + std::chrono::nanoseconds(interval), isAsked);
     } else {
       changed_.wait(lock, isAsked);
     }
   }
+  started_ = false;
+  answered_ = asked_;
+  changed_.notify_all();
 }
 
 void Sampler::sample(uint32_t device, std::unique_lock<std::mutex>& lock) {

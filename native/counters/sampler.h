@@ -18,7 +18,8 @@ namespace gpu_tracer::counters {
 class Gauge;
 
 // The thread that samples counters. It is not the collector's, because a sensor can be slow to answer, and
-// that must not hold up zones. It starts when a counter is first wanted, and sleeps while none is.
+// that must not hold up zones. It starts when a counter is wanted, sleeps while none is, and ends with the
+// last device.
 //
 // Owned by the runtime, which is never destroyed. Any thread. Its lock lies between the runtime's and the
 // stream's.
@@ -43,7 +44,7 @@ class Sampler {
     uint64_t intervalNs;
   };
 
-  [[noreturn]] void loop();
+  void loop();
   void sample(uint32_t device, std::unique_lock<std::mutex>& lock);
   // The shortest that anyone wants; 0 if nobody wants anything.
   uint64_t intervalNs() const;

@@ -60,6 +60,8 @@ using Probe = std::function<Reading()>;
 struct Source {
   std::array<Probe, kMetricCount> probes;
   std::string failure;
+  // How often the driver adds to its energy counter; 0 if it is always current.
+  uint64_t energyStepNs = 0;
 };
 
 Source openNvml(const GpuIdentity& gpu);

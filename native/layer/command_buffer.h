@@ -3,23 +3,40 @@
 #include <optional>
 
 #include "core/zone_recorder.h"
-#include "layer/stamper.h"
+#include "layer/bound_shaders.h"
+#include "layer/objects.h"
+#include "layer/split_names.h"
+#include "layer/timestamp_placer.h"
 
 namespace gpu_tracer::layer {
 
 // Turns what the program records into zones: label > stretch between barriers > dispatch, copy or pass >
-// draw. A method that takes `command` calls it once, to record the program's own command in its place.
+// draw.
 //
 // Owned by the registry. One thread at a time, as Vulkan demands of the buffer.
 class CommandBuffer {
  public:
+  // A zone around one command, between beginWork() or beginDraw() and endWork().
+  struct Work {
+    Kind kind;
+    // The detail asks for a zone of this kind.
+    bool wanted;
+    Stamp begun;
+  };
+
   CommandBuffer(LayerDevice& device, VkCommandBuffer handle, const CommandPool& pool, bool secondary)
-      : device_(device), stamper_(device, handle), pool_(pool), secondary_(secondary) {}
+      : device_(device), placer_(*device.core, handle), pool_(pool), secondary_(secondary) {}
 
   LayerDevice& device() const { return device_; }
   bool isRecording() const { return isRecording_; }
+
+  // What a submit must know of a buffer that has been recorded.
   // Null if it holds nothing of ours.
   std::shared_ptr<Recording> contents() const;
+  bool owesTimestamp() const { return placer_.owesTimestamp(); }
+  // Whether a render pass is suspended after this buffer, given whether one was before it.
+  bool leavesPassSuspended(bool before) const { return startsByResuming_ || inPass_ ? inPass_ : before; }
+  const std::vector<NamePart>& nameParts() const { return nameParts_; }
 
   // Both may record a timestamp, so they come while the driver's buffer is recording.
   void begin(const VkCommandBufferBeginInfo& info);
@@ -28,79 +45,81 @@ class CommandBuffer {
 
   // Whether the names of pipelines are wanted.
   bool namesWork() const { return detail_ >= Detail::kBarrier; }
-  void bind(VkPipelineBindPoint point, NameId name);
-
-  template <typename Command>
-  void dispatch(uint64_t groups, Command command) {
-    work(Kind::kDispatch, computeName_, groups, command);
-  }
-  template <typename Command>
-  void copy(LazyName& name, const char* text, Command command) {
-    work(Kind::kCopy, namesWork() ? name.get(device_.names, text) : Names::kOther, 0, command);
-  }
-  template <typename Command>
-  void draw(Command command) {
-    if (namesWork()) passNames_.add(graphicsName_);
-    timed(detail_ >= Detail::kDraw, Kind::kDraw, graphicsName_, 0, command);
-  }
+  bool inPass() const { return inPass_; }
+  BoundShaders& bound() { return bound_; }
 
   // These come before the program's command.
+  Work beginWork(Kind kind, NameId name, uint64_t groups = 0) {
+    placer_.beforeAction();
+    if (namesWork()) joinStretch(name);
+    return beginZoneOf(kind, detail_ >= Detail::kDispatch, name, groups);
+  }
+  Work beginDraw(NameId name) {
+    if (namesWork()) passNames_.add(name);
+    return beginZoneOf(Kind::kDraw, detail_ >= Detail::kDraw, name, 0);
+  }
   void barrier();
   // A wait for an event, or a chore such as resetting queries: its time belongs to no neighbour.
   void interrupt();
+  // Likewise, for a command that is newer than the layer's table.
+  void unknownCommand();
+  void endQuery();
   void beginPass(const SubpassViews* views, bool inlineContents);
   void beginRendering(const VkRenderingInfo& info);
-  void execute(const VkCommandBuffer* secondaries, uint32_t count);
+  void beginPerTileExecution() { placer_.moveTo(Place::kForbidden); }
+  void enterSecondary(const CommandBuffer& secondary);
   void beginLabel(const char* text);
   void endLabel();
+
   // And these after it.
+  void endWork(const Work& work) {
+    placer_.afterWork();
+    if (work.wanted) placer_.recording().end(work.kind, work.begun.timed() ? placer_.now() : work.begun);
+  }
   void nextSubpass(bool inlineContents);
+  void endPerTileExecution() { enterSubpass(true); }
   void endPass();
+  // For a secondary that owes a timestamp.
+  void leaveSecondary() { placer_.payForSecondary(); }
 
   // The program's own.
   void beginZone(ZoneRecorder::Zone& zone, NameId name);
   void endZone(const ZoneRecorder::Zone& zone);
 
  private:
-  template <typename Command>
-  void work(Kind kind, NameId name, uint64_t groups, Command command) {
-    stamper_.beforeCommand();
-    if (namesWork()) joinStretch(name);
-    timed(detail_ >= Detail::kDispatch, kind, name, groups, command);
-  }
+  using Place = TimestampPlacer::Place;
 
-  template <typename Command>
-  void timed(bool wanted, Kind kind, NameId name, uint64_t groups, Command command) {
-    Stamp begun;
-    if (wanted) stamper_.recording().begin(kind, name, begun = stamper_.beginning(), groups);
-    command();
-    stamper_.afterWork();
-    if (!wanted) return;
-    stamper_.recording().end(kind, begun.timed() ? stamper_.now() : begun);
-    stamper_.yield();
+  Work beginZoneOf(Kind kind, bool wanted, NameId name, uint64_t groups) {
+    if (!wanted) return {kind, false, {}};
+    const Stamp begun = placer_.beginning();
+    placer_.recording().begin(kind, name, begun, groups);
+    return {kind, true, begun};
   }
 
   void joinStretch(NameId name) {
-    if (!inStretch_) openStretch();
+    if (!inStretch_ && !inPass_) openStretch();
     if (detail_ == Detail::kBarrier) stretchNames_.add(name);
   }
   void openStretch();
   // Does nothing inside a render pass, which is one piece of work.
   void closeStretch();
+  void continuePass(const VkCommandBufferInheritanceInfo& inherited);
   void openPass();
   void resumePass();
   void enterSubpass(bool inlineContents);
   void namePass();
+  // The pass, or the stretch, has parts in other buffers too. These note this buffer's part of its name.
+  void notePartOfPass();
+  void notePartOfStretch();
 
   LayerDevice& device_;
-  Stamper stamper_;
+  TimestampPlacer placer_;
   const CommandPool& pool_;
   const bool secondary_;
   // Fixed for a whole recording.
   Detail detail_ = Detail::kZones;
   bool isRecording_ = false;
-  NameId computeName_ = Names::kOther;
-  NameId graphicsName_ = Names::kOther;
+  BoundShaders bound_;
 
   bool inStretch_ = false;
   // The events that begin the stretch and the pass, unless they began in another buffer.
@@ -108,9 +127,13 @@ class CommandBuffer {
   std::optional<size_t> passEvent_;
   NameList stretchNames_;
   NameList passNames_;
+  std::vector<NamePart> nameParts_;
 
   // Also while the pass is suspended.
   bool inPass_ = false;
+  bool passBeganHere_ = false;
+  // It is a secondary that lies wholly inside its primary's pass.
+  bool continuesPass_ = false;
   // The current part of the pass ends by suspending it.
   bool suspends_ = false;
   bool startsByResuming_ = false;

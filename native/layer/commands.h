@@ -1,49 +1,27 @@
-// The device commands that the layer intercepts, each with the function template that stands in for it. All
-// others go straight to the next layer.
+// The device commands whose arguments the layer reads, each with the function template that stands in for it.
+// command_table.h has the work, barriers and chores. All others go straight to the next layer.
 
 #pragma once
 
 #include <string_view>
 
+#include "layer/command_table.h"
 #include "layer/newer.h"
 
 // clang-format off
 #define GPU_TRACER_RECORDING_COMMANDS(X) \
   X(BeginCommandBuffer, begin) X(EndCommandBuffer, end) X(ResetCommandBuffer, reset) \
   X(CmdExecuteCommands, execute) \
-  X(CmdBindPipeline, bindPipeline) X(CmdBindShadersEXT, bindShaders) \
+  X(CmdBindPipeline, bindPipeline) X(CmdBindPipelineShaderGroupNV, bindPipeline) X(CmdBindShadersEXT, bindShaders) \
   X(CmdBeginDebugUtilsLabelEXT, beginLabel) X(CmdEndDebugUtilsLabelEXT, endLabel) \
-  X(CmdPipelineBarrier, barrier) X(CmdPipelineBarrier2, barrier) X(CmdPipelineBarrier2KHR, barrier) \
-  X(CmdWaitEvents, interrupt) X(CmdWaitEvents2, interrupt) X(CmdWaitEvents2KHR, interrupt) X(CmdResetQueryPool, interrupt) \
-  X(CmdDispatch, dispatch) X(CmdDispatchBase, dispatch) X(CmdDispatchBaseKHR, dispatch) \
-  X(CmdDispatchIndirect, dispatch) \
+  X(CmdEndQuery, endQuery) X(CmdEndQueryIndexedEXT, endQuery) \
   X(CmdBeginRenderPass, beginPass) X(CmdBeginRenderPass2, beginPass) X(CmdBeginRenderPass2KHR, beginPass) \
   X(CmdNextSubpass, nextSubpass) X(CmdNextSubpass2, nextSubpass) X(CmdNextSubpass2KHR, nextSubpass) \
   X(CmdEndRenderPass, endPass) X(CmdEndRenderPass2, endPass) X(CmdEndRenderPass2KHR, endPass) \
   X(CmdBeginRendering, beginRendering) X(CmdBeginRenderingKHR, beginRendering) \
   X(CmdEndRendering, endPass) X(CmdEndRenderingKHR, endPass) \
   X(CmdEndRendering2EXT, endPass) X(CmdEndRendering2KHR, endPass) \
-  X(CmdDraw, draw) X(CmdDrawIndexed, draw) X(CmdDrawIndirect, draw) X(CmdDrawIndexedIndirect, draw) \
-  X(CmdDrawIndirectCount, draw) X(CmdDrawIndirectCountKHR, draw) X(CmdDrawIndirectCountAMD, draw) \
-  X(CmdDrawIndexedIndirectCount, draw) X(CmdDrawIndexedIndirectCountKHR, draw) \
-  X(CmdDrawIndexedIndirectCountAMD, draw) X(CmdDrawIndirectByteCountEXT, draw) \
-  X(CmdDrawMultiEXT, draw) X(CmdDrawMultiIndexedEXT, draw) \
-  X(CmdDrawMeshTasksEXT, draw) X(CmdDrawMeshTasksIndirectEXT, draw) X(CmdDrawMeshTasksIndirectCountEXT, draw) \
-  X(CmdClearAttachments, interrupt)
-
-// Each is a zone of the kind "copy", with this name.
-#define GPU_TRACER_COPY_COMMANDS(X) \
-  X(CmdCopyBuffer, "copyBuffer") X(CmdCopyBuffer2, "copyBuffer") X(CmdCopyBuffer2KHR, "copyBuffer") \
-  X(CmdCopyImage, "copyImage") X(CmdCopyImage2, "copyImage") X(CmdCopyImage2KHR, "copyImage") \
-  X(CmdCopyBufferToImage, "copyBufferToImage") X(CmdCopyBufferToImage2, "copyBufferToImage") \
-  X(CmdCopyBufferToImage2KHR, "copyBufferToImage") \
-  X(CmdCopyImageToBuffer, "copyImageToBuffer") X(CmdCopyImageToBuffer2, "copyImageToBuffer") \
-  X(CmdCopyImageToBuffer2KHR, "copyImageToBuffer") \
-  X(CmdBlitImage, "blitImage") X(CmdBlitImage2, "blitImage") X(CmdBlitImage2KHR, "blitImage") \
-  X(CmdResolveImage, "resolveImage") X(CmdResolveImage2, "resolveImage") X(CmdResolveImage2KHR, "resolveImage") \
-  X(CmdFillBuffer, "fillBuffer") X(CmdUpdateBuffer, "updateBuffer") \
-  X(CmdClearColorImage, "clearImage") X(CmdClearDepthStencilImage, "clearImage") \
-  X(CmdCopyQueryPoolResults, "copyQueryResults")
+  X(CmdBeginPerTileExecutionQCOM, beginPerTile) X(CmdEndPerTileExecutionQCOM, endPerTile)
 
 #define GPU_TRACER_OBJECT_COMMANDS(X) \
   X(CreateCommandPool, createPool) X(ResetCommandPool, resetPool) X(DestroyCommandPool, destroyPool) \
@@ -52,6 +30,9 @@
   X(DestroyRenderPass, destroyPass) \
   X(CreateShaderModule, createModule) X(DestroyShaderModule, destroyShader) \
   X(CreateComputePipelines, createPipelines) X(CreateGraphicsPipelines, createPipelines) \
+  X(CreateRayTracingPipelinesNV, createPipelines) X(CreateRayTracingPipelinesKHR, createDeferredPipelines) \
+  X(DeferredOperationJoinKHR, askDeferred) X(GetDeferredOperationResultKHR, askDeferred) \
+  X(DestroyDeferredOperationKHR, destroyDeferred) \
   X(DestroyPipeline, destroyShader) X(CreateShadersEXT, createShaders) X(DestroyShaderEXT, destroyShader) \
   X(SetDebugUtilsObjectNameEXT, setName)
 
@@ -62,8 +43,7 @@
   X(QueueBeginDebugUtilsLabelEXT, beginLabel) X(QueueEndDebugUtilsLabelEXT, endLabel)
 
 #define GPU_TRACER_COMMANDS(X) \
-  GPU_TRACER_RECORDING_COMMANDS(X) GPU_TRACER_COPY_COMMANDS(X) GPU_TRACER_OBJECT_COMMANDS(X) \
-  GPU_TRACER_QUEUE_COMMANDS(X)
+  GPU_TRACER_RECORDING_COMMANDS(X) GPU_TRACER_OBJECT_COMMANDS(X) GPU_TRACER_QUEUE_COMMANDS(X)
 // clang-format on
 
 // Returns from a function with the parameter `name`, if that is this command's.
@@ -80,6 +60,7 @@ struct Next {
 #define GPU_TRACER_DECLARE(command, ...) PFN_vk##command vk##command = nullptr;
   GPU_TRACER_COMMANDS(GPU_TRACER_DECLARE)
 #undef GPU_TRACER_DECLARE
+  HookedCommandArray<PFN_vkVoidFunction> hooked{};
   PFN_vkGetDeviceProcAddr vkGetDeviceProcAddr = nullptr;
   PFN_vkDestroyDevice vkDestroyDevice = nullptr;
 };
@@ -93,6 +74,7 @@ PFN_vkVoidFunction toVoidFunction(Pfn function) {
 
 // Null if the command is not in that list.
 PFN_vkVoidFunction findRecordingHook(std::string_view name);
+PFN_vkVoidFunction findWorkHook(std::string_view name);
 PFN_vkVoidFunction findObjectHook(std::string_view name);
 PFN_vkVoidFunction findQueueHook(std::string_view name);
 

@@ -4,8 +4,6 @@
 // After the core, which sets up Vulkan's header.
 #include <vulkan/vk_layer.h>
 
-#include <array>
-
 #include "layer/command_buffer.h"
 #include "layer/lifecycle.h"
 
@@ -13,32 +11,10 @@ namespace gpu_tracer::layer {
 namespace {
 
 PFN_vkVoidFunction findHook(std::string_view name) {
-  for (const auto find : {findRecordingHook, findObjectHook, findQueueHook}) {
+  for (const auto find : {findRecordingHook, findWorkHook, findObjectHook, findQueueHook}) {
     if (const PFN_vkVoidFunction hook = find(name)) return hook;
   }
   return nullptr;
-}
-
-// Of a command that the layer does not intercept.
-bool mayBeWork(std::string_view name) {
-  constexpr std::array<std::string_view, 16> kOnlyState = {"vkCmdSet",
-                                                           "vkCmdBind",
-                                                           "vkCmdPush",
-                                                           "vkCmdResetEvent",
-                                                           "vkCmdBeginQuery",
-                                                           "vkCmdEndQuery",
-                                                           "vkCmdWriteTimestamp",
-                                                           "vkCmdWriteBufferMarker",
-                                                           "vkCmdInsertDebug",
-                                                           "vkCmdDebugMarker",
-                                                           "vkCmdBeginConditional",
-                                                           "vkCmdEndConditional",
-                                                           "vkCmdBeginTransformFeedback",
-                                                           "vkCmdEndTransformFeedback",
-                                                           "vkCmdBeginVideoCoding",
-                                                           "vkCmdEndVideoCoding"};
-  const auto startsWith = [name](std::string_view prefix) { return name.substr(0, prefix.size()) == prefix; };
-  return startsWith("vkCmd") && std::none_of(kOnlyState.begin(), kOnlyState.end(), startsWith);
 }
 
 PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* text) {
@@ -49,8 +25,11 @@ PFN_vkVoidFunction VKAPI_CALL getDeviceProcAddr(VkDevice handle, const char* tex
   const PFN_vkVoidFunction next = device.next.vkGetDeviceProcAddr(handle, text);
   if (next == nullptr || !device.core) return next;
   if (const PFN_vkVoidFunction hook = findHook(name)) return hook;
-  // A command cannot be called without being looked up here first, however new it is.
-  if (mayBeWork(name)) device.hasUnknownWork = true;
+  if (!mayBeUnknownWork(name)) return next;
+  if (const PFN_vkVoidFunction hook = device.unknownCommands.hook(name, next)) return hook;
+  device.core->limitToSubmissions(
+      "it has commands that are newer than this release of gpu-tracer, and that cannot be watched. Upgrade "
+      "gpu-tracer");
   return next;
 }
 

@@ -1,6 +1,9 @@
 #include "layer/features.h"
 
+#include <vulkan/vk_layer.h>
+
 #include <algorithm>
+#include <cstring>
 
 namespace gpu_tracer::layer {
 namespace {
@@ -34,6 +37,20 @@ bool hasCoreHostQueryReset(const LayerInstance& instance, VkPhysicalDevice physi
   return feature.hostQueryReset == VK_TRUE;
 }
 
+// Of a structure in the chain of a VkDeviceCreateInfo; 0 if it is not known.
+size_t sizeOfStructure(int32_t type) {
+  static constexpr std::pair<int32_t, uint32_t> kSizes[] = {
+      {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
+#define GPU_TRACER_STRUCTURE(name, type, bytes) {type, bytes},
+#include "layer/generated/device_structures.inc"
+#undef GPU_TRACER_STRUCTURE
+  };
+  for (const auto& [known, bytes] : kSizes) {
+    if (known == type) return bytes;
+  }
+  return 0;
+}
+
 }  // namespace
 
 DeviceRequest::DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical,
@@ -59,29 +76,43 @@ DeviceRequest::DeviceRequest(const LayerInstance& instance, VkPhysicalDevice phy
   extensions_.applyTo(info_);
 }
 
-DeviceRequest::~DeviceRequest() {
-  if (patched_ != nullptr) platform::tryStore(patched_, VK_FALSE);
+template <typename Struct>
+Struct* DeviceRequest::copyChainUpTo(const Struct* last) {
+  const void* head = nullptr;
+  VkBaseInStructure* previous = nullptr;
+  for (const auto* link = static_cast<const VkBaseInStructure*>(info_.pNext);; link = link->pNext) {
+    const size_t bytes = sizeOfStructure(link->sType);
+    if (bytes == 0) return nullptr;
+    void* copy = std::memcpy(copies_.emplace_back(bytes / sizeof(uint64_t)).data(), link, bytes);
+    if (previous == nullptr) head = copy;
+    if (previous != nullptr) std::memcpy(&previous->pNext, &copy, sizeof copy);
+    previous = static_cast<VkBaseInStructure*>(copy);
+    if (link != static_cast<const void*>(last)) continue;
+    info_.pNext = head;
+    return static_cast<Struct*>(copy);
+  }
 }
 
 bool DeviceRequest::enableHostQueryReset() {
-  const VkBool32* flag = nullptr;
+  // A second structure beside the program's is invalid, so where it has one, a copy takes its place.
+  const auto enableIn = [this](const auto* features) {
+    if (features->hostQueryReset == VK_TRUE) return true;
+    auto* copy = copyChainUpTo(features);
+    if (copy != nullptr) copy->hostQueryReset = VK_TRUE;
+    return copy != nullptr;
+  };
   if (const auto* all = findInChain<VkPhysicalDeviceVulkan12Features>(
           info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES)) {
-    flag = &all->hostQueryReset;
-  } else if (const auto* one = findInChain<VkPhysicalDeviceHostQueryResetFeatures>(
-                 info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES)) {
-    flag = &one->hostQueryReset;
+    return enableIn(all);
   }
-  if (flag == nullptr) {
-    feature_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES, const_cast<void*>(info_.pNext),
-                VK_TRUE};
-    info_.pNext = &feature_;
-    return true;
+  if (const auto* one = findInChain<VkPhysicalDeviceHostQueryResetFeatures>(
+          info_.pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES)) {
+    return enableIn(one);
   }
-  // A second structure beside the program's is invalid, and the chain cannot be copied: it may hold
-  // structures of sizes that we do not know.
-  if (*flag == VK_FALSE && platform::tryStore(flag, VK_TRUE)) patched_ = flag;
-  return *flag == VK_TRUE;
+  feature_ = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_HOST_QUERY_RESET_FEATURES, const_cast<void*>(info_.pNext),
+              VK_TRUE};
+  info_.pNext = &feature_;
+  return true;
 }
 
 }  // namespace gpu_tracer::layer

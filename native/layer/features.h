@@ -27,13 +27,13 @@ class Extensions {
 };
 
 // The program's request for a device, with host query reset and calibrated timestamps added where they are
-// offered. It borrows the original, and leaves it as it was. For the thread that creates the device.
+// offered. It borrows the original, and never writes to it. For the thread that creates the device.
 class DeviceRequest {
  public:
   DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& original);
   DeviceRequest(const DeviceRequest&) = delete;
   DeviceRequest& operator=(const DeviceRequest&) = delete;
-  ~DeviceRequest();
+  ~DeviceRequest() = default;
 
   const VkDeviceCreateInfo& info() const { return info_; }
   bool hostQueryReset() const { return hostQueryReset_; }
@@ -41,12 +41,16 @@ class DeviceRequest {
 
  private:
   bool enableHostQueryReset();
+  // Replaces the chain, up to and with `last`, by a copy, and returns the copy of `last`. Null if a structure
+  // before it is newer than the table of sizes.
+  template <typename Struct>
+  Struct* copyChainUpTo(const Struct* last);
 
   VkDeviceCreateInfo info_;
   Extensions extensions_;
   VkPhysicalDeviceHostQueryResetFeatures feature_{};
-  // A flag in the program's own structures that is set for the length of the call.
-  const VkBool32* patched_ = nullptr;
+  // Copies of the first structures in the program's chain.
+  std::vector<std::vector<uint64_t>> copies_;
   bool hostQueryReset_ = false;
   bool calibratedTimestamps_ = false;
 };

@@ -3,6 +3,7 @@
 #include <vulkan/vk_layer.h>
 
 #include "layer/features.h"
+#include "layer/lost_names.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -30,6 +31,8 @@ Next loadNext(const LayerInstance& instance, VkDevice device, PFN_vkGetDevicePro
   GPU_TRACER_COMMANDS(GPU_TRACER_LOAD)
   GPU_TRACER_LOAD(DestroyDevice, )
 #undef GPU_TRACER_LOAD
+  for (size_t i = 0; i < next.hooked.size(); i++)
+    next.hooked[i] = getProcAddr(device, kHookedCommands[i].name);
   next.vkGetDeviceProcAddr = getProcAddr;
   return next;
 }
@@ -38,6 +41,30 @@ bool spansSeveralGpus(const VkDeviceCreateInfo& info) {
   const auto* group = findInChain<VkDeviceGroupDeviceCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
   return group != nullptr && group->physicalDeviceCount > 1;
+}
+
+// Notes what the hooks must know of how a traced device was created.
+void noteCreation(LayerDevice& device, const VkDeviceCreateInfo& info) {
+  device.sharesFences =
+      lookUp<PFN_vkVoidFunction>(device.next.vkGetDeviceProcAddr, device.core->table().device,
+                                 {"vkGetFenceFdKHR", "vkGetFenceWin32HandleKHR"}) != nullptr;
+  device.hasPerformanceQueries =
+      Extensions(info.ppEnabledExtensionNames, info.enabledExtensionCount).has("VK_KHR_performance_query");
+  device.enclosesBuffers = !device.hasPerformanceQueries && !device.core->traits().delaysTimestamps;
+  device.queueCounts.resize(device.core->familyCount());
+  for (uint32_t i = 0; i < info.queueCreateInfoCount; i++) {
+    const VkDeviceQueueCreateInfo& queues = info.pQueueCreateInfos[i];
+    if (queues.queueFamilyIndex < device.queueCounts.size())
+      device.queueCounts[queues.queueFamilyIndex] += queues.queueCount;
+  }
+}
+
+// Collects a device's last work, and makes sure that no thread of ours calls its driver again.
+void stopTracing(Device& device) {
+  device.wait(device.runtime().stream().nextSequence(), platform::hostNs() + kDestroyWaitNs);
+  device.close();
+  // An exec() or an _exit() may follow, and neither runs exit handlers.
+  device.runtime().flushFiles();
 }
 
 }  // namespace
@@ -74,12 +101,18 @@ VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info, const VkAll
   instances.add(dispatchKey(*instance),
                 LayerInstance{*instance, apiVersion, hasProperties2 || amends, getProcAddr, destroy});
   runtime.noteInstance();
+  checkLlamaNames(runtime, info->pApplicationInfo);
   return result;
 }
 
 void VKAPI_CALL destroyInstance(VkInstance instance, const VkAllocationCallbacks* allocator) {
   if (instance == VK_NULL_HANDLE) return;
   const PFN_vkDestroyInstance destroy = instances.find(dispatchKey(instance))->destroy;
+  VkInstance handle = instances.find(dispatchKey(instance))->handle;
+  // Vulkan forbids leaving a device open, but programs do, and the loader now unloads its driver.
+  for (const std::shared_ptr<Device>& device : Runtime::get().devices({})) {
+    if (device->topic().attached && device->handles().instance == handle) stopTracing(*device);
+  }
   instances.remove(dispatchKey(instance));
   destroy(instance, allocator);
 }
@@ -103,6 +136,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   DeviceHandles handles{};
   VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
   if (traced) {
+    // The request may copy the loader's link, which must lead to the next layer by then.
+    chain->u.pLayerInfo = link->pNext;
     const DeviceRequest request(*instance, physical, *info);
     result = create(request.info());
     handles.hostQueryReset = result == VK_SUCCESS && request.hostQueryReset();
@@ -126,9 +161,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     handles.attached = true;
     handles.vulkan11 = instance->apiVersion >= VK_API_VERSION_1_1;
     added.core = Device::create(runtime, handles);
-    added.sharesFences =
-        lookUp<PFN_vkVoidFunction>(handles.getDeviceProcAddr, *device,
-                                   {"vkGetFenceFdKHR", "vkGetFenceWin32HandleKHR"}) != nullptr;
+    if (added.core) noteCreation(added, *info);
   }
   runtime.noteDevice(runtime.armed());
   if (runtime.armed() && !added.core) {
@@ -149,12 +182,9 @@ void VKAPI_CALL destroyDevice(VkDevice device, const VkAllocationCallbacks* allo
   if (core && !core->runtime().current()) return destroy(device, allocator);
 
   if (core) {
-    core->wait(core->runtime().stream().nextSequence(), platform::hostNs() + kDestroyWaitNs);
-    core->close();
+    stopTracing(*core);
     for (const Queue* queue : core->queues()) queues.remove(queue->handle());
     core->destroy();
-    // An exec() or an _exit() may follow, and neither runs exit handlers.
-    core->runtime().flushFiles();
   }
   devices.remove(dispatchKey(device));
   destroy(device, allocator);

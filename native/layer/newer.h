@@ -41,11 +41,25 @@ using PFN_vkCmdEndRendering2EXT = void(VKAPI_PTR*)(VkCommandBuffer, const void*)
 using PFN_vkCmdEndRendering2KHR = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
 #endif
 
+#ifndef VK_QCOM_tile_shading
+using PFN_vkCmdBeginPerTileExecutionQCOM = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
+using PFN_vkCmdEndPerTileExecutionQCOM = void(VKAPI_PTR*)(VkCommandBuffer, const void*);
+#endif
+
 // NOLINTEND(readability-identifier-naming)
 
 namespace gpu_tracer::layer {
 
 constexpr int32_t kObjectTypeShader = 1000482000;
 constexpr VkRenderingFlags kRenderingContentsInline = 0x10;
+
+// The start of VkRenderPassTileShadingCreateInfoQCOM.
+struct TileShadingInfo {
+  VkStructureType sType;
+  const void* pNext;
+  VkFlags flags;
+};
+constexpr auto kTileShadingInfoType = static_cast<VkStructureType>(1000309002);
+constexpr VkFlags kPerTileExecution = 0x2;
 
 }  // namespace gpu_tracer::layer

@@ -1,6 +1,7 @@
 // The commands that create, name and destroy the objects that zones depend on.
 
 #include "layer/command_buffer.h"
+#include "layer/lost_names.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -16,14 +17,7 @@ VkResult VKAPI_CALL createPool(VkDevice handle, const VkCommandPoolCreateInfo* i
   LayerDevice& device = deviceOf(handle);
   const VkResult result = (device.next.*Command)(handle, info, allocator, pool);
   if (result != VK_SUCCESS || info->queueFamilyIndex >= device.core->familyCount()) return result;
-  DropReason barred = DropReason::kNone;
-  if (device.core->resetMethod(info->queueFamilyIndex) == ResetMethod::kUnsupported) {
-    barred = DropReason::kUnsupportedQueue;
-  } else if ((info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0) {
-    barred = DropReason::kProtected;
-  }
-  device.pools.add(*pool, barred,
-                   (device.core->family(info->queueFamilyIndex).queueFlags & VK_QUEUE_GRAPHICS_BIT) != 0);
+  device.pools.add(*pool, device, *info);
   return result;
 }
 
@@ -104,7 +98,9 @@ VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModuleCreateInfo
                                  VkShaderModule* module) {
   LayerDevice& device = deviceOf(handle);
   const VkResult result = (device.next.*Command)(handle, info, allocator, module);
-  if (result == VK_SUCCESS) device.shaders.add(*module, *info);
+  if (result != VK_SUCCESS) return result;
+  device.shaders.add(*module, *info);
+  if (device.shaders.isDawnsWithoutNames(*module)) noteDawnWithoutNames(device.core->runtime());
   return result;
 }
 
@@ -123,6 +119,49 @@ VkResult VKAPI_CALL createPipelines(VkDevice handle, VkPipelineCache cache, uint
   const VkResult result = (device.next.*Command)(handle, cache, count, infos, allocator, pipelines);
   addEach(device, count, infos, pipelines);
   return result;
+}
+
+template <auto Command>
+VkResult VKAPI_CALL createDeferredPipelines(VkDevice handle, VkDeferredOperationKHR operation,
+                                            VkPipelineCache cache, uint32_t count,
+                                            const VkRayTracingPipelineCreateInfoKHR* infos,
+                                            Allocator allocator, VkPipeline* pipelines) {
+  LayerDevice& device = deviceOf(handle);
+  const VkResult result =
+      (device.next.*Command)(handle, operation, cache, count, infos, allocator, pipelines);
+  device.deferredPipelines.remove(operation);
+  if (result != VK_OPERATION_DEFERRED_KHR) {
+    addEach(device, count, infos, pipelines);
+    return result;
+  }
+  std::vector<NameId> names(count);
+  for (uint32_t i = 0; i < count; i++) names[i] = device.shaders.nameOf(infos[i]);
+  device.deferredPipelines.add(operation, pipelines, std::move(names));
+  return result;
+}
+
+// Joins the operation, or asks for its result. The program keeps the array of handles until one of these has
+// told it of the completion.
+template <auto Command>
+VkResult VKAPI_CALL askDeferred(VkDevice handle, VkDeferredOperationKHR operation) {
+  LayerDevice& device = deviceOf(handle);
+  const VkResult result = (device.next.*Command)(handle, operation);
+  DeferredPipelines* deferred = device.deferredPipelines.find(operation);
+  const bool isRunning =
+      result == VK_NOT_READY || result == VK_THREAD_DONE_KHR || result == VK_THREAD_IDLE_KHR;
+  const VkPipeline* pipelines =
+      deferred != nullptr && !isRunning ? deferred->handles.exchange(nullptr) : nullptr;
+  for (size_t i = 0; pipelines != nullptr && result >= VK_SUCCESS && i < deferred->names.size(); i++) {
+    if (pipelines[i] != VK_NULL_HANDLE) device.shaders.add(pipelines[i], deferred->names[i]);
+  }
+  return result;
+}
+
+template <auto Command>
+void VKAPI_CALL destroyDeferred(VkDevice handle, VkDeferredOperationKHR operation, Allocator allocator) {
+  LayerDevice& device = deviceOf(handle);
+  device.deferredPipelines.remove(operation);
+  (device.next.*Command)(handle, operation, allocator);
 }
 
 template <auto Command>

@@ -14,10 +14,12 @@
 #include "core/runtime.h"
 #include "layer/commands.h"
 #include "layer/shader_names.h"
+#include "layer/unknown_commands.h"
 
 namespace gpu_tracer::layer {
 
 class CommandBuffer;
+struct LayerDevice;
 
 // It does not change once made.
 struct LayerInstance {
@@ -32,15 +34,16 @@ struct LayerInstance {
 
 // One thread at a time, as Vulkan demands of the pool.
 struct CommandPool {
-  CommandPool(DropReason reason, bool draws) : barred(reason), graphics(draws) {}
+  CommandPool(const LayerDevice& device, const VkCommandPoolCreateInfo& info);
   CommandPool(const CommandPool&) = delete;
   CommandPool& operator=(const CommandPool&) = delete;
   // Removes its buffers from their registry.
   ~CommandPool();
 
-  // Why its buffers may hold no timestamps, if they may not.
-  const DropReason barred;
-  const bool graphics;
+  // Why its buffers may hold no timestamps, if they may not; and the same for its simultaneous-use buffers.
+  DropReason barred = DropReason::kNone;
+  DropReason barredIfSimultaneous = DropReason::kNone;
+  bool graphics;
   std::unordered_set<VkCommandBuffer> buffers;
 };
 
@@ -64,6 +67,16 @@ class LazyName {
   std::atomic<NameId> name_{Names::kOther};
 };
 
+// Ray-tracing pipelines that a deferred operation is still making. Their handles are valid when it completes.
+struct DeferredPipelines {
+  DeferredPipelines(const VkPipeline* out, std::vector<NameId> pipelineNames)
+      : handles(out), names(std::move(pipelineNames)) {}
+
+  // Taken by the first thread to learn of the completion.
+  std::atomic<const VkPipeline*> handles;
+  const std::vector<NameId> names;
+};
+
 // Any thread.
 struct LayerDevice {
   LayerDevice(const Next& commands, Names& runtimeNames)
@@ -76,13 +89,14 @@ struct LayerDevice {
   // Exporting or importing a fence changes it behind our back, so on a device that can, none is borrowed.
   bool sharesFences = false;
 
-  // It has commands that the layer does not know, which may be work. Zones then share no timestamps.
-  std::atomic<bool> hasUnknownWork{false};
-  // The program has recorded a render pass that is suspended or resumed.
-  std::atomic<bool> suspendsPasses{false};
-  // The program has submitted several command buffers as one batch. Timestamps at the ends of each would keep
-  // their work from overlapping.
-  std::atomic<bool> batchesBuffers{false};
+  // VK_KHR_performance_query is enabled.
+  bool hasPerformanceQueries = false;
+  // How many queues it was created with, by family.
+  std::vector<uint32_t> queueCounts;
+
+  // A submission of one buffer may be timed by timestamps at that buffer's ends. That stops once the program
+  // submits several buffers as one batch, because those timestamps would keep their work from overlapping.
+  std::atomic<bool> enclosesBuffers{true};
   std::atomic<bool> hasSubmitted{false};
 
   ShaderNames shaders;
@@ -90,9 +104,9 @@ struct LayerDevice {
   Registry<SubpassViews> passes;
   // The program's fences that flights rely on, from their submit until they are reset or destroyed.
   Registry<std::shared_ptr<Fence>> borrowedFences;
-#define GPU_TRACER_DECLARE(command, text) LazyName nameOf##command;
-  GPU_TRACER_COPY_COMMANDS(GPU_TRACER_DECLARE)
-#undef GPU_TRACER_DECLARE
+  Registry<DeferredPipelines> deferredPipelines;
+  UnknownCommands unknownCommands;
+  HookedCommandArray<LazyName> commandNames;
   LazyName stretchName;
   LazyName passName;
 };

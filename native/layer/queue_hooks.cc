@@ -48,14 +48,6 @@ std::vector<BatchPlan> plan(LayerDevice& device, const Info* batches, uint32_t c
   for (const Info* batch = batches; batch != batches + count; batch++) {
     if (batch->*B::kCount == 0) continue;
     BatchPlan& each = plans.emplace_back();
-    for (uint32_t i = 0; i < batch->*B::kCount; i++) {
-      const CommandBuffer* buffer = commandBuffers.find(B::handleOf((batch->*B::kBuffers)[i]));
-      if (auto recording = buffer != nullptr ? buffer->contents() : nullptr)
-        each.recordings.push_back(std::move(recording));
-    }
-    const bool single = batch->*B::kCount == 1;
-    each.enclosed = single && !each.recordings.empty() && each.recordings[0]->closing().timed();
-    if (!single) device.batchesBuffers.store(true, std::memory_order_relaxed);
     if (B::isProtected(*batch)) {
       each.closed = DropReason::kProtected;
     } else if (findInChain<VkDeviceGroupSubmitInfo>(batch->pNext,
@@ -63,6 +55,20 @@ std::vector<BatchPlan> plan(LayerDevice& device, const Info* batches, uint32_t c
       // It lists a mask for each buffer.
       each.closed = DropReason::kPlacement;
     }
+    bool suspended = false;
+    std::vector<NamePart> nameParts;
+    for (uint32_t i = 0; i < batch->*B::kCount; i++) {
+      const CommandBuffer* buffer = commandBuffers.find(B::handleOf((batch->*B::kBuffers)[i]));
+      if (buffer == nullptr) continue;
+      suspended = buffer->leavesPassSuspended(suspended);
+      nameParts.insert(nameParts.end(), buffer->nameParts().begin(), buffer->nameParts().end());
+      if (auto recording = buffer->contents())
+        each.buffers.push_back({std::move(recording), i, buffer->owesTimestamp() && !suspended});
+    }
+    each.renames = nameSplitZones(nameParts, device.shaders);
+    const bool single = batch->*B::kCount == 1;
+    each.enclosed = single && !each.buffers.empty() && each.buffers[0].recording->closing().timed();
+    if (!single) device.enclosesBuffers.store(false, std::memory_order_relaxed);
   }
   return plans;
 }
@@ -74,24 +80,18 @@ class AmendedBatches {
  public:
   AmendedBatches(const Info* batches, uint32_t count, const Flight& flight) {
     size_t buffers = 2;
-    for (uint32_t i = 0; i < count; i++) buffers += batches[i].*B::kCount + 2;
+    for (uint32_t i = 0; i < count; i++) buffers += 2 * batches[i].*B::kCount + 2;
     buffers_.reserve(buffers);
     batches_.reserve(count + 2);
 
     if (flight.resets) appendOwn(*flight.resets);
     auto submission = flight.submissions.begin();
     for (const Info* batch = batches; batch != batches + count; batch++) {
-      const uint32_t own = batch->*B::kCount;
-      const Bracket* bracket = own > 0 ? (submission++)->bracket.get() : nullptr;
-      if (bracket == nullptr) {
+      if (batch->*B::kCount > 0) {
+        appendAmended(*batch, *submission++);
+      } else {
         batches_.push_back(*batch);
-        continue;
       }
-      // Inside the batch, so that the time leaves out its wait for semaphores.
-      buffers_.push_back(B::wrap(bracket->before));
-      buffers_.insert(buffers_.end(), batch->*B::kBuffers, batch->*B::kBuffers + own);
-      buffers_.push_back(B::wrap(bracket->after));
-      append(*batch, own + 2);
     }
     if (flight.copy) appendOwn(flight.copy->commands);
   }
@@ -102,16 +102,30 @@ class AmendedBatches {
  private:
   using B = Batch<Info>;
 
-  // Adds a batch of the last `buffers` command buffers.
-  void append(Info batch, uint32_t buffers) {
-    batch.*B::kCount = buffers;
-    batch.*B::kBuffers = buffers_.data() + buffers_.size() - buffers;
+  // Adds a batch of the command buffers from `first` on.
+  void append(Info batch, size_t first) {
+    batch.*B::kCount = static_cast<uint32_t>(buffers_.size() - first);
+    batch.*B::kBuffers = buffers_.data() + first;
     batches_.push_back(batch);
+  }
+
+  // The bracket goes inside the batch, so that the time leaves out its wait for semaphores.
+  void appendAmended(const Info& batch, const Submission& submission) {
+    const size_t first = buffers_.size();
+    if (submission.bracket) buffers_.push_back(B::wrap(submission.bracket->before));
+    auto inserted = submission.timestamps.begin();
+    for (uint32_t i = 0; i < batch.*B::kCount; i++) {
+      buffers_.push_back((batch.*B::kBuffers)[i]);
+      if (inserted != submission.timestamps.end() && inserted->after == i)
+        buffers_.push_back(B::wrap((inserted++)->buffer->commands));
+    }
+    if (submission.bracket) buffers_.push_back(B::wrap(submission.bracket->after));
+    append(batch, first);
   }
 
   void appendOwn(VkCommandBuffer commands) {
     buffers_.push_back(B::wrap(commands));
-    append(structure<Info>(B::kType), 1);
+    append(structure<Info>(B::kType), buffers_.size() - 1);
   }
 
   std::vector<typename B::Buffer> buffers_;
@@ -157,8 +171,9 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
 
   const std::lock_guard lock(queue->mutex);
   const std::vector<BatchPlan> plans = plan(device, batches, count);
+  if (!device.core->watched() && !plans.empty()) device.core->runtime().noteUntracedSubmit();
   // Buffers that were recorded for a tracer still need their queries reset after it has gone.
-  const auto holdsZones = [](const BatchPlan& each) { return !each.recordings.empty(); };
+  const auto holdsZones = [](const BatchPlan& each) { return !each.buffers.empty(); };
   if (device.core->watched() ? plans.empty() : std::none_of(plans.begin(), plans.end(), holdsZones)) {
     return next(handle, count, batches, fence);
   }

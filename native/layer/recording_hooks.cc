@@ -1,6 +1,4 @@
-// The commands that go into a command buffer.
-
-#include <array>
+// The commands of a command buffer that are not work: its life, its passes, its labels and what it binds.
 
 #include "layer/command_buffer.h"
 
@@ -63,36 +61,41 @@ VkResult VKAPI_CALL reset(VkCommandBuffer handle, VkCommandBufferResetFlags flag
   return noteBefore<Command>([](CommandBuffer& buffer) { buffer.reset(); }, handle, flags);
 }
 
+// The command is cut in two after each secondary that owes a timestamp, to make room for that.
 template <auto Command>
 void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer* secondaries) {
-  noteBefore<Command>([&](CommandBuffer& buffer) { buffer.execute(secondaries, count); }, handle, count,
-                      secondaries);
+  CommandBuffer* buffer = commandBuffers.find(handle);
+  const auto next = deviceOf(handle).next.*Command;
+  uint32_t recorded = 0;
+  for (uint32_t i = 0; buffer != nullptr && i < count; i++) {
+    const CommandBuffer* secondary = commandBuffers.find(secondaries[i]);
+    if (secondary == nullptr) continue;
+    buffer->enterSecondary(*secondary);
+    if (!secondary->owesTimestamp()) continue;
+    next(handle, i + 1 - recorded, secondaries + recorded);
+    recorded = i + 1;
+    buffer->leaveSecondary();
+  }
+  if (recorded < count) next(handle, count - recorded, secondaries + recorded);
 }
 
-template <auto Command>
-void VKAPI_CALL bindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline) {
+template <auto Command, typename... Args>
+void VKAPI_CALL bindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline,
+                             Args... args) {
   const auto note = [&](CommandBuffer& buffer) {
-    if (buffer.namesWork()) buffer.bind(point, buffer.device().shaders.nameOf(pipeline));
+    if (buffer.namesWork()) buffer.bound().bindPipeline(point, buffer.device().shaders.nameOf(pipeline));
   };
-  noteBefore<Command>(note, handle, point, pipeline);
+  noteBefore<Command>(note, handle, point, pipeline, args...);
 }
 
 template <auto Command>
 void VKAPI_CALL bindShaders(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits* stages,
                             const VkShaderEXT* shaders) {
   const auto note = [&](CommandBuffer& buffer) {
-    NameList graphics;
-    for (uint32_t i = 0; buffer.namesWork() && shaders != nullptr && i < count; i++) {
-      if (shaders[i] == VK_NULL_HANDLE) continue;
-      const NameId name = buffer.device().shaders.nameOf(shaders[i]);
-      if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT) {
-        buffer.bind(VK_PIPELINE_BIND_POINT_COMPUTE, name);
-      } else {
-        graphics.add(name);
-      }
+    for (uint32_t i = 0; buffer.namesWork() && i < count; i++) {
+      const NameId name = shaders != nullptr ? buffer.device().shaders.nameOf(shaders[i]) : Names::kOther;
+      buffer.bound().bindShader(stages[i], name);
     }
-    if (!graphics.empty())
-      buffer.bind(VK_PIPELINE_BIND_POINT_GRAPHICS, buffer.device().shaders.nameOf(graphics));
   };
   noteBefore<Command>(note, handle, count, stages, shaders);
 }
@@ -109,31 +112,8 @@ void VKAPI_CALL endLabel(VkCommandBuffer handle) {
 }
 
 template <auto Command, typename... Args>
-void VKAPI_CALL barrier(VkCommandBuffer handle, Args... args) {
-  noteBefore<Command>([](CommandBuffer& buffer) { buffer.barrier(); }, handle, args...);
-}
-
-template <auto Command, typename... Args>
-void VKAPI_CALL interrupt(VkCommandBuffer handle, Args... args) {
-  noteBefore<Command>([](CommandBuffer& buffer) { buffer.interrupt(); }, handle, args...);
-}
-
-template <auto Command, typename... Args>
-void VKAPI_CALL dispatch(VkCommandBuffer handle, Args... args) {
-  // The group counts are the last three arguments, except of an indirect dispatch, whose counts only the GPU
-  // knows.
-  uint64_t groups = 0;
-  if constexpr (constexpr size_t kCount = sizeof...(args); kCount >= 3) {
-    const std::array<uint32_t, kCount> all{args...};
-    groups = Recording::packGroups(all[kCount - 3], all[kCount - 2], all[kCount - 1]);
-  }
-  intercept<Command>([&](CommandBuffer& buffer, auto command) { buffer.dispatch(groups, command); }, handle,
-                     args...);
-}
-
-template <auto Command, typename... Args>
-void VKAPI_CALL draw(VkCommandBuffer handle, Args... args) {
-  intercept<Command>([](CommandBuffer& buffer, auto command) { buffer.draw(command); }, handle, args...);
+void VKAPI_CALL endQuery(VkCommandBuffer handle, Args... args) {
+  noteBefore<Command>([](CommandBuffer& buffer) { buffer.endQuery(); }, handle, args...);
 }
 
 template <auto Command, typename Contents>
@@ -160,21 +140,20 @@ void VKAPI_CALL endPass(VkCommandBuffer handle, Args... args) {
   noteAfter<Command>([](CommandBuffer& buffer) { buffer.endPass(); }, handle, args...);
 }
 
+template <auto Command, typename Info>
+void VKAPI_CALL beginPerTile(VkCommandBuffer handle, const Info* info) {
+  noteBefore<Command>([](CommandBuffer& buffer) { buffer.beginPerTileExecution(); }, handle, info);
+}
+
+template <auto Command, typename Info>
+void VKAPI_CALL endPerTile(VkCommandBuffer handle, const Info* info) {
+  noteAfter<Command>([](CommandBuffer& buffer) { buffer.endPerTileExecution(); }, handle, info);
+}
+
 }  // namespace
 
 PFN_vkVoidFunction findRecordingHook(std::string_view name) {
   GPU_TRACER_RECORDING_COMMANDS(GPU_TRACER_RETURN_HOOK)
-#define GPU_TRACER_RETURN_COPY_HOOK(command, text)                                            \
-  if (name == "vk" #command) {                                                                \
-    return toVoidFunction<PFN_vk##command>([](VkCommandBuffer handle, auto... args) -> void { \
-      const auto traced = [](CommandBuffer& buffer, auto call) {                              \
-        buffer.copy(buffer.device().nameOf##command, text, call);                             \
-      };                                                                                      \
-      intercept<&Next::vk##command>(traced, handle, args...);                                 \
-    });                                                                                       \
-  }
-  GPU_TRACER_COPY_COMMANDS(GPU_TRACER_RETURN_COPY_HOOK)
-#undef GPU_TRACER_RETURN_COPY_HOOK
   return nullptr;
 }
 

@@ -65,23 +65,45 @@ void ShaderNames::add(VkPipeline pipeline, const VkComputePipelineCreateInfo& in
 void ShaderNames::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {
   const auto* libraries = findInChain<VkPipelineLibraryCreateInfoKHR>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
+  const uint32_t stages = hasStages(info, libraries) ? info.stageCount : 0;
+  add(pipeline, joinStages(libraries, info.pStages, stages, VK_SHADER_STAGE_ALL));
+}
+
+void ShaderNames::add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoNV& info) {
+  add(pipeline, joinStages(nullptr, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR));
+}
+
+NameId ShaderNames::nameOf(const VkRayTracingPipelineCreateInfoKHR& info) {
+  return joinStages(info.pLibraryInfo, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+}
+
+NameId ShaderNames::joinStages(const VkPipelineLibraryCreateInfoKHR* libraries,
+                               const VkPipelineShaderStageCreateInfo* stages, uint32_t count,
+                               VkShaderStageFlags wanted) {
   std::vector<std::string> parts;
   for (uint32_t i = 0; libraries != nullptr && i < libraries->libraryCount; i++) {
-    const std::atomic<NameId>* name = pipelines_.find(libraries->pLibraries[i]);
-    if (name != nullptr) parts.push_back(names_.text(*name));
+    const NameId name = nameOf(libraries->pLibraries[i]);
+    if (name != Names::kOther) parts.push_back(names_.text(name));
   }
-  for (uint32_t i = 0; i < info.stageCount && hasStages(info, libraries); i++) {
-    parts.push_back(stageName(info.pStages[i]));
+  for (uint32_t i = 0; i < count; i++) {
+    if ((stages[i].stage & wanted) != 0) parts.push_back(stageName(stages[i]));
   }
   parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
   std::string name;
   for (const std::string& part : parts) name += (name.empty() ? "" : "/") + part;
-  if (!name.empty()) pipelines_.add(pipeline, names_.intern(name));
+  return name.empty() ? Names::kOther : names_.intern(name);
 }
 
 void ShaderNames::add(VkShaderEXT shader, const VkShaderCreateInfoEXT& info) {
   const Module module(info.pCode, info.codeSize);
   shaders_.add(shader, names_.intern(stageName(module, info.stage, info.pName, info.pSpecializationInfo)));
+}
+
+bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
+  const std::vector<EntryPoint>& entryPoints = modules_.find(module)->entryPoints;
+  return std::any_of(entryPoints.begin(), entryPoints.end(), [](const EntryPoint& each) {
+    return each.name == "dawn_entry_point" && each.functionName.empty();
+  });
 }
 
 void ShaderNames::rename(VkObjectType type, uint64_t handle, std::string_view name) {

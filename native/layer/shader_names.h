@@ -48,14 +48,22 @@ class ShaderNames {
   void add(VkShaderModule module, const VkShaderModuleCreateInfo& info);
   void add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info);
   void add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info);
+  void add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoKHR& info) {
+    add(pipeline, nameOf(info));
+  }
+  void add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoNV& info);
+  void add(VkPipeline pipeline, NameId name) { pipelines_.add(pipeline, name); }
   void add(VkShaderEXT shader, const VkShaderCreateInfoEXT& info);
   void remove(VkShaderModule module) { modules_.remove(module); }
   void remove(VkPipeline pipeline) { pipelines_.remove(pipeline); }
   void remove(VkShaderEXT shader) { shaders_.remove(shader); }
+  bool isDawnsWithoutNames(VkShaderModule module);
   void rename(VkObjectType type, uint64_t handle, std::string_view name);
 
   NameId nameOf(VkPipeline pipeline) { return nameOf(pipelines_.find(pipeline)); }
   NameId nameOf(VkShaderEXT shader) { return nameOf(shaders_.find(shader)); }
+  // After its ray-generation shaders, which are what a trace starts.
+  NameId nameOf(const VkRayTracingPipelineCreateInfoKHR& info);
   // As in "blur + sharpen". The list must not be empty.
   NameId nameOf(const NameList& list);
 
@@ -75,6 +83,10 @@ class ShaderNames {
   static std::string stageName(const Module& module, VkShaderStageFlagBits stage, const char* entryPoint,
                                const VkSpecializationInfo* specialization);
   std::string stageName(const VkPipelineShaderStageCreateInfo& stage);
+  // As in "vertex/fragment": the names of the libraries, then of those stages that are among `wanted`.
+  // Names::kOther if there are none.
+  NameId joinStages(const VkPipelineLibraryCreateInfoKHR* libraries,
+                    const VkPipelineShaderStageCreateInfo* stages, uint32_t count, VkShaderStageFlags wanted);
 
   Names& names_;
   Registry<Module> modules_;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <ctime>
 
 #include "platform/platform.h"
@@ -62,5 +63,7 @@ std::vector<std::string> loadedLibraries() {
 bool openPipe(std::array<int, 2>& ends) { return pipe2(ends.data(), O_CLOEXEC) == 0; }
 
 void nameThisThread(const char* name) { pthread_setname_np(pthread_self(), name); }
+
+void onQuickExit(void (*handler)()) { static_cast<void>(std::at_quick_exit(handler)); }
 
 }  // namespace gpu_tracer::platform

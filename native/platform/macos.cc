@@ -50,4 +50,6 @@ bool openPipe(std::array<int, 2>& ends) {
 
 void nameThisThread(const char* name) { pthread_setname_np(name); }
 
+void onQuickExit(void (* /*handler*/)()) {}
+
 }  // namespace gpu_tracer::platform

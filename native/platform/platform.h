@@ -48,8 +48,10 @@ bool loaderIgnoresVariables();
 // Whether some Vulkan loader in this process has loaded a driver.
 bool vulkanDriverLoaded();
 
-// Stores `value`, unless the memory is read-only.
-bool tryStore(const uint32_t* address, uint32_t value);
+// Writes to stderr, unless the program has put another file in its place since this library was loaded.
+void printError(const std::string& text);
+// How often the program has been found to close descriptors that it did not open, since the first call.
+uint32_t descriptorClosures();
 
 // Starts a thread that takes none of the program's signals. `name` is not copied.
 std::thread startThread(const char* name, std::function<void()> body);
@@ -58,6 +60,16 @@ void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
 // Calls `handler` at exit, while threads still run and before any driver loaded so far shuts down. Give it
 // the same handler each time, and one that may run more than once.
 void onExit(void (*handler)());
+
+// For `gpu-tracer run`, which undoes what Node does to a process before it hands on to the command. These do
+// nothing on Windows.
+// A second descriptor of the same file, which an exec closes; -1 if there can be none.
+int duplicateDescriptor(int descriptor);
+// Sets the soft limit.
+void setOpenFileLimit(uint64_t limit);
+// Replaces this process by a program, which gets these descriptors. If it cannot, it returns why.
+std::string replaceProcess(const std::string& path, const std::vector<std::string>& arguments,
+                           const std::vector<std::string>& variables, const std::vector<int>& descriptors);
 
 // Ends this process as `signal` does by default, but with no core dump. Returns where there are no signals.
 void endBySignal(int signal);
@@ -70,10 +82,23 @@ std::string replaceFile(const std::string& from, const std::string& to);
 // The names in a folder; none if it cannot be read.
 std::vector<std::string> listFolder(const std::string& path);
 
+// What tells a file from all others, whatever its name.
+struct FileIdentity {
+  bool operator==(const FileIdentity& other) const { return volume == other.volume && file == other.file; }
+
+  uint64_t volume = 0;
+  uint64_t file = 0;
+};
+
 // A file to which several processes append at once. One thread at a time may use an instance.
 class AppendFile {
  public:
-  enum class Mode : uint8_t { kReplace, kJoin, kJoinOrCreate };
+  enum class Mode : uint8_t {
+    // Empties the file, unless another that was opened in this mode is still open: then it joins.
+    kReplaceUnlessInUse,
+    kJoin,
+    kJoinOrCreate,
+  };
 
   AppendFile() = default;
   AppendFile(const AppendFile&) = delete;
@@ -88,12 +113,15 @@ class AppendFile {
   std::string lock() const;
   void unlock() const;
   uint64_t size() const;
+  // false once the program has closed the descriptor, whose number may since stand for a file of its own.
+  bool isOpen() const;
   // false once it has been renamed or removed.
   bool isAt(const std::string& path) const;
   void close();
 
  private:
   intptr_t handle_ = -1;
+  FileIdentity identity_;
 };
 
 }  // namespace gpu_tracer::platform

@@ -1,11 +1,9 @@
 #include "platform/posix.h"
 
-#include <dirent.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -13,7 +11,6 @@
 #include <cerrno>
 #include <chrono>
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -23,18 +20,8 @@
 #include "platform/platform.h"
 
 namespace gpu_tracer::platform {
-namespace {
 
 std::string lastError() { return std::generic_category().message(errno); }
-
-// Unlike those of flock(), these locks do not pass to the child of a fork, which could hold one for ever.
-int setLock(intptr_t file, int16_t type) {
-  struct flock whole{};
-  whole.l_type = type;
-  return fcntl(static_cast<int>(file), F_SETLKW, &whole);
-}
-
-}  // namespace
 
 uint64_t wallNs() {
   const auto sinceEpoch = std::chrono::system_clock::now().time_since_epoch();
@@ -94,17 +81,6 @@ bool vulkanDriverLoaded() {
   });
 }
 
-// The kernel does the store, and answers EFAULT where the program would have crashed.
-bool tryStore(const uint32_t* address, uint32_t value) {
-  std::array<int, 2> ends{};
-  if (!openPipe(ends)) return false;
-  const bool stored = write(ends[1], &value, sizeof value) == sizeof value &&
-                      read(ends[0], const_cast<uint32_t*>(address), sizeof value) == sizeof value;
-  ::close(ends[0]);
-  ::close(ends[1]);
-  return stored;
-}
-
 std::thread startThread(const char* name, std::function<void()> body) {
   sigset_t all;
   sigset_t before;
@@ -127,87 +103,38 @@ void onFork(void (*before)(), void (*inParent)(), void (*inChild)()) {
   pthread_atfork(before, inParent, inChild);
 }
 
-void onExit(void (*handler)()) { static_cast<void>(std::atexit(handler)); }
+void onExit(void (*handler)()) {
+  static_cast<void>(std::atexit(handler));
+  onQuickExit(handler);
+}
+
+int duplicateDescriptor(int descriptor) { return fcntl(descriptor, F_DUPFD_CLOEXEC, 0); }
+
+void setOpenFileLimit(uint64_t limit) {
+  rlimit limits{};
+  if (getrlimit(RLIMIT_NOFILE, &limits) != 0) return;
+  limits.rlim_cur = std::min<rlim_t>(limit, limits.rlim_max);
+  setrlimit(RLIMIT_NOFILE, &limits);
+}
+
+std::string replaceProcess(const std::string& path, const std::vector<std::string>& arguments,
+                           const std::vector<std::string>& variables, const std::vector<int>& descriptors) {
+  const auto pointersTo = [](const std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    std::transform(texts.begin(), texts.end(), pointers.begin(),
+                   [](const std::string& text) { return const_cast<char*>(text.c_str()); });
+    return pointers;
+  };
+  for (const int descriptor : descriptors) fcntl(descriptor, F_SETFD, 0);
+  execve(path.c_str(), pointersTo(arguments).data(), pointersTo(variables).data());
+  return lastError();
+}
 
 void endBySignal(int signal) {
   const rlimit none{};
   setrlimit(RLIMIT_CORE, &none);
   static_cast<void>(std::signal(signal, SIG_DFL));
   static_cast<void>(std::raise(signal));
-}
-
-std::string readShortFile(const std::string& path, std::string& text) {
-  const int file = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
-  if (file < 0) return lastError();
-  text.resize(256);
-  const ssize_t size = read(file, text.data(), text.size());
-  std::string failure = size < 0 ? lastError() : "";
-  text.resize(static_cast<size_t>(std::max<ssize_t>(0, size)));
-  ::close(file);
-  return failure;
-}
-
-std::string replaceFile(const std::string& from, const std::string& to) {
-  return std::rename(from.c_str(), to.c_str()) != 0 ? lastError() : "";
-}
-
-std::vector<std::string> listFolder(const std::string& path) {
-  std::vector<std::string> names;
-  DIR* folder = opendir(path.c_str());
-  if (folder == nullptr) return names;
-  while (const dirent* entry = readdir(folder)) names.emplace_back(entry->d_name);
-  closedir(folder);
-  return names;
-}
-
-std::string AppendFile::open(const std::string& path, Mode mode) {
-  close();
-  const int create = mode == Mode::kReplace ? O_CREAT | O_TRUNC : mode == Mode::kJoin ? 0 : O_CREAT;
-  handle_ = ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | create, 0666);
-  return handle_ < 0 ? lastError() : "";
-}
-
-std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
-  // A write past this limit raises SIGXFSZ, which would end the program.
-  rlimit limit{};
-  if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY &&
-      this->size() + size > limit.rlim_cur) {
-    return std::generic_category().message(EFBIG);
-  }
-  while (size > 0) {
-    const ssize_t written = write(static_cast<int>(handle_), bytes, size);
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) return lastError();
-    bytes += written;
-    size -= static_cast<size_t>(written);
-  }
-  return {};
-}
-
-std::string AppendFile::lock() const {
-  while (setLock(handle_, F_WRLCK) != 0) {
-    if (errno != EINTR) return lastError();
-  }
-  return {};
-}
-
-void AppendFile::unlock() const { setLock(handle_, F_UNLCK); }
-
-uint64_t AppendFile::size() const {
-  struct stat own{};
-  return fstat(static_cast<int>(handle_), &own) == 0 ? static_cast<uint64_t>(own.st_size) : 0;
-}
-
-bool AppendFile::isAt(const std::string& path) const {
-  struct stat own{};
-  struct stat named{};
-  return fstat(static_cast<int>(handle_), &own) == 0 && stat(path.c_str(), &named) == 0 &&
-         own.st_dev == named.st_dev && own.st_ino == named.st_ino;
-}
-
-void AppendFile::close() {
-  if (handle_ >= 0) ::close(static_cast<int>(handle_));
-  handle_ = -1;
 }
 
 }  // namespace gpu_tracer::platform

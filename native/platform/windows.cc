@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
+#include <cstdio>
 #include <system_error>
 
 #include "platform/platform.h"
@@ -151,14 +152,10 @@ bool vulkanDriverLoaded() {
   });
 }
 
-bool tryStore(const uint32_t* address, uint32_t value) {
-  constexpr DWORD kWritable =
-      PAGE_READWRITE | PAGE_WRITECOPY | PAGE_EXECUTE_READWRITE | PAGE_EXECUTE_WRITECOPY;
-  MEMORY_BASIC_INFORMATION page{};
-  if (VirtualQuery(address, &page, sizeof page) == 0 || (page.Protect & kWritable) == 0) return false;
-  *const_cast<uint32_t*>(address) = value;
-  return true;
-}
+void printError(const std::string& text) { static_cast<void>(std::fputs(text.c_str(), stderr)); }
+
+// Programs on Windows have no way to close all handles.
+uint32_t descriptorClosures() { return 0; }
 
 std::thread startThread(const char* name, std::function<void()> body) {
   try {
@@ -172,6 +169,16 @@ std::thread startThread(const char* name, std::function<void()> body) {
 }
 
 void onFork(void (* /*before*/)(), void (* /*inParent*/)(), void (* /*inChild*/)()) {}
+
+int duplicateDescriptor(int /*descriptor*/) { return -1; }
+
+void setOpenFileLimit(uint64_t /*limit*/) {}
+
+std::string replaceProcess(const std::string& /*path*/, const std::vector<std::string>& /*arguments*/,
+                           const std::vector<std::string>& /*variables*/,
+                           const std::vector<int>& /*descriptors*/) {
+  return "Windows has no exec";
+}
 
 void endBySignal(int /*signal*/) {}
 

@@ -17,11 +17,35 @@ HANDLE openShared(const std::string& path, DWORD access, DWORD disposition = OPE
                      nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
 }
 
-// A lock on Windows keeps readers out, so ours is on a byte that no file reaches.
-OVERLAPPED lockedByte() {
+// A lock on Windows keeps readers out, so ours are on bytes that no file reaches: one for lock(), and one
+// that each writer shares for as long as it has the file open.
+enum LockedByte : DWORD { kLockByte, kInUseByte };
+
+OVERLAPPED lockedByte(LockedByte which = kLockByte) {
   OVERLAPPED at{};
+  at.Offset = which;
   at.OffsetHigh = MAXLONG;
   return at;
+}
+
+FileIdentity identityOf(HANDLE file) {
+  BY_HANDLE_FILE_INFORMATION information{};
+  GetFileInformationByHandle(file, &information);
+  return {information.dwVolumeSerialNumber,
+          uint64_t{information.nFileIndexHigh} << 32 | information.nFileIndexLow};
+}
+
+std::string emptyUnlessInUse(HANDLE file, const std::string& path) {
+  OVERLAPPED at = lockedByte(kInUseByte);
+  if (LockFileEx(file, LOCKFILE_EXCLUSIVE_LOCK | LOCKFILE_FAIL_IMMEDIATELY, 0, 1, 0, &at)) {
+    // A handle that appends cannot truncate.
+    HANDLE emptied = openShared(path, GENERIC_WRITE, TRUNCATE_EXISTING);
+    if (emptied == INVALID_HANDLE_VALUE) return lastError();
+    CloseHandle(emptied);
+    UnlockFileEx(file, 0, 1, 0, &at);
+  }
+  LockFileEx(file, 0, 0, 1, 0, &at);
+  return {};
 }
 
 // Unlike MoveFileEx(), this replaces a file that is open. It needs NTFS, and Windows 10 1607.
@@ -77,12 +101,12 @@ std::vector<std::string> listFolder(const std::string& path) {
 
 std::string AppendFile::open(const std::string& path, Mode mode) {
   close();
-  const DWORD disposition = mode == Mode::kReplace ? CREATE_ALWAYS
-                            : mode == Mode::kJoin  ? OPEN_EXISTING
-                                                   : OPEN_ALWAYS;
+  const DWORD disposition = mode == Mode::kJoin ? OPEN_EXISTING : OPEN_ALWAYS;
   // Without FILE_WRITE_DATA, every write goes to the end. A lock needs the right to read.
   handle_ = reinterpret_cast<intptr_t>(openShared(path, FILE_APPEND_DATA | GENERIC_READ, disposition));
-  return toHandle(handle_) == INVALID_HANDLE_VALUE ? lastError() : "";
+  if (!isOpen()) return lastError();
+  identity_ = identityOf(toHandle(handle_));
+  return mode == Mode::kReplaceUnlessInUse ? emptyUnlessInUse(toHandle(handle_), path) : "";
 }
 
 std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
@@ -110,20 +134,18 @@ uint64_t AppendFile::size() const {
   return GetFileSizeEx(toHandle(handle_), &size) ? static_cast<uint64_t>(size.QuadPart) : 0;
 }
 
+bool AppendFile::isOpen() const { return toHandle(handle_) != INVALID_HANDLE_VALUE; }
+
 bool AppendFile::isAt(const std::string& path) const {
   HANDLE file = openShared(path, FILE_READ_ATTRIBUTES);
   if (file == INVALID_HANDLE_VALUE) return false;
-  BY_HANDLE_FILE_INFORMATION own;
-  BY_HANDLE_FILE_INFORMATION named;
-  const bool known =
-      GetFileInformationByHandle(toHandle(handle_), &own) && GetFileInformationByHandle(file, &named);
+  const FileIdentity named = identityOf(file);
   CloseHandle(file);
-  return known && own.dwVolumeSerialNumber == named.dwVolumeSerialNumber &&
-         own.nFileIndexHigh == named.nFileIndexHigh && own.nFileIndexLow == named.nFileIndexLow;
+  return named == identity_;
 }
 
 void AppendFile::close() {
-  if (toHandle(handle_) != INVALID_HANDLE_VALUE) CloseHandle(toHandle(handle_));
+  if (isOpen()) CloseHandle(toHandle(handle_));
   handle_ = -1;
 }
 

@@ -31,6 +31,16 @@ struct Memory2 {
   unsigned version;
   uint64_t total, reserved, free, used;
 };
+struct Temperature {
+  unsigned version;
+  int sensor, celsius;
+};
+struct FieldValue {
+  unsigned field, scope;
+  int64_t timestamp, latency;
+  int type, result;
+  uint64_t value;
+};
 
 bool initialized = false;
 
@@ -92,6 +102,17 @@ int nvmlDeviceGetMemoryInfo_v2(Gpu gpu, Memory2* out) {
 
 int nvmlDeviceGetTemperature(Gpu gpu, int sensor, unsigned* out) {
   return sensor == 0 ? Read(*gpu, "celsius", out) : kInvalidArgument;
+}
+
+int nvmlDeviceGetTemperatureV(Gpu gpu, Temperature* out) {
+  if (out->version != 0x0100000c) return kVersionMismatch;
+  return out->sensor == 0 ? Read(*gpu, "celsiusV", &out->celsius) : kInvalidArgument;
+}
+
+int nvmlDeviceGetFieldValues(Gpu gpu, int count, FieldValue* values) {
+  for (FieldValue* each = values; each != values + count; ++each)
+    each->result = each->field == 186 ? Read(*gpu, "instantMilliwatts", &each->value) : kInvalidArgument;
+  return kSuccess;
 }
 
 int nvmlDeviceGetClockInfo(Gpu gpu, int domain, unsigned* out) {

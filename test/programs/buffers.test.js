@@ -48,7 +48,7 @@ describe.each([true, false])('host query reset %s', (hostQueryReset) => {
     expect(timestamps).toBeLessThan(110);
   });
 
-  test('a simultaneous-use buffer gives no wrong time, and its submissions are timed', async () => {
+  test('a simultaneous-use buffer that two queues could run gives no wrong time, and its submissions are timed', async () => {
     const { zones, stats } = await run(async ({ open, sim }) => {
       const { gpu, queue, finish } = open({ detail: 'submit' });
       const buffer = gpu.record((commands) => commands.timed('work', 1e6), { simultaneous: true });

@@ -53,20 +53,27 @@ test('a buffer is submitted again as soon as its own batch is done, while a late
   expect(stats.dropped).toBe(0);
 });
 
-test('a present is a frame mark, like frame()', async () => {
-  const { zones, presents } = await runProgram(async ({ open, sim }) => {
-    const { gpu, tracer, queue, finish } = open({}, { extensions: ['VK_KHR_swapchain'] });
-    sim.set({ hold: true });
-    for (let frame = 0; frame < 4; frame++) {
-      queue.submit([gpu.record((commands) => commands.timed('scene', 10))]);
-      if (frame === 1) tracer.frame();
-      else queue.present();
-    }
-    sim.set({ hold: false });
-    return finish({ presents: sim.count('presents') });
-  });
-  expect(zones.map((zone) => zone.frame)).toEqual([0, 1, 2, 3]);
-  expect(presents).toBe(3);
+test.each([
+  ['presents', ['present']],
+  ['calls frame()', ['frame']],
+  ['presents and then calls frame()', ['present', 'frame']],
+  ['calls frame() and then presents', ['frame', 'present']],
+])('a program that %s has each frame counted once', async (_, marks) => {
+  const { zones, saved } = await runProgram(
+    async ({ open, sim, directory, readZones }, marks) => {
+      const output = `${directory}/frames.gputrace`;
+      const { gpu, tracer, queue, finish } = open({ output }, { extensions: ['VK_KHR_swapchain'] });
+      sim.set({ hold: true });
+      for (let frame = 0; frame < 4; frame++) {
+        queue.submit([gpu.record((commands) => commands.timed('scene', 10))]);
+        for (const mark of marks) (mark === 'frame' ? tracer : queue)[mark]();
+      }
+      sim.set({ hold: false });
+      return { ...(await finish()), saved: (await readZones(output)).zones };
+    },
+    { args: marks },
+  );
+  expect([zones, saved].map((list) => list.map((zone) => zone.frame))).toEqual(Array(2).fill([0, 1, 2, 3]));
 });
 
 test('commands and structures that no header knows pass through, and their time goes to no dispatch', async () => {
@@ -104,7 +111,7 @@ test.each([
   ['Vulkan 1.1', { apiMinor: 1 }],
   [
     'Vulkan12Features without the feature',
-    { features: [['Future'], ['Vulkan12Features'], ['MultiviewFeatures']] },
+    { features: [['MultiviewFeatures'], ['Vulkan12Features'], ['Future']] },
   ],
   ['Vulkan12Features with it', { features: [['Vulkan12Features', { hostQueryReset: 1 }]] }],
   ['the feature turned off', { features: [['MultiviewFeatures'], ['HostQueryResetFeatures']] }],
@@ -120,6 +127,16 @@ test.each([
   );
   expectTrueTimes(result);
   expect(result.stats.queues[0]).toMatchObject({ reset: 'host', clock: 'calibrated' });
+});
+
+test('a chain that cannot be copied, for a structure of unknown size, is left alone and traced', async () => {
+  const result = await runProgram(async ({ open, sim }) => {
+    const { gpu, finish } = open({}, { features: [['Future'], ['Vulkan12Features']] });
+    gpu.run((commands) => commands.timed('work', 10));
+    return finish({ runs: sim.takeRuns() });
+  });
+  expectTrueTimes(result);
+  expect(result.stats.queues[0]).toMatchObject({ reset: 'command', clock: 'calibrated' });
 });
 
 test.each(['layer', 'handles'])('through %s, all 34 queues of an H200 work at once', async (way) => {

@@ -84,7 +84,8 @@ class Interpreter {
     slot.buffer.record((commands) => slot.recording.write(commands, body), { [usage]: true });
   }
 
-  submit({ slots, queue, submit2, split }) {
+  submit({ slots, queue: wanted, submit2, split }) {
+    const queue = wanted % this.gpu.queues.length;
     const chosen = [];
     for (const slot of slots.map((index) => this.slots[index])) {
       const reusable = slot.recording?.usage === 'simultaneous';
@@ -164,9 +165,9 @@ class Interpreter {
 }
 
 /** Runs `program`, and resolves to the zones delivered, the stats, the submits and the driver's runs. */
-async function interpret(context, { detail, hostQueryReset, maxPendingZones, steps }) {
+async function interpret(context, { detail, hostQueryReset, maxPendingZones, queuesPerFamily, steps }) {
   context.sim.set({ hostQueryReset });
-  const opened = context.open({ detail, maxPendingZones });
+  const opened = context.open({ detail, maxPendingZones }, { queuesPerFamily });
   const interpreter = new Interpreter(context, opened);
   try {
     for (const step of steps) interpreter[step.type](step);

@@ -11,16 +11,22 @@ const KINDS = {
 };
 
 /** Gives each submit the zones that it owes, with their true times. */
-function addTruth(submits, runs, kinds) {
+function addTruth(submits, runs, kinds, queues) {
   const left = [0, 1].map((queue) => runs.filter((run) => run.queue === queue));
   for (const submit of submits) {
-    submit.owed = submit.recordings.flatMap(({ works, spans, usage }) => {
+    submit.owed = submit.recordings.flatMap((recording, index) => {
+      const { works, spans, usage } = recording;
+      // A simultaneous-use buffer is timed where one queue keeps its runs in order, and only once in a submit.
+      const excused =
+        usage === 'simultaneous' && (queues > 1 || submit.recordings.includes(recording, index + 1));
       const own = left[submit.queue].splice(0, works);
       assert.equal(own.length, works, 'all submitted work ran');
       return spans
         .filter(({ kind }) => kinds.includes(kind))
-        .map((span) => ({ ...span, usage, startNs: own[span.first].startNs, endNs: own[span.last].endNs }));
+        .map((span) => ({ ...span, excused, startNs: own[span.first].startNs, endNs: own[span.last].endNs }));
     });
+    // Two runs of one buffer may look alike, and a zone must be matched first with the one that is not excused.
+    submit.owed.sort((a, b) => a.excused - b.excused);
   }
   assert.deepEqual(left, [[], []], 'no other work ran');
 }
@@ -38,8 +44,8 @@ function checkZone(zone, owed, errorNs) {
 }
 
 /** Throws unless the property holds. Returns how many zones were checked and how many were dropped. */
-function checkOutcome({ detail, maxPendingZones }, { zones, stats, submits, runs }) {
-  addTruth(submits, runs, KINDS[detail]);
+function checkOutcome({ detail, maxPendingZones, queuesPerFamily }, { zones, stats, submits, runs }) {
+  addTruth(submits, runs, KINDS[detail], queuesPerFamily);
   const checked = zones.filter(({ kind }) => KINDS[detail].includes(kind));
   const names = new Map(zones.map((zone) => [zone.id, zone.name]));
   for (const zone of checked) {
@@ -60,7 +66,7 @@ function checkOutcome({ detail, maxPendingZones }, { zones, stats, submits, runs
   else assert.ok(stats.dropped >= missing.length, `${missing.length} are missing, ${stats.dropped} counted`);
   if (!maxPendingZones)
     assert.deepEqual(
-      missing.filter(({ usage }) => usage !== 'simultaneous'),
+      missing.filter(({ excused }) => !excused),
       [],
     );
   assert.deepEqual([stats.delivered, stats.pending, stats.invalid], [zones.length, 0, 0]);

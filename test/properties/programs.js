@@ -62,6 +62,7 @@ function program(way) {
         ? fc.constantFrom('zones', 'zones', 'submit', 'barrier', 'dispatch', 'draw')
         : fc.constant('zones'),
     hostQueryReset: fc.boolean(),
+    queuesPerFamily: fc.constantFrom(1, 2),
     maxPendingZones: fc.constantFrom(undefined, undefined, 3, 12),
     steps: fc.array(step(way), { maxLength: 50, size: 'max' }),
   });

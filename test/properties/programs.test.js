@@ -28,3 +28,23 @@ test.each(WAYS)(
     expect(totals.dropped).toBeGreaterThan(0);
   },
 );
+
+test('no timestamp lies in a suspended pass, whatever is around it, and all other zones are true', async () => {
+  const totals = await runProgram(
+    async (context, parameters) => {
+      const fc = context.require('fast-check');
+      const { batch, checkBatch } = context.require('../properties/split-passes');
+      const totals = { checked: 0, dropped: 0 };
+      const property = fc.asyncProperty(batch, async (random) => {
+        const { checked, dropped } = await checkBatch(context, random);
+        totals.checked += checked;
+        totals.dropped += dropped;
+      });
+      await fc.assert(property, parameters);
+      return totals;
+    },
+    { args: { seed, numRuns }, nodeFlags: ['--no-warnings'], timeoutMs: 170_000 },
+  );
+  expect(totals.checked).toBeGreaterThan(2 * numRuns);
+  expect(totals.dropped).toBeGreaterThan(numRuns / 10);
+});

@@ -125,10 +125,32 @@ describe('NVML', () => {
     });
     await run.waitFor(/up/);
     while ((await samplesIn(run.trace)).length === 0) await sleep(20);
+    await sleep(2000);
     gpu.set({ millijoules: 9e12 + 123_000 });
     fs.writeFileSync(path.join(run.cwd, 'done'), '');
     expect((await run.done).stderr).toMatch(/^energy +123 J in /m);
     expect(byName((await run.report()).counters).energy).toMatchObject({ samples: 2, total: 123 });
+  });
+
+  test('over too short a time for the steps of its counter, energy comes from the power, or is not given', async () => {
+    const { counters, stderr } = await sample(nvidia(), ['--counters'], ['device', 'sleep:100']);
+    const { total, durationNs, estimated } = byName(counters).energy;
+    expect([total / (durationNs / 1e9), estimated]).toEqual([expect.closeTo(412.5), true]);
+    expect(stderr).toMatch(/^energy +about [\d.]+ J in /m);
+
+    const alone = await sample(nvidia(), ['--counters=energy'], ['device', 'sleep:100']);
+    expect(alone.counters).toMatchObject([{ name: 'energy', total: null }]);
+    expect(alone.stderr).toMatch(/^energy +too short to tell/m);
+  });
+
+  test.each([
+    ['where it has them', { celsiusV: 70, instantMilliwatts: 90_000 }],
+    [
+      'where the older calls are deprecated',
+      { celsiusV: 70, instantMilliwatts: 90_000, celsius: 'error 26', milliwatts: 'error 26' },
+    ],
+  ])('the newer temperature and the instant power are read %s', async (_, values) => {
+    expect(peaks((await sample(nvidia(values))).counters)).toMatchObject({ temperature: 70, power: 90 });
   });
 });
 

@@ -4,11 +4,11 @@
  */
 async function workout({ open, Device, now, way }, { detail, device }) {
   const untraced = () => {
-    const gpu = new Device(device);
+    const gpu = new Device({ ...device, queuesPerFamily: 1 });
     gpu.tracer = { zone: (_, work) => work(), submit: (_, __, submit) => submit(), discard() {} };
     return { gpu, queue: gpu.queue(), finish: () => gpu.destroy() };
   };
-  const { gpu, queue, finish } = detail ? open({ detail }, device) : untraced();
+  const { gpu, queue, finish } = detail ? open({ detail }, { ...device, queuesPerFamily: 1 }) : untraced();
   const draw = (name, viewCount) => (commands) => commands.zone(name, () => commands.draw(3), { viewCount });
   const [pool, fence, semaphore] = [gpu.timestampPool(2), gpu.create('Fence'), gpu.timeline()];
   const [from, to] = ['from', 'to'].map((name) => gpu.resources.buffer(name));
@@ -49,10 +49,17 @@ async function workout({ open, Device, now, way }, { detail, device }) {
     const parts = [{ suspend: true }, { resume: true }].map((flags) =>
       gpu.record((commands) => commands.rendering(draw('part', 1), flags)),
     );
-    const twice = gpu.record((commands) => commands.dispatch(1), { simultaneous: true });
-    queue.submit(parts).submit([twice, twice]).wait();
-    Object.assign(ran, { secondary: 1, continued: 1, part: 2 });
+    const [between, alone] = ['between', 'alone'].map((name) =>
+      gpu.record((commands) => commands.beginLabel(name).endLabel()),
+    );
+    const shared = gpu.record((commands) => commands.timed('simultaneous', 1), { simultaneous: true });
+    queue.submit([parts[0], between, parts[1]]).submit([alone]);
+    queue.submit([shared, shared]).submit([shared]).submit([shared]).wait();
+    Object.assign(ran, { secondary: 1, continued: 1, part: 2, simultaneous: 3 });
   }
+  // Only the layer can tell that a zone lies inside a pass, where a driver that tiles has no true times.
+  if (way === 'layer' && gpu.instance.isLavapipe)
+    for (const name of ['classic', 'stereo', 'dynamic', 'continued', 'part']) delete ran[name];
   const afterNs = now();
   return { ...(await finish()), ran, beforeNs, afterNs };
 }

@@ -1,0 +1,60 @@
+// The bytes of a file that is to be read once from start to end, as a pipe must be.
+
+import { open } from 'node:fs/promises';
+import { pipeline, Readable } from 'node:stream';
+import { constants, createGunzip } from 'node:zlib';
+
+/** Some 6,000 zones. Larger batches are no faster, and outlive the young generation of the heap. */
+export const READ_BYTES = 64 * 1024;
+
+const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
+
+/** A piece is valid until the next is asked for. */
+export type Pieces = AsyncGenerator<Buffer, void>;
+
+/** Hears how many bytes of how many have been read. */
+export type OnProgress = (bytes: number, totalBytes: number) => void;
+
+async function* rawPieces(path: string, onProgress?: OnProgress): Pieces {
+  const file = await open(path);
+  try {
+    const { size } = await file.stat();
+    const buffer = Buffer.allocUnsafe(READ_BYTES);
+    for (let bytes = 0; ;) {
+      const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null);
+      if (bytesRead === 0) return;
+      onProgress?.((bytes += bytesRead), size);
+      yield buffer.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
+  }
+}
+
+/** Returns at least the first `bytes`, if there are so many, and all the pieces again. */
+export async function peek(pieces: Pieces, bytes: number): Promise<[head: Buffer, all: Pieces]> {
+  let head = Buffer.alloc(0);
+  for (let next; head.length < bytes && !(next = await pieces.next()).done;)
+    head = Buffer.concat([head, next.value]);
+  async function* all(): Pieces {
+    try {
+      if (head.length > 0) yield head;
+      yield* pieces;
+    } finally {
+      await pieces.return();
+    }
+  }
+  return [head, all()];
+}
+
+/** The file's bytes, unpacked if it is gzipped. */
+export async function* readPieces(path: string, onProgress?: OnProgress): Pieces {
+  const [head, pieces] = await peek(rawPieces(path, onProgress), GZIP_MAGIC.length);
+  if (!head.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return yield* pieces;
+  async function* copies(): Pieces {
+    for await (const piece of pieces) yield Buffer.from(piece);
+  }
+  // A file that is cut short gives all that it holds. Errors come out of the last stream.
+  const gunzip = createGunzip({ finishFlush: constants.Z_SYNC_FLUSH, chunkSize: READ_BYTES });
+  yield* pipeline(Readable.from(copies(), { objectMode: false }), gunzip, () => {}) as AsyncIterable<Buffer>;
+}

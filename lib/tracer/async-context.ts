@@ -1,0 +1,38 @@
+// Which window each tracer's running zone() call has. Every AsyncLocalStorage slows every promise in the process,
+// so all tracers share one, and it is on only while one of them needs it.
+
+import { AsyncLocalStorage } from 'node:async_hooks';
+
+type Windows = readonly { readonly tracer: number; readonly window: number }[];
+
+const storage = new AsyncLocalStorage<Windows>();
+/** The ids of the tracers that have called zone(), and have been neither closed nor garbage-collected. */
+const users = new Set<number>();
+const collected = new FinalizationRegistry(release);
+
+function release(tracer: number): void {
+  if (users.delete(tracer) && users.size === 0) storage.disable();
+}
+
+export class AsyncContext {
+  constructor(private readonly tracer: number) {}
+
+  /** The innermost window around the caller, or 0. */
+  get window(): number {
+    return storage.getStore()?.find(({ tracer }) => tracer === this.tracer)?.window ?? 0;
+  }
+
+  run<T>(window: number, work: () => T): T {
+    if (!users.has(this.tracer)) {
+      users.add(this.tracer);
+      collected.register(this, this.tracer);
+    }
+    const others =
+      storage.getStore()?.filter(({ tracer }) => tracer !== this.tracer && users.has(tracer)) ?? [];
+    return storage.run([{ tracer: this.tracer, window }, ...others], work);
+  }
+
+  release(): void {
+    release(this.tracer);
+  }
+}
