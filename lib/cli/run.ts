@@ -1,14 +1,17 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { say, writeStderr } from '../outputs/exporter';
-import { rotates, tracingEnvironment } from '../run/environment';
+import { EarlierTrace } from '../run/earlier-trace';
+import { tracingEnvironment } from '../run/environment';
+import { Escapes } from '../run/escapes';
+import { Handover } from '../run/handover';
 import { endBySignal, relaySignals } from '../run/signals';
 import { createTrace } from '../run/trace-file';
 import { throughShell } from '../run/windows-command';
 import { resolveSettings } from '../settings/resolve';
 import { ENTRIES, flagOf, type RunSettings, type Setting } from '../settings/table';
-import { OLDER_SUFFIX } from '../trace/format';
-import { ownCorePath } from '../tracer/load';
+import { ownCorePath, RUN_TRACE_VARIABLE } from '../tracer/load';
 import { type Command, type Flag, parse, usageError } from './command';
 import type { Watch } from './watch';
 
@@ -33,15 +36,35 @@ const SYNTAX = {
 /** The exit status, or the signal that ended it. */
 type Ending = number | NodeJS.Signals;
 
-function execute(words: string[], env: NodeJS.ProcessEnv): Promise<Ending> {
+function execute(
+  words: string[],
+  env: NodeJS.ProcessEnv,
+  handover: Handover,
+  escapes?: Escapes,
+): Promise<Ending> {
   let child: ChildProcess | undefined;
   const stopRelaying = relaySignals(() => child);
   return new Promise<Ending>((done, fail) => {
     const shell = throughShell(words);
     const [file, ...args] = shell ?? words;
-    child = spawn(file, args, { env, stdio: 'inherit', windowsVerbatimArguments: shell !== undefined });
+    child = spawn(file, args, {
+      env: { ...env, ...handover.variables },
+      stdio: handover.stdio,
+      windowsVerbatimArguments: shell !== undefined,
+    });
+    handover.release();
+    if (child.pid) escapes?.watch(child.pid);
     child.on('exit', (status, signal) => done(signal ?? status!)).on('error', fail);
   }).finally(stopRelaying);
+}
+
+/** The variables of this run take the place of those of a run around it, which must say where its work went. */
+function tellOuterRun(command: string[], path: string): void {
+  if (!process.env[RUN_TRACE_VARIABLE]) return;
+  (require('../run/note') as typeof import('../run/note')).noteInRunTrace(
+    `"${command.join(' ')}" ran under a "gpu-tracer run" of its own, so its work went to ${resolve(path)} and not to ` +
+      'this trace. Use only one of the two.',
+  );
 }
 
 function startWatch(words: string[], settings: RunSettings): Promise<Watch> | undefined {
@@ -51,29 +74,38 @@ function startWatch(words: string[], settings: RunSettings): Promise<Watch> | un
 
 async function trace(words: string[], settings: RunSettings, named: boolean): Promise<Ending> {
   const corePath = ownCorePath();
+  const handover = new Handover();
   // It listens first, so that a port in use leaves an earlier trace alone.
   const watch = await startWatch(words, settings);
-  const path = createTrace(settings.output, named);
+  const [earlier, escapes] = [new EarlierTrace(), new Escapes()];
   try {
-    if (path && rotates(settings)) rmSync(path + OLDER_SUFFIX, { force: true });
+    const path = createTrace(settings.output, named, earlier);
     if (path) watch?.follow(path);
     else watch?.stop();
-    const running = execute(words, path ? tracingEnvironment(words, corePath, path, settings) : process.env);
+    const running = path
+      ? execute(words, tracingEnvironment(words, corePath, path, settings), handover, escapes)
+      : execute(words, process.env, handover);
     // It loads while the command runs, and so delays neither its start nor its end.
     const { summarise } = require('../run/summary') as typeof import('../run/summary');
     const ending = await running.catch(async (cause: Error) => {
       await watch?.end();
       if (path) rmSync(path);
+      await earlier.restore();
       throw usageError(
         `Cannot run ${words[0]}: ${cause.message}. Check its name, and that it is executable.`,
       );
     });
     if (!path) return ending;
+    const warnings = escapes.stop();
+    tellOuterRun(words, path);
     await watch?.end();
-    writeStderr(await summarise(path, words, rotates(settings)));
+    writeStderr(await summarise(path, words, warnings));
     if (existsSync(path)) await watch?.dismiss();
+    // After a command that went well, the earlier trace would pass for its own.
+    else if (ending !== 0 && (await earlier.restore())) say(`The earlier trace in ${path} is kept.`);
     return ending;
   } finally {
+    escapes.stop();
     watch?.stop();
   }
 }

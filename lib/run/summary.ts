@@ -24,7 +24,7 @@ function isPrivileged(file: string): boolean {
   return found !== undefined && (statSync(found).mode & SET_ID_BITS) !== 0;
 }
 
-function whyNothingWritten(trace: string, [file, first]: string[]): string {
+function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
   try {
     accessSync(trace, constants.W_OK);
     checkRoom(trace);
@@ -40,10 +40,16 @@ function whyNothingWritten(trace: string, [file, first]: string[]): string {
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
   }
+  if (warnings.length > 0) return warnings.join(' ');
   const unused =
     "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script on the way " +
     'clears the environment.';
   return whyNoLayer() ?? `${unused} ${whyNoVulkan() ?? ''}`.trim();
+}
+
+function discard(trace: string, cause: string): string {
+  rmSync(trace);
+  return `gpu-tracer: Nothing was traced. ${cause}\n`;
 }
 
 function isAlive(pid: number): boolean {
@@ -64,19 +70,19 @@ async function read(trace: string): Promise<{ report: Report; running: number[] 
   return { report: overview.report(), running: overview.unended().filter(isAlive) };
 }
 
-/** Leaves the trace in one file, or none if it is empty. Never rejects: the exit status is the command's. */
-export async function summarise(trace: string, command: string[], rotates: boolean): Promise<string> {
+/**
+ * Leaves the trace in one file, or none if it is empty. `warnings` are those that the trace does not hold. Never
+ * rejects: the exit status is the command's.
+ */
+export async function summarise(trace: string, command: string[], warnings: string[]): Promise<string> {
   try {
-    const hasParts = (): boolean => rotates && existsSync(trace + OLDER_SUFFIX);
+    const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
     // A process may have been killed between two steps of a rotation.
     if (hasParts()) appendFileSync(trace, '');
     const isEmpty = statSync(trace).size === 0;
     if (isEmpty && !hasParts()) {
-      const cause = whyNothingWritten(trace, command);
-      rmSync(trace);
-      return `gpu-tracer: Nothing was traced. ${cause}\n`;
+      return discard(trace, whyNothingWritten(trace, command, warnings));
     }
-    if (isEmpty) await joinParts(trace);
 
     let { report, running } = await read(trace);
     const hadStragglers = running.length > 0;
@@ -84,9 +90,9 @@ export async function summarise(trace: string, command: string[], rotates: boole
       await setTimeout(STRAGGLER_POLL_MS);
       running = running.filter(isAlive);
     }
-    const joins = hasParts() && running.length === 0;
-    if (joins) await joinParts(trace);
-    if (joins || hadStragglers) ({ report, running } = await read(trace));
+    if (hasParts() && running.length === 0) await joinParts(trace);
+    if (hadStragglers) ({ report, running } = await read(trace));
+    report.warnings.push(...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
     const growing =

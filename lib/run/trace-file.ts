@@ -1,12 +1,14 @@
 // The file to which every traced process appends: before they start, and after they end.
 
 import fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { basename, extname, join } from 'node:path';
+import { devNull, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { messageOf } from '../errors';
+import { GpuTracerError, messageOf } from '../errors';
 import { say } from '../outputs/exporter';
 import { OLDER_SUFFIX } from '../trace/format';
+import { numbered, removeOlderHalf } from '../trace/paths';
+import type { EarlierTrace } from './earlier-trace';
 
 const { O_CREAT, O_EXCL, O_NONBLOCK = 0, O_TRUNC, O_WRONLY } = fs.constants;
 
@@ -45,16 +47,37 @@ function createEmpty(path: string, replace: boolean): void {
   }
 }
 
-/** At `wanted`, or unless `replace`, at the first free name after it. */
-function create(wanted: string, replace: boolean): string {
-  const extension = extname(wanted);
+/** Throws if the path leads to the command's own input or output, as /dev/stdout does. */
+function checkNotStandardStream(path: string): void {
+  const identity = (stat: () => fs.BigIntStats): string | undefined => {
+    try {
+      const { dev, ino } = stat();
+      // Windows gives pipes and consoles no number.
+      return ino === 0n ? undefined : `${dev} ${ino}`;
+    } catch {
+      return undefined;
+    }
+  };
+  const [own, nothing] = [path, devNull].map((each) => identity(() => fs.statSync(each, { bigint: true })));
+  if (own === undefined || own === nothing) return;
+  const stream = ['stdin', 'stdout', 'stderr'].findLast(
+    (_, fd) => identity(() => fs.fstatSync(fd, { bigint: true })) === own,
+  );
+  if (!stream) return;
+  throw new GpuTracerError(
+    'ERR_USAGE',
+    `${path} is the command's own ${stream}, so it cannot hold the trace. Name a file with -o.`,
+  );
+}
+
+/** At the first free name from `wanted` on. */
+function createNew(wanted: string): string {
   checkRoom(wanted);
   for (let number = 1; ; number++) {
-    const path =
-      number > 1 ? `${wanted.slice(0, wanted.length - extension.length)}-${number}${extension}` : wanted;
-    if (!replace && fs.existsSync(path + OLDER_SUFFIX)) continue;
+    const path = numbered(wanted, number);
+    if (fs.existsSync(path + OLDER_SUFFIX)) continue;
     try {
-      createEmpty(path, replace);
+      createEmpty(path, false);
       return path;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
@@ -62,19 +85,32 @@ function create(wanted: string, replace: boolean): string {
   }
 }
 
+function replace(wanted: string, earlier: EarlierTrace): string {
+  checkRoom(wanted);
+  // A link stays as it is, whatever becomes of the trace.
+  const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
+  if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
+  const path = isLink ? fs.realpathSync(wanted) : wanted;
+  earlier.take(path);
+  createEmpty(path, true);
+  removeOlderHalf(path);
+  return path;
+}
+
 /**
- * Makes the empty file, in the temporary folder if it must, and returns its path; or undefined if it cannot. An
- * earlier trace is replaced only if `named`, and `pattern` is its very path.
+ * Makes the empty file, in the temporary folder if it must, and returns its path; or undefined if it cannot. A trace
+ * is replaced only if `named`, and `pattern` is its very path. Then `earlier` takes it.
  */
-export function createTrace(pattern: string, named: boolean): string | undefined {
+export function createTrace(pattern: string, named: boolean, earlier: EarlierTrace): string | undefined {
   const wanted = expand(pattern);
+  checkNotStandardStream(wanted);
   try {
-    return create(wanted, named && wanted === pattern);
+    return named && wanted === pattern ? replace(wanted, earlier) : createNew(wanted);
   } catch (error) {
     say(`Cannot write the trace ${wanted}: ${messageOf(error)}. Make room, or choose another path with -o.`);
   }
   try {
-    const path = create(join(tmpdir(), `${basename(wanted, '.gputrace').slice(0, 100)}.gputrace`), false);
+    const path = createNew(join(tmpdir(), `${basename(wanted, '.gputrace').slice(0, 100)}.gputrace`));
     say(`The trace goes to ${path} instead.`);
     return path;
   } catch {
@@ -85,13 +121,14 @@ export function createTrace(pattern: string, named: boolean): string | undefined
 
 /** Makes one file of the two parts of a trace that kept the newest. Nobody may be writing to it. */
 export async function joinParts(trace: string): Promise<void> {
-  const older = trace + OLDER_SUFFIX;
-  const { size } = fs.statSync(older);
+  // Readers take both parts, so neither may hold any of the other if this is interrupted.
+  const [older, joined] = [trace + OLDER_SUFFIX, `${trace}.joining`];
   try {
-    await pipeline(fs.createReadStream(trace), fs.createWriteStream(older, { flags: 'a' }));
-  } catch (error) {
-    fs.truncateSync(older, size);
-    throw error;
+    await fs.promises.copyFile(older, joined, fs.constants.COPYFILE_FICLONE);
+    await pipeline(fs.createReadStream(trace), fs.createWriteStream(joined, { flags: 'a' }));
+    fs.rmSync(older);
+    fs.renameSync(joined, trace);
+  } finally {
+    fs.rmSync(joined, { force: true });
   }
-  fs.renameSync(older, trace);
 }
