@@ -15,9 +15,14 @@ export interface CounterSummary {
   /** Over that time. Both are null for energy. */
   mean: number | null;
   peak: number | null;
-  /** For energy, the joules used in that time. Otherwise null. */
+  /** For energy, the joules used in that time, if that is known. Otherwise null. */
   total: number | null;
+  /** Present if `total` is the mean power times the time, because that was too short for the energy counter. */
+  estimated?: true;
 }
+
+/** An energy counter that moves in steps is off by up to one. Over this many, that is at most 5%. */
+const MIN_ENERGY_STEPS = 20;
 
 /** Past this many separate stretches, the earliest is forgotten: nobody is still sampling it. */
 const MAX_STRETCHES = 1024;
@@ -54,16 +59,28 @@ class Tally {
 
   constructor(readonly counter: CounterInfo) {}
 
-  summary(): CounterSummary {
+  /** `power` is that of the same GPU. */
+  summary(power: Tally | undefined): CounterSummary {
     const { process, device, gpu, name, unit } = this.counter;
     const { samples, durationNs } = this;
     const mean = durationNs > 0 ? this.area / durationNs : this.sum / samples;
     const figures =
       name === 'energy'
-        ? { mean: null, peak: null, total: this.growth }
+        ? { mean: null, peak: null, ...this.#energy(power) }
         : { mean, peak: this.peak, total: null };
     return { device: device.name, gpu, host: process.hostLabel, name, unit, samples, durationNs, ...figures };
   }
+
+  #energy(power: Tally | undefined): Pick<CounterSummary, 'total' | 'estimated'> {
+    if (this.durationNs >= MIN_ENERGY_STEPS * this.counter.stepNs) return { total: this.growth };
+    if (!power?.durationNs) return { total: null };
+    return { total: ((power.area / power.durationNs) * this.durationNs) / 1e9, estimated: true };
+  }
+}
+
+/** Of the counter `name` on the same GPU. */
+function keyOf({ process: { host, hostLabel = host }, gpu, device }: CounterInfo, name: string): string {
+  return JSON.stringify([hostLabel, gpu || device.name, name]);
 }
 
 /** Every process on a GPU samples the whole of it, so each moment counts once, for whichever process came first. */
@@ -83,7 +100,9 @@ export class CounterSummaries {
   }
 
   rows(): CounterSummary[] {
-    return [...this.#tallies.values()].map((tally) => tally.summary());
+    return [...this.#tallies.values()].map((tally) =>
+      tally.summary(this.#tallies.get(keyOf(tally.counter, 'power'))),
+    );
   }
 
   #sample(counter: CounterInfo, timeNs: number, value: number): void {
@@ -101,8 +120,7 @@ export class CounterSummaries {
   }
 
   #tallyOf(counter: CounterInfo): Tally {
-    const { host, hostLabel = host } = counter.process;
-    const key = JSON.stringify([hostLabel, counter.gpu || counter.device.name, counter.name]);
+    const key = keyOf(counter, counter.name);
     if (!this.#tallies.has(key)) this.#tallies.set(key, new Tally(counter));
     return this.#tallies.get(key)!;
   }

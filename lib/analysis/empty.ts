@@ -4,8 +4,8 @@ import { formatDuration } from '../outputs/text';
 import type { ProcessInfo } from '../trace/catalog';
 
 export const NO_DEVICE =
-  'Nothing was traced: the program started Vulkan but created no device. Its GPU library may have rejected the ' +
-  'driver, or fallen back to the CPU.';
+  'Nothing was traced: the program either started Vulkan but created no device, or did not use it at all. Its GPU ' +
+  'library may have rejected the driver, or fallen back to the CPU.';
 
 /** Why a device gave no zones. */
 export function whyNoZones(submissions: number, attached: boolean): string {

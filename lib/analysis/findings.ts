@@ -4,7 +4,7 @@ import { processLabel } from '../outputs/labels';
 import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
 import type { Batch } from '../trace/batch';
 import type { Catalog, NameInfo, Track } from '../trace/catalog';
-import { RowFlags } from '../trace/columns';
+import { type Columns, RowFlags } from '../trace/columns';
 import { Kind, KINDS } from '../trace/format';
 import type { Detail } from '../trace/types';
 import { QueueActivity } from './queue-activity';
@@ -88,7 +88,8 @@ export class Findings {
         }
         // A zone whose time lies in the zones inside it would only repeat what they say.
         const isOwnWork = kind !== Kind.Submit && kind !== Kind.Barrier && columns.selfNs[i] >= busyNs / 2;
-        if (isOwnWork) this.#addRun(track.process.names[columns.name[i]], kind, busyNs);
+        if (isOwnWork && hasKnownSize(columns, i))
+          this.#addRun(track.process.names[columns.name[i]], columns, i);
       }
     }
     this.#firstNs.set(catalog, firstNs);
@@ -116,10 +117,13 @@ export class Findings {
     return Math.min(...traces.map(([catalog, firstNs]) => Number(catalog.placedNs - placedNs) + firstNs));
   }
 
-  #addRun(name: NameInfo, kind: Kind, busyNs: number): void {
+  #addRun(name: NameInfo, columns: Columns, row: number): void {
     let byKind = this.#runs.get(name);
     if (!byKind) this.#runs.set(name, (byKind = []));
-    (byKind[kind] ??= new WarmUp()).add(busyNs);
+    const { groups } = columns;
+    const size =
+      columns.flags[row] & RowFlags.Groups ? groups[3 * row] * groups[3 * row + 1] * groups[3 * row + 2] : 0;
+    (byKind[columns.kind[row]] ??= new WarmUp(size)).add(columns.busyNs[row], size);
   }
 
   /** Those that lost the most time. */
@@ -156,6 +160,13 @@ export class Findings {
     }
     return [];
   }
+}
+
+/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may just have been larger. */
+function hasKnownSize({ kind, flags }: Columns, row: number): boolean {
+  return (kind[row] as Kind) === Kind.Dispatch
+    ? (flags[row] & RowFlags.Groups) !== 0
+    : (kind[row] as Kind) !== Kind.Copy;
 }
 
 function otherQueues(queues: QueueActivity[]): Finding[] {

@@ -22,7 +22,11 @@ export class WarmUp {
   #laterTotalNs = 0;
   #laterMaxNs = 0;
 
-  add(durationNs: number): void {
+  /** Only runs of the first one's `size` are compared with it. */
+  constructor(private readonly size: number) {}
+
+  add(durationNs: number, size: number): void {
+    if (size !== this.size) return;
     if (this.#early.length < EARLY_RUNS) {
       this.#early.push(durationNs);
       return;

@@ -12,9 +12,24 @@ function formatChange(ratio: number): string {
   return `${percent < 0 ? '-' : '+'}${Math.abs(percent).toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
 }
 
-function cellsOf({ name, verdict, before, after, ratio, interval }: DiffRow): string[] {
+type Named = Pick<DiffRow, 'name' | 'kind'>;
+
+/** Rows that would read alike are told apart: by their whole name, and then by their kind. */
+function titlesOf(rows: Named[]): Map<Named, string> {
+  const titles = new Map(rows.map((row) => [row, printable(row.name, NAME_WIDTH)]));
+  for (const longer of [
+    ({ name }: Named) => printable(name),
+    ({ name, kind }: Named) => `${printable(name)} (${kind})`,
+  ]) {
+    const counts = new Map<string, number>();
+    for (const title of titles.values()) counts.set(title, (counts.get(title) ?? 0) + 1);
+    for (const [row, title] of titles) if (counts.get(title)! > 1) titles.set(row, longer(row));
+  }
+  return titles;
+}
+
+function cellsOf({ verdict, before, after, ratio, interval }: DiffRow): string[] {
   return [
-    printable(name, NAME_WIDTH),
     verdict,
     formatDuration(before.medianNs),
     formatDuration(after.medianNs),
@@ -25,16 +40,25 @@ function cellsOf({ name, verdict, before, after, ratio, interval }: DiffRow): st
 }
 
 function allCells({ rows, added, missing }: Diff): string[][] {
-  const lone = (word: string, { name, medianNs, count }: Diff['added'][number]): string[] => {
-    const times = word === 'new' ? ['', formatDuration(medianNs)] : [formatDuration(medianNs), ''];
-    return [printable(name, NAME_WIDTH), word, ...times, '', '', formatCount(count)];
+  const titles = titlesOf([...rows, ...added, ...missing]);
+  const paired = (row: DiffRow): string[] => [titles.get(row)!, ...cellsOf(row)];
+  const lone = (word: string, entry: Diff['added'][number]): string[] => {
+    const time = formatDuration(entry.medianNs);
+    return [
+      titles.get(entry)!,
+      word,
+      ...(word === 'new' ? ['', time] : [time, '']),
+      '',
+      '',
+      formatCount(entry.count),
+    ];
   };
   const changed = rows.filter(({ verdict }) => verdict === 'slower' || verdict === 'faster');
   return [
-    ...changed.map(cellsOf),
+    ...changed.map(paired),
     ...added.map((entry) => lone('new', entry)),
     ...missing.map((entry) => lone('missing', entry)),
-    ...rows.slice(changed.length).map(cellsOf),
+    ...rows.slice(changed.length).map(paired),
   ];
 }
 
@@ -52,7 +76,7 @@ export function formatDiffTable(diff: Diff): string {
 
 /** Names are the user's text, so nothing in them may be read as markup, a link or a mention. */
 function escape(text: string): string {
-  return text.replace(/[\\`*_[\]<>|~&$!]/g, '\\$&').replace(/[@#:]/g, '$&\u200b');
+  return text.replace(/[\\`*_[\]<>|~&$!]/g, '\\$&').replace(/[@#:]|www(?=\.)|\bGH(?=-\d)/gi, '$&\u200b');
 }
 
 export function formatDiffMarkdown(diff: Diff): string {

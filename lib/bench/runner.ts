@@ -49,7 +49,7 @@ export class Runner {
     const hostNs = Number(process.hrtime.bigint() - startNs);
     const batches = this.#batches;
     this.#batches = [];
-    const lost = batches.reduce((sum, batch) => sum + batch.dropped + batch.evicted, 0);
+    const lost = batches.reduce((sum, batch) => sum + batch.dropped - batch.tiled + batch.evicted, 0);
     return { batches, gpuNs: busyNs(batches), startNs, hostNs, lost };
   }
 }

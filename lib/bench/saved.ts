@@ -1,5 +1,6 @@
-import { readFileSync } from 'node:fs';
+import { decodeText } from '../decode-text';
 import { GpuTracerError, messageOf } from '../errors';
+import type { Pieces } from '../trace/input';
 import { type Measurement, MEASUREMENT_VERSION } from './types';
 
 const isTime = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value < Infinity;
@@ -26,7 +27,7 @@ export function faultOf(value: unknown): string | undefined {
 }
 
 /** Reads a JSON file of one measurement, or of an array of them with different names. */
-export function readMeasurements(path: string): Measurement[] {
+export async function readMeasurements(path: string, pieces: Pieces): Promise<Measurement[]> {
   const refuse = (cause: string): GpuTracerError =>
     new GpuTracerError(
       'ERR_RESULTS',
@@ -34,7 +35,9 @@ export function readMeasurements(path: string): Measurement[] {
     );
   let parsed: unknown;
   try {
-    parsed = JSON.parse(readFileSync(path, 'utf8').replace(/^\ufeff/, ''));
+    const copies = [];
+    for await (const piece of pieces) copies.push(Buffer.from(piece));
+    parsed = JSON.parse(decodeText(Buffer.concat(copies)));
   } catch (error) {
     throw refuse(error instanceof SyntaxError ? `it is not JSON (${error.message})` : messageOf(error));
   }

@@ -1,9 +1,8 @@
 // One side of a diff, from either kind of file.
 
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import type { Batch } from '../trace/batch';
 import type { Catalog } from '../trace/catalog';
-import { CHUNK_MAGIC, DETAILS, Kind, KINDS } from '../trace/format';
+import { DETAILS, Kind, KINDS } from '../trace/format';
 import type { Measurement } from './types';
 
 export interface Entry {
@@ -22,24 +21,11 @@ export interface Side {
   /** What should be the same on both sides. */
   setting: Record<string, string>;
   warnings: string[];
+  /** It is a trace with bytes that are wrong, so any part of its work may be missing. */
+  damaged?: boolean;
 }
 
 const listOf = (values: string[]): string => [...new Set(values)].sort().join(', ');
-
-export function isTrace(path: string): boolean {
-  const start = Buffer.alloc(CHUNK_MAGIC.length);
-  try {
-    // A pipe would lose the bytes that are read here, so it is known by its name alone.
-    if (statSync(path).isFile()) {
-      const file = openSync(path, 'r');
-      readSync(file, start);
-      closeSync(file);
-    }
-  } catch {
-    // Whichever reader gets the file will say what is wrong with it.
-  }
-  return start.toString('latin1') === CHUNK_MAGIC || path.endsWith('.gputrace');
-}
 
 export function sideOfMeasurements(measurements: Measurement[]): Side {
   const entries = measurements.map(({ name, samplesNs, clockMhz }) => ({
@@ -128,6 +114,7 @@ export class TraceSide {
         detail: DETAILS.findLast((detail) => processes.some((process) => process.detail === detail)) ?? '',
       },
       warnings: this.#warnings,
+      damaged: this.#catalog?.damaged,
     };
   }
 }

@@ -2,10 +2,13 @@ import { DEFAULT_THRESHOLD_PERCENT } from '../bench/compare';
 import { type Diff, diffSides } from '../bench/diff';
 import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
 import { readMeasurements } from '../bench/saved';
-import { isTrace, type Side, sideOfMeasurements, TraceSide } from '../bench/side';
+import { type Side, sideOfMeasurements, TraceSide } from '../bench/side';
 import { GpuTracerError } from '../errors';
+import { startsLikeTrace } from '../trace/file-decoder';
+import { CHUNK_HEADER_BYTES } from '../trace/format';
+import { peek } from '../trace/input';
+import { readBatches, tracePieces } from '../trace/read-trace';
 import { type Command, parse, usageError } from './command';
-import { readTraces } from '../outputs/read-traces';
 
 const FORMATS: Record<string, (diff: Diff) => string> = {
   table: formatDiffTable,
@@ -24,11 +27,14 @@ const SYNTAX = {
   },
 };
 
-async function readSide(path: string): Promise<Side> {
-  if (!isTrace(path)) return sideOfMeasurements(readMeasurements(path));
+/** A pipe can be read only once, so its first bytes decide how the rest is read. */
+async function readSide(path: string): Promise<Side & { isTrace: boolean }> {
+  const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
+  const isTrace = (head.length > 0 && startsLikeTrace(head)) || path.endsWith('.gputrace');
+  if (!isTrace) return { ...sideOfMeasurements(await readMeasurements(path, pieces)), isTrace };
   const trace = new TraceSide();
-  await readTraces([path], (batch) => trace.add(batch));
-  return trace.side();
+  for await (const batch of readBatches(path, pieces)) trace.add(batch);
+  return { ...trace.side(), isTrace };
 }
 
 /** An error of stdout that nobody hears would end the process with status 1, which here means "slower". */
@@ -52,11 +58,16 @@ async function main(args: string[]): Promise<number> {
     throw usageError(`--threshold cannot be "${threshold}". Give a percentage, such as 5.`);
   }
   const [before, after] = [await readSide(words[0]), await readSide(words[1])];
-  if (isTrace(words[0]) !== isTrace(words[1])) {
+  if (before.isTrace !== after.isTrace) {
     throw usageError(`One of ${words.join(' and ')} is a trace and the other is not. Compare two of a kind.`);
   }
   const diff = diffSides(before, after, parseFloat(threshold));
   await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
+  const damaged = words.filter((_, side) => [before, after][side].damaged);
+  if (damaged.length > 0) {
+    const message = `${damaged.join(' and ')} is damaged, so the comparison cannot be trusted. Trace the program again.`;
+    throw new GpuTracerError('ERR_TRACE_UNREADABLE', message);
+  }
   return diff.verdict === 'slower' ? 1 : 0;
 }
 

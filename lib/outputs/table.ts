@@ -56,15 +56,17 @@ function zoneLines({ zones, totalNs }: Report): string[] {
   ];
 }
 
-function counterCells({ name, unit, mean, peak, total, durationNs }: CounterSummary): string[] {
+function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: CounterSummary): string[] {
   const show = (value: number | null): string =>
     value === null ? '' : printable(formatQuantity(value, unit));
   if (name === 'throttling') return [name, `${formatPercent(mean!)} of the time`, peak ? 'yes' : 'no', ''];
+  if (name === 'energy' && total === null)
+    return [name, '', '', `too short to tell in ${formatDuration(durationNs)}`];
   return [
     printable(name),
     show(mean),
     show(peak),
-    total === null ? '' : `${show(total)} in ${formatDuration(durationNs)}`,
+    total === null ? '' : `${estimated ? 'about ' : ''}${show(total)} in ${formatDuration(durationNs)}`,
   ];
 }
 

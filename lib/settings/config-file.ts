@@ -1,6 +1,7 @@
 // JSON as people write it: with a byte-order mark, CRLF, comments and trailing commas.
 
 import { readFileSync } from 'node:fs';
+import { decodeText } from '../decode-text';
 import { GpuTracerError, messageOf } from '../errors';
 
 /** The patterns below match whole strings first, so that they never look inside one. */
@@ -11,14 +12,6 @@ const KEYS = new RegExp(`(${STRING})(\\s*:)?`, 'g');
 
 function refusal(path: string, why: string, cause?: unknown): GpuTracerError {
   return new GpuTracerError('ERR_CONFIG', `Cannot use the config file ${path}: ${why}`, { cause });
-}
-
-/** Windows PowerShell and Notepad may save UTF-16. Each decoder drops its byte-order mark. */
-function decode(bytes: Buffer): string {
-  const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
-  if (isBigEndian) bytes.swap16();
-  const encoding = bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : 'utf-8';
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
 }
 
 /** Blanks out what JSON forbids, so that all else keeps its position. */
@@ -40,7 +33,7 @@ function parse(path: string, json: string): unknown {
 export function readConfigFile(path: string): Record<string, unknown> {
   let json: string;
   try {
-    json = toStrictJson(decode(readFileSync(path)));
+    json = toStrictJson(decodeText(readFileSync(path)));
   } catch (cause) {
     throw refusal(path, `${messageOf(cause)}. Check its path, and save it as UTF-8.`, cause);
   }

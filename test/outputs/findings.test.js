@@ -19,7 +19,13 @@ async function find(fill, options) {
 /** One submission of zones that last this long each, back to back. */
 function run(app, durations, zone) {
   let now = 1000;
-  const zones = durations.map((duration) => ({ name: 'blur', start: now, end: (now += duration), ...zone }));
+  const zones = durations.map((duration) => ({
+    name: 'blur',
+    start: now,
+    end: (now += duration),
+    groups: [8, 1, 1],
+    ...zone,
+  }));
   app.submit({ start: 1000, end: now, zones });
 }
 
@@ -91,7 +97,17 @@ test('a first run far slower than the rest is named', async () => {
   expect(slowFirstRun.message).toMatch(/^"a\\x0ab" took 50.0 ms on its first run, then 2.00 ms on average/);
 });
 
-test('so are several early runs, as when one name stands for two pipelines', async () => {
+test('a first run that was, or may have been, larger than the rest is not', async () => {
+  const larger = await find((app) => {
+    run(app, [50 * MS], { groups: [400, 1, 1] });
+    run(app, [MS, MS, MS]);
+  });
+  const copy = await find((app) => run(app, [50 * MS, MS, MS, MS], { kind: 'copy', groups: undefined }));
+  const indirect = await find((app) => run(app, [50 * MS, MS, MS, MS], { groups: undefined }));
+  for (const found of [larger, copy, indirect]) expect(Object.keys(found)).toEqual(['busy']);
+});
+
+test('several early runs are named too, as when one name stands for two pipelines', async () => {
   const { slowFirstRun } = await find((app) => run(app, [50 * MS, MS, 45 * MS, ...Array(9).fill(MS)]));
   expect(slowFirstRun).toMatchObject({ firstNs: 50 * MS, slowRuns: 2, slowNs: 95 * MS, laterMeanNs: MS });
   expect(slowFirstRun.message).toContain('took 95.0 ms over 2 of its first 4 runs, then 1.00 ms');

@@ -44,7 +44,8 @@ export interface CounterData {
 /**
  * The payload is gzip of: the length of this as JSON (4 bytes), the JSON, then the spans of each row of each track.
  * A span is varints: the gap since the one before, its duration, its kernel, the number of zones in it, then its
- * index in `groups` if it is one zone, and its busy time if it is several.
+ * busy time if it is several zones, and else a note. An even note is twice its index in `groups`. An odd one is for a
+ * zone in which its queue sat idle: twice that time, less one.
  */
 export interface ReportData {
   title: string;

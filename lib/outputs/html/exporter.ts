@@ -1,6 +1,6 @@
 import type { Report } from '../../analysis/overview';
 import type { Batch } from '../../trace/batch';
-import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
+import type { Catalog, CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
 import { type Exporter, memoize, type Write } from '../exporter';
 import { counterLabel, processLabel } from '../labels';
 import type { Lane, Span } from '../lanes';
@@ -28,7 +28,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   readonly #lanes: { lane: Lane; rows: Row[] }[] = [];
   readonly #frames = new Map<ProcessInfo, { row: Row; kernel: number; lastNs: number }>();
   readonly #counters = new Map<CounterInfo, Series>();
-  readonly #processes = new Set<ProcessInfo>();
+  readonly #catalogs = new Set<Catalog>();
   readonly #groups = [''];
   readonly #groupsIndex = new Map<string, number>();
 
@@ -42,9 +42,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   }
 
   add(batch: Batch): void {
-    const { processes } = batch.catalog;
-    if (!this.#processes.has(processes[processes.length - 1]))
-      processes.forEach((each) => this.#processes.add(each));
+    this.#catalogs.add(batch.catalog);
     this.#kernels.add(batch);
     this.#timeline.add(batch);
   }
@@ -52,13 +50,15 @@ export class HtmlExporter implements Exporter, TimelineSink {
   finish(): string[] {
     const { zones, totalNs, findings, dropped, warnings } = this.report();
     const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
-    const tracks = this.#tracks();
+    const processes = this.#working();
+    const title = (name: string, process: ProcessInfo): string =>
+      process.submissions === 0 || processes.length > 1 ? `${name} (${processLabel(process)})` : name;
+    const tracks = this.#tracks(title);
     let { firstNs, lastNs } = this.#rows;
     for (const { timesNs } of this.#counters.values()) {
       [firstNs, lastNs] = [Math.min(firstNs, timesNs[0]), Math.max(lastNs, timesNs[timesNs.length - 1])];
     }
     const durationNs = Math.max(0, lastNs - firstNs);
-    const processes = this.#working();
     const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
     const data: ReportData = {
       title: processes[0]?.command || 'GPU trace',
@@ -81,7 +81,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
         rows: rows.map(({ role, length }) => ({ role, length })),
       })),
       counters: [...this.#counters].map(([counter, { timesNs, values }]) => ({
-        title: this.#title(counterLabel(counter), counter.process),
+        title: title(counterLabel(counter), counter.process),
         unit: counter.unit,
         timesNs: timesNs.map((timeNs) => timeNs - firstNs),
         values,
@@ -108,7 +108,9 @@ export class HtmlExporter implements Exporter, TimelineSink {
       lane.track ? Role.Gpu : Role.Host,
     ));
     const kernel = this.#kernels.indexOf(span.name, span.kind);
-    this.#rows.add(row, span.startNs, span.endNs, kernel, span.groups ? this.#indexOfGroups(span.groups) : 0);
+    const idleNs = span.endNs - span.startNs - span.busyNs;
+    const note = span.groups ? 2 * this.#indexOfGroups(span.groups) : idleNs > 0 ? 2 * idleNs - 1 : 0;
+    this.#rows.add(row, span.startNs, span.endNs, kernel, note);
   }
 
   /** A frame is drawn from the mark before it to its own. */
@@ -137,18 +139,16 @@ export class HtmlExporter implements Exporter, TimelineSink {
 
   /** Busiest first, and without those that only probed for a GPU, as a library's helper does. */
   #working(): ProcessInfo[] {
-    const all = [...this.#processes].sort((a, b) => b.submissions - a.submissions);
+    const all = this.#processes().sort((a, b) => b.submissions - a.submissions);
     return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
   }
 
-  #title(name: string, process: ProcessInfo): string {
-    return process.submissions === 0 || this.#working().length > 1
-      ? `${name} (${processLabel(process)})`
-      : name;
+  #processes(): ProcessInfo[] {
+    return [...this.#catalogs].flatMap(({ processes }) => processes);
   }
 
   /** For each process: the host, then each queue. */
-  #tracks(): { title: string; rows: Row[] }[] {
+  #tracks(title: (name: string, process: ProcessInfo) => string): { title: string; rows: Row[] }[] {
     const tracksOf = memoize<ProcessInfo, Map<Track | undefined, Row[]>>((process) => {
       const frames = this.#frames.get(process)?.row;
       return new Map([[undefined, frames?.length ? [frames] : []]]);
@@ -157,12 +157,13 @@ export class HtmlExporter implements Exporter, TimelineSink {
     const lanes = this.#lanes.toSorted((a, b) => order(a.lane) - order(b.lane) || a.lane.rank - b.lane.rank);
     for (const { lane, rows } of lanes) {
       const tracks = tracksOf(lane.process);
-      tracks.set(lane.track, [...(tracks.get(lane.track) ?? []), ...rows]);
+      if (!tracks.has(lane.track)) tracks.set(lane.track, []);
+      tracks.get(lane.track)!.push(...rows);
     }
-    return [...this.#processes].flatMap((process) =>
+    return this.#processes().flatMap((process) =>
       [...tracksOf(process)]
         .filter(([, rows]) => rows.length > 0)
-        .map(([track, rows]) => ({ title: this.#title(track?.queue?.name ?? 'Host', process), rows })),
+        .map(([track, rows]) => ({ title: title(track?.queue?.name ?? 'Host', process), rows })),
     );
   }
 
@@ -185,7 +186,10 @@ export class HtmlExporter implements Exporter, TimelineSink {
           'the distributions count every zone. To see each one, use --filter or --format perfetto.',
       );
     }
-    const thinnedNs = Math.max(0, ...[...this.#counters.values()].map((series) => series.resolutionNs));
+    const thinnedNs = [...this.#counters.values()].reduce(
+      (ns, series) => Math.max(ns, series.resolutionNs),
+      0,
+    );
     if (thinnedNs > 0) {
       notes.push(
         `Counter plots keep only the lowest and highest sample of each ${formatDuration(thinnedNs)}.`,

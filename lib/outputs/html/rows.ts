@@ -9,7 +9,7 @@ export const enum Field {
   /** For merged zones, that of the longest. */
   Kernel,
   Count,
-  /** For one zone, the index of its workgroup counts; for several, the sum of their durations. */
+  /** For one zone, its note, which ReportData describes; for several, the sum of their durations. */
   Extra,
 }
 const FIELDS = 5;
@@ -106,10 +106,10 @@ export class Rows {
     return row;
   }
 
-  add(row: Row, startNs: number, endNs: number, kernel: number, groups: number): void {
+  add(row: Row, startNs: number, endNs: number, kernel: number, note: number): void {
     this.firstNs = Math.min(this.firstNs, startNs);
     this.lastNs = Math.max(this.lastNs, endNs);
-    this.#spans += row.add(startNs, endNs, kernel, 1, groups, this.resolutionNs);
+    this.#spans += row.add(startNs, endNs, kernel, 1, note, this.resolutionNs);
     if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
   }
 

@@ -22,6 +22,9 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   /** The arrow that ends at the next span. */
   #flowIn = 0;
 
+  readonly #groupTrack = memoize((processTrack: number) =>
+    this.#packets.groupTrack(processTrack, 'gpu-tracer'),
+  );
   readonly #submitTrack = memoize((track: Track) =>
     this.#track(track.process, submitsLabel(track), displayRank(track, -1)),
   );
@@ -94,7 +97,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
 
   #track(process: ProcessInfo, title: string, rank: number): number {
     const { pid, name } = this.#pids.of(process);
-    return this.#packets.track(this.#processTrack(pid, name), title, rank);
+    return this.#packets.track(this.#groupTrack(this.#processTrack(pid, name)), title, rank);
   }
 
   #processTrack(pid: number, name: string): number {

@@ -113,8 +113,14 @@ export class PacketWriter {
 
   /** Each of these defines a track, and returns its uuid. */
   processTrack(pid: number, name: string): number {
-    const out = this.#descriptor().uint(Descriptor.ChildOrdering, CHILD_ORDER_EXPLICIT);
-    out.open(Descriptor.Process).uint(1, pid).string(6, name).close().close().close();
+    this.#descriptor().open(Descriptor.Process).uint(1, pid).string(6, name).close().close().close();
+    return this.#uuids;
+  }
+
+  /** Its children are shown in the order of their ranks. Perfetto heeds that on a plain track, not on a process's. */
+  groupTrack(parent: number, name: string): number {
+    const out = this.#descriptor().uint(Descriptor.ParentUuid, parent).string(Descriptor.Name, name);
+    out.uint(Descriptor.ChildOrdering, CHILD_ORDER_EXPLICIT).close().close();
     return this.#uuids;
   }
 

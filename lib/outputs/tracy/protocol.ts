@@ -86,6 +86,14 @@ export const PROTOCOLS: readonly Protocol[] = [
   { version: 82, release: '0.14', events: EVENTS_0_14, packed: true },
 ];
 
+/** Older protocols, which distributions still ship, so that a message can say what its user has. */
+export const OLDER_RELEASES: Partial<Record<number, string>> = {
+  64: '0.10',
+  66: '0.11.0',
+  69: '0.11.1',
+  74: '0.12',
+};
+
 export interface Program {
   readonly name: string;
   readonly pid: number;

@@ -7,6 +7,7 @@ import {
   HANDSHAKE_BYTES,
   HANDSHAKE_MAGIC,
   HandshakeStatus,
+  OLDER_RELEASES,
   type Program,
   type Protocol,
   PROTOCOLS,
@@ -132,7 +133,12 @@ export class TracyServer {
       const releases = PROTOCOLS.map(({ release, version }) => `${release} (protocol ${version})`).join(
         ' or ',
       );
-      this.#sayOnce(`A Tracy viewer with protocol ${version} tried to connect. Use Tracy ${releases}.`);
+      const known = OLDER_RELEASES[version]
+        ? ` That is Tracy ${OLDER_RELEASES[version]}, which is not served.`
+        : '';
+      this.#sayOnce(
+        `A Tracy viewer with protocol ${version} tried to connect.${known} Use Tracy ${releases}.`,
+      );
       refuse(HandshakeStatus.ProtocolMismatch);
     } else if (this.#viewer && !this.#viewer.socket.destroyed) {
       refuse(HandshakeStatus.NotAvailable);

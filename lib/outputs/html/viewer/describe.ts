@@ -14,9 +14,13 @@ export function describeSpan(report: Report, { row, index }: Pick): string[] {
     return [merged, `${busy} in ${duration}, among them ${name}`, where];
   }
   const groups = report.groups[row.groups[index]];
+  const idleNs = row.idleNs.get(index);
+  const times = idleNs
+    ? `duration ${duration}, busy ${formatDuration(row.endNs[index] - row.startNs[index] - idleNs)}`
+    : duration;
   return [
     name,
-    [duration, row.role === Role.Host ? 'on the host' : kernel.kind, groups && `${groups} workgroups`]
+    [times, row.role === Role.Host ? 'on the host' : kernel.kind, groups && `${groups} workgroups`]
       .filter(Boolean)
       .join(', '),
     where,

@@ -14,7 +14,7 @@ export function showDistribution(kernel: Kernel): void {
   const tallest = Math.max(...bars);
   const chart = element('div', 'histogram');
   chart.role = 'img';
-  chart.ariaLabel = `Histogram of ${formatCount(count)} durations: ${figures}`;
+  chart.ariaLabel = `Histogram of ${formatCount(count)} busy times: ${figures}`;
   bars.forEach((zones, i) => {
     const bar = element('div', '');
     // A lone outlier must not vanish beside a million others.
@@ -29,6 +29,6 @@ export function showDistribution(kernel: Kernel): void {
     element('p', 'muted', about.join(' · ')),
     chart,
     element('div', 'axis', ...[0, bars.length / 2, bars.length].map((bar) => element('span', '', edge(bar)))),
-    element('p', '', figures),
+    element('p', '', `Busy time: ${figures}`),
   );
 }

@@ -13,6 +13,8 @@ export interface Row {
   /** How many zones each span stands for. */
   readonly count: Uint32Array;
   readonly groups: Uint16Array;
+  /** For the few spans in which the queue sat idle, for how long. */
+  readonly idleNs: ReadonlyMap<number, number>;
   /** One longer than the others: the time that all spans before each one cover. */
   readonly coveredNs: Float64Array;
 }
@@ -75,16 +77,18 @@ export async function decodeReport(base64: string): Promise<Report> {
       new Uint16Array(length),
     ];
     const coveredNs = new Float64Array(length + 1);
+    const idleNs = new Map<number, number>();
     for (let i = 0, reachedNs = 0; i < length; i++) {
       startNs[i] = reachedNs + varint();
       endNs[i] = reachedNs = startNs[i] + varint();
       kernel[i] = varint();
       count[i] = varint();
       const extra = varint();
-      if (count[i] === 1) groups[i] = extra;
+      if (count[i] === 1 && extra % 2 === 0) groups[i] = extra / 2;
+      else if (count[i] === 1) idleNs.set(i, (extra + 1) / 2);
       coveredNs[i + 1] = coveredNs[i] + (count[i] === 1 ? endNs[i] - startNs[i] : extra);
     }
-    return { role, track, startNs, endNs, kernel, count, groups, coveredNs };
+    return { role, track, startNs, endNs, kernel, count, groups, idleNs, coveredNs };
   };
   const rows = data.tracks.flatMap(({ title, rows }) =>
     rows.map(({ role, length }) => readRow(title, role, length)),

@@ -15,6 +15,7 @@ interface Column {
 function columnsFor(wholeNs: number): Column[] {
   const time = (heading: string, key: Column['key'] & `${string}Ns`): Column => ({
     heading,
+    hint: 'Of the busy time: the duration, less any time in which the queue sat idle between submissions',
     key,
     text: (kernel) => formatDuration(kernel[key]),
   });
@@ -31,7 +32,7 @@ function columnsFor(wholeNs: number): Column[] {
     },
     time('Median', 'medianNs'),
     time('p95', 'p95Ns'),
-    time('Max', 'maxNs'),
+    time('Max busy', 'maxNs'),
   ];
 }
 
