@@ -16,7 +16,8 @@ const CONDA_PACKAGES = [
   'actionlint',
   'mesa-lavapipe',
   'vulkan-validation-layers',
-  'libvulkan-headers',
+  // The layer's tables are made from this one's vk.xml.
+  'libvulkan-headers=1.4.341',
   'libvulkan-loader',
   'tracy-profiler-client=0.13',
 ];

@@ -12,13 +12,14 @@ const { attempt, root, run, say } = require('./support/shell');
 /** The tests in which the program's threads, the collector and the waiter meet. */
 const CONCURRENT = [
   'scenarios/(failures|lifetime|open-zones)',
-  'programs/native',
+  'programs/(native|simultaneous)',
   'properties/programs',
   'run/threads',
 ];
 const OTHERS = [
   'scenarios/(limits|queries|reuse-with-handles)',
-  'programs/(buffers|labels|submits)',
+  'programs/(bound-names|buffers|commands|labels|submits)',
+  'api/(callbacks|output)',
   'reader/spirv',
 ];
 

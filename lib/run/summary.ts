@@ -40,11 +40,13 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
   }
+  const broken = whyNoLayer();
+  if (broken) return broken;
   if (warnings.length > 0) return warnings.join(' ');
   const unused =
     "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script on the way " +
     'clears the environment.';
-  return whyNoLayer() ?? `${unused} ${whyNoVulkan() ?? ''}`.trim();
+  return `${unused} ${whyNoVulkan() ?? ''}`.trim();
 }
 
 function discard(trace: string, cause: string): string {

@@ -28,7 +28,7 @@ void Collector::wake() {
 }
 
 void Collector::stop() {
-  stopping_ = true;
+  if (stopping_.exchange(true)) return;
   const auto deadline = std::chrono::steady_clock::now() + kStopPatience;
   while (running_) {
     if (std::chrono::steady_clock::now() > deadline) return;

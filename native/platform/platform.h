@@ -122,6 +122,8 @@ class AppendFile {
  private:
   intptr_t handle_ = -1;
   FileIdentity identity_;
+  // POSIX only: what F_GETOWN said of the descriptor when it was opened.
+  [[maybe_unused]] int mark_ = 0;
 };
 
 }  // namespace gpu_tracer::platform

@@ -48,6 +48,18 @@ int moveHigh(int descriptor) {
   return high;
 }
 
+bool isRegularFile(int file) {
+  struct stat status{};
+  return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+// A new file may get the identity of one that was removed and closed. So our descriptor also gets an owner,
+// which means nothing for a regular file. Returns the owner.
+int mark(int file) {
+  if (isRegularFile(file)) fcntl(file, F_SETOWN, getpid());
+  return fcntl(file, F_GETOWN);
+}
+
 // Unlike those of flock(), these locks do not pass to the child of a fork, which could hold one for ever.
 int setLock(intptr_t file, int16_t type) {
   struct flock whole{};
@@ -57,8 +69,7 @@ int setLock(intptr_t file, int16_t type) {
 
 // Each writer holds a shared lock for as long as it has the file open. Returns false if it cannot empty it.
 bool emptyUnlessInUse(int file) {
-  struct stat status{};
-  if (fstat(file, &status) != 0 || !S_ISREG(status.st_mode)) return true;
+  if (!isRegularFile(file)) return true;
   const bool inUse = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
   if (!inUse && ftruncate(file, 0) != 0) return false;
   // This waits only while another writer empties the file.
@@ -120,6 +131,7 @@ std::string AppendFile::open(const std::string& path, Mode mode) {
       ::open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC | (mode == Mode::kJoin ? 0 : O_CREAT), 0666);
   if (opened < 0) return lastError();
   identity_ = identityOf(opened);
+  mark_ = mark(opened);
   handle_ = moveHigh(opened);
   return mode != Mode::kReplaceUnlessInUse || emptyUnlessInUse(static_cast<int>(handle_)) ? "" : lastError();
 }
@@ -155,7 +167,10 @@ uint64_t AppendFile::size() const {
   return fstat(static_cast<int>(handle_), &own) == 0 ? static_cast<uint64_t>(own.st_size) : 0;
 }
 
-bool AppendFile::isOpen() const { return handle_ >= 0 && identityOf(handle_) == identity_; }
+bool AppendFile::isOpen() const {
+  return handle_ >= 0 && identityOf(handle_) == identity_ &&
+         fcntl(static_cast<int>(handle_), F_GETOWN) == mark_;
+}
 
 bool AppendFile::isAt(const std::string& path) const { return identityOf(path) == identity_; }
 

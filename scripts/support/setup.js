@@ -22,6 +22,9 @@ const PACKAGES = {
   },
   test: {
     'vulkan-validationlayers': 'checks every Vulkan call that the tests make',
+    'vulkan-tools': 'vkcube, a program that the tests trace',
+    xvfb: 'a display for vkcube',
+    xauth: 'lets vkcube use that display',
     python3: 'wraps a traced program in a test',
     chromium: 'opens the HTML report in its tests',
   },

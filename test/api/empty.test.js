@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { driver } = require('../support/drivers');
-const { runNode, startNode, temporaryDirectory } = require('../support/process');
+const { runCli, runNode, startNode, temporaryDirectory } = require('../support/process');
 const { assertClean, launch } = require('../support/program');
 
 const directory = temporaryDirectory();
@@ -109,4 +109,14 @@ test('a warning at exit that nobody reads changes neither the status nor later l
   ]);
   child.stderr.destroy();
   expect(await done).toMatchObject({ status: 0, stdout: 'later\n' });
+});
+
+test('process.exit() straight after close() still prints the cause, and report gives the same', async () => {
+  const output = path.join(directory, 'exit.gputrace');
+  const script = `require('gpu-tracer').createGpuTracer({ output: process.argv[1] }).close().then(() => process.exit(0))`;
+  const { stderr } = await runNode(['-e', script, output]);
+  const [cause] = /Nothing was traced.*/.exec(stderr);
+  expect(stderr.split(cause)).toHaveLength(2);
+  const { warnings } = JSON.parse((await runCli(['report', '--format=json', output])).stdout);
+  expect(warnings).toEqual([expect.stringContaining(cause)]);
 });

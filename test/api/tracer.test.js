@@ -57,6 +57,29 @@ describe.each(WAYS)('through %s', (way) => {
     ]);
   });
 
+  test('a flush behind another keeps its own timeout and signal', async () => {
+    const { codes, first } = await runProgram(
+      async ({ open, sim, failure }) => {
+        const { gpu, tracer, queue, finish } = open();
+        sim.set({ hold: true });
+        queue.submit([gpu.record((commands) => commands.timed('held', 1))]);
+        const patient = tracer.flush({ timeoutMs: 50_000 });
+        const controller = new AbortController();
+        setTimeout(() => controller.abort(), 10);
+        // The work is let go only when both have settled.
+        const codes = await Promise.all(
+          [{ timeoutMs: 10 }, { signal: controller.signal }].map((options) =>
+            failure(() => tracer.flush(options)),
+          ),
+        );
+        sim.set({ hold: false });
+        return finish({ codes, first: (await patient).length });
+      },
+      { way },
+    );
+    expect({ codes, first }).toEqual({ codes: ['ERR_TIMEOUT', 'ERR_ABORTED'], first: 1 });
+  });
+
   test('closeSync() ends a flush that is still waiting', async () => {
     const { length, warnings } = await runProgram(
       async ({ open, sim }) => {

@@ -1,5 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { gzipSync } = require('node:zlib');
 const { swiftShader } = require('../support/drivers');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { cli, run, runCli, runNode, startCli, temporaryDirectory } = require('../support/process');
@@ -92,6 +93,45 @@ test('markdown keeps names as text, and fits a pull request', async () => {
   expect(stdout).toContain('201 more rows are left out.');
 });
 
+test('markdown makes no link of a name, and tells rows of one name apart', async () => {
+  const file = writeTrace(inDirectory('alike'), (addProcess) => {
+    const process = addProcess();
+    const long = 'x'.repeat(100);
+    const named = [
+      ['www.example.com'],
+      ['https://example.com'],
+      ['blur'],
+      ['blur', 'copy'],
+      [`${long}a${long}`],
+      [`${long}b${long}`],
+    ];
+    const zones = named.map(([name, kind], i) => ({ name, kind, start: 10 * i, end: 10 * i + 10 }));
+    process.submit({ start: 0, end: 100, zones });
+  });
+  const { stdout } = await runCli(['diff', file, file, '--format', 'markdown']);
+  const names = [...stdout.matchAll(/^\| (.+?) \| [\w ]+ \|/gm)].map((match) => match[1]);
+  expect(names).toEqual(
+    expect.arrayContaining([
+      'blur (dispatch)',
+      'blur (copy)',
+      'www\u200b.example.com',
+      'https:\u200b//example.com',
+    ]),
+  );
+  expect(new Set(names).size).toBe(names.length);
+});
+
+test('a damaged trace gives no verdict, and exits 2', async () => {
+  const [good, bad] = ['good trace', 'bad trace'].map((name) => traced(name, BEFORE));
+  const bytes = fs.readFileSync(bad);
+  bytes[40] ^= 1;
+  fs.writeFileSync(bad, bytes);
+  expect(await runCli(['diff', good, bad])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(`${bad} is damaged`),
+  });
+});
+
 test.each([
   ['missing', undefined, /no such file/],
   ['text', 'hello', /not JSON/],
@@ -129,13 +169,25 @@ test('output that cannot be written is not taken for a slowdown', async () => {
   expect(await done).toMatchObject({ status: 0, stderr: '' });
 });
 
-test('measurements may come from a pipe', async () => {
-  const file = save('results', measured(BEFORE));
-  const script = 'cat "$2" | "$0" "$1" diff /dev/stdin "$2"';
-  expect(await run('sh', ['-c', script, process.execPath, cli, file])).toMatchObject({
-    status: 0,
-    stderr: '',
-  });
+const utf16 = (bytes) => Buffer.from(`\ufeff${bytes}\r\n`, 'utf16le');
+
+test.each([
+  ['measurements', 'plain', (bytes) => bytes],
+  ['measurements', 'with a byte-order mark', (bytes) => Buffer.from(`\ufeff${bytes}`)],
+  ['measurements', "as PowerShell's > saves them", utf16],
+  ['measurements', 'in big-endian UTF-16', (bytes) => utf16(bytes).swap16()],
+  ['measurements', 'gzipped', gzipSync],
+  ['traces', 'plain', (bytes) => bytes],
+  ['traces', 'gzipped', gzipSync],
+])('%s, %s, give the same from a file and from a pipe', async (kind, _, change) => {
+  const plain = kind === 'traces' ? traced('plain', BEFORE) : save('plain', measured(BEFORE));
+  const changed = inDirectory('changed');
+  fs.writeFileSync(changed, change(fs.readFileSync(plain)));
+  const diff = (script) => run('sh', ['-c', script, process.execPath, cli, plain, changed]);
+  const expected = await diff('"$0" "$1" diff "$2" "$2"');
+  expect(expected).toMatchObject({ status: 0, stdout: expect.stringContaining('blur'), stderr: '' });
+  expect(await diff('"$0" "$1" diff "$3" "$2"')).toEqual(expected);
+  expect(await diff('cat "$3" | "$0" "$1" diff /dev/stdin "$2"')).toEqual(expected);
 });
 
 test('the matrix example checks its results, gives GFLOP/s, and saves what diff reads', async () => {

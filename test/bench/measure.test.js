@@ -50,6 +50,21 @@ describe.each(WAYS)('through %s', (way) => {
     expect(left).toEqual(['earlier']);
   });
 
+  test('collect() afterwards has the zones from before and after, and none of the measurement', async () => {
+    const names = await runProgram(
+      async ({ open, require }) => {
+        const { gpu, tracer } = open();
+        const work = (name) => gpu.run((commands) => commands.timed(name, 1000));
+        work('before');
+        await require('gpu-tracer/bench').measure(tracer, 'work', () => work('measured'), { maxTimeMs: 50 });
+        work('after');
+        return [...(await tracer.flush())].map(({ name }) => name);
+      },
+      { way },
+    );
+    expect(names).toEqual(['before', 'after']);
+  });
+
   test('queues that overlap are counted once', async () => {
     const { samplesNs } = await runProgram(
       ({ open, require, sim, now }) => {

@@ -1,5 +1,7 @@
-// Dawn on a current lavapipe, loader and validation layer.
+// Dawn and a ray tracer on a current lavapipe, loader and validation layer.
 const { condaLavapipe, condaValidation } = require('../support/drivers');
+const { raySuite } = require('../support/ray-suite');
 const { webgpuSuite } = require('../support/webgpu-suite');
 
-webgpuSuite(condaLavapipe, condaValidation);
+describe('WebGPU', () => webgpuSuite(condaLavapipe, condaValidation, { tiles: true }));
+describe('ray tracing', () => raySuite(condaLavapipe, 32, condaValidation));

@@ -12,7 +12,7 @@ const FIELDS = {
   utilization: ['utilization.gpu', 15, 0],
   memory: ['memory.used', 16, 0.02],
   temperature: ['temperature.gpu', 3, 0],
-  power: ['power.draw', 5, 0.1],
+  power: ['power.draw.instant', 5, 0.1],
   clock: ['clocks.current.graphics', 0, 0.05],
   memoryClock: ['clocks.current.memory', 0, 0.02],
   fan: ['fan.speed', 5, 0],

@@ -26,12 +26,7 @@ PFN_vkGetInstanceProcAddr OpenLoader() {
   return reinterpret_cast<PFN_vkGetInstanceProcAddr>(entry);
 }
 
-PFN_vkVoidFunction LookUp(VkInstance instance, const char* name) {
-  static const PFN_vkGetInstanceProcAddr get = OpenLoader();
-  return get(instance, name);
-}
-
-#define CLIENT_LOOK_UP(name) reinterpret_cast<PFN_vk##name>(LookUp(instance_, "vk" #name))
+#define CLIENT_LOOK_UP(name) reinterpret_cast<PFN_vk##name>(LookUp("vk" #name))
 
 }  // namespace
 
@@ -41,36 +36,50 @@ void Check(VkResult result) {
   std::abort();
 }
 
-Gpu::Gpu() {
+PFN_vkVoidFunction Gpu::LookUp(const char* name) const {
+  static const PFN_vkGetInstanceProcAddr get = OpenLoader();
+  return get(instance_, name);
+}
+
+Gpu::Gpu(uint32_t queues, const void* features, const std::vector<const char*>& extensions) {
   VkApplicationInfo application{};
   application.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO;
-  application.apiVersion = VK_API_VERSION_1_1;
+  application.apiVersion = VK_API_VERSION_1_2;
   const char* extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkInstanceCreateInfo instance_info{
       VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, nullptr, 0, &application, 0, nullptr, 1, &extension};
   Check(CLIENT_LOOK_UP(CreateInstance)(&instance_info, nullptr, &instance_));
 
   uint32_t count = 1;
-  VkPhysicalDevice physical = VK_NULL_HANDLE;
-  Check(CLIENT_LOOK_UP(EnumeratePhysicalDevices)(instance_, &count, &physical));
+  const VkResult listed = CLIENT_LOOK_UP(EnumeratePhysicalDevices)(instance_, &count, &physical);
+  if (listed != VK_INCOMPLETE) Check(listed);
   const std::array<float, kQueues> priorities{};
   const VkDeviceQueueCreateInfo queue_info{
-      VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, kQueues, priorities.data()};
+      VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO, nullptr, 0, 0, queues, priorities.data()};
   VkDeviceCreateInfo device_info{};
   device_info.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO;
+  device_info.pNext = features;
+  device_info.enabledExtensionCount = static_cast<uint32_t>(extensions.size());
+  device_info.ppEnabledExtensionNames = extensions.data();
   device_info.queueCreateInfoCount = 1;
   device_info.pQueueCreateInfos = &queue_info;
   Check(CLIENT_LOOK_UP(CreateDevice)(physical, &device_info, nullptr, &device));
 
 #define CLIENT_LOAD(name) name = CLIENT_LOOK_UP(name);
   CLIENT_DEVICE_COMMANDS(CLIENT_LOAD)
-  for (uint32_t i = 0; i < kQueues; ++i) GetDeviceQueue(device, 0, i, &queues_[i]);
+  for (uint32_t i = 0; i < queues; ++i) GetDeviceQueue(device, 0, i, &queues_[i]);
+  const VkQueryPoolCreateInfo pool_info{
+      VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO, nullptr, 0, VK_QUERY_TYPE_TIMESTAMP, 1, 0};
+  Check(CreateQueryPool(device, &pool_info, nullptr, &queries));
 }
 
 Gpu::~Gpu() {
+  DestroyQueryPool(device, queries, nullptr);
   DestroyDevice(device, nullptr);
-  CLIENT_LOOK_UP(DestroyInstance)(instance_, nullptr);
+  DestroyInstanceAlone();
 }
+
+void Gpu::DestroyInstanceAlone() { CLIENT_LOOK_UP(DestroyInstance)(instance_, nullptr); }
 
 VkPipeline Gpu::CreatePipeline(const std::string& name) const {
   const uint32_t header[] = {0x07230203, 0x00010000, 0, 1, 0};
@@ -90,11 +99,15 @@ VkPipeline Gpu::CreatePipeline(const std::string& name) const {
   VkPipeline pipeline = VK_NULL_HANDLE;
   Check(CreateComputePipelines(device, VK_NULL_HANDLE, 1, &info, nullptr, &pipeline));
   DestroyShaderModule(device, module, nullptr);
+  NamePipeline(pipeline, name);
+  return pipeline;
+}
+
+void Gpu::NamePipeline(VkPipeline pipeline, const std::string& name) const {
   const VkDebugUtilsObjectNameInfoEXT naming{VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, nullptr,
                                              VK_OBJECT_TYPE_PIPELINE, reinterpret_cast<uint64_t>(pipeline),
                                              name.c_str()};
   Check(SetDebugUtilsObjectNameEXT(device, &naming));
-  return pipeline;
 }
 
 void Gpu::Submit(uint32_t queue, VkCommandBuffer buffer, VkFence fence) {

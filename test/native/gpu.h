@@ -5,6 +5,7 @@
 #include <array>
 #include <mutex>
 #include <string>
+#include <vector>
 
 namespace client {
 
@@ -12,6 +13,7 @@ namespace client {
 #define CLIENT_DEVICE_COMMANDS(X) \
   X(AllocateCommandBuffers) X(BeginCommandBuffer) X(CmdBeginDebugUtilsLabelEXT) X(CmdBindPipeline) \
   X(CmdDispatch) X(CmdEndDebugUtilsLabelEXT) X(CmdExecuteCommands) X(CmdPipelineBarrier) \
+  X(CmdResetQueryPool) X(CreateQueryPool) X(DestroyQueryPool) X(DeviceWaitIdle) \
   X(CreateCommandPool) X(CreateComputePipelines) X(CreateFence) X(CreateShaderModule) \
   X(DestroyCommandPool) X(DestroyDevice) X(DestroyFence) X(DestroyPipeline) X(DestroyShaderModule) \
   X(EndCommandBuffer) X(FreeCommandBuffers) X(GetDeviceQueue) X(QueueSubmit) X(ResetCommandPool) \
@@ -21,22 +23,31 @@ namespace client {
 // Aborts unless `result` is VK_SUCCESS.
 void Check(VkResult result);
 
-// An instance and a device with two queues, on the simulated driver. Owned by whoever makes it; any thread
-// may call it.
+// An instance and a device with up to two queues. Owned by whoever makes it; any thread may call it.
 class Gpu {
  public:
   static constexpr uint32_t kQueues = 2;
 
-  Gpu();
+  // `features` is the chain of the VkDeviceCreateInfo.
+  explicit Gpu(uint32_t queues = kQueues, const void* features = nullptr,
+               const std::vector<const char*>& extensions = {});
   ~Gpu();
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
 
   // A compute pipeline with a debug name; the caller destroys it.
   VkPipeline CreatePipeline(const std::string& name) const;
+  void NamePipeline(VkPipeline pipeline, const std::string& name) const;
+  // For the commands that are not members.
+  PFN_vkVoidFunction LookUp(const char* name) const;
   void Submit(uint32_t queue, VkCommandBuffer buffer, VkFence fence);
+  // Vulkan forbids this while the device lives. Nothing may be called afterwards, not even the destructor.
+  void DestroyInstanceAlone();
 
+  VkPhysicalDevice physical = VK_NULL_HANDLE;
   VkDevice device = VK_NULL_HANDLE;
+  // One query of the program's own.
+  VkQueryPool queries = VK_NULL_HANDLE;
 #define CLIENT_DECLARE(name) PFN_vk##name name = nullptr;
   CLIENT_DEVICE_COMMANDS(CLIENT_DECLARE)
 #undef CLIENT_DECLARE

@@ -82,6 +82,27 @@ test('zones that overlap without nesting can both be reached', async () => {
   }
 });
 
+test('a zone that holds idle time shows its duration and its busy time, each under its name', async () => {
+  const trace = writeTrace(path.join(directory, 'idle.gputrace'), (addProcess) => {
+    const app = addProcess();
+    const window = app.beginWindow('step', 0);
+    app.submit({ start: 0, end: 1000 });
+    app.submit({ start: 7000, end: 9000 });
+    app.endWindow(window, 9000);
+  });
+  const page = await open(trace);
+  await page.fill('#search', 'step');
+  const described = [];
+  // It has a span on the host too.
+  for (let i = 0; i < 2; i++) {
+    await page.press('#search', 'Enter');
+    described.push(await page.textContent('#selection'));
+  }
+  expect(described).toContainEqual(expect.stringContaining('duration 9.00 µs, busy 3.00 µs'));
+  const headings = await page.locator('thead th').allTextContents();
+  expect(await column(page, 1 + headings.indexOf('Max busy'))).toContain('3.00 µs');
+});
+
 test('hovering describes a zone or a counter, and nothing in a gap', async () => {
   const page = await open(simple);
   expect(await page.title()).toBe('node app.js');

@@ -69,6 +69,16 @@ test('queues, lanes, the host and counters have tracks under their process', asy
   expect(instants.filter(({ name }) => name === 'frame')).toHaveLength(3);
 });
 
+test('the order of tracks is given by a plain parent, since Perfetto ignores that of a process', async () => {
+  const { tracks } = await exported(varied);
+  const ranked = tracks.filter(({ siblingOrderRank }) => siblingOrderRank !== undefined);
+  expect(ranked.map(({ name }) => name)).toEqual(expect.arrayContaining(['main', 'copy', 'frames']));
+  for (const { parentUuid } of ranked) {
+    const parent = tracks.find(({ uuid }) => uuid === parentUuid);
+    expect([parent.childOrdering, parent.process]).toEqual([3, undefined]);
+  }
+});
+
 test('an arrow leads from each submit to its work', async () => {
   const { slices, instants } = await exported(varied);
   const arrows = instants

@@ -122,12 +122,20 @@ test("queues and names past Tracy's limits are grouped, and no zone is lost", as
 });
 
 describe('viewers that misbehave', () => {
-  test('another protocol version is refused, with a message that names the right ones', async () => {
-    const { port, log } = await serve(varied);
-    expect(await capture(port, { version: 69 })).toEqual({ refused: 2 });
-    expect(log.at(-1)).toMatch(/protocol 69.*Use Tracy 0\.13 \(protocol 76\) or 0\.14 \(protocol 82\)/);
-    expect((await capture(port)).complete).toBe(true);
-  });
+  test.each([
+    [66, '0.11.0'],
+    [69, '0.11.1'],
+    [74, '0.12'],
+  ])(
+    'protocol %i is refused, with a message that names its release and the right ones',
+    async (version, release) => {
+      const { port, log } = await serve(varied);
+      expect(await capture(port, { version })).toEqual({ refused: 2 });
+      expect(log.at(-1)).toContain(`That is Tracy ${release}, which is not served`);
+      expect(log.at(-1)).toMatch(/Use Tracy 0\.13 \(protocol 76\) or 0\.14 \(protocol 82\)/);
+      expect((await capture(port)).complete).toBe(true);
+    },
+  );
 
   test('silent and garbage-sending connections do not keep a viewer out', async () => {
     const { port, log } = await serve(varied);

@@ -1,6 +1,7 @@
 // The trace reader on files that are cut short, damaged or no traces at all.
 const fs = require('node:fs');
 const path = require('node:path');
+const { gzipSync } = require('node:zlib');
 const { runCli, temporaryDirectory } = require('../support/process');
 const { runProgram } = require('../support/program');
 const { readZones } = require('../support/trace');
@@ -71,6 +72,38 @@ test('damage stays local: later chunks are still read', async () => {
   const { zones, warnings } = await read(Buffer.from(sample).fill(0, from, to));
   expect(warnings).toContainEqual(expect.stringContaining(`damaged at byte ${from}`));
   expect(zones.filter(({ name }) => name === 'zone').map((zone) => zone.durationNs)).toEqual([100, 300]);
+});
+
+test('a bad byte among the first definitions costs only the work before they are repeated', async () => {
+  const bytes = await runProgram(async ({ open, directory, require }) => {
+    const output = `${directory}/long.gputrace`;
+    const { gpu, tracer, finish } = open({ output });
+    for (let ns = 1; ns <= 500; ns++) {
+      gpu.run((commands) => commands.timed('work', ns));
+      if (ns % 10 === 0) await tracer.flush();
+    }
+    await finish();
+    return require('node:fs').readFileSync(output);
+  });
+  const definitionsEnd = recordsOf(bytes).find(({ type }) => type === SUBMISSION).from;
+  // Bytes 8 to 11 are the version.
+  for (const at of [0, ...Array.from({ length: definitionsEnd - 12 }, (_, i) => 12 + i)]) {
+    const damaged = Buffer.from(bytes);
+    damaged[at] ^= 0x10;
+    const { zones, warnings } = await read(damaged);
+    expect(warnings).toContainEqual(expect.stringContaining('damaged'));
+    expect(zones.slice(-450).map(({ durationNs }) => durationNs)).toEqual(
+      Array.from({ length: 450 }, (_, i) => 51 + i),
+    );
+  }
+});
+
+test('gzipped, it gives the same, and cut short, what it holds', async () => {
+  const packed = gzipSync(sample);
+  expect(await read(packed)).toEqual(whole);
+  expect((await runCli(['report', file])).stdout).toContain('label');
+  const { zones, complete } = await read(packed.subarray(0, -40));
+  expect([zones.length > 0, complete]).toEqual([true, false]);
 });
 
 test('a record of a type from a later release is skipped', async () => {

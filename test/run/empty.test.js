@@ -4,7 +4,7 @@ const path = require('node:path');
 const { driver } = require('../support/drivers');
 const { newFolder, program, traceRun } = require('../support/run/run');
 const { simulated } = require('../support/simulated/driver');
-const { brokenCopy } = require('./support/broken-copy');
+const { brokenCopy, packageCopy } = require('./support/broken-copy');
 
 const saying = (pattern) => ({ stderr: expect.stringMatching(pattern) });
 
@@ -23,6 +23,15 @@ test('the command is setuid', async () => {
   fs.writeFileSync(file, '#!/bin/sh\n');
   fs.chmodSync(file, 0o4700);
   expect(await traceRun([file])).toMatchObject(saying(/cannot load, because .* is setuid/));
+});
+
+test('the package lies under a path with a colon', async () => {
+  const runCopy = packageCopy(path.join(newFolder(), 'build 12:30'));
+  expect(await runCopy(['run', ...program('work:blur', 'say:done')], simulated())).toMatchObject({
+    status: 0,
+    stdout: 'done\n',
+    ...saying(/build 12:30.* has a colon in its path/),
+  });
 });
 
 test("the layer's library is broken", async () => {

@@ -28,6 +28,15 @@ test.concurrent.each(['SIGINT', 'SIGTERM', 'SIGSEGV', 'SIGKILL'])(
   },
 );
 
+test('a process that ends without its exit handlers is not said to have been killed', async () => {
+  const ended = await traceRun(program('work:blur', 'destroy', 'exitAtOnce'));
+  expect(ended).toMatchObject({
+    status: 0,
+    stderr: expect.stringMatching(/without running exit\s+handlers/),
+  });
+  expect(ended.stderr).not.toMatch(/killed/);
+});
+
 test('what a destroyed device did is on disk at once', async () => {
   const ended = await traceRun(['sh', '-c', `ulimit -c 0; exec ${line('work:blur', 'destroy', 'abort')}`]);
   expect((await ended.read()).kernels).toEqual(['blur']);
@@ -148,6 +157,37 @@ describe('the trace file', () => {
     const read = await trace('third', { output: [], env: { GPU_TRACER_OUTPUT: TRACE } });
     expect((await read()).kernels).toEqual(['second']);
     expect((await read(path.join(cwd, 'app-2.gputrace'))).kernels).toEqual(['third']);
+  });
+
+  test.each([
+    ['does not exist', ['no-such-command']],
+    ['fails before it uses the GPU', [process.execPath, 'no-such-script.js']],
+  ])('of an earlier run is kept if the command %s', async (_, command) => {
+    const { cwd, trace } = await traceRun(program('work:first'));
+    const before = fs.readFileSync(trace);
+    expect((await traceRun(command, { cwd })).status).not.toBe(0);
+    expect([fs.readdirSync(cwd), fs.readFileSync(trace)]).toEqual([[TRACE], before]);
+  });
+
+  test.each(['/dev/stdout', '/dev/stderr'])(
+    'is refused before the command starts, if it is a link to %s',
+    async (stream) => {
+      const cwd = newFolder();
+      fs.symlinkSync(stream, path.join(cwd, TRACE));
+      const command = [process.execPath, cli, 'run', '-o', TRACE, '--', 'touch', 'started'];
+      expect((await run('sh', ['-c', '"$@" >out 2>err', 'sh', ...command], { cwd })).status).toBe(2);
+      expect(fs.readFileSync(path.join(cwd, 'err'), 'utf8')).toContain("is the command's own std");
+      expect(fs.readdirSync(cwd).sort()).toEqual([TRACE, 'err', 'out']);
+    },
+  );
+
+  test('is written through a link, which stays', async () => {
+    const cwd = newFolder();
+    fs.symlinkSync('target', path.join(cwd, TRACE));
+    const { read } = await traceRun(program('work:blur'), { cwd });
+    expect((await read(path.join(cwd, 'target'))).kernels).toEqual(['blur']);
+    await traceRun(['true'], { cwd });
+    expect(fs.readlinkSync(path.join(cwd, TRACE))).toBe('target');
   });
 
   test('is named by the time and the process, unless told otherwise', async () => {

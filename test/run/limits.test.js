@@ -72,20 +72,23 @@ test('a trace that keeps the newest loses nothing until it is full, and the cons
   expect(run.stderr.slice(0, run.stderr.search(/^name +kind/m))).toContain('last');
 });
 
-test('if run is killed, both halves open', async () => {
+test('if run is killed, the two halves open as one', async () => {
   const started = startRun(program('flood:a:400', 'pid'), { flags: ['--max-size=64kB', '--keep=newest'] });
   while (!fs.existsSync(`${started.trace}.older`)) await new Promise((done) => setTimeout(done, 5));
   started.child.kill('SIGKILL');
   await started.done;
-  const halves = fs
-    .readdirSync(started.cwd)
-    .sort()
-    .reverse()
-    .map((file) => started.read(`${started.cwd}/${file}`));
-  const rounds = roundsOf(
-    (await Promise.all(halves)).flatMap(({ dispatches }) => dispatches),
-    'a',
-  );
+  expect(fs.readdirSync(started.cwd)).toHaveLength(2);
+  const rounds = roundsOf((await started.read()).dispatches, 'a');
+  const older = roundsOf((await started.read(`${started.trace}.older`)).dispatches, 'a');
+  expect(rounds).toEqual(expect.arrayContaining(older));
   expect(rounds.length).toBeGreaterThan(20);
   expect(rounds).toEqual(range(401 - rounds.length, 400));
+});
+
+test('with more names than would fit, the newest work is kept within the limit', async () => {
+  const run = await traceRun(program('names:3000'), { flags: ['--max-size=64kB', '--keep=newest'] });
+  expect(fs.statSync(run.trace).size).toBeLessThanOrEqual(LIMIT);
+  const labels = (await run.read()).zones.filter(({ kind }) => kind === 'label').map(({ name }) => name);
+  expect(labels.length).toBeGreaterThan(100);
+  expect(labels).toEqual(range(3001 - labels.length, 3000).map((i) => `layer ${i} of a model`));
 });

@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { lavapipe, swiftShader, validation } = require('../support/drivers');
-const { cli, root } = require('../support/process');
+const { cli, root, runNode } = require('../support/process');
 const { line, newFolder, program, traceRun } = require('../support/run/run');
 const { directory: built, simulated } = require('../support/simulated/driver');
 
@@ -81,10 +81,22 @@ test("a child's own zones join the trace, and nothing is timed twice", async () 
   expect(run.stdout).toBe('blur,between barriers,submit,step\n');
 });
 
-test('a run inside a run takes none of its settings', async () => {
+test('a run inside a run takes none of its settings, and the outer one says where the work went', async () => {
   const inner = [process.execPath, cli, 'run', '-o', 'inner.gputrace', ...program('work:blur')];
   const run = await traceRun(inner, { flags: ['--delay=1h'] });
   expect((await run.read(path.join(run.cwd, 'inner.gputrace'))).kernels).toEqual(['blur']);
+  expect(run.stderr.match(/^(gpu-tracer|Warning): .*/gm)).toEqual([
+    expect.stringMatching(/ran under a "gpu-tracer run" of its own, so its work went to .*inner\.gputrace/),
+  ]);
+});
+
+test.each([
+  ['beside one that is traced', [line('work:blur')]],
+  ['alone', []],
+])('a process that is started without our variables is named, %s', async (_, others) => {
+  const escaped = `env -i VK_DRIVER_FILES="$VK_DRIVER_FILES" ${line('work:lost', 'sleep:1000')}`;
+  const { stderr } = await traceRun(shell([...others, escaped, 'true'].join('; ')));
+  expect(stderr).toMatch(/program\.js work:lost.* loaded Vulkan and was not traced, because/s);
 });
 
 describe('names', () => {
@@ -93,9 +105,39 @@ describe('names', () => {
 
   test('the unchanged WebGPU client shows its WGSL names, and keeps its own toggles', async () => {
     const run = await traceRun(client, { env: { ...env, DAWN_FLAGS: 'enable-dawn-features=dump_shaders' } });
-    expect((await run.read()).kernels).toEqual(['light_main', 'medium_main', 'heavy_main']);
+    expect(await run.read()).toMatchObject({
+      ...WHOLE,
+      kernels: ['light_main', 'medium_main', 'heavy_main'],
+    });
     expect(run.stdout + run.stderr).toContain('Dumped WGSL');
   });
+
+  test('a script that replaces NODE_OPTIONS loses them, and the summary says so', async () => {
+    const run = await traceRun(['env', 'NODE_OPTIONS=--no-warnings', ...client], { env });
+    expect((await run.read()).warnings).toEqual([
+      expect.stringMatching(/named by hashes.*NODE_OPTIONS lacks/),
+    ]);
+  });
+
+  test("likewise one that removes llama.cpp's variable", async () => {
+    const script = `new (require('${root}/test/support/vulkan').Instance)({ application: 'ggml-vulkan' })`;
+    const warnings = async (...wrapper) =>
+      (await traceRun([...wrapper, process.execPath, '-e', script])).stderr.includes('GGML_VK_DEBUG_MARKERS');
+    expect([await warnings(), await warnings('env', '-u', 'GGML_VK_DEBUG_MARKERS')]).toEqual([false, true]);
+  });
+
+  test.each([['[own, ...webgpuFlags]'], ['[...webgpuFlags, own]'], ['withWebgpuFlags([own])']])(
+    "without run, create(%s) keeps both the program's toggles and the names",
+    async (flags) => {
+      const script = `const { createGpuTracer, webgpuFlags, withWebgpuFlags } = require('gpu-tracer');
+      const [tracer, own] = [createGpuTracer(), 'enable-dawn-features=dump_shaders'];
+      process.env.DAWN_FLAGS = ${flags}.join(';');
+      import(process.argv[1]).then(async () => console.log([...(await tracer.close())].map(({ name }) => name)));`;
+      const { stdout, stderr } = await runNode(['-e', script, client[1]], { env });
+      expect(stdout).toContain("'heavy_main'");
+      expect(stdout + stderr).toContain('Dumped WGSL');
+    },
+  );
 
   test("the preload does not stop a program under Node's permission model", async () => {
     const flag = ['--permission', '--experimental-permission'].find((each) =>

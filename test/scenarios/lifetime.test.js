@@ -103,6 +103,32 @@ describe.each(WAYS)('through %s', (way) => {
     expect(durations(zones)).toContainEqual(['after', 20]);
   });
 
+  test('a Worker is terminated when the wait of its flush has ended, and it has not heard so', async () => {
+    const { zones } = await runProgram(
+      async ({ open, sim, inWorker, sleep }) => {
+        const { gpu, finish } = open();
+        for (const pauseMs of [50, 0, 1, 2, 5]) {
+          sim.set({ hold: true });
+          const { worker, result } = inWorker(({ open, require }) => {
+            const { gpu, tracer, queue } = open();
+            queue.submit([gpu.record((commands) => commands.timed('pending', 10))]);
+            void tracer.flush();
+            require('node:worker_threads').parentPort.postMessage('flushing');
+            Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+          });
+          await result;
+          sim.set({ hold: false });
+          await sleep(pauseMs);
+          await worker.terminate();
+        }
+        gpu.run((commands) => commands.timed('after', 20));
+        return finish();
+      },
+      { way },
+    );
+    expect(durations(zones)).toContainEqual(['after', 20]);
+  });
+
   test('tracers that are garbage-collected unclosed leak nothing', async () => {
     const { alive, timestamps } = await runProgram(
       async ({ open, sim, memory }) => {

@@ -7,13 +7,20 @@ const CLIENT = path.join(root, 'examples/clients/webgpu-app.mjs');
 const KERNELS = ['light_main', 'medium_main', 'heavy_main'];
 const PASS = 'triangle_vs/triangle_fs';
 
-/** `driver()` and `validation()` return the environments that select them. Without the second, nothing is validated. */
-function webgpuSuite(driver, validation) {
+/**
+ * `driver()` and `validation()` return the environments that select them. Without the second, nothing is validated.
+ * A driver that `tiles` has no times for single draws.
+ */
+function webgpuSuite(driver, validation, { tiles = false } = {}) {
   async function trace(env) {
     const ended = await runNode(path.join(__dirname, 'traced-webgpu.mjs'), { env: { ...driver(), ...env } });
     expect(ended).toMatchObject({ status: 0, stdout: expect.stringContaining('ok: 9 dispatches, 3 draws') });
     const result = JSON.parse(/^result: (.*)$/m.exec(ended.stdout)[1]);
-    expect(result.stats).toMatchObject({ dropped: 0, invalid: 0, warnings: [] });
+    const lost =
+      tiles && env?.DETAIL === 'draw'
+        ? { dropped: 3, warnings: [expect.stringContaining('single draws cannot be timed')] }
+        : { dropped: 0, warnings: [] };
+    expect(result.stats).toMatchObject({ ...lost, invalid: 0 });
     const named = (kind) => result.zones.filter((zone) => zone.kind === kind);
     return { ...ended, ...result, named };
   }
@@ -57,7 +64,9 @@ function webgpuSuite(driver, validation) {
       'between barriers',
       'light_main',
     ]);
-    expect(named('draw').map((zone) => lineage(zone).slice(-2))).toEqual(Array(3).fill([PASS, PASS]));
+    expect(named('draw').map((zone) => lineage(zone).slice(-2))).toEqual(
+      Array(tiles ? 0 : 3).fill([PASS, PASS]),
+    );
   });
 
   if (!validation) return;

@@ -34,6 +34,11 @@ const STEPS = {
       if (pauseMs) await sleep(pauseMs);
     }
   },
+  /** One dispatch in each submit, each under a name of its own. */
+  names(count) {
+    for (let i = 1; i <= count; i++)
+      device().run((commands) => commands.beginLabel(`layer ${i} of a model`).dispatch(1).endLabel());
+  },
   say,
   pid: () => say(`pid ${process.pid}`),
   age: () => say(`age ${age()}`),
@@ -44,6 +49,7 @@ const STEPS = {
   /** Long enough for any test, and short enough not to outlive a failed one by much. */
   hang: () => sleep(60_000),
   exit: (status) => process.exit(Number(status)),
+  exitAtOnce: () => require('koffi').load('libc.so.6').func('void _exit(int)')(0),
   abort: () => process.abort(),
 };
 

@@ -6,8 +6,11 @@ const CPU_DEVICE = 4;
 
 /** A Vulkan instance and its first physical device, a real GPU if there is one. */
 class Instance {
-  constructor({ apiMinor = 3 } = {}) {
-    const application = info('Application', { apiVersion: (1 << 22) | (apiMinor << 12) });
+  constructor({ apiMinor = 3, application: applicationName = null } = {}) {
+    const application = info('Application', {
+      name: applicationName,
+      apiVersion: (1 << 22) | (apiMinor << 12),
+    });
     const fields = { application, extensionCount: 1, extensions: ['VK_EXT_debug_utils'] };
     this.handle = created((out) => instanceCommands(0).CreateInstance(info('Instance', fields), null, out));
     const vk = (this.vk = instanceCommands(this.handle));
