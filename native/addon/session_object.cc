@@ -197,8 +197,10 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
 }  // namespace
 
 Napi::Function defineSession(Napi::Env env) {
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is the name of a member.
 #define GPU_TRACER_METHOD(name) \
   SessionObject::InstanceMethod<&SessionObject::ifOpen<&SessionObject::name>>(#name)
+  // NOLINTEND(bugprone-macro-parentheses)
   return SessionObject::DefineClass(
       env, "Session",
       {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),

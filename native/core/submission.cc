@@ -178,7 +178,7 @@ class Encoder {
   // Moves the buffer to the record, and returns the size of that.
   size_t spill() {
     const auto size = static_cast<size_t>(std::exchange(pen_.at, buffer_.data()) - buffer_.data());
-    return record_->bytes(buffer_.data(), size).size();
+    return record_ ? record_->bytes(buffer_.data(), size).size() : 0;
   }
 
   const Submission& submission_;
