@@ -9,8 +9,8 @@ import { OLDER_SUFFIX } from '../trace/format';
 export class EarlierTrace {
   readonly #files: { path: string; descriptor: number; stats: fs.Stats }[] = [];
 
-  /** Takes away the files of the trace at `path`, if there is one. */
-  take(path: string): void {
+  /** Takes away the files of the trace at `path`, if there is one, and returns its permissions. */
+  take(path: string): number | undefined {
     for (const part of [path, path + OLDER_SUFFIX]) {
       try {
         const stats = fs.statSync(part);
@@ -25,6 +25,7 @@ export class EarlierTrace {
         // There is none, or it cannot be moved: then it is overwritten where it lies.
       }
     }
+    return this.#files[0]?.stats.mode;
   }
 
   /** Puts them back. Returns whether there were any. */

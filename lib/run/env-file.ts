@@ -1,6 +1,6 @@
 // Node takes NODE_OPTIONS from an --env-file only if the variable is not set, and `run` sets it for its preload.
 
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { url as inspectorUrl } from 'node:inspector';
 import { parseArgs, parseEnv } from 'node:util';
 import { isMainThread } from 'node:worker_threads';
@@ -19,6 +19,9 @@ function optionsInFiles(): string | undefined {
         ? [token.value]
         : [],
   );
+  // Node has emptied it, and opening it again could wait for ever.
+  const pipe = files.find((file) => statSync(file).isFIFO());
+  if (pipe) throw new Error(`${pipe} is a pipe, which cannot be read again`);
   return files
     .map((file) => parseEnv(readFileSync(file, 'utf8')).NODE_OPTIONS)
     .findLast((value) => value !== undefined);
@@ -28,10 +31,12 @@ function optionsInFiles(): string | undefined {
 function restartWith(options: string): string {
   if (process.platform !== 'linux') return 'Node can be started again only on Linux';
   if (inspectorUrl()) return 'the inspector is listening already';
+  const command = startedWith('cmdline');
+  if (!process.execArgv.every((flag) => command.includes(flag))) return '--title has overwritten the command';
   const variables = startedWith('environ').filter((variable) => !variable.startsWith('NODE_OPTIONS='));
   variables.push(`NODE_OPTIONS=${PRELOAD_OPTION} ${options}`);
   const descriptors = [0, 1, 2, ...inheritedDescriptors()];
-  return loadNative().addon.replaceProcess(process.execPath, startedWith('cmdline'), variables, descriptors);
+  return loadNative().addon.replaceProcess(process.execPath, command, variables, descriptors);
 }
 
 /** Makes the options take effect as they would untraced, or has the summary say that they did not. */
@@ -47,7 +52,7 @@ export function applyHiddenOptions(): void {
     failure = messageOf(error);
   }
   noteInRunTrace(
-    `NODE_OPTIONS in an --env-file had no effect, because "gpu-tracer run" sets that variable, and ${failure}. ` +
+    `Any NODE_OPTIONS in an --env-file had no effect, because "gpu-tracer run" sets that variable, and ${failure}. ` +
       'Set it in the environment instead, or add --no-names.',
   );
 }

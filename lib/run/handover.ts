@@ -3,7 +3,7 @@
 import type { StdioOptions } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { loadNative } from '../tracer/load';
-import { inheritedDescriptors, openFileLimit, startedWith } from './inherited';
+import { inheritedDescriptors, openFileLimits, startedWith } from './inherited';
 
 /** Node takes these out of the environment when it opens an IPC channel, or becomes a worker of a cluster. */
 const CHANNEL_VARIABLE = /^(NODE_CHANNEL_FD|NODE_CHANNEL_SERIALIZATION_MODE|NODE_UNIQUE_ID)=(.*)$/;
@@ -19,9 +19,11 @@ export class Handover {
     if (process.platform !== 'linux') return;
     for (const descriptor of inheritedDescriptors()) this.#descriptors.set(descriptor, descriptor);
     if (process.connected) this.#takeChannel();
-    // Node has raised its own as far as it can, and kept no note of what it was. The parent's is what it inherited.
-    const limit = openFileLimit(process.ppid);
-    if (limit < openFileLimit(process.pid)) loadNative().addon.setOpenFileLimit(limit);
+    // Node has raised its own as far as it can, and kept no note of what it was. The parent's is what it inherited,
+    // unless the hard limits differ: then they were set in between, as prlimit does.
+    const [own, parents] = [process.pid, process.ppid].map(openFileLimits);
+    if (parents.hard === own.hard && parents.soft < own.soft)
+      loadNative().addon.setOpenFileLimit(parents.soft);
   }
 
   get stdio(): StdioOptions {

@@ -44,11 +44,13 @@ export function inheritedDescriptors(): number[] {
   return [...own].flatMap(([descriptor, target]) => (descriptor > 2 && !isNodes(target) ? [descriptor] : []));
 }
 
-/** The soft limit on a process's open files; NaN if it has none, or that may not be read. */
-export function openFileLimit(pid: number): number {
+/** The limits on a process's open files. Each is NaN if there is none, or it may not be read. */
+export function openFileLimits(pid: number): { soft: number; hard: number } {
   try {
-    return Number(/^Max open files +(\d+)/m.exec(readFileSync(`/proc/${pid}/limits`, 'latin1'))?.[1]);
+    const [, soft, hard] =
+      /^Max open files +(\d+) +(\d+)/m.exec(readFileSync(`/proc/${pid}/limits`, 'latin1')) ?? [];
+    return { soft: Number(soft), hard: Number(hard) };
   } catch {
-    return NaN;
+    return { soft: NaN, hard: NaN };
   }
 }

@@ -37,9 +37,9 @@ export function checkRoom(folderOf: string): void {
   }
 }
 
-function createEmpty(path: string, replace: boolean): void {
+function createEmpty(path: string, replace: boolean, mode?: number): void {
   // Without O_NONBLOCK, a pipe that nobody reads would hold this up.
-  const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_NONBLOCK | (replace ? O_TRUNC : O_EXCL));
+  const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_NONBLOCK | (replace ? O_TRUNC : O_EXCL), mode);
   try {
     if (!fs.fstatSync(fd).isFile()) throw new Error('it is a device or a pipe, with no space for a trace');
   } finally {
@@ -91,8 +91,10 @@ function replace(wanted: string, earlier: EarlierTrace): string {
   const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
   const path = isLink ? fs.realpathSync(wanted) : wanted;
-  earlier.take(path);
-  createEmpty(path, true);
+  const mode = earlier.take(path);
+  createEmpty(path, true, mode);
+  // The umask may have taken some of them away.
+  if (mode !== undefined) fs.chmodSync(path, mode);
   removeOlderHalf(path);
   return path;
 }

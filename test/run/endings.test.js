@@ -181,6 +181,13 @@ describe('the trace file', () => {
     },
   );
 
+  test('keeps the permissions of the one that it replaces', async () => {
+    const { cwd, trace } = await traceRun(program('work:first'));
+    fs.chmodSync(trace, 0o600);
+    await traceRun(program('work:second'), { cwd });
+    expect(fs.statSync(trace).mode & 0o777).toBe(0o600);
+  });
+
   test('is written through a link, which stays', async () => {
     const cwd = newFolder();
     fs.symlinkSync('target', path.join(cwd, TRACE));

@@ -61,6 +61,11 @@ test('it has the same limits, umask, folder, process group and signal mask', asy
   expect(await sameTraced(script, command)).toMatch(/open files.* 333\n/);
 });
 
+test('a limit on open files that was set for run alone is not lowered to that of its parent', async () => {
+  const script = 'ulimit -Sn 256; prlimit --nofile=2048 "$@"; exit $?';
+  expect(await sameTraced(script, ['bash', '-c', 'ulimit -Sn'])).toBe('2048\n');
+});
+
 test('its environment differs only by the variables that the docs list', async () => {
   const cwd = newFolder();
   const variables = async (command) =>
@@ -86,6 +91,18 @@ describe('NODE_OPTIONS in an --env-file', () => {
 
   test('takes effect once, and the program keeps its descriptors', async () => {
     expect(await sameTraced('"$@" 3<<<three', command, { cwd })).toBe('preloaded\ntrue,1,three\n\n');
+  });
+
+  test.each([
+    ['--title has overwritten its command', '"$@"', ['--title=app', '--env-file=.env']],
+    ['the file is a pipe', 'rm -f fifo; mkfifo fifo; echo OTHER=1 >fifo & "$@"', ['--env-file=fifo']],
+  ])('is lost with a warning, and the program runs, if %s', async (_, script, flags) => {
+    const args = ['-c', script, 'bash', ...RUN, process.execPath, ...flags, '-p', 'process.env.OTHER'];
+    expect(await run('bash', args, { cwd, timeoutMs: 30_000 })).toMatchObject({
+      status: 0,
+      stdout: '1\n',
+      stderr: expect.stringContaining('NODE_OPTIONS in an --env-file had no effect'),
+    });
   });
 
   test('gives way to the variable, as it does untraced', async () => {
