@@ -5,7 +5,7 @@ import { DropReason } from './format';
 import { QueueWindows } from './queue-windows';
 import { Window, type WindowBegin } from './window';
 
-/** With this many unfinished windows in a process, further ones are not timed. They are counted when they end. */
+/** Past this many unfinished windows in a process, the oldest is dropped and counted. */
 const MAX_WINDOWS = 65_536;
 
 /** A queue, as far as windows need to know it. */
@@ -32,6 +32,10 @@ export class Windows {
   /** In the order in which they began. Some have finished. */
   #begun: Window[] = [];
   #ordinals = 0;
+  /** All windows before this one have finished. */
+  #oldestOrdinal = 0;
+  /** How many were dropped while open, and must not be counted again when they end. */
+  #countedEarly = 0;
   readonly #queues = new Map<Source, QueueState>();
   #idleTrack: Track | undefined;
 
@@ -41,12 +45,7 @@ export class Windows {
   ) {}
 
   begin(begin: WindowBegin): void {
-    if (this.#live.size === MAX_WINDOWS) {
-      this.out.warn(
-        `More than ${MAX_WINDOWS} zones were open at once, and the rest are not timed. End each zone that you begin.`,
-      );
-      return;
-    }
+    if (this.#live.size === MAX_WINDOWS) this.#dropOldest();
     const window = new Window(begin, this.#ordinals++, this.#live.get(begin.parentId));
     this.#live.set(begin.id, window);
     if (this.#begun.push(window) > 2 * this.#live.size)
@@ -57,7 +56,8 @@ export class Windows {
   end(id: number, sequence: number, hostNs: number, last: Map<Source, number>): void {
     const window = this.#live.get(id);
     if (window?.endSequence !== Infinity) {
-      this.out.drop(DropReason.Unpaired);
+      if (this.#countedEarly > 0) this.#countedEarly--;
+      else this.out.drop(DropReason.Unpaired);
       return;
     }
     const { process } = this;
@@ -121,6 +121,22 @@ export class Windows {
     this.#begun = [];
     this.#queues.clear();
     return open;
+  }
+
+  #dropOldest(): void {
+    let index = this.#indexOf(this.#oldestOrdinal);
+    while (this.#begun[index].finished) index++;
+    const window = this.#begun[index];
+    this.#oldestOrdinal = window.ordinal + 1;
+    for (const { windows } of this.#queues.values()) windows.leave(window);
+    this.#finish(window);
+    this.out.warn(
+      `More than ${MAX_WINDOWS} zones were open at once, and the oldest are not timed. End each zone that you begin.`,
+    );
+    // One that has ended is counted when its work is done.
+    if (window.endSequence !== Infinity) return;
+    this.#countedEarly++;
+    this.out.dropped++;
   }
 
   #stateOf(source: Source): QueueState {

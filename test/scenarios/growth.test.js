@@ -137,10 +137,23 @@ describe('windows that are all open at once', () => {
     expect(stats).toMatchObject({ dropped: 0, warnings: [] });
   });
 
-  test('past 65,536 the rest are counted, and a warning names the limit', async () => {
+  test('past 65,536 the oldest are counted, and a warning names the limit', async () => {
     const { times, stats } = await openMany(66_000, 1);
     expect([times.length, stats.dropped]).toEqual([65_536, 66_000 - 65_536]);
-    expect(stats.warnings).toContainEqual(expect.stringContaining('More than 65536 zones were open at once'));
+    expect(stats.warnings).toEqual([expect.stringContaining('More than 65536 zones were open at once')]);
+  });
+
+  test('those that are never ended do not keep later ones from being timed', async () => {
+    const times = await runProgram(
+      async ({ open }) => {
+        const { gpu, tracer } = open();
+        for (let i = 0; i < 70_000; i++) tracer.beginZone('leaked');
+        for (const ns of [1, 2, 3]) tracer.zone('step', () => gpu.run((commands) => commands.dispatch(ns)));
+        return [...(await tracer.flush())].map(({ busyNs }) => busyNs);
+      },
+      { nodeFlags: ['--no-warnings'] },
+    );
+    expect(times).toEqual([1, 2, 3]);
   });
 });
 
