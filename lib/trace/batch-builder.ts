@@ -23,7 +23,7 @@ const DROP_EXPLANATIONS: Record<DropReason, string> = {
     "driver's file descriptors. Free some memory, or lower maxPendingZones",
   [DropReason.Placement]:
     'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
-    'secondary command buffers. Move them outside the pass',
+    'secondary command buffers. Nor is one safe before an unknown command that opens a buffer. Move them',
   [DropReason.UnsupportedQueue]:
     'their queue has no timestamps that can be used. Submit them to another queue',
   [DropReason.Protected]: 'they are protected work, which cannot be timed',

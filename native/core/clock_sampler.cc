@@ -51,11 +51,17 @@ void ClockSampler::sampleIfDue() {
   const uint64_t now = platform::hostNs();
   if (lastNs_ != 0 && now - lastNs_ < std::min(kIntervalNs, (lastNs_ - firstNs_) / kReachDivisor)) return;
 
-  const bool first = std::exchange(lastNs_, now) == 0;
-  if (first) firstNs_ = now;
-  const std::optional<Sample> sample = publishSample();
-  if (first) reference_ = sample;
-  if (first || !sample || !reference_) return;
+  const bool atCreation = std::exchange(lastNs_, now) == 0;
+  if (atCreation) firstNs_ = now;
+  std::optional<Sample> sample = publishSample();
+  if (sample && !std::exchange(sampled_, true)) {
+    reference_ = sample;
+    if (atCreation) return;
+    // The earlier tries failed, and zones are waiting.
+    std::this_thread::sleep_for(kPeriodSampleGap);
+    sample = publishSample();
+  }
+  if (!sample || !reference_) return;
   if (fitsPeriod(*reference_, *sample)) {
     if (now - firstNs_ > kPeriodProvenNs) reference_ = std::nullopt;
     return;

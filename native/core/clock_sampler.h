@@ -56,6 +56,7 @@ class ClockSampler {
   uint64_t lastNs_ = 0;
   // The period is checked against this one. Empty before the first, and once the period has been measured.
   std::optional<Sample> reference_;
+  bool sampled_ = false;
   // An error that needs no second try.
   uint64_t goodErrorNs_ = 0;
 };

@@ -64,7 +64,7 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   describe<PFN_vkGetPhysicalDeviceProperties>(handles, "vkGetPhysicalDeviceProperties", &properties);
   VkPhysicalDeviceMemoryProperties memory{};
   describe<PFN_vkGetPhysicalDeviceMemoryProperties>(handles, "vkGetPhysicalDeviceMemoryProperties", &memory);
-  table.resultMemoryTypes = whole ? ResultBuffer::memoryTypes(memory) : 0;
+  table.resultMemoryTypes = whole ? ResultMemory::memoryTypes(memory) : 0;
   // Only the order of a single queue keeps a buffer's next run from overtaking the copy of its last.
   const std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
   table.copiesAllResults = traitsOf(properties).isLavapipe && table.resultMemoryTypes != 0 &&
@@ -109,9 +109,7 @@ Device::Device(Runtime& runtime, const DeviceHandles& handles, const VkPhysicalD
   runtime.stream().define(topic_, record);
   clock_.sampleIfDue();
   if (traits_.delaysTimestamps) {
-    limitToSubmissions(
-        "Metal takes a timestamp only at the end of an encoder, which holds many commands. For the same "
-        "reason, trust a zone in a command buffer only if it holds the whole buffer");
+    limitToSubmissions("Metal takes a timestamp only at the end of an encoder, which holds many commands");
   }
 }
 
@@ -158,6 +156,13 @@ void Device::limitToSubmissions(const char* cause) {
   if (std::exchange(finestDetail_, Detail::kSubmit) == Detail::kSubmit) return;
   unsaidCause_ = cause;
   applyDetail();
+}
+
+void Device::warnOfDelayedTimestamps() {
+  if (warnedOfDelay_.exchange(true)) return;
+  warn("On " + name_ +
+       ", Metal takes a timestamp only at the end of an encoder, which holds many commands. Trust a zone in "
+       "a command buffer only if it holds the whole buffer.");
 }
 
 void Device::applyDetail() {

@@ -66,6 +66,10 @@ class Device {
   void configure(bool watched, Detail detail, uint32_t maxPendingZones);
   // From now on it gives no detail finer than `submit`, and tells whoever asks for one the cause.
   void limitToSubmissions(const char* cause);
+  // The program has begun a zone of its own in a command buffer.
+  void noteZoneInBuffer() {
+    if (traits_.delaysTimestamps) warnOfDelayedTimestamps();
+  }
   bool watched() const { return watched_.load(std::memory_order_relaxed); }
   Detail detail() const { return detail_.load(std::memory_order_relaxed); }
   uint32_t maxPendingZones() const { return maxPendingZones_.load(std::memory_order_relaxed); }
@@ -93,6 +97,7 @@ class Device {
   template <typename Use>
   bool whileOpen(Use use);
   void applyDetail();
+  void warnOfDelayedTimestamps();
 
   Runtime& runtime_;
   const Topic topic_;
@@ -111,6 +116,7 @@ class Device {
   Detail finestDetail_ = Detail::kDraw;
   // Why that is the finest; null once that has been said.
   const char* unsaidCause_ = nullptr;
+  std::atomic<bool> warnedOfDelay_{false};
   std::atomic<bool> lost_{false};
 
   std::atomic<bool> closed_{false};

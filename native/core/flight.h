@@ -48,7 +48,7 @@ struct Flight {
   void read() {
     const QueryResult* results = copy ? copy->buffer.results() : nullptr;
     forEachRun([&results](Run& run) {
-      if (results != nullptr && run.recording().copiesResults()) {
+      if (results != nullptr && run.copied) {
         results = run.read(results);
       } else {
         run.read();

@@ -13,6 +13,7 @@ api::Status HandleRecorder::beginZone(Zone& zone, NameId name, VkQueue queue) {
     if (known == nullptr) return api::Status::kUnknownQueue;
     timed = known->resetMethod() != ResetMethod::kUnsupported;
   }
+  device_->noteZoneInBuffer();
   Recording& recording = recordingOf(zone.commands);
   Stamp at = Stamp::untimed(timed ? DropReason::kLimit : DropReason::kUnsupportedQueue);
   if (timed && !recording.full()) at = recording.writeTimestamp(zone.commands, zone.views);

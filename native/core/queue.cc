@@ -36,6 +36,13 @@ void forfeitOverwritten(const std::vector<Run*>& runs) {
   }
 }
 
+// Where none of its zones may be kept, a run needs no memory for a copy of their results.
+void forfeitSimultaneous(const Submission& submission) {
+  for (const auto& run : submission.runs) {
+    if (run->recording().simultaneous() && run->recording().zones() > 0) run->forfeit(DropReason::kLimit);
+  }
+}
+
 void appendRanges(const Recording& recording, std::vector<QueryRange>& ranges) {
   ranges.insert(ranges.end(), recording.ranges().begin(), recording.ranges().end());
 }
@@ -108,6 +115,7 @@ std::unique_ptr<Flight> Queue::prepare(const std::vector<BatchPlan>& plans, Deta
     if (submission.bracketed && !submission.enclosed)
       addBracket(submission, room < own ? DropReason::kLimit : plans[i].closed);
     submission.zones = std::min(submission.zones, room - std::min(room, own));
+    if (submission.zones == 0) forfeitSimultaneous(submission);
     flight->zones += submission.zones + std::min(room, own);
   }
   addCopy(*flight);
@@ -155,7 +163,8 @@ void Queue::addCopy(Flight& flight) {
   flight.forEachRun([&](Run& run) {
     if (!run.recording().copiesResults()) return;
     runs.push_back(&run);
-    appendRanges(run.recording(), ranges);
+    run.copied = run.loss() == DropReason::kNone;
+    if (run.copied) appendRanges(run.recording(), ranges);
     resetByCommandOnce_ = resetByCommandOnce_ || run.overtakes();
   });
   if (ranges.empty()) return;

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/query_pools.h"
+#include "core/result_memory.h"
 
 namespace gpu_tracer {
 
@@ -23,24 +24,15 @@ constexpr VkQueryResultFlags kWithAvailability =
 // Owned by a queue's supplies, and used by one flight at a time.
 class ResultBuffer {
  public:
-  // The memory types that can hold one.
-  static uint32_t memoryTypes(const VkPhysicalDeviceMemoryProperties& memory);
-
   // Makes room for the ranges. Returns false if the driver has none.
-  bool reserve(const DeviceTable& vk, const std::vector<QueryRange>& ranges);
+  bool reserve(const DeviceTable& vk, ResultMemory& memory, const std::vector<QueryRange>& ranges);
   // Records the copy of the ranges, one after the other, for when the work before it has finished.
   void recordCopy(const DeviceTable& vk, VkCommandBuffer commands,
                   const std::vector<QueryRange>& ranges) const;
-  const QueryResult* results() const { return static_cast<const QueryResult*>(mapped_); }
-  void destroy(const DeviceTable& vk);
+  const QueryResult* results() const { return reinterpret_cast<const QueryResult*>(part_.mapped); }
 
  private:
-  bool create(const DeviceTable& vk, VkDeviceSize size);
-
-  VkBuffer buffer_ = VK_NULL_HANDLE;
-  VkDeviceMemory memory_ = VK_NULL_HANDLE;
-  void* mapped_ = nullptr;
-  VkDeviceSize size_ = 0;
+  ResultMemory::Part part_;
 };
 
 }  // namespace gpu_tracer

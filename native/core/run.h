@@ -41,6 +41,8 @@ class Run {
 
   // Its recording's last events wait for a timestamp, and the next run is one of ours that writes it.
   bool timestampFollows = false;
+  // Its results are among those that its flight copies.
+  bool copied = false;
 
   // After read() or forfeit().
   const Recording& recording() const { return *recording_; }

@@ -78,7 +78,9 @@ std::shared_ptr<const VkCommandBuffer> Supplies::takeResets(const std::vector<Qu
 std::shared_ptr<const Copy> Supplies::takeCopy(const std::vector<QueryRange>& ranges) {
   auto copy = take(copies_, [this](Copy& made) { return allocate(made.commands); });
   const auto copyAll = [&] { copy->buffer.recordCopy(vk_, copy->commands, ranges); };
-  return copy && copy->buffer.reserve(vk_, ranges) && record(copy->commands, copyAll) ? copy : nullptr;
+  return copy && copy->buffer.reserve(vk_, resultMemory_, ranges) && record(copy->commands, copyAll)
+             ? copy
+             : nullptr;
 }
 
 void Supplies::stockResets() {
@@ -86,13 +88,10 @@ void Supplies::stockResets() {
   for (auto& commands : stock) commands = takeResets({});
 }
 
-void Supplies::stockCopies() {
-  std::array<std::shared_ptr<const Copy>, 4> stock;
-  for (auto& copy : stock) copy = takeCopy({});
-}
+void Supplies::stockCopies() { takeCopy({}); }
 
 void Supplies::destroy() {
-  for (const auto& copy : copies_.all) copy->buffer.destroy(vk_);
+  resultMemory_.destroy(vk_);
   for (const auto& fence : fences_.all) vk_.vkDestroyFence(vk_.device, fence->handle, nullptr);
   if (commandPool_ != VK_NULL_HANDLE) vk_.vkDestroyCommandPool(vk_.device, commandPool_, nullptr);
 }

@@ -48,7 +48,7 @@ class Supplies {
   // Makes a few command buffers for resets ahead of need. Without one, timestamps that are already recorded
   // would go into queries that were not reset.
   void stockResets();
-  // Likewise for copies, whose memory lavapipe cannot always give later.
+  // Gets the first memory for copies, which lavapipe cannot always give later.
   void stockCopies();
 
   // Nothing may be held or in flight.
@@ -77,6 +77,7 @@ class Supplies {
   Shelf<LoneTimestamp> timestamps_;
   Shelf<VkCommandBuffer> resets_;
   Shelf<Copy> copies_;
+  ResultMemory resultMemory_;
 };
 
 }  // namespace gpu_tracer

@@ -163,6 +163,7 @@ void CommandBuffer::endLabel() {
 }
 
 void CommandBuffer::beginZone(ZoneRecorder::Zone& zone, NameId name) {
+  device_.core->noteZoneInBuffer();
   closeStretch();
   placer_.excludeBarriers();
   const Stamp at = placer_.beginning();

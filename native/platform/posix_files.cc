@@ -83,7 +83,8 @@ void printError(const std::string& text) {
   if (identityOf(STDERR_FILENO) == firstStderr) static_cast<void>(std::fputs(text.c_str(), stderr));
 }
 
-// A pipe of ours stands in for every descriptor that the program does not know of.
+// A pipe of ours stands in for every descriptor that the program does not know of. It keeps a low number, as
+// the driver's have, since a program may close only those.
 uint32_t descriptorClosures() {
   static std::mutex mutex;
   static int descriptor = -1;
@@ -95,7 +96,7 @@ uint32_t descriptorClosures() {
   descriptor = -1;
   if (std::array<int, 2> ends{}; openPipe(ends)) {
     close(ends[1]);
-    descriptor = moveHigh(ends[0]);
+    descriptor = ends[0];
     identity = identityOf(descriptor);
   }
   return closures;

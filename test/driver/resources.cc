@@ -38,6 +38,8 @@ VkResult AllocateMemory(VkDevice device, const VkMemoryAllocateInfo* info, const
                         uint64_t* out) {
   Locked state;
   *out = state.driver.NewHandle<uint64_t>();
+  state.driver.counts["allocatedBytes"] += static_cast<int64_t>(info->allocationSize);
+  state.driver.counts["allocations"]++;
   From(device).memories.Add(*out, std::make_shared<Memory>(Memory{info->allocationSize, {}}));
   return VK_SUCCESS;
 }

@@ -55,12 +55,12 @@ void Work(Gpu& gpu, int labels = 1) {
   gpu.DestroyCommandPool(gpu.device, pool, nullptr);
 }
 
-// As a daemon does. Then every number from `first` on stands for the file own.txt.
-void TakeDescriptors(int first) {
-  for (int descriptor = first; descriptor < kDescriptors; ++descriptor) close(descriptor);
+// As a daemon does. Then nearly every number from `first` to `end` stands for the file own.txt.
+void TakeDescriptors(int first, int end = kDescriptors) {
+  for (int descriptor = first; descriptor < end; ++descriptor) close(descriptor);
   const int own = open("own.txt", O_RDWR | O_CREAT | O_TRUNC, 0644);
   Require(write(own, "mine\n", 5) == 5);
-  for (int descriptor = first; descriptor < kDescriptors - 8; ++descriptor) dup2(own, descriptor);
+  for (int descriptor = first; descriptor < end - 8; ++descriptor) dup2(own, descriptor);
 }
 
 void WorkAround(void (*disturb)(), int labels_after = 1) {
@@ -129,6 +129,7 @@ const std::map<std::string, void (*)()>& Habits() {
   static const std::map<std::string, void (*)()> habits = {
       {"takes-descriptors", [] { WorkAround([] { TakeDescriptors(3); }); }},
       {"takes-descriptors-and-grows", [] { WorkAround([] { TakeDescriptors(3); }, 50'000); }},
+      {"takes-low-descriptors-and-grows", [] { WorkAround([] { TakeDescriptors(3, 64); }, 50'000); }},
       {"takes-descriptors-and-trace", [] { WorkAround([] { RemoveTrace(), TakeDescriptors(3); }); }},
       {"takes-stderr-and-trace", [] { WorkAround([] { RemoveTrace(), TakeDescriptors(2); }); }},
       {"clears-environment", [] { WorkAround([] { Require(clearenv() == 0 && chdir("/") == 0); }); }},

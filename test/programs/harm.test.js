@@ -34,8 +34,11 @@ describe.each([
     expect(await traced.read()).toMatchObject({ labels: 2, dropped: 0, complete: true });
   });
 
-  test("closes the driver's descriptors too has each later zone timed or counted", async () => {
-    const traced = await traceHabit('takes-descriptors-and-grows', driver());
+  test.each([
+    ['all descriptors', 'takes-descriptors-and-grows'],
+    ['only the low ones', 'takes-low-descriptors-and-grows'],
+  ])("closes %s, the driver's too, has each later zone timed or counted", async (_, habit) => {
+    const traced = await traceHabit(habit, driver());
     expect(traced.own()).toBe('mine\n');
     const { labels, dropped } = await traced.read();
     expect(labels + dropped).toBeGreaterThanOrEqual(50_001);

@@ -28,7 +28,21 @@ describe.each([true, false])('host query reset %s', (hostQueryReset) => {
     expect(stats).toMatchObject({ dropped: 0, warnings: [] });
   });
 
-  test('so has a secondary that several primaries in flight share', async () => {
+  test('5,000 runs in flight take few allocations, and no memory past maxPendingZones', async () => {
+    const { zones, stats, allocations, bytes } = await run(({ open, sim, atOnce }) => {
+      const { gpu, queue, finish } = open({ maxPendingZones: 20_000 });
+      const body = (commands) => Array.from({ length: 20 }, () => commands.timed('work', 10));
+      const buffer = gpu.record(body, { simultaneous: true });
+      atOnce(() => Array.from({ length: 5000 }, () => queue.submit([buffer])));
+      return finish({ allocations: sim.count('allocations'), bytes: sim.count('allocatedBytes') });
+    });
+    expect([times(zones), stats.dropped]).toEqual([Array(20_000).fill(10), 80_000]);
+    expect(allocations).toBeGreaterThan(0);
+    expect(allocations).toBeLessThan(8);
+    expect(bytes).toBeLessThan(2 ** 20);
+  });
+
+  test('a secondary that several primaries in flight share has times for each', async () => {
     const { zones, stats } = await run(({ open, sim }) => {
       const { gpu, queue, finish } = open();
       const shared = gpu.record((commands) => commands.timed('shared', 10), {

@@ -56,21 +56,40 @@ test("on Apple's GPUs the detail is capped at submit, with a warning for whoever
   expect(coarse.stats.warnings).toEqual([]);
 });
 
+test.each(['layer', 'handles'])(
+  'through %s, the first zone in a command buffer there gives a warning too',
+  async (way) => {
+    const { stats } = await runProgram(
+      ({ open }) => {
+        const { gpu, finish } = open();
+        gpu.run((commands) => commands.timed('first', 10).timed('second', 20));
+        return finish();
+      },
+      { way, driver: { vendor: APPLE } },
+    );
+    expect(stats.warnings).toEqual([expect.stringContaining('only if it holds the whole buffer')]);
+  },
+);
+
 test.each([
-  [1, 41.667],
-  [41.667, 1],
-  [52.0833, 50],
-])('a period of %d for %d is measured before the first zone is given', async (reportedPeriod, period) => {
-  const { zones, stats } = await runProgram(
-    async ({ open }) => {
-      const { gpu, tracer, finish } = open();
-      gpu.run((commands) => commands.timed('first', 1e6));
-      return finish({ zones: [...tracer.flushSync()] });
-    },
-    { driver: { period, reportedPeriod } },
-  );
-  expect(durations(zones)).toEqual([['first', expect.closeTo(1e6, -3)]]);
-  expect(stats.warnings).toEqual([
-    expect.stringContaining('reports a wrong timestamp period, so it is measured'),
-  ]);
-});
+  [1, 41.667, 0],
+  [41.667, 1, 0],
+  [52.0833, 50, 0],
+  [1, 41.667, 4],
+])(
+  'a period of %d for %d is measured before the first zone is given, after %i failed calibrations',
+  async (reportedPeriod, period, failCalibrations) => {
+    const { zones, stats } = await runProgram(
+      async ({ open }) => {
+        const { gpu, tracer, finish } = open();
+        gpu.run((commands) => commands.timed('first', 1e6));
+        return finish({ zones: [...tracer.flushSync()] });
+      },
+      { driver: { period, reportedPeriod, failCalibrations } },
+    );
+    expect(durations(zones)).toEqual([['first', expect.closeTo(1e6, -3)]]);
+    expect(stats.warnings).toEqual([
+      expect.stringContaining('reports a wrong timestamp period, so it is measured'),
+    ]);
+  },
+);
