@@ -1,3 +1,5 @@
+import { firstIndex } from '../first-index';
+
 /** Marks older than this many are forgotten: no submission from before them is still in flight. */
 const KEPT = 1 << 17;
 
@@ -25,12 +27,6 @@ export class Frames {
   }
 
   before(sequence: number): number {
-    let [low, high] = [0, this.#sequences.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.#sequences[middle] <= sequence) low = middle + 1;
-      else high = middle;
-    }
-    return this.#forgotten + low;
+    return this.#forgotten + firstIndex(this.#sequences.length, (i) => this.#sequences[i] > sequence);
   }
 }

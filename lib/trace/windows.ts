@@ -1,3 +1,4 @@
+import { firstIndex } from '../first-index';
 import type { BatchBuilder } from './batch-builder';
 import type { ProcessInfo, Track } from './catalog';
 import { Extent, type Work } from './extent';
@@ -151,13 +152,7 @@ export class Windows {
 
   /** Where in `#begun` the windows from this ordinal on start. */
   #indexOf(ordinal: number): number {
-    let [low, high] = [0, this.#begun.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.#begun[middle].ordinal < ordinal) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return firstIndex(this.#begun.length, (i) => this.#begun[i].ordinal >= ordinal);
   }
 
   #deliverUpTo(source: Source, sequence: number): void {

@@ -1,5 +1,6 @@
 // The report's data, unpacked for drawing.
 
+import { firstIndex } from '../../../first-index';
 import type { ReportData, Role } from '../data';
 
 /** Spans in time order, none overlapping, in columns. */
@@ -28,17 +29,6 @@ export interface Report extends ReportData {
 export interface Pick {
   readonly row: Row;
   readonly index: number;
-}
-
-/** The first index below `length` for which `holds`, which must then hold for all later ones; else `length`. */
-export function firstIndex(length: number, holds: (index: number) => boolean, from = 0): number {
-  let [low, high] = [from, length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (holds(middle)) high = middle;
-    else low = middle + 1;
-  }
-  return low;
 }
 
 /** The span at a time, or else the closest. */

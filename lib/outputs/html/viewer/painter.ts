@@ -1,8 +1,9 @@
 // Draws the timeline. The work for a row depends on the width of the view, not on the number of its zones.
 
+import { firstIndex } from '../../../first-index';
 import { formatDuration, printable } from '../../text';
 import { type Band, RULER_HEIGHT, type View } from './layout';
-import { firstIndex, type Pick, type Report, type Row } from './model';
+import type { Pick, Report, Row } from './model';
 import type { Matches } from './search';
 import type { Theme } from './theme';
 

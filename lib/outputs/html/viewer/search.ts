@@ -1,4 +1,5 @@
-import { firstIndex, type Pick, type Report, type Row } from './model';
+import { firstIndex } from '../../../first-index';
+import type { Pick, Report, Row } from './model';
 
 /** The kernels whose name holds a text, whatever its case, and their spans. */
 export class Matches {

@@ -1,10 +1,11 @@
 // The timeline's state, and how the pointer and the keyboard change it.
 
+import { firstIndex } from '../../../first-index';
 import { printable } from '../../text';
 import { describeSpan } from './describe';
 import { byId, element } from './dom';
 import { type Band, formatValue, layOut, RULER_HEIGHT, View } from './layout';
-import { firstIndex, nearestSpan, type Pick, type Report } from './model';
+import { nearestSpan, type Pick, type Report } from './model';
 import { Painter } from './painter';
 import type { Matches } from './search';
 import type { Theme } from './theme';
