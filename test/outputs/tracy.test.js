@@ -131,6 +131,7 @@ describe('viewers that misbehave', () => {
     async (version, release) => {
       const { port, log } = await serve(varied);
       expect(await capture(port, { version })).toEqual({ refused: 2 });
+      expect(log.at(-1)).toContain(`protocol ${version} tried to connect`);
       expect(log.at(-1)).toContain(`That is Tracy ${release}, which is not served`);
       expect(log.at(-1)).toMatch(/Use Tracy 0\.13 \(protocol 76\) or 0\.14 \(protocol 82\)/);
       expect((await capture(port)).complete).toBe(true);

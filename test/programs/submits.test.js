@@ -59,7 +59,7 @@ test.each([
   ['presents and then calls frame()', ['present', 'frame']],
   ['calls frame() and then presents', ['frame', 'present']],
 ])('a program that %s has each frame counted once', async (_, marks) => {
-  const { zones, saved } = await runProgram(
+  const { zones, saved, presents } = await runProgram(
     async ({ open, sim, directory, readZones }, marks) => {
       const output = `${directory}/frames.gputrace`;
       const { gpu, tracer, queue, finish } = open({ output }, { extensions: ['VK_KHR_swapchain'] });
@@ -69,11 +69,15 @@ test.each([
         for (const mark of marks) (mark === 'frame' ? tracer : queue)[mark]();
       }
       sim.set({ hold: false });
-      return { ...(await finish()), saved: (await readZones(output)).zones };
+      return {
+        ...(await finish({ presents: sim.count('presents') })),
+        saved: (await readZones(output)).zones,
+      };
     },
     { args: marks },
   );
   expect([zones, saved].map((list) => list.map((zone) => zone.frame))).toEqual(Array(2).fill([0, 1, 2, 3]));
+  expect(presents).toBe(marks.includes('present') ? 4 : 0);
 });
 
 test('commands and structures that no header knows pass through, and their time goes to no dispatch', async () => {
