@@ -49,11 +49,6 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
   return `${unused} ${whyNoVulkan() ?? ''}`.trim();
 }
 
-function discard(trace: string, cause: string): string {
-  rmSync(trace);
-  return `gpu-tracer: Nothing was traced. ${cause}\n`;
-}
-
 function isAlive(pid: number): boolean {
   try {
     // In a container with no init, an orphan that has ended stays as a zombie.
@@ -81,9 +76,10 @@ export async function summarise(trace: string, command: string[], warnings: stri
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
     // A process may have been killed between two steps of a rotation.
     if (hasParts()) appendFileSync(trace, '');
-    const isEmpty = statSync(trace).size === 0;
-    if (isEmpty && !hasParts()) {
-      return discard(trace, whyNothingWritten(trace, command, warnings));
+    if (statSync(trace).size === 0 && !hasParts()) {
+      const cause = whyNothingWritten(trace, command, warnings);
+      rmSync(trace);
+      return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
 
     let { report, running } = await read(trace);

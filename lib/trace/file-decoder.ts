@@ -54,8 +54,10 @@ export class FileDecoder {
   /** Takes the next bytes of the file, and returns what they complete. */
   push(bytes: Buffer): Batch {
     this.#hold(bytes);
-    if (this.#offset === 0 && this.#held.length >= CHUNK_HEADER_BYTES) this.#checkStart();
-    if (this.#offset > 0 || this.#held.length >= CHUNK_HEADER_BYTES) this.#parse(false);
+    // It takes a whole header to tell a trace with a bad byte from another kind of file.
+    if (this.#offset === 0 && this.#held.length < CHUNK_HEADER_BYTES) return this.#out.take();
+    if (this.#offset === 0) this.#checkStart();
+    this.#parse(false);
     return this.#out.take();
   }
 

@@ -66,7 +66,10 @@ export class ProcessDecoder implements ProcessScope {
     }
   }
 
-  /** Decodes one record. Segments repeat definitions. Unknown types, and unknown fields at the end of known ones, are from later releases. */
+  /**
+   * Decodes one record. Segments repeat definitions. Unknown types, and unknown fields at the end of known ones, are
+   * from later releases.
+   */
   record(type: RecordType, bytes: Buffer, from: number, to: number): void {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);

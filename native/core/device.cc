@@ -66,7 +66,7 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
   describe<PFN_vkGetPhysicalDeviceMemoryProperties>(handles, "vkGetPhysicalDeviceMemoryProperties", &memory);
   table.resultMemoryTypes = whole ? ResultMemory::memoryTypes(memory) : 0;
   // Only the order of a single queue keeps a buffer's next run from overtaking the copy of its last.
-  const std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
+  std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
   table.copiesAllResults = traitsOf(properties).isLavapipe && table.resultMemoryTypes != 0 &&
                            families.size() == 1 && families[0].queueCount == 1;
   if (table.copiesAllResults) table.descriptorClosures = platform::descriptorClosures();
@@ -84,17 +84,17 @@ std::shared_ptr<Device> Device::create(Runtime& runtime, const DeviceHandles& ha
       domains = findTimeDomains(handles.getInstanceProcAddr, handles.instance, handles.physicalDevice, khr);
     }
   }
-  auto device = std::make_shared<Device>(runtime, handles, properties, table, domains);
+  auto device = std::make_shared<Device>(runtime, handles, properties, std::move(families), table, domains);
   runtime.addDevice(device);
   return device;
 }
 
 Device::Device(Runtime& runtime, const DeviceHandles& handles, const VkPhysicalDeviceProperties& properties,
-               const DeviceTable& table, TimeDomains domains)
+               std::vector<VkQueueFamilyProperties> families, const DeviceTable& table, TimeDomains domains)
     : runtime_(runtime),
       topic_{runtime.newId(), handles.attached, 0},
       handles_(handles),
-      families_(familiesOf(handles)),
+      families_(std::move(families)),
       name_(properties.deviceName),
       traits_(traitsOf(properties)),
       pools_(std::make_shared<QueryPools>(table)),

@@ -42,7 +42,7 @@ class Device {
   // Null if the device lacks a command that the core needs.
   static std::shared_ptr<Device> create(Runtime& runtime, const DeviceHandles& handles);
   Device(Runtime& runtime, const DeviceHandles& handles, const VkPhysicalDeviceProperties& properties,
-         const DeviceTable& table, TimeDomains domains);
+         std::vector<VkQueueFamilyProperties> families, const DeviceTable& table, TimeDomains domains);
 
   Runtime& runtime() const { return runtime_; }
   const Topic& topic() const { return topic_; }

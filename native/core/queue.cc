@@ -82,9 +82,8 @@ void Queue::setName(const std::string& wanted) {
         device_.topic().attached
             ? ""
             : " Give zones that may go to it the option queue, so that they record no timestamp.";
-    runtime.stream().warn(device_.topic(),
-                          "The queue \"" + name_ + "\" is unsupported and cannot be timed: " + cause +
-                              ". Submit the work to a graphics or compute queue to see it." + advice);
+    device_.warn("The queue \"" + name_ + "\" is unsupported and cannot be timed: " + cause +
+                 ". Submit the work to a graphics or compute queue to see it." + advice);
   }
 }
 

@@ -51,9 +51,7 @@ void Runtime::joinRun() {
   const SizeLimit limit{setting("MAX_BYTES"), setting("KEEPS_NEWEST") != 0};
   const Period period(setting("START_NS"), setting("DELAY_NS"), setting("DURATION_NS"));
   runFile_ = std::make_shared<TraceFile>(stream_, Scope{}, path, limit, period);
-  // While another process rotates the file, there is none for a moment.
-  using Mode = platform::AppendFile::Mode;
-  const std::string failure = runFile_->open(limit.keepsNewest ? Mode::kJoinOrCreate : Mode::kJoin);
+  const std::string failure = runFile_->open(limit.joinMode());
   if (!failure.empty()) {
     platform::printError("gpu-tracer: Process " + std::to_string(platform::processId()) +
                          " is not traced: cannot open " + path + ": " + failure + ".\n");
@@ -84,8 +82,7 @@ void Runtime::noteUntracedSubmit() {
   for (const auto& file : files()) {
     file->warn(
         "The program submitted GPU work while it was exiting, from an exit handler or a static destructor. "
-        "That "
-        "work is not in the trace. Do it before main() returns to see it.");
+        "That work is not in the trace. Do it before main() returns to see it.");
   }
 }
 

@@ -7,8 +7,6 @@
 namespace gpu_tracer {
 namespace {
 
-using Mode = platform::AppendFile::Mode;
-
 // If the disk stalls, the zones beyond twice this many are evicted.
 constexpr uint32_t kBacklogZones = 1 << 21;
 // Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
@@ -35,7 +33,7 @@ Bytes noteOfLoss(const uint8_t* record) {
 TraceFile::TraceFile(Stream& stream, Scope scope, std::string path, SizeLimit limit, Period period)
     : stream_(stream), scope_(scope), path_(std::move(path)), limit_(limit), period_(std::move(period)) {}
 
-std::string TraceFile::open(Mode mode) {
+std::string TraceFile::open(platform::AppendFile::Mode mode) {
   const std::lock_guard lock(mutex_);
   std::string failure = file_.open(path_, mode);
   if (!failure.empty()) return failure;
@@ -171,8 +169,7 @@ std::string TraceFile::lockNewer() {
 
 std::string TraceFile::reopen() {
   chunker_.endSegment();
-  // While another process rotates the file, there is none for a moment.
-  return file_.open(path_, limit_.keepsNewest ? Mode::kJoinOrCreate : Mode::kJoin);
+  return file_.open(path_, limit_.joinMode());
 }
 
 }  // namespace gpu_tracer

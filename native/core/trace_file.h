@@ -15,6 +15,11 @@ namespace gpu_tracer {
 // For all the processes that share a file. A trace that keeps the newest is two files of half the size each:
 // when the newer is full, it replaces the older.
 struct SizeLimit {
+  // While another process rotates the file, there is none for a moment.
+  platform::AppendFile::Mode joinMode() const {
+    return keepsNewest ? platform::AppendFile::Mode::kJoinOrCreate : platform::AppendFile::Mode::kJoin;
+  }
+
   uint64_t bytes = 0;  // 0: none
   bool keepsNewest = false;
 };

@@ -24,16 +24,16 @@
   X(CmdBeginPerTileExecutionQCOM, beginPerTile) X(CmdEndPerTileExecutionQCOM, endPerTile)
 
 #define GPU_TRACER_OBJECT_COMMANDS(X) \
-  X(CreateCommandPool, createPool) X(ResetCommandPool, resetPool) X(DestroyCommandPool, destroyPool) \
+  X(CreateCommandPool, createPool) X(ResetCommandPool, resetPool) X(DestroyCommandPool, destroyObject) \
   X(AllocateCommandBuffers, allocateBuffers) X(FreeCommandBuffers, freeBuffers) \
   X(CreateRenderPass, createPass) X(CreateRenderPass2, createPass) X(CreateRenderPass2KHR, createPass) \
-  X(DestroyRenderPass, destroyPass) \
-  X(CreateShaderModule, createModule) X(DestroyShaderModule, destroyShader) \
+  X(DestroyRenderPass, destroyObject) \
+  X(CreateShaderModule, createModule) X(DestroyShaderModule, destroyObject) \
   X(CreateComputePipelines, createPipelines) X(CreateGraphicsPipelines, createPipelines) \
   X(CreateRayTracingPipelinesNV, createPipelines) X(CreateRayTracingPipelinesKHR, createDeferredPipelines) \
   X(DeferredOperationJoinKHR, askDeferred) X(GetDeferredOperationResultKHR, askDeferred) \
-  X(DestroyDeferredOperationKHR, destroyDeferred) \
-  X(DestroyPipeline, destroyShader) X(CreateShadersEXT, createShaders) X(DestroyShaderEXT, destroyShader) \
+  X(DestroyDeferredOperationKHR, destroyObject) \
+  X(DestroyPipeline, destroyObject) X(CreateShadersEXT, createShaders) X(DestroyShaderEXT, destroyObject) \
   X(SetDebugUtilsObjectNameEXT, setName)
 
 #define GPU_TRACER_QUEUE_COMMANDS(X) \

@@ -107,14 +107,13 @@ VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info, const VkAll
 
 void VKAPI_CALL destroyInstance(VkInstance instance, const VkAllocationCallbacks* allocator) {
   if (instance == VK_NULL_HANDLE) return;
-  const PFN_vkDestroyInstance destroy = instances.find(dispatchKey(instance))->destroy;
-  VkInstance handle = instances.find(dispatchKey(instance))->handle;
+  const LayerInstance state = *instances.find(dispatchKey(instance));
   // Vulkan forbids leaving a device open, but programs do, and the loader now unloads its driver.
   for (const std::shared_ptr<Device>& device : Runtime::get().devices({})) {
-    if (device->topic().attached && device->handles().instance == handle) stopTracing(*device);
+    if (device->topic().attached && device->handles().instance == state.handle) stopTracing(*device);
   }
   instances.remove(dispatchKey(instance));
-  destroy(instance, allocator);
+  state.destroy(instance, allocator);
 }
 
 VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo* info,

@@ -31,13 +31,6 @@ VkResult VKAPI_CALL resetPool(VkDevice handle, VkCommandPool poolHandle, VkComma
 }
 
 template <auto Command>
-void VKAPI_CALL destroyPool(VkDevice handle, VkCommandPool pool, Allocator allocator) {
-  LayerDevice& device = deviceOf(handle);
-  device.pools.remove(pool);
-  (device.next.*Command)(handle, pool, allocator);
-}
-
-template <auto Command>
 VkResult VKAPI_CALL allocateBuffers(VkDevice handle, const VkCommandBufferAllocateInfo* info,
                                     VkCommandBuffer* buffers) {
   LayerDevice& device = deviceOf(handle);
@@ -84,13 +77,6 @@ VkResult VKAPI_CALL createPass(VkDevice handle, const Info* info, Allocator allo
   }
   device.passes.add(*pass, std::move(views));
   return result;
-}
-
-template <auto Command>
-void VKAPI_CALL destroyPass(VkDevice handle, VkRenderPass pass, Allocator allocator) {
-  LayerDevice& device = deviceOf(handle);
-  device.passes.remove(pass);
-  (device.next.*Command)(handle, pass, allocator);
 }
 
 template <auto Command>
@@ -158,13 +144,6 @@ VkResult VKAPI_CALL askDeferred(VkDevice handle, VkDeferredOperationKHR operatio
 }
 
 template <auto Command>
-void VKAPI_CALL destroyDeferred(VkDevice handle, VkDeferredOperationKHR operation, Allocator allocator) {
-  LayerDevice& device = deviceOf(handle);
-  device.deferredPipelines.remove(operation);
-  (device.next.*Command)(handle, operation, allocator);
-}
-
-template <auto Command>
 VkResult VKAPI_CALL createShaders(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* infos,
                                   Allocator allocator, VkShaderEXT* shaders) {
   LayerDevice& device = deviceOf(handle);
@@ -173,10 +152,21 @@ VkResult VKAPI_CALL createShaders(VkDevice handle, uint32_t count, const VkShade
   return result;
 }
 
+void forget(LayerDevice& device, VkCommandPool pool) { device.pools.remove(pool); }
+void forget(LayerDevice& device, VkRenderPass pass) { device.passes.remove(pass); }
+void forget(LayerDevice& device, VkDeferredOperationKHR operation) {
+  device.deferredPipelines.remove(operation);
+}
+// A shader module, a pipeline or a shader object.
+template <typename Shader>
+void forget(LayerDevice& device, Shader shader) {
+  device.shaders.remove(shader);
+}
+
 template <auto Command, typename Object>
-void VKAPI_CALL destroyShader(VkDevice handle, Object object, Allocator allocator) {
+void VKAPI_CALL destroyObject(VkDevice handle, Object object, Allocator allocator) {
   LayerDevice& device = deviceOf(handle);
-  device.shaders.remove(object);
+  forget(device, object);
   (device.next.*Command)(handle, object, allocator);
 }
 

@@ -75,7 +75,7 @@ class Registry {
       .filter((name) => this.#types.get(name)?.getAttribute('structextends')?.split(',').includes(parent))
       .map((name) => {
         const typeName = children(this.#types.get(name), 'member')[0].getAttribute('values');
-        return { name, typeName, type: values.get(typeName), bytes: this.#layoutOf(name).bytes };
+        return { name, type: values.get(typeName), bytes: this.#layoutOf(name).bytes };
       });
   }
 

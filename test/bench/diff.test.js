@@ -121,7 +121,7 @@ test('markdown makes no link of a name, and tells rows of one name apart', async
   expect(new Set(names).size).toBe(names.length);
 });
 
-test('a damaged trace gives no verdict, and exits 2', async () => {
+test('a damaged trace is named, and exits 2', async () => {
   const [good, bad] = ['good trace', 'bad trace'].map((name) => traced(name, BEFORE));
   const bytes = fs.readFileSync(bad);
   bytes[40] ^= 1;

@@ -81,6 +81,27 @@ Gpu::~Gpu() {
 
 void Gpu::DestroyInstanceAlone() { CLIENT_LOOK_UP(DestroyInstance)(instance_, nullptr); }
 
+VkCommandPool Gpu::CreatePool() const {
+  const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, 0};
+  VkCommandPool pool = VK_NULL_HANDLE;
+  Check(CreateCommandPool(device, &info, nullptr, &pool));
+  return pool;
+}
+
+VkCommandBuffer Gpu::Begin(VkCommandPool pool, VkCommandBufferLevel level,
+                           VkCommandBufferUsageFlags usage) const {
+  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool, level,
+                                         1};
+  VkCommandBuffer buffer = VK_NULL_HANDLE;
+  Check(AllocateCommandBuffers(device, &info, &buffer));
+  VkCommandBufferInheritanceInfo inheritance{};
+  inheritance.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO;
+  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, usage,
+                                       &inheritance};
+  Check(BeginCommandBuffer(buffer, &begin));
+  return buffer;
+}
+
 VkPipeline Gpu::CreatePipeline(const std::string& name) const {
   const uint32_t header[] = {0x07230203, 0x00010000, 0, 1, 0};
   const VkShaderModuleCreateInfo module_info{VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, nullptr, 0,

@@ -35,6 +35,11 @@ class Gpu {
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
 
+  // The caller destroys it.
+  VkCommandPool CreatePool() const;
+  // A new command buffer that is being recorded.
+  VkCommandBuffer Begin(VkCommandPool pool, VkCommandBufferLevel level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                        VkCommandBufferUsageFlags usage = 0) const;
   // A compute pipeline with a debug name; the caller destroys it.
   VkPipeline CreatePipeline(const std::string& name) const;
   void NamePipeline(VkPipeline pipeline, const std::string& name) const;

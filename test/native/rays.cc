@@ -61,12 +61,6 @@ class RayTracer {
   }
 
   uint32_t Run(uint32_t side, long frames) {
-    const VkCommandPoolCreateInfo pool_info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, 0};
-    VkCommandPool pool = VK_NULL_HANDLE;
-    Check(gpu_.CreateCommandPool(device_, &pool_info, nullptr, &pool));
-    const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool,
-                                           VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-    Check(gpu_.AllocateCommandBuffers(device_, &info, &commands_));
     RecordFrame(side);
     for (long i = 0; i < frames; ++i) gpu_.Submit(0, commands_, VK_NULL_HANDLE);
     Check(gpu_.DeviceWaitIdle(device_));
@@ -224,9 +218,8 @@ class RayTracer {
   }
 
   void RecordFrame(uint32_t side) {
-    const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr,
-                                         VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT, nullptr};
-    Check(gpu_.BeginCommandBuffer(commands_, &begin));
+    commands_ = gpu_.Begin(gpu_.CreatePool(), VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                           VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
     auto geometry =
         Empty<VkAccelerationStructureGeometryKHR>(VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_KHR);
     geometry.geometry.triangles = {VK_STRUCTURE_TYPE_ACCELERATION_STRUCTURE_GEOMETRY_TRIANGLES_DATA_KHR,

@@ -5,30 +5,13 @@ namespace client {
 Recorder::Recorder(Gpu& gpu, const std::string& kernel) : gpu_(gpu), pipeline_(gpu.CreatePipeline(kernel)) {
   const VkFenceCreateInfo info{VK_STRUCTURE_TYPE_FENCE_CREATE_INFO, nullptr, 0};
   Check(gpu_.CreateFence(gpu_.device, &info, nullptr, &fence_));
-  CreatePool();
+  pool_ = gpu_.CreatePool();
 }
 
 Recorder::~Recorder() {
   gpu_.DestroyCommandPool(gpu_.device, pool_, nullptr);
   gpu_.DestroyFence(gpu_.device, fence_, nullptr);
   gpu_.DestroyPipeline(gpu_.device, pipeline_, nullptr);
-}
-
-void Recorder::CreatePool() {
-  const VkCommandPoolCreateInfo info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, 0};
-  Check(gpu_.CreateCommandPool(gpu_.device, &info, nullptr, &pool_));
-}
-
-VkCommandBuffer Recorder::Begin(VkCommandBufferLevel level) {
-  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool_,
-                                         level, 1};
-  VkCommandBuffer buffer = VK_NULL_HANDLE;
-  Check(gpu_.AllocateCommandBuffers(gpu_.device, &info, &buffer));
-  VkCommandBufferInheritanceInfo inheritance{};
-  inheritance.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO;
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0, &inheritance};
-  Check(gpu_.BeginCommandBuffer(buffer, &begin));
-  return buffer;
 }
 
 void Recorder::Dispatch(VkCommandBuffer buffer, int count) {
@@ -42,13 +25,13 @@ void Recorder::Dispatch(VkCommandBuffer buffer, int count) {
 
 void Recorder::Round() {
   constexpr int kEachBuffer = kDispatches / Gpu::kQueues / 2;
-  VkCommandBuffer abandoned = Begin(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+  VkCommandBuffer abandoned = gpu_.Begin(pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
   Dispatch(abandoned, kEachBuffer);
-  VkCommandBuffer secondary = Begin(VK_COMMAND_BUFFER_LEVEL_SECONDARY);
+  VkCommandBuffer secondary = gpu_.Begin(pool_, VK_COMMAND_BUFFER_LEVEL_SECONDARY);
   Dispatch(secondary, kEachBuffer);
   Check(gpu_.EndCommandBuffer(secondary));
 
-  VkCommandBuffer primary = Begin(VK_COMMAND_BUFFER_LEVEL_PRIMARY);
+  VkCommandBuffer primary = gpu_.Begin(pool_, VK_COMMAND_BUFFER_LEVEL_PRIMARY);
   const std::string name = "round " + std::to_string(rounds_ % 50);
   const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, name.c_str(), {}};
   gpu_.CmdBeginDebugUtilsLabelEXT(primary, &label);
@@ -71,7 +54,7 @@ void Recorder::Round() {
     Check(gpu_.ResetCommandPool(gpu_.device, pool_, 0));
   } else {
     gpu_.DestroyCommandPool(gpu_.device, pool_, nullptr);
-    CreatePool();
+    pool_ = gpu_.CreatePool();
   }
 }
 

@@ -24,9 +24,7 @@ class Recorder {
   void Round();
 
  private:
-  VkCommandBuffer Begin(VkCommandBufferLevel level);
   void Dispatch(VkCommandBuffer buffer, int count);
-  void CreatePool();
 
   Gpu& gpu_;
   VkPipeline pipeline_;

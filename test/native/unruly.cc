@@ -32,15 +32,8 @@ std::unique_ptr<Gpu> Open(const void* features = nullptr) { return std::make_uni
 
 // Submits one buffer that holds `labels` labels called "work", and waits for it.
 void Work(Gpu& gpu, int labels = 1) {
-  const VkCommandPoolCreateInfo pool_info{VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, nullptr, 0, 0};
-  VkCommandPool pool = VK_NULL_HANDLE;
-  Check(gpu.CreateCommandPool(gpu.device, &pool_info, nullptr, &pool));
-  const VkCommandBufferAllocateInfo info{VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, nullptr, pool,
-                                         VK_COMMAND_BUFFER_LEVEL_PRIMARY, 1};
-  VkCommandBuffer buffer = VK_NULL_HANDLE;
-  Check(gpu.AllocateCommandBuffers(gpu.device, &info, &buffer));
-  const VkCommandBufferBeginInfo begin{VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, nullptr, 0, nullptr};
-  Check(gpu.BeginCommandBuffer(buffer, &begin));
+  VkCommandPool pool = gpu.CreatePool();
+  VkCommandBuffer buffer = gpu.Begin(pool);
   const VkDebugUtilsLabelEXT label{VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, nullptr, "work", {}};
   constexpr VkPipelineStageFlags kStage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
   for (int i = 0; i < labels; ++i) {

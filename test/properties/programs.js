@@ -24,11 +24,13 @@ function body(way, place, depth) {
   return fc.array(fc.oneof(...nodes), { maxLength: 4 });
 }
 
+/** One type of step, for fc.oneof(). */
+const of = (weight, type, fields) => ({
+  weight,
+  arbitrary: fc.record({ type: fc.constant(type), ...fields }),
+});
+
 function step(way) {
-  const of = (weight, type, fields) => ({
-    weight,
-    arbitrary: fc.record({ type: fc.constant(type), ...fields }),
-  });
   // Only the layer can see how a buffer was begun.
   const usage = fc.constantFrom(
     'again',
@@ -68,4 +70,4 @@ function program(way) {
   });
 }
 
-module.exports = { SLOTS, program };
+module.exports = { SLOTS, of, program };

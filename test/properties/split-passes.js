@@ -2,11 +2,8 @@
 // with labels and zones at every place between.
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
+const { of } = require('./programs');
 
-const of = (weight, type, fields) => ({
-  weight,
-  arbitrary: fc.record({ type: fc.constant(type), ...fields }),
-});
 const ns = fc.integer({ min: 1, max: 5000 });
 const shader = fc.constantFrom('floor', 'ball', 'sky');
 
