@@ -5,7 +5,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { alignColumns } = require('../dist/outputs/table');
-const { formatDuration: time } = require('../dist/outputs/text');
+const { formatDuration: time } = require('../dist/util/text');
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));

@@ -6,7 +6,7 @@ import { createGpuTracer, webgpuFlags } from 'gpu-tracer';
 import { compare, measure, measureInterleaved } from 'gpu-tracer/bench';
 import { median } from '../dist/bench/estimate.js';
 import { alignColumns } from '../dist/outputs/table.js';
-import { formatDuration } from '../dist/outputs/text.js';
+import { formatDuration } from '../dist/util/text.js';
 
 const comparisons = Number(process.argv[2] ?? 100);
 const examples = createRequire(new URL('../examples/', import.meta.url));

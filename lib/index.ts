@@ -1,14 +1,14 @@
 // What `import 'gpu-tracer'` loads. The rest loads when it is first used, so that importing costs next to nothing.
 
-import './check-bundle';
+import './util/check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
-import { amendDawnFlags, webgpuFlags } from './tracer/webgpu';
-import type { ZoneBatch } from './trace/types';
+import { amendDawnFlags, webgpuFlags } from './sources/webgpu/dawn-flags';
+import type { ZoneBatch } from './model/types';
 
-export { GpuTracerError } from './errors';
-export { webgpuFlags, withWebgpuFlags } from './tracer/webgpu';
-export type { Detail, QueueStats, SourceLocation, Zone, ZoneBatch, ZoneSummary } from './trace/types';
+export { GpuTracerError } from './util/errors';
+export { webgpuFlags, withWebgpuFlags } from './sources/webgpu/dawn-flags';
+export type { Detail, QueueStats, SourceLocation, Zone, ZoneBatch, ZoneSummary } from './model/types';
 export type {
   GpuTracer,
   Handle,
@@ -39,6 +39,6 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
 
 /** Streams a trace file. A file that was cut short yields all that it holds. */
 export function readTrace(path: string): AsyncIterable<ZoneBatch> {
-  const { readBatches } = require('./trace/read-trace') as typeof import('./trace/read-trace');
+  const { readBatches } = require('./decode/read-trace') as typeof import('./decode/read-trace');
   return readBatches(path);
 }

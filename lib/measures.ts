@@ -5,8 +5,8 @@ import { openSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type PerformanceEntry, PerformanceObserver, performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
-import { messageOf } from './errors';
-import { say, writerTo } from './outputs/exporter';
+import { messageOf } from './util/errors';
+import { say, writerTo } from './util/write';
 
 const path = resolve(`node_measures.${process.pid}${threadId ? `.${threadId}` : ''}.json`);
 const offsetUs = clockOffsetUs();

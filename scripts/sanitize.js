@@ -11,16 +11,15 @@ const { attempt, root, run, say } = require('./support/shell');
 
 /** The tests in which the program's threads, the collector and the waiter meet. */
 const CONCURRENT = [
-  'scenarios/(failures|lifetime|open-zones)',
-  'programs/(native|simultaneous)',
-  'properties/programs',
-  'run/threads',
+  'cli/run/threads',
+  'native/vulkan/failures',
+  'native/vulkan/layer/(random-programs|simultaneous|threads)',
+  'test/tracer/(lifetime|open-zones)',
 ];
 const OTHERS = [
-  'scenarios/(limits|queries|reuse-with-handles)',
-  'programs/(bound-names|buffers|commands|labels|submits)',
-  'api/(callbacks|output)',
-  'reader/spirv',
+  'native/vulkan/(queries|reuse-with-handles)',
+  'native/vulkan/layer/(bound-names|buffers|commands|labels|spirv|submits)',
+  'test/tracer/(callbacks|limits|output)',
 ];
 
 const SANITIZERS = {

@@ -1,7 +1,7 @@
-// Writes the table of settings into docs/run.md. Run it after a change to lib/settings/table.ts and a build.
+// Writes the table of settings into docs/run.md. Run it after a change to lib/cli/settings/table.ts and a build.
 const fs = require('node:fs');
 const path = require('node:path');
-const { ENTRIES, flagOf, variableOf } = require('../dist/settings/table');
+const { ENTRIES, flagOf, variableOf } = require('../dist/cli/settings/table');
 
 const PAGE = path.join(__dirname, '../docs/run.md');
 

@@ -1,5 +1,5 @@
-import type { Batch } from '../trace/batch';
-import type { CounterInfo } from '../trace/catalog';
+import type { Batch } from '../model/batch';
+import type { CounterInfo } from '../model/catalog';
 
 /** One for each counter of each GPU, however many processes sampled it. */
 export interface CounterSummary {

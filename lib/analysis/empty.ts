@@ -1,7 +1,7 @@
-// Why records hold no zones. lib/tracer/diagnose.ts finds out why there are no records.
+// Why records hold no zones. lib/sources/native/diagnose.ts finds out why there are no records.
 
-import { formatDuration } from '../outputs/text';
-import type { ProcessInfo } from '../trace/catalog';
+import { formatDuration } from '../util/text';
+import type { ProcessInfo } from '../model/catalog';
 
 export const NO_DEVICE =
   'Nothing was traced: the program either started Vulkan but created no device, or did not use it at all. Its GPU ' +

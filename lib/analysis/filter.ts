@@ -1,7 +1,7 @@
-import { memoize } from '../outputs/exporter';
-import { Batch } from '../trace/batch';
-import type { NameInfo } from '../trace/catalog';
-import type { Slice } from '../trace/columns';
+import { memoize } from '../util/memoize';
+import { Batch } from '../model/batch';
+import type { NameInfo } from '../model/catalog';
+import type { Slice } from '../model/columns';
 
 /** Returns a function that keeps, of a batch, the zones whose name holds `text`. */
 export function nameFilter(text: string): (batch: Batch) => Batch {

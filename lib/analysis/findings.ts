@@ -1,12 +1,12 @@
 // What a trace says beyond its table, in a few plain lines.
 
-import { processLabel } from '../outputs/labels';
-import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
-import type { Batch } from '../trace/batch';
-import type { Catalog, NameInfo, Track } from '../trace/catalog';
-import { type Columns, RowFlags } from '../trace/columns';
-import { Kind, KINDS } from '../trace/format';
-import type { Detail } from '../trace/types';
+import { processLabel } from '../model/display-names';
+import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
+import type { Batch } from '../model/batch';
+import type { Catalog, NameInfo, Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { Kind, KINDS } from '../format/records';
+import type { Detail } from '../model/types';
 import { QueueActivity } from './queue-activity';
 import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
 

@@ -1,10 +1,10 @@
-import type { Batch } from '../trace/batch';
-import type { Catalog, ProcessInfo } from '../trace/catalog';
-import type { ZoneSummary } from '../trace/types';
+import type { Batch } from '../model/batch';
+import type { Catalog, ProcessInfo } from '../model/catalog';
+import type { ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty';
 import { type Finding, Findings } from './findings';
-import { Summary } from './summary';
+import { Summary } from '../model/summary';
 
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {

@@ -1,4 +1,4 @@
-import { type Columns, RowFlags } from '../trace/columns';
+import { type Columns, RowFlags } from '../model/columns';
 
 const KEPT_GAPS = 3;
 

@@ -1,5 +1,5 @@
-import type { Batch } from '../trace/batch';
-import { RowFlags } from '../trace/columns';
+import type { Batch } from '../model/batch';
+import { RowFlags } from '../model/columns';
 
 /** The time in which at least one queue was busy, in these batches. */
 export function busyNs(batches: readonly Batch[]): number {

@@ -1,4 +1,4 @@
-import { checkKeys, invalid, invalidOption } from '../tracer/check';
+import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import { type Estimate, estimateRatio, intervalOf, median } from './estimate';
 import { faultOf } from './saved';
 import type { CompareOptions, Comparison, Measurement } from './types';

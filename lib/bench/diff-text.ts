@@ -1,5 +1,5 @@
 import { alignColumns } from '../outputs/table';
-import { formatCount, formatDuration, printable } from '../outputs/text';
+import { formatCount, formatDuration, printable } from '../util/text';
 import type { Diff, DiffRow } from './diff';
 
 const HEADING = ['name', 'verdict', 'before', 'after', 'change', '95% interval', 'runs'];

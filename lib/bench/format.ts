@@ -1,5 +1,5 @@
 import { alignColumns } from '../outputs/table';
-import { formatCount, formatDuration, formatPercent, printable } from '../outputs/text';
+import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Measurement } from './types';
 
 const KERNELS_SHOWN = 5;

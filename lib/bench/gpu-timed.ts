@@ -1,5 +1,5 @@
-import { GpuTracerError } from '../errors';
-import { checkFunction } from '../tracer/check';
+import { GpuTracerError } from '../util/errors';
+import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
 import { Runner } from './runner';
 import { noWork } from './warnings';

@@ -1,6 +1,6 @@
 // `gpu-tracer/bench`.
 
-import '../check-bundle';
+import '../util/check-bundle';
 
 export { compare } from './compare';
 export { formatMeasurements } from './format';

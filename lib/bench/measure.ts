@@ -1,7 +1,7 @@
-import { Summary } from '../analysis/summary';
-import { ProgressBar } from '../outputs/progress-bar';
-import { printable } from '../outputs/text';
-import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../tracer/check';
+import { Summary } from '../model/summary';
+import { ProgressBar } from '../util/progress-bar';
+import { printable } from '../util/text';
+import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
 import { checkThreshold, judge, judgeSamples } from './compare';
 import { estimateMedian, estimatePairedRatio, intervalOf, median, quantile } from './estimate';

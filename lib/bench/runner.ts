@@ -1,6 +1,6 @@
-import { GpuTracerError } from '../errors';
-import type { Batch } from '../trace/batch';
-import { invalid } from '../tracer/check';
+import { GpuTracerError } from '../util/errors';
+import type { Batch } from '../model/batch';
+import { invalid } from '../util/check-arguments';
 import { type Lease, LEASE } from '../tracer/lease';
 import type { GpuTracer } from '../tracer/types';
 import { busyNs } from './busy';

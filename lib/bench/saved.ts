@@ -1,6 +1,6 @@
-import { decodeText } from '../decode-text';
-import { GpuTracerError, messageOf } from '../errors';
-import type { Pieces } from '../trace/input';
+import { decodeText } from '../util/decode-text';
+import { GpuTracerError, messageOf } from '../util/errors';
+import type { Pieces } from '../decode/file-input';
 import { type Measurement, MEASUREMENT_VERSION } from './types';
 
 const isTime = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value < Infinity;

@@ -1,4 +1,4 @@
-import { Kind } from '../trace/format';
+import { Kind } from '../format/records';
 import type { Run } from './runner';
 
 /** The samples of one function, in the order taken. */

@@ -1,8 +1,8 @@
 // One side of a diff, from either kind of file.
 
-import type { Batch } from '../trace/batch';
-import type { Catalog } from '../trace/catalog';
-import { DETAILS, Kind, KINDS } from '../trace/format';
+import type { Batch } from '../model/batch';
+import type { Catalog } from '../model/catalog';
+import { DETAILS, Kind, KINDS } from '../format/records';
 import type { Measurement } from './types';
 
 export interface Entry {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Catalog, CounterInfo } from '../trace/catalog';
+import type { Catalog, CounterInfo } from '../model/catalog';
 import type { Run, Runner } from './runner';
 import type { Series } from './series';
 

@@ -1,4 +1,4 @@
-import type { ZoneSummary } from '../trace/types';
+import type { ZoneSummary } from '../model/types';
 
 /** Of a saved Measurement. A release that changes what a field means raises it, and still reads the old ones. */
 export const MEASUREMENT_VERSION = 1;

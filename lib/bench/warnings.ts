@@ -1,6 +1,6 @@
 // What may spoil a measurement.
 
-import { formatDuration, formatPercent } from '../outputs/text';
+import { formatDuration, formatPercent } from '../util/text';
 import { estimateMedian, estimateRatio, margin, median } from './estimate';
 import type { Series } from './series';
 

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
-import { GpuTracerError } from '../errors';
-import { suggest } from '../nearest';
+import { GpuTracerError } from '../util/errors';
+import { suggest } from '../util/nearest';
 
 export interface Command {
   readonly summary: string;

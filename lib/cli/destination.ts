@@ -1,7 +1,7 @@
 import { closeSync, openSync, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { GpuTracerError, messageOf } from '../errors';
-import { type Write, writerTo } from '../outputs/exporter';
+import { GpuTracerError, messageOf } from '../util/errors';
+import { type Write, writerTo } from '../util/write';
 import { usageError } from './command';
 
 /** Thrown when the reader of a pipe has had enough, as `head` does. That is no failure. */

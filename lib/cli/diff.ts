@@ -3,11 +3,11 @@ import { type Diff, diffSides } from '../bench/diff';
 import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
 import { readMeasurements } from '../bench/saved';
 import { type Side, sideOfMeasurements, TraceSide } from '../bench/side';
-import { GpuTracerError } from '../errors';
-import { startsLikeTrace } from '../trace/file-decoder';
-import { CHUNK_HEADER_BYTES } from '../trace/format';
-import { peek } from '../trace/input';
-import { readBatches, tracePieces } from '../trace/read-trace';
+import { GpuTracerError } from '../util/errors';
+import { startsLikeTrace } from '../decode/file-decoder';
+import { CHUNK_HEADER_BYTES } from '../format/records';
+import { peek } from '../decode/file-input';
+import { readBatches, tracePieces } from '../decode/read-trace';
 import { type Command, parse, usageError } from './command';
 
 const FORMATS: Record<string, (diff: Diff) => string> = {

@@ -1,15 +1,15 @@
 #!/usr/bin/env node
-import { GpuTracerError } from '../errors';
-import { suggest } from '../nearest';
+import { GpuTracerError } from '../util/errors';
+import { suggest } from '../util/nearest';
 import { type Command, usageError } from './command';
 
 /** Each is loaded only when it is asked for, and with require(), which starts sooner than import(). */
 const COMMANDS: Record<string, () => Command> = {
-  run: () => (require('./run') as typeof import('./run')).command,
+  run: () => (require('./run/command') as typeof import('./run/command')).command,
   report: () => (require('./report') as typeof import('./report')).command,
   tracy: () => (require('./tracy') as typeof import('./tracy')).command,
   diff: () => (require('./diff') as typeof import('./diff')).command,
-  doctor: () => (require('./doctor') as typeof import('./doctor')).command,
+  doctor: () => (require('./doctor/command') as typeof import('./doctor/command')).command,
 };
 
 function help(): string {

@@ -3,15 +3,16 @@ import { nameFilter } from '../analysis/filter';
 import { Overview, type Report } from '../analysis/overview';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
-import { type Exporter, say, type Write } from '../outputs/exporter';
+import type { Exporter } from '../outputs/exporter';
+import { say, type Write } from '../util/write';
 import { type HostEvent, readHostEvents } from '../outputs/host-events';
 import { HtmlExporter } from '../outputs/html/exporter';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { formatTable, warningLines } from '../outputs/table';
-import type { Batch } from '../trace/batch';
+import type { Batch } from '../model/batch';
 import { type Command, parse, usageError } from './command';
 import { Destination, ReaderLeft } from './destination';
-import { readTraces } from '../outputs/read-traces';
+import { readTraces } from '../decode/read-traces';
 
 interface Format {
   /** An output file that ends in one of these needs no --format. */

@@ -1,8 +1,8 @@
-import { say } from '../outputs/exporter';
+import { say } from '../util/write';
 import type { Program } from '../outputs/tracy/protocol';
 import { TracyServer } from '../outputs/tracy/server';
 import { parsePort, tracySettings } from '../outputs/tracy/settings';
-import { readBatches } from '../trace/read-trace';
+import { readBatches } from '../decode/read-trace';
 import { type Command, parse, usageError } from './command';
 
 const SYNTAX = {

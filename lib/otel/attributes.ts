@@ -1,6 +1,6 @@
 import type { Attributes } from '@opentelemetry/api';
-import type { Track } from '../trace/catalog';
-import { type Columns, RowFlags } from '../trace/columns';
+import type { Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
 import { type KernelTotal, OTHER } from './kernels';
 
 /** A span lists this many kernels, and sums up the rest in one more entry. */

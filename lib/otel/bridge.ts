@@ -1,9 +1,9 @@
 import { ROOT_CONTEXT, type SpanContext, trace, type Tracer } from '@opentelemetry/api';
-import type { Batch } from '../trace/batch';
-import type { Track } from '../trace/catalog';
-import { type Columns, RowFlags } from '../trace/columns';
-import { Kind } from '../trace/format';
-import type { Submitted } from '../trace/queue-decoder';
+import type { Batch } from '../model/batch';
+import type { Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { Kind } from '../format/records';
+import type { Submitted } from '../decode/queue-decoder';
 import type { Watcher } from '../tracer/watch';
 import { kernelAttributes, zoneAttributes } from './attributes';
 import { Kernels } from './kernels';

@@ -1,8 +1,8 @@
 // `gpu-tracer/otel`. Nothing else in the package loads it, or @opentelemetry/api.
 
-import '../check-bundle';
+import '../util/check-bundle';
 import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
-import { checkKeys, invalid, invalidOption } from '../tracer/check';
+import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import type { Tracer } from '../tracer/tracer';
 import type { GpuTracer } from '../tracer/types';
 import { WATCH } from '../tracer/watch';

@@ -1,6 +1,6 @@
 import { type Counter, type Histogram, type Meter, ValueType } from '@opentelemetry/api';
-import type { Track } from '../trace/catalog';
-import type { QueueWindows } from '../trace/queue-windows';
+import type { Track } from '../model/catalog';
+import type { QueueWindows } from '../decode/queue-windows';
 import { queueAttributes } from './attributes';
 import type { KernelTotal } from './kernels';
 

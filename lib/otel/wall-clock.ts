@@ -1,5 +1,5 @@
 import type { HrTime } from '@opentelemetry/api';
-import type { Catalog } from '../trace/catalog';
+import type { Catalog } from '../model/catalog';
 
 const MS = 1_000_000n;
 

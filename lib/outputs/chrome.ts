@@ -1,13 +1,15 @@
 // The Trace Event Format, which Chrome's Performance panel and Perfetto read.
 
-import type { Batch } from '../trace/batch';
-import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../trace/catalog';
-import { KINDS } from '../trace/format';
-import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
+import type { Batch } from '../model/batch';
+import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../model/catalog';
+import { KINDS } from '../format/records';
+import type { Exporter } from './exporter';
+import { memoize } from '../util/memoize';
+import { TextBuffer, type Write } from '../util/write';
 import { type HostEvent, shiftEvents } from './host-events';
 import { HrtimeText } from './hrtime';
 import type { Lane, Span } from './lanes';
-import { counterLabel, displayRank, submitsLabel } from './labels';
+import { counterLabel, displayRank, submitsLabel } from '../model/display-names';
 import { Timeline, type TimelineSink } from './timeline';
 import { ViewerPids } from './viewer-pids';
 

@@ -1,11 +1,13 @@
 // Prints zones as they finish: each under the zone around it, with its start and its duration.
 
-import type { Batch } from '../trace/batch';
-import type { NameInfo, Track } from '../trace/catalog';
-import { type Columns, RowFlags } from '../trace/columns';
-import { KINDS } from '../trace/format';
-import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
-import { formatCount, formatDuration, printable } from './text';
+import type { Batch } from '../model/batch';
+import type { NameInfo, Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { KINDS } from '../format/records';
+import type { Exporter } from './exporter';
+import { memoize } from '../util/memoize';
+import { TextBuffer, type Write } from '../util/write';
+import { formatCount, formatDuration, printable } from '../util/text';
 
 const MAX_NAME_LENGTH = 120;
 const MAX_INDENT = 16;

@@ -1,10 +1,12 @@
 // One row for each zone, in the order in which they finished.
 
-import type { Batch } from '../trace/batch';
-import type { NameInfo, Track } from '../trace/catalog';
-import { RowFlags } from '../trace/columns';
-import { KINDS } from '../trace/format';
-import { type Exporter, memoize, TextBuffer, type Write } from './exporter';
+import type { Batch } from '../model/batch';
+import type { NameInfo, Track } from '../model/catalog';
+import { RowFlags } from '../model/columns';
+import { KINDS } from '../format/records';
+import type { Exporter } from './exporter';
+import { memoize } from '../util/memoize';
+import { TextBuffer, type Write } from '../util/write';
 import { HrtimeText } from './hrtime';
 
 const HEADER =

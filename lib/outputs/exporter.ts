@@ -1,70 +1,8 @@
-import { writeSync } from 'node:fs';
-import type { Batch } from '../trace/batch';
-
-/** Writes all of `data` before it returns, so the caller may reuse it. */
-export type Write = (data: Uint8Array | string) => void;
+import type { Batch } from '../model/batch';
 
 /** Turns a stream of batches into one file, in bounded memory. */
 export interface Exporter {
   add(batch: Batch): void;
   /** Writes the rest. Returns warnings of its own. */
   finish(): string[];
-}
-
-const pause = new Int32Array(new SharedArrayBuffer(4));
-
-/** Writes to a file descriptor, and waits while it is a full pipe: a slow reader must not fill our memory. */
-export function writerTo(fd: number): Write {
-  return (data) => {
-    const bytes = typeof data === 'string' ? Buffer.from(data) : data;
-    for (let at = 0; at < bytes.length;) {
-      try {
-        at += writeSync(fd, bytes, at);
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-        Atomics.wait(pause, 0, 0, 1);
-      }
-    }
-  };
-}
-
-/** Works from any thread, and during the exit. */
-export const writeStderr: Write = (data) => {
-  try {
-    writerTo(2)(data);
-  } catch {
-    // If stderr is closed there is nobody to tell, and no need to stop.
-  }
-};
-
-/** Tells the user one line. */
-export function say(line: string): void {
-  writeStderr(`gpu-tracer: ${line}\n`);
-}
-
-/** Gathers short strings into writes of a good size. */
-export class TextBuffer {
-  #text = '';
-
-  constructor(private readonly write: Write) {}
-
-  add(text: string): void {
-    this.#text += text;
-    if (this.#text.length >= 32 * 1024) this.flush();
-  }
-
-  flush(): void {
-    if (this.#text) this.write(this.#text);
-    this.#text = '';
-  }
-}
-
-/** Remembers what `compute` returned for each key. */
-export function memoize<K, V>(compute: (key: K) => V): (key: K) => V {
-  const known = new Map<K, V>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) known.set(key, (value = compute(key)));
-    return value;
-  };
 }

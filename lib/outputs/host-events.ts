@@ -1,8 +1,8 @@
 // Reads Chrome JSON from other tools, such as Node's own trace events, to be put on our timeline.
 
 import { readFileSync } from 'node:fs';
-import { decodeText } from '../decode-text';
-import { GpuTracerError, messageOf } from '../errors';
+import { decodeText } from '../util/decode-text';
+import { GpuTracerError, messageOf } from '../util/errors';
 
 /** An event of the Trace Event Format. `ts` and `dur` are microseconds of hrtime. */
 export interface HostEvent {

@@ -1,7 +1,7 @@
 // Viewers need the zones of a track in time order and properly nested. Those that are not go on further lanes.
 
-import type { NameInfo, ProcessInfo, Track } from '../trace/catalog';
-import type { Kind } from '../trace/format';
+import type { NameInfo, ProcessInfo, Track } from '../model/catalog';
+import type { Kind } from '../format/records';
 
 /** Past this many lanes side by side, a zone that fits none is left out and counted. */
 export const MAX_LANES = 1024;

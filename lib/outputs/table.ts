@@ -1,7 +1,7 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
-import type { ZoneSummary } from '../trace/types';
-import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from './text';
+import type { ZoneSummary } from '../model/types';
+import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
 
 const NAME_WIDTH = 48;
 const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];

@@ -1,9 +1,9 @@
 // Turns batches, whose zones come in the order in which they finished, into what a viewer draws.
 
-import type { Batch } from '../trace/batch';
-import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../trace/catalog';
-import { type Columns, RowFlags } from '../trace/columns';
-import { Kind } from '../trace/format';
+import type { Batch } from '../model/batch';
+import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { Kind } from '../format/records';
 import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes';
 
 /** Windows finish long after those inside them, so each depth has lanes of its own. Deeper ones share the last. */

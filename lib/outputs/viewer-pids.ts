@@ -1,5 +1,5 @@
-import type { ProcessInfo } from '../trace/catalog';
-import { processLabel } from './labels';
+import type { ProcessInfo } from '../model/catalog';
+import { processLabel } from '../model/display-names';
 
 /** No system's own pids reach this. */
 const FIRST_MADE_UP = 1_000_000_000;

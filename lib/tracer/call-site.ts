@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { findSourceMap, SourceMap, type SourceMapPayload } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { SourceLocation } from '../trace/types';
+import type { SourceLocation } from '../model/types';
 
 type Callee = (...args: never[]) => unknown;
 

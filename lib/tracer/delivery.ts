@@ -1,6 +1,6 @@
-import type { Batch } from '../trace/batch';
-import type { ZoneBatch } from '../trace/types';
-import { Feed } from './feed';
+import type { Batch } from '../model/batch';
+import type { ZoneBatch } from '../model/types';
+import { Feed } from '../sources/native/session-reader';
 import { Retained } from './retained';
 import { emitWarning, printWarningNow } from './warnings';
 

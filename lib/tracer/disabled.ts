@@ -1,5 +1,5 @@
-import { BatchBuilder } from '../trace/batch-builder';
-import type { ZoneBatch } from '../trace/types';
+import { BatchBuilder } from '../decode/batch-builder';
+import type { ZoneBatch } from '../model/types';
 import type { GpuTracer, Handle, TracerStats } from './types';
 
 /** A tracer that runs the program's callbacks and does nothing else. It checks no argument, and loads no addon. */

@@ -1,5 +1,5 @@
-import type { Batch } from '../trace/batch';
-import type { DeviceInfo } from '../trace/catalog';
+import type { Batch } from '../model/batch';
+import type { DeviceInfo } from '../model/catalog';
 
 /** The key of a tracer's method that resolves to a {@link Lease}, once earlier leases and earlier work are done. */
 export const LEASE = Symbol.for('gpu-tracer.lease');

@@ -1,7 +1,7 @@
-import type { SourceLocation } from '../trace/types';
+import type { SourceLocation } from '../model/types';
 import { callSiteOf } from './call-site';
-import { invalid, invalidOption } from './check';
-import type { Session } from './native';
+import { invalid, invalidOption } from '../util/check-arguments';
+import type { Session } from '../sources/native/addon';
 
 /** What the core answers once it has no room for more names. */
 const OTHER = 0;

@@ -1,9 +1,9 @@
-import { GpuTracerError } from '../errors';
-import { suggest } from '../nearest';
+import { GpuTracerError } from '../util/errors';
+import { suggest } from '../util/nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
-import { type Counter, COUNTERS, DETAILS } from '../trace/format';
-import type { Detail } from '../trace/types';
-import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from './check';
+import { type Counter, COUNTERS, DETAILS } from '../format/records';
+import type { Detail } from '../model/types';
+import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from '../util/check-arguments';
 
 const DEFAULT_ZONES = 2 ** 18;
 const MAX_ZONES = 2 ** 30;

@@ -1,6 +1,6 @@
-import { Batch } from '../trace/batch';
-import type { BatchBuilder } from '../trace/batch-builder';
-import { COLUMN_ROWS, type Slice } from '../trace/columns';
+import { Batch } from '../model/batch';
+import type { BatchBuilder } from '../decode/batch-builder';
+import { COLUMN_ROWS, type Slice } from '../model/columns';
 
 /** The zones that wait for collect(): the newest `limit` of them. */
 export class Retained {

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
-import { GpuTracerError } from '../errors';
-import { counterMask, DETAILS } from '../trace/format';
-import { numbered, removeOlderHalf } from '../trace/paths';
-import { noLoader } from './diagnose';
-import { checkVulkan } from './handles';
-import { layerVariables } from './layer';
-import { loadNative, RUN_TRACE_VARIABLE } from './load';
-import { type Session, Status } from './native';
+import { GpuTracerError } from '../util/errors';
+import { counterMask, DETAILS } from '../format/records';
+import { numbered, removeOlderHalf } from '../format/file-names';
+import { noLoader } from '../sources/native/diagnose';
+import { checkVulkan } from '../sources/native/handles';
+import { layerVariables } from '../sources/native/layer';
+import { loadNative, RUN_TRACE_VARIABLE } from '../sources/native/load';
+import { type Session, Status } from '../sources/native/addon';
 import type { Settings } from './options';
-import type { Slots } from './slots';
+import type { Slots } from '../sources/native/slots';
 
 /** The file for the option `output`, or none if `gpu-tracer run` is writing all of this process's zones to it. */
 function outputPath({ output }: Settings): string {

@@ -1,19 +1,19 @@
 import { whyNoZones } from '../analysis/empty';
-import { GpuTracerError } from '../errors';
-import type { LiveOutputs } from '../outputs/live';
-import type { Batch } from '../trace/batch';
-import { neverEnded } from '../trace/batch-builder';
-import { DETAILS } from '../trace/format';
-import type { Detail, ZoneBatch } from '../trace/types';
-import { checkFunction, closedError } from './check';
+import { GpuTracerError } from '../util/errors';
+import type { LiveOutputs } from '../live';
+import type { Batch } from '../model/batch';
+import { neverEnded } from '../decode/batch-builder';
+import { DETAILS } from '../format/records';
+import type { Detail, ZoneBatch } from '../model/types';
+import { checkFunction, closedError } from '../util/check-arguments';
 import { Delivery } from './delivery';
-import { LATE, whyNoDevice } from './diagnose';
+import { LATE, whyNoDevice } from '../sources/native/diagnose';
 import { type Lease, LEASE } from './lease';
-import { loadNative } from './load';
-import { Status } from './native';
+import { loadNative } from '../sources/native/load';
+import { Status } from '../sources/native/addon';
 import { checkWait, type Settings, type Wait } from './options';
 import { openSession } from './session';
-import { Slots } from './slots';
+import { Slots } from '../sources/native/slots';
 import type { GpuTracer, TracerStats, WaitOptions } from './types';
 import { type Kept, Upkeep } from './upkeep';
 import { waitError, Waits } from './waits';
@@ -196,7 +196,7 @@ export class Tracer extends Zones implements GpuTracer {
 
   /** They hold on to this tracer, so it is not collected while they run. */
   #startLiveOutputs(): LiveOutputs {
-    const { LiveOutputs } = require('../outputs/live') as typeof import('../outputs/live');
+    const { LiveOutputs } = require('../live') as typeof import('../live');
     return new LiveOutputs(this.session.id, this.attached, this.#settings, (warning) => {
       this.#delivery.warn(warning);
       this.#delivery.pump();

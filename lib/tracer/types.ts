@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Detail, QueueStats, SourceLocation, ZoneBatch } from '../trace/types';
+import type { Detail, QueueStats, SourceLocation, ZoneBatch } from '../model/types';
 
 export interface TracerOptions {
   /**

@@ -1,5 +1,5 @@
-import { GpuTracerError } from '../errors';
-import { type Session, Status } from './native';
+import { GpuTracerError } from '../util/errors';
+import { type Session, Status } from '../sources/native/addon';
 import type { Wait } from './options';
 
 /** Node takes a longer delay for 1 ms. */

@@ -1,4 +1,4 @@
-import { writeStderr } from '../outputs/exporter';
+import { writeStderr } from '../util/write';
 
 /** Node prints a warning on the next tick, which never comes if process.exit() is called first. */
 const unprinted: string[] = [];

@@ -1,5 +1,5 @@
-import type { Batch } from '../trace/batch';
-import type { Submitted } from '../trace/queue-decoder';
+import type { Batch } from '../model/batch';
+import type { Submitted } from '../decode/queue-decoder';
 
 /** The key of a tracer's method that takes a {@link Watcher}, and returns the way to stop. */
 export const WATCH = Symbol.for('gpu-tracer.watch');

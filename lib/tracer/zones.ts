@@ -1,10 +1,10 @@
-import { GpuTracerError } from '../errors';
+import { GpuTracerError } from '../util/errors';
 import { AsyncContext } from './async-context';
-import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from './check';
-import { checkHandle } from './handles';
+import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from '../util/check-arguments';
+import { checkHandle } from '../sources/native/handles';
 import { Names } from './names';
-import { type Session, Status } from './native';
-import { type Slots, Word } from './slots';
+import { type Session, Status } from '../sources/native/addon';
+import { type Slots, Word } from '../sources/native/slots';
 import type { Handle, ZoneOptions } from './types';
 import type { Watcher } from './watch';
 

@@ -1,4 +1,4 @@
-// The Node-API bindings. lib/tracer/native.ts declares them, and checks every argument before it gets here.
+// The Node-API bindings. lib/sources/native/addon.ts declares them, and checks every argument before it gets here.
 
 #pragma once
 

@@ -10,7 +10,7 @@ namespace gpu_tracer::addon {
 namespace {
 
 // The arguments and results of the calls that are made for each zone. JavaScript owns this memory and writes
-// to it through typed arrays, which costs a third of passing values. Mirrored in lib/tracer/slots.ts.
+// to it through typed arrays, which costs a third of passing values. Mirrored in lib/sources/native/slots.ts.
 struct Slots {
   uint64_t commandBuffer;
   uint64_t queue;

@@ -12,7 +12,7 @@ namespace gpu_tracer::api {
 // Two installed versions may meet in a process. Raise this with any change to this file or to the records.
 constexpr uint32_t kAbi = 2;
 
-// Mirrored in lib/tracer/native.ts.
+// Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
   kOk,
   kUnknownZone,

@@ -17,7 +17,7 @@ constexpr uint64_t kReachDivisor = 16;
 // A try that is interrupted has a large error. The best of at most this many is kept.
 constexpr int kMaxTries = 4;
 // Two clocks whose rates differ by more than this share do not drift: the period is wrong. As JUMP in
-// lib/clock/calibration.ts.
+// lib/decode/clock/calibration.ts.
 constexpr double kMaxRateError = 1e-3;
 // A period that has held for this long is right. What breaks it later is a jump of the clock.
 constexpr uint64_t kPeriodProvenNs = 1'000'000'000;

@@ -49,7 +49,7 @@ enum class Detail : uint8_t { kZones, kSubmit, kBarrier, kDispatch, kDraw };
 
 enum class ResetMethod : uint8_t { kHost, kCommand, kUnsupported };
 
-// Why a zone has no time. lib/trace/batch-builder.ts explains each to the user.
+// Why a zone has no time. lib/decode/batch-builder.ts explains each to the user.
 enum class DropReason : uint8_t {
   kNone,
   kLimit,

@@ -40,7 +40,7 @@ bool Runtime::current() const { return instance.load(std::memory_order_relaxed) 
 
 Runtime::Runtime() { joinRun(); }
 
-// lib/run/environment.ts sets these variables for the whole process tree.
+// lib/cli/run/environment.ts sets these variables for the whole process tree.
 void Runtime::joinRun() {
   const std::string path = platform::environmentVariable("GPU_TRACER_RUN_TRACE");
   if (path.empty()) return;

@@ -12,7 +12,7 @@ constexpr uint32_t kBacklogZones = 1 << 21;
 // Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
 // seems to have ended without notice.
 constexpr uint64_t kLastWordsBytes = 4096;
-// As in lib/trace/format.ts.
+// As in lib/format/records.ts.
 constexpr const char* kOlderSuffix = ".older";
 
 // What stands in for a record that no file has room for: the count of its zones.

@@ -10,7 +10,7 @@
 
 namespace gpu_tracer::counters {
 
-// Mirrored in lib/trace/format.ts. A set of them is a mask of these bit numbers.
+// Mirrored in lib/format/records.ts. A set of them is a mask of these bit numbers.
 enum Metric : uint8_t {
   kUtilization,
   kMemory,

@@ -50,7 +50,7 @@ function gypVariables() {
   return { JOBS: process.env.JOBS ?? 'max', ...(hasHeaders && { npm_config_nodedir: prefix }) };
 }
 
-/** Copies the libraries in `built` to where lib/tracer/load.ts looks, adds the manifests, and returns that folder. */
+/** Copies the libraries in `built` to where lib/sources/native/load.ts looks, adds the manifests, and returns that folder. */
 function install(built, platform, arch) {
   const folder = path.join(root, 'prebuilds', `${platform}-${arch}`);
   // Writing into the old files would also change pnpm's store, to which they are linked.

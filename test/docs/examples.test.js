@@ -24,7 +24,7 @@ const RUNNERS = {
     return project.run('bash', '-e', '-o', 'pipefail', '-c', [...lines, ...awaited].join('\n'));
   },
 
-  // A part of an addon, which can only be compiled. test/programs runs the whole one in examples/addon.
+  // A part of an addon, which can only be compiled. test/native/session runs the whole one in examples/addon.
   cpp(project, code) {
     project.write('example.cc', code);
     return project.run('c++', '-c', '-Wall', '-Werror', '-I', includeDir, 'example.cc');

@@ -26,5 +26,5 @@ test('docs/errors.md lists exactly the codes that the package throws', () => {
   // A code that is compared with is Node's own.
   const thrown = codes(sources.join('\n'), /(?<!== )'(ERR_\w+)'/g);
   expect(codes(read('docs/errors.md'), /^\| `(ERR_\w+)`/gm)).toEqual(thrown);
-  expect(codes(read('lib/errors.ts'), /'(ERR_\w+)'/g)).toEqual(thrown);
+  expect(codes(read('lib/util/errors.ts'), /'(ERR_\w+)'/g)).toEqual(thrown);
 });

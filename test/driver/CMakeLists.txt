@@ -21,4 +21,4 @@ file(GENERATE OUTPUT "${output_dir}/sim_driver.json" CONTENT [[{
 }
 ]])
 
-add_subdirectory(../native native)
+add_subdirectory(../support/native native)

@@ -1,7 +1,7 @@
 // Counters and the doctor on this machine's own NVIDIA GPU, against nvidia-smi.
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { readBatches } = require('../../dist/trace/read-trace');
+const { readBatches } = require('../../dist/decode/read-trace');
 const { root, run, runCli, startCli, temporaryDirectory } = require('../support/process');
 
 const trace = path.join(temporaryDirectory(), 'load.gputrace');

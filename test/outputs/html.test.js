@@ -1,6 +1,6 @@
 /* global document, getComputedStyle, requestAnimationFrame */
 const path = require('node:path');
-const { printable } = require('../../dist/outputs/text');
+const { printable } = require('../../dist/util/text');
 const { useChromium } = require('../support/outputs/browser');
 const { openReport, writeReport } = require('../support/outputs/report');
 const { writeTrace } = require('../support/outputs/trace-writer');

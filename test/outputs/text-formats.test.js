@@ -1,7 +1,7 @@
 const path = require('node:path');
 const { ConsoleExporter } = require('../../dist/outputs/console');
 const { CsvExporter } = require('../../dist/outputs/csv');
-const { formatDuration, printable } = require('../../dist/outputs/text');
+const { formatDuration, printable } = require('../../dist/util/text');
 const { exportTraces, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
 

@@ -1,4 +1,4 @@
-// Runs test/native's C++ program under `gpu-tracer run`.
+// Runs test/support/native/client.cc under `gpu-tracer run`.
 const path = require('node:path');
 const { runCli } = require('./process');
 const { assertClean } = require('./program');

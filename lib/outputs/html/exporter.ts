@@ -1,10 +1,12 @@
 import type { Report } from '../../analysis/overview';
-import type { Batch } from '../../trace/batch';
-import type { Catalog, CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
-import { type Exporter, memoize, type Write } from '../exporter';
-import { counterLabel, processLabel } from '../labels';
+import type { Batch } from '../../model/batch';
+import type { Catalog, CounterInfo, ProcessInfo, Track } from '../../model/catalog';
+import type { Exporter } from '../exporter';
+import { memoize } from '../../util/memoize';
+import type { Write } from '../../util/write';
+import { counterLabel, processLabel } from '../../model/display-names';
 import type { Lane, Span } from '../lanes';
-import { formatCount, formatDuration } from '../text';
+import { formatCount, formatDuration } from '../../util/text';
 import { Timeline, type TimelineSink } from '../timeline';
 import { type ReportData, Role } from './data';
 import { Kernels } from './kernels';

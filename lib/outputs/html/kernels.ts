@@ -1,7 +1,7 @@
-import type { Batch } from '../../trace/batch';
-import type { NameInfo } from '../../trace/catalog';
-import { type Kind, KINDS } from '../../trace/format';
-import type { ZoneSummary } from '../../trace/types';
+import type { Batch } from '../../model/batch';
+import type { NameInfo } from '../../model/catalog';
+import { type Kind, KINDS } from '../../format/records';
+import type { ZoneSummary } from '../../model/types';
 import type { Kernel } from './data';
 import { Histogram } from './histogram';
 

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { Write } from '../exporter';
+import type { Write } from '../../util/write';
 import { STYLE } from './style';
 
 const BODY = `

@@ -1,9 +1,11 @@
-import type { Batch } from '../../trace/batch';
-import type { CounterInfo, ProcessInfo, Track } from '../../trace/catalog';
-import { KINDS } from '../../trace/format';
-import { type Exporter, memoize, type Write } from '../exporter';
+import type { Batch } from '../../model/batch';
+import type { CounterInfo, ProcessInfo, Track } from '../../model/catalog';
+import { KINDS } from '../../format/records';
+import type { Exporter } from '../exporter';
+import { memoize } from '../../util/memoize';
+import type { Write } from '../../util/write';
 import { type HostEvent, shiftEvents } from '../host-events';
-import { counterLabel, displayRank, submitsLabel } from '../labels';
+import { counterLabel, displayRank, submitsLabel } from '../../model/display-names';
 import type { Lane, Span } from '../lanes';
 import { Timeline, type TimelineSink } from '../timeline';
 import { ViewerPids } from '../viewer-pids';

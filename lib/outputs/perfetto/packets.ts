@@ -1,7 +1,8 @@
 // The part of Perfetto's trace format that we write. Field numbers are those of perfetto_trace.proto.
 
-import type { SourceLocation } from '../../trace/types';
-import { memoize, type Write } from '../exporter';
+import type { SourceLocation } from '../../model/types';
+import { memoize } from '../../util/memoize';
+import type { Write } from '../../util/write';
 import { ProtobufWriter, WideBase } from './protobuf';
 
 const TRACE_PACKET = 1;

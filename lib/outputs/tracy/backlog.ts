@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { Batch } from '../../trace/batch';
+import { Batch } from '../../model/batch';
 
 /** The most that is kept, in zones: about 40 MB. Past it the oldest batches go, read or not. */
 const MAX_WEIGHT = 500_000;

@@ -1,10 +1,10 @@
 // What a trace becomes in Tracy: a GPU context for each queue, and within it a thread for each lane.
 
-import type { Batch } from '../../trace/batch';
-import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../trace/catalog';
-import { KINDS } from '../../trace/format';
-import { memoize } from '../exporter';
-import { counterLabel } from '../labels';
+import type { Batch } from '../../model/batch';
+import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
+import { KINDS } from '../../format/records';
+import { memoize } from '../../util/memoize';
+import { counterLabel } from '../../model/display-names';
 import type { Lane, Span } from '../lanes';
 import { Timeline, type TimelineSink } from '../timeline';
 import { type EventWriter, PlotFormat } from './events';

@@ -1,6 +1,6 @@
 // Tracy's events, one method each. This is the only file that knows how the versions lay them out.
 
-import type { SourceLocation } from '../../trace/types';
+import type { SourceLocation } from '../../model/types';
 import { type Protocol, Query } from './protocol';
 import { textBytes, Wire } from './wire';
 

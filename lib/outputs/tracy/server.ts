@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
-import { GpuTracerError, messageOf } from '../../errors';
+import { GpuTracerError, messageOf } from '../../util/errors';
 import {
   HANDSHAKE_BYTES,
   HANDSHAKE_MAGIC,

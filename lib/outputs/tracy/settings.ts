@@ -1,4 +1,4 @@
-import { GpuTracerError } from '../../errors';
+import { GpuTracerError } from '../../util/errors';
 
 const DEFAULT_PORT = 8086;
 

@@ -1,7 +1,7 @@
 // Writes trace files with chosen times, as docs/trace-format.md describes them. Ticks are host nanoseconds.
 const fs = require('node:fs');
-const { crc32 } = require('../../../dist/trace/crc32');
-const { DETAILS, KINDS } = require('../../../dist/trace/format');
+const { crc32 } = require('../../../dist/format/crc32');
+const { DETAILS, KINDS } = require('../../../dist/format/records');
 
 // prettier-ignore
 const RECORD = {

@@ -1,5 +1,5 @@
 // The traces that every output is tested on, and ways to read and export them.
-const { readBatches } = require('../../../dist/trace/read-trace');
+const { readBatches } = require('../../../dist/decode/read-trace');
 const { ORIGIN_NS, writeTrace } = require('./trace-writer');
 
 /** Text that must stay text. */

@@ -21,7 +21,7 @@ function tree(folder, files) {
   return set;
 }
 
-/** An H200 under load, which has no fan. test/native/nvml.cc says what the files mean. */
+/** An H200 under load, which has no fan. test/support/native/nvml.cc says what the files mean. */
 const H200 = {
   percentBusy: 87,
   bytesUsed: 5 * 2 ** 30,

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, printable } from '../../text';
+import { formatCount, formatDuration, printable } from '../../../util/text';
 import { Role } from '../data';
 import type { Pick, Report } from './model';
 

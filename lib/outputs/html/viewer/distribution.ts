@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, printable } from '../../text';
+import { formatCount, formatDuration, printable } from '../../../util/text';
 import { bucketStartNs, type Kernel } from '../data';
 import { byId, element } from './dom';
 

@@ -1,6 +1,6 @@
 // The report's script. It runs in the browser; page.ts links it into the file.
 
-import { formatCount, printable } from '../../text';
+import { formatCount, printable } from '../../../util/text';
 import { showDistribution } from './distribution';
 import { byId, element } from './dom';
 import { decodeReport, type Report } from './model';

@@ -1,6 +1,6 @@
 // The report's data, unpacked for drawing.
 
-import { firstIndex } from '../../../first-index';
+import { firstIndex } from '../../../util/first-index';
 import type { ReportData, Role } from '../data';
 
 /** Spans in time order, none overlapping, in columns. */

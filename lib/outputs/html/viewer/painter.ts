@@ -1,7 +1,7 @@
 // Draws the timeline. The work for a row depends on the width of the view, not on the number of its zones.
 
-import { firstIndex } from '../../../first-index';
-import { formatDuration, printable } from '../../text';
+import { firstIndex } from '../../../util/first-index';
+import { formatDuration, printable } from '../../../util/text';
 import { type Band, RULER_HEIGHT, type View } from './layout';
 import type { Pick, Report, Row } from './model';
 import type { Matches } from './search';

@@ -1,4 +1,4 @@
-import { firstIndex } from '../../../first-index';
+import { firstIndex } from '../../../util/first-index';
 import type { Pick, Report, Row } from './model';
 
 /** The kernels whose name holds a text, whatever its case, and their spans. */

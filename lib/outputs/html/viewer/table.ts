@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, formatPercent, printable } from '../../text';
+import { formatCount, formatDuration, formatPercent, printable } from '../../../util/text';
 import type { Kernel } from '../data';
 import { byId, element } from './dom';
 import type { Theme } from './theme';

@@ -1,7 +1,7 @@
 // The timeline's state, and how the pointer and the keyboard change it.
 
-import { firstIndex } from '../../../first-index';
-import { printable } from '../../text';
+import { firstIndex } from '../../../util/first-index';
+import { printable } from '../../../util/text';
 import { describeSpan } from './describe';
 import { byId, element } from './dom';
 import { type Band, formatValue, layOut, RULER_HEIGHT, View } from './layout';

@@ -1,0 +1,75 @@
+import { type DeviceDiagnosis, diagnose, type Diagnosis, type FamilyDiagnosis } from './diagnosis';
+import { alignColumns } from '../../outputs/table';
+import { formatDuration, formatQuantity, printable } from '../../util/text';
+import { type Command, parse, usageError } from '../command';
+
+const SYNTAX = {
+  usage: 'gpu-tracer doctor [--json]',
+  flags: { json: { help: 'Print the findings as JSON.' } },
+};
+
+const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
+
+function familyCells({ family, kinds, count, timestampBits, timing }: FamilyDiagnosis): string[] {
+  const zone = timing?.zone;
+  return [
+    `${family}`,
+    kinds.join(', '),
+    `${count}`,
+    `${timestampBits} bits`,
+    zone ? `${timing.clock} ±${formatDuration(timing.clockErrorNs)}` : '',
+    zone
+      ? `${formatDuration(zone.endNs - zone.startNs)} of ${formatDuration(timing.hostNs)}`
+      : timing
+        ? 'not timed'
+        : 'not tried',
+  ];
+}
+
+function deviceLines(device: DeviceDiagnosis): string[] {
+  const has = (feature: boolean): string => (feature ? 'yes' : 'no');
+  const { hostQueryReset, calibratedTimestamps } = device.features;
+  const counters = device.counters.map(({ name, value, unit }) => `${name} ${formatQuantity(value, unit)}`);
+  return [
+    printable(device.name),
+    ...indented([
+      [device.type, `Vulkan ${device.apiVersion}`, printable(device.driver)].filter(Boolean).join(', '),
+      `Host query reset: ${has(hostQueryReset)}. Calibrated timestamps: ${has(calibratedTimestamps)}.`,
+      `Counters: ${counters.join(', ') || 'none'}`,
+      ...alignColumns(
+        [
+          ['family', 'kinds', 'queues', 'timestamps', 'clock', 'GPU time of host time'],
+          ...device.queues.map(familyCells),
+        ],
+        2,
+      ),
+    ]),
+  ];
+}
+
+function format({ ok, loader, layer, drivers, devices, problems, notes }: Diagnosis): string {
+  const setup = [
+    ['Loader', loader ? `Vulkan ${loader}` : 'none'],
+    ['Layer', layer ?? 'none'],
+    ...(drivers.length > 0 ? drivers : ['none']).map((driver, index) => [index > 0 ? '' : 'Drivers', driver]),
+  ];
+  const paragraphs = [
+    layer ? alignColumns(setup, 2) : [],
+    ...devices.map(deviceLines),
+    notes.map((note) => `Note: ${printable(note)}`),
+    problems.map((problem) => `Problem: ${printable(problem)}`),
+    ok ? ['Tracing works here.'] : [],
+  ];
+  return paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
+}
+
+function main(args: string[]): Promise<number> {
+  const parsed = parse(args, SYNTAX);
+  if (!parsed) return Promise.resolve(0);
+  if (parsed.words.length > 0) throw usageError(`doctor takes no "${parsed.words[0]}": ${SYNTAX.usage}`);
+  const diagnosis = diagnose();
+  console.log(parsed.flags.json ? JSON.stringify(diagnosis, null, 2) : format(diagnosis));
+  return Promise.resolve(diagnosis.ok ? 0 : 1);
+}
+
+export const command: Command = { summary: 'Checks that tracing works here, and says how to mend it.', main };

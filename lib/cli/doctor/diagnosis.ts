@@ -1,0 +1,163 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { formatDuration } from '../../util/text';
+import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
+import { loadNative } from '../../sources/native/load';
+import type { Examination, ExaminedGpu } from '../../sources/native/addon';
+import type { Checkup, Timing } from './probe';
+
+export interface FamilyDiagnosis {
+  family: number;
+  kinds: string[];
+  count: number;
+  timestampBits: number;
+  /** Null where the check has no work that the family can run. */
+  timing: Timing | null;
+}
+
+export interface DeviceDiagnosis {
+  name: string;
+  type: string;
+  driver: string;
+  apiVersion: string;
+  timestampPeriodNs: number;
+  features: { hostQueryReset: boolean; calibratedTimestamps: boolean };
+  queues: FamilyDiagnosis[];
+  counters: Checkup['counters'];
+}
+
+/** What `gpu-tracer doctor --json` prints. */
+export interface Diagnosis {
+  ok: boolean;
+  /** The loader's version, and the layer's library. */
+  loader: string | null;
+  layer: string | null;
+  drivers: string[];
+  devices: DeviceDiagnosis[];
+  /** What keeps tracing from working, each with its fix. */
+  problems: string[];
+  /** What only limits it. */
+  notes: string[];
+}
+
+const PROBE_TIMEOUT_MS = 60_000;
+const DEVICE_TYPES = ['other', 'integrated', 'discrete', 'virtual', 'software'];
+const QUEUE_KINDS = {
+  graphics: 0x1,
+  compute: 0x2,
+  transfer: 0x4,
+  decode: 0x20,
+  encode: 0x40,
+  opticalFlow: 0x100,
+};
+const DRIVER_ADVICE =
+  'Update or reinstall the driver, or choose another with VK_DRIVER_FILES. VK_LOADER_DEBUG=error,warn shows more.';
+
+const versionOf = (packed: number): string =>
+  `${(packed >>> 22) & 0x7f}.${(packed >>> 12) & 0x3ff}.${packed & 0xfff}`;
+
+function probe<T extends { failure?: string }>(...args: string[]): Partial<T> {
+  const { output, status, signal, error } = spawnSync(
+    process.execPath,
+    ['--no-warnings', join(__dirname, 'probe.js'), ...args],
+    {
+      stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
+      timeout: PROBE_TIMEOUT_MS,
+      killSignal: 'SIGKILL',
+      encoding: 'utf8',
+    },
+  );
+  if (status === 0 && output[3]) return JSON.parse(output[3]) as T;
+  const said = output?.[2]?.trim().slice(-300);
+  return {
+    failure: `${error?.message ?? `its process ended with ${signal ?? status}`}${said ? ` (${said})` : ''}`,
+  } as T;
+}
+
+function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<Checkup>): DeviceDiagnosis {
+  const offers = (suffix: string): boolean => gpu.extensions.some((name) => name.endsWith(suffix));
+  return {
+    name: gpu.name,
+    type: DEVICE_TYPES[gpu.type] ?? 'other',
+    driver: gpu.driver,
+    apiVersion: versionOf(gpu.apiVersion),
+    timestampPeriodNs: gpu.periodNs,
+    features: {
+      hostQueryReset: offers('_host_query_reset') || timings.some(({ reset }) => reset === 'host'),
+      calibratedTimestamps: offers('_calibrated_timestamps'),
+    },
+    queues: gpu.families.map(({ flags, count, validBits }, family) => ({
+      family,
+      kinds: Object.entries(QUEUE_KINDS).flatMap(([kind, bit]) => (flags & bit ? [kind] : [])),
+      count,
+      timestampBits: validBits,
+      timing: timings.find((timing) => timing.family === family) ?? null,
+    })),
+    counters,
+  };
+}
+
+function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Partial<Checkup>): string[] {
+  if (failure) return [`The check failed on ${device}: ${failure}. ${DRIVER_ADVICE}`];
+  if (!layerLoaded) {
+    return [
+      'The Vulkan loader did not load the layer. Unset VK_LOADER_LAYERS_DISABLE, and switch off any override of ' +
+        'layers by vkconfig. VK_LOADER_DEBUG=layer shows what the loader does.',
+    ];
+  }
+  const usable = timings.filter(({ reset }) => reset !== 'unsupported');
+  if (usable.length === 0) return [`No queue of ${device} has timestamps that can be used. ${DRIVER_ADVICE}`];
+  return usable.flatMap(({ name, zone, hostNs, clockErrorNs }) => {
+    if (!zone) return [`Work on the queue "${name}" of ${device} was not timed. ${DRIVER_ADVICE}`];
+    const outsideNs = Math.max(-zone.startNs, zone.endNs - hostNs);
+    if (outsideNs <= clockErrorNs) return [];
+    return [
+      `Work on the queue "${name}" of ${device} was timed ${formatDuration(outsideNs)} outside the time in which ` +
+        `it ran. ${DRIVER_ADVICE}`,
+    ];
+  });
+}
+
+function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
+  gpus.forEach((gpu, index) => {
+    const checkup = probe<Checkup>(`${index}`);
+    const device = describe(gpu, checkup);
+    found.devices.push(device);
+    found.problems.push(...problemsOf(gpu.name, checkup));
+    if (checkup.layerLoaded) found.notes.push(...checkup.warnings!);
+    if (!device.features.calibratedTimestamps) {
+      found.notes.push(
+        `${gpu.name} has no calibrated timestamps. Durations are exact, but their place on the host's clock is ` +
+          'estimated. A newer driver may have them.',
+      );
+    }
+  });
+  if (found.devices.every(({ type }) => type === 'software')) {
+    found.notes.push(
+      "Every device is a software one, so its times are the CPU's. Install your GPU's Vulkan driver.",
+    );
+  }
+}
+
+/** Looks at this machine as a traced program would find it. */
+export function diagnose(): Diagnosis {
+  const found: Diagnosis = {
+    ok: false,
+    loader: null,
+    layer: null,
+    drivers: [],
+    devices: [],
+    problems: [],
+    notes: [],
+  };
+  const noLayer = whyNoLayer();
+  if (noLayer) return { ...found, problems: [noLayer] };
+  found.layer = loadNative().corePath;
+  found.drivers = driverManifests();
+
+  const { loaderVersion, gpus = [], failure = 'it lists no device' } = probe<Examination>();
+  found.loader = loaderVersion ? versionOf(loaderVersion) : null;
+  if (gpus.length > 0) examineDevices(found, gpus);
+  else found.problems.push(whyNoVulkan() ?? `No Vulkan driver works here: ${failure}. ${DRIVER_ADVICE}`);
+  return { ...found, ok: found.problems.length === 0, problems: [...new Set(found.problems)] };
+}

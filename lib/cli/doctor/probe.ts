@@ -1,0 +1,61 @@
+// The doctor's child process, so that a driver which crashes or hangs takes only this down. With no argument it
+// lists the GPUs; with the index of one, it traces some work on it. It writes its findings to descriptor 3.
+
+import { setTimeout } from 'node:timers/promises';
+import { createGpuTracer } from '../..';
+import { writerTo } from '../../util/write';
+import type { Batch } from '../../model/batch';
+import type { QueueStats } from '../../model/types';
+import { loadNative } from '../../sources/native/load';
+
+export interface Timing extends QueueStats {
+  family: number;
+  /** From before the submit until the queue was idle. */
+  hostNs: number;
+  /** From the same moment. Undefined if the work was not timed. */
+  zone: { startNs: number; endNs: number } | undefined;
+}
+
+export interface Checkup {
+  failure: string | undefined;
+  layerLoaded: boolean;
+  timings: Timing[];
+  counters: { name: string; unit: string; value: number }[];
+  warnings: string[];
+}
+
+/** A counter that is a rate needs two samples. */
+const RATE_WAIT_MS = 50;
+
+async function check(gpu: number): Promise<Checkup> {
+  const tracer = createGpuTracer({ enabled: true, counters: true });
+  const marks: Batch['marks'][number][] = [];
+  tracer.subscribe((batch) => marks.push(...(batch as Batch).marks));
+  const { addon } = loadNative();
+  const { trials = [], failure } = addon.examine(gpu);
+  await setTimeout(RATE_WAIT_MS);
+  const zones = [...(await tracer.close())].filter(({ kind }) => kind === 'copy');
+  const { queues, warnings } = tracer.stats();
+
+  const timings = trials.flatMap(({ family, beforeNs, afterNs }) => {
+    const queue = queues.find(({ name }) => name.endsWith(` ${family}.0`));
+    if (!queue) return [];
+    const found = zones.find((zone) => zone.queue === queue.name);
+    const zone = found && {
+      startNs: Number(found.startNs - beforeNs),
+      endNs: Number(found.endNs - beforeNs),
+    };
+    return [{ ...queue, family, hostNs: Number(afterNs - beforeNs), zone }];
+  });
+  const latest = new Map(
+    marks.flatMap((mark) => (mark.type === 'counter' ? [[mark.counter, mark.value]] : [])),
+  );
+  const counters = [...latest].map(([{ name, unit }, value]) => ({ name, unit, value }));
+  return { failure, layerLoaded: addon.layerActivity().instances > 0, timings, counters, warnings };
+}
+
+async function main(gpu: string | undefined): Promise<void> {
+  writerTo(3)(JSON.stringify(gpu ? await check(Number(gpu)) : loadNative().addon.examine()));
+}
+
+void main(process.argv[2]);

@@ -1,0 +1,60 @@
+import { join, resolve } from 'node:path';
+import type { RunSettings } from '../settings/table';
+import { counterMask, DETAILS } from '../../format/records';
+import { layerVariables } from '../../sources/native/layer';
+
+export const PRELOAD_OPTION = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
+
+/** Names cost the host time, and the coarser levels show none. */
+function wantsNames({ detail, names }: RunSettings): boolean {
+  return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
+}
+
+/** What gets libraries to name their kernels. */
+function namingVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
+  if (!wantsNames(settings)) return {};
+  const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '' } = process.env;
+  // Node would refuse to read the preload, and so to start.
+  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
+    return { GGML_VK_DEBUG_MARKERS };
+  // A run around this one may have added it.
+  const others = NODE_OPTIONS.replace(PRELOAD_OPTION, '').trim();
+  return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${PRELOAD_OPTION} ${others}`.trim() };
+}
+
+/** Runtime::joinRun() reads these. All are set, so that none is inherited from a run around this one. */
+function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
+  const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
+  const numbers = {
+    DETAIL: DETAILS.indexOf(settings.detail),
+    NAMES: Number(wantsNames(settings)),
+    START_NS: process.hrtime.bigint(),
+    DELAY_NS: ns(settings.delay),
+    DURATION_NS: ns(settings.duration),
+    MAX_BYTES: Math.floor(settings.maxSize ?? 0),
+    KEEPS_NEWEST: Number(rotates(settings)),
+    COUNTERS: counterMask(settings.counters),
+    COUNTER_INTERVAL_NS: ns(1 / settings.counterRate),
+  };
+  const entries = Object.entries({ TRACE: resolve(trace), ...numbers });
+  return Object.fromEntries(entries.map(([name, value]) => [`GPU_TRACER_RUN_${name}`, `${value}`]));
+}
+
+function rotates({ maxSize, keep }: RunSettings): boolean {
+  return maxSize !== undefined && keep === 'newest';
+}
+
+/** The environment in which every process that uses Vulkan appends to `trace`. The delay starts now. */
+export function tracingEnvironment(
+  command: string[],
+  corePath: string,
+  trace: string,
+  settings: RunSettings,
+): NodeJS.ProcessEnv {
+  return {
+    ...process.env,
+    ...namingVariables(settings, command),
+    ...layerVariables(corePath, (name) => process.env[name] ?? ''),
+    ...runVariables(trace, settings),
+  };
+}

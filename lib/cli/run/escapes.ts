@@ -1,0 +1,68 @@
+// A process that is started with an environment of its own lacks the variables that turn the layer on, and so cannot
+// say that it is not traced. On Linux, `run` looks for such processes among the command's.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { printable } from '../../util/text';
+import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { startedWith } from './inherited';
+
+/** It looks often at first, so as to see short programs too. */
+const FIRST_INTERVAL_MS = 20;
+const LAST_INTERVAL_MS = 1000;
+const INTERVAL_GROWTH = 1.02;
+
+const MAX_COMMANDS = 5;
+
+function childrenOf(pid: number): number[] {
+  const lists = readdirSync(`/proc/${pid}/task`).map((thread) =>
+    readFileSync(`/proc/${pid}/task/${thread}/children`, 'latin1'),
+  );
+  return (lists.join(' ').match(/\d+/g) ?? []).map(Number);
+}
+
+function hasEscaped(pid: number): boolean {
+  const variables = startedWith('environ', pid);
+  const has = (pattern: RegExp): boolean => variables.some((variable) => pattern.test(variable));
+  const traced =
+    has(new RegExp(`^${RUN_TRACE_VARIABLE}=.`)) && has(/^(VK_ADD_LAYER_PATH|VK_LAYER_PATH|XDG_DATA_DIRS)=/);
+  if (traced) return false;
+  // A program may write over its list of variables to change its title, so the layer's absence must be seen too.
+  const libraries = readFileSync(`/proc/${pid}/maps`, 'latin1');
+  return libraries.includes('/libvulkan.so') && !libraries.includes('/gpu_tracer_layer.so');
+}
+
+export class Escapes {
+  readonly #commands = new Set<string>();
+  #timer: NodeJS.Timeout | undefined;
+
+  /** Watches the process and its descendants until stop(). */
+  watch(root: number, intervalMs = FIRST_INTERVAL_MS): void {
+    if (process.platform !== 'linux' || this.#commands.size >= MAX_COMMANDS) return;
+    this.#timer = setTimeout(() => {
+      this.#look(root);
+      this.watch(root, Math.min(intervalMs * INTERVAL_GROWTH, LAST_INTERVAL_MS));
+    }, intervalMs);
+  }
+
+  /** Returns a warning for each command that was found. */
+  stop(): string[] {
+    clearTimeout(this.#timer);
+    return [...this.#commands].map(
+      (command) =>
+        `"${command}" loaded Vulkan and was not traced, because whatever started it dropped the variables that turn ` +
+        'the layer on. Have that pass its own environment on.',
+    );
+  }
+
+  #look(root: number): void {
+    for (const pids = [root]; pids.length > 0 && this.#commands.size < MAX_COMMANDS;) {
+      const pid = pids.pop()!;
+      try {
+        pids.push(...childrenOf(pid));
+        if (hasEscaped(pid)) this.#commands.add(printable(startedWith('cmdline', pid).join(' '), 200));
+      } catch {
+        // It has ended, or belongs to another user.
+      }
+    }
+  }
+}

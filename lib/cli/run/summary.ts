@@ -1,0 +1,102 @@
+// What `run` says when the command has ended.
+
+import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { basename, delimiter, resolve } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { Overview, type Report } from '../../analysis/overview';
+import { readTraces } from '../../decode/read-traces';
+import { messageOf } from '../../util/errors';
+import { formatTable } from '../../outputs/table';
+import { OLDER_SUFFIX } from '../../format/records';
+import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
+import { checkRoom, joinParts } from './trace-file';
+
+/** A wrapper may die of a signal at once, while the process beneath it is still on its way out. */
+const STRAGGLER_WAIT_MS = 1000;
+const STRAGGLER_POLL_MS = 10;
+/** Commands that start their own in a fresh environment, or somewhere else. */
+const ISOLATORS = ['sudo', 'doas', 'su', 'pkexec', 'ssh', 'docker', 'podman', 'flatpak', 'systemd-run'];
+const SET_ID_BITS = 0o6000;
+
+function isPrivileged(file: string): boolean {
+  const folders = file.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+  const found = folders.map((folder) => resolve(folder, file)).find(existsSync);
+  return found !== undefined && (statSync(found).mode & SET_ID_BITS) !== 0;
+}
+
+function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
+  try {
+    accessSync(trace, constants.W_OK);
+    checkRoom(trace);
+  } catch (error) {
+    return `The trace cannot be written: ${messageOf(error)}. Make room, or choose another path with -o.`;
+  }
+  if (
+    ISOLATORS.includes(basename(file)) ||
+    (basename(file) === 'env' && /^(-|-i|--ignore-environment)$/.test(first))
+  ) {
+    return `The layer cannot load, because ${file} drops the variables that turn it on. Put gpu-tracer inside that command.`;
+  }
+  if (isPrivileged(file)) {
+    return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
+  }
+  const broken = whyNoLayer();
+  if (broken) return broken;
+  if (warnings.length > 0) return warnings.join(' ');
+  const unused =
+    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script on the way " +
+    'clears the environment.';
+  return `${unused} ${whyNoVulkan() ?? ''}`.trim();
+}
+
+function isAlive(pid: number): boolean {
+  try {
+    // In a container with no init, an orphan that has ended stays as a zombie.
+    return (
+      process.kill(pid, 0) &&
+      !(process.platform === 'linux' && /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1')))
+    );
+  } catch {
+    return false;
+  }
+}
+
+async function read(trace: string): Promise<{ report: Report; running: number[] }> {
+  const overview = new Overview();
+  await readTraces([trace], (batch) => overview.add(batch));
+  return { report: overview.report(), running: overview.unended().filter(isAlive) };
+}
+
+/**
+ * Leaves the trace in one file, or none if it is empty. `warnings` are those that the trace does not hold. Never
+ * rejects: the exit status is the command's.
+ */
+export async function summarise(trace: string, command: string[], warnings: string[]): Promise<string> {
+  try {
+    const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
+    // A process may have been killed between two steps of a rotation.
+    if (hasParts()) appendFileSync(trace, '');
+    if (statSync(trace).size === 0 && !hasParts()) {
+      const cause = whyNothingWritten(trace, command, warnings);
+      rmSync(trace);
+      return `gpu-tracer: Nothing was traced. ${cause}\n`;
+    }
+
+    let { report, running } = await read(trace);
+    const hadStragglers = running.length > 0;
+    for (let ms = 0; ms < STRAGGLER_WAIT_MS && running.length > 0; ms += STRAGGLER_POLL_MS) {
+      await setTimeout(STRAGGLER_POLL_MS);
+      running = running.filter(isAlive);
+    }
+    if (hasParts() && running.length === 0) await joinParts(trace);
+    if (hadStragglers) ({ report, running } = await read(trace));
+    report.warnings.push(...warnings);
+
+    const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
+    const growing =
+      running.length > 0 ? `Process ${running.join(', ')} still runs, and may add to the trace.\n` : '';
+    return `\n${formatTable(report)}\n${growing}The trace is in ${trace}${older}\n`;
+  } catch (error) {
+    return `gpu-tracer: Cannot summarise the trace ${trace}: ${messageOf(error)}\n`;
+  }
+}

@@ -1,0 +1,81 @@
+import { GpuTracerError } from '../../util/errors';
+import { nearest, suggest } from '../../util/nearest';
+import { readConfigFile } from './config-file';
+import { ENTRIES, flagOf, type RunSettings, type Setting, VARIABLE_PREFIX, variableOf } from './table';
+import { BadValue } from './values';
+
+const KEYS = ENTRIES.map(([key]) => key);
+const CONFIG_VARIABLE = variableOf('config');
+/** Those of the package's variables that are not settings. */
+const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|SYSFS|SUITE|(RUN|TEST)_\w+)$/;
+
+const invalid = (message: string): GpuTracerError => new GpuTracerError('ERR_INVALID_OPTION', message);
+
+function read(setting: Setting<unknown>, where: string, given: unknown): unknown {
+  try {
+    return setting.read(given);
+  } catch (error) {
+    if (!(error instanceof BadValue)) throw error;
+    throw invalid(`${where} cannot be ${JSON.stringify(given).slice(0, 100)}. ${error.message}`);
+  }
+}
+
+/** By custom, 0 and 1 in a variable are off and on, even where a flag would take them for numbers. */
+function fromVariable({ optional }: Setting<unknown>, value = ''): string | undefined {
+  if (optional && /^[01]$/.test(value)) return `${value === '1'}`;
+  return value || undefined;
+}
+
+/** A variable that is like no setting may be meant for another release, so it is only remarked on. */
+function checkVariables(env: NodeJS.ProcessEnv, warn: (text: string) => void): void {
+  const known = [...KEYS.map(variableOf), CONFIG_VARIABLE];
+  const stem = (name: string): string => name.slice(VARIABLE_PREFIX.length);
+  for (const name of Object.keys(env)) {
+    if (!name.startsWith(VARIABLE_PREFIX) || known.includes(name) || OTHER_VARIABLES.test(name)) continue;
+    const meant = nearest(stem(name), known.map(stem), 2);
+    if (meant) throw invalid(`There is no variable ${name}. Did you mean ${VARIABLE_PREFIX}${meant}?`);
+    warn(`The variable ${name} is no setting, and is ignored.`);
+  }
+}
+
+function checkedConfig(path: string): Record<string, unknown> {
+  const config = readConfigFile(path);
+  const unknown = Object.keys(config).find((key) => !(KEYS as string[]).includes(key));
+  if (unknown === undefined) return config;
+  throw invalid(`There is no setting ${JSON.stringify(unknown)} in ${path}. ${suggest(unknown, KEYS)}`);
+}
+
+/** Flags come before variables, and those before the config file. A bad value is refused even if it would lose. */
+export function resolveSettings(
+  flags: Partial<Record<string, string[]>>,
+  env: NodeJS.ProcessEnv,
+  warn: (text: string) => void,
+): RunSettings {
+  checkVariables(env, warn);
+  const path = flags.config?.at(-1) ?? env[CONFIG_VARIABLE];
+  const config = path ? checkedConfig(path) : {};
+  const entries = ENTRIES.map(([key, setting]) => {
+    const flag = flags[flagOf(key)]?.at(-1);
+    const sources: [string, unknown][] = [
+      [`--${flagOf(key)}`, flag === '' ? 'true' : flag],
+      [variableOf(key), fromVariable(setting, env[variableOf(key)])],
+      [`"${key}" in ${path}`, config[key]],
+      [key, setting.default],
+    ];
+    const values = sources.flatMap(([where, given]) =>
+      given === undefined ? [] : [read(setting, where, given)],
+    );
+    return [key, values[0]];
+  });
+  const settings = Object.fromEntries(entries) as RunSettings;
+
+  // A variable or a file may prepare for what only some runs turn on; a flag is meant for this one.
+  const needs = (flag: string, other: string, met: unknown): void => {
+    if (flags[flag] && !met) throw invalid(`--${flag} does nothing alone. Add --${other}.`);
+  };
+  needs('wait', 'tracy', settings.tracy !== false || !settings.wait);
+  needs('tracy-host', 'tracy', settings.tracy !== false);
+  needs('keep', 'max-size', settings.maxSize);
+  needs('counter-rate', 'counters', settings.counters.length);
+  return settings;
+}

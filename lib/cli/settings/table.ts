@@ -1,0 +1,118 @@
+// Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
+
+import { DETAILS } from '../../format/records';
+import { choice, counters, portOrToggle, quantity, type Reader, text, toggle } from './values';
+
+export interface Setting<T> {
+  readonly read: Reader<T>;
+  /** As a user would write it. Without one, the setting is undefined unless given. */
+  readonly default?: string;
+  /** What its value is called in the help. Without one, its flag is a switch. */
+  readonly value?: string;
+  /** Its flag may stand alone, and then means true. */
+  readonly optional?: boolean;
+  readonly short?: string;
+  readonly help: string;
+}
+
+const TIME_UNITS = { ms: 1e-3, s: 1, m: 60, min: 60, h: 3600 };
+const MAX_SECONDS = 1e8;
+const SIZE_UNITS = {
+  b: 1,
+  k: 1e3,
+  kb: 1e3,
+  m: 1e6,
+  mb: 1e6,
+  g: 1e9,
+  gb: 1e9,
+  kib: 2 ** 10,
+  mib: 2 ** 20,
+  gib: 2 ** 30,
+};
+
+const SETTINGS = {
+  output: {
+    read: text('the path of a file to write'),
+    default: 'trace-%time%-%pid%.gputrace',
+    value: 'FILE',
+    short: 'o',
+    help: 'The trace to write. %pid% and %time% are filled in.',
+  },
+  detail: {
+    read: choice(DETAILS),
+    default: 'dispatch',
+    value: 'LEVEL',
+    help: `Which zones to make: ${DETAILS.join(', ')}.`,
+  },
+  delay: {
+    read: quantity(TIME_UNITS, 0, MAX_SECONDS, 'a time, such as 2.5 (seconds), 500ms or 3min'),
+    value: 'SECONDS',
+    help: 'Leave out the work that is submitted this soon after the start.',
+  },
+  duration: {
+    read: quantity(TIME_UNITS, 1e-9, MAX_SECONDS, 'a time above 0, such as 2.5 (seconds), 500ms or 3min'),
+    value: 'SECONDS',
+    help: 'Trace for this long after the delay. The command runs on.',
+  },
+  maxSize: {
+    read: quantity(SIZE_UNITS, 64e3, 1e15, 'a size of 64kB or more, such as 100MB or 2GiB'),
+    value: 'SIZE',
+    help: 'The most that the trace may hold, such as 100MB.',
+  },
+  keep: {
+    read: choice(['oldest', 'newest']),
+    default: 'oldest',
+    value: 'PART',
+    help: 'At that size, keep the oldest and stop, or keep the newest.',
+  },
+  counters: {
+    read: counters,
+    default: 'false',
+    value: 'A,B',
+    optional: true,
+    help: "Sample the GPU's counters: all, or the named ones.",
+  },
+  counterRate: {
+    read: quantity({ hz: 1 }, 0.01, 1000, 'from 0.01 to 1000 samples a second'),
+    default: '10',
+    value: 'HZ',
+    help: 'Samples of each counter in a second.',
+  },
+  names: {
+    read: toggle,
+    default: 'true',
+    help: 'Have Dawn and llama.cpp name their kernels.',
+  },
+  console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },
+  tracy: {
+    read: portOrToggle,
+    default: 'false',
+    value: 'PORT',
+    optional: true,
+    help: 'Listen for a Tracy viewer, on PORT, TRACY_PORT or 8086.',
+  },
+  tracyHost: {
+    read: text('the address to listen on'),
+    value: 'HOST',
+    help: 'Listen on this address, not 127.0.0.1.',
+  },
+  wait: { read: toggle, help: 'Do not exit until a Tracy viewer has everything.' },
+} satisfies Record<string, Setting<unknown>>;
+
+type Key = keyof typeof SETTINGS;
+
+export type RunSettings = {
+  readonly [K in Key]:
+    | ReturnType<(typeof SETTINGS)[K]['read']>
+    | ((typeof SETTINGS)[K] extends { default: string } ? never : undefined);
+};
+
+export const ENTRIES = Object.entries(SETTINGS) as [Key, Setting<unknown>][];
+
+export const VARIABLE_PREFIX = 'GPU_TRACER_';
+
+export const flagOf = (key: string): string =>
+  key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+
+export const variableOf = (key: string): string =>
+  VARIABLE_PREFIX + flagOf(key).replaceAll('-', '_').toUpperCase();

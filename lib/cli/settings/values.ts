@@ -1,0 +1,78 @@
+// The kinds of value that a setting may have. Each comes as text, from a flag or a variable, or as JSON.
+
+import { suggest } from '../../util/nearest';
+import { type Counter, COUNTERS } from '../../format/records';
+
+/** Its message is the advice. Whoever catches it knows where the value came from. */
+export class BadValue extends Error {}
+
+export type Reader<T> = (given: unknown) => T;
+
+const YES = ['true', 'yes', 'on', '1'];
+const NO = ['false', 'no', 'off', '0'];
+
+/** Empty for what no setting takes for a word: an array, an object or null. */
+function wordOf(given: unknown): string {
+  return typeof given === 'object' ? '' : `${given as string | number | boolean}`.trim();
+}
+
+function yesOrNo(given: unknown): boolean | undefined {
+  const word = wordOf(given).toLowerCase();
+  return YES.includes(word) || (NO.includes(word) ? false : undefined);
+}
+
+export const toggle: Reader<boolean> = (given) => {
+  const value = yesOrNo(given);
+  if (value === undefined) throw new BadValue(suggest(wordOf(given), ['true', 'false']));
+  return value;
+};
+
+export function text(what: string): Reader<string> {
+  return (given) => {
+    // In JSON, a Windows path with single backslashes turns into control characters.
+    if (typeof given === 'string' && given.trim() && !/\p{Cc}/u.test(given)) return given;
+    throw new BadValue(`Give ${what}.`);
+  };
+}
+
+export function choice<T extends string>(choices: readonly T[]): Reader<T> {
+  return (given) => {
+    const word = wordOf(given);
+    const found = choices.find((each) => each.toLowerCase() === word.toLowerCase());
+    if (found === undefined) throw new BadValue(suggest(word, choices));
+    return found;
+  };
+}
+
+/** A number from `min` to `max`, with one of `units`, which are in lower case, or with none. */
+export function quantity(
+  units: Record<string, number>,
+  min: number,
+  max: number,
+  what: string,
+): Reader<number> {
+  const scales = new Map([['', 1], ...Object.entries(units)]);
+  return (given) => {
+    const [, digits, unit] =
+      /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)$/.exec(wordOf(given).toLowerCase()) ?? [];
+    const value = Number(digits) * (scales.get(unit) ?? NaN);
+    if (value >= min && value <= max) return value;
+    throw new BadValue(`Give ${what}.`);
+  };
+}
+
+/** All, none, or a list. */
+export const counters: Reader<readonly Counter[]> = (given) => {
+  const all = wordOf(given) === 'all' || yesOrNo(given);
+  if (all !== undefined) return all ? COUNTERS : [];
+  const names: unknown[] = Array.isArray(given) ? given : wordOf(given).split(',');
+  return names.map(choice(COUNTERS));
+};
+
+/** A number is always a port, even 0 or 1. */
+export const portOrToggle: Reader<number | boolean> = (given) => {
+  const word = wordOf(given);
+  const value = /^\d+$/.test(word) ? Number(word) : yesOrNo(given);
+  if (value === undefined || Number(value) > 65535) throw new BadValue('Give a port from 0 to 65535.');
+  return value;
+};

@@ -1,0 +1,145 @@
+import { Batch } from '../model/batch';
+import { Catalog, type Mark } from '../model/catalog';
+import { COLUMN_ROWS, Columns, type Slice } from '../model/columns';
+import { DropReason } from '../format/records';
+
+/** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
+const MAX_WARNINGS = 100;
+
+/** Columns past this many, 13 MB, are left to the garbage collector. */
+const MAX_SPARE = 20;
+
+const DROP_EXPLANATIONS: Record<DropReason, string> = {
+  [DropReason.None]: 'the trace gives no reason',
+  [DropReason.Limit]:
+    'more were in flight on one queue than maxPendingZones allows. Raise it, or choose a coarser detail',
+  [DropReason.Simultaneous]:
+    'they lie in a simultaneous-use command buffer, and either its queue family has several queues, on which its ' +
+    'runs could overwrite each other, or they lie inside a render pass that it had reset no queries for. Create one ' +
+    'queue in that family, or record it without VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are ' +
+    'timed either way',
+  [DropReason.NoResources]:
+    'the driver could not create a query pool, fence or buffer, because memory ran out or the program closed the ' +
+    "driver's file descriptors. Free some memory, or lower maxPendingZones",
+  [DropReason.Placement]:
+    'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
+    'secondary command buffers. Nor is one safe before an unknown command that opens a buffer. Move them',
+  [DropReason.UnsupportedQueue]:
+    'their queue has no timestamps that can be used. Submit them to another queue',
+  [DropReason.Protected]: 'they are protected work, which cannot be timed',
+  [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
+  [DropReason.Overwritten]:
+    'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
+    'the option vulkan, while it still ran. Submit it once at a time',
+  [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
+  [DropReason.Wrapped]:
+    "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
+  [DropReason.NoPeriod]:
+    'the driver reports no timestamp period, and has no calibrated timestamps to measure it with',
+  [DropReason.Tiled]:
+    'this driver draws a render pass tile by tile, so single draws cannot be timed, nor labels or zones inside a ' +
+    'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
+  [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
+};
+
+export function neverEnded(name: string): string {
+  return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
+}
+
+/** Gathers what the decoder finds until it is taken as a batch. */
+export class BatchBuilder {
+  readonly catalog = new Catalog();
+  /** Totals since the start. */
+  delivered = 0;
+  dropped = 0;
+  invalid = 0;
+  readonly warnings: string[] = [];
+
+  /** The columns that hold the row that addRow() returned last. */
+  columns = new Columns();
+  readonly #spare: Columns[] = [];
+  #from = 0;
+  #slices: Slice[] = [];
+  #marks: Mark[] = [];
+  #evicted = 0;
+  #tiled = 0;
+  #lostBefore = 0;
+  #warningsBefore = 0;
+  readonly #explained = new Set<DropReason>();
+
+  /** Appends a row of zeros to `columns`, and returns its index. */
+  addRow(): number {
+    if (this.columns.length === COLUMN_ROWS) {
+      this.#closeSlice();
+      this.columns = this.#spare.pop()?.clear() ?? new Columns();
+      this.#from = 0;
+    }
+    this.delivered++;
+    return this.columns.length++;
+  }
+
+  /**
+   * Takes back columns whose rows have all been evicted. Left to the garbage collector, they pile up by tens of
+   * megabytes in a program that never collects.
+   */
+  recycle(columns: Columns): void {
+    if (!columns.lent && columns !== this.columns && this.#spare.length < MAX_SPARE)
+      this.#spare.push(columns);
+  }
+
+  mark(mark: Mark): void {
+    this.#marks.push(mark);
+  }
+
+  evict(zones: number): void {
+    this.#evicted += zones;
+  }
+
+  /** Counts zones that have no time, and explains each reason once. */
+  drop(reason: DropReason, zones = 1): void {
+    if (reason === DropReason.Impossible) this.invalid += zones;
+    else this.dropped += zones;
+    if (reason === DropReason.Tiled) this.#tiled += zones;
+    if (this.#explained.has(reason)) return;
+    this.#explained.add(reason);
+    this.warn(
+      `Some zones were not timed: ${DROP_EXPLANATIONS[reason] ?? DROP_EXPLANATIONS[DropReason.None]}.`,
+    );
+  }
+
+  /** Counts a zone whose end will never come. */
+  dropUnended(name: string): void {
+    this.dropped++;
+    this.warn(neverEnded(name));
+  }
+
+  /** Gives each distinct warning once. */
+  warn(text: string): void {
+    if (this.warnings.length < MAX_WARNINGS && !this.warnings.includes(text)) this.warnings.push(text);
+  }
+
+  take(complete = true): Batch {
+    this.#closeSlice();
+    const lost = this.dropped + this.invalid;
+    const contents = {
+      slices: this.#slices,
+      marks: this.#marks,
+      warnings: this.warnings.slice(this.#warningsBefore),
+      dropped: lost - this.#lostBefore,
+      tiled: this.#tiled,
+      evicted: this.#evicted,
+    };
+    this.#slices = [];
+    this.#marks = [];
+    this.#evicted = this.#tiled = 0;
+    this.#lostBefore = lost;
+    this.#warningsBefore = this.warnings.length;
+    return new Batch(this.catalog, contents, complete);
+  }
+
+  #closeSlice(): void {
+    const { columns } = this;
+    if (columns.length > this.#from) this.#slices.push({ columns, from: this.#from, to: columns.length });
+    this.#from = columns.length;
+  }
+}

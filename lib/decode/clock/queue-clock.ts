@@ -1,0 +1,184 @@
+import { DropReason } from '../../format/records';
+import type { QueueStats } from '../../model/types';
+import { Calibration, type Sample } from './calibration';
+import { Estimate } from './estimate';
+import { MAX_DRIFT, type Placement, RANGES } from './ticks';
+
+/** Durations are ticks times the period until drift would put a submission's end further off than this. */
+const DRIFT_TOLERANCE_NS = 500;
+
+/** Work that ran around a jump of the clock may fit neither line; that is no fault of the calibration. */
+const AROUND_JUMP_NS = 1e9;
+
+/** What is known of a submission's timestamps before they are placed. */
+export interface Reading {
+  /** Its first timestamp, and the ticks from there to its last. */
+  baseTicks: bigint;
+  spanTicks: number;
+  submitNs: number;
+  /** When the host saw that it had finished. */
+  completeNs: number;
+}
+
+/**
+ * Maps one queue's ticks to host time. After place(), a timestamp `n` ticks into that submission lies at
+ * `startNs + n * nsPerTick`, unless `n` is negative or above `maxTicks`, which is impossible.
+ */
+export class QueueClock {
+  startNs = 0;
+  nsPerTick = 1;
+  maxTicks = 0;
+
+  /** What the driver claims; NaN once that is known to be wrong, and the calibration's rate serves instead. */
+  #period: number;
+  #calibration: Calibration | undefined;
+  /** The line through the last two samples that both broke the calibration: is it the period that is wrong? */
+  #suspect: Calibration | undefined;
+  #jumpedAtNs = -Infinity;
+  #distrusted = false;
+  readonly #estimate: Estimate;
+  #endNs = -Infinity;
+
+  constructor(
+    period: number,
+    private readonly validBits: number,
+    private readonly stats: QueueStats,
+    private readonly warn: (text: string) => void,
+  ) {
+    this.#period = Number.isFinite(period) && period > 0 ? period : NaN;
+    this.#estimate = new Estimate(validBits);
+  }
+
+  addSample(sample: Sample): void {
+    const current = this.#calibration;
+    // Each segment of a trace repeats the latest samples.
+    if (current && sample.hostNs <= current.newest.hostNs) return;
+    if (sample.ticks === 0n) {
+      this.#doubtCalibration('read zero');
+      return;
+    }
+    if (!current) {
+      this.#calibration = new Calibration(sample, this.#period, this.validBits);
+      if (this.stats.clockErrorNs === 0) this.stats.clockErrorNs = sample.errorNs;
+      this.stats.clock = 'calibrated';
+    } else if (current.add(sample)) {
+      this.#suspect = undefined;
+    } else if (this.#suspect?.add(sample)) {
+      this.#calibration = this.#suspect;
+      this.#suspect = undefined;
+      this.#period = NaN;
+    } else {
+      this.#startAgain(sample, current);
+    }
+  }
+
+  /** Places a submission, or says why it cannot be placed. */
+  place(reading: Reading): DropReason {
+    const period = this.#usablePeriod();
+    if (Number.isNaN(period)) return DropReason.NoPeriod;
+    const { baseTicks, submitNs, completeNs } = reading;
+    if (baseTicks === 0n && reading.spanTicks === 0) return DropReason.Impossible;
+
+    const earliestNs = Math.min(Math.max(submitNs, this.#endNs), completeNs);
+    if (completeNs - earliestNs >= RANGES[this.validBits] * period) return DropReason.Wrapped;
+    const slack = 5 * MAX_DRIFT + (Number.isNaN(this.#period) ? (this.#calibration?.rateError ?? 0) : 0);
+    this.maxTicks = ((completeNs - submitNs) * (1 + slack)) / period + 2;
+    const spanTicks = reading.spanTicks >= 0 && reading.spanTicks <= this.maxTicks ? reading.spanTicks : 0;
+    // A lone impossible timestamp could be either end's, so it must teach the clock nothing.
+    const sound = spanTicks === reading.spanTicks;
+    const spanNs = spanTicks * period;
+
+    let [start, end] = this.#calibrated(reading, spanTicks, earliestNs, sound) ?? [];
+    if (!start || !end) {
+      // The calibration is trusted, so the timestamp from which the others count is the wrong one.
+      if (!sound && this.#calibration && !this.#distrusted) return DropReason.Impossible;
+      this.stats.clock = 'estimated';
+      start = sound
+        ? this.#estimate.place(baseTicks, period, submitNs, completeNs - spanNs)
+        : { hostNs: submitNs, errorNs: completeNs - submitNs };
+      end = { hostNs: start.hostNs + spanNs, errorNs: start.errorNs + spanNs * MAX_DRIFT };
+    }
+
+    const durationNs = Math.min(
+      this.#lessDrift(spanNs, end.hostNs - Math.max(start.hostNs, earliestNs), period),
+      Math.max(completeNs - earliestNs, spanNs * (1 - MAX_DRIFT)),
+    );
+    this.startNs = Math.round(Math.max(Math.min(start.hostNs, completeNs - durationNs), earliestNs));
+    this.nsPerTick = durationNs === spanNs ? period : durationNs / spanTicks;
+    this.#endNs = this.startNs + Math.round(durationNs);
+    // Moving the start up to the submit or to the work before takes it no further from the truth than that was.
+    const driftNs = Math.abs(durationNs - (end.hostNs - start.hostNs));
+    const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period;
+    this.stats.clockErrorNs = Math.max(this.stats.clockErrorNs, Math.ceil(errorNs));
+    return DropReason.None;
+  }
+
+  /** A submission's duration, moved from what its ticks say towards what the host's clock says, as drift allows. */
+  #lessDrift(spanNs: number, onHostNs: number, period: number): number {
+    const excessNs = spanNs - onHostNs;
+    if (Math.abs(excessNs) <= DRIFT_TOLERANCE_NS) return spanNs;
+    const drift =
+      this.stats.clock === 'calibrated' ? Math.abs(this.#calibration!.rate / period - 1) : MAX_DRIFT;
+    // Twice the drift, so that back-to-back submissions catch up instead of each starting later than the last.
+    const limitNs = 2 * drift * spanNs;
+    return spanNs - Math.max(-limitNs, Math.min(excessNs, limitNs));
+  }
+
+  #usablePeriod(): number {
+    if (!Number.isNaN(this.#period)) return this.#period;
+    const rate = this.#calibration?.rate ?? NaN;
+    if (!Number.isNaN(rate)) {
+      this.warn(`${this.stats.device} reports a wrong timestamp period, so it is measured instead.`);
+    }
+    return rate;
+  }
+
+  /** Both ends of a submission by calibration, if there is one and it puts them between submit and completion. */
+  #calibrated(
+    { baseTicks, submitNs, completeNs }: Reading,
+    spanTicks: number,
+    earliestNs: number,
+    sound: boolean,
+  ): [Placement, Placement] | undefined {
+    const calibration = this.#calibration;
+    if (calibration && !this.#distrusted) {
+      const x = calibration.unwrap(baseTicks, (earliestNs + completeNs) / 2);
+      const start = calibration.place(x);
+      const end = calibration.place(x + spanTicks);
+      const tickNs = 2 * calibration.rate;
+      if (
+        start.hostNs + start.errorNs + tickNs >= submitNs &&
+        end.hostNs - end.errorNs - tickNs <= completeNs
+      ) {
+        this.stats.clock = 'calibrated';
+        return [start, end];
+      }
+      if (!sound) return undefined;
+      this.#distrusted = completeNs > this.#jumpedAtNs + AROUND_JUMP_NS;
+      if (this.#distrusted) this.#doubtCalibration('disagree with the timestamps of real work');
+    }
+    return undefined;
+  }
+
+  /** A sample lies off the line: the GPU's clock restarted, or the machine slept. */
+  #startAgain(sample: Sample, before: Calibration): void {
+    if (this.#suspect?.newest !== sample) {
+      this.#suspect = new Calibration(before.newest, NaN, this.validBits);
+      this.#suspect.add(sample);
+    }
+    const period = Number.isNaN(this.#period) ? before.rate : this.#period;
+    this.#calibration = new Calibration(sample, period, this.validBits);
+    // A line that never held two samples was no line: the calibration is broken, not interrupted.
+    if (before.samples > 1) {
+      this.#jumpedAtNs = sample.hostNs;
+      this.#distrusted = false;
+    }
+  }
+
+  #doubtCalibration(fault: string): void {
+    this.warn(
+      `The calibrated timestamps of ${this.stats.device} ${fault}, so host times are estimated from submissions ` +
+        'instead. Durations are not affected.',
+    );
+  }
+}

@@ -1,0 +1,80 @@
+import type { BatchBuilder } from './batch-builder';
+import type { Track } from '../model/catalog';
+import { RowFlags } from '../model/columns';
+import { DropReason, Kind } from '../format/records';
+
+/** A submission, as the zones that enclose whole submissions see it. */
+export interface Work {
+  sequence: number;
+  frame: number;
+  submitNs: number;
+  startNs: number;
+  endNs: number;
+  /** The part of it that no zone inside accounts for. */
+  spareNs: number;
+  reason: DropReason;
+}
+
+/** Why the submission has no time, if it has none. */
+export function lossOf({ reason, startNs, endNs }: Work): DropReason {
+  return reason || (endNs < startNs ? DropReason.Impossible : DropReason.None);
+}
+
+/** The submissions to one queue that a window or a queue label has enclosed so far. */
+export class Extent {
+  frame = 0;
+  submitNs = 0;
+  startNs = NaN;
+  endNs = 0;
+  busyNs = 0;
+  selfNs = 0;
+  shared = false;
+  reason = DropReason.None;
+
+  /** `work` is the first submission. */
+  start(work: Work): void {
+    this.frame = work.frame;
+    this.submitNs = work.submitNs;
+    this.startNs = work.startNs;
+  }
+
+  add(work: Work): void {
+    if (Number.isNaN(this.startNs)) this.start(work);
+    this.reason ||= lossOf(work);
+    this.endNs = work.endNs;
+    this.busyNs += work.endNs - work.startNs;
+    this.selfNs += work.spareNs;
+  }
+
+  deliver(out: BatchBuilder, track: Track, zone: Enclosure): void {
+    if (this.reason || this.endNs < this.startNs) {
+      out.drop(this.reason || DropReason.Impossible);
+      return;
+    }
+    const row = out.addRow();
+    const { columns } = out;
+    columns.id[row] = zone.id;
+    columns.parentId[row] = zone.parentId;
+    columns.name[row] = zone.name;
+    columns.kind[row] = zone.kind;
+    columns.depth[row] = zone.depth;
+    columns.track[row] = track.index;
+    columns.frame[row] = this.frame;
+    columns.submitNs[row] = this.submitNs;
+    columns.startNs[row] = this.startNs;
+    columns.durationNs[row] = this.endNs - this.startNs;
+    columns.busyNs[row] = this.busyNs;
+    columns.selfNs[row] = this.selfNs;
+    columns.flags[row] =
+      (zone.kind === Kind.Zone ? RowFlags.Window : 0) | (this.shared ? RowFlags.Shared : 0);
+  }
+}
+
+/** A zone made of whole submissions. */
+export interface Enclosure {
+  readonly id: number;
+  readonly parentId: number;
+  readonly name: number;
+  readonly kind: Kind;
+  readonly depth: number;
+}

@@ -1,0 +1,200 @@
+import { GpuTracerError } from '../util/errors';
+import type { Batch } from '../model/batch';
+import { BatchBuilder } from './batch-builder';
+import { crc32 } from '../format/crc32';
+import { MalformedRecord } from '../format/cursor';
+import {
+  CHUNK_HEADER_BYTES,
+  CHUNK_MAGIC,
+  FORMAT_VERSION,
+  MAX_RECORD_BYTES,
+  RECORD_HEADER_BYTES,
+  RecordType,
+} from '../format/records';
+import { ProcessDecoder } from './process-decoder';
+
+const MAGIC = Buffer.from(CHUNK_MAGIC, 'latin1');
+
+/** Past this many processes, the rest of a file is taken for damage. */
+const MAX_PROCESSES = 65_536;
+
+/** What a step of parsing returns in place of a position. */
+const NEEDS_MORE = -1;
+const DAMAGED = -2;
+
+function listSome(pids: number[]): string {
+  return pids.slice(0, 10).join(', ') + (pids.length > 10 ? ` and ${pids.length - 10} more` : '');
+}
+
+/** Whether a file that starts like this is a trace, if perhaps one that is cut short or has a bad byte there. */
+export function startsLikeTrace(head: Buffer): boolean {
+  const wrongBytes = head.subarray(0, MAGIC.length).filter((byte, i) => byte !== MAGIC[i]).length;
+  return wrongBytes <= (head.length >= CHUNK_HEADER_BYTES ? 1 : 0);
+}
+
+/**
+ * Decodes a trace file from its bytes, which may come in pieces of any size. It holds back at most one record,
+ * 16 MiB, whatever lengths the file claims.
+ */
+export class FileDecoder {
+  readonly #out = new BatchBuilder();
+  readonly #processes = new Map<bigint, ProcessDecoder>();
+  /** Whose chunk is being read; undefined at the start, and from damage up to the next chunk. */
+  #process: ProcessDecoder | undefined;
+  /** The bytes that are not decoded yet: a view of `#store`. */
+  #held: Buffer = Buffer.alloc(0);
+  #store: Buffer = Buffer.alloc(0);
+  /** Where `#held` lies in the file. */
+  #offset = 0;
+  #damagedAt: number | undefined;
+
+  /** `path` is for messages. */
+  constructor(private readonly path: string) {}
+
+  /** Takes the next bytes of the file, and returns what they complete. */
+  push(bytes: Buffer): Batch {
+    this.#hold(bytes);
+    // It takes a whole header to tell a trace with a bad byte from another kind of file.
+    if (this.#offset === 0 && this.#held.length < CHUNK_HEADER_BYTES) return this.#out.take();
+    if (this.#offset === 0) this.#checkStart();
+    this.#parse(false);
+    return this.#out.take();
+  }
+
+  /** Whole chunks are missing before the next bytes. */
+  skipGap(warning: string): void {
+    this.#processes.forEach((process) => process.skipGap());
+    this.#out.warn(warning);
+  }
+
+  /** There are no more bytes. */
+  finish(): Batch {
+    if (this.#offset + this.#held.length === 0) {
+      throw new GpuTracerError(
+        'ERR_TRACE_EMPTY',
+        `${this.path} is empty. The traced program wrote nothing to it; trace the program again.`,
+      );
+    }
+    if (this.#offset === 0) this.#checkStart();
+    this.#parse(true);
+    const out = this.#out;
+    // Beside one that used the GPU, a process that made no device has nothing to lose.
+    const users = out.catalog.processes.filter(({ devices }) => devices.length > 0);
+    const unended = (users.length > 0 ? users : out.catalog.processes).filter(({ ended }) => !ended);
+    const cut = this.#held.length > 0 || out.catalog.processes.length === 0;
+    for (const process of this.#processes.values()) {
+      if (!process.info.ended) process.finish();
+    }
+    out.catalog.damaged = this.#damagedAt !== undefined;
+    if (out.catalog.damaged) {
+      out.warn(
+        `The trace is incomplete: it is damaged at byte ${this.#damagedAt}. The damaged parts are left out.`,
+      );
+    } else if (cut) {
+      out.warn(`The trace is incomplete: it is cut short at byte ${this.#offset + this.#held.length}.`);
+    } else if (unended.length > 0) {
+      out.warn(
+        `The trace is incomplete: process ${listSome(unended.map(({ pid }) => pid))} did not mark the end of its ` +
+          'part. It still runs, or ended without running exit handlers, as a signal, _exit() or exec() does; or the ' +
+          'file is cut short. Its last zones may be missing.',
+      );
+    }
+    return out.take(this.#damagedAt === undefined && !cut && unended.length === 0);
+  }
+
+  /** The store doubles as it grows, so that a long record is not copied again for each of its pieces. */
+  #hold(bytes: Buffer): void {
+    const held = this.#held;
+    const length = held.length + bytes.length;
+    if (length > this.#store.length) {
+      this.#store = Buffer.allocUnsafeSlow(Math.min(2 * length, MAX_RECORD_BYTES + bytes.length));
+    }
+    if (held.buffer !== this.#store.buffer || held.byteOffset > 0) held.copy(this.#store);
+    bytes.copy(this.#store, held.length);
+    this.#held = this.#store.subarray(0, length);
+  }
+
+  #checkStart(): void {
+    const start = this.#held;
+    if (!startsLikeTrace(start)) {
+      throw new GpuTracerError(
+        'ERR_TRACE_FOREIGN',
+        `${this.path} is not a gpu-tracer trace. Give a file written by "gpu-tracer run" or the "output" option. ` +
+          'If it is compressed by anything but gzip, unpack it first.',
+      );
+    }
+    const version = start.length >= MAGIC.length + 4 ? start.readUInt32LE(MAGIC.length) : 0;
+    if (version > FORMAT_VERSION) {
+      throw new GpuTracerError(
+        'ERR_TRACE_VERSION',
+        `${this.path} has format version ${version}, newer than the ${FORMAT_VERSION} that this release reads. ` +
+          'Upgrade gpu-tracer.',
+      );
+    }
+  }
+
+  #parse(atEnd: boolean): void {
+    const bytes = this.#held;
+    let at = 0;
+    while (at < bytes.length) {
+      const next = bytes[at] === MAGIC[0] ? this.#chunkHeader(bytes, at) : this.#record(bytes, at);
+      if (next >= 0) {
+        at = next;
+        continue;
+      }
+      if (next === NEEDS_MORE && !atEnd) break;
+      const chunk = bytes.indexOf(MAGIC, at + 1);
+      // A record that runs past the end of the file was cut short, unless chunks follow: then its length is wrong.
+      if (next === NEEDS_MORE && chunk < 0) break;
+      this.#skipDamage(at);
+      at = chunk >= 0 ? chunk : Math.max(at + 1, bytes.length - MAGIC.length + 1);
+    }
+    this.#held = bytes.subarray(at);
+    this.#offset += at;
+  }
+
+  #chunkHeader(bytes: Buffer, at: number): number {
+    const end = at + CHUNK_HEADER_BYTES;
+    if (end > bytes.length) return NEEDS_MORE;
+    const sound =
+      MAGIC.compare(bytes, at, at + MAGIC.length) === 0 &&
+      bytes.readUInt32LE(at + MAGIC.length) === FORMAT_VERSION &&
+      bytes.readUInt32LE(end - 4) === crc32(bytes, at, end - 4);
+    if (!sound) return DAMAGED;
+    const writer = bytes.readBigUInt64LE(at + MAGIC.length + 4);
+    this.#process = this.#processes.get(writer);
+    if (!this.#process) {
+      if (this.#processes.size === MAX_PROCESSES) return DAMAGED;
+      this.#processes.set(writer, (this.#process = new ProcessDecoder(this.#out)));
+    }
+    return end;
+  }
+
+  #record(bytes: Buffer, at: number): number {
+    if (!this.#process) return DAMAGED;
+    const from = at + RECORD_HEADER_BYTES;
+    if (from > bytes.length) return NEEDS_MORE;
+    const to = from + bytes.readUIntLE(at + 1, 3);
+    if (to > bytes.length) return NEEDS_MORE;
+    if (bytes.readUInt32LE(at + 4) !== crc32(bytes, from, to, crc32(bytes, at, at + 4))) return DAMAGED;
+    if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
+      this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
+    }
+    try {
+      this.#process.record(bytes[at], bytes, from, to);
+    } catch (error) {
+      if (!(error instanceof MalformedRecord)) throw error;
+      // Its checksum held, so the next record is where it says. What it refers to was lost earlier.
+      this.#damagedAt ??= this.#offset + at;
+      this.#process.skipGap();
+    }
+    return to;
+  }
+
+  #skipDamage(at: number): void {
+    this.#damagedAt ??= this.#offset + at;
+    // The bytes that are skipped may be any process's.
+    if (this.#process) this.#processes.forEach((process) => process.skipGap());
+    this.#process = undefined;
+  }
+}

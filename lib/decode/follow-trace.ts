@@ -1,0 +1,60 @@
+import { type FileHandle, open, stat } from 'node:fs/promises';
+import { setTimeout } from 'node:timers/promises';
+import type { Batch } from '../model/batch';
+import { FileDecoder } from './file-decoder';
+import { OLDER_SUFFIX } from '../format/records';
+import { READ_BYTES } from './file-input';
+
+const POLL_MS = 20;
+
+function unlessMissing(error: NodeJS.ErrnoException): undefined {
+  if (error.code !== 'ENOENT') throw error;
+}
+
+/** Undefined if there is no such file. */
+function isAt(file: FileHandle, path: string): Promise<boolean | undefined> {
+  return Promise.all([file.stat({ bigint: true }), stat(path, { bigint: true })]).then(
+    ([own, named]) => own.ino === named.ino,
+    () => undefined,
+  );
+}
+
+/**
+ * Streams a trace file from its start while programs still append to it, and on into the next if it keeps the
+ * newest. Once `hasEnded()`, it reads what is left and stops. Of a file that stayed empty it yields nothing.
+ */
+export async function* followBatches(path: string, hasEnded: () => boolean): AsyncGenerator<Batch, void> {
+  let file = await open(path);
+  try {
+    const decoder = new FileDecoder(path);
+    const buffer = Buffer.allocUnsafe(READ_BYTES);
+    let isEmpty = true;
+    for (;;) {
+      // Noted before the read: the last bytes may land between an empty read and the end, or the rotation.
+      const hadEnded = hasEnded();
+      const wasReplaced = (await isAt(file, path)) === false;
+      const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null);
+      if (bytesRead > 0) {
+        isEmpty = false;
+        const batch = decoder.push(buffer.subarray(0, bytesRead));
+        if (!batch.empty) yield batch;
+      } else if (wasReplaced) {
+        const next = await open(path).catch(unlessMissing);
+        if (!next) continue;
+        const older = await isAt(file, path + OLDER_SUFFIX);
+        await file.close();
+        file = next;
+        // With no older half, the two have been joined, and this is all that has been read already.
+        if (older === undefined) break;
+        if (!older) decoder.skipGap('The live output fell behind, and missed some work. Raise --max-size.');
+      } else if (hadEnded) {
+        break;
+      } else {
+        await setTimeout(POLL_MS);
+      }
+    }
+    if (!isEmpty) yield decoder.finish();
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,148 @@
+import type { QueueClock } from './clock/queue-clock';
+import type { Track } from '../model/catalog';
+import { COLUMN_ROWS, RowFlags } from '../model/columns';
+import type { Cursor } from '../format/cursor';
+import { EventBits, Kind } from '../format/records';
+import type { ProcessScope, SubmissionHeader } from './queue-decoder';
+
+/** A begin and an end with every field at its longest here: 4 bytes for a number, and a byte for each tag. */
+const MAX_LEAF_BYTES = 2 + 8 * 4;
+
+/** How far the decoding of one submission has come, and what its zones have in common. */
+export class Walk {
+  ticks = 0;
+  programId = 0;
+  /** The latest time so far. */
+  reachedNs = 0;
+
+  startNs = 0;
+  nsPerTick = 1;
+  maxTicks = 0;
+  submitNs = 0;
+  frame = 0;
+
+  /** For readLeaves(): where they lie, and on its return, how much time passed between them. */
+  parentId = 0;
+  depth = 0;
+  spareNs = 0;
+
+  start({ submitNs, frame }: SubmissionHeader, { startNs, nsPerTick, maxTicks }: QueueClock): void {
+    this.reachedNs = this.startNs = startNs;
+    this.nsPerTick = nsPerTick;
+    this.maxTicks = maxTicks;
+    this.submitNs = submitNs;
+    this.frame = frame;
+  }
+}
+
+/** The LEB128 number at `at` times 8, plus its length. Negative if it is longer than 4 bytes. */
+function number(bytes: Buffer, at: number): number {
+  let byte = bytes[at];
+  if (byte < 0x80) return (byte << 3) | 1;
+  let value = byte & 0x7f;
+  byte = bytes[at + 1];
+  if (byte < 0x80) return ((value | (byte << 7)) << 3) | 2;
+  value |= (byte & 0x7f) << 7;
+  byte = bytes[at + 2];
+  if (byte < 0x80) return ((value | (byte << 14)) << 3) | 3;
+  value |= (byte & 0x7f) << 14;
+  byte = bytes[at + 3];
+  return byte < 0x80 ? ((value | (byte << 21)) << 3) | 4 : -4;
+}
+
+/** The bit that is set in number()'s result for a negative zigzag value, and for one that is too long. */
+const BACKWARDS = 8;
+
+/** Whether the next event begins a zone of a kind that seldom holds others. */
+export function mayBeLeaf({ bytes, at }: Cursor, automatic: boolean): boolean {
+  const kind: Kind = bytes[at] & EventBits.Kind;
+  return !(bytes[at] & EventBits.End) && (kind === Kind.Zone || (automatic && kind >= Kind.Dispatch));
+}
+
+/**
+ * Decodes a row of leaves: zones whose begin is followed at once by their end, both timed and in order. Nearly all
+ * zones are such, and they need no stack. It stops before anything else, which QueueDecoder then takes; that would
+ * give the same rows for these too, in three times the time.
+ */
+export function readLeaves(events: Cursor, walk: Walk, track: Track, scope: ProcessScope): void {
+  const { out, automatic } = scope;
+  const { bytes } = events;
+  const last = events.end - MAX_LEAF_BYTES;
+  const { names } = track.process;
+  const { columns } = out;
+  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth } = walk;
+  let { ticks, programId, reachedNs } = walk;
+  let { lastId } = scope;
+  let spareNs = 0;
+  let row = columns.length;
+
+  for (let at = events.at; at <= last && row < COLUMN_ROWS; events.at = at, row++) {
+    const tag = bytes[at++];
+    const kind: Kind = tag & EventBits.Kind;
+    if (
+      tag & (EventBits.End | EventBits.Untimed) ||
+      kind === Kind.Submit ||
+      !(automatic || kind === Kind.Zone)
+    )
+      break;
+    const gap = tag & EventBits.Delta ? number(bytes, at) : 0;
+    at += gap & 7;
+    const idStep = kind === Kind.Zone ? number(bytes, at) : 0;
+    at += idStep & 7;
+    const name = number(bytes, at);
+    at += name & 7;
+    let x = 0;
+    let y = 0;
+    let z = 0;
+    if (tag & EventBits.Groups) {
+      at += (x = number(bytes, at)) & 7;
+      at += (y = number(bytes, at)) & 7;
+      at += (z = number(bytes, at)) & 7;
+    }
+
+    const endTag = bytes[at++];
+    if ((endTag & ~EventBits.Delta) !== (kind | EventBits.End)) break;
+    const length = endTag & EventBits.Delta ? number(bytes, at) : 0;
+    at += length & 7;
+    if (kind === Kind.Zone && bytes[at++] !== 0) break;
+    if ((gap | idStep | length) & BACKWARDS || (name | x | y | z) < 0 || names[name >> 3] === undefined)
+      break;
+
+    const beginTicks = ticks + (gap >> 4);
+    const endTicks = beginTicks + (length >> 4);
+    const beginNs = startNs + Math.floor(beginTicks * nsPerTick + 0.5);
+    const endNs = startNs + Math.floor(endTicks * nsPerTick + 0.5);
+    if (beginTicks < 0 || endTicks > maxTicks || beginNs < reachedNs) break;
+    ticks = endTicks;
+    spareNs += beginNs - reachedNs;
+    reachedNs = endNs;
+
+    columns.id[row] = kind === Kind.Zone ? (programId += idStep >> 4) : (lastId += 2);
+    columns.name[row] = name >> 3;
+    columns.submitNs[row] = submitNs;
+    columns.startNs[row] = beginNs;
+    columns.durationNs[row] = columns.busyNs[row] = columns.selfNs[row] = endNs - beginNs;
+    // Columns start as zeros, and memory that is never written costs nothing.
+    if (kind !== Kind.Zone) columns.kind[row] = kind;
+    if (track.index !== 0) columns.track[row] = track.index;
+    if (frame !== 0) columns.frame[row] = frame;
+    if (parentId !== 0) {
+      columns.parentId[row] = parentId;
+      columns.depth[row] = depth;
+    }
+    if (tag & EventBits.Groups) {
+      columns.flags[row] = RowFlags.Groups;
+      columns.groups[3 * row] = x >> 3;
+      columns.groups[3 * row + 1] = y >> 3;
+      columns.groups[3 * row + 2] = z >> 3;
+    }
+  }
+
+  out.delivered += row - columns.length;
+  columns.length = row;
+  walk.ticks = ticks;
+  walk.programId = programId;
+  walk.reachedNs = reachedNs;
+  scope.lastId = lastId;
+  walk.spareNs = spareNs;
+}

@@ -1,0 +1,279 @@
+import type { Sample } from './clock/calibration';
+import { QueueClock } from './clock/queue-clock';
+import type { BatchBuilder } from './batch-builder';
+import type { CounterInfo, DeviceInfo, ProcessInfo } from '../model/catalog';
+import { Cursor, MalformedRecord } from '../format/cursor';
+import {
+  DETAILS,
+  MAX_NAMES,
+  RECORD_HEADER_BYTES,
+  RecordType,
+  RESET_METHODS,
+  SkipReason,
+} from '../format/records';
+import { Frames } from './frames';
+import { type ProcessScope, QueueDecoder } from './queue-decoder';
+import type { QueueStats } from '../model/types';
+import { type Source, Windows } from './windows';
+
+interface Device extends DeviceInfo {
+  readonly period: number;
+  readonly queues: QueueDecoder[];
+  /** The latest, for queues that are defined later. */
+  readonly samples: Sample[];
+}
+
+function defined<T>(table: Map<number, T>, id: number): T {
+  const found = table.get(id);
+  if (found === undefined) throw new MalformedRecord(`a record refers to ${id}, which is undefined`);
+  return found;
+}
+
+/** Turns the records of one process into zones. Live tracers and saved traces both come through here. */
+export class ProcessDecoder implements ProcessScope {
+  readonly info: ProcessInfo = {
+    pid: 0,
+    command: '',
+    host: '',
+    wallOffsetNs: 0n,
+    names: [],
+    devices: [],
+    submissions: 0,
+    detail: undefined,
+    skipped: { earlyNs: Infinity, lateNs: Infinity },
+    ended: false,
+  };
+  readonly windows: Windows;
+  lastId = 0;
+  onSubmission: ProcessScope['onSubmission'];
+
+  readonly #devices = new Map<number, Device>();
+  readonly #queues = new Map<number, QueueDecoder>();
+  readonly #counters = new Map<number, CounterInfo>();
+  readonly #frames = new Frames();
+  readonly #cursor = new Cursor();
+  #introduced = false;
+  /** Its later work is left out on purpose, so what stays open is no fault of the program's. */
+  #curtailed = false;
+
+  constructor(
+    readonly out: BatchBuilder,
+    readonly automatic = true,
+  ) {
+    this.windows = new Windows(this.info, out);
+  }
+
+  /** Decodes whole records that came straight from the core, and so need no checking. */
+  records(bytes: Buffer, length: number): void {
+    for (let at = 0; at < length;) {
+      const from = at + RECORD_HEADER_BYTES;
+      const to = from + bytes.readUIntLE(at + 1, 3);
+      this.record(bytes[at], bytes, from, to);
+      at = to;
+    }
+  }
+
+  /**
+   * Decodes one record. Segments repeat definitions. Unknown types, and unknown fields at the end of known ones, are
+   * from later releases.
+   */
+  record(type: RecordType, bytes: Buffer, from: number, to: number): void {
+    const fields = this.#cursor;
+    fields.moveTo(bytes, from, to);
+    if (type === RecordType.Process) return this.#process(fields);
+    // A segment that is read alone has this before its definitions.
+    if (type === RecordType.Segment) return this.#frames.catchUp(fields.unsigned());
+    if (!this.#introduced) throw new MalformedRecord('a record belongs to no process');
+    switch (type) {
+      case RecordType.Submission:
+      case RecordType.SubmissionPart:
+        return this.#submission(fields, type === RecordType.Submission);
+      case RecordType.Device:
+        return this.#device(fields);
+      case RecordType.Queue:
+        return this.#queue(fields);
+      case RecordType.Name:
+        return this.#name(fields);
+      case RecordType.Clock:
+        return this.#clock(fields);
+      case RecordType.QueueLabel:
+        return this.#queueLabel(fields);
+      case RecordType.WindowBegin:
+        return this.#windowBegin(fields);
+      case RecordType.WindowEnd:
+        return this.#windowEnd(fields);
+      case RecordType.Frame:
+        this.#frames.mark(fields.unsigned());
+        return this.out.mark({ type: 'frame', process: this.info, timeNs: this.#time(fields) });
+      case RecordType.Counter:
+        return this.#counter(fields);
+      case RecordType.CounterSample:
+        return this.#counterSample(fields);
+      case RecordType.Warning:
+        return this.out.warn(fields.text());
+      case RecordType.Evicted:
+        this.out.evict(fields.unsigned());
+        return this.skipGap();
+      case RecordType.Dropped:
+        return this.out.drop(fields.byte(), fields.unsigned());
+      case RecordType.Skipped:
+        return this.#skipped(fields);
+      case RecordType.End:
+        this.info.ended = true;
+        return this.finish();
+    }
+  }
+
+  /** Records are missing here. What was open may have ended in them, so it cannot be timed. */
+  skipGap(): void {
+    this.#abandon();
+  }
+
+  /** No more records will come. */
+  finish(): void {
+    if (this.#curtailed) return;
+    for (const name of this.#abandon()) this.out.dropUnended(this.info.names[name].text);
+  }
+
+  #abandon(): number[] {
+    return [...this.windows.abandon(), ...[...this.#queues.values()].flatMap((queue) => queue.abandon())];
+  }
+
+  #time(fields: Cursor): number {
+    return Number(fields.uint64() - this.out.catalog.originNs);
+  }
+
+  #nameId(fields: Cursor): number {
+    const id = fields.unsigned();
+    if (this.info.names[id] === undefined) throw new MalformedRecord('a zone has an undefined name');
+    return id;
+  }
+
+  #process(fields: Cursor): void {
+    const [pid, command, host] = [fields.unsigned(), fields.text(), fields.text()];
+    const [hostNs, wallNs] = [fields.uint64(), fields.uint64()];
+    if (this.#introduced) return;
+    this.#introduced = true;
+    const { catalog } = this.out;
+    const { hostLabel } = catalog;
+    Object.assign(this.info, { pid, command, host, hostLabel, wallOffsetNs: wallNs - hostNs });
+    if (catalog.processes.push(this.info) === 1) catalog.originNs = hostNs;
+  }
+
+  #device(fields: Cursor): void {
+    const [id, name, driver] = [fields.unsigned(), fields.text(), fields.text()];
+    const [period, attached] = [fields.float64(), fields.byte() !== 0];
+    if (this.#devices.has(id)) return;
+    const device = { name, driver, period, attached, queues: [], samples: [] };
+    this.#devices.set(id, device);
+    this.info.devices.push(device);
+  }
+
+  #queue(fields: Cursor): void {
+    const [id, deviceId, validBits] = [fields.unsigned(), fields.unsigned(), fields.below(65)];
+    const [reset, name] = [RESET_METHODS[fields.below(RESET_METHODS.length)], fields.text()];
+    const device = defined(this.#devices, deviceId);
+    if (this.#queues.has(id)) {
+      defined(this.#queues, id).track.queue!.name = name;
+      return;
+    }
+    const stats: QueueStats = { name, device: device.name, reset, clock: 'estimated', clockErrorNs: 0 };
+    const clock = new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
+    for (const sample of device.samples) clock.addSample(sample);
+    const track = this.out.catalog.addTrack(this.info, stats);
+    const queue = new QueueDecoder(track, deviceId, device.attached, clock, this);
+    this.#queues.set(id, queue);
+    device.queues.push(queue);
+  }
+
+  #name(fields: Cursor): void {
+    const [id, text, file] = [fields.below(MAX_NAMES), fields.text(), fields.text()];
+    const [line, inFunction] = [fields.unsigned(), fields.text()];
+    const source = file
+      ? Object.freeze({ file, line, ...(inFunction && { function: inFunction }) })
+      : undefined;
+    this.info.names[id] ??= { text, source };
+  }
+
+  #clock(fields: Cursor): void {
+    const device = defined(this.#devices, fields.unsigned());
+    const sample = { ticks: fields.uint64(), hostNs: this.#time(fields), errorNs: fields.unsigned() };
+    if (device.samples.push(sample) > 16) device.samples.shift();
+    for (const queue of device.queues) queue.clock.addSample(sample);
+  }
+
+  #submission(fields: Cursor, isLastRecord: boolean): void {
+    const queue = defined(this.#queues, fields.unsigned());
+    const sequence = fields.unsigned();
+    const detail = fields.below(DETAILS.length);
+    const submitNs = this.#time(fields);
+    const completeNs = submitNs + fields.unsigned();
+    const timed = fields.byte() !== 0;
+    const baseTicks = timed ? fields.uint64() : 0n;
+    const spanTicks = timed ? fields.signed() : NaN;
+    const frame = this.#frames.before(sequence);
+
+    const { info } = this;
+    if (isLastRecord) info.submissions++;
+    if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
+    queue.submission(
+      { sequence, frame, detail, submitNs, completeNs, baseTicks, spanTicks },
+      fields,
+      isLastRecord,
+    );
+  }
+
+  #queueLabel(fields: Cursor): void {
+    const queue = defined(this.#queues, fields.unsigned());
+    if (fields.byte()) queue.beginLabel(this.#nameId(fields));
+    else queue.endLabel();
+  }
+
+  #windowBegin(fields: Cursor): void {
+    const [id, parentId, name] = [fields.unsigned(), fields.unsigned(), this.#nameId(fields)];
+    const [device, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
+    this.windows.begin({ id, parentId, name, device, sequence, hostNs, frame: this.#frames.count });
+  }
+
+  #windowEnd(fields: Cursor): void {
+    const [id, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
+    const last = new Map<Source, number>();
+    for (let count = fields.unsigned(); count > 0; count--) {
+      last.set(defined(this.#queues, fields.unsigned()), fields.unsigned());
+    }
+    this.windows.end(id, sequence, hostNs, last);
+  }
+
+  #counter(fields: Cursor): void {
+    const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
+    const [name, unit, gpu] = [fields.text(), fields.text(), fields.done ? '' : fields.text()];
+    const counter = {
+      process: this.info,
+      device,
+      name,
+      unit,
+      gpu,
+      stepNs: fields.done ? 0 : fields.unsigned(),
+    };
+    if (this.#counters.has(id)) return;
+    this.#counters.set(id, counter);
+    this.out.catalog.counters.push(counter);
+  }
+
+  #counterSample(fields: Cursor): void {
+    const counter = defined(this.#counters, fields.unsigned());
+    const [timeNs, value] = [this.#time(fields), fields.float64()];
+    if (Number.isFinite(value)) this.out.mark({ type: 'counter', counter, timeNs, value });
+  }
+
+  #skipped(fields: Cursor): void {
+    const [reason, sinceStartNs]: [SkipReason, number] = [fields.byte(), fields.unsigned()];
+    this.#curtailed ||= reason !== SkipReason.Early;
+    if (reason === SkipReason.Early) this.info.skipped.earlyNs = sinceStartNs;
+    else if (reason === SkipReason.Late) this.info.skipped.lateNs = sinceStartNs;
+    else
+      this.out.warn(
+        'The trace reached its size limit, and later work is left out. Raise --max-size, or add --keep newest.',
+      );
+  }
+}

@@ -1,0 +1,128 @@
+import { Extent, lossOf, type Work } from './extent';
+import { DropReason } from '../format/records';
+import type { Window } from './window';
+
+/** A window, from its first submission on a queue to its last. */
+class Member extends Extent {
+  /** How many members have this one as their nearest ancestor. */
+  children = 0;
+  left = false;
+  /** The queue's running sums when it entered, and when it last became innermost. */
+  countBefore = 0;
+  busyBeforeNs = 0;
+  spareBeforeNs = 0;
+
+  constructor(
+    readonly window: Window,
+    private above: Member | undefined,
+  ) {
+    super();
+  }
+
+  get parent(): Member | undefined {
+    while (this.above?.left) this.above = this.above.above;
+    return this.above;
+  }
+}
+
+/**
+ * The windows that one queue's current submission lies in. Thousands may be open at once, so a submission is not added
+ * to each. It is added to running sums, and a window's figures are the difference between its entering and its leaving.
+ */
+export class QueueWindows {
+  /** How many of the innermost windows have each name. Those are the ones with no other inside them. */
+  readonly innermostNames = new Map<number, number>();
+
+  readonly #members = new Map<Window, Member>();
+  readonly #innermost = new Set<Member>();
+  /** The members that have shared no work with an unrelated window. Each lies inside the one before. */
+  #unshared: Member[] = [];
+
+  #count = 0;
+  #busyNs = 0;
+  #spareNs = 0;
+  #endNs = 0;
+  /** The latest submission that had no time. */
+  #loss = { count: 0, reason: DropReason.None };
+
+  get innermostCount(): number {
+    return this.#innermost.size;
+  }
+
+  /** The innermost window, if all the others are around it. */
+  get sole(): Window | undefined {
+    if (this.#innermost.size !== 1) return undefined;
+    const [{ window }] = this.#innermost;
+    return window;
+  }
+
+  /** `work` is the window's first submission on this queue. Windows enter in the order in which they began. */
+  enter(window: Window, work: Work): void {
+    let around = window.ancestor();
+    while (around && !this.#members.has(around)) around = around.ancestor();
+    const parent = around && this.#members.get(around);
+    const member = new Member(window, parent);
+    member.start(work);
+    member.countBefore = this.#count;
+    member.busyBeforeNs = this.#busyNs;
+
+    member.shared = this.#members.size > 0 && (around === undefined || around !== this.sole);
+    // Those that began after its parent are not around it.
+    const unshared = this.#unshared;
+    while (unshared.length > 0 && unshared.at(-1)!.window.ordinal > (around?.ordinal ?? -1))
+      unshared.pop()!.shared = true;
+    if (!member.shared) unshared.push(member);
+
+    this.#members.set(window, member);
+    this.#becomeInnermost(member);
+    if (parent && parent.children++ === 0) this.#ceaseInnermost(parent);
+  }
+
+  add(work: Work): void {
+    this.#count++;
+    const reason = lossOf(work);
+    if (reason) {
+      this.#loss = { count: this.#count, reason };
+      return;
+    }
+    this.#busyNs += work.endNs - work.startNs;
+    this.#spareNs += work.spareNs;
+    this.#endNs = work.endNs;
+  }
+
+  /** Returns what the window held; undefined if it never entered. */
+  leave(window: Window): Extent | undefined {
+    const member = this.#members.get(window);
+    if (!member) return undefined;
+    this.#members.delete(window);
+    member.left = true;
+    if (member.children === 0) this.#ceaseInnermost(member);
+    const { parent } = member;
+    if (parent && (parent.children += member.children - 1) === 0) this.#becomeInnermost(parent);
+    if (this.#unshared.length > 2 * this.#members.size)
+      this.#unshared = this.#unshared.filter(({ left }) => !left);
+
+    member.endNs = this.#endNs;
+    member.busyNs = this.#busyNs - member.busyBeforeNs;
+    if (this.#loss.count > member.countBefore) member.reason = this.#loss.reason;
+    return member;
+  }
+
+  #becomeInnermost(member: Member): void {
+    member.spareBeforeNs = this.#spareNs;
+    this.#innermost.add(member);
+    this.#countName(member, 1);
+  }
+
+  #ceaseInnermost(member: Member): void {
+    member.selfNs += this.#spareNs - member.spareBeforeNs;
+    this.#innermost.delete(member);
+    this.#countName(member, -1);
+  }
+
+  #countName({ window: { name } }: Member, change: number): void {
+    const count = (this.innermostNames.get(name) ?? 0) + change;
+    if (count === 0) this.innermostNames.delete(name);
+    else this.innermostNames.set(name, count);
+  }
+}

@@ -1,0 +1,53 @@
+import type { Enclosure } from './extent';
+import { Kind } from '../format/records';
+
+const MAX_DEPTH = 1024;
+
+export interface WindowBegin {
+  id: number;
+  parentId: number;
+  name: number;
+  /** The one device that it watches, or 0 for all that the layer sees. */
+  device: number;
+  sequence: number;
+  frame: number;
+  hostNs: number;
+}
+
+/** A zone of the program's that has no command buffer, and holds the work submitted from its begin to its end. */
+export class Window implements Enclosure {
+  readonly kind = Kind.Zone;
+  readonly id: number;
+  readonly parentId: number;
+  readonly name: number;
+  readonly depth: number;
+  /** The number of the first submission after it. */
+  endSequence = Infinity;
+  /** Once it has ended: how many queues still run work that was submitted inside it. */
+  awaitedQueues = 0;
+  /** It has been delivered for every queue, or given up. */
+  finished = false;
+  #parent: Window | undefined;
+
+  /** `ordinal` counts the windows of its process that began before it. */
+  constructor(
+    readonly begin: WindowBegin,
+    readonly ordinal: number,
+    parent: Window | undefined,
+  ) {
+    this.id = begin.id;
+    this.parentId = begin.parentId;
+    this.name = begin.name;
+    this.depth = parent ? Math.min(parent.depth + 1, MAX_DEPTH) : 0;
+    this.#parent = parent;
+  }
+
+  /**
+   * The nearest window around it that has not finished. The others are forgotten: in a loop that starts each frame
+   * from inside the one before, they would be all the frames so far.
+   */
+  ancestor(): Window | undefined {
+    while (this.#parent?.finished) this.#parent = this.#parent.#parent;
+    return this.#parent;
+  }
+}

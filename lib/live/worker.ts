@@ -1,0 +1,83 @@
+// The thread that serves a tracer's live outputs, so that a busy event loop does not hold them up.
+
+import { workerData } from 'node:worker_threads';
+import { messageOf } from '../util/errors';
+import { Feed } from '../sources/native/session-reader';
+import { ConsoleExporter } from '../outputs/console';
+import { say, writeStderr } from '../util/write';
+import { Backlog } from '../outputs/tracy/backlog';
+import { TracyServer } from '../outputs/tracy/server';
+import type { Reply, Request, WorkerData } from './channel';
+
+const DRAIN_INTERVAL_MS = 20;
+
+const { sessionId, automatic, port, bell, ...settings } = workerData as WorkerData;
+const warnings: string[] = [];
+
+function reply(last: boolean): void {
+  port.postMessage({ warnings: warnings.splice(0), last } satisfies Reply);
+  Atomics.add(bell, 0, 1);
+  Atomics.notify(bell, 0);
+}
+
+// However this thread ends, the program's must not be left waiting for it.
+process.on('exit', () => reply(true));
+process.on('uncaughtException', (error) => {
+  warnings.push(`The console and Tracy outputs have stopped: ${messageOf(error)}`);
+  process.exit();
+});
+
+async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
+  if (!settings.tracy) return undefined;
+  try {
+    return await TracyServer.listen({
+      ...settings.tracy,
+      program: { name: settings.program, pid: process.pid },
+      source: (signal) => backlog.read(signal),
+      log: say,
+    });
+  } catch (error) {
+    warnings.push(messageOf(error));
+    return undefined;
+  }
+}
+
+async function main(): Promise<void> {
+  const feed = new Feed(sessionId, { automatic });
+  const printer = settings.console ? new ConsoleExporter(writeStderr) : undefined;
+  const backlog = new Backlog();
+  let server = await listen(backlog);
+
+  const flush = (): void => {
+    const batch = feed.drain();
+    printer?.add(batch);
+    if (server) backlog.add(batch);
+  };
+  const timer = setInterval(flush, DRAIN_INTERVAL_MS);
+  let ended = false;
+
+  const handle = async (request: Request): Promise<void> => {
+    if (request === 'end') {
+      ended = true;
+      clearInterval(timer);
+      feed.read();
+      feed.close();
+      feed.decoder.finish();
+    }
+    flush();
+    if (request !== 'flush') backlog.end();
+    if (request === 'dismiss') {
+      await server?.finish();
+      server = undefined;
+    }
+    if (ended && !server) process.exit();
+    reply(false);
+  };
+  let handled = Promise.resolve();
+  port.on('message', (request: Request) => {
+    handled = handled.then(() => handle(request));
+  });
+  reply(false);
+}
+
+void main();

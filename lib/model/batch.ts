@@ -1,0 +1,126 @@
+import { Summary } from './summary';
+import type { Catalog, Mark } from './catalog';
+import { type Columns, RowFlags, type Slice } from './columns';
+import { KINDS } from '../format/records';
+import type { SourceLocation, Zone, ZoneBatch, ZoneSummary } from './types';
+
+/** One row of {@link Columns} as an object. */
+class ZoneObject implements Zone {
+  id: number;
+  parentId: number | null;
+  name: string;
+  kind: Zone['kind'];
+  pid: number;
+  queue: string | null;
+  depth: number;
+  frame: number;
+  submitNs: bigint;
+  startNs: bigint;
+  endNs: bigint;
+  durationNs: number;
+  busyNs: number;
+  shared: boolean;
+  declare source?: SourceLocation;
+  declare groups?: [number, number, number];
+
+  constructor(catalog: Catalog, columns: Columns, row: number) {
+    const { process, queue } = catalog.tracks[columns.track[row]];
+    const { text, source } = process.names[columns.name[row]];
+    this.id = columns.id[row];
+    this.parentId = columns.parentId[row] || null;
+    this.name = text;
+    this.kind = KINDS[columns.kind[row]];
+    this.pid = process.pid;
+    this.queue = queue ? queue.name : null;
+    this.depth = columns.depth[row];
+    this.frame = columns.frame[row];
+    this.submitNs = catalog.originNs + BigInt(columns.submitNs[row]);
+    this.startNs = catalog.originNs + BigInt(columns.startNs[row]);
+    this.durationNs = columns.durationNs[row];
+    this.endNs = this.startNs + BigInt(this.durationNs);
+    this.busyNs = columns.busyNs[row];
+    this.shared = (columns.flags[row] & RowFlags.Shared) !== 0;
+    if (source) this.source = source;
+    if (columns.flags[row] & RowFlags.Groups) {
+      const { groups } = columns;
+      this.groups = [groups[3 * row], groups[3 * row + 1], groups[3 * row + 2]];
+    }
+  }
+
+  toJSON(): object {
+    const { submitNs, startNs, endNs } = this;
+    return Object.assign({}, this, { submitNs: `${submitNs}`, startNs: `${startNs}`, endNs: `${endNs}` });
+  }
+}
+
+export interface BatchContents {
+  slices: readonly Slice[];
+  marks: readonly Mark[];
+  warnings: readonly string[];
+  dropped: number;
+  /** Those of the dropped that lie inside a render pass on a driver that tiles. Their pass holds their time. */
+  tiled?: number;
+  evicted: number;
+}
+
+/** A ZoneBatch as the package's own outputs see it: with its columns, its marks and their catalog. */
+export class Batch implements ZoneBatch, BatchContents {
+  readonly length: number = 0;
+  readonly dropped: number;
+  readonly evicted: number;
+  readonly warnings: readonly string[];
+  readonly #contents: BatchContents;
+  readonly #catalog: Catalog;
+
+  constructor(
+    catalog: Catalog,
+    contents: BatchContents,
+    readonly complete = true,
+  ) {
+    this.#catalog = catalog;
+    this.#contents = contents;
+    this.dropped = contents.dropped;
+    this.evicted = contents.evicted;
+    this.warnings = contents.warnings;
+    for (const { from, to } of contents.slices) this.length += to - from;
+  }
+
+  get catalog(): Catalog {
+    return this.#catalog;
+  }
+
+  get slices(): readonly Slice[] {
+    return this.#contents.slices;
+  }
+
+  get marks(): readonly Mark[] {
+    return this.#contents.marks;
+  }
+
+  get tiled(): number {
+    return this.#contents.tiled ?? 0;
+  }
+
+  /** There is nothing in it for anyone to see. */
+  get empty(): boolean {
+    return this.length + this.dropped + this.evicted + this.marks.length + this.warnings.length === 0;
+  }
+
+  /** Marks its rows as held by someone who may keep them. */
+  lend(): this {
+    for (const { columns } of this.slices) columns.lent = true;
+    return this;
+  }
+
+  *[Symbol.iterator](): Iterator<Zone> {
+    for (const { columns, from, to } of this.slices) {
+      for (let row = from; row < to; row++) yield new ZoneObject(this.#catalog, columns, row);
+    }
+  }
+
+  summary(): ZoneSummary[] {
+    const summary = new Summary();
+    summary.add(this);
+    return summary.rows();
+  }
+}

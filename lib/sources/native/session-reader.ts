@@ -1,0 +1,42 @@
+import type { Batch } from '../../model/batch';
+import { BatchBuilder } from '../../decode/batch-builder';
+import { ProcessDecoder } from '../../decode/process-decoder';
+import { loadNative } from './load';
+import type { NativeFeed } from './addon';
+
+/** How many zones the core keeps for a reader that is kept away, as by a long synchronous loop. */
+const BACKLOG_ZONES = 2 ** 19;
+
+/** Decodes a session's records for one reader, on any thread. Each feed gets all that come after it was made. */
+export class Feed {
+  readonly out = new BatchBuilder();
+  readonly decoder: ProcessDecoder;
+  readonly #native: NativeFeed;
+  #bytes = Buffer.allocUnsafeSlow(64 * 1024);
+
+  /** Without `automatic`, only the program's own zones are delivered. */
+  constructor(session: number, { automatic, backlog = 0 }: { automatic: boolean; backlog?: number }) {
+    this.decoder = new ProcessDecoder(this.out, automatic);
+    this.#native = new (loadNative().addon.Feed)(session, Math.max(backlog, BACKLOG_ZONES));
+  }
+
+  /** Decodes what is waiting into `out`. */
+  read(): void {
+    const size = this.#native.read(this.#bytes);
+    if (size > this.#bytes.length) {
+      this.#bytes = Buffer.allocUnsafeSlow(2 * size);
+      this.decoder.records(this.#bytes, this.#native.read(this.#bytes));
+      return this.read();
+    }
+    this.decoder.records(this.#bytes, size);
+  }
+
+  drain(): Batch {
+    this.read();
+    return this.out.take();
+  }
+
+  close(): void {
+    this.#native.close();
+  }
+}

@@ -1,0 +1,59 @@
+// The one boundary at which arguments are checked. Nothing behind it checks them again.
+
+import { type ErrorCode, GpuTracerError } from './errors';
+import { suggest } from './nearest';
+
+/** A value as a message shows it. */
+export function show(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
+  if (typeof value === 'bigint') return `${value}n`;
+  if (typeof value === 'function') return 'a function';
+  if (typeof value !== 'object' || value === null) return String(value);
+  return Array.isArray(value) ? `an array of ${value.length}` : 'an object';
+}
+
+export function invalid(
+  what: string,
+  value: unknown,
+  expected: string,
+  code: ErrorCode = 'ERR_INVALID_ARGUMENT',
+): GpuTracerError {
+  return new GpuTracerError(code, `${what} is ${show(value)}. Pass ${expected}.`);
+}
+
+export function invalidOption(what: string, value: unknown, expected: string): GpuTracerError {
+  return invalid(`The option ${what}`, value, expected, 'ERR_INVALID_OPTION');
+}
+
+export function checkFunction(what: string, value: unknown): void {
+  if (typeof value !== 'function') throw invalid(what, value, 'a function');
+}
+
+/** Checks that `value` is an object with none but these keys. `what` is its path, or empty for the options themselves. */
+export function checkKeys(what: string, value: unknown, keys: readonly string[]): Record<string, unknown> {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) {
+    const expected = `an object with any of ${keys.join(', ')}`;
+    throw invalid(what ? `The option ${what}` : 'options', value, expected, 'ERR_INVALID_OPTION');
+  }
+  for (const key of Object.keys(value)) {
+    if (keys.includes(key)) continue;
+    const path = what ? `${what}.${key}` : key;
+    throw new GpuTracerError('ERR_INVALID_OPTION', `There is no option "${path}". ${suggest(key, keys)}`);
+  }
+  return value as Record<string, unknown>;
+}
+
+export function checkBoolean(what: string, value: unknown, fallback: boolean): boolean {
+  if (value === undefined) return fallback;
+  if (typeof value !== 'boolean') throw invalidOption(what, value, 'true or false');
+  return value;
+}
+
+export function checkInteger(what: string, value: unknown, min: number, max: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= min && value <= max) return value;
+  throw invalidOption(what, value, `a whole number from ${min} to ${max}`);
+}
+
+export function closedError(): GpuTracerError {
+  return new GpuTracerError('ERR_CLOSED', 'This tracer is closed. Make another with createGpuTracer().');
+}

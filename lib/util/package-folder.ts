@@ -1,0 +1,40 @@
+// Where the package lies. A bundle takes its JavaScript, and leaves behind its libraries and its Worker.
+
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { GpuTracerError } from './errors';
+
+interface Manifest {
+  version: string;
+}
+
+function findFromBundle(place: string): string {
+  const { version } = require('../../package.json') as Manifest;
+  const failure = (found: string, cause?: unknown): GpuTracerError =>
+    new GpuTracerError(
+      'ERR_NATIVE_LOAD',
+      `gpu-tracer ${version} is in a bundle, which cannot hold its native libraries, and ${found}. ` +
+        `Run "npm install gpu-tracer@${version}" in ${place} or a folder above it.`,
+      { cause },
+    );
+  const load = createRequire(join(place, 'bundle.js'));
+  let path: string;
+  try {
+    path = load.resolve('gpu-tracer/package.json');
+  } catch (cause) {
+    throw failure('the package is not installed near it', cause);
+  }
+  const installed = (load(path) as Manifest).version;
+  if (installed !== version) throw failure(`the package installed near it is ${installed}`);
+  return dirname(path);
+}
+
+let folder: string | undefined;
+
+export function packageFolder(): string {
+  folder ??= existsSync(join(__dirname, 'package-folder.js'))
+    ? join(__dirname, '../..')
+    : findFromBundle(__dirname);
+  return folder;
+}

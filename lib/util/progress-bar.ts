@@ -1,0 +1,40 @@
+import { writeStderr } from './write';
+
+/** Work that ends sooner than this shows no bar. */
+const DELAY_MS = 300;
+const REDRAW_MS = 100;
+const MAX_BAR_WIDTH = 30;
+const CLEAR_LINE = '\r\x1b[K';
+
+/** A progress bar on stderr, if that is a terminal. */
+export class ProgressBar {
+  readonly #enabled: boolean;
+  #nextDrawMs = performance.now() + DELAY_MS;
+  #shown = false;
+
+  constructor(
+    private readonly label: string,
+    quiet = false,
+  ) {
+    this.#enabled = !quiet && process.stderr.isTTY && process.env.TERM !== 'dumb';
+  }
+
+  /** `share` is from 0 to 1. It is not a number if the length of the input is unknown, as that of a pipe is. */
+  update(share: number): void {
+    if (!this.#enabled || !Number.isFinite(share) || performance.now() < this.#nextDrawMs) return;
+    this.#nextDrawMs = performance.now() + REDRAW_MS;
+    const done = Math.min(share, 1);
+    const width = Math.max(
+      0,
+      Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - this.label.length - 9),
+    );
+    const bar = '#'.repeat(Math.floor(done * width)).padEnd(width);
+    writeStderr(`${CLEAR_LINE}${this.label} [${bar}] ${Math.floor(100 * done)}%`);
+    this.#shown = true;
+  }
+
+  clear(): void {
+    if (this.#shown) writeStderr(CLEAR_LINE);
+    this.#shown = false;
+  }
+}
