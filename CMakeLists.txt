@@ -46,13 +46,13 @@ target_link_libraries(platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(platform INTERFACE -Wl,-z,nodelete)
 
 # Its hooks need tail calls, in a build for debugging too.
-set_source_files_properties(native/layer/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(native/vulkan/layer/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
 add_library(gpu_tracer_layer MODULE ${layer_sources})
 set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)
 target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")
-configure_file(native/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
-configure_file(native/layer/gpu_tracer_implicit_layer.json Release/vulkan/implicit_layer.d/gpu_tracer_layer.json COPYONLY)
+configure_file(native/vulkan/layer/gpu_tracer_layer.json Release/gpu_tracer_layer.json COPYONLY)
+configure_file(native/vulkan/layer/gpu_tracer_implicit_layer.json Release/vulkan/implicit_layer.d/gpu_tracer_layer.json COPYONLY)
 
 add_library(node_api INTERFACE)
 target_include_directories(node_api SYSTEM INTERFACE node_modules/node-api-headers/include node_modules/node-addon-api)

@@ -2,45 +2,13 @@ import { Batch } from '../model/batch';
 import { Catalog, type Mark } from '../model/catalog';
 import { COLUMN_ROWS, Columns, type Slice } from '../model/columns';
 import { DropReason } from '../format/records';
+import { explainDrop } from './drop-reasons';
 
 /** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
 const MAX_WARNINGS = 100;
 
-/** Columns past this many, 13 MB, are left to the garbage collector. */
+/** Columns past this many, 15 MB, are left to the garbage collector. */
 const MAX_SPARE = 20;
-
-const DROP_EXPLANATIONS: Record<DropReason, string> = {
-  [DropReason.None]: 'the trace gives no reason',
-  [DropReason.Limit]:
-    'more were in flight on one queue than maxPendingZones allows. Raise it, or choose a coarser detail',
-  [DropReason.Simultaneous]:
-    'they lie in a simultaneous-use command buffer, and either its queue family has several queues, on which its ' +
-    'runs could overwrite each other, or they lie inside a render pass that it had reset no queries for. Create one ' +
-    'queue in that family, or record it without VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are ' +
-    'timed either way',
-  [DropReason.NoResources]:
-    'the driver could not create a query pool, fence or buffer, because memory ran out or the program closed the ' +
-    "driver's file descriptors. Free some memory, or lower maxPendingZones",
-  [DropReason.Placement]:
-    'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
-    'secondary command buffers. Nor is one safe before an unknown command that opens a buffer. Move them',
-  [DropReason.UnsupportedQueue]:
-    'their queue has no timestamps that can be used. Submit them to another queue',
-  [DropReason.Protected]: 'they are protected work, which cannot be timed',
-  [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
-  [DropReason.Overwritten]:
-    'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
-    'the option vulkan, while it still ran. Submit it once at a time',
-  [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
-  [DropReason.Wrapped]:
-    "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
-  [DropReason.NoPeriod]:
-    'the driver reports no timestamp period, and has no calibrated timestamps to measure it with',
-  [DropReason.Tiled]:
-    'this driver draws a render pass tile by tile, so single draws cannot be timed, nor labels or zones inside a ' +
-    'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
-  [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
-};
 
 export function neverEnded(name: string): string {
   return `The zone "${name}" was begun but has not ended, so it has no time. End each zone that you begin.`;
@@ -102,9 +70,7 @@ export class BatchBuilder {
     if (reason === DropReason.Tiled) this.#tiled += zones;
     if (this.#explained.has(reason)) return;
     this.#explained.add(reason);
-    this.warn(
-      `Some zones were not timed: ${DROP_EXPLANATIONS[reason] ?? DROP_EXPLANATIONS[DropReason.None]}.`,
-    );
+    this.warn(explainDrop(reason));
   }
 
   /** Counts a zone whose end will never come. */

@@ -11,6 +11,7 @@ import {
   RECORD_HEADER_BYTES,
   RecordType,
 } from '../format/records';
+import { Version1Upgrader } from '../format/version1';
 import { ProcessDecoder } from './process-decoder';
 
 const MAGIC = Buffer.from(CHUNK_MAGIC, 'latin1');
@@ -41,6 +42,9 @@ export class FileDecoder {
   readonly #processes = new Map<bigint, ProcessDecoder>();
   /** Whose chunk is being read; undefined at the start, and from damage up to the next chunk. */
   #process: ProcessDecoder | undefined;
+  /** The format version of that chunk. Processes of different releases may write to one file. */
+  #version = FORMAT_VERSION;
+  readonly #upgrader = new Version1Upgrader();
   /** The bytes that are not decoded yet: a view of `#store`. */
   #held: Buffer = Buffer.alloc(0);
   #store: Buffer = Buffer.alloc(0);
@@ -156,11 +160,14 @@ export class FileDecoder {
   #chunkHeader(bytes: Buffer, at: number): number {
     const end = at + CHUNK_HEADER_BYTES;
     if (end > bytes.length) return NEEDS_MORE;
+    const version = bytes.readUInt32LE(at + MAGIC.length);
     const sound =
       MAGIC.compare(bytes, at, at + MAGIC.length) === 0 &&
-      bytes.readUInt32LE(at + MAGIC.length) === FORMAT_VERSION &&
+      version >= 1 &&
+      version <= FORMAT_VERSION &&
       bytes.readUInt32LE(end - 4) === crc32(bytes, at, end - 4);
     if (!sound) return DAMAGED;
+    this.#version = version;
     const writer = bytes.readBigUInt64LE(at + MAGIC.length + 4);
     this.#process = this.#processes.get(writer);
     if (!this.#process) {
@@ -181,7 +188,12 @@ export class FileDecoder {
       this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
     }
     try {
-      this.#process.record(bytes[at], bytes, from, to);
+      if (this.#version === 1) {
+        const fields = this.#upgrader.upgrade(bytes[at], bytes.subarray(from, to));
+        this.#process.record(bytes[at], fields, 0, fields.length);
+      } else {
+        this.#process.record(bytes[at], bytes, from, to);
+      }
     } catch (error) {
       if (!(error instanceof MalformedRecord)) throw error;
       // Its checksum held, so the next record is where it says. What it refers to was lost earlier.

@@ -80,7 +80,8 @@ export function readLeaves(events: Cursor, walk: Walk, track: Track, scope: Proc
     const tag = bytes[at++];
     const kind: Kind = tag & EventBits.Kind;
     if (
-      tag & (EventBits.End | EventBits.Untimed) ||
+      tag & (EventBits.End | EventBits.Attributes) ||
+      kind > Kind.Draw ||
       kind === Kind.Submit ||
       !(automatic || kind === Kind.Zone)
     )

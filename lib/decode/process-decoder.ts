@@ -4,13 +4,17 @@ import type { BatchBuilder } from './batch-builder';
 import type { CounterInfo, DeviceInfo, ProcessInfo } from '../model/catalog';
 import { Cursor, MalformedRecord } from '../format/cursor';
 import {
+  AttributeKey,
   DETAILS,
-  MAX_NAMES,
+  FRAME_SOURCES,
+  KINDS,
   RECORD_HEADER_BYTES,
   RecordType,
   RESET_METHODS,
   SkipReason,
 } from '../format/records';
+import { Attributes } from '../format/attributes';
+import { defined, Definitions } from './definitions';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
@@ -23,12 +27,6 @@ interface Device extends DeviceInfo {
   readonly samples: Sample[];
 }
 
-function defined<T>(table: Map<number, T>, id: number): T {
-  const found = table.get(id);
-  if (found === undefined) throw new MalformedRecord(`a record refers to ${id}, which is undefined`);
-  return found;
-}
-
 /** Turns the records of one process into zones. Live tracers and saved traces both come through here. */
 export class ProcessDecoder implements ProcessScope {
   readonly info: ProcessInfo = {
@@ -38,6 +36,7 @@ export class ProcessDecoder implements ProcessScope {
     wallOffsetNs: 0n,
     names: [],
     devices: [],
+    stacks: new Map(),
     submissions: 0,
     detail: undefined,
     skipped: { earlyNs: Infinity, lateNs: Infinity },
@@ -52,6 +51,8 @@ export class ProcessDecoder implements ProcessScope {
   readonly #counters = new Map<number, CounterInfo>();
   readonly #frames = new Frames();
   readonly #cursor = new Cursor();
+  readonly #attributes = new Attributes();
+  readonly #definitions = new Definitions(this.info, this.#attributes);
   #introduced = false;
   /** Its later work is left out on purpose, so what stays open is no fault of the program's. */
   #curtailed = false;
@@ -73,10 +74,7 @@ export class ProcessDecoder implements ProcessScope {
     }
   }
 
-  /**
-   * Decodes one record. Segments repeat definitions. Unknown types, and unknown fields at the end of known ones, are
-   * from later releases.
-   */
+  /** Decodes one record. It skips a type that it does not know, which is from a later release. */
   record(type: RecordType, bytes: Buffer, from: number, to: number): void {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);
@@ -93,7 +91,13 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.Queue:
         return this.#queue(fields);
       case RecordType.Name:
-        return this.#name(fields);
+        return this.#definitions.readName(fields);
+      case RecordType.Kernel:
+        return this.#definitions.readKernel(fields);
+      case RecordType.Thread:
+        return this.#definitions.readThread(fields);
+      case RecordType.StackFrame:
+        return this.#definitions.readStackFrame(fields);
       case RecordType.Clock:
         return this.#clock(fields);
       case RecordType.QueueLabel:
@@ -103,8 +107,9 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.WindowEnd:
         return this.#windowEnd(fields);
       case RecordType.Frame:
-        this.#frames.mark(fields.unsigned());
-        return this.out.mark({ type: 'frame', process: this.info, timeNs: this.#time(fields) });
+        return this.#frame(fields);
+      case RecordType.HostSpan:
+        return this.#hostSpan(fields);
       case RecordType.Counter:
         return this.#counter(fields);
       case RecordType.CounterSample:
@@ -114,8 +119,8 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.Evicted:
         this.out.evict(fields.unsigned());
         return this.skipGap();
-      case RecordType.Dropped:
-        return this.out.drop(fields.byte(), fields.unsigned());
+      case RecordType.UntimedWork:
+        return this.#untimedWork(fields);
       case RecordType.Skipped:
         return this.#skipped(fields);
       case RecordType.End:
@@ -145,7 +150,7 @@ export class ProcessDecoder implements ProcessScope {
 
   #nameId(fields: Cursor): number {
     const id = fields.unsigned();
-    if (this.info.names[id] === undefined) throw new MalformedRecord('a zone has an undefined name');
+    this.#definitions.name(id);
     return id;
   }
 
@@ -164,7 +169,8 @@ export class ProcessDecoder implements ProcessScope {
     const [id, name, driver] = [fields.unsigned(), fields.text(), fields.text()];
     const [period, attached] = [fields.float64(), fields.byte() !== 0];
     if (this.#devices.has(id)) return;
-    const device = { name, driver, period, attached, queues: [], samples: [] };
+    const api = this.#attributes.read(fields).text(AttributeKey.Api) ?? '';
+    const device = { name, driver, api, period, attached, queues: [], samples: [] };
     this.#devices.set(id, device);
     this.info.devices.push(device);
   }
@@ -186,15 +192,6 @@ export class ProcessDecoder implements ProcessScope {
     device.queues.push(queue);
   }
 
-  #name(fields: Cursor): void {
-    const [id, text, file] = [fields.below(MAX_NAMES), fields.text(), fields.text()];
-    const [line, inFunction] = [fields.unsigned(), fields.text()];
-    const source = file
-      ? Object.freeze({ file, line, ...(inFunction && { function: inFunction }) })
-      : undefined;
-    this.info.names[id] ??= { text, source };
-  }
-
   #clock(fields: Cursor): void {
     const device = defined(this.#devices, fields.unsigned());
     const sample = { ticks: fields.uint64(), hostNs: this.#time(fields), errorNs: fields.unsigned() };
@@ -211,6 +208,8 @@ export class ProcessDecoder implements ProcessScope {
     const timed = fields.byte() !== 0;
     const baseTicks = timed ? fields.uint64() : 0n;
     const spanTicks = timed ? fields.signed() : NaN;
+    // No attribute of a submission has a meaning yet.
+    fields.at = fields.blockEnd();
     const frame = this.#frames.before(sequence);
 
     const { info } = this;
@@ -244,17 +243,51 @@ export class ProcessDecoder implements ProcessScope {
     this.windows.end(id, sequence, hostNs, last);
   }
 
+  #frame(fields: Cursor): void {
+    const [sequence, timeNs] = [fields.unsigned(), this.#time(fields)];
+    const source =
+      FRAME_SOURCES[this.#attributes.read(fields).number(AttributeKey.FrameSource) ?? 0] ?? 'unknown';
+    this.#frames.mark(sequence);
+    this.out.mark({ type: 'frame', process: this.info, timeNs, source });
+  }
+
+  #hostSpan(fields: Cursor): void {
+    const definitions = this.#definitions;
+    const [thread, name] = [definitions.thread(fields.unsigned()), definitions.name(fields.unsigned())];
+    const [timeNs, durationNs] = [this.#time(fields), fields.unsigned()];
+    const attributes = this.#attributes.read(fields);
+    this.out.mark({
+      type: 'hostSpan',
+      process: this.info,
+      thread,
+      name,
+      timeNs,
+      endNs: timeNs + durationNs,
+      stack: definitions.stack(attributes.number(AttributeKey.Stack)),
+      bytes: attributes.number(AttributeKey.Bytes),
+      attributes: attributes.named(),
+    });
+  }
+
+  /** The work is always counted. It also becomes a mark if the record says what it was, where and when. */
+  #untimedWork(fields: Cursor): void {
+    const [reason, count] = [fields.unsigned(), fields.unsigned()];
+    const attributes = this.#attributes.read(fields);
+    this.out.drop(reason, count);
+    const queue = attributes.number(AttributeKey.Queue);
+    const kind = attributes.number(AttributeKey.Kind) ?? Infinity;
+    const name = attributes.number(AttributeKey.Name);
+    const time = attributes.uint64(AttributeKey.Time);
+    if (queue === undefined || kind >= KINDS.length || name === undefined || time === undefined) return;
+    const { track } = defined(this.#queues, queue);
+    const timeNs = Number(time - this.out.catalog.originNs);
+    this.out.mark({ type: 'untimed', track, kind, name: this.#definitions.name(name), count, timeNs });
+  }
+
   #counter(fields: Cursor): void {
     const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
-    const [name, unit, gpu] = [fields.text(), fields.text(), fields.done ? '' : fields.text()];
-    const counter = {
-      process: this.info,
-      device,
-      name,
-      unit,
-      gpu,
-      stepNs: fields.done ? 0 : fields.unsigned(),
-    };
+    const [name, unit, gpu, stepNs] = [fields.text(), fields.text(), fields.text(), fields.unsigned()];
+    const counter = { process: this.info, device, name, unit, gpu, stepNs };
     if (this.#counters.has(id)) return;
     this.#counters.set(id, counter);
     this.out.catalog.counters.push(counter);

@@ -2,9 +2,10 @@ import type { QueueClock, Reading } from './clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { Track } from '../model/catalog';
 import { RowFlags } from '../model/columns';
-import { type Cursor, MalformedRecord } from '../format/cursor';
+import type { Cursor } from '../format/cursor';
 import { type Enclosure, Extent, type Work } from './extent';
-import { DropReason, EventBits, Kind } from '../format/records';
+import { DropReason, Kind } from '../format/records';
+import { ZoneEvent } from './event';
 import { mayBeLeaf, readLeaves, Walk } from './leaves';
 import type { QueueWindows } from './queue-windows';
 import type { Window } from './window';
@@ -33,6 +34,8 @@ class OpenZone {
   x = 0;
   y = 0;
   z = 0;
+  stack = 0;
+  bytes = 0;
 }
 
 export interface SubmissionHeader extends Reading {
@@ -86,6 +89,7 @@ export class QueueDecoder implements Source {
   /** The program's zones that were counted as dropped while open, and must not be again when they end. */
   #countedEarly = 0;
   readonly #walk = new Walk();
+  readonly #event = new ZoneEvent();
   #decoding: Decoding | undefined;
   #idleNs = 0;
   #lastEndNs = NaN;
@@ -178,7 +182,7 @@ export class QueueDecoder implements Source {
     const { scope } = this;
     const { unplaced, submit, work } = decoding;
     const { sequence, frame, submitNs } = decoding.header;
-    const { names } = this.track.process;
+    const { process } = this.track;
     const open = this.#open;
     const rootId = submit.id || submit.rootId;
     const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
@@ -196,13 +200,12 @@ export class QueueDecoder implements Source {
         else work.spareNs += walk.spareNs;
         if (events.done) break;
       }
-      const tag = events.byte();
-      const kind: Kind = tag & EventBits.Kind;
-      if (tag & EventBits.Delta) walk.ticks += events.signed();
-      const { ticks } = walk;
-      let reason: DropReason = tag & EventBits.Untimed ? events.byte() : unplaced;
+      const event = this.#event.read(events, process);
+      const { kind } = event;
+      const ticks = (walk.ticks += event.tickStep);
+      let reason = event.reason || unplaced;
       if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
-      if (kind === Kind.Zone) walk.programId += events.signed();
+      walk.programId += event.idStep;
       const { programId, reachedNs } = walk;
 
       const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
@@ -214,7 +217,7 @@ export class QueueDecoder implements Source {
       }
       const wanted = scope.automatic || kind === Kind.Zone;
 
-      if (tag & EventBits.End) {
+      if (event.isEnd) {
         if (kind === Kind.Submit) {
           // Its first record may have been given up, as for a size limit.
           if (!decoding.submitBegun) continue;
@@ -230,15 +233,13 @@ export class QueueDecoder implements Source {
       }
 
       const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
-      zone.name = events.unsigned();
-      if (names[zone.name] === undefined) throw new MalformedRecord('a zone has an undefined name');
-      zone.flags = 0;
-      if (tag & EventBits.Groups) {
-        zone.flags = RowFlags.Groups;
-        zone.x = events.unsigned();
-        zone.y = events.unsigned();
-        zone.z = events.unsigned();
-      }
+      zone.name = event.name;
+      zone.flags = event.hasGroups ? RowFlags.Groups : 0;
+      zone.x = event.x;
+      zone.y = event.y;
+      zone.z = event.z;
+      zone.stack = event.stack;
+      zone.bytes = event.bytes;
       zone.kind = kind;
       zone.sequence = sequence;
       zone.frame = frame;
@@ -327,6 +328,8 @@ export class QueueDecoder implements Source {
     columns.durationNs[row] = durationNs;
     columns.busyNs[row] = busyNs;
     columns.selfNs[row] = zone.selfNs;
+    if (zone.stack) columns.stack[row] = zone.stack;
+    if (zone.bytes) columns.bytes[row] = zone.bytes;
     if (zone.flags) {
       columns.flags[row] = zone.flags;
       columns.groups[3 * row] = zone.x;

@@ -37,7 +37,7 @@ export class Cursor {
     return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
   }
 
-  /** An unsigned that must be less than `limit`. */
+  /** An unsigned number that must be less than `limit`. */
   below(limit: number): number {
     const value = this.unsigned();
     if (value >= limit) throw new MalformedRecord(`${value} is out of range`);
@@ -55,6 +55,18 @@ export class Cursor {
   text(): string {
     const from = this.#advance(this.below(MAX_TEXT_BYTES + 1));
     return this.bytes.toString('utf8', from, this.at);
+  }
+
+  /** Reads a length, and returns the position of the end of that many bytes. It does not move past them. */
+  blockEnd(): number {
+    const end = this.unsigned() + this.at;
+    if (end > this.end) throw new MalformedRecord('a field runs past its record');
+    return end;
+  }
+
+  /** Passes over a LEB128 number, however large. */
+  skipNumber(): void {
+    while (this.byte() >= 0x80);
   }
 
   #advance(bytes: number): number {

@@ -1,6 +1,8 @@
-// The record stream, as native/core/records.h writes it and docs/trace-format.md specifies it.
+// The numbers of the trace format, which docs/trace-format.md specifies. native/trace/format.h has the same for C++,
+// and test/format/mirrors.test.js fails if the two differ.
 
-export const FORMAT_VERSION = 1;
+/** The version that is written. version1.ts upgrades the records of the one before. */
+export const FORMAT_VERSION = 2;
 
 /** Starts each chunk of a file: what one process appended in one write. */
 export const CHUNK_MAGIC = 'GPUTRACE';
@@ -8,7 +10,7 @@ export const CHUNK_HEADER_BYTES = 24;
 
 /** Type (1), payload length (3), checksum (4). */
 export const RECORD_HEADER_BYTES = 8;
-/** All that the length's width allows. */
+/** The most that a length of 3 bytes can describe. */
 export const MAX_RECORD_BYTES = RECORD_HEADER_BYTES + 2 ** 24;
 
 export const enum RecordType {
@@ -28,11 +30,47 @@ export const enum RecordType {
   Counter = 14,
   CounterSample = 15,
   Segment = 16,
-  Dropped = 17,
+  UntimedWork = 17,
   Skipped = 18,
-  /** As a submission, of which more events follow in a further record. */
+  /** Like a submission, but more of its events follow in a further record. */
   SubmissionPart = 19,
+  Kernel = 20,
+  Thread = 21,
+  StackFrame = 22,
+  HostSpan = 23,
 }
+
+/** How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know. */
+export const enum AttributeType {
+  Unsigned,
+  Signed,
+  Float64,
+  Uint64,
+  Text,
+  /** This type, and the two numbers after it that have no meaning yet, are a length and that many bytes. */
+  Bytes,
+}
+
+/** An attribute starts with one number: its key, shifted left by this many bits, plus its type. */
+export const ATTRIBUTE_TYPE_BITS = 3;
+
+export const enum AttributeKey {
+  /** The attribute has no number. Its name comes before its value, as text. */
+  Named,
+  UntimedReason,
+  Stack,
+  Bytes,
+  Kernel,
+  Api,
+  FrameSource,
+  Queue,
+  Kind,
+  Name,
+  Time,
+}
+
+/** What marked the end of a frame. An entry's index is its number in a record. */
+export const FRAME_SOURCES = ['unknown', 'program', 'present'] as const;
 
 /** Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit. */
 export const enum SkipReason {
@@ -41,7 +79,7 @@ export const enum SkipReason {
   Full,
 }
 
-/** Added to the path of a trace that keeps the newest, it names the older half. */
+/** `run --keep newest` writes two files. The older has this added to the path of the trace. */
 export const OLDER_SUFFIX = '.older';
 
 /** In the order of counters::Metric. */
@@ -85,20 +123,20 @@ export const KINDS = [
   'draw',
 ] as const;
 
-/** Coarsest first; a level's index is its number in the stream. */
+/** Coarsest first; a level's index is its number in a record. */
 export const DETAILS = ['zones', 'submit', 'barrier', 'dispatch', 'draw'] as const;
 
 export const RESET_METHODS = ['host', 'command', 'unsupported'] as const;
 
 /** The bits of the first byte of an event in a submission. */
 export const enum EventBits {
-  Kind = 0x07,
-  End = 0x08,
-  /** A tick delta follows. Without it the event shares the time of the one before. */
-  Delta = 0x10,
-  /** A {@link DropReason} follows. */
-  Untimed = 0x20,
+  Kind = 0x0f,
+  End = 0x10,
+  /** The ticks since the timed event before follow. Without them, the event has the same time as that one. */
+  Delta = 0x20,
   Groups = 0x40,
+  /** The event ends with a length, and that many bytes of attributes. */
+  Attributes = 0x80,
 }
 
 export const enum DropReason {
@@ -112,13 +150,15 @@ export const enum DropReason {
   Unfinished,
   Overwritten,
   Impossible,
-  // These three are the decoder's own, which no stream holds.
+  // The decoder finds these three by itself. They are never written.
   Wrapped,
   NoPeriod,
   Unpaired,
   Tiled,
+  // Likewise.
+  UnknownKind,
 }
 
-/** What one process may define. The decoder takes more for damage, which bounds its memory. */
+/** The most names that one process may define. The decoder treats a higher id as damage. */
 export const MAX_NAMES = 65_536;
 export const MAX_TEXT_BYTES = 4096;

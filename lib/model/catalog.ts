@@ -1,16 +1,41 @@
 // What a trace defines once and its zones then refer to.
 
+import type { AttributeValue } from '../format/attributes';
+import type { FRAME_SOURCES, Kind } from '../format/records';
 import type { Detail, QueueStats, SourceLocation } from './types';
+
+/** A piece of GPU code. Two kernels may have the same name. */
+export interface KernelInfo {
+  /** The same for the same code in every run. */
+  readonly identity: string;
+  /** What its source or its driver knows of it, by name. More may arrive later in the trace. */
+  readonly attributes: Map<string, AttributeValue>;
+}
 
 export interface NameInfo {
   readonly text: string;
   readonly source: SourceLocation | undefined;
+  /** The kernel that the zones with this name run, if the trace says. */
+  readonly kernel?: KernelInfo;
+}
+
+export interface ThreadInfo {
+  readonly id: number;
+  name: string;
+}
+
+/** One frame of a call stack. A stack is its innermost frame. */
+export interface StackFrame extends SourceLocation {
+  readonly column: number;
+  readonly caller: StackFrame | undefined;
 }
 
 export interface DeviceInfo {
   readonly name: string;
   readonly driver: string;
-  /** The layer saw it. */
+  /** The API through which the program used it, such as "Vulkan". It is a value to show, and may be empty. */
+  readonly api: string;
+  /** Its source sees all its work. Otherwise the source sees only the program's own zones. */
   readonly attached: boolean;
 }
 
@@ -18,24 +43,29 @@ export interface ProcessInfo {
   pid: number;
   command: string;
   host: string;
-  /** Its catalog's. */
+  /** The same as its catalog's `hostLabel`. */
   hostLabel?: string;
   /** Added to an hrtime of this process, it gives nanoseconds since 1970. */
   wallOffsetNs: bigint;
   /** Indexed by the `name` column. */
   readonly names: NameInfo[];
   readonly devices: DeviceInfo[];
+  /** By the value of the `stack` column. */
+  readonly stacks: Map<number, StackFrame>;
   /** Submissions seen, with or without zones. */
   submissions: number;
   /** The finest level at which it submitted. */
   detail: Detail | undefined;
-  /** When it first submitted work before, and after, the window of `run`; from the start of that, or Infinity. */
+  /**
+   * When it first submitted work that `run` left out for its `--delay`, and for its `--duration`. Both count from the
+   * start of the command, and are Infinity if there was no such work.
+   */
   readonly skipped: { earlyNs: number; lateNs: number };
   /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
 }
 
-/** Where zones lie: a queue of a process, or with `queue` null, its windows that held no GPU work. */
+/** A row of the timeline: one queue of a process. With `queue` null, it holds the windows that had no GPU work. */
 export interface Track {
   /** Its place in `Catalog.tracks`, and the value of the `track` column. */
   readonly index: number;
@@ -50,7 +80,7 @@ export interface CounterInfo {
   readonly unit: string;
   /** The same in every process that samples this GPU. May be empty. */
   readonly gpu: string;
-  /** For a total that the driver adds to only now and then: how often. Otherwise 0. */
+  /** If the counter is a total that the driver updates only at intervals, this is the interval. Otherwise it is 0. */
   readonly stepNs: number;
 }
 
@@ -61,10 +91,11 @@ export class Catalog {
   readonly counters: CounterInfo[] = [];
   /** The hrtime from which columns and marks count, so that a double holds them to the nanosecond. */
   originNs = 0n;
-  /** Among the traces of several hosts: what takes its hrtime to their common clock, and a unique name for its host. */
+  /** When traces of several hosts are read together, adding this to an hrtime gives the time on their common clock. */
   shiftNs = 0n;
+  /** In that case, a name for its host that no other trace's host has. */
   hostLabel: string | undefined;
-  /** Its file has bytes that are wrong, as against being cut short. */
+  /** Some bytes of its file are wrong. A file that is only cut short is not damaged. */
   damaged = false;
 
   /** `originNs` on the clock of the outputs. */
@@ -79,9 +110,9 @@ export class Catalog {
   }
 }
 
-/** What happened on the host's side. Times count from `Catalog.originNs`. */
+/** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
-  | { type: 'frame'; process: ProcessInfo; timeNs: number }
+  | { type: 'frame'; process: ProcessInfo; timeNs: number; source: (typeof FRAME_SOURCES)[number] }
   | { type: 'counter'; counter: CounterInfo; timeNs: number; value: number }
   /** From beginZone to endZone of a window. Its zones have the same id. */
   | {
@@ -92,4 +123,18 @@ export type Mark =
       depth: number;
       timeNs: number;
       endNs: number;
-    };
+    }
+  /** Something that a thread of the program did or waited for. */
+  | {
+      type: 'hostSpan';
+      process: ProcessInfo;
+      thread: ThreadInfo;
+      name: NameInfo;
+      timeNs: number;
+      endNs: number;
+      stack: StackFrame | undefined;
+      bytes: number | undefined;
+      attributes: ReadonlyMap<string, AttributeValue>;
+    }
+  /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
+  | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };

@@ -7,9 +7,9 @@ export const enum RowFlags {
   Groups = 4,
 }
 
-const BYTES_PER_ROW = 7 * 8 + 5 * 4 + 2 * 2 + 2;
+const BYTES_PER_ROW = 8 * 8 + 6 * 4 + 2 * 2 + 2;
 
-/** Zones, a row each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
+/** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
   length = 0;
   /** Some of its rows have been handed out, so they must stay as they are. */
@@ -22,8 +22,12 @@ export class Columns {
   readonly startNs: Float64Array;
   readonly durationNs: Float64Array;
   readonly busyNs: Float64Array;
-  /** The busy time in which this zone was the innermost. Over a queue's zones it adds up to no more than the whole. */
+  /** The part of the busy time in which no zone inside this one ran. These times never overlap on a queue. */
   readonly selfNs: Float64Array;
+  /** How many bytes the zone moved; 0 if the trace does not say. */
+  readonly bytes: Float64Array;
+  /** A key of the `stacks` of the track's process; 0 for none. */
+  readonly stack: Uint32Array;
   readonly frame: Uint32Array;
   /** An index into `Catalog.tracks`. */
   readonly track: Uint32Array;
@@ -53,6 +57,8 @@ export class Columns {
     this.durationNs = column(Float64Array);
     this.busyNs = column(Float64Array);
     this.selfNs = column(Float64Array);
+    this.bytes = column(Float64Array);
+    this.stack = column(Uint32Array);
     this.frame = column(Uint32Array);
     this.track = column(Uint32Array);
     this.groups = column(Uint32Array, 3);

@@ -83,7 +83,7 @@ export class Timeline {
     const timeNs = mark.timeNs + shiftNs;
     if (mark.type === 'frame') this.sink.frame(mark.process, timeNs);
     else if (mark.type === 'counter') this.sink.counter(mark.counter, timeNs, mark.value);
-    else {
+    else if (mark.type === 'window') {
       const endNs = Math.max(timeNs, mark.endNs + shiftNs);
       const { depth } = mark;
       this.#waiting(mark.process, undefined, Math.min(depth, WINDOW_DEPTHS - 1)).push({

@@ -26,7 +26,17 @@ export function openSession(settings: Settings, slots: Slots): { session: Sessio
   const detail = DETAILS.indexOf(settings.detail);
   const counters = counterMask(settings.counters);
   const open = (output: string): Session =>
-    new addon.Session({ detail, maxPendingZones, counters, output, vulkan }, slots.memory);
+    new addon.Session(
+      {
+        source: vulkan ? 'vulkan-own-handles' : 'vulkan-layer',
+        detail,
+        maxPendingZones,
+        counters,
+        output,
+        vulkan,
+      },
+      slots.memory,
+    );
 
   const wanted = outputPath(settings);
   let [output, session] = [wanted, open(wanted)];

@@ -50,7 +50,7 @@ export class Tracer extends Zones implements GpuTracer {
     if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
 
     const { addon, conflict } = loadNative();
-    if (this.attached && addon.layerActivity().late) this.#delivery.warn(LATE);
+    if (this.attached && addon.activityOf('vulkan-layer').late) this.#delivery.warn(LATE);
     if (warning) this.#delivery.warn(warning);
     if (conflict) {
       this.#delivery.warn(

@@ -124,7 +124,7 @@ export abstract class Zones {
 
   nativeHandle(): object {
     if (!this.open) throw closedError();
-    return this.session.port();
+    return this.session.nativeHandle();
   }
 
   /** Reads the records that are waiting. */

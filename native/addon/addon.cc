@@ -9,7 +9,7 @@ namespace gpu_tracer::addon {
 namespace {
 
 struct State {
-  api::Core* core = nullptr;
+  api::SessionFactory* core = nullptr;
 };
 
 std::string text(const Napi::Value& value) { return value.As<Napi::String>().Utf8Value(); }
@@ -20,7 +20,7 @@ Napi::Value loadCore(const Napi::CallbackInfo& info) {
   void* library = platform::loadLibrary(text(info[0]).c_str(), failure);
   if (library != nullptr) {
     const auto getCore = reinterpret_cast<api::GetCore>(platform::findSymbol(library, api::kGetCoreSymbol));
-    api::Core* core = getCore != nullptr ? getCore(api::kAbi) : nullptr;
+    api::SessionFactory* core = getCore != nullptr ? getCore(api::kAbi) : nullptr;
     if (core == nullptr) failure = "it is from another version of gpu-tracer";
     info.Env().GetInstanceData<State>()->core = core;
   }
@@ -34,8 +34,8 @@ Napi::Value probeLoader(const Napi::CallbackInfo& info) {
   return Napi::String::New(info.Env(), failure);
 }
 
-Napi::Value layerActivity(const Napi::CallbackInfo& info) {
-  const api::LayerActivity activity = coreOf(info.Env()).layerActivity();
+Napi::Value activityOf(const Napi::CallbackInfo& info) {
+  const api::SourceActivity activity = factoryOf(info.Env()).activityOf(text(info[0]).c_str());
   Napi::Object result = Napi::Object::New(info.Env());
   result["instances"] = activity.instances;
   result["devices"] = activity.devices;
@@ -92,7 +92,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   env.SetInstanceData(new State);
   exports["loadCore"] = Napi::Function::New<loadCore>(env);
   exports["probeLoader"] = Napi::Function::New<probeLoader>(env);
-  exports["layerActivity"] = Napi::Function::New<layerActivity>(env);
+  exports["activityOf"] = Napi::Function::New<activityOf>(env);
   exports["loaderIgnoresVariables"] = Napi::Function::New<loaderIgnoresVariables>(env);
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);
@@ -101,15 +101,15 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env);
   exports["setOpenFileLimit"] = Napi::Function::New<setOpenFileLimit>(env);
   exports["replaceProcess"] = Napi::Function::New<replaceProcess>(env);
-  exports["examine"] = Napi::Function::New<examine>(env);
+  exports["checkGpus"] = Napi::Function::New<checkGpus>(env);
   exports["Session"] = defineSession(env);
-  exports["Feed"] = defineFeed(env);
+  exports["RecordReader"] = defineRecordReader(env);
   return exports;
 }
 
 }  // namespace
 
-api::Core& coreOf(Napi::Env env) { return *env.GetInstanceData<State>()->core; }
+api::SessionFactory& factoryOf(Napi::Env env) { return *env.GetInstanceData<State>()->core; }
 
 NODE_API_MODULE(gpu_tracer, initialize)
 

@@ -1,18 +1,19 @@
-// The Node-API bindings. lib/sources/native/addon.ts declares them, and checks every argument before it gets here.
+// The Node-API bindings. lib/sources/native/addon.ts declares them, and checks every argument before it gets
+// here.
 
 #pragma once
 
 #include <napi.h>
 
-#include "core/api.h"
+#include "session/addon_api.h"
 
 namespace gpu_tracer::addon {
 
 // Of this thread's copy of the addon. loadCore() must have succeeded.
-api::Core& coreOf(Napi::Env env);
+api::SessionFactory& factoryOf(Napi::Env env);
 
-Napi::Value examine(const Napi::CallbackInfo& info);
+Napi::Value checkGpus(const Napi::CallbackInfo& info);
 Napi::Function defineSession(Napi::Env env);
-Napi::Function defineFeed(Napi::Env env);
+Napi::Function defineRecordReader(Napi::Env env);
 
 }  // namespace gpu_tracer::addon

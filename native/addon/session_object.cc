@@ -1,10 +1,12 @@
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
 
 #include "addon/addon.h"
 #include "addon/waiter.h"
+#include "vulkan/own_handles/options.h"
 
 namespace gpu_tracer::addon {
 namespace {
@@ -33,35 +35,44 @@ uint64_t uint64Of(const Napi::Value& value) {
 }
 std::string textOf(const Napi::Value& value) { return value.As<Napi::String>(); }
 
-api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
-  const std::string output = textOf(given["output"]);
-  api::SessionOptions options{};
-  options.detail = uint32Of(given["detail"]);
-  options.maxPendingZones = uint32Of(given["maxPendingZones"]);
-  options.counters = uint32Of(given["counters"]);
-  options.output = output.c_str();
-
-  std::vector<api::QueueHandle> queues;
-  std::vector<std::string> names;
-  if (given.Get("vulkan").IsObject()) {
-    const auto vulkan = given.Get("vulkan").As<Napi::Object>();
-    options.instance = handleOf(vulkan["instance"]);
-    options.physicalDevice = handleOf(vulkan["physicalDevice"]);
-    options.device = handleOf(vulkan["device"]);
-    options.getInstanceProcAddr = handleOf(vulkan["getInstanceProcAddr"]);
-    options.hostQueryReset = vulkan.Get("hostQueryReset").ToBoolean();
-    options.calibratedTimestamps = vulkan.Get("calibratedTimestamps").ToBoolean();
-    const auto list = vulkan.Get("queues").As<Napi::Array>();
+// The option `vulkan`, as the own-handles source takes it. It owns what `handles` points to.
+struct OwnHandlesArgument {
+  explicit OwnHandlesArgument(const Napi::Object& given) {
+    handles.instance = handleOf(given["instance"]);
+    handles.physicalDevice = handleOf(given["physicalDevice"]);
+    handles.device = handleOf(given["device"]);
+    handles.getInstanceProcAddr = handleOf(given["getInstanceProcAddr"]);
+    handles.hostQueryReset = given.Get("hostQueryReset").ToBoolean();
+    handles.calibratedTimestamps = given.Get("calibratedTimestamps").ToBoolean();
+    const auto list = given.Get("queues").As<Napi::Array>();
     names.resize(list.Length());
     for (uint32_t i = 0; i < names.size(); i++) {
       const auto queue = list.Get(i).As<Napi::Object>();
       names[i] = textOf(queue["name"]);
       queues.push_back({handleOf(queue["queue"]), uint32Of(queue["family"]), names[i].c_str()});
     }
-    options.queues = queues.data();
-    options.queueCount = queues.size();
+    handles.queues = queues.data();
+    handles.queueCount = queues.size();
   }
-  return coreOf(given.Env()).openSession(options, failure);
+
+  api::OwnHandles handles{};
+  std::vector<api::QueueHandle> queues;
+  std::vector<std::string> names;
+};
+
+api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
+  const std::string output = textOf(given["output"]);
+  const std::string source = textOf(given["source"]);
+  api::SessionOptions options{};
+  options.detail = uint32Of(given["detail"]);
+  options.maxPendingZones = uint32Of(given["maxPendingZones"]);
+  options.counters = uint32Of(given["counters"]);
+  options.output = output.c_str();
+  options.source = source.c_str();
+  std::optional<OwnHandlesArgument> own;
+  if (source == api::kOwnHandlesSource)
+    options.sourceOptions = &own.emplace(given.Get("vulkan").As<Napi::Object>()).handles;
+  return factoryOf(given.Env()).openSession(options, failure);
 }
 
 // One tracer's session. Owned by its JavaScript object.
@@ -112,8 +123,8 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
   void frame(const Napi::CallbackInfo& /*info*/) { session_->frame(); }
   void warnInOutput(const Napi::CallbackInfo& info) { session_->warnInOutput(textOf(info[0]).c_str()); }
 
-  Napi::Value port(const Napi::CallbackInfo& info) {
-    return Napi::External<void>::New(info.Env(), session_->port());
+  Napi::Value nativeHandle(const Napi::CallbackInfo& info) {
+    return Napi::External<void>::New(info.Env(), session_->nativeHandle());
   }
 
   void collect(const Napi::CallbackInfo& /*info*/) { session_->collect(); }
@@ -206,7 +217,7 @@ Napi::Function defineSession(Napi::Env env) {
       {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),
        GPU_TRACER_METHOD(beginWindow), GPU_TRACER_METHOD(openZones), GPU_TRACER_METHOD(beforeSubmit),
        GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
-       GPU_TRACER_METHOD(port), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
+       GPU_TRACER_METHOD(nativeHandle), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
        GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait),
        GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput), GPU_TRACER_METHOD(close)});
 #undef GPU_TRACER_METHOD

@@ -43,7 +43,7 @@ Napi::Value Waiter::wait(uint64_t submitted, uint64_t timeoutNs) {
   return {env_, promise};
 }
 
-void Waiter::settle(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job) {
+void Waiter::resolvePromise(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job) {
   const std::unique_ptr<Job> owned(job);
   if (env == nullptr) return;
   // In a Worker that is being terminated these calls fail, which node-addon-api's wrappers take for fatal.

@@ -8,7 +8,7 @@
 #include <mutex>
 #include <thread>
 
-#include "core/api.h"
+#include "session/addon_api.h"
 
 namespace gpu_tracer::addon {
 
@@ -23,14 +23,14 @@ class Waiter {
   Waiter& operator=(const Waiter&) = delete;
   ~Waiter();
 
-  // A promise of an api::Status. One wait at a time. The event loop stays alive until it settles.
+  // A promise of an api::Status. One wait at a time. The event loop stays alive until it resolvePromises.
   Napi::Value wait(uint64_t submitted, uint64_t timeoutNs);
   void cancel() { cancelled_ = true; }
 
  private:
   struct Job;
-  static void settle(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job);
-  using Channel = Napi::TypedThreadSafeFunction<std::nullptr_t, Job, settle>;
+  static void resolvePromise(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job);
+  using Channel = Napi::TypedThreadSafeFunction<std::nullptr_t, Job, resolvePromise>;
 
   static void onCleanup(void* waiter) { static_cast<Waiter*>(waiter)->stop(); }
   void loop();

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "counters/source.h"
+#include "counters/sensors.h"
 #include "platform/platform.h"
 
 namespace gpu_tracer::counters {
@@ -150,7 +150,7 @@ std::array<Probe, kMetricCount> probesOf(const Nvml& nvml) {
 
 }  // namespace
 
-Source openNvml(const GpuIdentity& gpu) {
+Sensors openNvml(const GpuIdentity& gpu) {
   Nvml nvml;
   std::string cause;
   nvml.library = platform::loadLibrary(platform::nvmlName(), cause);
@@ -174,9 +174,9 @@ Source openNvml(const GpuIdentity& gpu) {
         {},
         nvml.describe(result) + " of its UUID and its PCI address. Check that \"nvidia-smi -L\" lists it"};
   constexpr uint64_t kEnergyStepNs = 100'000'000;
-  Source source{probesOf(nvml), {}};
-  if (source.probes[kEnergy]) source.energyStepNs = kEnergyStepNs;
-  return source;
+  Sensors sensors{probesOf(nvml), {}};
+  if (sensors.probes[kEnergy]) sensors.energyStepNs = kEnergyStepNs;
+  return sensors;
 }
 
 }  // namespace gpu_tracer::counters

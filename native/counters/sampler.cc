@@ -1,25 +1,25 @@
 #include "counters/sampler.h"
 
-#include "counters/gauge.h"
-#include "counters/identity.h"
+#include "counters/counter_reader.h"
 #include "platform/platform.h"
 
 namespace gpu_tracer::counters {
 namespace {
 
 // Long enough for NVML to start, which a short program may still be waiting for when it ends.
-constexpr std::chrono::seconds kPatience{2};
+constexpr std::chrono::seconds kSampleTimeout{2};
 
 }  // namespace
 
-void Sampler::want(const Device& device, uint32_t metrics, uint64_t intervalNs) {
+void Sampler::configure(const Origin& device, const std::function<GpuIdentity()>& identify, uint32_t metrics,
+                        uint64_t intervalNs) {
   const std::lock_guard lock(mutex_);
-  const uint32_t id = device.topic().device;
+  const uint32_t id = device.device;
   if (metrics == 0 && watched_.count(id) == 0) return;
   Watched& watched = watched_[id];
   if (watched.metrics == metrics && watched.intervalNs == intervalNs) return;
-  if (!watched.gauge) watched.gauge = std::make_shared<Gauge>(id, device.name(), identify(device.handles()));
-  watched = {device.topic(), watched.gauge, metrics, intervalNs};
+  if (!watched.reader) watched.reader = std::make_shared<CounterReader>(id, identify());
+  watched = {device, watched.reader, metrics, intervalNs};
   asked_++;
   changed_.notify_all();
   if (started_) return;
@@ -28,21 +28,21 @@ void Sampler::want(const Device& device, uint32_t metrics, uint64_t intervalNs) 
   if (started_) thread.detach();
 }
 
-void Sampler::forget(const Device& device) {
+void Sampler::forget(uint32_t device) {
   const std::lock_guard lock(mutex_);
-  watched_.erase(device.topic().device);
+  watched_.erase(device);
   changed_.notify_all();
 }
 
-void Sampler::settle() {
+void Sampler::sampleNow() {
   std::unique_lock lock(mutex_);
   if (!started_ || intervalNs() == 0 || answered_ < abandoned_) return;
   const uint64_t round = ++asked_;
   changed_.notify_all();
-  if (changed_.wait_for(lock, kPatience, [&] { return answered_ >= round; })) return;
+  if (changed_.wait_for(lock, kSampleTimeout, [&] { return answered_ >= round; })) return;
   abandoned_ = round;
-  stream_.warn({},
-               "The GPU's driver has stopped answering for its counters, so their last samples are missing.");
+  bus_.warn({},
+            "The GPU's driver has stopped answering for its counters, so their last samples are missing.");
 }
 
 void Sampler::loop() {
@@ -77,12 +77,12 @@ void Sampler::sample(uint32_t device, std::unique_lock<std::mutex>& lock) {
   const Watched watched = watched_.at(device);
   if (watched.metrics == 0) return;
   lock.unlock();
-  const Gauge::Records records = watched.gauge->read(watched.metrics);
+  const CounterReader::Records records = watched.reader->read(watched.metrics);
   lock.lock();
   if (watched_.count(device) == 0) return;
-  if (!records.definitions.empty()) stream_.define(watched.topic, records.definitions);
-  stream_.publish(watched.topic, records.samples);
-  for (const std::string& warning : records.warnings) stream_.warn(watched.topic, warning);
+  if (!records.definitions.empty()) bus_.define(watched.origin, records.definitions);
+  bus_.publishAt(watched.origin, platform::hostNs(), records.samples);
+  for (const std::string& warning : records.warnings) bus_.warn(watched.origin, warning);
 }
 
 uint64_t Sampler::intervalNs() const {

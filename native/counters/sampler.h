@@ -7,15 +7,12 @@
 #include <memory>
 #include <mutex>
 
-#include "core/stream.h"
-
-namespace gpu_tracer {
-class Device;
-}
+#include "counters/sensors.h"
+#include "trace/record_bus.h"
 
 namespace gpu_tracer::counters {
 
-class Gauge;
+class CounterReader;
 
 // The thread that samples counters. It is not the collector's, because a sensor can be slow to answer, and
 // that must not hold up zones. It starts when a counter is wanted, sleeps while none is, and ends with the
@@ -26,20 +23,21 @@ class Gauge;
 class Sampler {
  public:
   // `published` is called after each round, with no lock held.
-  Sampler(Stream& stream, std::function<void()> published)
-      : stream_(stream), published_(std::move(published)) {}
+  Sampler(RecordBus& bus, std::function<void()> published) : bus_(bus), published_(std::move(published)) {}
 
-  // Sets which metrics of a device are wanted, and how often. It may call the device's driver.
-  void want(const Device& device, uint32_t metrics, uint64_t intervalNs);
+  // Sets which metrics of a device are wanted, and how often. It calls `identify` the first time that any
+  // are.
+  void configure(const Origin& device, const std::function<GpuIdentity()>& identify, uint32_t metrics,
+                 uint64_t intervalNs);
   // Once it returns, nothing more is published about the device.
-  void forget(const Device& device);
+  void forget(uint32_t device);
   // Takes a sample now, so that energy is counted up to here. It gives up on a sensor that hangs.
-  void settle();
+  void sampleNow();
 
  private:
   struct Watched {
-    Topic topic;
-    std::shared_ptr<Gauge> gauge;
+    Origin origin;
+    std::shared_ptr<CounterReader> reader;
     uint32_t metrics;
     uint64_t intervalNs;
   };
@@ -49,7 +47,7 @@ class Sampler {
   // The shortest that anyone wants; 0 if nobody wants anything.
   uint64_t intervalNs() const;
 
-  Stream& stream_;
+  RecordBus& bus_;
   const std::function<void()> published_;
 
   std::mutex mutex_;

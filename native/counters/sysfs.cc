@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "counters/source.h"
+#include "counters/sensors.h"
 #include "platform/platform.h"
 
 namespace gpu_tracer::counters {
@@ -56,7 +56,7 @@ Probe awakeShare(Probe secondsAsleep) {
 
 }  // namespace
 
-Source openSysfs(const GpuIdentity& gpu) {
+Sensors openSysfs(const GpuIdentity& gpu) {
   if (gpu.pciAddress.empty())
     return {{}, "its Vulkan driver does not give its PCI address. Update the driver"};
   const std::string root = platform::environmentVariable("GPU_TRACER_SYSFS");
@@ -67,8 +67,8 @@ Source openSysfs(const GpuIdentity& gpu) {
   const std::string i915 = numbered(device + "drm", "card");
   const std::string xe = device + "tile0/gt0/";
 
-  Source source;
-  auto& probes = source.probes;
+  Sensors sensors;
+  auto& probes = sensors.probes;
   probes[kUtilization] = probe({device + "gpu_busy_percent"});
   if (!probes[kUtilization]) {
     probes[kUtilization] =
@@ -85,7 +85,7 @@ Source openSysfs(const GpuIdentity& gpu) {
   probes[kFan] = probe({hwmon + "pwm1"}, 2.55);
   // Each reason that this status sums up is a limit on power, current or heat.
   probes[kThrottling] = probe({i915 + "gt/gt0/throttle_reason_status", xe + "freq0/throttle/status"});
-  return source;
+  return sensors;
 }
 
 }  // namespace gpu_tracer::counters

@@ -9,6 +9,13 @@
 #include <thread>
 #include <vector>
 
+// Marks a function that other libraries look up by name.
+#ifdef _WIN32
+#define GPU_TRACER_EXPORT extern "C" __declspec(dllexport)
+#else
+#define GPU_TRACER_EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+
 namespace gpu_tracer::platform {
 
 // The clock of process.hrtime.bigint().

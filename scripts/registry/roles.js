@@ -1,4 +1,4 @@
-// Decides what each command of a command buffer means to the layer. native/layer/command_table.h has the roles.
+// Decides what each command of a command buffer means to the layer. native/vulkan/layer/command_table.h has the roles.
 
 /**
  * vk.xml says which commands are actions and which synchronize, but not what kind of work an action is. The first
@@ -10,7 +10,7 @@ const PATTERNS = [
   [/^PipelineBarrier$/, 'Barrier'],
   [
     /^(WaitEvents|ResetQueryPool|ClearAttachments|BeginCustomResolve|(Begin|End|Control)VideoCoding)$/,
-    'Chore',
+    'Housekeeping',
   ],
   // Actions that only leave a mark, and take no time to speak of.
   [/^(Set|Reset)Event$|Query(Indexed)?$|ConditionalRendering$|Marker|Checkpoint|Timestamp/, 'State'],

@@ -5,7 +5,7 @@ const { fail, root, say } = require('../support/shell');
 const { Registry } = require('./read');
 const { classify } = require('./roles');
 
-const FOLDER = path.join(root, 'native/layer/generated');
+const FOLDER = path.join(root, 'native/vulkan/layer/generated');
 
 /** A parameter as a type that is passed in the same way, so that the tables need no particular headers. */
 function plainType(command, { type, bytes }) {

@@ -58,11 +58,11 @@ function install(built, platform, arch) {
   const libraries = librariesOf(platform);
   for (const name of libraries) fs.cpSync(path.join(built, name), path.join(folder, name));
 
-  const manifest = JSON.parse(fs.readFileSync(path.join(root, 'native/layer', MANIFEST), 'utf8'));
+  const manifest = JSON.parse(fs.readFileSync(path.join(root, 'native/vulkan/layer', MANIFEST), 'utf8'));
   manifest.layer.library_path = `.${platform === 'win32' ? '\\' : '/'}${libraries[1]}`;
   fs.writeFileSync(path.join(folder, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`);
   if (platform === 'linux') {
-    const implicit = path.join(root, 'native/layer/gpu_tracer_implicit_layer.json');
+    const implicit = path.join(root, 'native/vulkan/layer/gpu_tracer_implicit_layer.json');
     fs.cpSync(implicit, path.join(folder, 'vulkan/implicit_layer.d', MANIFEST));
   }
   return folder;

@@ -32,7 +32,7 @@ async function check(gpu: number): Promise<Checkup> {
   const marks: Batch['marks'][number][] = [];
   tracer.subscribe((batch) => marks.push(...(batch as Batch).marks));
   const { addon } = loadNative();
-  const { trials = [], failure } = addon.examine(gpu);
+  const { trials = [], failure } = addon.checkGpus(gpu);
   await setTimeout(RATE_WAIT_MS);
   const zones = [...(await tracer.close())].filter(({ kind }) => kind === 'copy');
   const { queues, warnings } = tracer.stats();
@@ -51,11 +51,17 @@ async function check(gpu: number): Promise<Checkup> {
     marks.flatMap((mark) => (mark.type === 'counter' ? [[mark.counter, mark.value]] : [])),
   );
   const counters = [...latest].map(([{ name, unit }, value]) => ({ name, unit, value }));
-  return { failure, layerLoaded: addon.layerActivity().instances > 0, timings, counters, warnings };
+  return {
+    failure,
+    layerLoaded: addon.activityOf('vulkan-layer').instances > 0,
+    timings,
+    counters,
+    warnings,
+  };
 }
 
 async function main(gpu: string | undefined): Promise<void> {
-  writerTo(3)(JSON.stringify(gpu ? await check(Number(gpu)) : loadNative().addon.examine()));
+  writerTo(3)(JSON.stringify(gpu ? await check(Number(gpu)) : loadNative().addon.checkGpus()));
 }
 
 void main(process.argv[2]);

@@ -28,15 +28,20 @@ export interface NativeHandles {
   calibratedTimestamps: boolean;
 }
 
+/** The names of the sources in native/library/entry.cc. */
+export type SourceName = 'vulkan-layer' | 'vulkan-own-handles';
+
 export interface SessionOptions {
+  source: SourceName;
   detail: number;
   maxPendingZones: number;
   counters: number;
   output: string;
+  /** The options of the own-handles source. */
   vulkan: NativeHandles | undefined;
 }
 
-/** native/core/api.h says what each call does. After close() each fails. None may be made if `status` is not Ok. */
+/** native/session/addon_api.h says what each call does. After close() each fails. None may be made if `status` is not Ok. */
 export interface Session {
   readonly status: Status;
   readonly cause: string;
@@ -56,7 +61,7 @@ export interface Session {
   discard(commandBuffer: bigint): void;
   frame(): void;
   warnInOutput(text: string): void;
-  port(): object;
+  nativeHandle(): object;
   collect(): void;
   pendingZones(): number;
   submitted(): number;
@@ -67,7 +72,7 @@ export interface Session {
   close(): void;
 }
 
-export interface NativeFeed {
+export interface NativeRecordReader {
   /** Returns how many bytes are waiting. If they fit, they have been moved to `into`. */
   read(into: Buffer): number;
   close(): void;
@@ -96,7 +101,7 @@ export interface Addon {
   loadCore(path: string): string;
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
-  layerActivity(): { instances: number; devices: number; late: boolean };
+  activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;
@@ -106,7 +111,7 @@ export interface Addon {
   replaceProcess(path: string, args: string[], variables: string[], descriptors: number[]): string;
   endBySignal(signal: number): void;
   /** Lists the GPUs, and runs work on the one with this index. For a process that ends soon after. */
-  examine(gpu?: number): Examination;
+  checkGpus(gpu?: number): Examination;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
-  Feed: new (session: number, zones: number) => NativeFeed;
+  RecordReader: new (session: number, zones: number) => NativeRecordReader;
 }

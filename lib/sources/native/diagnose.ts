@@ -89,7 +89,7 @@ export function whyNoVulkan(): string | undefined {
 
 /** Why the layer has traced no device in this process; undefined if it has. */
 export function whyNoDevice(): string | undefined {
-  const { instances, devices, late } = loadNative().addon.layerActivity();
+  const { instances, devices, late } = loadNative().addon.activityOf('vulkan-layer');
   if (devices > 0) return undefined;
   if (late) return LATE;
   if (instances > 0) return NO_DEVICE;

@@ -1,7 +1,7 @@
 import { delimiter, dirname, join } from 'node:path';
 import { CORE_VARIABLE } from './load';
 
-/** As in native/layer/gpu_tracer_layer.json. */
+/** As in native/vulkan/layer/gpu_tracer_layer.json. */
 const LAYER_NAME = 'VK_LAYER_GPUTRACER_timestamps';
 
 /** What the loader and everyone else take an empty XDG_DATA_DIRS for. */

@@ -2,7 +2,7 @@ import type { Batch } from '../../model/batch';
 import { BatchBuilder } from '../../decode/batch-builder';
 import { ProcessDecoder } from '../../decode/process-decoder';
 import { loadNative } from './load';
-import type { NativeFeed } from './addon';
+import type { NativeRecordReader } from './addon';
 
 /** How many zones the core keeps for a reader that is kept away, as by a long synchronous loop. */
 const BACKLOG_ZONES = 2 ** 19;
@@ -11,13 +11,13 @@ const BACKLOG_ZONES = 2 ** 19;
 export class Feed {
   readonly out = new BatchBuilder();
   readonly decoder: ProcessDecoder;
-  readonly #native: NativeFeed;
+  readonly #native: NativeRecordReader;
   #bytes = Buffer.allocUnsafeSlow(64 * 1024);
 
   /** Without `automatic`, only the program's own zones are delivered. */
   constructor(session: number, { automatic, backlog = 0 }: { automatic: boolean; backlog?: number }) {
     this.decoder = new ProcessDecoder(this.out, automatic);
-    this.#native = new (loadNative().addon.Feed)(session, Math.max(backlog, BACKLOG_ZONES));
+    this.#native = new (loadNative().addon.RecordReader)(session, Math.max(backlog, BACKLOG_ZONES));
   }
 
   /** Decodes what is waiting into `out`. */

@@ -7,7 +7,7 @@
 #include <cstring>
 #include <random>
 
-#include "layer/spirv.h"
+#include "vulkan/layer/spirv.h"
 
 namespace {
 

@@ -5,7 +5,7 @@ const { root } = require('../../../support/process');
 const { runProgram } = require('../../../support/program');
 const { durations } = require('../../../support/truth');
 
-const table = fs.readFileSync(path.join(root, 'native/layer/generated/commands.inc'), 'utf8');
+const table = fs.readFileSync(path.join(root, 'native/vulkan/layer/generated/commands.inc'), 'utf8');
 const commands = [...table.matchAll(/^\w+\((\w+), k(\w+)(?:, "(\w+)")?/gm)].map(
   ([, name, role, zoneName]) => ({
     name,
@@ -62,7 +62,7 @@ test('every command that does work is a zone, named after its pipeline or itself
 });
 
 test('each command that the table leaves to a hook of its own has one', () => {
-  const hooks = fs.readFileSync(path.join(root, 'native/layer/commands.h'), 'utf8');
+  const hooks = fs.readFileSync(path.join(root, 'native/vulkan/layer/commands.h'), 'utf8');
   const own = withRole('OwnHook').map(({ name }) => name.slice(2));
   expect(own).toContain('CmdBeginRendering');
   expect(own.filter((name) => !hooks.includes(`X(${name},`))).toEqual([]);

@@ -1,0 +1,43 @@
+import { DropReason } from '../format/records';
+
+const EXPLANATIONS: Record<DropReason, string> = {
+  [DropReason.None]: 'the trace gives no reason',
+  [DropReason.Limit]:
+    'more were in flight on one queue than maxPendingZones allows. Raise it, or choose a coarser detail',
+  [DropReason.Simultaneous]:
+    'they lie in a simultaneous-use command buffer, and either its queue family has several queues, on which its ' +
+    'runs could overwrite each other, or they lie inside a render pass that it had reset no queries for. Create one ' +
+    'queue in that family, or record it without VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT; its submissions are ' +
+    'timed either way',
+  [DropReason.NoResources]:
+    'the driver could not create a query pool, fence or buffer, because memory ran out or the program closed the ' +
+    "driver's file descriptors. Free some memory, or lower maxPendingZones",
+  [DropReason.Placement]:
+    'Vulkan allows no timestamp where they begin or end: around a suspended render pass, or in a subpass made of ' +
+    'secondary command buffers. Nor is one safe before an unknown command that opens a buffer. Move them',
+  [DropReason.UnsupportedQueue]:
+    'their queue has no timestamps that can be used. Submit them to another queue',
+  [DropReason.Protected]: 'they are protected work, which cannot be timed',
+  [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
+  [DropReason.Overwritten]:
+    'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
+    'the option vulkan, while it still ran. Submit it once at a time',
+  [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
+  [DropReason.Wrapped]:
+    "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
+  [DropReason.NoPeriod]:
+    'the driver reports no timestamp period, and has no calibrated timestamps to measure it with',
+  [DropReason.Tiled]:
+    'this driver draws a render pass tile by tile, so single draws cannot be timed, nor labels or zones inside a ' +
+    'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
+  [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
+  [DropReason.UnknownKind]:
+    'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
+};
+
+/** The warning for zones that have no time. A later release may write reasons that this one does not know. */
+export function explainDrop(reason: DropReason): string {
+  const explanation =
+    EXPLANATIONS[reason] ?? 'this release does not know the reason that the trace gives. Upgrade gpu-tracer';
+  return `Some zones were not timed: ${explanation}.`;
+}

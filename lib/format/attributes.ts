@@ -1,0 +1,91 @@
+import { type Cursor, MalformedRecord } from './cursor';
+import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType } from './records';
+
+export type AttributeValue = number | bigint | string | Buffer;
+
+/** The type that each key's value has. With any other, the attribute is from a later release and is skipped. */
+const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = {
+  [AttributeKey.UntimedReason]: AttributeType.Unsigned,
+  [AttributeKey.Stack]: AttributeType.Unsigned,
+  [AttributeKey.Bytes]: AttributeType.Unsigned,
+  [AttributeKey.Kernel]: AttributeType.Unsigned,
+  [AttributeKey.Api]: AttributeType.Text,
+  [AttributeKey.FrameSource]: AttributeType.Unsigned,
+  [AttributeKey.Queue]: AttributeType.Unsigned,
+  [AttributeKey.Kind]: AttributeType.Unsigned,
+  [AttributeKey.Name]: AttributeType.Unsigned,
+  [AttributeKey.Time]: AttributeType.Uint64,
+};
+
+const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;
+
+/** The attributes of one record or event. One object is used for one after the other, so that reading makes no garbage. */
+export class Attributes {
+  readonly #values: (AttributeValue | undefined)[] = [];
+  #named: Map<string, AttributeValue> | undefined;
+
+  /** Replaces its contents by the attributes from the cursor up to `end`. It skips those that it does not know. */
+  read(fields: Cursor, end = fields.end): this {
+    this.#values.fill(undefined);
+    this.#named = undefined;
+    while (fields.at < end) {
+      const tag = fields.unsigned();
+      const key: AttributeKey = Math.floor(tag / TYPE_COUNT);
+      const type: AttributeType = tag % TYPE_COUNT;
+      if (key === AttributeKey.Named) this.#readNamed(fields, type);
+      else if (TYPES[key] === type) this.#values[key] = readValue(fields, type);
+      else skipValue(fields, type);
+    }
+    if (fields.at > end) throw new MalformedRecord('an attribute runs past its list');
+    return this;
+  }
+
+  number(key: AttributeKey): number | undefined {
+    return this.#values[key] as number | undefined;
+  }
+
+  uint64(key: AttributeKey): bigint | undefined {
+    return this.#values[key] as bigint | undefined;
+  }
+
+  text(key: AttributeKey): string | undefined {
+    return this.#values[key] as string | undefined;
+  }
+
+  /** Those that have a name in place of a key. The caller may keep the map. */
+  named(): Map<string, AttributeValue> {
+    return this.#named ?? new Map<string, AttributeValue>();
+  }
+
+  #readNamed(fields: Cursor, type: AttributeType): void {
+    const name = fields.text();
+    if (type > AttributeType.Bytes) skipValue(fields, type);
+    else (this.#named ??= new Map()).set(name, readValue(fields, type));
+  }
+}
+
+function readValue(fields: Cursor, type: AttributeType): AttributeValue {
+  switch (type) {
+    case AttributeType.Unsigned:
+      return fields.unsigned();
+    case AttributeType.Signed:
+      return fields.signed();
+    case AttributeType.Float64:
+      return fields.float64();
+    case AttributeType.Uint64:
+      return fields.uint64();
+    case AttributeType.Text:
+      return fields.text();
+    case AttributeType.Bytes: {
+      const end = fields.blockEnd();
+      // A copy, because the cursor's buffer is used again.
+      return Buffer.from(fields.bytes.subarray(fields.at, (fields.at = end)));
+    }
+  }
+}
+
+function skipValue(fields: Cursor, type: AttributeType): void {
+  if (type <= AttributeType.Signed) fields.skipNumber();
+  else if (type <= AttributeType.Uint64) fields.uint64();
+  else fields.at = fields.blockEnd();
+}

@@ -1,0 +1,74 @@
+#include "counters/sensors.h"
+
+#include <utility>
+
+#include "platform/platform.h"
+
+namespace gpu_tracer::counters {
+namespace {
+
+constexpr uint32_t kAmd = 0x1002;
+constexpr uint32_t kIntel = 0x8086;
+constexpr uint32_t kNvidia = 0x10de;
+// Over less time than this, the steps in which a driver updates a total would show as spikes of its rate.
+constexpr double kMinRateSeconds = 0.02;
+
+double nowSeconds() { return static_cast<double>(platform::hostNs()) / 1e9; }
+
+// A total that goes back has been reset, and what it gained before that is unknown.
+Probe growthOf(Probe total) {
+  return [total = std::move(total), last = double{NAN}, sum = 0.0]() mutable {
+    Reading reading = total();
+    if (std::isnan(reading.value)) return reading;
+    if (reading.value > last) sum += reading.value - last;
+    last = std::exchange(reading.value, sum);
+    return reading;
+  };
+}
+
+// Across readings that failed it adds nothing, rather than guess.
+Probe integralOf(Probe rate) {
+  return [rate = std::move(rate), last = double{NAN}, lastSeconds = 0.0, sum = 0.0]() mutable {
+    Reading reading = rate();
+    const double seconds = nowSeconds();
+    const double step = (last + reading.value) / 2 * (seconds - std::exchange(lastSeconds, seconds));
+    if (!std::isnan(step)) sum += step;
+    last = reading.value;
+    if (!std::isnan(last)) reading.value = sum;
+    return reading;
+  };
+}
+
+}  // namespace
+
+Probe rateOf(Probe total) {
+  return [total = std::move(total), last = double{NAN}, lastSeconds = 0.0]() mutable {
+    const double seconds = nowSeconds();
+    if (seconds - lastSeconds < kMinRateSeconds) return Reading{};
+    Reading reading = total();
+    const double growth = reading.value - std::exchange(last, reading.value);
+    reading.value = growth >= 0 ? growth / (seconds - lastSeconds) : NAN;
+    lastSeconds = seconds;
+    return reading;
+  };
+}
+
+Sensors openSensors(const GpuIdentity& gpu) {
+  // NVML is asked about a vendor that we do not know, because a driver may wrap NVIDIA's.
+  const bool inSysfs = gpu.vendor == kAmd || gpu.vendor == kIntel;
+  Sensors sensors = inSysfs ? openSysfs(gpu) : openNvml(gpu);
+  if (!inSysfs && gpu.vendor != kNvidia && !sensors.failure.empty())
+    sensors.failure = "only the GPUs of NVIDIA, AMD and Intel can be read";
+
+  Probe& power = sensors.probes[kPower];
+  Probe& energy = sensors.probes[kEnergy];
+  if (energy) {
+    if (!power) power = rateOf(energy);
+    energy = growthOf(energy);
+  } else if (power) {
+    energy = integralOf(power);
+  }
+  return sensors;
+}
+
+}  // namespace gpu_tracer::counters

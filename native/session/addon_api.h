@@ -1,0 +1,147 @@
+// What the addon sees of the core library. The addon is loaded once for each JavaScript thread and each copy
+// of the package, but a process has one core library. Each has its own C++ runtime, so only plain data and
+// virtual calls cross between them.
+//
+//   factory = gpuTracerGetCore(kAbi);
+//   session = factory->openSession(options, failure);
+//   reader = factory->openReader(session->id(), zones);
+//   session->beginZone(...); session->endZone(...);           // or beginWindow()
+//   session->wait(session->submitted(), timeoutNs, cancel);   // or collect()
+//   reader->read(bytes, capacity);
+//   session->close(true); session->release(); reader->release();
+
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+namespace gpu_tracer::api {
+
+// Two installed versions may meet in a process. Raise this with any change to this file or to the records.
+constexpr uint32_t kAbi = 3;
+
+// Mirrored in lib/sources/native/addon.ts.
+enum class Status : uint8_t {
+  kOk,
+  kUnknownZone,
+  kUnknownCommandBuffer,
+  kUnknownQueue,
+  kBufferInFlight,
+  kTimeout,
+  kCancelled,
+  kDeviceLost,
+  kNoLoader,
+  kBadDevice,
+  kBadFamily,
+  kOutput,
+  kOutputInUse,
+  kClosed,
+};
+
+// The session copies all of it.
+struct SessionOptions {
+  uint32_t detail;
+  uint32_t maxPendingZones;
+  uint32_t counters;   // a set of counters::Metric
+  const char* output;  // may be empty
+
+  // The name of a Source, and that source's own options or null.
+  const char* source;
+  const void* sourceOptions;
+};
+
+struct Failure {
+  Status status;
+  char cause[512];
+};
+
+struct OpenZone {
+  uint64_t id;
+  uint32_t name;
+};
+
+// What the layer has seen in this process, to explain a trace with nothing in it.
+struct SourceActivity {
+  // How often the program has initialized the API.
+  uint32_t instances;
+  uint32_t devices;
+  // Vulkan was in use before there was anyone to trace it for.
+  bool late;
+};
+
+// The records for one session, kept until they are read. Owned by whoever opened it; one thread at a time.
+class RecordReader {
+ public:
+  // Returns how many bytes are waiting. If they fit, it moves them to `into`.
+  virtual size_t read(uint8_t* into, size_t capacity) = 0;
+  virtual void release() = 0;
+
+ protected:
+  ~RecordReader() = default;
+};
+
+// One tracer. Owned by whoever opened it, and called from that thread alone, except wait().
+class Session {
+ public:
+  virtual uint32_t id() const = 0;
+  // Copies the strings.
+  virtual uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
+                              const char* function) = 0;
+  virtual void setDetail(uint32_t detail) = 0;
+  // Of all who trace through the layer in this process.
+  virtual uint32_t finestDetail() = 0;
+
+  // `queue` may be 0.
+  virtual Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
+                           uint64_t& zone) = 0;
+  virtual uint64_t beginWindow(uint32_t name, uint64_t parent) = 0;
+  // Ends either kind. With `commandBuffer` 0, a zone ends in the buffer where it began.
+  virtual Status endZone(uint64_t zone, uint64_t commandBuffer) = 0;
+  // Valid until the next call.
+  virtual const OpenZone* openZones(size_t& count) = 0;
+
+  // Around the caller's own vkQueueSubmit. afterSubmit() follows exactly when this returns kOk.
+  virtual Status beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) = 0;
+  virtual void afterSubmit(bool submitted) = 0;
+  virtual void discard(uint64_t commandBuffer) = 0;
+  virtual void frame() = 0;
+  // Puts a warning into the session's output, if it has one.
+  virtual void warnInOutput(const char* text) = 0;
+  // The GpuTracer* of native/include/gpu_tracer.h, which outlives the session.
+  virtual void* nativeHandle() = 0;
+
+  // Moves what has finished into the feeds. Never waits for the GPU.
+  virtual void collect() = 0;
+  // Names all work submitted so far, for wait().
+  virtual uint64_t submitted() = 0;
+  // Waits for that work, collects it, and writes the output. Any thread may call it.
+  virtual Status wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) = 0;
+  virtual uint64_t pendingZones() = 0;
+
+  // Ends tracing. With `deviceAlive` false, the caller's device may be gone, and is not touched again.
+  virtual void close(bool deviceAlive) = 0;
+  virtual void release() = 0;
+
+ protected:
+  ~Session() = default;
+};
+
+// Lives as long as the process. Any thread.
+class SessionFactory {
+ public:
+  // Returns null and fills `failure` if it cannot.
+  virtual Session* openSession(const SessionOptions& options, Failure& failure) = 0;
+  // Keeps at least the newest `zones` while nobody reads. Null if there is no such session.
+  virtual RecordReader* openReader(uint32_t session, uint32_t zones) = 0;
+  virtual SourceActivity activityOf(const char* source) = 0;
+
+ protected:
+  ~SessionFactory() = default;
+};
+
+// The library's entry point for the addon. It returns null for any other ABI than its own.
+using GetCore = SessionFactory* (*)(uint32_t abi);
+constexpr const char* kGetCoreSymbol = "gpuTracerGetCore";
+
+}  // namespace gpu_tracer::api

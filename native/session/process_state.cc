@@ -1,0 +1,223 @@
+#include "session/process_state.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
+#include "util/containers.h"
+
+namespace gpu_tracer {
+namespace {
+
+// Work that has finished, but whose fence has not caught up, gets this long at exit.
+constexpr uint64_t kExitWaitNs = 250'000'000;
+
+constexpr DeviceSettings kUntraced{false, Detail::kZones, ProcessState::kDefaultMaxPendingZones};
+
+std::mutex creationMutex;
+std::atomic<ProcessState*> instance{nullptr};
+
+void forgetInChild() {
+  // Still reachable, so that leak checkers stay quiet.
+  static auto& inherited = *new std::vector<ProcessState*>;
+  inherited.push_back(instance.exchange(nullptr));
+  creationMutex.unlock();
+}
+
+}  // namespace
+
+ProcessState& ProcessState::get() {
+  if (ProcessState* process = instance) return *process;
+  const std::lock_guard lock(creationMutex);
+  static std::once_flag registered;
+  std::call_once(registered, [] {
+    platform::onFork([] { creationMutex.lock(); }, [] { creationMutex.unlock(); }, forgetInChild);
+    finishBeforeOtherExitHandlers();
+  });
+  if (instance == nullptr) instance = new ProcessState;
+  return *instance;
+}
+
+bool ProcessState::isCurrent() const { return instance.load(std::memory_order_relaxed) == this; }
+
+ProcessState::ProcessState() { joinRunTrace(); }
+
+// lib/cli/run/environment.ts sets these variables for the whole process tree.
+void ProcessState::joinRunTrace() {
+  const std::string path = platform::environmentVariable("GPU_TRACER_RUN_TRACE");
+  if (path.empty()) return;
+  const auto setting = [](const std::string& name) -> uint64_t {
+    return std::strtoull(platform::environmentVariable(("GPU_TRACER_RUN_" + name).c_str()).c_str(), nullptr,
+                         10);
+  };
+  const SizeLimit limit{setting("MAX_BYTES"), setting("KEEPS_NEWEST") != 0};
+  const uint64_t delayNs = setting("DELAY_NS");
+  const uint64_t durationNs = setting("DURATION_NS");
+  const auto filter = delayNs + durationNs > 0
+                          ? std::make_shared<TimeFilter>(setting("START_NS"), delayNs, durationNs)
+                          : nullptr;
+  runFile_ = std::make_shared<TraceFile>(bus_, Scope{}, path, limit, filter);
+  const std::string failure = runFile_->open(limit.joinMode());
+  if (!failure.empty()) {
+    platform::printError("gpu-tracer: Process " + std::to_string(platform::processId()) +
+                         " is not traced: cannot open " + path + ": " + failure + ".\n");
+    return;
+  }
+  addFile(runFile_);
+  // A record must fit in the file together with the names of its zones.
+  constexpr uint64_t kRecordsPerLimit = 128;
+  if (limit.bytes != 0) maxRecordBytes_ = std::min<uint64_t>(maxRecordBytes_, limit.bytes / kRecordsPerLimit);
+  const Detail detail = std::min(static_cast<Detail>(setting("DETAIL")), Detail::kDraw);
+  setRequest({{},
+              detail,
+              kDefaultMaxPendingZones,
+              static_cast<uint32_t>(setting("COUNTERS")),
+              setting("COUNTER_INTERVAL_NS")});
+}
+
+void ProcessState::noteUntracedSubmit() {
+  if (!finished_ || submittedAfterFinish_.exchange(true)) return;
+  for (const auto& file : files()) {
+    file->warn(
+        "The program submitted GPU work while it was exiting, from an exit handler or a static destructor. "
+        "That work is not in the trace. Do it before main() returns to see it.");
+  }
+}
+
+void ProcessState::setRequest(const TraceRequest& request) {
+  if (request.scope.device == 0) tracesAutomatically_ = true;
+  const std::lock_guard lock(mutex_);
+  eraseIf(requests_, [&](const TraceRequest& each) { return each.scope.session == request.scope.session; });
+  requests_.push_back(request);
+  configureDevices();
+}
+
+void ProcessState::removeRequest(uint32_t session) {
+  if (session != 0) sampler_.sampleNow();
+  const std::lock_guard lock(mutex_);
+  eraseIf(requests_, [&](const TraceRequest& each) { return each.scope.session == session; });
+  configureDevices();
+}
+
+std::optional<Scope> ProcessState::scopeOf(uint32_t session) {
+  const std::lock_guard lock(mutex_);
+  for (const TraceRequest& each : requests_) {
+    if (each.scope.session == session) return each.scope;
+  }
+  return std::nullopt;
+}
+
+Detail ProcessState::finestDetail() {
+  const std::lock_guard lock(mutex_);
+  Detail finest = Detail::kZones;
+  for (const TraceRequest& each : requests_) finest = std::max(finest, each.detail);
+  return finest;
+}
+
+void ProcessState::configureDevices() {
+  for (const auto& [id, device] : devices_) configure(*device);
+}
+
+void ProcessState::configure(TracedDevice& device) {
+  Detail detail = Detail::kZones;
+  uint32_t maxPendingZones = 0;
+  uint32_t counters = 0;
+  uint64_t intervalNs = UINT64_MAX;
+  for (const TraceRequest& each : requests_) {
+    if (!each.scope.includes(device.origin())) continue;
+    counters |= each.counters;
+    if (each.counters != 0) intervalNs = std::min(intervalNs, each.counterIntervalNs);
+    // `run` hears of a device that the layer does not see, but has no say over its zones.
+    if (each.scope.session == 0 && !device.origin().automatic) continue;
+    detail = std::max(detail, each.detail);
+    maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
+  }
+  sampler_.configure(
+      device.origin(), [&device] { return device.identify(); }, finished_ ? 0 : counters, intervalNs);
+  device.configure(maxPendingZones > 0 && !finished_ ? DeviceSettings{true, detail, maxPendingZones}
+                                                     : kUntraced);
+}
+
+void ProcessState::addDevice(const std::shared_ptr<TracedDevice>& device) {
+  finishBeforeOtherExitHandlers();
+  {
+    const std::lock_guard lock(mutex_);
+    devices_[device->origin().device] = device;
+    configure(*device);
+  }
+  wakeCollector();
+}
+
+void ProcessState::removeDevice(const TracedDevice& device) {
+  sampler_.sampleNow();
+  {
+    const std::lock_guard lock(mutex_);
+    devices_.erase(device.origin().device);
+    sampler_.forget(device.origin().device);
+    bus_.forgetDevice(device.origin().device);
+  }
+  // It ends if that was the last.
+  wakeCollector();
+}
+
+std::vector<std::shared_ptr<TracedDevice>> ProcessState::devices(const Scope& scope) {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<TracedDevice>> found;
+  for (const auto& [id, device] : devices_) {
+    if (scope.includes(device->origin())) found.push_back(device);
+  }
+  return found;
+}
+
+void ProcessState::addFile(const std::shared_ptr<TraceFile>& file) {
+  const std::lock_guard lock(mutex_);
+  eraseIf(files_, [](const std::weak_ptr<TraceFile>& each) { return each.expired(); });
+  files_.push_back(file);
+}
+
+void ProcessState::flushFiles() {
+  for (const auto& file : files()) file->flush();
+}
+
+bool ProcessState::writesTo(const std::string& path) {
+  const auto all = files();
+  return std::any_of(all.begin(), all.end(), [&](const auto& file) { return file->isAt(path); });
+}
+
+std::vector<std::shared_ptr<TraceFile>> ProcessState::files() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::shared_ptr<TraceFile>> live;
+  for (const std::weak_ptr<TraceFile>& each : files_) {
+    if (auto file = each.lock()) live.push_back(std::move(file));
+  }
+  return live;
+}
+
+Collector::Activity ProcessState::collectorPass() {
+  bool busy = false;
+  const std::vector<std::shared_ptr<TracedDevice>> all = devices({});
+  for (const auto& device : all) busy = device->collect() || busy;
+  flushFiles();
+  if (runFile_ && runFile_->isDone() && !std::exchange(leftRun_, true)) removeRequest(0);
+  if (busy) return Collector::Activity::kWorkInFlight;
+  return all.empty() ? Collector::Activity::kNoDevices : Collector::Activity::kIdle;
+}
+
+void ProcessState::finishBeforeOtherExitHandlers() {
+  platform::onExit([] {
+    if (ProcessState* process = instance) process->collector_.stop();
+  });
+}
+
+void ProcessState::finish() {
+  finished_ = true;
+  const uint64_t deadlineNs = platform::hostNs() + kExitWaitNs;
+  for (const auto& device : devices({})) {
+    device->configure(kUntraced);
+    device->wait(bus_.nextSequence(), deadlineNs, nullptr);
+    device->close();
+  }
+  for (const auto& file : files()) file->finish();
+}
+
+}  // namespace gpu_tracer

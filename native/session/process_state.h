@@ -1,0 +1,121 @@
+// The one object that sessions and sources share. It owns the RecordBus, the names and the background
+// threads, and knows every traced device and every trace file.
+//
+//   process = ProcessState::get();    // the first call joins the `gpu-tracer run` around this process, if
+//   any process.setRequest(request);      // a session says what it wants traced process.addDevice(device);
+//   // a source adds a device, which is configured from the requests process.wakeCollector();          // the
+//   source has work in flight process.removeDevice(device); process.removeRequest(session);   // or the
+//   process exits, and the exit handler finishes the files
+
+#pragma once
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counters/sampler.h"
+#include "session/collector.h"
+#include "session/source.h"
+#include "trace/names.h"
+#include "trace/queue_names.h"
+#include "trace/record_bus.h"
+#include "trace/trace_file.h"
+
+namespace gpu_tracer {
+
+// What a session, or `gpu-tracer run`, asks of the devices in its scope.
+struct TraceRequest {
+  Scope scope;
+  Detail detail;
+  uint32_t maxPendingZones;
+  // A set of counters::Metric.
+  uint32_t counters;
+  uint64_t counterIntervalNs = 100'000'000;
+};
+
+// The tracer's state in one process. It is never destroyed, because the program may call Vulkan from any exit
+// handler. The child of a fork starts a new one. Any thread.
+class ProcessState {
+ public:
+  // Where nobody asks for a limit: in `gpu-tracer run`, and on a device that nobody watches.
+  static constexpr uint32_t kDefaultMaxPendingZones = 1 << 18;
+
+  static ProcessState& get();
+  // false in the child of a fork, for the runtime of the parent: its locks and files are not the child's to
+  // use.
+  bool isCurrent() const;
+
+  RecordBus& bus() { return bus_; }
+  Names& names() { return names_; }
+  QueueNames& queueNames() { return queueNames_; }
+  void wakeCollector() { collector_.wake(); }
+
+  // For devices, queues and sessions. Never 0.
+  uint32_t newId() { return ++lastId_; }
+  // The first of `count` ids for the program's zones, which are the odd numbers.
+  uint64_t newZoneIds(uint64_t count) { return nextZoneId_.fetch_add(2 * count); }
+  // A submission with more events than this is split into several records.
+  size_t maxRecordBytes() const { return maxRecordBytes_; }
+
+  // Whether the layer should trace new devices: someone in this process has wanted them.
+  bool tracesAutomatically() const { return tracesAutomatically_; }
+  // Work is submitted to a device that nobody watches. After the exit handler, the files say so.
+  void noteUntracedSubmit();
+
+  // Adds or replaces the request of a session.
+  void setRequest(const TraceRequest& request);
+  void removeRequest(uint32_t session);
+  std::optional<Scope> scopeOf(uint32_t session);
+  Detail finestDetail();
+
+  void addDevice(const std::shared_ptr<TracedDevice>& device);
+  void removeDevice(const TracedDevice& device);
+  std::vector<std::shared_ptr<TracedDevice>> devices(const Scope& scope);
+
+  // The collector flushes the file for as long as someone else holds it, and it is finished at exit.
+  void addFile(const std::shared_ptr<TraceFile>& file);
+  void flushFiles();
+  // Whether this process is writing a trace to that path.
+  bool writesTo(const std::string& path);
+
+  // Has the trace finished before the exit handlers that have been registered so far, such as a driver's.
+  static void finishBeforeOtherExitHandlers();
+
+ private:
+  ProcessState();
+
+  void joinRunTrace();
+  void configureDevices();
+  void configure(TracedDevice& device);
+  std::vector<std::shared_ptr<TraceFile>> files();
+  Collector::Activity collectorPass();
+  void finish();
+
+  RecordBus bus_;
+  Names names_{bus_};
+  QueueNames queueNames_;
+  Collector collector_{[this] { return collectorPass(); }, [this] { finish(); }};
+  counters::Sampler sampler_{bus_, [this] { flushFiles(); }};
+  std::atomic<uint32_t> lastId_{0};
+  std::atomic<uint64_t> nextZoneId_{1};
+  std::atomic<bool> tracesAutomatically_{false};
+  std::atomic<bool> finished_{false};
+  std::atomic<bool> submittedAfterFinish_{false};
+  std::shared_ptr<TraceFile> runFile_;
+  // Half of what a record can hold.
+  size_t maxRecordBytes_ = size_t{8} << 20;
+  // Of the collector's thread.
+  bool leftRun_ = false;
+
+  std::mutex mutex_;
+  std::vector<TraceRequest> requests_;
+  // By id.
+  std::map<uint32_t, std::shared_ptr<TracedDevice>> devices_;
+  std::vector<std::weak_ptr<TraceFile>> files_;
+};
+
+}  // namespace gpu_tracer

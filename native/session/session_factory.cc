@@ -1,0 +1,78 @@
+#include "session/session_factory.h"
+
+#include <cstring>
+#include <utility>
+
+#include "session/session.h"
+
+namespace gpu_tracer {
+namespace {
+
+class BufferReader final : public api::RecordReader {
+ public:
+  explicit BufferReader(std::shared_ptr<ReaderBuffer> buffer) : buffer_(std::move(buffer)) {}
+
+  size_t read(uint8_t* into, size_t capacity) override {
+    // What did not fit last time goes first and alone, so that the reader's new buffer is sure to hold it.
+    if (taken_.empty()) buffer_->take(taken_);
+    const size_t size = taken_.size();
+    if (size > 0 && size <= capacity) {
+      std::memcpy(into, taken_.data(), size);
+      taken_.clear();
+    }
+    return size;
+  }
+  void release() override { delete this; }
+
+ private:
+  ~BufferReader() = default;
+
+  std::shared_ptr<ReaderBuffer> buffer_;
+  Bytes taken_;
+};
+
+}  // namespace
+
+api::Session* SessionFactory::openSession(const api::SessionOptions& options, api::Failure& failure) {
+  ProcessState& process = ProcessState::get();
+  const std::lock_guard lock(mutex_);
+  // Two tracers of one process would each write the same zones to the file.
+  if (*options.output != '\0' && process.writesTo(options.output))
+    return fail(failure, api::Status::kOutputInUse);
+  Source* const source = findSource(options.source);
+  if (source == nullptr) return fail(failure, api::Status::kBadDevice);
+  std::unique_ptr<SourceConnection> connection = source->connect(process, options.sourceOptions, failure);
+  if (!connection) return nullptr;
+
+  const Scope scope{process.newId(), connection->device()};
+  // A session that was handed its device times only the program's own zones.
+  const Detail detail = scope.device == 0 ? static_cast<Detail>(options.detail) : Detail::kZones;
+  // Publish the work that has already finished, so that the new session does not get it.
+  for (const auto& device : process.devices(scope)) device->collect();
+  auto* session =
+      new Session(process, {scope, detail, options.maxPendingZones, options.counters}, std::move(connection));
+  const std::string cause = *options.output != '\0' ? session->openOutput(options.output) : "";
+  if (cause.empty()) return session;
+  session->release();
+  return fail(failure, api::Status::kOutput, cause);
+}
+
+api::RecordReader* SessionFactory::openReader(uint32_t session, uint32_t zones) {
+  ProcessState& process = ProcessState::get();
+  const std::optional<Scope> scope = process.scopeOf(session);
+  return scope ? new BufferReader(process.bus().addReader(*scope, zones)) : nullptr;
+}
+
+api::SourceActivity SessionFactory::activityOf(const char* source) {
+  const Source* const found = findSource(source);
+  return found != nullptr ? found->activity() : api::SourceActivity{};
+}
+
+Source* SessionFactory::findSource(std::string_view name) const {
+  for (Source* source : sources_) {
+    if (source->name() == name) return source;
+  }
+  return nullptr;
+}
+
+}  // namespace gpu_tracer

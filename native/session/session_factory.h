@@ -1,0 +1,29 @@
+#pragma once
+
+#include <mutex>
+#include <utility>
+#include <vector>
+
+#include "session/source.h"
+
+namespace gpu_tracer {
+
+// Opens sessions and their readers for the addon. A process has one, which is never destroyed. Any thread.
+class SessionFactory final : public api::SessionFactory {
+ public:
+  explicit SessionFactory(std::vector<Source*> sources) : sources_(std::move(sources)) {}
+
+  api::Session* openSession(const api::SessionOptions& options, api::Failure& failure) override;
+  api::RecordReader* openReader(uint32_t session, uint32_t zones) override;
+  api::SourceActivity activityOf(const char* source) override;
+
+ private:
+  // Null if there is none of that name.
+  Source* findSource(std::string_view name) const;
+
+  const std::vector<Source*> sources_;
+  // Held while a session opens, so that two cannot both find their output unused.
+  std::mutex mutex_;
+};
+
+}  // namespace gpu_tracer

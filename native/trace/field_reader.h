@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstring>
+
+#include "trace/format.h"
+
+namespace gpu_tracer {
+
+// Reads the fields of a record that this process has just written, and so checks nothing. It borrows the
+// record.
+class FieldReader {
+ public:
+  explicit FieldReader(const uint8_t* record)
+      : type_(static_cast<RecordType>(*record)),
+        at_(record + kRecordHeaderBytes),
+        end_(record + recordSize(record)) {}
+
+  RecordType type() const { return type_; }
+  bool done() const { return at_ >= end_; }
+
+  uint8_t byte() { return *at_++; }
+  uint64_t number() {
+    uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+      const uint8_t next = byte();
+      value |= uint64_t{next & 0x7fU} << shift;
+      if (next < 0x80) return value;
+    }
+  }
+  uint64_t uint64() {
+    uint64_t value = 0;
+    std::memcpy(&value, at_, sizeof value);
+    at_ += sizeof value;
+    return value;
+  }
+  // Passes over this many numbers, signed or not.
+  FieldReader& skip(int numbers) {
+    for (; numbers > 0; at_++) numbers -= *at_ < 0x80 ? 1 : 0;
+    return *this;
+  }
+
+  // For a submission or a part of one, of which nothing has been read: calls `visit(name)` for each zone that
+  // begins in it.
+  template <typename Visit>
+  void forEachZone(Visit visit) {
+    skip(3).uint64();
+    if (skip(1).byte() != 0) {
+      uint64();
+      skip(1);
+    }
+    skipAttributes();
+    while (!done()) {
+      const uint8_t tag = byte();
+      const bool hasId = (tag & kEventKind) == static_cast<uint8_t>(Kind::kZone);
+      skip(((tag & kEventDelta) != 0 ? 1 : 0) + (hasId ? 1 : 0));
+      if ((tag & kEventEnd) == 0) visit(number());
+      if ((tag & kEventGroups) != 0) skip(3);
+      if ((tag & kEventAttributes) != 0) skipAttributes();
+    }
+  }
+
+ private:
+  // Skips a length, and that many bytes of attributes.
+  void skipAttributes() {
+    const uint64_t length = number();
+    at_ += length;
+  }
+
+  RecordType type_;
+  const uint8_t* at_;
+  const uint8_t* end_;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,62 @@
+#include "trace/names.h"
+
+#include <mutex>
+
+namespace gpu_tracer {
+
+Names::Names(RecordBus& bus) : bus_(bus) {
+  intern("(other names)");
+  intern("submit");
+}
+
+NameId Names::internLabel(std::string_view text, const SourceLocation& source) {
+  return find(text, source, kMaxLabels);
+}
+
+NameId Names::intern(std::string_view text) { return find(text, {}, kMaxNames); }
+
+std::string Names::text(NameId name) {
+  const std::shared_lock lock(mutex_);
+  const std::string& key = keys_[name];
+  return key.substr(0, key.find('\0'));
+}
+
+NameId Names::find(std::string_view text, const SourceLocation& source, size_t limit) {
+  text = cutText(text, kMaxNameBytes);
+  std::string located;
+  if (!source.file.empty()) {
+    located.append(text).append(1, '\0').append(source.file).append(1, '\0');
+    located.append(std::to_string(source.line)).append(1, '\0').append(source.function);
+  }
+  const std::string_view key = located.empty() ? text : located;
+  {
+    const std::shared_lock lock(mutex_);
+    if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+    if (warned_ && keys_.size() >= limit) return kOther;
+  }
+
+  const std::lock_guard lock(mutex_);
+  if (const auto known = ids_.find(key); known != ids_.end()) return known->second;
+  Bytes record;
+  if (keys_.size() >= limit) {
+    RecordWriter(record, RecordType::kWarning)
+        .text("There are more than " + std::to_string(limit) +
+              " different zone names, so the rest are grouped as \"(other names)\". Keep counters and ids "
+              "out of names.");
+    bus_.define({}, record);
+    warned_ = true;
+    return kOther;
+  }
+  const auto id = static_cast<NameId>(keys_.size());
+  ids_.emplace(keys_.emplace_back(key), id);
+  RecordWriter(record, RecordType::kName)
+      .number(id)
+      .text(text)
+      .text(source.file)
+      .number(source.line)
+      .text(source.function);
+  bus_.define({}, record);
+  return id;
+}
+
+}  // namespace gpu_tracer

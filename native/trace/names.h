@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <shared_mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "trace/record_bus.h"
+
+namespace gpu_tracer {
+
+struct SourceLocation {
+  std::string_view file;
+  uint32_t line = 0;
+  std::string_view function;
+};
+
+// The zone names of a process. Each is published once, and is a number from then on.
+//
+// Owned by the runtime. Any thread. It copies every string.
+class Names {
+ public:
+  // Names past a limit share this one, with a warning.
+  static constexpr NameId kOther = 0;
+  static constexpr NameId kSubmit = 1;
+
+  explicit Names(RecordBus& bus);
+
+  // For what the program may make up without end, such as labels. These cannot crowd out kernels.
+  NameId internLabel(std::string_view text, const SourceLocation& source = {});
+  NameId intern(std::string_view text);
+  std::string text(NameId name);
+
+ private:
+  static constexpr size_t kMaxLabels = 49152;
+  // A longer name is cut.
+  static constexpr size_t kMaxNameBytes = 1024;
+
+  NameId find(std::string_view text, const SourceLocation& source, size_t limit);
+
+  RecordBus& bus_;
+  std::shared_mutex mutex_;
+  // By id: the text, and after a zero byte its source, if it has one.
+  std::deque<std::string> keys_;
+  std::unordered_map<std::string_view, NameId> ids_;
+  bool warned_ = false;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,119 @@
+#include "trace/segment_definitions.h"
+
+#include <utility>
+
+#include "trace/field_reader.h"
+
+namespace gpu_tracer {
+namespace {
+
+// For each device. They give a reader that begins at a segment the clock's rate and drift.
+constexpr size_t kRepeatedClocks = 16;
+// Warnings past this are written once, and not repeated.
+constexpr size_t kMaxWarningBytes = 2048;
+
+Bytes copyOf(const uint8_t* record) { return {record, record + recordSize(record)}; }
+
+}  // namespace
+
+void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
+  FieldReader fields(record);
+  switch (fields.type()) {
+    case RecordType::kProcess:
+      process_ = copyOf(record);
+      break;
+    case RecordType::kWarning:
+      if (warningBytes_ < kMaxWarningBytes && warnings_.insert(copyOf(record)).second)
+        warningBytes_ += recordSize(record);
+      break;
+    case RecordType::kName: {
+      const uint64_t id = fields.number();
+      if (id >= names_.size()) names_.resize(id + 1);
+      names_[id].record = copyOf(record);
+      return;
+    }
+    case RecordType::kDevice:
+      define(devices_, record, out);
+      break;
+    case RecordType::kQueue:
+      define(queues_, record, out);
+      break;
+    case RecordType::kCounter:
+      define(counters_, record, out);
+      break;
+    case RecordType::kClock: {
+      const uint64_t device = fields.number();
+      needDevice(device, out);
+      std::deque<Bytes>& clocks = devices_[device].clocks;
+      clocks.push_back(copyOf(record));
+      if (clocks.size() > kRepeatedClocks) clocks.pop_front();
+      break;
+    }
+    case RecordType::kSubmission:
+    case RecordType::kSubmissionPart:
+      need(queues_, fields.number(), out);
+      FieldReader(record).forEachZone([&](uint64_t name) { needName(name, out); });
+      break;
+    case RecordType::kQueueLabel:
+      need(queues_, fields.number(), out);
+      needName(fields.skip(1).number(), out);
+      break;
+    case RecordType::kWindowBegin:
+      needName(fields.skip(2).number(), out);
+      break;
+    case RecordType::kWindowEnd:
+      fields.skip(2).uint64();
+      for (uint64_t count = fields.number(); count > 0; count--, fields.skip(1))
+        need(queues_, fields.number(), out);
+      break;
+    case RecordType::kCounterSample:
+      need(counters_, fields.number(), out);
+      break;
+    default:
+      break;
+  }
+  out.insert(out.end(), record, record + recordSize(record));
+}
+
+void SegmentDefinitions::startSegment(Bytes& out) {
+  segment_++;
+  repeatedBytes_ = 0;
+  repeat(process_, out);
+  for (const Bytes& warning : warnings_) repeat(warning, out);
+}
+
+void SegmentDefinitions::define(Table& table, const uint8_t* record, Bytes& out) {
+  FieldReader fields(record);
+  Definition& definition = table[fields.number()];
+  definition.record = copyOf(record);
+  definition.segment = segment_;
+  if (&table == &devices_) return;
+  definition.device = fields.number();
+  needDevice(definition.device, out);
+}
+
+void SegmentDefinitions::needDevice(uint64_t id, Bytes& out) {
+  Definition& device = devices_[id];
+  if (std::exchange(device.segment, segment_) == segment_) return;
+  repeat(device.record, out);
+  for (const Bytes& clock : device.clocks) repeat(clock, out);
+}
+
+void SegmentDefinitions::need(Table& table, uint64_t id, Bytes& out) {
+  Definition& definition = table[id];
+  if (std::exchange(definition.segment, segment_) == segment_) return;
+  needDevice(definition.device, out);
+  repeat(definition.record, out);
+}
+
+void SegmentDefinitions::needName(uint64_t id, Bytes& out) {
+  if (id < names_.size() && std::exchange(names_[id].segment, segment_) != segment_)
+    repeat(names_[id].record, out);
+}
+
+void SegmentDefinitions::repeat(const Bytes& record, Bytes& out) {
+  out.insert(out.end(), record.begin(), record.end());
+  repeatedBytes_ += record.size();
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "trace/format.h"
+
+namespace gpu_tracer {
+
+// The records that others refer to: the process, its devices with their latest clock samples, queues,
+// counters and names. A segment of a trace file repeats those that its own records need, and no others, so
+// that a reader can begin there however many names and devices the process has had.
+//
+// Owned by a chunker.
+class SegmentDefinitions {
+ public:
+  // Appends the record to `out`, after the definitions that it needs and that this segment still lacks. A
+  // name is only remembered, until a zone has it.
+  void write(const uint8_t* record, Bytes& out);
+  // Appends what every segment starts with, once the first has had it: the process, and its warnings.
+  void startSegment(Bytes& out);
+  // How many bytes this segment has spent on definitions that other records needed.
+  size_t repeatedBytes() const { return repeatedBytes_; }
+
+ private:
+  struct Definition {
+    Bytes record;
+    // The last segment that holds it; 0 for none.
+    uint64_t segment = 0;
+    // Of a queue or a counter.
+    uint64_t device = 0;
+    // Of a device.
+    std::deque<Bytes> clocks;
+  };
+  using Table = std::unordered_map<uint64_t, Definition>;
+  struct Name {
+    Bytes record;
+    uint64_t segment = 0;
+  };
+
+  void define(Table& table, const uint8_t* record, Bytes& out);
+  void needDevice(uint64_t id, Bytes& out);
+  // Of a queue or a counter.
+  void need(Table& table, uint64_t id, Bytes& out);
+  void needName(uint64_t id, Bytes& out);
+  void repeat(const Bytes& record, Bytes& out);
+
+  uint64_t segment_ = 1;
+  size_t repeatedBytes_ = 0;
+  Bytes process_;
+  std::set<Bytes> warnings_;
+  size_t warningBytes_ = 0;
+  Table devices_;
+  Table queues_;
+  Table counters_;
+  // By id.
+  std::vector<Name> names_;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,113 @@
+// Encodes the zones of a finished submission. Every source does it with these calls:
+//
+//   SubmissionWriter writer(records, header, maxRecordBytes);
+//   writer.put(tagOfBegin, name, value, ticks, DropReason::kNone);   // for each begin and end, in the order
+//   writer.put(tagOfEnd, 0, 0, ticks, DropReason::kNone);            // in which they ran
+//   writer.finish();
+//   bus.publishSubmissions(origin, header.submitNs, records, zoneCount);
+
+#pragma once
+
+#include <array>
+#include <optional>
+#include <utility>
+
+#include "trace/record_writer.h"
+
+namespace gpu_tracer {
+
+// The fields that come before the events, in every record of a submission.
+struct SubmissionHeader {
+  uint32_t queue;
+  uint64_t sequence;
+  Detail detail;
+  uint64_t submitNs;
+  // When the host saw that the work had finished.
+  uint64_t completeNs;
+  // Whether it has any timestamp. If so, events count their ticks from `baseTicks`, and the last timestamp is
+  // `lengthTicks` after that.
+  bool timed;
+  uint64_t baseTicks;
+  int64_t lengthTicks;
+};
+
+// Packs the group counts of a dispatch for EventWriter. Returns 0, which means unknown, if y or z needs more
+// than 16 bits. The usual limit of a GPU is 65,535.
+inline uint64_t packGroups(uint32_t x, uint32_t y, uint32_t z) {
+  return (y | z) > UINT16_MAX ? 0 : x | (uint64_t{y} << 32) | (uint64_t{z} << 48);
+}
+
+// Encodes events at `at`, which must have room for kMaxBytes. It is a plain value, so that a loop can work on
+// a copy of it that the compiler keeps in registers.
+struct EventWriter {
+  static constexpr size_t kMaxBytes = 6 * kMaxVarintBytes;
+
+  // `tag` is a Kind, with kEventEnd or kEventGroups where they apply. `value` is the id of a zone of the
+  // program's, or the packed group counts. `ticks` counts from the submission's base, and is ignored if there
+  // is a reason why the event is `untimed`.
+  [[gnu::always_inline]] void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks,
+                                  DropReason untimed) {
+    uint8_t* const first = at++;
+    if (untimed == DropReason::kNone && ticks != lastTicks) {
+      tag |= kEventDelta;
+      at = putSigned(at, ticks - std::exchange(lastTicks, ticks));
+    }
+    if ((tag & kEventKind) == static_cast<uint8_t>(Kind::kZone)) {
+      at = putSigned(at, static_cast<int64_t>(value - std::exchange(lastId, value)));
+    }
+    if ((tag & kEventEnd) == 0) at = putUnsigned(at, name);
+    if ((tag & kEventGroups) != 0) {
+      at = putUnsigned(at, value & UINT32_MAX);
+      at = putUnsigned(at, (value >> 32) & UINT16_MAX);
+      at = putUnsigned(at, value >> 48);
+    }
+    if (untimed != DropReason::kNone) {
+      tag |= kEventAttributes;
+      // The length of the attributes, and the only one.
+      *at++ = 2;
+      *at++ = attributeTag(AttributeKey::kUntimedReason, AttributeType::kUnsigned);
+      *at++ = static_cast<uint8_t>(untimed);
+    }
+    *first = tag;
+  }
+
+  uint8_t* at;
+  int64_t lastTicks = 0;
+  uint64_t lastId = 0;
+};
+
+// Appends the records of one submission to `out`, which it borrows. One thread.
+class SubmissionWriter {
+ public:
+  // The events go into a further record each time that one has grown to `maxRecordBytes`.
+  SubmissionWriter(Bytes& out, const SubmissionHeader& header, size_t maxRecordBytes);
+
+  // EventWriter::put() says what the arguments mean.
+  void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed) {
+    if (events_.at >= limit_) makeRoom();
+    events_.put(tag, name, value, ticks, untimed);
+  }
+  void finish();
+
+  // For a hot loop: copy events(), call put() on the copy while its `at` is below limit(), and assign it
+  // back.
+  EventWriter& events() { return events_; }
+  const uint8_t* limit() const { return limit_; }
+
+ private:
+  void startRecord();
+  void makeRoom();
+  // Moves the buffered events into the record, and returns the size of the record.
+  size_t flushBuffer();
+
+  Bytes& out_;
+  const SubmissionHeader header_;
+  const size_t maxRecordBytes_;
+  size_t recordStart_ = 0;
+  std::optional<RecordWriter> record_;
+  std::array<uint8_t, 2048> buffer_{};
+  EventWriter events_;
+  const uint8_t* const limit_;
+};
+
+}  // namespace gpu_tracer

@@ -1,0 +1,176 @@
+#include "trace/trace_file.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "trace/field_reader.h"
+
+namespace gpu_tracer {
+namespace {
+
+// If the disk stalls, the zones beyond twice this many are evicted.
+constexpr uint32_t kBacklogZones = 1 << 21;
+// Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
+// seems to have ended without notice.
+constexpr uint64_t kFinalRecordsBytes = 4096;
+// As in lib/format/records.ts.
+constexpr const char* kOlderSuffix = ".older";
+
+// What stands in for a record that no file has room for: the count of its zones.
+Bytes noteOfLoss(const uint8_t* record) {
+  FieldReader fields(record);
+  uint64_t zones = 0;
+  if (fields.type() == RecordType::kSubmission || fields.type() == RecordType::kSubmissionPart)
+    fields.forEachZone([&zones](uint64_t /*name*/) { zones++; });
+  Bytes note;
+  RecordWriter(note, RecordType::kEvicted).number(zones);
+  RecordWriter(note, RecordType::kWarning)
+      .text("Some zones are left out, because their names alone would fill the trace. Raise --max-size.");
+  return note;
+}
+
+}  // namespace
+
+TraceFile::TraceFile(RecordBus& bus, Scope scope, std::string path, SizeLimit limit,
+                     std::shared_ptr<TimeFilter> filter)
+    : bus_(bus), scope_(scope), path_(std::move(path)), limit_(limit), filter_(std::move(filter)) {}
+
+std::string TraceFile::open(platform::AppendFile::Mode mode) {
+  const std::lock_guard lock(mutex_);
+  std::string failure = file_.open(path_, mode);
+  if (!failure.empty()) return failure;
+  buffer_ = bus_.addReader(scope_, kBacklogZones, filter_);
+  flushLocked(false);
+  return {};
+}
+
+bool TraceFile::isAt(const std::string& path) {
+  const std::lock_guard lock(mutex_);
+  return buffer_ && file_.isAt(path);
+}
+
+void TraceFile::warn(std::string_view text) {
+  Bytes record;
+  RecordWriter(record, RecordType::kWarning).text(text);
+  const std::lock_guard lock(mutex_);
+  if (buffer_) buffer_->write(record, 0);
+  flushLocked(false);
+}
+
+void TraceFile::flush() {
+  const std::lock_guard lock(mutex_);
+  flushLocked(false);
+}
+
+void TraceFile::finish() {
+  const std::lock_guard lock(mutex_);
+  flushLocked(true);
+}
+
+void TraceFile::close() {
+  const std::lock_guard lock(mutex_);
+  flushLocked(true);
+  stop();
+}
+
+void TraceFile::stop() {
+  done_ = true;
+  buffer_ = nullptr;
+  file_.close();
+}
+
+void TraceFile::flushLocked(bool last) {
+  if (!buffer_) return;
+  waiting_.clear();
+  done_ = filter_ && filter_->isOver();
+  buffer_->take(waiting_);
+  if (last) RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
+  if (waiting_.empty()) return;
+
+  const std::string failure = writeWaiting();
+  if (failure.empty()) return;
+  stop();
+  const std::string message =
+      "Cannot write the trace " + path_ + ": " + failure +
+      ". The program goes on, and the trace ends here. Make room, or choose another path.";
+  if (scope_.session != 0) {
+    bus_.warn({0, false, scope_.session}, message);
+  } else {
+    platform::printError("gpu-tracer: " + message + "\n");
+  }
+}
+
+std::string TraceFile::writeWaiting() {
+  // A program may close every descriptor, as a daemon does.
+  if (!file_.isOpen()) {
+    const std::string failure = reopen();
+    if (!failure.empty()) return "the program closed its descriptor, and opening it again failed: " + failure;
+  }
+  if (limit_.bytes != 0) return limit_.keepsNewest ? appendAndRotate() : appendUntilFull();
+  chunkWriter_.make(waiting_.data(), waiting_.data() + waiting_.size());
+  return appendChunk();
+}
+
+std::string TraceFile::appendChunk() {
+  return file_.append(chunkWriter_.chunk().data(), chunkWriter_.chunk().size());
+}
+
+const uint8_t* TraceFile::makeChunk(const uint8_t* from, const uint8_t* to, uint64_t maxFileBytes) {
+  return chunkWriter_.make(from, to, maxFileBytes - std::min(maxFileBytes, file_.size()));
+}
+
+std::string TraceFile::appendUntilFull() {
+  std::string failure = file_.lock();
+  if (!failure.empty()) return failure;
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  const bool full =
+      makeChunk(waiting_.data(), end, limit_.bytes - std::min(limit_.bytes, kFinalRecordsBytes)) < end;
+  failure = appendChunk();
+  if (full && failure.empty()) {
+    waiting_.clear();
+    RecordWriter(waiting_, RecordType::kSkipped).number(static_cast<uint8_t>(SkipReason::kFull)).number(0);
+    RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
+    makeChunk(waiting_.data(), waiting_.data() + waiting_.size(), limit_.bytes);
+    failure = appendChunk();
+  }
+  file_.unlock();
+  if (full) stop();
+  return failure;
+}
+
+std::string TraceFile::appendAndRotate() {
+  const uint8_t* const end = waiting_.data() + waiting_.size();
+  std::string failure;
+  for (const uint8_t* from = waiting_.data(); from < end && failure.empty();) {
+    if (failure = lockNewer(); !failure.empty()) break;
+    const uint8_t* next = makeChunk(from, end, limit_.bytes / 2);
+    const bool fitsNowhere = next == from && file_.size() == 0;
+    if (fitsNowhere) {
+      const Bytes note = noteOfLoss(from);
+      chunkWriter_.make(note.data(), note.data() + note.size());
+      next += recordSize(from);
+    }
+    failure = appendChunk();
+    if (failure.empty() && next < end && !fitsNowhere && file_.size() > 0)
+      failure = platform::replaceFile(path_, path_ + kOlderSuffix);
+    file_.unlock();
+    from = next;
+  }
+  return failure;
+}
+
+std::string TraceFile::lockNewer() {
+  std::string failure = file_.lock();
+  while (failure.empty() && !file_.isAt(path_)) {
+    failure = reopen();
+    if (failure.empty()) failure = file_.lock();
+  }
+  return failure;
+}
+
+std::string TraceFile::reopen() {
+  chunkWriter_.endSegment();
+  return file_.open(path_, limit_.joinMode());
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "vulkan/device_table.h"
+
+namespace gpu_tracer {
+
+// What a driver does that Vulkan allows, that no query tells, and that decides what can be timed on it.
+struct DriverTraits {
+  // It runs all the draws of a render pass for one tile, then for the next. A timestamp inside the pass then
+  // says nothing of the draws on either side.
+  bool drawsInTiles = false;
+  // On Apple's GPUs, Metal reads the clock only at the end of an encoder, which holds many commands.
+  bool delaysTimestamps = false;
+  // Lavapipe. Its vkGetQueryPoolResults waits until the whole device is idle, and it keeps device memory in a
+  // file, whose descriptor the program may close.
+  bool isLavapipe = false;
+};
+
+inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
+  constexpr uint32_t kApple = 0x106b;
+  constexpr uint32_t kArm = 0x13b5;
+  constexpr uint32_t kBroadcom = 0x14e4;
+  constexpr uint32_t kImagination = 0x1010;
+  constexpr uint32_t kQualcomm = 0x5143;
+  // Mesa's own id stands for lavapipe, and for its driver of Apple's GPUs.
+  constexpr uint32_t kMesa = VK_VENDOR_ID_MESA;
+
+  DriverTraits traits;
+  for (const uint32_t vendor : {kApple, kArm, kBroadcom, kImagination, kQualcomm, kMesa})
+    traits.drawsInTiles = traits.drawsInTiles || device.vendorID == vendor;
+  traits.delaysTimestamps = device.vendorID == kApple;
+  traits.isLavapipe = device.vendorID == kMesa && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  return traits;
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+
+#include "vulkan/layer/shader_names.h"
+
+namespace gpu_tracer::layer {
+
+// The names of the pipelines and shader objects that a command buffer has bound.
+//
+// Owned by a CommandBuffer, and used by the thread that records it.
+class BoundShaders {
+ public:
+  void bindPipeline(VkPipelineBindPoint point, NameId name);
+  // Names::kOther unbinds the stage.
+  void bindShader(VkShaderStageFlagBits stage, NameId name);
+
+  NameId compute() const { return compute_; }
+  NameId rayTracing() const { return rayTracing_; }
+  // The pipeline's name, or those of the shader objects in the order of their stages.
+  NameId graphics(ShaderNames& names) {
+    if (stagesChanged_) joinStages(names);
+    return graphics_;
+  }
+
+ private:
+  static constexpr std::array<VkShaderStageFlagBits, 7> kGraphicsStages = {
+      VK_SHADER_STAGE_TASK_BIT_EXT,
+      VK_SHADER_STAGE_MESH_BIT_EXT,
+      VK_SHADER_STAGE_VERTEX_BIT,
+      VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT,
+      VK_SHADER_STAGE_TESSELLATION_EVALUATION_BIT,
+      VK_SHADER_STAGE_GEOMETRY_BIT,
+      VK_SHADER_STAGE_FRAGMENT_BIT,
+  };
+
+  void joinStages(ShaderNames& names);
+
+  NameId compute_ = Names::kOther;
+  NameId rayTracing_ = Names::kOther;
+  NameId graphics_ = Names::kOther;
+  // In the order of kGraphicsStages.
+  std::array<NameId, kGraphicsStages.size()> stages_{};
+  bool stagesChanged_ = false;
+};
+
+}  // namespace gpu_tracer::layer

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <optional>
+
+#include "vulkan/layer/bound_shaders.h"
+#include "vulkan/layer/objects.h"
+#include "vulkan/layer/split_names.h"
+#include "vulkan/layer/timestamp_placer.h"
+#include "vulkan/zone_recorder.h"
+
+namespace gpu_tracer::layer {
+
+// Turns what the program records into zones: label > stretch between barriers > dispatch, copy or pass >
+// draw.
+//
+// Owned by the registry. One thread at a time, as Vulkan demands of the buffer.
+class CommandBuffer {
+ public:
+  // A zone around one command, between beginWork() or beginDraw() and endWork().
+  struct Work {
+    Kind kind;
+    // The detail asks for a zone of this kind.
+    bool wanted;
+    Timestamp begun;
+  };
+
+  CommandBuffer(LayerDevice& device, VkCommandBuffer handle, const CommandPool& pool, bool secondary)
+      : device_(device), placer_(*device.traced, handle, pool.family), pool_(pool), secondary_(secondary) {}
+
+  LayerDevice& device() const { return device_; }
+  bool isRecording() const { return isRecording_; }
+
+  // What a submit must know of a buffer that has been recorded.
+  // Null if it holds nothing of ours.
+  std::shared_ptr<Recording> contents() const;
+  bool hasDeferredTimestamp() const { return placer_.hasDeferredTimestamp(); }
+  // Whether a render pass is suspended after this buffer, given whether one was before it.
+  bool leavesPassSuspended(bool before) const { return startsByResuming_ || inPass_ ? inPass_ : before; }
+  const std::vector<NamePart>& nameParts() const { return nameParts_; }
+
+  // Both may record a timestamp, so they come while the driver's buffer is recording.
+  void begin(const VkCommandBufferBeginInfo& info);
+  void end();
+  void reset();
+
+  // Whether the names of pipelines are wanted.
+  bool namesWork() const { return detail_ >= Detail::kBarrier; }
+  bool inPass() const { return inPass_; }
+  BoundShaders& bound() { return bound_; }
+
+  // These come before the program's command.
+  Work beginWork(Kind kind, NameId name, uint64_t groups = 0) {
+    placer_.beforeAction();
+    if (namesWork()) joinBarrierZone(name);
+    return beginZoneOf(kind, detail_ >= Detail::kDispatch, name, groups);
+  }
+  Work beginDraw(NameId name) {
+    if (namesWork()) passNames_.add(name);
+    return beginZoneOf(Kind::kDraw, detail_ >= Detail::kDraw, name, 0);
+  }
+  void barrier();
+  // A wait for an event, or a chore such as resetting queries: its time belongs to no neighbour.
+  void housekeeping();
+  // Likewise, for a command that is newer than the layer's table.
+  void unknownCommand();
+  void endQuery();
+  void beginPass(const SubpassViews* views, bool inlineContents);
+  void beginRendering(const VkRenderingInfo& info);
+  void beginPerTileExecution() { placer_.moveTo(Place::kForbidden); }
+  void enterSecondary(const CommandBuffer& secondary);
+  void beginLabel(const char* text);
+  void endLabel();
+
+  // And these after it.
+  void endWork(const Work& work) {
+    placer_.afterWork();
+    if (work.wanted) placer_.recording().end(work.kind, work.begun.timed() ? placer_.now() : work.begun);
+  }
+  void nextSubpass(bool inlineContents);
+  void endPerTileExecution() { enterSubpass(true); }
+  void endPass();
+  // For a secondary that owes a timestamp.
+  void leaveSecondary() { placer_.timestampAfterSecondary(); }
+
+  // The program's own.
+  void beginZone(CommandZone& zone, NameId name);
+  void endZone(const CommandZone& zone);
+  // A zone's options say that the buffer is for this queue.
+  void noteQueue(const LayerQueue& queue);
+
+ private:
+  using Place = TimestampPlacer::Place;
+
+  Work beginZoneOf(Kind kind, bool wanted, NameId name, uint64_t groups) {
+    if (!wanted) return {kind, false, {}};
+    const Timestamp begun = placer_.beginning();
+    placer_.recording().begin(kind, name, begun, groups);
+    return {kind, true, begun};
+  }
+
+  void joinBarrierZone(NameId name) {
+    if (!inBarrierZone_ && !inPass_) openBarrierZone();
+    if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name);
+  }
+  void openBarrierZone();
+  // Does nothing inside a render pass, which is one piece of work.
+  void closeBarrierZone();
+  void continuePass(const VkCommandBufferInheritanceInfo& inherited);
+  void openPass();
+  void resumePass();
+  void enterSubpass(bool inlineContents);
+  void namePass();
+  // The pass, or the stretch, has parts in other buffers too. These note this buffer's part of its name.
+  void notePartOfPass();
+  void notePartOfBarrierZone();
+
+  LayerDevice& device_;
+  TimestampPlacer placer_;
+  const CommandPool& pool_;
+  const bool secondary_;
+  // Fixed for a whole recording.
+  Detail detail_ = Detail::kZones;
+  bool isRecording_ = false;
+  BoundShaders bound_;
+
+  bool inBarrierZone_ = false;
+  // The events that begin the stretch and the pass, unless they began in another buffer.
+  std::optional<size_t> barrierZoneEvent_;
+  std::optional<size_t> passEvent_;
+  NameList barrierZoneNames_;
+  NameList passNames_;
+  std::vector<NamePart> nameParts_;
+
+  // Also while the pass is suspended.
+  bool inPass_ = false;
+  bool passBeganHere_ = false;
+  // It is a secondary that lies wholly inside its primary's pass.
+  bool continuesPass_ = false;
+  // The current part of the pass ends by suspending it.
+  bool suspends_ = false;
+  bool startsByResuming_ = false;
+  SubpassViews views_;
+  uint32_t subpass_ = 0;
+};
+
+}  // namespace gpu_tracer::layer

@@ -1,0 +1,147 @@
+// The layer's state for the program's Vulkan objects. Each lives in a registry from its creation to its
+// destruction.
+
+#pragma once
+
+#include <atomic>
+#include <bitset>
+#include <memory>
+#include <mutex>
+#include <unordered_set>
+#include <vector>
+
+#include "session/process_state.h"
+#include "util/handle_map.h"
+#include "vulkan/device.h"
+#include "vulkan/layer/commands.h"
+#include "vulkan/layer/shader_names.h"
+#include "vulkan/layer/unknown_commands.h"
+
+namespace gpu_tracer::layer {
+
+class CommandBuffer;
+struct LayerDevice;
+
+// Only `devices` changes after it is made, under handleMapMutex().
+struct LayerInstance {
+  VkInstance handle;
+  uint32_t apiVersion;
+  // The device extensions that the tracer wants need this.
+  bool hasProperties2;
+  PFN_vkGetInstanceProcAddr getProcAddr;
+  // Looked up at creation: a loader may not answer during destruction.
+  PFN_vkDestroyInstance destroy;
+  // Its traced devices.
+  std::vector<std::weak_ptr<Device>> devices;
+};
+
+// One thread at a time, as Vulkan demands of the pool.
+struct CommandPool {
+  CommandPool(const LayerDevice& device, const VkCommandPoolCreateInfo& info);
+  CommandPool(const CommandPool&) = delete;
+  CommandPool& operator=(const CommandPool&) = delete;
+  // Removes its buffers from their registry.
+  ~CommandPool();
+
+  // Why its buffers may hold no timestamps, if they may not; and the same for its simultaneous-use buffers.
+  DropReason untimedReason = DropReason::kNone;
+  DropReason untimedReasonIfSimultaneous = DropReason::kNone;
+  const uint32_t family;
+  bool graphics;
+  std::unordered_set<VkCommandBuffer> buffers;
+};
+
+// The number of views in each subpass of a render pass.
+using SubpassViews = std::vector<uint8_t>;
+
+inline uint8_t countViews(uint32_t viewMask) {
+  return viewMask == 0 ? 1 : static_cast<uint8_t>(std::bitset<32>(viewMask).count());
+}
+
+// A zone name that is published only if it is used. Any thread.
+class LazyName {
+ public:
+  NameId get(Names& names, const char* text) {
+    NameId name = name_.load(std::memory_order_relaxed);
+    if (name == Names::kOther) name_.store(name = names.intern(text), std::memory_order_relaxed);
+    return name;
+  }
+
+ private:
+  std::atomic<NameId> name_{Names::kOther};
+};
+
+// Ray-tracing pipelines that a deferred operation is still making. Their handles are valid when it completes.
+struct DeferredPipelines {
+  DeferredPipelines(const VkPipeline* out, std::vector<NameId> pipelineNames)
+      : handles(out), names(std::move(pipelineNames)) {}
+
+  // Taken by the first thread to learn of the completion.
+  std::atomic<const VkPipeline*> handles;
+  const std::vector<NameId> names;
+};
+
+// Any thread.
+struct LayerDevice {
+  LayerDevice(const Next& commands, Names& processNames)
+      : next(commands), names(processNames), shaders(names) {}
+
+  const Next next;
+  Names& names;
+  // Null if the device is not traced. Only the debug-utils hooks are then ever called.
+  std::shared_ptr<Device> traced;
+  // Exporting or importing a fence changes it behind our back, so on a device that can, none is borrowed.
+  bool sharesFences = false;
+
+  // VK_KHR_performance_query is enabled.
+  bool hasPerformanceQueries = false;
+
+  // A submission of one buffer may be timed by timestamps at that buffer's ends. That stops once the program
+  // submits several buffers as one batch, because those timestamps would keep their work from overlapping.
+  std::atomic<bool> enclosesBuffers{true};
+  std::atomic<bool> hasSubmitted{false};
+
+  ShaderNames shaders;
+  HandleMap<CommandPool> pools;
+  HandleMap<SubpassViews> passes;
+  // The program's fences that flights rely on, from their submit until they are reset or destroyed.
+  HandleMap<std::shared_ptr<Fence>> borrowedFences;
+  HandleMap<DeferredPipelines> deferredPipelines;
+  UnknownCommands unknownCommands;
+  HookedCommandArray<LazyName> commandNames;
+  LazyName barrierZoneName;
+  LazyName passName;
+};
+
+// Vulkan lets one thread at a time use a queue, unless the driver was asked to do the locking; hence the
+// mutex.
+struct LayerQueue {
+  LayerQueue(LayerDevice& owner, Queue& queue) : device(owner), traced(queue) {}
+
+  LayerDevice& device;
+  Queue& traced;
+  std::mutex mutex;
+  // For each open label, whether it became a zone.
+  std::vector<bool> labels;
+};
+
+// Never destroyed, because the program may call Vulkan from any exit handler.
+extern HandleMap<LayerInstance>& instances;
+extern HandleMap<LayerDevice>& devices;
+extern HandleMap<LayerQueue>& queues;
+extern HandleMap<CommandBuffer>& commandBuffers;
+
+// The loader puts a pointer first in each dispatchable object, and gives children the same as their instance
+// or device.
+template <typename Handle>
+const void* dispatchKey(Handle handle) {
+  return *reinterpret_cast<const void* const*>(handle);
+}
+
+// Of a device, or of one of its queues or command buffers.
+template <typename Handle>
+LayerDevice& deviceOf(Handle handle) {
+  return *devices.find(dispatchKey(handle));
+}
+
+}  // namespace gpu_tracer::layer

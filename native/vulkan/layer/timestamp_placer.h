@@ -1,0 +1,136 @@
+#pragma once
+
+#include <memory>
+
+#include "vulkan/device.h"
+
+namespace gpu_tracer::layer {
+
+// Decides where a command buffer's timestamps go: as few as will do, and none where Vulkan forbids one.
+//
+// The rule: a timestamp is recorded only where this buffer's own commands prove that it is allowed. Before
+// its first action they prove nothing, because it may be submitted between the two parts of a suspended
+// render pass. A timestamp that is wanted there is owed. It is recorded before the first action, or given up
+// if that resumes a pass. If the buffer ends with it still owed, whoever runs the buffer knows more and pays
+// it: the primary buffer that executes it, or the submit.
+//
+//   placer.start(usage, Place::kUnknown);
+//   placer.beforeAction();
+//   const Stamp begin = placer.beginning();
+//   ...record the program's command...
+//   placer.afterWork();
+//   const Stamp end = placer.now();
+//   placer.finish();
+//
+// Owned by a CommandBuffer, and used by the thread that records it.
+class TimestampPlacer {
+ public:
+  enum class Place : uint8_t {
+    kUnknown,
+    kOutsidePass,
+    kInsidePass,
+    // After a pass is suspended, in a subpass made of secondary buffers, or in per-tile execution.
+    kForbidden,
+  };
+
+  // What a buffer starts with, leaving aside labels and commands that only set state.
+  enum class FirstCommand : uint8_t { kNone, kAction, kResume, kUnknown };
+
+  struct Usage {
+    // Why the buffer may hold no timestamps at all, if it may not.
+    DropReason untimedReason;
+    bool simultaneous;
+  };
+
+  TimestampPlacer(Device& device, VkCommandBuffer handle, uint32_t family)
+      : device_(device), handle_(handle), pools_(device.familyPools(family)) {}
+
+  // Starts a new recording.
+  void start(Usage usage, Place place);
+  // Asks for a timestamp at each end of the buffer, which costs the GPU a third of what two more buffers
+  // around it do.
+  void enclose();
+  void finish();
+  // Lets go of the recording, and so of its queries once no run needs them.
+  void discard();
+
+  Recording& recording() const { return *recording_; }
+  const std::shared_ptr<Recording>& shared() const { return recording_; }
+  FirstCommand firstCommand() const { return first_; }
+  bool hasDeferredTimestamp() const { return deferred_; }
+
+  // The moment at which everything recorded so far has finished. That is the last timestamp, if no work has
+  // followed it.
+  Timestamp now() { return last_ == Last::kStale ? write() : lastTimestamp_; }
+  // Likewise for the beginning of a zone, which has no time if the recording holds too many.
+  Timestamp beginning() {
+    if (recording_->full()) return Timestamp::untimed(DropReason::kLimit);
+    if (recording_->simultaneous()) prepareQueries(2);
+    return now();
+  }
+  // Gives a moment to the events of a secondary buffer that has just been executed, and owes a timestamp.
+  void timestampAfterSecondary();
+
+  // One of these comes before each command of the program's that does more than set state.
+  void beforeAction() {
+    if (place_ == Place::kUnknown) learnPlace(FirstCommand::kAction, Place::kOutsidePass);
+  }
+  void beforeResume() {
+    if (place_ == Place::kUnknown) learnPlace(FirstCommand::kResume, Place::kForbidden);
+  }
+  // It may be work, so a timestamp cannot wait until after it. It may be legal in a suspended pass, so none
+  // can go before it either.
+  void beforeUnknownCommand() {
+    if (place_ == Place::kUnknown) learnPlace(FirstCommand::kUnknown, Place::kUnknown);
+  }
+  // A simultaneous-use buffer resets its own queries, which Vulkan allows only outside a render pass.
+  void prepareQueries(uint32_t count);
+
+  // And these after one.
+  void afterWork() { last_ = Last::kStale; }
+  void afterBarrier() {
+    if (last_ == Last::kCurrent) last_ = Last::kBeforeBarrier;
+  }
+  // Inside a pass, each timestamp takes a query for each of the `views`.
+  void moveTo(Place place, uint32_t views = 1);
+
+  // Automatic zones count a barrier towards the work that follows it. The program's own take just what they
+  // enclose.
+  void excludeBarriers() {
+    if (last_ == Last::kBeforeBarrier) last_ = Last::kStale;
+  }
+
+ private:
+  // What has been recorded since the last timestamp: nothing, only barriers, or work.
+  enum class Last : uint8_t { kCurrent, kBeforeBarrier, kStale };
+
+  Timestamp write() {
+    if (forbiddenReason_ != DropReason::kNone) return withoutTimestamp();
+    if (recording_->simultaneous()) prepareQueries(1);
+    lastTimestamp_ = recording_->writeTimestamp(handle_, views_);
+    last_ = lastTimestamp_.timed() ? Last::kCurrent : Last::kStale;
+    return lastTimestamp_;
+  }
+  Timestamp withoutTimestamp();
+  // Why no timestamp may go at the present place; kNone if one may.
+  DropReason findForbiddenReason() const;
+  void learnPlace(FirstCommand command, Place place);
+  // Gives the events that wait for a timestamp their moment, or the reason why they have none.
+  void resolve(Timestamp at);
+
+  Device& device_;
+  VkCommandBuffer handle_;
+  const std::shared_ptr<QueryPools>& pools_;
+  std::shared_ptr<Recording> recording_;
+  Timestamp lastTimestamp_;
+  uint32_t views_ = 1;
+  DropReason untimedReason_ = DropReason::kNone;
+  DropReason forbiddenReason_ = DropReason::kNone;
+  Place place_ = Place::kUnknown;
+  FirstCommand first_ = FirstCommand::kNone;
+  Last last_ = Last::kStale;
+  bool deferred_ = false;
+  bool encloses_ = false;
+};
+
+}  // namespace gpu_tracer::layer

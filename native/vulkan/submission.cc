@@ -1,0 +1,151 @@
+#include "vulkan/submission.h"
+
+#include "trace/submission_writer.h"
+#include "vulkan/tick_range.h"
+
+namespace gpu_tracer {
+namespace {
+
+// A moment as a run's results give it.
+struct Moment {
+  uint64_t ticks;
+  DropReason reason;
+};
+
+Moment momentOf(const Execution& execution, uint32_t query) {
+  if (execution.untimedReason() != DropReason::kNone) return {0, execution.untimedReason()};
+  const uint64_t ticks = execution.ticks()[query];
+  return {ticks, ticks == Execution::kUnavailable ? DropReason::kUnfinished : DropReason::kNone};
+}
+
+SubmissionHeader headerOf(const Submission& submission, const SubmissionContext& context, TickRange range) {
+  return {context.queue,      submission.sequence, submission.detail, context.submitNs,
+          context.completeNs, range.timed,         range.base,        range.ticks};
+}
+
+// Walks a submission's executions in the order in which they ran, and writes each event with its result.
+class Encoder {
+ public:
+  Encoder(const Submission& submission, const SubmissionContext& context, Bytes& out)
+      : submission_(submission),
+        submitName_(context.name),
+        tickMath_(context.validBits),
+        range_(findTickRange(submission, tickMath_)),
+        writer_(out, headerOf(submission, context, range_), context.maxRecordBytes),
+        allowed_(submission.zones) {}
+
+  void encode() {
+    constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
+    if (submission_.hasOwnZone) put({0, 0, submitName_, kSubmit, DropReason::kNone}, ownMoment(false));
+    while (nextExecution_ < submission_.executions.size()) {
+      const bool timestampFollows = submission_.executions[nextExecution_]->timestampFollows;
+      encodeExecution();
+      if (!timestampFollows) putWaiting({0, DropReason::kPlacement});
+    }
+    if (submission_.hasOwnZone) put({0, 0, 0, kSubmit | kEventEnd, DropReason::kNone}, ownMoment(true));
+    writer_.finish();
+  }
+
+ private:
+  // Either end of the submission itself.
+  Moment ownMoment(bool last) const {
+    if (submission_.enclosed) {
+      const Execution& execution = *submission_.executions.front();
+      return momentOf(execution, last ? execution.recording().closing().query : 0);
+    }
+    return submission_.pairExecution ? momentOf(*submission_.pairExecution, last ? 1 : 0)
+                                     : Moment{0, submission_.pairUntimedReason};
+  }
+
+  // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
+  void encodeExecution() {
+    const Execution& execution = *submission_.executions[nextExecution_++];
+    const Event* const end = execution.events().data() + execution.events().size();
+    for (const Event* event = execution.events().data(); (event = putPlain(execution, event, end)) != end;
+         event++) {
+      if (event->tag == Event::kExecute) {
+        encodeExecution();
+      } else if (waits(*event)) {
+        waiting_.push_back(event);
+      } else {
+        const Moment moment =
+            event->reason == DropReason::kNone ? momentOf(execution, event->query) : Moment{0, event->reason};
+        putWaiting(moment);
+        if (event->tag != Event::kResolve) putZoneEvent(*event, moment);
+      }
+    }
+  }
+
+  // Writes events for as long as there is nothing special about them, and returns the first that it did not.
+  const Event* putPlain(const Execution& execution, const Event* event, const Event* end) {
+    if (!waiting_.empty() || execution.untimedReason() != DropReason::kNone) return event;
+    const uint64_t* const ticks = execution.ticks().data();
+    const uint8_t* const limit = writer_.limit();
+    // Copies, which the compiler can keep in registers.
+    EventWriter events = writer_.events();
+    const TickMath tickMath = tickMath_;
+    const uint64_t base = range_.base;
+    uint32_t allowed = allowed_;
+    for (; event != end && allowed > 0 && events.at < limit; event++) {
+      const Event each = *event;
+      const bool special =
+          each.tag >= Event::kExecute || each.reason != DropReason::kNone || each.query == Timestamp::kNext;
+      if (special || ticks[each.query] == Execution::kUnavailable) break;
+      const int64_t offset = tickMath.offset(ticks[each.query], base);
+      if (!TickMath::isNear(offset)) break;
+      allowed -= (each.tag & kEventEnd) == 0 ? 1 : 0;
+      events.put(each.tag, each.name, each.value, offset, DropReason::kNone);
+    }
+    writer_.events() = events;
+    allowed_ = allowed;
+    return event;
+  }
+
+  // An event without a time has none to give to those that wait, so it keeps its place among them.
+  bool waits(const Event& event) const {
+    const bool untimed = event.reason != DropReason::kNone && event.tag != Event::kResolve;
+    return event.query == Timestamp::kNext || (untimed && !waiting_.empty());
+  }
+
+  void putWaiting(Moment moment) {
+    for (const Event* waiting : waiting_)
+      putZoneEvent(*waiting, waiting->reason == DropReason::kNone ? moment : Moment{0, waiting->reason});
+    waiting_.clear();
+  }
+
+  void putZoneEvent(const Event& event, Moment moment) {
+    const bool begins = (event.tag & kEventEnd) == 0;
+    if (begins && allowed_ > 0) {
+      allowed_--;
+    } else if (begins) {
+      moment.reason = DropReason::kLimit;
+    }
+    put(event, moment);
+  }
+
+  void put(const Event& event, Moment moment) {
+    const int64_t offset = tickMath_.offset(moment.ticks, range_.base);
+    if (moment.reason == DropReason::kNone && !TickMath::isNear(offset))
+      moment.reason = DropReason::kImpossible;
+    writer_.put(event.tag, event.name, event.value, offset, moment.reason);
+  }
+
+  const Submission& submission_;
+  const NameId submitName_;
+  const TickMath tickMath_;
+  const TickRange range_;
+  SubmissionWriter writer_;
+  // How many more zones are within the limit on zones in flight.
+  uint32_t allowed_;
+  size_t nextExecution_ = 0;
+  // Events that take the time of the next one.
+  std::vector<const Event*> waiting_;
+};
+
+}  // namespace
+
+void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out) {
+  Encoder(submission, context, out).encode();
+}
+
+}  // namespace gpu_tracer
