@@ -14,7 +14,7 @@ struct State {
 
 std::string text(const Napi::Value& value) { return value.As<Napi::String>().Utf8Value(); }
 
-// Returns why it could not, or an empty string.
+// Loads the core library from a path. Returns why that failed, or an empty string.
 Napi::Value loadCore(const Napi::CallbackInfo& info) {
   std::string failure;
   void* library = platform::loadLibrary(text(info[0]).c_str(), failure);
@@ -47,7 +47,7 @@ Napi::Value loaderIgnoresVariables(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), platform::loaderIgnoresVariables());
 }
 
-// The process's real environment. In a Worker and under jest, process.env is only a copy.
+// Reads the process's real environment. In a Worker and under jest, process.env is only a copy.
 Napi::Value getVariable(const Napi::CallbackInfo& info) {
   return Napi::String::New(info.Env(), platform::environmentVariable(text(info[0]).c_str()));
 }
@@ -81,7 +81,7 @@ Napi::Value replaceProcess(const Napi::CallbackInfo& info) {
                                            listOf(info[3], number)));
 }
 
-// Undefined for anything but an External.
+// Returns the address that an External holds, or undefined for any other value.
 Napi::Value addressOf(const Napi::CallbackInfo& info) {
   if (!info[0].IsExternal()) return info.Env().Undefined();
   const void* address = info[0].As<Napi::External<void>>().Data();

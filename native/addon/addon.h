@@ -9,7 +9,7 @@
 
 namespace gpu_tracer::addon {
 
-// Of this thread's copy of the addon. loadCore() must have succeeded.
+// Returns the core library's factory. loadCore() must have succeeded on this thread.
 api::SessionFactory& factoryOf(Napi::Env env);
 
 Napi::Value checkGpus(const Napi::CallbackInfo& info);

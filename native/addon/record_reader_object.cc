@@ -15,7 +15,7 @@ class RecordReaderObject : public Napi::ObjectWrap<RecordReaderObject> {
                 [](api::RecordReader* reader) { reader->release(); }) {}
 
   Napi::Value read(const Napi::CallbackInfo& info) {
-    // One call for both, where Napi::Uint8Array makes several.
+    // This one call gives the address and the size. Napi::Uint8Array would make several.
     void* into = nullptr;
     size_t capacity = 0;
     napi_get_buffer_info(info.Env(), info[0], &into, &capacity);

@@ -167,7 +167,8 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
     void operator()(api::Session* session) const { session->release(); }
   };
 
-  // A function with no receiver to unwrap, no arguments to read and no result to make.
+  // Wraps a method as a function that takes its arguments from the slots and leaves its result there. That is
+  // the cheapest call that Node-API can make.
   template <api::Status (SessionObject::*Method)()>
   Napi::Value bare(napi_env env) {
     const napi_callback call = [](napi_env callEnv, napi_callback_info info) -> napi_value {

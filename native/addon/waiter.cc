@@ -15,7 +15,7 @@ struct Waiter::Job {
 Waiter::Waiter(Napi::Env env, api::Session& session)
     : env_(env), session_(session), channel_(Channel::New(env, "gpu-tracer flush", 0, 1)) {
   channel_.Unref(env);
-  // Hooks run last first, so this ends the thread before Node takes the channel away.
+  // Cleanup hooks run in reverse order, so this one ends the thread before Node destroys the channel.
   napi_add_env_cleanup_hook(env, onCleanup, this);
   thread_ = platform::startThread("gpu-tracer wait", [this] { loop(); });
 }
@@ -46,7 +46,8 @@ Napi::Value Waiter::wait(uint64_t submitted, uint64_t timeoutNs) {
 void Waiter::resolvePromise(Napi::Env env, Napi::Function /*unused*/, std::nullptr_t* /*context*/, Job* job) {
   const std::unique_ptr<Job> owned(job);
   if (env == nullptr) return;
-  // In a Worker that is being terminated these calls fail, which node-addon-api's wrappers take for fatal.
+  // These calls fail in a Worker that is being terminated. node-addon-api's wrappers would then abort the
+  // process, so the C functions are used.
   napi_unref_threadsafe_function(env, job->channel);
   napi_value status = nullptr;
   napi_create_uint32(env, static_cast<uint8_t>(job->status), &status);

@@ -8,10 +8,10 @@
 
 namespace gpu_tracer::counters {
 
-// Turns the readings of one device's GPU into records. Each metric stands alone: one that is missing or that
-// fails is reported once, and one that fails is tried again each time.
+// Turns the sensor readings of one device's GPU into records. A metric that is missing or that fails is
+// reported once, and does not affect the others. One that fails is tried again each time.
 //
-// Owned by the sampler, and used on its thread alone.
+// Owned by the Sampler, and used on its thread alone.
 class CounterReader {
  public:
   // What one reading has to publish, in this order.
@@ -23,7 +23,7 @@ class CounterReader {
 
   CounterReader(uint32_t device, GpuIdentity gpu);
 
-  // It may take as long as the driver likes, above all the first time.
+  // Reads the given set of metrics. The driver may be slow to answer, especially the first time.
   Records read(uint32_t metrics);
 
  private:

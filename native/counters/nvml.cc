@@ -22,7 +22,8 @@ constexpr int kDieSensor = 0;
 constexpr int kGraphicsDomain = 0;
 constexpr int kMemoryDomain = 2;
 
-// Of the reasons for a lowered clock. The others are settings, such as application clocks.
+// The bits among NVML's reasons for a lowered clock that we use. The other bits stand for settings, such as
+// application clocks.
 constexpr uint64_t kIdle = 0x1;
 constexpr uint64_t kPowerCap = 0x4;
 constexpr uint64_t kHardwareSlowdown = 0x8;
@@ -35,7 +36,8 @@ struct Utilization {
 struct Memory {
   uint64_t total, free, used;
 };
-// Unlike the first version, and like nvidia-smi, it does not count what the driver reserves as used.
+// The second version of NVML's structure. Like nvidia-smi, it does not count memory that the driver reserves
+// as used.
 struct Memory2 {
   uint32_t version;
   uint64_t total, reserved, free, used;
@@ -93,7 +95,8 @@ struct Nvml {
     };
   }
 
-  // Of the function `name`, which takes the GPU and `selectors`, and fills in a copy of `blank`.
+  // Makes a probe from the NVML function `name`, which takes the GPU and `selectors`, and fills in a copy of
+  // `blank`.
   template <typename Out, typename Convert, typename... Selectors>
   Probe probe(const char* name, Out blank, Convert convert, Selectors... selectors) const {
     return probe([=](const Nvml& nvml, double& value) {
@@ -118,7 +121,7 @@ Result readInstantPower(const Nvml& nvml, double& watts) {
   const Result result = nvml.call("nvmlDeviceGetFieldValues", nvml.gpu, 1, &power);
   watts = power.value / 1000.0;
   if (result != kSuccess) return result;
-  // A driver from before the field takes it for a bad argument.
+  // A driver that is older than this field reports a bad argument.
   return power.result == kInvalidArgument ? kNotSupported : power.result;
 }
 
@@ -163,7 +166,7 @@ Sensors openNvml(const GpuIdentity& gpu) {
   if (const Result result = nvml.call("nvmlInit_v2"); result != kSuccess)
     return {{}, nvml.describe(result) + " when it starts. Check that nvidia-smi works"};
 
-  // Never by index: Vulkan and NVML each number the GPUs in their own way.
+  // The GPU is never looked up by index, because Vulkan and NVML number the GPUs differently.
   Result result = kNotFound;
   if (!gpu.uuid.empty())
     result = nvml.call("nvmlDeviceGetHandleByUUID", ("GPU-" + gpu.uuid).c_str(), &nvml.gpu);

@@ -14,12 +14,12 @@ namespace gpu_tracer::counters {
 
 class CounterReader;
 
-// The thread that samples counters. It is not the collector's, because a sensor can be slow to answer, and
-// that must not hold up zones. It starts when a counter is wanted, sleeps while none is, and ends with the
-// last device.
+// The thread that samples counters. It is separate from the Collector, because a sensor can be slow to
+// answer, and that must not delay zones. It starts when a counter is wanted, sleeps while none is, and ends
+// with the last device.
 //
-// Owned by the runtime, which is never destroyed. Any thread. Its lock lies between the runtime's and the
-// stream's.
+// Owned by the ProcessState, which is never destroyed. Any thread. Locks are taken in this order: the
+// ProcessState's, this one's, the RecordBus's.
 class Sampler {
  public:
   // `published` is called after each round, with no lock held.
@@ -44,7 +44,7 @@ class Sampler {
 
   void loop();
   void sample(uint32_t device, std::unique_lock<std::mutex>& lock);
-  // The shortest that anyone wants; 0 if nobody wants anything.
+  // The shortest interval that any device needs; 0 if no metric is wanted.
   uint64_t intervalNs() const;
 
   RecordBus& bus_;
@@ -54,8 +54,8 @@ class Sampler {
   std::condition_variable changed_;
   std::map<uint32_t, Watched> watched_;
   bool started_ = false;
-  // How many rounds have been asked for out of turn, how many of those are done, and up to which the wait
-  // was given up.
+  // Extra rounds of sampling are numbered. These are the last one that was asked for, the last that is done,
+  // and the last for which sampleNow() stopped waiting.
   uint64_t asked_ = 0;
   uint64_t answered_ = 0;
   uint64_t abandoned_ = 0;

@@ -15,7 +15,8 @@ constexpr double kMinRateSeconds = 0.02;
 
 double nowSeconds() { return static_cast<double>(platform::hostNs()) / 1e9; }
 
-// A total that goes back has been reset, and what it gained before that is unknown.
+// Turns a running total into its growth since the first reading. If the total falls it has been reset, and
+// what it gained just before the reset is unknown.
 Probe growthOf(Probe total) {
   return [total = std::move(total), last = double{NAN}, sum = 0.0]() mutable {
     Reading reading = total();
@@ -26,7 +27,8 @@ Probe growthOf(Probe total) {
   };
 }
 
-// Across readings that failed it adds nothing, rather than guess.
+// Turns a rate into its sum over time. It adds nothing for the time around a failed reading, rather than
+// guess.
 Probe integralOf(Probe rate) {
   return [rate = std::move(rate), last = double{NAN}, lastSeconds = 0.0, sum = 0.0]() mutable {
     Reading reading = rate();

@@ -1,4 +1,4 @@
-// What a source of counters is given, and what it gives.
+// The sensors of a GPU, whichever vendor's library or files they are read from.
 
 #pragma once
 
@@ -40,7 +40,7 @@ constexpr std::array<MetricInfo, kMetricCount> kMetrics = {{
     {"throttling", ""},
 }};
 
-// What tells a GPU from the others in its machine. A text is empty if the driver does not say.
+// What tells a GPU from the others in its machine. A string is empty if the driver does not report it.
 struct GpuIdentity {
   std::string name;
   uint32_t vendor = 0;
@@ -48,7 +48,8 @@ struct GpuIdentity {
   std::string pciAddress;  // as in 0000:03:00.0
 };
 
-// With neither a value nor a failure, there is nothing to say yet, as at the first reading of a rate.
+// A value, or why there is none. Both are missing if it is too early for a value, as at the first reading of
+// a rate.
 struct Reading {
   double value = NAN;
   std::string failure;
@@ -57,7 +58,7 @@ struct Reading {
 // Reads one metric, in its unit. It may keep state, so only the sampler's thread calls it.
 using Probe = std::function<Reading()>;
 
-// The probes of one GPU, null for each metric that it lacks. With none at all, `failure` may say why.
+// The probes of one GPU, null for each metric that it lacks. If it has none at all, `failure` may say why.
 struct Sensors {
   std::array<Probe, kMetricCount> probes;
   std::string failure;
@@ -68,8 +69,8 @@ struct Sensors {
 Sensors openNvml(const GpuIdentity& gpu);
 Sensors openSysfs(const GpuIdentity& gpu);
 
-// From the source that suits the GPU. Energy counts from its first reading, and where the GPU has only one of
-// power and energy, the other is derived.
+// Opens whichever of the two suits the GPU. Energy counts from its first reading. If the GPU reports only one
+// of power and energy, the other is derived from it.
 Sensors openSensors(const GpuIdentity& gpu);
 
 // How much the readings of `total` grow in a second.

@@ -27,7 +27,8 @@ bool exists(const std::string& path) {
   return std::count(names.begin(), names.end(), path.substr(slash + 1)) > 0;
 }
 
-// Of the first of the files that can be read, or failing that, that exists. Null if none does.
+// Makes a probe from the first of these files that can be read, or else from the first that exists. Returns
+// null if none exists.
 Probe probe(std::initializer_list<std::string> paths, double unitsPerOne = 1) {
   const auto readable = [](const std::string& path) { return readNumber(path, 1).failure.empty(); };
   const auto* path = std::find_if(paths.begin(), paths.end(), readable);
@@ -83,7 +84,7 @@ Sensors openSysfs(const GpuIdentity& gpu) {
   if (!probes[kClock]) probes[kClock] = probe({i915 + "gt_act_freq_mhz", xe + "freq0/act_freq"});
   probes[kMemoryClock] = probe({hwmon + "freq2_input"}, 1e6);
   probes[kFan] = probe({hwmon + "pwm1"}, 2.55);
-  // Each reason that this status sums up is a limit on power, current or heat.
+  // This file is 1 if any limit on power, current or heat is lowering the clock.
   probes[kThrottling] = probe({i915 + "gt/gt0/throttle_reason_status", xe + "freq0/throttle/status"});
   return sensors;
 }

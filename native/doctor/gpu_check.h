@@ -25,8 +25,9 @@ struct Trial {
   uint64_t afterNs;
 };
 
-// A Vulkan instance. For one thread, in a process that ends soon after: it destroys nothing. Whatever fails
-// throws std::runtime_error, with the command and its result.
+// Creates a Vulkan instance, lists its GPUs and runs work on one. It destroys nothing, so it is for a process
+// that ends soon after. One thread. A Vulkan call that fails throws std::runtime_error, with the command and
+// its result.
 class GpuCheck {
  public:
   GpuCheck();

@@ -19,8 +19,8 @@ uint64_t hostNs() {
   return mach_continuous_time() * timebase.numer / timebase.denom;
 }
 
-// Vulkan has no name for this clock. With none, the GPU's is read between two readings of ours, which is
-// right whatever MoltenVK means by the domains that it offers.
+// Vulkan has no time domain for the clock that Node uses on macOS. Without a domain, the GPU's clock is read
+// between two readings of the host's, which is right whatever MoltenVK means by the domains that it offers.
 const HostDomain* hostDomain(size_t /*index*/) { return nullptr; }
 
 std::string commandLine() {

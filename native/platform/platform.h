@@ -29,7 +29,7 @@ struct HostDomain {
   uint64_t (*read)();
   double nsPerUnit;
 };
-// The `index`th of this platform's, best first; null past the last.
+// Returns one of this platform's host clocks, best first; null past the last.
 const HostDomain* hostDomain(size_t index);
 
 uint32_t processId();
@@ -40,7 +40,7 @@ std::string hostName();
 
 // Empty if unset.
 std::string environmentVariable(const char* name);
-// Safe while other threads read the environment, as a Worker's neighbours may.
+// It is safe while other threads read the environment, as the main thread may while a Worker calls this.
 void setEnvironmentVariable(const std::string& name, const std::string& value);
 
 // The library is never unloaded. On failure, returns null and sets `error`.
@@ -64,13 +64,14 @@ uint32_t descriptorClosures();
 std::thread startThread(const char* name, std::function<void()> body);
 // Calls the handlers around each fork, where there is such a thing. Any may be null.
 void onFork(void (*before)(), void (*inParent)(), void (*inChild)());
-// Calls `handler` at exit, while threads still run and before any driver loaded so far shuts down. Give it
-// the same handler each time, and one that may run more than once.
+// Calls `handler` at exit, while threads still run and before any driver that is loaded by now shuts down.
+// Pass the same handler each time. It may run more than once.
 void onExit(void (*handler)());
 
-// For `gpu-tracer run`, which undoes what Node does to a process before it hands on to the command. These do
+// The next three let `gpu-tracer run` undo what Node does to a process before it starts the command. They do
 // nothing on Windows.
-// A second descriptor of the same file, which an exec closes; -1 if there can be none.
+//
+// Returns a second descriptor of the same file, which an exec closes; -1 on failure.
 int duplicateDescriptor(int descriptor);
 // Sets the soft limit.
 void setOpenFileLimit(uint64_t limit);
@@ -82,9 +83,10 @@ std::string replaceProcess(const std::string& path, const std::vector<std::strin
 void endBySignal(int signal);
 
 // These two return the system's description of a failure, or an empty string.
-// Reads the first 256 bytes at most.
+//
+// Reads at most the first 256 bytes.
 std::string readShortFile(const std::string& path, std::string& text);
-// Both files may be open, here or in other processes.
+// Renames `from` to `to`. Both files may be open, here or in other processes.
 std::string replaceFile(const std::string& from, const std::string& to);
 // The names in a folder; none if it cannot be read.
 std::vector<std::string> listFolder(const std::string& path);
@@ -101,7 +103,7 @@ struct FileIdentity {
 class AppendFile {
  public:
   enum class Mode : uint8_t {
-    // Empties the file, unless another that was opened in this mode is still open: then it joins.
+    // Empties the file. But if a writer that used this mode still has it open, it appends to what is there.
     kReplaceUnlessInUse,
     kJoin,
     kJoinOrCreate,
@@ -114,7 +116,7 @@ class AppendFile {
 
   // These return the system's description of a failure, or an empty string.
   std::string open(const std::string& path, Mode mode);
-  // One call's bytes stay together.
+  // No other writer's bytes can land in the middle of one call's.
   std::string append(const uint8_t* bytes, size_t size) const;
   // Waits until no other process has it locked. The lock ends with unlock(), close() or the process.
   std::string lock() const;

@@ -1,4 +1,4 @@
-// Where Linux and macOS differ beneath posix.cc.
+// The functions that posix.cc needs, and that differ between Linux and macOS.
 
 #pragma once
 
@@ -12,10 +12,10 @@ namespace gpu_tracer::platform {
 char**& environment();
 // The paths of all shared libraries in this process.
 std::vector<std::string> loadedLibraries();
-// Neither end outlives an exec().
+// Opens a pipe. An exec() closes both its ends.
 bool openPipe(std::array<int, 2>& ends);
 void nameThisThread(const char* name);
-// Calls `handler` from quick_exit(), by which Bun ends, where the system has that.
+// Calls `handler` from quick_exit(), if the system has that function. Bun exits through it.
 void onQuickExit(void (*handler)());
 
 // The system's description of errno.

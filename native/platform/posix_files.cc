@@ -20,7 +20,7 @@
 namespace gpu_tracer::platform {
 namespace {
 
-// Each of these is all zeros if there is no such file.
+// These return an identity of all zeros if there is no such file.
 FileIdentity identityOf(const struct stat& status) {
   return {static_cast<uint64_t>(status.st_dev), status.st_ino};
 }
@@ -37,7 +37,8 @@ FileIdentity identityOf(const std::string& path) {
 
 const FileIdentity firstStderr = identityOf(STDERR_FILENO);
 
-// Returns the new number. It stays below 1,024, so that the process's table of descriptors stays small.
+// Moves a descriptor to a high number, and returns that. It stays below 1,024, so that the process's table of
+// descriptors stays small.
 int moveHigh(int descriptor) {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
@@ -53,8 +54,8 @@ bool isRegularFile(int file) {
   return fstat(file, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-// A new file may get the identity of one that was removed and closed. So our descriptor also gets an owner,
-// which means nothing for a regular file. Returns the owner.
+// Marks a descriptor as ours by giving it an owner (F_SETOWN), which has no effect on a regular file. The
+// file's identity is not enough, because a new file may reuse that of a removed one. Returns the owner.
 int mark(int file) {
   if (isRegularFile(file)) fcntl(file, F_SETOWN, getpid());
   return fcntl(file, F_GETOWN);
@@ -83,8 +84,9 @@ void printError(const std::string& text) {
   if (identityOf(STDERR_FILENO) == firstStderr) static_cast<void>(std::fputs(text.c_str(), stderr));
 }
 
-// A pipe of ours stands in for every descriptor that the program does not know of. It keeps a low number, as
-// the driver's have, since a program may close only those.
+// It keeps a pipe open, and takes the closing of that pipe as the sign that the program closes descriptors
+// that are not its own. The pipe has a low number, like the driver's, because a program may close only the
+// low ones.
 uint32_t descriptorClosures() {
   static std::mutex mutex;
   static int descriptor = -1;

@@ -1,5 +1,5 @@
 #include <windows.h>
-// It needs windows.h first.
+// This header needs windows.h to come first.
 #include <psapi.h>
 
 #include <algorithm>
@@ -32,7 +32,7 @@ double countsPerNs() {
 }
 
 void nameThisThread(const char* name) {
-  // It came with Windows 10 1607.
+  // SetThreadDescription() is looked up at run time, because it came only with Windows 10 1607.
   using Describe = HRESULT(WINAPI*)(HANDLE, PCWSTR);
   void* describe = findSymbol(GetModuleHandleW(L"kernel32.dll"), "SetThreadDescription");
   if (describe != nullptr) reinterpret_cast<Describe>(describe)(GetCurrentThread(), widen(name).c_str());
@@ -88,7 +88,7 @@ std::string hostName() {
   return narrow(name.data());
 }
 
-// The process's own block, which the loader reads too. Each C runtime has only a copy.
+// This reads the process's own environment, which the loader reads too. Each C runtime has only a copy.
 std::string environmentVariable(const char* name) {
   std::wstring value;
   for (;;) {
@@ -142,7 +142,7 @@ bool vulkanDriverLoaded() {
                      static_cast<DWORD>(modules.size() * sizeof(HMODULE)), &bytes);
   modules.resize(std::min(modules.size(), bytes / sizeof(HMODULE)));
   return std::any_of(modules.begin(), modules.end(), [](HMODULE listed) {
-    // Another thread may unload it, unless we hold it.
+    // Hold the module, so that another thread cannot unload it meanwhile.
     HMODULE held = nullptr;
     if (!GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(listed), &held))
       return false;

@@ -17,7 +17,8 @@ namespace {
 
 using Exit = void(WINAPI*)(UINT);
 
-// Null is the program, which may have its C runtime linked in, as Node does.
+// The modules whose calls of ExitProcess() are hooked. Null is the program itself, which may have its C
+// runtime linked in, as Node does.
 constexpr std::array<const wchar_t*, 3> kCallers = {nullptr, L"ucrtbase.dll", L"msvcrt.dll"};
 
 std::atomic<void (*)()> exitHandler{nullptr};

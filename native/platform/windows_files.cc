@@ -17,8 +17,8 @@ HANDLE openShared(const std::string& path, DWORD access, DWORD disposition = OPE
                      nullptr, disposition, FILE_ATTRIBUTE_NORMAL, nullptr);
 }
 
-// A lock on Windows keeps readers out, so ours are on bytes that no file reaches: one for lock(), and one
-// that each writer shares for as long as it has the file open.
+// A lock on Windows blocks readers, so ours are on bytes far past the end of any file. One is for lock().
+// Each writer holds a shared lock on the other for as long as it has the file open.
 enum LockedByte : DWORD { kLockByte, kInUseByte };
 
 OVERLAPPED lockedByte(LockedByte which = kLockByte) {

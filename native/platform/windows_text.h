@@ -1,4 +1,4 @@
-// Between our UTF-8 and Windows's UTF-16.
+// Converts text between UTF-8 and the UTF-16 of Windows.
 
 #pragma once
 

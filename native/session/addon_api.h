@@ -61,12 +61,12 @@ struct OpenZone {
   uint32_t name;
 };
 
-// What the layer has seen in this process, to explain a trace with nothing in it.
+// What a source has seen in this process. It explains a trace with nothing in it.
 struct SourceActivity {
   // How often the program has initialized the API.
   uint32_t instances;
   uint32_t devices;
-  // Vulkan was in use before there was anyone to trace it for.
+  // The API was in use before anything asked for it to be traced, so some devices may be missed.
   bool late;
 };
 
@@ -81,27 +81,28 @@ class RecordReader {
   ~RecordReader() = default;
 };
 
-// One tracer. Owned by whoever opened it, and called from that thread alone, except wait().
+// The native side of one tracer. Owned by whoever opened it, and called from that thread alone, except
+// wait().
 class Session {
  public:
   virtual uint32_t id() const = 0;
-  // Copies the strings.
+  // Returns the id of a zone name at a source location. It copies the strings.
   virtual uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
                               const char* function) = 0;
   virtual void setDetail(uint32_t detail) = 0;
-  // Of all who trace through the layer in this process.
+  // The finest detail that any tracer in this process, or the `gpu-tracer run` around it, has asked for.
   virtual uint32_t finestDetail() = 0;
 
-  // `queue` may be 0.
+  // Begins a zone in a command buffer, and sets `zone` to its id. `queue` may be 0.
   virtual Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                            uint64_t& zone) = 0;
   virtual uint64_t beginWindow(uint32_t name, uint64_t parent) = 0;
-  // Ends either kind. With `commandBuffer` 0, a zone ends in the buffer where it began.
+  // Ends a zone or a window. With `commandBuffer` 0, a zone ends in the buffer where it began.
   virtual Status endZone(uint64_t zone, uint64_t commandBuffer) = 0;
-  // Valid until the next call.
+  // The zones and windows that have not ended. The list is valid until the next call.
   virtual const OpenZone* openZones(size_t& count) = 0;
 
-  // Around the caller's own vkQueueSubmit. afterSubmit() follows exactly when this returns kOk.
+  // These two go around the program's own submit. afterSubmit() follows exactly when this returns kOk.
   virtual Status beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) = 0;
   virtual void afterSubmit(bool submitted) = 0;
   virtual void discard(uint64_t commandBuffer) = 0;
@@ -111,9 +112,9 @@ class Session {
   // The GpuTracer* of native/include/gpu_tracer.h, which outlives the session.
   virtual void* nativeHandle() = 0;
 
-  // Moves what has finished into the feeds. Never waits for the GPU.
+  // Publishes the work that has finished. It never waits for the GPU.
   virtual void collect() = 0;
-  // Names all work submitted so far, for wait().
+  // Returns a number that stands for all the work submitted so far, to pass to wait().
   virtual uint64_t submitted() = 0;
   // Waits for that work, collects it, and writes the output. Any thread may call it.
   virtual Status wait(uint64_t submitted, uint64_t timeoutNs, const std::atomic<bool>& cancel) = 0;
@@ -132,7 +133,8 @@ class SessionFactory {
  public:
   // Returns null and fills `failure` if it cannot.
   virtual Session* openSession(const SessionOptions& options, Failure& failure) = 0;
-  // Keeps at least the newest `zones` while nobody reads. Null if there is no such session.
+  // The reader keeps at least the newest `zones` while nobody reads. Returns null if there is no such
+  // session.
   virtual RecordReader* openReader(uint32_t session, uint32_t zones) = 0;
   virtual SourceActivity activityOf(const char* source) = 0;
 

@@ -8,8 +8,8 @@ namespace gpu_tracer {
 namespace {
 
 constexpr std::chrono::milliseconds kInterval{5};
-// It polls on for this many rounds after the last work, so that a program that submits each frame never pays
-// for waking it.
+// The thread keeps polling for this many rounds after the last work, so that a program that submits in each
+// frame never pays for waking it.
 constexpr int kIdleRounds = 20;
 constexpr std::chrono::seconds kStopTimeout{5};
 constexpr std::chrono::microseconds kStopPoll{100};
@@ -32,7 +32,7 @@ void Collector::stop() {
   const auto deadline = std::chrono::steady_clock::now() + kStopTimeout;
   while (running_) {
     if (std::chrono::steady_clock::now() > deadline) return;
-    // Without the lock a notice may be missed, so it is given again each time.
+    // This does not hold the lock, so the thread may miss a notification. Hence it is repeated.
     changed_.notify_one();
     std::this_thread::sleep_for(kStopPoll);
   }

@@ -7,24 +7,25 @@
 
 namespace gpu_tracer {
 
-// The thread that collects and writes while the program does other things, so that a program that never calls
-// collect(), or is killed, still leaves its trace. It starts when it is needed, and sleeps when idle. It ends
-// when no device is left, because a process whose main thread calls pthread_exit() lives as long as any
-// other.
+// The thread that reads finished work and writes the trace files. Because of it, a program that never calls
+// collect(), or is killed, still leaves its trace. It starts when it is needed and sleeps when idle. It ends
+// when no device is left, because it would otherwise keep alive a process whose main thread has called
+// pthread_exit().
 //
-// Owned by the runtime, which is never destroyed. Any thread.
+// Owned by the ProcessState, which is never destroyed. Any thread.
 class Collector {
  public:
   enum class Activity : uint8_t { kWorkInFlight, kIdle, kNoDevices };
 
-  // `pass` does one round. `lastPass` does the one for stop().
+  // The thread calls `pass` every few milliseconds, and `lastPass` once when it is stopped.
   Collector(std::function<Activity()> pass, std::function<void()> lastPass)
       : pass_(std::move(pass)), lastPass_(std::move(lastPass)) {}
 
-  // There is something to do. While the thread is awake, this is one atomic exchange.
+  // Tells the thread that there is something to do. While it is awake, this costs one atomic exchange.
   void wake();
-  // Has the last pass done, after which the thread does not start again. It takes no lock, and gives up after
-  // some seconds: a signal handler may call exit() while its own thread holds a lock that the pass needs.
+  // Runs the last pass and waits for it. The thread never starts again. This takes no lock, and gives up
+  // after some seconds, because a signal handler may call exit() while its own thread holds a lock that the
+  // pass needs.
   void stop();
 
  private:

@@ -9,7 +9,7 @@
 namespace gpu_tracer {
 namespace {
 
-// Work that has finished, but whose fence has not caught up, gets this long at exit.
+// At exit, how long to wait for the fences of work that the program already knows to be finished.
 constexpr uint64_t kExitWaitNs = 250'000'000;
 
 constexpr DeviceSettings kUntraced{false, Detail::kZones, ProcessState::kDefaultMaxPendingZones};
@@ -18,7 +18,7 @@ std::mutex creationMutex;
 std::atomic<ProcessState*> instance{nullptr};
 
 void forgetInChild() {
-  // Still reachable, so that leak checkers stay quiet.
+  // The parent's state is kept reachable, so that leak checkers do not report it.
   static auto& inherited = *new std::vector<ProcessState*>;
   inherited.push_back(instance.exchange(nullptr));
   creationMutex.unlock();
@@ -127,7 +127,7 @@ void ProcessState::configure(TracedDevice& device) {
     if (!each.scope.includes(device.origin())) continue;
     counters |= each.counters;
     if (each.counters != 0) intervalNs = std::min(intervalNs, each.counterIntervalNs);
-    // `run` hears of a device that the layer does not see, but has no say over its zones.
+    // `run` gets the records of a device that the program handed to a tracer, but does not set its detail.
     if (each.scope.session == 0 && !device.origin().automatic) continue;
     detail = std::max(detail, each.detail);
     maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
@@ -156,7 +156,7 @@ void ProcessState::removeDevice(const TracedDevice& device) {
     sampler_.forget(device.origin().device);
     bus_.forgetDevice(device.origin().device);
   }
-  // It ends if that was the last.
+  // The collector's thread ends if that was the last device.
   wakeCollector();
 }
 

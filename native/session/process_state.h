@@ -37,16 +37,15 @@ struct TraceRequest {
   uint64_t counterIntervalNs = 100'000'000;
 };
 
-// The tracer's state in one process. It is never destroyed, because the program may call Vulkan from any exit
-// handler. The child of a fork starts a new one. Any thread.
+// It is never destroyed, because the program may use its GPU from any exit handler. The child of a fork
+// starts a new one. Any thread.
 class ProcessState {
  public:
-  // Where nobody asks for a limit: in `gpu-tracer run`, and on a device that nobody watches.
+  // The limit on zones in flight under `gpu-tracer run`, and on a device that nobody traces.
   static constexpr uint32_t kDefaultMaxPendingZones = 1 << 18;
 
   static ProcessState& get();
-  // false in the child of a fork, for the runtime of the parent: its locks and files are not the child's to
-  // use.
+  // false in the child of a fork, for the parent's state. The child must not use its locks or its files.
   bool isCurrent() const;
 
   RecordBus& bus() { return bus_; }
@@ -54,16 +53,17 @@ class ProcessState {
   QueueNames& queueNames() { return queueNames_; }
   void wakeCollector() { collector_.wake(); }
 
-  // For devices, queues and sessions. Never 0.
+  // Returns an id for a device, a queue or a session. It is never 0.
   uint32_t newId() { return ++lastId_; }
-  // The first of `count` ids for the program's zones, which are the odd numbers.
+  // Reserves `count` ids for the program's zones, and returns the first. They are consecutive odd numbers.
   uint64_t newZoneIds(uint64_t count) { return nextZoneId_.fetch_add(2 * count); }
-  // A submission with more events than this is split into several records.
+  // A submission whose events take more bytes than this is split into several records.
   size_t maxRecordBytes() const { return maxRecordBytes_; }
 
-  // Whether the layer should trace new devices: someone in this process has wanted them.
+  // Whether sources should trace the devices that they find. Once anyone has asked for that, it stays true.
   bool tracesAutomatically() const { return tracesAutomatically_; }
-  // Work is submitted to a device that nobody watches. After the exit handler, the files say so.
+  // Work has been submitted to a device that nobody traces. If that is because the process is exiting, the
+  // trace files get a warning.
   void noteUntracedSubmit();
 
   // Adds or replaces the request of a session.
@@ -76,13 +76,14 @@ class ProcessState {
   void removeDevice(const TracedDevice& device);
   std::vector<std::shared_ptr<TracedDevice>> devices(const Scope& scope);
 
-  // The collector flushes the file for as long as someone else holds it, and it is finished at exit.
+  // The collector flushes the file for as long as the caller keeps it alive, and the exit handler finishes
+  // it.
   void addFile(const std::shared_ptr<TraceFile>& file);
   void flushFiles();
   // Whether this process is writing a trace to that path.
   bool writesTo(const std::string& path);
 
-  // Has the trace finished before the exit handlers that have been registered so far, such as a driver's.
+  // Registers our exit handler again, so that it runs before those registered since, such as a driver's.
   static void finishBeforeOtherExitHandlers();
 
  private:
@@ -108,7 +109,7 @@ class ProcessState {
   std::shared_ptr<TraceFile> runFile_;
   // Half of what a record can hold.
   size_t maxRecordBytes_ = size_t{8} << 20;
-  // Of the collector's thread.
+  // The process has stopped tracing for `run`. Only the collector's thread uses this.
   bool leftRun_ = false;
 
   std::mutex mutex_;

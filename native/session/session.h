@@ -9,7 +9,8 @@
 
 namespace gpu_tracer {
 
-// The core's side of one tracer; api::Session says who may call what. It deletes itself in release().
+// The native side of one tracer. It numbers the program's zones, keeps those that are open, and passes the
+// rest to its source. api::Session says who may call what. It deletes itself in release().
 class Session final : public api::Session {
  public:
   Session(ProcessState& process, const TraceRequest& request, std::unique_ptr<SourceConnection> source);
@@ -41,7 +42,7 @@ class Session final : public api::Session {
   void release() override;
 
  private:
-  // Past this many open zones, the older half is forgotten: they were never going to end.
+  // Past this many open zones, the older half is forgotten, because the program evidently never ends them.
   static constexpr size_t kMaxOpenZones = 1 << 17;
 
   struct Open {
@@ -53,7 +54,7 @@ class Session final : public api::Session {
   };
 
   ~Session() = default;
-  // With a new id, and otherwise empty.
+  // Adds an open zone with a new id and this name.
   Open& addZone(uint32_t name);
   // Takes the ended zones out of `open_`.
   void compact();
@@ -66,12 +67,13 @@ class Session final : public api::Session {
 
   uint64_t nextZoneId_ = 0;
   uint64_t zoneIdsLeft_ = 0;
-  // Oldest first. The one that ends is nearly always the last. Any other is only marked, until half are.
+  // Oldest first. The zone that ends is nearly always the last, and is popped. Any other is only marked as
+  // ended, and compact() removes those once they are half of the list.
   std::vector<Open> open_;
   size_t ended_ = 0;
   std::vector<api::OpenZone> listed_;
 
-  // A lost device fails one wait, so that the others can still be used.
+  // Each lost device fails only one wait, so that the session can still wait for the other devices.
   std::mutex lossMutex_;
   std::set<uint32_t> reportedLosses_;
 };

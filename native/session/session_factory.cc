@@ -13,7 +13,8 @@ class BufferReader final : public api::RecordReader {
   explicit BufferReader(std::shared_ptr<ReaderBuffer> buffer) : buffer_(std::move(buffer)) {}
 
   size_t read(uint8_t* into, size_t capacity) override {
-    // What did not fit last time goes first and alone, so that the reader's new buffer is sure to hold it.
+    // If the last call's records did not fit, return exactly those again. The caller has made room for that
+    // many.
     if (taken_.empty()) buffer_->take(taken_);
     const size_t size = taken_.size();
     if (size > 0 && size <= capacity) {

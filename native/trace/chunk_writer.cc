@@ -10,11 +10,11 @@
 namespace gpu_tracer {
 namespace {
 
-// Each segment is as long as all before it, within these bounds. So damage to the first definitions loses
-// only a part of even a short trace.
+// Each segment is as long as all before it together, within these bounds. So even in a short trace, damage to
+// the first definitions loses only a part.
 constexpr uint64_t kMinSegmentBytes = 1024;
 constexpr uint64_t kMaxSegmentBytes = 1 << 20;
-// And it is this many times as long as the definitions that it repeats.
+// A segment is also at least this many times as long as the definitions that it repeats.
 constexpr uint64_t kSegmentPerRepeat = 8;
 
 template <typename T>
@@ -45,7 +45,8 @@ const uint8_t* ChunkWriter::make(const uint8_t* from, const uint8_t* to, uint64_
     definitions_.write(from, chunk_);
     if (chunk_.size() > maxBytes) {
       chunk_.resize(before);
-      // The definitions that were taken back count as written in this segment.
+      // The definitions that were just removed still count as written in this segment, so a new one must
+      // start.
       endSegment();
       break;
     }

@@ -4,10 +4,10 @@
 
 namespace gpu_tracer {
 
-// Wraps one process's records as the chunks of a trace file: with a header and checksums, and now and then
-// the start of a segment, from which a reader can begin.
+// Wraps one process's records as the chunks of a trace file. It adds headers and checksums, and now and then
+// starts a segment, which is a place from which a reader can begin.
 //
-// Owned by a trace file, and guarded by its lock.
+// Owned by a TraceFile, and guarded by its lock.
 class ChunkWriter {
  public:
   ChunkWriter();
@@ -15,7 +15,7 @@ class ChunkWriter {
   // Makes a chunk of as many records as fit in `maxBytes`, and returns the first that it left out. If it left
   // any out, the next chunk starts a segment.
   const uint8_t* make(const uint8_t* from, const uint8_t* to, uint64_t maxBytes = UINT64_MAX);
-  // The last that was made. Empty if it would have held no record.
+  // The chunk that make() made last. It is empty if no record fitted.
   const Bytes& chunk() const { return chunk_; }
   // The next chunk starts a segment.
   void endSegment() { segmentEnded_ = true; }
@@ -25,7 +25,8 @@ class ChunkWriter {
   bool segmentDue() const;
   void startSegment();
 
-  // Tells this process's chunks from others', and from those of the same process id before an exec.
+  // A number that is unique to this process. It differs before and after an exec, although the process id
+  // does not.
   const uint64_t writer_;
   Bytes chunk_;
   SegmentDefinitions definitions_;

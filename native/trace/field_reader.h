@@ -39,8 +39,7 @@ class FieldReader {
     return *this;
   }
 
-  // For a submission or a part of one, of which nothing has been read: calls `visit(name)` for each zone that
-  // begins in it.
+  // Calls `visit(name)` for each zone that begins in a submission's record. No field may have been read yet.
   template <typename Visit>
   void forEachZone(Visit visit) {
     skip(3).uint64();

@@ -16,18 +16,19 @@ struct SourceLocation {
   std::string_view function;
 };
 
-// The zone names of a process. Each is published once, and is a number from then on.
+// The zone names of a process. Each is published once, and records refer to it by number from then on.
 //
-// Owned by the runtime. Any thread. It copies every string.
+// Owned by the ProcessState. Any thread. It copies every string.
 class Names {
  public:
-  // Names past a limit share this one, with a warning.
+  // The name "(other names)", which every new name gets once there are too many. It also stands for no name.
   static constexpr NameId kOther = 0;
   static constexpr NameId kSubmit = 1;
 
   explicit Names(RecordBus& bus);
 
-  // For what the program may make up without end, such as labels. These cannot crowd out kernels.
+  // For names that the program may make up without end, such as labels. They have a lower limit than
+  // intern(), so that there is always room for the names of kernels.
   NameId internLabel(std::string_view text, const SourceLocation& source = {});
   NameId intern(std::string_view text);
   std::string text(NameId name);
@@ -41,7 +42,7 @@ class Names {
 
   RecordBus& bus_;
   std::shared_mutex mutex_;
-  // By id: the text, and after a zero byte its source, if it has one.
+  // Indexed by id. A key is the name's text, followed by a zero byte and its source location if it has one.
   std::deque<std::string> keys_;
   std::unordered_map<std::string_view, NameId> ids_;
   bool warned_ = false;

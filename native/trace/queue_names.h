@@ -8,12 +8,13 @@
 
 namespace gpu_tracer {
 
-// Keeps the names of a process's queues apart.
+// Makes the names of a process's queues unique.
 //
-// Owned by the runtime. Any thread.
+// Owned by the ProcessState. Any thread.
 class QueueNames {
  public:
-  // `wanted`, or if another queue has that, `wanted` with a number. The queue gives up the name that it had.
+  // Returns `wanted`, with a number added if another queue has that name. The queue's earlier name becomes
+  // free.
   std::string claim(uint32_t queue, const std::string& wanted);
   void release(uint32_t queue);
 
@@ -28,7 +29,7 @@ class QueueNames {
   std::mutex mutex_;
   std::map<uint32_t, Claim> claims_;
   std::set<std::string> taken_;
-  // For each name that has been wanted: every lower number than this is taken.
+  // For each name that has been wanted, the number to try first. Every lower number is taken.
   std::map<std::string, uint32_t> firstFree_;
 };
 

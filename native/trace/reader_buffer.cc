@@ -7,7 +7,8 @@
 namespace gpu_tracer {
 namespace {
 
-// Bounds a feed whose records hold few zones, such as frame marks and counter samples.
+// The buffer is limited in bytes too, because some records hold no zones, such as frame marks and counter
+// samples.
 constexpr size_t kBytesPerZone = 32;
 
 void moveAll(Bytes& from, Bytes& to) {

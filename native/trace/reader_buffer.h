@@ -7,19 +7,20 @@
 
 namespace gpu_tracer {
 
-// The records in one scope, kept until their reader takes them. If the reader stays away, the oldest zones
-// are evicted, and it is told how many.
+// The records that wait for one reader. If the reader takes none for too long, the oldest zones are evicted,
+// and the reader is told how many. Definitions are never evicted.
 //
-// Shared by the stream, which writes, and one reader. Any thread.
+// Shared by the RecordBus, which writes, and the reader. Any thread.
 class ReaderBuffer {
  public:
   // It keeps at least `zones`, and at most twice as many.
   explicit ReaderBuffer(uint32_t zones) : halfZones_(zones) {}
 
-  // Takes whole records.
+  // Appends whole records, which hold this many zones.
   void write(const Bytes& records, uint32_t zones);
-  // Whether this mark ends a frame. `source` is the session that made it, or 0 for a present. Several sources
-  // may mark the same frames, so a mark counts only if no other has since its source's last one.
+  // Whether a frame mark counts. `marker` is the session that made it, or 0 for a present. Several markers
+  // may mark the same frames, so a mark counts only if no other marker's has counted since this marker's last
+  // one.
   bool endsFrame(uint32_t marker);
   void forgetFrameMarker(uint32_t marker);
   // Appends all that is waiting to `out`.
@@ -40,9 +41,9 @@ class ReaderBuffer {
   Half older_;
   Half newer_;
   uint64_t frames_ = 0;
-  // For each source, the number of frames after its last mark.
+  // For each marker, how many frames there were after its last mark.
   std::map<uint32_t, uint64_t> framesByMarker_;
-  // Of the evicted records: their definitions, and the number of their zones.
+  // What is kept of the evicted records: their definitions, and the number of their zones.
   Bytes evictedDefinitions_;
   uint64_t evicted_ = 0;
   bool gap_ = false;

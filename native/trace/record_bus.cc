@@ -9,7 +9,7 @@
 namespace gpu_tracer {
 namespace {
 
-// Enough of a device's clock samples to give a new feed its drift.
+// Enough of a device's clock samples for a new reader to work out its drift.
 constexpr size_t kRememberedClocks = 8;
 
 }  // namespace

@@ -7,7 +7,8 @@
 namespace gpu_tracer {
 namespace {
 
-// For each device. They give a reader that begins at a segment the clock's rate and drift.
+// How many clock samples a segment repeats for each device. They give a reader that begins there the clock's
+// rate and drift.
 constexpr size_t kRepeatedClocks = 16;
 // Warnings past this are written once, and not repeated.
 constexpr size_t kMaxWarningBytes = 2048;

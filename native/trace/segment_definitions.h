@@ -9,17 +9,18 @@
 
 namespace gpu_tracer {
 
-// The records that others refer to: the process, its devices with their latest clock samples, queues,
-// counters and names. A segment of a trace file repeats those that its own records need, and no others, so
-// that a reader can begin there however many names and devices the process has had.
+// Keeps the records that others refer to: the process, its devices with their latest clock samples, queues,
+// counters and names. A segment of a trace file repeats those that its own records need, and no others. So a
+// reader can begin there, and the cost does not grow with the number of names and devices that the process
+// has had.
 //
-// Owned by a chunker.
+// Owned by a ChunkWriter.
 class SegmentDefinitions {
  public:
-  // Appends the record to `out`, after the definitions that it needs and that this segment still lacks. A
-  // name is only remembered, until a zone has it.
+  // Appends the record to `out`, after any definitions that it needs and that this segment lacks. A name's
+  // record is held back until a zone uses the name.
   void write(const uint8_t* record, Bytes& out);
-  // Appends what every segment starts with, once the first has had it: the process, and its warnings.
+  // Appends what each segment after the first starts with: the process, and its warnings.
   void startSegment(Bytes& out);
   // How many bytes this segment has spent on definitions that other records needed.
   size_t repeatedBytes() const { return repeatedBytes_; }
@@ -29,9 +30,9 @@ class SegmentDefinitions {
     Bytes record;
     // The last segment that holds it; 0 for none.
     uint64_t segment = 0;
-    // Of a queue or a counter.
+    // For a queue or a counter, its device.
     uint64_t device = 0;
-    // Of a device.
+    // For a device, its latest clock samples.
     std::deque<Bytes> clocks;
   };
   using Table = std::unordered_map<uint64_t, Definition>;
@@ -42,7 +43,7 @@ class SegmentDefinitions {
 
   void define(Table& table, const uint8_t* record, Bytes& out);
   void needDevice(uint64_t id, Bytes& out);
-  // Of a queue or a counter.
+  // Repeats a queue or a counter, and its device, unless this segment has them.
   void need(Table& table, uint64_t id, Bytes& out);
   void needName(uint64_t id, Bytes& out);
   void repeat(const Bytes& record, Bytes& out);
@@ -55,7 +56,7 @@ class SegmentDefinitions {
   Table devices_;
   Table queues_;
   Table counters_;
-  // By id.
+  // Indexed by id.
   std::vector<Name> names_;
 };
 

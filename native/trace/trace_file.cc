@@ -10,13 +10,14 @@ namespace {
 
 // If the disk stalls, the zones beyond twice this many are evicted.
 constexpr uint32_t kBacklogZones = 1 << 21;
-// Of a size limit, this is left for each process to say that it has stopped. One that finds no room for that
-// seems to have ended without notice.
+// This much of a size limit is reserved for the records in which each process says that it has stopped. A
+// process that finds no room for those looks as if it had been killed.
 constexpr uint64_t kFinalRecordsBytes = 4096;
 // As in lib/format/records.ts.
 constexpr const char* kOlderSuffix = ".older";
 
-// What stands in for a record that no file has room for: the count of its zones.
+// Returns the records that replace one which is too large for any file: the count of its zones, and a
+// warning.
 Bytes noteOfLoss(const uint8_t* record) {
   FieldReader fields(record);
   uint64_t zones = 0;

@@ -12,10 +12,10 @@
 
 namespace gpu_tracer {
 
-// For all the processes that share a file. A trace that keeps the newest is two files of half the size each:
-// when the newer is full, it replaces the older.
+// The size limit of a trace, for all the processes that write to it together. A trace that keeps the newest
+// work is two files of half the size each. When the newer is full, it replaces the older.
 struct SizeLimit {
-  // While another process rotates the file, there is none for a moment.
+  // How to open the file. While another process renames a full one, there is none for a moment.
   platform::AppendFile::Mode joinMode() const {
     return keepsNewest ? platform::AppendFile::Mode::kJoinOrCreate : platform::AppendFile::Mode::kJoin;
   }
@@ -26,7 +26,11 @@ struct SizeLimit {
 
 // Appends the records of one scope to a trace file, which other processes may be appending to as well.
 //
-// Shared by the runtime, whose collector flushes it, and the session that asked for it. Any thread.
+//   file.open(mode);
+//   file.flush();      // every few milliseconds, from the collector
+//   file.finish();     // at exit; or close(), when the tracer closes
+//
+// Shared by the ProcessState and by the session that asked for it. Any thread.
 class TraceFile {
  public:
   TraceFile(RecordBus& bus, Scope scope, std::string path, SizeLimit limit = {},
@@ -37,13 +41,13 @@ class TraceFile {
   bool isAt(const std::string& path);
   // Writes a warning to this file alone.
   void warn(std::string_view text);
-  // Writes what is waiting. If that fails it says so, and writes no more.
+  // Writes the records that are waiting. If that fails it warns, and writes no more.
   void flush();
-  // Flushes, and marks this process's part as whole. A warning may still follow.
+  // Flushes, and writes the record which says that this process ended in order. A warning may still follow.
   void finish();
   // Finishes, and writes no more.
   void close();
-  // It has no use for new work: it is full, it has failed, or its period is over.
+  // It will take no more work: it is full, writing has failed, or the duration is over.
   bool isDone() const { return done_; }
 
  private:
@@ -56,7 +60,8 @@ class TraceFile {
   std::string appendAndRotate();
   std::string lockNewer();
   std::string reopen();
-  // Of the records that leave the file within `maxFileBytes`. Returns the first that does not.
+  // Makes a chunk of as many records as keep the file within `maxFileBytes`. Returns the first that is left
+  // out.
   const uint8_t* makeChunk(const uint8_t* from, const uint8_t* to, uint64_t maxFileBytes);
 
   RecordBus& bus_;

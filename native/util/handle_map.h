@@ -13,7 +13,7 @@
 
 namespace gpu_tracer {
 
-// One lock for the slow paths of all registries, so that a fork has one to hold.
+// All HandleMaps share this lock, so that a fork has only one to hold.
 std::mutex& handleMapMutex();
 
 template <typename Handle>
@@ -25,11 +25,12 @@ uint64_t bitsOf(Handle handle) {
   }
 }
 
-// The state for each Vulkan object of one type, which it owns. Finding one takes no lock and writes
-// to no shared memory, so threads that record do not slow each other.
+// A map from the handles of one type of object to our state for each, which it owns. A small cache sits in
+// front of the map. Finding a cached handle takes no lock and writes nothing, so threads that record do not
+// slow each other. A miss, and adding or removing a handle, take handleMapMutex().
 //
-// Any thread. Vulkan forbids destroying an object while it is in use, and that is what keeps a found value
-// alive.
+// Any thread. A value that was found stays valid only because the GPU's API forbids destroying an object
+// while it is in use.
 template <typename Value>
 class HandleMap {
  public:
@@ -43,7 +44,7 @@ class HandleMap {
                                                                                : findSlowly(key);
   }
 
-  // Returns the value that the handle has already, if it has one.
+  // Constructs a value for the handle from `args`. If the handle already has a value, it returns that one.
   template <typename Handle, typename... Args>
   Value& add(Handle handle, Args&&... args) {
     const std::lock_guard lock(handleMapMutex());
@@ -65,7 +66,7 @@ class HandleMap {
     if (entry.empty()) return;
     Node* node = entry.mapped();
     node->key.store(0, std::memory_order_relaxed);
-    // A value's destructor may use other registries.
+    // A value's destructor may use other HandleMaps.
     lock.unlock();
     node->value.reset();
     lock.lock();

@@ -53,7 +53,7 @@ CApi::CApi()
 CApi& CApi::open(ProcessState& process, uint32_t session, ZoneRecorder& recorder) {
   auto* cApi = new CApi;
   cApi->open_ = std::make_unique<Open>(process, session, recorder);
-  // Still reachable, so that leak checkers stay quiet.
+  // It is kept reachable, so that leak checkers do not report it.
   static auto& all = *new std::vector<CApi*>;
   const std::lock_guard lock(handleMapMutex());
   return *all.emplace_back(cApi);

@@ -10,10 +10,10 @@
 
 namespace gpu_tracer {
 
-// A session as other addons see it, through native/include/gpu_tracer.h.
+// Implements native/include/gpu_tracer.h for one session, so that other addons can record zones in it.
 //
-// Never destroyed, because they keep its address for as long as they like. Any thread. It copies every
-// string.
+// It is never destroyed, because they may keep its address for as long as they like. Any thread. It copies
+// every string.
 class CApi final : public GpuTracer {
  public:
   // It borrows the recorder until close().
@@ -39,7 +39,8 @@ class CApi final : public GpuTracer {
   // Calls `use` with the open state, if there is one, and keeps it open meanwhile.
   template <typename Use>
   static void whileOpen(GpuTracer* tracer, Use use);
-  // C has no exceptions, so a mistake becomes a warning. Returns whether there was none.
+  // C has no exceptions, so a failure becomes a warning, once for each status. Returns whether the status is
+  // kOk.
   static bool check(Open& open, api::Status status);
 
   static GpuTracerZone onBeginZone(GpuTracer* tracer, VkCommandBuffer commands, const GpuTracerSite* site,
@@ -49,7 +50,7 @@ class CApi final : public GpuTracer {
                            GpuTracerSubmit submit, void* context);
 
   std::shared_mutex mutex_;
-  // Set before the lock is asked for, so that busy threads cannot keep close() waiting.
+  // Set before close() asks for the lock, so that a steady flow of calls cannot keep it waiting.
   std::atomic<bool> closing_{false};
   std::unique_ptr<Open> open_;
 };

@@ -12,16 +12,19 @@ namespace gpu_tracer {
 namespace {
 
 constexpr uint64_t kIntervalNs = 20'000'000;
-// Until then, samples come sooner: the drift is not yet known well enough to reach far past the last one.
+// At first the drift is not known well, so samples come sooner: after this fraction of the time since the
+// first.
 constexpr uint64_t kReachDivisor = 16;
 // A try that is interrupted has a large error. The best of at most this many is kept.
 constexpr int kMaxTries = 4;
 // Two clocks whose rates differ by more than this share do not drift: the period is wrong. As JUMP in
 // lib/decode/clock/calibration.ts.
 constexpr double kMaxRateError = 1e-3;
-// A period that has held for this long is right. What breaks it later is a jump of the clock.
+// Once the driver's period has matched the host's clock for this long, it is taken to be right. A later
+// mismatch is then a jump of the clock.
 constexpr uint64_t kPeriodProvenNs = 1'000'000'000;
-// The decoder measures the period from this many more samples, this far apart.
+// If the period is wrong, this many more samples are taken, this far apart, for the decoder to measure it
+// from.
 constexpr int kPeriodSamples = 2;
 constexpr std::chrono::milliseconds kPeriodSampleGap{30};
 
@@ -57,7 +60,8 @@ void ClockSampler::sampleIfDue() {
   if (sample && !std::exchange(sampled_, true)) {
     reference_ = sample;
     if (atCreation) return;
-    // The earlier tries failed, and zones are waiting.
+    // This is the first sample that succeeded, and zones are already waiting. Take a second to check the
+    // period.
     std::this_thread::sleep_for(kPeriodSampleGap);
     sample = publishSample();
   }
@@ -66,7 +70,8 @@ void ClockSampler::sampleIfDue() {
     if (now - firstNs_ > kPeriodProvenNs) reference_ = std::nullopt;
     return;
   }
-  // These come before the zones that are being collected, so that none is given with the wrong period.
+  // The period is wrong. Publish these samples before the zones, so that none is decoded with the wrong
+  // period.
   reference_ = std::nullopt;
   for (int i = 0; i < kPeriodSamples; i++) {
     std::this_thread::sleep_for(kPeriodSampleGap);
@@ -89,7 +94,8 @@ std::optional<ClockSampler::Sample> ClockSampler::publishSample() {
     if (sample && (!best || sample->errorNs < best->errorNs)) best = sample;
   }
   if (!best) return best;
-  // The mark drops at once and rises slowly, so a driver that has become slower for good stops being retried.
+  // The threshold for a good sample falls at once and rises slowly. So if the driver becomes slower for good,
+  // the retries stop.
   const uint64_t mark = best->errorNs + best->errorNs / 8;
   goodErrorNs_ = goodErrorNs_ == 0 ? mark : std::min(mark, goodErrorNs_ + goodErrorNs_ / 16 + 1);
 
@@ -118,8 +124,7 @@ std::optional<ClockSampler::Sample> ClockSampler::read() const {
   const uint64_t afterNs = platform::hostNs();
   if (result != VK_SUCCESS) return std::nullopt;
 
-  // The device's clock was read at some time during the call. That holds whatever the driver says of the
-  // host's.
+  // The device's clock was read at some time during the call, whatever host time the driver reports.
   const auto between = [&](uint64_t fromNs, uint64_t toNs) {
     return Sample{values[0], fromNs + (toNs - fromNs) / 2, (toNs - fromNs + 1) / 2};
   };
@@ -131,7 +136,8 @@ std::optional<ClockSampler::Sample> ClockSampler::read() const {
     stated = {values[0], afterNs + gapNs - agoNs, deviationNs + gapNs};
   }
   if (stated.hostNs < beforeNs || stated.hostNs > afterNs) return between(beforeNs, afterNs);
-  // Both ranges hold the moment, so their overlap does.
+  // The true time lies within the call, and also within the driver's stated deviation. Use the overlap of the
+  // two.
   return between(stated.hostNs - std::min(stated.errorNs, stated.hostNs - beforeNs),
                  stated.hostNs + std::min(stated.errorNs, afterNs - stated.hostNs));
 }

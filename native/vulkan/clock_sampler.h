@@ -13,16 +13,18 @@ namespace gpu_tracer {
 struct TimeDomains {
   // false: the device's clock cannot be read from the host at all.
   bool device = false;
-  // Null if the driver offers none of ours. The host is then read before and after the call.
+  // Null if the driver offers no host clock that we can read. The host's clock is then read before and after
+  // the call.
   const platform::HostDomain* host = nullptr;
 };
 
 TimeDomains findTimeDomains(PFN_vkGetInstanceProcAddr getProcAddr, VkInstance instance,
                             VkPhysicalDevice physical, bool khr);
 
-// Reads a device's clock beside the host's, now and then. Fitting a line to the samples is the decoder's job.
+// Now and then reads a device's clock together with the host's, and publishes the pair. The decoder fits a
+// line to these samples.
 //
-// Owned by the device. Any thread.
+// Owned by the Device. Any thread.
 class ClockSampler {
  public:
   ClockSampler(const DeviceTable& vk, TimeDomains domains, double periodNs, RecordBus& bus, Origin origin)
@@ -47,17 +49,18 @@ class ClockSampler {
 
   const DeviceTable& vk_;
   const TimeDomains domains_;
-  // What the driver claims.
+  // The nanoseconds for each tick, as the driver reports them.
   const double periodNs_;
   RecordBus& bus_;
   const Origin origin_;
   std::mutex mutex_;
   uint64_t firstNs_ = 0;
   uint64_t lastNs_ = 0;
-  // The period is checked against this one. Empty before the first, and once the period has been measured.
+  // The first sample, against which the period is checked. Empty before there is one, and once the check is
+  // over.
   std::optional<Sample> reference_;
   bool sampled_ = false;
-  // An error that needs no second try.
+  // A sample whose error is no larger than this needs no second try.
   uint64_t goodErrorNs_ = 0;
 };
 

@@ -9,7 +9,7 @@
 namespace gpu_tracer {
 namespace {
 
-// A wait gives up the device this often, so that it can be cancelled and the device closed.
+// A long wait is cut into slices of this length, so that it can be cancelled and the device can be closed.
 constexpr uint64_t kWaitSliceNs = 20'000'000;
 
 std::string describeDriver(const VkPhysicalDeviceProperties& properties) {
@@ -66,7 +66,8 @@ std::shared_ptr<Device> Device::create(ProcessState& process, const DeviceHandle
   VkPhysicalDeviceMemoryProperties memory{};
   describe<PFN_vkGetPhysicalDeviceMemoryProperties>(handles, "vkGetPhysicalDeviceMemoryProperties", &memory);
   table.resultMemoryTypes = whole ? ResultMemory::memoryTypes(memory) : 0;
-  // Only the order of a single queue keeps a buffer's next run from overtaking the copy of its last.
+  // Copying results is safe only on a single queue, where a buffer's next execution cannot overtake the copy
+  // of its last.
   std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
   table.copiesAllResults = traitsOf(properties).isLavapipe && table.resultMemoryTypes != 0 &&
                            families.size() == 1 && families[0].queueCount == 1;
@@ -192,7 +193,7 @@ void Device::warn(const std::string& text) { process_.bus().warn(origin_, text);
 
 template <typename Use>
 bool Device::whileOpen(Use use) {
-  // The first test keeps a stream of readers from starving close().
+  // This test outside the lock keeps a steady flow of callers from starving close().
   if (closed_) return false;
   const std::shared_lock lock(useMutex_);
   if (closed_) return false;
@@ -259,7 +260,7 @@ bool Device::close() {
   for (Queue* queue : queues()) idle = queue->abandon() && idle;
   process_.removeDevice(*this);
   if (!origin_.automatic) {
-    // The caller chose these names, and may well choose them again for its next tracer.
+    // The program chose these names, and may well choose them again for its next tracer.
     for (const Queue* queue : queues()) process_.queueNames().release(queue->id());
   }
   return idle;

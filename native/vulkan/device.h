@@ -26,32 +26,29 @@ namespace gpu_tracer {
 
 class ProcessState;
 
-// A device as its creator knows it.
+// What the layer, or the program, tells us about a VkDevice.
 struct DeviceHandles {
   VkInstance instance;
   VkPhysicalDevice physicalDevice;
   VkDevice device;
   PFN_vkGetInstanceProcAddr getInstanceProcAddr;
   PFN_vkGetDeviceProcAddr getDeviceProcAddr;
-  // Set inside the layer, and only there.
+  // Only the layer sets this.
   decltype(DeviceTable::setLoaderData) setLoaderData;
   bool automatic;
   // The instance is known to be of Vulkan 1.1 or later.
   bool vulkan11;
-  // What it was created with.
+  // Whether the device was created with these features.
   bool hostQueryReset;
   bool calibratedTimestamps;
   // How many of its queues are traced, by family.
   std::map<uint32_t, uint32_t> queueCounts;
 };
 
-// All that the tracer holds of one VkDevice.
-//
-// Shared by the runtime and by the layer or the session that made it. Any thread. After close() it no longer
-// calls the driver of its own accord.
+// Shared by the ProcessState and by the layer or the recorder that made it. Any thread.
 class Device final : public TracedDevice {
  public:
-  // Null if the device lacks a command that the core needs.
+  // Returns null if the device lacks a command that tracing needs.
   static std::shared_ptr<Device> create(ProcessState& process, const DeviceHandles& handles);
   Device(ProcessState& process, const DeviceHandles& handles, const VkPhysicalDeviceProperties& properties,
          std::vector<VkQueueFamilyProperties> families, const DeviceTable& table, TimeDomains domains);
@@ -75,14 +72,15 @@ class Device final : public TracedDevice {
   // A further set of pools, which the device destroys with the others.
   std::shared_ptr<QueryPools> addPools();
 
-  // Returns the queue that it has already, if it has. An empty name gives one after the family.
+  // Adds a queue, or renames one that it already has. With an empty name, a new queue is named after its
+  // family.
   Queue& addQueue(VkQueue handle, uint32_t family, uint32_t index, const std::string& name = {});
   Queue* findQueue(VkQueue handle);
   std::vector<Queue*> queues();
 
   counters::GpuIdentity identify() const override;
   void configure(const DeviceSettings& settings) override;
-  // From now on it gives no detail finer than `submit`, and tells whoever asks for one the cause.
+  // Limits the detail to `submit` from now on. If anyone asks for a finer one, a warning gives the cause.
   void limitToSubmissions(const char* cause);
   // The program has begun a zone of its own in a command buffer.
   void noteZoneInBuffer() {
@@ -94,11 +92,11 @@ class Device final : public TracedDevice {
 
   bool collect() override;
   api::Status wait(uint64_t sequence, uint64_t deadlineNs, const std::atomic<bool>* cancel) override;
-  // The queue on which a recording still runs after a wait of `timeoutNs`, or null.
+  // Waits up to `timeoutNs` for a recording's executions. Returns a queue on which one still runs, or null.
   const Queue* queueStillRunning(const Recording& recording, uint64_t timeoutNs);
   uint64_t pendingZones() override;
 
-  // Tells everyone who watches it, now or later.
+  // Warns every tracer and trace file that gets this device's records, now or later.
   void warn(const std::string& text);
   void markLost();
   bool lost() const { return lost_; }
@@ -134,7 +132,7 @@ class Device final : public TracedDevice {
   std::mutex detailMutex_;
   Detail askedDetail_ = Detail::kZones;
   Detail finestDetail_ = Detail::kDraw;
-  // Why that is the finest; null once that has been said.
+  // Why the detail is limited. Null once a warning has said so.
   const char* unreportedCause_ = nullptr;
   std::atomic<bool> warnedOfDelay_{false};
   std::atomic<bool> lost_{false};

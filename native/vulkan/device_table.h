@@ -1,4 +1,5 @@
-// Vulkan without prototypes: every call goes through a table from the loader that made the device.
+// Includes Vulkan without its prototypes. Every call goes through a table from the loader that made the
+// device, because a process may hold several loaders.
 
 #pragma once
 
@@ -9,7 +10,7 @@
 
 namespace gpu_tracer {
 
-// The first of a command's names that `getProcAddr` knows, or null.
+// Looks a command up by each of its names in turn, and returns the first that exists, or null.
 template <typename Pfn, typename GetProcAddr, typename Handle>
 Pfn lookUp(GetProcAddr getProcAddr, Handle handle, std::initializer_list<const char*> names) {
   for (const char* name : names) {
@@ -18,7 +19,7 @@ Pfn lookUp(GetProcAddr getProcAddr, Handle handle, std::initializer_list<const c
   return nullptr;
 }
 
-// A Vulkan structure that is zero but for its type.
+// Returns a Vulkan structure with its sType set, and every other member zero.
 template <typename Struct>
 Struct structure(VkStructureType type) {
   Struct result{};
@@ -65,8 +66,8 @@ const Struct* findInChain(const void* chain, VkStructureType type) {
   X(GetBufferMemoryRequirements)              \
   X(MapMemory)
 
-// A device, and the commands that the core calls on it. It does not change once filled, so any thread may use
-// it.
+// A VkDevice, and the commands that the tracer calls on it. It does not change once filled, so any thread may
+// use it.
 struct DeviceTable {
   VkDevice device = VK_NULL_HANDLE;
 #define GPU_TRACER_DECLARE(name) PFN_vk##name vk##name = nullptr;
@@ -75,7 +76,7 @@ struct DeviceTable {
 #undef GPU_TRACER_DECLARE
   // The memory types for a ResultBuffer; 0 if there can be none.
   uint32_t resultMemoryTypes = 0;
-  // Every result goes through one.
+  // The GPU copies every query's result to a ResultBuffer, and the host never reads a query pool.
   bool copiesAllResults = false;
   // On lavapipe: platform::descriptorClosures() when the device was created.
   uint32_t descriptorClosures = 0;

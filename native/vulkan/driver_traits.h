@@ -4,7 +4,8 @@
 
 namespace gpu_tracer {
 
-// What a driver does that Vulkan allows, that no query tells, and that decides what can be timed on it.
+// Ways in which a driver behaves that decide what can be timed on it. Vulkan allows them, but has no way to
+// ask about them.
 struct DriverTraits {
   // It runs all the draws of a render pass for one tile, then for the next. A timestamp inside the pass then
   // says nothing of the draws on either side.

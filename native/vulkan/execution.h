@@ -8,43 +8,48 @@
 
 namespace gpu_tracer {
 
-// One execution of a recording, and its results. A recording that is submitted again while its last run is
-// still unread has that run read first, so each run keeps its own ticks.
+// One execution of a Recording by the GPU, and the timestamps that it wrote. If a recording is submitted
+// again while the results of its last execution are unread, those are read first. So each execution keeps its
+// own.
 //
-// Owned by a submission. Any thread: the recording's lock guards it.
+// Owned by a Submission. Any thread: the recording's lock guards it.
 class Execution {
  public:
   static constexpr uint64_t kUnavailable = UINT64_MAX;
 
-  // The recording's last run must have finished or been forfeited, unless it allows simultaneous use.
+  // Unless the recording allows simultaneous use, its last execution must have finished or been discarded.
   explicit Execution(std::shared_ptr<Recording> recording);
   Execution(const Execution&) = delete;
   Execution& operator=(const Execution&) = delete;
   ~Execution();
 
-  // Gives up the results of the recording's unread run, because it may still be executing.
+  // Discards the results of the recording's last execution if they are unread, because it may still be
+  // running.
   static void discardUnreadResults(Recording& recording);
 
-  // Fetches the results, unless that has been done. The work must have finished.
+  // Reads the results from the query pools, unless they are already read or discarded. The work must have
+  // finished.
   void read();
-  // Likewise, for a recording that copies results. Returns the end of its own.
+  // The same, but from a ResultBuffer. Returns where the next execution's results start.
   const QueryResult* read(const QueryResult* results);
-  // Gives up the results, unless they have been fetched.
+  // Marks its zones as untimed for this reason, unless the results are already read.
   void discardResults(DropReason reason);
 
-  // The results of the run before it may not have been copied yet, so only the queue may reset the queries.
+  // The previous execution's results may not have been copied yet. So the queries must be reset by a command
+  // on the queue, and not by the host.
   bool mayOvertakeCopy() const { return mayOvertakeCopy_; }
 
-  // Names a zone for this run alone.
+  // Changes a zone's name for this execution alone.
   void rename(size_t event, NameId name);
   const std::vector<Event>& events() const { return renamed_.empty() ? recording_->events() : renamed_; }
 
-  // Its recording's last events wait for a timestamp, and the next run is one of ours that writes it.
+  // Its last events have a deferred timestamp, and the next execution is a command buffer of ours that writes
+  // it.
   bool timestampFollows = false;
-  // Its results are among those that its flight copies.
+  // Its results are among those that its PendingSubmit copies to a ResultBuffer.
   bool copied = false;
 
-  // After read() or forfeit().
+  // The last two are valid after read() or discardResults().
   const Recording& recording() const { return *recording_; }
   DropReason untimedReason() const { return untimedReason_; }
   const std::vector<uint64_t>& ticks() const { return ticks_; }
@@ -57,7 +62,7 @@ class Execution {
   std::vector<Event> renamed_;
   std::vector<uint64_t> ticks_;
   DropReason untimedReason_ = DropReason::kNone;
-  // Its results have been fetched or given up.
+  // Its results have been read or discarded.
   bool done_;
   bool mayOvertakeCopy_ = false;
 };

@@ -7,12 +7,13 @@
 
 namespace gpu_tracer {
 
-// The fence of a submission: the tracer's own, or the program's, which saves submitting a second one.
+// The fence of a submit. It is the tracer's own, or it is borrowed from the program, which saves a second
+// submit.
 //
-// Shared by the flight and by whoever waits for it. Any thread.
+// Shared by the PendingSubmit and by whoever waits for it. Any thread.
 class Fence {
  public:
-  // VK_SUCCESS, VK_TIMEOUT or an error. With a timeout of 0 it only asks.
+  // Returns VK_SUCCESS, VK_TIMEOUT or an error. With a timeout of 0 it does not wait.
   VkResult wait(const DeviceTable& vk, uint64_t timeoutNs) const {
     const std::shared_lock lock(mutex_);
     if (returned_) return VK_SUCCESS;

@@ -7,35 +7,35 @@
 
 namespace gpu_tracer {
 
-// A zone whose name depends on what its buffer is submitted with.
+// A new name for a zone, which is known only once it is clear which buffers are submitted together.
 struct Rename {
   const Recording* recording;
   size_t event;
   NameId name;
 };
 
-// What the caller knows of a batch that it is about to submit.
+// What the caller knows of one batch (a VkSubmitInfo) that it is about to submit.
 struct BatchPlan {
   struct Buffer {
     std::shared_ptr<Recording> recording;
-    // Among all the batch's command buffers.
+    // Its position among all the batch's command buffers.
     uint32_t index;
-    // Its last events wait for a timestamp, and Vulkan allows one right after it.
+    // It ends with a deferred timestamp, and Vulkan allows one right after it.
     bool wantsTimestamp;
   };
 
-  // Its primary command buffers, in order. Those with nothing of ours are left out.
+  // Its primary command buffers, in order. Those that hold no events are left out.
   std::vector<Buffer> buffers;
   std::vector<Rename> renames;
-  // It is one command buffer, whose own timestamps enclose it.
+  // It is a single command buffer that has a timestamp at each end, so it needs no TimestampPair.
   bool enclosed = false;
-  // Why no command buffers may be added to it, if they may not.
-  DropReason closed = DropReason::kNone;
+  // Why no command buffers may be added to the batch, or kNone if they may.
+  DropReason cannotAddBuffers = DropReason::kNone;
 };
 
-// One call of vkQueueSubmit, from just before it until its zones are in the stream. The queue prepares it;
-// the caller adds `resets`, each submission's bracket and timestamps, `copy` and `fence` to its own work;
-// then the queue owns it.
+// One call of vkQueueSubmit, from just before the call until its zones are published. Queue::prepare() makes
+// it. The caller adds to its own work `resets`, each submission's timestamp buffers, `copy` and `fence`. Then
+// Queue::commit() takes it back.
 struct PendingSubmit {
   template <typename Visit>
   void forEachExecution(Visit visit) {
@@ -44,7 +44,7 @@ struct PendingSubmit {
       for (const auto& execution : submission.executions) visit(*execution);
     }
   }
-  // Fetches the results that have not been. The work must have finished.
+  // Reads the results that are still unread. The work must have finished.
   void read() {
     const QueryResult* results = copy ? copy->buffer.results() : nullptr;
     forEachExecution([&results](Execution& execution) {
@@ -55,25 +55,25 @@ struct PendingSubmit {
       }
     });
   }
-  // Gives up the results that have not been read.
+  // Marks the zones whose results are still unread as untimed.
   void discardResults(DropReason reason) {
     forEachExecution([reason](Execution& execution) { execution.discardResults(reason); });
   }
 
   // One for each plan.
   std::vector<Submission> submissions;
-  // If not null, it must run before the rest.
+  // If not null, this must run before all the batches.
   std::shared_ptr<const VkCommandBuffer> resets;
-  // If not null, it must run after them.
+  // If not null, this must run after all the batches.
   std::shared_ptr<const ResultCopy> copy;
-  // If not null, it must signal after the rest.
+  // If not null, this must be the fence of the submit.
   std::shared_ptr<const Fence> fence;
 
   uint64_t submitNs = 0;
   uint32_t zones = 0;
   // The program's submit failed, so nothing of it ran.
   bool failed = false;
-  // Records that follow its own in the stream.
+  // The records of the queue labels that began or ended after it. They are published right after its own.
   Bytes labelsAfter;
 };
 

@@ -16,20 +16,23 @@ struct QueryRange {
   uint32_t count = 0;
 };
 
-// A device's timestamp queries, lent out in blocks. They belong to no queue, because a command buffer learns
-// its queue only when it is submitted. A block comes in any state: whoever submits it resets it.
+// A growing set of timestamp query pools, whose queries are lent out in blocks. Each queue has a set, so that
+// a queue which stalls or runs out of queries takes none from another. Each queue family has one too, for
+// command buffers whose queue is not known while they are recorded. A block is not reset when it is lent: the
+// submit does that.
 //
-// Shared by the device and by every recording that has a block. Any thread.
+// Shared by the Device and by every Recording that uses it. Any thread.
 class QueryPools {
  public:
-  // Holds the 32 queries of the widest multiview timestamp, and makes the lock rare.
+  // A block holds the 32 queries of the widest multiview timestamp, and is large enough that the lock is
+  // seldom taken.
   static constexpr uint32_t kBlockQueries = 64;
 
   explicit QueryPools(std::shared_ptr<const DeviceTable> table) : table_(std::move(table)) {}
 
   const DeviceTable& table() const { return *table_; }
 
-  // A block with no queries if the driver has no pool to give.
+  // Returns a block with no queries if the driver cannot create another pool.
   QueryRange acquire();
   void release(const QueryRange* first, const QueryRange* last);
   // Destroys the pools. No work that names them may be in flight.
@@ -37,7 +40,7 @@ class QueryPools {
 
  private:
   static constexpr uint32_t kPoolQueries = 4096;
-  // Past 16 million queries, which only recordings that are never released can reach, zones are dropped.
+  // A set stops growing at 16 million queries, and further zones are dropped.
   static constexpr size_t kMaxPools = 4096;
 
   bool grow();
@@ -45,8 +48,8 @@ class QueryPools {
   const std::shared_ptr<const DeviceTable> table_;
   std::mutex mutex_;
   std::vector<VkQueryPool> pools_;
-  // Taken from the back, in an order that keeps a long recording's blocks adjacent, so that one call reads
-  // them.
+  // Blocks are taken from the back. Their order keeps a long recording's blocks adjacent, so that one call
+  // reads them all.
   std::vector<QueryRange> free_;
   bool destroyed_ = false;
 };

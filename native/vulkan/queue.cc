@@ -11,22 +11,24 @@
 namespace gpu_tracer {
 namespace {
 
-// How long a fence of ours may take to follow the program's own, after which the work is taken to be running.
+// The program may have seen its own fence a moment before ours signals. If ours takes longer than this, the
+// work is still running.
 constexpr uint64_t kFenceLagNs = 50'000'000;
-// Past this many zones in flight, a submit collects too. Otherwise a collector that is starved of time would
-// leave the pools, which never shrink, to grow up to the limit.
+// Past this many zones in flight, a submit also collects. Otherwise, if the collector's thread gets no CPU
+// time, the pools would grow up to the limit, and they never shrink.
 constexpr uint32_t kBacklogZones = 1 << 15;
 
 void applyRenames(Submission& submission, const std::vector<Rename>& renames) {
   if (renames.empty()) return;
-  // Of several runs of one recording, only the last keeps its results.
+  // If a recording runs several times in a batch, only its last execution has results, so that is the one to
+  // rename.
   std::unordered_map<const Recording*, Execution*> executions;
   for (const auto& execution : submission.executions) executions[&execution->recording()] = execution.get();
   for (const Rename& rename : renames) executions.at(rename.recording)->rename(rename.event, rename.name);
 }
 
-// A flight's results are copied once, at its end. By then, those of a buffer that ran twice in it are its
-// last.
+// A submit's results are copied once, at its end. If a buffer ran twice in it, only the last execution's are
+// left by then.
 void discardOverwrittenResults(const std::vector<Execution*>& executions) {
   std::unordered_set<const Recording*> later;
   for (auto execution = executions.rbegin(); execution != executions.rend(); ++execution) {
@@ -36,7 +38,8 @@ void discardOverwrittenResults(const std::vector<Execution*>& executions) {
   }
 }
 
-// Where none of its zones may be kept, a run needs no memory for a copy of their results.
+// For a submission whose zones are all over the limit. Discarding their results saves the memory for a copy
+// of them.
 void discardSimultaneousResults(const Submission& submission) {
   for (const auto& execution : submission.executions) {
     if (execution->recording().simultaneous() && execution->recording().zones() > 0)
@@ -107,16 +110,17 @@ std::unique_ptr<PendingSubmit> Queue::prepare(const std::vector<BatchPlan>& plan
     addExecutions(submission, plans[i]);
     openZones_ = std::max<int64_t>(openZones_, 0);
 
-    // A zone that spans submissions needs their ends, to tell the queue's idle time from its own.
+    // A zone that spans submissions needs their start and end times, to leave out the time in which the queue
+    // was idle.
     submission.hasOwnZone = detail >= Detail::kSubmit || numbering.inWindow || spanned || openZones_ > 0;
     const uint32_t own = detail >= Detail::kSubmit ? 1 : 0;
-    // Work that has finished is not in flight, even if the collector has not come round to it.
+    // Collect first, so that work which has already finished does not count against the limit.
     if (pendingZones_ + submit->zones + own + submission.zones > limit || pendingZones_ > kBacklogZones)
       collect();
     const uint32_t room = limit - std::min(limit, pendingZones_ + submit->zones);
     submission.enclosed = plans[i].enclosed && room >= own;
     if (submission.hasOwnZone && !submission.enclosed)
-      addTimestampPair(submission, room < own ? DropReason::kLimit : plans[i].closed);
+      addTimestampPair(submission, room < own ? DropReason::kLimit : plans[i].cannotAddBuffers);
     submission.zones = std::min(submission.zones, room - std::min(room, own));
     if (submission.zones == 0) discardSimultaneousResults(submission);
     submit->zones += submission.zones + std::min(room, own);
@@ -131,8 +135,9 @@ void Queue::addExecutions(Submission& submission, const BatchPlan& plan) {
   for (const BatchPlan::Buffer& buffer : plan.buffers) {
     const size_t first = submission.executions.size();
     addExecution(submission, buffer.recording);
-    auto timestamp =
-        buffer.wantsTimestamp && plan.closed == DropReason::kNone ? resources_.takeTimestamp() : nullptr;
+    auto timestamp = buffer.wantsTimestamp && plan.cannotAddBuffers == DropReason::kNone
+                         ? resources_.takeTimestamp()
+                         : nullptr;
     if (!timestamp) continue;
     submission.executions[first]->timestampFollows = true;
     addExecution(submission, timestamp->recording);
@@ -149,8 +154,9 @@ void Queue::addExecution(Submission& submission, const std::shared_ptr<Recording
   for (const auto& secondary : recording->secondaries()) addExecution(submission, secondary);
 }
 
-void Queue::addTimestampPair(Submission& submission, DropReason closed) {
-  submission.pairUntimedReason = reset_ == ResetMethod::kUnsupported ? DropReason::kUnsupportedQueue : closed;
+void Queue::addTimestampPair(Submission& submission, DropReason cannotAddBuffers) {
+  submission.pairUntimedReason =
+      reset_ == ResetMethod::kUnsupported ? DropReason::kUnsupportedQueue : cannotAddBuffers;
   if (submission.pairUntimedReason != DropReason::kNone) return;
   submission.timestampPair = resources_.takeTimestampPair();
   if (!submission.timestampPair) {
@@ -214,15 +220,15 @@ void Queue::commit(std::unique_ptr<PendingSubmit> submit, VkResult result, bool 
 }
 
 bool Queue::prepareResubmit(const std::vector<std::shared_ptr<Recording>>& recordings) {
-  // Each run has its own copy, and addCopy() keeps them in order.
+  // Each execution's results are copied out, and addCopy() keeps the copies in order.
   if (device_.table().copiesAllResults) return true;
   std::vector<Recording*> running;
   for (const auto& recording : recordings) {
-    // Only its command buffer and the caller hold it, so no flight does.
+    // If only its command buffer and the caller hold the recording, no execution of it is pending.
     if (recording.use_count() <= 2 || recording->queries() == 0) continue;
     const Queue* queue = device_.queueStillRunning(*recording, kFenceLagNs);
     if (queue == nullptr) continue;
-    // A reset by command waits its turn behind the earlier run, but only on the same queue.
+    // A reset by command runs after the earlier execution, but only if that is on the same queue.
     if (queue != this || !resetsByCommand(family_)) return false;
     running.push_back(recording.get());
   }

@@ -25,11 +25,11 @@ inline bool resetsByCommand(const VkQueueFamilyProperties& family) {
   return (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
 }
 
-// The work in flight on one VkQueue. A queue finishes its work in order, so its flights retire in order; no
-// queue waits for another, and a buffer that is never submitted is never here.
+// It keeps the queue's pending submits, and publishes them in the order in which they were submitted. No
+// queue waits for another, and a buffer that is never submitted delays nothing.
 //
-// Owned by the device. The submitting calls are for one thread at a time, as the VkQueue is; the rest for
-// any.
+// Owned by the Device. prepare(), commit(), prepareResubmit() and label() are for one thread at a time, as
+// the VkQueue is. Any thread may call the rest.
 class Queue {
  public:
   Queue(Device& device, uint32_t id, VkQueue handle, uint32_t family);
@@ -43,37 +43,40 @@ class Queue {
   // Publishes the queue under this name, made unique in the process.
   void setName(const std::string& wanted);
 
-  // Submitting. Each recording's last run must have finished; see settle().
+  // Each recording's last execution must have finished; see prepareResubmit(). `borrowed` is the program's
+  // fence, if it may be used as ours.
   std::unique_ptr<PendingSubmit> prepare(const std::vector<BatchPlan>& plans, Detail detail,
                                          std::shared_ptr<const Fence> borrowed = nullptr);
-  // Takes the flight once the caller has submitted it. `fenced`: its fence was submitted too.
+  // Takes the submit back once the caller has called vkQueueSubmit. `fenced` says whether its fence was
+  // submitted.
   void commit(std::unique_ptr<PendingSubmit> submit, VkResult result, bool fenced);
-  // For a caller that cannot know whether a recording still runs: makes it safe to submit it here, or says
-  // no.
+  // For a caller that cannot know whether these recordings are still running. Returns whether it is safe to
+  // submit them to this queue. To make it safe, it may discard the results of an execution that is still
+  // running here.
   bool prepareResubmit(const std::vector<std::shared_ptr<Recording>>& recordings);
   void label(bool begins, NameId name);
 
-  // Publishes the flights that have finished. Returns whether any are left.
+  // Publishes the submits that have finished. Returns whether any are still pending.
   bool collect();
   // The fence that signals when the submissions before `sequence` have finished; null if none is in flight.
   std::shared_ptr<const Fence> fenceBefore(uint64_t sequence);
-  // The fence of the last flight that holds this recording; null if none does.
+  // The fence of the last pending submit that runs this recording; null if none does.
   std::shared_ptr<const Fence> fenceAfter(const Recording& recording);
   uint32_t pendingZones() const { return pendingZones_; }
 
-  // Counts what is in flight as dropped. Returns false if there was anything.
+  // Publishes every pending submit as untimed. Returns whether there were none.
   bool abandon();
   void destroy();
 
  private:
   void addExecutions(Submission& submission, const BatchPlan& plan);
   void addExecution(Submission& submission, const std::shared_ptr<Recording>& recording);
-  void addTimestampPair(Submission& submission, DropReason closed);
+  void addTimestampPair(Submission& submission, DropReason cannotAddBuffers);
   void addCopy(PendingSubmit& submit);
   void reset(PendingSubmit& submit);
   PendingSubmit* oldest();
   void encode(const PendingSubmit& submit, uint64_t completeNs);
-  // With `loss` set, its results are given up and not read.
+  // Publishes the oldest submit and removes it. If there is an `untimedReason`, its results are not read.
   void publishResults(PendingSubmit& submit, DropReason untimedReason);
 
   Device& device_;
@@ -86,14 +89,16 @@ class Queue {
   const std::shared_ptr<QueryPools> pools_;
   SubmitResources resources_;
 
-  // Of the submitting thread.
+  // Only the submitting thread uses these two.
   int64_t openZones_ = 0;
   bool nextResetByCommand_ = false;
 
-  // Held while flights retire, and so across calls to the driver. Never needed to submit.
+  // Held while results are read and published, and so across calls to the driver. A submit takes it only when
+  // many zones are in flight.
   std::mutex collectMutex_;
   Bytes encoded_;
-  // Flights that retired with no sign that they had finished. Their queries are held until a later one does.
+  // Submits that were published with no sign that they had finished. The GPU may still write their queries,
+  // so they are kept until a later submit finishes.
   std::vector<std::unique_ptr<PendingSubmit>> maybeStillRunning_;
 
   std::mutex pendingMutex_;

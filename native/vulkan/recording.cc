@@ -10,7 +10,8 @@ Recording::Recording(std::shared_ptr<QueryPools> pools, uint32_t maxZones)
 Recording::~Recording() { clear(0); }
 
 void Recording::clear(uint32_t maxZones) {
-  // The last run let go of the recording under this lock, so taking it orders its reads before these writes.
+  // An execution releases the recording under this lock. Taking it orders that execution's reads before these
+  // writes.
   const std::lock_guard lock(executionMutex_);
   const QueryRange* const end = blocks_.data() + blocks_.size();
   const QueryRange* const ofQueue = queuePools_ ? blocks_.data() + firstQueueBlock_ : end;

@@ -11,9 +11,10 @@ namespace gpu_tracer {
 
 class Execution;
 
-// A moment in a recording: one of its queries, or the reason why there is none.
+// A point in a recording: the index of one of its queries, or the reason why there is no query.
 struct Timestamp {
-  // In place of a query: the moment of the next event, for where a timestamp is not yet known to be allowed.
+  // In place of a query, this marks a deferred timestamp. The event takes the time of the next event that has
+  // one.
   static constexpr uint32_t kNext = UINT32_MAX;
 
   static Timestamp untimed(DropReason reason) { return {0, reason}; }
@@ -23,10 +24,11 @@ struct Timestamp {
   DropReason reason = DropReason::kNone;
 };
 
-// A zone begins or ends. Which begin an end belongs to, and what lies inside what, is left to the decoder:
-// that depends on the buffers that are submitted before and after this one.
+// The begin or the end of a zone. The decoder works out which begin an end belongs to, and what lies inside
+// what, because that depends on the buffers that are submitted before and after this one.
 struct Event {
-  // Tags that never reach the stream. The first runs a secondary buffer; the second is a moment alone.
+  // These two tags are never written to a record. The first stands for running a secondary buffer. The second
+  // is a timestamp that only gives earlier deferred events their time.
   static constexpr uint8_t kExecute = 0x80;
   static constexpr uint8_t kResolve = 0x81;
 
@@ -38,10 +40,15 @@ struct Event {
   DropReason reason;
 };
 
-// What one recording of a command buffer holds of ours: its queries and its events.
+// The queries and the events that the tracer has put into one recording of a command buffer.
 //
-// Shared by the command buffer and by each run in flight, so the queries outlive both. Only the thread that
-// records may change it, and nobody does once it is submitted.
+//   renew(recording, pools, maxZones);                                  // the buffer begins
+//   recording->begin(kind, name, recording->writeTimestamp(commands));
+//   recording->end(kind, recording->writeTimestamp(commands));
+//   Execution(recording);                                               // at each submit
+//
+// Shared by the command buffer and by each pending Execution, so the queries live as long as either needs
+// them. Only the thread that records may change it, and nobody does once it is submitted.
 class Recording {
  public:
   // Zones after the first `maxZones` should get no timestamps; see full().
@@ -59,13 +66,14 @@ class Recording {
     if (!queuePools_ && pools != pools_) switchPools(pools);
   }
 
-  // The buffer may be submitted while it still runs, so nobody else can tell when its queries may be reset.
-  // From now on the recording has only the queries that resetAhead() has reset in the buffer itself.
+  // The buffer may be submitted while it still runs, so only the buffer itself can safely reset its queries.
+  // From now on the recording uses only queries that resetAhead() has reset.
   void allowSimultaneousUse() { simultaneous_ = true; }
-  // Makes sure of `count` more queries. Returns whether that took a command. Not inside a render pass.
+  // Makes sure that `count` more queries are reset, and returns whether it had to record a command for that.
+  // Do not call it inside a render pass.
   bool resetAhead(VkCommandBuffer commands, uint32_t count);
 
-  // Whether there is a query for the next timestamp.
+  // Makes sure that there are queries for the next timestamp. Returns false if none can be had.
   bool reserve(uint32_t views = 1) { return views <= spare_ || addBlock(); }
 
   // Records a timestamp. Inside a multiview pass it takes a query for each view.
@@ -73,7 +81,7 @@ class Recording {
     if (!reserve(views))
       return Timestamp::untimed(simultaneous_ ? DropReason::kSimultaneous : DropReason::kNoResources);
     QueryRange& range = ranges_.back();
-    // Bottom of pipe for both ends of a zone: the moment at which everything before it has finished.
+    // Both ends of a zone use bottom of pipe, which is the moment at which all earlier work has finished.
     writeTimestamp_(commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, range.pool, range.first + range.count);
     range.count += views;
     spare_ -= views;
@@ -95,23 +103,25 @@ class Recording {
     beginsMinusEnds_--;
   }
   void rename(size_t event, NameId name) { events_[event].name = name; }
-  // Gives the events at Stamp::kNext their moment.
+  // Gives the earlier events that have a deferred timestamp this one.
   void resolve(Timestamp at) { add(Event::kResolve, at); }
   void execute(std::shared_ptr<Recording> secondary);
-  // Says that its first timestamp comes before all its commands, and `last` after them.
+  // Notes that its first timestamp comes before all its commands, and `last` after them.
   void enclose(Timestamp last) {
     resolve(last);
     closing_ = last;
   }
-  // Timed if it has been enclosed. A submission of this buffer alone then needs no bracket.
+  // The timestamp that enclose() was given. If it is timed, a batch of this buffer alone needs no
+  // TimestampPair.
   Timestamp closing() const { return closing_; }
 
   bool simultaneous() const { return simultaneous_; }
-  // Whether the GPU copies each run's results to a ResultBuffer. Otherwise the host reads the queries.
+  // Whether the GPU copies each execution's results to a ResultBuffer. Otherwise the host reads the query
+  // pools.
   bool copiesResults() const { return simultaneous_ || table().copiesAllResults; }
   bool full() const { return zones_ >= maxZones_; }
   uint32_t zones() const { return zones_; }
-  // Begins less ends.
+  // How many more zones begin in it than end.
   int32_t beginsMinusEnds() const { return beginsMinusEnds_; }
   uint32_t queries() const { return queries_; }
   const std::vector<Event>& events() const { return events_; }
@@ -142,9 +152,9 @@ class Recording {
   std::vector<QueryRange> blocks_;
   // The blocks from this index on belong to `queuePools_`, if there are such pools.
   size_t firstQueueBlock_ = 0;
-  // The blocks after this many are reset, and not yet in use.
+  // Any blocks after this many have been reset by resetAhead(), and are not in use yet.
   size_t usedBlocks_ = 0;
-  // The queries in use, in order. Stamp::query counts through them.
+  // The queries in use, in order. Timestamp::query is an index into all of them together.
   std::vector<QueryRange> ranges_;
   std::vector<Event> events_;
   std::vector<std::shared_ptr<Recording>> secondaries_;
@@ -156,12 +166,13 @@ class Recording {
   int32_t beginsMinusEnds_ = 0;
   bool simultaneous_ = false;
 
-  // The run whose results the queries hold, or will, until they have been read.
+  // Guards `unread_`, which is the execution whose results are in the queries, or will be, and have not been
+  // read.
   std::mutex executionMutex_;
   Execution* unread_ = nullptr;
 };
 
-// Makes `recording` an empty one, reusing it if no run in flight still holds it.
+// Makes `recording` an empty one. It reuses the object, unless a pending execution still holds it.
 void renew(std::shared_ptr<Recording>& recording, const std::shared_ptr<QueryPools>& pools,
            uint32_t maxZones);
 

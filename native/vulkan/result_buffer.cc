@@ -28,8 +28,8 @@ void ResultBuffer::recordCopy(const DeviceTable& vk, VkCommandBuffer commands,
     vk.vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, stage, 0, 1, &memory, 0, nullptr, 0,
                             nullptr);
   };
-  // A barrier does the waiting: VK_QUERY_RESULT_WAIT_BIT is invalid for a query that nothing wrote. Lavapipe
-  // skips a barrier that opens a command buffer, so some work comes first.
+  // A barrier waits for the results, because VK_QUERY_RESULT_WAIT_BIT is invalid for a query that nothing
+  // wrote. Lavapipe skips a barrier at the start of a command buffer, so there a small fill comes first.
   if (vk.copiesAllResults) vk.vkCmdFillBuffer(commands, part_.buffer, part_.offset, sizeof(QueryResult), 0);
   barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT);
   VkDeviceSize offset = part_.offset;

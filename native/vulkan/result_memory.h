@@ -6,10 +6,10 @@
 
 namespace gpu_tracer {
 
-// Mapped memory for the result buffers of one queue. A device may allow as few as 4,096 allocations, and they
-// are the program's. So this makes few, each twice as large as the last, and lends out parts of them.
+// Mapped memory for the ResultBuffers of one queue. A device may allow as few as 4,096 allocations, and the
+// program needs those. So this makes few, each twice as large as the last, and hands out parts of them.
 //
-// Owned by a queue's supplies. Only the thread that submits.
+// Owned by a queue's SubmitResources. Only the thread that submits may call it.
 class ResultMemory {
  public:
   struct Part {
@@ -22,7 +22,7 @@ class ResultMemory {
   // The memory types that can hold results.
   static uint32_t memoryTypes(const VkPhysicalDeviceMemoryProperties& memory);
 
-  // It is never given back. Its size is 0 if the driver has no room.
+  // Returns a part, which is never given back. Its size is 0 if the driver has no more memory.
   Part take(const DeviceTable& vk, VkDeviceSize size);
   void destroy(const DeviceTable& vk);
 

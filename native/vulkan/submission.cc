@@ -6,7 +6,7 @@
 namespace gpu_tracer {
 namespace {
 
-// A moment as a run's results give it.
+// The result of a timestamp, or the reason why it has none.
 struct Moment {
   uint64_t ticks;
   DropReason reason;
@@ -47,7 +47,7 @@ class Encoder {
   }
 
  private:
-  // Either end of the submission itself.
+  // The start of the submission itself, or with `last` its end.
   Moment ownMoment(bool last) const {
     if (submission_.enclosed) {
       const Execution& execution = *submission_.executions.front();
@@ -76,7 +76,8 @@ class Encoder {
     }
   }
 
-  // Writes events for as long as there is nothing special about them, and returns the first that it did not.
+  // The fast path. It writes events for as long as they are timed and within the limit, and returns the first
+  // that it did not write.
   const Event* putPlain(const Execution& execution, const Event* event, const Event* end) {
     if (!waiting_.empty() || execution.untimedReason() != DropReason::kNone) return event;
     const uint64_t* const ticks = execution.ticks().data();
@@ -101,7 +102,8 @@ class Encoder {
     return event;
   }
 
-  // An event without a time has none to give to those that wait, so it keeps its place among them.
+  // Whether an event must wait for the next timestamp. An untimed event that follows waiting ones waits too,
+  // so that the order is kept.
   bool waits(const Event& event) const {
     const bool untimed = event.reason != DropReason::kNone && event.tag != Event::kResolve;
     return event.query == Timestamp::kNext || (untimed && !waiting_.empty());
@@ -138,7 +140,7 @@ class Encoder {
   // How many more zones are within the limit on zones in flight.
   uint32_t allowed_;
   size_t nextExecution_ = 0;
-  // Events that take the time of the next one.
+  // Events with a deferred timestamp, which take the time of the next event that has one.
   std::vector<const Event*> waiting_;
 };
 

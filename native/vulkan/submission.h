@@ -8,9 +8,9 @@
 
 namespace gpu_tracer {
 
-// One batch of command buffers, from its submit until its zones are in the stream. Owned by a flight.
+// One batch (a VkSubmitInfo), from its submit until its zones are published. Owned by a PendingSubmit.
 struct Submission {
-  // Its place among all the submissions of the process, by which windows and frames know it.
+  // Its number among all the submissions of the process. Windows and frames refer to it by this.
   uint64_t sequence = 0;
   Detail detail = Detail::kZones;
   // In the order in which they start: a primary buffer, then the secondaries that it executes.
@@ -18,14 +18,16 @@ struct Submission {
   // Zones after the first this many are dropped.
   uint32_t zones = 0;
 
-  // Whether it is a zone itself. If so its first run encloses it, or it has a bracket, or a reason why not.
+  // Whether the submission's own start and end are wanted. If so, exactly one of these holds: its only buffer
+  // has a timestamp at each end (`enclosed`), it has a pair of timestamp buffers around it, or there is a
+  // reason why not.
   bool hasOwnZone = false;
   bool enclosed = false;
   std::shared_ptr<const TimestampPair> timestampPair;
   std::unique_ptr<Execution> pairExecution;
   DropReason pairUntimedReason = DropReason::kNone;
 
-  // Timestamps of ours between its command buffers. Each has its place among `runs`.
+  // Timestamp buffers of ours that go between its command buffers. Each also has its place in `executions`.
   struct Inserted {
     // The index in the batch of the buffer that it follows.
     uint32_t after;
@@ -44,7 +46,7 @@ struct SubmissionContext {
   size_t maxRecordBytes;
 };
 
-// Appends the records of a submission whose runs have all been read or forfeited.
+// Appends a submission's records. All its results must have been read or discarded.
 void encodeSubmission(const Submission& submission, const SubmissionContext& context, Bytes& out);
 
 }  // namespace gpu_tracer

@@ -46,8 +46,8 @@ std::shared_ptr<const Fence> SubmitResources::takeFence() {
 std::shared_ptr<const TimestampPair> SubmitResources::takeTimestampPair() {
   return take(timestampPairs_, [this](TimestampPair& made) {
     made.recording = std::make_shared<Recording>(pools_, 0);
-    // The queries come first: they are the likelier to fail, and a command buffer made in vain is never
-    // freed.
+    // Get the queries first. They are more likely to fail, and a command buffer that is allocated in vain is
+    // never freed.
     if (!made.recording->reserve()) return false;
     for (VkCommandBuffer* commands : {&made.before, &made.after}) {
       if (!allocate(*commands) || !record(*commands, [&] { made.recording->writeTimestamp(*commands); }))

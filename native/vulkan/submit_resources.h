@@ -10,48 +10,52 @@
 
 namespace gpu_tracer {
 
-// Two command buffers of one timestamp each, recorded once, that go before and after the program's own.
+// Two command buffers with one timestamp each, which go before and after the program's. They are recorded
+// once and reused.
 struct TimestampPair {
   VkCommandBuffer before = VK_NULL_HANDLE;
   VkCommandBuffer after = VK_NULL_HANDLE;
-  // Query 0 is the first's, query 1 the second's.
+  // Query 0 is in `before`, and query 1 in `after`.
   std::shared_ptr<Recording> recording;
 };
 
-// A command buffer of one timestamp, recorded once, that goes between two of the program's.
+// A command buffer with one timestamp, which goes between two of the program's. It is recorded once and
+// reused.
 struct SingleTimestamp {
   VkCommandBuffer commands = VK_NULL_HANDLE;
   std::shared_ptr<Recording> recording;
 };
 
-// A command buffer that copies a flight's results, and where it puts them.
+// A command buffer that copies a submit's results, and the memory that it copies them to.
 struct ResultCopy {
   VkCommandBuffer commands = VK_NULL_HANDLE;
   ResultBuffer buffer;
 };
 
-// The Vulkan objects that the tracer adds to a queue's submissions, made on demand and used again. Each is
-// null if the driver cannot make one, and comes back when its last holder lets go.
+// The Vulkan objects that the tracer adds to a queue's submits. They are made on demand and reused. Each take
+// function returns null if the driver cannot make the object. The object becomes free again when the last
+// shared_ptr to it is gone.
 //
-// Owned by the queue, which outlives the holders. Only the thread that submits may take; any may let go.
+// Owned by the Queue, which outlives those pointers. Only the thread that submits may take an object. Any
+// thread may release one.
 class SubmitResources {
  public:
   SubmitResources(std::shared_ptr<QueryPools> pools, uint32_t family);
 
-  // Unsignalled.
+  // The fence is unsignalled.
   std::shared_ptr<const Fence> takeFence();
   std::shared_ptr<const TimestampPair> takeTimestampPair();
   std::shared_ptr<const SingleTimestamp> takeTimestamp();
   // A command buffer that resets the ranges.
   std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
   std::shared_ptr<const ResultCopy> takeResultCopy(const std::vector<QueryRange>& ranges);
-  // Makes a few command buffers for resets ahead of need. Without one, timestamps that are already recorded
-  // would go into queries that were not reset.
+  // Allocates a few command buffers for resets in advance. If one could not be had at a submit, timestamps
+  // that are already recorded would be written to queries that were not reset.
   void preallocateResets();
-  // Gets the first memory for copies, which lavapipe cannot always give later.
+  // Allocates the first memory for copies in advance, because lavapipe cannot always allocate later.
   void preallocateResultCopy();
 
-  // Nothing may be held or in flight.
+  // Destroys the objects. None may be held or in flight.
   void destroy();
 
  private:

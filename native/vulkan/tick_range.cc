@@ -6,7 +6,8 @@
 namespace gpu_tracer {
 namespace {
 
-// A run that is listed after another may start this many ticks before it; see findSpan().
+// An execution that is listed after another may have started up to this many ticks before it; see
+// findTickRange().
 constexpr int64_t kMaxLead = int64_t{1} << 32;
 
 uint64_t tickOf(const Execution& execution, uint32_t query) {
@@ -56,7 +57,7 @@ class FirstTimestamps {
 
   const std::vector<std::unique_ptr<Execution>>& executions_;
   size_t nextExecution_ = 0;
-  // Enough to outvote a zone whose two ends are both garbage.
+  // Four are enough to recognise a zone whose two timestamps are both garbage.
   std::array<uint64_t, 4> ticks_{};
   size_t count_ = 0;
 };
@@ -74,8 +75,8 @@ TickRange findTickRange(const Submission& submission, TickMath tickMath) {
   });
   TickRange range{true, sound != firstFew.end() ? *sound : *firstFew.begin(), -1};
 
-  // Without the layer, the runs are in the caller's order, which may put a secondary buffer before its
-  // primary.
+  // With the program's own handles, the executions are in the order that it gave. That may put a secondary
+  // buffer before its primary, so look for an earlier start.
   for (const auto& execution : submission.executions) {
     const uint64_t first = tickOf(*execution, 0);
     const int64_t offset = tickMath.offset(first, range.base);

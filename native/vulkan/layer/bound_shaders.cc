@@ -27,7 +27,7 @@ void BoundShaders::joinStages(ShaderNames& names) {
   graphics_ = Names::kOther;
   for (auto stage = stages_.begin(); stage != stages_.end(); ++stage) {
     if (*stage == Names::kOther || std::find(stages_.begin(), stage, *stage) != stage) continue;
-    // Two at a time, because a longer list leaves names out.
+    // Names are joined two at a time, because a NameList shows only the first three.
     NameList pair;
     if (graphics_ != Names::kOther) pair.add(graphics_);
     pair.add(*stage);

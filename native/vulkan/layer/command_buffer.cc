@@ -5,8 +5,8 @@
 namespace gpu_tracer::layer {
 namespace {
 
-// How many timestamps a pass in a simultaneous-use buffer is sure to have queries for: at the detail `draw`,
-// and at the others.
+// A simultaneous-use buffer cannot reset queries inside a render pass, so it resets this many before each
+// pass: the first number at the detail `draw`, the second at the others.
 constexpr uint32_t kQueriesForDraws = 2048;
 constexpr uint32_t kQueriesForLabels = 32;
 
@@ -24,7 +24,8 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   placer_.start({simultaneous ? pool_.untimedReasonIfSimultaneous : pool_.untimedReason, simultaneous},
                 startsAnywhere ? Place::kUnknown : Place::kOutsidePass);
   detail_ = device_.traced->detail();
-  // Two runs of a simultaneous-use buffer in one submit cannot both be timed by its own timestamps.
+  // A simultaneous-use buffer may run twice in one submit, and its own timestamps could time only one of the
+  // two.
   if (detail_ >= Detail::kSubmit && !secondary_ && !simultaneous && device_.enclosesBuffers)
     placer_.enclose();
 
@@ -72,8 +73,8 @@ void CommandBuffer::unknownCommand() {
   placer_.afterWork();
 }
 
-// A performance query may have to be its buffer's first and last command. So as at the start of a buffer,
-// only a further action proves that a timestamp is allowed after one.
+// A performance query may have to be the first and the last command of its buffer. So after one ends, only a
+// further action proves that a timestamp is allowed, just as at the start of a buffer.
 void CommandBuffer::endQuery() {
   if (!device_.hasPerformanceQueries || inPass_) return;
   closeBarrierZone();
@@ -120,8 +121,9 @@ void CommandBuffer::endPass() {
   if (detail_ >= Detail::kDispatch) placer_.recording().end(Kind::kRenderPass, placer_.now());
 }
 
-// Several secondaries may be one command, so a timestamp that is recorded here goes before all of them. None
-// is once any of them has work: that has closed the stretch, and shown what the place is.
+// One vkCmdExecuteCommands may run several secondaries, and a timestamp that is recorded here lands before
+// all of them. That is right, because one is recorded only up to the first secondary that has work. After
+// that the barrier zone is closed and the place is known.
 void CommandBuffer::enterSecondary(const CommandBuffer& secondary) {
   using FirstCommand = TimestampPlacer::FirstCommand;
   const FirstCommand first = secondary.placer_.firstCommand();
@@ -157,7 +159,8 @@ void CommandBuffer::beginLabel(const char* text) {
 void CommandBuffer::endLabel() {
   if (detail_ < Detail::kDispatch) return;
   closeBarrierZone();
-  // Its beginning may be in another buffer, so the limit on this one is all that can be asked.
+  // The label may have begun in another buffer, so whether its begin was timed is unknown. Only this buffer's
+  // limit can be checked.
   Recording& recording = placer_.recording();
   recording.end(Kind::kLabel, recording.full() ? Timestamp::untimed(DropReason::kLimit) : placer_.now());
 }
@@ -199,7 +202,8 @@ void CommandBuffer::closeBarrierZone() {
       barrierZoneEvent_ ? recording.events()[*barrierZoneEvent_].reason : DropReason::kNone;
   recording.end(Kind::kBarrier, untimed == DropReason::kNone ? placer_.now() : Timestamp::untimed(untimed));
   if (!barrierZoneEvent_) return notePartOfBarrierZone();
-  // At finer levels its children have the names.
+  // At the detail `barrier` it is named after its work. At finer ones the list is empty, and the zones inside
+  // have the names.
   if (!barrierZoneNames_.empty())
     recording.rename(*barrierZoneEvent_, device_.shaders.nameOf(barrierZoneNames_));
   barrierZoneEvent_ = std::nullopt;

@@ -10,10 +10,17 @@
 
 namespace gpu_tracer::layer {
 
-// Turns what the program records into zones: label > stretch between barriers > dispatch, copy or pass >
-// draw.
+// Turns what the program records into zones. From the outside in, they nest as: label, barrier zone (the work
+// between two barriers), dispatch or copy or render pass, draw. The hooks call it like this:
 //
-// Owned by the registry. One thread at a time, as Vulkan demands of the buffer.
+//   buffer.begin(info);                        // vkBeginCommandBuffer
+//   work = buffer.beginWork(kind, name);       // vkCmdDispatch, before the driver's function
+//   buffer.endWork(work);                      // and after it
+//   buffer.barrier();                          // vkCmdPipelineBarrier
+//   buffer.end();                              // vkEndCommandBuffer
+//   recording = buffer.contents();             // vkQueueSubmit
+//
+// Owned by the HandleMap `commandBuffers`. One thread at a time, as Vulkan demands of the buffer.
 class CommandBuffer {
  public:
   // A zone around one command, between beginWork() or beginDraw() and endWork().
@@ -30,15 +37,17 @@ class CommandBuffer {
   LayerDevice& device() const { return device_; }
   bool isRecording() const { return isRecording_; }
 
-  // What a submit must know of a buffer that has been recorded.
-  // Null if it holds nothing of ours.
+  // The next four are what a submit must know of a recorded buffer.
+  //
+  // Returns null if the buffer holds no events.
   std::shared_ptr<Recording> contents() const;
   bool hasDeferredTimestamp() const { return placer_.hasDeferredTimestamp(); }
   // Whether a render pass is suspended after this buffer, given whether one was before it.
   bool leavesPassSuspended(bool before) const { return startsByResuming_ || inPass_ ? inPass_ : before; }
   const std::vector<NamePart>& nameParts() const { return nameParts_; }
 
-  // Both may record a timestamp, so they come while the driver's buffer is recording.
+  // begin() and end() may record a timestamp, so call them while the driver's buffer is in the recording
+  // state.
   void begin(const VkCommandBufferBeginInfo& info);
   void end();
   void reset();
@@ -48,7 +57,7 @@ class CommandBuffer {
   bool inPass() const { return inPass_; }
   BoundShaders& bound() { return bound_; }
 
-  // These come before the program's command.
+  // Call these before passing the program's command on to the driver.
   Work beginWork(Kind kind, NameId name, uint64_t groups = 0) {
     placer_.beforeAction();
     if (namesWork()) joinBarrierZone(name);
@@ -59,9 +68,10 @@ class CommandBuffer {
     return beginZoneOf(Kind::kDraw, detail_ >= Detail::kDraw, name, 0);
   }
   void barrier();
-  // A wait for an event, or a chore such as resetting queries: its time belongs to no neighbour.
+  // For a wait on an event, or a command such as a query reset. Its time counts towards neither neighbouring
+  // zone.
   void housekeeping();
-  // Likewise, for a command that is newer than the layer's table.
+  // The same, for a command that is newer than the layer's table.
   void unknownCommand();
   void endQuery();
   void beginPass(const SubpassViews* views, bool inlineContents);
@@ -71,7 +81,7 @@ class CommandBuffer {
   void beginLabel(const char* text);
   void endLabel();
 
-  // And these after it.
+  // Call these after passing the program's command on.
   void endWork(const Work& work) {
     placer_.afterWork();
     if (work.wanted) placer_.recording().end(work.kind, work.begun.timed() ? placer_.now() : work.begun);
@@ -79,10 +89,10 @@ class CommandBuffer {
   void nextSubpass(bool inlineContents);
   void endPerTileExecution() { enterSubpass(true); }
   void endPass();
-  // For a secondary that owes a timestamp.
+  // Only for a secondary buffer that has a deferred timestamp.
   void leaveSecondary() { placer_.timestampAfterSecondary(); }
 
-  // The program's own.
+  // For the zones that the program begins itself.
   void beginZone(CommandZone& zone, NameId name);
   void endZone(const CommandZone& zone);
   // A zone's options say that the buffer is for this queue.
@@ -110,7 +120,7 @@ class CommandBuffer {
   void resumePass();
   void enterSubpass(bool inlineContents);
   void namePass();
-  // The pass, or the stretch, has parts in other buffers too. These note this buffer's part of its name.
+  // For a render pass or a barrier zone that continues in other buffers: adds this buffer's part of its name.
   void notePartOfPass();
   void notePartOfBarrierZone();
 
@@ -124,14 +134,14 @@ class CommandBuffer {
   BoundShaders bound_;
 
   bool inBarrierZone_ = false;
-  // The events that begin the stretch and the pass, unless they began in another buffer.
+  // The events that begin the open barrier zone and the open pass, unless they began in another buffer.
   std::optional<size_t> barrierZoneEvent_;
   std::optional<size_t> passEvent_;
   NameList barrierZoneNames_;
   NameList passNames_;
   std::vector<NamePart> nameParts_;
 
-  // Also while the pass is suspended.
+  // It stays true while the pass is suspended.
   bool inPass_ = false;
   bool passBeganHere_ = false;
   // It is a secondary that lies wholly inside its primary's pass.

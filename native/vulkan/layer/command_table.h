@@ -11,18 +11,19 @@
 namespace gpu_tracer::layer {
 
 enum class Role : uint8_t {
-  // It sets state or leaves a mark, and takes no time to speak of.
+  // It sets state or inserts a marker, and takes no measurable time.
   kState,
   // It begins or ends a render pass, or runs other buffers. commands.h lists its hook.
   kOwnHook,
   kBarrier,
-  // It may take time, which belongs to no neighbour, but it gets no zone.
+  // It may take time, but gets no zone. That time is kept out of the neighbouring zones.
   kHousekeeping,
-  // These three are named after the pipeline that is bound for them.
+  // The zones of these three are named after the bound pipeline.
   kDraw,
   kDispatch,
   kTraceRays,
-  // These two are named after the command. Other work is a draw inside a render pass, and else a dispatch.
+  // The zones of these two are named after the command. Other work counts as a draw inside a render pass, and
+  // as a dispatch outside one.
   kCopy,
   kOtherWork,
 };

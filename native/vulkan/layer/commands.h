@@ -1,5 +1,5 @@
-// The device commands whose arguments the layer reads, each with the function template that stands in for it.
-// command_table.h has the work, barriers and chores. All others go straight to the next layer.
+// The device commands whose arguments the layer reads, each with the function template that hooks it.
+// command_table.h has the commands that are only timed. All others go straight to the next layer.
 
 #pragma once
 
@@ -65,8 +65,8 @@ struct Next {
   PFN_vkDestroyDevice vkDestroyDevice = nullptr;
 };
 
-// Naming `Pfn` has the compiler check a hook against Vulkan's prototype, and deduce the rest of its
-// arguments.
+// Casts a hook for the loader. With `Pfn` given, the compiler checks the hook against Vulkan's prototype, and
+// deduces its remaining template arguments.
 template <typename Pfn>
 PFN_vkVoidFunction toVoidFunction(Pfn function) {
   return reinterpret_cast<PFN_vkVoidFunction>(function);

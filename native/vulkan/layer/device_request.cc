@@ -37,7 +37,7 @@ bool hasCoreHostQueryReset(const LayerInstance& instance, VkPhysicalDevice physi
   return feature.hostQueryReset == VK_TRUE;
 }
 
-// Of a structure in the chain of a VkDeviceCreateInfo; 0 if it is not known.
+// Returns the size of a structure in the pNext chain of a VkDeviceCreateInfo; 0 if it is not known.
 size_t sizeOfStructure(int32_t type) {
   static constexpr std::pair<int32_t, uint32_t> kSizes[] = {
       {VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO, sizeof(VkLayerDeviceCreateInfo)},
@@ -94,7 +94,8 @@ Struct* DeviceRequest::copyChainUpTo(const Struct* last) {
 }
 
 bool DeviceRequest::enableHostQueryReset() {
-  // A second structure beside the program's is invalid, so where it has one, a copy takes its place.
+  // Adding a second features structure beside the program's would be invalid. So if it has one, a changed
+  // copy replaces it.
   const auto enableIn = [this](const auto* features) {
     if (features->hostQueryReset == VK_TRUE) return true;
     auto* copy = copyChainUpTo(features);

@@ -41,8 +41,8 @@ class DeviceRequest {
 
  private:
   bool enableHostQueryReset();
-  // Replaces the chain, up to and with `last`, by a copy, and returns the copy of `last`. Null if a structure
-  // before it is newer than the table of sizes.
+  // Replaces the pNext chain, up to and including `last`, by a copy, and returns the copy of `last`. Returns
+  // null if a structure before it has an unknown size.
   template <typename Struct>
   Struct* copyChainUpTo(const Struct* last);
 

@@ -10,11 +10,12 @@
 namespace gpu_tracer::layer {
 namespace {
 
-// The program's work is done when it destroys its device. Our fences get this long to follow.
+// When the program destroys its device, its work is done. This is how long to wait for our fences to signal
+// too.
 constexpr uint64_t kDestroyWaitNs = 2'000'000'000;
 
-// The loader's structure for one purpose in a create-info chain, which each layer is meant to change; or
-// null.
+// Finds one of the structures that the loader puts in a create-info chain, or returns null. It is not const,
+// because each layer must advance it.
 template <typename Link>
 Link* findLink(const void* chain, VkStructureType type, VkLayerFunction function) {
   const Link* link = findInChain<Link>(chain, type);
@@ -132,15 +133,15 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   DeviceHandles handles{};
   VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
   if (wanted) {
-    // The request may copy the loader's link, which must lead to the next layer by then.
+    // The request may copy the loader's link, so advance the link to the next layer first.
     chain->u.pLayerInfo = link->pNext;
     const DeviceRequest request(*instance, physical, *info);
     result = create(request.info());
     handles.hostQueryReset = result == VK_SUCCESS && request.hostQueryReset();
     handles.calibratedTimestamps = result == VK_SUCCESS && request.calibratedTimestamps();
   }
-  // If it is what we added that the driver refuses, the program still gets its device, and the fallbacks
-  // serve.
+  // If the driver refuses the features that we added, create the device as the program asked. Tracing then
+  // does without them.
   if (result == VK_ERROR_FEATURE_NOT_PRESENT || result == VK_ERROR_EXTENSION_NOT_PRESENT)
     result = create(*info);
   if (result != VK_SUCCESS) return result;

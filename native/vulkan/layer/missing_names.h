@@ -1,5 +1,6 @@
-// `gpu-tracer run` has libraries name their kernels through two variables, which a script on the way may
-// replace. These say so in the trace, because its rows would only show hashes. Any thread.
+// `gpu-tracer run` sets two environment variables that make libraries name their kernels. A script may
+// replace them, and the kernels then have only hashes for names. These functions put a warning about that in
+// the trace. Any thread.
 
 #pragma once
 
@@ -8,9 +9,9 @@
 
 namespace gpu_tracer::layer {
 
-// An instance is being created.
+// Call this when an instance is created.
 void checkLlamaNames(ProcessState& process, const VkApplicationInfo* application);
-// A shader of Dawn's has come without its WGSL names.
+// Call this when Dawn creates a shader module that has no WGSL names.
 void noteDawnWithoutNames(ProcessState& process);
 
 }  // namespace gpu_tracer::layer

@@ -1,4 +1,5 @@
-// What the layer must intercept and the oldest supported headers lack. Vulkan's ABI fixes these layouts.
+// Declarations that the layer needs and that the oldest supported Vulkan headers lack. Vulkan's ABI fixes
+// their layouts.
 
 #pragma once
 

@@ -8,8 +8,8 @@ namespace {
 
 using Allocator = const VkAllocationCallbacks*;
 
-// An object leaves its registry before the driver destroys it: from then on another thread may be given its
-// handle.
+// An object is removed from its HandleMap before the driver destroys it, because the driver may at once give
+// the same handle to another thread.
 
 template <auto Command>
 VkResult VKAPI_CALL createPool(VkDevice handle, const VkCommandPoolCreateInfo* info, Allocator allocator,
@@ -90,7 +90,8 @@ VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModuleCreateInfo
   return result;
 }
 
-// Some of several may be made although the call fails. The others are null.
+// Adds each pipeline or shader that was created. Even a call that fails may create some, and leaves the
+// others null.
 template <typename Info, typename Object>
 void addEach(LayerDevice& device, uint32_t count, const Info* infos, const Object* objects) {
   for (uint32_t i = 0; i < count; i++) {
@@ -126,8 +127,8 @@ VkResult VKAPI_CALL createDeferredPipelines(VkDevice handle, VkDeferredOperation
   return result;
 }
 
-// Joins the operation, or asks for its result. The program keeps the array of handles until one of these has
-// told it of the completion.
+// Hooks the commands that join a deferred operation or ask for its result. The program must keep its array of
+// pipeline handles alive until one of these reports completion, so the array is read then.
 template <auto Command>
 VkResult VKAPI_CALL askDeferred(VkDevice handle, VkDeferredOperationKHR operation) {
   LayerDevice& device = deviceOf(handle);

@@ -18,8 +18,9 @@ CommandPool::CommandPool(const LayerDevice& device, const VkCommandPoolCreateInf
   } else if ((info.flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT) != 0) {
     untimedReason = DropReason::kProtected;
   }
-  // Each run of a simultaneous-use buffer resets its queries, and they are copied out before the next. Only
-  // a single queue keeps that order: on two at once, one run would write queries that the other has written.
+  // Each execution of a simultaneous-use buffer resets its queries, and the results are copied out before the
+  // next. Only a single queue keeps that order. On two queues, two executions could write the same queries at
+  // once.
   const bool keepsOrder = device.traced->hasOneQueue(family) && resetsByCommand(properties) &&
                           device.traced->table().resultMemoryTypes != 0;
   untimedReasonIfSimultaneous =

@@ -1,4 +1,4 @@
-// The layer's state for the program's Vulkan objects. Each lives in a registry from its creation to its
+// The layer's state for the program's Vulkan objects. Each lives in a HandleMap from its creation to its
 // destruction.
 
 #pragma once
@@ -26,7 +26,7 @@ struct LayerDevice;
 struct LayerInstance {
   VkInstance handle;
   uint32_t apiVersion;
-  // The device extensions that the tracer wants need this.
+  // It has vkGetPhysicalDeviceProperties2, which the device extensions that the tracer enables depend on.
   bool hasProperties2;
   PFN_vkGetInstanceProcAddr getProcAddr;
   // Looked up at creation: a loader may not answer during destruction.
@@ -40,10 +40,11 @@ struct CommandPool {
   CommandPool(const LayerDevice& device, const VkCommandPoolCreateInfo& info);
   CommandPool(const CommandPool&) = delete;
   CommandPool& operator=(const CommandPool&) = delete;
-  // Removes its buffers from their registry.
+  // Removes its buffers from `commandBuffers`.
   ~CommandPool();
 
-  // Why its buffers may hold no timestamps, if they may not; and the same for its simultaneous-use buffers.
+  // Why its buffers may hold no timestamps, or kNone if they may. The second is for its simultaneous-use
+  // buffers.
   DropReason untimedReason = DropReason::kNone;
   DropReason untimedReasonIfSimultaneous = DropReason::kNone;
   const uint32_t family;
@@ -81,7 +82,7 @@ struct DeferredPipelines {
   const std::vector<NameId> names;
 };
 
-// Any thread.
+// The layer's state for one VkDevice, whether it is traced or not. Any thread.
 struct LayerDevice {
   LayerDevice(const Next& commands, Names& processNames)
       : next(commands), names(processNames), shaders(names) {}
@@ -90,7 +91,7 @@ struct LayerDevice {
   Names& names;
   // Null if the device is not traced. Only the debug-utils hooks are then ever called.
   std::shared_ptr<Device> traced;
-  // Exporting or importing a fence changes it behind our back, so on a device that can, none is borrowed.
+  // The device can export or import fences. That changes a fence without our knowledge, so none is borrowed.
   bool sharesFences = false;
 
   // VK_KHR_performance_query is enabled.
@@ -104,7 +105,7 @@ struct LayerDevice {
   ShaderNames shaders;
   HandleMap<CommandPool> pools;
   HandleMap<SubpassViews> passes;
-  // The program's fences that flights rely on, from their submit until they are reset or destroyed.
+  // The program's fences that pending submits rely on, from their submit until they are reset or destroyed.
   HandleMap<std::shared_ptr<Fence>> borrowedFences;
   HandleMap<DeferredPipelines> deferredPipelines;
   UnknownCommands unknownCommands;
@@ -113,8 +114,8 @@ struct LayerDevice {
   LazyName passName;
 };
 
-// Vulkan lets one thread at a time use a queue, unless the driver was asked to do the locking; hence the
-// mutex.
+// Vulkan normally lets only one thread at a time use a queue. It has a mutex because the program may have
+// asked the driver to do that locking.
 struct LayerQueue {
   LayerQueue(LayerDevice& owner, Queue& queue) : device(owner), traced(queue) {}
 
@@ -131,14 +132,14 @@ extern HandleMap<LayerDevice>& devices;
 extern HandleMap<LayerQueue>& queues;
 extern HandleMap<CommandBuffer>& commandBuffers;
 
-// The loader puts a pointer first in each dispatchable object, and gives children the same as their instance
-// or device.
+// The key under which an instance or a device is found. It is the pointer that the loader puts first in each
+// dispatchable object, and an object's children share it.
 template <typename Handle>
 const void* dispatchKey(Handle handle) {
   return *reinterpret_cast<const void* const*>(handle);
 }
 
-// Of a device, or of one of its queues or command buffers.
+// Takes a device, or one of its queues or command buffers.
 template <typename Handle>
 LayerDevice& deviceOf(Handle handle) {
   return *devices.find(dispatchKey(handle));

@@ -7,7 +7,7 @@
 namespace gpu_tracer::layer {
 namespace {
 
-// The two kinds of batch, behind one set of words.
+// These two give VkSubmitInfo and VkSubmitInfo2 the same member names, for the templates below.
 
 struct Batch1 {
   using Buffer = VkCommandBuffer;
@@ -49,11 +49,11 @@ std::vector<BatchPlan> plan(LayerDevice& device, const Info* batches, uint32_t c
     if (batch->*B::kCount == 0) continue;
     BatchPlan& each = plans.emplace_back();
     if (B::isProtected(*batch)) {
-      each.closed = DropReason::kProtected;
+      each.cannotAddBuffers = DropReason::kProtected;
     } else if (findInChain<VkDeviceGroupSubmitInfo>(batch->pNext,
                                                     VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO)) {
-      // It lists a mask for each buffer.
-      each.closed = DropReason::kPlacement;
+      // That structure has a device mask for each command buffer, so no buffer can be added.
+      each.cannotAddBuffers = DropReason::kPlacement;
     }
     bool suspended = false;
     std::vector<NamePart> nameParts;
@@ -73,8 +73,8 @@ std::vector<BatchPlan> plan(LayerDevice& device, const Info* batches, uint32_t c
   return plans;
 }
 
-// The program's batches with the tracer's command buffers added. It points into itself, and into the
-// originals.
+// The program's batches with the tracer's command buffers added. It points into itself and into the
+// originals, so those must outlive it.
 template <typename Info>
 class BatchesWithOwnBuffers {
  public:
@@ -109,7 +109,7 @@ class BatchesWithOwnBuffers {
     batches_.push_back(batch);
   }
 
-  // The bracket goes inside the batch, so that the time leaves out its wait for semaphores.
+  // The timestamp pair goes inside the batch, so that the batch's wait for semaphores is not timed.
   void appendAmended(const Info& batch, const Submission& submission) {
     const size_t first = buffers_.size();
     if (submission.timestampPair) buffers_.push_back(B::wrap(submission.timestampPair->before));
@@ -132,7 +132,8 @@ class BatchesWithOwnBuffers {
   std::vector<Info> batches_;
 };
 
-// A second fence would take a second submit, which delays the program's by 10 µs on an NVIDIA GPU.
+// Uses the program's fence as ours, if it has one. A second fence would need a second submit, which delays
+// the program by 10 µs on an NVIDIA GPU.
 std::shared_ptr<Fence> borrow(const LayerDevice& device, VkFence handle) {
   if (handle == VK_NULL_HANDLE || device.sharesFences) return nullptr;
   auto fence = std::make_shared<Fence>();
@@ -142,7 +143,7 @@ std::shared_ptr<Fence> borrow(const LayerDevice& device, VkFence handle) {
 
 void returnToProgram(LayerDevice& device, VkFence handle) {
   const std::shared_ptr<Fence>* fence = device.borrowedFences.find(handle);
-  // In the child of a fork, a thread that is not there may hold it.
+  // In the child of a fork, the fence's lock may be held by a thread that no longer exists.
   if (fence == nullptr || !device.traced->process().isCurrent()) return;
   (*fence)->returnToProgram();
   device.borrowedFences.remove(handle);
@@ -181,7 +182,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const std::shared_ptr<Fence> borrowed = borrow(device, fence);
   std::unique_ptr<PendingSubmit> pending = queue->traced.prepare(plans, device.traced->detail(), borrowed);
   const BatchesWithOwnBuffers amended(batches, count, *pending);
-  // If there must be two fences, ours goes first: once the program has seen its own, its zones must be ready.
+  // If there are two fences, ours goes first, so that the zones are ready once the program has seen its own.
   const bool fenced = pending->fence != nullptr;
   const VkResult result =
       next(handle, amended.count(), amended.data(), fenced ? pending->fence->handle : fence);

@@ -1,4 +1,5 @@
-// The commands of a command buffer that are not work: its life, its passes, its labels and what it binds.
+// The commands of a command buffer that are not work: begin, end and reset, render passes, labels and
+// bindings.
 
 #include "vulkan/layer/command_buffer.h"
 
@@ -61,7 +62,8 @@ VkResult VKAPI_CALL reset(VkCommandBuffer handle, VkCommandBufferResetFlags flag
   return noteBefore<Command>([](CommandBuffer& buffer) { buffer.reset(); }, handle, flags);
 }
 
-// The command is cut in two after each secondary that owes a timestamp, to make room for that.
+// The command is split after each secondary that has a deferred timestamp, so that the timestamp can go
+// there.
 template <auto Command>
 void VKAPI_CALL execute(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer* secondaries) {
   CommandBuffer* buffer = commandBuffers.find(handle);

@@ -21,7 +21,7 @@ bool runsAs(const EntryPoint& entryPoint, VkShaderStageFlagBits stage) {
   return entryPoint.model < 6 ? (1U << entryPoint.model) == stage : stage > VK_SHADER_STAGE_COMPUTE_BIT;
 }
 
-// A library that holds no shaders may have anything in pStages.
+// Whether pStages is valid. A pipeline library that holds no shaders may have garbage there.
 bool hasStages(const VkGraphicsPipelineCreateInfo& info, const VkPipelineLibraryCreateInfoKHR* libraries) {
   const auto* parts = findInChain<VkGraphicsPipelineLibraryCreateInfoEXT>(
       info.pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);

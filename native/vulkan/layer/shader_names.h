@@ -13,7 +13,7 @@
 
 namespace gpu_tracer::layer {
 
-// An object's debug name, without what a runtime put around the program's own words. It may be empty.
+// Returns an object's debug name without the prefix that Dawn adds to the program's label. It may be empty.
 std::string_view cleanDebugName(std::string_view name);
 
 // The first few different names of the work in a render pass, or between two barriers.
@@ -37,10 +37,10 @@ class NameList {
   uint16_t count_ = 0;
 };
 
-// What one device's pipelines and shader objects are called: by their debug name, else their entry
-// function's, else their module's, else a hash of their code and specialization.
+// Names one device's pipelines and shader objects. The name is the first of these that exists: the debug
+// name, the entry function's name, the module's debug name, a hash of the code and specialization.
 //
-// Owned by the layer's device. Any thread. It copies what it keeps, because modules may be destroyed at once.
+// Owned by the LayerDevice. Any thread. It copies what it keeps, because a module may be destroyed at once.
 class ShaderNames {
  public:
   explicit ShaderNames(Names& names) : names_(names) {}
@@ -62,7 +62,7 @@ class ShaderNames {
 
   NameId nameOf(VkPipeline pipeline) { return nameOf(pipelines_.find(pipeline)); }
   NameId nameOf(VkShaderEXT shader) { return nameOf(shaders_.find(shader)); }
-  // After its ray-generation shaders, which are what a trace starts.
+  // A ray-tracing pipeline is named after its ray-generation shaders.
   NameId nameOf(const VkRayTracingPipelineCreateInfoKHR& info);
   // As in "blur + sharpen". The list must not be empty.
   NameId nameOf(const NameList& list);

@@ -8,7 +8,7 @@
 namespace gpu_tracer::layer {
 
 struct EntryPoint {
-  // What a pipeline asks for.
+  // The name by which a pipeline selects it.
   std::string name;
   // What the source called the function, if the module says.
   std::string functionName;
@@ -19,7 +19,8 @@ struct EntryPoint {
 // Reads a module's entry points, at most 256. It never reads past `size` bytes, whatever they hold.
 std::vector<EntryPoint> readEntryPoints(const void* code, size_t size);
 
-// The same for the same bytes, on every platform and in every release, because names are made of it.
+// The hash of given bytes must stay the same on every platform and in every release, because names are made
+// from it.
 uint64_t hashBytes(const void* data, size_t size, uint64_t seed = 0);
 
 }  // namespace gpu_tracer::layer

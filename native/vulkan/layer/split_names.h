@@ -11,7 +11,7 @@
 
 namespace gpu_tracer::layer {
 
-// What one buffer adds to the name of a split pass, or of the stretch between barriers that holds one.
+// What one buffer adds to the name of a split pass, or of the barrier zone around one.
 struct NamePart {
   Kind kind;
   const Recording* recording;

@@ -8,19 +8,19 @@ namespace gpu_tracer::layer {
 
 // Decides where a command buffer's timestamps go: as few as will do, and none where Vulkan forbids one.
 //
-// The rule: a timestamp is recorded only where this buffer's own commands prove that it is allowed. Before
-// its first action they prove nothing, because it may be submitted between the two parts of a suspended
-// render pass. A timestamp that is wanted there is owed. It is recorded before the first action, or given up
-// if that resumes a pass. If the buffer ends with it still owed, whoever runs the buffer knows more and pays
-// it: the primary buffer that executes it, or the submit.
-//
 //   placer.start(usage, Place::kUnknown);
 //   placer.beforeAction();
-//   const Stamp begin = placer.beginning();
+//   const Timestamp begin = placer.beginning();
 //   ...record the program's command...
 //   placer.afterWork();
-//   const Stamp end = placer.now();
+//   const Timestamp end = placer.now();
 //   placer.finish();
+//
+// A timestamp is recorded only where this buffer's own commands prove that it is allowed. Before its first
+// action command they prove nothing, because the buffer may be submitted between the two parts of a suspended
+// render pass. A timestamp that is wanted there is deferred. It is recorded just before the first action, or
+// given up if that action resumes a pass. If the buffer ends first, the primary buffer that executes it, or
+// the submit, records the timestamp after it.
 //
 // Owned by a CommandBuffer, and used by the thread that records it.
 class TimestampPlacer {
@@ -47,11 +47,11 @@ class TimestampPlacer {
 
   // Starts a new recording.
   void start(Usage usage, Place place);
-  // Asks for a timestamp at each end of the buffer, which costs the GPU a third of what two more buffers
-  // around it do.
+  // Asks for a timestamp at each end of the buffer. That costs the GPU a third of what a TimestampPair around
+  // it does.
   void enclose();
   void finish();
-  // Lets go of the recording, and so of its queries once no run needs them.
+  // Releases the recording. Its queries are free once no execution needs them.
   void discard();
 
   Recording& recording() const { return *recording_; }
@@ -59,34 +59,34 @@ class TimestampPlacer {
   FirstCommand firstCommand() const { return first_; }
   bool hasDeferredTimestamp() const { return deferred_; }
 
-  // The moment at which everything recorded so far has finished. That is the last timestamp, if no work has
-  // followed it.
+  // Returns a timestamp that follows everything recorded so far. It reuses the last one if no work has
+  // followed that.
   Timestamp now() { return last_ == Last::kStale ? write() : lastTimestamp_; }
-  // Likewise for the beginning of a zone, which has no time if the recording holds too many.
+  // The same for the begin of a zone, which gets no timestamp if the recording already holds too many zones.
   Timestamp beginning() {
     if (recording_->full()) return Timestamp::untimed(DropReason::kLimit);
     if (recording_->simultaneous()) prepareQueries(2);
     return now();
   }
-  // Gives a moment to the events of a secondary buffer that has just been executed, and owes a timestamp.
+  // Records the deferred timestamp of a secondary buffer that has just been executed.
   void timestampAfterSecondary();
 
-  // One of these comes before each command of the program's that does more than set state.
+  // Call one of these three before each of the program's commands that does more than set state.
   void beforeAction() {
     if (place_ == Place::kUnknown) learnPlace(FirstCommand::kAction, Place::kOutsidePass);
   }
   void beforeResume() {
     if (place_ == Place::kUnknown) learnPlace(FirstCommand::kResume, Place::kForbidden);
   }
-  // It may be work, so a timestamp cannot wait until after it. It may be legal in a suspended pass, so none
-  // can go before it either.
+  // An unknown command may be work, so a deferred timestamp cannot go after it. It may be legal in a
+  // suspended pass, so the timestamp cannot go before it either.
   void beforeUnknownCommand() {
     if (place_ == Place::kUnknown) learnPlace(FirstCommand::kUnknown, Place::kUnknown);
   }
   // A simultaneous-use buffer resets its own queries, which Vulkan allows only outside a render pass.
   void prepareQueries(uint32_t count);
 
-  // And these after one.
+  // Call one of these three after each such command.
   void afterWork() { last_ = Last::kStale; }
   void afterBarrier() {
     if (last_ == Last::kCurrent) last_ = Last::kBeforeBarrier;
@@ -94,8 +94,8 @@ class TimestampPlacer {
   // Inside a pass, each timestamp takes a query for each of the `views`.
   void moveTo(Place place, uint32_t views = 1);
 
-  // Automatic zones count a barrier towards the work that follows it. The program's own take just what they
-  // enclose.
+  // Makes the next timestamp a new one if a barrier has come since the last. The layer's zones count a
+  // barrier towards the work that follows it, but the program's own zones hold only what they enclose.
   void excludeBarriers() {
     if (last_ == Last::kBeforeBarrier) last_ = Last::kStale;
   }
@@ -115,7 +115,7 @@ class TimestampPlacer {
   // Why no timestamp may go at the present place; kNone if one may.
   DropReason findForbiddenReason() const;
   void learnPlace(FirstCommand command, Place place);
-  // Gives the events that wait for a timestamp their moment, or the reason why they have none.
+  // Gives the events that have a deferred timestamp this one, or the reason why they get none.
   void resolve(Timestamp at);
 
   Device& device_;

@@ -16,7 +16,7 @@
 namespace gpu_tracer::layer {
 namespace {
 
-// By slot. Guarded by registryMutex().
+// The name of each slot's command. Guarded by handleMapMutex().
 std::vector<std::string>& slotNames() {
   static auto& names = *new std::vector<std::string>;
   return names;
@@ -24,7 +24,8 @@ std::vector<std::string>& slotNames() {
 
 constexpr uint64_t kProbeAnswer = 12345678987;
 
-// Takes more arguments than any system passes in registers, and makes digits of them.
+// Checks that a hook passes arguments on. It takes more of them than any system passes in registers, and
+// returns them as the digits of one number.
 uint64_t VKAPI_CALL probe(VkCommandBuffer /*handle*/, uint64_t a, uint64_t b, uint64_t c, uint64_t d,
                           uint64_t e, uint64_t f, uint64_t g, uint64_t h, uint64_t i, uint64_t j,
                           uint64_t k) {
@@ -33,8 +34,8 @@ uint64_t VKAPI_CALL probe(VkCommandBuffer /*handle*/, uint64_t a, uint64_t b, ui
   return number;
 }
 
-// Notes that the command is being recorded, and returns the next layer's. Were it inlined, its variables
-// could keep the hook from ending in a jump.
+// Notes that the command is being recorded, and returns the next layer's function. If it were inlined, its
+// variables could keep the hook from ending in a jump.
 GPU_TRACER_NOINLINE PFN_vkVoidFunction beforeCommand(VkCommandBuffer handle, size_t slot) {
   if (handle == VK_NULL_HANDLE) return toVoidFunction(probe);
   LayerDevice& device = deviceOf(handle);
@@ -64,8 +65,8 @@ template <size_t... Slots>
 std::array<PFN_vkVoidFunction, sizeof...(Slots)> makeHooks(std::index_sequence<Slots...> /*slots*/) {
   using I = uint64_t;
 #if defined(_WIN32) && !defined(_M_ARM64)
-  // A float among these would be lost. In all of vk.xml only vkCmdSet commands take any, and those get no
-  // hook.
+  // This convention would lose a float argument. In all of vk.xml only vkCmdSet commands take one, and those
+  // get no hook.
   return {toVoidFunction(&passOn<Slots, I, I, I>)...};
 #else
   using F = double;

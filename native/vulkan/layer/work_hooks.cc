@@ -1,5 +1,5 @@
-// The hooks that come from the table of commands: work, barriers and chores. None reads its arguments, but
-// for the group counts of a dispatch.
+// The hooks that come from the table of commands: work, barriers and housekeeping. They read no arguments,
+// except for the group counts of a dispatch.
 
 #include <algorithm>
 #include <array>
@@ -24,7 +24,7 @@ uint64_t groupsOf(Args... args) {
   return 0;
 }
 
-// For all the work but dispatches, which are common enough to be worth a copy of this in their hooks.
+// Begins the zone of any work but a dispatch. Dispatches are so common that their hooks do it inline.
 CommandBuffer::Work beginOtherWork(CommandBuffer& buffer, size_t command) {
   LayerDevice& device = buffer.device();
   const HookedCommandInfo& info = kHookedCommands[command];

@@ -75,7 +75,8 @@ void HandleRecorder::finishSubmit(Submit& submit, bool submitted) {
   PendingSubmit& pending = *submit.pending;
   const TimestampPair* timestampPair = pending.submissions[0].timestampPair.get();
   VkCommandBuffer copy = submitted && pending.copy ? pending.copy->commands : nullptr;
-  // Even after a failed submit: our own buffers went before it, and cannot be used again until they have run.
+  // This is needed even after a failed submit. Our own buffers went before it, and the fence tells when they
+  // can be used again.
   const VkResult result =
       submitOwn(*submit.queue, {timestampPair != nullptr ? timestampPair->after : nullptr, copy},
                 pending.fence ? pending.fence->handle : VK_NULL_HANDLE);

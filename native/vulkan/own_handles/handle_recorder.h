@@ -7,9 +7,9 @@
 
 namespace gpu_tracer {
 
-// Zones on a device that the layer does not see. It knows a command buffer only by the zones in it, and
-// touches a queue only between beforeSubmit() and afterSubmit(), while the caller is holding the queue for
-// its own submit.
+// Records zones on a device that the layer does not see. It knows a command buffer only from the zones in it.
+// It uses a queue only in startSubmit() and finishSubmit(), when the program is holding that queue for its
+// own submit.
 class HandleRecorder final : public ZoneRecorder {
  public:
   // The device must have all its queues already. The recorder closes it.
@@ -30,7 +30,8 @@ class HandleRecorder final : public ZoneRecorder {
     bool submitted;
   };
 
-  // What is being recorded into the buffer. A zone in one that has been submitted means that it was reset.
+  // Returns the buffer's current recording. If the buffer has been submitted, a new zone means that the
+  // program has reset it, so a new recording starts.
   Recording& recordingOf(VkCommandBuffer commands) {
     const Buffer* buffer = buffers_.find(commands);
     return buffer != nullptr && !buffer->submitted ? *buffer->recording : startRecording(commands);
