@@ -1,8 +1,8 @@
 // Encodes records. A source writes each one like this, and then gives the bytes to the RecordBus:
 //
 //   Bytes record;
-//   RecordWriter(record, RecordType::kDevice).number(id).text(name)....attribute(AttributeKey::kApi,
-//   "Vulkan"); bus.define(origin, record);
+//   RecordWriter(record, RecordType::kQueueLabel).number(queue).number(1).number(name);
+//   bus.publishQueueLabels(origin, record);
 
 #pragma once
 

@@ -77,7 +77,7 @@ test('records that are edited, repeated, moved or of another type, under sound c
       const at = index % records.length;
       const record = records[at];
       if (action === 'edit') records[at] = { ...record, payload: apply(record.payload, edit) };
-      if (action === 'retype') records[at] = { ...record, type: to % 19 };
+      if (action === 'retype') records[at] = { ...record, type: to % 25 };
       if (action === 'move' || action === 'remove') records.splice(at, 1);
       if (action === 'move' || action === 'repeat') records.splice(to % records.length, 0, record);
     }

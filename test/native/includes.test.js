@@ -4,9 +4,10 @@ const path = require('node:path');
 const { root, runNode, temporaryDirectory } = require('../support/process');
 
 const script = path.join(root, 'scripts/check-includes.js');
+const directory = temporaryDirectory();
 
 function check(file, line) {
-  const native = temporaryDirectory();
+  const native = fs.mkdtempSync(path.join(directory, 'native-'));
   fs.mkdirSync(path.dirname(path.join(native, file)), { recursive: true });
   fs.writeFileSync(path.join(native, file), `#include <vector>\n${line}\n`);
   return runNode([script, native]);

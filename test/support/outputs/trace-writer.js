@@ -2,45 +2,21 @@
 const fs = require('node:fs');
 const { crc32 } = require('../../../dist/format/crc32');
 const { DETAILS, KINDS } = require('../../../dist/format/records');
+const { Fields } = require('./fields');
 
 // prettier-ignore
 const RECORD = {
   process: 1, device: 2, queue: 3, name: 4, clock: 5, submission: 6, windowBegin: 8, windowEnd: 9, frame: 10,
-  warning: 11, end: 13, counter: 14, counterSample: 15,
+  warning: 11, end: 13, counter: 14, counterSample: 15, untimedWork: 17, kernel: 20, thread: 21, stackFrame: 22,
+  hostSpan: 23,
 };
-const EVENT = { end: 0x08, delta: 0x10, groups: 0x40 };
+const EVENT = { end: 0x10, delta: 0x20, groups: 0x40, attributes: 0x80 };
 const CLOCK_INTERVAL_NS = 100e6;
 
 /** Above 2^53, as after 104 days of uptime, so that an output which rounds times is caught. */
 const ORIGIN_NS = 2n ** 53n + 123_456_789n;
 
-class Fields {
-  bytes = [];
-
-  uint(...values) {
-    for (let value of values) {
-      for (; value > 0x7f; value = Math.floor(value / 128)) this.bytes.push((value % 128) | 0x80);
-      this.bytes.push(value);
-    }
-    return this;
-  }
-
-  int(value) {
-    return this.uint(value < 0 ? -2 * value - 1 : 2 * value);
-  }
-
-  raw(array) {
-    for (const byte of new Uint8Array(array.buffer, array.byteOffset, array.byteLength))
-      this.bytes.push(byte);
-    return this;
-  }
-
-  u64 = (value) => this.raw(BigUint64Array.of(value));
-  f64 = (value) => this.raw(Float64Array.of(value));
-  text = (text) => this.uint(Buffer.byteLength(text)).raw(Buffer.from(text));
-}
-
-/** The records of one process. Times are nanoseconds from `originNs`. */
+/** The records of one process. Times are nanoseconds from `originNs`. Every record and event gets the attributes `extra`. */
 class ProcessWriter {
   #names = new Map();
   #counters = new Map();
@@ -59,18 +35,21 @@ class ProcessWriter {
       originNs = ORIGIN_NS,
       host = 'host',
       wallNs = originNs,
+      api = 'Vulkan',
+      extra = {},
     } = {},
   ) {
-    Object.assign(this, { append, pid, detail, originNs });
+    Object.assign(this, { append, pid, detail, originNs, extra });
+    this.#record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
     this.#record(
-      'process',
-      new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs).uint(0),
+      'device',
+      new Fields().uint(1).text('Test GPU').text('driver').f64(1).uint(1).attributes({ api }),
     );
-    this.#record('device', new Fields().uint(1).text('Test GPU').text('driver').f64(1).uint(1));
   }
 
   /**
-   * One submission that runs from `start` to `end`. A zone is `{ name, start, end, kind?, groups?, source?, zones? }`.
+   * One submission that runs from `start` to `end`. A zone is `{ name, start, end, kind?, groups?, source?,
+   * kernel?, attributes?, zones? }`.
    * `events` instead lists `{ begin: zone, at }` and `{ end: zone, at }`, for zones that do not nest.
    */
   submit({ queue = 'main', start, end, submitted = start, zones = [], events = flatten(zones) }) {
@@ -84,15 +63,22 @@ class ProcessWriter {
       .u64(this.#time(submitted))
       .uint(end + 1000 - submitted, 1)
       .u64(this.#time(start))
-      .int(end - start);
+      .int(end - start)
+      .attributeBlock(this.extra);
     const submit = { name: 'submit', kind: 'submit' };
     let [reached, lastId] = [start, 0];
     for (const event of [{ begin: submit, at: start }, ...events, { end: submit, at: end }]) {
       const zone = event.begin ?? event.end;
       const { kind = 'dispatch' } = zone;
       const groups = event.begin?.groups;
-      fields.uint(
-        KINDS.indexOf(kind) | EVENT.delta | (event.end ? EVENT.end : 0) | (groups ? EVENT.groups : 0),
+      const attributes = { ...this.extra, ...event.begin?.attributes };
+      const hasAttributes = Object.keys(attributes).length > 0;
+      fields.bytes.push(
+        (typeof kind === 'number' ? kind : KINDS.indexOf(kind)) |
+          (hasAttributes ? EVENT.attributes : 0) |
+          EVENT.delta |
+          (event.end ? EVENT.end : 0) |
+          (groups ? EVENT.groups : 0),
       );
       fields.int(event.at - reached);
       reached = event.at;
@@ -102,6 +88,7 @@ class ProcessWriter {
         lastId = zone.id;
       }
       if (event.begin) fields.uint(this.#name(zone), ...(groups ?? []));
+      if (hasAttributes) fields.attributeBlock(attributes);
     }
     this.#record('submission', fields);
     for (const used of this.#windows.values()) used.set(queueId, this.#sequence);
@@ -130,9 +117,37 @@ class ProcessWriter {
 
   counter(name, unit, at, value) {
     const id = this.#define(this.#counters, name, 'counter', (fields) =>
-      fields.uint(1).text(name).text(unit),
+      fields.uint(1).text(name).text(unit).text('').uint(0),
     );
     this.#record('counterSample', new Fields().uint(id).u64(this.#time(at)).f64(value));
+  }
+
+  kernel(id, identity, attributes) {
+    this.#record('kernel', new Fields().uint(id).text(identity).attributes(attributes));
+  }
+
+  thread(id, name) {
+    this.#record('thread', new Fields().uint(id).text(name));
+  }
+
+  stackFrame(id, caller, { function: inFunction, file, line, column }) {
+    this.#record('stackFrame', new Fields().uint(id, caller).text(inFunction).text(file).uint(line, column));
+  }
+
+  hostSpan({ thread, start, end, attributes, ...name }) {
+    const fields = new Fields()
+      .uint(thread, this.#name(name))
+      .u64(this.#time(start))
+      .uint(end - start);
+    this.#record('hostSpan', fields.attributes(attributes));
+  }
+
+  untimedWork({ reason, count, queue = 'main', kind = 'dispatch', name, at }) {
+    const what = { queue: this.#queue(queue), kind: KINDS.indexOf(kind), name: this.#name({ name }) };
+    this.#record(
+      'untimedWork',
+      new Fields().uint(reason, count).attributes({ ...what, time: this.#time(at) }),
+    );
   }
 
   warn(text) {
@@ -140,7 +155,7 @@ class ProcessWriter {
   }
 
   end() {
-    this.#record('end', new Fields());
+    this.#record('end', new Fields().u64(this.originNs));
   }
 
   #time(offsetNs) {
@@ -151,9 +166,9 @@ class ProcessWriter {
     return this.#define(this.#queues, name, 'queue', (fields) => fields.uint(1, 64, 0).text(name));
   }
 
-  #name({ name, source: { file = '', line = 0, function: inFunction = '' } = {} }) {
+  #name({ name, kernel, source: { file = '', line = 0, function: inFunction = '' } = {} }) {
     return this.#define(this.#names, name, 'name', (fields) =>
-      fields.text(name).text(file).uint(line).text(inFunction),
+      fields.text(name).text(file).uint(line).text(inFunction).attributes({ kernel }),
     );
   }
 
@@ -165,7 +180,8 @@ class ProcessWriter {
     return table.get(key);
   }
 
-  #record(type, { bytes }) {
+  #record(type, fields) {
+    const { bytes } = type === 'submission' ? fields : fields.attributes(this.extra);
     const record = Buffer.alloc(8 + bytes.length);
     record.writeUInt32LE(RECORD[type] + bytes.length * 256);
     record.set(bytes, 8);
@@ -191,7 +207,7 @@ function writeTrace(file, fill) {
     if (process !== current) {
       const header = Buffer.alloc(24);
       header.write('GPUTRACE');
-      header.writeUInt32LE(1, 8);
+      header.writeUInt32LE(2, 8);
       header.writeUInt32LE(process.pid, 12);
       header.writeUInt32LE(crc32(header, 0, 20), 20);
       fs.writeSync(fd, header);
