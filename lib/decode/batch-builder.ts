@@ -7,7 +7,7 @@ import { explainDrop } from './drop-reasons';
 /** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
 const MAX_WARNINGS = 100;
 
-/** Columns past this many, 15 MB, are left to the garbage collector. */
+/** At most this many Columns (15 MB) are kept for reuse. The rest are left to the garbage collector. */
 const MAX_SPARE = 20;
 
 export function neverEnded(name: string): string {
@@ -47,8 +47,8 @@ export class BatchBuilder {
   }
 
   /**
-   * Takes back columns whose rows have all been evicted. Left to the garbage collector, they pile up by tens of
-   * megabytes in a program that never collects.
+   * Keeps columns for reuse once all their rows have been evicted. If they were left to the garbage collector, they
+   * would pile up by tens of megabytes in a program that never calls collect().
    */
   recycle(columns: Columns): void {
     if (!columns.lent && columns !== this.columns && this.#spare.length < MAX_SPARE)

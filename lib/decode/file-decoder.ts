@@ -27,7 +27,7 @@ function listSome(pids: number[]): string {
   return pids.slice(0, 10).join(', ') + (pids.length > 10 ? ` and ${pids.length - 10} more` : '');
 }
 
-/** Whether a file that starts like this is a trace, if perhaps one that is cut short or has a bad byte there. */
+/** Whether a file that starts with these bytes is a trace. One that is cut short, or has one bad byte here, counts. */
 export function startsLikeTrace(head: Buffer): boolean {
   const wrongBytes = head.subarray(0, MAGIC.length).filter((byte, i) => byte !== MAGIC[i]).length;
   return wrongBytes <= (head.length >= CHUNK_HEADER_BYTES ? 1 : 0);
@@ -40,7 +40,9 @@ export function startsLikeTrace(head: Buffer): boolean {
 export class FileDecoder {
   readonly #out = new BatchBuilder();
   readonly #processes = new Map<bigint, ProcessDecoder>();
-  /** Whose chunk is being read; undefined at the start, and from damage up to the next chunk. */
+  /**
+   * The decoder of the chunk that is being read. It is undefined at the start, and from damage up to the next chunk.
+   */
   #process: ProcessDecoder | undefined;
   /** The format version of that chunk. Processes of different releases may write to one file. */
   #version = FORMAT_VERSION;
@@ -82,7 +84,7 @@ export class FileDecoder {
     if (this.#offset === 0) this.#checkStart();
     this.#parse(true);
     const out = this.#out;
-    // Beside one that used the GPU, a process that made no device has nothing to lose.
+    // If any process used the GPU, it does not matter whether those that created no device ended in order.
     const users = out.catalog.processes.filter(({ devices }) => devices.length > 0);
     const unended = (users.length > 0 ? users : out.catalog.processes).filter(({ ended }) => !ended);
     const cut = this.#held.length > 0 || out.catalog.processes.length === 0;
@@ -196,7 +198,7 @@ export class FileDecoder {
       }
     } catch (error) {
       if (!(error instanceof MalformedRecord)) throw error;
-      // Its checksum held, so the next record is where it says. What it refers to was lost earlier.
+      // Its checksum was right, so the next record starts where this one says. It refers to a record that was lost.
       this.#damagedAt ??= this.#offset + at;
       this.#process.skipGap();
     }

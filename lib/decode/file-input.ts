@@ -1,10 +1,10 @@
-// The bytes of a file that is to be read once from start to end, as a pipe must be.
+// Reads a file once from start to end, without seeking, so that it may be a pipe.
 
 import { open } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 
-/** Some 6,000 zones. Larger batches are no faster, and outlive the young generation of the heap. */
+/** About 6,000 zones. Larger batches are no faster, and outlive the young generation of the heap. */
 export const READ_BYTES = 64 * 1024;
 
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
@@ -12,7 +12,7 @@ const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 /** A piece is valid until the next is asked for. */
 export type Pieces = AsyncGenerator<Buffer, void>;
 
-/** Hears how many bytes of how many have been read. */
+/** Is told how many bytes have been read, and how many the file has. */
 export type OnProgress = (bytes: number, totalBytes: number) => void;
 
 async function* rawPieces(path: string, onProgress?: OnProgress): Pieces {
@@ -31,7 +31,7 @@ async function* rawPieces(path: string, onProgress?: OnProgress): Pieces {
   }
 }
 
-/** Returns at least the first `bytes`, if there are so many, and all the pieces again. */
+/** Returns at least the first `bytes`, if there are that many, and a stream of all the pieces, those included. */
 export async function peek(pieces: Pieces, bytes: number): Promise<[head: Buffer, all: Pieces]> {
   let head = Buffer.alloc(0);
   for (let next; head.length < bytes && !(next = await pieces.next()).done;)

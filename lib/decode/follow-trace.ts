@@ -11,7 +11,7 @@ function unlessMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT') throw error;
 }
 
-/** Undefined if there is no such file. */
+/** Whether the open file is the one at `path`. Undefined if nothing is there. */
 function isAt(file: FileHandle, path: string): Promise<boolean | undefined> {
   return Promise.all([file.stat({ bigint: true }), stat(path, { bigint: true })]).then(
     ([own, named]) => own.ino === named.ino,
@@ -20,8 +20,9 @@ function isAt(file: FileHandle, path: string): Promise<boolean | undefined> {
 }
 
 /**
- * Streams a trace file from its start while programs still append to it, and on into the next if it keeps the
- * newest. Once `hasEnded()`, it reads what is left and stops. Of a file that stayed empty it yields nothing.
+ * Streams a trace file from its start while programs still append to it. If the trace keeps the newest work, it
+ * follows from each file to the next. Once `hasEnded()`, it reads what is left and stops. It yields nothing for a
+ * file that stays empty.
  */
 export async function* followBatches(path: string, hasEnded: () => boolean): AsyncGenerator<Batch, void> {
   let file = await open(path);
@@ -30,7 +31,8 @@ export async function* followBatches(path: string, hasEnded: () => boolean): Asy
     const buffer = Buffer.allocUnsafe(READ_BYTES);
     let isEmpty = true;
     for (;;) {
-      // Noted before the read: the last bytes may land between an empty read and the end, or the rotation.
+      // Check these before the read, because the last bytes may arrive between an empty read and the end or the
+      // rename.
       const hadEnded = hasEnded();
       const wasReplaced = (await isAt(file, path)) === false;
       const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null);
@@ -44,7 +46,8 @@ export async function* followBatches(path: string, hasEnded: () => boolean): Asy
         const older = await isAt(file, path + OLDER_SUFFIX);
         await file.close();
         file = next;
-        // With no older half, the two have been joined, and this is all that has been read already.
+        // If there is no older half, `run` has joined the two, and the new file holds only what has been read
+        // already.
         if (older === undefined) break;
         if (!older) decoder.skipGap('The live output fell behind, and missed some work. Raise --max-size.');
       } else if (hadEnded) {

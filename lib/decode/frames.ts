@@ -1,6 +1,6 @@
 import { firstIndex } from '../util/first-index';
 
-/** Marks older than this many are forgotten: no submission from before them is still in flight. */
+/** At least this many of the latest frame marks are kept. No submission stays in flight for longer. */
 const KEPT = 1 << 17;
 
 /** Says how many frame marks came before a submission, which may finish many marks later. */

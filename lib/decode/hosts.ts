@@ -2,7 +2,9 @@
 
 import type { Catalog } from '../model/catalog';
 
-/** A host whose wall clock lies further than this from where it was has rebooted, or is another of the same name. */
+/**
+ * If the boot times of two traces differ by more than this, their host has rebooted or they are from different hosts.
+ */
 const SAME_CLOCK_NS = 1_000_000_000n;
 
 interface Clock {

@@ -18,16 +18,24 @@ import { defined, Definitions } from './definitions';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
-import { type Source, Windows } from './windows';
+import { type DecodedQueue, Windows } from './windows';
 
 interface Device extends DeviceInfo {
   readonly period: number;
   readonly queues: QueueDecoder[];
-  /** The latest, for queues that are defined later. */
+  /** The latest clock samples, for queues that are defined later. */
   readonly samples: Sample[];
 }
 
-/** Turns the records of one process into zones. Live tracers and saved traces both come through here. */
+/**
+ * Turns the records of one process into zones. Live tracers and saved traces both come through here, whichever source
+ * wrote the records.
+ *
+ *     const decoder = new ProcessDecoder(out);
+ *     decoder.record(type, bytes, from, to);   // for each record, in order
+ *     out.take();                              // a batch of what is new, at any time
+ *     decoder.finish();                        // when no more records will come
+ */
 export class ProcessDecoder implements ProcessScope {
   readonly info: ProcessInfo = {
     pid: 0,
@@ -54,8 +62,8 @@ export class ProcessDecoder implements ProcessScope {
   readonly #attributes = new Attributes();
   readonly #definitions = new Definitions(this.info, this.#attributes);
   #introduced = false;
-  /** Its later work is left out on purpose, so what stays open is no fault of the program's. */
-  #curtailed = false;
+  /** A size limit or a duration cut its work off, so zones that stay open are not the program's fault. */
+  #cutOff = false;
 
   constructor(
     readonly out: BatchBuilder,
@@ -64,7 +72,7 @@ export class ProcessDecoder implements ProcessScope {
     this.windows = new Windows(this.info, out);
   }
 
-  /** Decodes whole records that came straight from the core, and so need no checking. */
+  /** Decodes whole records that came straight from the core library, and so have no checksums. */
   records(bytes: Buffer, length: number): void {
     for (let at = 0; at < length;) {
       const from = at + RECORD_HEADER_BYTES;
@@ -79,7 +87,7 @@ export class ProcessDecoder implements ProcessScope {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);
     if (type === RecordType.Process) return this.#process(fields);
-    // A segment that is read alone has this before its definitions.
+    // When a file starts with a segment, this record comes before the process is defined.
     if (type === RecordType.Segment) return this.#frames.catchUp(fields.unsigned());
     if (!this.#introduced) throw new MalformedRecord('a record belongs to no process');
     switch (type) {
@@ -136,7 +144,7 @@ export class ProcessDecoder implements ProcessScope {
 
   /** No more records will come. */
   finish(): void {
-    if (this.#curtailed) return;
+    if (this.#cutOff) return;
     for (const name of this.#abandon()) this.out.dropUnended(this.info.names[name].text);
   }
 
@@ -236,7 +244,7 @@ export class ProcessDecoder implements ProcessScope {
 
   #windowEnd(fields: Cursor): void {
     const [id, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
-    const last = new Map<Source, number>();
+    const last = new Map<DecodedQueue, number>();
     for (let count = fields.unsigned(); count > 0; count--) {
       last.set(defined(this.#queues, fields.unsigned()), fields.unsigned());
     }
@@ -301,7 +309,7 @@ export class ProcessDecoder implements ProcessScope {
 
   #skipped(fields: Cursor): void {
     const [reason, sinceStartNs]: [SkipReason, number] = [fields.byte(), fields.unsigned()];
-    this.#curtailed ||= reason !== SkipReason.Early;
+    this.#cutOff ||= reason !== SkipReason.Early;
     if (reason === SkipReason.Early) this.info.skipped.earlyNs = sinceStartNs;
     else if (reason === SkipReason.Late) this.info.skipped.lateNs = sinceStartNs;
     else

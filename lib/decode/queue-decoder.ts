@@ -1,17 +1,17 @@
-import type { QueueClock, Reading } from './clock/queue-clock';
+import type { QueueClock, RawTimes } from './clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { Track } from '../model/catalog';
 import { RowFlags } from '../model/columns';
 import type { Cursor } from '../format/cursor';
-import { type Enclosure, Extent, type Work } from './extent';
+import { type OuterZone, SubmissionTotal, type SubmissionTimes } from './submission-total';
 import { DropReason, Kind } from '../format/records';
 import { ZoneEvent } from './event';
-import { mayBeLeaf, readLeaves, Walk } from './leaves';
+import { mayBeLeaf, readLeaves, DecodeState } from './fast-path';
 import type { QueueWindows } from './queue-windows';
 import type { Window } from './window';
-import type { Source, Windows } from './windows';
+import type { DecodedQueue, Windows } from './windows';
 
-/** Past this many open zones on a queue, the outermost is dropped and counted: it was never going to end. */
+/** Past this many open zones on a queue, the outermost is dropped and counted. The program evidently never ends it. */
 const MAX_OPEN = 1024;
 
 /** A zone that has begun. These are reused, so decoding allocates nothing for each zone. */
@@ -19,14 +19,14 @@ class OpenZone {
   id = 0;
   kind = Kind.Zone;
   name = 0;
-  /** Its parent, unless another open zone is. */
+  /** The id of its submission, queue label or window. That is its parent, unless another open zone is around it. */
   rootId = 0;
   depth = 0;
   sequence = 0;
   frame = 0;
   submitNs = 0;
   startNs = 0;
-  /** How long the queue had sat idle, in all, when it began. */
+  /** The queue's total idle time when the zone began. */
   idleNs = 0;
   selfNs = 0;
   reason = DropReason.None;
@@ -38,10 +38,10 @@ class OpenZone {
   bytes = 0;
 }
 
-export interface SubmissionHeader extends Reading {
+export interface SubmissionHeader extends RawTimes {
   sequence: number;
   frame: number;
-  /** The level at which it was submitted. At 0, its own timestamps serve windows only. */
+  /** The detail at which it was submitted. At 0, it is no zone itself, and only windows use its times. */
   detail: number;
 }
 
@@ -49,9 +49,9 @@ export interface SubmissionHeader extends Reading {
 export interface Submitted {
   track: Track;
   submitNs: number;
-  /** All its time or, if it has no timestamps of its own, that of its zones. */
+  /** Its duration. If it has no timestamps of its own, this is the time of its zones. */
   busyNs: number;
-  /** The windows that it lies in, and those of them for which it is the first on its queue. */
+  /** The windows that it lies in. `entered` are those for which it is the first submission on its queue. */
   windows: QueueWindows;
   entered: readonly Window[];
 }
@@ -59,10 +59,10 @@ export interface Submitted {
 /** A submission whose events are being decoded. A large one has several records. */
 interface Decoding {
   readonly header: SubmissionHeader;
-  /** Why none of its timestamps can be placed, if they cannot. */
-  readonly unplaced: DropReason;
+  /** Why its timestamps cannot be converted to host time, or None if they can. */
+  readonly clockFailure: DropReason;
   readonly submit: OpenZone;
-  readonly work: Work;
+  readonly work: SubmissionTimes;
   readonly entered: readonly Window[];
   submitBegun: boolean;
 }
@@ -71,24 +71,24 @@ interface Decoding {
 export interface ProcessScope {
   readonly out: BatchBuilder;
   readonly windows: Windows;
-  /** false: only the program's own zones are wanted. */
+  /** Whether the zones that a source adds by itself are wanted, and not only the program's own. */
   readonly automatic: boolean;
-  /** Automatic zones get even ids; the program's own have odd ones. */
+  /** The last id given to such a zone. These ids are even, and the program's own are odd. */
   lastId: number;
   readonly onSubmission: ((submitted: Submitted) => void) | undefined;
 }
 
 /** Pairs up the begin and end events of one queue's submissions, in the order in which they ran. */
-export class QueueDecoder implements Source {
+export class QueueDecoder implements DecodedQueue {
   sequence = -1;
 
   /** The first `#depth` are open, outermost first. */
   readonly #open: OpenZone[] = [];
   #depth = 0;
-  readonly #labels: (Enclosure & { extent: Extent })[] = [];
-  /** The program's zones that were counted as dropped while open, and must not be again when they end. */
+  readonly #labels: (OuterZone & { total: SubmissionTotal })[] = [];
+  /** How many of the program's zones were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
-  readonly #walk = new Walk();
+  readonly #state = new DecodeState();
   readonly #event = new ZoneEvent();
   #decoding: Decoding | undefined;
   #idleNs = 0;
@@ -116,12 +116,12 @@ export class QueueDecoder implements Source {
     if (this.#labels.length === MAX_OPEN) this.#labels.shift();
     const parent = this.#labels.at(-1);
     const [id, parentId, depth] = [(this.scope.lastId += 2), parent?.id ?? 0, this.#labels.length];
-    this.#labels.push({ id, parentId, depth, name, kind: Kind.Label, extent: new Extent() });
+    this.#labels.push({ id, parentId, depth, name, kind: Kind.Label, total: new SubmissionTotal() });
   }
 
   endLabel(): void {
     const label = this.#labels.pop();
-    if (label && !Number.isNaN(label.extent.startNs)) label.extent.deliver(this.scope.out, this.track, label);
+    if (label && !Number.isNaN(label.total.startNs)) label.total.deliver(this.scope.out, this.track, label);
   }
 
   /** Forgets every open zone, because records are missing or no more will come. Returns their names. */
@@ -135,10 +135,10 @@ export class QueueDecoder implements Source {
   #start(header: SubmissionHeader): Decoding {
     const { scope, clock } = this;
     const { sequence, frame, submitNs } = header;
-    const unplaced = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
+    const clockFailure = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
     const { startNs } = clock;
-    if (!unplaced && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
-    this.#walk.start(header, clock);
+    if (!clockFailure && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
+    this.#state.start(header, clock);
 
     const work = {
       sequence,
@@ -146,7 +146,7 @@ export class QueueDecoder implements Source {
       submitNs,
       startNs,
       endNs: startNs,
-      spareNs: 0,
+      outsideZonesNs: 0,
       reason: DropReason.Unfinished,
     };
     const entered = scope.windows.enter(this, work);
@@ -156,75 +156,78 @@ export class QueueDecoder implements Source {
     submit.rootId = outer?.id ?? 0;
     submit.depth = outer ? outer.depth + 1 : 0;
     if (header.detail > 0 && scope.automatic) submit.id = scope.lastId += 2;
-    return { header, unplaced, submit, work, entered, submitBegun: false };
+    return { header, clockFailure, submit, work, entered, submitBegun: false };
   }
 
-  #finish({ unplaced, submit, work, entered }: Decoding): void {
+  #finish({ clockFailure, submit, work, entered }: Decoding): void {
     const { scope } = this;
     this.#decoding = undefined;
-    if (!unplaced) this.#lastEndNs = this.#walk.reachedNs;
+    if (!clockFailure) this.#lastEndNs = this.#state.reachedNs;
     scope.onSubmission?.(this.#describe(work, entered));
-    if (submit.id) work.spareNs = 0;
+    if (submit.id) work.outsideZonesNs = 0;
     for (let i = this.#labels.length - 1; i >= 0; i--) {
-      this.#labels[i].extent.add(work);
-      work.spareNs = 0;
+      this.#labels[i].total.add(work);
+      work.outsideZonesNs = 0;
     }
-    scope.windows.credit(this, work);
+    scope.windows.addSubmission(this, work);
   }
 
-  #describe({ submitNs, startNs, endNs, spareNs, reason }: Work, entered: readonly Window[]): Submitted {
-    const busyNs = reason ? this.#walk.reachedNs - startNs - spareNs : endNs - startNs;
+  #describe(
+    { submitNs, startNs, endNs, outsideZonesNs, reason }: SubmissionTimes,
+    entered: readonly Window[],
+  ): Submitted {
+    const busyNs = reason ? this.#state.reachedNs - startNs - outsideZonesNs : endNs - startNs;
     const windows = this.scope.windows.of(this);
     return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows, entered };
   }
 
   #events(decoding: Decoding, events: Cursor): void {
     const { scope } = this;
-    const { unplaced, submit, work } = decoding;
+    const { clockFailure, submit, work } = decoding;
     const { sequence, frame, submitNs } = decoding.header;
     const { process } = this.track;
     const open = this.#open;
     const rootId = submit.id || submit.rootId;
     const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
-    const walk = this.#walk;
-    const { startNs, nsPerTick, maxTicks } = walk;
+    const state = this.#state;
+    const { startNs, nsPerTick, maxTicks } = state;
     // Each record counts from the submission's base.
-    walk.ticks = walk.programId = 0;
+    state.ticks = state.programId = 0;
     while (!events.done) {
-      if (!unplaced && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automatic)) {
+      if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automatic)) {
         const parent = this.#timedAbove(this.#depth);
-        walk.parentId = parent ? parent.id : rootId;
-        walk.depth = parent ? parent.depth + 1 : rootDepth;
-        readLeaves(events, walk, this.track, scope);
-        if (parent) parent.selfNs += walk.spareNs;
-        else work.spareNs += walk.spareNs;
+        state.parentId = parent ? parent.id : rootId;
+        state.depth = parent ? parent.depth + 1 : rootDepth;
+        readLeaves(events, state, this.track, scope);
+        if (parent) parent.selfNs += state.outsideZonesNs;
+        else work.outsideZonesNs += state.outsideZonesNs;
         if (events.done) break;
       }
       const event = this.#event.read(events, process);
       const { kind } = event;
-      const ticks = (walk.ticks += event.tickStep);
-      let reason = event.reason || unplaced;
+      const ticks = (state.ticks += event.tickStep);
+      let reason = event.reason || clockFailure;
       if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
-      walk.programId += event.idStep;
-      const { programId, reachedNs } = walk;
+      state.programId += event.idStep;
+      const { programId, reachedNs } = state;
 
       const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
       if (!reason && timeNs > reachedNs) {
         const owner = this.#timedAbove(this.#depth);
         if (owner) owner.selfNs += timeNs - reachedNs;
-        else work.spareNs += timeNs - reachedNs;
-        walk.reachedNs = timeNs;
+        else work.outsideZonesNs += timeNs - reachedNs;
+        state.reachedNs = timeNs;
       }
       const wanted = scope.automatic || kind === Kind.Zone;
 
       if (event.isEnd) {
         if (kind === Kind.Submit) {
-          // Its first record may have been given up, as for a size limit.
+          // Its first record may be missing, because of a size limit.
           if (!decoding.submitBegun) continue;
           decoding.submitBegun = false;
           work.endNs = timeNs;
           work.reason = submit.reason || reason;
-          submit.selfNs = work.spareNs;
+          submit.selfNs = work.outsideZonesNs;
           if (submit.id) this.#deliver(submit, submit.rootId, timeNs, reason);
         } else if (wanted) {
           this.#end(kind, programId, timeNs, reason);
@@ -259,7 +262,7 @@ export class QueueDecoder implements Source {
     }
   }
 
-  /** The innermost zone with a time among the first `count` open ones. */
+  /** The innermost of the first `count` open zones that has a start time. */
   #timedAbove(count: number): OpenZone | undefined {
     for (let i = count - 1; i >= 0; i--) {
       if (!this.#open[i].reason) return this.#open[i];
@@ -273,14 +276,15 @@ export class QueueDecoder implements Source {
     while (index >= 0 && (open[index].kind !== kind || (kind === Kind.Zone && open[index].id !== programId)))
       index--;
     if (index < 0) {
-      // A label may be closed that was opened before tracing began, or never: that is no zone.
+      // A program may end a label that it began before tracing did, or never. No zone is lost then.
       if (kind !== Kind.Zone) return;
       if (this.#countedEarly > 0) this.#countedEarly--;
       else this.scope.out.drop(DropReason.Unpaired);
       return;
     }
     const zone = open[index];
-    // What began earlier and is still open encloses this zone. A submission encloses it only if it holds both ends.
+    // The parent is the innermost zone that began earlier and is still open. The submission is the parent only if it
+    // holds both ends.
     const parentId = this.#timedAbove(index)?.id ?? (zone.sequence === this.sequence ? zone.rootId : 0);
     this.#deliver(zone, parentId, timeNs, reason);
     if (index === this.#depth - 1) this.#depth--;
@@ -294,7 +298,10 @@ export class QueueDecoder implements Source {
     this.#remove(0);
   }
 
-  /** Takes out a zone that is not the innermost. Those that began inside it outlast it, so it is not their parent. */
+  /**
+   * Removes an open zone that is not the innermost. The zones that began inside it outlast it, so they move up a
+   * level.
+   */
   #remove(index: number): void {
     const open = this.#open;
     const removed = open[index];

@@ -1,16 +1,16 @@
-import { Extent, lossOf, type Work } from './extent';
+import { SubmissionTotal, untimedReasonOf, type SubmissionTimes } from './submission-total';
 import { DropReason } from '../format/records';
 import type { Window } from './window';
 
-/** A window, from its first submission on a queue to its last. */
-class Member extends Extent {
+/** A window's state on one queue, from its first submission there to its last. */
+class Member extends SubmissionTotal {
   /** How many members have this one as their nearest ancestor. */
   children = 0;
   left = false;
   /** The queue's running sums when it entered, and when it last became innermost. */
   countBefore = 0;
   busyBeforeNs = 0;
-  spareBeforeNs = 0;
+  outsideZonesBeforeNs = 0;
 
   constructor(
     readonly window: Window,
@@ -26,11 +26,12 @@ class Member extends Extent {
 }
 
 /**
- * The windows that one queue's current submission lies in. Thousands may be open at once, so a submission is not added
- * to each. It is added to running sums, and a window's figures are the difference between its entering and its leaving.
+ * The windows that one queue's current submission lies in. Thousands may be open at once, so a submission is not
+ * added to each of them. It is added to running sums, and a window's figures are how much those grew between its
+ * entering and its leaving.
  */
 export class QueueWindows {
-  /** How many of the innermost windows have each name. Those are the ones with no other inside them. */
+  /** For each name, how many innermost windows have it. A window is innermost if no other lies inside it. */
   readonly innermostNames = new Map<number, number>();
 
   readonly #members = new Map<Window, Member>();
@@ -40,7 +41,7 @@ export class QueueWindows {
 
   #count = 0;
   #busyNs = 0;
-  #spareNs = 0;
+  #outsideZonesNs = 0;
   #endNs = 0;
   /** The latest submission that had no time. */
   #loss = { count: 0, reason: DropReason.None };
@@ -57,7 +58,7 @@ export class QueueWindows {
   }
 
   /** `work` is the window's first submission on this queue. Windows enter in the order in which they began. */
-  enter(window: Window, work: Work): void {
+  enter(window: Window, work: SubmissionTimes): void {
     let around = window.ancestor();
     while (around && !this.#members.has(around)) around = around.ancestor();
     const parent = around && this.#members.get(around);
@@ -67,7 +68,7 @@ export class QueueWindows {
     member.busyBeforeNs = this.#busyNs;
 
     member.shared = this.#members.size > 0 && (around === undefined || around !== this.sole);
-    // Those that began after its parent are not around it.
+    // The windows that began after its parent are unrelated to it, and now share work with it.
     const unshared = this.#unshared;
     while (unshared.length > 0 && unshared.at(-1)!.window.ordinal > (around?.ordinal ?? -1))
       unshared.pop()!.shared = true;
@@ -78,20 +79,20 @@ export class QueueWindows {
     if (parent && parent.children++ === 0) this.#ceaseInnermost(parent);
   }
 
-  add(work: Work): void {
+  add(work: SubmissionTimes): void {
     this.#count++;
-    const reason = lossOf(work);
+    const reason = untimedReasonOf(work);
     if (reason) {
       this.#loss = { count: this.#count, reason };
       return;
     }
     this.#busyNs += work.endNs - work.startNs;
-    this.#spareNs += work.spareNs;
+    this.#outsideZonesNs += work.outsideZonesNs;
     this.#endNs = work.endNs;
   }
 
   /** Returns what the window held; undefined if it never entered. */
-  leave(window: Window): Extent | undefined {
+  leave(window: Window): SubmissionTotal | undefined {
     const member = this.#members.get(window);
     if (!member) return undefined;
     this.#members.delete(window);
@@ -109,13 +110,13 @@ export class QueueWindows {
   }
 
   #becomeInnermost(member: Member): void {
-    member.spareBeforeNs = this.#spareNs;
+    member.outsideZonesBeforeNs = this.#outsideZonesNs;
     this.#innermost.add(member);
     this.#countName(member, 1);
   }
 
   #ceaseInnermost(member: Member): void {
-    member.selfNs += this.#spareNs - member.spareBeforeNs;
+    member.selfNs += this.#outsideZonesNs - member.outsideZonesBeforeNs;
     this.#innermost.delete(member);
     this.#countName(member, -1);
   }

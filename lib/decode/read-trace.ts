@@ -5,7 +5,7 @@ import { FileDecoder } from './file-decoder';
 import { OLDER_SUFFIX } from '../format/records';
 import { type OnProgress, type Pieces, readPieces } from './file-input';
 
-/** The bytes of a trace. If `run --keep newest` was ended before it joined the two halves, those of both. */
+/** The bytes of a trace. If `run --keep newest` was killed before it joined its two files, this reads both. */
 export async function* tracePieces(path: string, onProgress?: OnProgress): Pieces {
   try {
     const hasOlder = existsSync(path + OLDER_SUFFIX);

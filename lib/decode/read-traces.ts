@@ -11,7 +11,7 @@ export async function readTraces(
   take: (batch: Batch) => void,
   quiet = false,
 ): Promise<void> {
-  // A trace brings its older half with it.
+  // Reading a trace also reads its older half, so that must not be read a second time.
   const olderHalves = new Set(paths.map((path) => resolve(path + OLDER_SUFFIX)));
   const traces = paths.filter((path) => !olderHalves.has(resolve(path)));
   const progress = new ProgressBar('Reading', quiet);

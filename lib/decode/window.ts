@@ -1,4 +1,4 @@
-import type { Enclosure } from './extent';
+import type { OuterZone } from './submission-total';
 import { Kind } from '../format/records';
 
 const MAX_DEPTH = 1024;
@@ -7,7 +7,7 @@ export interface WindowBegin {
   id: number;
   parentId: number;
   name: number;
-  /** The one device that it watches, or 0 for all that the layer sees. */
+  /** The one device whose work it holds, or 0 for all automatic devices. */
   device: number;
   sequence: number;
   frame: number;
@@ -15,7 +15,7 @@ export interface WindowBegin {
 }
 
 /** A zone of the program's that has no command buffer, and holds the work submitted from its begin to its end. */
-export class Window implements Enclosure {
+export class Window implements OuterZone {
   readonly kind = Kind.Zone;
   readonly id: number;
   readonly parentId: number;
@@ -43,8 +43,8 @@ export class Window implements Enclosure {
   }
 
   /**
-   * The nearest window around it that has not finished. The others are forgotten: in a loop that starts each frame
-   * from inside the one before, they would be all the frames so far.
+   * The nearest window around it that has not finished. It unlinks the finished ones on the way. Otherwise a loop
+   * that starts each frame from inside the one before would keep every frame in memory.
    */
   ancestor(): Window | undefined {
     while (this.#parent?.finished) this.#parent = this.#parent.#parent;

@@ -1,7 +1,7 @@
 import { firstIndex } from '../util/first-index';
 import type { BatchBuilder } from './batch-builder';
 import type { ProcessInfo, Track } from '../model/catalog';
-import { Extent, type Work } from './extent';
+import { SubmissionTotal, type SubmissionTimes } from './submission-total';
 import { DropReason } from '../format/records';
 import { QueueWindows } from './queue-windows';
 import { Window, type WindowBegin } from './window';
@@ -9,20 +9,23 @@ import { Window, type WindowBegin } from './window';
 /** Past this many unfinished windows in a process, the oldest is dropped and counted. */
 const MAX_WINDOWS = 65_536;
 
-/** A queue, as far as windows need to know it. */
-export interface Source {
+/** What windows need to know of a queue. */
+export interface DecodedQueue {
   readonly track: Track;
   readonly device: number;
   readonly attached: boolean;
-  /** Of the last submission decoded. */
+  /** The sequence number of its last submission that was decoded. */
   readonly sequence: number;
 }
 
 interface QueueState {
   readonly windows: QueueWindows;
-  /** The ordinal of the first window that no submission on this queue has come after. */
+  /** The ordinal of the first window that has not been looked at for this queue. */
   nextOrdinal: number;
-  /** Windows that have ended, each with its last submission on this queue, in that order. `next` is the first. */
+  /**
+   * The windows that have ended and wait for this queue, each with the sequence number of its last submission here.
+   * They are in that order, and those before the index `next` are done.
+   */
   awaited: { window: Window; sequence: number }[];
   next: number;
 }
@@ -35,9 +38,9 @@ export class Windows {
   #ordinals = 0;
   /** All windows before this one have finished. */
   #oldestOrdinal = 0;
-  /** How many were dropped while open, and must not be counted again when they end. */
+  /** How many windows were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
-  readonly #queues = new Map<Source, QueueState>();
+  readonly #queues = new Map<DecodedQueue, QueueState>();
   #idleTrack: Track | undefined;
 
   constructor(
@@ -54,7 +57,7 @@ export class Windows {
   }
 
   /** `last` holds the last submission to each queue that the window used. */
-  end(id: number, sequence: number, hostNs: number, last: Map<Source, number>): void {
+  end(id: number, sequence: number, hostNs: number, last: Map<DecodedQueue, number>): void {
     const window = this.#live.get(id);
     if (window?.endSequence !== Infinity) {
       if (this.#countedEarly > 0) this.#countedEarly--;
@@ -75,29 +78,29 @@ export class Windows {
     window.endSequence = sequence;
     window.awaitedQueues = last.size;
     if (last.size === 0) this.#deliverIdle(window);
-    for (const [source, awaited] of last) {
-      this.#stateOf(source).awaited.push({ window, sequence: awaited });
-      this.#deliverUpTo(source, source.sequence);
+    for (const [queue, awaited] of last) {
+      this.#stateOf(queue).awaited.push({ window, sequence: awaited });
+      this.#deliverUpTo(queue, queue.sequence);
     }
   }
 
-  /** Those of one queue, as they stand between enter() and credit(). */
-  of(source: Source): QueueWindows {
-    return this.#stateOf(source).windows;
+  /** The windows around a queue's current submission, between enter() and addSubmission(). */
+  of(queue: DecodedQueue): QueueWindows {
+    return this.#stateOf(queue).windows;
   }
 
-  /** A submission's zones come next. Returns the windows for which it is the first on its queue. */
-  enter(source: Source, work: Work): Window[] {
-    // The last submission of these is missing from the trace.
-    this.#deliverUpTo(source, work.sequence - 1);
-    const state = this.#stateOf(source);
+  /** Call this before decoding a submission's zones. Returns the windows for which it is the first on its queue. */
+  enter(queue: DecodedQueue, work: SubmissionTimes): Window[] {
+    // Any window that still waits for an earlier submission will never get it, because the trace lacks it.
+    this.#deliverUpTo(queue, work.sequence - 1);
+    const state = this.#stateOf(queue);
     const entered = [];
     for (let i = this.#indexOf(state.nextOrdinal); i < this.#begun.length; i++) {
       const window = this.#begun[i];
       const { device, sequence } = window.begin;
       if (sequence > work.sequence) break;
       state.nextOrdinal = window.ordinal + 1;
-      const watches = device ? device === source.device : source.attached;
+      const watches = device ? device === queue.device : queue.attached;
       if (!watches || window.finished || work.sequence >= window.endSequence) continue;
       state.windows.enter(window, work);
       entered.push(window);
@@ -106,9 +109,9 @@ export class Windows {
   }
 
   /** Adds a finished submission to the windows around it, and delivers those whose last it was. */
-  credit(source: Source, work: Work): void {
-    this.of(source).add(work);
-    this.#deliverUpTo(source, work.sequence);
+  addSubmission(queue: DecodedQueue, work: SubmissionTimes): void {
+    this.of(queue).add(work);
+    this.#deliverUpTo(queue, work.sequence);
   }
 
   /** Forgets every window, because records are missing or no more will come. Returns the names of the open ones. */
@@ -134,17 +137,17 @@ export class Windows {
     this.out.warn(
       `More than ${MAX_WINDOWS} zones were open at once, and the oldest are not timed. End each zone that you begin.`,
     );
-    // One that has ended is counted when its work is done.
+    // A window that has ended is counted as dropped later, when its work is done.
     if (window.endSequence !== Infinity) return;
     this.#countedEarly++;
     this.out.dropped++;
   }
 
-  #stateOf(source: Source): QueueState {
-    let state = this.#queues.get(source);
+  #stateOf(queue: DecodedQueue): QueueState {
+    let state = this.#queues.get(queue);
     if (!state)
       this.#queues.set(
-        source,
+        queue,
         (state = { windows: new QueueWindows(), nextOrdinal: 0, awaited: [], next: 0 }),
       );
     return state;
@@ -155,13 +158,13 @@ export class Windows {
     return firstIndex(this.#begun.length, (i) => this.#begun[i].ordinal >= ordinal);
   }
 
-  #deliverUpTo(source: Source, sequence: number): void {
-    const state = this.#stateOf(source);
+  #deliverUpTo(queue: DecodedQueue, sequence: number): void {
+    const state = this.#stateOf(queue);
     while (state.next < state.awaited.length && state.awaited[state.next].sequence <= sequence) {
       const { window, sequence: last } = state.awaited[state.next++];
-      const extent = state.windows.leave(window);
+      const total = state.windows.leave(window);
       // Unless its last submission was decoded, the window's time would be too short.
-      if (extent && source.sequence >= last) extent.deliver(this.out, source.track, window);
+      if (total && queue.sequence >= last) total.deliver(this.out, queue.track, window);
       else this.out.drop(DropReason.Unfinished);
       if (--window.awaitedQueues === 0) this.#finish(window);
     }
@@ -179,14 +182,19 @@ export class Windows {
           'or mark commands within an encoder with pushDebugGroup().',
       );
     }
-    const extent = Object.assign(new Extent(), { frame, submitNs: hostNs, startNs: hostNs, endNs: hostNs });
-    extent.deliver(this.out, this.#idleTrack, window);
+    const total = Object.assign(new SubmissionTotal(), {
+      frame,
+      submitNs: hostNs,
+      startNs: hostNs,
+      endNs: hostNs,
+    });
+    total.deliver(this.out, this.#idleTrack, window);
     this.#finish(window);
   }
 
   #finish(window: Window): void {
     window.finished = true;
-    // It lets go of the finished windows around it, so that they form no chain.
+    // This unlinks the finished windows around it, so that they can be freed.
     window.ancestor();
     this.#live.delete(window.id);
   }

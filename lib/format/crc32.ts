@@ -1,4 +1,4 @@
-// CRC-32 as zlib computes it, which Node offers only from 20.15 and only on a view of its own.
+// CRC-32 as zlib computes it. Node has that only from 20.15, and would need a new Buffer view for each record.
 
 /** Four tables of 256, to take four bytes in a step. */
 const TABLE = new Int32Array(4 * 256);

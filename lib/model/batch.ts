@@ -58,7 +58,7 @@ export interface BatchContents {
   marks: readonly Mark[];
   warnings: readonly string[];
   dropped: number;
-  /** Those of the dropped that lie inside a render pass on a driver that tiles. Their pass holds their time. */
+  /** How many of the dropped zones lie inside a render pass on a driver that tiles. Their pass holds their time. */
   tiled?: number;
   evicted: number;
 }
@@ -101,12 +101,12 @@ export class Batch implements ZoneBatch, BatchContents {
     return this.#contents.tiled ?? 0;
   }
 
-  /** There is nothing in it for anyone to see. */
+  /** It holds no zones, marks, warnings or counts. */
   get empty(): boolean {
     return this.length + this.dropped + this.evicted + this.marks.length + this.warnings.length === 0;
   }
 
-  /** Marks its rows as held by someone who may keep them. */
+  /** Notes that someone may keep its rows, so that their columns are never reused. */
   lend(): this {
     for (const { columns } of this.slices) columns.lent = true;
     return this;

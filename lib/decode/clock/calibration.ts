@@ -15,13 +15,13 @@ interface Point extends Placement {
 /** How many samples are kept: some seconds' worth while the GPU is busy. */
 const HISTORY = 128;
 
-/** How fast the drift itself may change as the hardware warms, per nanosecond. */
+/** How fast the drift itself may change as the hardware warms up: 0.1 ppm in a second. */
 const WANDER = 0.1e-6 / 1e9;
 
-/** A sample further than this share of the elapsed time from the line is no drift: a clock has jumped. */
+/** If a sample misses the line by more than this share of the elapsed time, a clock has jumped. */
 const JUMP = 1e-3;
 
-/** The line through a run of clock samples between which neither clock jumped. */
+/** The straight line from GPU ticks to host time, through clock samples between which neither clock jumped. */
 export class Calibration {
   /** Host nanoseconds per tick; NaN until it is known. */
   rate: number;
@@ -70,13 +70,16 @@ export class Calibration {
     return true;
   }
 
-  /** Where a reading lies on the line, given roughly when it was taken. */
+  /**
+   * Converts a raw timestamp to ticks since the first sample. `nearNs` is roughly when it was taken, which tells how
+   * often the counter has wrapped.
+   */
   unwrap(ticks: bigint, nearNs: number): number {
     const expected = (nearNs - this.newest.hostNs) / this.rate;
     return this.#last.x + ticksBetween(this.newest.ticks, ticks, this.validBits, expected);
   }
 
-  /** The host time of a place on the line, from whichever samples bound it most tightly. */
+  /** The host time of `x` ticks since the first sample, from whichever samples bound it most tightly. */
   place(x: number): Placement {
     const points = this.#points;
     let after = points.length;

@@ -22,7 +22,7 @@ export class Estimate {
     const from = Math.max(earliestNs, this.#earliestNs + elapsedNs - slackNs);
     const to = Math.min(latestNs, this.#latestNs + elapsedNs + slackNs);
 
-    // No overlap, or NaN: this is the first reading, or the GPU's clock has jumped.
+    // The ranges fail to overlap for the first reading, where they are NaN, and after a jump of the GPU's clock.
     const agrees = from <= to;
     this.#ticks = ticks;
     this.#earliestNs = agrees ? from : earliestNs;

@@ -4,14 +4,14 @@ import { Calibration, type Sample } from './calibration';
 import { Estimate } from './estimate';
 import { MAX_DRIFT, type Placement, RANGES } from './ticks';
 
-/** Durations are ticks times the period until drift would put a submission's end further off than this. */
+/** A duration is ticks times the period, unless drift would then move a submission's end by more than this. */
 const DRIFT_TOLERANCE_NS = 500;
 
-/** Work that ran around a jump of the clock may fit neither line; that is no fault of the calibration. */
+/** Work that ran within this time of a jump of the clock may fit neither line, even if the calibration is sound. */
 const AROUND_JUMP_NS = 1e9;
 
-/** What is known of a submission's timestamps before they are placed. */
-export interface Reading {
+/** What is known of a submission's timestamps before they are converted to host time. */
+export interface RawTimes {
   /** Its first timestamp, and the ticks from there to its last. */
   baseTicks: bigint;
   spanTicks: number;
@@ -29,10 +29,16 @@ export class QueueClock {
   nsPerTick = 1;
   maxTicks = 0;
 
-  /** What the driver claims; NaN once that is known to be wrong, and the calibration's rate serves instead. */
+  /**
+   * The driver's nanoseconds for each tick. It is NaN once that is known to be wrong, and the calibration's rate is
+   * used instead.
+   */
   #period: number;
   #calibration: Calibration | undefined;
-  /** The line through the last two samples that both broke the calibration: is it the period that is wrong? */
+  /**
+   * The line through the last two samples, if the later did not fit the calibration. If the next sample fits this
+   * line instead, the driver's period is wrong.
+   */
   #suspect: Calibration | undefined;
   #jumpedAtNs = -Infinity;
   #distrusted = false;
@@ -72,8 +78,8 @@ export class QueueClock {
     }
   }
 
-  /** Places a submission, or says why it cannot be placed. */
-  place(reading: Reading): DropReason {
+  /** Finds a submission's start in host time, or returns why that cannot be done. */
+  place(reading: RawTimes): DropReason {
     const period = this.#usablePeriod();
     if (Number.isNaN(period)) return DropReason.NoPeriod;
     const { baseTicks, submitNs, completeNs } = reading;
@@ -84,13 +90,13 @@ export class QueueClock {
     const slack = 5 * MAX_DRIFT + (Number.isNaN(this.#period) ? (this.#calibration?.rateError ?? 0) : 0);
     this.maxTicks = ((completeNs - submitNs) * (1 + slack)) / period + 2;
     const spanTicks = reading.spanTicks >= 0 && reading.spanTicks <= this.maxTicks ? reading.spanTicks : 0;
-    // A lone impossible timestamp could be either end's, so it must teach the clock nothing.
+    // If the length is impossible, either end may be the wrong one. So the estimate must not learn from it.
     const sound = spanTicks === reading.spanTicks;
     const spanNs = spanTicks * period;
 
     let [start, end] = this.#calibrated(reading, spanTicks, earliestNs, sound) ?? [];
     if (!start || !end) {
-      // The calibration is trusted, so the timestamp from which the others count is the wrong one.
+      // The calibration is trusted, so it is the submission's first timestamp that is wrong.
       if (!sound && this.#calibration && !this.#distrusted) return DropReason.Impossible;
       this.stats.clock = 'estimated';
       start = sound
@@ -106,14 +112,14 @@ export class QueueClock {
     this.startNs = Math.round(Math.max(Math.min(start.hostNs, completeNs - durationNs), earliestNs));
     this.nsPerTick = durationNs === spanNs ? period : durationNs / spanTicks;
     this.#endNs = this.startNs + Math.round(durationNs);
-    // Moving the start up to the submit or to the work before takes it no further from the truth than that was.
+    // The start may have been moved up to the submit, or to the end of the work before. That adds no error.
     const driftNs = Math.abs(durationNs - (end.hostNs - start.hostNs));
     const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period;
     this.stats.clockErrorNs = Math.max(this.stats.clockErrorNs, Math.ceil(errorNs));
     return DropReason.None;
   }
 
-  /** A submission's duration, moved from what its ticks say towards what the host's clock says, as drift allows. */
+  /** Corrects a submission's duration by ticks towards its duration on the host's clock, as far as drift explains. */
   #lessDrift(spanNs: number, onHostNs: number, period: number): number {
     const excessNs = spanNs - onHostNs;
     if (Math.abs(excessNs) <= DRIFT_TOLERANCE_NS) return spanNs;
@@ -135,7 +141,7 @@ export class QueueClock {
 
   /** Both ends of a submission by calibration, if there is one and it puts them between submit and completion. */
   #calibrated(
-    { baseTicks, submitNs, completeNs }: Reading,
+    { baseTicks, submitNs, completeNs }: RawTimes,
     spanTicks: number,
     earliestNs: number,
     sound: boolean,
@@ -160,7 +166,7 @@ export class QueueClock {
     return undefined;
   }
 
-  /** A sample lies off the line: the GPU's clock restarted, or the machine slept. */
+  /** Starts a new calibration, because a sample lies off the line: the GPU's clock restarted, or the machine slept. */
   #startAgain(sample: Sample, before: Calibration): void {
     if (this.#suspect?.newest !== sample) {
       this.#suspect = new Calibration(before.newest, NaN, this.validBits);
@@ -168,7 +174,7 @@ export class QueueClock {
     }
     const period = Number.isNaN(this.#period) ? before.rate : this.#period;
     this.#calibration = new Calibration(sample, period, this.validBits);
-    // A line that never held two samples was no line: the calibration is broken, not interrupted.
+    // If no second sample ever fitted the last line either, the clock has not jumped: the calibration is broken.
     if (before.samples > 1) {
       this.#jumpedAtNs = sample.hostNs;
       this.#distrusted = false;

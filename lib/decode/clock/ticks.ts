@@ -1,7 +1,7 @@
 /** The most that two healthy clocks are taken to drift apart, before their drift is measured. */
 export const MAX_DRIFT = 200e-6;
 
-/** How many values a counter has, by its bits. A power takes longer to compute than all else in ticksBetween(). */
+/** How many values a counter has, by its number of bits. It is a table, because a power is slow to compute. */
 export const RANGES = Array.from({ length: 65 }, (_, bits) => 2 ** bits);
 
 /**

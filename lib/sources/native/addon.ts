@@ -41,7 +41,7 @@ export interface SessionOptions {
   vulkan: NativeHandles | undefined;
 }
 
-/** native/session/addon_api.h says what each call does. After close() each fails. None may be made if `status` is not Ok. */
+/** native/session/addon_api.h says what each method does. All fail after close(). Call none unless `status` is Ok. */
 export interface Session {
   readonly status: Status;
   readonly cause: string;
@@ -53,9 +53,9 @@ export interface Session {
   setDetail(detail: number): void;
   finestDetail(): number;
   beginWindow(name: number, parent: number): number;
-  /** The id and the name of each. */
+  /** Two numbers for each open zone: its id and its name. */
   openZones(): Float64Array;
-  /** The queue is in the slots. */
+  /** It takes the queue from the slots. */
   beforeSubmit(commandBuffers: BigUint64Array, count: number): Status;
   afterSubmit(submitted: boolean): void;
   discard(commandBuffer: bigint): void;
@@ -66,7 +66,7 @@ export interface Session {
   pendingZones(): number;
   submitted(): number;
   waitSync(submitted: number, timeoutNs: number): Status;
-  /** One at a time. */
+  /** Only one wait may be pending at a time. */
   wait(submitted: number, timeoutNs: number): Promise<Status>;
   cancelWait(): void;
   close(): void;
@@ -88,7 +88,7 @@ export interface ExaminedGpu {
   extensions: string[];
 }
 
-/** It holds what was learnt before `failure`. */
+/** If there is a `failure`, the other members hold what was found before it. */
 export interface Examination {
   loaderVersion?: number;
   gpus?: ExaminedGpu[];
@@ -110,7 +110,9 @@ export interface Addon {
   setOpenFileLimit(limit: number): void;
   replaceProcess(path: string, args: string[], variables: string[], descriptors: number[]): string;
   endBySignal(signal: number): void;
-  /** Lists the GPUs, and runs work on the one with this index. For a process that ends soon after. */
+  /**
+   * Lists the GPUs, and runs work on the one with this index. It frees nothing, so the process should end soon after.
+   */
   checkGpus(gpu?: number): Examination;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
   RecordReader: new (session: number, zones: number) => NativeRecordReader;

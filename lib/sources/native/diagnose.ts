@@ -1,4 +1,4 @@
-// Why a tracer has nothing to show.
+// Finds out why the Vulkan layer has traced nothing.
 
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -55,7 +55,7 @@ function manifestsAt(path: string): string[] {
   }
 }
 
-/** Why no loader could load the layer; undefined if one can. */
+/** Why a Vulkan loader cannot load the layer; undefined if it can. */
 export function whyNoLayer(): string | undefined {
   try {
     const { addon, corePath } = loadNative();
@@ -76,7 +76,7 @@ export function whyNoLayer(): string | undefined {
   }
 }
 
-/** Why a program that brings no loader or driver of its own cannot use Vulkan; undefined if none is known. */
+/** Why the system's Vulkan loader or drivers cannot be used; undefined if no cause is known. */
 export function whyNoVulkan(): string | undefined {
   const loaderFailure = loadNative().addon.probeLoader();
   if (loaderFailure) return noLoader(loaderFailure);

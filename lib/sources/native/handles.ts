@@ -27,7 +27,9 @@ export function checkHandle(what: string, handle: unknown): bigint {
   throw invalid(what, handle, expected, 'ERR_INVALID_HANDLE');
 }
 
-/** A handle that the tracer will follow as a pointer. This catches an index or an enum in its place. */
+/**
+ * Checks a handle that the tracer will follow as a pointer. It catches an index or an enum that was passed instead.
+ */
 function checkPointer(what: string, handle: unknown): bigint {
   const bits = checkHandle(what, handle);
   if (bits >= 4096n) return bits;

@@ -4,14 +4,14 @@ import { CORE_VARIABLE } from './load';
 /** As in native/vulkan/layer/gpu_tracer_layer.json. */
 const LAYER_NAME = 'VK_LAYER_GPUTRACER_timestamps';
 
-/** What the loader and everyone else take an empty XDG_DATA_DIRS for. */
+/** What an empty XDG_DATA_DIRS stands for. */
 const USUAL_DATA_DIRS = '/usr/local/share:/usr/share';
 
 export function layerManifest(corePath: string): string {
   return join(dirname(corePath), 'gpu_tracer_layer.json');
 }
 
-/** The loader's variables are lists of paths, and have no way to quote their separator. */
+/** Whether the loader's variables can hold this path. They are lists, and have no way to quote their separator. */
 export function canNameLayer(corePath: string): boolean {
   return !corePath.includes(delimiter);
 }
@@ -33,7 +33,7 @@ export function layerVariables(corePath: string, read: (name: string) => string)
     // The loader ignores VK_ADD_LAYER_PATH when VK_LAYER_PATH is set.
     ...prepend(read('VK_LAYER_PATH') ? 'VK_LAYER_PATH' : 'VK_ADD_LAYER_PATH', place),
     ...prepend('VK_INSTANCE_LAYERS', LAYER_NAME),
-    // Whoever switches off all layers, and then asks for a trace, means the others.
+    // A user who disables all layers and then asks for a trace does not mean to disable ours.
     ...(read('VK_LOADER_LAYERS_DISABLE') && {
       VK_LOADER_LAYERS_ALLOW: [...new Set([...read('VK_LOADER_LAYERS_ALLOW').split(','), LAYER_NAME])]
         .filter(Boolean)

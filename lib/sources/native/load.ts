@@ -10,7 +10,7 @@ const LAYER = `gpu_tracer_layer.${SUFFIXES[process.platform] ?? 'so'}`;
 const TARGET = `${process.platform}-${process.arch}`;
 const OLDEST_GLIBC = '2.28';
 
-/** Names the layer's library that a process, or a whole `gpu-tracer run`, has settled on. */
+/** Holds the path of the core library that a process, or a whole `gpu-tracer run`, has chosen. */
 export const CORE_VARIABLE = 'GPU_TRACER_CORE';
 
 /** Names the trace of the `gpu-tracer run` that this process is part of. */
@@ -18,9 +18,9 @@ export const RUN_TRACE_VARIABLE = 'GPU_TRACER_RUN_TRACE';
 
 export interface Native {
   readonly addon: Addon;
-  /** The library that holds the layer and the core. Its manifest lies beside it. */
+  /** The core library, which holds the layer. The layer's manifest lies beside it. */
   readonly corePath: string;
-  /** Why the library that the process had settled on is not this one, if it is not. */
+  /** If the process had already chosen a core library that this copy cannot use, why it cannot. */
   readonly conflict: string | undefined;
 }
 
@@ -72,12 +72,12 @@ export function loadNative(): Native {
   }
   const addon = loaded.exports;
 
-  // Every copy of the package in a process must use one core, or they would not see the same devices.
-  const settled = addon.getVariable(CORE_VARIABLE);
-  const refusal = settled && addon.loadCore(settled);
-  if (settled && !refusal) return (native = { addon, corePath: settled, conflict: undefined });
+  // Every copy of the package in a process must use the same core library, or they would not see the same devices.
+  const chosen = addon.getVariable(CORE_VARIABLE);
+  const refusal = chosen && addon.loadCore(chosen);
+  if (chosen && !refusal) return (native = { addon, corePath: chosen, conflict: undefined });
   const corePath = ownCorePath();
   const failure = addon.loadCore(corePath);
   if (failure) throw loadError(failure);
-  return (native = { addon, corePath, conflict: refusal ? `${settled}: ${refusal}` : undefined });
+  return (native = { addon, corePath, conflict: refusal ? `${chosen}: ${refusal}` : undefined });
 }

@@ -4,10 +4,10 @@ import { ProcessDecoder } from '../../decode/process-decoder';
 import { loadNative } from './load';
 import type { NativeRecordReader } from './addon';
 
-/** How many zones the core keeps for a reader that is kept away, as by a long synchronous loop. */
+/** How many zones the core library keeps for a reader that is held up, as by a long synchronous loop. */
 const BACKLOG_ZONES = 2 ** 19;
 
-/** Decodes a session's records for one reader, on any thread. Each feed gets all that come after it was made. */
+/** Reads and decodes a session's records, on any thread. Each reader gets all that are published after it was made. */
 export class Feed {
   readonly out = new BatchBuilder();
   readonly decoder: ProcessDecoder;

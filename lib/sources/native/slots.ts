@@ -12,7 +12,7 @@ class HandleSlot {
   set(handle: unknown): void {
     if (handle === this.#last && handle !== undefined) return;
     this.bits[0] = checkHandle(this.what, handle);
-    // The bytes of a buffer may change under it.
+    // A buffer is never remembered, because its bytes may change.
     this.#last = typeof handle === 'object' && 'byteLength' in handle! ? undefined : handle;
   }
 }
@@ -26,7 +26,9 @@ export const enum Word {
   HasQueue,
 }
 
-/** The memory through which a zone's arguments and results cross Node-API. Mirrors Slots in the addon. */
+/**
+ * The memory through which a zone's arguments and results cross Node-API. Its layout is that of Slots in the addon.
+ */
 export class Slots {
   readonly memory = new ArrayBuffer(48);
   readonly commandBuffer = new HandleSlot('commandBuffer', new BigUint64Array(this.memory, 0, 1));

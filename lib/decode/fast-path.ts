@@ -5,14 +5,14 @@ import type { Cursor } from '../format/cursor';
 import { EventBits, Kind } from '../format/records';
 import type { ProcessScope, SubmissionHeader } from './queue-decoder';
 
-/** A begin and an end with every field at its longest here: 4 bytes for a number, and a byte for each tag. */
+/** The longest begin and end that readLeaves() takes: a byte for each tag, and 4 bytes for each of 8 numbers. */
 const MAX_LEAF_BYTES = 2 + 8 * 4;
 
 /** How far the decoding of one submission has come, and what its zones have in common. */
-export class Walk {
+export class DecodeState {
   ticks = 0;
   programId = 0;
-  /** The latest time so far. */
+  /** The latest time of any event so far. */
   reachedNs = 0;
 
   startNs = 0;
@@ -21,10 +21,10 @@ export class Walk {
   submitNs = 0;
   frame = 0;
 
-  /** For readLeaves(): where they lie, and on its return, how much time passed between them. */
+  /** For readLeaves(): the parent and depth of the zones, and on its return, the time that passed between them. */
   parentId = 0;
   depth = 0;
-  spareNs = 0;
+  outsideZonesNs = 0;
 
   start({ submitNs, frame }: SubmissionHeader, { startNs, nsPerTick, maxTicks }: QueueClock): void {
     this.reachedNs = this.startNs = startNs;
@@ -35,7 +35,10 @@ export class Walk {
   }
 }
 
-/** The LEB128 number at `at` times 8, plus its length. Negative if it is longer than 4 bytes. */
+/**
+ * Reads the LEB128 number at `at`, and returns its value times 8 plus its length in bytes. Returning both in one
+ * integer avoids an allocation. The result is negative if the number is longer than 4 bytes.
+ */
 function number(bytes: Buffer, at: number): number {
   let byte = bytes[at];
   if (byte < 0x80) return (byte << 3) | 1;
@@ -60,20 +63,21 @@ export function mayBeLeaf({ bytes, at }: Cursor, automatic: boolean): boolean {
 }
 
 /**
- * Decodes a row of leaves: zones whose begin is followed at once by their end, both timed and in order. Nearly all
- * zones are such, and they need no stack. It stops before anything else, which QueueDecoder then takes; that would
- * give the same rows for these too, in three times the time.
+ * The fast path of the decoder. It decodes consecutive leaves: zones whose begin is followed at once by their end,
+ * both timed, in order and without attributes. Nearly all zones are leaves, and they need no stack of open zones. It
+ * stops before any other event, which QueueDecoder then takes. QueueDecoder would give the same rows for leaves too,
+ * but takes three times as long.
  */
-export function readLeaves(events: Cursor, walk: Walk, track: Track, scope: ProcessScope): void {
+export function readLeaves(events: Cursor, state: DecodeState, track: Track, scope: ProcessScope): void {
   const { out, automatic } = scope;
   const { bytes } = events;
   const last = events.end - MAX_LEAF_BYTES;
   const { names } = track.process;
   const { columns } = out;
-  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth } = walk;
-  let { ticks, programId, reachedNs } = walk;
+  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth } = state;
+  let { ticks, programId, reachedNs } = state;
   let { lastId } = scope;
-  let spareNs = 0;
+  let outsideZonesNs = 0;
   let row = columns.length;
 
   for (let at = events.at; at <= last && row < COLUMN_ROWS; events.at = at, row++) {
@@ -115,7 +119,7 @@ export function readLeaves(events: Cursor, walk: Walk, track: Track, scope: Proc
     const endNs = startNs + Math.floor(endTicks * nsPerTick + 0.5);
     if (beginTicks < 0 || endTicks > maxTicks || beginNs < reachedNs) break;
     ticks = endTicks;
-    spareNs += beginNs - reachedNs;
+    outsideZonesNs += beginNs - reachedNs;
     reachedNs = endNs;
 
     columns.id[row] = kind === Kind.Zone ? (programId += idStep >> 4) : (lastId += 2);
@@ -141,9 +145,9 @@ export function readLeaves(events: Cursor, walk: Walk, track: Track, scope: Proc
 
   out.delivered += row - columns.length;
   columns.length = row;
-  walk.ticks = ticks;
-  walk.programId = programId;
-  walk.reachedNs = reachedNs;
+  state.ticks = ticks;
+  state.programId = programId;
+  state.reachedNs = reachedNs;
   scope.lastId = lastId;
-  walk.spareNs = spareNs;
+  state.outsideZonesNs = outsideZonesNs;
 }

@@ -3,25 +3,25 @@ import type { Track } from '../model/catalog';
 import { RowFlags } from '../model/columns';
 import { DropReason, Kind } from '../format/records';
 
-/** A submission, as the zones that enclose whole submissions see it. */
-export interface Work {
+/** The times of one submission, as windows and queue labels need them. */
+export interface SubmissionTimes {
   sequence: number;
   frame: number;
   submitNs: number;
   startNs: number;
   endNs: number;
-  /** The part of it that no zone inside accounts for. */
-  spareNs: number;
+  /** The part of its time that lies in none of its zones. */
+  outsideZonesNs: number;
   reason: DropReason;
 }
 
 /** Why the submission has no time, if it has none. */
-export function lossOf({ reason, startNs, endNs }: Work): DropReason {
+export function untimedReasonOf({ reason, startNs, endNs }: SubmissionTimes): DropReason {
   return reason || (endNs < startNs ? DropReason.Impossible : DropReason.None);
 }
 
-/** The submissions to one queue that a window or a queue label has enclosed so far. */
-export class Extent {
+/** The total of the submissions to one queue that a window or a queue label has enclosed so far. */
+export class SubmissionTotal {
   frame = 0;
   submitNs = 0;
   startNs = NaN;
@@ -32,21 +32,21 @@ export class Extent {
   reason = DropReason.None;
 
   /** `work` is the first submission. */
-  start(work: Work): void {
+  start(work: SubmissionTimes): void {
     this.frame = work.frame;
     this.submitNs = work.submitNs;
     this.startNs = work.startNs;
   }
 
-  add(work: Work): void {
+  add(work: SubmissionTimes): void {
     if (Number.isNaN(this.startNs)) this.start(work);
-    this.reason ||= lossOf(work);
+    this.reason ||= untimedReasonOf(work);
     this.endNs = work.endNs;
     this.busyNs += work.endNs - work.startNs;
-    this.selfNs += work.spareNs;
+    this.selfNs += work.outsideZonesNs;
   }
 
-  deliver(out: BatchBuilder, track: Track, zone: Enclosure): void {
+  deliver(out: BatchBuilder, track: Track, zone: OuterZone): void {
     if (this.reason || this.endNs < this.startNs) {
       out.drop(this.reason || DropReason.Impossible);
       return;
@@ -71,7 +71,7 @@ export class Extent {
 }
 
 /** A zone made of whole submissions. */
-export interface Enclosure {
+export interface OuterZone {
   readonly id: number;
   readonly parentId: number;
   readonly name: number;
