@@ -1,6 +1,7 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
 import type { ZoneSummary } from '../model/types';
+import { displayWidth } from '../util/display-width';
 import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
 
 const NAME_WIDTH = 48;
@@ -10,13 +11,15 @@ const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p
 const MAX_ROWS_OF_PART = [40, 40, 12];
 const PART_OF_KIND: Partial<Record<string, number>> = { zone: 1, label: 2, barrier: 2, submit: 2 };
 
-/** Lines up rows of cells. The first `left` columns are text, and the rest numbers. */
+/** Lines up rows of cells for a terminal. The first `left` columns are aligned left, and the rest right. */
 export function alignColumns(rows: string[][], left: number): string[] {
   const widths = rows[0].map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, row[column].length), 0),
+    rows.reduce((width, row) => Math.max(width, displayWidth(row[column])), 0),
   );
-  const pad = (cell: string, column: number): string =>
-    column < left ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
+  const pad = (cell: string, column: number): string => {
+    const spaces = ' '.repeat(widths[column] - displayWidth(cell));
+    return column < left ? cell + spaces : spaces + cell;
+  };
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 

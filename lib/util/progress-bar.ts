@@ -1,3 +1,4 @@
+import { displayWidth } from './display-width';
 import { writeStderr } from './write';
 
 /** Work that ends sooner than this shows no bar. */
@@ -26,7 +27,7 @@ export class ProgressBar {
     const done = Math.min(share, 1);
     const width = Math.max(
       0,
-      Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - this.label.length - 9),
+      Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - displayWidth(this.label) - 9),
     );
     const bar = '#'.repeat(Math.floor(done * width)).padEnd(width);
     writeStderr(`${CLEAR_LINE}${this.label} [${bar}] ${Math.floor(100 * done)}%`);

@@ -1,49 +1,46 @@
-// JSON as people write it: with a byte-order mark, CRLF, comments and trailing commas.
+// Reads the config file of `gpu-tracer run`: JSON that may have a byte-order mark, comments and trailing commas.
 
 import { readFileSync } from 'node:fs';
+import {
+  getNodeValue,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from '../../util/bundled/jsonc-parser';
 import { decodeText } from '../../util/decode-text';
 import { GpuTracerError, messageOf } from '../../util/errors';
 
-/** The patterns below match whole strings first, so that they never look inside one. */
-const STRING = /"(?:[^"\\\n]|\\.)*"/.source;
-const COMMENTS = new RegExp(`(${STRING})|//[^\\r\\n]*|/\\*[^]*?\\*/`, 'g');
-const TRAILING_COMMAS = new RegExp(`(${STRING})|,(?=\\s*[}\\]])`, 'g');
-const KEYS = new RegExp(`(${STRING})(\\s*:)?`, 'g');
-
-function refusal(path: string, why: string, cause?: unknown): GpuTracerError {
+function configError(path: string, why: string, cause?: unknown): GpuTracerError {
   return new GpuTracerError('ERR_CONFIG', `Cannot use the config file ${path}: ${why}`, { cause });
 }
 
-/** Blanks out what JSON forbids, so that all else keeps its position. */
-function toStrictJson(source: string): string {
-  const blank = (match: string, string?: string): string => string ?? match.replace(/[^\n]/g, ' ');
-  return source.replace(COMMENTS, blank).replace(TRAILING_COMMAS, blank);
-}
-
-function parse(path: string, json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch (cause) {
-    const [, what, position] = /^(.*?)(?: in JSON)? at position (\d+)/.exec(messageOf(cause)) ?? [];
-    const where = position && `line ${json.slice(0, Number(position)).split('\n').length}: ${what}`;
-    throw refusal(path, `it is not JSON (${where ?? messageOf(cause).replace(/\s+/g, ' ')}).`, cause);
-  }
+/** Describes a syntax error, as in "line 3: comma expected". */
+function describeSyntaxError(text: string, { error, offset }: ParseError): string {
+  const words = printParseErrorCode(error)
+    .replace(/\B[A-Z]/g, ' $&')
+    .toLowerCase();
+  return `line ${text.slice(0, offset).split('\n').length}: ${words}`;
 }
 
 export function readConfigFile(path: string): Record<string, unknown> {
-  let json: string;
+  let text: string;
   try {
-    json = toStrictJson(decodeText(readFileSync(path)));
+    text = decodeText(readFileSync(path));
   } catch (cause) {
-    throw refusal(path, `${messageOf(cause)}. Check its path, and save it as UTF-8.`, cause);
+    throw configError(path, `${messageOf(cause)}. Check its path, and save it as UTF-8.`, cause);
   }
-  const config = json.trim() ? parse(path, json) : {};
-  if (typeof config !== 'object' || config === null || Array.isArray(config)) {
-    throw refusal(path, 'it must hold one object, such as { "detail": "submit" }.');
-  }
-  // JSON.parse would take the last without a word.
-  const keys = [...json.matchAll(KEYS)].flatMap(([, string, colon]) => (colon ? [string] : []));
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  if (errors.length > 0) throw configError(path, `it is not JSON (${describeSyntaxError(text, errors[0])}).`);
+  if (!tree) return {};
+  if (tree.type !== 'object')
+    throw configError(path, 'it must hold one object, such as { "detail": "submit" }.');
+
+  // Without this check, the last value of a repeated key would silently win.
+  const keys = tree.children!.map((property) => property.children![0].value as string);
   const repeated = keys.find((key, index) => keys.indexOf(key) < index);
-  if (repeated) throw refusal(path, `${repeated} is given twice. Keep one.`);
-  return config as Record<string, unknown>;
+  if (repeated !== undefined) {
+    throw configError(path, `the key ${JSON.stringify(repeated)} is given twice. Remove one of the two.`);
+  }
+  return getNodeValue(tree) as Record<string, unknown>;
 }

@@ -1,6 +1,5 @@
 import { GpuTracerError } from '../../util/errors';
 import { nearest, suggest } from '../../util/nearest';
-import { readConfigFile } from './config-file';
 import { ENTRIES, flagOf, type RunSettings, type Setting, VARIABLE_PREFIX, variableOf } from './table';
 import { BadValue } from './values';
 
@@ -39,6 +38,8 @@ function checkVariables(env: NodeJS.ProcessEnv, warn: (text: string) => void): v
 }
 
 function checkedConfig(path: string): Record<string, unknown> {
+  // The parser is loaded only when there is a config file, so that it does not delay the start of every command.
+  const { readConfigFile } = require('./config-file') as typeof import('./config-file');
   const config = readConfigFile(path);
   const unknown = Object.keys(config).find((key) => !(KEYS as string[]).includes(key));
   if (unknown === undefined) return config;

@@ -2,7 +2,7 @@
 
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { Write } from '../../util/write';
 import { STYLE } from './style';
 
@@ -45,31 +45,9 @@ const BODY = `
 </main>
 <div id="tooltip" hidden></div>`;
 
-/** Links the compiled viewer and the modules that it requires into one script. */
-function viewerScript(): string {
-  const modules = new Map<string, string>();
-  const include = (id: string): string => {
-    if (!modules.has(id)) {
-      modules.set(id, '');
-      const source = readFileSync(join(__dirname, '..', `${id}.js`), 'utf8');
-      const link = (_: string, path: string): string => include(posix.join(posix.dirname(id), path));
-      modules.set(id, source.replace(/require\("(\.[^"]+)"\)/g, link));
-    }
-    return `load("${id}")`;
-  };
-  const start = include('html/viewer/main');
-  return `
-const modules = {${[...modules].map(([id, source]) => `\n"${id}"(exports) {\n${source}}`).join(',')}};
-const loaded = {};
-function load(id) {
-  if (!loaded[id]) modules[id]((loaded[id] = {}));
-  return loaded[id];
-}
-${start};`;
-}
-
 export function writePage(write: Write, payload: string): void {
-  const script = viewerScript();
+  // scripts/bundle.js makes this file from the folder viewer/.
+  const script = readFileSync(join(__dirname, 'viewer.js'), 'utf8');
   const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
   write(`<!doctype html>
 <html lang="en">
