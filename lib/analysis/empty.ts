@@ -1,6 +1,7 @@
 // Why records hold no zones. lib/sources/native/diagnose.ts finds out why there are no records.
 
 import { formatDuration } from '../util/text';
+import { seesEverySubmission } from '../model/capabilities';
 import type { ProcessInfo } from '../model/catalog';
 
 export const NO_DEVICE =
@@ -8,15 +9,15 @@ export const NO_DEVICE =
   'library may have rejected the driver, or fallen back to the CPU.';
 
 /** Why a device gave no zones. */
-export function whyNoZones(submissions: number, attached: boolean): string {
+export function whyNoZones(submissions: number, seesAllSubmissions: boolean): string {
   if (submissions > 0) {
-    return attached
+    return seesAllSubmissions
       ? 'Work was submitted, but no zone was begun, and the detail "zones" makes none by itself. Call beginZone(), ' +
           'or choose a finer detail.'
       : 'Work was submitted, but none of its command buffers held a zone. Call beginZone() with { commandBuffer } ' +
           'while recording, and list that buffer in submit().';
   }
-  return attached
+  return seesAllSubmissions
     ? 'A Vulkan device was created, but no work was submitted to it while the tracer was open.'
     : 'No work was submitted through the tracer. With the option vulkan, wrap each vkQueueSubmit in tracer.submit().';
 }
@@ -38,6 +39,6 @@ export function whyEmpty(processes: readonly ProcessInfo[]): string {
     return missed(lateNs, 'of the command. Raise --delay or --duration.');
   return whyNoZones(
     submissions,
-    processes.some(({ devices }) => devices.some(({ attached }) => attached)),
+    processes.some(({ devices }) => devices.some(seesEverySubmission)),
   );
 }

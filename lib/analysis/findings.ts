@@ -6,6 +6,7 @@ import type { Batch } from '../model/batch';
 import type { Catalog, NameInfo, Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind, KINDS } from '../format/records';
+import { isAutomaticScope, isKernel } from '../model/kinds';
 import type { Detail } from '../model/types';
 import { QueueActivity } from './queue-activity';
 import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
@@ -23,9 +24,12 @@ const MAX_SLOW_FIRSTS = 3;
 const SHORT_NS = 5000;
 const MIN_SHORT_ZONES = 20;
 
-/** For each kind of zone, the detail that no longer makes it. The program's own have none. */
-const COARSER: readonly (readonly [readonly Kind[], Detail | null])[] = [
-  [[Kind.Dispatch, Kind.Copy, Kind.RenderPass], 'barrier'],
+/**
+ * Kinds of zone, each with the finest detail that does not create them. It is null for the program's own zones, which
+ * exist at every detail.
+ */
+const COARSER_DETAILS: readonly (readonly [readonly Kind[], Detail | null])[] = [
+  [[...KINDS.keys()].filter(isKernel), 'barrier'],
   [[Kind.Draw], 'dispatch'],
   [[Kind.Barrier], 'submit'],
   [[Kind.Zone], null],
@@ -87,7 +91,7 @@ export class Findings {
           if (busyNs < SHORT_NS) this.#short[kind]++;
         }
         // A zone whose time lies in the zones inside it would only repeat what they say.
-        const isOwnWork = kind !== Kind.Submit && kind !== Kind.Barrier && columns.selfNs[i] >= busyNs / 2;
+        const isOwnWork = !isAutomaticScope(kind) && columns.selfNs[i] >= busyNs / 2;
         if (isOwnWork && hasKnownSize(columns, i))
           this.#addRun(track.process.names[columns.name[i]], columns, i);
       }
@@ -148,7 +152,7 @@ export class Findings {
   }
 
   #shortZones(): Finding[] {
-    for (const [kinds, detail] of COARSER) {
+    for (const [kinds, detail] of COARSER_DETAILS) {
       const count = kinds.reduce((sum, kind) => sum + this.#short[kind], 0);
       const of = kinds.reduce((sum, kind) => sum + this.#timed[kind], 0);
       if (count < MIN_SHORT_ZONES || count <= of / 2) continue;

@@ -1,5 +1,6 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
+import type { GroupKey } from '../model/grouping';
 import type { ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty';
@@ -23,13 +24,18 @@ export interface Report {
 
 /** Sums up whole traces. */
 export class Overview {
-  readonly #summary = new Summary();
+  readonly #summary: Summary;
   readonly #findings = new Findings();
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
   #dropped = 0;
   #complete = true;
+
+  /** `key` decides which zones share a row of the report. By default they are those with the same name. */
+  constructor(key?: GroupKey) {
+    this.#summary = new Summary(key);
+  }
 
   add(batch: Batch): void {
     this.#summary.add(batch);

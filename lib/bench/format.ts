@@ -1,9 +1,9 @@
+import { isKernel, kindNamed } from '../model/kinds';
 import { alignColumns } from '../outputs/table';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Measurement } from './types';
 
 const KERNELS_SHOWN = 5;
-const WORK = ['dispatch', 'copy', 'renderPass'];
 
 function formatRate(rate: number | undefined): string {
   if (rate === undefined) return '';
@@ -12,7 +12,7 @@ function formatRate(rate: number | undefined): string {
 
 /** The work inside one iteration, or the program's zones if the tracer makes none itself. */
 function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
-  const work = zones.filter(({ kind }) => WORK.includes(kind));
+  const work = zones.filter(({ kind }) => isKernel(kindNamed(kind)));
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
   return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs }) => {
     const times = Math.round(count / zoneIterations);

@@ -1,4 +1,4 @@
-import { Kind } from '../format/records';
+import { isGpuWork } from '../model/kinds';
 import type { Run } from './runner';
 
 /** The samples of one function, in the order taken. */
@@ -31,7 +31,7 @@ export class Series {
         for (let row = from; row < to; row++) {
           const { queue } = catalog.tracks[columns.track[row]];
           if (queue) this.devices.add(queue.device);
-          this.disturbed ||= (columns.kind[row] as Kind) >= Kind.Dispatch;
+          this.disturbed ||= isGpuWork(columns.kind[row]);
         }
       }
       for (const mark of marks) {

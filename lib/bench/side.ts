@@ -1,8 +1,11 @@
 // One side of a diff, from either kind of file.
 
 import type { Batch } from '../model/batch';
-import type { Catalog } from '../model/catalog';
-import { DETAILS, Kind, KINDS } from '../format/records';
+import type { Catalog, Track } from '../model/catalog';
+import type { Columns } from '../model/columns';
+import { byName, type GroupKey, type ZoneAccumulator, ZoneGroups } from '../model/grouping';
+import { isGpuWork, kindNamed } from '../model/kinds';
+import { DETAILS, KINDS } from '../format/records';
 import type { Measurement } from './types';
 
 export interface Entry {
@@ -49,7 +52,7 @@ export function sideOfMeasurements(measurements: Measurement[]): Side {
 const MAX_SAMPLES = 4096;
 
 /** Keeps a random part of a long series. Every nth would pick the same step from a loop that repeats. */
-class Thinned implements Entry {
+class Thinned implements Entry, ZoneAccumulator {
   count = 0;
   samplesNs: number[] = [];
   #chance = 1;
@@ -60,9 +63,9 @@ class Thinned implements Entry {
     readonly kind: string,
   ) {}
 
-  add(ns: number): void {
+  addZone(_track: Track, columns: Columns, row: number): void {
     this.count++;
-    if (this.#random() >= this.#chance || this.samplesNs.push(ns) < MAX_SAMPLES) return;
+    if (this.#random() >= this.#chance || this.samplesNs.push(columns.busyNs[row]) < MAX_SAMPLES) return;
     this.samplesNs = this.samplesNs.filter(() => this.#random() < 0.5);
     this.#chance /= 2;
   }
@@ -74,36 +77,32 @@ class Thinned implements Entry {
   }
 }
 
-/** Gathers the times of each kernel in a trace. */
+/** Leaves out windows that held no GPU work, which are on no queue. */
+const byNameOnQueues: GroupKey = (track, columns, row) =>
+  track.queue ? byName(track, columns, row) : undefined;
+
+/** Collects the busy times of the zones in a trace, by name and kind. */
 export class TraceSide {
-  readonly #byKind = KINDS.map(() => new Map<string, Thinned>());
+  readonly #groups = new ZoneGroups(byNameOnQueues, (name, kind) => new Thinned(name, KINDS[kind]));
   readonly #warnings: string[] = [];
   #catalog: Catalog | undefined;
 
-  add({ slices, catalog, warnings }: Batch): void {
-    this.#catalog = catalog;
-    this.#warnings.push(...warnings);
-    for (const { columns, from, to } of slices) {
-      for (let row = from; row < to; row++) {
-        const { process, queue } = catalog.tracks[columns.track[row]];
-        if (!queue) continue;
-        const [{ text }, kind] = [process.names[columns.name[row]], columns.kind[row]];
-        let entry = this.#byKind[kind].get(text);
-        if (!entry) this.#byKind[kind].set(text, (entry = new Thinned(text, KINDS[kind])));
-        entry.add(columns.busyNs[row]);
-      }
-    }
+  add(batch: Batch): void {
+    this.#catalog = batch.catalog;
+    this.#warnings.push(...batch.warnings);
+    this.#groups.add(batch);
   }
 
-  side(): Side {
-    const of = (...kinds: Kind[]): Thinned[] => kinds.flatMap((kind) => [...this.#byKind[kind].values()]);
-    // What merely encloses kernels would count each change twice, so it serves only in a trace that has none.
-    const work = [
-      of(Kind.Dispatch, Kind.Copy, Kind.RenderPass, Kind.Draw),
-      of(Kind.Barrier),
-      of(Kind.Submit),
+  build(): Side {
+    const all = this.#groups.list().sort((a, b) => kindNamed(a.kind) - kindNamed(b.kind));
+    const ofKind = (wanted: string): Thinned[] => all.filter(({ kind }) => kind === wanted);
+    // Only the finest level that the trace has is compared. The zones around it would report each change again.
+    const levels = [
+      all.filter(({ kind }) => isGpuWork(kindNamed(kind))),
+      ofKind('barrier'),
+      ofKind('submit'),
     ];
-    const entries = [...(work.find((level) => level.length > 0) ?? []), ...of(Kind.Zone)];
+    const entries = [...(levels.find((level) => level.length > 0) ?? []), ...ofKind('zone')];
     const processes = this.#catalog?.processes ?? [];
     const devices = processes.flatMap((process) => process.devices);
     return {

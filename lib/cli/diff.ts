@@ -34,7 +34,7 @@ async function readSide(path: string): Promise<Side & { isTrace: boolean }> {
   if (!isTrace) return { ...sideOfMeasurements(await readMeasurements(path, pieces)), isTrace };
   const trace = new TraceSide();
   for await (const batch of readBatches(path, pieces)) trace.add(batch);
-  return { ...trace.side(), isTrace };
+  return { ...trace.build(), isTrace };
 }
 
 /** An error of stdout that nobody hears would end the process with status 1, which here means "slower". */

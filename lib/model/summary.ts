@@ -1,58 +1,59 @@
+import { type Kind, KINDS } from '../format/records';
 import type { Batch } from './batch';
-import type { NameInfo } from './catalog';
-import { KINDS } from '../format/records';
-import type { ZoneSummary } from './types';
+import type { Track } from './catalog';
+import type { Columns } from './columns';
 import { Distribution } from './distribution';
+import { byName, type GroupKey, type ZoneAccumulator, ZoneGroups } from './grouping';
+import type { ZoneSummary } from './types';
 
-class Row extends Distribution {
-  selfNs = 0;
+class SummaryRow implements ZoneAccumulator {
+  readonly #busyNs = new Distribution();
+  #selfNs = 0;
+
+  constructor(
+    private readonly name: string,
+    private readonly kind: Kind,
+  ) {}
+
+  addZone(_track: Track, columns: Columns, row: number): void {
+    this.#busyNs.add(columns.busyNs[row]);
+    this.#selfNs += columns.selfNs[row];
+  }
+
+  toSummary(): ZoneSummary {
+    const busyNs = this.#busyNs;
+    return {
+      name: this.name,
+      kind: KINDS[this.kind],
+      count: busyNs.count,
+      totalNs: busyNs.total,
+      selfNs: this.#selfNs,
+      meanNs: busyNs.total / busyNs.count,
+      medianNs: busyNs.quantile(0.5),
+      p95Ns: busyNs.quantile(0.95),
+      minNs: busyNs.min,
+      maxNs: busyNs.max,
+    };
+  }
 }
 
-/** Totals for each name and kind, over any number of batches. */
+/** Totals and quantiles for each group of zones, over any number of batches. */
 export class Summary {
-  /** Each holds a row for each kind. Names of the same text, from other processes or lines, share theirs. */
-  readonly #byText = new Map<string, (Row | undefined)[]>();
-  readonly #byName = new Map<NameInfo, (Row | undefined)[]>();
+  readonly #groups: ZoneGroups<SummaryRow>;
 
-  add({ slices, catalog }: Batch): void {
-    for (const { columns, from, to } of slices) {
-      for (let i = from; i < to; i++) {
-        const name = catalog.tracks[columns.track[i]].process.names[columns.name[i]];
-        const rows = this.#byName.get(name) ?? this.#addName(name);
-        const row = (rows[columns.kind[i]] ??= new Row());
-        row.add(columns.busyNs[i]);
-        row.selfNs += columns.selfNs[i];
-      }
-    }
+  constructor(key: GroupKey = byName) {
+    this.#groups = new ZoneGroups(key, (name, kind) => new SummaryRow(name, kind));
   }
 
-  /** Largest total first. */
+  add(batch: Batch): void {
+    this.#groups.add(batch);
+  }
+
+  /** Returns one row for each group, with the largest total first. */
   rows(): ZoneSummary[] {
-    const result: ZoneSummary[] = [];
-    for (const [name, rows] of this.#byText) {
-      rows.forEach((row, kind) => {
-        if (!row) return;
-        result.push({
-          name,
-          kind: KINDS[kind],
-          count: row.count,
-          totalNs: row.total,
-          selfNs: row.selfNs,
-          meanNs: row.total / row.count,
-          medianNs: row.quantile(0.5),
-          p95Ns: row.quantile(0.95),
-          minNs: row.min,
-          maxNs: row.max,
-        });
-      });
-    }
-    return result.sort((a, b) => b.totalNs - a.totalNs);
-  }
-
-  #addName(name: NameInfo): (Row | undefined)[] {
-    const rows = this.#byText.get(name.text) ?? [];
-    this.#byText.set(name.text, rows);
-    this.#byName.set(name, rows);
-    return rows;
+    return this.#groups
+      .list()
+      .map((row) => row.toSummary())
+      .sort((a, b) => b.totalNs - a.totalNs);
   }
 }

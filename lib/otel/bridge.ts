@@ -3,6 +3,7 @@ import type { Batch } from '../model/batch';
 import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
+import { isKernel } from '../model/kinds';
 import type { Submitted } from '../decode/queue-decoder';
 import type { Watcher } from '../tracer/watch';
 import { kernelAttributes, zoneAttributes } from './attributes';
@@ -13,10 +14,6 @@ import { WallClock } from './wall-clock';
 
 /** A zone that finishes after this many later ones began under a span may have lost its parent. */
 const KEPT_PARENTS = 32_768;
-
-/** Draws are left out: their time is in their render pass. */
-const isKernel = (kind: Kind): boolean =>
-  kind === Kind.Dispatch || kind === Kind.Copy || kind === Kind.RenderPass;
 
 /** Turns what one tracer sees into spans and metrics. */
 export class Bridge implements Watcher {

@@ -1,5 +1,6 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
+import { isGpuWork, kindNamed } from '../model/kinds';
 import type { ZoneSummary } from '../model/types';
 import { displayWidth } from '../util/display-width';
 import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
@@ -7,9 +8,13 @@ import { formatCount, formatDuration, formatPercent, formatQuantity, printable }
 const NAME_WIDTH = 48;
 const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
 
-/** The table's parts: the work itself, the program's own zones, and whatever else encloses work. */
-const MAX_ROWS_OF_PART = [40, 40, 12];
-const PART_OF_KIND: Partial<Record<string, number>> = { zone: 1, label: 2, barrier: 2, submit: 2 };
+/** The table has three sections: GPU work, the program's own zones, and all other zones that enclose work. */
+const MAX_ROWS_OF_SECTION = [40, 40, 12];
+
+function sectionOf(kind: string): number {
+  if (isGpuWork(kindNamed(kind))) return 0;
+  return kind === 'zone' ? 1 : 2;
+}
 
 /** Lines up rows of cells for a terminal. The first `left` columns are aligned left, and the rest right. */
 export function alignColumns(rows: string[][], left: number): string[] {
@@ -45,11 +50,11 @@ function zoneLines({ zones, totalNs }: Report): string[] {
   if (zones.length === 0) return ['No zones.'];
   const rows = [HEADING];
   let cut = false;
-  MAX_ROWS_OF_PART.forEach((maxRows, index) => {
-    const part = zones.filter(({ kind }) => (PART_OF_KIND[kind] ?? 0) === index);
-    if (part.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
-    const rest = part.length > maxRows ? part.splice(maxRows - 1) : [];
-    for (const zone of part) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
+  MAX_ROWS_OF_SECTION.forEach((maxRows, index) => {
+    const section = zones.filter(({ kind }) => sectionOf(kind) === index);
+    if (section.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
+    const rest = section.length > maxRows ? section.splice(maxRows - 1) : [];
+    for (const zone of section) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
     if (rest.length > 0) rows.push(cellsOf(`(${formatCount(rest.length)} more)`, rest, totalNs));
     cut ||= rest.length > 0;
   });

@@ -17,6 +17,8 @@ export interface Bars {
 export interface Kernel {
   name: string;
   kind: string;
+  /** Whether it is drawn in grey, as submissions and frames are, so that colour marks the work itself. */
+  grey: boolean;
   source: string;
   count: number;
   totalNs: number;

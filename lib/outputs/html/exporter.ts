@@ -119,7 +119,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   frame(process: ProcessInfo, timeNs: number): void {
     const frames = this.#frames.get(process);
     if (!frames) {
-      const kernel = this.#kernels.define({ text: 'frame', source: undefined }, 'frame');
+      const kernel = this.#kernels.indexOfFrame();
       this.#frames.set(process, { row: this.#rows.create(Role.Frames), kernel, lastNs: timeNs });
     } else if (timeNs >= frames.lastNs) {
       this.#rows.add(frames.row, frames.lastNs, timeNs, frames.kernel, 0);

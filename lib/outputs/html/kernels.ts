@@ -1,57 +1,73 @@
-import type { Batch } from '../../model/batch';
-import type { NameInfo } from '../../model/catalog';
 import { type Kind, KINDS } from '../../format/records';
-import type { ZoneSummary } from '../../model/types';
+import type { Batch } from '../../model/batch';
+import type { NameInfo, Track } from '../../model/catalog';
+import type { Columns } from '../../model/columns';
+import { byName, type ZoneAccumulator, ZoneGroups } from '../../model/grouping';
+import { isAutomaticScope, kindNamed } from '../../model/kinds';
+import type { SourceLocation, ZoneSummary } from '../../model/types';
 import type { Kernel } from './data';
 import { Histogram } from './histogram';
 
 const NO_FIGURES = { count: 0, totalNs: 0, selfNs: 0, medianNs: 0, p95Ns: 0, minNs: 0, maxNs: 0 };
 
-interface Entry {
-  readonly name: NameInfo;
-  readonly kind: string;
-  readonly histogram: Histogram;
+class Entry implements ZoneAccumulator {
+  readonly histogram = new Histogram();
+  source: SourceLocation | undefined;
+  figures = NO_FIGURES;
+
+  constructor(
+    readonly index: number,
+    readonly name: string,
+    readonly kind: string,
+    readonly grey: boolean,
+  ) {}
+
+  addZone(track: Track, columns: Columns, row: number): void {
+    this.source ??= track.process.names[columns.name[row]].source;
+    this.histogram.add(columns.busyNs[row]);
+  }
 }
 
-const keyOf = (name: string, kind: string): string => `${kind} ${name}`;
-
-/** Numbers each name and kind as the table groups them, and counts the durations of all their zones. */
+/** Gives each pair of a name and a kind its index in the report, and keeps a histogram of its zones' busy times. */
 export class Kernels {
   readonly #entries: Entry[] = [];
-  readonly #byKey = new Map<string, number>();
-  readonly #byName = new Map<NameInfo, (number | undefined)[]>();
+  readonly #groups = new ZoneGroups(byName, (name, kind) =>
+    this.#addEntry(name, KINDS[kind], isAutomaticScope(kind)),
+  );
+  #frame: Entry | undefined;
 
-  indexOf(name: NameInfo, kind: Kind): number {
-    let byKind = this.#byName.get(name);
-    if (!byKind) this.#byName.set(name, (byKind = []));
-    return (byKind[kind] ??= this.define(name, KINDS[kind]));
+  add(batch: Batch): void {
+    this.#groups.add(batch);
   }
 
-  /** For what is drawn like a zone but is none, `kind` is not one of KINDS. */
-  define(name: NameInfo, kind: string): number {
-    const key = keyOf(name.text, kind);
-    if (!this.#byKey.has(key))
-      this.#byKey.set(key, this.#entries.push({ name, kind, histogram: new Histogram() }) - 1);
-    return this.#byKey.get(key)!;
+  indexOf({ text, source }: NameInfo, kind: Kind): number {
+    const entry = this.#groups.get(text, kind);
+    // The host span of a window may be drawn although none of its zones ever arrives.
+    entry.source ??= source;
+    return entry.index;
   }
 
-  add({ slices, catalog }: Batch): void {
-    for (const { columns, from, to } of slices) {
-      for (let i = from; i < to; i++) {
-        const name = catalog.tracks[columns.track[i]].process.names[columns.name[i]];
-        this.#entries[this.indexOf(name, columns.kind[i])].histogram.add(columns.busyNs[i]);
-      }
-    }
+  /** Frames are drawn like zones, so they need an entry too. It has no row in the table. */
+  indexOfFrame(): number {
+    return (this.#frame ??= this.#addEntry('frame', 'frame', true)).index;
   }
 
+  /** Lists the entries by index, each with its figures from `summary`. */
   list(summary: readonly ZoneSummary[]): Kernel[] {
-    const figures = new Map(summary.map((row) => [keyOf(row.name, row.kind), row]));
-    return this.#entries.map(({ name: { text, source }, kind, histogram }) => ({
-      ...(figures.get(keyOf(text, kind)) ?? NO_FIGURES),
-      name: text,
+    for (const row of summary) this.#groups.get(row.name, kindNamed(row.kind)).figures = row;
+    return this.#entries.map(({ figures, name, kind, grey, source, histogram }) => ({
+      ...figures,
+      name,
       kind,
+      grey,
       source: source ? `${source.file}:${source.line}` : '',
       histogram: histogram.bars(),
     }));
+  }
+
+  #addEntry(name: string, kind: string, grey: boolean): Entry {
+    const entry = new Entry(this.#entries.length, name, kind, grey);
+    this.#entries.push(entry);
+    return entry;
   }
 }

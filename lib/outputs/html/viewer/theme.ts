@@ -17,16 +17,13 @@ const HUES = 24;
 /** It shares no factor with HUES, and keeps the costliest kernels far apart in hue. */
 const HUE_STEP = 7;
 
-/** Containers that the program did not name stay grey, so that colour marks the work. */
-const PLAIN_KINDS = ['submit', 'barrier', 'frame'];
-
 export function readTheme(kernels: readonly Kernel[]): Theme {
   const style = getComputedStyle(document.documentElement);
   const read = (name: string): string => style.getPropertyValue(`--${name}`).trim();
   const [lightness, chroma] = [read('zone-lightness'), read('zone-chroma')];
   const zones = new Array<string>(kernels.length).fill(read('plain-zone'));
   [...kernels.keys()]
-    .filter((i) => !PLAIN_KINDS.includes(kernels[i].kind))
+    .filter((i) => !kernels[i].grey)
     .sort((a, b) => kernels[b].selfNs - kernels[a].selfNs)
     .forEach((kernel, rank) => {
       zones[kernel] =

@@ -1,0 +1,9 @@
+// What the source of a device's zones can see. Reports ask this to explain what a trace lacks, and never ask which
+// source it was.
+
+import type { DeviceInfo } from './catalog';
+
+/** Whether every submission to the device is seen. If not, only those that the program hands to the tracer are. */
+export function seesEverySubmission(device: DeviceInfo): boolean {
+  return device.attached;
+}
