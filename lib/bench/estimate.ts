@@ -15,22 +15,19 @@ export interface Estimate {
   grain: number;
 }
 
-function sorted(values: ArrayLike<number>): Float64Array {
+export function sorted(values: ArrayLike<number>): Float64Array {
   return Float64Array.from(values).sort();
 }
 
-function quantileOfSorted(values: Float64Array, share: number): number {
+/** Interpolates between the two nearest values. Returns NaN if there are none. */
+export function quantileOfSorted(values: Float64Array, share: number): number {
   const rank = share * (values.length - 1);
   const [below, above] = [values[Math.floor(rank)], values[Math.ceil(rank)]];
   return below + (above - below) * (rank % 1);
 }
 
-export function quantile(values: ArrayLike<number>, share: number): number {
-  return quantileOfSorted(sorted(values), share);
-}
-
 export function median(values: ArrayLike<number>): number {
-  return quantile(values, 0.5);
+  return quantileOfSorted(sorted(values), 0.5);
 }
 
 /** The logarithm of the median of each of a few equal stretches. A time of 0 counts as 1 ns. */
@@ -76,9 +73,8 @@ function grainOf(values: Float64Array): number {
   return repeats && step < middle / 4 ? step / 2 / middle : 0;
 }
 
-/** There must be at least one sample. */
-export function estimateMedian(samples: readonly number[]): Estimate {
-  const values = sorted(samples);
+/** There must be at least one sample. A caller that has sorted the samples already passes those as `values`. */
+export function estimateMedian(samples: readonly number[], values = sorted(samples)): Estimate {
   const log = Math.log(quantileOfSorted(values, 0.5) || 1);
   return { ...estimateCentre(stretchLogs(samples)), log, grain: grainOf(values) };
 }

@@ -4,7 +4,14 @@ import { printable } from '../util/text';
 import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
 import { checkThreshold, judge, judgeSamples } from './compare';
-import { estimateMedian, estimatePairedRatio, intervalOf, median, quantile } from './estimate';
+import {
+  estimateMedian,
+  estimatePairedRatio,
+  intervalOf,
+  median,
+  quantileOfSorted,
+  sorted,
+} from './estimate';
 import { Runner } from './runner';
 import { type Goal, Stopping, WarmUp } from './sampling';
 import { Series } from './series';
@@ -106,15 +113,16 @@ function describe(
 > {
   const samplesNs = series.gpuNs;
   const hostNs = median(series.hostNs) || 0;
-  const medianNs = median(samplesNs) || 0;
+  const sortedNs = sorted(samplesNs);
+  const medianNs = quantileOfSorted(sortedNs, 0.5) || 0;
   if (medianNs === 0) return { samplesNs, medianNs, intervalNs: [0, 0], spread: 0, hostNs };
-  const [low, high] = intervalOf(estimateMedian(samplesNs));
+  const [low, high] = intervalOf(estimateMedian(samplesNs, sortedNs));
   return {
     samplesNs,
     medianNs,
     // JSON has no infinity, which is the bound that a single sample gives.
     intervalNs: [Math.min(low, medianNs), Math.min(Math.max(high, medianNs), Number.MAX_SAFE_INTEGER)],
-    spread: (quantile(samplesNs, 0.75) - quantile(samplesNs, 0.25)) / medianNs,
+    spread: (quantileOfSorted(sortedNs, 0.75) - quantileOfSorted(sortedNs, 0.25)) / medianNs,
     hostNs,
     ...(bytes !== undefined && { gbPerSecond: bytes / medianNs }),
     ...(flops !== undefined && { gflops: flops / medianNs }),

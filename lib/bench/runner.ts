@@ -1,6 +1,6 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
-import { invalid } from '../util/check-arguments';
+import { checkTracer } from '../tracer/check-tracer';
 import { type Lease, LEASE } from '../tracer/lease';
 import type { GpuTracer } from '../tracer/types';
 import { busyNs } from './busy';
@@ -25,16 +25,14 @@ export class Runner {
 
   /** Gives `use` a runner. Those who ask meanwhile wait their turn, because their work would end up in its samples. */
   static async with<T>(tracer: GpuTracer, use: (runner: Runner) => Promise<T>): Promise<T> {
-    const lease = (tracer as { [LEASE]?: () => Promise<Lease> } | undefined)?.[LEASE];
-    if (!lease) {
-      if (typeof tracer?.flush !== 'function')
-        throw invalid('tracer', tracer, 'what createGpuTracer() returned');
+    const enabled = checkTracer(tracer);
+    if (!enabled) {
       throw new GpuTracerError(
         'ERR_DISABLED',
         'A disabled tracer times nothing. Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
       );
     }
-    const runner = new Runner(await lease.call(tracer));
+    const runner = new Runner(await enabled[LEASE]());
     try {
       return await use(runner);
     } finally {

@@ -1,20 +1,12 @@
-import { closeSync, openSync, statSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { GpuTracerError, messageOf } from '../util/errors';
 import { type Write, writerTo } from '../util/write';
 import { usageError } from './command';
+import { fileIdentity } from './file-identity';
 
 /** Thrown when the reader of a pipe has had enough, as `head` does. That is no failure. */
 export class ReaderLeft extends Error {}
-
-function identity(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.dev} ${stats.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 /** A file, or stdout. The file is opened at the first write, so input that is refused at once leaves it alone. */
 export class Destination {
@@ -24,8 +16,8 @@ export class Destination {
     private readonly path: string | undefined,
     inputs: readonly string[],
   ) {
-    const own = path && identity(path);
-    if (own && inputs.some((input) => identity(input) === own)) {
+    const output = path ? fileIdentity(path) : undefined;
+    if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id)) {
       throw usageError(`${path} is to be read, so it cannot be written. Choose another path with -o.`);
     }
   }

@@ -2,8 +2,8 @@
 
 import '../util/check-bundle';
 import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
-import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
-import type { Tracer } from '../tracer/tracer';
+import { checkKeys, invalidOption } from '../util/check-arguments';
+import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
 import { WATCH } from '../tracer/watch';
 import { Bridge } from './bridge';
@@ -23,8 +23,7 @@ export interface InstrumentOptions {
  * GPU time is recorded in metrics. Returns the way to stop; closing the tracer stops it too.
  */
 export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): () => void {
-  if (typeof (tracer as Partial<GpuTracer> | undefined)?.subscribe !== 'function')
-    throw invalid('tracer', tracer, 'what createGpuTracer() returned');
+  const enabled = checkTracer(tracer);
   checkKeys('', options, ['tracerProvider', 'meterProvider']);
   const { tracerProvider = trace.getTracerProvider(), meterProvider = metrics.getMeterProvider() } = options;
   if (typeof tracerProvider?.getTracer !== 'function')
@@ -32,8 +31,7 @@ export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): 
   if (typeof meterProvider?.getMeter !== 'function')
     throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
 
-  const disabled = !(WATCH in tracer);
-  if (disabled) return () => {};
+  if (!enabled) return () => {};
   const bridge = new Bridge(tracerProvider.getTracer(SCOPE), new Metrics(meterProvider.getMeter(SCOPE)));
-  return (tracer as Tracer)[WATCH](bridge);
+  return enabled[WATCH](bridge);
 }

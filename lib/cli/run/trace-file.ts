@@ -8,6 +8,7 @@ import { GpuTracerError, messageOf } from '../../util/errors';
 import { say } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { numbered, removeOlderHalf } from '../../format/file-names';
+import { fileIdentity } from '../file-identity';
 import type { EarlierTrace } from './earlier-trace';
 
 const { O_CREAT, O_EXCL, O_NONBLOCK = 0, O_TRUNC, O_WRONLY } = fs.constants;
@@ -49,20 +50,9 @@ function createEmpty(path: string, replace: boolean, mode?: number): void {
 
 /** Throws if the path leads to the command's own input or output, as /dev/stdout does. */
 function checkNotStandardStream(path: string): void {
-  const identity = (stat: () => fs.BigIntStats): string | undefined => {
-    try {
-      const { dev, ino } = stat();
-      // Windows gives pipes and consoles no number.
-      return ino === 0n ? undefined : `${dev} ${ino}`;
-    } catch {
-      return undefined;
-    }
-  };
-  const [own, nothing] = [path, devNull].map((each) => identity(() => fs.statSync(each, { bigint: true })));
-  if (own === undefined || own === nothing) return;
-  const stream = ['stdin', 'stdout', 'stderr'].findLast(
-    (_, fd) => identity(() => fs.fstatSync(fd, { bigint: true })) === own,
-  );
+  const id = fileIdentity(path)?.id;
+  if (id === undefined || id === fileIdentity(devNull)?.id) return;
+  const stream = ['stdin', 'stdout', 'stderr'].findLast((_, fd) => fileIdentity(fd)?.id === id);
   if (!stream) return;
   throw new GpuTracerError(
     'ERR_USAGE',
