@@ -12,7 +12,7 @@ export function gpuTimed(
   checkFunction('iteration', iteration);
   return async () => {
     const { gpuNs, lost } = await Runner.with(tracer, async (runner) => {
-      runner.lease.coarsen(true);
+      runner.lease.setDetail('submit');
       const run = await runner.run(iteration);
       if (run.gpuNs === 0 && run.lost === 0)
         throw new GpuTracerError('ERR_NO_GPU_WORK', noWork(runner.lease.attached));

@@ -138,9 +138,9 @@ function measureAll(
   return Runner.with(tracer, async (runner) => {
     const { lease } = runner;
     const bar = new ProgressBar(printable(name, 30));
-    lease.coarsen(true);
+    lease.setDetail('submit');
     const all = await sample(runner, iterations, plan, bar).finally(() => bar.clear());
-    lease.coarsen(false);
+    lease.setDetail('dispatch');
 
     const measurements: Measurement[] = [];
     for (const [index, series] of all.entries()) {

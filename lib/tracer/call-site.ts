@@ -3,7 +3,8 @@ import { findSourceMap, SourceMap, type SourceMapPayload } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { SourceLocation } from '../model/types';
 
-type Callee = (...args: never[]) => unknown;
+/** A function whose caller is to be found on the stack. */
+export type Callee = (...args: never[]) => unknown;
 
 const toPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 

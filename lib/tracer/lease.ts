@@ -1,5 +1,6 @@
 import type { Batch } from '../model/batch';
 import type { DeviceInfo } from '../model/catalog';
+import type { Detail } from '../model/types';
 
 /** The key of a tracer's method that resolves to a {@link Lease}, once earlier leases and earlier work are done. */
 export const LEASE = Symbol.for('gpu-tracer.lease');
@@ -9,8 +10,8 @@ export interface Lease {
   readonly attached: boolean;
   /** From now on, batches go here and not to collect(). */
   divert(listener: (batch: Batch) => void): void;
-  /** true: the detail is 'submit'. false: it is fine enough to show kernels. */
-  coarsen(coarse: boolean): void;
+  /** Changes the detail until release(). It has no effect on a tracer with the option `vulkan`. */
+  setDetail(detail: Detail): void;
   flush(): Promise<void>;
   devices(): readonly DeviceInfo[];
   /** Puts the tracer back as it was. */

@@ -1,5 +1,5 @@
 import type { SourceLocation } from '../model/types';
-import { callSiteOf } from './call-site';
+import { type Callee, callSiteOf } from './call-site';
 import { invalid, invalidOption } from '../util/check-arguments';
 import type { Session } from '../sources/native/addon';
 
@@ -20,7 +20,7 @@ export class Names {
   constructor(private readonly session: Session) {}
 
   /** `callee` is the method that the program called. */
-  idOf(name: string, source: SourceLocation | undefined, callee: (...args: never[]) => unknown): number {
+  idOf(name: string, source: SourceLocation | undefined, callee: Callee): number {
     if (source !== undefined) return this.#idAt(name, source);
     if (name === this.#lastName && this.#lastId !== OTHER) return this.#lastId;
     this.#lastId = this.#plain.get(name) ?? this.#add(name, callee);
@@ -28,7 +28,7 @@ export class Names {
     return this.#lastId;
   }
 
-  #add(name: string, callee: (...args: never[]) => unknown): number {
+  #add(name: string, callee: Callee): number {
     const id = this.#intern(name, this.#full ? undefined : callSiteOf(callee));
     if (id !== OTHER) this.#plain.set(name, id);
     return id;

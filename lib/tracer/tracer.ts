@@ -10,27 +10,35 @@ import { Delivery } from './delivery';
 import { LATE, whyNoDevice } from '../sources/native/diagnose';
 import { type Lease, LEASE } from './lease';
 import { loadNative } from '../sources/native/load';
-import { Status } from '../sources/native/addon';
+import { type Session, Status } from '../sources/native/addon';
 import { checkWait, type Settings, type Wait } from './options';
 import { openSession } from './session';
 import { Slots } from '../sources/native/slots';
-import type { GpuTracer, TracerStats, WaitOptions } from './types';
+import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
 import { type Kept, Upkeep } from './upkeep';
 import { waitError, Waits } from './waits';
 import { WATCH, type Watcher } from './watch';
-import { Zones } from './zones';
+import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_TICK_MS = 50;
 const IDLE_TICK_MS = 1000;
 /** At exit, work that is still running gets this long. */
 const EXIT_WAIT_NS = 250e6;
 
-/** The half of a tracer that collects, and its life from creation to close. */
-export class Tracer extends Zones implements GpuTracer {
+/**
+ * An enabled tracer. It owns the native session from creation to close, and collects finished zones. Calls that record
+ * zones go to its ZoneRecorder. The public methods are documented on {@link GpuTracer}.
+ */
+export class Tracer implements GpuTracer {
+  /** Not a # field, because the package's own benchmarks time its collect() apart from the decoding. */
+  private readonly session: Session;
+  /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
+  readonly #attached: boolean;
+  readonly #recorder: ZoneRecorder;
   readonly #settings: Settings;
   readonly #delivery: Delivery;
   readonly #waits: Waits;
-  readonly #kept: Kept = { tick: () => this.chores(), exit: () => this.#exit() };
+  readonly #kept: Kept = { poll: () => this.#delivery.pump(), exit: () => this.#exit() };
   readonly #upkeep: Upkeep;
   readonly #live: LiveOutputs | undefined;
   #leased: Promise<void> | undefined;
@@ -41,16 +49,18 @@ export class Tracer extends Zones implements GpuTracer {
   constructor(settings: Settings) {
     const slots = new Slots();
     const { session, warning } = openSession(settings, slots);
-    super(session, slots, settings.vulkan === undefined);
+    this.session = session;
+    this.#attached = settings.vulkan === undefined;
+    this.#recorder = new ZoneRecorder(session, slots, this.#attached, this.#kept.poll);
     this.#settings = settings;
-    this.#delivery = new Delivery(this.session.id, this.attached, settings.maxRetainedZones);
+    this.#delivery = new Delivery(this.session.id, this.#attached, settings.maxRetainedZones);
     this.#waits = new Waits(this.session);
     this.#upkeep = new Upkeep(this.#kept);
     this.#schedule();
     if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
 
     const { addon, conflict } = loadNative();
-    if (this.attached && addon.layerActivity().late) this.#delivery.warn(LATE);
+    if (this.#attached && addon.layerActivity().late) this.#delivery.warn(LATE);
     if (warning) this.#delivery.warn(warning);
     if (conflict) {
       this.#delivery.warn(
@@ -62,8 +72,37 @@ export class Tracer extends Zones implements GpuTracer {
     this.#delivery.pump();
   }
 
+  beginZone(name: string, options?: ZoneOptions): number {
+    return this.#recorder.beginZone(name, options, beginZoneMethod);
+  }
+
+  endZone(zone: number, commandBuffer?: Handle): void {
+    this.#recorder.endZone(zone, commandBuffer);
+  }
+
+  zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
+    return this.#recorder.zone(name, work, options, zoneMethod);
+  }
+
+  submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
+    return this.#recorder.submit(queue, commandBuffers, submit);
+  }
+
+  discard(commandBuffer: Handle): void {
+    this.#recorder.discard(commandBuffer);
+  }
+
+  frame(): void {
+    this.#recorder.frame();
+  }
+
+  nativeHandle(): object {
+    if (!this.#recorder.open) throw closedError();
+    return this.session.port();
+  }
+
   collect(): Batch {
-    if (!this.open) throw closedError();
+    if (!this.#recorder.open) throw closedError();
     this.session.collect();
     this.#delivery.pump();
     return this.#delivery.take();
@@ -75,7 +114,7 @@ export class Tracer extends Zones implements GpuTracer {
   }
 
   flushSync(options?: WaitOptions): Batch {
-    if (!this.open) throw closedError();
+    if (!this.#recorder.open) throw closedError();
     const wait = checkWait(options);
     const status = this.#waits.waitSync(wait);
     this.#review();
@@ -85,7 +124,7 @@ export class Tracer extends Zones implements GpuTracer {
   }
 
   subscribe(listener: (batch: ZoneBatch) => void): () => void {
-    if (!this.open) throw closedError();
+    if (!this.#recorder.open) throw closedError();
     checkFunction('listener', listener);
     const unsubscribe = this.#delivery.subscribe(listener);
     this.#schedule();
@@ -114,9 +153,9 @@ export class Tracer extends Zones implements GpuTracer {
 
   async close(options?: WaitOptions): Promise<Batch> {
     const wait = checkWait(options);
-    if (this.open) {
-      this.checkNotSubmitting('close()');
-      this.open = false;
+    if (this.#recorder.open) {
+      this.#recorder.checkNotSubmitting('close()');
+      this.#recorder.open = false;
       this.#closing = this.#waits.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
@@ -127,8 +166,8 @@ export class Tracer extends Zones implements GpuTracer {
   closeSync(options?: WaitOptions): Batch {
     const wait = checkWait(options);
     if (!this.#finished) {
-      this.checkNotSubmitting('closeSync()');
-      this.open = false;
+      this.#recorder.checkNotSubmitting('closeSync()');
+      this.#recorder.open = false;
       this.#finish(this.#waits.waitSync(wait));
     }
     this.#live?.closeSync();
@@ -149,12 +188,12 @@ export class Tracer extends Zones implements GpuTracer {
     let done!: () => void;
     this.#leased = new Promise((resolve) => (done = resolve));
     const setDetail = (detail: Detail): void => {
-      if (this.attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
+      if (this.#attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
     };
     const lease: Lease = {
-      attached: this.attached,
+      attached: this.#attached,
       divert: (listener) => (delivery.diverted = listener),
-      coarsen: (coarse) => setDetail(coarse ? 'submit' : 'dispatch'),
+      setDetail,
       flush: () => this.#settle(checkWait(undefined)),
       devices: () => delivery.feed.decoder.info.devices,
       release: () => {
@@ -173,7 +212,7 @@ export class Tracer extends Zones implements GpuTracer {
 
   /** @internal */
   [WATCH](watcher: Watcher): () => void {
-    if (this.watcher) {
+    if (this.#recorder.watcher) {
       throw new GpuTracerError(
         'ERR_INVALID_ARGUMENT',
         'This tracer is instrumented already, and would count its time twice. Call instrument() once for each tracer.',
@@ -181,23 +220,19 @@ export class Tracer extends Zones implements GpuTracer {
     }
     const unsubscribe = this.subscribe((batch) => watcher.batch(batch as Batch));
     const { decoder } = this.#delivery.feed;
-    this.watcher = watcher;
+    this.#recorder.watcher = watcher;
     decoder.onSubmission = (submitted) => watcher.submission(submitted);
     return () => {
-      if (this.watcher !== watcher) return;
-      this.watcher = decoder.onSubmission = undefined;
+      if (this.#recorder.watcher !== watcher) return;
+      this.#recorder.watcher = decoder.onSubmission = undefined;
       unsubscribe();
     };
-  }
-
-  protected override chores(): void {
-    this.#delivery.pump();
   }
 
   /** They hold on to this tracer, so it is not collected while they run. */
   #startLiveOutputs(): LiveOutputs {
     const { LiveOutputs } = require('../live') as typeof import('../live');
-    return new LiveOutputs(this.session.id, this.attached, this.#settings, (warning) => {
+    return new LiveOutputs(this.session.id, this.#attached, this.#settings, (warning) => {
       this.#delivery.warn(warning);
       this.#delivery.pump();
     });
@@ -205,7 +240,7 @@ export class Tracer extends Zones implements GpuTracer {
 
   /** A flush, but for taking the zones. */
   async #settle(wait: Wait): Promise<void> {
-    if (!this.open) throw closedError();
+    if (!this.#recorder.open) throw closedError();
     const status = await this.#waits.wait(wait);
     // closeSync() came meanwhile, and did the waiting.
     if (this.#finished) return;
@@ -224,7 +259,7 @@ export class Tracer extends Zones implements GpuTracer {
   #checkDetail(): void {
     const asked = this.#settings.detail;
     const finest = DETAILS[this.session.finestDetail()];
-    if (!this.attached || finest === asked || this.#delivery.diverted) return;
+    if (!this.#attached || finest === asked || this.#delivery.diverted) return;
     this.#delivery.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
         `"${finest}", and the finest wins. Give them the same detail.`,
@@ -236,7 +271,8 @@ export class Tracer extends Zones implements GpuTracer {
     const delivery = this.#delivery;
     const { decoder, out } = delivery.feed;
     delivery.feed.read();
-    for (const name of this.unendedNames()) delivery.warn(neverEnded(decoder.info.names[name].text));
+    for (const name of this.#recorder.unendedNames())
+      delivery.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
       const cause = whyNoDevice() ?? whyNoZones(0, true);
@@ -244,7 +280,7 @@ export class Tracer extends Zones implements GpuTracer {
       // Nothing else in the file would tell its reader. Other processes may be writing to it too.
       if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
-      delivery.warn(whyNoZones(decoder.info.submissions, this.attached));
+      delivery.warn(whyNoZones(decoder.info.submissions, this.#attached));
     }
     delivery.deliver();
   }
@@ -262,7 +298,7 @@ export class Tracer extends Zones implements GpuTracer {
     this.#finished = true;
     this.#upkeep.stop();
     this.#waits.stop();
-    this.releaseContext();
+    this.#recorder.releaseContext();
     this.session.close();
     const { feed } = this.#delivery;
     feed.read();
@@ -278,3 +314,6 @@ export class Tracer extends Zones implements GpuTracer {
     this.#review(true);
   }
 }
+
+// The source location of a zone is the stack frame just outside one of these two methods.
+const { beginZone: beginZoneMethod, zone: zoneMethod } = Tracer.prototype;

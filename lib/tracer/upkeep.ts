@@ -1,7 +1,7 @@
 /** A tracer, as far as keeping it going needs to know. */
 export interface Kept {
-  tick(): void;
-  exit(): void;
+  readonly poll: () => void;
+  readonly exit: () => void;
 }
 
 const live = new Set<Upkeep>();
@@ -27,7 +27,7 @@ export class Upkeep {
     clearInterval(this.#timer);
     this.#timer = setInterval(() => {
       const kept = this.#kept.deref();
-      if (kept) kept.tick();
+      if (kept) kept.poll();
       else this.stop();
     }, intervalMs).unref();
   }

@@ -1,5 +1,6 @@
 import { GpuTracerError } from '../util/errors';
 import { AsyncContext } from './async-context';
+import type { Callee } from './call-site';
 import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from '../util/check-arguments';
 import { checkHandle } from '../sources/native/handles';
 import { Names } from './names';
@@ -17,12 +18,17 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
 }
 
-/** The half of a tracer that records: zones, submits and frames. Nothing here allocates for a zone in a buffer. */
-export abstract class Zones {
-  /** false from the moment that close() is called. */
-  protected open = true;
-  protected submitting = false;
-  protected watcher: Watcher | undefined;
+/**
+ * Records a tracer's zones, submissions and frames in its native session. Beginning and ending a zone in a command
+ * buffer is the hot path, and allocates nothing.
+ */
+export class ZoneRecorder {
+  /** The tracer sets this to false as soon as close() is called. From then on every call throws ERR_CLOSED. */
+  open = true;
+  watcher: Watcher | undefined;
+
+  /** True while the function that was given to submit() is executing. */
+  #submitting = false;
 
   readonly #names: Names;
   readonly #nativeBegin: () => void;
@@ -34,10 +40,12 @@ export abstract class Zones {
   #buffers = new BigUint64Array(16);
   #untilChores = CHORES_EVERY;
 
+  /** `poll` reads and delivers the records that are waiting. It calls subscribers, which may close the tracer. */
   constructor(
-    protected readonly session: Session,
+    private readonly session: Session,
     private readonly slots: Slots,
-    protected readonly attached: boolean,
+    private readonly attached: boolean,
+    private readonly poll: () => void,
   ) {
     this.#names = new Names(session);
     this.#context = new AsyncContext(session.id);
@@ -45,8 +53,25 @@ export abstract class Zones {
     this.#nativeEnd = session.endZone;
   }
 
-  beginZone(name: string, options?: ZoneOptions): number {
-    return this.#begin(name, options, beginZone);
+  /** `callee` is the method that the program called. Its caller becomes the source location of a new name. */
+  beginZone(name: string, options: ZoneOptions | undefined, callee: Callee): number {
+    if (!this.open) throw closedError();
+    const commandBuffer = options?.commandBuffer;
+    if (commandBuffer === undefined) return this.#beginWindow(name, options, callee);
+
+    const { slots } = this;
+    const { words } = slots;
+    const { viewCount, queue, source } = options!;
+    slots.commandBuffer.set(commandBuffer);
+    if (queue !== undefined) slots.queue.set(queue);
+    words[Word.HasQueue] = queue === undefined ? 0 : 1;
+    words[Word.Views] = viewCount === undefined ? 1 : checkInteger('viewCount', viewCount, 1, 32);
+    words[Word.Name] = this.#names.idOf(name, source, callee);
+    this.#nativeBegin();
+    if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
+    this.#unended++;
+    this.watcher?.begun(slots.zone[0]);
+    return slots.zone[0];
   }
 
   endZone(zone: number, commandBuffer?: Handle): void {
@@ -61,9 +86,9 @@ export abstract class Zones {
     this.#unended--;
   }
 
-  zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
+  zone<T>(name: string, work: () => T, options: ZoneOptions | undefined, callee: Callee): T {
     checkFunction('work', work);
-    const zone = this.#begin(name, options, zoneMethod);
+    const zone = this.beginZone(name, options, callee);
     const isWindow = options?.commandBuffer === undefined;
     if (isWindow) this.#scoped.add(zone);
     let result: T;
@@ -98,7 +123,7 @@ export abstract class Zones {
     if (status !== Status.Ok) throw statusError(status);
 
     let submitted = false;
-    this.submitting = true;
+    this.#submitting = true;
     try {
       const result = submit();
       if (isThenable(result))
@@ -106,7 +131,7 @@ export abstract class Zones {
       submitted = typeof result !== 'number' || result === 0;
       return result;
     } finally {
-      this.submitting = false;
+      this.#submitting = false;
       this.session.afterSubmit(submitted);
     }
   }
@@ -122,16 +147,8 @@ export abstract class Zones {
     this.#countChore();
   }
 
-  nativeHandle(): object {
-    if (!this.open) throw closedError();
-    return this.session.port();
-  }
-
-  /** Reads the records that are waiting. */
-  protected abstract chores(): void;
-
-  protected checkNotSubmitting(call: string): void {
-    if (!this.submitting) return;
+  checkNotSubmitting(call: string): void {
+    if (!this.#submitting) return;
     throw new GpuTracerError(
       'ERR_INVALID_ARGUMENT',
       `${call} was called from inside the function given to submit(). Let that function call vkQueueSubmit alone.`,
@@ -139,42 +156,18 @@ export abstract class Zones {
   }
 
   /** The names of the zones that beginZone() began and nothing has ended. */
-  protected unendedNames(): number[] {
+  unendedNames(): number[] {
     if (this.#unended <= this.#scoped.size) return [];
     const pairs = this.session.openZones();
     return [...pairs].filter((_, i) => i % 2 === 1 && !this.#scoped.has(pairs[i - 1]));
   }
 
   /** Stops following async contexts, which slows every promise in the process. */
-  protected releaseContext(): void {
+  releaseContext(): void {
     this.#context.release();
   }
 
-  #begin(name: string, options: ZoneOptions | undefined, callee: (...args: never[]) => unknown): number {
-    if (!this.open) throw closedError();
-    const commandBuffer = options?.commandBuffer;
-    if (commandBuffer === undefined) return this.#beginWindow(name, options, callee);
-
-    const { slots } = this;
-    const { words } = slots;
-    const { viewCount, queue, source } = options!;
-    slots.commandBuffer.set(commandBuffer);
-    if (queue !== undefined) slots.queue.set(queue);
-    words[Word.HasQueue] = queue === undefined ? 0 : 1;
-    words[Word.Views] = viewCount === undefined ? 1 : checkInteger('viewCount', viewCount, 1, 32);
-    words[Word.Name] = this.#names.idOf(name, source, callee);
-    this.#nativeBegin();
-    if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
-    this.#unended++;
-    this.watcher?.begun(slots.zone[0]);
-    return slots.zone[0];
-  }
-
-  #beginWindow(
-    name: string,
-    options: ZoneOptions | undefined,
-    callee: (...args: never[]) => unknown,
-  ): number {
+  #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee): number {
     // A misspelt or missing buffer must not quietly turn the zone into a window.
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       checkHandle('commandBuffer', undefined);
@@ -212,12 +205,9 @@ export abstract class Zones {
   #countChore(): void {
     if (--this.#untilChores > 0 || !this.open) return;
     this.#untilChores = CHORES_EVERY;
-    this.chores();
+    this.poll();
   }
 }
-
-// A zone's source is the caller of one of these.
-const { beginZone, zone: zoneMethod } = Zones.prototype;
 
 function statusError(status: Status, zone?: unknown): GpuTracerError {
   switch (status) {
