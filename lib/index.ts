@@ -1,4 +1,5 @@
-// What `import 'gpu-tracer'` loads. The rest loads when it is first used, so that importing costs next to nothing.
+// The entry point `gpu-tracer`. Most of the package is loaded on first use, so that importing it costs almost
+// nothing.
 
 import './util/check-bundle';
 import { join } from 'node:path';
@@ -19,10 +20,11 @@ export type {
   ZoneOptions,
 } from './tracer/types';
 
-// Otherwise create([...own, ...webgpuFlags]) would lose the program's own toggles.
+// Dawn heeds only the last enable-dawn-features flag. Without this merge, create([...own, ...webgpuFlags]) would lose
+// the program's own toggles.
 amendDawnFlags((flags) => flags.includes(webgpuFlags[0]));
 
-/** The folder that holds gpu_tracer.h, for the build of another addon. */
+/** The folder that holds gpu_tracer.h, to put on the include path of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');
 
 /** Starts tracing. Call it before the program creates its GPU device, or pass `vulkan`. */

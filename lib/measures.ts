@@ -14,7 +14,10 @@ let fd: number | undefined;
 let failed = false;
 let count = 0;
 
-/** What to add to performance.now(), in microseconds. A thread can only be delayed between the two readings. */
+/**
+ * The offset from performance.now() to hrtime, in microseconds. A delay between the two readings can only make it
+ * larger, so the smallest of several tries is the most accurate.
+ */
 function clockOffsetUs(): number {
   const readings = Array.from({ length: 8 }, () => {
     const nowMs = performance.now();
@@ -27,7 +30,7 @@ function save(entries: readonly PerformanceEntry[]): void {
   for (const { entryType, name, startTime, duration } of entries) {
     const ts = offsetUs + startTime * 1000;
     const common = { name, cat: 'performance', pid: process.pid, tid: process.pid + threadId };
-    // Measures may overlap, as only asynchronous events can.
+    // Measures may overlap without nesting, which the format allows only for asynchronous events.
     const events =
       entryType === 'mark'
         ? [{ ...common, ph: 'I', ts }]
@@ -39,7 +42,7 @@ function save(entries: readonly PerformanceEntry[]): void {
   }
 }
 
-/** A file that cannot be written is no reason to stop the program. */
+/** Appends to the file. A failure is reported once and does not stop the program. */
 function write(text: string): void {
   if (failed) return;
   try {

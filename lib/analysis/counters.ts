@@ -1,37 +1,46 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo } from '../model/catalog';
 
-/** One for each counter of each GPU, however many processes sampled it. */
+/** The summary of one counter of one GPU, however many processes sampled it. */
 export interface CounterSummary {
   device: string;
-  /** Its PCI address or its UUID, which tells two GPUs of one model apart. */
+  /** The GPU's PCI address or UUID, which tells two GPUs of the same model apart. */
   gpu: string;
   host?: string;
   name: string;
   unit: string;
   samples: number;
-  /** For how long it was sampled. */
+  /** The length of time that the samples cover. */
   durationNs: number;
-  /** Over that time. Both are null for energy. */
+  /** The mean over `durationNs`. Both it and `peak` are null for energy. */
   mean: number | null;
   peak: number | null;
-  /** For energy, the joules used in that time, if that is known. Otherwise null. */
+  /** For energy, the joules used during `durationNs`, if that is known. Otherwise null. */
   total: number | null;
-  /** Present if `total` is the mean power times the time, because that was too short for the energy counter. */
+  /**
+   * Present if `total` is the mean power times the duration, because the energy counter updates too seldom for so
+   * short a trace.
+   */
   estimated?: true;
 }
 
-/** An energy counter that moves in steps is off by up to one. Over this many, that is at most 5%. */
+/**
+ * The driver updates an energy counter in steps, so a reading is off by up to one step. Over this many steps, that is
+ * at most 5%.
+ */
 const MIN_ENERGY_STEPS = 20;
 
-/** Past this many separate stretches, the earliest is forgotten: nobody is still sampling it. */
+/**
+ * Bounds the memory of an IntervalSet. The earliest intervals are forgotten, since new samples are unlikely to
+ * overlap them.
+ */
 const MAX_STRETCHES = 1024;
 
-/** The stretches of time that have been accounted for. */
+/** A union of time intervals: the time that earlier samples have already covered. */
 class Coverage {
   #stretches: [from: number, to: number][] = [];
 
-  /** Adds a stretch, and returns how much of it is new. */
+  /** Adds an interval, and returns the length of the part that was not covered before. */
   claim(from: number, to: number): number {
     const merged: [number, number] = [from, to];
     let fresh = to - from;
@@ -51,7 +60,7 @@ class Tally {
   readonly coverage = new Coverage();
   samples = 0;
   durationNs = 0;
-  /** The integral over time, and the growth. */
+  /** `area` is the integral of the value over time, and `growth` is how much the value rose. */
   area = 0;
   growth = 0;
   sum = 0;
@@ -59,7 +68,7 @@ class Tally {
 
   constructor(readonly counter: CounterInfo) {}
 
-  /** `power` is that of the same GPU. */
+  /** `power` holds the totals of the same GPU's power counter, from which energy can be estimated. */
   summary(power: Tally | undefined): CounterSummary {
     const { process, device, gpu, name, unit } = this.counter;
     const { samples, durationNs } = this;
@@ -78,19 +87,22 @@ class Tally {
   }
 }
 
-/** Of the counter `name` on the same GPU. */
+/** The key of the counter called `name` on the same GPU as the given counter. */
 function keyOf({ process: { host, hostLabel = host }, gpu, device }: CounterInfo, name: string): string {
   return JSON.stringify([hostLabel, gpu || device.name, name]);
 }
 
-/** Every process on a GPU samples the whole of it, so each moment counts once, for whichever process came first. */
+/**
+ * Summarises counter samples. Every process that uses a GPU samples the whole GPU, so where their samples overlap in
+ * time, only the first to be added counts.
+ */
 export class CounterSummaries {
   readonly #tallies = new Map<string, Tally>();
   readonly #series = new Map<CounterInfo, { tally: Tally; timeNs: number; value: number }>();
   #epochNs: bigint | undefined;
 
   add({ marks, catalog }: Batch): void {
-    // Only the wall clock is shared by the traces of different boots.
+    // Times are converted to the wall clock, because traces from different boots have no other clock in common.
     const originNs = catalog.originNs + (catalog.processes[0]?.wallOffsetNs ?? 0n);
     for (const mark of marks) {
       if (mark.type !== 'counter') continue;

@@ -1,4 +1,5 @@
-// Why records hold no zones. lib/sources/native/diagnose.ts finds out why there are no records.
+// Explains why a trace holds no zones. When there are no records at all, lib/sources/native/diagnose.ts finds the
+// cause.
 
 import { formatDuration } from '../util/text';
 import { seesEverySubmission } from '../model/capabilities';
@@ -8,7 +9,7 @@ export const NO_DEVICE =
   'Nothing was traced: the program either started Vulkan but created no device, or did not use it at all. Its GPU ' +
   'library may have rejected the driver, or fallen back to the CPU.';
 
-/** Why a device gave no zones. */
+/** Explains why a device produced no zones, given how many submissions were seen on it. */
 export function whyNoZones(submissions: number, seesAllSubmissions: boolean): string {
   if (submissions > 0) {
     return seesAllSubmissions
@@ -22,7 +23,7 @@ export function whyNoZones(submissions: number, seesAllSubmissions: boolean): st
     : 'No work was submitted through the tracer. With the option vulkan, wrap each vkQueueSubmit in tracer.submit().';
 }
 
-/** Why a trace with a device in it has no zones, and has dropped none. */
+/** Explains why a trace that has a device holds no zones, when none were dropped either. */
 export function whyEmpty(processes: readonly ProcessInfo[]): string {
   const submissions = processes.reduce((sum, process) => sum + process.submissions, 0);
   const first = (side: 'earlyNs' | 'lateNs'): number =>

@@ -3,7 +3,7 @@ import { Batch } from '../model/batch';
 import type { NameInfo } from '../model/catalog';
 import type { Slice } from '../model/columns';
 
-/** Returns a function that keeps, of a batch, the zones whose name holds `text`. */
+/** Returns a function that reduces a batch to the zones whose name contains `text`. */
 export function nameFilter(text: string): (batch: Batch) => Batch {
   const matches = memoize((name: NameInfo) => name.text.includes(text));
   return (batch) => {

@@ -1,4 +1,4 @@
-// What a trace says beyond its table, in a few plain lines.
+// Finds what a table of totals does not show: idle queues, slow first executions and zones too short to time well.
 
 import { processLabel } from '../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
@@ -11,16 +11,18 @@ import type { Detail } from '../model/types';
 import { QueueActivity } from './queue-activity';
 import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
 
-/** Idle time is worth a line from this share of a queue's time, and a gap from this length. */
+/**
+ * Idle time is reported if it is at least this share of a queue's time, and one gap is at least NOTABLE_GAP_NS long.
+ */
 const NOTABLE_IDLE_SHARE = 0.05;
 const NOTABLE_GAP_NS = 50_000;
 
-/** Past this many queues, one line sums up all but the busiest. */
+/** With more queues than this, only the busiest get their own findings, and one finding sums up the rest. */
 const MAX_QUEUES = 4;
 
 const MAX_SLOW_FIRSTS = 3;
 
-/** A timestamp costs a GPU 1 to 3 µs, which is most of a zone shorter than this. */
+/** Writing a timestamp costs a GPU 1 to 3 µs, which is most of the time of a zone shorter than this. */
 const SHORT_NS = 5000;
 const MIN_SHORT_ZONES = 20;
 
@@ -38,10 +40,10 @@ const COARSER_DETAILS: readonly (readonly [readonly Kind[], Detail | null])[] = 
 const MAX_NAME_LENGTH = 60;
 
 export interface IdleGap {
-  /** From the trace's first zone or mark, as on the ruler of the HTML report. */
+  /** When the gap began, counted from the trace's first zone or mark, as on the ruler of the HTML report. */
   afterNs: number;
   durationNs: number;
-  /** true: for most of it the host had not yet submitted the next work. */
+  /** True if, for most of the gap, the host had not yet submitted the next work. */
   waitingForHost: boolean;
 }
 
@@ -64,11 +66,11 @@ export type Finding = { message: string } & (
 /** Gathers findings over any number of batches, in memory that does not grow with their zones. */
 export class Findings {
   readonly #queues = new Map<Track, QueueActivity>();
-  /** For each trace, when its first zone or mark was. */
+  /** The time of the first zone or mark in each trace. */
   readonly #firstNs = new Map<Catalog, number>();
-  /** For each name of each process, its runs by kind. */
+  /** For each name of each process, a detector for each kind of zone. */
   readonly #runs = new Map<NameInfo, (WarmUp | undefined)[]>();
-  /** By kind: zones with timestamps of their own, and the short ones among them. */
+  /** Indexed by kind: how many zones have timestamps of their own, and how many of those are short. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
 
@@ -90,7 +92,7 @@ export class Findings {
           this.#timed[kind]++;
           if (busyNs < SHORT_NS) this.#short[kind]++;
         }
-        // A zone whose time lies in the zones inside it would only repeat what they say.
+        // A zone that spends most of its time in the zones inside it would only repeat their findings.
         const isOwnWork = !isAutomaticScope(kind) && columns.selfNs[i] >= busyNs / 2;
         if (isOwnWork && hasKnownSize(columns, i))
           this.#addRun(track.process.names[columns.name[i]], columns, i);
@@ -114,7 +116,7 @@ export class Findings {
     ];
   }
 
-  /** The first moment of all the traces, as this track's own counts time. */
+  /** The earliest moment in any of the traces, counted from the origin of the trace that `track` belongs to. */
   #zeroOf(track: Track): number {
     const traces = [...this.#firstNs];
     const [{ placedNs }] = traces.find(([{ tracks }]) => tracks[track.index] === track)!;
@@ -130,7 +132,7 @@ export class Findings {
     (byKind[columns.kind[row]] ??= new WarmUp(size)).add(columns.busyNs[row], size);
   }
 
-  /** Those that lost the most time. */
+  /** Reports the names whose slow first executions cost the most time. */
   #slowFirstRuns(): Finding[] {
     const found: Extract<Finding, { type: 'slowFirstRun' }>[] = [];
     for (const [{ text: name }, byKind] of this.#runs) {
@@ -166,7 +168,7 @@ export class Findings {
   }
 }
 
-/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may just have been larger. */
+/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may simply have had more to do. */
 function hasKnownSize({ kind, flags }: Columns, row: number): boolean {
   return (kind[row] as Kind) === Kind.Dispatch
     ? (flags[row] & RowFlags.Groups) !== 0
@@ -195,7 +197,7 @@ function queueFindings(
     printable(queue, 2 * MAX_NAME_LENGTH) +
     (withPid ? ` (${printable(processLabel(process), 2 * MAX_NAME_LENGTH)})` : '');
   const spanNs = activity.lastNs - firstNs;
-  // At this detail, work outside the program's zones is not seen, so time between them need not be idle.
+  // At the detail 'zones', work outside the program's zones is not timed, so the queue may be busy between them.
   const seesAll = process.detail !== 'zones';
   const share = `${formatPercent(busyNs / spanNs)} of ${formatDuration(spanNs)}`;
   const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}.`;

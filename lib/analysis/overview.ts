@@ -10,19 +10,19 @@ import { Summary } from '../model/summary';
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {
   zones: ZoneSummary[];
-  /** The time in which a queue was inside some zone, over all queues. Shares are of this. */
+  /** The time in which a queue was inside some zone, summed over all queues. Shares are fractions of this. */
   totalNs: number;
-  /** Here, in counters and in findings, `host` is given when the traces are from several. */
+  /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
   processes: { pid: number; command: string; host?: string }[];
   counters: CounterSummary[];
-  /** Of the whole trace, whatever the filter. */
+  /** The findings are about the whole trace. The filter does not apply to them. */
   findings: Finding[];
   dropped: number;
   complete: boolean;
   warnings: string[];
 }
 
-/** Sums up whole traces. */
+/** Builds the {@link Report} of one or more traces from their batches. */
 export class Overview {
   readonly #summary: Summary;
   readonly #findings = new Findings();
@@ -47,7 +47,7 @@ export class Overview {
     this.#complete &&= batch.complete;
   }
 
-  /** With `filter`, it lists only the zones whose name holds that text. */
+  /** With `filter`, the report lists only the zones whose name contains that text. */
   report(filter = ''): Report {
     const rows = this.#summary.rows();
     const processes = this.#processes().filter(({ devices }) => devices.length > 0);
@@ -69,7 +69,7 @@ export class Overview {
     };
   }
 
-  /** The processes that have not written their last record. */
+  /** The pids of the processes that have not written their End record, because they still run or were killed. */
   unended(): number[] {
     return this.#processes().flatMap(({ pid, ended }) => (ended ? [] : [pid]));
   }
@@ -80,7 +80,7 @@ export class Overview {
 
   #whyEmpty(users: ProcessInfo[]): string[] {
     if (users.length > 0) return [whyEmpty(users)];
-    // A device may have been lost to damage, or refused, and then there is a warning.
+    // If the record of a device was damaged, or the device could not be traced, a warning says so already.
     return this.#warnings.size > 0 ? [] : [NO_DEVICE];
   }
 }

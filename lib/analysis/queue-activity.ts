@@ -2,33 +2,37 @@ import { type Columns, RowFlags } from '../model/columns';
 
 const KEPT_GAPS = 3;
 
-/** A time in which a queue ran nothing, between two submissions. */
+/** The idle time of a queue between two submissions. */
 export interface Gap {
-  /** From `Catalog.originNs`. */
+  /** Counted from `Catalog.originNs`. */
   readonly startNs: number;
   readonly durationNs: number;
-  /** The part of it that had passed when the host made the next submit. */
+  /** How much of the gap had passed when the host made the next submit. */
   readonly hostNs: number;
 }
 
-/** When one queue worked and when it sat idle, from its zones in the order in which they finished. */
+/**
+ * Works out when one queue was busy and when it was idle. It takes the queue's zones in the order in which they
+ * finished.
+ */
 export class QueueActivity {
   firstNs = Infinity;
   lastNs = -Infinity;
+  /** The part of `idleNs` in which the host had not yet submitted the next work. */
   idleNs = 0;
   hostNs = 0;
   /** Longest first. */
   readonly longestGaps: Gap[] = [];
 
   #selfNs = 0;
-  /** The submission whose zones are arriving. */
+  /** These three describe the current submission: the one whose zones are being added. */
   #submitNs = -Infinity;
   #startNs = Infinity;
   #endNs = -Infinity;
-  /** When the submission before it ended. */
+  /** When the previous submission ended on the GPU. */
   #idleFromNs = Infinity;
 
-  /** Concurrent windows may each claim the same time. */
+  /** Capped at the queue's whole span, because concurrent windows may each count the same time as their own. */
   get busyNs(): number {
     return Math.min(this.#selfNs, this.lastNs - this.firstNs);
   }
@@ -39,7 +43,7 @@ export class QueueActivity {
     this.#selfNs += columns.selfNs[row];
     this.firstNs = Math.min(this.firstNs, startNs);
     this.lastNs = Math.max(this.lastNs, endNs);
-    // Zones that enclose several submissions hide the gaps between them.
+    // A zone that encloses several submissions is skipped, because it would hide the gaps between them.
     const encloses = columns.flags[row] & RowFlags.Window || columns.busyNs[row] < columns.durationNs[row];
     if (encloses || submitNs < this.#submitNs) return;
     if (submitNs > this.#submitNs) this.settle();
@@ -48,7 +52,7 @@ export class QueueActivity {
     this.#endNs = Math.max(this.#endNs, endNs);
   }
 
-  /** Accounts for the gap before the latest submission. */
+  /** Closes the current submission, and records the gap between it and the previous one. */
   settle(): void {
     if (this.#startNs === Infinity) return;
     const durationNs = this.#startNs - this.#idleFromNs;

@@ -1,28 +1,34 @@
-/** One name may stand for several pipelines, each compiled on its first use, so this many runs count as early. */
+/**
+ * This many executions of a name count as early. It is more than one because several pipelines may share a name, and
+ * each is compiled on its first use.
+ */
 export const EARLY_RUNS = 4;
 
-/** A run stands out if it is this many times the mean of the rest, and twice the slowest of them. */
+/**
+ * An execution is slow if it takes this many times the mean of the others, twice as long as the slowest of them, and
+ * SLOW_EXCESS_NS more than their mean.
+ */
 const SLOW_RATIO = 5;
 const SLOW_EXCESS_NS = 200_000;
 const MIN_OTHER_RUNS = 2;
 
 export interface SlowStart {
   readonly firstNs: number;
-  /** The early runs that stand out. The first is among them. */
+  /** How many of the early executions were slow. The very first is always one of them. */
   readonly slowRuns: number;
   readonly slowNs: number;
-  /** Of all the other runs. */
+  /** The mean of all the other executions. */
   readonly laterMeanNs: number;
 }
 
-/** Tells whether the first runs of one kind of zone were far slower than the rest. */
+/** Detects whether the first executions of a zone were far slower than the rest. */
 export class WarmUp {
   readonly #early: number[] = [];
   #laterCount = 0;
   #laterTotalNs = 0;
   #laterMaxNs = 0;
 
-  /** Only runs of the first one's `size` are compared with it. */
+  /** `size` is the workgroup count of the first execution. Executions of another size are ignored. */
   constructor(private readonly size: number) {}
 
   add(durationNs: number, size: number): void {

@@ -1,7 +1,7 @@
 import type { Batch } from '../model/batch';
 import { RowFlags } from '../model/columns';
 
-/** The time in which at least one queue was busy, in these batches. */
+/** The total time in these batches during which at least one queue was busy. */
 export function busyNs(batches: readonly Batch[]): number {
   const intervals: [number, number][] = [];
   let total = 0;
@@ -12,7 +12,8 @@ export function busyNs(batches: readonly Batch[]): number {
         if (duration === columns.busyNs[row] && !(columns.flags[row] & RowFlags.Window)) {
           intervals.push([start, start + duration]);
         } else if (!(columns.flags[row] & RowFlags.Shared)) {
-          // It spans submissions, with idle time between them. All that is known is how much no other zone covers.
+          // This zone spans several submissions, and where its idle time lies is unknown. Only its self time, which
+          // no other zone covers, can be added.
           total += columns.selfNs[row];
         }
       }

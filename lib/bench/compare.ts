@@ -14,8 +14,9 @@ type Judgement = Omit<Comparison, 'warnings'>;
 export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
 
 /**
- * Among `tests` comparisons, the intervals widen so that all of them together hold with 95%. `slack` moves the two ends
- * further, by these factors.
+ * Turns the estimate of a ratio into a verdict. When it is one of `tests` comparisons, the interval is widened so
+ * that all of them hold together with 95% confidence (Bonferroni's correction). The two ends of the interval are then
+ * multiplied by the factors in `slack`.
  */
 export function judge(estimate: Estimate, thresholdPercent: number, tests = 1, slack = [1, 1]): Judgement {
   const [low, high] = intervalOf(estimate, 0.05 / tests).map((end, i) => end * slack[i]);
@@ -26,7 +27,10 @@ export function judge(estimate: Estimate, thresholdPercent: number, tests = 1, s
   return { verdict, ratio: Math.exp(estimate.log), interval: [low, high] };
 }
 
-/** A GPU that is seldom busy lowers its clock, and work may then take longer by as much. No samples can show that. */
+/**
+ * The factors by which a change of GPU clock could have moved the ratio down and up. A GPU that is seldom busy lowers
+ * its clock, which slows work by up to the same factor, and the samples alone cannot reveal that.
+ */
 function clockSlack({ clockMhz: before }: Samples, { clockMhz: after }: Samples): number[] {
   return before && after ? [Math.min(1, after[0] / before[1]), Math.max(1, after[1] / before[0])] : [1, 1];
 }
@@ -46,7 +50,7 @@ export function judgeSamples(
   thresholdPercent: number,
   tests = 1,
 ): Judgement {
-  // Work that took no time has no ratio to other work.
+  // A median of 0 gives no meaningful ratio.
   if (!(median(before.samplesNs) > 0 && median(after.samplesNs) > 0)) {
     return { verdict: 'unclear', ratio: 1, interval: [0, Infinity] };
   }
@@ -58,7 +62,7 @@ export function judgeSamples(
   );
 }
 
-/** A warning if the two sides differ in something that should have been the same. */
+/** Returns a warning if a condition of the measurement, such as the device, differs between before and after. */
 export function mismatch(what: string, before: string, after: string): string[] {
   return before === after ? [] : [`The ${what} differs: "${before}" before, and "${after}" after.`];
 }

@@ -4,7 +4,7 @@ import type { Diff, DiffRow } from './diff';
 
 const HEADING = ['name', 'verdict', 'before', 'after', 'change', '95% interval', 'runs'];
 const NAME_WIDTH = 60;
-/** Keeps a comment well within what a pull request takes. */
+/** Keeps the Markdown well below the size limit of a comment on a pull request. */
 const MARKDOWN_ROWS = 100;
 
 function formatChange(ratio: number): string {
@@ -14,7 +14,10 @@ function formatChange(ratio: number): string {
 
 type Named = Pick<DiffRow, 'name' | 'kind'>;
 
-/** Rows that would read alike are told apart: by their whole name, and then by their kind. */
+/**
+ * Gives each row a title. Where two would look the same, it uses the whole name, and if that is not enough adds the
+ * kind.
+ */
 function titlesOf(rows: Named[]): Map<Named, string> {
   const titles = new Map(rows.map((row) => [row, printable(row.name, NAME_WIDTH)]));
   for (const longer of [
@@ -74,7 +77,7 @@ export function formatDiffTable(diff: Diff): string {
   return [...alignColumns([HEADING, ...allCells(diff)], 2), '', tally(diff), ...warnings, ''].join('\n');
 }
 
-/** Names are the user's text, so nothing in them may be read as markup, a link or a mention. */
+/** Escapes a name from the traced program, so that no part of it is rendered as markup, a link or a mention. */
 function escape(text: string): string {
   return text.replace(/[\\`*_[\]<>|~&$!]/g, '\\$&').replace(/[@#:]|www(?=\.)|\bGH(?=-\d)/gi, '$&\u200b');
 }

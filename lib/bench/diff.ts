@@ -17,11 +17,11 @@ export interface DiffRow extends Omit<Comparison, 'warnings'> {
 
 /** What `gpu-tracer diff --format json` prints. */
 export interface Diff {
-  /** The gravest of the rows'. */
+  /** The most serious verdict among the rows, in the order of VERDICT_ORDER. */
   verdict: Comparison['verdict'];
   thresholdPercent: number;
   rows: DiffRow[];
-  /** On one side only. */
+  /** `added` has the names that only the second input has, and `missing` those that only the first has. */
   added: (Figures & { name: string; kind: string })[];
   missing: (Figures & { name: string; kind: string })[];
   warnings: string[];

@@ -1,17 +1,19 @@
-// How well a series of times fixes its median. Samples in a row are not independent: clocks, caches and neighbours
-// change slowly. So the error comes from how much whole stretches of the series differ, not single samples.
+// Estimates the median of a series of times, and its uncertainty. Consecutive samples are not independent, because
+// clocks, caches and other programs change slowly. So the series is cut into blocks, and the error is computed from
+// how much the medians of the blocks differ.
 
 import { criticalT } from './student';
 
 const STRETCHES = 10;
 
-/** A logarithm with its standard error, so that errors are shares and a ratio is a difference. */
+/** An estimate on a logarithmic scale, where errors are relative and a ratio becomes a difference. */
 export interface Estimate {
   log: number;
+  /** The standard error of `log`. */
   error: number;
-  /** Of freedom, in `error`. */
+  /** The degrees of freedom of `error`. */
   degrees: number;
-  /** How far the timer's steps alone may put it off. */
+  /** The relative error that the resolution of the GPU's timer can cause by itself. */
   grain: number;
 }
 
@@ -30,7 +32,9 @@ export function median(values: ArrayLike<number>): number {
   return quantileOfSorted(sorted(values), 0.5);
 }
 
-/** The logarithm of the median of each of a few equal stretches. A time of 0 counts as 1 ns. */
+/**
+ * Cuts the samples into equal blocks, and returns the logarithm of each block's median. A median of 0 counts as 1 ns.
+ */
 function stretchLogs(samples: readonly number[]): number[] {
   const count = Math.min(STRETCHES, samples.length);
   const edge = (index: number): number => Math.round((index * samples.length) / count);
@@ -38,9 +42,9 @@ function stretchLogs(samples: readonly number[]): number[] {
 }
 
 /**
- * The centre of a short series. Its highest and lowest values are pulled in to the next (Tukey and McLaughlin's
- * winsorizing), so that one shader compilation hides no change. The error widens as far as each value follows the one
- * before it.
+ * Estimates the mean of a short series. The highest and lowest values are replaced by their neighbours (Tukey and
+ * McLaughlin's winsorizing), so that one outlier, such as a shader compilation, cannot hide a change. The error is
+ * widened according to the autocorrelation of consecutive values.
  */
 function estimateCentre(series: number[]): Omit<Estimate, 'grain'> {
   const count = series.length;
@@ -54,21 +58,24 @@ function estimateCentre(series: number[]): Omit<Estimate, 'grain'> {
   const offsets = values.map((value) => value - log);
   const squares = offsets.reduce((sum, offset) => sum + offset * offset, 0);
   const lagged = offsets.slice(1).reduce((sum, offset, i) => sum + offset * offsets[i], 0) / squares || 0;
-  // So few values understate their correlation, by about this much.
+  // A short series underestimates its autocorrelation. The added term corrects that bias.
   const correlation = Math.min(0.8, Math.max(0, lagged + (1 + 3 * lagged) / count));
   const variance = squares / (kept * (kept - 1));
   return { log, error: Math.sqrt((variance * (1 + correlation)) / (1 - correlation)), degrees: kept - 1 };
 }
 
-/** A timer counts in steps, so that a median moves in steps too, however many samples agree on it. */
+/**
+ * The relative error of the median that comes from the timer's resolution, or 0 if the sorted `values` show no steps.
+ * A timer counts in ticks, so the median moves in ticks too, however many samples there are.
+ */
 function grainOf(values: Float64Array): number {
   const middle = quantileOfSorted(values, 0.5);
   let step = Infinity;
   for (let i = 1; i < values.length; i++) {
-    // Rounding to nanoseconds splits one step of the timer into two values.
+    // A difference of 1 ns is not a tick: rounding to nanoseconds turns one tick count into two neighbouring values.
     if (values[i] - values[i - 1] > 1) step = Math.min(step, values[i] - values[i - 1]);
   }
-  // Values that do not repeat show no steps.
+  // The smallest difference is the timer's resolution only if many values repeat.
   const repeats = new Set(values).size <= values.length / 2;
   return repeats && step < middle / 4 ? step / 2 / middle : 0;
 }
@@ -79,11 +86,11 @@ export function estimateMedian(samples: readonly number[], values = sorted(sampl
   return { ...estimateCentre(stretchLogs(samples)), log, grain: grainOf(values) };
 }
 
-/** after / before, for two series that were taken apart. */
+/** Estimates after / before for two series that were measured independently. */
 export function estimateRatio(before: readonly number[], after: readonly number[]): Estimate {
   const [a, b] = [estimateMedian(before), estimateMedian(after)];
   const variance = a.error ** 2 + b.error ** 2;
-  // Welch's rule.
+  // The Welch-Satterthwaite equation.
   const degrees = variance ** 2 / (a.error ** 4 / a.degrees + b.error ** 4 / b.degrees);
   return {
     log: b.log - a.log,
@@ -93,7 +100,7 @@ export function estimateRatio(before: readonly number[], after: readonly number[
   };
 }
 
-/** after / before, for two series that were taken in turns, so that what slowed one stretch slowed both. */
+/** Estimates after / before for two interleaved series. A disturbance slows the same block of both, and cancels out. */
 export function estimatePairedRatio(before: readonly number[], after: readonly number[]): Estimate {
   const logsBefore = stretchLogs(before);
   const differences = stretchLogs(after).map((log, i) => log - logsBefore[i]);
@@ -101,7 +108,7 @@ export function estimatePairedRatio(before: readonly number[], after: readonly n
   return { ...estimateCentre(differences), grain };
 }
 
-/** Half the width of the interval, in logarithms, that misses the truth with the chance `alpha`. */
+/** Half the width, on the logarithmic scale, of the confidence interval at the significance level `alpha`. */
 export function margin({ error, degrees, grain }: Estimate, alpha = 0.05): number {
   return degrees < 1 ? Infinity : Math.max(grain, criticalT(alpha, degrees) * error);
 }

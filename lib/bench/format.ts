@@ -10,7 +10,7 @@ function formatRate(rate: number | undefined): string {
   return rate >= 100 ? formatCount(Math.round(rate)) : rate.toPrecision(3);
 }
 
-/** The work inside one iteration, or the program's zones if the tracer makes none itself. */
+/** Rows for the kernels of one iteration. If the tracer timed no kernels, the program's own zones take their place. */
 function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
   const work = zones.filter(({ kind }) => isKernel(kindNamed(kind)));
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');

@@ -29,7 +29,7 @@ type Iteration = () => unknown;
 type Plan = Goal & Pick<MeasureOptions, 'bytes' | 'flops'>;
 
 const KEYS = ['maxTimeMs', 'minSamples', 'targetNoise', 'bytes', 'flops'];
-/** At most this many iterations show what is inside. */
+/** The most iterations that are executed to fill `Measurement.zones`. */
 const ZONE_ITERATIONS = 10;
 
 function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
@@ -49,7 +49,7 @@ function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
   };
 }
 
-/** Warms up, and then takes a sample of each iteration in each round. */
+/** Warms up, and then samples in rounds. Each round calls each of the functions once. */
 async function sample(
   runner: Runner,
   iterations: Iteration[],
@@ -60,7 +60,7 @@ async function sample(
   const order = iterations.map((_, index) => index);
   const round = async (all?: Series[]): Promise<number> => {
     let totalNs = 0;
-    // Forwards and backwards in turn, so that none always follows another.
+    // The order is reversed in each round, so that no function always follows the same other one.
     for (const index of order.reverse()) {
       const run = await runner.run(iterations[index]);
       throttling.add(run);
@@ -94,7 +94,8 @@ async function breakDown(
   iteration: Iteration,
   budgetMs: number,
 ): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
-  // Dawn begins a command buffer as soon as it has submitted one, so the next iteration still has the old detail.
+  // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
+  // has the previous detail.
   await runner.run(iteration);
   const summary = new Summary();
   const endMs = performance.now() + budgetMs;
@@ -120,7 +121,7 @@ function describe(
   return {
     samplesNs,
     medianNs,
-    // JSON has no infinity, which is the bound that a single sample gives.
+    // A single sample gives an infinite upper bound, which JSON cannot hold.
     intervalNs: [Math.min(low, medianNs), Math.min(Math.max(high, medianNs), Number.MAX_SAFE_INTEGER)],
     spread: (quantileOfSorted(sortedNs, 0.75) - quantileOfSorted(sortedNs, 0.25)) / medianNs,
     hostNs,
@@ -189,7 +190,7 @@ export async function measureInterleaved(
   const plan = checkPlan(name, options, [...KEYS, 'thresholdPercent']);
   const threshold = checkThreshold(options.thresholdPercent);
   const [a, b] = await measureAll(tracer, name, [before, after], plan);
-  // If iterations were left out of one series alone, the two no longer pair up.
+  // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.
   const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
   const judged = paired
     ? judge(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)

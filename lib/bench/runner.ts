@@ -5,17 +5,18 @@ import { type Lease, LEASE } from '../tracer/lease';
 import type { GpuTracer } from '../tracer/types';
 import { busyNs } from './busy';
 
-/** One call of an iteration, and all that it gave. */
+/** What one call of the measured function produced. */
 export interface Run {
   batches: Batch[];
   gpuNs: number;
-  /** On the clock of hrtime. */
+  /** When the call began, on the clock of process.hrtime.bigint(). */
   startNs: bigint;
   hostNs: number;
+  /** How many of its zones were dropped or evicted, so that their time is missing from `gpuNs`. */
   lost: number;
 }
 
-/** Runs iterations on a tracer that it has to itself. */
+/** Calls a measured function and collects its zones, with exclusive access to the tracer. */
 export class Runner {
   #batches: Batch[] = [];
 
@@ -23,7 +24,10 @@ export class Runner {
     lease.divert((batch) => this.#batches.push(batch));
   }
 
-  /** Gives `use` a runner. Those who ask meanwhile wait their turn, because their work would end up in its samples. */
+  /**
+   * Calls `use` with a runner. Other benchmarks on the same tracer wait until it is done, or their work would be
+   * counted in its samples.
+   */
   static async with<T>(tracer: GpuTracer, use: (runner: Runner) => Promise<T>): Promise<T> {
     const enabled = checkTracer(tracer);
     if (!enabled) {

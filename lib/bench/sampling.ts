@@ -6,7 +6,10 @@ import type { Series } from './series';
 /** Bounds the memory of a measurement, and the size of its file. */
 const MAX_SAMPLES = 100_000;
 
-/** Warm-up is over when a stretch of iterations is no faster than the one before it, or its time is up. */
+/**
+ * Decides when warm-up is over: when a block of iterations is no faster than the block before it, or the time budget
+ * is spent.
+ */
 export class WarmUp {
   #stretch: number[] = [];
   #stretchEndMs: number;
@@ -19,7 +22,7 @@ export class WarmUp {
     this.#stretchEndMs = startMs + this.#stretchMs;
   }
 
-  /** Takes the GPU time of one more round. */
+  /** Call this after each round, with the round's GPU time. */
   isOver(gpuNs: number, nowMs: number): boolean {
     if (nowMs >= this.startMs + this.budgetMs) return true;
     if (this.#stretch.push(gpuNs) < 3 || nowMs < this.#stretchEndMs) return false;
@@ -41,17 +44,18 @@ export interface Goal {
   targetNoise: number;
 }
 
+/** Decides when there are enough samples. */
 export class Stopping {
   #rounds = 0;
   #nextLookMs: number;
 
-  /** `startMs` is when the time limit began to run, and `nowMs` when sampling does. */
+  /** `startMs` is when the time limit started to count, and `nowMs` is when sampling starts. */
   constructor(
     private readonly goal: Goal,
     private readonly startMs: number,
     nowMs: number,
   ) {
-    // A moment's calm proves nothing, so the first look waits for a good part of the time.
+    // Samples may agree by chance for a short while, so the noise is first checked after a quarter of the time limit.
     this.#nextLookMs = nowMs + goal.maxTimeMs / 4;
   }
 
@@ -60,13 +64,16 @@ export class Stopping {
     if (++this.#rounds < minSamples) return false;
     if (nowMs >= this.startMs + maxTimeMs || this.#rounds >= MAX_SAMPLES) return true;
     if (nowMs < this.#nextLookMs) return false;
-    // Each look is another chance to stop on luck, so there are few.
+    // Every check is another chance to stop on a lucky result, so checks are rare.
     this.#nextLookMs = nowMs + maxTimeMs / 4;
     return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isSettled(gpuNs, targetNoise));
   }
 }
 
-/** More samples do not make the timer's steps finer. */
+/**
+ * Whether the median is known to within `targetNoise`, or to within the timer's resolution, which more samples cannot
+ * improve.
+ */
 function isSettled(samples: number[], targetNoise: number): boolean {
   const estimate = estimateMedian(samples);
   return margin(estimate) <= Math.max(targetNoise, estimate.grain);

@@ -5,7 +5,7 @@ import { type Measurement, MEASUREMENT_VERSION } from './types';
 
 const isTime = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value < Infinity;
 
-/** Why a value cannot be compared as a Measurement; undefined if it can. */
+/** Says why a value is not a valid Measurement. Returns undefined if it is one. */
 export function faultOf(value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null) return 'it is not an object';
   const fields = value as Record<string, unknown>;
@@ -26,7 +26,7 @@ export function faultOf(value: unknown): string | undefined {
   return listed ? undefined : 'its "warnings" is not a list of strings';
 }
 
-/** Reads a JSON file of one measurement, or of an array of them with different names. */
+/** Reads a JSON file that holds one measurement, or an array of measurements with different names. */
 export async function readMeasurements(path: string, pieces: Pieces): Promise<Measurement[]> {
   const refuse = (cause: string): GpuTracerError =>
     new GpuTracerError(

@@ -1,21 +1,21 @@
 import { isGpuWork } from '../model/kinds';
 import type { Run } from './runner';
 
-/** The samples of one function, in the order taken. */
+/** The samples of one measured function, in the order in which they were taken. */
 export class Series {
   gpuNs: number[] = [];
   hostNs: number[] = [];
-  /** When each began, counted from the trace's origin. */
+  /** When each iteration began, counted from the trace's origin. */
   startNs: number[] = [];
   readonly devices = new Set<string>();
   clockMhz: [number, number] | undefined;
-  /** Iterations that lost zones. They give no sample, because it would be too short. */
+  /** How many iterations lost zones. They give no sample, because their GPU time would be too low. */
   spoiled = 0;
-  /** Iterations that were left out because the GPU was throttled. */
+  /** How many iterations were discarded because the GPU was throttled. */
   throttled = 0;
-  /** The GPU was throttled for too long to leave those iterations out. */
+  /** True if throttled iterations were kept, because too few samples would have been left without them. */
   alwaysThrottled = false;
-  /** Some held timestamps inside their submissions. */
+  /** True if some iteration had timestamps around single commands, which slow the work down. */
   disturbed = false;
 
   add({ batches, gpuNs, hostNs, startNs, lost }: Run): void {

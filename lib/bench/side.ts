@@ -1,4 +1,4 @@
-// One side of a diff, from either kind of file.
+// Reduces a trace, or a file of measurements, to the form that `gpu-tracer diff` compares.
 
 import type { Batch } from '../model/batch';
 import type { Catalog, Track } from '../model/catalog';
@@ -10,21 +10,21 @@ import type { Measurement } from './types';
 
 export interface Entry {
   name: string;
-  /** Of the zone, or "measurement". */
+  /** The kind of the zones, or "measurement". */
   kind: string;
   count: number;
-  /** In the order in which they ran. */
+  /** The times, in the order in which the work executed. */
   samplesNs: number[];
   clockMhz?: [number, number];
 }
 
 export interface Side {
-  /** By kind and name. */
+  /** The key identifies an entry in both inputs: a measurement's name, or a zone's kind and name. */
   entries: Map<string, Entry>;
-  /** What should be the same on both sides. */
+  /** The conditions that should be the same in both inputs, such as the device and the driver. */
   setting: Record<string, string>;
   warnings: string[];
-  /** It is a trace with bytes that are wrong, so any part of its work may be missing. */
+  /** True for a trace with corrupt bytes, from which any part of the work may be missing. */
   damaged?: boolean;
 }
 
@@ -48,10 +48,10 @@ export function sideOfMeasurements(measurements: Measurement[]): Side {
   };
 }
 
-/** A kernel keeps between half this many samples and this many, spread over the whole trace. */
+/** An entry with more zones than this keeps between half this many and this many samples, from all over the trace. */
 const MAX_SAMPLES = 4096;
 
-/** Keeps a random part of a long series. Every nth would pick the same step from a loop that repeats. */
+/** Keeps a random subset of a long series. Keeping every nth sample could pick the same step of a loop each time. */
 class Thinned implements Entry, ZoneAccumulator {
   count = 0;
   samplesNs: number[] = [];
@@ -70,7 +70,9 @@ class Thinned implements Entry, ZoneAccumulator {
     this.#chance /= 2;
   }
 
-  /** Seeded, so that a diff gives the same answer each time. */
+  /**
+   * A linear congruential generator with a fixed seed, so that a diff of the same files always gives the same answer.
+   */
   #random(): number {
     this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
     return this.#seed / 2 ** 32;

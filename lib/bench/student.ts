@@ -1,6 +1,6 @@
-// Student's t distribution, for whole degrees of freedom, where it is a finite sum.
+// Student's t distribution. For whole degrees of freedom its distribution function is a finite sum.
 
-/** The chance that a value lies between -t and t. */
+/** The probability that a value lies between -t and t. */
 function within(t: number, degrees: number): number {
   const angle = Math.atan(t / Math.sqrt(degrees));
   const cosine = Math.cos(angle);
@@ -13,7 +13,7 @@ function within(t: number, degrees: number): number {
   return odd ? ((angle + Math.sin(angle) * sum) * 2) / Math.PI : Math.sin(angle) * sum;
 }
 
-/** The t that a value exceeds, in either direction, with the chance `alpha`. */
+/** The two-sided critical value at the significance level `alpha`, found by bisection. */
 export function criticalT(alpha: number, degrees: number): number {
   let [low, high] = [0, Math.PI / 2];
   for (let step = 0; step < 50; step++) {

@@ -3,17 +3,23 @@ import type { Catalog, CounterInfo } from '../model/catalog';
 import type { Run, Runner } from './runner';
 import type { Series } from './series';
 
-/** The last reading is awaited for a second or so; a driver may have stopped answering. */
+/** The wait for a last counter reading ends after about a second, in case the driver has stopped answering. */
 const POLL_MS = 10;
 const MAX_POLLS = 100;
 
-/** When the GPU held its clocks down, as the counter "throttling" tells. Without counters, it knows of no such time. */
+/**
+ * Records when the GPU was throttled, from the counter "throttling". If the tracer does not sample that counter, it
+ * records nothing.
+ */
 export class Throttling {
-  /** From the last good reading to the next, since a counter is read only now and then. */
+  /**
+   * The throttled periods. The counter is only sampled, so each extends from the last unthrottled reading before it
+   * to the first one after it.
+   */
   readonly #spans: { device: string; fromNs: number; toNs: number }[] = [];
   readonly #lastGoodNs = new Map<CounterInfo, number>();
   readonly #open = new Map<CounterInfo, { toNs: number }>();
-  /** By the device's name. */
+  /** The time of the latest reading, by the name of the device. */
   readonly #lastReadNs = new Map<string, number>();
   #catalog: Catalog | undefined;
 
@@ -40,7 +46,10 @@ export class Throttling {
     }
   }
 
-  /** Waits for a reading from after the last sample, since only that tells of the samples before it. */
+  /**
+   * Waits for a reading that is later than the last sample. Without one, throttling during the last samples would go
+   * unnoticed.
+   */
   async catchUp(runner: Runner, all: readonly Series[]): Promise<void> {
     if (!this.#catalog) return;
     const endNs = Number(process.hrtime.bigint() - this.#catalog.originNs);
@@ -54,7 +63,9 @@ export class Throttling {
       this.add(await runner.run(() => sleep(POLL_MS)));
   }
 
-  /** Discards the samples that met throttling, from all the series alike, if that leaves at least `least`. */
+  /**
+   * Discards each round in which any of the series was throttled, unless that would leave fewer than `least` samples.
+   */
   discardFrom(all: readonly Series[], least: number): void {
     const met = (series: Series, i: number): boolean =>
       this.#spans.some(

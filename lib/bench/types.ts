@@ -1,22 +1,31 @@
 import type { ZoneSummary } from '../model/types';
 
-/** Of a saved Measurement. A release that changes what a field means raises it, and still reads the old ones. */
+/**
+ * The format version of a saved Measurement. A release that changes the meaning of a field raises it, and still reads
+ * older versions.
+ */
 export const MEASUREMENT_VERSION = 1;
 
 export interface MeasureOptions {
-  /** For warm-up and samples together, not counting the first iteration, which compiles shaders. Default: 800. */
+  /**
+   * The time limit for warm-up and sampling together. It does not count the first iteration, which compiles shaders.
+   * Default: 800.
+   */
   maxTimeMs?: number;
-  /** Taken even past the time limit. Default: 10. */
+  /** This many samples are taken even if that exceeds the time limit. Default: 10. */
   minSamples?: number;
-  /** Sampling ends early once the median's interval is within this share of it. Default: 0.002. */
+  /** Sampling ends early once the 95% interval of the median is within this fraction of the median. Default: 0.002. */
   targetNoise?: number;
-  /** Moved by one iteration. */
+  /** The bytes that one iteration moves. With it, the measurement has `gbPerSecond`. */
   bytes?: number;
-  /** Done by one iteration. */
+  /** The floating-point operations that one iteration does. With it, the measurement has `gflops`. */
   flops?: number;
 }
 
-/** Plain data: it survives JSON.stringify, and `gpu-tracer diff` reads one or an array of them. */
+/**
+ * The result of measure(). It is plain data: save it with JSON.stringify, alone or in an array, for `gpu-tracer
+ * diff`.
+ */
 export interface Measurement {
   version: number;
   name: string;
@@ -27,7 +36,7 @@ export interface Measurement {
   medianNs: number;
   /** The 95% interval of the median. */
   intervalNs: [number, number];
-  /** The range of the middle half of the samples, as a share of the median. */
+  /** The interquartile range of the samples, as a fraction of the median. */
   spread: number;
   /** The median time from calling the iteration to seeing its work finished. */
   hostNs: number;
@@ -35,7 +44,7 @@ export interface Measurement {
   clockMhz?: [number, number];
   gbPerSecond?: number;
   gflops?: number;
-  /** What one iteration holds, summed over `zoneIterations` separate iterations at the detail 'dispatch'. */
+  /** The zones inside the work, summed over `zoneIterations` extra iterations at the detail 'dispatch'. */
   zones: ZoneSummary[];
   zoneIterations: number;
   warnings: string[];
@@ -47,9 +56,12 @@ export interface CompareOptions {
 }
 
 export interface Comparison {
-  /** faster, slower: the whole interval is past the threshold. same: it is all within it. */
+  /**
+   * 'faster' or 'slower' if the whole interval lies beyond the threshold, 'same' if it lies wholly within the
+   * threshold, and 'unclear' otherwise.
+   */
   verdict: 'same' | 'faster' | 'slower' | 'unclear';
-  /** after / before, with its 95% interval. */
+  /** The time after divided by the time before. `interval` is its 95% confidence interval. */
   ratio: number;
   interval: [number, number];
   warnings: string[];

@@ -1,12 +1,12 @@
-// What may spoil a measurement.
+// Warnings about conditions that make a measurement unreliable.
 
 import { formatDuration, formatPercent } from '../util/text';
 import { estimateMedian, estimateRatio, margin, median } from './estimate';
 import type { Series } from './series';
 
-/** The timestamps around a submission take a microsecond or two themselves. */
+/** Work shorter than this gets a warning, because the timestamps around a submission take 1 to 2 µs themselves. */
 const SHORT_NS = 10_000;
-/** A change over the run, or an interval, of more than this share is worth a warning. */
+/** Drift during the benchmark run, or an uncertainty of the median, gets a warning above this fraction. */
 const NOTABLE = 0.02;
 
 export function noWork(attached: boolean): string {

@@ -9,9 +9,9 @@ export interface Command {
 }
 
 export interface Flag {
-  /** What its value is called in the help. Without one, it is a switch. */
+  /** The placeholder for the flag's value in the help. A flag without one takes no value. */
   value?: string;
-  /** The value may be left out, so it must be joined on with "=". */
+  /** The value may be left out. If it is given, it must be written as --flag=value. */
   optional?: boolean;
   /** `--no-NAME` gives it the value "false". */
   negatable?: boolean;
@@ -23,14 +23,14 @@ export interface Flag {
 export interface Syntax<Name extends string> {
   usage: string;
   flags: Record<Name, Flag>;
-  /** The first word that is no flag starts another command, whose flags are its own. */
+  /** The first argument that is not a flag starts another command line, which is passed on unparsed. */
   wraps?: boolean;
-  /** The last words of the help. */
+  /** Text to print at the end of the help. */
   epilogue?: string;
 }
 
 export interface Arguments<Name extends string> {
-  /** Each value that a flag was given, in order. A switch has an empty one. */
+  /** The values of each flag, in the order given. A flag without a value has an empty string. */
   flags: Partial<Record<Name, string[]>>;
   words: string[];
 }

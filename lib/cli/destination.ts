@@ -5,10 +5,15 @@ import { type Write, writerTo } from '../util/write';
 import { usageError } from './command';
 import { fileIdentity } from './file-identity';
 
-/** Thrown when the reader of a pipe has had enough, as `head` does. That is no failure. */
+/**
+ * Thrown when the reader has closed the pipe, as `head` does once it has enough. The command then ends successfully.
+ */
 export class ReaderLeft extends Error {}
 
-/** A file, or stdout. The file is opened at the first write, so input that is refused at once leaves it alone. */
+/**
+ * Where a report is written: a file or stdout. The file is opened at the first write, so an existing file survives if
+ * the input turns out to be unreadable.
+ */
 export class Destination {
   #fd: number | undefined;
 

@@ -27,7 +27,10 @@ const SYNTAX = {
   },
 };
 
-/** A pipe can be read only once, so its first bytes decide how the rest is read. */
+/**
+ * Reads a trace or a file of measurements. The path may be a pipe, which can be read only once, so the first bytes
+ * are peeked at to tell which it is.
+ */
 async function readSide(path: string): Promise<Side & { isTrace: boolean }> {
   const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
   const isTrace = (head.length > 0 && startsLikeTrace(head)) || path.endsWith('.gputrace');
@@ -37,7 +40,10 @@ async function readSide(path: string): Promise<Side & { isTrace: boolean }> {
   return { ...trace.build(), isTrace };
 }
 
-/** An error of stdout that nobody hears would end the process with status 1, which here means "slower". */
+/**
+ * Writes to stdout and handles its errors. An unhandled one would end the process with status 1, which for `diff`
+ * means "slower".
+ */
 async function print(text: string): Promise<void> {
   const cause = await new Promise<NodeJS.ErrnoException | null | undefined>((done) => {
     process.stdout.on('error', done).write(text, done);

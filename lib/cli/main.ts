@@ -3,7 +3,7 @@ import { GpuTracerError } from '../util/errors';
 import { suggest } from '../util/nearest';
 import { type Command, usageError } from './command';
 
-/** Each is loaded only when it is asked for, and with require(), which starts sooner than import(). */
+/** Each command is loaded only when it is needed. require() is used because it starts faster than import(). */
 const COMMANDS: Record<string, () => Command> = {
   run: () => (require('./run/command') as typeof import('./run/command')).command,
   report: () => (require('./report') as typeof import('./report')).command,

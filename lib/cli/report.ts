@@ -15,9 +15,9 @@ import { Destination, ReaderLeft } from './destination';
 import { readTraces } from '../decode/read-traces';
 
 interface Format {
-  /** An output file that ends in one of these needs no --format. */
+  /** An output file with one of these extensions selects the format without --format. */
   readonly extensions: readonly string[];
-  /** Those that show every zone have an exporter; the others only a text, at the end. */
+  /** A format that shows every zone has an `exporter`. One that shows only the final report has `text`. */
   readonly exporter?: (write: Write, merged: HostEvent[], report: () => Report) => Exporter;
   readonly text?: (report: Report) => string;
   readonly merges?: boolean;
@@ -74,7 +74,7 @@ async function convert(
     overview.add(batch);
     exporter?.add(kept(batch));
   };
-  // Rows that stream to the terminal are their own progress bar.
+  // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
   await readTraces(traces, take, to.isTerminal && exporter !== undefined);
   if (!exporter) return to.write(format.text!(report()));
 

@@ -13,7 +13,10 @@ const SYNTAX = {
   },
 };
 
-/** The first process that did any work. Finding it also refuses a file that is no trace, before a viewer comes. */
+/**
+ * Finds the first process that submitted work. Reading the trace here also rejects a bad file before a viewer
+ * connects.
+ */
 async function programOf(trace: string): Promise<Program> {
   for await (const { catalog } of readBatches(trace)) {
     const first = catalog.processes.find(({ submissions }) => submissions > 0);

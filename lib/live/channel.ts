@@ -1,4 +1,4 @@
-// What the program's thread and the outputs' Worker say to each other.
+// The messages between the program's thread and the Worker that serves the live outputs.
 
 import type { MessagePort } from 'node:worker_threads';
 import type { TracySettings } from '../outputs/tracy/settings';
@@ -11,23 +11,31 @@ export interface LiveSettings {
 export interface WorkerData extends LiveSettings {
   readonly sessionId: number;
   readonly automatic: boolean;
-  /** What a Tracy viewer calls the capture. */
+  /** The program's name, which a Tracy viewer shows as the name of the capture. */
   readonly program: string;
-  /** Requests come through it, and a reply goes back for each, in order. The first reply is to the start. */
+  /**
+   * Carries requests to the Worker, and one reply back for each, in order. An extra first reply says that the Worker
+   * has started.
+   */
   readonly port: MessagePort;
-  /** Changes with each reply, so that a thread which cannot return to its event loop can wait for one. */
+  /**
+   * A shared counter that the Worker increments with each reply, so that the program's thread can block on it with
+   * Atomics.wait.
+   */
   readonly bell: Int32Array;
 }
 
 /**
- * flush: hand on all that the feed holds. end: the same, for the last time.
- * dismiss: let a Tracy viewer read the rest, then stop listening.
+ * What the program's thread asks of the Worker:
+ * - flush: pass all waiting records to the outputs.
+ * - end: flush for the last time, because the session is closed.
+ * - finishTracy: let a Tracy viewer read the rest, and then stop listening.
  */
 export type Request = 'flush' | 'end' | 'dismiss';
 
 export interface Reply {
-  /** For the tracer to give. */
+  /** Warnings for the tracer to emit. */
   readonly warnings: readonly string[];
-  /** The Worker has ended, so this answers every request. */
+  /** True if the Worker has ended. This reply then answers all outstanding requests. */
   readonly last: boolean;
 }

@@ -1,4 +1,5 @@
-// A tracer's side of its live outputs. They run in a Worker, which never keeps the process alive.
+// Controls a tracer's console and Tracy outputs from the program's thread. The outputs execute in a Worker, which
+// never keeps the process alive.
 
 import { accessSync } from 'node:fs';
 import { basename, join } from 'node:path';
@@ -7,10 +8,10 @@ import { messageOf } from '../util/errors';
 import { packageFolder } from '../util/package-folder';
 import type { LiveSettings, Reply, Request, WorkerData } from './channel';
 
-/** The longest that the program waits for the Worker, which a full stderr can hold up. */
+/** The longest that the program waits for a reply. The Worker can be blocked by a stderr that nobody reads. */
 const PATIENCE_MS = 30_000;
 
-/** Those that have something left to do at exit. */
+/** The outputs whose Worker has not ended, and which must be finished when the process exits. */
 const unfinished = new Set<LiveOutputs>();
 
 function onExit(): void {
@@ -20,13 +21,17 @@ function onExit(): void {
 export class LiveOutputs {
   readonly #port: MessagePort;
   readonly #bell = new Int32Array(new SharedArrayBuffer(4));
-  /** One for each request that has no reply yet, oldest first. */
+  /** A callback for each request that has no reply yet, oldest first. */
   readonly #waiting: (() => void)[] = [];
+  /** True if the process must not exit until a Tracy viewer has read everything. */
   #holdsExit: boolean;
   #closed: Promise<unknown> | undefined;
   #stopped = false;
 
-  /** Returns once the outputs get every zone. A failure is told to `warn`: it is no reason to stop the program. */
+  /**
+   * Blocks until the Worker has started, so that it misses no zone. A failure goes to `warn` and does not stop the
+   * program.
+   */
   constructor(
     sessionId: number,
     automatic: boolean,
@@ -55,13 +60,13 @@ export class LiveOutputs {
       return;
     }
     unfinished.add(this);
-    // It must run after the tracer's own listener, which waits for the last zones.
+    // Adding the listener again moves it behind the tracer's own, which waits for the last zones.
     process.off('exit', onExit).on('exit', onExit);
     this.#waiting.push(() => {});
     this.#block(PATIENCE_MS);
   }
 
-  /** Hands the outputs all that the tracer has collected. It does not wait for a Tracy viewer. */
+  /** Passes everything that the tracer has collected to the outputs. It does not wait for a Tracy viewer to read it. */
   flush(): Promise<void> {
     return this.#request('flush');
   }
@@ -71,7 +76,9 @@ export class LiveOutputs {
     this.#block(PATIENCE_MS);
   }
 
-  /** Call once the session is closed. If a viewer is to be waited for, that is left to the exit. */
+  /**
+   * Call this once the session is closed. With the option waitAtExit, the wait for a viewer happens later, in exit().
+   */
   close(): Promise<unknown> {
     return (this.#closed ??= Promise.all([
       this.#request('end'),
@@ -84,10 +91,14 @@ export class LiveOutputs {
     this.#block(PATIENCE_MS);
   }
 
-  /** The console stays on, for the exit listeners that follow. */
+  /**
+   * Finishes the Tracy output when the process exits. The console output stays on, because later exit listeners may
+   * record zones.
+   */
   exit(): void {
     if (this.#holdsExit) {
-      // No listener can run any more, and without one these signals end the wait.
+      // Signal listeners cannot be called during the exit. Removing them lets these signals end the process while it
+      // waits.
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
     }
     void this.#request('dismiss');
@@ -134,11 +145,11 @@ export class LiveOutputs {
 
 function startWorker(workerData: WorkerData): void {
   const file = join(packageFolder(), 'dist/live/worker.js');
-  // A Worker tells of a missing file too late for a thread that blocks until it has started.
+  // A Worker reports a missing file through an event, which this thread would not see while it blocks for the start.
   accessSync(file);
-  // What the program preloads has no business in this thread.
+  // The scripts that the program preloads must not be loaded into the Worker.
   const env = { ...process.env, NODE_OPTIONS: '' };
   const worker = new Worker(file, { workerData, transferList: [workerData.port], env, execArgv: [] });
-  // It reports its own failures, and an error event that nobody hears would end the program.
+  // The Worker reports its failures in replies. An error event without a listener would crash the program.
   worker.on('error', () => {}).unref();
 }

@@ -1,4 +1,4 @@
-// The thread that serves a tracer's live outputs, so that a busy event loop does not hold them up.
+// The Worker that serves a tracer's live outputs, so that they keep going while the program's event loop is busy.
 
 import { workerData } from 'node:worker_threads';
 import { messageOf } from '../util/errors';
@@ -20,7 +20,7 @@ function reply(last: boolean): void {
   Atomics.notify(bell, 0);
 }
 
-// However this thread ends, the program's must not be left waiting for it.
+// The program's thread may be blocked on a reply, so one is sent however this thread ends.
 process.on('exit', () => reply(true));
 process.on('uncaughtException', (error) => {
   warnings.push(`The console and Tracy outputs have stopped: ${messageOf(error)}`);

@@ -1,10 +1,13 @@
-// What tracks are called, and in which order they are shown, alike in every viewer.
+// The names and the order of tracks, which are the same in every viewer.
 
 import type { CounterInfo, ProcessInfo, Track } from './catalog';
 
 const RANKS_PER_TRACK = 32_768;
 
-/** Orders the lanes of a process: the host's, then each queue's. `rank` is a lane's, or -1 to go before them. */
+/**
+ * The sort key of a lane within its process: the host's lanes come first, then each queue's. `rank` is `Lane.rank`,
+ * or -1 for a row that goes above a track's lanes.
+ */
 export function displayRank(track: Track | undefined, rank: number): number {
   return Math.min((track ? track.index + 1 : 0) * RANKS_PER_TRACK + rank + 1, 2 ** 31 - 1);
 }
@@ -17,7 +20,7 @@ export function submitsLabel({ queue }: Track): string {
   return `${queue?.name} submits`;
 }
 
-/** Two devices of one process may be the same model, so then they are numbered. */
+/** In a process with several devices the label includes the device's index, because two may be the same model. */
 export function counterLabel({ process, device, name }: CounterInfo): string {
   if (process.devices.length < 2) return name;
   return `${name} (device ${process.devices.indexOf(device)}, ${device.name})`;

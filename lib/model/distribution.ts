@@ -1,17 +1,20 @@
-/** Up to this many values are kept, and quantiles are exact. Past it they are within 0.05%. */
+/**
+ * Up to this many values are stored, and quantiles are exact. With more, they come from a histogram and are within
+ * 0.05%.
+ */
 const EXACT_VALUES = 1 << 16;
 const BUCKETS_PER_E = 1000;
 
-/** The durations of one kind of zone, in bounded memory. */
+/** The count, total, extremes and quantiles of a series of durations, in bounded memory. */
 export class Distribution {
   count = 0;
   total = 0;
   min = Infinity;
   max = 0;
-  /** In half the memory, for as long as every value fits. */
+  /** A Uint32Array, which takes half the memory, until a value does not fit in one. */
   #values: Uint32Array | Float64Array = new Uint32Array(8);
   #sorted = 0;
-  /** Counts by the logarithm of the value, once there are too many to keep. */
+  /** A histogram with logarithmic buckets, which replaces `#values` once there are too many to store. */
   #buckets: Float64Array | undefined;
 
   add(value: number): void {

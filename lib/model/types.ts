@@ -1,10 +1,12 @@
 import type { DETAILS, KINDS, RESET_METHODS } from '../format/records';
 
 /**
- * Each level adds to the one before it.
- * zones: only the program's own. submit: each submission. barrier: each stretch of work between the
- * program's own barriers, so that work still overlaps. dispatch: each dispatch, copy, render pass and
- * debug label. draw: each draw.
+ * Which zones the tracer makes automatically. Each level adds to the one before it.
+ * - zones: none, so there are only the program's own.
+ * - submit: one for each submission.
+ * - barrier: one for the work between each two of the program's barriers, which lets that work still overlap.
+ * - dispatch: one for each dispatch, copy, render pass and debug label.
+ * - draw: one for each draw.
  */
 export type Detail = (typeof DETAILS)[number];
 
@@ -14,41 +16,54 @@ export interface SourceLocation {
   function?: string;
 }
 
-/** JSON.stringify works on it; the bigints become decimal strings. */
+/** One timed range of GPU work. JSON.stringify works on it, and writes the bigints as decimal strings. */
 export interface Zone {
-  /** For the program's own zones, what beginZone returned; repeated for each queue and each resubmission. */
+  /**
+   * For the program's own zones, the value that beginZone() returned. It repeats for each queue and each
+   * resubmission.
+   */
   id: number;
-  /** From the recording or the async context of zone(), never guessed from overlap. */
+  /**
+   * The id of the enclosing zone in the command buffer, or of the enclosing zone() call. It is never guessed from
+   * overlapping times.
+   */
   parentId: number | null;
   name: string;
   /** Later releases may add kinds. */
   kind: (typeof KINDS)[number] | (string & {});
   pid: number;
-  /** The queue's name, unique in its process; null for a window that held no GPU work. */
+  /**
+   * The queue's name, which is unique in its process. It is null for a window (a zone without a command buffer) that
+   * held no GPU work.
+   */
   queue: string | null;
   depth: number;
-  /** How many frame marks came before its submit. */
+  /** The number of frames that had ended when the zone was submitted. */
   frame: number;
-  /** All three on the clock of process.hrtime.bigint(). */
+  /** This time, `startNs` and `endNs` are on the clock of process.hrtime.bigint(). */
   submitNs: bigint;
   startNs: bigint;
   endNs: bigint;
   durationNs: number;
-  /** durationNs less the time in which the queue sat idle between submissions. */
+  /** `durationNs` minus the time in which the queue was idle between submissions. */
   busyNs: number;
-  /** A window whose work also lies in an unrelated window, as with concurrent requests. Such times do not add up. */
+  /**
+   * True for a window whose work also lies in an unrelated window, as with concurrent requests. Adding up such zones
+   * counts that work twice.
+   */
   shared: boolean;
   source?: SourceLocation;
+  /** The workgroup counts of a direct dispatch. */
   groups?: [number, number, number];
 }
 
-/** One row for each name and kind, largest total first. Times are busyNs; `count` counts Zones. */
+/** The statistics of all zones with one name and kind. The times are computed from `Zone.busyNs`. */
 export interface ZoneSummary {
   name: string;
   kind: Zone['kind'];
   count: number;
   totalNs: number;
-  /** totalNs less the time of the zones inside. */
+  /** `totalNs` minus the time of the zones inside these. */
   selfNs: number;
   meanNs: number;
   medianNs: number;
@@ -58,18 +73,21 @@ export interface ZoneSummary {
 }
 
 /**
- * Zones in the order in which they finished on each queue, so children come before their parent.
- * Stored in columns, and valid for as long as it is held. A Zone object is made only when it is asked for.
+ * A list of finished zones. On each queue they are in the order in which they finished, so children come before their
+ * parent. A batch stays valid for as long as you hold it. It stores zones in columns, and makes a Zone object only
+ * when you iterate.
  */
 export interface ZoneBatch extends Iterable<Zone> {
   readonly length: number;
-  /** Zones that could not be timed since the batch before. */
+  /** How many zones could not be timed since the previous batch. */
   readonly dropped: number;
-  /** Zones that were timed, but pushed out by maxRetainedZones before this collect. */
+  /**
+   * How many zones were timed but discarded before they were collected, as when there are more than maxRetainedZones.
+   */
   readonly evicted: number;
-  /** From readTrace: false on the last batch of a file that was cut short or damaged. */
+  /** False on the last batch that readTrace() yields from a file that was cut short or damaged. Otherwise true. */
   readonly complete: boolean;
-  /** The warnings that arose since the batch before. */
+  /** The warnings that arose since the previous batch. */
   readonly warnings: readonly string[];
   summary(): ZoneSummary[];
 }
@@ -79,6 +97,6 @@ export interface QueueStats {
   device: string;
   reset: (typeof RESET_METHODS)[number];
   clock: 'calibrated' | 'estimated';
-  /** A bound on the error of startNs and endNs. */
+  /** An upper bound on the error of `Zone.startNs` and `Zone.endNs` on this queue. */
   clockErrorNs: number;
 }

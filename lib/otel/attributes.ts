@@ -3,7 +3,7 @@ import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { type KernelTotal, OTHER } from './kernels';
 
-/** A span lists this many kernels, and sums up the rest in one more entry. */
+/** A span lists at most this many kernels by name, and sums up the rest in one more entry. */
 const LISTED_KERNELS = 20;
 
 export function queueAttributes({ queue }: Track): Attributes {
@@ -23,7 +23,10 @@ export function zoneAttributes(track: Track, columns: Columns, row: number): Att
   };
 }
 
-/** Lists, not a key for each kernel: stores index keys, and some break down under many. */
+/**
+ * Describes a zone's kernels in three parallel arrays. An attribute for each kernel would create many keys, which
+ * some trace stores handle badly.
+ */
 export function kernelAttributes(totals: KernelTotal[]): Attributes {
   if (totals.length === 0) return {};
   const listed = totals

@@ -12,12 +12,18 @@ import type { Metrics } from './metrics';
 import { Recent } from './recent';
 import { WallClock } from './wall-clock';
 
-/** A zone that finishes after this many later ones began under a span may have lost its parent. */
+/**
+ * The parent span is remembered for at least this many zones. A zone that finishes after that many later ones have
+ * begun may become a root span.
+ */
 const KEPT_PARENTS = 32_768;
 
-/** Turns what one tracer sees into spans and metrics. */
+/** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
 export class Bridge implements Watcher {
-  /** Only the ids of each span: its whole context could hold a request alive. */
+  /**
+   * The span that was active when each zone began. Only its ids are kept, because its whole context could keep a
+   * request in memory.
+   */
   readonly #parents = new Recent<SpanContext>(KEPT_PARENTS);
   readonly #kernels = new Map<Track, Kernels>();
   readonly #clock = new WallClock();
@@ -58,7 +64,8 @@ export class Bridge implements Watcher {
   #zone(track: Track, name: string, columns: Columns, row: number): void {
     const [id, startNs, flags] = [columns.id[row], columns.startNs[row], columns.flags[row]];
     const isWindow = (flags & RowFlags.Window) !== 0;
-    // A window comes once for each queue. A buffer's zone comes again when it is resubmitted, for some other span.
+    // A window yields one zone for each queue, and all have the same parent. A zone in a command buffer repeats only
+    // when the buffer is resubmitted, which belongs to some other span, so its parent is used once.
     const parent = isWindow ? this.#parents.get(id) : this.#parents.take(id);
     const span = this.spans.startSpan(
       name,

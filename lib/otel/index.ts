@@ -1,4 +1,4 @@
-// `gpu-tracer/otel`. Nothing else in the package loads it, or @opentelemetry/api.
+// The entry point `gpu-tracer/otel`. No other part of the package loads this folder or @opentelemetry/api.
 
 import '../util/check-bundle';
 import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
@@ -12,9 +12,9 @@ import { Metrics } from './metrics';
 const SCOPE = 'gpu-tracer';
 
 export interface InstrumentOptions {
-  /** Default: the global one. */
+  /** The provider that receives the spans. Default: the global one. */
   tracerProvider?: TracerProvider;
-  /** Default: the global one, as it is at this call. */
+  /** The provider that receives the metrics. Default: the global one at the time of the call. */
   meterProvider?: MeterProvider;
 }
 

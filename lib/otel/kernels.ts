@@ -1,16 +1,16 @@
 import { Recent } from './recent';
 
-/** Kernels past this many names on a queue are counted together, under {@link OTHER}. */
+/** Once a queue has this many kernel names, kernels with further names are counted together under {@link OTHER}. */
 const MAX_NAMES = 512;
 export const OTHER = '(other)';
 
-/** A zone in a command buffer that holds this many kernels gets no totals. */
+/** The length of the ring of recent kernels. A zone in a command buffer that holds this many or more gets no totals. */
 const LOG_LENGTH = 65_536;
 
-/** With more windows than this unfinished on a queue, the oldest may get no totals. */
+/** When more windows than this are unfinished on a queue, the oldest may get no totals. */
 const KEPT_WINDOWS = 1024;
 
-/** Likewise, past this many windows in one batch. */
+/** When more windows than this begin in one batch, the oldest may get no totals. */
 const MAX_ENTERING = 16_384;
 
 export interface KernelTotal {
@@ -19,12 +19,13 @@ export interface KernelTotal {
   busyNs: number;
 }
 
-/** For each name's index, a count and then nanoseconds. */
+/** Two numbers for each kernel name, at twice its index: a count, and then a time in nanoseconds. */
 type Sums = Float64Array;
 
 /**
- * Which kernels ran on one queue, and so inside each zone. Parents cannot tell that: work that lies in several
- * windows is the child of none. A window may last for hours, so its totals are the difference of running sums.
+ * Totals the kernels that executed on one queue during each zone. Parent ids cannot give that, because work that lies
+ * in several windows is the child of none. A window may last for hours, so its totals are the difference between
+ * running sums at its start and at its end.
  */
 export class Kernels {
   readonly #indices = new Map<string, number>();
@@ -32,21 +33,27 @@ export class Kernels {
   readonly #sums: Sums = new Float64Array(2 * (MAX_NAMES + 1));
   #reported: Sums = new Float64Array();
 
-  /** Windows whose first submission has been decoded, but whose kernels have yet to be added. */
+  /** The windows whose first submission has been decoded, but whose kernels have not been added yet. */
   readonly #entering: { id: number; submitNs: number }[] = [];
   readonly #sumsAtEntry = new Recent<Sums>(KEPT_WINDOWS);
 
-  /** A ring of the latest kernels: the start, the duration and the name's index of each. */
+  /**
+   * A ring buffer of the latest kernels, with three numbers for each: its start, its busy time and the index of its
+   * name.
+   */
   readonly #log: number[] = [];
   #logged = 0;
 
-  /** The submission at `submitNs` is the first on this queue to lie in the window. */
+  /** Notes that the submission at `submitNs` is the first on this queue to lie in the window `id`. */
   enter(id: number, submitNs: number): void {
-    // On a queue whose zones are all dropped, nothing is ever reached.
+    // If all of a queue's zones are dropped, advanceTo() is never called and the list would grow without limit.
     if (this.#entering.push({ id, submitNs }) > MAX_ENTERING) this.#entering.splice(0, MAX_ENTERING / 2);
   }
 
-  /** The zones of the submission at `submitNs` come next. */
+  /**
+   * Call this before adding the zones of the submission at `submitNs`. It saves the running sums for the windows that
+   * begin there.
+   */
   reach(submitNs: number): void {
     const entering = this.#entering;
     if (entering.length === 0 || entering[0].submitNs > submitNs) return;
@@ -71,7 +78,7 @@ export class Kernels {
     return before ? this.#list(this.#sums, before) : [];
   }
 
-  /** The totals of a zone in a command buffer that has just finished. */
+  /** The totals of a zone in a command buffer that began at `startNs` and has just finished. */
   since(startNs: number): KernelTotal[] {
     if (this.#logged === 0) return [];
     const sums = new Float64Array(2 * this.#names.length);
@@ -85,7 +92,7 @@ export class Kernels {
     return this.#list(sums);
   }
 
-  /** The totals since the last call. */
+  /** The totals of the kernels that were added since the previous call. */
   takeNew(): KernelTotal[] {
     const before = this.#reported;
     this.#reported = this.#copy();

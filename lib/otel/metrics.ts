@@ -4,7 +4,7 @@ import type { QueueWindows } from '../decode/queue-windows';
 import { queueAttributes } from './attributes';
 import type { KernelTotal } from './kernels';
 
-/** In seconds, from 10 µs to 50 s. The SDK's own are made for milliseconds. */
+/** Histogram boundaries in seconds, from 10 µs to 50 s. The SDK's default boundaries are meant for milliseconds. */
 const BUCKETS = [-5, -4, -3, -2, -1, 0, 1].flatMap((power) => [1, 2, 5].map((n) => Number(`${n}e${power}`)));
 
 export class Metrics {
@@ -34,7 +34,10 @@ export class Metrics {
     });
   }
 
-  /** Nothing tells which of several windows a submission was for, so each gets an equal part. */
+  /**
+   * Records the time of one submission. If it lies in several concurrent windows, nothing says which it was for, so
+   * each gets an equal part.
+   */
   submission(track: Track, busyNs: number, { innermostNames, innermostCount }: QueueWindows): void {
     if (busyNs === 0) return;
     if (innermostCount === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));

@@ -1,4 +1,4 @@
-/** A map that keeps at least its newest `least` entries, and at most twice as many. */
+/** A map that forgets old entries. It keeps at least the newest `least` of them, and at most twice as many. */
 export class Recent<V> {
   #young = new Map<number, V>();
   #old = new Map<number, V>();

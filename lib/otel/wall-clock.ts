@@ -3,12 +3,15 @@ import type { Catalog } from '../model/catalog';
 
 const MS = 1_000_000n;
 
-/** Turns a trace's times into times since 1970. */
+/** Converts a trace's times to times since 1970. */
 export class WallClock {
   #offsetNs: bigint | undefined;
   #originNs = 0n;
 
-  /** The tracer's own reading is the finer, and stands until the system's clock is set or the machine has slept. */
+  /**
+   * Updates the offset to the wall clock. The one in the trace is more precise than Date.now(), so it is used until
+   * the two disagree, as they do after the system's clock is set or the machine has slept.
+   */
   check({ originNs, processes }: Catalog): void {
     this.#offsetNs ??= processes[0].wallOffsetNs;
     const beforeNs = process.hrtime.bigint();

@@ -13,15 +13,19 @@ import { counterLabel, displayRank, submitsLabel } from '../model/display-names'
 import { Timeline, type TimelineSink } from './timeline';
 import { ViewerPids } from './viewer-pids';
 
-/** Our tracks pose as threads. Real thread ids, as in merged events, lie below these. */
+/**
+ * Tracks are written as threads with made-up ids. Real thread ids, such as those of merged events, are lower than
+ * these.
+ */
 const FIRST_LANE_TID = 1_000_000_000;
 const FIRST_OTHER_TID = 2_000_000_000;
 
 const quote = (text: string): string => JSON.stringify(text);
 
 /**
- * Viewers add `ts` and `dur` as doubles, and drop an event that then runs a hair into its neighbour. This is the
- * `dur` whose sum lands just on `endUs`: the true one if it does, else one that is off by a double's last bit.
+ * Returns the `dur` for which `ts + dur` equals `endUs` exactly in floating point. Viewers compute that sum, and drop
+ * an event that overlaps its neighbour by a rounding error. The result differs from the true duration by no more than
+ * such an error.
  */
 function fittedDuration(startUs: number, endUs: number, durationNs: number): number {
   let durationUs = durationNs / 1000;
@@ -39,7 +43,7 @@ export class ChromeExporter implements Exporter, TimelineSink {
   #separator = '';
   #otherTid = FIRST_OTHER_TID;
   #flows = 0;
-  /** The fields that tie the next span to its submit. */
+  /** The JSON fields that connect the next span to its submit with an arrow. */
   #flowIn = '';
 
   readonly #name = memoize(({ text, source }: NameInfo) => ({
@@ -100,7 +104,7 @@ export class ChromeExporter implements Exporter, TimelineSink {
     let args = lane.track ? `"frame":${span.frame}${name.source}` : name.source.slice(1);
     if (span.groups) args += `,"groups":"${span.groups}"`;
     if (span.busyNs !== durationNs) args += `,"busyNs":${span.busyNs}`;
-    // After some weeks of uptime, that last bit is worth a nanosecond.
+    // After some weeks of uptime, a double's rounding error reaches a nanosecond, so the exact duration is added.
     if (Math.round(1000 * durationUs) !== durationNs) args += `${args && ','}"durationNs":${durationNs}`;
     if (span.shared) args += ',"shared":true';
     this.#event(
@@ -121,7 +125,7 @@ export class ChromeExporter implements Exporter, TimelineSink {
     this.#event(`"ph":"C","name":${quote(counterLabel(counter))},"cat":"counter",${where},"args":${args}`);
   }
 
-  /** Names a thread, and returns the fields that put an event on it. */
+  /** Writes the metadata of a thread, and returns the JSON fields that put an event on it. */
   #thread(process: ProcessInfo, tid: number, name: string, rank: number): string {
     const where = `"pid":${this.#pid(process)},"tid":${tid}`;
     this.#event(`"ph":"M","name":"thread_name",${where},"args":{"name":${quote(name)}}`);

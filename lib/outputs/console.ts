@@ -17,7 +17,7 @@ interface Row {
   readonly i: number;
 }
 
-/** Queue by queue, in time order, and outer zones first. */
+/** Sorts by queue, then by start time, with outer zones before inner ones. */
 function printingOrder({ columns: a, i }: Row, { columns: b, i: j }: Row): number {
   return a.track[i] - b.track[j] || a.startNs[i] - b.startNs[j] || a.depth[i] - b.depth[j];
 }

@@ -1,4 +1,4 @@
-// One row for each zone, in the order in which they finished.
+// Writes CSV with one row for each zone, in the order in which the zones finished.
 
 import type { Batch } from '../model/batch';
 import type { NameInfo, Track } from '../model/catalog';
@@ -13,7 +13,7 @@ const HEADER =
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
   'groupsX,groupsY,groupsZ,file,line,host\n';
 
-/** Quotes as RFC 4180 asks. An apostrophe goes before text that a spreadsheet would run as a formula. */
+/** Quotes a cell as RFC 4180 asks. Text that a spreadsheet would evaluate as a formula gets an apostrophe in front. */
 function cell(text: string): string {
   const inert = /^(\s*[=+\-@]|[\t\r\n])/.test(text) ? `'${text}` : text;
   return /[",;\p{Cc}]/u.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;

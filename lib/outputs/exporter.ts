@@ -3,6 +3,6 @@ import type { Batch } from '../model/batch';
 /** Turns a stream of batches into one file, in bounded memory. */
 export interface Exporter {
   add(batch: Batch): void;
-  /** Writes the rest. Returns warnings of its own. */
+  /** Writes whatever is still buffered. Returns warnings about what the format could not show. */
   finish(): string[];
 }

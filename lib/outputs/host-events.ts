@@ -1,4 +1,4 @@
-// Reads Chrome JSON from other tools, such as Node's own trace events, to be put on our timeline.
+// Reads Chrome JSON from other tools, such as Node's trace events, for `gpu-tracer report --merge`.
 
 import { readFileSync } from 'node:fs';
 import { decodeText } from '../util/decode-text';
@@ -23,7 +23,7 @@ function isEvent(value: unknown): value is HostEvent {
   return typeof ph === 'string' && Number.isInteger(pid) && Number.isInteger(tid) && timed;
 }
 
-/** The format lets a writer leave its list open, as one that is killed must. */
+/** Parses the JSON. The format allows the closing brackets to be missing, as they are when the writer was killed. */
 function parse(text: string): unknown {
   try {
     return JSON.parse(text);

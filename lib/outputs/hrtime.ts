@@ -1,4 +1,7 @@
-/** Writes out `originNs + offsetNs` exactly, which a double cannot hold and a bigint is too slow for. */
+/**
+ * Formats `originNs + offsetNs` exactly. The sum does not fit in a double, and bigint arithmetic is too slow to do
+ * for every zone.
+ */
 export class HrtimeText {
   readonly #seconds: number;
   readonly #restNs: number;

@@ -1,12 +1,16 @@
-// Viewers need the zones of a track in time order and properly nested. Those that are not go on further lanes.
+// Assigns spans to lanes. Viewers need the spans of a track to be in time order and properly nested, so a span that
+// would break either rule goes on another lane of the same track.
 
 import type { NameInfo, ProcessInfo, Track } from '../model/catalog';
 import type { Kind } from '../format/records';
 
-/** Past this many lanes side by side, a zone that fits none is left out and counted. */
+/** A span that fits on none of this many lanes is left out, and counted for a warning. */
 export const MAX_LANES = 1024;
 
-/** A zone, or the host's side of a window. Times count from `Timeline.originNs`. */
+/**
+ * A zone on the GPU, or the time on the host from beginZone() to endZone() of a window. Times count from
+ * `Timeline.originNs`.
+ */
 export interface Span {
   readonly name: NameInfo;
   readonly kind: Kind;
@@ -21,12 +25,12 @@ export interface Span {
   readonly groups: string | undefined;
 }
 
-/** On a lane, spans begin in time order, and each lies wholly inside or wholly after those before it. */
+/** A sequence of spans that begin in time order. Each lies either wholly inside or wholly after each earlier one. */
 export interface Lane {
-  /** Unique in its timeline, from 1. */
+  /** Unique within a timeline, and counted from 1. */
   readonly id: number;
   readonly process: ProcessInfo;
-  /** undefined on the host. */
+  /** Undefined for a lane of host spans. */
   readonly track: Track | undefined;
   readonly name: string;
   /** Lanes of one track are shown in this order. */
@@ -34,7 +38,7 @@ export interface Lane {
 }
 
 export interface SpanSink {
-  /** `level` counts the spans that are open around it on its lane. */
+  /** `level` is the number of spans that are open around this one on its lane. */
   begin(span: Span, lane: Lane, level: number): void;
   end?(span: Span, lane: Lane): void;
 }
@@ -42,11 +46,11 @@ export interface SpanSink {
 interface LaneState {
   readonly lane: Lane;
   readonly open: Span[];
-  /** The time of its last event. */
+  /** The time of the latest begin or end on the lane. */
   reachedNs: number;
 }
 
-/** Lays spans out on as few lanes as it can, and keeps nothing of a span that has ended. */
+/** Places each span on the first lane where it fits. It keeps nothing of a span that has ended. */
 export class LaneSet {
   readonly #states: LaneState[] = [];
 
@@ -55,7 +59,7 @@ export class LaneSet {
     private readonly newLane: (index: number) => Lane,
   ) {}
 
-  /** Takes spans sorted by their start, outer ones first. Returns how many it left out. */
+  /** Takes spans that are sorted by start time, with outer ones first. Returns how many did not fit on any lane. */
   place(spans: readonly Span[]): number {
     let omitted = 0;
     for (const span of spans) {
@@ -81,7 +85,8 @@ export class LaneSet {
       for (;;) {
         if (open.length === 0) return state;
         const outer = open[open.length - 1];
-        // Lying within another span is not enough: two that merely ran at once are not parent and child.
+        // The span must also be deeper than the outer one. Two spans that merely executed at the same time are not
+        // parent and child.
         if (span.depth > outer.depth && span.endNs <= outer.endNs) return state;
         if (outer.endNs > span.startNs) break;
         this.#close(state);

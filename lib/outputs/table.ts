@@ -28,7 +28,10 @@ export function alignColumns(rows: string[][], left: number): string[] {
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 
-/** A share is of the time that no zone inside accounts for, so the shares add up to 100%. */
+/**
+ * The cells of a row for one summary, or for several taken together. The share is computed from self time, so that
+ * all shares add up to 100%.
+ */
 function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] {
   const sum = (key: 'count' | 'totalNs' | 'selfNs'): number =>
     zones.reduce((total, zone) => total + zone[key], 0);
@@ -38,7 +41,7 @@ function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] 
     name,
     single ? kind : '',
     formatCount(sum('count')),
-    // Zones of different names may lie inside each other.
+    // Several summaries get no total, because zones of different names may lie inside each other.
     single ? formatDuration(sum('totalNs')) : '',
     formatDuration(sum('selfNs')),
     formatPercent(sum('selfNs') / (wholeNs || 1)),
@@ -78,7 +81,7 @@ function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: 
   ];
 }
 
-/** A paragraph for each GPU. */
+/** A small table of counters for each GPU. */
 function counterParagraphs({ counters }: Report): string[][] {
   const gpus = new Map<string, CounterSummary[]>();
   for (const row of counters) {
@@ -91,7 +94,7 @@ function counterParagraphs({ counters }: Report): string[][] {
   });
 }
 
-/** What the reader must know that a trace lacks. */
+/** The lines that tell the reader what is missing from a trace. */
 export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'warnings'>): string[] {
   return [
     ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
@@ -99,7 +102,7 @@ export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'wa
   ];
 }
 
-/** A row for each name, largest total first, then the counters, the findings and the warnings. */
+/** Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. */
 export function formatTable(report: Report): string {
   const paragraphs = [
     zoneLines(report),

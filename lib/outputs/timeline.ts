@@ -1,4 +1,5 @@
-// Turns batches, whose zones come in the order in which they finished, into what a viewer draws.
+// Turns batches, whose zones are in the order in which they finished, into nested spans in start order, which viewers
+// need.
 
 import type { Batch } from '../model/batch';
 import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
@@ -6,28 +7,37 @@ import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
 import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes';
 
-/** Windows finish long after those inside them, so each depth has lanes of its own. Deeper ones share the last. */
+/**
+ * A window finishes long after the windows inside it, so each depth gets its own lanes. Windows deeper than this
+ * share the last depth's.
+ */
 const WINDOW_DEPTHS = 16;
 
 export interface TimelineSink extends SpanSink {
-  /** Comes before the first span on the lane. */
+  /** Called before the first span on a lane. */
   lane(lane: Lane): void;
-  /** Comes just before `begin` of the first span of each submission. */
+  /** Called just before `begin` for the first span of each submission. */
   submit?(span: Span, lane: Lane): void;
   frame(process: ProcessInfo, timeNs: number): void;
   counter(counter: CounterInfo, timeNs: number, value: number): void;
 }
 
-/** Lanes that serve one purpose, and the spans of the current batch that wait to be placed on them. */
+/** A set of lanes, and the spans of the current batch that are waiting to be placed on them. */
 interface Group {
   readonly lanes: LaneSet;
   readonly waiting: Span[];
 }
 
-/** The groups of a queue or of a process's host side: one for each depth of window, then one for all else. */
+/**
+ * The groups of one queue, or of one process's host spans: one for each depth of window, and then one for all other
+ * zones.
+ */
 type Groups = (Group | undefined)[];
 
-/** Submissions come first, so that a zone which runs on into the next one takes another lane, not theirs. */
+/**
+ * Sorts by start time. On a tie a submission comes first, so that it keeps the first lane when a zone spans two
+ * submissions.
+ */
 function drawingOrder(a: Span, b: Span): number {
   return (
     a.startNs - b.startNs ||
@@ -37,11 +47,13 @@ function drawingOrder(a: Span, b: Span): number {
   );
 }
 
-/** One timeline over the batches of any number of traces. It holds nothing of a batch once `add` returns. */
+/** Builds one timeline from the batches of any number of traces. It keeps nothing of a batch once `add` returns. */
 export class Timeline {
   /** The hrtime from which every time handed to the sink counts. Set by the first batch that has a process. */
   originNs = 0n;
-  /** What moved the first trace, and so must move the events that are merged with it. */
+  /**
+   * The clock shift that was applied to the first trace. Events that are merged with that trace need the same shift.
+   */
   firstShiftNs = 0n;
 
   #hasOrigin = false;
@@ -70,7 +82,7 @@ export class Timeline {
     }
   }
 
-  /** What the timeline could not show. */
+  /** Warnings about zones that the timeline had to leave out. */
   warnings(): string[] {
     if (this.#omitted === 0) return [];
     return [
@@ -103,7 +115,7 @@ export class Timeline {
 
   #addZone(catalog: Catalog, columns: Columns, row: number, shiftNs: number): void {
     const track = catalog.tracks[columns.track[row]];
-    // A window that held no GPU work has only its host side.
+    // A window that held no GPU work is on no queue. Only its host span is drawn, which comes from its mark.
     if (!track.queue) return;
     const flags = columns.flags[row];
     const depth = columns.depth[row];
@@ -145,7 +157,10 @@ export class Timeline {
   }
 }
 
-/** Submit times on one queue only rise, so a later one than any before starts a submission. */
+/**
+ * Wraps a sink so that its `submit` is called for each submission. Submit times on a queue only rise, so a later time
+ * marks a new submission.
+ */
 function announcingSubmits(sink: TimelineSink): SpanSink {
   if (!sink.submit) return sink;
   let submitNs = -Infinity;

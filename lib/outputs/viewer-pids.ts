@@ -1,10 +1,13 @@
 import type { ProcessInfo } from '../model/catalog';
 import { processLabel } from '../model/display-names';
 
-/** No system's own pids reach this. */
+/** Made-up pids start here, above any that an operating system gives out. */
 const FIRST_MADE_UP = 1_000_000_000;
 
-/** Viewers know a process by its pid alone, so one whose pid another host has taken is given a different one. */
+/**
+ * Chooses the pid under which each process is shown. Viewers identify a process by pid alone, so if processes on two
+ * hosts have the same one, the second gets a made-up pid.
+ */
 export class ViewerPids {
   readonly #hosts = new Map<number, string | undefined>();
   readonly #madeUp = new Map<string, number>();

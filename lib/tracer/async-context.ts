@@ -1,5 +1,6 @@
-// Which window each tracer's running zone() call has. Every AsyncLocalStorage slows every promise in the process,
-// so all tracers share one, and it is on only while one of them needs it.
+// Tracks which window's zone() call the current code is inside, across awaits, for each tracer. Every enabled
+// AsyncLocalStorage slows every promise in the process, so all tracers share one, and it is disabled when none needs
+// it.
 
 import { AsyncLocalStorage } from 'node:async_hooks';
 
@@ -17,7 +18,7 @@ function release(tracer: number): void {
 export class AsyncContext {
   constructor(private readonly tracer: number) {}
 
-  /** The innermost window around the caller, or 0. */
+  /** The id of the innermost window whose zone() call encloses the caller, or 0 if there is none. */
   get window(): number {
     return storage.getStore()?.find(({ tracer }) => tracer === this.tracer)?.window ?? 0;
   }

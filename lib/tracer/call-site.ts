@@ -8,10 +8,10 @@ export type Callee = (...args: never[]) => unknown;
 
 const toPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 
-/** What `format` makes of the frame that called `callee`. */
+/** Captures the stack frame that called `callee`, and returns what `format` returns for it. */
 function captureFrame(callee: Callee, format: typeof Error.prepareStackTrace): unknown {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  // Reflect.set does not throw under --frozen-intrinsics.
+  // Unlike an assignment, Reflect.set does not throw under --frozen-intrinsics.
   Reflect.set(Error, 'prepareStackTrace', format);
   Reflect.set(Error, 'stackTraceLimit', 1);
   try {
@@ -26,13 +26,16 @@ function captureFrame(callee: Callee, format: typeof Error.prepareStackTrace): u
 
 interface LocatedMap {
   map: SourceMap;
-  /** What its sources are relative to. */
+  /** The URL that the map's source paths are relative to. */
   base: URL;
 }
 
 const maps = new Map<string, LocatedMap | undefined>();
 
-/** Node knows a file's map only with --enable-source-maps, so without that it is read here. */
+/**
+ * Finds a file's source map. Node has it only with --enable-source-maps, so otherwise it is read from the file's
+ * sourceMappingURL.
+ */
 function readMap(file: string): LocatedMap | undefined {
   const known = findSourceMap(file);
   if (known) return { map: known, base: pathToFileURL(file) };
@@ -56,19 +59,25 @@ function original(file: string, line: number, column: number): SourceLocation | 
     if (!located || !entry || !('originalSource' in entry) || !entry.originalSource) return undefined;
     return { file: toPath(new URL(entry.originalSource, located.base).href), line: entry.originalLine + 1 };
   } catch {
-    // A map that is missing or broken leaves the generated location, which is still true.
+    // If the map is missing or broken, the caller falls back to the location in the generated file.
     return undefined;
   }
 }
 
-/** Test runners compile in memory, and give the original location only to those who format a stack. */
+/**
+ * Reads the location from a formatted stack trace. Test runners compile in memory, and apply their source maps only
+ * in Error.prepareStackTrace.
+ */
 function formatted(callee: Callee): SourceLocation | undefined {
   const stack = Error.prepareStackTrace && captureFrame(callee, Error.prepareStackTrace);
   const match = typeof stack === 'string' ? /at (?:.*? \()?(.+):(\d+):\d+\)?$/.exec(stack) : null;
   return match ? { file: toPath(match[1]), line: Number(match[2]) } : undefined;
 }
 
-/** Where `callee` was called from, through source maps. It takes microseconds, so ask once for each name. */
+/**
+ * The location from which `callee` was called, through source maps. This takes microseconds, so it is done once for
+ * each name.
+ */
 export function callSiteOf(callee: Callee): SourceLocation | undefined {
   const frames = captureFrame(callee, (_, sites) => sites);
   const site = Array.isArray(frames) ? (frames[0] as NodeJS.CallSite | undefined) : undefined;

@@ -4,17 +4,26 @@ import { Feed } from '../sources/native/session-reader';
 import { Retained } from './retained';
 import { emitWarning, printWarningNow } from './warnings';
 
-/** Takes a tracer's zones from its feed to its subscribers, and keeps them for collect(). */
+/**
+ * Reads a tracer's finished zones from the native session, passes them to its subscribers, and keeps them for
+ * collect().
+ */
 export class Delivery {
   readonly feed: Feed;
-  /** The process is exiting, so there is no later turn in which Node could print a warning. */
+  /**
+   * True once the process is exiting. Warnings are then printed at once, because process.emitWarning needs another
+   * tick.
+   */
   exiting = false;
-  /** While set, it gets the batches that would have been kept for collect(). */
+  /** While this is set, it receives the batches in place of collect(). Benchmarks use it. */
   diverted: ((batch: Batch) => void) | undefined;
 
   readonly #retained: Retained;
   readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
-  /** What listeners have yet to hear, in order, while one of them calls back into the tracer. */
+  /**
+   * The batches that listeners have yet to receive. A listener that calls the tracer may cause a new batch, which
+   * must wait its turn.
+   */
   readonly #unheard: Batch[] = [];
 
   constructor(session: number, automatic: boolean, maxRetainedZones: number) {
@@ -36,13 +45,13 @@ export class Delivery {
     this.feed.out.warn(text);
   }
 
-  /** Delivers what has arrived. */
+  /** Reads the records that are waiting, and delivers their zones. */
   pump(): void {
     this.feed.read();
     this.deliver();
   }
 
-  /** Delivers what has been read. */
+  /** Delivers the zones that have been decoded already, without reading more. */
   deliver(): void {
     const batch = this.feed.out.take();
     if (batch.empty) return;
@@ -63,7 +72,8 @@ export class Delivery {
       try {
         listener(batch);
       } catch (error) {
-        // As with an EventTarget: it is the listener's error, not that of whoever happened to call the tracer.
+        // The error becomes an uncaught exception, as with an EventTarget. It must not reach the code that happened
+        // to call the tracer.
         process.nextTick(() => {
           throw error;
         });

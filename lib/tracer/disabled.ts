@@ -2,7 +2,10 @@ import { BatchBuilder } from '../decode/batch-builder';
 import type { ZoneBatch } from '../model/types';
 import type { GpuTracer, Handle, TracerStats } from './types';
 
-/** A tracer that runs the program's callbacks and does nothing else. It checks no argument, and loads no addon. */
+/**
+ * The tracer for `enabled: false`. It calls the program's callbacks and does nothing else: it checks no argument and
+ * loads no addon.
+ */
 export class DisabledTracer implements GpuTracer {
   readonly #empty = new BatchBuilder().take();
 

@@ -2,18 +2,22 @@ import type { Batch } from '../model/batch';
 import type { DeviceInfo } from '../model/catalog';
 import type { Detail } from '../model/types';
 
-/** The key of a tracer's method that resolves to a {@link Lease}, once earlier leases and earlier work are done. */
+/**
+ * The key of the tracer's method that resolves to a {@link BenchmarkAccess}, once earlier benchmarks and earlier GPU
+ * work have finished.
+ */
 export const LEASE = Symbol.for('gpu-tracer.lease');
 
-/** A benchmark's sole use of a tracer. */
+/** Exclusive access to a tracer's zones and detail, for one benchmark at a time. */
 export interface Lease {
+  /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
   readonly attached: boolean;
-  /** From now on, batches go here and not to collect(). */
+  /** From now on, batches go to `listener` and are not kept for collect(). */
   divert(listener: (batch: Batch) => void): void;
   /** Changes the detail until release(). It has no effect on a tracer with the option `vulkan`. */
   setDetail(detail: Detail): void;
   flush(): Promise<void>;
   devices(): readonly DeviceInfo[];
-  /** Puts the tracer back as it was. */
+  /** Restores the tracer's detail and collect(), and lets the next benchmark start. */
   release(): void;
 }

@@ -3,15 +3,15 @@ import { type Callee, callSiteOf } from './call-site';
 import { invalid, invalidOption } from '../util/check-arguments';
 import type { Session } from '../sources/native/addon';
 
-/** What the core answers once it has no room for more names. */
+/** The id that the native library returns once its table of names is full. */
 const OTHER = 0;
 
 type Located = SourceLocation & { id: number };
 
-/** Gives each of a tracer's zone names its number in the core. Only the first use of a name costs anything. */
+/** Maps zone names to their ids in the native library. Only the first use of a name calls into it. */
 export class Names {
   readonly #plain = new Map<string, number>();
-  /** By name, then by line. */
+  /** The names that were given with the option `source`, by name and then by line. */
   readonly #located = new Map<string, Map<number, Located[]>>();
   #lastName = '';
   #lastId = OTHER;
@@ -19,7 +19,9 @@ export class Names {
 
   constructor(private readonly session: Session) {}
 
-  /** `callee` is the method that the program called. */
+  /**
+   * `callee` is the method that the program called. Without `source`, its caller becomes the location of a new name.
+   */
   idOf(name: string, source: SourceLocation | undefined, callee: Callee): number {
     if (source !== undefined) return this.#idAt(name, source);
     if (name === this.#lastName && this.#lastId !== OTHER) return this.#lastId;

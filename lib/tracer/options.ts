@@ -8,13 +8,13 @@ import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from '../u
 const DEFAULT_ZONES = 2 ** 18;
 const MAX_ZONES = 2 ** 30;
 const DEFAULT_TIMEOUT_MS = 60_000;
-/** A hundred days: as good as for ever, and exact in nanoseconds. */
+/** Longer timeouts are reduced to this: 100 days, which a double still holds exactly in nanoseconds. */
 const MAX_TIMEOUT_MS = 8.64e9;
 
-/** TracerOptions, checked and with their defaults. */
+/** TracerOptions after validation, with the defaults filled in. */
 export interface Settings {
   enabled: boolean;
-  /** Unchecked: reading a handle may take the addon, which a disabled tracer must not load. */
+  /** Not validated here, because reading a handle may need the addon, which a disabled tracer must not load. */
   vulkan: unknown;
   detail: Detail;
   output: string | undefined;
@@ -102,7 +102,7 @@ export interface Wait {
   signal?: AbortSignal;
 }
 
-/** The options of flush() and close(). `keys` are those that the method takes. */
+/** Validates the options of flush() and close(). `keys` are the options that the calling method accepts. */
 export function checkWait(given: unknown, keys = ['timeoutMs']): Wait {
   if (given === undefined) return { timeoutMs: DEFAULT_TIMEOUT_MS };
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = checkKeys('', given, keys);

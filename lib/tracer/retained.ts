@@ -2,7 +2,7 @@ import { Batch } from '../model/batch';
 import type { BatchBuilder } from '../decode/batch-builder';
 import { COLUMN_ROWS, type Slice } from '../model/columns';
 
-/** The zones that wait for collect(): the newest `limit` of them. */
+/** Keeps finished zones until collect() takes them. Beyond `limit` zones, the oldest are evicted. */
 export class Retained {
   #slices: Slice[] = [];
   #warnings: string[] = [];
@@ -19,7 +19,8 @@ export class Retained {
     const slices = this.#slices;
     for (const slice of batch.slices) {
       const last = slices.at(-1);
-      // The rows between two slices went to a benchmark.
+      // Adjacent slices are merged. Two slices of the same columns are not adjacent if a benchmark took the rows
+      // between them.
       if (last?.columns === slice.columns && last.to === slice.from)
         slices[slices.length - 1] = { ...last, to: slice.to };
       else slices.push(slice);

@@ -10,15 +10,21 @@ import { type Session, Status } from '../sources/native/addon';
 import type { Settings } from './options';
 import type { Slots } from '../sources/native/slots';
 
-/** The file for the option `output`, or none if `gpu-tracer run` is writing all of this process's zones to it. */
+/**
+ * The absolute path for the option `output`. It is empty without that option, or if `gpu-tracer run` already writes
+ * this process's zones to that file.
+ */
 function outputPath({ output }: Settings): string {
   if (output === undefined) return '';
-  // The program may change its working directory.
+  // The path is resolved now, because the program may change its working directory later.
   const path = resolve(output);
   return path === loadNative().addon.getVariable(RUN_TRACE_VARIABLE) ? '' : path;
 }
 
-/** Starts the core's side of a tracer. Without `vulkan`, that turns the layer on for the instances still to come. */
+/**
+ * Opens a tracer's native session. Without the option `vulkan`, it also enables the layer for Vulkan instances that
+ * are created from now on.
+ */
 export function openSession(settings: Settings, slots: Slots): { session: Session; warning?: string } {
   const { addon, corePath } = loadNative();
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);

@@ -22,7 +22,7 @@ import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_TICK_MS = 50;
 const IDLE_TICK_MS = 1000;
-/** At exit, work that is still running gets this long. */
+/** At exit, the tracer waits this long for GPU work that is still executing. */
 const EXIT_WAIT_NS = 250e6;
 
 /**
@@ -41,9 +41,10 @@ export class Tracer implements GpuTracer {
   readonly #kept: Kept = { poll: () => this.#delivery.pump(), exit: () => this.#exit() };
   readonly #upkeep: Upkeep;
   readonly #live: LiveOutputs | undefined;
+  /** Resolves when the latest benchmark to ask for access has released it. */
   #leased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
-  /** The session is gone. */
+  /** True once the native session has been closed, which is later than the call of close(). */
   #finished = false;
 
   constructor(settings: Settings) {
@@ -229,7 +230,7 @@ export class Tracer implements GpuTracer {
     };
   }
 
-  /** They hold on to this tracer, so it is not collected while they run. */
+  /** The outputs refer to this tracer through their callback, so it is not garbage-collected while they are active. */
   #startLiveOutputs(): LiveOutputs {
     const { LiveOutputs } = require('../live') as typeof import('../live');
     return new LiveOutputs(this.session.id, this.#attached, this.#settings, (warning) => {
@@ -238,11 +239,11 @@ export class Tracer implements GpuTracer {
     });
   }
 
-  /** A flush, but for taking the zones. */
+  /** Does what flush() does, but leaves the zones for the caller to take. */
   async #settle(wait: Wait): Promise<void> {
     if (!this.#recorder.open) throw closedError();
     const status = await this.#waits.wait(wait);
-    // closeSync() came meanwhile, and did the waiting.
+    // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
     this.#review();
     if (this.#live) await this.#live.flush();
@@ -266,7 +267,10 @@ export class Tracer implements GpuTracer {
     );
   }
 
-  /** After a wait: says what is missing and why, and delivers the rest. */
+  /**
+   * Call this after a wait for the GPU. It warns of whatever is missing, and delivers the finished zones. `last` is
+   * true at close and at exit.
+   */
   #review(last = false): void {
     const delivery = this.#delivery;
     const { decoder, out } = delivery.feed;
@@ -277,7 +281,8 @@ export class Tracer implements GpuTracer {
     if (decoder.info.devices.length === 0) {
       const cause = whyNoDevice() ?? whyNoZones(0, true);
       delivery.warn(cause);
-      // Nothing else in the file would tell its reader. Other processes may be writing to it too.
+      // The warning goes into the trace file too, or its reader would not learn the cause. It names the process,
+      // because others may share the file.
       if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
       delivery.warn(whyNoZones(decoder.info.submissions, this.#attached));
@@ -293,7 +298,7 @@ export class Tracer implements GpuTracer {
       );
     }
     this.#review(true);
-    // A subscriber may have closed the tracer just now.
+    // A subscriber may have called closeSync() during that delivery.
     if (this.#finished) return;
     this.#finished = true;
     this.#upkeep.stop();
@@ -307,7 +312,10 @@ export class Tracer implements GpuTracer {
     this.#delivery.pump();
   }
 
-  /** The tracer stays open, for the exit listeners that follow. The core finishes the trace file after them. */
+  /**
+   * Called when the process exits. The tracer stays open, because later exit listeners may use it. The native library
+   * finishes the trace file after them.
+   */
   #exit(): void {
     this.#delivery.exiting = true;
     this.session.waitSync(this.session.submitted(), EXIT_WAIT_NS);

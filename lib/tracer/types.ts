@@ -4,35 +4,50 @@ import type { Detail, QueueStats, SourceLocation, ZoneBatch } from '../model/typ
 
 export interface TracerOptions {
   /**
-   * Left out: attach to every Vulkan device that this process has created since its first tracer, or creates later,
-   * whichever library does it. Given: trace this device alone, with no layer and so with no automatic zones.
+   * The handles of one Vulkan device to trace. The tracer then uses no layer, and so makes no automatic zones.
+   *
+   * Without this option, it traces every Vulkan device that the process creates after its first tracer was made,
+   * whichever library creates the device.
    */
   vulkan?: VulkanHandles;
-  /** Which zones are made automatically. Default: 'dispatch'. Among live tracers the finest wins, with a warning. */
+  /**
+   * Which zones are made automatically. Default: 'dispatch'. If open tracers ask for different details, all get the
+   * finest, with a warning.
+   */
   detail?: Detail;
-  /** false: nothing is timed or loaded; callbacks still run. Default: true, unless GPU_TRACER_ENABLED=0. */
+  /**
+   * With false, nothing is timed and no native code is loaded, but callbacks are still called. Default: true, unless
+   * GPU_TRACER_ENABLED=0.
+   */
   enabled?: boolean;
-  /** A trace file to write. Outputs get every zone, whether or not the program ever calls collect(). */
+  /** The path of a trace file to write. It gets every zone, whether or not the program calls collect(). */
   output?: string;
   /** Prints zones to stderr as they finish. */
   console?: boolean;
   /**
-   * Listens for a Tracy viewer, 0.13 or 0.14. Defaults: TRACY_PORT or 8086; 127.0.0.1; and the exit waits until
-   * a viewer has everything only if TRACY_NO_EXIT=1.
+   * Listens for a Tracy viewer of version 0.13 or 0.14. `port` defaults to TRACY_PORT or 8086, and `host` to
+   * 127.0.0.1. With `waitAtExit`, the process does not exit until a viewer has read everything. That is off unless
+   * TRACY_NO_EXIT=1.
    */
   tracy?: boolean | { port?: number; host?: string; waitAtExit?: boolean };
   /**
-   * Samples GPU counters for the outputs, ten times a second: all that the GPU has, or some of utilization, memory,
-   * temperature, power, energy, clock, memoryClock, fan and throttling.
+   * Samples GPU counters ten times a second, for the outputs. Pass true for all that the GPU has, or a list of some
+   * of utilization, memory, temperature, power, energy, clock, memoryClock, fan and throttling.
    */
   counters?: boolean | string[];
-  /** Most zones in flight on one queue; past it whole zones are dropped and counted. Default: 262,144. */
+  /** The most zones that may be in flight on one queue. Further zones are dropped and counted. Default: 262,144. */
   maxPendingZones?: number;
-  /** Most finished zones kept for collect(); past it the oldest go. Default: 262,144. */
+  /**
+   * The most finished zones that are kept for collect(). Beyond that the oldest are evicted and counted. Default:
+   * 262,144.
+   */
   maxRetainedZones?: number;
 }
 
-/** A Vulkan handle as bindings hand it out: a bigint, a safe integer, an External or 8 bytes that hold it. */
+/**
+ * A Vulkan handle in any form that bindings use: a bigint, a safe integer, an External, or a buffer of 8 bytes that
+ * holds it.
+ */
 export type Handle = bigint | number | object;
 
 export interface VulkanHandles {
@@ -40,34 +55,48 @@ export interface VulkanHandles {
   physicalDevice: Handle;
   device: Handle;
   queues: { queue: Handle; family: number; name?: string }[];
-  /** From the loader that made `instance`. Default: the system loader's. */
+  /** The vkGetInstanceProcAddr of the loader that created `instance`. Default: that of the system's loader. */
   getInstanceProcAddr?: Handle;
-  /** What the device was created with; Vulkan cannot be asked. Default: neither, and the fallbacks serve. */
+  /**
+   * Set this and `calibratedTimestamps` if the device was created with those features, which Vulkan offers no way to
+   * query. Without the first, queries are reset by a command buffer. Without the second, host times are estimated.
+   * Default: false.
+   */
   hostQueryReset?: boolean;
   calibratedTimestamps?: boolean;
 }
 
-/** May be made once and reused. A `commandBuffer` key that holds undefined is an error. */
+/** The options of a zone. One object may be reused for many zones. */
 export interface ZoneOptions {
+  /**
+   * The command buffer that the zone's commands are recorded in. Leave the key out for a window: the value undefined
+   * is an error.
+   */
   commandBuffer?: Handle;
-  /** With `vulkan`, inside a multiview pass: the number of views. */
+  /** With the option `vulkan`, for a zone inside a multiview render pass: the number of views. */
   viewCount?: number;
-  /** With `vulkan`, where some queue is unsupported: the one that the buffer is for, so that it gets no timestamp. */
+  /**
+   * With the option `vulkan`: the queue that the buffer will be submitted to. If that queue cannot be timed, the zone
+   * then writes no timestamp.
+   */
   queue?: Handle;
-  /** Where the work came from, for wrappers and compilers. Default: where this name was first used. */
+  /** The source location to show, for wrappers and compilers. Default: the place where this name was first used. */
   source?: SourceLocation;
 }
 
 export interface WaitOptions {
-  /** Default: 60 s. */
+  /** How long to wait for the GPU. Default: 60,000. */
   timeoutMs?: number;
 }
 
 export interface TracerStats {
+  /** How many zones have been timed so far. */
   delivered: number;
+  /** How many zones are still waiting for their results. */
   pending: number;
+  /** How many zones could not be timed. `warnings` says why. */
   dropped: number;
-  /** Zones left out because the driver's timestamps for them were impossible. */
+  /** How many zones were left out because the driver returned impossible timestamps for them. */
   invalid: number;
   queues: QueueStats[];
   warnings: string[];

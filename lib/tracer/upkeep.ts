@@ -1,4 +1,4 @@
-/** A tracer, as far as keeping it going needs to know. */
+/** What a PollTimer calls: `poll` at each interval, and `exit` when the process exits. */
 export interface Kept {
   readonly poll: () => void;
   readonly exit: () => void;
@@ -7,11 +7,14 @@ export interface Kept {
 const live = new Set<Upkeep>();
 
 /**
- * Ticks a tracer from a timer that never keeps the process alive, and tells it of the exit. The hold is weak, so a
- * tracer that the program drops is collected, unless it is pinned because someone is still watching.
+ * Polls a tracer from a timer that never keeps the process alive, and calls it when the process exits. It refers to
+ * the tracer weakly, so a tracer that the program no longer uses can be garbage-collected.
  */
 export class Upkeep {
-  /** Written only: it is what keeps a pinned tracer alive. */
+  /**
+   * A strong reference that keeps a tracer with subscribers or an output file from being garbage-collected. It is
+   * never read.
+   */
   pinned: Kept | undefined;
   readonly #kept: WeakRef<Kept>;
   #timer: NodeJS.Timeout | undefined;

@@ -2,12 +2,13 @@ import { GpuTracerError } from '../util/errors';
 import { type Session, Status } from '../sources/native/addon';
 import type { Wait } from './options';
 
-/** Node takes a longer delay for 1 ms. */
+/** The longest delay that setTimeout accepts. It treats a longer one as 1 ms. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
- * A tracer's waits for the GPU. The addon does one at a time, so they queue here, and settle in the order made. Only one
- * that times out or is aborted overtakes those before it.
+ * Waits for a tracer's GPU work. The addon supports one asynchronous wait at a time, so waits are queued here and
+ * resolve in the order in which they were made. Only a wait that times out or is aborted resolves before earlier
+ * ones.
  */
 export class Waits {
   #last: Promise<unknown> | undefined;
@@ -19,7 +20,7 @@ export class Waits {
     return this.session.waitSync(this.session.submitted(), timeoutMs * 1e6);
   }
 
-  /** Waits for what has been submitted by now. */
+  /** Waits for the work that has been submitted up to this call. */
   wait({ timeoutMs, signal }: Wait): Promise<Status> {
     const submitted = this.session.submitted();
     const deadlineMs = performance.now() + timeoutMs;
@@ -33,12 +34,15 @@ export class Waits {
     return earlier ? Promise.race([status, this.#giveUp(submitted, timeoutMs, signal, earlier)]) : status;
   }
 
-  /** The session is about to close, which ends the wait that is running. Those behind it do not start. */
+  /**
+   * Call this just before the session closes. Closing ends the current wait, and queued waits then resolve as
+   * cancelled.
+   */
   stop(): void {
     this.#stopped = true;
   }
 
-  /** Settles if the time runs out, or the signal aborts, before the `earlier` waits are over. */
+  /** Resolves only if the timeout passes or the signal aborts while the `earlier` waits are still going on. */
   #giveUp(
     submitted: number,
     timeoutMs: number,
@@ -47,7 +51,8 @@ export class Waits {
   ): Promise<Status> {
     return new Promise((resolve) => {
       const abort = (): void => resolve(Status.Cancelled);
-      // With no time left, it only collects what has finished.
+      // A wait with a timeout of 0 does not block. It collects what has finished, and says whether that was
+      // everything.
       const expire = (): void =>
         resolve(this.#stopped ? Status.Cancelled : this.session.waitSync(submitted, 0));
       if (signal?.aborted) return abort();

@@ -1,6 +1,9 @@
 import { writeStderr } from '../util/write';
 
-/** Node prints a warning on the next tick, which never comes if process.exit() is called first. */
+/**
+ * The warnings that Node has yet to print. It prints on the next tick, which never comes if process.exit() is called
+ * first, so an exit listener prints these.
+ */
 const unprinted: string[] = [];
 
 export function printWarningNow(text: string): void {

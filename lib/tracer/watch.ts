@@ -1,14 +1,20 @@
 import type { Batch } from '../model/batch';
 import type { Submitted } from '../decode/queue-decoder';
 
-/** The key of a tracer's method that takes a {@link Watcher}, and returns the way to stop. */
+/**
+ * The key of the tracer's method that installs a {@link TracerObserver}. The method returns a function that removes
+ * it.
+ */
 export const WATCH = Symbol.for('gpu-tracer.watch');
 
-/** Hears what a subscriber does, and what batches do not tell. A tracer has one at most. */
+/**
+ * Receives a tracer's batches, and the events that batches do not show. gpu-tracer/otel uses it. A tracer has at most
+ * one.
+ */
 export interface Watcher {
-  /** Called by beginZone() and zone(), so in the async context of their caller. */
+  /** Called from beginZone() and zone(), and therefore in the async context of their caller. */
   begun(zone: number): void;
-  /** Called while decoding, before the batch that holds the submission's zones. It must not call the tracer. */
+  /** Called during decoding, before the batch that holds the submission's zones. It must not call the tracer. */
   submission(submitted: Submitted): void;
   batch(batch: Batch): void;
 }

@@ -11,7 +11,10 @@ import type { Watcher } from './watch';
 
 const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
 
-/** After this many submits, frames and windows with no turn of the event loop, the records are read anyway. */
+/**
+ * Records are read after this many submits, frames and windows, so that they do not pile up in a program that never
+ * yields to the event loop.
+ */
 const CHORES_EVERY = 128;
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
@@ -34,7 +37,9 @@ export class ZoneRecorder {
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
   readonly #context: AsyncContext;
-  /** The zones that zone() will end, so that a flush inside one is no cause for a warning. */
+  /**
+   * The open zones that zone() will end by itself. A flush inside one of them must not warn that it was never ended.
+   */
   readonly #scoped = new Set<number>();
   #unended = 0;
   #buffers = new BigUint64Array(16);
@@ -106,7 +111,8 @@ export class ZoneRecorder {
     if (!this.open) throw closedError();
     checkFunction('submit', submit);
     const result = this.attached ? submit() : this.#submitOwn(queue, commandBuffers, submit);
-    // Only now, because a subscriber may close the tracer, and with it the queries of these buffers.
+    // Polling comes after the submit, because a subscriber may close the tracer, which destroys the queries in these
+    // buffers.
     this.#countChore();
     return result;
   }
@@ -155,20 +161,20 @@ export class ZoneRecorder {
     );
   }
 
-  /** The names of the zones that beginZone() began and nothing has ended. */
+  /** The name ids of the zones that were begun with beginZone() and have not been ended. */
   unendedNames(): number[] {
     if (this.#unended <= this.#scoped.size) return [];
     const pairs = this.session.openZones();
     return [...pairs].filter((_, i) => i % 2 === 1 && !this.#scoped.has(pairs[i - 1]));
   }
 
-  /** Stops following async contexts, which slows every promise in the process. */
+  /** Stops tracking async contexts for this tracer, because that tracking slows every promise in the process. */
   releaseContext(): void {
     this.#context.release();
   }
 
   #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee): number {
-    // A misspelt or missing buffer must not quietly turn the zone into a window.
+    // A misspelt key, or a commandBuffer that is undefined, must throw and not silently turn the zone into a window.
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       checkHandle('commandBuffer', undefined);
     const id = this.#names.idOf(name, options?.source, callee);
@@ -191,14 +197,15 @@ export class ZoneRecorder {
     try {
       this.#endScope(zone);
     } catch {
-      // The work may have ended its command buffer on the way out, and its own error says more.
+      // endZone() fails if the work ended its command buffer before it threw. The work's own error is the more useful
+      // one.
     }
     throw error;
   }
 
   #endScope(zone: number): void {
     if (this.#scoped.size > 0) this.#scoped.delete(zone);
-    // The work may have closed the tracer, and its result matters more than its zone.
+    // If the work has closed the tracer, the zone is abandoned, so that the caller still gets the work's result.
     if (this.open) this.endZone(zone);
   }
 

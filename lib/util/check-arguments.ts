@@ -1,9 +1,9 @@
-// The one boundary at which arguments are checked. Nothing behind it checks them again.
+// Validates the arguments of public functions. The code behind them does not check the arguments again.
 
 import { type ErrorCode, GpuTracerError } from './errors';
 import { suggest } from './nearest';
 
-/** A value as a message shows it. */
+/** Describes a value briefly, for an error message. */
 export function show(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
   if (typeof value === 'bigint') return `${value}n`;
@@ -29,7 +29,10 @@ export function checkFunction(what: string, value: unknown): void {
   if (typeof value !== 'function') throw invalid(what, value, 'a function');
 }
 
-/** Checks that `value` is an object with none but these keys. `what` is its path, or empty for the options themselves. */
+/**
+ * Checks that `value` is an object that has no keys other than `keys`. `what` is the name of a nested option, or
+ * empty for the options object itself.
+ */
 export function checkKeys(what: string, value: unknown, keys: readonly string[]): Record<string, unknown> {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) {
     const expected = `an object with any of ${keys.join(', ')}`;

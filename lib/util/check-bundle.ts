@@ -1,4 +1,5 @@
-// Each entry point imports this first, because what would fail after it says nothing of the cause.
+// Throws a clear error if the package has been bundled into an ES module. Each entry point imports this first,
+// because the failures that would follow do not reveal the cause.
 
 import { GpuTracerError } from './errors';
 

@@ -1,4 +1,7 @@
-/** Windows PowerShell and Notepad may save UTF-16. Each decoder drops its byte-order mark. */
+/**
+ * Decodes UTF-8 or UTF-16, which Windows PowerShell and Notepad may write, and drops a byte-order mark. It may change
+ * `bytes`.
+ */
 export function decodeText(bytes: Buffer): string {
   const isBigEndian = bytes[0] === 0xfe || bytes[0] === 0;
   if (isBigEndian) bytes.swap16();

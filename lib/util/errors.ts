@@ -26,7 +26,7 @@ export type ErrorCode =
   | 'ERR_CONFIG'
   | (string & {});
 
-/** Every error has a stable `code`, and a message that names the cause and the fix. */
+/** The class of the package's errors. Each has a stable `code`, and a message that names the cause and the fix. */
 export class GpuTracerError extends Error {
   override readonly name = 'GpuTracerError';
 

@@ -1,4 +1,7 @@
-/** The first index below `length` for which `holds`, which must then hold for all later ones; else `length`. */
+/**
+ * A binary search for the first index from `from` at which `holds` is true. Returns `length` if there is none.
+ * `holds` must also be true at every later index.
+ */
 export function firstIndex(length: number, holds: (index: number) => boolean, from = 0): number {
   let [low, high] = [from, length];
   while (low < high) {

@@ -1,4 +1,4 @@
-/** The edit distance between two words, whatever their case. */
+/** The edit distance between two words, ignoring case. */
 function distance(a: string, b: string): number {
   let row = Array.from({ length: b.length + 1 }, (_, i) => i);
   for (let i = 0; i < a.length; i++) {
@@ -12,7 +12,7 @@ function distance(a: string, b: string): number {
   return row[b.length];
 }
 
-/** The choice that `word` looks like a slip for, if there is one. */
+/** Returns the choice that `word` is probably a misspelling of, if there is one. */
 export function nearest(word: string, choices: readonly string[], maxEdits?: number): string | undefined {
   const [best] = choices
     .map((choice) => ({ choice, edits: distance(word.slice(0, 100), choice) }))
@@ -20,7 +20,7 @@ export function nearest(word: string, choices: readonly string[], maxEdits?: num
   return best.edits <= (maxEdits ?? Math.max(2, best.choice.length / 2)) ? best.choice : undefined;
 }
 
-/** A sentence that points from a wrong word to the right ones. */
+/** A sentence for an error message that suggests the nearest choice, or lists all of them. */
 export function suggest(word: string, choices: readonly string[]): string {
   const close = nearest(word, choices);
   return close ? `Did you mean "${close}"?` : `Choose from: ${choices.join(', ')}.`;

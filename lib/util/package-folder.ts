@@ -1,4 +1,5 @@
-// Where the package lies. A bundle takes its JavaScript, and leaves behind its libraries and its Worker.
+// Finds the folder in which the package is installed. A bundler copies the package's JavaScript, but its native
+// libraries and the script of its Worker stay in that folder.
 
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';

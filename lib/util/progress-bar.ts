@@ -20,7 +20,10 @@ export class ProgressBar {
     this.#enabled = !quiet && process.stderr.isTTY && process.env.TERM !== 'dumb';
   }
 
-  /** `share` is from 0 to 1. It is not a number if the length of the input is unknown, as that of a pipe is. */
+  /**
+   * `share` is the fraction that is done, from 0 to 1. If it is not finite, as when the input is a pipe of unknown
+   * length, nothing is drawn.
+   */
   update(share: number): void {
     if (!this.#enabled || !Number.isFinite(share) || performance.now() < this.#nextDrawMs) return;
     this.#nextDrawMs = performance.now() + REDRAW_MS;

@@ -1,4 +1,4 @@
-// Numbers and names as people read them. The HTML report runs this file in the browser, so it imports nothing.
+// Formats numbers and names for people. The HTML report also uses this file in the browser, so it imports nothing.
 
 const UNITS = [
   [1e9, 's'],
@@ -23,7 +23,7 @@ export function formatPercent(share: number): string {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }
 
-/** The value of a counter. */
+/** Formats the value of a counter with its unit. */
 export function formatQuantity(value: number, unit: string): string {
   if (unit === 'B') return `${formatCount(Math.round(value / 2 ** 20))} MiB`;
   const digits =
@@ -31,7 +31,10 @@ export function formatQuantity(value: number, unit: string): string {
   return unit === '%' ? `${digits}%` : `${digits} ${unit}`.trimEnd();
 }
 
-/** Makes the user's text fit one line, with nothing in it that a terminal would act on. */
+/**
+ * Escapes the control characters in a text from the traced program, so that it stays on one line and cannot control a
+ * terminal. It also shortens the text to `maxLength` characters.
+ */
 export function printable(text: string, maxLength = Infinity): string {
   const shown = text.replace(/[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, (character) => {
     const code = character.charCodeAt(0);

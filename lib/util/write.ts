@@ -1,11 +1,14 @@
 import { writeSync } from 'node:fs';
 
-/** Writes all of `data` before it returns, so the caller may reuse it. */
+/** A function that writes all of `data` before it returns, so that the caller may reuse the buffer. */
 export type Write = (data: Uint8Array | string) => void;
 
 const pause = new Int32Array(new SharedArrayBuffer(4));
 
-/** Writes to a file descriptor, and waits while it is a full pipe: a slow reader must not fill our memory. */
+/**
+ * Returns a synchronous writer for a file descriptor. It blocks while a pipe is full, so that a slow reader cannot
+ * make output pile up in memory.
+ */
 export function writerTo(fd: number): Write {
   return (data) => {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
@@ -20,21 +23,21 @@ export function writerTo(fd: number): Write {
   };
 }
 
-/** Works from any thread, and during the exit. */
+/** Writes to stderr synchronously. It works in a Worker and in an exit listener, and never throws. */
 export const writeStderr: Write = (data) => {
   try {
     writerTo(2)(data);
   } catch {
-    // If stderr is closed there is nobody to tell, and no need to stop.
+    // A closed stderr leaves no way to report the failure, and must not stop the program.
   }
 };
 
-/** Tells the user one line. */
+/** Prints one line on stderr, with the package's name in front. */
 export function say(line: string): void {
   writeStderr(`gpu-tracer: ${line}\n`);
 }
 
-/** Gathers short strings into writes of a good size. */
+/** Collects short strings, and writes them in pieces of about 32 KiB. */
 export class TextBuffer {
   #text = '';
 

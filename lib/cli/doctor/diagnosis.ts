@@ -11,7 +11,7 @@ export interface FamilyDiagnosis {
   kinds: string[];
   count: number;
   timestampBits: number;
-  /** Null where the check has no work that the family can run. */
+  /** The result of the timing check, or null if the check has no work that this family can execute. */
   timing: Timing | null;
 }
 
@@ -29,14 +29,14 @@ export interface DeviceDiagnosis {
 /** What `gpu-tracer doctor --json` prints. */
 export interface Diagnosis {
   ok: boolean;
-  /** The loader's version, and the layer's library. */
+  /** `loader` is the version of the Vulkan loader, and `layer` is the path of the layer's library. */
   loader: string | null;
   layer: string | null;
   drivers: string[];
   devices: DeviceDiagnosis[];
-  /** What keeps tracing from working, each with its fix. */
+  /** The problems that keep tracing from working, each with its fix. */
   problems: string[];
-  /** What only limits it. */
+  /** Limitations that do not keep tracing from working. */
   notes: string[];
 }
 
@@ -139,7 +139,7 @@ function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
   }
 }
 
-/** Looks at this machine as a traced program would find it. */
+/** Checks the loader, the layer and every GPU, as a traced program would find them on this machine. */
 export function diagnose(): Diagnosis {
   const found: Diagnosis = {
     ok: false,

@@ -1,5 +1,6 @@
-// The doctor's child process, so that a driver which crashes or hangs takes only this down. With no argument it
-// lists the GPUs; with the index of one, it traces some work on it. It writes its findings to descriptor 3.
+// The child process of `gpu-tracer doctor`. It is separate so that a driver that crashes or hangs cannot take the
+// doctor with it. With no argument it lists the GPUs. With the index of a GPU it traces some work on that GPU. It
+// writes its result as JSON to file descriptor 3.
 
 import { setTimeout } from 'node:timers/promises';
 import { createGpuTracer } from '../..';
@@ -10,9 +11,9 @@ import { loadNative } from '../../sources/native/load';
 
 export interface Timing extends QueueStats {
   family: number;
-  /** From before the submit until the queue was idle. */
+  /** The host's time from just before the submit until the queue was idle. */
   hostNs: number;
-  /** From the same moment. Undefined if the work was not timed. */
+  /** The times of the zone, counted from just before the submit. Undefined if the work was not timed. */
   zone: { startNs: number; endNs: number } | undefined;
 }
 
@@ -24,7 +25,7 @@ export interface Checkup {
   warnings: string[];
 }
 
-/** A counter that is a rate needs two samples. */
+/** A counter that is a rate needs two samples, so the probe waits this long for the second. */
 const RATE_WAIT_MS = 50;
 
 async function check(gpu: number): Promise<Checkup> {

@@ -33,7 +33,7 @@ const SYNTAX = {
     'file, such as "maxSize".',
 };
 
-/** The exit status, or the signal that ended it. */
+/** The command's exit status, or the signal that ended it. */
 type Ending = number | NodeJS.Signals;
 
 function execute(
@@ -58,7 +58,10 @@ function execute(
   }).finally(stopRelaying);
 }
 
-/** The variables of this run take the place of those of a run around it, which must say where its work went. */
+/**
+ * If this `gpu-tracer run` is itself inside another, the command's work goes only to the inner trace. This leaves a
+ * warning in the outer trace that says where the work went.
+ */
 function tellOuterRun(command: string[], path: string): void {
   if (!process.env[RUN_TRACE_VARIABLE]) return;
   (require('./note') as typeof import('./note')).noteInRunTrace(
@@ -78,7 +81,8 @@ function startWatch(words: string[], settings: RunSettings): Promise<Watch> | un
 async function trace(words: string[], settings: RunSettings, named: boolean): Promise<Ending> {
   const corePath = ownCorePath();
   const handover = new Handover();
-  // It listens first, so that a port in use leaves an earlier trace alone.
+  // The Tracy port is opened before the trace is created, so that a port in use does not cost the user an earlier
+  // trace.
   const watch = await startWatch(words, settings);
   const [earlier, escapes] = [new EarlierTrace(), new Escapes()];
   try {
@@ -88,7 +92,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     const running = path
       ? execute(words, tracingEnvironment(words, corePath, path, settings), handover, escapes)
       : execute(words, process.env, handover);
-    // It loads while the command runs, and so delays neither its start nor its end.
+    // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
     const ending = await running.catch(async (cause: Error) => {
       await watch?.end();
@@ -104,7 +108,8 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     await watch?.end();
     writeStderr(await summarise(path, words, warnings));
     if (existsSync(path)) await watch?.dismiss();
-    // After a command that went well, the earlier trace would pass for its own.
+    // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
+    // would take it for the new one.
     else if (ending !== 0 && (await earlier.restore())) say(`The earlier trace in ${path} is kept.`);
     return ending;
   } finally {

@@ -3,32 +3,33 @@ import { pipeline } from 'node:stream/promises';
 import { OLDER_SUFFIX } from '../../format/records';
 
 /**
- * The trace that a run replaces, kept in case the command fails without tracing anything, as a mistyped one does. Its
- * files have no name meanwhile, so none is left behind however `run` ends.
+ * Keeps the trace that `gpu-tracer run` is about to replace, so that it can be restored if the command fails without
+ * tracing anything, as a mistyped command does. The files are unlinked and held open, so nothing is left behind
+ * however the process ends.
  */
 export class EarlierTrace {
   readonly #files: { path: string; descriptor: number; stats: fs.Stats }[] = [];
 
-  /** Takes away the files of the trace at `path`, if there is one, and returns its permissions. */
+  /** Opens and unlinks the files of the trace at `path`, if there is one. Returns its file mode. */
   take(path: string): number | undefined {
     for (const part of [path, path + OLDER_SUFFIX]) {
       try {
         const stats = fs.statSync(part);
         if (!stats.isFile() || stats.size === 0) continue;
         const descriptor = fs.openSync(part, 'r+');
-        // On Windows, an open file that is removed keeps its name until it is closed.
+        // The file is renamed first, because on Windows a deleted file keeps its name for as long as it is open.
         const aside = `${part}.${process.pid}.earlier`;
         fs.renameSync(part, aside);
         fs.rmSync(aside);
         this.#files.push({ path: part, descriptor, stats });
       } catch {
-        // There is none, or it cannot be moved: then it is overwritten where it lies.
+        // The file does not exist or cannot be moved. In the second case it will be overwritten in place.
       }
     }
     return this.#files[0]?.stats.mode;
   }
 
-  /** Puts them back. Returns whether there were any. */
+  /** Writes the files back to their paths. Returns whether there were any. */
   async restore(): Promise<boolean> {
     const files = this.#files.splice(0);
     for (const { path, descriptor, stats } of files) {

@@ -1,4 +1,5 @@
-// Node takes NODE_OPTIONS from an --env-file only if the variable is not set, and `run` sets it for its preload.
+// Node takes NODE_OPTIONS from an --env-file only if that variable is not set already. `gpu-tracer run` sets it to
+// load its preload script, which would hide the program's own options. This file makes them take effect again.
 
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { url as inspectorUrl } from 'node:inspector';
@@ -10,7 +11,7 @@ import { PRELOAD_OPTION } from './environment';
 import { inheritedDescriptors, startedWith } from './inherited';
 import { noteInRunTrace } from './note';
 
-/** What the files that Node was given say of NODE_OPTIONS. The last that says anything wins. */
+/** The value of NODE_OPTIONS in the files given to Node with --env-file. The last file that sets it wins. */
 function optionsInFiles(): string | undefined {
   const options = { 'env-file': { type: 'string' }, 'env-file-if-exists': { type: 'string' } } as const;
   const files = parseArgs({ args: process.execArgv, options, strict: false, tokens: true }).tokens.flatMap(
@@ -19,7 +20,7 @@ function optionsInFiles(): string | undefined {
         ? [token.value]
         : [],
   );
-  // Node has emptied it, and opening it again could wait for ever.
+  // Node has already read a pipe to its end, and opening it again could block for ever.
   const pipe = files.find((file) => statSync(file).isFIFO());
   if (pipe) throw new Error(`${pipe} is a pipe, which cannot be read again`);
   return files
@@ -27,7 +28,10 @@ function optionsInFiles(): string | undefined {
     .findLast((value) => value !== undefined);
 }
 
-/** Most options take effect only as Node starts. None of the program has run yet, so it can start again. */
+/**
+ * Replaces this process with one that has the options, because most take effect only when Node starts. That is safe
+ * because none of the program has executed yet. Returns only on failure, with the reason.
+ */
 function restartWith(options: string): string {
   if (process.platform !== 'linux') return 'Node can be started again only on Linux';
   if (inspectorUrl()) return 'the inspector is listening already';
@@ -39,9 +43,12 @@ function restartWith(options: string): string {
   return loadNative().addon.replaceProcess(process.execPath, command, variables, descriptors);
 }
 
-/** Makes the options take effect as they would untraced, or has the summary say that they did not. */
+/**
+ * Applies the NODE_OPTIONS of an --env-file, as Node would without tracing. If it cannot, it leaves a warning in the
+ * trace.
+ */
 export function applyHiddenOptions(): void {
-  // With more than the preload in it, the variable would hide the files' untraced too.
+  // If the variable holds more than the preload, the user has set it too, and Node would ignore the files anyway.
   if (!isMainThread || process.env.NODE_OPTIONS !== PRELOAD_OPTION) return;
   let failure: string;
   try {

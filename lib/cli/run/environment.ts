@@ -5,24 +5,27 @@ import { layerVariables } from '../../sources/native/layer';
 
 export const PRELOAD_OPTION = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
 
-/** Names cost the host time, and the coarser levels show none. */
+/** Naming kernels costs host time, so it is turned on only at the details that show names. */
 function wantsNames({ detail, names }: RunSettings): boolean {
   return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
 }
 
-/** What gets libraries to name their kernels. */
+/** The variables that make llama.cpp and Dawn give names to their kernels. */
 function namingVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
   if (!wantsNames(settings)) return {};
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '' } = process.env;
-  // Node would refuse to read the preload, and so to start.
+  // Under the permission model, Node may not read the preload script, and would refuse to start.
   if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
     return { GGML_VK_DEBUG_MARKERS };
-  // A run around this one may have added it.
+  // An enclosing `gpu-tracer run` may have added the preload already.
   const others = NODE_OPTIONS.replace(PRELOAD_OPTION, '').trim();
   return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${PRELOAD_OPTION} ${others}`.trim() };
 }
 
-/** Runtime::joinRun() reads these. All are set, so that none is inherited from a run around this one. */
+/**
+ * The variables from which the native library reads its settings in each traced process. Every one is set, so that
+ * none is inherited from an enclosing `gpu-tracer run`.
+ */
 function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
   const numbers = {
@@ -44,7 +47,10 @@ function rotates({ maxSize, keep }: RunSettings): boolean {
   return maxSize !== undefined && keep === 'newest';
 }
 
-/** The environment in which every process that uses Vulkan appends to `trace`. The delay starts now. */
+/**
+ * The environment in which every process that uses Vulkan appends to `trace`. The time for --delay counts from this
+ * call.
+ */
 export function tracingEnvironment(
   command: string[],
   corePath: string,

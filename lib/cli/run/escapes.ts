@@ -1,12 +1,12 @@
-// A process that is started with an environment of its own lacks the variables that turn the layer on, and so cannot
-// say that it is not traced. On Linux, `run` looks for such processes among the command's.
+// Finds descendants of the command that use Vulkan but are not traced. A process that is started with a cleared
+// environment never loads the layer, so it cannot report this itself. It works only on Linux, by polling /proc.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { printable } from '../../util/text';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { startedWith } from './inherited';
 
-/** It looks often at first, so as to see short programs too. */
+/** Polling starts fast, to catch short-lived programs, and then slows down. */
 const FIRST_INTERVAL_MS = 20;
 const LAST_INTERVAL_MS = 1000;
 const INTERVAL_GROWTH = 1.02;
@@ -26,7 +26,8 @@ function hasEscaped(pid: number): boolean {
   const traced =
     has(new RegExp(`^${RUN_TRACE_VARIABLE}=.`)) && has(/^(VK_ADD_LAYER_PATH|VK_LAYER_PATH|XDG_DATA_DIRS)=/);
   if (traced) return false;
-  // A program may write over its list of variables to change its title, so the layer's absence must be seen too.
+  // A program that changes its title may overwrite /proc/PID/environ, so also check that the layer is really not
+  // loaded.
   const libraries = readFileSync(`/proc/${pid}/maps`, 'latin1');
   return libraries.includes('/libvulkan.so') && !libraries.includes('/gpu_tracer_layer.so');
 }
@@ -35,7 +36,7 @@ export class Escapes {
   readonly #commands = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
-  /** Watches the process and its descendants until stop(). */
+  /** Polls the process `root` and its descendants until stop() is called. */
   watch(root: number, intervalMs = FIRST_INTERVAL_MS): void {
     if (process.platform !== 'linux' || this.#commands.size >= MAX_COMMANDS) return;
     this.#timer = setTimeout(() => {
@@ -44,7 +45,7 @@ export class Escapes {
     }, intervalMs);
   }
 
-  /** Returns a warning for each command that was found. */
+  /** Stops polling, and returns a warning for each untraced command that was found. */
   stop(): string[] {
     clearTimeout(this.#timer);
     return [...this.#commands].map(
@@ -61,7 +62,7 @@ export class Escapes {
         pids.push(...childrenOf(pid));
         if (hasEscaped(pid)) this.#commands.add(printable(startedWith('cmdline', pid).join(' '), 200));
       } catch {
-        // It has ended, or belongs to another user.
+        // The process has ended, or belongs to another user.
       }
     }
   }

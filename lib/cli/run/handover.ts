@@ -1,26 +1,28 @@
-// Node changes a process as it starts. This undoes that for the command, so that it gets what `run` was given.
+// Passes on to the command what `gpu-tracer run` itself inherited: extra file descriptors, an IPC channel and the
+// limit on open files. Node changes all three when it starts, so the command would not get them otherwise.
 
 import type { StdioOptions } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { loadNative } from '../../sources/native/load';
 import { inheritedDescriptors, openFileLimits, startedWith } from './inherited';
 
-/** Node takes these out of the environment when it opens an IPC channel, or becomes a worker of a cluster. */
+/** Node removes these variables from the environment when it opens an IPC channel or becomes a cluster worker. */
 const CHANNEL_VARIABLE = /^(NODE_CHANNEL_FD|NODE_CHANNEL_SERIALIZATION_MODE|NODE_UNIQUE_ID)=(.*)$/;
 
 export class Handover {
-  /** To add to the command's environment. */
+  /** Variables to add to the command's environment. */
   readonly variables: Record<string, string> = {};
-  /** For each number in the command, our descriptor. */
+  /** Maps each descriptor number in the command to the descriptor in this process. */
   readonly #descriptors = new Map<number, number>();
 
-  /** Make it in the first turn of the event loop, before anything opens a file or reads the IPC channel. */
+  /** Construct this in the first turn of the event loop, before anything opens a file or reads the IPC channel. */
   constructor() {
     if (process.platform !== 'linux') return;
     for (const descriptor of inheritedDescriptors()) this.#descriptors.set(descriptor, descriptor);
     if (process.connected) this.#takeChannel();
-    // Node has raised its own as far as it can, and kept no note of what it was. The parent's is what it inherited,
-    // unless the hard limits differ: then they were set in between, as prlimit does.
+    // Node raises its soft limit on open files to the hard limit, and does not remember the old value. The parent's
+    // soft limit is that value, unless the hard limits differ, which means that something like prlimit set new
+    // limits.
     const [own, parents] = [process.pid, process.ppid].map(openFileLimits);
     if (parents.hard === own.hard && parents.soft < own.soft)
       loadNative().addon.setOpenFileLimit(parents.soft);
@@ -33,13 +35,19 @@ export class Handover {
     );
   }
 
-  /** The command has them now. Whoever is at their other end must see the command close them. */
+  /**
+   * Closes our copies once the command has started, so that the other end of a pipe sees when the command closes its
+   * own.
+   */
   release(): void {
     for (const descriptor of this.#descriptors.values()) closeSync(descriptor);
     this.#descriptors.clear();
   }
 
-  /** Otherwise Node would read the messages that are meant for the command. */
+  /**
+   * Keeps the IPC channel for the command and disconnects Node from it. Otherwise Node would read the command's
+   * messages.
+   */
   #takeChannel(): void {
     for (const variable of startedWith('environ')) {
       const [, name, value] = CHANNEL_VARIABLE.exec(variable) ?? [];
@@ -47,7 +55,7 @@ export class Handover {
     }
     const number = Number(this.variables.NODE_CHANNEL_FD);
     this.#descriptors.set(number, loadNative().addon.duplicateDescriptor(number));
-    // A worker of a cluster would exit when it is disconnected.
+    // In a cluster worker, Node's own listener would exit the process on the disconnect.
     process.removeAllListeners('disconnect');
     process.disconnect();
   }

@@ -1,20 +1,20 @@
-// What this process was started with, before Node changed it. Only Linux tells, through /proc.
+// Reads from /proc what a process was started with, before Node changed it. It works only on Linux.
 
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-/** Its arguments, or its variables as NAME=VALUE. */
+/** A process's original arguments, or its original variables as NAME=VALUE. */
 export function startedWith(list: 'cmdline' | 'environ', pid: number | 'self' = 'self'): string[] {
   return readFileSync(`/proc/${pid}/${list}`, 'utf8').split('\0').slice(0, -1);
 }
 
-/** What each descriptor of a process stands for, as in "pipe:[1234]". None if that may not be read. */
+/** The target of each of a process's descriptors, such as "pipe:[1234]". Empty if they may not be read. */
 function descriptorsOf(pid: number): Map<number, string> {
   const targets = new Map<number, string>();
   const attempt = (read: () => unknown): void => {
     try {
       read();
     } catch {
-      // The process belongs to another user, or the descriptor was that of this listing.
+      // The process belongs to another user, or the descriptor was the one that readdirSync used and has closed.
     }
   };
   attempt(() => {
@@ -25,15 +25,16 @@ function descriptorsOf(pid: number): Map<number, string> {
 }
 
 /**
- * The descriptors above 2 that this process was given. Node has marked them to be closed by an exec, like its own, so
- * the two are told apart by what they are. Call it before anything opens a file.
+ * The descriptors above 2 that this process inherited. Node marks them close-on-exec like its own, so they can be
+ * told from Node's only by their targets. Call this before anything opens a file.
  */
 export function inheritedDescriptors(): number[] {
   const own = descriptorsOf(process.pid);
   const ends = new Map<string, number>();
   for (const target of own.values()) ends.set(target, (ends.get(target) ?? 0) + 1);
   const parents = new Set(descriptorsOf(process.ppid).values());
-  // Node holds both ends of its pipes. So does a child of make, but that shares them with its parent.
+  // Node holds both ends of its internal pipes. A child of make also holds both ends of the jobserver's pipe, but its
+  // parent has that pipe too.
   const isNodes = (target: string): boolean =>
     target.startsWith('anon_inode:') ||
     target === '/dev/null' ||
@@ -44,7 +45,7 @@ export function inheritedDescriptors(): number[] {
   return [...own].flatMap(([descriptor, target]) => (descriptor > 2 && !isNodes(target) ? [descriptor] : []));
 }
 
-/** The limits on a process's open files. Each is NaN if there is none, or it may not be read. */
+/** The soft and hard limits on a process's open files. Each is NaN if it is unlimited or may not be read. */
 export function openFileLimits(pid: number): { soft: number; hard: number } {
   try {
     const [, soft, hard] =

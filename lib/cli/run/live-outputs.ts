@@ -1,5 +1,6 @@
-// The live outputs of `run`. Every process appends to one trace file, so following it shows the whole tree,
-// costs the traced programs nothing, and lets a late viewer start from the beginning.
+// The console and Tracy outputs of `gpu-tracer run`. They follow the trace file as it grows. Every process appends to
+// that file, so they show the whole process tree at no cost to the traced programs, and a viewer that connects late
+// still gets the trace from its start.
 
 import { messageOf } from '../../util/errors';
 import { ConsoleExporter } from '../../outputs/console';
@@ -17,7 +18,10 @@ export class Watch {
 
   private constructor(private readonly prints: boolean) {}
 
-  /** Rejects if it cannot listen for Tracy. Call `follow` in the same turn of the event loop. */
+  /**
+   * Rejects if the Tracy port cannot be opened. Call follow() in the same turn of the event loop, before a viewer can
+   * connect.
+   */
   static async start(command: string, settings: RunSettings): Promise<Watch> {
     const self = new Watch(settings.console);
     const { tracy, tracyHost: host, wait: waitAtExit } = settings;
@@ -36,13 +40,13 @@ export class Watch {
     if (this.prints) this.#printed = this.#print().catch(report);
   }
 
-  /** The command has ended. Resolves once its last zones are printed. */
+  /** Call this when the command has ended. It resolves once the last zones are printed. */
   async end(): Promise<void> {
     this.#ended = true;
     await this.#printed;
   }
 
-  /** Lets a viewer read the rest. */
+  /** Lets a Tracy viewer read the rest of the trace, and then stops listening. */
   async dismiss(): Promise<void> {
     await this.#server?.finish().catch(report);
   }
@@ -58,7 +62,7 @@ export class Watch {
   }
 }
 
-/** A live output that fails must not change how the command ends. */
+/** Only prints the error, because a failed live output must not change the exit status. */
 function report(error: unknown): void {
   say(`A live output has stopped: ${messageOf(error)}`);
 }

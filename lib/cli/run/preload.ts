@@ -1,4 +1,5 @@
-// Every Node process under `gpu-tracer run` loads this first, so it loads as little as it can.
+// Every Node process under `gpu-tracer run` loads this script before its own code, so it imports as little as
+// possible.
 
 import { amendDawnFlags } from '../../sources/webgpu/dawn-flags';
 

@@ -1,5 +1,5 @@
-// A signal for `run` is meant for the command, and must reach it exactly once: many programs take a second
-// Ctrl-C as an order to quit without saving.
+// Forwards signals from `gpu-tracer run` to the command. Each must arrive exactly once, because many programs quit
+// without saving on a second Ctrl-C.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
@@ -11,8 +11,9 @@ const RELAYED: NodeJS.Signals[] = POSIX
   : ['SIGINT', 'SIGBREAK'];
 
 /**
- * A process in our group that nobody knows of. If a signal has ended it, that signal went to the whole group, as
- * a terminal's does. Node cannot tell who sent one.
+ * Tells whether a signal was sent to the whole process group, as a terminal's is, or to this process alone. Node
+ * cannot tell who sent a signal. So this starts a `cat` in the same group, whose pid nobody else knows: if a signal
+ * kills it, that signal went to the group.
  */
 class Witness {
   readonly #child = spawn('/bin/sh', ['-c', 'ulimit -c 0; exec cat'], {
@@ -27,7 +28,10 @@ class Witness {
     this.#child.stdin.on('error', () => {});
   }
 
-  /** The signal that has ended it, or null. A process with a fatal signal pending cannot answer. */
+  /**
+   * Resolves to the signal that killed the `cat`, or to null if it echoes a line, which it cannot do with a fatal
+   * signal pending.
+   */
   ask(): Promise<NodeJS.Signals | null> {
     this.#child.stdin.write('\n');
     return Promise.race([
@@ -42,11 +46,12 @@ class Witness {
   }
 }
 
-/** Passes on to the command each signal that only this process got. Returns the way to stop. */
+/** Forwards each signal that the command did not get by itself. Returns a function that stops forwarding. */
 export function relaySignals(command: () => ChildProcess | undefined): () => void {
-  // On Windows the console tells every process, and kill() could only end the command by force.
+  // On Windows nothing is forwarded: the console signals every process, and kill() could only terminate the command.
   let witness = POSIX ? new Witness() : undefined;
-  // Signals that are pending together arrive in any order, so a witness may tell of one that is still to come.
+  // Signals that are pending together arrive in any order, so a detector may report one whose handler has yet to be
+  // called.
   const sentToGroup = new Set<NodeJS.Signals | null>();
   let relayed = Promise.resolve();
   const relay = (signal: NodeJS.Signals): void => {
@@ -66,13 +71,16 @@ export function relaySignals(command: () => ChildProcess | undefined): () => voi
   };
 }
 
-/** Ends this process as the command was ended. Where it cannot, it returns the status that a shell would give. */
+/**
+ * Ends this process with the signal that ended the command. If it cannot, it returns the status that a shell would
+ * report.
+ */
 export function endBySignal(signal: NodeJS.Signals): number {
   const number = constants.signals[signal];
   try {
     loadNative().addon.endBySignal(number);
   } catch {
-    // The summary has said why the addon does not load.
+    // The addon does not load, and the summary has already said why.
   }
   return 128 + number;
 }

@@ -1,4 +1,4 @@
-// What `run` says when the command has ended.
+// The summary that `gpu-tracer run` prints when the command has ended.
 
 import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
@@ -11,10 +11,13 @@ import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { checkRoom, joinParts } from './trace-file';
 
-/** A wrapper may die of a signal at once, while the process beneath it is still on its way out. */
+/**
+ * How long to wait for traced processes that outlive the command. A signal may end a wrapper at once while its child
+ * is still exiting.
+ */
 const STRAGGLER_WAIT_MS = 1000;
 const STRAGGLER_POLL_MS = 10;
-/** Commands that start their own in a fresh environment, or somewhere else. */
+/** Commands that start another command with a fresh environment, or in a container or on another machine. */
 const ISOLATORS = ['sudo', 'doas', 'su', 'pkexec', 'ssh', 'docker', 'podman', 'flatpak', 'systemd-run'];
 const SET_ID_BITS = 0o6000;
 
@@ -51,7 +54,7 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
 
 function isAlive(pid: number): boolean {
   try {
-    // In a container with no init, an orphan that has ended stays as a zombie.
+    // A zombie counts as ended. In a container without an init process, nothing ever reaps an orphan.
     return (
       process.kill(pid, 0) &&
       !(process.platform === 'linux' && /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1')))
@@ -68,13 +71,13 @@ async function read(trace: string): Promise<{ report: Report; running: number[] 
 }
 
 /**
- * Leaves the trace in one file, or none if it is empty. `warnings` are those that the trace does not hold. Never
- * rejects: the exit status is the command's.
+ * Returns the text of the summary. It also joins the parts of a rotated trace, and removes an empty trace. `warnings`
+ * are added to those in the trace. It never rejects, because the exit status must stay the command's.
  */
 export async function summarise(trace: string, command: string[], warnings: string[]): Promise<string> {
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
-    // A process may have been killed between two steps of a rotation.
+    // A process that was killed in the middle of a rotation may have left only the older part.
     if (hasParts()) appendFileSync(trace, '');
     if (statSync(trace).size === 0 && !hasParts()) {
       const cause = whyNothingWritten(trace, command, warnings);

@@ -1,4 +1,4 @@
-// The file to which every traced process appends: before they start, and after they end.
+// Creates the file to which every traced process appends, and joins its parts after the processes have ended.
 
 import fs from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
@@ -19,14 +19,17 @@ function expand(pattern: string): string {
   return pattern.replaceAll('%pid%', `${process.pid}`).replaceAll('%time%', time);
 }
 
-/** A full disk has room for an empty file, so only a write can tell. Throws what the write does. */
+/**
+ * Throws if the disk is full. It writes a temporary file beside `trace`, because an empty file can be created even on
+ * a full disk.
+ */
 export function checkRoom(folderOf: string): void {
   const probe = `${folderOf}.${process.pid}`;
   let fd: number;
   try {
     fd = fs.openSync(probe, 'wx');
   } catch (error) {
-    // One may be allowed to write a file, and not to make another beside it.
+    // Other errors prove nothing: the user may be allowed to write the trace but not to create a file beside it.
     if ((error as NodeJS.ErrnoException).code === 'ENOSPC') throw error;
     return;
   }
@@ -39,7 +42,7 @@ export function checkRoom(folderOf: string): void {
 }
 
 function createEmpty(path: string, replace: boolean, mode?: number): void {
-  // Without O_NONBLOCK, a pipe that nobody reads would hold this up.
+  // Without O_NONBLOCK, opening a named pipe that has no reader would block.
   const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_NONBLOCK | (replace ? O_TRUNC : O_EXCL), mode);
   try {
     if (!fs.fstatSync(fd).isFile()) throw new Error('it is a device or a pipe, with no space for a trace');
@@ -60,7 +63,7 @@ function checkNotStandardStream(path: string): void {
   );
 }
 
-/** At the first free name from `wanted` on. */
+/** Creates an empty trace at `wanted`, or at the first numbered variant of that name that is free. */
 function createNew(wanted: string): string {
   checkRoom(wanted);
   for (let number = 1; ; number++) {
@@ -77,21 +80,22 @@ function createNew(wanted: string): string {
 
 function replace(wanted: string, earlier: EarlierTrace): string {
   checkRoom(wanted);
-  // A link stays as it is, whatever becomes of the trace.
+  // If the path is a symbolic link, its target is replaced and the link is kept.
   const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
   const path = isLink ? fs.realpathSync(wanted) : wanted;
   const mode = earlier.take(path);
   createEmpty(path, true, mode);
-  // The umask may have taken some of them away.
+  // The umask may have removed some of the earlier trace's permissions.
   if (mode !== undefined) fs.chmodSync(path, mode);
   removeOlderHalf(path);
   return path;
 }
 
 /**
- * Makes the empty file, in the temporary folder if it must, and returns its path; or undefined if it cannot. A trace
- * is replaced only if `named`, and `pattern` is its very path. Then `earlier` takes it.
+ * Creates the empty trace file and returns its path. If that fails it tries the temporary folder, and if that fails
+ * too it returns undefined. An existing trace is replaced only if the user gave -o (`named`) and `pattern` has no
+ * placeholders. `earlier` then keeps the old trace.
  */
 export function createTrace(pattern: string, named: boolean, earlier: EarlierTrace): string | undefined {
   const wanted = expand(pattern);
@@ -111,9 +115,10 @@ export function createTrace(pattern: string, named: boolean, earlier: EarlierTra
   }
 }
 
-/** Makes one file of the two parts of a trace that kept the newest. Nobody may be writing to it. */
+/** Joins the two parts that --keep newest leaves into one file. No process may be writing to the trace. */
 export async function joinParts(trace: string): Promise<void> {
-  // Readers take both parts, so neither may hold any of the other if this is interrupted.
+  // The parts are joined in a third file. Readers read both parts, so appending in place would repeat zones if it
+  // were interrupted.
   const [older, joined] = [trace + OLDER_SUFFIX, `${trace}.joining`];
   try {
     await fs.promises.copyFile(older, joined, fs.constants.COPYFILE_FICLONE);

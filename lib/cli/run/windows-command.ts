@@ -1,4 +1,5 @@
-// Windows starts only programs. A command such as npm is a batch file, which needs cmd.exe and its rules for quoting.
+// Windows can start only executables. A command such as npm is a .cmd script, which needs cmd.exe and its quoting
+// rules.
 
 import { statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
@@ -15,8 +16,9 @@ function findCommand(name: string): string | undefined {
 }
 
 /**
- * Within quotes cmd.exe takes all but % literally, however often a batch file passes the word on. A doubled quote
- * keeps it within them, and `%cd:~,%`, which is empty, keeps a percent sign from naming a variable.
+ * Quotes an argument for cmd.exe. Inside quotes it takes everything but % literally, however often a script passes
+ * the argument on. A quote is doubled so that it does not end the quoting. Each percent sign is followed by
+ * `%cd:~,%`, which expands to nothing and keeps it from starting a variable's name.
  */
 function quote(word: string): string {
   if (/^[\w+./:@\\-]+$/.test(word)) return word;
@@ -25,7 +27,9 @@ function quote(word: string): string {
   return `"${escaped.replaceAll('%', '%%cd:~,%')}"`;
 }
 
-/** The words that run a command through cmd.exe, to be passed on verbatim; undefined if it needs no shell. */
+/**
+ * The arguments that start a command through cmd.exe, to be passed verbatim. Undefined if the command needs no shell.
+ */
 export function throughShell([name, ...args]: string[]): string[] | undefined {
   const file = process.platform === 'win32' ? findCommand(name) : undefined;
   if (!file || !BATCH_FILE.test(file)) return undefined;

@@ -5,7 +5,7 @@ import { BadValue } from './values';
 
 const KEYS = ENTRIES.map(([key]) => key);
 const CONFIG_VARIABLE = variableOf('config');
-/** Those of the package's variables that are not settings. */
+/** The package's environment variables that are not settings of `gpu-tracer run`. */
 const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|SYSFS|SUITE|(RUN|TEST)_\w+)$/;
 
 const invalid = (message: string): GpuTracerError => new GpuTracerError('ERR_INVALID_OPTION', message);
@@ -19,13 +19,16 @@ function read(setting: Setting<unknown>, where: string, given: unknown): unknown
   }
 }
 
-/** By custom, 0 and 1 in a variable are off and on, even where a flag would take them for numbers. */
+/** In a variable, 0 and 1 mean off and on by convention, even for a setting whose flag would read them as numbers. */
 function fromVariable({ optional }: Setting<unknown>, value = ''): string | undefined {
   if (optional && /^[01]$/.test(value)) return `${value === '1'}`;
   return value || undefined;
 }
 
-/** A variable that is like no setting may be meant for another release, so it is only remarked on. */
+/**
+ * Throws for a variable that looks like a misspelt setting. Other unknown ones only get a warning, because they may
+ * be meant for another release.
+ */
 function checkVariables(env: NodeJS.ProcessEnv, warn: (text: string) => void): void {
   const known = [...KEYS.map(variableOf), CONFIG_VARIABLE];
   const stem = (name: string): string => name.slice(VARIABLE_PREFIX.length);
@@ -46,7 +49,10 @@ function checkedConfig(path: string): Record<string, unknown> {
   throw invalid(`There is no setting ${JSON.stringify(unknown)} in ${path}. ${suggest(unknown, KEYS)}`);
 }
 
-/** Flags come before variables, and those before the config file. A bad value is refused even if it would lose. */
+/**
+ * Combines the settings. Flags override variables, which override the config file. A bad value is an error even if it
+ * is overridden.
+ */
 export function resolveSettings(
   flags: Partial<Record<string, string[]>>,
   env: NodeJS.ProcessEnv,
@@ -70,7 +76,8 @@ export function resolveSettings(
   });
   const settings = Object.fromEntries(entries) as RunSettings;
 
-  // A variable or a file may prepare for what only some runs turn on; a flag is meant for this one.
+  // A flag that depends on another is an error without it. A variable or a config key is not, because it may be meant
+  // for other invocations.
   const needs = (flag: string, other: string, met: unknown): void => {
     if (flags[flag] && !met) throw invalid(`--${flag} does nothing alone. Add --${other}.`);
   };

@@ -5,11 +5,11 @@ import { choice, counters, portOrToggle, quantity, type Reader, text, toggle } f
 
 export interface Setting<T> {
   readonly read: Reader<T>;
-  /** As a user would write it. Without one, the setting is undefined unless given. */
+  /** The default, written as a user would write it. Without one, the setting is undefined unless it is given. */
   readonly default?: string;
-  /** What its value is called in the help. Without one, its flag is a switch. */
+  /** The placeholder for the value in the help. Without one, the flag takes no value. */
   readonly value?: string;
-  /** Its flag may stand alone, and then means true. */
+  /** The flag may be given without a value, and then means true. */
   readonly optional?: boolean;
   readonly short?: string;
   readonly help: string;

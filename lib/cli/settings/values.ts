@@ -1,9 +1,10 @@
-// The kinds of value that a setting may have. Each comes as text, from a flag or a variable, or as JSON.
+// Parsers for the values of settings. A value comes as text from a flag or a variable, or as JSON from the config
+// file.
 
 import { suggest } from '../../util/nearest';
 import { type Counter, COUNTERS } from '../../format/records';
 
-/** Its message is the advice. Whoever catches it knows where the value came from. */
+/** Thrown by a parser. Its message is only the advice, and the code that catches it adds where the value came from. */
 export class BadValue extends Error {}
 
 export type Reader<T> = (given: unknown) => T;
@@ -11,7 +12,7 @@ export type Reader<T> = (given: unknown) => T;
 const YES = ['true', 'yes', 'on', '1'];
 const NO = ['false', 'no', 'off', '0'];
 
-/** Empty for what no setting takes for a word: an array, an object or null. */
+/** A value as text. An array, an object or null gives the empty string, which no parser accepts. */
 function wordOf(given: unknown): string {
   return typeof given === 'object' ? '' : `${given as string | number | boolean}`.trim();
 }
@@ -29,7 +30,7 @@ export const toggle: Reader<boolean> = (given) => {
 
 export function text(what: string): Reader<string> {
   return (given) => {
-    // In JSON, a Windows path with single backslashes turns into control characters.
+    // Control characters are refused because in JSON they usually come from a Windows path with single backslashes.
     if (typeof given === 'string' && given.trim() && !/\p{Cc}/u.test(given)) return given;
     throw new BadValue(`Give ${what}.`);
   };
@@ -44,7 +45,7 @@ export function choice<T extends string>(choices: readonly T[]): Reader<T> {
   };
 }
 
-/** A number from `min` to `max`, with one of `units`, which are in lower case, or with none. */
+/** Parses a number from `min` to `max`, with an optional unit. `units` maps each unit, in lower case, to its scale. */
 export function quantity(
   units: Record<string, number>,
   min: number,
@@ -61,7 +62,7 @@ export function quantity(
   };
 }
 
-/** All, none, or a list. */
+/** Parses "all", a boolean, or a list of counter names. */
 export const counters: Reader<readonly Counter[]> = (given) => {
   const all = wordOf(given) === 'all' || yesOrNo(given);
   if (all !== undefined) return all ? COUNTERS : [];
@@ -69,7 +70,7 @@ export const counters: Reader<readonly Counter[]> = (given) => {
   return names.map(choice(COUNTERS));
 };
 
-/** A number is always a port, even 0 or 1. */
+/** Parses a port or a boolean. A number is always a port, even 0 or 1. */
 export const portOrToggle: Reader<number | boolean> = (given) => {
   const word = wordOf(given);
   const value = /^\d+$/.test(word) ? Number(word) : yesOrNo(given);

@@ -1,4 +1,5 @@
-// What the report carries, as the exporter writes it and the page reads it. It imports nothing, since both run it.
+// The data in an HTML report, as the exporter writes it and the page reads it. This file is used in both Node and the
+// browser, so it imports nothing.
 
 export const enum Role {
   Gpu,
@@ -6,14 +7,14 @@ export const enum Role {
   Frames,
 }
 
-/** How many zones lie in each of some equal ranges of buckets. See {@link bucketOf}. */
+/** A histogram: the number of zones in each bar, where a bar covers `bucketsPerBar` buckets. See {@link bucketOf}. */
 export interface Bars {
   firstBucket: number;
   bucketsPerBar: number;
   counts: number[];
 }
 
-/** A name and a kind of zone, with the figures of the table. */
+/** All zones with one name and kind, and their figures in the table. */
 export interface Kernel {
   name: string;
   kind: string;
@@ -30,7 +31,7 @@ export interface Kernel {
   histogram: Bars;
 }
 
-/** A queue, or the host's side of a process. */
+/** A track of the timeline: a queue, or the host spans and frames of a process. */
 export interface TrackData {
   title: string;
   rows: { role: Role; length: number }[];
@@ -44,21 +45,23 @@ export interface CounterData {
 }
 
 /**
- * The payload is gzip of: the length of this as JSON (4 bytes), the JSON, then the spans of each row of each track.
- * A span is varints: the gap since the one before, its duration, its kernel, the number of zones in it, then its
- * busy time if it is several zones, and else a note. An even note is twice its index in `groups`. An odd one is for a
- * zone in which its queue sat idle: twice that time, less one.
+ * The page's payload is the gzip of: the length of this object's JSON (4 bytes), that JSON, and then the spans of
+ * each row of each track.
+ *
+ * A span is five varints: the gap since the previous span, its duration, its index in `zoneTypes`, the number of
+ * zones merged into it, and an extra value. For several zones, the extra value is their busy time. For one zone, an
+ * even value is twice its index in `groups`, and an odd value is twice the time that its queue was idle, minus one.
  */
 export interface ReportData {
   title: string;
   facts: string[];
   findings: string[];
   warnings: string[];
-  /** What shares are of. With a filter, it is more than the kernels add up to. */
+  /** The total that shares are fractions of. With a filter, it is more than the rows of the table add up to. */
   totalNs: number;
-  /** Those with a count of 0 are not in the table. */
+  /** Entries with a count of 0, such as the one for frames, are drawn on the timeline but left out of the table. */
   kernels: Kernel[];
-  /** Workgroup counts. The first is empty. */
+  /** The distinct workgroup counts, as text. Index 0 is the empty string, for zones that have none. */
   groups: string[];
   tracks: TrackData[];
   counters: CounterData[];

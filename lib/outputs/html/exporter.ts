@@ -15,18 +15,18 @@ import { encodePayload } from './payload';
 import { Field, type Row, Rows } from './rows';
 import { Series } from './series';
 
-/** The most spans that a page draws one by one. Past it, neighbours are merged. */
+/** The most spans that a report holds. With more zones than this, neighbours are merged. */
 const MAX_SPANS = 1_500_000;
 
-/** Zones with workgroup counts past this many different ones are shown without theirs. */
+/** The most distinct workgroup counts that a report holds. Zones with further ones are shown without their counts. */
 const MAX_GROUPS = 65_536;
 
-/** One file that holds the trace, the page and its script, and fetches nothing. */
+/** Writes one HTML file that holds the trace, the page and its script, and loads nothing from elsewhere. */
 export class HtmlExporter implements Exporter, TimelineSink {
   readonly #timeline = new Timeline(this);
   readonly #kernels = new Kernels();
   readonly #rows: Rows;
-  /** Indexed by the lane's id less one. Each has a row for each level. */
+  /** Indexed by the lane's id minus one. Each lane has a row for each level of nesting. */
   readonly #lanes: { lane: Lane; rows: Row[] }[] = [];
   readonly #frames = new Map<ProcessInfo, { row: Row; kernel: number; lastNs: number }>();
   readonly #counters = new Map<CounterInfo, Series>();
@@ -34,7 +34,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   readonly #groups = [''];
   readonly #groupsIndex = new Map<string, number>();
 
-  /** `report` is called at the end, and gives what the caller has worked out from the same traces. */
+  /** `report` is called by finish(), and returns the report of the same traces. */
   constructor(
     private readonly write: Write,
     private readonly report: () => Report,
@@ -115,7 +115,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
     this.#rows.add(row, span.startNs, span.endNs, kernel, note);
   }
 
-  /** A frame is drawn from the mark before it to its own. */
+  /** A frame is drawn as a span from the previous frame mark to this one. */
   frame(process: ProcessInfo, timeNs: number): void {
     const frames = this.#frames.get(process);
     if (!frames) {
@@ -139,7 +139,10 @@ export class HtmlExporter implements Exporter, TimelineSink {
     return this.#groups.push(text) - 1;
   }
 
-  /** Busiest first, and without those that only probed for a GPU, as a library's helper does. */
+  /**
+   * The processes that submitted work, with the most submissions first. That leaves out helpers that only probe for a
+   * GPU. If none submitted, it returns the first.
+   */
   #working(): ProcessInfo[] {
     const all = this.#processes().sort((a, b) => b.submissions - a.submissions);
     return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
@@ -149,7 +152,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
     return [...this.#catalogs].flatMap(({ processes }) => processes);
   }
 
-  /** For each process: the host, then each queue. */
+  /** Lists the tracks in the order shown: for each process, the host and then each queue. */
   #tracks(title: (name: string, process: ProcessInfo) => string): { title: string; rows: Row[] }[] {
     const tracksOf = memoize<ProcessInfo, Map<Track | undefined, Row[]>>((process) => {
       const frames = this.#frames.get(process)?.row;

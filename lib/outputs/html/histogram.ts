@@ -3,10 +3,10 @@ import { bucketOf, type Bars } from './data';
 const MIN_BARS = 12;
 const MAX_BARS = 40;
 
-/** When the range of buckets must widen, it widens by this many more. */
+/** When the range of buckets has to grow, it grows by this many extra, so that it seldom has to grow again. */
 const SPARE_BUCKETS = 16;
 
-/** Counts durations by their logarithm. It keeps only the range of buckets that is in use. */
+/** A histogram of durations with logarithmic buckets. It stores only the range of buckets that is in use. */
 export class Histogram {
   #first = 0;
   #counts = new Uint32Array(0);
@@ -17,7 +17,7 @@ export class Histogram {
     this.#counts[bucket - this.#first]++;
   }
 
-  /** A number of bars that reads well, with the durations in their middle. */
+  /** Combines the buckets into MIN_BARS to MAX_BARS bars, with the occupied range in the middle. */
   bars(): Bars {
     const from = this.#counts.findIndex((count) => count > 0);
     if (from < 0) return { firstBucket: 0, bucketsPerBar: 1, counts: [] };

@@ -1,4 +1,5 @@
-// The report's HTML. No text from the trace goes in here: it all travels in the payload, and is shown as text.
+// The HTML of the report. Text from the trace is never put into the markup. It goes into the payload, and the script
+// inserts it as text nodes.
 
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';

@@ -4,11 +4,14 @@ import { Field, type Row } from './rows';
 
 const MAX_VARINT_BYTES = 8;
 
-/** Encodes what {@link ReportData} describes, in base64. `rows` are in its order; times count from `zeroNs`. */
+/**
+ * Encodes the payload that {@link ReportData} describes, in base64. `rows` are in the order of `data.tracks`, and
+ * times are written relative to `zeroNs`.
+ */
 export function encodePayload(data: ReportData, rows: readonly Row[], zeroNs: number): string {
   const json = Buffer.from(JSON.stringify(data));
   const spans = rows.reduce((sum, row) => sum + row.length, 0);
-  // Only the pages that are written take memory.
+  // The buffer is sized for the worst case, but memory pages that are never written cost nothing.
   const bytes = Buffer.allocUnsafeSlow(4 + json.length + 5 * MAX_VARINT_BYTES * spans);
   let at = bytes.writeUInt32LE(json.length, 0);
   at += json.copy(bytes, at);

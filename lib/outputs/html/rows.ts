@@ -1,4 +1,4 @@
-// Holds the timeline for the report, and merges neighbours when there are more than a page can take.
+// Stores the spans of the report's timeline, and merges neighbours when there are more than a page can hold.
 
 import type { Role } from './data';
 
@@ -6,22 +6,25 @@ import type { Role } from './data';
 export const enum Field {
   Start,
   End,
-  /** For merged zones, that of the longest. */
+  /** The index of the zone type. For merged zones, that of the longest one. */
   Kernel,
   Count,
-  /** For one zone, its note, which ReportData describes; for several, the sum of their durations. */
+  /** For one zone, the extra value that ReportData describes. For merged zones, the sum of their durations. */
   Extra,
 }
 const FIELDS = 5;
 
-/** Storage comes in pieces of this many spans, so that growing copies nothing. The first starts small. */
+/**
+ * A row is stored in arrays of this many spans, so that a long row grows without copying. Only the first array starts
+ * smaller.
+ */
 const PIECE_SPANS = 4096;
 
-/** Spans in time order, none overlapping: one level of one lane. */
+/** One level of nesting in one lane: spans in time order that do not overlap. */
 export class Row {
   length = 0;
   readonly #pieces = [new Float64Array(4 * FIELDS)];
-  /** The duration of the longest part of the last span. */
+  /** The duration of the longest part that was merged into the last span. */
   #longestNs = 0;
 
   constructor(readonly role: Role) {}
@@ -30,7 +33,10 @@ export class Row {
     return this.#pieces[(span / PIECE_SPANS) | 0][(span % PIECE_SPANS) * FIELDS + field];
   }
 
-  /** Joins the last span if together they last less than `resolutionNs`. Returns by how many spans it grew. */
+  /**
+   * Appends a span, or merges it into the last one if together they are shorter than `resolutionNs`. Returns the
+   * number of spans added: 1 or 0.
+   */
   add(
     startNs: number,
     endNs: number,
@@ -89,9 +95,9 @@ export class Row {
   }
 }
 
-/** All the rows of a report, which together stay under a number of spans. */
+/** All the rows of a report. It merges spans as needed to keep their total number near `maxSpans` at most. */
 export class Rows {
-  /** 0 until anything has to be merged. */
+  /** Neighbours that together are shorter than this are merged. It is 0 until the limit is first reached. */
   resolutionNs = 0;
   firstNs = Infinity;
   lastNs = -Infinity;
@@ -113,7 +119,10 @@ export class Rows {
     if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
   }
 
-  /** Frees a quarter of the room, so that the passes cost a constant for each span added. */
+  /**
+   * Doubles the resolution until a quarter of the room is free, so that the amortised cost of adding a span is
+   * constant.
+   */
   #coarsen(): void {
     do {
       this.resolutionNs = 2 * this.resolutionNs || 1000;

@@ -1,11 +1,11 @@
-/** Past this many points, a counter keeps only the lowest and the highest of each stretch of time. */
+/** With more samples than this, only the lowest and the highest in each interval of time are kept. */
 const MAX_POINTS = 20_000;
 
-/** The samples of one counter, thinned so that no peak is lost. */
+/** The samples of one counter, downsampled in a way that loses no peak. */
 export class Series {
   timesNs: number[] = [];
   values: number[] = [];
-  /** 0 until it has been thinned. */
+  /** The length of the intervals of the latest downsampling, or 0 if there has been none. */
   resolutionNs = 0;
 
   add(timeNs: number, value: number): void {

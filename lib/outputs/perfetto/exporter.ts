@@ -12,7 +12,7 @@ import { ViewerPids } from '../viewer-pids';
 import { mergeHostEvents } from './merge';
 import { EventType, PacketWriter } from './packets';
 
-/** Perfetto's own format: less than half the size of the JSON, and quicker to open. */
+/** Writes Perfetto's protobuf format, which is less than half the size of Chrome JSON and opens faster. */
 export class PerfettoExporter implements Exporter, TimelineSink {
   readonly #packets: PacketWriter;
   readonly #timeline = new Timeline(this);
@@ -21,7 +21,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   /** Indexed by the lane's id. */
   readonly #laneTracks: number[] = [];
   #flows = 0;
-  /** The arrow that ends at the next span. */
+  /** The id of the flow arrow that ends at the next span, or 0. */
   #flowIn = 0;
 
   readonly #groupTrack = memoize((processTrack: number) =>
@@ -91,7 +91,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
     this.#out.counter(this.#counterTrack(counter), timeNs, value);
   }
 
-  /** The writer, on the timeline's clock. */
+  /** The packet writer, with its origin set to the timeline's. */
   get #out(): PacketWriter {
     this.#packets.originNs = this.#timeline.originNs;
     return this.#packets;

@@ -15,7 +15,10 @@ const TYPES: Record<string, EventType | undefined> = {
   R: EventType.Instant,
 };
 
-/** `processTrack` gives the uuid of a process's track. Returns a warning for events that have no translation. */
+/**
+ * Writes the events as packets. `processTrack` gives the uuid of a process's track. Returns a warning if some events
+ * have no equivalent.
+ */
 export function mergeHostEvents(
   events: readonly HostEvent[],
   out: PacketWriter,
@@ -32,7 +35,8 @@ export function mergeHostEvents(
     return tracks.get(key)!;
   };
 
-  // A complete event is logged when it ends, after those inside it; here it must begin before them.
+  // A complete event ("X") is logged when it ends, after the events inside it. Perfetto needs it to begin before
+  // them.
   const timed = events
     .filter(({ ph }) => ph !== 'M')
     .sort((a, b) => a.ts - b.ts || (a.ph === 'X' && b.ph === 'X' ? Number(b.dur) - Number(a.dur) : 0));
@@ -49,7 +53,8 @@ export function mergeHostEvents(
         out.counter(trackFor(`counter ${pid} ${name} ${series}`, create), timeNs, value);
       }
     } else if (type) {
-      // Perfetto draws tracks of one name as one, with a row for each that overlaps.
+      // Each async id gets its own track. Perfetto shows tracks of the same name together, with a row for each
+      // overlap.
       const track = 'ben'.includes(ph)
         ? trackFor(`async ${pid} ${category} ${id}`, () => out.track(processTrack(pid), category, 0))
         : trackFor(`thread ${pid} ${tid}`, () =>

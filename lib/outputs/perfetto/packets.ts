@@ -73,14 +73,17 @@ export const enum EventType {
 /** An event's optional parts. */
 export interface EventDetails {
   source?: SourceLocation | undefined;
-  /** The id of an arrow that starts here, or with `flowIn` ends here; 0 for none. */
+  /** The id of a flow arrow that starts at this event. `flowIn` is that of one that ends here. 0 means none. */
   flowOut?: number;
   flowIn?: number;
-  /** Those that are undefined are left out. */
+  /** Debug annotations. Those whose value is undefined are left out. */
   args?: Record<string, unknown> | undefined;
 }
 
-/** Writes one sequence of packets. A text is written once, in a packet before the first that refers to it. */
+/**
+ * Writes one sequence of packets. Strings are interned: each is written once, in a packet before the first that
+ * refers to it.
+ */
 export class PacketWriter {
   #origin = new WideBase(0n);
   readonly #out = new ProtobufWriter();
@@ -98,7 +101,8 @@ export class PacketWriter {
   });
 
   constructor(private readonly write: Write) {
-    // Times are hrtime. Without this they would be taken for BOOTTIME, which also counts time spent suspended.
+    // Declares that times are on CLOCK_MONOTONIC, as hrtime is. Perfetto would otherwise assume CLOCK_BOOTTIME, which
+    // also counts time spent suspended.
     this.#packet(SequenceFlags.StateCleared)
       .open(Packet.Defaults)
       .uint(Packet.TimestampClockId, CLOCK_MONOTONIC)
@@ -112,13 +116,16 @@ export class PacketWriter {
     if (value !== this.#origin.value) this.#origin = new WideBase(value);
   }
 
-  /** Each of these defines a track, and returns its uuid. */
+  /** This method and the next three each define a track, and return its uuid. */
   processTrack(pid: number, name: string): number {
     this.#descriptor().open(Descriptor.Process).uint(1, pid).string(6, name).close().close().close();
     return this.#uuids;
   }
 
-  /** Its children are shown in the order of their ranks. Perfetto heeds that on a plain track, not on a process's. */
+  /**
+   * A track whose children are shown in the order of their ranks. Perfetto ignores ranks directly under a process's
+   * track.
+   */
   groupTrack(parent: number, name: string): number {
     const out = this.#descriptor().uint(Descriptor.ParentUuid, parent).string(Descriptor.Name, name);
     out.uint(Descriptor.ChildOrdering, CHILD_ORDER_EXPLICIT).close().close();
@@ -183,7 +190,7 @@ export class PacketWriter {
     out.close();
   }
 
-  // Each of the following leaves the packet open, and any message that it starts inside it.
+  // The methods below leave their packet and its nested messages open. The caller adds fields and closes them.
 
   #packet(flags: SequenceFlags): ProtobufWriter {
     if (this.#out.length >= 64 * 1024) this.flush();

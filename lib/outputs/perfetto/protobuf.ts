@@ -17,21 +17,21 @@ export class ProtobufWriter {
     return this.#length;
   }
 
-  /** What was written since the last call; valid until the next write. No message may be open. */
+  /** Returns the bytes written since the previous call. They are valid until the next write. No message may be open. */
   take(): Buffer {
     const bytes = this.#bytes.subarray(0, this.#length);
     this.#length = 0;
     return bytes;
   }
 
-  /** A whole number from 0 to 2^53. */
+  /** Writes a whole number from 0 to 2^53. */
   uint(field: number, value: number): this {
     this.#tag(field, Wire.Varint);
     this.#varint(value);
     return this;
   }
 
-  /** A sum that may lie above 2^53. A negative one is written as 0. */
+  /** Writes `base + offset`, which may be above 2^53. A negative sum is written as 0. */
   uintSum(field: number, base: WideBase, offset: number): this {
     const carry = Math.floor((base.low + offset) / LOW_RANGE);
     const [high, low] = [base.high + carry, base.low + offset - carry * LOW_RANGE];
@@ -78,7 +78,8 @@ export class ProtobufWriter {
       this.#bytes[body - 1] = size;
       return this;
     }
-    // One byte was left for the size, which is enough for nearly every message.
+    // open() left one byte for the size, which is enough for nearly every message. This one needs more, so its body
+    // is moved.
     const extra = Math.floor((31 - Math.clz32(size)) / 7);
     this.#reserve(extra);
     this.#bytes.copyWithin(body + extra, body, body + size);
@@ -88,7 +89,7 @@ export class ProtobufWriter {
     return this;
   }
 
-  /** Also makes room for any value of fixed size. */
+  /** Writes a field's tag, and reserves room for any number that follows it. */
   #tag(field: number, wire: Wire): void {
     this.#reserve(16);
     this.#varint((field << 3) | wire);
@@ -108,7 +109,7 @@ export class ProtobufWriter {
   }
 }
 
-/** A 64-bit number, split once so that `uintSum` needs no bigint. */
+/** A 64-bit number, split into its low 28 bits and the rest, so that `uintSum` needs no bigint arithmetic. */
 export class WideBase {
   readonly high: number;
   readonly low: number;

@@ -1,18 +1,21 @@
 import { EventEmitter, once } from 'node:events';
 import { Batch } from '../../model/batch';
 
-/** The most that is kept, in zones: about 40 MB. Past it the oldest batches go, read or not. */
+/**
+ * The most that is kept, counted in zones, which is about 40 MB. Beyond that the oldest batches are discarded, even
+ * if no viewer has read them.
+ */
 const MAX_WEIGHT = 500_000;
 
-/** What a mark and a batch itself take in memory, as a number of zones. */
+/** The memory that a mark and an empty batch take, counted in zones. */
 const MARK_WEIGHT = 2;
 const BATCH_WEIGHT = 8;
 
 const weightOf = (batch: Batch): number => BATCH_WEIGHT + batch.length + MARK_WEIGHT * batch.marks.length;
 
-/** The recent past of a live trace, for viewers that are slow, connect late or come back. */
+/** Keeps the latest batches of a live trace, for viewers that are slow, connect late or reconnect. */
 export class Backlog {
-  /** By their number in the stream, each with the count of zones before it. */
+  /** The batches by sequence number, each with the number of zones in all batches before it. */
   readonly #kept = new Map<number, { batch: Batch; zonesBefore: number }>();
   readonly #changes = new EventEmitter();
   #oldest = 0;
@@ -39,7 +42,10 @@ export class Backlog {
     this.#changes.emit('change');
   }
 
-  /** Every batch from the oldest kept. Where zones are gone, an empty batch counts them as evicted. */
+  /**
+   * Yields every batch from the oldest that is kept, and waits for more until end(). Zones that were discarded are
+   * reported as `evicted` in an empty batch.
+   */
   async *read(signal: AbortSignal): AsyncGenerator<Batch, void> {
     let zonesPassed = 0;
     for (let next = 0; !signal.aborted;) {

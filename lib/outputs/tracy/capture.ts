@@ -1,4 +1,4 @@
-// What a trace becomes in Tracy: a GPU context for each queue, and within it a thread for each lane.
+// Maps a trace to Tracy's model: a GPU context for each queue, and within it a thread for each lane.
 
 import type { Batch } from '../../model/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
@@ -12,18 +12,24 @@ import { type EventWriter, PlotFormat } from './events';
 /** Context ids have 8 bits. Further queues share the last context, each on threads of its own. */
 const LAST_CONTEXT = 255;
 
-/** A viewer gives up at 32,767 source locations. Names past this many are grouped. */
+/** A viewer fails at 32,767 source locations. Names beyond this many are all shown as "(other)". */
 const MAX_LOCATIONS = 32_000;
 
-/** Tracy has no times before 0, so a capture starts this long before its trace. */
+/** Tracy cannot show negative times, so a capture starts this long before its trace. */
 const LEAD_NS = 1e9;
 
-/** Nor has it any past 39 hours. A viewer that joins later than this starts at the first zone it gets. */
+/**
+ * Tracy cannot show times beyond 39 hours. If a viewer's first zone is later than this, its capture starts this long
+ * before that zone.
+ */
 const LATE_NS = 3600e9;
 
 interface Context {
   readonly id: number;
-  /** The viewer shows the names of a context's threads once it has two. These have not been introduced yet. */
+  /**
+   * The threads whose names the viewer has not been prompted to ask for. It shows names only once a context has two
+   * threads.
+   */
   readonly unnamed: number[];
   threads: number;
 }
@@ -46,7 +52,7 @@ export class Capture implements TimelineSink {
   /** Indexed by the lane's id. */
   readonly #lanes: { thread: number; context: number }[] = [];
   readonly #contexts: Context[] = [];
-  /** Each holds a location for each kind. */
+  /** The ids of each name's source locations, indexed by kind. */
   readonly #locations = new Map<NameInfo, number[]>();
   #locationCount = 0;
   #otherLocation = 0;
@@ -60,7 +66,7 @@ export class Capture implements TimelineSink {
     this.out.gpuContext(id, id === LAST_CONTEXT ? 'other queues' : `${queue!.name} (pid ${process.pid})`);
     return (this.#contexts[id] = { id, unnamed: [], threads: 0 });
   });
-  /** The first process to mark a frame has the viewer's main row of frames. */
+  /** The first process to mark a frame gets the viewer's main frame set. Each later one gets a named set. */
   readonly #frames = memoize(({ pid }: ProcessInfo) => {
     const id = this.#hasFrames ? this.out.newName(`Frames (pid ${pid})`) : 0;
     this.#hasFrames = true;
@@ -104,7 +110,7 @@ export class Capture implements TimelineSink {
     if (!context) return;
     context.unnamed.push(thread);
     if (++context.threads === 1) return;
-    // The viewer asks for the name of a thread only once something has happened on it on the host.
+    // The viewer asks for a thread's name only after a host event on that thread, so each gets a message.
     for (const unnamed of context.unnamed.splice(0)) this.out.message(unnamed, 0, 'GPU lane', false);
   }
 

@@ -1,4 +1,5 @@
-// Tracy's events, one method each. This is the only file that knows how the versions lay them out.
+// Encodes Tracy's events, with one method for each. Only this file knows how their layout differs between protocol
+// versions.
 
 import type { SourceLocation } from '../../model/types';
 import { type Protocol, Query } from './protocol';
@@ -8,7 +9,10 @@ const GPU_CONTEXT_VULKAN = 2;
 const SEVERITY_INFO = 2 << 4;
 const SEVERITY_WARNING = 3 << 4;
 
-/** A viewer takes a step back of more than this, within one context, for a timestamp counter that wrapped. */
+/**
+ * When a context's time goes back by more than this, the viewer assumes that the timestamp counter has wrapped
+ * around.
+ */
 const WRAP_STEP_NS = 2 ** 31;
 
 export const enum PlotFormat {
@@ -24,14 +28,17 @@ export const enum PlotFormat {
 export class EventWriter {
   readonly #wire: Wire;
   readonly #events: Protocol['events'];
-  /** Both are numbered from 1. A thread's id is the number of its name. */
+  /** Texts and source locations are numbered from 1. A thread's id is the number of its name. */
   readonly #texts: string[] = [];
   readonly #textIds = new Map<string, number>();
   readonly #locations: { name: number; inFunction: number; file: number; line: number }[] = [];
 
   #thread = 0;
   #queryId = 0;
-  /** Most times go as the difference from the last in the same one of three series. */
+  /**
+   * Most times are sent as the difference from the previous one. Host, submit and GPU times each have their own
+   * previous value.
+   */
   #threadNs = 0;
   #submitNs = 0;
   #gpuNs = 0;
@@ -45,7 +52,7 @@ export class EventWriter {
     this.#events = protocol.events;
   }
 
-  /** A number for a thread, a plot or a set of frames. It is a new one, even if the name is not. */
+  /** Allocates an id for a thread, a plot or a frame set. Each call gives a new id, even for the same name. */
   newName(name: string): number {
     return this.#texts.push(name);
   }
@@ -59,7 +66,7 @@ export class EventWriter {
     });
   }
 
-  /** Contexts are numbered from 0, and their GPU clock is the capture's. */
+  /** Declares a GPU context. Contexts are numbered from 0, and their GPU clock is the same as the capture's clock. */
   gpuContext(context: number, name: string): void {
     const wire = this.#wire.event(this.#events.gpuNewContext);
     wire.i64(0).i64(0).u32(0).f32(1).u8(context).u8(0).u8(GPU_CONTEXT_VULKAN);
@@ -110,12 +117,15 @@ export class EventWriter {
     if (this.protocol.packed) wire.u8(isWarning ? SEVERITY_WARNING : SEVERITY_INFO);
   }
 
-  /** The viewer sends its questions only after it has read a block, so it needs one now and then. */
+  /**
+   * The viewer sends its queries only after it has read a block, so it needs one regularly even when there are no
+   * zones.
+   */
   keepAlive(): void {
     this.#wire.event(this.#events.keepAlive);
   }
 
-  /** The viewer then asks what it still has to, and hangs up. */
+  /** Ends the capture. The viewer then sends its remaining queries and disconnects. */
   terminate(): void {
     this.#wire.event(this.#events.terminate);
   }
@@ -124,7 +134,7 @@ export class EventWriter {
     this.#wire.flush();
   }
 
-  /** Answers a question of the viewer's. Returns false if nothing that we sent could have led to it. */
+  /** Answers a query from the viewer. Returns false if the query refers to nothing that was sent. */
   answer(query: Query, id: number): boolean {
     const events = this.#events;
     if (query === Query.SourceLocation) {
@@ -152,7 +162,7 @@ export class EventWriter {
     return this.#textIds.get(text)!;
   }
 
-  /** A text for the event that follows. */
+  /** Sends a string that belongs to the next event. */
   #singleString(text: string): Wire {
     const bytes = textBytes(text);
     const type = this.#events.singleString;
@@ -179,14 +189,15 @@ export class EventWriter {
     this.#enter(thread);
     const step = timeNs - this.#threadNs;
     this.#threadNs = timeNs;
-    // Each width takes up where the narrower one ends.
+    // The packed protocol has 16-, 32- and 64-bit forms. Each counts from the first value that the narrower form
+    // cannot hold.
     if (!this.protocol.packed || step < 0) return this.#wire.event(type).i64(step);
     if (step < 2 ** 16) return this.#wire.event(type + 2).u16(step);
     if (step < 2 ** 16 + 2 ** 32) return this.#wire.event(type + 1).u32(step - 2 ** 16);
     return this.#wire.event(type).i64(step - 2 ** 16 - 2 ** 32);
   }
 
-  /** Each query is resolved at once, so its 16-bit id never runs out. */
+  /** Starts a GPU begin or end event. Its time is sent right after it, so two query ids in turn are enough. */
   #gpuQuery(type: number, context: number, thread: number, submitNs: number): Wire {
     const step = submitNs - this.#submitNs;
     this.#submitNs = submitNs;
@@ -196,7 +207,8 @@ export class EventWriter {
 
   #gpuTime(context: number, timeNs: number): void {
     if (timeNs <= this.#contextNs[context] - WRAP_STEP_NS) {
-      // This makes the viewer forget the context's last time.
+      // A sync event resets the context's last time in the viewer, so that the step back is not taken for a
+      // wrap-around.
       this.#wire.event(this.#events.gpuTimeSync).i64(0).i64(0).u8(context);
     }
     this.#wire

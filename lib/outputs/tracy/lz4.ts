@@ -1,4 +1,5 @@
-// LZ4's block format. Each block stands alone, which a reader of a stream of blocks accepts too.
+// A compressor for LZ4's block format. No block refers to an earlier one, which Tracy's streaming decompressor
+// accepts too.
 
 const MIN_MATCH = 4;
 const MAX_DISTANCE = 0xffff;

@@ -13,7 +13,7 @@ export const enum HandshakeStatus {
   NotAvailable = 3,
 }
 
-/** What a viewer may ask. The questions after `Disconnect` concern machine code and source files. */
+/** The queries that a viewer may send. Those numbered after `Disconnect` ask for machine code and source files. */
 export const enum Query {
   Terminate = 0,
   String = 1,
@@ -77,7 +77,7 @@ export interface Protocol {
   readonly version: number;
   readonly release: string;
   readonly events: typeof EVENTS_0_13;
-  /** From 0.14, host times and lone strings come in several widths, and messages have a severity. */
+  /** True from Tracy 0.14, where host times and single strings come in several widths, and messages have a severity. */
   readonly packed: boolean;
 }
 
@@ -86,7 +86,7 @@ export const PROTOCOLS: readonly Protocol[] = [
   { version: 82, release: '0.14', events: EVENTS_0_14, packed: true },
 ];
 
-/** Older protocols, which distributions still ship, so that a message can say what its user has. */
+/** The releases of older protocols that distributions still ship, so that the refusal can name the user's version. */
 export const OLDER_RELEASES: Partial<Record<number, string>> = {
   64: '0.10',
   66: '0.11.0',
@@ -99,7 +99,10 @@ export interface Program {
   readonly pid: number;
 }
 
-/** Accepts a viewer. It says that times are nanoseconds from 0, and that no code or source file can be fetched. */
+/**
+ * The message that accepts a viewer. It declares that times are nanoseconds from 0, and that no code or source file
+ * can be fetched.
+ */
 export function welcome({ name, pid }: Program): Buffer {
   const bytes = Buffer.alloc(1 + 1170);
   bytes[0] = HandshakeStatus.Welcome;

@@ -1,4 +1,5 @@
-// In Tracy the traced program listens and the viewer connects. Unlike Tracy's own client, we never broadcast.
+// The TCP server for Tracy viewers. In Tracy, the traced program listens and the viewer connects. Unlike Tracy's own
+// client, this one does not announce itself by broadcast.
 
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
@@ -17,20 +18,20 @@ import type { TracySettings } from './settings';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
 
-/** Past this many connections that have not shaken hands, the oldest is closed. */
+/** When this many connections have not completed the handshake, the oldest is closed to make room for a new one. */
 const MAX_STRANGERS = 16;
 
-/** At the end, unless told to wait, a connected viewer has this long to read the rest. */
+/** How long a connected viewer has to read the rest once the trace has ended, unless the option `wait` is set. */
 const GRACE_MS = 2000;
 
 export interface ServerOptions extends TracySettings {
   readonly program: Program;
   readonly source: BatchSource;
-  /** Takes a line for the user. */
+  /** Shows one line of text to the user. */
   readonly log: (line: string) => void;
 }
 
-/** Serves one viewer at a time. Each gets the source from its start. */
+/** Serves one viewer at a time. Each viewer gets the batches from the start of the source. */
 export class TracyServer {
   readonly #server = createServer({ noDelay: true }, (socket) => this.#greet(socket));
   readonly #strangers = new Set<Socket>();
@@ -38,7 +39,7 @@ export class TracyServer {
   #viewer: { socket: Socket; gone: Promise<void> } | undefined;
   #completed = false;
   #failure: { error: unknown } | undefined;
-  /** Wakes `finish`. */
+  /** Resolves the promise that finish() is waiting on. */
   #onViewerGone = (): void => {};
 
   private constructor(private readonly options: ServerOptions) {}
@@ -47,7 +48,7 @@ export class TracyServer {
     const { host, port } = options;
     const self = new TracyServer(options);
     try {
-      // In a cluster worker, a port that is not exclusive would be shared with its siblings.
+      // In a cluster worker, a port that is not exclusive would be shared with the other workers.
       await once(self.#server.listen({ host, port, exclusive: true }), 'listening');
     } catch (cause) {
       const inUse = (cause as NodeJS.ErrnoException).code === 'EADDRINUSE';
@@ -105,7 +106,7 @@ export class TracyServer {
       oldest.destroy();
     }
     this.#strangers.add(socket);
-    // A connection that fails also closes, which is all that we need to know.
+    // Errors need no handling, because a connection that fails also emits 'close'.
     socket.on('error', () => {});
     socket.on('close', () => this.#strangers.delete(socket));
     socket.setTimeout(HANDSHAKE_TIMEOUT_MS, () => socket.destroy());
@@ -157,12 +158,12 @@ export class TracyServer {
     } catch (error) {
       this.#failure = { error };
     }
-    // The next viewer may have come while the source was closing.
+    // Another viewer may have connected while the source was closing.
     if (this.#viewer?.socket === socket) this.#viewer = undefined;
     this.#onViewerGone();
   }
 
-  /** What a peer can provoke is said once, and only so much of it. */
+  /** Logs a line that a peer caused. Each is logged once, and only eight in all, so that a peer cannot flood stderr. */
   #sayOnce(line: string): void {
     if (this.#said.has(line) || this.#said.size === 8) return;
     this.#said.add(line);

@@ -8,16 +8,19 @@ import { type Program, type Protocol, Query, QUERY_BYTES, welcome } from './prot
 
 const KEEP_ALIVE_MS = 500;
 
-/** With more than this unsent, no further batch is taken and no further question is read. */
+/** While more than this is waiting to be sent, no further batch is taken and no further query is read. */
 const MAX_UNSENT_BYTES = 1024 * 1024;
 
-/** Opens the batches for one viewer. They end when the trace does, or once `signal` is aborted. */
+/** Opens a stream of batches for one viewer. The stream ends when the trace does, or when `signal` is aborted. */
 export type BatchSource = (signal: AbortSignal) => AsyncIterable<Batch>;
 
-/** complete: the viewer has everything. left: it hung up early. garbage: it broke the protocol. */
+/** How a connection ended: the viewer has read everything, it disconnected early, or it violated the protocol. */
 export type Outcome = 'complete' | 'left' | 'garbage';
 
-/** One viewer, from its welcome until the connection closes. The viewer sets the pace. */
+/**
+ * The connection to one viewer, from the welcome message until it closes. Batches are taken only as fast as the
+ * viewer reads.
+ */
 export class Session {
   readonly #out: EventWriter;
   readonly #closed = new AbortController();
@@ -62,7 +65,7 @@ export class Session {
       if (signal.aborted) return;
       capture.add(batch);
       this.#out.flush();
-      // Questions are answered between batches, so that names show up while zones still flow.
+      // Yielding here lets queries be answered between batches, so that names appear while zones are still arriving.
       await setImmediate();
       if (this.#congested) await once(this.socket, 'drain', { signal }).catch(() => {});
     }

@@ -1,13 +1,16 @@
 import { compressBlock, maxCompressedBytes } from './lz4';
 import { BLOCK_BYTES } from './protocol';
 
-/** Longer texts are cut. */
+/** Longer texts are truncated to this. */
 const MAX_TEXT_BYTES = 8192;
 
-/** More than any event needs, with its text. No event may straddle two blocks. */
+/**
+ * An upper bound on the size of one event with its text. A block is sent when less room is left, because no event may
+ * span two blocks.
+ */
 const MAX_EVENT_BYTES = MAX_TEXT_BYTES + 64;
 
-/** The bytes of a text. The viewer keeps C strings, so a NUL becomes its visible symbol. */
+/** Encodes a text as UTF-8. The viewer stores C strings, so each NUL is replaced by the symbol ␀. */
 export function textBytes(text: string): Buffer {
   return Buffer.from(text.replaceAll('\0', '\u2400')).subarray(0, MAX_TEXT_BYTES);
 }

@@ -1,8 +1,9 @@
-// Dawn, in the `webgpu` package, keeps the names of WGSL functions only if it is given two toggles.
+// Dawn, the WebGPU implementation in the `webgpu` package, passes the names of WGSL functions on to Vulkan only if
+// two toggles are enabled.
 
 const ENABLE = 'enable-dawn-features=';
 
-/** Pass to `create()` of the `webgpu` package, so that zones get their WGSL names. */
+/** Pass these flags to `create()` of the `webgpu` package, so that zones are named after their WGSL functions. */
 export const webgpuFlags: string[] = [`${ENABLE}disable_symbol_renaming,use_user_defined_labels_in_backend`];
 
 const enablesToggles = (flag: unknown): flag is string => typeof flag === 'string' && flag.startsWith(ENABLE);
@@ -22,8 +23,9 @@ export function withWebgpuFlags(flags: readonly string[]): string[] {
 }
 
 /**
- * Once Dawn's addon loads, passes the flags of its create() through {@link withWebgpuFlags} wherever `wanted` says so.
- * It waits for the addon rather than for the package, so it also works on a bundle.
+ * Wraps process.dlopen so that, when Dawn's addon is loaded, the flags given to its create() go through {@link
+ * withWebgpuFlags} whenever `wanted` returns true. Hooking the addon and not the package makes it work in a bundle
+ * too.
  */
 export function amendDawnFlags(wanted: (flags: unknown[]) => boolean): void {
   const dlopen = process.dlopen.bind(process);
@@ -35,7 +37,7 @@ export function amendDawnFlags(wanted: (flags: unknown[]) => boolean): void {
     if (typeof create !== 'function') return;
     const value = (flags: unknown, ...rest: unknown[]): unknown =>
       create(Array.isArray(flags) && wanted(flags) ? withWebgpuFlags(flags as string[]) : flags, ...rest);
-    // The addon's own property cannot be changed.
+    // The addon's `create` property is read-only, so the whole exports object is replaced.
     addon.exports = Object.defineProperties(
       {},
       { ...Object.getOwnPropertyDescriptors(addon.exports), create: { value, enumerable: true } },

@@ -2,7 +2,7 @@ import { formatCount, formatDuration, printable } from '../../../util/text';
 import { Role } from '../data';
 import type { Pick, Report } from './model';
 
-/** A span in words: its name, then a line for each thing that is known of it. */
+/** Describes a span for the tooltip and the selection: its name, and then one line for each group of facts. */
 export function describeSpan(report: Report, { row, index }: Pick): string[] {
   const kernel = report.kernels[row.kernel[index]];
   const name = printable(kernel.name, 300);

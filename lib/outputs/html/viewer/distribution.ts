@@ -2,7 +2,7 @@ import { formatCount, formatDuration, printable } from '../../../util/text';
 import { bucketStartNs, type Kernel } from '../data';
 import { byId, element } from './dom';
 
-/** Shows how long the zones of one kernel took, on a logarithmic axis. */
+/** Shows the histogram of one zone type's busy times, on a logarithmic axis. */
 export function showDistribution(kernel: Kernel): void {
   const { histogram, count, minNs, medianNs, p95Ns, maxNs } = kernel;
   const { firstBucket, bucketsPerBar, counts: bars } = histogram;
@@ -17,7 +17,7 @@ export function showDistribution(kernel: Kernel): void {
   chart.ariaLabel = `Histogram of ${formatCount(count)} busy times: ${figures}`;
   bars.forEach((zones, i) => {
     const bar = element('div', '');
-    // A lone outlier must not vanish beside a million others.
+    // A bar that is not empty is at least 2 pixels high, so that a single outlier stays visible.
     bar.style.height = zones > 0 ? `max(2px, ${(100 * zones) / tallest}%)` : '0';
     bar.title = `${formatCount(zones)} from ${edge(i)} to ${edge(i + 1)}`;
     chart.append(bar);

@@ -2,7 +2,7 @@ export function byId<T extends HTMLElement>(id: string): T {
   return document.getElementById(id) as T;
 }
 
-/** Strings among `children` become text, never markup. */
+/** Creates an element. Strings among `children` become text nodes, and are never parsed as markup. */
 export function element<K extends keyof HTMLElementTagNameMap>(
   tag: K,
   className: string,

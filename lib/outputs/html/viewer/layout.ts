@@ -1,4 +1,4 @@
-// Where things lie on the timeline: down the page, and along the time that is in view.
+// The geometry of the timeline: the vertical position of each row, and the range of time that is in view.
 
 import type { CounterData } from '../data';
 import type { Report, Row } from './model';
@@ -9,13 +9,13 @@ const ROW_HEIGHT = 20;
 const PLOT_HEIGHT = 46;
 const TRACK_GAP = 6;
 
-/** The least time that may fill the view. */
+/** The shortest time that the view can be zoomed in to. */
 const MIN_VIEW_NS = 50;
 
 /** The share of the trace's length that is left free at each end, so that its first and last zones show. */
 const MARGIN = 0.005;
 
-/** A strip across the timeline. `top` counts from under the ruler. */
+/** A horizontal strip of the timeline. `top` is measured from the bottom of the ruler. */
 export type Band = { top: number; height: number } & (
   | { type: 'title'; text: string }
   | { type: 'row'; row: Row }
@@ -50,7 +50,7 @@ export function formatValue(value: number, unit: string): string {
   return `${value.toLocaleString('en-US', { maximumSignificantDigits: 4 })} ${unit}`.trim();
 }
 
-/** The stretch of time in view. It never leaves the trace and its margins. */
+/** The range of time that is in view. It always stays within the trace and its margins. */
 export class View {
   fromNs: number;
   lengthNs: number;
@@ -92,7 +92,7 @@ export class View {
     this.show(this.timeAt(pixels), this.lengthNs);
   }
 
-  /** The time under `x` stays there. */
+  /** Zooms in by `factor`, and keeps the time at the pixel `x` in place. */
   zoom(factor: number, x: number): void {
     const lengthNs = this.#allowed(this.lengthNs / factor);
     this.show(this.timeAt(x) - (x / this.width) * lengthNs, lengthNs);

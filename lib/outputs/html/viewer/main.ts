@@ -1,4 +1,5 @@
-// The report's script. It runs in the browser; page.ts links it into the file.
+// The script of the HTML report, which executes in the browser. scripts/bundle.js bundles it, and page.ts embeds the
+// result.
 
 import { formatCount, printable } from '../../../util/text';
 import { showDistribution } from './distribution';

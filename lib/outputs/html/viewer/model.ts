@@ -3,7 +3,7 @@
 import { firstIndex } from '../../../util/first-index';
 import type { ReportData, Role } from '../data';
 
-/** Spans in time order, none overlapping, in columns. */
+/** One row of the timeline: spans in time order that do not overlap, with an array for each field. */
 export interface Row {
   readonly role: Role;
   /** The title of its track. */
@@ -14,24 +14,27 @@ export interface Row {
   /** How many zones each span stands for. */
   readonly count: Uint32Array;
   readonly groups: Uint16Array;
-  /** For the few spans in which the queue sat idle, for how long. */
+  /** The idle time of the queue within a span, by the span's index. Few spans have any. */
   readonly idleNs: ReadonlyMap<number, number>;
-  /** One longer than the others: the time that all spans before each one cover. */
+  /**
+   * A prefix sum: element i is the time that the spans before span i cover. It has one more element than the other
+   * arrays.
+   */
   readonly coveredNs: Float64Array;
 }
 
 export interface Report extends ReportData {
-  /** Those of each track in turn. */
+  /** The rows of all tracks, in the order of `tracks`. */
   readonly rows: readonly Row[];
 }
 
-/** One span. */
+/** Refers to one span by its row and its index in that row. */
 export interface Pick {
   readonly row: Row;
   readonly index: number;
 }
 
-/** The span at a time, or else the closest. */
+/** Finds the span that contains `timeNs`, or else the closest one. */
 export function nearestSpan(row: Row, timeNs: number): Pick & { distanceNs: number } {
   const { startNs, endNs } = row;
   const after = firstIndex(endNs.length, (i) => endNs[i] >= timeNs);

@@ -1,4 +1,5 @@
-// Draws the timeline. The work for a row depends on the width of the view, not on the number of its zones.
+// Draws the timeline on a canvas. The cost of a row depends on the width of the view, and hardly on the number of its
+// zones.
 
 import { firstIndex } from '../../../util/first-index';
 import { formatDuration, printable } from '../../../util/text';
@@ -24,9 +25,9 @@ export interface Scene {
 }
 
 export class Painter {
-  /** For each kernel that has been labelled: its name, and how wide that is. */
+  /** The label of each zone type that has been drawn, and its measured width. */
   readonly #labels = new Map<number, { text: string; width: number }>();
-  /** Parsing a colour costs more than filling with it, so each is turned into plain RGB once. */
+  /** The canvas takes longer to parse an oklch() colour than to fill with it, so each is converted to RGB once. */
   readonly #rgb = new Map<string, string>();
   readonly #probe = new OffscreenCanvas(1, 1).getContext('2d', { willReadFrequently: true })!;
 
@@ -80,7 +81,10 @@ export class Painter {
     if (right >= left) this.context.strokeRect(left, y + 1, Math.max(right - left, 1), height - 2);
   }
 
-  /** Draws the spans that `subset` lists, or all. Those that share a pixel are drawn once, paler if they are sparse. */
+  /**
+   * Draws the spans whose indices are in `subset`, or all. Spans that share a pixel are drawn as one, paler the less
+   * of it they cover.
+   */
   #spans(
     scene: Scene,
     row: Row,
@@ -112,10 +116,11 @@ export class Painter {
       const next = firstIndex(length, (k) => endNs[spanAt(k)] > limitNs, n + 1);
       const density = subset ? 1 : Math.min(1, (coveredNs[next] - coveredNs[n]) / view.nsPerPixel);
       this.context.globalAlpha = alpha * (0.6 + 0.4 * density);
-      // The span at the middle of the pixel lends its colour, so each kernel gets pixels in step with its time.
+      // The pixel takes the colour of the span at its middle, so each zone type gets pixels in proportion to its
+      // time.
       const middleNs = view.timeAt(x + 0.5);
       const middle = firstIndex(next - 1, (k) => endNs[spanAt(k)] > middleNs, n);
-      // Where the next pixel has spans of its own, they paint over the second of these.
+      // A sparse pixel is drawn two wide so that it stays visible. Spans in the next pixel paint over the extra one.
       this.#fill(colorOf(spanAt(middle)), x, y, density < 0.5 ? 2 : 1, height);
       n = next;
     }
@@ -146,7 +151,7 @@ export class Painter {
     const xOf = (i: number): number => Math.min(Math.max(view.xOf(timesNs[i]), -2), view.width + 2);
     const from = Math.max(0, firstIndex(timesNs.length, (i) => timesNs[i] >= view.fromNs) - 1);
     context.fillStyle = theme.accent;
-    // A sample holds until the next. Each run of samples within one pixel is drawn as the range of their values.
+    // A sample's value holds until the next sample. Samples within one pixel are drawn as a line over their range.
     for (let i = from; i < values.length && xOf(i) <= view.width;) {
       const x = Math.floor(xOf(i));
       let [least, most] = [values[Math.max(0, i - 1)], values[Math.max(0, i - 1)]];
@@ -180,7 +185,7 @@ export class Painter {
   }
 }
 
-/** Round times in view, labelled with as many digits as tell them apart. */
+/** The ticks of the ruler: round times in view, labelled with just enough digits to tell them apart. */
 function ticksOf(view: View): { x: number; label: string }[] {
   const leastNs = Math.max(1, MIN_TICK_SPACING * view.nsPerPixel);
   const power = 10 ** Math.floor(Math.log10(leastNs));

@@ -1,9 +1,9 @@
 import { firstIndex } from '../../../util/first-index';
 import type { Pick, Report, Row } from './model';
 
-/** The kernels whose name holds a text, whatever its case, and their spans. */
+/** The result of a search: the zone types whose name contains a text, ignoring case, and their spans. */
 export class Matches {
-  /** For each kernel. */
+  /** For each zone type, whether it matches. */
   readonly kernels: readonly boolean[];
   /** For every row, the indices of its spans that match. */
   readonly spans = new Map<Row, Uint32Array>();
@@ -21,11 +21,12 @@ export class Matches {
     }
   }
 
-  /** The match that starts next after `from`, or with `step` -1 last before it. It goes round at the ends. */
+  /** The next match after `from`, or the previous one if `step` is -1. It wraps around at the ends. */
   next(from: Pick | undefined, step: 1 | -1): Pick | undefined {
     const fromNs = from ? from.row.startNs[from.index] : -step * Infinity;
     let best: Pick | undefined;
-    // Spans that start together are visited row by row.
+    // Spans that start at the same time are visited in the order of their rows. This is true once the row of `from`
+    // has been passed.
     let passed = false;
     for (const [row, indices] of step > 0 ? this.spans : [...this.spans].reverse()) {
       const isAhead = (i: number): boolean => {

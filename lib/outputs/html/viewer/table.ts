@@ -36,7 +36,7 @@ function columnsFor(wholeNs: number): Column[] {
   ];
 }
 
-/** The sortable table. A row stands for a kernel, by its index in the report. */
+/** The sortable table. Each row shows a zone type, which is identified by its index in the report. */
 export class Table {
   readonly #table = byId<HTMLTableElement>('table');
   readonly #columns: Column[];
@@ -68,7 +68,7 @@ export class Table {
     this.#render();
   }
 
-  /** The kernel in the first row. */
+  /** The index of the zone type in the first row. */
   get first(): number | undefined {
     const [kernel] = this.#buttons.keys();
     return kernel;

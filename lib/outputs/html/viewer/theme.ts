@@ -1,6 +1,6 @@
 import type { Kernel } from '../data';
 
-/** The colours of the style sheet, as they are now, for the canvas. */
+/** The current colours of the style sheet, in a form that the canvas can use. */
 export interface Theme {
   readonly page: string;
   readonly panel: string;
@@ -8,13 +8,16 @@ export interface Theme {
   readonly text: string;
   readonly muted: string;
   readonly accent: string;
-  /** For each kernel. */
+  /** The colour of each zone type. */
   readonly zones: readonly string[];
 }
 
 const HUES = 24;
 
-/** It shares no factor with HUES, and keeps the costliest kernels far apart in hue. */
+/**
+ * The step between the hues of consecutive zone types. It is coprime to HUES, so all hues are used and the costliest
+ * types are far apart.
+ */
 const HUE_STEP = 7;
 
 export function readTheme(kernels: readonly Kernel[]): Theme {

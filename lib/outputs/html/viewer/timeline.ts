@@ -10,7 +10,7 @@ import { Painter } from './painter';
 import type { Matches } from './search';
 import type { Theme } from './theme';
 
-/** How far the pointer may be from a span and still mean it, and how far it may move within a click. */
+/** How far from a span the pointer still hits it, and how far the pointer may move before a click becomes a drag. */
 const SLACK_PIXELS = 3;
 const ZOOM_STEP = 1.5;
 const PAN_SHARE = 0.15;
@@ -52,7 +52,9 @@ export class Timeline {
     this.#repaint();
   }
 
-  /** Selects a span, and moves the view as far as it takes to show it. With `enlarge`, wide enough to read. */
+  /**
+   * Selects a span and scrolls it into view. With `enlarge`, it also zooms in until the span is wide enough to read.
+   */
   select(pick: Pick | undefined, enlarge = false): void {
     this.selected = pick;
     byId('selection').textContent = pick ? describeSpan(this.report, pick).join(' · ') : '';
@@ -107,7 +109,7 @@ export class Timeline {
     canvas.addEventListener('dblclick', () => this.#press('Enter'));
   }
 
-  /** Returns whether the key means anything here. */
+  /** Handles a key. Returns false if the timeline has no use for it. */
   #press(key: string): boolean {
     const { selected } = this;
     const view = this.#view;
@@ -166,7 +168,10 @@ export class Timeline {
     );
   }
 
-  /** Moves the selection by rows or by spans. With none, it starts at the top left of the view. */
+  /**
+   * Moves the selection by a number of rows or of spans. If nothing is selected, it selects the span at the top left
+   * of the view.
+   */
   #step(rows: number, spans: number): void {
     const all = this.report.rows;
     if (!this.selected) {
@@ -245,7 +250,7 @@ export class Timeline {
     if (canvas.width !== pixelsWide || canvas.height !== pixelsHigh) {
       [canvas.width, canvas.height] = [pixelsWide, pixelsHigh];
     }
-    // The canvas stays put, and the element after it gives the scroll bar its range.
+    // The canvas is sticky and only as tall as the box. The empty element after it gives the scroll bar its range.
     canvas.style.height = `${height}px`;
     (canvas.nextElementSibling as HTMLElement).style.height = `${Math.max(0, this.#fullHeight - height)}px`;
     view.width = Math.max(1, clientWidth);
