@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { type PerformanceEntry, PerformanceObserver, performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
 import { messageOf } from './util/errors';
-import { say, writerTo } from './util/write';
+import { printMessage, writerTo } from './util/write';
 
 const path = resolve(`node_measures.${process.pid}${threadId ? `.${threadId}` : ''}.json`);
 const offsetUs = clockOffsetUs();
@@ -49,7 +49,9 @@ function write(text: string): void {
     writerTo((fd ??= openSync(path, 'w')))(text);
   } catch (error) {
     failed = true;
-    say(`Cannot save the measures: ${messageOf(error)}. Start the program in a folder that it can write to.`);
+    printMessage(
+      `Cannot save the measures: ${messageOf(error)}. Start the program in a folder that it can write to.`,
+    );
   }
 }
 

@@ -34,30 +34,30 @@ const MIN_ENERGY_STEPS = 20;
  * Bounds the memory of an IntervalSet. The earliest intervals are forgotten, since new samples are unlikely to
  * overlap them.
  */
-const MAX_STRETCHES = 1024;
+const MAX_INTERVALS = 1024;
 
 /** A union of time intervals: the time that earlier samples have already covered. */
-class Coverage {
-  #stretches: [from: number, to: number][] = [];
+class IntervalSet {
+  #intervals: [from: number, to: number][] = [];
 
   /** Adds an interval, and returns the length of the part that was not covered before. */
-  claim(from: number, to: number): number {
+  add(from: number, to: number): number {
     const merged: [number, number] = [from, to];
     let fresh = to - from;
-    const apart = this.#stretches.filter(([start, end]) => {
+    const apart = this.#intervals.filter(([start, end]) => {
       if (end < from || start > to) return true;
       fresh -= Math.min(end, to) - Math.max(start, from);
       merged[0] = Math.min(merged[0], start);
       merged[1] = Math.max(merged[1], end);
       return false;
     });
-    this.#stretches = [...apart.slice(-MAX_STRETCHES), merged];
+    this.#intervals = [...apart.slice(-MAX_INTERVALS), merged];
     return fresh;
   }
 }
 
-class Tally {
-  readonly coverage = new Coverage();
+class CounterTotals {
+  readonly coverage = new IntervalSet();
   samples = 0;
   durationNs = 0;
   /** `area` is the integral of the value over time, and `growth` is how much the value rose. */
@@ -69,7 +69,7 @@ class Tally {
   constructor(readonly counter: CounterInfo) {}
 
   /** `power` holds the totals of the same GPU's power counter, from which energy can be estimated. */
-  summary(power: Tally | undefined): CounterSummary {
+  summary(power: CounterTotals | undefined): CounterSummary {
     const { process, device, gpu, name, unit } = this.counter;
     const { samples, durationNs } = this;
     const mean = durationNs > 0 ? this.area / durationNs : this.sum / samples;
@@ -80,7 +80,7 @@ class Tally {
     return { device: device.name, gpu, host: process.hostLabel, name, unit, samples, durationNs, ...figures };
   }
 
-  #energy(power: Tally | undefined): Pick<CounterSummary, 'total' | 'estimated'> {
+  #energy(power: CounterTotals | undefined): Pick<CounterSummary, 'total' | 'estimated'> {
     if (this.durationNs >= MIN_ENERGY_STEPS * this.counter.stepNs) return { total: this.growth };
     if (!power?.durationNs) return { total: null };
     return { total: ((power.area / power.durationNs) * this.durationNs) / 1e9, estimated: true };
@@ -97,8 +97,8 @@ function keyOf({ process: { host, hostLabel = host }, gpu, device }: CounterInfo
  * time, only the first to be added counts.
  */
 export class CounterSummaries {
-  readonly #tallies = new Map<string, Tally>();
-  readonly #series = new Map<CounterInfo, { tally: Tally; timeNs: number; value: number }>();
+  readonly #totals = new Map<string, CounterTotals>();
+  readonly #series = new Map<CounterInfo, { totals: CounterTotals; timeNs: number; value: number }>();
   #epochNs: bigint | undefined;
 
   add({ marks, catalog }: Batch): void {
@@ -112,28 +112,28 @@ export class CounterSummaries {
   }
 
   rows(): CounterSummary[] {
-    return [...this.#tallies.values()].map((tally) =>
-      tally.summary(this.#tallies.get(keyOf(tally.counter, 'power'))),
+    return [...this.#totals.values()].map((totals) =>
+      totals.summary(this.#totals.get(keyOf(totals.counter, 'power'))),
     );
   }
 
   #sample(counter: CounterInfo, timeNs: number, value: number): void {
     const last = this.#series.get(counter);
-    const tally = last?.tally ?? this.#tallyOf(counter);
-    this.#series.set(counter, { tally, timeNs, value });
-    tally.samples++;
-    tally.sum += value;
-    tally.peak = Math.max(tally.peak, value);
+    const totals = last?.totals ?? this.#totalsOf(counter);
+    this.#series.set(counter, { totals, timeNs, value });
+    totals.samples++;
+    totals.sum += value;
+    totals.peak = Math.max(totals.peak, value);
     if (!last || timeNs <= last.timeNs) return;
-    const freshNs = tally.coverage.claim(last.timeNs, timeNs);
-    tally.durationNs += freshNs;
-    tally.area += (freshNs * (last.value + value)) / 2;
-    tally.growth += (freshNs / (timeNs - last.timeNs)) * (value - last.value);
+    const freshNs = totals.coverage.add(last.timeNs, timeNs);
+    totals.durationNs += freshNs;
+    totals.area += (freshNs * (last.value + value)) / 2;
+    totals.growth += (freshNs / (timeNs - last.timeNs)) * (value - last.value);
   }
 
-  #tallyOf(counter: CounterInfo): Tally {
+  #totalsOf(counter: CounterInfo): CounterTotals {
     const key = keyOf(counter, counter.name);
-    if (!this.#tallies.has(key)) this.#tallies.set(key, new Tally(counter));
-    return this.#tallies.get(key)!;
+    if (!this.#totals.has(key)) this.#totals.set(key, new CounterTotals(counter));
+    return this.#totals.get(key)!;
   }
 }

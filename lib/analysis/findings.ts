@@ -9,7 +9,7 @@ import { Kind, KINDS } from '../format/records';
 import { isAutomaticScope, isKernel } from '../model/kinds';
 import type { Detail } from '../model/types';
 import { QueueActivity } from './queue-activity';
-import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
+import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from './slow-start';
 
 /**
  * Idle time is reported if it is at least this share of a queue's time, and one gap is at least NOTABLE_GAP_NS long.
@@ -20,7 +20,7 @@ const NOTABLE_GAP_NS = 50_000;
 /** With more queues than this, only the busiest get their own findings, and one finding sums up the rest. */
 const MAX_QUEUES = 4;
 
-const MAX_SLOW_FIRSTS = 3;
+const MAX_SLOW_STARTS = 3;
 
 /** Writing a timestamp costs a GPU 1 to 3 µs, which is most of the time of a zone shorter than this. */
 const SHORT_NS = 5000;
@@ -69,7 +69,7 @@ export class Findings {
   /** The time of the first zone or mark in each trace. */
   readonly #firstNs = new Map<Catalog, number>();
   /** For each name of each process, a detector for each kind of zone. */
-  readonly #runs = new Map<NameInfo, (WarmUp | undefined)[]>();
+  readonly #detectors = new Map<NameInfo, (SlowStartDetector | undefined)[]>();
   /** Indexed by kind: how many zones have timestamps of their own, and how many of those are short. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
@@ -95,7 +95,7 @@ export class Findings {
         // A zone that spends most of its time in the zones inside it would only repeat their findings.
         const isOwnWork = !isAutomaticScope(kind) && columns.selfNs[i] >= busyNs / 2;
         if (isOwnWork && hasKnownSize(columns, i))
-          this.#addRun(track.process.names[columns.name[i]], columns, i);
+          this.#addExecution(track.process.names[columns.name[i]], columns, i);
       }
     }
     this.#firstNs.set(catalog, firstNs);
@@ -111,7 +111,7 @@ export class Findings {
     return [
       ...queues.flatMap(([track, queue]) => queueFindings(track, queue, this.#zeroOf(track), manyProcesses)),
       ...otherQueues(rest.map(([, queue]) => queue)),
-      ...this.#slowFirstRuns(),
+      ...this.#slowStarts(),
       ...this.#shortZones(),
     ];
   }
@@ -123,26 +123,26 @@ export class Findings {
     return Math.min(...traces.map(([catalog, firstNs]) => Number(catalog.placedNs - placedNs) + firstNs));
   }
 
-  #addRun(name: NameInfo, columns: Columns, row: number): void {
-    let byKind = this.#runs.get(name);
-    if (!byKind) this.#runs.set(name, (byKind = []));
+  #addExecution(name: NameInfo, columns: Columns, row: number): void {
+    let byKind = this.#detectors.get(name);
+    if (!byKind) this.#detectors.set(name, (byKind = []));
     const { groups } = columns;
     const size =
       columns.flags[row] & RowFlags.Groups ? groups[3 * row] * groups[3 * row + 1] * groups[3 * row + 2] : 0;
-    (byKind[columns.kind[row]] ??= new WarmUp(size)).add(columns.busyNs[row], size);
+    (byKind[columns.kind[row]] ??= new SlowStartDetector(size)).add(columns.busyNs[row], size);
   }
 
   /** Reports the names whose slow first executions cost the most time. */
-  #slowFirstRuns(): Finding[] {
+  #slowStarts(): Finding[] {
     const found: Extract<Finding, { type: 'slowFirstRun' }>[] = [];
-    for (const [{ text: name }, byKind] of this.#runs) {
-      byKind.forEach((runs, kind) => {
-        const start = runs?.slowStart();
+    for (const [{ text: name }, byKind] of this.#detectors) {
+      byKind.forEach((detector, kind) => {
+        const start = detector?.slowStart();
         if (!start) return;
         const when =
           start.slowRuns === 1
             ? 'on its first run'
-            : `over ${start.slowRuns} of its first ${EARLY_RUNS} runs`;
+            : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} runs`;
         const message =
           `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
           `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
@@ -150,7 +150,7 @@ export class Findings {
       });
     }
     const lostNs = ({ slowNs, slowRuns, laterMeanNs }: SlowStart): number => slowNs - slowRuns * laterMeanNs;
-    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_FIRSTS);
+    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_STARTS);
   }
 
   #shortZones(): Finding[] {
@@ -189,7 +189,7 @@ function queueFindings(
   zeroNs: number,
   withPid: boolean,
 ): Finding[] {
-  activity.settle();
+  activity.finishSubmission();
   const { busyNs, idleNs, hostNs, firstNs } = activity;
   const { pid, hostLabel: host } = process;
   const queue = stats!.name;

@@ -3,7 +3,7 @@ import type { Catalog, ProcessInfo } from '../model/catalog';
 import type { GroupKey } from '../model/grouping';
 import type { ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
-import { NO_DEVICE, whyEmpty } from './empty';
+import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
 import { Summary } from '../model/summary';
 
@@ -78,8 +78,8 @@ export class Overview {
     return [...this.#catalogs].flatMap((catalog) => catalog.processes);
   }
 
-  #whyEmpty(users: ProcessInfo[]): string[] {
-    if (users.length > 0) return [whyEmpty(users)];
+  #whyEmpty(processes: ProcessInfo[]): string[] {
+    if (processes.length > 0) return [whyEmpty(processes)];
     // If the record of a device was damaged, or the device could not be traced, a warning says so already.
     return this.#warnings.size > 0 ? [] : [NO_DEVICE];
   }

@@ -46,14 +46,14 @@ export class QueueActivity {
     // A zone that encloses several submissions is skipped, because it would hide the gaps between them.
     const encloses = columns.flags[row] & RowFlags.Window || columns.busyNs[row] < columns.durationNs[row];
     if (encloses || submitNs < this.#submitNs) return;
-    if (submitNs > this.#submitNs) this.settle();
+    if (submitNs > this.#submitNs) this.finishSubmission();
     this.#submitNs = submitNs;
     this.#startNs = Math.min(this.#startNs, startNs);
     this.#endNs = Math.max(this.#endNs, endNs);
   }
 
   /** Closes the current submission, and records the gap between it and the previous one. */
-  settle(): void {
+  finishSubmission(): void {
     if (this.#startNs === Infinity) return;
     const durationNs = this.#startNs - this.#idleFromNs;
     if (durationNs > 0) {

@@ -1,6 +1,6 @@
 import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import { type Estimate, estimateRatio, intervalOf, median } from './estimate';
-import { faultOf } from './saved';
+import { whyNotMeasurement } from './saved-measurements';
 import type { CompareOptions, Comparison, Measurement } from './types';
 
 export const DEFAULT_THRESHOLD_PERCENT = 1.5;
@@ -10,7 +10,7 @@ export function checkThreshold(value: unknown = DEFAULT_THRESHOLD_PERCENT): numb
   throw invalidOption('thresholdPercent', value, 'a percentage, 0 or more');
 }
 
-type Judgement = Omit<Comparison, 'warnings'>;
+type Verdict = Omit<Comparison, 'warnings'>;
 export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
 
 /**
@@ -18,7 +18,7 @@ export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
  * that all of them hold together with 95% confidence (Bonferroni's correction). The two ends of the interval are then
  * multiplied by the factors in `slack`.
  */
-export function judge(estimate: Estimate, thresholdPercent: number, tests = 1, slack = [1, 1]): Judgement {
+export function toVerdict(estimate: Estimate, thresholdPercent: number, tests = 1, slack = [1, 1]): Verdict {
   const [low, high] = intervalOf(estimate, 0.05 / tests).map((end, i) => end * slack[i]);
   const bound = 1 + thresholdPercent / 100;
   let verdict: Comparison['verdict'] = low >= 1 / bound && high <= bound ? 'same' : 'unclear';
@@ -44,17 +44,17 @@ export function clockWarnings(before: Samples, after: Samples): string[] {
   ];
 }
 
-export function judgeSamples(
+export function compareSamples(
   before: Samples,
   after: Samples,
   thresholdPercent: number,
   tests = 1,
-): Judgement {
+): Verdict {
   // A median of 0 gives no meaningful ratio.
   if (!(median(before.samplesNs) > 0 && median(after.samplesNs) > 0)) {
     return { verdict: 'unclear', ratio: 1, interval: [0, Infinity] };
   }
-  return judge(
+  return toVerdict(
     estimateRatio(before.samplesNs, after.samplesNs),
     thresholdPercent,
     tests,
@@ -69,12 +69,12 @@ export function mismatch(what: string, before: string, after: string): string[] 
 
 export function compare(before: Measurement, after: Measurement, options: CompareOptions = {}): Comparison {
   for (const [what, value] of Object.entries({ before, after })) {
-    const fault = faultOf(value);
+    const fault = whyNotMeasurement(value);
     if (fault) throw invalid(what, value, `what measure() gave; ${fault}`);
   }
   const threshold = checkThreshold(checkKeys('', options, ['thresholdPercent']).thresholdPercent);
   return {
-    ...judgeSamples(before, after, threshold),
+    ...compareSamples(before, after, threshold),
     warnings: [
       ...mismatch('device', before.device, after.device),
       ...mismatch('driver', before.driver, after.driver),

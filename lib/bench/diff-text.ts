@@ -65,7 +65,7 @@ function allCells({ rows, added, missing }: Diff): string[][] {
   ];
 }
 
-function tally(diff: Diff): string {
+function verdictCounts(diff: Diff): string {
   const counts = new Map<string, number>();
   for (const [, word] of allCells(diff)) counts.set(word, (counts.get(word) ?? 0) + 1);
   const parts = [...counts].map(([word, count]) => `${count} ${word}`);
@@ -74,7 +74,9 @@ function tally(diff: Diff): string {
 
 export function formatDiffTable(diff: Diff): string {
   const warnings = diff.warnings.map((text) => `Warning: ${printable(text)}`);
-  return [...alignColumns([HEADING, ...allCells(diff)], 2), '', tally(diff), ...warnings, ''].join('\n');
+  return [...alignColumns([HEADING, ...allCells(diff)], 2), '', verdictCounts(diff), ...warnings, ''].join(
+    '\n',
+  );
 }
 
 /** Escapes a name from the traced program, so that no part of it is rendered as markup, a link or a mention. */
@@ -89,7 +91,7 @@ export function formatDiffMarkdown(diff: Diff): string {
     .slice(0, MARKDOWN_ROWS)
     .map(([name, word, ...rest]) => line([escape(name), word === 'slower' ? '**slower**' : word, ...rest]));
   return [
-    `**GPU time:** ${tally(diff)}`,
+    `**GPU time:** ${verdictCounts(diff)}`,
     '',
     line(HEADING),
     line(HEADING.map((_, column) => (column < 2 ? ':--' : '--:'))),

@@ -1,6 +1,6 @@
-import { clockWarnings, judgeSamples, mismatch } from './compare';
+import { clockWarnings, compareSamples, mismatch } from './compare';
 import { median } from './estimate';
-import type { Entry, Side } from './side';
+import type { DiffEntry, DiffInput } from './diff-input';
 import type { Comparison } from './types';
 
 export interface Figures {
@@ -27,17 +27,17 @@ export interface Diff {
   warnings: string[];
 }
 
-const GRAVITY = ['slower', 'faster', 'unclear', 'same'] as const;
+const VERDICT_ORDER = ['slower', 'faster', 'unclear', 'same'] as const;
 
-const figuresOf = ({ samplesNs, count }: Entry): Figures => ({ medianNs: median(samplesNs), count });
+const figuresOf = ({ samplesNs, count }: DiffEntry): Figures => ({ medianNs: median(samplesNs), count });
 
-function onlyIn(side: Side, other: Side): Diff['added'] {
+function onlyIn(side: DiffInput, other: DiffInput): Diff['added'] {
   return [...side.entries]
     .filter(([key]) => !other.entries.has(key))
     .map(([, entry]) => ({ name: entry.name, kind: entry.kind, ...figuresOf(entry) }));
 }
 
-export function diffSides(before: Side, after: Side, thresholdPercent: number): Diff {
+export function diffInputs(before: DiffInput, after: DiffInput, thresholdPercent: number): Diff {
   const pairs = [...before.entries].flatMap(([key, a]) => {
     const b = after.entries.get(key);
     return b ? [[a, b]] : [];
@@ -47,11 +47,13 @@ export function diffSides(before: Side, after: Side, thresholdPercent: number): 
     kind: a.kind,
     before: figuresOf(a),
     after: figuresOf(b),
-    ...judgeSamples(a, b, thresholdPercent, pairs.length),
+    ...compareSamples(a, b, thresholdPercent, pairs.length),
   }));
   const weight = (row: DiffRow): number =>
     row.after.medianNs * (row.kind === 'measurement' ? 0 : row.after.count);
-  rows.sort((a, b) => GRAVITY.indexOf(a.verdict) - GRAVITY.indexOf(b.verdict) || weight(b) - weight(a));
+  rows.sort(
+    (a, b) => VERDICT_ORDER.indexOf(a.verdict) - VERDICT_ORDER.indexOf(b.verdict) || weight(b) - weight(a),
+  );
   return {
     verdict: rows[0]?.verdict ?? 'unclear',
     thresholdPercent,
@@ -59,8 +61,8 @@ export function diffSides(before: Side, after: Side, thresholdPercent: number): 
     added: onlyIn(after, before),
     missing: onlyIn(before, after),
     warnings: [
-      ...Object.keys(before.setting).flatMap((what) =>
-        mismatch(what, before.setting[what], after.setting[what]),
+      ...Object.keys(before.conditions).flatMap((what) =>
+        mismatch(what, before.conditions[what], after.conditions[what]),
       ),
       ...pairs.flatMap(([a, b]) => clockWarnings(a, b).map((text) => `${a.name}: ${text}`)),
       ...(rows.length === 0 ? ['The two sides have no name in common, so nothing was compared.'] : []),

@@ -2,9 +2,9 @@
 // clocks, caches and other programs change slowly. So the series is cut into blocks, and the error is computed from
 // how much the medians of the blocks differ.
 
-import { criticalT } from './student';
+import { criticalT } from './student-t';
 
-const STRETCHES = 10;
+const BLOCKS = 10;
 
 /** An estimate on a logarithmic scale, where errors are relative and a ratio becomes a difference. */
 export interface Estimate {
@@ -14,7 +14,7 @@ export interface Estimate {
   /** The degrees of freedom of `error`. */
   degrees: number;
   /** The relative error that the resolution of the GPU's timer can cause by itself. */
-  grain: number;
+  timerError: number;
 }
 
 export function sorted(values: ArrayLike<number>): Float64Array {
@@ -35,8 +35,8 @@ export function median(values: ArrayLike<number>): number {
 /**
  * Cuts the samples into equal blocks, and returns the logarithm of each block's median. A median of 0 counts as 1 ns.
  */
-function stretchLogs(samples: readonly number[]): number[] {
-  const count = Math.min(STRETCHES, samples.length);
+function blockLogs(samples: readonly number[]): number[] {
+  const count = Math.min(BLOCKS, samples.length);
   const edge = (index: number): number => Math.round((index * samples.length) / count);
   return Array.from({ length: count }, (_, i) => Math.log(median(samples.slice(edge(i), edge(i + 1))) || 1));
 }
@@ -46,7 +46,7 @@ function stretchLogs(samples: readonly number[]): number[] {
  * McLaughlin's winsorizing), so that one outlier, such as a shader compilation, cannot hide a change. The error is
  * widened according to the autocorrelation of consecutive values.
  */
-function estimateCentre(series: number[]): Omit<Estimate, 'grain'> {
+function estimateCentre(series: number[]): Omit<Estimate, 'timerError'> {
   const count = series.length;
   const trimmed = count >= 5 ? 1 : 0;
   const order = sorted(series);
@@ -68,7 +68,7 @@ function estimateCentre(series: number[]): Omit<Estimate, 'grain'> {
  * The relative error of the median that comes from the timer's resolution, or 0 if the sorted `values` show no steps.
  * A timer counts in ticks, so the median moves in ticks too, however many samples there are.
  */
-function grainOf(values: Float64Array): number {
+function timerErrorOf(values: Float64Array): number {
   const middle = quantileOfSorted(values, 0.5);
   let step = Infinity;
   for (let i = 1; i < values.length; i++) {
@@ -83,7 +83,7 @@ function grainOf(values: Float64Array): number {
 /** There must be at least one sample. A caller that has sorted the samples already passes those as `values`. */
 export function estimateMedian(samples: readonly number[], values = sorted(samples)): Estimate {
   const log = Math.log(quantileOfSorted(values, 0.5) || 1);
-  return { ...estimateCentre(stretchLogs(samples)), log, grain: grainOf(values) };
+  return { ...estimateCentre(blockLogs(samples)), log, timerError: timerErrorOf(values) };
 }
 
 /** Estimates after / before for two series that were measured independently. */
@@ -96,21 +96,21 @@ export function estimateRatio(before: readonly number[], after: readonly number[
     log: b.log - a.log,
     error: Math.sqrt(variance),
     degrees: Math.floor(degrees) || Math.min(a.degrees, b.degrees),
-    grain: Math.max(a.grain, b.grain),
+    timerError: Math.max(a.timerError, b.timerError),
   };
 }
 
 /** Estimates after / before for two interleaved series. A disturbance slows the same block of both, and cancels out. */
 export function estimatePairedRatio(before: readonly number[], after: readonly number[]): Estimate {
-  const logsBefore = stretchLogs(before);
-  const differences = stretchLogs(after).map((log, i) => log - logsBefore[i]);
-  const grain = Math.max(grainOf(sorted(before)), grainOf(sorted(after)));
-  return { ...estimateCentre(differences), grain };
+  const logsBefore = blockLogs(before);
+  const differences = blockLogs(after).map((log, i) => log - logsBefore[i]);
+  const timerError = Math.max(timerErrorOf(sorted(before)), timerErrorOf(sorted(after)));
+  return { ...estimateCentre(differences), timerError };
 }
 
 /** Half the width, on the logarithmic scale, of the confidence interval at the significance level `alpha`. */
-export function margin({ error, degrees, grain }: Estimate, alpha = 0.05): number {
-  return degrees < 1 ? Infinity : Math.max(grain, criticalT(alpha, degrees) * error);
+export function margin({ error, degrees, timerError }: Estimate, alpha = 0.05): number {
+  return degrees < 1 ? Infinity : Math.max(timerError, criticalT(alpha, degrees) * error);
 }
 
 export function intervalOf(estimate: Estimate, alpha?: number): [number, number] {

@@ -1,8 +1,8 @@
 import { GpuTracerError } from '../util/errors';
 import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
-import { Runner } from './runner';
-import { noWork } from './warnings';
+import { IterationRunner } from './iteration-runner';
+import { noWorkMessage } from './warnings';
 
 /** Wraps a tinybench task so that it reports GPU time, in milliseconds. An iteration with no or lost zones rejects. */
 export function gpuTimed(
@@ -11,12 +11,12 @@ export function gpuTimed(
 ): () => Promise<{ overriddenDuration: number }> {
   checkFunction('iteration', iteration);
   return async () => {
-    const { gpuNs, lost } = await Runner.with(tracer, async (runner) => {
-      runner.lease.setDetail('submit');
-      const run = await runner.run(iteration);
-      if (run.gpuNs === 0 && run.lost === 0)
-        throw new GpuTracerError('ERR_NO_GPU_WORK', noWork(runner.lease.attached));
-      return run;
+    const { gpuNs, lost } = await IterationRunner.with(tracer, async (runner) => {
+      runner.access.setDetail('submit');
+      const result = await runner.runIteration(iteration);
+      if (result.gpuNs === 0 && result.lost === 0)
+        throw new GpuTracerError('ERR_NO_GPU_WORK', noWorkMessage(runner.access.attached));
+      return result;
     });
     if (lost > 0) {
       const message = `${lost} of the iteration's zones could not be timed. tracer.stats().warnings says why.`;

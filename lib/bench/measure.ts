@@ -3,7 +3,7 @@ import { ProgressBar } from '../util/progress-bar';
 import { printable } from '../util/text';
 import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
-import { checkThreshold, judge, judgeSamples } from './compare';
+import { checkThreshold, toVerdict, compareSamples } from './compare';
 import {
   estimateMedian,
   estimatePairedRatio,
@@ -12,10 +12,10 @@ import {
   quantileOfSorted,
   sorted,
 } from './estimate';
-import { Runner } from './runner';
-import { type Goal, Stopping, WarmUp } from './sampling';
-import { Series } from './series';
-import { Throttling } from './throttling';
+import { IterationRunner } from './iteration-runner';
+import { type SamplingLimits, StopRule, WarmUp } from './sampling';
+import { SampleSeries } from './sample-series';
+import { ThrottlingLog } from './throttling';
 import {
   type CompareOptions,
   type InterleavedComparison,
@@ -26,13 +26,13 @@ import {
 import { warningsOf } from './warnings';
 
 type Iteration = () => unknown;
-type Plan = Goal & Pick<MeasureOptions, 'bytes' | 'flops'>;
+type MeasureSettings = SamplingLimits & Pick<MeasureOptions, 'bytes' | 'flops'>;
 
 const KEYS = ['maxTimeMs', 'minSamples', 'targetNoise', 'bytes', 'flops'];
 /** The most iterations that are executed to fill `Measurement.zones`. */
 const ZONE_ITERATIONS = 10;
 
-function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
+function checkSettings(name: unknown, given: unknown, keys: string[]): MeasureSettings {
   if (typeof name !== 'string' || name === '') throw invalid('name', name, 'a string that is not empty');
   const options = checkKeys('', given, keys);
   const amount = (key: string): number | undefined => {
@@ -51,21 +51,21 @@ function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
 
 /** Warms up, and then samples in rounds. Each round calls each of the functions once. */
 async function sample(
-  runner: Runner,
+  runner: IterationRunner,
   iterations: Iteration[],
-  plan: Plan,
+  settings: MeasureSettings,
   bar: ProgressBar,
-): Promise<Series[]> {
-  const throttling = new Throttling();
+): Promise<SampleSeries[]> {
+  const throttling = new ThrottlingLog();
   const order = iterations.map((_, index) => index);
-  const round = async (all?: Series[]): Promise<number> => {
+  const round = async (all?: SampleSeries[]): Promise<number> => {
     let totalNs = 0;
     // The order is reversed in each round, so that no function always follows the same other one.
     for (const index of order.reverse()) {
-      const run = await runner.run(iterations[index]);
-      throttling.add(run);
-      all?.[index].add(run);
-      totalNs += run.gpuNs;
+      const result = await runner.runIteration(iterations[index]);
+      throttling.add(result);
+      all?.[index].add(result);
+      totalNs += result.gpuNs;
     }
     return totalNs;
   };
@@ -74,40 +74,40 @@ async function sample(
   const startMs = performance.now();
   const nowMs = (): number => {
     const now = performance.now();
-    bar.update((now - startMs) / plan.maxTimeMs);
+    bar.update((now - startMs) / settings.maxTimeMs);
     return now;
   };
-  const warmUp = new WarmUp(startMs, plan.maxTimeMs / 3);
+  const warmUp = new WarmUp(startMs, settings.maxTimeMs / 3);
   while (!warmUp.isOver(await round(), nowMs()));
 
-  const all = iterations.map(() => new Series());
-  const stopping = new Stopping(plan, startMs, nowMs());
+  const all = iterations.map(() => new SampleSeries());
+  const stopping = new StopRule(settings, startMs, nowMs());
   do await round(all);
   while (!stopping.isDone(all, nowMs()));
-  await throttling.catchUp(runner, all);
-  throttling.discardFrom(all, plan.minSamples);
+  await throttling.waitForReading(runner, all);
+  throttling.discardFrom(all, settings.minSamples);
   return all;
 }
 
-async function breakDown(
-  runner: Runner,
+async function measureZones(
+  runner: IterationRunner,
   iteration: Iteration,
   budgetMs: number,
 ): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
   // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
   // has the previous detail.
-  await runner.run(iteration);
+  await runner.runIteration(iteration);
   const summary = new Summary();
   const endMs = performance.now() + budgetMs;
   let zoneIterations = 0;
-  do for (const batch of (await runner.run(iteration)).batches) summary.add(batch);
+  do for (const batch of (await runner.runIteration(iteration)).batches) summary.add(batch);
   while (++zoneIterations < ZONE_ITERATIONS && performance.now() < endMs);
   return { zones: summary.rows(), zoneIterations };
 }
 
-function describe(
-  series: Series,
-  { bytes, flops }: Plan,
+function statisticsOf(
+  series: SampleSeries,
+  { bytes, flops }: MeasureSettings,
 ): Pick<
   Measurement,
   'samplesNs' | 'medianNs' | 'intervalNs' | 'spread' | 'hostNs' | 'gbPerSecond' | 'gflops'
@@ -134,27 +134,27 @@ function measureAll(
   tracer: GpuTracer,
   name: string,
   iterations: Iteration[],
-  plan: Plan,
+  settings: MeasureSettings,
 ): Promise<Measurement[]> {
-  return Runner.with(tracer, async (runner) => {
-    const { lease } = runner;
+  return IterationRunner.with(tracer, async (runner) => {
+    const { access } = runner;
     const bar = new ProgressBar(printable(name, 30));
-    lease.setDetail('submit');
-    const all = await sample(runner, iterations, plan, bar).finally(() => bar.clear());
-    lease.setDetail('dispatch');
+    access.setDetail('submit');
+    const all = await sample(runner, iterations, settings, bar).finally(() => bar.clear());
+    access.setDetail('dispatch');
 
     const measurements: Measurement[] = [];
     for (const [index, series] of all.entries()) {
-      const drivers = lease.devices().filter((device) => series.devices.has(device.name));
+      const drivers = access.devices().filter((device) => series.devices.has(device.name));
       measurements.push({
         version: MEASUREMENT_VERSION,
         name,
         device: [...series.devices].join(', '),
         driver: [...new Set(drivers.map((device) => device.driver))].join(', '),
-        ...describe(series, plan),
+        ...statisticsOf(series, settings),
         ...(series.clockMhz && { clockMhz: series.clockMhz }),
-        ...(await breakDown(runner, iterations[index], plan.maxTimeMs / 20)),
-        warnings: warningsOf(series, lease.attached),
+        ...(await measureZones(runner, iterations[index], settings.maxTimeMs / 20)),
+        warnings: warningsOf(series, access.attached),
       });
     }
     return measurements;
@@ -173,7 +173,7 @@ export async function measure(
   options: MeasureOptions = {},
 ): Promise<Measurement> {
   checkFunction('iteration', iteration);
-  const [measurement] = await measureAll(tracer, name, [iteration], checkPlan(name, options, KEYS));
+  const [measurement] = await measureAll(tracer, name, [iteration], checkSettings(name, options, KEYS));
   return measurement;
 }
 
@@ -187,13 +187,13 @@ export async function measureInterleaved(
 ): Promise<InterleavedComparison> {
   checkFunction('before', before);
   checkFunction('after', after);
-  const plan = checkPlan(name, options, [...KEYS, 'thresholdPercent']);
+  const settings = checkSettings(name, options, [...KEYS, 'thresholdPercent']);
   const threshold = checkThreshold(options.thresholdPercent);
-  const [a, b] = await measureAll(tracer, name, [before, after], plan);
+  const [a, b] = await measureAll(tracer, name, [before, after], settings);
   // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.
   const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
-  const judged = paired
-    ? judge(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
-    : judgeSamples(a, b, threshold);
-  return { ...judged, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
+  const verdict = paired
+    ? toVerdict(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
+    : compareSamples(a, b, threshold);
+  return { ...verdict, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
 }

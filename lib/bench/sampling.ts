@@ -1,7 +1,7 @@
 // When to stop warming up, and when to stop sampling.
 
 import { estimateMedian, margin, median } from './estimate';
-import type { Series } from './series';
+import type { SampleSeries } from './sample-series';
 
 /** Bounds the memory of a measurement, and the size of its file. */
 const MAX_SAMPLES = 100_000;
@@ -11,62 +11,62 @@ const MAX_SAMPLES = 100_000;
  * is spent.
  */
 export class WarmUp {
-  #stretch: number[] = [];
-  #stretchEndMs: number;
+  #block: number[] = [];
+  #blockEndMs: number;
   #lastNs = Infinity;
 
   constructor(
     private readonly startMs: number,
     private readonly budgetMs: number,
   ) {
-    this.#stretchEndMs = startMs + this.#stretchMs;
+    this.#blockEndMs = startMs + this.#blockMs;
   }
 
   /** Call this after each round, with the round's GPU time. */
   isOver(gpuNs: number, nowMs: number): boolean {
     if (nowMs >= this.startMs + this.budgetMs) return true;
-    if (this.#stretch.push(gpuNs) < 3 || nowMs < this.#stretchEndMs) return false;
-    const [lastNs, medianNs] = [this.#lastNs, median(this.#stretch)];
+    if (this.#block.push(gpuNs) < 3 || nowMs < this.#blockEndMs) return false;
+    const [lastNs, medianNs] = [this.#lastNs, median(this.#block)];
     this.#lastNs = medianNs;
-    this.#stretch = [];
-    this.#stretchEndMs = nowMs + this.#stretchMs;
+    this.#block = [];
+    this.#blockEndMs = nowMs + this.#blockMs;
     return medianNs >= 0.995 * lastNs;
   }
 
-  get #stretchMs(): number {
+  get #blockMs(): number {
     return this.budgetMs / 8;
   }
 }
 
-export interface Goal {
+export interface SamplingLimits {
   maxTimeMs: number;
   minSamples: number;
   targetNoise: number;
 }
 
 /** Decides when there are enough samples. */
-export class Stopping {
+export class StopRule {
   #rounds = 0;
-  #nextLookMs: number;
+  #nextCheckMs: number;
 
   /** `startMs` is when the time limit started to count, and `nowMs` is when sampling starts. */
   constructor(
-    private readonly goal: Goal,
+    private readonly limits: SamplingLimits,
     private readonly startMs: number,
     nowMs: number,
   ) {
     // Samples may agree by chance for a short while, so the noise is first checked after a quarter of the time limit.
-    this.#nextLookMs = nowMs + goal.maxTimeMs / 4;
+    this.#nextCheckMs = nowMs + limits.maxTimeMs / 4;
   }
 
-  isDone(all: readonly Series[], nowMs: number): boolean {
-    const { maxTimeMs, minSamples, targetNoise } = this.goal;
+  isDone(all: readonly SampleSeries[], nowMs: number): boolean {
+    const { maxTimeMs, minSamples, targetNoise } = this.limits;
     if (++this.#rounds < minSamples) return false;
     if (nowMs >= this.startMs + maxTimeMs || this.#rounds >= MAX_SAMPLES) return true;
-    if (nowMs < this.#nextLookMs) return false;
+    if (nowMs < this.#nextCheckMs) return false;
     // Every check is another chance to stop on a lucky result, so checks are rare.
-    this.#nextLookMs = nowMs + maxTimeMs / 4;
-    return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isSettled(gpuNs, targetNoise));
+    this.#nextCheckMs = nowMs + maxTimeMs / 4;
+    return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isPreciseEnough(gpuNs, targetNoise));
   }
 }
 
@@ -74,7 +74,7 @@ export class Stopping {
  * Whether the median is known to within `targetNoise`, or to within the timer's resolution, which more samples cannot
  * improve.
  */
-function isSettled(samples: number[], targetNoise: number): boolean {
+function isPreciseEnough(samples: number[], targetNoise: number): boolean {
   const estimate = estimateMedian(samples);
-  return margin(estimate) <= Math.max(targetNoise, estimate.grain);
+  return margin(estimate) <= Math.max(targetNoise, estimate.timerError);
 }

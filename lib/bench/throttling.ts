@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, CounterInfo } from '../model/catalog';
-import type { Run, Runner } from './runner';
-import type { Series } from './series';
+import type { IterationResult, IterationRunner } from './iteration-runner';
+import type { SampleSeries } from './sample-series';
 
 /** The wait for a last counter reading ends after about a second, in case the driver has stopped answering. */
 const POLL_MS = 10;
@@ -11,7 +11,7 @@ const MAX_POLLS = 100;
  * Records when the GPU was throttled, from the counter "throttling". If the tracer does not sample that counter, it
  * records nothing.
  */
-export class Throttling {
+export class ThrottlingLog {
   /**
    * The throttled periods. The counter is only sampled, so each extends from the last unthrottled reading before it
    * to the first one after it.
@@ -23,7 +23,7 @@ export class Throttling {
   readonly #lastReadNs = new Map<string, number>();
   #catalog: Catalog | undefined;
 
-  add({ batches }: Run): void {
+  add({ batches }: IterationResult): void {
     this.#catalog ??= batches[0]?.catalog;
     for (const mark of batches.flatMap((batch) => batch.marks)) {
       if (mark.type !== 'counter' || mark.counter.name !== 'throttling') continue;
@@ -50,7 +50,7 @@ export class Throttling {
    * Waits for a reading that is later than the last sample. Without one, throttling during the last samples would go
    * unnoticed.
    */
-  async catchUp(runner: Runner, all: readonly Series[]): Promise<void> {
+  async waitForReading(runner: IterationRunner, all: readonly SampleSeries[]): Promise<void> {
     if (!this.#catalog) return;
     const endNs = Number(process.hrtime.bigint() - this.#catalog.originNs);
     const devices = this.#catalog.counters
@@ -60,14 +60,14 @@ export class Throttling {
       .map(({ device }) => device.name);
     const isBehind = (device: string): boolean => (this.#lastReadNs.get(device) ?? -Infinity) < endNs;
     for (let polls = 0; polls < MAX_POLLS && devices.some(isBehind); polls++)
-      this.add(await runner.run(() => sleep(POLL_MS)));
+      this.add(await runner.runIteration(() => sleep(POLL_MS)));
   }
 
   /**
    * Discards each round in which any of the series was throttled, unless that would leave fewer than `least` samples.
    */
-  discardFrom(all: readonly Series[], least: number): void {
-    const met = (series: Series, i: number): boolean =>
+  discardFrom(all: readonly SampleSeries[], least: number): void {
+    const met = (series: SampleSeries, i: number): boolean =>
       this.#spans.some(
         ({ device, fromNs, toNs }) =>
           series.devices.has(device) &&

@@ -2,14 +2,14 @@
 
 import { formatDuration, formatPercent } from '../util/text';
 import { estimateMedian, estimateRatio, margin, median } from './estimate';
-import type { Series } from './series';
+import type { SampleSeries } from './sample-series';
 
 /** Work shorter than this gets a warning, because the timestamps around a submission take 1 to 2 µs themselves. */
 const SHORT_NS = 10_000;
 /** Drift during the benchmark run, or an uncertainty of the median, gets a warning above this fraction. */
 const NOTABLE = 0.02;
 
-export function noWork(attached: boolean): string {
+export function noWorkMessage(attached: boolean): string {
   return attached
     ? 'The iteration submitted no GPU work. Let it submit before it returns or its promise settles, and create the ' +
         'tracer before the device.'
@@ -28,37 +28,37 @@ function drift(samples: readonly number[]): string | undefined {
   );
 }
 
-function aboutTimes(samples: readonly number[], attached: boolean): (string | false | undefined)[] {
+function timeWarnings(samples: readonly number[], attached: boolean): (string | false | undefined)[] {
   if (samples.length === 0) return [];
   const medianNs = median(samples);
-  if (medianNs === 0) return [noWork(attached)];
+  if (medianNs === 0) return [noWorkMessage(attached)];
   const idle = samples.filter((sample) => sample === 0).length;
   const estimate = estimateMedian(samples);
   const noise = margin(estimate);
   return [
     idle > 0 && `${idle} iterations submitted no GPU work, and count as 0.`,
-    (medianNs < SHORT_NS || estimate.grain > NOTABLE / 4) &&
+    (medianNs < SHORT_NS || estimate.timerError > NOTABLE / 4) &&
       `At ${formatDuration(medianNs)} the work is too short for the timer, whose own cost and steps are part of ` +
         'that. Put several dispatches in each submission.',
     drift(samples),
     noise > NOTABLE &&
-      noise > estimate.grain &&
+      noise > estimate.timerError &&
       'The samples are too few or too noisy to fix the median within 2%. Raise maxTimeMs, and keep other programs ' +
         'off the GPU.',
   ];
 }
 
-export function warningsOf(series: Series, attached: boolean): string[] {
-  const { gpuNs, spoiled, throttled, alwaysThrottled, disturbed } = series;
+export function warningsOf(series: SampleSeries, attached: boolean): string[] {
+  const { gpuNs, incomplete, throttled, alwaysThrottled, hasInnerTimestamps } = series;
   return [
-    spoiled > 0 &&
-      `${spoiled} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
+    incomplete > 0 &&
+      `${incomplete} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
     throttled > 0 && `The GPU was throttled during ${throttled} iterations, which are left out.`,
     alwaysThrottled &&
       'The GPU was throttled for too much of the run to leave those iterations out. Let it cool, or raise maxTimeMs.',
-    disturbed &&
+    hasInnerTimestamps &&
       'The samples hold timestamps around single dispatches, which slow them. Record command buffers inside the ' +
         'iteration, and let no other tracer ask for a finer detail than "submit".',
-    ...aboutTimes(gpuNs, attached),
+    ...timeWarnings(gpuNs, attached),
   ].filter((warning) => typeof warning === 'string');
 }

@@ -8,7 +8,7 @@ import { fileIdentity } from './file-identity';
 /**
  * Thrown when the reader has closed the pipe, as `head` does once it has enough. The command then ends successfully.
  */
-export class ReaderLeft extends Error {}
+export class BrokenPipe extends Error {}
 
 /**
  * Where a report is written: a file or stdout. The file is opened at the first write, so an existing file survives if
@@ -35,7 +35,7 @@ export class Destination {
     try {
       writerTo(this.path === undefined ? 1 : (this.#fd ??= openSync(this.path, 'w')))(data);
     } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).code === 'EPIPE') throw new ReaderLeft();
+      if ((cause as NodeJS.ErrnoException).code === 'EPIPE') throw new BrokenPipe();
       const message = `Cannot write ${this.path ?? 'to stdout'}: ${messageOf(cause)}. Choose another path with -o.`;
       throw new GpuTracerError('ERR_OUTPUT', message, { cause });
     }

@@ -1,8 +1,8 @@
 import { DEFAULT_THRESHOLD_PERCENT } from '../bench/compare';
-import { type Diff, diffSides } from '../bench/diff';
+import { type Diff, diffInputs } from '../bench/diff';
 import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
-import { readMeasurements } from '../bench/saved';
-import { type Side, sideOfMeasurements, TraceSide } from '../bench/side';
+import { readMeasurements } from '../bench/saved-measurements';
+import { type DiffInput, inputOfMeasurements, TraceInputBuilder } from '../bench/diff-input';
 import { GpuTracerError } from '../util/errors';
 import { startsLikeTrace } from '../decode/file-decoder';
 import { CHUNK_HEADER_BYTES } from '../format/records';
@@ -31,11 +31,11 @@ const SYNTAX = {
  * Reads a trace or a file of measurements. The path may be a pipe, which can be read only once, so the first bytes
  * are peeked at to tell which it is.
  */
-async function readSide(path: string): Promise<Side & { isTrace: boolean }> {
+async function readInput(path: string): Promise<DiffInput & { isTrace: boolean }> {
   const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
   const isTrace = (head.length > 0 && startsLikeTrace(head)) || path.endsWith('.gputrace');
-  if (!isTrace) return { ...sideOfMeasurements(await readMeasurements(path, pieces)), isTrace };
-  const trace = new TraceSide();
+  if (!isTrace) return { ...inputOfMeasurements(await readMeasurements(path, pieces)), isTrace };
+  const trace = new TraceInputBuilder();
   for await (const batch of readBatches(path, pieces)) trace.add(batch);
   return { ...trace.build(), isTrace };
 }
@@ -63,11 +63,11 @@ async function main(args: string[]): Promise<number> {
   if (!/^\d*\.?\d+%?$/.test(threshold)) {
     throw usageError(`--threshold cannot be "${threshold}". Give a percentage, such as 5.`);
   }
-  const [before, after] = [await readSide(words[0]), await readSide(words[1])];
+  const [before, after] = [await readInput(words[0]), await readInput(words[1])];
   if (before.isTrace !== after.isTrace) {
     throw usageError(`One of ${words.join(' and ')} is a trace and the other is not. Compare two of a kind.`);
   }
-  const diff = diffSides(before, after, parseFloat(threshold));
+  const diff = diffInputs(before, after, parseFloat(threshold));
   await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
   const damaged = words.filter((_, side) => [before, after][side].damaged);
   if (damaged.length > 0) {

@@ -4,14 +4,14 @@ import { Overview, type Report } from '../analysis/overview';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
-import { say, type Write } from '../util/write';
+import { printMessage, type Write } from '../util/write';
 import { type HostEvent, readHostEvents } from '../outputs/host-events';
 import { HtmlExporter } from '../outputs/html/exporter';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { formatTable, warningLines } from '../outputs/table';
 import type { Batch } from '../model/batch';
 import { type Command, parse, usageError } from './command';
-import { Destination, ReaderLeft } from './destination';
+import { Destination, BrokenPipe } from './destination';
 import { readTraces } from '../decode/read-traces';
 
 interface Format {
@@ -79,7 +79,7 @@ async function convert(
   if (!exporter) return to.write(format.text!(report()));
 
   const { dropped, warnings } = report();
-  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(say);
+  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(printMessage);
 }
 
 async function main(args: string[]): Promise<number> {
@@ -97,7 +97,7 @@ async function main(args: string[]): Promise<number> {
   try {
     await convert(traces, merge.flatMap(readHostEvents), filter.at(-1)!, format, destination);
   } catch (error) {
-    if (!(error instanceof ReaderLeft)) throw error;
+    if (!(error instanceof BrokenPipe)) throw error;
   } finally {
     destination.close();
   }

@@ -1,4 +1,4 @@
-import { say } from '../util/write';
+import { printMessage } from '../util/write';
 import type { Program } from '../outputs/tracy/protocol';
 import { TracyServer } from '../outputs/tracy/server';
 import { parsePort, tracySettings } from '../outputs/tracy/settings';
@@ -36,7 +36,7 @@ async function main(args: string[]): Promise<number> {
     ...tracySettings({ port, host: flags.host?.at(-1), waitAtExit: true }),
     program: await programOf(trace),
     source: () => readBatches(trace),
-    log: say,
+    log: printMessage,
   });
   await server.finish();
   return 0;

@@ -6,10 +6,10 @@ import { basename, join } from 'node:path';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { messageOf } from '../util/errors';
 import { packageFolder } from '../util/package-folder';
-import type { LiveSettings, Reply, Request, WorkerData } from './channel';
+import type { LiveSettings, Reply, Request, WorkerData } from './messages';
 
 /** The longest that the program waits for a reply. The Worker can be blocked by a stderr that nobody reads. */
-const PATIENCE_MS = 30_000;
+const REPLY_TIMEOUT_MS = 30_000;
 
 /** The outputs whose Worker has not ended, and which must be finished when the process exits. */
 const unfinished = new Set<LiveOutputs>();
@@ -20,11 +20,11 @@ function onExit(): void {
 
 export class LiveOutputs {
   readonly #port: MessagePort;
-  readonly #bell = new Int32Array(new SharedArrayBuffer(4));
+  readonly #replyCount = new Int32Array(new SharedArrayBuffer(4));
   /** A callback for each request that has no reply yet, oldest first. */
   readonly #waiting: (() => void)[] = [];
   /** True if the process must not exit until a Tracy viewer has read everything. */
-  #holdsExit: boolean;
+  #waitsAtExit: boolean;
   #closed: Promise<unknown> | undefined;
   #stopped = false;
 
@@ -40,7 +40,7 @@ export class LiveOutputs {
   ) {
     const { port1, port2: port } = new MessageChannel();
     this.#port = port1.on('message', (reply: Reply) => this.#receive(reply));
-    this.#holdsExit = settings.tracy?.wait ?? false;
+    this.#waitsAtExit = settings.tracy?.wait ?? false;
     const program = basename(process.argv[1] ?? process.execPath);
     try {
       startWorker({
@@ -50,7 +50,7 @@ export class LiveOutputs {
         automatic,
         program,
         port,
-        bell: this.#bell,
+        replyCount: this.#replyCount,
       });
     } catch (error) {
       this.#receive({
@@ -63,7 +63,7 @@ export class LiveOutputs {
     // Adding the listener again moves it behind the tracer's own, which waits for the last zones.
     process.off('exit', onExit).on('exit', onExit);
     this.#waiting.push(() => {});
-    this.#block(PATIENCE_MS);
+    this.#waitForReplies(REPLY_TIMEOUT_MS);
   }
 
   /** Passes everything that the tracer has collected to the outputs. It does not wait for a Tracy viewer to read it. */
@@ -73,7 +73,7 @@ export class LiveOutputs {
 
   flushSync(): void {
     void this.flush();
-    this.#block(PATIENCE_MS);
+    this.#waitForReplies(REPLY_TIMEOUT_MS);
   }
 
   /**
@@ -82,13 +82,13 @@ export class LiveOutputs {
   close(): Promise<unknown> {
     return (this.#closed ??= Promise.all([
       this.#request('end'),
-      this.#holdsExit || this.#request('dismiss'),
+      this.#waitsAtExit || this.#request('finishTracy'),
     ]));
   }
 
   closeSync(): void {
     void this.close();
-    this.#block(PATIENCE_MS);
+    this.#waitForReplies(REPLY_TIMEOUT_MS);
   }
 
   /**
@@ -96,14 +96,14 @@ export class LiveOutputs {
    * record zones.
    */
   exit(): void {
-    if (this.#holdsExit) {
+    if (this.#waitsAtExit) {
       // Signal listeners cannot be called during the exit. Removing them lets these signals end the process while it
       // waits.
       for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
     }
-    void this.#request('dismiss');
-    this.#block(this.#holdsExit ? Infinity : PATIENCE_MS);
-    this.#holdsExit = false;
+    void this.#request('finishTracy');
+    this.#waitForReplies(this.#waitsAtExit ? Infinity : REPLY_TIMEOUT_MS);
+    this.#waitsAtExit = false;
   }
 
   #request(request: Request): Promise<void> {
@@ -111,20 +111,20 @@ export class LiveOutputs {
     this.#port.ref();
     this.#port.postMessage(request);
     return new Promise((done) => {
-      const timer = setTimeout(() => done(this.#block(0)), PATIENCE_MS).unref();
+      const timer = setTimeout(() => done(this.#waitForReplies(0)), REPLY_TIMEOUT_MS).unref();
       this.#waiting.push(() => done(clearTimeout(timer)));
     });
   }
 
   /** Blocks until every request has its reply. */
-  #block(timeoutMs: number): void {
+  #waitForReplies(timeoutMs: number): void {
     const deadlineMs = performance.now() + timeoutMs;
     while (this.#waiting.length > 0) {
-      const rung = Atomics.load(this.#bell, 0);
+      const replies = Atomics.load(this.#replyCount, 0);
       const received = receiveMessageOnPort(this.#port);
       if (received) {
         this.#receive(received.message as Reply);
-      } else if (Atomics.wait(this.#bell, 0, rung, deadlineMs - performance.now()) === 'timed-out') {
+      } else if (Atomics.wait(this.#replyCount, 0, replies, deadlineMs - performance.now()) === 'timed-out') {
         this.warn('The console or Tracy output has fallen behind. Check that something reads stderr.');
         this.#port.unref();
         return;

@@ -4,20 +4,20 @@ import { workerData } from 'node:worker_threads';
 import { messageOf } from '../util/errors';
 import { Feed } from '../sources/native/session-reader';
 import { ConsoleExporter } from '../outputs/console';
-import { say, writeStderr } from '../util/write';
+import { printMessage, writeStderr } from '../util/write';
 import { Backlog } from '../outputs/tracy/backlog';
 import { TracyServer } from '../outputs/tracy/server';
-import type { Reply, Request, WorkerData } from './channel';
+import type { Reply, Request, WorkerData } from './messages';
 
 const DRAIN_INTERVAL_MS = 20;
 
-const { sessionId, automatic, port, bell, ...settings } = workerData as WorkerData;
+const { sessionId, automatic, port, replyCount, ...settings } = workerData as WorkerData;
 const warnings: string[] = [];
 
 function reply(last: boolean): void {
   port.postMessage({ warnings: warnings.splice(0), last } satisfies Reply);
-  Atomics.add(bell, 0, 1);
-  Atomics.notify(bell, 0);
+  Atomics.add(replyCount, 0, 1);
+  Atomics.notify(replyCount, 0);
 }
 
 // The program's thread may be blocked on a reply, so one is sent however this thread ends.
@@ -34,7 +34,7 @@ async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
       ...settings.tracy,
       program: { name: settings.program, pid: process.pid },
       source: (signal) => backlog.read(signal),
-      log: say,
+      log: printMessage,
     });
   } catch (error) {
     warnings.push(messageOf(error));
@@ -66,7 +66,7 @@ async function main(): Promise<void> {
     }
     flush();
     if (request !== 'flush') backlog.end();
-    if (request === 'dismiss') {
+    if (request === 'finishTracy') {
       await server?.finish();
       server = undefined;
     }

@@ -1,7 +1,7 @@
 import type { Attributes } from '@opentelemetry/api';
 import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
-import { type KernelTotal, OTHER } from './kernels';
+import { type KernelTotal, OTHER } from './kernel-totals';
 
 /** A span lists at most this many kernels by name, and sums up the rest in one more entry. */
 const LISTED_KERNELS = 20;

@@ -5,8 +5,8 @@ import { type MeterProvider, metrics, trace, type TracerProvider } from '@opente
 import { checkKeys, invalidOption } from '../util/check-arguments';
 import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
-import { WATCH } from '../tracer/watch';
-import { Bridge } from './bridge';
+import { OBSERVE } from '../tracer/observer';
+import { TelemetryRecorder } from './telemetry-recorder';
 import { Metrics } from './metrics';
 
 const SCOPE = 'gpu-tracer';
@@ -32,6 +32,9 @@ export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): 
     throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
 
   if (!enabled) return () => {};
-  const bridge = new Bridge(tracerProvider.getTracer(SCOPE), new Metrics(meterProvider.getMeter(SCOPE)));
-  return enabled[WATCH](bridge);
+  const recorder = new TelemetryRecorder(
+    tracerProvider.getTracer(SCOPE),
+    new Metrics(meterProvider.getMeter(SCOPE)),
+  );
+  return enabled[OBSERVE](recorder);
 }

@@ -2,7 +2,7 @@ import { type Counter, type Histogram, type Meter, ValueType } from '@openteleme
 import type { Track } from '../model/catalog';
 import type { QueueWindows } from '../decode/queue-windows';
 import { queueAttributes } from './attributes';
-import type { KernelTotal } from './kernels';
+import type { KernelTotal } from './kernel-totals';
 
 /** Histogram boundaries in seconds, from 10 µs to 50 s. The SDK's default boundaries are meant for milliseconds. */
 const BUCKETS = [-5, -4, -3, -2, -1, 0, 1].flatMap((power) => [1, 2, 5].map((n) => Number(`${n}e${power}`)));

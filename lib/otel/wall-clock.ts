@@ -12,7 +12,7 @@ export class WallClock {
    * Updates the offset to the wall clock. The one in the trace is more precise than Date.now(), so it is used until
    * the two disagree, as they do after the system's clock is set or the machine has slept.
    */
-  check({ originNs, processes }: Catalog): void {
+  synchronize({ originNs, processes }: Catalog): void {
     this.#offsetNs ??= processes[0].wallOffsetNs;
     const beforeNs = process.hrtime.bigint();
     const wallNs = BigInt(Date.now()) * MS;

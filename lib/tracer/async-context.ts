@@ -23,7 +23,7 @@ export class AsyncContext {
     return storage.getStore()?.find(({ tracer }) => tracer === this.tracer)?.window ?? 0;
   }
 
-  run<T>(window: number, work: () => T): T {
+  runInWindow<T>(window: number, work: () => T): T {
     if (!users.has(this.tracer)) {
       users.add(this.tracer);
       collected.register(this, this.tracer);

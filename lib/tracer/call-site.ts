@@ -51,7 +51,7 @@ function readMap(file: string): LocatedMap | undefined {
   return { map, base: sourceRoot ? new URL(sourceRoot.replace(/\/?$/, '/'), url) : url };
 }
 
-function original(file: string, line: number, column: number): SourceLocation | undefined {
+function originalLocation(file: string, line: number, column: number): SourceLocation | undefined {
   try {
     if (!maps.has(file)) maps.set(file, undefined).set(file, readMap(file));
     const located = maps.get(file);
@@ -68,7 +68,7 @@ function original(file: string, line: number, column: number): SourceLocation | 
  * Reads the location from a formatted stack trace. Test runners compile in memory, and apply their source maps only
  * in Error.prepareStackTrace.
  */
-function formatted(callee: Callee): SourceLocation | undefined {
+function locationFromFormattedStack(callee: Callee): SourceLocation | undefined {
   const stack = Error.prepareStackTrace && captureFrame(callee, Error.prepareStackTrace);
   const match = typeof stack === 'string' ? /at (?:.*? \()?(.+):(\d+):\d+\)?$/.exec(stack) : null;
   return match ? { file: toPath(match[1]), line: Number(match[2]) } : undefined;
@@ -84,6 +84,7 @@ export function callSiteOf(callee: Callee): SourceLocation | undefined {
   const name = site?.getFileName();
   if (!site || !name) return undefined;
   const [file, line] = [toPath(name), site.getLineNumber() ?? 0];
-  const place = original(file, line, site.getColumnNumber() ?? 0) ?? formatted(callee) ?? { file, line };
+  const place = originalLocation(file, line, site.getColumnNumber() ?? 0) ??
+    locationFromFormattedStack(callee) ?? { file, line };
   return { ...place, function: site.getFunctionName() ?? undefined };
 }

@@ -3,7 +3,7 @@ import { suggest } from '../util/nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
 import { type Counter, COUNTERS, DETAILS } from '../format/records';
 import type { Detail } from '../model/types';
-import { checkBoolean, checkInteger, checkKeys, invalidOption, show } from '../util/check-arguments';
+import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
 
 const DEFAULT_ZONES = 2 ** 18;
 const MAX_ZONES = 2 ** 30;
@@ -12,7 +12,7 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 const MAX_TIMEOUT_MS = 8.64e9;
 
 /** TracerOptions after validation, with the defaults filled in. */
-export interface Settings {
+export interface TracerSettings {
   enabled: boolean;
   /** Not validated here, because reading a handle may need the addon, which a disabled tracer must not load. */
   vulkan: unknown;
@@ -37,7 +37,7 @@ const KEYS = [
   'maxRetainedZones',
 ];
 
-export function checkOptions(given: unknown = {}): Settings {
+export function checkOptions(given: unknown = {}): TracerSettings {
   const options = checkKeys('', given, KEYS);
   const {
     detail = 'dispatch',
@@ -47,7 +47,10 @@ export function checkOptions(given: unknown = {}): Settings {
   } = options;
   if (!DETAILS.includes(detail as Detail)) {
     const advice = suggest(typeof detail === 'string' ? detail : '', DETAILS);
-    throw new GpuTracerError('ERR_INVALID_OPTION', `The option detail is ${show(detail)}. ${advice}`);
+    throw new GpuTracerError(
+      'ERR_INVALID_OPTION',
+      `The option detail is ${describeValue(detail)}. ${advice}`,
+    );
   }
   if (output !== undefined && (typeof output !== 'string' || output === '' || output.includes('\0'))) {
     throw invalidOption('output', output, 'the path of a file to write');
@@ -73,7 +76,7 @@ function checkCounters(given: unknown = false): readonly Counter[] {
     const advice = suggest(typeof name === 'string' ? name : '', COUNTERS);
     throw new GpuTracerError(
       'ERR_INVALID_OPTION',
-      `The option counters[${index}] is ${show(name)}. ${advice}`,
+      `The option counters[${index}] is ${describeValue(name)}. ${advice}`,
     );
   });
 }
@@ -97,13 +100,13 @@ function checkTracy(given: unknown = false): TracySettings | undefined {
   });
 }
 
-export interface Wait {
+export interface WaitLimits {
   timeoutMs: number;
   signal?: AbortSignal;
 }
 
 /** Validates the options of flush() and close(). `keys` are the options that the calling method accepts. */
-export function checkWait(given: unknown, keys = ['timeoutMs']): Wait {
+export function checkWaitOptions(given: unknown, keys = ['timeoutMs']): WaitLimits {
   if (given === undefined) return { timeoutMs: DEFAULT_TIMEOUT_MS };
   const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = checkKeys('', given, keys);
   if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {

@@ -7,14 +7,14 @@ import { checkVulkan } from '../sources/native/handles';
 import { layerVariables } from '../sources/native/layer';
 import { loadNative, RUN_TRACE_VARIABLE } from '../sources/native/load';
 import { type Session, Status } from '../sources/native/addon';
-import type { Settings } from './options';
+import type { TracerSettings } from './options';
 import type { Slots } from '../sources/native/slots';
 
 /**
  * The absolute path for the option `output`. It is empty without that option, or if `gpu-tracer run` already writes
  * this process's zones to that file.
  */
-function outputPath({ output }: Settings): string {
+function outputPath({ output }: TracerSettings): string {
   if (output === undefined) return '';
   // The path is resolved now, because the program may change its working directory later.
   const path = resolve(output);
@@ -25,7 +25,7 @@ function outputPath({ output }: Settings): string {
  * Opens a tracer's native session. Without the option `vulkan`, it also enables the layer for Vulkan instances that
  * are created from now on.
  */
-export function openSession(settings: Settings, slots: Slots): { session: Session; warning?: string } {
+export function openSession(settings: TracerSettings, slots: Slots): { session: Session; warning?: string } {
   const { addon, corePath } = loadNative();
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);
   const { maxPendingZones } = settings;

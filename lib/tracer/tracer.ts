@@ -1,4 +1,4 @@
-import { whyNoZones } from '../analysis/empty';
+import { whyNoZones } from '../analysis/empty-trace';
 import { GpuTracerError } from '../util/errors';
 import type { LiveOutputs } from '../live';
 import type { Batch } from '../model/batch';
@@ -6,22 +6,22 @@ import { neverEnded } from '../decode/batch-builder';
 import { DETAILS } from '../format/records';
 import type { Detail, ZoneBatch } from '../model/types';
 import { checkFunction, closedError } from '../util/check-arguments';
-import { Delivery } from './delivery';
+import { BatchDistributor } from './batch-distributor';
 import { LATE, whyNoDevice } from '../sources/native/diagnose';
-import { type Lease, LEASE } from './lease';
+import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
 import { loadNative } from '../sources/native/load';
 import { type Session, Status } from '../sources/native/addon';
-import { checkWait, type Settings, type Wait } from './options';
+import { checkWaitOptions, type TracerSettings, type WaitLimits } from './options';
 import { openSession } from './session';
 import { Slots } from '../sources/native/slots';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
-import { type Kept, Upkeep } from './upkeep';
-import { waitError, Waits } from './waits';
-import { WATCH, type Watcher } from './watch';
+import { type PollCallbacks, PollTimer } from './poll-timer';
+import { waitError, GpuWaiter } from './gpu-waiter';
+import { OBSERVE, type TracerObserver } from './observer';
 import { ZoneRecorder } from './zone-recorder';
 
-const SUBSCRIBED_TICK_MS = 50;
-const IDLE_TICK_MS = 1000;
+const SUBSCRIBED_POLL_MS = 50;
+const IDLE_POLL_MS = 1000;
 /** At exit, the tracer waits this long for GPU work that is still executing. */
 const EXIT_WAIT_NS = 250e6;
 
@@ -35,42 +35,45 @@ export class Tracer implements GpuTracer {
   /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
   readonly #attached: boolean;
   readonly #recorder: ZoneRecorder;
-  readonly #settings: Settings;
-  readonly #delivery: Delivery;
-  readonly #waits: Waits;
-  readonly #kept: Kept = { poll: () => this.#delivery.pump(), exit: () => this.#exit() };
-  readonly #upkeep: Upkeep;
+  readonly #settings: TracerSettings;
+  readonly #distributor: BatchDistributor;
+  readonly #waiter: GpuWaiter;
+  readonly #callbacks: PollCallbacks = {
+    poll: () => this.#distributor.readAndDeliver(),
+    exit: () => this.#exit(),
+  };
+  readonly #pollTimer: PollTimer;
   readonly #live: LiveOutputs | undefined;
   /** Resolves when the latest benchmark to ask for access has released it. */
-  #leased: Promise<void> | undefined;
+  #accessReleased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
   /** True once the native session has been closed, which is later than the call of close(). */
   #finished = false;
 
-  constructor(settings: Settings) {
+  constructor(settings: TracerSettings) {
     const slots = new Slots();
     const { session, warning } = openSession(settings, slots);
     this.session = session;
     this.#attached = settings.vulkan === undefined;
-    this.#recorder = new ZoneRecorder(session, slots, this.#attached, this.#kept.poll);
+    this.#recorder = new ZoneRecorder(session, slots, this.#attached, this.#callbacks.poll);
     this.#settings = settings;
-    this.#delivery = new Delivery(this.session.id, this.#attached, settings.maxRetainedZones);
-    this.#waits = new Waits(this.session);
-    this.#upkeep = new Upkeep(this.#kept);
-    this.#schedule();
+    this.#distributor = new BatchDistributor(this.session.id, this.#attached, settings.maxRetainedZones);
+    this.#waiter = new GpuWaiter(this.session);
+    this.#pollTimer = new PollTimer(this.#callbacks);
+    this.#schedulePolling();
     if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
 
     const { addon, conflict } = loadNative();
-    if (this.#attached && addon.layerActivity().late) this.#delivery.warn(LATE);
-    if (warning) this.#delivery.warn(warning);
+    if (this.#attached && addon.layerActivity().late) this.#distributor.warn(LATE);
+    if (warning) this.#distributor.warn(warning);
     if (conflict) {
-      this.#delivery.warn(
+      this.#distributor.warn(
         `Another copy of gpu-tracer came first and cannot be shared (${conflict}), so each sees only some devices. ` +
           'Install one version of it.',
       );
     }
     this.#checkDetail();
-    this.#delivery.pump();
+    this.#distributor.readAndDeliver();
   }
 
   beginZone(name: string, options?: ZoneOptions): number {
@@ -105,33 +108,33 @@ export class Tracer implements GpuTracer {
   collect(): Batch {
     if (!this.#recorder.open) throw closedError();
     this.session.collect();
-    this.#delivery.pump();
-    return this.#delivery.take();
+    this.#distributor.readAndDeliver();
+    return this.#distributor.take();
   }
 
   async flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<Batch> {
-    await this.#settle(checkWait(options, ['timeoutMs', 'signal']));
-    return this.#delivery.take();
+    await this.#waitAndDeliver(checkWaitOptions(options, ['timeoutMs', 'signal']));
+    return this.#distributor.take();
   }
 
   flushSync(options?: WaitOptions): Batch {
     if (!this.#recorder.open) throw closedError();
-    const wait = checkWait(options);
-    const status = this.#waits.waitSync(wait);
-    this.#review();
+    const wait = checkWaitOptions(options);
+    const status = this.#waiter.waitSync(wait);
+    this.#warnAndDeliver();
     this.#live?.flushSync();
     if (status !== Status.Ok) throw waitError(status, wait);
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   subscribe(listener: (batch: ZoneBatch) => void): () => void {
     if (!this.#recorder.open) throw closedError();
     checkFunction('listener', listener);
-    const unsubscribe = this.#delivery.subscribe(listener);
-    this.#schedule();
+    const unsubscribe = this.#distributor.subscribe(listener);
+    this.#schedulePolling();
     return () => {
       unsubscribe();
-      this.#schedule();
+      this.#schedulePolling();
     };
   }
 
@@ -139,9 +142,9 @@ export class Tracer implements GpuTracer {
     if (!this.#finished) {
       this.session.collect();
       this.#checkDetail();
-      this.#delivery.pump();
+      this.#distributor.readAndDeliver();
     }
-    const { delivered, dropped, invalid, warnings, catalog } = this.#delivery.feed.out;
+    const { delivered, dropped, invalid, warnings, catalog } = this.#distributor.feed.out;
     return {
       delivered,
       pending: this.#finished ? 0 : this.session.pendingZones(),
@@ -153,26 +156,26 @@ export class Tracer implements GpuTracer {
   }
 
   async close(options?: WaitOptions): Promise<Batch> {
-    const wait = checkWait(options);
+    const wait = checkWaitOptions(options);
     if (this.#recorder.open) {
       this.#recorder.checkNotSubmitting('close()');
       this.#recorder.open = false;
-      this.#closing = this.#waits.wait(wait).then((status) => this.#finish(status));
+      this.#closing = this.#waiter.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
     if (this.#live) await this.#live.close();
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   closeSync(options?: WaitOptions): Batch {
-    const wait = checkWait(options);
+    const wait = checkWaitOptions(options);
     if (!this.#finished) {
       this.#recorder.checkNotSubmitting('closeSync()');
       this.#recorder.open = false;
-      this.#finish(this.#waits.waitSync(wait));
+      this.#finish(this.#waiter.waitSync(wait));
     }
     this.#live?.closeSync();
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   [Symbol.dispose](): void {
@@ -184,48 +187,48 @@ export class Tracer implements GpuTracer {
   }
 
   /** @internal */
-  async [LEASE](): Promise<Lease> {
-    const [earlier, delivery] = [this.#leased, this.#delivery];
+  async [ACQUIRE_FOR_BENCHMARK](): Promise<BenchmarkAccess> {
+    const [earlier, distributor] = [this.#accessReleased, this.#distributor];
     let done!: () => void;
-    this.#leased = new Promise((resolve) => (done = resolve));
+    this.#accessReleased = new Promise((resolve) => (done = resolve));
     const setDetail = (detail: Detail): void => {
       if (this.#attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
     };
-    const lease: Lease = {
+    const access: BenchmarkAccess = {
       attached: this.#attached,
-      divert: (listener) => (delivery.diverted = listener),
+      redirectBatches: (listener) => (distributor.redirect = listener),
       setDetail,
-      flush: () => this.#settle(checkWait(undefined)),
-      devices: () => delivery.feed.decoder.info.devices,
+      flush: () => this.#waitAndDeliver(checkWaitOptions(undefined)),
+      devices: () => distributor.feed.decoder.info.devices,
       release: () => {
-        delivery.diverted = undefined;
+        distributor.redirect = undefined;
         setDetail(this.#settings.detail);
         done();
       },
     };
     await earlier;
-    await lease.flush().catch((error: unknown) => {
+    await access.flush().catch((error: unknown) => {
       done();
       throw error;
     });
-    return lease;
+    return access;
   }
 
   /** @internal */
-  [WATCH](watcher: Watcher): () => void {
-    if (this.#recorder.watcher) {
+  [OBSERVE](observer: TracerObserver): () => void {
+    if (this.#recorder.observer) {
       throw new GpuTracerError(
         'ERR_INVALID_ARGUMENT',
         'This tracer is instrumented already, and would count its time twice. Call instrument() once for each tracer.',
       );
     }
-    const unsubscribe = this.subscribe((batch) => watcher.batch(batch as Batch));
-    const { decoder } = this.#delivery.feed;
-    this.#recorder.watcher = watcher;
-    decoder.onSubmission = (submitted) => watcher.submission(submitted);
+    const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch));
+    const { decoder } = this.#distributor.feed;
+    this.#recorder.observer = observer;
+    decoder.onSubmission = (submitted) => observer.onSubmission(submitted);
     return () => {
-      if (this.#recorder.watcher !== watcher) return;
-      this.#recorder.watcher = decoder.onSubmission = undefined;
+      if (this.#recorder.observer !== observer) return;
+      this.#recorder.observer = decoder.onSubmission = undefined;
       unsubscribe();
     };
   }
@@ -234,34 +237,34 @@ export class Tracer implements GpuTracer {
   #startLiveOutputs(): LiveOutputs {
     const { LiveOutputs } = require('../live') as typeof import('../live');
     return new LiveOutputs(this.session.id, this.#attached, this.#settings, (warning) => {
-      this.#delivery.warn(warning);
-      this.#delivery.pump();
+      this.#distributor.warn(warning);
+      this.#distributor.readAndDeliver();
     });
   }
 
   /** Does what flush() does, but leaves the zones for the caller to take. */
-  async #settle(wait: Wait): Promise<void> {
+  async #waitAndDeliver(wait: WaitLimits): Promise<void> {
     if (!this.#recorder.open) throw closedError();
-    const status = await this.#waits.wait(wait);
+    const status = await this.#waiter.wait(wait);
     // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
-    this.#review();
+    this.#warnAndDeliver();
     if (this.#live) await this.#live.flush();
     if (status !== Status.Ok) throw waitError(status, wait);
   }
 
-  #schedule(): void {
+  #schedulePolling(): void {
     if (this.#finished) return;
-    const { subscribed } = this.#delivery;
-    const watched = subscribed || this.#settings.output !== undefined;
-    this.#upkeep.schedule(subscribed ? SUBSCRIBED_TICK_MS : IDLE_TICK_MS, watched);
+    const { subscribed } = this.#distributor;
+    const keepAlive = subscribed || this.#settings.output !== undefined;
+    this.#pollTimer.schedule(subscribed ? SUBSCRIBED_POLL_MS : IDLE_POLL_MS, keepAlive);
   }
 
   #checkDetail(): void {
     const asked = this.#settings.detail;
     const finest = DETAILS[this.session.finestDetail()];
-    if (!this.#attached || finest === asked || this.#delivery.diverted) return;
-    this.#delivery.warn(
+    if (!this.#attached || finest === asked || this.#distributor.redirect) return;
+    this.#distributor.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
         `"${finest}", and the finest wins. Give them the same detail.`,
     );
@@ -271,45 +274,45 @@ export class Tracer implements GpuTracer {
    * Call this after a wait for the GPU. It warns of whatever is missing, and delivers the finished zones. `last` is
    * true at close and at exit.
    */
-  #review(last = false): void {
-    const delivery = this.#delivery;
-    const { decoder, out } = delivery.feed;
-    delivery.feed.read();
+  #warnAndDeliver(last = false): void {
+    const distributor = this.#distributor;
+    const { decoder, out } = distributor.feed;
+    distributor.feed.read();
     for (const name of this.#recorder.unendedNames())
-      delivery.warn(neverEnded(decoder.info.names[name].text));
+      distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
       const cause = whyNoDevice() ?? whyNoZones(0, true);
-      delivery.warn(cause);
+      distributor.warn(cause);
       // The warning goes into the trace file too, or its reader would not learn the cause. It names the process,
       // because others may share the file.
       if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
-      delivery.warn(whyNoZones(decoder.info.submissions, this.#attached));
+      distributor.warn(whyNoZones(decoder.info.submissions, this.#attached));
     }
-    delivery.deliver();
+    distributor.deliver();
   }
 
   #finish(status: Status): void {
     if (this.#finished) return;
     if (status === Status.Timeout) {
-      this.#delivery.warn(
+      this.#distributor.warn(
         'The tracer was closed while GPU work was still running. Give close() a longer timeoutMs.',
       );
     }
-    this.#review(true);
+    this.#warnAndDeliver(true);
     // A subscriber may have called closeSync() during that delivery.
     if (this.#finished) return;
     this.#finished = true;
-    this.#upkeep.stop();
-    this.#waits.stop();
+    this.#pollTimer.stop();
+    this.#waiter.stop();
     this.#recorder.releaseContext();
     this.session.close();
-    const { feed } = this.#delivery;
+    const { feed } = this.#distributor;
     feed.read();
     feed.close();
     feed.decoder.finish();
-    this.#delivery.pump();
+    this.#distributor.readAndDeliver();
   }
 
   /**
@@ -317,9 +320,9 @@ export class Tracer implements GpuTracer {
    * finishes the trace file after them.
    */
   #exit(): void {
-    this.#delivery.exiting = true;
+    this.#distributor.exiting = true;
     this.session.waitSync(this.session.submitted(), EXIT_WAIT_NS);
-    this.#review(true);
+    this.#warnAndDeliver(true);
   }
 }
 

@@ -1,13 +1,20 @@
 import { GpuTracerError } from '../util/errors';
 import { AsyncContext } from './async-context';
 import type { Callee } from './call-site';
-import { checkFunction, checkInteger, checkKeys, closedError, invalid, show } from '../util/check-arguments';
+import {
+  checkFunction,
+  checkInteger,
+  checkKeys,
+  closedError,
+  invalid,
+  describeValue,
+} from '../util/check-arguments';
 import { checkHandle } from '../sources/native/handles';
-import { Names } from './names';
+import { ZoneNameTable } from './zone-name-table';
 import { type Session, Status } from '../sources/native/addon';
 import { type Slots, Word } from '../sources/native/slots';
 import type { Handle, ZoneOptions } from './types';
-import type { Watcher } from './watch';
+import type { TracerObserver } from './observer';
 
 const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
 
@@ -15,7 +22,7 @@ const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
  * Records are read after this many submits, frames and windows, so that they do not pile up in a program that never
  * yields to the event loop.
  */
-const CHORES_EVERY = 128;
+const CALLS_BETWEEN_POLLS = 128;
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
@@ -28,12 +35,12 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 export class ZoneRecorder {
   /** The tracer sets this to false as soon as close() is called. From then on every call throws ERR_CLOSED. */
   open = true;
-  watcher: Watcher | undefined;
+  observer: TracerObserver | undefined;
 
   /** True while the function that was given to submit() is executing. */
   #submitting = false;
 
-  readonly #names: Names;
+  readonly #names: ZoneNameTable;
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
   readonly #context: AsyncContext;
@@ -43,7 +50,7 @@ export class ZoneRecorder {
   readonly #scoped = new Set<number>();
   #unended = 0;
   #buffers = new BigUint64Array(16);
-  #untilChores = CHORES_EVERY;
+  #callsUntilPoll = CALLS_BETWEEN_POLLS;
 
   /** `poll` reads and delivers the records that are waiting. It calls subscribers, which may close the tracer. */
   constructor(
@@ -52,7 +59,7 @@ export class ZoneRecorder {
     private readonly attached: boolean,
     private readonly poll: () => void,
   ) {
-    this.#names = new Names(session);
+    this.#names = new ZoneNameTable(session);
     this.#context = new AsyncContext(session.id);
     this.#nativeBegin = session.beginZone;
     this.#nativeEnd = session.endZone;
@@ -75,7 +82,7 @@ export class ZoneRecorder {
     this.#nativeBegin();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
     this.#unended++;
-    this.watcher?.begun(slots.zone[0]);
+    this.observer?.onZoneBegin(slots.zone[0]);
     return slots.zone[0];
   }
 
@@ -98,11 +105,11 @@ export class ZoneRecorder {
     if (isWindow) this.#scoped.add(zone);
     let result: T;
     try {
-      result = isWindow ? this.#context.run(zone, work) : work();
+      result = isWindow ? this.#context.runInWindow(zone, work) : work();
     } catch (error) {
-      return this.#fail(zone, error);
+      return this.#endAndRethrow(zone, error);
     }
-    if (isThenable(result)) return this.#endWhenSettled(zone, result) as T;
+    if (isThenable(result)) return this.#endAfterPromise(zone, result) as T;
     this.#endScope(zone);
     return result;
   }
@@ -110,14 +117,14 @@ export class ZoneRecorder {
   submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
     if (!this.open) throw closedError();
     checkFunction('submit', submit);
-    const result = this.attached ? submit() : this.#submitOwn(queue, commandBuffers, submit);
+    const result = this.attached ? submit() : this.#submitWithOwnHandles(queue, commandBuffers, submit);
     // Polling comes after the submit, because a subscriber may close the tracer, which destroys the queries in these
     // buffers.
-    this.#countChore();
+    this.#pollIfDue();
     return result;
   }
 
-  #submitOwn<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
+  #submitWithOwnHandles<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
     this.checkNotSubmitting('submit()');
     if (!Array.isArray(commandBuffers))
       throw invalid('commandBuffers', commandBuffers, 'an array of handles');
@@ -150,7 +157,7 @@ export class ZoneRecorder {
   frame(): void {
     if (!this.open) throw closedError();
     this.session.frame();
-    this.#countChore();
+    this.#pollIfDue();
   }
 
   checkNotSubmitting(call: string): void {
@@ -178,22 +185,22 @@ export class ZoneRecorder {
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       checkHandle('commandBuffer', undefined);
     const id = this.#names.idOf(name, options?.source, callee);
-    this.#countChore();
+    this.#pollIfDue();
     if (!this.open) throw closedError();
     this.#unended++;
     const zone = this.session.beginWindow(id, this.#context.window);
-    this.watcher?.begun(zone);
+    this.observer?.onZoneBegin(zone);
     return zone;
   }
 
-  async #endWhenSettled(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
+  async #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
     this.#scoped.add(zone);
-    const value = await result.then(undefined, (error: unknown) => this.#fail(zone, error));
+    const value = await result.then(undefined, (error: unknown) => this.#endAndRethrow(zone, error));
     this.#endScope(zone);
     return value;
   }
 
-  #fail(zone: number, error: unknown): never {
+  #endAndRethrow(zone: number, error: unknown): never {
     try {
       this.#endScope(zone);
     } catch {
@@ -209,9 +216,9 @@ export class ZoneRecorder {
     if (this.open) this.endZone(zone);
   }
 
-  #countChore(): void {
-    if (--this.#untilChores > 0 || !this.open) return;
-    this.#untilChores = CHORES_EVERY;
+  #pollIfDue(): void {
+    if (--this.#callsUntilPoll > 0 || !this.open) return;
+    this.#callsUntilPoll = CALLS_BETWEEN_POLLS;
     this.poll();
   }
 }
@@ -223,7 +230,7 @@ function statusError(status: Status, zone?: unknown): GpuTracerError {
     case Status.UnknownZone:
       return new GpuTracerError(
         'ERR_UNKNOWN_ZONE',
-        `The zone ${show(zone)} is not open. Pass endZone() what this tracer's beginZone() returned, and only once.`,
+        `The zone ${describeValue(zone)} is not open. Pass endZone() what this tracer's beginZone() returned, and only once.`,
       );
     case Status.UnknownQueue:
       return new GpuTracerError(

@@ -4,7 +4,7 @@ import { type ErrorCode, GpuTracerError } from './errors';
 import { suggest } from './nearest';
 
 /** Describes a value briefly, for an error message. */
-export function show(value: unknown): string {
+export function describeValue(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 60));
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'function') return 'a function';
@@ -18,7 +18,7 @@ export function invalid(
   expected: string,
   code: ErrorCode = 'ERR_INVALID_ARGUMENT',
 ): GpuTracerError {
-  return new GpuTracerError(code, `${what} is ${show(value)}. Pass ${expected}.`);
+  return new GpuTracerError(code, `${what} is ${describeValue(value)}. Pass ${expected}.`);
 }
 
 export function invalidOption(what: string, value: unknown, expected: string): GpuTracerError {

@@ -33,7 +33,7 @@ export const writeStderr: Write = (data) => {
 };
 
 /** Prints one line on stderr, with the package's name in front. */
-export function say(line: string): void {
+export function printMessage(line: string): void {
   writeStderr(`gpu-tracer: ${line}\n`);
 }
 
@@ -53,3 +53,6 @@ export class TextBuffer {
     this.#text = '';
   }
 }
+
+/** @deprecated Use {@link printMessage}. Only lib/cli/run/note.ts still imports this name. */
+export const say = printMessage;

@@ -1,9 +1,9 @@
 const { compare } = require('gpu-tracer/bench');
-const { diffSides } = require('../../dist/bench/diff');
+const { diffInputs } = require('../../dist/bench/diff');
 const { estimatePairedRatio, intervalOf } = require('../../dist/bench/estimate');
 const { WarmUp } = require('../../dist/bench/sampling');
-const { sideOfMeasurements } = require('../../dist/bench/side');
-const { criticalT } = require('../../dist/bench/student');
+const { inputOfMeasurements } = require('../../dist/bench/diff-input');
+const { criticalT } = require('../../dist/bench/student-t');
 const { measurement, random, series } = require('./noise');
 
 const TRIALS = 400;
@@ -75,12 +75,12 @@ test('one sample, or work that took no time, is unclear', () => {
 test('among 200 unchanged kernels, hardly ever is one called changed', () => {
   const source = random(2);
   const side = () =>
-    sideOfMeasurements(
+    inputOfMeasurements(
       Array.from({ length: 200 }, (_, i) =>
         measurement(series(source, 1e5, { count: 50, jitter: 0.05 }), { name: `${i}` }),
       ),
     );
-  const verdicts = Array.from({ length: 40 }, () => diffSides(side(), side(), 0).verdict);
+  const verdicts = Array.from({ length: 40 }, () => diffInputs(side(), side(), 0).verdict);
   expect(verdicts.filter((verdict) => verdict !== 'unclear').length).toBeLessThanOrEqual(3);
 });
 

@@ -4,7 +4,7 @@ import { formatDuration } from '../../util/text';
 import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { loadNative } from '../../sources/native/load';
 import type { Examination, ExaminedGpu } from '../../sources/native/addon';
-import type { Checkup, Timing } from './probe';
+import type { DeviceCheck, Timing } from './probe';
 
 export interface FamilyDiagnosis {
   family: number;
@@ -23,7 +23,7 @@ export interface DeviceDiagnosis {
   timestampPeriodNs: number;
   features: { hostQueryReset: boolean; calibratedTimestamps: boolean };
   queues: FamilyDiagnosis[];
-  counters: Checkup['counters'];
+  counters: DeviceCheck['counters'];
 }
 
 /** What `gpu-tracer doctor --json` prints. */
@@ -68,13 +68,13 @@ function probe<T extends { failure?: string }>(...args: string[]): Partial<T> {
     },
   );
   if (status === 0 && output[3]) return JSON.parse(output[3]) as T;
-  const said = output?.[2]?.trim().slice(-300);
+  const stderr = output?.[2]?.trim().slice(-300);
   return {
-    failure: `${error?.message ?? `its process ended with ${signal ?? status}`}${said ? ` (${said})` : ''}`,
+    failure: `${error?.message ?? `its process ended with ${signal ?? status}`}${stderr ? ` (${stderr})` : ''}`,
   } as T;
 }
 
-function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<Checkup>): DeviceDiagnosis {
+function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<DeviceCheck>): DeviceDiagnosis {
   const offers = (suffix: string): boolean => gpu.extensions.some((name) => name.endsWith(suffix));
   return {
     name: gpu.name,
@@ -97,7 +97,7 @@ function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<Che
   };
 }
 
-function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Partial<Checkup>): string[] {
+function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Partial<DeviceCheck>): string[] {
   if (failure) return [`The check failed on ${device}: ${failure}. ${DRIVER_ADVICE}`];
   if (!layerLoaded) {
     return [
@@ -120,11 +120,11 @@ function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Part
 
 function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
   gpus.forEach((gpu, index) => {
-    const checkup = probe<Checkup>(`${index}`);
-    const device = describe(gpu, checkup);
+    const check = probe<DeviceCheck>(`${index}`);
+    const device = describe(gpu, check);
     found.devices.push(device);
-    found.problems.push(...problemsOf(gpu.name, checkup));
-    if (checkup.layerLoaded) found.notes.push(...checkup.warnings!);
+    found.problems.push(...problemsOf(gpu.name, check));
+    if (check.layerLoaded) found.notes.push(...check.warnings!);
     if (!device.features.calibratedTimestamps) {
       found.notes.push(
         `${gpu.name} has no calibrated timestamps. Durations are exact, but their place on the host's clock is ` +

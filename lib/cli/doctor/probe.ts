@@ -17,7 +17,7 @@ export interface Timing extends QueueStats {
   zone: { startNs: number; endNs: number } | undefined;
 }
 
-export interface Checkup {
+export interface DeviceCheck {
   failure: string | undefined;
   layerLoaded: boolean;
   timings: Timing[];
@@ -28,7 +28,7 @@ export interface Checkup {
 /** A counter that is a rate needs two samples, so the probe waits this long for the second. */
 const RATE_WAIT_MS = 50;
 
-async function check(gpu: number): Promise<Checkup> {
+async function check(gpu: number): Promise<DeviceCheck> {
   const tracer = createGpuTracer({ enabled: true, counters: true });
   const marks: Batch['marks'][number][] = [];
   tracer.subscribe((batch) => marks.push(...(batch as Batch).marks));

@@ -1,11 +1,11 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { say, writeStderr } from '../../util/write';
+import { printMessage, writeStderr } from '../../util/write';
 import { EarlierTrace } from './earlier-trace';
 import { tracingEnvironment } from './environment';
-import { Escapes } from './escapes';
-import { Handover } from './handover';
+import { UntracedProcessFinder } from './untraced-processes';
+import { InheritedResources } from './inherited-resources';
 import { endBySignal, relaySignals } from './signals';
 import { createTrace } from './trace-file';
 import { throughShell } from './windows-command';
@@ -13,7 +13,7 @@ import { resolveSettings } from '../settings/resolve';
 import { ENTRIES, flagOf, type RunSettings, type Setting } from '../settings/table';
 import { ownCorePath, RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { type Command, type Flag, parse, usageError } from '../command';
-import type { Watch } from './live-outputs';
+import type { RunOutputs } from './live-outputs';
 
 function flagFor({ value, optional, short, help, default: usual }: Setting<unknown>): Flag {
   const negatable = !value || optional;
@@ -34,26 +34,26 @@ const SYNTAX = {
 };
 
 /** The command's exit status, or the signal that ended it. */
-type Ending = number | NodeJS.Signals;
+type ExitResult = number | NodeJS.Signals;
 
 function execute(
   words: string[],
   env: NodeJS.ProcessEnv,
-  handover: Handover,
-  escapes?: Escapes,
-): Promise<Ending> {
+  inherited: InheritedResources,
+  untraced?: UntracedProcessFinder,
+): Promise<ExitResult> {
   let child: ChildProcess | undefined;
   const stopRelaying = relaySignals(() => child);
-  return new Promise<Ending>((done, fail) => {
+  return new Promise<ExitResult>((done, fail) => {
     const shell = throughShell(words);
     const [file, ...args] = shell ?? words;
     child = spawn(file, args, {
-      env: { ...env, ...handover.variables },
-      stdio: handover.stdio,
+      env: { ...env, ...inherited.variables },
+      stdio: inherited.stdio,
       windowsVerbatimArguments: shell !== undefined,
     });
-    handover.release();
-    if (child.pid) escapes?.watch(child.pid);
+    inherited.release();
+    if (child.pid) untraced?.start(child.pid);
     child.on('exit', (status, signal) => done(signal ?? status!)).on('error', fail);
   }).finally(stopRelaying);
 }
@@ -62,7 +62,7 @@ function execute(
  * If this `gpu-tracer run` is itself inside another, the command's work goes only to the inner trace. This leaves a
  * warning in the outer trace that says where the work went.
  */
-function tellOuterRun(command: string[], path: string): void {
+function warnInOuterTrace(command: string[], path: string): void {
   if (!process.env[RUN_TRACE_VARIABLE]) return;
   (require('./note') as typeof import('./note')).noteInRunTrace(
     `"${command.join(' ')}" ran under a "gpu-tracer run" of its own, so its work went to ${resolve(path)} and not to ` +
@@ -70,51 +70,51 @@ function tellOuterRun(command: string[], path: string): void {
   );
 }
 
-function startWatch(words: string[], settings: RunSettings): Promise<Watch> | undefined {
+function startLiveOutputs(words: string[], settings: RunSettings): Promise<RunOutputs> | undefined {
   if (!settings.console && settings.tracy === false) return undefined;
-  return (require('./live-outputs') as typeof import('./live-outputs')).Watch.start(
+  return (require('./live-outputs') as typeof import('./live-outputs')).RunOutputs.start(
     words.join(' '),
     settings,
   );
 }
 
-async function trace(words: string[], settings: RunSettings, named: boolean): Promise<Ending> {
+async function trace(words: string[], settings: RunSettings, named: boolean): Promise<ExitResult> {
   const corePath = ownCorePath();
-  const handover = new Handover();
+  const inherited = new InheritedResources();
   // The Tracy port is opened before the trace is created, so that a port in use does not cost the user an earlier
   // trace.
-  const watch = await startWatch(words, settings);
-  const [earlier, escapes] = [new EarlierTrace(), new Escapes()];
+  const live = await startLiveOutputs(words, settings);
+  const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder()];
   try {
     const path = createTrace(settings.output, named, earlier);
-    if (path) watch?.follow(path);
-    else watch?.stop();
+    if (path) live?.follow(path);
+    else live?.stop();
     const running = path
-      ? execute(words, tracingEnvironment(words, corePath, path, settings), handover, escapes)
-      : execute(words, process.env, handover);
+      ? execute(words, tracingEnvironment(words, corePath, path, settings), inherited, untraced)
+      : execute(words, process.env, inherited);
     // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
-    const ending = await running.catch(async (cause: Error) => {
-      await watch?.end();
+    const exit = await running.catch(async (cause: Error) => {
+      await live?.end();
       if (path) rmSync(path);
       await earlier.restore();
       throw usageError(
         `Cannot run ${words[0]}: ${cause.message}. Check its name, and that it is executable.`,
       );
     });
-    if (!path) return ending;
-    const warnings = escapes.stop();
-    tellOuterRun(words, path);
-    await watch?.end();
+    if (!path) return exit;
+    const warnings = untraced.stop();
+    warnInOuterTrace(words, path);
+    await live?.end();
     writeStderr(await summarise(path, words, warnings));
-    if (existsSync(path)) await watch?.dismiss();
+    if (existsSync(path)) await live?.finishTracy();
     // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
     // would take it for the new one.
-    else if (ending !== 0 && (await earlier.restore())) say(`The earlier trace in ${path} is kept.`);
-    return ending;
+    else if (exit !== 0 && (await earlier.restore())) printMessage(`The earlier trace in ${path} is kept.`);
+    return exit;
   } finally {
-    escapes.stop();
-    watch?.stop();
+    untraced.stop();
+    live?.stop();
   }
 }
 
@@ -122,10 +122,10 @@ async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return 0;
   const { flags, words } = parsed;
-  const settings = resolveSettings(flags, process.env, say);
+  const settings = resolveSettings(flags, process.env, printMessage);
   if (words.length === 0) throw usageError(`Name a command to trace: ${SYNTAX.usage}`);
-  const ending = await trace(words, settings, flags.output !== undefined);
-  return typeof ending === 'number' ? ending : endBySignal(ending);
+  const exit = await trace(words, settings, flags.output !== undefined);
+  return typeof exit === 'number' ? exit : endBySignal(exit);
 }
 
 export const command: Command = { summary: 'Traces a command and its children, unchanged.', main };

@@ -8,7 +8,7 @@ import { isMainThread } from 'node:worker_threads';
 import { messageOf } from '../../util/errors';
 import { loadNative } from '../../sources/native/load';
 import { PRELOAD_OPTION } from './environment';
-import { inheritedDescriptors, startedWith } from './inherited';
+import { inheritedDescriptors, startedWith } from './proc-fs';
 import { noteInRunTrace } from './note';
 
 /** The value of NODE_OPTIONS in the files given to Node with --env-file. The last file that sets it wins. */

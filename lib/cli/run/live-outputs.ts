@@ -4,13 +4,13 @@
 
 import { messageOf } from '../../util/errors';
 import { ConsoleExporter } from '../../outputs/console';
-import { say, writeStderr } from '../../util/write';
+import { printMessage, writeStderr } from '../../util/write';
 import { TracyServer } from '../../outputs/tracy/server';
 import { tracySettings } from '../../outputs/tracy/settings';
 import type { RunSettings } from '../settings/table';
 import { followBatches } from '../../decode/follow-trace';
 
-export class Watch {
+export class RunOutputs {
   #trace = '';
   #ended = false;
   #printed: Promise<void> | undefined;
@@ -22,22 +22,22 @@ export class Watch {
    * Rejects if the Tracy port cannot be opened. Call follow() in the same turn of the event loop, before a viewer can
    * connect.
    */
-  static async start(command: string, settings: RunSettings): Promise<Watch> {
-    const self = new Watch(settings.console);
+  static async start(command: string, settings: RunSettings): Promise<RunOutputs> {
+    const self = new RunOutputs(settings.console);
     const { tracy, tracyHost: host, wait: waitAtExit } = settings;
     if (tracy === false) return self;
     self.#server = await TracyServer.listen({
       ...tracySettings({ port: tracy === true ? undefined : tracy, host, waitAtExit }),
       program: { name: command, pid: process.pid },
       source: (gone) => followBatches(self.#trace, () => self.#ended || gone.aborted),
-      log: say,
+      log: printMessage,
     });
     return self;
   }
 
   follow(trace: string): void {
     this.#trace = trace;
-    if (this.prints) this.#printed = this.#print().catch(report);
+    if (this.prints) this.#printed = this.#print().catch(printFailure);
   }
 
   /** Call this when the command has ended. It resolves once the last zones are printed. */
@@ -47,8 +47,8 @@ export class Watch {
   }
 
   /** Lets a Tracy viewer read the rest of the trace, and then stops listening. */
-  async dismiss(): Promise<void> {
-    await this.#server?.finish().catch(report);
+  async finishTracy(): Promise<void> {
+    await this.#server?.finish().catch(printFailure);
   }
 
   stop(): void {
@@ -63,6 +63,6 @@ export class Watch {
 }
 
 /** Only prints the error, because a failed live output must not change the exit status. */
-function report(error: unknown): void {
-  say(`A live output has stopped: ${messageOf(error)}`);
+function printFailure(error: unknown): void {
+  printMessage(`A live output has stopped: ${messageOf(error)}`);
 }

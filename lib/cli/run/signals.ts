@@ -15,7 +15,7 @@ const RELAYED: NodeJS.Signals[] = POSIX
  * cannot tell who sent a signal. So this starts a `cat` in the same group, whose pid nobody else knows: if a signal
  * kills it, that signal went to the group.
  */
-class Witness {
+class GroupSignalDetector {
   readonly #child = spawn('/bin/sh', ['-c', 'ulimit -c 0; exec cat'], {
     env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
     stdio: ['pipe', 'pipe', 'ignore'],
@@ -32,7 +32,7 @@ class Witness {
    * Resolves to the signal that killed the `cat`, or to null if it echoes a line, which it cannot do with a fatal
    * signal pending.
    */
-  ask(): Promise<NodeJS.Signals | null> {
+  fatalSignal(): Promise<NodeJS.Signals | null> {
     this.#child.stdin.write('\n');
     return Promise.race([
       this.#ended,
@@ -40,7 +40,7 @@ class Witness {
     ]);
   }
 
-  dismiss(): void {
+  stop(): void {
     this.#child.stdin.destroy();
     this.#child.stdout.destroy();
   }
@@ -49,25 +49,25 @@ class Witness {
 /** Forwards each signal that the command did not get by itself. Returns a function that stops forwarding. */
 export function relaySignals(command: () => ChildProcess | undefined): () => void {
   // On Windows nothing is forwarded: the console signals every process, and kill() could only terminate the command.
-  let witness = POSIX ? new Witness() : undefined;
+  let detector = POSIX ? new GroupSignalDetector() : undefined;
   // Signals that are pending together arrive in any order, so a detector may report one whose handler has yet to be
   // called.
   const sentToGroup = new Set<NodeJS.Signals | null>();
   let relayed = Promise.resolve();
   const relay = (signal: NodeJS.Signals): void => {
-    const asked = witness;
+    const asked = detector;
     if (!asked) return;
-    witness = new Witness();
+    detector = new GroupSignalDetector();
     relayed = relayed.then(async () => {
-      sentToGroup.add(await asked.ask());
-      asked.dismiss();
+      sentToGroup.add(await asked.fatalSignal());
+      asked.stop();
       if (!sentToGroup.delete(signal)) command()?.kill(signal);
     });
   };
   for (const signal of RELAYED) process.on(signal, relay);
   return () => {
     for (const signal of RELAYED) process.off(signal, relay);
-    witness?.dismiss();
+    detector?.stop();
   };
 }
 

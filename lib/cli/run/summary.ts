@@ -9,16 +9,26 @@ import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
-import { checkRoom, joinParts } from './trace-file';
+import { checkDiskSpace, joinParts } from './trace-file';
 
 /**
  * How long to wait for traced processes that outlive the command. A signal may end a wrapper at once while its child
  * is still exiting.
  */
-const STRAGGLER_WAIT_MS = 1000;
-const STRAGGLER_POLL_MS = 10;
+const LATE_EXIT_WAIT_MS = 1000;
+const LATE_EXIT_POLL_MS = 10;
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */
-const ISOLATORS = ['sudo', 'doas', 'su', 'pkexec', 'ssh', 'docker', 'podman', 'flatpak', 'systemd-run'];
+const ISOLATING_COMMANDS = [
+  'sudo',
+  'doas',
+  'su',
+  'pkexec',
+  'ssh',
+  'docker',
+  'podman',
+  'flatpak',
+  'systemd-run',
+];
 const SET_ID_BITS = 0o6000;
 
 function isPrivileged(file: string): boolean {
@@ -30,12 +40,12 @@ function isPrivileged(file: string): boolean {
 function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
   try {
     accessSync(trace, constants.W_OK);
-    checkRoom(trace);
+    checkDiskSpace(trace);
   } catch (error) {
     return `The trace cannot be written: ${messageOf(error)}. Make room, or choose another path with -o.`;
   }
   if (
-    ISOLATORS.includes(basename(file)) ||
+    ISOLATING_COMMANDS.includes(basename(file)) ||
     (basename(file) === 'env' && /^(-|-i|--ignore-environment)$/.test(first))
   ) {
     return `The layer cannot load, because ${file} drops the variables that turn it on. Put gpu-tracer inside that command.`;
@@ -86,13 +96,13 @@ export async function summarise(trace: string, command: string[], warnings: stri
     }
 
     let { report, running } = await read(trace);
-    const hadStragglers = running.length > 0;
-    for (let ms = 0; ms < STRAGGLER_WAIT_MS && running.length > 0; ms += STRAGGLER_POLL_MS) {
-      await setTimeout(STRAGGLER_POLL_MS);
+    const hadRunningProcesses = running.length > 0;
+    for (let ms = 0; ms < LATE_EXIT_WAIT_MS && running.length > 0; ms += LATE_EXIT_POLL_MS) {
+      await setTimeout(LATE_EXIT_POLL_MS);
       running = running.filter(isAlive);
     }
     if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadStragglers) ({ report, running } = await read(trace));
+    if (hadRunningProcesses) ({ report, running } = await read(trace));
     report.warnings.push(...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';

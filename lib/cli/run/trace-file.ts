@@ -5,7 +5,7 @@ import { devNull, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GpuTracerError, messageOf } from '../../util/errors';
-import { say } from '../../util/write';
+import { printMessage } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { numbered, removeOlderHalf } from '../../format/file-names';
 import { fileIdentity } from '../file-identity';
@@ -23,8 +23,8 @@ function expand(pattern: string): string {
  * Throws if the disk is full. It writes a temporary file beside `trace`, because an empty file can be created even on
  * a full disk.
  */
-export function checkRoom(folderOf: string): void {
-  const probe = `${folderOf}.${process.pid}`;
+export function checkDiskSpace(trace: string): void {
+  const probe = `${trace}.${process.pid}`;
   let fd: number;
   try {
     fd = fs.openSync(probe, 'wx');
@@ -65,7 +65,7 @@ function checkNotStandardStream(path: string): void {
 
 /** Creates an empty trace at `wanted`, or at the first numbered variant of that name that is free. */
 function createNew(wanted: string): string {
-  checkRoom(wanted);
+  checkDiskSpace(wanted);
   for (let number = 1; ; number++) {
     const path = numbered(wanted, number);
     if (fs.existsSync(path + OLDER_SUFFIX)) continue;
@@ -79,7 +79,7 @@ function createNew(wanted: string): string {
 }
 
 function replace(wanted: string, earlier: EarlierTrace): string {
-  checkRoom(wanted);
+  checkDiskSpace(wanted);
   // If the path is a symbolic link, its target is replaced and the link is kept.
   const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
@@ -103,14 +103,16 @@ export function createTrace(pattern: string, named: boolean, earlier: EarlierTra
   try {
     return named && wanted === pattern ? replace(wanted, earlier) : createNew(wanted);
   } catch (error) {
-    say(`Cannot write the trace ${wanted}: ${messageOf(error)}. Make room, or choose another path with -o.`);
+    printMessage(
+      `Cannot write the trace ${wanted}: ${messageOf(error)}. Make room, or choose another path with -o.`,
+    );
   }
   try {
     const path = createNew(join(tmpdir(), `${basename(wanted, '.gputrace').slice(0, 100)}.gputrace`));
-    say(`The trace goes to ${path} instead.`);
+    printMessage(`The trace goes to ${path} instead.`);
     return path;
   } catch {
-    say('The command runs untraced.');
+    printMessage('The command runs untraced.');
     return undefined;
   }
 }

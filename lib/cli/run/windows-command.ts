@@ -4,12 +4,12 @@
 import { statSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
-const BATCH_FILE = /\.(bat|cmd)$/i;
+const CMD_SCRIPT = /\.(bat|cmd)$/i;
 
 function findCommand(name: string): string | undefined {
   const { PATH = '', PATHEXT = '.COM;.EXE;.BAT;.CMD' } = process.env;
   const folders = /[\\/]/.test(name) ? ['.'] : ['.', ...PATH.replaceAll('"', '').split(delimiter)];
-  const suffixes = BATCH_FILE.test(name) ? [''] : PATHEXT.split(delimiter).filter(Boolean);
+  const suffixes = CMD_SCRIPT.test(name) ? [''] : PATHEXT.split(delimiter).filter(Boolean);
   return folders
     .flatMap((folder) => suffixes.map((suffix) => resolve(folder, name + suffix)))
     .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
@@ -32,7 +32,7 @@ function quote(word: string): string {
  */
 export function throughShell([name, ...args]: string[]): string[] | undefined {
   const file = process.platform === 'win32' ? findCommand(name) : undefined;
-  if (!file || !BATCH_FILE.test(file)) return undefined;
+  if (!file || !CMD_SCRIPT.test(file)) return undefined;
   return [
     process.env.ComSpec ?? 'cmd.exe',
     '/d',

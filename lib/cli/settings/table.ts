@@ -1,10 +1,10 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
 import { DETAILS } from '../../format/records';
-import { choice, counters, portOrToggle, quantity, type Reader, text, toggle } from './values';
+import { choice, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
 
 export interface Setting<T> {
-  readonly read: Reader<T>;
+  readonly read: Parser<T>;
   /** The default, written as a user would write it. Without one, the setting is undefined unless it is given. */
   readonly default?: string;
   /** The placeholder for the value in the help. Without one, the flag takes no value. */

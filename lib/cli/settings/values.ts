@@ -7,7 +7,7 @@ import { type Counter, COUNTERS } from '../../format/records';
 /** Thrown by a parser. Its message is only the advice, and the code that catches it adds where the value came from. */
 export class BadValue extends Error {}
 
-export type Reader<T> = (given: unknown) => T;
+export type Parser<T> = (given: unknown) => T;
 
 const YES = ['true', 'yes', 'on', '1'];
 const NO = ['false', 'no', 'off', '0'];
@@ -22,13 +22,13 @@ function yesOrNo(given: unknown): boolean | undefined {
   return YES.includes(word) || (NO.includes(word) ? false : undefined);
 }
 
-export const toggle: Reader<boolean> = (given) => {
+export const toggle: Parser<boolean> = (given) => {
   const value = yesOrNo(given);
   if (value === undefined) throw new BadValue(suggest(wordOf(given), ['true', 'false']));
   return value;
 };
 
-export function text(what: string): Reader<string> {
+export function text(what: string): Parser<string> {
   return (given) => {
     // Control characters are refused because in JSON they usually come from a Windows path with single backslashes.
     if (typeof given === 'string' && given.trim() && !/\p{Cc}/u.test(given)) return given;
@@ -36,7 +36,7 @@ export function text(what: string): Reader<string> {
   };
 }
 
-export function choice<T extends string>(choices: readonly T[]): Reader<T> {
+export function choice<T extends string>(choices: readonly T[]): Parser<T> {
   return (given) => {
     const word = wordOf(given);
     const found = choices.find((each) => each.toLowerCase() === word.toLowerCase());
@@ -51,7 +51,7 @@ export function quantity(
   min: number,
   max: number,
   what: string,
-): Reader<number> {
+): Parser<number> {
   const scales = new Map([['', 1], ...Object.entries(units)]);
   return (given) => {
     const [, digits, unit] =
@@ -63,7 +63,7 @@ export function quantity(
 }
 
 /** Parses "all", a boolean, or a list of counter names. */
-export const counters: Reader<readonly Counter[]> = (given) => {
+export const counters: Parser<readonly Counter[]> = (given) => {
   const all = wordOf(given) === 'all' || yesOrNo(given);
   if (all !== undefined) return all ? COUNTERS : [];
   const names: unknown[] = Array.isArray(given) ? given : wordOf(given).split(',');
@@ -71,7 +71,7 @@ export const counters: Reader<readonly Counter[]> = (given) => {
 };
 
 /** Parses a port or a boolean. A number is always a port, even 0 or 1. */
-export const portOrToggle: Reader<number | boolean> = (given) => {
+export const portOrToggle: Parser<number | boolean> = (given) => {
   const word = wordOf(given);
   const value = /^\d+$/.test(word) ? Number(word) : yesOrNo(given);
   if (value === undefined || Number(value) > 65535) throw new BadValue('Give a port from 0 to 65535.');

@@ -15,7 +15,7 @@ export interface Bars {
 }
 
 /** All zones with one name and kind, and their figures in the table. */
-export interface Kernel {
+export interface ZoneType {
   name: string;
   kind: string;
   /** Whether it is drawn in grey, as submissions and frames are, so that colour marks the work itself. */
@@ -60,7 +60,7 @@ export interface ReportData {
   /** The total that shares are fractions of. With a filter, it is more than the rows of the table add up to. */
   totalNs: number;
   /** Entries with a count of 0, such as the one for frames, are drawn on the timeline but left out of the table. */
-  kernels: Kernel[];
+  zoneTypes: ZoneType[];
   /** The distinct workgroup counts, as text. Index 0 is the empty string, for zones that have none. */
   groups: string[];
   tracks: TrackData[];

@@ -9,11 +9,11 @@ import type { Lane, Span } from '../lanes';
 import { formatCount, formatDuration } from '../../util/text';
 import { Timeline, type TimelineSink } from '../timeline';
 import { type ReportData, Role } from './data';
-import { Kernels } from './kernels';
+import { ZoneTypes } from './zone-types';
 import { writePage } from './page';
 import { encodePayload } from './payload';
 import { Field, type Row, Rows } from './rows';
-import { Series } from './series';
+import { CounterSamples } from './counter-samples';
 
 /** The most spans that a report holds. With more zones than this, neighbours are merged. */
 const MAX_SPANS = 1_500_000;
@@ -24,12 +24,12 @@ const MAX_GROUPS = 65_536;
 /** Writes one HTML file that holds the trace, the page and its script, and loads nothing from elsewhere. */
 export class HtmlExporter implements Exporter, TimelineSink {
   readonly #timeline = new Timeline(this);
-  readonly #kernels = new Kernels();
+  readonly #zoneTypes = new ZoneTypes();
   readonly #rows: Rows;
   /** Indexed by the lane's id minus one. Each lane has a row for each level of nesting. */
   readonly #lanes: { lane: Lane; rows: Row[] }[] = [];
-  readonly #frames = new Map<ProcessInfo, { row: Row; kernel: number; lastNs: number }>();
-  readonly #counters = new Map<CounterInfo, Series>();
+  readonly #frames = new Map<ProcessInfo, { row: Row; zoneType: number; lastNs: number }>();
+  readonly #counters = new Map<CounterInfo, CounterSamples>();
   readonly #catalogs = new Set<Catalog>();
   readonly #groups = [''];
   readonly #groupsIndex = new Map<string, number>();
@@ -45,14 +45,14 @@ export class HtmlExporter implements Exporter, TimelineSink {
 
   add(batch: Batch): void {
     this.#catalogs.add(batch.catalog);
-    this.#kernels.add(batch);
+    this.#zoneTypes.add(batch);
     this.#timeline.add(batch);
   }
 
   finish(): string[] {
     const { zones, totalNs, findings, dropped, warnings } = this.report();
     const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
-    const processes = this.#working();
+    const processes = this.#activeProcesses();
     const title = (name: string, process: ProcessInfo): string =>
       process.submissions === 0 || processes.length > 1 ? `${name} (${processLabel(process)})` : name;
     const tracks = this.#tracks(title);
@@ -76,7 +76,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...ownWarnings,
       ],
       totalNs,
-      kernels: this.#kernels.list(zones),
+      zoneTypes: this.#zoneTypes.list(zones),
       groups: this.#groups,
       tracks: tracks.map(({ title, rows }) => ({
         title,
@@ -109,26 +109,26 @@ export class HtmlExporter implements Exporter, TimelineSink {
     const row = (this.#lanes[lane.id - 1].rows[level] ??= this.#rows.create(
       lane.track ? Role.Gpu : Role.Host,
     ));
-    const kernel = this.#kernels.indexOf(span.name, span.kind);
+    const zoneType = this.#zoneTypes.indexOf(span.name, span.kind);
     const idleNs = span.endNs - span.startNs - span.busyNs;
-    const note = span.groups ? 2 * this.#indexOfGroups(span.groups) : idleNs > 0 ? 2 * idleNs - 1 : 0;
-    this.#rows.add(row, span.startNs, span.endNs, kernel, note);
+    const extra = span.groups ? 2 * this.#indexOfGroups(span.groups) : idleNs > 0 ? 2 * idleNs - 1 : 0;
+    this.#rows.add(row, span.startNs, span.endNs, zoneType, extra);
   }
 
   /** A frame is drawn as a span from the previous frame mark to this one. */
   frame(process: ProcessInfo, timeNs: number): void {
     const frames = this.#frames.get(process);
     if (!frames) {
-      const kernel = this.#kernels.indexOfFrame();
-      this.#frames.set(process, { row: this.#rows.create(Role.Frames), kernel, lastNs: timeNs });
+      const zoneType = this.#zoneTypes.indexOfFrame();
+      this.#frames.set(process, { row: this.#rows.create(Role.Frames), zoneType, lastNs: timeNs });
     } else if (timeNs >= frames.lastNs) {
-      this.#rows.add(frames.row, frames.lastNs, timeNs, frames.kernel, 0);
+      this.#rows.add(frames.row, frames.lastNs, timeNs, frames.zoneType, 0);
       frames.lastNs = timeNs;
     }
   }
 
   counter(counter: CounterInfo, timeNs: number, value: number): void {
-    if (!this.#counters.has(counter)) this.#counters.set(counter, new Series());
+    if (!this.#counters.has(counter)) this.#counters.set(counter, new CounterSamples());
     this.#counters.get(counter)!.add(timeNs, value);
   }
 
@@ -143,7 +143,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
    * The processes that submitted work, with the most submissions first. That leaves out helpers that only probe for a
    * GPU. If none submitted, it returns the first.
    */
-  #working(): ProcessInfo[] {
+  #activeProcesses(): ProcessInfo[] {
     const all = this.#processes().sort((a, b) => b.submissions - a.submissions);
     return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
   }

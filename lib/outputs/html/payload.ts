@@ -27,7 +27,7 @@ export function encodePayload(data: ReportData, rows: readonly Row[], zeroNs: nu
       varint(startNs - reachedNs);
       reachedNs = row.get(i, Field.End);
       varint(reachedNs - startNs);
-      varint(row.get(i, Field.Kernel));
+      varint(row.get(i, Field.ZoneType));
       varint(row.get(i, Field.Count));
       varint(row.get(i, Field.Extra));
     }

@@ -7,7 +7,7 @@ export const enum Field {
   Start,
   End,
   /** The index of the zone type. For merged zones, that of the longest one. */
-  Kernel,
+  ZoneType,
   Count,
   /** For one zone, the extra value that ReportData describes. For merged zones, the sum of their durations. */
   Extra,
@@ -40,7 +40,7 @@ export class Row {
   add(
     startNs: number,
     endNs: number,
-    kernel: number,
+    zoneType: number,
     count: number,
     extra: number,
     resolutionNs: number,
@@ -51,12 +51,12 @@ export class Row {
       const before = this.get(last, Field.Count);
       const beforeNs =
         before === 1 ? this.get(last, Field.End) - this.get(last, Field.Start) : this.get(last, Field.Extra);
-      const longest = busyNs > this.#longestNs ? kernel : this.get(last, Field.Kernel);
+      const longest = busyNs > this.#longestNs ? zoneType : this.get(last, Field.ZoneType);
       this.#set(last, this.get(last, Field.Start), endNs, longest, before + count, beforeNs + busyNs);
       this.#longestNs = Math.max(this.#longestNs, busyNs);
       return 0;
     }
-    this.#set(this.length++, startNs, endNs, kernel, count, extra);
+    this.#set(this.length++, startNs, endNs, zoneType, count, extra);
     this.#longestNs = busyNs;
     return 1;
   }
@@ -70,7 +70,7 @@ export class Row {
       this.add(
         startNs,
         endNs,
-        this.get(i, Field.Kernel),
+        this.get(i, Field.ZoneType),
         this.get(i, Field.Count),
         this.get(i, Field.Extra),
         resolutionNs,
@@ -79,7 +79,7 @@ export class Row {
     this.#pieces.length = Math.max(1, Math.ceil(this.length / PIECE_SPANS));
   }
 
-  #set(span: number, startNs: number, endNs: number, kernel: number, count: number, extra: number): void {
+  #set(span: number, startNs: number, endNs: number, zoneType: number, count: number, extra: number): void {
     const [index, at] = [(span / PIECE_SPANS) | 0, (span % PIECE_SPANS) * FIELDS];
     let piece = (this.#pieces[index] ??= new Float64Array(PIECE_SPANS * FIELDS));
     if (at === piece.length) {
@@ -89,7 +89,7 @@ export class Row {
     }
     piece[at + Field.Start] = startNs;
     piece[at + Field.End] = endNs;
-    piece[at + Field.Kernel] = kernel;
+    piece[at + Field.ZoneType] = zoneType;
     piece[at + Field.Count] = count;
     piece[at + Field.Extra] = extra;
   }
@@ -112,10 +112,10 @@ export class Rows {
     return row;
   }
 
-  add(row: Row, startNs: number, endNs: number, kernel: number, note: number): void {
+  add(row: Row, startNs: number, endNs: number, zoneType: number, extra: number): void {
     this.firstNs = Math.min(this.firstNs, startNs);
     this.lastNs = Math.max(this.lastNs, endNs);
-    this.#spans += row.add(startNs, endNs, kernel, 1, note, this.resolutionNs);
+    this.#spans += row.add(startNs, endNs, zoneType, 1, extra, this.resolutionNs);
     if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
   }
 

@@ -3,7 +3,7 @@
 import type { SourceLocation } from '../../model/types';
 import { memoize } from '../../util/memoize';
 import type { Write } from '../../util/write';
-import { ProtobufWriter, WideBase } from './protobuf';
+import { ProtobufWriter, SplitUint64 } from './protobuf';
 
 const TRACE_PACKET = 1;
 const CLOCK_MONOTONIC = 3;
@@ -85,7 +85,7 @@ export interface EventDetails {
  * refers to it.
  */
 export class PacketWriter {
-  #origin = new WideBase(0n);
+  #origin = new SplitUint64(0n);
   readonly #out = new ProtobufWriter();
   #uuids = 0;
   #iids = 0;
@@ -113,7 +113,7 @@ export class PacketWriter {
 
   /** The hrtime from which the times of later events count. */
   set originNs(value: bigint) {
-    if (value !== this.#origin.value) this.#origin = new WideBase(value);
+    if (value !== this.#origin.value) this.#origin = new SplitUint64(value);
   }
 
   /** This method and the next three each define a track, and return its uuid. */

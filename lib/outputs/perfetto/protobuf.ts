@@ -32,7 +32,7 @@ export class ProtobufWriter {
   }
 
   /** Writes `base + offset`, which may be above 2^53. A negative sum is written as 0. */
-  uintSum(field: number, base: WideBase, offset: number): this {
+  uintSum(field: number, base: SplitUint64, offset: number): this {
     const carry = Math.floor((base.low + offset) / LOW_RANGE);
     const [high, low] = [base.high + carry, base.low + offset - carry * LOW_RANGE];
     if (high <= 0) return this.uint(field, high === 0 ? low : 0);
@@ -110,7 +110,7 @@ export class ProtobufWriter {
 }
 
 /** A 64-bit number, split into its low 28 bits and the rest, so that `uintSum` needs no bigint arithmetic. */
-export class WideBase {
+export class SplitUint64 {
   readonly high: number;
   readonly low: number;
 

@@ -3,7 +3,7 @@
 
 import type { SourceLocation } from '../../model/types';
 import { type Protocol, Query } from './protocol';
-import { textBytes, Wire } from './wire';
+import { textBytes, BlockWriter } from './block-writer';
 
 const GPU_CONTEXT_VULKAN = 2;
 const SEVERITY_INFO = 2 << 4;
@@ -26,7 +26,7 @@ export const enum PlotFormat {
  * Events refer to texts and source locations by number, and the viewer asks for those that are new to it.
  */
 export class EventWriter {
-  readonly #wire: Wire;
+  readonly #wire: BlockWriter;
   readonly #events: Protocol['events'];
   /** Texts and source locations are numbered from 1. A thread's id is the number of its name. */
   readonly #texts: string[] = [];
@@ -48,7 +48,7 @@ export class EventWriter {
     private readonly protocol: Protocol,
     send: (bytes: Buffer) => void,
   ) {
-    this.#wire = new Wire(send);
+    this.#wire = new BlockWriter(send);
     this.#events = protocol.events;
   }
 
@@ -112,7 +112,7 @@ export class EventWriter {
   }
 
   message(thread: number, timeNs: number, text: string, isWarning: boolean): void {
-    this.#enter(thread);
+    this.#switchThread(thread);
     const wire = this.#singleString(text).event(this.#events.message).i64(timeNs);
     if (this.protocol.packed) wire.u8(isWarning ? SEVERITY_WARNING : SEVERITY_INFO);
   }
@@ -163,7 +163,7 @@ export class EventWriter {
   }
 
   /** Sends a string that belongs to the next event. */
-  #singleString(text: string): Wire {
+  #singleString(text: string): BlockWriter {
     const bytes = textBytes(text);
     const type = this.#events.singleString;
     if (!this.protocol.packed) return this.#wire.event(type).u16(bytes.length).bytes(bytes);
@@ -178,15 +178,15 @@ export class EventWriter {
       .bytes(bytes);
   }
 
-  #enter(thread: number): void {
+  #switchThread(thread: number): void {
     if (thread === this.#thread) return;
     this.#wire.event(this.#events.threadContext).u32(thread);
     this.#thread = thread;
     this.#threadNs = 0;
   }
 
-  #hostEvent(type: number, thread: number, timeNs: number): Wire {
-    this.#enter(thread);
+  #hostEvent(type: number, thread: number, timeNs: number): BlockWriter {
+    this.#switchThread(thread);
     const step = timeNs - this.#threadNs;
     this.#threadNs = timeNs;
     // The packed protocol has 16-, 32- and 64-bit forms. Each counts from the first value that the narrower form
@@ -198,7 +198,7 @@ export class EventWriter {
   }
 
   /** Starts a GPU begin or end event. Its time is sent right after it, so two query ids in turn are enough. */
-  #gpuQuery(type: number, context: number, thread: number, submitNs: number): Wire {
+  #gpuQuery(type: number, context: number, thread: number, submitNs: number): BlockWriter {
     const step = submitNs - this.#submitNs;
     this.#submitNs = submitNs;
     this.#queryId ^= 1;

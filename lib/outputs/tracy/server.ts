@@ -13,13 +13,13 @@ import {
   type Protocol,
   PROTOCOLS,
 } from './protocol';
-import { type BatchSource, Session } from './session';
+import { type BatchSource, ViewerConnection } from './viewer-connection';
 import type { TracySettings } from './settings';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
 
 /** When this many connections have not completed the handshake, the oldest is closed to make room for a new one. */
-const MAX_STRANGERS = 16;
+const MAX_AWAITING_HANDSHAKE = 16;
 
 /** How long a connected viewer has to read the rest once the trace has ended, unless the option `wait` is set. */
 const GRACE_MS = 2000;
@@ -33,9 +33,9 @@ export interface ServerOptions extends TracySettings {
 
 /** Serves one viewer at a time. Each viewer gets the batches from the start of the source. */
 export class TracyServer {
-  readonly #server = createServer({ noDelay: true }, (socket) => this.#greet(socket));
-  readonly #strangers = new Set<Socket>();
-  readonly #said = new Set<string>();
+  readonly #server = createServer({ noDelay: true }, (socket) => this.#readHandshake(socket));
+  readonly #awaitingHandshake = new Set<Socket>();
+  readonly #logged = new Set<string>();
   #viewer: { socket: Socket; gone: Promise<void> } | undefined;
   #completed = false;
   #failure: { error: unknown } | undefined;
@@ -61,7 +61,7 @@ export class TracyServer {
         { cause },
       );
     }
-    self.#server.on('error', (error) => self.#sayOnce(`Cannot accept a Tracy viewer: ${error.message}.`));
+    self.#server.on('error', (error) => self.#logOnce(`Cannot accept a Tracy viewer: ${error.message}.`));
     options.log(`Listening for a Tracy viewer on ${self.#address}.`);
     return self;
   }
@@ -89,7 +89,7 @@ export class TracyServer {
 
   /** Closes every connection and the port at once. */
   stop(): void {
-    for (const socket of this.#strangers) socket.destroy();
+    for (const socket of this.#awaitingHandshake) socket.destroy();
     this.#viewer?.socket.destroy();
     this.#server.close();
   }
@@ -99,16 +99,16 @@ export class TracyServer {
     return family === 'IPv6' ? `[${address}]:${port}` : `${address}:${port}`;
   }
 
-  #greet(socket: Socket): void {
-    if (this.#strangers.size === MAX_STRANGERS) {
-      const [oldest] = this.#strangers;
-      this.#strangers.delete(oldest);
+  #readHandshake(socket: Socket): void {
+    if (this.#awaitingHandshake.size === MAX_AWAITING_HANDSHAKE) {
+      const [oldest] = this.#awaitingHandshake;
+      this.#awaitingHandshake.delete(oldest);
       oldest.destroy();
     }
-    this.#strangers.add(socket);
+    this.#awaitingHandshake.add(socket);
     // Errors need no handling, because a connection that fails also emits 'close'.
     socket.on('error', () => {});
-    socket.on('close', () => this.#strangers.delete(socket));
+    socket.on('close', () => this.#awaitingHandshake.delete(socket));
     socket.setTimeout(HANDSHAKE_TIMEOUT_MS, () => socket.destroy());
 
     let received = Buffer.alloc(0);
@@ -117,12 +117,12 @@ export class TracyServer {
       if (received.length < HANDSHAKE_BYTES) return;
       socket.off('data', onData).pause();
       socket.unshift(received.subarray(HANDSHAKE_BYTES));
-      this.#shakeHands(socket, received);
+      this.#answerHandshake(socket, received);
     };
     socket.on('data', onData);
   }
 
-  #shakeHands(socket: Socket, hello: Buffer): void {
+  #answerHandshake(socket: Socket, hello: Buffer): void {
     const refuse = (status: HandshakeStatus): void => void socket.end(Buffer.of(status)).resume();
     if (hello.toString('latin1', 0, HANDSHAKE_MAGIC.length) !== HANDSHAKE_MAGIC) {
       socket.destroy();
@@ -137,14 +137,14 @@ export class TracyServer {
       const known = OLDER_RELEASES[version]
         ? ` That is Tracy ${OLDER_RELEASES[version]}, which is not served.`
         : '';
-      this.#sayOnce(
+      this.#logOnce(
         `A Tracy viewer with protocol ${version} tried to connect.${known} Use Tracy ${releases}.`,
       );
       refuse(HandshakeStatus.ProtocolMismatch);
     } else if (this.#viewer && !this.#viewer.socket.destroyed) {
       refuse(HandshakeStatus.NotAvailable);
     } else {
-      this.#strangers.delete(socket);
+      this.#awaitingHandshake.delete(socket);
       socket.setTimeout(0);
       this.#viewer = { socket, gone: this.#serve(socket, protocol) };
     }
@@ -152,9 +152,13 @@ export class TracyServer {
 
   async #serve(socket: Socket, protocol: Protocol): Promise<void> {
     try {
-      const outcome = await new Session(socket, protocol).serve(this.options.program, this.options.source);
+      const outcome = await new ViewerConnection(socket, protocol).serve(
+        this.options.program,
+        this.options.source,
+      );
       if (outcome === 'complete') this.#completed = true;
-      if (outcome === 'garbage') this.#sayOnce("A viewer broke Tracy's protocol, and was disconnected.");
+      if (outcome === 'protocolError')
+        this.#logOnce("A viewer broke Tracy's protocol, and was disconnected.");
     } catch (error) {
       this.#failure = { error };
     }
@@ -164,9 +168,9 @@ export class TracyServer {
   }
 
   /** Logs a line that a peer caused. Each is logged once, and only eight in all, so that a peer cannot flood stderr. */
-  #sayOnce(line: string): void {
-    if (this.#said.has(line) || this.#said.size === 8) return;
-    this.#said.add(line);
+  #logOnce(line: string): void {
+    if (this.#logged.has(line) || this.#logged.size === 8) return;
+    this.#logged.add(line);
     this.options.log(line);
   }
 }

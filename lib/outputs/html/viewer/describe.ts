@@ -1,11 +1,11 @@
 import { formatCount, formatDuration, printable } from '../../../util/text';
 import { Role } from '../data';
-import type { Pick, Report } from './model';
+import type { SpanRef, Report } from './model';
 
 /** Describes a span for the tooltip and the selection: its name, and then one line for each group of facts. */
-export function describeSpan(report: Report, { row, index }: Pick): string[] {
-  const kernel = report.kernels[row.kernel[index]];
-  const name = printable(kernel.name, 300);
+export function describeSpan(report: Report, { row, index }: SpanRef): string[] {
+  const zoneType = report.zoneTypes[row.zoneType[index]];
+  const name = printable(zoneType.name, 300);
   const duration = formatDuration(row.endNs[index] - row.startNs[index]);
   const where = `at ${(row.startNs[index] / 1e6).toFixed(3)} ms on ${printable(row.track, 100)}`;
   if (row.count[index] > 1) {
@@ -20,10 +20,10 @@ export function describeSpan(report: Report, { row, index }: Pick): string[] {
     : duration;
   return [
     name,
-    [times, row.role === Role.Host ? 'on the host' : kernel.kind, groups && `${groups} workgroups`]
+    [times, row.role === Role.Host ? 'on the host' : zoneType.kind, groups && `${groups} workgroups`]
       .filter(Boolean)
       .join(', '),
     where,
-    printable(kernel.source, 300),
+    printable(zoneType.source, 300),
   ].filter(Boolean);
 }

@@ -1,10 +1,10 @@
 import { formatCount, formatDuration, printable } from '../../../util/text';
-import { bucketStartNs, type Kernel } from '../data';
+import { bucketStartNs, type ZoneType } from '../data';
 import { byId, element } from './dom';
 
 /** Shows the histogram of one zone type's busy times, on a logarithmic axis. */
-export function showDistribution(kernel: Kernel): void {
-  const { histogram, count, minNs, medianNs, p95Ns, maxNs } = kernel;
+export function showDistribution(zoneType: ZoneType): void {
+  const { histogram, count, minNs, medianNs, p95Ns, maxNs } = zoneType;
   const { firstBucket, bucketsPerBar, counts: bars } = histogram;
   const edge = (bar: number): string => formatDuration(bucketStartNs(firstBucket + bar * bucketsPerBar));
 
@@ -23,9 +23,9 @@ export function showDistribution(kernel: Kernel): void {
     chart.append(bar);
   });
 
-  const about = [`${formatCount(count)} × ${kernel.kind}`, printable(kernel.source, 300)].filter(Boolean);
+  const about = [`${formatCount(count)} × ${zoneType.kind}`, printable(zoneType.source, 300)].filter(Boolean);
   byId('distribution').lastElementChild!.replaceChildren(
-    element('h3', '', printable(kernel.name, 300)),
+    element('h3', '', printable(zoneType.name, 300)),
     element('p', 'muted', about.join(' · ')),
     chart,
     element('div', 'axis', ...[0, bars.length / 2, bars.length].map((bar) => element('span', '', edge(bar)))),

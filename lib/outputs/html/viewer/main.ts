@@ -24,8 +24,11 @@ function connectSearch(report: Report, timeline: Timeline, table: Table): void {
   input.addEventListener('input', () => {
     matches = input.value ? new Matches(report, input.value) : undefined;
     timeline.setMatches(matches);
-    table.setFilter(matches?.kernels);
-    const zones = report.kernels.reduce((sum, { count }, i) => sum + (matches?.kernels[i] ? count : 0), 0);
+    table.setFilter(matches?.zoneTypes);
+    const zones = report.zoneTypes.reduce(
+      (sum, { count }, i) => sum + (matches?.zoneTypes[i] ? count : 0),
+      0,
+    );
     byId('matches').textContent = matches
       ? `${formatCount(zones)} found${zones ? '; Enter goes to the next' : ''}`
       : '';
@@ -46,18 +49,18 @@ async function main(): Promise<void> {
   payload.remove();
   showText(report);
 
-  const select = (kernel: number): void => {
-    if (report.kernels[kernel].count === 0) return;
-    table.setSelected(kernel);
-    showDistribution(report.kernels[kernel]);
+  const select = (zoneType: number): void => {
+    if (report.zoneTypes[zoneType].count === 0) return;
+    table.setSelected(zoneType);
+    showDistribution(report.zoneTypes[zoneType]);
   };
-  const theme = readTheme(report.kernels);
-  const table = new Table(report.kernels, report.totalNs, theme, select);
+  const theme = readTheme(report.zoneTypes);
+  const table = new Table(report.zoneTypes, report.totalNs, theme, select);
   const timeline = new Timeline(report, theme, select);
   if (table.first !== undefined) select(table.first);
   connectSearch(report, timeline, table);
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => {
-    const changed = readTheme(report.kernels);
+    const changed = readTheme(report.zoneTypes);
     table.setTheme(changed);
     timeline.setTheme(changed);
   });

@@ -10,7 +10,7 @@ export interface Row {
   readonly track: string;
   readonly startNs: Float64Array;
   readonly endNs: Float64Array;
-  readonly kernel: Uint32Array;
+  readonly zoneType: Uint32Array;
   /** How many zones each span stands for. */
   readonly count: Uint32Array;
   readonly groups: Uint16Array;
@@ -29,13 +29,13 @@ export interface Report extends ReportData {
 }
 
 /** Refers to one span by its row and its index in that row. */
-export interface Pick {
+export interface SpanRef {
   readonly row: Row;
   readonly index: number;
 }
 
 /** Finds the span that contains `timeNs`, or else the closest one. */
-export function nearestSpan(row: Row, timeNs: number): Pick & { distanceNs: number } {
+export function nearestSpan(row: Row, timeNs: number): SpanRef & { distanceNs: number } {
   const { startNs, endNs } = row;
   const after = firstIndex(endNs.length, (i) => endNs[i] >= timeNs);
   const toAfter = after < endNs.length ? Math.max(0, startNs[after] - timeNs) : Infinity;
@@ -64,7 +64,7 @@ export async function decodeReport(base64: string): Promise<Report> {
   };
   const readRow = (track: string, role: Role, length: number): Row => {
     const [startNs, endNs] = [new Float64Array(length), new Float64Array(length)];
-    const [kernel, count, groups] = [
+    const [zoneType, count, groups] = [
       new Uint32Array(length),
       new Uint32Array(length),
       new Uint16Array(length),
@@ -74,14 +74,14 @@ export async function decodeReport(base64: string): Promise<Report> {
     for (let i = 0, reachedNs = 0; i < length; i++) {
       startNs[i] = reachedNs + varint();
       endNs[i] = reachedNs = startNs[i] + varint();
-      kernel[i] = varint();
+      zoneType[i] = varint();
       count[i] = varint();
       const extra = varint();
       if (count[i] === 1 && extra % 2 === 0) groups[i] = extra / 2;
       else if (count[i] === 1) idleNs.set(i, (extra + 1) / 2);
       coveredNs[i + 1] = coveredNs[i] + (count[i] === 1 ? endNs[i] - startNs[i] : extra);
     }
-    return { role, track, startNs, endNs, kernel, count, groups, idleNs, coveredNs };
+    return { role, track, startNs, endNs, zoneType, count, groups, idleNs, coveredNs };
   };
   const rows = data.tracks.flatMap(({ title, rows }) =>
     rows.map(({ role, length }) => readRow(title, role, length)),

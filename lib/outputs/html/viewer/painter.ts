@@ -4,7 +4,7 @@
 import { firstIndex } from '../../../util/first-index';
 import { formatDuration, printable } from '../../../util/text';
 import { type Band, RULER_HEIGHT, type View } from './layout';
-import type { Pick, Report, Row } from './model';
+import type { SpanRef, Report, Row } from './model';
 import type { Matches } from './search';
 import type { Theme } from './theme';
 
@@ -21,7 +21,7 @@ export interface Scene {
   readonly scrollTop: number;
   readonly height: number;
   readonly matches: Matches | undefined;
-  readonly selected: Pick | undefined;
+  readonly selected: SpanRef | undefined;
 }
 
 export class Painter {
@@ -97,7 +97,7 @@ export class Painter {
     const { startNs, endNs, coveredNs } = row;
     const length = (subset ?? startNs).length;
     const spanAt = (n: number): number => (subset ? subset[n] : n);
-    const colorOf = (i: number): string => this.#toRgb(theme.zones[row.kernel[i]]);
+    const colorOf = (i: number): string => this.#toRgb(theme.zones[row.zoneType[i]]);
     for (let n = firstIndex(length, (k) => endNs[spanAt(k)] >= view.fromNs); n < length;) {
       const i = spanAt(n);
       const left = Math.max(view.xOf(startNs[i]), 0);
@@ -128,11 +128,11 @@ export class Painter {
 
   #label({ report, theme }: Scene, row: Row, i: number, x: number, y: number, width: number): void {
     const { context } = this;
-    const kernel = row.kernel[i];
-    let label = this.#labels.get(kernel);
+    const zoneType = row.zoneType[i];
+    let label = this.#labels.get(zoneType);
     if (!label) {
-      const text = printable(report.kernels[kernel].name, 200);
-      this.#labels.set(kernel, (label = { text, width: context.measureText(text).width }));
+      const text = printable(report.zoneTypes[zoneType].name, 200);
+      this.#labels.set(zoneType, (label = { text, width: context.measureText(text).width }));
     }
     const room = width - 9;
     let text = label.text;

@@ -1,30 +1,30 @@
 import { firstIndex } from '../../../util/first-index';
-import type { Pick, Report, Row } from './model';
+import type { SpanRef, Report, Row } from './model';
 
 /** The result of a search: the zone types whose name contains a text, ignoring case, and their spans. */
 export class Matches {
   /** For each zone type, whether it matches. */
-  readonly kernels: readonly boolean[];
+  readonly zoneTypes: readonly boolean[];
   /** For every row, the indices of its spans that match. */
   readonly spans = new Map<Row, Uint32Array>();
 
   constructor(report: Report, text: string) {
     const wanted = text.toLowerCase();
-    this.kernels = report.kernels.map(({ name }) => name.toLowerCase().includes(wanted));
+    this.zoneTypes = report.zoneTypes.map(({ name }) => name.toLowerCase().includes(wanted));
     for (const row of report.rows) {
-      const indices = new Uint32Array(row.kernel.length);
+      const indices = new Uint32Array(row.zoneType.length);
       let found = 0;
       for (let i = 0; i < indices.length; i++) {
-        if (this.kernels[row.kernel[i]]) indices[found++] = i;
+        if (this.zoneTypes[row.zoneType[i]]) indices[found++] = i;
       }
       this.spans.set(row, indices.slice(0, found));
     }
   }
 
   /** The next match after `from`, or the previous one if `step` is -1. It wraps around at the ends. */
-  next(from: Pick | undefined, step: 1 | -1): Pick | undefined {
+  next(from: SpanRef | undefined, step: 1 | -1): SpanRef | undefined {
     const fromNs = from ? from.row.startNs[from.index] : -step * Infinity;
-    let best: Pick | undefined;
+    let best: SpanRef | undefined;
     // Spans that start at the same time are visited in the order of their rows. This is true once the row of `from`
     // has been passed.
     let passed = false;

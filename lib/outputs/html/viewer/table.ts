@@ -1,5 +1,5 @@
 import { formatCount, formatDuration, formatPercent, printable } from '../../../util/text';
-import type { Kernel } from '../data';
+import type { ZoneType } from '../data';
 import { byId, element } from './dom';
 import type { Theme } from './theme';
 
@@ -9,7 +9,7 @@ interface Column {
   readonly heading: string;
   readonly hint?: string;
   readonly key: 'name' | 'kind' | 'count' | 'totalNs' | 'selfNs' | 'medianNs' | 'p95Ns' | 'maxNs';
-  readonly text: (kernel: Kernel) => string;
+  readonly text: (zoneType: ZoneType) => string;
 }
 
 function columnsFor(wholeNs: number): Column[] {
@@ -17,7 +17,7 @@ function columnsFor(wholeNs: number): Column[] {
     heading,
     hint: 'Of the busy time: the duration, less any time in which the queue sat idle between submissions',
     key,
-    text: (kernel) => formatDuration(kernel[key]),
+    text: (zoneType) => formatDuration(zoneType[key]),
   });
   return [
     { heading: 'Name', key: 'name', text: ({ name }) => printable(name, 300) },
@@ -48,10 +48,10 @@ export class Table {
   #filter: readonly boolean[] | undefined;
 
   constructor(
-    private readonly kernels: readonly Kernel[],
+    private readonly zoneTypes: readonly ZoneType[],
     totalNs: number,
     private theme: Theme,
-    private readonly onSelect: (kernel: number) => void,
+    private readonly onSelect: (zoneType: number) => void,
   ) {
     this.#columns = columnsFor(totalNs);
     this.#sortedBy = this.#columns.find(({ key }) => key === 'selfNs')!;
@@ -70,8 +70,8 @@ export class Table {
 
   /** The index of the zone type in the first row. */
   get first(): number | undefined {
-    const [kernel] = this.#buttons.keys();
-    return kernel;
+    const [zoneType] = this.#buttons.keys();
+    return zoneType;
   }
 
   setTheme(theme: Theme): void {
@@ -84,10 +84,10 @@ export class Table {
     this.#render();
   }
 
-  setSelected(kernel: number): void {
+  setSelected(zoneType: number): void {
     this.#buttons.get(this.#selected)?.setAttribute('aria-pressed', 'false');
-    this.#buttons.get(kernel)?.setAttribute('aria-pressed', 'true');
-    this.#selected = kernel;
+    this.#buttons.get(zoneType)?.setAttribute('aria-pressed', 'true');
+    this.#selected = zoneType;
   }
 
   #sort(column: Column): void {
@@ -98,15 +98,15 @@ export class Table {
   }
 
   #render(): void {
-    const { kernels } = this;
+    const { zoneTypes } = this;
     const { key } = this.#sortedBy;
     const collator = new Intl.Collator(undefined, { numeric: true });
     const ascending = (a: number, b: number): number =>
       key === 'name' || key === 'kind'
-        ? collator.compare(kernels[a][key], kernels[b][key])
-        : kernels[a][key] - kernels[b][key];
-    const order = [...kernels.keys()]
-      .filter((i) => kernels[i].count > 0 && (this.#filter?.[i] ?? true))
+        ? collator.compare(zoneTypes[a][key], zoneTypes[b][key])
+        : zoneTypes[a][key] - zoneTypes[b][key];
+    const order = [...zoneTypes.keys()]
+      .filter((i) => zoneTypes[i].count > 0 && (this.#filter?.[i] ?? true))
       .sort((a, b) => (this.#descending ? ascending(b, a) : ascending(a, b)));
 
     this.#columns.forEach((column, i) => {
@@ -116,23 +116,23 @@ export class Table {
     this.#buttons.clear();
     const body = this.#table.tBodies[0];
     body.replaceChildren();
-    for (const kernel of order.slice(0, this.#shown)) body.append(this.#row(kernel));
+    for (const zoneType of order.slice(0, this.#shown)) body.append(this.#row(zoneType));
     const more = byId('more');
     more.hidden = order.length <= this.#shown;
     more.textContent = `Show more of the ${formatCount(order.length)} rows`;
   }
 
-  #row(kernel: number): HTMLTableRowElement {
-    const [name, ...rest] = this.#columns.map(({ text }) => text(this.kernels[kernel]));
+  #row(zoneType: number): HTMLTableRowElement {
+    const [name, ...rest] = this.#columns.map(({ text }) => text(this.zoneTypes[zoneType]));
     const swatch = element('span', 'swatch');
-    swatch.style.background = this.theme.zones[kernel];
+    swatch.style.background = this.theme.zones[zoneType];
     const button = element('button', '', swatch, name);
     button.title = name;
-    button.ariaPressed = `${kernel === this.#selected}`;
-    this.#buttons.set(kernel, button);
+    button.ariaPressed = `${zoneType === this.#selected}`;
+    this.#buttons.set(zoneType, button);
     const heading = Object.assign(element('th', '', button), { scope: 'row' });
     const row = element('tr', '', heading, ...rest.map((text) => element('td', '', text)));
-    row.addEventListener('click', () => this.onSelect(kernel));
+    row.addEventListener('click', () => this.onSelect(zoneType));
     return row;
   }
 }

@@ -1,4 +1,4 @@
-import type { Kernel } from '../data';
+import type { ZoneType } from '../data';
 
 /** The current colours of the style sheet, in a form that the canvas can use. */
 export interface Theme {
@@ -20,16 +20,16 @@ const HUES = 24;
  */
 const HUE_STEP = 7;
 
-export function readTheme(kernels: readonly Kernel[]): Theme {
+export function readTheme(zoneTypes: readonly ZoneType[]): Theme {
   const style = getComputedStyle(document.documentElement);
   const read = (name: string): string => style.getPropertyValue(`--${name}`).trim();
   const [lightness, chroma] = [read('zone-lightness'), read('zone-chroma')];
-  const zones = new Array<string>(kernels.length).fill(read('plain-zone'));
-  [...kernels.keys()]
-    .filter((i) => !kernels[i].grey)
-    .sort((a, b) => kernels[b].selfNs - kernels[a].selfNs)
-    .forEach((kernel, rank) => {
-      zones[kernel] =
+  const zones = new Array<string>(zoneTypes.length).fill(read('plain-zone'));
+  [...zoneTypes.keys()]
+    .filter((i) => !zoneTypes[i].grey)
+    .sort((a, b) => zoneTypes[b].selfNs - zoneTypes[a].selfNs)
+    .forEach((zoneType, rank) => {
+      zones[zoneType] =
         `oklch(${lightness} ${chroma} ${(250 + ((rank * HUE_STEP) % HUES) * (360 / HUES)) % 360})`;
     });
   const [page, panel, line, text, muted, accent] = ['page', 'panel', 'line', 'text', 'muted', 'accent'].map(

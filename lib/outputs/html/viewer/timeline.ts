@@ -5,7 +5,7 @@ import { printable } from '../../../util/text';
 import { describeSpan } from './describe';
 import { byId, element } from './dom';
 import { type Band, formatValue, layOut, RULER_HEIGHT, View } from './layout';
-import { nearestSpan, type Pick, type Report } from './model';
+import { nearestSpan, type SpanRef, type Report } from './model';
 import { Painter } from './painter';
 import type { Matches } from './search';
 import type { Theme } from './theme';
@@ -16,7 +16,7 @@ const ZOOM_STEP = 1.5;
 const PAN_SHARE = 0.15;
 
 export class Timeline {
-  selected: Pick | undefined;
+  selected: SpanRef | undefined;
   #matches: Matches | undefined;
   #frameRequested = false;
   #drag: { x: number; y: number; moved: boolean } | undefined;
@@ -33,7 +33,7 @@ export class Timeline {
   constructor(
     private readonly report: Report,
     private theme: Theme,
-    private readonly onSelect: (kernel: number) => void,
+    private readonly onSelect: (zoneType: number) => void,
   ) {
     this.#view = new View(report.durationNs);
     ({ bands: this.#bands, height: this.#fullHeight } = layOut(report));
@@ -55,21 +55,21 @@ export class Timeline {
   /**
    * Selects a span and scrolls it into view. With `enlarge`, it also zooms in until the span is wide enough to read.
    */
-  select(pick: Pick | undefined, enlarge = false): void {
-    this.selected = pick;
-    byId('selection').textContent = pick ? describeSpan(this.report, pick).join(' · ') : '';
+  select(span: SpanRef | undefined, enlarge = false): void {
+    this.selected = span;
+    byId('selection').textContent = span ? describeSpan(this.report, span).join(' · ') : '';
     this.#repaint();
-    if (!pick) return;
-    this.onSelect(pick.row.kernel[pick.index]);
+    if (!span) return;
+    this.onSelect(span.row.zoneType[span.index]);
 
     const view = this.#view;
-    const [startNs, endNs] = [pick.row.startNs[pick.index], pick.row.endNs[pick.index]];
+    const [startNs, endNs] = [span.row.startNs[span.index], span.row.endNs[span.index]];
     const lengthNs = enlarge ? Math.min(view.lengthNs, 20 * (endNs - startNs)) : view.lengthNs;
     if (lengthNs < view.lengthNs || view.xOf(endNs) < 0 || view.xOf(startNs) > view.width) {
       view.centre((startNs + endNs) / 2, lengthNs);
     }
     const box = this.#box;
-    const { top, height } = this.#bands.find((band) => band.type === 'row' && band.row === pick.row)!;
+    const { top, height } = this.#bands.find((band) => band.type === 'row' && band.row === span.row)!;
     box.scrollTop = Math.min(top, Math.max(box.scrollTop, RULER_HEIGHT + top + height - box.clientHeight));
   }
 
@@ -202,7 +202,7 @@ export class Timeline {
       : this.#bands.find(({ top, height }) => y >= top && y < top + height);
   }
 
-  #spanAt(event: MouseEvent): Pick | undefined {
+  #spanAt(event: MouseEvent): SpanRef | undefined {
     const band = this.#bandAt(event);
     if (band?.type !== 'row') return undefined;
     const nearest = nearestSpan(band.row, this.#view.timeAt(event.offsetX));
@@ -217,8 +217,8 @@ export class Timeline {
       const next = firstIndex(timesNs.length, (i) => timesNs[i] > timeNs);
       return next > 0 ? [printable(title, 300), printable(formatValue(values[next - 1], unit), 100)] : [];
     }
-    const pick = this.#spanAt(event);
-    return pick ? describeSpan(this.report, pick) : [];
+    const span = this.#spanAt(event);
+    return span ? describeSpan(this.report, span) : [];
   }
 
   #hover(event: MouseEvent): void {

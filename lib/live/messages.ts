@@ -22,7 +22,7 @@ export interface WorkerData extends LiveSettings {
    * A shared counter that the Worker increments with each reply, so that the program's thread can block on it with
    * Atomics.wait.
    */
-  readonly bell: Int32Array;
+  readonly replyCount: Int32Array;
 }
 
 /**
@@ -31,7 +31,7 @@ export interface WorkerData extends LiveSettings {
  * - end: flush for the last time, because the session is closed.
  * - finishTracy: let a Tracy viewer read the rest, and then stop listening.
  */
-export type Request = 'flush' | 'end' | 'dismiss';
+export type Request = 'flush' | 'end' | 'finishTracy';
 
 export interface Reply {
   /** Warnings for the tracer to emit. */

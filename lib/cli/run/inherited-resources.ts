@@ -4,12 +4,12 @@
 import type { StdioOptions } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { loadNative } from '../../sources/native/load';
-import { inheritedDescriptors, openFileLimits, startedWith } from './inherited';
+import { inheritedDescriptors, openFileLimits, startedWith } from './proc-fs';
 
 /** Node removes these variables from the environment when it opens an IPC channel or becomes a cluster worker. */
 const CHANNEL_VARIABLE = /^(NODE_CHANNEL_FD|NODE_CHANNEL_SERIALIZATION_MODE|NODE_UNIQUE_ID)=(.*)$/;
 
-export class Handover {
+export class InheritedResources {
   /** Variables to add to the command's environment. */
   readonly variables: Record<string, string> = {};
   /** Maps each descriptor number in the command to the descriptor in this process. */

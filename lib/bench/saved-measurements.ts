@@ -6,7 +6,7 @@ import { type Measurement, MEASUREMENT_VERSION } from './types';
 const isTime = (value: unknown): boolean => typeof value === 'number' && value >= 0 && value < Infinity;
 
 /** Says why a value is not a valid Measurement. Returns undefined if it is one. */
-export function faultOf(value: unknown): string | undefined {
+export function whyNotMeasurement(value: unknown): string | undefined {
   if (typeof value !== 'object' || value === null) return 'it is not an object';
   const fields = value as Record<string, unknown>;
   const { version, samplesNs, clockMhz = [1, 1], warnings = [] } = fields;
@@ -45,7 +45,7 @@ export async function readMeasurements(path: string, pieces: Pieces): Promise<Me
   if (all.length === 0) throw refuse('it holds no measurements');
   const names = new Set<string>();
   for (const [index, each] of all.entries()) {
-    const fault = faultOf(each);
+    const fault = whyNotMeasurement(each);
     if (fault) throw refuse(Array.isArray(parsed) ? `in measurement ${index + 1}, ${fault}` : fault);
     if (names.has(each.name)) throw refuse(`two of its measurements are named "${each.name}"`);
     names.add(each.name);

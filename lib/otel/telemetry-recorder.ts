@@ -5,11 +5,11 @@ import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
 import { isKernel } from '../model/kinds';
 import type { Submitted } from '../decode/queue-decoder';
-import type { Watcher } from '../tracer/watch';
+import type { TracerObserver } from '../tracer/observer';
 import { kernelAttributes, zoneAttributes } from './attributes';
-import { Kernels } from './kernels';
+import { KernelTotals } from './kernel-totals';
 import type { Metrics } from './metrics';
-import { Recent } from './recent';
+import { BoundedMap } from './bounded-map';
 import { WallClock } from './wall-clock';
 
 /**
@@ -19,13 +19,13 @@ import { WallClock } from './wall-clock';
 const KEPT_PARENTS = 32_768;
 
 /** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
-export class Bridge implements Watcher {
+export class TelemetryRecorder implements TracerObserver {
   /**
    * The span that was active when each zone began. Only its ids are kept, because its whole context could keep a
    * request in memory.
    */
-  readonly #parents = new Recent<SpanContext>(KEPT_PARENTS);
-  readonly #kernels = new Map<Track, Kernels>();
+  readonly #parents = new BoundedMap<SpanContext>(KEPT_PARENTS);
+  readonly #kernels = new Map<Track, KernelTotals>();
   readonly #clock = new WallClock();
 
   constructor(
@@ -33,18 +33,18 @@ export class Bridge implements Watcher {
     private readonly metrics: Metrics,
   ) {}
 
-  begun(zone: number): void {
+  onZoneBegin(zone: number): void {
     const parent = trace.getActiveSpan()?.spanContext();
     if (parent) this.#parents.set(zone, parent);
   }
 
-  submission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
-    for (const { id } of entered) this.#kernelsOf(track).enter(id, submitNs);
+  onSubmission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
+    for (const { id } of entered) this.#kernelsOf(track).beginWindow(id, submitNs);
     this.metrics.submission(track, busyNs, windows);
   }
 
-  batch({ catalog, slices, dropped, evicted }: Batch): void {
-    if (slices.length > 0) this.#clock.check(catalog);
+  onBatch({ catalog, slices, dropped, evicted }: Batch): void {
+    if (slices.length > 0) this.#clock.synchronize(catalog);
     for (const { columns, from, to } of slices) {
       for (let row = from; row < to; row++) {
         const kind: Kind = columns.kind[row];
@@ -52,7 +52,7 @@ export class Bridge implements Watcher {
         const track = catalog.tracks[columns.track[row]];
         const name = track.process.names[columns.name[row]].text;
         const kernels = this.#kernelsOf(track);
-        kernels.reach(columns.submitNs[row]);
+        kernels.advanceTo(columns.submitNs[row]);
         if (kind === Kind.Zone) this.#zone(track, name, columns, row);
         else kernels.add(name, columns.startNs[row], columns.busyNs[row]);
       }
@@ -73,15 +73,15 @@ export class Bridge implements Watcher {
       parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
     );
     const kernels = this.#kernelsOf(track);
-    if (isWindow) span.setAttributes(kernelAttributes(kernels.leave(id)));
-    else if (span.isRecording()) span.setAttributes(kernelAttributes(kernels.since(startNs)));
+    if (isWindow) span.setAttributes(kernelAttributes(kernels.endWindow(id)));
+    else if (span.isRecording()) span.setAttributes(kernelAttributes(kernels.totalsSince(startNs)));
     span.end(this.#clock.at(startNs + columns.durationNs[row]));
     this.metrics.zone(track, name, columns.busyNs[row], (flags & RowFlags.Shared) !== 0);
   }
 
-  #kernelsOf(track: Track): Kernels {
+  #kernelsOf(track: Track): KernelTotals {
     let kernels = this.#kernels.get(track);
-    if (!kernels) this.#kernels.set(track, (kernels = new Kernels()));
+    if (!kernels) this.#kernels.set(track, (kernels = new KernelTotals()));
     return kernels;
   }
 }

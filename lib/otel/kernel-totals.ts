@@ -1,4 +1,4 @@
-import { Recent } from './recent';
+import { BoundedMap } from './bounded-map';
 
 /** Once a queue has this many kernel names, kernels with further names are counted together under {@link OTHER}. */
 const MAX_NAMES = 512;
@@ -27,7 +27,7 @@ type Sums = Float64Array;
  * in several windows is the child of none. A window may last for hours, so its totals are the difference between
  * running sums at its start and at its end.
  */
-export class Kernels {
+export class KernelTotals {
   readonly #indices = new Map<string, number>();
   readonly #names: string[] = [];
   readonly #sums: Sums = new Float64Array(2 * (MAX_NAMES + 1));
@@ -35,7 +35,7 @@ export class Kernels {
 
   /** The windows whose first submission has been decoded, but whose kernels have not been added yet. */
   readonly #entering: { id: number; submitNs: number }[] = [];
-  readonly #sumsAtEntry = new Recent<Sums>(KEPT_WINDOWS);
+  readonly #sumsAtEntry = new BoundedMap<Sums>(KEPT_WINDOWS);
 
   /**
    * A ring buffer of the latest kernels, with three numbers for each: its start, its busy time and the index of its
@@ -45,7 +45,7 @@ export class Kernels {
   #logged = 0;
 
   /** Notes that the submission at `submitNs` is the first on this queue to lie in the window `id`. */
-  enter(id: number, submitNs: number): void {
+  beginWindow(id: number, submitNs: number): void {
     // If all of a queue's zones are dropped, advanceTo() is never called and the list would grow without limit.
     if (this.#entering.push({ id, submitNs }) > MAX_ENTERING) this.#entering.splice(0, MAX_ENTERING / 2);
   }
@@ -54,7 +54,7 @@ export class Kernels {
    * Call this before adding the zones of the submission at `submitNs`. It saves the running sums for the windows that
    * begin there.
    */
-  reach(submitNs: number): void {
+  advanceTo(submitNs: number): void {
     const entering = this.#entering;
     if (entering.length === 0 || entering[0].submitNs > submitNs) return;
     const sums = this.#copy();
@@ -73,13 +73,13 @@ export class Kernels {
   }
 
   /** The totals of a window that has just finished. */
-  leave(id: number): KernelTotal[] {
+  endWindow(id: number): KernelTotal[] {
     const before = this.#sumsAtEntry.take(id);
     return before ? this.#list(this.#sums, before) : [];
   }
 
   /** The totals of a zone in a command buffer that began at `startNs` and has just finished. */
-  since(startNs: number): KernelTotal[] {
+  totalsSince(startNs: number): KernelTotal[] {
     if (this.#logged === 0) return [];
     const sums = new Float64Array(2 * this.#names.length);
     for (let i = this.#logged - 1; i >= 0; i--) {

@@ -4,7 +4,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { printable } from '../../util/text';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
-import { startedWith } from './inherited';
+import { startedWith } from './proc-fs';
 
 /** Polling starts fast, to catch short-lived programs, and then slows down. */
 const FIRST_INTERVAL_MS = 20;
@@ -20,7 +20,7 @@ function childrenOf(pid: number): number[] {
   return (lists.join(' ').match(/\d+/g) ?? []).map(Number);
 }
 
-function hasEscaped(pid: number): boolean {
+function usesVulkanUntraced(pid: number): boolean {
   const variables = startedWith('environ', pid);
   const has = (pattern: RegExp): boolean => variables.some((variable) => pattern.test(variable));
   const traced =
@@ -32,16 +32,16 @@ function hasEscaped(pid: number): boolean {
   return libraries.includes('/libvulkan.so') && !libraries.includes('/gpu_tracer_layer.so');
 }
 
-export class Escapes {
+export class UntracedProcessFinder {
   readonly #commands = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
 
   /** Polls the process `root` and its descendants until stop() is called. */
-  watch(root: number, intervalMs = FIRST_INTERVAL_MS): void {
+  start(root: number, intervalMs = FIRST_INTERVAL_MS): void {
     if (process.platform !== 'linux' || this.#commands.size >= MAX_COMMANDS) return;
     this.#timer = setTimeout(() => {
-      this.#look(root);
-      this.watch(root, Math.min(intervalMs * INTERVAL_GROWTH, LAST_INTERVAL_MS));
+      this.#poll(root);
+      this.start(root, Math.min(intervalMs * INTERVAL_GROWTH, LAST_INTERVAL_MS));
     }, intervalMs);
   }
 
@@ -55,12 +55,13 @@ export class Escapes {
     );
   }
 
-  #look(root: number): void {
+  #poll(root: number): void {
     for (const pids = [root]; pids.length > 0 && this.#commands.size < MAX_COMMANDS;) {
       const pid = pids.pop()!;
       try {
         pids.push(...childrenOf(pid));
-        if (hasEscaped(pid)) this.#commands.add(printable(startedWith('cmdline', pid).join(' '), 200));
+        if (usesVulkanUntraced(pid))
+          this.#commands.add(printable(startedWith('cmdline', pid).join(' '), 200));
       } catch {
         // The process has ended, or belongs to another user.
       }

@@ -1,6 +1,6 @@
 import { GpuTracerError } from '../util/errors';
 import { type Session, Status } from '../sources/native/addon';
-import type { Wait } from './options';
+import type { WaitLimits } from './options';
 
 /** The longest delay that setTimeout accepts. It treats a longer one as 1 ms. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -10,28 +10,30 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
  * resolve in the order in which they were made. Only a wait that times out or is aborted resolves before earlier
  * ones.
  */
-export class Waits {
+export class GpuWaiter {
   #last: Promise<unknown> | undefined;
   #stopped = false;
 
   constructor(private readonly session: Session) {}
 
-  waitSync({ timeoutMs }: Wait): Status {
+  waitSync({ timeoutMs }: WaitLimits): Status {
     return this.session.waitSync(this.session.submitted(), timeoutMs * 1e6);
   }
 
   /** Waits for the work that has been submitted up to this call. */
-  wait({ timeoutMs, signal }: Wait): Promise<Status> {
+  wait({ timeoutMs, signal }: WaitLimits): Promise<Status> {
     const submitted = this.session.submitted();
     const deadlineMs = performance.now() + timeoutMs;
     const start = (): Promise<Status> => this.#start(submitted, deadlineMs, signal);
     const earlier = this.#last;
     const status = earlier ? earlier.then(start) : start();
-    const settled = status.then(() => {
-      if (this.#last === settled) this.#last = undefined;
+    const done = status.then(() => {
+      if (this.#last === done) this.#last = undefined;
     });
-    this.#last = settled;
-    return earlier ? Promise.race([status, this.#giveUp(submitted, timeoutMs, signal, earlier)]) : status;
+    this.#last = done;
+    return earlier
+      ? Promise.race([status, this.#timeoutOrAbort(submitted, timeoutMs, signal, earlier)])
+      : status;
   }
 
   /**
@@ -43,10 +45,10 @@ export class Waits {
   }
 
   /** Resolves only if the timeout passes or the signal aborts while the `earlier` waits are still going on. */
-  #giveUp(
+  #timeoutOrAbort(
     submitted: number,
     timeoutMs: number,
-    signal: Wait['signal'],
+    signal: WaitLimits['signal'],
     earlier: Promise<unknown>,
   ): Promise<Status> {
     return new Promise((resolve) => {
@@ -77,7 +79,7 @@ export class Waits {
   }
 }
 
-export function waitError(status: Status, { timeoutMs, signal }: Wait): GpuTracerError {
+export function waitError(status: Status, { timeoutMs, signal }: WaitLimits): GpuTracerError {
   const kept = 'The zones that did finish are kept for collect().';
   if (status === Status.Cancelled) {
     return new GpuTracerError('ERR_ABORTED', `The flush was aborted. ${kept}`, { cause: signal?.reason });

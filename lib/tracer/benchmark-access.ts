@@ -6,14 +6,14 @@ import type { Detail } from '../model/types';
  * The key of the tracer's method that resolves to a {@link BenchmarkAccess}, once earlier benchmarks and earlier GPU
  * work have finished.
  */
-export const LEASE = Symbol.for('gpu-tracer.lease');
+export const ACQUIRE_FOR_BENCHMARK = Symbol.for('gpu-tracer.lease');
 
 /** Exclusive access to a tracer's zones and detail, for one benchmark at a time. */
-export interface Lease {
+export interface BenchmarkAccess {
   /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
   readonly attached: boolean;
   /** From now on, batches go to `listener` and are not kept for collect(). */
-  divert(listener: (batch: Batch) => void): void;
+  redirectBatches(listener: (batch: Batch) => void): void;
   /** Changes the detail until release(). It has no effect on a tracer with the option `vulkan`. */
   setDetail(detail: Detail): void;
   flush(): Promise<void>;

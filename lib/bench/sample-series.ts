@@ -1,8 +1,8 @@
 import { isGpuWork } from '../model/kinds';
-import type { Run } from './runner';
+import type { IterationResult } from './iteration-runner';
 
 /** The samples of one measured function, in the order in which they were taken. */
-export class Series {
+export class SampleSeries {
   gpuNs: number[] = [];
   hostNs: number[] = [];
   /** When each iteration began, counted from the trace's origin. */
@@ -10,17 +10,17 @@ export class Series {
   readonly devices = new Set<string>();
   clockMhz: [number, number] | undefined;
   /** How many iterations lost zones. They give no sample, because their GPU time would be too low. */
-  spoiled = 0;
+  incomplete = 0;
   /** How many iterations were discarded because the GPU was throttled. */
   throttled = 0;
   /** True if throttled iterations were kept, because too few samples would have been left without them. */
   alwaysThrottled = false;
   /** True if some iteration had timestamps around single commands, which slow the work down. */
-  disturbed = false;
+  hasInnerTimestamps = false;
 
-  add({ batches, gpuNs, hostNs, startNs, lost }: Run): void {
+  add({ batches, gpuNs, hostNs, startNs, lost }: IterationResult): void {
     if (lost > 0) {
-      this.spoiled++;
+      this.incomplete++;
       return;
     }
     this.gpuNs.push(gpuNs);
@@ -31,7 +31,7 @@ export class Series {
         for (let row = from; row < to; row++) {
           const { queue } = catalog.tracks[columns.track[row]];
           if (queue) this.devices.add(queue.device);
-          this.disturbed ||= isGpuWork(columns.kind[row]);
+          this.hasInnerTimestamps ||= isGpuWork(columns.kind[row]);
         }
       }
       for (const mark of marks) {

@@ -1,12 +1,12 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import { checkTracer } from '../tracer/check-tracer';
-import { type Lease, LEASE } from '../tracer/lease';
+import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
 import type { GpuTracer } from '../tracer/types';
-import { busyNs } from './busy';
+import { busyNs } from './busy-time';
 
 /** What one call of the measured function produced. */
-export interface Run {
+export interface IterationResult {
   batches: Batch[];
   gpuNs: number;
   /** When the call began, on the clock of process.hrtime.bigint(). */
@@ -17,18 +17,18 @@ export interface Run {
 }
 
 /** Calls a measured function and collects its zones, with exclusive access to the tracer. */
-export class Runner {
+export class IterationRunner {
   #batches: Batch[] = [];
 
-  private constructor(readonly lease: Lease) {
-    lease.divert((batch) => this.#batches.push(batch));
+  private constructor(readonly access: BenchmarkAccess) {
+    access.redirectBatches((batch) => this.#batches.push(batch));
   }
 
   /**
    * Calls `use` with a runner. Other benchmarks on the same tracer wait until it is done, or their work would be
    * counted in its samples.
    */
-  static async with<T>(tracer: GpuTracer, use: (runner: Runner) => Promise<T>): Promise<T> {
+  static async with<T>(tracer: GpuTracer, use: (runner: IterationRunner) => Promise<T>): Promise<T> {
     const enabled = checkTracer(tracer);
     if (!enabled) {
       throw new GpuTracerError(
@@ -36,18 +36,18 @@ export class Runner {
         'A disabled tracer times nothing. Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
       );
     }
-    const runner = new Runner(await enabled[LEASE]());
+    const runner = new IterationRunner(await enabled[ACQUIRE_FOR_BENCHMARK]());
     try {
       return await use(runner);
     } finally {
-      runner.lease.release();
+      runner.access.release();
     }
   }
 
-  async run(iteration: () => unknown): Promise<Run> {
+  async runIteration(iteration: () => unknown): Promise<IterationResult> {
     const startNs = process.hrtime.bigint();
     await iteration();
-    await this.lease.flush();
+    await this.access.flush();
     const hostNs = Number(process.hrtime.bigint() - startNs);
     const batches = this.#batches;
     this.#batches = [];

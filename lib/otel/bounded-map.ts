@@ -1,5 +1,5 @@
 /** A map that forgets old entries. It keeps at least the newest `least` of them, and at most twice as many. */
-export class Recent<V> {
+export class BoundedMap<V> {
   #young = new Map<number, V>();
   #old = new Map<number, V>();
 

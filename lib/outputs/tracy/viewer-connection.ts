@@ -15,18 +15,18 @@ const MAX_UNSENT_BYTES = 1024 * 1024;
 export type BatchSource = (signal: AbortSignal) => AsyncIterable<Batch>;
 
 /** How a connection ended: the viewer has read everything, it disconnected early, or it violated the protocol. */
-export type Outcome = 'complete' | 'left' | 'garbage';
+export type Outcome = 'complete' | 'disconnected' | 'protocolError';
 
 /**
  * The connection to one viewer, from the welcome message until it closes. Batches are taken only as fast as the
  * viewer reads.
  */
-export class Session {
+export class ViewerConnection {
   readonly #out: EventWriter;
   readonly #closed = new AbortController();
   #unread: Buffer = Buffer.alloc(0);
   #sentAll = false;
-  #outcome: Outcome = 'left';
+  #outcome: Outcome = 'disconnected';
 
   constructor(
     private readonly socket: Socket,
@@ -90,9 +90,10 @@ export class Session {
     let at = 0;
     for (; at + QUERY_BYTES <= unread.length && !this.#congested; at += QUERY_BYTES) {
       const query: Query = unread[at];
-      if (query === Query.Terminate) return this.#hangUp(this.#sentAll ? 'complete' : 'left');
-      if (query === Query.Disconnect) return this.#hangUp('left');
-      if (!this.#out.answer(query, Number(unread.readBigUInt64LE(at + 1)))) return this.#hangUp('garbage');
+      if (query === Query.Terminate) return this.#disconnect(this.#sentAll ? 'complete' : 'disconnected');
+      if (query === Query.Disconnect) return this.#disconnect('disconnected');
+      if (!this.#out.answer(query, Number(unread.readBigUInt64LE(at + 1))))
+        return this.#disconnect('protocolError');
     }
     this.#unread = unread.subarray(at);
     this.#out.flush();
@@ -100,7 +101,7 @@ export class Session {
     else this.socket.resume();
   }
 
-  #hangUp(outcome: Outcome): void {
+  #disconnect(outcome: Outcome): void {
     if (!this.socket.destroyed) this.#outcome = outcome;
     this.socket.destroy();
   }

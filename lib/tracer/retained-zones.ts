@@ -3,7 +3,7 @@ import type { BatchBuilder } from '../decode/batch-builder';
 import { COLUMN_ROWS, type Slice } from '../model/columns';
 
 /** Keeps finished zones until collect() takes them. Beyond `limit` zones, the oldest are evicted. */
-export class Retained {
+export class RetainedZones {
   #slices: Slice[] = [];
   #warnings: string[] = [];
   #length = 0;

@@ -9,7 +9,7 @@ const OTHER = 0;
 type Located = SourceLocation & { id: number };
 
 /** Maps zone names to their ids in the native library. Only the first use of a name calls into it. */
-export class Names {
+export class ZoneNameTable {
   readonly #plain = new Map<string, number>();
   /** The names that were given with the option `source`, by name and then by line. */
   readonly #located = new Map<string, Map<number, Located[]>>();
@@ -42,11 +42,11 @@ export class Names {
     for (const each of known) {
       if (each.file === source.file && each.function === source.function) return each.id;
     }
-    const sound =
+    const valid =
       typeof source?.file === 'string' &&
       source.line === source.line >>> 0 &&
       ['string', 'undefined'].includes(typeof source.function);
-    if (!sound) throw invalidOption('source', source, '{ file: string, line: number, function?: string }');
+    if (!valid) throw invalidOption('source', source, '{ file: string, line: number, function?: string }');
     const { file, line } = source;
     const id = this.#intern(name, source);
     if (id === OTHER) return id;

@@ -2,7 +2,7 @@
 const MAX_POINTS = 20_000;
 
 /** The samples of one counter, downsampled in a way that loses no peak. */
-export class Series {
+export class CounterSamples {
   timesNs: number[] = [];
   values: number[] = [];
   /** The length of the intervals of the latest downsampling, or 0 if there has been none. */
@@ -10,17 +10,17 @@ export class Series {
 
   add(timeNs: number, value: number): void {
     this.timesNs.push(Math.max(timeNs, this.timesNs.at(-1) ?? timeNs));
-    if (this.values.push(value) > MAX_POINTS) this.#thin();
+    if (this.values.push(value) > MAX_POINTS) this.#downsample();
   }
 
-  #thin(): void {
+  #downsample(): void {
     const { timesNs, values } = this;
     this.resolutionNs = Math.max(1, Math.ceil((timesNs[timesNs.length - 1] - timesNs[0]) / (MAX_POINTS / 4)));
-    const stretchOf = (i: number): number => Math.floor(timesNs[i] / this.resolutionNs);
+    const intervalOf = (i: number): number => Math.floor(timesNs[i] / this.resolutionNs);
     const kept: number[] = [];
     for (let from = 0, to = 0; from < values.length; from = to) {
       let [low, high] = [from, from];
-      for (; to < values.length && stretchOf(to) === stretchOf(from); to++) {
+      for (; to < values.length && intervalOf(to) === intervalOf(from); to++) {
         if (values[to] < values[low]) low = to;
         if (values[to] > values[high]) high = to;
       }

@@ -16,7 +16,7 @@ export function textBytes(text: string): Buffer {
 }
 
 /** Packs events, little-endian and unaligned, into compressed blocks. */
-export class Wire {
+export class BlockWriter {
   readonly #block = Buffer.allocUnsafeSlow(BLOCK_BYTES);
   readonly #view = new DataView(this.#block.buffer);
   readonly #compressed = Buffer.allocUnsafeSlow(4 + maxCompressedBytes(BLOCK_BYTES));

@@ -5,16 +5,16 @@ import type { Submitted } from '../decode/queue-decoder';
  * The key of the tracer's method that installs a {@link TracerObserver}. The method returns a function that removes
  * it.
  */
-export const WATCH = Symbol.for('gpu-tracer.watch');
+export const OBSERVE = Symbol.for('gpu-tracer.watch');
 
 /**
  * Receives a tracer's batches, and the events that batches do not show. gpu-tracer/otel uses it. A tracer has at most
  * one.
  */
-export interface Watcher {
+export interface TracerObserver {
   /** Called from beginZone() and zone(), and therefore in the async context of their caller. */
-  begun(zone: number): void;
+  onZoneBegin(zone: number): void;
   /** Called during decoding, before the batch that holds the submission's zones. It must not call the tracer. */
-  submission(submitted: Submitted): void;
-  batch(batch: Batch): void;
+  onSubmission(submitted: Submitted): void;
+  onBatch(batch: Batch): void;
 }

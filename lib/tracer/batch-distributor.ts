@@ -1,14 +1,14 @@
 import type { Batch } from '../model/batch';
 import type { ZoneBatch } from '../model/types';
 import { Feed } from '../sources/native/session-reader';
-import { Retained } from './retained';
+import { RetainedZones } from './retained-zones';
 import { emitWarning, printWarningNow } from './warnings';
 
 /**
  * Reads a tracer's finished zones from the native session, passes them to its subscribers, and keeps them for
  * collect().
  */
-export class Delivery {
+export class BatchDistributor {
   readonly feed: Feed;
   /**
    * True once the process is exiting. Warnings are then printed at once, because process.emitWarning needs another
@@ -16,19 +16,19 @@ export class Delivery {
    */
   exiting = false;
   /** While this is set, it receives the batches in place of collect(). Benchmarks use it. */
-  diverted: ((batch: Batch) => void) | undefined;
+  redirect: ((batch: Batch) => void) | undefined;
 
-  readonly #retained: Retained;
+  readonly #retained: RetainedZones;
   readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
   /**
    * The batches that listeners have yet to receive. A listener that calls the tracer may cause a new batch, which
    * must wait its turn.
    */
-  readonly #unheard: Batch[] = [];
+  readonly #undelivered: Batch[] = [];
 
   constructor(session: number, automatic: boolean, maxRetainedZones: number) {
     this.feed = new Feed(session, { automatic, backlog: maxRetainedZones });
-    this.#retained = new Retained(this.feed.out, maxRetainedZones);
+    this.#retained = new RetainedZones(this.feed.out, maxRetainedZones);
   }
 
   get subscribed(): boolean {
@@ -46,7 +46,7 @@ export class Delivery {
   }
 
   /** Reads the records that are waiting, and delivers their zones. */
-  pump(): void {
+  readAndDeliver(): void {
     this.feed.read();
     this.deliver();
   }
@@ -55,19 +55,20 @@ export class Delivery {
   deliver(): void {
     const batch = this.feed.out.take();
     if (batch.empty) return;
-    if (this.diverted || this.subscribed) batch.lend();
-    if (this.diverted) this.diverted(batch);
+    if (this.redirect || this.subscribed) batch.lend();
+    if (this.redirect) this.redirect(batch);
     else this.#retained.add(batch);
     batch.warnings.forEach(this.exiting ? printWarningNow : emitWarning);
-    if (!this.subscribed || this.#unheard.push(batch) > 1) return;
-    for (; this.#unheard.length > 0; this.#unheard.shift()) this.#tell(this.#unheard[0]);
+    if (!this.subscribed || this.#undelivered.push(batch) > 1) return;
+    for (; this.#undelivered.length > 0; this.#undelivered.shift())
+      this.#notifyListeners(this.#undelivered[0]);
   }
 
   take(): Batch {
     return this.#retained.take();
   }
 
-  #tell(batch: Batch): void {
+  #notifyListeners(batch: Batch): void {
     for (const { listener } of this.#listeners) {
       try {
         listener(batch);

@@ -5,7 +5,7 @@ import type { Columns } from '../../model/columns';
 import { byName, type ZoneAccumulator, ZoneGroups } from '../../model/grouping';
 import { isAutomaticScope, kindNamed } from '../../model/kinds';
 import type { SourceLocation, ZoneSummary } from '../../model/types';
-import type { Kernel } from './data';
+import type { ZoneType } from './data';
 import { Histogram } from './histogram';
 
 const NO_FIGURES = { count: 0, totalNs: 0, selfNs: 0, medianNs: 0, p95Ns: 0, minNs: 0, maxNs: 0 };
@@ -29,7 +29,7 @@ class Entry implements ZoneAccumulator {
 }
 
 /** Gives each pair of a name and a kind its index in the report, and keeps a histogram of its zones' busy times. */
-export class Kernels {
+export class ZoneTypes {
   readonly #entries: Entry[] = [];
   readonly #groups = new ZoneGroups(byName, (name, kind) =>
     this.#addEntry(name, KINDS[kind], isAutomaticScope(kind)),
@@ -53,7 +53,7 @@ export class Kernels {
   }
 
   /** Lists the entries by index, each with its figures from `summary`. */
-  list(summary: readonly ZoneSummary[]): Kernel[] {
+  list(summary: readonly ZoneSummary[]): ZoneType[] {
     for (const row of summary) this.#groups.get(row.name, kindNamed(row.kind)).figures = row;
     return this.#entries.map(({ figures, name, kind, grey, source, histogram }) => ({
       ...figures,

@@ -8,7 +8,7 @@ import { isGpuWork, kindNamed } from '../model/kinds';
 import { DETAILS, KINDS } from '../format/records';
 import type { Measurement } from './types';
 
-export interface Entry {
+export interface DiffEntry {
   name: string;
   /** The kind of the zones, or "measurement". */
   kind: string;
@@ -18,11 +18,11 @@ export interface Entry {
   clockMhz?: [number, number];
 }
 
-export interface Side {
+export interface DiffInput {
   /** The key identifies an entry in both inputs: a measurement's name, or a zone's kind and name. */
-  entries: Map<string, Entry>;
+  entries: Map<string, DiffEntry>;
   /** The conditions that should be the same in both inputs, such as the device and the driver. */
-  setting: Record<string, string>;
+  conditions: Record<string, string>;
   warnings: string[];
   /** True for a trace with corrupt bytes, from which any part of the work may be missing. */
   damaged?: boolean;
@@ -30,7 +30,7 @@ export interface Side {
 
 const listOf = (values: string[]): string => [...new Set(values)].sort().join(', ');
 
-export function sideOfMeasurements(measurements: Measurement[]): Side {
+export function inputOfMeasurements(measurements: Measurement[]): DiffInput {
   const entries = measurements.map(({ name, samplesNs, clockMhz }) => ({
     clockMhz,
     name,
@@ -40,7 +40,7 @@ export function sideOfMeasurements(measurements: Measurement[]): Side {
   }));
   return {
     entries: new Map(entries.map((entry) => [entry.name, entry])),
-    setting: {
+    conditions: {
       device: listOf(measurements.map(({ device }) => device)),
       driver: listOf(measurements.map(({ driver }) => driver)),
     },
@@ -52,7 +52,7 @@ export function sideOfMeasurements(measurements: Measurement[]): Side {
 const MAX_SAMPLES = 4096;
 
 /** Keeps a random subset of a long series. Keeping every nth sample could pick the same step of a loop each time. */
-class Thinned implements Entry, ZoneAccumulator {
+class SubsampledEntry implements DiffEntry, ZoneAccumulator {
   count = 0;
   samplesNs: number[] = [];
   #chance = 1;
@@ -84,8 +84,8 @@ const byNameOnQueues: GroupKey = (track, columns, row) =>
   track.queue ? byName(track, columns, row) : undefined;
 
 /** Collects the busy times of the zones in a trace, by name and kind. */
-export class TraceSide {
-  readonly #groups = new ZoneGroups(byNameOnQueues, (name, kind) => new Thinned(name, KINDS[kind]));
+export class TraceInputBuilder {
+  readonly #groups = new ZoneGroups(byNameOnQueues, (name, kind) => new SubsampledEntry(name, KINDS[kind]));
   readonly #warnings: string[] = [];
   #catalog: Catalog | undefined;
 
@@ -95,9 +95,9 @@ export class TraceSide {
     this.#groups.add(batch);
   }
 
-  build(): Side {
+  build(): DiffInput {
     const all = this.#groups.list().sort((a, b) => kindNamed(a.kind) - kindNamed(b.kind));
-    const ofKind = (wanted: string): Thinned[] => all.filter(({ kind }) => kind === wanted);
+    const ofKind = (wanted: string): SubsampledEntry[] => all.filter(({ kind }) => kind === wanted);
     // Only the finest level that the trace has is compared. The zones around it would report each change again.
     const levels = [
       all.filter(({ kind }) => isGpuWork(kindNamed(kind))),
@@ -109,7 +109,7 @@ export class TraceSide {
     const devices = processes.flatMap((process) => process.devices);
     return {
       entries: new Map(entries.map((entry) => [`${entry.kind} ${entry.name}`, entry])),
-      setting: {
+      conditions: {
         device: listOf(devices.map(({ name }) => name)),
         driver: listOf(devices.map(({ driver }) => driver)),
         detail: DETAILS.findLast((detail) => processes.some((process) => process.detail === detail)) ?? '',

@@ -2,7 +2,7 @@
  * This many executions of a name count as early. It is more than one because several pipelines may share a name, and
  * each is compiled on its first use.
  */
-export const EARLY_RUNS = 4;
+export const EARLY_EXECUTIONS = 4;
 
 /**
  * An execution is slow if it takes this many times the mean of the others, twice as long as the slowest of them, and
@@ -10,7 +10,7 @@ export const EARLY_RUNS = 4;
  */
 const SLOW_RATIO = 5;
 const SLOW_EXCESS_NS = 200_000;
-const MIN_OTHER_RUNS = 2;
+const MIN_OTHER_EXECUTIONS = 2;
 
 export interface SlowStart {
   readonly firstNs: number;
@@ -22,7 +22,7 @@ export interface SlowStart {
 }
 
 /** Detects whether the first executions of a zone were far slower than the rest. */
-export class WarmUp {
+export class SlowStartDetector {
   readonly #early: number[] = [];
   #laterCount = 0;
   #laterTotalNs = 0;
@@ -33,7 +33,7 @@ export class WarmUp {
 
   add(durationNs: number, size: number): void {
     if (size !== this.size) return;
-    if (this.#early.length < EARLY_RUNS) {
+    if (this.#early.length < EARLY_EXECUTIONS) {
       this.#early.push(durationNs);
       return;
     }
@@ -48,7 +48,7 @@ export class WarmUp {
     for (let slowRuns = 1; slowRuns <= slowestFirst.length; slowRuns++) {
       const [slow, others] = [slowestFirst.slice(0, slowRuns), slowestFirst.slice(slowRuns)];
       const count = this.#laterCount + others.length;
-      if (count < MIN_OTHER_RUNS * slowRuns) break;
+      if (count < MIN_OTHER_EXECUTIONS * slowRuns) break;
       const laterMeanNs = (this.#laterTotalNs + sum(others)) / count;
       const maxNs = Math.max(this.#laterMaxNs, ...others);
       const limitNs = Math.max(SLOW_RATIO * laterMeanNs, 2 * maxNs, laterMeanNs + SLOW_EXCESS_NS);
