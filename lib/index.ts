@@ -27,7 +27,23 @@ amendDawnFlags((flags) => flags.includes(webgpuFlags[0]));
 /** The folder that holds gpu_tracer.h, to put on the include path of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');
 
-/** Starts tracing. Call it before the program creates its GPU device, or pass `vulkan`. */
+/**
+ * Starts tracing. Call it before the program creates its GPU device, or pass the handles of an existing device in
+ * `options.vulkan`. A console or Tracy output that cannot start causes a warning, and no error.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if a handle in `vulkan` is null or is not a handle, or the commands
+ *   of the device cannot be found.
+ * @throws {GpuTracerError} `ERR_NO_LOADER` if `vulkan` is given and the system has no Vulkan loader.
+ * @throws {GpuTracerError} `ERR_OUTPUT` if the file `output` cannot be written.
+ * @throws {GpuTracerError} `ERR_NATIVE_LOAD` if the package's native libraries cannot be loaded.
+ * @example
+ * import { createGpuTracer } from 'gpu-tracer';
+ *
+ * const tracer = createGpuTracer({ output: 'app.gputrace' });
+ * await runGpuWork();
+ * console.table((await tracer.close()).summary());
+ */
 export function createGpuTracer(options?: TracerOptions): GpuTracer {
   const { checkOptions } = require('./tracer/options') as typeof import('./tracer/options');
   const settings = checkOptions(options);
@@ -39,7 +55,23 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
   return new Tracer(settings);
 }
 
-/** Streams a trace file. A file that was cut short yields all that it holds. */
+/**
+ * Reads a trace file batch by batch, in bounded memory. A file that was cut short or damaged yields all that can be
+ * read, and its last batch has `complete` set to false.
+ *
+ * The call itself never throws. The errors below are thrown by the iteration.
+ *
+ * @throws {GpuTracerError} `ERR_TRACE_UNREADABLE` if the file cannot be opened or read.
+ * @throws {GpuTracerError} `ERR_TRACE_EMPTY` if the file has no bytes.
+ * @throws {GpuTracerError} `ERR_TRACE_FOREIGN` if the file is not a trace.
+ * @throws {GpuTracerError} `ERR_TRACE_VERSION` if the trace was written by a newer release.
+ * @example
+ * import { readTrace } from 'gpu-tracer';
+ *
+ * for await (const batch of readTrace('app.gputrace')) {
+ *   for (const zone of batch) console.log(zone.name, zone.durationNs);
+ * }
+ */
 export function readTrace(path: string): AsyncIterable<ZoneBatch> {
   const { readBatches } = require('./decode/read-trace') as typeof import('./decode/read-trace');
   return readBatches(path);

@@ -23,7 +23,16 @@ function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
   });
 }
 
-/** A table with a row for each measurement, its kernels beneath it, and then the warnings. */
+/**
+ * Formats measurements as a table for a terminal. Each has a row, with its costliest kernels beneath it. The devices
+ * and the warnings follow the table.
+ *
+ * @throws It never throws when it is given what measure() returned. It does not check its argument.
+ * @example
+ * import { formatMeasurements, measure } from 'gpu-tracer/bench';
+ *
+ * console.log(formatMeasurements(await measure(tracer, 'matmul', runGpuWork)));
+ */
 export function formatMeasurements(given: Measurement | readonly Measurement[]): string {
   const measurements = [given].flat();
   const rows = [['name', 'GPU', '±', 'spread', 'host', 'samples', 'GB/s', 'GFLOP/s']];

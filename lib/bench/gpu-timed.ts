@@ -4,7 +4,24 @@ import type { GpuTracer } from '../tracer/types';
 import { IterationRunner } from './iteration-runner';
 import { noWorkMessage } from './warnings';
 
-/** Wraps a tinybench task so that it reports GPU time, in milliseconds. An iteration with no or lost zones rejects. */
+/**
+ * Wraps a function as a tinybench task that reports its GPU time, in milliseconds, in place of its time on the host.
+ *
+ * This call throws only if `iteration` is not a function. The other errors reject the promise of the task.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `iteration` is not a function, or `tracer` is not a tracer.
+ * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if an iteration submits no GPU work.
+ * @throws {GpuTracerError} `ERR_ZONES_LOST` if some of an iteration's zones could not be timed.
+ * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
+ * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
+ * @throws Any error of `iteration` itself.
+ * @example
+ * import { gpuTimed } from 'gpu-tracer/bench';
+ * import { Bench } from 'tinybench';
+ *
+ * const bench = new Bench().add('matmul', gpuTimed(tracer, runGpuWork));
+ * await bench.run();
+ */
 export function gpuTimed(
   tracer: GpuTracer,
   iteration: () => unknown,

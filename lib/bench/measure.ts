@@ -162,9 +162,22 @@ function measureAll(
 }
 
 /**
- * Warms up, then runs `iteration` and flushes, again and again, until the GPU time is known well enough.
- * Samples are taken at detail 'submit', which does not disturb the work; `zones` comes from separate iterations.
- * Another caller of collect() cannot take its zones.
+ * Measures the GPU time of `iteration`. After a warm-up, it calls the function and waits for the GPU repeatedly,
+ * until the median is precise enough or the time is up.
+ *
+ * The samples are taken at the detail 'submit', which does not slow the work, and `Measurement.zones` comes from
+ * extra iterations. The zones of the measurement never reach collect(). Errors reject the promise.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
+ *   `iteration` is not a function.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
+ * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
+ * @throws Any error of `iteration` itself.
+ * @example
+ * import { measure } from 'gpu-tracer/bench';
+ *
+ * const { medianNs, gflops } = await measure(tracer, 'matmul', runGpuWork, { flops: 2 * 1024 ** 3 });
  */
 export async function measure(
   tracer: GpuTracer,
@@ -177,7 +190,21 @@ export async function measure(
   return measurement;
 }
 
-/** Measures two functions in turns, and compares them. Drift reaches both alike, and so cancels. */
+/**
+ * Measures two functions in alternation, and compares their GPU times. A drift of the GPU's clock or temperature
+ * affects both alike, so this detects smaller changes than compare() can. Errors reject the promise.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
+ *   `before` or `after` is not a function.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
+ * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
+ * @throws Any error of `before` or `after` itself.
+ * @example
+ * import { measureInterleaved } from 'gpu-tracer/bench';
+ *
+ * const { verdict, ratio } = await measureInterleaved(tracer, 'matmul', runGpuWork, runTunedGpuWork);
+ */
 export async function measureInterleaved(
   tracer: GpuTracer,
   name: string,

@@ -89,7 +89,25 @@ export interface ZoneBatch extends Iterable<Zone> {
   readonly complete: boolean;
   /** The warnings that arose since the previous batch. */
   readonly warnings: readonly string[];
+
+  /**
+   * Returns one row of statistics for each name and kind in this batch, with the largest total first.
+   *
+   * @throws It never throws.
+   * @example
+   * const [costliest] = (await tracer.flush()).summary();
+   * console.log(costliest.name, costliest.totalNs);
+   */
   summary(): ZoneSummary[];
+
+  /**
+   * Yields a new Zone object for each zone. A batch can be iterated any number of times.
+   *
+   * @throws It never throws.
+   * @example
+   * const dispatches = [...tracer.collect()].filter((zone) => zone.kind === 'dispatch');
+   */
+  [Symbol.iterator](): Iterator<Zone>;
 }
 
 export interface QueueStats {

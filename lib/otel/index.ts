@@ -19,8 +19,20 @@ export interface InstrumentOptions {
 }
 
 /**
- * From now on, each of the program's zones becomes a span under the one that was active when the zone began, and
- * GPU time is recorded in metrics. Returns the way to stop; closing the tracer stops it too.
+ * Sends a tracer's zones to OpenTelemetry. From now on, each of the program's own zones becomes a span, whose parent
+ * is the span that was active when the zone began, and GPU time is recorded in metrics. Returns a function that stops
+ * this, as closing the tracer also does. With a disabled tracer it does nothing.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, or is already instrumented.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+ * @example
+ * import { instrument } from 'gpu-tracer/otel';
+ *
+ * const stop = instrument(tracer);
+ * await tracer.zone('inference', runGpuWork);
+ * await tracer.flush();
+ * stop();
  */
 export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): () => void {
   const enabled = checkTracer(tracer);

@@ -102,46 +102,221 @@ export interface TracerStats {
   warnings: string[];
 }
 
+/** A tracer, from createGpuTracer(). A disabled one checks no arguments, and throws none of the errors listed here. */
 export interface GpuTracer extends Disposable, AsyncDisposable {
   /**
-   * With a command buffer: times the commands recorded up to endZone.
-   * Without one, the zone is a window: it times all GPU work that this process *submits* up to endZone, and gives
-   * one Zone for each queue used. A window with no submit in it warns once, pointing to pushDebugGroup.
+   * Begins a zone, and returns the id to pass to endZone().
+   *
+   * With `options.commandBuffer`, the zone times the commands that are recorded in that buffer until endZone().
+   *
+   * Without it, the zone is a window: it times all GPU work that this process submits until endZone(), and gives one
+   * Zone for each queue that was used. A window in which nothing is submitted causes one warning. To time commands
+   * inside one WebGPU submit, use pushDebugGroup().
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `name` is empty or is not a string.
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if `viewCount` or `source` is wrong, or a window has an unknown
+   *   option.
+   * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if `commandBuffer` or `queue` is not a handle, the buffer is not
+   *   being recorded on a traced device, or the tracer does not know the queue.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * const zone = tracer.beginZone('blur', { commandBuffer });
+   * vkCmdDispatch(commandBuffer, 64, 64, 1);
+   * tracer.endZone(zone);
    */
   beginZone(name: string, options?: ZoneOptions): number;
-  /** The command buffer may differ from beginZone's, on the same queue. Default: the same. */
-  endZone(zone: number, commandBuffer?: Handle): void;
-  /** beginZone and endZone around `work`, sync or async, also when it throws. */
-  zone<T>(name: string, work: () => T, options?: ZoneOptions): T;
+
   /**
-   * With `vulkan`, every submission that holds zones goes through here: `submit` makes the real vkQueueSubmit.
-   * The tracer touches the queue only inside this call (resets before, a fence after). A nonzero number from
-   * `submit` is a failed VkResult. When attached it only calls `submit`.
+   * Ends a zone that beginZone() began. By default it ends in the command buffer in which it began. Pass
+   * `commandBuffer` to end it in another one, which must be submitted to the same queue.
+   *
+   * @throws {GpuTracerError} `ERR_UNKNOWN_ZONE` if the zone is not open in this tracer.
+   * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if the command buffer is not a handle, or is not being recorded on
+   *   a traced device.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * const zone = tracer.beginZone('upload');
+   * await runGpuWork();
+   * tracer.endZone(zone);
+   */
+  endZone(zone: number, commandBuffer?: Handle): void;
+
+  /**
+   * Calls `work` inside a zone, and returns its result. The zone ends when `work` returns or throws, or, if it
+   * returns a promise, when that settles. A window made in this way is the parent of the windows that `work` begins.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `work` is not a function.
+   * @throws Any error of beginZone(), of endZone() or of `work` itself.
+   * @example
+   * await tracer.zone('inference', async () => {
+   *   await runGpuWork();
+   * });
+   */
+  zone<T>(name: string, work: () => T, options?: ZoneOptions): T;
+
+  /**
+   * Calls `submit`, which must make the real vkQueueSubmit before it returns, and returns its result. A number other
+   * than 0 is taken for a failed VkResult.
+   *
+   * With the option `vulkan`, every submission that holds zones must go through this method. The tracer uses the
+   * queue only during this call, to reset queries before your work and to signal a fence after it. Without that
+   * option the layer sees every submission, and this method only calls `submit`.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `submit` is not a function. With `vulkan`, also if it returns
+   *   a promise, if `commandBuffers` is not an array, or if this call is inside another submit().
+   * @throws {GpuTracerError} `ERR_INVALID_HANDLE`, with `vulkan`, if a handle is wrong or the queue is not in
+   *   `vulkan.queues`.
+   * @throws {GpuTracerError} `ERR_BUFFER_IN_FLIGHT`, with `vulkan`, if a buffer with zones is listed twice or is
+   *   still executing on another queue. Nothing is submitted then.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @throws Any error of `submit` itself.
+   * @example
+   * tracer.submit(queue, [commandBuffer], () => vkQueueSubmit(queue, 1, submitInfo, fence));
    */
   submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T;
+
   /**
-   * With `vulkan`: the command buffer was reset or freed, so its zones are released. A zone begun in a buffer that
-   * has been submitted starts a new recording, and releases the old one too.
+   * With the option `vulkan`, tells the tracer that a command buffer was reset or freed, so that it releases the
+   * buffer's zones. You need not call it before recording a submitted buffer again: the first new zone releases the
+   * old ones.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if `commandBuffer` is not a handle.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * vkResetCommandBuffer(commandBuffer, 0);
+   * tracer.discard(commandBuffer);
    */
   discard(commandBuffer: Handle): void;
-  /** Marks the end of a frame or an iteration. */
+
+  /**
+   * Marks the end of a frame or of an iteration. `Zone.frame` counts these marks, and viewers show them.
+   *
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * for (let step = 0; step < 100; step++) {
+   *   await runGpuWork();
+   *   tracer.frame();
+   * }
+   */
   frame(): void;
-  /** For another addon that includes gpu_tracer.h: an External that holds a `GpuTracer*`. null if disabled. */
+
+  /**
+   * Returns an External that holds a `GpuTracer*`, for another addon that includes gpu_tracer.h. A disabled tracer
+   * returns null.
+   *
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * addon.setTracer(tracer.nativeHandle());
+   */
   nativeHandle(): object | null;
 
-  /** The zones finished since the last collect or flush. Never waits for the GPU. */
-  collect(): ZoneBatch;
   /**
-   * Waits, off the event loop, for all work submitted so far on every queue; then collects, and flushes the outputs.
-   * Concurrent calls settle in the order made, unless one times out or is aborted first.
+   * Returns the zones that have finished since the last collect() or flush. It never waits for the GPU.
+   *
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * for (const zone of tracer.collect()) console.log(zone.name, zone.durationNs);
+   */
+  collect(): ZoneBatch;
+
+  /**
+   * Waits for all work that has been submitted so far, on every queue, without blocking the event loop. It then
+   * flushes the outputs and resolves to what collect() would return. Concurrent calls resolve in the order in which
+   * they were made, unless one times out or is aborted first.
+   *
+   * Errors reject the promise. The zones that did finish are then kept for collect().
+   *
+   * @throws {GpuTracerError} `ERR_ABORTED` if `signal` is aborted.
+   * @throws {GpuTracerError} `ERR_TIMEOUT` if work is still executing after `timeoutMs`.
+   * @throws {GpuTracerError} `ERR_DEVICE_LOST` if the device was lost. Only the first flush after the loss fails.
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * await runGpuWork();
+   * const batch = await tracer.flush({ timeoutMs: 5000 });
+   * console.table(batch.summary());
    */
   flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<ZoneBatch>;
+
+  /**
+   * Does what flush() does, but blocks the thread while it waits.
+   *
+   * @throws {GpuTracerError} `ERR_TIMEOUT` if work is still executing after `timeoutMs`.
+   * @throws {GpuTracerError} `ERR_DEVICE_LOST` if the device was lost. Only the first flush after the loss fails.
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * console.table(tracer.flushSync().summary());
+   */
   flushSync(options?: WaitOptions): ZoneBatch;
-  /** Hands every batch to `listener` too, and takes nothing from collect(). Returns the way to stop. */
+
+  /**
+   * Calls `listener` with every batch of finished zones. collect() still returns the same zones. An error that the
+   * listener throws becomes an uncaught exception. Returns a function that unsubscribes.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `listener` is not a function.
+   * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @example
+   * const unsubscribe = tracer.subscribe((batch) => console.log(`${batch.length} zones finished`));
+   * await runGpuWork();
+   * await tracer.flush();
+   * unsubscribe();
+   */
   subscribe(listener: (batch: ZoneBatch) => void): () => void;
 
+  /**
+   * Returns the counts of zones, the queues and the warnings since the tracer was created.
+   *
+   * @throws It never throws, even after close().
+   * @example
+   * const { dropped, warnings } = tracer.stats();
+   * if (dropped > 0) console.warn(warnings.join('\n'));
+   */
   stats(): TracerStats;
-  /** A last flush; after it the device may be destroyed. Safe to call twice. */
+
+  /**
+   * Flushes for the last time, finishes the outputs and releases the tracer's Vulkan objects. Once it resolves, the
+   * device may be destroyed. It is safe to call twice. A timeout is only a warning here. Errors reject the promise.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @example
+   * const lastZones = await tracer.close();
+   * console.table(lastZones.summary());
+   */
   close(options?: WaitOptions): Promise<ZoneBatch>;
+
+  /**
+   * Does what close() does, but blocks the thread while it waits.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @example
+   * console.table(tracer.closeSync({ timeoutMs: 1000 }).summary());
+   */
   closeSync(options?: WaitOptions): ZoneBatch;
+
+  /**
+   * Calls closeSync() at the end of the scope of a `using` declaration.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @example
+   * import { createGpuTracer } from 'gpu-tracer';
+   *
+   * using tracer = createGpuTracer({ output: 'app.gputrace' });
+   * await runGpuWork();
+   */
+  [Symbol.dispose](): void;
+
+  /**
+   * Calls close() at the end of the scope of an `await using` declaration.
+   *
+   * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @example
+   * import { createGpuTracer } from 'gpu-tracer';
+   *
+   * await using tracer = createGpuTracer({ output: 'app.gputrace' });
+   * await runGpuWork();
+   */
+  [Symbol.asyncDispose](): Promise<void>;
 }

@@ -30,6 +30,19 @@ export type ErrorCode =
 export class GpuTracerError extends Error {
   override readonly name = 'GpuTracerError';
 
+  /**
+   * Creates an error. Programs seldom need to: they catch these errors and test their `code`.
+   *
+   * @throws It never throws.
+   * @example
+   * import { GpuTracerError } from 'gpu-tracer';
+   *
+   * try {
+   *   await tracer.flush({ timeoutMs: 100 });
+   * } catch (error) {
+   *   if (!(error instanceof GpuTracerError && error.code === 'ERR_TIMEOUT')) throw error;
+   * }
+   */
   constructor(
     readonly code: ErrorCode,
     message: string,

@@ -9,10 +9,14 @@ export const webgpuFlags: string[] = [`${ENABLE}disable_symbol_renaming,use_user
 const enablesToggles = (flag: unknown): flag is string => typeof flag === 'string' && flag.startsWith(ENABLE);
 
 /**
- * The program's own flags for `create()`, together with {@link webgpuFlags}. Dawn heeds only the last flag of a name,
- * so the toggles of both go into one.
+ * Merges the program's own flags for `create()` with {@link webgpuFlags}. Dawn heeds only the last
+ * enable-dawn-features flag, so the toggles of both are put into one.
  *
+ * @throws It never throws when `flags` is an array.
  * @example
+ * import { withWebgpuFlags } from 'gpu-tracer';
+ * import { create } from 'webgpu';
+ *
  * const gpu = create(withWebgpuFlags(['enable-dawn-features=allow_unsafe_apis']));
  */
 export function withWebgpuFlags(flags: readonly string[]): string[] {
