@@ -13,8 +13,8 @@ export const NO_DEVICE =
 export function whyNoZones(submissions: number, seesAllSubmissions: boolean): string {
   if (submissions > 0) {
     return seesAllSubmissions
-      ? 'Work was submitted, but no zone was begun, and the detail "zones" makes none by itself. Call beginZone(), ' +
-          'or choose a finer detail.'
+      ? 'Work was submitted, but no zone was begun, and the detail "zones" makes no automatic zones. Call ' +
+          'beginZone(), or choose a finer detail such as "dispatch".'
       : 'Work was submitted, but none of its command buffers held a zone. Call beginZone() with { commandBuffer } ' +
           'while recording, and list that buffer in submit().';
   }
@@ -29,7 +29,7 @@ export function whyEmpty(processes: readonly ProcessInfo[]): string {
   const first = (side: 'earlyNs' | 'lateNs'): number =>
     processes.reduce((ns, { skipped }) => Math.min(ns, skipped[side]), Infinity);
   const missed = (ns: number, advice: string): string =>
-    `The window of --delay and --duration missed the work, which began ${formatDuration(ns)} after the start ${advice}`;
+    `The time range of --delay and --duration missed the work, which began ${formatDuration(ns)} after the start ${advice}`;
   const [earlyNs, lateNs] = [first('earlyNs'), first('lateNs')];
   if (submissions === 0 && earlyNs < Infinity) {
     return lateNs < Infinity

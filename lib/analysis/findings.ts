@@ -141,8 +141,8 @@ export class Findings {
         if (!start) return;
         const when =
           start.slowRuns === 1
-            ? 'on its first run'
-            : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} runs`;
+            ? 'the first time'
+            : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} executions`;
         const message =
           `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
           `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
@@ -159,9 +159,9 @@ export class Findings {
       const of = kinds.reduce((sum, kind) => sum + this.#timed[kind], 0);
       if (count < MIN_SHORT_ZONES || count <= of / 2) continue;
       const message =
-        `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, where the ` +
-        `timestamps' own cost dominates. ` +
-        (detail ? `For truer totals, use detail "${detail}".` : 'Put more work in each zone.');
+        `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, so most ` +
+        `of their time is the cost of the timestamps themselves. ` +
+        (detail ? `For more accurate totals, use detail "${detail}".` : 'Put more work in each zone.');
       return [{ type: 'shortZones', message, count, of, underNs: SHORT_NS, detail }];
     }
     return [];

@@ -64,7 +64,7 @@ export class Overview {
       warnings: [
         ...this.#warnings,
         ...(rows.length + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
-        ...(unmatched ? [`No zone's name holds "${filter}". The filter minds case.`] : []),
+        ...(unmatched ? [`No zone's name contains "${filter}". The filter is case-sensitive.`] : []),
       ],
     };
   }

@@ -40,7 +40,8 @@ export function clockWarnings(before: Samples, after: Samples): string[] {
   if (high / low < 1.01) return [];
   const [a, b] = [before, after].map(({ clockMhz }) => [...new Set(clockMhz)].join(' to '));
   return [
-    `The GPU's clock was ${a} MHz before and ${b} MHz after, so the interval is wider. Use measureInterleaved().`,
+    `The GPU's clock was ${a} MHz before and ${b} MHz after, so the interval was widened to allow for that. ` +
+      'Use measureInterleaved() to measure both at the same clock.',
   ];
 }
 

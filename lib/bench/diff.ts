@@ -65,7 +65,7 @@ export function diffInputs(before: DiffInput, after: DiffInput, thresholdPercent
         mismatch(what, before.conditions[what], after.conditions[what]),
       ),
       ...pairs.flatMap(([a, b]) => clockWarnings(a, b).map((text) => `${a.name}: ${text}`)),
-      ...(rows.length === 0 ? ['The two sides have no name in common, so nothing was compared.'] : []),
+      ...(rows.length === 0 ? ['The two files have no name in common, so nothing was compared.'] : []),
       ...before.warnings.map((text) => `(before) ${text}`),
       ...after.warnings.map((text) => `(after) ${text}`),
     ],

@@ -33,7 +33,8 @@ export class IterationRunner {
     if (!enabled) {
       throw new GpuTracerError(
         'ERR_DISABLED',
-        'A disabled tracer times nothing. Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
+        'The tracer is disabled, so it cannot measure anything. ' +
+          'Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
       );
     }
     const runner = new IterationRunner(await enabled[ACQUIRE_FOR_BENCHMARK]());

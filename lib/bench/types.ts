@@ -51,7 +51,7 @@ export interface Measurement {
 }
 
 export interface CompareOptions {
-  /** The smallest change that matters. Default: 1.5. */
+  /** The smallest change to report as slower or faster. Default: 1.5. */
   thresholdPercent?: number;
 }
 

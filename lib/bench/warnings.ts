@@ -11,8 +11,8 @@ const NOTABLE = 0.02;
 
 export function noWorkMessage(attached: boolean): string {
   return attached
-    ? 'The iteration submitted no GPU work. Let it submit before it returns or its promise settles, and create the ' +
-        'tracer before the device.'
+    ? 'The iteration submitted no GPU work. Make sure that it submits before it returns or its promise resolves, ' +
+        'and that the tracer is created before the device.'
     : 'The iteration submitted no GPU work in a zone. With the option vulkan, put its commands in a zone, and ' +
         'submit them through tracer.submit().';
 }
@@ -23,8 +23,8 @@ function drift(samples: readonly number[]): string | undefined {
   const change = estimateRatio(samples.slice(0, third), samples.slice(-third));
   if (Math.abs(change.log) < Math.max(NOTABLE, margin(change))) return undefined;
   return (
-    `The time drifted ${change.log > 0 ? 'up' : 'down'} by ${formatPercent(Math.abs(Math.expm1(change.log)))} over ` +
-    'the run. Raise maxTimeMs to warm up for longer, or compare with measureInterleaved().'
+    `The time drifted ${change.log > 0 ? 'up' : 'down'} by ${formatPercent(Math.abs(Math.expm1(change.log)))} ` +
+    'during the measurement. Raise maxTimeMs to warm up for longer, or compare with measureInterleaved().'
   );
 }
 
@@ -38,12 +38,13 @@ function timeWarnings(samples: readonly number[], attached: boolean): (string | 
   return [
     idle > 0 && `${idle} iterations submitted no GPU work, and count as 0.`,
     (medianNs < SHORT_NS || estimate.timerError > NOTABLE / 4) &&
-      `At ${formatDuration(medianNs)} the work is too short for the timer, whose own cost and steps are part of ` +
-        'that. Put several dispatches in each submission.',
+      `At ${formatDuration(medianNs)} the work is too short for the timer: the cost and the resolution of the ` +
+        'timestamps distort the result. Put several dispatches in each submission.',
     drift(samples),
     noise > NOTABLE &&
       noise > estimate.timerError &&
-      'The samples are too few or too noisy to fix the median within 2%. Raise maxTimeMs, and keep other programs ' +
+      'The samples are too few or too noisy to determine the median within 2%. ' +
+        'Raise maxTimeMs, and keep other programs ' +
         'off the GPU.',
   ];
 }
@@ -55,10 +56,11 @@ export function warningsOf(series: SampleSeries, attached: boolean): string[] {
       `${incomplete} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
     throttled > 0 && `The GPU was throttled during ${throttled} iterations, which are left out.`,
     alwaysThrottled &&
-      'The GPU was throttled for too much of the run to leave those iterations out. Let it cool, or raise maxTimeMs.',
+      'The GPU was throttled for too much of the run to leave those iterations out, so the result includes them. ' +
+        'Let the GPU cool, or raise maxTimeMs.',
     hasInnerTimestamps &&
-      'The samples hold timestamps around single dispatches, which slow them. Record command buffers inside the ' +
-        'iteration, and let no other tracer ask for a finer detail than "submit".',
+      'The measured work had timestamps around single dispatches, which slow it down. Record command buffers ' +
+        'inside the iteration, and make sure that no other tracer asks for a finer detail than "submit".',
     ...timeWarnings(gpuNs, attached),
   ].filter((warning) => typeof warning === 'string');
 }

@@ -23,7 +23,9 @@ export class Destination {
   ) {
     const output = path ? fileIdentity(path) : undefined;
     if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id)) {
-      throw usageError(`${path} is to be read, so it cannot be written. Choose another path with -o.`);
+      throw usageError(
+        `${path} is one of the input files, so it cannot also be the output. Choose another path with -o.`,
+      );
     }
   }
 

@@ -21,7 +21,7 @@ const SYNTAX = {
   flags: {
     threshold: {
       value: 'PERCENT',
-      help: `The smallest change that matters. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
+      help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
     },
     format: { value: 'FORMAT', choices: Object.keys(FORMATS), help: 'Default: table.' },
   },
@@ -49,9 +49,13 @@ async function print(text: string): Promise<void> {
     process.stdout.on('error', done).write(text, done);
   });
   if (!cause || cause.code === 'EPIPE') return;
-  throw new GpuTracerError('ERR_OUTPUT', `Cannot write to stdout: ${cause.message}. Send it elsewhere.`, {
-    cause,
-  });
+  throw new GpuTracerError(
+    'ERR_OUTPUT',
+    `Cannot write to stdout: ${cause.message}. Redirect the output to another file.`,
+    {
+      cause,
+    },
+  );
 }
 
 async function main(args: string[]): Promise<number> {
@@ -65,7 +69,10 @@ async function main(args: string[]): Promise<number> {
   }
   const [before, after] = [await readInput(words[0]), await readInput(words[1])];
   if (before.isTrace !== after.isTrace) {
-    throw usageError(`One of ${words.join(' and ')} is a trace and the other is not. Compare two of a kind.`);
+    throw usageError(
+      `One of ${words.join(' and ')} is a trace and the other is not. ` +
+        'Give two traces, or two files of measurements.',
+    );
   }
   const diff = diffInputs(before, after, parseFloat(threshold));
   await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff));

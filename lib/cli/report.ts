@@ -46,7 +46,7 @@ const SYNTAX = {
       choices: Object.keys(FORMATS),
       help: "Default: by FILE's extension, or table.",
     },
-    filter: { value: 'TEXT', help: 'Only the zones whose name holds this text.' },
+    filter: { value: 'TEXT', help: 'Only the zones whose name contains this text.' },
     merge: { value: 'EVENTS', help: "Put a file of Node's trace events on the timeline. May be repeated." },
     output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
   },
@@ -93,7 +93,7 @@ async function main(args: string[]): Promise<number> {
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
   if (format.binary && destination.isTerminal)
-    throw usageError('That format is not text. Name a file with -o.');
+    throw usageError('That format is binary, so it cannot be printed to a terminal. Name a file with -o.');
   try {
     await convert(traces, merge.flatMap(readHostEvents), filter.at(-1)!, format, destination);
   } catch (error) {

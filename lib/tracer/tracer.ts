@@ -68,8 +68,8 @@ export class Tracer implements GpuTracer {
     if (warning) this.#distributor.warn(warning);
     if (conflict) {
       this.#distributor.warn(
-        `Another copy of gpu-tracer came first and cannot be shared (${conflict}), so each sees only some devices. ` +
-          'Install one version of it.',
+        `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
+          'so each sees only some devices. Install only one version of gpu-tracer.',
       );
     }
     this.#checkDetail();
@@ -219,7 +219,8 @@ export class Tracer implements GpuTracer {
     if (this.#recorder.observer) {
       throw new GpuTracerError(
         'ERR_INVALID_ARGUMENT',
-        'This tracer is instrumented already, and would count its time twice. Call instrument() once for each tracer.',
+        'This tracer is already instrumented, and a second call would count its GPU time twice. ' +
+          'Call instrument() once for each tracer.',
       );
     }
     const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch));
@@ -266,7 +267,7 @@ export class Tracer implements GpuTracer {
     if (!this.#attached || finest === asked || this.#distributor.redirect) return;
     this.#distributor.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
-        `"${finest}", and the finest wins. Give them the same detail.`,
+        `"${finest}", and the finest detail applies to all of them. Give them the same detail.`,
     );
   }
 

@@ -164,7 +164,8 @@ export class ZoneRecorder {
     if (!this.#submitting) return;
     throw new GpuTracerError(
       'ERR_INVALID_ARGUMENT',
-      `${call} was called from inside the function given to submit(). Let that function call vkQueueSubmit alone.`,
+      `${call} was called from inside the function given to submit(). ` +
+        'That function should only call vkQueueSubmit, so move this call out of it.',
     );
   }
 
@@ -230,7 +231,8 @@ function statusError(status: Status, zone?: unknown): GpuTracerError {
     case Status.UnknownZone:
       return new GpuTracerError(
         'ERR_UNKNOWN_ZONE',
-        `The zone ${describeValue(zone)} is not open. Pass endZone() what this tracer's beginZone() returned, and only once.`,
+        `The zone ${describeValue(zone)} is not open. ` +
+          `Pass endZone() the id that this tracer's beginZone() returned, and end each zone only once.`,
       );
     case Status.UnknownQueue:
       return new GpuTracerError(
@@ -241,12 +243,14 @@ function statusError(status: Status, zone?: unknown): GpuTracerError {
       return new GpuTracerError(
         'ERR_BUFFER_IN_FLIGHT',
         'commandBuffers holds a buffer with zones that is listed twice, or still runs on another queue, so its ' +
-          'timestamps would overwrite each other. Nothing was submitted. Wait for it first, or record a second buffer.',
+          'timestamps would overwrite each other. Nothing was submitted. ' +
+          'Wait for that buffer to finish first, or record a second buffer.',
       );
     default:
       return new GpuTracerError(
         'ERR_INVALID_HANDLE',
-        'commandBuffer is not being recorded on a traced device. Begin and end zones between vkBeginCommandBuffer and ' +
+        'commandBuffer is not being recorded on a traced device. ' +
+          'Begin and end zones between vkBeginCommandBuffer and ' +
           'vkEndCommandBuffer, and create the tracer before the device or pass the option vulkan.',
       );
   }

@@ -94,7 +94,7 @@ test('a first run far slower than the rest is named', async () => {
     firstNs: 50 * MS,
     laterMeanNs: 2 * MS,
   });
-  expect(slowFirstRun.message).toMatch(/^"a\\x0ab" took 50.0 ms on its first run, then 2.00 ms on average/);
+  expect(slowFirstRun.message).toMatch(/^"a\\x0ab" took 50.0 ms the first time, then 2.00 ms on average/);
 });
 
 test('a first run that was, or may have been, larger than the rest is not', async () => {
@@ -110,7 +110,7 @@ test('a first run that was, or may have been, larger than the rest is not', asyn
 test('several early runs are named too, as when one name stands for two pipelines', async () => {
   const { slowFirstRun } = await find((app) => run(app, [50 * MS, MS, 45 * MS, ...Array(9).fill(MS)]));
   expect(slowFirstRun).toMatchObject({ firstNs: 50 * MS, slowRuns: 2, slowNs: 95 * MS, laterMeanNs: MS });
-  expect(slowFirstRun.message).toContain('took 95.0 ms over 2 of its first 4 runs, then 1.00 ms');
+  expect(slowFirstRun.message).toContain('took 95.0 ms over 2 of its first 4 executions, then 1.00 ms');
 });
 
 test.each([

@@ -65,7 +65,7 @@ test('an export that lacks something says so on stderr, and stays valid', async 
   expect(cut).toMatchObject({ status: 0, stderr: expect.stringContaining('cut short') });
 
   expect((await report(long, '--format=csv', '--filter=none')).stderr).toContain(
-    'No zone\'s name holds "none"',
+    'No zone\'s name contains "none"',
   );
   const empty = writeTrace(file('empty.gputrace'), (addProcess) => addProcess());
   expect((await report(empty, '--format=csv')).stderr).toContain('no work was submitted');

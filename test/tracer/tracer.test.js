@@ -128,7 +128,7 @@ test('two tracers at once each get the work and their own windows, and the fines
     ['kernel', 'submit'],
     ['kernel', 'submit', 'mine', 'submit'],
   ]);
-  expect(warnings).toEqual([[expect.stringMatching(/"submit".*"barrier".*finest wins/)], []]);
+  expect(warnings).toEqual([[expect.stringMatching(/"submit".*"barrier".*finest detail applies/)], []]);
 });
 
 test('a zone survives JSON, and a batch sums itself up', async () => {

@@ -66,10 +66,14 @@ function format({ ok, loader, layer, drivers, devices, problems, notes }: Diagno
 function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return Promise.resolve(0);
-  if (parsed.words.length > 0) throw usageError(`doctor takes no "${parsed.words[0]}": ${SYNTAX.usage}`);
+  if (parsed.words.length > 0)
+    throw usageError(`doctor takes no arguments, but was given "${parsed.words[0]}". Usage: ${SYNTAX.usage}`);
   const diagnosis = diagnose();
   console.log(parsed.flags.json ? JSON.stringify(diagnosis, null, 2) : format(diagnosis));
   return Promise.resolve(diagnosis.ok ? 0 : 1);
 }
 
-export const command: Command = { summary: 'Checks that tracing works here, and says how to mend it.', main };
+export const command: Command = {
+  summary: 'Checks that tracing works here, and says how to fix any problem.',
+  main,
+};

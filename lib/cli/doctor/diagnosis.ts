@@ -112,8 +112,8 @@ function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Part
     const outsideNs = Math.max(-zone.startNs, zone.endNs - hostNs);
     if (outsideNs <= clockErrorNs) return [];
     return [
-      `Work on the queue "${name}" of ${device} was timed ${formatDuration(outsideNs)} outside the time in which ` +
-        `it ran. ${DRIVER_ADVICE}`,
+      `Work on the queue "${name}" of ${device} has timestamps that lie ${formatDuration(outsideNs)} outside the ` +
+        `time in which the host saw it execute. ${DRIVER_ADVICE}`,
     ];
   });
 }
@@ -134,7 +134,7 @@ function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
   });
   if (found.devices.every(({ type }) => type === 'software')) {
     found.notes.push(
-      "Every device is a software one, so its times are the CPU's. Install your GPU's Vulkan driver.",
+      "Only software Vulkan devices were found, so all times are those of the CPU. Install your GPU's Vulkan driver.",
     );
   }
 }

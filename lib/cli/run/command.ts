@@ -29,8 +29,8 @@ const SYNTAX = {
     config: { value: 'FILE', short: 'c', help: 'Read settings from this JSON file.' },
   } as Record<string, Flag>,
   epilogue:
-    'What no flag sets is read from a variable, such as GPU_TRACER_MAX_SIZE, and then from a key of the config\n' +
-    'file, such as "maxSize".',
+    'A setting without a flag is read from its variable, such as GPU_TRACER_MAX_SIZE, or else from the config\n' +
+    'file, under a key such as "maxSize".',
 };
 
 /** The command's exit status, or the signal that ended it. */

@@ -48,7 +48,10 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
     ISOLATING_COMMANDS.includes(basename(file)) ||
     (basename(file) === 'env' && /^(-|-i|--ignore-environment)$/.test(first))
   ) {
-    return `The layer cannot load, because ${file} drops the variables that turn it on. Put gpu-tracer inside that command.`;
+    return (
+      `The layer cannot load, because ${file} drops the variables that turn it on. ` +
+      `Put gpu-tracer inside that command: have ${file} start "gpu-tracer run".`
+    );
   }
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
@@ -57,7 +60,7 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
   if (broken) return broken;
   if (warnings.length > 0) return warnings.join(' ');
   const unused =
-    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script on the way " +
+    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script that starts the program " +
     'clears the environment.';
   return `${unused} ${whyNoVulkan() ?? ''}`.trim();
 }

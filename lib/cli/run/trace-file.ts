@@ -45,7 +45,8 @@ function createEmpty(path: string, replace: boolean, mode?: number): void {
   // Without O_NONBLOCK, opening a named pipe that has no reader would block.
   const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_NONBLOCK | (replace ? O_TRUNC : O_EXCL), mode);
   try {
-    if (!fs.fstatSync(fd).isFile()) throw new Error('it is a device or a pipe, with no space for a trace');
+    if (!fs.fstatSync(fd).isFile())
+      throw new Error('it is a device or a pipe, and a trace needs a regular file');
   } finally {
     fs.closeSync(fd);
   }

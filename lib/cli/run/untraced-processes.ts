@@ -51,7 +51,7 @@ export class UntracedProcessFinder {
     return [...this.#commands].map(
       (command) =>
         `"${command}" loaded Vulkan and was not traced, because whatever started it dropped the variables that turn ` +
-        'the layer on. Have that pass its own environment on.',
+        'the layer on. Make the parent process pass on its environment.',
     );
   }
 

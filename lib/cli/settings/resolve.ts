@@ -36,7 +36,7 @@ function checkVariables(env: NodeJS.ProcessEnv, warn: (text: string) => void): v
     if (!name.startsWith(VARIABLE_PREFIX) || known.includes(name) || OTHER_VARIABLES.test(name)) continue;
     const meant = nearest(stem(name), known.map(stem), 2);
     if (meant) throw invalid(`There is no variable ${name}. Did you mean ${VARIABLE_PREFIX}${meant}?`);
-    warn(`The variable ${name} is no setting, and is ignored.`);
+    warn(`The variable ${name} is not a setting of this release, and is ignored.`);
   }
 }
 
@@ -79,7 +79,7 @@ export function resolveSettings(
   // A flag that depends on another is an error without it. A variable or a config key is not, because it may be meant
   // for other invocations.
   const needs = (flag: string, other: string, met: unknown): void => {
-    if (flags[flag] && !met) throw invalid(`--${flag} does nothing alone. Add --${other}.`);
+    if (flags[flag] && !met) throw invalid(`--${flag} has no effect by itself. Add --${other}.`);
   };
   needs('wait', 'tracy', settings.tracy !== false || !settings.wait);
   needs('tracy-host', 'tracy', settings.tracy !== false);

@@ -69,5 +69,8 @@ export function mergeHostEvents(
     }
   }
   if (skipped === 0) return [];
-  return [`${skipped} merged events are of types that only --format chrome carries over, and are left out.`];
+  return [
+    `${skipped} merged events are left out, because their types cannot be converted for Perfetto. ` +
+      'To keep them, use --format chrome.',
+  ];
 }

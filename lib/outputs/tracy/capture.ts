@@ -120,7 +120,8 @@ export class Capture implements TimelineSink {
     if (span.startNs < this.#zeroNs && !this.#cutShort) {
       this.#cutShort = true;
       this.#warn(
-        `The zone "${span.name.text}" began before this capture. Such zones are shown from its start.`,
+        `The zone "${span.name.text}" began before this capture. ` +
+          'Such zones are drawn from the start of the capture, and so look too short.',
       );
     }
     if (context < 0) this.out.hostBegin(thread, location, this.#time(span.startNs));
@@ -154,7 +155,7 @@ export class Capture implements TimelineSink {
     if (known?.[kind]) return known[kind];
     if (this.#locationCount === MAX_LOCATIONS) {
       if (!this.#otherLocation)
-        this.#warn(`Tracy holds ${MAX_LOCATIONS} names. The rest are shown as "(other)".`);
+        this.#warn(`Tracy can show at most ${MAX_LOCATIONS} names. The rest are shown as "(other)".`);
       return (this.#otherLocation ||= this.out.newLocation('(other)', '(other)', undefined));
     }
     const locations = known ?? [];

@@ -55,8 +55,8 @@ export class TracyServer {
       throw new GpuTracerError(
         'ERR_TRACY_LISTEN',
         inUse
-          ? `Cannot listen for Tracy on ${host}:${port}: the port is in use. End the program that has it, or ` +
-              'choose another with TRACY_PORT and give the viewer the same.'
+          ? `Cannot listen for Tracy on ${host}:${port}: the port is in use. Stop the program that uses it, ` +
+              'or choose another port with TRACY_PORT and connect the viewer to that.'
           : `Cannot listen for Tracy on ${host}:${port}: ${messageOf(cause)}. Choose another host or port.`,
         { cause },
       );

@@ -15,7 +15,7 @@ interface Column {
 function columnsFor(wholeNs: number): Column[] {
   const time = (heading: string, key: Column['key'] & `${string}Ns`): Column => ({
     heading,
-    hint: 'Of the busy time: the duration, less any time in which the queue sat idle between submissions',
+    hint: 'Computed from the busy time: the duration minus any time in which the queue was idle between submissions',
     key,
     text: (zoneType) => formatDuration(zoneType[key]),
   });
@@ -26,7 +26,7 @@ function columnsFor(wholeNs: number): Column[] {
     time('Total', 'totalNs'),
     {
       heading: 'Share',
-      hint: 'Of all GPU time, without the time of the zones inside',
+      hint: 'The share of all GPU time, not counting the zones inside',
       key: 'selfNs',
       text: ({ selfNs }) => formatPercent(selfNs / (wholeNs || 1)),
     },
