@@ -75,7 +75,7 @@ test('a mistake is refused before any file is harmed', async () => {
   fs.writeFileSync(file('kept.csv'), 'earlier');
   expect(await report(file('missing'), '-o', file('kept.csv'))).toMatchObject(refusal('Cannot read'));
   expect(fs.readFileSync(file('kept.csv'), 'utf8')).toBe('earlier');
-  expect(await report(varied, '-o', varied)).toMatchObject(refusal('cannot be written'));
+  expect(await report(varied, '-o', varied)).toMatchObject(refusal('one of the input files'));
   expect(await report(varied, '-o', file('no/out.html'))).toMatchObject(refusal('Cannot write'));
   expect(await report(varied, '--merge', file('events.json'))).toMatchObject(refusal('--format perfetto'));
 });
