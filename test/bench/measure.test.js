@@ -3,19 +3,18 @@ const { WAYS, runProgram } = require('../support/program');
 
 describe.each(WAYS)('through %s', (way) => {
   test('the samples are the true GPU time, with no part of the host in them', async () => {
-    const { measurement, table, left } = await runProgram(
+    const { measurement, table } = await runProgram(
       async ({ open, require, sleep, sim }) => {
         const { formatMeasurements, measure } = require('gpu-tracer/bench');
         const { gpu, tracer, queue } = open();
         gpu.run((commands) => commands.timed('earlier', 1));
-        const thief = setInterval(() => left.push(...tracer.collect()), 1);
-        const [left, buffers] = [[], [gpu.allocate(), gpu.allocate()]];
+        const buffers = [gpu.allocate(), gpu.allocate()];
         let calls = 0;
         const iteration = async () => {
           // The first call compiles its shaders.
           sim.set({ workScale: calls++ === 0 ? 100 : 1 });
           queue.submit([buffers[0].record((commands) => commands.timed('blur', 30_000))]);
-          await sleep(1);
+          await sleep(3);
           queue.submit([buffers[1].record((commands) => commands.timed('blur', 10_000))]);
         };
         const measurement = await measure(tracer, 'work', iteration, {
@@ -23,9 +22,7 @@ describe.each(WAYS)('through %s', (way) => {
           bytes: 8e6,
           flops: 2e6,
         });
-        clearInterval(thief);
-        left.push(...tracer.collect());
-        return { measurement, table: formatMeasurements(measurement), left: left.map((zone) => zone.name) };
+        return { measurement, table: formatMeasurements(measurement) };
       },
       { way },
     );
@@ -40,14 +37,41 @@ describe.each(WAYS)('through %s', (way) => {
       gflops: 50,
       warnings: [],
     });
-    expect(measurement.hostNs).toBeGreaterThan(40_000);
+    // The host's pause between the two submits was in every iteration, and in no sample.
+    expect(measurement.hostNs).toBeGreaterThan(1e6);
     const { zoneIterations: count } = measurement;
     expect(measurement.zones).toContainEqual(
       expect.objectContaining({ name: 'blur', count: 2 * count, totalNs: 40_000 * count }),
     );
     expect(JSON.parse(JSON.stringify(measurement))).toEqual(measurement);
     expect(table).toMatch(/^work +40.0 µs +0.0% .* 200 +50.0\n {2}(kernel|blur) ×2 +40.0 µs\nSimulated GPU/m);
-    expect(left).toEqual(['earlier']);
+  });
+
+  test('another caller of collect() takes no zone from a measurement', async () => {
+    const { samplesNs, taken, calls, delivered } = await runProgram(
+      async ({ open, require }) => {
+        const { gpu, tracer } = open();
+        gpu.run((commands) => commands.timed('earlier', 1));
+        const taken = [];
+        let [calls, delivered] = [0, 0];
+        const iteration = () => {
+          calls++;
+          const before = tracer.stats().delivered;
+          // This waits for the GPU, so the zone is there to be taken.
+          gpu.run((commands) => commands.timed('measured', 30_000));
+          for (const { name } of tracer.collect()) taken.push(name);
+          if (tracer.stats().delivered > before) delivered++;
+        };
+        const { samplesNs } = await require('gpu-tracer/bench').measure(tracer, 'work', iteration, {
+          maxTimeMs: 0,
+        });
+        return { samplesNs, taken, calls, delivered };
+      },
+      { way },
+    );
+    expect(delivered).toBe(calls);
+    expect(taken).toEqual(['earlier']);
+    expect(samplesNs).toEqual(Array(10).fill(30_000));
   });
 
   test('collect() afterwards has the zones from before and after, and none of the measurement', async () => {

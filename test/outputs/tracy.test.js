@@ -1,6 +1,7 @@
 const { once } = require('node:events');
 const net = require('node:net');
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const fc = require('fast-check');
 const { Backlog } = require('../../dist/outputs/tracy/backlog');
 const { compressBlock, maxCompressedBytes } = require('../../dist/outputs/tracy/lz4');
@@ -152,23 +153,37 @@ describe('viewers that misbehave', () => {
   test('a viewer that stops reading stops the source, keeps a second out, and does not hold the end', async () => {
     const batches = [];
     for await (const batch of readBatches(long)) batches.push(batch);
-    let taken = 0;
-    let stalled;
-    const stall = new Promise((resolve) => (stalled = resolve));
-    // The same zones again and again, each time on new lanes. Only the viewer's silence can end it.
-    async function* endless() {
-      for (;;) {
-        const timer = setTimeout(stalled, 3000);
-        yield batches[taken++ % (batches.length - 1)];
-        clearTimeout(timer);
+    let [taken, limit, sourceClosed] = [0, 500, false];
+    // The same zones again and again, far more of them than the buffers of a socket hold.
+    async function* source() {
+      try {
+        while (taken < limit) yield batches[taken++ % (batches.length - 1)];
+      } finally {
+        sourceClosed = true;
       }
     }
-    const { server, port, log } = await serve(endless, { wait: false });
+    const untilStalled = async () => {
+      for (let before; before !== taken; await sleep(500)) before = taken;
+      expect(taken).toBeLessThan(limit);
+    };
+    const { server, port, log } = await serve(source, { wait: false });
     const viewer = await connect(port, hello(76));
-    await stall;
-    expect(taken).toBeLessThan(500);
+    await untilStalled();
+
+    // The viewer's silence is what stopped the source, because it goes on once the viewer reads.
+    const takenWhileSilent = taken;
+    limit += taken;
+    viewer.resume();
+    for (let polls = 0; taken === takenWhileSilent && polls < 1000; polls++) await sleep(10);
+    viewer.pause();
+    expect(taken).toBeGreaterThan(takenWhileSilent);
+    await untilStalled();
+
     expect(await capture(port)).toEqual({ refused: 3 });
-    await server.finish();
+    // The server gives a viewer 2 s to read the rest.
+    const tooLate = sleep(10_000, 'still waiting', { ref: false });
+    expect(await Promise.race([server.finish().then(() => 'finished'), tooLate])).toBe('finished');
+    expect(sourceClosed).toBe(true);
     expect(log.at(-1)).toMatch(/has not read everything.*TRACY_NO_EXIT=1/);
     viewer.destroy();
   });
