@@ -34,7 +34,11 @@ export class Tracer implements GpuTracer {
   private readonly session: Session;
   /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
   readonly #attached: boolean;
-  readonly #recorder: ZoneRecorder;
+  /**
+   * A field that is only declared is written once, in the constructor. V8 then knows its class, and delegating to it
+   * needs no check. A # field starts out as undefined, which makes each zone a few nanoseconds slower.
+   */
+  declare private readonly recorder: ZoneRecorder;
   readonly #settings: TracerSettings;
   readonly #distributor: BatchDistributor;
   readonly #waiter: GpuWaiter;
@@ -55,7 +59,7 @@ export class Tracer implements GpuTracer {
     const { session, warning } = openSession(settings, slots);
     this.session = session;
     this.#attached = settings.vulkan === undefined;
-    this.#recorder = new ZoneRecorder(session, slots, this.#attached, this.#callbacks.poll);
+    this.recorder = new ZoneRecorder(session, slots, this.#attached, this.#callbacks.poll);
     this.#settings = settings;
     this.#distributor = new BatchDistributor(this.session.id, this.#attached, settings.maxRetainedZones);
     this.#waiter = new GpuWaiter(this.session);
@@ -77,36 +81,36 @@ export class Tracer implements GpuTracer {
   }
 
   beginZone(name: string, options?: ZoneOptions): number {
-    return this.#recorder.beginZone(name, options, beginZoneMethod);
+    return this.recorder.beginZone(name, options, beginZoneMethod);
   }
 
   endZone(zone: number, commandBuffer?: Handle): void {
-    this.#recorder.endZone(zone, commandBuffer);
+    this.recorder.endZone(zone, commandBuffer);
   }
 
   zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
-    return this.#recorder.zone(name, work, options, zoneMethod);
+    return this.recorder.zone(name, work, options, zoneMethod);
   }
 
   submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
-    return this.#recorder.submit(queue, commandBuffers, submit);
+    return this.recorder.submit(queue, commandBuffers, submit);
   }
 
   discard(commandBuffer: Handle): void {
-    this.#recorder.discard(commandBuffer);
+    this.recorder.discard(commandBuffer);
   }
 
   frame(): void {
-    this.#recorder.frame();
+    this.recorder.frame();
   }
 
   nativeHandle(): object {
-    if (!this.#recorder.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     return this.session.port();
   }
 
   collect(): Batch {
-    if (!this.#recorder.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     this.session.collect();
     this.#distributor.readAndDeliver();
     return this.#distributor.take();
@@ -118,7 +122,7 @@ export class Tracer implements GpuTracer {
   }
 
   flushSync(options?: WaitOptions): Batch {
-    if (!this.#recorder.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     const wait = checkWaitOptions(options);
     const status = this.#waiter.waitSync(wait);
     this.#warnAndDeliver();
@@ -128,7 +132,7 @@ export class Tracer implements GpuTracer {
   }
 
   subscribe(listener: (batch: ZoneBatch) => void): () => void {
-    if (!this.#recorder.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     checkFunction('listener', listener);
     const unsubscribe = this.#distributor.subscribe(listener);
     this.#schedulePolling();
@@ -157,9 +161,9 @@ export class Tracer implements GpuTracer {
 
   async close(options?: WaitOptions): Promise<Batch> {
     const wait = checkWaitOptions(options);
-    if (this.#recorder.open) {
-      this.#recorder.checkNotSubmitting('close()');
-      this.#recorder.open = false;
+    if (this.recorder.open) {
+      this.recorder.checkNotSubmitting('close()');
+      this.recorder.open = false;
       this.#closing = this.#waiter.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
@@ -170,8 +174,8 @@ export class Tracer implements GpuTracer {
   closeSync(options?: WaitOptions): Batch {
     const wait = checkWaitOptions(options);
     if (!this.#finished) {
-      this.#recorder.checkNotSubmitting('closeSync()');
-      this.#recorder.open = false;
+      this.recorder.checkNotSubmitting('closeSync()');
+      this.recorder.open = false;
       this.#finish(this.#waiter.waitSync(wait));
     }
     this.#live?.closeSync();
@@ -216,7 +220,7 @@ export class Tracer implements GpuTracer {
 
   /** @internal */
   [OBSERVE](observer: TracerObserver): () => void {
-    if (this.#recorder.observer) {
+    if (this.recorder.observer) {
       throw new GpuTracerError(
         'ERR_INVALID_ARGUMENT',
         'This tracer is already instrumented, and a second call would count its GPU time twice. ' +
@@ -225,11 +229,11 @@ export class Tracer implements GpuTracer {
     }
     const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch));
     const { decoder } = this.#distributor.feed;
-    this.#recorder.observer = observer;
+    this.recorder.observer = observer;
     decoder.onSubmission = (submitted) => observer.onSubmission(submitted);
     return () => {
-      if (this.#recorder.observer !== observer) return;
-      this.#recorder.observer = decoder.onSubmission = undefined;
+      if (this.recorder.observer !== observer) return;
+      this.recorder.observer = decoder.onSubmission = undefined;
       unsubscribe();
     };
   }
@@ -245,7 +249,7 @@ export class Tracer implements GpuTracer {
 
   /** Does what flush() does, but leaves the zones for the caller to take. */
   async #waitAndDeliver(wait: WaitLimits): Promise<void> {
-    if (!this.#recorder.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     const status = await this.#waiter.wait(wait);
     // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
@@ -279,7 +283,7 @@ export class Tracer implements GpuTracer {
     const distributor = this.#distributor;
     const { decoder, out } = distributor.feed;
     distributor.feed.read();
-    for (const name of this.#recorder.unendedNames())
+    for (const name of this.recorder.unendedNames())
       distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
@@ -307,7 +311,7 @@ export class Tracer implements GpuTracer {
     this.#finished = true;
     this.#pollTimer.stop();
     this.#waiter.stop();
-    this.#recorder.releaseContext();
+    this.recorder.releaseContext();
     this.session.close();
     const { feed } = this.#distributor;
     feed.read();

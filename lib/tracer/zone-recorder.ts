@@ -40,6 +40,8 @@ export class ZoneRecorder {
   /** True while the function that was given to submit() is executing. */
   #submitting = false;
 
+  /** Only declared, for the same reason as `Tracer.recorder`. */
+  declare private readonly slots: Slots;
   readonly #names: ZoneNameTable;
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
@@ -55,10 +57,11 @@ export class ZoneRecorder {
   /** `poll` reads and delivers the records that are waiting. It calls subscribers, which may close the tracer. */
   constructor(
     private readonly session: Session,
-    private readonly slots: Slots,
+    slots: Slots,
     private readonly attached: boolean,
     private readonly poll: () => void,
   ) {
+    this.slots = slots;
     this.#names = new ZoneNameTable(session);
     this.#context = new AsyncContext(session.id);
     this.#nativeBegin = session.beginZone;
