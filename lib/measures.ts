@@ -6,7 +6,7 @@ import { resolve } from 'node:path';
 import { type PerformanceEntry, PerformanceObserver, performance } from 'node:perf_hooks';
 import { threadId } from 'node:worker_threads';
 import { messageOf } from './util/errors';
-import { say, writerTo } from './util/write';
+import { printMessage, writerTo } from './util/write';
 
 const path = resolve(`node_measures.${process.pid}${threadId ? `.${threadId}` : ''}.json`);
 const offsetUs = clockOffsetUs();
@@ -14,7 +14,10 @@ let fd: number | undefined;
 let failed = false;
 let count = 0;
 
-/** What to add to performance.now(), in microseconds. A thread can only be delayed between the two readings. */
+/**
+ * The offset from performance.now() to hrtime, in microseconds. A delay between the two readings can only make it
+ * larger, so the smallest of several tries is the most accurate.
+ */
 function clockOffsetUs(): number {
   const readings = Array.from({ length: 8 }, () => {
     const nowMs = performance.now();
@@ -27,7 +30,7 @@ function save(entries: readonly PerformanceEntry[]): void {
   for (const { entryType, name, startTime, duration } of entries) {
     const ts = offsetUs + startTime * 1000;
     const common = { name, cat: 'performance', pid: process.pid, tid: process.pid + threadId };
-    // Measures may overlap, as only asynchronous events can.
+    // Measures may overlap without nesting, which the format allows only for asynchronous events.
     const events =
       entryType === 'mark'
         ? [{ ...common, ph: 'I', ts }]
@@ -39,14 +42,16 @@ function save(entries: readonly PerformanceEntry[]): void {
   }
 }
 
-/** A file that cannot be written is no reason to stop the program. */
+/** Appends to the file. A failure is reported once and does not stop the program. */
 function write(text: string): void {
   if (failed) return;
   try {
     writerTo((fd ??= openSync(path, 'w')))(text);
   } catch (error) {
     failed = true;
-    say(`Cannot save the measures: ${messageOf(error)}. Start the program in a folder that it can write to.`);
+    printMessage(
+      `Cannot save the measures: ${messageOf(error)}. Start the program in a folder that it can write to.`,
+    );
   }
 }
 

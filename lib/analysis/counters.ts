@@ -1,57 +1,66 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo } from '../model/catalog';
 
-/** One for each counter of each GPU, however many processes sampled it. */
+/** The summary of one counter of one GPU, however many processes sampled it. */
 export interface CounterSummary {
   device: string;
-  /** Its PCI address or its UUID, which tells two GPUs of one model apart. */
+  /** The GPU's PCI address or UUID, which tells two GPUs of the same model apart. */
   gpu: string;
   host?: string;
   name: string;
   unit: string;
   samples: number;
-  /** For how long it was sampled. */
+  /** The length of time that the samples cover. */
   durationNs: number;
-  /** Over that time. Both are null for energy. */
+  /** The mean over `durationNs`. Both it and `peak` are null for energy. */
   mean: number | null;
   peak: number | null;
-  /** For energy, the joules used in that time, if that is known. Otherwise null. */
+  /** For energy, the joules used during `durationNs`, if that is known. Otherwise null. */
   total: number | null;
-  /** Present if `total` is the mean power times the time, because that was too short for the energy counter. */
+  /**
+   * Present if `total` is the mean power times the duration, because the energy counter updates too seldom for so
+   * short a trace.
+   */
   estimated?: true;
 }
 
-/** An energy counter that moves in steps is off by up to one. Over this many, that is at most 5%. */
+/**
+ * The driver updates an energy counter in steps, so a reading is off by up to one step. Over this many steps, that is
+ * at most 5%.
+ */
 const MIN_ENERGY_STEPS = 20;
 
-/** Past this many separate stretches, the earliest is forgotten: nobody is still sampling it. */
-const MAX_STRETCHES = 1024;
+/**
+ * Bounds the memory of an IntervalSet. The earliest intervals are forgotten, since new samples are unlikely to
+ * overlap them.
+ */
+const MAX_INTERVALS = 1024;
 
-/** The stretches of time that have been accounted for. */
-class Coverage {
-  #stretches: [from: number, to: number][] = [];
+/** A union of time intervals: the time that earlier samples have already covered. */
+class IntervalSet {
+  #intervals: [from: number, to: number][] = [];
 
-  /** Adds a stretch, and returns how much of it is new. */
-  claim(from: number, to: number): number {
+  /** Adds an interval, and returns the length of the part that was not covered before. */
+  add(from: number, to: number): number {
     const merged: [number, number] = [from, to];
     let fresh = to - from;
-    const apart = this.#stretches.filter(([start, end]) => {
+    const apart = this.#intervals.filter(([start, end]) => {
       if (end < from || start > to) return true;
       fresh -= Math.min(end, to) - Math.max(start, from);
       merged[0] = Math.min(merged[0], start);
       merged[1] = Math.max(merged[1], end);
       return false;
     });
-    this.#stretches = [...apart.slice(-MAX_STRETCHES), merged];
+    this.#intervals = [...apart.slice(-MAX_INTERVALS), merged];
     return fresh;
   }
 }
 
-class Tally {
-  readonly coverage = new Coverage();
+class CounterTotals {
+  readonly coverage = new IntervalSet();
   samples = 0;
   durationNs = 0;
-  /** The integral over time, and the growth. */
+  /** `area` is the integral of the value over time, and `growth` is how much the value rose. */
   area = 0;
   growth = 0;
   sum = 0;
@@ -59,8 +68,8 @@ class Tally {
 
   constructor(readonly counter: CounterInfo) {}
 
-  /** `power` is that of the same GPU. */
-  summary(power: Tally | undefined): CounterSummary {
+  /** `power` holds the totals of the same GPU's power counter, from which energy can be estimated. */
+  summary(power: CounterTotals | undefined): CounterSummary {
     const { process, device, gpu, name, unit } = this.counter;
     const { samples, durationNs } = this;
     const mean = durationNs > 0 ? this.area / durationNs : this.sum / samples;
@@ -71,26 +80,29 @@ class Tally {
     return { device: device.name, gpu, host: process.hostLabel, name, unit, samples, durationNs, ...figures };
   }
 
-  #energy(power: Tally | undefined): Pick<CounterSummary, 'total' | 'estimated'> {
+  #energy(power: CounterTotals | undefined): Pick<CounterSummary, 'total' | 'estimated'> {
     if (this.durationNs >= MIN_ENERGY_STEPS * this.counter.stepNs) return { total: this.growth };
     if (!power?.durationNs) return { total: null };
     return { total: ((power.area / power.durationNs) * this.durationNs) / 1e9, estimated: true };
   }
 }
 
-/** Of the counter `name` on the same GPU. */
+/** The key of the counter called `name` on the same GPU as the given counter. */
 function keyOf({ process: { host, hostLabel = host }, gpu, device }: CounterInfo, name: string): string {
   return JSON.stringify([hostLabel, gpu || device.name, name]);
 }
 
-/** Every process on a GPU samples the whole of it, so each moment counts once, for whichever process came first. */
+/**
+ * Summarises counter samples. Every process that uses a GPU samples the whole GPU, so where their samples overlap in
+ * time, only the first to be added counts.
+ */
 export class CounterSummaries {
-  readonly #tallies = new Map<string, Tally>();
-  readonly #series = new Map<CounterInfo, { tally: Tally; timeNs: number; value: number }>();
+  readonly #totals = new Map<string, CounterTotals>();
+  readonly #series = new Map<CounterInfo, { totals: CounterTotals; timeNs: number; value: number }>();
   #epochNs: bigint | undefined;
 
   add({ marks, catalog }: Batch): void {
-    // Only the wall clock is shared by the traces of different boots.
+    // Times are converted to the wall clock, because traces from different boots have no other clock in common.
     const originNs = catalog.originNs + (catalog.processes[0]?.wallOffsetNs ?? 0n);
     for (const mark of marks) {
       if (mark.type !== 'counter') continue;
@@ -100,28 +112,28 @@ export class CounterSummaries {
   }
 
   rows(): CounterSummary[] {
-    return [...this.#tallies.values()].map((tally) =>
-      tally.summary(this.#tallies.get(keyOf(tally.counter, 'power'))),
+    return [...this.#totals.values()].map((totals) =>
+      totals.summary(this.#totals.get(keyOf(totals.counter, 'power'))),
     );
   }
 
   #sample(counter: CounterInfo, timeNs: number, value: number): void {
     const last = this.#series.get(counter);
-    const tally = last?.tally ?? this.#tallyOf(counter);
-    this.#series.set(counter, { tally, timeNs, value });
-    tally.samples++;
-    tally.sum += value;
-    tally.peak = Math.max(tally.peak, value);
+    const totals = last?.totals ?? this.#totalsOf(counter);
+    this.#series.set(counter, { totals, timeNs, value });
+    totals.samples++;
+    totals.sum += value;
+    totals.peak = Math.max(totals.peak, value);
     if (!last || timeNs <= last.timeNs) return;
-    const freshNs = tally.coverage.claim(last.timeNs, timeNs);
-    tally.durationNs += freshNs;
-    tally.area += (freshNs * (last.value + value)) / 2;
-    tally.growth += (freshNs / (timeNs - last.timeNs)) * (value - last.value);
+    const freshNs = totals.coverage.add(last.timeNs, timeNs);
+    totals.durationNs += freshNs;
+    totals.area += (freshNs * (last.value + value)) / 2;
+    totals.growth += (freshNs / (timeNs - last.timeNs)) * (value - last.value);
   }
 
-  #tallyOf(counter: CounterInfo): Tally {
+  #totalsOf(counter: CounterInfo): CounterTotals {
     const key = keyOf(counter, counter.name);
-    if (!this.#tallies.has(key)) this.#tallies.set(key, new Tally(counter));
-    return this.#tallies.get(key)!;
+    if (!this.#totals.has(key)) this.#totals.set(key, new CounterTotals(counter));
+    return this.#totals.get(key)!;
   }
 }

@@ -1,4 +1,4 @@
-// What a trace says beyond its table, in a few plain lines.
+// Finds what a table of totals does not show: idle queues, slow first executions and zones too short to time well.
 
 import { processLabel } from '../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
@@ -6,26 +6,32 @@ import type { Batch } from '../model/batch';
 import type { Catalog, NameInfo, Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind, KINDS } from '../format/records';
+import { isAutomaticScope, isKernel } from '../model/kinds';
 import type { Detail } from '../model/types';
 import { QueueActivity } from './queue-activity';
-import { EARLY_RUNS, type SlowStart, WarmUp } from './warm-up';
+import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from './slow-start';
 
-/** Idle time is worth a line from this share of a queue's time, and a gap from this length. */
+/**
+ * Idle time is reported if it is at least this share of a queue's time, and one gap is at least NOTABLE_GAP_NS long.
+ */
 const NOTABLE_IDLE_SHARE = 0.05;
 const NOTABLE_GAP_NS = 50_000;
 
-/** Past this many queues, one line sums up all but the busiest. */
+/** With more queues than this, only the busiest get their own findings, and one finding sums up the rest. */
 const MAX_QUEUES = 4;
 
-const MAX_SLOW_FIRSTS = 3;
+const MAX_SLOW_STARTS = 3;
 
-/** A timestamp costs a GPU 1 to 3 µs, which is most of a zone shorter than this. */
+/** Writing a timestamp costs a GPU 1 to 3 µs, which is most of the time of a zone shorter than this. */
 const SHORT_NS = 5000;
 const MIN_SHORT_ZONES = 20;
 
-/** For each kind of zone, the detail that no longer makes it. The program's own have none. */
-const COARSER: readonly (readonly [readonly Kind[], Detail | null])[] = [
-  [[Kind.Dispatch, Kind.Copy, Kind.RenderPass], 'barrier'],
+/**
+ * Kinds of zone, each with the finest detail that does not create them. It is null for the program's own zones, which
+ * exist at every detail.
+ */
+const COARSER_DETAILS: readonly (readonly [readonly Kind[], Detail | null])[] = [
+  [[...KINDS.keys()].filter(isKernel), 'barrier'],
   [[Kind.Draw], 'dispatch'],
   [[Kind.Barrier], 'submit'],
   [[Kind.Zone], null],
@@ -34,10 +40,10 @@ const COARSER: readonly (readonly [readonly Kind[], Detail | null])[] = [
 const MAX_NAME_LENGTH = 60;
 
 export interface IdleGap {
-  /** From the trace's first zone or mark, as on the ruler of the HTML report. */
+  /** When the gap began, counted from the trace's first zone or mark, as on the ruler of the HTML report. */
   afterNs: number;
   durationNs: number;
-  /** true: for most of it the host had not yet submitted the next work. */
+  /** True if, for most of the gap, the host had not yet submitted the next work. */
   waitingForHost: boolean;
 }
 
@@ -60,11 +66,11 @@ export type Finding = { message: string } & (
 /** Gathers findings over any number of batches, in memory that does not grow with their zones. */
 export class Findings {
   readonly #queues = new Map<Track, QueueActivity>();
-  /** For each trace, when its first zone or mark was. */
+  /** The time of the first zone or mark in each trace. */
   readonly #firstNs = new Map<Catalog, number>();
-  /** For each name of each process, its runs by kind. */
-  readonly #runs = new Map<NameInfo, (WarmUp | undefined)[]>();
-  /** By kind: zones with timestamps of their own, and the short ones among them. */
+  /** For each name of each process, a detector for each kind of zone. */
+  readonly #detectors = new Map<NameInfo, (SlowStartDetector | undefined)[]>();
+  /** Indexed by kind: how many zones have timestamps of their own, and how many of those are short. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
 
@@ -86,10 +92,10 @@ export class Findings {
           this.#timed[kind]++;
           if (busyNs < SHORT_NS) this.#short[kind]++;
         }
-        // A zone whose time lies in the zones inside it would only repeat what they say.
-        const isOwnWork = kind !== Kind.Submit && kind !== Kind.Barrier && columns.selfNs[i] >= busyNs / 2;
+        // A zone that spends most of its time in the zones inside it would only repeat their findings.
+        const isOwnWork = !isAutomaticScope(kind) && columns.selfNs[i] >= busyNs / 2;
         if (isOwnWork && hasKnownSize(columns, i))
-          this.#addRun(track.process.names[columns.name[i]], columns, i);
+          this.#addExecution(track.process.names[columns.name[i]], columns, i);
       }
     }
     this.#firstNs.set(catalog, firstNs);
@@ -105,38 +111,38 @@ export class Findings {
     return [
       ...queues.flatMap(([track, queue]) => queueFindings(track, queue, this.#zeroOf(track), manyProcesses)),
       ...otherQueues(rest.map(([, queue]) => queue)),
-      ...this.#slowFirstRuns(),
+      ...this.#slowStarts(),
       ...this.#shortZones(),
     ];
   }
 
-  /** The first moment of all the traces, as this track's own counts time. */
+  /** The earliest moment in any of the traces, counted from the origin of the trace that `track` belongs to. */
   #zeroOf(track: Track): number {
     const traces = [...this.#firstNs];
     const [{ placedNs }] = traces.find(([{ tracks }]) => tracks[track.index] === track)!;
     return Math.min(...traces.map(([catalog, firstNs]) => Number(catalog.placedNs - placedNs) + firstNs));
   }
 
-  #addRun(name: NameInfo, columns: Columns, row: number): void {
-    let byKind = this.#runs.get(name);
-    if (!byKind) this.#runs.set(name, (byKind = []));
+  #addExecution(name: NameInfo, columns: Columns, row: number): void {
+    let byKind = this.#detectors.get(name);
+    if (!byKind) this.#detectors.set(name, (byKind = []));
     const { groups } = columns;
     const size =
       columns.flags[row] & RowFlags.Groups ? groups[3 * row] * groups[3 * row + 1] * groups[3 * row + 2] : 0;
-    (byKind[columns.kind[row]] ??= new WarmUp(size)).add(columns.busyNs[row], size);
+    (byKind[columns.kind[row]] ??= new SlowStartDetector(size)).add(columns.busyNs[row], size);
   }
 
-  /** Those that lost the most time. */
-  #slowFirstRuns(): Finding[] {
+  /** Reports the names whose slow first executions cost the most time. */
+  #slowStarts(): Finding[] {
     const found: Extract<Finding, { type: 'slowFirstRun' }>[] = [];
-    for (const [{ text: name }, byKind] of this.#runs) {
-      byKind.forEach((runs, kind) => {
-        const start = runs?.slowStart();
+    for (const [{ text: name }, byKind] of this.#detectors) {
+      byKind.forEach((detector, kind) => {
+        const start = detector?.slowStart();
         if (!start) return;
         const when =
           start.slowRuns === 1
-            ? 'on its first run'
-            : `over ${start.slowRuns} of its first ${EARLY_RUNS} runs`;
+            ? 'the first time'
+            : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} executions`;
         const message =
           `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
           `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
@@ -144,25 +150,25 @@ export class Findings {
       });
     }
     const lostNs = ({ slowNs, slowRuns, laterMeanNs }: SlowStart): number => slowNs - slowRuns * laterMeanNs;
-    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_FIRSTS);
+    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_STARTS);
   }
 
   #shortZones(): Finding[] {
-    for (const [kinds, detail] of COARSER) {
+    for (const [kinds, detail] of COARSER_DETAILS) {
       const count = kinds.reduce((sum, kind) => sum + this.#short[kind], 0);
       const of = kinds.reduce((sum, kind) => sum + this.#timed[kind], 0);
       if (count < MIN_SHORT_ZONES || count <= of / 2) continue;
       const message =
-        `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, where the ` +
-        `timestamps' own cost dominates. ` +
-        (detail ? `For truer totals, use detail "${detail}".` : 'Put more work in each zone.');
+        `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, so most ` +
+        `of their time is the cost of the timestamps themselves. ` +
+        (detail ? `For more accurate totals, use detail "${detail}".` : 'Put more work in each zone.');
       return [{ type: 'shortZones', message, count, of, underNs: SHORT_NS, detail }];
     }
     return [];
   }
 }
 
-/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may just have been larger. */
+/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may simply have had more to do. */
 function hasKnownSize({ kind, flags }: Columns, row: number): boolean {
   return (kind[row] as Kind) === Kind.Dispatch
     ? (flags[row] & RowFlags.Groups) !== 0
@@ -183,7 +189,7 @@ function queueFindings(
   zeroNs: number,
   withPid: boolean,
 ): Finding[] {
-  activity.settle();
+  activity.finishSubmission();
   const { busyNs, idleNs, hostNs, firstNs } = activity;
   const { pid, hostLabel: host } = process;
   const queue = stats!.name;
@@ -191,7 +197,7 @@ function queueFindings(
     printable(queue, 2 * MAX_NAME_LENGTH) +
     (withPid ? ` (${printable(processLabel(process), 2 * MAX_NAME_LENGTH)})` : '');
   const spanNs = activity.lastNs - firstNs;
-  // At this detail, work outside the program's zones is not seen, so time between them need not be idle.
+  // At the detail 'zones', work outside the program's zones is not timed, so the queue may be busy between them.
   const seesAll = process.detail !== 'zones';
   const share = `${formatPercent(busyNs / spanNs)} of ${formatDuration(spanNs)}`;
   const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}.`;

@@ -1,35 +1,41 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
+import type { GroupKey } from '../model/grouping';
 import type { ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
-import { NO_DEVICE, whyEmpty } from './empty';
+import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
 import { Summary } from '../model/summary';
 
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {
   zones: ZoneSummary[];
-  /** The time in which a queue was inside some zone, over all queues. Shares are of this. */
+  /** The time in which a queue was inside some zone, summed over all queues. Shares are fractions of this. */
   totalNs: number;
-  /** Here, in counters and in findings, `host` is given when the traces are from several. */
+  /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
   processes: { pid: number; command: string; host?: string }[];
   counters: CounterSummary[];
-  /** Of the whole trace, whatever the filter. */
+  /** The findings are about the whole trace. The filter does not apply to them. */
   findings: Finding[];
   dropped: number;
   complete: boolean;
   warnings: string[];
 }
 
-/** Sums up whole traces. */
+/** Builds the {@link Report} of one or more traces from their batches. */
 export class Overview {
-  readonly #summary = new Summary();
+  readonly #summary: Summary;
   readonly #findings = new Findings();
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
   #dropped = 0;
   #complete = true;
+
+  /** `key` decides which zones share a row of the report. By default they are those with the same name. */
+  constructor(key?: GroupKey) {
+    this.#summary = new Summary(key);
+  }
 
   add(batch: Batch): void {
     this.#summary.add(batch);
@@ -41,7 +47,7 @@ export class Overview {
     this.#complete &&= batch.complete;
   }
 
-  /** With `filter`, it lists only the zones whose name holds that text. */
+  /** With `filter`, the report lists only the zones whose name contains that text. */
   report(filter = ''): Report {
     const rows = this.#summary.rows();
     const processes = this.#processes().filter(({ devices }) => devices.length > 0);
@@ -58,12 +64,12 @@ export class Overview {
       warnings: [
         ...this.#warnings,
         ...(rows.length + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
-        ...(unmatched ? [`No zone's name holds "${filter}". The filter minds case.`] : []),
+        ...(unmatched ? [`No zone's name contains "${filter}". The filter is case-sensitive.`] : []),
       ],
     };
   }
 
-  /** The processes that have not written their last record. */
+  /** The pids of the processes that have not written their End record, because they still run or were killed. */
   unended(): number[] {
     return this.#processes().flatMap(({ pid, ended }) => (ended ? [] : [pid]));
   }
@@ -72,9 +78,9 @@ export class Overview {
     return [...this.#catalogs].flatMap((catalog) => catalog.processes);
   }
 
-  #whyEmpty(users: ProcessInfo[]): string[] {
-    if (users.length > 0) return [whyEmpty(users)];
-    // A device may have been lost to damage, or refused, and then there is a warning.
+  #whyEmpty(processes: ProcessInfo[]): string[] {
+    if (processes.length > 0) return [whyEmpty(processes)];
+    // If the record of a device was damaged, or the device could not be traced, a warning says so already.
     return this.#warnings.size > 0 ? [] : [NO_DEVICE];
   }
 }

@@ -1,18 +1,18 @@
+import { isKernel, kindNamed } from '../model/kinds';
 import { alignColumns } from '../outputs/table';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Measurement } from './types';
 
 const KERNELS_SHOWN = 5;
-const WORK = ['dispatch', 'copy', 'renderPass'];
 
 function formatRate(rate: number | undefined): string {
   if (rate === undefined) return '';
   return rate >= 100 ? formatCount(Math.round(rate)) : rate.toPrecision(3);
 }
 
-/** The work inside one iteration, or the program's zones if the tracer makes none itself. */
+/** Rows for the kernels of one iteration. If the tracer timed no kernels, the program's own zones take their place. */
 function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
-  const work = zones.filter(({ kind }) => WORK.includes(kind));
+  const work = zones.filter(({ kind }) => isKernel(kindNamed(kind)));
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
   return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs }) => {
     const times = Math.round(count / zoneIterations);
@@ -23,7 +23,16 @@ function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
   });
 }
 
-/** A table with a row for each measurement, its kernels beneath it, and then the warnings. */
+/**
+ * Formats measurements as a table for a terminal. Each has a row, with its costliest kernels beneath it. The devices
+ * and the warnings follow the table.
+ *
+ * @throws It never throws when it is given what measure() returned. It does not check its argument.
+ * @example
+ * import { formatMeasurements, measure } from 'gpu-tracer/bench';
+ *
+ * console.log(formatMeasurements(await measure(tracer, 'matmul', runGpuWork)));
+ */
 export function formatMeasurements(given: Measurement | readonly Measurement[]): string {
   const measurements = [given].flat();
   const rows = [['name', 'GPU', '±', 'spread', 'host', 'samples', 'GB/s', 'GFLOP/s']];

@@ -3,12 +3,19 @@ import { ProgressBar } from '../util/progress-bar';
 import { printable } from '../util/text';
 import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
-import { checkThreshold, judge, judgeSamples } from './compare';
-import { estimateMedian, estimatePairedRatio, intervalOf, median, quantile } from './estimate';
-import { Runner } from './runner';
-import { type Goal, Stopping, WarmUp } from './sampling';
-import { Series } from './series';
-import { Throttling } from './throttling';
+import { checkThreshold, toVerdict, compareSamples } from './compare';
+import {
+  estimateMedian,
+  estimatePairedRatio,
+  intervalOf,
+  median,
+  quantileOfSorted,
+  sorted,
+} from './estimate';
+import { IterationRunner } from './iteration-runner';
+import { type SamplingLimits, StopRule, WarmUp } from './sampling';
+import { SampleSeries } from './sample-series';
+import { ThrottlingLog } from './throttling';
 import {
   type CompareOptions,
   type InterleavedComparison,
@@ -19,13 +26,13 @@ import {
 import { warningsOf } from './warnings';
 
 type Iteration = () => unknown;
-type Plan = Goal & Pick<MeasureOptions, 'bytes' | 'flops'>;
+type MeasureSettings = SamplingLimits & Pick<MeasureOptions, 'bytes' | 'flops'>;
 
 const KEYS = ['maxTimeMs', 'minSamples', 'targetNoise', 'bytes', 'flops'];
-/** At most this many iterations show what is inside. */
+/** The most iterations that are executed to fill `Measurement.zones`. */
 const ZONE_ITERATIONS = 10;
 
-function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
+function checkSettings(name: unknown, given: unknown, keys: string[]): MeasureSettings {
   if (typeof name !== 'string' || name === '') throw invalid('name', name, 'a string that is not empty');
   const options = checkKeys('', given, keys);
   const amount = (key: string): number | undefined => {
@@ -42,23 +49,23 @@ function checkPlan(name: unknown, given: unknown, keys: string[]): Plan {
   };
 }
 
-/** Warms up, and then takes a sample of each iteration in each round. */
+/** Warms up, and then samples in rounds. Each round calls each of the functions once. */
 async function sample(
-  runner: Runner,
+  runner: IterationRunner,
   iterations: Iteration[],
-  plan: Plan,
+  settings: MeasureSettings,
   bar: ProgressBar,
-): Promise<Series[]> {
-  const throttling = new Throttling();
+): Promise<SampleSeries[]> {
+  const throttling = new ThrottlingLog();
   const order = iterations.map((_, index) => index);
-  const round = async (all?: Series[]): Promise<number> => {
+  const round = async (all?: SampleSeries[]): Promise<number> => {
     let totalNs = 0;
-    // Forwards and backwards in turn, so that none always follows another.
+    // The order is reversed in each round, so that no function always follows the same other one.
     for (const index of order.reverse()) {
-      const run = await runner.run(iterations[index]);
-      throttling.add(run);
-      all?.[index].add(run);
-      totalNs += run.gpuNs;
+      const result = await runner.runIteration(iterations[index]);
+      throttling.add(result);
+      all?.[index].add(result);
+      totalNs += result.gpuNs;
     }
     return totalNs;
   };
@@ -67,54 +74,56 @@ async function sample(
   const startMs = performance.now();
   const nowMs = (): number => {
     const now = performance.now();
-    bar.update((now - startMs) / plan.maxTimeMs);
+    bar.update((now - startMs) / settings.maxTimeMs);
     return now;
   };
-  const warmUp = new WarmUp(startMs, plan.maxTimeMs / 3);
+  const warmUp = new WarmUp(startMs, settings.maxTimeMs / 3);
   while (!warmUp.isOver(await round(), nowMs()));
 
-  const all = iterations.map(() => new Series());
-  const stopping = new Stopping(plan, startMs, nowMs());
+  const all = iterations.map(() => new SampleSeries());
+  const stopping = new StopRule(settings, startMs, nowMs());
   do await round(all);
   while (!stopping.isDone(all, nowMs()));
-  await throttling.catchUp(runner, all);
-  throttling.discardFrom(all, plan.minSamples);
+  await throttling.waitForReading(runner, all);
+  throttling.discardFrom(all, settings.minSamples);
   return all;
 }
 
-async function breakDown(
-  runner: Runner,
+async function measureZones(
+  runner: IterationRunner,
   iteration: Iteration,
   budgetMs: number,
 ): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
-  // Dawn begins a command buffer as soon as it has submitted one, so the next iteration still has the old detail.
-  await runner.run(iteration);
+  // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
+  // has the previous detail.
+  await runner.runIteration(iteration);
   const summary = new Summary();
   const endMs = performance.now() + budgetMs;
   let zoneIterations = 0;
-  do for (const batch of (await runner.run(iteration)).batches) summary.add(batch);
+  do for (const batch of (await runner.runIteration(iteration)).batches) summary.add(batch);
   while (++zoneIterations < ZONE_ITERATIONS && performance.now() < endMs);
   return { zones: summary.rows(), zoneIterations };
 }
 
-function describe(
-  series: Series,
-  { bytes, flops }: Plan,
+function statisticsOf(
+  series: SampleSeries,
+  { bytes, flops }: MeasureSettings,
 ): Pick<
   Measurement,
   'samplesNs' | 'medianNs' | 'intervalNs' | 'spread' | 'hostNs' | 'gbPerSecond' | 'gflops'
 > {
   const samplesNs = series.gpuNs;
   const hostNs = median(series.hostNs) || 0;
-  const medianNs = median(samplesNs) || 0;
+  const sortedNs = sorted(samplesNs);
+  const medianNs = quantileOfSorted(sortedNs, 0.5) || 0;
   if (medianNs === 0) return { samplesNs, medianNs, intervalNs: [0, 0], spread: 0, hostNs };
-  const [low, high] = intervalOf(estimateMedian(samplesNs));
+  const [low, high] = intervalOf(estimateMedian(samplesNs, sortedNs));
   return {
     samplesNs,
     medianNs,
-    // JSON has no infinity, which is the bound that a single sample gives.
+    // A single sample gives an infinite upper bound, which JSON cannot hold.
     intervalNs: [Math.min(low, medianNs), Math.min(Math.max(high, medianNs), Number.MAX_SAFE_INTEGER)],
-    spread: (quantile(samplesNs, 0.75) - quantile(samplesNs, 0.25)) / medianNs,
+    spread: (quantileOfSorted(sortedNs, 0.75) - quantileOfSorted(sortedNs, 0.25)) / medianNs,
     hostNs,
     ...(bytes !== undefined && { gbPerSecond: bytes / medianNs }),
     ...(flops !== undefined && { gflops: flops / medianNs }),
@@ -125,27 +134,27 @@ function measureAll(
   tracer: GpuTracer,
   name: string,
   iterations: Iteration[],
-  plan: Plan,
+  settings: MeasureSettings,
 ): Promise<Measurement[]> {
-  return Runner.with(tracer, async (runner) => {
-    const { lease } = runner;
+  return IterationRunner.with(tracer, async (runner) => {
+    const { access } = runner;
     const bar = new ProgressBar(printable(name, 30));
-    lease.coarsen(true);
-    const all = await sample(runner, iterations, plan, bar).finally(() => bar.clear());
-    lease.coarsen(false);
+    access.setDetail('submit');
+    const all = await sample(runner, iterations, settings, bar).finally(() => bar.clear());
+    access.setDetail('dispatch');
 
     const measurements: Measurement[] = [];
     for (const [index, series] of all.entries()) {
-      const drivers = lease.devices().filter((device) => series.devices.has(device.name));
+      const drivers = access.devices().filter((device) => series.devices.has(device.name));
       measurements.push({
         version: MEASUREMENT_VERSION,
         name,
         device: [...series.devices].join(', '),
         driver: [...new Set(drivers.map((device) => device.driver))].join(', '),
-        ...describe(series, plan),
+        ...statisticsOf(series, settings),
         ...(series.clockMhz && { clockMhz: series.clockMhz }),
-        ...(await breakDown(runner, iterations[index], plan.maxTimeMs / 20)),
-        warnings: warningsOf(series, lease.attached),
+        ...(await measureZones(runner, iterations[index], settings.maxTimeMs / 20)),
+        warnings: warningsOf(series, access.attached),
       });
     }
     return measurements;
@@ -153,9 +162,22 @@ function measureAll(
 }
 
 /**
- * Warms up, then runs `iteration` and flushes, again and again, until the GPU time is known well enough.
- * Samples are taken at detail 'submit', which does not disturb the work; `zones` comes from separate iterations.
- * Another caller of collect() cannot take its zones.
+ * Measures the GPU time of `iteration`. After a warm-up, it calls the function and waits for the GPU repeatedly,
+ * until the median is precise enough or the time is up.
+ *
+ * The samples are taken at the detail 'submit', which does not slow the work, and `Measurement.zones` comes from
+ * extra iterations. The zones of the measurement never reach collect(). Errors reject the promise.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
+ *   `iteration` is not a function.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
+ * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
+ * @throws Any error of `iteration` itself.
+ * @example
+ * import { measure } from 'gpu-tracer/bench';
+ *
+ * const { medianNs, gflops } = await measure(tracer, 'matmul', runGpuWork, { flops: 2 * 1024 ** 3 });
  */
 export async function measure(
   tracer: GpuTracer,
@@ -164,11 +186,25 @@ export async function measure(
   options: MeasureOptions = {},
 ): Promise<Measurement> {
   checkFunction('iteration', iteration);
-  const [measurement] = await measureAll(tracer, name, [iteration], checkPlan(name, options, KEYS));
+  const [measurement] = await measureAll(tracer, name, [iteration], checkSettings(name, options, KEYS));
   return measurement;
 }
 
-/** Measures two functions in turns, and compares them. Drift reaches both alike, and so cancels. */
+/**
+ * Measures two functions in alternation, and compares their GPU times. A drift of the GPU's clock or temperature
+ * affects both alike, so this detects smaller changes than compare() can. Errors reject the promise.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
+ *   `before` or `after` is not a function.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
+ * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
+ * @throws Any error of `before` or `after` itself.
+ * @example
+ * import { measureInterleaved } from 'gpu-tracer/bench';
+ *
+ * const { verdict, ratio } = await measureInterleaved(tracer, 'matmul', runGpuWork, runTunedGpuWork);
+ */
 export async function measureInterleaved(
   tracer: GpuTracer,
   name: string,
@@ -178,13 +214,13 @@ export async function measureInterleaved(
 ): Promise<InterleavedComparison> {
   checkFunction('before', before);
   checkFunction('after', after);
-  const plan = checkPlan(name, options, [...KEYS, 'thresholdPercent']);
+  const settings = checkSettings(name, options, [...KEYS, 'thresholdPercent']);
   const threshold = checkThreshold(options.thresholdPercent);
-  const [a, b] = await measureAll(tracer, name, [before, after], plan);
-  // If iterations were left out of one series alone, the two no longer pair up.
+  const [a, b] = await measureAll(tracer, name, [before, after], settings);
+  // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.
   const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
-  const judged = paired
-    ? judge(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
-    : judgeSamples(a, b, threshold);
-  return { ...judged, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
+  const verdict = paired
+    ? toVerdict(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
+    : compareSamples(a, b, threshold);
+  return { ...verdict, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
 }

@@ -1,73 +1,80 @@
 // When to stop warming up, and when to stop sampling.
 
 import { estimateMedian, margin, median } from './estimate';
-import type { Series } from './series';
+import type { SampleSeries } from './sample-series';
 
 /** Bounds the memory of a measurement, and the size of its file. */
 const MAX_SAMPLES = 100_000;
 
-/** Warm-up is over when a stretch of iterations is no faster than the one before it, or its time is up. */
+/**
+ * Decides when warm-up is over: when a block of iterations is no faster than the block before it, or the time budget
+ * is spent.
+ */
 export class WarmUp {
-  #stretch: number[] = [];
-  #stretchEndMs: number;
+  #block: number[] = [];
+  #blockEndMs: number;
   #lastNs = Infinity;
 
   constructor(
     private readonly startMs: number,
     private readonly budgetMs: number,
   ) {
-    this.#stretchEndMs = startMs + this.#stretchMs;
+    this.#blockEndMs = startMs + this.#blockMs;
   }
 
-  /** Takes the GPU time of one more round. */
+  /** Call this after each round, with the round's GPU time. */
   isOver(gpuNs: number, nowMs: number): boolean {
     if (nowMs >= this.startMs + this.budgetMs) return true;
-    if (this.#stretch.push(gpuNs) < 3 || nowMs < this.#stretchEndMs) return false;
-    const [lastNs, medianNs] = [this.#lastNs, median(this.#stretch)];
+    if (this.#block.push(gpuNs) < 3 || nowMs < this.#blockEndMs) return false;
+    const [lastNs, medianNs] = [this.#lastNs, median(this.#block)];
     this.#lastNs = medianNs;
-    this.#stretch = [];
-    this.#stretchEndMs = nowMs + this.#stretchMs;
+    this.#block = [];
+    this.#blockEndMs = nowMs + this.#blockMs;
     return medianNs >= 0.995 * lastNs;
   }
 
-  get #stretchMs(): number {
+  get #blockMs(): number {
     return this.budgetMs / 8;
   }
 }
 
-export interface Goal {
+export interface SamplingLimits {
   maxTimeMs: number;
   minSamples: number;
   targetNoise: number;
 }
 
-export class Stopping {
+/** Decides when there are enough samples. */
+export class StopRule {
   #rounds = 0;
-  #nextLookMs: number;
+  #nextCheckMs: number;
 
-  /** `startMs` is when the time limit began to run, and `nowMs` when sampling does. */
+  /** `startMs` is when the time limit started to count, and `nowMs` is when sampling starts. */
   constructor(
-    private readonly goal: Goal,
+    private readonly limits: SamplingLimits,
     private readonly startMs: number,
     nowMs: number,
   ) {
-    // A moment's calm proves nothing, so the first look waits for a good part of the time.
-    this.#nextLookMs = nowMs + goal.maxTimeMs / 4;
+    // Samples may agree by chance for a short while, so the noise is first checked after a quarter of the time limit.
+    this.#nextCheckMs = nowMs + limits.maxTimeMs / 4;
   }
 
-  isDone(all: readonly Series[], nowMs: number): boolean {
-    const { maxTimeMs, minSamples, targetNoise } = this.goal;
+  isDone(all: readonly SampleSeries[], nowMs: number): boolean {
+    const { maxTimeMs, minSamples, targetNoise } = this.limits;
     if (++this.#rounds < minSamples) return false;
     if (nowMs >= this.startMs + maxTimeMs || this.#rounds >= MAX_SAMPLES) return true;
-    if (nowMs < this.#nextLookMs) return false;
-    // Each look is another chance to stop on luck, so there are few.
-    this.#nextLookMs = nowMs + maxTimeMs / 4;
-    return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isSettled(gpuNs, targetNoise));
+    if (nowMs < this.#nextCheckMs) return false;
+    // Every check is another chance to stop on a lucky result, so checks are rare.
+    this.#nextCheckMs = nowMs + maxTimeMs / 4;
+    return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isPreciseEnough(gpuNs, targetNoise));
   }
 }
 
-/** More samples do not make the timer's steps finer. */
-function isSettled(samples: number[], targetNoise: number): boolean {
+/**
+ * Whether the median is known to within `targetNoise`, or to within the timer's resolution, which more samples cannot
+ * improve.
+ */
+function isPreciseEnough(samples: number[], targetNoise: number): boolean {
   const estimate = estimateMedian(samples);
-  return margin(estimate) <= Math.max(targetNoise, estimate.grain);
+  return margin(estimate) <= Math.max(targetNoise, estimate.timerError);
 }

@@ -1,23 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, CounterInfo } from '../model/catalog';
-import type { Run, Runner } from './runner';
-import type { Series } from './series';
+import type { IterationResult, IterationRunner } from './iteration-runner';
+import type { SampleSeries } from './sample-series';
 
-/** The last reading is awaited for a second or so; a driver may have stopped answering. */
+/** The wait for a last counter reading ends after about a second, in case the driver has stopped answering. */
 const POLL_MS = 10;
 const MAX_POLLS = 100;
 
-/** When the GPU held its clocks down, as the counter "throttling" tells. Without counters, it knows of no such time. */
-export class Throttling {
-  /** From the last good reading to the next, since a counter is read only now and then. */
+/**
+ * Records when the GPU was throttled, from the counter "throttling". If the tracer does not sample that counter, it
+ * records nothing.
+ */
+export class ThrottlingLog {
+  /**
+   * The throttled periods. The counter is only sampled, so each extends from the last unthrottled reading before it
+   * to the first one after it.
+   */
   readonly #spans: { device: string; fromNs: number; toNs: number }[] = [];
   readonly #lastGoodNs = new Map<CounterInfo, number>();
   readonly #open = new Map<CounterInfo, { toNs: number }>();
-  /** By the device's name. */
+  /** The time of the latest reading, by the name of the device. */
   readonly #lastReadNs = new Map<string, number>();
   #catalog: Catalog | undefined;
 
-  add({ batches }: Run): void {
+  add({ batches }: IterationResult): void {
     this.#catalog ??= batches[0]?.catalog;
     for (const mark of batches.flatMap((batch) => batch.marks)) {
       if (mark.type !== 'counter' || mark.counter.name !== 'throttling') continue;
@@ -40,8 +46,11 @@ export class Throttling {
     }
   }
 
-  /** Waits for a reading from after the last sample, since only that tells of the samples before it. */
-  async catchUp(runner: Runner, all: readonly Series[]): Promise<void> {
+  /**
+   * Waits for a reading that is later than the last sample. Without one, throttling during the last samples would go
+   * unnoticed.
+   */
+  async waitForReading(runner: IterationRunner, all: readonly SampleSeries[]): Promise<void> {
     if (!this.#catalog) return;
     const endNs = Number(process.hrtime.bigint() - this.#catalog.originNs);
     const devices = this.#catalog.counters
@@ -51,12 +60,14 @@ export class Throttling {
       .map(({ device }) => device.name);
     const isBehind = (device: string): boolean => (this.#lastReadNs.get(device) ?? -Infinity) < endNs;
     for (let polls = 0; polls < MAX_POLLS && devices.some(isBehind); polls++)
-      this.add(await runner.run(() => sleep(POLL_MS)));
+      this.add(await runner.runIteration(() => sleep(POLL_MS)));
   }
 
-  /** Discards the samples that met throttling, from all the series alike, if that leaves at least `least`. */
-  discardFrom(all: readonly Series[], least: number): void {
-    const met = (series: Series, i: number): boolean =>
+  /**
+   * Discards each round in which any of the series was throttled, unless that would leave fewer than `least` samples.
+   */
+  discardFrom(all: readonly SampleSeries[], least: number): void {
+    const met = (series: SampleSeries, i: number): boolean =>
       this.#spans.some(
         ({ device, fromNs, toNs }) =>
           series.devices.has(device) &&

@@ -1,18 +1,18 @@
-// What may spoil a measurement.
+// Warnings about conditions that make a measurement unreliable.
 
 import { formatDuration, formatPercent } from '../util/text';
 import { estimateMedian, estimateRatio, margin, median } from './estimate';
-import type { Series } from './series';
+import type { SampleSeries } from './sample-series';
 
-/** The timestamps around a submission take a microsecond or two themselves. */
+/** Work shorter than this gets a warning, because the timestamps around a submission take 1 to 2 µs themselves. */
 const SHORT_NS = 10_000;
-/** A change over the run, or an interval, of more than this share is worth a warning. */
+/** Drift during the benchmark run, or an uncertainty of the median, gets a warning above this fraction. */
 const NOTABLE = 0.02;
 
-export function noWork(attached: boolean): string {
+export function noWorkMessage(attached: boolean): string {
   return attached
-    ? 'The iteration submitted no GPU work. Let it submit before it returns or its promise settles, and create the ' +
-        'tracer before the device.'
+    ? 'The iteration submitted no GPU work. Make sure that it submits before it returns or its promise resolves, ' +
+        'and that the tracer is created before the device.'
     : 'The iteration submitted no GPU work in a zone. With the option vulkan, put its commands in a zone, and ' +
         'submit them through tracer.submit().';
 }
@@ -23,42 +23,44 @@ function drift(samples: readonly number[]): string | undefined {
   const change = estimateRatio(samples.slice(0, third), samples.slice(-third));
   if (Math.abs(change.log) < Math.max(NOTABLE, margin(change))) return undefined;
   return (
-    `The time drifted ${change.log > 0 ? 'up' : 'down'} by ${formatPercent(Math.abs(Math.expm1(change.log)))} over ` +
-    'the run. Raise maxTimeMs to warm up for longer, or compare with measureInterleaved().'
+    `The time drifted ${change.log > 0 ? 'up' : 'down'} by ${formatPercent(Math.abs(Math.expm1(change.log)))} ` +
+    'during the measurement. Raise maxTimeMs to warm up for longer, or compare with measureInterleaved().'
   );
 }
 
-function aboutTimes(samples: readonly number[], attached: boolean): (string | false | undefined)[] {
+function timeWarnings(samples: readonly number[], attached: boolean): (string | false | undefined)[] {
   if (samples.length === 0) return [];
   const medianNs = median(samples);
-  if (medianNs === 0) return [noWork(attached)];
+  if (medianNs === 0) return [noWorkMessage(attached)];
   const idle = samples.filter((sample) => sample === 0).length;
   const estimate = estimateMedian(samples);
   const noise = margin(estimate);
   return [
     idle > 0 && `${idle} iterations submitted no GPU work, and count as 0.`,
-    (medianNs < SHORT_NS || estimate.grain > NOTABLE / 4) &&
-      `At ${formatDuration(medianNs)} the work is too short for the timer, whose own cost and steps are part of ` +
-        'that. Put several dispatches in each submission.',
+    (medianNs < SHORT_NS || estimate.timerError > NOTABLE / 4) &&
+      `At ${formatDuration(medianNs)} the work is too short for the timer: the cost and the resolution of the ` +
+        'timestamps distort the result. Put several dispatches in each submission.',
     drift(samples),
     noise > NOTABLE &&
-      noise > estimate.grain &&
-      'The samples are too few or too noisy to fix the median within 2%. Raise maxTimeMs, and keep other programs ' +
+      noise > estimate.timerError &&
+      'The samples are too few or too noisy to determine the median within 2%. ' +
+        'Raise maxTimeMs, and keep other programs ' +
         'off the GPU.',
   ];
 }
 
-export function warningsOf(series: Series, attached: boolean): string[] {
-  const { gpuNs, spoiled, throttled, alwaysThrottled, disturbed } = series;
+export function warningsOf(series: SampleSeries, attached: boolean): string[] {
+  const { gpuNs, incomplete, throttled, alwaysThrottled, hasInnerTimestamps } = series;
   return [
-    spoiled > 0 &&
-      `${spoiled} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
+    incomplete > 0 &&
+      `${incomplete} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
     throttled > 0 && `The GPU was throttled during ${throttled} iterations, which are left out.`,
     alwaysThrottled &&
-      'The GPU was throttled for too much of the run to leave those iterations out. Let it cool, or raise maxTimeMs.',
-    disturbed &&
-      'The samples hold timestamps around single dispatches, which slow them. Record command buffers inside the ' +
-        'iteration, and let no other tracer ask for a finer detail than "submit".',
-    ...aboutTimes(gpuNs, attached),
+      'The GPU was throttled for too much of the run to leave those iterations out, so the result includes them. ' +
+        'Let the GPU cool, or raise maxTimeMs.',
+    hasInnerTimestamps &&
+      'The measured work had timestamps around single dispatches, which slow it down. Record command buffers ' +
+        'inside the iteration, and make sure that no other tracer asks for a finer detail than "submit".',
+    ...timeWarnings(gpuNs, attached),
   ].filter((warning) => typeof warning === 'string');
 }

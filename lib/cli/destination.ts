@@ -1,22 +1,19 @@
-import { closeSync, openSync, statSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { GpuTracerError, messageOf } from '../util/errors';
 import { type Write, writerTo } from '../util/write';
 import { usageError } from './command';
+import { fileIdentity } from './file-identity';
 
-/** Thrown when the reader of a pipe has had enough, as `head` does. That is no failure. */
-export class ReaderLeft extends Error {}
+/**
+ * Thrown when the reader has closed the pipe, as `head` does once it has enough. The command then ends successfully.
+ */
+export class BrokenPipe extends Error {}
 
-function identity(path: string): string | undefined {
-  try {
-    const stats = statSync(path, { bigint: true });
-    return stats.isFile() ? `${stats.dev} ${stats.ino}` : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-/** A file, or stdout. The file is opened at the first write, so input that is refused at once leaves it alone. */
+/**
+ * Where a report is written: a file or stdout. The file is opened at the first write, so an existing file survives if
+ * the input turns out to be unreadable.
+ */
 export class Destination {
   #fd: number | undefined;
 
@@ -24,9 +21,11 @@ export class Destination {
     private readonly path: string | undefined,
     inputs: readonly string[],
   ) {
-    const own = path && identity(path);
-    if (own && inputs.some((input) => identity(input) === own)) {
-      throw usageError(`${path} is to be read, so it cannot be written. Choose another path with -o.`);
+    const output = path ? fileIdentity(path) : undefined;
+    if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id)) {
+      throw usageError(
+        `${path} is one of the input files, so it cannot also be the output. Choose another path with -o.`,
+      );
     }
   }
 
@@ -38,7 +37,7 @@ export class Destination {
     try {
       writerTo(this.path === undefined ? 1 : (this.#fd ??= openSync(this.path, 'w')))(data);
     } catch (cause) {
-      if ((cause as NodeJS.ErrnoException).code === 'EPIPE') throw new ReaderLeft();
+      if ((cause as NodeJS.ErrnoException).code === 'EPIPE') throw new BrokenPipe();
       const message = `Cannot write ${this.path ?? 'to stdout'}: ${messageOf(cause)}. Choose another path with -o.`;
       throw new GpuTracerError('ERR_OUTPUT', message, { cause });
     }

@@ -4,20 +4,20 @@ import { Overview, type Report } from '../analysis/overview';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
-import { say, type Write } from '../util/write';
+import { printMessage, type Write } from '../util/write';
 import { type HostEvent, readHostEvents } from '../outputs/host-events';
 import { HtmlExporter } from '../outputs/html/exporter';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { formatTable, warningLines } from '../outputs/table';
 import type { Batch } from '../model/batch';
 import { type Command, parse, usageError } from './command';
-import { Destination, ReaderLeft } from './destination';
+import { Destination, BrokenPipe } from './destination';
 import { readTraces } from '../decode/read-traces';
 
 interface Format {
-  /** An output file that ends in one of these needs no --format. */
+  /** An output file with one of these extensions selects the format without --format. */
   readonly extensions: readonly string[];
-  /** Those that show every zone have an exporter; the others only a text, at the end. */
+  /** A format that shows every zone has an `exporter`. One that shows only the final report has `text`. */
   readonly exporter?: (write: Write, merged: HostEvent[], report: () => Report) => Exporter;
   readonly text?: (report: Report) => string;
   readonly merges?: boolean;
@@ -46,7 +46,7 @@ const SYNTAX = {
       choices: Object.keys(FORMATS),
       help: "Default: by FILE's extension, or table.",
     },
-    filter: { value: 'TEXT', help: 'Only the zones whose name holds this text.' },
+    filter: { value: 'TEXT', help: 'Only the zones whose name contains this text.' },
     merge: { value: 'EVENTS', help: "Put a file of Node's trace events on the timeline. May be repeated." },
     output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
   },
@@ -74,12 +74,12 @@ async function convert(
     overview.add(batch);
     exporter?.add(kept(batch));
   };
-  // Rows that stream to the terminal are their own progress bar.
+  // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
   await readTraces(traces, take, to.isTerminal && exporter !== undefined);
   if (!exporter) return to.write(format.text!(report()));
 
   const { dropped, warnings } = report();
-  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(say);
+  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(printMessage);
 }
 
 async function main(args: string[]): Promise<number> {
@@ -93,11 +93,11 @@ async function main(args: string[]): Promise<number> {
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
   if (format.binary && destination.isTerminal)
-    throw usageError('That format is not text. Name a file with -o.');
+    throw usageError('That format is binary, so it cannot be printed to a terminal. Name a file with -o.');
   try {
     await convert(traces, merge.flatMap(readHostEvents), filter.at(-1)!, format, destination);
   } catch (error) {
-    if (!(error instanceof ReaderLeft)) throw error;
+    if (!(error instanceof BrokenPipe)) throw error;
   } finally {
     destination.close();
   }

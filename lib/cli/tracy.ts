@@ -1,4 +1,4 @@
-import { say } from '../util/write';
+import { printMessage } from '../util/write';
 import type { Program } from '../outputs/tracy/protocol';
 import { TracyServer } from '../outputs/tracy/server';
 import { parsePort, tracySettings } from '../outputs/tracy/settings';
@@ -13,7 +13,10 @@ const SYNTAX = {
   },
 };
 
-/** The first process that did any work. Finding it also refuses a file that is no trace, before a viewer comes. */
+/**
+ * Finds the first process that submitted work. Reading the trace here also rejects a bad file before a viewer
+ * connects.
+ */
 async function programOf(trace: string): Promise<Program> {
   for await (const { catalog } of readBatches(trace)) {
     const first = catalog.processes.find(({ submissions }) => submissions > 0);
@@ -33,7 +36,7 @@ async function main(args: string[]): Promise<number> {
     ...tracySettings({ port, host: flags.host?.at(-1), waitAtExit: true }),
     program: await programOf(trace),
     source: () => readBatches(trace),
-    log: say,
+    log: printMessage,
   });
   await server.finish();
   return 0;

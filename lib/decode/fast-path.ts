@@ -2,8 +2,11 @@ import type { QueueClock } from './clock/queue-clock';
 import type { Track } from '../model/catalog';
 import { COLUMN_ROWS, RowFlags } from '../model/columns';
 import type { Cursor } from '../format/cursor';
-import { EventBits, Kind } from '../format/records';
+import { EventBits, Kind, KINDS } from '../format/records';
+import { isGpuWork } from '../model/kinds';
 import type { ProcessScope, SubmissionHeader } from './queue-decoder';
+
+const KIND_COUNT = KINDS.length;
 
 /** The longest begin and end that readLeaves() takes: a byte for each tag, and 4 bytes for each of 8 numbers. */
 const MAX_LEAF_BYTES = 2 + 8 * 4;
@@ -57,9 +60,9 @@ function number(bytes: Buffer, at: number): number {
 const BACKWARDS = 8;
 
 /** Whether the next event begins a zone of a kind that seldom holds others. */
-export function mayBeLeaf({ bytes, at }: Cursor, automatic: boolean): boolean {
+export function mayBeLeaf({ bytes, at }: Cursor, automaticZones: boolean): boolean {
   const kind: Kind = bytes[at] & EventBits.Kind;
-  return !(bytes[at] & EventBits.End) && (kind === Kind.Zone || (automatic && kind >= Kind.Dispatch));
+  return !(bytes[at] & EventBits.End) && (kind === Kind.Zone || (automaticZones && isGpuWork(kind)));
 }
 
 /**
@@ -69,7 +72,7 @@ export function mayBeLeaf({ bytes, at }: Cursor, automatic: boolean): boolean {
  * but takes three times as long.
  */
 export function readLeaves(events: Cursor, state: DecodeState, track: Track, scope: ProcessScope): void {
-  const { out, automatic } = scope;
+  const { out, automaticZones } = scope;
   const { bytes } = events;
   const last = events.end - MAX_LEAF_BYTES;
   const { names } = track.process;
@@ -85,9 +88,9 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
     const kind: Kind = tag & EventBits.Kind;
     if (
       tag & (EventBits.End | EventBits.Attributes) ||
-      kind > Kind.Draw ||
+      kind >= KIND_COUNT ||
       kind === Kind.Submit ||
-      !(automatic || kind === Kind.Zone)
+      !(automaticZones || kind === Kind.Zone)
     )
       break;
     const gap = tag & EventBits.Delta ? number(bytes, at) : 0;

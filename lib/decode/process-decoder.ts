@@ -67,7 +67,7 @@ export class ProcessDecoder implements ProcessScope {
 
   constructor(
     readonly out: BatchBuilder,
-    readonly automatic = true,
+    readonly automaticZones = true,
   ) {
     this.windows = new Windows(this.info, out);
   }
@@ -175,10 +175,10 @@ export class ProcessDecoder implements ProcessScope {
 
   #device(fields: Cursor): void {
     const [id, name, driver] = [fields.unsigned(), fields.text(), fields.text()];
-    const [period, attached] = [fields.float64(), fields.byte() !== 0];
+    const [period, automatic] = [fields.float64(), fields.byte() !== 0];
     if (this.#devices.has(id)) return;
     const api = this.#attributes.read(fields).text(AttributeKey.Api) ?? '';
-    const device = { name, driver, api, period, attached, queues: [], samples: [] };
+    const device = { name, driver, api, period, automatic, queues: [], samples: [] };
     this.#devices.set(id, device);
     this.info.devices.push(device);
   }
@@ -195,7 +195,7 @@ export class ProcessDecoder implements ProcessScope {
     const clock = new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
     for (const sample of device.samples) clock.addSample(sample);
     const track = this.out.catalog.addTrack(this.info, stats);
-    const queue = new QueueDecoder(track, deviceId, device.attached, clock, this);
+    const queue = new QueueDecoder(track, deviceId, device.automatic, clock, this);
     this.#queues.set(id, queue);
     device.queues.push(queue);
   }

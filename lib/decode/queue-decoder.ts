@@ -72,7 +72,7 @@ export interface ProcessScope {
   readonly out: BatchBuilder;
   readonly windows: Windows;
   /** Whether the zones that a source adds by itself are wanted, and not only the program's own. */
-  readonly automatic: boolean;
+  readonly automaticZones: boolean;
   /** The last id given to such a zone. These ids are even, and the program's own are odd. */
   lastId: number;
   readonly onSubmission: ((submitted: Submitted) => void) | undefined;
@@ -97,7 +97,7 @@ export class QueueDecoder implements DecodedQueue {
   constructor(
     readonly track: Track,
     readonly device: number,
-    readonly attached: boolean,
+    readonly automatic: boolean,
     readonly clock: QueueClock,
     private readonly scope: ProcessScope,
   ) {}
@@ -112,7 +112,7 @@ export class QueueDecoder implements DecodedQueue {
 
   /** A debug label on the queue itself, around whole submissions. */
   beginLabel(name: number): void {
-    if (!this.scope.automatic) return;
+    if (!this.scope.automaticZones) return;
     if (this.#labels.length === MAX_OPEN) this.#labels.shift();
     const parent = this.#labels.at(-1);
     const [id, parentId, depth] = [(this.scope.lastId += 2), parent?.id ?? 0, this.#labels.length];
@@ -155,7 +155,7 @@ export class QueueDecoder implements DecodedQueue {
     const submit = new OpenZone();
     submit.rootId = outer?.id ?? 0;
     submit.depth = outer ? outer.depth + 1 : 0;
-    if (header.detail > 0 && scope.automatic) submit.id = scope.lastId += 2;
+    if (header.detail > 0 && scope.automaticZones) submit.id = scope.lastId += 2;
     return { header, clockFailure, submit, work, entered, submitBegun: false };
   }
 
@@ -194,7 +194,7 @@ export class QueueDecoder implements DecodedQueue {
     // Each record counts from the submission's base.
     state.ticks = state.programId = 0;
     while (!events.done) {
-      if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automatic)) {
+      if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automaticZones)) {
         const parent = this.#timedAbove(this.#depth);
         state.parentId = parent ? parent.id : rootId;
         state.depth = parent ? parent.depth + 1 : rootDepth;
@@ -218,7 +218,7 @@ export class QueueDecoder implements DecodedQueue {
         else work.outsideZonesNs += timeNs - reachedNs;
         state.reachedNs = timeNs;
       }
-      const wanted = scope.automatic || kind === Kind.Zone;
+      const wanted = scope.automaticZones || kind === Kind.Zone;
 
       if (event.isEnd) {
         if (kind === Kind.Submit) {

@@ -13,7 +13,7 @@ const MAX_WINDOWS = 65_536;
 export interface DecodedQueue {
   readonly track: Track;
   readonly device: number;
-  readonly attached: boolean;
+  readonly automatic: boolean;
   /** The sequence number of its last submission that was decoded. */
   readonly sequence: number;
 }
@@ -100,7 +100,7 @@ export class Windows {
       const { device, sequence } = window.begin;
       if (sequence > work.sequence) break;
       state.nextOrdinal = window.ordinal + 1;
-      const watches = device ? device === queue.device : queue.attached;
+      const watches = device ? device === queue.device : queue.automatic;
       if (!watches || window.finished || work.sequence >= window.endSequence) continue;
       state.windows.enter(window, work);
       entered.push(window);

@@ -1,26 +1,26 @@
-// The thread that serves a tracer's live outputs, so that a busy event loop does not hold them up.
+// The Worker that serves a tracer's live outputs, so that they keep going while the program's event loop is busy.
 
 import { workerData } from 'node:worker_threads';
 import { messageOf } from '../util/errors';
-import { Feed } from '../sources/native/session-reader';
+import { SessionReader } from '../sources/native/session-reader';
 import { ConsoleExporter } from '../outputs/console';
-import { say, writeStderr } from '../util/write';
+import { printMessage, writeStderr } from '../util/write';
 import { Backlog } from '../outputs/tracy/backlog';
 import { TracyServer } from '../outputs/tracy/server';
-import type { Reply, Request, WorkerData } from './channel';
+import type { Reply, Request, WorkerData } from './messages';
 
 const DRAIN_INTERVAL_MS = 20;
 
-const { sessionId, automatic, port, bell, ...settings } = workerData as WorkerData;
+const { sessionId, automaticZones, port, replyCount, ...settings } = workerData as WorkerData;
 const warnings: string[] = [];
 
 function reply(last: boolean): void {
   port.postMessage({ warnings: warnings.splice(0), last } satisfies Reply);
-  Atomics.add(bell, 0, 1);
-  Atomics.notify(bell, 0);
+  Atomics.add(replyCount, 0, 1);
+  Atomics.notify(replyCount, 0);
 }
 
-// However this thread ends, the program's must not be left waiting for it.
+// The program's thread may be blocked on a reply, so one is sent however this thread ends.
 process.on('exit', () => reply(true));
 process.on('uncaughtException', (error) => {
   warnings.push(`The console and Tracy outputs have stopped: ${messageOf(error)}`);
@@ -34,7 +34,7 @@ async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
       ...settings.tracy,
       program: { name: settings.program, pid: process.pid },
       source: (signal) => backlog.read(signal),
-      log: say,
+      log: printMessage,
     });
   } catch (error) {
     warnings.push(messageOf(error));
@@ -43,13 +43,13 @@ async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
 }
 
 async function main(): Promise<void> {
-  const feed = new Feed(sessionId, { automatic });
+  const reader = new SessionReader(sessionId, { automaticZones });
   const printer = settings.console ? new ConsoleExporter(writeStderr) : undefined;
   const backlog = new Backlog();
   let server = await listen(backlog);
 
   const flush = (): void => {
-    const batch = feed.drain();
+    const batch = reader.drain();
     printer?.add(batch);
     if (server) backlog.add(batch);
   };
@@ -60,13 +60,13 @@ async function main(): Promise<void> {
     if (request === 'end') {
       ended = true;
       clearInterval(timer);
-      feed.read();
-      feed.close();
-      feed.decoder.finish();
+      reader.read();
+      reader.close();
+      reader.decoder.finish();
     }
     flush();
     if (request !== 'flush') backlog.end();
-    if (request === 'dismiss') {
+    if (request === 'finishTracy') {
       await server?.finish();
       server = undefined;
     }

@@ -36,7 +36,7 @@ export interface DeviceInfo {
   /** The API through which the program used it, such as "Vulkan". It is a value to show, and may be empty. */
   readonly api: string;
   /** Its source sees all its work. Otherwise the source sees only the program's own zones. */
-  readonly attached: boolean;
+  readonly automatic: boolean;
 }
 
 export interface ProcessInfo {

@@ -1,30 +1,41 @@
-// `gpu-tracer/otel`. Nothing else in the package loads it, or @opentelemetry/api.
+// The entry point `gpu-tracer/otel`. No other part of the package loads this folder or @opentelemetry/api.
 
 import '../util/check-bundle';
 import { type MeterProvider, metrics, trace, type TracerProvider } from '@opentelemetry/api';
-import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
-import type { Tracer } from '../tracer/tracer';
+import { checkKeys, invalidOption } from '../util/check-arguments';
+import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
-import { WATCH } from '../tracer/watch';
-import { Bridge } from './bridge';
+import { OBSERVE } from '../tracer/observer';
+import { TelemetryRecorder } from './telemetry-recorder';
 import { Metrics } from './metrics';
 
 const SCOPE = 'gpu-tracer';
 
 export interface InstrumentOptions {
-  /** Default: the global one. */
+  /** The provider that receives the spans. Default: the global one. */
   tracerProvider?: TracerProvider;
-  /** Default: the global one, as it is at this call. */
+  /** The provider that receives the metrics. Default: the global one at the time of the call. */
   meterProvider?: MeterProvider;
 }
 
 /**
- * From now on, each of the program's zones becomes a span under the one that was active when the zone began, and
- * GPU time is recorded in metrics. Returns the way to stop; closing the tracer stops it too.
+ * Sends a tracer's zones to OpenTelemetry. From now on, each of the program's own zones becomes a span, whose parent
+ * is the span that was active when the zone began, and GPU time is recorded in metrics. Returns a function that stops
+ * this, as closing the tracer also does. With a disabled tracer it does nothing.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, or is already instrumented.
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+ * @example
+ * import { instrument } from 'gpu-tracer/otel';
+ *
+ * const stop = instrument(tracer);
+ * await tracer.zone('inference', runGpuWork);
+ * await tracer.flush();
+ * stop();
  */
 export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): () => void {
-  if (typeof (tracer as Partial<GpuTracer> | undefined)?.subscribe !== 'function')
-    throw invalid('tracer', tracer, 'what createGpuTracer() returned');
+  const enabled = checkTracer(tracer);
   checkKeys('', options, ['tracerProvider', 'meterProvider']);
   const { tracerProvider = trace.getTracerProvider(), meterProvider = metrics.getMeterProvider() } = options;
   if (typeof tracerProvider?.getTracer !== 'function')
@@ -32,8 +43,10 @@ export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): 
   if (typeof meterProvider?.getMeter !== 'function')
     throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
 
-  const disabled = !(WATCH in tracer);
-  if (disabled) return () => {};
-  const bridge = new Bridge(tracerProvider.getTracer(SCOPE), new Metrics(meterProvider.getMeter(SCOPE)));
-  return (tracer as Tracer)[WATCH](bridge);
+  if (!enabled) return () => {};
+  const recorder = new TelemetryRecorder(
+    tracerProvider.getTracer(SCOPE),
+    new Metrics(meterProvider.getMeter(SCOPE)),
+  );
+  return enabled[OBSERVE](recorder);
 }

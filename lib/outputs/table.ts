@@ -1,26 +1,37 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
+import { isGpuWork, kindNamed } from '../model/kinds';
 import type { ZoneSummary } from '../model/types';
+import { displayWidth } from '../util/display-width';
 import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
 
 const NAME_WIDTH = 48;
 const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
 
-/** The table's parts: the work itself, the program's own zones, and whatever else encloses work. */
-const MAX_ROWS_OF_PART = [40, 40, 12];
-const PART_OF_KIND: Partial<Record<string, number>> = { zone: 1, label: 2, barrier: 2, submit: 2 };
+/** The table has three sections: GPU work, the program's own zones, and all other zones that enclose work. */
+const MAX_ROWS_OF_SECTION = [40, 40, 12];
 
-/** Lines up rows of cells. The first `left` columns are text, and the rest numbers. */
+function sectionOf(kind: string): number {
+  if (isGpuWork(kindNamed(kind))) return 0;
+  return kind === 'zone' ? 1 : 2;
+}
+
+/** Lines up rows of cells for a terminal. The first `left` columns are aligned left, and the rest right. */
 export function alignColumns(rows: string[][], left: number): string[] {
   const widths = rows[0].map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, row[column].length), 0),
+    rows.reduce((width, row) => Math.max(width, displayWidth(row[column])), 0),
   );
-  const pad = (cell: string, column: number): string =>
-    column < left ? cell.padEnd(widths[column]) : cell.padStart(widths[column]);
+  const pad = (cell: string, column: number): string => {
+    const spaces = ' '.repeat(widths[column] - displayWidth(cell));
+    return column < left ? cell + spaces : spaces + cell;
+  };
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 
-/** A share is of the time that no zone inside accounts for, so the shares add up to 100%. */
+/**
+ * The cells of a row for one summary, or for several taken together. The share is computed from self time, so that
+ * all shares add up to 100%.
+ */
 function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] {
   const sum = (key: 'count' | 'totalNs' | 'selfNs'): number =>
     zones.reduce((total, zone) => total + zone[key], 0);
@@ -30,7 +41,7 @@ function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] 
     name,
     single ? kind : '',
     formatCount(sum('count')),
-    // Zones of different names may lie inside each other.
+    // Several summaries get no total, because zones of different names may lie inside each other.
     single ? formatDuration(sum('totalNs')) : '',
     formatDuration(sum('selfNs')),
     formatPercent(sum('selfNs') / (wholeNs || 1)),
@@ -42,11 +53,11 @@ function zoneLines({ zones, totalNs }: Report): string[] {
   if (zones.length === 0) return ['No zones.'];
   const rows = [HEADING];
   let cut = false;
-  MAX_ROWS_OF_PART.forEach((maxRows, index) => {
-    const part = zones.filter(({ kind }) => (PART_OF_KIND[kind] ?? 0) === index);
-    if (part.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
-    const rest = part.length > maxRows ? part.splice(maxRows - 1) : [];
-    for (const zone of part) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
+  MAX_ROWS_OF_SECTION.forEach((maxRows, index) => {
+    const section = zones.filter(({ kind }) => sectionOf(kind) === index);
+    if (section.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
+    const rest = section.length > maxRows ? section.splice(maxRows - 1) : [];
+    for (const zone of section) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
     if (rest.length > 0) rows.push(cellsOf(`(${formatCount(rest.length)} more)`, rest, totalNs));
     cut ||= rest.length > 0;
   });
@@ -70,7 +81,7 @@ function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: 
   ];
 }
 
-/** A paragraph for each GPU. */
+/** A small table of counters for each GPU. */
 function counterParagraphs({ counters }: Report): string[][] {
   const gpus = new Map<string, CounterSummary[]>();
   for (const row of counters) {
@@ -83,7 +94,7 @@ function counterParagraphs({ counters }: Report): string[][] {
   });
 }
 
-/** What the reader must know that a trace lacks. */
+/** The lines that tell the reader what is missing from a trace. */
 export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'warnings'>): string[] {
   return [
     ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
@@ -91,7 +102,7 @@ export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'wa
   ];
 }
 
-/** A row for each name, largest total first, then the counters, the findings and the warnings. */
+/** Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. */
 export function formatTable(report: Report): string {
   const paragraphs = [
     zoneLines(report),

@@ -3,14 +3,15 @@ import { findSourceMap, SourceMap, type SourceMapPayload } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { SourceLocation } from '../model/types';
 
-type Callee = (...args: never[]) => unknown;
+/** A function whose caller is to be found on the stack. */
+export type Callee = (...args: never[]) => unknown;
 
 const toPath = (file: string): string => (file.startsWith('file:') ? fileURLToPath(file) : file);
 
-/** What `format` makes of the frame that called `callee`. */
+/** Captures the stack frame that called `callee`, and returns what `format` returns for it. */
 function captureFrame(callee: Callee, format: typeof Error.prepareStackTrace): unknown {
   const { prepareStackTrace, stackTraceLimit } = Error;
-  // Reflect.set does not throw under --frozen-intrinsics.
+  // Unlike an assignment, Reflect.set does not throw under --frozen-intrinsics.
   Reflect.set(Error, 'prepareStackTrace', format);
   Reflect.set(Error, 'stackTraceLimit', 1);
   try {
@@ -25,13 +26,16 @@ function captureFrame(callee: Callee, format: typeof Error.prepareStackTrace): u
 
 interface LocatedMap {
   map: SourceMap;
-  /** What its sources are relative to. */
+  /** The URL that the map's source paths are relative to. */
   base: URL;
 }
 
 const maps = new Map<string, LocatedMap | undefined>();
 
-/** Node knows a file's map only with --enable-source-maps, so without that it is read here. */
+/**
+ * Finds a file's source map. Node has it only with --enable-source-maps, so otherwise it is read from the file's
+ * sourceMappingURL.
+ */
 function readMap(file: string): LocatedMap | undefined {
   const known = findSourceMap(file);
   if (known) return { map: known, base: pathToFileURL(file) };
@@ -47,7 +51,7 @@ function readMap(file: string): LocatedMap | undefined {
   return { map, base: sourceRoot ? new URL(sourceRoot.replace(/\/?$/, '/'), url) : url };
 }
 
-function original(file: string, line: number, column: number): SourceLocation | undefined {
+function originalLocation(file: string, line: number, column: number): SourceLocation | undefined {
   try {
     if (!maps.has(file)) maps.set(file, undefined).set(file, readMap(file));
     const located = maps.get(file);
@@ -55,25 +59,32 @@ function original(file: string, line: number, column: number): SourceLocation | 
     if (!located || !entry || !('originalSource' in entry) || !entry.originalSource) return undefined;
     return { file: toPath(new URL(entry.originalSource, located.base).href), line: entry.originalLine + 1 };
   } catch {
-    // A map that is missing or broken leaves the generated location, which is still true.
+    // If the map is missing or broken, the caller falls back to the location in the generated file.
     return undefined;
   }
 }
 
-/** Test runners compile in memory, and give the original location only to those who format a stack. */
-function formatted(callee: Callee): SourceLocation | undefined {
+/**
+ * Reads the location from a formatted stack trace. Test runners compile in memory, and apply their source maps only
+ * in Error.prepareStackTrace.
+ */
+function locationFromFormattedStack(callee: Callee): SourceLocation | undefined {
   const stack = Error.prepareStackTrace && captureFrame(callee, Error.prepareStackTrace);
   const match = typeof stack === 'string' ? /at (?:.*? \()?(.+):(\d+):\d+\)?$/.exec(stack) : null;
   return match ? { file: toPath(match[1]), line: Number(match[2]) } : undefined;
 }
 
-/** Where `callee` was called from, through source maps. It takes microseconds, so ask once for each name. */
+/**
+ * The location from which `callee` was called, through source maps. This takes microseconds, so it is done once for
+ * each name.
+ */
 export function callSiteOf(callee: Callee): SourceLocation | undefined {
   const frames = captureFrame(callee, (_, sites) => sites);
   const site = Array.isArray(frames) ? (frames[0] as NodeJS.CallSite | undefined) : undefined;
   const name = site?.getFileName();
   if (!site || !name) return undefined;
   const [file, line] = [toPath(name), site.getLineNumber() ?? 0];
-  const place = original(file, line, site.getColumnNumber() ?? 0) ?? formatted(callee) ?? { file, line };
+  const place = originalLocation(file, line, site.getColumnNumber() ?? 0) ??
+    locationFromFormattedStack(callee) ?? { file, line };
   return { ...place, function: site.getFunctionName() ?? undefined };
 }

@@ -1,4 +1,4 @@
-import { whyNoZones } from '../analysis/empty';
+import { whyNoZones } from '../analysis/empty-trace';
 import { GpuTracerError } from '../util/errors';
 import type { LiveOutputs } from '../live';
 import type { Batch } from '../model/batch';
@@ -6,92 +6,139 @@ import { neverEnded } from '../decode/batch-builder';
 import { DETAILS } from '../format/records';
 import type { Detail, ZoneBatch } from '../model/types';
 import { checkFunction, closedError } from '../util/check-arguments';
-import { Delivery } from './delivery';
+import { BatchDistributor } from './batch-distributor';
 import { LATE, whyNoDevice } from '../sources/native/diagnose';
-import { type Lease, LEASE } from './lease';
+import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
 import { loadNative } from '../sources/native/load';
-import { Status } from '../sources/native/addon';
-import { checkWait, type Settings, type Wait } from './options';
+import { type Session, Status } from '../sources/native/addon';
+import { checkWaitOptions, type TracerSettings, type WaitLimits } from './options';
 import { openSession } from './session';
 import { Slots } from '../sources/native/slots';
-import type { GpuTracer, TracerStats, WaitOptions } from './types';
-import { type Kept, Upkeep } from './upkeep';
-import { waitError, Waits } from './waits';
-import { WATCH, type Watcher } from './watch';
-import { Zones } from './zones';
+import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
+import { type PollCallbacks, PollTimer } from './poll-timer';
+import { waitError, GpuWaiter } from './gpu-waiter';
+import { OBSERVE, type TracerObserver } from './observer';
+import { ZoneRecorder } from './zone-recorder';
 
-const SUBSCRIBED_TICK_MS = 50;
-const IDLE_TICK_MS = 1000;
-/** At exit, work that is still running gets this long. */
+const SUBSCRIBED_POLL_MS = 50;
+const IDLE_POLL_MS = 1000;
+/** At exit, the tracer waits this long for GPU work that is still executing. */
 const EXIT_WAIT_NS = 250e6;
 
-/** The half of a tracer that collects, and its life from creation to close. */
-export class Tracer extends Zones implements GpuTracer {
-  readonly #settings: Settings;
-  readonly #delivery: Delivery;
-  readonly #waits: Waits;
-  readonly #kept: Kept = { tick: () => this.chores(), exit: () => this.#exit() };
-  readonly #upkeep: Upkeep;
+/**
+ * An enabled tracer. It owns the native session from creation to close, and collects finished zones. Calls that record
+ * zones go to its ZoneRecorder. The public methods are documented on {@link GpuTracer}.
+ */
+export class Tracer implements GpuTracer {
+  /** Not a # field, because the package's own benchmarks time its collect() apart from the decoding. */
+  private readonly session: Session;
+  /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
+  readonly #attached: boolean;
+  /**
+   * A field that is only declared is written once, in the constructor. V8 then knows its class, and delegating to it
+   * needs no check. A # field starts out as undefined, which makes each zone a few nanoseconds slower.
+   */
+  declare private readonly recorder: ZoneRecorder;
+  readonly #settings: TracerSettings;
+  readonly #distributor: BatchDistributor;
+  readonly #waiter: GpuWaiter;
+  readonly #callbacks: PollCallbacks = {
+    poll: () => this.#distributor.readAndDeliver(),
+    exit: () => this.#exit(),
+  };
+  readonly #pollTimer: PollTimer;
   readonly #live: LiveOutputs | undefined;
-  #leased: Promise<void> | undefined;
+  /** Resolves when the latest benchmark to ask for access has released it. */
+  #accessReleased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
-  /** The session is gone. */
+  /** True once the native session has been closed, which is later than the call of close(). */
   #finished = false;
 
-  constructor(settings: Settings) {
+  constructor(settings: TracerSettings) {
     const slots = new Slots();
     const { session, warning } = openSession(settings, slots);
-    super(session, slots, settings.vulkan === undefined);
+    this.session = session;
+    this.#attached = settings.vulkan === undefined;
+    this.recorder = new ZoneRecorder(session, slots, this.#attached, this.#callbacks.poll);
     this.#settings = settings;
-    this.#delivery = new Delivery(this.session.id, this.attached, settings.maxRetainedZones);
-    this.#waits = new Waits(this.session);
-    this.#upkeep = new Upkeep(this.#kept);
-    this.#schedule();
+    this.#distributor = new BatchDistributor(this.session.id, this.#attached, settings.maxRetainedZones);
+    this.#waiter = new GpuWaiter(this.session);
+    this.#pollTimer = new PollTimer(this.#callbacks);
+    this.#schedulePolling();
     if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
 
     const { addon, conflict } = loadNative();
-    if (this.attached && addon.activityOf('vulkan-layer').late) this.#delivery.warn(LATE);
-    if (warning) this.#delivery.warn(warning);
+    if (this.#attached && addon.activityOf('vulkan-layer').late) this.#distributor.warn(LATE);
+    if (warning) this.#distributor.warn(warning);
     if (conflict) {
-      this.#delivery.warn(
-        `Another copy of gpu-tracer came first and cannot be shared (${conflict}), so each sees only some devices. ` +
-          'Install one version of it.',
+      this.#distributor.warn(
+        `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
+          'so each sees only some devices. Install only one version of gpu-tracer.',
       );
     }
     this.#checkDetail();
-    this.#delivery.pump();
+    this.#distributor.readAndDeliver();
+  }
+
+  beginZone(name: string, options?: ZoneOptions): number {
+    return this.recorder.beginZone(name, options, beginZoneMethod);
+  }
+
+  endZone(zone: number, commandBuffer?: Handle): void {
+    this.recorder.endZone(zone, commandBuffer);
+  }
+
+  zone<T>(name: string, work: () => T, options?: ZoneOptions): T {
+    return this.recorder.zone(name, work, options, zoneMethod);
+  }
+
+  submit<T>(queue: Handle, commandBuffers: Handle[], submit: () => T): T {
+    return this.recorder.submit(queue, commandBuffers, submit);
+  }
+
+  discard(commandBuffer: Handle): void {
+    this.recorder.discard(commandBuffer);
+  }
+
+  frame(): void {
+    this.recorder.frame();
+  }
+
+  nativeHandle(): object {
+    if (!this.recorder.open) throw closedError();
+    return this.session.nativeHandle();
   }
 
   collect(): Batch {
-    if (!this.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     this.session.collect();
-    this.#delivery.pump();
-    return this.#delivery.take();
+    this.#distributor.readAndDeliver();
+    return this.#distributor.take();
   }
 
   async flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<Batch> {
-    await this.#settle(checkWait(options, ['timeoutMs', 'signal']));
-    return this.#delivery.take();
+    await this.#waitAndDeliver(checkWaitOptions(options, ['timeoutMs', 'signal']));
+    return this.#distributor.take();
   }
 
   flushSync(options?: WaitOptions): Batch {
-    if (!this.open) throw closedError();
-    const wait = checkWait(options);
-    const status = this.#waits.waitSync(wait);
-    this.#review();
+    if (!this.recorder.open) throw closedError();
+    const wait = checkWaitOptions(options);
+    const status = this.#waiter.waitSync(wait);
+    this.#warnAndDeliver();
     this.#live?.flushSync();
     if (status !== Status.Ok) throw waitError(status, wait);
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   subscribe(listener: (batch: ZoneBatch) => void): () => void {
-    if (!this.open) throw closedError();
+    if (!this.recorder.open) throw closedError();
     checkFunction('listener', listener);
-    const unsubscribe = this.#delivery.subscribe(listener);
-    this.#schedule();
+    const unsubscribe = this.#distributor.subscribe(listener);
+    this.#schedulePolling();
     return () => {
       unsubscribe();
-      this.#schedule();
+      this.#schedulePolling();
     };
   }
 
@@ -99,9 +146,9 @@ export class Tracer extends Zones implements GpuTracer {
     if (!this.#finished) {
       this.session.collect();
       this.#checkDetail();
-      this.#delivery.pump();
+      this.#distributor.readAndDeliver();
     }
-    const { delivered, dropped, invalid, warnings, catalog } = this.#delivery.feed.out;
+    const { delivered, dropped, invalid, warnings, catalog } = this.#distributor.reader.out;
     return {
       delivered,
       pending: this.#finished ? 0 : this.session.pendingZones(),
@@ -113,26 +160,26 @@ export class Tracer extends Zones implements GpuTracer {
   }
 
   async close(options?: WaitOptions): Promise<Batch> {
-    const wait = checkWait(options);
-    if (this.open) {
-      this.checkNotSubmitting('close()');
-      this.open = false;
-      this.#closing = this.#waits.wait(wait).then((status) => this.#finish(status));
+    const wait = checkWaitOptions(options);
+    if (this.recorder.open) {
+      this.recorder.checkNotSubmitting('close()');
+      this.recorder.open = false;
+      this.#closing = this.#waiter.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
     if (this.#live) await this.#live.close();
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   closeSync(options?: WaitOptions): Batch {
-    const wait = checkWait(options);
+    const wait = checkWaitOptions(options);
     if (!this.#finished) {
-      this.checkNotSubmitting('closeSync()');
-      this.open = false;
-      this.#finish(this.#waits.waitSync(wait));
+      this.recorder.checkNotSubmitting('closeSync()');
+      this.recorder.open = false;
+      this.#finish(this.#waiter.waitSync(wait));
     }
     this.#live?.closeSync();
-    return this.#delivery.take();
+    return this.#distributor.take();
   }
 
   [Symbol.dispose](): void {
@@ -144,137 +191,145 @@ export class Tracer extends Zones implements GpuTracer {
   }
 
   /** @internal */
-  async [LEASE](): Promise<Lease> {
-    const [earlier, delivery] = [this.#leased, this.#delivery];
+  async [ACQUIRE_FOR_BENCHMARK](): Promise<BenchmarkAccess> {
+    const [earlier, distributor] = [this.#accessReleased, this.#distributor];
     let done!: () => void;
-    this.#leased = new Promise((resolve) => (done = resolve));
+    this.#accessReleased = new Promise((resolve) => (done = resolve));
     const setDetail = (detail: Detail): void => {
-      if (this.attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
+      if (this.#attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
     };
-    const lease: Lease = {
-      attached: this.attached,
-      divert: (listener) => (delivery.diverted = listener),
-      coarsen: (coarse) => setDetail(coarse ? 'submit' : 'dispatch'),
-      flush: () => this.#settle(checkWait(undefined)),
-      devices: () => delivery.feed.decoder.info.devices,
+    const access: BenchmarkAccess = {
+      attached: this.#attached,
+      redirectBatches: (listener) => (distributor.redirect = listener),
+      setDetail,
+      flush: () => this.#waitAndDeliver(checkWaitOptions(undefined)),
+      devices: () => distributor.reader.decoder.info.devices,
       release: () => {
-        delivery.diverted = undefined;
+        distributor.redirect = undefined;
         setDetail(this.#settings.detail);
         done();
       },
     };
     await earlier;
-    await lease.flush().catch((error: unknown) => {
+    await access.flush().catch((error: unknown) => {
       done();
       throw error;
     });
-    return lease;
+    return access;
   }
 
   /** @internal */
-  [WATCH](watcher: Watcher): () => void {
-    if (this.watcher) {
+  [OBSERVE](observer: TracerObserver): () => void {
+    if (this.recorder.observer) {
       throw new GpuTracerError(
         'ERR_INVALID_ARGUMENT',
-        'This tracer is instrumented already, and would count its time twice. Call instrument() once for each tracer.',
+        'This tracer is already instrumented, and a second call would count its GPU time twice. ' +
+          'Call instrument() once for each tracer.',
       );
     }
-    const unsubscribe = this.subscribe((batch) => watcher.batch(batch as Batch));
-    const { decoder } = this.#delivery.feed;
-    this.watcher = watcher;
-    decoder.onSubmission = (submitted) => watcher.submission(submitted);
+    const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch));
+    const { decoder } = this.#distributor.reader;
+    this.recorder.observer = observer;
+    decoder.onSubmission = (submitted) => observer.onSubmission(submitted);
     return () => {
-      if (this.watcher !== watcher) return;
-      this.watcher = decoder.onSubmission = undefined;
+      if (this.recorder.observer !== observer) return;
+      this.recorder.observer = decoder.onSubmission = undefined;
       unsubscribe();
     };
   }
 
-  protected override chores(): void {
-    this.#delivery.pump();
-  }
-
-  /** They hold on to this tracer, so it is not collected while they run. */
+  /** The outputs refer to this tracer through their callback, so it is not garbage-collected while they are active. */
   #startLiveOutputs(): LiveOutputs {
     const { LiveOutputs } = require('../live') as typeof import('../live');
-    return new LiveOutputs(this.session.id, this.attached, this.#settings, (warning) => {
-      this.#delivery.warn(warning);
-      this.#delivery.pump();
+    return new LiveOutputs(this.session.id, this.#attached, this.#settings, (warning) => {
+      this.#distributor.warn(warning);
+      this.#distributor.readAndDeliver();
     });
   }
 
-  /** A flush, but for taking the zones. */
-  async #settle(wait: Wait): Promise<void> {
-    if (!this.open) throw closedError();
-    const status = await this.#waits.wait(wait);
-    // closeSync() came meanwhile, and did the waiting.
+  /** Does what flush() does, but leaves the zones for the caller to take. */
+  async #waitAndDeliver(wait: WaitLimits): Promise<void> {
+    if (!this.recorder.open) throw closedError();
+    const status = await this.#waiter.wait(wait);
+    // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
-    this.#review();
+    this.#warnAndDeliver();
     if (this.#live) await this.#live.flush();
     if (status !== Status.Ok) throw waitError(status, wait);
   }
 
-  #schedule(): void {
+  #schedulePolling(): void {
     if (this.#finished) return;
-    const { subscribed } = this.#delivery;
-    const watched = subscribed || this.#settings.output !== undefined;
-    this.#upkeep.schedule(subscribed ? SUBSCRIBED_TICK_MS : IDLE_TICK_MS, watched);
+    const { subscribed } = this.#distributor;
+    const keepAlive = subscribed || this.#settings.output !== undefined;
+    this.#pollTimer.schedule(subscribed ? SUBSCRIBED_POLL_MS : IDLE_POLL_MS, keepAlive);
   }
 
   #checkDetail(): void {
     const asked = this.#settings.detail;
     const finest = DETAILS[this.session.finestDetail()];
-    if (!this.attached || finest === asked || this.#delivery.diverted) return;
-    this.#delivery.warn(
+    if (!this.#attached || finest === asked || this.#distributor.redirect) return;
+    this.#distributor.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
-        `"${finest}", and the finest wins. Give them the same detail.`,
+        `"${finest}", and the finest detail applies to all of them. Give them the same detail.`,
     );
   }
 
-  /** After a wait: says what is missing and why, and delivers the rest. */
-  #review(last = false): void {
-    const delivery = this.#delivery;
-    const { decoder, out } = delivery.feed;
-    delivery.feed.read();
-    for (const name of this.unendedNames()) delivery.warn(neverEnded(decoder.info.names[name].text));
+  /**
+   * Call this after a wait for the GPU. It warns of whatever is missing, and delivers the finished zones. `last` is
+   * true at close and at exit.
+   */
+  #warnAndDeliver(last = false): void {
+    const distributor = this.#distributor;
+    const { decoder, out } = distributor.reader;
+    distributor.reader.read();
+    for (const name of this.recorder.unendedNames())
+      distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
       const cause = whyNoDevice() ?? whyNoZones(0, true);
-      delivery.warn(cause);
-      // Nothing else in the file would tell its reader. Other processes may be writing to it too.
+      distributor.warn(cause);
+      // The warning goes into the trace file too, or its reader would not learn the cause. It names the process,
+      // because others may share the file.
       if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
-      delivery.warn(whyNoZones(decoder.info.submissions, this.attached));
+      distributor.warn(whyNoZones(decoder.info.submissions, this.#attached));
     }
-    delivery.deliver();
+    distributor.deliver();
   }
 
   #finish(status: Status): void {
     if (this.#finished) return;
     if (status === Status.Timeout) {
-      this.#delivery.warn(
+      this.#distributor.warn(
         'The tracer was closed while GPU work was still running. Give close() a longer timeoutMs.',
       );
     }
-    this.#review(true);
-    // A subscriber may have closed the tracer just now.
+    this.#warnAndDeliver(true);
+    // A subscriber may have called closeSync() during that delivery.
     if (this.#finished) return;
     this.#finished = true;
-    this.#upkeep.stop();
-    this.#waits.stop();
-    this.releaseContext();
+    this.#pollTimer.stop();
+    this.#waiter.stop();
+    this.recorder.releaseContext();
     this.session.close();
-    const { feed } = this.#delivery;
-    feed.read();
-    feed.close();
-    feed.decoder.finish();
-    this.#delivery.pump();
+    const { reader } = this.#distributor;
+    reader.read();
+    reader.close();
+    reader.decoder.finish();
+    this.#distributor.readAndDeliver();
   }
 
-  /** The tracer stays open, for the exit listeners that follow. The core finishes the trace file after them. */
+  /**
+   * Called when the process exits. The tracer stays open, because later exit listeners may use it. The native library
+   * finishes the trace file after them.
+   */
   #exit(): void {
-    this.#delivery.exiting = true;
+    this.#distributor.exiting = true;
     this.session.waitSync(this.session.submitted(), EXIT_WAIT_NS);
-    this.#review(true);
+    this.#warnAndDeliver(true);
   }
 }
+
+// The source location of a zone is the stack frame just outside one of these two methods.
+const { beginZone: beginZoneMethod, zone: zoneMethod } = Tracer.prototype;

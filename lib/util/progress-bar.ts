@@ -1,3 +1,4 @@
+import { displayWidth } from './display-width';
 import { writeStderr } from './write';
 
 /** Work that ends sooner than this shows no bar. */
@@ -19,14 +20,17 @@ export class ProgressBar {
     this.#enabled = !quiet && process.stderr.isTTY && process.env.TERM !== 'dumb';
   }
 
-  /** `share` is from 0 to 1. It is not a number if the length of the input is unknown, as that of a pipe is. */
+  /**
+   * `share` is the fraction that is done, from 0 to 1. If it is not finite, as when the input is a pipe of unknown
+   * length, nothing is drawn.
+   */
   update(share: number): void {
     if (!this.#enabled || !Number.isFinite(share) || performance.now() < this.#nextDrawMs) return;
     this.#nextDrawMs = performance.now() + REDRAW_MS;
     const done = Math.min(share, 1);
     const width = Math.max(
       0,
-      Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - this.label.length - 9),
+      Math.min(MAX_BAR_WIDTH, (process.stderr.columns || 80) - displayWidth(this.label) - 9),
     );
     const bar = '#'.repeat(Math.floor(done * width)).padEnd(width);
     writeStderr(`${CLEAR_LINE}${this.label} [${bar}] ${Math.floor(100 * done)}%`);

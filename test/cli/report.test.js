@@ -65,7 +65,7 @@ test('an export that lacks something says so on stderr, and stays valid', async 
   expect(cut).toMatchObject({ status: 0, stderr: expect.stringContaining('cut short') });
 
   expect((await report(long, '--format=csv', '--filter=none')).stderr).toContain(
-    'No zone\'s name holds "none"',
+    'No zone\'s name contains "none"',
   );
   const empty = writeTrace(file('empty.gputrace'), (addProcess) => addProcess());
   expect((await report(empty, '--format=csv')).stderr).toContain('no work was submitted');
@@ -75,7 +75,7 @@ test('a mistake is refused before any file is harmed', async () => {
   fs.writeFileSync(file('kept.csv'), 'earlier');
   expect(await report(file('missing'), '-o', file('kept.csv'))).toMatchObject(refusal('Cannot read'));
   expect(fs.readFileSync(file('kept.csv'), 'utf8')).toBe('earlier');
-  expect(await report(varied, '-o', varied)).toMatchObject(refusal('cannot be written'));
+  expect(await report(varied, '-o', varied)).toMatchObject(refusal('one of the input files'));
   expect(await report(varied, '-o', file('no/out.html'))).toMatchObject(refusal('Cannot write'));
   expect(await report(varied, '--merge', file('events.json'))).toMatchObject(refusal('--format perfetto'));
 });

@@ -3,15 +3,15 @@ import { join } from 'node:path';
 import { formatDuration } from '../../util/text';
 import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { loadNative } from '../../sources/native/load';
-import type { Examination, ExaminedGpu } from '../../sources/native/addon';
-import type { Checkup, Timing } from './probe';
+import type { GpuCheck, GpuDescription } from '../../sources/native/addon';
+import type { DeviceCheck, Timing } from './probe';
 
 export interface FamilyDiagnosis {
   family: number;
   kinds: string[];
   count: number;
   timestampBits: number;
-  /** Null where the check has no work that the family can run. */
+  /** The result of the timing check, or null if the check has no work that this family can execute. */
   timing: Timing | null;
 }
 
@@ -23,20 +23,20 @@ export interface DeviceDiagnosis {
   timestampPeriodNs: number;
   features: { hostQueryReset: boolean; calibratedTimestamps: boolean };
   queues: FamilyDiagnosis[];
-  counters: Checkup['counters'];
+  counters: DeviceCheck['counters'];
 }
 
 /** What `gpu-tracer doctor --json` prints. */
 export interface Diagnosis {
   ok: boolean;
-  /** The loader's version, and the layer's library. */
+  /** `loader` is the version of the Vulkan loader, and `layer` is the path of the layer's library. */
   loader: string | null;
   layer: string | null;
   drivers: string[];
   devices: DeviceDiagnosis[];
-  /** What keeps tracing from working, each with its fix. */
+  /** The problems that keep tracing from working, each with its fix. */
   problems: string[];
-  /** What only limits it. */
+  /** Limitations that do not keep tracing from working. */
   notes: string[];
 }
 
@@ -68,13 +68,16 @@ function probe<T extends { failure?: string }>(...args: string[]): Partial<T> {
     },
   );
   if (status === 0 && output[3]) return JSON.parse(output[3]) as T;
-  const said = output?.[2]?.trim().slice(-300);
+  const stderr = output?.[2]?.trim().slice(-300);
   return {
-    failure: `${error?.message ?? `its process ended with ${signal ?? status}`}${said ? ` (${said})` : ''}`,
+    failure: `${error?.message ?? `its process ended with ${signal ?? status}`}${stderr ? ` (${stderr})` : ''}`,
   } as T;
 }
 
-function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<Checkup>): DeviceDiagnosis {
+function describe(
+  gpu: GpuDescription,
+  { timings = [], counters = [] }: Partial<DeviceCheck>,
+): DeviceDiagnosis {
   const offers = (suffix: string): boolean => gpu.extensions.some((name) => name.endsWith(suffix));
   return {
     name: gpu.name,
@@ -97,7 +100,7 @@ function describe(gpu: ExaminedGpu, { timings = [], counters = [] }: Partial<Che
   };
 }
 
-function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Partial<Checkup>): string[] {
+function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Partial<DeviceCheck>): string[] {
   if (failure) return [`The check failed on ${device}: ${failure}. ${DRIVER_ADVICE}`];
   if (!layerLoaded) {
     return [
@@ -112,19 +115,19 @@ function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Part
     const outsideNs = Math.max(-zone.startNs, zone.endNs - hostNs);
     if (outsideNs <= clockErrorNs) return [];
     return [
-      `Work on the queue "${name}" of ${device} was timed ${formatDuration(outsideNs)} outside the time in which ` +
-        `it ran. ${DRIVER_ADVICE}`,
+      `Work on the queue "${name}" of ${device} has timestamps that lie ${formatDuration(outsideNs)} outside the ` +
+        `time in which the host saw it execute. ${DRIVER_ADVICE}`,
     ];
   });
 }
 
-function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
+function checkDevices(found: Diagnosis, gpus: GpuDescription[]): void {
   gpus.forEach((gpu, index) => {
-    const checkup = probe<Checkup>(`${index}`);
-    const device = describe(gpu, checkup);
+    const check = probe<DeviceCheck>(`${index}`);
+    const device = describe(gpu, check);
     found.devices.push(device);
-    found.problems.push(...problemsOf(gpu.name, checkup));
-    if (checkup.layerLoaded) found.notes.push(...checkup.warnings!);
+    found.problems.push(...problemsOf(gpu.name, check));
+    if (check.layerLoaded) found.notes.push(...check.warnings!);
     if (!device.features.calibratedTimestamps) {
       found.notes.push(
         `${gpu.name} has no calibrated timestamps. Durations are exact, but their place on the host's clock is ` +
@@ -134,12 +137,12 @@ function examineDevices(found: Diagnosis, gpus: ExaminedGpu[]): void {
   });
   if (found.devices.every(({ type }) => type === 'software')) {
     found.notes.push(
-      "Every device is a software one, so its times are the CPU's. Install your GPU's Vulkan driver.",
+      "Only software Vulkan devices were found, so all times are those of the CPU. Install your GPU's Vulkan driver.",
     );
   }
 }
 
-/** Looks at this machine as a traced program would find it. */
+/** Checks the loader, the layer and every GPU, as a traced program would find them on this machine. */
 export function diagnose(): Diagnosis {
   const found: Diagnosis = {
     ok: false,
@@ -155,9 +158,9 @@ export function diagnose(): Diagnosis {
   found.layer = loadNative().corePath;
   found.drivers = driverManifests();
 
-  const { loaderVersion, gpus = [], failure = 'it lists no device' } = probe<Examination>();
+  const { loaderVersion, gpus = [], failure = 'it lists no device' } = probe<GpuCheck>();
   found.loader = loaderVersion ? versionOf(loaderVersion) : null;
-  if (gpus.length > 0) examineDevices(found, gpus);
+  if (gpus.length > 0) checkDevices(found, gpus);
   else found.problems.push(whyNoVulkan() ?? `No Vulkan driver works here: ${failure}. ${DRIVER_ADVICE}`);
   return { ...found, ok: found.problems.length === 0, problems: [...new Set(found.problems)] };
 }

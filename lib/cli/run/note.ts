@@ -1,6 +1,6 @@
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { say } from '../../util/write';
+import { printMessage } from '../../util/write';
 import { encodeChunk, encodeRecord } from '../../format/chunk';
 import { FieldWriter } from '../../format/field-writer';
 import { RecordType } from '../../format/records';
@@ -20,6 +20,6 @@ export function noteInRunTrace(warning: string): void {
     writeSync(file, chunk);
     closeSync(file);
   } catch {
-    say(warning);
+    printMessage(warning);
   }
 }

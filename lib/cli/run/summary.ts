@@ -1,4 +1,4 @@
-// What `run` says when the command has ended.
+// The summary that `gpu-tracer run` prints when the command has ended.
 
 import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
@@ -9,13 +9,26 @@ import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
-import { checkRoom, joinParts } from './trace-file';
+import { checkDiskSpace, joinParts } from './trace-file';
 
-/** A wrapper may die of a signal at once, while the process beneath it is still on its way out. */
-const STRAGGLER_WAIT_MS = 1000;
-const STRAGGLER_POLL_MS = 10;
-/** Commands that start their own in a fresh environment, or somewhere else. */
-const ISOLATORS = ['sudo', 'doas', 'su', 'pkexec', 'ssh', 'docker', 'podman', 'flatpak', 'systemd-run'];
+/**
+ * How long to wait for traced processes that outlive the command. A signal may end a wrapper at once while its child
+ * is still exiting.
+ */
+const LATE_EXIT_WAIT_MS = 1000;
+const LATE_EXIT_POLL_MS = 10;
+/** Commands that start another command with a fresh environment, or in a container or on another machine. */
+const ISOLATING_COMMANDS = [
+  'sudo',
+  'doas',
+  'su',
+  'pkexec',
+  'ssh',
+  'docker',
+  'podman',
+  'flatpak',
+  'systemd-run',
+];
 const SET_ID_BITS = 0o6000;
 
 function isPrivileged(file: string): boolean {
@@ -27,15 +40,18 @@ function isPrivileged(file: string): boolean {
 function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
   try {
     accessSync(trace, constants.W_OK);
-    checkRoom(trace);
+    checkDiskSpace(trace);
   } catch (error) {
     return `The trace cannot be written: ${messageOf(error)}. Make room, or choose another path with -o.`;
   }
   if (
-    ISOLATORS.includes(basename(file)) ||
+    ISOLATING_COMMANDS.includes(basename(file)) ||
     (basename(file) === 'env' && /^(-|-i|--ignore-environment)$/.test(first))
   ) {
-    return `The layer cannot load, because ${file} drops the variables that turn it on. Put gpu-tracer inside that command.`;
+    return (
+      `The layer cannot load, because ${file} drops the variables that turn it on. ` +
+      `Put gpu-tracer inside that command: have ${file} start "gpu-tracer run".`
+    );
   }
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
@@ -44,14 +60,14 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
   if (broken) return broken;
   if (warnings.length > 0) return warnings.join(' ');
   const unused =
-    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script on the way " +
+    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script that starts the program " +
     'clears the environment.';
   return `${unused} ${whyNoVulkan() ?? ''}`.trim();
 }
 
 function isAlive(pid: number): boolean {
   try {
-    // In a container with no init, an orphan that has ended stays as a zombie.
+    // A zombie counts as ended. In a container without an init process, nothing ever reaps an orphan.
     return (
       process.kill(pid, 0) &&
       !(process.platform === 'linux' && /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1')))
@@ -68,13 +84,13 @@ async function read(trace: string): Promise<{ report: Report; running: number[] 
 }
 
 /**
- * Leaves the trace in one file, or none if it is empty. `warnings` are those that the trace does not hold. Never
- * rejects: the exit status is the command's.
+ * Returns the text of the summary. It also joins the parts of a rotated trace, and removes an empty trace. `warnings`
+ * are added to those in the trace. It never rejects, because the exit status must stay the command's.
  */
 export async function summarise(trace: string, command: string[], warnings: string[]): Promise<string> {
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
-    // A process may have been killed between two steps of a rotation.
+    // A process that was killed in the middle of a rotation may have left only the older part.
     if (hasParts()) appendFileSync(trace, '');
     if (statSync(trace).size === 0 && !hasParts()) {
       const cause = whyNothingWritten(trace, command, warnings);
@@ -83,13 +99,13 @@ export async function summarise(trace: string, command: string[], warnings: stri
     }
 
     let { report, running } = await read(trace);
-    const hadStragglers = running.length > 0;
-    for (let ms = 0; ms < STRAGGLER_WAIT_MS && running.length > 0; ms += STRAGGLER_POLL_MS) {
-      await setTimeout(STRAGGLER_POLL_MS);
+    const hadRunningProcesses = running.length > 0;
+    for (let ms = 0; ms < LATE_EXIT_WAIT_MS && running.length > 0; ms += LATE_EXIT_POLL_MS) {
+      await setTimeout(LATE_EXIT_POLL_MS);
       running = running.filter(isAlive);
     }
     if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadStragglers) ({ report, running } = await read(trace));
+    if (hadRunningProcesses) ({ report, running } = await read(trace));
     report.warnings.push(...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';

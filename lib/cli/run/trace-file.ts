@@ -1,13 +1,14 @@
-// The file to which every traced process appends: before they start, and after they end.
+// Creates the file to which every traced process appends, and joins its parts after the processes have ended.
 
 import fs from 'node:fs';
 import { devNull, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GpuTracerError, messageOf } from '../../util/errors';
-import { say } from '../../util/write';
+import { printMessage } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { numbered, removeOlderHalf } from '../../format/file-names';
+import { fileIdentity } from '../file-identity';
 import type { EarlierTrace } from './earlier-trace';
 
 const { O_CREAT, O_EXCL, O_NONBLOCK = 0, O_TRUNC, O_WRONLY } = fs.constants;
@@ -18,14 +19,17 @@ function expand(pattern: string): string {
   return pattern.replaceAll('%pid%', `${process.pid}`).replaceAll('%time%', time);
 }
 
-/** A full disk has room for an empty file, so only a write can tell. Throws what the write does. */
-export function checkRoom(folderOf: string): void {
-  const probe = `${folderOf}.${process.pid}`;
+/**
+ * Throws if the disk is full. It writes a temporary file beside `trace`, because an empty file can be created even on
+ * a full disk.
+ */
+export function checkDiskSpace(trace: string): void {
+  const probe = `${trace}.${process.pid}`;
   let fd: number;
   try {
     fd = fs.openSync(probe, 'wx');
   } catch (error) {
-    // One may be allowed to write a file, and not to make another beside it.
+    // Other errors prove nothing: the user may be allowed to write the trace but not to create a file beside it.
     if ((error as NodeJS.ErrnoException).code === 'ENOSPC') throw error;
     return;
   }
@@ -38,10 +42,11 @@ export function checkRoom(folderOf: string): void {
 }
 
 function createEmpty(path: string, replace: boolean, mode?: number): void {
-  // Without O_NONBLOCK, a pipe that nobody reads would hold this up.
+  // Without O_NONBLOCK, opening a named pipe that has no reader would block.
   const fd = fs.openSync(path, O_WRONLY | O_CREAT | O_NONBLOCK | (replace ? O_TRUNC : O_EXCL), mode);
   try {
-    if (!fs.fstatSync(fd).isFile()) throw new Error('it is a device or a pipe, with no space for a trace');
+    if (!fs.fstatSync(fd).isFile())
+      throw new Error('it is a device or a pipe, and a trace needs a regular file');
   } finally {
     fs.closeSync(fd);
   }
@@ -49,20 +54,9 @@ function createEmpty(path: string, replace: boolean, mode?: number): void {
 
 /** Throws if the path leads to the command's own input or output, as /dev/stdout does. */
 function checkNotStandardStream(path: string): void {
-  const identity = (stat: () => fs.BigIntStats): string | undefined => {
-    try {
-      const { dev, ino } = stat();
-      // Windows gives pipes and consoles no number.
-      return ino === 0n ? undefined : `${dev} ${ino}`;
-    } catch {
-      return undefined;
-    }
-  };
-  const [own, nothing] = [path, devNull].map((each) => identity(() => fs.statSync(each, { bigint: true })));
-  if (own === undefined || own === nothing) return;
-  const stream = ['stdin', 'stdout', 'stderr'].findLast(
-    (_, fd) => identity(() => fs.fstatSync(fd, { bigint: true })) === own,
-  );
+  const id = fileIdentity(path)?.id;
+  if (id === undefined || id === fileIdentity(devNull)?.id) return;
+  const stream = ['stdin', 'stdout', 'stderr'].findLast((_, fd) => fileIdentity(fd)?.id === id);
   if (!stream) return;
   throw new GpuTracerError(
     'ERR_USAGE',
@@ -70,9 +64,9 @@ function checkNotStandardStream(path: string): void {
   );
 }
 
-/** At the first free name from `wanted` on. */
+/** Creates an empty trace at `wanted`, or at the first numbered variant of that name that is free. */
 function createNew(wanted: string): string {
-  checkRoom(wanted);
+  checkDiskSpace(wanted);
   for (let number = 1; ; number++) {
     const path = numbered(wanted, number);
     if (fs.existsSync(path + OLDER_SUFFIX)) continue;
@@ -86,22 +80,23 @@ function createNew(wanted: string): string {
 }
 
 function replace(wanted: string, earlier: EarlierTrace): string {
-  checkRoom(wanted);
-  // A link stays as it is, whatever becomes of the trace.
+  checkDiskSpace(wanted);
+  // If the path is a symbolic link, its target is replaced and the link is kept.
   const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
   const path = isLink ? fs.realpathSync(wanted) : wanted;
   const mode = earlier.take(path);
   createEmpty(path, true, mode);
-  // The umask may have taken some of them away.
+  // The umask may have removed some of the earlier trace's permissions.
   if (mode !== undefined) fs.chmodSync(path, mode);
   removeOlderHalf(path);
   return path;
 }
 
 /**
- * Makes the empty file, in the temporary folder if it must, and returns its path; or undefined if it cannot. A trace
- * is replaced only if `named`, and `pattern` is its very path. Then `earlier` takes it.
+ * Creates the empty trace file and returns its path. If that fails it tries the temporary folder, and if that fails
+ * too it returns undefined. An existing trace is replaced only if the user gave -o (`named`) and `pattern` has no
+ * placeholders. `earlier` then keeps the old trace.
  */
 export function createTrace(pattern: string, named: boolean, earlier: EarlierTrace): string | undefined {
   const wanted = expand(pattern);
@@ -109,21 +104,24 @@ export function createTrace(pattern: string, named: boolean, earlier: EarlierTra
   try {
     return named && wanted === pattern ? replace(wanted, earlier) : createNew(wanted);
   } catch (error) {
-    say(`Cannot write the trace ${wanted}: ${messageOf(error)}. Make room, or choose another path with -o.`);
+    printMessage(
+      `Cannot write the trace ${wanted}: ${messageOf(error)}. Make room, or choose another path with -o.`,
+    );
   }
   try {
     const path = createNew(join(tmpdir(), `${basename(wanted, '.gputrace').slice(0, 100)}.gputrace`));
-    say(`The trace goes to ${path} instead.`);
+    printMessage(`The trace goes to ${path} instead.`);
     return path;
   } catch {
-    say('The command runs untraced.');
+    printMessage('The command runs untraced.');
     return undefined;
   }
 }
 
-/** Makes one file of the two parts of a trace that kept the newest. Nobody may be writing to it. */
+/** Joins the two parts that --keep newest leaves into one file. No process may be writing to the trace. */
 export async function joinParts(trace: string): Promise<void> {
-  // Readers take both parts, so neither may hold any of the other if this is interrupted.
+  // The parts are joined in a third file. Readers read both parts, so appending in place would repeat zones if it
+  // were interrupted.
   const [older, joined] = [trace + OLDER_SUFFIX, `${trace}.joining`];
   try {
     await fs.promises.copyFile(older, joined, fs.constants.COPYFILE_FICLONE);

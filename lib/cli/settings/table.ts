@@ -1,15 +1,15 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
 import { DETAILS } from '../../format/records';
-import { choice, counters, portOrToggle, quantity, type Reader, text, toggle } from './values';
+import { choice, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
 
 export interface Setting<T> {
-  readonly read: Reader<T>;
-  /** As a user would write it. Without one, the setting is undefined unless given. */
+  readonly read: Parser<T>;
+  /** The default, written as a user would write it. Without one, the setting is undefined unless it is given. */
   readonly default?: string;
-  /** What its value is called in the help. Without one, its flag is a switch. */
+  /** The placeholder for the value in the help. Without one, the flag takes no value. */
   readonly value?: string;
-  /** Its flag may stand alone, and then means true. */
+  /** The flag may be given without a value, and then means true. */
   readonly optional?: boolean;
   readonly short?: string;
   readonly help: string;

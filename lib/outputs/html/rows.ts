@@ -1,4 +1,4 @@
-// Holds the timeline for the report, and merges neighbours when there are more than a page can take.
+// Stores the spans of the report's timeline, and merges neighbours when there are more than a page can hold.
 
 import type { Role } from './data';
 
@@ -6,22 +6,25 @@ import type { Role } from './data';
 export const enum Field {
   Start,
   End,
-  /** For merged zones, that of the longest. */
-  Kernel,
+  /** The index of the zone type. For merged zones, that of the longest one. */
+  ZoneType,
   Count,
-  /** For one zone, its note, which ReportData describes; for several, the sum of their durations. */
+  /** For one zone, the extra value that ReportData describes. For merged zones, the sum of their durations. */
   Extra,
 }
 const FIELDS = 5;
 
-/** Storage comes in pieces of this many spans, so that growing copies nothing. The first starts small. */
+/**
+ * A row is stored in arrays of this many spans, so that a long row grows without copying. Only the first array starts
+ * smaller.
+ */
 const PIECE_SPANS = 4096;
 
-/** Spans in time order, none overlapping: one level of one lane. */
+/** One level of nesting in one lane: spans in time order that do not overlap. */
 export class Row {
   length = 0;
   readonly #pieces = [new Float64Array(4 * FIELDS)];
-  /** The duration of the longest part of the last span. */
+  /** The duration of the longest part that was merged into the last span. */
   #longestNs = 0;
 
   constructor(readonly role: Role) {}
@@ -30,11 +33,14 @@ export class Row {
     return this.#pieces[(span / PIECE_SPANS) | 0][(span % PIECE_SPANS) * FIELDS + field];
   }
 
-  /** Joins the last span if together they last less than `resolutionNs`. Returns by how many spans it grew. */
+  /**
+   * Appends a span, or merges it into the last one if together they are shorter than `resolutionNs`. Returns the
+   * number of spans added: 1 or 0.
+   */
   add(
     startNs: number,
     endNs: number,
-    kernel: number,
+    zoneType: number,
     count: number,
     extra: number,
     resolutionNs: number,
@@ -45,12 +51,12 @@ export class Row {
       const before = this.get(last, Field.Count);
       const beforeNs =
         before === 1 ? this.get(last, Field.End) - this.get(last, Field.Start) : this.get(last, Field.Extra);
-      const longest = busyNs > this.#longestNs ? kernel : this.get(last, Field.Kernel);
+      const longest = busyNs > this.#longestNs ? zoneType : this.get(last, Field.ZoneType);
       this.#set(last, this.get(last, Field.Start), endNs, longest, before + count, beforeNs + busyNs);
       this.#longestNs = Math.max(this.#longestNs, busyNs);
       return 0;
     }
-    this.#set(this.length++, startNs, endNs, kernel, count, extra);
+    this.#set(this.length++, startNs, endNs, zoneType, count, extra);
     this.#longestNs = busyNs;
     return 1;
   }
@@ -64,7 +70,7 @@ export class Row {
       this.add(
         startNs,
         endNs,
-        this.get(i, Field.Kernel),
+        this.get(i, Field.ZoneType),
         this.get(i, Field.Count),
         this.get(i, Field.Extra),
         resolutionNs,
@@ -73,7 +79,7 @@ export class Row {
     this.#pieces.length = Math.max(1, Math.ceil(this.length / PIECE_SPANS));
   }
 
-  #set(span: number, startNs: number, endNs: number, kernel: number, count: number, extra: number): void {
+  #set(span: number, startNs: number, endNs: number, zoneType: number, count: number, extra: number): void {
     const [index, at] = [(span / PIECE_SPANS) | 0, (span % PIECE_SPANS) * FIELDS];
     let piece = (this.#pieces[index] ??= new Float64Array(PIECE_SPANS * FIELDS));
     if (at === piece.length) {
@@ -83,15 +89,15 @@ export class Row {
     }
     piece[at + Field.Start] = startNs;
     piece[at + Field.End] = endNs;
-    piece[at + Field.Kernel] = kernel;
+    piece[at + Field.ZoneType] = zoneType;
     piece[at + Field.Count] = count;
     piece[at + Field.Extra] = extra;
   }
 }
 
-/** All the rows of a report, which together stay under a number of spans. */
+/** All the rows of a report. It merges spans as needed to keep their total number near `maxSpans` at most. */
 export class Rows {
-  /** 0 until anything has to be merged. */
+  /** Neighbours that together are shorter than this are merged. It is 0 until the limit is first reached. */
   resolutionNs = 0;
   firstNs = Infinity;
   lastNs = -Infinity;
@@ -106,14 +112,17 @@ export class Rows {
     return row;
   }
 
-  add(row: Row, startNs: number, endNs: number, kernel: number, note: number): void {
+  add(row: Row, startNs: number, endNs: number, zoneType: number, extra: number): void {
     this.firstNs = Math.min(this.firstNs, startNs);
     this.lastNs = Math.max(this.lastNs, endNs);
-    this.#spans += row.add(startNs, endNs, kernel, 1, note, this.resolutionNs);
+    this.#spans += row.add(startNs, endNs, zoneType, 1, extra, this.resolutionNs);
     if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
   }
 
-  /** Frees a quarter of the room, so that the passes cost a constant for each span added. */
+  /**
+   * Doubles the resolution until a quarter of the room is free, so that the amortised cost of adding a span is
+   * constant.
+   */
   #coarsen(): void {
     do {
       this.resolutionNs = 2 * this.resolutionNs || 1000;

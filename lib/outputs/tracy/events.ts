@@ -1,14 +1,18 @@
-// Tracy's events, one method each. This is the only file that knows how the versions lay them out.
+// Encodes Tracy's events, with one method for each. Only this file knows how their layout differs between protocol
+// versions.
 
 import type { SourceLocation } from '../../model/types';
 import { type Protocol, Query } from './protocol';
-import { textBytes, Wire } from './wire';
+import { textBytes, BlockWriter } from './block-writer';
 
 const GPU_CONTEXT_VULKAN = 2;
 const SEVERITY_INFO = 2 << 4;
 const SEVERITY_WARNING = 3 << 4;
 
-/** A viewer takes a step back of more than this, within one context, for a timestamp counter that wrapped. */
+/**
+ * When a context's time goes back by more than this, the viewer assumes that the timestamp counter has wrapped
+ * around.
+ */
 const WRAP_STEP_NS = 2 ** 31;
 
 export const enum PlotFormat {
@@ -22,16 +26,19 @@ export const enum PlotFormat {
  * Events refer to texts and source locations by number, and the viewer asks for those that are new to it.
  */
 export class EventWriter {
-  readonly #wire: Wire;
+  readonly #wire: BlockWriter;
   readonly #events: Protocol['events'];
-  /** Both are numbered from 1. A thread's id is the number of its name. */
+  /** Texts and source locations are numbered from 1. A thread's id is the number of its name. */
   readonly #texts: string[] = [];
   readonly #textIds = new Map<string, number>();
   readonly #locations: { name: number; inFunction: number; file: number; line: number }[] = [];
 
   #thread = 0;
   #queryId = 0;
-  /** Most times go as the difference from the last in the same one of three series. */
+  /**
+   * Most times are sent as the difference from the previous one. Host, submit and GPU times each have their own
+   * previous value.
+   */
   #threadNs = 0;
   #submitNs = 0;
   #gpuNs = 0;
@@ -41,11 +48,11 @@ export class EventWriter {
     private readonly protocol: Protocol,
     send: (bytes: Buffer) => void,
   ) {
-    this.#wire = new Wire(send);
+    this.#wire = new BlockWriter(send);
     this.#events = protocol.events;
   }
 
-  /** A number for a thread, a plot or a set of frames. It is a new one, even if the name is not. */
+  /** Allocates an id for a thread, a plot or a frame set. Each call gives a new id, even for the same name. */
   newName(name: string): number {
     return this.#texts.push(name);
   }
@@ -59,7 +66,7 @@ export class EventWriter {
     });
   }
 
-  /** Contexts are numbered from 0, and their GPU clock is the capture's. */
+  /** Declares a GPU context. Contexts are numbered from 0, and their GPU clock is the same as the capture's clock. */
   gpuContext(context: number, name: string): void {
     const wire = this.#wire.event(this.#events.gpuNewContext);
     wire.i64(0).i64(0).u32(0).f32(1).u8(context).u8(0).u8(GPU_CONTEXT_VULKAN);
@@ -105,17 +112,20 @@ export class EventWriter {
   }
 
   message(thread: number, timeNs: number, text: string, isWarning: boolean): void {
-    this.#enter(thread);
+    this.#switchThread(thread);
     const wire = this.#singleString(text).event(this.#events.message).i64(timeNs);
     if (this.protocol.packed) wire.u8(isWarning ? SEVERITY_WARNING : SEVERITY_INFO);
   }
 
-  /** The viewer sends its questions only after it has read a block, so it needs one now and then. */
+  /**
+   * The viewer sends its queries only after it has read a block, so it needs one regularly even when there are no
+   * zones.
+   */
   keepAlive(): void {
     this.#wire.event(this.#events.keepAlive);
   }
 
-  /** The viewer then asks what it still has to, and hangs up. */
+  /** Ends the capture. The viewer then sends its remaining queries and disconnects. */
   terminate(): void {
     this.#wire.event(this.#events.terminate);
   }
@@ -124,7 +134,7 @@ export class EventWriter {
     this.#wire.flush();
   }
 
-  /** Answers a question of the viewer's. Returns false if nothing that we sent could have led to it. */
+  /** Answers a query from the viewer. Returns false if the query refers to nothing that was sent. */
   answer(query: Query, id: number): boolean {
     const events = this.#events;
     if (query === Query.SourceLocation) {
@@ -152,8 +162,8 @@ export class EventWriter {
     return this.#textIds.get(text)!;
   }
 
-  /** A text for the event that follows. */
-  #singleString(text: string): Wire {
+  /** Sends a string that belongs to the next event. */
+  #singleString(text: string): BlockWriter {
     const bytes = textBytes(text);
     const type = this.#events.singleString;
     if (!this.protocol.packed) return this.#wire.event(type).u16(bytes.length).bytes(bytes);
@@ -168,26 +178,27 @@ export class EventWriter {
       .bytes(bytes);
   }
 
-  #enter(thread: number): void {
+  #switchThread(thread: number): void {
     if (thread === this.#thread) return;
     this.#wire.event(this.#events.threadContext).u32(thread);
     this.#thread = thread;
     this.#threadNs = 0;
   }
 
-  #hostEvent(type: number, thread: number, timeNs: number): Wire {
-    this.#enter(thread);
+  #hostEvent(type: number, thread: number, timeNs: number): BlockWriter {
+    this.#switchThread(thread);
     const step = timeNs - this.#threadNs;
     this.#threadNs = timeNs;
-    // Each width takes up where the narrower one ends.
+    // The packed protocol has 16-, 32- and 64-bit forms. Each counts from the first value that the narrower form
+    // cannot hold.
     if (!this.protocol.packed || step < 0) return this.#wire.event(type).i64(step);
     if (step < 2 ** 16) return this.#wire.event(type + 2).u16(step);
     if (step < 2 ** 16 + 2 ** 32) return this.#wire.event(type + 1).u32(step - 2 ** 16);
     return this.#wire.event(type).i64(step - 2 ** 16 - 2 ** 32);
   }
 
-  /** Each query is resolved at once, so its 16-bit id never runs out. */
-  #gpuQuery(type: number, context: number, thread: number, submitNs: number): Wire {
+  /** Starts a GPU begin or end event. Its time is sent right after it, so two query ids in turn are enough. */
+  #gpuQuery(type: number, context: number, thread: number, submitNs: number): BlockWriter {
     const step = submitNs - this.#submitNs;
     this.#submitNs = submitNs;
     this.#queryId ^= 1;
@@ -196,7 +207,8 @@ export class EventWriter {
 
   #gpuTime(context: number, timeNs: number): void {
     if (timeNs <= this.#contextNs[context] - WRAP_STEP_NS) {
-      // This makes the viewer forget the context's last time.
+      // A sync event resets the context's last time in the viewer, so that the step back is not taken for a
+      // wrap-around.
       this.#wire.event(this.#events.gpuTimeSync).i64(0).i64(0).u8(context);
     }
     this.#wire

@@ -1,4 +1,5 @@
-// In Tracy the traced program listens and the viewer connects. Unlike Tracy's own client, we never broadcast.
+// The TCP server for Tracy viewers. In Tracy, the traced program listens and the viewer connects. Unlike Tracy's own
+// client, this one does not announce itself by broadcast.
 
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
@@ -12,33 +13,33 @@ import {
   type Protocol,
   PROTOCOLS,
 } from './protocol';
-import { type BatchSource, Session } from './session';
+import { type BatchSource, ViewerConnection } from './viewer-connection';
 import type { TracySettings } from './settings';
 
 const HANDSHAKE_TIMEOUT_MS = 5000;
 
-/** Past this many connections that have not shaken hands, the oldest is closed. */
-const MAX_STRANGERS = 16;
+/** When this many connections have not completed the handshake, the oldest is closed to make room for a new one. */
+const MAX_AWAITING_HANDSHAKE = 16;
 
-/** At the end, unless told to wait, a connected viewer has this long to read the rest. */
+/** How long a connected viewer has to read the rest once the trace has ended, unless the option `wait` is set. */
 const GRACE_MS = 2000;
 
 export interface ServerOptions extends TracySettings {
   readonly program: Program;
   readonly source: BatchSource;
-  /** Takes a line for the user. */
+  /** Shows one line of text to the user. */
   readonly log: (line: string) => void;
 }
 
-/** Serves one viewer at a time. Each gets the source from its start. */
+/** Serves one viewer at a time. Each viewer gets the batches from the start of the source. */
 export class TracyServer {
-  readonly #server = createServer({ noDelay: true }, (socket) => this.#greet(socket));
-  readonly #strangers = new Set<Socket>();
-  readonly #said = new Set<string>();
+  readonly #server = createServer({ noDelay: true }, (socket) => this.#readHandshake(socket));
+  readonly #awaitingHandshake = new Set<Socket>();
+  readonly #logged = new Set<string>();
   #viewer: { socket: Socket; gone: Promise<void> } | undefined;
   #completed = false;
   #failure: { error: unknown } | undefined;
-  /** Wakes `finish`. */
+  /** Resolves the promise that finish() is waiting on. */
   #onViewerGone = (): void => {};
 
   private constructor(private readonly options: ServerOptions) {}
@@ -47,20 +48,20 @@ export class TracyServer {
     const { host, port } = options;
     const self = new TracyServer(options);
     try {
-      // In a cluster worker, a port that is not exclusive would be shared with its siblings.
+      // In a cluster worker, a port that is not exclusive would be shared with the other workers.
       await once(self.#server.listen({ host, port, exclusive: true }), 'listening');
     } catch (cause) {
       const inUse = (cause as NodeJS.ErrnoException).code === 'EADDRINUSE';
       throw new GpuTracerError(
         'ERR_TRACY_LISTEN',
         inUse
-          ? `Cannot listen for Tracy on ${host}:${port}: the port is in use. End the program that has it, or ` +
-              'choose another with TRACY_PORT and give the viewer the same.'
+          ? `Cannot listen for Tracy on ${host}:${port}: the port is in use. Stop the program that uses it, ` +
+              'or choose another port with TRACY_PORT and connect the viewer to that.'
           : `Cannot listen for Tracy on ${host}:${port}: ${messageOf(cause)}. Choose another host or port.`,
         { cause },
       );
     }
-    self.#server.on('error', (error) => self.#sayOnce(`Cannot accept a Tracy viewer: ${error.message}.`));
+    self.#server.on('error', (error) => self.#logOnce(`Cannot accept a Tracy viewer: ${error.message}.`));
     options.log(`Listening for a Tracy viewer on ${self.#address}.`);
     return self;
   }
@@ -88,7 +89,7 @@ export class TracyServer {
 
   /** Closes every connection and the port at once. */
   stop(): void {
-    for (const socket of this.#strangers) socket.destroy();
+    for (const socket of this.#awaitingHandshake) socket.destroy();
     this.#viewer?.socket.destroy();
     this.#server.close();
   }
@@ -98,16 +99,16 @@ export class TracyServer {
     return family === 'IPv6' ? `[${address}]:${port}` : `${address}:${port}`;
   }
 
-  #greet(socket: Socket): void {
-    if (this.#strangers.size === MAX_STRANGERS) {
-      const [oldest] = this.#strangers;
-      this.#strangers.delete(oldest);
+  #readHandshake(socket: Socket): void {
+    if (this.#awaitingHandshake.size === MAX_AWAITING_HANDSHAKE) {
+      const [oldest] = this.#awaitingHandshake;
+      this.#awaitingHandshake.delete(oldest);
       oldest.destroy();
     }
-    this.#strangers.add(socket);
-    // A connection that fails also closes, which is all that we need to know.
+    this.#awaitingHandshake.add(socket);
+    // Errors need no handling, because a connection that fails also emits 'close'.
     socket.on('error', () => {});
-    socket.on('close', () => this.#strangers.delete(socket));
+    socket.on('close', () => this.#awaitingHandshake.delete(socket));
     socket.setTimeout(HANDSHAKE_TIMEOUT_MS, () => socket.destroy());
 
     let received = Buffer.alloc(0);
@@ -116,12 +117,12 @@ export class TracyServer {
       if (received.length < HANDSHAKE_BYTES) return;
       socket.off('data', onData).pause();
       socket.unshift(received.subarray(HANDSHAKE_BYTES));
-      this.#shakeHands(socket, received);
+      this.#answerHandshake(socket, received);
     };
     socket.on('data', onData);
   }
 
-  #shakeHands(socket: Socket, hello: Buffer): void {
+  #answerHandshake(socket: Socket, hello: Buffer): void {
     const refuse = (status: HandshakeStatus): void => void socket.end(Buffer.of(status)).resume();
     if (hello.toString('latin1', 0, HANDSHAKE_MAGIC.length) !== HANDSHAKE_MAGIC) {
       socket.destroy();
@@ -136,14 +137,14 @@ export class TracyServer {
       const known = OLDER_RELEASES[version]
         ? ` That is Tracy ${OLDER_RELEASES[version]}, which is not served.`
         : '';
-      this.#sayOnce(
+      this.#logOnce(
         `A Tracy viewer with protocol ${version} tried to connect.${known} Use Tracy ${releases}.`,
       );
       refuse(HandshakeStatus.ProtocolMismatch);
     } else if (this.#viewer && !this.#viewer.socket.destroyed) {
       refuse(HandshakeStatus.NotAvailable);
     } else {
-      this.#strangers.delete(socket);
+      this.#awaitingHandshake.delete(socket);
       socket.setTimeout(0);
       this.#viewer = { socket, gone: this.#serve(socket, protocol) };
     }
@@ -151,21 +152,25 @@ export class TracyServer {
 
   async #serve(socket: Socket, protocol: Protocol): Promise<void> {
     try {
-      const outcome = await new Session(socket, protocol).serve(this.options.program, this.options.source);
+      const outcome = await new ViewerConnection(socket, protocol).serve(
+        this.options.program,
+        this.options.source,
+      );
       if (outcome === 'complete') this.#completed = true;
-      if (outcome === 'garbage') this.#sayOnce("A viewer broke Tracy's protocol, and was disconnected.");
+      if (outcome === 'protocolError')
+        this.#logOnce("A viewer broke Tracy's protocol, and was disconnected.");
     } catch (error) {
       this.#failure = { error };
     }
-    // The next viewer may have come while the source was closing.
+    // Another viewer may have connected while the source was closing.
     if (this.#viewer?.socket === socket) this.#viewer = undefined;
     this.#onViewerGone();
   }
 
-  /** What a peer can provoke is said once, and only so much of it. */
-  #sayOnce(line: string): void {
-    if (this.#said.has(line) || this.#said.size === 8) return;
-    this.#said.add(line);
+  /** Logs a line that a peer caused. Each is logged once, and only eight in all, so that a peer cannot flood stderr. */
+  #logOnce(line: string): void {
+    if (this.#logged.has(line) || this.#logged.size === 8) return;
+    this.#logged.add(line);
     this.options.log(line);
   }
 }

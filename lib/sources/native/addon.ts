@@ -78,7 +78,7 @@ export interface NativeRecordReader {
   close(): void;
 }
 
-export interface ExaminedGpu {
+export interface GpuDescription {
   name: string;
   driver: string;
   type: number;
@@ -89,9 +89,9 @@ export interface ExaminedGpu {
 }
 
 /** If there is a `failure`, the other members hold what was found before it. */
-export interface Examination {
+export interface GpuCheck {
   loaderVersion?: number;
-  gpus?: ExaminedGpu[];
+  gpus?: GpuDescription[];
   trials?: { family: number; beforeNs: bigint; afterNs: bigint }[];
   failure?: string;
 }
@@ -113,7 +113,7 @@ export interface Addon {
   /**
    * Lists the GPUs, and runs work on the one with this index. It frees nothing, so the process should end soon after.
    */
-  checkGpus(gpu?: number): Examination;
+  checkGpus(gpu?: number): GpuCheck;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
   RecordReader: new (session: number, zones: number) => NativeRecordReader;
 }

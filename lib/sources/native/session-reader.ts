@@ -8,15 +8,18 @@ import type { NativeRecordReader } from './addon';
 const BACKLOG_ZONES = 2 ** 19;
 
 /** Reads and decodes a session's records, on any thread. Each reader gets all that are published after it was made. */
-export class Feed {
+export class SessionReader {
   readonly out = new BatchBuilder();
   readonly decoder: ProcessDecoder;
   readonly #native: NativeRecordReader;
   #bytes = Buffer.allocUnsafeSlow(64 * 1024);
 
-  /** Without `automatic`, only the program's own zones are delivered. */
-  constructor(session: number, { automatic, backlog = 0 }: { automatic: boolean; backlog?: number }) {
-    this.decoder = new ProcessDecoder(this.out, automatic);
+  /** Without `automaticZones`, only the program's own zones are delivered. */
+  constructor(
+    session: number,
+    { automaticZones, backlog = 0 }: { automaticZones: boolean; backlog?: number },
+  ) {
+    this.decoder = new ProcessDecoder(this.out, automaticZones);
     this.#native = new (loadNative().addon.RecordReader)(session, Math.max(backlog, BACKLOG_ZONES));
   }
 

@@ -1,6 +1,6 @@
-import type { Kernel } from '../data';
+import type { ZoneType } from '../data';
 
-/** The colours of the style sheet, as they are now, for the canvas. */
+/** The current colours of the style sheet, in a form that the canvas can use. */
 export interface Theme {
   readonly page: string;
   readonly panel: string;
@@ -8,28 +8,28 @@ export interface Theme {
   readonly text: string;
   readonly muted: string;
   readonly accent: string;
-  /** For each kernel. */
+  /** The colour of each zone type. */
   readonly zones: readonly string[];
 }
 
 const HUES = 24;
 
-/** It shares no factor with HUES, and keeps the costliest kernels far apart in hue. */
+/**
+ * The step between the hues of consecutive zone types. It is coprime to HUES, so all hues are used and the costliest
+ * types are far apart.
+ */
 const HUE_STEP = 7;
 
-/** Containers that the program did not name stay grey, so that colour marks the work. */
-const PLAIN_KINDS = ['submit', 'barrier', 'frame'];
-
-export function readTheme(kernels: readonly Kernel[]): Theme {
+export function readTheme(zoneTypes: readonly ZoneType[]): Theme {
   const style = getComputedStyle(document.documentElement);
   const read = (name: string): string => style.getPropertyValue(`--${name}`).trim();
   const [lightness, chroma] = [read('zone-lightness'), read('zone-chroma')];
-  const zones = new Array<string>(kernels.length).fill(read('plain-zone'));
-  [...kernels.keys()]
-    .filter((i) => !PLAIN_KINDS.includes(kernels[i].kind))
-    .sort((a, b) => kernels[b].selfNs - kernels[a].selfNs)
-    .forEach((kernel, rank) => {
-      zones[kernel] =
+  const zones = new Array<string>(zoneTypes.length).fill(read('plain-zone'));
+  [...zoneTypes.keys()]
+    .filter((i) => !zoneTypes[i].grey)
+    .sort((a, b) => zoneTypes[b].selfNs - zoneTypes[a].selfNs)
+    .forEach((zoneType, rank) => {
+      zones[zoneType] =
         `oklch(${lightness} ${chroma} ${(250 + ((rank * HUE_STEP) % HUES) * (360 / HUES)) % 360})`;
     });
   const [page, panel, line, text, muted, accent] = ['page', 'panel', 'line', 'text', 'muted', 'accent'].map(

@@ -5,18 +5,18 @@ import { printable } from '../../../util/text';
 import { describeSpan } from './describe';
 import { byId, element } from './dom';
 import { type Band, formatValue, layOut, RULER_HEIGHT, View } from './layout';
-import { nearestSpan, type Pick, type Report } from './model';
+import { nearestSpan, type SpanRef, type Report } from './model';
 import { Painter } from './painter';
 import type { Matches } from './search';
 import type { Theme } from './theme';
 
-/** How far the pointer may be from a span and still mean it, and how far it may move within a click. */
+/** How far from a span the pointer still hits it, and how far the pointer may move before a click becomes a drag. */
 const SLACK_PIXELS = 3;
 const ZOOM_STEP = 1.5;
 const PAN_SHARE = 0.15;
 
 export class Timeline {
-  selected: Pick | undefined;
+  selected: SpanRef | undefined;
   #matches: Matches | undefined;
   #frameRequested = false;
   #drag: { x: number; y: number; moved: boolean } | undefined;
@@ -33,7 +33,7 @@ export class Timeline {
   constructor(
     private readonly report: Report,
     private theme: Theme,
-    private readonly onSelect: (kernel: number) => void,
+    private readonly onSelect: (zoneType: number) => void,
   ) {
     this.#view = new View(report.durationNs);
     ({ bands: this.#bands, height: this.#fullHeight } = layOut(report));
@@ -52,22 +52,24 @@ export class Timeline {
     this.#repaint();
   }
 
-  /** Selects a span, and moves the view as far as it takes to show it. With `enlarge`, wide enough to read. */
-  select(pick: Pick | undefined, enlarge = false): void {
-    this.selected = pick;
-    byId('selection').textContent = pick ? describeSpan(this.report, pick).join(' · ') : '';
+  /**
+   * Selects a span and scrolls it into view. With `enlarge`, it also zooms in until the span is wide enough to read.
+   */
+  select(span: SpanRef | undefined, enlarge = false): void {
+    this.selected = span;
+    byId('selection').textContent = span ? describeSpan(this.report, span).join(' · ') : '';
     this.#repaint();
-    if (!pick) return;
-    this.onSelect(pick.row.kernel[pick.index]);
+    if (!span) return;
+    this.onSelect(span.row.zoneType[span.index]);
 
     const view = this.#view;
-    const [startNs, endNs] = [pick.row.startNs[pick.index], pick.row.endNs[pick.index]];
+    const [startNs, endNs] = [span.row.startNs[span.index], span.row.endNs[span.index]];
     const lengthNs = enlarge ? Math.min(view.lengthNs, 20 * (endNs - startNs)) : view.lengthNs;
     if (lengthNs < view.lengthNs || view.xOf(endNs) < 0 || view.xOf(startNs) > view.width) {
       view.centre((startNs + endNs) / 2, lengthNs);
     }
     const box = this.#box;
-    const { top, height } = this.#bands.find((band) => band.type === 'row' && band.row === pick.row)!;
+    const { top, height } = this.#bands.find((band) => band.type === 'row' && band.row === span.row)!;
     box.scrollTop = Math.min(top, Math.max(box.scrollTop, RULER_HEIGHT + top + height - box.clientHeight));
   }
 
@@ -107,7 +109,7 @@ export class Timeline {
     canvas.addEventListener('dblclick', () => this.#press('Enter'));
   }
 
-  /** Returns whether the key means anything here. */
+  /** Handles a key. Returns false if the timeline has no use for it. */
   #press(key: string): boolean {
     const { selected } = this;
     const view = this.#view;
@@ -166,7 +168,10 @@ export class Timeline {
     );
   }
 
-  /** Moves the selection by rows or by spans. With none, it starts at the top left of the view. */
+  /**
+   * Moves the selection by a number of rows or of spans. If nothing is selected, it selects the span at the top left
+   * of the view.
+   */
   #step(rows: number, spans: number): void {
     const all = this.report.rows;
     if (!this.selected) {
@@ -197,7 +202,7 @@ export class Timeline {
       : this.#bands.find(({ top, height }) => y >= top && y < top + height);
   }
 
-  #spanAt(event: MouseEvent): Pick | undefined {
+  #spanAt(event: MouseEvent): SpanRef | undefined {
     const band = this.#bandAt(event);
     if (band?.type !== 'row') return undefined;
     const nearest = nearestSpan(band.row, this.#view.timeAt(event.offsetX));
@@ -212,8 +217,8 @@ export class Timeline {
       const next = firstIndex(timesNs.length, (i) => timesNs[i] > timeNs);
       return next > 0 ? [printable(title, 300), printable(formatValue(values[next - 1], unit), 100)] : [];
     }
-    const pick = this.#spanAt(event);
-    return pick ? describeSpan(this.report, pick) : [];
+    const span = this.#spanAt(event);
+    return span ? describeSpan(this.report, span) : [];
   }
 
   #hover(event: MouseEvent): void {
@@ -245,7 +250,7 @@ export class Timeline {
     if (canvas.width !== pixelsWide || canvas.height !== pixelsHigh) {
       [canvas.width, canvas.height] = [pixelsWide, pixelsHigh];
     }
-    // The canvas stays put, and the element after it gives the scroll bar its range.
+    // The canvas is sticky and only as tall as the box. The empty element after it gives the scroll bar its range.
     canvas.style.height = `${height}px`;
     (canvas.nextElementSibling as HTMLElement).style.height = `${Math.max(0, this.#fullHeight - height)}px`;
     view.width = Math.max(1, clientWidth);

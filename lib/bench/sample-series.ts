@@ -1,0 +1,56 @@
+import { isGpuWork } from '../model/kinds';
+import type { IterationResult } from './iteration-runner';
+
+/** The samples of one measured function, in the order in which they were taken. */
+export class SampleSeries {
+  gpuNs: number[] = [];
+  hostNs: number[] = [];
+  /** When each iteration began, counted from the trace's origin. */
+  startNs: number[] = [];
+  readonly devices = new Set<string>();
+  clockMhz: [number, number] | undefined;
+  /** How many iterations lost zones. They give no sample, because their GPU time would be too low. */
+  incomplete = 0;
+  /** How many iterations were discarded because the GPU was throttled. */
+  throttled = 0;
+  /** True if throttled iterations were kept, because too few samples would have been left without them. */
+  alwaysThrottled = false;
+  /** True if some iteration had timestamps around single commands, which slow the work down. */
+  hasInnerTimestamps = false;
+
+  add({ batches, gpuNs, hostNs, startNs, lost }: IterationResult): void {
+    if (lost > 0) {
+      this.incomplete++;
+      return;
+    }
+    this.gpuNs.push(gpuNs);
+    this.hostNs.push(hostNs);
+    this.startNs.push(batches.length > 0 ? Number(startNs - batches[0].catalog.originNs) : NaN);
+    for (const { slices, catalog, marks } of batches) {
+      for (const { columns, from, to } of slices) {
+        for (let row = from; row < to; row++) {
+          const { queue } = catalog.tracks[columns.track[row]];
+          if (queue) this.devices.add(queue.device);
+          this.hasInnerTimestamps ||= isGpuWork(columns.kind[row]);
+        }
+      }
+      for (const mark of marks) {
+        if (
+          mark.type !== 'counter' ||
+          mark.counter.name !== 'clock' ||
+          !this.devices.has(mark.counter.device.name)
+        )
+          continue;
+        const [low, high] = this.clockMhz ?? [Infinity, 0];
+        if (mark.value > 0) this.clockMhz = [Math.min(low, mark.value), Math.max(high, mark.value)];
+      }
+    }
+  }
+
+  keep(wanted: readonly boolean[]): void {
+    const kept = (_: number, index: number): boolean => wanted[index];
+    this.gpuNs = this.gpuNs.filter(kept);
+    this.hostNs = this.hostNs.filter(kept);
+    this.startNs = this.startNs.filter(kept);
+  }
+}

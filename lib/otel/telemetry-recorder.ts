@@ -1,0 +1,87 @@
+import { ROOT_CONTEXT, type SpanContext, trace, type Tracer } from '@opentelemetry/api';
+import type { Batch } from '../model/batch';
+import type { Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { Kind } from '../format/records';
+import { isKernel } from '../model/kinds';
+import type { Submitted } from '../decode/queue-decoder';
+import type { TracerObserver } from '../tracer/observer';
+import { kernelAttributes, zoneAttributes } from './attributes';
+import { KernelTotals } from './kernel-totals';
+import type { Metrics } from './metrics';
+import { BoundedMap } from './bounded-map';
+import { WallClock } from './wall-clock';
+
+/**
+ * The parent span is remembered for at least this many zones. A zone that finishes after that many later ones have
+ * begun may become a root span.
+ */
+const KEPT_PARENTS = 32_768;
+
+/** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
+export class TelemetryRecorder implements TracerObserver {
+  /**
+   * The span that was active when each zone began. Only its ids are kept, because its whole context could keep a
+   * request in memory.
+   */
+  readonly #parents = new BoundedMap<SpanContext>(KEPT_PARENTS);
+  readonly #kernels = new Map<Track, KernelTotals>();
+  readonly #clock = new WallClock();
+
+  constructor(
+    private readonly spans: Tracer,
+    private readonly metrics: Metrics,
+  ) {}
+
+  onZoneBegin(zone: number): void {
+    const parent = trace.getActiveSpan()?.spanContext();
+    if (parent) this.#parents.set(zone, parent);
+  }
+
+  onSubmission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
+    for (const { id } of entered) this.#kernelsOf(track).beginWindow(id, submitNs);
+    this.metrics.submission(track, busyNs, windows);
+  }
+
+  onBatch({ catalog, slices, dropped, evicted }: Batch): void {
+    if (slices.length > 0) this.#clock.synchronize(catalog);
+    for (const { columns, from, to } of slices) {
+      for (let row = from; row < to; row++) {
+        const kind: Kind = columns.kind[row];
+        if (kind !== Kind.Zone && !isKernel(kind)) continue;
+        const track = catalog.tracks[columns.track[row]];
+        const name = track.process.names[columns.name[row]].text;
+        const kernels = this.#kernelsOf(track);
+        kernels.advanceTo(columns.submitNs[row]);
+        if (kind === Kind.Zone) this.#zone(track, name, columns, row);
+        else kernels.add(name, columns.startNs[row], columns.busyNs[row]);
+      }
+    }
+    for (const [track, kernels] of this.#kernels) this.metrics.kernels(track, kernels.takeNew());
+    this.metrics.lost(dropped + evicted);
+  }
+
+  #zone(track: Track, name: string, columns: Columns, row: number): void {
+    const [id, startNs, flags] = [columns.id[row], columns.startNs[row], columns.flags[row]];
+    const isWindow = (flags & RowFlags.Window) !== 0;
+    // A window yields one zone for each queue, and all have the same parent. A zone in a command buffer repeats only
+    // when the buffer is resubmitted, which belongs to some other span, so its parent is used once.
+    const parent = isWindow ? this.#parents.get(id) : this.#parents.take(id);
+    const span = this.spans.startSpan(
+      name,
+      { startTime: this.#clock.at(startNs), attributes: zoneAttributes(track, columns, row) },
+      parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
+    );
+    const kernels = this.#kernelsOf(track);
+    if (isWindow) span.setAttributes(kernelAttributes(kernels.endWindow(id)));
+    else if (span.isRecording()) span.setAttributes(kernelAttributes(kernels.totalsSince(startNs)));
+    span.end(this.#clock.at(startNs + columns.durationNs[row]));
+    this.metrics.zone(track, name, columns.busyNs[row], (flags & RowFlags.Shared) !== 0);
+  }
+
+  #kernelsOf(track: Track): KernelTotals {
+    let kernels = this.#kernels.get(track);
+    if (!kernels) this.#kernels.set(track, (kernels = new KernelTotals()));
+    return kernels;
+  }
+}

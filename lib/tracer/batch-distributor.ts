@@ -1,0 +1,84 @@
+import type { Batch } from '../model/batch';
+import type { ZoneBatch } from '../model/types';
+import { SessionReader } from '../sources/native/session-reader';
+import { RetainedZones } from './retained-zones';
+import { emitWarning, printWarningNow } from './warnings';
+
+/**
+ * Reads a tracer's finished zones from the native session, passes them to its subscribers, and keeps them for
+ * collect().
+ */
+export class BatchDistributor {
+  readonly reader: SessionReader;
+  /**
+   * True once the process is exiting. Warnings are then printed at once, because process.emitWarning needs another
+   * tick.
+   */
+  exiting = false;
+  /** While this is set, it receives the batches in place of collect(). Benchmarks use it. */
+  redirect: ((batch: Batch) => void) | undefined;
+
+  readonly #retained: RetainedZones;
+  readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
+  /**
+   * The batches that listeners have yet to receive. A listener that calls the tracer may cause a new batch, which
+   * must wait its turn.
+   */
+  readonly #undelivered: Batch[] = [];
+
+  constructor(session: number, automaticZones: boolean, maxRetainedZones: number) {
+    this.reader = new SessionReader(session, { automaticZones, backlog: maxRetainedZones });
+    this.#retained = new RetainedZones(this.reader.out, maxRetainedZones);
+  }
+
+  get subscribed(): boolean {
+    return this.#listeners.size > 0;
+  }
+
+  subscribe(listener: (batch: ZoneBatch) => void): () => void {
+    const entry = { listener };
+    this.#listeners.add(entry);
+    return () => void this.#listeners.delete(entry);
+  }
+
+  warn(text: string): void {
+    this.reader.out.warn(text);
+  }
+
+  /** Reads the records that are waiting, and delivers their zones. */
+  readAndDeliver(): void {
+    this.reader.read();
+    this.deliver();
+  }
+
+  /** Delivers the zones that have been decoded already, without reading more. */
+  deliver(): void {
+    const batch = this.reader.out.take();
+    if (batch.empty) return;
+    if (this.redirect || this.subscribed) batch.lend();
+    if (this.redirect) this.redirect(batch);
+    else this.#retained.add(batch);
+    batch.warnings.forEach(this.exiting ? printWarningNow : emitWarning);
+    if (!this.subscribed || this.#undelivered.push(batch) > 1) return;
+    for (; this.#undelivered.length > 0; this.#undelivered.shift())
+      this.#notifyListeners(this.#undelivered[0]);
+  }
+
+  take(): Batch {
+    return this.#retained.take();
+  }
+
+  #notifyListeners(batch: Batch): void {
+    for (const { listener } of this.#listeners) {
+      try {
+        listener(batch);
+      } catch (error) {
+        // The error becomes an uncaught exception, as with an EventTarget. It must not reach the code that happened
+        // to call the tracer.
+        process.nextTick(() => {
+          throw error;
+        });
+      }
+    }
+  }
+}

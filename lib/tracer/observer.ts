@@ -1,0 +1,20 @@
+import type { Batch } from '../model/batch';
+import type { Submitted } from '../decode/queue-decoder';
+
+/**
+ * The key of the tracer's method that installs a {@link TracerObserver}. The method returns a function that removes
+ * it.
+ */
+export const OBSERVE = Symbol.for('gpu-tracer.watch');
+
+/**
+ * Receives a tracer's batches, and the events that batches do not show. gpu-tracer/otel uses it. A tracer has at most
+ * one.
+ */
+export interface TracerObserver {
+  /** Called from beginZone() and zone(), and therefore in the async context of their caller. */
+  onZoneBegin(zone: number): void;
+  /** Called during decoding, before the batch that holds the submission's zones. It must not call the tracer. */
+  onSubmission(submitted: Submitted): void;
+  onBatch(batch: Batch): void;
+}
