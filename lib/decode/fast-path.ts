@@ -88,7 +88,7 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
     const kind: Kind = tag & EventBits.Kind;
     if (
       tag & (EventBits.End | EventBits.Attributes) ||
-      kind >= KIND_COUNT ||
+      (tag & EventBits.Kind) >= KIND_COUNT ||
       kind === Kind.Submit ||
       !(automaticZones || kind === Kind.Zone)
     )
