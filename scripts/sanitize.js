@@ -42,7 +42,7 @@ function check(name, tests) {
   say(`building with -fsanitize=${flags}`);
   run('cmake', ['-B', build, `-DGPU_TRACER_SANITIZE=${flags}`, '--log-level=WARNING']);
   run('cmake', ['--build', build, '--parallel', `${os.availableParallelism()}`, '--target', ...TARGETS]);
-  for (const entry of ['dist', 'test', 'native/layer', 'package.json', 'jest.config.js']) {
+  for (const entry of ['dist', 'test', 'native', 'package.json', 'jest.config.js']) {
     fs.rmSync(path.join(copy, entry), { recursive: true, force: true });
     fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
   }

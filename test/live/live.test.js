@@ -7,7 +7,7 @@ const { capture } = require('../support/outputs/tracy-viewer');
 const { runCli, startCli, startNode, temporaryDirectory } = require('../support/process');
 const { simulated } = require('../support/simulated/driver');
 
-const PROGRAM = require.resolve('./support/gpu-program');
+const PROGRAM = require.resolve('../support/outputs/gpu-program');
 const LISTENING = /Listening for a Tracy viewer on 127\.0\.0\.1:(\d+)/;
 const WAITING = /Waiting until a Tracy viewer has read everything/;
 const directory = temporaryDirectory();

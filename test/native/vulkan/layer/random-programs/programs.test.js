@@ -11,7 +11,7 @@ test.each(WAYS)(
       async (context, parameters) => {
         const fc = context.require('fast-check');
         const [{ program }, { interpret }, { checkOutcome }] = ['programs', 'interpreter', 'oracle'].map(
-          (name) => context.require(`../properties/${name}`),
+          (name) => context.require(`../native/vulkan/layer/random-programs/${name}`),
         );
         const totals = { checked: 0, dropped: 0 };
         const property = fc.asyncProperty(program(context.way), async (random) => {
