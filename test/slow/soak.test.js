@@ -2,12 +2,20 @@
 const { WAYS, runProgram } = require('../support/program');
 
 const [ROUNDS, WARM_UP_ROUNDS, ZONES] = [10_000, 2000, 1000];
+/** The default of that option. */
+const MAX_RETAINED_ZONES = 262_144;
 
 async function soak({ open, sleep, memory, directory }, { rounds, warmUp, zones, collects, writes }) {
   const { gpu, tracer, queue, finish } = open(writes ? { output: `${directory}/soak.gputrace` } : {});
   const buffer = gpu.allocate();
   const options = { commandBuffer: buffer.handle };
   const window = tracer.beginZone('soak');
+  // Each zone must be in one batch, or be counted in one as evicted.
+  const seen = { collected: 0, evicted: 0 };
+  const count = ({ length, evicted }) => {
+    seen.collected += length;
+    seen.evicted += evicted;
+  };
   let before;
   for (let round = -warmUp; round < rounds; round++) {
     if (round === 0) before = await memory();
@@ -15,14 +23,14 @@ async function soak({ open, sleep, memory, directory }, { rounds, warmUp, zones,
       for (let i = 0; i < zones; i++) tracer.endZone(tracer.beginZone('work', options));
     });
     queue.submit([buffer]).wait();
-    if (collects) tracer.collect();
+    if (collects) count(tracer.collect());
     if (collects && round % 100 === 0) await sleep(0);
   }
   const growth = (await memory()) - before;
   tracer.endZone(window);
-  const { evicted } = await tracer.flush();
+  count(await tracer.flush());
   const { stats } = await finish();
-  return { growth, stats, evicted };
+  return { growth, stats, ...seen };
 }
 
 describe.each(WAYS)('through %s', (way) => {
@@ -32,7 +40,7 @@ describe.each(WAYS)('through %s', (way) => {
     ['without collect(), into a file', { collects: false, writes: true }],
   ])('%s', async (name, mode) => {
     const args = { rounds: ROUNDS, warmUp: WARM_UP_ROUNDS, zones: ZONES, ...mode };
-    const { growth, stats, evicted } = await runProgram(soak, {
+    const { growth, stats, collected, evicted } = await runProgram(soak, {
       way,
       args,
       driver: { keepRuns: false },
@@ -44,7 +52,10 @@ describe.each(WAYS)('through %s', (way) => {
     });
     process.stdout.write(`through ${way}, ${name}: grew by ${(growth / 1e6).toFixed(1)} MB\n`);
     expect(growth).toBeLessThan(20e6);
-    expect(stats.delivered + evicted).toBeGreaterThanOrEqual((ROUNDS + WARM_UP_ROUNDS) * ZONES);
-    expect(stats).toMatchObject({ pending: 0, invalid: 0 });
+    // The one more is the zone that was open throughout.
+    const zones = (ROUNDS + WARM_UP_ROUNDS) * ZONES + 1;
+    expect(stats).toMatchObject({ delivered: zones, pending: 0, dropped: 0, invalid: 0, warnings: [] });
+    const kept = mode.collects ? zones : MAX_RETAINED_ZONES;
+    expect({ collected, evicted }).toEqual({ collected: kept, evicted: zones - kept });
   });
 });

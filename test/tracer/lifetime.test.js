@@ -129,29 +129,69 @@ describe.each(WAYS)('through %s', (way) => {
     expect(durations(zones)).toContainEqual(['after', 20]);
   });
 
-  test('tracers that are garbage-collected unclosed leak nothing', async () => {
-    const { alive, timestamps } = await runProgram(
-      async ({ open, sim, memory }) => {
+  test('tracers that are dropped unclosed are collected, and leave no thread, descriptor, buffer or listener', async () => {
+    const { before, whileOpen, after, timestamps } = await runProgram(
+      async ({ open, product, sim, memory, require, way }) => {
+        const { readdirSync, readFileSync } = require('node:fs');
+        // The collector's thread is shared, and comes and goes with the devices. Each tracer has one that waits.
+        const isWaitingThread = (id) => {
+          try {
+            return readFileSync(`/proc/self/task/${id}/comm`, 'utf8').startsWith('gpu-tracer wait');
+          } catch {
+            return false; // It has just ended.
+          }
+        };
         const references = [];
-        const abandon = () => {
-          const { gpu, tracer } = open();
-          gpu.run((commands) => commands.timed('work', 10));
-          references.push(new WeakRef(tracer));
+        const held = () => ({
+          tracers: references.filter((reference) => reference.deref()).length,
+          threads: readdirSync('/proc/self/task').filter(isWaitingThread).length,
+          descriptors: readdirSync('/proc/self/fd').length,
+          bufferMegabytes: Math.round(process.memoryUsage().arrayBuffers / 1e6),
+          exitListeners: process.listenerCount('exit'),
+          // With `vulkan`, only close() destroys the query pools, since the device may be gone by any later time.
+          queries: way === 'layer' ? sim.count('liveQueries') : 0,
+        });
+
+        // A first tracer makes what all later ones share, such as the device's query pools.
+        const { gpu } = open();
+        gpu.run((commands) => commands.timed('work', 10));
+        await gpu.tracer.close();
+        gpu.tracer = null;
+        await memory();
+        const before = held();
+
+        const useTracers = async () => {
+          const options = way === 'layer' ? { detail: 'dispatch' } : { vulkan: gpu.handles };
+          const tracers = Array.from({ length: 20 }, () => product.createGpuTracer(options));
+          for (gpu.tracer of tracers) {
+            references.push(new WeakRef(gpu.tracer));
+            gpu.run((commands) => commands.timed('collected', 10));
+            await gpu.tracer.flush();
+            gpu.run((commands) => commands.timed('not collected', 10));
+          }
           gpu.tracer = null;
-          return gpu;
+          return held();
         };
-        const [gpu] = Array.from({ length: 20 }, abandon);
-        for (let i = 0; i < 3; i++) await memory();
-        const before = sim.count('timestamps');
+        const whileOpen = await useTracers();
+
+        // The exit listener goes at the next tick of the tracers' timers, which is up to a second away.
+        const deadline = performance.now() + 20_000;
+        do await memory();
+        while (process.listenerCount('exit') > before.exitListeners && performance.now() < deadline);
+        await memory();
+        const after = held();
+
+        const earlier = sim.count('timestamps');
         gpu.run((commands) => commands.dispatch(10));
-        return {
-          alive: references.filter((reference) => reference.deref()).length,
-          timestamps: sim.count('timestamps') - before,
-        };
+        return { before, whileOpen, after, timestamps: sim.count('timestamps') - earlier };
       },
       { way },
     );
-    expect({ alive, timestamps }).toEqual({ alive: 0, timestamps: 0 });
+    expect(whileOpen.tracers).toBe(20);
+    for (const key of ['threads', 'bufferMegabytes', 'exitListeners'])
+      expect(whileOpen[key]).toBeGreaterThan(before[key]);
+    expect(after).toEqual(before);
+    expect(timestamps).toBe(0);
   });
 
   test('tracers follow one another on one device', async () => {
