@@ -21,4 +21,12 @@ file(GENERATE OUTPUT "${output_dir}/sim_driver.json" CONTENT [[{
 }
 ]])
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_library(sim_host_clock MODULE host_clock.cc)
+  target_link_libraries(sim_host_clock PRIVATE ${CMAKE_DL_LIBS})
+  set_target_properties(sim_host_clock PROPERTIES
+    PREFIX "" CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY "$<1:${output_dir}>")
+endif()
+
 add_subdirectory(../support/native native)

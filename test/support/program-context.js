@@ -1,15 +1,15 @@
 // What a program of program.js is given.
-const { setTimeout: sleep } = require('node:timers/promises');
+const { setImmediate, setTimeout: sleep } = require('node:timers/promises');
 const v8 = require('node:v8');
 const vm = require('node:vm');
 const { Worker, isMainThread, parentPort, workerData } = require('node:worker_threads');
-const { controls } = require('./simulated/driver');
+const { controls, skipTime } = require('./simulated/driver');
 const { readZones } = require('./trace');
 const { Device, Instance } = require('./vulkan');
 
 const product = () => require('../..');
 
-function createContext(way, directory) {
+function createContext({ way, directory, simulatedClock }) {
   return {
     way,
     /** A directory of its own, for trace files. */
@@ -17,6 +17,8 @@ function createContext(way, directory) {
     /** Resolves from test/support. */
     require,
     sleep,
+    /** Lets `ms` pass on the host's clock. With the option `simulatedClock`, that takes no real time. */
+    pause: (ms) => (simulatedClock ? setImmediate(skipTime(ms)) : sleep(ms)),
     readZones,
     Device,
     Instance,
@@ -56,7 +58,7 @@ function createContext(way, directory) {
     /** Starts another program in a Worker. `result` is a promise of its value. */
     inWorker(program, args) {
       const worker = new Worker(__filename, {
-        workerData: { source: String(program), way, directory, args },
+        workerData: { source: String(program), way, directory, simulatedClock, args },
       });
       return {
         worker,
@@ -93,8 +95,8 @@ function createContext(way, directory) {
 }
 
 /** Runs a program from its source text. */
-async function evaluate({ source, way, directory, args }) {
-  return vm.runInThisContext(`(${source})`, { filename: 'program' })(createContext(way, directory), args);
+async function evaluate({ source, args, ...options }) {
+  return vm.runInThisContext(`(${source})`, { filename: 'program' })(createContext(options), args);
 }
 
 if (!isMainThread && require.main === module)

@@ -4,7 +4,7 @@ const os = require('node:os');
 const path = require('node:path');
 const v8 = require('node:v8');
 const { run } = require('./process');
-const { breaches, simulated } = require('./simulated/driver');
+const { breaches, simulated, simulatedHostClock } = require('./simulated/driver');
 
 const MAIN = path.join(__dirname, 'program-main.js');
 
@@ -16,6 +16,7 @@ const WAYS = ['layer', 'handles'];
  * as text, so it can use nothing from around it.
  *
  * `way` is one of WAYS. `driver` holds the settings of the simulated driver, unless `env` selects another.
+ * `simulatedClock` makes the program's `pause` move the host's clock forward instead of sleeping.
  * `command` starts program-main.js, where that is to be another Node's or another copy.
  * Resolves to `{ value, status, signal, stdout, stderr }`, however the child ends.
  */
@@ -24,6 +25,7 @@ async function launch(
   {
     way = 'layer',
     driver,
+    simulatedClock = false,
     args,
     env,
     nodeFlags = [],
@@ -33,8 +35,10 @@ async function launch(
 ) {
   const directory = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-program-'));
   try {
-    fs.writeFileSync(path.join(directory, 'input'), v8.serialize({ source: String(program), way, args }));
-    const options = { env: { ...simulated(driver), ...env }, timeoutMs };
+    const input = { source: String(program), way, simulatedClock, args };
+    fs.writeFileSync(path.join(directory, 'input'), v8.serialize(input));
+    const clock = simulatedClock && simulatedHostClock();
+    const options = { env: { ...simulated(driver), ...clock, ...env }, timeoutMs };
     const ended = await run(command[0], [...command.slice(1), directory], options);
     const result = path.join(directory, 'result');
     return { ...ended, value: fs.existsSync(result) ? v8.deserialize(fs.readFileSync(result)) : undefined };

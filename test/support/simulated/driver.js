@@ -5,6 +5,8 @@ const { driver } = require('../drivers');
 
 const directory = path.resolve(__dirname, '../../../build/Release');
 const manifest = path.join(directory, 'sim_driver.json');
+const hostClock = path.join(directory, 'sim_host_clock.so');
+let skip;
 
 const format = (settings) =>
   Object.entries(settings)
@@ -15,6 +17,18 @@ const format = (settings) =>
 function simulated(settings = {}) {
   if (!fs.existsSync(manifest)) throw new Error(`${manifest} is missing. Run \`npm run build\`.`);
   return { ...driver(manifest), SIM_DRIVER: format(settings) };
+}
+
+/** The environment in which `skipTime` works. */
+function simulatedHostClock() {
+  if (!fs.existsSync(hostClock)) throw new Error(`${hostClock} is missing. Run \`npm run build\`.`);
+  return { LD_PRELOAD: hostClock };
+}
+
+/** Moves the monotonic clocks of this process forward. */
+function skipTime(ms) {
+  skip ??= require('koffi').load(hostClock).func('void simSkipTime(int64_t)');
+  skip(Math.round(ms * 1e6));
 }
 
 /** The breaches of Vulkan's rules that the driver reported on `stderr`, each once. */
@@ -67,4 +81,4 @@ function controls() {
   };
 }
 
-module.exports = { breaches, controls, directory, simulated };
+module.exports = { breaches, controls, directory, simulated, simulatedHostClock, skipTime };

@@ -2,12 +2,12 @@
  * A program for runProgram: one zone of `ns` in each round, with a pause between. `changes[round]` holds driver
  * settings to apply before that round.
  */
-async function steadyWork({ open, sim, now, sleep }, { rounds, pauseMs, ns = 20_000, changes = {} }) {
+async function steadyWork({ open, sim, now, pause }, { rounds, pauseMs, ns = 20_000, changes = {} }) {
   const { gpu, tracer, queue, finish } = open();
   const [zones, bounds, errorsNs] = [[], [], []];
   const startMs = performance.now();
   for (let round = 0; round < rounds; round++) {
-    if (round > 0) await sleep(pauseMs);
+    if (round > 0) await pause(pauseMs);
     if (changes[round]) sim.set(changes[round]);
     const buffer = gpu.record((commands) => commands.timed('work', ns));
     const beforeNs = now();
