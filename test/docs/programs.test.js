@@ -30,4 +30,6 @@ test('llama.mjs lists ten kernels by name', async () => {
   const names = Object.keys(await countsOf(['examples/llama.mjs', model], lavapipe()));
   expect(names).toHaveLength(10);
   expect(names).toContainEqual(expect.stringMatching(/^mul_mat_vec/));
+  // A kernel whose name was not found is called after its hash or its entry point.
+  expect(names.filter((name) => /^(main|shader_|\()/.test(name))).toEqual([]);
 });
