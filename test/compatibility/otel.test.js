@@ -1,7 +1,7 @@
 // `gpu-tracer/otel`.
 const { runProgram } = require('../support/program');
 
-async function serve({ require, Device, sim }, isGlobal) {
+async function serve({ require, Device }, isGlobal) {
   const api = require('@opentelemetry/api');
   const { MeterProvider, MetricReader } = require('@opentelemetry/sdk-metrics');
   const {
@@ -21,7 +21,7 @@ async function serve({ require, Device, sim }, isGlobal) {
   if (isGlobal) api.metrics.setGlobalMeterProvider(meterProvider);
 
   const { instrument } = require('gpu-tracer/otel');
-  const tracer = require('gpu-tracer').createGpuTracer({ maxRetainedZones: 0 });
+  const tracer = require('gpu-tracer').createGpuTracer({ maxRetainedZones: 0, maxPendingZones: 10 });
   const stop = isGlobal ? instrument(tracer) : instrument(tracer, { tracerProvider, meterProvider });
   const gpu = new Device();
   const work = () => gpu.run((commands) => commands.dispatch(1000, 1, 'blur').dispatch(3000, 1, 'blur'));
@@ -31,9 +31,10 @@ async function serve({ require, Device, sim }, isGlobal) {
     return request.spanContext().spanId;
   });
   await tracer.flush();
-  sim.set({ failFences: -1, hold: true });
-  for (let i = 0; i < 2; i++) gpu.queue().submit([gpu.record(() => {})]);
-  sim.set({ failFences: 0, hold: false });
+  // More zones than maxPendingZones, so that some are lost. They take no time, and so change no other metric.
+  gpu.run((commands) => {
+    for (let i = 0; i < 20; i++) commands.dispatch(0, 1, 'blur');
+  });
   await tracer.flush();
   const { dropped } = tracer.stats();
   stop();
