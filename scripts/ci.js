@@ -46,6 +46,7 @@ const CHECKS = {
   demo: () => npmScript('demo'),
   types: () => npmScript('typecheck'),
   eslint: () => npmScript('lint:js'),
+  includes: () => npmScript('lint:includes'),
   format: () => npmScript('format:check'),
   'clang-tidy': () => npmScript('lint:native'),
   prebuilds: () => npmScript('package'),

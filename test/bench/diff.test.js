@@ -2,6 +2,8 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { gzipSync } = require('node:zlib');
 const { swiftShader } = require('../support/drivers');
+const { TraceInputBuilder } = require('../../dist/bench/diff-input');
+const { readBatches } = require('../../dist/decode/read-trace');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { cli, run, runCli, runNode, startCli, temporaryDirectory } = require('../support/process');
 const { measurement, random, series } = require('./noise');
@@ -72,6 +74,11 @@ test('a long trace is thinned, and still counted in full', async () => {
   const files = [1e4, 1.05e4].map((ns) => traced(`long ${ns}`, { blur: ns }, 'dispatch', 20_000));
   const { rows } = JSON.parse((await runCli(['diff', ...files, '--format', 'json'])).stdout);
   expect(rows).toMatchObject([{ verdict: 'slower', before: { count: 20_000 } }]);
+  const builder = new TraceInputBuilder();
+  for await (const batch of readBatches(files[0])) builder.add(batch);
+  const [{ samplesNs }] = builder.build().entries.values();
+  expect(samplesNs.length).toBeGreaterThan(1000);
+  expect(samplesNs.length).toBeLessThanOrEqual(4096);
 });
 
 test('it warns when the device, the driver or the detail differs', async () => {

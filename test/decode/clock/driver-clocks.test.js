@@ -20,7 +20,7 @@ async function zoneAtTicks({ open, sim, now }, { ticks, ns }) {
 }
 
 describe.each(WAYS)('through %s', (way) => {
-  const steady = (driver, args) => runProgram(steadyWork, { way, driver, args });
+  const steady = (driver, args) => runProgram(steadyWork, { way, driver, args, simulatedClock: true });
 
   test('a 36-bit counter wraps inside a zone', async () => {
     const result = await runProgram(zoneAtTicks, {

@@ -19,7 +19,7 @@ async function traceHabit(habit, env = simulated()) {
   expect(breaches(traced.stderr)).toEqual([]);
   const read = async () => {
     const { zones, ...rest } = await traced.read();
-    return { ...rest, labels: zones.filter(({ name }) => name === 'work').length };
+    return { ...rest, count: zones.length, labels: zones.filter(({ name }) => name === 'work').length };
   };
   return { ...traced, read, own: () => fs.readFileSync(path.join(traced.cwd, 'own.txt'), 'latin1') };
 }
@@ -40,8 +40,9 @@ describe.each([
   ])("closes %s, the driver's too, has each later zone timed or counted", async (_, habit) => {
     const traced = await traceHabit(habit, driver());
     expect(traced.own()).toBe('mine\n');
-    const { labels, dropped } = await traced.read();
-    expect(labels + dropped).toBeGreaterThanOrEqual(50_001);
+    const { count, dropped } = await traced.read();
+    // One label before, 50,000 after, and their two submissions.
+    expect(count + dropped).toBe(50_003);
   });
 
   test('destroys its instance with the device open keeps its zones', async () => {
@@ -100,8 +101,8 @@ test('exec() passes none of our descriptors on', async () => {
 });
 
 test('exit() in a signal handler ends the program, wherever it was', async () => {
-  for (let i = 0; i < 3; i++)
-    expect((await traceRun([CLIENT, 'exits-in-handler'], { env: simulated() })).status).toBe(3);
+  const tries = Array.from({ length: 3 }, () => traceRun([CLIENT, 'exits-in-handler'], { env: simulated() }));
+  expect((await Promise.all(tries)).map(({ status }) => status)).toEqual([3, 3, 3]);
 });
 
 test('work from a static destructor runs, and the summary says that it is missing', async () => {

@@ -106,8 +106,11 @@ test('a submit with a device mask for each buffer stays valid', async () => {
     });
     return finish();
   });
-  expect(zones.filter((zone) => zone.durationNs !== 10)).toEqual([]);
-  expect(zones.length + stats.dropped).toBe(2);
+  expect(durations(zones)).toEqual([
+    ['work', 10],
+    ['submit', 10],
+  ]);
+  expect(stats.dropped).toBe(0);
 });
 
 test.each([
