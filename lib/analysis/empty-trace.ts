@@ -19,7 +19,7 @@ export function whyNoZones(submissions: number, seesAllSubmissions: boolean): st
           'while recording, and list that buffer in submit().';
   }
   return seesAllSubmissions
-    ? 'A Vulkan device was created, but no work was submitted to it while the tracer was open.'
+    ? 'A GPU device was created, but no work was submitted to it while the tracer was open.'
     : 'No work was submitted through the tracer. With the option vulkan, wrap each vkQueueSubmit in tracer.submit().';
 }
 

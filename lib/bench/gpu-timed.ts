@@ -29,7 +29,7 @@ export function gpuTimed(
   checkFunction('iteration', iteration);
   return async () => {
     const { gpuNs, lost } = await IterationRunner.with(tracer, async (runner) => {
-      runner.access.setDetail('submit');
+      runner.access.coarsen(true);
       const result = await runner.runIteration(iteration);
       if (result.gpuNs === 0 && result.lost === 0)
         throw new GpuTracerError('ERR_NO_GPU_WORK', noWorkMessage(runner.access.attached));

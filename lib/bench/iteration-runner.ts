@@ -21,7 +21,7 @@ export class IterationRunner {
   #batches: Batch[] = [];
 
   private constructor(readonly access: BenchmarkAccess) {
-    access.redirectBatches((batch) => this.#batches.push(batch));
+    access.divert((batch) => this.#batches.push(batch));
   }
 
   /**

@@ -139,9 +139,9 @@ function measureAll(
   return IterationRunner.with(tracer, async (runner) => {
     const { access } = runner;
     const bar = new ProgressBar(printable(name, 30));
-    access.setDetail('submit');
+    access.coarsen(true);
     const all = await sample(runner, iterations, settings, bar).finally(() => bar.clear());
-    access.setDetail('dispatch');
+    access.coarsen(false);
 
     const measurements: Measurement[] = [];
     for (const [index, series] of all.entries()) {

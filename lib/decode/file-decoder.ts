@@ -53,6 +53,7 @@ export class FileDecoder {
   /** Where `#held` lies in the file. */
   #offset = 0;
   #damagedAt: number | undefined;
+  #skippedNewer = false;
 
   /** `path` is for messages. */
   constructor(private readonly path: string) {}
@@ -105,7 +106,7 @@ export class FileDecoder {
           'file is cut short. Its last zones may be missing.',
       );
     }
-    return out.take(this.#damagedAt === undefined && !cut && unended.length === 0);
+    return out.take(this.#damagedAt === undefined && !this.#skippedNewer && !cut && unended.length === 0);
   }
 
   /** The store doubles as it grows, so that a long record is not copied again for each of its pieces. */
@@ -166,10 +167,10 @@ export class FileDecoder {
     const sound =
       MAGIC.compare(bytes, at, at + MAGIC.length) === 0 &&
       version >= 1 &&
-      version <= FORMAT_VERSION &&
       bytes.readUInt32LE(end - 4) === crc32(bytes, at, end - 4);
     if (!sound) return DAMAGED;
     this.#version = version;
+    if (version > FORMAT_VERSION) return this.#skipNewerChunk(end);
     const writer = bytes.readBigUInt64LE(at + MAGIC.length + 4);
     this.#process = this.#processes.get(writer);
     if (!this.#process) {
@@ -179,13 +180,26 @@ export class FileDecoder {
     return end;
   }
 
+  /** Every version frames its records in the same way, so they can be passed over without being understood. */
+  #skipNewerChunk(end: number): number {
+    this.#process = undefined;
+    this.#skippedNewer = true;
+    this.#out.warn(
+      `The trace is incomplete: some processes wrote format version ${this.#version}, which is newer than this release ` +
+        'reads. Their work is left out. Upgrade gpu-tracer.',
+    );
+    return end;
+  }
+
   #record(bytes: Buffer, at: number): number {
-    if (!this.#process) return DAMAGED;
+    const isNewer = this.#version > FORMAT_VERSION;
+    if (!this.#process && !isNewer) return DAMAGED;
     const from = at + RECORD_HEADER_BYTES;
     if (from > bytes.length) return NEEDS_MORE;
     const to = from + bytes.readUIntLE(at + 1, 3);
     if (to > bytes.length) return NEEDS_MORE;
     if (bytes.readUInt32LE(at + 4) !== crc32(bytes, from, to, crc32(bytes, at, at + 4))) return DAMAGED;
+    if (!this.#process) return to;
     if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
       this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
     }
@@ -210,5 +224,6 @@ export class FileDecoder {
     // The bytes that are skipped may be any process's.
     if (this.#process) this.#processes.forEach((process) => process.skipGap());
     this.#process = undefined;
+    this.#version = FORMAT_VERSION;
   }
 }

@@ -5,7 +5,7 @@ import { type MeterProvider, metrics, trace, type TracerProvider } from '@opente
 import { checkKeys, invalidOption } from '../util/check-arguments';
 import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
-import { OBSERVE } from '../tracer/observer';
+import { OBSERVE, otherVersionError } from '../tracer/observer';
 import { TelemetryRecorder } from './telemetry-recorder';
 import { Metrics } from './metrics';
 
@@ -23,7 +23,8 @@ export interface InstrumentOptions {
  * is the span that was active when the zone began, and GPU time is recorded in metrics. Returns a function that stops
  * this, as closing the tracer also does. With a disabled tracer it does nothing.
  *
- * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, or is already instrumented.
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, is already instrumented, or comes
+ *   from another version of the package.
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
  * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
  * @example
@@ -44,6 +45,7 @@ export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): 
     throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
 
   if (!enabled) return () => {};
+  if (!(OBSERVE in tracer)) throw otherVersionError();
   const recorder = new TelemetryRecorder(
     tracerProvider.getTracer(SCOPE),
     new Metrics(meterProvider.getMeter(SCOPE)),

@@ -1,6 +1,5 @@
 import type { Batch } from '../model/batch';
 import type { DeviceInfo } from '../model/catalog';
-import type { Detail } from '../model/types';
 
 /**
  * The key of the tracer's method that resolves to a {@link BenchmarkAccess}, once earlier benchmarks and earlier GPU
@@ -8,14 +7,20 @@ import type { Detail } from '../model/types';
  */
 export const ACQUIRE_FOR_BENCHMARK = Symbol.for('gpu-tracer.lease');
 
-/** Exclusive access to a tracer's zones and detail, for one benchmark at a time. */
+/**
+ * Exclusive access to a tracer's zones and detail, for one benchmark at a time. The benchmark and the tracer may come
+ * from different releases of the package, so these members must keep their names and meanings.
+ */
 export interface BenchmarkAccess {
   /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
   readonly attached: boolean;
   /** From now on, batches go to `listener` and are not kept for collect(). */
-  redirectBatches(listener: (batch: Batch) => void): void;
-  /** Changes the detail until release(). It has no effect on a tracer with the option `vulkan`. */
-  setDetail(detail: Detail): void;
+  divert(listener: (batch: Batch) => void): void;
+  /**
+   * Sets the detail until release(): true for `submit`, false for `dispatch`. It has no effect on a tracer with the
+   * option `vulkan`.
+   */
+  coarsen(coarse: boolean): void;
   flush(): Promise<void>;
   devices(): readonly DeviceInfo[];
   /** Restores the tracer's detail and collect(), and lets the next benchmark start. */

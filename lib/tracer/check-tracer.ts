@@ -1,7 +1,7 @@
 import { invalid } from '../util/check-arguments';
 import type { Tracer } from './tracer';
 import type { GpuTracer } from './types';
-import { OBSERVE } from './observer';
+import { ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
 
 /**
  * Checks the `tracer` argument of gpu-tracer/bench and gpu-tracer/otel. Returns it with its internal methods, or
@@ -11,5 +11,5 @@ export function checkTracer(tracer: GpuTracer): Tracer | undefined {
   if (typeof tracer?.flush !== 'function' || typeof tracer.subscribe !== 'function') {
     throw invalid('tracer', tracer, 'what createGpuTracer() returned');
   }
-  return OBSERVE in tracer ? (tracer as Tracer) : undefined;
+  return ACQUIRE_FOR_BENCHMARK in tracer ? (tracer as Tracer) : undefined;
 }

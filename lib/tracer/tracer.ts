@@ -17,7 +17,7 @@ import { Slots } from '../sources/native/slots';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
 import { type PollCallbacks, PollTimer } from './poll-timer';
 import { waitError, GpuWaiter } from './gpu-waiter';
-import { OBSERVE, type TracerObserver } from './observer';
+import { OBSERVE, OBSERVE_IN_FIRST_RELEASE, otherVersionError, type TracerObserver } from './observer';
 import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_POLL_MS = 50;
@@ -191,6 +191,11 @@ export class Tracer implements GpuTracer {
   }
 
   /** @internal */
+  [OBSERVE_IN_FIRST_RELEASE](): never {
+    throw otherVersionError();
+  }
+
+  /** @internal */
   async [ACQUIRE_FOR_BENCHMARK](): Promise<BenchmarkAccess> {
     const [earlier, distributor] = [this.#accessReleased, this.#distributor];
     let done!: () => void;
@@ -200,8 +205,8 @@ export class Tracer implements GpuTracer {
     };
     const access: BenchmarkAccess = {
       attached: this.#attached,
-      redirectBatches: (listener) => (distributor.redirect = listener),
-      setDetail,
+      divert: (listener) => (distributor.redirect = listener),
+      coarsen: (coarse) => setDetail(coarse ? 'submit' : 'dispatch'),
       flush: () => this.#waitAndDeliver(checkWaitOptions(undefined)),
       devices: () => distributor.reader.decoder.info.devices,
       release: () => {

@@ -76,8 +76,8 @@ export interface ZoneOptions {
   /** With the option `vulkan`, for a zone inside a multiview render pass: the number of views. */
   viewCount?: number;
   /**
-   * With the option `vulkan`: the queue that the buffer will be submitted to. If that queue cannot be timed, the zone
-   * then writes no timestamp.
+   * The queue that the buffer will be submitted to, so that the zone uses that queue's query pools. With the option
+   * `vulkan`, the zone also writes no timestamp if that queue cannot be timed.
    */
   queue?: Handle;
   /** The source location to show, for wrappers and compilers. Default: the place where this name was first used. */
@@ -117,7 +117,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * @throws {GpuTracerError} `ERR_INVALID_OPTION` if `viewCount` or `source` is wrong, or a window has an unknown
    *   option.
    * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if `commandBuffer` or `queue` is not a handle, the buffer is not
-   *   being recorded on a traced device, or the tracer does not know the queue.
+   *   being recorded on a traced device, or the option `vulkan` does not list the queue.
    * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
    * @example
    * const zone = tracer.beginZone('blur', { commandBuffer });

@@ -18,7 +18,8 @@
 
 namespace gpu_tracer::api {
 
-// Two installed versions may meet in a process. Raise this with any change to this file or to the records.
+// Two installed versions may meet in a process. Raise this with any change to this file or to the version of
+// the trace format. A new record type or attribute needs no change, because an older decoder skips it.
 constexpr uint32_t kAbi = 3;
 
 // Mirrored in lib/sources/native/addon.ts.

@@ -1,11 +1,12 @@
 // The one object that sessions and sources share. It owns the RecordBus, the names and the background
 // threads, and knows every traced device and every trace file.
 //
-//   process = ProcessState::get();    // the first call joins the `gpu-tracer run` around this process, if
-//   any process.setRequest(request);      // a session says what it wants traced process.addDevice(device);
-//   // a source adds a device, which is configured from the requests process.wakeCollector();          // the
-//   source has work in flight process.removeDevice(device); process.removeRequest(session);   // or the
-//   process exits, and the exit handler finishes the files
+//   process = ProcessState::get();    // the first call joins `gpu-tracer run`, if there is one
+//   process.setRequest(request);      // a session says what it wants traced
+//   process.addDevice(device);        // a source adds a device, and the requests configure it
+//   process.wakeCollector();          // the source has work in flight
+//   process.removeDevice(device);
+//   process.removeRequest(session);   // or the exit handler finishes the files
 
 #pragma once
 

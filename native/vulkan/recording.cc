@@ -43,10 +43,11 @@ bool Recording::resetAhead(VkCommandBuffer commands, uint32_t count) {
   return blocks_.size() > before;
 }
 
-// The rest of the block that is in use still serves, because the recording holds it either way.
 void Recording::switchPools(const std::shared_ptr<QueryPools>& pools) {
   queuePools_ = pools;
   firstQueueBlock_ = blocks_.size();
+  // Leave the rest of the current block unused. A simultaneous-use buffer has reset it, and may get no other.
+  if (!simultaneous_) spare_ = 0;
 }
 
 bool Recording::acquireBlock() {

@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { readBatches } = require('../../dist/decode/read-trace');
+const { crc32 } = require('../../dist/format/crc32');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { runCli, temporaryDirectory } = require('../support/process');
 const { runProgram } = require('../support/program');
@@ -104,6 +105,21 @@ test('processes of both versions may share a file', async () => {
     parts.flat().map(([name, , busyNs]) => [name, busyNs]),
   );
   expect((await runCli(['report', both])).status).toBe(0);
+});
+
+test('a process that wrote a later version is left out with a warning, and is not taken for damage', async () => {
+  const current = fs.readFileSync(write('current', (add) => ordinaryWork(add())));
+  const later = Buffer.from(current);
+  later.writeUInt32LE(3, 8);
+  later.writeUInt32LE(crc32(later, 0, 20), 20);
+  const last = fs.readFileSync(write('last', (add) => ordinaryWork(add({ pid: 300 }))));
+  const file = path.join(directory, 'mixed.gputrace');
+  fs.writeFileSync(file, Buffer.concat([current, later, last]));
+  expect(await readZones(file)).toMatchObject({
+    zones: { length: 2 * 23 },
+    complete: false,
+    warnings: ['A warning.', expect.stringMatching(/version 3.*Upgrade/)],
+  });
 });
 
 test('the layer says which API a device has, and what marked each frame', async () => {

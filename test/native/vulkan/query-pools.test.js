@@ -105,3 +105,22 @@ test.each(WAYS)('through %s, a buffer gives each query back to the pools that it
   expect(zones).toMatchObject([{ name: 'last', durationNs: 10 }]);
   expect(stats).toMatchObject({ delivered: 200 * 210 + 1, dropped: 0 });
 });
+
+test("a zone uses its queue's pool even if the layer has timed work before it from the family's", async () => {
+  const { counts, zones } = await runProgram(
+    ({ open, sim }) => {
+      const { gpu, finish } = open({ detail: 'dispatch' });
+      const counts = [0, 1].map((index) => {
+        const queue = gpu.queue(0, index);
+        const body = (commands) =>
+          commands.dispatch(10).zone('own', () => commands.dispatch(20), { queue: queue.handle });
+        queue.submit([gpu.record(body)]).wait();
+        return sim.count('liveQueries');
+      });
+      return finish({ counts });
+    },
+    { driver: ONE_FAMILY.driver },
+  );
+  expect(counts).toEqual([2 * 4096, 3 * 4096]);
+  expect(zones.filter(({ name }) => name === 'own').map(({ durationNs }) => durationNs)).toEqual([20, 20]);
+});
