@@ -26,6 +26,7 @@ export class DecodeState {
 
   /** For readLeaves(): the parent and depth of the zones, and on its return, the time that passed between them. */
   parentId = 0;
+  enclosing = 0;
   depth = 0;
   outsideZonesNs = 0;
 
@@ -77,7 +78,7 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
   const last = events.end - MAX_LEAF_BYTES;
   const { names } = track.process;
   const { columns } = out;
-  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth } = state;
+  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth, enclosing } = state;
   let { ticks, programId, reachedNs } = state;
   let { lastId } = scope;
   let outsideZonesNs = 0;
@@ -133,6 +134,7 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
     // Columns start as zeros, and memory that is never written costs nothing.
     if (kind !== Kind.Zone) columns.kind[row] = kind;
     if (track.index !== 0) columns.track[row] = track.index;
+    if (enclosing !== 0) columns.enclosing[row] = enclosing;
     if (frame !== 0) columns.frame[row] = frame;
     if (parentId !== 0) {
       columns.parentId[row] = parentId;

@@ -1,7 +1,7 @@
 import type { QueueClock, RawTimes } from './clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { Track } from '../model/catalog';
-import { RowFlags } from '../model/columns';
+import { RowFlags, SEVERAL_WINDOWS } from '../model/columns';
 import type { Cursor } from '../format/cursor';
 import { type OuterZone, SubmissionTotal, type SubmissionTimes } from './submission-total';
 import { DropReason, Kind } from '../format/records';
@@ -35,6 +35,8 @@ class OpenZone {
   y = 0;
   z = 0;
   stack = 0;
+  /** Its value in the column of that name. */
+  enclosing = 0;
   bytes = 0;
 }
 
@@ -151,8 +153,10 @@ export class QueueDecoder implements DecodedQueue {
     };
     const entered = scope.windows.enter(this, work);
     this.sequence = sequence;
-    const outer = this.#labels.at(-1) ?? scope.windows.of(this).sole;
+    const windows = scope.windows.of(this);
+    const outer = this.#labels.at(-1) ?? windows.sole;
     const submit = new OpenZone();
+    submit.enclosing = outer ? outer.name + 1 : windows.innermostCount > 1 ? SEVERAL_WINDOWS : 0;
     submit.rootId = outer?.id ?? 0;
     submit.depth = outer ? outer.depth + 1 : 0;
     if (header.detail > 0 && scope.automaticZones) submit.id = scope.lastId += 2;
@@ -197,6 +201,7 @@ export class QueueDecoder implements DecodedQueue {
       if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automaticZones)) {
         const parent = this.#timedAbove(this.#depth);
         state.parentId = parent ? parent.id : rootId;
+        state.enclosing = this.#enclosing(submit);
         state.depth = parent ? parent.depth + 1 : rootDepth;
         readLeaves(events, state, this.track, scope);
         if (parent) parent.selfNs += state.outsideZonesNs;
@@ -257,9 +262,19 @@ export class QueueDecoder implements DecodedQueue {
       const parent = this.#timedAbove(this.#depth);
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       zone.rootId = rootId;
+      zone.enclosing = this.#enclosing(submit);
       zone.depth = parent ? parent.depth + 1 : rootDepth;
       if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }
+  }
+
+  /** The `enclosing` column of a zone that begins now. */
+  #enclosing(submit: OpenZone): number {
+    for (let i = this.#depth - 1; i >= 0; i--) {
+      const { kind, name } = this.#open[i];
+      if (kind === Kind.Zone || kind === Kind.Label) return name + 1;
+    }
+    return submit.enclosing;
   }
 
   /** The innermost of the first `count` open zones that has a start time. */
@@ -335,6 +350,7 @@ export class QueueDecoder implements DecodedQueue {
     columns.durationNs[row] = durationNs;
     columns.busyNs[row] = busyNs;
     columns.selfNs[row] = zone.selfNs;
+    if (zone.enclosing) columns.enclosing[row] = zone.enclosing;
     if (zone.stack) columns.stack[row] = zone.stack;
     if (zone.bytes) columns.bytes[row] = zone.bytes;
     if (zone.flags) {

@@ -1,13 +1,16 @@
 /** Rows in one {@link Columns}: enough that allocating it costs nothing per zone. */
 export const COLUMN_ROWS = 8192;
 
+/** A value of the `enclosing` column. */
+export const SEVERAL_WINDOWS = 2 ** 30;
+
 export const enum RowFlags {
   Shared = 1,
   Window = 2,
   Groups = 4,
 }
 
-const BYTES_PER_ROW = 8 * 8 + 6 * 4 + 2 * 2 + 2;
+const BYTES_PER_ROW = 8 * 8 + 7 * 4 + 2 * 2 + 2;
 
 /** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
@@ -28,6 +31,11 @@ export class Columns {
   readonly bytes: Float64Array;
   /** A key of the `stacks` of the track's process; 0 for none. */
   readonly stack: Uint32Array;
+  /**
+   * The name of the innermost window, zone or label around this zone, as its index in `names` plus 1. It is 0 if there
+   * is none, and {@link SEVERAL_WINDOWS} if only unrelated windows are around it.
+   */
+  readonly enclosing: Uint32Array;
   readonly frame: Uint32Array;
   /** An index into `Catalog.tracks`. */
   readonly track: Uint32Array;
@@ -59,6 +67,7 @@ export class Columns {
     this.selfNs = column(Float64Array);
     this.bytes = column(Float64Array);
     this.stack = column(Uint32Array);
+    this.enclosing = column(Uint32Array);
     this.frame = column(Uint32Array);
     this.track = column(Uint32Array);
     this.groups = column(Uint32Array, 3);
