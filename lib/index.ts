@@ -4,7 +4,7 @@
 import './util/check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
-import { amendDawnFlags, webgpuFlags } from './sources/webgpu/dawn-flags';
+import { amendDawnFlags } from './sources/webgpu/dawn-flags';
 import type { ZoneBatch } from './model/types';
 
 export { GpuTracerError } from './util/errors';
@@ -22,7 +22,7 @@ export type {
 
 // Dawn heeds only the last enable-dawn-features flag. Without this merge, create([...own, ...webgpuFlags]) would lose
 // the program's own toggles.
-amendDawnFlags((flags) => flags.includes(webgpuFlags[0]));
+amendDawnFlags();
 
 /** The folder that holds gpu_tracer.h, to put on the include path of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');

@@ -24,6 +24,8 @@ export class ZoneEvent {
   z = 0;
   stack = 0;
   bytes = 0;
+  /** It is no zone. It says that the work inside it was encoded in the window with its id. */
+  onlyMarksOwner = false;
 
   read(events: Cursor, { names, stacks }: ProcessInfo): this {
     const tag = events.byte();
@@ -42,11 +44,13 @@ export class ZoneEvent {
       this.z = events.unsigned();
     }
     this.reason = this.stack = this.bytes = 0;
+    this.onlyMarksOwner = false;
     if (tag & EventBits.Attributes) {
       attributes.read(events, events.blockEnd());
       this.reason = attributes.number(AttributeKey.UntimedReason) ?? 0;
       this.stack = attributes.number(AttributeKey.Stack) ?? 0;
       this.bytes = attributes.number(AttributeKey.Bytes) ?? 0;
+      this.onlyMarksOwner = this.kind === Kind.Zone && attributes.number(AttributeKey.EncodedWork) === 1;
       if (this.stack && !stacks.has(this.stack)) throw new MalformedRecord('a zone has an undefined stack');
     }
     if ((tag & EventBits.Kind) >= KINDS.length) this.reason = DropReason.UnknownKind;

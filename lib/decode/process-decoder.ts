@@ -248,7 +248,8 @@ export class ProcessDecoder implements ProcessScope {
     for (let count = fields.unsigned(); count > 0; count--) {
       last.set(defined(this.#queues, fields.unsigned()), fields.unsigned());
     }
-    this.windows.end(id, sequence, hostNs, last);
+    const encodedWork = this.#attributes.read(fields).number(AttributeKey.EncodedWork) === 1;
+    this.windows.end(id, sequence, hostNs, last, encodedWork);
   }
 
   #frame(fields: Cursor): void {

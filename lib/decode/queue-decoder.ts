@@ -38,6 +38,7 @@ class OpenZone {
   /** Its value in the column of that name. */
   enclosing = 0;
   bytes = 0;
+  onlyMarksOwner = false;
 }
 
 export interface SubmissionHeader extends RawTimes {
@@ -248,6 +249,7 @@ export class QueueDecoder implements DecodedQueue {
       zone.z = event.z;
       zone.stack = event.stack;
       zone.bytes = event.bytes;
+      zone.onlyMarksOwner = event.onlyMarksOwner;
       zone.kind = kind;
       zone.sequence = sequence;
       zone.frame = frame;
@@ -280,7 +282,7 @@ export class QueueDecoder implements DecodedQueue {
   /** The innermost of the first `count` open zones that has a start time. */
   #timedAbove(count: number): OpenZone | undefined {
     for (let i = count - 1; i >= 0; i--) {
-      if (!this.#open[i].reason) return this.#open[i];
+      if (!this.#open[i].reason && !this.#open[i].onlyMarksOwner) return this.#open[i];
     }
     return undefined;
   }
@@ -322,7 +324,7 @@ export class QueueDecoder implements DecodedQueue {
     const removed = open[index];
     for (let i = index + 1; i < this.#depth; i++) {
       open[i - 1] = open[i];
-      if (!removed.reason) open[i].depth = Math.max(0, open[i].depth - 1);
+      if (!removed.reason && !removed.onlyMarksOwner) open[i].depth = Math.max(0, open[i].depth - 1);
     }
     open[--this.#depth] = removed;
   }
@@ -332,6 +334,7 @@ export class QueueDecoder implements DecodedQueue {
     const durationNs = endNs - zone.startNs;
     const busyNs = durationNs - (this.#idleNs - zone.idleNs);
     const reason = zone.reason || endReason || (busyNs < 0 ? DropReason.Impossible : DropReason.None);
+    if (zone.onlyMarksOwner) return this.scope.windows.of(this).addWorkOf(zone.id, busyNs, reason);
     if (reason) {
       out.drop(reason);
       return;

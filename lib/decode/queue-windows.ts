@@ -11,6 +11,9 @@ class Member extends SubmissionTotal {
   countBefore = 0;
   busyBeforeNs = 0;
   outsideZonesBeforeNs = 0;
+  /** The part of its submissions that was encoded in windows from before it, and why that is unknown if it is. */
+  othersNs = 0;
+  othersReason = DropReason.None;
 
   constructor(
     readonly window: Window,
@@ -91,6 +94,15 @@ export class QueueWindows {
     this.#endNs = work.endNs;
   }
 
+  /** Part of the current submission was encoded in this window, and so before any later window began. */
+  addWorkOf(windowId: number, busyNs: number, reason: DropReason): void {
+    for (const member of this.#members.values()) {
+      if (member.window.id <= windowId) continue;
+      member.othersReason ||= reason;
+      if (!reason) member.othersNs += busyNs;
+    }
+  }
+
   /** Returns what the window held; undefined if it never entered. */
   leave(window: Window): SubmissionTotal | undefined {
     const member = this.#members.get(window);
@@ -106,6 +118,12 @@ export class QueueWindows {
     member.endNs = this.#endNs;
     member.busyNs = this.#busyNs - member.busyBeforeNs;
     if (this.#loss.count > member.countBefore) member.reason = this.#loss.reason;
+    // A window that only submits keeps all that it submits.
+    if (window.encodedWork) {
+      member.busyNs = Math.max(0, member.busyNs - member.othersNs);
+      member.selfNs = Math.min(member.selfNs, member.busyNs);
+      member.reason ||= member.othersReason;
+    }
     return member;
   }
 

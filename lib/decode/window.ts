@@ -27,6 +27,8 @@ export class Window implements OuterZone {
   awaitedQueues = 0;
   /** It has been delivered for every queue, or given up. */
   finished = false;
+  /** WebGPU work was encoded inside it. Its end says so. */
+  encodedWork = false;
   #parent: Window | undefined;
 
   /** `ordinal` counts the windows of its process that began before it. */

@@ -57,7 +57,13 @@ export class Windows {
   }
 
   /** `last` holds the last submission to each queue that the window used. */
-  end(id: number, sequence: number, hostNs: number, last: Map<DecodedQueue, number>): void {
+  end(
+    id: number,
+    sequence: number,
+    hostNs: number,
+    last: Map<DecodedQueue, number>,
+    encodedWork: boolean,
+  ): void {
     const window = this.#live.get(id);
     if (window?.endSequence !== Infinity) {
       if (this.#countedEarly > 0) this.#countedEarly--;
@@ -77,7 +83,10 @@ export class Windows {
     });
     window.endSequence = sequence;
     window.awaitedQueues = last.size;
-    if (last.size === 0) this.#deliverIdle(window);
+    window.encodedWork = encodedWork;
+    // Work that is submitted later brings zones with this window's id and name.
+    if (last.size === 0 && encodedWork) this.#finish(window);
+    else if (last.size === 0) this.#deliverIdle(window);
     for (const [queue, awaited] of last) {
       this.#stateOf(queue).awaited.push({ window, sequence: awaited });
       this.#deliverUpTo(queue, queue.sequence);

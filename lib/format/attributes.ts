@@ -15,6 +15,7 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.Kind]: AttributeType.Unsigned,
   [AttributeKey.Name]: AttributeType.Unsigned,
   [AttributeKey.Time]: AttributeType.Uint64,
+  [AttributeKey.EncodedWork]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;

@@ -67,6 +67,7 @@ export const enum AttributeKey {
   Kind,
   Name,
   Time,
+  EncodedWork,
 }
 
 /** What marked the end of a frame. An entry's index is its number in a record. */

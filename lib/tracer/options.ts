@@ -21,6 +21,7 @@ export interface TracerSettings {
   console: boolean;
   tracy: TracySettings | undefined;
   counters: readonly Counter[];
+  stacks: boolean;
   maxPendingZones: number;
   maxRetainedZones: number;
 }
@@ -33,6 +34,7 @@ const KEYS = [
   'console',
   'tracy',
   'counters',
+  'stacks',
   'maxPendingZones',
   'maxRetainedZones',
 ];
@@ -63,9 +65,20 @@ export function checkOptions(given: unknown = {}): TracerSettings {
     console: checkBoolean('console', options.console, false),
     tracy: checkTracy(options.tracy),
     counters: checkCounters(options.counters),
+    stacks: checkStacks(options, detail as Detail),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
+}
+
+function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail): boolean {
+  if (!checkBoolean('stacks', stacks, false)) return false;
+  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return true;
+  throw new GpuTracerError(
+    'ERR_INVALID_OPTION',
+    'The option stacks records where each WebGPU dispatch came from, so it needs the detail "dispatch" or "draw", and ' +
+      'cannot be combined with the option vulkan.',
+  );
 }
 
 function checkCounters(given: unknown = false): readonly Counter[] {

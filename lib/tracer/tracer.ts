@@ -12,6 +12,9 @@ import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access'
 import { loadNative } from '../sources/native/load';
 import { type Session, Status } from '../sources/native/addon';
 import { checkWaitOptions, type TracerSettings, type WaitLimits } from './options';
+import { dawnNames } from '../sources/webgpu/dawn-flags';
+import { requests } from '../sources/webgpu/requests';
+import { watchWebGpu } from './watch-webgpu';
 import { openSession } from './session';
 import { Slots } from '../sources/native/slots';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
@@ -76,6 +79,7 @@ export class Tracer implements GpuTracer {
           'so each sees only some devices. Install only one version of gpu-tracer.',
       );
     }
+    if (this.#attached) this.#watchWebGpu();
     this.#checkDetail();
     this.#distributor.readAndDeliver();
   }
@@ -270,9 +274,16 @@ export class Tracer implements GpuTracer {
     this.#pollTimer.schedule(subscribed ? SUBSCRIBED_POLL_MS : IDLE_POLL_MS, keepAlive);
   }
 
+  #watchWebGpu(): void {
+    const { detail, stacks } = this.#settings;
+    dawnNames.wanted ||= DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
+    if (stacks) requests.stacks++;
+    watchWebGpu();
+  }
+
   #checkDetail(): void {
     const asked = this.#settings.detail;
-    const finest = DETAILS[this.session.finestDetail()];
+    const finest = DETAILS[loadNative().addon.finestDetail()];
     if (!this.#attached || finest === asked || this.#distributor.redirect) return;
     this.#distributor.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
@@ -317,6 +328,7 @@ export class Tracer implements GpuTracer {
     this.#pollTimer.stop();
     this.#waiter.stop();
     this.recorder.releaseContext();
+    if (this.#settings.stacks) requests.stacks--;
     this.session.close();
     const { reader } = this.#distributor;
     reader.read();

@@ -35,6 +35,11 @@ export interface TracerOptions {
    * of utilization, memory, temperature, power, energy, clock, memoryClock, fan and throttling.
    */
   counters?: boolean | string[];
+  /**
+   * Records the JavaScript stack of each dispatch, draw and copy that this thread encodes with the `webgpu` package. It
+   * needs the detail `dispatch` or `draw`, and costs some microseconds for each. Default: false.
+   */
+  stacks?: boolean;
   /** The most zones that may be in flight on one queue. Further zones are dropped and counted. Default: 262,144. */
   maxPendingZones?: number;
   /**

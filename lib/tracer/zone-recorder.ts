@@ -10,6 +10,7 @@ import {
   describeValue,
 } from '../util/check-arguments';
 import { checkHandle } from '../sources/native/handles';
+import { OpenWindows } from './open-windows';
 import { ZoneNameTable } from './zone-name-table';
 import { type Session, Status } from '../sources/native/addon';
 import { type Slots, Word } from '../sources/native/slots';
@@ -46,6 +47,9 @@ export class ZoneRecorder {
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
   readonly #context: AsyncContext;
+  readonly #windows: OpenWindows;
+  /** Whether `#windows` has any. Reading this costs endZone() less. */
+  #hasWindows = false;
   /**
    * The open zones that zone() will end by itself. A flush inside one of them must not warn that it was never ended.
    */
@@ -64,15 +68,16 @@ export class ZoneRecorder {
     this.slots = slots;
     this.#names = new ZoneNameTable(session);
     this.#context = new AsyncContext(session.id);
+    this.#windows = new OpenWindows(session, this.#context);
     this.#nativeBegin = session.beginZone;
     this.#nativeEnd = session.endZone;
   }
 
   /** `callee` is the method that the program called. Its caller becomes the source location of a new name. */
-  beginZone(name: string, options: ZoneOptions | undefined, callee: Callee): number {
+  beginZone(name: string, options: ZoneOptions | undefined, callee: Callee, scoped = false): number {
     if (!this.open) throw closedError();
     const commandBuffer = options?.commandBuffer;
-    if (commandBuffer === undefined) return this.#beginWindow(name, options, callee);
+    if (commandBuffer === undefined) return this.#beginWindow(name, options, callee, scoped);
 
     const { slots } = this;
     const { words } = slots;
@@ -99,11 +104,12 @@ export class ZoneRecorder {
     this.#nativeEnd();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status], zone);
     this.#unended--;
+    if (this.#hasWindows) this.#forgetWindow(zone);
   }
 
   zone<T>(name: string, work: () => T, options: ZoneOptions | undefined, callee: Callee): T {
     checkFunction('work', work);
-    const zone = this.beginZone(name, options, callee);
+    const zone = this.beginZone(name, options, callee, true);
     const isWindow = options?.commandBuffer === undefined;
     if (isWindow) this.#scoped.add(zone);
     let result: T;
@@ -182,9 +188,10 @@ export class ZoneRecorder {
   /** Stops tracking async contexts for this tracer, because that tracking slows every promise in the process. */
   releaseContext(): void {
     this.#context.release();
+    this.#windows.clear();
   }
 
-  #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee): number {
+  #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee, scoped: boolean): number {
     // A misspelt key, or a commandBuffer that is undefined, must throw and not silently turn the zone into a window.
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       checkHandle('commandBuffer', undefined);
@@ -192,9 +199,19 @@ export class ZoneRecorder {
     this.#pollIfDue();
     if (!this.open) throw closedError();
     this.#unended++;
-    const zone = this.session.beginWindow(id, this.#context.window);
+    const parent = this.#context.window;
+    const zone = this.session.beginWindow(id, parent);
+    if (this.attached) {
+      this.#windows.add(zone, id, parent, scoped);
+      this.#hasWindows = true;
+    }
     this.observer?.onZoneBegin(zone);
     return zone;
+  }
+
+  #forgetWindow(zone: number): void {
+    this.#windows.remove(zone);
+    this.#hasWindows = this.#windows.count > 0;
   }
 
   async #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {

@@ -43,6 +43,27 @@ Napi::Value activityOf(const Napi::CallbackInfo& info) {
   return result;
 }
 
+Napi::Value finestDetail(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), factoryOf(info.Env()).finestDetail());
+}
+
+Napi::Value internLabel(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), factoryOf(info.Env()).internLabel(text(info[0]).c_str()));
+}
+
+Napi::Value addStackFrame(const Napi::CallbackInfo& info) {
+  const auto number = [&info](size_t index) { return info[index].As<Napi::Number>().Uint32Value(); };
+  return Napi::Number::New(info.Env(), factoryOf(info.Env())
+                                           .addStackFrame(number(0), text(info[1]).c_str(),
+                                                          text(info[2]).c_str(), number(3), number(4)));
+}
+
+Napi::Value internPipeline(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(
+      info.Env(), factoryOf(info.Env())
+                      .internPipeline(text(info[0]).c_str(), text(info[1]).c_str(), text(info[2]).c_str()));
+}
+
 Napi::Value loaderIgnoresVariables(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), platform::loaderIgnoresVariables());
 }
@@ -93,6 +114,10 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["loadCore"] = Napi::Function::New<loadCore>(env);
   exports["probeLoader"] = Napi::Function::New<probeLoader>(env);
   exports["activityOf"] = Napi::Function::New<activityOf>(env);
+  exports["finestDetail"] = Napi::Function::New<finestDetail>(env);
+  exports["internLabel"] = Napi::Function::New<internLabel>(env);
+  exports["addStackFrame"] = Napi::Function::New<addStackFrame>(env);
+  exports["internPipeline"] = Napi::Function::New<internPipeline>(env);
   exports["loaderIgnoresVariables"] = Napi::Function::New<loaderIgnoresVariables>(env);
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);

@@ -98,11 +98,11 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
                                        textOf(info[3]).c_str()));
   }
   void setDetail(const Napi::CallbackInfo& info) { session_->setDetail(uint32Of(info[0])); }
-  Napi::Value finestDetail(const Napi::CallbackInfo& /*info*/) { return number(session_->finestDetail()); }
 
   Napi::Value beginWindow(const Napi::CallbackInfo& info) {
     return number(session_->beginWindow(uint32Of(info[0]), uint64Of(info[1])));
   }
+  void noteEncodedWork(const Napi::CallbackInfo& info) { session_->noteEncodedWork(uint64Of(info[0])); }
   Napi::Value openZones(const Napi::CallbackInfo& info) {
     size_t count = 0;
     const api::OpenZone* zones = session_->openZones(count);
@@ -215,7 +215,7 @@ Napi::Function defineSession(Napi::Env env) {
   // NOLINTEND(bugprone-macro-parentheses)
   return SessionObject::DefineClass(
       env, "Session",
-      {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(finestDetail),
+      {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(noteEncodedWork),
        GPU_TRACER_METHOD(beginWindow), GPU_TRACER_METHOD(openZones), GPU_TRACER_METHOD(beforeSubmit),
        GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
        GPU_TRACER_METHOD(nativeHandle), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),

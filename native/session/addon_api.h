@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 3;
+constexpr uint32_t kAbi = 4;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -91,13 +91,13 @@ class Session {
   virtual uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
                               const char* function) = 0;
   virtual void setDetail(uint32_t detail) = 0;
-  // The finest detail that any tracer in this process, or the `gpu-tracer run` around it, has asked for.
-  virtual uint32_t finestDetail() = 0;
 
   // Begins a zone in a command buffer, and sets `zone` to its id. `queue` may be 0.
   virtual Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                            uint64_t& zone) = 0;
   virtual uint64_t beginWindow(uint32_t name, uint64_t parent) = 0;
+  // WebGPU work has been encoded inside this open window.
+  virtual void noteEncodedWork(uint64_t window) = 0;
   // Ends a zone or a window. With `commandBuffer` 0, a zone ends in the buffer where it began.
   virtual Status endZone(uint64_t zone, uint64_t commandBuffer) = 0;
   // The zones and windows that have not ended. The list is valid until the next call.
@@ -138,6 +138,16 @@ class SessionFactory {
   // session.
   virtual RecordReader* openReader(uint32_t session, uint32_t zones) = 0;
   virtual SourceActivity activityOf(const char* source) = 0;
+  // The finest detail that any tracer in this process, or the `gpu-tracer run` around it, has asked for.
+  virtual uint32_t finestDetail() = 0;
+
+  // The rest serve the wrapper of WebGPU, which may work without a session. They copy their strings, and
+  // return numbers for its markers; 0 if there are too many.
+  virtual uint32_t internLabel(const char* text) = 0;
+  virtual uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
+                                 uint32_t column) = 0;
+  // Each string may be empty.
+  virtual uint32_t internPipeline(const char* label, const char* moduleLabel, const char* wgsl) = 0;
 
  protected:
   ~SessionFactory() = default;

@@ -64,6 +64,7 @@ void ProcessState::joinRunTrace() {
     return;
   }
   addFile(runFile_);
+  keepsShaders_ = setting("SHADERS") != 0;
   // A record must fit in the file together with the names of its zones.
   constexpr uint64_t kRecordsPerLimit = 128;
   if (limit.bytes != 0) maxRecordBytes_ = std::min<uint64_t>(maxRecordBytes_, limit.bytes / kRecordsPerLimit);

@@ -20,10 +20,12 @@
 
 #include "counters/sampler.h"
 #include "session/collector.h"
+#include "session/pipeline_labels.h"
 #include "session/source.h"
 #include "trace/names.h"
 #include "trace/queue_names.h"
 #include "trace/record_bus.h"
+#include "trace/stacks.h"
 #include "trace/trace_file.h"
 
 namespace gpu_tracer {
@@ -51,6 +53,11 @@ class ProcessState {
 
   RecordBus& bus() { return bus_; }
   Names& names() { return names_; }
+  Kernels& kernels() { return kernels_; }
+  Stacks& stacks() { return stacks_; }
+  PipelineLabels& pipelineLabels() { return pipelineLabels_; }
+  // Whether the code of kernels goes into the trace.
+  bool keepsShaders() const { return keepsShaders_; }
   QueueNames& queueNames() { return queueNames_; }
   void wakeCollector() { collector_.wake(); }
 
@@ -99,6 +106,10 @@ class ProcessState {
 
   RecordBus bus_;
   Names names_{bus_};
+  Kernels kernels_{bus_};
+  Stacks stacks_{bus_};
+  PipelineLabels pipelineLabels_;
+  bool keepsShaders_ = false;
   QueueNames queueNames_;
   Collector collector_{[this] { return collectorPass(); }, [this] { finish(); }};
   counters::Sampler sampler_{bus_, [this] { flushFiles(); }};

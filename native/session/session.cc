@@ -66,19 +66,23 @@ uint64_t Session::beginWindow(uint32_t name, uint64_t parent) {
   return open.zone.id;
 }
 
+inline std::vector<Session::Open>::iterator Session::findOpen(uint64_t zone) {
+  const auto isEarlier = [zone](const Open& each) { return each.zone.id < zone; };
+  const bool isLast = !open_.empty() && open_.back().zone.id == zone;
+  const auto open = isLast ? open_.end() - 1 : std::partition_point(open_.begin(), open_.end(), isEarlier);
+  return open != open_.end() && open->zone.id == zone && !open->ended ? open : open_.end();
+}
+
+void Session::noteEncodedWork(uint64_t window) {
+  if (const auto open = findOpen(window); open != open_.end()) open->encodedWork = true;
+}
+
 api::Status Session::endZone(uint64_t zone, uint64_t commandBuffer) {
-  auto open = open_.end();
-  if (!open_.empty() && open_.back().zone.id == zone) {
-    --open;
-  } else {
-    open = std::partition_point(open_.begin(), open_.end(),
-                                [zone](const Open& each) { return each.zone.id < zone; });
-    if (open == open_.end() || open->zone.id != zone) return api::Status::kUnknownZone;
-  }
-  if (open->ended) return api::Status::kUnknownZone;
+  const auto open = findOpen(zone);
+  if (open == open_.end()) return api::Status::kUnknownZone;
 
   if (open->zone.commandBuffer == 0) {
-    process_.bus().endWindow(request_.scope, zone, open->firstSequence);
+    process_.bus().endWindow(request_.scope, zone, open->firstSequence, open->encodedWork);
     process_.wakeCollector();
   } else {
     const uint64_t endsIn = commandBuffer != 0 ? commandBuffer : open->zone.commandBuffer;

@@ -22,10 +22,10 @@ class Session final : public api::Session {
   uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
                       const char* function) override;
   void setDetail(uint32_t detail) override;
-  uint32_t finestDetail() override { return static_cast<uint32_t>(process_.finestDetail()); }
   api::Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                         uint64_t& zone) override;
   uint64_t beginWindow(uint32_t name, uint64_t parent) override;
+  void noteEncodedWork(uint64_t window) override;
   api::Status endZone(uint64_t zone, uint64_t commandBuffer) override;
   const api::OpenZone* openZones(size_t& count) override;
   api::Status beforeSubmit(uint64_t queue, const uint64_t* commandBuffers, size_t count) override;
@@ -51,11 +51,14 @@ class Session final : public api::Session {
     uint64_t firstSequence;
     NameId name;
     bool ended;
+    bool encodedWork;
   };
 
   ~Session() = default;
   // Adds an open zone with a new id and this name.
   Open& addZone(uint32_t name);
+  // Returns the end of `open_` if the zone is not open.
+  std::vector<Open>::iterator findOpen(uint64_t zone);
   // Takes the ended zones out of `open_`.
   void compact();
 

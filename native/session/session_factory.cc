@@ -69,6 +69,21 @@ api::SourceActivity SessionFactory::activityOf(const char* source) {
   return found != nullptr ? found->activity() : api::SourceActivity{};
 }
 
+uint32_t SessionFactory::finestDetail() { return static_cast<uint32_t>(ProcessState::get().finestDetail()); }
+
+uint32_t SessionFactory::internLabel(const char* text) {
+  return ProcessState::get().names().internLabel(text);
+}
+
+uint32_t SessionFactory::addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
+                                       uint32_t column) {
+  return ProcessState::get().stacks().add(caller, {file, line, function}, column);
+}
+
+uint32_t SessionFactory::internPipeline(const char* label, const char* moduleLabel, const char* wgsl) {
+  return ProcessState::get().pipelineLabels().intern({label, moduleLabel, wgsl});
+}
+
 Source* SessionFactory::findSource(std::string_view name) const {
   for (Source* source : sources_) {
     if (source->name() == name) return source;

@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "trace/format.h"
+#include "trace/record_writer.h"
 
 namespace gpu_tracer {
 
@@ -39,7 +39,13 @@ class FieldReader {
     return *this;
   }
 
-  // Calls `visit(name)` for each zone that begins in a submission's record. No field may have been read yet.
+  FieldReader& skipText() {
+    skipBlock();
+    return *this;
+  }
+
+  // Calls `visit(name, stack)` for each zone that begins in a submission's record. No field may have been
+  // read yet.
   template <typename Visit>
   void forEachZone(Visit visit) {
     skip(3).uint64();
@@ -47,22 +53,35 @@ class FieldReader {
       uint64();
       skip(1);
     }
-    skipAttributes();
+    skipBlock();
     while (!done()) {
       const uint8_t tag = byte();
       const bool hasId = (tag & kEventKind) == static_cast<uint8_t>(Kind::kZone);
       skip(((tag & kEventDelta) != 0 ? 1 : 0) + (hasId ? 1 : 0));
-      if ((tag & kEventEnd) == 0) visit(number());
+      const bool begins = (tag & kEventEnd) == 0;
+      const uint64_t name = begins ? number() : 0;
       if ((tag & kEventGroups) != 0) skip(3);
-      if ((tag & kEventAttributes) != 0) skipAttributes();
+      const uint64_t stack = (tag & kEventAttributes) != 0 ? stackOfEvent() : 0;
+      if (begins) visit(name, stack);
     }
   }
 
  private:
-  // Skips a length, and that many bytes of attributes.
-  void skipAttributes() {
+  // Skips a length, and that many bytes.
+  void skipBlock() {
     const uint64_t length = number();
     at_ += length;
+  }
+  // Reads an event's attributes. EventWriter writes only unsigned ones.
+  uint64_t stackOfEvent() {
+    const uint64_t length = number();
+    uint64_t stack = 0;
+    for (const uint8_t* const end = at_ + length; at_ < end;) {
+      const bool isStack = number() == attributeTag(AttributeKey::kStack, AttributeType::kUnsigned);
+      const uint64_t value = number();
+      if (isStack) stack = value;
+    }
+    return stack;
   }
 
   RecordType type_;

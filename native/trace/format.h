@@ -65,6 +65,7 @@ enum class AttributeKey : uint8_t {
   kKind,
   kName,
   kTime,
+  kEncodedWork,
 };
 
 // What marked the end of a frame.

@@ -10,10 +10,10 @@ Names::Names(RecordBus& bus) : bus_(bus) {
 }
 
 NameId Names::internLabel(std::string_view text, const SourceLocation& source) {
-  return find(text, source, kMaxLabels);
+  return find(text, source, 0, kMaxLabels);
 }
 
-NameId Names::intern(std::string_view text) { return find(text, {}, kMaxNames); }
+NameId Names::intern(std::string_view text, KernelId kernel) { return find(text, {}, kernel, kMaxNames); }
 
 std::string Names::text(NameId name) {
   const std::shared_lock lock(mutex_);
@@ -21,13 +21,19 @@ std::string Names::text(NameId name) {
   return key.substr(0, key.find('\0'));
 }
 
-NameId Names::find(std::string_view text, const SourceLocation& source, size_t limit) {
+KernelId Names::kernelOf(NameId name) {
+  const std::shared_lock lock(mutex_);
+  return kernels_[name];
+}
+
+NameId Names::find(std::string_view text, const SourceLocation& source, KernelId kernel, size_t limit) {
   text = cutText(text, kMaxNameBytes);
   std::string located;
   if (!source.file.empty()) {
     located.append(text).append(1, '\0').append(source.file).append(1, '\0');
     located.append(std::to_string(source.line)).append(1, '\0').append(source.function);
   }
+  if (kernel != 0) located.append(text).append(1, '\0').append(std::to_string(kernel));
   const std::string_view key = located.empty() ? text : located;
   {
     const std::shared_lock lock(mutex_);
@@ -49,13 +55,17 @@ NameId Names::find(std::string_view text, const SourceLocation& source, size_t l
   }
   const auto id = static_cast<NameId>(keys_.size());
   ids_.emplace(keys_.emplace_back(key), id);
-  RecordWriter(record, RecordType::kName)
-      .number(id)
-      .text(text)
-      .text(source.file)
-      .number(source.line)
-      .text(source.function);
+  kernels_.push_back(kernel);
+  if (kernel != 0)
+    firstWithText_[id] =
+        kernelsByText_.try_emplace(std::string_view(keys_.back()).substr(0, text.size()), id).first->second;
+  {
+    RecordWriter name(record, RecordType::kName);
+    name.number(id).text(text).text(source.file).number(source.line).text(source.function);
+    if (kernel != 0) name.attribute(AttributeKey::kKernel, kernel);
+  }
   bus_.define({}, record);
+  count_ = keys_.size();
   return id;
 }
 

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <deque>
 #include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 
+#include "trace/kernels.h"
 #include "trace/record_bus.h"
 
 namespace gpu_tracer {
@@ -30,21 +33,36 @@ class Names {
   // For names that the program may make up without end, such as labels. They have a lower limit than
   // intern(), so that there is always room for the names of kernels.
   NameId internLabel(std::string_view text, const SourceLocation& source = {});
-  NameId intern(std::string_view text);
+  // Kernels that have the same text get different ids.
+  NameId intern(std::string_view text, KernelId kernel = 0);
+
+  bool has(uint64_t name) const { return name < count_; }
   std::string text(NameId name);
+  KernelId kernelOf(NameId name);
+  // The same number for all the names of kernels that have the same text. It takes no lock.
+  NameId firstWithText(NameId name) const {
+    const NameId first = firstWithText_[name].load(std::memory_order_relaxed);
+    return first != kOther ? first : name;
+  }
 
  private:
   static constexpr size_t kMaxLabels = 49152;
   // A longer name is cut.
   static constexpr size_t kMaxNameBytes = 1024;
 
-  NameId find(std::string_view text, const SourceLocation& source, size_t limit);
+  NameId find(std::string_view text, const SourceLocation& source, KernelId kernel, size_t limit);
 
   RecordBus& bus_;
   std::shared_mutex mutex_;
-  // Indexed by id. A key is the name's text, followed by a zero byte and its source location if it has one.
+  // Indexed by id. A key is the name's text, followed by a zero byte and its source location or kernel if it
+  // has one.
   std::deque<std::string> keys_;
   std::unordered_map<std::string_view, NameId> ids_;
+  std::vector<KernelId> kernels_;
+  std::unordered_map<std::string_view, NameId> kernelsByText_;
+  // It is set only for the names of kernels.
+  std::array<std::atomic<NameId>, kMaxNames> firstWithText_{};
+  std::atomic<size_t> count_{0};
   bool warned_ = false;
 };
 

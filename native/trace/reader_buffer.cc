@@ -23,7 +23,8 @@ void moveAll(Bytes& from, Bytes& to) {
 // Whether later records depend on records of this type.
 bool isDefinition(RecordType type) {
   return type == RecordType::kProcess || type == RecordType::kDevice || type == RecordType::kQueue ||
-         type == RecordType::kName || type == RecordType::kCounter || type == RecordType::kWarning;
+         type == RecordType::kName || type == RecordType::kCounter || type == RecordType::kWarning ||
+         type == RecordType::kKernel || type == RecordType::kStackFrame;
 }
 
 }  // namespace

@@ -11,6 +11,8 @@ namespace {
 
 // Enough of a device's clock samples for a new reader to work out its drift.
 constexpr size_t kRememberedClocks = 8;
+// A session forgets its oldest open zones past this many, too.
+constexpr size_t kMaxOpenWindows = 1 << 17;
 
 }  // namespace
 
@@ -141,8 +143,9 @@ uint64_t RecordBus::beginWindow(const Scope& scope, uint64_t id, uint64_t parent
   const std::lock_guard lock(mutex_);
   auto open = std::find_if(windows_.begin(), windows_.end(),
                            [&](const OpenWindows& each) { return each.scope.session == scope.session; });
-  if (open == windows_.end()) open = windows_.insert(open, {scope, 0});
-  open->count++;
+  if (open == windows_.end()) open = windows_.insert(open, {scope, {}});
+  open->ids.insert(open->ids.end(), id);
+  if (open->ids.size() > kMaxOpenWindows) open->ids.erase(open->ids.begin());
 
   const uint64_t nowNs = platform::hostNs();
   scratch_.clear();
@@ -158,7 +161,7 @@ uint64_t RecordBus::beginWindow(const Scope& scope, uint64_t id, uint64_t parent
   return sequence_;
 }
 
-void RecordBus::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence) {
+void RecordBus::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence, bool encodedWork) {
   const std::lock_guard lock(mutex_);
   const auto first = queueUses_.lower_bound(firstSequence);
   const auto inScope = [&](const auto& use) { return scope.includes(use.second.origin); };
@@ -170,10 +173,19 @@ void RecordBus::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequenc
     for (auto use = first; use != queueUses_.end(); ++use) {
       if (inScope(*use)) record.number(use->second.queue).number(use->first);
     }
+    if (encodedWork) record.attribute(AttributeKey::kEncodedWork, 1);
   }
   sendIf({0, false, scope.session}, scratch_, std::max(count, 1U),
          [id](TimeFilter& filter) { return filter.acceptsWindowEnd(id); });
-  closeWindows(scope, 1);
+  closeWindows(scope, id);
+}
+
+RecordBus::WindowState RecordBus::stateOfWindow(uint32_t session, uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  for (const OpenWindows& open : windows_) {
+    if (open.scope.session == session) return {open.ids.count(id) > 0, *open.ids.rbegin() > id};
+  }
+  return {false, false};
 }
 
 void RecordBus::endSession(const Scope& scope) {
@@ -181,7 +193,7 @@ void RecordBus::endSession(const Scope& scope) {
   forEachReader({0, false, scope.session}, [&](ReaderBuffer& buffer, const TimeFilter* /*filter*/) {
     buffer.forgetFrameMarker(scope.session);
   });
-  closeWindows(scope, SIZE_MAX);
+  closeWindows(scope, 0);
 }
 
 void RecordBus::markFrame(const Origin& origin, FrameSource source) {
@@ -209,11 +221,13 @@ RecordBus::Remembered& RecordBus::rememberedOf(const Origin& origin) {
   return remembered;
 }
 
-void RecordBus::closeWindows(const Scope& scope, size_t count) {
+void RecordBus::closeWindows(const Scope& scope, uint64_t id) {
   for (OpenWindows& open : windows_) {
-    if (open.scope.session == scope.session) open.count -= std::min(open.count, count);
+    if (open.scope.session != scope.session) continue;
+    if (id == 0) open.ids.clear();
+    open.ids.erase(id);
   }
-  eraseIf(windows_, [](const OpenWindows& open) { return open.count == 0; });
+  eraseIf(windows_, [](const OpenWindows& open) { return open.ids.empty(); });
   if (!windows_.empty()) return;
   queueUses_.clear();
   lastSequences_.clear();

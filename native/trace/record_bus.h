@@ -19,6 +19,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <string_view>
 #include <vector>
 
@@ -69,7 +70,14 @@ class RecordBus {
 
   // Returns the sequence number of the window's first submission, for endWindow().
   uint64_t beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name);
-  void endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence);
+  // `encodedWork`: WebGPU work was encoded inside it, and is marked as the window's wherever it is submitted.
+  void endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence, bool encodedWork);
+  struct WindowState {
+    bool isOpen;
+    // A window of the same session that began after it is open.
+    bool laterIsOpen;
+  };
+  WindowState stateOfWindow(uint32_t session, uint64_t id);
   void markFrame(const Origin& origin, FrameSource source);
   // Forgets a session, and the windows that it leaves open.
   void endSession(const Scope& scope);
@@ -92,7 +100,7 @@ class RecordBus {
   };
   struct OpenWindows {
     Scope scope;
-    size_t count;
+    std::set<uint64_t> ids;
   };
 
   // Calls `visit(buffer, filter)` for each reader whose scope includes the origin.
@@ -103,7 +111,8 @@ class RecordBus {
   void sendIf(const Origin& origin, const Bytes& records, uint32_t zones, Accepts accepts);
   void send(const Origin& origin, const Bytes& records);
   Remembered& rememberedOf(const Origin& origin);
-  void closeWindows(const Scope& scope, size_t count);
+  // Forgets one window of a session, or with `id` 0 all of them.
+  void closeWindows(const Scope& scope, uint64_t id);
 
   std::mutex mutex_;
   std::vector<Reader> readers_;

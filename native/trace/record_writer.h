@@ -79,6 +79,10 @@ class RecordWriter {
   RecordWriter& attribute(AttributeKey key, std::string_view value) {
     return number(attributeTag(key, AttributeType::kText)).text(value);
   }
+  // Starts an attribute that has a name in place of a key. Its value must come next.
+  RecordWriter& namedAttribute(std::string_view name, AttributeType type) {
+    return number(attributeTag(AttributeKey::kNamed, type)).text(name);
+  }
 
  private:
   Bytes& out_;

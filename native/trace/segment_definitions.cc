@@ -27,12 +27,18 @@ void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
       if (warningBytes_ < kMaxWarningBytes && warnings_.insert(copyOf(record)).second)
         warningBytes_ += recordSize(record);
       break;
-    case RecordType::kName: {
-      const uint64_t id = fields.number();
-      if (id >= names_.size()) names_.resize(id + 1);
-      names_[id].record = copyOf(record);
+    case RecordType::kName:
+      fields.skip(1).skipText().skipText().skip(1).skipText();
+      // Its kernel is the only attribute that a name is written with.
+      remember(names_, record).needs = fields.done() ? 0 : fields.skip(1).number();
       return;
-    }
+    case RecordType::kStackFrame:
+      remember(frames_, record).needs = fields.skip(1).number();
+      return;
+    case RecordType::kKernel:
+      // Further facts about a kernel that this segment already has are written at once.
+      if (remember(kernels_, record).segment != segment_) return;
+      break;
     case RecordType::kDevice:
       define(devices_, record, out);
       break;
@@ -53,7 +59,10 @@ void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
     case RecordType::kSubmission:
     case RecordType::kSubmissionPart:
       need(queues_, fields.number(), out);
-      FieldReader(record).forEachZone([&](uint64_t name) { needName(name, out); });
+      FieldReader(record).forEachZone([&](uint64_t name, uint64_t stack) {
+        needName(name, out);
+        if (stack != 0) needStack(stack, out);
+      });
       break;
     case RecordType::kQueueLabel:
       need(queues_, fields.number(), out);
@@ -107,9 +116,31 @@ void SegmentDefinitions::need(Table& table, uint64_t id, Bytes& out) {
   repeat(definition.record, out);
 }
 
+SegmentDefinitions::Numbered& SegmentDefinitions::remember(std::vector<Numbered>& table,
+                                                           const uint8_t* record) {
+  const uint64_t id = FieldReader(record).number();
+  if (id >= table.size()) table.resize(id + 1);
+  table[id].records.insert(table[id].records.end(), record, record + recordSize(record));
+  return table[id];
+}
+
+SegmentDefinitions::Numbered* SegmentDefinitions::claim(std::vector<Numbered>& table, uint64_t id) const {
+  return id < table.size() && std::exchange(table[id].segment, segment_) != segment_ ? &table[id] : nullptr;
+}
+
 void SegmentDefinitions::needName(uint64_t id, Bytes& out) {
-  if (id < names_.size() && std::exchange(names_[id].segment, segment_) != segment_)
-    repeat(names_[id].record, out);
+  const Numbered* name = claim(names_, id);
+  if (name == nullptr) return;
+  if (const Numbered* kernel = claim(kernels_, name->needs)) repeat(kernel->records, out);
+  repeat(name->records, out);
+}
+
+void SegmentDefinitions::needStack(uint64_t id, Bytes& out) {
+  std::vector<const Numbered*> missing;
+  for (const Numbered* frame = claim(frames_, id); frame != nullptr; frame = claim(frames_, frame->needs))
+    missing.push_back(frame);
+  // Callers come first.
+  for (auto frame = missing.rbegin(); frame != missing.rend(); ++frame) repeat((*frame)->records, out);
 }
 
 void SegmentDefinitions::repeat(const Bytes& record, Bytes& out) {

@@ -10,9 +10,9 @@
 namespace gpu_tracer {
 
 // Keeps the records that others refer to: the process, its devices with their latest clock samples, queues,
-// counters and names. A segment of a trace file repeats those that its own records need, and no others. So a
-// reader can begin there, and the cost does not grow with the number of names and devices that the process
-// has had.
+// counters , names, kernels and stack frames. A segment of a trace file repeats those that its own records
+// need, and no others. So a reader can begin there, and the cost does not grow with the number of names and
+// devices that the process has had.
 //
 // Owned by a ChunkWriter.
 class SegmentDefinitions {
@@ -36,16 +36,25 @@ class SegmentDefinitions {
     std::deque<Bytes> clocks;
   };
   using Table = std::unordered_map<uint64_t, Definition>;
-  struct Name {
-    Bytes record;
+  // A name, a kernel or a stack frame. These are numbered from 0 up, and are written only when a zone needs
+  // them.
+  struct Numbered {
+    // A kernel may have several.
+    Bytes records;
     uint64_t segment = 0;
+    // A name's kernel, or a frame's caller.
+    uint64_t needs = 0;
   };
 
+  static Numbered& remember(std::vector<Numbered>& table, const uint8_t* record);
+  // Returns the entry if this segment lacks it, and notes that it has it now.
+  Numbered* claim(std::vector<Numbered>& table, uint64_t id) const;
   void define(Table& table, const uint8_t* record, Bytes& out);
   void needDevice(uint64_t id, Bytes& out);
   // Repeats a queue or a counter, and its device, unless this segment has them.
   void need(Table& table, uint64_t id, Bytes& out);
   void needName(uint64_t id, Bytes& out);
+  void needStack(uint64_t id, Bytes& out);
   void repeat(const Bytes& record, Bytes& out);
 
   uint64_t segment_ = 1;
@@ -57,7 +66,9 @@ class SegmentDefinitions {
   Table queues_;
   Table counters_;
   // Indexed by id.
-  std::vector<Name> names_;
+  std::vector<Numbered> names_;
+  std::vector<Numbered> kernels_;
+  std::vector<Numbered> frames_;
 };
 
 }  // namespace gpu_tracer

@@ -37,16 +37,22 @@ inline uint64_t packGroups(uint32_t x, uint32_t y, uint32_t z) {
   return (y | z) > UINT16_MAX ? 0 : x | (uint64_t{y} << 32) | (uint64_t{z} << 48);
 }
 
+// An unsigned attribute of an event. With the value 0, it is left out.
+struct EventAttribute {
+  AttributeKey key = AttributeKey::kNamed;
+  uint64_t value = 0;
+};
+
 // Encodes events at `at`, which must have room for kMaxBytes. It is a plain value, so that a loop can work on
 // a copy of it that the compiler keeps in registers.
 struct EventWriter {
-  static constexpr size_t kMaxBytes = 6 * kMaxVarintBytes;
+  static constexpr size_t kMaxBytes = 8 * kMaxVarintBytes;
 
   // `tag` is a Kind, with kEventEnd or kEventGroups where they apply. `value` is the id of a zone of the
   // program's, or the packed group counts. `ticks` counts from the submission's base, and is ignored if there
   // is a reason why the event is `untimed`.
-  [[gnu::always_inline]] void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks,
-                                  DropReason untimed) {
+  [[gnu::always_inline]] void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed,
+                                  EventAttribute attribute = {}) {
     uint8_t* const first = at++;
     if (untimed == DropReason::kNone && ticks != lastTicks) {
       tag |= kEventDelta;
@@ -61,14 +67,19 @@ struct EventWriter {
       at = putUnsigned(at, (value >> 32) & UINT16_MAX);
       at = putUnsigned(at, value >> 48);
     }
-    if (untimed != DropReason::kNone) {
+    if (untimed != DropReason::kNone || attribute.value != 0) {
       tag |= kEventAttributes;
-      // The length of the attributes, and the only one.
-      *at++ = 2;
-      *at++ = attributeTag(AttributeKey::kUntimedReason, AttributeType::kUnsigned);
-      *at++ = static_cast<uint8_t>(untimed);
+      uint8_t* const length = at++;
+      if (untimed != DropReason::kNone)
+        putAttribute({AttributeKey::kUntimedReason, static_cast<uint8_t>(untimed)});
+      if (attribute.value != 0) putAttribute(attribute);
+      *length = static_cast<uint8_t>(at - length - 1);
     }
     *first = tag;
+  }
+
+  void putAttribute(EventAttribute attribute) {
+    at = putUnsigned(putUnsigned(at, attributeTag(attribute.key, AttributeType::kUnsigned)), attribute.value);
   }
 
   uint8_t* at;
@@ -83,9 +94,10 @@ class SubmissionWriter {
   SubmissionWriter(Bytes& out, const SubmissionHeader& header, size_t maxRecordBytes);
 
   // EventWriter::put() says what the arguments mean.
-  void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed) {
+  void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed,
+           EventAttribute attribute = {}) {
     if (events_.at >= limit_) makeRoom();
-    events_.put(tag, name, value, ticks, untimed);
+    events_.put(tag, name, value, ticks, untimed, attribute);
   }
   void finish();
 

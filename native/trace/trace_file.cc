@@ -22,7 +22,7 @@ Bytes noteOfLoss(const uint8_t* record) {
   FieldReader fields(record);
   uint64_t zones = 0;
   if (fields.type() == RecordType::kSubmission || fields.type() == RecordType::kSubmissionPart)
-    fields.forEachZone([&zones](uint64_t /*name*/) { zones++; });
+    fields.forEachZone([&zones](uint64_t /*name*/, uint64_t /*stack*/) { zones++; });
   Bytes note;
   RecordWriter(note, RecordType::kEvicted).number(zones);
   RecordWriter(note, RecordType::kWarning)

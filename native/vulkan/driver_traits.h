@@ -15,6 +15,8 @@ struct DriverTraits {
   // Lavapipe. Its vkGetQueryPoolResults waits until the whole device is idle, and it keeps device memory in a
   // file, whose descriptor the program may close.
   bool isLavapipe = false;
+  // NVIDIA's statistics of a pipeline hold garbage above bit 31, as in a local memory size of 2^36 bytes.
+  bool statisticsHaveBadHighBits = false;
 };
 
 inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
@@ -22,6 +24,7 @@ inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
   constexpr uint32_t kArm = 0x13b5;
   constexpr uint32_t kBroadcom = 0x14e4;
   constexpr uint32_t kImagination = 0x1010;
+  constexpr uint32_t kNvidia = 0x10de;
   constexpr uint32_t kQualcomm = 0x5143;
   // Mesa's own id stands for lavapipe, and for its driver of Apple's GPUs.
   constexpr uint32_t kMesa = VK_VENDOR_ID_MESA;
@@ -31,6 +34,7 @@ inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
     traits.drawsInTiles = traits.drawsInTiles || device.vendorID == vendor;
   traits.delaysTimestamps = device.vendorID == kApple;
   traits.isLavapipe = device.vendorID == kMesa && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  traits.statisticsHaveBadHighBits = device.vendorID == kNvidia;
   return traits;
 }
 

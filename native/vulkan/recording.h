@@ -31,6 +31,8 @@ struct Event {
   // is a timestamp that only gives earlier deferred events their time.
   static constexpr uint8_t kExecute = 0x80;
   static constexpr uint8_t kResolve = 0x81;
+  // Nor is this one. It holds an attribute of the next event, with the key in `name`.
+  static constexpr uint8_t kAttribute = 0x82;
 
   // The id of a program's zone, or the packed group counts of a dispatch.
   uint64_t value;
@@ -101,6 +103,10 @@ class Recording {
   void end(Kind kind, Timestamp at, uint64_t value = 0) {
     add(static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at, 0, value);
     beginsMinusEnds_--;
+  }
+  // Gives the next event an attribute.
+  void addAttribute(AttributeKey key, uint64_t value) {
+    add(Event::kAttribute, Timestamp::untimed(DropReason::kPlacement), static_cast<NameId>(key), value);
   }
   void rename(size_t event, NameId name) { events_[event].name = name; }
   // Gives the earlier events that have a deferred timestamp this one.

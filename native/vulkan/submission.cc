@@ -1,5 +1,7 @@
 #include "vulkan/submission.h"
 
+#include <utility>
+
 #include "trace/submission_writer.h"
 #include "vulkan/tick_range.h"
 
@@ -79,7 +81,8 @@ class Encoder {
   // The fast path. It writes events for as long as they are timed and within the limit, and returns the first
   // that it did not write.
   const Event* putPlain(const Execution& execution, const Event* event, const Event* end) {
-    if (!waiting_.empty() || execution.untimedReason() != DropReason::kNone) return event;
+    if (!waiting_.empty() || attribute_.value != 0 || execution.untimedReason() != DropReason::kNone)
+      return event;
     const uint64_t* const ticks = execution.ticks().data();
     const uint8_t* const limit = writer_.limit();
     // Copies, which the compiler can keep in registers.
@@ -116,6 +119,10 @@ class Encoder {
   }
 
   void putZoneEvent(const Event& event, Moment moment) {
+    if (event.tag == Event::kAttribute) {
+      attribute_ = {static_cast<AttributeKey>(event.name), event.value};
+      return;
+    }
     const bool begins = (event.tag & kEventEnd) == 0;
     if (begins && allowed_ > 0) {
       allowed_--;
@@ -129,7 +136,7 @@ class Encoder {
     const int64_t offset = tickMath_.offset(moment.ticks, range_.base);
     if (moment.reason == DropReason::kNone && !TickMath::isNear(offset))
       moment.reason = DropReason::kImpossible;
-    writer_.put(event.tag, event.name, event.value, offset, moment.reason);
+    writer_.put(event.tag, event.name, event.value, offset, moment.reason, std::exchange(attribute_, {}));
   }
 
   const Submission& submission_;
@@ -137,6 +144,8 @@ class Encoder {
   const TickMath tickMath_;
   const TickRange range_;
   SubmissionWriter writer_;
+  // For the next event.
+  EventAttribute attribute_;
   // How many more zones are within the limit on zones in flight.
   uint32_t allowed_;
   size_t nextExecution_ = 0;

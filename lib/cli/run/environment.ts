@@ -3,7 +3,10 @@ import type { RunSettings } from '../settings/table';
 import { counterMask, DETAILS } from '../../format/records';
 import { layerVariables } from '../../sources/native/layer';
 
-export const PRELOAD_OPTION = `--require "${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
+const PRELOAD = `"${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
+export const PRELOAD_OPTION = `--require ${PRELOAD}`;
+/** Bun ignores NODE_OPTIONS. */
+const BUN_PRELOAD_OPTION = `--preload ${PRELOAD}`;
 
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
 function wantsNames({ detail, names }: RunSettings): boolean {
@@ -13,13 +16,18 @@ function wantsNames({ detail, names }: RunSettings): boolean {
 /** The variables that make llama.cpp and Dawn give names to their kernels. */
 function namingVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
   if (!wantsNames(settings)) return {};
-  const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '' } = process.env;
+  const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
   // Under the permission model, Node may not read the preload script, and would refuse to start.
   if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
     return { GGML_VK_DEBUG_MARKERS };
   // An enclosing `gpu-tracer run` may have added the preload already.
-  const others = NODE_OPTIONS.replace(PRELOAD_OPTION, '').trim();
-  return { GGML_VK_DEBUG_MARKERS, NODE_OPTIONS: `${PRELOAD_OPTION} ${others}`.trim() };
+  const prepend = (option: string, options: string): string =>
+    `${option} ${options.replace(option, '').trim()}`.trim();
+  return {
+    GGML_VK_DEBUG_MARKERS,
+    NODE_OPTIONS: prepend(PRELOAD_OPTION, NODE_OPTIONS),
+    BUN_OPTIONS: prepend(BUN_PRELOAD_OPTION, BUN_OPTIONS),
+  };
 }
 
 /**
@@ -31,6 +39,8 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
     NAMES: Number(wantsNames(settings)),
+    STACKS: Number(settings.stacks),
+    SHADERS: Number(settings.shaders),
     START_NS: process.hrtime.bigint(),
     DELAY_NS: ns(settings.delay),
     DURATION_NS: ns(settings.duration),

@@ -1,9 +1,15 @@
-// Every Node process under `gpu-tracer run` loads this script before its own code, so it imports as little as
+// Every Node and Bun process under `gpu-tracer run` loads this script before its own code, so it imports as little as
 // possible.
 
-import { amendDawnFlags } from '../../sources/webgpu/dawn-flags';
+import { amendDawnFlags, dawnNames } from '../../sources/webgpu/dawn-flags';
+import { requests } from '../../sources/webgpu/requests';
+import { watchWebGpu } from '../../tracer/watch-webgpu';
 
 if (process.execArgv.some((flag) => flag.startsWith('--env-file'))) {
   (require('./env-file') as typeof import('./env-file')).applyHiddenOptions();
 }
-amendDawnFlags(() => true);
+dawnNames.wanted = true;
+amendDawnFlags();
+if (process.env.GPU_TRACER_RUN_STACKS === '1') requests.stacks++;
+requests.shaders = process.env.GPU_TRACER_RUN_SHADERS === '1';
+watchWebGpu();

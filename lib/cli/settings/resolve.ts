@@ -82,6 +82,13 @@ export function resolveSettings(
     if (flags[flag] && !met) throw invalid(`--${flag} has no effect by itself. Add --${other}.`);
   };
   needs('wait', 'tracy', settings.tracy !== false || !settings.wait);
+  const seesKernels = settings.names && (settings.detail === 'dispatch' || settings.detail === 'draw');
+  for (const flag of ['stacks', 'shaders'] as const) {
+    if (flags[flag] && settings[flag] && !seesKernels)
+      throw invalid(
+        `--${flag} describes single kernels. Use --detail dispatch or draw, and leave out --no-names.`,
+      );
+  }
   needs('tracy-host', 'tracy', settings.tracy !== false);
   needs('keep', 'max-size', settings.maxSize);
   needs('counter-rate', 'counters', settings.counters.length);

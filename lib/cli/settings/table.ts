@@ -83,6 +83,12 @@ const SETTINGS = {
     default: 'true',
     help: 'Have Dawn and llama.cpp name their kernels.',
   },
+  stacks: {
+    read: toggle,
+    default: 'false',
+    help: 'Record the JavaScript stack of each WebGPU dispatch, draw and copy.',
+  },
+  shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
   console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },
   tracy: {
     read: portOrToggle,

@@ -51,8 +51,8 @@ export interface Session {
   readonly endZone: () => void;
   internName(text: string, file: string, line: number, inFunction: string): number;
   setDetail(detail: number): void;
-  finestDetail(): number;
   beginWindow(name: number, parent: number): number;
+  noteEncodedWork(window: number): void;
   /** Two numbers for each open zone: its id and its name. */
   openZones(): Float64Array;
   /** It takes the queue from the slots. */
@@ -102,6 +102,11 @@ export interface Addon {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
+  /** native/session/addon_api.h says what these four do. */
+  finestDetail(): number;
+  internLabel(text: string): number;
+  addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
+  internPipeline(label: string, moduleLabel: string, wgsl: string): number;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;

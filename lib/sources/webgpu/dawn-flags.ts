@@ -26,26 +26,39 @@ export function withWebgpuFlags(flags: readonly string[]): string[] {
   return [...flags.filter((flag) => !enablesToggles(flag)), ENABLE + [...toggles].join(',')];
 }
 
-/**
- * Wraps process.dlopen so that, when Dawn's addon is loaded, the flags given to its create() go through {@link
- * withWebgpuFlags} whenever `wanted` returns true. Hooking the addon and not the package makes it work in a bundle
- * too.
- */
-export function amendDawnFlags(wanted: (flags: unknown[]) => boolean): void {
+/** What Dawn's addon exports. */
+export interface DawnAddon {
+  exports: { create?: (...args: unknown[]) => unknown; globals?: unknown };
+}
+
+export const isDawnAddon = (path: string): boolean => /dawn\.node$/.test(path);
+
+/** Calls `listener` whenever Dawn's addon has been loaded. Hooking the addon and not the package works in a bundle too. */
+export function onDawnLoaded(listener: (addon: DawnAddon) => void): void {
   const dlopen = process.dlopen.bind(process);
-  const amended: typeof dlopen = (...args) => {
+  const hooked: typeof dlopen = (...args) => {
     dlopen(...args);
-    const addon = args[0] as { exports: { create?: (...args: unknown[]) => unknown } };
-    if (!/dawn\.node$/.test(args[1])) return;
+    if (isDawnAddon(args[1])) listener(args[0] as DawnAddon);
+  };
+  Reflect.set(process, 'dlopen', hooked);
+}
+
+/** With `wanted` set, Dawn keeps WGSL names whichever flags its create() is given. */
+export const dawnNames = { wanted: false };
+
+/** Makes the flags given to Dawn's create() go through {@link withWebgpuFlags}, if they hold ours or names are wanted. */
+export function amendDawnFlags(): void {
+  onDawnLoaded((addon) => {
     const { create } = addon.exports;
     if (typeof create !== 'function') return;
+    const amends = (flags: unknown): flags is string[] =>
+      Array.isArray(flags) && (dawnNames.wanted || flags.includes(webgpuFlags[0]));
     const value = (flags: unknown, ...rest: unknown[]): unknown =>
-      create(Array.isArray(flags) && wanted(flags) ? withWebgpuFlags(flags as string[]) : flags, ...rest);
+      create(amends(flags) ? withWebgpuFlags(flags) : flags, ...rest);
     // The addon's `create` property is read-only, so the whole exports object is replaced.
     addon.exports = Object.defineProperties(
       {},
       { ...Object.getOwnPropertyDescriptors(addon.exports), create: { value, enumerable: true } },
     );
-  };
-  Reflect.set(process, 'dlopen', amended);
+  });
 }

@@ -29,8 +29,8 @@ void BoundShaders::joinStages(ShaderNames& names) {
     if (*stage == Names::kOther || std::find(stages_.begin(), stage, *stage) != stage) continue;
     // Names are joined two at a time, because a NameList shows only the first three.
     NameList pair;
-    if (graphics_ != Names::kOther) pair.add(graphics_);
-    pair.add(*stage);
+    if (graphics_ != Names::kOther) pair.add(graphics_, names.names());
+    pair.add(*stage, names.names());
     graphics_ = names.nameOf(pair);
   }
   stagesChanged_ = false;

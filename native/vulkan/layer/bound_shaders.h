@@ -15,12 +15,15 @@ class BoundShaders {
   // Names::kOther unbinds the stage.
   void bindShader(VkShaderStageFlagBits stage, NameId name);
 
-  NameId compute() const { return compute_; }
+  // The work from now on is that of a WebGPU pipeline with this number from PipelineLabels; 0 for none.
+  void setLabel(uint32_t label) { label_ = label; }
+
+  NameId compute(ShaderNames& names) const { return labelled(compute_, names); }
   NameId rayTracing() const { return rayTracing_; }
   // The pipeline's name, or those of the shader objects in the order of their stages.
   NameId graphics(ShaderNames& names) {
     if (stagesChanged_) joinStages(names);
-    return graphics_;
+    return labelled(graphics_, names);
   }
 
  private:
@@ -34,6 +37,9 @@ class BoundShaders {
       VK_SHADER_STAGE_FRAGMENT_BIT,
   };
 
+  NameId labelled(NameId name, ShaderNames& names) const {
+    return label_ == 0 ? name : names.withLabel(name, label_);
+  }
   void joinStages(ShaderNames& names);
 
   NameId compute_ = Names::kOther;
@@ -41,6 +47,7 @@ class BoundShaders {
   NameId graphics_ = Names::kOther;
   // In the order of kGraphicsStages.
   std::array<NameId, kGraphicsStages.size()> stages_{};
+  uint32_t label_ = 0;
   bool stagesChanged_ = false;
 };
 

@@ -34,6 +34,9 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   inBarrierZone_ = passBeganHere_ = suspends_ = startsByResuming_ = false;
   barrierZoneEvent_ = passEvent_ = std::nullopt;
   bound_ = {};
+  markers_.clear();
+  stack_ = 0;
+  passLabel_ = Names::kOther;
   barrierZoneNames_.clear();
   passNames_.clear();
   nameParts_.clear();
@@ -41,6 +44,7 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
 }
 
 void CommandBuffer::end() {
+  markers_.finish(*this);
   closeBarrierZone();
   if (inPass_ && !continuesPass_) {
     notePartOfPass();
@@ -151,9 +155,13 @@ void CommandBuffer::enterSecondary(const CommandBuffer& secondary) {
 }
 
 void CommandBuffer::beginLabel(const char* text) {
+  if (detail_ >= Detail::kDispatch) beginLabel(device_.names.internLabel(text));
+}
+
+void CommandBuffer::beginLabel(NameId name) {
   if (detail_ < Detail::kDispatch) return;
   closeBarrierZone();
-  placer_.recording().begin(Kind::kLabel, device_.names.internLabel(text), placer_.beginning());
+  placer_.recording().begin(Kind::kLabel, name, placer_.beginning());
 }
 
 void CommandBuffer::endLabel() {
@@ -165,11 +173,12 @@ void CommandBuffer::endLabel() {
   recording.end(Kind::kLabel, recording.full() ? Timestamp::untimed(DropReason::kLimit) : placer_.now());
 }
 
-void CommandBuffer::beginZone(CommandZone& zone, NameId name) {
+void CommandBuffer::beginZone(CommandZone& zone, NameId name, bool onlyMarksOwner) {
   device_.traced->noteZoneInBuffer();
   closeBarrierZone();
   placer_.excludeBarriers();
   const Timestamp at = placer_.beginning();
+  if (onlyMarksOwner) placer_.recording().addAttribute(AttributeKey::kEncodedWork, 1);
   placer_.recording().begin(Kind::kZone, name, at, zone.id);
   zone.untimed = at.reason;
 }
@@ -230,7 +239,9 @@ void CommandBuffer::openPass() {
   if (namesWork() && !inBarrierZone_) openBarrierZone();
   if (detail_ >= Detail::kDispatch) {
     const NameId name = device_.passName.get(device_.names, "render pass");
-    passEvent_ = placer_.recording().begin(Kind::kRenderPass, name, placer_.beginning());
+    const Timestamp begun = placer_.beginning();
+    addStack();
+    passEvent_ = placer_.recording().begin(Kind::kRenderPass, name, begun);
   }
   inPass_ = passBeganHere_ = true;
 }
@@ -252,10 +263,12 @@ void CommandBuffer::enterSubpass(bool inlineContents) {
 
 void CommandBuffer::namePass() {
   if (!namesWork()) return;
-  const NameId name = passNames_.empty() ? device_.passName.get(device_.names, "render pass")
-                                         : device_.shaders.nameOf(passNames_);
+  NameId name = std::exchange(passLabel_, Names::kOther);
+  if (name == Names::kOther)
+    name = passNames_.empty() ? device_.passName.get(device_.names, "render pass")
+                              : device_.shaders.nameOf(passNames_);
   if (passEvent_) placer_.recording().rename(*passEvent_, name);
-  if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name);
+  if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name, device_.names);
   passEvent_ = std::nullopt;
   passNames_.clear();
 }

@@ -6,6 +6,7 @@
 #include "vulkan/layer/objects.h"
 #include "vulkan/layer/split_names.h"
 #include "vulkan/layer/timestamp_placer.h"
+#include "vulkan/layer/webgpu_markers.h"
 #include "vulkan/zone_recorder.h"
 
 namespace gpu_tracer::layer {
@@ -64,7 +65,7 @@ class CommandBuffer {
     return beginZoneOf(kind, detail_ >= Detail::kDispatch, name, groups);
   }
   Work beginDraw(NameId name) {
-    if (namesWork()) passNames_.add(name);
+    if (namesWork()) passNames_.add(name, device_.names);
     return beginZoneOf(Kind::kDraw, detail_ >= Detail::kDraw, name, 0);
   }
   void barrier();
@@ -79,6 +80,7 @@ class CommandBuffer {
   void beginPerTileExecution() { placer_.moveTo(Place::kForbidden); }
   void enterSecondary(const CommandBuffer& secondary);
   void beginLabel(const char* text);
+  void beginLabel(NameId name);
   void endLabel();
 
   // Call these after passing the program's command on.
@@ -93,10 +95,18 @@ class CommandBuffer {
   void leaveSecondary() { placer_.timestampAfterSecondary(); }
 
   // For the zones that the program begins itself.
-  void beginZone(CommandZone& zone, NameId name);
+  // With `onlyMarksOwner` it is no zone of its own, but says in which window the work inside was encoded.
+  void beginZone(CommandZone& zone, NameId name, bool onlyMarksOwner = false);
   void endZone(const CommandZone& zone);
   // A zone's options say that the buffer is for this queue.
   void noteQueue(const LayerQueue& queue);
+
+  // For WebGpuMarkers.
+  void applyMarker(const char* text) { markers_.apply(*this, text); }
+  // The work from now on was launched from this stack; 0 for none.
+  void setStack(uint32_t stack) { stack_ = stack; }
+  // Names the open render pass, which is otherwise named after its pipelines.
+  void setPassLabel(NameId name) { passLabel_ = name; }
 
  private:
   using Place = TimestampPlacer::Place;
@@ -104,13 +114,17 @@ class CommandBuffer {
   Work beginZoneOf(Kind kind, bool wanted, NameId name, uint64_t groups) {
     if (!wanted) return {kind, false, {}};
     const Timestamp begun = placer_.beginning();
+    addStack();
     placer_.recording().begin(kind, name, begun, groups);
     return {kind, true, begun};
+  }
+  void addStack() {
+    if (stack_ != 0) placer_.recording().addAttribute(AttributeKey::kStack, stack_);
   }
 
   void joinBarrierZone(NameId name) {
     if (!inBarrierZone_ && !inPass_) openBarrierZone();
-    if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name);
+    if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name, device_.names);
   }
   void openBarrierZone();
   // Does nothing inside a render pass, which is one piece of work.
@@ -132,6 +146,9 @@ class CommandBuffer {
   Detail detail_ = Detail::kZones;
   bool isRecording_ = false;
   BoundShaders bound_;
+  WebGpuMarkers markers_;
+  uint32_t stack_ = 0;
+  NameId passLabel_ = Names::kOther;
 
   bool inBarrierZone_ = false;
   // The events that begin the open barrier zone and the open pass, unless they began in another buffer.

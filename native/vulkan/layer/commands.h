@@ -14,6 +14,7 @@
   X(CmdExecuteCommands, execute) \
   X(CmdBindPipeline, bindPipeline) X(CmdBindPipelineShaderGroupNV, bindPipeline) X(CmdBindShadersEXT, bindShaders) \
   X(CmdBeginDebugUtilsLabelEXT, beginLabel) X(CmdEndDebugUtilsLabelEXT, endLabel) \
+  X(CmdInsertDebugUtilsLabelEXT, insertLabel) \
   X(CmdEndQuery, endQuery) X(CmdEndQueryIndexedEXT, endQuery) \
   X(CmdBeginRenderPass, beginPass) X(CmdBeginRenderPass2, beginPass) X(CmdBeginRenderPass2KHR, beginPass) \
   X(CmdNextSubpass, nextSubpass) X(CmdNextSubpass2, nextSubpass) X(CmdNextSubpass2KHR, nextSubpass) \

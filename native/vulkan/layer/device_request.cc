@@ -9,6 +9,7 @@ namespace gpu_tracer::layer {
 namespace {
 
 constexpr const char* kHostQueryReset = "VK_EXT_host_query_reset";
+constexpr const char* kExecutableProperties = "VK_KHR_pipeline_executable_properties";
 
 std::vector<VkExtensionProperties> offeredExtensions(const LayerInstance& instance,
                                                      VkPhysicalDevice physical) {
@@ -54,7 +55,7 @@ size_t sizeOfStructure(int32_t type) {
 }  // namespace
 
 DeviceRequest::DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical,
-                             const VkDeviceCreateInfo& original)
+                             const VkDeviceCreateInfo& original, bool wantsStatistics)
     : info_(original), extensions_(original.ppEnabledExtensionNames, original.enabledExtensionCount) {
   if (!instance.hasProperties2) return;
   const std::vector<VkExtensionProperties> offered = offeredExtensions(instance, physical);
@@ -73,7 +74,21 @@ DeviceRequest::DeviceRequest(const LayerInstance& instance, VkPhysicalDevice phy
     extensions_.add(name);
     calibratedTimestamps_ = true;
   }
+  pipelineStatistics_ = wantsStatistics && offers(kExecutableProperties) && enablePipelineStatistics();
+  if (pipelineStatistics_) extensions_.add(kExecutableProperties);
   extensions_.applyTo(info_);
+}
+
+// Every driver that has the extension must have its feature.
+bool DeviceRequest::enablePipelineStatistics() {
+  constexpr VkStructureType kType =
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR;
+  if (const auto* own =
+          findInChain<VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR>(info_.pNext, kType))
+    return own->pipelineExecutableInfo == VK_TRUE;
+  statisticsFeature_ = {kType, const_cast<void*>(info_.pNext), VK_TRUE};
+  info_.pNext = &statisticsFeature_;
+  return true;
 }
 
 template <typename Struct>

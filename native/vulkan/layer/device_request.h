@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <string_view>
 #include <vector>
 
 #include "vulkan/layer/objects.h"
@@ -26,21 +28,25 @@ class Extensions {
   std::vector<const char*> names_;
 };
 
-// The program's request for a device, with host query reset and calibrated timestamps added where they are
-// offered. It borrows the original, and never writes to it. For the thread that creates the device.
+// The program's request for a device, with host query reset, calibrated timestamps and pipeline statistics
+// added where they are offered. It borrows the original, and never writes to it. For the thread that creates
+// the device.
 class DeviceRequest {
  public:
-  DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& original);
+  DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& original,
+                bool wantsStatistics);
   DeviceRequest(const DeviceRequest&) = delete;
   DeviceRequest& operator=(const DeviceRequest&) = delete;
   ~DeviceRequest() = default;
 
   const VkDeviceCreateInfo& info() const { return info_; }
   bool hostQueryReset() const { return hostQueryReset_; }
+  bool pipelineStatistics() const { return pipelineStatistics_; }
   bool calibratedTimestamps() const { return calibratedTimestamps_; }
 
  private:
   bool enableHostQueryReset();
+  bool enablePipelineStatistics();
   // Replaces the pNext chain, up to and including `last`, by a copy, and returns the copy of `last`. Returns
   // null if a structure before it has an unknown size.
   template <typename Struct>
@@ -51,6 +57,8 @@ class DeviceRequest {
   VkPhysicalDeviceHostQueryResetFeatures feature_{};
   // Copies of the first structures in the program's chain.
   std::vector<std::vector<uint64_t>> copies_;
+  VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statisticsFeature_{};
+  bool pipelineStatistics_ = false;
   bool hostQueryReset_ = false;
   bool calibratedTimestamps_ = false;
 };

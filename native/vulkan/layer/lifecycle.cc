@@ -131,14 +131,16 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   ProcessState& process = ProcessState::get();
   const bool wanted = process.tracesAutomatically() && callback != nullptr && !spansSeveralGpus(*info);
   DeviceHandles handles{};
+  bool hasStatistics = false;
   VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
   if (wanted) {
     // The request may copy the loader's link, so advance the link to the next layer first.
     chain->u.pLayerInfo = link->pNext;
-    const DeviceRequest request(*instance, physical, *info);
+    const DeviceRequest request(*instance, physical, *info, process.finestDetail() >= Detail::kDispatch);
     result = create(request.info());
     handles.hostQueryReset = result == VK_SUCCESS && request.hostQueryReset();
     handles.calibratedTimestamps = result == VK_SUCCESS && request.calibratedTimestamps();
+    hasStatistics = result == VK_SUCCESS && request.pipelineStatistics();
   }
   // If the driver refuses the features that we added, create the device as the program asked. Tracing then
   // does without them.
@@ -146,8 +148,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     result = create(*info);
   if (result != VK_SUCCESS) return result;
 
-  LayerDevice& added = devices.add(
-      dispatchKey(*device), loadNext(*instance, *device, link->pfnNextGetDeviceProcAddr), process.names());
+  LayerDevice& added = devices.add(dispatchKey(*device),
+                                   loadNext(*instance, *device, link->pfnNextGetDeviceProcAddr), process);
   if (wanted) {
     handles.instance = instance->handle;
     handles.physicalDevice = physical;
@@ -165,6 +167,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   }
   if (added.traced) {
     noteCreation(added, *info);
+    if (hasStatistics) added.statistics.enable(*added.traced);
     const std::lock_guard lock(handleMapMutex());
     eraseIf(instance->devices, [](const std::weak_ptr<Device>& each) { return each.expired(); });
     instance->devices.push_back(added.traced);

@@ -1,5 +1,8 @@
 // The commands that create, name and destroy the objects that zones depend on.
 
+#include <type_traits>
+#include <vector>
+
 #include "vulkan/layer/command_buffer.h"
 #include "vulkan/layer/missing_names.h"
 
@@ -91,11 +94,21 @@ VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModuleCreateInfo
 }
 
 // Adds each pipeline or shader that was created. Even a call that fails may create some, and leaves the
-// others null.
+// others null. `startNs` is when the call began.
 template <typename Info, typename Object>
-void addEach(LayerDevice& device, uint32_t count, const Info* infos, const Object* objects) {
+void addEach(LayerDevice& device, uint32_t count, const Info* infos, const Object* objects,
+             uint64_t startNs) {
+  const auto elapsedNs = static_cast<double>(platform::hostNs() - startNs);
   for (uint32_t i = 0; i < count; i++) {
-    if (objects[i] != VK_NULL_HANDLE) device.shaders.add(objects[i], infos[i]);
+    if (objects[i] == VK_NULL_HANDLE) continue;
+    device.shaders.add(objects[i], infos[i], [&](KernelFacts& facts) {
+      // The time of a call that creates several cannot be divided among them.
+      if (count == 1) facts.numbers.emplace_back("compileNs", elapsedNs);
+      if constexpr (std::is_same_v<Object, VkPipeline>) {
+        if ((infos[i].flags & device.statistics.captureFlag(infos[i].flags, infos[i].pNext)) != 0)
+          device.statistics.addTo(facts, objects[i]);
+      }
+    });
   }
 }
 
@@ -103,8 +116,11 @@ template <auto Command, typename Info>
 VkResult VKAPI_CALL createPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count, const Info* infos,
                                     Allocator allocator, VkPipeline* pipelines) {
   LayerDevice& device = deviceOf(handle);
-  const VkResult result = (device.next.*Command)(handle, cache, count, infos, allocator, pipelines);
-  addEach(device, count, infos, pipelines);
+  std::vector<Info> requests(infos, infos + count);
+  for (Info& request : requests) request.flags |= device.statistics.captureFlag(request.flags, request.pNext);
+  const uint64_t startNs = platform::hostNs();
+  const VkResult result = (device.next.*Command)(handle, cache, count, requests.data(), allocator, pipelines);
+  addEach(device, count, requests.data(), pipelines, startNs);
   return result;
 }
 
@@ -114,15 +130,16 @@ VkResult VKAPI_CALL createDeferredPipelines(VkDevice handle, VkDeferredOperation
                                             const VkRayTracingPipelineCreateInfoKHR* infos,
                                             Allocator allocator, VkPipeline* pipelines) {
   LayerDevice& device = deviceOf(handle);
+  const uint64_t startNs = platform::hostNs();
   const VkResult result =
       (device.next.*Command)(handle, operation, cache, count, infos, allocator, pipelines);
   device.deferredPipelines.remove(operation);
   if (result != VK_OPERATION_DEFERRED_KHR) {
-    addEach(device, count, infos, pipelines);
+    addEach(device, count, infos, pipelines, startNs);
     return result;
   }
   std::vector<NameId> names(count);
-  for (uint32_t i = 0; i < count; i++) names[i] = device.shaders.nameOf(infos[i]);
+  for (uint32_t i = 0; i < count; i++) names[i] = device.shaders.nameOf(infos[i], {});
   device.deferredPipelines.add(operation, pipelines, std::move(names));
   return result;
 }
@@ -148,8 +165,9 @@ template <auto Command>
 VkResult VKAPI_CALL createShaders(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT* infos,
                                   Allocator allocator, VkShaderEXT* shaders) {
   LayerDevice& device = deviceOf(handle);
+  const uint64_t startNs = platform::hostNs();
   const VkResult result = (device.next.*Command)(handle, count, infos, allocator, shaders);
-  addEach(device, count, infos, shaders);
+  addEach(device, count, infos, shaders, startNs);
   return result;
 }
 

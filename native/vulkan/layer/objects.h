@@ -14,6 +14,7 @@
 #include "util/handle_map.h"
 #include "vulkan/device.h"
 #include "vulkan/layer/commands.h"
+#include "vulkan/layer/pipeline_statistics.h"
 #include "vulkan/layer/shader_names.h"
 #include "vulkan/layer/unknown_commands.h"
 
@@ -84,8 +85,8 @@ struct DeferredPipelines {
 
 // The layer's state for one VkDevice, whether it is traced or not. Any thread.
 struct LayerDevice {
-  LayerDevice(const Next& commands, Names& processNames)
-      : next(commands), names(processNames), shaders(names) {}
+  LayerDevice(const Next& commands, ProcessState& process)
+      : next(commands), names(process.names()), shaders(process) {}
 
   const Next next;
   Names& names;
@@ -103,6 +104,7 @@ struct LayerDevice {
   std::atomic<bool> hasSubmitted{false};
 
   ShaderNames shaders;
+  PipelineStatistics statistics;
   HandleMap<CommandPool> pools;
   HandleMap<SubpassViews> passes;
   // The program's fences that pending submits rely on, from their submit until they are reset or destroyed.

@@ -113,6 +113,16 @@ void VKAPI_CALL endLabel(VkCommandBuffer handle) {
   noteBefore<Command>([](CommandBuffer& buffer) { buffer.endLabel(); }, handle);
 }
 
+// Our own markers go no further than this layer.
+template <auto Command>
+void VKAPI_CALL insertLabel(VkCommandBuffer handle, const VkDebugUtilsLabelEXT* label) {
+  const auto traced = [label](CommandBuffer& buffer, auto command) {
+    if (!WebGpuMarkers::isMarker(label->pLabelName)) return command();
+    buffer.applyMarker(label->pLabelName);
+  };
+  intercept<Command>(traced, handle, label);
+}
+
 template <auto Command, typename... Args>
 void VKAPI_CALL endQuery(VkCommandBuffer handle, Args... args) {
   noteBefore<Command>([](CommandBuffer& buffer) { buffer.endQuery(); }, handle, args...);

@@ -1,25 +1,10 @@
 #include "vulkan/layer/shader_names.h"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstring>
+#include <string>
 
 namespace gpu_tracer::layer {
 namespace {
-
-bool startsWith(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-
-// Compilers give these to every shader, so they tell no two apart.
-bool isGeneric(std::string_view name) {
-  return name.empty() || name == "main" || name == "dawn_entry_point" || startsWith(name, "tint_symbol");
-}
-
-bool runsAs(const EntryPoint& entryPoint, VkShaderStageFlagBits stage) {
-  // The first six execution models are in the order of the stages' bits.
-  return entryPoint.model < 6 ? (1U << entryPoint.model) == stage : stage > VK_SHADER_STAGE_COMPUTE_BIT;
-}
 
 // Whether pStages is valid. A pipeline library that holds no shaders may have garbage there.
 bool hasStages(const VkGraphicsPipelineCreateInfo& info, const VkPipelineLibraryCreateInfoKHR* libraries) {
@@ -33,70 +18,93 @@ bool hasStages(const VkGraphicsPipelineCreateInfo& info, const VkPipelineLibrary
          (libraries == nullptr || libraries->libraryCount == 0);
 }
 
+// Joins one member of each stage with slashes. It leaves out what is empty, or the same as the one before.
+std::string join(const std::vector<ShaderStage>& stages, std::string ShaderStage::* member) {
+  std::string joined;
+  const std::string* last = nullptr;
+  for (const ShaderStage& stage : stages) {
+    const std::string& part = stage.*member;
+    if (part.empty() || (last != nullptr && *last == part)) continue;
+    joined += (joined.empty() ? "" : "/") + part;
+    last = &part;
+  }
+  return joined;
+}
+
 }  // namespace
 
-// Dawn's names are like "DawnDbg=1;Dawn_ShaderModule_label", where the program may have given no label.
-std::string_view cleanDebugName(std::string_view name) {
-  if (startsWith(name, "DawnDbg=")) name.remove_prefix(std::min(name.find(';'), name.size() - 1) + 1);
-  if (!startsWith(name, "Dawn_")) return name;
-  const size_t label = name.find('_', std::strlen("Dawn_"));
-  return label != std::string_view::npos ? name.substr(label + 1) : std::string_view();
-}
-
-void NameList::add(const NameList& other) {
-  for (size_t i = 0; i < std::min<size_t>(other.count_, kShown); i++) add(other.names_[i]);
-  count_ = std::max(count_, other.count_);
-}
-
-void NameList::addOther(NameId name) {
-  if (count_ > kShown || std::count(names_.begin(), names_.begin() + count_, name) > 0) return;
-  if (count_ < kShown) names_[count_] = name;
-  count_++;
-}
-
 void ShaderNames::add(VkShaderModule module, const VkShaderModuleCreateInfo& info) {
-  modules_.add(module, Module(info.pCode, info.codeSize));
+  modules_.add(module, ShaderModule(info.pCode, info.codeSize, process_.keepsShaders()));
 }
 
-void ShaderNames::add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info) {
-  pipelines_.add(pipeline, names_.intern(stageName(info.stage)));
+void ShaderNames::add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info,
+                      const AddFacts& addFacts) {
+  add(pipeline, namePipeline(nullptr, &info.stage, 1, VK_SHADER_STAGE_ALL, addFacts));
 }
 
-void ShaderNames::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info) {
+void ShaderNames::add(VkPipeline pipeline, const VkGraphicsPipelineCreateInfo& info,
+                      const AddFacts& addFacts) {
   const auto* libraries = findInChain<VkPipelineLibraryCreateInfoKHR>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR);
   const uint32_t stages = hasStages(info, libraries) ? info.stageCount : 0;
-  add(pipeline, joinStages(libraries, info.pStages, stages, VK_SHADER_STAGE_ALL));
+  add(pipeline, namePipeline(libraries, info.pStages, stages, VK_SHADER_STAGE_ALL, addFacts));
 }
 
-void ShaderNames::add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoNV& info) {
-  add(pipeline, joinStages(nullptr, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR));
+void ShaderNames::add(VkPipeline pipeline, const VkRayTracingPipelineCreateInfoNV& info,
+                      const AddFacts& addFacts) {
+  add(pipeline,
+      namePipeline(nullptr, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR, addFacts));
 }
 
-NameId ShaderNames::nameOf(const VkRayTracingPipelineCreateInfoKHR& info) {
-  return joinStages(info.pLibraryInfo, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR);
+NameId ShaderNames::nameOf(const VkRayTracingPipelineCreateInfoKHR& info, const AddFacts& addFacts) {
+  return namePipeline(info.pLibraryInfo, info.pStages, info.stageCount, VK_SHADER_STAGE_RAYGEN_BIT_KHR,
+                      addFacts);
 }
 
-NameId ShaderNames::joinStages(const VkPipelineLibraryCreateInfoKHR* libraries,
-                               const VkPipelineShaderStageCreateInfo* stages, uint32_t count,
-                               VkShaderStageFlags wanted) {
-  std::vector<std::string> parts;
+void ShaderNames::add(VkShaderEXT shader, const VkShaderCreateInfoEXT& info, const AddFacts& addFacts) {
+  // A shader's code may also be in the driver's own binary form.
+  constexpr int32_t kSpirvCode = 1;
+  const ShaderModule module(info.pCode, info.codeSize,
+                            process_.keepsShaders() && info.codeType == kSpirvCode);
+  const ShaderStage stage = describeStage(module, info.stage, info.pName, info.pSpecializationInfo);
+  shaders_.add(shader, nameKernel({stage}, stage.identity, addFacts));
+}
+
+NameId ShaderNames::namePipeline(const VkPipelineLibraryCreateInfoKHR* libraries,
+                                 const VkPipelineShaderStageCreateInfo* stages, uint32_t count,
+                                 VkShaderStageFlags wanted, const AddFacts& addFacts) {
+  std::vector<ShaderStage> named;
+  uint64_t identity = 0;
+  const auto include = [&identity](uint64_t part) { identity = hashBytes(&part, sizeof part, identity); };
   for (uint32_t i = 0; libraries != nullptr && i < libraries->libraryCount; i++) {
     const NameId name = nameOf(libraries->pLibraries[i]);
-    if (name != Names::kOther) parts.push_back(names_.text(name));
+    if (name == Names::kOther) continue;
+    named.emplace_back().name = names_.text(name);
+    include(process_.kernels().identityOf(names_.kernelOf(name)));
   }
   for (uint32_t i = 0; i < count; i++) {
-    if ((stages[i].stage & wanted) != 0) parts.push_back(stageName(stages[i]));
+    ShaderStage stage = describe(stages[i]);
+    include(stage.identity);
+    if ((stages[i].stage & wanted) != 0) named.push_back(std::move(stage));
   }
-  parts.erase(std::unique(parts.begin(), parts.end()), parts.end());
-  std::string name;
-  for (const std::string& part : parts) name += (name.empty() ? "" : "/") + part;
-  return name.empty() ? Names::kOther : names_.intern(name);
+  return named.empty() ? Names::kOther : nameKernel(named, identity, addFacts);
 }
 
-void ShaderNames::add(VkShaderEXT shader, const VkShaderCreateInfoEXT& info) {
-  const Module module(info.pCode, info.codeSize);
-  shaders_.add(shader, names_.intern(stageName(module, info.stage, info.pName, info.pSpecializationInfo)));
+NameId ShaderNames::nameKernel(const std::vector<ShaderStage>& named, uint64_t identity,
+                               const AddFacts& addFacts) {
+  const KernelId kernel = process_.kernels().intern(identity, [&] {
+    KernelFacts facts;
+    for (const auto& [name, member] : {std::pair{"entryPoint", &ShaderStage::entryPoint},
+                                       std::pair{"workgroupSize", &ShaderStage::workgroupSize}}) {
+      if (std::string text = join(named, member); !text.empty())
+        facts.texts.emplace_back(name, std::move(text));
+    }
+    // Of several stages, the last is usually the fragment shader, where most of the time goes.
+    if (!named.back().code.empty()) facts.code.emplace_back("spirv", named.back().code);
+    if (addFacts) addFacts(facts);
+    return facts;
+  });
+  return names_.intern(join(named, &ShaderStage::name), kernel);
 }
 
 bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
@@ -108,15 +116,15 @@ bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
 
 void ShaderNames::rename(VkObjectType type, uint64_t handle, std::string_view name) {
   if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
-    if (Module* module = modules_.find(handle)) module->debugName = name;
+    if (ShaderModule* module = modules_.find(handle)) module->debugName = name;
   } else if (type == VK_OBJECT_TYPE_PIPELINE || type == kObjectTypeShader) {
     std::atomic<NameId>* known = (type == VK_OBJECT_TYPE_PIPELINE ? pipelines_ : shaders_).find(handle);
-    if (known != nullptr && !isGeneric(name)) *known = names_.intern(name);
+    if (known != nullptr && !isGenericName(name)) *known = names_.intern(name, names_.kernelOf(*known));
   }
 }
 
 NameId ShaderNames::nameOf(const NameList& list) {
-  if (list.count_ == 1) return list.names_[0];
+  if (list.only_ != Names::kOther) return list.only_;
   uint64_t key = list.count_;
   for (const NameId name : list.names_) key = key << 16 | name;
   if (const NameId* known = lists_.find(key)) return *known;
@@ -130,36 +138,28 @@ NameId ShaderNames::nameOf(const NameList& list) {
   return name == Names::kOther ? name : lists_.add(key, name);
 }
 
-std::string ShaderNames::stageName(const Module& module, VkShaderStageFlagBits stage, const char* entryPoint,
-                                   const VkSpecializationInfo* specialization) {
-  const std::string_view asked = entryPoint != nullptr ? entryPoint : "";
-  for (const EntryPoint& each : module.entryPoints) {
-    if (each.name == asked && runsAs(each, stage) && !isGeneric(each.functionName)) return each.functionName;
-  }
-  if (!isGeneric(asked)) return std::string(asked);
-  if (!isGeneric(module.debugName)) return module.debugName;
+NameId ShaderNames::withLabel(NameId bound, uint32_t label) {
+  const uint64_t key = uint64_t{label} << 16 | bound;
+  if (const NameId* known = labelled_.find(key)) return *known;
+  const PipelineLabel* given = process_.pipelineLabels().find(label);
+  if (given == nullptr) return bound;
 
-  uint64_t hash = module.hash;
-  for (uint32_t i = 0; specialization != nullptr && i < specialization->mapEntryCount; i++) {
-    const VkSpecializationMapEntry& constant = specialization->pMapEntries[i];
-    const auto* value = static_cast<const uint8_t*>(specialization->pData) + constant.offset;
-    hash = hashBytes(value, constant.size, hash + constant.constantID);
-  }
-  std::array<char, 20> name{};
-  static_cast<void>(
-      std::snprintf(name.data(), name.size(), "shader_%08x", static_cast<uint32_t>(hash >> 32)));
-  return name.data();
+  const KernelId kernel = names_.kernelOf(bound);
+  if (!given->wgsl.empty()) process_.kernels().addFacts(kernel, {{}, {}, {{"wgsl", given->wgsl}}});
+  std::string text = given->label;
+  if (isGenericName(text) && isHashName(names_.text(bound))) text = given->moduleLabel;
+  const NameId name = isGenericName(text) ? bound : names_.intern(text, kernel);
+  return labelled_.add(key, name != Names::kOther ? name : bound);
 }
 
-std::string ShaderNames::stageName(const VkPipelineShaderStageCreateInfo& stage) {
-  if (const Module* module = modules_.find(stage.module)) {
-    return stageName(*module, stage.stage, stage.pName, stage.pSpecializationInfo);
-  }
+ShaderStage ShaderNames::describe(const VkPipelineShaderStageCreateInfo& stage) {
+  if (const ShaderModule* module = modules_.find(stage.module))
+    return describeStage(*module, stage.stage, stage.pName, stage.pSpecializationInfo);
   // In place of a module, a stage may hold its code, or an identifier of it.
-  Module module(nullptr, 0);
+  ShaderModule module(nullptr, 0, false);
   if (const auto* code =
           findInChain<VkShaderModuleCreateInfo>(stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO)) {
-    module = Module(code->pCode, code->codeSize);
+    module = ShaderModule(code->pCode, code->codeSize, process_.keepsShaders());
   } else if (const auto* identifier = findInChain<VkPipelineShaderStageModuleIdentifierCreateInfoEXT>(
                  stage.pNext, VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_MODULE_IDENTIFIER_CREATE_INFO_EXT)) {
     module.hash = hashBytes(identifier->pIdentifier, identifier->identifierSize);
@@ -167,7 +167,7 @@ std::string ShaderNames::stageName(const VkPipelineShaderStageCreateInfo& stage)
   const auto* name = findInChain<VkDebugUtilsObjectNameInfoEXT>(
       stage.pNext, VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT);
   if (name != nullptr && name->pObjectName != nullptr) module.debugName = cleanDebugName(name->pObjectName);
-  return stageName(module, stage.stage, stage.pName, stage.pSpecializationInfo);
+  return describeStage(module, stage.stage, stage.pName, stage.pSpecializationInfo);
 }
 
 }  // namespace gpu_tracer::layer

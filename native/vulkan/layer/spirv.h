@@ -1,11 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace gpu_tracer::layer {
+
+// A number in a module, which a pipeline may replace if it is a specialization constant.
+struct Constant {
+  uint32_t value = 0;
+  std::optional<uint32_t> specializationId;
+};
 
 struct EntryPoint {
   // The name by which a pipeline selects it.
@@ -14,6 +22,8 @@ struct EntryPoint {
   std::string functionName;
   // SPIR-V's execution model. One name may stand for a function in each.
   uint32_t model;
+  // Empty if it has none, or if the module computes it.
+  std::optional<std::array<Constant, 3>> workgroupSize;
 };
 
 // Reads a module's entry points, at most 256. It never reads past `size` bytes, whatever they hold.

@@ -1,0 +1,125 @@
+import { DETAILS } from '../../format/records';
+import { currentLayer } from './layer-name';
+import { Marker } from './markers';
+import { NO_PIPELINE_LABEL } from './pipelines';
+import { requests } from './requests';
+import type { Method } from './wrap-method';
+
+export const [BARRIER, DISPATCH, DRAW] = (['barrier', 'dispatch', 'draw'] as const).map((detail) =>
+  DETAILS.indexOf(detail),
+);
+
+/** Turns what markers say into their numbers. */
+export interface Numbering {
+  label(text: string): number;
+  /** The stack of the code that called `callee`. */
+  stack(callee: Method): number;
+}
+
+/** What the markers so far have told the layer. A command encoder shares it with its passes. */
+export class Told {
+  windows = '';
+  stack = 0;
+  pipeline = NO_PIPELINE_LABEL;
+  finished = false;
+
+  constructor(readonly detail: number) {}
+}
+
+/** Writes the markers of one command encoder, pass or render bundle. Each is written only when something changes. */
+export class EncoderMarks {
+  /** false while a pass locks it, and after it has ended. A marker would then be an error that is not the program's. */
+  open = true;
+  #layer = '';
+  #labelled = false;
+
+  /** `timesWork`: each of its commands that does work gets a zone. `parent` is a pass's command encoder. */
+  constructor(
+    private readonly encoder: object,
+    private readonly insert: Method,
+    private readonly numbering: Numbering,
+    readonly told: Told,
+    private readonly timesWork: boolean,
+    readonly parent?: EncoderMarks,
+  ) {}
+
+  get writable(): boolean {
+    return this.open && !this.told.finished;
+  }
+
+  /** Puts a label zone around all its work, if it has a label. */
+  beginOwnLabel(): void {
+    const name = this.#ownLabel(DISPATCH);
+    this.#labelled = name !== 0;
+    if (name) this.#write(Marker.beginLabel + name);
+  }
+
+  /** Names a render pass after its label, if it has one. */
+  namePass(): void {
+    const name = this.#ownLabel(BARRIER);
+    if (name) this.#write(Marker.passLabel + name);
+  }
+
+  markWindows(): void {
+    const windows = requests.trackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+    if (windows !== this.told.windows) this.#setWindows(windows);
+  }
+
+  markLayer(): void {
+    const { name } = currentLayer;
+    if (name === this.#layer || !this.timesWork) return;
+    this.endLayer();
+    this.#layer = name;
+    if (name) this.#write(Marker.beginLabel + this.numbering.label(name));
+  }
+
+  /** Labels must nest, so this comes before any other label begins or ends. */
+  endLayer(): void {
+    if (this.#layer) this.#write(Marker.endLabel);
+    this.#layer = '';
+  }
+
+  markStack(callee: Method): void {
+    if (requests.stacks > 0 && this.timesWork) this.#setStack(this.numbering.stack(callee));
+  }
+
+  /** Dawn adds work of its own between the program's, which must not get the last stack. */
+  clearStack(): void {
+    this.#setStack(0);
+  }
+
+  markPipeline(marker: string): void {
+    if (marker !== this.told.pipeline) this.#write((this.told.pipeline = marker));
+  }
+
+  /** Takes back all that it has told the layer, except the windows. Call it just before the encoder or pass ends. */
+  end(): void {
+    this.endLayer();
+    this.clearStack();
+    this.markPipeline(NO_PIPELINE_LABEL);
+    if (this.#labelled) this.#write(Marker.endLabel);
+    this.open = false;
+  }
+
+  endWindows(): void {
+    if (this.told.windows) this.#setWindows('');
+  }
+
+  #setWindows(windows: string): void {
+    this.endLayer();
+    this.#write(Marker.windows + (this.told.windows = windows));
+  }
+
+  #setStack(stack: number): void {
+    if (stack !== this.told.stack) this.#write(Marker.stack + (this.told.stack = stack));
+  }
+
+  #ownLabel(leastDetail: number): number {
+    const label = this.told.detail >= leastDetail && (this.encoder as { label: string }).label;
+    return label ? this.numbering.label(label) : 0;
+  }
+
+  #write(marker: string): void {
+    this.insert.call(this.encoder, marker);
+  }
+}

@@ -1,0 +1,186 @@
+// Wraps WebGPU's encoders, so that the layer learns each piece of work's labels, window, layer and stack. Every
+// wrapper passes its call on unchanged, and adds only markers.
+
+import { BARRIER, DISPATCH, DRAW, EncoderMarks, type Numbering, Told } from './encoder-marks';
+import type { MarkerNumbers } from './markers';
+import { NO_PIPELINE_LABEL, PipelineLabels } from './pipelines';
+import type { StackTable } from './stacks';
+import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
+
+const ENCODER = 'GPUCommandEncoder';
+const COMPUTE_PASS = 'GPUComputePassEncoder';
+const RENDER_PASS = 'GPURenderPassEncoder';
+const BUNDLE = 'GPURenderBundleEncoder';
+
+const COPIES = [
+  'copyBufferToBuffer',
+  'copyBufferToTexture',
+  'copyTextureToBuffer',
+  'copyTextureToTexture',
+  'clearBuffer',
+];
+const DISPATCHES = ['dispatchWorkgroups', 'dispatchWorkgroupsIndirect'];
+const DRAWS = [
+  'draw',
+  'drawIndexed',
+  'drawIndirect',
+  'drawIndexedIndirect',
+  'multiDrawIndirect',
+  'multiDrawIndexedIndirect',
+];
+
+/** Past this many, the cache of labels starts again, in case the program makes up a new label each time. */
+const MAX_CACHED_LABELS = 4096;
+
+function createNumbering(numbers: MarkerNumbers): Numbering {
+  const labels = new Map<string, number>();
+  let stacks: StackTable | undefined;
+  return {
+    label(text) {
+      if (labels.size === MAX_CACHED_LABELS) labels.clear();
+      let name = labels.get(text);
+      if (name === undefined) labels.set(text, (name = numbers.internLabel(text)));
+      return name;
+    },
+    stack: (callee) =>
+      (stacks ??= new (require('./stacks') as typeof import('./stacks')).StackTable(numbers)).capture(callee),
+  };
+}
+
+interface Steps {
+  /** `callee` is the wrapper, which the program called. */
+  before?(marks: EncoderMarks, callee: Method): void;
+  after?(marks: EncoderMarks, result: object, args: unknown[]): void;
+}
+
+export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): void {
+  const inserts = new Map(
+    [ENCODER, COMPUTE_PASS, RENDER_PASS, BUNDLE].map((name) => [
+      name,
+      classes[name]?.prototype.insertDebugMarker as Method,
+    ]),
+  );
+  if (![...inserts.values()].every(Boolean)) return;
+  const numbering = createNumbering(numbers);
+  const pipelines = new PipelineLabels(classes, numbers);
+  const known = new WeakMap<object, EncoderMarks>();
+
+  function track(className: string, encoder: object, told: Told, parent?: EncoderMarks): EncoderMarks {
+    const timesWork = told.detail >= (className === RENDER_PASS || className === BUNDLE ? DRAW : DISPATCH);
+    const marks = new EncoderMarks(encoder, inserts.get(className)!, numbering, told, timesWork, parent);
+    known.set(encoder, marks);
+    return marks;
+  }
+
+  /** The steps are left out if the encoder takes no commands, so that the program's mistake gives only its own error. */
+  function wrap(className: string, names: readonly string[], { before, after }: Steps): void {
+    for (const name of names) {
+      wrapMethod(
+        classes,
+        className,
+        name,
+        (original) =>
+          function wrapper(...args) {
+            const marks = known.get(this);
+            if (!marks?.writable) return original.apply(this, args);
+            before?.(marks, wrapper);
+            const result = original.apply(this, args);
+            after?.(marks, result as object, args);
+            return result;
+          },
+      );
+    }
+  }
+
+  function wrapCreation(name: string, start: (encoder: object, told: Told) => void): void {
+    wrapMethod(
+      classes,
+      'GPUDevice',
+      name,
+      (original) =>
+        function (...args) {
+          const encoder = original.apply(this, args) as object;
+          start(encoder, new Told(numbers.finestDetail()));
+          return encoder;
+        },
+    );
+  }
+
+  function beforeWork(marks: EncoderMarks, callee: Method): void {
+    marks.markWindows();
+    marks.markLayer();
+    marks.markStack(callee);
+  }
+
+  function beginPass(className: string, encoder: EncoderMarks, pass: object): EncoderMarks {
+    encoder.open = false;
+    return track(className, pass, encoder.told, encoder);
+  }
+
+  wrapCreation('createCommandEncoder', (encoder, told) => track(ENCODER, encoder, told).beginOwnLabel());
+  wrap(ENCODER, COPIES, { before: beforeWork, after: (marks) => marks.clearStack() });
+  wrap(ENCODER, ['beginComputePass'], {
+    before(marks) {
+      marks.endLayer();
+      marks.markWindows();
+    },
+    after: (marks, pass) => beginPass(COMPUTE_PASS, marks, pass).beginOwnLabel(),
+  });
+  wrap(ENCODER, ['beginRenderPass'], {
+    before(marks, callee) {
+      marks.endLayer();
+      marks.markWindows();
+      marks.markStack(callee);
+    },
+    after: (marks, pass) => beginPass(RENDER_PASS, marks, pass).namePass(),
+  });
+  // A pass may still be open, which is an error. It must get no marker afterwards either.
+  wrapMethod(
+    classes,
+    ENCODER,
+    'finish',
+    (original) =>
+      function (...args) {
+        const marks = known.get(this);
+        if (marks?.writable) {
+          marks.endWindows();
+          marks.end();
+        }
+        if (marks) marks.told.finished = true;
+        return original.apply(this, args);
+      },
+  );
+  for (const className of [ENCODER, COMPUTE_PASS, RENDER_PASS]) {
+    wrap(className, ['pushDebugGroup', 'popDebugGroup'], { before: (marks) => marks.endLayer() });
+  }
+
+  wrap(COMPUTE_PASS, DISPATCHES, { before: beforeWork });
+  wrap(RENDER_PASS, DRAWS, { before: beforeWork });
+  wrap(RENDER_PASS, ['executeBundles'], {
+    before(marks, callee) {
+      beforeWork(marks, callee);
+      marks.clearStack();
+      marks.markPipeline(NO_PIPELINE_LABEL);
+    },
+  });
+  for (const className of [COMPUTE_PASS, RENDER_PASS]) {
+    wrap(className, ['end'], {
+      before(marks) {
+        marks.end();
+        marks.parent!.open = true;
+      },
+    });
+  }
+  for (const className of [COMPUTE_PASS, RENDER_PASS, BUNDLE]) {
+    wrap(className, ['setPipeline'], {
+      after(marks, _, [pipeline]) {
+        if (marks.told.detail >= BARRIER) marks.markPipeline(pipelines.markerOf(pipeline as object));
+      },
+    });
+  }
+
+  // A bundle's work belongs to the window and the layer in which it is executed.
+  wrapCreation('createRenderBundleEncoder', (encoder, told) => track(BUNDLE, encoder, told));
+  wrap(BUNDLE, DRAWS, { before: (marks, callee) => marks.markStack(callee) });
+  wrap(BUNDLE, ['finish'], { before: (marks) => marks.end() });
+}

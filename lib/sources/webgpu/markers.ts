@@ -1,0 +1,27 @@
+// The debug markers through which JavaScript tells the Vulkan layer about the WebGPU work that follows them.
+// native/vulkan/layer/webgpu_markers.h reads them. Unlike a debug group, a marker need not be balanced, so it can
+// neither cause a validation error nor hide one of the program's.
+
+const PREFIX = '\x01gt';
+
+export const Marker = {
+  /** With a pipeline's number from internPipeline(), or 0: the labels of the pipeline that is set. */
+  pipeline: `${PREFIX}K`,
+  /** With a stack's number, or 0: where the work was launched from. */
+  stack: `${PREFIX}S`,
+  /** With a name: begins a label zone. */
+  beginLabel: `${PREFIX}B`,
+  endLabel: `${PREFIX}E`,
+  /** With a name: names the open render pass. */
+  passLabel: `${PREFIX}P`,
+  /** With a session, and the id and name of each window, between spaces: the windows that the work is encoded in. */
+  windows: `${PREFIX}Z`,
+} as const;
+
+/** Gives out the numbers that markers hold. Each is 0 if there are too many. */
+export interface MarkerNumbers {
+  finestDetail(): number;
+  internLabel(text: string): number;
+  addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
+  internPipeline(label: string, moduleLabel: string, wgsl: string): number;
+}
