@@ -69,6 +69,14 @@ const CASES = {
         `and ${time(threads.plainManyNs)} on ${threads.count}.`,
     );
   },
+  webgpu() {
+    const { missing, plainNs, wrappedNs, stacksNs } = run('webgpu');
+    if (missing) return notes.push(`Missing: ${missing}.`);
+    limit('added to a dispatch by wrapping WebGPU', wrappedNs - plainNs, 1000, 'ns', 0);
+    notes.push(
+      `A WebGPU dispatch takes ${time(plainNs)} unwrapped. Its stack adds ${time(stacksNs - wrappedNs)}.`,
+    );
+  },
   overlap() {
     for (const detail of ['barrier', 'submit']) {
       const { tracedNs, plainNs } = run('overlap', detail);

@@ -16,6 +16,7 @@ constexpr int32_t kFutureStructure = 1'000'999'000;
 // With this, every vkCmd command that the driver lacks stands for the one called kAnyCommand.
 constexpr const char* kAnyCommandExtension = "VK_SIM_any_command";
 constexpr const char* kAnyCommand = "vkCmdAnySIM";
+constexpr const char* kStatisticsExtension = "VK_KHR_pipeline_executable_properties";
 
 void CheckNotExited();
 void CheckCallable(const Device& device);

@@ -131,7 +131,7 @@ std::vector<std::string> DeviceExtensions(const Settings& settings) {
       "VK_KHR_swapchain",          "VK_KHR_synchronization2", "VK_KHR_dynamic_rendering",
       "VK_KHR_timeline_semaphore", "VK_KHR_video_queue",      "VK_KHR_external_fence_fd",
       "VK_KHR_performance_query",  "VK_EXT_shader_object",    "VK_QCOM_tile_shading",
-      kAnyCommandExtension,        kFutureExtension};
+      kAnyCommandExtension,        kFutureExtension,          kStatisticsExtension};
   if (settings.host_query_reset) names.emplace_back("VK_EXT_host_query_reset");
   if (settings.pci_bus >= 0) names.emplace_back("VK_EXT_pci_bus_info");
   for (const std::string& suffix : settings.calibration)

@@ -11,15 +11,43 @@ VkResult Create(VkDevice /*device*/, const void* /*info*/, const VkAllocationCal
   return VK_SUCCESS;
 }
 
-VkResult CreatePipelines(VkDevice /*device*/, VkPipelineCache /*cache*/, uint32_t count,
-                         const void* /*infos*/, const VkAllocationCallbacks* /*allocator*/, VkPipeline* out) {
-  for (uint32_t i = 0; i < count; ++i) out[i] = Driver::Get().NewHandle<VkPipeline>();
+// Marks the handle of a pipeline that was created with VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR.
+constexpr uint64_t kHasStatistics = uint64_t{1} << 62;
+
+template <typename Info>
+VkResult CreateKernels(VkDevice /*device*/, VkPipelineCache /*cache*/, uint32_t count, const Info* infos,
+                       const VkAllocationCallbacks* /*allocator*/, uint64_t* out) {
+  for (uint32_t i = 0; i < count; ++i) {
+    const bool captures = (infos[i].flags & VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR) != 0;
+    out[i] = Driver::Get().NewHandle<uint64_t>() | (captures ? kHasStatistics : 0);
+  }
   return VK_SUCCESS;
 }
 
-VkResult CreateShaders(VkDevice device, uint32_t count, const void* infos,
-                       const VkAllocationCallbacks* allocator, VkPipeline* out) {
-  return CreatePipelines(device, VK_NULL_HANDLE, count, infos, allocator, out);
+VkResult GetExecutables(VkDevice /*device*/, const void* /*info*/, uint32_t* count,
+                        VkPipelineExecutablePropertiesKHR* out) {
+  return Enumerate(std::vector<VkPipelineExecutablePropertiesKHR>(1), count, out);
+}
+
+// The second has the stray bit that NVIDIA's driver sets.
+VkResult GetStatistics(VkDevice /*device*/, const VkPipelineExecutableInfoKHR* info, uint32_t* count,
+                       VkPipelineExecutableStatisticKHR* out) {
+  Require((reinterpret_cast<uint64_t>(info->pipeline) & kHasStatistics) != 0,
+          "the statistics of a pipeline that did not capture them are read");
+  constexpr VkStructureType kType = VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_STATISTIC_KHR;
+  constexpr auto kFormat = VK_PIPELINE_EXECUTABLE_STATISTIC_FORMAT_UINT64_KHR;
+  std::vector<VkPipelineExecutableStatisticKHR> statistics = {
+      {kType, nullptr, "Register Count", "Registers for each thread", kFormat, {}},
+      {kType, nullptr, "Local Memory Size", "Bytes for each thread", kFormat, {}}};
+  statistics[0].value.u64 = 24;
+  statistics[1].value.u64 = (uint64_t{1} << 36) + 16;
+  return Enumerate(statistics, count, out);
+}
+
+VkResult CreateShaders(VkDevice /*device*/, uint32_t count, const void* /*infos*/,
+                       const VkAllocationCallbacks* /*allocator*/, uint64_t* out) {
+  for (uint32_t i = 0; i < count; ++i) out[i] = Driver::Get().NewHandle<uint64_t>();
+  return VK_SUCCESS;
 }
 
 void Destroy(VkDevice /*device*/) {}
@@ -86,8 +114,10 @@ void AddResourceCommands(Entries& entries) {
   entries.Add<MapMemory>("vkMapMemory");
   entries.Add<GetBufferMemoryRequirements>("vkGetBufferMemoryRequirements");
   entries.Add<BindBufferMemory>("vkBindBufferMemory");
-  entries.Add<CreatePipelines>("vkCreateComputePipelines");
-  entries.Add<CreatePipelines>("vkCreateGraphicsPipelines");
+  entries.Add<CreateKernels<VkComputePipelineCreateInfo>>("vkCreateComputePipelines");
+  entries.Add<CreateKernels<VkGraphicsPipelineCreateInfo>>("vkCreateGraphicsPipelines");
+  entries.AddExtension<GetExecutables>("vkGetPipelineExecutablePropertiesKHR", kStatisticsExtension);
+  entries.AddExtension<GetStatistics>("vkGetPipelineExecutableStatisticsKHR", kStatisticsExtension);
   entries.AddExtension<CreateShaders>("vkCreateShadersEXT", "VK_EXT_shader_object");
   entries.Add<Destroy>("vkDestroyPipeline");
   entries.Add<Succeed>("vkSetDebugUtilsObjectNameEXT");

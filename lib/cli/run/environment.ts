@@ -3,10 +3,12 @@ import type { RunSettings } from '../settings/table';
 import { counterMask, DETAILS } from '../../format/records';
 import { layerVariables } from '../../sources/native/layer';
 
-const PRELOAD = `"${join(__dirname, 'preload.js').replace(/["\\]/g, '\\$&')}"`;
-export const PRELOAD_OPTION = `--require ${PRELOAD}`;
-/** Bun ignores NODE_OPTIONS. */
-const BUN_PRELOAD_OPTION = `--preload ${PRELOAD}`;
+const PRELOAD = join(__dirname, 'preload.js');
+const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
+
+export const PRELOAD_OPTION = `--require ${quote(PRELOAD)}`;
+/** Bun ignores NODE_OPTIONS, and heeds quotes only around a whole option. */
+const BUN_PRELOAD_OPTION = quote(`--preload=${PRELOAD}`);
 
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
 function wantsNames({ detail, names }: RunSettings): boolean {

@@ -45,6 +45,10 @@ Bytes assemble(const std::vector<EntryPoint>& entryPoints) {
     addInstruction(module, kOpName, {id + 500}, "a variable");
     addInstruction(module, kOpName, {id}, entryPoints[id].functionName);
   }
+  // A workgroup size in each of its forms: an execution mode, a mode with ids, and a built-in constant.
+  module.insert(module.end(), {6 << 16 | 16, 0, 17, 8, 4, 2, 6 << 16 | 331, 1, 38, 900, 900, 900});
+  module.insert(module.end(), {4 << 16 | 71, 900, 1, 7, 4 << 16 | 71, 901, 11, 25});
+  module.insert(module.end(), {4 << 16 | 50, 800, 900, 64, 6 << 16 | 51, 801, 901, 900, 900, 900});
   addInstruction(module, kOpFunction, {1, 2, 3}, "");
   const auto* first = reinterpret_cast<const char*>(module.data());
   return {first, first + 4 * module.size()};
@@ -57,7 +61,7 @@ class Fuzzer {
   // Returns how many entry points the damaged module still gave.
   size_t run() {
     std::vector<EntryPoint> planted(below(200) == 0 ? kMaxEntryPoints + 10 : below(5));
-    for (EntryPoint& each : planted) each = {text(), text(), static_cast<uint32_t>(below(7))};
+    for (EntryPoint& each : planted) each = {text(), text(), static_cast<uint32_t>(below(7)), {}};
     Bytes module = assemble(planted);
     planted.resize(std::min(planted.size(), kMaxEntryPoints));
     const auto same = [](const EntryPoint& a, const EntryPoint& b) {
