@@ -9,7 +9,16 @@ import type { ZoneBatch } from './model/types';
 
 export { GpuTracerError } from './util/errors';
 export { webgpuFlags, withWebgpuFlags } from './sources/webgpu/dawn-flags';
-export type { Detail, QueueStats, SourceLocation, Zone, ZoneBatch, ZoneSummary } from './model/types';
+export type {
+  Detail,
+  QueueStats,
+  SourceLocation,
+  SummaryKey,
+  SummaryOptions,
+  Zone,
+  ZoneBatch,
+  ZoneSummary,
+} from './model/types';
 export type {
   GpuTracer,
   Handle,

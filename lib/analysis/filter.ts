@@ -2,11 +2,13 @@ import { memoize } from '../util/memoize';
 import { Batch } from '../model/batch';
 import type { NameInfo } from '../model/catalog';
 import type { Slice } from '../model/columns';
+import { nameContains } from '../model/launch';
 
-/** Returns a function that reduces a batch to the zones whose name contains `text`. */
+/** Returns a function that reduces a batch to the zones whose name or entry point contains `text`. */
 export function nameFilter(text: string): (batch: Batch) => Batch {
-  const matches = memoize((name: NameInfo) => name.text.includes(text));
   return (batch) => {
+    // An entry point may arrive in a later batch, so no answer is kept for longer than one.
+    const matches = memoize((name: NameInfo) => nameContains(name, text));
     const { catalog, warnings, dropped, evicted, complete } = batch;
     const slices: Slice[] = [];
     for (const { columns, from, to } of batch.slices) {

@@ -1,15 +1,16 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
-import type { GroupKey } from '../model/grouping';
-import type { ZoneSummary } from '../model/types';
+import type { SummaryKey, ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
-import { Summary } from '../model/summary';
+import { createSummary, type Summary } from '../model/summary';
 
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {
   zones: ZoneSummary[];
+  /** The keys that tell the rows of `zones` apart. */
+  by: readonly SummaryKey[];
   /** The time in which a queue was inside some zone, summed over all queues. Shares are fractions of this. */
   totalNs: number;
   /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
@@ -22,6 +23,21 @@ export interface Report {
   warnings: string[];
 }
 
+export interface OverviewOptions {
+  /** Which zones share a row of the report. By default they are those with the same name. */
+  readonly by?: readonly SummaryKey[];
+  /** The report lists only the rows whose name contains this text, and the zones whose name or entry point does. */
+  readonly filter?: string;
+}
+
+function selfTimeOf({ slices }: Batch): number {
+  let sum = 0;
+  for (const { columns, from, to } of slices) {
+    for (let row = from; row < to; row++) sum += columns.selfNs[row];
+  }
+  return sum;
+}
+
 /** Builds the {@link Report} of one or more traces from their batches. */
 export class Overview {
   readonly #summary: Summary;
@@ -29,15 +45,22 @@ export class Overview {
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
+  readonly #by: readonly SummaryKey[];
+  readonly #filter: string;
+  #zones = 0;
+  #totalNs = 0;
   #dropped = 0;
   #complete = true;
 
-  /** `key` decides which zones share a row of the report. By default they are those with the same name. */
-  constructor(key?: GroupKey) {
-    this.#summary = new Summary(key);
+  constructor({ by = ['name'], filter = '' }: OverviewOptions = {}) {
+    this.#by = by;
+    this.#filter = filter;
+    this.#summary = createSummary(by, filter);
   }
 
   add(batch: Batch): void {
+    this.#zones += batch.length;
+    this.#totalNs += selfTimeOf(batch);
     this.#summary.add(batch);
     this.#findings.add(batch);
     this.#counters.add(batch);
@@ -47,15 +70,14 @@ export class Overview {
     this.#complete &&= batch.complete;
   }
 
-  /** With `filter`, the report lists only the zones whose name contains that text. */
-  report(filter = ''): Report {
-    const rows = this.#summary.rows();
+  report(): Report {
+    const zones = this.#summary.rows();
     const processes = this.#processes().filter(({ devices }) => devices.length > 0);
-    const zones = rows.filter(({ name }) => name.includes(filter));
-    const unmatched = rows.length > 0 && zones.length === 0;
+    const unmatched = this.#filter !== '' && this.#zones > 0 && zones.length === 0;
     return {
       zones,
-      totalNs: rows.reduce((sum, row) => sum + row.selfNs, 0),
+      by: this.#by,
+      totalNs: this.#totalNs,
       processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings: this.#findings.list(),
@@ -63,8 +85,13 @@ export class Overview {
       complete: this.#complete,
       warnings: [
         ...this.#warnings,
-        ...(rows.length + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
-        ...(unmatched ? [`No zone's name contains "${filter}". The filter is case-sensitive.`] : []),
+        ...(this.#zones + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
+        ...(this.#summary.advice?.() ?? []),
+        ...(unmatched
+          ? [
+              `No zone's name contains "${this.#filter}", nor does any entry point. The filter is case-sensitive.`,
+            ]
+          : []),
       ],
     };
   }

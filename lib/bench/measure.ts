@@ -1,4 +1,4 @@
-import { Summary } from '../model/summary';
+import { createSummary } from '../model/summary';
 import { ProgressBar } from '../util/progress-bar';
 import { printable } from '../util/text';
 import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
@@ -97,7 +97,7 @@ async function measureZones(
   // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
   // has the previous detail.
   await runner.runIteration(iteration);
-  const summary = new Summary();
+  const summary = createSummary(['name']);
   const endMs = performance.now() + budgetMs;
   let zoneIterations = 0;
   do for (const batch of (await runner.runIteration(iteration)).batches) summary.add(batch);

@@ -1,6 +1,6 @@
 import { extname } from 'node:path';
 import { nameFilter } from '../analysis/filter';
-import { Overview, type Report } from '../analysis/overview';
+import { Overview, type OverviewOptions, type Report } from '../analysis/overview';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
@@ -10,6 +10,8 @@ import { HtmlExporter } from '../outputs/html/exporter';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { formatTable, warningLines } from '../outputs/table';
 import type { Batch } from '../model/batch';
+import { KEY_NAMES, parseKeys } from '../model/row-keys';
+import { isByName } from '../model/summary';
 import { type Command, parse, usageError } from './command';
 import { Destination, BrokenPipe } from './destination';
 import { readTraces } from '../decode/read-traces';
@@ -19,7 +21,7 @@ interface Format {
   readonly extensions: readonly string[];
   /** A format that shows every zone has an `exporter`. One that shows only the final report has `text`. */
   readonly exporter?: (write: Write, merged: HostEvent[], report: () => Report) => Exporter;
-  readonly text?: (report: Report) => string;
+  readonly text?: (report: Report, allRows: boolean) => string;
   readonly merges?: boolean;
   readonly binary?: boolean;
 }
@@ -46,7 +48,9 @@ const SYNTAX = {
       choices: Object.keys(FORMATS),
       help: "Default: by FILE's extension, or table.",
     },
-    filter: { value: 'TEXT', help: 'Only the zones whose name contains this text.' },
+    by: { value: 'KEY[,KEY]', help: `What shares a row. Default: name. Any of: ${KEY_NAMES.join(', ')}.` },
+    filter: { value: 'TEXT', help: 'Only the zones whose name or entry point contains this text.' },
+    all: { help: 'Show every row of the table.' },
     merge: { value: 'EVENTS', help: "Put a file of Node's trace events on the timeline. May be repeated." },
     output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
   },
@@ -61,13 +65,13 @@ function formatFor(name: string | undefined, output = ''): Format {
 async function convert(
   traces: string[],
   merged: HostEvent[],
-  filter: string,
+  { by, filter, allRows }: Required<OverviewOptions> & { allRows: boolean },
   format: Format,
   to: Destination,
 ): Promise<void> {
-  const overview = new Overview();
+  const overview = new Overview({ by, filter });
   let finished: Report | undefined;
-  const report = (): Report => (finished ??= overview.report(filter));
+  const report = (): Report => (finished ??= overview.report());
   const exporter = format.exporter?.(to.write, merged, report);
   const kept = filter ? nameFilter(filter) : (batch: Batch) => batch;
   const take = (batch: Batch): void => {
@@ -76,7 +80,7 @@ async function convert(
   };
   // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
   await readTraces(traces, take, to.isTerminal && exporter !== undefined);
-  if (!exporter) return to.write(format.text!(report()));
+  if (!exporter) return to.write(format.text!(report(), allRows));
 
   const { dropped, warnings } = report();
   warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(printMessage);
@@ -89,13 +93,19 @@ async function main(args: string[]): Promise<number> {
   if (traces.length === 0) throw usageError(`Name a trace to report on: ${SYNTAX.usage}`);
   const { merge = [], filter = [''], output = [] } = flags;
   const format = formatFor(flags.format?.at(-1), output.at(-1));
+  const by = parseKeys([flags.by?.at(-1) ?? 'name'], '--by', 'ERR_USAGE');
+  if (format.exporter && !isByName(by))
+    throw usageError(
+      '--by needs --format table or --format json. The other formats show each zone by itself.',
+    );
   const destination = new Destination(output.at(-1), [...traces, ...merge]);
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
   if (format.binary && destination.isTerminal)
     throw usageError('That format is binary, so it cannot be printed to a terminal. Name a file with -o.');
   try {
-    await convert(traces, merge.flatMap(readHostEvents), filter.at(-1)!, format, destination);
+    const rows = { by, filter: filter.at(-1)!, allRows: flags.all !== undefined };
+    await convert(traces, merge.flatMap(readHostEvents), rows, format, destination);
   } catch (error) {
     if (!(error instanceof BrokenPipe)) throw error;
   } finally {

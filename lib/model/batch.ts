@@ -1,8 +1,10 @@
-import { Summary } from './summary';
+import { checkSummaryOptions, createSummary } from './summary';
 import type { Catalog, Mark } from './catalog';
 import { type Columns, RowFlags, type Slice } from './columns';
 import { KINDS } from '../format/records';
-import type { SourceLocation, Zone, ZoneBatch, ZoneSummary } from './types';
+import { enclosingOf, entryPointOf } from './launch';
+import { stackOf } from './stacks';
+import type { SourceLocation, SummaryOptions, Zone, ZoneBatch, ZoneSummary } from './types';
 
 /** One row of {@link Columns} as an object. */
 class ZoneObject implements Zone {
@@ -22,10 +24,16 @@ class ZoneObject implements Zone {
   shared: boolean;
   declare source?: SourceLocation;
   declare groups?: [number, number, number];
+  declare kernel?: string;
+  declare entryPoint?: string;
+  declare enclosing?: string;
+  declare stack?: readonly SourceLocation[];
+  declare caller?: SourceLocation;
 
   constructor(catalog: Catalog, columns: Columns, row: number) {
     const { process, queue } = catalog.tracks[columns.track[row]];
-    const { text, source } = process.names[columns.name[row]];
+    const name = process.names[columns.name[row]];
+    const { text, source, kernel } = name;
     this.id = columns.id[row];
     this.parentId = columns.parentId[row] || null;
     this.name = text;
@@ -45,6 +53,14 @@ class ZoneObject implements Zone {
       const { groups } = columns;
       this.groups = [groups[3 * row], groups[3 * row + 1], groups[3 * row + 2]];
     }
+    if (kernel) this.kernel = kernel.identity;
+    const entryPoint = entryPointOf(name);
+    if (entryPoint) this.entryPoint = entryPoint;
+    const enclosing = enclosingOf(process, columns.enclosing[row]);
+    if (enclosing) this.enclosing = enclosing.text;
+    const stack = stackOf(process, columns.stack[row]);
+    if (stack) this.stack = stack.frames;
+    if (stack?.caller) this.caller = stack.caller;
   }
 
   toJSON(): object {
@@ -118,8 +134,8 @@ export class Batch implements ZoneBatch, BatchContents {
     }
   }
 
-  summary(): ZoneSummary[] {
-    const summary = new Summary();
+  summary(options?: SummaryOptions): ZoneSummary[] {
+    const summary = createSummary(checkSummaryOptions(options));
     summary.add(this);
     return summary.rows();
   }

@@ -43,3 +43,8 @@ export function isKernel(kind: Kind): boolean {
 export function isAutomaticScope(kind: Kind): boolean {
   return ROLES[kind] === 'automaticScope';
 }
+
+/** Whether the program or one of its libraries marked and named zones of this kind. */
+export function isNamedScope(kind: Kind): boolean {
+  return ROLES[kind] === 'namedScope';
+}

@@ -55,11 +55,48 @@ export interface Zone {
   source?: SourceLocation;
   /** The workgroup counts of a direct dispatch. */
   groups?: [number, number, number];
+  /** The identity of the kernel that it ran. The same code and specialization have the same one in every run. */
+  kernel?: string;
+  /** The name of that kernel's entry function, if it has one that says anything. */
+  entryPoint?: string;
+  /**
+   * The name of the innermost zone or label around it. It is absent for a window, and for work that has only unrelated
+   * windows around it.
+   */
+  enclosing?: string;
+  /** The JavaScript stack that launched the work, innermost frame first. It needs the option `stacks`. */
+  stack?: readonly SourceLocation[];
+  /** The innermost frame of `stack` that is outside node_modules, Node itself and gpu-tracer. */
+  caller?: SourceLocation;
 }
 
-/** The statistics of all zones with one name and kind. The times are computed from `Zone.busyNs`. */
+/**
+ * What the zones in one row of a summary have in common.
+ * - name: their name and their kind.
+ * - kernel: the kernel that they ran.
+ * - shape: their name and their workgroup counts.
+ * - position: their name, and their place among the runs of that name in the frame. Without frames, in the submit.
+ * - zone: the innermost zone or label around them.
+ * - line: the line of the program that launched them. It needs the option `stacks`.
+ */
+export type SummaryKey = 'name' | 'kernel' | 'shape' | 'position' | 'zone' | 'line';
+
+export interface SummaryOptions {
+  /**
+   * One key, or several that must all agree. The default is 'name'. With any other, the rows hold only GPU work, such
+   * as dispatches and copies, and count each moment of it once.
+   */
+  by?: SummaryKey | readonly SummaryKey[];
+}
+
+/**
+ * The statistics of all zones with one name and kind. The times are computed from `Zone.busyNs`. With the option `by`,
+ * they are those of the GPU work with one key, and a render pass counts without the draws that were timed in it.
+ */
 export interface ZoneSummary {
+  /** With the option `by`, the key as a table shows it, such as "app.mjs:42". */
   name: string;
+  /** With the option `by`, it is 'mixed' for a row that holds several kinds of work. */
   kind: Zone['kind'];
   count: number;
   totalNs: number;
@@ -70,6 +107,8 @@ export interface ZoneSummary {
   p95Ns: number;
   minNs: number;
   maxNs: number;
+  /** How many different kernels these zones ran. It is absent if the trace identifies none of them. */
+  kernels?: number;
 }
 
 /**
@@ -91,14 +130,17 @@ export interface ZoneBatch extends Iterable<Zone> {
   readonly warnings: readonly string[];
 
   /**
-   * Returns one row of statistics for each name and kind in this batch, with the largest total first.
+   * Returns one row of statistics for each name and kind in this batch, or for each value of the keys in `options.by`.
+   * The largest total comes first.
    *
-   * @throws It never throws.
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option or a key is unknown.
    * @example
    * const [costliest] = (await tracer.flush()).summary();
    * console.log(costliest.name, costliest.totalNs);
+   * @example
+   * console.table((await tracer.flush()).summary({ by: ['zone', 'shape'] }));
    */
-  summary(): ZoneSummary[];
+  summary(options?: SummaryOptions): ZoneSummary[];
 
   /**
    * Yields a new Zone object for each zone. A batch can be iterated any number of times.

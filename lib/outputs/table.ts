@@ -1,16 +1,25 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
-import { isGpuWork, kindNamed } from '../model/kinds';
-import type { ZoneSummary } from '../model/types';
+import { isGpuWork, isNamedScope, kindNamed } from '../model/kinds';
+import { isByName } from '../model/summary';
+import type { SummaryKey, ZoneSummary } from '../model/types';
 import { displayWidth } from '../util/display-width';
 import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
+import { shareNsOf } from './share';
 
 const NAME_WIDTH = 48;
-const HEADING = ['name', 'kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
+/** Other keys than the name have what tells rows apart at the end, so this much of the end is always shown. */
+const KEY_END_WIDTH = 20;
+const FIGURES = ['kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
+
+/** The first section that has rows gets most of the screen. */
+const MAX_ROWS_OF_FIRST_SECTION = 20;
+const MAX_ROWS_OF_LATER_SECTION = 8;
+
+/** With these keys a row looks like one kernel, so it says so if it is not. */
+const KEYS_OF_ONE_NAME: readonly SummaryKey[] = ['name', 'shape', 'position'];
 
 /** The table has three sections: GPU work, the program's own zones, and all other zones that enclose work. */
-const MAX_ROWS_OF_SECTION = [40, 40, 12];
-
 function sectionOf(kind: string): number {
   if (isGpuWork(kindNamed(kind))) return 0;
   return kind === 'zone' ? 1 : 2;
@@ -28,43 +37,74 @@ export function alignColumns(rows: string[][], left: number): string[] {
   return rows.map((row) => row.map(pad).join('  ').trimEnd());
 }
 
-/**
- * The cells of a row for one summary, or for several taken together. The share is computed from self time, so that
- * all shares add up to 100%.
- */
-function cellsOf(name: string, zones: ZoneSummary[], wholeNs: number): string[] {
-  const sum = (key: 'count' | 'totalNs' | 'selfNs'): number =>
-    zones.reduce((total, zone) => total + zone[key], 0);
-  const [{ kind, medianNs, p95Ns }] = zones;
-  const single = zones.length === 1;
+/** Makes the name of a row printable, and shortens it in the middle if it is long. */
+export function shortRowName(name: string, width = NAME_WIDTH): string {
+  const characters = [...printable(name)];
+  if (characters.length > width)
+    characters.splice(width - KEY_END_WIDTH - 1, characters.length - width + 1, '…');
+  return characters.join('');
+}
+
+function holdsSeveralKernels({ kernels = 0 }: ZoneSummary, by: Report['by']): boolean {
+  return kernels > 1 && by.some((key) => KEYS_OF_ONE_NAME.includes(key));
+}
+
+function cellsOf(zone: ZoneSummary, { by, totalNs }: Report): string[] {
+  const name = isByName(by)
+    ? printable(zone.name, NAME_WIDTH)
+    : shortRowName(zone.name, NAME_WIDTH * by.length);
   return [
-    name,
-    single ? kind : '',
-    formatCount(sum('count')),
-    // Several summaries get no total, because zones of different names may lie inside each other.
-    single ? formatDuration(sum('totalNs')) : '',
-    formatDuration(sum('selfNs')),
-    formatPercent(sum('selfNs') / (wholeNs || 1)),
-    ...[medianNs, p95Ns].map((ns) => (single ? formatDuration(ns) : '')),
+    holdsSeveralKernels(zone, by) ? `${name}, ${formatCount(zone.kernels!)} kernels` : name,
+    zone.kind,
+    formatCount(zone.count),
+    formatDuration(zone.totalNs),
+    formatDuration(zone.selfNs),
+    formatPercent(shareNsOf(zone, totalNs) / (totalNs || 1)),
+    formatDuration(zone.medianNs),
+    formatDuration(zone.p95Ns),
   ];
 }
 
-function zoneLines({ zones, totalNs }: Report): string[] {
+/**
+ * The cells of the row that stands for those left out. It has no total, because zones of different names may lie inside
+ * each other. For the same reason, zones and labels have no share.
+ */
+function cellsOfRest(rest: ZoneSummary[], wholeNs: number): string[] {
+  const sum = (key: 'count' | 'selfNs'): number => rest.reduce((total, zone) => total + zone[key], 0);
+  const hasScopes = rest.some(({ kind }) => isNamedScope(kindNamed(kind)));
+  const share = hasScopes ? '' : formatPercent(sum('selfNs') / (wholeNs || 1));
+  const name = `(${formatCount(rest.length)} more)`;
+  return [name, '', formatCount(sum('count')), '', formatDuration(sum('selfNs')), share, '', ''];
+}
+
+function sectionsOf({ zones, by }: Report): ZoneSummary[][] {
+  if (!isByName(by)) return [[...zones]];
+  return [0, 1, 2]
+    .map((index) => zones.filter(({ kind }) => sectionOf(kind) === index))
+    .filter((section) => section.length > 0);
+}
+
+function zoneLines(report: Report, allRows: boolean): string[] {
+  const { zones, by, totalNs } = report;
   if (zones.length === 0) return ['No zones.'];
-  const rows = [HEADING];
-  let cut = false;
-  MAX_ROWS_OF_SECTION.forEach((maxRows, index) => {
-    const section = zones.filter(({ kind }) => sectionOf(kind) === index);
-    if (section.length > 0 && rows.length > 1) rows.push(HEADING.map(() => ''));
-    const rest = section.length > maxRows ? section.splice(maxRows - 1) : [];
-    for (const zone of section) rows.push(cellsOf(printable(zone.name, NAME_WIDTH), [zone], totalNs));
-    if (rest.length > 0) rows.push(cellsOf(`(${formatCount(rest.length)} more)`, rest, totalNs));
-    cut ||= rest.length > 0;
-  });
-  return [
-    ...alignColumns(rows, 2),
-    ...(cut ? ['To see the rest, use report with --filter or --format html.'] : []),
-  ];
+  const heading = [by.join(' / '), ...FIGURES];
+  const rows = [heading];
+  let leftOut = 0;
+  let severalKernels = false;
+  for (const [index, section] of sectionsOf(report).entries()) {
+    if (index > 0) rows.push(heading.map(() => ''));
+    const maxRows = index === 0 ? MAX_ROWS_OF_FIRST_SECTION : MAX_ROWS_OF_LATER_SECTION;
+    const rest = !allRows && section.length > maxRows ? section.splice(maxRows - 1) : [];
+    for (const zone of section) rows.push(cellsOf(zone, report));
+    if (rest.length > 0) rows.push(cellsOfRest(rest, totalNs));
+    leftOut += rest.length;
+    severalKernels ||= section.some((zone) => holdsSeveralKernels(zone, by));
+  }
+  const lines = alignColumns(rows, 2);
+  if (leftOut > 0)
+    lines.push(`${formatCount(leftOut)} rows are left out. To see them, use report with --all or --filter.`);
+  if (severalKernels) lines.push('To tell the kernels of one row apart, use report with --by kernel.');
+  return lines;
 }
 
 function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: CounterSummary): string[] {
@@ -102,16 +142,20 @@ export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'wa
   ];
 }
 
-/** Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. */
-export function formatTable(report: Report): string {
-  const paragraphs = [
-    zoneLines(report),
-    ...counterParagraphs(report),
-    report.findings.map(({ message }) => message),
-    warningLines(report),
-  ];
+/** Joins paragraphs of lines into one text, and leaves out the empty ones. */
+export function joinParagraphs(paragraphs: string[][]): string {
   return paragraphs
     .filter((lines) => lines.length > 0)
     .map((lines) => `${lines.join('\n')}\n`)
     .join('\n');
+}
+
+/** Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. */
+export function formatTable(report: Report, allRows = false): string {
+  return joinParagraphs([
+    zoneLines(report, allRows),
+    ...counterParagraphs(report),
+    report.findings.map(({ message }) => message),
+    warningLines(report),
+  ]);
 }

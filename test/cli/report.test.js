@@ -1,5 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
+const { writeKernelTrace } = require('../support/outputs/kernels');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { capture } = require('../support/outputs/tracy-viewer');
@@ -10,6 +11,7 @@ const directory = temporaryDirectory();
 const file = (name) => path.join(directory, name);
 const varied = writeVariedTrace(file('varied.gputrace'));
 const long = writeLongTrace(file('long.gputrace'), 20_000);
+const kernels = writeKernelTrace(file('kernels.gputrace'));
 const report = (...args) => runCli(['report', ...args]);
 const refusal = (text) => ({ status: 2, stdout: '', stderr: expect.stringContaining(text) });
 
@@ -21,16 +23,46 @@ test('the table has the work, own zones and what encloses work, then the finding
   const names = (lines) => lines.map((line) => line.split('  ')[0]);
   expect(names(work)).toEqual(['name', 'matmul', 'softmax', 'rms_norm', 'rope', 'add', 'silu']);
   expect(names(own)).toEqual(['token']);
-  expect(enclosing).toHaveLength(13);
+  expect(enclosing).toHaveLength(9);
   expect(enclosing.slice(-2)).toEqual([
-    expect.stringMatching(/^\(4 more\) +800 /),
-    expect.stringContaining('--filter'),
+    expect.stringMatching(/^\(8 more\) +1,600 /),
+    '8 rows are left out. To see them, use report with --all or --filter.',
   ]);
   expect(names(counters)).toEqual(['Test GPU', 'utilization']);
   expect(findings[0]).toMatch(/^main was busy for 8\d% of /);
 
   const json = JSON.parse((await report(long, '--format', 'json')).stdout);
   expect(json.findings.map(({ message }) => message)).toEqual(findings);
+});
+
+test('--all shows every row', async () => {
+  const { stdout } = await report(long, '--all');
+  expect(stdout.match(/^layer \d+ /gm)).toHaveLength(14);
+  expect(stdout).not.toContain('left out');
+});
+
+test('a row says if it holds several kernels, and zones and labels have their share', async () => {
+  const { stdout } = await report(kernels);
+  expect(stdout).toMatch(/^step, 2 kernels +dispatch +2 [^]*--by kernel/m);
+  expect(stdout).toMatch(/^request +zone +1 +1\.40 µs +0 ns +70%/m);
+  expect(stdout).toMatch(/^conv +label +1 +1\.10 µs +0 ns +55%/m);
+  const { zones } = JSON.parse((await report(kernels, '--format=json')).stdout);
+  expect(zones).toContainEqual(expect.objectContaining({ name: 'step', kernels: 2 }));
+});
+
+test('--by gives the same rows to the table and the JSON, and is refused elsewhere', async () => {
+  expect((await report(kernels, '--by', 'zone,line')).stdout).toMatch(
+    /^zone \/ line +kind .*\nconv \/ app\.mjs:42 +dispatch +2 +1\.00 µs +1\.00 µs +50%/,
+  );
+  const { by, zones } = JSON.parse((await report(kernels, '--by=zone,line', '--format=json')).stdout);
+  expect([by, zones[0].name]).toEqual([['zone', 'line'], 'conv / app.mjs:42']);
+  expect(await report(kernels, '--by', 'lines')).toMatchObject(refusal('Did you mean "line"?'));
+  expect(await report(kernels, '--by', 'zone', '--format=html')).toMatchObject(refusal('--format table'));
+});
+
+test('--filter matches an entry point in an export too', async () => {
+  const { stdout } = await report(kernels, '--filter', 'gauss', '--format=csv');
+  expect(stdout.match(/^\w+/gm)).toEqual(['name', 'blur', 'blur', 'blur']);
 });
 
 test('no name can act on the terminal or stretch the table', async () => {

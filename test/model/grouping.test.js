@@ -1,9 +1,8 @@
 const path = require('node:path');
-const { Overview } = require('../../dist/analysis/overview');
 const { readBatches } = require('../../dist/decode/read-trace');
 const { KINDS } = require('../../dist/format/records');
-const { byName } = require('../../dist/model/grouping');
-const { isAutomaticScope, isGpuWork, isKernel, kindNamed } = require('../../dist/model/kinds');
+const { byName, ZoneGroups } = require('../../dist/model/grouping');
+const { isAutomaticScope, isGpuWork, isKernel, isNamedScope, kindNamed } = require('../../dist/model/kinds');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
 
@@ -18,13 +17,22 @@ const trace = writeTrace(path.join(temporaryDirectory(), 'groups.gputrace'), (ad
 });
 
 async function rowsBy(key) {
-  const overview = new Overview(key);
-  for await (const batch of readBatches(trace)) overview.add(batch);
-  return overview.report().zones.map(({ name, kind, count, totalNs }) => [name, kind, count, totalNs]);
+  const groups = new ZoneGroups(key, (name, kind) => ({
+    figures: [name, KINDS[kind], 0, 0],
+    addZone(_, columns, row) {
+      this.figures[2]++;
+      this.figures[3] += columns.busyNs[row];
+    },
+  }));
+  for await (const batch of readBatches(trace)) groups.add(batch);
+  return groups
+    .list()
+    .map(({ figures }) => figures)
+    .sort((a, b) => b[3] - a[3]);
 }
 
-test('by default, a report has a row for each name and kind', async () => {
-  expect(await rowsBy(undefined)).toEqual([
+test('by name, there is a group for each name and kind', async () => {
+  expect(await rowsBy(byName)).toEqual([
     ['submit', 'submit', 1, 100],
     ['sharpen', 'dispatch', 1, 40],
     ['blur.y', 'dispatch', 1, 20],
@@ -43,6 +51,7 @@ test('another key merges rows and leaves zones out, and kinds stay apart', async
 test.each([
   ['GPU work', isGpuWork, ['dispatch', 'copy', 'renderPass', 'draw']],
   ['kernels', isKernel, ['dispatch', 'copy', 'renderPass']],
+  ['named scopes', isNamedScope, ['zone', 'label']],
   ['automatic scopes', isAutomaticScope, ['submit', 'barrier']],
 ])('the kinds that are %s', (_, predicate, expected) => {
   expect([...KINDS, 'unknown'].filter((name) => predicate(kindNamed(name)))).toEqual(expected);

@@ -3,6 +3,7 @@ const path = require('node:path');
 const { printable } = require('../../dist/util/text');
 const { useChromium } = require('../support/outputs/browser');
 const { openReport, writeReport } = require('../support/outputs/report');
+const { writeKernelTrace } = require('../support/outputs/kernels');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
@@ -71,6 +72,14 @@ test('names stay text, and the findings are shown', async () => {
   expect(await page.locator('img').count()).toBe(0);
   expect(await page.title()).toBe('node app.js');
   expect(await page.textContent('#findings')).toContain('copy (pid 100) was busy for 100% of 10.0 µs.');
+});
+
+test("the table counts a row's kernels, and gives a zone its share", async () => {
+  const page = await open(writeKernelTrace(path.join(directory, 'kernels.gputrace')));
+  const names = await column(page, 1);
+  const shares = await column(page, 1 + (await page.locator('thead th').allTextContents()).indexOf('Share'));
+  expect(names.slice(0, 2)).toEqual(['blur', 'step, 2 kernels']);
+  expect(shares[names.indexOf('request')]).toBe('70%');
 });
 
 test('zones that overlap without nesting can both be reached', async () => {

@@ -24,6 +24,10 @@ export interface ZoneType {
   count: number;
   totalNs: number;
   selfNs: number;
+  /** The time from which its share is computed. */
+  shareNs: number;
+  /** How many different kernels its zones ran, if the trace says. */
+  kernels?: number;
   medianNs: number;
   p95Ns: number;
   minNs: number;

@@ -76,7 +76,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...ownWarnings,
       ],
       totalNs,
-      zoneTypes: this.#zoneTypes.list(zones),
+      zoneTypes: this.#zoneTypes.list(zones, totalNs),
       groups: this.#groups,
       tracks: tracks.map(({ title, rows }) => ({
         title,

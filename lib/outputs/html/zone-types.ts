@@ -5,6 +5,7 @@ import type { Columns } from '../../model/columns';
 import { byName, type ZoneAccumulator, ZoneGroups } from '../../model/grouping';
 import { isAutomaticScope, kindNamed } from '../../model/kinds';
 import type { SourceLocation, ZoneSummary } from '../../model/types';
+import { shareNsOf } from '../share';
 import type { ZoneType } from './data';
 import { Histogram } from './histogram';
 
@@ -53,10 +54,11 @@ export class ZoneTypes {
   }
 
   /** Lists the entries by index, each with its figures from `summary`. */
-  list(summary: readonly ZoneSummary[]): ZoneType[] {
+  list(summary: readonly ZoneSummary[], wholeNs: number): ZoneType[] {
     for (const row of summary) this.#groups.get(row.name, kindNamed(row.kind)).figures = row;
     return this.#entries.map(({ figures, name, kind, grey, source, histogram }) => ({
       ...figures,
+      shareNs: shareNsOf({ ...figures, kind }, wholeNs),
       name,
       kind,
       grey,

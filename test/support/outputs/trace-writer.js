@@ -167,7 +167,7 @@ class ProcessWriter {
   }
 
   #name({ name, kernel, source: { file = '', line = 0, function: inFunction = '' } = {} }) {
-    return this.#define(this.#names, name, 'name', (fields) =>
+    return this.#define(this.#names, `${kernel} ${name}`, 'name', (fields) =>
       fields.text(name).text(file).uint(line).text(inFunction).attributes({ kernel }),
     );
   }

@@ -8,7 +8,7 @@ const PAGE_ROWS = 200;
 interface Column {
   readonly heading: string;
   readonly hint?: string;
-  readonly key: 'name' | 'kind' | 'count' | 'totalNs' | 'selfNs' | 'medianNs' | 'p95Ns' | 'maxNs';
+  readonly key: 'name' | 'kind' | 'count' | 'totalNs' | 'selfNs' | 'shareNs' | 'medianNs' | 'p95Ns' | 'maxNs';
   readonly text: (zoneType: ZoneType) => string;
 }
 
@@ -20,15 +20,21 @@ function columnsFor(wholeNs: number): Column[] {
     text: (zoneType) => formatDuration(zoneType[key]),
   });
   return [
-    { heading: 'Name', key: 'name', text: ({ name }) => printable(name, 300) },
+    {
+      heading: 'Name',
+      key: 'name',
+      text: ({ name, kernels = 0 }) =>
+        printable(name, 300) + (kernels > 1 ? `, ${formatCount(kernels)} kernels` : ''),
+    },
     { heading: 'Kind', key: 'kind', text: ({ kind }) => kind },
     { heading: 'Count', key: 'count', text: ({ count }) => formatCount(count) },
     time('Total', 'totalNs'),
+    { ...time('Self', 'selfNs'), hint: 'The total, minus the time of the zones inside' },
     {
       heading: 'Share',
-      hint: 'The share of all GPU time, not counting the zones inside',
-      key: 'selfNs',
-      text: ({ selfNs }) => formatPercent(selfNs / (wholeNs || 1)),
+      hint: 'The share of all GPU time. Only for a zone or a label does it count the zones inside',
+      key: 'shareNs',
+      text: ({ shareNs }) => formatPercent(shareNs / (wholeNs || 1)),
     },
     time('Median', 'medianNs'),
     time('p95', 'p95Ns'),
