@@ -1,0 +1,146 @@
+// Puts together all that a trace says of one kernel.
+
+import type { AttributeValue } from '../format/attributes';
+import { DESCRIPTION_PREFIX, KernelAttribute, STATISTIC_PREFIX } from '../model/kernel-attributes';
+import type { SourceLocation } from '../model/types';
+import type { KernelRuns, NamedKernel, Total } from './kernel-runs';
+
+export interface ShapeSummary extends Total {
+  /** The workgroup counts, as in "64x2x1". For runs that have none, it is their kind. */
+  shape: string;
+  medianNs: number;
+  p95Ns: number;
+}
+
+export interface StackSummary extends Total {
+  /** The innermost frame of the program's own code. */
+  caller: SourceLocation | null;
+  frames: readonly SourceLocation[];
+}
+
+export interface Statistic {
+  name: string;
+  value: number;
+  description: string;
+}
+
+/** What `gpu-tracer kernel --format json` prints. What the trace does not say is null, or an empty list. */
+export interface KernelReport extends Total {
+  /** The name of its row in `report --by kernel`. */
+  name: string;
+  /** The names under which it ran. */
+  names: string[];
+  identity: string | null;
+  entryPoint: string | null;
+  workgroupSize: number[] | null;
+  compileNs: number | null;
+  /** This list and the next two have the largest total first. */
+  shapes: ShapeSummary[];
+  zones: (Total & { name: string })[];
+  stacks: StackSummary[];
+  statistics: Statistic[];
+  wgsl: string | null;
+  spirvBytes: number | null;
+  /** Sentences that say what the trace lacks, and how to get it. */
+  notes: string[];
+  dropped: number;
+  warnings: string[];
+}
+
+/** The attributes of a kernel. Where several processes give the same one, the first counts. */
+function attributesOf({ nameInfos }: KernelRuns): Map<string, AttributeValue> {
+  const merged = new Map<string, AttributeValue>();
+  for (const kernel of new Set([...nameInfos].map((name) => name.kernel))) {
+    for (const [name, value] of kernel?.attributes ?? []) if (!merged.has(name)) merged.set(name, value);
+  }
+  return merged;
+}
+
+function asNumber(value: AttributeValue | undefined): number | null {
+  return typeof value === 'number' || typeof value === 'bigint' ? Number(value) : null;
+}
+
+function asText(value: AttributeValue | undefined): string | null {
+  return typeof value === 'string' || Buffer.isBuffer(value) ? value.toString() : null;
+}
+
+/** The kernel's code in one language, if the trace has it. */
+export function shaderOf(runs: KernelRuns, language: 'spirv' | 'wgsl'): Buffer | undefined {
+  const code = attributesOf(runs).get(KernelAttribute[language]);
+  return typeof code === 'string' || Buffer.isBuffer(code) ? Buffer.from(code) : undefined;
+}
+
+function statisticsOf(attributes: Map<string, AttributeValue>): Statistic[] {
+  return [...attributes].flatMap(([key, given]) => {
+    const value = asNumber(given);
+    if (!key.startsWith(STATISTIC_PREFIX) || value === null) return [];
+    const name = key.slice(STATISTIC_PREFIX.length);
+    return { name, value, description: asText(attributes.get(DESCRIPTION_PREFIX + name)) ?? '' };
+  });
+}
+
+function largestFirst<T extends Total>(totals: T[]): T[] {
+  return totals.sort((a, b) => b.totalNs - a.totalNs);
+}
+
+/** Each process has its own stacks, so those with the same frames are merged here. */
+function stacksOf({ stacks }: KernelRuns): StackSummary[] {
+  const merged = new Map<string, StackSummary>();
+  for (const [{ caller = null, frames }, { count, totalNs }] of stacks) {
+    const key = JSON.stringify(frames);
+    const known = merged.get(key) ?? { count: 0, totalNs: 0 };
+    merged.set(key, { count: known.count + count, totalNs: known.totalNs + totalNs, caller, frames });
+  }
+  return largestFirst([...merged.values()]);
+}
+
+function notesOn({ identity, stacks, statistics, wgsl, spirvBytes }: Omit<KernelReport, 'notes'>): string[] {
+  const notes = [];
+  if (stacks.length === 0)
+    notes.push('To see the lines that launched it, record the trace with "gpu-tracer run --stacks".');
+  if (identity === null) {
+    notes.push(
+      'The trace identifies no kernel for this work, so it has no statistics and no code. That is so for copies, ' +
+        'for passes with several pipelines, and in traces of earlier releases.',
+    );
+    return notes;
+  }
+  if (statistics.length === 0) notes.push('The driver reports no statistics for it, such as registers.');
+  if (wgsl === null && spirvBytes === null)
+    notes.push('To see its code, record the trace with "gpu-tracer run --shaders".');
+  return notes;
+}
+
+export function kernelReport(
+  { rowName, runs }: NamedKernel,
+  missing: Pick<KernelReport, 'dropped' | 'warnings'>,
+): KernelReport {
+  const attributes = attributesOf(runs);
+  const size = asText(attributes.get(KernelAttribute.workgroupSize));
+  const report = {
+    name: rowName,
+    names: [...runs.names].sort(),
+    identity: runs.identity ?? null,
+    entryPoint: runs.entryPoint ?? null,
+    workgroupSize: size && /^\d+,\d+,\d+$/.test(size) ? size.split(',').map(Number) : null,
+    compileNs: asNumber(attributes.get(KernelAttribute.compileNs)),
+    count: runs.count,
+    totalNs: runs.totalNs,
+    shapes: largestFirst(
+      [...runs.shapes].map(([shape, times]) => ({
+        shape,
+        count: times.count,
+        totalNs: times.total,
+        medianNs: times.quantile(0.5),
+        p95Ns: times.quantile(0.95),
+      })),
+    ),
+    zones: largestFirst([...runs.zones].map(([name, total]) => ({ name, ...total }))),
+    stacks: stacksOf(runs),
+    statistics: statisticsOf(attributes),
+    wgsl: shaderOf(runs, 'wgsl')?.toString() ?? null,
+    spirvBytes: shaderOf(runs, 'spirv')?.length ?? null,
+    ...missing,
+  };
+  return { ...report, notes: notesOn(report) };
+}
