@@ -1,8 +1,9 @@
 import { type Counter, type Histogram, type Meter, ValueType } from '@opentelemetry/api';
 import type { Track } from '../model/catalog';
 import type { QueueWindows } from '../decode/queue-windows';
-import { queueAttributes } from './attributes';
+import { queueAttributes, workSeriesAttributes } from './attributes';
 import type { KernelTotal } from './kernel-totals';
+import type { WorkKeys } from './work-keys';
 
 /** Histogram boundaries in seconds, from 10 µs to 50 s. The SDK's default boundaries are meant for milliseconds. */
 const BUCKETS = [-5, -4, -3, -2, -1, 0, 1].flatMap((power) => [1, 2, 5].map((n) => Number(`${n}e${power}`)));
@@ -10,6 +11,7 @@ const BUCKETS = [-5, -4, -3, -2, -1, 0, 1].flatMap((power) => [1, 2, 5].map((n) 
 export class Metrics {
   readonly #time: Counter;
   readonly #kernelTime: Counter;
+  readonly #workTime: Counter;
   readonly #zoneDuration: Histogram;
   readonly #lost: Counter;
 
@@ -21,6 +23,11 @@ export class Metrics {
     this.#kernelTime = meter.createCounter('gpu.kernel.time', {
       unit: 's',
       description: 'The GPU time of dispatches, copies and render passes.',
+    });
+    this.#workTime = meter.createCounter('gpu.work.time', {
+      unit: 's',
+      description:
+        'The same time as gpu.kernel.time, by kernel and by the zone and the line that launched it.',
     });
     this.#zoneDuration = meter.createHistogram('gpu.zone.duration', {
       unit: 's',
@@ -58,6 +65,14 @@ export class Metrics {
   kernels(track: Track, totals: KernelTotal[]): void {
     for (const { name, busyNs } of totals)
       this.#kernelTime.add(busyNs / 1e9, { ...queueAttributes(track), 'gpu.kernel.name': name });
+  }
+
+  work(track: Track, totals: KernelTotal[], keys: WorkKeys): void {
+    for (const { name, busyNs } of totals)
+      this.#workTime.add(busyNs / 1e9, {
+        ...queueAttributes(track),
+        ...workSeriesAttributes(keys.describe(name)),
+      });
   }
 
   lost(zones: number): void {

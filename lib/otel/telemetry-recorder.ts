@@ -6,17 +6,24 @@ import { Kind } from '../format/records';
 import { isKernel } from '../model/kinds';
 import type { Submitted } from '../decode/queue-decoder';
 import type { TracerObserver } from '../tracer/observer';
-import { kernelAttributes, zoneAttributes } from './attributes';
-import { KernelTotals } from './kernel-totals';
+import { kernelAttributes, workAttributes, zoneAttributes } from './attributes';
+import { type KernelTotal, KernelTotals } from './kernel-totals';
 import type { Metrics } from './metrics';
 import { BoundedMap } from './bounded-map';
 import { WallClock } from './wall-clock';
+import { WorkKeys } from './work-keys';
 
 /**
  * The parent span is remembered for at least this many zones. A zone that finishes after that many later ones have
  * begun may become a root span.
  */
 const KEPT_PARENTS = 32_768;
+
+/** The kernels of one queue, totalled by their name and by their key in {@link WorkKeys}. */
+interface QueueTotals {
+  readonly byName: KernelTotals;
+  readonly byWork: KernelTotals;
+}
 
 /** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
 export class TelemetryRecorder implements TracerObserver {
@@ -25,7 +32,8 @@ export class TelemetryRecorder implements TracerObserver {
    * request in memory.
    */
   readonly #parents = new BoundedMap<SpanContext>(KEPT_PARENTS);
-  readonly #kernels = new Map<Track, KernelTotals>();
+  readonly #kernels = new Map<Track, QueueTotals>();
+  readonly #workKeys = new WorkKeys();
   readonly #clock = new WallClock();
 
   constructor(
@@ -39,7 +47,11 @@ export class TelemetryRecorder implements TracerObserver {
   }
 
   onSubmission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
-    for (const { id } of entered) this.#kernelsOf(track).beginWindow(id, submitNs);
+    for (const { id } of entered) {
+      const { byName, byWork } = this.#kernelsOf(track);
+      byName.beginWindow(id, submitNs);
+      byWork.beginWindow(id, submitNs);
+    }
     this.metrics.submission(track, busyNs, windows);
   }
 
@@ -51,13 +63,21 @@ export class TelemetryRecorder implements TracerObserver {
         if (kind !== Kind.Zone && !isKernel(kind)) continue;
         const track = catalog.tracks[columns.track[row]];
         const name = track.process.names[columns.name[row]].text;
-        const kernels = this.#kernelsOf(track);
-        kernels.advanceTo(columns.submitNs[row]);
-        if (kind === Kind.Zone) this.#zone(track, name, columns, row);
-        else kernels.add(name, columns.startNs[row], columns.busyNs[row]);
+        const { byName, byWork } = this.#kernelsOf(track);
+        byName.advanceTo(columns.submitNs[row]);
+        byWork.advanceTo(columns.submitNs[row]);
+        if (kind === Kind.Zone) {
+          this.#zone(track, name, columns, row);
+        } else {
+          byName.add(name, columns.startNs[row], columns.busyNs[row]);
+          byWork.add(this.#workKeys.of(track, columns, row), columns.startNs[row], columns.busyNs[row]);
+        }
       }
     }
-    for (const [track, kernels] of this.#kernels) this.metrics.kernels(track, kernels.takeNew());
+    for (const [track, { byName, byWork }] of this.#kernels) {
+      this.metrics.kernels(track, byName.takeNew());
+      this.metrics.work(track, byWork.takeNew(), this.#workKeys);
+    }
     this.metrics.lost(dropped + evicted);
   }
 
@@ -72,16 +92,21 @@ export class TelemetryRecorder implements TracerObserver {
       { startTime: this.#clock.at(startNs), attributes: zoneAttributes(track, columns, row) },
       parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
     );
-    const kernels = this.#kernelsOf(track);
-    if (isWindow) span.setAttributes(kernelAttributes(kernels.endWindow(id)));
-    else if (span.isRecording()) span.setAttributes(kernelAttributes(kernels.totalsSince(startNs)));
+    if (isWindow || span.isRecording()) {
+      const { byName, byWork } = this.#kernelsOf(track);
+      const inside = (totals: KernelTotals): KernelTotal[] =>
+        isWindow ? totals.endWindow(id) : totals.totalsSince(startNs);
+      span.setAttributes(kernelAttributes(inside(byName)));
+      span.setAttributes(workAttributes(inside(byWork), this.#workKeys));
+    }
     span.end(this.#clock.at(startNs + columns.durationNs[row]));
     this.metrics.zone(track, name, columns.busyNs[row], (flags & RowFlags.Shared) !== 0);
   }
 
-  #kernelsOf(track: Track): KernelTotals {
+  #kernelsOf(track: Track): QueueTotals {
     let kernels = this.#kernels.get(track);
-    if (!kernels) this.#kernels.set(track, (kernels = new KernelTotals()));
+    if (!kernels)
+      this.#kernels.set(track, (kernels = { byName: new KernelTotals(), byWork: new KernelTotals() }));
     return kernels;
   }
 }

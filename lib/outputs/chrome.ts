@@ -2,6 +2,8 @@
 
 import type { Batch } from '../model/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../model/catalog';
+import { entryPointOf } from '../model/launch';
+import type { SourceLocation } from '../model/types';
 import { KINDS } from '../format/records';
 import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
@@ -46,10 +48,13 @@ export class ChromeExporter implements Exporter, TimelineSink {
   /** The JSON fields that connect the next span to its submit with an arrow. */
   #flowIn = '';
 
-  readonly #name = memoize(({ text, source }: NameInfo) => ({
+  readonly #name = memoize(({ text, source, kernel }: NameInfo) => ({
     text: quote(text),
     source: source ? `,"source":${quote(`${source.file}:${source.line}`)}` : '',
+    kernel: kernel ? `,"kernel":${quote(kernel.identity)}` : '',
   }));
+  readonly #entryPoint = memoize((entryPoint: string) => `,"entryPoint":${quote(entryPoint)}`);
+  readonly #caller = memoize(({ file, line }: SourceLocation) => `,"caller":${quote(`${file}:${line}`)}`);
   readonly #pid = memoize((process: ProcessInfo) => {
     const { pid, name } = this.#pids.of(process);
     this.#event(`"ph":"M","name":"process_name","pid":${pid},"tid":0,"args":{"name":${quote(name)}}`);
@@ -101,7 +106,11 @@ export class ChromeExporter implements Exporter, TimelineSink {
     const durationNs = span.endNs - span.startNs;
     const start = this.#time(span.startNs);
     const durationUs = fittedDuration(Number(start), Number(this.#time(span.endNs)), durationNs);
-    let args = lane.track ? `"frame":${span.frame}${name.source}` : name.source.slice(1);
+    let args = lane.track ? `"frame":${span.frame}${name.source}${name.kernel}` : name.source.slice(1);
+    const entryPoint = entryPointOf(span.name);
+    if (entryPoint) args += this.#entryPoint(entryPoint);
+    if (span.enclosing) args += `,"enclosing":${this.#name(span.enclosing).text}`;
+    if (span.caller) args += this.#caller(span.caller);
     if (span.groups) args += `,"groups":"${span.groups}"`;
     if (span.busyNs !== durationNs) args += `,"busyNs":${span.busyNs}`;
     // After some weeks of uptime, a double's rounding error reaches a nanosecond, so the exact duration is added.

@@ -3,6 +3,9 @@
 import type { Batch } from '../model/batch';
 import type { NameInfo, Track } from '../model/catalog';
 import { RowFlags } from '../model/columns';
+import { enclosingOf, entryPointOf } from '../model/launch';
+import { stackOf } from '../model/stacks';
+import type { SourceLocation } from '../model/types';
 import { KINDS } from '../format/records';
 import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
@@ -11,7 +14,7 @@ import { HrtimeText } from './hrtime';
 
 const HEADER =
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
-  'groupsX,groupsY,groupsZ,file,line,host\n';
+  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine\n';
 
 /** Quotes a cell as RFC 4180 asks. Text that a spreadsheet would evaluate as a formula gets an apostrophe in front. */
 function cell(text: string): string {
@@ -19,12 +22,19 @@ function cell(text: string): string {
   return /[",;\p{Cc}]/u.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
+function locationCells(location: SourceLocation | undefined): string {
+  return location ? `${cell(location.file)},${location.line}` : ',';
+}
+
 export class CsvExporter implements Exporter {
   readonly #out: TextBuffer;
-  readonly #nameCells = memoize(({ text, source }: NameInfo) => ({
+  readonly #nameCells = memoize(({ text, source, kernel }: NameInfo) => ({
     name: cell(text),
-    source: source ? `${cell(source.file)},${source.line}` : ',',
+    source: locationCells(source),
+    kernel: cell(kernel?.identity ?? ''),
   }));
+  readonly #entryPointCell = memoize(cell);
+  readonly #callerCells = memoize(locationCells);
   readonly #trackCells = memoize(({ process, queue }: Track) => `${process.pid},${cell(queue?.name ?? '')}`);
   readonly #hostCell = memoize(({ process }: Track) => cell(process.hostLabel ?? process.host));
 
@@ -39,7 +49,12 @@ export class CsvExporter implements Exporter {
       const { id, parentId, depth, frame, submitNs, startNs, durationNs, busyNs, selfNs, groups } = columns;
       for (let i = from; i < to; i++) {
         const track = catalog.tracks[columns.track[i]];
-        const { name, source } = this.#nameCells(track.process.names[columns.name[i]]);
+        const { process } = track;
+        const nameInfo = process.names[columns.name[i]];
+        const { name, source, kernel } = this.#nameCells(nameInfo);
+        const entryPoint = entryPointOf(nameInfo);
+        const enclosing = enclosingOf(process, columns.enclosing[i]);
+        const caller = stackOf(process, columns.stack[i])?.caller;
         const flags = columns.flags[i];
         const counts =
           flags & RowFlags.Groups ? `${groups[3 * i]},${groups[3 * i + 1]},${groups[3 * i + 2]}` : ',,';
@@ -47,7 +62,9 @@ export class CsvExporter implements Exporter {
           `${name},${KINDS[columns.kind[i]]},${this.#trackCells(track)},${id[i]},${parentId[i] || ''},` +
             `${depth[i]},${frame[i]},${clock.nanoseconds(submitNs[i])},${clock.nanoseconds(startNs[i])},` +
             `${clock.nanoseconds(startNs[i] + durationNs[i])},${durationNs[i]},${busyNs[i]},${selfNs[i]},` +
-            `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)}\n`,
+            `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)},${kernel},` +
+            `${entryPoint ? this.#entryPointCell(entryPoint) : ''},${enclosing ? this.#nameCells(enclosing).name : ''},` +
+            `${caller ? this.#callerCells(caller) : ','}\n`,
         );
       }
     }

@@ -1,7 +1,8 @@
 // Assigns spans to lanes. Viewers need the spans of a track to be in time order and properly nested, so a span that
 // would break either rule goes on another lane of the same track.
 
-import type { NameInfo, ProcessInfo, Track } from '../model/catalog';
+import type { ProcessInfo, Track } from '../model/catalog';
+import type { Launch } from '../model/launch';
 import type { Kind } from '../format/records';
 
 /** A span that fits on none of this many lanes is left out, and counted for a warning. */
@@ -11,8 +12,7 @@ export const MAX_LANES = 1024;
  * A zone on the GPU, or the time on the host from beginZone() to endZone() of a window. Times count from
  * `Timeline.originNs`.
  */
-export interface Span {
-  readonly name: NameInfo;
+export interface Span extends Launch {
   readonly kind: Kind;
   readonly depth: number;
   readonly startNs: number;

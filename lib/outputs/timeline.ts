@@ -5,6 +5,8 @@ import type { Batch } from '../model/batch';
 import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
+import { enclosingOf } from '../model/launch';
+import { stackOf } from '../model/stacks';
 import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes';
 
 /**
@@ -100,6 +102,8 @@ export class Timeline {
       const { depth } = mark;
       this.#waiting(mark.process, undefined, Math.min(depth, WINDOW_DEPTHS - 1)).push({
         name: mark.name,
+        enclosing: undefined,
+        caller: undefined,
         kind: Kind.Zone,
         depth,
         startNs: timeNs,
@@ -123,6 +127,8 @@ export class Timeline {
     const slot = flags & RowFlags.Window ? Math.min(depth, WINDOW_DEPTHS - 1) : WINDOW_DEPTHS;
     this.#waiting(track.process, track, slot).push({
       name: track.process.names[columns.name[row]],
+      enclosing: enclosingOf(track.process, columns.enclosing[row]),
+      caller: stackOf(track.process, columns.stack[row])?.caller,
       kind: columns.kind[row],
       depth,
       startNs,

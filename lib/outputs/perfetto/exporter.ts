@@ -1,5 +1,6 @@
 import type { Batch } from '../../model/batch';
 import type { CounterInfo, ProcessInfo, Track } from '../../model/catalog';
+import { entryPointOf } from '../../model/launch';
 import { KINDS } from '../../format/records';
 import type { Exporter } from '../exporter';
 import { memoize } from '../../util/memoize';
@@ -66,15 +67,18 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   }
 
   begin(span: Span, lane: Lane): void {
-    const { name, frame, groups, busyNs, shared } = span;
+    const { name, frame, groups, busyNs, shared, enclosing, caller } = span;
     const args = lane.track && {
       frame,
       groups,
       busyNs: busyNs === span.endNs - span.startNs ? undefined : busyNs,
       shared: shared || undefined,
+      kernel: name.kernel?.identity,
+      entryPoint: entryPointOf(name),
+      enclosing: enclosing?.text,
     };
     const category = lane.track ? KINDS[span.kind] : 'host';
-    const details = { source: name.source, flowIn: this.#flowIn, args };
+    const details = { source: name.source ?? caller, flowIn: this.#flowIn, args };
     this.#out.event(EventType.Begin, this.#laneTracks[lane.id], span.startNs, category, name.text, details);
     this.#flowIn = 0;
   }

@@ -155,7 +155,7 @@ export class PacketWriter {
     const { source, flowOut, flowIn, args } = details;
     const [categoryIid, nameIid] = [this.#category(category), this.#eventName(name)];
     const sourceIid = source && this.#source(source);
-    for (const key in args) this.#annotationName(key);
+    for (const key in args) if (args[key] !== undefined) this.#annotationName(key);
 
     const out = this.#event(type, track, timeNs)
       .uint(Event.CategoryIid, categoryIid)

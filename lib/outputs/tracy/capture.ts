@@ -2,7 +2,9 @@
 
 import type { Batch } from '../../model/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
-import { KINDS } from '../../format/records';
+import { type Kind, KINDS } from '../../format/records';
+import { isGpuWork } from '../../model/kinds';
+import { entryPointOf, type Launch, LaunchTable } from '../../model/launch';
 import { memoize } from '../../util/memoize';
 import { counterLabel } from '../../model/display-names';
 import type { Lane, Span } from '../lanes';
@@ -14,6 +16,12 @@ const LAST_CONTEXT = 255;
 
 /** A viewer fails at 32,767 source locations. Names beyond this many are all shown as "(other)". */
 const MAX_LOCATIONS = 32_000;
+
+/**
+ * Work with a kernel or a stack gets a source location for each zone and line that launches it, up to this many in
+ * all. Further launches share the location of their name, so that room remains for other names.
+ */
+const MAX_LAUNCHES = 16_000;
 
 /** Tracy cannot show negative times, so a capture starts this long before its trace. */
 const LEAD_NS = 1e9;
@@ -43,6 +51,12 @@ function earliestNs({ slices, marks }: Batch): number {
   return earliest;
 }
 
+/** What a source location gives as its function, as in "main@9f2c41d07be35a18 in layer 3". */
+function functionOf({ name, enclosing }: Launch, kind: Kind): string {
+  const code = name.source?.function ?? entryPointOf(name) ?? KINDS[kind];
+  return code + (name.kernel ? `@${name.kernel.identity}` : '') + (enclosing ? ` in ${enclosing.text}` : '');
+}
+
 /** Sends the batches of one trace to one viewer. */
 export class Capture implements TimelineSink {
   readonly #timeline = new Timeline(this);
@@ -53,7 +67,9 @@ export class Capture implements TimelineSink {
   readonly #lanes: { thread: number; context: number }[] = [];
   readonly #contexts: Context[] = [];
   /** The ids of each name's source locations, indexed by kind. */
-  readonly #locations = new Map<NameInfo, number[]>();
+  readonly #nameLocations = memoize<NameInfo, number[]>(() => []);
+  /** The same for each launch. */
+  readonly #launchLocations = new LaunchTable<number[]>(MAX_LAUNCHES, () => []);
   #locationCount = 0;
   #otherLocation = 0;
   #hasFrames = false;
@@ -150,21 +166,23 @@ export class Capture implements TimelineSink {
     return Math.max(0, timeNs - this.#zeroNs);
   }
 
-  #location({ name, kind }: Span): number {
-    const known = this.#locations.get(name);
-    if (known?.[kind]) return known[kind];
+  #location(span: Span): number {
+    const { name, kind } = span;
+    const ofLaunch =
+      isGpuWork(kind) && (name.kernel ?? span.caller) ? this.#launchLocations.get(span) : undefined;
+    const locations = ofLaunch ?? this.#nameLocations(name);
+    if (locations[kind]) return locations[kind];
     if (this.#locationCount === MAX_LOCATIONS) {
       if (!this.#otherLocation)
         this.#warn(`Tracy can show at most ${MAX_LOCATIONS} names. The rest are shown as "(other)".`);
       return (this.#otherLocation ||= this.out.newLocation('(other)', '(other)', undefined));
     }
-    const locations = known ?? [];
-    this.#locations.set(name, locations);
     this.#locationCount++;
+    const launch = ofLaunch ? span : { name, enclosing: undefined, caller: undefined };
     return (locations[kind] = this.out.newLocation(
       name.text,
-      name.source?.function ?? KINDS[kind],
-      name.source,
+      functionOf(launch, kind),
+      name.source ?? launch.caller,
     ));
   }
 

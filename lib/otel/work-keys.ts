@@ -1,0 +1,54 @@
+import type { Track } from '../model/catalog';
+import type { Columns } from '../model/columns';
+import { enclosingOf, entryPointOf, type Launch, LaunchTable } from '../model/launch';
+import { stackOf } from '../model/stacks';
+import { OTHER } from './kernel-totals';
+
+/** Launches beyond this many distinct ones are counted together under {@link OTHER}. */
+const MAX_LAUNCHES = 4096;
+
+export interface WorkDescription {
+  readonly name: string;
+  readonly kernel?: string | undefined;
+  readonly entryPoint?: string | undefined;
+  readonly enclosing?: string | undefined;
+  readonly file?: string | undefined;
+  readonly line?: number | undefined;
+}
+
+/** Gives the same key to the runs of one kernel that were launched in the same zone and from the same line. */
+export class WorkKeys {
+  readonly #launches = new Map<string, Launch>();
+  readonly #keys = new LaunchTable(MAX_LAUNCHES, (launch) => {
+    const { name, enclosing, caller } = launch;
+    const key = JSON.stringify([
+      name.text,
+      name.kernel?.identity,
+      enclosing?.text,
+      caller?.file,
+      caller?.line,
+    ]);
+    this.#launches.set(key, launch);
+    return key;
+  });
+
+  of({ process }: Track, columns: Columns, row: number): string {
+    const name = process.names[columns.name[row]];
+    const enclosing = enclosingOf(process, columns.enclosing[row]);
+    return this.#keys.get({ name, enclosing, caller: stackOf(process, columns.stack[row])?.caller }) ?? OTHER;
+  }
+
+  describe(key: string): WorkDescription {
+    const launch = this.#launches.get(key);
+    if (!launch) return { name: OTHER };
+    const { name, enclosing, caller } = launch;
+    return {
+      name: name.text,
+      kernel: name.kernel?.identity,
+      entryPoint: entryPointOf(name),
+      enclosing: enclosing?.text,
+      file: caller?.file,
+      line: caller?.line,
+    };
+  }
+}
