@@ -1,4 +1,4 @@
-// Sorts zones into the groups that become the rows of a summary, of the HTML report's table and of a diff.
+// Sorts zones into the groups that become the rows of the HTML report's table and of a diff.
 
 import type { Kind } from '../format/records';
 import type { Batch } from './batch';

@@ -1,9 +1,8 @@
-import { type Kind, KINDS } from '../format/records';
+import { KINDS } from '../format/records';
 import { checkKeys, invalidOption } from '../util/check-arguments';
+import { memoize } from '../util/memoize';
 import type { Batch } from './batch';
-import type { Track } from './catalog';
-import type { Columns } from './columns';
-import { byName, type ZoneAccumulator, ZoneGroups } from './grouping';
+import type { NameInfo, ProcessInfo } from './catalog';
 import { KEY_NAMES, parseKeys } from './row-keys';
 import { sortRows, SummaryRow } from './summary-row';
 import type { SummaryKey, ZoneSummary } from './types';
@@ -18,34 +17,46 @@ export interface Summary {
   advice?(): string[];
 }
 
-class NameRow extends SummaryRow implements ZoneAccumulator {
-  constructor(
-    readonly name: string,
-    readonly kind: Kind,
-    filter: string,
-  ) {
-    super(filter);
-  }
-
-  addZone(track: Track, columns: Columns, row: number): void {
-    this.add(track.process.names[columns.name[row]], columns.busyNs[row], columns.selfNs[row]);
-  }
-}
+/** It is indexed by kind, and has holes. */
+type RowsByKind = (SummaryRow | undefined)[];
 
 /** A row for each name and kind of zone. */
 class NameSummary implements Summary {
-  readonly #groups: ZoneGroups<NameRow>;
+  readonly #rowsByText = new Map<string, RowsByKind>();
+  /** The same arrays, indexed by the `name` column. That is faster than to look up a text for each zone. */
+  readonly #rowsByName = memoize<ProcessInfo, (RowsByKind | undefined)[]>(() => []);
 
-  constructor(filter: string) {
-    this.#groups = new ZoneGroups(byName, (name, kind) => new NameRow(name, kind, filter));
-  }
+  constructor(private readonly filter: string) {}
 
-  add(batch: Batch): void {
-    this.#groups.add(batch);
+  add({ slices, catalog }: Batch): void {
+    let process: ProcessInfo | undefined;
+    let rowsByName: (RowsByKind | undefined)[] = [];
+    for (const { columns, from, to } of slices) {
+      for (let row = from; row < to; row++) {
+        const track = catalog.tracks[columns.track[row]];
+        if (track.process !== process) rowsByName = this.#rowsByName((process = track.process));
+        const name = track.process.names[columns.name[row]];
+        const byKind = (rowsByName[columns.name[row]] ??= this.#rowsOf(name));
+        (byKind[columns.kind[row]] ??= new SummaryRow(this.filter)).add(
+          name,
+          columns.busyNs[row],
+          columns.selfNs[row],
+        );
+      }
+    }
   }
 
   rows(): ZoneSummary[] {
-    return sortRows(this.#groups.list().map((row) => row.toSummary(row.name, KINDS[row.kind])));
+    return sortRows(
+      [...this.#rowsByText].flatMap(([text, byKind]) =>
+        byKind.map((row, kind) => row?.toSummary(text, KINDS[kind])),
+      ),
+    );
+  }
+
+  #rowsOf({ text }: NameInfo): RowsByKind {
+    if (!this.#rowsByText.has(text)) this.#rowsByText.set(text, []);
+    return this.#rowsByText.get(text)!;
   }
 }
 
