@@ -11,6 +11,7 @@ const LAYERS = [
   ['model'],
   ['decode'],
   ['sources/native', 'sources/webgpu'],
+  ['sources/libraries'],
   ['analysis'],
   ['outputs'],
   ['live'],

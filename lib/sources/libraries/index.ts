@@ -1,0 +1,83 @@
+// Notices when a program loads a library whose layers can be named, and only then loads the file for that library.
+// Every Node process under `gpu-tracer run` loads this file, so it imports nothing. It does not hook the loading of
+// modules either, because that would show in the stack of every error that a module throws as it loads.
+
+/** Takes a sentence for the summary of the run. */
+export type Note = (text: string) => void;
+
+/** Takes the reason why a library's work gets no names. */
+export type Fail = (cause: unknown) => void;
+
+/** The number that `run` passes for `--detail draw`. */
+const DRAW_DETAIL = '4';
+
+/** Makes a {@link Fail} that leaves one note, however often it is called. */
+function failure(what: string, note: Note): Fail {
+  let noted = false;
+  return (cause) => {
+    if (noted) return;
+    noted = true;
+    note(`${what} are not named, because ${cause instanceof Error ? cause.message : String(cause)}.`);
+  };
+}
+
+function attempt(fail: Fail, hook: () => void): void {
+  try {
+    hook();
+  } catch (error) {
+    fail(error);
+  }
+}
+
+/** Defines a hidden global that reads as `get()`. An assignment makes it an ordinary one, and calls `assigned`. */
+function watchGlobal(name: string, get: () => unknown, assigned?: () => void): void {
+  if (name in globalThis) return;
+  Object.defineProperty(globalThis, name, {
+    configurable: true,
+    get,
+    set(this: object, value: unknown) {
+      Object.defineProperty(this, name, { value, configurable: true, enumerable: true, writable: true });
+      assigned?.();
+    },
+  });
+}
+
+/** The core of TensorFlow.js puts its engine in a global as it loads. */
+function watchTfjs(fail: Fail): void {
+  const hook = (): void => (require('./tfjs') as typeof import('./tfjs')).labelLayers(fail);
+  watchGlobal(
+    '_tfengine',
+    () => undefined,
+    () => attempt(fail, hook),
+  );
+}
+
+/** three.js announces each renderer to the global of its developer tools, if there is one. */
+function watchThree(fail: Fail): void {
+  let tools: EventTarget | undefined;
+  watchGlobal('__THREE_DEVTOOLS__', () => {
+    attempt(fail, () => (tools ??= (require('./three') as typeof import('./three')).developerTools(fail)));
+    return tools;
+  });
+}
+
+function watchOnnxruntime(fail: Fail): void {
+  const dlopen = process.dlopen.bind(process);
+  const watching: typeof dlopen = (...args) => {
+    dlopen(...args);
+    if (!/onnxruntime_binding\.node$/.test(args[1])) return;
+    const { exports } = args[0] as { exports: Record<string, unknown> };
+    attempt(fail, () =>
+      (require('./onnxruntime') as typeof import('./onnxruntime')).profileSessions(exports, fail),
+    );
+  };
+  Reflect.set(process, 'dlopen', watching);
+}
+
+/** From now on, the GPU work of the libraries that this thread loads is labelled with their layers. */
+export function labelLibraries(note: Note): void {
+  watchTfjs(failure('The layers of TensorFlow.js', note));
+  watchOnnxruntime(failure('The operators of onnxruntime', note));
+  // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
+  if (process.env.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
+}
