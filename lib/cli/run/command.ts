@@ -6,6 +6,7 @@ import { EarlierTrace } from './earlier-trace';
 import { tracingEnvironment } from './environment';
 import { UntracedProcessFinder } from './untraced-processes';
 import { InheritedResources } from './inherited-resources';
+import { OperatorFolder } from './operators/folder';
 import { endBySignal, relaySignals } from './signals';
 import { createTrace } from './trace-file';
 import { throughShell } from './windows-command';
@@ -85,12 +86,18 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
   // trace.
   const live = await startLiveOutputs(words, settings);
   const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder()];
+  const operators = new OperatorFolder();
   try {
     const path = createTrace(settings.output, named, earlier);
     if (path) live?.follow(path);
     else live?.stop();
     const running = path
-      ? execute(words, tracingEnvironment(words, corePath, path, settings), inherited, untraced)
+      ? execute(
+          words,
+          { ...tracingEnvironment(words, corePath, path, settings), ...operators.create(settings) },
+          inherited,
+          untraced,
+        )
       : execute(words, process.env, inherited);
     // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
@@ -106,6 +113,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     const warnings = untraced.stop();
     warnInOuterTrace(words, path);
     await live?.end();
+    warnings.push(...(await operators.addLabels(path)));
     writeStderr(await summarise(path, words, warnings));
     if (existsSync(path)) await live?.finishTracy();
     // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
@@ -115,6 +123,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
   } finally {
     untraced.stop();
     live?.stop();
+    operators.remove();
   }
 }
 

@@ -1,0 +1,82 @@
+// Adds the operators of onnxruntime to a finished trace as labels, so that every reader of the trace has them.
+
+import { existsSync, statSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import { fileRecords } from '../../../format/file-records';
+import { OLDER_SUFFIX } from '../../../format/records';
+import { joinParts } from '../trace-file';
+import { DispatchFinder } from './dispatch-finder';
+import { matchOperators } from './match';
+import { rewriteTrace } from './rewrite';
+import { readSessions, type Run, type Session } from './sessions';
+
+/** A signal may end a wrapper at once while its child is still exiting. */
+const LATE_EXIT_WAIT_MS = 1000;
+const LATE_EXIT_POLL_MS = 10;
+
+function isAlive(pid: number): boolean {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return (error as NodeJS.ErrnoException).code === 'EPERM';
+  }
+}
+
+/** Throws if a traced process goes on. It would append to the old file after that had been replaced. */
+async function waitForWriters(trace: string): Promise<void> {
+  const finder = new DispatchFinder([]);
+  for (const path of [trace + OLDER_SUFFIX, trace].filter(existsSync)) {
+    for (const part of fileRecords(path)) finder.read(part);
+  }
+  const unended = [...finder.writers.values()].filter(({ ended }) => !ended).map(({ pid }) => pid);
+  for (let ms = 0; unended.some(isAlive); ms += LATE_EXIT_POLL_MS) {
+    if (ms >= LATE_EXIT_WAIT_MS)
+      throw new Error(`process ${unended.find(isAlive)} may still write to the trace`);
+    await setTimeout(LATE_EXIT_POLL_MS);
+  }
+}
+
+function whyUnnamed({ profile }: Session, run: Run): string {
+  if (!profile) {
+    return "the session's profile was not written. Release the session before its process or thread ends";
+  }
+  if (run.overlaps) return 'another thread used the GPU at the same time';
+  if (run.profiled) return "the dispatches in the trace do not agree with those in the session's profile";
+  return profile.branches
+    ? 'only the first runs of a session are profiled, and its graph has branches or loops'
+    : 'only the first runs of a session are profiled, and these could not be shown to repeat one of them';
+}
+
+function warningsFor(sessions: Session[]): string[] {
+  const counts = new Map<string, number>();
+  let traced = 0;
+  for (const session of sessions) {
+    for (const run of session.runs.filter(({ kernels }) => kernels.length > 0)) {
+      traced++;
+      if (run.operators) continue;
+      const why = whyUnnamed(session, run);
+      counts.set(why, (counts.get(why) ?? 0) + 1);
+    }
+  }
+  return [...counts].map(
+    ([why, count]) =>
+      `The operators of onnxruntime are not named in ${count} of ${traced} runs, because ${why}.`,
+  );
+}
+
+/** `folder` holds the sessions' logs and profiles. Returns warnings about the runs that got no labels. */
+export async function labelOperators(trace: string, folder: string): Promise<string[]> {
+  await waitForWriters(trace);
+  if (existsSync(trace + OLDER_SUFFIX)) await joinParts(trace);
+  const sessions = await readSessions(folder);
+  const runs = sessions.flatMap((session) => session.runs);
+  const { size } = statSync(trace);
+  const finder = new DispatchFinder(runs);
+  for (const part of fileRecords(trace)) {
+    const found = finder.read(part);
+    found?.dispatches.forEach(({ name }) => found.run.kernels.push(name));
+  }
+  sessions.forEach(matchOperators);
+  if (runs.some(({ operators }) => operators?.length)) rewriteTrace(trace, runs, finder.writers, size);
+  return warningsFor(sessions);
+}

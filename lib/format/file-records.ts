@@ -1,0 +1,58 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { crc32 } from './crc32';
+import {
+  CHUNK_HEADER_BYTES,
+  CHUNK_MAGIC,
+  FORMAT_VERSION,
+  RECORD_HEADER_BYTES,
+  type RecordType,
+} from './records';
+
+const READ_BYTES = 1 << 20;
+
+/** A record of a trace file, or the header of a chunk. */
+export interface FilePart {
+  /** With its header. */
+  bytes: Buffer;
+  writer: bigint;
+  /** It is undefined for the header of a chunk, and for a record of another version of the format. */
+  type: RecordType | undefined;
+}
+
+/** The parts of a trace file as they lie in it, for code that copies them. Unlike the decoder, it throws on damage. */
+export function* fileRecords(path: string): Generator<FilePart, void> {
+  const file = openSync(path, 'r');
+  let held = Buffer.alloc(0);
+  /** Reads until `length` bytes are held, and returns whether the file had that many. */
+  const fill = (length: number): boolean => {
+    while (held.length < length) {
+      const piece = Buffer.allocUnsafe(Math.max(READ_BYTES, length - held.length));
+      const count = readSync(file, piece);
+      if (count === 0) return false;
+      held = Buffer.concat([held, piece.subarray(0, count)]);
+    }
+    return true;
+  };
+  try {
+    let [writer, version] = [0n, 0];
+    while (fill(1)) {
+      const isChunk = held[0] === CHUNK_MAGIC.charCodeAt(0);
+      let length = isChunk ? CHUNK_HEADER_BYTES : RECORD_HEADER_BYTES;
+      if (!isChunk && fill(length)) length += held.readUIntLE(1, 3);
+      if (!fill(length)) throw new Error('the trace is cut short');
+      const bytes = held.subarray(0, length);
+      held = held.subarray(length);
+      const isSound = isChunk
+        ? bytes.readUInt32LE(length - 4) === crc32(bytes, 0, length - 4)
+        : bytes.readUInt32LE(4) === crc32(bytes, RECORD_HEADER_BYTES, length, crc32(bytes, 0, 4));
+      if (!isSound) throw new Error('the trace is damaged');
+      if (isChunk) {
+        version = bytes.readUInt32LE(CHUNK_MAGIC.length);
+        writer = bytes.readBigUInt64LE(CHUNK_MAGIC.length + 4);
+      }
+      yield { bytes, writer, type: !isChunk && version === FORMAT_VERSION ? bytes[0] : undefined };
+    }
+  } finally {
+    closeSync(file);
+  }
+}
