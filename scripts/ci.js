@@ -55,6 +55,7 @@ const CHECKS = {
   workflows: () => command(path.join(condaPrefix, 'bin/actionlint')),
   headers: () => command(process.execPath, 'scripts/check-headers.js', path.join(condaPrefix, 'include')),
   'test-conda': () => tests('test:conda'),
+  'test-libraries': () => tests('test:libraries'),
   'test-slow': () => tests('test:slow'),
   sanitizers: () => command(process.execPath, 'scripts/sanitize.js'),
 };

@@ -107,4 +107,4 @@ function setUp(debianPackages) {
   run('npm', ['run', '--silent', 'build'], { env: { CMAKE_BUILD_PARALLEL_LEVEL: jobs } });
 }
 
-module.exports = { PACKAGES, installDebianPackages, setUp };
+module.exports = { PACKAGES, installDebianPackages, installNpmPackages, setUp };

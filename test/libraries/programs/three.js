@@ -1,0 +1,3 @@
+require('./gpu')()
+  .then(() => import('three/webgpu'))
+  .then(require('./three-scene'));
