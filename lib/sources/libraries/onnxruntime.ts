@@ -96,6 +96,8 @@ export function profileSessions(addon: Record<string, unknown>, fail: Fail): voi
     #watch(options: Options): Options {
       const folder = process.env[OPERATORS_VARIABLE];
       if (!folder) throw new Error('that needs --detail dispatch or draw, and a temporary folder');
+      // Bun's hrtime counts from the start of the process, so its runs could not be found in the trace.
+      if (process.versions.bun) throw new Error('that needs Node, and this is Bun');
       claim ??= new ThreadClaim(folder);
       if (!claim.isFirst) throw new Error(SEVERAL_THREADS);
       const stem = join(folder, randomUUID());

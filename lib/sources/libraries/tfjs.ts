@@ -57,6 +57,8 @@ function hookPackage(loaded: NodeJS.Module | undefined, fail: Fail): void {
 
 /** Call this while the core of TensorFlow.js loads. */
 export function labelLayers(fail: Fail): void {
+  // Bun's module loader has no method to wrap.
+  if (process.versions.bun) throw new Error('that needs Node, and this is Bun');
   // The layers package may be what is loading the core. It will have finished before any WebGPU work is encoded,
   // because that backend starts asynchronously.
   queueMicrotask(() => Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)));
