@@ -1,6 +1,7 @@
 // Every Node and Bun process under `gpu-tracer run` loads this script before its own code, so it imports as little as
 // possible.
 
+import { labelLibraries } from '../../sources/libraries';
 import { amendDawnFlags, dawnNames } from '../../sources/webgpu/dawn-flags';
 import { requests } from '../../sources/webgpu/requests';
 import { watchWebGpu } from '../../tracer/watch-webgpu';
@@ -13,3 +14,4 @@ amendDawnFlags();
 if (process.env.GPU_TRACER_RUN_STACKS === '1') requests.stacks++;
 requests.shaders = process.env.GPU_TRACER_RUN_SHADERS === '1';
 watchWebGpu();
+labelLibraries((text) => (require('./note') as typeof import('./note')).noteInRunTrace(text));
