@@ -20,12 +20,14 @@ module.exports = async () => {
   globalThis.gpu = create([]);
   const device = await (await globalThis.gpu.requestAdapter())?.requestDevice();
   if (!device) return { missing: 'a driver that Dawn accepts' };
-  const module = device.createShaderModule({ code: '@compute @workgroup_size(1) fn main() {}' });
+  const module = device.createShaderModule({
+    code: '@compute @workgroup_size(1) fn a() {} @compute @workgroup_size(2) fn b() {}',
+  });
   const pipelines = ['a', 'b'].map((label) =>
-    device.createComputePipeline({ label, layout: 'auto', compute: { module } }),
+    device.createComputePipeline({ label, layout: 'auto', compute: { module, entryPoint: label } }),
   );
 
-  // Each dispatch has another labelled pipeline than the one before, which is the most that the wrapper has to do.
+  // Each dispatch has another labelled pipeline than the one before.
   function encode(depth) {
     if (depth > 0) return encode(depth - 1);
     const encoder = device.createCommandEncoder();

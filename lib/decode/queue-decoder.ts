@@ -7,6 +7,7 @@ import { type OuterZone, SubmissionTotal, type SubmissionTimes } from './submiss
 import { DropReason, Kind } from '../format/records';
 import { ZoneEvent } from './event';
 import { mayBeLeaf, readLeaves, DecodeState } from './fast-path';
+import { isLlamaKernelLabel } from './llama-labels';
 import type { QueueWindows } from './queue-windows';
 import type { Window } from './window';
 import type { DecodedQueue, Windows } from './windows';
@@ -37,6 +38,8 @@ class OpenZone {
   stack = 0;
   /** Its value in the column of that name. */
   enclosing = 0;
+  /** Whether its name goes into that column for the zones inside it. */
+  encloses = false;
   bytes = 0;
   onlyMarksOwner = false;
 }
@@ -265,16 +268,22 @@ export class QueueDecoder implements DecodedQueue {
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       zone.rootId = rootId;
       zone.enclosing = this.#enclosing(submit);
+      zone.encloses = kind === Kind.Zone || (kind === Kind.Label && !this.#repeatsKernel(event.name));
       zone.depth = parent ? parent.depth + 1 : rootDepth;
       if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }
   }
 
+  #repeatsKernel(label: number): boolean {
+    const { names } = this.track.process;
+    return this.#labels.length > 0 && isLlamaKernelLabel(names[label], names[this.#labels[0].name]);
+  }
+
   /** The `enclosing` column of a zone that begins now. */
   #enclosing(submit: OpenZone): number {
     for (let i = this.#depth - 1; i >= 0; i--) {
-      const { kind, name } = this.#open[i];
-      if (kind === Kind.Zone || kind === Kind.Label) return name + 1;
+      const { encloses, name } = this.#open[i];
+      if (encloses) return name + 1;
     }
     return submit.enclosing;
   }

@@ -46,6 +46,13 @@ function llamaSuite(driver, validation = () => ({})) {
     expect(traced.stderr).toMatch(/^swiglu_f32 +dispatch +16 /m);
   });
 
+  test("--by zone names the graph's nodes, and not the labels that repeat a kernel", async () => {
+    const { stdout } = await runCli(['report', '--by', 'zone', '--format', 'json', trace]);
+    const names = JSON.parse(stdout).zones.map(({ name }) => name);
+    expect(names).toContain('MUL_MAT Qcur-0');
+    expect(names.filter((name) => /\(\d+,\d+,\d+\)$/.test(name))).toEqual([]);
+  });
+
   test("the total agrees with llama.cpp's own logger", async () => {
     const logged = [...traced.stderr.matchAll(/^Total time: ([\d.e+]+) us/gm)].map(
       (match) => match[1] * 1000,

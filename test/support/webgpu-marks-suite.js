@@ -50,6 +50,8 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
       'pass > plain',
       'pass > module',
       'encoder > renamed',
+      'encoder > twin',
+      'encoder > shared_code',
     ]);
     expect(ofKind('renderPass').map(({ name }) => name)).toEqual(['shadows', 'sky']);
     expect(ofKind('label').map(({ name }) => name)).toEqual(['pass', 'encoder']);
@@ -70,6 +72,8 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
       'unused',
       'module',
       'renamed',
+      'twin',
+      expect.stringMatching(/^shader_/),
     ]);
   });
 

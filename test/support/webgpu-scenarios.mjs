@@ -116,8 +116,8 @@ const SCENARIOS = {
     await submit(
       (encoder) => {
         computePass(encoder, { label: 'pass' }, twin, otherTwin, plain, late);
-        twin.label = 'renamed';
-        computePass(encoder, {}, twin);
+        otherTwin.label = 'renamed';
+        computePass(encoder, {}, otherTwin, twin, kernel({ entryPoint: 'shared_code' }));
         const bundle = device.createRenderBundleEncoder({ colorFormats: ['rgba8unorm'] });
         bundle.setPipeline(drawPipeline('bundled'));
         bundle.draw(3);

@@ -4,8 +4,8 @@ const { validationErrors } = require('./drivers');
 const { root, runNode } = require('./process');
 
 const CLIENT = path.join(root, 'examples/clients/webgpu-app.mjs');
-const KERNELS = ['light_main', 'medium_main', 'heavy_main'];
-const PASS = 'triangle_vs/triangle_fs';
+const KERNELS = ['light-pipeline', 'medium-pipeline', 'heavy-pipeline'];
+const PASS = 'triangle-pass';
 
 /**
  * `driver()` and `validation()` return the environments that select them. Without the second, nothing is validated.
@@ -25,7 +25,7 @@ function webgpuSuite(driver, validation, { tiles = false } = {}) {
     return { ...ended, ...result, named };
   }
 
-  test('WebGPU gives 9 dispatches and 3 render passes under their WGSL names, each inside its frame', async () => {
+  test('WebGPU gives 9 dispatches and 3 render passes under their labels, each inside its frame', async () => {
     const { named, frames } = await trace();
     const perFrame = (names) => [0, 1, 2].flatMap((frame) => names.map((name) => ({ name, frame })));
     expect(named('dispatch')).toMatchObject(perFrame(KERNELS));
@@ -43,7 +43,7 @@ function webgpuSuite(driver, validation, { tiles = false } = {}) {
       const dawns = [...stdout.matchAll(new RegExp(`${kernel}=([\\d.]+)ms`, 'g'))].map(
         (match) => match[1] * 1e6,
       );
-      const ours = named('dispatch').filter(({ name }) => name === `${kernel}_main`);
+      const ours = named('dispatch').filter(({ name }) => name === `${kernel}-pipeline`);
       expect([dawns.length, ours.length]).toEqual([3, 3]);
       // The two pairs of timestamps are neighbours, and a software driver may be preempted between them.
       const closest = Math.min(
@@ -59,13 +59,15 @@ function webgpuSuite(driver, validation, { tiles = false } = {}) {
       zone ? [...lineage(zones.find(({ id }) => id === zone.parentId)), zone.name] : [];
     expect(lineage(named('dispatch')[0])).toEqual([
       'submit',
+      'frame-encoder',
       'frame-group',
+      'light-pass',
       'light-group',
       'between barriers',
-      'light_main',
+      'light-pipeline',
     ]);
     expect(named('draw').map((zone) => lineage(zone).slice(-2))).toEqual(
-      Array(tiles ? 0 : 3).fill([PASS, PASS]),
+      Array(tiles ? 0 : 3).fill([PASS, 'triangle-pipeline']),
     );
   });
 

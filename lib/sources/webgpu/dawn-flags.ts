@@ -43,8 +43,12 @@ export function onDawnLoaded(listener: (addon: DawnAddon) => void): void {
   Reflect.set(process, 'dlopen', hooked);
 }
 
-/** With `wanted` set, Dawn keeps WGSL names whichever flags its create() is given. */
-export const dawnNames = { wanted: false };
+export const dawnNames: {
+  /** Dawn is to keep names whichever flags its create() is given. */
+  wanted: boolean;
+  /** Every call of create() has had our toggles. Undefined if none has been seen. */
+  given?: boolean;
+} = { wanted: false };
 
 /** Makes the flags given to Dawn's create() go through {@link withWebgpuFlags}, if they hold ours or names are wanted. */
 export function amendDawnFlags(): void {
@@ -53,8 +57,10 @@ export function amendDawnFlags(): void {
     if (typeof create !== 'function') return;
     const amends = (flags: unknown): flags is string[] =>
       Array.isArray(flags) && (dawnNames.wanted || flags.includes(webgpuFlags[0]));
-    const value = (flags: unknown, ...rest: unknown[]): unknown =>
-      create(amends(flags) ? withWebgpuFlags(flags) : flags, ...rest);
+    const value = (flags: unknown, ...rest: unknown[]): unknown => {
+      dawnNames.given = dawnNames.given !== false && amends(flags);
+      return create(amends(flags) ? withWebgpuFlags(flags) : flags, ...rest);
+    };
     // The addon's `create` property is read-only, so the whole exports object is replaced.
     addon.exports = Object.defineProperties(
       {},

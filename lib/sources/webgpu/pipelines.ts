@@ -1,49 +1,69 @@
+import { crc32 } from '../../format/crc32';
+import { dawnNames } from './dawn-flags';
 import { Marker, type MarkerNumbers } from './markers';
 import { requests } from './requests';
 import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
 interface Labelled {
-  readonly label: string;
+  label: string;
 }
 
-type Descriptor = Partial<Record<'compute' | 'vertex' | 'fragment', { module?: Labelled }>>;
+type Descriptor = Partial<
+  Record<'compute' | 'vertex' | 'fragment', { module?: Labelled; entryPoint?: unknown }>
+>;
+
+interface Module {
+  readonly checksum: number;
+  /** Empty unless shaders are to be kept. */
+  readonly wgsl: string;
+}
 
 interface Pipeline {
   readonly moduleLabel: string;
   readonly wgsl: string;
-  /** Undefined until it is first set in a pass, and again after its label changes. */
+  readonly entryPoints: readonly unknown[];
+  /** The first pipeline that had the same code and entry points. It may be this one. */
+  first?: Pipeline;
+  /** Its label can be the debug name of its Vulkan pipeline. */
+  ownsDebugName: boolean;
+  /** Undefined until it is first set in a pass, and again after a label changes. */
   marker?: string;
 }
 
 export const NO_PIPELINE_LABEL = `${Marker.pipeline}0`;
 
+/** Past this many different codes, new pipelines are named by markers. */
+const MAX_CODES = 65_536;
+
 const joinDistinct = (parts: (string | undefined)[], separator: string): string =>
   [...new Set(parts)].filter(Boolean).join(separator);
 
 /**
- * Knows the labels and the WGSL of pipelines. Dawn gives pipelines with the same code one Vulkan pipeline, so their
- * labels cannot be that one's debug name. A marker says which one is set instead.
+ * Brings the labels and the WGSL of pipelines to the layer. A label is sent once, as the Vulkan pipeline's debug name,
+ * where that is possible. It is not if Dawn lacks our toggles, nor for a second pipeline with the same code, which
+ * Dawn may give the same Vulkan pipeline. Then a marker names the pipeline each time that it is set, which costs more.
  */
 export class PipelineLabels {
+  readonly #modules = new WeakMap<object, Module>();
   readonly #pipelines = new WeakMap<object, Pipeline>();
-  readonly #wgsl = new WeakMap<object, string>();
+  readonly #firstByCode = new Map<string, Pipeline[]>();
 
   constructor(
     classes: WebGpuClasses,
     private readonly numbers: MarkerNumbers,
   ) {
-    const noteModule = (module: unknown, descriptor: unknown): void => {
-      this.#wgsl.set(module as object, String((descriptor as { code: unknown }).code));
-    };
-    if (requests.shaders) wrapMethod(classes, 'GPUDevice', 'createShaderModule', afterCall(noteModule));
+    wrapMethod(
+      classes,
+      'GPUDevice',
+      'createShaderModule',
+      afterCall((module, descriptor) => this.#modules.set(module, describeModule(descriptor))),
+    );
     for (const kind of ['Compute', 'Render']) {
       wrapMethod(
         classes,
         'GPUDevice',
         `create${kind}Pipeline`,
-        afterCall((pipeline, descriptor) =>
-          this.#pipelines.set(pipeline as object, this.#describe(descriptor)),
-        ),
+        afterCall((pipeline, descriptor) => this.#pipelines.set(pipeline, this.#describe(descriptor))),
       );
       wrapMethod(classes, 'GPUDevice', `create${kind}PipelineAsync`, (original) => this.#wrapAsync(original));
       this.#watchLabel(classes[`GPU${kind}Pipeline`]?.prototype);
@@ -52,30 +72,49 @@ export class PipelineLabels {
 
   /** The marker for a pipeline that has just been set. */
   markerOf(pipeline: object): string {
-    let known = this.#pipelines.get(pipeline);
-    if (!known) this.#pipelines.set(pipeline, (known = { moduleLabel: '', wgsl: '' }));
-    return (known.marker ??= this.#marker((pipeline as Labelled).label, known));
+    const known = this.#pipelines.get(pipeline);
+    return known ? (known.marker ??= this.#sendLabel(pipeline as Labelled, known)) : NO_PIPELINE_LABEL;
   }
 
-  #marker(label: string, { moduleLabel, wgsl }: Pipeline): string {
-    return label || moduleLabel || wgsl
-      ? Marker.pipeline + this.numbers.internPipeline(label, moduleLabel, wgsl)
-      : NO_PIPELINE_LABEL;
+  #sendLabel(pipeline: Labelled, { moduleLabel, wgsl, ownsDebugName }: Pipeline): string {
+    const { label } = pipeline;
+    if (!ownsDebugName) return Marker.pipeline + this.numbers.internPipeline(label, moduleLabel, wgsl);
+    // Dawn passes a label on to Vulkan when it is assigned, but not when it comes in a descriptor.
+    if (label) pipeline.label = label;
+    return NO_PIPELINE_LABEL;
   }
 
   #describe(descriptor: unknown): Pipeline {
     const { compute, vertex, fragment } = (descriptor ?? {}) as Descriptor;
-    const modules = [compute, vertex, fragment].flatMap((stage) => stage?.module ?? []);
-    return {
+    const stages = [compute, vertex, fragment].flatMap((stage) =>
+      stage?.module
+        ? [{ entryPoint: stage.entryPoint, label: stage.module.label, ...this.#modules.get(stage.module) }]
+        : [],
+    );
+    const entryPoints = stages.map(({ entryPoint }) => entryPoint);
+    const pipeline: Pipeline = {
       moduleLabel: joinDistinct(
-        modules.map(({ label }) => label),
+        stages.map(({ label }) => label),
         '/',
       ),
       wgsl: joinDistinct(
-        modules.map((module) => this.#wgsl.get(module)),
+        stages.map(({ wgsl }) => wgsl),
         '\n',
       ),
+      entryPoints,
+      ownsDebugName: false,
     };
+    const code = stages.map(({ checksum }) => checksum).join();
+    const earlier = this.#firstByCode.get(code) ?? [];
+    // An entry point that is left out may be the same as any other.
+    pipeline.first = earlier.find((other) =>
+      other.entryPoints.every((name, i) => !name || !entryPoints[i] || name === entryPoints[i]),
+    );
+    if (!pipeline.first && this.#firstByCode.size < MAX_CODES) {
+      this.#firstByCode.set(code, [...earlier, (pipeline.first = pipeline)]);
+      pipeline.ownsDebugName = dawnNames.given === true && !pipeline.wgsl;
+    }
+    return pipeline;
   }
 
   /** It returns a derived promise, because a handler on the original would hide a rejection that nobody handles. */
@@ -96,17 +135,28 @@ export class PipelineLabels {
     Reflect.defineProperty(prototype, 'label', {
       set(this: object, label: unknown) {
         original.call(this, label);
-        delete pipelines.get(this)?.marker;
+        const known = pipelines.get(this);
+        if (!known) return;
+        known.marker = undefined;
+        // Dawn may just have renamed the Vulkan pipeline that this one shares with the first.
+        if (known.first && known.first !== known)
+          Object.assign(known.first, { ownsDebugName: false, marker: undefined });
       },
     });
   }
 }
 
+function describeModule(descriptor: unknown): Module {
+  const wgsl = String((descriptor as { code: unknown }).code);
+  const bytes = Buffer.from(wgsl);
+  return { checksum: crc32(bytes, 0, bytes.length), wgsl: requests.shaders ? wgsl : '' };
+}
+
 /** Makes a wrapper that passes a call's result and its first argument to `note`. */
-function afterCall(note: (result: unknown, argument: unknown) => void): (original: Method) => Method {
+function afterCall(note: (result: object, argument: unknown) => void): (original: Method) => Method {
   return (original) =>
     function (...args) {
-      const result = original.apply(this, args);
+      const result = original.apply(this, args) as object;
       note(result, args[0]);
       return result;
     };

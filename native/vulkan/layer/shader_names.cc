@@ -104,7 +104,9 @@ NameId ShaderNames::nameKernel(const std::vector<ShaderStage>& named, uint64_t i
     if (addFacts) addFacts(facts);
     return facts;
   });
-  return names_.intern(join(named, &ShaderStage::name), kernel);
+  const NameId name = names_.intern(join(named, &ShaderStage::name), kernel);
+  if (kernel != 0) unlabelled_.add(kernel, name);
+  return name;
 }
 
 bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
@@ -146,6 +148,8 @@ NameId ShaderNames::withLabel(NameId bound, uint32_t label) {
 
   const KernelId kernel = names_.kernelOf(bound);
   if (!given->wgsl.empty()) process_.kernels().addFacts(kernel, {{}, {}, {{"wgsl", given->wgsl}}});
+  // The Vulkan pipeline may have the label of another WebGPU pipeline as its debug name.
+  if (const NameId* unlabelled = unlabelled_.find(kernel)) bound = *unlabelled;
   std::string text = given->label;
   if (isGenericName(text) && isHashName(names_.text(bound))) text = given->moduleLabel;
   const NameId name = isGenericName(text) ? bound : names_.intern(text, kernel);

@@ -72,6 +72,8 @@ class ShaderNames {
   HandleMap<std::atomic<NameId>> shaders_;
   HandleMap<NameId> lists_;
   HandleMap<NameId> labelled_;
+  // By kernel: the name that it had before any debug name.
+  HandleMap<NameId> unlabelled_;
 };
 
 }  // namespace gpu_tracer::layer

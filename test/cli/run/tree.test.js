@@ -103,11 +103,11 @@ describe('names', () => {
   const client = [process.execPath, path.join(root, 'examples/clients/webgpu-app.mjs')];
   const env = { ...swiftShader(), FRAMES: '1' };
 
-  test('the unchanged WebGPU client shows its WGSL names, and keeps its own toggles', async () => {
+  test('the unchanged WebGPU client shows its labels and WGSL names, and keeps its own toggles', async () => {
     const run = await traceRun(client, { env: { ...env, DAWN_FLAGS: 'enable-dawn-features=dump_shaders' } });
     expect(await run.read()).toMatchObject({
       ...WHOLE,
-      kernels: ['light_main', 'medium_main', 'heavy_main'],
+      dispatches: ['light', 'medium', 'heavy'].map((name) => ({ name: `${name}-pipeline`, entryPoint: `${name}_main` })),
     });
     expect(run.stdout + run.stderr).toContain('Dumped WGSL');
   });
@@ -132,7 +132,7 @@ describe('names', () => {
       const script = `const { createGpuTracer, webgpuFlags, withWebgpuFlags } = require('gpu-tracer');
       const [tracer, own] = [createGpuTracer(), 'enable-dawn-features=dump_shaders'];
       process.env.DAWN_FLAGS = ${flags}.join(';');
-      import(process.argv[1]).then(async () => console.log([...(await tracer.close())].map(({ name }) => name)));`;
+      import(process.argv[1]).then(async () => console.log([...(await tracer.close())].map((zone) => zone.entryPoint)));`;
       const { stdout, stderr } = await runNode(['-e', script, client[1]], { env });
       expect(stdout).toContain("'heavy_main'");
       expect(stdout + stderr).toContain('Dumped WGSL');
@@ -151,7 +151,7 @@ describe('names', () => {
 
   test('--no-names leaves the libraries alone', async () => {
     const { kernels } = await (await traceRun(client, { env, flags: ['--no-names'] })).read();
-    expect(kernels).toEqual(Array(3).fill(expect.not.stringContaining('_main')));
+    expect(kernels).toEqual(Array(3).fill(expect.stringMatching(/^shader_/)));
   });
 
   test.each([
