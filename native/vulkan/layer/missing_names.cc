@@ -24,14 +24,14 @@ void noteDawnWithoutNames(ProcessState& process) {
   if (said.exchange(true) || !runWantsNames()) return;
   const bool preloaded =
       platform::environmentVariable("NODE_OPTIONS").find("preload.js") != std::string::npos;
-  const std::string cause =
-      preloaded ? "this is not the webgpu package running on Node or Bun. If the program can pass flags to "
-                  "Dawn, have "
-                  "it pass gpu-tracer's webgpuFlags."
-                : "NODE_OPTIONS lacks the --require that keeps their names: the program or a script replaced "
-                  "the variable, or Node runs with --permission. Add to it instead, as in "
-                  "NODE_OPTIONS=\"$NODE_OPTIONS --flag\", or pass gpu-tracer's webgpuFlags to create().";
-  process.bus().warn({}, "WebGPU's kernels are named by hashes, because " + cause);
+  const std::string otherDawn =
+      "this is not the webgpu package running on Node or Bun. If the program can pass flags to Dawn, have it "
+      "pass gpu-tracer's webgpuFlags. For the nodes of an onnxruntime model, use report with --by zone.";
+  const std::string lostPreload =
+      "NODE_OPTIONS lacks the --require that keeps their names: the program or a script replaced the "
+      "variable, or Node runs with --permission. Add to it instead, as in "
+      "NODE_OPTIONS=\"$NODE_OPTIONS --flag\", or pass gpu-tracer's webgpuFlags to create().";
+  process.bus().warn({}, "WebGPU's kernels are named by hashes, because " + (preloaded ? otherDawn : lostPreload));
 }
 
 }  // namespace gpu_tracer::layer
