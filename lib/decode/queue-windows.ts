@@ -11,7 +11,7 @@ class Member extends SubmissionTotal {
   countBefore = 0;
   busyBeforeNs = 0;
   outsideZonesBeforeNs = 0;
-  /** The part of its submissions that was encoded in windows from before it, and why that is unknown if it is. */
+  /** The part of its submissions that was encoded in other windows, and why that is unknown if it is. */
   othersNs = 0;
   othersReason = DropReason.None;
 
@@ -94,7 +94,7 @@ export class QueueWindows {
     this.#endNs = work.endNs;
   }
 
-  /** Part of the current submission was encoded in this window, and so before any later window began. */
+  /** Part of the current submission was encoded in a window, but not in any open one that began after `windowId`. */
   addWorkOf(windowId: number, busyNs: number, reason: DropReason): void {
     for (const member of this.#members.values()) {
       if (member.window.id <= windowId) continue;

@@ -103,7 +103,9 @@ class LineKey implements RowKey {
   });
   readonly unknown = {
     value: NO_STACK,
-    advice: 'The trace has no stacks. Record it with "gpu-tracer run --stacks", or with the option stacks.',
+    advice:
+      'The trace has no stacks. Record it with "gpu-tracer run --stacks", or with the option stacks. Only work that is ' +
+      'encoded through the webgpu package gets one, so for onnxruntime and llama.cpp use --by zone.',
   };
 
   of({ process }: Track, columns: Columns, row: number): string {

@@ -7,6 +7,11 @@ export const SEVERAL_ZONES = '(several zones)';
 export const NO_STACK = '(no stack)';
 export const ONLY_LIBRARIES = '(only library code)';
 
+/** Such a row answers no question, so it comes last however large it is. */
+export function isUnexplainedRow({ name }: { name: string }): boolean {
+  return name === NO_KERNEL || name === NO_ZONE || name === NO_STACK;
+}
+
 const MIN_IDENTITY_LENGTH = 8;
 const MAX_KERNEL_NAMES = 2;
 

@@ -131,7 +131,7 @@ export interface ZoneBatch extends Iterable<Zone> {
 
   /**
    * Returns one row of statistics for each name and kind in this batch, or for each value of the keys in `options.by`.
-   * The largest total comes first.
+   * The largest total comes first, except that a row such as "(no zone)" comes last.
    *
    * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option or a key is unknown.
    * @example

@@ -7,6 +7,7 @@ import type { NameInfo, Track } from './catalog';
 import type { Columns } from './columns';
 import { isGpuWork, isKernel, isNamedScope } from './kinds';
 import { createKey, type RowKey } from './row-keys';
+import { isUnexplainedRow } from './row-names';
 import { sortRows, SummaryRow } from './summary-row';
 import type { SummaryKey, ZoneSummary } from './types';
 
@@ -73,12 +74,13 @@ export class WorkSummary {
   rows(): ZoneSummary[] {
     this.#addPreviewed();
     const rowNames = this.#keys.map((key) => key.rowNames?.());
-    return sortRows(
+    const rows = sortRows(
       this.#rows.map((row) => {
         const name = row.values.map((value, i) => rowNames[i]?.get(value) ?? value).join(' / ');
         return row.toSummary(name, row.kind === undefined ? 'mixed' : KINDS[row.kind]);
       }),
     );
+    return [...rows.filter((row) => !isUnexplainedRow(row)), ...rows.filter(isUnexplainedRow)];
   }
 
   advice(): string[] {

@@ -1,6 +1,7 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
 import { isGpuWork, isNamedScope, kindNamed } from '../model/kinds';
+import { isUnexplainedRow } from '../model/row-names';
 import { isByName } from '../model/summary';
 import type { SummaryKey, ZoneSummary } from '../model/types';
 import { displayWidth } from '../util/display-width';
@@ -78,9 +79,10 @@ function cellsOfRest(rest: ZoneSummary[], wholeNs: number): string[] {
 }
 
 function sectionsOf({ zones, by }: Report): ZoneSummary[][] {
-  if (!isByName(by)) return [[...zones]];
+  const indexOf = (zone: ZoneSummary): number =>
+    isByName(by) ? sectionOf(zone.kind) : Number(isUnexplainedRow(zone));
   return [0, 1, 2]
-    .map((index) => zones.filter(({ kind }) => sectionOf(kind) === index))
+    .map((index) => zones.filter((zone) => indexOf(zone) === index))
     .filter((section) => section.length > 0);
 }
 

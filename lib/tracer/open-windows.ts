@@ -3,7 +3,7 @@ import { requests, type WindowTracker } from '../sources/webgpu/requests';
 import type { AsyncContext } from './async-context';
 
 /** Work is marked with at most this many windows of each of the two kinds below, the innermost. */
-const MAX_MARKED = 8;
+const MAX_MARKED = 8; // kCompleteList in native/vulkan/layer/webgpu_markers.cc.
 /** Past this many, the older half is forgotten, as the decoder forgets them. */
 const MAX_WINDOWS = 65_536;
 

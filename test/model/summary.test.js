@@ -26,15 +26,15 @@ test.each([
   ['kernel', { 'blur@b10b10b1': 1450, 'step@11111111': 300, 'step@22222222': 150, '(no kernel)': 100 }],
   ['shape', { 'blur 64x2x1': 850, 'blur 128x2x1': 600, step: 450, upload: 100 }],
   ['position', { 'blur #1': 850, 'blur #2': 600, 'step #1': 450, 'upload #1': 100 }],
-  ['zone', { conv: 1100, '(no zone)': 600, request: 300 }],
+  ['zone', { conv: 1100, request: 300, '(no zone)': 600 }],
   [
     'line',
     {
       'app.mjs:42': 1000,
-      '(no stack)': 450,
       'a/util.js:3': 300,
       'b/util.js:3': 150,
       '(only library code)': 100,
+      '(no stack)': 450,
     },
   ],
   [
@@ -47,15 +47,18 @@ test.each([
       'conv / upload': 100,
     },
   ],
-])('by %j, the rows hold all the work once, with the largest first', async (by, expected) => {
-  const rows = (await firstBatch(kernels)).summary({ by });
-  expect(Object.entries(totals(rows))).toEqual(Object.entries(expected));
-  expect(await reportOf(kernels, { by: [by].flat() })).toMatchObject({
-    zones: rows,
-    totalNs: 2000,
-    warnings: [],
-  });
-});
+])(
+  'by %j, the rows hold all the work once, with the largest first and the unexplained last',
+  async (by, expected) => {
+    const rows = (await firstBatch(kernels)).summary({ by });
+    expect(Object.entries(totals(rows))).toEqual(Object.entries(expected));
+    expect(await reportOf(kernels, { by: [by].flat() })).toMatchObject({
+      zones: rows,
+      totalNs: 2000,
+      warnings: [],
+    });
+  },
+);
 
 test('a row counts its kernels, and says if it holds several kinds', async () => {
   const batch = await firstBatch(kernels);

@@ -64,6 +64,15 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
     expect([twin.attributes.has('spirv'), twin.attributes.has('wgsl'), warnings]).toEqual([false, false, []]);
   });
 
+  test("work keeps the label that it was encoded under, and Dawn's own work gets none", async () => {
+    const { ofKind } = await underRun('changingLabels');
+    expect(ofKind('dispatch').map(({ name }) => name)).toEqual([
+      ...['one', 'two', 'three', 'second module', 'hidden', 'cleared'],
+      expect.not.stringMatching(/^(in)?direct$/),
+      ...['indirect', 'indirect'],
+    ]);
+  });
+
   test('labels arrive even if webgpu was imported before gpu-tracer', async () => {
     const { ofKind } = await withTracer('labels', {}, { WEBGPU_FIRST: '1' });
     expect(ofKind('dispatch').map(({ name }) => name)).toEqual([
@@ -159,7 +168,14 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
     );
   });
 
-  test('that holds at the detail "zones" too', async () => {
+  test("a window leaves out a concurrent one's work that it submits", async () => {
+    const { ofKind } = await withTracer('concurrent');
+    const zones = Object.fromEntries(ofKind('zone').map(({ name, busyNs }) => [name, busyNs]));
+    expect(zones.other).toBeGreaterThanOrEqual(ofKind('dispatch')[0].busyNs);
+    expect(zones.other + zones.submitter).toBe(ofKind('submit')[0].busyNs);
+  });
+
+  test('zones follow the work at the detail "zones" too', async () => {
     const { rows } = await withTracer('deferred', { detail: 'zones' });
     expect(rows.filter(({ busyNs }) => busyNs > 0)).toHaveLength(9);
   });

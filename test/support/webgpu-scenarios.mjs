@@ -36,7 +36,7 @@ function computeDescriptor({ label, moduleLabel, entryPoint = 'main', rounds = 1
 }
 const kernel = (options) => device.createComputePipeline(computeDescriptor(options));
 
-function dispatch(pass, pipeline) {
+function bind(pass, pipeline) {
   pass.setPipeline(pipeline);
   pass.setBindGroup(
     0,
@@ -45,6 +45,10 @@ function dispatch(pass, pipeline) {
       entries: [{ binding: 0, resource: { buffer } }],
     }),
   );
+}
+
+function dispatch(pass, pipeline) {
+  bind(pass, pipeline);
   pass.dispatchWorkgroups(4); // DISPATCH
 }
 
@@ -126,6 +130,42 @@ const SCENARIOS = {
       },
       { label: 'encoder' },
     );
+  },
+
+  async changingLabels() {
+    const reused = kernel({ label: 'unused', rounds: 2 });
+    const [, secondModule] = ['first module', 'second module'].map((moduleLabel) =>
+      computeDescriptor({ moduleLabel, rounds: 3 }),
+    );
+    const hidden = Object.defineProperty(kernel({ label: 'hidden', rounds: 4 }), 'label', { value: 'own' });
+    const cleared = kernel({ entryPoint: 'cleared' });
+    cleared.label = 'gone';
+    cleared.label = '';
+    const [, twin] = ['direct', 'indirect'].map((label) => kernel({ label, rounds: 5 }));
+    const counts = device.createBuffer({ size: 12, usage: GPUBufferUsage.INDIRECT });
+    await submit((encoder) => {
+      const pass = encoder.beginComputePass();
+      for (const label of ['one', 'two', 'three']) dispatch(pass, Object.assign(reused, { label }));
+      for (const pipeline of [device.createComputePipeline(secondModule), hidden, cleared])
+        dispatch(pass, pipeline);
+      bind(pass, twin);
+      pass.dispatchWorkgroupsIndirect(counts, 0);
+      pass.dispatchWorkgroups(1);
+      pass.end();
+    });
+  },
+
+  /** The window that submits began before the one whose work it submits, and is not around it. */
+  async concurrent() {
+    const library = new LazyLibrary();
+    const submitter = tracer.zone('submitter', async () => {
+      await null;
+      library.run('b');
+      library.flush();
+    });
+    tracer.zone('other', () => library.run('a'));
+    await submitter;
+    await device.queue.onSubmittedWorkDone();
   },
 
   async stacks() {

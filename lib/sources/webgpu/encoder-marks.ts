@@ -92,6 +92,10 @@ export class EncoderMarks {
     if (marker !== this.told.pipeline) this.#write((this.told.pipeline = marker));
   }
 
+  markIndirect(): void {
+    if (this.told.pipeline !== NO_PIPELINE_LABEL) this.#write(Marker.indirect);
+  }
+
   /** Takes back all that it has told the layer, except the windows. Call it just before the encoder or pass ends. */
   end(): void {
     this.endLayer();

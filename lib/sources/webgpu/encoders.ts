@@ -18,8 +18,8 @@ const COPIES = [
   'copyTextureToBuffer',
   'copyTextureToTexture',
   'clearBuffer',
+  'resolveQuerySet',
 ];
-const DISPATCHES = ['dispatchWorkgroups', 'dispatchWorkgroupsIndirect'];
 const DRAWS = [
   'draw',
   'drawIndexed',
@@ -154,7 +154,13 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     wrap(className, ['pushDebugGroup', 'popDebugGroup'], { before: (marks) => marks.endLayer() });
   }
 
-  wrap(COMPUTE_PASS, DISPATCHES, { before: beforeWork });
+  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeWork });
+  wrap(COMPUTE_PASS, ['dispatchWorkgroupsIndirect'], {
+    before(marks, callee) {
+      beforeWork(marks, callee);
+      marks.markIndirect();
+    },
+  });
   wrap(RENDER_PASS, DRAWS, { before: beforeWork });
   wrap(RENDER_PASS, ['executeBundles'], {
     before(marks, callee) {

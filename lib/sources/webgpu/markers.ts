@@ -7,6 +7,8 @@ const PREFIX = '\x01gt';
 export const Marker = {
   /** With a pipeline's number from internPipeline(), or 0: the labels of the pipeline that is set. */
   pipeline: `${PREFIX}K`,
+  /** The next dispatch of the program is indirect. Dawn puts one of its own before it, which has no label. */
+  indirect: `${PREFIX}I`,
   /** With a stack's number, or 0: where the work was launched from. */
   stack: `${PREFIX}S`,
   /** With a name: begins a label zone. */
@@ -17,6 +19,9 @@ export const Marker = {
   /** With a session, and the id and name of each window, between spaces: the windows that the work is encoded in. */
   windows: `${PREFIX}Z`,
 } as const;
+
+/** Not a marker, but a pipeline's label. It tells the layer to ignore the debug names that follow. */
+export const FINAL_NAME = `${PREFIX}F`;
 
 /** Gives out the numbers that markers hold. Each is 0 if there are too many. */
 export interface MarkerNumbers {

@@ -1,6 +1,6 @@
 import { crc32 } from '../../format/crc32';
 import { dawnNames } from './dawn-flags';
-import { Marker, type MarkerNumbers } from './markers';
+import { FINAL_NAME, Marker, type MarkerNumbers } from './markers';
 import { requests } from './requests';
 import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
@@ -14,11 +14,20 @@ type Descriptor = Partial<
 
 interface Module {
   readonly checksum: number;
+  /** An earlier module has the same code and another label, which Dawn may give to the Vulkan module of both. */
+  readonly hasTwin: boolean;
   /** Empty unless shaders are to be kept. */
   readonly wgsl: string;
 }
 
+/** Dawn's own accessors of a class's `label`, which a program may have hidden. */
+interface LabelAccess {
+  get(this: object): string;
+  set(this: object, label: unknown): void;
+}
+
 interface Pipeline {
+  readonly access: LabelAccess;
   readonly moduleLabel: string;
   readonly wgsl: string;
   readonly entryPoints: readonly unknown[];
@@ -46,6 +55,7 @@ const joinDistinct = (parts: (string | undefined)[], separator: string): string 
 export class PipelineLabels {
   readonly #modules = new WeakMap<object, Module>();
   readonly #pipelines = new WeakMap<object, Pipeline>();
+  readonly #moduleLabels = new Map<number, string>();
   readonly #firstByCode = new Map<string, Pipeline[]>();
 
   constructor(
@@ -56,35 +66,53 @@ export class PipelineLabels {
       classes,
       'GPUDevice',
       'createShaderModule',
-      afterCall((module, descriptor) => this.#modules.set(module, describeModule(descriptor))),
+      afterCall((module, descriptor) =>
+        this.#modules.set(module, this.#describeModule(module as Labelled, descriptor)),
+      ),
     );
     for (const kind of ['Compute', 'Render']) {
+      const prototype = classes[`GPU${kind}Pipeline`]?.prototype ?? {};
+      const access = Object.getOwnPropertyDescriptor(prototype, 'label') as LabelAccess | undefined;
+      if (!access?.set) continue;
       wrapMethod(
         classes,
         'GPUDevice',
         `create${kind}Pipeline`,
-        afterCall((pipeline, descriptor) => this.#pipelines.set(pipeline, this.#describe(descriptor))),
+        afterCall((pipeline, descriptor) =>
+          this.#pipelines.set(pipeline, this.#describe(descriptor, access)),
+        ),
       );
-      wrapMethod(classes, 'GPUDevice', `create${kind}PipelineAsync`, (original) => this.#wrapAsync(original));
-      this.#watchLabel(classes[`GPU${kind}Pipeline`]?.prototype);
+      wrapMethod(classes, 'GPUDevice', `create${kind}PipelineAsync`, (original) =>
+        this.#wrapAsync(original, access),
+      );
+      this.#watchLabel(prototype, access);
     }
   }
 
   /** The marker for a pipeline that has just been set. */
   markerOf(pipeline: object): string {
     const known = this.#pipelines.get(pipeline);
-    return known ? (known.marker ??= this.#sendLabel(pipeline as Labelled, known)) : NO_PIPELINE_LABEL;
+    return known ? (known.marker ??= this.#sendLabel(pipeline, known)) : NO_PIPELINE_LABEL;
   }
 
-  #sendLabel(pipeline: Labelled, { moduleLabel, wgsl, ownsDebugName }: Pipeline): string {
-    const { label } = pipeline;
+  #sendLabel(pipeline: object, { access, moduleLabel, wgsl, ownsDebugName }: Pipeline): string {
+    const label = access.get.call(pipeline);
     if (!ownsDebugName) return Marker.pipeline + this.numbers.internPipeline(label, moduleLabel, wgsl);
     // Dawn passes a label on to Vulkan when it is assigned, but not when it comes in a descriptor.
-    if (label) pipeline.label = label;
+    if (label) access.set.call(pipeline, label);
     return NO_PIPELINE_LABEL;
   }
 
-  #describe(descriptor: unknown): Pipeline {
+  #describeModule({ label }: Labelled, descriptor: unknown): Module {
+    const wgsl = String((descriptor as { code: unknown }).code);
+    const bytes = Buffer.from(wgsl);
+    const checksum = crc32(bytes, 0, bytes.length);
+    const labels = this.#moduleLabels;
+    if (!labels.has(checksum) && labels.size < MAX_CODES) labels.set(checksum, label);
+    return { checksum, hasTwin: labels.get(checksum) !== label, wgsl: requests.shaders ? wgsl : '' };
+  }
+
+  #describe(descriptor: unknown, access: LabelAccess): Pipeline {
     const { compute, vertex, fragment } = (descriptor ?? {}) as Descriptor;
     const stages = [compute, vertex, fragment].flatMap((stage) =>
       stage?.module
@@ -93,6 +121,7 @@ export class PipelineLabels {
     );
     const entryPoints = stages.map(({ entryPoint }) => entryPoint);
     const pipeline: Pipeline = {
+      access,
       moduleLabel: joinDistinct(
         stages.map(({ label }) => label),
         '/',
@@ -112,14 +141,15 @@ export class PipelineLabels {
     );
     if (!pipeline.first && this.#firstByCode.size < MAX_CODES) {
       this.#firstByCode.set(code, [...earlier, (pipeline.first = pipeline)]);
-      pipeline.ownsDebugName = dawnNames.given === true && !pipeline.wgsl;
+      pipeline.ownsDebugName =
+        dawnNames.given === true && !pipeline.wgsl && !stages.some(({ hasTwin }) => hasTwin);
     }
     return pipeline;
   }
 
   /** It returns a derived promise, because a handler on the original would hide a rejection that nobody handles. */
-  #wrapAsync(original: Method): Method {
-    const describe = (descriptor: unknown): Pipeline => this.#describe(descriptor);
+  #wrapAsync(original: Method, access: LabelAccess): Method {
+    const describe = (descriptor: unknown): Pipeline => this.#describe(descriptor, access);
     const pipelines = this.#pipelines;
     return function (...args) {
       const promise = original.apply(this, args) as Promise<object>;
@@ -128,28 +158,24 @@ export class PipelineLabels {
     };
   }
 
-  #watchLabel(prototype: object | undefined): void {
-    const original = prototype && Object.getOwnPropertyDescriptor(prototype, 'label')?.set;
-    if (!original) return;
+  /** Dawn renames the Vulkan pipeline at once, although work may be waiting that was encoded under the old label. */
+  #watchLabel(prototype: object, access: LabelAccess): void {
     const pipelines = this.#pipelines;
     Reflect.defineProperty(prototype, 'label', {
       set(this: object, label: unknown) {
-        original.call(this, label);
         const known = pipelines.get(this);
-        if (!known) return;
-        known.marker = undefined;
-        // Dawn may just have renamed the Vulkan pipeline that this one shares with the first.
-        if (known.first && known.first !== known)
-          Object.assign(known.first, { ownsDebugName: false, marker: undefined });
+        if (known && (!known.ownsDebugName || known.marker !== undefined || label === '')) {
+          const old = access.get.call(this);
+          access.set.call(this, FINAL_NAME);
+          access.set.call(this, old);
+          // The first pipeline with this code may share the Vulkan pipeline.
+          for (const each of [known, known.first])
+            if (each) Object.assign(each, { ownsDebugName: false, marker: undefined });
+        }
+        access.set.call(this, label);
       },
     });
   }
-}
-
-function describeModule(descriptor: unknown): Module {
-  const wgsl = String((descriptor as { code: unknown }).code);
-  const bytes = Buffer.from(wgsl);
-  return { checksum: crc32(bytes, 0, bytes.length), wgsl: requests.shaders ? wgsl : '' };
 }
 
 /** Makes a wrapper that passes a call's result and its first argument to `note`. */

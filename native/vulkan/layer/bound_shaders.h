@@ -16,9 +16,17 @@ class BoundShaders {
   void bindShader(VkShaderStageFlagBits stage, NameId name);
 
   // The work from now on is that of a WebGPU pipeline with this number from PipelineLabels; 0 for none.
-  void setLabel(uint32_t label) { label_ = label; }
+  void setLabel(uint32_t label) {
+    label_ = label;
+    awaitsIndirect_ = false;
+  }
+  // The label is for an indirect dispatch. A direct one that comes first is Dawn's check of its arguments.
+  void awaitIndirect() { awaitsIndirect_ = true; }
 
-  NameId compute(ShaderNames& names) const { return labelled(compute_, names); }
+  NameId compute(ShaderNames& names, bool isDirect) {
+    awaitsIndirect_ &= isDirect;
+    return awaitsIndirect_ ? compute_ : labelled(compute_, names);
+  }
   NameId rayTracing() const { return rayTracing_; }
   // The pipeline's name, or those of the shader objects in the order of their stages.
   NameId graphics(ShaderNames& names) {
@@ -48,6 +56,7 @@ class BoundShaders {
   // In the order of kGraphicsStages.
   std::array<NameId, kGraphicsStages.size()> stages_{};
   uint32_t label_ = 0;
+  bool awaitsIndirect_ = false;
   bool stagesChanged_ = false;
 };
 

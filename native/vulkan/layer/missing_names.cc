@@ -31,7 +31,8 @@ void noteDawnWithoutNames(ProcessState& process) {
       "NODE_OPTIONS lacks the --require that keeps their names: the program or a script replaced the "
       "variable, or Node runs with --permission. Add to it instead, as in "
       "NODE_OPTIONS=\"$NODE_OPTIONS --flag\", or pass gpu-tracer's webgpuFlags to create().";
-  process.bus().warn({}, "WebGPU's kernels are named by hashes, because " + (preloaded ? otherDawn : lostPreload));
+  process.bus().warn(
+      {}, "WebGPU's kernels are named by hashes, because " + (preloaded ? otherDawn : lostPreload));
 }
 
 }  // namespace gpu_tracer::layer

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "vulkan/layer/webgpu_markers.h"
+
 namespace gpu_tracer::layer {
 namespace {
 
@@ -105,7 +107,7 @@ NameId ShaderNames::nameKernel(const std::vector<ShaderStage>& named, uint64_t i
     return facts;
   });
   const NameId name = names_.intern(join(named, &ShaderStage::name), kernel);
-  if (kernel != 0) unlabelled_.add(kernel, name);
+  if (kernel != 0) unlabelled_.add(kernel, Unlabelled{name, !join(named, &ShaderStage::entryPoint).empty()});
   return name;
 }
 
@@ -119,7 +121,10 @@ bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
 void ShaderNames::rename(VkObjectType type, uint64_t handle, std::string_view name) {
   if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
     if (ShaderModule* module = modules_.find(handle)) module->debugName = name;
-  } else if (type == VK_OBJECT_TYPE_PIPELINE || type == kObjectTypeShader) {
+  } else if (type == VK_OBJECT_TYPE_PIPELINE && name == WebGpuMarkers::kFinalName) {
+    finalNames_.add(handle, true);
+  } else if ((type == VK_OBJECT_TYPE_PIPELINE && finalNames_.find(handle) == nullptr) ||
+             type == kObjectTypeShader) {
     std::atomic<NameId>* known = (type == VK_OBJECT_TYPE_PIPELINE ? pipelines_ : shaders_).find(handle);
     if (known != nullptr && !isGenericName(name)) *known = names_.intern(name, names_.kernelOf(*known));
   }
@@ -149,9 +154,10 @@ NameId ShaderNames::withLabel(NameId bound, uint32_t label) {
   const KernelId kernel = names_.kernelOf(bound);
   if (!given->wgsl.empty()) process_.kernels().addFacts(kernel, {{}, {}, {{"wgsl", given->wgsl}}});
   // The Vulkan pipeline may have the label of another WebGPU pipeline as its debug name.
-  if (const NameId* unlabelled = unlabelled_.find(kernel)) bound = *unlabelled;
+  const Unlabelled* unlabelled = unlabelled_.find(kernel);
+  if (unlabelled != nullptr) bound = unlabelled->name;
   std::string text = given->label;
-  if (isGenericName(text) && isHashName(names_.text(bound))) text = given->moduleLabel;
+  if (isGenericName(text) && unlabelled != nullptr && !unlabelled->hasEntryName) text = given->moduleLabel;
   const NameId name = isGenericName(text) ? bound : names_.intern(text, kernel);
   return labelled_.add(key, name != Names::kOther ? name : bound);
 }

@@ -38,7 +38,10 @@ class ShaderNames {
   void add(VkPipeline pipeline, NameId name) { pipelines_.add(pipeline, name); }
   void add(VkShaderEXT shader, const VkShaderCreateInfoEXT& info, const AddFacts& addFacts);
   void remove(VkShaderModule module) { modules_.remove(module); }
-  void remove(VkPipeline pipeline) { pipelines_.remove(pipeline); }
+  void remove(VkPipeline pipeline) {
+    pipelines_.remove(pipeline);
+    finalNames_.remove(pipeline);
+  }
   void remove(VkShaderEXT shader) { shaders_.remove(shader); }
   bool isDawnsWithoutNames(VkShaderModule module);
   void rename(VkObjectType type, uint64_t handle, std::string_view name);
@@ -72,8 +75,14 @@ class ShaderNames {
   HandleMap<std::atomic<NameId>> shaders_;
   HandleMap<NameId> lists_;
   HandleMap<NameId> labelled_;
+  // The pipelines that take no more debug names, because work is waiting that was encoded under the last one.
+  HandleMap<bool> finalNames_;
+  struct Unlabelled {
+    NameId name;
+    bool hasEntryName;
+  };
   // By kernel: the name that it had before any debug name.
-  HandleMap<NameId> unlabelled_;
+  HandleMap<Unlabelled> unlabelled_;
 };
 
 }  // namespace gpu_tracer::layer

@@ -75,12 +75,6 @@ bool isGenericName(std::string_view name) {
          startsWith(name, "tint_symbol");
 }
 
-bool isHashName(std::string_view name) {
-  return startsWith(name, kHashPrefix) &&
-         name.find_first_not_of("0123456789abcdef", kHashPrefix.size()) >= kHashPrefix.size() + 8 &&
-         name.size() >= kHashPrefix.size() + 8;
-}
-
 // Dawn's names are like "DawnDbg=1;Dawn_ShaderModule_label", where the program may have given no label.
 std::string_view cleanDebugName(std::string_view name) {
   if (startsWith(name, "DawnDbg=")) name.remove_prefix(std::min(name.find(';'), name.size() - 1) + 1);

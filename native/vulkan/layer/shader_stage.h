@@ -38,8 +38,6 @@ ShaderStage describeStage(const ShaderModule& module, VkShaderStageFlagBits stag
 
 // Whether compilers give this name to every shader, so that it tells none apart.
 bool isGenericName(std::string_view name);
-// Whether describeStage() made this name from a hash.
-bool isHashName(std::string_view name);
 // Returns an object's debug name without the prefix that Dawn adds to the program's label. It may be empty.
 std::string_view cleanDebugName(std::string_view name);
 

@@ -8,6 +8,8 @@ namespace gpu_tracer::layer {
 namespace {
 
 constexpr size_t kMaxWindows = 32;
+// A marker that lists fewer windows than this lists all that the work was encoded in.
+constexpr size_t kCompleteList = 8;
 
 // Reads a decimal number and moves past it. Returns 0 if there is none.
 uint64_t readNumber(const char*& at) {
@@ -30,6 +32,8 @@ void WebGpuMarkers::apply(CommandBuffer& buffer, const char* text) {
   switch (letter) {
     case 'K':
       return buffer.bound().setLabel(static_cast<uint32_t>(number));
+    case 'I':
+      return buffer.bound().awaitIndirect();
     case 'S':
       return buffer.setStack(process.stacks().has(number) ? static_cast<uint32_t>(number) : 0);
     case 'B':
@@ -54,17 +58,17 @@ void WebGpuMarkers::setWindows(CommandBuffer& buffer, const char* numbers) {
   };
 
   size_t depth = 0;
-  uint64_t innermost = 0;
+  size_t listed = 0;
+  // Every open window that began after this one is foreign to the work.
+  uint64_t lastOwner = 0;
   NameId innermostName = Names::kOther;
-  bool laterIsOpen = false;
   for (uint64_t id = readNumber(numbers); id != 0 && depth < kMaxWindows; id = readNumber(numbers)) {
     const uint64_t name = readNumber(numbers);
     if (!process.names().has(name)) break;
-    const RecordBus::WindowState state = process.bus().stateOfWindow(session, id);
-    innermost = id;
+    const bool isOpen = process.bus().stateOfWindow(session, id).isOpen;
+    if (++listed >= kCompleteList || isOpen) lastOwner = id;
     innermostName = static_cast<NameId>(name);
-    laterIsOpen = state.laterIsOpen;
-    if (state.isOpen) continue;
+    if (isOpen) continue;
     // A window that has ended gets a zone around its work, unless the work before has opened that already.
     if (depth == open_.size() || open_[depth].zone.id != id || open_[depth].onlyMarksOwner) {
       endZones(buffer, depth);
@@ -73,8 +77,9 @@ void WebGpuMarkers::setWindows(CommandBuffer& buffer, const char* numbers) {
     depth++;
   }
   endZones(buffer, depth);
-  // A window that began after this work was encoded is open around the submit, and may have to leave it out.
-  if (laterIsOpen) begin(innermost, innermostName, true);
+  // A foreign window that is open around the submit may have to leave this work out.
+  if (listed > 0 && process.bus().stateOfWindow(session, lastOwner).laterIsOpen)
+    begin(lastOwner, innermostName, true);
 }
 
 void WebGpuMarkers::endZones(CommandBuffer& buffer, size_t kept) {

@@ -19,6 +19,11 @@ class CommandBuffer;
 // Owned by a CommandBuffer, and used by the thread that records it.
 class WebGpuMarkers {
  public:
+  // Not a marker, but a pipeline's debug name. It says that the pipeline keeps the name that it has.
+  static constexpr std::string_view kFinalName =
+      "\x01"
+      "gtF";
+
   static bool isMarker(const char* text) {
     return text != nullptr && std::strncmp(text, kPrefix.data(), kPrefix.size()) == 0;
   }

@@ -65,7 +65,8 @@ struct Hook<Command, void(Args...)> {
 
   static CommandBuffer::Work begin(CommandBuffer& buffer, [[maybe_unused]] Args... args) {
     if constexpr (kRole == Role::kDispatch) {
-      return buffer.beginWork(Kind::kDispatch, buffer.bound().compute(buffer.device().shaders),
+      constexpr bool kIsDirect = sizeof...(args) >= 3;
+      return buffer.beginWork(Kind::kDispatch, buffer.bound().compute(buffer.device().shaders, kIsDirect),
                               groupsOf(args...));
     } else {
       return beginOtherWork(buffer, kIndex);

@@ -107,7 +107,10 @@ describe('names', () => {
     const run = await traceRun(client, { env: { ...env, DAWN_FLAGS: 'enable-dawn-features=dump_shaders' } });
     expect(await run.read()).toMatchObject({
       ...WHOLE,
-      dispatches: ['light', 'medium', 'heavy'].map((name) => ({ name: `${name}-pipeline`, entryPoint: `${name}_main` })),
+      dispatches: ['light', 'medium', 'heavy'].map((name) => ({
+        name: `${name}-pipeline`,
+        entryPoint: `${name}_main`,
+      })),
     });
     expect(run.stdout + run.stderr).toContain('Dumped WGSL');
   });
