@@ -3,14 +3,13 @@
 import { createRequire } from 'node:module';
 import { type DawnAddon, isDawnAddon, onDawnLoaded } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
-import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
 
 function wrap({ exports }: DawnAddon): void {
   const { loadNative } = require('../sources/native/load') as typeof import('../sources/native/load');
   const { wrapEncoders } =
     require('../sources/webgpu/encoders') as typeof import('../sources/webgpu/encoders');
   try {
-    wrapEncoders((exports.globals ?? {}) as WebGpuClasses, loadNative().addon);
+    wrapEncoders(exports.globals ?? {}, loadNative().addon);
   } catch {
     // If the native library cannot load, neither can the layer, and the summary or createGpuTracer() says why.
   }
