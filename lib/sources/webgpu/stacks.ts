@@ -32,8 +32,8 @@ export class StackTable {
   /** Undefined if the trace has no room for more frames. */
   #calleeOf(caller: Frame, site: NodeJS.CallSite): Frame | undefined {
     const name = site.getFileName();
-    // A built-in function such as forEach() has no place to show.
-    if (!name) return caller;
+    // A built-in function such as forEach() has no place to show. Bun makes up a name for its file.
+    if (!name || name === '[unknown]' || name === 'native') return caller;
     const [line, column] = [site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
     const position = line + column * 2 ** 24;
     const known = caller.callees.get(name)?.get(position);
