@@ -2,21 +2,15 @@
 
 import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { Overview, type Report } from '../../analysis/overview';
 import { readTraces } from '../../decode/read-traces';
 import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
+import { waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
-/**
- * How long to wait for traced processes that outlive the command. A signal may end a wrapper at once while its child
- * is still exiting.
- */
-const LATE_EXIT_WAIT_MS = 1000;
-const LATE_EXIT_POLL_MS = 10;
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */
 const ISOLATING_COMMANDS = [
   'sudo',
@@ -100,10 +94,7 @@ export async function summarise(trace: string, command: string[], warnings: stri
 
     let { report, running } = await read(trace);
     const hadRunningProcesses = running.length > 0;
-    for (let ms = 0; ms < LATE_EXIT_WAIT_MS && running.length > 0; ms += LATE_EXIT_POLL_MS) {
-      await setTimeout(LATE_EXIT_POLL_MS);
-      running = running.filter(isAlive);
-    }
+    running = await waitForExit(running, isAlive);
     if (hasParts() && running.length === 0) await joinParts(trace);
     if (hadRunningProcesses) ({ report, running } = await read(trace));
     report.warnings.push(...warnings);

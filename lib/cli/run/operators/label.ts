@@ -1,18 +1,14 @@
 // Adds the operators of onnxruntime to a finished trace as labels, so that every reader of the trace has them.
 
 import { existsSync, statSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
 import { fileRecords } from '../../../format/file-records';
 import { OLDER_SUFFIX } from '../../../format/records';
+import { waitForExit } from '../late-exit';
 import { joinParts } from '../trace-file';
 import { DispatchFinder } from './dispatch-finder';
 import { matchOperators } from './match';
 import { rewriteTrace } from './rewrite';
 import { readSessions, type Run, type Session } from './sessions';
-
-/** A signal may end a wrapper at once while its child is still exiting. */
-const LATE_EXIT_WAIT_MS = 1000;
-const LATE_EXIT_POLL_MS = 10;
 
 function isAlive(pid: number): boolean {
   try {
@@ -29,11 +25,8 @@ async function waitForWriters(trace: string): Promise<void> {
     for (const part of fileRecords(path)) finder.read(part);
   }
   const unended = [...finder.writers.values()].filter(({ ended }) => !ended).map(({ pid }) => pid);
-  for (let ms = 0; unended.some(isAlive); ms += LATE_EXIT_POLL_MS) {
-    if (ms >= LATE_EXIT_WAIT_MS)
-      throw new Error(`process ${unended.find(isAlive)} may still write to the trace`);
-    await setTimeout(LATE_EXIT_POLL_MS);
-  }
+  const running = await waitForExit(unended.filter(isAlive), isAlive);
+  if (running.length > 0) throw new Error(`process ${running[0]} may still write to the trace`);
 }
 
 function whyUnnamed({ profile }: Session, run: Run): string {
