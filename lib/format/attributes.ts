@@ -16,9 +16,13 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.Name]: AttributeType.Unsigned,
   [AttributeKey.Time]: AttributeType.Uint64,
   [AttributeKey.EncodedWork]: AttributeType.Unsigned,
+  [AttributeKey.Activity]: AttributeType.Unsigned,
+  [AttributeKey.Async]: AttributeType.Unsigned,
+  [AttributeKey.Line]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;
+const NO_NAMED = new Map<string, AttributeValue>();
 
 /** The attributes of one record or event. One object is used for one after the other, so that reading makes no garbage. */
 export class Attributes {
@@ -56,6 +60,11 @@ export class Attributes {
   /** Those that have a name in place of a key. The caller may keep the map. */
   named(): Map<string, AttributeValue> {
     return this.#named ?? new Map<string, AttributeValue>();
+  }
+
+  /** The same, for a caller that only reads them. */
+  namedToRead(): ReadonlyMap<string, AttributeValue> {
+    return this.#named ?? NO_NAMED;
   }
 
   #readNamed(fields: Cursor, type: AttributeType): void {

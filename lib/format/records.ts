@@ -68,6 +68,26 @@ export const enum AttributeKey {
   Name,
   Time,
   EncodedWork,
+  Activity,
+  Async,
+  Line,
+}
+
+/** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
+export const enum Activity {
+  Other,
+  Submit,
+  Compile,
+  Wait,
+  Readback,
+  Upload,
+  Allocate,
+  Display,
+  // These four come from a sampling profiler, so their times are estimates.
+  Script,
+  GarbageCollection,
+  Idle,
+  Runtime,
 }
 
 /** What marked the end of a frame. An entry's index is its number in a record. */

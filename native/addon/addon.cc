@@ -64,6 +64,24 @@ Napi::Value internPipeline(const Napi::CallbackInfo& info) {
                       .internPipeline(text(info[0]).c_str(), text(info[1]).c_str(), text(info[2]).c_str()));
 }
 
+Napi::Value startHostSpan(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), static_cast<double>(factoryOf(info.Env()).startHostSpan()));
+}
+
+void addHostSpan(const Napi::CallbackInfo& info) {
+  const auto uint32 = [&info](size_t index) { return info[index].As<Napi::Number>().Uint32Value(); };
+  const auto uint64 = [&info](size_t index) {
+    return static_cast<uint64_t>(info[index].As<Napi::Number>().Int64Value());
+  };
+  factoryOf(info.Env())
+      .addHostSpan({uint32(0), uint32(1), uint64(2), uint64(3), uint64(4), uint32(5), uint32(6),
+                    info[7].As<Napi::Boolean>()});
+}
+
+void nameThisThread(const Napi::CallbackInfo& info) {
+  factoryOf(info.Env()).nameThisThread(text(info[0]).c_str());
+}
+
 Napi::Value loaderIgnoresVariables(const Napi::CallbackInfo& info) {
   return Napi::Boolean::New(info.Env(), platform::loaderIgnoresVariables());
 }
@@ -118,6 +136,9 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["internLabel"] = Napi::Function::New<internLabel>(env);
   exports["addStackFrame"] = Napi::Function::New<addStackFrame>(env);
   exports["internPipeline"] = Napi::Function::New<internPipeline>(env);
+  exports["startHostSpan"] = Napi::Function::New<startHostSpan>(env);
+  exports["addHostSpan"] = Napi::Function::New<addHostSpan>(env);
+  exports["nameThisThread"] = Napi::Function::New<nameThisThread>(env);
   exports["loaderIgnoresVariables"] = Napi::Function::New<loaderIgnoresVariables>(env);
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);

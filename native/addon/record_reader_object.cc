@@ -11,7 +11,9 @@ class RecordReaderObject : public Napi::ObjectWrap<RecordReaderObject> {
  public:
   explicit RecordReaderObject(const Napi::CallbackInfo& info)
       : ObjectWrap(info),
-        reader_(factoryOf(info.Env()).openReader(info[0].As<Napi::Number>(), info[1].As<Napi::Number>()),
+        reader_(factoryOf(info.Env())
+                    .openReader(info[0].As<Napi::Number>(), info[1].As<Napi::Number>(),
+                                info[2].As<Napi::Boolean>()),
                 [](api::RecordReader* reader) { reader->release(); }) {}
 
   Napi::Value read(const Napi::CallbackInfo& info) {

@@ -1,6 +1,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,6 +43,10 @@ std::string commandLine() {
   std::replace(line.begin(), line.end(), '\0', ' ');
   return line;
 }
+
+uint64_t threadId() { return static_cast<uint64_t>(syscall(SYS_gettid)); }
+
+bool isMainThread() { return threadId() == processId(); }
 
 const char* loaderName() { return "libvulkan.so.1"; }
 

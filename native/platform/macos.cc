@@ -30,6 +30,14 @@ std::string commandLine() {
   return line.substr(0, kMaxCommandLineBytes);
 }
 
+uint64_t threadId() {
+  uint64_t id = 0;
+  pthread_threadid_np(nullptr, &id);
+  return id;
+}
+
+bool isMainThread() { return pthread_main_np() != 0; }
+
 const char* loaderName() { return "libvulkan.1.dylib"; }
 
 const char* nvmlName() { return "libnvidia-ml.dylib"; }

@@ -33,6 +33,9 @@ struct HostDomain {
 const HostDomain* hostDomain(size_t index);
 
 uint32_t processId();
+// The operating system's id for the calling thread, which is never 0, and its name, which may be empty.
+uint64_t threadId();
+std::string threadName();
 // A longer command line is cut short.
 constexpr size_t kMaxCommandLineBytes = 1024;
 std::string commandLine();

@@ -30,6 +30,13 @@ uint64_t wallNs() {
 
 uint32_t processId() { return static_cast<uint32_t>(getpid()); }
 
+std::string threadName() {
+  if (isMainThread()) return "main";
+  std::array<char, 64> name{};
+  pthread_getname_np(pthread_self(), name.data(), name.size());
+  return name.data();
+}
+
 std::string hostName() {
   std::array<char, 256> name{};
   gethostname(name.data(), name.size() - 1);

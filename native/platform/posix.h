@@ -14,6 +14,7 @@ char**& environment();
 std::vector<std::string> loadedLibraries();
 // Opens a pipe. An exec() closes both its ends.
 bool openPipe(std::array<int, 2>& ends);
+bool isMainThread();
 void nameThisThread(const char* name);
 // Calls `handler` from quick_exit(), if the system has that function. Bun exits through it.
 void onQuickExit(void (*handler)());

@@ -79,6 +79,10 @@ const HostDomain* hostDomain(size_t index) {
 
 uint32_t processId() { return GetCurrentProcessId(); }
 
+uint64_t threadId() { return GetCurrentThreadId(); }
+
+std::string threadName() { return {}; }
+
 std::string commandLine() { return narrow(GetCommandLineW()).substr(0, kMaxCommandLineBytes); }
 
 std::string hostName() {

@@ -4,7 +4,7 @@
 //
 //   factory = gpuTracerGetCore(kAbi);
 //   session = factory->openSession(options, failure);
-//   reader = factory->openReader(session->id(), zones);
+//   reader = factory->openReader(session->id(), zones, false);
 //   session->beginZone(...); session->endZone(...);           // or beginWindow()
 //   session->wait(session->submitted(), timeoutNs, cancel);   // or collect()
 //   reader->read(bytes, capacity);
@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 4;
+constexpr uint32_t kAbi = 5;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -69,6 +69,18 @@ struct SourceActivity {
   uint32_t devices;
   // The API was in use before anything asked for it to be traced, so some devices may be missed.
   bool late;
+};
+
+// native/trace/host_spans.h says what the members mean.
+struct HostSpan {
+  uint32_t name;
+  uint32_t activity;
+  uint64_t startNs;
+  uint64_t endNs;
+  uint64_t bytes;
+  uint32_t stack;
+  uint32_t line;
+  bool isAsync;
 };
 
 // The records for one session, kept until they are read. Owned by whoever opened it; one thread at a time.
@@ -135,8 +147,8 @@ class SessionFactory {
   // Returns null and fills `failure` if it cannot.
   virtual Session* openSession(const SessionOptions& options, Failure& failure) = 0;
   // The reader keeps at least the newest `zones` while nobody reads. Returns null if there is no such
-  // session.
-  virtual RecordReader* openReader(uint32_t session, uint32_t zones) = 0;
+  // session. With `wantsHostEvents` it also gets host spans, and samples of the memory in use.
+  virtual RecordReader* openReader(uint32_t session, uint32_t zones, bool wantsHostEvents) = 0;
   virtual SourceActivity activityOf(const char* source) = 0;
   // The finest detail that any tracer in this process, or the `gpu-tracer run` around it, has asked for.
   virtual uint32_t finestDetail() = 0;
@@ -148,6 +160,12 @@ class SessionFactory {
                                  uint32_t column) = 0;
   // Each string may be empty.
   virtual uint32_t internPipeline(const char* label, const char* moduleLabel, const char* wgsl) = 0;
+
+  // These record what the calling JavaScript thread does. The first returns the time, or 0 if nobody wants
+  // spans.
+  virtual uint64_t startHostSpan() = 0;
+  virtual void addHostSpan(const HostSpan& span) = 0;
+  virtual void nameThisThread(const char* name) = 0;
 
  protected:
   ~SessionFactory() = default;

@@ -116,6 +116,8 @@ Detail ProcessState::finestDetail() {
 }
 
 void ProcessState::configureDevices() {
+  const auto timesSubmits = [](const TraceRequest& each) { return each.detail >= Detail::kSubmit; };
+  hostSpans_.setWanted(!finished_ && std::any_of(requests_.begin(), requests_.end(), timesSubmits));
   for (const auto& [id, device] : devices_) configure(*device);
 }
 
@@ -212,6 +214,7 @@ void ProcessState::finishBeforeOtherExitHandlers() {
 
 void ProcessState::finish() {
   finished_ = true;
+  hostSpans_.setWanted(false);
   const uint64_t deadlineNs = platform::hostNs() + kExitWaitNs;
   for (const auto& device : devices({})) {
     device->configure(kUntraced);

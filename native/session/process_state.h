@@ -22,6 +22,7 @@
 #include "session/collector.h"
 #include "session/pipeline_labels.h"
 #include "session/source.h"
+#include "trace/host_spans.h"
 #include "trace/names.h"
 #include "trace/queue_names.h"
 #include "trace/record_bus.h"
@@ -55,6 +56,7 @@ class ProcessState {
   Names& names() { return names_; }
   Kernels& kernels() { return kernels_; }
   Stacks& stacks() { return stacks_; }
+  HostSpans& hostSpans() { return hostSpans_; }
   PipelineLabels& pipelineLabels() { return pipelineLabels_; }
   // Whether the code of kernels goes into the trace.
   bool keepsShaders() const { return keepsShaders_; }
@@ -108,6 +110,7 @@ class ProcessState {
   Names names_{bus_};
   Kernels kernels_{bus_};
   Stacks stacks_{bus_};
+  HostSpans hostSpans_{bus_, [this] { wakeCollector(); }};
   PipelineLabels pipelineLabels_;
   bool keepsShaders_ = false;
   QueueNames queueNames_;

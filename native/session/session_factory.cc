@@ -58,10 +58,10 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   return fail(failure, api::Status::kOutput, cause);
 }
 
-api::RecordReader* SessionFactory::openReader(uint32_t session, uint32_t zones) {
+api::RecordReader* SessionFactory::openReader(uint32_t session, uint32_t zones, bool wantsHostEvents) {
   ProcessState& process = ProcessState::get();
   const std::optional<Scope> scope = process.scopeOf(session);
-  return scope ? new BufferReader(process.bus().addReader(*scope, zones)) : nullptr;
+  return scope ? new BufferReader(process.bus().addReader(*scope, zones, wantsHostEvents)) : nullptr;
 }
 
 api::SourceActivity SessionFactory::activityOf(const char* source) {
@@ -82,6 +82,20 @@ uint32_t SessionFactory::addStackFrame(uint32_t caller, const char* function, co
 
 uint32_t SessionFactory::internPipeline(const char* label, const char* moduleLabel, const char* wgsl) {
   return ProcessState::get().pipelineLabels().intern({label, moduleLabel, wgsl});
+}
+
+uint64_t SessionFactory::startHostSpan() { return ProcessState::get().hostSpans().start(); }
+
+void SessionFactory::addHostSpan(const api::HostSpan& span) {
+  ProcessState& process = ProcessState::get();
+  if (!process.names().has(span.name) || !process.stacks().has(span.stack)) return;
+  process.hostSpans().publish(
+      {}, {static_cast<NameId>(span.name), static_cast<Activity>(span.activity), span.startNs, span.endNs,
+           span.bytes, span.stack, span.line, span.isAsync});
+}
+
+void SessionFactory::nameThisThread(const char* name) {
+  ProcessState::get().hostSpans().nameThisThread(name);
 }
 
 Source* SessionFactory::findSource(std::string_view name) const {

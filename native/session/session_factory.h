@@ -14,13 +14,16 @@ class SessionFactory final : public api::SessionFactory {
   explicit SessionFactory(std::vector<Source*> sources) : sources_(std::move(sources)) {}
 
   api::Session* openSession(const api::SessionOptions& options, api::Failure& failure) override;
-  api::RecordReader* openReader(uint32_t session, uint32_t zones) override;
+  api::RecordReader* openReader(uint32_t session, uint32_t zones, bool wantsHostEvents) override;
   api::SourceActivity activityOf(const char* source) override;
   uint32_t finestDetail() override;
   uint32_t internLabel(const char* text) override;
   uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
                          uint32_t column) override;
   uint32_t internPipeline(const char* label, const char* moduleLabel, const char* wgsl) override;
+  uint64_t startHostSpan() override;
+  void addHostSpan(const api::HostSpan& span) override;
+  void nameThisThread(const char* name) override;
 
  private:
   // Null if there is none of that name.

@@ -66,6 +66,16 @@ class FieldReader {
     }
   }
 
+  // Calls `visit(key, value)` for each attribute up to the end of the record. They must all be unsigned.
+  template <typename Visit>
+  void forEachAttribute(Visit visit) {
+    while (!done()) {
+      const auto key = static_cast<AttributeKey>(number() >> kAttributeTypeBits);
+      if (key == AttributeKey::kNamed) skipText();
+      visit(key, number());
+    }
+  }
+
  private:
   // Skips a length, and that many bytes.
   void skipBlock() {

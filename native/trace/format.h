@@ -66,6 +66,27 @@ enum class AttributeKey : uint8_t {
   kName,
   kTime,
   kEncodedWork,
+  kActivity,
+  kAsync,
+  kLine,
+};
+
+// What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the
+// host.
+enum class Activity : uint8_t {
+  kOther,
+  kSubmit,
+  kCompile,
+  kWait,
+  kReadback,
+  kUpload,
+  kAllocate,
+  kDisplay,
+  // These four come from a sampling profiler, so their times are estimates.
+  kScript,
+  kGarbageCollection,
+  kIdle,
+  kRuntime,
 };
 
 // What marked the end of a frame.

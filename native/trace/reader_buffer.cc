@@ -24,7 +24,7 @@ void moveAll(Bytes& from, Bytes& to) {
 bool isDefinition(RecordType type) {
   return type == RecordType::kProcess || type == RecordType::kDevice || type == RecordType::kQueue ||
          type == RecordType::kName || type == RecordType::kCounter || type == RecordType::kWarning ||
-         type == RecordType::kKernel || type == RecordType::kStackFrame;
+         type == RecordType::kKernel || type == RecordType::kStackFrame || type == RecordType::kThread;
 }
 
 }  // namespace

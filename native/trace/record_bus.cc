@@ -43,7 +43,7 @@ RecordBus::RecordBus() {
   define({}, record);
 }
 
-std::shared_ptr<ReaderBuffer> RecordBus::addReader(Scope scope, uint32_t zones,
+std::shared_ptr<ReaderBuffer> RecordBus::addReader(Scope scope, uint32_t zones, bool wantsHostEvents,
                                                    std::shared_ptr<TimeFilter> filter) {
   auto buffer = std::make_shared<ReaderBuffer>(zones);
   const std::lock_guard lock(mutex_);
@@ -54,7 +54,8 @@ std::shared_ptr<ReaderBuffer> RecordBus::addReader(Scope scope, uint32_t zones,
   }
   eraseIf(readers_, [](const Reader& each) { return each.buffer.expired(); });
   if (filter) hasFilter_ = true;
-  readers_.push_back({scope, buffer, std::move(filter)});
+  if (wantsHostEvents) hasHostReader_ = true;
+  readers_.push_back({scope, buffer, std::move(filter), wantsHostEvents});
   return buffer;
 }
 
@@ -137,6 +138,16 @@ void RecordBus::publishQueueLabels(const Origin& origin, const Bytes& records) {
 void RecordBus::publishAt(const Origin& origin, uint64_t hostNs, const Bytes& records) {
   const std::lock_guard lock(mutex_);
   sendIf(origin, records, 0, [hostNs](const TimeFilter& filter) { return filter.includes(hostNs); });
+}
+
+void RecordBus::publishHostEvent(const Origin& origin, uint64_t startNs, uint64_t endNs,
+                                 const Bytes& records) {
+  const std::lock_guard lock(mutex_);
+  for (const Reader& reader : readers_) {
+    if (!reader.wantsHostEvents || !reader.scope.includes(origin)) continue;
+    if (reader.filter && !reader.filter->overlaps(startNs, endNs)) continue;
+    if (const std::shared_ptr<ReaderBuffer> buffer = reader.buffer.lock()) buffer->write(records, 0);
+  }
 }
 
 uint64_t RecordBus::beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name) {

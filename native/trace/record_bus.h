@@ -39,8 +39,9 @@ class RecordBus {
   RecordBus();
 
   // The buffer starts with the definitions in its scope, and gets records until its caller lets go of it. It
-  // keeps at least the newest `zones`. `filter` may be null.
-  std::shared_ptr<ReaderBuffer> addReader(Scope scope, uint32_t zones,
+  // keeps at least the newest `zones`. `filter` may be null. Only a reader that `wantsHostEvents` gets those
+  // of publishHostEvent().
+  std::shared_ptr<ReaderBuffer> addReader(Scope scope, uint32_t zones, bool wantsHostEvents,
                                           std::shared_ptr<TimeFilter> filter = {});
 
   // Publishes records that later ones refer to, and keeps them for new readers until forgetDevice().
@@ -67,6 +68,10 @@ class RecordBus {
   void publishQueueLabels(const Origin& origin, const Bytes& records);
   // For other records of something that happened at a host time, such as counter samples.
   void publishAt(const Origin& origin, uint64_t hostNs, const Bytes& records);
+  // For host spans, and for samples of the memory that the process has allocated.
+  void publishHostEvent(const Origin& origin, uint64_t startNs, uint64_t endNs, const Bytes& records);
+  // Whether any reader has ever wanted those.
+  bool hasHostReader() const { return hasHostReader_.load(std::memory_order_relaxed); }
 
   // Returns the sequence number of the window's first submission, for endWindow().
   uint64_t beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name);
@@ -87,6 +92,7 @@ class RecordBus {
     Scope scope;
     std::weak_ptr<ReaderBuffer> buffer;
     std::shared_ptr<TimeFilter> filter;
+    bool wantsHostEvents;
   };
   // What a new reader gets of one device.
   struct Remembered {
@@ -117,6 +123,7 @@ class RecordBus {
   std::mutex mutex_;
   std::vector<Reader> readers_;
   std::atomic<bool> hasFilter_{false};
+  std::atomic<bool> hasHostReader_{false};
   // By device. The definitions of the whole process have device 0, and so come first.
   std::map<uint32_t, Remembered> remembered_;
   // The queues that have had work inside the open windows, keyed by the sequence number of their last

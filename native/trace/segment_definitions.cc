@@ -39,6 +39,22 @@ void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
       // Further facts about a kernel that this segment already has are written at once.
       if (remember(kernels_, record).segment != segment_) return;
       break;
+    case RecordType::kThread: {
+      Definition& thread = threads_[fields.number()];
+      thread.record = copyOf(record);
+      // A new name for a thread that this segment already has is written at once.
+      if (thread.segment != segment_) return;
+      break;
+    }
+    case RecordType::kHostSpan:
+      needThread(fields.number(), out);
+      needName(fields.number(), out);
+      fields.uint64();
+      fields.skip(1).forEachAttribute([&](AttributeKey key, uint64_t value) {
+        if (key == AttributeKey::kStack) needStack(value, out);
+        if (key == AttributeKey::kName) needName(value, out);
+      });
+      break;
     case RecordType::kDevice:
       define(devices_, record, out);
       break;
@@ -107,6 +123,11 @@ void SegmentDefinitions::needDevice(uint64_t id, Bytes& out) {
   if (std::exchange(device.segment, segment_) == segment_) return;
   repeat(device.record, out);
   for (const Bytes& clock : device.clocks) repeat(clock, out);
+}
+
+void SegmentDefinitions::needThread(uint64_t id, Bytes& out) {
+  Definition& thread = threads_[id];
+  if (std::exchange(thread.segment, segment_) != segment_) repeat(thread.record, out);
 }
 
 void SegmentDefinitions::need(Table& table, uint64_t id, Bytes& out) {

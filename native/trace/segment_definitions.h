@@ -10,9 +10,9 @@
 namespace gpu_tracer {
 
 // Keeps the records that others refer to: the process, its devices with their latest clock samples, queues,
-// counters , names, kernels and stack frames. A segment of a trace file repeats those that its own records
-// need, and no others. So a reader can begin there, and the cost does not grow with the number of names and
-// devices that the process has had.
+// counters, threads, names, kernels and stack frames. A segment of a trace file repeats those that its own
+// records need, and no others. So a reader can begin there, and the cost does not grow with the number of
+// names and devices that the process has had.
 //
 // Owned by a ChunkWriter.
 class SegmentDefinitions {
@@ -51,6 +51,7 @@ class SegmentDefinitions {
   Numbered* claim(std::vector<Numbered>& table, uint64_t id) const;
   void define(Table& table, const uint8_t* record, Bytes& out);
   void needDevice(uint64_t id, Bytes& out);
+  void needThread(uint64_t id, Bytes& out);
   // Repeats a queue or a counter, and its device, unless this segment has them.
   void need(Table& table, uint64_t id, Bytes& out);
   void needName(uint64_t id, Bytes& out);
@@ -65,6 +66,7 @@ class SegmentDefinitions {
   Table devices_;
   Table queues_;
   Table counters_;
+  Table threads_;
   // Indexed by id.
   std::vector<Numbered> names_;
   std::vector<Numbered> kernels_;

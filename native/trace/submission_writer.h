@@ -37,22 +37,32 @@ inline uint64_t packGroups(uint32_t x, uint32_t y, uint32_t z) {
   return (y | z) > UINT16_MAX ? 0 : x | (uint64_t{y} << 32) | (uint64_t{z} << 48);
 }
 
-// An unsigned attribute of an event. With the value 0, it is left out.
+// An unsigned attribute of an event.
 struct EventAttribute {
   AttributeKey key = AttributeKey::kNamed;
   uint64_t value = 0;
 };
 
+// The attributes of one event, except its untimed reason. A copy has the most: stack, bytes and activity.
+struct EventAttributes {
+  void add(EventAttribute attribute) {
+    if (count < items.size()) items[count++] = attribute;
+  }
+
+  std::array<EventAttribute, 3> items{};
+  size_t count = 0;
+};
+
 // Encodes events at `at`, which must have room for kMaxBytes. It is a plain value, so that a loop can work on
 // a copy of it that the compiler keeps in registers.
 struct EventWriter {
-  static constexpr size_t kMaxBytes = 8 * kMaxVarintBytes;
+  static constexpr size_t kMaxBytes = 10 * kMaxVarintBytes;
 
   // `tag` is a Kind, with kEventEnd or kEventGroups where they apply. `value` is the id of a zone of the
   // program's, or the packed group counts. `ticks` counts from the submission's base, and is ignored if there
   // is a reason why the event is `untimed`.
   [[gnu::always_inline]] void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed,
-                                  EventAttribute attribute = {}) {
+                                  const EventAttributes* attributes = nullptr) {
     uint8_t* const first = at++;
     if (untimed == DropReason::kNone && ticks != lastTicks) {
       tag |= kEventDelta;
@@ -67,12 +77,13 @@ struct EventWriter {
       at = putUnsigned(at, (value >> 32) & UINT16_MAX);
       at = putUnsigned(at, value >> 48);
     }
-    if (untimed != DropReason::kNone || attribute.value != 0) {
+    if (untimed != DropReason::kNone || attributes != nullptr) {
       tag |= kEventAttributes;
       uint8_t* const length = at++;
       if (untimed != DropReason::kNone)
         putAttribute({AttributeKey::kUntimedReason, static_cast<uint8_t>(untimed)});
-      if (attribute.value != 0) putAttribute(attribute);
+      for (size_t i = 0; attributes != nullptr && i < attributes->count; i++)
+        putAttribute(attributes->items[i]);
       *length = static_cast<uint8_t>(at - length - 1);
     }
     *first = tag;
@@ -95,9 +106,9 @@ class SubmissionWriter {
 
   // EventWriter::put() says what the arguments mean.
   void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed,
-           EventAttribute attribute = {}) {
+           const EventAttributes* attributes = nullptr) {
     if (events_.at >= limit_) makeRoom();
-    events_.put(tag, name, value, ticks, untimed, attribute);
+    events_.put(tag, name, value, ticks, untimed, attributes);
   }
   void finish();
 

@@ -19,8 +19,9 @@ class TimeFilter {
   TimeFilter(uint64_t startNs, uint64_t delayNs, uint64_t durationNs);
 
   bool includes(uint64_t hostNs) const { return hostNs >= fromNs_ && hostNs < untilNs_; }
-  // The same for a submission. For the first that is too early, and the first that is too late, it appends a
-  // record to `note` that says so.
+  bool overlaps(uint64_t startNs, uint64_t endNs) const { return endNs >= fromNs_ && startNs < untilNs_; }
+  // Like includes(), for a submission. For the first that is too early, and the first that is too late, it
+  // appends a record to `note` that says so.
   bool acceptsSubmission(uint64_t submitNs, Bytes& note);
   // A window's end is kept exactly when its begin was.
   bool acceptsWindowBegin(uint64_t id, uint64_t hostNs) {

@@ -40,7 +40,7 @@ std::string TraceFile::open(platform::AppendFile::Mode mode) {
   const std::lock_guard lock(mutex_);
   std::string failure = file_.open(path_, mode);
   if (!failure.empty()) return failure;
-  buffer_ = bus_.addReader(scope_, kBacklogZones, filter_);
+  buffer_ = bus_.addReader(scope_, kBacklogZones, true, filter_);
   flushLocked(false);
   return {};
 }

@@ -104,13 +104,19 @@ Device::Device(ProcessState& process, const DeviceHandles& handles,
       clock_(*table_, domains, properties.limits.timestampPeriod, process.bus(), origin_) {
   for (size_t i = 0; i < families_.size(); i++) familyPools_.push_back(addPools());
   Bytes record;
-  RecordWriter(record, RecordType::kDevice)
-      .number(origin_.device)
-      .text(name_)
-      .text(describeDriver(properties))
-      .float64(properties.limits.timestampPeriod)
-      .number(handles.automatic ? 1 : 0)
-      .attribute(AttributeKey::kApi, "Vulkan");
+  {
+    RecordWriter writer(record, RecordType::kDevice);
+    writer.number(origin_.device)
+        .text(name_)
+        .text(describeDriver(properties))
+        .float64(properties.limits.timestampPeriod)
+        .number(handles.automatic ? 1 : 0)
+        .attribute(AttributeKey::kApi, "Vulkan");
+    if (traits_.isSoftware) {
+      for (const char* trait : {"software", "compilesAtFirstRun"})
+        writer.namedAttribute(trait, AttributeType::kUnsigned).number(1);
+    }
+  }
   process.bus().define(origin_, record);
   clock_.sampleIfDue();
   if (traits_.delaysTimestamps) {

@@ -15,6 +15,9 @@ struct DriverTraits {
   // Lavapipe. Its vkGetQueryPoolResults waits until the whole device is idle, and it keeps device memory in a
   // file, whose descriptor the program may close.
   bool isLavapipe = false;
+  // It runs on the CPU, as lavapipe and SwiftShader do. Both do the last step of compiling a pipeline on
+  // their queue, when the pipeline first runs.
+  bool isSoftware = false;
   // NVIDIA's statistics of a pipeline hold garbage above bit 31, as in a local memory size of 2^36 bytes.
   bool statisticsHaveBadHighBits = false;
 };
@@ -34,6 +37,7 @@ inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
     traits.drawsInTiles = traits.drawsInTiles || device.vendorID == vendor;
   traits.delaysTimestamps = device.vendorID == kApple;
   traits.isLavapipe = device.vendorID == kMesa && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+  traits.isSoftware = device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   traits.statisticsHaveBadHighBits = device.vendorID == kNvidia;
   return traits;
 }

@@ -81,7 +81,7 @@ class Encoder {
   // The fast path. It writes events for as long as they are timed and within the limit, and returns the first
   // that it did not write.
   const Event* putPlain(const Execution& execution, const Event* event, const Event* end) {
-    if (!waiting_.empty() || attribute_.value != 0 || execution.untimedReason() != DropReason::kNone)
+    if (!waiting_.empty() || attributes_.count > 0 || execution.untimedReason() != DropReason::kNone)
       return event;
     const uint64_t* const ticks = execution.ticks().data();
     const uint8_t* const limit = writer_.limit();
@@ -120,7 +120,7 @@ class Encoder {
 
   void putZoneEvent(const Event& event, Moment moment) {
     if (event.tag == Event::kAttribute) {
-      attribute_ = {static_cast<AttributeKey>(event.name), event.value};
+      attributes_.add({static_cast<AttributeKey>(event.name), event.value});
       return;
     }
     const bool begins = (event.tag & kEventEnd) == 0;
@@ -136,7 +136,9 @@ class Encoder {
     const int64_t offset = tickMath_.offset(moment.ticks, range_.base);
     if (moment.reason == DropReason::kNone && !TickMath::isNear(offset))
       moment.reason = DropReason::kImpossible;
-    writer_.put(event.tag, event.name, event.value, offset, moment.reason, std::exchange(attribute_, {}));
+    writer_.put(event.tag, event.name, event.value, offset, moment.reason,
+                attributes_.count > 0 ? &attributes_ : nullptr);
+    attributes_.count = 0;
   }
 
   const Submission& submission_;
@@ -145,7 +147,7 @@ class Encoder {
   const TickRange range_;
   SubmissionWriter writer_;
   // For the next event.
-  EventAttribute attribute_;
+  EventAttributes attributes_;
   // How many more zones are within the limit on zones in flight.
   uint32_t allowed_;
   size_t nextExecution_ = 0;

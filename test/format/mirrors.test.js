@@ -48,10 +48,9 @@ function compile(enums, constants = []) {
 
 test('C++ and TypeScript give every name the same number', async () => {
   const enums = [
-    ...['RecordType', 'AttributeType', 'AttributeKey', 'SkipReason', 'Kind', 'DropReason'].map((name) => [
-      name,
-      records[name],
-    ]),
+    ...['RecordType', 'AttributeType', 'AttributeKey', 'Activity', 'SkipReason', 'Kind', 'DropReason'].map(
+      (name) => [name, records[name]],
+    ),
     ['Kind', records.KINDS],
     ['Detail', records.DETAILS],
     ['ResetMethod', records.RESET_METHODS],

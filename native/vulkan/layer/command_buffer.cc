@@ -59,6 +59,20 @@ void CommandBuffer::reset() {
   isRecording_ = false;
 }
 
+CommandBuffer::Work CommandBuffer::beginCopy(NameId name, CopySize size) {
+  placer_.beforeAction();
+  if (namesWork()) joinBarrierZone(name);
+  if (!timesWork()) return {Kind::kCopy, false, {}};
+  const Timestamp begun = placer_.beginning();
+  Recording& recording = placer_.recording();
+  addStack();
+  if (size.bytes != 0) recording.addAttribute(AttributeKey::kBytes, size.bytes);
+  if (size.direction != Activity::kOther)
+    recording.addAttribute(AttributeKey::kActivity, static_cast<uint8_t>(size.direction));
+  recording.begin(Kind::kCopy, name, begun);
+  return {Kind::kCopy, true, begun};
+}
+
 void CommandBuffer::barrier() {
   placer_.beforeAction();
   closeBarrierZone();

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "vulkan/layer/bound_shaders.h"
+#include "vulkan/layer/copy_sizes.h"
 #include "vulkan/layer/objects.h"
 #include "vulkan/layer/split_names.h"
 #include "vulkan/layer/timestamp_placer.h"
@@ -55,6 +56,8 @@ class CommandBuffer {
 
   // Whether the names of pipelines are wanted.
   bool namesWork() const { return detail_ >= Detail::kBarrier; }
+  // Whether each dispatch and copy gets a zone.
+  bool timesWork() const { return detail_ >= Detail::kDispatch; }
   bool inPass() const { return inPass_; }
   BoundShaders& bound() { return bound_; }
 
@@ -64,6 +67,7 @@ class CommandBuffer {
     if (namesWork()) joinBarrierZone(name);
     return beginZoneOf(kind, detail_ >= Detail::kDispatch, name, groups);
   }
+  Work beginCopy(NameId name, CopySize size);
   Work beginDraw(NameId name) {
     if (namesWork()) passNames_.add(name, device_.names);
     return beginZoneOf(Kind::kDraw, detail_ >= Detail::kDraw, name, 0);

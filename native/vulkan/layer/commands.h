@@ -43,8 +43,21 @@
   X(ResetFences, resetFences) X(DestroyFence, destroyFence) \
   X(QueueBeginDebugUtilsLabelEXT, beginLabel) X(QueueEndDebugUtilsLabelEXT, endLabel)
 
+#define GPU_TRACER_WAIT_COMMANDS(X) \
+  X(WaitForFences, waitForFences) X(GetFenceStatus, getFenceStatus) \
+  X(WaitSemaphores, waitSemaphores) X(WaitSemaphoresKHR, waitSemaphores) \
+  X(QueueWaitIdle, waitIdle) X(DeviceWaitIdle, waitIdle) \
+  X(AcquireNextImageKHR, acquire) X(AcquireNextImage2KHR, acquire2) X(WaitForPresentKHR, waitForPresent)
+
+#define GPU_TRACER_MEMORY_COMMANDS(X) \
+  X(AllocateMemory, allocateMemory) X(FreeMemory, freeMemory) \
+  X(CreateBuffer, createBuffer) X(DestroyBuffer, destroyBuffer) \
+  X(BindBufferMemory, bindBuffer) X(BindBufferMemory2, bindBuffers) X(BindBufferMemory2KHR, bindBuffers) \
+  X(CreateImage, createImage) X(DestroyImage, destroyImage)
+
 #define GPU_TRACER_COMMANDS(X) \
-  GPU_TRACER_RECORDING_COMMANDS(X) GPU_TRACER_OBJECT_COMMANDS(X) GPU_TRACER_QUEUE_COMMANDS(X)
+  GPU_TRACER_RECORDING_COMMANDS(X) GPU_TRACER_OBJECT_COMMANDS(X) GPU_TRACER_QUEUE_COMMANDS(X) \
+  GPU_TRACER_WAIT_COMMANDS(X) GPU_TRACER_MEMORY_COMMANDS(X)
 // clang-format on
 
 // Returns from a function with the parameter `name`, if that is this command's.
@@ -66,6 +79,15 @@ struct Next {
   PFN_vkDestroyDevice vkDestroyDevice = nullptr;
 };
 
+// The name of the command that a member of Next stands for.
+template <auto Command>
+inline constexpr const char* kCommandName = nullptr;
+#define GPU_TRACER_NAME(command, ...) \
+  template <>                         \
+  inline constexpr const char* kCommandName<&Next::vk##command> = "vk" #command;
+GPU_TRACER_COMMANDS(GPU_TRACER_NAME)
+#undef GPU_TRACER_NAME
+
 // Casts a hook for the loader. With `Pfn` given, the compiler checks the hook against Vulkan's prototype, and
 // deduces its remaining template arguments.
 template <typename Pfn>
@@ -78,6 +100,8 @@ PFN_vkVoidFunction findRecordingHook(std::string_view name);
 PFN_vkVoidFunction findWorkHook(std::string_view name);
 PFN_vkVoidFunction findObjectHook(std::string_view name);
 PFN_vkVoidFunction findQueueHook(std::string_view name);
+PFN_vkVoidFunction findWaitHook(std::string_view name);
+PFN_vkVoidFunction findMemoryHook(std::string_view name);
 
 // VK_EXT_debug_utils belongs to the instance, so some loaders ask for its device commands there.
 inline bool isDebugUtils(std::string_view name) { return name.find("DebugUtils") != std::string_view::npos; }

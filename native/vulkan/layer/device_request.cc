@@ -9,6 +9,7 @@ namespace gpu_tracer::layer {
 namespace {
 
 constexpr const char* kHostQueryReset = "VK_EXT_host_query_reset";
+constexpr const char* kCreationFeedback = "VK_EXT_pipeline_creation_feedback";
 constexpr const char* kExecutableProperties = "VK_KHR_pipeline_executable_properties";
 
 std::vector<VkExtensionProperties> offeredExtensions(const LayerInstance& instance,
@@ -76,6 +77,9 @@ DeviceRequest::DeviceRequest(const LayerInstance& instance, VkPhysicalDevice phy
   }
   pipelineStatistics_ = wantsStatistics && offers(kExecutableProperties) && enablePipelineStatistics();
   if (pipelineStatistics_) extensions_.add(kExecutableProperties);
+  creationFeedback_ = offers(kCreationFeedback);
+  if (creationFeedback_) extensions_.add(kCreationFeedback);
+  offersMemoryBudget_ = offers("VK_EXT_memory_budget");
   extensions_.applyTo(info_);
 }
 

@@ -28,9 +28,9 @@ class Extensions {
   std::vector<const char*> names_;
 };
 
-// The program's request for a device, with host query reset, calibrated timestamps and pipeline statistics
-// added where they are offered. It borrows the original, and never writes to it. For the thread that creates
-// the device.
+// The program's request for a device, with host query reset, calibrated timestamps, creation feedback and
+// pipeline statistics added where they are offered. It borrows the original, and never writes to it. For the
+// thread that creates the device.
 class DeviceRequest {
  public:
   DeviceRequest(const LayerInstance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& original,
@@ -43,6 +43,9 @@ class DeviceRequest {
   bool hostQueryReset() const { return hostQueryReset_; }
   bool pipelineStatistics() const { return pipelineStatistics_; }
   bool calibratedTimestamps() const { return calibratedTimestamps_; }
+  bool creationFeedback() const { return creationFeedback_; }
+  // Asking for the budget needs only that its extension is offered, so it is not added.
+  bool offersMemoryBudget() const { return offersMemoryBudget_; }
 
  private:
   bool enableHostQueryReset();
@@ -61,6 +64,8 @@ class DeviceRequest {
   bool pipelineStatistics_ = false;
   bool hostQueryReset_ = false;
   bool calibratedTimestamps_ = false;
+  bool creationFeedback_ = false;
+  bool offersMemoryBudget_ = false;
 };
 
 }  // namespace gpu_tracer::layer

@@ -12,7 +12,8 @@ namespace gpu_tracer::layer {
 namespace {
 
 PFN_vkVoidFunction findHook(std::string_view name) {
-  for (const auto find : {findRecordingHook, findWorkHook, findObjectHook, findQueueHook}) {
+  for (const auto find :
+       {findRecordingHook, findWorkHook, findObjectHook, findQueueHook, findWaitHook, findMemoryHook}) {
     if (const PFN_vkVoidFunction hook = find(name)) return hook;
   }
   return nullptr;

@@ -132,6 +132,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   const bool wanted = process.tracesAutomatically() && callback != nullptr && !spansSeveralGpus(*info);
   DeviceHandles handles{};
   bool hasStatistics = false;
+  bool hasFeedback = false;
+  bool hasBudget = false;
   VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
   if (wanted) {
     // The request may copy the loader's link, so advance the link to the next layer first.
@@ -141,6 +143,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     handles.hostQueryReset = result == VK_SUCCESS && request.hostQueryReset();
     handles.calibratedTimestamps = result == VK_SUCCESS && request.calibratedTimestamps();
     hasStatistics = result == VK_SUCCESS && request.pipelineStatistics();
+    hasFeedback = result == VK_SUCCESS && request.creationFeedback();
+    hasBudget = request.offersMemoryBudget();
   }
   // If the driver refuses the features that we added, create the device as the program asked. Tracing then
   // does without them.
@@ -167,6 +171,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   }
   if (added.traced) {
     noteCreation(added, *info);
+    added.hasCreationFeedback = hasFeedback;
+    added.memory.start(*added.traced, hasBudget);
     if (hasStatistics) added.statistics.enable(*added.traced);
     const std::lock_guard lock(handleMapMutex());
     eraseIf(instance->devices, [](const std::weak_ptr<Device>& each) { return each.expired(); });

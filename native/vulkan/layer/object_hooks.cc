@@ -4,7 +4,9 @@
 #include <vector>
 
 #include "vulkan/layer/command_buffer.h"
+#include "vulkan/layer/creation_feedback.h"
 #include "vulkan/layer/missing_names.h"
+#include "vulkan/layer/timed_call.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -94,11 +96,12 @@ VkResult VKAPI_CALL createModule(VkDevice handle, const VkShaderModuleCreateInfo
 }
 
 // Adds each pipeline or shader that was created. Even a call that fails may create some, and leaves the
-// others null. `startNs` is when the call began.
-template <typename Info, typename Object>
+// others null. `startNs` is when the call began. Each gets a host span of the whole call.
+template <auto Command, typename Info, typename Object>
 void addEach(LayerDevice& device, uint32_t count, const Info* infos, const Object* objects,
              uint64_t startNs) {
-  const auto elapsedNs = static_cast<double>(platform::hostNs() - startNs);
+  const uint64_t endNs = platform::hostNs();
+  const auto elapsedNs = static_cast<double>(endNs - startNs);
   for (uint32_t i = 0; i < count; i++) {
     if (objects[i] == VK_NULL_HANDLE) continue;
     device.shaders.add(objects[i], infos[i], [&](KernelFacts& facts) {
@@ -109,6 +112,16 @@ void addEach(LayerDevice& device, uint32_t count, const Info* infos, const Objec
           device.statistics.addTo(facts, objects[i]);
       }
     });
+    TimedCall call(device, kCommandName<Command>, Activity::kCompile);
+    if (!call.isWanted()) continue;
+    call.span.startNs = startNs;
+    call.span.endNs = endNs;
+    call.span.kernelName = device.shaders.nameOf(objects[i]);
+    if (const std::optional<bool> hit = CreationFeedback::wasInCache(infos[i].pNext)) {
+      call.span.flagName = "cacheHit";
+      call.span.flag = *hit;
+    }
+    call.publish();
   }
 }
 
@@ -118,9 +131,11 @@ VkResult VKAPI_CALL createPipelines(VkDevice handle, VkPipelineCache cache, uint
   LayerDevice& device = deviceOf(handle);
   std::vector<Info> requests(infos, infos + count);
   for (Info& request : requests) request.flags |= device.statistics.captureFlag(request.flags, request.pNext);
+  std::vector<CreationFeedback> feedback(device.hasCreationFeedback ? count : 0);
+  for (size_t i = 0; i < feedback.size(); i++) feedback[i].attachTo(requests[i]);
   const uint64_t startNs = platform::hostNs();
   const VkResult result = (device.next.*Command)(handle, cache, count, requests.data(), allocator, pipelines);
-  addEach(device, count, requests.data(), pipelines, startNs);
+  addEach<Command>(device, count, requests.data(), pipelines, startNs);
   return result;
 }
 
@@ -135,7 +150,7 @@ VkResult VKAPI_CALL createDeferredPipelines(VkDevice handle, VkDeferredOperation
       (device.next.*Command)(handle, operation, cache, count, infos, allocator, pipelines);
   device.deferredPipelines.remove(operation);
   if (result != VK_OPERATION_DEFERRED_KHR) {
-    addEach(device, count, infos, pipelines, startNs);
+    addEach<Command>(device, count, infos, pipelines, startNs);
     return result;
   }
   std::vector<NameId> names(count);
@@ -167,7 +182,7 @@ VkResult VKAPI_CALL createShaders(VkDevice handle, uint32_t count, const VkShade
   LayerDevice& device = deviceOf(handle);
   const uint64_t startNs = platform::hostNs();
   const VkResult result = (device.next.*Command)(handle, count, infos, allocator, shaders);
-  addEach(device, count, infos, shaders, startNs);
+  addEach<Command>(device, count, infos, shaders, startNs);
   return result;
 }
 

@@ -14,6 +14,7 @@
 #include "util/handle_map.h"
 #include "vulkan/device.h"
 #include "vulkan/layer/commands.h"
+#include "vulkan/layer/device_memory.h"
 #include "vulkan/layer/pipeline_statistics.h"
 #include "vulkan/layer/shader_names.h"
 #include "vulkan/layer/unknown_commands.h"
@@ -97,6 +98,11 @@ struct LayerDevice {
 
   // VK_KHR_performance_query is enabled.
   bool hasPerformanceQueries = false;
+  // VK_EXT_pipeline_creation_feedback is enabled.
+  bool hasCreationFeedback = false;
+  // The semaphore that the display signals when the image that was acquired last is free; 0 once a submit has
+  // waited for it.
+  std::atomic<uint64_t> imageSemaphore{0};
 
   // A submission of one buffer may be timed by timestamps at that buffer's ends. That stops once the program
   // submits several buffers as one batch, because those timestamps would keep their work from overlapping.
@@ -105,6 +111,7 @@ struct LayerDevice {
 
   ShaderNames shaders;
   PipelineStatistics statistics;
+  DeviceMemory memory;
   HandleMap<CommandPool> pools;
   HandleMap<SubpassViews> passes;
   // The program's fences that pending submits rely on, from their submit until they are reset or destroyed.
@@ -112,6 +119,8 @@ struct LayerDevice {
   HandleMap<DeferredPipelines> deferredPipelines;
   UnknownCommands unknownCommands;
   HookedCommandArray<LazyName> commandNames;
+  // The names of host spans, by the address of their text.
+  HandleMap<NameId> callNames;
   LazyName barrierZoneName;
   LazyName passName;
 };

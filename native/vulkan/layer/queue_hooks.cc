@@ -1,8 +1,10 @@
 // The commands of a queue, and of the fences that it signals.
 
+#include <algorithm>
 #include <type_traits>
 
 #include "vulkan/layer/command_buffer.h"
+#include "vulkan/layer/timed_call.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -22,6 +24,10 @@ struct Batch1 {
         findInChain<VkProtectedSubmitInfo>(batch.pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
     return info != nullptr && info->protectedSubmit == VK_TRUE;
   }
+  static bool waitsFor(const VkSubmitInfo& batch, uint64_t semaphore) {
+    return std::any_of(batch.pWaitSemaphores, batch.pWaitSemaphores + batch.waitSemaphoreCount,
+                       [&](VkSemaphore each) { return bitsOf(each) == semaphore; });
+  }
 };
 
 struct Batch2 {
@@ -35,6 +41,11 @@ struct Batch2 {
     return {VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, nullptr, handle, 0};
   }
   static bool isProtected(const VkSubmitInfo2& batch) { return (batch.flags & VK_SUBMIT_PROTECTED_BIT) != 0; }
+  static bool waitsFor(const VkSubmitInfo2& batch, uint64_t semaphore) {
+    return std::any_of(
+        batch.pWaitSemaphoreInfos, batch.pWaitSemaphoreInfos + batch.waitSemaphoreInfoCount,
+        [&](const VkSemaphoreSubmitInfo& each) { return bitsOf(each.semaphore) == semaphore; });
+  }
 };
 
 template <typename Info>
@@ -163,6 +174,23 @@ void VKAPI_CALL destroyFence(VkDevice handle, VkFence fence, const VkAllocationC
   (device.next.*Command)(handle, fence, allocator);
 }
 
+// The span of a submit tells the report which thread the GPU was waiting for.
+template <typename Info>
+void publishSubmit(LayerDevice& device, TimedCall& call, const Info* batches, uint32_t count) {
+  endPolling();
+  const uint64_t semaphore = device.imageSemaphore.load(std::memory_order_relaxed);
+  const auto waitsForImage = [semaphore](const Info& batch) {
+    return Batch<Info>::waitsFor(batch, semaphore);
+  };
+  if (semaphore != 0 && std::any_of(batches, batches + count, waitsForImage)) {
+    device.imageSemaphore = 0;
+    call.span.flagName = "waitsForDisplay";
+    call.span.flag = true;
+  }
+  call.publish();
+  device.memory.sampleIfDue(call.span.startNs);
+}
+
 template <auto Command, typename Info>
 VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, VkFence fence) {
   LayerQueue* queue = queues.find(handle);
@@ -179,6 +207,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
     return next(handle, count, batches, fence);
   }
 
+  TimedCall call(device, kCommandName<Command>, Activity::kSubmit);
   const std::shared_ptr<Fence> borrowed = borrow(device, fence);
   std::unique_ptr<PendingSubmit> pending = queue->traced.prepare(plans, device.traced->detail(), borrowed);
   const BatchesWithOwnBuffers amended(batches, count, *pending);
@@ -190,6 +219,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE && !borrowed;
   const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
   queue->traced.commit(std::move(pending), result, fenced && result == VK_SUCCESS);
+  if (call.isWanted() && result == VK_SUCCESS) publishSubmit(device, call, batches, count);
 
   // A driver may register an exit handler as late as its first submit.
   if (!device.hasSubmitted.exchange(true)) ProcessState::finishBeforeOtherExitHandlers();
@@ -201,7 +231,7 @@ VkResult VKAPI_CALL present(VkQueue handle, const VkPresentInfoKHR* info) {
   LayerDevice& device = deviceOf(handle);
   if (device.traced->isTraced())
     device.traced->process().bus().markFrame(device.traced->origin(), FrameSource::kPresent);
-  return (device.next.*Command)(handle, info);
+  return timeCall<Command>(Activity::kDisplay, handle, info);
 }
 
 void addQueue(LayerDevice& device, VkQueue handle, uint32_t family, uint32_t index) {

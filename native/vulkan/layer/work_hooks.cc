@@ -1,5 +1,5 @@
 // The hooks that come from the table of commands: work, barriers and housekeeping. They read no arguments,
-// except for the group counts of a dispatch.
+// except for the group counts of a dispatch and the size of a copy.
 
 #include <algorithm>
 #include <array>
@@ -25,14 +25,20 @@ uint64_t groupsOf(Args... args) {
 }
 
 // Begins the zone of any work but a dispatch. Dispatches are so common that their hooks do it inline.
-CommandBuffer::Work beginOtherWork(CommandBuffer& buffer, size_t command) {
+// `arguments` are given only for a copy.
+CommandBuffer::Work beginOtherWork(CommandBuffer& buffer, size_t command,
+                                   const uint64_t* arguments = nullptr) {
   LayerDevice& device = buffer.device();
   const HookedCommandInfo& info = kHookedCommands[command];
   if (info.role == Role::kDraw) return buffer.beginDraw(buffer.bound().graphics(device.shaders));
   if (info.role == Role::kTraceRays) return buffer.beginWork(Kind::kDispatch, buffer.bound().rayTracing());
   const NameId name =
       buffer.namesWork() ? device.commandNames[command].get(device.names, info.zoneName) : Names::kOther;
-  if (info.role == Role::kCopy) return buffer.beginWork(Kind::kCopy, name);
+  if (info.role == Role::kCopy) {
+    const auto copy = static_cast<HookedCommand>(command);
+    return buffer.beginCopy(name,
+                            buffer.timesWork() ? sizeOfCopy(device.memory, copy, arguments) : CopySize{});
+  }
   return buffer.inPass() ? buffer.beginDraw(name) : buffer.beginWork(Kind::kDispatch, name);
 }
 
@@ -68,6 +74,9 @@ struct Hook<Command, void(Args...)> {
       constexpr bool kIsDirect = sizeof...(args) >= 3;
       return buffer.beginWork(Kind::kDispatch, buffer.bound().compute(buffer.device().shaders, kIsDirect),
                               groupsOf(args...));
+    } else if constexpr (kRole == Role::kCopy) {
+      const std::array<uint64_t, sizeof...(args)> arguments{args...};
+      return beginOtherWork(buffer, kIndex, arguments.data());
     } else {
       return beginOtherWork(buffer, kIndex);
     }

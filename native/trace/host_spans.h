@@ -1,0 +1,69 @@
+// Records what the program's threads do and wait for, so that a report can say why the GPU was idle.
+//
+//   HostSpan span{name, Activity::kWait, spans.start()};
+//   ...the call that is timed...
+//   if (span.startNs != 0) spans.publish(origin, span);
+
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string_view>
+
+#include "platform/platform.h"
+#include "trace/record_bus.h"
+
+namespace gpu_tracer {
+
+struct HostSpan {
+  NameId name = 0;
+  Activity activity = Activity::kOther;
+  uint64_t startNs = 0;
+  // 0 stands for now.
+  uint64_t endNs = 0;
+
+  // Each of the rest is left out of the record if it is 0.
+  uint64_t bytes = 0;
+  uint32_t stack = 0;
+  uint32_t line = 0;
+  // The thread was free to do other things meanwhile, as it is while a promise is pending.
+  bool isAsync = false;
+  // The name of the kernel that it compiled.
+  NameId kernelName = 0;
+  // A fact that has no key of its own, such as "cacheHit".
+  std::string_view flagName{};
+  bool flag = false;
+};
+
+// Owned by the ProcessState. Any thread. A span belongs to the thread that publishes it.
+class HostSpans {
+ public:
+  // `published` is called after each record, with no lock held.
+  HostSpans(RecordBus& bus, std::function<void()> published) : bus_(bus), published_(std::move(published)) {}
+
+  // Spans can explain idle time only while every submission is timed.
+  void setWanted(bool wanted) { wanted_ = wanted; }
+  // Returns the time, or 0 if nobody would read a span.
+  uint64_t start() const {
+    return wanted_.load(std::memory_order_relaxed) && bus_.hasHostReader() ? platform::hostNs() : 0;
+  }
+  void publish(const Origin& origin, const HostSpan& span);
+  // Without this call, a thread has the name that the operating system has for it.
+  void nameThisThread(std::string_view name) { defineThread(name); }
+
+ private:
+  // A program may start threads without end. Those past this many share one id.
+  static constexpr uint32_t kMaxThreads = 4096;
+
+  uint64_t defineThread(std::optional<std::string_view> name);
+
+  RecordBus& bus_;
+  const std::function<void()> published_;
+  std::atomic<bool> wanted_{false};
+  std::mutex mutex_;
+  uint64_t threads_ = 0;
+};
+
+}  // namespace gpu_tracer
