@@ -10,7 +10,7 @@ const LAYERS = [
   ['format'],
   ['model'],
   ['decode'],
-  ['sources/native', 'sources/webgpu'],
+  ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['sources/libraries'],
   ['analysis'],
   ['outputs'],

@@ -1,7 +1,7 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo } from '../model/catalog';
 
-/** The summary of one counter of one GPU, however many processes sampled it. */
+/** The summary of one sensor of one GPU, however many processes sampled it, or of one process's use of a heap. */
 export interface CounterSummary {
   device: string;
   /** The GPU's PCI address or UUID, which tells two GPUs of the same model apart. */
@@ -22,6 +22,9 @@ export interface CounterSummary {
    * short a trace.
    */
   estimated?: true;
+  /** Only a heap has these two: the process whose memory it counts, and how much that may allocate. */
+  pid?: number;
+  budget?: number;
 }
 
 /**
@@ -70,13 +73,13 @@ class CounterTotals {
 
   /** `power` holds the totals of the same GPU's power counter, from which energy can be estimated. */
   summary(power: CounterTotals | undefined): CounterSummary {
-    const { process, device, gpu, name, unit } = this.counter;
+    const { process, device, gpu, name, unit, budget } = this.counter;
     const { samples, durationNs } = this;
     const mean = durationNs > 0 ? this.area / durationNs : this.sum / samples;
     const figures =
       name === 'energy'
         ? { mean: null, peak: null, ...this.#energy(power) }
-        : { mean, peak: this.peak, total: null };
+        : { mean, peak: this.peak, total: null, ...(budget !== undefined && { pid: process.pid, budget }) };
     return { device: device.name, gpu, host: process.hostLabel, name, unit, samples, durationNs, ...figures };
   }
 
@@ -88,8 +91,9 @@ class CounterTotals {
 }
 
 /** The key of the counter called `name` on the same GPU as the given counter. */
-function keyOf({ process: { host, hostLabel = host }, gpu, device }: CounterInfo, name: string): string {
-  return JSON.stringify([hostLabel, gpu || device.name, name]);
+function keyOf({ process, gpu, device, budget }: CounterInfo, name: string): string {
+  const owner = budget === undefined ? [] : [process.pid, process.devices.indexOf(device)];
+  return JSON.stringify([process.hostLabel ?? process.host, gpu || device.name, name, ...owner]);
 }
 
 /**
@@ -112,9 +116,13 @@ export class CounterSummaries {
   }
 
   rows(): CounterSummary[] {
-    return [...this.#totals.values()].map((totals) =>
+    const rows = [...this.#totals.values()].map((totals) =>
       totals.summary(this.#totals.get(keyOf(totals.counter, 'power'))),
     );
+    return [
+      ...rows.filter((row) => row.budget === undefined),
+      ...rows.filter((row) => row.budget !== undefined),
+    ];
   }
 
   #sample(counter: CounterInfo, timeNs: number, value: number): void {
@@ -127,7 +135,7 @@ export class CounterSummaries {
     if (!last || timeNs <= last.timeNs) return;
     const freshNs = totals.coverage.add(last.timeNs, timeNs);
     totals.durationNs += freshNs;
-    totals.area += (freshNs * (last.value + value)) / 2;
+    totals.area += freshNs * (counter.budget === undefined ? (last.value + value) / 2 : last.value);
     totals.growth += (freshNs / (timeNs - last.timeNs)) * (value - last.value);
   }
 

@@ -1,15 +1,20 @@
-// Finds what a table of totals does not show: idle queues, slow first executions and zones too short to time well.
+// Finds what a table of totals does not show, such as idle queues, slow first executions and zones too short to time well.
 
 import { processLabel } from '../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Batch } from '../model/batch';
-import type { Catalog, NameInfo, Track } from '../model/catalog';
+import type { Catalog, NameInfo, ProcessInfo, Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind, KINDS } from '../format/records';
+import { startsTrace } from '../model/host-spans';
 import { isAutomaticScope, isKernel } from '../model/kinds';
 import type { Detail } from '../model/types';
+import { Copies, type CopiesFinding } from './copies';
+import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { QueueActivity } from './queue-activity';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from './slow-start';
+import { type Cause, CAUSE_NAMES } from './verdict/causes';
+import { Verdict, type VerdictFinding } from './verdict/verdict';
 
 /**
  * Idle time is reported if it is at least this share of a queue's time, and one gap is at least NOTABLE_GAP_NS long.
@@ -45,6 +50,8 @@ export interface IdleGap {
   durationNs: number;
   /** True if, for most of the gap, the host had not yet submitted the next work. */
   waitingForHost: boolean;
+  /** What most of the gap went to. It is absent if another queue of the process was busy for most of it. */
+  cause?: Cause;
 }
 
 export type Finding = { message: string } & (
@@ -60,6 +67,9 @@ export type Finding = { message: string } & (
     }
   | { type: 'otherQueues'; count: number; busyNs: number }
   | ({ type: 'slowFirstRun'; name: string; kind: string } & SlowStart)
+  | VerdictFinding
+  | CopiesFinding
+  | MemoryGrowthFinding
   | { type: 'shortZones'; count: number; of: number; underNs: number; detail: Detail | null }
 );
 
@@ -73,10 +83,18 @@ export class Findings {
   /** Indexed by kind: how many zones have timestamps of their own, and how many of those are short. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
+  readonly #verdict = new Verdict();
+  readonly #copies = new Copies();
+  readonly #memory = new MemoryGrowth();
 
-  add({ slices, marks, catalog }: Batch): void {
+  add(batch: Batch): void {
+    const { slices, marks, catalog } = batch;
+    this.#verdict.add(batch);
     let firstNs = this.#firstNs.get(catalog) ?? Infinity;
-    for (const { timeNs } of marks) firstNs = Math.min(firstNs, timeNs);
+    for (const mark of marks) {
+      if (startsTrace(mark)) firstNs = Math.min(firstNs, mark.timeNs);
+      else if (mark.type === 'counter') this.#memory.add(mark.counter, mark.timeNs, mark.value);
+    }
     for (const { columns, from, to } of slices) {
       for (let i = from; i < to; i++) {
         const track = catalog.tracks[columns.track[i]];
@@ -92,6 +110,7 @@ export class Findings {
           this.#timed[kind]++;
           if (busyNs < SHORT_NS) this.#short[kind]++;
         }
+        if (columns.bytes[i] > 0) this.#copies.add(track.process.names[columns.name[i]], columns, i);
         // A zone that spends most of its time in the zones inside it would only repeat their findings.
         const isOwnWork = !isAutomaticScope(kind) && columns.selfNs[i] >= busyNs / 2;
         if (isOwnWork && hasKnownSize(columns, i))
@@ -108,11 +127,26 @@ export class Findings {
       queues.length > MAX_QUEUES
         ? queues.sort(([, a], [, b]) => b.busyNs - a.busyNs).splice(MAX_QUEUES - 1)
         : [];
+    const verdict = this.#verdict.findings();
     return [
-      ...queues.flatMap(([track, queue]) => queueFindings(track, queue, this.#zeroOf(track), manyProcesses)),
+      ...queues.flatMap(([track, queue]) =>
+        queueFindings(track, queue, this.#zeroOf(track), manyProcesses, this.#verdict),
+      ),
       ...otherQueues(rest.map(([, queue]) => queue)),
       ...this.#slowStarts(),
       ...this.#shortZones(),
+      ...verdict,
+      ...this.#copies.findings(),
+      ...this.#memory.findings((process) => this.#workOf(process)),
+    ];
+  }
+
+  /** When the first GPU work of a process began, and when its last ended. */
+  #workOf(process: ProcessInfo): [number, number] {
+    const queues = [...this.#queues].flatMap(([track, queue]) => (track.process === process ? [queue] : []));
+    return [
+      Math.min(...queues.map(({ firstNs }) => firstNs)),
+      Math.max(...queues.map(({ lastNs }) => lastNs)),
     ];
   }
 
@@ -168,7 +202,7 @@ export class Findings {
   }
 }
 
-/** A trace holds no sizes for copies or indirect dispatches, so a slow first one may simply have had more to do. */
+/** An indirect dispatch has no known size, so a slow first one may simply have had more to do. A copy has no warm-up. */
 function hasKnownSize({ kind, flags }: Columns, row: number): boolean {
   return (kind[row] as Kind) === Kind.Dispatch
     ? (flags[row] & RowFlags.Groups) !== 0
@@ -188,6 +222,7 @@ function queueFindings(
   activity: QueueActivity,
   zeroNs: number,
   withPid: boolean,
+  verdict: Verdict,
 ): Finding[] {
   activity.finishSubmission();
   const { busyNs, idleNs, hostNs, firstNs } = activity;
@@ -209,12 +244,13 @@ function queueFindings(
       afterNs: gap.startNs - zeroNs,
       durationNs: gap.durationNs,
       waitingForHost: gap.hostNs >= gap.durationNs / 2,
+      cause: verdict.causeOfGap(process, gap.startNs, gap.durationNs),
     }));
   if (longest.length === 0 || idleNs < NOTABLE_IDLE_SHARE * spanNs) return findings;
-  const gaps = longest.map(
-    ({ afterNs, durationNs, waitingForHost }) =>
-      `${formatDuration(durationNs)} at ${formatDuration(afterNs)} (${waitingForHost ? 'host' : 'already submitted'})`,
-  );
+  const gaps = longest.map(({ afterNs, durationNs, waitingForHost, cause = 'unknown' }) => {
+    const why = cause !== 'unknown' ? CAUSE_NAMES[cause] : waitingForHost ? 'host' : 'already submitted';
+    return `${formatDuration(durationNs)} at ${formatDuration(afterNs)} (${why})`;
+  });
   const message =
     `It ${seesAll ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
     `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${gaps.join(', ')}.`;

@@ -1,9 +1,15 @@
 import { Attributes } from '../format/attributes';
 import { type Cursor, MalformedRecord } from '../format/cursor';
-import { AttributeKey, DropReason, EventBits, Kind, KINDS } from '../format/records';
+import { Activity, AttributeKey, DropReason, EventBits, Kind, KINDS } from '../format/records';
 import type { ProcessInfo } from '../model/catalog';
+import { RowFlags } from '../model/columns';
 
 const attributes = new Attributes();
+
+const DIRECTIONS: Partial<Record<number, RowFlags>> = {
+  [Activity.Upload]: RowFlags.Upload,
+  [Activity.Readback]: RowFlags.Readback,
+};
 
 /** The begin or the end of a zone, as a submission's record has it. One object is used for one event after the other. */
 export class ZoneEvent {
@@ -24,6 +30,8 @@ export class ZoneEvent {
   z = 0;
   stack = 0;
   bytes = 0;
+  /** For a copy from or to the host, its bit of RowFlags. */
+  direction = 0;
   /** It is no zone. It says that the work inside it was encoded in the window with its id. */
   onlyMarksOwner = false;
 
@@ -43,13 +51,14 @@ export class ZoneEvent {
       this.y = events.unsigned();
       this.z = events.unsigned();
     }
-    this.reason = this.stack = this.bytes = 0;
+    this.reason = this.stack = this.bytes = this.direction = 0;
     this.onlyMarksOwner = false;
     if (tag & EventBits.Attributes) {
       attributes.read(events, events.blockEnd());
       this.reason = attributes.number(AttributeKey.UntimedReason) ?? 0;
       this.stack = attributes.number(AttributeKey.Stack) ?? 0;
       this.bytes = attributes.number(AttributeKey.Bytes) ?? 0;
+      this.direction = DIRECTIONS[attributes.number(AttributeKey.Activity) ?? 0] ?? 0;
       this.onlyMarksOwner = this.kind === Kind.Zone && attributes.number(AttributeKey.EncodedWork) === 1;
       if (this.stack && !stacks.has(this.stack)) throw new MalformedRecord('a zone has an undefined stack');
     }

@@ -4,6 +4,7 @@ import type { BatchBuilder } from './batch-builder';
 import type { CounterInfo, DeviceInfo, ProcessInfo } from '../model/catalog';
 import { Cursor, MalformedRecord } from '../format/cursor';
 import {
+  Activity,
   AttributeKey,
   DETAILS,
   FRAME_SOURCES,
@@ -178,7 +179,22 @@ export class ProcessDecoder implements ProcessScope {
     const [period, automatic] = [fields.float64(), fields.byte() !== 0];
     if (this.#devices.has(id)) return;
     const api = this.#attributes.read(fields).text(AttributeKey.Api) ?? '';
-    const device = { name, driver, api, period, automatic, queues: [], samples: [] };
+    const traits = this.#attributes.namedToRead();
+    const [software, compilesAtFirstRun] = [
+      traits.get('software') === 1,
+      traits.get('compilesAtFirstRun') === 1,
+    ];
+    const device = {
+      name,
+      driver,
+      api,
+      period,
+      automatic,
+      software,
+      compilesAtFirstRun,
+      queues: [],
+      samples: [],
+    };
     this.#devices.set(id, device);
     this.info.devices.push(device);
   }
@@ -265,16 +281,21 @@ export class ProcessDecoder implements ProcessScope {
     const [thread, name] = [definitions.thread(fields.unsigned()), definitions.name(fields.unsigned())];
     const [timeNs, durationNs] = [this.#time(fields), fields.unsigned()];
     const attributes = this.#attributes.read(fields);
+    const compiled = attributes.number(AttributeKey.Name);
     this.out.mark({
       type: 'hostSpan',
       process: this.info,
       thread,
       name,
+      activity: attributes.number(AttributeKey.Activity) ?? Activity.Other,
       timeNs,
       endNs: timeNs + durationNs,
+      isAsync: attributes.number(AttributeKey.Async) === 1,
       stack: definitions.stack(attributes.number(AttributeKey.Stack)),
       bytes: attributes.number(AttributeKey.Bytes),
-      attributes: attributes.named(),
+      line: attributes.number(AttributeKey.Line),
+      compiled: compiled === undefined ? undefined : definitions.name(compiled),
+      attributes: attributes.namedToRead(),
     });
   }
 
@@ -296,7 +317,9 @@ export class ProcessDecoder implements ProcessScope {
   #counter(fields: Cursor): void {
     const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
     const [name, unit, gpu, stepNs] = [fields.text(), fields.text(), fields.text(), fields.unsigned()];
-    const counter = { process: this.info, device, name, unit, gpu, stepNs };
+    const limit = this.#attributes.read(fields).namedToRead().get('budget');
+    const budget = typeof limit === 'number' ? limit : undefined;
+    const counter = { process: this.info, device, name, unit, gpu, stepNs, budget };
     if (this.#counters.has(id)) return;
     this.#counters.set(id, counter);
     this.out.catalog.counters.push(counter);

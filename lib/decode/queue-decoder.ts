@@ -246,7 +246,7 @@ export class QueueDecoder implements DecodedQueue {
 
       const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
       zone.name = event.name;
-      zone.flags = event.hasGroups ? RowFlags.Groups : 0;
+      zone.flags = (event.hasGroups ? RowFlags.Groups : 0) | event.direction;
       zone.x = event.x;
       zone.y = event.y;
       zone.z = event.z;
@@ -365,8 +365,8 @@ export class QueueDecoder implements DecodedQueue {
     if (zone.enclosing) columns.enclosing[row] = zone.enclosing;
     if (zone.stack) columns.stack[row] = zone.stack;
     if (zone.bytes) columns.bytes[row] = zone.bytes;
-    if (zone.flags) {
-      columns.flags[row] = zone.flags;
+    columns.flags[row] = zone.flags;
+    if (zone.flags & RowFlags.Groups) {
       columns.groups[3 * row] = zone.x;
       columns.groups[3 * row + 1] = zone.y;
       columns.groups[3 * row + 2] = zone.z;

@@ -43,7 +43,7 @@ async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
 }
 
 async function main(): Promise<void> {
-  const reader = new SessionReader(sessionId, { automaticZones });
+  const reader = new SessionReader(sessionId, { automaticZones, hostEvents: settings.tracy !== undefined });
   const printer = settings.console ? new ConsoleExporter(writeStderr) : undefined;
   const backlog = new Backlog();
   let server = await listen(backlog);

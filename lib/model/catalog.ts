@@ -1,7 +1,7 @@
 // What a trace defines once and its zones then refer to.
 
 import type { AttributeValue } from '../format/attributes';
-import type { FRAME_SOURCES, Kind } from '../format/records';
+import type { Activity, FRAME_SOURCES, Kind } from '../format/records';
 import type { Detail, QueueStats, SourceLocation } from './types';
 
 /** A piece of GPU code. Two kernels may have the same name. */
@@ -37,6 +37,10 @@ export interface DeviceInfo {
   readonly api: string;
   /** Its source sees all its work. Otherwise the source sees only the program's own zones. */
   readonly automatic: boolean;
+  /** It is a program that runs on the CPU. */
+  readonly software: boolean;
+  /** The time of a pipeline's first run includes compiling it. */
+  readonly compilesAtFirstRun: boolean;
 }
 
 export interface ProcessInfo {
@@ -82,6 +86,11 @@ export interface CounterInfo {
   readonly gpu: string;
   /** If the counter is a total that the driver updates only at intervals, this is the interval. Otherwise it is 0. */
   readonly stepNs: number;
+  /**
+   * Only a counter of the memory that its process has allocated has this: how much it may allocate. Such a counter
+   * keeps its value between samples. All others are sensors, which describe the whole GPU.
+   */
+  readonly budget: number | undefined;
 }
 
 /** Grows as a trace is decoded; a batch refers only to what was there when it was made. */
@@ -110,6 +119,26 @@ export class Catalog {
   }
 }
 
+/** Something that a thread of the program did or waited for, or a run of equal samples of that thread. */
+export interface HostSpan {
+  type: 'hostSpan';
+  process: ProcessInfo;
+  thread: ThreadInfo;
+  name: NameInfo;
+  activity: Activity;
+  timeNs: number;
+  endNs: number;
+  /** The thread was free to do other things meanwhile, as it is while a promise is pending. */
+  isAsync: boolean;
+  stack: StackFrame | undefined;
+  /** For samples: the line of their innermost function in which most of its samples fell. */
+  line: number | undefined;
+  bytes: number | undefined;
+  /** The name of the kernel that it compiled. */
+  compiled: NameInfo | undefined;
+  attributes: ReadonlyMap<string, AttributeValue>;
+}
+
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
   | { type: 'frame'; process: ProcessInfo; timeNs: number; source: (typeof FRAME_SOURCES)[number] }
@@ -124,17 +153,6 @@ export type Mark =
       timeNs: number;
       endNs: number;
     }
-  /** Something that a thread of the program did or waited for. */
-  | {
-      type: 'hostSpan';
-      process: ProcessInfo;
-      thread: ThreadInfo;
-      name: NameInfo;
-      timeNs: number;
-      endNs: number;
-      stack: StackFrame | undefined;
-      bytes: number | undefined;
-      attributes: ReadonlyMap<string, AttributeValue>;
-    }
+  | HostSpan
   /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
   | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };

@@ -8,6 +8,9 @@ export const enum RowFlags {
   Shared = 1,
   Window = 2,
   Groups = 4,
+  /** A copy from the host, or to it. */
+  Upload = 8,
+  Readback = 16,
 }
 
 const BYTES_PER_ROW = 8 * 8 + 7 * 4 + 2 * 2 + 2;

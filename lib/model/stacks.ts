@@ -9,14 +9,17 @@ import type { SourceLocation } from './types';
 /** Frames beyond this depth are ignored, so that a stack costs a bounded time to read. */
 const MAX_FRAMES = 200;
 
-/** Frames of the runtime, frames that have no file, and frames of installed packages. */
-const NOT_THE_PROGRAM = /^(node:|bun:|internal\/|(native|<anonymous>)?$)|(^|[\\/])node_modules[\\/]/;
+/** Frames of the runtime, and frames that have no file. */
+const OF_THE_RUNTIME = /^(node:|bun:|internal\/|(native|<anonymous>)?$)/;
+const OF_A_LIBRARY = /(^|[\\/])node_modules[\\/]/;
 
 export interface Stack {
   /** Innermost first. */
   readonly frames: readonly SourceLocation[];
   /** The innermost frame of the program's own code. Stacks of one process with the same such frame share the object. */
   readonly caller: SourceLocation | undefined;
+  /** The same for the innermost frame of the program or of one of its libraries. */
+  readonly running: SourceLocation | undefined;
 }
 
 function toPath(file: string): string {
@@ -42,7 +45,7 @@ function isInPackage(file: string): boolean {
 /** The stacks of one process. Each is read once. */
 class ProcessStacks {
   readonly #locations = new Map<string, SourceLocation>();
-  readonly #isProgram = memoize((file: string) => !NOT_THE_PROGRAM.test(file) && !isInPackage(file));
+  readonly #isProgramOrLibrary = memoize((file: string) => !OF_THE_RUNTIME.test(file) && !isInPackage(file));
 
   readonly #location = memoize(({ file, line, function: inFunction }: StackFrame) => {
     const location = { file: toPath(file), line, ...(inFunction && { function: inFunction }) };
@@ -55,7 +58,12 @@ class ProcessStacks {
     const frames = [];
     let frame: StackFrame | undefined = innermost;
     for (; frame && frames.length < MAX_FRAMES; frame = frame.caller) frames.push(this.#location(frame));
-    return { frames: Object.freeze(frames), caller: frames.find(({ file }) => this.#isProgram(file)) };
+    const own = frames.filter(({ file }) => this.#isProgramOrLibrary(file));
+    return {
+      frames: Object.freeze(frames),
+      caller: own.find(({ file }) => !OF_A_LIBRARY.test(file)),
+      running: own[0],
+    };
   });
 }
 
@@ -63,7 +71,10 @@ const stacksByProcess = new WeakMap<ProcessInfo, ProcessStacks>();
 
 /** The stack for a value of the `stack` column. */
 export function stackOf(process: ProcessInfo, id: number): Stack | undefined {
-  const innermost = id === 0 ? undefined : process.stacks.get(id);
+  return stackFrom(process, id === 0 ? undefined : process.stacks.get(id));
+}
+
+export function stackFrom(process: ProcessInfo, innermost: StackFrame | undefined): Stack | undefined {
   if (!innermost) return undefined;
   let stacks = stacksByProcess.get(process);
   if (!stacks) stacksByProcess.set(process, (stacks = new ProcessStacks()));

@@ -38,6 +38,7 @@ function fittedDuration(startUs: number, endUs: number, durationNs: number): num
 }
 
 export class ChromeExporter implements Exporter, TimelineSink {
+  readonly showsThreads = true;
   readonly #out: TextBuffer;
   readonly #timeline = new Timeline(this);
   readonly #pids = new ViewerPids();
@@ -106,19 +107,23 @@ export class ChromeExporter implements Exporter, TimelineSink {
     const durationNs = span.endNs - span.startNs;
     const start = this.#time(span.startNs);
     const durationUs = fittedDuration(Number(start), Number(this.#time(span.endNs)), durationNs);
-    let args = lane.track ? `"frame":${span.frame}${name.source}${name.kernel}` : name.source.slice(1);
+    let args = (lane.track ? `,"frame":${span.frame}` : '') + name.source + name.kernel;
     const entryPoint = entryPointOf(span.name);
     if (entryPoint) args += this.#entryPoint(entryPoint);
     if (span.enclosing) args += `,"enclosing":${this.#name(span.enclosing).text}`;
     if (span.caller) args += this.#caller(span.caller);
     if (span.groups) args += `,"groups":"${span.groups}"`;
+    if (span.bytes) args += `,"bytes":${span.bytes}`;
+    if (span.bytes && durationNs > 0) args += `,"GB/s":${(span.bytes / durationNs).toPrecision(3)}`;
+    const hostArgs = span.hostArgs && JSON.stringify(span.hostArgs).slice(1, -1);
+    if (hostArgs) args += `,${hostArgs}`;
     if (span.busyNs !== durationNs) args += `,"busyNs":${span.busyNs}`;
     // After some weeks of uptime, a double's rounding error reaches a nanosecond, so the exact duration is added.
-    if (Math.round(1000 * durationUs) !== durationNs) args += `${args && ','}"durationNs":${durationNs}`;
+    if (Math.round(1000 * durationUs) !== durationNs) args += `,"durationNs":${durationNs}`;
     if (span.shared) args += ',"shared":true';
     this.#event(
       `"ph":"X","name":${name.text},"cat":"${lane.track ? KINDS[span.kind] : 'host'}",${this.#laneThread(lane)},` +
-        `"ts":${start},"dur":${durationUs}${this.#flowIn},"args":{${args}}`,
+        `"ts":${start},"dur":${durationUs}${this.#flowIn},"args":{${args.slice(1)}}`,
     );
     this.#flowIn = '';
   }

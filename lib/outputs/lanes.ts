@@ -9,8 +9,8 @@ import type { Kind } from '../format/records';
 export const MAX_LANES = 1024;
 
 /**
- * A zone on the GPU, or the time on the host from beginZone() to endZone() of a window. Times count from
- * `Timeline.originNs`.
+ * A zone on the GPU, the time on the host from beginZone() to endZone() of a window, or something that a thread did.
+ * Times count from `Timeline.originNs`.
  */
 export interface Span extends Launch {
   readonly kind: Kind;
@@ -23,6 +23,10 @@ export interface Span extends Launch {
   readonly shared: boolean;
   /** The workgroup counts, as in "64x1x1". */
   readonly groups: string | undefined;
+  /** How many bytes a copy moved. */
+  readonly bytes?: number;
+  /** Only what a thread did has these. Those that are undefined are not shown. */
+  readonly hostArgs?: Record<string, string | number | boolean | undefined>;
 }
 
 /** A sequence of spans that begin in time order. Each lies either wholly inside or wholly after each earlier one. */

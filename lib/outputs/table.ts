@@ -5,7 +5,15 @@ import { isUnexplainedRow } from '../model/row-names';
 import { isByName } from '../model/summary';
 import type { SummaryKey, ZoneSummary } from '../model/types';
 import { displayWidth } from '../util/display-width';
-import { formatCount, formatDuration, formatPercent, formatQuantity, printable } from '../util/text';
+import {
+  formatBytes,
+  formatCount,
+  formatDuration,
+  formatPercent,
+  formatQuantity,
+  printable,
+} from '../util/text';
+import { splitMessages } from './finding-order';
 import { shareNsOf } from './share';
 
 const NAME_WIDTH = 48;
@@ -16,6 +24,9 @@ const FIGURES = ['kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
 /** The first section that has rows gets most of the screen. */
 const MAX_ROWS_OF_FIRST_SECTION = 20;
 const MAX_ROWS_OF_LATER_SECTION = 8;
+
+const MAX_HEAPS = 4;
+const NOTABLE_HEAP_BYTES = 2 ** 20;
 
 /** With these keys a row looks like one kernel, so it says so if it is not. */
 const KEYS_OF_ONE_NAME: readonly SummaryKey[] = ['name', 'shape', 'position'];
@@ -127,6 +138,7 @@ function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: 
 function counterParagraphs({ counters }: Report): string[][] {
   const gpus = new Map<string, CounterSummary[]>();
   for (const row of counters) {
+    if (row.budget !== undefined) continue;
     const title = printable(`${row.device} ${row.gpu}`.trimEnd() + (row.host ? ` on ${row.host}` : ''));
     gpus.set(title, [...(gpus.get(title) ?? []), row]);
   }
@@ -134,6 +146,20 @@ function counterParagraphs({ counters }: Report): string[][] {
     const heading = [gpus.size > 1 ? title : printable(rows[0].device), 'mean', 'peak', 'total'];
     return alignColumns([heading, ...rows.map(counterCells)], 1);
   });
+}
+
+/** A line for each of the fullest heaps. */
+function heapLines({ counters }: Report): string[] {
+  const heaps = counters.filter(({ budget, peak }) => budget !== undefined && peak! >= NOTABLE_HEAP_BYTES);
+  const withPid = heaps.some(({ pid }) => pid !== heaps[0].pid);
+  return heaps
+    .sort((a, b) => b.peak! - a.peak!)
+    .slice(0, MAX_HEAPS)
+    .map(
+      ({ name, pid, peak, budget }) =>
+        `The peak use of ${printable(name)}${withPid ? ` by pid ${pid}` : ''} was ${formatBytes(peak!)}, ` +
+        `of a budget of ${formatBytes(budget!)}.`,
+    );
 }
 
 /** The lines that tell the reader what is missing from a trace. */
@@ -152,12 +178,14 @@ export function joinParagraphs(paragraphs: string[][]): string {
     .join('\n');
 }
 
-/** Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. */
+/** Formats a report for the terminal: the verdict, the table of zones, the counters, the other findings and the warnings. */
 export function formatTable(report: Report, allRows = false): string {
+  const { opening, others } = splitMessages(report.findings);
   return joinParagraphs([
+    opening,
     zoneLines(report, allRows),
     ...counterParagraphs(report),
-    report.findings.map(({ message }) => message),
+    [...others, ...heapLines(report)],
     warningLines(report),
   ]);
 }

@@ -7,6 +7,7 @@ import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
 import { enclosingOf } from '../model/launch';
 import { stackOf } from '../model/stacks';
+import { HostLanes } from './host-lanes';
 import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes';
 
 /**
@@ -16,6 +17,8 @@ import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes
 const WINDOW_DEPTHS = 16;
 
 export interface TimelineSink extends SpanSink {
+  /** Whether it wants lanes for what each thread did. */
+  readonly showsThreads?: boolean;
   /** Called before the first span on a lane. */
   lane(lane: Lane): void;
   /** Called just before `begin` for the first span of each submission. */
@@ -65,7 +68,13 @@ export class Timeline {
   readonly #filled: Group[] = [];
   readonly #groupsText = new GroupsText();
 
-  constructor(private readonly sink: TimelineSink) {}
+  readonly #hostLanes: HostLanes;
+
+  constructor(private readonly sink: TimelineSink) {
+    this.#hostLanes = new HostLanes(sink, (process, name, rank) =>
+      this.#newLane(process, undefined, name, rank),
+    );
+  }
 
   add(batch: Batch): void {
     const { catalog } = batch;
@@ -75,6 +84,10 @@ export class Timeline {
     const shiftNs = Number(catalog.placedNs - this.originNs);
 
     for (const mark of batch.marks) this.#addMark(mark, shiftNs);
+    if (this.sink.showsThreads) {
+      const spans = batch.marks.filter((mark) => mark.type === 'hostSpan');
+      this.#omitted += this.#hostLanes.place(spans, shiftNs);
+    }
     for (const { columns, from, to } of batch.slices) {
       for (let row = from; row < to; row++) this.#addZone(catalog, columns, row, shiftNs);
     }
@@ -138,6 +151,7 @@ export class Timeline {
       frame: columns.frame[row],
       shared: (flags & RowFlags.Shared) !== 0,
       groups: flags & RowFlags.Groups ? this.#groupsText.of(columns.groups, 3 * row) : undefined,
+      bytes: columns.bytes[row] || undefined,
     });
   }
 
@@ -155,11 +169,15 @@ export class Timeline {
       const name = [track?.queue?.name ?? 'host', isWork ? '' : ' zones']
         .concat(!isWork && slot > 0 ? `, depth ${slot}` : '', index > 0 ? `, lane ${index + 1}` : '')
         .join('');
-      const lane = { id: ++this.#laneCount, process, track, name, rank: slot * MAX_LANES + index };
-      this.sink.lane(lane);
-      return lane;
+      return this.#newLane(process, track, name, slot * MAX_LANES + index);
     };
     return { lanes: new LaneSet(isWork ? announcingSubmits(this.sink) : this.sink, newLane), waiting: [] };
+  }
+
+  #newLane(process: ProcessInfo, track: Track | undefined, name: string, rank: number): Lane {
+    const lane = { id: ++this.#laneCount, process, track, name, rank };
+    this.sink.lane(lane);
+    return lane;
   }
 }
 

@@ -23,6 +23,15 @@ export function formatPercent(share: number): string {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }
 
+const BYTE_UNITS = ['B', 'KiB', 'MiB', 'GiB', 'TiB'];
+
+/** About three significant digits, as in "1.50 MiB". */
+export function formatBytes(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log2(Math.max(1, bytes)) / 10), BYTE_UNITS.length - 1);
+  const value = bytes / 1024 ** power;
+  return `${value.toFixed(power === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${BYTE_UNITS[power]}`;
+}
+
 /** Formats the value of a counter with its unit. */
 export function formatQuantity(value: number, unit: string): string {
   if (unit === 'B') return `${formatCount(Math.round(value / 2 ** 20))} MiB`;

@@ -15,18 +15,18 @@ function wantsNames({ detail, names }: RunSettings): boolean {
   return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
 }
 
-/** The variables that make llama.cpp and Dawn give names to their kernels. */
-function namingVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
-  if (!wantsNames(settings)) return {};
+/** The variables that make llama.cpp name its kernels, and that load our script into Node and Bun. */
+function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
+  const forLlama = wantsNames(settings) ? { GGML_VK_DEBUG_MARKERS } : {};
+  if (!settings.cpu && !(settings.names && settings.detail !== 'zones')) return forLlama;
   // Under the permission model, Node may not read the preload script, and would refuse to start.
-  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' ')))
-    return { GGML_VK_DEBUG_MARKERS };
+  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' '))) return forLlama;
   // An enclosing `gpu-tracer run` may have added the preload already.
   const prepend = (option: string, options: string): string =>
     `${option} ${options.replace(option, '').trim()}`.trim();
   return {
-    GGML_VK_DEBUG_MARKERS,
+    ...forLlama,
     NODE_OPTIONS: prepend(PRELOAD_OPTION, NODE_OPTIONS),
     BUN_OPTIONS: prepend(BUN_PRELOAD_OPTION, BUN_OPTIONS),
   };
@@ -42,6 +42,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     DETAIL: DETAILS.indexOf(settings.detail),
     NAMES: Number(wantsNames(settings)),
     STACKS: Number(settings.stacks),
+    CPU: Number(settings.cpu),
     SHADERS: Number(settings.shaders),
     START_NS: process.hrtime.bigint(),
     DELAY_NS: ns(settings.delay),
@@ -71,7 +72,7 @@ export function tracingEnvironment(
 ): NodeJS.ProcessEnv {
   return {
     ...process.env,
-    ...namingVariables(settings, command),
+    ...libraryVariables(settings, command),
     ...layerVariables(corePath, (name) => process.env[name] ?? ''),
     ...runVariables(trace, settings),
   };

@@ -88,6 +88,11 @@ const SETTINGS = {
     default: 'false',
     help: 'Record the JavaScript stack of each WebGPU dispatch, draw and copy.',
   },
+  cpu: {
+    read: toggle,
+    default: 'false',
+    help: 'Sample JavaScript, to say what it did while the GPU was idle.',
+  },
   shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
   console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },
   tracy: {

@@ -13,6 +13,20 @@ export class CounterSamples {
     if (this.values.push(value) > MAX_POINTS) this.#downsample();
   }
 
+  /** For a counter that keeps its value between samples. Returns false if it has no value between these times. */
+  cutTo(fromNs: number, toNs: number): boolean {
+    const { timesNs, values } = this;
+    const last = timesNs.findLastIndex((timeNs) => timeNs <= toNs);
+    if (last < 0 || fromNs > toNs) return false;
+    const first = Math.max(
+      0,
+      timesNs.findLastIndex((timeNs) => timeNs <= fromNs),
+    );
+    this.timesNs = [...timesNs.slice(first, last + 1).map((timeNs) => Math.max(timeNs, fromNs)), toNs];
+    this.values = [...values.slice(first, last + 1), values[last]];
+    return true;
+  }
+
   #downsample(): void {
     const { timesNs, values } = this;
     this.resolutionNs = Math.max(1, Math.ceil((timesNs[timesNs.length - 1] - timesNs[0]) / (MAX_POINTS / 4)));

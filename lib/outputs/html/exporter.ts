@@ -2,6 +2,7 @@ import type { Report } from '../../analysis/overview';
 import type { Batch } from '../../model/batch';
 import type { Catalog, CounterInfo, ProcessInfo, Track } from '../../model/catalog';
 import type { Exporter } from '../exporter';
+import { splitMessages } from '../finding-order';
 import { memoize } from '../../util/memoize';
 import type { Write } from '../../util/write';
 import { counterLabel, processLabel } from '../../model/display-names';
@@ -57,9 +58,15 @@ export class HtmlExporter implements Exporter, TimelineSink {
       process.submissions === 0 || processes.length > 1 ? `${name} (${processLabel(process)})` : name;
     const tracks = this.#tracks(title);
     let { firstNs, lastNs } = this.#rows;
-    for (const { timesNs } of this.#counters.values()) {
+    for (const [{ budget }, { timesNs }] of this.#counters) {
+      if (budget !== undefined) continue;
       [firstNs, lastNs] = [Math.min(firstNs, timesNs[0]), Math.max(lastNs, timesNs[timesNs.length - 1])];
     }
+    // Memory is allocated long before the first GPU work, and freed after the last.
+    for (const [counter, samples] of this.#counters) {
+      if (counter.budget !== undefined && !samples.cutTo(firstNs, lastNs)) this.#counters.delete(counter);
+    }
+    const { opening, others } = splitMessages(findings);
     const durationNs = Math.max(0, lastNs - firstNs);
     const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
     const data: ReportData = {
@@ -69,7 +76,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...(processes.length > 1 ? [`${processes.length} processes`] : []),
         ...new Set(devices),
       ],
-      findings: findings.map(({ message }) => message),
+      findings: [...opening, ...others],
       warnings: [
         ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
         ...warnings,

@@ -15,6 +15,7 @@ import { EventType, PacketWriter } from './packets';
 
 /** Writes Perfetto's protobuf format, which is less than half the size of Chrome JSON and opens faster. */
 export class PerfettoExporter implements Exporter, TimelineSink {
+  readonly showsThreads = true;
   readonly #packets: PacketWriter;
   readonly #timeline = new Timeline(this);
   readonly #pids = new ViewerPids();
@@ -67,7 +68,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   }
 
   begin(span: Span, lane: Lane): void {
-    const { name, frame, groups, busyNs, shared, enclosing, caller } = span;
+    const { name, frame, groups, busyNs, shared, enclosing, caller, bytes, hostArgs } = span;
     const args = lane.track && {
       frame,
       groups,
@@ -76,9 +77,15 @@ export class PerfettoExporter implements Exporter, TimelineSink {
       kernel: name.kernel?.identity,
       entryPoint: entryPointOf(name),
       enclosing: enclosing?.text,
+      bytes,
+      'GB/s': bytes && busyNs > 0 ? bytes / busyNs : undefined,
     };
     const category = lane.track ? KINDS[span.kind] : 'host';
-    const details = { source: name.source ?? caller, flowIn: this.#flowIn, args };
+    const details = {
+      source: name.source ?? caller,
+      flowIn: this.#flowIn,
+      args: args ?? { ...hostArgs, kernel: name.kernel?.identity },
+    };
     this.#out.event(EventType.Begin, this.#laneTracks[lane.id], span.startNs, category, name.text, details);
     this.#flowIn = 0;
   }

@@ -59,6 +59,7 @@ function functionOf({ name, enclosing }: Launch, kind: Kind): string {
 
 /** Sends the batches of one trace to one viewer. */
 export class Capture implements TimelineSink {
+  readonly showsThreads = true;
   readonly #timeline = new Timeline(this);
   /** The timeline's time at which the capture starts. */
   #zeroNs = NaN;
@@ -133,7 +134,7 @@ export class Capture implements TimelineSink {
   begin(span: Span, lane: Lane): void {
     const { thread, context } = this.#lanes[lane.id];
     const location = this.#location(span);
-    if (span.startNs < this.#zeroNs && !this.#cutShort) {
+    if (span.startNs < this.#zeroNs && !span.hostArgs && !this.#cutShort) {
       this.#cutShort = true;
       this.#warn(
         `The zone "${span.name.text}" began before this capture. ` +
@@ -169,7 +170,9 @@ export class Capture implements TimelineSink {
   #location(span: Span): number {
     const { name, kind } = span;
     const ofLaunch =
-      isGpuWork(kind) && (name.kernel ?? span.caller) ? this.#launchLocations.get(span) : undefined;
+      (isGpuWork(kind) || span.hostArgs) && (name.kernel ?? span.caller)
+        ? this.#launchLocations.get(span)
+        : undefined;
     const locations = ofLaunch ?? this.#nameLocations(name);
     if (locations[kind]) return locations[kind];
     if (this.#locationCount === MAX_LOCATIONS) {

@@ -1,5 +1,7 @@
 // The addon, as native/addon defines it.
 
+import type { HostSpanRecorder } from '../../model/host-spans';
+
 /** Mirrors api::Status. */
 export const enum Status {
   Ok,
@@ -96,16 +98,14 @@ export interface GpuCheck {
   failure?: string;
 }
 
-export interface Addon {
+export interface Addon extends HostSpanRecorder {
   /** These two return why they failed, or an empty string. */
   loadCore(path: string): string;
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these four do. */
+  /** native/session/addon_api.h says what these two do. */
   finestDetail(): number;
-  internLabel(text: string): number;
-  addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
   internPipeline(label: string, moduleLabel: string, wgsl: string): number;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
@@ -120,5 +120,5 @@ export interface Addon {
    */
   checkGpus(gpu?: number): GpuCheck;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
-  RecordReader: new (session: number, zones: number) => NativeRecordReader;
+  RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }

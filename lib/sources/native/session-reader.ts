@@ -14,13 +14,21 @@ export class SessionReader {
   readonly #native: NativeRecordReader;
   #bytes = Buffer.allocUnsafeSlow(64 * 1024);
 
-  /** Without `automaticZones`, only the program's own zones are delivered. */
+  /** Without `automaticZones`, only the program's own zones are delivered. `hostEvents` adds host spans and the memory in use. */
   constructor(
     session: number,
-    { automaticZones, backlog = 0 }: { automaticZones: boolean; backlog?: number },
+    {
+      automaticZones,
+      backlog = 0,
+      hostEvents = false,
+    }: { automaticZones: boolean; backlog?: number; hostEvents?: boolean },
   ) {
     this.decoder = new ProcessDecoder(this.out, automaticZones);
-    this.#native = new (loadNative().addon.RecordReader)(session, Math.max(backlog, BACKLOG_ZONES));
+    this.#native = new (loadNative().addon.RecordReader)(
+      session,
+      Math.max(backlog, BACKLOG_ZONES),
+      hostEvents,
+    );
   }
 
   /** Decodes what is waiting into `out`. */

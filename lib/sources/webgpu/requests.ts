@@ -13,8 +13,10 @@ export interface WebGpuRequests {
   shaders: boolean;
   /** The tracers that have a window open. Work is marked with the windows of the last one. */
   readonly trackers: WeakRef<WindowTracker>[];
-  /** A copy of the package has begun to watch for Dawn. */
+  /** A copy of the package has begun to watch for Dawn, to wrap its encoders. */
   watched: boolean;
+  /** The same, to time its calls. */
+  timed?: boolean;
 }
 
 const KEY = Symbol.for('gpu-tracer.webgpu.1');

@@ -17,7 +17,7 @@ interface Frame {
 export class StackTable {
   readonly #root: Frame = { id: 0, callees: new Map() };
 
-  constructor(private readonly numbers: MarkerNumbers) {}
+  constructor(private readonly numbers: Pick<MarkerNumbers, 'addStackFrame'>) {}
 
   /** The number of the stack from which `callee` was called, with the async functions that await it; 0 if there is none. */
   capture(callee: Callee): number {

@@ -160,7 +160,9 @@ describe('names', () => {
   test.each([
     [[], /^1 --require ".*preload.js" --no-warnings\n$/],
     [['--no-names'], /^ --no-warnings\n$/],
-    [['--detail=submit'], /^ --no-warnings\n$/],
+    [['--detail=submit'], /^ --require ".*preload.js" --no-warnings\n$/],
+    [['--detail=zones'], /^ --no-warnings\n$/],
+    [['--no-names', '--cpu'], /^ --require ".*preload.js" --no-warnings\n$/],
   ])('with %j the environment holds only the help that is needed', async (flags, expected) => {
     const env = { ...lavapipe(), NODE_OPTIONS: '--no-warnings' };
     const run = await traceRun(shell('echo "$GGML_VK_DEBUG_MARKERS $NODE_OPTIONS"'), { flags, env });

@@ -1,0 +1,94 @@
+import type { CounterInfo, ProcessInfo } from '../model/catalog';
+import { formatBytes, formatDuration, printable } from '../util/text';
+
+/** The time of a process's GPU work is cut into this many parts. Growth is steady if each begins above the last. */
+const PARTS = 6;
+const NOTABLE_BYTES = 8 * 2 ** 20;
+
+/** With more samples than this, of each two only the lower is kept. */
+const MAX_SAMPLES = 4096;
+
+export interface MemoryGrowthFinding {
+  type: 'memoryGrowth';
+  message: string;
+  pid: number;
+  host?: string;
+  counter: string;
+  fromBytes: number;
+  toBytes: number;
+  bytesPerSecond: number;
+}
+
+interface Sample {
+  timeNs: number;
+  bytes: number;
+}
+
+class Series {
+  samples: Sample[] = [];
+  /** How many samples each one that is kept stands for, and how many the last one has so far. */
+  #stride = 1;
+  #inLast = 0;
+
+  add(sample: Sample): void {
+    const { samples } = this;
+    if (this.#inLast++ === 0) samples.push(sample);
+    else if (sample.bytes < samples[samples.length - 1].bytes) samples[samples.length - 1] = sample;
+    this.#inLast %= this.#stride;
+    if (samples.length < MAX_SAMPLES || this.#inLast > 0) return;
+    this.samples = samples.flatMap((each, i) =>
+      i % 2 ? [] : [samples[i + 1].bytes < each.bytes ? samples[i + 1] : each],
+    );
+    this.#stride *= 2;
+  }
+
+  /** The least that was in use at any moment between two times. Memory that comes and goes does not raise it. */
+  lowest(fromNs: number, toNs: number): number {
+    const atStart = this.samples.findLast(({ timeNs }) => timeNs <= fromNs);
+    const inside = this.samples.filter(({ timeNs }) => timeNs > fromNs && timeNs < toNs);
+    return Math.min(atStart?.bytes ?? Infinity, ...inside.map(({ bytes }) => bytes));
+  }
+}
+
+/** Finds heaps whose use keeps rising for as long as the program works, as it does with a leak. */
+export class MemoryGrowth {
+  readonly #series = new Map<CounterInfo, Series>();
+
+  add(counter: CounterInfo, timeNs: number, bytes: number): void {
+    if (!this.#series.has(counter)) this.#series.set(counter, new Series());
+    this.#series.get(counter)!.add({ timeNs, bytes });
+  }
+
+  /** `workOf` gives the times at which a process's GPU work began and ended. */
+  findings(workOf: (process: ProcessInfo) => [number, number]): MemoryGrowthFinding[] {
+    return [...this.#series].flatMap(([{ process, name, budget }, series]): MemoryGrowthFinding[] => {
+      const [firstNs, lastNs] = workOf(process);
+      const partNs = (lastNs - firstNs) / PARTS;
+      if (!(partNs > 0)) return [];
+      const lows = Array.from({ length: PARTS }, (_, i) =>
+        series.lowest(firstNs + i * partNs, firstNs + (i + 1) * partNs),
+      );
+      const [fromBytes, toBytes] = [lows[0], lows[PARTS - 1]];
+      if (toBytes - fromBytes < NOTABLE_BYTES || !lows.every((low, i) => i === 0 || low > lows[i - 1]))
+        return [];
+      const overNs = (PARTS - 1) * partNs;
+      const bytesPerSecond = (1e9 * (toBytes - fromBytes)) / overNs;
+      const message =
+        `The memory in use in ${printable(name)} grew steadily, from ${formatBytes(fromBytes)} to ${formatBytes(toBytes)} in ` +
+        `${formatDuration(overNs)}, with a budget of ${formatBytes(budget!)}. Unless the program is still loading, destroy ` +
+        'the buffers and textures that it no longer needs.';
+      return [
+        {
+          type: 'memoryGrowth',
+          message,
+          pid: process.pid,
+          host: process.hostLabel,
+          counter: name,
+          fromBytes,
+          toBytes,
+          bytesPerSecond,
+        },
+      ];
+    });
+  }
+}

@@ -1,0 +1,88 @@
+import { Activity } from '../../format/records';
+import type { HostSpan, NameInfo } from '../../model/catalog';
+import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
+import { stackFrom } from '../../model/stacks';
+import type { SourceLocation } from '../../model/types';
+import { memoize } from '../../util/memoize';
+import { type Cause, type Claim, type Unknown, zeroForEachCause } from './causes';
+import type { IdleTime } from './explain-gap';
+import { Tally } from './tally';
+
+/** The calls of one name, as far as they kept the GPU idle. */
+export class CallEvidence {
+  ns = 0;
+  count = 0;
+  bytes = 0;
+  /** The lines of the program that made them, from the calls that have a stack. */
+  readonly callers = new Tally<SourceLocation>();
+  #last: HostSpan | undefined;
+
+  add(span: HostSpan, ns: number): void {
+    this.ns += ns;
+    if (span !== this.#last) {
+      this.count++;
+      this.bytes += span.bytes ?? 0;
+    }
+    this.#last = span;
+    const stack = stackFrom(span.process, span.stack);
+    const caller = stack?.caller ?? stack?.running;
+    // A short call that has a stack stands for those around it that have none.
+    const weight = span.isAsync ? 1 : Math.max(1, STACK_INTERVAL_NS / (span.endNs - span.timeNs));
+    if (caller) this.callers.add(caller, weight * ns);
+  }
+}
+
+/** The samples of one function, as far as it kept the GPU idle. */
+export class FunctionEvidence {
+  ns = 0;
+  readonly lines = new Tally<number>();
+  /** For a library's function, the functions of the program from which it was reached. */
+  readonly callers = new Tally<SourceLocation>();
+}
+
+/** Sums up the idle gaps by cause, with what is needed to name the call, function or kernel behind each. */
+export class Evidence {
+  readonly idleNs = zeroForEachCause();
+  readonly unknown = new Tally<Unknown | 'native'>();
+  /** By cause, and then by name. */
+  readonly calls = memoize<Cause, Map<string, CallEvidence>>(() => new Map());
+  readonly functions = new Map<SourceLocation, FunctionEvidence>();
+  /** The pipelines that were created while the GPU was idle: their number, and their time by kernel. */
+  pipelines = 0;
+  readonly kernels = new Tally<NameInfo>();
+  readonly #counted = new WeakSet<HostSpan>();
+
+  /** `isNative`: the process has samples, but none of the thread that ended the gap. */
+  add(gap: IdleTime, claims: readonly Claim[], spans: readonly HostSpan[], isNative: boolean): void {
+    for (const { cause, ns, span, why } of claims) {
+      this.idleNs[cause] += ns;
+      if (why) this.unknown.add(why === 'unsampled' && isNative ? 'native' : why, ns);
+      if (span && !isSampled(span)) this.#callsOf(cause, span.name.text).add(span, ns);
+      else if (span && cause === 'javascript') this.#addSample(span, ns);
+    }
+    for (const span of spans) {
+      if (span.activity !== Activity.Compile || !span.compiled || this.#counted.has(span)) continue;
+      this.#counted.add(span);
+      this.pipelines++;
+      this.kernels.add(span.compiled, Math.min(span.endNs, gap.endNs) - Math.max(span.timeNs, gap.startNs));
+    }
+  }
+
+  #callsOf(cause: Cause, name: string): CallEvidence {
+    const calls = this.calls(cause);
+    if (!calls.has(name)) calls.set(name, new CallEvidence());
+    return calls.get(name)!;
+  }
+
+  #addSample({ process, stack: innermost, line }: HostSpan, ns: number): void {
+    const stack = stackFrom(process, innermost);
+    const place = stack?.running ?? stack?.frames.find(({ file }) => file !== '');
+    if (!stack || !place) return;
+    let evidence = this.functions.get(place);
+    if (!evidence) this.functions.set(place, (evidence = new FunctionEvidence()));
+    evidence.ns += ns;
+    // If the function was calling into the runtime or an addon, a sample does not say from which line.
+    evidence.lines.add(place === stack.frames[0] ? (line ?? 0) : 0, ns);
+    if (stack.caller && stack.caller !== place) evidence.callers.add(stack.caller, ns);
+  }
+}

@@ -1,0 +1,153 @@
+// Divides one idle gap among its causes. docs/verdict.md gives these rules in words.
+
+import { Activity } from '../../format/records';
+import type { HostSpan } from '../../model/catalog';
+import { isSampled } from '../../model/host-spans';
+import { stackFrom } from '../../model/stacks';
+import type { Cause, Claim } from './causes';
+
+/** Work starts within this time of its submit, unless something on the GPU's side holds it back. */
+const MAX_LAUNCH_NS = 1e6;
+/** A blocked thread wakes within this time of the GPU's finishing. If not, it was waiting for something else. */
+const MAX_WAKE_NS = 5e6;
+/** A promise that settles within this time left its thread no time for other work that samples could show. */
+const MAX_PROMPT_NS = 1e6;
+/** If a gap holds a wait and no more than this of other work, all of it is the round trip to the GPU and back. */
+const MAX_ROUND_TRIP_WORK_NS = 250e3;
+
+const CAUSE_OF_CALL: Partial<Record<Activity, Cause>> = {
+  [Activity.Compile]: 'compile',
+  [Activity.Wait]: 'readback',
+  [Activity.Readback]: 'readback',
+  [Activity.Upload]: 'upload',
+  [Activity.Allocate]: 'allocation',
+  [Activity.Display]: 'display',
+};
+
+/** Node's modules whose functions block the thread on I/O. */
+const BLOCKING_MODULE = /^node:(fs|internal\/fs\/.*|child_process|internal\/child_process)$/;
+
+/** A time in which none of a process's queues had work running. */
+export interface IdleTime {
+  readonly startNs: number;
+  readonly endNs: number;
+  /** When the work that ended it was submitted, and the span of that call if the trace has one. */
+  readonly submitNs: number;
+  readonly submit: HostSpan | undefined;
+}
+
+/** Whether a sample shows code of the program or its libraries, as opposed to the runtime's alone. */
+export function runsProgram(span: HostSpan): boolean {
+  return span.activity === Activity.Script && stackFrom(span.process, span.stack)?.running !== undefined;
+}
+
+function causeOfSample({ activity, process, stack }: HostSpan): Cause {
+  if (activity === Activity.GarbageCollection) return 'gc';
+  if (activity === Activity.Idle) return 'sleep';
+  if (activity === Activity.Runtime) return 'unknown';
+  const file = stackFrom(process, stack)?.frames.find((frame) => frame.file !== '')?.file;
+  return BLOCKING_MODULE.test(file ?? '') ? 'sleep' : 'javascript';
+}
+
+/** The parts of a gap that no span has explained yet. */
+class Unexplained {
+  readonly claims: Claim[] = [];
+  /** The start and the end of each part, in order. */
+  #parts: number[];
+
+  constructor(startNs: number, endNs: number) {
+    this.#parts = [startNs, endNs];
+  }
+
+  get ns(): number {
+    return this.#parts.reduce((sum, timeNs, i) => sum + (i % 2 ? timeNs : -timeNs), 0);
+  }
+
+  /** Each span that is `wanted` explains what it overlaps. They must be sorted by their start. */
+  explain(spans: readonly HostSpan[], wanted: (span: HostSpan) => boolean): void {
+    const parts = this.#parts;
+    const left: number[] = [];
+    let at = 0;
+    for (const span of spans) {
+      if (at === parts.length) break;
+      if (!wanted(span)) continue;
+      let ns = 0;
+      while (at < parts.length && parts[at] < span.endNs) {
+        const [fromNs, toNs] = [Math.max(parts[at], span.timeNs), Math.min(parts[at + 1], span.endNs)];
+        if (parts[at] < fromNs) left.push(parts[at], Math.min(fromNs, parts[at + 1]));
+        ns += Math.max(0, toNs - fromNs);
+        if (toNs === parts[at + 1]) at += 2;
+        else parts[at] = toNs;
+      }
+      const cause = isSampled(span) ? causeOfSample(span) : CAUSE_OF_CALL[span.activity]!;
+      if (ns > 0) this.claims.push({ cause, ns, span, why: cause === 'unknown' ? 'runtime' : undefined });
+    }
+    this.#parts = left.concat(parts.slice(at));
+  }
+}
+
+/** A library polls a fence for the sake of a promise. The promise is what the program knows. */
+function creditPromise(claims: Claim[], promise: HostSpan | undefined): Claim[] {
+  return promise
+    ? claims.map((claim) => (claim.cause === 'readback' ? { ...claim, span: promise } : claim))
+    : claims;
+}
+
+/** Gives the rest of a short gap to the wait in it: the GPU would not have run dry without that wait. */
+function asRoundTrip(claims: Claim[]): Claim[] {
+  const wait = claims.findLast(({ cause }) => cause === 'readback')?.span;
+  const isRest = ({ span }: Claim): boolean => !span || isSampled(span);
+  if (
+    !wait ||
+    claims.reduce((sum, claim) => sum + (isRest(claim) ? claim.ns : 0), 0) > MAX_ROUND_TRIP_WORK_NS
+  )
+    return claims;
+  return claims.map((claim) => (isRest(claim) ? { cause: 'readback', ns: claim.ns, span: wait } : claim));
+}
+
+/**
+ * `spans` are those of all threads that overlap the gap, sorted by their start. `isProgramsGarbage` says whether a
+ * sample of garbage collection interrupted the program's code.
+ */
+export function explainGap(
+  { startNs, endNs, submitNs, submit }: IdleTime,
+  spans: readonly HostSpan[],
+  isProgramsGarbage: (span: HostSpan) => boolean,
+): Claim[] {
+  const launchedNs = Math.min(endNs, Math.max(startNs, submit?.endNs ?? submitNs) + MAX_LAUNCH_NS);
+  const isOwn = (span: HostSpan): boolean => span.thread === submit?.thread;
+  const overlapNs = (span: HostSpan): number => span.endNs - Math.max(startNs, span.timeNs);
+  const isWait = (span: HostSpan): boolean => CAUSE_OF_CALL[span.activity] === 'readback';
+
+  const samples = spans.filter(isSampled);
+  const isThreadSampled = samples.some(isOwn);
+  const calls = spans.filter((span) => {
+    if (!CAUSE_OF_CALL[span.activity]) return false;
+    if (!span.isAsync && isWait(span) && overlapNs(span) > MAX_WAKE_NS) return false;
+    // A promise, or another thread's call, held the work back only if it was over before the submit.
+    return (isOwn(span) && !span.isAsync) || span.endNs <= submitNs;
+  });
+
+  const gap = new Unexplained(startNs, launchedNs);
+  gap.explain(
+    calls,
+    (span) => isOwn(span) && (!span.isAsync || (isWait(span) && overlapNs(span) <= MAX_PROMPT_NS)),
+  );
+  gap.explain(samples, (span) => isOwn(span) && (runsProgram(span) || isProgramsGarbage(span)));
+  // Without samples, a promise that settled late may have been waiting for the program's own code to end.
+  gap.explain(
+    calls,
+    (span) => !span.isAsync || !isWait(span) || isThreadSampled || overlapNs(span) <= MAX_PROMPT_NS,
+  );
+  gap.explain(samples, (span) => isOwn(span) && span.activity !== Activity.Idle);
+  if (isThreadSampled) gap.explain(samples, (span) => !isOwn(span) && runsProgram(span));
+  gap.explain(samples, isOwn);
+  if (gap.ns > 0) gap.claims.push({ cause: 'unknown', ns: gap.ns, why: 'unsampled' });
+
+  if (submit?.attributes.get('waitsForDisplay') === 1 && endNs > launchedNs)
+    return [...gap.claims, { cause: 'display', ns: endNs - launchedNs }];
+  const promise = spans.find((span) => isOwn(span) && span.isAsync && isWait(span) && span.timeNs < submitNs);
+  const claims = creditPromise(asRoundTrip(gap.claims), promise);
+  if (endNs > launchedNs) claims.push({ cause: 'unknown', ns: endNs - launchedNs, why: 'submitted' });
+  return claims;
+}

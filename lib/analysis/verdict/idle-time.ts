@@ -1,0 +1,114 @@
+import { Activity } from '../../format/records';
+import type { HostSpan, ThreadInfo } from '../../model/catalog';
+import { isSampled } from '../../model/host-spans';
+import { firstIndex } from '../../util/first-index';
+import type { Claim } from './causes';
+import { explainGap, type IdleTime, runsProgram } from './explain-gap';
+
+const MAX_CONCURRENT_SUBMITS = 8;
+
+interface Submission {
+  readonly submitNs: number;
+  readonly startNs: number;
+  readonly endNs: number;
+}
+
+const byStart = (a: HostSpan, b: HostSpan): number => a.timeNs - b.timeNs || b.endNs - a.endNs;
+
+/**
+ * Finds the gaps in which none of one process's queues was busy, and explains each. A trace has submissions and spans
+ * in no common order, so it keeps both until explain() is called.
+ */
+export class IdleTimeFinder {
+  firstSubmitNs = Infinity;
+  /** The end of the last submission that explain() has passed. */
+  reachedNs = -Infinity;
+  /** The time up to there in which some queue was busy. */
+  busyNs = 0;
+  submissions = 0;
+  readonly sampledThreads = new Set<ThreadInfo>();
+
+  #waiting: Submission[] = [];
+  #spans: HostSpan[] = [];
+  #submits: HostSpan[] = [];
+  /** The threads whose last sample, other than of garbage collection, showed the program's code. */
+  readonly #inProgram = new Set<ThreadInfo>();
+  readonly #programsGarbage = new WeakSet<HostSpan>();
+
+  constructor(private readonly onGap: (gap: IdleTime, claims: Claim[], spans: readonly HostSpan[]) => void) {}
+
+  addSubmission(submitNs: number, startNs: number, endNs: number): void {
+    this.submissions++;
+    this.firstSubmitNs = Math.min(this.firstSubmitNs, submitNs, startNs);
+    this.#waiting.push({ submitNs, startNs, endNs });
+  }
+
+  addSpan(span: HostSpan): void {
+    if (span.activity === Activity.Submit) this.#submits.push(span);
+    else if (span.activity !== Activity.Other) this.#spans.push(span);
+    if (!isSampled(span)) return;
+    const { thread } = span;
+    this.sampledThreads.add(thread);
+    if (span.activity === Activity.GarbageCollection) {
+      if (this.#inProgram.has(thread)) this.#programsGarbage.add(span);
+    } else if (runsProgram(span)) this.#inProgram.add(thread);
+    else this.#inProgram.delete(thread);
+  }
+
+  /** Explains the gaps before the oldest `share` of the submissions that wait, and forgets as many of its spans. */
+  explain(share: number): void {
+    const waiting = this.#waiting.sort((a, b) => a.startNs - b.startNs);
+    const [spans, submits] = [this.#spans.sort(byStart), this.#submits.sort(byStart)];
+    const calls = waiting.map(({ submitNs }) => callAt(submits, submitNs));
+    const timed = new Set(calls);
+    const untimed = submits.filter((submit) => !timed.has(submit));
+
+    const count = Math.ceil(share * waiting.length);
+    let active: HostSpan[] = [];
+    let [nextSpan, nextUntimed] = [0, 0];
+    for (const [i, { submitNs, startNs, endNs }] of waiting.slice(0, count).entries()) {
+      const idleFromNs = Math.max(this.reachedNs, this.firstSubmitNs);
+      this.busyNs += Math.max(0, endNs - Math.max(startNs, idleFromNs));
+      this.reachedNs = Math.max(this.reachedNs, endNs);
+      if (startNs <= idleFromNs) continue;
+
+      const gap = { startNs: idleFromNs, endNs: startNs, submitNs, submit: calls[i] };
+      while (nextSpan < spans.length && spans[nextSpan].timeNs < gap.endNs) active.push(spans[nextSpan++]);
+      active = active.filter((span) => span.endNs > gap.startNs);
+      let hasUntimed = false;
+      for (; nextUntimed < untimed.length && untimed[nextUntimed].endNs <= submitNs; nextUntimed++)
+        hasUntimed ||= untimed[nextUntimed].timeNs >= this.firstSubmitNs;
+      const claims: Claim[] = hasUntimed
+        ? [{ cause: 'unknown', ns: gap.endNs - gap.startNs, why: 'untimed' }]
+        : explainGap(gap, active, (span) => this.#programsGarbage.has(span));
+      this.onGap(gap, claims, active);
+    }
+
+    this.#waiting = waiting.slice(count);
+    const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
+    for (const call of calls.slice(count)) done.delete(call);
+    const newest = (list: HostSpan[], of: number): HostSpan[] =>
+      list.slice(Math.max(0, list.length - Math.ceil((1 - share / 2) * of)));
+    this.#submits = newest(
+      submits.filter((submit) => !done.has(submit)),
+      submits.length,
+    );
+    this.#spans = newest(
+      spans.filter((span) => span.endNs > this.reachedNs),
+      spans.length,
+    );
+  }
+
+  /** How many submissions and spans it holds. */
+  get size(): number {
+    return this.#waiting.length + this.#spans.length + this.#submits.length;
+  }
+}
+
+/** The span of the submit that was under way at this time. If several threads were submitting, the latest to begin. */
+function callAt(submits: readonly HostSpan[], timeNs: number): HostSpan | undefined {
+  const after = firstIndex(submits.length, (i) => submits[i].timeNs > timeNs);
+  return submits
+    .slice(Math.max(0, after - MAX_CONCURRENT_SUBMITS), after)
+    .findLast(({ endNs }) => endNs >= timeNs);
+}

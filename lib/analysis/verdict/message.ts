@@ -1,0 +1,144 @@
+// Puts a verdict into words: what the time went to, where, the most that could be gained, and the usual remedy.
+
+import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../util/text';
+import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from './causes';
+import type { Evidence } from './evidence';
+import { describeFunction, describeLine, type HotFunction } from './hot-functions';
+import type { Tally } from './tally';
+
+const MAX_NAME_LENGTH = 60;
+
+/** If at least this share of the time would get its cause from samples, the message says so. */
+const NOTABLE_UNSAMPLED_SHARE = 0.1;
+
+export interface Facts {
+  spanNs: number;
+  timesNs: Record<Cause, number>;
+  evidence: Evidence;
+  functions: HotFunction[];
+  /** The times of the GPU's own work and of compiling, by the kernel's name. */
+  kernels: Tally<string>;
+  compiled: Tally<string>;
+  /** The part of the time of compiling that lies in first runs. */
+  firstRunsNs: number;
+  hasSamples: boolean;
+  /** The name of a software driver that ran some of the work. */
+  software: string | undefined;
+}
+
+const WHAT: Record<Cause, string> = {
+  gpu: "The GPU's own work takes",
+  compile: 'Compiling pipelines takes',
+  readback: "Waiting for the GPU's results, which leaves it nothing to do, takes",
+  upload: 'Uploading data takes',
+  allocation: 'Allocating and freeing GPU memory takes',
+  javascript: 'The GPU waits for JavaScript for',
+  gc: 'The GPU waits for garbage collection for',
+  sleep: 'The program sleeps, on timers or I/O, with the GPU idle for',
+  display: 'The GPU waits for the display for',
+  unknown: 'The GPU is idle, for a reason that the trace does not show, for',
+};
+
+const REMEDIES: Record<Exclude<Cause, 'gpu' | 'unknown'>, string> = {
+  compile: 'create each pipeline once, ahead of its use, and reuse it',
+  readback: 'submit more work before you wait, or read results back less often',
+  upload: 'keep data on the GPU, and upload only what has changed',
+  allocation: 'create buffers and textures once, and reuse them',
+  javascript: 'make that code faster, or run it while the GPU works',
+  gc: 'make fewer objects, and reuse arrays',
+  sleep: 'shorten those waits, or submit work before them',
+  display: 'if it must run faster than the display, choose a present mode that does not wait',
+};
+
+const ADD_CPU =
+  'For a Node program, run --cpu tells JavaScript, garbage collection and sleep apart, and names the functions.';
+
+const WHY_UNKNOWN = {
+  unsampled: 'The samples of JavaScript do not cover that time.',
+  native:
+    'The work is submitted by a thread that runs no JavaScript, so use a native profiler, such as perf, to see what it does.',
+  runtime:
+    'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
+  submitted:
+    'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
+  untimed: 'Some submissions have no time, so the GPU may have been busy with those.',
+};
+
+const quote = (name: string): string => `"${printable(name, MAX_NAME_LENGTH)}"`;
+const counted = (count: number, noun: string): string =>
+  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** As in ": 1.20 s for 200 calls of mapAsync (app.mjs:48)". */
+function describeCalls(cause: Cause, { evidence, timesNs }: Facts): string {
+  const [largest] = [...evidence.calls(cause)].sort((a, b) => b[1].ns - a[1].ns);
+  const copiesNs = timesNs[cause] - evidence.idleNs[cause];
+  const copies =
+    cause !== 'compile' && copiesNs >= timesNs[cause] / 10
+      ? `${formatDuration(copiesNs)} in the GPU's copies`
+      : '';
+  if (!largest) return copies && `: ${copies}`;
+  const [name, { ns, count, bytes, callers }] = largest;
+  const caller = callers.largest();
+  const details = [
+    caller && describeLine(caller),
+    cause !== 'readback' && bytes > 0 && formatBytes(bytes),
+  ].filter(Boolean);
+  const calls = `${formatDuration(ns)} for ${counted(count, 'call')} of ${printable(name, MAX_NAME_LENGTH)}`;
+  return `: ${calls}${details.length > 0 ? ` (${details.join(', ')})` : ''}${copies && `, and ${copies}`}`;
+}
+
+function describeCompiling(facts: Facts): string {
+  const { compiled, evidence, firstRunsNs, timesNs } = facts;
+  const kernel = compiled.largest();
+  const parts = [describeCalls('compile', facts).slice(2)];
+  if (firstRunsNs >= timesNs.compile / 10)
+    parts.push(`${formatDuration(firstRunsNs)} in first runs, where this driver compiles`);
+  const which =
+    evidence.pipelines > 1 ? `Of ${counted(evidence.pipelines, 'pipeline')}, those of` : 'That of';
+  const text = parts.filter(Boolean).join(', and ');
+  return (text && `: ${text}`) + (kernel === undefined ? '' : `. ${which} ${quote(kernel)} cost the most`);
+}
+
+function describeWhere(cause: Cause, facts: Facts): string {
+  if (cause === 'compile') return describeCompiling(facts);
+  const [hottest] = facts.functions;
+  if (cause !== 'javascript') return describeCalls(cause, facts);
+  return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
+}
+
+function gpuSentences({ kernels, timesNs, spanNs }: Facts): string {
+  const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu)}`;
+  const [name, ns] = kernels.ranked().at(0) ?? [];
+  if (name === undefined || !ns)
+    return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch".`;
+  const gainNs = Math.min(ns, timesNs.gpu);
+  return (
+    `: ${formatDuration(gainNs)} in ${quote(name)}. That is the most to gain by making it faster, or by running it ` +
+    'less often or on less data.'
+  );
+}
+
+function unknownSentences(facts: Facts): string {
+  const { evidence, hasSamples, timesNs, spanNs } = facts;
+  const why = evidence.unknown.largest() ?? 'unsampled';
+  const known = largestCause({ ...timesNs, unknown: 0 });
+  const rest = `The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
+  return `. ${why === 'unsampled' && !hasSamples ? ADD_CPU : WHY_UNKNOWN[why]} ${rest}`;
+}
+
+export function verdictMessage(cause: Cause, facts: Facts): string {
+  const { timesNs, spanNs, evidence, hasSamples, software } = facts;
+  const about = SAMPLED_CAUSES.includes(cause) ? 'about ' : '';
+  let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${formatDuration(spanNs)}`;
+  if (cause === 'gpu') text += gpuSentences(facts);
+  else if (cause === 'unknown') text += unknownSentences(facts);
+  else
+    text += `${describeWhere(cause, facts)}. To gain at most ${formatDuration(timesNs[cause])}, ${REMEDIES[cause]}.`;
+
+  const unsampledNs = evidence.unknown.ranked().find(([why]) => why === 'unsampled')?.[1] ?? 0;
+  if (cause !== 'unknown' && !hasSamples && unsampledNs >= NOTABLE_UNSAMPLED_SHARE * spanNs)
+    text += ` Another ${formatPercent(unsampledNs / spanNs)} is unexplained. ${ADD_CPU}`;
+  if (software !== undefined)
+    text += ` These times are from a software driver, ${printable(software, MAX_NAME_LENGTH)}, and tell little about a GPU.`;
+  return text;
+}

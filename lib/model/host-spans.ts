@@ -1,0 +1,47 @@
+// What the writers and the readers of host spans agree on.
+
+import { Activity } from '../format/records';
+import type { HostSpan, Mark, ThreadInfo } from './catalog';
+
+/**
+ * Taking a stack is slow, so only some calls get one: about one for each time that the calls of a method have taken
+ * this long in all.
+ */
+export const STACK_INTERVAL_NS = 5e6;
+
+/** Records the host spans of the calling JavaScript thread. Times are nanoseconds on the trace's clock. */
+export interface HostSpanRecorder {
+  /** Returns the time, or 0 if nobody wants spans. */
+  startHostSpan(): number;
+  /** An `endNs` of 0 stands for now. `bytes`, `stack` and `line` are 0 if there are none. */
+  addHostSpan(
+    name: number,
+    activity: Activity,
+    startNs: number,
+    endNs: number,
+    bytes: number,
+    stack: number,
+    line: number,
+    isAsync: boolean,
+  ): void;
+  nameThisThread(name: string): void;
+  internLabel(text: string): number;
+  addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
+}
+
+/** Whether the span is a run of a profiler's samples, and not a call that was timed. */
+export function isSampled({ activity }: HostSpan): boolean {
+  return activity >= Activity.Script && activity <= Activity.Runtime;
+}
+
+/**
+ * Whether times that count from the start of a trace may count from this mark. Host spans and allocations come long
+ * before the first GPU work, so they do not move the start.
+ */
+export function startsTrace(mark: Mark): boolean {
+  return mark.type === 'counter' ? mark.counter.budget === undefined : mark.type !== 'hostSpan';
+}
+
+export function threadLabel({ id, name }: ThreadInfo): string {
+  return id === 0 ? name : name ? `${name} (thread ${id})` : `thread ${id}`;
+}

@@ -1,0 +1,145 @@
+// Wraps the methods of WebGPU in which a program compiles, allocates, uploads or waits, and records each call as a
+// host span. Every wrapper passes its call on unchanged.
+
+import { Activity } from '../../format/records';
+import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans';
+import type { StackTable } from './stacks';
+import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
+
+interface Call {
+  readonly className: string;
+  readonly name: string;
+  readonly activity: Activity | ((args: unknown[]) => Activity);
+  /** How many bytes a call that has not thrown moves or allocates. */
+  readonly bytes?: (args: unknown[], self: object, result: unknown) => number;
+  readonly isAsync?: boolean;
+}
+
+const MAP_MODE_WRITE = 2;
+
+/** Only plain numbers are read, because converting anything else again could run the program's code. */
+const numberOr = (value: unknown, usual: number): number =>
+  typeof value === 'number' ? value : value === undefined ? usual : NaN;
+
+const sizeOf = (buffer: unknown): number => (buffer as { size: number }).size;
+
+function writtenToBuffer([, , source, offset, size]: unknown[]): number {
+  const { byteLength, BYTES_PER_ELEMENT = 1 } = source as { byteLength: number; BYTES_PER_ELEMENT?: number };
+  return BYTES_PER_ELEMENT * numberOr(size, byteLength / BYTES_PER_ELEMENT - numberOr(offset, 0));
+}
+
+/** The part of the data that the rows of the copy span, with their padding. */
+function writtenToTexture([, source, layout, extent]: unknown[]): number {
+  const { offset, bytesPerRow, rowsPerImage } = layout as Record<string, unknown>;
+  const size = extent as Record<string, unknown>;
+  const [height, depth] = Array.isArray(size) ? [size[1], size[2]] : [size.height, size.depthOrArrayLayers];
+  const rows = numberOr(rowsPerImage, numberOr(height, 1)) * (numberOr(depth, 1) - 1) + numberOr(height, 1);
+  return Math.min(
+    (source as ArrayBuffer).byteLength - numberOr(offset, 0),
+    numberOr(bytesPerRow, Infinity) * rows,
+  );
+}
+
+const CALLS: readonly Call[] = [
+  { className: 'GPUQueue', name: 'writeBuffer', activity: Activity.Upload, bytes: writtenToBuffer },
+  { className: 'GPUQueue', name: 'writeTexture', activity: Activity.Upload, bytes: writtenToTexture },
+  { className: 'GPUQueue', name: 'onSubmittedWorkDone', activity: Activity.Wait, isAsync: true },
+  {
+    className: 'GPUBuffer',
+    name: 'mapAsync',
+    activity: ([mode]) => (mode === MAP_MODE_WRITE ? Activity.Upload : Activity.Readback),
+    bytes: ([, offset, size], buffer) => numberOr(size, sizeOf(buffer) - numberOr(offset, 0)),
+    isAsync: true,
+  },
+  {
+    className: 'GPUDevice',
+    name: 'createBuffer',
+    activity: Activity.Allocate,
+    bytes: (_, __, buffer) => sizeOf(buffer),
+  },
+  { className: 'GPUDevice', name: 'createTexture', activity: Activity.Allocate },
+  { className: 'GPUDevice', name: 'createShaderModule', activity: Activity.Compile },
+  ...['createComputePipeline', 'createRenderPipeline'].flatMap((name) => [
+    { className: 'GPUDevice', name, activity: Activity.Compile },
+    { className: 'GPUDevice', name: `${name}Async`, activity: Activity.Compile, isAsync: true },
+  ]),
+];
+
+/** Makes the wrapper of one method. */
+class TimedMethod {
+  #name = 0;
+  /** How long its calls have taken since one got a stack. The first call gets one. */
+  #stacklessNs = STACK_INTERVAL_NS;
+  #meanNs = STACK_INTERVAL_NS;
+  #seed = 1;
+
+  constructor(
+    private readonly call: Call,
+    private readonly recorder: HostSpanRecorder,
+    private readonly stacks: () => StackTable,
+  ) {}
+
+  wrap(original: Method): Method {
+    const { recorder } = this;
+    const record = (this.call.isAsync ? this.#recordPromise : this.#recordCall).bind(this);
+    return function wrapper(...args) {
+      const startNs = recorder.startHostSpan();
+      const result = original.apply(this, args);
+      return startNs === 0 ? result : record(startNs, args, this, result, wrapper);
+    };
+  }
+
+  #recordCall(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
+    const endNs = this.recorder.startHostSpan();
+    this.#stacklessNs += Math.max(0, endNs - startNs);
+    const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
+    this.#stacklessNs %= STACK_INTERVAL_NS;
+    this.#add(args, startNs, endNs, this.#bytes(args, self, result), stack);
+    return result;
+  }
+
+  /** It returns a derived promise, because a handler on the original would hide a rejection that nobody handles. */
+  #recordPromise(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
+    // How long this call will take is not known yet, so chance decides. Math.random() is the program's.
+    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
+    const stack = this.#seed / 2 ** 32 < this.#meanNs / STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
+    const bytes = this.#bytes(args, self, result);
+    // Whatever the program does before it yields is not waiting.
+    void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
+    return (result as Promise<unknown>).then((value) => {
+      const endNs = this.recorder.startHostSpan();
+      if (endNs === 0) return value;
+      this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
+      this.#add(args, startNs, endNs, bytes, stack);
+      return value;
+    });
+  }
+
+  #bytes(args: unknown[], self: object, result: unknown): number {
+    try {
+      const bytes = this.call.bytes?.(args, self, result) ?? 0;
+      return bytes > 0 && Number.isSafeInteger(bytes) ? bytes : 0;
+    } catch {
+      // A promise is rejected for bad arguments, where any other call would have thrown.
+      return 0;
+    }
+  }
+
+  #add(args: unknown[], startNs: number, endNs: number, bytes: number, stack: number): void {
+    const { name, activity, isAsync = false } = this.call;
+    this.#name ||= this.recorder.internLabel(name);
+    const doing = typeof activity === 'function' ? activity(args) : activity;
+    this.recorder.addHostSpan(this.#name, doing, startNs, endNs, bytes, stack, 0, isAsync);
+  }
+}
+
+export function wrapHostCalls(classes: WebGpuClasses, recorder: HostSpanRecorder): void {
+  let table: StackTable | undefined;
+  const stacks = (): StackTable =>
+    (table ??= new (require('./stacks') as typeof import('./stacks')).StackTable(recorder));
+  for (const call of CALLS) {
+    wrapMethod(classes, call.className, call.name, (original) =>
+      new TimedMethod(call, recorder, stacks).wrap(original),
+    );
+  }
+}
