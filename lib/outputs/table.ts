@@ -178,14 +178,17 @@ export function joinParagraphs(paragraphs: string[][]): string {
     .join('\n');
 }
 
-/** Formats a report for the terminal: the verdict, the table of zones, the counters, the other findings and the warnings. */
-export function formatTable(report: Report, allRows = false): string {
-  const { opening, others } = splitMessages(report.findings);
+/**
+ * Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. The verdict
+ * is the first finding, unless the text `opensWithVerdict`.
+ */
+export function formatTable(report: Report, allRows = false, opensWithVerdict = false): string {
+  const { verdict, others } = splitMessages(report.findings);
   return joinParagraphs([
-    opening,
+    opensWithVerdict ? verdict : [],
     zoneLines(report, allRows),
     ...counterParagraphs(report),
-    [...others, ...heapLines(report)],
+    [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report)],
     warningLines(report),
   ]);
 }

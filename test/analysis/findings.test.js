@@ -7,13 +7,16 @@ const { temporaryDirectory } = require('../support/process');
 const file = path.join(temporaryDirectory(), 'findings.gputrace');
 const MS = 1e6;
 
+/** verdict.test.js tests these two. */
+const withoutVerdict = (list) => list.filter(({ type }) => type !== 'verdict' && type !== 'causes');
+
 /** The findings, by type, of the trace of one process that `fill` writes. */
 async function find(fill, options) {
   const findings = new Findings();
   for await (const batch of readBatches(writeTrace(file, (add) => fill(add(options))))) findings.add(batch);
   const list = findings.list();
   expect(findings.list()).toEqual(list);
-  return Object.fromEntries(list.map((finding) => [finding.type, finding]));
+  return Object.fromEntries(withoutVerdict(list).map((finding) => [finding.type, finding]));
 }
 
 /** One submission of zones that last this long each, back to back. */
@@ -145,7 +148,7 @@ test('of many queues, the busiest get a line each, and one line sums up the rest
     for (let i = 1; i <= 40; i++) app.submit({ queue: `q${i}`, start: 0, end: i * MS });
   });
   for await (const batch of readBatches(file)) findings.add(batch);
-  expect(findings.list()).toMatchObject([
+  expect(withoutVerdict(findings.list())).toMatchObject([
     { queue: 'q40' },
     { queue: 'q39' },
     { queue: 'q38' },

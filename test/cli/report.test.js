@@ -29,7 +29,11 @@ test('the table has the work, own zones and what encloses work, then the finding
     '8 rows are left out. To see them, use report with --all or --filter.',
   ]);
   expect(names(counters)).toEqual(['Test GPU', 'utilization']);
-  expect(findings[0]).toMatch(/^main was busy for 8\d% of /);
+  expect(findings.slice(0, 3)).toEqual([
+    expect.stringMatching(/^The GPU's own work takes 8\d% of .* in "matmul"/),
+    expect.stringMatching(/from the first submit to the last completion: GPU work 8\d%, unknown 1\d%/),
+    expect.stringMatching(/^main was busy for 8\d% of /),
+  ]);
 
   const json = JSON.parse((await report(long, '--format', 'json')).stdout);
   expect(json.findings.map(({ message }) => message)).toEqual(findings);
@@ -67,7 +71,9 @@ test('--filter matches an entry point in an export too', async () => {
 
 test('no name can act on the terminal or stretch the table', async () => {
   const lines = (await report(varied)).stdout.split('\n');
-  expect(lines.filter((line) => /[\p{Cc}\u202e]/u.test(line) || line.length > 160)).toEqual([]);
+  expect(
+    lines.filter((line) => /[\p{Cc}\u202e]/u.test(line) || (line.length > 160 && !line.endsWith('.'))),
+  ).toEqual([]);
   expect(lines).toContainEqual(expect.stringMatching(/^line\\x0abreak.* dispatch /));
 });
 

@@ -1,7 +1,9 @@
 // Dawn and a ray tracer on a current lavapipe, loader and validation layer.
 const { condaLavapipe, condaValidation } = require('../support/drivers');
 const { raySuite } = require('../support/ray-suite');
+const { verdictSuite } = require('../support/verdict-suite');
 const { webgpuSuite } = require('../support/webgpu-suite');
 
 describe('WebGPU', () => webgpuSuite(condaLavapipe, condaValidation, { tiles: true }));
+describe('verdicts', () => verdictSuite(condaLavapipe));
 describe('ray tracing', () => raySuite(condaLavapipe, 32, condaValidation));

@@ -1,6 +1,7 @@
 // Real programs on this machine's own GPU: `npm run test:gpu`.
 const { llamaSuite } = require('../support/llama-suite');
 const { raySuite } = require('../support/ray-suite');
+const { verdictSuite } = require('../support/verdict-suite');
 const { webgpuMarksSuite } = require('../support/webgpu-marks-suite');
 const { webgpuSuite } = require('../support/webgpu-suite');
 
@@ -8,5 +9,6 @@ const ownDriver = () => ({});
 
 describe('WebGPU', () => webgpuSuite(ownDriver));
 describe('WebGPU labels, stacks and zones', () => webgpuMarksSuite(ownDriver));
+describe('verdicts', () => verdictSuite(ownDriver));
 describe('llama.cpp', () => llamaSuite(ownDriver));
 describe('ray tracing', () => raySuite(ownDriver, 128));

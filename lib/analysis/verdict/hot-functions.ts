@@ -42,6 +42,8 @@ export function describeLine({ file, line }: SourceLocation): string {
 }
 
 function describePlace(place: SourceLocation, line = place.line): string {
+  // V8 has the code outside all functions as a function without a name, which begins in the first line.
+  if (!place.function && line === 1) return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
   const where = describeLine({ file: place.file, line });
   return place.function ? `${printable(place.function, MAX_LENGTH)} (${where})` : where;
 }

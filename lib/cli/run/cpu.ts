@@ -4,6 +4,7 @@ import { isMainThread, threadId } from 'node:worker_threads';
 import { Activity } from '../../format/records';
 import type { Note } from '../../sources/libraries';
 import { loadNative } from '../../sources/native/load';
+import { wrapAtomicsWait } from '../../sources/v8/atomics-wait';
 import { watchCollections } from '../../sources/v8/collections';
 import { ProfileWriter } from '../../sources/v8/profile';
 import { messageOf } from '../../util/errors';
@@ -22,6 +23,7 @@ export function sampleThisThread(note: Note): void {
       require('../../sources/v8/workers') as typeof import('../../sources/v8/workers');
     const { addon } = loadNative();
     const [sampler, takeCollections] = [new Sampler(), watchCollections()];
+    wrapAtomicsWait();
     let writer: ProfileWriter | undefined;
 
     const write = (): void => {

@@ -102,7 +102,7 @@ export async function summarise(trace: string, command: string[], warnings: stri
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
     const growing =
       running.length > 0 ? `Process ${running.join(', ')} still runs, and may add to the trace.\n` : '';
-    return `\n${formatTable(report)}\n${growing}The trace is in ${trace}${older}\n`;
+    return `\n${formatTable(report, false, true)}\n${growing}The trace is in ${trace}${older}\n`;
   } catch (error) {
     return `gpu-tracer: Cannot summarise the trace ${trace}: ${messageOf(error)}\n`;
   }

@@ -66,7 +66,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
     for (const [counter, samples] of this.#counters) {
       if (counter.budget !== undefined && !samples.cutTo(firstNs, lastNs)) this.#counters.delete(counter);
     }
-    const { opening, others } = splitMessages(findings);
+    const { verdict, others } = splitMessages(findings);
     const durationNs = Math.max(0, lastNs - firstNs);
     const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
     const data: ReportData = {
@@ -76,7 +76,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...(processes.length > 1 ? [`${processes.length} processes`] : []),
         ...new Set(devices),
       ],
-      findings: [...opening, ...others],
+      findings: [...verdict, ...others],
       warnings: [
         ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
         ...warnings,

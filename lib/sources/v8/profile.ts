@@ -5,13 +5,15 @@ import { Activity } from '../../format/records';
 import type { HostSpanRecorder } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
 import { originalLocation, toPath } from '../../util/source-maps';
+import { isAtomicsWait } from './atomics-wait';
 
 /** A sample stands for the time up to halfway to its neighbours, but for no more than this on either side. */
 const MAX_REACH_US = 5000;
 
+const IDLE = { activity: Activity.Idle, name: 'idle' };
 /** V8 gives these names to samples that are in no function. */
 const STATES = new Map([
-  ['(idle)', { activity: Activity.Idle, name: 'idle' }],
+  ['(idle)', IDLE],
   ['(garbage collector)', { activity: Activity.GarbageCollection, name: 'garbage collection' }],
   ['(program)', { activity: Activity.Runtime, name: 'runtime' }],
 ]);
@@ -39,11 +41,16 @@ function startOf({ url, lineNumber, columnNumber }: Runtime.CallFrame): Place {
 }
 
 /** The line in which most of a function's own samples fell; 0 if that is not known. */
-function hottestLine({ callFrame, positionTicks = [] }: Profiler.ProfileNode): number {
-  if (positionTicks.length === 0) return 0;
-  const { line } = positionTicks.reduce((most, each) => (each.ticks > most.ticks ? each : most));
-  const place = sourceOf(callFrame.url, line, END_OF_LINE);
-  return place.file === startOf(callFrame).file ? Math.max(0, place.line) : 0;
+function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
+  return positionTicks.reduce((most, each) => (each.ticks > most.ticks ? each : most), { line: 0, ticks: 0 })
+    .line;
+}
+
+/** The same line after source maps, or 0 if it cannot be one of this function's. */
+function lineIn(frame: Runtime.CallFrame, line: number): number {
+  if (line <= Math.max(0, frame.lineNumber)) return 0;
+  const place = sourceOf(frame.url, line, END_OF_LINE);
+  return place.file === startOf(frame).file ? place.line : 0;
 }
 
 /** Takes the profiles of one thread, in order. They may overlap. */
@@ -51,6 +58,8 @@ export class ProfileWriter {
   /** The numbers of stack frames, by their caller's number and their function. */
   readonly #frames = new Map<string, number>();
   readonly #name = memoize((text: string) => this.recorder.internLabel(text));
+  /** For each line that has had samples, the innermost function that had them. The key is the line and the URL. */
+  readonly #owners = new Map<string, Runtime.CallFrame>();
   #writtenUs = 0;
 
   constructor(private readonly recorder: HostSpanRecorder) {}
@@ -60,6 +69,7 @@ export class ProfileWriter {
     { nodes, samples = [], timeDeltas = [], startTime, endTime }: Profiler.Profile,
     offsetUs: number,
   ): void {
+    this.#noteOwners(nodes);
     const describe = this.#describer(nodes);
     let sampleUs = startTime + offsetUs;
     // V8 may list a sample a little out of order.
@@ -92,6 +102,17 @@ export class ProfileWriter {
     });
   }
 
+  #noteOwners(nodes: Profiler.ProfileNode[]): void {
+    for (const { callFrame, positionTicks = [] } of nodes) {
+      for (const { line } of positionTicks) {
+        const key = `${line} ${callFrame.url}`;
+        // The line in which a function begins may hold others too.
+        const isInner = callFrame.lineNumber > (this.#owners.get(key)?.lineNumber ?? 0);
+        if (isInner && callFrame.lineNumber + 1 < line) this.#owners.set(key, callFrame);
+      }
+    }
+  }
+
   #describer(nodes: Profiler.ProfileNode[]): (id: number) => typeof SCRIPT & { stack: number; line: number } {
     const byId = new Map(nodes.map((node) => [node.id, node]));
     const callers = new Map(nodes.flatMap(({ id, children = [] }) => children.map((child) => [child, id])));
@@ -101,10 +122,16 @@ export class ProfileWriter {
     );
     return memoize((id: number) => {
       const node = byId.get(id)!;
-      const state = node.callFrame.url === '' ? STATES.get(node.callFrame.functionName) : undefined;
-      return state
-        ? { ...state, stack: 0, line: 0 }
-        : { ...SCRIPT, stack: stackOf(id), line: hottestLine(node) };
+      const { callFrame } = node;
+      const state = isAtomicsWait(callFrame)
+        ? IDLE
+        : callFrame.url === '' && STATES.get(callFrame.functionName);
+      if (state) return { ...state, stack: 0, line: 0 };
+      // V8 may give the samples of an inlined function to its caller, but with the inlined function's lines.
+      const line = hottestLine(node);
+      const owner = this.#owners.get(`${line} ${callFrame.url}`) ?? callFrame;
+      const stack = owner.lineNumber === callFrame.lineNumber ? stackOf(id) : this.#frame(stackOf(id), owner);
+      return { ...SCRIPT, stack, line: lineIn(owner, line) };
     });
   }
 

@@ -70,6 +70,8 @@ CopySize fill(DeviceMemory& memory, uint64_t handle, VkDeviceSize offset, VkDevi
 
 CopySize sizeOfCopy(DeviceMemory& memory, HookedCommand command, const uint64_t* arguments) {
   const uint64_t* const a = arguments;
+  // The first argument is a handle or a pointer. If it is null, the driver must be the one to complain.
+  if (a[0] == 0) return {};
   switch (command) {
     case HookedCommand::kvkCmdCopyBuffer:
       return betweenBuffers(memory, a[0], a[1], a[2], as<const VkBufferCopy*>(a[3]));

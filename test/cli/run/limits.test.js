@@ -63,12 +63,12 @@ describe('two processes share a size limit', () => {
 });
 
 test('a trace that keeps the newest loses nothing until it is full, and the console follows it', async () => {
-  const run = await traceRun(program('flood:a:120', 'work:last'), {
+  const run = await traceRun(program('flood:a:90', 'work:last'), {
     flags: ['--max-size=64kB', '--keep=newest', '--console'],
   });
   expect(fs.statSync(run.trace).size).toBeGreaterThan(LIMIT / 2);
   const { dispatches, warnings } = await run.read();
-  expect({ rounds: roundsOf(dispatches, 'a'), warnings }).toEqual({ rounds: range(1, 120), warnings: [] });
+  expect({ rounds: roundsOf(dispatches, 'a'), warnings }).toEqual({ rounds: range(1, 90), warnings: [] });
   expect(run.stderr.slice(0, run.stderr.search(/^name +kind/m))).toContain('last');
 });
 

@@ -17,8 +17,11 @@ const line = (...steps) =>
     .map((word) => `'${word}'`)
     .join(' ');
 
-/** Returns what startCli does, and `trace`, `read()` and `report()`. `output: []` leaves the path to the settings. */
-function startRun(command, { flags = [], output = ['-o', TRACE], cwd = newFolder(), env, ...options } = {}) {
+/** Returns what startCli does, and `trace`, `read()` and `report()`. `output: []` leaves the path to the settings, and `driver: false` leaves the driver to `env`. */
+function startRun(
+  command,
+  { flags = [], output = ['-o', TRACE], cwd = newFolder(), env, driver = true, ...options } = {},
+) {
   const trace = path.join(cwd, TRACE);
   const read = async (file = trace) => {
     const contents = await readZones(file);
@@ -27,7 +30,13 @@ function startRun(command, { flags = [], output = ['-o', TRACE], cwd = newFolder
   };
   const report = async () => JSON.parse((await runCli(['report', '--format=json', trace])).stdout);
   const args = ['run', ...output, ...flags, '--', ...command];
-  return { ...startCli(args, { cwd, env: { ...lavapipe(), ...env }, ...options }), cwd, trace, read, report };
+  return {
+    ...startCli(args, { cwd, env: { ...(driver && lavapipe()), ...env }, ...options }),
+    cwd,
+    trace,
+    read,
+    report,
+  };
 }
 
 /** Likewise, with how it ended. */
