@@ -46,10 +46,10 @@ function submit({ pipeline, group }, groups = 1, copies = false) {
   device.queue.submit([encoder.finish()]);
 }
 
-const [tiny, heavy] = [createKernel('tiny', 1), createKernel('heavy', 30_000)];
+const [tiny, heavy] = [createKernel('tiny', 1), createKernel('heavy', 50_000)];
 const bytes = new Uint8Array(data.size).fill(1);
 const kept = [];
-let state = 0;
+let [state, heavyGroups] = [0, 8];
 setFlagsFromString('--expose-gc');
 const collect = runInNewContext('gc');
 
@@ -63,16 +63,22 @@ const steps = {
   sleep: (ms) => sleep(ms),
   compile: () => createKernel('generated', 1, { salt: ++state >>> 0, padding: 200 }),
   upload: () => device.queue.writeBuffer(data, 0, bytes),
-  allocation: () =>
-    device.createBuffer({ size: 32 << 20, usage: Usage.MAP_WRITE, mappedAtCreation: true }).destroy(),
+  allocation() {
+    device.createBuffer({ size: 32 << 20, usage: Usage.MAP_WRITE, mappedAtCreation: true }).destroy();
+    // Dawn frees the memory in a later submit.
+    submit(tiny);
+  },
   leak: () => sleep(1, kept.push(device.createBuffer({ size: 1 << 17, usage: Usage.STORAGE }))),
   gc() {
     while (kept.length < 300_000) kept.push({ state });
     collect();
   },
+  // It grows until it takes a few milliseconds, which on a large GPU needs many workgroups.
   async gpu() {
-    submit(heavy, 16);
+    const fromMs = performance.now();
+    submit(heavy, heavyGroups);
     await device.queue.onSubmittedWorkDone();
+    if (performance.now() - fromMs < 4) heavyGroups = Math.min(2 * heavyGroups, data.size / 256);
   },
   async readback() {
     submit(tiny, 1, true);

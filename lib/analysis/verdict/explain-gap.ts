@@ -114,7 +114,17 @@ export function explainGap(
   spans: readonly HostSpan[],
   isProgramsGarbage: (span: HostSpan) => boolean,
 ): Claim[] {
-  const launchedNs = Math.min(endNs, Math.max(startNs, submit?.endNs ?? submitNs) + MAX_LAUNCH_NS);
+  const submittedNs = submit?.endNs ?? submitNs;
+  const launchedNs = Math.min(endNs, Math.max(startNs, submittedNs) + MAX_LAUNCH_NS);
+  const heldBack: Claim[] = [];
+  if (endNs > launchedNs) {
+    const ns = endNs - launchedNs;
+    const waitsForDisplay = submit?.attributes.get('waitsForDisplay') === 1;
+    heldBack.push(waitsForDisplay ? { cause: 'display', ns } : { cause: 'unknown', ns, why: 'submitted' });
+  }
+  // The host was in time, so this is how long the GPU takes to go from one submission to the next.
+  if (submittedNs < startNs) return [{ cause: 'gpu', ns: launchedNs - startNs }, ...heldBack];
+
   const isOwn = (span: HostSpan): boolean => span.thread === submit?.thread;
   const overlapNs = (span: HostSpan): number => span.endNs - Math.max(startNs, span.timeNs);
   const isWait = (span: HostSpan): boolean => CAUSE_OF_CALL[span.activity] === 'readback';
@@ -144,10 +154,6 @@ export function explainGap(
   gap.explain(samples, isOwn);
   if (gap.ns > 0) gap.claims.push({ cause: 'unknown', ns: gap.ns, why: 'unsampled' });
 
-  if (submit?.attributes.get('waitsForDisplay') === 1 && endNs > launchedNs)
-    return [...gap.claims, { cause: 'display', ns: endNs - launchedNs }];
   const promise = spans.find((span) => isOwn(span) && span.isAsync && isWait(span) && span.timeNs < submitNs);
-  const claims = creditPromise(asRoundTrip(gap.claims), promise);
-  if (endNs > launchedNs) claims.push({ cause: 'unknown', ns: endNs - launchedNs, why: 'submitted' });
-  return claims;
+  return [...creditPromise(asRoundTrip(gap.claims), promise), ...heldBack];
 }

@@ -8,8 +8,8 @@ import type { Tally } from './tally';
 
 const MAX_NAME_LENGTH = 60;
 
-/** If at least this share of the time would get its cause from samples, the message says so. */
-const NOTABLE_UNSAMPLED_SHARE = 0.1;
+/** If at least this share of the time has no known cause, the message says why. */
+const NOTABLE_UNKNOWN_SHARE = 0.1;
 
 export interface Facts {
   spanNs: number;
@@ -118,16 +118,19 @@ function gpuSentences({ kernels, timesNs, spanNs }: Facts): string {
   );
 }
 
-function unknownSentences(facts: Facts): string {
-  const { evidence, hasSamples, timesNs, spanNs } = facts;
+function whyUnknown({ evidence, hasSamples }: Facts): string {
   const why = evidence.unknown.largest() ?? 'unsampled';
+  return why === 'unsampled' && !hasSamples ? ADD_CPU : WHY_UNKNOWN[why];
+}
+
+function unknownSentences(facts: Facts): string {
+  const { timesNs, spanNs } = facts;
   const known = largestCause({ ...timesNs, unknown: 0 });
-  const rest = `The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
-  return `. ${why === 'unsampled' && !hasSamples ? ADD_CPU : WHY_UNKNOWN[why]} ${rest}`;
+  return `. ${whyUnknown(facts)} The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
 }
 
 export function verdictMessage(cause: Cause, facts: Facts): string {
-  const { timesNs, spanNs, evidence, hasSamples, software } = facts;
+  const { timesNs, spanNs, software } = facts;
   const about = SAMPLED_CAUSES.includes(cause) ? 'about ' : '';
   let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${formatDuration(spanNs)}`;
   if (cause === 'gpu') text += gpuSentences(facts);
@@ -135,9 +138,8 @@ export function verdictMessage(cause: Cause, facts: Facts): string {
   else
     text += `${describeWhere(cause, facts)}. To gain at most ${formatDuration(timesNs[cause])}, ${REMEDIES[cause]}.`;
 
-  const unsampledNs = evidence.unknown.ranked().find(([why]) => why === 'unsampled')?.[1] ?? 0;
-  if (cause !== 'unknown' && !hasSamples && unsampledNs >= NOTABLE_UNSAMPLED_SHARE * spanNs)
-    text += ` Another ${formatPercent(unsampledNs / spanNs)} is unexplained. ${ADD_CPU}`;
+  if (cause !== 'unknown' && timesNs.unknown >= NOTABLE_UNKNOWN_SHARE * spanNs)
+    text += ` Another ${formatPercent(timesNs.unknown / spanNs)} is idle for an unknown reason. ${whyUnknown(facts)}`;
   if (software !== undefined)
     text += ` These times are from a software driver, ${printable(software, MAX_NAME_LENGTH)}, and tell little about a GPU.`;
   return text;

@@ -159,7 +159,7 @@ export class Verdict {
     timesNs.compile += firstRunsNs;
     timesNs.upload += passed(uploadNs);
     timesNs.readback += passed(readbackNs);
-    timesNs.gpu = busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
+    timesNs.gpu += busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
 
     const compiled = new Tally<string>();
     const nameOf = this.#busy.namer();

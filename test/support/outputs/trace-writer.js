@@ -36,6 +36,7 @@ class ProcessWriter {
       host = 'host',
       wallNs = originNs,
       api = 'Vulkan',
+      traits = {},
       extra = {},
     } = {},
   ) {
@@ -43,7 +44,13 @@ class ProcessWriter {
     this.#record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
     this.#record(
       'device',
-      new Fields().uint(1).text('Test GPU').text('driver').f64(1).uint(1).attributes({ api }),
+      new Fields()
+        .uint(1)
+        .text('Test GPU')
+        .text('driver')
+        .f64(1)
+        .uint(1)
+        .attributes({ api, ...traits }),
     );
   }
 
@@ -115,9 +122,9 @@ class ProcessWriter {
     this.#record('frame', new Fields().uint(this.#sequence).u64(this.#time(at)));
   }
 
-  counter(name, unit, at, value) {
+  counter(name, unit, at, value, attributes) {
     const id = this.#define(this.#counters, name, 'counter', (fields) =>
-      fields.uint(1).text(name).text(unit).text('').uint(0),
+      fields.uint(1).text(name).text(unit).text('').uint(0).attributes(attributes),
     );
     this.#record('counterSample', new Fields().uint(id).u64(this.#time(at)).f64(value));
   }
@@ -134,7 +141,9 @@ class ProcessWriter {
     this.#record('stackFrame', new Fields().uint(id, caller).text(inFunction).text(file).uint(line, column));
   }
 
-  hostSpan({ thread, start, end, attributes, ...name }) {
+  /** `compiled` is the `{ name, kernel }` that it compiled. */
+  hostSpan({ thread, start, end, attributes, compiled, ...name }) {
+    attributes = { ...attributes, name: compiled && this.#name(compiled) };
     const fields = new Fields()
       .uint(thread, this.#name(name))
       .u64(this.#time(start))
