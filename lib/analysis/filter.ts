@@ -1,8 +1,21 @@
 import { memoize } from '../util/memoize';
 import { Batch } from '../model/batch';
 import type { NameInfo } from '../model/catalog';
-import type { Slice } from '../model/columns';
+import type { Columns, Slice } from '../model/columns';
 import { nameContains } from '../model/launch';
+
+/** The rows of a batch for which `keeps` holds. It is called once for each row, in order. */
+export function keepRows(batch: Batch, keeps: (columns: Columns, row: number) => boolean): Slice[] {
+  const slices: Slice[] = [];
+  for (const { columns, from, to } of batch.slices) {
+    for (let start = from, i = from; i <= to; i++) {
+      if (i < to && keeps(columns, i)) continue;
+      if (i > start) slices.push({ columns, from: start, to: i });
+      start = i + 1;
+    }
+  }
+  return slices;
+}
 
 /** Returns a function that reduces a batch to the zones whose name or entry point contains `text`. */
 export function nameFilter(text: string): (batch: Batch) => Batch {
@@ -10,14 +23,9 @@ export function nameFilter(text: string): (batch: Batch) => Batch {
     // An entry point may arrive in a later batch, so no answer is kept for longer than one.
     const matches = memoize((name: NameInfo) => nameContains(name, text));
     const { catalog, warnings, dropped, evicted, complete } = batch;
-    const slices: Slice[] = [];
-    for (const { columns, from, to } of batch.slices) {
-      for (let start = from, i = from; i <= to; i++) {
-        if (i < to && matches(catalog.tracks[columns.track[i]].process.names[columns.name[i]])) continue;
-        if (i > start) slices.push({ columns, from: start, to: i });
-        start = i + 1;
-      }
-    }
+    const slices = keepRows(batch, (columns, row) =>
+      matches(catalog.tracks[columns.track[row]].process.names[columns.name[row]]),
+    );
     const marks = batch.marks.filter((mark) => mark.type !== 'window' || matches(mark.name));
     return new Batch(catalog, { slices, marks, warnings, dropped, evicted }, complete);
   };

@@ -4,6 +4,8 @@ import type { SummaryKey, ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
+import { type FrameFinding, FrameFindings } from './frames/findings';
+import type { PartFilter, PartFinding } from './part/part-filter';
 import { createSummary, type Summary } from '../model/summary';
 
 /** What `gpu-tracer report --format json` prints. */
@@ -16,8 +18,8 @@ export interface Report {
   /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
   processes: { pid: number; command: string; host?: string }[];
   counters: CounterSummary[];
-  /** The findings are about the whole trace. The filter does not apply to them. */
-  findings: Finding[];
+  /** The findings are about the whole trace, or the part that was chosen. The filter does not apply to them. */
+  findings: (Finding | FrameFinding | PartFinding)[];
   dropped: number;
   complete: boolean;
   warnings: string[];
@@ -28,6 +30,10 @@ export interface OverviewOptions {
   readonly by?: readonly SummaryKey[];
   /** The report lists only the rows whose name contains this text, and the zones whose name or entry point does. */
   readonly filter?: string;
+  /** The findings count the frames that take longer than this, and explain the slowest. */
+  readonly frameBudgetNs?: number;
+  /** The filter that the batches have been through, if they hold only a part of the trace. */
+  readonly part?: PartFilter;
 }
 
 function selfTimeOf({ slices }: Batch): number {
@@ -45,6 +51,8 @@ export class Overview {
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
+  readonly #frames: FrameFindings;
+  readonly #part: PartFilter | undefined;
   readonly #by: readonly SummaryKey[];
   readonly #filter: string;
   #zones = 0;
@@ -52,7 +60,9 @@ export class Overview {
   #dropped = 0;
   #complete = true;
 
-  constructor({ by = ['name'], filter = '' }: OverviewOptions = {}) {
+  constructor({ by = ['name'], filter = '', frameBudgetNs, part }: OverviewOptions = {}) {
+    this.#frames = new FrameFindings(frameBudgetNs);
+    this.#part = part;
     this.#by = by;
     this.#filter = filter;
     this.#summary = createSummary(by, filter);
@@ -63,6 +73,7 @@ export class Overview {
     this.#totalNs += selfTimeOf(batch);
     this.#summary.add(batch);
     this.#findings.add(batch);
+    this.#frames.add(batch);
     this.#counters.add(batch);
     this.#catalogs.add(batch.catalog);
     for (const warning of batch.warnings) this.#warnings.add(warning);
@@ -80,12 +91,17 @@ export class Overview {
       totalNs: this.#totalNs,
       processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
-      findings: this.#findings.list(),
+      findings: [
+        ...(this.#part ? [this.#part.findingOfReport()] : []),
+        ...this.#findings.list(),
+        ...this.#frames.list(),
+      ],
       dropped: this.#dropped,
       complete: this.#complete,
       warnings: [
         ...this.#warnings,
-        ...(this.#zones + this.#dropped === 0 ? this.#whyEmpty(processes) : []),
+        ...(this.#zones === 0 ? this.#whyEmpty(processes) : []),
+        ...this.#frames.warnings(),
         ...(this.#summary.advice?.() ?? []),
         ...(unmatched
           ? [
@@ -106,6 +122,8 @@ export class Overview {
   }
 
   #whyEmpty(processes: ProcessInfo[]): string[] {
+    if (this.#part) return [this.#part.whyEmpty()!];
+    if (this.#dropped > 0) return [];
     if (processes.length > 0) return [whyEmpty(processes)];
     // If the record of a device was damaged, or the device could not be traced, a warning says so already.
     return this.#warnings.size > 0 ? [] : [NO_DEVICE];

@@ -1,3 +1,5 @@
+import type { PartFinding } from '../analysis/part/part-filter';
+import type { PartRequest } from '../analysis/part/survey';
 import { DEFAULT_THRESHOLD_PERCENT } from '../bench/compare';
 import { type Diff, diffInputs } from '../bench/diff';
 import { formatDiffMarkdown, formatDiffTable } from '../bench/diff-text';
@@ -9,11 +11,25 @@ import { CHUNK_HEADER_BYTES } from '../format/records';
 import { peek } from '../decode/file-input';
 import { readBatches, tracePieces } from '../decode/read-trace';
 import { type Command, parse, usageError } from './command';
+import { findPart, PART_FLAGS, readPartRequest, refusePipes } from './part';
 
-const FORMATS: Record<string, (diff: Diff) => string> = {
-  table: formatDiffTable,
-  markdown: formatDiffMarkdown,
-  json: (diff) => `${JSON.stringify(diff, null, 2)}\n`,
+/** Which part of each trace was compared. It is absent if all of it was. */
+interface Parts {
+  before?: PartFinding;
+  after?: PartFinding;
+}
+
+function describeParts({ before, after }: Parts, separator: string): string {
+  return (
+    (before ? `Before: ${before.message}${separator}` : '') + (after ? `After: ${after.message}\n\n` : '')
+  );
+}
+
+const FORMATS: Record<string, (diff: Diff, parts: Parts) => string> = {
+  table: (diff, parts) => describeParts(parts, '\n') + formatDiffTable(diff),
+  markdown: (diff, parts) => describeParts(parts, '\n\n') + formatDiffMarkdown(diff),
+  json: (diff, parts) =>
+    `${JSON.stringify(parts.before || parts.after ? { ...diff, parts } : diff, null, 2)}\n`,
 };
 
 const SYNTAX = {
@@ -23,6 +39,7 @@ const SYNTAX = {
       value: 'PERCENT',
       help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
     },
+    ...PART_FLAGS,
     format: { value: 'FORMAT', choices: Object.keys(FORMATS), help: 'Default: table.' },
   },
 };
@@ -31,13 +48,23 @@ const SYNTAX = {
  * Reads a trace or a file of measurements. The path may be a pipe, which can be read only once, so the first bytes
  * are peeked at to tell which it is.
  */
-async function readInput(path: string): Promise<DiffInput & { isTrace: boolean }> {
+async function readInput(
+  path: string,
+  request: PartRequest | undefined,
+): Promise<DiffInput & { isTrace: boolean; part?: PartFinding }> {
+  if (request) refusePipes([path]);
   const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
   const isTrace = (head.length > 0 && startsLikeTrace(head)) || path.endsWith('.gputrace');
+  if (!isTrace && request)
+    throw usageError(`${path} is not a trace. --from, --to and --skip-warmup choose a part of a trace.`);
   if (!isTrace) return { ...inputOfMeasurements(await readMeasurements(path, pieces)), isTrace };
   const trace = new TraceInputBuilder();
-  for await (const batch of readBatches(path, pieces)) trace.add(batch);
-  return { ...trace.build(), isTrace };
+  const part = request && (await findPart([path], request));
+  for await (const batch of readBatches(path, pieces)) trace.add(part ? part.apply(batch) : batch);
+  // A comparison of nothing must not pass for "not slower".
+  const whyEmpty = part?.whyEmpty();
+  if (whyEmpty) throw usageError(`${path}: ${whyEmpty}`);
+  return { ...trace.build(), isTrace, part: part?.finding() };
 }
 
 /**
@@ -67,7 +94,8 @@ async function main(args: string[]): Promise<number> {
   if (!/^\d*\.?\d+%?$/.test(threshold)) {
     throw usageError(`--threshold cannot be "${threshold}". Give a percentage, such as 5.`);
   }
-  const [before, after] = [await readInput(words[0]), await readInput(words[1])];
+  const request = readPartRequest(flags);
+  const [before, after] = [await readInput(words[0], request), await readInput(words[1], request)];
   if (before.isTrace !== after.isTrace) {
     throw usageError(
       `One of ${words.join(' and ')} is a trace and the other is not. ` +
@@ -75,7 +103,7 @@ async function main(args: string[]): Promise<number> {
     );
   }
   const diff = diffInputs(before, after, parseFloat(threshold));
-  await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff));
+  await print(FORMATS[flags.format?.at(-1) ?? 'table'](diff, { before: before.part, after: after.part }));
   const damaged = words.filter((_, side) => [before, after][side].damaged);
   if (damaged.length > 0) {
     const message = `${damaged.join(' and ')} is damaged, so the comparison cannot be trusted. Trace the program again.`;

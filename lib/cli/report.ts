@@ -1,11 +1,13 @@
 import { extname } from 'node:path';
 import { nameFilter } from '../analysis/filter';
 import { Overview, type OverviewOptions, type Report } from '../analysis/overview';
+import { TraceExtent } from '../analysis/trace-extent';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
 import { printMessage, type Write } from '../util/write';
-import { type HostEvent, readHostEvents } from '../outputs/host-events';
+import { type HostEvent, type MergedFile, readMergedFile } from '../outputs/host-events';
+import { placeFiles } from '../outputs/merge/place-files';
 import { HtmlExporter } from '../outputs/html/exporter';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { formatTable, warningLines } from '../outputs/table';
@@ -14,6 +16,8 @@ import { KEY_NAMES, parseKeys } from '../model/row-keys';
 import { isByName } from '../model/summary';
 import { type Command, parse, usageError } from './command';
 import { Destination, BrokenPipe } from './destination';
+import { findPart, PART_FLAGS, readPartRequest } from './part';
+import { frameBudget, readFlag } from './times';
 import { readTraces } from '../decode/read-traces';
 
 interface Format {
@@ -23,14 +27,19 @@ interface Format {
   readonly exporter?: (write: Write, merged: HostEvent[], report: () => Report) => Exporter;
   readonly text?: (report: Report, allRows: boolean) => string;
   readonly merges?: boolean;
+  readonly findings?: boolean;
   readonly binary?: boolean;
 }
 
 const FORMATS: Record<string, Format> = {
-  table: { extensions: [], text: formatTable },
-  json: { extensions: ['.json'], text: (report) => `${JSON.stringify(report, null, 2)}\n` },
+  table: { extensions: [], text: formatTable, findings: true },
+  json: { extensions: ['.json'], text: (report) => `${JSON.stringify(report, null, 2)}\n`, findings: true },
   csv: { extensions: ['.csv'], exporter: (write) => new CsvExporter(write) },
-  html: { extensions: ['.html'], exporter: (write, _, report) => new HtmlExporter(write, report) },
+  html: {
+    extensions: ['.html'],
+    exporter: (write, _, report) => new HtmlExporter(write, report),
+    findings: true,
+  },
   chrome: { extensions: [], exporter: (write, merged) => new ChromeExporter(write, merged), merges: true },
   perfetto: {
     extensions: ['.pftrace', '.perfetto-trace'],
@@ -51,7 +60,12 @@ const SYNTAX = {
     by: { value: 'KEY[,KEY]', help: `What shares a row. Default: name. Any of: ${KEY_NAMES.join(', ')}.` },
     filter: { value: 'TEXT', help: 'Only the zones whose name or entry point contains this text.' },
     all: { help: 'Show every row of the table.' },
-    merge: { value: 'EVENTS', help: "Put a file of Node's trace events on the timeline. May be repeated." },
+    ...PART_FLAGS,
+    'frame-budget': {
+      value: 'TIME',
+      help: 'Count the frames over this time, as in 16.7ms, and explain the worst.',
+    },
+    merge: { value: 'EVENTS', help: 'Put trace events or a .cpuprofile on the timeline. May be repeated.' },
     output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
   },
 };
@@ -64,26 +78,39 @@ function formatFor(name: string | undefined, output = ''): Format {
 
 async function convert(
   traces: string[],
-  merged: HostEvent[],
-  { by, filter, allRows }: Required<OverviewOptions> & { allRows: boolean },
+  files: MergedFile[],
+  options: OverviewOptions & { allRows: boolean },
   format: Format,
   to: Destination,
 ): Promise<void> {
-  const overview = new Overview({ by, filter });
+  const { filter, part, allRows } = options;
+  const overview = new Overview(options);
   let finished: Report | undefined;
   const report = (): Report => (finished ??= overview.report());
+  // An exporter reads this list when it finishes. The events can be placed only once the traces have been read.
+  const merged: HostEvent[] = [];
   const exporter = format.exporter?.(to.write, merged, report);
+  const extent = new TraceExtent();
   const kept = filter ? nameFilter(filter) : (batch: Batch) => batch;
-  const take = (batch: Batch): void => {
+  const show = (batch: Batch): void => {
     overview.add(batch);
     exporter?.add(kept(batch));
   };
+  const take = (batch: Batch): void => {
+    if (format.merges) extent.add(batch);
+    show(part ? part.apply(batch) : batch);
+  };
   // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
   await readTraces(traces, take, to.isTerminal && exporter !== undefined);
+  part?.finish().forEach(show);
   if (!exporter) return to.write(format.text!(report(), allRows));
 
+  const shownPart = part && { ...part.range, message: part.finding().message };
+  const placed = format.merges ? placeFiles(files, extent, shownPart) : { events: [], warnings: [] };
+  for (const event of placed.events) merged.push(event);
   const { dropped, warnings } = report();
-  warningLines({ dropped, warnings: [...warnings, ...exporter.finish()] }).forEach(printMessage);
+  const lines = warningLines({ dropped, warnings: [...warnings, ...placed.warnings, ...exporter.finish()] });
+  [...(shownPart ? [shownPart.message] : []), ...lines].forEach(printMessage);
 }
 
 async function main(args: string[]): Promise<number> {
@@ -98,14 +125,23 @@ async function main(args: string[]): Promise<number> {
     throw usageError(
       '--by needs --format table or --format json. The other formats show each zone by itself.',
     );
+  const request = readPartRequest(flags);
+  const budget = flags['frame-budget']?.at(-1);
+  const frameBudgetNs = budget === undefined ? undefined : readFlag('frame-budget', budget, frameBudget);
+  if (budget && !format.findings)
+    throw usageError(
+      '--frame-budget needs --format table, json or html. The other formats have no findings.',
+    );
   const destination = new Destination(output.at(-1), [...traces, ...merge]);
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
   if (format.binary && destination.isTerminal)
     throw usageError('That format is binary, so it cannot be printed to a terminal. Name a file with -o.');
   try {
-    const rows = { by, filter: filter.at(-1)!, allRows: flags.all !== undefined };
-    await convert(traces, merge.flatMap(readHostEvents), rows, format, destination);
+    const files = merge.map(readMergedFile);
+    const part = request && (await findPart(traces, request));
+    const options = { by, filter: filter.at(-1), frameBudgetNs, part, allRows: flags.all !== undefined };
+    await convert(traces, files, options, format, destination);
   } catch (error) {
     if (!(error instanceof BrokenPipe)) throw error;
   } finally {

@@ -1,8 +1,10 @@
-// Reads Chrome JSON from other tools, such as Node's trace events, for `gpu-tracer report --merge`.
+// Reads Chrome JSON from other tools, such as Node's trace events, and CPU profiles, for `gpu-tracer report --merge`.
 
 import { readFileSync } from 'node:fs';
 import { decodeText } from '../util/decode-text';
 import { GpuTracerError, messageOf } from '../util/errors';
+import { printable } from '../util/text';
+import { checkCpuProfile, type CpuProfile, looksLikeCpuProfile } from './merge/cpu-profile';
 
 /** An event of the Trace Event Format. `ts` and `dur` are microseconds of hrtime. */
 export interface HostEvent {
@@ -44,21 +46,37 @@ export function shiftEvents(events: readonly HostEvent[], shiftNs: bigint): read
     : events.map((event) => (event.ph === 'M' ? event : { ...event, ts: event.ts + shiftUs }));
 }
 
-export function readHostEvents(path: string): HostEvent[] {
-  const unreadable = (why: string, cause?: unknown): GpuTracerError =>
-    new GpuTracerError(
-      'ERR_EVENTS_UNREADABLE',
-      `Cannot read trace events from ${path}: ${why}. Give a file in Chrome's JSON format, as written by ` +
-        '"node --trace-events-enabled" or "node --require gpu-tracer/measures".',
-      { cause },
-    );
-  let json: unknown;
-  try {
-    json = parse(decodeText(readFileSync(path)));
-  } catch (cause) {
-    throw unreadable(messageOf(cause), cause);
+export function endOfEvent({ ph, ts, dur }: HostEvent): number {
+  return ts + (ph === 'X' ? Math.max(0, Number(dur) || 0) : 0);
+}
+
+export interface MergedFile {
+  readonly path: string;
+  readonly contents: HostEvent[] | CpuProfile;
+  /** How many of its events lack a time, a pid or a tid. They are not in `contents`. */
+  readonly malformed: number;
+}
+
+function contentsOf(json: unknown): Omit<MergedFile, 'path'> {
+  if (looksLikeCpuProfile(json)) {
+    checkCpuProfile(json);
+    return { contents: json, malformed: 0 };
   }
   const events = Array.isArray(json) ? json : (json as { traceEvents?: unknown } | null)?.traceEvents;
-  if (!Array.isArray(events)) throw unreadable('it has no list of events');
-  return events.filter(isEvent);
+  if (!Array.isArray(events)) throw new Error('it has no list of events');
+  const contents = events.filter(isEvent);
+  return { contents, malformed: events.length - contents.length };
+}
+
+export function readMergedFile(path: string): MergedFile {
+  try {
+    return { path, ...contentsOf(parse(decodeText(readFileSync(path)))) };
+  } catch (cause) {
+    throw new GpuTracerError(
+      'ERR_EVENTS_UNREADABLE',
+      `Cannot read trace events from ${path}: ${printable(messageOf(cause))}. Give a file in Chrome's JSON format, as written by ` +
+        '"node --trace-events-enabled" or "node --require gpu-tracer/measures", or a profile from "node --cpu-prof".',
+      { cause },
+    );
+  }
 }

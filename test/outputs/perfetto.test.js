@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { readHostEvents } = require('../../dist/outputs/host-events');
+const { readMergedFile } = require('../../dist/outputs/host-events');
 const { PerfettoExporter } = require('../../dist/outputs/perfetto/exporter');
 const { ORIGIN_NS } = require('../support/outputs/trace-writer');
 const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
@@ -107,7 +107,7 @@ test("Node's trace events and performance.measure entries land on the clock of h
   const files = fs.readdirSync(directory).filter((name) => /^node_(trace|measures)/.test(name));
   const { slices, instants } = await exported(
     varied,
-    files.flatMap((name) => readHostEvents(path.join(directory, name))),
+    files.flatMap((name) => readMergedFile(path.join(directory, name)).contents),
   );
 
   // Node's own events are whole microseconds, and the measures' offset is sampled.
@@ -137,7 +137,7 @@ test('merged events may be complete, counters or unknown, in a file that was lef
     { ph: 'O', name: 'snapshot', ts: 12 },
   ];
   fs.writeFileSync(file, `[null,${events.map((event) => JSON.stringify({ ...event, pid: 100, tid: 1 }))},`);
-  const { slices, samples, warnings } = await exported(varied, readHostEvents(file));
+  const { slices, samples, warnings } = await exported(varied, readMergedFile(file).contents);
   expect(slices.slice(0, 2)).toMatchObject([
     { name: 'outer', startNs: 10_000n, durationNs: 5000, level: 0 },
     { name: 'inner', durationNs: 1000, level: 1, args: { ratio: 0.5, list: '[1]' } },
@@ -153,7 +153,7 @@ test.each([
 ])('a file of events is refused with its name: %s', (name, text) => {
   const file = path.join(directory, name);
   if (text) fs.writeFileSync(file, text);
-  expect(() => readHostEvents(file)).toThrow(
+  expect(() => readMergedFile(file)).toThrow(
     expect.objectContaining({ code: 'ERR_EVENTS_UNREADABLE', message: expect.stringContaining(file) }),
   );
 });

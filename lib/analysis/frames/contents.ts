@@ -1,0 +1,101 @@
+// What a frame held, and how that differs from a typical frame.
+
+/** The typical frame is worked out from a random sample of this many frames. */
+const SAMPLED_FRAMES = 101;
+
+const MAX_EXTRAS = 3;
+/** A difference is left out if it is under this share of the frame's time. */
+const NOTABLE_SHARE = 0.02;
+
+/** One name of GPU work or of a host span. Equal ones are the same object. */
+export interface Activity {
+  readonly name: string;
+  /** The kind of the zones, or "hostSpan". */
+  readonly kind: string;
+}
+
+interface Usage {
+  count: number;
+  sumNs: number;
+  startNs: number;
+  endNs: number;
+}
+
+export class FrameContents {
+  readonly #usages = new Map<Activity, Usage>();
+
+  get size(): number {
+    return this.#usages.size;
+  }
+
+  add(activity: Activity, startNs: number, durationNs: number): void {
+    let usage = this.#usages.get(activity);
+    if (!usage) this.#usages.set(activity, (usage = { count: 0, sumNs: 0, startNs, endNs: startNs }));
+    usage.count++;
+    usage.sumNs += durationNs;
+    usage.startNs = Math.min(usage.startNs, startNs);
+    usage.endNs = Math.max(usage.endNs, startNs + durationNs);
+  }
+
+  activities(): Activity[] {
+    return [...this.#usages.keys()];
+  }
+
+  countOf(activity: Activity): number {
+    return this.#usages.get(activity)?.count ?? 0;
+  }
+
+  /** Capped at the time from the first start to the last end, because a program may await many things at once. */
+  timeOf(activity: Activity): number {
+    const usage = this.#usages.get(activity);
+    return usage ? Math.min(usage.sumNs, usage.endNs - usage.startNs) : 0;
+  }
+}
+
+/** Something that took longer in one frame than in a typical one. */
+export interface Extra extends Activity {
+  count: number;
+  totalNs: number;
+  typicalCount: number;
+  typicalNs: number;
+}
+
+/** The median count and time of each activity, over all frames. */
+export class TypicalFrame {
+  readonly #sample: FrameContents[] = [];
+  #frames = 0;
+  #seed = 1;
+
+  /** Whether the medians come from a sample of the frames. */
+  get estimated(): boolean {
+    return this.#frames > SAMPLED_FRAMES;
+  }
+
+  add(contents: FrameContents): void {
+    // Reservoir sampling. The seed is fixed, so that a trace always gives the same report.
+    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
+    const slot = ++this.#frames > SAMPLED_FRAMES ? (this.#seed / 2 ** 32) * this.#frames : this.#frames - 1;
+    if (slot < SAMPLED_FRAMES) this.#sample[Math.floor(slot)] = contents;
+  }
+
+  /** What added most to a frame that took `frameNs`, largest first. */
+  extrasOf(contents: FrameContents, frameNs: number): Extra[] {
+    const addedNs = ({ totalNs, typicalNs }: Extra): number => totalNs - typicalNs;
+    return contents
+      .activities()
+      .map((activity) => ({
+        ...activity,
+        count: contents.countOf(activity),
+        totalNs: contents.timeOf(activity),
+        typicalCount: this.#median((frame) => frame.countOf(activity)),
+        typicalNs: this.#median((frame) => frame.timeOf(activity)),
+      }))
+      .filter((extra) => addedNs(extra) >= NOTABLE_SHARE * frameNs)
+      .sort((a, b) => addedNs(b) - addedNs(a))
+      .slice(0, MAX_EXTRAS);
+  }
+
+  #median(valueOf: (frame: FrameContents) => number): number {
+    return Float64Array.from(this.#sample, valueOf).sort()[(this.#sample.length - 1) >> 1];
+  }
+}
