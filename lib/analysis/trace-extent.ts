@@ -1,5 +1,6 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, Mark } from '../model/catalog';
+import { startsTrace } from '../model/host-spans';
 
 /** When a mark ends. One without a duration ends when it begins. */
 export function endOf(mark: Mark): number {
@@ -24,6 +25,7 @@ export class TraceExtent {
     this.catalogs.add(catalog);
     let [startNs, endNs, lastSubmitNs] = [Infinity, -Infinity, -Infinity];
     for (const mark of marks) {
+      if (!startsTrace(mark)) continue;
       startNs = Math.min(startNs, mark.timeNs);
       endNs = Math.max(endNs, endOf(mark));
     }

@@ -1,3 +1,4 @@
+const { Activity } = require('../../dist/format/records');
 const { MS, refusal, reportOf, submit, trace } = require('../support/outputs/timed-work');
 const { runCli } = require('../support/process');
 
@@ -64,6 +65,7 @@ test('without kernels it goes by the creation of pipelines, and says that it gue
           app.hostSpan({
             thread: 1,
             name: 'vkCreateComputePipelines',
+            attributes: { activity: Activity.Compile },
             start: start - 50 * MS,
             end: start - MS,
           });

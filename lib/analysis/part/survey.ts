@@ -1,7 +1,8 @@
 // The first pass over a trace, which finds what is needed to turn a request for a part into times.
 
+import { Activity } from '../../format/records';
 import type { Batch } from '../../model/batch';
-import type { Catalog, Mark, ProcessInfo, Track } from '../../model/catalog';
+import type { Catalog, ProcessInfo, Track } from '../../model/catalog';
 import { memoize } from '../../util/memoize';
 import { type Frame, FrameList, MAX_FRAMES_IN_FLIGHT } from '../frames/frame-list';
 import { TraceExtent } from '../trace-extent';
@@ -18,10 +19,6 @@ export interface PartRequest {
   readonly from?: Position;
   readonly to?: Position;
   readonly skipWarmup: boolean;
-}
-
-function isCompilation(mark: Mark): mark is Extract<Mark, { type: 'hostSpan' }> {
-  return mark.type === 'hostSpan' && (mark.name.kernel !== undefined || /pipeline/i.test(mark.name.text));
 }
 
 /** What the survey finds of one process. Its times count from the origin of its catalog. */
@@ -80,7 +77,7 @@ export class Survey {
     this.extent.add(batch);
     for (const mark of batch.marks) {
       if (mark.type === 'frame') this.#of(catalog, mark.process).addFrameMark(mark.timeNs);
-      if (!isCompilation(mark)) continue;
+      if (mark.type !== 'hostSpan' || mark.activity !== Activity.Compile) continue;
       const { compilationsNs } = this.#of(catalog, mark.process);
       if (compilationsNs.length < MAX_COMPILATIONS) compilationsNs.push(mark.endNs);
     }
