@@ -1,6 +1,8 @@
-const { Activity } = require('../../dist/format/records');
 const { MS, refusal, reportOf, submit, trace } = require('../support/outputs/timed-work');
 const { runCli } = require('../support/process');
+
+/** The activity of a host span that creates a pipeline. */
+const COMPILE = 2;
 
 /** A submit every 100 ms. Each is a list of kernels, and a kernel that is only a name takes 1 ms. */
 function program(app, submits, startMs = 0) {
@@ -65,7 +67,7 @@ test('without kernels it goes by the creation of pipelines, and says that it gue
           app.hostSpan({
             thread: 1,
             name: 'vkCreateComputePipelines',
-            attributes: { activity: Activity.Compile },
+            attributes: { activity: COMPILE },
             start: start - 50 * MS,
             end: start - MS,
           });
