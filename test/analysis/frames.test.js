@@ -44,6 +44,23 @@ test('a budget counts the frames over it, and says what the worst held', async (
   expect(stdout).toContain('It held "draw" on the GPU for 20.0 ms in 4 runs (typically 1.00 ms in 1).');
 });
 
+test("a profiler's samples are marked as estimates", async () => {
+  const sampled = trace((app) => {
+    app.thread(1, 'main');
+    for (const now of [0, 10, 20, 60]) app.frame(now * MS);
+    app.hostSpan({
+      thread: 1,
+      name: 'JavaScript',
+      start: 25 * MS,
+      end: 55 * MS,
+      attributes: { activity: 8 },
+    });
+  });
+  const [slow] = (await reportOf(sampled, '--frame-budget=20ms')).found('slowFrame');
+  expect(slow.extras).toMatchObject([{ kind: 'samples', totalNs: 30 * MS }]);
+  expect(slow.message).toContain('"JavaScript" on the host for about 30.0 ms (typically none)');
+});
+
 test('queues that overlap count once, and each process has its own frames', async () => {
   const { found } = await reportOf(
     trace((app, add) => {

@@ -10,7 +10,7 @@ const NOTABLE_SHARE = 0.02;
 /** One name of GPU work or of a host span. Equal ones are the same object. */
 export interface Activity {
   readonly name: string;
-  /** The kind of the zones, or "hostSpan". */
+  /** The kind of the zones, "hostSpan", or "samples" for the spans of a profiler, whose times are estimates. */
   readonly kind: string;
 }
 

@@ -57,8 +57,7 @@ export class FrameFindings {
     if (processes.size === 0) return;
     for (const mark of marks) {
       if (mark.type === 'window') processes.get(mark.process)?.addWindow(mark.id, mark.timeNs, mark.endNs);
-      if (mark.type === 'hostSpan')
-        processes.get(mark.process)?.addHostSpan(mark.name, mark.timeNs, mark.endNs);
+      if (mark.type === 'hostSpan') processes.get(mark.process)?.addHostSpan(mark);
     }
     let trackIndex = -1;
     let frames: ProcessFrames | undefined;
@@ -150,6 +149,10 @@ function describeExtra(
   { name, kind, count, totalNs, typicalCount, typicalNs }: Extra,
   about: string,
 ): string {
+  if (kind === 'samples') {
+    const typically = typicalCount === 0 ? 'none' : `about ${formatDuration(typicalNs)}`;
+    return `"${printable(name, MAX_NAME_LENGTH)}" on the host for about ${formatDuration(totalNs)} (typically ${typically})`;
+  }
   const usage = (ns: number, runs: number): string =>
     formatDuration(ns) + (count === typicalCount || runs === 1 ? '' : ` in ${formatCount(runs)} runs`);
   const inOne = count !== typicalCount && typicalCount === 1 ? ' in 1' : '';

@@ -1,7 +1,8 @@
 import { Kind, KINDS } from '../../format/records';
-import type { NameInfo, ProcessInfo } from '../../model/catalog';
+import type { HostSpan, ProcessInfo } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
 import { Distribution } from '../../model/distribution';
+import { isSampled } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
 import { type Activity, FrameContents, TypicalFrame } from './contents';
 import { type Frame, FrameList, MAX_FRAMES_IN_FLIGHT } from './frame-list';
@@ -97,14 +98,16 @@ export class ProcessFrames {
     this.#longWindows.add(id);
   }
 
-  addHostSpan({ text }: NameInfo, startNs: number, endNs: number): void {
+  addHostSpan(span: HostSpan): void {
     if (this.budgetNs === Infinity) return;
+    const { name, timeNs: startNs, endNs } = span;
+    const kind = isSampled(span) ? 'samples' : 'hostSpan';
     const frames = this.#frames;
     let frame: OpenFrame | undefined = frames.at(startNs) ?? frames.oldest;
     if ((frames.at(endNs)?.ordinal ?? 0) - frame.ordinal > MAX_FRAMES_OF_SPAN) return;
     for (; frame && frame.startNs < endNs; frame = frames.after(frame)) {
       const fromNs = Math.max(startNs, frame.startNs);
-      this.#addContents(frame, 'hostSpan', text, fromNs, Math.min(endNs, frame.endNs) - fromNs);
+      this.#addContents(frame, kind, name.text, fromNs, Math.min(endNs, frame.endNs) - fromNs);
     }
   }
 
