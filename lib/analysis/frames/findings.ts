@@ -128,7 +128,7 @@ function timesFinding(frames: ProcessFrames, owner: string, lacksWork: boolean):
   if (gpu && lacksWork) sentences.push('That may be too low, because some zones were not timed.');
   if (gpu && frames.lateNs > 0)
     sentences.push(`That leaves out ${formatDuration(frames.lateNs)} of work that ended many frames later.`);
-  return { type: 'frames', message: sentences.join('\n'), pid, host, count, interval, gpu };
+  return { type: 'frames', message: sentences.join(' '), pid, host, count, interval, gpu };
 }
 
 function budgetFinding(frames: ProcessFrames, budgetNs: number): FrameFinding {
