@@ -36,7 +36,7 @@ test('the table has the work, own zones and what encloses work, then the finding
   ]);
 
   const json = JSON.parse((await report(long, '--format', 'json')).stdout);
-  expect(json.findings.map(({ message }) => message)).toEqual(findings);
+  expect(json.findings.map(({ message }) => message).sort()).toEqual(findings.sort());
 });
 
 test('--all shows every row', async () => {

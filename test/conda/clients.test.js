@@ -5,5 +5,5 @@ const { verdictSuite } = require('../support/verdict-suite');
 const { webgpuSuite } = require('../support/webgpu-suite');
 
 describe('WebGPU', () => webgpuSuite(condaLavapipe, condaValidation, { tiles: true }));
-describe('verdicts', () => verdictSuite(condaLavapipe));
+describe('verdicts', () => verdictSuite(condaLavapipe, condaValidation));
 describe('ray tracing', () => raySuite(condaLavapipe, 32, condaValidation));

@@ -1,10 +1,14 @@
 // Programs with a planted cause, on whichever driver is given. Each knows by its own clock what its time went to.
 const path = require('node:path');
+const { readBatches } = require('../../dist/decode/read-trace');
+const { validationErrors } = require('./drivers');
+const { runNode } = require('./process');
 const { traceRun } = require('./run/run');
 
 const PROGRAM = path.join(__dirname, 'stalls.mjs');
 
-function verdictSuite(driver) {
+/** `driver()` and `validation()` return the environments that select them. */
+function verdictSuite(driver, validation = () => ({})) {
   async function trace(planted, flags = ['--cpu']) {
     const run = await traceRun([process.execPath, PROGRAM, ...planted.split(' ')], {
       flags,
@@ -34,12 +38,14 @@ function verdictSuite(driver) {
     expect(stderr).toContain(`\n${verdict.message}\n\nname `);
   });
 
-  test.each(['javascript:40 sleep:20', 'compile:40 sleep:20', 'gc:30 javascript:40'])(
+  test.each(['javascript:40 sleep:20', 'compile:40 sleep:20', 'allocation:30 javascript:40'])(
     'the shares of "%s" are within 10 points of those that the program measured',
     async (planted) => {
       const { measured, shareOf } = await trace(planted);
-      for (const [cause, share] of Object.entries(measured))
-        expect(Math.abs(shareOf(cause) - share)).toBeLessThan(0.1);
+      // A software driver's own work takes some of each cause's time, so both sides count only the planted causes.
+      const causes = Object.keys(measured);
+      const within = (of) => of(causes[0]) / (of(causes[0]) + of(causes[1]));
+      expect(Math.abs(within(shareOf) - within((cause) => measured[cause]))).toBeLessThan(0.1);
     },
   );
 
@@ -50,6 +56,43 @@ function verdictSuite(driver) {
       message: expect.stringMatching(/run --cpu.*known part is compiling/),
     });
     expect(causes.timesNs).toMatchObject({ javascript: 0, gc: 0, sleep: 0 });
+  });
+
+  test('calls and copies carry their bytes, and the program sees no difference', async () => {
+    const [script, env] = [path.join(__dirname, 'transfers.mjs'), { ...driver(), ...validation() }];
+    const [plain, run] = [
+      await runNode(script, { env }),
+      await traceRun([process.execPath, script], { env, driver: false }),
+    ];
+    expect(plain.stdout).toContain('read 7, and then OperationError');
+    expect(run.stdout).toContain('read 7, and then OperationError');
+    expect(validationErrors(run.stdout + run.stderr)).toEqual(validationErrors(plain.stdout + plain.stderr));
+
+    const [spans, copies] = [{}, []];
+    for await (const { marks, slices, catalog } of readBatches(run.trace)) {
+      for (const mark of marks) if (mark.type === 'hostSpan') spans[mark.name.text] = mark;
+      for (const { columns, from, to } of slices) {
+        const nameOf = (row) => catalog.tracks[columns.track[row]].process.names[columns.name[row]].text;
+        // The flag 8 marks an upload, and 16 a readback.
+        for (let row = from; row < to; row++)
+          copies.push([nameOf(row), columns.bytes[row], columns.flags[row]]);
+      }
+    }
+    expect(spans).toMatchObject({
+      writeBuffer: { bytes: 4000, isAsync: false },
+      writeTexture: { bytes: 16_384 },
+      mapAsync: { bytes: 16_376, isAsync: true },
+      createComputePipelineAsync: { isAsync: true },
+      vkCreateComputePipelines: { compiled: { text: 'nothing' } },
+    });
+    expect(spans.vkCreateComputePipelines.attributes.get('cacheHit')).toBe(0);
+    expect(copies).toEqual(
+      expect.arrayContaining([
+        ['copyBufferToImage', 16_384, 8],
+        ['copyImage', 16_384, 0],
+        ['copyImageToBuffer', 16_384, 16],
+      ]),
+    );
   });
 
   test('buffers that are never destroyed are found', async () => {

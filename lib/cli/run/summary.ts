@@ -71,8 +71,8 @@ function isAlive(pid: number): boolean {
   }
 }
 
-async function read(trace: string): Promise<{ report: Report; running: number[] }> {
-  const overview = new Overview();
+async function read(trace: string, frameBudgetNs?: number): Promise<{ report: Report; running: number[] }> {
+  const overview = new Overview({ frameBudgetNs });
   await readTraces([trace], (batch) => overview.add(batch));
   return { report: overview.report(), running: overview.unended().filter(isAlive) };
 }
@@ -81,7 +81,12 @@ async function read(trace: string): Promise<{ report: Report; running: number[] 
  * Returns the text of the summary. It also joins the parts of a rotated trace, and removes an empty trace. `warnings`
  * are added to those in the trace. It never rejects, because the exit status must stay the command's.
  */
-export async function summarise(trace: string, command: string[], warnings: string[]): Promise<string> {
+export async function summarise(
+  trace: string,
+  command: string[],
+  warnings: string[],
+  frameBudgetNs?: number,
+): Promise<string> {
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
     // A process that was killed in the middle of a rotation may have left only the older part.
@@ -92,11 +97,11 @@ export async function summarise(trace: string, command: string[], warnings: stri
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
 
-    let { report, running } = await read(trace);
+    let { report, running } = await read(trace, frameBudgetNs);
     const hadRunningProcesses = running.length > 0;
     running = await waitForExit(running, isAlive);
     if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadRunningProcesses) ({ report, running } = await read(trace));
+    if (hadRunningProcesses) ({ report, running } = await read(trace, frameBudgetNs));
     report.warnings.push(...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';

@@ -1,6 +1,7 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
 import { DETAILS } from '../../format/records';
+import { frameBudget } from '../times';
 import { choice, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
 
 export interface Setting<T> {
@@ -92,6 +93,11 @@ const SETTINGS = {
     read: toggle,
     default: 'false',
     help: 'Sample JavaScript, to say what it did while the GPU was idle.',
+  },
+  frameBudget: {
+    read: frameBudget,
+    value: 'TIME',
+    help: 'Have the summary count the frames over this time, as in 16.7ms.',
   },
   shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
   console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },

@@ -32,7 +32,9 @@ function writtenToBuffer([, , source, offset, size]: unknown[]): number {
 function writtenToTexture([, source, layout, extent]: unknown[]): number {
   const { offset, bytesPerRow, rowsPerImage } = layout as Record<string, unknown>;
   const size = extent as Record<string, unknown>;
-  const [height, depth] = Array.isArray(size) ? [size[1], size[2]] : [size.height, size.depthOrArrayLayers];
+  const [height, depth] = Array.isArray(size)
+    ? (size as unknown[]).slice(1)
+    : [size.height, size.depthOrArrayLayers];
   const rows = numberOr(rowsPerImage, numberOr(height, 1)) * (numberOr(depth, 1) - 1) + numberOr(height, 1);
   return Math.min(
     (source as ArrayBuffer).byteLength - numberOr(offset, 0),
