@@ -96,21 +96,24 @@ describe('a wait', () => {
     expect((await gap((host) => host.span('wait', 0, 11))).ms).toEqual({ gpu: 2, unknown: 10 });
   });
 
-  test("for a promise holds the runtime's polling and its garbage, but not the program's", async () => {
-    const { ms } = await gap((host) =>
+  test("for a promise holds the runtime's polling, but not the program's code or a garbage collection", async () => {
+    const { ms } = await analyse((host) =>
       host
-        .span('readback', 0, 11, PROMISE)
-        .span('script', 1, 2, POLLING)
-        .span('gc', 2, 4)
-        .span('script', 4, 7, STEP)
-        .span('gc', 7, 11),
+        .work(0, 1)
+        .work(5, 6)
+        .span('readback', 0, 5, PROMISE)
+        .span('script', 1, 3, POLLING)
+        .span('gc', 3, 4)
+        .span('script', 4, 5, STEP),
     );
-    expect(ms).toEqual({ gpu: 2, readback: 3, javascript: 3, gc: 4 });
+    expect(ms).toEqual({ gpu: 2, readback: 2, javascript: 1, gc: 1 });
   });
 
   test('for a promise that settles late is not blamed without samples', async () => {
-    const { ms, verdict } = await gap((host) => host.span('readback', 0, 11, PROMISE));
-    expect(ms).toEqual({ gpu: 2, unknown: 10 });
+    const { ms, verdict } = await analyse((host) =>
+      host.work(0, 1).work(5, 6).span('readback', 0, 5, PROMISE),
+    );
+    expect(ms).toEqual({ gpu: 2, unknown: 4 });
     expect(verdict.message).toContain('run --cpu');
   });
 });

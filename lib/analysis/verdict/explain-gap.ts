@@ -8,7 +8,7 @@ import type { Cause, Claim } from './causes';
 
 /** Work starts within this time of its submit, unless something on the GPU's side holds it back. */
 const MAX_LAUNCH_NS = 1e6;
-/** A blocked thread wakes within this time of the GPU's finishing. If not, it was waiting for something else. */
+/** A wait ends within this time of the GPU's finishing. If not, its thread was held up by something else. */
 const MAX_WAKE_NS = 5e6;
 /** A promise that settles within this time left its thread no time for other work that samples could show. */
 const MAX_PROMPT_NS = 1e6;
@@ -37,7 +37,7 @@ export interface IdleTime {
 }
 
 /** Whether a sample shows code of the program or its libraries, as opposed to the runtime's alone. */
-export function runsProgram(span: HostSpan): boolean {
+function runsProgram(span: HostSpan): boolean {
   return span.activity === Activity.Script && stackFrom(span.process, span.stack)?.running !== undefined;
 }
 
@@ -105,14 +105,10 @@ function asRoundTrip(claims: Claim[]): Claim[] {
   return claims.map((claim) => (isRest(claim) ? { cause: 'readback', ns: claim.ns, span: wait } : claim));
 }
 
-/**
- * `spans` are those of all threads that overlap the gap, sorted by their start. `isProgramsGarbage` says whether a
- * sample of garbage collection interrupted the program's code.
- */
+/** `spans` are those of all threads that overlap the gap, sorted by their start. */
 export function explainGap(
   { startNs, endNs, submitNs, submit }: IdleTime,
   spans: readonly HostSpan[],
-  isProgramsGarbage: (span: HostSpan) => boolean,
 ): Claim[] {
   const submittedNs = submit?.endNs ?? submitNs;
   const launchedNs = Math.min(endNs, Math.max(startNs, submittedNs) + MAX_LAUNCH_NS);
@@ -133,7 +129,7 @@ export function explainGap(
   const isThreadSampled = samples.some(isOwn);
   const calls = spans.filter((span) => {
     if (!CAUSE_OF_CALL[span.activity]) return false;
-    if (!span.isAsync && isWait(span) && overlapNs(span) > MAX_WAKE_NS) return false;
+    if (isWait(span) && overlapNs(span) > MAX_WAKE_NS) return false;
     // A promise, or another thread's call, held the work back only if it was over before the submit.
     return (isOwn(span) && !span.isAsync) || span.endNs <= submitNs;
   });
@@ -143,7 +139,10 @@ export function explainGap(
     calls,
     (span) => isOwn(span) && (!span.isAsync || (isWait(span) && overlapNs(span) <= MAX_PROMPT_NS)),
   );
-  gap.explain(samples, (span) => isOwn(span) && (runsProgram(span) || isProgramsGarbage(span)));
+  gap.explain(
+    samples,
+    (span) => isOwn(span) && (runsProgram(span) || span.activity === Activity.GarbageCollection),
+  );
   // Without samples, a promise that settled late may have been waiting for the program's own code to end.
   gap.explain(
     calls,

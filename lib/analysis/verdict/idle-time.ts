@@ -3,7 +3,7 @@ import type { HostSpan, ThreadInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { firstIndex } from '../../util/first-index';
 import type { Claim } from './causes';
-import { explainGap, type IdleTime, runsProgram } from './explain-gap';
+import { explainGap, type IdleTime } from './explain-gap';
 
 const MAX_CONCURRENT_SUBMITS = 8;
 
@@ -31,9 +31,6 @@ export class IdleTimeFinder {
   #waiting: Submission[] = [];
   #spans: HostSpan[] = [];
   #submits: HostSpan[] = [];
-  /** The threads whose last sample, other than of garbage collection, showed the program's code. */
-  readonly #inProgram = new Set<ThreadInfo>();
-  readonly #programsGarbage = new WeakSet<HostSpan>();
 
   constructor(private readonly onGap: (gap: IdleTime, claims: Claim[], spans: readonly HostSpan[]) => void) {}
 
@@ -46,13 +43,7 @@ export class IdleTimeFinder {
   addSpan(span: HostSpan): void {
     if (span.activity === Activity.Submit) this.#submits.push(span);
     else if (span.activity !== Activity.Other) this.#spans.push(span);
-    if (!isSampled(span)) return;
-    const { thread } = span;
-    this.sampledThreads.add(thread);
-    if (span.activity === Activity.GarbageCollection) {
-      if (this.#inProgram.has(thread)) this.#programsGarbage.add(span);
-    } else if (runsProgram(span)) this.#inProgram.add(thread);
-    else this.#inProgram.delete(thread);
+    if (isSampled(span)) this.sampledThreads.add(span.thread);
   }
 
   /** Explains the gaps before the oldest `share` of the submissions that wait, and forgets as many of its spans. */
@@ -80,7 +71,7 @@ export class IdleTimeFinder {
         hasUntimed ||= untimed[nextUntimed].timeNs >= this.firstSubmitNs;
       const claims: Claim[] = hasUntimed
         ? [{ cause: 'unknown', ns: gap.endNs - gap.startNs, why: 'untimed' }]
-        : explainGap(gap, active, (span) => this.#programsGarbage.has(span));
+        : explainGap(gap, active);
       this.onGap(gap, claims, active);
     }
 

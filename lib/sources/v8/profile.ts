@@ -40,6 +40,13 @@ function startOf({ url, lineNumber, columnNumber }: Runtime.CallFrame): Place {
   return sourceOf(url, Math.max(0, lineNumber + 1), Math.max(0, columnNumber + 1));
 }
 
+/** V8 names a native function by its address. Those of all addons share one, and so get each other's names. */
+function nameOf({ functionName, url, lineNumber }: Runtime.CallFrame): string {
+  return url === '' && lineNumber < 0 && !functionName.startsWith('RegExp: ')
+    ? '(native code)'
+    : functionName;
+}
+
 /** The line in which most of a function's own samples fell; 0 if that is not known. */
 function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
   return positionTicks.reduce((most, each) => (each.ticks > most.ticks ? each : most), { line: 0, ticks: 0 })
@@ -140,7 +147,7 @@ export class ProfileWriter {
     let id = this.#frames.get(key);
     if (id === undefined) {
       const { file, line, column } = startOf(frame);
-      id = this.recorder.addStackFrame(caller, frame.functionName, file, line, column);
+      id = this.recorder.addStackFrame(caller, nameOf(frame), file, line, column);
       if (id !== 0) this.#frames.set(key, id);
     }
     return id;
