@@ -88,6 +88,8 @@ export const enum Activity {
   GarbageCollection,
   Idle,
   Runtime,
+  /** The tracer's own work on a thread of the program. */
+  Tracer,
 }
 
 /** What marked the end of a frame. An entry's index is its number in a record. */

@@ -87,6 +87,8 @@ enum class Activity : uint8_t {
   kGarbageCollection,
   kIdle,
   kRuntime,
+  // The tracer's own work on a thread of the program.
+  kTracer,
 };
 
 // What marked the end of a frame.

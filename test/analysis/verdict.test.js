@@ -36,6 +36,8 @@ test.each([
   ['idle', 'sleep', {}],
   ['runtime', 'unknown', {}],
   ['other', 'unknown', {}],
+  ['tracer', 'unknown', {}],
+  ['upload', 'unknown', { async: 1 }],
 ])('a span of %s makes the verdict %s', async (activity, cause, options) => {
   const { verdict, ms, idle } = await gap((host) => host.span(activity, 0.5, 11, options));
   expect(ms).toEqual({ gpu: 2, [cause]: 10 });
@@ -56,7 +58,7 @@ test('a call counts before the samples around it, and before the calls inside it
     /about 42% of 12\.0 ms: 5\.00 ms in step \(app\.mjs:12\)\. To gain at most 5\.00 ms, /,
   );
   expect(javascript.functions).toEqual([
-    { function: 'step', file: '/app/app.mjs', line: 10, hottestLine: 12, idleNs: ns(5) },
+    { function: 'step', file: '/app/app.mjs', line: 10, hottestLine: 12, idleNs: ns(5), nativeNs: 0 },
   ]);
 });
 
@@ -64,6 +66,13 @@ test("a library's function is named with the function of the program that led to
   const stack = [...STEP.stack, 'decode /app/node_modules/codec/index.js:70', 'now node:internal/perf:5'];
   const { verdict } = await gap((host) => host.span('script', 1, 11, { stack, line: 6 }));
   expect(verdict.message).toContain('in decode (index.js:70), called from step (app.mjs:10).');
+});
+
+test("time in an addon is said to be a function's native calls", async () => {
+  const { verdict } = await gap((host) =>
+    host.span('script', 1, 11, { stack: [...STEP.stack, '(native code) :0'] }),
+  );
+  expect(verdict.message).toContain('in the native calls of step (app.mjs:10).');
 });
 
 test('work that only runs beside the GPU is no cause', async () => {
@@ -127,17 +136,35 @@ describe('another thread', () => {
     expect(ms).toEqual({ gpu: 2, ...expected });
   });
 
-  test('that runs JavaScript counts while the submitting thread is idle', async () => {
-    const { ms } = await gap((host) => host.span('idle', 0, 12).span('script', 1, 8, { ...STEP, thread: 2 }));
-    expect(ms).toEqual({ gpu: 2, javascript: 7, sleep: 3 });
+  test('that runs JavaScript is named, but not blamed, while the submitting thread is idle', async () => {
+    const { ms, verdict } = await gap((host) =>
+      host.span('idle', 0, 12).span('script', 1, 8, { ...STEP, thread: 2 }),
+    );
+    expect(ms).toEqual({ gpu: 2, sleep: 10 });
+    expect(verdict.message).toContain(
+      'may be waiting for another thread, which spent 7.00 ms of that in step',
+    );
   });
+
+  test.each([
+    [10, { compile: 10 }],
+    [3, { unknown: 10 }],
+  ])(
+    'that compiles until %d ms counts without samples only if the promise settled then',
+    async (end, expected) => {
+      const { ms } = await gap((host) =>
+        host.span('compile', 1, 11, { async: 1 }).span('compile', 2, end, { thread: 2 }),
+      );
+      expect(ms).toEqual({ gpu: 2, ...expected });
+    },
+  );
 
   test('that submits from native code is not asleep because JavaScript is', async () => {
     const { ms, verdict } = await analyse((host) =>
       host.work(0, 1, { thread: 2 }).work(11, 12, { thread: 2 }).span('idle', 0, 12),
     );
     expect(ms).toEqual({ gpu: 2, unknown: 10 });
-    expect(verdict.message).toContain('a thread that runs no JavaScript');
+    expect(verdict.message).toContain('a thread that has no samples');
   });
 });
 
@@ -197,11 +224,12 @@ test('copies to and from the host are uploads and readbacks, and give their band
 });
 
 test('the times of several processes are added up, and neither explains the other', async () => {
-  const { ms } = await analyse((host, add) => {
+  const { ms, verdict } = await analyse((host, add) => {
     host.work(0, 1).work(11, 12);
     new HostTrace(add({ pid: 200 })).work(0, 1).work(5, 6).span('compile', 0, 12);
   });
   expect(ms).toEqual({ gpu: 4, compile: 4, unknown: 10 });
+  expect(verdict.message).toContain('18.0 ms (the sum of 2 processes)');
 });
 
 test('there is no verdict if the time between zones may be busy', async () => {

@@ -25,13 +25,13 @@ function verdictSuite(driver, validation = () => ({})) {
 
   test.each([
     ['gpu', /in "heavy"/],
-    ['javascript', /in updateScene \(stalls\.mjs:\d+\)/],
+    ['javascript', / updateScene \(stalls\.mjs:\d+\)/],
     ['compile', /createComputePipeline \(stalls\.mjs:\d+\).*"generated"/],
     ['readback', /mapAsync \(stalls\.mjs:\d+\)/],
     ['upload', /writeBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
     ['allocation', /createBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
     ['gc', /garbage collection/],
-    ['sleep', /timers or I\/O/],
+    ['sleep', /on timers, I\/O/],
   ])('the summary opens with the cause %s', async (cause, names) => {
     const { verdict, stderr } = await trace(`${cause}:20`);
     expect(verdict).toMatchObject({ cause, message: expect.stringMatching(names) });

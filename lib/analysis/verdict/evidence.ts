@@ -5,7 +5,7 @@ import { stackFrom } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { memoize } from '../../util/memoize';
 import { type Cause, type Claim, type Unknown, zeroForEachCause } from './causes';
-import type { IdleTime } from './explain-gap';
+import { type IdleTime, runsProgram } from './explain-gap';
 import { Tally } from './tally';
 
 /** The calls of one name, as far as they kept the GPU idle. */
@@ -35,6 +35,8 @@ export class CallEvidence {
 /** The samples of one function, as far as it kept the GPU idle. */
 export class FunctionEvidence {
   ns = 0;
+  /** The part of that in native code which it called itself. */
+  nativeNs = 0;
   readonly lines = new Tally<number>();
   /** For a library's function, the functions of the program from which it was reached. */
   readonly callers = new Tally<SourceLocation>();
@@ -47,6 +49,8 @@ export class Evidence {
   /** By cause, and then by name. */
   readonly calls = memoize<Cause, Map<string, CallEvidence>>(() => new Map());
   readonly functions = new Map<SourceLocation, FunctionEvidence>();
+  /** The functions that other threads ran while the submitting one slept. */
+  readonly duringSleep = new Tally<SourceLocation>();
   /** The pipelines that were created while the GPU was idle: their number, and their time by kernel. */
   pipelines = 0;
   readonly kernels = new Tally<NameInfo>();
@@ -60,11 +64,18 @@ export class Evidence {
       if (span && !isSampled(span)) this.#callsOf(cause, span.name.text).add(span, ns);
       else if (span && cause === 'javascript') this.#addSample(span, ns);
     }
+    const sleptNs = claims.reduce((sum, { cause, ns }) => sum + (cause === 'sleep' ? ns : 0), 0);
     for (const span of spans) {
+      const overlapNs = Math.min(span.endNs, gap.endNs) - Math.max(span.timeNs, gap.startNs);
+      if (sleptNs > 0 && span.thread !== gap.submit?.thread && runsProgram(span))
+        this.duringSleep.add(
+          stackFrom(span.process, span.stack)!.running!,
+          (overlapNs * sleptNs) / (gap.endNs - gap.startNs),
+        );
       if (span.activity !== Activity.Compile || !span.compiled || this.#counted.has(span)) continue;
       this.#counted.add(span);
       this.pipelines++;
-      this.kernels.add(span.compiled, Math.min(span.endNs, gap.endNs) - Math.max(span.timeNs, gap.startNs));
+      this.kernels.add(span.compiled, overlapNs);
     }
   }
 
@@ -81,6 +92,9 @@ export class Evidence {
     let evidence = this.functions.get(place);
     if (!evidence) this.functions.set(place, (evidence = new FunctionEvidence()));
     evidence.ns += ns;
+    const callees = stack.frames.slice(0, stack.frames.indexOf(place));
+    if (callees[0]?.file === '' && !callees.some(({ file }) => file.startsWith('node:')))
+      evidence.nativeNs += ns;
     // If the function was calling into the runtime or an addon, a sample does not say from which line.
     evidence.lines.add(place === stack.frames[0] ? (line ?? 0) : 0, ns);
     if (stack.caller && stack.caller !== place) evidence.callers.add(stack.caller, ns);

@@ -22,6 +22,7 @@ const CAUSE_OF_CALL: Partial<Record<Activity, Cause>> = {
   [Activity.Upload]: 'upload',
   [Activity.Allocate]: 'allocation',
   [Activity.Display]: 'display',
+  [Activity.Tracer]: 'unknown',
 };
 
 /** Node's modules whose functions block the thread on I/O. */
@@ -37,7 +38,7 @@ export interface IdleTime {
 }
 
 /** Whether a sample shows code of the program or its libraries, as opposed to the runtime's alone. */
-function runsProgram(span: HostSpan): boolean {
+export function runsProgram(span: HostSpan): boolean {
   return span.activity === Activity.Script && stackFrom(span.process, span.stack)?.running !== undefined;
 }
 
@@ -80,7 +81,8 @@ class Unexplained {
         else parts[at] = toNs;
       }
       const cause = isSampled(span) ? causeOfSample(span) : CAUSE_OF_CALL[span.activity]!;
-      if (ns > 0) this.claims.push({ cause, ns, span, why: cause === 'unknown' ? 'runtime' : undefined });
+      const why = span.activity === Activity.Tracer ? 'tracer' : cause === 'unknown' ? 'runtime' : undefined;
+      if (ns > 0) this.claims.push({ cause, ns, span, why });
     }
     this.#parts = left.concat(parts.slice(at));
   }
@@ -105,6 +107,13 @@ function asRoundTrip(claims: Claim[]): Claim[] {
   return claims.map((claim) => (isRest(claim) ? { cause: 'readback', ns: claim.ns, span: wait } : claim));
 }
 
+/** Whether the thread went on as soon as the last of these calls of other threads had ended. */
+function followedAtOnce(calls: HostSpan[], promises: HostSpan[], submitNs: number): boolean {
+  const lastNs = calls.reduce((last, { endNs }) => Math.max(last, endNs), -Infinity);
+  const follows = (timeNs: number): boolean => timeNs >= lastNs && timeNs - lastNs <= MAX_WAKE_NS;
+  return follows(submitNs) || promises.some(({ endNs }) => follows(endNs));
+}
+
 /** `spans` are those of all threads that overlap the gap, sorted by their start. */
 export function explainGap(
   { startNs, endNs, submitNs, submit }: IdleTime,
@@ -125,32 +134,34 @@ export function explainGap(
   const overlapNs = (span: HostSpan): number => span.endNs - Math.max(startNs, span.timeNs);
   const isWait = (span: HostSpan): boolean => CAUSE_OF_CALL[span.activity] === 'readback';
 
-  const samples = spans.filter(isSampled);
-  const isThreadSampled = samples.some(isOwn);
+  /** A promise to map a buffer for writing waits for the GPU too. */
+  const endsWithGpu = (span: HostSpan): boolean =>
+    isWait(span) || (span.isAsync && span.activity === Activity.Upload);
+  const isPrompt = (span: HostSpan): boolean => endsWithGpu(span) && overlapNs(span) <= MAX_PROMPT_NS;
+
+  const samples = spans.filter((span) => isSampled(span) && isOwn(span));
   const calls = spans.filter((span) => {
-    if (!CAUSE_OF_CALL[span.activity]) return false;
-    if (isWait(span) && overlapNs(span) > MAX_WAKE_NS) return false;
+    if (!CAUSE_OF_CALL[span.activity] || (endsWithGpu(span) && overlapNs(span) > MAX_WAKE_NS)) return false;
+    if (isOwn(span) && !span.isAsync) return true;
     // A promise, or another thread's call, held the work back only if it was over before the submit.
-    return (isOwn(span) && !span.isAsync) || span.endNs <= submitNs;
+    return span.endNs <= submitNs && span.activity !== Activity.Tracer;
   });
 
   const gap = new Unexplained(startNs, launchedNs);
-  gap.explain(
-    calls,
-    (span) => isOwn(span) && (!span.isAsync || (isWait(span) && overlapNs(span) <= MAX_PROMPT_NS)),
+  gap.explain(calls, (span) => isOwn(span) && (!span.isAsync || isPrompt(span)));
+  gap.explain(samples, (span) => runsProgram(span) || span.activity === Activity.GarbageCollection);
+  // Without samples, the thread may have been busy with the program's own code all along, unless it went on at once.
+  const wasWaiting =
+    samples.length > 0 ||
+    followedAtOnce(
+      calls.filter((span) => !isOwn(span) && !span.isAsync),
+      calls.filter((span) => span.isAsync && span.activity === Activity.Compile),
+      submitNs,
+    );
+  gap.explain(calls, (span) =>
+    span.isAsync && endsWithGpu(span) ? samples.length > 0 || isPrompt(span) : wasWaiting,
   );
-  gap.explain(
-    samples,
-    (span) => isOwn(span) && (runsProgram(span) || span.activity === Activity.GarbageCollection),
-  );
-  // Without samples, a promise that settled late may have been waiting for the program's own code to end.
-  gap.explain(
-    calls,
-    (span) => !span.isAsync || !isWait(span) || isThreadSampled || overlapNs(span) <= MAX_PROMPT_NS,
-  );
-  gap.explain(samples, (span) => isOwn(span) && span.activity !== Activity.Idle);
-  if (isThreadSampled) gap.explain(samples, (span) => !isOwn(span) && runsProgram(span));
-  gap.explain(samples, isOwn);
+  gap.explain(samples, () => true);
   if (gap.ns > 0) gap.claims.push({ cause: 'unknown', ns: gap.ns, why: 'unsampled' });
 
   const promise = spans.find((span) => isOwn(span) && span.isAsync && isWait(span) && span.timeNs < submitNs);

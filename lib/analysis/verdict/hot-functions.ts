@@ -10,6 +10,8 @@ const MAX_LENGTH = 60;
 export interface HotFunction extends SourceLocation {
   /** An estimate from samples. It includes the runtime's and addons' functions that it called. */
   idleNs: number;
+  /** The part of that in native code, such as an addon's. */
+  nativeNs: number;
   /** The line in which most of that time was spent, if the samples say. */
   hottestLine?: number;
   /** For a library's function, the function of the program from which it was mostly reached. */
@@ -19,17 +21,18 @@ export interface HotFunction extends SourceLocation {
 /** The costliest first. A function that ran in several processes is listed once. */
 export function hotFunctions({ functions }: Evidence): HotFunction[] {
   const merged = new Map<string, HotFunction>();
-  for (const [place, { ns, lines, callers }] of [...functions].sort((a, b) => b[1].ns - a[1].ns)) {
-    const key = JSON.stringify(place);
-    const known = merged.get(key);
-    if (known) known.idleNs += ns;
-    else
-      merged.set(key, {
-        ...place,
-        idleNs: ns,
-        hottestLine: lines.largest() || undefined,
-        caller: callers.largest(),
-      });
+  for (const [place, { ns, nativeNs, lines, callers }] of [...functions].sort((a, b) => b[1].ns - a[1].ns)) {
+    const hottestLine = lines.largest() || undefined;
+    // Functions without a name are told apart only by the line that is shown.
+    const key = JSON.stringify([
+      place.file,
+      place.function,
+      place.function ? place.line : (hottestLine ?? place.line),
+    ]);
+    if (!merged.has(key))
+      merged.set(key, { ...place, idleNs: 0, nativeNs: 0, hottestLine, caller: callers.largest() });
+    merged.get(key)!.idleNs += ns;
+    merged.get(key)!.nativeNs += nativeNs;
   }
   return [...merged.values()].sort((a, b) => b.idleNs - a.idleNs).slice(0, MAX_FUNCTIONS);
 }
@@ -41,7 +44,7 @@ export function describeLine({ file, line }: SourceLocation): string {
   );
 }
 
-function describePlace(place: SourceLocation, line = place.line): string {
+export function describePlace(place: SourceLocation, line = place.line): string {
   // V8 has the code outside all functions as a function without a name, which begins in the first line.
   if (!place.function && line === 1) return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
   const where = describeLine({ file: place.file, line });
@@ -50,7 +53,10 @@ function describePlace(place: SourceLocation, line = place.line): string {
 
 /** As in "decode (codec.js:80), called from main (app.mjs:12)". */
 export function describeFunction(hot: HotFunction): string {
+  const native = hot.nativeNs > hot.idleNs / 2 ? 'the native calls of ' : '';
   return (
-    describePlace(hot, hot.hottestLine) + (hot.caller ? `, called from ${describePlace(hot.caller)}` : '')
+    native +
+    describePlace(hot, hot.hottestLine) +
+    (hot.caller ? `, called from ${describePlace(hot.caller)}` : '')
   );
 }

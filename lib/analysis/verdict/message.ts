@@ -3,7 +3,7 @@
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../util/text';
 import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from './causes';
 import type { Evidence } from './evidence';
-import { describeFunction, describeLine, type HotFunction } from './hot-functions';
+import { describeFunction, describeLine, describePlace, type HotFunction } from './hot-functions';
 import type { Tally } from './tally';
 
 const MAX_NAME_LENGTH = 60;
@@ -13,6 +13,8 @@ const NOTABLE_UNKNOWN_SHARE = 0.1;
 
 export interface Facts {
   spanNs: number;
+  /** How many processes' times are added up in it. */
+  processes: number;
   timesNs: Record<Cause, number>;
   evidence: Evidence;
   functions: HotFunction[];
@@ -34,7 +36,7 @@ const WHAT: Record<Cause, string> = {
   allocation: 'Allocating and freeing GPU memory takes',
   javascript: 'The GPU waits for JavaScript for',
   gc: 'The GPU waits for garbage collection for',
-  sleep: 'The program sleeps, on timers or I/O, with the GPU idle for',
+  sleep: 'The GPU waits while the program sleeps, on timers, I/O or its other threads, for',
   display: 'The GPU waits for the display for',
   unknown: 'The GPU is idle, for a reason that the trace does not show, for',
 };
@@ -56,11 +58,12 @@ const ADD_CPU =
 const WHY_UNKNOWN = {
   unsampled: 'The samples of JavaScript do not cover that time.',
   native:
-    'The work is submitted by a thread that runs no JavaScript, so use a native profiler, such as perf, to see what it does.',
+    'The work is submitted by a thread that has no samples. Unless that is a Worker with an env of its own, it runs native code, so use a profiler such as perf.',
   runtime:
     'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
   submitted:
     'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
+  tracer: 'The tracer was writing the samples of --cpu. Trace without it to see the rest undisturbed.',
   untimed: 'Some submissions have no time, so the GPU may have been busy with those.',
 };
 
@@ -101,6 +104,9 @@ function describeCompiling(facts: Facts): string {
 
 function describeWhere(cause: Cause, facts: Facts): string {
   if (cause === 'compile') return describeCompiling(facts);
+  const [other, otherNs = 0] = facts.evidence.duringSleep.ranked().at(0) ?? [];
+  if (cause === 'sleep' && other && otherNs >= facts.timesNs.sleep / 4)
+    return `. It may be waiting for another thread, which spent ${formatDuration(otherNs)} of that in ${describePlace(other)}`;
   const [hottest] = facts.functions;
   if (cause !== 'javascript') return describeCalls(cause, facts);
   return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
@@ -129,10 +135,14 @@ function unknownSentences(facts: Facts): string {
   return `. ${whyUnknown(facts)} The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
 }
 
+export function describeSpan({ spanNs, processes }: Facts): string {
+  return formatDuration(spanNs) + (processes > 1 ? ` (the sum of ${processes} processes)` : '');
+}
+
 export function verdictMessage(cause: Cause, facts: Facts): string {
   const { timesNs, spanNs, software } = facts;
   const about = SAMPLED_CAUSES.includes(cause) ? 'about ' : '';
-  let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${formatDuration(spanNs)}`;
+  let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${describeSpan(facts)}`;
   if (cause === 'gpu') text += gpuSentences(facts);
   else if (cause === 'unknown') text += unknownSentences(facts);
   else

@@ -18,7 +18,7 @@ import { Evidence } from './evidence';
 import type { IdleTime } from './explain-gap';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
 import { IdleTimeFinder } from './idle-time';
-import { type Facts, verdictMessage } from './message';
+import { describeSpan, type Facts, verdictMessage } from './message';
 import { Tally } from './tally';
 
 /** With more submissions and spans than this, the older half is explained with what has been read so far. */
@@ -167,6 +167,7 @@ export class Verdict {
     for (const [name, ns] of firstRuns.ranked()) compiled.add(name, ns);
     return {
       spanNs,
+      processes: active.length,
       timesNs,
       evidence,
       functions: hotFunctions(evidence),
@@ -188,12 +189,13 @@ function keepIfLong(longest: ExplainedGap[], gap: IdleTime, claims: readonly Cla
   longest.sort((a, b) => lengthOf(b) - lengthOf(a)).splice(KEPT_GAPS);
 }
 
-function causesMessage({ spanNs, timesNs }: Facts): string {
+function causesMessage(facts: Facts): string {
+  const { spanNs, timesNs } = facts;
   const parts = CAUSES.filter((cause) => timesNs[cause] >= MIN_SHOWN_SHARE * spanNs)
     .sort((a, b) => timesNs[b] - timesNs[a])
     .map(
       (cause) =>
         `${CAUSE_NAMES[cause]} ${SAMPLED_CAUSES.includes(cause) ? 'about ' : ''}${formatPercent(timesNs[cause] / spanNs)}`,
     );
-  return `The ${formatDuration(spanNs)} from the first submit to the last completion: ${parts.join(', ')}.`;
+  return `The ${describeSpan(facts)} from the first submit to the last completion: ${parts.join(', ')}.`;
 }

@@ -114,7 +114,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     warnInOuterTrace(words, path);
     await live?.end();
     warnings.push(...(await operators.addLabels(path)));
-    writeStderr(await summarise(path, words, warnings, settings.frameBudget));
+    writeStderr(await summarise(path, words, warnings, settings));
     if (existsSync(path)) await live?.finishTracy();
     // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
     // would take it for the new one.

@@ -8,6 +8,8 @@ import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
+import { isSampled } from '../../model/host-spans';
+import type { RunSettings } from '../settings/table';
 import { waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
@@ -24,6 +26,12 @@ const ISOLATING_COMMANDS = [
   'systemd-run',
 ];
 const SET_ID_BITS = 0o6000;
+
+const NO_SAMPLES =
+  '--cpu gave no samples. It needs a Node program that has its preload, and that exits or lets its event loop turn ' +
+  'before it is killed or the trace is full.';
+
+type Settings = Pick<RunSettings, 'cpu' | 'frameBudget'>;
 
 function isPrivileged(file: string): boolean {
   const folders = file.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
@@ -71,10 +79,16 @@ function isAlive(pid: number): boolean {
   }
 }
 
-async function read(trace: string, frameBudgetNs?: number): Promise<{ report: Report; running: number[] }> {
-  const overview = new Overview({ frameBudgetNs });
-  await readTraces([trace], (batch) => overview.add(batch));
-  return { report: overview.report(), running: overview.unended().filter(isAlive) };
+async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
+  const overview = new Overview({ frameBudgetNs: settings.frameBudget });
+  let lacksSamples = settings.cpu;
+  await readTraces([trace], (batch) => {
+    overview.add(batch);
+    lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
+  });
+  const report = overview.report();
+  if (lacksSamples && report.zones.length > 0) report.warnings.push(NO_SAMPLES);
+  return { report, running: overview.unended().filter(isAlive) };
 }
 
 /**
@@ -85,7 +99,7 @@ export async function summarise(
   trace: string,
   command: string[],
   warnings: string[],
-  frameBudgetNs?: number,
+  settings: Settings,
 ): Promise<string> {
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
@@ -97,11 +111,11 @@ export async function summarise(
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
 
-    let { report, running } = await read(trace, frameBudgetNs);
+    let { report, running } = await read(trace, settings);
     const hadRunningProcesses = running.length > 0;
     running = await waitForExit(running, isAlive);
     if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadRunningProcesses) ({ report, running } = await read(trace, frameBudgetNs));
+    if (hadRunningProcesses) ({ report, running } = await read(trace, settings));
     report.warnings.push(...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';

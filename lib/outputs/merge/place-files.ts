@@ -61,7 +61,9 @@ class FilePlacer {
     const own = Array.isArray(contents) ? contents : this.#cpuProfile(path, contents);
     const owner = this.#ownerOf(own);
     const events = owner ? shiftEvents(own, owner.catalog.shiftNs - this.#firstShiftNs) : own;
-    this.#checkDistance(path, events, owner ? NEAR_US : 0);
+    // Only a pid that the file itself gives shows that it is from the same run.
+    const hasOwnPid = Array.isArray(contents) || threadOfFileName(basename(path)) !== undefined;
+    this.#checkDistance(path, events, owner && hasOwnPid ? NEAR_US : 0);
     return events;
   }
 

@@ -1,4 +1,5 @@
-import { constants, type NodeGCPerformanceDetail, performance, PerformanceObserver } from 'node:perf_hooks';
+import { constants, type NodeGCPerformanceDetail, PerformanceObserver } from 'node:perf_hooks';
+import { performanceOriginNs } from './clock';
 
 /** Past this many, collections that nobody has taken are left out. */
 const MAX_WAITING = 100_000;
@@ -21,10 +22,9 @@ const NAMES = new Map([
 export function watchCollections(): () => Collection[] {
   const waiting: Collection[] = [];
   const add = (entries: ReturnType<PerformanceObserver['takeRecords']>): void => {
-    const originNs = Number(process.hrtime.bigint()) - 1e6 * performance.now();
     for (const entry of entries.slice(0, MAX_WAITING - waiting.length)) {
       const { kind } = (entry as unknown as { detail: NodeGCPerformanceDetail }).detail;
-      const startNs = originNs + 1e6 * entry.startTime;
+      const startNs = performanceOriginNs + 1e6 * entry.startTime;
       waiting.push({
         name: NAMES.get(kind) ?? 'incremental garbage collection',
         startNs,

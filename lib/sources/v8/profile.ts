@@ -60,7 +60,7 @@ function lineIn(frame: Runtime.CallFrame, line: number): number {
   return place.file === startOf(frame).file ? place.line : 0;
 }
 
-/** Takes the profiles of one thread, in order. They may overlap. */
+/** Takes the profiles of one thread, in order. */
 export class ProfileWriter {
   /** The numbers of stack frames, by their caller's number and their function. */
   readonly #frames = new Map<string, number>();

@@ -3,10 +3,11 @@
 
 import { Session } from 'node:inspector';
 import { getEnvironmentData, isMainThread, setEnvironmentData, Worker } from 'node:worker_threads';
+import { nowNs } from './clock';
 
 const KEY = 'gpu-tracer.write-samples';
 
-/** A Worker that is held up in native code cannot answer. It then loses the samples of its last second. */
+/** A Worker that is held up in native code cannot answer. It then loses the samples that it has not written. */
 const MAX_WAIT_MS = 250;
 
 /** Makes the Worker with this id write its samples, or all Workers, and waits for that. */
@@ -27,9 +28,9 @@ function askWorkers(answers: Int32Array, threadId?: number): void {
   });
   const wanted = Atomics.load(answers, 0) + asked.length;
   for (const sessionId of asked) session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
-  const deadlineMs = performance.now() + MAX_WAIT_MS;
+  const deadlineMs = nowNs() / 1e6 + MAX_WAIT_MS;
   for (let seen; (seen = Atomics.load(answers, 0)) < wanted;) {
-    if (Atomics.wait(answers, 0, seen, Math.max(0, deadlineMs - performance.now())) === 'timed-out') break;
+    if (Atomics.wait(answers, 0, seen, Math.max(0, deadlineMs - nowNs() / 1e6)) === 'timed-out') break;
   }
   session.disconnect();
 }

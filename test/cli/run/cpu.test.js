@@ -23,10 +23,10 @@ function frames(pause) {
 }
 `;
 
-async function trace(body, flags = ['--cpu']) {
+async function trace(body, flags = ['--cpu'], nodeFlags = []) {
   const cwd = newFolder();
   fs.writeFileSync(path.join(cwd, 'app.js'), PRELUDE + body);
-  const run = await traceRun([process.execPath, 'app.js'], { flags, cwd });
+  const run = await traceRun([process.execPath, ...nodeFlags, 'app.js'], { flags, cwd });
   const spans = [];
   if (!fs.existsSync(run.trace)) return run;
   for await (const { marks } of readBatches(run.trace))
@@ -49,7 +49,7 @@ test.each([
 
 test('a program that is killed keeps the samples that it has written', async () => {
   const run = await trace(
-    `frames(crunch); setTimeout(() => setTimeout(() => process.kill(process.pid, 'SIGKILL'), 500), 1100);`,
+    `frames(crunch); setTimeout(() => setTimeout(() => process.kill(process.pid, 'SIGKILL'), 1000), 1100);`,
   );
   expect(run).toMatchObject({ signal: 'SIGKILL', verdict: CRUNCHING });
 });
@@ -99,6 +99,22 @@ test('a source map gives the original file', async () => {
   expect((await trace(`frames(crunch);\n${reference}\n`)).verdict.message).toMatch(
     /crunch \(source\.ts:[45]\)/,
   );
+});
+
+test("it prints nothing beside Node's own profiler, and does not mind a fake clock", async () => {
+  const run = await trace(
+    'process.hrtime.bigint = () => 5n; performance.now = () => 0; frames(crunch);',
+    ['--cpu'],
+    ['--cpu-prof'],
+  );
+  expect(run.verdict).toMatchObject(CRUNCHING);
+  expect(run.stderr.trimStart().startsWith(run.verdict.message)).toBe(true);
+  expect(fs.readdirSync(run.cwd)).toContainEqual(expect.stringMatching(/\.cpuprofile$/));
+});
+
+test('the summary says so if a program was killed before it wrote any samples', async () => {
+  const run = await trace("frames(crunch); crunch(200); process.kill(process.pid, 'SIGKILL');");
+  expect(run.stderr).toContain('--cpu gave no samples');
 });
 
 test('a process that uses no GPU stays out of the trace', async () => {

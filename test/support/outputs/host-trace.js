@@ -3,7 +3,7 @@
 // prettier-ignore
 const ACTIVITY = {
   other: 0, submit: 1, compile: 2, wait: 3, readback: 4, upload: 5, allocate: 6, display: 7,
-  script: 8, gc: 9, idle: 10, runtime: 11,
+  script: 8, gc: 9, idle: 10, runtime: 11, tracer: 12,
 };
 const ns = (ms) => Math.round(1e6 * ms);
 
