@@ -1,5 +1,6 @@
 // The geometry of the timeline: the vertical position of each row, and the range of time that is in view.
 
+import { formatBytes } from '../../../util/text';
 import type { CounterData } from '../data';
 import type { Report, Row } from './model';
 
@@ -47,6 +48,7 @@ export function layOut(report: Report): { bands: Band[]; height: number } {
 }
 
 export function formatValue(value: number, unit: string): string {
+  if (unit === 'B') return formatBytes(value);
   return `${value.toLocaleString('en-US', { maximumSignificantDigits: 4 })} ${unit}`.trim();
 }
 
