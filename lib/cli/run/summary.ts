@@ -1,6 +1,6 @@
 // The summary that `gpu-tracer run` prints when the command has ended.
 
-import { accessSync, appendFileSync, constants, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { accessSync, appendFileSync, constants, existsSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
 import { Overview, type Report } from '../../analysis/overview';
 import { readTraces } from '../../decode/read-traces';
@@ -10,7 +10,7 @@ import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
-import { waitForExit } from './late-exit';
+import { isAlive, waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */
@@ -67,18 +67,6 @@ function whyNothingWritten(trace: string, [file, first]: string[], warnings: str
   return `${unused} ${whyNoVulkan() ?? ''}`.trim();
 }
 
-function isAlive(pid: number): boolean {
-  try {
-    // A zombie counts as ended. In a container without an init process, nothing ever reaps an orphan.
-    return (
-      process.kill(pid, 0) &&
-      !(process.platform === 'linux' && /\) Z [^)]*$/.test(readFileSync(`/proc/${pid}/stat`, 'latin1')))
-    );
-  } catch {
-    return false;
-  }
-}
-
 async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
   const overview = new Overview({ frameBudgetNs: settings.frameBudget });
   let lacksSamples = settings.cpu;
@@ -113,7 +101,7 @@ export async function summarise(
 
     let { report, running } = await read(trace, settings);
     const hadRunningProcesses = running.length > 0;
-    running = await waitForExit(running, isAlive);
+    running = await waitForExit(running);
     if (hasParts() && running.length === 0) await joinParts(trace);
     if (hadRunningProcesses) ({ report, running } = await read(trace, settings));
     report.warnings.push(...warnings);

@@ -3,20 +3,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { fileRecords } from '../../../format/file-records';
 import { OLDER_SUFFIX } from '../../../format/records';
-import { waitForExit } from '../late-exit';
+import { isAlive, waitForExit } from '../late-exit';
 import { joinParts } from '../trace-file';
 import { DispatchFinder } from './dispatch-finder';
 import { matchOperators } from './match';
 import { rewriteTrace } from './rewrite';
 import { readSessions, type Run, type Session } from './sessions';
-
-function isAlive(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM';
-  }
-}
 
 /** Throws if a traced process goes on. It would append to the old file after that had been replaced. */
 async function waitForWriters(trace: string): Promise<void> {
@@ -25,7 +17,7 @@ async function waitForWriters(trace: string): Promise<void> {
     for (const part of fileRecords(path)) finder.read(part);
   }
   const unended = [...finder.writers.values()].filter(({ ended }) => !ended).map(({ pid }) => pid);
-  const running = await waitForExit(unended.filter(isAlive), isAlive);
+  const running = await waitForExit(unended.filter(isAlive));
   if (running.length > 0) throw new Error(`process ${running[0]} may still write to the trace`);
 }
 
