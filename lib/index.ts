@@ -15,6 +15,7 @@ export type {
   SourceLocation,
   SummaryKey,
   SummaryOptions,
+  TracingCost,
   Zone,
   ZoneBatch,
   ZoneSummary,

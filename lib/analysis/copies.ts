@@ -28,8 +28,9 @@ const DIRECTION_WORDS = { upload: ' from the host', readback: ' to the host', de
 /** Adds up the bytes of copies, and works out their bandwidth. */
 export class Copies {
   readonly #totals = new Map<string, CopyTotals>();
+  #sampled = false;
 
-  add({ text: name }: NameInfo, { flags, bytes, busyNs }: Columns, row: number): void {
+  add({ text: name }: NameInfo, { flags, bytes, busyNs, weight }: Columns, row: number): void {
     const direction =
       flags[row] & RowFlags.Upload ? 'upload' : flags[row] & RowFlags.Readback ? 'readback' : 'device';
     const key = `${direction} ${name}`;
@@ -39,6 +40,7 @@ export class Copies {
         key,
         (totals = { name, direction, count: 0, bytes: 0, totalNs: 0, gigabytesPerSecond: null }),
       );
+    this.#sampled ||= weight[row] > 1;
     totals.count++;
     totals.bytes += bytes[row];
     totals.totalNs += busyNs[row];
@@ -55,6 +57,7 @@ export class Copies {
           formatDuration(totalNs) +
           (rate === null ? '' : `, at ${Number(rate.toPrecision(3))} GB/s`),
       );
-    return parts.length > 0 ? [{ type: 'copies', message: `Copies: ${parts.join('; ')}.`, copies }] : [];
+    const heading = this.#sampled ? 'Of the copies that were timed' : 'Copies';
+    return parts.length > 0 ? [{ type: 'copies', message: `${heading}: ${parts.join('; ')}.`, copies }] : [];
   }
 }

@@ -1,13 +1,13 @@
 import { memoize } from '../util/memoize';
 import { Batch } from '../model/batch';
 import type { NameInfo } from '../model/catalog';
-import type { Columns, Slice } from '../model/columns';
+import { type Columns, type Slice } from '../model/columns';
 import { nameContains } from '../model/launch';
 
-/** The rows of a batch for which `keeps` holds. It is called once for each row, in order. */
+/** The rows of a batch, timed or not, for which `keeps` holds. It is called once for each row, in order. */
 export function keepRows(batch: Batch, keeps: (columns: Columns, row: number) => boolean): Slice[] {
   const slices: Slice[] = [];
-  for (const { columns, from, to } of batch.slices) {
+  for (const { columns, from, to } of batch.countedSlices) {
     for (let start = from, i = from; i <= to; i++) {
       if (i < to && keeps(columns, i)) continue;
       if (i > start) slices.push({ columns, from: start, to: i });
@@ -23,10 +23,10 @@ export function nameFilter(text: string): (batch: Batch) => Batch {
     // An entry point may arrive in a later batch, so no answer is kept for longer than one.
     const matches = memoize((name: NameInfo) => nameContains(name, text));
     const { catalog, warnings, dropped, evicted, complete } = batch;
-    const slices = keepRows(batch, (columns, row) =>
+    const parts = keepRows(batch, (columns, row) =>
       matches(catalog.tracks[columns.track[row]].process.names[columns.name[row]]),
     );
     const marks = batch.marks.filter((mark) => mark.type !== 'window' || matches(mark.name));
-    return new Batch(catalog, { slices, marks, warnings, dropped, evicted }, complete);
+    return new Batch(catalog, { parts, marks, warnings, dropped, evicted }, complete);
   };
 }

@@ -108,7 +108,10 @@ export class Findings {
         const busyNs = columns.busyNs[i];
         if (!(columns.flags[i] & RowFlags.Window)) {
           this.#timed[kind]++;
-          if (busyNs < SHORT_NS) this.#short[kind]++;
+          // A net time already leaves out the cost of the timestamp, for a dispatch and for the barrier zone around it.
+          const isNet =
+            kind === Kind.Barrier ? columns.timestampNs[i] > 0 : columns.flags[i] & RowFlags.HasNetTime;
+          if (busyNs < SHORT_NS && !isNet) this.#short[kind]++;
         }
         if (columns.bytes[i] > 0) this.#copies.add(track.process.names[columns.name[i]], columns, i);
         // A zone that spends most of its time in the zones inside it would only repeat their findings.
@@ -187,6 +190,16 @@ export class Findings {
     return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_STARTS);
   }
 
+  #costOf(detail: Detail): string {
+    const tracks = [...this.#queues.keys()];
+    const each = Math.max(...tracks.map(({ cost }) => cost.timestampNs ?? NaN));
+    const time = Number.isNaN(each) ? '1 to 3 µs' : formatDuration(each);
+    const units = { submit: 'two for each submission', barrier: 'one for each barrier' } as Partial<
+      Record<Detail, string>
+    >;
+    return `Its timestamps still cost ${time} each, and it writes ${units[detail] ?? 'one for each dispatch, copy and pass'}.`;
+  }
+
   #shortZones(): Finding[] {
     for (const [kinds, detail] of COARSER_DETAILS) {
       const count = kinds.reduce((sum, kind) => sum + this.#short[kind], 0);
@@ -195,7 +208,9 @@ export class Findings {
       const message =
         `${formatCount(count)} of ${formatCount(of)} zones took under ${SHORT_NS / 1000} µs, so most ` +
         `of their time is the cost of the timestamps themselves. ` +
-        (detail ? `For more accurate totals, use detail "${detail}".` : 'Put more work in each zone.');
+        (detail
+          ? `For more accurate totals, use detail "${detail}". ${this.#costOf(detail)}`
+          : 'Put more work in each zone.');
       return [{ type: 'shortZones', message, count, of, underNs: SHORT_NS, detail }];
     }
     return [];

@@ -83,13 +83,27 @@ function largestFirst<T extends Total>(totals: T[]): T[] {
   return totals.sort((a, b) => b.totalNs - a.totalNs);
 }
 
+export function sumOfTotals(a: Total | undefined, b: Total): Total {
+  if (!a) return b;
+  const sum = (valueOf: (total: Total) => number): number => valueOf(a) + valueOf(b);
+  const bound = (end: 0 | 1): number => sum(({ totalNs, intervalNs }) => intervalNs?.[end] ?? totalNs);
+  return {
+    count: a.count + b.count,
+    totalNs: a.totalNs + b.totalNs,
+    ...(a.netNs !== undefined && b.netNs !== undefined && { netNs: a.netNs + b.netNs }),
+    ...((a.intervalNs ?? b.intervalNs) && {
+      timed: sum(({ count, timed = count }) => timed),
+      intervalNs: [bound(0), bound(1)],
+    }),
+  };
+}
+
 /** Each process has its own stacks, so those with the same frames are merged here. */
 function stacksOf({ stacks }: KernelRuns): StackSummary[] {
   const merged = new Map<string, StackSummary>();
-  for (const [{ caller = null, frames }, { count, totalNs }] of stacks) {
+  for (const [{ caller = null, frames }, runs] of stacks) {
     const key = JSON.stringify(frames);
-    const known = merged.get(key) ?? { count: 0, totalNs: 0 };
-    merged.set(key, { count: known.count + count, totalNs: known.totalNs + totalNs, caller, frames });
+    merged.set(key, { ...sumOfTotals(merged.get(key), runs.total()), caller, frames });
   }
   return largestFirst([...merged.values()]);
 }
@@ -124,18 +138,16 @@ export function kernelReport(
     entryPoint: runs.entryPoint ?? null,
     workgroupSize: size && /^\d+,\d+,\d+$/.test(size) ? size.split(',').map(Number) : null,
     compileNs: asNumber(attributes.get(KernelAttribute.compileNs)),
-    count: runs.count,
-    totalNs: runs.totalNs,
+    ...runs.all.total(),
     shapes: largestFirst(
-      [...runs.shapes].map(([shape, times]) => ({
+      [...runs.shapes].map(([shape, ofShape]) => ({
         shape,
-        count: times.count,
-        totalNs: times.total,
-        medianNs: times.quantile(0.5),
-        p95Ns: times.quantile(0.95),
+        ...ofShape.total(),
+        medianNs: ofShape.times.count > 0 ? ofShape.times.quantile(0.5) : 0,
+        p95Ns: ofShape.times.count > 0 ? ofShape.times.quantile(0.95) : 0,
       })),
     ),
-    zones: largestFirst([...runs.zones].map(([name, total]) => ({ name, ...total }))),
+    zones: largestFirst([...runs.zones].map(([name, inZone]) => ({ name, ...inZone.total() }))),
     stacks: stacksOf(runs),
     statistics: statisticsOf(attributes),
     wgsl: shaderOf(runs, 'wgsl')?.toString() ?? null,

@@ -3,36 +3,60 @@
 import { type Kind, KINDS } from '../format/records';
 import type { Batch } from '../model/batch';
 import type { NameInfo, Track } from '../model/catalog';
-import type { Columns } from '../model/columns';
+import { type Columns, RowFlags } from '../model/columns';
 import { Distribution } from '../model/distribution';
 import { isGpuWork, isKernel } from '../model/kinds';
 import { entryPointOf } from '../model/launch';
 import { groupsOf, zoneRowName } from '../model/row-keys';
 import { kernelRowNames } from '../model/row-names';
 import { type Stack, stackOf } from '../model/stacks';
+import { type Totals, ZoneTotals } from '../model/zone-totals';
 import { memoize } from '../util/memoize';
 
-export interface Total {
-  count: number;
-  totalNs: number;
+/** The optional members are as in ZoneSummary. */
+export type Total = Pick<Totals, 'count' | 'totalNs' | 'netNs' | 'timed' | 'intervalNs'>;
+
+export class RunTotal {
+  readonly #totals = new ZoneTotals();
+
+  add(name: NameInfo, columns: Columns, row: number): void {
+    this.#totals.add(name, columns.busyNs[row], 0, columns, row);
+  }
+
+  total(): Total {
+    const { count, totalNs, netNs, timed, intervalNs } = this.#totals.totals();
+    return {
+      count,
+      totalNs,
+      ...(netNs !== undefined && { netNs }),
+      ...(intervalNs && { timed, intervalNs }),
+    };
+  }
 }
 
-function addTo<Key>(totals: Map<Key, Total>, key: Key, timeNs: number): void {
-  let total = totals.get(key);
-  if (!total) totals.set(key, (total = { count: 0, totalNs: 0 }));
-  total.count++;
-  total.totalNs += timeNs;
+class ShapeRuns extends RunTotal {
+  readonly times = new Distribution();
+
+  override add(name: NameInfo, columns: Columns, row: number): void {
+    super.add(name, columns, row);
+    if (!(columns.flags[row] & RowFlags.Untimed)) this.times.add(columns.busyNs[row]);
+  }
+}
+
+function entryOf<Key, Value>(map: Map<Key, Value>, key: Key, Type: new () => Value): Value {
+  let value = map.get(key);
+  if (!value) map.set(key, (value = new Type()));
+  return value;
 }
 
 /** The runs of one kernel, in all processes. Work whose kernel the trace does not identify is gathered by its name. */
-export class KernelRuns implements Total {
-  count = 0;
-  totalNs = 0;
+export class KernelRuns {
+  readonly all = new RunTotal();
   readonly nameInfos = new Set<NameInfo>();
   /** By workgroup counts, or by kind for the runs that have none. */
-  readonly shapes = new Map<string, Distribution>();
-  readonly zones = new Map<string, Total>();
-  readonly stacks = new Map<Stack, Total>();
+  readonly shapes = new Map<string, ShapeRuns>();
+  readonly zones = new Map<string, RunTotal>();
+  readonly stacks = new Map<Stack, RunTotal>();
 
   constructor(readonly identity: string | undefined) {}
 
@@ -45,16 +69,16 @@ export class KernelRuns implements Total {
   }
 
   add({ process }: Track, columns: Columns, row: number): void {
-    const timeNs = columns.busyNs[row];
-    this.count++;
-    this.totalNs += timeNs;
-    const shape = groupsOf(columns, row) ?? KINDS[columns.kind[row]];
-    let times = this.shapes.get(shape);
-    if (!times) this.shapes.set(shape, (times = new Distribution()));
-    times.add(timeNs);
-    addTo(this.zones, zoneRowName(process, columns.enclosing[row]), timeNs);
+    const name = process.names[columns.name[row]];
+    this.all.add(name, columns, row);
+    entryOf(this.shapes, groupsOf(columns, row) ?? KINDS[columns.kind[row]], ShapeRuns).add(
+      name,
+      columns,
+      row,
+    );
+    entryOf(this.zones, zoneRowName(process, columns.enclosing[row]), RunTotal).add(name, columns, row);
     const stack = stackOf(process, columns.stack[row]);
-    if (stack) addTo(this.stacks, stack, timeNs);
+    if (stack) entryOf(this.stacks, stack, RunTotal).add(name, columns, row);
   }
 }
 
@@ -80,8 +104,8 @@ export class KernelCollector {
     return runs;
   });
 
-  add({ slices, catalog }: Batch): void {
-    for (const { columns, from, to } of slices) {
+  add({ countedSlices, catalog }: Batch): void {
+    for (const { columns, from, to } of countedSlices) {
       for (let row = from; row < to; row++) {
         const kind: Kind = columns.kind[row];
         if (!isGpuWork(kind)) continue;
@@ -103,6 +127,6 @@ export class KernelCollector {
     return [
       ...identified.map(([identity, runs]) => ({ rowName: rowNames.get(identity)!, runs })),
       ...[...this.#unidentified].map(([rowName, runs]) => ({ rowName, runs })),
-    ].sort((a, b) => b.runs.totalNs - a.runs.totalNs);
+    ].sort((a, b) => b.runs.all.total().totalNs - a.runs.all.total().totalNs);
   }
 }

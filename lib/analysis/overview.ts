@@ -1,20 +1,24 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
-import type { SummaryKey, ZoneSummary } from '../model/types';
+import type { SummaryKey, TracingCost } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
 import { type FrameFinding, FrameFindings } from './frames/findings';
+import { type ReportRow, Shares } from './shares';
+import { tracingCost } from './tracing-cost';
 import type { PartFilter, PartFinding } from './part/part-filter';
 import { createSummary, type Summary } from '../model/summary';
 
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {
-  zones: ZoneSummary[];
+  zones: ReportRow[];
   /** The keys that tell the rows of `zones` apart. */
   by: readonly SummaryKey[];
-  /** The time in which a queue was inside some zone, summed over all queues. Shares are fractions of this. */
+  /** The time in which a queue was inside some zone, summed over all queues. */
   totalNs: number;
+  /** What tracing cost the whole run, also if the report shows only a part. It is null if the trace does not say. */
+  cost: TracingCost | null;
   /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
   processes: { pid: number; command: string; host?: string }[];
   counters: CounterSummary[];
@@ -36,18 +40,11 @@ export interface OverviewOptions {
   readonly part?: PartFilter;
 }
 
-function selfTimeOf({ slices }: Batch): number {
-  let sum = 0;
-  for (const { columns, from, to } of slices) {
-    for (let row = from; row < to; row++) sum += columns.selfNs[row];
-  }
-  return sum;
-}
-
 /** Builds the {@link Report} of one or more traces from their batches. */
 export class Overview {
   readonly #summary: Summary;
   readonly #findings = new Findings();
+  readonly #shares = new Shares();
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
   readonly #warnings = new Set<string>();
@@ -56,7 +53,6 @@ export class Overview {
   readonly #by: readonly SummaryKey[];
   readonly #filter: string;
   #zones = 0;
-  #totalNs = 0;
   #dropped = 0;
   #complete = true;
 
@@ -70,7 +66,7 @@ export class Overview {
 
   add(batch: Batch): void {
     this.#zones += batch.length;
-    this.#totalNs += selfTimeOf(batch);
+    this.#shares.add(batch);
     this.#summary.add(batch);
     this.#findings.add(batch);
     this.#frames.add(batch);
@@ -82,13 +78,14 @@ export class Overview {
   }
 
   report(): Report {
-    const zones = this.#summary.rows();
+    const zones = this.#shares.addTo(this.#summary.rows());
     const processes = this.#processes().filter(({ devices }) => devices.length > 0);
     const unmatched = this.#filter !== '' && this.#zones > 0 && zones.length === 0;
     return {
       zones,
       by: this.#by,
-      totalNs: this.#totalNs,
+      totalNs: this.#shares.totalNs,
+      cost: tracingCost([...this.#catalogs]),
       processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings: [
@@ -101,6 +98,7 @@ export class Overview {
       warnings: [
         ...this.#warnings,
         ...(this.#zones === 0 ? this.#whyEmpty(processes) : []),
+        ...this.#shares.warnings(),
         ...this.#frames.warnings(),
         ...(this.#summary.advice?.() ?? []),
         ...(unmatched

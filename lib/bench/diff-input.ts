@@ -2,9 +2,11 @@
 
 import type { Batch } from '../model/batch';
 import type { Catalog, Track } from '../model/catalog';
-import type { Columns } from '../model/columns';
+import { type Columns, RowFlags } from '../model/columns';
 import { byName, type GroupKey, type ZoneAccumulator, ZoneGroups } from '../model/grouping';
 import { isGpuWork, kindNamed } from '../model/kinds';
+import { SampledTimes } from '../model/sampled-times';
+import { median } from './estimate';
 import { DETAILS, KINDS } from '../format/records';
 import type { Measurement } from './types';
 
@@ -13,6 +15,8 @@ export interface DiffEntry {
   /** The kind of the zones, or "measurement". */
   kind: string;
   count: number;
+  /** How many of those a limit on the overhead left untimed. */
+  untimed?: number;
   /** The times, in the order in which the work executed. */
   samplesNs: number[];
   clockMhz?: [number, number];
@@ -54,7 +58,9 @@ const MAX_SAMPLES = 4096;
 /** Keeps a random subset of a long series. Keeping every nth sample could pick the same step of a loop each time. */
 class SubsampledEntry implements DiffEntry, ZoneAccumulator {
   count = 0;
+  untimed = 0;
   samplesNs: number[] = [];
+  #sampled: SampledTimes | undefined;
   #chance = 1;
   #seed = 1;
 
@@ -65,9 +71,19 @@ class SubsampledEntry implements DiffEntry, ZoneAccumulator {
 
   addZone(_track: Track, columns: Columns, row: number): void {
     this.count++;
+    if (columns.flags[row] & RowFlags.Untimed) return void this.untimed++;
+    if (columns.weight[row] !== 0)
+      (this.#sampled ??= new SampledTimes()).add(columns.busyNs[row], columns, row);
     if (this.#random() >= this.#chance || this.samplesNs.push(columns.busyNs[row]) < MAX_SAMPLES) return;
     this.samplesNs = this.samplesNs.filter(() => this.#random() < 0.5);
     this.#chance /= 2;
+  }
+
+  /** Call it after the last zone. Runs that were timed for being rare need not be typical, so they count as only one. */
+  finish(): void {
+    if (this.untimed === 0 || !this.#sampled) return;
+    const typicalNs = this.#sampled.typicalNs();
+    this.samplesNs = typicalNs.length > 0 ? typicalNs : [median(this.samplesNs)];
   }
 
   /**
@@ -83,6 +99,15 @@ class SubsampledEntry implements DiffEntry, ZoneAccumulator {
 const byNameOnQueues: GroupKey = (track, columns, row) =>
   track.queue ? byName(track, columns, row) : undefined;
 
+function samplingWarnings(entries: SubsampledEntry[]): string[] {
+  if (entries.every(({ untimed }) => untimed === 0)) return [];
+  const never = entries.filter(({ kind, samplesNs }) => samplesNs.length === 0 && isGpuWork(kindNamed(kind)));
+  return [
+    'It was traced with a limit on the overhead, so a median with a ~ is estimated from the runs that were timed.',
+    ...never.map(({ name }) => `"${name}" ran but was never timed, so it cannot be compared.`),
+  ];
+}
+
 /** Collects the busy times of the zones in a trace, by name and kind. */
 export class TraceInputBuilder {
   readonly #groups = new ZoneGroups(byNameOnQueues, (name, kind) => new SubsampledEntry(name, KINDS[kind]));
@@ -92,11 +117,15 @@ export class TraceInputBuilder {
   add(batch: Batch): void {
     this.#catalog = batch.catalog;
     this.#warnings.push(...batch.warnings);
-    this.#groups.add(batch);
+    this.#groups.add(batch, batch.countedSlices);
   }
 
   build(): DiffInput {
-    const all = this.#groups.list().sort((a, b) => kindNamed(a.kind) - kindNamed(b.kind));
+    const groups = this.#groups.list();
+    for (const group of groups) group.finish();
+    const all = groups
+      .filter(({ samplesNs }) => samplesNs.length > 0)
+      .sort((a, b) => kindNamed(a.kind) - kindNamed(b.kind));
     const ofKind = (wanted: string): SubsampledEntry[] => all.filter(({ kind }) => kind === wanted);
     // Only the finest level that the trace has is compared. The zones around it would report each change again.
     const levels = [
@@ -114,7 +143,7 @@ export class TraceInputBuilder {
         driver: listOf(devices.map(({ driver }) => driver)),
         detail: DETAILS.findLast((detail) => processes.some((process) => process.detail === detail)) ?? '',
       },
-      warnings: this.#warnings,
+      warnings: [...this.#warnings, ...samplingWarnings(groups)],
       damaged: this.#catalog?.damaged,
     };
   }

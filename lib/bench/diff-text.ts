@@ -1,6 +1,6 @@
 import { alignColumns } from '../outputs/table';
-import { formatCount, formatDuration, printable } from '../util/text';
-import type { Diff, DiffRow } from './diff';
+import { formatCount, formatEstimate, printable } from '../util/text';
+import type { Diff, DiffRow, Figures } from './diff';
 
 const HEADING = ['name', 'verdict', 'before', 'after', 'change', '95% interval', 'runs'];
 const NAME_WIDTH = 60;
@@ -10,6 +10,10 @@ const MARKDOWN_ROWS = 100;
 function formatChange(ratio: number): string {
   const percent = 100 * (ratio - 1);
   return `${percent < 0 ? '-' : '+'}${Math.abs(percent).toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
+}
+
+function formatRuns({ count, timed }: Figures): string {
+  return formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`);
 }
 
 type Named = Pick<DiffRow, 'name' | 'kind'>;
@@ -34,11 +38,11 @@ function titlesOf(rows: Named[]): Map<Named, string> {
 function cellsOf({ verdict, before, after, ratio, interval }: DiffRow): string[] {
   return [
     verdict,
-    formatDuration(before.medianNs),
-    formatDuration(after.medianNs),
+    formatEstimate(before.medianNs, before.timed),
+    formatEstimate(after.medianNs, after.timed),
     formatChange(ratio),
     interval[1] < 100 * ratio ? interval.map(formatChange).join(' to ') : 'too few runs',
-    [...new Set([before.count, after.count])].map(formatCount).join(' / '),
+    [...new Set([before, after].map(formatRuns))].join(' / '),
   ];
 }
 
@@ -46,14 +50,14 @@ function allCells({ rows, added, missing }: Diff): string[][] {
   const titles = titlesOf([...rows, ...added, ...missing]);
   const paired = (row: DiffRow): string[] => [titles.get(row)!, ...cellsOf(row)];
   const lone = (word: string, entry: Diff['added'][number]): string[] => {
-    const time = formatDuration(entry.medianNs);
+    const time = formatEstimate(entry.medianNs, entry.timed);
     return [
       titles.get(entry)!,
       word,
       ...(word === 'new' ? ['', time] : [time, '']),
       '',
       '',
-      formatCount(entry.count),
+      formatRuns(entry),
     ];
   };
   const changed = rows.filter(({ verdict }) => verdict === 'slower' || verdict === 'faster');

@@ -6,6 +6,8 @@ import type { Comparison } from './types';
 export interface Figures {
   medianNs: number;
   count: number;
+  /** Present only if a limit on the overhead left some untimed: how many the median is estimated from. */
+  timed?: number;
 }
 
 export interface DiffRow extends Omit<Comparison, 'warnings'> {
@@ -29,7 +31,11 @@ export interface Diff {
 
 const VERDICT_ORDER = ['slower', 'faster', 'unclear', 'same'] as const;
 
-const figuresOf = ({ samplesNs, count }: DiffEntry): Figures => ({ medianNs: median(samplesNs), count });
+const figuresOf = ({ samplesNs, count, untimed }: DiffEntry): Figures => ({
+  medianNs: median(samplesNs),
+  count,
+  ...(untimed ? { timed: count - untimed } : {}),
+});
 
 function onlyIn(side: DiffInput, other: DiffInput): Diff['added'] {
   return [...side.entries]

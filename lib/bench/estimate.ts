@@ -2,7 +2,7 @@
 // clocks, caches and other programs change slowly. So the series is cut into blocks, and the error is computed from
 // how much the medians of the blocks differ.
 
-import { criticalT } from './student-t';
+import { criticalT } from '../util/student-t';
 
 const BLOCKS = 10;
 

@@ -1,6 +1,6 @@
 import { isKernel, kindNamed } from '../model/kinds';
 import { alignColumns } from '../outputs/table';
-import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
+import { formatCount, formatDuration, formatEstimate, formatPercent, printable } from '../util/text';
 import type { Measurement } from './types';
 
 const KERNELS_SHOWN = 5;
@@ -14,11 +14,11 @@ function formatRate(rate: number | undefined): string {
 function kernelRows({ zones, zoneIterations }: Measurement): string[][] {
   const work = zones.filter(({ kind }) => isKernel(kindNamed(kind)));
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
-  return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs }) => {
+  return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs, timed }) => {
     const times = Math.round(count / zoneIterations);
     return [
       `  ${printable(name, 40)}${times > 1 ? ` ×${times}` : ''}`,
-      formatDuration(totalNs / zoneIterations),
+      formatEstimate(totalNs / zoneIterations, timed),
     ];
   });
 }

@@ -5,7 +5,7 @@ import { kernelsNamed, nearestKernels } from '../analysis/kernel-search';
 import { readTraces } from '../decode/read-traces';
 import { formatKernel } from '../outputs/kernel-text';
 import { alignColumns, shortRowName } from '../outputs/table';
-import { formatCount, formatDuration, printable } from '../util/text';
+import { formatCount, formatEstimate, printable } from '../util/text';
 import { type Command, parse, usageError } from './command';
 import { BrokenPipe, Destination } from './destination';
 
@@ -26,12 +26,15 @@ const SYNTAX = {
 };
 
 function listOf(kernels: readonly NamedKernel[]): string {
-  const rows = kernels.map(({ rowName, runs }) => [
-    `  ${shortRowName(rowName)}`,
-    shortRowName(runs.entryPoint ?? ''),
-    `${formatCount(runs.count)} ${runs.count === 1 ? 'run' : 'runs'}`,
-    formatDuration(runs.totalNs),
-  ]);
+  const rows = kernels.map(({ rowName, runs }) => {
+    const { count, totalNs, timed } = runs.all.total();
+    return [
+      `  ${shortRowName(rowName)}`,
+      shortRowName(runs.entryPoint ?? ''),
+      `${formatCount(count)} ${count === 1 ? 'run' : 'runs'}`,
+      formatEstimate(totalNs, timed),
+    ];
+  });
   return alignColumns(rows, 2).join('\n');
 }
 

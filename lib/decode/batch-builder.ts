@@ -1,6 +1,6 @@
 import { Batch } from '../model/batch';
 import { Catalog, type Mark } from '../model/catalog';
-import { COLUMN_ROWS, Columns, type Slice } from '../model/columns';
+import { type BatchPart, COLUMN_ROWS, Columns, type ZoneCounts } from '../model/columns';
 import { DropReason } from '../format/records';
 import { explainDrop } from './drop-reasons';
 
@@ -22,12 +22,19 @@ export class BatchBuilder {
   dropped = 0;
   invalid = 0;
   readonly warnings: string[] = [];
+  /** Set this while the zones are unlikely to be read. The decoder then leaves making their rows to defer(). */
+  defers = false;
 
   /** The columns that hold the row that addRow() returned last. */
   columns = new Columns();
   readonly #spare: Columns[] = [];
   #from = 0;
-  #slices: Slice[] = [];
+  #parts: BatchPart[] = [];
+  /** Untimed zones have columns of their own, which are made when the first is added. */
+  #untimed: Columns | undefined;
+  #untimedFrom = 0;
+  /** Where deferred zones are decoded to. */
+  #late: BatchBuilder | undefined;
   #marks: Mark[] = [];
   #evicted = 0;
   #tiled = 0;
@@ -46,13 +53,40 @@ export class BatchBuilder {
     return this.columns.length++;
   }
 
+  /** Appends a row of zeros for a zone that is counted but not timed. It is the last row of the columns returned. */
+  addUntimedRow(): Columns {
+    if (this.columns.length > this.#from) this.#closeSlice();
+    if (!this.#untimed || this.#untimed.length === COLUMN_ROWS) {
+      this.#closeSlice();
+      this.#untimed = new Columns();
+      this.#untimedFrom = 0;
+    }
+    this.#untimed.length++;
+    return this.#untimed;
+  }
+
+  /** Adds zones whose rows `decode` will add to the builder that it is given, if anyone reads them. */
+  defer({ zones, timed }: ZoneCounts, decode: (out: BatchBuilder) => void): void {
+    if (zones === 0) return;
+    this.#closeSlice();
+    this.delivered += timed;
+    this.#parts.push({
+      zones,
+      timed,
+      decode: () => {
+        decode((this.#late ??= new BatchBuilder()));
+        return this.#late.take().lend().countedSlices;
+      },
+    });
+  }
+
   /**
    * Keeps columns for reuse once all their rows have been evicted. If they were left to the garbage collector, they
    * would pile up by tens of megabytes in a program that never calls collect().
    */
   recycle(columns: Columns): void {
-    if (!columns.lent && columns !== this.columns && this.#spare.length < MAX_SPARE)
-      this.#spare.push(columns);
+    const inUse = columns.lent || columns === this.columns || columns === this.#untimed;
+    if (!inUse && this.#spare.length < MAX_SPARE) this.#spare.push(columns);
   }
 
   mark(mark: Mark): void {
@@ -88,14 +122,14 @@ export class BatchBuilder {
     this.#closeSlice();
     const lost = this.dropped + this.invalid;
     const contents = {
-      slices: this.#slices,
+      parts: this.#parts,
       marks: this.#marks,
       warnings: this.warnings.slice(this.#warningsBefore),
       dropped: lost - this.#lostBefore,
       tiled: this.#tiled,
       evicted: this.#evicted,
     };
-    this.#slices = [];
+    this.#parts = [];
     this.#marks = [];
     this.#evicted = this.#tiled = 0;
     this.#lostBefore = lost;
@@ -103,9 +137,14 @@ export class BatchBuilder {
     return new Batch(this.catalog, contents, complete);
   }
 
+  /** Untimed rows that are in no slice yet always come before the timed rows that are in none. */
   #closeSlice(): void {
-    const { columns } = this;
-    if (columns.length > this.#from) this.#slices.push({ columns, from: this.#from, to: columns.length });
+    const [columns, untimed] = [this.columns, this.#untimed];
+    if (untimed && untimed.length > this.#untimedFrom) {
+      this.#parts.push({ columns: untimed, from: this.#untimedFrom, to: untimed.length });
+      this.#untimedFrom = untimed.length;
+    }
+    if (columns.length > this.#from) this.#parts.push({ columns, from: this.#from, to: columns.length });
     this.#from = columns.length;
   }
 }

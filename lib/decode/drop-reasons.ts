@@ -31,6 +31,7 @@ const EXPLANATIONS: Record<DropReason, string> = {
     'this driver draws a render pass tile by tile, so single draws cannot be timed, nor labels or zones inside a ' +
     'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
   [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
+  [DropReason.NotSampled]: 'a limit on the overhead left them out',
   [DropReason.UnknownKind]:
     'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
 };

@@ -1,10 +1,26 @@
 import { Attributes } from '../format/attributes';
 import { type Cursor, MalformedRecord } from '../format/cursor';
-import { Activity, AttributeKey, DropReason, EventBits, Kind, KINDS } from '../format/records';
+import {
+  Activity,
+  ATTRIBUTE_TYPE_BITS,
+  AttributeKey,
+  DropReason,
+  EventBits,
+  Kind,
+  KINDS,
+} from '../format/records';
 import type { ProcessInfo } from '../model/catalog';
 import { RowFlags } from '../model/columns';
 
 const attributes = new Attributes();
+
+const OVERLAPS_TAG = AttributeKey.Overlaps << ATTRIBUTE_TYPE_BITS;
+export const ONLY_OVERLAPS_BYTES = 3;
+
+/** Whether the attributes at `at` say only that a zone's work overlaps. That is common, and needs no parsing. */
+export function isOnlyOverlaps(bytes: Buffer, at: number): boolean {
+  return bytes[at] === 2 && bytes[at + 1] === OVERLAPS_TAG && bytes[at + 2] === 1;
+}
 
 const DIRECTIONS: Partial<Record<number, RowFlags>> = {
   [Activity.Upload]: RowFlags.Upload,
@@ -34,8 +50,11 @@ export class ZoneEvent {
   direction = 0;
   /** It is no zone. It says that the work inside it was encoded in the window with its id. */
   onlyMarksOwner = false;
+  /** It is a barrier zone whose work might have overlapped other work. */
+  overlaps = false;
 
-  read(events: Cursor, { names, stacks }: ProcessInfo): this {
+  /** `sampled`: its submission was recorded under a limit on the overhead. */
+  read(events: Cursor, { names, stacks }: ProcessInfo, sampled: boolean): this {
     const tag = events.byte();
     this.kind = tag & EventBits.Kind;
     this.isEnd = (tag & EventBits.End) !== 0;
@@ -52,16 +71,22 @@ export class ZoneEvent {
       this.z = events.unsigned();
     }
     this.reason = this.stack = this.bytes = this.direction = 0;
-    this.onlyMarksOwner = false;
-    if (tag & EventBits.Attributes) {
+    this.onlyMarksOwner = this.overlaps = false;
+    const mayBeOnlyOverlaps = tag & EventBits.Attributes && events.at + ONLY_OVERLAPS_BYTES <= events.end;
+    if (mayBeOnlyOverlaps && isOnlyOverlaps(events.bytes, events.at)) {
+      this.overlaps = true;
+      events.at += ONLY_OVERLAPS_BYTES;
+    } else if (tag & EventBits.Attributes) {
       attributes.read(events, events.blockEnd());
       this.reason = attributes.number(AttributeKey.UntimedReason) ?? 0;
+      this.overlaps = attributes.number(AttributeKey.Overlaps) === 1;
       this.stack = attributes.number(AttributeKey.Stack) ?? 0;
       this.bytes = attributes.number(AttributeKey.Bytes) ?? 0;
       this.direction = DIRECTIONS[attributes.number(AttributeKey.Activity) ?? 0] ?? 0;
       this.onlyMarksOwner = this.kind === Kind.Zone && attributes.number(AttributeKey.EncodedWork) === 1;
       if (this.stack && !stacks.has(this.stack)) throw new MalformedRecord('a zone has an undefined stack');
     }
+    if (sampled && !(tag & EventBits.Delta)) this.reason ||= DropReason.NotSampled;
     if ((tag & EventBits.Kind) >= KINDS.length) this.reason = DropReason.UnknownKind;
     return this;
   }

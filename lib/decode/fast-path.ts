@@ -1,64 +1,15 @@
-import type { QueueClock } from './clock/queue-clock';
 import type { Track } from '../model/catalog';
 import { COLUMN_ROWS, RowFlags } from '../model/columns';
 import type { Cursor } from '../format/cursor';
 import { EventBits, Kind, KINDS } from '../format/records';
 import { isGpuWork } from '../model/kinds';
-import type { ProcessScope, SubmissionHeader } from './queue-decoder';
+import type { DecodeState, ZoneScope } from './decode-state';
+import { BACKWARDS, shortNumber } from './short-number';
 
 const KIND_COUNT = KINDS.length;
 
 /** The longest begin and end that readLeaves() takes: a byte for each tag, and 4 bytes for each of 8 numbers. */
 const MAX_LEAF_BYTES = 2 + 8 * 4;
-
-/** How far the decoding of one submission has come, and what its zones have in common. */
-export class DecodeState {
-  ticks = 0;
-  programId = 0;
-  /** The latest time of any event so far. */
-  reachedNs = 0;
-
-  startNs = 0;
-  nsPerTick = 1;
-  maxTicks = 0;
-  submitNs = 0;
-  frame = 0;
-
-  /** For readLeaves(): the parent and depth of the zones, and on its return, the time that passed between them. */
-  parentId = 0;
-  enclosing = 0;
-  depth = 0;
-  outsideZonesNs = 0;
-
-  start({ submitNs, frame }: SubmissionHeader, { startNs, nsPerTick, maxTicks }: QueueClock): void {
-    this.reachedNs = this.startNs = startNs;
-    this.nsPerTick = nsPerTick;
-    this.maxTicks = maxTicks;
-    this.submitNs = submitNs;
-    this.frame = frame;
-  }
-}
-
-/**
- * Reads the LEB128 number at `at`, and returns its value times 8 plus its length in bytes. Returning both in one
- * integer avoids an allocation. The result is negative if the number is longer than 4 bytes.
- */
-function number(bytes: Buffer, at: number): number {
-  let byte = bytes[at];
-  if (byte < 0x80) return (byte << 3) | 1;
-  let value = byte & 0x7f;
-  byte = bytes[at + 1];
-  if (byte < 0x80) return ((value | (byte << 7)) << 3) | 2;
-  value |= (byte & 0x7f) << 7;
-  byte = bytes[at + 2];
-  if (byte < 0x80) return ((value | (byte << 14)) << 3) | 3;
-  value |= (byte & 0x7f) << 14;
-  byte = bytes[at + 3];
-  return byte < 0x80 ? ((value | (byte << 21)) << 3) | 4 : -4;
-}
-
-/** The bit that is set in number()'s result for a negative zigzag value, and for one that is too long. */
-const BACKWARDS = 8;
 
 /** Whether the next event begins a zone of a kind that seldom holds others. */
 export function mayBeLeaf({ bytes, at }: Cursor, automaticZones: boolean): boolean {
@@ -69,10 +20,10 @@ export function mayBeLeaf({ bytes, at }: Cursor, automaticZones: boolean): boole
 /**
  * The fast path of the decoder. It decodes consecutive leaves: zones whose begin is followed at once by their end,
  * both timed, in order and without attributes. Nearly all zones are leaves, and they need no stack of open zones. It
- * stops before any other event, which QueueDecoder then takes. QueueDecoder would give the same rows for leaves too,
+ * stops before any other event, which ZonePairer then takes. ZonePairer would give the same rows for leaves too,
  * but takes three times as long.
  */
-export function readLeaves(events: Cursor, state: DecodeState, track: Track, scope: ProcessScope): void {
+export function readLeaves(events: Cursor, state: DecodeState, track: Track, scope: ZoneScope): void {
   const { out, automaticZones } = scope;
   const { bytes } = events;
   const last = events.end - MAX_LEAF_BYTES;
@@ -80,6 +31,8 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
   const { columns } = out;
   const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth, enclosing } = state;
   let { ticks, programId, reachedNs } = state;
+  const { workFlags, weight } = state;
+  const timestampNs = track.cost.timestampNs ?? Infinity;
   let { lastId } = scope;
   let outsideZonesNs = 0;
   let row = columns.length;
@@ -94,24 +47,25 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
       !(automaticZones || kind === Kind.Zone)
     )
       break;
-    const gap = tag & EventBits.Delta ? number(bytes, at) : 0;
+    const gap = tag & EventBits.Delta ? shortNumber(bytes, at) : 0;
     at += gap & 7;
-    const idStep = kind === Kind.Zone ? number(bytes, at) : 0;
+    const idStep = kind === Kind.Zone ? shortNumber(bytes, at) : 0;
     at += idStep & 7;
-    const name = number(bytes, at);
+    const name = shortNumber(bytes, at);
     at += name & 7;
     let x = 0;
     let y = 0;
     let z = 0;
     if (tag & EventBits.Groups) {
-      at += (x = number(bytes, at)) & 7;
-      at += (y = number(bytes, at)) & 7;
-      at += (z = number(bytes, at)) & 7;
+      at += (x = shortNumber(bytes, at)) & 7;
+      at += (y = shortNumber(bytes, at)) & 7;
+      at += (z = shortNumber(bytes, at)) & 7;
     }
 
     const endTag = bytes[at++];
     if ((endTag & ~EventBits.Delta) !== (kind | EventBits.End)) break;
-    const length = endTag & EventBits.Delta ? number(bytes, at) : 0;
+    if (weight !== 0 && !(tag & endTag & EventBits.Delta)) break;
+    const length = endTag & EventBits.Delta ? shortNumber(bytes, at) : 0;
     at += length & 7;
     if (kind === Kind.Zone && bytes[at++] !== 0) break;
     if ((gap | idStep | length) & BACKWARDS || (name | x | y | z) < 0 || names[name >> 3] === undefined)
@@ -140,8 +94,14 @@ export function readLeaves(events: Cursor, state: DecodeState, track: Track, sco
       columns.parentId[row] = parentId;
       columns.depth[row] = depth;
     }
+    if (kind !== Kind.Zone) {
+      if (weight !== 0) columns.weight[row] = weight;
+      const holdsTimestamp = kind === Kind.Dispatch && endNs - beginNs >= timestampNs;
+      if (holdsTimestamp) state.timestampsNs += columns.timestampNs[row] = timestampNs;
+      columns.flags[row] = holdsTimestamp ? workFlags : workFlags & ~RowFlags.HasNetTime;
+    }
     if (tag & EventBits.Groups) {
-      columns.flags[row] = RowFlags.Groups;
+      columns.flags[row] |= RowFlags.Groups;
       columns.groups[3 * row] = x >> 3;
       columns.groups[3 * row + 1] = y >> 3;
       columns.groups[3 * row + 2] = z >> 3;

@@ -16,6 +16,7 @@ import {
 } from '../format/records';
 import { Attributes } from '../format/attributes';
 import { defined, Definitions } from './definitions';
+import { addCost } from './submission-cost';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
@@ -211,6 +212,9 @@ export class ProcessDecoder implements ProcessScope {
     const clock = new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
     for (const sample of device.samples) clock.addSample(sample);
     const track = this.out.catalog.addTrack(this.info, stats);
+    const attributes = this.#attributes.read(fields);
+    track.cost.timestampNs = attributes.number(AttributeKey.TimestampCost);
+    track.cost.whyNoTimestampNs = attributes.text(AttributeKey.WhyNoTimestampCost);
     const queue = new QueueDecoder(track, deviceId, device.automatic, clock, this);
     this.#queues.set(id, queue);
     device.queues.push(queue);
@@ -232,15 +236,17 @@ export class ProcessDecoder implements ProcessScope {
     const timed = fields.byte() !== 0;
     const baseTicks = timed ? fields.uint64() : 0n;
     const spanTicks = timed ? fields.signed() : NaN;
-    // No attribute of a submission has a meaning yet.
-    fields.at = fields.blockEnd();
+    const attributes = this.#attributes.read(fields, fields.blockEnd());
+    const chancePpm = attributes.number(AttributeKey.Chance);
+    const weight = chancePpm ? 1e6 / chancePpm : 0;
+    if (isLastRecord) addCost(queue.track.cost, attributes, submitNs, completeNs);
     const frame = this.#frames.before(sequence);
 
     const { info } = this;
     if (isLastRecord) info.submissions++;
     if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
     queue.submission(
-      { sequence, frame, detail, submitNs, completeNs, baseTicks, spanTicks },
+      { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks },
       fields,
       isLastRecord,
     );

@@ -10,9 +10,11 @@ class Member extends SubmissionTotal {
   /** The queue's running sums when it entered, and when it last became innermost. */
   countBefore = 0;
   busyBeforeNs = 0;
+  timestampsBeforeNs = 0;
   outsideZonesBeforeNs = 0;
   /** The part of its submissions that was encoded in other windows, and why that is unknown if it is. */
   othersNs = 0;
+  othersTimestampNs = 0;
   othersReason = DropReason.None;
 
   constructor(
@@ -44,6 +46,7 @@ export class QueueWindows {
 
   #count = 0;
   #busyNs = 0;
+  #timestampsNs = 0;
   #outsideZonesNs = 0;
   #endNs = 0;
   /** The latest submission that had no time. */
@@ -69,6 +72,7 @@ export class QueueWindows {
     member.start(work);
     member.countBefore = this.#count;
     member.busyBeforeNs = this.#busyNs;
+    member.timestampsBeforeNs = this.#timestampsNs;
 
     member.shared = this.#members.size > 0 && (around === undefined || around !== this.sole);
     // The windows that began after its parent are unrelated to it, and now share work with it.
@@ -91,15 +95,18 @@ export class QueueWindows {
     }
     this.#busyNs += work.endNs - work.startNs;
     this.#outsideZonesNs += work.outsideZonesNs;
+    this.#timestampsNs += work.timestampNs;
     this.#endNs = work.endNs;
   }
 
   /** Part of the current submission was encoded in a window, but not in any open one that began after `windowId`. */
-  addWorkOf(windowId: number, busyNs: number, reason: DropReason): void {
+  addWorkOf(windowId: number, busyNs: number, timestampNs: number, reason: DropReason): void {
     for (const member of this.#members.values()) {
       if (member.window.id <= windowId) continue;
       member.othersReason ||= reason;
-      if (!reason) member.othersNs += busyNs;
+      if (reason) continue;
+      member.othersNs += busyNs;
+      member.othersTimestampNs += timestampNs;
     }
   }
 
@@ -117,10 +124,12 @@ export class QueueWindows {
 
     member.endNs = this.#endNs;
     member.busyNs = this.#busyNs - member.busyBeforeNs;
+    member.timestampNs = this.#timestampsNs - member.timestampsBeforeNs;
     if (this.#loss.count > member.countBefore) member.reason = this.#loss.reason;
     // A window that only submits keeps all that it submits.
     if (window.encodedWork) {
       member.busyNs = Math.max(0, member.busyNs - member.othersNs);
+      member.timestampNs = Math.max(0, member.timestampNs - member.othersTimestampNs);
       member.selfNs = Math.min(member.selfNs, member.busyNs);
       member.reason ||= member.othersReason;
     }

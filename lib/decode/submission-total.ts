@@ -12,6 +12,8 @@ export interface SubmissionTimes {
   endNs: number;
   /** The part of its time that lies in none of its zones. */
   outsideZonesNs: number;
+  /** What timestamps added to its dispatches. */
+  timestampNs: number;
   reason: DropReason;
 }
 
@@ -28,6 +30,7 @@ export class SubmissionTotal {
   endNs = 0;
   busyNs = 0;
   selfNs = 0;
+  timestampNs = 0;
   shared = false;
   reason = DropReason.None;
 
@@ -44,6 +47,7 @@ export class SubmissionTotal {
     this.endNs = work.endNs;
     this.busyNs += work.endNs - work.startNs;
     this.selfNs += work.outsideZonesNs;
+    this.timestampNs += work.timestampNs;
   }
 
   deliver(out: BatchBuilder, track: Track, zone: OuterZone): void {
@@ -65,6 +69,7 @@ export class SubmissionTotal {
     columns.durationNs[row] = this.endNs - this.startNs;
     columns.busyNs[row] = this.busyNs;
     columns.selfNs[row] = this.selfNs;
+    columns.timestampNs[row] = this.timestampNs;
     columns.flags[row] =
       (zone.kind === Kind.Zone ? RowFlags.Window : 0) | (this.shared ? RowFlags.Shared : 0);
   }

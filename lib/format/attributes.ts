@@ -19,6 +19,15 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.Activity]: AttributeType.Unsigned,
   [AttributeKey.Async]: AttributeType.Unsigned,
   [AttributeKey.Line]: AttributeType.Unsigned,
+  [AttributeKey.Overlaps]: AttributeType.Unsigned,
+  [AttributeKey.TimestampCost]: AttributeType.Unsigned,
+  [AttributeKey.WhyNoTimestampCost]: AttributeType.Text,
+  [AttributeKey.Timestamps]: AttributeType.Unsigned,
+  [AttributeKey.LostOverlap]: AttributeType.Unsigned,
+  [AttributeKey.MostLostOverlap]: AttributeType.Unsigned,
+  [AttributeKey.HostTime]: AttributeType.Unsigned,
+  [AttributeKey.BackgroundTime]: AttributeType.Unsigned,
+  [AttributeKey.Chance]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;

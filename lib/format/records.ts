@@ -71,6 +71,15 @@ export const enum AttributeKey {
   Activity,
   Async,
   Line,
+  Overlaps,
+  TimestampCost,
+  WhyNoTimestampCost,
+  Timestamps,
+  LostOverlap,
+  MostLostOverlap,
+  HostTime,
+  BackgroundTime,
+  Chance,
 }
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
@@ -121,6 +130,14 @@ export type Counter = (typeof COUNTERS)[number];
 
 export function counterMask(counters: readonly Counter[]): number {
   return counters.reduce((mask, name) => mask | (1 << COUNTERS.indexOf(name)), 0);
+}
+
+/** The least and the most that the option `overhead` may be, in per cent. */
+export const OVERHEAD_RANGE = [0.01, 100] as const;
+
+/** The core library takes a limit on the overhead in millionths, and 0 for none. */
+export function toPpm(percent = 0): number {
+  return Math.round(percent * 1e4);
 }
 
 export const enum Kind {
@@ -180,6 +197,8 @@ export const enum DropReason {
   Tiled,
   // Likewise.
   UnknownKind,
+  /** Such a zone is counted, and is not among the dropped ones. */
+  NotSampled,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

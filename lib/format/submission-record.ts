@@ -4,13 +4,14 @@ import { Attributes } from './attributes';
 import { encodeRecord } from './chunk';
 import { Cursor } from './cursor';
 import { FieldWriter } from './field-writer';
-import { AttributeKey, EventBits, Kind, RECORD_HEADER_BYTES } from './records';
+import { AttributeKey, DropReason, EventBits, Kind, RECORD_HEADER_BYTES } from './records';
 
 /** An event, with its place among the bytes of its record. */
 export interface PlacedEvent {
   kind: Kind;
   isEnd: boolean;
-  isTimed: boolean;
+  /** Why it has no time, or None. */
+  reason: DropReason;
   /** Only a begin has one. */
   name: number;
   from: number;
@@ -30,7 +31,7 @@ export interface SubmissionRecord {
 
 const attributes = new Attributes();
 
-function readEvent(fields: Cursor): PlacedEvent {
+function readEvent(fields: Cursor, sampled: boolean): PlacedEvent {
   const from = fields.at;
   const tag = fields.byte();
   const kind: Kind = tag & EventBits.Kind;
@@ -43,7 +44,8 @@ function readEvent(fields: Cursor): PlacedEvent {
   const reason =
     tag & EventBits.Attributes &&
     attributes.read(fields, fields.blockEnd()).number(AttributeKey.UntimedReason);
-  return { kind, isEnd, isTimed: !reason, name, from, afterTicks, to: fields.at };
+  const implied = sampled && !(tag & EventBits.Delta) ? DropReason.NotSampled : DropReason.None;
+  return { kind, isEnd, reason: reason || implied, name, from, afterTicks, to: fields.at };
 }
 
 export function readSubmission(bytes: Buffer): SubmissionRecord {
@@ -57,15 +59,16 @@ export function readSubmission(bytes: Buffer): SubmissionRecord {
     fields.uint64(); // The base ticks.
     fields.skipNumber(); // The ticks to the last timestamp.
   }
-  fields.at = fields.blockEnd();
+  const sampled = Boolean(attributes.read(fields, fields.blockEnd()).number(AttributeKey.Chance));
   const events = [];
-  while (!fields.done) events.push(readEvent(fields));
+  while (!fields.done) events.push(readEvent(fields, sampled));
   return { bytes, queue, sequence, submitNs, events };
 }
 
 /**
  * Returns the record with a label around each zone to whose begin `nameOf` gives a name. The label has the zone's own
- * times, so a zone gets none if it has no time, or if the next event is not its end.
+ * times, so a zone gets none if it was dropped, or if the next event is not its end. The label of a zone that was not
+ * sampled is not sampled either.
  */
 export function withLabels(
   { bytes, events }: SubmissionRecord,
@@ -76,15 +79,17 @@ export function withLabels(
   events.forEach((begin, index) => {
     const name = begin.isEnd ? undefined : nameOf(begin);
     const end = events.at(index + 1);
-    if (name === undefined || !end?.isEnd || end.kind !== begin.kind || !begin.isTimed || !end.isTimed)
-      return;
+    if (name === undefined || !end?.isEnd || end.kind !== begin.kind) return;
+    if (begin.reason !== end.reason || (begin.reason && begin.reason !== DropReason.NotSampled)) return;
     const tag = bytes[begin.from];
+    const delta = tag & EventBits.Delta;
+    const noTicks = Buffer.alloc(delta ? 1 : 0);
     out.bytes(bytes.subarray(copied, begin.from));
     // The label takes over the ticks since the event before, and the zone then begins with no ticks passed.
-    out.byte(Kind.Label | (tag & EventBits.Delta));
+    out.byte(Kind.Label | delta);
     out.bytes(bytes.subarray(begin.from + 1, begin.afterTicks)).unsigned(name);
-    out.byte(tag & ~EventBits.Delta).bytes(bytes.subarray(begin.afterTicks, end.to));
-    out.byte(Kind.Label | EventBits.End);
+    out.byte(tag).bytes(noTicks).bytes(bytes.subarray(begin.afterTicks, end.to));
+    out.byte(Kind.Label | EventBits.End | delta).bytes(noTicks);
     copied = end.to;
   });
   return encodeRecord(bytes[0], out.bytes(bytes.subarray(copied)));

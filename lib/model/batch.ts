@@ -1,6 +1,6 @@
 import { checkSummaryOptions, createSummary } from './summary';
 import type { Catalog, Mark } from './catalog';
-import { type Columns, RowFlags, type Slice } from './columns';
+import { type BatchPart, type Columns, isDeferred, isTimed, RowFlags, type Slice } from './columns';
 import { KINDS } from '../format/records';
 import { enclosingOf, entryPointOf } from './launch';
 import { stackOf } from './stacks';
@@ -22,6 +22,7 @@ class ZoneObject implements Zone {
   durationNs: number;
   busyNs: number;
   shared: boolean;
+  declare netNs?: number;
   declare source?: SourceLocation;
   declare groups?: [number, number, number];
   declare kernel?: string;
@@ -48,6 +49,7 @@ class ZoneObject implements Zone {
     this.endNs = this.startNs + BigInt(this.durationNs);
     this.busyNs = columns.busyNs[row];
     this.shared = (columns.flags[row] & RowFlags.Shared) !== 0;
+    if (columns.flags[row] & RowFlags.HasNetTime) this.netNs = this.busyNs - columns.timestampNs[row];
     if (source) this.source = source;
     if (columns.flags[row] & RowFlags.Groups) {
       const { groups } = columns;
@@ -70,7 +72,9 @@ class ZoneObject implements Zone {
 }
 
 export interface BatchContents {
-  slices: readonly Slice[];
+  parts: readonly BatchPart[];
+  /** Called when the rows are first asked for. */
+  onRead?: () => void;
   marks: readonly Mark[];
   warnings: readonly string[];
   dropped: number;
@@ -87,6 +91,8 @@ export class Batch implements ZoneBatch, BatchContents {
   readonly warnings: readonly string[];
   readonly #contents: BatchContents;
   readonly #catalog: Catalog;
+  #slices: readonly Slice[] | undefined;
+  #countedSlices: readonly Slice[] | undefined;
 
   constructor(
     catalog: Catalog,
@@ -98,15 +104,35 @@ export class Batch implements ZoneBatch, BatchContents {
     this.dropped = contents.dropped;
     this.evicted = contents.evicted;
     this.warnings = contents.warnings;
-    for (const { from, to } of contents.slices) this.length += to - from;
+    for (const part of contents.parts) {
+      if (isDeferred(part)) this.length += part.timed;
+      else if (isTimed(part)) this.length += part.to - part.from;
+    }
   }
 
   get catalog(): Catalog {
     return this.#catalog;
   }
 
+  get parts(): readonly BatchPart[] {
+    return this.#contents.parts;
+  }
+
+  /** The rows of the timed zones. */
   get slices(): readonly Slice[] {
-    return this.#contents.slices;
+    return (this.#slices ??= this.countedSlices.filter(isTimed));
+  }
+
+  /** `slices`, and between them in their order the zones that a limit on the overhead left untimed. */
+  get countedSlices(): readonly Slice[] {
+    if (this.#countedSlices) return this.#countedSlices;
+    this.#contents.onRead?.();
+    const slices: Slice[] = [];
+    for (const part of this.parts) {
+      if (!isDeferred(part)) slices.push(part);
+      else for (const slice of part.decode()) slices.push(slice);
+    }
+    return (this.#countedSlices = slices);
   }
 
   get marks(): readonly Mark[] {
@@ -119,12 +145,15 @@ export class Batch implements ZoneBatch, BatchContents {
 
   /** It holds no zones, marks, warnings or counts. */
   get empty(): boolean {
-    return this.length + this.dropped + this.evicted + this.marks.length + this.warnings.length === 0;
+    const { parts, dropped, evicted, marks, warnings } = this;
+    return parts.length + dropped + evicted + marks.length + warnings.length === 0;
   }
 
   /** Notes that someone may keep its rows, so that their columns are never reused. */
   lend(): this {
-    for (const { columns } of this.slices) columns.lent = true;
+    for (const part of this.parts) {
+      if (!isDeferred(part)) part.columns.lent = true;
+    }
     return this;
   }
 

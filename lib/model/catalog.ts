@@ -69,12 +69,31 @@ export interface ProcessInfo {
   ended: boolean;
 }
 
+/** What tracing has cost on one queue so far, and what is needed to judge that. */
+export class QueueCost {
+  /** What one timestamp adds to the time of a dispatch. If that is unknown, the other field may say why. */
+  timestampNs: number | undefined;
+  whyNoTimestampNs: string | undefined;
+  timestamps = 0;
+  lostOverlapNs = 0;
+  mostLostOverlapNs = 0;
+  submissions = 0;
+  hostNs = 0;
+  backgroundNs = 0;
+  busyNs = 0;
+  firstSubmitNs = Infinity;
+  lastCompleteNs = -Infinity;
+  /** Some of its work was recorded under a limit on the overhead. */
+  sampled = false;
+}
+
 /** A row of the timeline: one queue of a process. With `queue` null, it holds the windows that had no GPU work. */
 export interface Track {
   /** Its place in `Catalog.tracks`, and the value of the `track` column. */
   readonly index: number;
   readonly process: ProcessInfo;
   readonly queue: QueueStats | null;
+  readonly cost: QueueCost;
 }
 
 export interface CounterInfo {
@@ -113,7 +132,7 @@ export class Catalog {
   }
 
   addTrack(process: ProcessInfo, queue: QueueStats | null): Track {
-    const track = { index: this.tracks.length, process, queue };
+    const track = { index: this.tracks.length, process, queue, cost: new QueueCost() };
     this.tracks.push(track);
     return track;
   }

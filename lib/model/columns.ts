@@ -11,9 +11,15 @@ export const enum RowFlags {
   /** A copy from the host, or to it. */
   Upload = 8,
   Readback = 16,
+  /** A dispatch that takes its busy time less `timestampNs` when it is not traced. */
+  HasNetTime = 32,
+  /** It was timed because its name was rare, and not because its command buffer was chosen at random. */
+  Rare = 64,
+  /** A limit on the overhead left it untimed. Its durations are 0, and only `Batch.countedSlices` has such rows. */
+  Untimed = 128,
 }
 
-const BYTES_PER_ROW = 8 * 8 + 7 * 4 + 2 * 2 + 2;
+const BYTES_PER_ROW = 8 * 8 + 9 * 4 + 2 * 2 + 2;
 
 /** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
@@ -32,6 +38,10 @@ export class Columns {
   readonly selfNs: Float64Array;
   /** How many bytes the zone moved; 0 if the trace does not say. */
   readonly bytes: Float64Array;
+  /** What timestamps added to the dispatches in this zone, or to the dispatch that it is; 0 if that is unknown. */
+  readonly timestampNs: Float32Array;
+  /** Under a limit on the overhead, 1 over the chance that its command buffer had of being timed. Otherwise 0. */
+  readonly weight: Float32Array;
   /** A key of the `stacks` of the track's process; 0 for none. */
   readonly stack: Uint32Array;
   /**
@@ -69,6 +79,8 @@ export class Columns {
     this.busyNs = column(Float64Array);
     this.selfNs = column(Float64Array);
     this.bytes = column(Float64Array);
+    this.timestampNs = column(Float32Array);
+    this.weight = column(Float32Array);
     this.stack = column(Uint32Array);
     this.enclosing = column(Uint32Array);
     this.frame = column(Uint32Array);
@@ -92,4 +104,27 @@ export interface Slice {
   readonly columns: Columns;
   readonly from: number;
   readonly to: number;
+}
+
+export interface ZoneCounts {
+  readonly zones: number;
+  /** How many of those have a time. A limit on the overhead left the others untimed. */
+  readonly timed: number;
+}
+
+/** Zones that have been counted, and whose rows are made only if someone reads them. */
+export interface DeferredZones extends ZoneCounts {
+  decode(): readonly Slice[];
+}
+
+/** Some consecutive zones of a batch. */
+export type BatchPart = Slice | DeferredZones;
+
+export function isDeferred(part: BatchPart): part is DeferredZones {
+  return 'decode' in part;
+}
+
+/** A slice never holds both timed and untimed zones. */
+export function isTimed({ columns, from }: Slice): boolean {
+  return !(columns.flags[from] & RowFlags.Untimed);
 }

@@ -32,7 +32,8 @@ export class ZoneGroups<Group extends ZoneAccumulator> {
     private readonly createGroup: (name: string, kind: Kind) => Group,
   ) {}
 
-  add({ slices, catalog }: Batch): void {
+  /** Pass the batch's `countedSlices` if the groups want untimed zones too. */
+  add({ slices: timed, catalog }: Batch, slices = timed): void {
     for (const { columns, from, to } of slices) {
       for (let row = from; row < to; row++) {
         const track = catalog.tracks[columns.track[row]];

@@ -1,37 +1,49 @@
 import type { NameInfo } from './catalog';
+import { type Columns, RowFlags } from './columns';
 import { Distribution } from './distribution';
 import { nameContains } from './launch';
+import { SampledTimes } from './sampled-times';
 import type { ZoneSummary } from './types';
+import { ZoneTotals } from './zone-totals';
 
 /** The figures of some zones. */
 class Figures {
   readonly names = new Set<NameInfo>();
   readonly #times = new Distribution();
+  readonly #totals = new ZoneTotals();
+  #sampled: SampledTimes | undefined;
   #lastName: NameInfo | undefined;
-  #selfNs = 0;
 
-  add(name: NameInfo, timeNs: number, selfNs: number): void {
+  add(name: NameInfo, timeNs: number, selfNs: number, columns: Columns, row: number): void {
     if (name !== this.#lastName) this.names.add((this.#lastName = name));
-    this.#times.add(timeNs);
-    this.#selfNs += selfNs;
+    if (!(columns.flags[row] & RowFlags.Untimed)) this.#times.add(timeNs);
+    if (columns.weight[row] !== 0) (this.#sampled ??= new SampledTimes()).add(timeNs, columns, row);
+    this.#totals.add(name, timeNs, selfNs, columns, row);
   }
 
   toSummary(name: string, kind: string): ZoneSummary {
-    const times = this.#times;
+    const [times, totals] = [this.#times, this.#totals.totals()];
+    const hasTimes = times.count > 0;
+    const typical = totals.timed === undefined ? times : this.#typicalTimes();
     const kernels = new Set([...this.names].flatMap(({ kernel }) => kernel?.identity ?? [])).size;
     return {
       name,
       kind,
-      count: times.count,
-      totalNs: times.total,
-      selfNs: this.#selfNs,
-      meanNs: times.total / times.count,
-      medianNs: times.quantile(0.5),
-      p95Ns: times.quantile(0.95),
-      minNs: times.min,
+      ...totals,
+      meanNs: totals.totalNs / totals.count,
+      medianNs: hasTimes ? typical.quantile(0.5) : 0,
+      p95Ns: hasTimes ? typical.quantile(0.95) : 0,
+      minNs: hasTimes ? times.min : 0,
       maxNs: times.max,
       ...(kernels > 0 && { kernels }),
     };
+  }
+
+  /** The times from which to estimate quantiles, if some zones were not timed. */
+  #typicalTimes(): Distribution {
+    const typical = new Distribution();
+    for (const ns of this.#sampled?.typicalNs() ?? []) typical.add(ns);
+    return typical.count > 0 ? typical : this.#times;
   }
 }
 
@@ -47,10 +59,11 @@ export class SummaryRow {
 
   constructor(private readonly filter: string) {}
 
-  add(name: NameInfo, timeNs: number, selfNs: number): void {
-    this.#all.add(name, timeNs, selfNs);
+  add(name: NameInfo, timeNs: number, selfNs: number, columns: Columns, row: number): void {
+    this.#all.add(name, timeNs, selfNs, columns, row);
     if (this.filter === '') return;
-    if (nameContains(name, this.filter)) (this.#matching ??= new Figures()).add(name, timeNs, selfNs);
+    if (nameContains(name, this.filter))
+      (this.#matching ??= new Figures()).add(name, timeNs, selfNs, columns, row);
     else (this.#passedOver ??= new Set()).add(name);
   }
 

@@ -28,10 +28,10 @@ class NameSummary implements Summary {
 
   constructor(private readonly filter: string) {}
 
-  add({ slices, catalog }: Batch): void {
+  add({ countedSlices, catalog }: Batch): void {
     let process: ProcessInfo | undefined;
     let rowsByName: (RowsByKind | undefined)[] = [];
-    for (const { columns, from, to } of slices) {
+    for (const { columns, from, to } of countedSlices) {
       for (let row = from; row < to; row++) {
         const track = catalog.tracks[columns.track[row]];
         if (track.process !== process) rowsByName = this.#rowsByName((process = track.process));
@@ -41,6 +41,8 @@ class NameSummary implements Summary {
           name,
           columns.busyNs[row],
           columns.selfNs[row],
+          columns,
+          row,
         );
       }
     }

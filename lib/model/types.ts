@@ -48,6 +48,11 @@ export interface Zone {
   /** `durationNs` minus the time in which the queue was idle between submissions. */
   busyNs: number;
   /**
+   * For a dispatch, the time that it takes untraced: `durationNs` minus what a timestamp adds on its queue. It is absent
+   * if that cost could not be measured, or if the dispatch might have overlapped other work.
+   */
+  netNs?: number;
+  /**
    * True for a window whose work also lies in an unrelated window, as with concurrent requests. Adding up such zones
    * counts that work twice.
    */
@@ -98,8 +103,20 @@ export interface ZoneSummary {
   name: string;
   /** With the option `by`, it is 'mixed' for a row that holds several kinds of work. */
   kind: Zone['kind'];
+  /** It is exact, also with the option `overhead`. */
   count: number;
+  /**
+   * Present only if the option `overhead` left some of the zones untimed: how many were timed. The totals, the mean
+   * and the quantiles are then estimates, and the extremes are those of the timed ones. If none was timed, all are 0.
+   */
+  timed?: number;
   totalNs: number;
+  /** Present together with `timed`: the 95% interval of `totalNs`. It ends at Infinity if too few zones were timed. */
+  intervalNs?: [number, number];
+  /** The total of `Zone.netNs`. It is absent unless every timed zone has one. */
+  netNs?: number;
+  /** The part of `totalNs` that the timestamps of dispatches added, where that is known. Shares leave it out. */
+  timestampNs?: number;
   /** `totalNs` minus the time of the zones inside these. */
   selfNs: number;
   meanNs: number;
@@ -150,6 +167,26 @@ export interface ZoneBatch extends Iterable<Zone> {
    * const dispatches = [...tracer.collect()].filter((zone) => zone.kind === 'dispatch');
    */
   [Symbol.iterator](): Iterator<Zone>;
+}
+
+/** What tracing has cost the program. The times on the GPU and on the host are estimates. */
+export interface TracingCost {
+  /** The same in words. */
+  message: string;
+  timestamps: number;
+  /** The time in which queues were busy, with `gpuNs` in it. */
+  busyNs: number;
+  /** What tracing added to `busyNs`. It counts only the queues on which the cost of a timestamp is known, and is null if there are none. */
+  gpuNs: number | null;
+  /** The part of `gpuNs` that was lost because timestamps kept work from overlapping, and the most that it can be. */
+  lostOverlapNs: number;
+  mostLostOverlapNs: number;
+  /** The time that tracing took on the program's threads. It is null with the option `vulkan`. */
+  hostNs: number | null;
+  /** The same on the tracer's own thread, for which the program does not wait. */
+  backgroundNs: number | null;
+  /** The time from the first submit to the last result, summed over processes. */
+  spanNs: number;
 }
 
 export interface QueueStats {

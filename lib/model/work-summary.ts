@@ -65,9 +65,9 @@ export class WorkSummary {
     this.#hasZones ||= batch.length > 0;
     if (!this.#keys.some((key) => 'preview' in key)) return this.#addBatch(batch);
     for (const key of this.#keys) key.preview?.(batch);
-    if (batch.length === 0) return;
+    if (batch.countedSlices.length === 0) return;
     this.#previewed.push(batch);
-    this.#previewedZones += batch.length;
+    for (const { from, to } of batch.countedSlices) this.#previewedZones += to - from;
     if (this.#previewedZones > PREVIEWED_ZONES) this.#addPreviewed();
   }
 
@@ -95,8 +95,8 @@ export class WorkSummary {
     this.#previewedZones = 0;
   }
 
-  #addBatch({ slices, catalog }: Batch): void {
-    for (const { columns, from, to } of slices) {
+  #addBatch({ countedSlices, catalog }: Batch): void {
+    for (const { columns, from, to } of countedSlices) {
       for (let row = from; row < to; row++) {
         const track = catalog.tracks[columns.track[row]];
         if (isGpuWork(columns.kind[row])) this.#addWork(track, columns, row);
@@ -125,14 +125,15 @@ export class WorkSummary {
       for (const scope of scopes) {
         if (scope.startNs < columns.startNs[row]) continue;
         if (this.#zoneIndex < 0) timeNs += scope.selfNs;
-        else this.#addTime(values.with(this.#zoneIndex, scope.name), kind, name, scope.selfNs);
+        else this.#addTime(values.with(this.#zoneIndex, scope.name), name, scope.selfNs, columns, row);
       }
       if (scopes.length > 0) scopes.length = 0;
     }
-    this.#addTime(values, kind, name, timeNs);
+    this.#addTime(values, name, timeNs, columns, row);
   }
 
-  #addTime(values: string[], kind: Kind, name: NameInfo, timeNs: number): void {
+  #addTime(values: string[], name: NameInfo, timeNs: number, columns: Columns, row: number): void {
+    const kind: Kind = columns.kind[row];
     let branch = this.#root;
     for (const value of values) {
       const branches = (branch.next ??= new Map<string, Branch>());
@@ -142,6 +143,6 @@ export class WorkSummary {
     }
     if (!branch.row) this.#rows.push((branch.row = new WorkRow(values, kind, this.filter)));
     if (branch.row.kind !== kind) branch.row.kind = undefined;
-    branch.row.add(name, timeNs, timeNs);
+    branch.row.add(name, timeNs, timeNs, columns, row);
   }
 }

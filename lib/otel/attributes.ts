@@ -12,6 +12,11 @@ export function queueAttributes({ queue }: Track): Attributes {
   return queue ? { 'gpu.device': queue.device, 'gpu.queue': queue.name } : {};
 }
 
+/** Marks the times of kernels as estimates, on a queue that has a limit on its overhead. */
+export function estimateAttributes({ cost }: Track): Attributes {
+  return cost.sampled ? { 'gpu.kernel.estimated': true } : {};
+}
+
 export function zoneAttributes(track: Track, columns: Columns, row: number): Attributes {
   const { source } = track.process.names[columns.name[row]];
   const enclosing = enclosingOf(track.process, columns.enclosing[row]);

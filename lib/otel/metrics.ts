@@ -1,7 +1,7 @@
 import { type Counter, type Histogram, type Meter, ValueType } from '@opentelemetry/api';
 import type { Track } from '../model/catalog';
 import type { QueueWindows } from '../decode/queue-windows';
-import { queueAttributes, workSeriesAttributes } from './attributes';
+import { estimateAttributes, queueAttributes, workSeriesAttributes } from './attributes';
 import type { KernelTotal } from './kernel-totals';
 import type { WorkKeys } from './work-keys';
 
@@ -64,13 +64,18 @@ export class Metrics {
 
   kernels(track: Track, totals: KernelTotal[]): void {
     for (const { name, busyNs } of totals)
-      this.#kernelTime.add(busyNs / 1e9, { ...queueAttributes(track), 'gpu.kernel.name': name });
+      this.#kernelTime.add(busyNs / 1e9, {
+        ...queueAttributes(track),
+        ...estimateAttributes(track),
+        'gpu.kernel.name': name,
+      });
   }
 
   work(track: Track, totals: KernelTotal[], keys: WorkKeys): void {
     for (const { name, busyNs } of totals)
       this.#workTime.add(busyNs / 1e9, {
         ...queueAttributes(track),
+        ...estimateAttributes(track),
         ...workSeriesAttributes(keys.describe(name)),
       });
   }

@@ -4,9 +4,10 @@ import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
 import { isKernel } from '../model/kinds';
+import { UntimedEstimate } from '../model/untimed-estimate';
 import type { Submitted } from '../decode/queue-decoder';
 import type { TracerObserver } from '../tracer/observer';
-import { kernelAttributes, workAttributes, zoneAttributes } from './attributes';
+import { estimateAttributes, kernelAttributes, workAttributes, zoneAttributes } from './attributes';
 import { type KernelTotal, KernelTotals } from './kernel-totals';
 import type { Metrics } from './metrics';
 import { BoundedMap } from './bounded-map';
@@ -23,6 +24,7 @@ const KEPT_PARENTS = 32_768;
 interface QueueTotals {
   readonly byName: KernelTotals;
   readonly byWork: KernelTotals;
+  readonly untimed: UntimedEstimate;
 }
 
 /** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
@@ -55,7 +57,7 @@ export class TelemetryRecorder implements TracerObserver {
     this.metrics.submission(track, busyNs, windows);
   }
 
-  onBatch({ catalog, slices, dropped, evicted }: Batch): void {
+  onBatch({ catalog, countedSlices: slices, dropped, evicted }: Batch): void {
     if (slices.length > 0) this.#clock.synchronize(catalog);
     for (const { columns, from, to } of slices) {
       for (let row = from; row < to; row++) {
@@ -69,8 +71,9 @@ export class TelemetryRecorder implements TracerObserver {
         if (kind === Kind.Zone) {
           this.#zone(track, name, columns, row);
         } else {
-          byName.add(name, columns.startNs[row], columns.busyNs[row]);
-          byWork.add(this.#workKeys.of(track, columns, row), columns.startNs[row], columns.busyNs[row]);
+          const busyNs = this.#busyNsOf(track, columns, row);
+          byName.add(name, columns.startNs[row], busyNs);
+          byWork.add(this.#workKeys.of(track, columns, row), columns.startNs[row], busyNs);
         }
       }
     }
@@ -79,6 +82,15 @@ export class TelemetryRecorder implements TracerObserver {
       this.metrics.work(track, byWork.takeNew(), this.#workKeys);
     }
     this.metrics.lost(dropped + evicted);
+  }
+
+  /** A kernel that a limit on the overhead left untimed counts with the mean so far of those like it. */
+  #busyNsOf(track: Track, columns: Columns, row: number): number {
+    const [name, busyNs] = [track.process.names[columns.name[row]], columns.busyNs[row]];
+    const estimate = this.#kernelsOf(track).untimed;
+    if (columns.flags[row] & RowFlags.Untimed) return Math.round(estimate.guessNs(name, columns, row));
+    estimate.add(name, busyNs, busyNs, columns, row);
+    return busyNs;
   }
 
   #zone(track: Track, name: string, columns: Columns, row: number): void {
@@ -96,6 +108,7 @@ export class TelemetryRecorder implements TracerObserver {
       const { byName, byWork } = this.#kernelsOf(track);
       const inside = (totals: KernelTotals): KernelTotal[] =>
         isWindow ? totals.endWindow(id) : totals.totalsSince(startNs);
+      span.setAttributes(estimateAttributes(track));
       span.setAttributes(kernelAttributes(inside(byName)));
       span.setAttributes(workAttributes(inside(byWork), this.#workKeys));
     }
@@ -106,7 +119,14 @@ export class TelemetryRecorder implements TracerObserver {
   #kernelsOf(track: Track): QueueTotals {
     let kernels = this.#kernels.get(track);
     if (!kernels)
-      this.#kernels.set(track, (kernels = { byName: new KernelTotals(), byWork: new KernelTotals() }));
+      this.#kernels.set(
+        track,
+        (kernels = {
+          byName: new KernelTotals(),
+          byWork: new KernelTotals(),
+          untimed: new UntimedEstimate(),
+        }),
+      );
     return kernels;
   }
 }

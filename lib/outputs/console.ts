@@ -31,12 +31,14 @@ export class ConsoleExporter implements Exporter {
     this.#out = new TextBuffer(write);
   }
 
-  add({ slices, catalog, dropped, evicted }: Batch): void {
+  add({ slices, countedSlices, catalog, dropped, evicted }: Batch): void {
     const rows: Row[] = [];
     for (const { columns, from, to } of slices) {
       for (let i = from; i < to; i++) rows.push({ columns, i });
     }
     for (const row of rows.sort(printingOrder)) this.#print(catalog.tracks[row.columns.track[row.i]], row);
+    const untimed = countedSlices.reduce((sum, { from, to }) => sum + to - from, -rows.length);
+    if (untimed > 0) this.#out.add(`(${formatCount(untimed)} zones were not timed, to limit the overhead)\n`);
     if (dropped > 0) this.#out.add(`(${formatCount(dropped)} zones could not be timed)\n`);
     if (evicted > 0)
       this.#out.add(`(${formatCount(evicted)} zones came faster than they could be printed)\n`);
@@ -62,6 +64,7 @@ export class ConsoleExporter implements Exporter {
       kind !== 'zone' && kind !== name.text && kind,
       flags[i] & RowFlags.Groups && `${groups[3 * i]}x${groups[3 * i + 1]}x${groups[3 * i + 2]}`,
       busyNs[i] !== durationNs[i] && `busy ${formatDuration(busyNs[i])}`,
+      flags[i] & RowFlags.HasNetTime && `net ${formatDuration(busyNs[i] - columns.timestampNs[i])}`,
       flags[i] & RowFlags.Shared && 'shared',
     ].filter(Boolean);
     const start = `${(columns.startNs[i] / 1e9).toFixed(6)} s`.padStart(13);

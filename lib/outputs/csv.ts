@@ -14,7 +14,7 @@ import { HrtimeText } from './hrtime';
 
 const HEADER =
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
-  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine\n';
+  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine,netNs\n';
 
 /** Quotes a cell as RFC 4180 asks. Text that a spreadsheet would evaluate as a formula gets an apostrophe in front. */
 function cell(text: string): string {
@@ -64,7 +64,8 @@ export class CsvExporter implements Exporter {
             `${clock.nanoseconds(startNs[i] + durationNs[i])},${durationNs[i]},${busyNs[i]},${selfNs[i]},` +
             `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)},${kernel},` +
             `${entryPoint ? this.#entryPointCell(entryPoint) : ''},${enclosing ? this.#nameCells(enclosing).name : ''},` +
-            `${caller ? this.#callerCells(caller) : ','}\n`,
+            `${caller ? this.#callerCells(caller) : ','},` +
+            `${flags & RowFlags.HasNetTime ? busyNs[i] - columns.timestampNs[i] : ''}\n`,
         );
       }
     }

@@ -1,9 +1,9 @@
 // Formats the report of one kernel for a terminal.
 
-import type { KernelReport, StackSummary } from '../analysis/kernel-report';
+import { type KernelReport, type StackSummary, sumOfTotals } from '../analysis/kernel-report';
 import type { Total } from '../analysis/kernel-runs';
 import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../model/row-names';
-import { formatCount, formatDuration, printable } from '../util/text';
+import { formatCount, formatDuration, formatEstimate, formatMargin, printable } from '../util/text';
 import { alignColumns, joinParagraphs, shortRowName, warningLines } from './table';
 
 const MAX_ROWS = 10;
@@ -13,8 +13,8 @@ const MAX_TEXT_LENGTH = 200;
 
 const shown = (text: string): string => printable(text, MAX_TEXT_LENGTH);
 
-function totalCells({ count, totalNs }: Total): string[] {
-  return [formatCount(count), formatDuration(totalNs)];
+function totalCells({ count, totalNs, timed }: Total): string[] {
+  return [formatCount(count), formatEstimate(totalNs, timed)];
 }
 
 function leftOutLines(count: number): string[] {
@@ -28,13 +28,22 @@ function tableLines<T>(heading: string[], items: T[], cellsOf: (item: T) => stri
 
 function factLines(report: KernelReport): string[] {
   const { name, identity, entryPoint, workgroupSize, compileNs, count, totalNs, spirvBytes } = report;
+  const { timed, intervalNs, netNs } = report;
   const facts = [
     ['kernel', shown(name)],
     ['identity', identity && shown(identity)],
     ['entry point', entryPoint && shown(entryPoint)],
     ['workgroup size', workgroupSize?.join('x')],
     ['compile time', compileNs !== null && formatDuration(compileNs)],
-    ['runs', `${formatCount(count)}, in ${formatDuration(totalNs)}`],
+    [
+      'runs',
+      `${formatCount(count)}, in ${formatEstimate(totalNs, timed)} ${formatMargin(totalNs, intervalNs)}`,
+    ],
+    [
+      'timed runs',
+      timed !== undefined && `${formatCount(timed)}, from which the times with a ~ are estimated`,
+    ],
+    ['net time', netNs !== undefined && formatEstimate(netNs, timed)],
     ['SPIR-V', spirvBytes !== null && `${formatCount(spirvBytes)} bytes, which -o FILE writes`],
   ];
   return alignColumns(
@@ -59,8 +68,8 @@ function stackLines(all: StackSummary[]): string[] {
   const merged = new Map<string, StackSummary>();
   for (const stack of all) {
     const key = frameLines(stack).join('\n');
-    const known = merged.get(key) ?? { ...stack, count: 0, totalNs: 0 };
-    merged.set(key, { ...known, count: known.count + stack.count, totalNs: known.totalNs + stack.totalNs });
+    const { caller, frames } = merged.get(key) ?? stack;
+    merged.set(key, { ...sumOfTotals(merged.get(key), stack), caller, frames });
   }
   const stacks = [...merged.values()].sort((a, b) => b.totalNs - a.totalNs).slice(0, MAX_STACKS);
   const files = shortFileNames(stacks.flatMap(({ caller }) => caller?.file ?? []));
@@ -102,8 +111,9 @@ export function formatKernel(report: KernelReport): string {
     tableLines(['shape', 'count', 'total', 'median', 'p95'], shapes, (shape) => [
       shape.shape,
       ...totalCells(shape),
-      formatDuration(shape.medianNs),
-      formatDuration(shape.p95Ns),
+      ...[shape.medianNs, shape.p95Ns].map((ns) =>
+        shape.timed === 0 ? '' : formatEstimate(ns, shape.timed),
+      ),
     ]),
     zones.some(({ name }) => name !== NO_ZONE)
       ? tableLines(['zone', 'count', 'total'], zones, (zone) => [

@@ -1,5 +1,6 @@
 import type { CounterSummary } from '../analysis/counters';
 import type { Report } from '../analysis/overview';
+import type { ReportRow } from '../analysis/shares';
 import { isGpuWork, isNamedScope, kindNamed } from '../model/kinds';
 import { isUnexplainedRow } from '../model/row-names';
 import { isByName } from '../model/summary';
@@ -9,17 +10,21 @@ import {
   formatBytes,
   formatCount,
   formatDuration,
+  formatEstimate,
+  formatMargin,
   formatPercent,
   formatQuantity,
+  formatShare,
   printable,
 } from '../util/text';
 import { splitMessages } from './finding-order';
-import { shareNsOf } from './share';
 
 const NAME_WIDTH = 48;
 /** Other keys than the name have what tells rows apart at the end, so this much of the end is always shown. */
 const KEY_END_WIDTH = 20;
-const FIGURES = ['kind', 'count', 'total', 'self', 'share', 'median', 'p95'];
+const FIGURES = ['kind', 'count', 'timed', 'total', '95%', 'net', 'self', 'share', 'median', 'p95'] as const;
+type Figure = (typeof FIGURES)[number];
+type Cells = Partial<Record<Figure, string>>;
 
 /** The first section that has rows gets most of the screen. */
 const MAX_ROWS_OF_FIRST_SECTION = 20;
@@ -61,35 +66,58 @@ function holdsSeveralKernels({ kernels = 0 }: ZoneSummary, by: Report['by']): bo
   return kernels > 1 && by.some((key) => KEYS_OF_ONE_NAME.includes(key));
 }
 
-function cellsOf(zone: ZoneSummary, { by, totalNs }: Report): string[] {
+/** The columns after the name. Those for net times and estimates are shown only if some row has one. */
+function figuresOf({ zones }: Report): Figure[] {
+  const hasEstimates = zones.some(({ timed }) => timed !== undefined);
+  const hasNetTimes = zones.some(({ netNs }) => netNs !== undefined);
+  return FIGURES.filter((figure) =>
+    figure === 'net' ? hasNetTimes : hasEstimates || (figure !== 'timed' && figure !== '95%'),
+  );
+}
+
+function nameOf(zone: ZoneSummary, by: Report['by']): string {
   const name = isByName(by)
     ? printable(zone.name, NAME_WIDTH)
     : shortRowName(zone.name, NAME_WIDTH * by.length);
-  return [
-    holdsSeveralKernels(zone, by) ? `${name}, ${formatCount(zone.kernels!)} kernels` : name,
-    zone.kind,
-    formatCount(zone.count),
-    formatDuration(zone.totalNs),
-    formatDuration(zone.selfNs),
-    formatPercent(shareNsOf(zone, totalNs) / (totalNs || 1)),
-    formatDuration(zone.medianNs),
-    formatDuration(zone.p95Ns),
-  ];
+  return holdsSeveralKernels(zone, by) ? `${name}, ${formatCount(zone.kernels!)} kernels` : name;
+}
+
+/** `hasEstimates`: some work was not timed. Its time is then part of the self time of the submission around it. */
+function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
+  const { kind, count, timed, totalNs, netNs, share } = zone;
+  const holdsUntimed = hasEstimates && timed === undefined && !isGpuWork(kindNamed(kind));
+  return {
+    kind,
+    count: formatCount(count),
+    timed: formatCount(timed ?? count),
+    total: formatEstimate(totalNs, timed),
+    '95%': formatMargin(totalNs, zone.intervalNs),
+    net: netNs === undefined ? '' : formatEstimate(netNs, timed),
+    self: holdsUntimed ? '' : formatEstimate(zone.selfNs, timed),
+    share: formatShare(share, timed),
+    median: timed === 0 ? '' : formatEstimate(zone.medianNs, timed),
+    p95: timed === 0 ? '' : formatEstimate(zone.p95Ns, timed),
+  };
 }
 
 /**
  * The cells of the row that stands for those left out. It has no total, because zones of different names may lie inside
  * each other. For the same reason, zones and labels have no share.
  */
-function cellsOfRest(rest: ZoneSummary[], wholeNs: number): string[] {
-  const sum = (key: 'count' | 'selfNs'): number => rest.reduce((total, zone) => total + zone[key], 0);
+function cellsOfRest(rest: ReportRow[]): Cells {
+  const sum = (valueOf: (zone: ReportRow) => number): number =>
+    rest.reduce((total, zone) => total + valueOf(zone), 0);
   const hasScopes = rest.some(({ kind }) => isNamedScope(kindNamed(kind)));
-  const share = hasScopes ? '' : formatPercent(sum('selfNs') / (wholeNs || 1));
-  const name = `(${formatCount(rest.length)} more)`;
-  return [name, '', formatCount(sum('count')), '', formatDuration(sum('selfNs')), share, '', ''];
+  const mark = rest.some(({ timed }) => timed !== undefined) ? '~' : '';
+  return {
+    count: formatCount(sum(({ count }) => count)),
+    timed: formatCount(sum(({ count, timed = count }) => timed)),
+    self: mark + formatDuration(sum(({ selfNs }) => selfNs)),
+    share: hasScopes ? '' : mark + formatPercent(sum(({ share }) => share ?? 0)),
+  };
 }
 
-function sectionsOf({ zones, by }: Report): ZoneSummary[][] {
+function sectionsOf({ zones, by }: Report): ReportRow[][] {
   const indexOf = (zone: ZoneSummary): number =>
     isByName(by) ? sectionOf(zone.kind) : Number(isUnexplainedRow(zone));
   return [0, 1, 2]
@@ -98,18 +126,21 @@ function sectionsOf({ zones, by }: Report): ZoneSummary[][] {
 }
 
 function zoneLines(report: Report, allRows: boolean): string[] {
-  const { zones, by, totalNs } = report;
+  const { zones, by } = report;
   if (zones.length === 0) return ['No zones.'];
-  const heading = [by.join(' / '), ...FIGURES];
+  const figures = figuresOf(report);
+  const heading = [by.join(' / '), ...figures];
   const rows = [heading];
+  const addRow = (name: string, cells: Cells): void =>
+    void rows.push([name, ...figures.map((figure) => cells[figure] ?? '')]);
   let leftOut = 0;
   let severalKernels = false;
   for (const [index, section] of sectionsOf(report).entries()) {
     if (index > 0) rows.push(heading.map(() => ''));
     const maxRows = index === 0 ? MAX_ROWS_OF_FIRST_SECTION : MAX_ROWS_OF_LATER_SECTION;
     const rest = !allRows && section.length > maxRows ? section.splice(maxRows - 1) : [];
-    for (const zone of section) rows.push(cellsOf(zone, report));
-    if (rest.length > 0) rows.push(cellsOfRest(rest, totalNs));
+    for (const zone of section) addRow(nameOf(zone, by), cellsOf(zone, figures.includes('timed')));
+    if (rest.length > 0) addRow(`(${formatCount(rest.length)} more)`, cellsOfRest(rest));
     leftOut += rest.length;
     severalKernels ||= section.some((zone) => holdsSeveralKernels(zone, by));
   }
@@ -189,6 +220,7 @@ export function formatTable(report: Report, allRows = false, opensWithVerdict = 
     zoneLines(report, allRows),
     ...counterParagraphs(report),
     [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report)],
+    report.cost ? [report.cost.message] : [],
     warningLines(report),
   ]);
 }

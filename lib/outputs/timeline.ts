@@ -166,7 +166,10 @@ export class Timeline {
   #newGroup(process: ProcessInfo, track: Track | undefined, slot: number): Group {
     const isWork = slot === WINDOW_DEPTHS;
     const newLane = (index: number): Lane => {
-      const name = [track?.queue?.name ?? 'host', isWork ? '' : ' zones']
+      const name = [
+        track?.queue?.name ?? 'host',
+        isWork ? (track?.cost.sampled ? ', sampled' : '') : ' zones',
+      ]
         .concat(!isWork && slot > 0 ? `, depth ${slot}` : '', index > 0 ? `, lane ${index + 1}` : '')
         .join('');
       return this.#newLane(process, track, name, slot * MAX_LANES + index);

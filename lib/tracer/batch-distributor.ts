@@ -45,9 +45,14 @@ export class BatchDistributor {
     this.reader.out.warn(text);
   }
 
-  /** Reads the records that are waiting, and delivers their zones. */
-  readAndDeliver(): void {
+  /** Reads the records that are waiting. While nobody reads the zones, most are only counted, and decoded on demand. */
+  read(): void {
+    this.reader.out.defers = !(this.#retained.areRead || this.subscribed || this.redirect);
     this.reader.read();
+  }
+
+  readAndDeliver(): void {
+    this.read();
     this.deliver();
   }
 

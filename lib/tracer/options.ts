@@ -1,7 +1,7 @@
 import { GpuTracerError } from '../util/errors';
 import { suggest } from '../util/nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
-import { type Counter, COUNTERS, DETAILS } from '../format/records';
+import { type Counter, COUNTERS, DETAILS, OVERHEAD_RANGE } from '../format/records';
 import type { Detail } from '../model/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
 
@@ -22,6 +22,7 @@ export interface TracerSettings {
   tracy: TracySettings | undefined;
   counters: readonly Counter[];
   stacks: boolean;
+  overhead: number | undefined;
   maxPendingZones: number;
   maxRetainedZones: number;
 }
@@ -35,6 +36,7 @@ const KEYS = [
   'tracy',
   'counters',
   'stacks',
+  'overhead',
   'maxPendingZones',
   'maxRetainedZones',
 ];
@@ -66,6 +68,7 @@ export function checkOptions(given: unknown = {}): TracerSettings {
     tracy: checkTracy(options.tracy),
     counters: checkCounters(options.counters),
     stacks: checkStacks(options, detail as Detail),
+    overhead: checkOverhead(options, detail as Detail),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
@@ -78,6 +81,19 @@ function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail
     'ERR_INVALID_OPTION',
     'The option stacks records where each WebGPU dispatch came from, so it needs the detail "dispatch" or "draw", and ' +
       'cannot be combined with the option vulkan.',
+  );
+}
+
+function checkOverhead({ overhead, vulkan }: Record<string, unknown>, detail: Detail): number | undefined {
+  if (overhead === undefined) return undefined;
+  const [least, most] = OVERHEAD_RANGE;
+  if (typeof overhead !== 'number' || !(overhead >= least && overhead <= most))
+    throw invalidOption('overhead', overhead, `a number of per cent, from ${least} to ${most}`);
+  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return overhead;
+  throw new GpuTracerError(
+    'ERR_INVALID_OPTION',
+    'The option overhead limits how many dispatches are timed, so it needs the detail "dispatch" or "draw", and cannot ' +
+      'be combined with the option vulkan.',
   );
 }
 

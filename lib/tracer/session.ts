@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { GpuTracerError } from '../util/errors';
-import { counterMask, DETAILS } from '../format/records';
+import { counterMask, DETAILS, toPpm } from '../format/records';
 import { numbered, removeOlderHalf } from '../format/file-names';
 import { noLoader } from '../sources/native/diagnose';
 import { checkVulkan } from '../sources/native/handles';
@@ -36,6 +36,7 @@ export function openSession(settings: TracerSettings, slots: Slots): { session: 
       {
         source: vulkan ? 'vulkan-own-handles' : 'vulkan-layer',
         detail,
+        overheadPpm: toPpm(settings.overhead),
         maxPendingZones,
         counters,
         output,

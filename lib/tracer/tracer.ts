@@ -1,4 +1,5 @@
 import { whyNoZones } from '../analysis/empty-trace';
+import { tracingCost } from '../analysis/tracing-cost';
 import { GpuTracerError } from '../util/errors';
 import type { LiveOutputs } from '../live';
 import type { Batch } from '../model/batch';
@@ -153,12 +154,14 @@ export class Tracer implements GpuTracer {
       this.#distributor.readAndDeliver();
     }
     const { delivered, dropped, invalid, warnings, catalog } = this.#distributor.reader.out;
+    const cost = tracingCost([catalog]);
     return {
       delivered,
       pending: this.#finished ? 0 : this.session.pendingZones(),
       dropped,
       invalid,
       queues: catalog.tracks.flatMap(({ queue }) => (queue ? [{ ...queue }] : [])),
+      ...(cost && { cost }),
       warnings: [...warnings],
     };
   }
@@ -298,7 +301,7 @@ export class Tracer implements GpuTracer {
   #warnAndDeliver(last = false): void {
     const distributor = this.#distributor;
     const { decoder, out } = distributor.reader;
-    distributor.reader.read();
+    distributor.read();
     for (const name of this.recorder.unendedNames())
       distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
@@ -331,7 +334,7 @@ export class Tracer implements GpuTracer {
     if (this.#settings.stacks) requests.stacks--;
     this.session.close();
     const { reader } = this.#distributor;
-    reader.read();
+    this.#distributor.read();
     reader.close();
     reader.decoder.finish();
     this.#distributor.readAndDeliver();

@@ -1,6 +1,6 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Detail, QueueStats, SourceLocation, ZoneBatch } from '../model/types';
+import type { Detail, QueueStats, TracingCost, SourceLocation, ZoneBatch } from '../model/types';
 
 export interface TracerOptions {
   /**
@@ -40,6 +40,13 @@ export interface TracerOptions {
    * needs the detail `dispatch` or `draw`, and costs some microseconds for each. Default: false.
    */
   stacks?: boolean;
+  /**
+   * Keeps the cost of tracing near this many per cent of the GPU's busy time, by timing only a random share of the
+   * command buffers in detail. Submissions and the program's own zones are always timed. A batch yields only the timed
+   * zones, and its summary() counts all and estimates their totals. It needs the detail `dispatch` or `draw`. Default: no
+   * limit.
+   */
+  overhead?: number;
   /** The most zones that may be in flight on one queue. Further zones are dropped and counted. Default: 262,144. */
   maxPendingZones?: number;
   /**
@@ -104,6 +111,8 @@ export interface TracerStats {
   /** How many zones were left out because the driver returned impossible timestamps for them. */
   invalid: number;
   queues: QueueStats[];
+  /** What tracing has cost so far. It is absent until some GPU work has finished. */
+  cost?: TracingCost;
   warnings: string[];
 }
 

@@ -19,6 +19,22 @@ export function formatCount(count: number): string {
   return `${count}`.replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
+/** A duration that has a ~ before it if it is an estimate from `timed` zones. With none timed, nothing is known. */
+export function formatEstimate(ns: number, timed: number | undefined): string {
+  return timed === 0 ? '?' : (timed === undefined ? '' : '~') + formatDuration(ns);
+}
+
+/** How far an estimate may be off, as in "±3.2%". JSON turns an interval's end at Infinity into null. */
+export function formatMargin(ns: number, interval: readonly [number, number | null] | undefined): string {
+  if (!interval) return '';
+  return Number.isFinite(interval[1]) && ns > 0 ? `±${formatPercent(interval[1]! / ns - 1)}` : '±?';
+}
+
+/** A share that has a ~ before it if it is an estimate from `timed` zones. */
+export function formatShare(share: number | null, timed: number | undefined): string {
+  return share === null ? '' : (timed === undefined ? '' : '~') + formatPercent(share);
+}
+
 export function formatPercent(share: number): string {
   return `${(100 * share).toFixed(share < 0.0995 ? 1 : 0)}%`;
 }

@@ -58,6 +58,10 @@ Napi::Value addStackFrame(const Napi::CallbackInfo& info) {
                                                           text(info[2]).c_str(), number(3), number(4)));
 }
 
+void addTracingTime(const Napi::CallbackInfo& info) {
+  factoryOf(info.Env()).addTracingTime(static_cast<uint64_t>(info[0].As<Napi::Number>().Int64Value()));
+}
+
 Napi::Value internPipeline(const Napi::CallbackInfo& info) {
   return Napi::Number::New(
       info.Env(), factoryOf(info.Env())
@@ -139,6 +143,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["startHostSpan"] = Napi::Function::New<startHostSpan>(env);
   exports["addHostSpan"] = Napi::Function::New<addHostSpan>(env);
   exports["nameThisThread"] = Napi::Function::New<nameThisThread>(env);
+  exports["addTracingTime"] = Napi::Function::New<addTracingTime>(env);
   exports["loaderIgnoresVariables"] = Napi::Function::New<loaderIgnoresVariables>(env);
   exports["getVariable"] = Napi::Function::New<getVariable>(env);
   exports["setVariable"] = Napi::Function::New<setVariable>(env);

@@ -65,6 +65,7 @@ api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   const std::string source = textOf(given["source"]);
   api::SessionOptions options{};
   options.detail = uint32Of(given["detail"]);
+  options.overheadPpm = uint32Of(given["overheadPpm"]);
   options.maxPendingZones = uint32Of(given["maxPendingZones"]);
   options.counters = uint32Of(given["counters"]);
   options.output = output.c_str();

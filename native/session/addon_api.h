@@ -43,6 +43,7 @@ enum class Status : uint8_t {
 // The session copies all of it.
 struct SessionOptions {
   uint32_t detail;
+  uint32_t overheadPpm;  // 0 for no limit
   uint32_t maxPendingZones;
   uint32_t counters;   // a set of counters::Metric
   const char* output;  // may be empty
@@ -166,6 +167,8 @@ class SessionFactory {
   virtual uint64_t startHostSpan() = 0;
   virtual void addHostSpan(const HostSpan& span) = 0;
   virtual void nameThisThread(const char* name) = 0;
+  // Adds to the host time that tracing is said to have cost.
+  virtual void addTracingTime(uint64_t ns) = 0;
 
  protected:
   ~SessionFactory() = default;

@@ -24,6 +24,8 @@ void forgetInChild() {
   creationMutex.unlock();
 }
 
+thread_local bool isCollectorThread = false;
+
 }  // namespace
 
 ProcessState& ProcessState::get() {
@@ -73,7 +75,8 @@ void ProcessState::joinRunTrace() {
               detail,
               kDefaultMaxPendingZones,
               static_cast<uint32_t>(setting("COUNTERS")),
-              setting("COUNTER_INTERVAL_NS")});
+              setting("COUNTER_INTERVAL_NS"),
+              static_cast<uint32_t>(setting("OVERHEAD_PPM"))});
 }
 
 void ProcessState::noteUntracedSubmit() {
@@ -126,6 +129,8 @@ void ProcessState::configure(TracedDevice& device) {
   uint32_t maxPendingZones = 0;
   uint32_t counters = 0;
   uint64_t intervalNs = UINT64_MAX;
+  uint32_t overheadPpm = 0;
+  bool timesEverything = false;
   for (const TraceRequest& each : requests_) {
     if (!each.scope.includes(device.origin())) continue;
     counters |= each.counters;
@@ -133,12 +138,15 @@ void ProcessState::configure(TracedDevice& device) {
     // `run` gets the records of a device that the program handed to a tracer, but does not set its detail.
     if (each.scope.session == 0 && !device.origin().automatic) continue;
     detail = std::max(detail, each.detail);
+    overheadPpm = std::max(overheadPpm, each.overheadPpm);
+    timesEverything = timesEverything || (each.overheadPpm == 0 && each.detail >= Detail::kBarrier);
     maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
   }
   sampler_.configure(
       device.origin(), [&device] { return device.identify(); }, finished_ ? 0 : counters, intervalNs);
-  device.configure(maxPendingZones > 0 && !finished_ ? DeviceSettings{true, detail, maxPendingZones}
-                                                     : kUntraced);
+  const DeviceSettings traced{true, detail, maxPendingZones, timesEverything ? 0 : overheadPpm,
+                              timesEverything && overheadPpm != 0};
+  device.configure(maxPendingZones > 0 && !finished_ ? traced : kUntraced);
 }
 
 void ProcessState::addDevice(const std::shared_ptr<TracedDevice>& device) {
@@ -196,12 +204,19 @@ std::vector<std::shared_ptr<TraceFile>> ProcessState::files() {
   return live;
 }
 
+void ProcessState::addHostNs(uint64_t ns) {
+  if (!isCollectorThread) hostNs_.fetch_add(ns, std::memory_order_relaxed);
+}
+
 Collector::Activity ProcessState::collectorPass() {
+  isCollectorThread = true;
+  const uint64_t startNs = platform::hostNs();
   bool busy = false;
   const std::vector<std::shared_ptr<TracedDevice>> all = devices({});
   for (const auto& device : all) busy = device->collect() || busy;
   flushFiles();
   if (runFile_ && runFile_->isDone() && !std::exchange(leftRun_, true)) removeRequest(0);
+  backgroundNs_.fetch_add(platform::hostNs() - startNs, std::memory_order_relaxed);
   if (busy) return Collector::Activity::kWorkInFlight;
   return all.empty() ? Collector::Activity::kNoDevices : Collector::Activity::kIdle;
 }

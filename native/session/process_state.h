@@ -39,6 +39,8 @@ struct TraceRequest {
   // A set of counters::Metric.
   uint32_t counters;
   uint64_t counterIntervalNs = 100'000'000;
+  // As in DeviceSettings.
+  uint32_t overheadPpm = 0;
 };
 
 // It is never destroyed, because the program may use its GPU from any exit handler. The child of a fork
@@ -62,6 +64,13 @@ class ProcessState {
   bool keepsShaders() const { return keepsShaders_; }
   QueueNames& queueNames() { return queueNames_; }
   void wakeCollector() { collector_.wake(); }
+  // Host time that tracing has taken on the calling thread. The collector's is left out, because it times
+  // itself.
+  void addHostNs(uint64_t ns);
+  // The next submission to be published takes these along: the time on the program's threads, and on the
+  // collector's.
+  uint64_t takeHostNs() { return hostNs_.exchange(0, std::memory_order_relaxed); }
+  uint64_t takeBackgroundNs() { return backgroundNs_.exchange(0, std::memory_order_relaxed); }
 
   // Returns an id for a device, a queue or a session. It is never 0.
   uint32_t newId() { return ++lastId_; }
@@ -118,6 +127,8 @@ class ProcessState {
   counters::Sampler sampler_{bus_, [this] { flushFiles(); }};
   std::atomic<uint32_t> lastId_{0};
   std::atomic<uint64_t> nextZoneId_{1};
+  std::atomic<uint64_t> hostNs_{0};
+  std::atomic<uint64_t> backgroundNs_{0};
   std::atomic<bool> tracesAutomatically_{false};
   std::atomic<bool> finished_{false};
   std::atomic<bool> submittedAfterFinish_{false};

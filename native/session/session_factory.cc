@@ -50,8 +50,9 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   const Detail detail = scope.device == 0 ? static_cast<Detail>(options.detail) : Detail::kZones;
   // Publish the work that has already finished, so that the new session does not get it.
   for (const auto& device : process.devices(scope)) device->collect();
-  auto* session =
-      new Session(process, {scope, detail, options.maxPendingZones, options.counters}, std::move(connection));
+  TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
+  request.overheadPpm = options.overheadPpm;
+  auto* session = new Session(process, request, std::move(connection));
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output) : "";
   if (cause.empty()) return session;
   session->release();
@@ -79,6 +80,8 @@ uint32_t SessionFactory::addStackFrame(uint32_t caller, const char* function, co
                                        uint32_t column) {
   return ProcessState::get().stacks().add(caller, {file, line, function}, column);
 }
+
+void SessionFactory::addTracingTime(uint64_t ns) { ProcessState::get().addHostNs(ns); }
 
 uint32_t SessionFactory::internPipeline(const char* label, const char* moduleLabel, const char* wgsl) {
   return ProcessState::get().pipelineLabels().intern({label, moduleLabel, wgsl});

@@ -24,6 +24,7 @@ class SessionFactory final : public api::SessionFactory {
   uint64_t startHostSpan() override;
   void addHostSpan(const api::HostSpan& span) override;
   void nameThisThread(const char* name) override;
+  void addTracingTime(uint64_t ns) override;
 
  private:
   // Null if there is none of that name.

@@ -34,6 +34,10 @@ struct DeviceSettings {
   bool traced;
   Detail detail;
   uint32_t maxPendingZones;
+  // What tracing may cost, in millionths of the GPU's busy time. With 0 there is no limit.
+  uint32_t overheadPpm = 0;
+  // One request has such a limit, but another wants everything timed.
+  bool overridesOverhead = false;
 };
 
 // A GPU device of any API, whose source publishes its work as records.

@@ -69,6 +69,15 @@ enum class AttributeKey : uint8_t {
   kActivity,
   kAsync,
   kLine,
+  kOverlaps,
+  kTimestampCost,
+  kWhyNoTimestampCost,
+  kTimestamps,
+  kLostOverlap,
+  kMostLostOverlap,
+  kHostTime,
+  kBackgroundTime,
+  kChance,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the
@@ -122,6 +131,8 @@ enum class DropReason : uint8_t {
   kTiled,
   // Likewise.
   kUnknownKind,
+  // Such a zone is counted, and is not among the dropped ones.
+  kNotSampled,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

@@ -10,7 +10,8 @@ Names::Names(RecordBus& bus) : bus_(bus) {
 }
 
 NameId Names::internLabel(std::string_view text, const SourceLocation& source) {
-  return find(text, source, 0, kMaxLabels);
+  const auto intern = [&] { return find(text, source, 0, kMaxLabels); };
+  return source.file.empty() ? labels_.get(text, intern) : intern();
 }
 
 NameId Names::intern(std::string_view text, KernelId kernel) { return find(text, {}, kernel, kMaxNames); }

@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "trace/kernels.h"
+#include "trace/label_cache.h"
 #include "trace/record_bus.h"
 
 namespace gpu_tracer {
@@ -53,6 +54,7 @@ class Names {
   NameId find(std::string_view text, const SourceLocation& source, KernelId kernel, size_t limit);
 
   RecordBus& bus_;
+  LabelCache labels_;
   std::shared_mutex mutex_;
   // Indexed by id. A key is the name's text, followed by a zero byte and its source location or kernel if it
   // has one.

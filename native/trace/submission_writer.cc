@@ -1,8 +1,29 @@
 #include "trace/submission_writer.h"
 
 #include <algorithm>
+#include <iterator>
 
 namespace gpu_tracer {
+namespace {
+
+// Writes the length of a submission's attributes, and then the attributes.
+void putCost(RecordWriter& record, const CostAttributes& cost) {
+  const EventAttribute all[] = {{AttributeKey::kTimestamps, cost.timestamps},
+                                {AttributeKey::kLostOverlap, cost.lostOverlapNs},
+                                {AttributeKey::kMostLostOverlap, cost.mostLostOverlapNs},
+                                {AttributeKey::kHostTime, cost.hostNs},
+                                {AttributeKey::kBackgroundTime, cost.backgroundNs},
+                                {AttributeKey::kChance, cost.chancePpm}};
+  uint8_t bytes[std::size(all) * 2 * kMaxVarintBytes];
+  EventWriter writer{bytes};
+  for (const EventAttribute& each : all) {
+    if (each.value != 0) writer.putAttribute(each);
+  }
+  const auto length = static_cast<size_t>(writer.at - bytes);
+  record.number(length).bytes(bytes, length);
+}
+
+}  // namespace
 
 SubmissionWriter::SubmissionWriter(Bytes& out, const SubmissionHeader& header, size_t maxRecordBytes)
     : out_(out),
@@ -25,10 +46,10 @@ void SubmissionWriter::startRecord() {
   record.number(header_.queue).number(header_.sequence).number(static_cast<uint8_t>(header_.detail));
   record.uint64(header_.submitNs).number(header_.completeNs - header_.submitNs).number(header_.timed ? 1 : 0);
   if (header_.timed) record.uint64(header_.baseTicks).signedNumber(header_.lengthTicks);
-  // The length of the submission's attributes.
-  record.number(0);
+  putCost(record, header_.cost);
   events_.lastTicks = 0;
   events_.lastId = 0;
+  events_.sampled = header_.cost.chancePpm != 0;
 }
 
 void SubmissionWriter::makeRoom() {

@@ -16,6 +16,20 @@
 
 namespace gpu_tracer {
 
+// What tracing a submission cost. A value of 0 is left out of the record.
+struct CostAttributes {
+  uint32_t timestamps = 0;
+  // What its work lost because timestamps kept it from overlapping: an estimate, and the most.
+  uint64_t lostOverlapNs = 0;
+  uint64_t mostLostOverlapNs = 0;
+  // The time that tracing has taken since the process's submission before: on the program's threads, and on
+  // the collector's.
+  uint64_t hostNs = 0;
+  uint64_t backgroundNs = 0;
+  // Under a budget: the chance that its buffers had of being timed in detail, in millionths.
+  uint32_t chancePpm = 0;
+};
+
 // The fields that come before the events, in every record of a submission.
 struct SubmissionHeader {
   uint32_t queue;
@@ -29,6 +43,7 @@ struct SubmissionHeader {
   bool timed;
   uint64_t baseTicks;
   int64_t lengthTicks;
+  CostAttributes cost;
 };
 
 // Packs the group counts of a dispatch for EventWriter. Returns 0, which means unknown, if y or z needs more
@@ -57,6 +72,8 @@ struct EventAttributes {
 // a copy of it that the compiler keeps in registers.
 struct EventWriter {
   static constexpr size_t kMaxBytes = 10 * kMaxVarintBytes;
+  static constexpr uint8_t kBeginOfDispatch = static_cast<uint8_t>(Kind::kDispatch) | kEventGroups;
+  static constexpr uint8_t kEndOfDispatch = static_cast<uint8_t>(Kind::kDispatch) | kEventEnd;
 
   // `tag` is a Kind, with kEventEnd or kEventGroups where they apply. `value` is the id of a zone of the
   // program's, or the packed group counts. `ticks` counts from the submission's base, and is ignored if there
@@ -64,19 +81,13 @@ struct EventWriter {
   [[gnu::always_inline]] void put(uint8_t tag, NameId name, uint64_t value, int64_t ticks, DropReason untimed,
                                   const EventAttributes* attributes = nullptr) {
     uint8_t* const first = at++;
-    if (untimed == DropReason::kNone && ticks != lastTicks) {
-      tag |= kEventDelta;
-      at = putSigned(at, ticks - std::exchange(lastTicks, ticks));
-    }
+    if (untimed == DropReason::kNone) tag |= putTicks(ticks);
+    if (untimed == DropReason::kNotSampled) untimed = DropReason::kNone;
     if ((tag & kEventKind) == static_cast<uint8_t>(Kind::kZone)) {
       at = putSigned(at, static_cast<int64_t>(value - std::exchange(lastId, value)));
     }
     if ((tag & kEventEnd) == 0) at = putUnsigned(at, name);
-    if ((tag & kEventGroups) != 0) {
-      at = putUnsigned(at, value & UINT32_MAX);
-      at = putUnsigned(at, (value >> 32) & UINT16_MAX);
-      at = putUnsigned(at, value >> 48);
-    }
+    if ((tag & kEventGroups) != 0) putGroups(value);
     if (untimed != DropReason::kNone || attributes != nullptr) {
       tag |= kEventAttributes;
       uint8_t* const length = at++;
@@ -89,6 +100,35 @@ struct EventWriter {
     *first = tag;
   }
 
+  // These two give the same bytes as put() does for the begin and the end of a dispatch that has group counts
+  // and no attributes, in a third of the time.
+  [[gnu::always_inline]] void putDispatch(NameId name, uint64_t groups, int64_t beginTicks,
+                                          int64_t endTicks) {
+    uint8_t* const begin = at++;
+    *begin = kBeginOfDispatch | putTicks(beginTicks);
+    at = putUnsigned(at, name);
+    putGroups(groups);
+    uint8_t* const end = at++;
+    *end = kEndOfDispatch | putTicks(endTicks);
+  }
+  [[gnu::always_inline]] void putUnsampledDispatch(NameId name, uint64_t groups) {
+    *at++ = kBeginOfDispatch;
+    at = putUnsigned(at, name);
+    putGroups(groups);
+    *at++ = kEndOfDispatch;
+  }
+
+  // Returns the bit that the event's tag needs.
+  [[gnu::always_inline]] uint8_t putTicks(int64_t ticks) {
+    if (ticks == lastTicks && !sampled) return 0;
+    at = putSigned(at, ticks - std::exchange(lastTicks, ticks));
+    return kEventDelta;
+  }
+  [[gnu::always_inline]] void putGroups(uint64_t groups) {
+    at = putUnsigned(at, groups & UINT32_MAX);
+    at = putUnsigned(at, (groups >> 32) & UINT16_MAX);
+    at = putUnsigned(at, groups >> 48);
+  }
   void putAttribute(EventAttribute attribute) {
     at = putUnsigned(putUnsigned(at, attributeTag(attribute.key, AttributeType::kUnsigned)), attribute.value);
   }
@@ -96,6 +136,8 @@ struct EventWriter {
   uint8_t* at;
   int64_t lastTicks = 0;
   uint64_t lastId = 0;
+  // The submission has a chance. An event without ticks then means kNotSampled, which so takes no bytes.
+  bool sampled = false;
 };
 
 // Appends the records of one submission to `out`, which it borrows. One thread.

@@ -36,7 +36,7 @@ class HandleMap {
  public:
   // Null if there is none.
   template <typename Handle>
-  Value* find(Handle handle) {
+  [[gnu::always_inline]] Value* find(Handle handle) {
     const uint64_t key = bitsOf(handle);
     if (key == 0) return nullptr;
     Node* node = cache_[slotOf(key)].load(std::memory_order_acquire);
@@ -87,7 +87,7 @@ class HandleMap {
 
   static size_t slotOf(uint64_t key) { return (key * 0x9e3779b97f4a7c15) >> (64 - kCacheBits); }
 
-  Value* findSlowly(uint64_t key) {
+  [[gnu::noinline]] Value* findSlowly(uint64_t key) {
     const std::lock_guard lock(handleMapMutex());
     const auto entry = nodes_.find(key);
     if (entry == nodes_.end()) return nullptr;

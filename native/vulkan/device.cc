@@ -101,7 +101,9 @@ Device::Device(ProcessState& process, const DeviceHandles& handles,
       name_(properties.deviceName),
       traits_(traitsOf(properties)),
       table_(std::make_shared<DeviceTable>(table)),
-      clock_(*table_, domains, properties.limits.timestampPeriod, process.bus(), origin_) {
+      clock_(*table_, domains, properties.limits.timestampPeriod, process.bus(), origin_),
+      nsPerTick_(properties.limits.timestampPeriod),
+      timestampCosts_(families_.size()) {
   for (size_t i = 0; i < families_.size(); i++) familyPools_.push_back(addPools());
   Bytes record;
   {
@@ -169,6 +171,12 @@ counters::GpuIdentity Device::identify() const { return identifyGpu(handles_, na
 void Device::configure(const DeviceSettings& settings) {
   traced_ = settings.traced;
   maxPendingZones_ = settings.maxPendingZones;
+  sampler_.setBudget(settings.overheadPpm);
+  if (settings.overridesOverhead && !warnedOfBudget_.exchange(true)) {
+    warn(
+        "The limit on overhead does not hold while another tracer in the process, or \"gpu-tracer run\", "
+        "asks for everything to be timed. Give them all an overhead.");
+  }
   const std::lock_guard lock(detailMutex_);
   askedDetail_ = settings.detail;
   applyDetail();
@@ -186,6 +194,15 @@ void Device::warnOfDelayedTimestamps() {
   warn("On " + name_ +
        ", Metal takes a timestamp only at the end of an encoder, which holds many commands. Trust a zone in "
        "a command buffer only if it holds the whole buffer.");
+}
+
+void Device::warnOfReusedBuffers() {
+  if (warnedOfReuse_.exchange(true)) return;
+  warn(
+      "The program submits some command buffers again and again without recording them anew. Whether a "
+      "buffer is timed in detail is decided when it is recorded, so each of those stays timed or untimed: "
+      "the overhead may differ from its limit, and the estimates rest on the same few zones. Trace without "
+      "overhead to time them all.");
 }
 
 void Device::applyDetail() {

@@ -19,6 +19,7 @@
 
 #include "session/source.h"
 #include "vulkan/clock_sampler.h"
+#include "vulkan/detail_sampler.h"
 #include "vulkan/driver_traits.h"
 #include "vulkan/queue.h"
 
@@ -60,6 +61,13 @@ class Device final : public TracedDevice {
   const DriverTraits& traits() const { return traits_; }
   const DeviceTable& table() const { return *table_; }
   ClockSampler& clock() { return clock_; }
+  // As the driver reports it.
+  double nsPerTick() const { return nsPerTick_; }
+
+  DetailSampler& sampler() { return sampler_; }
+  // Call it before any queue of the family is added.
+  void setTimestampCost(uint32_t family, TimestampCost cost) { timestampCosts_.at(family) = cost; }
+  const TimestampCost& timestampCost(uint32_t family) const { return timestampCosts_.at(family); }
 
   size_t familyCount() const { return families_.size(); }
   const VkQueueFamilyProperties& family(uint32_t index) const { return families_.at(index); }
@@ -98,6 +106,7 @@ class Device final : public TracedDevice {
 
   // Warns every tracer and trace file that gets this device's records, now or later.
   void warn(const std::string& text);
+  void warnOfReusedBuffers();
   void markLost();
   bool lost() const { return lost_; }
 
@@ -121,6 +130,9 @@ class Device final : public TracedDevice {
   // Recordings may outlive the device, and they share this through their pools.
   const std::shared_ptr<const DeviceTable> table_;
   ClockSampler clock_;
+  const double nsPerTick_;
+  std::vector<TimestampCost> timestampCosts_;
+  DetailSampler sampler_;
 
   std::mutex poolsMutex_;
   std::vector<std::shared_ptr<QueryPools>> allPools_;
@@ -135,6 +147,8 @@ class Device final : public TracedDevice {
   // Why the detail is limited. Null once a warning has said so.
   const char* unreportedCause_ = nullptr;
   std::atomic<bool> warnedOfDelay_{false};
+  std::atomic<bool> warnedOfReuse_{false};
+  std::atomic<bool> warnedOfBudget_{false};
   std::atomic<bool> lost_{false};
 
   std::atomic<bool> closed_{false};

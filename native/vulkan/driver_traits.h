@@ -12,6 +12,8 @@ struct DriverTraits {
   bool drawsInTiles = false;
   // On Apple's GPUs, Metal reads the clock only at the end of an encoder, which holds many commands.
   bool delaysTimestamps = false;
+  // It runs a queue's commands one after the other, so a timestamp adds a time that can be measured.
+  bool hasMeasurableTimestamps = false;
   // Lavapipe. Its vkGetQueryPoolResults waits until the whole device is idle, and it keeps device memory in a
   // file, whose descriptor the program may close.
   bool isLavapipe = false;
@@ -23,10 +25,12 @@ struct DriverTraits {
 };
 
 inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
+  constexpr uint32_t kAmd = 0x1002;
   constexpr uint32_t kApple = 0x106b;
   constexpr uint32_t kArm = 0x13b5;
   constexpr uint32_t kBroadcom = 0x14e4;
   constexpr uint32_t kImagination = 0x1010;
+  constexpr uint32_t kIntel = 0x8086;
   constexpr uint32_t kNvidia = 0x10de;
   constexpr uint32_t kQualcomm = 0x5143;
   // Mesa's own id stands for lavapipe, and for its driver of Apple's GPUs.
@@ -35,6 +39,8 @@ inline DriverTraits traitsOf(const VkPhysicalDeviceProperties& device) {
   DriverTraits traits;
   for (const uint32_t vendor : {kApple, kArm, kBroadcom, kImagination, kQualcomm, kMesa})
     traits.drawsInTiles = traits.drawsInTiles || device.vendorID == vendor;
+  for (const uint32_t vendor : {kAmd, kIntel, kNvidia})
+    traits.hasMeasurableTimestamps = traits.hasMeasurableTimestamps || device.vendorID == vendor;
   traits.delaysTimestamps = device.vendorID == kApple;
   traits.isLavapipe = device.vendorID == kMesa && device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
   traits.isSoftware = device.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;

@@ -18,6 +18,11 @@ constexpr uint64_t kFenceLagNs = 50'000'000;
 // time, the pools would grow up to the limit, and they never shrink.
 constexpr uint32_t kBacklogZones = 1 << 15;
 
+// A buffer that has been submitted this often is evidently not recorded anew for each use.
+constexpr uint32_t kSubmitsOfReusedBuffer = 16;
+// A budget assumes this cost of a timestamp where it has not been measured.
+constexpr uint32_t kAssumedTimestampNs = 2000;
+
 void applyRenames(Submission& submission, const std::vector<Rename>& renames) {
   if (renames.empty()) return;
   // If a recording runs several times in a batch, only its last execution has results, so that is the one to
@@ -71,12 +76,16 @@ void Queue::setName(const std::string& wanted) {
   const bool first = name_.empty();
   name_ = process.queueNames().claim(id_, wanted);
   Bytes record;
-  RecordWriter(record, RecordType::kQueue)
-      .number(id_)
-      .number(device_.origin().device)
-      .number(std::min(family_.timestampValidBits, 64U))
-      .number(static_cast<uint8_t>(reset_))
-      .text(name_);
+  {
+    RecordWriter queue(record, RecordType::kQueue);
+    queue.number(id_).number(device_.origin().device).number(std::min(family_.timestampValidBits, 64U));
+    queue.number(static_cast<uint8_t>(reset_)).text(name_);
+    if (const TimestampCost& cost = device_.timestampCost(familyIndex_); cost.ns) {
+      queue.attribute(AttributeKey::kTimestampCost, *cost.ns);
+    } else {
+      queue.attribute(AttributeKey::kWhyNoTimestampCost, cost.cause);
+    }
+  }
   process.bus().define(device_.origin(), record);
   if (first && reset_ == ResetMethod::kUnsupported) {
     const char* cause =
@@ -150,6 +159,9 @@ void Queue::addExecutions(Submission& submission, const BatchPlan& plan) {
 void Queue::addExecution(Submission& submission, const std::shared_ptr<Recording>& recording) {
   submission.executions.push_back(std::make_unique<Execution>(recording));
   submission.zones += recording->zones();
+  if (recording->sampling().chancePpm != 0 && recording->zones() > 0 &&
+      recording->countSubmit() == kSubmitsOfReusedBuffer)
+    device_.warnOfReusedBuffers();
   openZones_ += recording->beginsMinusEnds();
   for (const auto& secondary : recording->secondaries()) addExecution(submission, secondary);
 }
@@ -169,8 +181,12 @@ void Queue::addTimestampPair(Submission& submission, DropReason cannotAddBuffers
 void Queue::addCopy(PendingSubmit& submit) {
   std::vector<Execution*> executions;
   std::vector<QueryRange> ranges;
+  // Only the layer's simultaneous-use buffers are known to run all their timestamps. Some drivers write only
+  // the first view's query of a multiview timestamp.
+  bool allWritten = !device_.table().copiesAllResults;
   submit.forEachExecution([&](Execution& execution) {
     if (!execution.recording().copiesResults()) return;
+    allWritten = allWritten && execution.recording().timestamps() == execution.recording().queries();
     executions.push_back(&execution);
     execution.copied = execution.untimedReason() == DropReason::kNone;
     if (execution.copied) appendRanges(execution.recording(), ranges);
@@ -178,7 +194,7 @@ void Queue::addCopy(PendingSubmit& submit) {
   });
   if (ranges.empty()) return;
   discardOverwrittenResults(executions);
-  if (submit.fence) submit.copy = resources_.takeResultCopy(ranges);
+  if (submit.fence) submit.copy = resources_.takeResultCopy(ranges, allWritten);
   if (submit.copy) return;
   for (Execution* execution : executions) execution->discardResults(DropReason::kNoResources);
 }
@@ -299,6 +315,25 @@ PendingSubmit* Queue::oldest() {
   return pending_.empty() ? nullptr : pending_.front().get();
 }
 
+void Queue::account(PendingSubmit& submit) {
+  const TimestampCost& measured = device_.timestampCost(familyIndex_);
+  const QueueTiming timing{TickMath(family_.timestampValidBits), device_.nsPerTick(),
+                           static_cast<double>(measured.ns.value_or(kAssumedTimestampNs)),
+                           static_cast<double>(measured.latencyNs)};
+  for (Submission& submission : submit.submissions) {
+    SubmissionCost cost = costOf(submission, timing);
+    if (device_.origin().automatic) {
+      cost.written.hostNs = device_.process().takeHostNs();
+      cost.written.backgroundNs = device_.process().takeBackgroundNs();
+    }
+    submission.cost = cost.written;
+    if (!device_.sampler().isOn()) continue;
+    const double busyNs =
+        static_cast<double>(findTickRange(submission, timing.tickMath).ticks) * timing.nsPerTick;
+    if (busyNs > 0) device_.sampler().learn(cost, busyNs, timing.timestampNs);
+  }
+}
+
 void Queue::encode(const PendingSubmit& submit, uint64_t completeNs) {
   const SubmissionContext context{
       id_,        family_.timestampValidBits,        Names::kSubmit, submit.submitNs,
@@ -323,6 +358,7 @@ void Queue::publishResults(PendingSubmit& submit, DropReason untimedReason) {
   } else {
     submit.discardResults(untimedReason);
   }
+  account(submit);
   RecordBus& bus = device_.process().bus();
   encoded_.clear();
   if (bus.wantsSubmissions(device_.origin(), submit.submitNs)) encode(submit, completeNs);
@@ -341,6 +377,7 @@ void Queue::publishResults(PendingSubmit& submit, DropReason untimedReason) {
   } else {
     maybeStillRunning_.push_back(std::move(published));
   }
+  if (device_.origin().automatic) device_.process().addHostNs(platform::hostNs() - completeNs);
 }
 
 }  // namespace gpu_tracer

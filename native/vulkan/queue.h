@@ -11,6 +11,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,15 @@ class Device;
 inline bool resetsByCommand(const VkQueueFamilyProperties& family) {
   return (family.queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) != 0;
 }
+
+// What a timestamp adds to the time of a dispatch, in one queue family.
+struct TimestampCost {
+  std::optional<uint32_t> ns;
+  // The time of a dispatch that does next to nothing, with its barrier. Work that overlaps hides this much.
+  uint32_t latencyNs = 0;
+  // Why the cost is unknown, as a clause.
+  const char* cause = "it is measured only if the layer traces the device from the detail submit on";
+};
 
 // It keeps the queue's pending submits, and publishes them in the order in which they were submitted. No
 // queue waits for another, and a buffer that is never submitted delays nothing.
@@ -75,6 +85,8 @@ class Queue {
   void addCopy(PendingSubmit& submit);
   void reset(PendingSubmit& submit);
   PendingSubmit* oldest();
+  // Works out what each submission cost, and tells the sampler.
+  void account(PendingSubmit& submit);
   void encode(const PendingSubmit& submit, uint64_t completeNs);
   // Publishes the oldest submit and removes it. If there is an `untimedReason`, its results are not read.
   void publishResults(PendingSubmit& submit, DropReason untimedReason);

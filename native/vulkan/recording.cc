@@ -21,7 +21,10 @@ void Recording::clear(uint32_t maxZones) {
   ranges_.clear();
   events_.clear();
   secondaries_.clear();
-  spare_ = queries_ = zones_ = 0;
+  overlaps_.clear();
+  sampling_ = {};
+  submits_.store(0, std::memory_order_relaxed);
+  spare_ = queries_ = timestamps_ = zones_ = 0;
   usedBlocks_ = 0;
   beginsMinusEnds_ = 0;
   simultaneous_ = false;

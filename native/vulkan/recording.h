@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -24,6 +25,15 @@ struct Timestamp {
   DropReason reason = DropReason::kNone;
 };
 
+// Whether a recording's automatic zones are timed, when there is a budget for tracing.
+struct Sampling {
+  // The chance that it had of being chosen, in millionths. It is 0 if there was no budget.
+  uint32_t chancePpm = 0;
+  bool chosen = true;
+  // It was not chosen, but some of its work is timed because that is rare.
+  bool hasRareWork = false;
+};
+
 // The begin or the end of a zone. The decoder works out which begin an end belongs to, and what lies inside
 // what, because that depends on the buffers that are submitted before and after this one.
 struct Event {
@@ -34,7 +44,8 @@ struct Event {
   // Nor is this one. It holds an attribute of the next event, with the key in `name`.
   static constexpr uint8_t kAttribute = 0x82;
 
-  // The id of a program's zone, or the packed group counts of a dispatch.
+  // The id of a program's zone, the packed group counts of a dispatch, or 1 for a barrier zone whose work may
+  // overlap.
   uint64_t value;
   uint32_t query;
   NameId name;
@@ -53,6 +64,12 @@ struct Event {
 // them. Only the thread that records may change it, and nobody does once it is submitted.
 class Recording {
  public:
+  // The timestamps around and between pieces of work that might have overlapped without them.
+  struct Overlap {
+    uint32_t firstQuery;
+    uint32_t lastQuery;
+  };
+
   // Zones after the first `maxZones` should get no timestamps; see full().
   Recording(std::shared_ptr<QueryPools> pools, uint32_t maxZones);
   Recording(const Recording&) = delete;
@@ -61,6 +78,8 @@ class Recording {
 
   // Empties a recording that nobody else holds, and keeps its memory.
   void clear(uint32_t maxZones);
+
+  void reserveEvents(size_t count) { events_.reserve(count); }
 
   // The program has named the queue that the buffer is for, so the queries come from that queue's pools from
   // now on. If it names several, the first counts: any query works on any queue.
@@ -88,6 +107,7 @@ class Recording {
     range.count += views;
     spare_ -= views;
     queries_ += views;
+    timestamps_++;
     return {queries_ - views};
   }
 
@@ -109,6 +129,12 @@ class Recording {
     add(Event::kAttribute, Timestamp::untimed(DropReason::kPlacement), static_cast<NameId>(key), value);
   }
   void rename(size_t event, NameId name) { events_[event].name = name; }
+  void markOverlapping(size_t barrierZone) { events_[barrierZone].value = 1; }
+  void addOverlap(Overlap overlap) { overlaps_.push_back(overlap); }
+  void setSampling(Sampling sampling) { sampling_ = sampling; }
+  void noteRareWork() { sampling_.hasRareWork = true; }
+  // Returns how often it has been submitted, with this time. Any thread.
+  uint32_t countSubmit() { return ++submits_; }
   // Gives the earlier events that have a deferred timestamp this one.
   void resolve(Timestamp at) { add(Event::kResolve, at); }
   void execute(std::shared_ptr<Recording> secondary);
@@ -130,6 +156,9 @@ class Recording {
   // How many more zones begin in it than end.
   int32_t beginsMinusEnds() const { return beginsMinusEnds_; }
   uint32_t queries() const { return queries_; }
+  uint32_t timestamps() const { return timestamps_; }
+  Sampling sampling() const { return sampling_; }
+  const std::vector<Overlap>& overlaps() const { return overlaps_; }
   const std::vector<Event>& events() const { return events_; }
   const std::vector<QueryRange>& ranges() const { return ranges_; }
   const std::vector<std::shared_ptr<Recording>>& secondaries() const { return secondaries_; }
@@ -164,9 +193,13 @@ class Recording {
   std::vector<QueryRange> ranges_;
   std::vector<Event> events_;
   std::vector<std::shared_ptr<Recording>> secondaries_;
+  std::vector<Overlap> overlaps_;
+  Sampling sampling_;
+  std::atomic<uint32_t> submits_{0};
   Timestamp closing_ = Timestamp::untimed(DropReason::kPlacement);
   uint32_t spare_ = 0;
   uint32_t queries_ = 0;
+  uint32_t timestamps_ = 0;
   uint32_t zones_ = 0;
   uint32_t maxZones_;
   int32_t beginsMinusEnds_ = 0;

@@ -27,9 +27,9 @@ class ResultBuffer {
   // Makes room for the ranges. Returns false if the driver has none.
   bool reserve(const DeviceTable& vk, ResultMemory& memory, const std::vector<QueryRange>& ranges);
   // Records commands that wait for the earlier work, and then copy the ranges into the buffer, one after the
-  // other.
-  void recordCopy(const DeviceTable& vk, VkCommandBuffer commands,
-                  const std::vector<QueryRange>& ranges) const;
+  // other. `allWritten` says that every query in them is sure to get a result.
+  void recordCopy(const DeviceTable& vk, VkCommandBuffer commands, const std::vector<QueryRange>& ranges,
+                  bool allWritten) const;
   const QueryResult* results() const { return reinterpret_cast<const QueryResult*>(part_.mapped); }
 
  private:

@@ -20,9 +20,15 @@ Moment momentOf(const Execution& execution, uint32_t query) {
   return {ticks, ticks == Execution::kUnavailable ? DropReason::kUnfinished : DropReason::kNone};
 }
 
+// The attributes of an event that begins a barrier zone whose work may overlap, and otherwise null.
+const EventAttributes* overlapsOf(const Event& event) {
+  static constexpr EventAttributes kOverlaps{{{{AttributeKey::kOverlaps, 1}}}, 1};
+  return event.tag == static_cast<uint8_t>(Kind::kBarrier) && event.value != 0 ? &kOverlaps : nullptr;
+}
+
 SubmissionHeader headerOf(const Submission& submission, const SubmissionContext& context, TickRange range) {
-  return {context.queue,      submission.sequence, submission.detail, context.submitNs,
-          context.completeNs, range.timed,         range.base,        range.ticks};
+  return {context.queue, submission.sequence, submission.detail, context.submitNs, context.completeNs,
+          range.timed,   range.base,          range.ticks,       submission.cost};
 }
 
 // Walks a submission's executions in the order in which they ran, and writes each event with its result.
@@ -78,8 +84,8 @@ class Encoder {
     }
   }
 
-  // The fast path. It writes events for as long as they are timed and within the limit, and returns the first
-  // that it did not write.
+  // The fast path. It writes events for as long as they are timed or not sampled, and within the limit, and
+  // returns the first that it did not write.
   const Event* putPlain(const Execution& execution, const Event* event, const Event* end) {
     if (!waiting_.empty() || attributes_.count > 0 || execution.untimedReason() != DropReason::kNone)
       return event;
@@ -90,15 +96,32 @@ class Encoder {
     const TickMath tickMath = tickMath_;
     const uint64_t base = range_.base;
     uint32_t allowed = allowed_;
+    // Only timed work needs to know that it may overlap.
+    const bool hasRareWork = execution.recording().sampling().hasRareWork;
+    // Returns false if the event has no sound time of its own.
+    const auto findOffset = [&](const Event& each, int64_t& offset) {
+      if (each.reason != DropReason::kNone || each.query == Timestamp::kNext) return false;
+      offset = tickMath.offset(ticks[each.query], base);
+      return ticks[each.query] != Execution::kUnavailable && TickMath::isNear(offset);
+    };
     for (; event != end && allowed > 0 && events.at < limit; event++) {
       const Event each = *event;
-      const bool special =
-          each.tag >= Event::kExecute || each.reason != DropReason::kNone || each.query == Timestamp::kNext;
-      if (special || ticks[each.query] == Execution::kUnavailable) break;
-      const int64_t offset = tickMath.offset(ticks[each.query], base);
-      if (!TickMath::isNear(offset)) break;
+      const bool isSampled = each.reason != DropReason::kNotSampled;
+      int64_t offset = 0;
+      if (each.tag >= Event::kExecute || (isSampled && !findOffset(each, offset))) break;
       allowed -= (each.tag & kEventEnd) == 0 ? 1 : 0;
-      events.put(each.tag, each.name, each.value, offset, DropReason::kNone);
+      // The end of a dispatch is always the next event, and is not sampled exactly if its begin is not.
+      int64_t endOffset = 0;
+      if (each.tag == EventWriter::kBeginOfDispatch && !isSampled) {
+        events.putUnsampledDispatch(each.name, each.value);
+        event++;
+      } else if (each.tag == EventWriter::kBeginOfDispatch && findOffset(event[1], endOffset)) {
+        events.putDispatch(each.name, each.value, offset, endOffset);
+        event++;
+      } else {
+        events.put(each.tag, each.name, each.value, offset, each.reason,
+                   isSampled || hasRareWork ? overlapsOf(each) : nullptr);
+      }
     }
     writer_.events() = events;
     allowed_ = allowed;
@@ -137,7 +160,7 @@ class Encoder {
     if (moment.reason == DropReason::kNone && !TickMath::isNear(offset))
       moment.reason = DropReason::kImpossible;
     writer_.put(event.tag, event.name, event.value, offset, moment.reason,
-                attributes_.count > 0 ? &attributes_ : nullptr);
+                attributes_.count > 0 ? &attributes_ : overlapsOf(event));
     attributes_.count = 0;
   }
 

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "trace/submission_writer.h"
 #include "vulkan/execution.h"
 #include "vulkan/submit_resources.h"
 
@@ -34,6 +35,9 @@ struct Submission {
     std::shared_ptr<const SingleTimestamp> buffer;
   };
   std::vector<Inserted> timestamps;
+
+  // Known once it has finished.
+  CostAttributes cost;
 };
 
 struct SubmissionContext {

@@ -75,9 +75,10 @@ std::shared_ptr<const VkCommandBuffer> SubmitResources::takeResets(const std::ve
   return commands && record(*commands, resetAll) ? commands : nullptr;
 }
 
-std::shared_ptr<const ResultCopy> SubmitResources::takeResultCopy(const std::vector<QueryRange>& ranges) {
+std::shared_ptr<const ResultCopy> SubmitResources::takeResultCopy(const std::vector<QueryRange>& ranges,
+                                                                  bool allWritten) {
   auto copy = take(copies_, [this](ResultCopy& made) { return allocate(made.commands); });
-  const auto copyAll = [&] { copy->buffer.recordCopy(vk_, copy->commands, ranges); };
+  const auto copyAll = [&] { copy->buffer.recordCopy(vk_, copy->commands, ranges, allWritten); };
   return copy && copy->buffer.reserve(vk_, resultMemory_, ranges) && record(copy->commands, copyAll)
              ? copy
              : nullptr;
@@ -88,7 +89,7 @@ void SubmitResources::preallocateResets() {
   for (auto& commands : stock) commands = takeResets({});
 }
 
-void SubmitResources::preallocateResultCopy() { takeResultCopy({}); }
+void SubmitResources::preallocateResultCopy() { takeResultCopy({}, false); }
 
 void SubmitResources::destroy() {
   resultMemory_.destroy(vk_);

@@ -48,7 +48,8 @@ class SubmitResources {
   std::shared_ptr<const SingleTimestamp> takeTimestamp();
   // A command buffer that resets the ranges.
   std::shared_ptr<const VkCommandBuffer> takeResets(const std::vector<QueryRange>& ranges);
-  std::shared_ptr<const ResultCopy> takeResultCopy(const std::vector<QueryRange>& ranges);
+  // `allWritten` is as for ResultBuffer::recordCopy().
+  std::shared_ptr<const ResultCopy> takeResultCopy(const std::vector<QueryRange>& ranges, bool allWritten);
   // Allocates a few command buffers for resets in advance. If one could not be had at a submit, timestamps
   // that are already recorded would be written to queries that were not reset.
   void preallocateResets();

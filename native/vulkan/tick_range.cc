@@ -48,7 +48,13 @@ class FirstTimestamps {
   // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
   void addExecution() {
     const Execution& execution = *executions_[nextExecution_++];
-    for (const Event& event : execution.recording().events()) {
+    const Recording& recording = execution.recording();
+    // Under a budget there may be thousands of events and only two timestamps.
+    if (recording.secondaries().empty() && recording.timestamps() == recording.queries()) {
+      for (uint32_t query = 0; query < recording.queries() && !full(); query++) add(tickOf(execution, query));
+      return;
+    }
+    for (const Event& event : recording.events()) {
       if (full()) return;
       if (event.tag == Event::kExecute) addExecution();
       if (hasQuery(event)) add(tickOf(execution, event.query));

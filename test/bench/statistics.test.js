@@ -3,7 +3,7 @@ const { diffInputs } = require('../../dist/bench/diff');
 const { estimatePairedRatio, intervalOf } = require('../../dist/bench/estimate');
 const { WarmUp } = require('../../dist/bench/sampling');
 const { inputOfMeasurements } = require('../../dist/bench/diff-input');
-const { criticalT } = require('../../dist/bench/student-t');
+const { criticalT } = require('../../dist/util/student-t');
 const { measurement, random, series } = require('./noise');
 
 const TRIALS = 400;

@@ -1,5 +1,7 @@
 #include "batch_builder.h"
 
+#include <algorithm>
+
 namespace sim {
 
 void BatchBuilder::AddSemaphore(Batch::SemaphoreValues& list, VkSemaphore handle, uint64_t value) const {
@@ -63,7 +65,7 @@ void BatchBuilder::AddCommand(Command command) {
   if (command.type == Command::Type::kSuspend) {
     suspended_ = true;
   } else if (command.type == Command::Type::kWork) {
-    command.subject *= work_scale_;
+    command.subject = std::max<uint64_t>(command.subject * work_scale_, least_work_ns_);
     batch_.steps.push_back({command});
   } else if (command.type != Command::Type::kBarrier) {
     QueryPool* pool = FindPool(command.subject);

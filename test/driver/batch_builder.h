@@ -9,7 +9,7 @@ namespace sim {
 class BatchBuilder {
  public:
   BatchBuilder(const Queue& queue, const Settings& settings)
-      : queue_(queue), work_scale_(settings.work_scale) {}
+      : queue_(queue), work_scale_(settings.work_scale), least_work_ns_(settings.least_work_ns) {}
 
   // `value` counts only for a timeline semaphore.
   void Wait(VkSemaphore handle, uint64_t value) { AddSemaphore(batch_.waits, handle, value); }
@@ -26,6 +26,7 @@ class BatchBuilder {
 
   const Queue& queue_;
   int64_t work_scale_;
+  int64_t least_work_ns_;
   Batch batch_;
   bool suspended_ = false;
   uint64_t last_pool_handle_ = 0;

@@ -8,6 +8,8 @@
 namespace sim {
 namespace {
 
+constexpr uint32_t kNvidia = 0x10de;
+
 // Lives on its queue's thread, and holds Driver::mutex except while it waits.
 class Executor {
  public:
@@ -65,6 +67,7 @@ class Executor {
       DoWork(command);
       return;
     }
+    if (command.type == Command::Type::kTimestamp) queue_.busy_until_ns += TimestampNs();
     CatchUp();
     Query* queries = &step.pool->queries[command.first];
     if (command.type == Command::Type::kTimestamp) {
@@ -72,11 +75,21 @@ class Executor {
     } else if (command.type == Command::Type::kCopyQueries) {
       for (size_t i = 0; i < command.count; ++i) {
         command.destination[2 * i] = queries[i].ticks;
-        command.destination[2 * i + 1] = queries[i].state == Query::State::kAvailable ? 1 : 0;
+        const bool written = queries[i].state == Query::State::kAvailable;
+        Require(written || !command.waits, "a copy waits for a query that nothing will write");
+        // On NVIDIA's GPUs a barrier does not wait for timestamps.
+        command.destination[2 * i + 1] =
+            written && (command.waits || state_.settings.vendor != kNvidia) ? 1 : 0;
       }
     } else {
       for (uint32_t i = 0; i < command.count; ++i) queries[i].state = Query::State::kReset;
     }
+  }
+
+  int64_t TimestampNs() const {
+    const Settings& settings = state_.settings;
+    const bool other = settings.timestamp_run > 0 && timestamps_ / settings.timestamp_run % 2 == 1;
+    return other ? settings.other_timestamp_ns : settings.timestamp_ns;
   }
 
   void DoWork(const Command& command) {

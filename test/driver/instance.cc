@@ -56,6 +56,18 @@ void GetProperties(VkPhysicalDevice /*physical*/, VkPhysicalDeviceProperties* ou
   out->vendorID = state.settings.vendor;
   out->deviceType = VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU;
   state.settings.name.copy(out->deviceName, sizeof out->deviceName - 1);
+  // The validation layer checks calls against these.
+  out->limits.maxMemoryAllocationCount = 4096;
+  out->limits.maxStorageBufferRange = 1 << 27;
+  out->limits.maxBoundDescriptorSets = 4;
+  out->limits.maxPerStageResources = 4;
+  out->limits.maxPerStageDescriptorStorageBuffers = 4;
+  out->limits.maxDescriptorSetStorageBuffers = 4;
+  out->limits.maxComputeWorkGroupInvocations = 128;
+  for (size_t axis = 0; axis < 3; axis++) {
+    out->limits.maxComputeWorkGroupSize[axis] = 64;
+    out->limits.maxComputeWorkGroupCount[axis] = UINT32_MAX;
+  }
   out->limits.timestampComputeAndGraphics = VK_TRUE;
   out->limits.timestampPeriod =
       state.settings.reported_period.value_or(static_cast<float>(state.settings.clock.PeriodNs()));

@@ -101,6 +101,7 @@ struct Command {
   uint32_t count = 0;
   // Where a copy of queries puts each one's ticks and availability.
   uint64_t* destination = nullptr;
+  bool waits = false;
 };
 
 // Shared with its command buffers. `users` needs no lock, and the rest never changes.

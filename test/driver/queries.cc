@@ -113,7 +113,8 @@ void CmdResetQueryPool(VkCommandBuffer handle, VkQueryPool pool, uint32_t first,
 
 // Only as the tracer asks for them: 64 bits each, with their availability, side by side.
 void CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t first, uint32_t count,
-                             VkBuffer to, VkDeviceSize offset, VkDeviceSize stride) {
+                             VkBuffer to, VkDeviceSize offset, VkDeviceSize stride,
+                             VkQueryResultFlags flags) {
   const Recording buffer(handle);
   const Locked state;
   const auto target = buffer->device->buffers.Find(Id(to), "queries are copied to an unknown buffer");
@@ -122,7 +123,8 @@ void CmdCopyQueryPoolResults(VkCommandBuffer handle, VkQueryPool pool, uint32_t 
                "00824: copied queries do not fit their buffer")) {
     return;
   }
-  buffer.Add({Command::Type::kCopyQueries, Id(pool), first, count, &target->memory->words[offset / 8]});
+  buffer.Add({Command::Type::kCopyQueries, Id(pool), first, count, &target->memory->words[offset / 8],
+              (flags & VK_QUERY_RESULT_WAIT_BIT) != 0});
 }
 
 // Every query that is begun counts as a performance query of the whole buffer.

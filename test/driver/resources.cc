@@ -50,6 +50,13 @@ VkResult CreateShaders(VkDevice /*device*/, uint32_t count, const void* /*infos*
   return VK_SUCCESS;
 }
 
+VkResult AllocateDescriptorSets(VkDevice /*device*/, const VkDescriptorSetAllocateInfo* info, uint64_t* out) {
+  for (uint32_t i = 0; i < info->descriptorSetCount; ++i) out[i] = Driver::Get().NewHandle<uint64_t>();
+  return VK_SUCCESS;
+}
+
+void Ignore(void* /*device_or_commands*/) {}
+
 void Destroy(VkDevice /*device*/) {}
 
 VkResult Succeed(VkDevice /*device*/) { return VK_SUCCESS; }
@@ -103,10 +110,14 @@ VkResult MapMemory(VkDevice device, uint64_t handle, VkDeviceSize /*offset*/, Vk
 }  // namespace
 
 void AddResourceCommands(Entries& entries) {
-  for (const std::string type : {"Framebuffer", "PipelineLayout", "ShaderModule"}) {
+  for (const std::string type :
+       {"DescriptorPool", "DescriptorSetLayout", "Framebuffer", "PipelineLayout", "ShaderModule"}) {
     entries.Add<Create>("vkCreate" + type);
     entries.Add<Destroy>("vkDestroy" + type);
   }
+  entries.Add<AllocateDescriptorSets>("vkAllocateDescriptorSets");
+  entries.Add<Ignore>("vkUpdateDescriptorSets");
+  entries.Add<Ignore>("vkCmdBindDescriptorSets");
   entries.Add<CreateBuffer>("vkCreateBuffer");
   entries.Add<Remove<&Device::buffers>>("vkDestroyBuffer");
   entries.Add<AllocateMemory>("vkAllocateMemory");

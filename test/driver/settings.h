@@ -42,6 +42,11 @@ struct Settings {
   int64_t released_ns = 0;
   int64_t start_at_ns = 0;
   int64_t work_scale = 1;
+  int64_t least_work_ns = 0;
+  // What each timestamp adds to the GPU's time. Every second run of `timestamp_run` of them adds the second.
+  int64_t timestamp_ns = 0;
+  int64_t timestamp_run = 0;
+  int64_t other_timestamp_ns = 0;
   int64_t dwell_us = 0;
   bool keep_runs = true;
 

@@ -28,9 +28,16 @@ test('CSV has them in its last columns, and none is a formula', async () => {
   const [header, first] = `${await exported(kernels, CsvExporter)}`
     .split('\n')
     .map((line) => line.split(','));
-  expect(header.slice(21)).toEqual(['kernel', 'entryPoint', 'enclosing', 'callerFile', 'callerLine']);
-  expect(first.slice(18)).toEqual(['', '', 'host', BLUR, 'gaussian', 'conv', '/app/app.mjs', '42']);
-  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1\n");
+  expect(header.slice(21)).toEqual([
+    'kernel',
+    'entryPoint',
+    'enclosing',
+    'callerFile',
+    'callerLine',
+    'netNs',
+  ]);
+  expect(first.slice(18)).toEqual(['', '', 'host', BLUR, 'gaussian', 'conv', '/app/app.mjs', '42', '']);
+  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1,\n");
 });
 
 test('Chrome JSON has them as arguments', async () => {

@@ -13,12 +13,12 @@ function llamaSuite(driver, validation = () => ({})) {
   const [MODEL, trace] = ['tiny.gguf', 'llama.gputrace'].map((file) => path.join(directory, file));
   const tokens = ({ stdout }) => /^ok: .*tokens=(.+)$/m.exec(stdout)?.[1];
   const errors = ({ stdout, stderr }) => validationErrors(stdout + stderr);
-  let [plain, traced, report] = [];
+  let [env, plain, traced, report] = [];
 
-  // A software driver takes many seconds to compile these shaders, so two runs serve every test.
+  // A software driver takes many seconds to compile these shaders, so these two runs serve most tests.
   beforeAll(async () => {
     await runNode([path.join(clients, 'make-gguf.mjs'), MODEL]);
-    const env = {
+    env = {
       ...driver(),
       ...validation(),
       MODEL,
@@ -45,6 +45,20 @@ function llamaSuite(driver, validation = () => ({})) {
     expect(report).toMatchObject({ dropped: 0, complete: true, warnings: [], processes: [{}] });
     expect(traced.stderr).toMatch(/^swiglu_f32 +dispatch +16 /m);
   });
+
+  test('with a limit on the overhead it gives the same tokens and the same counts, from fewer timestamps', async () => {
+    const output = path.join(directory, 'limited.gputrace');
+    const ended = await runCli(['run', '--overhead=0.01', '-o', output, '--', process.execPath, CLIENT], {
+      env,
+    });
+    expect(tokens(ended)).toBe(tokens(plain));
+    expect(errors(ended).filter((id) => !errors(plain).includes(id))).toEqual([]);
+    const limited = JSON.parse((await runCli(['report', '--format', 'json', output])).stdout);
+    const counts = ({ zones }) => zones.map(({ kind, name, count }) => `${kind} ${name} ${count}`).sort();
+    expect(counts(limited)).toEqual(counts(report));
+    expect(limited.cost.timestamps).toBeLessThan(report.cost.timestamps);
+    expect(limited.zones.filter(({ kind, timed }) => kind === 'dispatch' && timed === 0)).toEqual([]);
+  }, 360_000);
 
   test("--by zone names the graph's nodes, and not the labels that repeat a kernel", async () => {
     const { stdout } = await runCli(['report', '--by', 'zone', '--format', 'json', trace]);

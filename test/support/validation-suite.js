@@ -42,6 +42,12 @@ function validationSuite(environment) {
     expect(errors).toEqual([]);
     expectWorkoutZones(value);
   });
+
+  test('with a limit on the overhead, the workout stays valid and loses none of its own zones', async () => {
+    const { errors, value } = await validate(workout, { args: { detail: 'draw', overhead: 0.01 } });
+    expect(errors).toEqual([]);
+    expectWorkoutZones(value);
+  });
 }
 
 module.exports = { validationSuite };

@@ -2,13 +2,15 @@
  * A program for runProgram that does, on any real driver, most of what Vulkan programs do. With `detail` null it
  * runs untraced. Returns how many times each of its zones ran, and bounds on when.
  */
-async function workout({ open, Device, now, way }, { detail, device }) {
+async function workout({ open, Device, now, way }, { detail, overhead, device }) {
   const untraced = () => {
     const gpu = new Device({ ...device, queuesPerFamily: 1 });
     gpu.tracer = { zone: (_, work) => work(), submit: (_, __, submit) => submit(), discard() {} };
     return { gpu, queue: gpu.queue(), finish: () => gpu.destroy() };
   };
-  const { gpu, queue, finish } = detail ? open({ detail }, { ...device, queuesPerFamily: 1 }) : untraced();
+  const { gpu, queue, finish } = detail
+    ? open({ detail, overhead }, { ...device, queuesPerFamily: 1 })
+    : untraced();
   const draw = (name, viewCount) => (commands) => commands.zone(name, () => commands.draw(3), { viewCount });
   const [pool, fence, semaphore] = [gpu.timestampPool(2), gpu.create('Fence'), gpu.timeline()];
   const [from, to] = ['from', 'to'].map((name) => gpu.resources.buffer(name));

@@ -55,11 +55,11 @@ export class PartFilter {
     const { catalog, warnings, dropped, tiled, evicted, complete } = batch;
     const offsetNs = this.range.extent.offsetOf(catalog);
     this.#hasUntimedZones ||= dropped + evicted > 0;
-    const slices = keepRows(batch, (columns, row) =>
+    const parts = keepRows(batch, (columns, row) =>
       this.#keepsZone(catalog.tracks[columns.track[row]], offsetNs, columns, row),
     );
     const marks = batch.marks.flatMap((mark) => this.#marksFor(mark, catalog, offsetNs));
-    return this.#noted(new Batch(catalog, { slices, marks, warnings, dropped, tiled, evicted }, complete));
+    return this.#noted(new Batch(catalog, { parts, marks, warnings, dropped, tiled, evicted }, complete));
   }
 
   /** Call it after the last batch. It returns the values of the counters that did not change again. */
@@ -67,9 +67,7 @@ export class PartFilter {
     return [...this.#earlierSamples.values()]
       .filter(({ sample }) => this.#processesWithZones.has(sample.counter.process))
       .map(({ catalog, sample }) =>
-        this.#noted(
-          new Batch(catalog, { slices: [], marks: [sample], warnings: [], dropped: 0, evicted: 0 }),
-        ),
+        this.#noted(new Batch(catalog, { parts: [], marks: [sample], warnings: [], dropped: 0, evicted: 0 })),
       );
   }
 

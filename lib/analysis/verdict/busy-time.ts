@@ -2,6 +2,7 @@ import { Kind } from '../../format/records';
 import type { HostSpan, KernelInfo, NameInfo, Track } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
 import { isGpuWork, isKernel } from '../../model/kinds';
+import { UntimedEstimate } from '../../model/untimed-estimate';
 import { memoize } from '../../util/memoize';
 import { Tally } from './tally';
 
@@ -24,6 +25,8 @@ export interface BusyParts {
   firstRuns: Tally<string>;
   /** The rest of the work that has a name, by that name. */
   kernels: Tally<string>;
+  /** The parts include estimates for work that a limit on the overhead left untimed. */
+  estimated: boolean;
 }
 
 /** Tells the GPU's own work from its copies to and from the host, and from compiling. */
@@ -32,6 +35,8 @@ export class BusyTime {
   #uploadNs = 0;
   #readbackNs = 0;
   readonly #kernels = new Tally<NameInfo>();
+  /** By the name of a kernel, or by the direction of a copy. */
+  readonly #untimed = new Map<NameInfo | RowFlags, UntimedEstimate>();
   /** A kernel is null here from its creation until it runs. Of any other, the trace may lack the first run. */
   readonly #runs = new Map<KernelInfo, Runs | null>();
   readonly #compilesAtFirstRun = memoize(({ process, queue }: Track) =>
@@ -48,6 +53,8 @@ export class BusyTime {
       columns.flags[row],
       columns.selfNs[row],
     ];
+    if (track.cost.sampled && isKernel(kind)) this.#addToEstimate(track, columns, row);
+    if (flags & RowFlags.Untimed) return;
     this.#allNs += selfNs;
     if (flags & RowFlags.Upload) this.#uploadNs += selfNs;
     else if (flags & RowFlags.Readback) this.#readbackNs += selfNs;
@@ -73,13 +80,36 @@ export class BusyTime {
   parts(): BusyParts {
     const [firstRuns, kernels] = [new Tally<string>(), new Tally<string>()];
     for (const [{ text }, ns] of this.#kernels.ranked()) kernels.add(text, ns);
+    let [uploadNs, readbackNs, estimated] = [this.#uploadNs, this.#readbackNs, false];
+    const untimed = [...this.#untimed].map(([key, estimate]) => {
+      const { totalNs, timestampNs } = estimate.figures();
+      estimated ||= estimate.count > 0;
+      return { key, ns: totalNs - timestampNs };
+    });
+    // Untimed work may overlap, and so take less time than its estimates add up to.
+    const leftNs = this.#kernels
+      .ranked()
+      .reduce((left, [, ns]) => left - ns, this.#allNs - uploadNs - readbackNs);
+    const scale = Math.min(1, Math.max(0, leftNs) / (untimed.reduce((sum, { ns }) => sum + ns, 0) || 1));
+    for (const { key, ns } of untimed) {
+      if (typeof key === 'object') kernels.add(key.text, scale * ns);
+      else if (key === RowFlags.Upload) uploadNs += scale * ns;
+      else readbackNs += scale * ns;
+    }
     for (const runs of this.#runs.values()) {
       const ns = runs ? runs.firstNs - runs.laterNs / (runs.laterCount || 1) : 0;
       if (!runs || ns <= 0) continue;
       firstRuns.add(runs.name.text, ns);
       kernels.add(runs.name.text, -ns);
     }
-    return { allNs: this.#allNs, uploadNs: this.#uploadNs, readbackNs: this.#readbackNs, firstRuns, kernels };
+    return { allNs: this.#allNs, uploadNs, readbackNs, firstRuns, kernels, estimated };
+  }
+
+  #addToEstimate({ process }: Track, columns: Columns, row: number): void {
+    const name = process.names[columns.name[row]];
+    const key = columns.flags[row] & (RowFlags.Upload | RowFlags.Readback) || name;
+    if (!this.#untimed.has(key)) this.#untimed.set(key, new UntimedEstimate());
+    this.#untimed.get(key)!.add(name, columns.busyNs[row], columns.selfNs[row], columns, row);
   }
 
   #addRun(name: NameInfo, kernel: KernelInfo, { groups, selfNs }: Columns, row: number): void {

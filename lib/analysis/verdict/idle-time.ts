@@ -7,12 +7,6 @@ import { explainGap, type IdleTime } from './explain-gap';
 
 const MAX_CONCURRENT_SUBMITS = 8;
 
-interface Submission {
-  readonly submitNs: number;
-  readonly startNs: number;
-  readonly endNs: number;
-}
-
 const byStart = (a: HostSpan, b: HostSpan): number => a.timeNs - b.timeNs || b.endNs - a.endNs;
 
 /**
@@ -28,7 +22,10 @@ export class IdleTimeFinder {
   submissions = 0;
   readonly sampledThreads = new Set<ThreadInfo>();
 
-  #waiting: Submission[] = [];
+  /** The times of the submissions that wait. Objects would take four times the memory. */
+  #submitsNs: number[] = [];
+  #startsNs: number[] = [];
+  #endsNs: number[] = [];
   #spans: HostSpan[] = [];
   #submits: HostSpan[] = [];
 
@@ -37,7 +34,9 @@ export class IdleTimeFinder {
   addSubmission(submitNs: number, startNs: number, endNs: number): void {
     this.submissions++;
     this.firstSubmitNs = Math.min(this.firstSubmitNs, submitNs, startNs);
-    this.#waiting.push({ submitNs, startNs, endNs });
+    this.#submitsNs.push(submitNs);
+    this.#startsNs.push(startNs);
+    this.#endsNs.push(endNs);
   }
 
   addSpan(span: HostSpan): void {
@@ -48,16 +47,18 @@ export class IdleTimeFinder {
 
   /** Explains the gaps before the oldest `share` of the submissions that wait, and forgets as many of its spans. */
   explain(share: number): void {
-    const waiting = this.#waiting.sort((a, b) => a.startNs - b.startNs);
+    const [submitsNs, startsNs, endsNs] = [this.#submitsNs, this.#startsNs, this.#endsNs];
+    const waiting = startsNs.map((_, index) => index).sort((a, b) => startsNs[a] - startsNs[b]);
     const [spans, submits] = [this.#spans.sort(byStart), this.#submits.sort(byStart)];
-    const calls = waiting.map(({ submitNs }) => callAt(submits, submitNs));
+    const calls = waiting.map((index) => callAt(submits, submitsNs[index]));
     const timed = new Set(calls);
     const untimed = submits.filter((submit) => !timed.has(submit));
 
     const count = Math.ceil(share * waiting.length);
     let active: HostSpan[] = [];
     let [nextSpan, nextUntimed] = [0, 0];
-    for (const [i, { submitNs, startNs, endNs }] of waiting.slice(0, count).entries()) {
+    for (let i = 0; i < count; i++) {
+      const [submitNs, startNs, endNs] = [submitsNs[waiting[i]], startsNs[waiting[i]], endsNs[waiting[i]]];
       const idleFromNs = Math.max(this.reachedNs, this.firstSubmitNs);
       this.busyNs += Math.max(0, endNs - Math.max(startNs, idleFromNs));
       this.reachedNs = Math.max(this.reachedNs, endNs);
@@ -75,7 +76,8 @@ export class IdleTimeFinder {
       this.onGap(gap, claims, active);
     }
 
-    this.#waiting = waiting.slice(count);
+    const rest = (times: number[]): number[] => waiting.slice(count).map((index) => times[index]);
+    [this.#submitsNs, this.#startsNs, this.#endsNs] = [submitsNs, startsNs, endsNs].map(rest);
     const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
     for (const call of calls.slice(count)) done.delete(call);
     const newest = (list: HostSpan[], of: number): HostSpan[] =>
@@ -92,7 +94,7 @@ export class IdleTimeFinder {
 
   /** How many submissions and spans it holds. */
   get size(): number {
-    return this.#waiting.length + this.#spans.length + this.#submits.length;
+    return this.#startsNs.length + this.#spans.length + this.#submits.length;
   }
 }
 

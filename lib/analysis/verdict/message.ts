@@ -20,6 +20,8 @@ export interface Facts {
   functions: HotFunction[];
   /** The times of the GPU's own work and of compiling, by the kernel's name. */
   kernels: Tally<string>;
+  /** A limit on the overhead left some of them untimed. */
+  kernelsEstimated: boolean;
   compiled: Tally<string>;
   /** The part of the time of compiling that lies in first runs. */
   firstRunsNs: number;
@@ -112,14 +114,14 @@ function describeWhere(cause: Cause, facts: Facts): string {
   return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
 }
 
-function gpuSentences({ kernels, timesNs, spanNs }: Facts): string {
+function gpuSentences({ kernels, kernelsEstimated, timesNs, spanNs }: Facts): string {
   const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu)}`;
   const [name, ns] = kernels.ranked().at(0) ?? [];
   if (name === undefined || !ns)
-    return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch".`;
+    return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch". That adds 1 to 3 µs to each dispatch, unless --overhead limits it.`;
   const gainNs = Math.min(ns, timesNs.gpu);
   return (
-    `: ${formatDuration(gainNs)} in ${quote(name)}. That is the most to gain by making it faster, or by running it ` +
+    `: ${kernelsEstimated ? 'about ' : ''}${formatDuration(gainNs)} in ${quote(name)}. That is the most to gain by making it faster, or by running it ` +
     'less often or on less data.'
   );
 }

@@ -51,14 +51,14 @@ export class Verdict {
   readonly #busy = new BusyTime();
   #kept = 0;
 
-  add({ slices, marks, catalog }: Batch): void {
+  add({ countedSlices, marks, catalog }: Batch): void {
     for (const mark of marks) {
       if (mark.type !== 'hostSpan') continue;
       this.#finderOf(mark.process).addSpan(mark);
       this.#busy.addSpan(mark);
       this.#kept++;
     }
-    for (const { columns, from, to } of slices) {
+    for (const { columns, from, to } of countedSlices) {
       for (let row = from; row < to; row++) {
         const track = catalog.tracks[columns.track[row]];
         if (!track.queue || track.process.detail === 'zones') continue;
@@ -150,7 +150,7 @@ export class Verdict {
       return undefined;
 
     const evidence = this.#evidence;
-    const { allNs, uploadNs, readbackNs, firstRuns, kernels } = this.#busy.parts();
+    const { allNs, uploadNs, readbackNs, firstRuns, kernels, estimated } = this.#busy.parts();
     const busyNs = sum((finder) => finder.busyNs);
     // Queues that run at once share the time that passes.
     const passed = (ns: number): number => Math.floor(ns * Math.min(1, busyNs / (allNs || 1)));
@@ -172,6 +172,7 @@ export class Verdict {
       evidence,
       functions: hotFunctions(evidence),
       kernels,
+      kernelsEstimated: estimated,
       compiled,
       firstRunsNs,
       hasSamples: active.some(([, finder]) => finder.sampledThreads.size > 0),

@@ -40,7 +40,9 @@ function startSampling(): () => void {
     if (samples) writer.write(samples.profile, samples.offsetUs);
     for (const { name, startNs, endNs } of collections) addSpan(name, Activity.Other, startNs, endNs);
     sampler.start();
-    addSpan('gpu-tracer writes samples', Activity.Tracer, fromNs, nowNs());
+    const toNs = nowNs();
+    addSpan('gpu-tracer writes samples', Activity.Tracer, fromNs, toNs);
+    addon.addTracingTime(toNs - fromNs);
   };
 }
 

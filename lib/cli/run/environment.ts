@@ -1,6 +1,6 @@
 import { join, resolve } from 'node:path';
 import type { RunSettings } from '../settings/table';
-import { counterMask, DETAILS } from '../../format/records';
+import { counterMask, DETAILS, toPpm } from '../../format/records';
 import { layerVariables } from '../../sources/native/layer';
 
 const PRELOAD = join(__dirname, 'preload.js');
@@ -40,6 +40,8 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
+    OVERHEAD_PPM:
+      DETAILS.indexOf(settings.detail) >= DETAILS.indexOf('dispatch') ? toPpm(settings.overhead) : 0,
     NAMES: Number(wantsNames(settings)),
     STACKS: Number(settings.stacks),
     CPU: Number(settings.cpu),

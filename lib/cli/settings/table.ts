@@ -1,6 +1,6 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
-import { DETAILS } from '../../format/records';
+import { DETAILS, OVERHEAD_RANGE } from '../../format/records';
 import { frameBudget } from '../times';
 import { choice, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
 
@@ -44,6 +44,15 @@ const SETTINGS = {
     default: 'dispatch',
     value: 'LEVEL',
     help: `Which zones to make: ${DETAILS.join(', ')}.`,
+  },
+  overhead: {
+    read: quantity(
+      { '%': 1 },
+      ...OVERHEAD_RANGE,
+      `a number of per cent, from ${OVERHEAD_RANGE.join(' to ')}`,
+    ),
+    value: 'PERCENT',
+    help: 'Time only as many command buffers in detail as this cost allows.',
   },
   delay: {
     read: quantity(TIME_UNITS, 0, MAX_SECONDS, 'a time, such as 2.5 (seconds), 500ms or 3min'),

@@ -55,7 +55,7 @@ export function quantity(
   const scales = new Map([['', 1], ...Object.entries(units)]);
   return (given) => {
     const [, digits, unit] =
-      /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*)$/.exec(wordOf(given).toLowerCase()) ?? [];
+      /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*|%)$/.exec(wordOf(given).toLowerCase()) ?? [];
     const value = Number(digits) * (scales.get(unit) ?? NaN);
     if (value >= min && value <= max) return value;
     throw new BadValue(`Give ${what}.`);

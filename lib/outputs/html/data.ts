@@ -22,10 +22,14 @@ export interface ZoneType {
   grey: boolean;
   source: string;
   count: number;
+  /** These three are as in ZoneSummary, except that an interval without an end has null there. */
+  timed?: number;
+  intervalNs?: [number, number | null];
+  netNs?: number;
   totalNs: number;
   selfNs: number;
-  /** The time from which its share is computed. */
-  shareNs: number;
+  /** As in ReportRow. */
+  share: number | null;
   /** How many different kernels its zones ran, if the trace says. */
   kernels?: number;
   medianNs: number;
@@ -61,8 +65,6 @@ export interface ReportData {
   facts: string[];
   findings: string[];
   warnings: string[];
-  /** The total that shares are fractions of. With a filter, it is more than the rows of the table add up to. */
-  totalNs: number;
   /** Entries with a count of 0, such as the one for frames, are drawn on the timeline but left out of the table. */
   zoneTypes: ZoneType[];
   /** The distinct workgroup counts, as text. Index 0 is the empty string, for zones that have none. */

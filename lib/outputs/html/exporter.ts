@@ -51,7 +51,7 @@ export class HtmlExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
-    const { zones, totalNs, findings, dropped, warnings } = this.report();
+    const { zones, cost, findings, dropped, warnings } = this.report();
     const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
     const processes = this.#activeProcesses();
     const title = (name: string, process: ProcessInfo): string =>
@@ -76,14 +76,13 @@ export class HtmlExporter implements Exporter, TimelineSink {
         ...(processes.length > 1 ? [`${processes.length} processes`] : []),
         ...new Set(devices),
       ],
-      findings: [...verdict, ...others],
+      findings: [...verdict, ...others, ...(cost ? [cost.message] : [])],
       warnings: [
         ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
         ...warnings,
         ...ownWarnings,
       ],
-      totalNs,
-      zoneTypes: this.#zoneTypes.list(zones, totalNs),
+      zoneTypes: this.#zoneTypes.list(zones),
       groups: this.#groups,
       tracks: tracks.map(({ title, rows }) => ({
         title,

@@ -1,11 +1,11 @@
+import type { ReportRow } from '../../analysis/shares';
 import { type Kind, KINDS } from '../../format/records';
 import type { Batch } from '../../model/batch';
 import type { NameInfo, Track } from '../../model/catalog';
 import type { Columns } from '../../model/columns';
 import { byName, type ZoneAccumulator, ZoneGroups } from '../../model/grouping';
 import { isAutomaticScope, kindNamed } from '../../model/kinds';
-import type { SourceLocation, ZoneSummary } from '../../model/types';
-import { shareNsOf } from '../share';
+import type { SourceLocation } from '../../model/types';
 import type { ZoneType } from './data';
 import { Histogram } from './histogram';
 
@@ -14,7 +14,7 @@ const NO_FIGURES = { count: 0, totalNs: 0, selfNs: 0, medianNs: 0, p95Ns: 0, min
 class Entry implements ZoneAccumulator {
   readonly histogram = new Histogram();
   source: SourceLocation | undefined;
-  figures = NO_FIGURES;
+  figures: typeof NO_FIGURES & Partial<ReportRow> = NO_FIGURES;
 
   constructor(
     readonly index: number,
@@ -54,11 +54,11 @@ export class ZoneTypes {
   }
 
   /** Lists the entries by index, each with its figures from `summary`. */
-  list(summary: readonly ZoneSummary[], wholeNs: number): ZoneType[] {
+  list(summary: readonly ReportRow[]): ZoneType[] {
     for (const row of summary) this.#groups.get(row.name, kindNamed(row.kind)).figures = row;
     return this.#entries.map(({ figures, name, kind, grey, source, histogram }) => ({
       ...figures,
-      shareNs: shareNsOf({ ...figures, kind }, wholeNs),
+      share: figures.share ?? null,
       name,
       kind,
       grey,

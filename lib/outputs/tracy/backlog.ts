@@ -59,7 +59,7 @@ export class Backlog {
       const { batch, zonesBefore } = entry;
       const evicted = zonesBefore - zonesPassed;
       if (evicted > 0)
-        yield new Batch(batch.catalog, { slices: [], marks: [], warnings: [], dropped: 0, evicted });
+        yield new Batch(batch.catalog, { parts: [], marks: [], warnings: [], dropped: 0, evicted });
       yield batch;
       zonesPassed = zonesBefore + batch.length;
       next++;

@@ -36,6 +36,7 @@ export type SourceName = 'vulkan-layer' | 'vulkan-own-handles';
 export interface SessionOptions {
   source: SourceName;
   detail: number;
+  overheadPpm: number;
   maxPendingZones: number;
   counters: number;
   output: string;
@@ -104,9 +105,10 @@ export interface Addon extends HostSpanRecorder {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these two do. */
+  /** native/session/addon_api.h says what these three do. */
   finestDetail(): number;
   internPipeline(label: string, moduleLabel: string, wgsl: string): number;
+  addTracingTime(ns: number): void;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;

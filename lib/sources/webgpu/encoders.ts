@@ -5,6 +5,7 @@ import { BARRIER, DISPATCH, DRAW, EncoderMarks, type Numbering, Told } from './e
 import type { MarkerNumbers } from './markers';
 import { NO_PIPELINE_LABEL, PipelineLabels } from './pipelines';
 import type { StackTable } from './stacks';
+import { StepTimer } from './step-timer';
 import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
 const ENCODER = 'GPUCommandEncoder';
@@ -64,6 +65,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   const numbering = createNumbering(numbers);
   const pipelines = new PipelineLabels(classes, numbers);
   const known = new WeakMap<object, EncoderMarks>();
+  const timer = new StepTimer(numbers);
 
   function track(className: string, encoder: object, told: Told, parent?: EncoderMarks): EncoderMarks {
     const timesWork = told.detail >= (className === RENDER_PASS || className === BUNDLE ? DRAW : DISPATCH);
@@ -83,9 +85,17 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
           function wrapper(...args) {
             const marks = known.get(this);
             if (!marks?.writable) return original.apply(this, args);
-            before?.(marks, wrapper);
+            if (before) {
+              const started = timer.start();
+              before(marks, wrapper);
+              timer.stop(started);
+            }
             const result = original.apply(this, args);
-            after?.(marks, result as object, args);
+            if (after) {
+              const started = timer.start();
+              after(marks, result as object, args);
+              timer.stop(started);
+            }
             return result;
           },
       );

@@ -29,4 +29,6 @@ export interface MarkerNumbers {
   internLabel(text: string): number;
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
   internPipeline(label: string, moduleLabel: string, wgsl: string): number;
+  /** Adds to the host time that tracing is said to have cost. */
+  addTracingTime(ns: number): void;
 }

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "session/process_state.h"
+
 namespace gpu_tracer::layer {
 namespace {
 
@@ -24,6 +26,10 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   placer_.start({simultaneous ? pool_.untimedReasonIfSimultaneous : pool_.untimedReason, simultaneous},
                 startsAnywhere ? Place::kUnknown : Place::kOutsidePass);
   detail_ = device_.traced->detail();
+  const Sampling sampling = detail_ >= Detail::kDispatch ? sampler_.choose(random_) : Sampling{};
+  placer_.recording().setSampling(sampling);
+  chosen_ = sampling.chosen;
+  overlaps_.clear();
   // A simultaneous-use buffer may run twice in one submit, and its own timestamps could time only one of the
   // two.
   if (detail_ >= Detail::kSubmit && !secondary_ && !simultaneous && device_.enclosesBuffers)
@@ -50,7 +56,9 @@ void CommandBuffer::end() {
     notePartOfPass();
     notePartOfBarrierZone();
   }
+  overlaps_.separate(placer_.recording());
   placer_.finish();
+  device_.traced->process().addHostNs(timer_.take());
   isRecording_ = false;
 }
 
@@ -63,7 +71,7 @@ CommandBuffer::Work CommandBuffer::beginCopy(NameId name, CopySize size) {
   placer_.beforeAction();
   if (namesWork()) joinBarrierZone(name);
   if (!timesWork()) return {Kind::kCopy, false, {}};
-  const Timestamp begun = placer_.beginning();
+  const Timestamp begun = beginningOfWork(name, size.bytes);
   Recording& recording = placer_.recording();
   addStack();
   if (size.bytes != 0) recording.addAttribute(AttributeKey::kBytes, size.bytes);
@@ -76,6 +84,7 @@ CommandBuffer::Work CommandBuffer::beginCopy(NameId name, CopySize size) {
 void CommandBuffer::barrier() {
   placer_.beforeAction();
   closeBarrierZone();
+  overlaps_.separate(placer_.recording());
   placer_.afterBarrier();
 }
 
@@ -136,7 +145,7 @@ void CommandBuffer::endPass() {
     notePartOfPass();
   }
   inPass_ = false;
-  if (detail_ >= Detail::kDispatch) placer_.recording().end(Kind::kRenderPass, placer_.now());
+  if (detail_ >= Detail::kDispatch) placer_.recording().end(Kind::kRenderPass, nowIfChosen());
 }
 
 // One vkCmdExecuteCommands may run several secondaries, and a timestamp that is recorded here lands before
@@ -146,6 +155,7 @@ void CommandBuffer::enterSecondary(const CommandBuffer& secondary) {
   using FirstCommand = TimestampPlacer::FirstCommand;
   const FirstCommand first = secondary.placer_.firstCommand();
   std::shared_ptr<Recording> recording = secondary.contents();
+  overlaps_.separate(placer_.recording());
   if (first == FirstCommand::kAction) housekeeping();
   if (first == FirstCommand::kUnknown) unknownCommand();
   if (secondary.startsByResuming_) resumePass();
@@ -175,7 +185,7 @@ void CommandBuffer::beginLabel(const char* text) {
 void CommandBuffer::beginLabel(NameId name) {
   if (detail_ < Detail::kDispatch) return;
   closeBarrierZone();
-  placer_.recording().begin(Kind::kLabel, name, placer_.beginning());
+  placer_.recording().begin(Kind::kLabel, name, beginningIfChosen());
 }
 
 void CommandBuffer::endLabel() {
@@ -184,7 +194,7 @@ void CommandBuffer::endLabel() {
   // The label may have begun in another buffer, so whether its begin was timed is unknown. Only this buffer's
   // limit can be checked.
   Recording& recording = placer_.recording();
-  recording.end(Kind::kLabel, recording.full() ? Timestamp::untimed(DropReason::kLimit) : placer_.now());
+  recording.end(Kind::kLabel, recording.full() ? Timestamp::untimed(DropReason::kLimit) : nowIfChosen());
 }
 
 void CommandBuffer::beginZone(CommandZone& zone, NameId name, bool onlyMarksOwner) {
@@ -212,7 +222,7 @@ void CommandBuffer::noteQueue(const LayerQueue& queue) {
 
 void CommandBuffer::openBarrierZone() {
   const NameId name = device_.barrierZoneName.get(device_.names, "between barriers");
-  barrierZoneEvent_ = placer_.recording().begin(Kind::kBarrier, name, placer_.beginning());
+  barrierZoneEvent_ = placer_.recording().begin(Kind::kBarrier, name, beginningIfChosen());
   barrierZoneNames_.clear();
   inBarrierZone_ = true;
 }
@@ -223,7 +233,7 @@ void CommandBuffer::closeBarrierZone() {
   Recording& recording = placer_.recording();
   const DropReason untimed =
       barrierZoneEvent_ ? recording.events()[*barrierZoneEvent_].reason : DropReason::kNone;
-  recording.end(Kind::kBarrier, untimed == DropReason::kNone ? placer_.now() : Timestamp::untimed(untimed));
+  recording.end(Kind::kBarrier, untimed == DropReason::kNone ? nowIfChosen() : Timestamp::untimed(untimed));
   if (!barrierZoneEvent_) return notePartOfBarrierZone();
   // At the detail `barrier` it is named after its work. At finer ones the list is empty, and the zones inside
   // have the names.
@@ -249,11 +259,12 @@ void CommandBuffer::continuePass(const VkCommandBufferInheritanceInfo& inherited
 
 void CommandBuffer::openPass() {
   placer_.beforeAction();
+  overlaps_.separate(placer_.recording());
   placer_.prepareQueries(detail_ >= Detail::kDraw ? kQueriesForDraws : kQueriesForLabels);
   if (namesWork() && !inBarrierZone_) openBarrierZone();
   if (detail_ >= Detail::kDispatch) {
     const NameId name = device_.passName.get(device_.names, "render pass");
-    const Timestamp begun = placer_.beginning();
+    const Timestamp begun = beginningIfChosen();
     addStack();
     passEvent_ = placer_.recording().begin(Kind::kRenderPass, name, begun);
   }

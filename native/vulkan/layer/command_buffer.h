@@ -4,7 +4,9 @@
 
 #include "vulkan/layer/bound_shaders.h"
 #include "vulkan/layer/copy_sizes.h"
+#include "vulkan/layer/hook_timer.h"
 #include "vulkan/layer/objects.h"
+#include "vulkan/layer/overlap_finder.h"
 #include "vulkan/layer/split_names.h"
 #include "vulkan/layer/timestamp_placer.h"
 #include "vulkan/layer/webgpu_markers.h"
@@ -34,10 +36,17 @@ class CommandBuffer {
   };
 
   CommandBuffer(LayerDevice& device, VkCommandBuffer handle, const CommandPool& pool, bool secondary)
-      : device_(device), placer_(*device.traced, handle, pool.family), pool_(pool), secondary_(secondary) {}
+      : device_(device),
+        sampler_(device.traced->sampler()),
+        placer_(*device.traced, handle, pool.family),
+        pool_(pool),
+        secondary_(secondary),
+        random_(platform::hostNs()),
+        timer_(random_.next()) {}
 
   LayerDevice& device() const { return device_; }
   bool isRecording() const { return isRecording_; }
+  HookTimer& timer() { return timer_; }
 
   // The next four are what a submit must know of a recorded buffer.
   //
@@ -62,7 +71,7 @@ class CommandBuffer {
   BoundShaders& bound() { return bound_; }
 
   // Call these before passing the program's command on to the driver.
-  Work beginWork(Kind kind, NameId name, uint64_t groups = 0) {
+  [[gnu::always_inline]] Work beginWork(Kind kind, NameId name, uint64_t groups = 0) {
     placer_.beforeAction();
     if (namesWork()) joinBarrierZone(name);
     return beginZoneOf(kind, detail_ >= Detail::kDispatch, name, groups);
@@ -88,7 +97,7 @@ class CommandBuffer {
   void endLabel();
 
   // Call these after passing the program's command on.
-  void endWork(const Work& work) {
+  [[gnu::always_inline]] void endWork(const Work& work) {
     placer_.afterWork();
     if (work.wanted) placer_.recording().end(work.kind, work.begun.timed() ? placer_.now() : work.begun);
   }
@@ -115,12 +124,20 @@ class CommandBuffer {
  private:
   using Place = TimestampPlacer::Place;
 
-  Work beginZoneOf(Kind kind, bool wanted, NameId name, uint64_t groups) {
+  [[gnu::always_inline]] Work beginZoneOf(Kind kind, bool wanted, NameId name, uint64_t groups) {
     if (!wanted) return {kind, false, {}};
-    const Timestamp begun = placer_.beginning();
+    const Timestamp begun = beginningOfWork(name, groups);
     addStack();
     placer_.recording().begin(kind, name, begun, groups);
     return {kind, true, begun};
+  }
+  // The timestamps of automatic zones, which a buffer gets only if it was chosen to be timed in detail.
+  Timestamp beginningIfChosen() { return chosen_ ? placer_.beginning() : placer_.notSampled(); }
+  Timestamp nowIfChosen() { return chosen_ ? placer_.now() : placer_.notSampled(); }
+  Timestamp beginningOfWork(NameId name, uint64_t shape) {
+    if (!chosen_ && !sampler_.isRare(name, shape)) return placer_.notSampled();
+    if (!chosen_) placer_.recording().noteRareWork();
+    return placer_.beginning();
   }
   void addStack() {
     if (stack_ != 0) placer_.recording().addAttribute(AttributeKey::kStack, stack_);
@@ -129,6 +146,8 @@ class CommandBuffer {
   void joinBarrierZone(NameId name) {
     if (!inBarrierZone_ && !inPass_) openBarrierZone();
     if (detail_ == Detail::kBarrier) barrierZoneNames_.add(name, device_.names);
+    if (detail_ >= Detail::kDispatch && barrierZoneEvent_ && !inPass_)
+      overlaps_.addWork(placer_.recording(), *barrierZoneEvent_);
   }
   void openBarrierZone();
   // Does nothing inside a render pass, which is one piece of work.
@@ -143,12 +162,17 @@ class CommandBuffer {
   void notePartOfBarrierZone();
 
   LayerDevice& device_;
+  DetailSampler& sampler_;
   TimestampPlacer placer_;
   const CommandPool& pool_;
   const bool secondary_;
   // Fixed for a whole recording.
   Detail detail_ = Detail::kZones;
+  bool chosen_ = true;
   bool isRecording_ = false;
+  Random random_;
+  HookTimer timer_;
+  OverlapFinder overlaps_;
   BoundShaders bound_;
   WebGpuMarkers markers_;
   uint32_t stack_ = 0;

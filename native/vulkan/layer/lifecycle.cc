@@ -2,10 +2,13 @@
 
 #include <vulkan/vk_layer.h>
 
+#include <optional>
+
 #include "util/containers.h"
 #include "vulkan/layer/device_request.h"
 #include "vulkan/layer/missing_names.h"
 #include "vulkan/layer/source.h"
+#include "vulkan/layer/spare_queues.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -134,12 +137,18 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   bool hasStatistics = false;
   bool hasFeedback = false;
   bool hasBudget = false;
+  std::optional<SpareQueues> spare;
   VkResult result = VK_ERROR_FEATURE_NOT_PRESENT;
   if (wanted) {
     // The request may copy the loader's link, so advance the link to the next layer first.
     chain->u.pLayerInfo = link->pNext;
     const DeviceRequest request(*instance, physical, *info, process.finestDetail() >= Detail::kDispatch);
-    result = create(request.info());
+    if (process.finestDetail() >= Detail::kSubmit) spare.emplace(*instance, physical, request.info());
+    result = create(spare ? spare->info() : request.info());
+    if (result != VK_SUCCESS && spare && !spare->empty()) {
+      spare->noteRefusal();
+      result = create(request.info());
+    }
     handles.hostQueryReset = result == VK_SUCCESS && request.hostQueryReset();
     handles.calibratedTimestamps = result == VK_SUCCESS && request.calibratedTimestamps();
     hasStatistics = result == VK_SUCCESS && request.pipelineStatistics();
@@ -173,6 +182,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     noteCreation(added, *info);
     added.hasCreationFeedback = hasFeedback;
     added.memory.start(*added.traced, hasBudget);
+    if (spare) spare->measure(*added.traced);
     if (hasStatistics) added.statistics.enable(*added.traced);
     const std::lock_guard lock(handleMapMutex());
     eraseIf(instance->devices, [](const std::weak_ptr<Device>& each) { return each.expired(); });

@@ -199,6 +199,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const auto next = device.next.*Command;
 
   const std::lock_guard lock(queue->mutex);
+  const uint64_t enteredNs = platform::hostNs();
   const std::vector<BatchPlan> plans = plan(device, batches, count);
   if (!device.traced->isTraced() && !plans.empty()) device.traced->process().noteUntracedSubmit();
   // Buffers that were recorded for a tracer still need their queries reset after it has gone.
@@ -218,8 +219,11 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   if (borrowed && result == VK_SUCCESS) device.borrowedFences.add(fence, borrowed);
   const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE && !borrowed;
   const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
+  const uint64_t returnedNs = platform::hostNs();
+  const uint64_t beforeNs = pending->submitNs - enteredNs;
   queue->traced.commit(std::move(pending), result, fenced && result == VK_SUCCESS);
   if (call.isWanted() && result == VK_SUCCESS) publishSubmit(device, call, batches, count);
+  device.traced->process().addHostNs(beforeNs + platform::hostNs() - returnedNs);
 
   // A driver may register an exit handler as late as its first submit.
   if (!device.hasSubmitted.exchange(true)) ProcessState::finishBeforeOtherExitHandlers();

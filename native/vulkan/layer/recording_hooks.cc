@@ -15,10 +15,16 @@ auto intercept(Traced traced, VkCommandBuffer handle, Args... args) {
   return traced(*buffer, [&] { return (buffer->device().next.*Command)(handle, args...); });
 }
 
+template <typename Note>
+void timeNote(Note note, CommandBuffer& buffer) {
+  const HookTimer::Scope timed(buffer.timer());
+  note(buffer);
+}
+
 template <auto Command, typename Note, typename... Args>
 auto noteBefore(Note note, VkCommandBuffer handle, Args... args) {
   const auto traced = [&](CommandBuffer& buffer, auto command) {
-    note(buffer);
+    timeNote(note, buffer);
     return command();
   };
   return intercept<Command>(traced, handle, args...);
@@ -28,7 +34,7 @@ template <auto Command, typename Note, typename... Args>
 void noteAfter(Note note, VkCommandBuffer handle, Args... args) {
   const auto traced = [&](CommandBuffer& buffer, auto command) {
     command();
-    note(buffer);
+    timeNote(note, buffer);
   };
   intercept<Command>(traced, handle, args...);
 }
@@ -42,6 +48,7 @@ template <auto Command>
 VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
   const auto traced = [&](CommandBuffer& buffer, auto command) {
     const VkResult result = command();
+    const HookTimer::Scope timed(buffer.timer());
     if (result == VK_SUCCESS) {
       buffer.begin(*info);
     } else {
@@ -118,6 +125,7 @@ template <auto Command>
 void VKAPI_CALL insertLabel(VkCommandBuffer handle, const VkDebugUtilsLabelEXT* label) {
   const auto traced = [label](CommandBuffer& buffer, auto command) {
     if (!WebGpuMarkers::isMarker(label->pLabelName)) return command();
+    const HookTimer::Scope timed(buffer.timer());
     buffer.applyMarker(label->pLabelName);
   };
   intercept<Command>(traced, handle, label);

@@ -68,6 +68,12 @@ class TimestampPlacer {
     if (recording_->simultaneous()) prepareQueries(2);
     return now();
   }
+  // In place of a timestamp that a budget leaves out. If none could have gone here anyway, it says why.
+  Timestamp notSampled() const {
+    const bool possible = place_ == Place::kUnknown ? untimedReason_ == DropReason::kNone
+                                                    : forbiddenReason_ == DropReason::kNone;
+    return Timestamp::untimed(possible ? DropReason::kNotSampled : forbiddenReason_);
+  }
   // Records the deferred timestamp of a secondary buffer that has just been executed.
   void timestampAfterSecondary();
 
@@ -122,6 +128,8 @@ class TimestampPlacer {
   VkCommandBuffer handle_;
   const std::shared_ptr<QueryPools>& pools_;
   std::shared_ptr<Recording> recording_;
+  // A buffer usually gets about as many events as it had before.
+  size_t lastEventCount_ = 0;
   Timestamp lastTimestamp_;
   uint32_t views_ = 1;
   DropReason untimedReason_ = DropReason::kNone;

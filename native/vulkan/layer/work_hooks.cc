@@ -56,20 +56,28 @@ struct Hook<Command, void(Args...)> {
     const auto next = reinterpret_cast<decltype(&call)>(device.next.hooked[kIndex]);
     if (buffer == nullptr) return next(handle, args...);
 
-    if constexpr (kRole == Role::kBarrier) {
-      buffer->barrier();
-      next(handle, args...);
-    } else if constexpr (kRole == Role::kHousekeeping) {
-      buffer->housekeeping();
+    if constexpr (kRole == Role::kBarrier || kRole == Role::kHousekeeping) {
+      separate(*buffer);
       next(handle, args...);
     } else {
       const CommandBuffer::Work work = begin(*buffer, args...);
       next(handle, args...);
+      const HookTimer::Scope timed(buffer->timer());
       buffer->endWork(work);
     }
   }
 
+  static void separate(CommandBuffer& buffer) {
+    const HookTimer::Scope timed(buffer.timer());
+    if constexpr (kRole == Role::kBarrier) {
+      buffer.barrier();
+    } else {
+      buffer.housekeeping();
+    }
+  }
+
   static CommandBuffer::Work begin(CommandBuffer& buffer, [[maybe_unused]] Args... args) {
+    const HookTimer::Scope timed(buffer.timer());
     if constexpr (kRole == Role::kDispatch) {
       constexpr bool kIsDirect = sizeof...(args) >= 3;
       return buffer.beginWork(Kind::kDispatch, buffer.bound().compute(buffer.device().shaders, kIsDirect),

@@ -68,10 +68,10 @@ test("the dispatch with which Dawn converts the profile's timestamps is not the 
 });
 
 describe('a finished trace', () => {
-  /** Traces two dispatches, and makes up a session whose one run holds both and whose profile has these names. */
-  async function traceWithSession(...names) {
+  /** Traces some dispatches, and makes up a session whose one run holds them all and whose profile has these names. */
+  async function traceWithSession(names, flags = [], work = ['work:first', 'work:second']) {
     const startNs = `${process.hrtime.bigint()}`;
-    const run = await traceRun(program('work:first', 'work:second'));
+    const run = await traceRun(program(...work), { flags });
     const [{ pid }] = (await run.report()).processes;
     const folder = newFolder();
     const logged = { pid, startNs, endNs: `${process.hrtime.bigint()}`, profiled: true };
@@ -82,7 +82,7 @@ describe('a finished trace', () => {
   }
 
   test('gets labels, and keeps its times and its permissions', async () => {
-    const run = await traceWithSession('a&Add&Add', 'b&Mul&Mul');
+    const run = await traceWithSession(['a&Add&Add', 'b&Mul&Mul']);
     fs.chmodSync(run.trace, 0o640);
     const before = await run.read();
     expect(await run.label()).toEqual([]);
@@ -94,12 +94,29 @@ describe('a finished trace', () => {
     expect(fs.statSync(run.trace).mode & 0o777).toBe(0o640);
   });
 
+  test('gets a label for each dispatch, timed or not, under a limit on the overhead', async () => {
+    const run = await traceWithSession(
+      Array(30).fill('a&Add&Add'),
+      ['--overhead', '0.01'],
+      Array(30).fill('work:same'),
+    );
+    expect(await run.label()).toEqual([]);
+    const { zones, warnings } = await run.report();
+    const [{ timed, totalNs }, label] = ['dispatch', 'label'].map((wanted) =>
+      zones.find(({ kind }) => kind === wanted),
+    );
+    expect(timed).toBeLessThan(30);
+    expect(label).toMatchObject({ name: 'a', count: 30, timed });
+    expect(Math.abs(label.totalNs / totalNs - 1)).toBeLessThan(0.01);
+    expect(warnings).toEqual([expect.stringContaining('To limit the overhead')]);
+  });
+
   test.each([
     ['the counts differ', ['a&Add&Add'], 0, /do not agree/],
     ['the profile has changed its format', ['a', 'b'], 0, /another format/],
     ['it is cut short', ['a&Add&Add', 'b&Mul&Mul'], 3, /cut short/],
   ])('stays as it is if %s', async (_, names, cutBytes, reason) => {
-    const run = await traceWithSession(...names);
+    const run = await traceWithSession(names);
     fs.truncateSync(run.trace, fs.statSync(run.trace).size - cutBytes);
     const before = fs.readFileSync(run.trace);
     expect(await run.label().then(String, String)).toMatch(reason);

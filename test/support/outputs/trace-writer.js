@@ -38,9 +38,10 @@ class ProcessWriter {
       api = 'Vulkan',
       traits = {},
       extra = {},
+      timestampCost,
     } = {},
   ) {
-    Object.assign(this, { append, pid, detail, originNs, extra });
+    Object.assign(this, { append, pid, detail, originNs, extra, timestampCost });
     this.#record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
     this.#record(
       'device',
@@ -57,9 +58,10 @@ class ProcessWriter {
   /**
    * One submission that runs from `start` to `end`. A zone is `{ name, start, end, kind?, groups?, source?,
    * kernel?, attributes?, zones? }`.
-   * `events` instead lists `{ begin: zone, at }` and `{ end: zone, at }`, for zones that do not nest.
+   * `events` instead lists `{ begin: zone, at }` and `{ end: zone, at }`, for zones that do not nest. With a
+   * `chance`, a zone without times was not sampled.
    */
-  submit({ queue = 'main', start, end, submitted = start, zones = [], events = flatten(zones) }) {
+  submit({ queue = 'main', start, end, submitted = start, zones = [], events = flatten(zones), chance }) {
     const queueId = this.#queue(queue);
     if (end - this.#clockNs > CLOCK_INTERVAL_NS) {
       this.#clockNs = end;
@@ -71,7 +73,7 @@ class ProcessWriter {
       .uint(end + 1000 - submitted, 1)
       .u64(this.#time(start))
       .int(end - start)
-      .attributeBlock(this.extra);
+      .attributeBlock({ ...this.extra, chance });
     const submit = { name: 'submit', kind: 'submit' };
     let [reached, lastId] = [start, 0];
     for (const event of [{ begin: submit, at: start }, ...events, { end: submit, at: end }]) {
@@ -83,14 +85,14 @@ class ProcessWriter {
       fields.bytes.push(
         (typeof kind === 'number' ? kind : KINDS.indexOf(kind)) |
           (hasAttributes ? EVENT.attributes : 0) |
-          EVENT.delta |
+          (event.at === undefined ? 0 : EVENT.delta) |
           (event.end ? EVENT.end : 0) |
           (groups ? EVENT.groups : 0),
       );
-      fields.int(event.at - reached);
-      reached = event.at;
+      if (event.at !== undefined) fields.int(event.at - reached);
+      reached = event.at ?? reached;
       if (kind === 'zone') {
-        if (event.begin) zone.id = this.#lastId += 2;
+        if (event.begin) zone.id = zone.window ?? (this.#lastId += 2);
         fields.int(zone.id - lastId);
         lastId = zone.id;
       }
@@ -111,11 +113,11 @@ class ProcessWriter {
     return id;
   }
 
-  endWindow(id, at) {
+  endWindow(id, at, attributes) {
     const used = this.#windows.get(id);
     this.#windows.delete(id);
     const fields = new Fields().uint(id, this.#sequence).u64(this.#time(at));
-    this.#record('windowEnd', fields.uint(used.size, ...[...used].flat()));
+    this.#record('windowEnd', fields.uint(used.size, ...[...used].flat()).attributes(attributes));
   }
 
   frame(at) {
@@ -172,7 +174,9 @@ class ProcessWriter {
   }
 
   #queue(name) {
-    return this.#define(this.#queues, name, 'queue', (fields) => fields.uint(1, 64, 0).text(name));
+    return this.#define(this.#queues, name, 'queue', (fields) =>
+      fields.uint(1, 64, 0).text(name).attributes({ timestampCost: this.timestampCost }),
+    );
   }
 
   #name({ name, kernel, source: { file = '', line = 0, function: inFunction = '' } = {} }) {

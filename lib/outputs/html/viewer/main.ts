@@ -55,7 +55,7 @@ async function main(): Promise<void> {
     showDistribution(report.zoneTypes[zoneType]);
   };
   const theme = readTheme(report.zoneTypes);
-  const table = new Table(report.zoneTypes, report.totalNs, theme, select);
+  const table = new Table(report.zoneTypes, theme, select);
   const timeline = new Timeline(report, theme, select);
   if (table.first !== undefined) select(table.first);
   connectSearch(report, timeline, table);

@@ -1,4 +1,4 @@
-import { formatCount, formatDuration, formatPercent, printable } from '../../../util/text';
+import { formatCount, formatEstimate, formatMargin, formatShare, printable } from '../../../util/text';
 import type { ZoneType } from '../data';
 import { byId, element } from './dom';
 import type { Theme } from './theme';
@@ -8,17 +8,24 @@ const PAGE_ROWS = 200;
 interface Column {
   readonly heading: string;
   readonly hint?: string;
-  readonly key: 'name' | 'kind' | 'count' | 'totalNs' | 'selfNs' | 'shareNs' | 'medianNs' | 'p95Ns' | 'maxNs';
+  readonly key:
+    'name' | 'kind' | 'count' | 'totalNs' | 'netNs' | 'selfNs' | 'share' | 'medianNs' | 'p95Ns' | 'maxNs';
   readonly text: (zoneType: ZoneType) => string;
 }
 
-function columnsFor(wholeNs: number): Column[] {
+function columnsFor(hasNetTimes: boolean): Column[] {
   const time = (heading: string, key: Column['key'] & `${string}Ns`): Column => ({
     heading,
     hint: 'Computed from the busy time: the duration minus any time in which the queue was idle between submissions',
     key,
-    text: (zoneType) => formatDuration(zoneType[key]),
+    text: (zoneType) => formatEstimate(zoneType[key]!, zoneType.timed),
   });
+  const net: Column = {
+    heading: 'Net',
+    hint: 'The total, minus what timestamps added. Work that might have overlapped has none',
+    key: 'netNs',
+    text: ({ netNs, timed }) => (netNs === undefined ? '' : formatEstimate(netNs, timed)),
+  };
   return [
     {
       heading: 'Name',
@@ -27,14 +34,28 @@ function columnsFor(wholeNs: number): Column[] {
         printable(name, 300) + (kernels > 1 ? `, ${formatCount(kernels)} kernels` : ''),
     },
     { heading: 'Kind', key: 'kind', text: ({ kind }) => kind },
-    { heading: 'Count', key: 'count', text: ({ count }) => formatCount(count) },
-    time('Total', 'totalNs'),
-    { ...time('Self', 'selfNs'), hint: 'The total, minus the time of the zones inside' },
+    {
+      heading: 'Count',
+      key: 'count',
+      text: ({ count, timed }) =>
+        formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`),
+    },
+    {
+      ...time('Total', 'totalNs'),
+      text: ({ totalNs, timed, intervalNs }) =>
+        `${formatEstimate(totalNs, timed)} ${formatMargin(totalNs, intervalNs)}`.trimEnd(),
+    },
+    ...(hasNetTimes ? [net] : []),
+    {
+      ...time('Self', 'selfNs'),
+      hint: 'The total, minus the time of the zones inside',
+      text: ({ selfNs, timed }) => formatEstimate(selfNs, timed),
+    },
     {
       heading: 'Share',
       hint: 'The share of all GPU time. Only for a zone or a label does it count the zones inside',
-      key: 'shareNs',
-      text: ({ shareNs }) => formatPercent(shareNs / (wholeNs || 1)),
+      key: 'share',
+      text: ({ share, timed }) => formatShare(share, timed),
     },
     time('Median', 'medianNs'),
     time('p95', 'p95Ns'),
@@ -55,11 +76,10 @@ export class Table {
 
   constructor(
     private readonly zoneTypes: readonly ZoneType[],
-    totalNs: number,
     private theme: Theme,
     private readonly onSelect: (zoneType: number) => void,
   ) {
-    this.#columns = columnsFor(totalNs);
+    this.#columns = columnsFor(zoneTypes.some(({ netNs }) => netNs !== undefined));
     this.#sortedBy = this.#columns.find(({ key }) => key === 'selfNs')!;
     for (const column of this.#columns) {
       const button = element('button', '', column.heading);
@@ -110,7 +130,7 @@ export class Table {
     const ascending = (a: number, b: number): number =>
       key === 'name' || key === 'kind'
         ? collator.compare(zoneTypes[a][key], zoneTypes[b][key])
-        : zoneTypes[a][key] - zoneTypes[b][key];
+        : (zoneTypes[a][key] ?? 0) - (zoneTypes[b][key] ?? 0);
     const order = [...zoneTypes.keys()]
       .filter((i) => zoneTypes[i].count > 0 && (this.#filter?.[i] ?? true))
       .sort((a, b) => (this.#descending ? ascending(b, a) : ascending(a, b)));

@@ -1,0 +1,123 @@
+// Says what tracing cost the traced program, from what each queue's submissions report.
+
+import type { Catalog, QueueCost, Track } from '../model/catalog';
+import type { TracingCost } from '../model/types';
+import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
+
+/** From this share on, a limit on the overhead is worth suggesting. */
+const NOTABLE_SHARE = 0.05;
+/** The limit that is suggested, in per cent. */
+const SUGGESTED_LIMIT = 2;
+/** Timestamps of unknown cost, as on a queue for uploads, are mentioned from this share of all on. */
+const NOTABLE_UNMEASURED_SHARE = 0.05;
+
+function sumOf(queues: readonly QueueCost[], valueOf: (queue: QueueCost) => number): number {
+  return queues.reduce((sum, queue) => sum + valueOf(queue), 0);
+}
+
+/** It counts only the queues on which the cost was measured, and is null if there are none. */
+function timestampsNsOf(queues: readonly QueueCost[]): number | null {
+  const measured = queues.filter(({ timestampNs }) => timestampNs !== undefined);
+  return measured.length > 0
+    ? sumOf(measured, ({ timestamps, timestampNs }) => timestamps * timestampNs!)
+    : null;
+}
+
+function spanOf(catalog: Catalog): number {
+  const spans = new Map<unknown, [number, number]>();
+  for (const { process, cost } of catalog.tracks) {
+    if (cost.timestamps === 0) continue;
+    const [firstNs, lastNs] = spans.get(process) ?? [Infinity, -Infinity];
+    spans.set(process, [Math.min(firstNs, cost.firstSubmitNs), Math.max(lastNs, cost.lastCompleteNs)]);
+  }
+  return [...spans.values()].reduce((sum, [firstNs, lastNs]) => sum + lastNs - firstNs, 0);
+}
+
+/** A timestamp at the start of a submission lies outside its time, so a cost can exceed the time that it is part of. */
+const shareOf = (ns: number, wholeNs: number): number => (wholeNs > 0 ? Math.min(1, ns / wholeNs) : 0);
+
+type Figures = Omit<TracingCost, 'message'>;
+
+function unmeasuredSentences({ timestamps, gpuNs }: Figures, queues: readonly QueueCost[]): string[] {
+  const unmeasured = queues.filter(({ timestampNs }) => timestampNs === undefined);
+  const count = sumOf(unmeasured, ({ timestamps }) => timestamps);
+  if (count < NOTABLE_UNMEASURED_SHARE * timestamps) return [];
+  const { whyNoTimestampNs } = unmeasured.reduce((a, b) => (a.timestamps >= b.timestamps ? a : b));
+  const why = whyNoTimestampNs ? `, because ${printable(whyNoTimestampNs)}` : '';
+  return [
+    gpuNs === null
+      ? `Tracing wrote ${formatCount(count)} timestamps. What one costs the GPU is unknown${why}, so times include that cost.`
+      : `That leaves out ${formatCount(count)} of the timestamps, whose cost on their queue is unknown${why}.`,
+  ];
+}
+
+function gpuSentence(
+  gpuNs: number,
+  { timestamps, busyNs, lostOverlapNs, mostLostOverlapNs }: Figures,
+): string {
+  const whole = `Tracing cost the GPU about ${formatDuration(gpuNs)}, ${formatPercent(shareOf(gpuNs, busyNs))} of its busy time`;
+  const written = `for ${formatCount(timestamps)} timestamps`;
+  if (mostLostOverlapNs === 0) return `${whole}, ${written}.`;
+  return (
+    `${whole}: ${formatDuration(gpuNs - lostOverlapNs)} ${written}, and ${formatDuration(lostOverlapNs)} (at most ` +
+    `${formatDuration(mostLostOverlapNs)}) for keeping apart work that might have overlapped. Such work has no net time.`
+  );
+}
+
+function hostSentence({ hostNs, backgroundNs, spanNs }: Figures): string {
+  if (hostNs === null) return 'Its cost on the host is measured only through the layer.';
+  return (
+    `On the host it cost the program's threads about ${formatDuration(hostNs)}, ${formatPercent(shareOf(hostNs, spanNs))} of the ` +
+    `time from the first submit to the last result, and a thread of its own ${formatDuration(backgroundNs ?? 0)}.`
+  );
+}
+
+/** Says how to lower a notable cost, and what would be left of it. */
+function advice({ gpuNs, busyNs, hostNs, spanNs }: Figures, tracks: readonly Track[]): string[] {
+  const isLimited = tracks.some(({ cost }) => cost.sampled);
+  const share = Math.max(shareOf(gpuNs ?? 0, busyNs), shareOf(hostNs ?? 0, spanNs));
+  const isDetailed = tracks.some(({ process }) => process.detail !== 'zones' && process.detail !== 'submit');
+  if (share <= NOTABLE_SHARE || !isDetailed) return [];
+  const queues = tracks.map(({ cost }) => cost);
+  const floorNs = sumOf(queues, ({ submissions, timestampNs = 0 }) => 2 * submissions * timestampNs);
+  const floor = shareOf(floorNs, busyNs);
+  const flag = `--overhead ${SUGGESTED_LIMIT}`;
+  const how = tracks.some(({ process }) => process.detail === 'barrier')
+    ? `${flag} at the default detail`
+    : flag;
+  const sentences = isLimited ? [] : [`To time only a sample of the work, run with ${how}.`];
+  if (100 * floor > SUGGESTED_LIMIT)
+    sentences.push(
+      `The submissions are so short that timing them alone takes ${formatPercent(floor)} of the busy time, whatever the limit.`,
+    );
+  else if (isLimited && shareOf(gpuNs ?? 0, busyNs) > NOTABLE_SHARE)
+    sentences.push('A lower --overhead would cost less.');
+  return sentences;
+}
+
+/** It is null if no submission says what it cost, as in a trace of an earlier release. */
+export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
+  const tracks = catalogs.flatMap(({ tracks }) => tracks).filter(({ cost }) => cost.timestamps > 0);
+  if (tracks.length === 0) return null;
+  const queues = tracks.map(({ cost }) => cost);
+  const timestampsNs = timestampsNsOf(queues);
+  const lostOverlapNs = sumOf(queues, ({ lostOverlapNs }) => lostOverlapNs);
+  const hostNs = sumOf(queues, ({ hostNs }) => hostNs) || null;
+  const figures = {
+    timestamps: sumOf(queues, ({ timestamps }) => timestamps),
+    busyNs: sumOf(queues, ({ busyNs }) => busyNs),
+    gpuNs: timestampsNs === null ? null : timestampsNs + lostOverlapNs,
+    lostOverlapNs,
+    mostLostOverlapNs: sumOf(queues, ({ mostLostOverlapNs }) => mostLostOverlapNs),
+    hostNs,
+    backgroundNs: hostNs && sumOf(queues, ({ backgroundNs }) => backgroundNs),
+    spanNs: catalogs.reduce((sum, catalog) => sum + spanOf(catalog), 0),
+  };
+  const sentences = [
+    ...(figures.gpuNs === null ? [] : [gpuSentence(figures.gpuNs, figures)]),
+    ...unmeasuredSentences(figures, queues),
+    hostSentence(figures),
+    ...advice(figures, tracks),
+  ];
+  return { message: sentences.join(' '), ...figures };
+}

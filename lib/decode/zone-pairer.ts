@@ -1,0 +1,291 @@
+import { Cursor } from '../format/cursor';
+import { DropReason, EventBits, Kind } from '../format/records';
+import type { Track } from '../model/catalog';
+import { type Columns, RowFlags } from '../model/columns';
+import { isGpuWork } from '../model/kinds';
+import { DecodeState, type Decoding, type ZoneScope } from './decode-state';
+import { ZoneEvent } from './event';
+import { mayBeLeaf, readLeaves } from './fast-path';
+import { isLlamaKernelLabel } from './llama-labels';
+import { MAX_OPEN, OpenZone } from './open-zone';
+import { skimZones } from './skim';
+
+/** Events of fewer bytes than this are decoded as quickly as they are put aside. */
+const MIN_DEFERRED_BYTES = 128;
+
+/** Pairs up the begin and end events of one queue, in the order in which they ran, and makes a row of each pair. */
+export class ZonePairer {
+  readonly state = new DecodeState();
+  /** The first `#depth` are open, outermost first. */
+  readonly #open: OpenZone[] = [];
+  #depth = 0;
+  /** How many of the program's zones were counted as dropped while still open. Their ends must not count again. */
+  #countedEarly = 0;
+  readonly #event = new ZoneEvent();
+
+  constructor(
+    private readonly track: Track,
+    private readonly scope: ZoneScope,
+  ) {}
+
+  /** Forgets every open zone, and returns their names. */
+  abandon(): number[] {
+    const names = this.#open.slice(0, this.#depth).map((zone) => zone.name);
+    this.#depth = 0;
+    return names;
+  }
+
+  /** Decodes the events of one record. */
+  read(decoding: Decoding, events: Cursor): void {
+    // Each record counts from the submission's base.
+    this.state.ticks = this.state.programId = 0;
+    const mayDefer = this.scope.out.defers && !decoding.clockFailure && this.#depth === 0;
+    this.#events(decoding, events, mayDefer && events.end - events.at >= MIN_DEFERRED_BYTES);
+  }
+
+  /** Counts the zones from here to the end of the submission, and puts their events aside, if skimZones() can. */
+  #defer(decoding: Decoding, events: Cursor): void {
+    const { track, scope } = this;
+    const [from, state, { out, automaticZones, lastId }] = [events.at, { ...this.state }, scope];
+    const counts = skimZones(decoding, events, this.state, track, scope);
+    if (!counts) return void (events.at = from);
+    const bytes = Buffer.from(events.bytes.subarray(from, events.at));
+    out.defer(counts, (lateOut) => {
+      const [pairer, cursor] = [
+        new ZonePairer(track, { out: lateOut, automaticZones, lastId }),
+        new Cursor(),
+      ];
+      Object.assign(pairer.state, state);
+      cursor.moveTo(bytes, 0, bytes.length);
+      // The submission and its windows have had their share already.
+      pairer.#events({ ...decoding, work: { ...decoding.work }, windows: undefined }, cursor, false);
+    });
+  }
+
+  #events(decoding: Decoding, events: Cursor, mayDefer: boolean): void {
+    const { scope } = this;
+    const { clockFailure, submit, work } = decoding;
+    const { sequence, frame, submitNs } = decoding.header;
+    const { process } = this.track;
+    const open = this.#open;
+    const rootId = submit.id || submit.rootId;
+    const rootDepth = submit.id ? submit.depth + 1 : submit.depth;
+    const state = this.state;
+    const { startNs, nsPerTick, maxTicks } = state;
+    while (!events.done) {
+      if (mayDefer && ((events.bytes[events.at] & EventBits.Kind) as Kind) !== Kind.Submit) {
+        mayDefer = false;
+        this.#defer(decoding, events);
+        continue;
+      }
+      if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automaticZones)) {
+        const parent = this.#timedAbove(this.#depth);
+        state.parentId = parent ? parent.id : rootId;
+        state.enclosing = this.#enclosing(submit);
+        state.depth = parent ? parent.depth + 1 : rootDepth;
+        state.workFlags = this.#workFlags();
+        readLeaves(events, state, this.track, scope);
+        if (parent) parent.selfNs += state.outsideZonesNs;
+        else work.outsideZonesNs += state.outsideZonesNs;
+        if (events.done) break;
+      }
+      const event = this.#event.read(events, process, state.weight > 0);
+      const { kind } = event;
+      const ticks = (state.ticks += event.tickStep);
+      let reason = event.reason || clockFailure;
+      if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
+      state.programId += event.idStep;
+      const { programId, reachedNs } = state;
+
+      const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
+      if (!reason && timeNs > reachedNs) {
+        const owner = this.#timedAbove(this.#depth);
+        if (owner) owner.selfNs += timeNs - reachedNs;
+        else work.outsideZonesNs += timeNs - reachedNs;
+        state.reachedNs = timeNs;
+      }
+      const wanted = scope.automaticZones || kind === Kind.Zone;
+
+      if (event.isEnd) {
+        if (kind === Kind.Submit) {
+          // Its first record may be missing, because of a size limit.
+          if (!decoding.submitBegun) continue;
+          decoding.submitBegun = false;
+          work.endNs = timeNs;
+          work.reason = submit.reason || reason;
+          submit.selfNs = work.outsideZonesNs;
+          if (submit.id) this.#deliver(decoding, submit, submit.rootId, timeNs, reason);
+        } else if (wanted) {
+          this.#end(decoding, kind, programId, timeNs, reason);
+        }
+        continue;
+      }
+
+      const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
+      zone.name = event.name;
+      zone.flags = (event.hasGroups ? RowFlags.Groups : 0) | event.direction;
+      zone.x = event.x;
+      zone.y = event.y;
+      zone.z = event.z;
+      zone.stack = event.stack;
+      zone.bytes = event.bytes;
+      zone.onlyMarksOwner = event.onlyMarksOwner;
+      zone.overlaps = event.overlaps;
+      zone.timestampsNs = state.timestampsNs;
+      zone.kind = kind;
+      zone.sequence = sequence;
+      zone.frame = frame;
+      zone.submitNs = submitNs;
+      zone.startNs = timeNs;
+      zone.idleNs = decoding.idleNs;
+      zone.selfNs = 0;
+      zone.reason = reason;
+      decoding.submitBegun ||= kind === Kind.Submit;
+      if (kind === Kind.Submit || !wanted) continue;
+
+      const parent = this.#timedAbove(this.#depth);
+      zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
+      if (isGpuWork(kind)) zone.flags |= this.#workFlags();
+      zone.rootId = rootId;
+      zone.enclosing = this.#enclosing(submit);
+      zone.encloses =
+        kind === Kind.Zone || (kind === Kind.Label && !this.#repeatsKernel(decoding, event.name));
+      zone.depth = parent ? parent.depth + 1 : rootDepth;
+      if (++this.#depth > MAX_OPEN) this.#dropOutermost();
+    }
+  }
+
+  #repeatsKernel({ queueLabel }: Decoding, label: number): boolean {
+    const { names } = this.track.process;
+    return queueLabel !== undefined && isLlamaKernelLabel(names[label], names[queueLabel]);
+  }
+
+  /** The flags that work which begins now gets from the barrier zone around it. */
+  #workFlags(): number {
+    for (let i = this.#depth - 1; i >= 0; i--) {
+      const { kind, overlaps, reason } = this.#open[i];
+      if (kind !== Kind.Barrier) continue;
+      return (overlaps ? 0 : RowFlags.HasNetTime) | (reason === DropReason.NotSampled ? RowFlags.Rare : 0);
+    }
+    return 0;
+  }
+
+  /** The `enclosing` column of a zone that begins now. */
+  #enclosing(submit: OpenZone): number {
+    for (let i = this.#depth - 1; i >= 0; i--) {
+      const { encloses, name } = this.#open[i];
+      if (encloses) return name + 1;
+    }
+    return submit.enclosing;
+  }
+
+  /** The innermost of the first `count` open zones that has a start time. */
+  #timedAbove(count: number): OpenZone | undefined {
+    for (let i = count - 1; i >= 0; i--) {
+      if (!this.#open[i].reason && !this.#open[i].onlyMarksOwner) return this.#open[i];
+    }
+    return undefined;
+  }
+
+  #end(decoding: Decoding, kind: Kind, programId: number, timeNs: number, reason: DropReason): void {
+    const open = this.#open;
+    let index = this.#depth - 1;
+    while (index >= 0 && (open[index].kind !== kind || (kind === Kind.Zone && open[index].id !== programId)))
+      index--;
+    if (index < 0) {
+      // A program may end a label that it began before tracing did, or never. No zone is lost then.
+      if (kind !== Kind.Zone) return;
+      if (this.#countedEarly > 0) this.#countedEarly--;
+      else this.scope.out.drop(DropReason.Unpaired);
+      return;
+    }
+    const zone = open[index];
+    // The parent is the innermost zone that began earlier and is still open. The submission is the parent only if it
+    // holds both ends.
+    const parentId =
+      this.#timedAbove(index)?.id ?? (zone.sequence === decoding.header.sequence ? zone.rootId : 0);
+    // A label may begin in a buffer that is timed and end in one that is not. Its time still passed.
+    if (reason === DropReason.NotSampled && zone.selfNs > 0) {
+      const parent = this.#timedAbove(index);
+      if (parent) parent.selfNs += zone.selfNs;
+      else decoding.work.outsideZonesNs += zone.selfNs;
+    }
+    this.#deliver(decoding, zone, parentId, timeNs, reason);
+    if (index === this.#depth - 1) this.#depth--;
+    else this.#remove(index);
+  }
+
+  #dropOutermost(): void {
+    const { name, kind } = this.#open[0];
+    this.scope.out.dropUnended(this.track.process.names[name].text);
+    if (kind === Kind.Zone) this.#countedEarly++;
+    this.#remove(0);
+  }
+
+  /**
+   * Removes an open zone that is not the innermost. The zones that began inside it outlast it, so they move up a
+   * level.
+   */
+  #remove(index: number): void {
+    const open = this.#open;
+    const removed = open[index];
+    for (let i = index + 1; i < this.#depth; i++) {
+      open[i - 1] = open[i];
+      if (!removed.reason && !removed.onlyMarksOwner) open[i].depth = Math.max(0, open[i].depth - 1);
+    }
+    open[--this.#depth] = removed;
+  }
+
+  #deliver(decoding: Decoding, zone: OpenZone, parentId: number, endNs: number, endReason: DropReason): void {
+    const { out } = this.scope;
+    const durationNs = endNs - zone.startNs;
+    const busyNs = durationNs - (decoding.idleNs - zone.idleNs);
+    const reason = zone.reason || endReason || (busyNs < 0 ? DropReason.Impossible : DropReason.None);
+    const state = this.state;
+    const ownTimestampNs = this.track.cost.timestampNs ?? Infinity;
+    const holdsTimestamp = !reason && zone.kind === Kind.Dispatch && busyNs >= ownTimestampNs;
+    if (holdsTimestamp) state.timestampsNs += ownTimestampNs;
+    else zone.flags &= ~RowFlags.HasNetTime;
+    const timestampNs = state.timestampsNs - zone.timestampsNs;
+    if (zone.onlyMarksOwner) return decoding.windows?.addWorkOf(zone.id, busyNs, timestampNs, reason);
+    if (reason === DropReason.NotSampled) {
+      const columns = out.addUntimedRow();
+      zone.flags |= RowFlags.Untimed;
+      this.#describeRow(zone, parentId, columns, columns.length - 1);
+    } else if (reason) {
+      out.drop(reason);
+    } else {
+      const row = out.addRow();
+      const { columns } = out;
+      this.#describeRow(zone, parentId, columns, row);
+      columns.durationNs[row] = durationNs;
+      columns.busyNs[row] = busyNs;
+      columns.selfNs[row] = zone.selfNs;
+      if (timestampNs > 0) columns.timestampNs[row] = timestampNs;
+      if (state.weight > 0 && zone.kind !== Kind.Zone && zone.kind !== Kind.Submit)
+        columns.weight[row] = state.weight;
+    }
+  }
+
+  /** Fills in all but the durations. An untimed zone starts at the latest timestamp before it. */
+  #describeRow(zone: OpenZone, parentId: number, columns: Columns, row: number): void {
+    columns.id[row] = zone.id;
+    columns.parentId[row] = parentId;
+    columns.name[row] = zone.name;
+    columns.kind[row] = zone.kind;
+    columns.depth[row] = parentId ? zone.depth : 0;
+    columns.track[row] = this.track.index;
+    columns.frame[row] = zone.frame;
+    columns.submitNs[row] = zone.submitNs;
+    columns.startNs[row] = zone.startNs;
+    if (zone.enclosing) columns.enclosing[row] = zone.enclosing;
+    if (zone.stack) columns.stack[row] = zone.stack;
+    if (zone.bytes) columns.bytes[row] = zone.bytes;
+    columns.flags[row] = zone.flags;
+    if (zone.flags & RowFlags.Groups) {
+      columns.groups[3 * row] = zone.x;
+      columns.groups[3 * row + 1] = zone.y;
+      columns.groups[3 * row + 2] = zone.z;
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { type Columns, RowFlags } from './columns';
+
+/** Past this many, each zone is kept with half the chance. */
+const MAX_KEPT = 4096;
+
+/**
+ * Picks, from the zones that a limit on the overhead had timed, some that are typical of all. A zone that had a high
+ * chance of being timed gets a low one of being picked.
+ */
+export class SampledTimes {
+  /** Each is kept while its `draw`, a random fraction over its weight, is below the bound. */
+  #kept: { ns: number; draw: number }[] = [];
+  #bound = Infinity;
+  #seed = 1;
+
+  add(ns: number, { flags, weight }: Columns, row: number): void {
+    if (flags[row] & RowFlags.Rare) return;
+    // The seed is fixed, so that one trace always gives the same answer.
+    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
+    const share = 1 / (weight[row] || 1);
+    const draw = (this.#seed / 2 ** 32) * share;
+    this.#bound = Math.min(this.#bound, share);
+    if (draw >= this.#bound || this.#kept.push({ ns, draw }) < MAX_KEPT) return;
+    this.#kept = this.#kept.filter(({ draw }) => draw < this.#bound);
+    if (this.#kept.length > 0.75 * MAX_KEPT) this.#bound /= 2;
+  }
+
+  /** In the order in which they ran. It is empty if none of their command buffers was chosen. */
+  typicalNs(): number[] {
+    return this.#kept.filter(({ draw }) => draw < this.#bound).map(({ ns }) => ns);
+  }
+}

@@ -1,0 +1,72 @@
+#include "vulkan/detail_sampler.h"
+
+#include <algorithm>
+
+#include "platform/platform.h"
+
+namespace gpu_tracer {
+namespace {
+
+// How much GPU time it takes for a submission to fade from the sums.
+constexpr double kMemoryNs = 250e6;
+// How much of the sums of chosen buffers each further one keeps.
+constexpr double kChosenMemory = 0.97;
+// The host time of recording one timestamp, roughly. It only divides the measured host time into
+// the part that depends on the choice and the part that does not.
+constexpr double kHostNsPerTimestamp = 200;
+// Some of the budget is left for what is not measured, and for the error of the estimates.
+constexpr double kUsedBudget = 0.8;
+// This much of it goes to chosen buffers even if timing the submissions has used it all.
+constexpr double kLeastForDetail = 0.25;
+// A round of rare kernels lasts at least this long, and until it has cost no more than this much of the
+// budget.
+constexpr uint64_t kRoundNs = 1'000'000'000;
+constexpr double kMostForRare = 0.125;
+
+}  // namespace
+
+void DetailSampler::learn(const SubmissionCost& cost, double busyNs, double timestampNs) {
+  const CostAttributes& written = cost.written;
+  const double budget = kUsedBudget * budgetPpm_.load(std::memory_order_relaxed) / kMillion;
+  const double perTimestampNs = timestampNs + kHostNsPerTimestamp;
+  const auto lostNs = static_cast<double>(written.lostOverlapNs);
+  const double chosenNs = cost.chosenTimestamps * perTimestampNs + lostNs;
+  const double spentNs = written.timestamps * timestampNs + lostNs + static_cast<double>(written.hostNs);
+  // The budget is a share of the time that the work takes untraced.
+  const double workNs = std::max(0.0, busyNs - cost.chosenTimestamps * timestampNs - lostNs);
+
+  const std::lock_guard lock(mutex_);
+  const double kept = kMemoryNs / (kMemoryNs + busyNs);
+  busyNs_ = kept * busyNs_ + workNs;
+  fixedNs_ = kept * fixedNs_ + spentNs - chosenNs;
+  candidateZones_ = kept * candidateZones_ + cost.candidateZones;
+  if (cost.chosenZones > 0) {
+    chosenNs_ = kChosenMemory * chosenNs_ + chosenNs;
+    chosenZones_ = kChosenMemory * chosenZones_ + cost.chosenZones;
+  }
+  startRoundIfDue(budget * workNs, perTimestampNs);
+
+  const double perZoneNs = chosenZones_ > 0 ? chosenNs_ / chosenZones_ : perTimestampNs;
+  const double everythingNs = candidateZones_ * perZoneNs;
+  if (everythingNs <= 0 || busyNs_ <= 0) return;
+  const double allowedNs = budget * busyNs_;
+  const double leftNs = std::clamp(allowedNs - fixedNs_, kLeastForDetail * allowedNs, allowedNs);
+  const double chancePpm = std::clamp<double>(kMillion * leftNs / everythingNs, 1, kMillion);
+  chancePpm_.store(static_cast<uint32_t>(chancePpm), std::memory_order_relaxed);
+}
+
+void DetailSampler::startRoundIfDue(double allowedNs, double perTimestampNs) {
+  const uint64_t nowNs = platform::hostNs();
+  if (roundStartNs_ == 0) roundStartNs_ = nowNs;
+  allowedInRoundNs_ += allowedNs;
+  // Each takes a timestamp before it and one after it.
+  const double spentNs = 2 * perTimestampNs * rareInRound_.load(std::memory_order_relaxed);
+  if (nowNs - roundStartNs_ < kRoundNs || spentNs > kMostForRare * allowedInRoundNs_) return;
+  for (std::atomic<uint8_t>& runs : runsByName_) runs.store(0, std::memory_order_relaxed);
+  for (std::atomic<uint8_t>& runs : runsByShape_) runs.store(0, std::memory_order_relaxed);
+  rareInRound_ = 0;
+  roundStartNs_ = nowNs;
+  allowedInRoundNs_ = 0;
+}
+
+}  // namespace gpu_tracer

@@ -1,0 +1,82 @@
+// Keeps tracing within a budget, by having only some of a device's command buffers timed in detail. The zones
+// of the others are recorded without timestamps, so that they are still counted.
+//
+//   sampler.setBudget(ppm);                          // from the option `overhead`
+//   sampling = sampler.choose(random);               // vkBeginCommandBuffer
+//   if (!sampling.chosen && sampler.isRare(name, shape)) // vkCmdDispatch: time this one all the same
+//   sampler.learn(cost, busyNs, timestampNs);        // when a submission has finished
+
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <mutex>
+
+#include "util/random.h"
+#include "vulkan/submission_cost.h"
+
+namespace gpu_tracer {
+
+// Owned by the Device. Any thread.
+class DetailSampler {
+ public:
+  // In millionths of the GPU's busy time. With 0, every buffer is timed in detail.
+  void setBudget(uint32_t ppm) { budgetPpm_.store(ppm, std::memory_order_relaxed); }
+  bool isOn() const { return budgetPpm_.load(std::memory_order_relaxed) != 0; }
+
+  // Each buffer is drawn by itself, so no period in the program can fall in step with the choice.
+  Sampling choose(Random& random) const {
+    if (!isOn()) return {};
+    const uint32_t chancePpm = chancePpm_.load(std::memory_order_relaxed);
+    return {chancePpm, random.next() % kMillion < chancePpm};
+  }
+
+  // Whether this work should be timed although its buffer was not chosen. That holds for the first few runs
+  // in each round of its name, and of its name with this `shape`: its group counts or its size. So a kernel
+  // that runs seldom is timed every time, and so is a rare large run of a common one.
+  bool isRare(NameId name, uint64_t shape) {
+    const size_t slot = ((shape + (uint64_t{name} << 24)) * 0x9e3779b97f4a7c15) >> (64 - kShapeBits);
+    const bool rareName = countRun(runsByName_[name]);
+    if (!countRun(runsByShape_[slot]) && !rareName) return false;
+    rareInRound_.fetch_add(1, std::memory_order_relaxed);
+    return true;
+  }
+
+  void learn(const SubmissionCost& cost, double busyNs, double timestampNs);
+
+ private:
+  static constexpr uint32_t kMillion = 1'000'000;
+  static constexpr uint8_t kRareRuns = 3;
+  // Shapes share this few counters, which bounds the cost of a program whose shapes keep changing.
+  static constexpr int kShapeBits = 9;
+
+  // Returns false once there have been kRareRuns.
+  static bool countRun(std::atomic<uint8_t>& runs) {
+    const uint8_t before = runs.load(std::memory_order_relaxed);
+    if (before < kRareRuns) runs.store(before + 1, std::memory_order_relaxed);
+    return before < kRareRuns;
+  }
+  void startRoundIfDue(double allowedNs, double perTimestampNs);
+
+  std::atomic<uint32_t> budgetPpm_{0};
+  // Low at first, because a program may record much before any of it has run.
+  std::atomic<uint32_t> chancePpm_{kMillion / 32};
+  // The runs in this round.
+  std::array<std::atomic<uint8_t>, kMaxNames> runsByName_{};
+  std::array<std::atomic<uint8_t>, size_t{1} << kShapeBits> runsByShape_{};
+  std::atomic<uint32_t> rareInRound_{0};
+
+  std::mutex mutex_;
+  // Sums over the recent submissions, in which the older ones fade. `fixedNs_` is what they would have cost
+  // if no buffer had been chosen.
+  double busyNs_ = 0;
+  double fixedNs_ = 0;
+  double candidateZones_ = 0;
+  // The same over the recent chosen buffers.
+  double chosenNs_ = 0;
+  double chosenZones_ = 0;
+  uint64_t roundStartNs_ = 0;
+  double allowedInRoundNs_ = 0;
+};
+
+}  // namespace gpu_tracer
