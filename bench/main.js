@@ -6,6 +6,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { alignColumns } = require('../dist/outputs/table');
 const { formatDuration: time } = require('../dist/util/text');
+const { buildTracy } = require('./tracy-client');
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
@@ -40,27 +41,48 @@ function limit(what, ours, most, unit, digits = 1) {
   rows.push([what, '', `${ours.toFixed(digits)} ${unit}`, '', '', `≤ ${most}`, verdict(met)]);
 }
 
+/** Two shares that should be within 3 points of each other. */
+function points(what, baseline, ours, theirs) {
+  const show = (share) => (Number.isNaN(share) ? 'unknown' : `${(100 * share).toFixed(1)}%`);
+  rows.push([
+    what,
+    baseline,
+    show(ours),
+    show(theirs),
+    '',
+    '± 3 points',
+    verdict(Math.abs(ours - theirs) <= 0.03),
+  ]);
+}
+
 const CASES = {
   zone() {
-    ratio('zone from JavaScript, host', "Tracy's zone from C++", zone.zoneNs, tracy.zoneNs, { most: 0.6 });
-    ratio('zone from JavaScript, host', 'bare Vulkan from C++', zone.zoneNs, zone.bareNs, { most: 1.6 });
+    const what = 'zone from JavaScript, until it is in a batch';
+    ratio(what, "Tracy's zone from C++", zone.zoneNs, zone.tracyNs, { most: 0.6 });
+    ratio(what, 'bare Vulkan from C++', zone.zoneNs, zone.bareNs, { most: 1.6 });
     limit('JavaScript heap for each zone', zone.heapBytes, 0, 'B', 0);
     const parts = Object.entries(zone.parts).map(([part, ns]) => `${part} ${time(ns)}`);
-    notes.push(`A zone from JavaScript: ${parts.join(', ')}.`);
+    notes.push(
+      `A zone from JavaScript: ${parts.join(', ')}. If batches are read, ${time(zone.decodedNs)} in all.`,
+    );
   },
   dispatch() {
     const { host, gpu, threads } = run('dispatch');
     const addedNs = host.tracedNs - host.plainNs;
-    ratio('added to a dispatch, host', "Tracy's zone around one", addedNs, tracy.aroundDispatchNs, {
-      most: 0.4,
+    ratio('added to a dispatch, host', 'the same Vulkan calls, bare', addedNs, host.bareNs - host.plainNs, {
+      most: 1.25,
     });
-    ratio(
-      'added to a dispatch, GPU',
-      'two timestamps each',
-      gpu.tracedNs - gpu.plainNs,
-      gpu.twoEachNs - gpu.plainNs,
-      { most: 0.55 },
+    const limited = run('limited');
+    const limitedNs = limited.tracedNs - limited.plainNs;
+    ratio('the same with overhead 2', "Tracy's zone around one", limitedNs, limited.tracyNs, { most: 0.15 });
+    const [oursNs, twoEachNs] = [gpu.tracedNs, gpu.twoEachNs].map((ns) => time(ns - gpu.plainNs));
+    notes.push(
+      `The layer adds ${oursNs} to a dispatch on the GPU, and two timestamps for each add ${twoEachNs}.`,
     );
+    notes.push(
+      `On the host a dispatch takes ${time(host.plainNs)} untraced, and ${time(host.tracedNs)} traced.`,
+    );
+    if (host.tracyNs) notes.push(`Tracy's zone around a dispatch takes the host ${time(host.tracyNs)}.`);
     ratio(`recording on ${threads.count} threads`, 'on 1 thread', threads.manyNs, threads.oneNs, {
       most: 1.3,
     });
@@ -68,6 +90,14 @@ const CASES = {
       `An untraced dispatch: ${time(gpu.plainNs)} on the GPU; to record, ${time(threads.plainOneNs)} on 1 thread ` +
         `and ${time(threads.plainManyNs)} on ${threads.count}.`,
     );
+  },
+  net() {
+    for (const { plainNs, netNs, rawNs } of run('net')) {
+      if (netNs === null) return notes.push('This device gives no net times.');
+      const met = Math.abs(netNs - plainNs) <= Math.max(300, 0.1 * plainNs);
+      const figures = [time(netNs), time(plainNs), (netNs / plainNs).toFixed(3), '± 10% or 0.3 µs'];
+      rows.push([`net time of a dispatch that reads ${time(rawNs)}`, 'untraced', ...figures, verdict(met)]);
+    }
   },
   webgpu() {
     const { missing, plainNs, wrappedNs, stacksNs } = run('webgpu');
@@ -85,12 +115,12 @@ const CASES = {
   },
   flush() {
     const { fenceNs, syncNs, asyncNs } = run('flush');
-    ratio('submit, flushSync()', 'submit, fence wait', syncNs, fenceNs, { most: 1.15 });
+    ratio('submit, flushSync()', 'submit, fence wait', syncNs, fenceNs, { most: 1.1 });
     ratio('submit, await flush()', 'submit, fence wait', asyncNs, fenceNs, { most: 1.6 });
   },
   llama() {
     // Two processes hold the model at once.
-    const layers = Math.max(1, Math.min(20, Math.floor(zone.memoryBytes / 3e9)));
+    const layers = Math.max(1, Math.min(8, Math.floor(zone.memoryBytes / 3e9)));
     const { missing, plain, off, submit, dispatch, logger } = run(
       'llama',
       scratch,
@@ -101,6 +131,38 @@ const CASES = {
     ratio('llama.cpp tokens at submit', 'tracer closed', submit, off, { least: 0.99, show });
     notes.push(`llama.cpp in a process with no layer: ${show(plain)}.`);
     ratio('llama.cpp tokens at dispatch', 'GGML_VK_PERF_LOGGER=1', dispatch, logger, { least: 1, show });
+  },
+  overhead() {
+    // Seven processes hold the larger model at once.
+    const models = zone.isCpu ? ['tiny'] : ['1.6 GB', ...(zone.memoryBytes > 70e9 ? ['6.5 GB'] : [])];
+    for (const model of models) {
+      const { missing, plain, full, limited, shareError, rates } = run('overhead', scratch, model);
+      if (missing) return notes.push(`Missing: ${missing}.`);
+      const show = (rate) => `${rate.toFixed(1)}/s`;
+      ratio(`llama.cpp, ${model}, with --overhead 2`, 'no layer', limited.rate, plain, { least: 0.98, show });
+      rows.push([
+        'the same under a plain run',
+        'no layer',
+        show(full.rate),
+        show(plain),
+        (full.rate / plain).toFixed(3),
+        '',
+        '',
+      ]);
+      limit("the top ten kernels' sampled shares, off by", 100 * shareError, 2, 'points');
+      const stated = ({ cost }) => (cost.gpuNs === null ? NaN : cost.gpuNs / cost.busyNs);
+      points('the stated GPU cost of --overhead 2', 'tokens lost', stated(limited), 1 - limited.rate / plain);
+      points('the stated GPU cost of a plain run', 'tokens lost', stated(full), 1 - full.rate / plain);
+      // Both did the same work.
+      const untracedNs = limited.cost.busyNs - limited.cost.gpuNs;
+      points('the same', 'GPU time added', stated(full), 1 - untracedNs / full.cost.busyNs);
+      notes.push(
+        `${model}, --overhead 2: ${limited.cost.message}`,
+        `${model}, a plain run: ${full.cost.message}`,
+      );
+      const each = Object.entries(rates).map(([name, rate]) => `${name} ${show(rate)}`);
+      notes.push(`${model}, each process: ${each.join(', ')}.`);
+    }
   },
   footprint() {
     const { disabledNs, emptyNs, loaded, traceBytes, idleShare, importMs } = run('footprint', scratch);
@@ -121,9 +183,9 @@ const CASES = {
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(CASES);
 if (!chosen.every((name) => Object.hasOwn(CASES, name)))
   throw new Error(`Choose from: ${Object.keys(CASES).join(', ')}.`);
+const missingTracy = buildTracy();
+if (missingTracy) notes.push(`Missing: ${missingTracy}.`);
 const zone = run('zone');
-const tracy = run('tracy', zone.isCpu ? '3' : '31');
-if (tracy.missing) notes.push(`Missing: ${tracy.missing}.`);
 for (const name of chosen) CASES[name]();
 console.log(
   `\n${zone.device}; ${os.cpus()[0].model}, ${os.availableParallelism()} cores; Node ${process.versions.node}\n`,

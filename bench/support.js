@@ -31,9 +31,9 @@ async function interleave(trials, seconds = 1.5) {
 }
 
 /** Two devices on the same GPU: one that was made before the layer was turned on, and one after. */
-function plainAndTraced(detail) {
+function plainAndTraced(detail, options) {
   const plain = new Gpu();
-  const tracer = createGpuTracer({ detail });
+  const tracer = createGpuTracer({ detail, ...options });
   return { plain, tracer, traced: new Gpu() };
 }
 
@@ -44,6 +44,19 @@ function traceHandles(gpu) {
   return createGpuTracer({
     vulkan: { instance, physicalDevice, device, queues, hostQueryReset: true, calibratedTimestamps },
   });
+}
+
+/** The host time of recording and submitting a dispatch, and of whatever the layer does for it. */
+function hostNsPerDispatch(gpu, tracer) {
+  gpu.begin();
+  const ns = elapsedNs(() => {
+    gpu.record({ dispatches: BATCH });
+    gpu.end();
+    gpu.submit();
+  });
+  gpu.wait();
+  // The layer's part ends with the records. Decoding them is the reader's, which under `run` is another process.
+  return (ns + elapsedNs(() => tracer.session.collect())) / BATCH;
 }
 
 /** A benchmark that loses zones measures nothing. */
@@ -58,6 +71,7 @@ module.exports = {
   Gpu,
   elapsedNs,
   expectZones,
+  hostNsPerDispatch,
   interleave,
   median,
   nowNs,

@@ -1,32 +1,26 @@
 // What the layer adds to a dispatch at the detail 'dispatch': on the host, on the GPU, and with many threads.
 const { availableParallelism } = require('node:os');
-const { BATCH, elapsedNs, expectZones, interleave, plainAndTraced } = require('../support');
+const { BATCH, expectZones, hostNsPerDispatch, interleave, plainAndTraced } = require('../support');
+const { tracyTrial } = require('../tracy-client');
 
 module.exports = async () => {
+  const tracy = tracyTrial('dispatch', BATCH);
   const { plain, traced, tracer } = plainAndTraced('dispatch');
 
-  function hostNs(gpu) {
-    gpu.begin();
-    const ns = elapsedNs(() => {
-      gpu.record({ dispatches: BATCH });
-      gpu.end();
-      gpu.submit();
-    });
-    gpu.wait();
-    // The layer's part ends with the records. Decoding them is the reader's, which under `run` is another process.
-    return (ns + elapsedNs(() => tracer.session.collect())) / BATCH;
-  }
   const host = await interleave(
     {
-      plainNs: () => hostNs(plain),
+      plainNs: () => hostNsPerDispatch(plain, tracer),
+      bareNs: () => plain.bareTimedDispatchesNs(BATCH) / BATCH,
+      ...tracy.trials,
       tracedNs() {
-        const ns = hostNs(traced);
+        const ns = hostNsPerDispatch(traced, tracer);
         expectZones(tracer.collect(), BATCH);
         return ns;
       },
     },
     3,
   );
+  await tracy.end();
 
   const tiny = { dispatches: 1000, barriers: true };
   const gpu = await interleave({

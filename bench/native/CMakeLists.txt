@@ -1,4 +1,4 @@
-# The benchmarks' side of Vulkan: an addon. tracy.cc needs Tracy's client, so bench/cases/tracy.js builds it.
+# The benchmarks' side of Vulkan: an addon. tracy.cc needs Tracy's client, so bench/tracy-client.js builds it.
 find_program(GLSLANG glslangValidator)
 if(NOT GLSLANG)
   message(STATUS "The benchmarks are not built: glslangValidator is missing")

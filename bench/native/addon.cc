@@ -51,6 +51,9 @@ class GpuObject : public Napi::ObjectWrap<GpuObject> {
   Napi::Value bareZonesNs(const Napi::CallbackInfo& info) {
     return Napi::Number::New(info.Env(), gpu_.bareZonesNs(buffers_[1], info[0].ToNumber()));
   }
+  Napi::Value bareTimedDispatchesNs(const Napi::CallbackInfo& info) {
+    return Napi::Number::New(info.Env(), gpu_.bareTimedDispatchesNs(buffers_[2], info[0].ToNumber()));
+  }
   Napi::Value periodNs(const Napi::CallbackInfo& info) {
     return Napi::Number::New(info.Env(), gpu_.periodNs(workOf(info[0])));
   }
@@ -90,8 +93,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["Gpu"] = GpuObject::DefineClass(
       env, "Gpu",
       {BENCH_METHOD(begin), BENCH_METHOD(record), BENCH_METHOD(end), BENCH_METHOD(submit), BENCH_METHOD(wait),
-       BENCH_METHOD(submitAndWaitForFence), BENCH_METHOD(bareZonesNs), BENCH_METHOD(periodNs),
-       BENCH_METHOD(recordOnThreadsNs)});
+       BENCH_METHOD(submitAndWaitForFence), BENCH_METHOD(bareZonesNs), BENCH_METHOD(bareTimedDispatchesNs),
+       BENCH_METHOD(periodNs), BENCH_METHOD(recordOnThreadsNs)});
 #undef BENCH_METHOD
   return exports;
 }

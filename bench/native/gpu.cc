@@ -228,11 +228,30 @@ double Gpu::bareZonesNs(VkCommandBuffer commands, uint32_t zones) {
   end(commands);
   submit(commands);
   wait();
-  return recordNs + elapsedNs([&] {
-           check(vkGetQueryPoolResults(device, queries_, 0, count, count * sizeof(uint64_t), ticks_.data(),
-                                       sizeof(uint64_t), VK_QUERY_RESULT_64_BIT));
-           vkResetQueryPool(device, queries_, 0, count);
-         });
+  return recordNs + readAndResetNs(count);
+}
+
+double Gpu::bareTimedDispatchesNs(VkCommandBuffer commands, uint32_t dispatches) {
+  begin(commands);
+  const double recordNs = elapsedNs([&] {
+    record(commands, {});
+    for (uint32_t query = 0; query < dispatches; query++) {
+      dispatch(commands);
+      stamp(commands, query);
+    }
+    end(commands);
+    submit(commands);
+  });
+  wait();
+  return recordNs + readAndResetNs(dispatches);
+}
+
+double Gpu::readAndResetNs(uint32_t count) {
+  return elapsedNs([&] {
+    check(vkGetQueryPoolResults(device, queries_, 0, count, count * sizeof(uint64_t), ticks_.data(),
+                                sizeof(uint64_t), VK_QUERY_RESULT_64_BIT));
+    vkResetQueryPool(device, queries_, 0, count);
+  });
 }
 
 double Gpu::periodNs(const Work& work) {

@@ -59,6 +59,8 @@ class Gpu {
 
   // The host time of the Vulkan calls alone for this many zones: two timestamps each, read and reset in bulk.
   double bareZonesNs(VkCommandBuffer commands, uint32_t zones);
+  // The same for recording and submitting this many dispatches, with one timestamp after each.
+  double bareTimedDispatchesNs(VkCommandBuffer commands, uint32_t dispatches);
   // The GPU time from the start of one submission of `work` to the start of the next.
   double periodNs(const Work& work);
 
@@ -77,6 +79,8 @@ class Gpu {
   void createDevice();
   void createKernel();
   VkBuffer createBuffer();
+  // Returns how long it took.
+  double readAndResetNs(uint32_t count);
   void stamp(VkCommandBuffer commands, uint32_t query) const;
 
 #define BENCH_DECLARE(command) \

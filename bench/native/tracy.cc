@@ -1,5 +1,6 @@
-// `tracy ZONES ROUNDS` prints the nanoseconds of host time that TracyVkZone and TracyVkCollect take for a
-// zone: an empty one, and one around a dispatch, less the dispatch.
+// `tracy ZONES` takes a turn for each line on stdin. It prints the nanoseconds of host time that TracyVkZone
+// and TracyVkCollect take for a zone: for the line "empty" an empty one, and otherwise one around a dispatch,
+// less the dispatch.
 //
 // A stand-in viewer drains Tracy's queue, so that its memory stays warm. Only the recording thread is timed,
 // which leaves out what Tracy's own thread spends. Run it with no network: Tracy's client broadcasts.
@@ -12,6 +13,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
+#include <iostream>
+#include <string>
 #include <thread>
 
 #include "gpu.h"
@@ -42,7 +45,7 @@ void drain() {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 3) return 2;
+  if (argc != 2) return 2;
   const int zones = std::stoi(argv[1]);
   std::thread(drain).detach();
   for (int tries = 0; !TracyIsConnected; tries++) {
@@ -73,19 +76,14 @@ int main(int argc, char** argv) {
     return recordNs + timed([&] { TracyVkCollect(context, commands); });
   };
   const auto dispatch = [&] { gpu.dispatch(commands); };
-  std::vector<double> empty;
-  std::vector<double> added;
-  for (int round = std::stoi(argv[2]); round > 0; round--) {
-    empty.push_back(traced([] {}));
-    added.push_back(traced(dispatch) - timed([&] {
-                      for (int i = 0; i < zones; i++) dispatch();
-                    }));
+  const auto untraced = [&] {
+    for (int i = 0; i < zones; i++) dispatch();
+  };
+  for (std::string line; std::getline(std::cin, line);) {
+    const double ns = line == "empty" ? traced([] {}) : traced(dispatch) - timed(untraced);
+    std::printf("%f\n", ns / zones);
+    static_cast<void>(std::fflush(stdout));
   }
-  for (std::vector<double>* times : {&empty, &added}) {
-    std::sort(times->begin(), times->end());
-    std::printf("%f ", (*times)[times->size() / 2] / zones);
-  }
-  static_cast<void>(std::fflush(stdout));
   // Tracy's exit would wait for the viewer to ask for its strings.
   _exit(0);
 }
