@@ -146,6 +146,8 @@ export class ZonePairer {
       const parent = this.#timedAbove(this.#depth);
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       if (isGpuWork(kind)) zone.flags |= this.#workFlags();
+      // A label that `run` has put around a dispatch was timed for the same reason as that.
+      else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & RowFlags.Rare;
       zone.rootId = rootId;
       zone.enclosing = this.#enclosing(submit);
       zone.encloses =

@@ -172,7 +172,8 @@ describe('viewers that misbehave', () => {
 
     // The viewer's silence is what stopped the source, because it goes on once the viewer reads.
     const takenWhileSilent = taken;
-    limit += taken;
+    // The socket's buffers grow once the viewer has read from them.
+    limit = taken + 5000;
     viewer.resume();
     for (let polls = 0; taken === takenWhileSilent && polls < 1000; polls++) await sleep(10);
     viewer.pause();

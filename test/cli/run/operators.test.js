@@ -101,14 +101,14 @@ describe('a finished trace', () => {
       Array(30).fill('work:same'),
     );
     expect(await run.label()).toEqual([]);
-    const { zones, warnings } = await run.report();
+    const { zones, dropped, complete } = await run.report();
     const [{ timed, totalNs }, label] = ['dispatch', 'label'].map((wanted) =>
       zones.find(({ kind }) => kind === wanted),
     );
     expect(timed).toBeLessThan(30);
     expect(label).toMatchObject({ name: 'a', count: 30, timed });
     expect(Math.abs(label.totalNs / totalNs - 1)).toBeLessThan(0.01);
-    expect(warnings).toEqual([expect.stringContaining('To limit the overhead')]);
+    expect({ dropped, complete }).toEqual({ dropped: 0, complete: true });
   });
 
   test.each([
