@@ -1,7 +1,7 @@
 import { memoize } from '../util/memoize';
 import { Batch } from '../model/batch';
 import type { NameInfo } from '../model/catalog';
-import { type Columns, type Slice } from '../model/columns';
+import type { Columns, Slice } from '../model/columns';
 import { nameContains } from '../model/launch';
 
 /** The rows of a batch, timed or not, for which `keeps` holds. It is called once for each row, in order. */

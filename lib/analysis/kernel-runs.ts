@@ -124,9 +124,11 @@ export class KernelCollector {
   list(): NamedKernel[] {
     const identified = [...this.#byIdentity];
     const rowNames = kernelRowNames(new Map(identified.map(([identity, { names }]) => [identity, names])));
-    return [
+    const kernels = [
       ...identified.map(([identity, runs]) => ({ rowName: rowNames.get(identity)!, runs })),
       ...[...this.#unidentified].map(([rowName, runs]) => ({ rowName, runs })),
-    ].sort((a, b) => b.runs.all.total().totalNs - a.runs.all.total().totalNs);
+    ];
+    const totalNsOf = memoize(({ runs }: NamedKernel) => runs.all.total().totalNs);
+    return kernels.sort((a, b) => totalNsOf(b) - totalNsOf(a));
   }
 }

@@ -3,7 +3,7 @@ import type { Batch } from '../model/batch';
 import { RowFlags } from '../model/columns';
 import { isAutomaticScope, isGpuWork, isNamedScope, kindNamed } from '../model/kinds';
 import type { ZoneSummary } from '../model/types';
-import { ZoneTotals } from '../model/zone-totals';
+import { type Totals, ZoneTotals } from '../model/zone-totals';
 import { formatCount, formatDuration } from '../util/text';
 
 /** The estimates are doubted if they leave more than this share of the submissions' time unexplained. */
@@ -51,7 +51,7 @@ export class Shares {
 
   addTo(rows: ZoneSummary[]): ReportRow[] {
     const sampled = this.#sampledWork.totals();
-    const { passedNs, workNs, unexplainedNs } = this.#times();
+    const { passedNs, workNs, unexplainedNs } = this.#times(sampled);
     // Untimed work may overlap, and so take less time than its estimates add up to. They are shares of their own sum then.
     const estimatedNs = Math.max(passedNs, workNs);
     const fraction = (ns: number, wholeNs: number): number => (ns > 0 ? Math.min(1, ns / wholeNs) : 0);
@@ -73,9 +73,10 @@ export class Shares {
 
   /** Says that totals are estimates, if they are. */
   warnings(): string[] {
-    const { count, timed } = this.#sampledWork.totals();
+    const sampled = this.#sampledWork.totals();
+    const { count, timed } = sampled;
     if (timed === undefined) return [];
-    const { passedNs, unexplainedNs } = this.#times();
+    const { passedNs, unexplainedNs } = this.#times(sampled);
     const warnings = [
       `To limit the overhead, ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
         "A report's table counts them all, and marks its estimates with a ~. Timelines, lists of zones, and findings " +
@@ -89,8 +90,11 @@ export class Shares {
   }
 
   /** The time that passed and that of the work, both without what timestamps added. */
-  #times(): { passedNs: number; workNs: number; unexplainedNs: number } {
-    const { totalNs, timestampNs = 0, timed } = this.#sampledWork.totals();
+  #times({ totalNs, timestampNs = 0, timed }: Totals): {
+    passedNs: number;
+    workNs: number;
+    unexplainedNs: number;
+  } {
     const passedNs = this.totalNs - this.#timestampsNs;
     const workNs = this.#otherWorkNs + totalNs - timestampNs;
     const gapNs = passedNs - workNs - this.#ownTimestampsNs;

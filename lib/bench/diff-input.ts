@@ -6,6 +6,7 @@ import { type Columns, RowFlags } from '../model/columns';
 import { byName, type GroupKey, type ZoneAccumulator, ZoneGroups } from '../model/grouping';
 import { isGpuWork, kindNamed } from '../model/kinds';
 import { SampledTimes } from '../model/sampled-times';
+import { Random } from '../util/random';
 import { median } from './estimate';
 import { DETAILS, KINDS } from '../format/records';
 import type { Measurement } from './types';
@@ -62,7 +63,7 @@ class SubsampledEntry implements DiffEntry, ZoneAccumulator {
   samplesNs: number[] = [];
   #sampled: SampledTimes | undefined;
   #chance = 1;
-  #seed = 1;
+  readonly #random = new Random();
 
   constructor(
     readonly name: string,
@@ -74,8 +75,9 @@ class SubsampledEntry implements DiffEntry, ZoneAccumulator {
     if (columns.flags[row] & RowFlags.Untimed) return void this.untimed++;
     if (columns.weight[row] !== 0)
       (this.#sampled ??= new SampledTimes()).add(columns.busyNs[row], columns, row);
-    if (this.#random() >= this.#chance || this.samplesNs.push(columns.busyNs[row]) < MAX_SAMPLES) return;
-    this.samplesNs = this.samplesNs.filter(() => this.#random() < 0.5);
+    if (this.#random.fraction() >= this.#chance || this.samplesNs.push(columns.busyNs[row]) < MAX_SAMPLES)
+      return;
+    this.samplesNs = this.samplesNs.filter(() => this.#random.fraction() < 0.5);
     this.#chance /= 2;
   }
 
@@ -84,14 +86,6 @@ class SubsampledEntry implements DiffEntry, ZoneAccumulator {
     if (this.untimed === 0 || !this.#sampled) return;
     const typicalNs = this.#sampled.typicalNs();
     this.samplesNs = typicalNs.length > 0 ? typicalNs : [median(this.samplesNs)];
-  }
-
-  /**
-   * A linear congruential generator with a fixed seed, so that a diff of the same files always gives the same answer.
-   */
-  #random(): number {
-    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
-    return this.#seed / 2 ** 32;
   }
 }
 

@@ -1,6 +1,6 @@
 import { alignColumns } from '../outputs/table';
-import { formatCount, formatEstimate, printable } from '../util/text';
-import type { Diff, DiffRow, Figures } from './diff';
+import { formatEstimate, formatRuns, printable } from '../util/text';
+import type { Diff, DiffRow } from './diff';
 
 const HEADING = ['name', 'verdict', 'before', 'after', 'change', '95% interval', 'runs'];
 const NAME_WIDTH = 60;
@@ -10,10 +10,6 @@ const MARKDOWN_ROWS = 100;
 function formatChange(ratio: number): string {
   const percent = 100 * (ratio - 1);
   return `${percent < 0 ? '-' : '+'}${Math.abs(percent).toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
-}
-
-function formatRuns({ count, timed }: Figures): string {
-  return formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`);
 }
 
 type Named = Pick<DiffRow, 'name' | 'kind'>;

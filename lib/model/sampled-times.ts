@@ -1,3 +1,4 @@
+import { Random } from '../util/random';
 import { type Columns, RowFlags } from './columns';
 
 /** Past this many, each zone is kept with half the chance. */
@@ -11,14 +12,13 @@ export class SampledTimes {
   /** Each is kept while its `draw`, a random fraction over its weight, is below the bound. */
   #kept: { ns: number; draw: number }[] = [];
   #bound = Infinity;
-  #seed = 1;
+  readonly #random = new Random();
 
+  /** The zone must have a weight. */
   add(ns: number, { flags, weight }: Columns, row: number): void {
     if (flags[row] & RowFlags.Rare) return;
-    // The seed is fixed, so that one trace always gives the same answer.
-    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
-    const share = 1 / (weight[row] || 1);
-    const draw = (this.#seed / 2 ** 32) * share;
+    const share = 1 / weight[row];
+    const draw = this.#random.fraction() * share;
     this.#bound = Math.min(this.#bound, share);
     if (draw >= this.#bound || this.#kept.push({ ns, draw }) < MAX_KEPT) return;
     this.#kept = this.#kept.filter(({ draw }) => draw < this.#bound);

@@ -24,6 +24,11 @@ export function formatEstimate(ns: number, timed: number | undefined): string {
   return timed === 0 ? '?' : (timed === undefined ? '' : '~') + formatDuration(ns);
 }
 
+/** A count, and how many of those were timed if some were not. */
+export function formatRuns({ count, timed }: { count: number; timed?: number }): string {
+  return formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`);
+}
+
 /** How far an estimate may be off, as in "±3.2%". JSON turns an interval's end at Infinity into null. */
 export function formatMargin(ns: number, interval: readonly [number, number | null] | undefined): string {
   if (!interval) return '';

@@ -30,11 +30,7 @@ const char* describeFamily(VkQueueFlags flags) {
   return (flags & VK_QUEUE_TRANSFER_BIT) != 0 ? "transfer" : "queue";
 }
 
-// Calls one of the commands that describe a physical device.
-template <typename Pfn, typename... Args>
-void describe(const DeviceHandles& handles, const char* command, Args... args) {
-  lookUp<Pfn>(handles.getInstanceProcAddr, handles.instance, {command})(handles.physicalDevice, args...);
-}
+}  // namespace
 
 std::vector<VkQueueFamilyProperties> familiesOf(const DeviceHandles& handles) {
   constexpr const char* kCommand = "vkGetPhysicalDeviceQueueFamilyProperties";
@@ -44,8 +40,6 @@ std::vector<VkQueueFamilyProperties> familiesOf(const DeviceHandles& handles) {
   describe<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(handles, kCommand, &count, families.data());
   return families;
 }
-
-}  // namespace
 
 std::shared_ptr<Device> Device::create(ProcessState& process, const DeviceHandles& handles) {
   const PFN_vkGetDeviceProcAddr get = handles.getDeviceProcAddr;

@@ -46,6 +46,14 @@ struct DeviceHandles {
   std::map<uint32_t, uint32_t> queueCounts;
 };
 
+// Calls one of the commands that describe a physical device. This and familiesOf() need no VkDevice yet.
+template <typename Pfn, typename... Args>
+void describe(const DeviceHandles& handles, const char* command, Args... args) {
+  lookUp<Pfn>(handles.getInstanceProcAddr, handles.instance, {command})(handles.physicalDevice, args...);
+}
+
+std::vector<VkQueueFamilyProperties> familiesOf(const DeviceHandles& handles);
+
 // Shared by the ProcessState and by the layer or the recorder that made it. Any thread.
 class Device final : public TracedDevice {
  public:

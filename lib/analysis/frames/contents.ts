@@ -1,5 +1,7 @@
 // What a frame held, and how that differs from a typical frame.
 
+import { Random } from '../../util/random';
+
 /** The typical frame is worked out from a random sample of this many frames. */
 const SAMPLED_FRAMES = 101;
 
@@ -64,7 +66,7 @@ export interface Extra extends Activity {
 export class TypicalFrame {
   readonly #sample: FrameContents[] = [];
   #frames = 0;
-  #seed = 1;
+  readonly #random = new Random();
 
   /** Whether the medians come from a sample of the frames. */
   get estimated(): boolean {
@@ -72,9 +74,9 @@ export class TypicalFrame {
   }
 
   add(contents: FrameContents): void {
-    // Reservoir sampling. The seed is fixed, so that a trace always gives the same report.
-    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
-    const slot = ++this.#frames > SAMPLED_FRAMES ? (this.#seed / 2 ** 32) * this.#frames : this.#frames - 1;
+    // Reservoir sampling.
+    const draw = this.#random.fraction();
+    const slot = ++this.#frames > SAMPLED_FRAMES ? draw * this.#frames : this.#frames - 1;
     if (slot < SAMPLED_FRAMES) this.#sample[Math.floor(slot)] = contents;
   }
 

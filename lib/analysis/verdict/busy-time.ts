@@ -79,7 +79,8 @@ export class BusyTime {
 
   parts(): BusyParts {
     const [firstRuns, kernels] = [new Tally<string>(), new Tally<string>()];
-    for (const [{ text }, ns] of this.#kernels.ranked()) kernels.add(text, ns);
+    const timed = this.#kernels.ranked();
+    for (const [{ text }, ns] of timed) kernels.add(text, ns);
     let [uploadNs, readbackNs, estimated] = [this.#uploadNs, this.#readbackNs, false];
     const untimed = [...this.#untimed].map(([key, estimate]) => {
       const { totalNs, timestampNs } = estimate.figures();
@@ -87,9 +88,7 @@ export class BusyTime {
       return { key, ns: totalNs - timestampNs };
     });
     // Untimed work may overlap, and so take less time than its estimates add up to.
-    const leftNs = this.#kernels
-      .ranked()
-      .reduce((left, [, ns]) => left - ns, this.#allNs - uploadNs - readbackNs);
+    const leftNs = timed.reduce((left, [, ns]) => left - ns, this.#allNs - uploadNs - readbackNs);
     const scale = Math.min(1, Math.max(0, leftNs) / (untimed.reduce((sum, { ns }) => sum + ns, 0) || 1));
     for (const { key, ns } of untimed) {
       if (typeof key === 'object') kernels.add(key.text, scale * ns);

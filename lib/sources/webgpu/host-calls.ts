@@ -3,6 +3,7 @@
 
 import { Activity } from '../../format/records';
 import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans';
+import { Random } from '../../util/random';
 import type { StackTable } from './stacks';
 import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
@@ -73,7 +74,7 @@ class TimedMethod {
   /** How long its calls have taken since one got a stack. The first call gets one. */
   #stacklessNs = STACK_INTERVAL_NS;
   #meanNs = STACK_INTERVAL_NS;
-  #seed = 1;
+  readonly #random = new Random();
 
   constructor(
     private readonly call: Call,
@@ -102,9 +103,9 @@ class TimedMethod {
 
   /** It returns a derived promise, because a handler on the original would hide a rejection that nobody handles. */
   #recordPromise(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
-    // How long this call will take is not known yet, so chance decides. Math.random() is the program's.
-    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
-    const stack = this.#seed / 2 ** 32 < this.#meanNs / STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
+    // How long this call will take is not known yet, so chance decides.
+    const stack =
+      this.#random.fraction() < this.#meanNs / STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
     const bytes = this.#bytes(args, self, result);
     // Whatever the program does before it yields is not waiting.
     void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));

@@ -1,3 +1,4 @@
+import { Random } from '../../util/random';
 import type { MarkerNumbers } from './markers';
 
 /** Reading the clock takes nearly as long as a step, so only a random one in this many is timed. */
@@ -11,16 +12,14 @@ const nowMs = performance.now.bind(performance);
 /** Estimates the time that the wrappers of WebGPU take for their own steps, so that the cost of tracing includes it. */
 export class StepTimer {
   #countdown = PERIOD;
-  #seed = 1;
+  readonly #random = new Random();
 
   constructor(private readonly addon: Pick<MarkerNumbers, 'addTracingTime'>) {}
 
   /** Returns what to pass to stop(). */
   start(): number {
     if (--this.#countdown > 0) return 0;
-    // Math.random() is the program's.
-    this.#seed = (Math.imul(this.#seed, 1664525) + 1013904223) >>> 0;
-    this.#countdown = 1 + ((this.#seed >>> 16) % (2 * PERIOD - 1));
+    this.#countdown = 1 + (Math.floor(this.#random.fraction() * 2 ** 16) % (2 * PERIOD - 1));
     // The second reading is pushed on by the time that a reading takes.
     const firstMs = nowMs();
     return 2 * nowMs() - firstMs;

@@ -17,10 +17,8 @@ constexpr uint64_t kFirstCounter = uint64_t{1} << 40;
 void DeviceMemory::start(Device& device, bool hasBudget) {
   device_ = &device;
   hasBudget_ = hasBudget;
-  const DeviceHandles& handles = device.handles();
-  lookUp<PFN_vkGetPhysicalDeviceMemoryProperties>(handles.getInstanceProcAddr, handles.instance,
-                                                  {"vkGetPhysicalDeviceMemoryProperties"})(
-      handles.physicalDevice, &properties_);
+  describe<PFN_vkGetPhysicalDeviceMemoryProperties>(device.handles(), "vkGetPhysicalDeviceMemoryProperties",
+                                                    &properties_);
 }
 
 void DeviceMemory::add(VkDeviceMemory memory, const VkMemoryAllocateInfo& info) {

@@ -134,6 +134,9 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   ProcessState& process = ProcessState::get();
   const bool wanted = process.tracesAutomatically() && callback != nullptr && !spansSeveralGpus(*info);
   DeviceHandles handles{};
+  handles.instance = instance->handle;
+  handles.physicalDevice = physical;
+  handles.getInstanceProcAddr = instance->getProcAddr;
   bool hasStatistics = false;
   bool hasFeedback = false;
   bool hasBudget = false;
@@ -143,7 +146,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     // The request may copy the loader's link, so advance the link to the next layer first.
     chain->u.pLayerInfo = link->pNext;
     const DeviceRequest request(*instance, physical, *info, process.finestDetail() >= Detail::kDispatch);
-    if (process.finestDetail() >= Detail::kSubmit) spare.emplace(*instance, physical, request.info());
+    if (process.finestDetail() >= Detail::kSubmit) spare.emplace(handles, request.info());
     result = create(spare ? spare->info() : request.info());
     if (result != VK_SUCCESS && spare && !spare->empty()) {
       spare->noteRefusal();
@@ -164,10 +167,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   LayerDevice& added = devices.add(dispatchKey(*device),
                                    loadNext(*instance, *device, link->pfnNextGetDeviceProcAddr), process);
   if (wanted) {
-    handles.instance = instance->handle;
-    handles.physicalDevice = physical;
     handles.device = *device;
-    handles.getInstanceProcAddr = instance->getProcAddr;
     handles.getDeviceProcAddr = link->pfnNextGetDeviceProcAddr;
     handles.setLoaderData = callback->u.pfnSetDeviceLoaderData;
     handles.automatic = true;

@@ -51,9 +51,7 @@ std::optional<uint32_t> deviceMemoryType(const DeviceHandles& handles, uint32_t 
                                               VK_MEMORY_PROPERTY_HOST_COHERENT_BIT |
                                               VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
   VkPhysicalDeviceMemoryProperties memory{};
-  lookUp<PFN_vkGetPhysicalDeviceMemoryProperties>(handles.getInstanceProcAddr, handles.instance,
-                                                  {"vkGetPhysicalDeviceMemoryProperties"})(
-      handles.physicalDevice, &memory);
+  describe<PFN_vkGetPhysicalDeviceMemoryProperties>(handles, "vkGetPhysicalDeviceMemoryProperties", &memory);
   for (uint32_t type = 0; type < memory.memoryTypeCount; type++) {
     const VkMemoryPropertyFlags flags = memory.memoryTypes[type].propertyFlags & ~kHarmless;
     if (((allowed >> type) & 1) != 0 && flags == VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) return type;

@@ -4,23 +4,17 @@
 
 namespace gpu_tracer::layer {
 
-SpareQueues::SpareQueues(const LayerInstance& instance, VkPhysicalDevice physical,
-                         const VkDeviceCreateInfo& request)
+SpareQueues::SpareQueues(const DeviceHandles& handles, const VkDeviceCreateInfo& request)
     : info_(request),
       queues_(request.pQueueCreateInfos, request.pQueueCreateInfos + request.queueCreateInfoCount) {
   VkPhysicalDeviceProperties properties{};
-  lookUp<PFN_vkGetPhysicalDeviceProperties>(instance.getProcAddr, instance.handle,
-                                            {"vkGetPhysicalDeviceProperties"})(physical, &properties);
+  describe<PFN_vkGetPhysicalDeviceProperties>(handles, "vkGetPhysicalDeviceProperties", &properties);
   if (!traitsOf(properties).hasMeasurableTimestamps) {
     cause_ = "it is measured only on GPUs of AMD, Intel and NVIDIA";
     return;
   }
-  const auto listFamilies = lookUp<PFN_vkGetPhysicalDeviceQueueFamilyProperties>(
-      instance.getProcAddr, instance.handle, {"vkGetPhysicalDeviceQueueFamilyProperties"});
-  uint32_t count = 0;
-  listFamilies(physical, &count, nullptr);
-  std::vector<VkQueueFamilyProperties> families(count);
-  listFamilies(physical, &count, families.data());
+  const std::vector<VkQueueFamilyProperties> families = familiesOf(handles);
+  const size_t count = families.size();
 
   // A family may be listed twice, with different flags.
   std::vector<uint32_t> used(count);

@@ -2,19 +2,19 @@
 
 #include <vector>
 
-#include "vulkan/layer/objects.h"
+#include "vulkan/device.h"
 
 namespace gpu_tracer::layer {
 
 // Adds a queue of the tracer's own to each compute family that the program asks for, on which to measure what
 // a timestamp costs there. It borrows the program's request, and never writes to it.
 //
-//   SpareQueues spare(instance, physical, request);
+//   SpareQueues spare(handles, request);
 //   vkCreateDevice(physical, &spare.info(), ...);
 //   spare.measure(device);
 class SpareQueues {
  public:
-  SpareQueues(const LayerInstance& instance, VkPhysicalDevice physical, const VkDeviceCreateInfo& request);
+  SpareQueues(const DeviceHandles& handles, const VkDeviceCreateInfo& request);
   SpareQueues(const SpareQueues&) = delete;
   SpareQueues& operator=(const SpareQueues&) = delete;
   ~SpareQueues() = default;

@@ -1,4 +1,11 @@
-import { formatCount, formatEstimate, formatMargin, formatShare, printable } from '../../../util/text';
+import {
+  formatCount,
+  formatEstimate,
+  formatMargin,
+  formatRuns,
+  formatShare,
+  printable,
+} from '../../../util/text';
 import type { ZoneType } from '../data';
 import { byId, element } from './dom';
 import type { Theme } from './theme';
@@ -34,12 +41,7 @@ function columnsFor(hasNetTimes: boolean): Column[] {
         printable(name, 300) + (kernels > 1 ? `, ${formatCount(kernels)} kernels` : ''),
     },
     { heading: 'Kind', key: 'kind', text: ({ kind }) => kind },
-    {
-      heading: 'Count',
-      key: 'count',
-      text: ({ count, timed }) =>
-        formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`),
-    },
+    { heading: 'Count', key: 'count', text: formatRuns },
     {
       ...time('Total', 'totalNs'),
       text: ({ totalNs, timed, intervalNs }) =>
@@ -49,7 +51,6 @@ function columnsFor(hasNetTimes: boolean): Column[] {
     {
       ...time('Self', 'selfNs'),
       hint: 'The total, minus the time of the zones inside',
-      text: ({ selfNs, timed }) => formatEstimate(selfNs, timed),
     },
     {
       heading: 'Share',
