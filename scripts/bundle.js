@@ -36,7 +36,7 @@ function bundle(source, output, options) {
   );
 }
 
-bundle('outputs/html/viewer/main.ts', 'outputs/html/viewer.js', { platform: 'browser', target: 'es2022' });
+bundle('outputs/html/viewer/main.tsx', 'outputs/html/viewer.js', { platform: 'browser', target: 'es2022' });
 
 for (const file of fs.readdirSync(path.join(root, 'lib', LIBRARIES))) {
   const stem = `${LIBRARIES}/${path.basename(file, '.ts')}`;

@@ -14,7 +14,7 @@ import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { QueueActivity } from './queue-activity';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from './slow-start';
 import { type Cause, CAUSE_NAMES } from './verdict/causes';
-import { Verdict, type VerdictFinding } from './verdict/verdict';
+import { type GapListener, Verdict, type VerdictFinding } from './verdict/verdict';
 
 /**
  * Idle time is reported if it is at least this share of a queue's time, and one gap is at least NOTABLE_GAP_NS long.
@@ -83,9 +83,13 @@ export class Findings {
   /** Indexed by kind: how many zones have timestamps of their own, and how many of those are short. */
   readonly #timed = new Float64Array(KINDS.length);
   readonly #short = new Float64Array(KINDS.length);
-  readonly #verdict = new Verdict();
+  readonly #verdict: Verdict;
   readonly #copies = new Copies();
   readonly #memory = new MemoryGrowth();
+
+  constructor(onGap?: GapListener) {
+    this.#verdict = new Verdict(onGap);
+  }
 
   add(batch: Batch): void {
     const { slices, marks, catalog } = batch;

@@ -120,6 +120,11 @@ export class KernelCollector {
     }
   }
 
+  /** The kernel of the work that was added under this name. */
+  runsOf(name: NameInfo): KernelRuns {
+    return this.#runsOf(name);
+  }
+
   /** Lists the kernels, with the largest total first. */
   list(): NamedKernel[] {
     const identified = [...this.#byIdentity];

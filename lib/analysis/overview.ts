@@ -1,10 +1,12 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
-import type { SummaryKey, TracingCost } from '../model/types';
+import type { SummaryKey, TracingCost, ZoneSummary } from '../model/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 import { type Finding, Findings } from './findings';
 import { type FrameFinding, FrameFindings } from './frames/findings';
+import type { FrameListener } from './frames/process-frames';
+import type { GapListener } from './verdict/verdict';
 import { type ReportRow, Shares } from './shares';
 import { tracingCost } from './tracing-cost';
 import type { PartFilter, PartFinding } from './part/part-filter';
@@ -40,10 +42,16 @@ export interface OverviewOptions {
   readonly part?: PartFilter;
 }
 
+/** For a caller that shows each of the gaps and frames that the findings sum up. The last come during `report()`. */
+export interface OverviewListeners {
+  readonly onGap?: GapListener;
+  readonly onFrame?: FrameListener;
+}
+
 /** Builds the {@link Report} of one or more traces from their batches. */
 export class Overview {
   readonly #summary: Summary;
-  readonly #findings = new Findings();
+  readonly #findings: Findings;
   readonly #shares = new Shares();
   readonly #counters = new CounterSummaries();
   readonly #catalogs = new Set<Catalog>();
@@ -56,8 +64,12 @@ export class Overview {
   #dropped = 0;
   #complete = true;
 
-  constructor({ by = ['name'], filter = '', frameBudgetNs, part }: OverviewOptions = {}) {
-    this.#frames = new FrameFindings(frameBudgetNs);
+  constructor(
+    { by = ['name'], filter = '', frameBudgetNs, part }: OverviewOptions = {},
+    { onGap, onFrame }: OverviewListeners = {},
+  ) {
+    this.#findings = new Findings(onGap);
+    this.#frames = new FrameFindings(frameBudgetNs, onFrame);
     this.#part = part;
     this.#by = by;
     this.#filter = filter;
@@ -78,7 +90,7 @@ export class Overview {
   }
 
   report(): Report {
-    const zones = this.#shares.addTo(this.#summary.rows());
+    const zones = this.withShares(this.#summary.rows());
     const processes = this.#processes().filter(({ devices }) => devices.length > 0);
     const unmatched = this.#filter !== '' && this.#zones > 0 && zones.length === 0;
     return {
@@ -108,6 +120,11 @@ export class Overview {
           : []),
       ],
     };
+  }
+
+  /** Gives each row its share. The rows may be those of another summary of the same batches. */
+  withShares(rows: ZoneSummary[]): ReportRow[] {
+    return this.#shares.addTo(rows);
   }
 
   /** The pids of the processes that have not written their End record, because they still run or were killed. */

@@ -7,6 +7,7 @@ import { type Command, usageError } from './command';
 const COMMANDS: Record<string, () => Command> = {
   run: () => (require('./run/command') as typeof import('./run/command')).command,
   report: () => (require('./report') as typeof import('./report')).command,
+  view: () => (require('./view') as typeof import('./view')).command,
   kernel: () => (require('./kernel') as typeof import('./kernel')).command,
   tracy: () => (require('./tracy') as typeof import('./tracy')).command,
   diff: () => (require('./diff') as typeof import('./diff')).command,

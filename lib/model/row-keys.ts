@@ -25,16 +25,26 @@ export interface RowKey {
   of(track: Track, columns: Columns, row: number): string;
   /** The text to show for each value that is not shown as it is. Call it after the last piece of work. */
   rowNames?(): ReadonlyMap<string, string>;
-  /** A key that has this method is shown each batch well before it is asked about that batch's work. */
-  preview?(batch: Batch): void;
+  /**
+   * A key that has this method is shown each batch before it is asked about that batch's work. It returns true if it
+   * wants to see later batches first too.
+   */
+  preview?(batch: Batch): boolean;
   /** The value of work of which the trace does not say, and what to tell the user if all work has it. */
   readonly unknown?: { readonly value: string; readonly advice: string };
 }
 
+/** Programs use the same few workgroup counts over and over, so their text is cached. */
+const groupsTexts = new Array<{ x: number; y: number; z: number; text: string } | undefined>(1024);
+
 /** The workgroup counts of a zone, as in "64x2x1", if it has any. */
 export function groupsOf({ flags, groups }: Columns, row: number): string | undefined {
   if (!(flags[row] & RowFlags.Groups)) return undefined;
-  return `${groups[3 * row]}x${groups[3 * row + 1]}x${groups[3 * row + 2]}`;
+  const [x, y, z] = [groups[3 * row], groups[3 * row + 1], groups[3 * row + 2]];
+  const slot = Math.imul(x ^ (y << 10) ^ (z << 20), 0x9e3779b1) >>> 22;
+  const entry = groupsTexts[slot];
+  if (entry?.x === x && entry.y === y && entry.z === z) return entry.text;
+  return (groupsTexts[slot] = { x, y, z, text: `${x}x${y}x${z}` }).text;
 }
 
 /** The name of the row for a value of the `enclosing` column. */
@@ -65,6 +75,15 @@ class KernelKey implements RowKey {
   }
 }
 
+class ShapeKey implements RowKey {
+  readonly #value = memoize((name: string) => memoize((groups: string) => `${name} ${groups}`));
+
+  of(track: Track, columns: Columns, row: number): string {
+    const [name, groups] = [byName(track, columns, row)!, groupsOf(columns, row)];
+    return groups ? this.#value(name)(groups) : name;
+  }
+}
+
 /** Numbers the runs of each name on a queue. It starts again with each frame or, without frames, each submit. */
 class PositionKey implements RowKey {
   readonly #processesWithFrames = new Set<ProcessInfo>();
@@ -73,9 +92,13 @@ class PositionKey implements RowKey {
     submitNs: -Infinity,
     runs: new Map(),
   }));
+  /** For each name, the value of each place. A text that is used again is looked up faster than a new one. */
+  readonly #values = memoize<string, string[]>(() => []);
 
-  preview({ marks }: Batch): void {
-    for (const mark of marks) if (mark.type === 'frame') this.#processesWithFrames.add(mark.process);
+  preview({ marks, catalog }: Batch): boolean {
+    const withFrames = this.#processesWithFrames;
+    for (const mark of marks) if (mark.type === 'frame') withFrames.add(mark.process);
+    return catalog.processes.some((process) => process.submissions > 0 && !withFrames.has(process));
   }
 
   of(track: Track, columns: Columns, row: number): string {
@@ -90,7 +113,7 @@ class PositionKey implements RowKey {
     const name = byName(track, columns, row)!;
     const place = (queue.runs.get(name) ?? 0) + 1;
     queue.runs.set(name, place);
-    return `${name} #${place}`;
+    return (this.#values(name)[place - 1] ??= `${name} #${place}`);
   }
 }
 
@@ -124,12 +147,7 @@ class LineKey implements RowKey {
 const KEYS: Record<SummaryKey, () => RowKey> = {
   name: () => ({ of: (track, columns, row) => byName(track, columns, row)! }),
   kernel: () => new KernelKey(),
-  shape: () => ({
-    of(track, columns, row) {
-      const [name, groups] = [byName(track, columns, row)!, groupsOf(columns, row)];
-      return groups ? `${name} ${groups}` : name;
-    },
-  }),
+  shape: () => new ShapeKey(),
   position: () => new PositionKey(),
   zone: () => ({
     of: ({ process }, columns, row) => zoneRowName(process, columns.enclosing[row]),

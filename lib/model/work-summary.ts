@@ -6,13 +6,11 @@ import type { Batch } from './batch';
 import type { NameInfo, Track } from './catalog';
 import type { Columns } from './columns';
 import { isGpuWork, isKernel, isNamedScope } from './kinds';
+import { Lookahead } from './lookahead';
 import { createKey, type RowKey } from './row-keys';
 import { isUnexplainedRow } from './row-names';
 import { sortRows, SummaryRow } from './summary-row';
 import type { SummaryKey, ZoneSummary } from './types';
-
-/** How many zones a key may look ahead. That is how `position` learns that the first work is part of a frame. */
-const PREVIEWED_ZONES = 250_000;
 
 const NO_WORK =
   'The trace has no dispatches, copies or render passes to sort into rows. Record it with --detail dispatch, or ' +
@@ -20,6 +18,7 @@ const NO_WORK =
 
 class WorkRow extends SummaryRow {
   constructor(
+    readonly id: number,
     /** One for each key. */
     readonly values: readonly string[],
     /** Undefined once the row holds several kinds. */
@@ -42,6 +41,9 @@ interface RecentScopes {
   readonly scopes: { name: string; startNs: number; selfNs: number }[];
 }
 
+/** Is told of each time that is added to a row. A row's id is its index in `rowsById()`. */
+export type WorkListener = (id: number, timeNs: number) => void;
+
 export class WorkSummary {
   readonly #keys: RowKey[];
   /** The place of the key `zone` among the keys, or -1. */
@@ -49,37 +51,48 @@ export class WorkSummary {
   readonly #root: Branch = {};
   readonly #rows: WorkRow[] = [];
   readonly #recent = memoize<Track, RecentScopes>(() => ({ submitNs: NaN, scopes: [] }));
-  readonly #previewed: Batch[] = [];
-  #previewedZones = 0;
+  readonly #lookahead = new Lookahead((batch) => this.#addBatch(batch));
   #hasZones = false;
 
   constructor(
     by: readonly SummaryKey[],
     private readonly filter: string,
+    private readonly listener?: WorkListener,
   ) {
     this.#keys = by.map(createKey);
     this.#zoneIndex = by.indexOf('zone');
   }
 
   add(batch: Batch): void {
+    this.#lookahead.add(batch, this.preview(batch));
+  }
+
+  /**
+   * The first half of `add()`, for a caller that passes each zone to `addZone()` itself. Returns whether the batch's
+   * zones must wait in a Lookahead.
+   */
+  preview(batch: Batch): boolean {
     this.#hasZones ||= batch.length > 0;
-    if (!this.#keys.some((key) => 'preview' in key)) return this.#addBatch(batch);
-    for (const key of this.#keys) key.preview?.(batch);
-    if (batch.countedSlices.length === 0) return;
-    this.#previewed.push(batch);
-    for (const { from, to } of batch.countedSlices) this.#previewedZones += to - from;
-    if (this.#previewedZones > PREVIEWED_ZONES) this.#addPreviewed();
+    return this.#keys.map((key) => key.preview?.(batch)).includes(true);
+  }
+
+  addZone(track: Track, columns: Columns, row: number): void {
+    if (isGpuWork(columns.kind[row])) this.#addWork(track, columns, row);
+    else if (isNamedScope(columns.kind[row])) this.#noteScope(track, columns, row);
+  }
+
+  /** The rows in the order in which they were first used. One that the filter has emptied is undefined. */
+  rowsById(): (ZoneSummary | undefined)[] {
+    this.#lookahead.flush();
+    const rowNames = this.#keys.map((key) => key.rowNames?.());
+    return this.#rows.map((row) => {
+      const name = row.values.map((value, i) => rowNames[i]?.get(value) ?? value).join(' / ');
+      return row.toSummary(name, row.kind === undefined ? 'mixed' : KINDS[row.kind]);
+    });
   }
 
   rows(): ZoneSummary[] {
-    this.#addPreviewed();
-    const rowNames = this.#keys.map((key) => key.rowNames?.());
-    const rows = sortRows(
-      this.#rows.map((row) => {
-        const name = row.values.map((value, i) => rowNames[i]?.get(value) ?? value).join(' / ');
-        return row.toSummary(name, row.kind === undefined ? 'mixed' : KINDS[row.kind]);
-      }),
-    );
+    const rows = sortRows(this.rowsById());
     return [...rows.filter((row) => !isUnexplainedRow(row)), ...rows.filter(isUnexplainedRow)];
   }
 
@@ -90,18 +103,9 @@ export class WorkSummary {
     );
   }
 
-  #addPreviewed(): void {
-    for (const batch of this.#previewed.splice(0)) this.#addBatch(batch);
-    this.#previewedZones = 0;
-  }
-
   #addBatch({ countedSlices, catalog }: Batch): void {
     for (const { columns, from, to } of countedSlices) {
-      for (let row = from; row < to; row++) {
-        const track = catalog.tracks[columns.track[row]];
-        if (isGpuWork(columns.kind[row])) this.#addWork(track, columns, row);
-        else if (isNamedScope(columns.kind[row])) this.#noteScope(track, columns, row);
-      }
+      for (let row = from; row < to; row++) this.addZone(catalog.tracks[columns.track[row]], columns, row);
     }
   }
 
@@ -141,8 +145,10 @@ export class WorkSummary {
       if (!next) branches.set(value, (next = {}));
       branch = next;
     }
-    if (!branch.row) this.#rows.push((branch.row = new WorkRow(values, kind, this.filter)));
+    if (!branch.row)
+      this.#rows.push((branch.row = new WorkRow(this.#rows.length, values, kind, this.filter)));
     if (branch.row.kind !== kind) branch.row.kind = undefined;
     branch.row.add(name, timeNs, timeNs, columns, row);
+    this.listener?.(branch.row.id, timeNs);
   }
 }

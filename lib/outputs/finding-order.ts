@@ -2,14 +2,19 @@ import type { Report } from '../analysis/overview';
 
 type Finding = Report['findings'][number];
 
-/** The messages in the order in which people read them. In the JSON, new types of finding come after the older ones. */
-export function splitMessages(findings: readonly Finding[]): { verdict: string[]; others: string[] } {
-  const messagesOf = (wanted: (type: Finding['type']) => boolean): string[] =>
-    findings.filter(({ type }) => wanted(type)).map(({ message }) => message);
+/** The findings in the order in which people read them. In the JSON, new types of finding come after the older ones. */
+export function splitFindings(findings: readonly Finding[]): { verdict: Finding[]; others: Finding[] } {
+  const only = (wanted: (type: Finding['type']) => boolean): Finding[] =>
+    findings.filter(({ type }) => wanted(type));
   const explainsVerdict = (type: Finding['type']): boolean => type === 'causes' || type === 'javascript';
   const opens = (type: Finding['type']): boolean => type === 'part' || type === 'verdict';
   return {
-    verdict: messagesOf(opens),
-    others: [...messagesOf(explainsVerdict), ...messagesOf((type) => !opens(type) && !explainsVerdict(type))],
+    verdict: only(opens),
+    others: [...only(explainsVerdict), ...only((type) => !opens(type) && !explainsVerdict(type))],
   };
+}
+
+export function splitMessages(findings: readonly Finding[]): { verdict: string[]; others: string[] } {
+  const { verdict, others } = splitFindings(findings);
+  return { verdict: verdict.map(({ message }) => message), others: others.map(({ message }) => message) };
 }

@@ -7,9 +7,13 @@ import { isSampled, threadLabel } from '../model/host-spans';
 import { stackFrom } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { memoize } from '../util/memoize';
-import { type Lane, LaneSet, type Span, type SpanSink } from './lanes';
+import { type Lane, LaneSet, type LaneThread, type Span, type SpanSink } from './lanes';
 
-const ROWS = ['', ', promises', ', JavaScript'] as const;
+const ROWS = [
+  { shows: 'calls', suffix: '' },
+  { shows: 'promises', suffix: ', promises' },
+  { shows: 'samples', suffix: ', JavaScript' },
+] as const;
 const [CALLS, PROMISES, SCRIPT] = ROWS.keys();
 
 /** Threads come after the lanes of the host's windows, which have lower ranks. */
@@ -54,7 +58,7 @@ export class HostLanes {
 
   constructor(
     private readonly sink: SpanSink,
-    private readonly newLane: (process: ProcessInfo, name: string, rank: number) => Lane,
+    private readonly newLane: (process: ProcessInfo, name: string, rank: number, thread: LaneThread) => Lane,
   ) {}
 
   /** Returns how many spans fit on no lane. */
@@ -92,8 +96,9 @@ export class HostLanes {
     lanes[row] ??= new LaneSet(this.sink, (index) =>
       this.newLane(
         process,
-        threadLabel(thread) + ROWS[row] + (index > 0 ? `, lane ${index + 1}` : ''),
+        threadLabel(thread) + ROWS[row].suffix + (index > 0 ? `, lane ${index + 1}` : ''),
         Math.min(LAST_RANK, rank + row * RANKS_PER_ROW + Math.min(index, RANKS_PER_ROW - 1)),
+        { info: thread, shows: ROWS[row].shows },
       ),
     );
     return lanes[row].place(spans);

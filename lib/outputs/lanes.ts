@@ -1,7 +1,8 @@
 // Assigns spans to lanes. Viewers need the spans of a track to be in time order and properly nested, so a span that
 // would break either rule goes on another lane of the same track.
 
-import type { ProcessInfo, Track } from '../model/catalog';
+import type { ProcessInfo, ThreadInfo, Track } from '../model/catalog';
+import type { Columns } from '../model/columns';
 import type { Launch } from '../model/launch';
 import type { Kind } from '../format/records';
 
@@ -27,6 +28,15 @@ export interface Span extends Launch {
   readonly bytes?: number;
   /** Only what a thread did has these. Those that are undefined are not shown. */
   readonly hostArgs?: Record<string, string | number | boolean | undefined>;
+  /** Only a zone on the GPU has these: its place in the batch that is being added. */
+  readonly columns?: Columns;
+  readonly row?: number;
+}
+
+/** The thread that a lane belongs to, and which of its spans the lane has. */
+export interface LaneThread {
+  readonly info: ThreadInfo;
+  readonly shows: 'calls' | 'promises' | 'samples';
 }
 
 /** A sequence of spans that begin in time order. Each lies either wholly inside or wholly after each earlier one. */
@@ -36,6 +46,7 @@ export interface Lane {
   readonly process: ProcessInfo;
   /** Undefined for a lane of host spans. */
   readonly track: Track | undefined;
+  readonly thread?: LaneThread;
   readonly name: string;
   /** Lanes of one track are shown in this order. */
   readonly rank: number;

@@ -62,7 +62,7 @@ export function shortRowName(name: string, width = NAME_WIDTH): string {
   return characters.join('');
 }
 
-function holdsSeveralKernels({ kernels = 0 }: ZoneSummary, by: Report['by']): boolean {
+export function holdsSeveralKernels({ kernels = 0 }: ZoneSummary, by: Report['by']): boolean {
   return kernels > 1 && by.some((key) => KEYS_OF_ONE_NAME.includes(key));
 }
 
@@ -83,9 +83,12 @@ function nameOf(zone: ZoneSummary, by: Report['by']): string {
 }
 
 /** `hasEstimates`: some work was not timed. Its time is then part of the self time of the submission around it. */
+export function hasSelfTime({ kind, timed }: ZoneSummary, hasEstimates: boolean): boolean {
+  return !hasEstimates || timed !== undefined || isGpuWork(kindNamed(kind));
+}
+
 function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
   const { kind, count, timed, totalNs, netNs, share } = zone;
-  const holdsUntimed = hasEstimates && timed === undefined && !isGpuWork(kindNamed(kind));
   return {
     kind,
     count: formatCount(count),
@@ -93,7 +96,7 @@ function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
     total: formatEstimate(totalNs, timed),
     '95%': formatMargin(totalNs, zone.intervalNs),
     net: netNs === undefined ? '' : formatEstimate(netNs, timed),
-    self: holdsUntimed ? '' : formatEstimate(zone.selfNs, timed),
+    self: hasSelfTime(zone, hasEstimates) ? formatEstimate(zone.selfNs, timed) : '',
     share: formatShare(share, timed),
     median: timed === 0 ? '' : formatEstimate(zone.medianNs, timed),
     p95: timed === 0 ? '' : formatEstimate(zone.p95Ns, timed),
@@ -117,11 +120,14 @@ function cellsOfRest(rest: ReportRow[]): Cells {
   };
 }
 
+/** With other keys than the name, only a row such as "(no zone)" is not in the first section. */
+export function sectionOfRow(zone: ZoneSummary, by: Report['by']): number {
+  return isByName(by) ? sectionOf(zone.kind) : Number(isUnexplainedRow(zone));
+}
+
 function sectionsOf({ zones, by }: Report): ReportRow[][] {
-  const indexOf = (zone: ZoneSummary): number =>
-    isByName(by) ? sectionOf(zone.kind) : Number(isUnexplainedRow(zone));
   return [0, 1, 2]
-    .map((index) => zones.filter((zone) => indexOf(zone) === index))
+    .map((index) => zones.filter((zone) => sectionOfRow(zone, by) === index))
     .filter((section) => section.length > 0);
 }
 
@@ -165,8 +171,8 @@ function counterCells({ name, unit, mean, peak, total, estimated, durationNs }: 
   ];
 }
 
-/** A small table of counters for each GPU. */
-function counterParagraphs({ counters }: Report): string[][] {
+/** The cells of a small table of counters for each GPU. The first row is the heading. */
+export function counterTables({ counters }: Report): string[][][] {
   const gpus = new Map<string, CounterSummary[]>();
   for (const row of counters) {
     if (row.budget !== undefined) continue;
@@ -175,12 +181,12 @@ function counterParagraphs({ counters }: Report): string[][] {
   }
   return [...gpus].map(([title, rows]) => {
     const heading = [gpus.size > 1 ? title : printable(rows[0].device), 'mean', 'peak', 'total'];
-    return alignColumns([heading, ...rows.map(counterCells)], 1);
+    return [heading, ...rows.map(counterCells)];
   });
 }
 
 /** A line for each of the fullest heaps. */
-function heapLines({ counters }: Report): string[] {
+export function heapLines({ counters }: Report): string[] {
   const heaps = counters.filter(({ budget, peak }) => budget !== undefined && peak! >= NOTABLE_HEAP_BYTES);
   const withPid = heaps.some(({ pid }) => pid !== heaps[0].pid);
   return heaps
@@ -218,7 +224,7 @@ export function formatTable(report: Report, allRows = false, opensWithVerdict = 
   return joinParagraphs([
     opensWithVerdict ? verdict : [],
     zoneLines(report, allRows),
-    ...counterParagraphs(report),
+    ...counterTables(report).map((rows) => alignColumns(rows, 1)),
     [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report)],
     report.cost ? [report.cost.message] : [],
     warningLines(report),

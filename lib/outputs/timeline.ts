@@ -6,9 +6,10 @@ import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../model/ca
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind } from '../format/records';
 import { enclosingOf } from '../model/launch';
+import { groupsOf } from '../model/row-keys';
 import { stackOf } from '../model/stacks';
 import { HostLanes } from './host-lanes';
-import { type Lane, LaneSet, MAX_LANES, type Span, type SpanSink } from './lanes';
+import { type Lane, LaneSet, type LaneThread, MAX_LANES, type Span, type SpanSink } from './lanes';
 
 /**
  * A window finishes long after the windows inside it, so each depth gets its own lanes. Windows deeper than this
@@ -23,7 +24,7 @@ export interface TimelineSink extends SpanSink {
   lane(lane: Lane): void;
   /** Called just before `begin` for the first span of each submission. */
   submit?(span: Span, lane: Lane): void;
-  frame(process: ProcessInfo, timeNs: number): void;
+  frame?(process: ProcessInfo, timeNs: number): void;
   counter(counter: CounterInfo, timeNs: number, value: number): void;
 }
 
@@ -66,13 +67,12 @@ export class Timeline {
   #omitted = 0;
   readonly #groups = new Map<Track | ProcessInfo, Groups>();
   readonly #filled: Group[] = [];
-  readonly #groupsText = new GroupsText();
 
   readonly #hostLanes: HostLanes;
 
   constructor(private readonly sink: TimelineSink) {
-    this.#hostLanes = new HostLanes(sink, (process, name, rank) =>
-      this.#newLane(process, undefined, name, rank),
+    this.#hostLanes = new HostLanes(sink, (process, name, rank, thread) =>
+      this.#newLane(process, undefined, name, rank, thread),
     );
   }
 
@@ -108,7 +108,7 @@ export class Timeline {
 
   #addMark(mark: Mark, shiftNs: number): void {
     const timeNs = mark.timeNs + shiftNs;
-    if (mark.type === 'frame') this.sink.frame(mark.process, timeNs);
+    if (mark.type === 'frame') this.sink.frame?.(mark.process, timeNs);
     else if (mark.type === 'counter') this.sink.counter(mark.counter, timeNs, mark.value);
     else if (mark.type === 'window') {
       const endNs = Math.max(timeNs, mark.endNs + shiftNs);
@@ -150,8 +150,10 @@ export class Timeline {
       busyNs: columns.busyNs[row],
       frame: columns.frame[row],
       shared: (flags & RowFlags.Shared) !== 0,
-      groups: flags & RowFlags.Groups ? this.#groupsText.of(columns.groups, 3 * row) : undefined,
+      groups: groupsOf(columns, row),
       bytes: columns.bytes[row] || undefined,
+      columns,
+      row,
     });
   }
 
@@ -177,8 +179,14 @@ export class Timeline {
     return { lanes: new LaneSet(isWork ? announcingSubmits(this.sink) : this.sink, newLane), waiting: [] };
   }
 
-  #newLane(process: ProcessInfo, track: Track | undefined, name: string, rank: number): Lane {
-    const lane = { id: ++this.#laneCount, process, track, name, rank };
+  #newLane(
+    process: ProcessInfo,
+    track: Track | undefined,
+    name: string,
+    rank: number,
+    thread?: LaneThread,
+  ): Lane {
+    const lane = { id: ++this.#laneCount, process, track, name, rank, thread };
     this.sink.lane(lane);
     return lane;
   }
@@ -201,17 +209,4 @@ function announcingSubmits(sink: TimelineSink): SpanSink {
     },
     end: (span, lane) => sink.end?.(span, lane),
   };
-}
-
-/** Programs use the same few workgroup counts over and over, so their text is cached. */
-class GroupsText {
-  readonly #entries = new Array<{ x: number; y: number; z: number; text: string } | undefined>(1024);
-
-  of(groups: Uint32Array, at: number): string {
-    const [x, y, z] = [groups[at], groups[at + 1], groups[at + 2]];
-    const slot = Math.imul(x ^ (y << 10) ^ (z << 20), 0x9e3779b1) >>> 22;
-    const entry = this.#entries[slot];
-    if (entry?.x === x && entry.y === y && entry.z === z) return entry.text;
-    return (this.#entries[slot] = { x, y, z, text: `${x}x${y}x${z}` }).text;
-  }
 }

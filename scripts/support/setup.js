@@ -27,6 +27,8 @@ const PACKAGES = {
     xauth: 'lets vkcube use that display',
     python3: 'wraps a traced program in a test',
     chromium: 'opens the HTML report in its tests',
+    'firefox-esr': 'does the same',
+    'golang-go': 'pprof, which reads the profiles in their tests',
   },
 };
 

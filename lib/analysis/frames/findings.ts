@@ -5,7 +5,7 @@ import type { ProcessInfo } from '../../model/catalog';
 import { processLabel } from '../../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../../util/text';
 import type { Extra } from './contents';
-import { type FrameSeries, ProcessFrames } from './process-frames';
+import { type FrameListener, type FrameSeries, ProcessFrames } from './process-frames';
 
 const MAX_NAME_LENGTH = 60;
 
@@ -43,7 +43,10 @@ export class FrameFindings {
   readonly #processes = new Map<ProcessInfo, ProcessFrames>();
   #lacksWork = false;
 
-  constructor(private readonly budgetNs = Infinity) {}
+  constructor(
+    private readonly budgetNs = Infinity,
+    private readonly onFrame?: FrameListener,
+  ) {}
 
   add({ marks, slices, catalog, dropped, evicted, tiled }: Batch): void {
     const processes = this.#processes;
@@ -51,7 +54,8 @@ export class FrameFindings {
     for (const mark of marks) {
       if (mark.type !== 'frame') continue;
       const { process } = mark;
-      if (!processes.has(process)) processes.set(process, new ProcessFrames(process, this.budgetNs));
+      if (!processes.has(process))
+        processes.set(process, new ProcessFrames(process, this.budgetNs, this.onFrame));
       processes.get(process)!.addMark(mark.timeNs);
     }
     if (processes.size === 0) return;

@@ -40,6 +40,12 @@ export interface CountedFrame {
   readonly contents: FrameContents;
 }
 
+/** Is told of each frame that the findings count. Those of one process come in time order. */
+export type FrameListener = (
+  frames: ProcessFrames,
+  frame: { number: number; startNs: number; intervalNs: number; gpuNs: number },
+) => void;
+
 /** One time for each frame. */
 export class FrameSeries extends Distribution {
   worstFrame = 0;
@@ -83,6 +89,7 @@ export class ProcessFrames {
   constructor(
     readonly process: ProcessInfo,
     private readonly budgetNs: number,
+    private readonly onFrame?: FrameListener,
   ) {}
 
   addMark(timeNs: number): void {
@@ -181,6 +188,7 @@ export class ProcessFrames {
     this.intervals.addFrame(number, intervalNs, this.budgetNs);
     this.gpuTimes.addFrame(number, gpuNs, this.budgetNs);
     this.typical.add(contents);
+    this.onFrame?.(this, { number, startNs: frame.startNs, intervalNs, gpuNs });
     if (Math.max(intervalNs, gpuNs) <= this.budgetNs) return;
     this.overBudget++;
     this.worst.push({ number, intervalNs, gpuNs, contents });

@@ -54,6 +54,12 @@ export function zeroForEachCause(): Record<Cause, number> {
   return Object.fromEntries(CAUSES.map((cause) => [cause, 0])) as Record<Cause, number>;
 }
 
+export function timesOfClaims(claims: readonly Claim[]): Record<Cause, number> {
+  const timesNs = zeroForEachCause();
+  for (const { cause, ns } of claims) timesNs[cause] += ns;
+  return timesNs;
+}
+
 /** On a tie it is the one that comes first in CAUSES. */
 export function largestCause(timesNs: Record<Cause, number>): Cause {
   return CAUSES.reduce((largest, cause) => (timesNs[cause] > timesNs[largest] ? cause : largest));

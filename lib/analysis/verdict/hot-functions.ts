@@ -44,6 +44,11 @@ export function describeLine({ file, line }: SourceLocation): string {
   );
 }
 
+/** A function without a name is known by its place, as in "(anonymous) app.mjs:12". */
+export function functionName(place: SourceLocation): string {
+  return place.function ?? `(anonymous) ${describeLine(place)}`.trimEnd();
+}
+
 export function describePlace(place: SourceLocation, line = place.line): string {
   // V8 has the code outside all functions as a function without a name, which begins in the first line.
   if (!place.function && line === 1) return `the top level of ${describeLine({ file: place.file, line: 0 })}`;

@@ -126,9 +126,12 @@ function gpuSentences({ kernels, kernelsEstimated, timesNs, spanNs }: Facts): st
   );
 }
 
-function whyUnknown({ evidence, hasSamples }: Facts): string {
-  const why = evidence.unknown.largest() ?? 'unsampled';
+export function describeUnknown(why: keyof typeof WHY_UNKNOWN, hasSamples: boolean): string {
   return why === 'unsampled' && !hasSamples ? ADD_CPU : WHY_UNKNOWN[why];
+}
+
+function whyUnknown({ evidence, hasSamples }: Facts): string {
+  return describeUnknown(evidence.unknown.largest() ?? 'unsampled', hasSamples);
 }
 
 function unknownSentences(facts: Facts): string {

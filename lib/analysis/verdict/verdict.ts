@@ -12,10 +12,11 @@ import {
   type Claim,
   largestCause,
   SAMPLED_CAUSES,
-  zeroForEachCause,
+  timesOfClaims,
 } from './causes';
 import { Evidence } from './evidence';
 import type { IdleTime } from './explain-gap';
+import { type GapSummary, summarizeGap } from './gap-summary';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
 import { IdleTimeFinder } from './idle-time';
 import { describeSpan, type Facts, verdictMessage } from './message';
@@ -43,6 +44,9 @@ interface ExplainedGap extends IdleTime {
   readonly cause: Cause;
 }
 
+/** Is told of each time in which none of a process's queues ran work. Those of one process come in time order. */
+export type GapListener = (process: ProcessInfo, gap: GapSummary) => void;
+
 export class Verdict {
   readonly #finders = new Map<ProcessInfo, IdleTimeFinder>();
   /** For each process, its longest gaps. The longest comes first. */
@@ -50,6 +54,8 @@ export class Verdict {
   readonly #evidence = new Evidence();
   readonly #busy = new BusyTime();
   #kept = 0;
+
+  constructor(private readonly onGap?: GapListener) {}
 
   add({ countedSlices, marks, catalog }: Batch): void {
     for (const mark of marks) {
@@ -126,6 +132,7 @@ export class Verdict {
         sampledThreads.size > 0 && gap.submit !== undefined && !sampledThreads.has(gap.submit.thread);
       this.#evidence.add(gap, claims, spans, isNative);
       keepIfLong(longest, gap, claims);
+      this.onGap?.(process, summarizeGap(gap, claims, { hasSamples: sampledThreads.size > 0, isNative }));
     });
     this.#longest.set(process, longest);
     this.#finders.set(process, finder);
@@ -184,9 +191,7 @@ export class Verdict {
 function keepIfLong(longest: ExplainedGap[], gap: IdleTime, claims: readonly Claim[]): void {
   const lengthOf = ({ startNs, endNs }: IdleTime): number => endNs - startNs;
   if (longest.length === KEPT_GAPS && lengthOf(gap) <= lengthOf(longest[KEPT_GAPS - 1])) return;
-  const timesNs = zeroForEachCause();
-  for (const { cause, ns } of claims) timesNs[cause] += ns;
-  longest.push({ ...gap, cause: largestCause(timesNs) });
+  longest.push({ ...gap, cause: largestCause(timesOfClaims(claims)) });
   longest.sort((a, b) => lengthOf(b) - lengthOf(a)).splice(KEPT_GAPS);
 }
 

@@ -1,10 +1,21 @@
 // The data in an HTML report, as the exporter writes it and the page reads it. This file is used in both Node and the
-// browser, so it imports nothing.
+// browser. Texts from the trace are already printable, and times count from the zero of the ruler.
 
+import type { KernelCells } from '../kernel-layout';
+
+/** What a span of the timeline is. */
 export const enum Role {
+  /** A zone on a queue. */
   Gpu,
-  Host,
-  Frames,
+  /** The time on the host from beginZone() to endZone() of a window. */
+  Window,
+  Frame,
+  /** A time in which none of a process's queues ran work. */
+  Idle,
+  Call,
+  Promise,
+  /** A function in a run of a profiler's samples. */
+  Sample,
 }
 
 /** A histogram: the number of zones in each bar, where a bar covers `bucketsPerBar` buckets. See {@link bucketOf}. */
@@ -14,64 +25,175 @@ export interface Bars {
   counts: number[];
 }
 
-/** All zones with one name and kind, and their figures in the table. */
-export interface ZoneType {
+/** A stretch of time on one track. */
+export interface Place {
+  /** An index into `ReportData.tracks`. */
+  track: number;
+  startNs: number;
+  endNs: number;
+}
+
+/** The figures are as in ReportRow. */
+export interface TableRow {
   name: string;
   kind: string;
-  /** Whether it is drawn in grey, as submissions and frames are, so that colour marks the work itself. */
-  grey: boolean;
-  source: string;
+  /** The part of the table, as in the terminal. */
+  section: number;
   count: number;
-  /** These three are as in ZoneSummary, except that an interval without an end has null there. */
   timed?: number;
+  /** An interval without an end has null there. */
   intervalNs?: [number, number | null];
-  netNs?: number;
   totalNs: number;
-  selfNs: number;
-  /** As in ReportRow. */
+  netNs?: number;
+  /** It is absent if it would hold the time of untimed work. */
+  selfNs?: number;
   share: number | null;
-  /** How many different kernels its zones ran, if the trace says. */
+  /** Present if the row looks like one kernel, but holds several. */
   kernels?: number;
   medianNs: number;
   p95Ns: number;
   minNs: number;
   maxNs: number;
+  /** These two describe only those of its zones that were timed and that the filter keeps. */
   histogram: Bars;
+  longest?: Place;
 }
 
-/** A track of the timeline: a queue, or the host spans and frames of a process. */
+/** The table of the whole trace for one value of `--by`. */
+export interface Grouping {
+  by: string;
+  /** In the order of the terminal's table. */
+  rows: TableRow[];
+  /** What the trace lacks for this grouping, or why it has no rows. */
+  notes: string[];
+}
+
+/** What many spans have in common. */
+export interface SpanType {
+  role: Role;
+  name: string;
+  /** For a zone, its kind. For a gap, its cause. */
+  kind: string;
+  /** Its workgroup counts, or what caused the gap. */
+  detail?: string;
+  /** Its file and line. */
+  source?: string;
+  /** For each grouping, the index of its row, or -1. It is empty if no table has such spans. */
+  rows: number[];
+  /** An index into `ReportData.kernels`. */
+  kernel?: number;
+}
+
+/** A track of the timeline, such as a queue or a thread. */
 export interface TrackData {
   title: string;
-  rows: { role: Role; length: number }[];
+  /** An index into `ReportData.processes`. */
+  process: number;
+  role: Role;
+  /** One for each level of nesting in each lane. The times of a row's spans count from its `originNs`. */
+  rows: { length: number; originNs: number }[];
 }
 
 export interface CounterData {
   title: string;
+  process: number;
   unit: string;
   timesNs: number[];
   values: number[];
 }
 
+/** The frames of one process, with an element for each in every array. */
+export interface FramesData {
+  process: number;
+  /** How many there were. If the arrays are shorter, they have only the slowest of each run of frames. */
+  count: number;
+  numbers: number[];
+  intervalsNs: number[];
+  /** It is null if a zone lasts for several frames. */
+  gpuNs: number[] | null;
+  startsNs: number[];
+}
+
+export interface FlameNodeData {
+  /** The index of its parent, which comes before it, or -1. */
+  parent: number;
+  name: string;
+  /** The kind of its zones, or "function". */
+  kind: string;
+  source?: string;
+  count: number;
+  selfNs: number;
+  totalNs: number;
+  /** Its row in the first grouping, or -1. */
+  row: number;
+}
+
+export interface FlameData {
+  title: string;
+  estimated: boolean;
+  totalNs: number;
+  /** The widest comes first. */
+  nodes: FlameNodeData[];
+}
+
+/** What a link leads to. A `row` is one of the first grouping. */
+export type Target =
+  | { type: 'all' }
+  | { type: 'row'; row: number; run: 'longest' | 'first' }
+  | { type: 'gap'; place: Place }
+  | { type: 'cause'; cause: string }
+  | { type: 'frame'; process: number; frame: number }
+  | { type: 'function'; name: string }
+  | { type: 'track'; track: number }
+  | { type: 'counter'; counter: number };
+
+export interface FindingData {
+  message: string;
+  links: { label: string; target: Target }[];
+}
+
+/** One part of the time from the first submit to the last completion. */
+export interface CauseData {
+  cause: string;
+  name: string;
+  ns: number;
+  share: number;
+  estimated: boolean;
+}
+
 /**
  * The page's payload is the gzip of: the length of this object's JSON (4 bytes), that JSON, and then the spans of
- * each row of each track.
- *
- * A span is five varints: the gap since the previous span, its duration, its index in `zoneTypes`, the number of
- * zones merged into it, and an extra value. For several zones, the extra value is their busy time. For one zone, an
- * even value is twice its index in `groups`, and an odd value is twice the time that its queue was idle, minus one.
+ * each row of each track, as span-codec.ts writes them.
  */
 export interface ReportData {
-  title: string;
+  /** The command of each trace. */
+  commands: string[];
   facts: string[];
-  findings: string[];
+  /** What was left out on request: by `--filter`, or by choosing a part of the trace. */
+  notices: string[];
   warnings: string[];
-  /** Entries with a count of 0, such as the one for frames, are drawn on the timeline but left out of the table. */
-  zoneTypes: ZoneType[];
-  /** The distinct workgroup counts, as text. Index 0 is the empty string, for zones that have none. */
-  groups: string[];
+  verdict: FindingData | null;
+  causes: CauseData[];
+  findings: FindingData[];
+  /** The summary of each GPU's sensors. The first row of each table is its heading. */
+  counterTables: string[][][];
+  /** The first is by name. */
+  groupings: Grouping[];
+  /** The index of the one that the page opens on. */
+  firstGrouping: number;
+  kernels: KernelCells[];
+  flames: FlameData[];
+  frames: FramesData[];
+  frameBudgetNs: number | null;
+  /** A title for each process that has tracks. */
+  processes: string[];
+  spanTypes: SpanType[];
   tracks: TrackData[];
   counters: CounterData[];
+  /** When the last zone or mark ends. Threads may have been busy before the zero, and after this. */
   durationNs: number;
+  /** The timeline lacks some zones that the trace counts, for each of these reasons. */
+  lacks: { filtered: boolean; untimed: boolean };
 }
 
 const BUCKETS_PER_DOUBLING = 64;

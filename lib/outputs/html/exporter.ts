@@ -1,211 +1,140 @@
-import type { Report } from '../../analysis/overview';
+import { nameFilter } from '../../analysis/filter';
+import { FlameCollector } from '../../analysis/flame/collector';
+import { Overview, type OverviewOptions, type Report } from '../../analysis/overview';
+import { TraceExtent } from '../../analysis/trace-extent';
 import type { Batch } from '../../model/batch';
-import type { Catalog, CounterInfo, ProcessInfo, Track } from '../../model/catalog';
-import type { Exporter } from '../exporter';
-import { splitMessages } from '../finding-order';
-import { memoize } from '../../util/memoize';
+import type { ProcessInfo } from '../../model/catalog';
+import { Lookahead } from '../../model/lookahead';
+import { formatCount, formatDuration, printable } from '../../util/text';
 import type { Write } from '../../util/write';
-import { counterLabel, processLabel } from '../../model/display-names';
-import type { Lane, Span } from '../lanes';
-import { formatCount, formatDuration } from '../../util/text';
-import { Timeline, type TimelineSink } from '../timeline';
-import { type ReportData, Role } from './data';
-import { ZoneTypes } from './zone-types';
+import type { Exporter } from '../exporter';
+import { counterTables } from '../table';
+import { Timeline } from '../timeline';
+import type { ReportData } from './data';
+import { linkFindings } from './finding-links';
+import { flamesOf } from './flames';
 import { writePage } from './page';
 import { encodePayload } from './payload';
-import { Field, type Row, Rows } from './rows';
-import { CounterSamples } from './counter-samples';
+import { shown, SpanTypes } from './span-types';
+import { Tables } from './tables';
+import { TrackList } from './track-list';
+import { TrackStore } from './track-store';
 
-/** The most spans that a report holds. With more zones than this, neighbours are merged. */
+/** The most spans that a report holds. With more than this, neighbours are merged. */
 const MAX_SPANS = 1_500_000;
 
-/** The most distinct workgroup counts that a report holds. Zones with further ones are shown without their counts. */
-const MAX_GROUPS = 65_536;
+const MAX_WARNING_LENGTH = 1000;
 
-/** Writes one HTML file that holds the trace, the page and its script, and loads nothing from elsewhere. */
-export class HtmlExporter implements Exporter, TimelineSink {
-  readonly #timeline = new Timeline(this);
-  readonly #zoneTypes = new ZoneTypes();
-  readonly #rows: Rows;
-  /** Indexed by the lane's id minus one. Each lane has a row for each level of nesting. */
-  readonly #lanes: { lane: Lane; rows: Row[] }[] = [];
-  readonly #frames = new Map<ProcessInfo, { row: Row; zoneType: number; lastNs: number }>();
-  readonly #counters = new Map<CounterInfo, CounterSamples>();
-  readonly #catalogs = new Set<Catalog>();
-  readonly #groups = [''];
-  readonly #groupsIndex = new Map<string, number>();
+/** The process that submitted most. That is not a helper that only probes for a GPU. */
+function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
+  return processes.reduce((most, process) => (process.submissions > most.submissions ? process : most));
+}
 
-  /** `report` is called by finish(), and returns the report of the same traces. */
+/**
+ * Writes one HTML file that holds the trace, the page and its script, and loads nothing from elsewhere. It applies the
+ * filter itself, and `by` only chooses the table that the page opens on.
+ */
+export class HtmlExporter implements Exporter {
+  readonly #overview: Overview;
+  readonly #extent = new TraceExtent();
+  readonly #flame = new FlameCollector();
+  readonly #types = new SpanTypes();
+  readonly #tables: Tables;
+  readonly #store: TrackStore;
+  readonly #timeline: Timeline;
+  readonly #lookahead: Lookahead;
+  readonly #filter: string;
+  #report: Report | undefined;
+
   constructor(
     private readonly write: Write,
-    private readonly report: () => Report,
+    private readonly options: OverviewOptions = {},
     maxSpans = MAX_SPANS,
   ) {
-    this.#rows = new Rows(maxSpans);
+    const { by = ['name'], filter = '' } = options;
+    this.#filter = filter;
+    this.#tables = new Tables(this.#types, by, filter);
+    this.#store = new TrackStore(this.#types, (columns) => this.#tables.tagsOf(columns), maxSpans);
+    this.#timeline = new Timeline(this.#store);
+    this.#overview = new Overview(
+      { ...options, by: ['name'] },
+      {
+        onGap: (process, gap) => this.#store.gap(process, gap),
+        onFrame: (frames, frame) => this.#store.countedFrame(frames, frame),
+      },
+    );
+    this.#lookahead = new Lookahead((batch) => {
+      this.#tables.add(batch);
+      this.#timeline.add(filter ? nameFilter(filter)(batch) : batch);
+    });
   }
 
   add(batch: Batch): void {
-    this.#catalogs.add(batch.catalog);
-    this.#zoneTypes.add(batch);
-    this.#timeline.add(batch);
+    this.#overview.add(batch);
+    this.#extent.add(batch);
+    this.#flame.add(batch);
+    this.#lookahead.add(batch, this.#tables.preview(batch));
+  }
+
+  /** The report by name of the same batches. Call it after the last one. */
+  report(): Report {
+    return (this.#report ??= this.#overview.report());
   }
 
   finish(): string[] {
-    const { zones, cost, findings, dropped, warnings } = this.report();
-    const ownWarnings = [...this.#timeline.warnings(), ...this.#mergeNotes()];
-    const processes = this.#activeProcesses();
-    const title = (name: string, process: ProcessInfo): string =>
-      process.submissions === 0 || processes.length > 1 ? `${name} (${processLabel(process)})` : name;
-    const tracks = this.#tracks(title);
-    let { firstNs, lastNs } = this.#rows;
-    for (const [{ budget }, { timesNs }] of this.#counters) {
-      if (budget !== undefined) continue;
-      [firstNs, lastNs] = [Math.min(firstNs, timesNs[0]), Math.max(lastNs, timesNs[timesNs.length - 1])];
-    }
-    // Memory is allocated long before the first GPU work, and freed after the last.
-    for (const [counter, samples] of this.#counters) {
-      if (counter.budget !== undefined && !samples.cutTo(firstNs, lastNs)) this.#counters.delete(counter);
-    }
-    const { verdict, others } = splitMessages(findings);
-    const durationNs = Math.max(0, lastNs - firstNs);
-    const devices = processes.flatMap(({ devices }) => devices.map(({ name }) => name));
+    this.#lookahead.flush();
+    const report = this.report();
+    const list = new TrackList(this.#store, this.#extent);
+    const ownWarnings = [...this.#timeline.warnings(), ...list.warnings()];
+    // The findings and the flame graphs link to the rows of the finished tables.
+    const tables = this.#tables.finish(this.#overview, report, list.placeOf);
     const data: ReportData = {
-      title: processes[0]?.command || 'GPU trace',
-      facts: [
-        `${formatCount(zones.reduce((sum, { count }) => sum + count, 0))} zones over ${formatDuration(durationNs)}`,
-        ...(processes.length > 1 ? [`${processes.length} processes`] : []),
-        ...new Set(devices),
-      ],
-      findings: [...verdict, ...others, ...(cost ? [cost.message] : [])],
+      ...this.#heading(report, list.durationNs),
       warnings: [
-        ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
-        ...warnings,
+        ...(report.dropped > 0 ? [`${formatCount(report.dropped)} zones were not timed.`] : []),
+        ...report.warnings,
         ...ownWarnings,
-      ],
-      zoneTypes: this.#zoneTypes.list(zones),
-      groups: this.#groups,
-      tracks: tracks.map(({ title, rows }) => ({
-        title,
-        rows: rows.map(({ role, length }) => ({ role, length })),
-      })),
-      counters: [...this.#counters].map(([counter, { timesNs, values }]) => ({
-        title: title(counterLabel(counter), counter.process),
-        unit: counter.unit,
-        timesNs: timesNs.map((timeNs) => timeNs - firstNs),
-        values,
-      })),
-      durationNs,
+      ].map((warning) => printable(warning, MAX_WARNING_LENGTH)),
+      ...tables,
+      ...linkFindings(report, this.#tables, list),
+      counterTables: counterTables(report),
+      flames: flamesOf(this.#flame, this.#filter, this.#tables),
+      frames: list.frames,
+      frameBudgetNs: this.options.frameBudgetNs ?? null,
+      processes: list.processTitles,
+      spanTypes: this.#types.list,
+      tracks: list.tracks,
+      counters: list.counters,
+      durationNs: list.durationNs,
+      lacks: { filtered: this.#filter !== '', untimed: this.#flame.estimated },
     };
-    writePage(
-      this.write,
-      encodePayload(
-        data,
-        tracks.flatMap(({ rows }) => rows),
-        firstNs,
-      ),
-    );
+    writePage(this.write, encodePayload(data, list.spans));
     return ownWarnings;
   }
 
-  lane(lane: Lane): void {
-    this.#lanes.push({ lane, rows: [] });
-  }
-
-  begin(span: Span, lane: Lane, level: number): void {
-    const row = (this.#lanes[lane.id - 1].rows[level] ??= this.#rows.create(
-      lane.track ? Role.Gpu : Role.Host,
-    ));
-    const zoneType = this.#zoneTypes.indexOf(span.name, span.kind);
-    const idleNs = span.endNs - span.startNs - span.busyNs;
-    const extra = span.groups ? 2 * this.#indexOfGroups(span.groups) : idleNs > 0 ? 2 * idleNs - 1 : 0;
-    this.#rows.add(row, span.startNs, span.endNs, zoneType, extra);
-  }
-
-  /** A frame is drawn as a span from the previous frame mark to this one. */
-  frame(process: ProcessInfo, timeNs: number): void {
-    const frames = this.#frames.get(process);
-    if (!frames) {
-      const zoneType = this.#zoneTypes.indexOfFrame();
-      this.#frames.set(process, { row: this.#rows.create(Role.Frames), zoneType, lastNs: timeNs });
-    } else if (timeNs >= frames.lastNs) {
-      this.#rows.add(frames.row, frames.lastNs, timeNs, frames.zoneType, 0);
-      frames.lastNs = timeNs;
-    }
-  }
-
-  counter(counter: CounterInfo, timeNs: number, value: number): void {
-    if (!this.#counters.has(counter)) this.#counters.set(counter, new CounterSamples());
-    this.#counters.get(counter)!.add(timeNs, value);
-  }
-
-  #indexOfGroups(text: string): number {
-    const known = this.#groupsIndex.get(text);
-    if (known !== undefined || this.#groups.length === MAX_GROUPS) return known ?? 0;
-    this.#groupsIndex.set(text, this.#groups.length);
-    return this.#groups.push(text) - 1;
-  }
-
-  /**
-   * The processes that submitted work, with the most submissions first. That leaves out helpers that only probe for a
-   * GPU. If none submitted, it returns the first.
-   */
-  #activeProcesses(): ProcessInfo[] {
-    const all = this.#processes().sort((a, b) => b.submissions - a.submissions);
-    return all.filter(({ submissions }, rank) => submissions > 0 || rank === 0);
-  }
-
-  #processes(): ProcessInfo[] {
-    return [...this.#catalogs].flatMap(({ processes }) => processes);
-  }
-
-  /** Lists the tracks in the order shown: for each process, the host and then each queue. */
-  #tracks(title: (name: string, process: ProcessInfo) => string): { title: string; rows: Row[] }[] {
-    const tracksOf = memoize<ProcessInfo, Map<Track | undefined, Row[]>>((process) => {
-      const frames = this.#frames.get(process)?.row;
-      return new Map([[undefined, frames?.length ? [frames] : []]]);
-    });
-    const order = ({ track }: Lane): number => track?.index ?? -1;
-    const lanes = this.#lanes.toSorted((a, b) => order(a.lane) - order(b.lane) || a.lane.rank - b.lane.rank);
-    for (const { lane, rows } of lanes) {
-      const tracks = tracksOf(lane.process);
-      if (!tracks.has(lane.track)) tracks.set(lane.track, []);
-      tracks.get(lane.track)!.push(...rows);
-    }
-    return this.#processes().flatMap((process) =>
-      [...tracksOf(process)]
-        .filter(([, rows]) => rows.length > 0)
-        .map(([track, rows]) => ({ title: title(track?.queue?.name ?? 'Host', process), rows })),
+  #heading(
+    { zones, findings }: Report,
+    durationNs: number,
+  ): Pick<ReportData, 'commands' | 'facts' | 'notices'> {
+    const catalogs = [...this.#extent.catalogs];
+    const main = catalogs.map(({ processes }) => busiest(processes));
+    const submitting = catalogs.flatMap(({ processes }) =>
+      processes.filter(({ submissions }) => submissions > 0),
     );
-  }
-
-  #mergeNotes(): string[] {
-    const notes = [];
-    const { resolutionNs, all } = this.#rows;
-    if (resolutionNs > 0) {
-      let [zones, blocks] = [0, 0];
-      for (const row of all) {
-        for (let i = 0; i < row.length; i++) {
-          const count = row.get(i, Field.Count);
-          if (count === 1) continue;
-          zones += count;
-          blocks++;
-        }
-      }
-      notes.push(
-        `The trace has more zones than the report's timeline holds, so ${formatCount(zones)} of them are merged ` +
-          `into ${formatCount(blocks)} blocks, each shorter than ${formatDuration(resolutionNs)}. The table and ` +
-          'the distributions count every zone. To see each one, use --filter or --format perfetto.',
-      );
-    }
-    const thinnedNs = [...this.#counters.values()].reduce(
-      (ns, series) => Math.max(ns, series.resolutionNs),
-      0,
-    );
-    if (thinnedNs > 0) {
-      notes.push(
-        `Counter plots keep only the lowest and highest sample of each ${formatDuration(thinnedNs)}.`,
-      );
-    }
-    return notes;
+    const filterNotice =
+      `This report was made with --filter "${shown(this.#filter)}". The timeline and the table have only the zones ` +
+      'whose name or entry point contains that. Shares, gaps, frames and findings are those of the whole trace.';
+    return {
+      commands: main.map(({ command }) => shown(command)),
+      facts: [
+        `${formatCount(zones.reduce((sum, { count }) => sum + count, 0))} zones over ${formatDuration(durationNs)}`,
+        ...(submitting.length > 1 ? [`${formatCount(submitting.length)} processes`] : []),
+        ...new Set([...main, ...submitting].flatMap(({ devices }) => devices.map(({ name }) => shown(name)))),
+      ],
+      notices: [
+        ...findings.filter(({ type }) => type === 'part').map(({ message }) => printable(message)),
+        ...(this.#filter ? [filterNotice] : []),
+      ],
+    };
   }
 }

@@ -6,6 +6,11 @@ const MAX_BARS = 40;
 /** When the range of buckets has to grow, it grows by this many extra, so that it seldom has to grow again. */
 const SPARE_BUCKETS = 16;
 
+/** The bar that a duration is counted in. */
+export function barOf({ firstBucket, bucketsPerBar }: Bars, ns: number): number {
+  return Math.floor((bucketOf(ns) - firstBucket) / bucketsPerBar);
+}
+
 /** A histogram of durations with logarithmic buckets. It stores only the range of buckets that is in use. */
 export class Histogram {
   #first = 0;

@@ -5,46 +5,17 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Write } from '../../util/write';
-import { STYLE } from './style';
+import { REPORT_STYLE } from './report-style';
+import { BASE_STYLE } from './style';
 
-const BODY = `
-<header>
-  <h1 id="title">GPU trace</h1>
-  <p id="facts">Loading…</p>
-  <noscript>This report needs JavaScript.</noscript>
-</header>
-<main>
-  <ul id="warnings" aria-label="Warnings"></ul>
-  <ul id="findings" aria-label="Findings"></ul>
-  <section aria-labelledby="timeline-heading">
-    <div class="bar">
-      <h2 id="timeline-heading">Timeline</h2>
-      <output id="matches" for="search"></output>
-      <input id="search" type="search" placeholder="Search zones ( / )" aria-label="Search zones" autocomplete="off">
-      <button id="zoom-out" aria-label="Zoom out">−</button>
-      <button id="zoom-in" aria-label="Zoom in">+</button>
-      <button id="zoom-all">Show all</button>
-    </div>
-    <div id="timeline" tabindex="0" role="application" aria-label="Timeline" aria-describedby="keys">
-      <canvas></canvas><div></div>
-    </div>
-    <p id="keys">Scroll or <kbd>+</kbd> <kbd>−</kbd> to zoom, drag or <kbd>A</kbd> <kbd>D</kbd> to pan, click or arrow keys
-      to select, double-click or <kbd>Enter</kbd> to fit a zone, <kbd>0</kbd> to show all.</p>
-    <p id="selection" aria-live="polite"></p>
-  </section>
-  <div class="columns">
-    <section aria-labelledby="table-heading">
-      <h2 id="table-heading">Zones</h2>
-      <div class="scroller"><table id="table"><thead><tr></tr></thead><tbody></tbody></table></div>
-      <button id="more" hidden></button>
-    </section>
-    <section id="distribution" aria-labelledby="distribution-heading">
-      <h2 id="distribution-heading">Distribution</h2>
-      <div></div>
-    </section>
-  </div>
-</main>
-<div id="tooltip" hidden></div>`;
+const STYLE = BASE_STYLE + REPORT_STYLE;
+
+/** It comes first in the file, so that it runs even if the rest is missing. */
+const CHECK_FOR_END = `
+addEventListener('DOMContentLoaded', () => {
+  if (!document.getElementById('end')) document.getElementById('status').textContent =
+    'This report cannot be shown, because its file was cut short. Copy it again, or make it again with gpu-tracer report.';
+});`;
 
 export function writePage(write: Write, payload: string): void {
   // scripts/bundle.js makes this file from the folder viewer/.
@@ -53,11 +24,14 @@ export function writePage(write: Write, payload: string): void {
   write(`<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hash(script)}; style-src ${hash(STYLE)}">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src ${hash(CHECK_FOR_END)} ${hash(script)}; style-src ${hash(STYLE)}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>GPU trace</title>
-<style>${STYLE}</style>${BODY}
+<p id="status" role="status">Loading… <noscript>This report needs JavaScript.</noscript></p>
+<script>${CHECK_FOR_END}</script>
+<style>${STYLE}</style>
+<div id="app"></div>
 <script id="payload" type="application/octet-stream">`);
   write(payload);
-  write(`</script>\n<script>${script}</script>\n</html>\n`);
+  write(`</script>\n<script>${script}</script>\n<template id="end"></template>\n</html>\n`);
 }

@@ -1,97 +1,82 @@
 // Stores the spans of the report's timeline, and merges neighbours when there are more than a page can hold.
 
-import type { Role } from './data';
+import { MAX_SPAN_BYTES, SpanReader, SpanWriter, StoredSpan } from './span-codec';
 
-/** The fields of a span, in a row's storage. */
-export const enum Field {
-  Start,
-  End,
-  /** The index of the zone type. For merged zones, that of the longest one. */
-  ZoneType,
-  Count,
-  /** For one zone, the extra value that ReportData describes. For merged zones, the sum of their durations. */
-  Extra,
+/** A row is stored in pieces that double in size up to this, so that a long row grows without copying. */
+const MAX_PIECE_BYTES = 64 * 1024;
+
+/** The time that a span covers. That of merged spans leaves out the time between them. */
+function coveredNs({ startNs, endNs, count, idleNs }: StoredSpan): number {
+  return endNs - startNs - (count > 1 ? idleNs : 0);
 }
-const FIELDS = 5;
-
-/**
- * A row is stored in arrays of this many spans, so that a long row grows without copying. Only the first array starts
- * smaller.
- */
-const PIECE_SPANS = 4096;
 
 /** One level of nesting in one lane: spans in time order that do not overlap. */
 export class Row {
   length = 0;
-  readonly #pieces = [new Float64Array(4 * FIELDS)];
-  /** The duration of the longest part that was merged into the last span. */
+  firstNs = 0;
+  /** How many of its spans are made of several, and of how many in all. */
+  blocks = 0;
+  merged = 0;
+
+  #pieces: Uint8Array[] = [];
+  #writer = new SpanWriter();
+  /** It is not written yet, because the next span may be merged into it. */
+  readonly #last = new StoredSpan();
+  /** The duration of the longest part of the last span. */
   #longestNs = 0;
-
-  constructor(readonly role: Role) {}
-
-  get(span: number, field: Field): number {
-    return this.#pieces[(span / PIECE_SPANS) | 0][(span % PIECE_SPANS) * FIELDS + field];
-  }
 
   /**
    * Appends a span, or merges it into the last one if together they are shorter than `resolutionNs`. Returns the
    * number of spans added: 1 or 0.
    */
-  add(
-    startNs: number,
-    endNs: number,
-    zoneType: number,
-    count: number,
-    extra: number,
-    resolutionNs: number,
-  ): number {
-    const last = this.length - 1;
-    const busyNs = count === 1 ? endNs - startNs : extra;
-    if (last >= 0 && endNs - this.get(last, Field.Start) < resolutionNs) {
-      const before = this.get(last, Field.Count);
-      const beforeNs =
-        before === 1 ? this.get(last, Field.End) - this.get(last, Field.Start) : this.get(last, Field.Extra);
-      const longest = busyNs > this.#longestNs ? zoneType : this.get(last, Field.ZoneType);
-      this.#set(last, this.get(last, Field.Start), endNs, longest, before + count, beforeNs + busyNs);
-      this.#longestNs = Math.max(this.#longestNs, busyNs);
+  add(span: StoredSpan, resolutionNs: number): number {
+    const last = this.#last;
+    const ownNs = coveredNs(span);
+    if (this.length > 0 && span.endNs - last.startNs < resolutionNs) {
+      const [count, bothNs] = [last.count + span.count, coveredNs(last) + ownNs];
+      last.set(last.startNs, span.endNs, ownNs > this.#longestNs ? span.type : last.type);
+      last.count = count;
+      last.idleNs = last.endNs - last.startNs - bothNs;
+      this.#longestNs = Math.max(this.#longestNs, ownNs);
       return 0;
     }
-    this.#set(this.length++, startNs, endNs, zoneType, count, extra);
-    this.#longestNs = busyNs;
+    if (this.length++ > 0) this.#writeLast();
+    else this.firstNs = span.startNs;
+    last.copy(span);
+    this.#longestNs = ownNs;
     return 1;
   }
 
-  /** Merges in place at a coarser resolution. */
+  /** Merges at a coarser resolution. */
   coarsen(resolutionNs: number): void {
-    const { length } = this;
-    this.length = 0;
-    for (let i = 0; i < length; i++) {
-      const [startNs, endNs] = [this.get(i, Field.Start), this.get(i, Field.End)];
-      this.add(
-        startNs,
-        endNs,
-        this.get(i, Field.ZoneType),
-        this.get(i, Field.Count),
-        this.get(i, Field.Extra),
-        resolutionNs,
-      );
+    const pieces = this.finish();
+    const reader = new SpanReader();
+    reader.beginRow(this.firstNs);
+    [this.#pieces, this.#writer] = [[], new SpanWriter()];
+    this.length = this.blocks = this.merged = 0;
+    for (const piece of pieces) {
+      [reader.bytes, reader.at] = [piece, 0];
+      while (reader.at < piece.length) this.add(reader.read(), resolutionNs);
     }
-    this.#pieces.length = Math.max(1, Math.ceil(this.length / PIECE_SPANS));
   }
 
-  #set(span: number, startNs: number, endNs: number, zoneType: number, count: number, extra: number): void {
-    const [index, at] = [(span / PIECE_SPANS) | 0, (span % PIECE_SPANS) * FIELDS];
-    let piece = (this.#pieces[index] ??= new Float64Array(PIECE_SPANS * FIELDS));
-    if (at === piece.length) {
-      const grown = new Float64Array(4 * piece.length);
-      grown.set(piece);
-      piece = this.#pieces[index] = grown;
+  /** Returns the bytes of all its spans. Nothing may be added afterwards. */
+  finish(): Uint8Array[] {
+    if (this.length > 0) this.#writeLast();
+    return [...this.#pieces, this.#writer.bytes.subarray(0, this.#writer.at)];
+  }
+
+  #writeLast(): void {
+    const writer = this.#writer;
+    if (writer.at + MAX_SPAN_BYTES > writer.bytes.length) {
+      if (writer.at > 0) this.#pieces.push(writer.bytes.subarray(0, writer.at));
+      writer.bytes = new Uint8Array(Math.min(2 * writer.bytes.length || MAX_SPAN_BYTES, MAX_PIECE_BYTES));
+      writer.at = 0;
     }
-    piece[at + Field.Start] = startNs;
-    piece[at + Field.End] = endNs;
-    piece[at + Field.ZoneType] = zoneType;
-    piece[at + Field.Count] = count;
-    piece[at + Field.Extra] = extra;
+    writer.write(this.#last);
+    if (this.#last.count === 1) return;
+    this.blocks++;
+    this.merged += this.#last.count;
   }
 }
 
@@ -99,23 +84,19 @@ export class Row {
 export class Rows {
   /** Neighbours that together are shorter than this are merged. It is 0 until the limit is first reached. */
   resolutionNs = 0;
-  firstNs = Infinity;
-  lastNs = -Infinity;
   readonly all: Row[] = [];
   #spans = 0;
 
   constructor(private readonly maxSpans: number) {}
 
-  create(role: Role): Row {
-    const row = new Row(role);
+  create(): Row {
+    const row = new Row();
     this.all.push(row);
     return row;
   }
 
-  add(row: Row, startNs: number, endNs: number, zoneType: number, extra: number): void {
-    this.firstNs = Math.min(this.firstNs, startNs);
-    this.lastNs = Math.max(this.lastNs, endNs);
-    this.#spans += row.add(startNs, endNs, zoneType, 1, extra, this.resolutionNs);
+  add(row: Row, span: StoredSpan): void {
+    this.#spans += row.add(span, this.resolutionNs);
     if (this.#spans > this.maxSpans + this.all.length) this.#coarsen();
   }
 

@@ -1,75 +1,47 @@
-import type { ReportRow } from '../../analysis/shares';
+// Gives a span type to each combination of rows that some zone is in. That is how the page finds the zones of a row,
+// and the rows of a zone.
+
 import { type Kind, KINDS } from '../../format/records';
-import type { Batch } from '../../model/batch';
-import type { NameInfo, Track } from '../../model/catalog';
-import type { Columns } from '../../model/columns';
-import { byName, type ZoneAccumulator, ZoneGroups } from '../../model/grouping';
-import { isAutomaticScope, kindNamed } from '../../model/kinds';
-import type { SourceLocation } from '../../model/types';
-import type { ZoneType } from './data';
-import { Histogram } from './histogram';
+import type { NameInfo } from '../../model/catalog';
+import { Role, type SpanType } from './data';
+import { describeSource, shown, type SpanTypes } from './span-types';
 
-const NO_FIGURES = { count: 0, totalNs: 0, selfNs: 0, medianNs: 0, p95Ns: 0, minNs: 0, maxNs: 0 };
+export interface ZoneType {
+  /** Its index among the span types. */
+  readonly index: number;
+  /** The name of its first zone. The others have the same text and the same kernel. */
+  readonly name: NameInfo;
+  readonly kind: Kind;
+  readonly ids: readonly number[];
+  /** Its rows and its kernel are filled in at the end. */
+  readonly data: SpanType;
+}
 
-class Entry implements ZoneAccumulator {
-  readonly histogram = new Histogram();
-  source: SourceLocation | undefined;
-  figures: typeof NO_FIGURES & Partial<ReportRow> = NO_FIGURES;
+export class ZoneTypes {
+  readonly list: ZoneType[] = [];
+  readonly #byHash = new Map<number, ZoneType[]>();
 
-  constructor(
-    readonly index: number,
-    readonly name: string,
-    readonly kind: string,
-    readonly grey: boolean,
-  ) {}
+  constructor(private readonly spanTypes: SpanTypes) {}
 
-  addZone(track: Track, columns: Columns, row: number): void {
-    this.source ??= track.process.names[columns.name[row]].source;
-    this.histogram.add(columns.busyNs[row]);
+  /** `ids` are any numbers that together tell the types apart. The caller may reuse the array. */
+  find(ids: readonly number[]): ZoneType | undefined {
+    return this.#byHash.get(hashOf(ids))?.find((type) => type.ids.every((id, i) => id === ids[i]));
+  }
+
+  add(ids: readonly number[], name: NameInfo, kind: Kind, groups: string | undefined): ZoneType {
+    const [detail, source] = [groups && `${groups} workgroups`, describeSource(name.source)];
+    const data = { role: Role.Gpu, name: shown(name.text), kind: KINDS[kind], detail, source, rows: [] };
+    const type = { index: this.spanTypes.add(data), name, kind, ids: [...ids], data };
+    const hash = hashOf(ids);
+    this.#byHash.set(hash, [...(this.#byHash.get(hash) ?? []), type]);
+    this.list.push(type);
+    return type;
   }
 }
 
-/** Gives each pair of a name and a kind its index in the report, and keeps a histogram of its zones' busy times. */
-export class ZoneTypes {
-  readonly #entries: Entry[] = [];
-  readonly #groups = new ZoneGroups(byName, (name, kind) =>
-    this.#addEntry(name, KINDS[kind], isAutomaticScope(kind)),
-  );
-  #frame: Entry | undefined;
-
-  add(batch: Batch): void {
-    this.#groups.add(batch);
-  }
-
-  indexOf({ text, source }: NameInfo, kind: Kind): number {
-    const entry = this.#groups.get(text, kind);
-    // The host span of a window may be drawn although none of its zones ever arrives.
-    entry.source ??= source;
-    return entry.index;
-  }
-
-  /** Frames are drawn like zones, so they need an entry too. It has no row in the table. */
-  indexOfFrame(): number {
-    return (this.#frame ??= this.#addEntry('frame', 'frame', true)).index;
-  }
-
-  /** Lists the entries by index, each with its figures from `summary`. */
-  list(summary: readonly ReportRow[]): ZoneType[] {
-    for (const row of summary) this.#groups.get(row.name, kindNamed(row.kind)).figures = row;
-    return this.#entries.map(({ figures, name, kind, grey, source, histogram }) => ({
-      ...figures,
-      share: figures.share ?? null,
-      name,
-      kind,
-      grey,
-      source: source ? `${source.file}:${source.line}` : '',
-      histogram: histogram.bars(),
-    }));
-  }
-
-  #addEntry(name: string, kind: string, grey: boolean): Entry {
-    const entry = new Entry(this.#entries.length, name, kind, grey);
-    this.#entries.push(entry);
-    return entry;
-  }
+/** It has 30 bits, which V8 stores without allocating. */
+function hashOf(ids: readonly number[]): number {
+  let hash = 0;
+  for (const id of ids) hash = Math.imul(hash ^ (hash >>> 15) ^ id, 0x9e3779b1);
+  return hash >>> 2;
 }

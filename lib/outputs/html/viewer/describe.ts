@@ -1,29 +1,99 @@
-import { formatCount, formatDuration, printable } from '../../../util/text';
-import { Role } from '../data';
-import type { SpanRef, Report } from './model';
+// Words for what is on the timeline, for the tooltip and for the selection.
 
-/** Describes a span for the tooltip and the selection: its name, and then one line for each group of facts. */
-export function describeSpan(report: Report, { row, index }: SpanRef): string[] {
-  const zoneType = report.zoneTypes[row.zoneType[index]];
-  const name = printable(zoneType.name, 300);
-  const duration = formatDuration(row.endNs[index] - row.startNs[index]);
-  const where = `at ${(row.startNs[index] / 1e6).toFixed(3)} ms on ${printable(row.track, 100)}`;
-  if (row.count[index] > 1) {
-    const busy = formatDuration(row.coveredNs[index + 1] - row.coveredNs[index]);
-    const merged = `${formatCount(row.count[index])} merged zones`;
-    return [merged, `${busy} in ${duration}, among them ${name}`, where];
-  }
-  const groups = report.groups[row.groups[index]];
-  const idleNs = row.idleNs.get(index);
-  const times = idleNs
-    ? `duration ${duration}, busy ${formatDuration(row.endNs[index] - row.startNs[index] - idleNs)}`
-    : duration;
-  return [
+import { formatBytes, formatCount, formatDuration, formatPercent } from '../../../util/text';
+import { type Place, Role } from '../data';
+import { explainGap } from './gaps';
+import { NONE, type Report, trackOf, typeOf } from './model';
+import { frameFacts } from './scope';
+import type { FrameRef } from './state';
+import { formatPosition } from './timeline/ruler';
+
+/** The figure comes first wherever it is shown, so that no name can push it out of sight. */
+export interface Description {
+  readonly figure: string;
+  readonly name: string;
+  readonly details: readonly string[];
+}
+
+const MERGED_NOUNS: Partial<Record<Role, string>> = {
+  [Role.Gpu]: 'zones',
+  [Role.Frame]: 'frames',
+  [Role.Idle]: 'gaps',
+};
+
+export function describeBlock(report: Report, span: number): string {
+  return `${formatCount(report.spans.count[span])} merged ${MERGED_NOUNS[typeOf(report, span).role] ?? 'spans'}`;
+}
+
+export function formatValue(value: number, unit: string): string {
+  if (unit === 'B') return formatBytes(value);
+  return `${value.toLocaleString('en-US', { maximumSignificantDigits: 4 })} ${unit}`.trim();
+}
+
+function where({ tracks, processes }: Report, track: number, startNs: number): string {
+  const { title, process } = tracks[track];
+  return `at ${formatPosition(startNs)} on ${title}${processes.length > 1 ? ` of ${processes[process]}` : ''}`;
+}
+
+/** The main cause of a span of the idle track, as a part of `wholeNs`. */
+function describeCause(report: Report, span: number, wholeNs: number): string[] {
+  const { name, kind, detail = '' } = typeOf(report, span);
+  const about = report.causes.some(({ cause, estimated }) => cause === kind && estimated) ? 'about ' : '';
+  return [`${name}: ${about}${formatPercent(report.spans.selfNs(span) / wholeNs)} of it`, detail];
+}
+
+export function describeFrame(report: Report, frame: FrameRef): Description {
+  const facts = frameFacts(report, frame);
+  const name = `Frame ${frame.frame}`;
+  if (!facts) return { figure: '', name, details: ['This report has no such frame.'] };
+  const { startNs, endNs, gpuNs } = facts;
+  const overNs = Math.max(endNs - startNs, gpuNs ?? 0) - (report.frameBudgetNs ?? Infinity);
+  const details = [
+    gpuNs === undefined ? '' : `${formatDuration(gpuNs)} of GPU time`,
+    overNs > 0 ? `${formatDuration(overNs)} over the budget` : '',
+    `at ${formatPosition(startNs)}`,
+  ];
+  return { figure: formatDuration(endNs - startNs), name, details: details.filter(Boolean) };
+}
+
+export function describeSpan(report: Report, span: number): Description {
+  const { spans } = report;
+  const { role, name, kind, detail = '', source = '' } = typeOf(report, span);
+  const track = trackOf(report, span);
+  const [duration, busy] = [spans.durationNs(span), spans.busyNs(span)].map(formatDuration);
+  const described = (figure: string, title: string, ...details: string[]): Description => ({
+    figure,
+    name: title,
+    details: [...details, where(report, track, spans.startNs[span])].filter(Boolean),
+  });
+  if (spans.count[span] > 1)
+    return described(`${busy} in ${duration}`, describeBlock(report, span), `among them ${name}`);
+  if (role === Role.Frame)
+    return describeFrame(report, { process: report.tracks[track].process, frame: spans.frame[span] });
+  if (role === Role.Idle)
+    return described(duration, 'GPU idle', ...describeCause(report, span, spans.durationNs(span)));
+  if (role === Role.Sample) return described(`about ${duration}`, name, 'from samples', source);
+  return described(
+    spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,
     name,
-    [times, row.role === Role.Host ? 'on the host' : zoneType.kind, groups && `${groups} workgroups`]
-      .filter(Boolean)
-      .join(', '),
-    where,
-    printable(zoneType.source, 300),
-  ].filter(Boolean);
+    kind,
+    spans.hasNetTime[span] ? `net ${formatDuration(spans.busyNs(span) - spans.timestampNs[span])}` : '',
+    detail,
+    source,
+  );
+}
+
+export function describeGap(report: Report, gap: Place): Description {
+  const lengthNs = gap.endNs - gap.startNs;
+  const { span, idleNs } = explainGap(report, gap);
+  const othersNs = lengthNs - (idleNs ?? lengthNs);
+  const details = [
+    ...(span === NONE ? [] : describeCause(report, span, lengthNs)),
+    othersNs > 0 ? `another queue was busy for ${formatPercent(othersNs / lengthNs)} of it` : '',
+    idleNs === undefined
+      ? 'Its cause is unknown. That needs the detail "submit" or finer, and gaps that are not merged.'
+      : '',
+    where(report, gap.track, gap.startNs),
+  ];
+  return { figure: formatDuration(lengthNs), name: 'Gap', details: details.filter(Boolean) };
 }

@@ -1,90 +1,108 @@
-// The report's data, unpacked for drawing.
+// The report's data, unpacked. A span is known by its index in the arrays of `Spans`.
 
 import { firstIndex } from '../../../util/first-index';
-import type { ReportData, Role } from '../data';
+import type { ReportData, SpanType } from '../data';
 
-/** One row of the timeline: spans in time order that do not overlap, with an array for each field. */
-export interface Row {
-  readonly role: Role;
-  /** The title of its track. */
-  readonly track: string;
+/** Stands for no span, no row and so on, wherever an index is expected. */
+export const NONE = -1;
+
+/** An array for each field of StoredSpan. They hold the spans of one row after the other. */
+export class Spans {
   readonly startNs: Float64Array;
   readonly endNs: Float64Array;
-  readonly zoneType: Uint32Array;
-  /** How many zones each span stands for. */
+  readonly type: Uint32Array;
   readonly count: Uint32Array;
-  readonly groups: Uint16Array;
-  /** The idle time of the queue within a span, by the span's index. Few spans have any. */
-  readonly idleNs: ReadonlyMap<number, number>;
-  /**
-   * A prefix sum: element i is the time that the spans before span i cover. It has one more element than the other
-   * arrays.
-   */
+  readonly idleNs: Float64Array;
+  readonly othersNs: Float64Array;
+  readonly labelsNs: Float64Array;
+  readonly timestampNs: Float64Array;
+  readonly hasNetTime: Uint8Array;
+  readonly frame: Uint32Array;
+  /** A prefix sum: element i is the time that the spans before span i cover. It has one more element than the others. */
   readonly coveredNs: Float64Array;
+
+  constructor(readonly length: number) {
+    const times = (): Float64Array => new Float64Array(length);
+    [this.startNs, this.endNs, this.idleNs] = [times(), times(), times()];
+    [this.othersNs, this.labelsNs, this.timestampNs] = [times(), times(), times()];
+    this.type = new Uint32Array(length);
+    this.count = new Uint32Array(length);
+    this.frame = new Uint32Array(length);
+    this.hasNetTime = new Uint8Array(length);
+    this.coveredNs = new Float64Array(length + 1);
+  }
+
+  durationNs(span: number): number {
+    return this.endNs[span] - this.startNs[span];
+  }
+
+  busyNs(span: number): number {
+    return this.durationNs(span) - this.idleNs[span];
+  }
+
+  /** The self time of a zone, or the part of a gap that went to its main cause. */
+  selfNs(span: number): number {
+    return this.busyNs(span) - this.othersNs[span];
+  }
+}
+
+/** One row of the timeline: the spans from `from` up to `to`, which are in time order and do not overlap. */
+export interface SpanRow {
+  readonly track: number;
+  readonly from: number;
+  readonly to: number;
 }
 
 export interface Report extends ReportData {
-  /** The rows of all tracks, in the order of `tracks`. */
-  readonly rows: readonly Row[];
+  readonly spans: Spans;
+  /** The rows of all tracks, in the order of `tracks`. None is empty. */
+  readonly spanRows: readonly SpanRow[];
+  /** The same rows, for each track. */
+  readonly rowsOfTrack: readonly (readonly SpanRow[])[];
 }
 
-/** Refers to one span by its row and its index in that row. */
-export interface SpanRef {
-  readonly row: Row;
-  readonly index: number;
+export interface Range {
+  readonly startNs: number;
+  readonly endNs: number;
+}
+
+export function typeOf({ spanTypes, spans }: Report, span: number): SpanType {
+  return spanTypes[spans.type[span]];
+}
+
+export function rangeOf({ spans }: Report, span: number): Range {
+  return { startNs: spans.startNs[span], endNs: spans.endNs[span] };
+}
+
+/** The index in `spanRows` of the row that holds a span. */
+export function spanRowIndexOf({ spanRows }: Report, span: number): number {
+  return firstIndex(spanRows.length, (i) => spanRows[i].to > span);
+}
+
+export function trackOf(report: Report, span: number): number {
+  return report.spanRows[spanRowIndexOf(report, span)].track;
 }
 
 /** Finds the span that contains `timeNs`, or else the closest one. */
-export function nearestSpan(row: Row, timeNs: number): SpanRef & { distanceNs: number } {
-  const { startNs, endNs } = row;
-  const after = firstIndex(endNs.length, (i) => endNs[i] >= timeNs);
-  const toAfter = after < endNs.length ? Math.max(0, startNs[after] - timeNs) : Infinity;
-  const toBefore = after > 0 ? timeNs - endNs[after - 1] : Infinity;
-  return { row, index: toBefore < toAfter ? after - 1 : after, distanceNs: Math.min(toBefore, toAfter) };
+export function nearestSpan(
+  { spans }: Report,
+  { from, to }: SpanRow,
+  timeNs: number,
+): { span: number; distanceNs: number } {
+  const after = firstIndex(to, (i) => spans.endNs[i] >= timeNs, from);
+  const toAfter = after < to ? Math.max(0, spans.startNs[after] - timeNs) : Infinity;
+  const toBefore = after > from ? timeNs - spans.endNs[after - 1] : Infinity;
+  return { span: toBefore < toAfter ? after - 1 : after, distanceNs: Math.min(toBefore, toAfter) };
 }
 
-async function inflate(base64: string): Promise<Uint8Array> {
-  const text = atob(base64);
-  const packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
-  const stream = new Response(packed).body!.pipeThrough(new DecompressionStream('gzip'));
-  return new Uint8Array(await new Response(stream).arrayBuffer());
-}
-
-export async function decodeReport(base64: string): Promise<Report> {
-  const bytes = await inflate(base64);
-  let at = 4 + new DataView(bytes.buffer).getUint32(0, true);
-  const data = JSON.parse(new TextDecoder().decode(bytes.subarray(4, at))) as ReportData;
-
-  const varint = (): number => {
-    let value = 0;
-    let scale = 1;
-    for (; bytes[at] > 0x7f; scale *= 128) value += (bytes[at++] & 0x7f) * scale;
-    return value + bytes[at++] * scale;
+/** The spans of a row that touch a range. */
+export function spansTouching(
+  { spans }: Report,
+  { from, to }: SpanRow,
+  range: Range,
+): { from: number; to: number } {
+  return {
+    from: firstIndex(to, (i) => spans.endNs[i] >= range.startNs, from),
+    to: firstIndex(to, (i) => spans.startNs[i] > range.endNs, from),
   };
-  const readRow = (track: string, role: Role, length: number): Row => {
-    const [startNs, endNs] = [new Float64Array(length), new Float64Array(length)];
-    const [zoneType, count, groups] = [
-      new Uint32Array(length),
-      new Uint32Array(length),
-      new Uint16Array(length),
-    ];
-    const coveredNs = new Float64Array(length + 1);
-    const idleNs = new Map<number, number>();
-    for (let i = 0, reachedNs = 0; i < length; i++) {
-      startNs[i] = reachedNs + varint();
-      endNs[i] = reachedNs = startNs[i] + varint();
-      zoneType[i] = varint();
-      count[i] = varint();
-      const extra = varint();
-      if (count[i] === 1 && extra % 2 === 0) groups[i] = extra / 2;
-      else if (count[i] === 1) idleNs.set(i, (extra + 1) / 2);
-      coveredNs[i + 1] = coveredNs[i] + (count[i] === 1 ? endNs[i] - startNs[i] : extra);
-    }
-    return { role, track, startNs, endNs, zoneType, count, groups, idleNs, coveredNs };
-  };
-  const rows = data.tracks.flatMap(({ title, rows }) =>
-    rows.map(({ role, length }) => readRow(title, role, length)),
-  );
-  return { ...data, rows };
 }

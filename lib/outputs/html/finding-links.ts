@@ -1,0 +1,153 @@
+// Gives each finding links to the places on the timeline that it speaks of.
+
+import type { Report } from '../../analysis/overview';
+import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../analysis/verdict/causes';
+import { functionName } from '../../analysis/verdict/hot-functions';
+import type { ProcessInfo } from '../../model/catalog';
+import { isGpuWork, kindNamed } from '../../model/kinds';
+import { formatDuration, printable } from '../../util/text';
+import { splitFindings } from '../finding-order';
+import { heapLines } from '../table';
+import type { CauseData, FindingData, ReportData, Target } from './data';
+import { shown } from './span-types';
+import type { Tables } from './tables';
+import type { TrackList } from './track-list';
+
+type Finding = Report['findings'][number];
+/** A link has no target if the page lacks that place, as it may with a filter. */
+type Link = [label: string, target: Target | undefined];
+
+const MAX_LINKS = 3;
+const MAX_LABEL_LENGTH = 40;
+const MAX_MESSAGE_LENGTH = 1000;
+
+class Links {
+  constructor(
+    private readonly report: Report,
+    private readonly tables: Tables,
+    private readonly list: TrackList,
+  ) {}
+
+  of(finding: Finding): Link[] {
+    switch (finding.type) {
+      case 'verdict':
+        return [['Show where', { type: 'cause', cause: finding.cause }]];
+      case 'causes':
+        return causesOf(finding).map(({ name, cause }) => [name, { type: 'cause', cause }]);
+      case 'javascript':
+        return finding.functions
+          .map(functionName)
+          .map((name) => [name, { type: 'function', name: shown(name) }]);
+      case 'busy': {
+        const track = this.#queue(finding);
+        return [[finding.queue, track === undefined ? undefined : { type: 'track', track }]];
+      }
+      case 'idle': {
+        const track = this.#queue(finding);
+        return finding.longest.map(({ afterNs: startNs, durationNs }) => [
+          `Gap of ${formatDuration(durationNs)}`,
+          track === undefined
+            ? undefined
+            : { type: 'gap', place: { track, startNs, endNs: startNs + durationNs } },
+        ]);
+      }
+      case 'slowFirstRun':
+        return [['First run', this.#row(finding, 'first')]];
+      case 'copies':
+        return finding.copies.map(({ name }) => [name, this.#row({ name, kind: 'copy' }, 'longest')]);
+      case 'shortZones': {
+        const short = this.report.zones.filter(({ medianNs }) => medianNs < finding.underNs);
+        const work = short.filter(({ kind }) => isGpuWork(kindNamed(kind)));
+        return (work.length > 0 ? work : short)
+          .sort((a, b) => b.count - a.count)
+          .map((row) => [row.name, this.#row(row, 'first')]);
+      }
+      case 'memoryGrowth': {
+        const counter = this.list.counterInfos.findIndex(
+          ({ name, process }) => name === finding.counter && isProcessOf(finding, process),
+        );
+        return [[finding.counter, counter < 0 ? undefined : { type: 'counter', counter }]];
+      }
+      case 'frames':
+        return [finding.interval, finding.gpu ?? finding.interval].map(({ worstFrame }) =>
+          this.#frame(finding, worstFrame),
+        );
+      case 'frameBudget':
+        return this.report.findings.flatMap((other) =>
+          other.type === 'slowFrame' && other.pid === finding.pid && other.host === finding.host
+            ? this.of(other)
+            : [],
+        );
+      case 'slowFrame':
+        return [this.#frame(finding, finding.frame)];
+      case 'otherQueues':
+      case 'part':
+        return [['Show all', { type: 'all' }]];
+    }
+  }
+
+  #row({ name, kind }: { name: string; kind: string }, run: 'longest' | 'first'): Target | undefined {
+    const row = this.tables.indexOfName(name, kind);
+    return row < 0 ? undefined : { type: 'row', row, run };
+  }
+
+  #queue(finding: Owned & { queue: string }): number | undefined {
+    return [...this.list.queues].find(
+      ([{ process, queue }]) => queue?.name === finding.queue && isProcessOf(finding, process),
+    )?.[1].index;
+  }
+
+  #frame(finding: Owned, frame: number): Link {
+    const process = this.list.frames.find((each) =>
+      isProcessOf(finding, this.list.processes[each.process]),
+    )!.process;
+    return [`Frame ${frame}`, { type: 'frame', process, frame }];
+  }
+}
+
+interface Owned {
+  pid: number;
+  host?: string;
+}
+
+function isProcessOf({ pid, host }: Owned, process: ProcessInfo): boolean {
+  return process.pid === pid && process.hostLabel === host;
+}
+
+/** The largest comes first. */
+function causesOf({ spanNs, timesNs }: Extract<Finding, { type: 'causes' }>): CauseData[] {
+  return CAUSES.filter((cause) => timesNs[cause] > 0)
+    .map((cause) => ({
+      cause,
+      name: CAUSE_NAMES[cause],
+      ns: timesNs[cause],
+      share: timesNs[cause] / spanNs,
+      estimated: SAMPLED_CAUSES.includes(cause),
+    }))
+    .sort((a, b) => b.ns - a.ns);
+}
+
+export function linkFindings(
+  report: Report,
+  tables: Tables,
+  list: TrackList,
+): Pick<ReportData, 'verdict' | 'causes' | 'findings'> {
+  const links = new Links(report, tables, list);
+  const withLinks = (finding: Finding): FindingData => ({
+    message: printable(finding.message, MAX_MESSAGE_LENGTH),
+    links: [...new Map(links.of(finding))]
+      .flatMap(([label, target]) => (target ? [{ label: printable(label, MAX_LABEL_LENGTH), target }] : []))
+      .slice(0, MAX_LINKS),
+  });
+  const verdict = report.findings.find(({ type }) => type === 'verdict');
+  const causes = report.findings.find((finding) => finding.type === 'causes');
+  const remarks = [...heapLines(report), ...(report.cost ? [report.cost.message] : [])];
+  return {
+    verdict: verdict ? withLinks(verdict) : null,
+    causes: causes ? causesOf(causes) : [],
+    findings: [
+      ...splitFindings(report.findings).others.map(withLinks),
+      ...remarks.map((message) => ({ message, links: [] })),
+    ],
+  };
+}

@@ -1,0 +1,45 @@
+import type { FramesData } from './data';
+
+/** With more frames than this, only the slower of each two is kept. */
+const MAX_FRAMES = 50_000;
+
+export interface FrameSample {
+  readonly number: number;
+  readonly startNs: number;
+  readonly intervalNs: number;
+  readonly gpuNs: number;
+}
+
+function slowerOf(a: FrameSample, b: FrameSample): FrameSample {
+  return Math.max(b.intervalNs, b.gpuNs) > Math.max(a.intervalNs, a.gpuNs) ? b : a;
+}
+
+/** The frames of one process, downsampled in a way that loses no peak. */
+export class FrameSamples {
+  #frames: FrameSample[] = [];
+  #count = 0;
+  /** How many frames each one that is kept stands for. */
+  #stride = 1;
+
+  add(frame: FrameSample): void {
+    const frames = this.#frames;
+    if (this.#count++ % this.#stride === 0) frames.push(frame);
+    else frames.push(slowerOf(frames.pop()!, frame));
+    if (frames.length < MAX_FRAMES || this.#count % this.#stride > 0) return;
+    this.#frames = frames.flatMap((each, i) => (i % 2 ? [] : [slowerOf(each, frames[i + 1])]));
+    this.#stride *= 2;
+  }
+
+  /** `offsetNs` is added to each start. */
+  toData(process: number, offsetNs: number, knowsGpuTimes: boolean): FramesData {
+    const frames = this.#frames;
+    return {
+      process,
+      count: this.#count,
+      numbers: frames.map(({ number }) => number),
+      startsNs: frames.map(({ startNs }) => startNs + offsetNs),
+      intervalsNs: frames.map(({ intervalNs }) => intervalNs),
+      gpuNs: knowsGpuTimes ? frames.map(({ gpuNs }) => gpuNs) : null,
+    };
+  }
+}

@@ -1,0 +1,130 @@
+// The bytes of the timeline's spans. The exporter keeps spans in this form, and the page reads it.
+//
+// A span is three varints: the gap since the previous span of its row, its duration and its type. A byte of `Has` bits
+// follows, and then a varint for each of those bits that has a value.
+
+/** All numbers are whole, and only the times may be negative. */
+export class StoredSpan {
+  startNs = 0;
+  endNs = 0;
+  /** An index into `ReportData.spanTypes`. For merged spans, that of the longest one. */
+  type = 0;
+  /** How many spans are merged in it. */
+  count = 1;
+  /** Its duration minus its busy time. For merged spans, the time between them. */
+  idleNs = 0;
+  /** For a zone, its busy time minus its self time. For a gap, the time that went to other causes than the main one. */
+  othersNs = 0;
+  /** For a render pass, the self time of the labels in it, which `--by` counts as the pass's own. */
+  labelsNs = 0;
+  timestampNs = 0;
+  hasNetTime = false;
+  frame = 0;
+
+  set(startNs: number, endNs: number, type: number): this {
+    this.startNs = startNs;
+    this.endNs = endNs;
+    this.type = type;
+    this.count = 1;
+    this.idleNs = this.othersNs = this.labelsNs = this.timestampNs = this.frame = 0;
+    this.hasNetTime = false;
+    return this;
+  }
+
+  copy(span: StoredSpan): void {
+    this.set(span.startNs, span.endNs, span.type);
+    this.count = span.count;
+    this.idleNs = span.idleNs;
+    this.othersNs = span.othersNs;
+    this.labelsNs = span.labelsNs;
+    this.timestampNs = span.timestampNs;
+    this.hasNetTime = span.hasNetTime;
+    this.frame = span.frame;
+  }
+}
+
+const enum Has {
+  Count = 1,
+  Idle = 2,
+  Others = 4,
+  Labels = 8,
+  Timestamps = 16,
+  /** Its frame is not that of the previous span. */
+  Frame = 32,
+  /** This bit has no value. */
+  NetTime = 64,
+}
+
+export const MAX_SPAN_BYTES = 9 * 8 + 1;
+
+/** Writes the spans of one row. The first one's gap is 0. */
+export class SpanWriter {
+  bytes = new Uint8Array(0);
+  at = 0;
+  #reachedNs: number | undefined;
+  #frame = 0;
+
+  /** There must be room for MAX_SPAN_BYTES. */
+  write(span: StoredSpan): void {
+    this.#varint(span.startNs - (this.#reachedNs ?? span.startNs));
+    this.#varint(span.endNs - span.startNs);
+    this.#varint(span.type);
+    const bitsAt = this.at++;
+    this.bytes[bitsAt] =
+      this.#optional(span.count > 1, span.count, Has.Count) |
+      this.#optional(span.idleNs > 0, span.idleNs, Has.Idle) |
+      this.#optional(span.othersNs > 0, span.othersNs, Has.Others) |
+      this.#optional(span.labelsNs > 0, span.labelsNs, Has.Labels) |
+      this.#optional(span.timestampNs > 0, span.timestampNs, Has.Timestamps) |
+      this.#optional(span.frame !== this.#frame, span.frame, Has.Frame) |
+      (span.hasNetTime ? Has.NetTime : 0);
+    this.#reachedNs = span.endNs;
+    this.#frame = span.frame;
+  }
+
+  #optional(present: boolean, value: number, bit: Has): number {
+    if (present) this.#varint(value);
+    return present ? bit : 0;
+  }
+
+  #varint(value: number): void {
+    for (; value > 0x7f; value = Math.floor(value / 128)) this.bytes[this.at++] = (value % 128) | 0x80;
+    this.bytes[this.at++] = value;
+  }
+}
+
+export class SpanReader {
+  bytes: Uint8Array = new Uint8Array(0);
+  at = 0;
+  readonly #span = new StoredSpan();
+
+  /** `originNs` is the start of the row's first span. */
+  beginRow(originNs: number): void {
+    this.#span.set(originNs, originNs, 0);
+  }
+
+  /** It returns the same object each time. */
+  read(): StoredSpan {
+    const span = this.#span;
+    span.startNs = span.endNs + this.#varint();
+    span.endNs = span.startNs + this.#varint();
+    span.type = this.#varint();
+    const bits = this.bytes[this.at++];
+    span.count = bits & Has.Count ? this.#varint() : 1;
+    span.idleNs = bits & Has.Idle ? this.#varint() : 0;
+    span.othersNs = bits & Has.Others ? this.#varint() : 0;
+    span.labelsNs = bits & Has.Labels ? this.#varint() : 0;
+    span.timestampNs = bits & Has.Timestamps ? this.#varint() : 0;
+    if (bits & Has.Frame) span.frame = this.#varint();
+    span.hasNetTime = (bits & Has.NetTime) !== 0;
+    return span;
+  }
+
+  #varint(): number {
+    const { bytes } = this;
+    let value = 0;
+    let scale = 1;
+    for (; bytes[this.at] > 0x7f; scale *= 128) value += (bytes[this.at++] & 0x7f) * scale;
+    return value + bytes[this.at++] * scale;
+  }
+}

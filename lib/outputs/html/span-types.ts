@@ -1,0 +1,41 @@
+// Numbers the types of the timeline's spans.
+
+import type { GapSummary } from '../../analysis/verdict/gap-summary';
+import { CAUSE_NAMES } from '../../analysis/verdict/causes';
+import type { SourceLocation } from '../../model/types';
+import { printable } from '../../util/text';
+import { Role, type SpanType } from './data';
+
+const MAX_TEXT_LENGTH = 300;
+
+/** A text from the trace, as the page shows it. */
+export function shown(text: string): string {
+  return printable(text, MAX_TEXT_LENGTH);
+}
+
+export function describeSource(source: SourceLocation | undefined): string | undefined {
+  return source?.file ? shown(`${source.file}:${source.line}`) : undefined;
+}
+
+export class SpanTypes {
+  readonly list: SpanType[] = [];
+  readonly #indices = new Map<string, number>();
+
+  add(type: SpanType): number {
+    return this.list.push(type) - 1;
+  }
+
+  /** The type of spans that no table of the whole trace has. */
+  indexOf(role: Role, name: string, kind: string, texts: Pick<SpanType, 'detail' | 'source'> = {}): number {
+    const key = `${role} ${kind} ${name.length} ${name}${texts.detail ?? texts.source}`;
+    if (!this.#indices.has(key))
+      this.#indices.set(key, this.add({ role, name: shown(name), kind, ...texts, rows: [] }));
+    return this.#indices.get(key)!;
+  }
+
+  indexOfGap({ cause, detail }: GapSummary): number {
+    return this.indexOf(Role.Idle, cause === 'gpu' ? 'between submissions' : CAUSE_NAMES[cause], cause, {
+      detail,
+    });
+  }
+}

@@ -1,0 +1,146 @@
+// Puts what a TrackStore holds in the order in which the page shows it, with times that count from the ruler's zero.
+
+import type { TraceExtent } from '../../analysis/trace-extent';
+import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
+import { counterLabel, processLabel } from '../../model/display-names';
+import { formatCount, formatDuration } from '../../util/text';
+import { type CounterData, type FramesData, type Place, Role, type TrackData } from './data';
+import type { Row } from './rows';
+import { shown } from './span-types';
+import type { StoredLane, StoredProcess, TrackStore } from './track-store';
+
+const TITLE_SUFFIXES: Partial<Record<Role, string>> = {
+  [Role.Promise]: ', promises',
+  [Role.Sample]: ', JavaScript',
+};
+
+/** The lanes of each queue, or of each thread. */
+function lanesByOwner(lanes: readonly StoredLane[], role: Role): StoredLane[][] {
+  const owners = new Map<Track | ThreadInfo | undefined, StoredLane[]>();
+  for (const stored of lanes.filter((each) => each.role === role)) {
+    const owner = stored.lane.track ?? stored.lane.thread?.info;
+    if (!owners.has(owner)) owners.set(owner, []);
+    owners.get(owner)!.push(stored);
+  }
+  return [...owners.values()];
+}
+
+/** A title has little room, so a thread's number is shown only if its name is not enough. */
+function threadTitles(lanes: readonly StoredLane[]): Map<ThreadInfo, string> {
+  const threads = [...new Set(lanes.flatMap(({ lane }) => lane.thread?.info ?? []))];
+  const uses = new Map<string, number>();
+  for (const { name } of threads) uses.set(name, (uses.get(name) ?? 0) + 1);
+  return new Map(
+    threads.map((thread) => {
+      const { id, name } = thread;
+      return [thread, name && uses.get(name) === 1 ? name : `${name || 'thread'} ${id}`];
+    }),
+  );
+}
+
+export class TrackList {
+  readonly processes: ProcessInfo[] = [];
+  readonly processTitles: string[] = [];
+  readonly tracks: TrackData[] = [];
+  readonly counters: CounterData[] = [];
+  readonly counterInfos: CounterInfo[] = [];
+  readonly frames: FramesData[] = [];
+  /** The bytes of the spans, in the order of `tracks`. */
+  readonly spans: Uint8Array[] = [];
+  /** For each queue that has a track, its index and what is added to the times of its catalog. */
+  readonly queues = new Map<Track, { index: number; offsetNs: number }>();
+  readonly durationNs: number;
+  /** The ruler's zero, counted from `Timeline.originNs`. */
+  readonly #zeroNs: number;
+  #thinnedNs = 0;
+
+  constructor(
+    private readonly store: TrackStore,
+    extent: TraceExtent,
+  ) {
+    this.#zeroNs = Number.isFinite(extent.startNs) ? extent.startNs : 0;
+    this.durationNs = Math.max(0, extent.endNs - this.#zeroNs);
+    [...extent.catalogs].forEach((catalog, trace) => {
+      // A helper that only probes for a GPU comes last.
+      for (const process of catalog.processes.toSorted(
+        (a, b) => Math.sign(b.submissions) - Math.sign(a.submissions),
+      )) {
+        const stored = store.processes.get(process);
+        if (!stored) continue;
+        this.#addProcess(stored, extent.offsetOf(catalog) - this.#zeroNs);
+        this.processes.push(process);
+        const owner = processLabel(process) + (extent.catalogs.size > 1 ? `, trace ${trace + 1}` : '');
+        this.processTitles.push(`${shown(process.command)} (${shown(owner)})`);
+      }
+    });
+  }
+
+  readonly placeOf = (track: Track, startNs: number, endNs: number): Place | undefined => {
+    const queue = this.queues.get(track);
+    return queue && { track: queue.index, startNs: startNs + queue.offsetNs, endNs: endNs + queue.offsetNs };
+  };
+
+  /** Says what was merged or left out to make the trace fit. */
+  warnings(): string[] {
+    const { resolutionNs, all } = this.store.rows;
+    const sum = (valueOf: (row: Row) => number): string =>
+      formatCount(all.reduce((total, row) => total + valueOf(row), 0));
+    const merging =
+      `The trace has more zones and spans than the report's timeline holds, so ${sum(({ merged }) => merged)} of them ` +
+      `are merged into ${sum(({ blocks }) => blocks)} blocks, each shorter than ${formatDuration(resolutionNs)}. The ` +
+      'table and the distributions count every zone. To see each one, use --from and --to, or --format perfetto.';
+    const thinning = `Counter plots keep only the lowest and highest sample of each ${formatDuration(this.#thinnedNs)}.`;
+    return [...(resolutionNs > 0 ? [merging] : []), ...(this.#thinnedNs > 0 ? [thinning] : [])];
+  }
+
+  /** `offsetNs` is added to the times of the process's catalog. */
+  #addProcess({ lanes, counters, gaps, frames }: StoredProcess, offsetNs: number): void {
+    const process = this.processes.length;
+    lanes.sort(
+      ({ lane: a }, { lane: b }) => (a.track?.index ?? -1) - (b.track?.index ?? -1) || a.rank - b.rank,
+    );
+    const threads = threadTitles(lanes);
+    const addLanes = (role: Role): void => {
+      for (const owned of lanesByOwner(lanes, role)) {
+        const { track, thread } = owned[0].lane;
+        const title = thread ? threads.get(thread.info) + (TITLE_SUFFIXES[role] ?? '') : track?.queue?.name;
+        if (track) this.queues.set(track, { index: this.tracks.length, offsetNs });
+        this.#addTrack(
+          title ?? 'Host zones',
+          role,
+          owned.flatMap(({ rows }) => rows),
+          -this.#zeroNs,
+        );
+      }
+    };
+    if (frames) {
+      this.#addTrack('Frames', Role.Frame, [frames.row], offsetNs);
+      this.frames.push(frames.samples.toData(process, offsetNs, frames.source.knowsGpuTimes));
+    }
+    addLanes(Role.Window);
+    addLanes(Role.Gpu);
+    if (gaps) this.#addTrack('GPU idle', Role.Idle, [gaps], offsetNs);
+    [Role.Call, Role.Promise, Role.Sample].forEach(addLanes);
+
+    for (const [counter, samples] of counters) {
+      // Memory is allocated long before the first GPU work, and freed after the last.
+      if (counter.budget !== undefined && !samples.cutTo(this.#zeroNs, this.#zeroNs + this.durationNs))
+        continue;
+      const timesNs = samples.timesNs.map((timeNs) => timeNs - this.#zeroNs);
+      const [title, unit] = [counterLabel(counter), counter.unit].map(shown);
+      this.counters.push({ title, process, unit, timesNs, values: samples.values });
+      this.counterInfos.push(counter);
+      this.#thinnedNs = Math.max(this.#thinnedNs, samples.resolutionNs);
+    }
+  }
+
+  #addTrack(title: string, role: Role, rows: Row[], offsetNs: number): void {
+    this.tracks.push({
+      title: shown(title),
+      process: this.processes.length,
+      role,
+      rows: rows.map(({ length, firstNs }) => ({ length, originNs: firstNs + offsetNs })),
+    });
+    for (const row of rows) this.spans.push(...row.finish());
+  }
+}

@@ -1,0 +1,121 @@
+// Gathers the spans, frames and counters of the page's timeline, process by process.
+
+import type { ProcessFrames } from '../../analysis/frames/process-frames';
+import type { GapSummary } from '../../analysis/verdict/gap-summary';
+import { functionName } from '../../analysis/verdict/hot-functions';
+import type { CounterInfo, NameInfo, ProcessInfo } from '../../model/catalog';
+import { type Columns, RowFlags } from '../../model/columns';
+import { memoize } from '../../util/memoize';
+import type { Lane, Span } from '../lanes';
+import type { TimelineSink } from '../timeline';
+import { CounterSamples } from './counter-samples';
+import { Role } from './data';
+import { type FrameSample, FrameSamples } from './frame-samples';
+import { type Row, Rows } from './rows';
+import { StoredSpan } from './span-codec';
+import { describeSource, type SpanTypes } from './span-types';
+import type { ZoneTags } from './tables';
+
+const ROLE_OF_THREAD = { calls: Role.Call, promises: Role.Promise, samples: Role.Sample };
+const KIND_ON_HOST: Partial<Record<Role, string>> = {
+  [Role.Window]: 'zone on the host',
+  [Role.Call]: 'call',
+  [Role.Promise]: 'promise',
+  [Role.Sample]: 'function',
+};
+
+export interface StoredLane {
+  readonly lane: Lane;
+  readonly role: Role;
+  /** One for each level of nesting. */
+  readonly rows: Row[];
+}
+
+/** The times of its lanes and counters count from `Timeline.originNs`, and all others from its catalog's origin. */
+export interface StoredProcess {
+  readonly lanes: StoredLane[];
+  readonly counters: Map<CounterInfo, CounterSamples>;
+  gaps?: Row;
+  frames?: { row: Row; samples: FrameSamples; source: ProcessFrames };
+}
+
+export class TrackStore implements TimelineSink {
+  readonly showsThreads = true;
+  readonly rows: Rows;
+  readonly processes = new Map<ProcessInfo, StoredProcess>();
+  /** Indexed by the lane's id minus one. */
+  readonly #lanes: StoredLane[] = [];
+  readonly #span = new StoredSpan();
+  readonly #typeOnHost = memoize((role: Role) =>
+    memoize(({ text, source }: NameInfo) =>
+      this.types.indexOf(
+        role,
+        role === Role.Sample && source ? functionName(source) : text,
+        KIND_ON_HOST[role]!,
+        { source: describeSource(source) },
+      ),
+    ),
+  );
+
+  constructor(
+    private readonly types: SpanTypes,
+    private readonly tagsOf: (columns: Columns) => ZoneTags,
+    maxSpans: number,
+  ) {
+    this.rows = new Rows(maxSpans);
+  }
+
+  lane(lane: Lane): void {
+    const role = lane.track ? Role.Gpu : lane.thread ? ROLE_OF_THREAD[lane.thread.shows] : Role.Window;
+    const stored = { lane, role, rows: [] };
+    this.#lanes.push(stored);
+    this.#of(lane.process).lanes.push(stored);
+  }
+
+  begin({ name, startNs, endNs, busyNs, frame, columns, row = 0 }: Span, lane: Lane, level: number): void {
+    const { role, rows } = this.#lanes[lane.id - 1];
+    const span = this.#span;
+    if (columns) {
+      const { type, labelsNs } = this.tagsOf(columns);
+      span.set(startNs, endNs, type[row]);
+      span.idleNs = endNs - startNs - busyNs;
+      span.othersNs = busyNs - columns.selfNs[row];
+      span.labelsNs = labelsNs[row];
+      span.timestampNs = Math.round(columns.timestampNs[row]);
+      span.hasNetTime = (columns.flags[row] & RowFlags.HasNetTime) !== 0;
+      span.frame = frame;
+    } else {
+      span.set(startNs, endNs, this.#typeOnHost(role)(name));
+    }
+    this.rows.add((rows[level] ??= this.rows.create()), span);
+  }
+
+  countedFrame(source: ProcessFrames, frame: FrameSample): void {
+    const { row, samples } = (this.#of(source.process).frames ??= {
+      row: this.rows.create(),
+      samples: new FrameSamples(),
+      source,
+    });
+    samples.add(frame);
+    const type = this.types.indexOf(Role.Frame, 'frame', 'frame');
+    this.#span.set(frame.startNs, frame.startNs + frame.intervalNs, type).frame = frame.number;
+    this.rows.add(row, this.#span);
+  }
+
+  gap(process: ProcessInfo, gap: GapSummary): void {
+    const { startNs, endNs, causeNs } = gap;
+    this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - causeNs;
+    this.rows.add((this.#of(process).gaps ??= this.rows.create()), this.#span);
+  }
+
+  counter(counter: CounterInfo, timeNs: number, value: number): void {
+    const { counters } = this.#of(counter.process);
+    if (!counters.has(counter)) counters.set(counter, new CounterSamples());
+    counters.get(counter)!.add(timeNs, value);
+  }
+
+  #of(process: ProcessInfo): StoredProcess {
+    if (!this.processes.has(process)) this.processes.set(process, { lanes: [], counters: new Map() });
+    return this.processes.get(process)!;
+  }
+}

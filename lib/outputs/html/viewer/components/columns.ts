@@ -1,0 +1,85 @@
+// The columns of the table after the name.
+
+import { formatCount, formatEstimate, formatMargin, formatShare } from '../../../../util/text';
+import type { Run } from '../navigation';
+import type { SortKey } from '../state';
+import type { ShownRow } from '../table-rows';
+
+export interface Column {
+  readonly key: SortKey;
+  readonly heading: string;
+  readonly hint?: string;
+  readonly text: (row: ShownRow) => string;
+  /** For an estimate: how many were timed, or its margin. */
+  readonly note?: (row: ShownRow) => string;
+  /** The zone that a cell links to. */
+  readonly run?: (row: ShownRow) => Run;
+}
+
+const BUSY =
+  'Computed from the busy time: the duration minus any time in which the queue was idle between submissions';
+
+function timeOf(ns: number | undefined, { timed }: ShownRow): string {
+  return ns === undefined ? '' : formatEstimate(ns, timed);
+}
+
+/** The text of a figure that describes single zones. */
+export function quantileOf(row: ShownRow, key: 'minNs' | 'medianNs' | 'p95Ns' | 'maxNs'): string {
+  return row.timed === 0 ? '' : timeOf(row[key], row);
+}
+
+export const COLUMNS: readonly Column[] = [
+  { key: 'kind', heading: 'Kind', text: ({ kind }) => kind },
+  {
+    key: 'count',
+    heading: 'Count',
+    text: ({ count }) => formatCount(count),
+    note: ({ timed }) => (timed === undefined ? '' : `(${formatCount(timed)} timed)`),
+  },
+  {
+    key: 'totalNs',
+    heading: 'Total',
+    hint: BUSY,
+    text: (row) => timeOf(row.totalNs, row),
+    note: ({ totalNs, intervalNs }) => formatMargin(totalNs, intervalNs),
+  },
+  {
+    key: 'netNs',
+    heading: 'Net',
+    hint: 'An estimate: the total, minus what timestamps added. Work that might have overlapped has none',
+    text: (row) => timeOf(row.netNs, row),
+  },
+  {
+    key: 'selfNs',
+    heading: 'Self',
+    hint: 'The total, minus the time of the zones inside',
+    text: (row) => timeOf(row.selfNs, row),
+  },
+  {
+    key: 'share',
+    heading: 'Share',
+    hint: 'The share of all GPU time. Only for a zone or a label does it count the zones inside',
+    text: ({ share, timed }) => formatShare(share, timed),
+  },
+  {
+    key: 'medianNs',
+    heading: 'Median',
+    hint: BUSY,
+    text: (row) => quantileOf(row, 'medianNs'),
+    run: ({ medianNs }) => medianNs,
+  },
+  {
+    key: 'p95Ns',
+    heading: 'p95',
+    hint: BUSY,
+    text: (row) => quantileOf(row, 'p95Ns'),
+    run: ({ p95Ns }) => p95Ns,
+  },
+  {
+    key: 'maxNs',
+    heading: 'Max busy',
+    hint: BUSY,
+    text: (row) => quantileOf(row, 'maxNs'),
+    run: () => 'longest',
+  },
+];

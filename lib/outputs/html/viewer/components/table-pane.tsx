@@ -1,0 +1,98 @@
+// The table with its controls, and the panel of its selected row.
+
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import { formatCount, formatDuration } from '../../../../util/text';
+import { groupBy, showWholeTrace } from '../navigation';
+import type { Scope } from '../scope';
+import type { Store } from '../store';
+import { arrangeRows } from '../table-rows';
+import { formatPosition } from '../timeline/ruler';
+import { useRenderOn, useStore } from './hooks';
+import { RowPanel } from './row-panel';
+import { Choices } from './small-parts';
+import { Table } from './table';
+
+/** In a narrow window, the panel opens under its row instead of beside the table. */
+const NARROW = matchMedia('(max-width: 1150px)');
+
+function zonesAre(count: number): string {
+  return count === 1 ? '1 zone is' : `${formatCount(count)} zones are`;
+}
+
+/** Says what the table of a range or a frame counts, and what it leaves out. */
+function notesOnScope({ report: { lacks }, state }: Store, { range, crossing, merged }: Scope): string {
+  const [from, to] = [range.startNs, range.endNs].map(formatPosition);
+  return [
+    state.frame
+      ? 'The work that was submitted in this frame, and the calls made in it.'
+      : `What lies wholly between ${from} and ${to}.`,
+    crossing > 0 && `${zonesAre(crossing)} left out for reaching beyond it.`,
+    merged > 0 &&
+      `${zonesAre(merged)} left out for being merged into blocks. To count those, make the report with --from and --to.`,
+    lacks.untimed && 'It counts only the zones that were timed, so its totals are too low.',
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function whyEmpty({ rows, scope, state, matches, report }: Store): string {
+  if (rows.length > 0) {
+    const elsewhere =
+      matches?.spans.length && !state.highlight ? ', but other tracks of the timeline do' : '';
+    return `No row has "${state.search.trim()}" in its name${elsewhere}.`;
+  }
+  if (scope) return 'No zone is counted here. Choose a wider range, or another frame.';
+  return report.groupings[state.by].notes.length > 0 ? '' : 'There are no zones. The warnings above say why.';
+}
+
+export function TablePane(): VNode {
+  const store = useStore();
+  const { report, state, scope } = store;
+  useRenderOn(NARROW, 'change');
+  const rows = useMemo(
+    () => arrangeRows(store.rows, state),
+    [store.rows, state.search, state.sort, state.ascending],
+  );
+  const selected = rows.find(({ id }) => id === state.row);
+  const described = selected ?? rows.at(0);
+  const panel = described && <RowPanel key={`${state.by} ${described.id}`} row={described} />;
+  return (
+    <section id="table-pane" aria-label="Table">
+      <div class="bar">
+        <Choices
+          label="Group by"
+          names={report.groupings.map(({ by }) => by)}
+          chosen={state.by}
+          onChoose={(by) => groupBy(store, by)}
+        />
+        {scope && (
+          <button
+            id="scope"
+            class="chip"
+            title="Back to the whole trace"
+            onClick={() => showWholeTrace(store)}
+          >
+            <span>
+              {state.frame
+                ? `Frame ${state.frame.frame}`
+                : `Range of ${formatDuration(scope.range.endNs - scope.range.startNs)}`}
+            </span>{' '}
+            ×
+          </button>
+        )}
+      </div>
+      <p id="table-notes" class="muted">
+        {[...(scope ? [notesOnScope(store, scope)] : []), ...report.groupings[state.by].notes].join(' ')}
+      </p>
+      {rows.length === 0 ? (
+        <p class="empty">{whyEmpty(store)}</p>
+      ) : (
+        <div class={NARROW.matches ? '' : 'beside'}>
+          <Table rows={rows} selected={selected} under={NARROW.matches ? panel : undefined} />
+          {!NARROW.matches && panel}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,42 @@
+import { Role, type SpanType, type TableRow } from '../data';
+import { NONE, type Report } from './model';
+
+/**
+ * Says which row of the table each span belongs to, in one grouping. A row of the whole trace's table has its index as
+ * its id. Each type of span that is not on the GPU has an id after those.
+ */
+export class RowIds {
+  readonly rows: readonly TableRow[];
+  /** By the span's type. It is NONE for a zone that the grouping leaves out. */
+  readonly ofType: Int32Array;
+
+  constructor(
+    private readonly report: Report,
+    readonly by: number,
+  ) {
+    this.rows = report.groupings[by].rows;
+    this.ofType = Int32Array.from(report.spanTypes, ({ role, rows }, type) =>
+      role === Role.Gpu ? (rows[by] ?? NONE) : this.rows.length + type,
+    );
+  }
+
+  ofSpan(span: number): number {
+    return this.ofType[this.report.spans.type[span]];
+  }
+
+  /** The type that an id stands for, if it is not that of a row on the GPU. */
+  hostType(id: number): SpanType | undefined {
+    return this.report.spanTypes[id - this.rows.length];
+  }
+
+  nameOf(id: number): string {
+    return (this.hostType(id) ?? this.rows[id]).name;
+  }
+
+  /** The time that a span adds to its row. With other keys than the name, a render pass counts without its draws. */
+  timeNs(span: number): number {
+    const { spans, spanTypes } = this.report;
+    if (this.by === 0 || spanTypes[spans.type[span]].role !== Role.Gpu) return spans.busyNs(span);
+    return spans.selfNs(span) + spans.labelsNs[span];
+  }
+}

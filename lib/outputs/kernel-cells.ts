@@ -1,0 +1,100 @@
+// The texts in the report of one kernel, which the terminal and the HTML report each lay out in their own way.
+
+import { type KernelReport, type StackSummary, sumOfTotals } from '../analysis/kernel-report';
+import type { Total } from '../analysis/kernel-runs';
+import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../model/row-names';
+import { formatCount, formatDuration, formatEstimate, formatMargin, printable } from '../util/text';
+import type { KernelCells } from './kernel-layout';
+import { shortRowName } from './table';
+
+const MAX_FRAMES = 8;
+const MAX_TEXT_LENGTH = 200;
+
+const shown = (text: string): string => printable(text, MAX_TEXT_LENGTH);
+
+function totalCells({ count, totalNs, timed }: Total): string[] {
+  return [formatCount(count), formatEstimate(totalNs, timed)];
+}
+
+function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
+  const { name, identity, entryPoint, workgroupSize, compileNs, count, totalNs, spirvBytes } = report;
+  const { timed, intervalNs, netNs } = report;
+  const facts = [
+    ['kernel', shown(name)],
+    ['identity', identity && shown(identity)],
+    ['entry point', entryPoint && shown(entryPoint)],
+    ['workgroup size', workgroupSize?.join('x')],
+    ['compile time', compileNs !== null && formatDuration(compileNs)],
+    [
+      'runs',
+      `${formatCount(count)}, in ${formatEstimate(totalNs, timed)} ${formatMargin(totalNs, intervalNs)}`,
+    ],
+    [
+      'timed runs',
+      timed !== undefined && `${formatCount(timed)}, from which the times with a ~ are estimated`,
+    ],
+    ['net time', netNs !== undefined && formatEstimate(netNs, timed)],
+    ['SPIR-V', spirvBytes !== null && `${formatCount(spirvBytes)} bytes, which ${spirvAdvice} writes`],
+  ];
+  return facts.filter((fact): fact is string[] => Boolean(fact[1]));
+}
+
+/** Lists a stack from the program's own line outwards, because the frames inside a library are seldom the answer. */
+function frameLines({ caller, frames }: StackSummary): string[] {
+  const first = caller ? frames.indexOf(caller) : 0;
+  const lines = frames.slice(first, first + MAX_FRAMES).map(({ file, line, function: inFunction }) => {
+    const place = `${shortRowName(file, MAX_TEXT_LENGTH)}:${line}`;
+    return `at ${inFunction ? `${shown(inFunction)} (${place})` : place}`;
+  });
+  return frames.length > first + MAX_FRAMES ? [...lines, '…'] : lines;
+}
+
+function stacksOf(all: StackSummary[]): KernelCells['stacks'] {
+  // Stacks that differ only inside a library would look the same, so they share a row.
+  const merged = new Map<string, StackSummary>();
+  for (const stack of all) {
+    const key = frameLines(stack).join('\n');
+    const { caller, frames } = merged.get(key) ?? stack;
+    merged.set(key, { ...sumOfTotals(merged.get(key), stack), caller, frames });
+  }
+  const stacks = [...merged.values()].sort((a, b) => b.totalNs - a.totalNs);
+  const files = shortFileNames(stacks.flatMap(({ caller }) => caller?.file ?? []));
+  const lineOf = ({ caller }: StackSummary): string =>
+    caller ? shortRowName(`${files.get(caller.file)}:${caller.line}`) : ONLY_LIBRARIES;
+  return stacks.map((stack) => ({ cells: [lineOf(stack), ...totalCells(stack)], frames: frameLines(stack) }));
+}
+
+/** Only line breaks and tabs keep their meaning. Any other control character is shown as an escape. */
+function codeLines(code: string): string[] {
+  return code
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => printable(line.replaceAll('\t', '    ')));
+}
+
+/** `spirvAdvice` is what the reader must type to get the SPIR-V. */
+export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCells {
+  const { shapes, zones, stacks, statistics, wgsl, notes } = report;
+  return {
+    name: shown(report.name),
+    facts: factsOf(report, spirvAdvice),
+    shapes: shapes.map((shape) => [
+      shape.shape,
+      ...totalCells(shape),
+      ...[shape.medianNs, shape.p95Ns].map((ns) =>
+        shape.timed === 0 ? '' : formatEstimate(ns, shape.timed),
+      ),
+    ]),
+    zones: zones.some(({ name }) => name !== NO_ZONE)
+      ? zones.map((zone) => [shortRowName(zone.name), ...totalCells(zone)])
+      : [],
+    stacks: stacksOf(stacks),
+    statistics: statistics.map(({ name, value, description }) => [
+      shown(name),
+      Number.isSafeInteger(value) ? formatCount(value) : `${Number(value.toPrecision(4))}`,
+      printable(description),
+    ]),
+    wgsl: wgsl === null ? [] : codeLines(wgsl),
+    notes,
+  };
+}
