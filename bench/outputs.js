@@ -10,11 +10,13 @@ const { writeLongTrace } = require('../test/support/outputs/traces');
 
 const FORMATS = ['table', 'csv', 'html', 'chrome', 'perfetto'];
 const FRAMES = 120;
+/** The page is opened this often, and the median is given. */
+const OPENINGS = 5;
 
 /** Runs in the page: zooms in by some steps, pans to and fro, and returns the time from each frame to the next. */
 async function pan({ zoomSteps, frames }) {
   const press = (key) =>
-    document.getElementById('timeline').dispatchEvent(new KeyboardEvent('keydown', { key }));
+    document.getElementById('timeline').dispatchEvent(new KeyboardEvent('keydown', { key, bubbles: true }));
   const nextFrame = () => new Promise((done) => requestAnimationFrame(() => done(performance.now())));
   press('0');
   for (let i = 0; i < zoomSteps; i++) press('+');
@@ -44,9 +46,14 @@ async function measurePage(trace) {
   const browser = await launchChromium();
   try {
     const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-    const startMs = performance.now();
-    await openReport(page, file);
-    const seconds = (performance.now() - startMs) / 1000;
+    const openings = [];
+    for (let i = 0; i < OPENINGS; i++) {
+      await page.goto('about:blank');
+      const startMs = performance.now();
+      await openReport(page, file);
+      openings.push((performance.now() - startMs) / 1000);
+    }
+    const seconds = openings.sort((a, b) => a - b)[OPENINGS >> 1];
     const megabytes = fs.statSync(file).size / 1e6;
     console.log(
       `The report of 1 million zones is ${megabytes.toFixed(1)} MB, and opens in ${seconds.toFixed(2)} s.`,

@@ -10,6 +10,7 @@ import { startsTrace } from '../model/host-spans';
 import { isAutomaticScope, isKernel } from '../model/kinds';
 import type { Detail } from '../model/types';
 import { Copies, type CopiesFinding } from './copies';
+import { aboutProcess } from './finding-process';
 import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { QueueActivity } from './queue-activity';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from './slow-start';
@@ -137,7 +138,10 @@ export class Findings {
     const verdict = this.#verdict.findings();
     return [
       ...queues.flatMap(([track, queue]) =>
-        queueFindings(track, queue, this.#zeroOf(track), manyProcesses, this.#verdict),
+        aboutProcess(
+          track.process,
+          queueFindings(track, queue, this.#zeroOf(track), manyProcesses, this.#verdict),
+        ),
       ),
       ...otherQueues(rest.map(([, queue]) => queue)),
       ...this.#slowStarts(),

@@ -1,5 +1,6 @@
 import type { CounterInfo, ProcessInfo } from '../model/catalog';
 import { formatBytes, formatDuration, printable } from '../util/text';
+import { aboutProcess } from './finding-process';
 
 /** The time of a process's GPU work is cut into this many parts. Growth is steady if each begins above the last. */
 const PARTS = 6;
@@ -77,7 +78,7 @@ export class MemoryGrowth {
         `The memory in use in ${printable(name)} grew steadily, from ${formatBytes(fromBytes)} to ${formatBytes(toBytes)} in ` +
         `${formatDuration(overNs)}, with a budget of ${formatBytes(budget!)}. Unless the program is still loading, destroy ` +
         'the buffers and textures that it no longer needs.';
-      return [
+      return aboutProcess(process, [
         {
           type: 'memoryGrowth',
           message,
@@ -88,7 +89,7 @@ export class MemoryGrowth {
           toBytes,
           bytesPerSecond,
         },
-      ];
+      ]);
     });
   }
 }

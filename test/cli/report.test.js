@@ -61,7 +61,7 @@ test('--by gives the same rows to the table and the JSON, and is refused elsewhe
   const { by, zones } = JSON.parse((await report(kernels, '--by=zone,line', '--format=json')).stdout);
   expect([by, zones[0].name]).toEqual([['zone', 'line'], 'conv / app.mjs:42']);
   expect(await report(kernels, '--by', 'lines')).toMatchObject(refusal('Did you mean "line"?'));
-  expect(await report(kernels, '--by', 'zone', '--format=html')).toMatchObject(refusal('--format table'));
+  expect(await report(kernels, '--by', 'zone', '--format=csv')).toMatchObject(refusal('--format table'));
 });
 
 test('--filter matches an entry point in an export too', async () => {

@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { gunzipSync } = require('node:zlib');
+const { dataOf } = require('../support/outputs/report');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { cli, run, runCli, temporaryDirectory } = require('../support/process');
 const { readPerfetto } = require('./support/perfetto-reader');
@@ -72,11 +72,12 @@ test('so does the CSV, also from pipes', async () => {
 });
 
 test('so does the HTML report', async () => {
-  const [payload] = /H4sI[\w+/=]+/.exec(await report('html', ...traces));
-  const bytes = gunzipSync(Buffer.from(payload, 'base64'));
-  const { durationNs, tracks } = JSON.parse(bytes.subarray(4, 4 + bytes.readUInt32LE(0)));
+  const { durationNs, processes } = dataOf(await report('html', ...traces));
   expect(durationNs).toBe(Number(YOUNG_NS - OLD_NS) + 1000);
-  expect(tracks.map(({ title }) => title)).toEqual(['main (pid 100 on web-1)', 'main (pid 100 on web-2)']);
+  expect(processes).toEqual([
+    'node app.js (pid 100 on web-1, trace 1)',
+    'node app.js (pid 100 on web-2, trace 2)',
+  ]);
 });
 
 test('the table and the JSON name the hosts', async () => {

@@ -20,8 +20,8 @@ test('the report holds a million zones one by one', async () => {
   expect(await page.textContent('#warnings')).toBe('');
   await page.fill('#search', 'silu');
   await page.press('#search', 'Shift+Enter');
-  expect(await page.textContent('#matches')).toMatch(/^140,000 found/);
-  expect(await page.textContent('#selection')).toMatch(/^silu · .* 2048x1x1 workgroups/);
+  expect(await page.textContent('#matches')).toMatch(/^140,000 of 140,000$/);
+  expect(await page.textContent('#selection')).toMatch(/ silu .* 2048x1x1 workgroups/);
   expect(faults).toEqual([]);
 });
 

@@ -16,6 +16,11 @@ test('importing the package loads four of its files and no library', async () =>
   ]);
 });
 
+test("the HTML report's script carries the licence of Preact", () => {
+  const script = fs.readFileSync(path.join(root, 'dist/outputs/html/viewer.js'), 'utf8');
+  expect(script).toMatch(/\/\*! preact [^*]+Copyright[^*]+Permission is/);
+});
+
 test.each([
   ['string-width', "stringWidth('漢字')", '4'],
   ['jsonc-parser', "parseTree('[] // empty').type", 'array'],

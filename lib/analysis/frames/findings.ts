@@ -4,6 +4,7 @@ import type { Batch } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { processLabel } from '../../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../../util/text';
+import { aboutProcess } from '../finding-process';
 import type { Extra } from './contents';
 import { type FrameListener, type FrameSeries, ProcessFrames } from './process-frames';
 
@@ -83,8 +84,11 @@ export class FrameFindings {
       const owner =
         all.length > 1 ? ` (${printable(processLabel(frames.process), 2 * MAX_NAME_LENGTH)})` : '';
       const times = timesFinding(frames, owner, this.#lacksWork);
-      if (this.budgetNs === Infinity) return [times];
-      return [times, budgetFinding(frames, this.budgetNs), ...slowFrameFindings(frames)];
+      const ofBudget =
+        this.budgetNs === Infinity
+          ? []
+          : [budgetFinding(frames, this.budgetNs), ...slowFrameFindings(frames)];
+      return aboutProcess(frames.process, [times, ...ofBudget]);
     });
   }
 

@@ -1,9 +1,9 @@
 // Gives each finding links to the places on the timeline that it speaks of.
 
+import { processOf } from '../../analysis/finding-process';
 import type { Report } from '../../analysis/overview';
 import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../analysis/verdict/causes';
 import { functionName } from '../../analysis/verdict/hot-functions';
-import type { ProcessInfo } from '../../model/catalog';
 import { isGpuWork, kindNamed } from '../../model/kinds';
 import { formatDuration, printable } from '../../util/text';
 import { splitFindings } from '../finding-order';
@@ -64,7 +64,7 @@ class Links {
       }
       case 'memoryGrowth': {
         const counter = this.list.counterInfos.findIndex(
-          ({ name, process }) => name === finding.counter && isProcessOf(finding, process),
+          ({ name, process }) => name === finding.counter && process === processOf(finding),
         );
         return [[finding.counter, counter < 0 ? undefined : { type: 'counter', counter }]];
       }
@@ -74,9 +74,7 @@ class Links {
         );
       case 'frameBudget':
         return this.report.findings.flatMap((other) =>
-          other.type === 'slowFrame' && other.pid === finding.pid && other.host === finding.host
-            ? this.of(other)
-            : [],
+          other.type === 'slowFrame' && processOf(other) === processOf(finding) ? this.of(other) : [],
         );
       case 'slowFrame':
         return [this.#frame(finding, finding.frame)];
@@ -91,27 +89,16 @@ class Links {
     return row < 0 ? undefined : { type: 'row', row, run };
   }
 
-  #queue(finding: Owned & { queue: string }): number | undefined {
+  #queue(finding: { pid: number; queue: string }): number | undefined {
     return [...this.list.queues].find(
-      ([{ process, queue }]) => queue?.name === finding.queue && isProcessOf(finding, process),
+      ([{ process, queue }]) => queue?.name === finding.queue && process === processOf(finding),
     )?.[1].index;
   }
 
-  #frame(finding: Owned, frame: number): Link {
-    const process = this.list.frames.find((each) =>
-      isProcessOf(finding, this.list.processes[each.process]),
-    )!.process;
+  #frame(finding: { pid: number }, frame: number): Link {
+    const process = this.list.processes.indexOf(processOf(finding));
     return [`Frame ${frame}`, { type: 'frame', process, frame }];
   }
-}
-
-interface Owned {
-  pid: number;
-  host?: string;
-}
-
-function isProcessOf({ pid, host }: Owned, process: ProcessInfo): boolean {
-  return process.pid === pid && process.hostLabel === host;
 }
 
 /** The largest comes first. */

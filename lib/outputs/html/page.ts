@@ -10,6 +10,9 @@ import { BASE_STYLE } from './style';
 
 const STYLE = BASE_STYLE + REPORT_STYLE;
 
+/** The payload is written in pieces, to save memory. A multiple of 3 bytes needs no padding in base64. */
+const PIECE_BYTES = 3 * 16_384;
+
 /** It comes first in the file, so that it runs even if the rest is missing. */
 const CHECK_FOR_END = `
 addEventListener('DOMContentLoaded', () => {
@@ -17,7 +20,7 @@ addEventListener('DOMContentLoaded', () => {
     'This report cannot be shown, because its file was cut short. Copy it again, or make it again with gpu-tracer report.';
 });`;
 
-export function writePage(write: Write, payload: string): void {
+export function writePage(write: Write, payload: Buffer): void {
   // scripts/bundle.js makes this file from the folder viewer/.
   const script = readFileSync(join(__dirname, 'viewer.js'), 'utf8');
   const hash = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
@@ -32,6 +35,7 @@ export function writePage(write: Write, payload: string): void {
 <style>${STYLE}</style>
 <div id="app"></div>
 <script id="payload" type="application/octet-stream">`);
-  write(payload);
+  for (let at = 0; at < payload.length; at += PIECE_BYTES)
+    write(payload.toString('base64', at, at + PIECE_BYTES));
   write(`</script>\n<script>${script}</script>\n<template id="end"></template>\n</html>\n`);
 }

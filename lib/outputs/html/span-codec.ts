@@ -51,8 +51,10 @@ const enum Has {
   Timestamps = 16,
   /** Its frame is not that of the previous span. */
   Frame = 32,
-  /** This bit has no value. */
+  /** These two bits have no value. */
   NetTime = 64,
+  /** `othersNs` is all of its busy time, as it is for most labels. */
+  OnlyOthers = 128,
 }
 
 export const MAX_SPAN_BYTES = 9 * 8 + 1;
@@ -69,15 +71,17 @@ export class SpanWriter {
     this.#varint(span.startNs - (this.#reachedNs ?? span.startNs));
     this.#varint(span.endNs - span.startNs);
     this.#varint(span.type);
+    const onlyOthers = span.othersNs === span.endNs - span.startNs - span.idleNs;
     const bitsAt = this.at++;
     this.bytes[bitsAt] =
       this.#optional(span.count > 1, span.count, Has.Count) |
       this.#optional(span.idleNs > 0, span.idleNs, Has.Idle) |
-      this.#optional(span.othersNs > 0, span.othersNs, Has.Others) |
+      this.#optional(span.othersNs > 0 && !onlyOthers, span.othersNs, Has.Others) |
       this.#optional(span.labelsNs > 0, span.labelsNs, Has.Labels) |
       this.#optional(span.timestampNs > 0, span.timestampNs, Has.Timestamps) |
       this.#optional(span.frame !== this.#frame, span.frame, Has.Frame) |
-      (span.hasNetTime ? Has.NetTime : 0);
+      (span.hasNetTime ? Has.NetTime : 0) |
+      (onlyOthers ? Has.OnlyOthers : 0);
     this.#reachedNs = span.endNs;
     this.#frame = span.frame;
   }
@@ -113,6 +117,7 @@ export class SpanReader {
     span.count = bits & Has.Count ? this.#varint() : 1;
     span.idleNs = bits & Has.Idle ? this.#varint() : 0;
     span.othersNs = bits & Has.Others ? this.#varint() : 0;
+    if (bits & Has.OnlyOthers) span.othersNs = span.endNs - span.startNs - span.idleNs;
     span.labelsNs = bits & Has.Labels ? this.#varint() : 0;
     span.timestampNs = bits & Has.Timestamps ? this.#varint() : 0;
     if (bits & Has.Frame) span.frame = this.#varint();

@@ -5,6 +5,8 @@ const ELSEWHERE = [
   /^npm run --prefix node_modules\/gpu-tracer build:source$/,
   // They are for the checkout, and CI runs what they do.
   /^npm (test|run (demo|package|test:package))( |$)/,
+  // It opens a browser. test/cli/view.test.js gives it a stand-in for one.
+  /^gpu-tracer view /,
   // They are in neither Debian nor npm. The tests' own viewer connects in their place.
   /^tracy-(capture|csvexport) /,
 ];

@@ -5,13 +5,20 @@ const { chromium } = require('playwright-core');
 /** No name resolves, so nothing that a test opens can reach the network. */
 const OFFLINE_FLAGS = ['--host-resolver-rules=MAP * ~NOTFOUND'];
 
-/** Starts the Chromium on the PATH, without a window. Playwright turns its sandbox off, which containers need. */
-function launchChromium() {
-  const executablePath = ['chromium', 'chromium-browser']
+/** The path of the first of these programs that is on the PATH. */
+function findBrowser(...names) {
+  const found = names
     .flatMap((name) => process.env.PATH.split(path.delimiter).map((directory) => path.join(directory, name)))
     .find((file) => fs.existsSync(file));
-  if (!executablePath) throw new Error('Chromium is not on the PATH. Run `npm test`, which installs it.');
-  return chromium.launch({ executablePath, args: OFFLINE_FLAGS });
+  if (!found) throw new Error(`${names[0]} is not on the PATH. Run \`npm test\`, which installs it.`);
+  return found;
+}
+
+const findChromium = () => findBrowser('chromium', 'chromium-browser');
+
+/** Starts the Chromium on the PATH, without a window. Playwright turns its sandbox off, which containers need. */
+function launchChromium() {
+  return chromium.launch({ executablePath: findChromium(), args: OFFLINE_FLAGS });
 }
 
 /** One browser for the tests of the calling file. Returns a function that opens a page in it. */
@@ -27,4 +34,4 @@ function useChromium() {
   };
 }
 
-module.exports = { launchChromium, useChromium };
+module.exports = { OFFLINE_FLAGS, findBrowser, findChromium, launchChromium, useChromium };

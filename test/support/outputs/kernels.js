@@ -94,4 +94,26 @@ function writeAwkwardKernelTrace(file) {
   });
 }
 
-module.exports = { BLUR, SPIRV, WGSL, writeAwkwardKernelTrace, writeKernelTrace };
+/** Forty windows of one submission, of which every fourth is timed. Each has a blur of 1 µs and one of 3 µs, in labels. */
+function writeSampledTrace(file) {
+  return writeTrace(file, (addProcess) => {
+    const app = addProcess();
+    for (let i = 0; i < 40; i++) {
+      const at = 10_000 * i;
+      const label = (name, start, end, x) => {
+        const times = i % 4 === 0 && { start: at + start, end: at + end };
+        return { name, kind: 'label', ...times, zones: [{ name: 'blur', groups: [x, 1, 1], ...times }] };
+      };
+      const window = app.beginWindow('token', at);
+      app.submit({
+        start: at,
+        end: at + 4000,
+        chance: 250_000,
+        zones: [label('first', 0, 1000, 1), label('second', 1000, 4000, 3)],
+      });
+      app.endWindow(window, at + 5000);
+    }
+  });
+}
+
+module.exports = { BLUR, SPIRV, WGSL, writeAwkwardKernelTrace, writeKernelTrace, writeSampledTrace };

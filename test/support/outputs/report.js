@@ -1,21 +1,21 @@
 const fs = require('node:fs');
 const { pathToFileURL } = require('node:url');
-const { Overview } = require('../../../dist/analysis/overview');
+const { gunzipSync } = require('node:zlib');
 const { HtmlExporter } = require('../../../dist/outputs/html/exporter');
 const { exportTraces } = require('./traces');
 
-/** Writes the report of a trace beside it, and returns its path. */
-async function writeReport(trace, maxSpans) {
-  const overview = new Overview();
-  const { bytes } = await exportTraces(trace, (write) => {
-    const html = new HtmlExporter(write, () => overview.report(), maxSpans);
-    return {
-      add: (batch) => [overview, html].forEach((each) => each.add(batch)),
-      finish: () => html.finish(),
-    };
-  });
-  fs.writeFileSync(`${trace}.html`, bytes);
-  return `${trace}.html`;
+/** Writes the report of one or more traces beside the first, and returns its path. */
+async function writeReport(traces, { maxSpans, ...options } = {}) {
+  const { bytes } = await exportTraces(traces, (write) => new HtmlExporter(write, options, maxSpans));
+  const file = `${[traces].flat()[0]}.html`;
+  fs.writeFileSync(file, bytes);
+  return file;
+}
+
+/** The ReportData in the text of a report. */
+function dataOf(html) {
+  const bytes = gunzipSync(Buffer.from(/H4sI[\w+/=]+/.exec(html)[0], 'base64'));
+  return JSON.parse(bytes.subarray(4, 4 + bytes.readUInt32LE(0)));
 }
 
 /** Opens a report. Returns a list that gathers its errors, and anything else that it tries to load. */
@@ -30,4 +30,4 @@ async function openReport(page, file) {
   return faults;
 }
 
-module.exports = { openReport, writeReport };
+module.exports = { dataOf, openReport, writeReport };

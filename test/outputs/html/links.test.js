@@ -1,0 +1,247 @@
+// The table, the findings, the frames and the flame graph of the HTML report, and where their links lead.
+/* global location */
+const path = require('node:path');
+const { writeKernelTrace } = require('../../support/outputs/kernels');
+const { writeTrace } = require('../../support/outputs/trace-writer');
+const { writeLongTrace } = require('../../support/outputs/traces');
+const { runCli, temporaryDirectory } = require('../../support/process');
+const { SETUPS, useReportPage, writeFramesTrace, Y } = require('./support');
+
+const directory = temporaryDirectory();
+const file = (name) => path.join(directory, name);
+const frames = writeFramesTrace(file('frames'));
+const kernels = writeKernelTrace(file('kernels'));
+const long = writeLongTrace(file('long'), 2000);
+/** A pass with a label in it and no timed draws, and a dispatch that has a net time. */
+const mixed = writeTrace(file('mixed'), (addProcess) => {
+  const app = addProcess({ timestampCost: 100 });
+  const work = [{ name: 'blur', start: 5000, end: 7000 }];
+  const zones = [
+    {
+      name: 'scene',
+      kind: 'renderPass',
+      start: 0,
+      end: 5000,
+      zones: [{ name: 'ball', kind: 'label', start: 1000, end: 4000 }],
+    },
+    { name: 'barriers', kind: 'barrier', start: 5000, end: 7000, zones: work },
+  ];
+  app.submit({ start: 0, end: 7500, zones });
+});
+
+describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
+  const report = useReportPage(setup);
+
+  test('it opens on the verdict and the costliest work, apart from what encloses it', async () => {
+    await report.open(kernels);
+    expect(await report.texts('tr.section, tr.row > th')).toEqual([
+      ...['GPU work', 'blur', 'step, 2 kernels', 'upload'],
+      ...["The program's zones", 'request'],
+      ...['Labels and submissions, which enclose the work', 'submit', 'conv'],
+    ]);
+    expect((await report.rows())[3]).toMatchObject({ Total: '1.40 µs', Self: '0 ns', Share: '70%' });
+    expect([await report.isInSight('#verdict'), await report.isInSight('tr.row')]).toEqual([true, true]);
+  });
+
+  test('the table sorts both ways, and groups by each key', async () => {
+    await report.open(kernels);
+    await report.click('thead button', 'Median');
+    await report.click('thead button', 'Median');
+    expect((await report.names()).slice(0, 3)).toEqual(['upload', 'step, 2 kernels', 'blur']);
+    await report.click('.choices button', 'shape');
+    expect(await report.names()).toEqual(['upload', 'step, 2 kernels', 'blur 64x2x1', 'blur 128x2x1']);
+    await report.open(frames, { by: ['line'] });
+    expect(await report.text('#table-notes')).toContain('run --stacks');
+  });
+
+  test.each([
+    ['kernels', kernels, ['name', 'kernel', 'position', 'zone', 'line']],
+    ['mixed', mixed, ['name', 'shape']],
+  ])('a range around all of %s has the figures of the whole trace', async (_, trace, keys) => {
+    await report.open(trace);
+    const tables = async () => {
+      const all = [];
+      for (const key of keys) {
+        await report.click('.choices button', key);
+        all.push((await report.rows()).map((row) => Object.values(row).join().replace(', 2 kernels', '')));
+      }
+      return all;
+    };
+    const whole = await tables();
+    await report.press('m');
+    expect(await report.text('#scope')).toMatch(/^Range/);
+    expect((await tables()).map((rows) => rows.sort())).toEqual(whole.map((rows) => rows.sort()));
+  });
+
+  test('a row leads to a typical zone, its maximum to the longest, and a bar to those in it', async () => {
+    await report.open(frames);
+    await report.click('tr.row button', 'blur');
+    expect([await report.selected(), await report.text('#matches')]).toEqual(['2.50 ms | blur', '2 of 4']);
+    await report.click('tr.row .maxNs button');
+    expect(await report.selected()).toBe('12.0 ms | blur');
+    const { from, length } = await report.view();
+    expect([from < 21, from + length > 33]).toEqual([true, true]);
+    await report.click('.histogram button:enabled');
+    expect([await report.selected(), await report.text('#matches')]).toEqual(['2.00 ms | blur', '1 of 1']);
+  });
+
+  test('a row far down has its histogram and the timeline in sight, and the bars add up', async () => {
+    await report.open(long);
+    await report.click('tr.row button', 'layer 9');
+    expect(await report.text('#panel h2')).toBe('layer 9');
+    for (const selector of ['.distribution', '#timeline', 'tr[aria-selected="true"]'])
+      expect([selector, await report.isInSight(selector)]).toEqual([selector, true]);
+    const bars = await report.page.$$eval('.histogram button', (all) =>
+      all.map(({ title }) => parseInt(title)),
+    );
+    expect(bars.reduce((sum, zones) => sum + zones)).toBe(20);
+  });
+
+  test('a zone links back to its row, to the zone around it and to its frame', async () => {
+    await report.open(frames);
+    await report.click('#tabs button', 'Findings');
+    await report.drag(33.5, Y.work);
+    await report.click('#selection .link', 'Show its row');
+    expect(await report.text('tr[aria-selected="true"] :focus')).toBe('sharpen');
+    await report.click('#selection .link', 'zone layer');
+    expect(await report.text('tr[aria-selected="true"] :focus')).toBe('layer');
+    await report.click('#selection .link', 'frame 3');
+    expect(await report.text('#scope')).toMatch(/^Frame 3/);
+  });
+
+  test("a kernel's panel has every word and figure that `gpu-tracer kernel` prints", async () => {
+    await report.open(kernels);
+    await report.click('tr.row button', 'blur');
+    const panel = await report.text('#kernel');
+    const { stdout } = await runCli(['kernel', kernels, 'blur']);
+    const cells = stdout
+      .replace('-o FILE writes', '')
+      .replace('WGSL:', 'WGSL')
+      .split(/\n| {2,}/)
+      .map((cell) => cell.trim());
+    expect(cells).toEqual(
+      expect.arrayContaining(['Register Count', '64x2x1', 'app.mjs:42', 'fn gaussian() {']),
+    );
+    expect(cells.filter((cell) => !panel.includes(cell))).toEqual([]);
+    await report.click('#kernel button', '128x2x1');
+    expect(await report.selected()).toBe('600 ns | blur');
+    await report.click('tr.row button', 'step');
+    await report.click('#kernel button', 'step@2222');
+    expect(await report.selected()).toBe('150 ns | step');
+  });
+
+  test('the verdict, each cause and each finding lead to their place', async () => {
+    await report.open(frames, { frameBudgetNs: 16e6 });
+    await report.click('#tabs button', 'Findings');
+    const places = [];
+    for (const [selector, text] of [
+      ['#verdict .link', ''],
+      ['#causes button', 'uploading'],
+      ['#causes button', 'JavaScript'],
+      ['#findings .link', 'Gap of 7.00 ms'],
+      ['#findings .link', 'prepare'],
+      ['#findings .link', 'Frame 3'],
+    ]) {
+      await report.click(selector, text);
+      places.push(await report.selected());
+    }
+    expect(places).toEqual([
+      '2.50 ms | blur',
+      '6.50 ms | GPU idle',
+      '12.0 ms | GPU idle',
+      '7.00 ms | Gap',
+      'about 12.0 ms | prepare',
+      '25.0 ms | Frame 3',
+    ]);
+  });
+
+  test('the chart numbers the frames and has the budget, and a frame lists what it holds', async () => {
+    await report.open(frames, { frameBudgetNs: 16e6 });
+    expect(await report.text('.frame, .budget')).toBe('1 | 2 | 3 | 4 | budget 16.0 ms');
+    await report.click('.frame.over');
+    expect(await report.text('#selection .details')).toMatch(
+      /^13\.0 ms of GPU time · 9\.00 ms over the budget/,
+    );
+    expect((await report.rows())[0]).toMatchObject({
+      Name: 'blur',
+      Count: '1',
+      Total: '12.0 ms',
+      Share: '92%',
+    });
+    await report.press('ArrowLeft');
+    expect(await report.selected()).toBe('10.0 ms | Frame 2');
+    expect(await report.rows()).toContainEqual(
+      expect.objectContaining({ Name: 'writeBuffer', Total: '5.50 ms' }),
+    );
+    await report.drag(12, Y.work);
+    await report.press('0');
+    await report.drag(50, Y.frames);
+    expect(await report.text('#scope')).toMatch(/^Frame 4/);
+  });
+
+  test('the flame graph nests zones and stacks, zooms, and leads to the timeline', async () => {
+    await report.open(kernels);
+    await report.click('#tabs button', 'Flame graph');
+    expect((await report.texts('#flame button')).slice(0, 4)).toEqual([
+      'All GPU time 2.00 µs',
+      'request 1.40 µs',
+      'blur 450 ns',
+      'step 150 ns',
+    ]);
+    await report.click('.choices button', 'zones and stacks');
+    await report.click('#flame button', 'predict');
+    expect(await report.texts('#flame .name')).toEqual(
+      expect.arrayContaining(['request', 'conv', '(anonymous) app.mjs:50', 'predict', 'run', 'blur']),
+    );
+    expect(await report.text('#flame-node')).toMatch(/^1\.00 µs predict 50%/);
+    await report.click('#flame button', 'blur');
+    expect(await report.selected()).toBe('400 ns | blur');
+  });
+
+  test('the keyboard alone reaches the frames, the rows, a bar and the flame graph', async () => {
+    await report.open(frames);
+    await report.tabTo('#frame-chart');
+    await report.press('End');
+    expect(await report.selected()).toBe('10.0 ms | Frame 4');
+    await report.tabTo('tr.row button');
+    await report.press('ArrowDown', 'Enter');
+    expect(await report.selected()).toBe('1.00 ms | sharpen');
+    await report.tabTo('.histogram button');
+    await report.press('Enter');
+    expect(await report.text('#highlighted')).toMatch(/^sharpen, one bar/);
+
+    await report.open(frames, { fragment: '#tab=flame' });
+    await report.tabTo('#flame button', 'layer');
+    await report.press('Enter');
+    expect(await report.selected()).toBe('3.50 ms | layer');
+  });
+
+  test('Back returns to each earlier view, and an address opens the same view', async () => {
+    await report.open(frames);
+    const seen = async () => [
+      await report.selected(),
+      await report.names(),
+      await report.text('#matches'),
+      await report.view(),
+    ];
+    await report.press('w');
+    const zoomed = await report.view();
+    await report.click('.choices button', 'shape');
+    await report.search('r 8x');
+    await report.click('tr.row button');
+    const [before, fragment] = [await seen(), await report.fragment()];
+    expect(before.slice(0, 3)).toEqual(['2.50 ms | blur', ['blur 8x4x1'], '2 of 4']);
+    await report.click('#causes button', 'uploading');
+    await report.back();
+    expect(await seen()).toEqual(before);
+    await report.back();
+    await report.back();
+    expect((await report.view()).length).toBeCloseTo(zoomed.length, 4);
+    expect(await report.text('.choices [aria-pressed="true"]')).toBe('name');
+
+    await report.open(frames, { fragment });
+    expect(await seen()).toEqual(before);
+    await report.press('0');
+    await report.page.waitForFunction(() => !location.hash.includes('view='));
+  });
+});
