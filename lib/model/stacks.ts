@@ -20,6 +20,8 @@ export interface Stack {
   readonly caller: SourceLocation | undefined;
   /** The same for the innermost frame of the program or of one of its libraries. */
   readonly running: SourceLocation | undefined;
+  /** The frames of the program's own code, and of each call into a library only the outermost. Innermost first. */
+  readonly outline: readonly SourceLocation[];
 }
 
 function toPath(file: string): string {
@@ -59,10 +61,12 @@ class ProcessStacks {
     let frame: StackFrame | undefined = innermost;
     for (; frame && frames.length < MAX_FRAMES; frame = frame.caller) frames.push(this.#location(frame));
     const own = frames.filter(({ file }) => this.#isProgramOrLibrary(file));
+    const isLibrary = own.map(({ file }) => OF_A_LIBRARY.test(file));
     return {
       frames: Object.freeze(frames),
-      caller: own.find(({ file }) => !OF_A_LIBRARY.test(file)),
+      caller: own.find((_, i) => !isLibrary[i]),
       running: own[0],
+      outline: own.filter((_, i) => !isLibrary[i] || !isLibrary[i + 1]),
     };
   });
 }

@@ -6,7 +6,7 @@ import type { Batch } from './batch';
 import type { NameInfo, Track } from './catalog';
 import type { Columns } from './columns';
 import { isGpuWork, isKernel, isNamedScope } from './kinds';
-import { Lookahead } from './lookahead';
+import { type BatchZones, Lookahead } from './lookahead';
 import { createKey, type RowKey } from './row-keys';
 import { isUnexplainedRow } from './row-names';
 import { sortRows, SummaryRow } from './summary-row';
@@ -51,7 +51,7 @@ export class WorkSummary {
   readonly #root: Branch = {};
   readonly #rows: WorkRow[] = [];
   readonly #recent = memoize<Track, RecentScopes>(() => ({ submitNs: NaN, scopes: [] }));
-  readonly #lookahead = new Lookahead((batch) => this.#addBatch(batch));
+  readonly #lookahead = new Lookahead((zones) => this.#addZones(zones));
   #hasZones = false;
 
   constructor(
@@ -103,7 +103,7 @@ export class WorkSummary {
     );
   }
 
-  #addBatch({ countedSlices, catalog }: Batch): void {
+  #addZones({ countedSlices, catalog }: BatchZones): void {
     for (const { columns, from, to } of countedSlices) {
       for (let row = from; row < to; row++) this.addZone(catalog.tracks[columns.track[row]], columns, row);
     }

@@ -71,7 +71,7 @@ export class PprofExporter implements Exporter {
     out.uint(PROFILE.duration, Math.max(0, this.#extent.endNs - this.#extent.startNs));
     if (estimated) out.uint(PROFILE.comment, this.#string(ESTIMATED));
 
-    const cut = this.#writeSamples(this.#flame.nodes({ zones: true, stacks: true }, this.filter));
+    const cut = this.#writeSamples(this.#flame.nodes({ zones: true, stacks: 'frames' }, this.filter));
     this.#writeLocations();
     for (const text of this.#strings.keys()) out.string(PROFILE.string, text);
     this.write(gzipSync(out.take()));

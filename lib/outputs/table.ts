@@ -186,17 +186,18 @@ export function counterTables({ counters }: Report): string[][][] {
 }
 
 /** A line for each of the fullest heaps. */
-export function heapLines({ counters }: Report): string[] {
+export function heapLines({ counters }: Report): { heap: CounterSummary; line: string }[] {
   const heaps = counters.filter(({ budget, peak }) => budget !== undefined && peak! >= NOTABLE_HEAP_BYTES);
   const withPid = heaps.some(({ pid }) => pid !== heaps[0].pid);
   return heaps
     .sort((a, b) => b.peak! - a.peak!)
     .slice(0, MAX_HEAPS)
-    .map(
-      ({ name, pid, peak, budget }) =>
-        `The peak use of ${printable(name)}${withPid ? ` by pid ${pid}` : ''} was ${formatBytes(peak!)}, ` +
-        `of a budget of ${formatBytes(budget!)}.`,
-    );
+    .map((heap) => ({
+      heap,
+      line:
+        `The peak use of ${printable(heap.name)}${withPid ? ` by pid ${heap.pid}` : ''} was ${formatBytes(heap.peak!)}, ` +
+        `of a budget of ${formatBytes(heap.budget!)}.`,
+    }));
 }
 
 /** The lines that tell the reader what is missing from a trace. */
@@ -225,7 +226,7 @@ export function formatTable(report: Report, allRows = false, opensWithVerdict = 
     opensWithVerdict ? verdict : [],
     zoneLines(report, allRows),
     ...counterTables(report).map((rows) => alignColumns(rows, 1)),
-    [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report)],
+    [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report).map(({ line }) => line)],
     report.cost ? [report.cost.message] : [],
     warningLines(report),
   ]);

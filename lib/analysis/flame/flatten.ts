@@ -9,7 +9,8 @@ import type { Children, ZoneLabel, ZoneNode } from './zone-tree';
 /** What stands above the work in a flame graph. With both, the zones come first. */
 export interface FlameLevels {
   readonly zones: boolean;
-  readonly stacks: boolean;
+  /** Which part of each stack it has, if any. */
+  readonly stacks?: 'frames' | 'outline';
 }
 
 export interface FlameNode {
@@ -45,7 +46,7 @@ export function flatten(roots: Children, { zones, stacks, filter, selfNsOf }: Op
       const { name, kind, stack } = label;
       const matches = inMatch || nameContains(name, filter);
       let index = parent;
-      for (const frame of (stacks && stack?.frames.toReversed()) || [])
+      for (const frame of (stacks && stack?.[stacks].toReversed()) || [])
         index = childOf(index, functionName(frame), 'function', frame);
       index = childOf(index, name.text, KINDS[kind]);
       if (matches) {

@@ -17,7 +17,7 @@ export interface GapSummary {
   /** What most of the gap went to, and how much of it. */
   readonly cause: Cause;
   readonly causeNs: number;
-  /** A sentence that names the call or the function, or says why the cause is unknown. It may be empty. */
+  /** It names the call or the function, or says why the cause is unknown. It may be empty. */
   readonly detail: string;
 }
 
@@ -34,9 +34,9 @@ function detailOf({ cause, span, why = 'unsampled' }: Claim, { hasSamples, isNat
     return describeUnknown(why === 'unsampled' && isNative ? 'native' : why, hasSamples);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';
   if (!span) return '';
-  if (!isSampled(span)) return `The largest part is in ${printable(span.name.text, MAX_NAME_LENGTH)}.`;
+  if (!isSampled(span)) return `chiefly in ${printable(span.name.text, MAX_NAME_LENGTH)}`;
   const running = stackFrom(span.process, span.stack)?.running;
-  return running ? `The largest part is in ${describePlace(running)}.` : '';
+  return running ? `chiefly in ${describePlace(running)}` : '';
 }
 
 export function summarizeGap(

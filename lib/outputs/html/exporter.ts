@@ -2,7 +2,7 @@ import { nameFilter } from '../../analysis/filter';
 import { FlameCollector } from '../../analysis/flame/collector';
 import { Overview, type OverviewOptions, type Report } from '../../analysis/overview';
 import { TraceExtent } from '../../analysis/trace-extent';
-import type { Batch } from '../../model/batch';
+import { Batch, type BatchContents } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { Lookahead } from '../../model/lookahead';
 import { formatCount, formatDuration, printable } from '../../util/text';
@@ -24,6 +24,8 @@ import { TrackStore } from './track-store';
 const MAX_SPANS = 1_500_000;
 
 const MAX_WARNING_LENGTH = 1000;
+
+const EMPTY: BatchContents = { parts: [], marks: [], warnings: [], dropped: 0, evicted: 0 };
 
 /** The process that submitted most. That is not a helper that only probes for a GPU. */
 function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
@@ -63,9 +65,10 @@ export class HtmlExporter implements Exporter {
         onFrame: (frames, frame) => this.#store.countedFrame(frames, frame),
       },
     );
-    this.#lookahead = new Lookahead((batch) => {
-      this.#tables.add(batch);
-      this.#timeline.add(filter ? nameFilter(filter)(batch) : batch);
+    this.#lookahead = new Lookahead(({ catalog, countedSlices }) => {
+      const zones = new Batch(catalog, { ...EMPTY, parts: countedSlices });
+      this.#tables.add(zones);
+      this.#draw(zones);
     });
   }
 
@@ -73,6 +76,7 @@ export class HtmlExporter implements Exporter {
     this.#overview.add(batch);
     this.#extent.add(batch);
     this.#flame.add(batch);
+    this.#draw(new Batch(batch.catalog, { ...EMPTY, marks: batch.marks }));
     this.#lookahead.add(batch, this.#tables.preview(batch));
   }
 
@@ -110,6 +114,10 @@ export class HtmlExporter implements Exporter {
     };
     writePage(this.write, encodePayload(data, list.spans));
     return ownWarnings;
+  }
+
+  #draw(batch: Batch): void {
+    this.#timeline.add(this.#filter ? nameFilter(this.#filter)(batch) : batch);
   }
 
   #heading(

@@ -4,6 +4,7 @@ import { processOf } from '../../analysis/finding-process';
 import type { Report } from '../../analysis/overview';
 import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../analysis/verdict/causes';
 import { functionName } from '../../analysis/verdict/hot-functions';
+import type { ProcessInfo } from '../../model/catalog';
 import { isGpuWork, kindNamed } from '../../model/kinds';
 import { formatDuration, printable } from '../../util/text';
 import { splitFindings } from '../finding-order';
@@ -62,12 +63,8 @@ class Links {
           .sort((a, b) => b.count - a.count)
           .map((row) => [row.name, this.#row(row, 'first')]);
       }
-      case 'memoryGrowth': {
-        const counter = this.list.counterInfos.findIndex(
-          ({ name, process }) => name === finding.counter && process === processOf(finding),
-        );
-        return [[finding.counter, counter < 0 ? undefined : { type: 'counter', counter }]];
-      }
+      case 'memoryGrowth':
+        return [this.counter(finding.counter, (process) => process === processOf(finding))];
       case 'frames':
         return [finding.interval, finding.gpu ?? finding.interval].map(({ worstFrame }) =>
           this.#frame(finding, worstFrame),
@@ -82,6 +79,13 @@ class Links {
       case 'part':
         return [['Show all', { type: 'all' }]];
     }
+  }
+
+  counter(name: string, isItsProcess: (process: ProcessInfo) => boolean): Link {
+    const counter = this.list.counterInfos.findIndex(
+      (each) => each.name === name && isItsProcess(each.process),
+    );
+    return [name, counter < 0 ? undefined : { type: 'counter', counter }];
   }
 
   #row({ name, kind }: { name: string; kind: string }, run: 'longest' | 'first'): Target | undefined {
@@ -114,27 +118,33 @@ function causesOf({ spanNs, timesNs }: Extract<Finding, { type: 'causes' }>): Ca
     .sort((a, b) => b.ns - a.ns);
 }
 
+function withLinks(message: string, links: Link[]): FindingData {
+  return {
+    message: printable(message, MAX_MESSAGE_LENGTH),
+    links: [...new Map(links)]
+      .flatMap(([label, target]) => (target ? [{ label: printable(label, MAX_LABEL_LENGTH), target }] : []))
+      .slice(0, MAX_LINKS),
+  };
+}
+
 export function linkFindings(
   report: Report,
   tables: Tables,
   list: TrackList,
 ): Pick<ReportData, 'verdict' | 'causes' | 'findings'> {
   const links = new Links(report, tables, list);
-  const withLinks = (finding: Finding): FindingData => ({
-    message: printable(finding.message, MAX_MESSAGE_LENGTH),
-    links: [...new Map(links.of(finding))]
-      .flatMap(([label, target]) => (target ? [{ label: printable(label, MAX_LABEL_LENGTH), target }] : []))
-      .slice(0, MAX_LINKS),
-  });
+  const linked = (finding: Finding): FindingData => withLinks(finding.message, links.of(finding));
   const verdict = report.findings.find(({ type }) => type === 'verdict');
   const causes = report.findings.find((finding) => finding.type === 'causes');
-  const remarks = [...heapLines(report), ...(report.cost ? [report.cost.message] : [])];
   return {
-    verdict: verdict ? withLinks(verdict) : null,
+    verdict: verdict ? linked(verdict) : null,
     causes: causes ? causesOf(causes) : [],
     findings: [
-      ...splitFindings(report.findings).others.map(withLinks),
-      ...remarks.map((message) => ({ message, links: [] })),
+      ...splitFindings(report.findings).others.map(linked),
+      ...heapLines(report).map(({ heap, line }) =>
+        withLinks(line, [links.counter(heap.name, ({ pid }) => pid === heap.pid)]),
+      ),
+      ...(report.cost ? [withLinks(report.cost.message, [])] : []),
     ],
   };
 }

@@ -1,7 +1,7 @@
 // The flame graphs of the page.
 
 import type { FlameCollector } from '../../analysis/flame/collector';
-import type { FlameNode } from '../../analysis/flame/flatten';
+import type { FlameLevels, FlameNode } from '../../analysis/flame/flatten';
 import type { FlameData, FlameNodeData } from './data';
 import { describeSource, shown } from './span-types';
 import type { Tables } from './tables';
@@ -9,10 +9,10 @@ import type { Tables } from './tables';
 /** A graph keeps its widest nodes. The time of the others still counts in the totals of their parents. */
 const MAX_NODES = 20_000;
 
-const GRAPHS = [
-  { title: 'zones', zones: true, stacks: false },
-  { title: 'stacks', zones: false, stacks: true },
-  { title: 'zones and stacks', zones: true, stacks: true },
+const GRAPHS: readonly (FlameLevels & { title: string })[] = [
+  { title: 'zones', zones: true },
+  { title: 'stacks', zones: false, stacks: 'outline' },
+  { title: 'zones and stacks', zones: true, stacks: 'outline' },
 ];
 
 function widestNodes(nodes: readonly FlameNode[], tables: Tables): FlameNodeData[] {

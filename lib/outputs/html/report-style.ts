@@ -22,7 +22,7 @@ input::placeholder { color: var(--muted); }
 .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 16px; align-items: baseline; font-size: 13px; }
 .empty { padding: 20px 0; color: var(--muted); overflow-wrap: anywhere; }
-h1, .chip span, #selection .name, #selection .link, #selection .details, #table .name button, #flame .name {
+h1, .chip span, #selection .name, #selection .link, #table .name button, #flame .name {
   overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
 }
 table.small { margin-top: 10px; font-size: 13px; }
@@ -80,7 +80,7 @@ const TIMELINE = `
 #matches { flex: none; margin: 0 4px; color: var(--muted); font-variant-numeric: tabular-nums; }
 #timeline { min-height: 60px; max-height: 70vh; overflow: hidden auto; resize: vertical; border: 1px solid var(--line); border-radius: 6px; }
 #timeline canvas { position: sticky; top: 0; display: block; width: 100%; touch-action: pan-y; }
-#selection { height: 48px; padding-top: 5px; overflow: hidden; }
+#selection { min-height: 48px; max-height: 86px; padding: 5px 0 2px; overflow: hidden; overflow-wrap: anywhere; }
 #selection.muted, #selection .details { font-size: 13px; }
 #selection .first-line { display: flex; gap: 8px; white-space: nowrap; }
 #selection .links { display: flex; flex: none; max-width: 55%; margin-left: auto; padding: 0 3px 0 12px; font-size: 13px; }
@@ -95,7 +95,7 @@ const TABLE = `
 #tabs button { margin-bottom: -1px; padding: 4px 0; border-bottom: 2px solid transparent; color: var(--muted); font-weight: 600; }
 #tabs button[aria-pressed="true"] { border-color: var(--accent); color: var(--text); }
 /* A short table must not pull the page back up. */
-#tabs + * { min-height: calc(100vh - var(--covered) - 64px); }
+#timeline-section + * { min-height: calc(100vh - var(--covered) - 32px); }
 #table-notes { font-size: 13px; overflow-wrap: anywhere; }
 #table-notes:not(:empty) { margin-bottom: 6px; }
 .beside { display: grid; grid-template-columns: minmax(0, 1fr) clamp(320px, 28vw, 520px); gap: 24px; align-items: start; }

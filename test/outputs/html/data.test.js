@@ -44,8 +44,8 @@ test.each([
 test('with untimed work, a self time that would hold it is left out', async () => {
   const { groupings, flames, lacks } = await exported(file('sampled'));
   expect(groupings[0].rows.filter(({ selfNs }) => selfNs === undefined).map(({ name }) => name)).toEqual([
-    'token',
     'submit',
+    'token',
   ]);
   expect([flames[0].estimated, lacks.untimed]).toEqual([true, true]);
 });

@@ -190,8 +190,8 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     ]);
     await report.click('.choices button', 'zones and stacks');
     await report.click('#flame button', 'predict');
-    expect(await report.texts('#flame .name')).toEqual(
-      expect.arrayContaining(['request', 'conv', '(anonymous) app.mjs:50', 'predict', 'run', 'blur']),
+    expect(await report.text('#flame .name')).toBe(
+      'All GPU time | request | conv | (anonymous) app.mjs:50 | predict | run | blur',
     );
     expect(await report.text('#flame-node')).toMatch(/^1\.00 µs predict 50%/);
     await report.click('#flame button', 'blur');

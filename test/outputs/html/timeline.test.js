@@ -57,11 +57,13 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     await report.drag(40, Y.work);
     expect(await report.selected()).toBe('12.0 ms | Gap');
     expect(await report.text('#selection .details')).toMatch(
-      /^JavaScript: about 100% of it · .* in prepare \(app\.js:7\)/,
+      /^JavaScript: about 100% of it · chiefly in prepare \(app\.js:7\)/,
     );
     await report.drag(17, Y.idle);
     expect(await report.selected()).toBe('6.50 ms | GPU idle');
-    expect(await report.text('#selection .details')).toMatch(/^uploading: 85% of it · .* in writeBuffer/);
+    expect(await report.text('#selection .details')).toMatch(
+      /^uploading: 85% of it · chiefly in writeBuffer/,
+    );
   });
 
   test('a gap of one queue says if another was busy', async () => {

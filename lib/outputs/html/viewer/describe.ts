@@ -31,8 +31,9 @@ export function formatValue(value: number, unit: string): string {
 }
 
 function where({ tracks, processes }: Report, track: number, startNs: number): string {
-  const { title, process } = tracks[track];
-  return `at ${formatPosition(startNs)} on ${title}${processes.length > 1 ? ` of ${processes[process]}` : ''}`;
+  const { title, role, process } = tracks[track];
+  const owner = processes.length > 1 ? ` of ${processes[process]}` : '';
+  return `at ${formatPosition(startNs)}${role === Role.Idle ? '' : ` on ${title}`}${owner}`;
 }
 
 /** The main cause of a span of the idle track, as a part of `wholeNs`. */
@@ -77,7 +78,7 @@ export function describeSpan(report: Report, span: number): Description {
     spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,
     name,
     kind,
-    spans.hasNetTime[span] ? `net ${formatDuration(spans.busyNs(span) - spans.timestampNs[span])}` : '',
+    spans.hasNetTime[span] ? `net about ${formatDuration(spans.busyNs(span) - spans.timestampNs[span])}` : '',
     detail,
     source,
   );

@@ -1,4 +1,5 @@
-// Where each link of the page leads. Every exported function is one step in the browser's history.
+// Where each link of the page leads. Unless it says otherwise, an exported function is one step in the
+// browser's history.
 
 import { type Place, Role, type Target } from '../data';
 import { gapsOf } from './gaps';
@@ -139,11 +140,14 @@ export function frameState(report: Report, frame: FrameRef): Partial<State> {
   };
 }
 
+/** It leaves the history alone. */
+export function visitFrame(store: Store, frame: FrameRef): void {
+  store.update(frameState(store.report, frame));
+  if (store.scope) store.view.fit(store.scope.range);
+}
+
 export function showFrame(store: Store, frame: FrameRef): void {
-  store.navigate(() => {
-    store.update(frameState(store.report, frame));
-    if (store.scope) store.view.fit(store.scope.range);
-  });
+  store.navigate(() => visitFrame(store, frame));
 }
 
 export function measure(store: Store, { startNs, endNs }: Range): void {

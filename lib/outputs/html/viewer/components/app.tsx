@@ -18,14 +18,15 @@ export function App({ store }: { store: Store }): VNode {
       <Header />
       <main>
         {report.frames.length > 0 && <FrameChart />}
-        <Timeline />
-        <nav id="tabs" aria-label="Views">
-          {TABS.map((tab) => (
-            <button aria-pressed={tab === state.tab} onClick={() => store.go({ tab })}>
-              {titles[tab]}
-            </button>
-          ))}
-        </nav>
+        <Timeline>
+          <nav id="tabs" aria-label="Views">
+            {TABS.map((tab) => (
+              <button aria-pressed={tab === state.tab} onClick={() => store.go({ tab })}>
+                {titles[tab]}
+              </button>
+            ))}
+          </nav>
+        </Timeline>
         {state.tab === 'table' && <TablePane />}
         {state.tab === 'flame' && <FlameGraph />}
         {state.tab === 'findings' && <Findings />}

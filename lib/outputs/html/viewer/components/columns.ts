@@ -45,7 +45,7 @@ export const COLUMNS: readonly Column[] = [
   },
   {
     key: 'netNs',
-    heading: 'Net',
+    heading: 'Net, est.',
     hint: 'An estimate: the total, minus what timestamps added. Work that might have overlapped has none',
     text: (row) => timeOf(row.netNs, row),
   },

@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { formatCount, formatDuration } from '../../../../util/text';
 import type { FramesData } from '../../data';
 import { describeFrame } from '../describe';
-import { showFrame } from '../navigation';
+import { showFrame, visitFrame } from '../navigation';
 import { useStore } from './hooks';
 import { Swatch } from './small-parts';
 import { type Tip, Tooltip } from './tooltip';
@@ -72,7 +72,7 @@ export function FrameChart(): VNode {
     }[event.key];
     if (!frame) return;
     event.preventDefault();
-    showFrame(store, { process, frame: frame() ?? current! });
+    visitFrame(store, { process, frame: frame() ?? current! });
   };
   return (
     <section id="frames" aria-label="Frames">

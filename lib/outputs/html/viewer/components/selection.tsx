@@ -63,7 +63,7 @@ export function Selection(): VNode {
       </div>
     );
   }
-  const details = description.details.join(' · ');
+  const details = description.details.map((detail) => detail.replace(/\.$/, '')).join(' · ');
   return (
     <div id="selection" aria-live="polite">
       <p class="first-line">

@@ -102,8 +102,9 @@ interface TableProps {
 export function Table({ rows, selected, under }: TableProps): VNode {
   const { state, report } = useStore();
   const [limit, setLimit] = useState(FIRST_ROWS);
-  const hasNetTimes = rows.some(({ netNs }) => netNs !== undefined);
-  const columns = COLUMNS.filter(({ key }) => key !== 'netNs' || hasNetTimes);
+  const columns = COLUMNS.filter(({ key }) =>
+    rows.some((row) => row[key] !== undefined && row[key] !== null),
+  );
   const wide = (content: VNode | string): VNode => <td colSpan={columns.length + 1}>{content}</td>;
   const section = (title: string, index: number): VNode | false => {
     const own = rows.filter((row) => row.section === index);

@@ -1,4 +1,4 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { TimelineCanvas } from '../timeline/canvas';
 import { useStore } from './hooks';
@@ -29,8 +29,8 @@ function Tracks(): VNode {
   );
 }
 
-/** It sticks to the top of the window, so that a link further down can be seen to work. */
-export function Timeline(): VNode {
+/** It and its `children` stick to the top of the window, so that a link further down can be seen to work. */
+export function Timeline({ children }: { children: ComponentChildren }): VNode {
   const section = useRef<HTMLElement>(null);
   useLayoutEffect(() => {
     // The style sheet keeps other things from scrolling under it.
@@ -43,6 +43,7 @@ export function Timeline(): VNode {
       <Toolbar />
       <Tracks />
       <Selection />
+      {children}
     </section>
   );
 }

@@ -13,7 +13,7 @@ const HEIGHT = ROW_HEIGHT - 1;
 const MIN_LABEL_WIDTH = 30;
 /** A span that has less room than this for its name shows no duration. */
 const MIN_NAME_WIDTH = 70;
-const DIMMED = 0.35;
+const DIMMED = 0.42;
 
 function paintLabel(
   brush: Brush,

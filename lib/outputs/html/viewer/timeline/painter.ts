@@ -94,7 +94,8 @@ function paintRuler(brush: Brush, view: View): void {
   // The line at the top shows which part of the trace is in view.
   const { startNs, endNs } = view.limits;
   const scale = view.width / (endNs - startNs);
-  brush.fill('var(--accent)', (view.fromNs - startNs) * scale, 0, Math.max(4, view.lengthNs * scale), 3, 0.7);
+  brush.fill('var(--line)', 0, 0, view.width, 3);
+  brush.fill('var(--muted)', (view.fromNs - startNs) * scale, 0, Math.max(4, view.lengthNs * scale), 3, 0.7);
 }
 
 function paintRange(brush: Brush, { store: { view }, height }: Scene, range: Range): void {
