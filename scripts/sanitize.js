@@ -52,7 +52,9 @@ function check(name, tests) {
   const env = {
     GPU_TRACER_TEST_PRELOAD: preload,
     // See leaks.supp. For whole stacks of allocations, set ASAN_OPTIONS=malloc_context_size=30:detect_leaks=0.
-    ASAN_OPTIONS: `malloc_context_size=2:${process.env.ASAN_OPTIONS ?? ''}`,
+    // GCC 12's runtime misreads a thread-local block that lies 16 bytes into a page, and its leak check then crashes
+    // (google/sanitizers issue 1322). Without the interceptor it still scans those blocks, as the dynamic linker's.
+    ASAN_OPTIONS: `malloc_context_size=2:intercept_tls_get_addr=0:${process.env.ASAN_OPTIONS ?? ''}`,
     // Node and the loader are not instrumented, so their calls of memcpy and free would all look like races.
     TSAN_OPTIONS: 'ignore_interceptors_accesses=1',
     UBSAN_OPTIONS: 'print_stacktrace=1',
