@@ -10,8 +10,11 @@ export function checkThreshold(value: unknown = DEFAULT_THRESHOLD_PERCENT): numb
   throw invalidOption('thresholdPercent', value, 'a percentage, 0 or more');
 }
 
-type Verdict = Omit<Comparison, 'warnings'>;
+export type Verdict = Omit<Comparison, 'warnings'>;
 export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
+
+/** The verdict if there is too little to compare. */
+export const noVerdict = (ratio = 1): Verdict => ({ verdict: 'unclear', ratio, interval: [0, Infinity] });
 
 /**
  * Turns the estimate of a ratio into a verdict. When it is one of `tests` comparisons, the interval is widened so
@@ -20,18 +23,22 @@ export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
  */
 export function toVerdict(estimate: Estimate, thresholdPercent: number, tests = 1, slack = [1, 1]): Verdict {
   const [low, high] = intervalOf(estimate, 0.05 / tests).map((end, i) => end * slack[i]);
+  const interval: Verdict['interval'] = [low, high];
+  return { verdict: verdictOf(interval, thresholdPercent), ratio: Math.exp(estimate.log), interval };
+}
+
+export function verdictOf([low, high]: Verdict['interval'], thresholdPercent: number): Verdict['verdict'] {
   const bound = 1 + thresholdPercent / 100;
-  let verdict: Comparison['verdict'] = low >= 1 / bound && high <= bound ? 'same' : 'unclear';
-  if (low > bound) verdict = 'slower';
-  if (high < 1 / bound) verdict = 'faster';
-  return { verdict, ratio: Math.exp(estimate.log), interval: [low, high] };
+  if (low > bound) return 'slower';
+  if (high < 1 / bound) return 'faster';
+  return low >= 1 / bound && high <= bound ? 'same' : 'unclear';
 }
 
 /**
  * The factors by which a change of GPU clock could have moved the ratio down and up. A GPU that is seldom busy lowers
  * its clock, which slows work by up to the same factor, and the samples alone cannot reveal that.
  */
-function clockSlack({ clockMhz: before }: Samples, { clockMhz: after }: Samples): number[] {
+export function clockSlack({ clockMhz: before }: Samples, { clockMhz: after }: Samples): number[] {
   return before && after ? [Math.min(1, after[0] / before[1]), Math.max(1, after[1] / before[0])] : [1, 1];
 }
 
@@ -52,9 +59,7 @@ export function compareSamples(
   tests = 1,
 ): Verdict {
   // A median of 0 gives no meaningful ratio.
-  if (!(median(before.samplesNs) > 0 && median(after.samplesNs) > 0)) {
-    return { verdict: 'unclear', ratio: 1, interval: [0, Infinity] };
-  }
+  if (!(median(before.samplesNs) > 0 && median(after.samplesNs) > 0)) return noVerdict();
   return toVerdict(
     estimateRatio(before.samplesNs, after.samplesNs),
     thresholdPercent,

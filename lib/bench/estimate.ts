@@ -32,13 +32,17 @@ export function median(values: ArrayLike<number>): number {
   return quantileOfSorted(sorted(values), 0.5);
 }
 
+export function mean(values: readonly number[]): number {
+  return values.reduce((sum, value) => sum + value, 0) / values.length;
+}
+
 /**
- * Cuts the samples into equal blocks, and returns the logarithm of each block's median. A median of 0 counts as 1 ns.
+ * Cuts the samples into equal blocks, and returns the logarithm of each block's centre. A centre of 0 counts as 1 ns.
  */
-function blockLogs(samples: readonly number[]): number[] {
+function blockLogs(samples: readonly number[], centre: (block: number[]) => number = median): number[] {
   const count = Math.min(BLOCKS, samples.length);
   const edge = (index: number): number => Math.round((index * samples.length) / count);
-  return Array.from({ length: count }, (_, i) => Math.log(median(samples.slice(edge(i), edge(i + 1))) || 1));
+  return Array.from({ length: count }, (_, i) => Math.log(centre(samples.slice(edge(i), edge(i + 1))) || 1));
 }
 
 /**
@@ -51,7 +55,7 @@ function estimateCentre(series: number[]): Omit<Estimate, 'timerError'> {
   const trimmed = count >= 5 ? 1 : 0;
   const order = sorted(series);
   const values = series.map((value) => Math.min(Math.max(value, order[trimmed]), order[count - 1 - trimmed]));
-  const log = values.reduce((sum, value) => sum + value) / count;
+  const log = mean(values);
   const kept = count - 2 * trimmed;
   if (kept < 2) return { log, error: Infinity, degrees: 0 };
 
@@ -86,9 +90,25 @@ export function estimateMedian(samples: readonly number[], values = sorted(sampl
   return { ...estimateCentre(blockLogs(samples)), log, timerError: timerErrorOf(values) };
 }
 
+/**
+ * Unlike the median, this follows a few long samples, provided that they recur throughout the series. A series that is
+ * too short for blocks can spare no sample, so its samples are taken as they are, and as independent.
+ */
+export function estimateMean(samples: readonly number[]): Estimate {
+  const logs = blockLogs(samples, mean);
+  if (logs.length === BLOCKS) return { ...estimateCentre(logs), timerError: 0 };
+  const [log, degrees] = [mean(logs), logs.length - 1];
+  const error = Math.sqrt(mean(logs.map((value) => (value - log) ** 2)) / degrees);
+  return { log, error, degrees, timerError: 0 };
+}
+
 /** Estimates after / before for two series that were measured independently. */
 export function estimateRatio(before: readonly number[], after: readonly number[]): Estimate {
-  const [a, b] = [estimateMedian(before), estimateMedian(after)];
+  return estimateQuotient(estimateMedian(before), estimateMedian(after));
+}
+
+/** Estimates b / a, if their errors are independent. */
+export function estimateQuotient(a: Estimate, b: Estimate): Estimate {
   const variance = a.error ** 2 + b.error ** 2;
   // The Welch-Satterthwaite equation.
   const degrees = variance ** 2 / (a.error ** 4 / a.degrees + b.error ** 4 / b.degrees);

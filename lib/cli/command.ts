@@ -33,6 +33,8 @@ export interface Arguments<Name extends string> {
   /** The values of each flag, in the order given. A flag without a value has an empty string. */
   flags: Partial<Record<Name, string[]>>;
   words: string[];
+  /** How many of the words came before each flag was first given. */
+  wordsBefore: Partial<Record<Name, number>>;
 }
 
 export function usageError(message: string): GpuTracerError {
@@ -61,11 +63,11 @@ export function parse<Name extends string>(
       { type: value && !optional ? ('string' as const) : ('boolean' as const), ...(short && { short }) },
     ]),
   );
-  const result: Arguments<Name> = { flags: {}, words: [] };
+  const result: Arguments<Name> = { flags: {}, words: [], wordsBefore: {} };
   for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens) {
     if (token.kind === 'option-terminator') continue;
     if (token.kind === 'positional') {
-      if (syntax.wraps) return { flags: result.flags, words: args.slice(token.index) };
+      if (syntax.wraps) return { ...result, words: args.slice(token.index) };
       result.words.push(token.value);
     } else if (token.name === 'help' || token.name === 'h') {
       console.log(helpOf(syntax));
@@ -75,6 +77,7 @@ export function parse<Name extends string>(
       (result.flags[token.name.slice(3) as Name] ??= []).push('false');
     } else {
       checkFlag(known, token);
+      result.wordsBefore[token.name as Name] ??= result.words.length;
       (result.flags[token.name as Name] ??= []).push(token.value ?? '');
     }
   }

@@ -9,7 +9,8 @@ const COMMANDS: Record<string, () => Command> = {
   report: () => (require('./report') as typeof import('./report')).command,
   kernel: () => (require('./kernel') as typeof import('./kernel')).command,
   tracy: () => (require('./tracy') as typeof import('./tracy')).command,
-  diff: () => (require('./diff') as typeof import('./diff')).command,
+  diff: () => (require('./diff/command') as typeof import('./diff/command')).command,
+  compare: () => (require('./diff/compare-command') as typeof import('./diff/compare-command')).command,
   doctor: () => (require('./doctor/command') as typeof import('./doctor/command')).command,
 };
 

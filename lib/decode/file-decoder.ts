@@ -93,6 +93,7 @@ export class FileDecoder {
       if (!process.info.ended) process.finish();
     }
     out.catalog.damaged = this.#damagedAt !== undefined;
+    out.catalog.partlyRead = cut || this.#skippedNewer;
     if (out.catalog.damaged) {
       out.warn(
         `The trace is incomplete: it is damaged at byte ${this.#damagedAt}. The damaged parts are left out.`,
@@ -201,6 +202,7 @@ export class FileDecoder {
     if (bytes.readUInt32LE(at + 4) !== crc32(bytes, from, to, crc32(bytes, at, at + 4))) return DAMAGED;
     if (!this.#process) return to;
     if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
+      this.#out.catalog.reachedSizeLimit = true;
       this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
     }
     try {

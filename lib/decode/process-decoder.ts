@@ -342,9 +342,11 @@ export class ProcessDecoder implements ProcessScope {
     this.#cutOff ||= reason !== SkipReason.Early;
     if (reason === SkipReason.Early) this.info.skipped.earlyNs = sinceStartNs;
     else if (reason === SkipReason.Late) this.info.skipped.lateNs = sinceStartNs;
-    else
+    else {
+      this.out.catalog.reachedSizeLimit = true;
       this.out.warn(
         'The trace reached its size limit, and later work is left out. Raise --max-size, or add --keep newest.',
       );
+    }
   }
 }

@@ -125,6 +125,10 @@ export class Catalog {
   hostLabel: string | undefined;
   /** Some bytes of its file are wrong. A file that is only cut short is not damaged. */
   damaged = false;
+  /** Its file ends in the middle of a record, or has records of a format that this release cannot read. */
+  partlyRead = false;
+  /** A limit on its size left out its oldest or its newest work. */
+  reachedSizeLimit = false;
 
   /** `originNs` on the clock of the outputs. */
   get placedNs(): bigint {

@@ -55,11 +55,12 @@ describe.each([1, 2])('a trace of version %i', (version) => {
   });
 
   test('opens in diff, against a trace of the current version', async () => {
-    const { rows } = JSON.parse(await succeed('diff', trace, fixture('v2.gputrace'), '--format', 'json'));
+    // The current version's trace holds all the work of the others, and more.
+    const { rows } = JSON.parse(await succeed('diff', fixture('v2.gputrace'), trace, '--format', 'json'));
     expect(rows).toContainEqual(
       expect.objectContaining({
         name: 'blur',
-        before: expect.objectContaining({ count: 2, medianNs: 1500 }),
+        after: expect.objectContaining({ count: 2, medianNs: 1500 }),
       }),
     );
   });

@@ -1,4 +1,5 @@
 // Real programs on this machine's own GPU: `npm run test:gpu`.
+const { diffSuite } = require('../support/diff-suite');
 const { llamaSuite } = require('../support/llama-suite');
 const { raySuite } = require('../support/ray-suite');
 const { verdictSuite } = require('../support/verdict-suite');
@@ -12,3 +13,4 @@ describe('WebGPU labels, stacks and zones', () => webgpuMarksSuite(ownDriver));
 describe('verdicts', () => verdictSuite(ownDriver));
 describe('llama.cpp', () => llamaSuite(ownDriver));
 describe('ray tracing', () => raySuite(ownDriver, 128));
+describe('compare', () => diffSuite(ownDriver, 1000));

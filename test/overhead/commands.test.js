@@ -105,7 +105,9 @@ test('diff, kernel, CSV and a part of the trace know of the untimed zones', asyn
     runCli(['report', '--format=chrome', limited.trace]),
     runCli(['report', '--format=json', '--from=0', limited.trace]),
   ]);
-  expect(diff.stdout).toMatch(/^long +same +19\.4 µs +~19\.4 µs .* 8,000 \/ 8,000 \([\d,]+ timed\)$/m);
+  expect(diff.stdout).toMatch(/^long +same +155 ms +~155 ms +~.* 8,000 \/ 8,000 \([\d,]+ timed\) /m);
+  // The full trace is longer only by its timestamps.
+  expect(diff.stdout).toMatch(/^all GPU time +unclear [^]*holds more timestamps/m);
   expect(kernel.stdout).toMatch(/^runs +8,000, in ~155 ms ±0\.0%$/m);
   expect(csv.stdout).toMatch(/^long,dispatch,.*,18000$/m);
   expect(chrome.stdout).toContain(', sampled"');

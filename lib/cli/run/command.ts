@@ -11,22 +11,17 @@ import { endBySignal, relaySignals } from './signals';
 import { createTrace } from './trace-file';
 import { throughShell } from './windows-command';
 import { resolveSettings } from '../settings/resolve';
-import { ENTRIES, flagOf, type RunSettings, type Setting } from '../settings/table';
+import { SETTING_FLAGS } from '../settings/flags';
+import type { RunSettings } from '../settings/table';
 import { ownCorePath, RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { type Command, type Flag, parse, usageError } from '../command';
 import type { RunOutputs } from './live-outputs';
-
-function flagFor({ value, optional, short, help, default: usual }: Setting<unknown>): Flag {
-  const negatable = !value || optional;
-  const shown = usual && usual !== 'false' ? ` Default: ${usual}.` : '';
-  return { value, optional, short, negatable, help: help + shown };
-}
 
 const SYNTAX = {
   usage: 'gpu-tracer run [options] -- COMMAND...',
   wraps: true,
   flags: {
-    ...Object.fromEntries(ENTRIES.map(([key, setting]) => [flagOf(key), flagFor(setting)])),
+    ...SETTING_FLAGS,
     config: { value: 'FILE', short: 'c', help: 'Read settings from this JSON file.' },
   } as Record<string, Flag>,
   epilogue:

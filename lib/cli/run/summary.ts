@@ -39,7 +39,8 @@ function isPrivileged(file: string): boolean {
   return found !== undefined && (statSync(found).mode & SET_ID_BITS) !== 0;
 }
 
-function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
+/** Explains why a command left its trace empty. */
+export function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
   try {
     accessSync(trace, constants.W_OK);
     checkDiskSpace(trace);

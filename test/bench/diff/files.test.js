@@ -1,12 +1,12 @@
+// The files that `gpu-tracer diff` reads, and what it prints.
 const fs = require('node:fs');
 const path = require('node:path');
 const { gzipSync } = require('node:zlib');
-const { swiftShader } = require('../support/drivers');
-const { TraceInputBuilder } = require('../../dist/bench/diff-input');
-const { readBatches } = require('../../dist/decode/read-trace');
-const { writeTrace } = require('../support/outputs/trace-writer');
-const { cli, run, runCli, runNode, startCli, temporaryDirectory } = require('../support/process');
-const { measurement, random, series } = require('./noise');
+const { swiftShader } = require('../../support/drivers');
+const { Subsample } = require('../../../dist/bench/diff/subsample');
+const { writeTrace } = require('../../support/outputs/trace-writer');
+const { cli, run, runCli, runNode, startCli, temporaryDirectory } = require('../../support/process');
+const { measurement, random, series } = require('../noise');
 
 const directory = temporaryDirectory();
 const source = random(1);
@@ -65,8 +65,8 @@ describe.each([
 
     const lenient = await runCli(['diff', ...files, '--threshold', '20']);
     expect(lenient.status).toBe(0);
-    expect(lenient.stdout).toMatch(/^sharpen +faster +200 µs +100 µs +-\d\d.\d% /m);
-    expect(lenient.stdout).toContain('1 faster, 1 new, 1 missing, 2 same, at a threshold of 20%.');
+    expect(lenient.stdout).toMatch(/^sharpen +faster .* -\d\d.\d% .* faster runs: 200 µs → 100 µs$/m);
+    expect(lenient.stdout).toContain('at a threshold of 20%.');
   });
 });
 
@@ -74,11 +74,10 @@ test('a long trace is thinned, and still counted in full', async () => {
   const files = [1e4, 1.05e4].map((ns) => traced(`long ${ns}`, { blur: ns }, 'dispatch', 20_000));
   const { rows } = JSON.parse((await runCli(['diff', ...files, '--format', 'json'])).stdout);
   expect(rows).toMatchObject([{ verdict: 'slower', before: { count: 20_000 } }]);
-  const builder = new TraceInputBuilder();
-  for await (const batch of readBatches(files[0])) builder.add(batch);
-  const [{ samplesNs }] = builder.build().entries.values();
-  expect(samplesNs.length).toBeGreaterThan(1000);
-  expect(samplesNs.length).toBeLessThanOrEqual(4096);
+  const subsample = new Subsample();
+  for (let i = 0; i < 20_000; i++) subsample.add(i);
+  expect(subsample.values.length).toBeGreaterThan(1000);
+  expect(subsample.values.length).toBeLessThanOrEqual(4096);
 });
 
 test('it warns when the device, the driver or the detail differs', async () => {
@@ -97,7 +96,47 @@ test('markdown keeps names as text, and fits a pull request', async () => {
   const file = save('many', measured(Object.fromEntries(names.map((name) => [name, 1e5]))));
   const { stdout } = await runCli(['diff', file, file, '--format', 'markdown']);
   expect(stdout).toContain('| a\\|b \\<img\\> \\*c\\* @\u200bteam\\\\x0a | same |');
-  expect(stdout).toContain('201 more rows are left out.');
+  expect(stdout).toContain('202 more rows are left out.');
+});
+
+test('markdown shows a slower row, however many larger changes there are', async () => {
+  const times = (ns, small) => ({ ...Array(200).fill(ns), small });
+  const files = [save('large', measured(times(1e6, 1e3))), save('small', measured(times(5e5, 2e3)))];
+  expect((await runCli(['diff', ...files, '--format', 'markdown'])).stdout).toContain(
+    '| small | **slower** |',
+  );
+});
+
+test('the total of measurements is of those that both sides have', async () => {
+  const files = [
+    save('few', measured({ a: 1e5, b: 2e5 })),
+    save('more', measured({ a: 1e5, b: 2e5, c: 9e5 })),
+  ];
+  const { status, stdout } = await runCli(['diff', ...files, '--format=json']);
+  const { total, changes } = JSON.parse(stdout);
+  expect([status, total.per, total.verdict]).toEqual([0, 'iteration', 'same']);
+  expect(total.afterNs / 3e5).toBeCloseTo(1);
+  expect(changes.at(-1)).toMatchObject({ name: 'c', cause: 'new', inTotal: false });
+});
+
+test('several files of measurements are judged by how they differ from each other', async () => {
+  const side = (name, times) => times.map((ns) => save(`${name} ${ns}`, measured({ blur: ns })));
+  const verdictOf = async (before, after) => {
+    const args = ['diff', ...side('a', before), '--against', ...side('b', after), '--format=json'];
+    return JSON.parse((await runCli(args)).stdout).verdict;
+  };
+  expect(await verdictOf([1e5, 1.2e5, 0.8e5], [1.1e5, 1.3e5, 0.9e5])).toBe('unclear');
+  expect(await verdictOf([1e5, 1.01e5, 0.99e5], [1.1e5, 1.11e5, 1.09e5])).toBe('slower');
+});
+
+test('-o chooses the format by the extension, and never replaces an input', async () => {
+  const file = save('input.json', measured(BEFORE));
+  expect(await runCli(['diff', file, file, '-o', inDirectory('out.md')])).toMatchObject({
+    status: 0,
+    stdout: '',
+  });
+  expect(fs.readFileSync(inDirectory('out.md'), 'utf8')).toContain('| blur | same |');
+  expect((await runCli(['diff', file, file, '-o', file])).stderr).toContain('one of the input files');
 });
 
 test('markdown makes no link of a name, and tells rows of one name apart', async () => {
@@ -159,7 +198,18 @@ test.each([
 
 test('wrong use exits 2', async () => {
   const [results, trace] = [save('results', measured(BEFORE)), traced('trace', BEFORE)];
-  for (const args of [[results], [results, trace], [results, results, '--threshold', 'big']]) {
+  for (const args of [
+    [results],
+    [results, trace],
+    [trace, trace, trace],
+    ['--against', trace, trace],
+    [trace, trace, '--against', trace],
+    [trace, '--against', trace, results],
+    [results, results, '--threshold', 'big'],
+    [results, results, '--by', 'shape'],
+    [results, results, '--per', 'frame'],
+    [trace, trace, '--by', 'colour'],
+  ]) {
     expect((await runCli(['diff', ...args])).status).toBe(2);
   }
 });

@@ -1,0 +1,85 @@
+// Splits the change of a row into what comes from the number of its runs, from their shapes and from their speed, and
+// puts that into words.
+
+import { formatCount, formatDuration } from '../../util/text';
+import type { Verdict } from '../compare';
+import { type Amount, sum } from './input';
+import type { Pair } from './pairing';
+import type { Cause, Change } from './types';
+
+/** A cause that makes less than this share of what the largest makes is not mentioned. */
+const MIN_SHARE_OF_LARGEST = 0.2;
+
+type Shapes = Map<string, Amount & { size: number }>;
+
+interface Part {
+  ns: number;
+  cause: Cause;
+  detail: string;
+}
+
+export const formatRunCount = (count: number): string =>
+  count >= 100 ? formatCount(Math.round(count)) : `${Number(count.toPrecision(3))}`;
+
+function runsPart(before: Amount, after: Amount): Part {
+  return {
+    ns: before.count > 0 ? ((after.count - before.count) * before.ns) / before.count : after.ns,
+    cause: after.count > before.count ? 'more runs' : 'fewer runs',
+    detail: `${formatRunCount(before.count)} → ${formatRunCount(after.count)}`,
+  };
+}
+
+function speedPart(before: Shapes, after: Shapes): Part {
+  const shapes = [...after].flatMap(([shape, { count, ns }]) => {
+    const old = before.get(shape);
+    if (!old) return [];
+    const eachNs = [old.ns / old.count, ns / count];
+    return [{ shape, eachNs, ns: count * (eachNs[1] - eachNs[0]) }];
+  });
+  const ns = sum(shapes.map((shape) => shape.ns));
+  const top = shapes.sort((a, b) => Math.sign(ns) * (b.ns - a.ns)).at(0);
+  const where = top?.shape && after.size > 1 ? ` at ${top.shape}` : '';
+  const detail = top ? top.eachNs.map(formatDuration).join(' → ') + where : '';
+  return { ns, cause: ns > 0 ? 'slower runs' : 'faster runs', detail };
+}
+
+function shapesPart(ns: number, sides: Shapes[], unit: string): Part {
+  const [before, after] = sides.map((shapes) => {
+    const all = [...shapes.values()];
+    return sum(all.map(({ size, count }) => size * count)) / sum(all.map(({ count }) => count));
+  });
+  let cause: Cause = 'other shapes';
+  if (ns > 0 && after > before) cause = 'larger runs';
+  if (ns < 0 && after < before) cause = 'smaller runs';
+  const detail = sides.every(({ size }) => size === 1)
+    ? sides.map((shapes) => [...shapes.keys()][0] || 'none').join(' → ')
+    : `${formatRunCount(before)} → ${formatRunCount(after)} ${unit} on average`;
+  return { ns, cause, detail };
+}
+
+export function explainPair(
+  { before, after }: Pair,
+  { verdict }: Verdict,
+  thresholdPercent: number,
+): Pick<Change, 'split' | 'cause' | 'message'> {
+  const [a, b] = [before.amount(), after.amount()];
+  const shapes = [before.amountsByShape(), after.amountsByShape()];
+  const [runs, speed] = [runsPart(a, b), speedPart(shapes[0], shapes[1])];
+  const unit = after.first.kind === 'copy' ? 'bytes' : 'workgroups';
+  const restNs = b.ns - a.ns - runs.ns - speed.ns;
+  // Where the shapes are the same, only the error of rounding is left.
+  const shape = shapesPart(Math.abs(restNs) < 1e-9 * (a.ns + b.ns) ? 0 : restNs, shapes, unit);
+
+  // Counts and shapes are exact, but a difference in speed may be chance.
+  const parts = [runs, shape].filter(({ ns }) => Math.abs(ns) > (a.ns * thresholdPercent) / 100);
+  if ((verdict === 'slower' && speed.ns > 0) || (verdict === 'faster' && speed.ns < 0)) parts.push(speed);
+  parts.sort((x, y) => Math.abs(y.ns) - Math.abs(x.ns));
+  return {
+    split: { runsNs: runs.ns, shapesNs: shape.ns, speedNs: speed.ns },
+    cause: parts.at(0)?.cause,
+    message: parts
+      .filter((part) => part === speed || Math.abs(part.ns) >= MIN_SHARE_OF_LARGEST * Math.abs(parts[0].ns))
+      .map(({ cause, detail }) => `${cause}: ${detail}`)
+      .join('; '),
+  };
+}

@@ -1,0 +1,91 @@
+// Compares the inputs of two sides, "before" and "after".
+
+import { clockWarnings } from '../compare';
+import { changeOfPair, figuresOf, loneChange, restOf } from './changes';
+import { chooseScope, conditionWarnings, whyMixed, whyUntrusted } from './conditions';
+import type { DiffInput, Scope } from './input';
+import { haveWorkInCommon, isGuess, type Pair, pairRows } from './pairing';
+import { Side } from './side';
+import { createAdder, differInTimestamps, totalOf } from './total';
+import type { Change, Diff, LoneRow } from './types';
+
+export interface DiffOptions {
+  thresholdPercent: number;
+  /** By default it is 'frame' if frames hold most of the work of every input. */
+  scope?: Scope;
+}
+
+const VERDICT_ORDER = ['slower', 'faster', 'unclear', 'same'] as const;
+
+const NOTHING_IN_COMMON =
+  'The two sides have no kernel, zone or measurement in common, so nothing was compared. Check that they come from ' +
+  'the same program. If every kernel was both edited and renamed, put the work in a zone or a debug group.';
+
+const OTHER_TIMESTAMPS =
+  'Only one side was traced with a limit on the overhead, so the other total holds more timestamps. Its interval ' +
+  'allows for their cost as far as that is known.';
+
+type Judged = Pick<Change, 'verdict'>;
+
+const bySeriousness = (a: Judged, b: Judged): number =>
+  VERDICT_ORDER.indexOf(a.verdict!) - VERDICT_ORDER.indexOf(b.verdict!);
+
+const bySize = (a: Change, b: Change): number =>
+  Number(b.inTotal) - Number(a.inTotal) || Math.abs(b.changeNs) - Math.abs(a.changeNs);
+
+function clockWarningsOf({ before, after }: Pair): string[] {
+  const [a, b] = [before.first.samples, after.first.samples];
+  if (!a || !b || before.all.length + after.all.length > 2) return [];
+  return clockWarnings(a, b).map((text) => `${after.first.name}: ${text}`);
+}
+
+/** Each side has at least one input. They are all traces that have GPU time, or all measurements. */
+export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: DiffOptions): Diff {
+  const inputs = [...befores, ...afters];
+  const { thresholdPercent, scope = chooseScope(inputs) } = options;
+  const add = createAdder(inputs, scope);
+  const [before, after] = [befores, afters].map((side) => new Side(side, scope, (input) => add(input).ns));
+
+  const pairing = pairRows(before, after);
+  const { pairs, added, missing } = pairing;
+  // A row with a single run in a single input gets no verdict, and so cannot get a wrong one.
+  const tests = pairs.filter(({ after }) => inputs.length > 2 || after.first.timed > 1).length || 1;
+  const paired = pairs.map((pair) => changeOfPair(pair, scope, thresholdPercent, tests));
+  const changes = [
+    ...paired,
+    ...added.map((row) => loneChange(row, 'new', scope)),
+    ...missing.map((row) => loneChange(row, 'missing', scope)),
+  ];
+  changes.push(...restOf(changes, before, after));
+  changes.sort(bySize);
+  const total = totalOf([before, after], add, changes, scope, thresholdPercent);
+
+  const refusal =
+    whyUntrusted(inputs, scope) ??
+    whyMixed(befores) ??
+    whyMixed(afters) ??
+    (haveWorkInCommon(pairing) ? undefined : NOTHING_IN_COMMON);
+  if (refusal) Object.assign(total, { verdict: 'unclear', cause: undefined, message: '' });
+  // A kernel that only took another's place may do something else, so it counts only through the total.
+  const [worst] = [total, ...paired.filter((_, i) => !isGuess(pairs[i]))].sort(bySeriousness);
+  const onlyIn = (side: Side, other: Side): LoneRow[] =>
+    [...side.rows.values()]
+      .filter(({ key }) => !other.rows.has(key))
+      .map((row) => ({ name: row.first.name, kind: row.first.kind, ...figuresOf(row, scope) }));
+  return {
+    verdict: refusal ? 'unclear' : worst.verdict!,
+    thresholdPercent,
+    total,
+    changes,
+    rows: changes.filter(({ verdict, pairedBy }) => verdict && !pairedBy).sort(bySeriousness),
+    added: onlyIn(after, before),
+    missing: onlyIn(before, after),
+    files: { before: befores.length, after: afters.length },
+    warnings: [
+      ...conditionWarnings(befores, afters, scope),
+      ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),
+      ...pairs.flatMap(clockWarningsOf),
+    ],
+    refusal,
+  };
+}

@@ -1,0 +1,46 @@
+// The verdict of a row: whether one of its runs takes longer than a run of the same shape did.
+
+import { compareSamples, noVerdict, type Verdict } from '../compare';
+import { amountOf, type InputRow, type ShapeRuns, sum } from './input';
+import type { Pair } from './pairing';
+import { byShape } from './side';
+import { compareSums, type Sum, type Test } from './sum-ratio';
+
+/** What `count` runs take, if they are mixed as the given ones are. */
+function termsFor(count: number, all: ShapeRuns[]): Sum['terms'] {
+  const scale = count / amountOf(all, 'program').count;
+  return all.map((runs) => ({ runs, ns: scale * runs.program.ns }));
+}
+
+const sumOf = (terms: Sum['terms']): Sum => ({ ns: sum(terms.map(({ ns }) => ns)), terms });
+
+const timedShapes = ({ shapes }: InputRow): ShapeRuns[] => shapes.filter(({ statistics }) => statistics);
+
+/** With no shape in common, the runs are compared as they are. Half as many runs of twice the size are no change. */
+function compareUnlike(sides: InputRow[][], test: Test): Verdict {
+  const compare = (countOf: (shapes: ShapeRuns[]) => number): Verdict => {
+    const [a, b] = sides.map((rows) =>
+      rows.map(timedShapes).map((shapes) => sumOf(termsFor(countOf(shapes), shapes))),
+    );
+    return compareSums(a, b, test);
+  };
+  const [each, all] = [compare(() => 1), compare((shapes) => amountOf(shapes, 'program').count)];
+  return each.verdict === all.verdict ? each : { ...each, verdict: 'unclear' };
+}
+
+export function compareRuns({ before, after }: Pair, thresholdPercent: number, tests: number): Verdict {
+  const sides = [before.all, after.all];
+  if (before.first.samples && after.first.samples && sides.flat().length === 2)
+    return compareSamples(before.first.samples, after.first.samples, thresholdPercent, tests);
+  if (sides.flat().some((row) => timedShapes(row).length === 0)) return noVerdict();
+
+  const test = { thresholdPercent, tests, needsRepeats: true };
+  const [befores, afters] = sides.map((rows) => rows.map((row) => byShape(timedShapes(row))));
+  const all = [...befores, ...afters];
+  const common = [...afters[0]].filter(([shape]) => all.every((shapes) => shapes.has(shape)));
+  if (common.length === 0) return compareUnlike(sides, test);
+  // Every input is asked what the same runs would take: those of the first input of "after".
+  const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
+    sumOf(common.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));
+  return compareSums(befores.map(sameRuns), afters.map(sameRuns), test);
+}

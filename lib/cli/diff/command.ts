@@ -1,0 +1,68 @@
+import { type Command, parse, usageError } from '../command';
+import { fileIdentity } from '../file-identity';
+import { Comparison, COMPARISON_FLAGS } from './comparison';
+import { readInput, type ReadInput } from './read-input';
+
+const SYNTAX = {
+  usage:
+    'gpu-tracer diff BEFORE AFTER [options]\n       gpu-tracer diff BEFORE... --against AFTER... [options]',
+  flags: {
+    against: {
+      value: 'AFTER...',
+      help: 'The files from here on are "after", and the earlier ones are "before".',
+    },
+    ...COMPARISON_FLAGS,
+  },
+  epilogue: 'It exits with 1 if anything is slower, and with 2 if the files cannot be compared.',
+};
+
+/** A file that counted twice would make the spread of its side look smaller than it is. */
+function refuseRepeats(side: string[]): void {
+  const seen = new Set<string>();
+  for (const path of side) {
+    const id = fileIdentity(path)?.id;
+    if (id === undefined) continue;
+    if (seen.has(id))
+      throw usageError(`${path} is named twice on one side. Give each run a file of its own.`);
+    seen.add(id);
+  }
+}
+
+function splitSides(words: string[], against: string[], wordsBefore: number | undefined): string[][] {
+  if (against.length === 0 && words.length === 2) return [[words[0]], [words[1]]];
+  if (against.length === 0 || !wordsBefore) {
+    throw usageError(
+      'Name two traces or two files of measurements, or put --against between several of each: ' +
+        'gpu-tracer diff a1 a2 a3 --against b1 b2 b3',
+    );
+  }
+  return [words.slice(0, wordsBefore), [...against, ...words.slice(wordsBefore)]];
+}
+
+async function main(args: string[]): Promise<number> {
+  const parsed = parse(args, SYNTAX);
+  if (!parsed) return 0;
+  const { flags, words, wordsBefore } = parsed;
+  const paths = splitSides(words, flags.against ?? [], wordsBefore.against);
+  paths.forEach(refuseRepeats);
+  const comparison = new Comparison(flags, paths.flat());
+  const sides: ReadInput[][] = [[], []];
+  for (const side of [0, 1]) {
+    for (const path of paths[side]) sides[side].push(await readInput(path, comparison.options));
+  }
+  const [trace, other] = [true, false].map((wanted) =>
+    sides.flat().find((input) => !!input.trace === wanted),
+  );
+  if (trace && other) {
+    throw usageError(
+      `${trace.title} is a trace and ${other.title} is not. Give only traces, or only files of measurements.`,
+    );
+  }
+  if (other && flags.per) throw usageError('--per needs traces. A measurement is always of one iteration.');
+  return comparison.finish(sides[0], sides[1]);
+}
+
+export const command: Command = {
+  summary: 'Compares traces or saved measurements. Exits 1 if slower.',
+  main,
+};

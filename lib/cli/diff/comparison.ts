@@ -1,0 +1,81 @@
+// What the commands `diff` and `compare` share: their flags, their output and their exit status.
+
+import { extname } from 'node:path';
+import { DEFAULT_THRESHOLD_PERCENT } from '../../bench/compare';
+import { diffInputs, type DiffOptions } from '../../bench/diff/diff';
+import type { Scope } from '../../bench/diff/input';
+import { formatDiffMarkdown, formatDiffTable } from '../../bench/diff/text';
+import type { Diff } from '../../bench/diff/types';
+import { KEY_NAMES, parseKeys } from '../../model/row-keys';
+import { GpuTracerError } from '../../util/errors';
+import { type Arguments, usageError } from '../command';
+import { BrokenPipe, Destination } from '../destination';
+import { PART_FLAGS, readPartRequest } from '../part';
+import type { ReadInput, ReadOptions } from './read-input';
+
+/** An output file with a format's extension selects it without --format. */
+const FORMATS: Record<string, { extension?: string; text: (diff: Diff) => string }> = {
+  table: { text: formatDiffTable },
+  markdown: { extension: '.md', text: formatDiffMarkdown },
+  json: { extension: '.json', text: (diff) => `${JSON.stringify(diff, null, 2)}\n` },
+};
+
+export const COMPARISON_FLAGS = {
+  threshold: {
+    value: 'PERCENT',
+    help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
+  },
+  by: { value: 'KEY[,KEY]', help: `What shares a row. Default: name. Any of: ${KEY_NAMES.join(', ')}.` },
+  per: {
+    value: 'UNIT',
+    choices: ['frame', 'program'],
+    help: 'What the times are for. Default: a frame, if frames hold most of the work.',
+  },
+  ...PART_FLAGS,
+  format: { value: 'FORMAT', choices: Object.keys(FORMATS), help: "Default: by FILE's extension, or table." },
+  output: { value: 'FILE', short: 'o', help: 'Write here instead of to stdout.' },
+};
+
+type Flags = Arguments<keyof typeof COMPARISON_FLAGS>['flags'];
+
+function readThreshold(text = `${DEFAULT_THRESHOLD_PERCENT}`): number {
+  if (/^\d*\.?\d+%?$/.test(text)) return parseFloat(text);
+  throw usageError(`--threshold cannot be "${text}". Give a percentage, such as 5.`);
+}
+
+export class Comparison {
+  readonly options: DiffOptions & ReadOptions;
+  readonly #format: (diff: Diff) => string;
+  readonly #destination: Destination;
+
+  /** It checks the flags. `files` are those that the output must not replace. */
+  constructor(flags: Flags, files: string[]) {
+    this.options = {
+      thresholdPercent: readThreshold(flags.threshold?.at(-1)),
+      scope: flags.per?.at(-1) as Scope | undefined,
+      by: parseKeys([flags.by?.at(-1) ?? 'name'], '--by', 'ERR_USAGE'),
+      part: readPartRequest(flags),
+    };
+    const [format, output] = [flags.format?.at(-1), flags.output?.at(-1)];
+    const byExtension = Object.values(FORMATS).find(
+      (each) => each.extension === extname(output ?? '').toLowerCase(),
+    );
+    this.#format = (format ? FORMATS[format] : (byExtension ?? FORMATS.table)).text;
+    this.#destination = new Destination(output, files);
+  }
+
+  /** Writes the diff, and returns the exit status. It throws if the diff cannot be trusted. */
+  finish(before: ReadInput[], after: ReadInput[]): number {
+    const diff = diffInputs(before, after, this.options);
+    if (this.options.part) diff.parts = { before: before[0].part, after: after[0].part };
+    try {
+      this.#destination.write(this.#format(diff));
+    } catch (error) {
+      if (!(error instanceof BrokenPipe)) throw error;
+    } finally {
+      this.#destination.close();
+    }
+    if (diff.refusal) throw new GpuTracerError('ERR_RESULTS', diff.refusal);
+    return diff.verdict === 'slower' ? 1 : 0;
+  }
+}

@@ -1,0 +1,66 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { ownCorePath } from '../../sources/native/load';
+import { printable } from '../../util/text';
+import { usageError } from '../command';
+import { tracingEnvironment } from '../run/environment';
+import { OperatorFolder } from '../run/operators/folder';
+import { whyNothingWritten } from '../run/summary';
+import type { RunSettings } from '../settings/table';
+
+/** So many of the last lines that a failed command printed are shown. */
+const SHOWN_LINES = 20;
+
+/** Traces a command line of the shell, again and again. */
+export class TracedCommand {
+  #child: ChildProcess | undefined;
+  readonly #operators = new OperatorFolder();
+
+  /** What the command prints goes to stderr with `showsOutput`, and otherwise to a file in the folder `scratch`. */
+  constructor(
+    readonly line: string,
+    private readonly settings: RunSettings,
+    private readonly scratch: string,
+    private readonly showsOutput: boolean,
+  ) {}
+
+  /** Runs it once, into a new trace at `path`. It throws if the command fails, or if nothing was traced. */
+  async trace(path: string): Promise<void> {
+    const words = this.line.trim().split(/\s+/);
+    const log = join(this.scratch, 'output.txt');
+    writeFileSync(path, '');
+    const logFd = openSync(log, 'w');
+    try {
+      const output = this.showsOutput ? 2 : logFd;
+      const env = {
+        ...tracingEnvironment(words, ownCorePath(), path, this.settings),
+        ...this.#operators.create(this.settings),
+      };
+      this.#child = spawn(this.line, { shell: true, env, stdio: ['ignore', output, output] });
+      const [status, signal] = (await once(this.#child, 'exit')) as [number | null, NodeJS.Signals | null];
+      if (status !== 0) {
+        const lines = readFileSync(log, 'utf8').trimEnd().split(/\r?\n/).slice(-SHOWN_LINES);
+        const printed = lines.join('')
+          ? ` It printed:\n${lines.map((line) => printable(line, 400)).join('\n')}`
+          : '';
+        throw usageError(
+          `"${this.line}" ended with ${signal ?? `status ${status}`}, so nothing is compared.${printed}`,
+        );
+      }
+      if (statSync(path).size === 0)
+        throw usageError(`Nothing was traced in "${this.line}". ${whyNothingWritten(path, words, [])}`);
+      await this.#operators.addLabels(path);
+    } finally {
+      closeSync(logFd);
+      this.#operators.remove();
+    }
+  }
+
+  /** Passes a signal on to the command, if it runs, and removes its temporary files. */
+  kill(signal: NodeJS.Signals): void {
+    this.#child?.kill(signal);
+    this.#operators.remove();
+  }
+}

@@ -1,0 +1,70 @@
+// What a diff must not let pass.
+const fs = require('node:fs');
+const { diff, loopOf, traceOf } = require('./support');
+
+const blur = { name: 'blur', ns: 1000 };
+const copy = { name: 'copyBuffer', ns: 1000, kind: 'copy' };
+
+function changed(change) {
+  const file = loopOf(blur, copy);
+  fs.writeFileSync(file, change(fs.readFileSync(file)));
+  return file;
+}
+
+/** The length of the record that a process writes last. */
+const END_BYTES = 16;
+
+describe.each([
+  ['has no bytes', () => changed(() => ''), /is empty|no GPU time/],
+  ['has no work', () => traceOf(() => {}), /has no GPU time to compare.*no work was submitted/],
+  ['has a wrong byte', () => changed((bytes) => bytes.fill(7, 600, 601)), /is damaged/],
+  ['is cut short', () => changed((bytes) => bytes.subarray(0, -200)), /is cut short/],
+  [
+    'is of a killed program',
+    () => changed((bytes) => bytes.subarray(0, -END_BYTES)),
+    /may lack its last work/,
+  ],
+  [
+    'has another detail',
+    () => traceOf((program) => program.repeat(20, blur), { detail: 'draw' }),
+    /another detail .* "dispatch", "draw".* same --detail/,
+  ],
+  [
+    'shares only a copy',
+    () => loopOf({ name: 'other', ns: 1000 }, copy),
+    /no kernel, zone or measurement in common/,
+  ],
+])('a trace that %s', (_, make, cause) => {
+  test('exits 2 on either side, and among others', async () => {
+    const [good, bad] = [loopOf(blur, copy), make()];
+    const lists = [
+      [good, bad],
+      [bad, good],
+      [good, '--against', loopOf(blur, copy), bad],
+    ];
+    for (const files of lists) {
+      const { status, stderr, verdict = 'unclear' } = await diff(...files);
+      expect({ status, stderr, verdict }).toEqual({
+        status: 2,
+        stderr: expect.stringMatching(cause),
+        verdict: 'unclear',
+      });
+    }
+  });
+});
+
+test('programs that never mark their end can be compared with each other', async () => {
+  const unended = () => changed((bytes) => bytes.subarray(0, -END_BYTES));
+  expect(await diff(unended(), unended())).toMatchObject({ status: 0, verdict: 'same' });
+});
+
+test('so can programs that only copy', async () => {
+  expect(await diff(loopOf(copy), loopOf({ ...copy, ns: 2000 }))).toMatchObject({ status: 1 });
+});
+
+test('--per frame needs frames', async () => {
+  expect(await diff(loopOf(blur), loopOf(blur), '--per=frame')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('tracer.frame()'),
+  });
+});

@@ -1,0 +1,109 @@
+// `gpu-tracer compare`, on the simulated driver.
+const fs = require('node:fs');
+const path = require('node:path');
+const { runCli, startCli, temporaryDirectory } = require('../support/process');
+const { simulated } = require('../support/simulated/driver');
+
+const directory = temporaryDirectory();
+const app = path.join(directory, 'app.js');
+fs.writeFileSync(
+  app,
+  `const [name, ns] = process.argv.slice(2);
+  require('node:fs').appendFileSync('order.txt', name);
+  console.log('printed by', name);
+  const gpu = new (require(${JSON.stringify(require.resolve('../support/vulkan'))}).Device)();
+  for (let i = 0; i < (name === 'flood' ? 20_000 : 10); i++) gpu.run((commands) => commands.dispatch(+ns, 1, 'blur'));
+  gpu.destroy();`,
+);
+const command = (name, ns) => `"${process.execPath}" "${app}" ${name} ${ns}`;
+
+/** A folder to run in, which is also the folder for temporary files. */
+function project() {
+  const cwd = fs.mkdtempSync(path.join(directory, 'project-'));
+  const options = { cwd, env: { ...simulated(), TMPDIR: cwd } };
+  return {
+    options,
+    cli: (...args) => runCli(args, options),
+    files: (folder = '.') => fs.readdirSync(path.join(cwd, folder)).sort(),
+    order: () => fs.readFileSync(path.join(cwd, 'order.txt'), 'utf8'),
+  };
+}
+
+test('it runs the commands in turns after a warm-up, finds 3%, and leaves no file behind', async () => {
+  const { cli, files, order } = project();
+  const { status, stdout, stderr } = await cli(
+    'compare',
+    '--runs=3',
+    command('a', 1e5),
+    command('b', 1.03e5),
+  );
+  expect({ status, stderr }).toEqual({ status: 1, stderr: '' });
+  expect(stdout).toMatch(/^all GPU time +slower .* 3 +\+3\.0% /m);
+  expect(stdout).not.toContain('printed by');
+  expect(order()).toBe('ba' + 'ab' + 'ba' + 'ab');
+  expect(files()).toEqual(['order.txt']);
+});
+
+test('by default it stops after ten runs if they agree', async () => {
+  const { status, stdout } = await project().cli(
+    'compare',
+    '--format=json',
+    command('a', 1e5),
+    command('b', 1e5),
+  );
+  expect(status).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ verdict: 'same', files: { before: 10, after: 10 } });
+});
+
+test('the traces that --save keeps give the same diff, and are never mixed with others', async () => {
+  const { cli, files } = project();
+  const args = [
+    '--runs=2',
+    '--warmup=0',
+    '--detail=submit',
+    '--save=kept',
+    command('a', 2e5),
+    command('b', 1e5),
+  ];
+  const compared = await cli('compare', '--show-output', ...args);
+  expect(compared).toMatchObject({ status: 0, stderr: expect.stringContaining('printed by b') });
+  expect(compared.stdout).toMatch(/^submit +faster/m);
+  const [a1, a2, b1, b2] = files('kept').map((file) => `kept/${file}`);
+  expect((await cli('diff', b1, b2, '--against', a1, a2)).stdout).toBe(compared.stdout);
+  expect(await cli('compare', ...args)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('not empty'),
+  });
+});
+
+test.each([
+  ['fails', ['echo no model >&2; exit 3', command('b', 1)], /ended with status 3.* It printed:\nno model/],
+  ['does not exist', [command('a', 1), 'no-such-program'], /status 127[^]*not found/],
+  ['uses no GPU', [command('a', 1), 'true'], /Nothing was traced in "true"\. No process used Vulkan/],
+  ['is not in quotes', ['node', 'a.js', 'node', 'b.js'], /each in quotes/],
+  ['has no runs', ['--runs=0', 'a', 'b'], /--runs cannot be "0"/],
+])('a command that %s exits 2, and says why', async (_, args, message) => {
+  const { cli, files } = project();
+  expect(await cli('compare', ...args)).toMatchObject({ status: 2, stderr: expect.stringMatching(message) });
+  expect(files().filter((file) => file !== 'order.txt')).toEqual([]);
+});
+
+test('traces that a size limit has cut are not compared', async () => {
+  const { cli } = project();
+  await cli('run', '-o', 'cut.gputrace', '--max-size=64kB', '--', process.execPath, app, 'flood', '100');
+  expect(await cli('diff', 'cut.gputrace', 'cut.gputrace')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('size limit'),
+  });
+});
+
+test('a signal ends it and its command, and leaves no file behind', async () => {
+  const { options, files } = project();
+  const waiting = 'echo started; exec sleep 1000';
+  const { child, done, waitFor } = startCli(['compare', '--show-output', waiting, waiting], options);
+  await waitFor(/started/);
+  child.kill('SIGTERM');
+  // The output stays open for as long as the command lives.
+  expect(await done).toMatchObject({ signal: 'SIGTERM' });
+  expect(files()).toEqual([]);
+});
