@@ -58,7 +58,7 @@ for (const [method, change] of CASES) {
     change.join(' ') || 'none',
     ...VERDICTS.map((verdict) => `${diffs.filter((diff) => diff.verdict === verdict).length}`),
     ratios[ratios.length >> 1].toFixed(3),
-    (diffs.reduce((sum, { files }) => sum + files.after, 0) / comparisons).toFixed(1),
+    (diffs.reduce((sum, { sides }) => sum + sides.after.totalsNs.length, 0) / comparisons).toFixed(1),
   ]);
 }
 console.log(alignColumns(table, 2).join('\n'));

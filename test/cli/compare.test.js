@@ -52,7 +52,10 @@ test('by default it stops after ten runs if they agree', async () => {
     command('b', 1e5),
   );
   expect(status).toBe(0);
-  expect(JSON.parse(stdout)).toMatchObject({ verdict: 'same', files: { before: 10, after: 10 } });
+  expect(JSON.parse(stdout)).toMatchObject({
+    verdict: 'same',
+    sides: { after: { totalsNs: { length: 10 } } },
+  });
 });
 
 test('the traces that --save keeps give the same diff, and are never mixed with others', async () => {

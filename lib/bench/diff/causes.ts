@@ -3,14 +3,15 @@
 
 import { formatCount, formatDuration } from '../../util/text';
 import type { Verdict } from '../compare';
-import { type Amount, sum } from './input';
+import { type Amount, type Shape, sum } from './input';
 import type { Pair } from './pairing';
 import type { Cause, Change } from './types';
 
 /** A cause that makes less than this share of what the largest makes is not mentioned. */
 const MIN_SHARE_OF_LARGEST = 0.2;
+const LISTED_SHAPES = 10;
 
-type Shapes = Map<string, Amount & { size: number }>;
+type Shapes = Map<string, Amount & Shape>;
 
 interface Part {
   ns: number;
@@ -43,32 +44,46 @@ function speedPart(before: Shapes, after: Shapes): Part {
   return { ns, cause: ns > 0 ? 'slower runs' : 'faster runs', detail };
 }
 
-function shapesPart(ns: number, sides: Shapes[], unit: string): Part {
-  const [before, after] = sides.map((shapes) => {
-    const all = [...shapes.values()];
-    return sum(all.map(({ size, count }) => size * count)) / sum(all.map(({ count }) => count));
+function shapesPart(ns: number, sides: Shapes[]): Part {
+  const lists = sides.map((shapes) => [...shapes.values()].sort((a, b) => b.ns - a.ns));
+  // A row may hold both dispatches and copies. Those that take longest decide.
+  const unit = lists[1].at(0)?.unit;
+  const [before, after] = lists.map((list) => {
+    const alike = list.filter((runs) => runs.unit === unit);
+    return sum(alike.map(({ size, count }) => size * count)) / sum(alike.map(({ count }) => count)) || 0;
   });
   let cause: Cause = 'other shapes';
   if (ns > 0 && after > before) cause = 'larger runs';
   if (ns < 0 && after < before) cause = 'smaller runs';
-  const detail = sides.every(({ size }) => size === 1)
-    ? sides.map((shapes) => [...shapes.keys()][0] || 'none').join(' → ')
+  const detail = lists.every(({ length }) => length === 1)
+    ? lists.map(([runs]) => `${runs.shape} in ${formatDuration(runs.ns / runs.count)}`.trim()).join(' → ')
     : `${formatRunCount(before)} → ${formatRunCount(after)} ${unit} on average`;
   return { ns, cause, detail };
+}
+
+function listShapes(sides: Shapes[]): Change['shapes'] {
+  const all = [...new Set(sides.flatMap((shapes) => [...shapes.keys()]))].map((shape) => {
+    const [before, after] = sides.map((shapes) => ({
+      count: shapes.get(shape)?.count ?? 0,
+      ns: shapes.get(shape)?.ns ?? 0,
+    }));
+    return { shape, before, after };
+  });
+  const change = ({ before, after }: (typeof all)[number]): number => Math.abs(after.ns - before.ns);
+  return all.sort((a, b) => change(b) - change(a)).slice(0, LISTED_SHAPES);
 }
 
 export function explainPair(
   { before, after }: Pair,
   { verdict }: Verdict,
   thresholdPercent: number,
-): Pick<Change, 'split' | 'cause' | 'message'> {
+): Pick<Change, 'split' | 'shapes' | 'cause' | 'message'> {
   const [a, b] = [before.amount(), after.amount()];
   const shapes = [before.amountsByShape(), after.amountsByShape()];
   const [runs, speed] = [runsPart(a, b), speedPart(shapes[0], shapes[1])];
-  const unit = after.first.kind === 'copy' ? 'bytes' : 'workgroups';
   const restNs = b.ns - a.ns - runs.ns - speed.ns;
   // Where the shapes are the same, only the error of rounding is left.
-  const shape = shapesPart(Math.abs(restNs) < 1e-9 * (a.ns + b.ns) ? 0 : restNs, shapes, unit);
+  const shape = shapesPart(Math.abs(restNs) < 1e-9 * (a.ns + b.ns) ? 0 : restNs, shapes);
 
   // Counts and shapes are exact, but a difference in speed may be chance.
   const parts = [runs, shape].filter(({ ns }) => Math.abs(ns) > (a.ns * thresholdPercent) / 100);
@@ -76,6 +91,7 @@ export function explainPair(
   parts.sort((x, y) => Math.abs(y.ns) - Math.abs(x.ns));
   return {
     split: { runsNs: runs.ns, shapesNs: shape.ns, speedNs: speed.ns },
+    shapes: listShapes(shapes),
     cause: parts.at(0)?.cause,
     message: parts
       .filter((part) => part === speed || Math.abs(part.ns) >= MIN_SHARE_OF_LARGEST * Math.abs(parts[0].ns))

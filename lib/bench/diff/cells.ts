@@ -77,8 +77,8 @@ function ratioCells({ ratio, interval }: Partial<Verdict>): string[] {
 }
 
 /** A row is described by what changed most, unless it is slower, which must never be overlooked. */
-function wordOf({ verdict, cause }: Change): string {
-  if (verdict === 'slower' || cause === 'faster runs') return verdict!;
+function wordOf({ verdict, cause, changeNs }: Change): string {
+  if (verdict === 'slower' || (verdict === 'faster' && changeNs <= 0)) return verdict;
   return cause ?? verdict ?? '';
 }
 
@@ -110,14 +110,18 @@ function cellsOf(change: Change, title: string, hasEstimates: boolean): string[]
   ];
 }
 
-function totalCells({ total, files }: Diff): string[] {
+const fileCounts = ({ sides }: Diff): number[] =>
+  [sides.before, sides.after].map(({ totalsNs }) => totalsNs.length);
+
+function totalCells(diff: Diff): string[] {
+  const { total } = diff;
   return [
     TOTAL_NAMES[total.per],
     total.verdict,
     formatDuration(total.beforeNs),
     formatDuration(total.afterNs),
     withSign(total.changeNs, '+'),
-    files.before + files.after > 2 ? [...new Set([files.before, files.after])].join(' / ') : '',
+    Math.max(...fileCounts(diff)) > 1 ? [...new Set(fileCounts(diff))].join(' / ') : '',
     ...ratioCells(total),
     printable(total.message, 2 * NAME_WIDTH),
   ];
@@ -139,14 +143,15 @@ export function tableOf(diff: Diff): Table {
 }
 
 /** The result in a sentence or two. */
-export function summaryOf({ total, changes, thresholdPercent, files, refusal }: Diff): string {
+export function summaryOf(diff: Diff): string {
+  const { total, changes, thresholdPercent, refusal } = diff;
   if (refusal) return 'There is no verdict.';
   const counts = new Map<string, number>();
   for (const word of changes.map(wordOf).filter(Boolean)) counts.set(word, (counts.get(word) ?? 0) + 1);
   const rows = [...counts].map(([word, count]) => `${count} ${word.includes(' ') ? 'with ' : ''}${word}`);
   const outcome = total.verdict === 'same' ? 'the same' : total.verdict;
   const advice =
-    files.before + files.after > 2
+    Math.max(...fileCounts(diff)) > 1
       ? ' More runs would narrow its interval.'
       : ' Several files for each side, or "gpu-tracer compare", may decide it.';
   return (

@@ -80,7 +80,7 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
     rows: changes.filter(({ verdict, pairedBy }) => verdict && !pairedBy).sort(bySeriousness),
     added: onlyIn(after, before),
     missing: onlyIn(before, after),
-    files: { before: befores.length, after: afters.length },
+    sides: { before: before.facts, after: after.facts },
     warnings: [
       ...conditionWarnings(befores, afters, scope),
       ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),

@@ -21,12 +21,17 @@ export interface RunStatistics {
   scatter: number;
 }
 
-/** The runs of one kernel with one shape. */
-export interface ShapeRuns extends Record<Scope, Amount> {
+export interface Shape {
   /** Its workgroup counts or its bytes, as text. It is empty if the work has neither. */
   shape: string;
-  /** How many workgroups or bytes that is. */
   size: number;
+  unit: 'workgroups' | 'bytes';
+}
+
+export const NO_SHAPE: Shape = { shape: '', size: 0, unit: 'bytes' };
+
+/** The runs of one kernel with one shape. */
+export interface ShapeRuns extends Shape, Record<Scope, Amount> {
   /** Undefined if no run has a time above 0. */
   statistics: RunStatistics | undefined;
   /** Its only runs were first runs on a driver that compiles then, so any part of their time may be compiling. */
@@ -79,6 +84,7 @@ export interface TraceFacts {
   /** What timestamps are known to have added to the dispatches. */
   timestampsNs: number;
   frames: number;
+  commands: string[];
   /** One of its devices is a program that runs on the CPU. */
   software: boolean;
   /** A limit on the overhead left some runs untimed. */

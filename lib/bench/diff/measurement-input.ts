@@ -1,6 +1,6 @@
 import { estimateMedian, median } from '../estimate';
 import type { Measurement } from '../types';
-import { type DiffInput, type InputRow, listOf } from './input';
+import { type DiffInput, type InputRow, listOf, NO_SHAPE } from './input';
 
 /** A measurement counts as one run, of its median time, however many samples it has. */
 function rowOf({ name, samplesNs, clockMhz }: Measurement): InputRow {
@@ -15,7 +15,7 @@ function rowOf({ name, samplesNs, clockMhz }: Measurement): InputRow {
     count: samplesNs.length,
     timed: samplesNs.length,
     medianNs,
-    shapes: [{ shape: '', size: 0, program: amount, frame: amount, statistics, mayBeCompiling: false }],
+    shapes: [{ ...NO_SHAPE, program: amount, frame: amount, statistics, mayBeCompiling: false }],
     clues: { code: '', name: '', label: '', line: '' },
     samples: { samplesNs, clockMhz },
   };

@@ -4,7 +4,7 @@ import { type Columns, RowFlags } from '../../model/columns';
 import { enclosingOf } from '../../model/launch';
 import { groupsOf } from '../../model/row-keys';
 import { stackOf } from '../../model/stacks';
-import { formatBytes, formatCount } from '../../util/text';
+import { formatCount } from '../../util/text';
 import { median } from '../estimate';
 import { type Clues, type InputRow, listOf, type Scope, sum } from './input';
 import { RunSeries, TypicalTimes } from './run-series';
@@ -93,9 +93,10 @@ export class RowBuilder {
     }
     let series = byShape.get(key);
     if (!series) {
-      const exact = groupsOf(columns, row) ?? (size > 0 ? `${formatCount(size)} B` : '');
-      const about = `about ${hasGroups ? `${formatCount(size)} workgroups` : formatBytes(size)}`;
-      byShape.set(key, (series = new RunSeries(this.frames, isRounded ? about : exact, size)));
+      const unit = hasGroups ? 'workgroups' : 'bytes';
+      const sizeText = size > 0 ? `${formatCount(size)} ${unit}` : '';
+      const shape = isRounded ? `about ${sizeText}` : (groupsOf(columns, row) ?? sizeText);
+      byShape.set(key, (series = new RunSeries(this.frames, { shape, size, unit })));
     }
     return series;
   }

@@ -1,9 +1,9 @@
-import type { NameInfo, ProcessInfo } from '../../model/catalog';
+import type { ProcessInfo } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
 import { SampledTimes } from '../../model/sampled-times';
 import { UntimedEstimate } from '../../model/untimed-estimate';
 import { estimateMean, estimateMedian, mean, median, quantileOfSorted, sorted } from '../estimate';
-import type { Amount, RunStatistics, Scope, ShapeRuns } from './input';
+import { type Amount, NO_SHAPE, type RunStatistics, type Scope, type ShapeRuns } from './input';
 import { Subsample } from './subsample';
 import { Tally, type WholeFrames } from './whole-frames';
 
@@ -56,14 +56,13 @@ export class RunSeries {
 
   constructor(
     private readonly frames: WholeFrames,
-    private readonly shape = '',
-    private readonly size = 0,
+    private readonly shape = NO_SHAPE,
   ) {}
 
   add(ns: number, compiles: boolean, process: ProcessInfo, columns: Columns, row: number): void {
     const isUntimed = columns.flags[row] & RowFlags.Untimed;
     if (isUntimed || columns.weight[row] !== 0) {
-      const name: NameInfo = process.names[columns.name[row]];
+      const name = process.names[columns.name[row]];
       (this.#untimedEstimate ??= new UntimedEstimate()).add(name, ns, ns, columns, row);
     }
     let tallies = this.#timed;
@@ -97,8 +96,7 @@ export class RunSeries {
     const mayBeCompiling = this.#first !== undefined && this.#timed.program.count === 0;
     const meanNs = program.ns / program.count;
     return {
-      shape: this.shape,
-      size: this.size,
+      ...this.shape,
       program,
       frame: amount('frame', this.frames.count || 1),
       statistics: statisticsOf(mayBeCompiling ? [meanNs] : this.#typical.valuesNs(), meanNs),

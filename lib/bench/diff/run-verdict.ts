@@ -16,7 +16,10 @@ const sumOf = (terms: Sum['terms']): Sum => ({ ns: sum(terms.map(({ ns }) => ns)
 
 const timedShapes = ({ shapes }: InputRow): ShapeRuns[] => shapes.filter(({ statistics }) => statistics);
 
-/** With no shape in common, the runs are compared as they are. Half as many runs of twice the size are no change. */
+/**
+ * Where most of the time is in new shapes, the runs are compared as they are. Half as many runs of twice the size are
+ * no change.
+ */
 function compareUnlike(sides: InputRow[][], test: Test): Verdict {
   const compare = (countOf: (shapes: ShapeRuns[]) => number): Verdict => {
     const [a, b] = sides.map((rows) =>
@@ -38,7 +41,11 @@ export function compareRuns({ before, after }: Pair, thresholdPercent: number, t
   const [befores, afters] = sides.map((rows) => rows.map((row) => byShape(timedShapes(row))));
   const all = [...befores, ...afters];
   const common = [...afters[0]].filter(([shape]) => all.every((shapes) => shapes.has(shape)));
-  if (common.length === 0) return compareUnlike(sides, test);
+  const commonNs = amountOf(
+    common.flatMap(([, runs]) => runs),
+    'program',
+  ).ns;
+  if (commonNs < amountOf(after.first.shapes, 'program').ns / 2) return compareUnlike(sides, test);
   // Every input is asked what the same runs would take: those of the first input of "after".
   const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
     sumOf(common.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));

@@ -1,6 +1,15 @@
 import { mean } from '../estimate';
-import { type Amount, amountOf, type DiffInput, type InputRow, type Scope, type ShapeRuns } from './input';
+import {
+  type Amount,
+  amountOf,
+  type DiffInput,
+  type InputRow,
+  type Scope,
+  type Shape,
+  type ShapeRuns,
+} from './input';
 import { trimmed } from './sum-ratio';
+import type { SideFacts } from './types';
 
 /** One row, in all the inputs of a side. */
 export class SideRow {
@@ -30,13 +39,11 @@ export class SideRow {
   }
 
   /** The same for each shape that has runs in the scope. */
-  amountsByShape(): Map<string, Amount & { size: number }> {
+  amountsByShape(): Map<string, Amount & Shape> {
     const groups = byShape(
       this.#kept.flatMap(({ shapes }) => shapes).filter((runs) => runs[this.scope].count),
     );
-    return new Map(
-      [...groups].map(([shape, runs]) => [shape, { ...this.#meanAmount(runs), size: runs[0].size }]),
-    );
+    return new Map([...groups].map(([shape, runs]) => [shape, { ...runs[0], ...this.#meanAmount(runs) }]));
   }
 
   #meanAmount(shapes: ShapeRuns[]): Amount {
@@ -61,6 +68,7 @@ export class Side {
   /** In the order in which they first ran. */
   readonly rows = new Map<string, SideRow>();
   readonly totalNs: number;
+  readonly facts: SideFacts;
 
   constructor(
     readonly inputs: DiffInput[],
@@ -69,6 +77,13 @@ export class Side {
   ) {
     const kept = trimmed(inputs, totalOf);
     this.totalNs = mean(kept.map(totalOf));
+    const [{ title, trace, conditions }] = inputs;
+    this.facts = {
+      title,
+      commands: trace?.commands ?? [],
+      device: conditions.device,
+      totalsNs: inputs.map(totalOf),
+    };
     for (const input of inputs) {
       const isKept = kept.includes(input);
       for (const [key, row] of input.rows) {

@@ -6,7 +6,7 @@ import { type Estimate, estimateQuotient, margin, mean } from '../estimate';
 import { criticalT } from '../../util/student-t';
 import { type ShapeRuns, sum } from './input';
 
-/** A run that is never repeated is taken to be right within this factor, on the logarithmic scale. */
+/** Runs that are too few to show their own error are taken to be right within this factor, on the logarithmic scale. */
 const MAX_MARGIN = Math.LN2;
 /** The most that is allowed for the difference between two executions of a program, if there is only one trace. */
 const MAX_SCATTER = 0.1;
@@ -24,7 +24,7 @@ export interface Test {
   thresholdPercent: number;
   /** How many comparisons must hold together with 95% confidence. */
   tests: number;
-  /** Gives no verdict if the sums mostly consist of runs that were too few to show their own error. */
+  /** MAX_MARGIN does not apply to a sum that mostly consists of such runs. */
   needsRepeats: boolean;
   /** Factors by which something else than the work may have moved the ratio down and up. */
   slack?: number[];
@@ -53,20 +53,23 @@ function typicalSumNs({ ns, terms }: Sum, centre: Centre): number {
 
 /**
  * The margin of one input's sum, from its own runs. The terms' margins are added, and not their squares, because one
- * cause may slow them all. `guessed` is the share of the sum that has no margin of its own.
+ * cause may slow them all.
  */
-function marginWithin(one: Sum, centre: Centre, alpha: number): { margin: number; guessed: number } {
-  let [marginNs, guessedNs] = [0, 0];
-  for (const term of one.terms) {
+function marginWithin(one: Sum, centre: Centre, alpha: number, needsRepeats: boolean): number {
+  const terms = one.terms.flatMap((term) => {
     const { statistics } = term.runs;
-    if (!statistics) continue;
+    if (!statistics) return [];
     const { error, degrees, timerError } = statistics[centre];
     const own = degrees < 1 ? Infinity : Math.max(timerError, criticalValues(alpha)(degrees) * error);
-    if (own > MAX_MARGIN) guessedNs += term.ns;
-    const scatter = Math.min(statistics.scatter, MAX_SCATTER);
-    marginNs += typicalNs(term, centre) * Math.hypot(Math.min(own, MAX_MARGIN), scatter);
-  }
-  return { margin: marginNs / typicalSumNs(one, centre), guessed: guessedNs / one.ns };
+    return [{ term, own, scatter: Math.min(statistics.scatter, MAX_SCATTER) }];
+  });
+  const vague = terms.filter(({ own }) => own > MAX_MARGIN);
+  if (needsRepeats && sum(vague.map(({ term }) => term.ns)) > one.ns / 2)
+    return vague.reduce((widest, { own }) => Math.max(widest, own), 0);
+  const marginsNs = terms.map(
+    ({ term, own, scatter }) => typicalNs(term, centre) * Math.hypot(Math.min(own, MAX_MARGIN), scatter),
+  );
+  return sum(marginsNs) / typicalSumNs(one, centre);
 }
 
 /** Yuen's trimmed mean of one value from each input, with its error. */
@@ -91,10 +94,8 @@ function ratioAcross(before: Sum[], after: Sum[], centre: Centre, alpha: number)
 }
 
 function ratioWithin(before: Sum, after: Sum, centre: Centre, alpha: number, test: Test): [number, number] {
-  const [a, b] = [before, after].map((one) => marginWithin(one, centre, alpha));
-  const log = Math.log(typicalSumNs(after, centre) / typicalSumNs(before, centre));
-  const isGuess = test.needsRepeats && Math.max(a.guessed, b.guessed) > 0.5;
-  return [log, isGuess ? Infinity : Math.hypot(a.margin, b.margin)];
+  const margins = [before, after].map((one) => marginWithin(one, centre, alpha, test.needsRepeats));
+  return [Math.log(typicalSumNs(after, centre) / typicalSumNs(before, centre)), Math.hypot(...margins)];
 }
 
 /** Each side has one sum for each of its inputs. */

@@ -88,6 +88,9 @@ export class TraceInputBuilder {
         compilingNs: compilingNs('program'),
         timestampsNs,
         frames,
+        commands: [
+          ...new Set(processes.flatMap(({ command, devices }) => (devices.length > 0 ? [command] : []))),
+        ],
         software: devices.some(({ software }) => software),
         sampled,
         damaged,

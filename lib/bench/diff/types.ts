@@ -2,6 +2,7 @@
 
 import type { PartFinding } from '../../analysis/part/part-filter';
 import type { Verdict } from '../compare';
+import type { Amount } from './input';
 
 /** What showed that two rows with different names hold the same work. */
 export type PairedBy = 'code' | 'label' | 'line' | 'position';
@@ -56,6 +57,18 @@ export interface Change extends Times, Partial<Verdict> {
   after?: Figures;
   /** `changeNs`, split into what comes from the number of runs, from their shapes, and from their speed. */
   split?: { runsNs: number; shapesNs: number; speedNs: number };
+  /** The shapes of its runs that changed most. A side that lacks a shape has a count of 0. */
+  shapes?: { shape: string; before: Amount; after: Amount }[];
+}
+
+export interface SideFacts {
+  /** The name of its first file, or for `gpu-tracer compare` its command. */
+  title: string;
+  /** The commands of the processes in its first trace. */
+  commands: string[];
+  device: string;
+  /** The total of each of its files. */
+  totalsNs: number[];
 }
 
 export type LoneRow = Figures & { name: string; kind: string };
@@ -72,8 +85,7 @@ export interface Diff {
   /** The names that only "after" has, and those that only "before" has, whether or not they were paired. */
   added: LoneRow[];
   missing: LoneRow[];
-  /** How many files each side has. */
-  files: { before: number; after: number };
+  sides: { before: SideFacts; after: SideFacts };
   warnings: string[];
   /** Why the comparison cannot be trusted. It is absent if it can. */
   refusal?: string;

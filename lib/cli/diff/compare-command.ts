@@ -104,7 +104,7 @@ async function runInTurns(
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
         await commands[side].trace(path);
-        const input = await readInput(path, comparison.options, `A trace of "${commands[side].line}"`);
+        const input = await readInput(path, comparison.options, `"${commands[side].line}"`);
         if (done >= 0) sides[side].push(input);
       }
     }

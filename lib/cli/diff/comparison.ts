@@ -3,6 +3,7 @@
 import { extname } from 'node:path';
 import { DEFAULT_THRESHOLD_PERCENT } from '../../bench/compare';
 import { diffInputs, type DiffOptions } from '../../bench/diff/diff';
+import { formatDiffHtml } from '../../bench/diff/html';
 import type { Scope } from '../../bench/diff/input';
 import { formatDiffMarkdown, formatDiffTable } from '../../bench/diff/text';
 import type { Diff } from '../../bench/diff/types';
@@ -17,6 +18,7 @@ import type { ReadInput, ReadOptions } from './read-input';
 const FORMATS: Record<string, { extension?: string; text: (diff: Diff) => string }> = {
   table: { text: formatDiffTable },
   markdown: { extension: '.md', text: formatDiffMarkdown },
+  html: { extension: '.html', text: formatDiffHtml },
   json: { extension: '.json', text: (diff) => `${JSON.stringify(diff, null, 2)}\n` },
 };
 

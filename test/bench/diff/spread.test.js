@@ -57,7 +57,7 @@ test('with executions that differ by 0.5%, ten of each find a change of 3%, and 
 
 test('one disturbed execution among ten does not hide a change', async () => {
   const side = (factor) => Array.from({ length: 10 }, (_, i) => execution(i === 4 ? 3 : factor, 0.005));
-  const { total, files } = await diff(...side(1), '--against', ...side(1.1));
+  const { total, sides } = await diff(...side(1), '--against', ...side(1.1));
   expect(total).toMatchObject({ verdict: 'slower', ratio: expect.closeTo(1.1, 1) });
-  expect(files).toEqual({ before: 10, after: 10 });
+  expect(sides.after.totalsNs).toHaveLength(10);
 });

@@ -22,7 +22,7 @@ test.each([
     'larger runs',
     (p) => p.repeat(20, blur(40_000, [4, 1, 1])),
     { runsNs: 0, shapesNs: 600_000, speedNs: 0 },
-    '1x1x1 → 4x1x1',
+    '1x1x1 in 10.0 µs → 4x1x1 in 40.0 µs',
   ],
   [
     'slower runs',
@@ -64,6 +64,12 @@ test('a mix with more large runs does not make faster runs look slower', async (
     verdict: 'faster',
     message: expect.stringMatching(/^larger runs: .*; faster runs/),
   });
+});
+
+test('a small shape that stayed does not speak for a large one that changed', async () => {
+  const withSmall = (ns, groups) => loopOf(blur(100), blur(ns, groups));
+  const { rows } = await diff(withSmall(10_000, [8, 1, 1]), withSmall(30_000, [9, 1, 1]));
+  expect(rows).toMatchObject([{ verdict: 'slower', cause: 'larger runs' }]);
 });
 
 test('the same work in half as many runs of twice the size is not slower', async () => {
