@@ -93,6 +93,7 @@ export function compare(before: Measurement, after: Measurement, options: Compar
     warnings: [
       ...mismatch('device', before.device, after.device),
       ...mismatch('driver', before.driver, after.driver),
+      ...mismatch('cache', before.coldCache ? 'cold' : 'warm', after.coldCache ? 'cold' : 'warm'),
       ...clockWarnings(before, after),
     ],
   };

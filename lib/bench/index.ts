@@ -2,8 +2,21 @@
 
 import '../util/check-bundle';
 
+export { measureAxes } from './axes';
 export { compare } from './compare';
 export { formatMeasurements } from './format';
-export { gpuTimed } from './gpu-timed';
+export { gpuTimed } from './harnesses/gpu-timed';
+export { gpuTimedForMitata } from './harnesses/gpu-timed-for-mitata';
+export { gpuTimedWithClock } from './harnesses/gpu-timed-with-clock';
 export { measure, measureInterleaved } from './measure';
-export type { CompareOptions, Comparison, InterleavedComparison, Measurement, MeasureOptions } from './types';
+export { measurePeak } from './peak';
+export type {
+  BenchmarkCase,
+  CompareOptions,
+  Comparison,
+  DevicePeak,
+  InterleavedComparison,
+  IterationOptions,
+  Measurement,
+  MeasureOptions,
+} from './types';

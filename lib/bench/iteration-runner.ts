@@ -1,13 +1,23 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
+import type { Mark } from '../model/catalog';
 import { checkTracer } from '../tracer/check-tracer';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
 import type { GpuTracer } from '../tracer/types';
 import { busyNs } from './busy-time';
+import { devicesOf } from './devices-of';
+import type { UntimedSteps } from './settings';
+import { noWorkMessage, unseenDeviceError } from './warnings';
+import { cacheFlushOf } from './webgpu/cache-flush';
+import { runAndSubmitWrites } from './webgpu/pending-writes';
 
 /** What one call of the measured function produced. */
 export interface IterationResult {
   batches: Batch[];
+  /** The marks of `batches` and of the untimed steps around them, in order. The counters' readings are among them. */
+  marks: Mark[];
+  /** The devices whose caches were evicted before the call, if that was asked for. */
+  coldDevices?: Set<string>;
   gpuNs: number;
   /** When the call began, on the clock of process.hrtime.bigint(). */
   startNs: bigint;
@@ -16,9 +26,14 @@ export interface IterationResult {
   lost: number;
 }
 
+function lostZones(batches: readonly Batch[]): number {
+  return batches.reduce((sum, batch) => sum + batch.dropped - batch.tiled + batch.evicted, 0);
+}
+
 /** Calls a measured function and collects its zones, with exclusive access to the tracer. */
 export class IterationRunner {
   #batches: Batch[] = [];
+  #marks: Mark[] = [];
 
   private constructor(readonly access: BenchmarkAccess) {
     access.divert((batch) => this.#batches.push(batch));
@@ -45,14 +60,47 @@ export class IterationRunner {
     }
   }
 
-  async runIteration(iteration: () => unknown): Promise<IterationResult> {
-    const startNs = process.hrtime.bigint();
-    await iteration();
+  async runIteration(
+    iteration: () => unknown,
+    { setup, teardown, coldCache }: UntimedSteps = {},
+  ): Promise<IterationResult> {
+    if (setup) await this.#run(() => runAndSubmitWrites(setup));
+    let result: Omit<IterationResult, 'marks'>;
+    try {
+      const coldDevices = coldCache && (await this.#evictCaches(coldCache));
+      const startNs = process.hrtime.bigint();
+      const batches = await this.#run(iteration);
+      const hostNs = Number(process.hrtime.bigint() - startNs);
+      result = { batches, coldDevices, gpuNs: busyNs(batches), startNs, hostNs, lost: lostZones(batches) };
+    } finally {
+      if (teardown) await this.#run(() => runAndSubmitWrites(teardown));
+    }
+    return { ...result, marks: this.#marks.splice(0) };
+  }
+
+  /** Calls `step`, waits for the GPU, and returns the batches that have come since the step before it. */
+  async #run(step: () => unknown): Promise<Batch[]> {
+    await step();
     await this.access.flush();
-    const hostNs = Number(process.hrtime.bigint() - startNs);
-    const batches = this.#batches;
-    this.#batches = [];
-    const lost = batches.reduce((sum, batch) => sum + batch.dropped - batch.tiled + batch.evicted, 0);
-    return { batches, gpuNs: busyNs(batches), startNs, hostNs, lost };
+    const batches = this.#batches.splice(0);
+    this.#marks = this.#marks.concat(...batches.map((batch) => batch.marks));
+    return batches;
+  }
+
+  /** Returns the devices on which the eviction ran, or undefined if its zones were lost and so cannot tell. */
+  async #evictCaches(coldCache: NonNullable<UntimedSteps['coldCache']>): Promise<Set<string> | undefined> {
+    const { attached } = this.access;
+    const isOwn = typeof coldCache === 'function';
+    if (!isOwn && !attached) throw unseenDeviceError('The cache flush', attached);
+    const evict = isOwn ? () => runAndSubmitWrites(coldCache) : await cacheFlushOf(coldCache);
+    const batches = await this.#run(evict);
+    if (lostZones(batches) > 0) return undefined;
+    const devices = devicesOf(batches);
+    if (devices.size > 0) return devices;
+    if (!isOwn) throw unseenDeviceError('The cache flush', attached);
+    throw new GpuTracerError(
+      'ERR_NO_GPU_WORK',
+      noWorkMessage(attached, 'The function in the option coldCache'),
+    );
   }
 }

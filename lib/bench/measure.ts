@@ -1,7 +1,7 @@
 import { createSummary } from '../model/summary';
 import { ProgressBar } from '../util/progress-bar';
 import { printable } from '../util/text';
-import { checkFunction, checkInteger, checkKeys, invalid, invalidOption } from '../util/check-arguments';
+import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
 import { checkThreshold, toVerdict, compareSamples } from './compare';
 import {
@@ -13,8 +13,11 @@ import {
   sorted,
 } from './estimate';
 import { IterationRunner } from './iteration-runner';
-import { type SamplingLimits, StopRule, WarmUp } from './sampling';
+import { measurePeak } from './peak';
+import { StopRule, WarmUp } from './sampling';
 import { SampleSeries } from './sample-series';
+import { checkName, checkSettings, MEASURE_KEYS, type MeasureSettings } from './settings';
+import { withShareOfPeak } from './share-of-peak';
 import { ThrottlingLog } from './throttling';
 import {
   type CompareOptions,
@@ -24,30 +27,12 @@ import {
   type MeasureOptions,
 } from './types';
 import { warningsOf } from './warnings';
+import { isWebGpuDevice } from './webgpu/device';
 
 type Iteration = () => unknown;
-type MeasureSettings = SamplingLimits & Pick<MeasureOptions, 'bytes' | 'flops'>;
 
-const KEYS = ['maxTimeMs', 'minSamples', 'targetNoise', 'bytes', 'flops'];
 /** The most iterations that are executed to fill `Measurement.zones`. */
 const ZONE_ITERATIONS = 10;
-
-function checkSettings(name: unknown, given: unknown, keys: string[]): MeasureSettings {
-  if (typeof name !== 'string' || name === '') throw invalid('name', name, 'a string that is not empty');
-  const options = checkKeys('', given, keys);
-  const amount = (key: string): number | undefined => {
-    const value = options[key];
-    if (value === undefined || (typeof value === 'number' && value >= 0 && value < Infinity)) return value;
-    throw invalidOption(key, value, 'a number, 0 or more');
-  };
-  return {
-    maxTimeMs: amount('maxTimeMs') ?? 800,
-    minSamples: checkInteger('minSamples', options.minSamples ?? 10, 1, 100_000),
-    targetNoise: amount('targetNoise') ?? 0.002,
-    bytes: amount('bytes'),
-    flops: amount('flops'),
-  };
-}
 
 /** Warms up, and then samples in rounds. Each round calls each of the functions once. */
 async function sample(
@@ -62,7 +47,7 @@ async function sample(
     let totalNs = 0;
     // The order is reversed in each round, so that no function always follows the same other one.
     for (const index of order.reverse()) {
-      const result = await runner.runIteration(iterations[index]);
+      const result = await runner.runIteration(iterations[index], settings.steps);
       throttling.add(result);
       all?.[index].add(result);
       totalNs += result.gpuNs;
@@ -92,15 +77,15 @@ async function sample(
 async function measureZones(
   runner: IterationRunner,
   iteration: Iteration,
-  budgetMs: number,
+  { steps, maxTimeMs }: MeasureSettings,
 ): Promise<Pick<Measurement, 'zones' | 'zoneIterations'>> {
   // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
   // has the previous detail.
-  await runner.runIteration(iteration);
+  await runner.runIteration(iteration, steps);
   const summary = createSummary(['name']);
-  const endMs = performance.now() + budgetMs;
+  const endMs = performance.now() + maxTimeMs / 20;
   let zoneIterations = 0;
-  do for (const batch of (await runner.runIteration(iteration)).batches) summary.add(batch);
+  do for (const batch of (await runner.runIteration(iteration, steps)).batches) summary.add(batch);
   while (++zoneIterations < ZONE_ITERATIONS && performance.now() < endMs);
   return { zones: summary.rows(), zoneIterations };
 }
@@ -130,12 +115,13 @@ function statisticsOf(
   };
 }
 
-function measureAll(
+async function measureAll(
   tracer: GpuTracer,
   name: string,
   iterations: Iteration[],
   settings: MeasureSettings,
 ): Promise<Measurement[]> {
+  const peak = isWebGpuDevice(settings.peak) ? await measurePeak(tracer, settings.peak) : settings.peak;
   return IterationRunner.with(tracer, async (runner) => {
     const { access } = runner;
     const bar = new ProgressBar(printable(name, 30));
@@ -153,11 +139,12 @@ function measureAll(
         driver: [...new Set(drivers.map((device) => device.driver))].join(', '),
         ...statisticsOf(series, settings),
         ...(series.clockMhz && { clockMhz: series.clockMhz }),
-        ...(await measureZones(runner, iterations[index], settings.maxTimeMs / 20)),
+        ...(settings.steps.coldCache && series.warmDevices.size === 0 && { coldCache: true }),
+        ...(await measureZones(runner, iterations[index], settings)),
         warnings: warningsOf(series, access.attached),
       });
     }
-    return measurements;
+    return peak ? measurements.map((each) => withShareOfPeak(each, peak)) : measurements;
   });
 }
 
@@ -171,9 +158,11 @@ function measureAll(
  * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
  *   `iteration` is not a function.
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if the tracer sees no work from the option `coldCache`.
+ * @throws {GpuTracerError} `ERR_WEBGPU` if the device in `coldCache` cannot run the cache flush.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
- * @throws Any error of `iteration` itself.
+ * @throws Any error of `iteration` itself, of a function in `options`, or of measurePeak().
  * @example
  * import { measure } from 'gpu-tracer/bench';
  *
@@ -186,20 +175,24 @@ export async function measure(
   options: MeasureOptions = {},
 ): Promise<Measurement> {
   checkFunction('iteration', iteration);
-  const [measurement] = await measureAll(tracer, name, [iteration], checkSettings(name, options, KEYS));
+  checkName(name);
+  const [measurement] = await measureAll(tracer, name, [iteration], checkSettings(options));
   return measurement;
 }
 
 /**
  * Measures two functions in alternation, and compares their GPU times. A drift of the GPU's clock or temperature
- * affects both alike, so this detects smaller changes than compare() can. Errors reject the promise.
+ * affects both alike, so this detects smaller changes than compare() can. The options apply to both functions. Errors
+ * reject the promise.
  *
  * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if `tracer` is not a tracer, `name` is empty or not a string, or
  *   `before` or `after` is not a function.
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if the tracer sees no work from the option `coldCache`.
+ * @throws {GpuTracerError} `ERR_WEBGPU` if the device in `coldCache` cannot run the cache flush.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
- * @throws Any error of `before` or `after` itself.
+ * @throws Any error of `before` or `after` itself, of a function in `options`, or of measurePeak().
  * @example
  * import { measureInterleaved } from 'gpu-tracer/bench';
  *
@@ -214,7 +207,8 @@ export async function measureInterleaved(
 ): Promise<InterleavedComparison> {
   checkFunction('before', before);
   checkFunction('after', after);
-  const settings = checkSettings(name, options, [...KEYS, 'thresholdPercent']);
+  checkName(name);
+  const settings = checkSettings(options, [...MEASURE_KEYS, 'thresholdPercent']);
   const threshold = checkThreshold(options.thresholdPercent);
   const [a, b] = await measureAll(tracer, name, [before, after], settings);
   // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.

@@ -1,4 +1,5 @@
 import { isGpuWork } from '../model/kinds';
+import { devicesOf } from './devices-of';
 import type { IterationResult } from './iteration-runner';
 
 /** The samples of one measured function, in the order in which they were taken. */
@@ -8,6 +9,8 @@ export class SampleSeries {
   /** When each iteration began, counted from the trace's origin. */
   startNs: number[] = [];
   readonly devices = new Set<string>();
+  /** The devices that did work although the option `coldCache` had not evicted their caches. */
+  readonly warmDevices = new Set<string>();
   clockMhz: [number, number] | undefined;
   /** How many iterations lost zones. They give no sample, because their GPU time would be too low. */
   incomplete = 0;
@@ -18,7 +21,7 @@ export class SampleSeries {
   /** True if some iteration had timestamps around single commands, which slow the work down. */
   hasInnerTimestamps = false;
 
-  add({ batches, gpuNs, hostNs, startNs, lost }: IterationResult): void {
+  add({ batches, marks, coldDevices, gpuNs, hostNs, startNs, lost }: IterationResult): void {
     if (lost > 0) {
       this.incomplete++;
       return;
@@ -26,24 +29,22 @@ export class SampleSeries {
     this.gpuNs.push(gpuNs);
     this.hostNs.push(hostNs);
     this.startNs.push(batches.length > 0 ? Number(startNs - batches[0].catalog.originNs) : NaN);
-    for (const { slices, catalog, marks } of batches) {
-      for (const { columns, from, to } of slices) {
-        for (let row = from; row < to; row++) {
-          const { queue } = catalog.tracks[columns.track[row]];
-          if (queue) this.devices.add(queue.device);
-          this.hasInnerTimestamps ||= isGpuWork(columns.kind[row]);
-        }
-      }
-      for (const mark of marks) {
-        if (
-          mark.type !== 'counter' ||
-          mark.counter.name !== 'clock' ||
-          !this.devices.has(mark.counter.device.name)
-        )
-          continue;
-        const [low, high] = this.clockMhz ?? [Infinity, 0];
-        if (mark.value > 0) this.clockMhz = [Math.min(low, mark.value), Math.max(high, mark.value)];
-      }
+    for (const device of devicesOf(batches)) {
+      this.devices.add(device);
+      if (coldDevices && !coldDevices.has(device)) this.warmDevices.add(device);
+    }
+    for (const { columns, from, to } of batches.flatMap((batch) => batch.slices)) {
+      for (let row = from; row < to; row++) this.hasInnerTimestamps ||= isGpuWork(columns.kind[row]);
+    }
+    for (const mark of marks) {
+      if (
+        mark.type !== 'counter' ||
+        mark.counter.name !== 'clock' ||
+        !this.devices.has(mark.counter.device.name)
+      )
+        continue;
+      const [low, high] = this.clockMhz ?? [Infinity, 0];
+      if (mark.value > 0) this.clockMhz = [Math.min(low, mark.value), Math.max(high, mark.value)];
     }
   }
 

@@ -23,9 +23,9 @@ export class ThrottlingLog {
   readonly #lastReadNs = new Map<string, number>();
   #catalog: Catalog | undefined;
 
-  add({ batches }: IterationResult): void {
+  add({ batches, marks }: IterationResult): void {
     this.#catalog ??= batches[0]?.catalog;
-    for (const mark of batches.flatMap((batch) => batch.marks)) {
+    for (const mark of marks) {
       if (mark.type !== 'counter' || mark.counter.name !== 'throttling') continue;
       const { counter, timeNs, value } = mark;
       this.#lastReadNs.set(counter.device.name, timeNs);

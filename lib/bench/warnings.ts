@@ -1,5 +1,6 @@
 // Warnings about conditions that make a measurement unreliable.
 
+import { GpuTracerError } from '../util/errors';
 import { formatDuration, formatPercent } from '../util/text';
 import { estimateMedian, estimateRatio, margin, median } from './estimate';
 import type { SampleSeries } from './sample-series';
@@ -9,12 +10,24 @@ const SHORT_NS = 10_000;
 /** Drift during the benchmark run, or an uncertainty of the median, gets a warning above this fraction. */
 const NOTABLE = 0.02;
 
-export function noWorkMessage(attached: boolean): string {
+export function noWorkMessage(attached: boolean, subject = 'The iteration'): string {
   return attached
-    ? 'The iteration submitted no GPU work. Make sure that it submits before it returns or its promise resolves, ' +
+    ? `${subject} submitted no GPU work. Make sure that it submits before it returns or its promise resolves, ` +
         'and that the tracer is created before the device.'
-    : 'The iteration submitted no GPU work in a zone. With the option vulkan, put its commands in a zone, and ' +
+    : `${subject} submitted no GPU work in a zone. With the option vulkan, put its commands in a zone, and ` +
         'submit them through tracer.submit().';
+}
+
+/** The error for work of our own on the program's WebGPU device that never reached the tracer. */
+export function unseenDeviceError(what: string, attached: boolean): GpuTracerError {
+  return new GpuTracerError(
+    'ERR_NO_GPU_WORK',
+    attached
+      ? `${what} ran no GPU work that the tracer saw. Create the tracer before the WebGPU device, and pass a device ` +
+          'that runs on Vulkan and has not been destroyed or lost.'
+      : `${what} runs on a WebGPU device, which a tracer with the option vulkan does not see. With that option, ` +
+          'pass a function of your own as coldCache, and the figures { gbPerSecond, gflops } as peak.',
+  );
 }
 
 function drift(samples: readonly number[]): string | undefined {
@@ -51,6 +64,7 @@ function timeWarnings(samples: readonly number[], attached: boolean): (string | 
 
 export function warningsOf(series: SampleSeries, attached: boolean): string[] {
   const { gpuNs, incomplete, throttled, alwaysThrottled, hasInnerTimestamps } = series;
+  const stillWarm = [...series.warmDevices].join(', ');
   return [
     incomplete > 0 &&
       `${incomplete} iterations had dropped zones, and are left out. tracer.stats().warnings says why.`,
@@ -61,6 +75,9 @@ export function warningsOf(series: SampleSeries, attached: boolean): string[] {
     hasInnerTimestamps &&
       'The measured work had timestamps around single dispatches, which slow it down. Record command buffers ' +
         'inside the iteration, and make sure that no other tracer asks for a finer detail than "submit".',
+    stillWarm !== '' &&
+      `The option coldCache ran nothing on "${stillWarm}", so the caches there were warm. Pass the device that does ` +
+        'the work.',
     ...timeWarnings(gpuNs, attached),
   ].filter((warning) => typeof warning === 'string');
 }

@@ -7,7 +7,7 @@ import { requests } from '../sources/webgpu/requests';
 import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
 
 /** Calls `wrap` with the classes of the `webgpu` package, now if it is loaded, and whenever it is loaded later. */
-function whenLoaded(wrap: (classes: WebGpuClasses, addon: Addon) => void): void {
+export function whenWebGpuLoaded(wrap: (classes: WebGpuClasses, addon: Addon) => void): void {
   const attempt = ({ exports }: DawnAddon): void => {
     const { loadNative } = require('../sources/native/load') as typeof import('../sources/native/load');
     try {
@@ -26,7 +26,7 @@ function whenLoaded(wrap: (classes: WebGpuClasses, addon: Addon) => void): void 
 export function timeWebGpuCalls(): void {
   if (requests.timed) return;
   requests.timed = true;
-  whenLoaded((classes, addon) =>
+  whenWebGpuLoaded((classes, addon) =>
     (require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls')).wrapHostCalls(
       classes,
       addon,
@@ -40,7 +40,7 @@ export function watchWebGpu(): void {
   timeWebGpuCalls();
   if (requests.watched) return;
   requests.watched = true;
-  whenLoaded((classes, addon) =>
+  whenWebGpuLoaded((classes, addon) =>
     (require('../sources/webgpu/encoders') as typeof import('../sources/webgpu/encoders')).wrapEncoders(
       classes,
       addon,

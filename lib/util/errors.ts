@@ -21,6 +21,7 @@ export type ErrorCode =
   | 'ERR_DISABLED'
   | 'ERR_NO_GPU_WORK'
   | 'ERR_ZONES_LOST'
+  | 'ERR_WEBGPU'
   | 'ERR_RESULTS'
   | 'ERR_USAGE'
   | 'ERR_CONFIG'

@@ -4,6 +4,12 @@ declare const tracer: import('gpu-tracer').GpuTracer;
 
 declare function runGpuWork(): Promise<void>;
 declare function runTunedGpuWork(): Promise<void>;
+declare function uploadInput(): void;
+declare function checkOutput(): Promise<void>;
+declare function freeBuffers(): void;
+
+/** A GPUDevice. */
+declare const device: { queue: object; createComputePipeline(descriptor: object): object };
 
 declare const commandBuffer: bigint;
 declare const queue: bigint;

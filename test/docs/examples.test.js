@@ -2,7 +2,7 @@
 const { includeDir } = require('../..');
 const { temporaryDirectory } = require('../support/process');
 const { ELSEWHERE } = require('./support/elsewhere');
-const { blocksOf, pages } = require('./support/markdown');
+const { blocksOf, importsHarness, pages } = require('./support/markdown');
 const { createProject } = require('./support/project');
 
 const directory = temporaryDirectory();
@@ -37,7 +37,9 @@ const RUNNERS = {
 };
 
 const isRunHere = ({ language, code }) =>
-  language !== 'text' && !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
+  language !== 'text' &&
+  !importsHarness({ code }) &&
+  !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
 
 describe.each(pages.filter((page) => blocksOf(page).some(isRunHere)))('%s', (page) => {
   // The blocks of a page run in order, and may use the files that earlier ones made.

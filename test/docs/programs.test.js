@@ -1,4 +1,4 @@
-// The programs in examples/. matmul.mjs is run by test/bench, and the addon by test/native/session.
+// The programs in examples/. matmul.mjs and bandwidth.mjs are run by test/bench, and the addon by test/native/session.
 const path = require('node:path');
 const { lavapipe, swiftShader, validation, validationErrors } = require('../support/drivers');
 const { runNode, temporaryDirectory } = require('../support/process');

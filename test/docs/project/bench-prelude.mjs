@@ -3,5 +3,5 @@ import { createGpuTracer } from 'gpu-tracer';
 import { openGpu } from './gpu.mjs';
 
 const tracer = createGpuTracer();
-const { work } = await openGpu();
-Object.assign(globalThis, { tracer, naive: () => (work(), work()), tiled: work });
+const { device, buffer, work } = await openGpu();
+Object.assign(globalThis, { tracer, device, buffer, naive: () => (work(), work()), tiled: work });

@@ -11,7 +11,8 @@ export async function openGpu() {
       @compute @workgroup_size(64) fn blur(@builtin(global_invocation_id) id: vec3u) { values[id.x] += 1; }`,
   });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
-  const buffer = device.createBuffer({ size: 1 << 16, usage: globals.GPUBufferUsage.STORAGE });
+  const { STORAGE, COPY_DST } = globals.GPUBufferUsage;
+  const buffer = device.createBuffer({ size: 1 << 16, usage: STORAGE | COPY_DST });
   const entries = [{ binding: 0, resource: { buffer } }];
   const bindGroup = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
 
@@ -24,5 +25,5 @@ export async function openGpu() {
     pass.end();
     device.queue.submit([encoder.finish()]);
   }
-  return { device, work };
+  return { device, buffer, work };
 }

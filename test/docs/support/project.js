@@ -17,14 +17,15 @@ const LINKS = {
   'before.gputrace': path.join(root, 'test/fixtures/v1.gputrace'),
 };
 
-/** Makes one in a new folder under `parent`. Its own files are those of test/docs/project. */
-function createProject(parent) {
+/** Makes one in a new folder under `parent`. Its own files are those of test/docs/project. `links` adds to LINKS. */
+function createProject(parent, links = {}) {
   const folder = fs.mkdtempSync(path.join(parent, 'project-'));
   fs.cpSync(path.join(__dirname, '../project'), folder, { recursive: true });
   fs.mkdirSync(path.join(folder, 'node_modules/.bin'), { recursive: true });
   // npm does this when it installs.
   fs.chmodSync(cli, 0o755);
-  for (const [link, target] of Object.entries(LINKS)) fs.symlinkSync(target, path.join(folder, link));
+  for (const [link, target] of Object.entries({ ...LINKS, ...links }))
+    fs.symlinkSync(target, path.join(folder, link));
 
   const env = {
     ...swiftShader(),
@@ -38,6 +39,7 @@ function createProject(parent) {
   };
 
   return {
+    folder,
     write: (file, text) => fs.writeFileSync(path.join(folder, file), text),
 
     /** Runs a command to its end. If it waits for a Tracy viewer, one comes. */
