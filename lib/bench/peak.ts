@@ -21,7 +21,7 @@ const MIN_RUNS = 3;
 /** Both are several times what the fastest GPUs do in SUBMIT_NS. */
 const MAX_WORKGROUPS = 2 ** 20;
 const MAX_PASSES = 2 ** 9;
-/** A GPU streams through four times the cache of the largest consumer GPUs. A CPU would take too long for that. */
+/** A GPU streams through several times what a very large cache holds. A CPU would take too long for that. */
 const MEMORY_BYTES = { hardware: 512 * 2 ** 20, software: 64 * 2 ** 20 };
 
 const ADVICE = 'Give the option peak the figures of the device instead, as { gbPerSecond, gflops }.';
@@ -122,7 +122,7 @@ const peaks = new OncePerDevice<DevicePeak>();
 export async function measurePeak(tracer: GpuTracer, device: WebGpuDevice): Promise<DevicePeak> {
   checkTracer(tracer);
   if (!isWebGpuDevice(device)) {
-    throw invalid('device', device, `the GPUDevice from requestDevice(), because the probe needs WebGPU`);
+    throw invalid('device', device, 'the GPUDevice from requestDevice(), because the probe needs WebGPU');
   }
   const probe = (): Promise<DevicePeak> =>
     IterationRunner.with(tracer, (runner) => new Probe(runner, device).run());

@@ -8,9 +8,12 @@ const MOST_PLAUSIBLE = 1.1;
 
 const CAUSES = {
   gbPerSecond:
-    'of the peak bandwidth. Either the data came from a cache, which the option coldCache prevents, or the option bytes counts more than the work moves, or the device was busy when its peak was measured.',
+    'of the peak bandwidth. Either a cache held some of the data, or the option bytes counts more than the work ' +
+    'moves, or the device was busy when its peak was measured. Use the option coldCache, and more data than fits ' +
+    'the cache.',
   gflops:
-    'of the peak rate of operations. Either the work uses 16-bit floats or matrix units, or the option flops counts more than the work does, or the device was busy when its peak was measured.',
+    'of the peak rate of operations. Either the work uses 16-bit floats or matrix units, or the option flops counts ' +
+    'more than the work does, or the device was busy when its peak was measured.',
 };
 
 /** Adds `peak` and `shareOfPeak` to a measurement, and warns of a share that cannot be taken at face value. */

@@ -7,6 +7,6 @@ test('a cold cache slows data that fits it, and a plain streaming kernel comes n
   const { warm, cold, large } = await runBenchScenario('caches');
   expect(cold.medianNs).toBeGreaterThan(1.05 * warm.medianNs);
   expect(large.shareOfPeak.gbPerSecond).toBeGreaterThan(0.6);
-  // The last of its writes are still in the cache when it ends, so it may exceed the peak a little.
-  expect(large.shareOfPeak.gbPerSecond).toBeLessThan(1.25);
+  // Half of its bytes are writes, and a large cache may still hold those when the kernel ends.
+  expect(large.shareOfPeak.gbPerSecond).toBeLessThan(2);
 });

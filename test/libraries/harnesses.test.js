@@ -1,20 +1,30 @@
 // GPU times in the real vitest and mitata: exact ones on the simulated driver, and the manual's examples on WebGPU.
 const fs = require('node:fs');
 const path = require('node:path');
+const { condaEnvironment } = require('../../scripts/support/conda');
 const { blocksOf, importsHarness } = require('../docs/support/markdown');
 const { createProject } = require('../docs/support/project');
-const { root, runNode, temporaryDirectory } = require('../support/process');
+const { root, start, temporaryDirectory } = require('../support/process');
 const { simulated } = require('../support/simulated/driver');
 
 const directory = temporaryDirectory();
 const installed = (name) => path.join(__dirname, 'programs/node_modules', name);
 
 const VITEST = ['node_modules/vitest/vitest.mjs', 'bench', '--run'];
-/** The arguments of Node that run gpu.bench.mjs in each harness, and the package that the file imports. */
+// vitest 5 does not support Node 20.
+const NEWER_NODE = path.join(condaEnvironment('node', ['nodejs=26']), 'bin/node');
+
+/** The command that runs gpu.bench.mjs in each harness, and the package that the file imports. */
 const HARNESSES = {
-  'vitest 5': { args: VITEST, links: { 'node_modules/vitest': installed('vitest') } },
-  'vitest 4': { args: VITEST, links: { 'node_modules/vitest': installed('vitest4') } },
-  mitata: { args: ['gpu.bench.mjs'], links: { 'node_modules/mitata': installed('mitata') } },
+  'vitest 5': { command: [NEWER_NODE, ...VITEST], links: { 'node_modules/vitest': installed('vitest') } },
+  'vitest 4': {
+    command: [process.execPath, ...VITEST],
+    links: { 'node_modules/vitest': installed('vitest4') },
+  },
+  mitata: {
+    command: [process.execPath, 'gpu.bench.mjs'],
+    links: { 'node_modules/mitata': installed('mitata') },
+  },
 };
 
 /** `work` takes 250 µs on the GPU, `slow` takes 900 µs, and `save` leaves a result for the test. */
@@ -31,13 +41,13 @@ const PRELUDE = `
   const brief = { time: 0, iterations: 10, warmupTime: 0 };`;
 
 async function runSimulated(harness, code, flags = []) {
-  const { args, links } = HARNESSES[harness];
+  const { command, links } = HARNESSES[harness];
   const { folder: cwd, write } = createProject(directory, links);
   write('gpu.bench.mjs', PRELUDE + code);
-  const { status, stdout, stderr } = await runNode([...args, ...flags], {
+  const { status, stdout, stderr } = await start(command[0], [...command.slice(1), ...flags], {
     cwd,
     env: { ...simulated({ keepRuns: false }), NO_COLOR: '1' },
-  });
+  }).done;
   const output = stdout + stderr;
   const file = path.join(cwd, 'result.json');
   return {
@@ -138,10 +148,10 @@ describe('the manual', () => {
   });
 
   test.each(blocks)('runs as written at line $line', async ({ code }) => {
-    const { args, links } = HARNESSES[harnessOf(code)];
+    const { command, links } = HARNESSES[harnessOf(code)];
     const project = createProject(directory, links);
     project.write('gpu.bench.mjs', `import './bench-prelude.mjs';\n${code}`);
-    const { status, stdout, stderr } = await project.run(process.execPath, ...args);
+    const { status, stdout, stderr } = await project.run(...command);
     expect({ status, stdout, stderr }).toEqual({
       status: 0,
       stdout: expect.stringContaining('tiled'),

@@ -2,7 +2,7 @@ import { createChecked, type Device } from './device';
 import { createMemoryKernels } from './memory-kernels';
 import { OncePerDevice } from './once-per-device';
 
-/** WebGPU does not tell the size of a cache. This is twice the last-level cache of the largest consumer GPUs. */
+/** WebGPU does not tell the size of a cache. This is twice the size of a very large one. */
 const FLUSH_BYTES = 256 * 2 ** 20;
 
 const flushes = new OncePerDevice<() => void>();
