@@ -1,12 +1,22 @@
-// `node bench/diff-verdicts.js [COMPARISONS] [ROUNDS] [RUNS]`: how often `diff` and `compare` are right about a whole
-// program on this driver. docs/comparing.md gives the method.
+// How often `diff` and `compare` are right about a whole program on this driver. docs/comparing.md gives the method.
+//
+//   node bench/diff-verdicts.js [--comparisons 100] [--rounds 1000] [--runs N] ['COMMAND CHANGE'...]
 const { spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { parseArgs } = require('node:util');
 const { alignColumns } = require('../dist/outputs/table');
 
-const [comparisons = 100, rounds = 1000, runs] = process.argv.slice(2).map(Number);
+/** Each is a command, and the arguments of test/support/matmul.mjs that make "after" differ from "before". */
+const CASES = ['diff', 'diff large=2', 'compare', 'compare work=1.03'];
+
+const text = { type: 'string' };
+const { values, positionals } = parseArgs({
+  options: { comparisons: text, rounds: text, runs: text },
+  allowPositionals: true,
+});
+const { comparisons = 100, rounds = 1000, runs } = values;
 const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-bench-'));
 process.on('exit', () => fs.rmSync(folder, { recursive: true }));
 
@@ -41,16 +51,11 @@ const METHODS = {
   },
 };
 
-const CASES = [
-  ['diff', []],
-  ['diff', ['large=2']],
-  ['compare', []],
-  ['compare', ['work=1.03']],
-];
 const VERDICTS = ['same', 'unclear', 'faster', 'slower'];
 
 const table = [['command', 'change', ...VERDICTS, 'median ratio of the totals', 'mean runs']];
-for (const [method, change] of CASES) {
+for (const each of positionals.length > 0 ? positionals : CASES) {
+  const [method, ...change] = each.split(' ');
   const diffs = Array.from({ length: comparisons }, () => JSON.parse(METHODS[method](change)));
   const ratios = diffs.map(({ total }) => total.ratio).sort((a, b) => a - b);
   table.push([

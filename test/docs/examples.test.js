@@ -36,8 +36,9 @@ const RUNNERS = {
   },
 };
 
+// test/conda checks the workflow, which is in YAML.
 const isRunHere = ({ language, code }) =>
-  language !== 'text' &&
+  !['text', 'yaml'].includes(language) &&
   !importsHarness({ code }) &&
   !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
 

@@ -1,6 +1,6 @@
 // Compares the inputs of two sides, "before" and "after".
 
-import { clockWarnings } from '../compare';
+import { clockWarnings, mismatch } from '../compare';
 import { changeOfPair, figuresOf, loneChange, restOf } from './changes';
 import { chooseScope, conditionWarnings, whyMixed, whyUntrusted } from './conditions';
 import type { DiffInput, Scope } from './input';
@@ -33,10 +33,11 @@ const bySeriousness = (a: Judged, b: Judged): number =>
 const bySize = (a: Change, b: Change): number =>
   Number(b.inTotal) - Number(a.inTotal) || Math.abs(b.changeNs) - Math.abs(a.changeNs);
 
-function clockWarningsOf({ before, after }: Pair): string[] {
-  const [a, b] = [before.first.samples, after.first.samples];
-  if (!a || !b || before.all.length + after.all.length > 2) return [];
-  return clockWarnings(a, b).map((text) => `${after.first.name}: ${text}`);
+function measurementWarnings({ before: { first: a, all }, after }: Pair): string[] {
+  const b = after.first;
+  if (!a.samples || !b.samples) return [];
+  const clocks = all.length + after.all.length > 2 ? [] : clockWarnings(a.samples, b.samples);
+  return [...mismatch('cache', a.cache!, b.cache!), ...clocks].map((text) => `${b.name}: ${text}`);
 }
 
 /** Each side has at least one input. They are all traces that have GPU time, or all measurements. */
@@ -84,7 +85,7 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
     warnings: [
       ...conditionWarnings(befores, afters, scope),
       ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),
-      ...pairs.flatMap(clockWarningsOf),
+      ...pairs.flatMap(measurementWarnings),
     ],
     refusal,
   };

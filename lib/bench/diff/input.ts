@@ -60,6 +60,7 @@ export interface InputRow {
   clues: Clues;
   /** Only a measurement has these. */
   samples?: Samples;
+  cache?: 'cold' | 'warm';
 }
 
 export interface DiffInput {

@@ -3,7 +3,7 @@ import type { Measurement } from '../types';
 import { type DiffInput, type InputRow, listOf, NO_SHAPE } from './input';
 
 /** A measurement counts as one run, of its median time, however many samples it has. */
-function rowOf({ name, samplesNs, clockMhz }: Measurement): InputRow {
+function rowOf({ name, samplesNs, clockMhz, coldCache }: Measurement): InputRow {
   const medianNs = median(samplesNs);
   const amount = { count: 1, ns: medianNs };
   const estimate = { ...estimateMedian(samplesNs), log: 0 };
@@ -18,6 +18,7 @@ function rowOf({ name, samplesNs, clockMhz }: Measurement): InputRow {
     shapes: [{ ...NO_SHAPE, program: amount, frame: amount, statistics, mayBeCompiling: false }],
     clues: { code: '', name: '', label: '', line: '' },
     samples: { samplesNs, clockMhz },
+    cache: coldCache ? 'cold' : 'warm',
   };
 }
 

@@ -80,10 +80,10 @@ test('a long trace is thinned, and still counted in full', async () => {
   expect(subsample.values.length).toBeLessThanOrEqual(4096);
 });
 
-test('it warns when the device, the driver or the detail differs', async () => {
-  const other = save('other', measured(BEFORE, { device: 'Other GPU', driver: '2.0' }));
+test('it warns when the device, the driver, the cache or the detail differs', async () => {
+  const other = save('other', measured(BEFORE, { device: 'Other GPU', driver: '2.0', coldCache: true }));
   expect((await runCli(['diff', save('one', measured(BEFORE)), other])).stdout).toMatch(
-    /device differs.*\n.*driver differs/,
+    /device differs.*\n.*driver differs.*\n.*blur: The cache differs/,
   );
   const traces = ['dispatch', 'draw'].map((detail) => traced(detail, BEFORE, detail));
   expect((await runCli(['diff', ...traces])).stdout).toContain(

@@ -5,6 +5,8 @@ const ELSEWHERE = [
   /^npm run --prefix node_modules\/gpu-tracer build:source$/,
   // They are for the checkout, and CI runs what they do.
   /^npm (test|run (demo|package|test:package))( |$)/,
+  // Real times could make it exit with 1. test/cli and test/conda run it.
+  /^gpu-tracer compare /,
   // They are in neither Debian nor npm. The tests' own viewer connects in their place.
   /^tracy-(capture|csvexport) /,
 ];

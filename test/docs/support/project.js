@@ -14,6 +14,8 @@ const LINKS = {
   // Each "after" is its "before", so that diff finds nothing slower however busy the machine is.
   'after.json': 'before.json',
   'after.gputrace': 'before.gputrace',
+  'after-2.gputrace': 'before-2.gputrace',
+  'before-2.gputrace': path.join(root, 'test/fixtures/v2.gputrace'),
   'before.gputrace': path.join(root, 'test/fixtures/v1.gputrace'),
 };
 
