@@ -1,154 +1,31 @@
-// A summary of GPU work by any keys. Each moment of work is in one row, so the rows add up.
-
-import { type Kind, KINDS } from '../format/records';
-import { memoize } from '../util/memoize';
-import type { Batch } from './batch';
-import type { NameInfo, Track } from './catalog';
-import type { Columns } from './columns';
-import { isGpuWork, isKernel, isNamedScope } from './kinds';
-import { type BatchZones, Lookahead } from './lookahead';
-import { createKey, type RowKey } from './row-keys';
 import { isUnexplainedRow } from './row-names';
 import { sortRows, SummaryRow } from './summary-row';
 import type { SummaryKey, ZoneSummary } from './types';
-
-const NO_WORK =
-  'The trace has no dispatches, copies or render passes to sort into rows. Record it with --detail dispatch, or ' +
-  'leave out --by.';
-
-class WorkRow extends SummaryRow {
-  constructor(
-    readonly id: number,
-    /** One for each key. */
-    readonly values: readonly string[],
-    /** Undefined once the row holds several kinds. */
-    public kind: Kind | undefined,
-    filter: string,
-  ) {
-    super(filter);
-  }
-}
-
-/** A tree that leads from the value of each key in turn to a row. */
-interface Branch {
-  next?: Map<string, Branch>;
-  row?: WorkRow;
-}
-
-/** The zones and labels of one submission that have finished since the last dispatch, copy or render pass. */
-interface RecentScopes {
-  submitNs: number;
-  readonly scopes: { name: string; startNs: number; selfNs: number }[];
-}
+import { WorkRows } from './work-rows';
 
 /** Is told of each time that is added to a row. A row's id is its index in `rowsById()`. */
 export type WorkListener = (id: number, timeNs: number) => void;
 
-export class WorkSummary {
-  readonly #keys: RowKey[];
-  /** The place of the key `zone` among the keys, or -1. */
-  readonly #zoneIndex: number;
-  readonly #root: Branch = {};
-  readonly #rows: WorkRow[] = [];
-  readonly #recent = memoize<Track, RecentScopes>(() => ({ submitNs: NaN, scopes: [] }));
-  readonly #lookahead = new Lookahead((zones) => this.#addZones(zones));
-  #hasZones = false;
-
-  constructor(
-    by: readonly SummaryKey[],
-    private readonly filter: string,
-    private readonly listener?: WorkListener,
-  ) {
-    this.#keys = by.map(createKey);
-    this.#zoneIndex = by.indexOf('zone');
-  }
-
-  add(batch: Batch): void {
-    this.#lookahead.add(batch, this.preview(batch));
-  }
-
-  /**
-   * The first half of `add()`, for a caller that passes each zone to `addZone()` itself. Returns whether the batch's
-   * zones must wait in a Lookahead.
-   */
-  preview(batch: Batch): boolean {
-    this.#hasZones ||= batch.length > 0;
-    return this.#keys.map((key) => key.preview?.(batch)).includes(true);
-  }
-
-  addZone(track: Track, columns: Columns, row: number): void {
-    if (isGpuWork(columns.kind[row])) this.#addWork(track, columns, row);
-    else if (isNamedScope(columns.kind[row])) this.#noteScope(track, columns, row);
+/** A summary of GPU work by any keys. */
+export class WorkSummary extends WorkRows<{ id: number; figures: SummaryRow }> {
+  constructor(by: readonly SummaryKey[], filter: string, listener?: WorkListener) {
+    super(
+      by,
+      (id) => ({ id, figures: new SummaryRow(filter) }),
+      ({ id, figures }, { process }, timeNs, columns, row) => {
+        figures.add(process.names[columns.name[row]], timeNs, timeNs, columns, row);
+        listener?.(id, timeNs);
+      },
+    );
   }
 
   /** The rows in the order in which they were first used. One that the filter has emptied is undefined. */
   rowsById(): (ZoneSummary | undefined)[] {
-    this.#lookahead.flush();
-    const rowNames = this.#keys.map((key) => key.rowNames?.());
-    return this.#rows.map((row) => {
-      const name = row.values.map((value, i) => rowNames[i]?.get(value) ?? value).join(' / ');
-      return row.toSummary(name, row.kind === undefined ? 'mixed' : KINDS[row.kind]);
-    });
+    return this.list().map(({ name, kind, contents }) => contents.figures.toSummary(name, kind));
   }
 
   rows(): ZoneSummary[] {
     const rows = sortRows(this.rowsById());
     return [...rows.filter((row) => !isUnexplainedRow(row)), ...rows.filter(isUnexplainedRow)];
-  }
-
-  advice(): string[] {
-    if (this.#rows.length === 0) return this.#hasZones ? [NO_WORK] : [];
-    return this.#keys.flatMap(({ unknown }, i) =>
-      unknown && this.#rows.every(({ values }) => values[i] === unknown.value) ? [unknown.advice] : [],
-    );
-  }
-
-  #addZones({ countedSlices, catalog }: BatchZones): void {
-    for (const { columns, from, to } of countedSlices) {
-      for (let row = from; row < to; row++) this.addZone(catalog.tracks[columns.track[row]], columns, row);
-    }
-  }
-
-  #noteScope(track: Track, columns: Columns, row: number): void {
-    if (columns.selfNs[row] === 0) return;
-    const recent = this.#recent(track);
-    if (recent.submitNs !== columns.submitNs[row]) recent.scopes.length = 0;
-    recent.submitNs = columns.submitNs[row];
-    const name = track.process.names[columns.name[row]].text;
-    recent.scopes.push({ name, startNs: columns.startNs[row], selfNs: columns.selfNs[row] });
-  }
-
-  #addWork(track: Track, columns: Columns, row: number): void {
-    const kind: Kind = columns.kind[row];
-    const name = track.process.names[columns.name[row]];
-    const values = this.#keys.map((key) => key.of(track, columns, row));
-    let timeNs = columns.selfNs[row];
-    if (isKernel(kind)) {
-      // Where draws are not timed, a label inside a render pass holds their time as its own. That is the pass's work.
-      const { scopes } = this.#recent(track);
-      for (const scope of scopes) {
-        if (scope.startNs < columns.startNs[row]) continue;
-        if (this.#zoneIndex < 0) timeNs += scope.selfNs;
-        else this.#addTime(values.with(this.#zoneIndex, scope.name), name, scope.selfNs, columns, row);
-      }
-      if (scopes.length > 0) scopes.length = 0;
-    }
-    this.#addTime(values, name, timeNs, columns, row);
-  }
-
-  #addTime(values: string[], name: NameInfo, timeNs: number, columns: Columns, row: number): void {
-    const kind: Kind = columns.kind[row];
-    let branch = this.#root;
-    for (const value of values) {
-      const branches = (branch.next ??= new Map<string, Branch>());
-      let next = branches.get(value);
-      if (!next) branches.set(value, (next = {}));
-      branch = next;
-    }
-    if (!branch.row)
-      this.#rows.push((branch.row = new WorkRow(this.#rows.length, values, kind, this.filter)));
-    if (branch.row.kind !== kind) branch.row.kind = undefined;
-    branch.row.add(name, timeNs, timeNs, columns, row);
-    this.listener?.(branch.row.id, timeNs);
   }
 }

@@ -2,7 +2,7 @@
 const { includeDir } = require('../..');
 const { temporaryDirectory } = require('../support/process');
 const { ELSEWHERE } = require('./support/elsewhere');
-const { blocksOf, pages } = require('./support/markdown');
+const { blocksOf, importsHarness, pages } = require('./support/markdown');
 const { createProject } = require('./support/project');
 
 const directory = temporaryDirectory();
@@ -36,8 +36,11 @@ const RUNNERS = {
   },
 };
 
+// test/conda checks the workflow, which is in YAML.
 const isRunHere = ({ language, code }) =>
-  language !== 'text' && !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
+  !['text', 'yaml'].includes(language) &&
+  !importsHarness({ code }) &&
+  !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
 
 describe.each(pages.filter((page) => blocksOf(page).some(isRunHere)))('%s', (page) => {
   // The blocks of a page run in order, and may use the files that earlier ones made.

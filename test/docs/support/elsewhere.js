@@ -7,6 +7,8 @@ const ELSEWHERE = [
   /^npm (test|run (demo|package|test:package))( |$)/,
   // It opens a browser. test/cli/view.test.js gives it a stand-in for one.
   /^gpu-tracer view /,
+  // Real times could make it exit with 1. test/cli and test/conda run it.
+  /^gpu-tracer compare /,
   // They are in neither Debian nor npm. The tests' own viewer connects in their place.
   /^tracy-(capture|csvexport) /,
 ];
