@@ -30,7 +30,7 @@ async function main(args: string[]): Promise<number> {
   const { flags, words } = parsed;
   if (words.length === 0) throw usageError(`Name a trace to view: ${SYNTAX.usage}`);
   const file = flags.output?.at(-1) ?? `${words[0]}.html`;
-  await writeReport({ flags: { ...flags, format: ['html'], output: [file] }, words });
+  await writeReport({ ...parsed, flags: { ...flags, format: ['html'], output: [file] } });
 
   const url = pathToFileURL(file).href;
   printMessage(`The report is at ${url}`);

@@ -134,7 +134,8 @@ export class WorkRows<T> {
       if (!next) branches.set(value, (next = {}));
       branch = next;
     }
-    if (!branch.row) this.#rows.push((branch.row = { values, kind, contents: this.create(this.#rows.length) }));
+    if (!branch.row)
+      this.#rows.push((branch.row = { values, kind, contents: this.create(this.#rows.length) }));
     if (branch.row.kind !== kind) branch.row.kind = undefined;
     this.addTime(branch.row.contents, track, timeNs, columns, row);
   }
