@@ -1,8 +1,8 @@
 const { compare } = require('gpu-tracer/bench');
-const { diffInputs } = require('../../dist/bench/diff');
+const { diffInputs } = require('../../dist/bench/diff/diff');
 const { estimatePairedRatio, intervalOf } = require('../../dist/bench/estimate');
 const { WarmUp } = require('../../dist/bench/sampling');
-const { inputOfMeasurements } = require('../../dist/bench/diff-input');
+const { inputOfMeasurements } = require('../../dist/bench/diff/measurement-input');
 const { criticalT } = require('../../dist/util/student-t');
 const { measurement, random, series } = require('./noise');
 
@@ -76,11 +76,15 @@ test('among 200 unchanged kernels, hardly ever is one called changed', () => {
   const source = random(2);
   const side = () =>
     inputOfMeasurements(
+      'side.json',
       Array.from({ length: 200 }, (_, i) =>
         measurement(series(source, 1e5, { count: 50, jitter: 0.05 }), { name: `${i}` }),
       ),
     );
-  const verdicts = Array.from({ length: 40 }, () => diffInputs(side(), side(), 0).verdict);
+  const verdicts = Array.from(
+    { length: 40 },
+    () => diffInputs([side()], [side()], { thresholdPercent: 0 }).verdict,
+  );
   expect(verdicts.filter((verdict) => verdict !== 'unclear').length).toBeLessThanOrEqual(3);
 });
 
