@@ -11,6 +11,8 @@ const MAX_FRAMES = 200;
 
 /** Frames of the runtime, and frames that have no file. */
 const OF_THE_RUNTIME = /^(node:|bun:|internal\/|(native|<anonymous>)?$)/;
+/** The copy that made the trace need not be the one that reads it. */
+const OF_AN_INSTALLED_TRACER = /[\\/]node_modules[\\/]gpu-tracer[\\/]/;
 const OF_A_LIBRARY = /(^|[\\/])node_modules[\\/]/;
 
 export interface Stack {
@@ -35,6 +37,7 @@ function toPath(file: string): string {
 
 /** Whether a file is gpu-tracer's own. A linked copy of the package is not in node_modules. */
 function isInPackage(file: string): boolean {
+  if (OF_AN_INSTALLED_TRACER.test(file)) return true;
   try {
     const folder = packageFolder();
     return file.startsWith(folder) && /^[\\/](dist|lib)[\\/]/.test(file.slice(folder.length));

@@ -2,6 +2,7 @@ const path = require('node:path');
 const { readTrace } = require('../..');
 const { Overview } = require('../../dist/analysis/overview');
 const { kernelRowNames, shortFileNames } = require('../../dist/model/row-names');
+const { stackFrom } = require('../../dist/model/stacks');
 const { BLUR, writeKernelTrace } = require('../support/outputs/kernels');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { writeLongTrace, zonesOf } = require('../support/outputs/traces');
@@ -179,4 +180,10 @@ test('names of files and kernels are only as long as they must be', () => {
   const names = { '123456789a': ['a'], '123456789b': ['c', 'b'], fedcba9876: ['x', 'y', 'z'] };
   const rowNames = kernelRowNames(new Map(Object.entries(names)));
   expect([...rowNames.values()]).toEqual(['a@123456789a', 'b+c@123456789b', 'x+y+…@fedcba98']);
+});
+
+test("a stack's running function is never that of the copy of gpu-tracer that made the trace", () => {
+  const caller = { file: '/app/app.mjs', line: 3, function: 'main' };
+  const stack = stackFrom({}, { file: '/app/node_modules/gpu-tracer/dist/index.js', line: 1, caller });
+  expect([stack.running, stack.outline]).toEqual([caller, [caller]]);
 });

@@ -100,11 +100,14 @@ export class FlameCollector {
     node.count++;
     node.selfNs += selfNs;
     node.children = merge(node.children, inside);
+    const isTimed = !(columns.flags[row] & RowFlags.Untimed);
+    if (isTimed && columns.durationNs[row] > (node.longest?.durationNs ?? -1))
+      node.longest = { track, startNs: columns.startNs[row], durationNs: columns.durationNs[row] };
     if (!isWork || !track.cost.sampled) return;
 
     const untimed = this.#untimed(name);
     untimed.estimate.add(name, selfNs, selfNs, columns, row);
-    if (!(columns.flags[row] & RowFlags.Untimed)) return;
+    if (isTimed) return;
     this.estimated = true;
     // The guess is 0 until one of its name has been timed.
     const weight = Math.max(1, untimed.estimate.guessNs(name, columns, row));

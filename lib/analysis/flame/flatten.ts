@@ -4,7 +4,7 @@ import { KINDS } from '../../format/records';
 import { nameContains } from '../../model/launch';
 import type { SourceLocation } from '../../model/types';
 import { functionName } from '../verdict/hot-functions';
-import type { Children, ZoneLabel, ZoneNode } from './zone-tree';
+import { type Children, longerOf, type ZoneLabel, type ZoneNode, type ZonePlace } from './zone-tree';
 
 /** What stands above the work in a flame graph. With both, the zones come first. */
 export interface FlameLevels {
@@ -23,6 +23,7 @@ export interface FlameNode {
   /** How many zones it stands for. It is 0 for a function. */
   count: number;
   selfNs: number;
+  longest?: ZonePlace;
 }
 
 interface Options extends FlameLevels {
@@ -52,6 +53,7 @@ export function flatten(roots: Children, { zones, stacks, filter, selfNsOf }: Op
       if (matches) {
         nodes[index].count += node.count;
         nodes[index].selfNs += selfNsOf(label, node);
+        nodes[index].longest = longerOf(nodes[index].longest, node.longest);
       }
       if (node.children)
         waiting.push({ children: node.children, parent: zones ? index : parent, inMatch: matches });

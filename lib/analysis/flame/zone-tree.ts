@@ -2,7 +2,7 @@
 // leaves: what has finished waits until the zone around it comes and takes it.
 
 import type { Kind } from '../../format/records';
-import type { NameInfo } from '../../model/catalog';
+import type { NameInfo, Track } from '../../model/catalog';
 import type { Stack } from '../../model/stacks';
 
 /** What the zones of one node have in common. Equal ones are the same object. */
@@ -14,11 +14,23 @@ export interface ZoneLabel {
 
 export type Children = Map<ZoneLabel, ZoneNode>;
 
+/** Where one zone ran. */
+export interface ZonePlace {
+  readonly track: Track;
+  readonly startNs: number;
+  readonly durationNs: number;
+}
+
+export function longerOf(a: ZonePlace | undefined, b: ZonePlace | undefined): ZonePlace | undefined {
+  return (b?.durationNs ?? -1) > (a?.durationNs ?? -1) ? b : a;
+}
+
 export class ZoneNode {
   count = 0;
   selfNs = 0;
   /** The sum of the first guesses at its untimed zones. It only says which part of the final estimate is this node's. */
   untimedWeight = 0;
+  longest: ZonePlace | undefined;
   children: Children | undefined;
 }
 
@@ -42,6 +54,7 @@ export function merge(into: Children | undefined, from: Children | undefined): C
       }
       known.count += node.count;
       known.selfNs += node.selfNs;
+      known.longest = longerOf(known.longest, node.longest);
       known.untimedWeight += node.untimedWeight;
       if (known.children && node.children) pairs.push([known.children, node.children]);
       else known.children ??= node.children;

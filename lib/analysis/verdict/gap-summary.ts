@@ -14,9 +14,9 @@ const MAX_NAME_LENGTH = 60;
 export interface GapSummary {
   readonly startNs: number;
   readonly endNs: number;
-  /** What most of the gap went to, and how much of it. */
+  readonly timesNs: Record<Cause, number>;
+  /** What most of the gap went to. */
   readonly cause: Cause;
-  readonly causeNs: number;
   /** It names the call or the function, or says why the cause is unknown. It may be empty. */
   readonly detail: string;
 }
@@ -48,5 +48,5 @@ export function summarizeGap(
   const cause = largestCause(timesNs);
   const details = new Tally<string>();
   for (const claim of claims) if (claim.cause === cause) details.add(detailOf(claim, sampling), claim.ns);
-  return { startNs, endNs, cause, causeNs: timesNs[cause], detail: details.largest() ?? '' };
+  return { startNs, endNs, timesNs, cause, detail: details.largest() ?? '' };
 }

@@ -100,9 +100,7 @@ export class Verdict {
       },
       { type: 'causes', spanNs, timesNs, message: causesMessage(facts) },
     ];
-    const shown = functions
-      .filter(({ idleNs }) => idleNs >= MIN_SHOWN_SHARE * spanNs)
-      .slice(0, SHOWN_FUNCTIONS);
+    const shown = functionsWorthNaming(functions, spanNs);
     if (shown.length === 0) return found;
     const list = shown
       .map((hot) => `about ${formatDuration(hot.idleNs)} in ${describeFunction(hot)}`)
@@ -186,6 +184,11 @@ export class Verdict {
       software: active.flatMap(([{ devices }]) => devices).find((device) => device.software)?.name,
     };
   }
+}
+
+/** Those that the message of the finding `javascript` names. */
+export function functionsWorthNaming(functions: HotFunction[], spanNs: number): HotFunction[] {
+  return functions.filter(({ idleNs }) => idleNs >= MIN_SHOWN_SHARE * spanNs).slice(0, SHOWN_FUNCTIONS);
 }
 
 function keepIfLong(longest: ExplainedGap[], gap: IdleTime, claims: readonly Claim[]): void {

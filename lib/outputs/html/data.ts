@@ -126,6 +126,7 @@ export interface FlameNodeData {
   totalNs: number;
   /** Its row in the first grouping, or -1. */
   row: number;
+  longest?: Place;
 }
 
 export interface FlameData {
@@ -159,6 +160,14 @@ export interface CauseData {
   ns: number;
   share: number;
   estimated: boolean;
+  /** The part of its time that lies in gaps, and the gap in which it took most time. */
+  idleNs: number;
+  gap?: Place;
+}
+
+/** Whether a cause is to be looked for in the GPU's work, and not in the gaps. */
+export function liesInWork({ cause, ns, idleNs }: CauseData): boolean {
+  return cause === 'gpu' || 2 * idleNs < ns;
 }
 
 /**

@@ -4,12 +4,13 @@ import { processOf } from '../../analysis/finding-process';
 import type { Report } from '../../analysis/overview';
 import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../analysis/verdict/causes';
 import { functionName } from '../../analysis/verdict/hot-functions';
+import { functionsWorthNaming } from '../../analysis/verdict/verdict';
 import type { ProcessInfo } from '../../model/catalog';
 import { isGpuWork, kindNamed } from '../../model/kinds';
 import { formatDuration, printable } from '../../util/text';
 import { splitFindings } from '../finding-order';
 import { heapLines } from '../table';
-import type { CauseData, FindingData, ReportData, Target } from './data';
+import { type CauseData, type FindingData, liesInWork, type ReportData, type Target } from './data';
 import { shown } from './span-types';
 import type { Tables } from './tables';
 import type { TrackList } from './track-list';
@@ -27,16 +28,21 @@ class Links {
     private readonly report: Report,
     private readonly tables: Tables,
     private readonly list: TrackList,
+    private readonly causes: CauseData[],
+    private readonly isFiltered: boolean,
   ) {}
 
   of(finding: Finding): Link[] {
     switch (finding.type) {
       case 'verdict':
-        return [['Show where', { type: 'cause', cause: finding.cause }]];
+        return [['Show where', this.#cause(this.causes.find(({ cause }) => cause === finding.cause)!)]];
       case 'causes':
-        return causesOf(finding).map(({ name, cause }) => [name, { type: 'cause', cause }]);
+        return this.causes.map((each) => [each.name, this.#cause(each)]);
       case 'javascript':
-        return finding.functions
+        return functionsWorthNaming(
+          finding.functions,
+          this.causes.reduce((sum, { ns }) => sum + ns, 0),
+        )
           .map(functionName)
           .map((name) => [name, { type: 'function', name: shown(name) }]);
       case 'busy': {
@@ -88,6 +94,11 @@ class Links {
     return [name, counter < 0 ? undefined : { type: 'counter', counter }];
   }
 
+  /** The filter may have left out the work in which a cause lies. */
+  #cause(data: CauseData): Target | undefined {
+    return this.isFiltered && liesInWork(data) ? undefined : { type: 'cause', cause: data.cause };
+  }
+
   #row({ name, kind }: { name: string; kind: string }, run: 'longest' | 'first'): Target | undefined {
     const row = this.tables.indexOfName(name, kind);
     return row < 0 ? undefined : { type: 'row', row, run };
@@ -106,7 +117,7 @@ class Links {
 }
 
 /** The largest comes first. */
-function causesOf({ spanNs, timesNs }: Extract<Finding, { type: 'causes' }>): CauseData[] {
+function causesOf({ spanNs, timesNs }: Extract<Finding, { type: 'causes' }>, list: TrackList): CauseData[] {
   return CAUSES.filter((cause) => timesNs[cause] > 0)
     .map((cause) => ({
       cause,
@@ -114,6 +125,7 @@ function causesOf({ spanNs, timesNs }: Extract<Finding, { type: 'causes' }>): Ca
       ns: timesNs[cause],
       share: timesNs[cause] / spanNs,
       estimated: SAMPLED_CAUSES.includes(cause),
+      ...list.gapsOf(cause),
     }))
     .sort((a, b) => b.ns - a.ns);
 }
@@ -131,14 +143,15 @@ export function linkFindings(
   report: Report,
   tables: Tables,
   list: TrackList,
+  isFiltered: boolean,
 ): Pick<ReportData, 'verdict' | 'causes' | 'findings'> {
-  const links = new Links(report, tables, list);
+  const causes = report.findings.flatMap((each) => (each.type === 'causes' ? causesOf(each, list) : []));
+  const links = new Links(report, tables, list, causes, isFiltered);
   const linked = (finding: Finding): FindingData => withLinks(finding.message, links.of(finding));
   const verdict = report.findings.find(({ type }) => type === 'verdict');
-  const causes = report.findings.find((finding) => finding.type === 'causes');
   return {
     verdict: verdict ? linked(verdict) : null,
-    causes: causes ? causesOf(causes) : [],
+    causes,
     findings: [
       ...splitFindings(report.findings).others.map(linked),
       ...heapLines(report).map(({ heap, line }) =>

@@ -3,6 +3,7 @@
 import type { FlameCollector } from '../../analysis/flame/collector';
 import type { FlameLevels, FlameNode } from '../../analysis/flame/flatten';
 import type { FlameData, FlameNodeData } from './data';
+import type { PlaceOf } from './grouping';
 import { describeSource, shown } from './span-types';
 import type { Tables } from './tables';
 
@@ -15,7 +16,7 @@ const GRAPHS: readonly (FlameLevels & { title: string })[] = [
   { title: 'zones and stacks', zones: true, stacks: 'outline' },
 ];
 
-function widestNodes(nodes: readonly FlameNode[], tables: Tables): FlameNodeData[] {
+function widestNodes(nodes: readonly FlameNode[], tables: Tables, placeOf: PlaceOf): FlameNodeData[] {
   const totalsNs = nodes.map(({ selfNs }) => selfNs);
   for (let i = nodes.length - 1; i >= 0; i--)
     if (nodes[i].parent >= 0) totalsNs[nodes[i].parent] += totalsNs[i];
@@ -26,7 +27,7 @@ function widestNodes(nodes: readonly FlameNode[], tables: Tables): FlameNodeData
     .slice(0, MAX_NODES);
   const newIndices = new Map(kept.map((old, index) => [old, index]));
   return kept.map((i) => {
-    const { parent, name, kind, source, count, selfNs } = nodes[i];
+    const { parent, name, kind, source, count, selfNs, longest } = nodes[i];
     return {
       parent: newIndices.get(parent) ?? -1,
       name: shown(name),
@@ -36,14 +37,25 @@ function widestNodes(nodes: readonly FlameNode[], tables: Tables): FlameNodeData
       selfNs,
       totalNs: totalsNs[i],
       row: tables.indexOfName(name, kind),
+      longest: longest && placeOf(longest.track, longest.startNs, longest.startNs + longest.durationNs),
     };
   });
 }
 
-export function flamesOf(flame: FlameCollector, filter: string, tables: Tables): FlameData[] {
+export function flamesOf(
+  flame: FlameCollector,
+  filter: string,
+  tables: Tables,
+  placeOf: PlaceOf,
+): FlameData[] {
   return GRAPHS.filter(({ stacks }) => flame.hasStacks || !stacks).map((graph) => {
     const nodes = flame.nodes(graph, filter);
     const totalNs = nodes.reduce((sum, { selfNs }) => sum + selfNs, 0);
-    return { title: graph.title, estimated: flame.estimated, totalNs, nodes: widestNodes(nodes, tables) };
+    return {
+      title: graph.title,
+      estimated: flame.estimated,
+      totalNs,
+      nodes: widestNodes(nodes, tables, placeOf),
+    };
   });
 }

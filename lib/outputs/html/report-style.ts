@@ -5,7 +5,7 @@ button, input, select { font: inherit; color: inherit; }
 button { padding: 0; border: 0; background: none; text-align: inherit; cursor: pointer; }
 button:disabled { cursor: default; }
 .link { color: var(--accent); }
-.link + .link { margin-left: 14px; }
+.link:has(+ .link) { margin-right: 14px; }
 .link:hover, .quiet-link:hover { text-decoration: underline; }
 .bar { display: flex; gap: 6px; align-items: center; padding: 8px 0; }
 .bar > button, input, select { flex: none; padding: 2px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); }
@@ -67,7 +67,7 @@ const FRAMES = `
 `;
 
 const TIMELINE = `
-:root { --gutter: 168px; --covered: 0px; scroll-padding: calc(var(--covered) + 8px) 0 8px; }
+:root { --gutter: 168px; --covered: 0px; scroll-padding: calc(var(--covered) + 32px) 0 8px; }
 @media (max-width: 950px) { :root { --gutter: 124px; } }
 #timeline-section { margin: 0 -4px; padding: 0 4px; background: var(--page); }
 @media (min-height: 560px) {
@@ -75,7 +75,7 @@ const TIMELINE = `
   #timeline-section { position: sticky; top: 0; z-index: 2; }
 }
 /* What sticks is always in sight, so focusing it must not scroll the page. */
-#timeline-section * { scroll-margin-top: calc(-1 * var(--covered) - 8px); }
+#timeline-section * { scroll-margin-top: calc(-1 * var(--covered) - 32px); }
 #search { width: min(240px, 24vw); }
 #matches { flex: none; margin: 0 4px; color: var(--muted); font-variant-numeric: tabular-nums; }
 #timeline { min-height: 60px; max-height: 70vh; overflow: hidden auto; resize: vertical; border: 1px solid var(--line); border-radius: 6px; }
@@ -97,9 +97,11 @@ const TABLE = `
 /* A short table must not pull the page back up. */
 #timeline-section + * { min-height: calc(100vh - var(--covered) - 32px); }
 #table-notes { font-size: 13px; overflow-wrap: anywhere; }
+#table-notes .idle { display: block; color: var(--text); }
 #table-notes:not(:empty) { margin-bottom: 6px; }
 .beside { display: grid; grid-template-columns: minmax(0, 1fr) clamp(320px, 28vw, 520px); gap: 24px; align-items: start; }
 #table { font-size: 13px; }
+#table > thead th { position: sticky; top: var(--covered); z-index: 1; background: var(--page); box-shadow: 0 1px var(--line); }
 #table .kind { text-align: left; }
 #table td.kind { color: var(--muted); }
 #table tbody .name { width: 50%; min-width: 110px; max-width: 0; }
@@ -154,7 +156,7 @@ const FLAME_AND_FINDINGS = `
 @container (max-width: 28px) { #flame .name { opacity: 0; } }
 #findings { max-width: 1000px; }
 #findings li { margin-bottom: 8px; }
-#findings .link:first-of-type, #verdict .link { margin-left: 4px; }
+#findings .message, #verdict .message { margin-right: 4px; }
 #findings table { max-width: 600px; }
 `;
 

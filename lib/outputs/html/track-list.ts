@@ -1,10 +1,11 @@
 // Puts what a TrackStore holds in the order in which the page shows it, with times that count from the ruler's zero.
 
 import type { TraceExtent } from '../../analysis/trace-extent';
+import type { Cause } from '../../analysis/verdict/causes';
 import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
 import { counterLabel, processLabel } from '../../model/display-names';
 import { formatCount, formatDuration } from '../../util/text';
-import { type CounterData, type FramesData, type Place, Role, type TrackData } from './data';
+import { type CauseData, type CounterData, type FramesData, type Place, Role, type TrackData } from './data';
 import type { Row } from './rows';
 import { shown } from './span-types';
 import type { StoredLane, StoredProcess, TrackStore } from './track-store';
@@ -52,6 +53,8 @@ export class TrackList {
   readonly durationNs: number;
   /** The ruler's zero, counted from `Timeline.originNs`. */
   readonly #zeroNs: number;
+  /** The same as `queues`, for each process's track of gaps. */
+  readonly #idleTracks = new Map<ProcessInfo, { index: number; offsetNs: number }>();
   #thinnedNs = 0;
 
   constructor(
@@ -67,7 +70,7 @@ export class TrackList {
       )) {
         const stored = store.processes.get(process);
         if (!stored) continue;
-        this.#addProcess(stored, extent.offsetOf(catalog) - this.#zeroNs);
+        this.#addProcess(process, stored, extent.offsetOf(catalog) - this.#zeroNs);
         this.processes.push(process);
         const owner = processLabel(process) + (extent.catalogs.size > 1 ? `, trace ${trace + 1}` : '');
         this.processTitles.push(`${shown(process.command)} (${shown(owner)})`);
@@ -79,6 +82,17 @@ export class TrackList {
     const queue = this.queues.get(track);
     return queue && { track: queue.index, startNs: startNs + queue.offsetNs, endNs: endNs + queue.offsetNs };
   };
+
+  gapsOf(cause: Cause): Pick<CauseData, 'idleNs' | 'gap'> {
+    const gaps = this.store.causeGaps.byCause.get(cause);
+    if (!gaps) return { idleNs: 0 };
+    const { index, offsetNs } = this.#idleTracks.get(gaps.process)!;
+    const { startNs, endNs } = gaps.largest;
+    return {
+      idleNs: gaps.idleNs,
+      gap: { track: index, startNs: startNs + offsetNs, endNs: endNs + offsetNs },
+    };
+  }
 
   /** Says what was merged or left out to make the trace fit. */
   warnings(): string[] {
@@ -94,7 +108,7 @@ export class TrackList {
   }
 
   /** `offsetNs` is added to the times of the process's catalog. */
-  #addProcess({ lanes, counters, gaps, frames }: StoredProcess, offsetNs: number): void {
+  #addProcess(info: ProcessInfo, { lanes, counters, gaps, frames }: StoredProcess, offsetNs: number): void {
     const process = this.processes.length;
     lanes.sort(
       ({ lane: a }, { lane: b }) => (a.track?.index ?? -1) - (b.track?.index ?? -1) || a.rank - b.rank,
@@ -119,7 +133,10 @@ export class TrackList {
     }
     addLanes(Role.Window);
     addLanes(Role.Gpu);
-    if (gaps) this.#addTrack('GPU idle', Role.Idle, [gaps], offsetNs);
+    if (gaps) {
+      this.#idleTracks.set(info, { index: this.tracks.length, offsetNs });
+      this.#addTrack('GPU idle', Role.Idle, [gaps], offsetNs);
+    }
     [Role.Call, Role.Promise, Role.Sample].forEach(addLanes);
 
     for (const [counter, samples] of counters) {

@@ -8,6 +8,7 @@ import { type Columns, RowFlags } from '../../model/columns';
 import { memoize } from '../../util/memoize';
 import type { Lane, Span } from '../lanes';
 import type { TimelineSink } from '../timeline';
+import { CauseGaps } from './cause-gaps';
 import { CounterSamples } from './counter-samples';
 import { Role } from './data';
 import { type FrameSample, FrameSamples } from './frame-samples';
@@ -43,6 +44,7 @@ export class TrackStore implements TimelineSink {
   readonly showsThreads = true;
   readonly rows: Rows;
   readonly processes = new Map<ProcessInfo, StoredProcess>();
+  readonly causeGaps = new CauseGaps();
   /** Indexed by the lane's id minus one. */
   readonly #lanes: StoredLane[] = [];
   readonly #span = new StoredSpan();
@@ -103,8 +105,9 @@ export class TrackStore implements TimelineSink {
   }
 
   gap(process: ProcessInfo, gap: GapSummary): void {
-    const { startNs, endNs, causeNs } = gap;
-    this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - causeNs;
+    const { startNs, endNs, timesNs, cause } = gap;
+    this.causeGaps.add(process, gap);
+    this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - timesNs[cause];
     this.rows.add((this.#of(process).gaps ??= this.rows.create()), this.#span);
   }
 

@@ -1,6 +1,7 @@
 // The table, the findings, the frames and the flame graph of the HTML report, and where their links lead.
 /* global location */
 const path = require('node:path');
+const { HostTrace } = require('../../support/outputs/host-trace');
 const { writeKernelTrace } = require('../../support/outputs/kernels');
 const { writeTrace } = require('../../support/outputs/trace-writer');
 const { writeLongTrace } = require('../../support/outputs/traces');
@@ -27,6 +28,15 @@ const mixed = writeTrace(file('mixed'), (addProcess) => {
     { name: 'barriers', kind: 'barrier', start: 5000, end: 7000, zones: work },
   ];
   app.submit({ start: 0, end: 7500, zones });
+});
+
+/** prepare() runs for longest while the GPU is busy. Garbage collection is a small part of two gaps. */
+const overlapping = writeTrace(file('overlapping'), (addProcess) => {
+  const host = new HostTrace(addProcess());
+  const stack = ['prepare /app/app.js:7'];
+  host.work(0, 20).span('script', 1, 15, { stack });
+  host.span('gc', 20, 21).span('script', 21, 30, { stack }).work(30, 31);
+  host.span('gc', 31, 33).span('script', 33, 38, { stack }).work(38, 39);
 });
 
 describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
@@ -95,6 +105,10 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
       all.map(({ title }) => parseInt(title)),
     );
     expect(bars.reduce((sum, zones) => sum + zones)).toBe(20);
+
+    await report.open(long, { fragment: await report.fragment() });
+    for (const selector of ['.distribution', '#table thead th'])
+      expect([selector, await report.isInSight(selector)]).toEqual([selector, true]);
   });
 
   test('a zone links back to its row, to the zone around it and to its frame', async () => {
@@ -155,6 +169,33 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     ]);
   });
 
+  test('a minor cause leads to the gap that has most of it, and a function to where the GPU waited', async () => {
+    await report.open(overlapping, { fragment: '#tab=findings' });
+    await report.click('#causes button', 'garbage collection');
+    expect(await report.selected()).toBe('7.00 ms | GPU idle');
+    await report.click('#findings .link', 'prepare');
+    expect(await report.selected()).toBe('about 9.00 ms | prepare');
+  });
+
+  test('with a filter, the verdict leads to no other kernel than its own', async () => {
+    await report.open(frames, { filter: 'sharpen' });
+    expect(await report.text('#verdict')).toContain('"blur"');
+    expect(await report.texts('#verdict .link')).toEqual([]);
+    await report.click('#causes button', 'GPU work');
+    expect(await report.selected()).toBe('');
+  });
+
+  test('a range counts the calls that it leaves out, and a frame says why the GPU was idle', async () => {
+    await report.open(frames, { fragment: '#range=15000000_17000000' });
+    expect(await report.text('#table-notes')).toMatch(/during 2\.00 ms .* 1 host call is left out/);
+    await report.click('.frame', '3');
+    expect(await report.text('#table-notes .idle')).toMatch(
+      /during 12\.0 ms .* JavaScript, chiefly in prepare/,
+    );
+    await report.click('#table-notes .link');
+    expect(await report.selected()).toBe('12.0 ms | GPU idle');
+  });
+
   test('the chart numbers the frames and has the budget, and a frame lists what it holds', async () => {
     await report.open(frames, { frameBudgetNs: 16e6 });
     expect(await report.text('.frame, .budget')).toBe('1 | 2 | 3 | 4 | budget 16.0 ms');
@@ -195,7 +236,10 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     );
     expect(await report.text('#flame-node')).toMatch(/^1\.00 µs predict 50%/);
     await report.click('#flame button', 'blur');
-    expect(await report.selected()).toBe('400 ns | blur');
+    expect(await report.selected()).toBe('600 ns | blur');
+    await report.click('#flame button', 'All GPU time');
+    await report.click('#flame button', 'blur 450 ns');
+    expect(await report.selected()).toBe('450 ns | blur');
   });
 
   test('the keyboard alone reaches the frames, the rows, a bar and the flame graph', async () => {
@@ -213,7 +257,32 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     await report.open(frames, { fragment: '#tab=flame' });
     await report.tabTo('#flame button', 'layer');
     await report.press('Enter');
-    expect(await report.selected()).toBe('3.50 ms | layer');
+    expect(await report.selected()).toBe('13.0 ms | layer');
+  });
+
+  test('Back undoes a search, and showing all', async () => {
+    await report.open(frames);
+    await report.click('tr.row .maxNs button');
+    await report.press('w');
+    const before = await report.view();
+    await report.press('0');
+    await report.back();
+    expect(await report.view()).toEqual(before);
+    await report.search('sharpen');
+    await report.press('Enter', 'Enter');
+    await report.back();
+    await report.back();
+    expect([await report.selected(), await report.view()]).toEqual(['12.0 ms | blur', before]);
+  });
+
+  test('a search finds a kernel in a table by zone, and Escape closes the help first', async () => {
+    await report.open(frames, { by: ['zone'] });
+    await report.search('sharpen');
+    await report.press('Enter');
+    expect(await report.text('#matches')).toBe('1 of 4');
+    await report.click('[popovertarget]');
+    await report.press('Escape');
+    expect([await report.texts(':popover-open'), await report.selected()]).toEqual([[], '1.00 ms | sharpen']);
   });
 
   test('Back returns to each earlier view, and an address opens the same view', async () => {
@@ -234,8 +303,7 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     await report.click('#causes button', 'uploading');
     await report.back();
     expect(await seen()).toEqual(before);
-    await report.back();
-    await report.back();
+    for (let step = 0; step < 3; step++) await report.back();
     expect((await report.view()).length).toBeCloseTo(zoomed.length, 4);
     expect(await report.text('.choices [aria-pressed="true"]')).toBe('name');
 

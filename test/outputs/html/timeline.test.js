@@ -176,7 +176,7 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     expect(await report.text('#matches')).toBe('4 of 4');
 
     await report.search('prepare');
-    expect(await report.text('#matches, .empty')).toMatch(/^3 found \| No row has "prepare".* other tracks/);
+    expect(await report.text('#matches, .empty')).toMatch(/^3 found \| No row has "prepare".* has spans/);
     await report.search('nothing');
     expect(await report.text('#matches')).toBe('No match');
   });

@@ -2,7 +2,7 @@
 
 import { formatBytes, formatCount, formatDuration, formatPercent } from '../../../util/text';
 import { type Place, Role } from '../data';
-import { explainGap } from './gaps';
+import { idleTimeIn } from './gaps';
 import { NONE, type Report, trackOf, typeOf } from './model';
 import { frameFacts } from './scope';
 import type { FrameRef } from './state';
@@ -86,7 +86,7 @@ export function describeSpan(report: Report, span: number): Description {
 
 export function describeGap(report: Report, gap: Place): Description {
   const lengthNs = gap.endNs - gap.startNs;
-  const { span, idleNs } = explainGap(report, gap);
+  const { span = NONE, idleNs } = idleTimeIn(report, report.tracks[gap.track].process, gap) ?? {};
   const othersNs = lengthNs - (idleNs ?? lengthNs);
   const details = [
     ...(span === NONE ? [] : describeCause(report, span, lengthNs)),

@@ -1,11 +1,10 @@
 // The empty stretches of a queue, and what they went to.
 
 import { type Place, Role } from '../data';
-import { NONE, nearestSpan, type Report, type SpanRow, spansTouching, typeOf } from './model';
+import { NONE, nearestSpan, type Range, type Report, type SpanRow, spansTouching } from './model';
 
-/** The row that has the times in which all the queues of a track's process were idle. */
-function idleRowOf({ tracks, rowsOfTrack }: Report, track: number): SpanRow | undefined {
-  const { process } = tracks[track];
+/** The row that has the times in which all the queues of a process were idle. */
+function idleRowOf({ tracks, rowsOfTrack }: Report, process: number): SpanRow | undefined {
   return rowsOfTrack[tracks.findIndex((each) => each.process === process && each.role === Role.Idle)]?.[0];
 }
 
@@ -15,7 +14,7 @@ export function gapAt(report: Report, track: number, timeNs: number): Place | un
   if (report.tracks[track].role !== Role.Gpu) return undefined;
   // What looks empty may hold zones that the filter has left out.
   if (report.lacks.filtered) {
-    const row = idleRowOf(report, track);
+    const row = idleRowOf(report, report.tracks[track].process);
     const nearest = row && nearestSpan(report, row, timeNs);
     if (nearest?.distanceNs !== 0 || spans.count[nearest.span] > 1) return undefined;
     return { track, startNs: spans.startNs[nearest.span], endNs: spans.endNs[nearest.span] };
@@ -31,36 +30,24 @@ export function gapAt(report: Report, track: number, timeNs: number): Place | un
   return Number.isFinite(endNs - startNs) ? { track, startNs, endNs } : undefined;
 }
 
-/**
- * The longest span of the idle track inside a queue's gap, or NONE. `idleNs` is the time in the gap in which the
- * process's other queues were idle too, or undefined if the trace does not say.
- */
-export function explainGap(report: Report, gap: Place): { span: number; idleNs: number | undefined } {
-  const { spans } = report;
-  const row = idleRowOf(report, gap.track);
-  if (!row) return { span: NONE, idleNs: undefined };
-  const { from, to } = spansTouching(report, row, gap);
-  let [longest, idleNs] = [NONE, 0];
-  for (let span = from; span < to; span++) {
-    if (spans.startNs[span] >= gap.endNs || spans.endNs[span] <= gap.startNs) continue;
-    if (spans.count[span] > 1) return { span: NONE, idleNs: undefined };
-    idleNs += spans.durationNs(span);
-    if (longest === NONE || spans.durationNs(span) > spans.durationNs(longest)) longest = span;
-  }
-  return { span: longest, idleNs };
+export interface IdleTime {
+  readonly idleNs: number;
+  /** The span of the idle track that makes most of it, or NONE. */
+  readonly span: number;
 }
 
-/** The gaps that have a main cause: the one in which it took most time or NONE, and its time in all of them. */
-export function gapsOf(report: Report, cause: string): { longest: number; totalNs: number } {
+/** The time in a range in which all of a process's queues were idle. It is undefined if the report does not say. */
+export function idleTimeIn(report: Report, process: number, range: Range): IdleTime | undefined {
   const { spans } = report;
-  let [longest, totalNs] = [NONE, 0];
-  for (const { track, from, to } of report.spanRows) {
-    if (report.tracks[track].role !== Role.Idle) continue;
-    for (let span = from; span < to; span++) {
-      if (typeOf(report, span).kind !== cause) continue;
-      totalNs += spans.selfNs(span);
-      if (longest === NONE || spans.selfNs(span) > spans.selfNs(longest)) longest = span;
-    }
+  const row = idleRowOf(report, process);
+  if (!row) return undefined;
+  const { from, to } = spansTouching(report, row, range);
+  let [largest, largestNs, idleNs] = [NONE, 0, 0];
+  for (let span = from; span < to; span++) {
+    const ns = Math.min(spans.endNs[span], range.endNs) - Math.max(spans.startNs[span], range.startNs);
+    if (ns > 0 && spans.count[span] > 1) return undefined;
+    idleNs += ns;
+    if (ns > largestNs) [largest, largestNs] = [span, ns];
   }
-  return { longest, totalNs };
+  return { idleNs, span: largest };
 }

@@ -1,7 +1,7 @@
 // The keys of the timeline. They work wherever the focus is, unless the element that has it uses them itself.
 
 import { NONE, nearestSpan, type Range, rangeOf, spanRowIndexOf } from './model';
-import { frameOfSpan, frameState, measure, NO_ROW, selectSpan, showWholeTrace } from './navigation';
+import { frameOfSpan, frameState, measure, NO_ROW, selectSpan, showAll, showWholeTrace } from './navigation';
 import { union } from './scope';
 import type { Store } from './store';
 
@@ -25,11 +25,16 @@ export function fitSelection(store: Store): void {
   if (range) store.view.fit(range);
 }
 
+/** The first step to a match is one in the browser's history, and further steps replace it. */
 export function stepThroughMatches(store: Store, step: 1 | -1): void {
   const span = store.matches?.next(store.state.span, step) ?? NONE;
   if (span === NONE) return;
-  selectSpan(store, span);
-  store.view.focus(rangeOf(store.report, span));
+  const goThere = (): void => {
+    selectSpan(store, span);
+    store.view.focus(rangeOf(store.report, span));
+  };
+  if (store.matches!.has(store.state.span)) goThere();
+  else store.navigate(goThere);
 }
 
 /** The neighbour of the selected span. If none is selected, it is the one at the top left of the view. */
@@ -85,14 +90,15 @@ function actionOf(store: Store, { key, shiftKey, target }: KeyboardEvent): (() =
     s: () => zoom(store, -1),
     a: () => view.pan(-PAN_SHARE * view.width),
     d: () => view.pan(PAN_SHARE * view.width),
-    0: () => view.showAll(),
-    home: id === 'timeline' && (() => view.showAll()),
+    0: () => showAll(store),
+    home: id === 'timeline' && (() => showAll(store)),
     f: () => fitSelection(store),
     enter: tagName !== 'BUTTON' && tagName !== 'SUMMARY' && (() => fitSelection(store)),
     m: () => measureSelection(store),
     n: () => stepThroughMatches(store, shiftKey ? -1 : 1),
     '/': () => document.getElementById('search')!.focus(),
-    escape: () => escape(store),
+    // The browser closes the help.
+    escape: !document.querySelector(':popover-open') && (() => escape(store)),
     arrowleft: () => move(store, 0, -1, shiftKey),
     arrowright: () => move(store, 0, 1, shiftKey),
     arrowup: movesUpAndDown && (() => move(store, -1, 0, false)),

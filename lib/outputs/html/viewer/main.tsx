@@ -17,6 +17,7 @@ async function main(status: HTMLElement): Promise<void> {
   render(<App store={store} />, document.getElementById('app')!);
   listenToKeys(store);
   listenToReveals(store);
+  if (store.state.highlight) store.reveal('panel');
   status.hidden = true;
   document.body.dataset.ready = 'true';
 }

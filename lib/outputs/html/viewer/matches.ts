@@ -90,13 +90,13 @@ function matchesOfRow({ report, state: { row: id, bar }, ids, scope, rows }: Sou
   return new Matches(report, spans, (bars ? bars.counts[bar] : row?.count) ?? spans.length);
 }
 
-/** The search finds the table's rows. If none has the text, it looks at the other tracks, such as the threads'. */
+/** The search finds the table's rows. If none has the text, it looks at the names of all spans, on every track. */
 function matchesOfSearch({ report, state, ids, scope, rows }: Sources): Matches {
   const matches = searchFor(state.search);
   const found = rows.filter(({ name }) => matches(name));
   const foundIds = new Set(found.map(({ id }) => id));
-  const wanted = [...ids.ofType].map((id) =>
-    found.length > 0 ? foundIds.has(id) : ids.hostType(id) !== undefined && matches(ids.nameOf(id)),
+  const wanted = report.spanTypes.map(({ name }, type) =>
+    found.length > 0 ? foundIds.has(ids.ofType[type]) : matches(name),
   );
   const spans = selectSpans(report, scope, (span) => wanted[report.spans.type[span]]);
   return new Matches(report, spans, found.reduce((sum, { count }) => sum + count, 0) || spans.length);

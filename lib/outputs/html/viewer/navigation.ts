@@ -1,8 +1,8 @@
 // Where each link of the page leads. Unless it says otherwise, an exported function is one step in the
 // browser's history.
 
-import { type Place, Role, type Target } from '../data';
-import { gapsOf } from './gaps';
+import { liesInWork, type Place, Role, type Target } from '../data';
+import { idleTimeIn } from './gaps';
 import { selectSpans } from './matches';
 import { NONE, type Range, rangeOf, type Report, spansTouching, trackOf, typeOf } from './model';
 import { frameFacts } from './scope';
@@ -58,18 +58,17 @@ function spanAt({ report, ids }: Store, row: number, place: Place): number {
 /** Which zone of a row to go to: the first, the longest, or the one whose time is closest to a number. */
 export type Run = 'first' | 'longest' | number;
 
-function visitRow(store: Store, id: number, run: Run, prefers: (span: number) => boolean = () => true): void {
+function visitRow(store: Store, id: number, run: Run): void {
   store.update({ row: id, highlight: true, bar: NONE });
   const { ids, report } = store;
   const longest = store.rows.find((row) => row.id === id)?.longest;
   const all = store.matches!.spans;
   if (longest && (run === 'longest' || all.length === 0)) return visit(store, spanAt(store, id, longest));
-  const preferred = all.filter(prefers);
   const costOf = (span: number): number => {
     if (run === 'first') return report.spans.startNs[span];
     return run === 'longest' ? -ids.timeNs(span) : Math.abs(ids.timeNs(span) - run);
   };
-  visit(store, best(preferred.length > 0 ? preferred : all, costOf));
+  visit(store, best(all, costOf));
 }
 
 export function showRow(store: Store, id: number, run: Run): void {
@@ -100,26 +99,23 @@ export function groupBy(store: Store, by: number): void {
   });
 }
 
-/** Zooms the flame graph to a node. If that is a zone, the timeline goes to a typical one, inside the same parent. */
+/** Zooms the flame graph to a node. If that stands for zones, the timeline goes to the longest of them. */
 export function showFlameNode(store: Store, node: number): void {
-  const { report } = store;
-  const { nodes } = report.flames[store.state.flame];
+  const { row = NONE, longest } = store.report.flames[store.state.flame].nodes[node] ?? {};
   store.navigate(() => {
     store.update({ node, ...NO_ROW });
-    const row = nodes[node]?.row ?? NONE;
-    if (row === NONE) return;
-    let parent = nodes[node].parent;
-    while (nodes[parent]?.kind === 'function') parent = nodes[parent].parent;
-    const byZone = report.groupings.findIndex(({ by }) => by === 'zone');
-    const zoneRow = report.groupings[byZone].rows.findIndex(({ name }) => name === nodes[parent]?.name);
-    store.update({ by: 0, ...WHOLE_TRACE });
-    visitRow(
-      store,
-      row,
-      store.ids.rows[row].medianNs,
-      (span) => typeOf(report, span).rows[byZone] === zoneRow,
-    );
+    if (row === NONE || !longest) return;
+    store.update({ by: 0, ...WHOLE_TRACE, row });
+    visit(store, spanAt(store, row, longest));
   });
+}
+
+export function showSpan(store: Store, span: number): void {
+  store.navigate(() => visit(store, span));
+}
+
+export function showAll(store: Store): void {
+  store.navigate(() => store.view.showAll());
 }
 
 export function frameOfSpan(report: Report, span: number): FrameRef | undefined {
@@ -168,24 +164,25 @@ function busyRowOf({ rows }: Store, cause: string): ShownRow | undefined {
 }
 
 function visitCause(store: Store, cause: string): void {
-  const { report } = store;
-  const { longest, totalNs } = gapsOf(report, cause);
-  const row = busyRowOf(store, cause);
-  const isMostlyIdle =
-    cause !== 'gpu' && 2 * totalNs >= report.causes.find((each) => each.cause === cause)!.ns;
-  if (row && !isMostlyIdle) visitRow(store, row.id, cause === 'gpu' ? row.medianNs : 'longest');
-  else if (longest !== NONE) visit(store, longest);
-  // It is a small part of many gaps.
+  const { causes, lacks } = store.report;
+  const data = causes.find((each) => each.cause === cause)!;
+  const row = liesInWork(data) && !lacks.filtered ? busyRowOf(store, cause) : undefined;
+  if (row) visitRow(store, row.id, cause === 'gpu' ? row.medianNs : 'longest');
+  else if (data.gap && cause !== 'gpu') visit(store, spanAt(store, NONE, data.gap));
   else store.view.showAll();
 }
 
+/** Goes to the run of a function during which the GPU was idle for longest. */
 function visitFunction(store: Store, name: string): void {
   const { report } = store;
   const wanted = report.spanTypes.map((type) => type.role === Role.Sample && type.name === name);
   const spans = selectSpans(report, undefined, (span) => wanted[report.spans.type[span]]);
-  const longest = best(spans, (span) => -report.spans.durationNs(span));
-  if (longest === NONE) store.update({ search: name });
-  else visitRow(store, store.ids.ofSpan(longest), 'longest');
+  const idleNsOf = (span: number): number =>
+    idleTimeIn(report, report.tracks[trackOf(report, span)].process, rangeOf(report, span))?.idleNs ?? 0;
+  const found = best(spans, (span) => -idleNsOf(span));
+  if (found === NONE) return store.update({ search: name });
+  store.update({ row: store.ids.ofSpan(found), highlight: true });
+  visit(store, found);
 }
 
 /** Follows a link of a finding. Findings are about the whole trace, by name. */

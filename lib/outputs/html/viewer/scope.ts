@@ -14,6 +14,8 @@ export interface Scope {
   /** How many zones are left out because they reach beyond it, and because they are merged into blocks. */
   readonly crossing: number;
   readonly merged: number;
+  /** How many of the host's calls and promises are left out because they reach beyond it. */
+  readonly crossingCalls: number;
 }
 
 export interface FrameFacts extends Range {
@@ -48,9 +50,10 @@ function collect(
 ): Omit<Scope, 'range'> {
   const { spans } = report;
   const inside: number[] = [];
-  let [crossing, merged] = [0, 0];
+  let [crossing, merged, crossingCalls] = [0, 0, 0];
   for (const row of rows) {
-    const isGpu = report.tracks[row.track].role === Role.Gpu;
+    const { role } = report.tracks[row.track];
+    const isGpu = role === Role.Gpu;
     const range = rangeFor(isGpu);
     const { from, to } = spansTouching(report, row, range);
     for (let span = from; span < to; span++) {
@@ -61,9 +64,10 @@ function collect(
       else if (!belongs(span, isGpu)) continue;
       else if (isInside) inside.push(span);
       else if (isGpu) crossing++;
+      else if (role === Role.Call || role === Role.Promise) crossingCalls++;
     }
   }
-  return { spans: Uint32Array.from(inside), crossing, merged };
+  return { spans: Uint32Array.from(inside), crossing, merged, crossingCalls };
 }
 
 /** When the work that was submitted in a frame ran. Zones and labels may last far longer, so they count only if there is nothing else. */

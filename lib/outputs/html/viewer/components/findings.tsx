@@ -4,11 +4,22 @@ import { follow } from '../navigation';
 import { useStore } from './hooks';
 import { SmallTable } from './small-parts';
 
-export function Finding({ finding: { message, links } }: { finding: FindingData }): VNode {
+/** With `leads`, the message's first clause stands out. */
+export function Finding({
+  finding: { message, links },
+  leads,
+}: {
+  finding: FindingData;
+  leads?: boolean;
+}): VNode {
   const store = useStore();
+  const end = leads ? Math.max(0, message.search(/[:.] /)) : 0;
   return (
     <>
-      <span class="message">{message}</span>{' '}
+      <span class="message">
+        {end > 0 && <strong>{message.slice(0, end)}</strong>}
+        {message.slice(end)}
+      </span>{' '}
       {links.map(({ label, target }) => (
         <button class="link" onClick={() => follow(store, target)}>
           {label}

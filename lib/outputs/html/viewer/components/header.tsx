@@ -58,7 +58,7 @@ export function Header(): VNode {
       </div>
       {verdict && (
         <p id="verdict">
-          <Finding finding={verdict} />
+          <Finding finding={verdict} leads />
         </p>
       )}
       {causes.length > 0 && <Causes causes={causes} />}

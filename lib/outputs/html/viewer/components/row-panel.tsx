@@ -85,7 +85,7 @@ export function RowPanel({ row }: { row: ShownRow }): VNode {
     <aside id="panel" aria-label="The selected row">
       <div>
         <h2>{row.name}</h2>
-        <p class="muted">{[`${formatRuns(row)} × ${row.kind}`, source].filter(Boolean).join(' · ')}</p>
+        <p class="muted">{[row.kind, `count ${formatRuns(row)}`, source].filter(Boolean).join(' · ')}</p>
         <Distribution row={row} />
       </div>
       <Kernels types={types} />

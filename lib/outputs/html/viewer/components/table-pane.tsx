@@ -2,44 +2,22 @@
 
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatCount, formatDuration } from '../../../../util/text';
+import { formatDuration } from '../../../../util/text';
 import { groupBy, showWholeTrace } from '../navigation';
-import type { Scope } from '../scope';
 import type { Store } from '../store';
 import { arrangeRows } from '../table-rows';
-import { formatPosition } from '../timeline/ruler';
 import { useRenderOn, useStore } from './hooks';
 import { RowPanel } from './row-panel';
+import { ScopeNotes } from './scope-notes';
 import { Choices } from './small-parts';
 import { Table } from './table';
 
 /** In a narrow window, the panel opens under its row instead of beside the table. */
 const NARROW = matchMedia('(max-width: 1150px)');
 
-function zonesAre(count: number): string {
-  return count === 1 ? '1 zone is' : `${formatCount(count)} zones are`;
-}
-
-/** Says what the table of a range or a frame counts, and what it leaves out. */
-function notesOnScope({ report: { lacks }, state }: Store, { range, crossing, merged }: Scope): string {
-  const [from, to] = [range.startNs, range.endNs].map(formatPosition);
-  return [
-    state.frame
-      ? 'The work that was submitted in this frame, and the calls made in it.'
-      : `What lies wholly between ${from} and ${to}.`,
-    crossing > 0 && `${zonesAre(crossing)} left out for reaching beyond it.`,
-    merged > 0 &&
-      `${zonesAre(merged)} left out for being merged into blocks. To count those, make the report with --from and --to.`,
-    lacks.untimed && 'It counts only the zones that were timed, so its totals are too low.',
-  ]
-    .filter(Boolean)
-    .join(' ');
-}
-
 function whyEmpty({ rows, scope, state, matches, report }: Store): string {
   if (rows.length > 0) {
-    const elsewhere =
-      matches?.spans.length && !state.highlight ? ', but other tracks of the timeline do' : '';
+    const elsewhere = matches?.spans.length && !state.highlight ? ', but the timeline has spans that do' : '';
     return `No row has "${state.search.trim()}" in its name${elsewhere}.`;
   }
   if (scope) return 'No zone is counted here. Choose a wider range, or another frame.';
@@ -83,7 +61,8 @@ export function TablePane(): VNode {
         )}
       </div>
       <p id="table-notes" class="muted">
-        {[...(scope ? [notesOnScope(store, scope)] : []), ...report.groupings[state.by].notes].join(' ')}
+        {scope && <ScopeNotes scope={scope} />}
+        {report.groupings[state.by].notes.join(' ')}
       </p>
       {rows.length === 0 ? (
         <p class="empty">{whyEmpty(store)}</p>

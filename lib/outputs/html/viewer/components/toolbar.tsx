@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { formatCount } from '../../../../util/text';
 import { stepThroughMatches, zoom } from '../keys';
 import { NONE } from '../model';
-import { NO_ROW } from '../navigation';
+import { NO_ROW, showAll } from '../navigation';
 import type { Store } from '../store';
 import { useStore } from './hooks';
 
@@ -52,12 +52,18 @@ function Help(): VNode {
 
 export function Toolbar(): VNode {
   const store = useStore();
-  const { state, view, matches } = store;
+  const { state, matches } = store;
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.key === 'Enter') stepThroughMatches(store, event.shiftKey ? -1 : 1);
     if (event.key !== 'Escape') return;
     event.preventDefault();
     document.getElementById('timeline')!.focus();
+  };
+  // Only the first letter of a search is a step in the browser's history.
+  const search = (text: string): void => {
+    const change = { search: text, highlight: false, bar: NONE };
+    if (state.search === '' || state.highlight) store.go(change);
+    else store.update(change);
   };
   const cannotStep = !matches?.spans.length;
   return (
@@ -69,9 +75,7 @@ export function Toolbar(): VNode {
         aria-label="Search zones"
         autocomplete="off"
         value={state.search}
-        onInput={({ currentTarget }) =>
-          store.update({ search: currentTarget.value, highlight: false, bar: NONE })
-        }
+        onInput={({ currentTarget }) => search(currentTarget.value)}
         onKeyDown={onKeyDown}
       />
       <button
@@ -110,7 +114,7 @@ export function Toolbar(): VNode {
       <button id="zoom-in" aria-label="Zoom in" onClick={() => zoom(store, 1)}>
         +
       </button>
-      <button id="zoom-all" onClick={() => store.navigate(() => view.showAll())}>
+      <button id="zoom-all" onClick={() => showAll(store)}>
         Show all
       </button>
       <button popovertarget="help" aria-label="Keys">

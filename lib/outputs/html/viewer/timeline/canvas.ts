@@ -169,13 +169,16 @@ export class TimelineCanvas {
     if (gap) this.#scrollTo(this.#layout.ofTrack[gap.track].top, this.#layout.ofTrack[gap.track].height);
     if (span === NONE) return;
     const row = report.spanRows[spanRowIndexOf(report, span)];
-    const top = topOfRow(this.#layout.ofTrack[row.track], report.rowsOfTrack[row.track].indexOf(row));
-    this.#scrollTo(top - TRACK_PADDING, ROW_HEIGHT + 2 * TRACK_PADDING);
+    const band = this.#layout.ofTrack[row.track];
+    const top = topOfRow(band, report.rowsOfTrack[row.track].indexOf(row));
+    this.#scrollTo(top - TRACK_PADDING, ROW_HEIGHT + 2 * TRACK_PADDING, band.top);
   }
 
-  #scrollTo(top: number, height: number): void {
+  /** If a strip is out of sight, it scrolls as close to `wantedTop` as still shows the strip. */
+  #scrollTo(top: number, height: number, wantedTop = top): void {
     const { box } = this;
-    box.scrollTop = Math.min(top, Math.max(box.scrollTop, RULER_HEIGHT + top + height - box.clientHeight));
+    const least = Math.min(top, RULER_HEIGHT + top + height - box.clientHeight);
+    if (box.scrollTop < least || box.scrollTop > top) box.scrollTop = Math.max(least, wantedTop);
   }
 
   #repaint(): void {

@@ -29,7 +29,8 @@ function paintLabel(
   const room = width - 9;
   if (spans.count[span] > 1)
     return void brush.text('var(--text)', describeBlock(report, span), x + 4, y, room, alpha);
-  const text = role === Role.Frame ? `Frame ${spans.frame[span]}` : name;
+  const frame = `${room < MIN_NAME_WIDTH ? '' : 'Frame '}${spans.frame[span]}`;
+  const text = role === Role.Frame ? frame : name;
   const duration = (role === Role.Sample ? '~' : '') + formatDuration(spans.durationNs(span));
   const roomForName = room - brush.widthOf(duration) - 8;
   const hasDuration = roomForName >= MIN_NAME_WIDTH;
@@ -94,5 +95,5 @@ export function paintRow(brush: Brush, store: Store, row: SpanRow, y: number): v
   if (state.span < row.from || state.span >= row.to) return;
   const left = Math.max(view.xOf(report.spans.startNs[state.span]), -4);
   const right = Math.min(view.xOf(report.spans.endNs[state.span]), view.width + 4);
-  if (right >= left) brush.outline('var(--text)', left, y + 1, Math.max(right - left - 1, 1), HEIGHT - 2);
+  if (right >= left) brush.outline('var(--text)', left, y - 1, Math.max(right - left - 1, 1), HEIGHT + 2);
 }
