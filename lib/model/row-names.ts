@@ -12,6 +12,11 @@ export function isUnexplainedRow({ name }: { name: string }): boolean {
   return name === NO_KERNEL || name === NO_ZONE || name === NO_STACK;
 }
 
+/** Such a name is the same in every program. */
+export function isPlaceholder(name: string): boolean {
+  return [NO_KERNEL, NO_ZONE, SEVERAL_ZONES, NO_STACK, ONLY_LIBRARIES].includes(name);
+}
+
 const MIN_IDENTITY_LENGTH = 8;
 const MAX_KERNEL_NAMES = 2;
 

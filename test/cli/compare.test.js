@@ -102,7 +102,7 @@ test('traces that a size limit has cut are not compared', async () => {
 
 test('a signal ends it and its command, and leaves no file behind', async () => {
   const { options, files } = project();
-  const waiting = 'echo started; exec sleep 1000';
+  const waiting = 'sleep 1000 & echo started; wait';
   const { child, done, waitFor } = startCli(['compare', '--show-output', waiting, waiting], options);
   await waitFor(/started/);
   child.kill('SIGTERM');

@@ -132,6 +132,11 @@ describe('mitata', () => {
     expect(await run(`bench('work', gpuTimed(tracer, work));`)).toMatchObject({ warnings: WALL_TIME });
   });
 
+  test('warns if the value is returned and not yielded', async () => {
+    const { output } = await run(`bench('work', () => gpuTimedForMitata(tracer, work));`);
+    expect(output).toContain('Make the benchmark a generator');
+  });
+
   test('fails without GPU work', async () => {
     const ended = await run(`bench('idle', function* () { yield gpuTimedForMitata(tracer, () => {}); });`);
     expect(ended).toMatchObject(FAILED);

@@ -55,9 +55,12 @@ function shapesPart(ns: number, sides: Shapes[]): Part {
   let cause: Cause = 'other shapes';
   if (ns > 0 && after > before) cause = 'larger runs';
   if (ns < 0 && after < before) cause = 'smaller runs';
-  const detail = lists.every(({ length }) => length === 1)
-    ? lists.map(([runs]) => `${runs.shape} in ${formatDuration(runs.ns / runs.count)}`.trim()).join(' → ')
-    : `${formatRunCount(before)} → ${formatRunCount(after)} ${unit} on average`;
+  const sizes = [before, after].map(formatRunCount);
+  let detail = `${[...new Set(sizes)].join(' → ')} ${unit} on average${sizes[0] === sizes[1] ? ' on both sides' : ''}`;
+  if (lists.every(({ length }) => length === 1))
+    detail = lists
+      .map(([runs]) => `${runs.shape} in ${formatDuration(runs.ns / runs.count)}`.trim())
+      .join(' → ');
   return { ns, cause, detail };
 }
 

@@ -26,9 +26,25 @@ export function figuresOf({ all }: SideRow, scope: Scope): Figures {
   };
 }
 
+const isOutsideFrames = (rows: SideRow[], scope: Scope): boolean =>
+  scope === 'frame' && rows.every((row) => row.amount().count === 0);
+
+/** A row that has no run in a whole frame is shown with its times in all of the trace. */
+function outsideFrames(change: Change): Change {
+  return {
+    ...change,
+    inTotal: false,
+    message: [change.message, 'outside the frames'].filter(Boolean).join('; '),
+  };
+}
+
 /** `tests` is the number of pairs that are judged. */
 export function changeOfPair(pair: Pair, scope: Scope, thresholdPercent: number, tests: number): Change {
   const { before, after, pairedBy } = pair;
+  if (isOutsideFrames([before, after], scope)) {
+    const whole = { before: before.inWholeProgram(), after: after.inWholeProgram(), pairedBy };
+    return outsideFrames(changeOfPair(whole, 'program', thresholdPercent, tests));
+  }
   const { name, kind } = after.first;
   const verdict = compareRuns(pair, thresholdPercent, tests);
   return {
@@ -46,6 +62,7 @@ export function changeOfPair(pair: Pair, scope: Scope, thresholdPercent: number,
 
 /** A row that only one side has. */
 export function loneChange(row: SideRow, cause: 'new' | 'missing', scope: Scope): Change {
+  if (isOutsideFrames([row], scope)) return outsideFrames(loneChange(row.inWholeProgram(), cause, 'program'));
   const { name, kind, samples } = row.first;
   const [figures, { ns }] = [figuresOf(row, scope), row.amount()];
   return {

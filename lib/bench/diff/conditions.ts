@@ -1,6 +1,6 @@
 // Checks that the inputs of a diff can be compared, and chooses what their times are added up over.
 
-import { formatDuration, formatPercent } from '../../util/text';
+import { formatDuration, formatPercent, printable } from '../../util/text';
 import { mismatch } from '../compare';
 import { mean } from '../estimate';
 import { type DiffInput, listOf, type Scope } from './input';
@@ -76,6 +76,25 @@ export function whyMixed([first, ...others]: DiffInput[]): string | undefined {
     stray &&
     `${stray.title} and ${first.title} have no kernel, zone or measurement in common. All the files of one side must ` +
       'be of the same program.'
+  );
+}
+
+/** Refuses a measurement that has lost its GPU work, and files in which no common measurement has any. */
+export function whyUnmeasured(inputs: DiffInput[]): string | undefined {
+  if (inputs[0].trace) return undefined;
+  const common = [...inputs[0].rows.keys()].filter((name) => inputs.every(({ rows }) => rows.has(name)));
+  const lacking = common.map((name) => ({
+    name,
+    files: inputs.filter(({ rows }) => rows.get(name)!.medianNs === 0),
+  }));
+  const isNowhere = ({ files }: (typeof lacking)[number]): boolean => files.length === inputs.length;
+  const fault = lacking.every(isNowhere)
+    ? lacking.at(0)
+    : lacking.find((each) => each.files.length > 0 && !isNowhere(each));
+  return (
+    fault &&
+    `"${printable(fault.name)}" has no GPU time in ${fault.files[0].title}, so it cannot be compared. Check that its ` +
+      'iteration submits work.'
   );
 }
 

@@ -2,10 +2,12 @@
 
 import { clockWarnings, mismatch } from '../compare';
 import { changeOfPair, figuresOf, loneChange, restOf } from './changes';
-import { chooseScope, conditionWarnings, whyMixed, whyUntrusted } from './conditions';
+import { commonWork } from './common-work';
+import { chooseScope, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
 import type { DiffInput, Scope } from './input';
-import { haveWorkInCommon, isGuess, type Pair, pairRows } from './pairing';
+import { isGuess, type Pair, pairRows } from './pairing';
 import { Side } from './side';
+import { judgeSingleRuns } from './single-runs';
 import { createAdder, differInTimestamps, totalOf } from './total';
 import type { Change, Diff, LoneRow } from './types';
 
@@ -20,6 +22,9 @@ const VERDICT_ORDER = ['slower', 'faster', 'unclear', 'same'] as const;
 const NOTHING_IN_COMMON =
   'The two sides have no kernel, zone or measurement in common, so nothing was compared. Check that they come from ' +
   'the same program. If every kernel was both edited and renamed, put the work in a zone or a debug group.';
+
+const LITTLE_IN_COMMON =
+  'The two sides ran different commands, and share no kernel or zone that shows them to be versions of one program.';
 
 const OTHER_TIMESTAMPS =
   'Only one side was traced with a limit on the overhead, so the other total holds more timestamps. Its interval ' +
@@ -61,14 +66,18 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
   changes.sort(bySize);
   const total = totalOf([before, after], add, changes, scope, thresholdPercent);
 
+  // A kernel that only took another's place may do something else, so it counts only through the total.
+  const [worst] = [total, ...paired.filter((_, i) => !isGuess(pairs[i]))].sort(bySeriousness);
+  const singleRuns = worst.verdict === 'slower' ? undefined : judgeSingleRuns(before, after, scope);
+  const evidence = commonWork(pairing);
   const refusal =
     whyUntrusted(inputs, scope) ??
     whyMixed(befores) ??
     whyMixed(afters) ??
-    (haveWorkInCommon(pairing) ? undefined : NOTHING_IN_COMMON);
+    whyUnmeasured(inputs) ??
+    (evidence === 'none' ? NOTHING_IN_COMMON : singleRuns?.refusal);
   if (refusal) Object.assign(total, { verdict: 'unclear', cause: undefined, message: '' });
-  // A kernel that only took another's place may do something else, so it counts only through the total.
-  const [worst] = [total, ...paired.filter((_, i) => !isGuess(pairs[i]))].sort(bySeriousness);
+  const mayBeUnrelated = evidence === 'hint' && before.facts.commands.join() !== after.facts.commands.join();
   const onlyIn = (side: Side, other: Side): LoneRow[] =>
     [...side.rows.values()]
       .filter(({ key }) => !other.rows.has(key))
@@ -83,6 +92,8 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
     missing: onlyIn(before, after),
     sides: { before: before.facts, after: after.facts },
     warnings: [
+      ...(mayBeUnrelated ? [LITTLE_IN_COMMON] : []),
+      ...(singleRuns?.warnings ?? []),
       ...conditionWarnings(befores, afters, scope),
       ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),
       ...pairs.flatMap(measurementWarnings),

@@ -58,6 +58,8 @@ export interface InputRow {
   medianNs: number;
   shapes: ShapeRuns[];
   clues: Clues;
+  /** The first few names of its dispatches and render passes. */
+  kernelNames: string[];
   /** Only a measurement has these. */
   samples?: Samples;
   cache?: 'cold' | 'warm';

@@ -17,6 +17,7 @@ function rowOf({ name, samplesNs, clockMhz, coldCache }: Measurement): InputRow 
     medianNs,
     shapes: [{ ...NO_SHAPE, program: amount, frame: amount, statistics, mayBeCompiling: false }],
     clues: { code: '', name: '', label: '', line: '' },
+    kernelNames: [],
     samples: { samplesNs, clockMhz },
     cache: coldCache ? 'cold' : 'warm',
   };
@@ -27,8 +28,8 @@ export function inputOfMeasurements(title: string, measurements: Measurement[]):
     title,
     rows: new Map(measurements.map((measurement) => [measurement.name, rowOf(measurement)])),
     conditions: {
-      device: listOf(measurements.map(({ device }) => device)),
-      driver: listOf(measurements.map(({ driver }) => driver)),
+      device: listOf(measurements.flatMap(({ device }) => device || [])),
+      driver: listOf(measurements.flatMap(({ driver }) => driver || [])),
       detail: '',
     },
     warnings: measurements.flatMap(({ name, warnings = [] }) => warnings.map((text) => `${name}: ${text}`)),

@@ -26,9 +26,9 @@ const NAME_FROM_HASH = /\bshader_[0-9a-f]{8}\b/;
 const isNameless = ({ first }: SideRow): boolean => NAME_FROM_HASH.test(first.clues.name);
 
 /** Every program has copies, and they are named after their commands, so they say nothing of which program it is. */
-const isCopy = ({ first }: SideRow): boolean => first.kind === 'copy';
+export const isCopy = ({ first }: SideRow): boolean => first.kind === 'copy';
 
-const shapesOf = ({ first }: SideRow): string => listOf(first.shapes.map(({ shape }) => shape));
+export const shapesOf = ({ first }: SideRow): string => listOf(first.shapes.map(({ shape }) => shape));
 
 /** Two named kernels with different code, of which one only took the place of the other. */
 export function isGuess({ before, after, pairedBy }: Pair): boolean {
@@ -98,19 +98,4 @@ export function pairRows(before: Side, after: Side): Pairing {
   matchKernels(({ first }) => first.clues.line, 'line');
   matchKernels(matcher.positions(), 'position');
   return { pairs: matcher.pairs, missing: matcher.unpaired(0), added: matcher.unpaired(1) };
-}
-
-/** Whether anything shows that the two sides are versions of one program. */
-export function haveWorkInCommon({ pairs, added, missing }: Pairing): boolean {
-  const isEvidence = (pair: Pair): boolean => {
-    if (isCopy(pair.after) || isGuess(pair)) return false;
-    const { before, after, pairedBy } = pair;
-    return (
-      pairedBy !== 'position' ||
-      shapesOf(before) === shapesOf(after) ||
-      before.first.count === after.first.count
-    );
-  };
-  const onlyCopies = [...pairs.map(({ after }) => after), ...added, ...missing].every(isCopy);
-  return pairs.some(isEvidence) || (onlyCopies && pairs.length > 0);
 }

@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
+import { Kind } from '../../format/records';
 import type { KernelInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
+import { isKernel } from '../../model/kinds';
 import { enclosingOf } from '../../model/launch';
 import { groupsOf } from '../../model/row-keys';
 import { stackOf } from '../../model/stacks';
@@ -37,6 +39,7 @@ export class RowBuilder {
   /** By the identity of the kernel, and then by a number for the shape. */
   readonly #series = new Map<string, Map<number, RunSeries>>();
   readonly #clues = { name: new Set<string>(), label: new Set<string>(), line: new Set<string>() };
+  readonly #kernelNames = new Set<string>();
   #lastLaunch = { name: -1, enclosing: -1, stack: -1 };
 
   constructor(
@@ -68,7 +71,17 @@ export class RowBuilder {
     };
     const shapes = this.#allSeries().map((series) => series.summary());
     const medianNs = this.#timed > 0 ? median(this.#typical.valuesNs()) : 0;
-    return { name, kind, inTotal, count: this.#count, timed: this.#timed, medianNs, shapes, clues };
+    return {
+      name,
+      kind,
+      inTotal,
+      count: this.#count,
+      timed: this.#timed,
+      medianNs,
+      shapes,
+      clues,
+      kernelNames: [...this.#kernelNames],
+    };
   }
 
   #allSeries(): RunSeries[] {
@@ -112,6 +125,8 @@ export class RowBuilder {
     const { text, source } = process.names[name];
     const place = stackOf(process, stack)?.caller ?? source;
     note(this.#clues.name, text);
+    if (isKernel(columns.kind[row]) && columns.kind[row] !== (Kind.Copy as number))
+      note(this.#kernelNames, text);
     note(this.#clues.label, enclosingOf(process, enclosing)?.text);
     // The two sides are often two checkouts, in different folders.
     note(this.#clues.line, place && `${basename(place.file)}:${place.line}`);

@@ -1,6 +1,6 @@
 // The verdict of a row: whether one of its runs takes longer than a run of the same shape did.
 
-import { compareSamples, noVerdict, type Verdict } from '../compare';
+import { compareSamples, noVerdict, type Verdict, verdictOf } from '../compare';
 import { amountOf, type InputRow, type ShapeRuns, sum } from './input';
 import type { Pair } from './pairing';
 import { byShape } from './side';
@@ -47,7 +47,21 @@ export function compareRuns({ before, after }: Pair, thresholdPercent: number, t
   ).ns;
   if (commonNs < amountOf(after.first.shapes, 'program').ns / 2) return compareUnlike(sides, test);
   // Every input is asked what the same runs would take: those of the first input of "after".
-  const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
-    sumOf(common.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));
-  return compareSums(befores.map(sameRuns), afters.map(sameRuns), test);
+  const compareShapes = (chosen: typeof common, itsTest: Test): Verdict => {
+    const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
+      sumOf(chosen.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));
+    return compareSums(befores.map(sameRuns), afters.map(sameRuns), itsTest);
+  };
+  const whole = compareShapes(common, test);
+  if (whole.verdict !== 'unclear') return whole;
+  // The noise of many small runs may hide a change in the one shape that has most of the time.
+  const nsOf = (shape: string): number =>
+    sum(all.map((shapes) => amountOf(shapes.get(shape)!, 'program').ns));
+  const commonInAllNs = sum(common.map(([shape]) => nsOf(shape)));
+  const main = common.filter(([shape]) => nsOf(shape) > commonInAllNs / 2);
+  if (main.length === 0) return whole;
+  // It is a second look, so it must clear a higher bar. The shape is at least half of the row.
+  const ofMain = compareShapes(main, { ...test, thresholdPercent: 2 * thresholdPercent, tests: 2 * tests });
+  const agrees = ofMain.verdict === verdictOf([whole.ratio, whole.ratio], thresholdPercent);
+  return agrees && ofMain.verdict !== 'same' ? ofMain : whole;
 }

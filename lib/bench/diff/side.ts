@@ -33,6 +33,13 @@ export class SideRow {
     if (isKept) this.#kept.push(row);
   }
 
+  /** The same row, added up over all of each input. */
+  inWholeProgram(): SideRow {
+    const whole = new SideRow(this.key, 'program', this.keptInputs);
+    for (const row of this.all) whole.add(row, this.#kept.includes(row));
+    return whole;
+  }
+
   /** The runs of a mean input. */
   amount(): Amount {
     return this.#meanAmount(this.#kept.flatMap(({ shapes }) => shapes));

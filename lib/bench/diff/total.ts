@@ -49,7 +49,7 @@ function slackOf(before: Side, after: Side): number[] {
 function describe({ name, formerName, cause, verdict }: Change): string {
   if (cause === 'new' || cause === 'missing') return `${name} is ${cause}`;
   if (!verdict) return 'the time outside the rows';
-  return `${cause ?? 'the runs'} of ${name}${formerName === undefined ? '' : `, which was ${formerName}`}`;
+  return `${cause ?? 'the time of each run'} of ${name}${formerName === undefined ? '' : `, which was ${formerName}`}`;
 }
 
 /** Names the row that moves the total most. `changes` are sorted. */

@@ -1,6 +1,15 @@
 import type { GpuTracer } from '../../tracer/types';
 import type { IterationOptions } from '../types';
 import { gpuTimeOfCall } from './gpu-time-of-call';
+import { UnreadTimes } from './unread-times';
+
+/** A program may make many values before mitata runs any, but a plain benchmark makes one in each iteration. */
+const MAX_UNUSED = 1000;
+
+const unused = new UnreadTimes(
+  'mitata is timing the call of gpuTimedForMitata(), and no GPU work. Make the benchmark a generator that yields its result.',
+  MAX_UNUSED,
+);
 
 /**
  * Wraps a function as the value that a benchmark of mitata yields, so that mitata reports its GPU time. It uses
@@ -23,6 +32,12 @@ export function gpuTimedForMitata(
   iteration: () => unknown,
   options: IterationOptions = {},
 ): object {
+  const gpuTime = gpuTimeOfCall(tracer, iteration, options);
+  unused.offered();
+  const manual = (): Promise<number> => {
+    unused.read();
+    return gpuTime();
+  };
   // mitata's figures for the heap and the CPU's counters would mostly describe the tracer.
-  return { manual: gpuTimeOfCall(tracer, iteration, options), heap: false, counters: false };
+  return { manual, heap: false, counters: false };
 }

@@ -8,10 +8,13 @@ export class UnreadTimes {
   #count = 0;
   #warned = false;
 
-  constructor(private readonly warning: string) {}
+  constructor(
+    private readonly warning: string,
+    private readonly maxUnread = MAX_UNREAD,
+  ) {}
 
   offered(): void {
-    if (++this.#count <= MAX_UNREAD || this.#warned) return;
+    if (++this.#count <= this.maxUnread || this.#warned) return;
     this.#warned = true;
     emitWarning(this.warning);
   }

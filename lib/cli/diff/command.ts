@@ -50,6 +50,11 @@ async function main(args: string[]): Promise<number> {
   for (const side of [0, 1]) {
     for (const path of paths[side]) sides[side].push(await readInput(path, comparison.options));
   }
+  const idsBefore = new Set(paths[0].flatMap((path) => fileIdentity(path)?.id ?? []));
+  paths[1].forEach((path, i) => {
+    if (idsBefore.has(fileIdentity(path)?.id ?? ''))
+      sides[1][i].warnings.push(`${path} is on both sides, so it is compared with itself.`);
+  });
   const [trace, other] = [true, false].map((wanted) =>
     sides.flat().find((input) => !!input.trace === wanted),
   );

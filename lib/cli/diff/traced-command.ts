@@ -13,6 +13,9 @@ import type { RunSettings } from '../settings/table';
 /** So many of the last lines that a failed command printed are shown. */
 const SHOWN_LINES = 20;
 
+/** A signal to the shell alone would leave its programs running, so it gets a process group of its own. */
+const HAS_GROUPS = process.platform !== 'win32';
+
 /** Traces a command line of the shell, again and again. */
 export class TracedCommand {
   #child: ChildProcess | undefined;
@@ -38,8 +41,14 @@ export class TracedCommand {
         ...tracingEnvironment(words, ownCorePath(), path, this.settings),
         ...this.#operators.create(this.settings),
       };
-      this.#child = spawn(this.line, { shell: true, env, stdio: ['ignore', output, output] });
+      this.#child = spawn(this.line, {
+        shell: true,
+        detached: HAS_GROUPS,
+        env,
+        stdio: ['ignore', output, output],
+      });
       const [status, signal] = (await once(this.#child, 'exit')) as [number | null, NodeJS.Signals | null];
+      this.#child = undefined;
       if (status !== 0) {
         const lines = readFileSync(log, 'utf8').trimEnd().split(/\r?\n/).slice(-SHOWN_LINES);
         const printed = lines.join('')
@@ -60,7 +69,8 @@ export class TracedCommand {
 
   /** Passes a signal on to the command, if it runs, and removes its temporary files. */
   kill(signal: NodeJS.Signals): void {
-    this.#child?.kill(signal);
+    const pid = this.#child?.pid;
+    if (pid !== undefined) process.kill(HAS_GROUPS ? -pid : pid, signal);
     this.#operators.remove();
   }
 }

@@ -119,6 +119,23 @@ test('the total of measurements is of those that both sides have', async () => {
   expect(changes.at(-1)).toMatchObject({ name: 'c', cause: 'new', inTotal: false });
 });
 
+test('a measurement that has lost its GPU work exits 2, and so do files that have no other', async () => {
+  const idle = measurement([0, 0, 0], { name: 'b' });
+  const [both, lost, empty] = [measured({ a: 1e5, b: 2e5 }), [...measured({ a: 1e5 }), idle], [idle]].map(
+    (list, i) => save(`work-${i}`, list),
+  );
+  for (const files of [
+    [both, lost],
+    [empty, empty],
+  ]) {
+    expect(await runCli(['diff', ...files])).toMatchObject({
+      status: 2,
+      stderr: expect.stringContaining('"b" has no GPU time'),
+    });
+  }
+  expect(await runCli(['diff', lost, lost])).toMatchObject({ status: 0 });
+});
+
 test('several files of measurements are judged by how they differ from each other', async () => {
   const side = (name, times) => times.map((ns) => save(`${name} ${ns}`, measured({ blur: ns })));
   const verdictOf = async (before, after) => {
@@ -241,7 +258,7 @@ test.each([
   const changed = inDirectory('changed');
   fs.writeFileSync(changed, change(fs.readFileSync(plain)));
   const diff = (script) => run('sh', ['-c', script, process.execPath, cli, plain, changed]);
-  const expected = await diff('"$0" "$1" diff "$2" "$2"');
+  const expected = await diff('cat "$2" | "$0" "$1" diff /dev/stdin "$2"');
   expect(expected).toMatchObject({ status: 0, stdout: expect.stringContaining('blur'), stderr: '' });
   expect(await diff('"$0" "$1" diff "$3" "$2"')).toEqual(expected);
   expect(await diff('cat "$3" | "$0" "$1" diff /dev/stdin "$2"')).toEqual(expected);

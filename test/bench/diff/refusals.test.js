@@ -68,3 +68,45 @@ test('--per frame needs frames', async () => {
     stderr: expect.stringContaining('tracer.frame()'),
   });
 });
+
+test.each(['zone', 'line', 'zone,line'])(
+  'with --by %s, a row without a name is not enough in common',
+  async (by) => {
+    const other = traceOf((program) => program.repeat(7, { name: 'other', ns: 1000, groups: [2, 1, 1] }));
+    const larger = traceOf((program) => program.repeat(7, { ...blur, groups: [2, 1, 1] }));
+    expect(await diff(loopOf(blur), other, '--by', by)).toMatchObject({ status: 2 });
+    expect(await diff(loopOf(blur), larger, '--by', by)).toMatchObject({ status: 0, verdict: 'faster' });
+  },
+);
+
+test('it warns if other commands have no more in common than their submissions', async () => {
+  const submits = (command) => traceOf((program) => program.repeat(20), { detail: 'submit', command });
+  expect((await diff(submits('a'), submits('b'))).warnings).toEqual([
+    expect.stringMatching(/different commands/),
+  ]);
+  expect((await diff(submits('a'), submits('a'))).warnings).toEqual([]);
+});
+
+test('it warns of a file that is on both sides', async () => {
+  const file = loopOf(blur);
+  expect((await diff(file, file)).warnings).toEqual([expect.stringContaining('compared with itself')]);
+});
+
+test('a single run that may be compiling does not pass if it more than doubles the total', async () => {
+  const once = (ns) =>
+    traceOf(
+      (program) => {
+        program.repeat(20, blur);
+        program.submit({ name: 'once', ns });
+      },
+      { traits: { compilesAtFirstRun: 1 } },
+    );
+  expect(await diff(once(10_000), once(300_000))).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/grew by 290 µs in kernels that ran only once.*compare/),
+  });
+  expect(await diff(once(10_000), once(12_000))).toMatchObject({
+    status: 0,
+    warnings: [expect.stringMatching(/^35% of the new total .* was not judged/)],
+  });
+});

@@ -51,7 +51,20 @@ test('a few large runs that got slower are found, though the median is the same'
   ]);
 });
 
-test('so are those that have the same shape as the others', async () => {
+test('the noise of the small runs does not hide a change in the large ones', async () => {
+  const mixed = (largeNs) =>
+    traceOf((program) => {
+      for (const smallNs of [4000, 19_000, 6000, 20_000, 18_000])
+        program.submit(blur(smallNs), { ...blur(largeNs), groups: [64, 1, 1] });
+    });
+  expect(await diff(mixed(20_000), mixed(24_000))).toMatchObject({
+    status: 1,
+    total: { verdict: 'unclear' },
+    rows: [{ verdict: 'slower', ratio: 1.2, message: expect.stringContaining('at 64x1x1') }],
+  });
+});
+
+test('a few long runs are found if they have the same shape as the others', async () => {
   const alike = (longNs) =>
     traceOf((p) => Array.from({ length: 300 }, (_, i) => p.submit(blur(i % 6 ? 1000 : longNs))));
   expect(await diff(alike(8000), alike(16_000))).toMatchObject({ status: 1, rows: [{ verdict: 'slower' }] });
@@ -179,8 +192,9 @@ describe('with frames', () => {
   });
 
   test('a kernel outside the frames is still judged, and what the total leaves out is said', async () => {
-    const { status, total, warnings } = await diff(game(20), game(20, { loadNs: 90_000 }));
+    const { status, total, changes, warnings } = await diff(game(20), game(20, { loadNs: 90_000 }));
     expect([status, total.verdict]).toEqual([1, 'same']);
+    expect(changes.at(-1)).toMatchObject({ name: 'load', inTotal: false, beforeNs: 30_000, afterNs: 90_000 });
     expect(warnings).toEqual([expect.stringMatching(/^Up to 20% .* --per program/)]);
   });
 
