@@ -1,3 +1,5 @@
+import { sum } from '../util/sum';
+
 /**
  * This many executions of a name count as early. It is more than one because several pipelines may share a name, and
  * each is compiled on its first use.
@@ -56,8 +58,4 @@ export class SlowStartDetector {
     }
     return undefined;
   }
-}
-
-function sum(values: number[]): number {
-  return values.reduce((total, value) => total + value, 0);
 }

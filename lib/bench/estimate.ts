@@ -3,6 +3,7 @@
 // how much the medians of the blocks differ.
 
 import { criticalT } from '../util/student-t';
+import { sum } from '../util/sum';
 
 const BLOCKS = 10;
 
@@ -33,7 +34,7 @@ export function median(values: ArrayLike<number>): number {
 }
 
 export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
+  return sum(values) / values.length;
 }
 
 /**
@@ -60,8 +61,8 @@ function estimateCentre(series: number[]): Omit<Estimate, 'timerError'> {
   if (kept < 2) return { log, error: Infinity, degrees: 0 };
 
   const offsets = values.map((value) => value - log);
-  const squares = offsets.reduce((sum, offset) => sum + offset * offset, 0);
-  const lagged = offsets.slice(1).reduce((sum, offset, i) => sum + offset * offsets[i], 0) / squares || 0;
+  const squares = sum(offsets.map((offset) => offset * offset));
+  const lagged = sum(offsets.slice(1).map((offset, i) => offset * offsets[i])) / squares || 0;
   // A short series underestimates its autocorrelation. The added term corrects that bias.
   const correlation = Math.min(0.8, Math.max(0, lagged + (1 + 3 * lagged) / count));
   const variance = squares / (kept * (kept - 1));

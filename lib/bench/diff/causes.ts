@@ -1,9 +1,10 @@
 // Splits the change of a row into what comes from the number of its runs, from their shapes and from their speed, and
 // puts that into words.
 
+import { sum } from '../../util/sum';
 import { formatCount, formatDuration } from '../../util/text';
 import type { Verdict } from '../compare';
-import { type Amount, type Shape, sum } from './input';
+import type { Amount, Shape } from './input';
 import type { Pair } from './pairing';
 import type { Cause, Change } from './types';
 

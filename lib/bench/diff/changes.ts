@@ -1,8 +1,9 @@
 // Makes the rows of a diff.
 
+import { sum } from '../../util/sum';
 import { median } from '../estimate';
 import { explainPair } from './causes';
-import { amountOf, type InputRow, type Scope, sum } from './input';
+import { amountOf, type InputRow, type Scope } from './input';
 import type { Pair } from './pairing';
 import { compareRuns } from './run-verdict';
 import type { Side, SideRow } from './side';

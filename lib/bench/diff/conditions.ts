@@ -3,7 +3,7 @@
 import { formatDuration, formatPercent, printable } from '../../util/text';
 import { mismatch } from '../compare';
 import { mean } from '../estimate';
-import { type DiffInput, listOf, type Scope } from './input';
+import { commonKeys, type DiffInput, listOf, type Scope } from './input';
 
 /** By default, frames are compared if they hold at least this share of each trace's GPU time. */
 const MIN_SHARE_IN_FRAMES = 0.5;
@@ -82,8 +82,7 @@ export function whyMixed([first, ...others]: DiffInput[]): string | undefined {
 /** Refuses a measurement that has lost its GPU work, and files in which no common measurement has any. */
 export function whyUnmeasured(inputs: DiffInput[]): string | undefined {
   if (inputs[0].trace) return undefined;
-  const common = [...inputs[0].rows.keys()].filter((name) => inputs.every(({ rows }) => rows.has(name)));
-  const lacking = common.map((name) => ({
+  const lacking = commonKeys(inputs).map((name) => ({
     name,
     files: inputs.filter(({ rows }) => rows.get(name)!.medianNs === 0),
   }));

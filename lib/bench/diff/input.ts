@@ -1,6 +1,7 @@
 // The form to which `gpu-tracer diff` reduces each of its files, be it a trace or a file of measurements. A "run" here
 // is one execution of a kernel, and never one of the program.
 
+import { sum } from '../../util/sum';
 import type { Samples } from '../compare';
 import type { Estimate } from '../estimate';
 
@@ -103,7 +104,10 @@ export interface TraceFacts {
 
 export const listOf = (values: Iterable<string>): string => [...new Set(values)].sort().join(', ');
 
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
+/** The keys of the rows that every input has. */
+export function commonKeys(inputs: readonly DiffInput[]): string[] {
+  return [...inputs[0].rows.keys()].filter((key) => inputs.every(({ rows }) => rows.has(key)));
+}
 
 export function amountOf(shapes: readonly ShapeRuns[], scope: Scope): Amount {
   return {

@@ -6,9 +6,10 @@ import { isKernel } from '../../model/kinds';
 import { enclosingOf } from '../../model/launch';
 import { groupsOf } from '../../model/row-keys';
 import { stackOf } from '../../model/stacks';
+import { sum } from '../../util/sum';
 import { formatCount } from '../../util/text';
 import { median } from '../estimate';
-import { type Clues, type InputRow, listOf, type Scope, sum } from './input';
+import { type Clues, type InputRow, listOf, type Scope } from './input';
 import { RunSeries, TypicalTimes } from './run-series';
 import type { WholeFrames } from './whole-frames';
 

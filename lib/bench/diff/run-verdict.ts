@@ -1,10 +1,13 @@
 // The verdict of a row: whether one of its runs takes longer than a run of the same shape did.
 
+import { sum } from '../../util/sum';
 import { compareSamples, noVerdict, type Verdict, verdictOf } from '../compare';
-import { amountOf, type InputRow, type ShapeRuns, sum } from './input';
+import { amountOf, type InputRow, type ShapeRuns } from './input';
 import type { Pair } from './pairing';
 import { byShape } from './side';
 import { compareSums, type Sum, type Test } from './sum-ratio';
+
+type ShapeGroup = [shape: string, runs: ShapeRuns[]];
 
 /** What `count` runs take, if they are mixed as the given ones are. */
 function termsFor(count: number, all: ShapeRuns[]): Sum['terms'] {
@@ -31,6 +34,15 @@ function compareUnlike(sides: InputRow[][], test: Test): Verdict {
   return each.verdict === all.verdict ? each : { ...each, verdict: 'unclear' };
 }
 
+/** The shape that has more than half of the time of all the `common` ones, in all inputs together. */
+function mainShape(common: ShapeGroup[], inputs: Map<string, ShapeRuns[]>[]): ShapeGroup | undefined {
+  const timesNs = common.map(([shape]) =>
+    sum(inputs.map((shapes) => amountOf(shapes.get(shape)!, 'program').ns)),
+  );
+  const halfNs = sum(timesNs) / 2;
+  return common.find((_, i) => timesNs[i] > halfNs);
+}
+
 export function compareRuns({ before, after }: Pair, thresholdPercent: number, tests: number): Verdict {
   const sides = [before.all, after.all];
   if (before.first.samples && after.first.samples && sides.flat().length === 2)
@@ -47,7 +59,7 @@ export function compareRuns({ before, after }: Pair, thresholdPercent: number, t
   ).ns;
   if (commonNs < amountOf(after.first.shapes, 'program').ns / 2) return compareUnlike(sides, test);
   // Every input is asked what the same runs would take: those of the first input of "after".
-  const compareShapes = (chosen: typeof common, itsTest: Test): Verdict => {
+  const compareShapes = (chosen: ShapeGroup[], itsTest: Test): Verdict => {
     const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
       sumOf(chosen.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));
     return compareSums(befores.map(sameRuns), afters.map(sameRuns), itsTest);
@@ -55,13 +67,10 @@ export function compareRuns({ before, after }: Pair, thresholdPercent: number, t
   const whole = compareShapes(common, test);
   if (whole.verdict !== 'unclear') return whole;
   // The noise of many small runs may hide a change in the one shape that has most of the time.
-  const nsOf = (shape: string): number =>
-    sum(all.map((shapes) => amountOf(shapes.get(shape)!, 'program').ns));
-  const commonInAllNs = sum(common.map(([shape]) => nsOf(shape)));
-  const main = common.filter(([shape]) => nsOf(shape) > commonInAllNs / 2);
-  if (main.length === 0) return whole;
+  const main = mainShape(common, all);
+  if (!main) return whole;
   // It is a second look, so it must clear a higher bar. The shape is at least half of the row.
-  const ofMain = compareShapes(main, { ...test, thresholdPercent: 2 * thresholdPercent, tests: 2 * tests });
+  const ofMain = compareShapes([main], { ...test, thresholdPercent: 2 * thresholdPercent, tests: 2 * tests });
   const agrees = ofMain.verdict === verdictOf([whole.ratio, whole.ratio], thresholdPercent);
   return agrees && ofMain.verdict !== 'same' ? ofMain : whole;
 }

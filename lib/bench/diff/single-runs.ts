@@ -1,8 +1,9 @@
 // A driver that compiles a kernel in its first run makes a kernel that runs only once impossible to judge from one
 // trace: any part of its time may be compiling.
 
+import { sum } from '../../util/sum';
 import { formatDuration, formatPercent } from '../../util/text';
-import { type Scope, sum } from './input';
+import type { Scope } from './input';
 import type { Side } from './side';
 
 /** A warning says so if such runs make more than this share of a total. */

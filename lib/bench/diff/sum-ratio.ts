@@ -1,10 +1,11 @@
 // Judges the ratio of two sums of times, such as two programs' GPU times. docs/comparing.md gives the method.
 
 import { memoize } from '../../util/memoize';
+import { sum } from '../../util/sum';
 import { noVerdict, type Verdict, verdictOf } from '../compare';
 import { type Estimate, estimateQuotient, margin, mean } from '../estimate';
 import { criticalT } from '../../util/student-t';
-import { type ShapeRuns, sum } from './input';
+import type { ShapeRuns } from './input';
 
 /** Runs that are too few to show their own error are taken to be right within this factor, on the logarithmic scale. */
 const MAX_MARGIN = Math.LN2;

@@ -1,7 +1,7 @@
 // The first row of a diff: all GPU time.
 
 import { clockSlack } from '../compare';
-import { amountOf, type DiffInput, type Scope, type ShapeRuns } from './input';
+import { amountOf, commonKeys, type DiffInput, type Scope, type ShapeRuns } from './input';
 import type { Side } from './side';
 import { compareSums, type Sum } from './sum-ratio';
 import type { Change, Total } from './types';
@@ -13,7 +13,7 @@ export function createAdder(inputs: DiffInput[], scope: Scope): Adder {
   const termsOf = (parts: ShapeRuns[]): Sum['terms'] => parts.map((runs) => ({ runs, ns: runs[scope].ns }));
   if (inputs[0].trace)
     return ({ trace }) => ({ ns: trace!.totalNs[scope], terms: termsOf(trace!.partsOfTotal) });
-  const common = [...inputs[0].rows.keys()].filter((key) => inputs.every(({ rows }) => rows.has(key)));
+  const common = commonKeys(inputs);
   return ({ rows }) => {
     const parts = common.flatMap((key) => rows.get(key)!.shapes);
     return { ns: amountOf(parts, scope).ns, terms: termsOf(parts) };

@@ -7,8 +7,9 @@ import { isGpuWork, isKernel } from '../../model/kinds';
 import { isByName } from '../../model/summary';
 import type { SummaryKey } from '../../model/types';
 import { WorkRows } from '../../model/work-rows';
+import { sum } from '../../util/sum';
 import { GpuTime } from './gpu-time';
-import { type DiffInput, type InputRow, listOf, type Scope, type ShapeRuns, sum } from './input';
+import { type DiffInput, type InputRow, listOf, type Scope, type ShapeRuns } from './input';
 import { FirstRuns, RowBuilder } from './row-builder';
 import { WholeFrames } from './whole-frames';
 

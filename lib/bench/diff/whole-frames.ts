@@ -1,8 +1,8 @@
+import { sum } from '../../util/sum';
 import type { Batch } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import type { Columns } from '../../model/columns';
 import { memoize } from '../../util/memoize';
-import { sum } from './input';
 
 /** A count of runs and the sum of their times. */
 export class Tally {

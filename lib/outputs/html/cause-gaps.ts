@@ -18,10 +18,10 @@ export class CauseGaps {
     for (const cause of CAUSES) {
       const ns = gap.timesNs[cause];
       if (ns === 0) continue;
-      const known = this.byCause.get(cause);
-      if (!known) this.byCause.set(cause, { idleNs: ns, largest: gap, process });
-      else if (ns <= known.largest.timesNs[cause]) known.idleNs += ns;
-      else Object.assign(known, { idleNs: known.idleNs + ns, largest: gap, process });
+      let known = this.byCause.get(cause);
+      if (!known) this.byCause.set(cause, (known = { idleNs: 0, largest: gap, process }));
+      known.idleNs += ns;
+      if (ns > known.largest.timesNs[cause]) [known.largest, known.process] = [gap, process];
     }
   }
 }

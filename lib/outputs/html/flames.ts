@@ -37,7 +37,7 @@ function widestNodes(nodes: readonly FlameNode[], tables: Tables, placeOf: Place
       selfNs,
       totalNs: totalsNs[i],
       row: tables.indexOfName(name, kind),
-      longest: longest && placeOf(longest.track, longest.startNs, longest.startNs + longest.durationNs),
+      longest: longest && placeOf(longest),
     };
   });
 }

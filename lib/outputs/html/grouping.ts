@@ -1,5 +1,6 @@
 // The table of the whole trace for one value of `--by`. Its figures come from the code that makes the terminal's.
 
+import type { ZonePlace } from '../../analysis/flame/zone-tree';
 import type { ReportRow } from '../../analysis/shares';
 import type { Track } from '../../model/catalog';
 import type { Columns } from '../../model/columns';
@@ -11,24 +12,24 @@ import type { Grouping, Place, TableRow } from './data';
 import { Histogram } from './histogram';
 import { shown } from './span-types';
 
-/** Puts a time of a queue's own trace on the page. It returns undefined if the page has no track for that queue. */
-export type PlaceOf = (track: Track, startNs: number, endNs: number) => Place | undefined;
+/** Puts a zone on the page. It returns undefined if the page has no track for that queue. */
+export type PlaceOf = (zone: ZonePlace) => Place | undefined;
 
 /** The times of a row's zones: their histogram, and where the longest one is. */
 export class RowTimes {
   readonly histogram = new Histogram();
   #longestNs = -1;
-  #longest: Parameters<PlaceOf> | undefined;
+  #longest: ZonePlace | undefined;
 
   add(timeNs: number, track: Track, { startNs, durationNs }: Columns, row: number): void {
     this.histogram.add(timeNs);
     if (timeNs <= this.#longestNs) return;
     this.#longestNs = timeNs;
-    this.#longest = [track, startNs[row], startNs[row] + durationNs[row]];
+    this.#longest = { track, startNs: startNs[row], durationNs: durationNs[row] };
   }
 
   longest(placeOf: PlaceOf): Place | undefined {
-    return this.#longest && placeOf(...this.#longest);
+    return this.#longest && placeOf(this.#longest);
   }
 }
 

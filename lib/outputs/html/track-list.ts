@@ -1,5 +1,6 @@
 // Puts what a TrackStore holds in the order in which the page shows it, with times that count from the ruler's zero.
 
+import type { ZonePlace } from '../../analysis/flame/zone-tree';
 import type { TraceExtent } from '../../analysis/trace-extent';
 import type { Cause } from '../../analysis/verdict/causes';
 import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
@@ -39,6 +40,16 @@ function threadTitles(lanes: readonly StoredLane[]): Map<ThreadInfo, string> {
   );
 }
 
+/** The index of a track, and what is added to the times of its catalog. */
+interface ShownTrack {
+  readonly index: number;
+  readonly offsetNs: number;
+}
+
+function placeOn({ index, offsetNs }: ShownTrack, startNs: number, endNs: number): Place {
+  return { track: index, startNs: startNs + offsetNs, endNs: endNs + offsetNs };
+}
+
 export class TrackList {
   readonly processes: ProcessInfo[] = [];
   readonly processTitles: string[] = [];
@@ -48,13 +59,12 @@ export class TrackList {
   readonly frames: FramesData[] = [];
   /** The bytes of the spans, in the order of `tracks`. */
   readonly spans: Uint8Array[] = [];
-  /** For each queue that has a track, its index and what is added to the times of its catalog. */
-  readonly queues = new Map<Track, { index: number; offsetNs: number }>();
+  /** It lacks the queues that have no track. */
+  readonly queues = new Map<Track, ShownTrack>();
   readonly durationNs: number;
   /** The ruler's zero, counted from `Timeline.originNs`. */
   readonly #zeroNs: number;
-  /** The same as `queues`, for each process's track of gaps. */
-  readonly #idleTracks = new Map<ProcessInfo, { index: number; offsetNs: number }>();
+  readonly #idleTracks = new Map<ProcessInfo, ShownTrack>();
   #thinnedNs = 0;
 
   constructor(
@@ -78,20 +88,16 @@ export class TrackList {
     });
   }
 
-  readonly placeOf = (track: Track, startNs: number, endNs: number): Place | undefined => {
+  readonly placeOf = ({ track, startNs, durationNs }: ZonePlace): Place | undefined => {
     const queue = this.queues.get(track);
-    return queue && { track: queue.index, startNs: startNs + queue.offsetNs, endNs: endNs + queue.offsetNs };
+    return queue && placeOn(queue, startNs, startNs + durationNs);
   };
 
   gapsOf(cause: Cause): Pick<CauseData, 'idleNs' | 'gap'> {
     const gaps = this.store.causeGaps.byCause.get(cause);
     if (!gaps) return { idleNs: 0 };
-    const { index, offsetNs } = this.#idleTracks.get(gaps.process)!;
-    const { startNs, endNs } = gaps.largest;
-    return {
-      idleNs: gaps.idleNs,
-      gap: { track: index, startNs: startNs + offsetNs, endNs: endNs + offsetNs },
-    };
+    const { idleNs, process, largest } = gaps;
+    return { idleNs, gap: placeOn(this.#idleTracks.get(process)!, largest.startNs, largest.endNs) };
   }
 
   /** Says what was merged or left out to make the trace fit. */

@@ -29,8 +29,7 @@ function paintLabel(
   const room = width - 9;
   if (spans.count[span] > 1)
     return void brush.text('var(--text)', describeBlock(report, span), x + 4, y, room, alpha);
-  const frame = `${room < MIN_NAME_WIDTH ? '' : 'Frame '}${spans.frame[span]}`;
-  const text = role === Role.Frame ? frame : name;
+  const text = role === Role.Frame ? `${room < MIN_NAME_WIDTH ? '' : 'Frame '}${spans.frame[span]}` : name;
   const duration = (role === Role.Sample ? '~' : '') + formatDuration(spans.durationNs(span));
   const roomForName = room - brush.widthOf(duration) - 8;
   const hasDuration = roomForName >= MIN_NAME_WIDTH;
