@@ -25,6 +25,30 @@ constexpr double kMostForRare = 0.125;
 
 }  // namespace
 
+// This is Chromy's sequential sampling, which chooses each buffer with exactly its chance.
+Sampling DetailSampler::choose(Random& random) {
+  if (!isOn()) return {};
+  const uint32_t chancePpm = chancePpm_.load(std::memory_order_relaxed);
+  const uint32_t lot = random.next();
+  Whole before = whole_.load(std::memory_order_relaxed);
+  while (true) {
+    Whole after{(before.filledPpm + chancePpm) % kMillion, 0};
+    bool chosen = false;
+    if (after.filledPpm > before.filledPpm) {
+      chosen = !before.hasChosen && lot % (kMillion - before.filledPpm) < chancePpm;
+      after.hasChosen = before.hasChosen || chosen;
+    } else if (!before.hasChosen) {
+      // The last buffer of this whole.
+      chosen = true;
+    } else {
+      // It may still be chosen for the next whole, which its chance reaches into.
+      chosen = before.filledPpm == 0 || lot % before.filledPpm < after.filledPpm;
+      after.hasChosen = chosen;
+    }
+    if (whole_.compare_exchange_weak(before, after, std::memory_order_relaxed)) return {chancePpm, chosen};
+  }
+}
+
 void DetailSampler::learn(const SubmissionCost& cost, double busyNs, double timestampNs) {
   const CostAttributes& written = cost.written;
   const double budget = kUsedBudget * budgetPpm_.load(std::memory_order_relaxed) / kMillion;

@@ -24,12 +24,10 @@ class DetailSampler {
   void setBudget(uint32_t ppm) { budgetPpm_.store(ppm, std::memory_order_relaxed); }
   bool isOn() const { return budgetPpm_.load(std::memory_order_relaxed) != 0; }
 
-  // Each buffer is drawn by itself, so no period in the program can fall in step with the choice.
-  Sampling choose(Random& random) const {
-    if (!isOn()) return {};
-    const uint32_t chancePpm = chancePpm_.load(std::memory_order_relaxed);
-    return {chancePpm, random.next() % kMillion < chancePpm};
-  }
+  // Laid end to end, the buffers' chances fill one whole after another. Exactly one buffer is chosen for each
+  // whole, at a random place in it. So luck can neither leave a short run without a sample nor break the
+  // budget, and no period in the program can fall in step with the choice.
+  Sampling choose(Random& random);
 
   // Whether this work should be timed although its buffer was not chosen. That holds for the first few runs
   // in each round of its name, and of its name with this `shape`: its group counts or its size. So a kernel
@@ -50,6 +48,12 @@ class DetailSampler {
   // Shapes share this few counters, which bounds the cost of a program whose shapes keep changing.
   static constexpr int kShapeBits = 9;
 
+  // How far the chances have filled the current whole, and whether its buffer has been chosen.
+  struct Whole {
+    uint32_t filledPpm : 31;
+    uint32_t hasChosen : 1;
+  };
+
   // Returns false once there have been kRareRuns.
   static bool countRun(std::atomic<uint8_t>& runs) {
     const uint8_t before = runs.load(std::memory_order_relaxed);
@@ -61,6 +65,7 @@ class DetailSampler {
   std::atomic<uint32_t> budgetPpm_{0};
   // Low at first, because a program may record much before any of it has run.
   std::atomic<uint32_t> chancePpm_{kMillion / 32};
+  std::atomic<Whole> whole_{Whole{0, 0}};
   // The runs in this round.
   std::array<std::atomic<uint8_t>, kMaxNames> runsByName_{};
   std::array<std::atomic<uint8_t>, size_t{1} << kShapeBits> runsByShape_{};

@@ -68,6 +68,27 @@ describe('a periodic program under a limit of 5%', () => {
   });
 });
 
+test('the number of timed buffers does not depend on luck, and their places do', async () => {
+  const chosenPlaces = () =>
+    runProgram(
+      async ({ open }) => {
+        const { gpu, tracer, queue, finish } = open({ detail: 'dispatch', overhead: 2 });
+        // Until a submission has finished, the chance stays at 1 in 32.
+        const buffers = Array.from({ length: 640 }, (_, place) =>
+          gpu.record((commands) => commands.beginLabel(`${place}`).dispatch(1000).endLabel()),
+        );
+        queue.submit(buffers).wait();
+        const labels = [...(await tracer.flush())].filter(({ kind }) => kind === 'label');
+        return finish({ places: labels.map(({ name }) => Number(name)) });
+      },
+      { driver: COSTLY },
+    ).then(({ places }) => places);
+  const [first, second] = await Promise.all([chosenPlaces(), chosenPlaces()]);
+  for (const places of [first, second])
+    expect(places.map((place) => Math.floor(place / 32))).toEqual([...Array(20).keys()]);
+  expect(first).not.toEqual(second);
+});
+
 test('long kernels are all timed, once the first have shown that it costs little', async () => {
   const { rows } = await runProgram(
     async ({ open }) => {
