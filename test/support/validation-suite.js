@@ -9,10 +9,11 @@ const SYNCHRONIZATION = {
   VK_KHRONOS_VALIDATION_VALIDATE_SYNC: 'true',
 };
 
-/** `environment()` selects a real driver and a validation layer. */
-function validationSuite(environment) {
-  async function validate(program, options) {
-    const ended = await launch(program, { ...options, env: { ...environment(), ...SYNCHRONIZATION } });
+/** `environment()` selects a real driver and a validation layer. `workoutArgs` go to each run of the workout. */
+function validationSuite(environment, workoutArgs = {}) {
+  async function validate(program, { way, args } = {}) {
+    const env = { ...environment(), ...SYNCHRONIZATION };
+    const ended = await launch(program, { way, args: { ...workoutArgs, ...args }, env });
     assertClean(ended);
     return { ...ended, errors: validationErrors(ended.stdout + ended.stderr) };
   }

@@ -1,8 +1,9 @@
 /**
  * A program for runProgram that does, on any real driver, most of what Vulkan programs do. With `detail` null it
- * runs untraced. Returns how many times each of its zones ran, and bounds on when.
+ * runs untraced. With `signalsFirst`, no submit is left waiting for the host. Returns how many times each of its zones
+ * ran, and bounds on when.
  */
-async function workout({ open, Device, now, way }, { detail, overhead, device }) {
+async function workout({ open, Device, now, way }, { detail, overhead, device, signalsFirst }) {
   const untraced = () => {
     const gpu = new Device({ ...device, queuesPerFamily: 1 });
     gpu.tracer = { zone: (_, work) => work(), submit: (_, __, submit) => submit(), discard() {} };
@@ -37,8 +38,9 @@ async function workout({ open, Device, now, way }, { detail, overhead, device })
   reused.free();
 
   gpu.record((commands) => commands.timed('abandoned', 1));
+  if (signalsFirst) gpu.signal(semaphore, 1);
   queue.submit([gpu.record((commands) => commands.timed('waits', 1))], { waits: [[semaphore, 1]] });
-  gpu.signal(semaphore, 1);
+  if (!signalsFirst) gpu.signal(semaphore, 1);
   queue.wait();
   const ran = { compute: 3, transfer: 3, classic: 3, stereo: 3, dynamic: 3, 'recorded again': 1, waits: 1 };
 
