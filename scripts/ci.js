@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { stripVTControlCharacters } = require('node:util');
 const { condaEnvironment } = require('./support/conda');
 const { installDebianPackages } = require('./support/setup');
 const { attempt, fail } = require('./support/shell');
@@ -29,6 +30,22 @@ const outcome = (status) => (status === 0 ? { passed: 1, failed: 0 } : { passed:
 const command = (name, ...args) => outcome(attempt(name, args));
 const npmScript = (name) => command('npm', 'run', '--silent', name);
 
+/** How much of each failed test's message is repeated at the end, where a log that was cut short still has it. */
+const FAILURE_LINES = 8;
+
+function describeFailures({ testResults }) {
+  const describe = (title, message) =>
+    [title, ...stripVTControlCharacters(message).split('\n').filter(Boolean).slice(0, FAILURE_LINES)]
+      .map((line) => line.slice(0, 200))
+      .join('\n    ');
+  return testResults.flatMap(({ name, status, message, assertionResults }) => {
+    const file = path.relative('.', name);
+    const failed = assertionResults.filter((test) => test.status === 'failed');
+    if (failed.length === 0) return status === 'failed' ? [describe(file, message)] : [];
+    return failed.map((test) => describe(`${file}: ${test.fullName}`, test.failureMessages[0]));
+  });
+}
+
 /** Runs an npm script that ends in jest, and counts each of its tests. */
 function tests(script) {
   const file = path.join(scratch, `${script}.json`);
@@ -38,7 +55,11 @@ function tests(script) {
   // A test that was skipped has checked nothing.
   const failed =
     result.numFailedTests + result.numRuntimeErrorTestSuites + result.numPendingTests + result.numTodoTests;
-  return { passed: result.numPassedTests, failed: Math.max(failed, status === 0 ? 0 : 1) };
+  return {
+    passed: result.numPassedTests,
+    failed: Math.max(failed, status === 0 ? 0 : 1),
+    failures: describeFailures(result),
+  };
 }
 
 const CHECKS = {
@@ -75,6 +96,7 @@ const results = names.map((name) => {
 });
 
 console.log();
+for (const failure of results.flatMap(({ failures = [] }) => failures)) console.log(`${failure}\n`);
 for (const { name, failed, seconds } of results) {
   console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${seconds.toFixed(0).padStart(5)} s`);
 }
