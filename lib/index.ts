@@ -4,7 +4,7 @@
 import './util/check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
-import { amendDawnFlags } from './sources/webgpu/dawn-flags';
+import { amendDawnFlags, withoutRounding, wrapDawnCreate } from './sources/webgpu/dawn-flags';
 import type { ZoneBatch } from './model/types';
 
 export { GpuTracerError } from './util/errors';
@@ -33,13 +33,16 @@ export type {
 // Dawn heeds only the last enable-dawn-features flag. Without this merge, create([...own, ...webgpuFlags]) would lose
 // the program's own toggles.
 amendDawnFlags();
+// A tracer with the option `webgpu` is made after create(), when it is too late to turn Dawn's rounding off.
+if (process.env.GPU_TRACER_ENABLED !== '0') wrapDawnCreate((flags, create) => create(withoutRounding(flags)));
 
 /** The folder that holds gpu_tracer.h, to put on the include path of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');
 
 /**
  * Starts tracing. Call it before the program creates its GPU device, or pass the handles of an existing device in
- * `options.vulkan`. A console or Tracy output that cannot start causes a warning, and no error.
+ * `options.vulkan`. With `options.webgpu` it needs no Vulkan and no native code. A console or Tracy output that cannot
+ * start causes a warning, and no error.
  *
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
  * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if a handle in `vulkan` is null or is not a handle, or the commands
@@ -62,7 +65,13 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
     return new DisabledTracer();
   }
   const { Tracer } = require('./tracer/tracer') as typeof import('./tracer/tracer');
-  return new Tracer(settings);
+  if (settings.webgpu !== undefined) {
+    const { openWithOutputs } =
+      require('./tracer/webgpu-outputs') as typeof import('./tracer/webgpu-outputs');
+    return new Tracer(settings, openWithOutputs(settings));
+  }
+  const { openNativeSource } = require('./tracer/native-source') as typeof import('./tracer/native-source');
+  return new Tracer(settings, openNativeSource(settings));
 }
 
 /**

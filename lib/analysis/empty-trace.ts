@@ -9,6 +9,9 @@ export const NO_DEVICE =
   'Nothing was traced: the program either started Vulkan but created no device, or did not use it at all. Its GPU ' +
   'library may have rejected the driver, or fallen back to the CPU.';
 
+export const NONE_FINISHED =
+  'A GPU device was created, but the trace ends before any of its work had finished.';
+
 /** Explains why a device produced no zones, given how many submissions were seen on it. */
 export function whyNoZones(submissions: number, seesAllSubmissions: boolean): string {
   if (submissions > 0) {
@@ -38,6 +41,8 @@ export function whyEmpty(processes: readonly ProcessInfo[]): string {
   }
   if (submissions === 0 && lateNs < Infinity)
     return missed(lateNs, 'of the command. Raise --delay or --duration.');
+  if (submissions === 0 && processes.some(({ ended, devices }) => !ended && devices.length > 0))
+    return NONE_FINISHED;
   return whyNoZones(
     submissions,
     processes.some(({ devices }) => devices.some(seesEverySubmission)),

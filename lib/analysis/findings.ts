@@ -8,6 +8,7 @@ import { type Columns, RowFlags } from '../model/columns';
 import { Kind, KINDS } from '../format/records';
 import { startsTrace } from '../model/host-spans';
 import { isAutomaticScope, isKernel } from '../model/kinds';
+import { survivesRounding } from '../model/rounding';
 import type { Detail } from '../model/types';
 import { Copies, type CopiesFinding } from './copies';
 import { aboutProcess } from './finding-process';
@@ -111,6 +112,7 @@ export class Findings {
 
         const kind: Kind = columns.kind[i];
         const busyNs = columns.busyNs[i];
+        if (!survivesRounding(track.queue?.roundingNs, busyNs)) continue;
         if (!(columns.flags[i] & RowFlags.Window)) {
           this.#timed[kind]++;
           // A net time already leaves out the cost of the timestamp, for a dispatch and for the barrier zone around it.

@@ -61,13 +61,13 @@ function asNumber(value: AttributeValue | undefined): number | null {
 }
 
 function asText(value: AttributeValue | undefined): string | null {
-  return typeof value === 'string' || Buffer.isBuffer(value) ? value.toString() : null;
+  return typeof value === 'object' ? Buffer.from(value).toString() : typeof value === 'string' ? value : null;
 }
 
 /** The kernel's code in one language, if the trace has it. */
 export function shaderOf(runs: KernelRuns, language: 'spirv' | 'wgsl'): Buffer | undefined {
   const code = attributesOf(runs).get(KernelAttribute[language]);
-  return typeof code === 'string' || Buffer.isBuffer(code) ? Buffer.from(code) : undefined;
+  return typeof code === 'string' || typeof code === 'object' ? Buffer.from(code) : undefined;
 }
 
 function statisticsOf(attributes: Map<string, AttributeValue>): Statistic[] {

@@ -1,6 +1,7 @@
 // Says what tracing cost the traced program, from what each queue's submissions report.
 
 import type { Catalog, QueueCost, Track } from '../model/catalog';
+import { canLimitOverhead } from '../model/capabilities';
 import type { TracingCost } from '../model/types';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 
@@ -68,7 +69,7 @@ function hostSentence({ hostNs, backgroundNs, spanNs }: Figures): string {
   if (hostNs === null) return 'Its cost on the host is measured only through the layer.';
   return (
     `On the host it cost the program's threads about ${formatDuration(hostNs)}, ${formatPercent(shareOf(hostNs, spanNs))} of the ` +
-    `time from the first submit to the last result, and a thread of its own ${formatDuration(backgroundNs ?? 0)}.`
+    `time from the first submit to the last result${backgroundNs ? `, and a thread of its own ${formatDuration(backgroundNs)}` : ''}.`
   );
 }
 
@@ -78,6 +79,12 @@ function advice({ gpuNs, busyNs, hostNs, spanNs }: Figures, tracks: readonly Tra
   const share = Math.max(shareOf(gpuNs ?? 0, busyNs), shareOf(hostNs ?? 0, spanNs));
   const isDetailed = tracks.some(({ process }) => process.detail !== 'zones' && process.detail !== 'submit');
   if (share <= NOTABLE_SHARE || !isDetailed) return [];
+  if (!tracks.some(({ process }) => process.devices.some(canLimitOverhead))) {
+    const splitsPasses = tracks.some(({ process }) => process.detail !== 'barrier');
+    return splitsPasses
+      ? ['The detail "barrier" leaves passes whole, and then only each submit has a cost.']
+      : [];
+  }
   const queues = tracks.map(({ cost }) => cost);
   const floorNs = sumOf(queues, ({ submissions, timestampNs = 0 }) => 2 * submissions * timestampNs);
   const floor = shareOf(floorNs, busyNs);

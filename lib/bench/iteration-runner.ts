@@ -1,11 +1,13 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import type { Mark } from '../model/catalog';
+import { survivesRounding, TO_STOP_ROUNDING } from '../model/rounding';
+import { formatDuration } from '../util/text';
 import { checkTracer } from '../tracer/check-tracer';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
 import type { GpuTracer } from '../tracer/types';
 import { busyNs } from './busy-time';
-import { devicesOf } from './devices-of';
+import { devicesOf, queuesOf } from './devices-of';
 import type { UntimedSteps } from './settings';
 import { noWorkMessage, unseenDeviceError } from './warnings';
 import { cacheFlushOf } from './webgpu/cache-flush';
@@ -27,7 +29,17 @@ export interface IterationResult {
 }
 
 function lostZones(batches: readonly Batch[]): number {
-  return batches.reduce((sum, batch) => sum + batch.dropped - batch.tiled + batch.evicted, 0);
+  return batches.reduce((sum, batch) => sum + batch.dropped - batch.untimable + batch.evicted, 0);
+}
+
+function checkRounding({ batches, gpuNs }: Pick<IterationResult, 'batches' | 'gpuNs'>): void {
+  const rounded = queuesOf(batches).find(({ roundingNs }) => !survivesRounding(roundingNs, gpuNs));
+  if (!rounded) return;
+  throw new GpuTracerError(
+    'ERR_UNSUPPORTED',
+    `The iteration is too short to measure, because WebGPU rounds its timestamps to ${formatDuration(rounded.roundingNs!)}. ` +
+      TO_STOP_ROUNDING,
+  );
 }
 
 /** Calls a measured function and collects its zones, with exclusive access to the tracer. */
@@ -75,6 +87,7 @@ export class IterationRunner {
     } finally {
       if (teardown) await this.#run(() => runAndSubmitWrites(teardown));
     }
+    checkRounding(result);
     return { ...result, marks: this.#marks.splice(0) };
   }
 

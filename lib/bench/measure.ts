@@ -160,6 +160,7 @@ async function measureAll(
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
  * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if the tracer sees no work from the option `coldCache`.
  * @throws {GpuTracerError} `ERR_WEBGPU` if the device in `coldCache` cannot run the cache flush.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if WebGPU rounds its timestamps, and the work is too short for that.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
  * @throws Any error of `iteration` itself, of a function in `options`, or of measurePeak().
@@ -190,6 +191,7 @@ export async function measure(
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
  * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if the tracer sees no work from the option `coldCache`.
  * @throws {GpuTracerError} `ERR_WEBGPU` if the device in `coldCache` cannot run the cache flush.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if WebGPU rounds its timestamps, and the work is too short for that.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
  * @throws Any error of `before` or `after` itself, of a function in `options`, or of measurePeak().

@@ -112,6 +112,7 @@ const peaks = new OncePerDevice<DevicePeak>();
  * @throws {GpuTracerError} `ERR_WEBGPU` if the device cannot run the probe, as when its memory is full.
  * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if the tracer does not see the device's work.
  * @throws {GpuTracerError} `ERR_ZONES_LOST` if the probe's work could not be timed.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if WebGPU rounds its timestamps, and the work is too short for that.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
  * @example

@@ -24,7 +24,7 @@ export function unseenDeviceError(what: string, attached: boolean): GpuTracerErr
     'ERR_NO_GPU_WORK',
     attached
       ? `${what} ran no GPU work that the tracer saw. Create the tracer before the WebGPU device, and pass a device ` +
-          'that runs on Vulkan and has not been destroyed or lost.'
+          'that it traces and that has not been destroyed or lost.'
       : `${what} runs on a WebGPU device, which a tracer with the option vulkan does not see. With that option, ` +
           'pass a function of your own as coldCache, and the figures { gbPerSecond, gflops } as peak.',
   );

@@ -37,7 +37,7 @@ export class BatchBuilder {
   #late: BatchBuilder | undefined;
   #marks: Mark[] = [];
   #evicted = 0;
-  #tiled = 0;
+  #untimable = 0;
   #lostBefore = 0;
   #warningsBefore = 0;
   readonly #explained = new Set<DropReason>();
@@ -101,7 +101,7 @@ export class BatchBuilder {
   drop(reason: DropReason, zones = 1): void {
     if (reason === DropReason.Impossible) this.invalid += zones;
     else this.dropped += zones;
-    if (reason === DropReason.Tiled) this.#tiled += zones;
+    if (reason === DropReason.Tiled || reason === DropReason.OnlyPasses) this.#untimable += zones;
     if (this.#explained.has(reason)) return;
     this.#explained.add(reason);
     this.warn(explainDrop(reason));
@@ -126,12 +126,12 @@ export class BatchBuilder {
       marks: this.#marks,
       warnings: this.warnings.slice(this.#warningsBefore),
       dropped: lost - this.#lostBefore,
-      tiled: this.#tiled,
+      untimable: this.#untimable,
       evicted: this.#evicted,
     };
     this.#parts = [];
     this.#marks = [];
-    this.#evicted = this.#tiled = 0;
+    this.#evicted = this.#untimable = 0;
     this.#lostBefore = lost;
     this.#warningsBefore = this.warnings.length;
     return new Batch(this.catalog, contents, complete);

@@ -18,11 +18,13 @@ const EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.UnsupportedQueue]:
     'their queue has no timestamps that can be used. Submit them to another queue',
   [DropReason.Protected]: 'they are protected work, which cannot be timed',
-  [DropReason.Unfinished]: 'their work never finished: the device was lost, or tracing ended first',
+  [DropReason.Unfinished]:
+    'their work never finished: the device was lost, or tracing ended first. Wait for the GPU before the program ends',
   [DropReason.Overwritten]:
     'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
     'the option vulkan, while it still ran. Submit it once at a time',
-  [DropReason.Impossible]: 'the driver returned impossible timestamps for them. A newer driver may mend this',
+  [DropReason.Impossible]:
+    'the driver returned impossible timestamps for them. A newer driver may mend this, unless their submit failed',
   [DropReason.Wrapped]:
     "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
   [DropReason.NoPeriod]:
@@ -32,6 +34,17 @@ const EXPLANATIONS: Record<DropReason, string> = {
     'pass. The pass as a whole is timed; to compare its draws, put them in passes of their own',
   [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
   [DropReason.NotSampled]: 'a limit on the overhead left them out',
+  [DropReason.OnlyPasses]:
+    "WebGPU's timestamps time only passes, and not copies or single draws. A submission's time runs from its first " +
+    'pass to its last, so it holds only the copies between those',
+  [DropReason.OwnTimestamps]:
+    "their pass cannot be split, or lacks one of its two timestamps, because it has timestampWrites of the program's " +
+    'own or uses an experimental command. Turn those off while you trace',
+  [DropReason.NoQueries]:
+    "all the tracer's queries were taken by command buffers that had not been submitted. Submit sooner, or choose a " +
+    'coarser detail',
+  [DropReason.EncodedEarlier]:
+    'their command buffers were begun before the tracer was created, and each counts as one zone. Create it earlier',
   [DropReason.UnknownKind]:
     'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
 };

@@ -18,7 +18,7 @@ const OVERLAPS_TAG = AttributeKey.Overlaps << ATTRIBUTE_TYPE_BITS;
 export const ONLY_OVERLAPS_BYTES = 3;
 
 /** Whether the attributes at `at` say only that a zone's work overlaps. That is common, and needs no parsing. */
-export function isOnlyOverlaps(bytes: Buffer, at: number): boolean {
+export function isOnlyOverlaps(bytes: Uint8Array, at: number): boolean {
   return bytes[at] === 2 && bytes[at + 1] === OVERLAPS_TAG && bytes[at + 2] === 1;
 }
 

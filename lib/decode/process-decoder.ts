@@ -74,18 +74,18 @@ export class ProcessDecoder implements ProcessScope {
     this.windows = new Windows(this.info, out);
   }
 
-  /** Decodes whole records that came straight from the core library, and so have no checksums. */
-  records(bytes: Buffer, length: number): void {
-    for (let at = 0; at < length;) {
+  /** Decodes whole records that came straight from a source, so that their checksums need no check. */
+  records(bytes: Uint8Array): void {
+    for (let at = 0; at < bytes.length;) {
       const from = at + RECORD_HEADER_BYTES;
-      const to = from + bytes.readUIntLE(at + 1, 3);
+      const to = from + (bytes[at + 1] | (bytes[at + 2] << 8) | (bytes[at + 3] << 16));
       this.record(bytes[at], bytes, from, to);
       at = to;
     }
   }
 
   /** Decodes one record. It skips a type that it does not know, which is from a later release. */
-  record(type: RecordType, bytes: Buffer, from: number, to: number): void {
+  record(type: RecordType, bytes: Uint8Array, from: number, to: number): void {
     const fields = this.#cursor;
     fields.moveTo(bytes, from, to);
     if (type === RecordType.Process) return this.#process(fields);
@@ -193,6 +193,7 @@ export class ProcessDecoder implements ProcessScope {
       automatic,
       software,
       compilesAtFirstRun,
+      timesOnlyPasses: traits.get('timesOnlyPasses') === 1,
       queues: [],
       samples: [],
     };
@@ -240,6 +241,7 @@ export class ProcessDecoder implements ProcessScope {
     const chancePpm = attributes.number(AttributeKey.Chance);
     const weight = chancePpm ? 1e6 / chancePpm : 0;
     if (isLastRecord) addCost(queue.track.cost, attributes, submitNs, completeNs);
+    if (timed) queue.clock.setRounding(attributes.number(AttributeKey.Rounding));
     const frame = this.#frames.before(sequence);
 
     const { info } = this;

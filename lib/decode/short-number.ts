@@ -2,7 +2,7 @@
  * Reads the LEB128 number at `at`, and returns its value times 8 plus its length in bytes. Returning both in one
  * integer avoids an allocation. The result is negative if the number is longer than 4 bytes.
  */
-export function shortNumber(bytes: Buffer, at: number): number {
+export function shortNumber(bytes: Uint8Array, at: number): number {
   let byte = bytes[at];
   if (byte < 0x80) return (byte << 3) | 1;
   let value = byte & 0x7f;

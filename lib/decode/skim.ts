@@ -37,7 +37,7 @@ function roleOf(events: Cursor, plain: Role): Role {
 }
 
 /** Returns the position after the LEB128 number at `at`. */
-function skipNumber(bytes: Buffer, at: number): number {
+function skipNumber(bytes: Uint8Array, at: number): number {
   while (bytes[at++] >= 0x80);
   return at;
 }

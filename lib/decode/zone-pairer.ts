@@ -49,7 +49,7 @@ export class ZonePairer {
     const [from, state, { out, automaticZones, lastId }] = [events.at, { ...this.state }, scope];
     const counts = skimZones(decoding, events, this.state, track, scope);
     if (!counts) return void (events.at = from);
-    const bytes = Buffer.from(events.bytes.subarray(from, events.at));
+    const bytes = new Uint8Array(events.bytes.subarray(from, events.at));
     out.defer(counts, (lateOut) => {
       const [pairer, cursor] = [
         new ZonePairer(track, { out: lateOut, automaticZones, lastId }),

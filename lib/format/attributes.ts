@@ -1,7 +1,7 @@
 import { type Cursor, MalformedRecord } from './cursor';
 import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType } from './records';
 
-export type AttributeValue = number | bigint | string | Buffer;
+export type AttributeValue = number | bigint | string | Uint8Array;
 
 /** The type that each key's value has. With any other, the attribute is from a later release and is skipped. */
 const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = {
@@ -28,6 +28,7 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.HostTime]: AttributeType.Unsigned,
   [AttributeKey.BackgroundTime]: AttributeType.Unsigned,
   [AttributeKey.Chance]: AttributeType.Unsigned,
+  [AttributeKey.Rounding]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;
@@ -98,7 +99,7 @@ function readValue(fields: Cursor, type: AttributeType): AttributeValue {
     case AttributeType.Bytes: {
       const end = fields.blockEnd();
       // A copy, because the cursor's buffer is used again.
-      return Buffer.from(fields.bytes.subarray(fields.at, (fields.at = end)));
+      return new Uint8Array(fields.bytes.subarray(fields.at, (fields.at = end)));
     }
   }
 }

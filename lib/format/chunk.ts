@@ -1,28 +1,28 @@
-import { randomBytes } from 'node:crypto';
 import { crc32 } from './crc32';
-import type { FieldWriter } from './field-writer';
-import {
-  CHUNK_HEADER_BYTES,
-  CHUNK_MAGIC,
-  FORMAT_VERSION,
-  RECORD_HEADER_BYTES,
-  type RecordType,
-} from './records';
+import { FieldWriter } from './field-writer';
+import { CHUNK_MAGIC, FORMAT_VERSION, RECORD_HEADER_BYTES, type RecordType } from './records';
 
 /** A whole record, with its header and checksum. */
-export function encodeRecord(type: RecordType, { written }: FieldWriter): Buffer {
-  const record = Buffer.concat([Buffer.alloc(RECORD_HEADER_BYTES), written]);
-  record[0] = type;
-  record.writeUIntLE(written.length, 1, 3);
-  record.writeUInt32LE(crc32(written, 0, written.length, crc32(record, 0, 4)), 4);
+export function encodeRecord(type: RecordType, { written }: FieldWriter): Uint8Array {
+  const record = new Uint8Array(RECORD_HEADER_BYTES + written.length);
+  const setUint32 = (at: number, value: number): void => {
+    for (let i = 0; i < 4; i++) record[at + i] = value >>> (8 * i);
+  };
+  setUint32(0, type | (written.length << 8));
+  setUint32(4, crc32(written, 0, written.length, crc32(record, 0, 4)));
+  record.set(written, RECORD_HEADER_BYTES);
   return record;
 }
 
+/** The header for each chunk of a new writer. */
+export function newChunkHeader(): Uint8Array {
+  const header = new FieldWriter().bytes(new TextEncoder().encode(CHUNK_MAGIC)).uint32(FORMAT_VERSION);
+  header.bytes(crypto.getRandomValues(new Uint8Array(8)));
+  return header.uint32(crc32(header.written, 0, header.length)).written;
+}
+
 /** A chunk of a trace file from a new writer. It must hold all that writer's records, from Process to End. */
-export function encodeChunk(records: readonly Buffer[]): Buffer {
-  const header = Buffer.alloc(CHUNK_HEADER_BYTES);
-  let at = header.writeUInt32LE(FORMAT_VERSION, header.write(CHUNK_MAGIC));
-  at += randomBytes(8).copy(header, at);
-  header.writeUInt32LE(crc32(header, 0, at), at);
-  return Buffer.concat([header, ...records]);
+export function encodeChunk(records: readonly Uint8Array[]): Uint8Array {
+  return records.reduce((chunk, record) => chunk.bytes(record), new FieldWriter().bytes(newChunkHeader()))
+    .written;
 }

@@ -3,13 +3,17 @@ import { MAX_TEXT_BYTES } from './records';
 /** A record whose fields contradict its length or the records before it. */
 export class MalformedRecord extends Error {}
 
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+/** Fields of 8 bytes are copied here, which costs less than a view of each record. */
+const wide = new DataView(new ArrayBuffer(8));
+
 /** Reads the fields of one record, and never past its end. */
 export class Cursor {
-  bytes: Buffer = Buffer.alloc(0);
+  bytes: Uint8Array = new Uint8Array(0);
   at = 0;
   end = 0;
 
-  moveTo(bytes: Buffer, from: number, to: number): void {
+  moveTo(bytes: Uint8Array, from: number, to: number): void {
     this.bytes = bytes;
     this.at = from;
     this.end = to;
@@ -45,16 +49,16 @@ export class Cursor {
   }
 
   uint64(): bigint {
-    return this.bytes.readBigUInt64LE(this.#advance(8));
+    return this.#wide().getBigUint64(0, true);
   }
 
   float64(): number {
-    return this.bytes.readDoubleLE(this.#advance(8));
+    return this.#wide().getFloat64(0, true);
   }
 
   text(): string {
     const from = this.#advance(this.below(MAX_TEXT_BYTES + 1));
-    return this.bytes.toString('utf8', from, this.at);
+    return from === this.at ? '' : utf8.decode(this.bytes.subarray(from, this.at));
   }
 
   /** Reads a length, and returns the position of the end of that many bytes. It does not move past them. */
@@ -67,6 +71,12 @@ export class Cursor {
   /** Passes over a LEB128 number, however large. */
   skipNumber(): void {
     while (this.byte() >= 0x80);
+  }
+
+  #wide(): DataView {
+    const from = this.#advance(8);
+    for (let i = 0; i < 8; i++) wide.setUint8(i, this.bytes[from + i]);
+    return wide;
   }
 
   #advance(bytes: number): number {

@@ -1,12 +1,20 @@
-import { ATTRIBUTE_TYPE_BITS, type AttributeKey, type AttributeType, MAX_TEXT_BYTES } from './records';
+import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType, MAX_TEXT_BYTES } from './records';
+
+const utf8 = new TextEncoder();
+const wide = new DataView(new ArrayBuffer(8));
+const wideBytes = new Uint8Array(wide.buffer);
 
 /** Encodes the fields of one record. It is the counterpart of Cursor. */
 export class FieldWriter {
-  #bytes = Buffer.allocUnsafe(256);
+  #bytes = new Uint8Array(64);
   #length = 0;
 
+  get length(): number {
+    return this.#length;
+  }
+
   /** What has been written. It is valid until the next call. */
-  get written(): Buffer {
+  get written(): Uint8Array {
     return this.#bytes.subarray(0, this.#length);
   }
 
@@ -28,21 +36,46 @@ export class FieldWriter {
     return this;
   }
 
+  /** A length, and that many bytes. */
+  block(value: Uint8Array): this {
+    return this.unsigned(value.length).bytes(value);
+  }
+
   /** LEB128. */
   unsigned(value: number): this {
     for (; value >= 0x80; value = Math.floor(value / 0x80)) this.byte((value % 0x80) | 0x80);
     return this.byte(value);
   }
 
+  /** Zigzag LEB128. */
+  signed(value: number): this {
+    return this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
+  }
+
+  uint32(value: number): this {
+    return this.byte(value)
+      .byte(value >>> 8)
+      .byte(value >>> 16)
+      .byte(value >>> 24);
+  }
+
   uint64(value: bigint): this {
-    this.#reserve(8);
-    this.#length = this.#bytes.writeBigUInt64LE(value, this.#length);
-    return this;
+    wide.setBigUint64(0, value, true);
+    return this.bytes(wideBytes);
+  }
+
+  float64(value: number): this {
+    wide.setFloat64(0, value, true);
+    return this.bytes(wideBytes);
+  }
+
+  /** Whole nanoseconds on the host's clock. */
+  time(ns: number): this {
+    return this.uint64(BigInt(ns));
   }
 
   text(value: string): this {
-    const bytes = Buffer.from(value).subarray(0, MAX_TEXT_BYTES);
-    return this.unsigned(bytes.length).bytes(bytes);
+    return this.block(utf8.encode(value).subarray(0, MAX_TEXT_BYTES));
   }
 
   /** Starts an attribute. Its value must come next. */
@@ -50,8 +83,20 @@ export class FieldWriter {
     return this.unsigned((key << ATTRIBUTE_TYPE_BITS) | type);
   }
 
+  /** A whole attribute that holds an unsigned number. */
+  number(key: AttributeKey, value: number): this {
+    return this.attribute(key, AttributeType.Unsigned).unsigned(value);
+  }
+
+  /** Starts an attribute that has a name in place of a key. Its value must come next. */
+  named(name: string, type: AttributeType): this {
+    return this.attribute(AttributeKey.Named, type).text(name);
+  }
+
   #reserve(more: number): void {
     const needed = this.#length + more;
-    if (needed > this.#bytes.length) this.#bytes = Buffer.concat([this.written], 2 * needed);
+    if (needed <= this.#bytes.length) return;
+    const { written } = this;
+    (this.#bytes = new Uint8Array(2 * needed)).set(written);
   }
 }

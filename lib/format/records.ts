@@ -80,6 +80,7 @@ export const enum AttributeKey {
   HostTime,
   BackgroundTime,
   Chance,
+  Rounding,
 }
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
@@ -199,6 +200,10 @@ export const enum DropReason {
   UnknownKind,
   /** Such a zone is counted, and is not among the dropped ones. */
   NotSampled,
+  OnlyPasses,
+  OwnTimestamps,
+  NoQueries,
+  EncodedEarlier,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

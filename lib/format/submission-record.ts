@@ -73,7 +73,7 @@ export function readSubmission(bytes: Buffer): SubmissionRecord {
 export function withLabels(
   { bytes, events }: SubmissionRecord,
   nameOf: (begin: PlacedEvent) => number | undefined,
-): Buffer {
+): Uint8Array {
   const out = new FieldWriter();
   let copied = RECORD_HEADER_BYTES;
   events.forEach((begin, index) => {

@@ -20,7 +20,7 @@ export class Version1Upgrader {
   readonly #new = new FieldWriter();
 
   /** Returns the fields of a record as version 2 has them. They are valid until the next call. */
-  upgrade(type: RecordType, fields: Buffer): Buffer {
+  upgrade(type: RecordType, fields: Buffer): Uint8Array {
     this.#old.moveTo(fields, 0, fields.length);
     this.#new.clear();
     switch (type) {
@@ -38,7 +38,7 @@ export class Version1Upgrader {
   }
 
   /** Its last two fields may be missing: the GPU's address, and the time between the counter's steps. */
-  #counter(): Buffer {
+  #counter(): Uint8Array {
     const old = this.#old;
     return this.#new
       .unsigned(old.unsigned())
@@ -49,7 +49,7 @@ export class Version1Upgrader {
       .unsigned(old.done ? 0 : old.unsigned()).written;
   }
 
-  #submission(): Buffer {
+  #submission(): Uint8Array {
     const old = this.#old;
     this.#copyNumbers(3);
     this.#new.uint64(old.uint64());

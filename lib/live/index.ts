@@ -33,7 +33,7 @@ export class LiveOutputs {
    * program.
    */
   constructor(
-    sessionId: number,
+    source: WorkerData['source'],
     automaticZones: boolean,
     settings: LiveSettings,
     private readonly warn: (text: string) => void,
@@ -46,7 +46,7 @@ export class LiveOutputs {
       startWorker({
         console: settings.console,
         tracy: settings.tracy,
-        sessionId,
+        source,
         automaticZones,
         program,
         port,
@@ -149,7 +149,8 @@ function startWorker(workerData: WorkerData): void {
   accessSync(file);
   // The scripts that the program preloads must not be loaded into the Worker.
   const env = { ...process.env, NODE_OPTIONS: '' };
-  const worker = new Worker(file, { workerData, transferList: [workerData.port], env, execArgv: [] });
+  const transferList = [workerData.port, workerData.source].filter((each) => typeof each !== 'number');
+  const worker = new Worker(file, { workerData, transferList, env, execArgv: [] });
   // The Worker reports its failures in replies. An error event without a listener would crash the program.
   worker.on('error', () => {}).unref();
 }

@@ -9,7 +9,8 @@ export interface LiveSettings {
 }
 
 export interface WorkerData extends LiveSettings {
-  readonly sessionId: number;
+  /** The id of a native session, or a port on which each message holds some whole records. */
+  readonly source: number | MessagePort;
   readonly automaticZones: boolean;
   /** The program's name, which a Tracy viewer shows as the name of the capture. */
   readonly program: string;

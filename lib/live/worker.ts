@@ -1,8 +1,10 @@
 // The Worker that serves a tracer's live outputs, so that they keep going while the program's event loop is busy.
 
-import { workerData } from 'node:worker_threads';
+import { receiveMessageOnPort, workerData } from 'node:worker_threads';
 import { messageOf } from '../util/errors';
-import { SessionReader } from '../sources/native/session-reader';
+import type { RecordReader } from '../sources/common/session';
+import { SessionReader } from '../sources/common/session-reader';
+import { openRecordReader } from '../sources/native/record-reader';
 import { ConsoleExporter } from '../outputs/console';
 import { printMessage, writeStderr } from '../util/write';
 import { Backlog } from '../outputs/tracy/backlog';
@@ -11,7 +13,7 @@ import type { Reply, Request, WorkerData } from './messages';
 
 const DRAIN_INTERVAL_MS = 20;
 
-const { sessionId, automaticZones, port, replyCount, ...settings } = workerData as WorkerData;
+const { source, automaticZones, port, replyCount, ...settings } = workerData as WorkerData;
 const warnings: string[] = [];
 
 function reply(last: boolean): void {
@@ -42,8 +44,21 @@ async function listen(backlog: Backlog): Promise<TracyServer | undefined> {
   }
 }
 
+function openRecords(): RecordReader {
+  if (typeof source === 'number')
+    return openRecordReader(source, { hostEvents: settings.tracy !== undefined });
+  return {
+    read() {
+      const pieces = [];
+      for (let next; (next = receiveMessageOnPort(source));) pieces.push(next.message as Uint8Array);
+      return Buffer.concat(pieces);
+    },
+    close: () => source.close(),
+  };
+}
+
 async function main(): Promise<void> {
-  const reader = new SessionReader(sessionId, { automaticZones, hostEvents: settings.tracy !== undefined });
+  const reader = new SessionReader(openRecords(), automaticZones);
   const printer = settings.console ? new ConsoleExporter(writeStderr) : undefined;
   const backlog = new Backlog();
   let server = await listen(backlog);

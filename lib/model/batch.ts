@@ -78,8 +78,8 @@ export interface BatchContents {
   marks: readonly Mark[];
   warnings: readonly string[];
   dropped: number;
-  /** How many of the dropped zones lie inside a render pass on a driver that tiles. Their pass holds their time. */
-  tiled?: number;
+  /** How many of the dropped zones are of a sort that their source never times, as draws are on a driver that tiles. */
+  untimable?: number;
   evicted: number;
 }
 
@@ -139,8 +139,8 @@ export class Batch implements ZoneBatch, BatchContents {
     return this.#contents.marks;
   }
 
-  get tiled(): number {
-    return this.#contents.tiled ?? 0;
+  get untimable(): number {
+    return this.#contents.untimable ?? 0;
   }
 
   /** It holds no zones, marks, warnings or counts. */

@@ -7,3 +7,8 @@ import type { DeviceInfo } from './catalog';
 export function seesEverySubmission(device: DeviceInfo): boolean {
   return device.automatic;
 }
+
+/** Whether a limit on the overhead has any effect on the device. */
+export function canLimitOverhead(device: DeviceInfo): boolean {
+  return !device.timesOnlyPasses;
+}

@@ -41,6 +41,8 @@ export interface DeviceInfo {
   readonly software: boolean;
   /** The time of a pipeline's first run includes compiling it. */
   readonly compilesAtFirstRun: boolean;
+  /** Its source has timestamps only at the ends of passes. */
+  readonly timesOnlyPasses: boolean;
 }
 
 export interface ProcessInfo {

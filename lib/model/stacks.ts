@@ -1,9 +1,8 @@
 // Reads the JavaScript stacks of a trace, and finds the program's own line in them.
 
-import { fileURLToPath } from 'node:url';
 import { memoize } from '../util/memoize';
-import { packageFolder } from '../util/package-folder';
 import type { ProcessInfo, StackFrame } from './catalog';
+import { isInPackage, toPath } from './stack-files';
 import type { SourceLocation } from './types';
 
 /** Frames beyond this depth are ignored, so that a stack costs a bounded time to read. */
@@ -11,8 +10,6 @@ const MAX_FRAMES = 200;
 
 /** Frames of the runtime, and frames that have no file. */
 const OF_THE_RUNTIME = /^(node:|bun:|internal\/|(native|<anonymous>)?$)/;
-/** The copy that made the trace need not be the one that reads it. */
-const OF_AN_INSTALLED_TRACER = /[\\/]node_modules[\\/]gpu-tracer[\\/]/;
 const OF_A_LIBRARY = /(^|[\\/])node_modules[\\/]/;
 
 export interface Stack {
@@ -24,27 +21,6 @@ export interface Stack {
   readonly running: SourceLocation | undefined;
   /** The frames of the program's own code, and of each call into a library only the outermost. Innermost first. */
   readonly outline: readonly SourceLocation[];
-}
-
-function toPath(file: string): string {
-  try {
-    return file.startsWith('file:') ? fileURLToPath(file) : file;
-  } catch {
-    // The URL is of another operating system.
-    return file;
-  }
-}
-
-/** Whether a file is gpu-tracer's own. A linked copy of the package is not in node_modules. */
-function isInPackage(file: string): boolean {
-  if (OF_AN_INSTALLED_TRACER.test(file)) return true;
-  try {
-    const folder = packageFolder();
-    return file.startsWith(folder) && /^[\\/](dist|lib)[\\/]/.test(file.slice(folder.length));
-  } catch {
-    // A bundle that only reads traces has no installed package near it.
-    return false;
-  }
 }
 
 /** The stacks of one process. Each is read once. */

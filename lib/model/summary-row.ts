@@ -1,7 +1,8 @@
-import type { NameInfo } from './catalog';
+import type { NameInfo, Track } from './catalog';
 import { type Columns, RowFlags } from './columns';
 import { Distribution } from './distribution';
 import { nameContains } from './launch';
+import { afterRounding } from './rounding';
 import { SampledTimes } from './sampled-times';
 import type { ZoneSummary } from './types';
 import { ZoneTotals } from './zone-totals';
@@ -57,9 +58,14 @@ export class SummaryRow {
   /** The names that did not match the filter when one of their zones was added. */
   #passedOver: Set<NameInfo> | undefined;
 
+  #lastTrack: Track | undefined;
+  readonly #tracks = new Set<Track>();
+
   constructor(private readonly filter: string) {}
 
-  add(name: NameInfo, timeNs: number, selfNs: number, columns: Columns, row: number): void {
+  add(track: Track, timeNs: number, selfNs: number, columns: Columns, row: number): void {
+    const name = track.process.names[columns.name[row]];
+    if (track !== this.#lastTrack) this.#tracks.add((this.#lastTrack = track));
     this.#all.add(name, timeNs, selfNs, columns, row);
     if (this.filter === '') return;
     if (nameContains(name, this.filter))
@@ -73,7 +79,9 @@ export class SummaryRow {
     const isWhole =
       name.includes(this.filter) ||
       [...(this.#passedOver ?? [])].some((each) => nameContains(each, this.filter));
-    return (isWhole ? this.#all : this.#matching)?.toSummary(name, kind);
+    const summary = (isWhole ? this.#all : this.#matching)?.toSummary(name, kind);
+    const stepNs = [...this.#tracks].reduce((most, { queue }) => Math.max(most, queue?.roundingNs ?? 0), 0);
+    return summary && stepNs > 0 ? afterRounding(summary, stepNs) : summary;
   }
 }
 

@@ -38,7 +38,7 @@ class NameSummary implements Summary {
         const name = track.process.names[columns.name[row]];
         const byKind = (rowsByName[columns.name[row]] ??= this.#rowsOf(name));
         (byKind[columns.kind[row]] ??= new SummaryRow(this.filter)).add(
-          name,
+          track,
           columns.busyNs[row],
           columns.selfNs[row],
           columns,

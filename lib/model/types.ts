@@ -108,6 +108,9 @@ export interface ZoneSummary {
   /**
    * Present only if the option `overhead` left some of the zones untimed: how many were timed. The totals, the mean
    * and the quantiles are then estimates, and the extremes are those of the timed ones. If none was timed, all are 0.
+   *
+   * It is also present if WebGPU rounded the timestamps. It is then 0 if the total is too short to be true, and the
+   * quantiles and extremes are 0 if single zones are.
    */
   timed?: number;
   totalNs: number;
@@ -196,4 +199,6 @@ export interface QueueStats {
   clock: 'calibrated' | 'estimated';
   /** An upper bound on the error of `Zone.startNs` and `Zone.endNs` on this queue. */
   clockErrorNs: number;
+  /** Present if WebGPU rounds this queue's timestamps: the step, and so the most by which one duration is off. */
+  roundingNs?: number;
 }

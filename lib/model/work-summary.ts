@@ -12,8 +12,8 @@ export class WorkSummary extends WorkRows<{ id: number; figures: SummaryRow }> {
     super(
       by,
       (id) => ({ id, figures: new SummaryRow(filter) }),
-      ({ id, figures }, { process }, timeNs, columns, row) => {
-        figures.add(process.names[columns.name[row]], timeNs, timeNs, columns, row);
+      ({ id, figures }, track, timeNs, columns, row) => {
+        figures.add(track, timeNs, timeNs, columns, row);
         listener?.(id, timeNs);
       },
     );

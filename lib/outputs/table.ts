@@ -15,6 +15,7 @@ import {
   formatPercent,
   formatQuantity,
   formatShare,
+  hasQuantiles,
   printable,
 } from '../util/text';
 import { splitMessages } from './finding-order';
@@ -98,8 +99,8 @@ function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
     net: netNs === undefined ? '' : formatEstimate(netNs, timed),
     self: hasSelfTime(zone, hasEstimates) ? formatEstimate(zone.selfNs, timed) : '',
     share: formatShare(share, timed),
-    median: timed === 0 ? '' : formatEstimate(zone.medianNs, timed),
-    p95: timed === 0 ? '' : formatEstimate(zone.p95Ns, timed),
+    median: hasQuantiles(zone) ? formatEstimate(zone.medianNs, timed) : '',
+    p95: hasQuantiles(zone) ? formatEstimate(zone.p95Ns, timed) : '',
   };
 }
 
@@ -200,12 +201,15 @@ export function heapLines({ counters }: Report): { heap: CounterSummary; line: s
     }));
 }
 
+export function untimedLines(dropped: number): string[] {
+  return dropped > 0
+    ? [`${formatCount(dropped)} ${dropped === 1 ? 'zone was' : 'zones were'} not timed.`]
+    : [];
+}
+
 /** The lines that tell the reader what is missing from a trace. */
 export function warningLines({ dropped, warnings }: Pick<Report, 'dropped' | 'warnings'>): string[] {
-  return [
-    ...(dropped > 0 ? [`${formatCount(dropped)} zones were not timed.`] : []),
-    ...warnings.map((warning) => `Warning: ${printable(warning)}`),
-  ];
+  return [...untimedLines(dropped), ...warnings.map((warning) => `Warning: ${printable(warning)}`)];
 }
 
 /** Joins paragraphs of lines into one text, and leaves out the empty ones. */

@@ -170,7 +170,7 @@ export class Timeline {
     const newLane = (index: number): Lane => {
       const name = [
         track?.queue?.name ?? 'host',
-        isWork ? (track?.cost.sampled ? ', sampled' : '') : ' zones',
+        isWork ? (track?.cost.sampled ? ', sampled' : track?.queue?.roundingNs ? ', rounded' : '') : ' zones',
       ]
         .concat(!isWork && slot > 0 ? `, depth ${slot}` : '', index > 0 ? `, lane ${index + 1}` : '')
         .join('');

@@ -1,11 +1,12 @@
 import type { Batch } from '../model/batch';
 import type { ZoneBatch } from '../model/types';
-import { SessionReader } from '../sources/native/session-reader';
+import type { RecordReader } from '../sources/common/session';
+import { SessionReader } from '../sources/common/session-reader';
 import { RetainedZones } from './retained-zones';
 import { emitWarning, printWarningNow } from './warnings';
 
 /**
- * Reads a tracer's finished zones from the native session, passes them to its subscribers, and keeps them for
+ * Reads a tracer's finished zones from its session, passes them to its subscribers, and keeps them for
  * collect().
  */
 export class BatchDistributor {
@@ -26,8 +27,8 @@ export class BatchDistributor {
    */
   readonly #undelivered: Batch[] = [];
 
-  constructor(session: number, automaticZones: boolean, maxRetainedZones: number) {
-    this.reader = new SessionReader(session, { automaticZones, backlog: maxRetainedZones });
+  constructor(records: RecordReader, automaticZones: boolean, maxRetainedZones: number) {
+    this.reader = new SessionReader(records, automaticZones);
     this.#retained = new RetainedZones(this.reader.out, maxRetainedZones);
   }
 
@@ -80,7 +81,7 @@ export class BatchDistributor {
       } catch (error) {
         // The error becomes an uncaught exception, as with an EventTarget. It must not reach the code that happened
         // to call the tracer.
-        process.nextTick(() => {
+        queueMicrotask(() => {
           throw error;
         });
       }

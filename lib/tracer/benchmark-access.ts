@@ -12,7 +12,7 @@ export const ACQUIRE_FOR_BENCHMARK = Symbol.for('gpu-tracer.lease');
  * from different releases of the package, so these members must keep their names and meanings.
  */
 export interface BenchmarkAccess {
-  /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
+  /** True if the tracer sees every submission, and false with the option `vulkan`. */
   readonly attached: boolean;
   /** From now on, batches go to `listener` and are not kept for collect(). */
   divert(listener: (batch: Batch) => void): void;

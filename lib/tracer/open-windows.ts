@@ -1,5 +1,5 @@
-import type { Session } from '../sources/native/addon';
-import { requests, type WindowTracker } from '../sources/webgpu/requests';
+import type { Session } from '../sources/common/session';
+import type { WindowTracker } from '../sources/webgpu/requests';
 import type { AsyncContext } from './async-context';
 
 /** Work is marked with at most this many windows of each of the two kinds below, the innermost. */
@@ -31,6 +31,7 @@ export class OpenWindows implements WindowTracker {
   constructor(
     private readonly session: Session,
     private readonly context: AsyncContext,
+    private readonly trackers: WeakRef<WindowTracker>[],
   ) {}
 
   get count(): number {
@@ -42,7 +43,7 @@ export class OpenWindows implements WindowTracker {
     if (this.#open.size === MAX_WINDOWS)
       for (const old of [...this.#open.keys()].slice(0, MAX_WINDOWS / 2)) this.remove(old);
     const window = { id, name, parentId, encodedWork: false };
-    if (this.#open.set(id, window).size === 1) requests.trackers.push(this.#self);
+    if (this.#open.set(id, window).size === 1) this.trackers.push(this.#self);
     if (!scoped) this.#unscoped.push(window);
     this.#markerContext = -1;
   }
@@ -53,7 +54,7 @@ export class OpenWindows implements WindowTracker {
     this.#markerContext = -1;
     if (this.#unscoped.length > 2 * this.#open.size)
       this.#unscoped = this.#unscoped.filter((window) => this.#open.has(window.id));
-    if (this.#open.size === 0) requests.trackers.splice(requests.trackers.lastIndexOf(this.#self), 1);
+    if (this.#open.size === 0) this.trackers.splice(this.trackers.lastIndexOf(this.#self), 1);
   }
 
   clear(): void {

@@ -4,84 +4,51 @@ import type { TracySettings } from '../outputs/tracy/settings';
 import { type Counter, COUNTERS, DETAILS, OVERHEAD_RANGE } from '../format/records';
 import type { Detail } from '../model/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
-
-const DEFAULT_ZONES = 2 ** 18;
-const MAX_ZONES = 2 ** 30;
-const DEFAULT_TIMEOUT_MS = 60_000;
-/** Longer timeouts are reduced to this: 100 days, which a double still holds exactly in nanoseconds. */
-const MAX_TIMEOUT_MS = 8.64e9;
+import { checkCommonOptions, COMMON_KEYS, type CommonSettings } from './common-options';
 
 /** TracerOptions after validation, with the defaults filled in. */
-export interface TracerSettings {
-  enabled: boolean;
+export interface TracerSettings extends CommonSettings {
   /** Not validated here, because reading a handle may need the addon, which a disabled tracer must not load. */
   vulkan: unknown;
-  detail: Detail;
   output: string | undefined;
   console: boolean;
   tracy: TracySettings | undefined;
   counters: readonly Counter[];
-  stacks: boolean;
   overhead: number | undefined;
-  maxPendingZones: number;
-  maxRetainedZones: number;
 }
 
-const KEYS = [
-  'vulkan',
-  'detail',
-  'enabled',
-  'output',
-  'console',
-  'tracy',
-  'counters',
-  'stacks',
-  'overhead',
-  'maxPendingZones',
-  'maxRetainedZones',
-];
+const KEYS = ['vulkan', ...COMMON_KEYS, 'output', 'console', 'tracy', 'counters', 'overhead'];
+
+/** The options that need the native library, each with what to do instead. */
+const NOT_WITH_WEBGPU = {
+  vulkan: 'Make one tracer for each',
+  overhead: 'To cost less, choose the detail "barrier" or "submit"',
+  counters: 'WebGPU does not show the sensors of a GPU',
+};
 
 export function checkOptions(given: unknown = {}): TracerSettings {
   const options = checkKeys('', given, KEYS);
-  const {
-    detail = 'dispatch',
-    output,
-    maxPendingZones = DEFAULT_ZONES,
-    maxRetainedZones = DEFAULT_ZONES,
-  } = options;
-  if (!DETAILS.includes(detail as Detail)) {
-    const advice = suggest(typeof detail === 'string' ? detail : '', DETAILS);
-    throw new GpuTracerError(
-      'ERR_INVALID_OPTION',
-      `The option detail is ${describeValue(detail)}. ${advice}`,
-    );
-  }
+  const common = checkCommonOptions(options, process.env.GPU_TRACER_ENABLED !== '0');
+  const { output } = options;
   if (output !== undefined && (typeof output !== 'string' || output === '' || output.includes('\0'))) {
     throw invalidOption('output', output, 'the path of a file to write');
   }
+  for (const [key, advice] of Object.entries(NOT_WITH_WEBGPU)) {
+    if (options.webgpu !== undefined && options[key])
+      throw new GpuTracerError(
+        'ERR_INVALID_OPTION',
+        `The option ${key} cannot be combined with webgpu. ${advice}.`,
+      );
+  }
   return {
-    enabled: checkBoolean('enabled', options.enabled, process.env.GPU_TRACER_ENABLED !== '0'),
+    ...common,
     vulkan: options.vulkan,
-    detail: detail as Detail,
     output,
     console: checkBoolean('console', options.console, false),
     tracy: checkTracy(options.tracy),
     counters: checkCounters(options.counters),
-    stacks: checkStacks(options, detail as Detail),
-    overhead: checkOverhead(options, detail as Detail),
-    maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
-    maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
+    overhead: checkOverhead(options, common.detail),
   };
-}
-
-function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail): boolean {
-  if (!checkBoolean('stacks', stacks, false)) return false;
-  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return true;
-  throw new GpuTracerError(
-    'ERR_INVALID_OPTION',
-    'The option stacks records where each WebGPU dispatch came from, so it needs the detail "dispatch" or "draw", and ' +
-      'cannot be combined with the option vulkan.',
-  );
 }
 
 function checkOverhead({ overhead, vulkan }: Record<string, unknown>, detail: Detail): number | undefined {
@@ -127,22 +94,4 @@ function checkTracy(given: unknown = false): TracySettings | undefined {
     host,
     waitAtExit: waitAtExit === undefined ? undefined : checkBoolean('tracy.waitAtExit', waitAtExit, false),
   });
-}
-
-export interface WaitLimits {
-  timeoutMs: number;
-  signal?: AbortSignal;
-}
-
-/** Validates the options of flush() and close(). `keys` are the options that the calling method accepts. */
-export function checkWaitOptions(given: unknown, keys = ['timeoutMs']): WaitLimits {
-  if (given === undefined) return { timeoutMs: DEFAULT_TIMEOUT_MS };
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = checkKeys('', given, keys);
-  if (typeof timeoutMs !== 'number' || !(timeoutMs >= 0)) {
-    throw invalidOption('timeoutMs', timeoutMs, 'a number of milliseconds, 0 or more');
-  }
-  if (signal !== undefined && typeof (signal as AbortSignal | null)?.addEventListener !== 'function') {
-    throw invalidOption('signal', signal, 'an AbortSignal');
-  }
-  return { timeoutMs: Math.min(timeoutMs, MAX_TIMEOUT_MS), signal: signal as AbortSignal | undefined };
 }

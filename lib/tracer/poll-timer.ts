@@ -1,3 +1,5 @@
+import { backgroundInterval, onExit } from './lifetime';
+
 /** What a PollTimer calls: `poll` at each interval, and `exit` when the process exits. */
 export interface PollCallbacks {
   readonly poll: () => void;
@@ -5,6 +7,7 @@ export interface PollCallbacks {
 }
 
 const activeTimers = new Set<PollTimer>();
+let stopWatchingExit: () => void;
 
 /**
  * Polls a tracer from a timer that never keeps the process alive, and calls it when the process exits. It refers to
@@ -21,24 +24,24 @@ export class PollTimer {
 
   constructor(callbacks: PollCallbacks) {
     this.#callbacks = new WeakRef(callbacks);
-    if (activeTimers.size === 0) process.on('exit', PollTimer.#exit);
+    if (activeTimers.size === 0) stopWatchingExit = onExit(PollTimer.#exit);
     activeTimers.add(this);
   }
 
   schedule(intervalMs: number, keepAlive: boolean): void {
     this.keepAlive = keepAlive ? this.#callbacks.deref() : undefined;
     clearInterval(this.#timer);
-    this.#timer = setInterval(() => {
+    this.#timer = backgroundInterval(() => {
       const callbacks = this.#callbacks.deref();
       if (callbacks) callbacks.poll();
       else this.stop();
-    }, intervalMs).unref();
+    }, intervalMs);
   }
 
   stop(): void {
     clearInterval(this.#timer);
     this.keepAlive = undefined;
-    if (activeTimers.delete(this) && activeTimers.size === 0) process.off('exit', PollTimer.#exit);
+    if (activeTimers.delete(this) && activeTimers.size === 0) stopWatchingExit();
   }
 
   static #exit(): void {

@@ -1,4 +1,4 @@
-import { whyNoZones } from '../analysis/empty-trace';
+import { NONE_FINISHED, whyNoZones } from '../analysis/empty-trace';
 import { tracingCost } from '../analysis/tracing-cost';
 import { GpuTracerError } from '../util/errors';
 import type { LiveOutputs } from '../live';
@@ -8,16 +8,10 @@ import { DETAILS } from '../format/records';
 import type { Detail, ZoneBatch } from '../model/types';
 import { checkFunction, closedError } from '../util/check-arguments';
 import { BatchDistributor } from './batch-distributor';
-import { LATE, whyNoDevice } from '../sources/native/diagnose';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
-import { loadNative } from '../sources/native/load';
-import { type Session, Status } from '../sources/native/addon';
-import { checkWaitOptions, type TracerSettings, type WaitLimits } from './options';
-import { dawnNames } from '../sources/webgpu/dawn-flags';
-import { requests } from '../sources/webgpu/requests';
-import { watchWebGpu } from './watch-webgpu';
-import { openSession } from './session';
-import { Slots } from '../sources/native/slots';
+import { type Session, Status } from '../sources/common/session';
+import { checkWaitOptions, type CommonSettings, type WaitLimits } from './common-options';
+import type { TracerSource } from './source';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
 import { type PollCallbacks, PollTimer } from './poll-timer';
 import { waitError, GpuWaiter } from './gpu-waiter';
@@ -30,20 +24,19 @@ const IDLE_POLL_MS = 1000;
 const EXIT_WAIT_NS = 250e6;
 
 /**
- * An enabled tracer. It owns the native session from creation to close, and collects finished zones. Calls that record
+ * An enabled tracer. It owns the session from creation to close, and collects finished zones. Calls that record
  * zones go to its ZoneRecorder. The public methods are documented on {@link GpuTracer}.
  */
 export class Tracer implements GpuTracer {
   /** Not a # field, because the package's own benchmarks time its collect() apart from the decoding. */
   private readonly session: Session;
-  /** True if zones come through the Vulkan layer, and false with the option `vulkan`. */
-  readonly #attached: boolean;
+  readonly #source: TracerSource;
   /**
    * A field that is only declared is written once, in the constructor. V8 then knows its class, and delegating to it
    * needs no check. A # field starts out as undefined, which makes each zone a few nanoseconds slower.
    */
   declare private readonly recorder: ZoneRecorder;
-  readonly #settings: TracerSettings;
+  readonly #settings: CommonSettings & { output?: string };
   readonly #distributor: BatchDistributor;
   readonly #waiter: GpuWaiter;
   readonly #callbacks: PollCallbacks = {
@@ -55,32 +48,24 @@ export class Tracer implements GpuTracer {
   /** Resolves when the latest benchmark to ask for access has released it. */
   #accessReleased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
-  /** True once the native session has been closed, which is later than the call of close(). */
+  /** True once the session has been closed, which is later than the call of close(). */
   #finished = false;
 
-  constructor(settings: TracerSettings) {
-    const slots = new Slots();
-    const { session, warning } = openSession(settings, slots);
-    this.session = session;
-    this.#attached = settings.vulkan === undefined;
-    this.recorder = new ZoneRecorder(session, slots, this.#attached, this.#callbacks.poll);
+  constructor(settings: CommonSettings & { output?: string }, source: TracerSource) {
+    this.session = source.session;
+    this.#source = source;
+    this.recorder = new ZoneRecorder(source, this.#callbacks.poll);
     this.#settings = settings;
-    this.#distributor = new BatchDistributor(this.session.id, this.#attached, settings.maxRetainedZones);
+    this.#distributor = new BatchDistributor(source.records, source.automatic, settings.maxRetainedZones);
     this.#waiter = new GpuWaiter(this.session);
     this.#pollTimer = new PollTimer(this.#callbacks);
     this.#schedulePolling();
-    if (settings.console || settings.tracy) this.#live = this.#startLiveOutputs();
-
-    const { addon, conflict } = loadNative();
-    if (this.#attached && addon.activityOf('vulkan-layer').late) this.#distributor.warn(LATE);
-    if (warning) this.#distributor.warn(warning);
-    if (conflict) {
-      this.#distributor.warn(
-        `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
-          'so each sees only some devices. Install only one version of gpu-tracer.',
-      );
-    }
-    if (this.#attached) this.#watchWebGpu();
+    // The outputs refer to this tracer through their callback, so it is not garbage-collected while they are active.
+    this.#live = source.startLiveOutputs?.((warning) => {
+      this.#distributor.warn(warning);
+      this.#distributor.readAndDeliver();
+    });
+    for (const warning of source.warnings) this.#distributor.warn(warning);
     this.#checkDetail();
     this.#distributor.readAndDeliver();
   }
@@ -122,12 +107,13 @@ export class Tracer implements GpuTracer {
   }
 
   async flush(options?: WaitOptions & { signal?: AbortSignal }): Promise<Batch> {
-    await this.#waitAndDeliver(checkWaitOptions(options, ['timeoutMs', 'signal']));
+    await this.waitAndDeliver(checkWaitOptions(options, ['timeoutMs', 'signal']));
     return this.#distributor.take();
   }
 
   flushSync(options?: WaitOptions): Batch {
     if (!this.recorder.open) throw closedError();
+    this.#source.checkCanBlock?.('flushSync()', '"await tracer.flush()"');
     const wait = checkWaitOptions(options);
     const status = this.#waiter.waitSync(wait);
     this.#warnAndDeliver();
@@ -181,6 +167,7 @@ export class Tracer implements GpuTracer {
   closeSync(options?: WaitOptions): Batch {
     const wait = checkWaitOptions(options);
     if (!this.#finished) {
+      this.#source.checkCanBlock?.('closeSync()', '"await tracer.close()", or "await using"');
       this.recorder.checkNotSubmitting('closeSync()');
       this.recorder.open = false;
       this.#finish(this.#waiter.waitSync(wait));
@@ -208,13 +195,13 @@ export class Tracer implements GpuTracer {
     let done!: () => void;
     this.#accessReleased = new Promise((resolve) => (done = resolve));
     const setDetail = (detail: Detail): void => {
-      if (this.#attached && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
+      if (this.#source.automatic && !this.#finished) this.session.setDetail(DETAILS.indexOf(detail));
     };
     const access: BenchmarkAccess = {
-      attached: this.#attached,
+      attached: this.#source.automatic,
       divert: (listener) => (distributor.redirect = listener),
       coarsen: (coarse) => setDetail(coarse ? 'submit' : 'dispatch'),
-      flush: () => this.#waitAndDeliver(checkWaitOptions(undefined)),
+      flush: () => this.waitAndDeliver(checkWaitOptions(undefined)),
       devices: () => distributor.reader.decoder.info.devices,
       release: () => {
         distributor.redirect = undefined;
@@ -250,22 +237,13 @@ export class Tracer implements GpuTracer {
     };
   }
 
-  /** The outputs refer to this tracer through their callback, so it is not garbage-collected while they are active. */
-  #startLiveOutputs(): LiveOutputs {
-    const { LiveOutputs } = require('../live') as typeof import('../live');
-    return new LiveOutputs(this.session.id, this.#attached, this.#settings, (warning) => {
-      this.#distributor.warn(warning);
-      this.#distributor.readAndDeliver();
-    });
-  }
-
-  /** Does what flush() does, but leaves the zones for the caller to take. */
-  async #waitAndDeliver(wait: WaitLimits): Promise<void> {
+  /** Does what flush() does, but leaves the zones for the caller to take. `last` is as in #warnAndDeliver(). */
+  protected async waitAndDeliver(wait: WaitLimits, last = false): Promise<void> {
     if (!this.recorder.open) throw closedError();
     const status = await this.#waiter.wait(wait);
     // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
-    this.#warnAndDeliver();
+    this.#warnAndDeliver(last);
     if (this.#live) await this.#live.flush();
     if (status !== Status.Ok) throw waitError(status, wait);
   }
@@ -277,17 +255,10 @@ export class Tracer implements GpuTracer {
     this.#pollTimer.schedule(subscribed ? SUBSCRIBED_POLL_MS : IDLE_POLL_MS, keepAlive);
   }
 
-  #watchWebGpu(): void {
-    const { detail, stacks } = this.#settings;
-    dawnNames.wanted ||= DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
-    if (stacks) requests.stacks++;
-    watchWebGpu();
-  }
-
   #checkDetail(): void {
     const asked = this.#settings.detail;
-    const finest = DETAILS[loadNative().addon.finestDetail()];
-    if (!this.#attached || finest === asked || this.#distributor.redirect) return;
+    const finest = DETAILS[this.#source.finestDetail()];
+    if (!this.#source.automatic || finest === asked || this.#distributor.redirect) return;
     this.#distributor.warn(
       `This tracer asks for the detail "${asked}", but another in this process, or "gpu-tracer run", asks for ` +
         `"${finest}", and the finest detail applies to all of them. Give them the same detail.`,
@@ -296,7 +267,7 @@ export class Tracer implements GpuTracer {
 
   /**
    * Call this after a wait for the GPU. It warns of whatever is missing, and delivers the finished zones. `last` is
-   * true at close and at exit.
+   * true when the trace may end here.
    */
   #warnAndDeliver(last = false): void {
     const distributor = this.#distributor;
@@ -306,13 +277,16 @@ export class Tracer implements GpuTracer {
       distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
-      const cause = whyNoDevice() ?? whyNoZones(0, true);
+      const cause = this.#source.whyNoDevice() ?? whyNoZones(0, true);
       distributor.warn(cause);
       // The warning goes into the trace file too, or its reader would not learn the cause. It names the process,
       // because others may share the file.
-      if (last) this.session.warnInOutput(`Process ${process.pid}: ${cause}`);
+      if (last) this.session.warnInOutput(`Process ${decoder.info.pid}: ${cause}`);
     } else if (last && out.delivered + out.dropped + out.invalid + out.warnings.length === 0) {
-      distributor.warn(whyNoZones(decoder.info.submissions, this.#attached));
+      const isPending = this.session.pendingZones() > 0;
+      distributor.warn(
+        isPending ? NONE_FINISHED : whyNoZones(decoder.info.submissions, this.#source.automatic),
+      );
     }
     distributor.deliver();
   }
@@ -331,8 +305,7 @@ export class Tracer implements GpuTracer {
     this.#pollTimer.stop();
     this.#waiter.stop();
     this.recorder.releaseContext();
-    if (this.#settings.stacks) requests.stacks--;
-    this.session.close();
+    this.#source.close();
     const { reader } = this.#distributor;
     this.#distributor.read();
     reader.close();
@@ -341,7 +314,7 @@ export class Tracer implements GpuTracer {
   }
 
   /**
-   * Called when the process exits. The tracer stays open, because later exit listeners may use it. The native library
+   * Called when the process exits. The tracer stays open, because later exit listeners may use it. Its source
    * finishes the trace file after them.
    */
   #exit(): void {

@@ -11,6 +11,12 @@ export interface TracerOptions {
    */
   vulkan?: VulkanHandles;
   /**
+   * A WebGPU `GPU` object: `navigator.gpu`, or what `create()` of the `webgpu` package returns. The tracer then times
+   * the devices that are requested from it afterwards with WebGPU's own timestamp queries, on any backend and with no
+   * native code. Those time only passes, and not copies or single draws.
+   */
+  webgpu?: object;
+  /**
    * Which zones are made automatically. Default: 'dispatch'. If open tracers ask for different details, all get the
    * finest, with a warning.
    */
@@ -36,7 +42,7 @@ export interface TracerOptions {
    */
   counters?: boolean | string[];
   /**
-   * Records the JavaScript stack of each dispatch, draw and copy that this thread encodes with the `webgpu` package. It
+   * Records the JavaScript stack of each dispatch, draw and copy that this thread encodes with WebGPU. It
    * needs the detail `dispatch` or `draw`, and costs some microseconds for each. Default: false.
    */
   stacks?: boolean;
@@ -133,6 +139,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if `commandBuffer` or `queue` is not a handle, the buffer is not
    *   being recorded on a traced device, or the option `vulkan` does not list the queue.
    * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`, if `commandBuffer` is given.
    * @example
    * const zone = tracer.beginZone('blur', { commandBuffer });
    * vkCmdDispatch(commandBuffer, 64, 64, 1);
@@ -196,6 +203,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    *
    * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if `commandBuffer` is not a handle.
    * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`.
    * @example
    * vkResetCommandBuffer(commandBuffer, 0);
    * tracer.discard(commandBuffer);
@@ -219,6 +227,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * returns null.
    *
    * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`.
    * @example
    * addon.setTracer(tracer.nativeHandle());
    */
@@ -259,6 +268,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * @throws {GpuTracerError} `ERR_DEVICE_LOST` if the device was lost. Only the first flush after the loss fails.
    * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
    * @throws {GpuTracerError} `ERR_CLOSED` if the tracer is closed.
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`.
    * @example
    * console.table(tracer.flushSync().summary());
    */
@@ -305,6 +315,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    *
    * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
    * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`.
    * @example
    * console.table(tracer.closeSync({ timeoutMs: 1000 }).summary());
    */
@@ -314,6 +325,7 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * Calls closeSync() at the end of the scope of a `using` declaration.
    *
    * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if it is called from inside the function given to submit().
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` with the option `webgpu`.
    * @example
    * import { createGpuTracer } from 'gpu-tracer';
    *

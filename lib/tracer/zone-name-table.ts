@@ -1,7 +1,7 @@
 import type { SourceLocation } from '../model/types';
 import { type Callee, callSiteOf } from './call-site';
 import { invalid, invalidOption } from '../util/check-arguments';
-import type { Session } from '../sources/native/addon';
+import type { Session } from '../sources/common/session';
 
 /** The id that the native library returns once its table of names is full. */
 const OTHER = 0;

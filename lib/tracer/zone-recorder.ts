@@ -9,12 +9,12 @@ import {
   invalid,
   describeValue,
 } from '../util/check-arguments';
-import { checkHandle } from '../sources/native/handles';
 import { OpenWindows } from './open-windows';
 import { ZoneNameTable } from './zone-name-table';
-import { type Session, Status } from '../sources/native/addon';
-import { type Slots, Word } from '../sources/native/slots';
+import { type Session, Status } from '../sources/common/session';
+import { type Slots, Word } from '../sources/common/slots';
 import type { Handle, ZoneOptions } from './types';
+import type { TracerSource } from './source';
 import type { TracerObserver } from './observer';
 
 const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
@@ -30,7 +30,7 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
 }
 
 /**
- * Records a tracer's zones, submissions and frames in its native session. Beginning and ending a zone in a command
+ * Records a tracer's zones, submissions and frames in its session. Beginning and ending a zone in a command
  * buffer is the hot path, and allocates nothing.
  */
 export class ZoneRecorder {
@@ -41,8 +41,10 @@ export class ZoneRecorder {
   /** True while the function that was given to submit() is executing. */
   #submitting = false;
 
-  /** Only declared, for the same reason as `Tracer.recorder`. */
+  /** These three are only declared, for the same reason as `Tracer.recorder`. */
   declare private readonly slots: Slots;
+  declare private readonly session: Session;
+  declare private readonly attached: boolean;
   readonly #names: ZoneNameTable;
   readonly #nativeBegin: () => void;
   readonly #nativeEnd: () => void;
@@ -60,15 +62,15 @@ export class ZoneRecorder {
 
   /** `poll` reads and delivers the records that are waiting. It calls subscribers, which may close the tracer. */
   constructor(
-    private readonly session: Session,
-    slots: Slots,
-    private readonly attached: boolean,
+    { session, slots, automatic, windowTrackers }: TracerSource,
     private readonly poll: () => void,
   ) {
     this.slots = slots;
+    this.session = session;
+    this.attached = automatic;
     this.#names = new ZoneNameTable(session);
     this.#context = new AsyncContext(session.id);
-    this.#windows = new OpenWindows(session, this.#context);
+    this.#windows = new OpenWindows(session, this.#context, windowTrackers);
     this.#nativeBegin = session.beginZone;
     this.#nativeEnd = session.endZone;
   }
@@ -139,7 +141,8 @@ export class ZoneRecorder {
       throw invalid('commandBuffers', commandBuffers, 'an array of handles');
     const count = commandBuffers.length;
     if (count > this.#buffers.length) this.#buffers = new BigUint64Array(2 * count);
-    for (let i = 0; i < count; i++) this.#buffers[i] = checkHandle(`commandBuffers[${i}]`, commandBuffers[i]);
+    for (let i = 0; i < count; i++)
+      this.#buffers[i] = this.slots.checkHandle(`commandBuffers[${i}]`, commandBuffers[i]);
     this.slots.queue.set(queue);
     const status = this.session.beforeSubmit(this.#buffers, count);
     if (status !== Status.Ok) throw statusError(status);
@@ -160,7 +163,7 @@ export class ZoneRecorder {
 
   discard(commandBuffer: Handle): void {
     if (!this.open) throw closedError();
-    this.session.discard(checkHandle('commandBuffer', commandBuffer));
+    this.session.discard(this.slots.checkHandle('commandBuffer', commandBuffer));
   }
 
   frame(): void {
@@ -194,7 +197,7 @@ export class ZoneRecorder {
   #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee, scoped: boolean): number {
     // A misspelt key, or a commandBuffer that is undefined, must throw and not silently turn the zone into a window.
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
-      checkHandle('commandBuffer', undefined);
+      this.slots.checkHandle('commandBuffer', undefined);
     const id = this.#names.idOf(name, options?.source, callee);
     this.#pollIfDue();
     if (!this.open) throw closedError();

@@ -9,7 +9,8 @@ export function captureStack(callee: Callee, depth: number, format: typeof Error
   Reflect.set(Error, 'stackTraceLimit', depth);
   try {
     const holder: { stack?: unknown } = {};
-    Error.captureStackTrace(holder, callee);
+    // Older versions of Firefox and Safari lack it.
+    Error.captureStackTrace?.(holder, callee);
     return holder.stack;
   } finally {
     Reflect.set(Error, 'prepareStackTrace', prepareStackTrace);

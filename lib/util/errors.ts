@@ -5,6 +5,7 @@ export type ErrorCode =
   | 'ERR_INVALID_HANDLE'
   | 'ERR_UNKNOWN_ZONE'
   | 'ERR_CLOSED'
+  | 'ERR_UNSUPPORTED'
   | 'ERR_BUFFER_IN_FLIGHT'
   | 'ERR_TIMEOUT'
   | 'ERR_ABORTED'

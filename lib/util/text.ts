@@ -24,6 +24,11 @@ export function formatEstimate(ns: number, timed: number | undefined): string {
   return timed === 0 ? '?' : (timed === undefined ? '' : '~') + formatDuration(ns);
 }
 
+/** Whether a row says anything of its single zones. It does not if none was timed, or if rounding hides their times. */
+export function hasQuantiles({ timed, maxNs }: { timed?: number; maxNs?: number }): boolean {
+  return timed === undefined || (timed > 0 && maxNs !== 0);
+}
+
 /** A count, and how many of those were timed if some were not. */
 export function formatRuns({ count, timed }: { count: number; timed?: number }): string {
   return formatCount(count) + (timed === undefined ? '' : ` (${formatCount(timed)} timed)`);

@@ -78,6 +78,7 @@ enum class AttributeKey : uint8_t {
   kHostTime,
   kBackgroundTime,
   kChance,
+  kRounding,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the
@@ -133,6 +134,11 @@ enum class DropReason : uint8_t {
   kUnknownKind,
   // Such a zone is counted, and is not among the dropped ones.
   kNotSampled,
+  // Only the source that uses WebGPU's queries writes these four.
+  kOnlyPasses,
+  kOwnTimestamps,
+  kNoQueries,
+  kEncodedEarlier,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

@@ -16,7 +16,7 @@ function load(file) {
 }
 
 const records = load('lib/format/records.ts');
-const { Status } = load('lib/sources/native/addon.ts');
+const { Status } = load('lib/sources/common/session.ts');
 
 /** The [name, value] of each member of an enum, or of each entry of a list of names. */
 const membersOf = (definition) =>

@@ -4,12 +4,14 @@ const { llamaSuite } = require('../support/llama-suite');
 const { raySuite } = require('../support/ray-suite');
 const { verdictSuite } = require('../support/verdict-suite');
 const { webgpuMarksSuite } = require('../support/webgpu-marks-suite');
+const { webgpuQueriesSuite } = require('../support/webgpu-queries/suite');
 const { webgpuSuite } = require('../support/webgpu-suite');
 
 const ownDriver = () => ({});
 
 describe('WebGPU', () => webgpuSuite(ownDriver));
 describe('WebGPU labels, stacks and zones', () => webgpuMarksSuite(ownDriver));
+describe("WebGPU's own timestamps", () => webgpuQueriesSuite(() => ({ env: ownDriver() })));
 describe('verdicts', () => verdictSuite(ownDriver));
 describe('llama.cpp', () => llamaSuite(ownDriver));
 describe('ray tracing', () => raySuite(ownDriver, 128));

@@ -88,8 +88,8 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
 
   test("--shaders keeps each kernel's WGSL and SPIR-V", async () => {
     const { attributes } = (await underRun('labels', ['--shaders'])).ofKind('dispatch')[2].kernel;
-    expect(attributes.get('wgsl').toString()).toContain('fn plain(');
-    expect(attributes.get('spirv').readUInt32LE(0)).toBe(0x07230203);
+    expect(Buffer.from(attributes.get('wgsl')).toString()).toContain('fn plain(');
+    expect(Buffer.from(attributes.get('spirv')).readUInt32LE(0)).toBe(0x07230203);
   });
 
   function expectStacks({ ofKind }) {

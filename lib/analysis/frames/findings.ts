@@ -3,6 +3,7 @@
 import type { Batch } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { processLabel } from '../../model/display-names';
+import { survivesRounding } from '../../model/rounding';
 import { formatCount, formatDuration, formatPercent, printable } from '../../util/text';
 import { aboutProcess } from '../finding-process';
 import type { Extra } from './contents';
@@ -49,9 +50,9 @@ export class FrameFindings {
     private readonly onFrame?: FrameListener,
   ) {}
 
-  add({ marks, slices, catalog, dropped, evicted, tiled }: Batch): void {
+  add({ marks, slices, catalog, dropped, evicted, untimable }: Batch): void {
     const processes = this.#processes;
-    this.#lacksWork ||= dropped + evicted > tiled;
+    this.#lacksWork ||= dropped + evicted > untimable;
     for (const mark of marks) {
       if (mark.type !== 'frame') continue;
       const { process } = mark;
@@ -71,6 +72,7 @@ export class FrameFindings {
         if (columns.track[row] !== trackIndex) {
           const { queue, process } = catalog.tracks[(trackIndex = columns.track[row])];
           frames = queue ? processes.get(process) : undefined;
+          if (frames && queue?.roundingNs) frames.roundingNs = queue.roundingNs;
         }
         frames?.addZone(columns, row);
       }
@@ -83,11 +85,12 @@ export class FrameFindings {
     return all.flatMap((frames) => {
       const owner =
         all.length > 1 ? ` (${printable(processLabel(frames.process), 2 * MAX_NAME_LENGTH)})` : '';
-      const times = timesFinding(frames, owner, this.#lacksWork);
+      const whyNoGpu = whyNoGpuTimes(frames, this.#lacksWork);
+      const times = timesFinding(frames, owner, this.#lacksWork, whyNoGpu);
       const ofBudget =
         this.budgetNs === Infinity
           ? []
-          : [budgetFinding(frames, this.budgetNs), ...slowFrameFindings(frames)];
+          : [budgetFinding(frames, this.budgetNs, !whyNoGpu), ...slowFrameFindings(frames, !whyNoGpu)];
       return aboutProcess(frames.process, [times, ...ofBudget]);
     });
   }
@@ -122,16 +125,31 @@ function countOfFrames(count: number): string {
   return `${formatCount(count)} ${count === 1 ? 'frame' : 'frames'}`;
 }
 
-function timesFinding(frames: ProcessFrames, owner: string, lacksWork: boolean): FrameFinding {
+function whyNoGpuTimes(
+  { knowsGpuTimes, gpuTimes, roundingNs }: ProcessFrames,
+  lacksWork: boolean,
+): string | undefined {
+  if (!knowsGpuTimes) return 'a zone lasts for several frames. Use detail "submit" or finer';
+  if (!survivesRounding(roundingNs, gpuTimes.quantile(0.5)))
+    return 'it is too short for the rounded timestamps';
+  return lacksWork && gpuTimes.max === 0 ? 'none of their zones was timed' : undefined;
+}
+
+function timesFinding(
+  frames: ProcessFrames,
+  owner: string,
+  lacksWork: boolean,
+  whyNoGpu: string | undefined,
+): FrameFinding {
   const { pid, hostLabel: host, detail } = frames.process;
   const { count } = frames.intervals;
   const interval = timesOf(frames.intervals);
-  const gpu = frames.knowsGpuTimes ? timesOf(frames.gpuTimes) : null;
+  const gpu = whyNoGpu ? null : timesOf(frames.gpuTimes);
   const sentences = [
     `${countOfFrames(count)}${owner}. Time between frames: ${describeTimes(interval)}.`,
     gpu
       ? `GPU time${detail === 'zones' ? " in the program's zones" : ''}: ${describeTimes(gpu)}.`
-      : 'Their GPU time is unknown, because a zone lasts for several frames. Use detail "submit" or finer.',
+      : `Their GPU time is unknown, because ${whyNoGpu}.`,
   ];
   if (gpu && lacksWork) sentences.push('That may be too low, because some zones were not timed.');
   if (gpu && frames.lateNs > 0)
@@ -139,11 +157,11 @@ function timesFinding(frames: ProcessFrames, owner: string, lacksWork: boolean):
   return { type: 'frames', message: sentences.join(' '), pid, host, count, interval, gpu };
 }
 
-function budgetFinding(frames: ProcessFrames, budgetNs: number): FrameFinding {
+function budgetFinding(frames: ProcessFrames, budgetNs: number, knowsGpuTimes: boolean): FrameFinding {
   const { pid, hostLabel: host } = frames.process;
   const of = frames.intervals.count;
   const count = frames.overBudget;
-  const gpuCount = frames.knowsGpuTimes ? frames.gpuTimes.overBudget : null;
+  const gpuCount = knowsGpuTimes ? frames.gpuTimes.overBudget : null;
   const budget = `the budget of ${formatDuration(budgetNs)}`;
   const message =
     count === 0
@@ -169,7 +187,10 @@ function describeExtra(
   return `"${printable(name, MAX_NAME_LENGTH)}" on the ${where} for ${usage(totalNs, count)} (typically ${typical})`;
 }
 
-function slowFrameFindings({ process, worst, typical, knowsGpuTimes }: ProcessFrames): FrameFinding[] {
+function slowFrameFindings(
+  { process, worst, typical }: ProcessFrames,
+  knowsGpuTimes: boolean,
+): FrameFinding[] {
   const { pid, hostLabel: host } = process;
   const estimated = typical.estimated || undefined;
   return worst.map(({ number: frame, intervalNs, gpuNs: timedNs, contents }) => {

@@ -73,6 +73,8 @@ export class ProcessFrames {
   lateNs = 0;
   /** False if some work was timed only as part of a window that lasts for several frames. */
   knowsGpuTimes = true;
+  /** The step to which the timestamps of its work are rounded, or 0. */
+  roundingNs = 0;
 
   readonly #frames = new FrameList((ordinal, startNs) => new OpenFrame(ordinal, startNs));
   readonly #activities = memoize((kind: string) => memoize((name: string): Activity => ({ name, kind })));

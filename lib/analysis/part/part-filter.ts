@@ -52,14 +52,14 @@ export class PartFilter {
   constructor(readonly range: PartRange) {}
 
   apply(batch: Batch): Batch {
-    const { catalog, warnings, dropped, tiled, evicted, complete } = batch;
+    const { catalog, warnings, dropped, untimable, evicted, complete } = batch;
     const offsetNs = this.range.extent.offsetOf(catalog);
     this.#hasUntimedZones ||= dropped + evicted > 0;
     const parts = keepRows(batch, (columns, row) =>
       this.#keepsZone(catalog.tracks[columns.track[row]], offsetNs, columns, row),
     );
     const marks = batch.marks.flatMap((mark) => this.#marksFor(mark, catalog, offsetNs));
-    return this.#noted(new Batch(catalog, { parts, marks, warnings, dropped, tiled, evicted }, complete));
+    return this.#noted(new Batch(catalog, { parts, marks, warnings, dropped, untimable, evicted }, complete));
   }
 
   /** Call it after the last batch. It returns the values of the counters that did not change again. */

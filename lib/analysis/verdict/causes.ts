@@ -38,7 +38,7 @@ export const SAMPLED_CAUSES: readonly Cause[] = ['javascript', 'gc', 'sleep'];
  * - runtime: that thread was inside Node or a native addon, with no JavaScript on its stack.
  * - submitted: the work had been submitted, and did not start.
  * - untimed: work was submitted that has no time, so the GPU may not have been idle at all.
- * - tracer: the tracer was writing its samples.
+ * - tracer: the tracer was writing its samples, or reading WebGPU's timestamps.
  */
 export type Unknown = 'unsampled' | 'runtime' | 'submitted' | 'untimed' | 'tracer';
 

@@ -65,7 +65,8 @@ const WHY_UNKNOWN = {
     'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
   submitted:
     'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
-  tracer: 'The tracer was writing the samples of --cpu. Trace without it to see the rest undisturbed.',
+  tracer:
+    "The tracer was writing the samples of --cpu, or reading WebGPU's timestamps. Without --cpu, or with fewer submits, it does less.",
   untimed: 'Some submissions have no time, so the GPU may have been busy with those.',
 };
 

@@ -45,6 +45,11 @@ export function whyUntrusted(inputs: DiffInput[], scope: Scope): string | undefi
       'Trace the program again.',
     ) ??
     refuse(
+      where(({ tooRounded }) => tooRounded),
+      'has timestamps that WebGPU rounded, and work too short for them',
+      'Turn rounding off, as "gpu-tracer report" says of it.',
+    ) ??
+    refuse(
       where(({ detail }) => detail !== traces[0].detail),
       `has another detail than ${traces[0]?.title}: the details are ${listOf(traces.map(({ detail }) => `"${detail}"`))}`,
       'Trace both with the same --detail.',

@@ -93,6 +93,8 @@ export interface TraceFacts {
   software: boolean;
   /** A limit on the overhead left some runs untimed. */
   sampled: boolean;
+  /** Its timestamps are rounded, and its submissions are too short for that. */
+  tooRounded: boolean;
   damaged: boolean;
   partlyRead: boolean;
   reachedSizeLimit: boolean;

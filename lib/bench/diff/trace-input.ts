@@ -1,3 +1,4 @@
+import { survivesRounding } from '../../model/rounding';
 import { NO_DEVICE, whyEmpty } from '../../analysis/empty-trace';
 import { DETAILS, Kind, KINDS } from '../../format/records';
 import type { Batch } from '../../model/batch';
@@ -94,6 +95,9 @@ export class TraceInputBuilder {
         ],
         software: devices.some(({ software }) => software),
         sampled,
+        tooRounded: this.#catalog.tracks.some(
+          ({ queue, cost }) => !survivesRounding(queue?.roundingNs, cost.busyNs / (cost.submissions || 1)),
+        ),
         damaged,
         partlyRead,
         reachedSizeLimit,

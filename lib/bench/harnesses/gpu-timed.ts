@@ -21,6 +21,7 @@ const unread = new UnreadTimes(
  * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if an iteration or the option `coldCache` submits no GPU work.
  * @throws {GpuTracerError} `ERR_ZONES_LOST` if some of an iteration's zones could not be timed.
  * @throws {GpuTracerError} `ERR_WEBGPU` if the device in `coldCache` cannot run the cache flush.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if WebGPU rounds its timestamps, and the work is too short for that.
  * @throws {GpuTracerError} `ERR_DISABLED` if the tracer is disabled.
  * @throws {GpuTracerError} `ERR_CLOSED`, `ERR_TIMEOUT` or `ERR_DEVICE_LOST` if a flush fails.
  * @throws Any error of `iteration` itself, or of a function in `options`.

@@ -1,4 +1,5 @@
 import { DropReason } from '../../format/records';
+import { explainRounding } from '../../model/rounding';
 import type { QueueStats } from '../../model/types';
 import { Calibration, type Sample } from './calibration';
 import { Estimate } from './estimate';
@@ -78,6 +79,14 @@ export class QueueClock {
     }
   }
 
+  /** Takes the step to which the next submission's timestamps are rounded, if they are. */
+  setRounding(stepNs: number | undefined): void {
+    if (stepNs === this.stats.roundingNs) return;
+    if (!stepNs) return void delete this.stats.roundingNs;
+    this.stats.roundingNs = stepNs;
+    this.warn(explainRounding(this.stats.device, stepNs));
+  }
+
   /** Finds a submission's start in host time, or returns why that cannot be done. */
   place(reading: RawTimes): DropReason {
     const period = this.#usablePeriod();
@@ -114,7 +123,7 @@ export class QueueClock {
     this.#endNs = this.startNs + Math.round(durationNs);
     // The start may have been moved up to the submit, or to the end of the work before. That adds no error.
     const driftNs = Math.abs(durationNs - (end.hostNs - start.hostNs));
-    const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period;
+    const errorNs = Math.max(start.errorNs, end.errorNs) + driftNs + period + (this.stats.roundingNs ?? 0);
     this.stats.clockErrorNs = Math.max(this.stats.clockErrorNs, Math.ceil(errorNs));
     return DropReason.None;
   }

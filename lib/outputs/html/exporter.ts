@@ -8,7 +8,7 @@ import { Lookahead } from '../../model/lookahead';
 import { formatCount, formatDuration, printable } from '../../util/text';
 import type { Write } from '../../util/write';
 import type { Exporter } from '../exporter';
-import { counterTables } from '../table';
+import { counterTables, untimedLines } from '../table';
 import { Timeline } from '../timeline';
 import type { ReportData } from './data';
 import { linkFindings } from './finding-links';
@@ -94,11 +94,9 @@ export class HtmlExporter implements Exporter {
     const tables = this.#tables.finish(this.#overview, report, list.placeOf);
     const data: ReportData = {
       ...this.#heading(report, list.durationNs),
-      warnings: [
-        ...(report.dropped > 0 ? [`${formatCount(report.dropped)} zones were not timed.`] : []),
-        ...report.warnings,
-        ...ownWarnings,
-      ].map((warning) => printable(warning, MAX_WARNING_LENGTH)),
+      warnings: [...untimedLines(report.dropped), ...report.warnings, ...ownWarnings].map((warning) =>
+        printable(warning, MAX_WARNING_LENGTH),
+      ),
       ...tables,
       ...linkFindings(report, this.#tables, list, this.#filter !== ''),
       counterTables: counterTables(report),

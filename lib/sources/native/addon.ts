@@ -1,24 +1,7 @@
 // The addon, as native/addon defines it.
 
 import type { HostSpanRecorder } from '../../model/host-spans';
-
-/** Mirrors api::Status. */
-export const enum Status {
-  Ok,
-  UnknownZone,
-  UnknownCommandBuffer,
-  UnknownQueue,
-  BufferInFlight,
-  Timeout,
-  Cancelled,
-  DeviceLost,
-  NoLoader,
-  BadDevice,
-  BadFamily,
-  Output,
-  OutputInUse,
-  Closed,
-}
+import type { Session, Status } from '../common/session';
 
 export interface NativeHandles {
   instance: bigint;
@@ -44,40 +27,15 @@ export interface SessionOptions {
   vulkan: NativeHandles | undefined;
 }
 
-/** native/session/addon_api.h says what each method does. All fail after close(). Call none unless `status` is Ok. */
-export interface Session {
+/** All methods fail after close(). Call none unless `status` is Ok. */
+export interface NativeSession extends Session {
   readonly status: Status;
   readonly cause: string;
-  readonly id: number;
-  /** These two take their arguments from the slots, and leave their results there. */
-  readonly beginZone: () => void;
-  readonly endZone: () => void;
-  internName(text: string, file: string, line: number, inFunction: string): number;
-  setDetail(detail: number): void;
-  beginWindow(name: number, parent: number): number;
-  noteEncodedWork(window: number): void;
-  /** Two numbers for each open zone: its id and its name. */
-  openZones(): Float64Array;
-  /** It takes the queue from the slots. */
-  beforeSubmit(commandBuffers: BigUint64Array, count: number): Status;
-  afterSubmit(submitted: boolean): void;
-  discard(commandBuffer: bigint): void;
-  frame(): void;
-  warnInOutput(text: string): void;
-  nativeHandle(): object;
-  collect(): void;
-  pendingZones(): number;
-  submitted(): number;
-  waitSync(submitted: number, timeoutNs: number): Status;
-  /** Only one wait may be pending at a time. */
-  wait(submitted: number, timeoutNs: number): Promise<Status>;
-  cancelWait(): void;
-  close(): void;
 }
 
 export interface NativeRecordReader {
   /** Returns how many bytes are waiting. If they fit, they have been moved to `into`. */
-  read(into: Buffer): number;
+  read(into: Uint8Array): number;
   close(): void;
 }
 
@@ -121,6 +79,6 @@ export interface Addon extends HostSpanRecorder {
    * Lists the GPUs, and runs work on the one with this index. It frees nothing, so the process should end soon after.
    */
   checkGpus(gpu?: number): GpuCheck;
-  Session: new (options: SessionOptions, slots: ArrayBuffer) => Session;
+  Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }

@@ -2,7 +2,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { CORE_VARIABLE } from './load';
 
 /** As in native/vulkan/layer/gpu_tracer_layer.json. */
-const LAYER_NAME = 'VK_LAYER_GPUTRACER_timestamps';
+export const LAYER_NAME = 'VK_LAYER_GPUTRACER_timestamps';
 
 /** What an empty XDG_DATA_DIRS stands for. */
 const USUAL_DATA_DIRS = '/usr/local/share:/usr/share';

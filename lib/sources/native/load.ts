@@ -38,6 +38,7 @@ function loadError(cause: string, options?: ErrorOptions): GpuTracerError {
   return new GpuTracerError(
     'ERR_NATIVE_LOAD',
     `Cannot load the native part of gpu-tracer for ${TARGET}: ${cause}. ${libcMismatch()}` +
+      'WebGPU can be traced without it, with the option webgpu or --api webgpu. ' +
       'Install the package again if it is damaged. Otherwise build it for this system: ' +
       `npm run --prefix "${packageFolder()}" build:source`,
     options,
@@ -45,14 +46,23 @@ function loadError(cause: string, options?: ErrorOptions): GpuTracerError {
 }
 
 /** The folder that holds this installation's addon, layer and manifest. A local build comes before a prebuild. */
+function findNativeDirectory(): string | undefined {
+  const places = ['build/Release', `prebuilds/${TARGET}`].map((place) => join(packageFolder(), place));
+  return places.find((place) => existsSync(join(place, ADDON)));
+}
+
 function nativeDirectory(): string {
-  const prebuilds = join(packageFolder(), 'prebuilds');
-  const places = [join(packageFolder(), 'build/Release'), join(prebuilds, TARGET)];
-  const found = places.find((place) => existsSync(join(place, ADDON)));
+  const found = findNativeDirectory();
   if (found) return found;
+  const prebuilds = join(packageFolder(), 'prebuilds');
   const others = existsSync(prebuilds) ? readdirSync(prebuilds).filter((name) => name !== TARGET) : [];
   const offer = others.length > 0 ? ` (there are prebuilds for ${others.join(', ')})` : '';
   throw loadError(`${join(prebuilds, TARGET, ADDON)} does not exist${offer}`);
+}
+
+/** Whether this installation has native libraries for this platform. */
+export function hasNative(): boolean {
+  return findNativeDirectory() !== undefined;
 }
 
 export function ownCorePath(): string {

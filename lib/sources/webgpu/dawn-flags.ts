@@ -1,7 +1,9 @@
 // Dawn, the WebGPU implementation in the `webgpu` package, passes the names of WGSL functions on to Vulkan only if
-// two toggles are enabled.
+// two toggles are enabled. It rounds WebGPU's timestamps unless a third is disabled.
 
 const ENABLE = 'enable-dawn-features=';
+const DISABLE = 'disable-dawn-features=';
+const ROUNDING = 'timestamp_quantization';
 
 /** Pass these flags to `create()` of the `webgpu` package, so that zones are named after their WGSL functions. */
 export const webgpuFlags: string[] = [`${ENABLE}disable_symbol_renaming,use_user_defined_labels_in_backend`];
@@ -50,21 +52,42 @@ export const dawnNames: {
   given?: boolean;
 } = { wanted: false };
 
-/** Makes the flags given to Dawn's create() go through {@link withWebgpuFlags}, if they hold ours or names are wanted. */
-export function amendDawnFlags(): void {
+/** From now on, a call of create() in a copy of Dawn that is loaded later goes to `handle`. */
+export function wrapDawnCreate(
+  handle: (flags: string[], create: (flags: string[]) => object) => object,
+): void {
   onDawnLoaded((addon) => {
     const { create } = addon.exports;
     if (typeof create !== 'function') return;
-    const amends = (flags: unknown): flags is string[] =>
-      Array.isArray(flags) && (dawnNames.wanted || flags.includes(webgpuFlags[0]));
-    const value = (flags: unknown, ...rest: unknown[]): unknown => {
-      dawnNames.given = dawnNames.given !== false && amends(flags);
-      return create(amends(flags) ? withWebgpuFlags(flags) : flags, ...rest);
-    };
+    const value = (flags: unknown, ...rest: unknown[]): unknown =>
+      Array.isArray(flags)
+        ? handle(flags as string[], (amended) => create(amended, ...rest) as object)
+        : create(flags, ...rest);
     // The addon's `create` property is read-only, so the whole exports object is replaced.
     addon.exports = Object.defineProperties(
       {},
       { ...Object.getOwnPropertyDescriptors(addon.exports), create: { value, enumerable: true } },
     );
   });
+}
+
+/** Makes the flags given to Dawn's create() go through {@link withWebgpuFlags}, if they hold ours or names are wanted. */
+export function amendDawnFlags(): void {
+  wrapDawnCreate((flags, create) => {
+    const amends = dawnNames.wanted || flags.includes(webgpuFlags[0]);
+    dawnNames.given = dawnNames.given !== false && amends;
+    return create(amends ? withWebgpuFlags(flags) : flags);
+  });
+}
+
+/** The value of the last flag with this prefix, which is the one that Dawn heeds. */
+export function lastFlag(flags: readonly unknown[], prefix: string): string | undefined {
+  const found = flags.findLast((flag): flag is string => typeof flag === 'string' && flag.startsWith(prefix));
+  return found?.slice(prefix.length);
+}
+
+/** Adds the flag that keeps Dawn from rounding timestamps, unless the program has named that toggle itself. */
+export function withoutRounding(flags: string[]): string[] {
+  if (flags.some((flag) => typeof flag === 'string' && flag.includes(ROUNDING))) return flags;
+  return [...flags, DISABLE + [lastFlag(flags, DISABLE), ROUNDING].filter(Boolean).join(',')];
 }

@@ -1,5 +1,7 @@
 // What the tracers of this thread, and `gpu-tracer run`, want of the WebGPU wrapper.
 
+import type { HostSpanRecorder } from '../../model/host-spans';
+
 /** Says in which windows work is being encoded. */
 export interface WindowTracker {
   /** The text of a marker that lists them, outermost first. It is empty if there are none. */
@@ -17,6 +19,8 @@ export interface WebGpuRequests {
   watched: boolean;
   /** The same, to time its calls. */
   timed?: boolean;
+  /** Where the host spans of `run` go, if it times a device of this thread by WebGPU's own queries. */
+  queryRecorder?: () => (HostSpanRecorder & { addTracingTime(ns: number): void }) | undefined;
 }
 
 const KEY = Symbol.for('gpu-tracer.webgpu.1');

@@ -1,6 +1,6 @@
 // The columns of the table after the name.
 
-import { formatCount, formatEstimate, formatMargin, formatShare } from '../../../../util/text';
+import { formatCount, formatEstimate, formatMargin, formatShare, hasQuantiles } from '../../../../util/text';
 import type { Run } from '../navigation';
 import type { SortKey } from '../state';
 import type { ShownRow } from '../table-rows';
@@ -25,7 +25,7 @@ function timeOf(ns: number | undefined, { timed }: ShownRow): string {
 
 /** The text of a figure that describes single zones. */
 export function quantileOf(row: ShownRow, key: 'minNs' | 'medianNs' | 'p95Ns' | 'maxNs'): string {
-  return row.timed === 0 ? '' : timeOf(row[key], row);
+  return hasQuantiles(row) ? timeOf(row[key], row) : '';
 }
 
 export const COLUMNS: readonly Column[] = [

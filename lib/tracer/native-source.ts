@@ -2,13 +2,56 @@ import { resolve } from 'node:path';
 import { GpuTracerError } from '../util/errors';
 import { counterMask, DETAILS, toPpm } from '../format/records';
 import { numbered, removeOlderHalf } from '../format/file-names';
-import { noLoader } from '../sources/native/diagnose';
-import { checkVulkan } from '../sources/native/handles';
+import { LATE, noLoader, whyNoDevice } from '../sources/native/diagnose';
+import { checkHandle, checkVulkan } from '../sources/native/handles';
 import { layerVariables } from '../sources/native/layer';
 import { loadNative, RUN_TRACE_VARIABLE } from '../sources/native/load';
-import { type Session, Status } from '../sources/native/addon';
+import type { NativeSession } from '../sources/native/addon';
+import { openRecordReader } from '../sources/native/record-reader';
+import { Status } from '../sources/common/session';
+import { Slots } from '../sources/common/slots';
+import { dawnNames } from '../sources/webgpu/dawn-flags';
+import { requests } from '../sources/webgpu/requests';
 import type { TracerSettings } from './options';
-import type { Slots } from '../sources/native/slots';
+import { outputError, sharedPathWarning } from './output-messages';
+import type { TracerSource, Warn } from './source';
+import { watchWebGpu } from './watch-webgpu';
+
+/** Connects a tracer to the Vulkan layer, or with the option `vulkan` to the program's own handles. */
+export function openNativeSource(settings: TracerSettings): TracerSource {
+  const slots = new Slots(checkHandle);
+  const { session, warning } = openSession(settings, slots);
+  const { addon, conflict } = loadNative();
+  const automatic = settings.vulkan === undefined;
+  if (automatic) {
+    dawnNames.wanted ||= DETAILS.indexOf(settings.detail) >= DETAILS.indexOf('barrier');
+    if (settings.stacks) requests.stacks++;
+    watchWebGpu();
+  }
+  const startLiveOutputs = (warn: Warn) =>
+    new (require('../live') as typeof import('../live')).LiveOutputs(session.id, automatic, settings, warn);
+  return {
+    session,
+    slots,
+    records: openRecordReader(session.id, { backlog: settings.maxRetainedZones }),
+    automatic,
+    windowTrackers: requests.trackers,
+    warnings: [
+      automatic && addon.activityOf('vulkan-layer').late && LATE,
+      warning,
+      conflict &&
+        `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
+          'so each sees only some devices. Install only one version of gpu-tracer.',
+    ].filter((text): text is string => Boolean(text)),
+    finestDetail: () => addon.finestDetail(),
+    whyNoDevice,
+    ...((settings.console || settings.tracy) && { startLiveOutputs }),
+    close() {
+      if (settings.stacks) requests.stacks--;
+      session.close();
+    },
+  };
+}
 
 /**
  * The absolute path for the option `output`. It is empty without that option, or if `gpu-tracer run` already writes
@@ -25,13 +68,13 @@ function outputPath({ output }: TracerSettings): string {
  * Opens a tracer's native session. Without the option `vulkan`, it also enables the layer for Vulkan instances that
  * are created from now on.
  */
-export function openSession(settings: TracerSettings, slots: Slots): { session: Session; warning?: string } {
+function openSession(settings: TracerSettings, slots: Slots): { session: NativeSession; warning?: string } {
   const { addon, corePath } = loadNative();
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);
   const { maxPendingZones } = settings;
   const detail = DETAILS.indexOf(settings.detail);
   const counters = counterMask(settings.counters);
-  const open = (output: string): Session =>
+  const open = (output: string): NativeSession =>
     new addon.Session(
       {
         source: vulkan ? 'vulkan-own-handles' : 'vulkan-layer',
@@ -53,10 +96,7 @@ export function openSession(settings: TracerSettings, slots: Slots): { session: 
   if (output) removeOlderHalf(output);
   if (!vulkan) turnLayerOn(corePath);
   if (output === wanted) return { session };
-  return {
-    session,
-    warning: `Another tracer in this process is writing ${wanted}, so this one writes ${output}.`,
-  };
+  return { session, warning: sharedPathWarning(wanted, output) };
 }
 
 function turnLayerOn(corePath: string): void {
@@ -66,7 +106,7 @@ function turnLayerOn(corePath: string): void {
   }
 }
 
-function openError({ status, cause }: Session, output: string): GpuTracerError {
+function openError({ status, cause }: NativeSession, output: string): GpuTracerError {
   switch (status) {
     case Status.NoLoader:
       return new GpuTracerError(
@@ -79,10 +119,7 @@ function openError({ status, cause }: Session, output: string): GpuTracerError {
         `${cause}. Pass the family that the queue was created in.`,
       );
     case Status.Output:
-      return new GpuTracerError(
-        'ERR_OUTPUT',
-        `Cannot write the trace ${output}: ${cause}. Give the option output a path in a folder that you can write to.`,
-      );
+      return outputError(output, cause);
     default:
       return new GpuTracerError(
         'ERR_INVALID_HANDLE',

@@ -1,0 +1,55 @@
+// What a tracer asks of its source, whether that is native code or TypeScript.
+
+/** Mirrors api::Status. */
+export const enum Status {
+  Ok,
+  UnknownZone,
+  UnknownCommandBuffer,
+  UnknownQueue,
+  BufferInFlight,
+  Timeout,
+  Cancelled,
+  DeviceLost,
+  NoLoader,
+  BadDevice,
+  BadFamily,
+  Output,
+  OutputInUse,
+  Closed,
+}
+
+/** native/session/addon_api.h says what each method does. */
+export interface Session {
+  readonly id: number;
+  /** These two take their arguments from the slots, and leave their results there. */
+  readonly beginZone: () => void;
+  readonly endZone: () => void;
+  internName(text: string, file: string, line: number, inFunction: string): number;
+  setDetail(detail: number): void;
+  beginWindow(name: number, parent: number): number;
+  noteEncodedWork(window: number): void;
+  /** Two numbers for each open zone: its id and its name. */
+  openZones(): Float64Array;
+  /** It takes the queue from the slots. */
+  beforeSubmit(commandBuffers: BigUint64Array, count: number): Status;
+  afterSubmit(submitted: boolean): void;
+  discard(commandBuffer: bigint): void;
+  frame(): void;
+  warnInOutput(text: string): void;
+  nativeHandle(): object;
+  collect(): void;
+  pendingZones(): number;
+  submitted(): number;
+  waitSync(submitted: number, timeoutNs: number): Status;
+  /** Only one wait may be pending at a time. */
+  wait(submitted: number, timeoutNs: number): Promise<Status>;
+  cancelWait(): void;
+  close(): void;
+}
+
+/** One reader of a session's records. It gets all that are published after it was made. */
+export interface RecordReader {
+  /** Takes the whole records that are waiting. They are valid until the next call. */
+  read(): Uint8Array;
+  close(): void;
+}

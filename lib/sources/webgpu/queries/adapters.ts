@@ -1,0 +1,81 @@
+// Follows a GPU object to its adapters and their devices, and asks for the feature timestamp-query on the way.
+
+import { messageOf } from '../../../util/errors';
+import { type Adapter, type Device, TIMESTAMP_QUERY } from './api';
+import { nameOfAdapter, timeDevice, type WatchedGpu } from './device';
+import { hideTimestampQuery } from './hidden-feature';
+import { intercept, isIterable, oncePerClass, withMember } from './own-calls';
+import { source } from './source';
+
+/** By the GPU object, and by each of its adapters. */
+const watched = new WeakMap<object, WatchedGpu>();
+let lastGpuId = 0;
+
+function warnUntimed(gpu: WatchedGpu, adapter: Adapter, why: string): void {
+  source.warn(
+    gpu.id,
+    `The WebGPU device on ${nameOfAdapter(adapter.info ?? {})} is not traced, because ${why}.`,
+  );
+}
+
+async function requestTimedDevice(
+  gpu: WatchedGpu,
+  adapter: Adapter,
+  descriptor: { requiredFeatures?: unknown },
+  request: (descriptor: object) => Promise<Device>,
+): Promise<Device> {
+  const { requiredFeatures = [] } = descriptor;
+  // WebGPU refuses anything else with an error of its own.
+  if (!isIterable(requiredFeatures)) return request(descriptor);
+  const asked = [...requiredFeatures];
+  const isOwn = asked.includes(TIMESTAMP_QUERY);
+  const device = await request(
+    withMember(descriptor, 'requiredFeatures', isOwn ? asked : [...asked, TIMESTAMP_QUERY]),
+  );
+  const failure = await timeDevice(device, adapter.info ?? {}, gpu).catch(messageOf);
+  if (failure) warnUntimed(gpu, adapter, failure);
+  if (!isOwn) hideTimestampQuery(device);
+  return device;
+}
+
+const wrapAdapterClassOf = oncePerClass((prototype) =>
+  intercept(prototype, watched, {
+    requestDevice(gpu, { original, self, args }) {
+      const [adapter, [descriptor = {}]] = [self as Adapter, args];
+      if (!source.wantedOf(gpu.id) || typeof descriptor !== 'object') return original.apply(self, args);
+      if (adapter.features.has(TIMESTAMP_QUERY))
+        return requestTimedDevice(
+          gpu,
+          adapter,
+          descriptor ?? {},
+          (amended) => original.call(self, amended) as Promise<Device>,
+        );
+      warnUntimed(
+        gpu,
+        adapter,
+        `it lacks the feature "${TIMESTAMP_QUERY}". A newer browser or driver may have it`,
+      );
+      return original.apply(self, args);
+    },
+  }),
+);
+
+const wrapGpuClassOf = oncePerClass((prototype) =>
+  intercept(prototype, watched, {
+    requestAdapter: (gpu, { original, self, args }) =>
+      (original.apply(self, args) as Promise<Adapter | null>).then((adapter) => {
+        if (adapter) wrapAdapterClassOf(adapter);
+        if (adapter) watched.set(adapter, gpu);
+        else if (source.wantedOf(gpu.id))
+          source.warn(gpu.id, 'WebGPU found no adapter for a call of requestAdapter().');
+        return adapter;
+      }),
+  }),
+);
+
+/** From now on, devices from this object's new adapters are timed while a client wants that. Returns its id. */
+export function watchGpu(gpu: object): number {
+  wrapGpuClassOf(gpu);
+  if (!watched.has(gpu)) watched.set(gpu, { id: ++lastGpuId, object: gpu });
+  return watched.get(gpu)!.id;
+}

@@ -1,0 +1,87 @@
+// The part of WebGPU that this source calls.
+
+export const MAP_READ = 0x1;
+export const COPY_SRC = 0x4;
+export const COPY_DST = 0x8;
+export const QUERY_RESOLVE = 0x200;
+
+export const TIMESTAMP_QUERY = 'timestamp-query';
+export const TIMESTAMP_BYTES = 8;
+
+/** The label of each object that the tracer creates, as error messages and debuggers show it. */
+export const OWN_LABEL = 'gpu-tracer';
+
+export interface Labelled {
+  readonly label: string;
+}
+
+export interface AdapterInfo {
+  vendor?: string;
+  architecture?: string;
+  device?: string;
+  description?: string;
+  isFallbackAdapter?: boolean;
+}
+
+export interface Features extends Iterable<string> {
+  has(name: string): boolean;
+}
+
+export interface Adapter {
+  readonly features: Features;
+  readonly info?: AdapterInfo;
+}
+
+export interface Gpu {
+  requestAdapter(): Promise<Adapter | null>;
+}
+
+export interface GpuBuffer {
+  readonly usage: number;
+  mapAsync(mode: number): Promise<void>;
+  getMappedRange(): ArrayBuffer;
+  unmap(): void;
+}
+
+export interface TimestampWrites {
+  querySet: object;
+  beginningOfPassWriteIndex?: number;
+  endOfPassWriteIndex?: number;
+}
+
+export interface PassDescriptor {
+  label?: string;
+  timestampWrites?: TimestampWrites | null;
+}
+
+export interface Pass extends Labelled {
+  setPipeline(pipeline: object): void;
+  setBindGroup(...args: unknown[]): void;
+  setImmediates(offset: number, data: Uint8Array): void;
+  pushDebugGroup(label: string): void;
+  popDebugGroup(): void;
+  end(): void;
+}
+
+export interface Encoder extends Labelled {
+  beginComputePass(descriptor?: PassDescriptor): Pass;
+  resolveQuerySet(set: object, first: number, count: number, to: GpuBuffer, offset: number): void;
+  copyBufferToBuffer(
+    from: GpuBuffer,
+    fromOffset: number,
+    to: GpuBuffer,
+    toOffset: number,
+    size: number,
+  ): void;
+  finish(): object;
+}
+
+export interface Device {
+  readonly features: Features;
+  readonly queue: Labelled & { submit(buffers: object[]): void };
+  createBuffer(descriptor: { label: string; size: number; usage: number }): GpuBuffer;
+  createQuerySet(descriptor: { label: string; type: 'timestamp'; count: number }): object;
+  createCommandEncoder(descriptor: Labelled): Encoder;
+  pushErrorScope(filter: string): void;
+  popErrorScope(): Promise<{ message: string } | null | undefined>;
+}

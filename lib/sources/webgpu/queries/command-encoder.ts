@@ -1,0 +1,76 @@
+import { DropReason, Kind } from '../../../format/records';
+import { type GpuBuffer, MAP_READ, type Pass, type PassDescriptor } from './api';
+import { watchComputePass } from './compute-pass';
+import { after, asTracer, type Handler, intercept, oncePerClass, withMember } from './own-calls';
+import type { Recording } from './recording';
+import { watchRenderPass } from './render-pass';
+import { source } from './source';
+
+const encoders = new WeakMap<object, Recording>();
+
+/** The recording of each command buffer, and undefined once that has been submitted. */
+export const commandBuffers = new WeakMap<object, Recording | undefined>();
+
+function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording> {
+  return (recording, { original, self, args, callee }) => {
+    const descriptor = args[0] as PassDescriptor | undefined;
+    // WebGPU refuses anything else with an error of its own.
+    if (descriptor !== undefined && typeof descriptor !== 'object') return original.apply(self, args);
+    const given = descriptor?.timestampWrites ?? undefined;
+    const work = recording.newWork(kind);
+    const pass = (
+      given
+        ? original.apply(self, args)
+        : recording.withQueries(work, (writes) =>
+            original.apply(self, writes ? [withMember(descriptor, 'timestampWrites', writes)] : args),
+          )
+    ) as Pass;
+    if (kind === Kind.RenderPass && recording.wanted.stacks)
+      work.stack = asTracer(() => source.stacks.capture(callee));
+    // The program may change its descriptor before the pass ends.
+    const ownWrites = given && {
+      querySet: given.querySet,
+      beginningOfPassWriteIndex: given.beginningOfPassWriteIndex,
+      endOfPassWriteIndex: given.endOfPassWriteIndex,
+    };
+    watch(recording, pass, work, ownWrites);
+    return pass;
+  };
+}
+
+/** `targetOf` gives the buffer that a copy writes to, if it writes to one. */
+function copy(targetOf?: (args: unknown[]) => unknown): Handler<Recording> {
+  return after((recording, args) => {
+    recording.addUntimed(DropReason.OnlyPasses);
+    const target = targetOf?.(args) as GpuBuffer | undefined;
+    if (target && target.usage & MAP_READ) recording.readTargets.push(target);
+    else recording.hasDeviceCopy = true;
+    // This tells the open windows that they had work, so that none of them is given a time of 0.
+    source.encodingWindows();
+  });
+}
+
+const wrapClassOf = oncePerClass((prototype) =>
+  intercept(prototype, encoders, {
+    beginComputePass: beginPass(Kind.Dispatch, watchComputePass),
+    beginRenderPass: beginPass(Kind.RenderPass, watchRenderPass),
+    // It has two forms, with and without offsets.
+    copyBufferToBuffer: copy((args) => (typeof args[1] === 'object' ? args[1] : args[2])),
+    copyTextureToBuffer: copy(([, target]) => (target as { buffer: unknown }).buffer),
+    copyBufferToTexture: copy(),
+    copyTextureToTexture: copy(),
+    clearBuffer: copy(),
+    pushDebugGroup: after(({ labels }, [text]) => labels.push(String(text))),
+    popDebugGroup: after(({ labels }) => labels.pop()),
+    finish: after((recording, _, buffer) => {
+      recording.finished = true;
+      encoders.delete(recording.encoder);
+      commandBuffers.set(buffer, recording);
+    }),
+  }),
+);
+
+export function watchEncoder(recording: Recording): void {
+  wrapClassOf(recording.encoder);
+  encoders.set(recording.encoder, recording);
+}

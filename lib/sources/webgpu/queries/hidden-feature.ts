@@ -1,0 +1,36 @@
+// A program that sees the feature timestamp-query may start to use it. So one that has not asked for it does not see it.
+
+import { type Device, TIMESTAMP_QUERY } from './api';
+import { host } from './host';
+import { intercept, oncePerClass, withMember } from './own-calls';
+
+const SET_METHODS = ['has', 'keys', 'values', 'entries', 'forEach', Symbol.iterator] as const;
+
+const hidden = new WeakMap<object, true>();
+
+const wrapClassOf = oncePerClass((prototype) =>
+  intercept(prototype, hidden, {
+    createQuerySet(_, { original, self, args }) {
+      const descriptor = args[0] as { type?: unknown } | undefined;
+      if (descriptor?.type !== 'timestamp') return original.apply(self, args);
+      // Deno gives a validation error instead of throwing, as it does for a set that is too large.
+      if (host.isDeno) return original.call(self, withMember(descriptor, 'count', 2 ** 16));
+      throw new TypeError(`A query set of the type "timestamp" needs the feature "${TIMESTAMP_QUERY}".`);
+    },
+  }),
+);
+
+export function hideTimestampQuery(device: Device): void {
+  const real = device.features;
+  const names = new Set([...real].filter((name) => name !== TIMESTAMP_QUERY));
+  const features = Object.create(Object.getPrototypeOf(real) as object, {
+    size: { value: names.size },
+  }) as object;
+  for (const key of SET_METHODS) {
+    const value = (names[key] as () => unknown).bind(names);
+    if (key in real) Object.defineProperty(features, key, { value });
+  }
+  Reflect.defineProperty(device, 'features', { value: features, configurable: true });
+  wrapClassOf(device);
+  hidden.set(device, true);
+}

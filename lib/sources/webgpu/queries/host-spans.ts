@@ -1,0 +1,63 @@
+import { FieldWriter } from '../../../format/field-writer';
+import { type Activity, AttributeKey, RecordType } from '../../../format/records';
+import type { HostSpanRecorder } from '../../../model/host-spans';
+import type { Definitions } from './definitions';
+import { host } from './host';
+import { ownCalls } from './own-calls';
+import { EVERYONE, type RecordBus } from './record-bus';
+
+/** Each thread has a source of its own, so its spans need no other id. */
+const THREAD = 0;
+
+/** Writes this thread's host spans. */
+export class HostSpans implements HostSpanRecorder {
+  readonly #fields = new FieldWriter();
+
+  constructor(
+    private readonly bus: RecordBus,
+    private readonly definitions: Definitions,
+  ) {
+    this.nameThisThread('JavaScript');
+  }
+
+  startHostSpan(): number {
+    return this.bus.wantsHostSpans && !ownCalls.active ? host.nowNs() : 0;
+  }
+
+  addHostSpan(
+    name: number,
+    activity: Activity,
+    startNs: number,
+    endNs: number,
+    bytes: number,
+    stack: number,
+    line: number,
+    isAsync: boolean,
+  ): void {
+    if (!this.bus.wantsHostSpans) return;
+    const fields = this.#fields.clear().unsigned(THREAD).unsigned(name).time(Math.round(startNs));
+    fields.unsigned(Math.max(0, Math.round((endNs || host.nowNs()) - startNs)));
+    fields.number(AttributeKey.Activity, activity);
+    if (bytes) fields.number(AttributeKey.Bytes, bytes);
+    if (stack) fields.number(AttributeKey.Stack, stack);
+    if (line) fields.number(AttributeKey.Line, line);
+    if (isAsync) fields.number(AttributeKey.Async, 1);
+    this.bus.publish(RecordType.HostSpan, fields, EVERYONE, startNs);
+  }
+
+  nameThisThread(name: string): void {
+    this.bus.define(RecordType.Thread, new FieldWriter().unsigned(THREAD).text(name));
+  }
+
+  internLabel(text: string): number {
+    return this.definitions.name(text);
+  }
+
+  addStackFrame(...frame: Parameters<Definitions['addStackFrame']>): number {
+    return this.definitions.addStackFrame(...frame);
+  }
+
+  addTracingTime(ns: number): void {
+    ownCalls.unreportedNs += ns;
+  }
+}

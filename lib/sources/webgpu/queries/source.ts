@@ -1,0 +1,91 @@
+// The state of the source that times WebGPU with its own timestamp queries. Each thread has one, which its tracers and
+// `gpu-tracer run` share.
+//
+//   source.clients.add({ gpu: watchGpu(gpu), detail, … });   // each new device of it is then timed
+//   source.bus.add(reader);                                  // gets the records
+
+import { FieldWriter } from '../../../format/field-writer';
+import { type DropReason, RecordType } from '../../../format/records';
+import type { WindowTracker } from '../requests';
+import { StackTable } from '../stacks';
+import { Definitions } from './definitions';
+import { HostSpans } from './host-spans';
+import { RecordBus } from './record-bus';
+import { WindowSet } from './window-set';
+
+/** What a tracer or a run wants of the devices of one GPU object. */
+export interface Client {
+  readonly gpu: number;
+  /** An index of DETAILS. */
+  detail: number;
+  readonly stacks: boolean;
+  readonly shaders: boolean;
+  readonly maxPendingZones: number;
+}
+
+/** What the sessions need to know of a device's queue. */
+export interface QueueState {
+  readonly id: number;
+  readonly gpu: number;
+  /** The sequence of its latest submission, or -1. */
+  lastSequence: number;
+  /** The sequence of its oldest submission that has not been published, or Infinity. */
+  oldestPending: number;
+  pendingZones: number;
+  /** How many of its submits had work, but no pass to time. */
+  untimedSubmits: number;
+  /** Why the latest of them had none. */
+  whyUntimed: DropReason;
+  lost: boolean;
+}
+
+class QuerySource {
+  readonly bus = new RecordBus();
+  readonly definitions = new Definitions(this.bus);
+  readonly hostSpans = new HostSpans(this.bus, this.definitions);
+  readonly stacks = new StackTable(this.definitions);
+
+  readonly clients = new Set<Client>();
+  /** They hold no WebGPU object, so a device that the program drops can be collected. */
+  readonly queues: QueueState[] = [];
+  /** The sequence of the next submission. */
+  sequence = 0;
+  readonly openWindows = new WindowSet();
+  readonly windowTrackers: WeakRef<WindowTracker>[] = [];
+  /** Each is called when submissions have been published. */
+  readonly onProgress = new Set<() => void>();
+  readonly #warnings = new Set<string>();
+
+  /** The most that any client wants of this GPU object's devices; undefined if there is no client. */
+  wantedOf(gpu: number): Client | undefined {
+    let most: Client | undefined;
+    for (const client of this.clients) {
+      if (client.gpu === gpu) most = most ? combine(most, client) : client;
+    }
+    return most;
+  }
+
+  /** The windows in which work is being encoded, as the text of WindowTracker. */
+  encodingWindows(): string {
+    return this.windowTrackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+  }
+
+  /** Gives each warning once. It also reaches tracers that come later. */
+  warn(gpu: number, text: string): void {
+    if (this.#warnings.has(gpu + text)) return;
+    this.#warnings.add(gpu + text);
+    this.bus.define(RecordType.Warning, new FieldWriter().text(text), { gpu, session: 0 });
+  }
+}
+
+function combine(a: Client, b: Client): Client {
+  return {
+    gpu: a.gpu,
+    detail: Math.max(a.detail, b.detail),
+    stacks: a.stacks || b.stacks,
+    shaders: a.shaders || b.shaders,
+    maxPendingZones: Math.max(a.maxPendingZones, b.maxPendingZones),
+  };
+}
+
+export const source = new QuerySource();

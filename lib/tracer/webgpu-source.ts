@@ -1,0 +1,61 @@
+// Connects a tracer to the source that uses WebGPU's timestamp queries. It runs in a page too.
+
+import { FieldWriter } from '../format/field-writer';
+import { DETAILS } from '../format/records';
+import { Slots } from '../sources/common/slots';
+import { watchGpu } from '../sources/webgpu/queries/adapters';
+import type { Gpu } from '../sources/webgpu/queries/api';
+import { QuerySession, refuseHandles } from '../sources/webgpu/queries/session';
+import { source } from '../sources/webgpu/queries/source';
+import { invalidOption } from '../util/check-arguments';
+import { GpuTracerError } from '../util/errors';
+import type { CommonSettings } from './common-options';
+import type { TracerSource } from './source';
+
+const NO_DEVICE =
+  'Nothing was traced, because no device of the GPU object in the option webgpu was timed. Create the tracer before ' +
+  'the program calls requestAdapter(), and on the same thread.';
+
+export interface WebGpuSource extends TracerSource {
+  readonly session: QuerySession;
+}
+
+export function checkGpu(gpu: unknown): object {
+  if (typeof (gpu as Partial<Gpu> | null)?.requestAdapter === 'function') return gpu as object;
+  throw invalidOption('webgpu', gpu, "navigator.gpu, or what the webgpu package's create() returns");
+}
+
+export function openWebGpuSource({ webgpu, detail, stacks, maxPendingZones }: CommonSettings): WebGpuSource {
+  const gpu = watchGpu(checkGpu(webgpu));
+  const slots = new Slots(refuseHandles);
+  const session = new QuerySession(
+    { gpu, detail: DETAILS.indexOf(detail), stacks, shaders: false, maxPendingZones },
+    slots,
+  );
+  const waiting = new FieldWriter();
+  session.addOutput({ wantsHostSpans: false, write: (record) => void waiting.bytes(record) });
+  return {
+    session,
+    slots,
+    records: {
+      read() {
+        const { written } = waiting;
+        waiting.clear();
+        return written;
+      },
+      close() {},
+    },
+    automatic: true,
+    windowTrackers: source.windowTrackers,
+    warnings: [],
+    finestDetail: () => source.wantedOf(gpu)?.detail ?? 0,
+    whyNoDevice: () => NO_DEVICE,
+    checkCanBlock(method, instead) {
+      throw new GpuTracerError(
+        'ERR_UNSUPPORTED',
+        `${method} cannot wait for the GPU, because WebGPU gives its results only through promises. Use ${instead}.`,
+      );
+    },
+    close: () => session.close(),
+  };
+}
