@@ -47,7 +47,8 @@ ProcessState::ProcessState() { joinRunTrace(); }
 // lib/cli/run/environment.ts sets these variables for the whole process tree.
 void ProcessState::joinRunTrace() {
   const std::string path = platform::environmentVariable("GPU_TRACER_RUN_TRACE");
-  if (path.empty()) return;
+  // With that API, JavaScript writes the trace, and the layer would add the same work a second time.
+  if (path.empty() || platform::environmentVariable("GPU_TRACER_RUN_API") == "webgpu") return;
   const auto setting = [](const std::string& name) -> uint64_t {
     return std::strtoull(platform::environmentVariable(("GPU_TRACER_RUN_" + name).c_str()).c_str(), nullptr,
                          10);

@@ -21,7 +21,7 @@ const MOST_RUNS_ALLOWED = 1000;
 
 const SIDES = ['before', 'after'];
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-const RUN_FLAGS = ['detail', 'overhead', 'delay', 'duration', 'names', 'stacks'];
+const RUN_FLAGS = ['detail', 'api', 'overhead', 'delay', 'duration', 'names', 'stacks'];
 
 const SYNTAX = {
   usage: "gpu-tracer compare [options] 'COMMAND BEFORE' 'COMMAND AFTER'",

@@ -2,11 +2,11 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { ownCorePath } from '../../sources/native/load';
 import { printable } from '../../util/text';
 import { usageError } from '../command';
 import { tracingEnvironment } from '../run/environment';
 import { OperatorFolder } from '../run/operators/folder';
+import { limitsOfCommand } from '../run/runtimes';
 import { whyNothingWritten } from '../run/summary';
 import type { RunSettings } from '../settings/table';
 
@@ -38,7 +38,7 @@ export class TracedCommand {
     try {
       const output = this.showsOutput ? 2 : logFd;
       const env = {
-        ...tracingEnvironment(words, ownCorePath(), path, this.settings),
+        ...tracingEnvironment(words, path, this.settings),
         ...this.#operators.create(this.settings),
       };
       this.#child = spawn(this.line, {
@@ -59,7 +59,9 @@ export class TracedCommand {
         );
       }
       if (statSync(path).size === 0)
-        throw usageError(`Nothing was traced in "${this.line}". ${whyNothingWritten(path, words, [])}`);
+        throw usageError(
+          `Nothing was traced in "${this.line}". ${whyNothingWritten(path, words, limitsOfCommand(words), this.settings)}`,
+        );
       await this.#operators.addLabels(path);
     } finally {
       closeSync(logFd);

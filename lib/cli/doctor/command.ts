@@ -47,7 +47,7 @@ function deviceLines(device: DeviceDiagnosis): string[] {
   ];
 }
 
-function format({ ok, loader, layer, drivers, devices, problems, notes }: Diagnosis): string {
+function format({ ok, loader, layer, drivers, devices, webgpu, problems, notes }: Diagnosis): string {
   const setup = [
     ['Loader', loader ? `Vulkan ${loader}` : 'none'],
     ['Layer', layer ?? 'none'],
@@ -56,6 +56,12 @@ function format({ ok, loader, layer, drivers, devices, problems, notes }: Diagno
   const paragraphs = [
     layer ? alignColumns(setup, 2) : [],
     ...devices.map(deviceLines),
+    webgpu
+      ? [
+          `WebGPU on ${printable(webgpu.adapter)}`,
+          `  Its own timestamps gave a dispatch ${formatDuration(webgpu.gpuNs)}, of ${formatDuration(webgpu.hostNs)} on the host.`,
+        ]
+      : [],
     notes.map((note) => `Note: ${printable(note)}`),
     problems.map((problem) => `Problem: ${printable(problem)}`),
     ok ? ['Tracing works here.'] : [],

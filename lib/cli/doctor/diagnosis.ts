@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { join } from 'node:path';
+import { createRequire } from 'node:module';
+import { join, resolve } from 'node:path';
 import { formatDuration } from '../../util/text';
 import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { loadNative } from '../../sources/native/load';
 import type { GpuCheck, GpuDescription } from '../../sources/native/addon';
 import type { DeviceCheck, Timing } from './probe';
+import type { WebGpuCheck } from './webgpu-probe';
 
 export interface FamilyDiagnosis {
   family: number;
@@ -34,6 +36,8 @@ export interface Diagnosis {
   layer: string | null;
   drivers: string[];
   devices: DeviceDiagnosis[];
+  /** A dispatch that WebGPU's own queries timed. It is null if that failed, or the project has no `webgpu` package. */
+  webgpu: Pick<WebGpuCheck, 'adapter' | 'gpuNs' | 'hostNs'> | null;
   /** The problems that keep tracing from working, each with its fix. */
   problems: string[];
   /** Limitations that do not keep tracing from working. */
@@ -56,10 +60,10 @@ const DRIVER_ADVICE =
 const versionOf = (packed: number): string =>
   `${(packed >>> 22) & 0x7f}.${(packed >>> 12) & 0x3ff}.${packed & 0xfff}`;
 
-function probe<T extends { failure?: string }>(...args: string[]): Partial<T> {
+function probe<T extends { failure?: string }>(script: string, ...args: string[]): Partial<T> {
   const { output, status, signal, error } = spawnSync(
     process.execPath,
-    ['--no-warnings', join(__dirname, 'probe.js'), ...args],
+    ['--no-warnings', join(__dirname, script), ...args],
     {
       stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
       timeout: PROBE_TIMEOUT_MS,
@@ -123,7 +127,7 @@ function problemsOf(device: string, { failure, layerLoaded, timings = [] }: Part
 
 function checkDevices(found: Diagnosis, gpus: GpuDescription[]): void {
   gpus.forEach((gpu, index) => {
-    const check = probe<DeviceCheck>(`${index}`);
+    const check = probe<DeviceCheck>('probe.js', `${index}`);
     const device = describe(gpu, check);
     found.devices.push(device);
     found.problems.push(...problemsOf(gpu.name, check));
@@ -142,7 +146,42 @@ function checkDevices(found: Diagnosis, gpus: GpuDescription[]): void {
   }
 }
 
-/** Checks the loader, the layer and every GPU, as a traced program would find them on this machine. */
+function checkVulkan(found: Diagnosis): void {
+  const noLayer = whyNoLayer();
+  if (noLayer) return void found.problems.push(noLayer);
+  found.layer = loadNative().corePath;
+  found.drivers = driverManifests();
+
+  const { loaderVersion, gpus = [], failure = 'it lists no device' } = probe<GpuCheck>('probe.js');
+  found.loader = loaderVersion ? versionOf(loaderVersion) : null;
+  if (gpus.length > 0) checkDevices(found, gpus);
+  else found.problems.push(whyNoVulkan() ?? `No Vulkan driver works here: ${failure}. ${DRIVER_ADVICE}`);
+}
+
+function findWebGpuPackage(): string | undefined {
+  try {
+    return createRequire(resolve('doctor.js')).resolve('webgpu');
+  } catch {
+    return undefined;
+  }
+}
+
+function checkWebGpu(found: Diagnosis, path: string): void {
+  const { failure, adapter, gpuNs, hostNs, warnings } = probe<WebGpuCheck>(
+    'webgpu-probe.js',
+    path,
+  ) as WebGpuCheck;
+  if (failure) return void found.notes.push(`WebGPU's own timestamps do not work here: ${failure}.`);
+  found.webgpu = { adapter, gpuNs, hostNs };
+  found.notes.push(...warnings);
+  // Where there is no Vulkan at all, as on most Macs, WebGPU can still be traced.
+  if (found.devices.length === 0)
+    found.notes.push(
+      ...found.problems.splice(0).map((problem) => `Only WebGPU can be traced here. ${problem}`),
+    );
+}
+
+/** Checks the loader, the layer, every GPU and the project's WebGPU, as a traced program would find them. */
 export function diagnose(): Diagnosis {
   const found: Diagnosis = {
     ok: false,
@@ -150,17 +189,16 @@ export function diagnose(): Diagnosis {
     layer: null,
     drivers: [],
     devices: [],
+    webgpu: null,
     problems: [],
     notes: [],
   };
-  const noLayer = whyNoLayer();
-  if (noLayer) return { ...found, problems: [noLayer] };
-  found.layer = loadNative().corePath;
-  found.drivers = driverManifests();
-
-  const { loaderVersion, gpus = [], failure = 'it lists no device' } = probe<GpuCheck>();
-  found.loader = loaderVersion ? versionOf(loaderVersion) : null;
-  if (gpus.length > 0) checkDevices(found, gpus);
-  else found.problems.push(whyNoVulkan() ?? `No Vulkan driver works here: ${failure}. ${DRIVER_ADVICE}`);
+  checkVulkan(found);
+  const webgpu = findWebGpuPackage();
+  if (webgpu) checkWebGpu(found, webgpu);
+  else if (found.devices.length === 0)
+    found.notes.push(
+      'WebGPU may be traceable without Vulkan. To check, run this in a project that has the webgpu package.',
+    );
   return { ...found, ok: found.problems.length === 0, problems: [...new Set(found.problems)] };
 }

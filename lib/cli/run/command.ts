@@ -3,10 +3,11 @@ import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { printMessage, writeStderr } from '../../util/write';
 import { EarlierTrace } from './earlier-trace';
-import { tracingEnvironment } from './environment';
+import { apiOf, tracingEnvironment } from './environment';
 import { UntracedProcessFinder } from './untraced-processes';
 import { InheritedResources } from './inherited-resources';
 import { OperatorFolder } from './operators/folder';
+import { limitsOfCommand } from './runtimes';
 import { endBySignal, relaySignals } from './signals';
 import { createTrace } from './trace-file';
 import { throughShell } from './windows-command';
@@ -75,12 +76,13 @@ function startLiveOutputs(words: string[], settings: RunSettings): Promise<RunOu
 }
 
 async function trace(words: string[], settings: RunSettings, named: boolean): Promise<ExitResult> {
-  const corePath = ownCorePath();
+  // This throws before anything is started, if the layer is asked for and there is none.
+  if (settings.api === 'vulkan') ownCorePath();
   const inherited = new InheritedResources();
   // The Tracy port is opened before the trace is created, so that a port in use does not cost the user an earlier
   // trace.
   const live = await startLiveOutputs(words, settings);
-  const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder()];
+  const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder(apiOf(settings) !== 'webgpu')];
   const operators = new OperatorFolder();
   try {
     const path = createTrace(settings.output, named, earlier);
@@ -89,7 +91,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
     const running = path
       ? execute(
           words,
-          { ...tracingEnvironment(words, corePath, path, settings), ...operators.create(settings) },
+          { ...tracingEnvironment(words, path, settings), ...operators.create(settings) },
           inherited,
           untraced,
         )
@@ -105,7 +107,7 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
       );
     });
     if (!path) return exit;
-    const warnings = untraced.stop();
+    const warnings = [...new Set([...untraced.stop(), ...limitsOfCommand(words)])];
     warnInOuterTrace(words, path);
     await live?.end();
     warnings.push(...(await operators.addLabels(path)));

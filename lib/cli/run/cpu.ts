@@ -3,11 +3,12 @@
 import { isMainThread, threadId } from 'node:worker_threads';
 import { Activity } from '../../format/records';
 import type { Note } from '../../sources/libraries';
-import { loadNative } from '../../sources/native/load';
+import { hasNative, loadNative } from '../../sources/native/load';
 import { wrapAtomicsWait } from '../../sources/v8/atomics-wait';
 import { nowNs } from '../../sources/v8/clock';
 import { watchCollections } from '../../sources/v8/collections';
 import { ProfileWriter } from '../../sources/v8/profile';
+import { requests } from '../../sources/webgpu/requests';
 import { messageOf } from '../../util/errors';
 
 /** A process that is killed loses the samples since they were last written. */
@@ -22,10 +23,13 @@ const { setTimeout } = globalThis;
 function startSampling(): () => void {
   // A build of Node without the inspector throws here.
   const { Sampler } = require('../../sources/v8/sampler') as typeof import('../../sources/v8/sampler');
-  const { addon } = loadNative();
+  const addon = process.env.GPU_TRACER_RUN_API !== 'webgpu' && hasNative() ? loadNative().addon : undefined;
+  const findRecorder = () =>
+    requests.queryRecorder?.() ?? (addon?.activityOf('vulkan-layer').devices ? addon : undefined);
+  let recorder: ReturnType<typeof findRecorder>;
   const [sampler, takeCollections] = [new Sampler(), watchCollections()];
   const addSpan = (name: string, activity: Activity, startNs: number, endNs: number): void =>
-    addon.addHostSpan(addon.internLabel(name), activity, startNs, endNs, 0, 0, 0, false);
+    recorder!.addHostSpan(recorder!.internLabel(name), activity, startNs, endNs, 0, 0, 0, false);
   let writer: ProfileWriter | undefined;
   wrapAtomicsWait();
   sampler.start();
@@ -34,15 +38,16 @@ function startSampling(): () => void {
     const fromNs = nowNs();
     const [samples, collections] = [sampler.stop(), takeCollections()];
     // A process such as npm, which only starts others, stays out of the trace.
-    if (addon.activityOf('vulkan-layer').devices === 0) return sampler.start();
-    if (!writer) addon.nameThisThread(isMainThread ? 'main' : `Worker ${threadId}`);
-    writer ??= new ProfileWriter(addon);
+    recorder ??= findRecorder();
+    if (!recorder) return sampler.start();
+    if (!writer) recorder.nameThisThread(isMainThread ? 'main' : `Worker ${threadId}`);
+    writer ??= new ProfileWriter(recorder);
     if (samples) writer.write(samples.profile, samples.offsetUs);
     for (const { name, startNs, endNs } of collections) addSpan(name, Activity.Other, startNs, endNs);
     sampler.start();
     const toNs = nowNs();
     addSpan('gpu-tracer writes samples', Activity.Tracer, fromNs, toNs);
-    addon.addTracingTime(toNs - fromNs);
+    recorder.addTracingTime(toNs - fromNs);
   };
 }
 
@@ -62,7 +67,8 @@ export function sampleThisThread(note: Note): void {
   };
 
   attempt(() => {
-    if (process.versions.bun) throw new Error('--cpu needs Node, and this is Bun');
+    const { bun, deno } = process.versions;
+    if (bun || deno) throw new Error(`--cpu needs Node, and this is ${bun ? 'Bun' : 'Deno'}`);
     const write = startSampling();
     const writeAfter = (ms: number): unknown =>
       setTimeout(() => {

@@ -6,7 +6,7 @@ import { url as inspectorUrl } from 'node:inspector';
 import { parseArgs, parseEnv } from 'node:util';
 import { isMainThread } from 'node:worker_threads';
 import { messageOf } from '../../util/errors';
-import { loadNative } from '../../sources/native/load';
+import { hasNative, loadNative } from '../../sources/native/load';
 import { PRELOAD_OPTION } from './environment';
 import { inheritedDescriptors, startedWith } from './proc-fs';
 import { noteInRunTrace } from './note';
@@ -33,7 +33,8 @@ function optionsInFiles(): string | undefined {
  * because none of the program has executed yet. Returns only on failure, with the reason.
  */
 function restartWith(options: string): string {
-  if (process.platform !== 'linux') return 'Node can be started again only on Linux';
+  if (process.platform !== 'linux' || !hasNative())
+    return 'Node can be started again only on Linux, by the native library';
   if (inspectorUrl()) return 'the inspector is listening already';
   const command = startedWith('cmdline');
   if (!process.execArgv.every((flag) => command.includes(flag))) return '--title has overwritten the command';

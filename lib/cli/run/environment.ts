@@ -2,6 +2,7 @@ import { join, resolve } from 'node:path';
 import type { RunSettings } from '../settings/table';
 import { counterMask, DETAILS, toPpm } from '../../format/records';
 import { layerVariables } from '../../sources/native/layer';
+import { hasNative, ownCorePath } from '../../sources/native/load';
 
 const PRELOAD = join(__dirname, 'preload.js');
 const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
@@ -10,16 +11,23 @@ export const PRELOAD_OPTION = `--require ${quote(PRELOAD)}`;
 /** Bun ignores NODE_OPTIONS, and heeds quotes only around a whole option. */
 const BUN_PRELOAD_OPTION = quote(`--preload=${PRELOAD}`);
 
+/** Without a native library for this platform, only WebGPU's own timestamps are left. */
+export function apiOf({ api }: Pick<RunSettings, 'api'>): RunSettings['api'] {
+  return api === 'auto' && !hasNative() ? 'webgpu' : api;
+}
+
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
 function wantsNames({ detail, names }: RunSettings): boolean {
   return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
 }
 
-/** The variables that make llama.cpp name its kernels, and that load our script into Node and Bun. */
+/** The variables that make llama.cpp name its kernels, and that load our script into Node, Bun and Deno. */
 function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
   const forLlama = wantsNames(settings) ? { GGML_VK_DEBUG_MARKERS } : {};
-  if (!settings.cpu && !(settings.names && settings.detail !== 'zones')) return forLlama;
+  const preloads =
+    settings.cpu || apiOf(settings) === 'webgpu' || (settings.names && settings.detail !== 'zones');
+  if (!preloads) return forLlama;
   // Under the permission model, Node may not read the preload script, and would refuse to start.
   if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' '))) return forLlama;
   // An enclosing `gpu-tracer run` may have added the preload already.
@@ -33,7 +41,7 @@ function libraryVariables(settings: RunSettings, command: string[]): NodeJS.Proc
 }
 
 /**
- * The variables from which the native library reads its settings in each traced process. Every one is set, so that
+ * The variables from which the native library and the preload read their settings in each traced process. Every one is set, so that
  * none is inherited from an enclosing `gpu-tracer run`.
  */
 function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
@@ -47,6 +55,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     CPU: Number(settings.cpu),
     SHADERS: Number(settings.shaders),
     START_NS: process.hrtime.bigint(),
+    START_WALL_MS: performance.timeOrigin + performance.now(),
     DELAY_NS: ns(settings.delay),
     DURATION_NS: ns(settings.duration),
     MAX_BYTES: Math.floor(settings.maxSize ?? 0),
@@ -54,7 +63,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     COUNTERS: counterMask(settings.counters),
     COUNTER_INTERVAL_NS: ns(1 / settings.counterRate),
   };
-  const entries = Object.entries({ TRACE: resolve(trace), ...numbers });
+  const entries = Object.entries({ TRACE: resolve(trace), API: apiOf(settings), ...numbers });
   return Object.fromEntries(entries.map(([name, value]) => [`GPU_TRACER_RUN_${name}`, `${value}`]));
 }
 
@@ -63,19 +72,18 @@ function rotates({ maxSize, keep }: RunSettings): boolean {
 }
 
 /**
- * The environment in which every process that uses Vulkan appends to `trace`. The time for --delay counts from this
+ * The environment in which every process that uses a GPU appends to `trace`. The time for --delay counts from this
  * call.
  */
 export function tracingEnvironment(
   command: string[],
-  corePath: string,
   trace: string,
   settings: RunSettings,
 ): NodeJS.ProcessEnv {
   return {
     ...process.env,
     ...libraryVariables(settings, command),
-    ...layerVariables(corePath, (name) => process.env[name] ?? ''),
+    ...(apiOf(settings) !== 'webgpu' && layerVariables(ownCorePath(), (name) => process.env[name] ?? '')),
     ...runVariables(trace, settings),
   };
 }

@@ -3,7 +3,7 @@
 
 import type { StdioOptions } from 'node:child_process';
 import { closeSync } from 'node:fs';
-import { loadNative } from '../../sources/native/load';
+import { hasNative, loadNative } from '../../sources/native/load';
 import { inheritedDescriptors, openFileLimits, startedWith } from './proc-fs';
 
 /** Node removes these variables from the environment when it opens an IPC channel or becomes a cluster worker. */
@@ -19,6 +19,7 @@ export class InheritedResources {
   constructor() {
     if (process.platform !== 'linux') return;
     for (const descriptor of inheritedDescriptors()) this.#descriptors.set(descriptor, descriptor);
+    if (!hasNative()) return;
     if (process.connected) this.#takeChannel();
     // Node raises its soft limit on open files to the hard limit, and does not remember the old value. The parent's
     // soft limit is that value, unless the hard limits differ, which means that something like prlimit set new

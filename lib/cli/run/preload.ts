@@ -1,26 +1,12 @@
-// Every Node and Bun process under `gpu-tracer run` loads this script before its own code, so it imports as little as
-// possible.
+// Every Node, Bun and Deno process under `gpu-tracer run` loads this script before its own code.
 
-import { labelLibraries } from '../../sources/libraries';
-import { amendDawnFlags, dawnNames } from '../../sources/webgpu/dawn-flags';
-import { requests } from '../../sources/webgpu/requests';
-import { timeWebGpuCalls, watchWebGpu } from '../../tracer/watch-webgpu';
+interface Deno {
+  permissions: { querySync(permission: { name: string }): { state: string } };
+}
 
-if (process.execArgv.some((flag) => flag.startsWith('--env-file'))) {
-  (require('./env-file') as typeof import('./env-file')).applyHiddenOptions();
-}
-const note = (text: string): void => (require('./note') as typeof import('./note')).noteInRunTrace(text);
-
-if (process.env.GPU_TRACER_RUN_NAMES === '0') {
-  timeWebGpuCalls();
-} else {
-  dawnNames.wanted = true;
-  amendDawnFlags();
-  if (process.env.GPU_TRACER_RUN_STACKS === '1') requests.stacks++;
-  requests.shaders = process.env.GPU_TRACER_RUN_SHADERS === '1';
-  watchWebGpu();
-  labelLibraries(note);
-}
-if (process.env.GPU_TRACER_RUN_CPU === '1') {
-  (require('./cpu') as typeof import('./cpu')).sampleThisThread(note);
-}
+// Without these, Deno would stop the program at the next line, or ask its user.
+const { Deno: deno } = globalThis as { Deno?: Deno };
+const mayTrace = ['env', 'read', 'write', 'sys'].every(
+  (name) => !deno || deno.permissions.querySync({ name }).state === 'granted',
+);
+if (mayTrace) require('./hooks');

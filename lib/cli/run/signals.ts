@@ -80,7 +80,8 @@ export function endBySignal(signal: NodeJS.Signals): number {
   try {
     loadNative().addon.endBySignal(number);
   } catch {
-    // The addon does not load, and the summary has already said why.
+    // Without the addon, this works for each signal whose handling Node has not changed.
+    process.kill(process.pid, signal);
   }
   return 128 + number;
 }

@@ -10,6 +10,7 @@ import { OLDER_SUFFIX } from '../../format/records';
 import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
+import { apiOf } from './environment';
 import { isAlive, waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
@@ -31,7 +32,12 @@ const NO_SAMPLES =
   '--cpu gave no samples. It needs a Node program that has its preload, and that exits or lets its event loop turn ' +
   'before it is killed or the trace is full.';
 
-type Settings = Pick<RunSettings, 'cpu' | 'frameBudget'>;
+const NO_WEBGPU =
+  "No process requested a WebGPU device from the webgpu package or from Deno's navigator.gpu. The Workers of Bun " +
+  'and Deno, and libraries that use the GPU from native code, such as llama.cpp and onnxruntime-node, are seen only by ' +
+  'the Vulkan layer.';
+
+type Settings = Pick<RunSettings, 'api' | 'cpu' | 'frameBudget'>;
 
 function isPrivileged(file: string): boolean {
   const folders = file.includes('/') ? ['.'] : (process.env.PATH ?? '').split(delimiter);
@@ -40,7 +46,12 @@ function isPrivileged(file: string): boolean {
 }
 
 /** Explains why a command left its trace empty. */
-export function whyNothingWritten(trace: string, [file, first]: string[], warnings: string[]): string {
+export function whyNothingWritten(
+  trace: string,
+  [file, first]: string[],
+  warnings: string[],
+  settings: Settings,
+): string {
   try {
     accessSync(trace, constants.W_OK);
     checkDiskSpace(trace);
@@ -59,6 +70,8 @@ export function whyNothingWritten(trace: string, [file, first]: string[], warnin
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
   }
+  if (apiOf(settings) === 'webgpu')
+    return warnings.join(' ') || `${NO_WEBGPU} ${whyNoLayer() ?? 'Use --api auto.'}`;
   const broken = whyNoLayer();
   if (broken) return broken;
   if (warnings.length > 0) return warnings.join(' ');
@@ -95,7 +108,7 @@ export async function summarise(
     // A process that was killed in the middle of a rotation may have left only the older part.
     if (hasParts()) appendFileSync(trace, '');
     if (statSync(trace).size === 0 && !hasParts()) {
-      const cause = whyNothingWritten(trace, command, warnings);
+      const cause = whyNothingWritten(trace, command, warnings, settings);
       rmSync(trace);
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }

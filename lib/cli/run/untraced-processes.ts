@@ -1,10 +1,12 @@
 // Finds descendants of the command that use Vulkan but are not traced. A process that is started with a cleared
-// environment never loads the layer, so it cannot report this itself. It works only on Linux, by polling /proc.
+// environment never loads the layer, so it cannot report this itself. Nor can a browser that a script has started. It
+// works only on Linux, by polling /proc.
 
 import { readdirSync, readFileSync } from 'node:fs';
 import { printable } from '../../util/text';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { startedWith } from './proc-fs';
+import { BROWSER, isBrowserProcess } from './runtimes';
 
 /** Polling starts fast, to catch short-lived programs, and then slows down. */
 const FIRST_INTERVAL_MS = 20;
@@ -34,7 +36,10 @@ function usesVulkanUntraced(pid: number): boolean {
 
 export class UntracedProcessFinder {
   readonly #commands = new Set<string>();
+  #sawBrowser = false;
   #timer: NodeJS.Timeout | undefined;
+
+  constructor(private readonly usesLayer: boolean) {}
 
   /** Polls the process `root` and its descendants until stop() is called. */
   start(root: number, intervalMs = FIRST_INTERVAL_MS): void {
@@ -48,11 +53,12 @@ export class UntracedProcessFinder {
   /** Stops polling, and returns a warning for each untraced command that was found. */
   stop(): string[] {
     clearTimeout(this.#timer);
-    return [...this.#commands].map(
+    const warnings = [...this.#commands].map(
       (command) =>
         `"${command}" loaded Vulkan and was not traced, because whatever started it dropped the variables that turn ` +
         'the layer on. Make the parent process pass on its environment.',
     );
+    return this.#sawBrowser ? [BROWSER, ...warnings] : warnings;
   }
 
   #poll(root: number): void {
@@ -60,8 +66,9 @@ export class UntracedProcessFinder {
       const pid = pids.pop()!;
       try {
         pids.push(...childrenOf(pid));
-        if (usesVulkanUntraced(pid))
-          this.#commands.add(printable(startedWith('cmdline', pid).join(' '), 200));
+        const command = startedWith('cmdline', pid).join(' ');
+        if (isBrowserProcess(command)) this.#sawBrowser = true;
+        else if (this.usesLayer && usesVulkanUntraced(pid)) this.#commands.add(printable(command, 200));
       } catch {
         // The process has ended, or belongs to another user.
       }

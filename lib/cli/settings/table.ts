@@ -45,6 +45,12 @@ const SETTINGS = {
     value: 'LEVEL',
     help: `Which zones to make: ${DETAILS.join(', ')}.`,
   },
+  api: {
+    read: choice(['auto', 'vulkan', 'webgpu']),
+    default: 'auto',
+    value: 'API',
+    help: 'Whose timestamps to use: vulkan, webgpu, or auto for the best in each process.',
+  },
   overhead: {
     read: quantity(
       { '%': 1 },

@@ -98,6 +98,6 @@ test.each([
 test('a layer that cannot load is a problem, with its fix', async () => {
   expect(await brokenCopy(newFolder())(['doctor'])).toMatchObject({
     status: 1,
-    stdout: expect.stringMatching(/^Problem: The layer cannot load.*Install the package again/),
+    stdout: expect.stringMatching(/^Problem: The layer cannot load.*Install the package again/m),
   });
 });

@@ -1,0 +1,68 @@
+// `gpu-tracer run` in a thread whose WebGPU is timed by its own timestamp queries.
+
+import { delimiter } from 'node:path';
+import { DETAILS } from '../../format/records';
+import { LAYER_NAME } from '../../sources/native/layer';
+import { watchGpu } from '../../sources/webgpu/queries/adapters';
+import { setClock } from '../../sources/webgpu/queries/host';
+import { source } from '../../sources/webgpu/queries/source';
+import { requests } from '../../sources/webgpu/requests';
+import { type Method, wrapMethod } from '../../sources/webgpu/wrap-method';
+import { DEFAULT_ZONES } from '../../tracer/common-options';
+import { RunReader, runSetting } from './webgpu-run-reader';
+
+let reader: RunReader | undefined;
+
+// Only Node's hrtime is the system's clock, which all the processes of a trace must share.
+if (process.versions.deno || process.versions.bun) {
+  const sinceStartMs = performance.timeOrigin + performance.now() - runSetting('START_WALL_MS');
+  setClock(runSetting('START_NS') + 1e6 * sinceStartMs);
+}
+
+/** From now on, the devices of this GPU object go into the run's trace. */
+export function traceForRun(gpu: object): void {
+  if (!reader) source.bus.add((reader = new RunReader()));
+  const detail = Math.min(runSetting('DETAIL'), DETAILS.length - 1);
+  const [stacks, shaders] = [runSetting('STACKS') === 1, runSetting('SHADERS') === 1];
+  reader.addClient({ gpu: watchGpu(gpu), detail, stacks, shaders, maxPendingZones: DEFAULT_ZONES });
+  requests.queryRecorder = () => (source.queues.length > 0 ? source.hostSpans : undefined);
+}
+
+/** Turns the Vulkan layer off for the instances that are created until the function that it returns is called. */
+function hideLayer(): () => void {
+  const { env } = process;
+  const [layers, disabling] = [env.VK_INSTANCE_LAYERS ?? '', `DISABLE_${LAYER_NAME}`];
+  if (disabling in env) return () => {};
+  env.VK_INSTANCE_LAYERS = layers
+    .split(delimiter)
+    .filter((name) => name !== LAYER_NAME)
+    .join(delimiter);
+  env[disabling] = '1';
+  return () => {
+    env.VK_INSTANCE_LAYERS = layers;
+    delete env[disabling];
+  };
+}
+
+export function traceDeno(): void {
+  const gpu = (globalThis as { navigator?: { gpu?: object } }).navigator?.gpu;
+  if (!gpu) return;
+  traceForRun(gpu);
+  if (process.env.GPU_TRACER_RUN_API === 'webgpu') return;
+  // Deno creates its Vulkan instance in the first call, and the layer must not time the same work again.
+  const GPU = { prototype: Object.getPrototypeOf(gpu) as Record<string, unknown> };
+  wrapMethod(
+    { GPU },
+    'GPU',
+    'requestAdapter',
+    (original): Method =>
+      async function (...args) {
+        const showLayer = hideLayer();
+        try {
+          return await original.apply(this, args);
+        } finally {
+          showLayer();
+        }
+      },
+  );
+}

@@ -1,0 +1,96 @@
+import { encodeRecord } from '../../format/chunk';
+import { Cursor } from '../../format/cursor';
+import { FieldWriter } from '../../format/field-writer';
+import { RECORD_HEADER_BYTES, RecordType, SkipReason } from '../../format/records';
+import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { skippedRecord } from '../../sources/webgpu/queries/closing-records';
+import type { Reader, Scope } from '../../sources/webgpu/queries/record-bus';
+import { type Client, source } from '../../sources/webgpu/queries/source';
+import { TraceFile } from '../../sources/webgpu/queries/trace-file';
+import { printMessage } from '../../util/write';
+
+/** The program may change or clear its environment. */
+const env = { ...process.env };
+
+/** One of the numbers that environment.ts passes on. */
+export const runSetting = (name: string): number => Number(env[`GPU_TRACER_RUN_${name}`] ?? 0);
+
+/** The settings that only the layer follows, each with its warning. */
+const IGNORED = {
+  OVERHEAD_PPM:
+    '--overhead has no effect on WebGPU without the layer. To cost less, use --detail barrier or submit.',
+  COUNTERS:
+    '--counters has no effect on WebGPU without the layer, because WebGPU does not show the sensors of a GPU.',
+  KEEPS_NEWEST:
+    '--keep newest has no effect on WebGPU without the layer, which stops at the size limit. Use --delay.',
+};
+
+/** Until there is a device, at most this many records of host spans are kept. */
+const MAX_EARLY_SPANS = 4096;
+
+function windowIdOf(record: Uint8Array): number {
+  const fields = new Cursor();
+  fields.moveTo(record, RECORD_HEADER_BYTES, record.length);
+  return fields.unsigned();
+}
+
+/** Writes the records of the run's time range to its trace. A thread that has no device and no warning writes nothing. */
+export class RunReader implements Reader {
+  readonly wantsHostSpans = true;
+  readonly #clients = new Map<number, Client>();
+  readonly #startNs = runSetting('START_NS');
+  readonly #fromNs = runSetting('DELAY_NS') ? this.#startNs + runSetting('DELAY_NS') : 0;
+  readonly #untilNs = runSetting('DURATION_NS')
+    ? this.#startNs + runSetting('DELAY_NS') + runSetting('DURATION_NS')
+    : Infinity;
+  readonly #skipped = new Set<SkipReason>();
+  /** The open windows that began within the range. */
+  readonly #windows = new Set<number>();
+  #file: TraceFile | undefined;
+  readonly #early: Uint8Array[] = [];
+
+  addClient(client: Client): void {
+    this.#clients.set(client.gpu, client);
+    source.clients.add(client);
+  }
+
+  includes({ gpu }: Scope): boolean {
+    return gpu === 0 || this.#clients.has(gpu);
+  }
+
+  write(record: Uint8Array, timeNs?: number): void {
+    const type = record[0] as RecordType;
+    if (type === RecordType.WindowEnd && !this.#windows.delete(windowIdOf(record))) return;
+    if (timeNs !== undefined && (timeNs < this.#fromNs || timeNs >= this.#untilNs)) {
+      if (type === RecordType.Submission || type === RecordType.WindowEnd) this.#skip(timeNs);
+      return;
+    }
+    if (type === RecordType.WindowBegin) this.#windows.add(windowIdOf(record));
+    if (type === RecordType.Device || type === RecordType.Warning) this.#file ??= this.#open();
+    if (this.#file) this.#file.write(record);
+    else if (timeNs === undefined || this.#early.length < MAX_EARLY_SPANS) this.#early.push(record);
+  }
+
+  #open(): TraceFile {
+    const file = new TraceFile(env[RUN_TRACE_VARIABLE]!, {
+      queues: () =>
+        this.#skipped.has(SkipReason.Late) ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu)),
+      onFailure: printMessage,
+      maxBytes: runSetting('MAX_BYTES'),
+    });
+    for (const record of this.#early.splice(0)) file.write(record);
+    for (const [setting, warning] of Object.entries(IGNORED))
+      if (runSetting(setting)) file.write(encodeRecord(RecordType.Warning, new FieldWriter().text(warning)));
+    return file;
+  }
+
+  /** Notes once that work came before the range, and once that it came after. Tracing then stops. */
+  #skip(timeNs: number): void {
+    const reason = timeNs < this.#fromNs ? SkipReason.Early : SkipReason.Late;
+    if (this.#skipped.has(reason)) return;
+    this.#skipped.add(reason);
+    this.#file?.write(skippedRecord(reason, Math.max(0, timeNs - this.#startNs)));
+    if (reason === SkipReason.Late)
+      for (const client of this.#clients.values()) source.clients.delete(client);
+  }
+}
