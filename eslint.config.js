@@ -10,13 +10,14 @@ const LAYERS = [
   ['format'],
   ['model'],
   ['decode'],
+  ['sources/common'],
   ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['sources/libraries'],
   ['analysis'],
   ['outputs'],
   ['live'],
   ['tracer'],
-  ['index.ts', 'measures.ts', 'bench', 'otel'],
+  ['index.ts', 'measures.ts', 'bench', 'otel', 'web'],
   ['cli'],
 ];
 

@@ -1,5 +1,5 @@
-// The second step of `npm run build:lib`, after tsc. It bundles the script of the HTML report, and the libraries that
-// lib/util/bundled names, so that the published package depends on no other.
+// The second step of `npm run build:lib`, after tsc. It bundles the script of the HTML report, gpu-tracer/web, and the
+// libraries that lib/util/bundled names, so that the published package depends on no other.
 const fs = require('node:fs');
 const path = require('node:path');
 const { buildSync } = require('esbuild');
@@ -37,6 +37,15 @@ function bundle(source, output, options) {
 }
 
 bundle('outputs/html/viewer/main.tsx', 'outputs/html/viewer.js', { platform: 'browser', target: 'es2022' });
+
+bundle('web/index.ts', 'web.mjs', {
+  platform: 'browser',
+  target: 'es2022',
+  format: 'esm',
+  minify: true,
+  resolveExtensions: ['.web.ts', '.ts'],
+});
+fs.writeFileSync(path.join(root, 'dist/web.d.mts'), "export * from './web/index.js';\n");
 
 for (const file of fs.readdirSync(path.join(root, 'lib', LIBRARIES))) {
   const stem = `${LIBRARIES}/${path.basename(file, '.ts')}`;

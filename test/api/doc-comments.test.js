@@ -16,7 +16,7 @@ const OPTIONS = {
 
 /** The declarations of what the entry points export that can be called: functions, methods and constructors. */
 function publicFunctions() {
-  const entries = Object.values(manifest.exports).flatMap(({ types }) =>
+  const entries = Object.values(manifest.exports).flatMap(({ require: commonJs, types = commonJs?.types }) =>
     types ? path.join(root, types) : [],
   );
   const program = ts.createProgram(entries, OPTIONS);
@@ -50,6 +50,7 @@ test('the search finds the functions of every entry point, and methods', () => {
     expect.arrayContaining([
       'createGpuTracer',
       'measure',
+      'WebGpuTracer.save',
       'instrument',
       'GpuTracer.beginZone',
       'ZoneBatch.summary',

@@ -1,0 +1,5 @@
+export function emitWarning(text: string): void {
+  console.warn(`GpuTracerWarning: ${text}`);
+}
+
+export const printWarningNow = emitWarning;

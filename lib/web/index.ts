@@ -1,0 +1,58 @@
+// The entry point `gpu-tracer/web`, for pages, Workers and Electron's renderers. scripts/bundle.js makes one ES module
+// of it, in which each file that has a twin named *.web.ts is replaced by that.
+
+import { checkCommonOptions, COMMON_KEYS } from '../tracer/common-options';
+import { DisabledTracer } from '../tracer/disabled';
+import { checkInteger, checkKeys } from '../util/check-arguments';
+import { GpuTracerError } from '../util/errors';
+import { SavingTracer } from './saving-tracer';
+import type { WebGpuTracer, WebTracerOptions } from './types';
+
+export { GpuTracerError } from '../util/errors';
+export type {
+  Detail,
+  QueueStats,
+  SourceLocation,
+  SummaryKey,
+  SummaryOptions,
+  TracingCost,
+  Zone,
+  ZoneBatch,
+  ZoneSummary,
+} from '../model/types';
+export type { TracerStats, WaitOptions } from '../tracer/types';
+export type { WebGpuTracer, WebTracerOptions } from './types';
+
+const DEFAULT_SAVED_BYTES = 64e6;
+
+/**
+ * Starts tracing the WebGPU devices that this page or Worker requests from now on.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if there is no `navigator.gpu`, and the option `webgpu` is not given.
+ * @example
+ * import { createGpuTracer } from 'gpu-tracer/web';
+ *
+ * const tracer = createGpuTracer();
+ * await runGpuWork();
+ * console.table((await tracer.flush()).summary());
+ */
+export function createGpuTracer(options: WebTracerOptions = {}): WebGpuTracer {
+  const given = checkKeys('', options, [...COMMON_KEYS, 'maxSavedBytes']);
+  const settings = checkCommonOptions(given, true);
+  const maxSavedBytes = checkInteger(
+    'maxSavedBytes',
+    given.maxSavedBytes ?? DEFAULT_SAVED_BYTES,
+    64e3,
+    2 ** 30,
+  );
+  if (!settings.enabled)
+    return Object.assign(new DisabledTracer(), { save: () => Promise.resolve(new Uint8Array(0)) });
+  settings.webgpu ??= (globalThis as { navigator?: { gpu?: unknown } }).navigator?.gpu;
+  if (settings.webgpu) return new SavingTracer(settings, maxSavedBytes);
+  throw new GpuTracerError(
+    'ERR_UNSUPPORTED',
+    'There is no navigator.gpu here. WebGPU needs a browser that has it, and a page from https or localhost. To go on ' +
+      'without tracing, pass { enabled: "gpu" in navigator }.',
+  );
+}
