@@ -2,7 +2,7 @@
 const { includeDir } = require('../..');
 const { temporaryDirectory } = require('../support/process');
 const { ELSEWHERE } = require('./support/elsewhere');
-const { blocksOf, importsHarness, pages } = require('./support/markdown');
+const { blocksOf, importsHarness, needsBrowser, pages } = require('./support/markdown');
 const { createProject } = require('./support/project');
 
 const directory = temporaryDirectory();
@@ -40,6 +40,7 @@ const RUNNERS = {
 const isRunHere = ({ language, code }) =>
   !['text', 'yaml'].includes(language) &&
   !importsHarness({ code }) &&
+  !needsBrowser({ code }) &&
   !(language === 'sh' && code.trim().split('\n').every(isElsewhere));
 
 describe.each(pages.filter((page) => blocksOf(page).some(isRunHere)))('%s', (page) => {

@@ -1,8 +1,7 @@
 // A WebGPU device with one kernel.
 import { create, globals } from 'webgpu';
 
-export async function openGpu() {
-  const gpu = create([]);
+export async function openGpu(gpu = create([])) {
   // It must stay reachable for as long as the device is in use.
   globalThis.keptGpu = gpu;
   const device = await (await gpu.requestAdapter()).requestDevice();

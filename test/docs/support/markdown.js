@@ -29,6 +29,9 @@ function blocksOf(page) {
 /** Whether a block needs vitest or mitata. test/libraries installs those, and runs such blocks. */
 const importsHarness = ({ code }) => /from '(vitest|mitata)'/.test(code);
 
+/** The same for a block that needs a browser. */
+const needsBrowser = ({ code }) => /from '(gpu-tracer\/web|@playwright\/test)'/.test(code);
+
 /** The targets of links and images that lie in the repository. */
 function linksOf(page) {
   const text = prose(page).replace(/`[^`\n]*`/g, '');
@@ -48,4 +51,4 @@ function anchorsOf(page) {
   );
 }
 
-module.exports = { anchorsOf, blocksOf, importsHarness, linksOf, pages, read };
+module.exports = { anchorsOf, blocksOf, importsHarness, linksOf, needsBrowser, pages, read };
