@@ -3,7 +3,6 @@
 #include <array>
 #include <atomic>
 #include <deque>
-#include <shared_mutex>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -11,6 +10,7 @@
 #include "trace/kernels.h"
 #include "trace/label_cache.h"
 #include "trace/record_bus.h"
+#include "util/shared_mutex.h"
 
 namespace gpu_tracer {
 
@@ -55,7 +55,7 @@ class Names {
 
   RecordBus& bus_;
   LabelCache labels_;
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   // Indexed by id. A key is the name's text, followed by a zero byte and its source location or kernel if it
   // has one.
   std::deque<std::string> keys_;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <memory>
-#include <shared_mutex>
 
 #include "include/gpu_tracer.h"
 #include "session/process_state.h"
 #include "util/handle_map.h"
+#include "util/shared_mutex.h"
 #include "vulkan/zone_recorder.h"
 
 namespace gpu_tracer {
@@ -49,7 +49,7 @@ class CApi final : public GpuTracer {
   static VkResult onSubmit(GpuTracer* tracer, VkQueue queue, const VkCommandBuffer* buffers, uint32_t count,
                            GpuTracerSubmit submit, void* context);
 
-  std::shared_mutex mutex_;
+  SharedMutex mutex_;
   // Set before close() asks for the lock, so that a steady flow of calls cannot keep it waiting.
   std::atomic<bool> closing_{false};
   std::unique_ptr<Open> open_;

@@ -13,11 +13,11 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <shared_mutex>
 #include <string>
 #include <vector>
 
 #include "session/source.h"
+#include "util/shared_mutex.h"
 #include "vulkan/clock_sampler.h"
 #include "vulkan/detail_sampler.h"
 #include "vulkan/driver_traits.h"
@@ -160,7 +160,7 @@ class Device final : public TracedDevice {
   std::atomic<bool> lost_{false};
 
   std::atomic<bool> closed_{false};
-  std::shared_mutex useMutex_;
+  SharedMutex useMutex_;
 
   std::mutex queuesMutex_;
   std::vector<std::unique_ptr<Queue>> queues_;

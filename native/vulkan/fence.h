@@ -1,8 +1,8 @@
 #pragma once
 
 #include <mutex>
-#include <shared_mutex>
 
+#include "util/shared_mutex.h"
 #include "vulkan/device_table.h"
 
 namespace gpu_tracer {
@@ -33,7 +33,7 @@ class Fence {
   VkFence handle = VK_NULL_HANDLE;
 
  private:
-  mutable std::shared_mutex mutex_;
+  mutable SharedMutex mutex_;
   bool returned_ = false;
 };
 

@@ -5,7 +5,7 @@ const { condaEnvironment } = require('../../scripts/support/conda');
 const { installDebianPackages } = require('../../scripts/support/setup');
 const { attempt } = require('../../scripts/support/shell');
 const { countRounds } = require('../support/native-client');
-const { run, temporaryDirectory } = require('../support/process');
+const { root, run, temporaryDirectory } = require('../support/process');
 const { readZones } = require('../support/trace');
 const { Foreign } = require('./support/foreign');
 const { foreignSuite } = require('./support/foreign-suite');
@@ -39,11 +39,12 @@ const windows = new Foreign(directory, 'win32-x64', {
   env,
 });
 
+let compile;
 beforeAll(async () => {
   fs.mkdirSync(env.WINEPREFIX);
   wine('wineserver', '--persistent');
   expect(wine('wine', 'winecfg', '-v', 'win10')).toBe(0);
-  const compile = await windows.setUp('Windows', ['-static']);
+  compile = await windows.setUp('Windows', ['-static']);
   const loader = path.join(env.WINEPREFIX, 'drive_c/windows/system32/vulkan-1.dll');
   await compile('-shared', path.join(__dirname, 'support/loader.cc'), '-o', loader);
 }, INSTALL_MS);
@@ -51,6 +52,15 @@ beforeAll(async () => {
 foreignSuite(windows);
 
 const inFolder = (file) => path.join(windows.folder, file);
+
+test('a new lock keeps two threads apart that reach it at once', async () => {
+  const [source, program] = [
+    path.join(__dirname, 'support/windows_locks.cc'),
+    path.join(directory, 'locks.exe'),
+  ];
+  await compile('-std=c++17', '-O2', `-I${path.join(root, 'native')}`, source, '-o', program);
+  expect(wine('wine', program)).toBe(0);
+});
 
 test('run follows a batch file to all its descendants, which append at once', async () => {
   const start = `require('child_process').spawn(process.argv[2], ['exit', '30'], { stdio: 'inherit' });`;
