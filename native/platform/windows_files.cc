@@ -18,8 +18,9 @@ HANDLE openShared(const std::string& path, DWORD access, DWORD disposition = OPE
 }
 
 // A lock on Windows blocks readers, so ours are on bytes far past the end of any file. One is for lock().
-// Each writer holds a shared lock on the other for as long as it has the file open.
-enum LockedByte : DWORD { kLockByte, kInUseByte };
+// Each writer holds a shared lock on the second for as long as it has the file open. The third is for
+// append().
+enum LockedByte : DWORD { kLockByte, kInUseByte, kAppendByte };
 
 OVERLAPPED lockedByte(LockedByte which = kLockByte) {
   OVERLAPPED at{};
@@ -110,13 +111,20 @@ std::string AppendFile::open(const std::string& path, Mode mode) {
 }
 
 std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
-  while (size > 0) {
+  // Wine finds the end and writes there in two steps, so writers would overwrite each other. Windows needs no
+  // lock, so a file system that has none is no failure.
+  OVERLAPPED at = lockedByte(kAppendByte);
+  LockFileEx(toHandle(handle_), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &at);
+  std::string failure;
+  while (size > 0 && failure.empty()) {
     DWORD written = 0;
-    if (!WriteFile(toHandle(handle_), bytes, static_cast<DWORD>(size), &written, nullptr)) return lastError();
+    if (!WriteFile(toHandle(handle_), bytes, static_cast<DWORD>(size), &written, nullptr))
+      failure = lastError();
     bytes += written;
     size -= written;
   }
-  return {};
+  UnlockFileEx(toHandle(handle_), 0, 1, 0, &at);
+  return failure;
 }
 
 std::string AppendFile::lock() const {
