@@ -1,6 +1,6 @@
 import { crc32 } from './crc32';
 import { FieldWriter } from './field-writer';
-import { CHUNK_MAGIC, FORMAT_VERSION, RECORD_HEADER_BYTES, type RecordType } from './records';
+import { CHUNK_MAGIC, FORMAT_VERSION, RECORD_HEADER_BYTES, RecordType } from './records';
 
 /** A whole record, with its header and checksum. */
 export function encodeRecord(type: RecordType, { written }: FieldWriter): Uint8Array {
@@ -12,6 +12,10 @@ export function encodeRecord(type: RecordType, { written }: FieldWriter): Uint8A
   setUint32(4, crc32(written, 0, written.length, crc32(record, 0, 4)));
   record.set(written, RECORD_HEADER_BYTES);
   return record;
+}
+
+export function warningRecord(text: string): Uint8Array {
+  return encodeRecord(RecordType.Warning, new FieldWriter().text(text));
 }
 
 /** The header for each chunk of a new writer. */

@@ -1,9 +1,6 @@
 import { GpuTracerError } from '../util/errors';
-import { type Session, Status } from '../sources/common/session';
+import { MAX_TIMER_MS, type Session, Status } from '../sources/common/session';
 import type { WaitLimits } from './common-options';
-
-/** The longest delay that setTimeout accepts. It treats a longer one as 1 ms. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * Waits for a tracer's GPU work. A session supports one asynchronous wait at a time, so waits are queued here and

@@ -1,6 +1,6 @@
-import { encodeRecord, newChunkHeader } from '../format/chunk';
+import { newChunkHeader, warningRecord } from '../format/chunk';
 import { FieldWriter } from '../format/field-writer';
-import { RecordType, SkipReason } from '../format/records';
+import { SkipReason } from '../format/records';
 import { endRecord, skippedRecord } from '../sources/webgpu/queries/closing-records';
 import type { Output } from '../sources/webgpu/queries/session';
 import { checkWaitOptions, type CommonSettings } from '../tracer/common-options';
@@ -24,9 +24,7 @@ class SavedTrace implements Output {
     if (this.#full) return;
     this.#full = this.#chunk.length + record.length > this.maxBytes;
     if (!this.#full) return void this.#chunk.bytes(record);
-    this.#chunk
-      .bytes(skippedRecord(SkipReason.Full))
-      .bytes(encodeRecord(RecordType.Warning, new FieldWriter().text(FULL)));
+    this.#chunk.bytes(skippedRecord(SkipReason.Full)).bytes(warningRecord(FULL));
   }
 
   toBytes(): Uint8Array<ArrayBuffer> {

@@ -1,7 +1,7 @@
 import { closeSync, constants, openSync, writeSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { printMessage } from '../../util/write';
-import { encodeChunk, encodeRecord } from '../../format/chunk';
+import { encodeChunk, encodeRecord, warningRecord } from '../../format/chunk';
 import { FieldWriter } from '../../format/field-writer';
 import { RecordType } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
@@ -12,7 +12,7 @@ export function noteInRunTrace(warning: string): void {
   const self = new FieldWriter().unsigned(process.pid).text(process.argv.join(' ')).text(hostname());
   const chunk = encodeChunk([
     encodeRecord(RecordType.Process, self.uint64(nowNs).uint64(wallNs)),
-    encodeRecord(RecordType.Warning, new FieldWriter().text(warning)),
+    warningRecord(warning),
     encodeRecord(RecordType.End, new FieldWriter().uint64(nowNs)),
   ]);
   try {

@@ -7,7 +7,7 @@ import { watchGpu } from '../../sources/webgpu/queries/adapters';
 import { setClock } from '../../sources/webgpu/queries/host';
 import { source } from '../../sources/webgpu/queries/source';
 import { requests } from '../../sources/webgpu/requests';
-import { type Method, wrapMethod } from '../../sources/webgpu/wrap-method';
+import { type Method, replaceMethod } from '../../sources/webgpu/wrap-method';
 import { DEFAULT_ZONES } from '../../tracer/common-options';
 import { RunReader, runSetting } from './webgpu-run-reader';
 
@@ -50,10 +50,8 @@ export function traceDeno(): void {
   traceForRun(gpu);
   if (process.env.GPU_TRACER_RUN_API === 'webgpu') return;
   // Deno creates its Vulkan instance in the first call, and the layer must not time the same work again.
-  const GPU = { prototype: Object.getPrototypeOf(gpu) as Record<string, unknown> };
-  wrapMethod(
-    { GPU },
-    'GPU',
+  replaceMethod(
+    Object.getPrototypeOf(gpu) as Record<string, unknown>,
     'requestAdapter',
     (original): Method =>
       async function (...args) {

@@ -1,6 +1,5 @@
-import { encodeRecord } from '../../format/chunk';
+import { warningRecord } from '../../format/chunk';
 import { Cursor } from '../../format/cursor';
-import { FieldWriter } from '../../format/field-writer';
 import { RECORD_HEADER_BYTES, RecordType, SkipReason } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { skippedRecord } from '../../sources/webgpu/queries/closing-records';
@@ -80,7 +79,7 @@ export class RunReader implements Reader {
     });
     for (const record of this.#early.splice(0)) file.write(record);
     for (const [setting, warning] of Object.entries(IGNORED))
-      if (runSetting(setting)) file.write(encodeRecord(RecordType.Warning, new FieldWriter().text(warning)));
+      if (runSetting(setting)) file.write(warningRecord(warning));
     return file;
   }
 

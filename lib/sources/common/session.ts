@@ -1,5 +1,8 @@
 // What a tracer asks of its source, whether that is native code or TypeScript.
 
+/** The longest delay that setTimeout accepts. It treats a longer one as 1 ms. */
+export const MAX_TIMER_MS = 2 ** 31 - 1;
+
 /** Mirrors api::Status. */
 export const enum Status {
   Ok,

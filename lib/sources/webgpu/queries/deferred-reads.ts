@@ -5,7 +5,7 @@
 //
 // There the tracer maps its buffers just before the program itself waits for the same work.
 
-import { wrapMethod } from '../wrap-method';
+import { replaceMethod } from '../wrap-method';
 import { host } from './host';
 import { asTracer, oncePerClass, ownCalls } from './own-calls';
 
@@ -72,9 +72,8 @@ function beforeWaitOn(waitable: object): void {
 /** Has the methods of this object's class that wait for the GPU start the deferred reads first. */
 export const readBeforeWaitsOf = oncePerClass((prototype) => {
   for (const name of defers ? ['mapAsync', 'onSubmittedWorkDone'] : []) {
-    wrapMethod(
-      { Class: { prototype } },
-      'Class',
+    replaceMethod(
+      prototype,
       name,
       (original) =>
         function (...args) {

@@ -1,6 +1,6 @@
 // Tells the tracer's own calls of WebGPU from the program's. Both go through the same wrappers.
 
-import { type Method, wrapMethod } from '../wrap-method';
+import { type Method, replaceMethod } from '../wrap-method';
 import { host } from './host';
 
 export const ownCalls = {
@@ -37,9 +37,8 @@ export function intercept<State>(
   handlers: Record<string, Handler<State>>,
 ): void {
   for (const [name, handle] of Object.entries(handlers)) {
-    wrapMethod(
-      { Class: { prototype } },
-      'Class',
+    replaceMethod(
+      prototype,
       name,
       (original) =>
         function callee(...args) {

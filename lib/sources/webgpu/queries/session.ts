@@ -1,8 +1,8 @@
-import { encodeRecord } from '../../../format/chunk';
+import { warningRecord } from '../../../format/chunk';
 import { FieldWriter } from '../../../format/field-writer';
 import { AttributeKey, FRAME_SOURCES, RecordType } from '../../../format/records';
 import { GpuTracerError } from '../../../util/errors';
-import { type Session, Status } from '../../common/session';
+import { MAX_TIMER_MS, type Session, Status } from '../../common/session';
 import { type Slots, Word } from '../../common/slots';
 import { unfinishedWork } from './closing-records';
 import { startDeferredReads } from './deferred-reads';
@@ -10,8 +10,6 @@ import { host } from './host';
 import type { Reader, Scope } from './record-bus';
 import { type Client, type QueueState, source } from './source';
 
-/** The longest delay that setTimeout accepts. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 /** Past this many open windows the oldest is forgotten, as the decoder has long since done. */
 const MAX_OPEN_WINDOWS = 2 ** 17;
 
@@ -118,15 +116,9 @@ export class QuerySession implements Session {
     for (const queue of used) fields.unsigned(queue.id).unsigned(queue.lastSequence);
     if (window.encodedWork || hasOnlyUntimed) fields.number(AttributeKey.EncodedWork, 1);
     source.bus.publish(RecordType.WindowEnd, fields, this.#scope, nowNs);
-    if (hasOnlyUntimed)
-      source.bus.publish(
-        RecordType.UntimedWork,
-        new FieldWriter()
-          .unsigned(this.queues.findLast(({ whyUntimed }) => whyUntimed)!.whyUntimed)
-          .unsigned(1),
-        this.#scope,
-        nowNs,
-      );
+    if (!hasOnlyUntimed) return;
+    const { whyUntimed } = this.queues.findLast((queue) => queue.whyUntimed)!;
+    source.countUntimed(whyUntimed, 1, this.#scope, nowNs);
   };
 
   openZones(): Float64Array {
@@ -142,7 +134,7 @@ export class QuerySession implements Session {
 
   /** The tracer's own reader, which is the first, has been told already. */
   warnInOutput(text: string): void {
-    const record = encodeRecord(RecordType.Warning, new FieldWriter().text(text));
+    const record = warningRecord(text);
     for (const reader of this.#readers.slice(1)) reader.write(record);
   }
 

@@ -10,7 +10,7 @@ import type { WindowTracker } from '../requests';
 import { StackTable } from '../stacks';
 import { Definitions } from './definitions';
 import { HostSpans } from './host-spans';
-import { RecordBus } from './record-bus';
+import { RecordBus, type Scope } from './record-bus';
 import { WindowSet } from './window-set';
 
 /** What a tracer or a run wants of the devices of one GPU object. */
@@ -68,6 +68,15 @@ class QuerySource {
   /** The windows in which work is being encoded, as the text of WindowTracker. */
   encodingWindows(): string {
     return this.windowTrackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+  }
+
+  countUntimed(reason: DropReason, zones: number, scope: Scope, timeNs: number): void {
+    this.bus.publish(
+      RecordType.UntimedWork,
+      new FieldWriter().unsigned(reason).unsigned(zones),
+      scope,
+      timeNs,
+    );
   }
 
   /** Gives each warning once. It also reaches tracers that come later. */

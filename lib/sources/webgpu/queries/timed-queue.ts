@@ -125,13 +125,7 @@ export class TimedQueue {
   #publishUntimed(recordings: Recording[], unseen: number, submitNs: number): DropReason | undefined {
     const counts = recordings.flatMap(({ untimed }) => [...untimed]);
     if (unseen > 0) counts.push([DropReason.EncodedEarlier, unseen]);
-    for (const [reason, count] of counts)
-      source.bus.publish(
-        RecordType.UntimedWork,
-        new FieldWriter().unsigned(reason).unsigned(count),
-        this.#scope,
-        submitNs,
-      );
+    for (const [reason, count] of counts) source.countUntimed(reason, count, this.#scope, submitNs);
     return counts.at(-1)?.[0];
   }
 
