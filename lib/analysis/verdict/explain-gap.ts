@@ -21,6 +21,7 @@ const CAUSE_OF_CALL: Partial<Record<Activity, Cause>> = {
   [Activity.Readback]: 'readback',
   [Activity.Upload]: 'upload',
   [Activity.Allocate]: 'allocation',
+  [Activity.Submit]: 'submit',
   [Activity.Display]: 'display',
   [Activity.Tracer]: 'unknown',
 };
@@ -98,7 +99,7 @@ function creditPromise(claims: Claim[], promise: HostSpan | undefined): Claim[] 
 /** Gives the rest of a short gap to the wait in it: the GPU would not have run dry without that wait. */
 function asRoundTrip(claims: Claim[]): Claim[] {
   const wait = claims.findLast(({ cause }) => cause === 'readback')?.span;
-  const isRest = ({ span }: Claim): boolean => !span || isSampled(span);
+  const isRest = ({ span, cause }: Claim): boolean => !span || isSampled(span) || cause === 'submit';
   if (
     !wait ||
     claims.reduce((sum, claim) => sum + (isRest(claim) ? claim.ns : 0), 0) > MAX_ROUND_TRIP_WORK_NS
@@ -144,7 +145,7 @@ export function explainGap(
     if (!CAUSE_OF_CALL[span.activity] || (endsWithGpu(span) && overlapNs(span) > MAX_WAKE_NS)) return false;
     if (isOwn(span) && !span.isAsync) return true;
     // A promise, or another thread's call, held the work back only if it was over before the submit.
-    return span.endNs <= submitNs && span.activity !== Activity.Tracer;
+    return span.endNs <= submitNs && span.activity !== Activity.Tracer && span.activity !== Activity.Submit;
   });
 
   const gap = new Unexplained(startNs, launchedNs);

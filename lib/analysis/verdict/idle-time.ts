@@ -40,8 +40,9 @@ export class IdleTimeFinder {
   }
 
   addSpan(span: HostSpan): void {
-    if (span.activity === Activity.Submit) this.#submits.push(span);
-    else if (span.activity !== Activity.Other) this.#spans.push(span);
+    // One call may both submit work and do something else, as a copy that waits for its result does.
+    if (span.activity === Activity.Submit || span.attributes.get('submits') === 1) this.#submits.push(span);
+    if (span.activity !== Activity.Other) this.#spans.push(span);
     if (isSampled(span)) this.sampledThreads.add(span.thread);
   }
 

@@ -15,6 +15,7 @@ const CAUSE_HUES: Partial<Record<string, number>> = {
   readback: 20,
   upload: 330,
   allocation: 295,
+  submit: 225,
   javascript: 100,
   gc: 145,
   sleep: 205,
