@@ -1,5 +1,6 @@
 // Finds what a table of totals does not show, such as idle queues, slow first executions and zones too short to time well.
 
+import { hasTracersTimestamps } from '../model/capabilities';
 import { processLabel } from '../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Batch } from '../model/batch';
@@ -118,7 +119,7 @@ export class Findings {
           // A net time already leaves out the cost of the timestamp, for a dispatch and for the barrier zone around it.
           const isNet =
             kind === Kind.Barrier ? columns.timestampNs[i] > 0 : columns.flags[i] & RowFlags.HasNetTime;
-          if (busyNs < SHORT_NS && !isNet) this.#short[kind]++;
+          if (busyNs < SHORT_NS && !isNet && hasTracersTimestamps(track)) this.#short[kind]++;
         }
         if (columns.bytes[i] > 0) this.#copies.add(track.process.names[columns.name[i]], columns, i);
         // A zone that spends most of its time in the zones inside it would only repeat their findings.

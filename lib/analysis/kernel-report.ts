@@ -154,5 +154,5 @@ export function kernelReport(
     spirvBytes: shaderOf(runs, 'spirv')?.length ?? null,
     ...missing,
   };
-  return { ...report, notes: notesOn(report) };
+  return { ...report, notes: attributes.has(KernelAttribute.onlyMachineCode) ? [] : notesOn(report) };
 }

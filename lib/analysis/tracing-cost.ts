@@ -1,7 +1,7 @@
 // Says what tracing cost the traced program, from what each queue's submissions report.
 
 import type { Catalog, QueueCost, Track } from '../model/catalog';
-import { canLimitOverhead } from '../model/capabilities';
+import { canLimitOverhead, hasTracersTimestamps } from '../model/capabilities';
 import type { TracingCost } from '../model/types';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 
@@ -11,6 +11,9 @@ const NOTABLE_SHARE = 0.05;
 const SUGGESTED_LIMIT = 2;
 /** Timestamps of unknown cost, as on a queue for uploads, are mentioned from this share of all on. */
 const NOTABLE_UNMEASURED_SHARE = 0.05;
+
+const DRIVERS_COST =
+  "That leaves out what the driver's own profiling adds to each launch, which cannot be measured from inside the program.";
 
 function sumOf(queues: readonly QueueCost[], valueOf: (queue: QueueCost) => number): number {
   return queues.reduce((sum, queue) => sum + valueOf(queue), 0);
@@ -65,10 +68,10 @@ function gpuSentence(
   );
 }
 
-function hostSentence({ hostNs, backgroundNs, spanNs }: Figures): string {
+function hostSentence({ hostNs, backgroundNs, spanNs }: Figures, subject: string): string {
   if (hostNs === null) return 'Its cost on the host is measured only through the layer.';
   return (
-    `On the host it cost the program's threads about ${formatDuration(hostNs)}, ${formatPercent(shareOf(hostNs, spanNs))} of the ` +
+    `On the host ${subject} cost the program's threads about ${formatDuration(hostNs)}, ${formatPercent(shareOf(hostNs, spanNs))} of the ` +
     `time from the first submit to the last result${backgroundNs ? `, and a thread of its own ${formatDuration(backgroundNs)}` : ''}.`
   );
 }
@@ -106,6 +109,7 @@ function advice({ gpuNs, busyNs, hostNs, spanNs }: Figures, tracks: readonly Tra
 export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   const tracks = catalogs.flatMap(({ tracks }) => tracks).filter(({ cost }) => cost.timestamps > 0);
   if (tracks.length === 0) return null;
+  const ownTracks = tracks.filter(hasTracersTimestamps);
   const queues = tracks.map(({ cost }) => cost);
   const timestampsNs = timestampsNsOf(queues);
   const lostOverlapNs = sumOf(queues, ({ lostOverlapNs }) => lostOverlapNs);
@@ -122,9 +126,13 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   };
   const sentences = [
     ...(figures.gpuNs === null ? [] : [gpuSentence(figures.gpuNs, figures)]),
-    ...unmeasuredSentences(figures, queues),
-    hostSentence(figures),
-    ...advice(figures, tracks),
+    ...unmeasuredSentences(
+      figures,
+      ownTracks.map(({ cost }) => cost),
+    ),
+    hostSentence(figures, ownTracks.length > 0 ? 'it' : 'tracing'),
+    ...(ownTracks.length < tracks.length ? [DRIVERS_COST] : []),
+    ...advice(figures, ownTracks),
   ];
   return { message: sentences.join(' '), ...figures };
 }

@@ -2,7 +2,7 @@
 
 import type { DropReason } from '../format/records';
 import type { BatchBuilder } from './batch-builder';
-import type { QueueClock, RawTimes } from './clock/queue-clock';
+import type { Clock, RawTimes } from './clock/queue-clock';
 import type { OpenZone } from './open-zone';
 import type { QueueWindows } from './queue-windows';
 import type { SubmissionTimes } from './submission-total';
@@ -65,8 +65,14 @@ export class DecodeState {
   /** What timestamps have added to all the queue's dispatches so far. */
   timestampsNs = 0;
 
-  start({ submitNs, frame, weight }: SubmissionHeader, { startNs, nsPerTick, maxTicks }: QueueClock): void {
-    this.reachedNs = this.startNs = startNs;
+  /** The submission's time counts as its own from `ownFromNs` on. */
+  start(
+    { submitNs, frame, weight }: SubmissionHeader,
+    { startNs, nsPerTick, maxTicks }: Clock,
+    ownFromNs: number,
+  ): void {
+    this.startNs = startNs;
+    this.reachedNs = ownFromNs;
     this.nsPerTick = nsPerTick;
     this.maxTicks = maxTicks;
     this.submitNs = submitNs;

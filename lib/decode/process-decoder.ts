@@ -1,4 +1,5 @@
 import type { Sample } from './clock/calibration';
+import { HostClock } from './clock/host-clock';
 import { QueueClock } from './clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { CounterInfo, DeviceInfo, ProcessInfo } from '../model/catalog';
@@ -194,6 +195,7 @@ export class ProcessDecoder implements ProcessScope {
       software,
       compilesAtFirstRun,
       timesOnlyPasses: traits.get('timesOnlyPasses') === 1,
+      timedByDriver: traits.get('timedByDriver') === 1,
       queues: [],
       samples: [],
     };
@@ -210,9 +212,11 @@ export class ProcessDecoder implements ProcessScope {
       return;
     }
     const stats: QueueStats = { name, device: device.name, reset, clock: 'estimated', clockErrorNs: 0 };
-    const clock = new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
+    const clock = device.timedByDriver
+      ? new HostClock(this.out.catalog.originNs, stats)
+      : new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
     for (const sample of device.samples) clock.addSample(sample);
-    const track = this.out.catalog.addTrack(this.info, stats);
+    const track = this.out.catalog.addTrack(this.info, stats, device);
     const attributes = this.#attributes.read(fields);
     track.cost.timestampNs = attributes.number(AttributeKey.TimestampCost);
     track.cost.whyNoTimestampNs = attributes.text(AttributeKey.WhyNoTimestampCost);

@@ -2,7 +2,7 @@ import type { Cursor } from '../format/cursor';
 import { DropReason, Kind } from '../format/records';
 import type { Track } from '../model/catalog';
 import { SEVERAL_WINDOWS } from '../model/columns';
-import type { QueueClock } from './clock/queue-clock';
+import type { Clock } from './clock/queue-clock';
 import type { Decoding, SubmissionHeader, ZoneScope } from './decode-state';
 import { MAX_OPEN, OpenZone } from './open-zone';
 import type { QueueWindows } from './queue-windows';
@@ -42,13 +42,14 @@ export class QueueDecoder implements DecodedQueue {
   readonly #pairer: ZonePairer;
   #decoding: Started | undefined;
   #idleNs = 0;
+  #lastStartNs = NaN;
   #lastEndNs = NaN;
 
   constructor(
     readonly track: Track,
     readonly device: number,
     readonly automatic: boolean,
-    readonly clock: QueueClock,
+    readonly clock: Clock,
     private readonly scope: ProcessScope,
   ) {
     this.#pairer = new ZonePairer(track, scope);
@@ -86,9 +87,12 @@ export class QueueDecoder implements DecodedQueue {
     const { scope, clock } = this;
     const { sequence, frame, submitNs } = header;
     const clockFailure = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
-    const { startNs } = clock;
+    // Work may start while the work before it still runs. The time that they share counts for the earlier alone.
+    const overlaps = !clockFailure && clock.startNs >= this.#lastStartNs && clock.startNs < this.#lastEndNs;
+    const startNs = overlaps ? this.#lastEndNs : clock.startNs;
+    if (!clockFailure) this.#lastStartNs = clock.startNs;
     if (!clockFailure && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
-    this.#pairer.state.start(header, clock);
+    this.#pairer.state.start(header, clock, startNs);
 
     const work = {
       sequence,
@@ -126,6 +130,8 @@ export class QueueDecoder implements DecodedQueue {
   #finish({ clockFailure, submit, work, entered, timestampsBeforeNs }: Started): void {
     const { scope } = this;
     this.#decoding = undefined;
+    // It may even have ended before the work that it overlaps.
+    if (work.endNs >= this.clock.startNs) work.endNs = Math.max(work.endNs, work.startNs);
     if (!clockFailure) {
       this.#lastEndNs = this.#pairer.state.reachedNs;
       this.track.cost.busyNs += this.#lastEndNs - work.startNs;

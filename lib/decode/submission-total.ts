@@ -38,13 +38,13 @@ export class SubmissionTotal {
   start(work: SubmissionTimes): void {
     this.frame = work.frame;
     this.submitNs = work.submitNs;
-    this.startNs = work.startNs;
+    this.startNs = this.endNs = work.startNs;
   }
 
   add(work: SubmissionTimes): void {
     if (Number.isNaN(this.startNs)) this.start(work);
     this.reason ||= untimedReasonOf(work);
-    this.endNs = work.endNs;
+    this.endNs = Math.max(this.endNs, work.endNs);
     this.busyNs += work.endNs - work.startNs;
     this.selfNs += work.outsideZonesNs;
     this.timestampNs += work.timestampNs;

@@ -204,6 +204,9 @@ export const enum DropReason {
   OwnTimestamps,
   NoQueries,
   EncodedEarlier,
+  DroppedByDriver,
+  OtherProfiler,
+  UnknownLaunch,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

@@ -1,7 +1,7 @@
 // What the source of a device's zones can see. Reports ask this to explain what a trace lacks, and never ask which
 // source it was.
 
-import type { DeviceInfo } from './catalog';
+import type { DeviceInfo, Track } from './catalog';
 
 /** Whether every submission to the device is seen. If not, only those that the program hands to the tracer are. */
 export function seesEverySubmission(device: DeviceInfo): boolean {
@@ -10,5 +10,10 @@ export function seesEverySubmission(device: DeviceInfo): boolean {
 
 /** Whether a limit on the overhead has any effect on the device. */
 export function canLimitOverhead(device: DeviceInfo): boolean {
-  return !device.timesOnlyPasses;
+  return !device.timesOnlyPasses && !device.timedByDriver;
+}
+
+/** Whether the tracer wrote the queue's timestamps, so that their cost is in its zones and depends on the detail. */
+export function hasTracersTimestamps({ device }: Track): boolean {
+  return !device?.timedByDriver;
 }

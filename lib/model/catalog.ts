@@ -43,6 +43,8 @@ export interface DeviceInfo {
   readonly compilesAtFirstRun: boolean;
   /** Its source has timestamps only at the ends of passes. */
   readonly timesOnlyPasses: boolean;
+  /** Its driver times each piece of work, whatever the detail, and gives those times on the host's clock. */
+  readonly timedByDriver: boolean;
 }
 
 export interface ProcessInfo {
@@ -95,6 +97,7 @@ export interface Track {
   readonly index: number;
   readonly process: ProcessInfo;
   readonly queue: QueueStats | null;
+  readonly device: DeviceInfo | undefined;
   readonly cost: QueueCost;
 }
 
@@ -137,8 +140,8 @@ export class Catalog {
     return this.originNs + this.shiftNs;
   }
 
-  addTrack(process: ProcessInfo, queue: QueueStats | null): Track {
-    const track = { index: this.tracks.length, process, queue, cost: new QueueCost() };
+  addTrack(process: ProcessInfo, queue: QueueStats | null, device?: DeviceInfo): Track {
+    const track = { index: this.tracks.length, process, queue, device, cost: new QueueCost() };
     this.tracks.push(track);
     return track;
   }

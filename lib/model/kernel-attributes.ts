@@ -7,6 +7,8 @@ export const KernelAttribute = {
   workgroupSize: 'workgroupSize',
   /** A number: how long the driver took to create it the first time. */
   compileNs: 'compileNs',
+  /** 1 if its source never sees its code, or the lines that launch it. */
+  onlyMachineCode: 'onlyMachineCode',
   /** Bytes. Both are there only if the trace was asked to keep shaders. */
   spirv: 'spirv',
   wgsl: 'wgsl',

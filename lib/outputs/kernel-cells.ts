@@ -22,7 +22,7 @@ function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
   const facts = [
     ['kernel', shown(name)],
     ['identity', identity && shown(identity)],
-    ['entry point', entryPoint && shown(entryPoint)],
+    ['entry point', entryPoint && printable(entryPoint)],
     ['workgroup size', workgroupSize?.join('x')],
     ['compile time', compileNs !== null && formatDuration(compileNs)],
     [

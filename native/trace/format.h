@@ -139,6 +139,10 @@ enum class DropReason : uint8_t {
   kOwnTimestamps,
   kNoQueries,
   kEncodedEarlier,
+  // These three are for a device whose driver times the work.
+  kDroppedByDriver,
+  kOtherProfiler,
+  kUnknownLaunch,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

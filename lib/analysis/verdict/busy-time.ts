@@ -3,7 +3,6 @@ import type { HostSpan, KernelInfo, NameInfo, Track } from '../../model/catalog'
 import { type Columns, RowFlags } from '../../model/columns';
 import { isGpuWork, isKernel } from '../../model/kinds';
 import { UntimedEstimate } from '../../model/untimed-estimate';
-import { memoize } from '../../util/memoize';
 import { Tally } from './tally';
 
 /** The runs of a kernel on a driver that compiles it in the first. */
@@ -39,9 +38,6 @@ export class BusyTime {
   readonly #untimed = new Map<NameInfo | RowFlags, UntimedEstimate>();
   /** A kernel is null here from its creation until it runs. Of any other, the trace may lack the first run. */
   readonly #runs = new Map<KernelInfo, Runs | null>();
-  readonly #compilesAtFirstRun = memoize(({ process, queue }: Track) =>
-    process.devices.some((device) => device.compilesAtFirstRun && device.name === queue?.device),
-  );
 
   addSpan({ compiled }: HostSpan): void {
     if (compiled?.kernel && !this.#runs.has(compiled.kernel)) this.#runs.set(compiled.kernel, null);
@@ -62,7 +58,7 @@ export class BusyTime {
       const name = track.process.names[columns.name[row]];
       // A render pass counts with its draws.
       if (kind !== Kind.Draw) this.#kernels.add(name, isKernel(kind) ? columns.busyNs[row] : selfNs);
-      if (name.kernel && this.#compilesAtFirstRun(track)) this.#addRun(name, name.kernel, columns, row);
+      if (name.kernel && track.device?.compilesAtFirstRun) this.#addRun(name, name.kernel, columns, row);
     }
   }
 

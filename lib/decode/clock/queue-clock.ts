@@ -25,6 +25,9 @@ export interface RawTimes {
  * Maps one queue's ticks to host time. After place(), a timestamp `n` ticks into that submission lies at
  * `startNs + n * nsPerTick`, unless `n` is negative or above `maxTicks`, which is impossible.
  */
+export type Clock = Pick<QueueClock, keyof QueueClock>;
+
+/** The Clock of a queue whose timestamps count the GPU's own ticks. */
 export class QueueClock {
   startNs = 0;
   nsPerTick = 1;
