@@ -35,6 +35,7 @@ function(read_sources list)
   set(${list} ${files} PARENT_SCOPE)
 endfunction()
 read_sources(layer_sources)
+read_sources(cuda_sources)
 read_sources(addon_sources)
 read_sources(linux_sources)
 
@@ -47,7 +48,7 @@ target_link_options(platform INTERFACE -Wl,-z,nodelete)
 
 # Its hooks need tail calls, in a build for debugging too.
 set_source_files_properties(native/vulkan/layer/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
-add_library(gpu_tracer_layer MODULE ${layer_sources})
+add_library(gpu_tracer_layer MODULE ${layer_sources} ${cuda_sources})
 set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)
 target_link_options(gpu_tracer_layer PRIVATE "-Wl,--version-script=${CMAKE_SOURCE_DIR}/native/exports.map")

@@ -46,6 +46,7 @@
     {
       'target_name': 'gpu_tracer_layer',
       'sources': ['<@(layer_sources)'],
+      'conditions': [['OS=="linux" and mingw==0', {'sources': ['<@(cuda_sources)']}]],
       'win_delay_load_hook': 'false',
       # Node sets the extension this late, so plain conditions would lose.
       'target_conditions': [

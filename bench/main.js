@@ -164,6 +164,16 @@ const CASES = {
       notes.push(`${model}, each process: ${each.join(', ')}.`);
     }
   },
+  cuda() {
+    const { missing, ...modes } = run('cuda', scratch);
+    if (missing) return notes.push(`Missing: ${missing}.`);
+    for (const [mode, { plainNs, tracedNs, profilerNs, cudaOnlyNs }] of Object.entries(modes)) {
+      const what = `a step of PyTorch, ${mode}`;
+      ratio(what, 'torch.profiler', tracedNs, profilerNs, { most: 1 });
+      ratio(what, 'torch.profiler, CUDA alone', tracedNs, cudaOnlyNs, { most: 1 });
+      rows.push([what, 'untraced', time(tracedNs), time(plainNs), (tracedNs / plainNs).toFixed(3), '', '']);
+    }
+  },
   footprint() {
     const { disabledNs, emptyNs, loaded, traceBytes, idleShare, importMs } = run('footprint', scratch);
     const show = (ns) => `${ns.toFixed(2)} ns`;

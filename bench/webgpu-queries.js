@@ -13,7 +13,7 @@ const CLI = path.join(__dirname, '../dist/cli/main.js');
 const TURNS = 5;
 const DISPATCHES_PER_SUBMIT = 100;
 /** The loop counts of the kernels. The first has no work, and so shows the fixed cost of being timed. */
-const KERNEL_ROUNDS = [0, 2000, 8000, 32_000, 128_000];
+const KERNEL_ROUNDS = [0, 2000, 3000, 8000, 32_000, 128_000];
 
 const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-bench-'));
 process.on('exit', () => fs.rmSync(scratch, { recursive: true }));

@@ -18,7 +18,8 @@ const ALLOWED = {
   vulkan: [...BELOW_SOURCES, KHRONOS],
   'vulkan/layer': [...BELOW_SOURCES, KHRONOS, 'vulkan'],
   'vulkan/own_handles': [...BELOW_SOURCES, KHRONOS, 'vulkan', 'vulkan/layer/source.h'],
-  library: ['platform', 'session', 'vulkan/layer/source.h', 'vulkan/own_handles/source.h'],
+  cuda: BELOW_SOURCES,
+  library: ['platform', 'session', 'cuda/source.h', 'vulkan/layer/source.h', 'vulkan/own_handles/source.h'],
   // These two make up the addon, which is a library of its own. It reaches the core library only by virtual calls.
   doctor: ['platform', 'vulkan/device_table.h'],
   addon: ['platform', 'doctor', 'session/addon_api.h', 'vulkan/own_handles/options.h'],

@@ -1,11 +1,13 @@
 // The checks behind .ci/run. A failed check does not stop the others.
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { stripVTControlCharacters } = require('node:util');
 const { condaEnvironment } = require('./support/conda');
 const { installDebianPackages } = require('./support/setup');
-const { attempt, fail } = require('./support/shell');
+const { attempt, fail, root } = require('./support/shell');
 
 const DEBIAN_PACKAGES = {
   'clang-format-19': 'checks the format of the C++',
@@ -62,15 +64,33 @@ function tests(script) {
   };
 }
 
+/**
+ * Runs an npm script beside the later checks, at the lowest priority. Many of those leave a core idle, and so it takes
+ * little time of its own. Its output is printed when it is awaited.
+ */
+async function inBackground(name) {
+  const log = path.join(scratch, `${name}.log`);
+  const output = fs.openSync(log, 'w');
+  const child = spawn('nice', ['-n', '19', 'npm', 'run', '--silent', name], {
+    cwd: root,
+    stdio: ['ignore', output, output],
+  });
+  const [status] = await once(child, 'exit');
+  console.log(`\n== ${name}, in the background\n${fs.readFileSync(log, 'utf8')}`);
+  return outcome(status);
+}
+
 const CHECKS = {
   test: () => tests('test'),
+  'test-cuda': () => tests('test:cuda'),
+  prebuilds: () => npmScript('package'),
+  // The three before it have installed all that it needs, so it never competes for a package manager's lock.
+  'clang-tidy': () => inBackground('lint:native'),
   demo: () => npmScript('demo'),
   types: () => npmScript('typecheck'),
   eslint: () => npmScript('lint:js'),
   includes: () => npmScript('lint:includes'),
   format: () => npmScript('format:check'),
-  'clang-tidy': () => npmScript('lint:native'),
-  prebuilds: () => npmScript('package'),
   'test-package': () => tests('test:package'),
   macos: () => command(process.execPath, 'scripts/check-macos.js'),
   workflows: () => command(path.join(condaPrefix, 'bin/actionlint')),
@@ -89,17 +109,28 @@ for (const name of names) {
 
 installDebianPackages(DEBIAN_PACKAGES);
 const condaPrefix = condaEnvironment('conda', CONDA_PACKAGES);
-const results = names.map((name) => {
+const started = names.map((name) => {
   console.log(`\n== ${name}`);
   const start = performance.now();
-  return { name, ...CHECKS[name](), seconds: (performance.now() - start) / 1000 };
+  const result = CHECKS[name]();
+  return { name, result, seconds: (performance.now() - start) / 1000 };
 });
 
-console.log();
-for (const failure of results.flatMap(({ failures = [] }) => failures)) console.log(`${failure}\n`);
-for (const { name, failed, seconds } of results) {
-  console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${seconds.toFixed(0).padStart(5)} s`);
+/** The time of a check in the background is what was left of it after all the others. */
+async function finish({ name, result, seconds }) {
+  const start = performance.now();
+  return { name, ...(await result), seconds: seconds + (performance.now() - start) / 1000 };
 }
-const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
-console.log(`${total('passed')} passed, ${total('failed')} failed`);
-process.exitCode = total('failed') === 0 ? 0 : 1;
+
+function report(results) {
+  console.log();
+  for (const failure of results.flatMap(({ failures = [] }) => failures)) console.log(`${failure}\n`);
+  for (const { name, failed, seconds } of results) {
+    console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${seconds.toFixed(0).padStart(5)} s`);
+  }
+  const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
+  console.log(`${total('passed')} passed, ${total('failed')} failed`);
+  process.exitCode = total('failed') === 0 ? 0 : 1;
+}
+
+Promise.all(started.map(finish)).then(report);

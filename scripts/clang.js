@@ -6,6 +6,8 @@ const path = require('node:path');
 const { TOOLCHAINS } = require('./prebuild/toolchains');
 const { copyVulkanHeaders } = require('./source/gyp');
 const { condaPrefix } = require('../test/support/drivers');
+const { cudaToolkit } = require('../test/cuda/folders');
+const { installCudaHeaders } = require('./support/cuda-stand-in');
 const { fail, root, run } = require('./support/shell');
 
 // Versions differ in how they format, so one is named.
@@ -13,7 +15,7 @@ const CLANG_FORMAT = 'clang-format-19';
 const CLANG_TIDY = 'clang-tidy-19';
 
 function sources() {
-  const args = ['ls-files', '--cached', '--others', '--exclude-standard', '*.c', '*.cc', '*.h'];
+  const args = ['ls-files', '--cached', '--others', '--exclude-standard', '*.c', '*.cc', '*.cu', '*.h'];
   const files = execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
   return files.filter((file) => file && fs.existsSync(path.join(root, file)));
 }
@@ -21,6 +23,10 @@ function sources() {
 /** These are built against conda-forge's Tracy client, which CMake knows nothing of. */
 const WITH_TRACY = /tracy[\w-]*\.cc$/;
 const TRACY_FLAGS = ['-DTRACY_ENABLE', `-isystem${path.join(condaPrefix, 'include/tracy')}`];
+
+/** These are built against NVIDIA's headers, by scripts/support/cuda-stand-in.js. */
+const WITH_CUDA = /^test\/cuda\//;
+const CUDA_FLAGS = ['--', '-std=c++17', '-Inative', `-isystem${cudaToolkit(13)}/include`];
 
 const FOR_WINDOWS = /windows\w*\.cc$|package\/support\/loader\.cc$/;
 /** Debian has no headers for macOS. scripts/check-macos.js compiles this file, with warnings as errors. */
@@ -42,15 +48,17 @@ function windowsFlags() {
   return ['--', ...flags, ...folders.map((folder) => `-isystem${folder}`)];
 }
 
-/** Headers are checked through the sources that include them. */
+/** Headers are checked through the sources that include them. This clang is too old for CUDA 13's device code. */
 async function tidy(files) {
   if (!fs.existsSync(path.join(root, 'build/compile_commands.json'))) fail('run `npm run build` first.');
-  const queue = files.filter((file) => !file.endsWith('.h') && !FOR_MACOS.test(file));
+  const queue = files.filter((file) => /\.cc?$/.test(file) && !FOR_MACOS.test(file));
   const forWindows = queue.some((file) => FOR_WINDOWS.test(file)) && windowsFlags();
+  if (queue.some((file) => WITH_CUDA.test(file))) installCudaHeaders();
   const check = (file) =>
     new Promise((resolve) => {
       const args = ['-p', 'build', '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
       if (WITH_TRACY.test(file)) args.push(...TRACY_FLAGS.map((flag) => `--extra-arg=${flag}`));
+      if (WITH_CUDA.test(file)) args.push(...CUDA_FLAGS);
       if (FOR_WINDOWS.test(file)) args.push(...forWindows);
       execFile(CLANG_TIDY, args, { cwd: root, maxBuffer: Infinity }, (error, stdout, stderr) => {
         if (error) {

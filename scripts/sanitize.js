@@ -1,4 +1,4 @@
-// Builds the native code with sanitizers, and runs the simulated driver's tests on it:
+// Builds the native code with sanitizers, and runs the tests of the simulated driver and of CUDA's stand-in on it:
 //
 //   node scripts/sanitize.js [address|thread] [TEST_PATTERN...]
 //
@@ -7,6 +7,7 @@ const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { execFileSync } = require('node:child_process');
+const { buildCudaStandIns } = require('./support/cuda-stand-in');
 const { attempt, root, run, say } = require('./support/shell');
 
 /** The tests in which the program's threads, the collector and the waiter meet. */
@@ -23,8 +24,13 @@ const OTHERS = [
 ];
 
 const SANITIZERS = {
-  address: { flags: 'address,undefined', runtime: 'libasan.so', tests: [...CONCURRENT, ...OTHERS] },
-  thread: { flags: 'thread', runtime: 'libtsan.so', tests: CONCURRENT },
+  address: {
+    flags: 'address,undefined',
+    runtime: 'libasan.so',
+    tests: [...CONCURRENT, ...OTHERS],
+    cudaTests: ['cuda13', 'losses', 'names', 'ranges'],
+  },
+  thread: { flags: 'thread', runtime: 'libtsan.so', tests: CONCURRENT, cudaTests: ['processes'] },
 };
 const TARGETS = [
   'gpu_tracer',
@@ -35,8 +41,8 @@ const TARGETS = [
   'nvml_stand_in',
 ];
 
-function check(name, tests) {
-  const { flags, runtime } = SANITIZERS[name];
+function check(name, chosen) {
+  const { flags, runtime, tests, cudaTests } = SANITIZERS[name];
   const copy = path.join(root, `build-${name}`);
   const build = path.join(copy, 'build');
   say(`building with -fsanitize=${flags}`);
@@ -60,12 +66,17 @@ function check(name, tests) {
     UBSAN_OPTIONS: 'print_stacktrace=1',
     LSAN_OPTIONS: `print_suppressions=0:suppressions=${path.join(root, 'test/support/leaks.supp')}`,
   };
-  const jest = [require.resolve('jest/bin/jest'), '--ci', '--maxWorkers=100%', ...tests];
-  return attempt(process.execPath, jest, { cwd: copy, env }) === 0;
+  const jest = (patterns, suite) => {
+    const args = [require.resolve('jest/bin/jest'), '--ci', '--maxWorkers=100%', ...patterns];
+    return attempt(process.execPath, args, { cwd: copy, env: { ...env, GPU_TRACER_SUITE: suite } }) === 0;
+  };
+  if (chosen.length > 0) return jest(chosen, process.env.GPU_TRACER_SUITE);
+  buildCudaStandIns(build);
+  return [jest(tests), jest(cudaTests, 'cuda')].every(Boolean);
 }
 
 const args = process.argv.slice(2);
 const names = Object.hasOwn(SANITIZERS, args[0]) ? [args.shift()] : Object.keys(SANITIZERS);
 run('npm', ['run', '--silent', 'build:lib']);
-const passed = names.map((name) => check(name, args.length > 0 ? args : SANITIZERS[name].tests));
+const passed = names.map((name) => check(name, args));
 process.exitCode = passed.every(Boolean) ? 0 : 1;

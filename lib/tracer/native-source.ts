@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { GpuTracerError } from '../util/errors';
 import { counterMask, DETAILS, toPpm } from '../format/records';
 import { numbered, removeOlderHalf } from '../format/file-names';
+import { cudaVariables, cudaWarnings } from '../sources/native/cuda';
 import { LATE, noLoader, whyNoDevice } from '../sources/native/diagnose';
 import { checkHandle, checkVulkan } from '../sources/native/handles';
 import { layerVariables } from '../sources/native/layer';
@@ -17,11 +18,11 @@ import { outputError, sharedPathWarning } from './output-messages';
 import type { TracerSource, Warn } from './source';
 import { watchWebGpu } from './watch-webgpu';
 
-/** Connects a tracer to the Vulkan layer, or with the option `vulkan` to the program's own handles. */
+/** Connects a tracer to the Vulkan layer and CUDA, or with the option `vulkan` to the program's own handles. */
 export function openNativeSource(settings: TracerSettings): TracerSource {
   const slots = new Slots(checkHandle);
   const { session, warning } = openSession(settings, slots);
-  const { addon, conflict } = loadNative();
+  const { addon, conflict, corePath } = loadNative();
   const automatic = settings.vulkan === undefined;
   if (automatic) {
     dawnNames.wanted ||= DETAILS.indexOf(settings.detail) >= DETAILS.indexOf('barrier');
@@ -38,6 +39,7 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
     windowTrackers: requests.trackers,
     warnings: [
       automatic && addon.activityOf('vulkan-layer').late && LATE,
+      ...(automatic ? cudaWarnings(corePath, addon.getVariable) : []),
       warning,
       conflict &&
         `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
@@ -66,7 +68,7 @@ function outputPath({ output }: TracerSettings): string {
 
 /**
  * Opens a tracer's native session. Without the option `vulkan`, it also enables the layer for Vulkan instances that
- * are created from now on.
+ * are created from now on, and has CUDA load the core library when it starts.
  */
 function openSession(settings: TracerSettings, slots: Slots): { session: NativeSession; warning?: string } {
   const { addon, corePath } = loadNative();
@@ -94,14 +96,18 @@ function openSession(settings: TracerSettings, slots: Slots): { session: NativeS
     session = open((output = numbered(wanted, number)));
   if (session.status !== Status.Ok) throw openError(session, settings.output!);
   if (output) removeOlderHalf(output);
-  if (!vulkan) turnLayerOn(corePath);
+  if (!vulkan) turnSourcesOn(corePath);
   if (output === wanted) return { session };
   return { session, warning: sharedPathWarning(wanted, output) };
 }
 
-function turnLayerOn(corePath: string): void {
+function turnSourcesOn(corePath: string): void {
   const { addon } = loadNative();
-  for (const [name, value] of Object.entries(layerVariables(corePath, addon.getVariable))) {
+  const variables = {
+    ...layerVariables(corePath, addon.getVariable),
+    ...cudaVariables(corePath, addon.getVariable),
+  };
+  for (const [name, value] of Object.entries(variables)) {
     if (addon.getVariable(name) !== value) addon.setVariable(name, value);
   }
 }

@@ -152,6 +152,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env);
   exports["setOpenFileLimit"] = Napi::Function::New<setOpenFileLimit>(env);
   exports["replaceProcess"] = Napi::Function::New<replaceProcess>(env);
+  exports["checkCuda"] = Napi::Function::New<checkCuda>(env);
   exports["checkGpus"] = Napi::Function::New<checkGpus>(env);
   exports["Session"] = defineSession(env);
   exports["RecordReader"] = defineRecordReader(env);

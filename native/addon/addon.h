@@ -13,6 +13,7 @@ namespace gpu_tracer::addon {
 api::SessionFactory& factoryOf(Napi::Env env);
 
 Napi::Value checkGpus(const Napi::CallbackInfo& info);
+Napi::Value checkCuda(const Napi::CallbackInfo& info);
 Napi::Function defineSession(Napi::Env env);
 Napi::Function defineRecordReader(Napi::Env env);
 

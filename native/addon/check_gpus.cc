@@ -1,4 +1,5 @@
 #include "addon/addon.h"
+#include "doctor/cuda_check.h"
 #include "doctor/gpu_check.h"
 
 namespace gpu_tracer::addon {
@@ -53,6 +54,16 @@ Napi::Value checkGpus(const Napi::CallbackInfo& info) {
     if (!info[0].IsNumber()) return result;
     const doctor::Gpu& gpu = check.gpus().at(info[0].As<Napi::Number>().Uint32Value());
     result["trials"] = toArray(env, check.exercise(gpu), fromTrial);
+  } catch (const std::exception& failure) {
+    result["failure"] = failure.what();
+  }
+  return result;
+}
+
+Napi::Value checkCuda(const Napi::CallbackInfo& info) {
+  Napi::Object result = Napi::Object::New(info.Env());
+  try {
+    result["hasDriver"] = doctor::exerciseCuda();
   } catch (const std::exception& failure) {
     result["failure"] = failure.what();
   }

@@ -1,5 +1,6 @@
 #include "counters/sensors.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "platform/platform.h"
@@ -9,7 +10,6 @@ namespace {
 
 constexpr uint32_t kAmd = 0x1002;
 constexpr uint32_t kIntel = 0x8086;
-constexpr uint32_t kNvidia = 0x10de;
 // Over less time than this, the steps in which a driver updates a total would show as spikes of its rate.
 constexpr double kMinRateSeconds = 0.02;
 
@@ -53,6 +53,17 @@ Probe rateOf(Probe total) {
     lastSeconds = seconds;
     return reading;
   };
+}
+
+std::string formatUuid(const uint8_t (&bytes)[kUuidBytes]) {
+  if (std::all_of(std::begin(bytes), std::end(bytes), [](uint8_t byte) { return byte == 0; })) return {};
+  constexpr const char* kDigits = "0123456789abcdef";
+  std::string text;
+  for (size_t i = 0; i < kUuidBytes; i++) {
+    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
+    text += {kDigits[bytes[i] >> 4], kDigits[bytes[i] & 15]};
+  }
+  return text;
 }
 
 Sensors openSensors(const GpuIdentity& gpu) {

@@ -48,6 +48,12 @@ struct GpuIdentity {
   std::string pciAddress;  // as in 0000:03:00.0
 };
 
+constexpr uint32_t kNvidia = 0x10de;
+
+constexpr size_t kUuidBytes = 16;
+// Empty if all the bytes are 0.
+std::string formatUuid(const uint8_t (&bytes)[kUuidBytes]);
+
 // A value, or why there is none. Both are missing if it is too early for a value, as at the first reading of
 // a rate.
 struct Reading {

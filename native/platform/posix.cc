@@ -73,6 +73,10 @@ void* loadLibrary(const char* path, std::string& error) {
   return library;
 }
 
+void* findLoadedLibrary(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD); }
+
+bool fileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
+
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
 
 bool loaderIgnoresVariables() { return getuid() != geteuid() || getgid() != getegid(); }
@@ -80,7 +84,7 @@ bool loaderIgnoresVariables() { return getuid() != geteuid() || getgid() != gete
 bool vulkanDriverLoaded() {
   const std::vector<std::string> paths = loadedLibraries();
   return std::any_of(paths.begin(), paths.end(), [](const std::string& path) {
-    void* library = path.empty() ? nullptr : dlopen(path.c_str(), RTLD_LAZY | RTLD_NOLOAD);
+    void* library = path.empty() ? nullptr : findLoadedLibrary(path.c_str());
     if (library == nullptr) return false;
     const bool isDriver = dlsym(library, "vk_icdGetInstanceProcAddr") != nullptr;
     dlclose(library);

@@ -1,4 +1,4 @@
-// The functions that posix.cc needs, and that differ between Linux and macOS.
+// What only Linux and macOS have: the functions that posix.cc needs of each, and those for the CUDA source.
 
 #pragma once
 
@@ -12,6 +12,9 @@ namespace gpu_tracer::platform {
 char**& environment();
 // The paths of all shared libraries in this process.
 std::vector<std::string> loadedLibraries();
+// A library that is already in this process, by its file name or path; null if it is not.
+void* findLoadedLibrary(const char* name);
+bool fileExists(const std::string& path);
 // Opens a pipe. An exec() closes both its ends.
 bool openPipe(std::array<int, 2>& ends);
 bool isMainThread();

@@ -54,9 +54,14 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   request.overheadPpm = options.overheadPpm;
   auto* session = new Session(process, request, std::move(connection));
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output) : "";
-  if (cause.empty()) return session;
-  session->release();
-  return fail(failure, api::Status::kOutput, cause);
+  if (!cause.empty()) {
+    session->release();
+    return fail(failure, api::Status::kOutput, cause);
+  }
+  if (scope.device == 0) {
+    for (Source* each : sources_) each->onAutomaticSession(process);
+  }
+  return session;
 }
 
 api::RecordReader* SessionFactory::openReader(uint32_t session, uint32_t zones, bool wantsHostEvents) {

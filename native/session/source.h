@@ -111,6 +111,8 @@ class Source {
   // cannot serve the session, it returns null and fills `failure`.
   virtual std::unique_ptr<SourceConnection> connect(ProcessState& process, const void* options,
                                                     api::Failure& failure) = 0;
+  // Called on every source when a session has opened that traces all automatic devices.
+  virtual void onAutomaticSession(ProcessState& /*process*/) {}
   virtual api::SourceActivity activity() const { return {}; }
 
  protected:

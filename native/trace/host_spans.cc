@@ -17,7 +17,7 @@ thread_local uint64_t thisThread = 0;
 void HostSpans::publish(const Origin& origin, const HostSpan& span) {
   const uint64_t endNs = span.endNs != 0 ? span.endNs : platform::hostNs();
   if (endNs < span.startNs) return;
-  const uint64_t thread = definedBy == this ? thisThread : defineThread(std::nullopt);
+  const uint64_t thread = span.thread ? *span.thread : idOfThisThread();
   Bytes bytes;
   bytes.reserve(kRecordBytes);
   {
@@ -38,6 +38,8 @@ void HostSpans::publish(const Origin& origin, const HostSpan& span) {
   bus_.publishHostEvent(origin, span.startNs, endNs, bytes);
   published_();
 }
+
+uint64_t HostSpans::idOfThisThread() { return definedBy == this ? thisThread : defineThread(std::nullopt); }
 
 uint64_t HostSpans::defineThread(std::optional<std::string_view> name) {
   const auto define = [this](std::string_view text) {

@@ -35,9 +35,11 @@ struct HostSpan {
   // A fact that has no key of its own, such as "cacheHit".
   std::string_view flagName{};
   bool flag = false;
+  // From idOfThisThread(). Without it, the span belongs to the thread that publishes it.
+  std::optional<uint64_t> thread{};
 };
 
-// Owned by the ProcessState. Any thread. A span belongs to the thread that publishes it.
+// Owned by the ProcessState. Any thread.
 class HostSpans {
  public:
   // `published` is called after each record, with no lock held.
@@ -45,11 +47,12 @@ class HostSpans {
 
   // Spans can explain idle time only while every submission is timed.
   void setWanted(bool wanted) { wanted_ = wanted; }
-  // Returns the time, or 0 if nobody would read a span.
-  uint64_t start() const {
-    return wanted_.load(std::memory_order_relaxed) && bus_.hasHostReader() ? platform::hostNs() : 0;
-  }
+  // Whether anybody would read a span.
+  bool isWanted() const { return wanted_.load(std::memory_order_relaxed) && bus_.hasHostReader(); }
+  // Returns the time, or 0 if no span is wanted.
+  uint64_t start() const { return isWanted() ? platform::hostNs() : 0; }
   void publish(const Origin& origin, const HostSpan& span);
+  uint64_t idOfThisThread();
   // Without this call, a thread has the name that the operating system has for it.
   void nameThisThread(std::string_view name) { defineThread(name); }
 

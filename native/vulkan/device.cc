@@ -17,8 +17,7 @@ std::string describeDriver(const VkPhysicalDeviceProperties& properties) {
   const auto part = [version](uint32_t shift, uint32_t bits) {
     return std::to_string((version >> shift) & ((1U << bits) - 1));
   };
-  constexpr uint32_t kNvidia = 0x10de;
-  if (properties.vendorID == kNvidia) return part(22, 10) + "." + part(14, 8) + "." + part(6, 8);
+  if (properties.vendorID == counters::kNvidia) return part(22, 10) + "." + part(14, 8) + "." + part(6, 8);
   return part(22, 10) + "." + part(12, 10) + "." + part(0, 12);
 }
 

@@ -19,17 +19,6 @@ bool offersPciAddress(const DeviceHandles& handles) {
          });
 }
 
-std::string formatUuid(const uint8_t (&bytes)[VK_UUID_SIZE]) {
-  if (std::all_of(std::begin(bytes), std::end(bytes), [](uint8_t byte) { return byte == 0; })) return {};
-  constexpr const char* kDigits = "0123456789abcdef";
-  std::string text;
-  for (size_t i = 0; i < VK_UUID_SIZE; i++) {
-    if (i == 4 || i == 6 || i == 8 || i == 10) text += '-';
-    text += {kDigits[bytes[i] >> 4], kDigits[bytes[i] & 15]};
-  }
-  return text;
-}
-
 }  // namespace
 
 counters::GpuIdentity identifyGpu(const DeviceHandles& handles, const std::string& name) {
@@ -56,7 +45,7 @@ counters::GpuIdentity identifyGpu(const DeviceHandles& handles, const std::strin
     static_cast<void>(std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.%x", pci.pciDomain,
                                     pci.pciBus, pci.pciDevice, pci.pciFunction));
   }
-  return {name, all.properties.vendorID, formatUuid(ids.deviceUUID), address.data()};
+  return {name, all.properties.vendorID, counters::formatUuid(ids.deviceUUID), address.data()};
 }
 
 }  // namespace gpu_tracer

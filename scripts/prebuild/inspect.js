@@ -2,7 +2,8 @@
 const { execFileSync } = require('node:child_process');
 const { GLIBC } = require('./toolchains');
 
-const ENTRY_POINT = /^(gpuTracer[A-Z]\w+|napi_register_module_v1|node_api_module_get_api_version_v1)$/;
+const ENTRY_POINT =
+  /^(gpuTracer[A-Z]\w+|InitializeInjection(Nvtx2)?|napi_register_module_v1|node_api_module_get_api_version_v1)$/;
 
 const output = (tool, ...args) => execFileSync(tool, args, { encoding: 'utf8', maxBuffer: Infinity });
 const matches = (text, pattern) => [...new Set([...text.matchAll(pattern)].map((match) => match[1]))];

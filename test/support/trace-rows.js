@@ -4,7 +4,7 @@ const { KINDS } = require('../../dist/format/records');
 
 const framesOf = (frame) => (frame ? [frame, ...framesOf(frame.caller)] : []);
 
-/** Each row has its name, kind, time, kernel, enclosing zone, and stack from the innermost frame outwards. */
+/** Each row has its name, kind, time, bytes, kernel, enclosing zone, and stack from the innermost frame outwards. */
 async function readRows(file) {
   const [rows, warnings] = [[], []];
   for await (const batch of readBatches(file)) {
@@ -15,7 +15,8 @@ async function readRows(file) {
         const { text: name, kernel } = names[columns.name[row]];
         const [kind, busyNs] = [KINDS[columns.kind[row]], columns.busyNs[row]];
         const stack = framesOf(stacks.get(columns.stack[row]));
-        rows.push({ name, kind, busyNs, kernel, stack, enclosing: names[columns.enclosing[row] - 1]?.text });
+        const enclosing = names[columns.enclosing[row] - 1]?.text;
+        rows.push({ name, kind, busyNs, bytes: columns.bytes[row], kernel, stack, enclosing });
       }
     }
   }

@@ -7,6 +7,7 @@ import { ProgressBar } from '../../util/progress-bar';
 import { printMessage } from '../../util/write';
 import { type Command, type Flag, parse, usageError } from '../command';
 import { endBySignal } from '../run/signals';
+import { checkApis } from '../run/environment';
 import { SETTING_FLAGS } from '../settings/flags';
 import { resolveSettings } from '../settings/resolve';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
@@ -123,6 +124,7 @@ async function main(args: string[]): Promise<number> {
   const comparison = new Comparison(flags, []);
   const runFlags = Object.fromEntries(RUN_FLAGS.map((name) => [name, flags[name]]));
   const settings = resolveSettings(runFlags, process.env, printMessage);
+  checkApis(settings).forEach(printMessage);
   const runs = readCount('runs', flags.runs?.at(-1), 1);
   const warmup = readCount('warmup', flags.warmup?.at(-1), 0) ?? 1;
   const saved = flags.save && createEmptyFolder(flags.save.at(-1)!);

@@ -47,7 +47,7 @@ function deviceLines(device: DeviceDiagnosis): string[] {
   ];
 }
 
-function format({ ok, loader, layer, drivers, devices, webgpu, problems, notes }: Diagnosis): string {
+function format({ ok, loader, layer, drivers, devices, webgpu, cuda, problems, notes }: Diagnosis): string {
   const setup = [
     ['Loader', loader ? `Vulkan ${loader}` : 'none'],
     ['Layer', layer ?? 'none'],
@@ -60,6 +60,12 @@ function format({ ok, loader, layer, drivers, devices, webgpu, problems, notes }
       ? [
           `WebGPU on ${printable(webgpu.adapter)}`,
           `  Its own timestamps gave a dispatch ${formatDuration(webgpu.gpuNs)}, of ${formatDuration(webgpu.hostNs)} on the host.`,
+        ]
+      : [],
+    cuda
+      ? [
+          `CUDA on ${printable(cuda.device)}`,
+          `  ${printable(cuda.cupti ?? 'CUPTI')} gave a fill ${formatDuration(cuda.gpuNs)}.`,
         ]
       : [],
     notes.map((note) => `Note: ${printable(note)}`),

@@ -2,9 +2,11 @@ import { spawnSync } from 'node:child_process';
 import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import { formatDuration } from '../../util/text';
+import { canTraceCuda } from '../../sources/native/cuda';
 import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { loadNative } from '../../sources/native/load';
 import type { GpuCheck, GpuDescription } from '../../sources/native/addon';
+import type { CudaCheck } from './cuda-probe';
 import type { DeviceCheck, Timing } from './probe';
 import type { WebGpuCheck } from './webgpu-probe';
 
@@ -38,6 +40,8 @@ export interface Diagnosis {
   devices: DeviceDiagnosis[];
   /** A dispatch that WebGPU's own queries timed. It is null if that failed, or the project has no `webgpu` package. */
   webgpu: Pick<WebGpuCheck, 'adapter' | 'gpuNs' | 'hostNs'> | null;
+  /** A fill that was traced through CUDA. It is null if that failed, or there is no CUDA driver. */
+  cuda: NonNullable<CudaCheck['timed']> | null;
   /** The problems that keep tracing from working, each with its fix. */
   problems: string[];
   /** Limitations that do not keep tracing from working. */
@@ -174,14 +178,27 @@ function checkWebGpu(found: Diagnosis, path: string): void {
   if (failure) return void found.notes.push(`WebGPU's own timestamps do not work here: ${failure}.`);
   found.webgpu = { adapter, gpuNs, hostNs };
   found.notes.push(...warnings);
-  // Where there is no Vulkan at all, as on most Macs, WebGPU can still be traced.
-  if (found.devices.length === 0)
+}
+
+/** A machine may have the driver only for its graphics, so what keeps CUDA from being traced is a note. */
+function checkCuda(found: Diagnosis): void {
+  const { failure, timed = null, warnings = [] } = probe<CudaCheck>('cuda-probe.js');
+  found.cuda = timed;
+  found.notes.push(
+    ...(failure ? [`CUDA does not work here: ${failure}. Check that nvidia-smi lists the GPU.`] : warnings),
+  );
+}
+
+/** Where there is no Vulkan at all, as on most Macs and many servers, the other APIs can still be traced. */
+function excuseMissingVulkan(found: Diagnosis): void {
+  const working = [found.webgpu && 'WebGPU', found.cuda && 'CUDA'].filter(Boolean).join(' and ');
+  if (working && found.devices.length === 0)
     found.notes.push(
-      ...found.problems.splice(0).map((problem) => `Only WebGPU can be traced here. ${problem}`),
+      ...found.problems.splice(0).map((problem) => `Only ${working} can be traced here. ${problem}`),
     );
 }
 
-/** Checks the loader, the layer, every GPU and the project's WebGPU, as a traced program would find them. */
+/** Checks the loader, the layer, every GPU, CUDA and the project's WebGPU, as a traced program would find them. */
 export function diagnose(): Diagnosis {
   const found: Diagnosis = {
     ok: false,
@@ -190,15 +207,18 @@ export function diagnose(): Diagnosis {
     drivers: [],
     devices: [],
     webgpu: null,
+    cuda: null,
     problems: [],
     notes: [],
   };
   checkVulkan(found);
+  if (canTraceCuda() && found.layer) checkCuda(found);
   const webgpu = findWebGpuPackage();
   if (webgpu) checkWebGpu(found, webgpu);
   else if (found.devices.length === 0)
     found.notes.push(
       'WebGPU may be traceable without Vulkan. To check, run this in a project that has the webgpu package.',
     );
+  excuseMissingVulkan(found);
   return { ...found, ok: found.problems.length === 0, problems: [...new Set(found.problems)] };
 }

@@ -3,7 +3,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { printMessage, writeStderr } from '../../util/write';
 import { EarlierTrace } from './earlier-trace';
-import { apiOf, tracingEnvironment } from './environment';
+import { apisOf, checkApis, tracingEnvironment } from './environment';
 import { UntracedProcessFinder } from './untraced-processes';
 import { InheritedResources } from './inherited-resources';
 import { OperatorFolder } from './operators/folder';
@@ -14,7 +14,7 @@ import { throughShell } from './windows-command';
 import { resolveSettings } from '../settings/resolve';
 import { SETTING_FLAGS } from '../settings/flags';
 import type { RunSettings } from '../settings/table';
-import { ownCorePath, RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { type Command, type Flag, parse, usageError } from '../command';
 import type { RunOutputs } from './live-outputs';
 
@@ -50,7 +50,7 @@ function execute(
       windowsVerbatimArguments: shell !== undefined,
     });
     inherited.release();
-    if (child.pid) untraced?.start(child.pid);
+    if (child.pid) untraced?.start(child.pid, env[RUN_TRACE_VARIABLE]!);
     child.on('exit', (status, signal) => done(signal ?? status!)).on('error', fail);
   }).finally(stopRelaying);
 }
@@ -76,13 +76,12 @@ function startLiveOutputs(words: string[], settings: RunSettings): Promise<RunOu
 }
 
 async function trace(words: string[], settings: RunSettings, named: boolean): Promise<ExitResult> {
-  // This throws before anything is started, if the layer is asked for and there is none.
-  if (settings.api === 'vulkan') ownCorePath();
+  const apiWarnings = checkApis(settings);
   const inherited = new InheritedResources();
   // The Tracy port is opened before the trace is created, so that a port in use does not cost the user an earlier
   // trace.
   const live = await startLiveOutputs(words, settings);
-  const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder(apiOf(settings) !== 'webgpu')];
+  const [earlier, untraced] = [new EarlierTrace(), new UntracedProcessFinder(apisOf(settings))];
   const operators = new OperatorFolder();
   try {
     const path = createTrace(settings.output, named, earlier);
@@ -107,11 +106,11 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
       );
     });
     if (!path) return exit;
-    const warnings = [...new Set([...untraced.stop(), ...limitsOfCommand(words)])];
+    const warnings = [...new Set([...apiWarnings, ...untraced.stop(), ...limitsOfCommand(words)])];
     warnInOuterTrace(words, path);
     await live?.end();
     warnings.push(...(await operators.addLabels(path)));
-    writeStderr(await summarise(path, words, warnings, settings));
+    writeStderr(await summarise(path, words, warnings, settings, untraced.otherApis()));
     if (existsSync(path)) await live?.finishTracy();
     // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
     // would take it for the new one.

@@ -1,8 +1,10 @@
 import { join, resolve } from 'node:path';
 import type { RunSettings } from '../settings/table';
 import { counterMask, DETAILS, toPpm } from '../../format/records';
+import { canTraceCuda, cudaVariables, cudaWarnings } from '../../sources/native/cuda';
 import { layerVariables } from '../../sources/native/layer';
-import { hasNative, ownCorePath } from '../../sources/native/load';
+import { CORE_VARIABLE, hasNative, ownCorePath } from '../../sources/native/load';
+import { GpuTracerError } from '../../util/errors';
 
 const PRELOAD = join(__dirname, 'preload.js');
 const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
@@ -11,9 +13,26 @@ export const PRELOAD_OPTION = `--require ${quote(PRELOAD)}`;
 /** Bun ignores NODE_OPTIONS, and heeds quotes only around a whole option. */
 const BUN_PRELOAD_OPTION = quote(`--preload=${PRELOAD}`);
 
-/** Without a native library for this platform, only WebGPU's own timestamps are left. */
-export function apiOf({ api }: Pick<RunSettings, 'api'>): RunSettings['api'] {
-  return api === 'auto' && !hasNative() ? 'webgpu' : api;
+export type Api = Exclude<RunSettings['api'][number], 'auto'>;
+
+/** The APIs to trace, in a fixed order. Without a native library, "auto" leaves only WebGPU's own timestamps. */
+export function apisOf({ api }: Pick<RunSettings, 'api'>): Api[] {
+  const isAuto = api.length === 0 || api.includes('auto');
+  const available = { vulkan: hasNative(), webgpu: true, cuda: hasNative() && canTraceCuda() };
+  return (['vulkan', 'webgpu', 'cuda'] as const).filter(
+    (each) => api.includes(each) || (isAuto && available[each]),
+  );
+}
+
+const readVariable = (name: string): string => process.env[name] ?? '';
+
+/** It throws if an API is asked for that cannot be traced here. Otherwise it returns warnings for the summary. */
+export function checkApis(settings: Pick<RunSettings, 'api'>): string[] {
+  const apis = apisOf(settings);
+  if (apis.includes('cuda') && !canTraceCuda())
+    throw new GpuTracerError('ERR_UNSUPPORTED', 'CUDA is traced only on Linux. Leave cuda out of --api.');
+  if (apis.includes('vulkan')) ownCorePath();
+  return apis.includes('cuda') ? cudaWarnings(ownCorePath(), readVariable) : [];
 }
 
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
@@ -25,8 +44,9 @@ function wantsNames({ detail, names }: RunSettings): boolean {
 function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
   const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
   const forLlama = wantsNames(settings) ? { GGML_VK_DEBUG_MARKERS } : {};
-  const preloads =
-    settings.cpu || apiOf(settings) === 'webgpu' || (settings.names && settings.detail !== 'zones');
+  const apis = apisOf(settings);
+  const needsQueries = apis.includes('webgpu') && !apis.includes('vulkan');
+  const preloads = settings.cpu || needsQueries || (settings.names && settings.detail !== 'zones');
   if (!preloads) return forLlama;
   // Under the permission model, Node may not read the preload script, and would refuse to start.
   if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' '))) return forLlama;
@@ -63,7 +83,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     COUNTERS: counterMask(settings.counters),
     COUNTER_INTERVAL_NS: ns(1 / settings.counterRate),
   };
-  const entries = Object.entries({ TRACE: resolve(trace), API: apiOf(settings), ...numbers });
+  const entries = Object.entries({ TRACE: resolve(trace), API: apisOf(settings).join(), ...numbers });
   return Object.fromEntries(entries.map(([name, value]) => [`GPU_TRACER_RUN_${name}`, `${value}`]));
 }
 
@@ -80,10 +100,15 @@ export function tracingEnvironment(
   trace: string,
   settings: RunSettings,
 ): NodeJS.ProcessEnv {
+  const apis = apisOf(settings);
   return {
     ...process.env,
     ...libraryVariables(settings, command),
-    ...(apiOf(settings) !== 'webgpu' && layerVariables(ownCorePath(), (name) => process.env[name] ?? '')),
+    ...(apis.includes('vulkan') && layerVariables(ownCorePath(), readVariable)),
+    ...(apis.includes('cuda') && {
+      [CORE_VARIABLE]: ownCorePath(),
+      ...cudaVariables(ownCorePath(), readVariable),
+    }),
     ...runVariables(trace, settings),
   };
 }

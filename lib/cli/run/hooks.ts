@@ -1,5 +1,6 @@
 // What `gpu-tracer run` sets up in each thread of each Node, Bun and Deno process. It imports as little as possible.
 
+import { statSync } from 'node:fs';
 import { labelLibraries } from '../../sources/libraries';
 import {
   amendDawnFlags,
@@ -12,7 +13,7 @@ import { requests } from '../../sources/webgpu/requests';
 import { timeWebGpuCalls, watchWebGpu } from '../../tracer/watch-webgpu';
 
 const { env } = process;
-const api = env.GPU_TRACER_RUN_API;
+const apis = (env.GPU_TRACER_RUN_API ?? '').split(',');
 const wantsNames = env.GPU_TRACER_RUN_NAMES !== '0';
 
 const note = (text: string): void => (require('./note') as typeof import('./note')).noteInRunTrace(text);
@@ -22,6 +23,22 @@ const queries = () => require('./webgpu-queries') as typeof import('./webgpu-que
 function dawnUsesVulkan(flags: string[]): boolean {
   const backend = lastFlag(flags, 'backend=') ?? env.DAWNNODE_BACKEND;
   return backend ? /^(vulkan|vk)$/i.test(backend) : process.platform === 'linux';
+}
+
+/** A tracer of the program's own may have turned the layer on, and then its work reaches the trace with CUDA's. */
+function layerSeesDawn(): boolean {
+  if (apis.includes('vulkan')) return true;
+  const { LAYER_NAME } = require('../../sources/native/layer') as typeof import('../../sources/native/layer');
+  return apis.includes('cuda') && (env.VK_INSTANCE_LAYERS ?? '').includes(LAYER_NAME);
+}
+
+/** On Linux, `run` finds such an API in any process from outside. */
+function noteOtherApi(): void {
+  if (statSync(env.GPU_TRACER_RUN_TRACE ?? '', { throwIfNoEntry: false })?.size !== 0) return;
+  const others =
+    require('../../sources/native/other-apis') as typeof import('../../sources/native/other-apis');
+  const explanation = others.explainOtherApiOfThisProcess();
+  if (explanation) note(explanation);
 }
 
 function supportLayer(): void {
@@ -35,7 +52,7 @@ function supportLayer(): void {
 
 function useQueries(): void {
   wrapDawnCreate((flags, create) => {
-    if (api === 'auto' && dawnUsesVulkan(flags)) return create(flags);
+    if (layerSeesDawn() && dawnUsesVulkan(flags)) return create(flags);
     const gpu = create(withoutRounding(flags));
     queries().traceForRun(gpu);
     return gpu;
@@ -47,8 +64,9 @@ function useQueries(): void {
 if (process.execArgv.some((flag) => flag.startsWith('--env-file')) && !process.versions.deno) {
   (require('./env-file') as typeof import('./env-file')).applyHiddenOptions();
 }
-if (api !== 'webgpu') supportLayer();
-if (api !== 'vulkan') useQueries();
+if (apis.includes('vulkan')) supportLayer();
+if (apis.includes('webgpu')) useQueries();
+if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', noteOtherApi);
 if (wantsNames) labelLibraries(note);
 if (env.GPU_TRACER_RUN_CPU === '1') {
   (require('./cpu') as typeof import('./cpu')).sampleThisThread(note);

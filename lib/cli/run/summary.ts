@@ -7,10 +7,10 @@ import { readTraces } from '../../decode/read-traces';
 import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
-import { whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
+import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
-import { apiOf } from './environment';
+import { apisOf } from './environment';
 import { isAlive, waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
@@ -70,15 +70,17 @@ export function whyNothingWritten(
   if (isPrivileged(file)) {
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
   }
-  if (apiOf(settings) === 'webgpu')
-    return warnings.join(' ') || `${NO_WEBGPU} ${whyNoLayer() ?? 'Use --api auto.'}`;
-  const broken = whyNoLayer();
+  const apis = apisOf(settings);
+  const native = apis.flatMap((api) => (api === 'webgpu' ? [] : { vulkan: 'Vulkan', cuda: 'CUDA' }[api]));
+  if (native.length === 0) return warnings.join(' ') || `${NO_WEBGPU} ${whyNoLayer() ?? 'Use --api auto.'}`;
+  const broken = apis.includes('vulkan') && whyNoLayer();
   if (broken) return broken;
   if (warnings.length > 0) return warnings.join(' ');
   const unused =
-    "No process used Vulkan. Choose Vulkan as the GPU library's backend, and check that no script that starts the program " +
-    'clears the environment.';
-  return `${unused} ${whyNoVulkan() ?? ''}`.trim();
+    `No process used ${adviceForUnused(native)}, and check that no script that starts the program clears the ` +
+    'environment.';
+  const more = apis.includes('vulkan') ? whyNoVulkan() : 'To trace the other APIs too, leave out --api.';
+  return `${unused} ${more ?? ''}`.trim();
 }
 
 async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
@@ -95,20 +97,21 @@ async function read(trace: string, settings: Settings): Promise<{ report: Report
 
 /**
  * Returns the text of the summary. It also joins the parts of a rotated trace, and removes an empty trace. `warnings`
- * are added to those in the trace. It never rejects, because the exit status must stay the command's.
+ * are added to those in the trace, and `ifEmpty` too if it has no zones. It never rejects, because the exit status must stay the command's.
  */
 export async function summarise(
   trace: string,
   command: string[],
   warnings: string[],
   settings: Settings,
+  ifEmpty: string[],
 ): Promise<string> {
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
     // A process that was killed in the middle of a rotation may have left only the older part.
     if (hasParts()) appendFileSync(trace, '');
     if (statSync(trace).size === 0 && !hasParts()) {
-      const cause = whyNothingWritten(trace, command, warnings, settings);
+      const cause = whyNothingWritten(trace, command, [...ifEmpty, ...warnings], settings);
       rmSync(trace);
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
@@ -118,7 +121,7 @@ export async function summarise(
     running = await waitForExit(running);
     if (hasParts() && running.length === 0) await joinParts(trace);
     if (hadRunningProcesses) ({ report, running } = await read(trace, settings));
-    report.warnings.push(...warnings);
+    report.warnings.push(...(report.zones.length === 0 ? ifEmpty : []), ...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
     const growing =

@@ -1,10 +1,13 @@
-// Finds descendants of the command that use Vulkan but are not traced. A process that is started with a cleared
-// environment never loads the layer, so it cannot report this itself. Nor can a browser that a script has started. It
-// works only on Linux, by polling /proc.
+// Finds descendants of the command that use a GPU but are not traced. A process that is started with a cleared
+// environment never loads the core library, so it cannot report this itself. Nor can a browser that a script has
+// started, or a program that uses HIP. It works only on Linux, by polling /proc.
 
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { printable } from '../../util/text';
+import { CUDA_VARIABLE } from '../../sources/native/cuda';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { explainOtherApi } from '../../sources/native/other-apis';
+import type { Api } from './environment';
 import { startedWith } from './proc-fs';
 import { BROWSER, isBrowserProcess } from './runtimes';
 
@@ -22,43 +25,77 @@ function childrenOf(pid: number): number[] {
   return (lists.join(' ').match(/\d+/g) ?? []).map(Number);
 }
 
-function usesVulkanUntraced(pid: number): boolean {
+/** For each API: its library, and the variables of which one must be there for it to be traced. */
+const NATIVE_APIS = {
+  vulkan: {
+    name: 'Vulkan',
+    library: '/libvulkan.so',
+    variable: /^(VK_ADD_LAYER_PATH|VK_LAYER_PATH|XDG_DATA_DIRS)=/,
+  },
+  cuda: { name: 'CUDA', library: '/libcuda.so', variable: new RegExp(`^${CUDA_VARIABLE}=`) },
+};
+
+/** Those of `apis` whose variables the process was started without. */
+function apisWithoutVariables(pid: number, apis: Api[]): (typeof NATIVE_APIS.vulkan)[] {
   const variables = startedWith('environ', pid);
   const has = (pattern: RegExp): boolean => variables.some((variable) => pattern.test(variable));
-  const traced =
-    has(new RegExp(`^${RUN_TRACE_VARIABLE}=.`)) && has(/^(VK_ADD_LAYER_PATH|VK_LAYER_PATH|XDG_DATA_DIRS)=/);
-  if (traced) return false;
-  // A program that changes its title may overwrite /proc/PID/environ, so also check that the layer is really not
-  // loaded.
-  const libraries = readFileSync(`/proc/${pid}/maps`, 'latin1');
-  return libraries.includes('/libvulkan.so') && !libraries.includes('/gpu_tracer_layer.so');
+  const isInRun = has(new RegExp(`^${RUN_TRACE_VARIABLE}=.`));
+  return apis.flatMap((api) =>
+    api === 'webgpu' || (isInRun && has(NATIVE_APIS[api].variable)) ? [] : NATIVE_APIS[api],
+  );
 }
 
 export class UntracedProcessFinder {
-  readonly #commands = new Set<string>();
+  /** Each command, with the API that it loaded. */
+  readonly #commands = new Map<string, string>();
+  readonly #otherApis = new Set<string>();
   #sawBrowser = false;
+  #trace = '';
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly usesLayer: boolean) {}
+  constructor(private readonly apis: Api[]) {}
 
-  /** Polls the process `root` and its descendants until stop() is called. */
-  start(root: number, intervalMs = FIRST_INTERVAL_MS): void {
-    if (process.platform !== 'linux' || this.#commands.size >= MAX_COMMANDS) return;
-    this.#timer = setTimeout(() => {
-      this.#poll(root);
-      this.start(root, Math.min(intervalMs * INTERVAL_GROWTH, LAST_INTERVAL_MS));
-    }, intervalMs);
+  /** Polls the process `root` and its descendants, which write to `trace`, until stop() is called. */
+  start(root: number, trace: string): void {
+    this.#trace = trace;
+    if (process.platform === 'linux') this.#pollAfter(FIRST_INTERVAL_MS, root);
   }
 
   /** Stops polling, and returns a warning for each untraced command that was found. */
   stop(): string[] {
     clearTimeout(this.#timer);
     const warnings = [...this.#commands].map(
-      (command) =>
-        `"${command}" loaded Vulkan and was not traced, because whatever started it dropped the variables that turn ` +
-        'the layer on. Make the parent process pass on its environment.',
+      ([command, api]) =>
+        `"${command}" loaded ${api} and was not traced, because whatever started it dropped the variables that turn ` +
+        'tracing on. Make the parent process pass on its environment.',
     );
     return this.#sawBrowser ? [BROWSER, ...warnings] : warnings;
+  }
+
+  /** A sentence for each API that was loaded and that no source traces. */
+  otherApis(): string[] {
+    return [...this.#otherApis];
+  }
+
+  #pollAfter(intervalMs: number, root: number): void {
+    if (this.#commands.size >= MAX_COMMANDS) return;
+    this.#timer = setTimeout(() => {
+      this.#poll(root);
+      this.#pollAfter(Math.min(intervalMs * INTERVAL_GROWTH, LAST_INTERVAL_MS), root);
+    }, intervalMs);
+  }
+
+  #inspect(pid: number, command: string, isTraceEmpty: boolean): void {
+    const missed = apisWithoutVariables(pid, this.apis);
+    // Reading the maps of a process holds up its own calls of mmap(), so a traced one is left alone.
+    if (missed.length === 0 && !isTraceEmpty) return;
+    const libraries = readFileSync(`/proc/${pid}/maps`, 'latin1');
+    // A program that changes its title may overwrite /proc/PID/environ, so also check that it is really not traced.
+    const untraced = missed.find(({ library }) => libraries.includes(library));
+    if (untraced && !libraries.includes('/gpu_tracer_layer.so'))
+      this.#commands.set(printable(command, 200), untraced.name);
+    const other = explainOtherApi(libraries);
+    if (other) this.#otherApis.add(other);
   }
 
   #poll(root: number): void {
@@ -68,7 +105,7 @@ export class UntracedProcessFinder {
         pids.push(...childrenOf(pid));
         const command = startedWith('cmdline', pid).join(' ');
         if (isBrowserProcess(command)) this.#sawBrowser = true;
-        else if (this.usesLayer && usesVulkanUntraced(pid)) this.#commands.add(printable(command, 200));
+        else this.#inspect(pid, command, statSync(this.#trace).size === 0);
       } catch {
         // The process has ended, or belongs to another user.
       }

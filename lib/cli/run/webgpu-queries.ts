@@ -48,7 +48,7 @@ export function traceDeno(): void {
   const gpu = (globalThis as { navigator?: { gpu?: object } }).navigator?.gpu;
   if (!gpu) return;
   traceForRun(gpu);
-  if (process.env.GPU_TRACER_RUN_API === 'webgpu') return;
+  if (!process.env.GPU_TRACER_RUN_API?.includes('vulkan')) return;
   // Deno creates its Vulkan instance in the first call, and the layer must not time the same work again.
   replaceMethod(
     Object.getPrototypeOf(gpu) as Record<string, unknown>,

@@ -6,7 +6,7 @@ import { BadValue } from './values';
 const KEYS = ENTRIES.map(([key]) => key);
 const CONFIG_VARIABLE = variableOf('config');
 /** The package's environment variables that are not settings of `gpu-tracer run`. */
-const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|SYSFS|SUITE|(RUN|TEST)_\w+)$/;
+const OTHER_VARIABLES = /^GPU_TRACER_(ENABLED|CORE|CUPTI|SYSFS|SUITE|(RUN|TEST)_\w+)$/;
 
 const invalid = (message: string): GpuTracerError => new GpuTracerError('ERR_INVALID_OPTION', message);
 

@@ -2,7 +2,7 @@
 
 import { DETAILS, OVERHEAD_RANGE } from '../../format/records';
 import { frameBudget } from '../times';
-import { choice, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
+import { choice, choices, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
 
 export interface Setting<T> {
   readonly read: Parser<T>;
@@ -46,10 +46,10 @@ const SETTINGS = {
     help: `Which zones to make: ${DETAILS.join(', ')}.`,
   },
   api: {
-    read: choice(['auto', 'vulkan', 'webgpu']),
+    read: choices(['auto', 'vulkan', 'webgpu', 'cuda']),
     default: 'auto',
-    value: 'API',
-    help: 'Whose timestamps to use: vulkan, webgpu, or auto for the best in each process.',
+    value: 'APIS',
+    help: 'What to trace: vulkan, webgpu, cuda, a list of those, or auto for all.',
   },
   overhead: {
     read: quantity(

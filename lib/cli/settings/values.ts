@@ -45,6 +45,11 @@ export function choice<T extends string>(choices: readonly T[]): Parser<T> {
   };
 }
 
+/** Parses one or more of `all`, as an array or with commas between them. */
+export function choices<T extends string>(all: readonly T[]): Parser<readonly T[]> {
+  return (given) => (Array.isArray(given) ? given : wordOf(given).split(',')).map(choice(all));
+}
+
 /** Parses a number from `min` to `max`, with an optional unit. `units` maps each unit, in lower case, to its scale. */
 export function quantity(
   units: Record<string, number>,
@@ -66,8 +71,7 @@ export function quantity(
 export const counters: Parser<readonly Counter[]> = (given) => {
   const all = wordOf(given) === 'all' || yesOrNo(given);
   if (all !== undefined) return all ? COUNTERS : [];
-  const names: unknown[] = Array.isArray(given) ? given : wordOf(given).split(',');
-  return names.map(choice(COUNTERS));
+  return choices(COUNTERS)(given);
 };
 
 /** Parses a port or a boolean. A number is always a port, even 0 or 1. */

@@ -14,7 +14,7 @@ export interface NativeHandles {
 }
 
 /** The names of the sources in native/library/entry.cc. */
-export type SourceName = 'vulkan-layer' | 'vulkan-own-handles';
+export type SourceName = 'vulkan-layer' | 'vulkan-own-handles' | 'cuda';
 
 export interface SessionOptions {
   source: SourceName;
@@ -79,6 +79,8 @@ export interface Addon extends HostSpanRecorder {
    * Lists the GPUs, and runs work on the one with this index. It frees nothing, so the process should end soon after.
    */
   checkGpus(gpu?: number): GpuCheck;
+  /** Fills a buffer through CUDA, if there is a driver. The same holds for it. */
+  checkCuda(): { hasDriver?: boolean; failure?: string };
   Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }

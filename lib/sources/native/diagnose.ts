@@ -1,11 +1,13 @@
-// Finds out why the Vulkan layer has traced nothing.
+// Finds out why the native library has traced nothing.
 
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { messageOf } from '../../util/errors';
+import { canTraceCuda } from './cuda';
 import { canNameLayer, layerManifest } from './layer';
 import { loadNative } from './load';
+import { explainOtherApiOfThisProcess } from './other-apis';
 
 export const LATE =
   'Vulkan was already in use when the first tracer was created, and instances and devices from before then are not ' +
@@ -15,6 +17,12 @@ const NO_DEVICE =
   'Nothing was traced: the program started Vulkan but created no device. Its GPU library may have rejected the ' +
   'driver, or fallen back to the CPU.';
 
+const NO_CUDA_CONTEXT =
+  'Nothing was traced: the program started CUDA but gave it no work. Its GPU library may have fallen back to the CPU.';
+
+const CUDA_REFUSED =
+  'Nothing was traced: the program started CUDA, which cannot be traced here. Another warning says why.';
+
 const PRIVILEGED =
   'The layer cannot load, because the Vulkan loader takes no layer from the environment of a process that runs as ' +
   'administrator, or is setuid or setgid. Run the program without those rights.';
@@ -23,6 +31,11 @@ const LOADER_SOURCES: Partial<Record<NodeJS.Platform, string>> = {
   win32: "it comes with your GPU's driver",
   darwin: '"brew install vulkan-loader molten-vk", and add its lib folder to DYLD_FALLBACK_LIBRARY_PATH',
 };
+
+/** Ends a sentence that says which APIs were not used. */
+export function adviceForUnused(apis: string[]): string {
+  return `${apis.join(' or ')}. Choose ${apis.length > 1 ? 'one of them' : apis[0]} as the GPU library's backend`;
+}
 
 export function noLoader(cause: string): string {
   const source =
@@ -87,16 +100,20 @@ export function whyNoVulkan(): string | undefined {
   );
 }
 
-/** Why the layer has traced no device in this process; undefined if it has. */
+/** Why no device has been traced in this process; undefined if one has. */
 export function whyNoDevice(): string | undefined {
-  const { instances, devices, late } = loadNative().addon.activityOf('vulkan-layer');
+  const { addon } = loadNative();
+  const { instances, devices, late } = addon.activityOf('vulkan-layer');
   if (devices > 0) return undefined;
   if (late) return LATE;
+  const cuda = addon.activityOf('cuda');
+  if (cuda.instances > 0) return cuda.devices > 0 ? NO_CUDA_CONTEXT : CUDA_REFUSED;
   if (instances > 0) return NO_DEVICE;
   return (
+    explainOtherApiOfThisProcess() ??
     whyNoVulkan() ??
     whyNoLayer() ??
-    "Nothing was traced, because this process has not used Vulkan. Choose Vulkan as the GPU library's backend. If " +
+    `Nothing was traced, because this process has not used ${adviceForUnused(canTraceCuda() ? ['Vulkan', 'CUDA'] : ['Vulkan'])}. If ` +
       'a child process does the work, run the program under "gpu-tracer run".'
   );
 }

@@ -1,0 +1,70 @@
+// Matches the launches that the program's threads make with the records that CUPTI delivers later, and has
+// each stream publish those that have finished.
+//
+//   pending.begin(correlation);                 // a call that may launch work is entered
+//   pending.end(correlation, launch, span);     // any call returns
+//   pending.collect();                          // every few milliseconds
+
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <set>
+#include <unordered_map>
+
+#include "cuda/stream.h"
+
+namespace gpu_tracer::cuda {
+
+// Owned by the Profiler. Any thread.
+class PendingLaunches {
+ public:
+  PendingLaunches(ProcessState& process, ActivityBuffers& buffers) : process_(process), buffers_(buffers) {}
+
+  void begin(uint32_t correlation);
+  // This gives the launch its sequence number. The span is published later, off the program's thread, if it
+  // has a thread.
+  void end(uint32_t correlation, std::optional<Launch> launch, const HostSpan& span);
+  // Calls go unseen from now on, so records may come for launches that are unknown.
+  void noteGap();
+
+  // Publishes what has finished. Returns whether it should be called again soon.
+  bool collect();
+  // Publishes everything, and what has not finished as untimed.
+  void abandon();
+  // How many launches on the device, with a lower number than `sequence`, have not been published.
+  uint64_t count(const Device& device, uint64_t sequence);
+
+ private:
+  void pass(bool last);
+  // Moves the new launches into their streams, publishes the new spans, and returns the calls that have not
+  // returned yet.
+  std::vector<uint32_t> takeLaunches();
+  void assignWork(const std::vector<uint32_t>& unreturned);
+  void noteLosses();
+  void publishFinished(Stream& stream, bool forced);
+  void countUntimed(DropReason reason, uint64_t count);
+
+  ProcessState& process_;
+  ActivityBuffers& buffers_;
+
+  // The launching threads take only this one.
+  std::mutex launchMutex_;
+  std::vector<uint32_t> unreturned_;
+  std::vector<Launch> launched_;
+  std::vector<HostSpan> spans_;
+
+  // Taken before the other.
+  std::mutex collectMutex_;
+  std::vector<Launch> taken_;
+  std::vector<HostSpan> takenSpans_;
+  // Those with a pending launch or an open label.
+  std::set<Stream*> streams_;
+  std::unordered_map<uint32_t, Launch*> byCorrelation_;
+  // Records up to this correlation may lack their launch, because it went unseen or was published without
+  // them. Before the next launch after a gap, any may.
+  std::optional<uint32_t> lastUnaccounted_;
+  Delivery delivery_;
+};
+
+}  // namespace gpu_tracer::cuda

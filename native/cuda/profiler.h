@@ -1,0 +1,76 @@
+// The tracer as CUPTI's subscriber. CUPTI calls it around the driver's calls, and it turns those into host
+// spans and launches.
+//
+//   profiler = new Profiler(process, cupti);
+//   profiler->attach();              // once
+//   profiler->start();               // again for each new tracer
+//   profiler->stopIfUnwanted();      // by the collector
+
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "cuda/device.h"
+#include "cuda/pending_launches.h"
+
+namespace gpu_tracer::cuda {
+
+// A process has at most one, which is never destroyed, because CUPTI may call it until the very end. Any
+// thread.
+class Profiler {
+ public:
+  Profiler(ProcessState& process, const Cupti& cupti) : process_(process), cupti_(cupti) {}
+
+  Result attach();
+  Result start();
+  // Takes the cost of tracing off the program, if no device is traced any more.
+  void stopIfUnwanted();
+
+  PendingLaunches& pending() { return pending_; }
+
+ private:
+  // What the tracer knows of one of the driver's calls.
+  struct Watched {
+    const Call* call = nullptr;
+    NameId name = 0;
+    bool perThreadStream = false;
+  };
+
+  // A program may create streams without end. Those past this many share one queue on each device.
+  static constexpr size_t kMaxStreams = 1024;
+
+  static void callback(void* self, Domain domain, uint32_t id, const void* data);
+  void findCalls();
+  Result setEnabled(bool enabled);
+  void onResource(ResourceEvent event, const ResourceData& data);
+  void onEntry(const Watched& watched, const CallData& data);
+  void onExit(const Watched& watched, const CallData& data);
+  std::optional<Launch> launchOf(const Watched& watched, const CallData& data, Period call);
+  Stream& streamOf(const CallData& data, uint32_t id);
+  std::vector<Device*> devices();
+  // Call it with `mutex_` held.
+  Device& deviceOf(Handle context);
+
+  ProcessState& process_;
+  const Cupti cupti_;
+  ActivityBuffers buffers_{process_, cupti_};
+  PendingLaunches pending_{process_, buffers_};
+  void* subscriber_ = nullptr;
+  // Indexed by CUPTI's id of the call.
+  std::vector<Watched> calls_;
+
+  // Taken before `mutex_`.
+  std::mutex enableMutex_;
+  bool enabled_ = false;
+  std::atomic<uint64_t> enabledAtNs_{0};
+
+  std::mutex mutex_;
+  // By ordinal.
+  std::map<uint32_t, std::shared_ptr<Device>> devices_;
+  // By CUPTI's ids of the context and the stream.
+  std::map<std::pair<uint32_t, uint32_t>, Stream> streams_;
+  std::map<const Device*, Stream> otherStreams_;
+};
+
+}  // namespace gpu_tracer::cuda

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <deque>
+
+#include "cuda/activity_buffers.h"
+#include "cuda/calls.h"
+#include "cuda/nvtx.h"
+
+namespace gpu_tracer::cuda {
+
+class Device;
+class Stream;
+
+// One call that put work into a stream. In the trace it is a submission.
+struct Launch {
+  Stream* stream;
+  Launches what;
+  uint32_t correlation;
+  uint64_t sequence;
+  Period call;
+  Detail detail;
+  Ranges ranges;
+
+  // The records that have come back. A graph, or a copy in several parts, has more than one.
+  std::vector<Work> work{};
+  // Why some of its records may be missing.
+  DropReason loss = DropReason::kNone;
+};
+
+// A CUDA stream, which in the trace is a queue. It keeps its launches until their work has finished, and
+// publishes them in order.
+//
+// Owned by the Profiler. Any thread may call id() and device(), and one at a time the rest.
+class Stream {
+ public:
+  Stream(ProcessState& process, Device& device, const std::string& name);
+
+  uint32_t id() const { return id_; }
+  Device& device() const { return device_; }
+
+  // The result stays where it is until it is published.
+  Launch& add(Launch launch) { return pending_.emplace_back(std::move(launch)); }
+  const std::deque<Launch>& pending() const { return pending_; }
+  Launch& oldest() { return pending_.front(); }
+  void publishOldest();
+  // Ends the labels whose ranges have ended and have no more work to come, or with `all` every label. Returns
+  // whether any is still open.
+  bool endLabels(bool all);
+
+ private:
+  void beginLabels(const Launch& launch);
+  void keepLabels(size_t count);
+  void publishLabel(bool begins, NameId name);
+
+  ProcessState& process_;
+  Device& device_;
+  const uint32_t id_;
+  std::deque<Launch> pending_;
+  // The ranges that have an open label on this queue, outermost first.
+  std::vector<std::shared_ptr<Range>> labels_;
+  // When its latest work ended.
+  uint64_t endNs_ = 0;
+  Bytes encoded_;
+};
+
+}  // namespace gpu_tracer::cuda

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "cuda/stream.h"
+
+namespace gpu_tracer::cuda {
+
+// Appends the records of a launch to `out`, and sorts its work. `streamEndNs` is when the work before it in
+// its stream ended. Returns the same for the next launch.
+uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t streamEndNs, Bytes& out);
+
+}  // namespace gpu_tracer::cuda

@@ -1,0 +1,50 @@
+// A program that uses only an API that no source traces is told so. Any library stands in for that API's own.
+const fs = require('node:fs');
+const path = require('node:path');
+const { root } = require('../../support/process');
+const { runProgram } = require('../../support/program');
+const { newFolder, program, traceRun } = require('../../support/run/run');
+
+function libraryCalled(name) {
+  const file = path.join(newFolder(), name);
+  fs.copyFileSync(path.join(root, 'build/Release/nvml/libnvidia-ml.so.1'), file);
+  return file;
+}
+
+const HIP = ['libamdhip64.so.6', /loaded HIP, which gpu-tracer does not trace. Choose Vulkan/];
+const METAL = ['AGXMetalG13X', /used Metal, which gpu-tracer traces only through WebGPU or MoltenVK/];
+
+test('run finds HIP in a program of any language', async () => {
+  const run = await traceRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'sleep', '1']);
+  expect(run.stderr).toMatch(HIP[1]);
+});
+
+test('it says nothing of HIP if something else was traced', async () => {
+  const run = await traceRun([
+    'env',
+    `LD_PRELOAD=${libraryCalled(HIP[0])}`,
+    ...program('sleep:300', 'work:blur'),
+  ]);
+  expect(run.stderr).toContain('blur');
+  expect(run.stderr).not.toContain('HIP');
+});
+
+test('where there is no /proc, a Node process finds Metal itself when it exits', async () => {
+  const asMac = path.join(newFolder(), 'mac.js');
+  fs.writeFileSync(asMac, `Object.defineProperty(process, 'platform', { value: 'darwin' });`);
+  const line = `NODE_OPTIONS="--require ${asMac} $NODE_OPTIONS" LD_PRELOAD=${libraryCalled(METAL[0])} "$0" -e 0`;
+  const run = await traceRun(['sh', '-c', line, process.execPath]);
+  expect((await run.read()).warnings).toEqual([expect.stringMatching(METAL[1])]);
+});
+
+test.each([HIP, METAL])('a tracer finds %s in its process', async (name, explanation) => {
+  const warnings = async ({ require, product }, library) => {
+    const tracer = product.createGpuTracer();
+    globalThis.library = require('koffi').load(library);
+    await tracer.close();
+    return tracer.stats().warnings;
+  };
+  expect(await runProgram(warnings, { args: libraryCalled(name) })).toEqual([
+    expect.stringMatching(explanation),
+  ]);
+});

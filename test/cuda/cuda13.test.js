@@ -1,0 +1,4 @@
+const { cudaSuite } = require('../support/cuda/suite');
+const { standIn } = require('./support');
+
+cudaSuite(() => standIn(13));

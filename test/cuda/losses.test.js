@@ -1,0 +1,134 @@
+// Work that CUPTI gives no sound time for is counted and explained.
+const { countsOf, traceProgram } = require('../support/cuda/run');
+const { runProgram } = require('../support/program');
+const { standIn } = require('./support');
+
+/** Launches a kernel in the zone "first", and a graph of three in the zone "second". */
+async function kernelAndGraph({ require, product }) {
+  const tracer = product.createGpuTracer();
+  const cuda = require('./cuda/driver').openCuda();
+  const stream = cuda.createStream();
+  const launchGraph = await cuda.capture(stream, () => [1, 2, 3].forEach(() => cuda.spin(1000, { stream })));
+  const zones = [];
+  for (const [name, launch] of [
+    ['first', () => cuda.spin(1000, { stream })],
+    ['second', launchGraph],
+  ]) {
+    tracer.zone(name, launch);
+    zones.push(...(await tracer.flush()));
+  }
+  return { zones, ...tracer.stats() };
+}
+
+const LOST_KERNEL = { 'zone second': 1, 'submit submit': 1, 'dispatch spin': 3 };
+const LOST_NODE = { 'zone first': 1, 'submit submit': 1, 'dispatch spin': 3 };
+
+test.each([
+  [{ DROP: 1 }, LOST_KERNEL, /had no memory for their records/],
+  [{ DROP: 4 }, LOST_NODE, /had no memory for their records/],
+  [{ NO_TIMES: 1 }, LOST_KERNEL, /had no memory for their records/],
+  [{ NO_TIMES: 2 }, LOST_NODE, /had no memory for their records/],
+  [{ BAD_CLOCK: 1 }, LOST_KERNEL, /impossible timestamps/],
+  [{ BAD_CLOCK: 3 }, LOST_NODE, /impossible timestamps/],
+])('with %j, the kernel, its submission and its zone have no time', async (faults, counts, cause) => {
+  const { zones, dropped, invalid, warnings } = await runProgram(kernelAndGraph, {
+    env: standIn(13, faults),
+  });
+  expect(countsOf(zones)).toEqual(counts);
+  expect(dropped + invalid).toBe(3);
+  expect(warnings).toEqual([expect.stringMatching(cause)]);
+});
+
+test.each([
+  ['finished', 0],
+  ['still runs', 1e8],
+])(
+  'a profiler that takes CUPTI over while earlier work has %s gets the rest, which is counted',
+  async (_, ns) => {
+    const program = async ({ require, product }, ns) => {
+      const tracer = product.createGpuTracer();
+      const cuda = require('./cuda/driver').openCuda();
+      cuda.spin(ns);
+      if (ns === 0) await tracer.flush();
+      require('koffi').load('libcupti.so.13').func('void standInTakeOver()')();
+      for (let i = 0; i < 2000; i++) cuda.spin(0);
+      await tracer.flush({ timeoutMs: 20_000 });
+      return tracer.stats();
+    };
+    expect(await runProgram(program, { env: standIn(), args: ns })).toMatchObject({
+      dropped: ns === 0 ? 4000 : 4002,
+      warnings: [expect.stringMatching(/another profiler in the process/)],
+    });
+  },
+);
+
+test('work that no call launched is counted', async () => {
+  const program = ({ require }) => {
+    const cuda = require('./cuda/driver').openCuda();
+    cuda.spin(1000);
+    cuda.call('standInLaunchFromDevice');
+    cuda.synchronize();
+  };
+  const run = await traceProgram(program, { env: standIn() });
+  expect(run).toMatchObject({
+    dropped: 1,
+    warnings: [expect.stringMatching(/the GPU launched them itself/)],
+  });
+  expect(run.named('spin')).toHaveLength(1);
+});
+
+test('a call that gives the GPU nothing to do loses nothing, and leaves the time of its zone alone', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer();
+    const cuda = require('./cuda/driver').openCuda();
+    const number = cuda.allocate(4);
+    tracer.zone('both', () => {
+      cuda.spin(1e6);
+      cuda.call('cuMemcpyHtoD_v2', number, new Uint32Array(1), 0);
+    });
+    return { zones: [...(await tracer.flush())], ...tracer.stats() };
+  };
+  const { zones, dropped } = await runProgram(program, { env: standIn() });
+  expect(zones.map(({ kind, busyNs }) => [kind, busyNs]).sort()).toEqual(
+    ['dispatch', 'submit', 'zone'].map((kind) => [kind, 1_001_500]),
+  );
+  expect(dropped).toBe(0);
+});
+
+test('launches past maxPendingZones are counted once', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer({ maxPendingZones: 100 });
+    const cuda = require('./cuda/driver').openCuda();
+    cuda.spin(5e8);
+    for (let i = 0; i < 299; i++) cuda.spin(0);
+    return { length: (await tracer.flush()).length, ...tracer.stats() };
+  };
+  const { length, dropped, warnings } = await runProgram(program, { env: standIn() });
+  expect(length + dropped).toBe(600);
+  expect(length).toBeGreaterThanOrEqual(200);
+  expect(warnings).toEqual([expect.stringMatching(/maxPendingZones/)]);
+});
+
+test('time in which two kernels of a stream overlap counts once for the zone around them', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer();
+    const cuda = require('./cuda/driver').openCuda();
+    tracer.zone('both', () => {
+      cuda.spin(5e8);
+      cuda.call('standInOverlapNext', 1e6);
+      cuda.spin(3e6);
+    });
+    return [...(await tracer.flush())];
+  };
+  const zones = await runProgram(program, { env: standIn() });
+  const [first, second] = zones.filter(({ kind }) => kind === 'dispatch');
+  expect([first.durationNs, second.durationNs, first.endNs - second.startNs]).toEqual([
+    500_001_500,
+    3_001_500,
+    1_000_000n,
+  ]);
+  expect(zones.find(({ kind }) => kind === 'zone')).toMatchObject({
+    busyNs: 502_003_000,
+    durationNs: 502_003_000,
+  });
+});

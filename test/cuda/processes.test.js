@@ -1,0 +1,100 @@
+// CUDA beside Vulkan, in children and on several threads.
+const { countsOf, traceProgram } = require('../support/cuda/run');
+const { runProgram } = require('../support/program');
+const { standIn } = require('./support');
+
+function vulkanAndCuda({ require, Device }) {
+  const gpu = new Device();
+  gpu.run((commands) => commands.dispatch(1));
+  gpu.destroy();
+  const child = `const cuda = require(process.argv[1]).openCuda(); cuda.spin(1000); cuda.synchronize();`;
+  require('node:child_process').execFileSync(process.execPath, [
+    '-e',
+    child,
+    require.resolve('./cuda/driver'),
+  ]);
+  require('./cuda/driver').openCuda().spin(1000);
+}
+
+test.each([
+  [[], 1, 2],
+  [['--api=cuda'], 0, 2],
+  [['--api=vulkan'], 1, 0],
+  [['--api', 'CUDA, vulkan'], 1, 2],
+  [['--api=webgpu,cuda'], 0, 2],
+])(
+  'with the flags %j, one trace has %i processes on Vulkan and %i on CUDA',
+  async (flags, onVulkan, onCuda) => {
+    const run = await traceProgram(vulkanAndCuda, { env: standIn(), flags });
+    const pidsOn = (pattern) =>
+      new Set(run.zones.filter(({ queue }) => pattern.test(queue)).map(({ pid }) => pid));
+    expect([pidsOn(/^graphics/).size, pidsOn(/^stream/).size]).toEqual([onVulkan, onCuda]);
+    expect(run).toMatchObject({ status: 0, dropped: 0, warnings: [] });
+  },
+);
+
+test('a zone holds the work of both APIs', async () => {
+  const program = async ({ require, open }) => {
+    const { tracer, gpu, finish } = open();
+    const cuda = require('./cuda/driver').openCuda();
+    tracer.zone('both', () => {
+      gpu.run((commands) => commands.dispatch(1));
+      cuda.spin(1e6);
+    });
+    return finish();
+  };
+  const { zones } = await runProgram(program, { env: standIn() });
+  expect(zones.map(({ name, queue }) => `${name} ${queue}`).sort()).toEqual([
+    'both graphics 0.0',
+    'both stream 7',
+  ]);
+});
+
+test('threads that share a stream, while another flushes, lose nothing', async () => {
+  const program = async ({ require, product, inWorker, sleep }) => {
+    const tracer = product.createGpuTracer();
+    require('./cuda/driver').openCuda();
+    const launcher = ({ require }) => {
+      const cuda = require('./cuda/driver').openCuda();
+      const [own, number] = [cuda.createStream(), cuda.allocate(8)];
+      for (let i = 0; i < 1000; i++) {
+        cuda.spin(i % 7, { stream: i % 2 ? own : 0 });
+        if (i % 10 === 0) cuda.download(number);
+      }
+    };
+    let isRunning = true;
+    void Promise.all([1, 2, 3].map(() => inWorker(launcher).result)).then(() => (isRunning = false));
+    const zones = [];
+    while (isRunning) zones.push(...(await sleep(1, await tracer.flush())));
+    return { zones: [...zones, ...(await tracer.close())], ...tracer.stats() };
+  };
+  const { zones, ...stats } = await runProgram(program, { env: standIn() });
+  expect(countsOf(zones)).toEqual({
+    'submit submit': 3300,
+    'dispatch spin': 3000,
+    'copy Memcpy DtoH (pageable)': 300,
+  });
+  expect(stats).toMatchObject({ dropped: 0, invalid: 0, warnings: [] });
+});
+
+test('streams past the 1,024th share a queue', async () => {
+  const program = ({ require }) => {
+    const cuda = require('./cuda/driver').openCuda();
+    for (let i = 0; i < 1100; i++) cuda.spin(1e5, { stream: cuda.createStream() });
+    cuda.synchronize();
+  };
+  const kernels = (await traceProgram(program, { env: standIn() })).named('spin');
+  expect(kernels.filter(({ queue }) => queue === 'other streams')).toHaveLength(76);
+  expect(kernels.map(({ durationNs }) => durationNs)).toEqual(Array(1100).fill(101_500));
+});
+
+test('a process that drops the variables is named', async () => {
+  const program = ({ require }) => {
+    const child = `require(process.argv[1]).openCuda().spin(1000); setTimeout(() => {}, 2000);`;
+    const args = ['-e', child, require.resolve('./cuda/driver')];
+    const env = { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH };
+    require('node:child_process').execFileSync(process.execPath, args, { env });
+  };
+  const { stderr } = await traceProgram(program, { env: standIn(), hasTrace: false });
+  expect(stderr).toMatch(/loaded CUDA and was not traced, because whatever started it dropped the variables/);
+});
