@@ -27,6 +27,7 @@ export function kernelsNamed(typed: string, kernels: readonly NamedKernel[]): Na
     ({ runs }) => runs.identity !== undefined && [...runs.names].some((text) => spells(name, text)),
     ({ rowName }) => spells(typed, rowName),
     ({ runs }) => runs.entryPoint === typed,
+    ({ runs }) => [...runs.names].some((text) => text.startsWith(`${typed}<`)),
     ({ runs }) => prefix.length >= MIN_IDENTITY_PREFIX && (runs.identity?.startsWith(prefix) ?? false),
   ];
   return tests.map((test) => kernels.filter(test)).find((found) => found.length > 0) ?? [];

@@ -27,5 +27,6 @@ test('each has its function and its template arguments, and its whole name as th
   const run = await traceProgram(program, { env: standIn(), args: NAMES.map(([mangled]) => mangled) });
   const kernels = run.zones.filter(({ kind }) => kind === 'dispatch');
   expect(kernels.map(({ name }) => name)).toEqual(NAMES.map(([, short]) => short));
+  expect(await run.kernel('layer_norm')).toMatchObject({ names: ['layer_norm<float, false>'] });
   expect(kernels[8].entryPoint).toBe('(anonymous namespace)::softmax(float*)');
 });
