@@ -6,8 +6,8 @@ import { seesEverySubmission } from '../model/capabilities';
 import type { ProcessInfo } from '../model/catalog';
 
 export const NO_DEVICE =
-  'Nothing was traced: the program either started Vulkan but created no device, did the same with CUDA, or used ' +
-  'neither. Its GPU library may have rejected the driver, or fallen back to the CPU.';
+  'Nothing was traced: the program started Vulkan but created no device, or started CUDA but created no context, or ' +
+  'used neither. Its GPU library may have rejected the driver, or fallen back to the CPU.';
 
 export const NONE_FINISHED =
   'A GPU device was created, but the trace ends before any of its work had finished.';

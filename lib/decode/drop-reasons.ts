@@ -48,11 +48,14 @@ const EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.DroppedByDriver]:
     "the driver's profiling library had no memory for their records. Free some memory, on the host and on the GPU",
   [DropReason.OtherProfiler]:
-    'another profiler in the process, such as torch.profiler, took their records. The driver serves only one at a ' +
-    'time, so run the program without the other',
+    'another profiler in the process took their records, unless they are graphs with no GPU work. ' +
+    'The driver serves only one at a time, so run the program without the other',
   [DropReason.UnknownLaunch]:
     'the GPU launched them itself, or a call that this release does not know did, so their place in a queue is ' +
     'unknown. A later gpu-tracer may know that call',
+  [DropReason.OutOfOrder]:
+    'their work ran wholly beside other work of its queue, so the time of the zone or label around it is unknown. ' +
+    'The kernels themselves are timed',
   [DropReason.UnknownKind]:
     'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
 };

@@ -25,6 +25,8 @@ export interface Submitted {
 /** A submission that has been started, with what is needed to finish it. */
 interface Started extends Decoding {
   readonly entered: readonly Window[];
+  /** It overlaps the submission before it, and does not both start and end after that. */
+  readonly isOutOfOrder: boolean;
   readonly timestampsBeforeNs: number;
 }
 
@@ -88,8 +90,12 @@ export class QueueDecoder implements DecodedQueue {
     const { sequence, frame, submitNs } = header;
     const clockFailure = Number.isNaN(header.spanTicks) ? DropReason.Unfinished : clock.place(header);
     // Work may start while the work before it still runs. The time that they share counts for the earlier alone.
-    const overlaps = !clockFailure && clock.startNs >= this.#lastStartNs && clock.startNs < this.#lastEndNs;
-    const startNs = overlaps ? this.#lastEndNs : clock.startNs;
+    const endNs = clock.startNs + header.spanTicks * clock.nsPerTick;
+    const overlaps = !clockFailure && clock.startNs < this.#lastEndNs && endNs > this.#lastStartNs;
+    const startNs = overlaps && clock.startNs >= this.#lastStartNs ? this.#lastEndNs : clock.startNs;
+    const follows = clock.startNs >= this.#lastStartNs && endNs >= this.#lastEndNs;
+    // On other devices, only rounding makes work seem to overlap.
+    const isOutOfOrder = overlaps && !follows && this.track.device?.timedByDriver === true;
     if (!clockFailure) this.#lastStartNs = clock.startNs;
     if (!clockFailure && startNs > this.#lastEndNs) this.#idleNs += startNs - this.#lastEndNs;
     this.#pairer.state.start(header, clock, startNs);
@@ -122,12 +128,13 @@ export class QueueDecoder implements DecodedQueue {
       submit,
       work,
       entered,
+      isOutOfOrder,
       timestampsBeforeNs: this.#pairer.state.timestampsNs,
       submitBegun: false,
     };
   }
 
-  #finish({ clockFailure, submit, work, entered, timestampsBeforeNs }: Started): void {
+  #finish({ clockFailure, submit, work, entered, isOutOfOrder, timestampsBeforeNs }: Started): void {
     const { scope } = this;
     this.#decoding = undefined;
     // It may even have ended before the work that it overlaps.
@@ -138,6 +145,7 @@ export class QueueDecoder implements DecodedQueue {
     }
     work.timestampNs = this.#pairer.state.timestampsNs - timestampsBeforeNs;
     scope.onSubmission?.(this.#describe(work, entered));
+    if (isOutOfOrder) work.reason ||= DropReason.OutOfOrder;
     if (submit.id) work.outsideZonesNs = 0;
     for (let i = this.#labels.length - 1; i >= 0; i--) {
       this.#labels[i].total.add(work);

@@ -207,6 +207,8 @@ export const enum DropReason {
   DroppedByDriver,
   OtherProfiler,
   UnknownLaunch,
+  /** The decoder finds this by itself. */
+  OutOfOrder,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

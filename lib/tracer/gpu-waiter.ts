@@ -84,7 +84,7 @@ export function waitError(status: Status, { timeoutMs, signal }: WaitLimits): Gp
   if (status === Status.DeviceLost) {
     return new GpuTracerError(
       'ERR_DEVICE_LOST',
-      `The GPU device was lost. Look for a shader that hangs or reads out of bounds. ${kept}`,
+      `The GPU device was lost. Look for a shader or kernel that hangs or reads out of bounds. ${kept}`,
     );
   }
   return new GpuTracerError(

@@ -15,8 +15,8 @@ constexpr size_t kLargeBytes = size_t{64} << 10;
 constexpr uint64_t kSmallIntervalNs = 2'000'000;
 constexpr uint64_t kSmallBurst = 32;
 
-// No buffer holds more records of kernels.
-constexpr uint64_t kMostKernelsInBuffer = kLargeBytes / sizeof(KernelRecord);
+// No buffer holds more records.
+constexpr uint64_t kMostRecordsInBuffer = kLargeBytes / sizeof(CopyRecord);
 
 }  // namespace
 
@@ -38,7 +38,7 @@ bool ActivityBuffers::mayLendSmall() {
 }
 
 void ActivityBuffers::lend(uint8_t*& buffer, size_t& size, size_t& maxRecords) {
-  kernelsSinceLoan_ = 0;
+  launchesSinceLoan_ = 0;
   const bool isSmall = mayLendSmall();
   size = isSmall ? kSmallBytes : kLargeBytes;
   maxRecords = isSmall ? 1 : 0;
@@ -75,11 +75,17 @@ void ActivityBuffers::takeBack(uint8_t* buffer, size_t usedSize) {
   delete[] buffer;
 }
 
-void ActivityBuffers::noteKernel() {
-  if (++kernelsSinceLoan_ <= kMostKernelsInBuffer) return;
-  // More kernels than fit in the buffers that are out must have gone into someone else's.
+void ActivityBuffers::noteLaunch() {
+  if (++launchesSinceLoan_ <= kMostRecordsInBuffer) return;
+  // More records than fit in the buffers that are out must have gone into someone else's.
   const std::lock_guard lock(mutex_);
-  if (kernelsSinceLoan_ > kMostKernelsInBuffer * (latestLoans_.size() + 1)) takenOver_ = true;
+  if (launchesSinceLoan_ > kMostRecordsInBuffer * (latestLoans_.size() + 1)) takenOver_ = true;
+}
+
+bool ActivityBuffers::hasRecords() {
+  const std::lock_guard readLock(readMutex_);
+  const std::lock_guard lock(mutex_);
+  return !work_.empty() || (!loans_.empty() && !takenOver_);
 }
 
 void ActivityBuffers::flush(bool forced, Delivery& delivery) {

@@ -43,8 +43,10 @@ class ActivityBuffers {
   // These two serve CUPTI's callbacks. lend() leaves `size` at 0 if there is no memory.
   void lend(uint8_t*& buffer, size_t& size, size_t& maxRecords);
   void takeBack(uint8_t* buffer, size_t usedSize);
-  // A kernel has been launched, so CUPTI has written a record.
-  void noteKernel();
+  // Work has been launched, so CUPTI has written a record.
+  void noteLaunch();
+  // Whether a flush could bring anything.
+  bool hasRecords();
   bool isTakenOver() const { return takenOver_; }
 
   // Asks for the buffers whose work has finished, or with `forced` for all. It never waits for the GPU.
@@ -69,7 +71,7 @@ class ActivityBuffers {
   std::map<uint64_t, uint64_t> latestLoans_;
   // When the time that small buffers have cost will have been earned.
   uint64_t smallPaidUntilNs_ = 0;
-  std::atomic<uint64_t> kernelsSinceLoan_{0};
+  std::atomic<uint64_t> launchesSinceLoan_{0};
   std::atomic<bool> takenOver_{false};
 
   // Taken before `mutex_`, which launching threads need and which is therefore held only briefly.

@@ -12,7 +12,6 @@
 namespace gpu_tracer::cuda {
 namespace {
 
-constexpr const char* kPathVariable = "GPU_TRACER_CUPTI";
 constexpr uint32_t kOldestMajor = 12;
 constexpr uint32_t kNewestMajor = 13;
 
@@ -58,7 +57,7 @@ std::vector<std::string> toolkitRoots(uint32_t major) {
 std::vector<std::string> candidates() {
   // The process must not get a second copy, because only one of the two would see anything.
   if (std::string loaded = findLoaded("libcupti.so"); !loaded.empty()) return {loaded};
-  if (std::string chosen = platform::environmentVariable(kPathVariable); !chosen.empty()) return {chosen};
+  if (std::string chosen = platform::environmentVariable(kCuptiVariable); !chosen.empty()) return {chosen};
 
   // A CUPTI may be older than the driver, but not newer. If the program's runtime is a shared library, its
   // version is the one to match.
@@ -113,7 +112,7 @@ bool findFunctions(void* library, Cupti& cupti) {
 }
 
 std::string adviceToChoose() {
-  return std::string("set ") + kPathVariable + " to the path of a libcupti.so of CUDA " +
+  return std::string("set ") + kCuptiVariable + " to the path of a libcupti.so of CUDA " +
          std::to_string(kOldestMajor) + " or " + std::to_string(kNewestMajor) + ".";
 }
 

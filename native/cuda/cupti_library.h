@@ -8,6 +8,9 @@
 
 namespace gpu_tracer::cuda {
 
+// It holds the path of the CUPTI to load, or "off".
+constexpr const char* kCuptiVariable = "GPU_TRACER_CUPTI";
+
 struct CuptiLibrary {
   Cupti functions{};
   std::string path;

@@ -29,7 +29,7 @@ void PendingLaunches::end(uint32_t correlation, std::optional<Launch> launch, co
 void PendingLaunches::noteGap() {
   const std::lock_guard collectLock(collectMutex_);
   takeLaunches();
-  lastUnaccounted_.reset();
+  lastUnseen_.reset();
   const std::lock_guard lock(launchMutex_);
   unreturned_.clear();
 }
@@ -37,7 +37,7 @@ void PendingLaunches::noteGap() {
 bool PendingLaunches::collect() {
   const std::lock_guard lock(collectMutex_);
   pass(false);
-  return !streams_.empty();
+  return !streams_.empty() || buffers_.hasRecords();
 }
 
 void PendingLaunches::abandon() {
@@ -59,20 +59,29 @@ uint64_t PendingLaunches::count(const Device& device, uint64_t sequence) {
   return total;
 }
 
+// A forced flush brings the finished work that waits behind a running kernel, and loses the running work.
+// Returns the reason to give for that, or kNone if there is no need.
+DropReason PendingLaunches::whyForced(bool last) const {
+  if (last) return DropReason::kUnfinished;
+  for (const Stream* stream : streams_) {
+    const Device& device = stream->device();
+    if (stream->pending().empty()) continue;
+    if (device.isLost()) return DropReason::kUnfinished;
+    if (byCorrelation_.size() > device.maxPendingZones()) return DropReason::kLimit;
+  }
+  return DropReason::kNone;
+}
+
 void PendingLaunches::pass(bool last) {
   takeLaunches();
-  // The buffer of a kernel that has crashed never comes back by itself, nor do those after it.
-  const auto isStuck = [](const Stream* stream) {
-    return stream->device().isLost() && !stream->pending().empty();
-  };
-  const bool forced = last || std::any_of(streams_.begin(), streams_.end(), isStuck);
-  if (!byCorrelation_.empty() || forced) {
-    buffers_.flush(forced, delivery_);
+  const DropReason forced = whyForced(last);
+  if (!byCorrelation_.empty() || buffers_.hasRecords()) {
+    buffers_.flush(forced != DropReason::kNone, delivery_);
     // This comes after the flush, so that the call of every record that was delivered is known.
     assignWork(takeLaunches());
     noteLosses();
   }
-  for (Stream* stream : streams_) publishFinished(*stream, forced);
+  for (Stream* stream : streams_) publishFinished(*stream, forced, last);
   for (auto stream = streams_.begin(); stream != streams_.end();) {
     const bool isActive = (*stream)->endLabels(last) || !(*stream)->pending().empty();
     stream = isActive ? std::next(stream) : streams_.erase(stream);
@@ -90,7 +99,7 @@ std::vector<uint32_t> PendingLaunches::takeLaunches() {
   for (Launch& each : taken_) {
     Launch& launch = each.stream->add(std::move(each));
     streams_.insert(launch.stream);
-    if (!lastUnaccounted_) lastUnaccounted_ = launch.correlation;
+    if (!lastUnseen_) lastUnseen_ = launch.correlation;
     byCorrelation_[launch.correlation] = &launch;
   }
   taken_.clear();
@@ -108,7 +117,7 @@ void PendingLaunches::assignWork(const std::vector<uint32_t>& unreturned) {
     }
     // A synchronous copy finishes before its call returns. Its record waits for the next pass.
     if (std::find(unreturned.begin(), unreturned.end(), work.correlation) != unreturned.end()) return false;
-    if (lastUnaccounted_ && work.correlation > *lastUnaccounted_) unknown++;
+    if (lastUnseen_ && work.correlation > *lastUnseen_) unknown++;
     return true;
   });
   countUntimed(DropReason::kUnknownLaunch, unknown);
@@ -117,32 +126,27 @@ void PendingLaunches::assignWork(const std::vector<uint32_t>& unreturned) {
 void PendingLaunches::noteLosses() {
   countUntimed(DropReason::kDroppedByDriver, delivery_.dropped);
   if (delivery_.dropped == 0 && !delivery_.takenOver) return;
-  for (const auto& [correlation, launch] : byCorrelation_) {
-    if (launch->what == Launches::kKernel && !launch->work.empty()) continue;
+  for (const auto& [correlation, launch] : byCorrelation_)
     launch->loss = delivery_.takenOver ? DropReason::kOtherProfiler : DropReason::kDroppedByDriver;
-  }
 }
 
-void PendingLaunches::publishFinished(Stream& stream, bool forced) {
-  const Device& device = stream.device();
+void PendingLaunches::publishFinished(Stream& stream, DropReason forced, bool last) {
   while (!stream.pending().empty()) {
     Launch& launch = stream.oldest();
     // Only of a kernel is it known how many records it has.
-    const bool isKernel = launch.what == Launches::kKernel;
-    const bool isComplete = (isKernel && !launch.work.empty()) || delivery_.isComplete(launch.call);
+    const bool hasAllRecords = launch.what == Launches::kKernel && !launch.work.empty();
+    const bool isComplete = hasAllRecords || delivery_.isComplete(launch.call);
+    if (!isComplete && !last) return;
+    if (hasAllRecords) launch.loss = DropReason::kNone;
     const auto lacksTimes = [](const Work& work) { return work.endNs == 0; };
-    const bool isUnfinished = !isComplete || std::any_of(launch.work.begin(), launch.work.end(), lacksTimes);
     DropReason loss = DropReason::kNone;
-    if (isUnfinished && forced) {
-      loss = DropReason::kUnfinished;
-    } else if (!isComplete) {
-      if (stream.pending().size() <= device.maxPendingZones()) return;
-      loss = DropReason::kLimit;
-    } else if (isKernel && launch.work.empty()) {
+    if (!isComplete || std::any_of(launch.work.begin(), launch.work.end(), lacksTimes)) {
+      loss = forced;
+    } else if (launch.work.empty() && launch.what != Launches::kCopy) {
+      // Only a copy of no bytes rightly has no record.
       loss = DropReason::kOtherProfiler;
     }
     if (launch.loss == DropReason::kNone) launch.loss = loss;
-    if (!isComplete && lastUnaccounted_) lastUnaccounted_ = std::max(*lastUnaccounted_, launch.correlation);
     byCorrelation_.erase(launch.correlation);
     stream.publishOldest();
   }

@@ -37,12 +37,13 @@ class PendingLaunches {
 
  private:
   void pass(bool last);
+  DropReason whyForced(bool last) const;
   // Moves the new launches into their streams, publishes the new spans, and returns the calls that have not
   // returned yet.
   std::vector<uint32_t> takeLaunches();
   void assignWork(const std::vector<uint32_t>& unreturned);
   void noteLosses();
-  void publishFinished(Stream& stream, bool forced);
+  void publishFinished(Stream& stream, DropReason forced, bool last);
   void countUntimed(DropReason reason, uint64_t count);
 
   ProcessState& process_;
@@ -61,9 +62,9 @@ class PendingLaunches {
   // Those with a pending launch or an open label.
   std::set<Stream*> streams_;
   std::unordered_map<uint32_t, Launch*> byCorrelation_;
-  // Records up to this correlation may lack their launch, because it went unseen or was published without
-  // them. Before the next launch after a gap, any may.
-  std::optional<uint32_t> lastUnaccounted_;
+  // The calls up to this correlation went unseen, so their records are not missed. It has no value from the
+  // start of a gap until the next launch.
+  std::optional<uint32_t> lastUnseen_{0};
   Delivery delivery_;
 };
 

@@ -152,7 +152,7 @@ std::optional<Launch> Profiler::launchOf(const Watched& watched, const CallData&
   if (watched.call->launches == Launches::kNothing || *data.result != 0 || duringCall.addedGraphNode ||
       data.context == nullptr)
     return std::nullopt;
-  if (watched.call->launches == Launches::kKernel) buffers_.noteKernel();
+  buffers_.noteLaunch();
   uint32_t id = 0;
   cupti_.getStreamIdEx(data.context, watched.call->streamOf(data.parameters), watched.perThreadStream ? 1 : 0,
                        &id);

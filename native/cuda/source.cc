@@ -8,6 +8,14 @@
 namespace gpu_tracer::cuda {
 namespace {
 
+// A tracer in the program would otherwise add CUDA to the trace of a `gpu-tracer run` that was told to leave
+// it out. With WebGPU alone, this library writes nothing to that trace.
+bool isTurnedOff() {
+  const std::string apis = platform::environmentVariable("GPU_TRACER_RUN_API");
+  const bool isLeftOut = !apis.empty() && apis != "webgpu" && apis.find("cuda") == std::string::npos;
+  return isLeftOut || platform::environmentVariable(kCuptiVariable) == "off";
+}
+
 class CudaSource final : public Source {
  public:
   std::string_view name() const override { return "cuda"; }
@@ -19,14 +27,16 @@ class CudaSource final : public Source {
   }
 
   void onAutomaticSession(ProcessState& process) override {
-    if (isDriverStarted()) trace(process);
+    if (isDriverStarted()) trace(process, true);
   }
 
   api::SourceActivity activity() const override {
     return {wasAskedFor_ ? 1U : 0U, isAttached_ ? 1U : 0U, false};
   }
 
-  void trace(ProcessState& process) {
+  // `isLate`: the program may be launching work already.
+  void trace(ProcessState& process, bool isLate) {
+    if (isTurnedOff()) return;
     // The child of a fork cannot use its parent's CUDA.
     const ProcessState* first = nullptr;
     if (!owner_.compare_exchange_strong(first, &process) && first != &process) return;
@@ -35,7 +45,7 @@ class CudaSource final : public Source {
       if (isAttached_) profiler_->start();
       return;
     }
-    const std::string failure = attach(process);
+    const std::string failure = attach(process, isLate);
     isAttached_ = failure.empty();
     if (isAttached_) return;
     // As a definition, it also reaches the tracers that are created later.
@@ -47,10 +57,11 @@ class CudaSource final : public Source {
 
  private:
   // Returns why it cannot, or an empty string.
-  std::string attach(ProcessState& process) {
+  std::string attach(ProcessState& process, bool isLate) {
     const CuptiLibrary library = loadCupti();
     if (!library.failure.empty()) return library.failure;
     profiler_ = new Profiler(process, library.functions);
+    if (isLate) profiler_->pending().noteGap();
     const Result result = profiler_->attach();
     return result == Result::kSuccess ? "" : explainRefusal(library, result);
   }
@@ -78,7 +89,7 @@ Source& source() { return cudaSource(); }
 GPU_TRACER_EXPORT int InitializeInjection() {
   gpu_tracer::ProcessState& process = gpu_tracer::ProcessState::get();
   // A child process may merely have inherited the variable.
-  if (process.tracesAutomatically()) gpu_tracer::cuda::cudaSource().trace(process);
+  if (process.tracesAutomatically()) gpu_tracer::cuda::cudaSource().trace(process, false);
   return 1;
 }
 

@@ -59,7 +59,7 @@ uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t stream
       timestamps += 2;
     }
   }
-  // A copy within the host's memory gives the GPU nothing to do. It is no zone, but a window waits for it.
+  // A copy of no bytes gives the GPU nothing to do. It is no zone, but a window waits for it.
   const bool isEmpty = all.empty() && untimed == DropReason::kNone;
   if (isEmpty) busy.fromNs = busy.untilNs = std::max(launch.call.fromNs, streamEndNs);
   const bool timed = isEmpty || timestamps > 0;

@@ -143,6 +143,8 @@ enum class DropReason : uint8_t {
   kDroppedByDriver,
   kOtherProfiler,
   kUnknownLaunch,
+  // The decoder finds this by itself.
+  kOutOfOrder,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

@@ -46,6 +46,17 @@ test.each([
   expect(idle.longest).toMatchObject([{ afterNs: ns(1), cause }]);
 });
 
+test('time inside the calls that submit has its own cause', async () => {
+  const { ms, verdict } = await analyse((host) =>
+    host
+      .work(0, 1)
+      .span('submit', 2, 11)
+      .app.submit({ start: ns(11), end: ns(12), submitted: ns(2) }),
+  );
+  expect(ms).toEqual({ gpu: 2, submit: 9, unknown: 1 });
+  expect(verdict.message).toMatch(/while the driver submits.*put more work in each call/);
+});
+
 test('a call counts before the samples around it, and before the calls inside it', async () => {
   const { ms, verdict, javascript } = await gap((host) =>
     host

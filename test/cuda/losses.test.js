@@ -1,5 +1,5 @@
 // Work that CUPTI gives no sound time for is counted and explained.
-const { countsOf, traceProgram } = require('../support/cuda/run');
+const { countsOf } = require('../support/cuda/run');
 const { runProgram } = require('../support/program');
 const { standIn } = require('./support');
 
@@ -51,31 +51,68 @@ test.each([
       cuda.spin(ns);
       if (ns === 0) await tracer.flush();
       require('koffi').load('libcupti.so.13').func('void standInTakeOver()')();
-      for (let i = 0; i < 2000; i++) cuda.spin(0);
+      for (let i = 0; i < 3000; i++) cuda.spin(0);
       await tracer.flush({ timeoutMs: 20_000 });
       return tracer.stats();
     };
     expect(await runProgram(program, { env: standIn(), args: ns })).toMatchObject({
-      dropped: ns === 0 ? 4000 : 4002,
+      dropped: ns === 0 ? 6000 : 6002,
       warnings: [expect.stringMatching(/another profiler in the process/)],
     });
   },
 );
 
-test('work that no call launched is counted', async () => {
-  const program = ({ require }) => {
+test('graphs and fills whose records another profiler took are counted too', async () => {
+  const program = async ({ require, product }, fills) => {
+    const tracer = product.createGpuTracer();
     const cuda = require('./cuda/driver').openCuda();
-    cuda.spin(1000);
-    cuda.call('standInLaunchFromDevice');
-    cuda.synchronize();
+    const [stream, number] = [cuda.createStream(), cuda.allocate(4)];
+    const launchGraph = await cuda.capture(stream, () => cuda.spin(0, { stream }));
+    require('koffi').load('libcupti.so.13').func('void standInTakeOver()')();
+    if (fills === 0) launchGraph();
+    for (let i = 0; i < fills; i++) cuda.fill(number, 4);
+    await tracer.flush();
+    return tracer.stats();
   };
-  const run = await traceProgram(program, { env: standIn() });
-  expect(run).toMatchObject({
-    dropped: 1,
-    warnings: [expect.stringMatching(/the GPU launched them itself/)],
-  });
-  expect(run.named('spin')).toHaveLength(1);
+  for (const fills of [0, 3000]) {
+    const { dropped, warnings } = await runProgram(program, { env: standIn(), args: fills });
+    expect(dropped).toBeGreaterThan(fills);
+    expect(warnings).toEqual([expect.stringMatching(/another profiler in the process/)]);
+  }
 });
+
+test('a dropped record takes nothing from the kernels that were in flight with it', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer();
+    const cuda = require('./cuda/driver').openCuda();
+    for (const name of ['a', 'b', 'c']) tracer.zone(name, () => cuda.spin(5e7));
+    return [...(await tracer.flush())].filter(({ kind }) => kind === 'zone').map(({ name }) => name);
+  };
+  expect(await runProgram(program, { env: standIn(13, { DROP: 2 }) })).toEqual(['a', 'c']);
+});
+
+test.each([['device'], ['device', 'call'], ['call', 'flush', 'device']].map((steps) => [steps]))(
+  'work that no call launched is counted: %j',
+  async (steps) => {
+    const program = async ({ require, product }, steps) => {
+      const tracer = product.createGpuTracer();
+      const cuda = require('./cuda/driver').openCuda();
+      const STEPS = {
+        device: () => cuda.call('standInLaunchFromDevice'),
+        call: () => cuda.spin(0),
+        flush: () => tracer.flush(),
+      };
+      for (const step of steps) await STEPS[step]();
+      cuda.synchronize();
+      await tracer.close();
+      return tracer.stats();
+    };
+    expect(await runProgram(program, { env: standIn(), args: steps })).toMatchObject({
+      dropped: 1,
+      warnings: [expect.stringMatching(/the GPU launched them itself/)],
+    });
+  },
+);
 
 test('a call that gives the GPU nothing to do loses nothing, and leaves the time of its zone alone', async () => {
   const program = async ({ require, product }) => {
@@ -95,18 +132,33 @@ test('a call that gives the GPU nothing to do loses nothing, and leaves the time
   expect(dropped).toBe(0);
 });
 
-test('launches past maxPendingZones are counted once', async () => {
+test('past maxPendingZones, a kernel that never ends is given up, and the work that it held back is kept', async () => {
   const program = async ({ require, product }) => {
     const tracer = product.createGpuTracer({ maxPendingZones: 100 });
     const cuda = require('./cuda/driver').openCuda();
-    cuda.spin(5e8);
+    cuda.spin(1e12, { stream: cuda.createStream() });
     for (let i = 0; i < 299; i++) cuda.spin(0);
     return { length: (await tracer.flush()).length, ...tracer.stats() };
   };
   const { length, dropped, warnings } = await runProgram(program, { env: standIn() });
   expect(length + dropped).toBe(600);
-  expect(length).toBeGreaterThanOrEqual(200);
-  expect(warnings).toEqual([expect.stringMatching(/maxPendingZones/)]);
+  // The flush that gives it up also loses any short kernel that is running at that moment.
+  expect(length).toBeGreaterThan(500);
+  expect(warnings).toContainEqual(expect.stringMatching(/maxPendingZones/));
+});
+
+test('a zone whose kernel ran wholly beside the one before it has no time', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer();
+    const cuda = require('./cuda/driver').openCuda();
+    tracer.zone('long', () => cuda.spin(5e8));
+    cuda.call('standInOverlapNext', 1e7);
+    tracer.zone('short', () => cuda.spin(1e6));
+    return { zones: [...(await tracer.flush())], ...tracer.stats() };
+  };
+  const { zones, dropped, warnings } = await runProgram(program, { env: standIn() });
+  expect(countsOf(zones)).toEqual({ 'zone long': 1, 'submit submit': 2, 'dispatch spin': 2 });
+  expect([dropped, warnings]).toEqual([1, [expect.stringMatching(/ran wholly beside/)]]);
 });
 
 test('time in which two kernels of a stream overlap counts once for the zone around them', async () => {

@@ -187,6 +187,15 @@ describe('what is paid', () => {
     expect(await runProgram(addOne, { env })).toEqual({ sum: 42, cupti: [] });
   });
 
+  test.each([
+    ['GPU_TRACER_CUPTI=off', { GPU_TRACER_CUPTI: 'off' }, []],
+    ['--api vulkan', {}, ['--api=vulkan']],
+  ])('with %s, not even a tracer in the program loads CUPTI', async (_, env, flags) => {
+    const program = `(context) => (context.product.createGpuTracer(), (${addOne})(context))`;
+    const { value } = await traceProgram(program, { env: { ...standIn(), ...env }, flags, hasTrace: false });
+    expect(value).toEqual({ sum: 42, cupti: [] });
+  });
+
   test('nothing stays on after the last tracer has closed', async () => {
     const program = async ({ require, product, sleep }) => {
       const tracer = product.createGpuTracer();

@@ -38,7 +38,7 @@ test('onnxruntime, which has a WebGPU of its own, runs as untraced, and the summ
     env: condaLavapipe(),
   });
   expect(run).toMatchObject(await untraced(['onnxruntime.mjs']));
-  expect(run.stderr).toMatch(/onnxruntime-node, are seen only by the Vulkan layer/);
+  expect(run.stderr).toMatch(/onnxruntime-node, are seen only through Vulkan or CUDA/);
 });
 
 test.each([

@@ -32,7 +32,7 @@ export interface Facts {
 
 const WHAT: Record<Cause, string> = {
   gpu: "The GPU's own work takes",
-  compile: 'Compiling pipelines takes',
+  compile: 'Compiling and loading kernels takes',
   readback: "Waiting for the GPU's results, which leaves it nothing to do, takes",
   upload: 'Uploading data takes',
   allocation: 'Allocating and freeing GPU memory takes',
@@ -45,7 +45,7 @@ const WHAT: Record<Cause, string> = {
 };
 
 const REMEDIES: Record<Exclude<Cause, 'gpu' | 'unknown'>, string> = {
-  compile: 'create each pipeline once, ahead of its use, and reuse it',
+  compile: 'create each pipeline or module once, ahead of its use, and reuse it',
   readback: 'submit more work before you wait, or read results back less often',
   upload: 'keep data on the GPU, and upload only what has changed',
   allocation: 'create buffers and textures once, and reuse them',

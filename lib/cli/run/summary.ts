@@ -34,8 +34,8 @@ const NO_SAMPLES =
 
 const NO_WEBGPU =
   "No process requested a WebGPU device from the webgpu package or from Deno's navigator.gpu. The Workers of Bun " +
-  'and Deno, and libraries that use the GPU from native code, such as llama.cpp and onnxruntime-node, are seen only by ' +
-  'the Vulkan layer.';
+  'and Deno, and libraries that use the GPU from native code, such as llama.cpp and onnxruntime-node, are seen only ' +
+  'through Vulkan or CUDA.';
 
 type Settings = Pick<RunSettings, 'api' | 'cpu' | 'frameBudget'>;
 
