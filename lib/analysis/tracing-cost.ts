@@ -111,12 +111,14 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   if (tracks.length === 0) return null;
   const ownTracks = tracks.filter(hasTracersTimestamps);
   const queues = tracks.map(({ cost }) => cost);
+  // The GPU's cost is known only for the tracer's own timestamps, and so is a share of those queues' time.
+  const costed = ownTracks.length > 0 ? ownTracks.map(({ cost }) => cost) : queues;
   const timestampsNs = timestampsNsOf(queues);
   const lostOverlapNs = sumOf(queues, ({ lostOverlapNs }) => lostOverlapNs);
   const hostNs = sumOf(queues, ({ hostNs }) => hostNs) || null;
   const figures = {
-    timestamps: sumOf(queues, ({ timestamps }) => timestamps),
-    busyNs: sumOf(queues, ({ busyNs }) => busyNs),
+    timestamps: sumOf(costed, ({ timestamps }) => timestamps),
+    busyNs: sumOf(costed, ({ busyNs }) => busyNs),
     gpuNs: timestampsNs === null ? null : timestampsNs + lostOverlapNs,
     lostOverlapNs,
     mostLostOverlapNs: sumOf(queues, ({ mostLostOverlapNs }) => mostLostOverlapNs),
@@ -126,10 +128,7 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   };
   const sentences = [
     ...(figures.gpuNs === null ? [] : [gpuSentence(figures.gpuNs, figures)]),
-    ...unmeasuredSentences(
-      figures,
-      ownTracks.map(({ cost }) => cost),
-    ),
+    ...(ownTracks.length > 0 ? unmeasuredSentences(figures, costed) : []),
     hostSentence(figures, ownTracks.length > 0 ? 'it' : 'tracing'),
     ...(ownTracks.length < tracks.length ? [DRIVERS_COST] : []),
     ...advice(figures, ownTracks),

@@ -33,6 +33,14 @@ test.each([
   },
 );
 
+test("the stated cost counts only the tracer's own timestamps, beside CUDA too", async () => {
+  const costOf = async (api) =>
+    (await (await traceProgram(vulkanAndCuda, { env: standIn(), flags: [api] })).report()).cost;
+  const [alone, both] = [await costOf('--api=vulkan'), await costOf('--api=auto')];
+  expect(both.timestamps).toBe(alone.timestamps);
+  expect(both.message).toContain("leaves out what the driver's own profiling adds");
+});
+
 test('a zone holds the work of both APIs', async () => {
   const program = async ({ require, open }) => {
     const { tracer, gpu, finish } = open();

@@ -97,7 +97,8 @@ async function read(trace: string, settings: Settings): Promise<{ report: Report
 
 /**
  * Returns the text of the summary. It also joins the parts of a rotated trace, and removes an empty trace. `warnings`
- * are added to those in the trace, and `ifEmpty` too if it has no zones. It never rejects, because the exit status must stay the command's.
+ * are added to those in the trace, and `ifEmpty` too if it has no zones. It never rejects, because the exit status
+ * must stay the command's.
  */
 export async function summarise(
   trace: string,
