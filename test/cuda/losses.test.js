@@ -41,7 +41,7 @@ test.each([
 
 test.each([
   ['finished', 0],
-  ['still runs', 1e8],
+  ['still runs', 1e10],
 ])(
   'a profiler that takes CUPTI over while earlier work has %s gets the rest, which is counted',
   async (_, ns) => {

@@ -15,7 +15,7 @@ const HIP = ['libamdhip64.so.6', /loaded HIP, which gpu-tracer does not trace. C
 const METAL = ['AGXMetalG13X', /used Metal, which gpu-tracer traces only through WebGPU or MoltenVK/];
 
 test('run finds HIP in a program of any language', async () => {
-  const run = await traceRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'sleep', '1']);
+  const run = await traceRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'sleep', '3']);
   expect(run.stderr).toMatch(HIP[1]);
 });
 

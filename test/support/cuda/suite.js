@@ -90,7 +90,7 @@ function runSuite(driver) {
 
   test.each([
     ['gpu', 'long kernels', 30, 1e7],
-    ['readback', 'a readback after each short kernel', 3000, 1000],
+    ['readback', 'a readback after each short kernel', 20_000, 1000],
   ])('the verdict is %s for %s', async (cause, _, count, ns) => {
     const program = ({ require }, { count, ns, readsBack }) => {
       const cuda = require('./cuda/driver').openCuda();
