@@ -11,7 +11,7 @@ const { attempt, fail, root } = require('./support/shell');
 
 const DEBIAN_PACKAGES = {
   'clang-format-19': 'checks the format of the C++',
-  'clang-tidy-19': 'lints the C++',
+  'clang-tidy-22': 'lints the C++',
   git: 'lists the files to check',
   iproute2: "brings up loopback in the network that isolates Tracy's client",
 };

@@ -104,6 +104,7 @@ Struct* DeviceRequest::copyChainUpTo(const Struct* last) {
     if (bytes == 0) return nullptr;
     void* copy = std::memcpy(copies_.emplace_back(bytes / sizeof(uint64_t)).data(), link, bytes);
     if (previous == nullptr) head = copy;
+    // NOLINTNEXTLINE(bugprone-bitwise-pointer-cast): the copies are plain bytes, and this writes into one.
     if (previous != nullptr) std::memcpy(&previous->pNext, &copy, sizeof copy);
     previous = static_cast<VkBaseInStructure*>(copy);
     if (link != static_cast<const void*>(last)) continue;

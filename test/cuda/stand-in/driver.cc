@@ -155,6 +155,7 @@ CUstream stand_in::streamOf(CUstream handle) {
 
 CUresult cuInit(unsigned /*flags*/) {
   const char* const injection = std::getenv("CUDA_INJECTION64_PATH");
+  // NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): the real driver loads what it names too.
   void* const library = injection != nullptr && !started ? dlopen(injection, RTLD_NOW) : nullptr;
   if (library != nullptr) reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))();
   started = true;
