@@ -15,6 +15,9 @@ const BUN_PRELOAD_OPTION = quote(`--preload=${PRELOAD}`);
 
 export type Api = Exclude<RunSettings['api'][number], 'auto'>;
 
+/** What messages call the APIs that the native library traces. */
+export const API_NAMES = { vulkan: 'Vulkan', cuda: 'CUDA' };
+
 /** The APIs to trace, in a fixed order. Without a native library, "auto" leaves only WebGPU's own timestamps. */
 export function apisOf({ api }: Pick<RunSettings, 'api'>): Api[] {
   const isAuto = api.length === 0 || api.includes('auto');

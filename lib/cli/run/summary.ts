@@ -10,7 +10,7 @@ import { OLDER_SUFFIX } from '../../format/records';
 import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
-import { apisOf } from './environment';
+import { API_NAMES, apisOf } from './environment';
 import { isAlive, waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
@@ -71,7 +71,7 @@ export function whyNothingWritten(
     return `The layer cannot load, because ${file} is setuid or setgid. Trace a copy that is not.`;
   }
   const apis = apisOf(settings);
-  const native = apis.flatMap((api) => (api === 'webgpu' ? [] : { vulkan: 'Vulkan', cuda: 'CUDA' }[api]));
+  const native = apis.flatMap((api) => (api === 'webgpu' ? [] : API_NAMES[api]));
   if (native.length === 0) return warnings.join(' ') || `${NO_WEBGPU} ${whyNoLayer() ?? 'Use --api auto.'}`;
   const broken = apis.includes('vulkan') && whyNoLayer();
   if (broken) return broken;

@@ -7,7 +7,7 @@ import { printable } from '../../util/text';
 import { CUDA_VARIABLE } from '../../sources/native/cuda';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { explainOtherApi } from '../../sources/native/other-apis';
-import type { Api } from './environment';
+import { type Api, API_NAMES } from './environment';
 import { startedWith } from './proc-fs';
 import { BROWSER, isBrowserProcess } from './runtimes';
 
@@ -28,11 +28,11 @@ function childrenOf(pid: number): number[] {
 /** For each API: its library, and the variables of which one must be there for it to be traced. */
 const NATIVE_APIS = {
   vulkan: {
-    name: 'Vulkan',
+    name: API_NAMES.vulkan,
     library: '/libvulkan.so',
     variable: /^(VK_ADD_LAYER_PATH|VK_LAYER_PATH|XDG_DATA_DIRS)=/,
   },
-  cuda: { name: 'CUDA', library: '/libcuda.so', variable: new RegExp(`^${CUDA_VARIABLE}=`) },
+  cuda: { name: API_NAMES.cuda, library: '/libcuda.so', variable: new RegExp(`^${CUDA_VARIABLE}=`) },
 };
 
 /** Those of `apis` whose variables the process was started without. */
@@ -98,14 +98,24 @@ export class UntracedProcessFinder {
     if (other) this.#otherApis.add(other);
   }
 
+  #isTraceEmpty(): boolean {
+    try {
+      return statSync(this.#trace).size === 0;
+    } catch {
+      // The command has removed it, or its folder.
+      return false;
+    }
+  }
+
   #poll(root: number): void {
+    const isTraceEmpty = this.#isTraceEmpty();
     for (const pids = [root]; pids.length > 0 && this.#commands.size < MAX_COMMANDS;) {
       const pid = pids.pop()!;
       try {
         pids.push(...childrenOf(pid));
         const command = startedWith('cmdline', pid).join(' ');
         if (isBrowserProcess(command)) this.#sawBrowser = true;
-        else this.#inspect(pid, command, statSync(this.#trace).size === 0);
+        else this.#inspect(pid, command, isTraceEmpty);
       } catch {
         // The process has ended, or belongs to another user.
       }
