@@ -23,10 +23,10 @@ export class FirstRuns {
   readonly #seen = new Set<KernelInfo>();
 
   /** Call it once for each zone. */
-  compiles({ process, queue }: Track, { kernel }: NameInfo): boolean {
+  compiles({ device }: Track, { kernel }: NameInfo): boolean {
     if (!kernel || this.#seen.has(kernel)) return false;
     this.#seen.add(kernel);
-    return process.devices.some((device) => device.compilesAtFirstRun && device.name === queue?.device);
+    return device?.compilesAtFirstRun ?? false;
   }
 }
 
