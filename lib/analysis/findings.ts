@@ -24,6 +24,7 @@ import { type GapListener, Verdict, type VerdictFinding } from './verdict/verdic
  */
 const NOTABLE_IDLE_SHARE = 0.05;
 const NOTABLE_GAP_NS = 50_000;
+const NOTABLE_UNTIMED_SHARE = 0.01;
 
 /** With more queues than this, only the busiest get their own findings, and one finding sums up the rest. */
 const MAX_QUEUES = 4;
@@ -58,7 +59,15 @@ export interface IdleGap {
 }
 
 export type Finding = { message: string } & (
-  | { type: 'busy'; pid: number; host?: string; queue: string; busyNs: number; spanNs: number }
+  | {
+      type: 'busy';
+      pid: number;
+      host?: string;
+      queue: string;
+      busyNs: number;
+      spanNs: number;
+      untimedNs?: number;
+    }
   | {
       type: 'idle';
       pid: number;
@@ -101,13 +110,13 @@ export class Findings {
     for (const mark of marks) {
       if (startsTrace(mark)) firstNs = Math.min(firstNs, mark.timeNs);
       else if (mark.type === 'counter') this.#memory.add(mark.counter, mark.timeNs, mark.value);
+      else if (mark.type === 'unseen') this.#activityOf(mark.track).addUnseen(mark);
     }
     for (const { columns, from, to } of slices) {
       for (let i = from; i < to; i++) {
         const track = catalog.tracks[columns.track[i]];
         if (!track.queue) continue;
-        let queue = this.#queues.get(track);
-        if (!queue) this.#queues.set(track, (queue = new QueueActivity()));
+        const queue = this.#activityOf(track);
         queue.add(columns, i);
         firstNs = Math.min(firstNs, queue.firstNs);
 
@@ -153,6 +162,12 @@ export class Findings {
       ...this.#copies.findings(),
       ...this.#memory.findings((process) => this.#workOf(process)),
     ];
+  }
+
+  #activityOf(track: Track): QueueActivity {
+    let queue = this.#queues.get(track);
+    if (!queue) this.#queues.set(track, (queue = new QueueActivity()));
+    return queue;
   }
 
   /** When the first GPU work of a process began, and when its last ended. */
@@ -251,7 +266,7 @@ function queueFindings(
   verdict: Verdict,
 ): Finding[] {
   activity.finishSubmission();
-  const { busyNs, idleNs, hostNs, firstNs } = activity;
+  const { busyNs, idleNs, hostNs, untimedNs, firstNs } = activity;
   const { pid, hostLabel: host } = process;
   const queue = stats!.name;
   const label =
@@ -261,8 +276,23 @@ function queueFindings(
   // At the detail 'zones', work outside the program's zones is not timed, so the queue may be busy between them.
   const seesAll = process.detail !== 'zones';
   const share = `${formatPercent(busyNs / spanNs)} of ${formatDuration(spanNs)}`;
-  const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}.`;
-  const findings: Finding[] = [{ type: 'busy', message: busy, pid, host, queue, busyNs, spanNs }];
+  const busy = `${label} was ${seesAll ? 'busy' : "inside the program's zones"} for ${share}`;
+  const unseen =
+    untimedNs >= NOTABLE_UNTIMED_SHARE * spanNs
+      ? `, and for up to ${formatPercent(untimedNs / spanNs)} more with work that has no time`
+      : '';
+  const findings: Finding[] = [
+    {
+      type: 'busy',
+      message: `${busy}${unseen}.`,
+      pid,
+      host,
+      queue,
+      busyNs,
+      spanNs,
+      ...(untimedNs > 0 && { untimedNs }),
+    },
+  ];
 
   const longest = activity.longestGaps
     .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)

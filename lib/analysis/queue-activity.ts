@@ -1,3 +1,4 @@
+import type { UnseenWork } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 
 const KEPT_GAPS = 3;
@@ -21,6 +22,8 @@ export class QueueActivity {
   /** The part of `idleNs` in which the host had not yet submitted the next work. */
   idleNs = 0;
   hostNs = 0;
+  /** The time between its submissions in which it may have run work that has no time. That is not idle. */
+  untimedNs = 0;
   /** Longest first. */
   readonly longestGaps: Gap[] = [];
 
@@ -31,6 +34,10 @@ export class QueueActivity {
   #endNs = -Infinity;
   /** When the previous submission ended on the GPU. */
   #idleFromNs = Infinity;
+
+  /** In the order of the submits. That before the index `#nextUnseen` ended before the current submission. */
+  #unseen: UnseenWork[] = [];
+  #nextUnseen = 0;
 
   /** Capped at the queue's whole span, because concurrent windows may each count the same time as their own. */
   get busyNs(): number {
@@ -52,21 +59,41 @@ export class QueueActivity {
     this.#endNs = Math.max(this.#endNs, endNs);
   }
 
+  /** Call this before the zones that follow it are added. */
+  addUnseen(unseen: UnseenWork): void {
+    this.#unseen.push(unseen);
+  }
+
   /** Closes the current submission, and records the gap between it and the previous one. */
   finishSubmission(): void {
     if (this.#startNs === Infinity) return;
-    const durationNs = this.#startNs - this.#idleFromNs;
-    if (durationNs > 0) {
-      const hostNs = Math.min(Math.max(this.#submitNs - this.#idleFromNs, 0), durationNs);
-      this.idleNs += durationNs;
-      this.hostNs += hostNs;
-      const gaps = this.longestGaps;
-      if (gaps.length < KEPT_GAPS || durationNs > gaps[KEPT_GAPS - 1].durationNs) {
-        gaps.push({ startNs: this.#idleFromNs, durationNs, hostNs });
-        gaps.sort((a, b) => b.durationNs - a.durationNs).splice(KEPT_GAPS);
-      }
+    let fromNs = Math.min(this.#idleFromNs, this.#startNs);
+    for (; this.#nextUnseen < this.#unseen.length; this.#nextUnseen++) {
+      const { timeNs, endNs } = this.#unseen[this.#nextUnseen];
+      if (timeNs >= this.#startNs) break;
+      this.#addGap(fromNs, timeNs);
+      fromNs = Math.max(fromNs, timeNs);
+      const untimedNs = Math.max(0, Math.min(endNs, this.#startNs) - fromNs);
+      this.untimedNs += untimedNs;
+      fromNs += untimedNs;
+      if (endNs > this.#startNs) break;
     }
+    if (2 * this.#nextUnseen > this.#unseen.length)
+      [this.#unseen, this.#nextUnseen] = [this.#unseen.slice(this.#nextUnseen), 0];
+    this.#addGap(fromNs, this.#startNs);
     this.#idleFromNs = this.#endNs;
     this.#startNs = Infinity;
+  }
+
+  #addGap(startNs: number, endNs: number): void {
+    const durationNs = endNs - startNs;
+    if (durationNs <= 0) return;
+    const hostNs = Math.min(Math.max(this.#submitNs - startNs, 0), durationNs);
+    this.idleNs += durationNs;
+    this.hostNs += hostNs;
+    const gaps = this.longestGaps;
+    if (gaps.length === KEPT_GAPS && durationNs <= gaps[KEPT_GAPS - 1].durationNs) return;
+    gaps.push({ startNs, durationNs, hostNs });
+    gaps.sort((a, b) => b.durationNs - a.durationNs).splice(KEPT_GAPS);
   }
 }

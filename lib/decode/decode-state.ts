@@ -14,6 +14,13 @@ export interface SubmissionHeader extends RawTimes {
   detail: number;
   /** Its value for the column of that name. */
   weight: number;
+  unseen: Unseen | undefined;
+}
+
+/** Work of a submit that has no time, and the longest that it can have taken. */
+export interface Unseen {
+  readonly reason: DropReason;
+  readonly mostNs: number;
 }
 
 /** Where the zones of one process go. */

@@ -56,6 +56,11 @@ const EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.OutOfOrder]:
     'their work ran wholly beside other work of its queue, so the time of the zone or label around it is unknown. ' +
     'The kernels themselves are timed',
+  [DropReason.TooManyPasses]:
+    'each would need a pass of its own, and this WebGPU loses its device if too many passes wait to be submitted. ' +
+    'They are timed together with the rest of their pass. Submit sooner',
+  [DropReason.UntracedDevice]:
+    'their work may have gone to a device that is not traced, so they have no time. Another warning names the cause',
   [DropReason.UnknownKind]:
     'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
 };

@@ -16,6 +16,7 @@ import {
   SkipReason,
 } from '../format/records';
 import { Attributes } from '../format/attributes';
+import type { Unseen } from './decode-state';
 import { defined, Definitions } from './definitions';
 import { addCost } from './submission-cost';
 import { Frames } from './frames';
@@ -28,6 +29,11 @@ interface Device extends DeviceInfo {
   readonly queues: QueueDecoder[];
   /** The latest clock samples, for queues that are defined later. */
   readonly samples: Sample[];
+}
+
+function unseenOf(attributes: Attributes): Unseen | undefined {
+  const reason = attributes.number(AttributeKey.UnseenWork);
+  return reason ? { reason, mostNs: attributes.number(AttributeKey.MostUnseen) ?? Infinity } : undefined;
 }
 
 /**
@@ -247,12 +253,13 @@ export class ProcessDecoder implements ProcessScope {
     if (isLastRecord) addCost(queue.track.cost, attributes, submitNs, completeNs);
     if (timed) queue.clock.setRounding(attributes.number(AttributeKey.Rounding));
     const frame = this.#frames.before(sequence);
+    const unseen = unseenOf(attributes);
 
     const { info } = this;
     if (isLastRecord) info.submissions++;
     if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
     queue.submission(
-      { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks },
+      { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks, unseen },
       fields,
       isLastRecord,
     );
@@ -315,14 +322,20 @@ export class ProcessDecoder implements ProcessScope {
   #untimedWork(fields: Cursor): void {
     const [reason, count] = [fields.unsigned(), fields.unsigned()];
     const attributes = this.#attributes.read(fields);
-    this.out.drop(reason, count);
+    if (count > 0) this.out.drop(reason, count);
     const queue = attributes.number(AttributeKey.Queue);
     const kind = attributes.number(AttributeKey.Kind) ?? Infinity;
     const name = attributes.number(AttributeKey.Name);
     const time = attributes.uint64(AttributeKey.Time);
-    if (queue === undefined || kind >= KINDS.length || name === undefined || time === undefined) return;
-    const { track } = defined(this.#queues, queue);
-    const timeNs = Number(time - this.out.catalog.originNs);
+    if (queue === undefined || time === undefined) return;
+    const decoder = defined(this.#queues, queue);
+    const [{ track }, timeNs, unseen] = [
+      decoder,
+      Number(time - this.out.catalog.originNs),
+      unseenOf(attributes),
+    ];
+    if (unseen && unseen.mostNs < Infinity) decoder.markUnseen(unseen, timeNs);
+    if (kind >= KINDS.length || name === undefined) return;
     this.out.mark({ type: 'untimed', track, kind, name: this.#definitions.name(name), count, timeNs });
   }
 

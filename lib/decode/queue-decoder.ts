@@ -1,12 +1,12 @@
 import type { Cursor } from '../format/cursor';
 import { DropReason, Kind } from '../format/records';
-import type { Track } from '../model/catalog';
+import type { Track, UnseenWork } from '../model/catalog';
 import { SEVERAL_WINDOWS } from '../model/columns';
 import type { Clock } from './clock/queue-clock';
-import type { Decoding, SubmissionHeader, ZoneScope } from './decode-state';
+import type { Decoding, SubmissionHeader, Unseen, ZoneScope } from './decode-state';
 import { MAX_OPEN, OpenZone } from './open-zone';
 import type { QueueWindows } from './queue-windows';
-import { type OuterZone, SubmissionTotal, type SubmissionTimes } from './submission-total';
+import { type OuterZone, SubmissionTotal, type SubmissionTimes, untimedReasonOf } from './submission-total';
 import type { Window } from './window';
 import type { DecodedQueue, Windows } from './windows';
 import { ZonePairer } from './zone-pairer';
@@ -46,6 +46,7 @@ export class QueueDecoder implements DecodedQueue {
   #idleNs = 0;
   #lastStartNs = NaN;
   #lastEndNs = NaN;
+  #unseenEndNs = -Infinity;
 
   constructor(
     readonly track: Track,
@@ -77,6 +78,18 @@ export class QueueDecoder implements DecodedQueue {
   endLabel(): void {
     const label = this.#labels.pop();
     if (label && !Number.isNaN(label.total.startNs)) label.total.deliver(this.scope.out, this.track, label);
+  }
+
+  /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. */
+  markUnseen(
+    { reason, mostNs }: Unseen,
+    submitNs: number,
+    completeNs = Infinity,
+    timedNs?: UnseenWork['timedNs'],
+  ): void {
+    const fromNs = Math.max(submitNs, this.#unseenEndNs, this.#lastEndNs || -Infinity);
+    const endNs = (this.#unseenEndNs = Math.min(completeNs, fromNs + mostNs));
+    this.scope.out.mark({ type: 'unseen', track: this.track, reason, timeNs: submitNs, endNs, timedNs });
   }
 
   /** Forgets every open zone, because records are missing or no more will come. Returns their names. */
@@ -134,7 +147,7 @@ export class QueueDecoder implements DecodedQueue {
     };
   }
 
-  #finish({ clockFailure, submit, work, entered, isOutOfOrder, timestampsBeforeNs }: Started): void {
+  #finish({ header, clockFailure, submit, work, entered, isOutOfOrder, timestampsBeforeNs }: Started): void {
     const { scope } = this;
     this.#decoding = undefined;
     // It may even have ended before the work that it overlaps.
@@ -142,6 +155,13 @@ export class QueueDecoder implements DecodedQueue {
     if (!clockFailure) {
       this.#lastEndNs = this.#pairer.state.reachedNs;
       this.track.cost.busyNs += this.#lastEndNs - work.startNs;
+    }
+    const lost = header.detail > 0 && untimedReasonOf(work);
+    if (lost) {
+      const timedNs = clockFailure ? undefined : ([work.startNs, this.#lastEndNs] as const);
+      this.markUnseen({ reason: lost, mostNs: Infinity }, header.submitNs, header.completeNs, timedNs);
+    } else if (header.unseen) {
+      this.markUnseen(header.unseen, header.submitNs, header.completeNs);
     }
     work.timestampNs = this.#pairer.state.timestampsNs - timestampsBeforeNs;
     scope.onSubmission?.(this.#describe(work, entered));

@@ -29,6 +29,9 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.BackgroundTime]: AttributeType.Unsigned,
   [AttributeKey.Chance]: AttributeType.Unsigned,
   [AttributeKey.Rounding]: AttributeType.Unsigned,
+  [AttributeKey.UnseenWork]: AttributeType.Unsigned,
+  [AttributeKey.MostUnseen]: AttributeType.Unsigned,
+  [AttributeKey.Owner]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;

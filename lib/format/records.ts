@@ -81,6 +81,9 @@ export const enum AttributeKey {
   BackgroundTime,
   Chance,
   Rounding,
+  UnseenWork,
+  MostUnseen,
+  Owner,
 }
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
@@ -209,6 +212,8 @@ export const enum DropReason {
   UnknownLaunch,
   /** The decoder finds this by itself. */
   OutOfOrder,
+  TooManyPasses,
+  UntracedDevice,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

@@ -1,7 +1,7 @@
 // What a trace defines once and its zones then refer to.
 
 import type { AttributeValue } from '../format/attributes';
-import type { Activity, FRAME_SOURCES, Kind } from '../format/records';
+import type { Activity, DropReason, FRAME_SOURCES, Kind } from '../format/records';
 import type { Detail, QueueStats, SourceLocation } from './types';
 
 /** A piece of GPU code. Two kernels may have the same name. */
@@ -167,6 +167,17 @@ export interface HostSpan {
   attributes: ReadonlyMap<string, AttributeValue>;
 }
 
+/** A stretch from a submit on, in which a queue may have run work that has no time. It is not known to be idle. */
+export interface UnseenWork {
+  type: 'unseen';
+  track: Track;
+  reason: DropReason;
+  timeNs: number;
+  endNs: number;
+  /** For a submission that is no zone because only a part of it was timed: when that part began and ended. */
+  timedNs?: readonly [number, number];
+}
+
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
   | { type: 'frame'; process: ProcessInfo; timeNs: number; source: (typeof FRAME_SOURCES)[number] }
@@ -182,5 +193,6 @@ export type Mark =
       endNs: number;
     }
   | HostSpan
+  | UnseenWork
   /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
   | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };

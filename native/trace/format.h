@@ -79,6 +79,9 @@ enum class AttributeKey : uint8_t {
   kBackgroundTime,
   kChance,
   kRounding,
+  kUnseenWork,
+  kMostUnseen,
+  kOwner,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the
@@ -145,6 +148,8 @@ enum class DropReason : uint8_t {
   kUnknownLaunch,
   // The decoder finds this by itself.
   kOutOfOrder,
+  kTooManyPasses,
+  kUntracedDevice,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

@@ -7,13 +7,15 @@ namespace gpu_tracer {
 namespace {
 
 // Writes the length of a submission's attributes, and then the attributes.
-void putCost(RecordWriter& record, const CostAttributes& cost) {
+void putAttributes(RecordWriter& record, const SubmissionHeader& header) {
+  const CostAttributes& cost = header.cost;
   const EventAttribute all[] = {{AttributeKey::kTimestamps, cost.timestamps},
                                 {AttributeKey::kLostOverlap, cost.lostOverlapNs},
                                 {AttributeKey::kMostLostOverlap, cost.mostLostOverlapNs},
                                 {AttributeKey::kHostTime, cost.hostNs},
                                 {AttributeKey::kBackgroundTime, cost.backgroundNs},
-                                {AttributeKey::kChance, cost.chancePpm}};
+                                {AttributeKey::kChance, cost.chancePpm},
+                                {AttributeKey::kUnseenWork, static_cast<uint8_t>(header.unseenWork)}};
   uint8_t bytes[std::size(all) * 2 * kMaxVarintBytes];
   EventWriter writer{bytes};
   for (const EventAttribute& each : all) {
@@ -46,7 +48,7 @@ void SubmissionWriter::startRecord() {
   record.number(header_.queue).number(header_.sequence).number(static_cast<uint8_t>(header_.detail));
   record.uint64(header_.submitNs).number(header_.completeNs - header_.submitNs).number(header_.timed ? 1 : 0);
   if (header_.timed) record.uint64(header_.baseTicks).signedNumber(header_.lengthTicks);
-  putCost(record, header_.cost);
+  putAttributes(record, header_);
   events_.lastTicks = 0;
   events_.lastId = 0;
   events_.sampled = header_.cost.chancePpm != 0;

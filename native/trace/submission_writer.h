@@ -44,6 +44,8 @@ struct SubmissionHeader {
   uint64_t baseTicks;
   int64_t lengthTicks;
   CostAttributes cost;
+  // Why it also holds work that has no time, if it does. That may have run at any time up to `completeNs`.
+  DropReason unseenWork = DropReason::kNone;
 };
 
 // Packs the group counts of a dispatch for EventWriter. Returns 0, which means unknown, if y or z needs more

@@ -192,7 +192,7 @@ test.each([
 
 test('a gap in which untimed work was submitted is not called idle', async () => {
   const { ms, verdict } = await gap((host) => host.span('submit', 2, 2.1).span('idle', 1, 11));
-  expect(ms).toEqual({ gpu: 2, unknown: 10 });
+  expect(ms).toEqual({ gpu: 2, untimed: 10 });
   expect(verdict.message).toContain('Some submissions have no time');
 });
 

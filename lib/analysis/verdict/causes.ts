@@ -1,5 +1,6 @@
 // What a moment between the first submit and the last completion can be spent on.
 
+import type { DropReason } from '../../format/records';
 import type { HostSpan } from '../../model/catalog';
 
 export const CAUSES = [
@@ -13,6 +14,7 @@ export const CAUSES = [
   'gc',
   'sleep',
   'display',
+  'untimed',
   'unknown',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
@@ -28,6 +30,7 @@ export const CAUSE_NAMES: Record<Cause, string> = {
   gc: 'garbage collection',
   sleep: 'sleep',
   display: 'waiting for the display',
+  untimed: 'possibly untimed GPU work',
   unknown: 'unknown',
 };
 
@@ -39,10 +42,9 @@ export const SAMPLED_CAUSES: readonly Cause[] = ['javascript', 'gc', 'sleep'];
  * - unsampled: nothing says what the thread did that submitted next.
  * - runtime: that thread was inside Node or a native addon, with no JavaScript on its stack.
  * - submitted: the work had been submitted, and did not start.
- * - untimed: work was submitted that has no time, so the GPU may not have been idle at all.
  * - tracer: the tracer was writing its samples, or reading WebGPU's timestamps.
  */
-export type Unknown = 'unsampled' | 'runtime' | 'submitted' | 'untimed' | 'tracer';
+export type Unknown = 'unsampled' | 'runtime' | 'submitted' | 'tracer';
 
 /** A part of an idle gap, and what it is put down to. */
 export interface Claim {
@@ -50,6 +52,8 @@ export interface Claim {
   readonly ns: number;
   readonly span?: HostSpan;
   readonly why?: Unknown;
+  /** For the cause `untimed`, if the trace says. */
+  readonly reason?: DropReason;
 }
 
 export function zeroForEachCause(): Record<Cause, number> {

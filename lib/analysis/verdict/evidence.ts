@@ -1,4 +1,4 @@
-import { Activity } from '../../format/records';
+import { Activity, type DropReason } from '../../format/records';
 import type { HostSpan, NameInfo } from '../../model/catalog';
 import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
@@ -46,6 +46,7 @@ export class FunctionEvidence {
 export class Evidence {
   readonly idleNs = zeroForEachCause();
   readonly unknown = new Tally<Unknown | 'native'>();
+  readonly untimed = new Tally<DropReason | undefined>();
   /** By cause, and then by name. */
   readonly calls = memoize<Cause, Map<string, CallEvidence>>(() => new Map());
   readonly functions = new Map<SourceLocation, FunctionEvidence>();
@@ -58,8 +59,9 @@ export class Evidence {
 
   /** `isNative`: the process has samples, but none of the thread that ended the gap. */
   add(gap: IdleTime, claims: readonly Claim[], spans: readonly HostSpan[], isNative: boolean): void {
-    for (const { cause, ns, span, why } of claims) {
+    for (const { cause, ns, span, why, reason } of claims) {
       this.idleNs[cause] += ns;
+      if (cause === 'untimed') this.untimed.add(reason, ns);
       if (why) this.unknown.add(why === 'unsampled' && isNative ? 'native' : why, ns);
       if (span && !isSampled(span)) this.#callsOf(cause, span.name.text).add(span, ns);
       else if (span && cause === 'javascript') this.#addSample(span, ns);

@@ -6,7 +6,7 @@ import { printable } from '../../util/text';
 import { type Cause, type Claim, largestCause, timesOfClaims } from './causes';
 import type { IdleTime } from './explain-gap';
 import { describePlace } from './hot-functions';
-import { describeUnknown } from './message';
+import { describeUnknown, describeUntimed } from './message';
 import { Tally } from './tally';
 
 const MAX_NAME_LENGTH = 60;
@@ -29,9 +29,13 @@ interface Sampling {
   readonly isNative: boolean;
 }
 
-function detailOf({ cause, span, why = 'unsampled' }: Claim, { hasSamples, isNative }: Sampling): string {
+function detailOf(
+  { cause, span, reason, why = 'unsampled' }: Claim,
+  { hasSamples, isNative }: Sampling,
+): string {
   if (cause === 'unknown')
     return describeUnknown(why === 'unsampled' && isNative ? 'native' : why, hasSamples);
+  if (cause === 'untimed') return describeUntimed(reason);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';
   if (!span) return '';
   if (!isSampled(span)) return `chiefly in ${printable(span.name.text, MAX_NAME_LENGTH)}`;

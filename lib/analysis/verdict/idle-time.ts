@@ -1,5 +1,5 @@
 import { Activity } from '../../format/records';
-import type { HostSpan, ThreadInfo } from '../../model/catalog';
+import type { HostSpan, ThreadInfo, UnseenWork } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { firstIndex } from '../../util/first-index';
 import type { Claim } from './causes';
@@ -26,6 +26,10 @@ export class IdleTimeFinder {
   #submitsNs: number[] = [];
   #startsNs: number[] = [];
   #endsNs: number[] = [];
+  /** Unseen work waits among them as a submission of no length, at its submit. These are by its index. */
+  #unseen = new Map<number, UnseenWork>();
+  /** Of the unseen work that explain() has passed, that which may last longest. */
+  #lastUnseen: UnseenWork | undefined;
   #spans: HostSpan[] = [];
   #submits: HostSpan[] = [];
 
@@ -33,10 +37,14 @@ export class IdleTimeFinder {
 
   addSubmission(submitNs: number, startNs: number, endNs: number): void {
     this.submissions++;
-    this.firstSubmitNs = Math.min(this.firstSubmitNs, submitNs, startNs);
-    this.#submitsNs.push(submitNs);
-    this.#startsNs.push(startNs);
-    this.#endsNs.push(endNs);
+    this.#add(submitNs, startNs, endNs);
+  }
+
+  addUnseen(unseen: UnseenWork): void {
+    const { timeNs, timedNs } = unseen;
+    this.#unseen.set(this.#startsNs.length, unseen);
+    this.#add(timeNs, timeNs, timeNs);
+    if (timedNs) this.addSubmission(timeNs, ...timedNs);
   }
 
   addSpan(span: HostSpan): void {
@@ -60,6 +68,9 @@ export class IdleTimeFinder {
     let [nextSpan, nextUntimed] = [0, 0];
     for (let i = 0; i < count; i++) {
       const [submitNs, startNs, endNs] = [submitsNs[waiting[i]], startsNs[waiting[i]], endsNs[waiting[i]]];
+      this.#passUnseen(startNs);
+      const unseen = this.#unseen.get(waiting[i]);
+      if (unseen && unseen.endNs > (this.#lastUnseen?.endNs ?? -Infinity)) this.#lastUnseen = unseen;
       const idleFromNs = Math.max(this.reachedNs, this.firstSubmitNs);
       this.busyNs += Math.max(0, endNs - Math.max(startNs, idleFromNs));
       this.reachedNs = Math.max(this.reachedNs, endNs);
@@ -72,11 +83,17 @@ export class IdleTimeFinder {
       for (; nextUntimed < untimed.length && untimed[nextUntimed].endNs <= submitNs; nextUntimed++)
         hasUntimed ||= untimed[nextUntimed].timeNs >= this.firstSubmitNs;
       const claims: Claim[] = hasUntimed
-        ? [{ cause: 'unknown', ns: gap.endNs - gap.startNs, why: 'untimed' }]
+        ? [{ cause: 'untimed', ns: gap.endNs - gap.startNs }]
         : explainGap(gap, active);
       this.onGap(gap, claims, active);
     }
 
+    if (share === 1) this.#passUnseen(Infinity);
+    this.#unseen = new Map(
+      waiting
+        .slice(count)
+        .flatMap((old, index) => (this.#unseen.has(old) ? [[index, this.#unseen.get(old)!]] : [])),
+    );
     const rest = (times: number[]): number[] => waiting.slice(count).map((index) => times[index]);
     [this.#submitsNs, this.#startsNs, this.#endsNs] = [submitsNs, startsNs, endsNs].map(rest);
     const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
@@ -96,6 +113,24 @@ export class IdleTimeFinder {
   /** How many submissions and spans it holds. */
   get size(): number {
     return this.#startsNs.length + this.#spans.length + this.#submits.length;
+  }
+
+  #add(submitNs: number, startNs: number, endNs: number): void {
+    this.firstSubmitNs = Math.min(this.firstSubmitNs, submitNs, startNs);
+    this.#submitsNs.push(submitNs);
+    this.#startsNs.push(startNs);
+    this.#endsNs.push(endNs);
+  }
+
+  /** Goes on through the time in which unseen work may still have run, but not beyond `untilNs`. */
+  #passUnseen(untilNs: number): void {
+    const unseen = this.#lastUnseen;
+    if (!unseen) return;
+    const [startNs, endNs] = [this.reachedNs, Math.min(unseen.endNs, untilNs)];
+    if (endNs <= startNs) return;
+    this.reachedNs = endNs;
+    const claim: Claim = { cause: 'untimed', ns: endNs - startNs, reason: unseen.reason };
+    this.onGap({ startNs, endNs, submitNs: unseen.timeNs, submit: undefined }, [claim], []);
   }
 }
 

@@ -1,5 +1,6 @@
 // Puts a verdict into words: what the time went to, where, the most that could be gained, and the usual remedy.
 
+import { DropReason } from '../../format/records';
 import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../util/text';
 import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from './causes';
 import type { Evidence } from './evidence';
@@ -8,7 +9,7 @@ import type { Tally } from './tally';
 
 const MAX_NAME_LENGTH = 60;
 
-/** If at least this share of the time has no known cause, the message says why. */
+/** If at least this share of the time has no known cause or was not seen, the message says why. */
 const NOTABLE_UNKNOWN_SHARE = 0.1;
 
 export interface Facts {
@@ -41,10 +42,11 @@ const WHAT: Record<Cause, string> = {
   gc: 'The GPU waits for garbage collection for',
   sleep: 'The GPU waits while the program sleeps, on timers, I/O or its other threads, for',
   display: 'The GPU waits for the display for',
+  untimed: 'GPU work that has no time takes up to',
   unknown: 'The GPU is idle, for a reason that the trace does not show, for',
 };
 
-const REMEDIES: Record<Exclude<Cause, 'gpu' | 'unknown'>, string> = {
+const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'unknown'>, string> = {
   compile: 'create each pipeline or module once, ahead of its use, and reuse it',
   readback: 'submit more work before you wait, or read results back less often',
   upload: 'keep data on the GPU, and upload only what has changed',
@@ -69,7 +71,12 @@ const WHY_UNKNOWN = {
     'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
   tracer:
     "The tracer was writing the samples of --cpu, or reading WebGPU's timestamps. Without --cpu, or with fewer submits, it does less.",
-  untimed: 'Some submissions have no time, so the GPU may have been busy with those.',
+};
+
+const UNTIMED_WORK: Partial<Record<DropReason, string>> = {
+  [DropReason.OnlyPasses]:
+    "The GPU had copies or uploads to run, which WebGPU's timestamps cannot time. The Vulkan layer can, with --api vulkan.",
+  [DropReason.UnknownLaunch]: 'That is work launched by the GPU itself, of which the driver gives no record.',
 };
 
 const quote = (name: string): string => `"${printable(name, MAX_NAME_LENGTH)}"`;
@@ -133,13 +140,17 @@ export function describeUnknown(why: keyof typeof WHY_UNKNOWN, hasSamples: boole
   return why === 'unsampled' && !hasSamples ? ADD_CPU : WHY_UNKNOWN[why];
 }
 
+export function describeUntimed(reason = DropReason.None): string {
+  return UNTIMED_WORK[reason] ?? 'Some submissions have no time, so the GPU may have been busy with those.';
+}
+
 function whyUnknown({ evidence, hasSamples }: Facts): string {
   return describeUnknown(evidence.unknown.largest() ?? 'unsampled', hasSamples);
 }
 
 function unknownSentences(facts: Facts): string {
   const { timesNs, spanNs } = facts;
-  const known = largestCause({ ...timesNs, unknown: 0 });
+  const known = largestCause({ ...timesNs, untimed: 0, unknown: 0 });
   return `. ${whyUnknown(facts)} The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
 }
 
@@ -150,14 +161,18 @@ export function describeSpan({ spanNs, processes }: Facts): string {
 export function verdictMessage(cause: Cause, facts: Facts): string {
   const { timesNs, spanNs, software } = facts;
   const about = SAMPLED_CAUSES.includes(cause) ? 'about ' : '';
+  const whyUntimed = describeUntimed(facts.evidence.untimed.largest());
   let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${describeSpan(facts)}`;
   if (cause === 'gpu') text += gpuSentences(facts);
   else if (cause === 'unknown') text += unknownSentences(facts);
+  else if (cause === 'untimed') text += `. ${whyUntimed}`;
   else
     text += `${describeWhere(cause, facts)}. To gain at most ${formatDuration(timesNs[cause])}, ${REMEDIES[cause]}.`;
 
   if (cause !== 'unknown' && timesNs.unknown >= NOTABLE_UNKNOWN_SHARE * spanNs)
     text += ` Another ${formatPercent(timesNs.unknown / spanNs)} is idle for an unknown reason. ${whyUnknown(facts)}`;
+  if (cause !== 'untimed' && timesNs.untimed >= NOTABLE_UNKNOWN_SHARE * spanNs)
+    text += ` Up to ${formatPercent(timesNs.untimed / spanNs)} is GPU work that has no time. ${whyUntimed}`;
   if (software !== undefined)
     text += ` These times are from a software driver, ${printable(software, MAX_NAME_LENGTH)}, and tell little about a GPU.`;
   return text;

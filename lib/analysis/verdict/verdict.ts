@@ -59,6 +59,10 @@ export class Verdict {
 
   add({ countedSlices, marks, catalog }: Batch): void {
     for (const mark of marks) {
+      if (mark.type === 'unseen') {
+        this.#finderOf(mark.track.process).addUnseen(mark);
+        this.#kept++;
+      }
       if (mark.type !== 'hostSpan') continue;
       this.#finderOf(mark.process).addSpan(mark);
       this.#busy.addSpan(mark);

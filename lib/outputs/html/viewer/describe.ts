@@ -72,7 +72,11 @@ export function describeSpan(report: Report, span: number): Description {
   if (role === Role.Frame)
     return describeFrame(report, { process: report.tracks[track].process, frame: spans.frame[span] });
   if (role === Role.Idle)
-    return described(duration, 'GPU idle', ...describeCause(report, span, spans.durationNs(span)));
+    return described(
+      duration,
+      kind === 'untimed' ? 'Not timed' : 'GPU idle',
+      ...describeCause(report, span, spans.durationNs(span)),
+    );
   if (role === Role.Sample) return described(`about ${duration}`, name, 'from samples', source);
   return described(
     spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,

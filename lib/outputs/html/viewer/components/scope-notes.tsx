@@ -20,11 +20,12 @@ function IdleNote({ process, range }: { process: number; range: Range }): VNode 
   if (!idle || idle.span === NONE) return null;
   const { name, kind, detail } = typeOf(report, idle.span);
   const owner = report.processes.length > 1 ? ` for ${report.processes[process]}` : '';
+  const timed = report.causes.some(({ cause }) => cause === 'untimed') ? 'timed ' : '';
   return (
     <span class="idle">
-      The GPU had no work{owner} during {formatDuration(idle.idleNs)} of this time.{' '}
+      The GPU had no {timed}work{owner} during {formatDuration(idle.idleNs)} of this time.{' '}
       <button class="link" onClick={() => showSpan(store, idle.span)}>
-        Largest gap: {detail && kind !== 'gpu' && kind !== 'unknown' ? `${name}, ${detail}` : name}
+        Largest gap: {detail && !['gpu', 'untimed', 'unknown'].includes(kind) ? `${name}, ${detail}` : name}
       </button>
     </span>
   );
