@@ -4,7 +4,7 @@
 import './util/check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
-import { amendDawnFlags, withoutRounding, wrapDawnCreate } from './sources/webgpu/dawn-flags';
+import { amendDawnFlags, isTracingOff, withoutRounding, wrapDawnCreate } from './sources/webgpu/dawn-flags';
 import type { ZoneBatch } from './model/types';
 
 export { GpuTracerError } from './util/errors';
@@ -30,11 +30,19 @@ export type {
   ZoneOptions,
 } from './tracer/types';
 
-// Dawn heeds only the last enable-dawn-features flag. Without this merge, create([...own, ...webgpuFlags]) would lose
-// the program's own toggles.
-amendDawnFlags();
-// A tracer with the option `webgpu` is made after create(), when it is too late to turn Dawn's rounding off.
-if (process.env.GPU_TRACER_ENABLED !== '0') wrapDawnCreate((flags, create) => create(withoutRounding(flags)));
+let hasHookedDawn = false;
+
+function hookDawn(): void {
+  if (hasHookedDawn) return;
+  hasHookedDawn = true;
+  // Dawn heeds only the last enable-dawn-features flag. Without this merge, create([...own, ...webgpuFlags]) would lose
+  // the program's own toggles.
+  amendDawnFlags();
+  // A tracer with the option `webgpu` is made after create(), when it is too late to turn Dawn's rounding off.
+  wrapDawnCreate((flags, create) => create(withoutRounding(flags)));
+}
+
+if (!isTracingOff()) hookDawn();
 
 /** The folder that holds gpu_tracer.h, to put on the include path of another addon. */
 export const includeDir: string = join(__dirname, '../native/include');
@@ -64,6 +72,7 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
     const { DisabledTracer } = require('./tracer/disabled') as typeof import('./tracer/disabled');
     return new DisabledTracer();
   }
+  hookDawn();
   const { Tracer } = require('./tracer/tracer') as typeof import('./tracer/tracer');
   if (settings.webgpu !== undefined) {
     const { openWithOutputs } =

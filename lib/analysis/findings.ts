@@ -4,7 +4,7 @@ import { hasTracersTimestamps } from '../model/capabilities';
 import { processLabel } from '../model/display-names';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 import type { Batch } from '../model/batch';
-import type { Catalog, NameInfo, ProcessInfo, Track } from '../model/catalog';
+import { type Catalog, type NameInfo, type ProcessInfo, type Track, wholeOf } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { Kind, KINDS } from '../format/records';
 import { startsTrace } from '../model/host-spans';
@@ -142,7 +142,7 @@ export class Findings {
 
   list(): Finding[] {
     const queues = [...this.#queues].filter(([, queue]) => queue.lastNs > queue.firstNs);
-    const manyProcesses = queues.some(([{ process }]) => process !== queues[0][0].process);
+    const manyProcesses = queues.some(([{ process }]) => wholeOf(process) !== wholeOf(queues[0][0].process));
     const rest =
       queues.length > MAX_QUEUES
         ? queues.sort(([, a], [, b]) => b.busyNs - a.busyNs).splice(MAX_QUEUES - 1)

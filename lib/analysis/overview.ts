@@ -98,7 +98,9 @@ export class Overview {
       by: this.#by,
       totalNs: this.#shares.totalNs,
       cost: tracingCost([...this.#catalogs]),
-      processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
+      processes: processes
+        .filter(({ partOf }) => !partOf)
+        .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings: [
         ...(this.#part ? [this.#part.findingOfReport()] : []),

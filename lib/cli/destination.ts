@@ -1,4 +1,4 @@
-import { closeSync, openSync } from 'node:fs';
+import { closeSync, fchmodSync, fstatSync, openSync, statSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { GpuTracerError, messageOf } from '../util/errors';
 import { type Write, writerTo } from '../util/write';
@@ -16,11 +16,16 @@ export class BrokenPipe extends Error {}
  */
 export class Destination {
   #fd: number | undefined;
+  /** The rights of the group and of others that some input denies. The output holds the same data. */
+  readonly #denied: number;
 
   constructor(
     private readonly path: string | undefined,
     inputs: readonly string[],
   ) {
+    this.#denied = inputs
+      .filter((input) => fileIdentity(input)?.isRegularFile)
+      .reduce((denied, input) => denied | (~statSync(input).mode & 0o044), 0);
     const output = path ? fileIdentity(path) : undefined;
     if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id)) {
       throw usageError(
@@ -35,7 +40,7 @@ export class Destination {
 
   readonly write: Write = (data) => {
     try {
-      writerTo(this.path === undefined ? 1 : (this.#fd ??= openSync(this.path, 'w')))(data);
+      writerTo(this.path === undefined ? 1 : (this.#fd ??= this.#open(this.path)))(data);
     } catch (cause) {
       if ((cause as NodeJS.ErrnoException).code === 'EPIPE') throw new BrokenPipe();
       const message = `Cannot write ${this.path ?? 'to stdout'}: ${messageOf(cause)}. Choose another path with -o.`;
@@ -45,5 +50,14 @@ export class Destination {
 
   close(): void {
     if (this.#fd !== undefined) closeSync(this.#fd);
+  }
+
+  #open(path: string): number {
+    // Whoever may not read it may not write it either.
+    const allowed = ~(this.#denied | (this.#denied >> 1));
+    const fd = openSync(path, 'w', 0o666 & allowed);
+    const stats = fstatSync(fd);
+    if (stats.isFile() && stats.mode & this.#denied) fchmodSync(fd, stats.mode & allowed);
+    return fd;
   }
 }

@@ -1,5 +1,5 @@
 import { Batch } from '../model/batch';
-import { Catalog, type Mark } from '../model/catalog';
+import { Catalog, type Mark, type ProcessInfo } from '../model/catalog';
 import { type BatchPart, COLUMN_ROWS, Columns, type ZoneCounts } from '../model/columns';
 import { DropReason } from '../format/records';
 import { explainDrop } from './drop-reasons';
@@ -41,6 +41,16 @@ export class BatchBuilder {
   #lostBefore = 0;
   #warningsBefore = 0;
   readonly #explained = new Set<DropReason>();
+  readonly #wholes = new Map<string, { whole: ProcessInfo; isOneThread: boolean }>();
+
+  /** Call this when a writer defines its first device. It finds the other parts of its process. */
+  joinProcess(part: ProcessInfo, isOneThread: boolean): void {
+    const key = `${part.hostId} ${part.pid}`;
+    const earlier = this.#wholes.get(key);
+    // Any other writer stands for a whole process. If the earlier one does too, the pid has been used again.
+    if (earlier && (isOneThread || earlier.isOneThread)) part.partOf = earlier.whole;
+    else this.#wholes.set(key, { whole: part, isOneThread });
+  }
 
   /** Appends a row of zeros to `columns`, and returns its index. */
   addRow(): number {

@@ -48,8 +48,10 @@ export class ZoneEvent {
   bytes = 0;
   /** For a copy from or to the host, its bit of RowFlags. */
   direction = 0;
-  /** It is no zone. It says that the work inside it was encoded in the window with its id. */
+  /** It is no zone. It says in which windows the work inside it was encoded. */
   onlyMarksOwner = false;
+  /** For such a mark: the innermost scoped window of that work that is still open, or 0. */
+  owner = 0;
   /** It is a barrier zone whose work might have overlapped other work. */
   overlaps = false;
 
@@ -84,6 +86,7 @@ export class ZoneEvent {
       this.bytes = attributes.number(AttributeKey.Bytes) ?? 0;
       this.direction = DIRECTIONS[attributes.number(AttributeKey.Activity) ?? 0] ?? 0;
       this.onlyMarksOwner = this.kind === Kind.Zone && attributes.number(AttributeKey.EncodedWork) === 1;
+      this.owner = attributes.number(AttributeKey.Owner) ?? 0;
       if (this.stack && !stacks.has(this.stack)) throw new MalformedRecord('a zone has an undefined stack');
     }
     if (sampled && !(tag & EventBits.Delta)) this.reason ||= DropReason.NotSampled;

@@ -87,13 +87,21 @@ export class FileDecoder {
     const out = this.#out;
     // If any process used the GPU, it does not matter whether those that created no device ended in order.
     const users = out.catalog.processes.filter(({ devices }) => devices.length > 0);
-    const unended = (users.length > 0 ? users : out.catalog.processes).filter(({ ended }) => !ended);
+    const writers = [...this.#processes.values()];
+    const stoppable = new Set(
+      writers.flatMap(({ info, outstandingZones }) => (outstandingZones === undefined ? [] : info)),
+    );
+    const unended = (users.length > 0 ? users : out.catalog.processes).filter(
+      (process) => !process.ended && !stoppable.has(process),
+    );
+    const endedRuns = new Set(writers.map(({ endOfRun }) => endOfRun));
+    const lacksEnd = writers.some(({ run }) => run !== undefined && !endedRuns.has(run));
     const cut = this.#held.length > 0 || out.catalog.processes.length === 0;
     for (const process of this.#processes.values()) {
       if (!process.info.ended) process.finish();
     }
     out.catalog.damaged = this.#damagedAt !== undefined;
-    out.catalog.partlyRead = cut || this.#skippedNewer;
+    out.catalog.partlyRead = cut || lacksEnd || this.#skippedNewer;
     if (out.catalog.damaged) {
       out.warn(
         `The trace is incomplete: it is damaged at byte ${this.#damagedAt}. The damaged parts are left out.`,
@@ -102,12 +110,19 @@ export class FileDecoder {
       out.warn(`The trace is incomplete: it is cut short at byte ${this.#offset + this.#held.length}.`);
     } else if (unended.length > 0) {
       out.warn(
-        `The trace is incomplete: process ${listSome(unended.map(({ pid }) => pid))} did not mark the end of its ` +
+        `The trace is incomplete: process ${listSome([...new Set(unended.map(({ pid }) => pid))])} did not mark the end of its ` +
           'part. It still runs, or ended without running exit handlers, as a signal, _exit() or exec() does; or the ' +
           'file is cut short. Its last zones may be missing.',
       );
+    } else if (lacksEnd) {
+      out.warn(
+        'The trace is incomplete: "gpu-tracer run" did not mark its end. The file is cut short, or the run still goes ' +
+          'on or was killed. Whole processes may be missing.',
+      );
     }
-    return out.take(this.#damagedAt === undefined && !this.#skippedNewer && !cut && unended.length === 0);
+    return out.take(
+      this.#damagedAt === undefined && !this.#skippedNewer && !cut && !lacksEnd && unended.length === 0,
+    );
   }
 
   /** The store doubles as it grows, so that a long record is not copied again for each of its pieces. */

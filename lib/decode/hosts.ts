@@ -1,5 +1,6 @@
 // Puts the traces of several hosts on one clock. Each host's hrtime counts from its own boot.
 
+import { basename } from 'node:path';
 import type { Catalog } from '../model/catalog';
 
 /**
@@ -8,26 +9,32 @@ import type { Catalog } from '../model/catalog';
 const SAME_CLOCK_NS = 1_000_000_000n;
 
 interface Clock {
-  host: string;
+  hostId: number;
+  name: string;
   label: string;
   wallOffsetNs: bigint;
 }
 
 /**
  * Sets each catalog's `shiftNs`, and if there are several hosts its `hostLabel`. Traces of one host keep their exact
- * distance. The common clock is that of the host which has been up longest, so that no time is negative.
+ * distance. The common clock is that of the host which has been up longest, so that no time is negative. A host
+ * whose name is not in its trace is called after that, by its path in `paths`.
  */
-export function lineUp(catalogs: readonly Catalog[]): void {
+export function lineUp(catalogs: readonly Catalog[], paths: readonly string[]): void {
   const clocks: Clock[] = [];
   const clockOf = new Map<Catalog, Clock>();
-  for (const catalog of catalogs) {
+  for (const [index, catalog] of catalogs.entries()) {
     if (catalog.processes.length === 0) continue;
-    const [{ host, wallOffsetNs }] = catalog.processes;
-    const namesakes = clocks.filter((clock) => clock.host === host);
-    let clock = namesakes.find((each) => distance(each.wallOffsetNs, wallOffsetNs) <= SAME_CLOCK_NS);
+    const [{ host, hostId, wallOffsetNs }] = catalog.processes;
+    let clock = clocks.find(
+      (each) => each.hostId === hostId && distance(each.wallOffsetNs, wallOffsetNs) <= SAME_CLOCK_NS,
+    );
     if (!clock) {
-      const label = (host || 'unnamed') + (namesakes.length > 0 ? ` #${namesakes.length + 1}` : '');
-      clocks.push((clock = { host, label, wallOffsetNs }));
+      const name = host || basename(paths[index]).replace(/\.gputrace(\.gz)?$/, '');
+      const namesakes = clocks.filter((each) => each.name === name).length;
+      clocks.push(
+        (clock = { hostId, name, label: namesakes > 0 ? `${name} #${namesakes + 1}` : name, wallOffsetNs }),
+      );
     }
     clockOf.set(catalog, clock);
   }

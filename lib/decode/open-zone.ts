@@ -32,5 +32,6 @@ export class OpenZone {
   encloses = false;
   bytes = 0;
   onlyMarksOwner = false;
+  owner = 0;
   overlaps = false;
 }

@@ -8,6 +8,7 @@ import {
   Activity,
   AttributeKey,
   DETAILS,
+  DropReason,
   FRAME_SOURCES,
   KINDS,
   RECORD_HEADER_BYTES,
@@ -15,6 +16,7 @@ import {
   RESET_METHODS,
   SkipReason,
 } from '../format/records';
+import { hostIdOf } from '../format/process-record';
 import { Attributes } from '../format/attributes';
 import type { Unseen } from './decode-state';
 import { defined, Definitions } from './definitions';
@@ -50,6 +52,7 @@ export class ProcessDecoder implements ProcessScope {
     pid: 0,
     command: '',
     host: '',
+    hostId: 0,
     wallOffsetNs: 0n,
     names: [],
     devices: [],
@@ -62,6 +65,11 @@ export class ProcessDecoder implements ProcessScope {
   readonly windows: Windows;
   lastId = 0;
   onSubmission: ProcessScope['onSubmission'];
+  /** The id of the `gpu-tracer run` that it was part of, and that of the run whose end it only marks. */
+  run: number | undefined;
+  endOfRun: number | undefined;
+  /** A Worker may be stopped without notice. So it has no last record, and keeps saying how many zones are unfinished. */
+  outstandingZones: number | undefined;
 
   readonly #devices = new Map<number, Device>();
   readonly #queues = new Map<number, QueueDecoder>();
@@ -71,6 +79,7 @@ export class ProcessDecoder implements ProcessScope {
   readonly #attributes = new Attributes();
   readonly #definitions = new Definitions(this.info, this.#attributes);
   #introduced = false;
+  #isOneThread = false;
   /** A size limit or a duration cut its work off, so zones that stay open are not the program's fault. */
   #cutOff = false;
 
@@ -123,6 +132,10 @@ export class ProcessDecoder implements ProcessScope {
         return this.#windowBegin(fields);
       case RecordType.WindowEnd:
         return this.#windowEnd(fields);
+      case RecordType.Submitter:
+        return this.windows.setSubmitter(fields.unsigned(), fields.unsigned());
+      case RecordType.Outstanding:
+        return void (this.outstandingZones = fields.unsigned());
       case RecordType.Frame:
         return this.#frame(fields);
       case RecordType.HostSpan:
@@ -142,6 +155,7 @@ export class ProcessDecoder implements ProcessScope {
         return this.#skipped(fields);
       case RecordType.End:
         this.info.ended = true;
+        this.outstandingZones &&= 0;
         return this.finish();
     }
   }
@@ -154,6 +168,7 @@ export class ProcessDecoder implements ProcessScope {
   /** No more records will come. */
   finish(): void {
     if (this.#cutOff) return;
+    if (this.outstandingZones) this.out.drop(DropReason.Unfinished, this.outstandingZones);
     for (const name of this.#abandon()) this.out.dropUnended(this.info.names[name].text);
   }
 
@@ -176,9 +191,18 @@ export class ProcessDecoder implements ProcessScope {
     const [hostNs, wallNs] = [fields.uint64(), fields.uint64()];
     if (this.#introduced) return;
     this.#introduced = true;
+    const named = this.#attributes.read(fields).namedToRead();
+    const number = (name: string) =>
+      typeof named.get(name) === 'number' ? (named.get(name) as number) : undefined;
+    [this.run, this.endOfRun, this.#isOneThread] = [
+      number('run'),
+      number('endOfRun'),
+      number('oneThread') === 1,
+    ];
+    if (this.endOfRun !== undefined) return;
     const { catalog } = this.out;
-    const { hostLabel } = catalog;
-    Object.assign(this.info, { pid, command, host, hostLabel, wallOffsetNs: wallNs - hostNs });
+    const [{ hostLabel }, hostId] = [catalog, number('hostId') ?? hostIdOf(host)];
+    Object.assign(this.info, { pid, command, host, hostId, hostLabel, wallOffsetNs: wallNs - hostNs });
     if (catalog.processes.push(this.info) === 1) catalog.originNs = hostNs;
   }
 
@@ -206,7 +230,7 @@ export class ProcessDecoder implements ProcessScope {
       samples: [],
     };
     this.#devices.set(id, device);
-    this.info.devices.push(device);
+    if (this.info.devices.push(device) === 1) this.out.joinProcess(this.info, this.#isOneThread);
   }
 
   #queue(fields: Cursor): void {
@@ -274,7 +298,8 @@ export class ProcessDecoder implements ProcessScope {
   #windowBegin(fields: Cursor): void {
     const [id, parentId, name] = [fields.unsigned(), fields.unsigned(), this.#nameId(fields)];
     const [device, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
-    this.windows.begin({ id, parentId, name, device, sequence, hostNs, frame: this.#frames.count });
+    const isScoped = this.#attributes.read(fields).number(AttributeKey.Async) === 1;
+    this.windows.begin({ id, parentId, name, device, sequence, hostNs, isScoped, frame: this.#frames.count });
   }
 
   #windowEnd(fields: Cursor): void {
@@ -284,7 +309,8 @@ export class ProcessDecoder implements ProcessScope {
       last.set(defined(this.#queues, fields.unsigned()), fields.unsigned());
     }
     const encodedWork = this.#attributes.read(fields).number(AttributeKey.EncodedWork) === 1;
-    this.windows.end(id, sequence, hostNs, last, encodedWork);
+    const reason = this.#attributes.number(AttributeKey.UntimedReason) ?? DropReason.None;
+    this.windows.end(id, { sequence, hostNs, last, encodedWork, reason });
   }
 
   #frame(fields: Cursor): void {

@@ -7,7 +7,6 @@ import type { Decoding, SubmissionHeader, Unseen, ZoneScope } from './decode-sta
 import { MAX_OPEN, OpenZone } from './open-zone';
 import type { QueueWindows } from './queue-windows';
 import { type OuterZone, SubmissionTotal, type SubmissionTimes, untimedReasonOf } from './submission-total';
-import type { Window } from './window';
 import type { DecodedQueue, Windows } from './windows';
 import { ZonePairer } from './zone-pairer';
 
@@ -17,14 +16,12 @@ export interface Submitted {
   submitNs: number;
   /** Its duration. If it has no timestamps of its own, this is the time of its zones. */
   busyNs: number;
-  /** The windows that it lies in. `entered` are those for which it is the first submission on its queue. */
+  /** They say whose it is, until the next is decoded. */
   windows: QueueWindows;
-  entered: readonly Window[];
 }
 
 /** A submission that has been started, with what is needed to finish it. */
 interface Started extends Decoding {
-  readonly entered: readonly Window[];
   /** It overlaps the submission before it, and does not both start and end after that. */
   readonly isOutOfOrder: boolean;
   readonly timestampsBeforeNs: number;
@@ -77,7 +74,7 @@ export class QueueDecoder implements DecodedQueue {
 
   endLabel(): void {
     const label = this.#labels.pop();
-    if (label && !Number.isNaN(label.total.startNs)) label.total.deliver(this.scope.out, this.track, label);
+    if (label?.total.hasWork) label.total.deliver(this.scope.out, this.track, label);
   }
 
   /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. */
@@ -123,12 +120,12 @@ export class QueueDecoder implements DecodedQueue {
       timestampNs: 0,
       reason: DropReason.Unfinished,
     };
-    const entered = scope.windows.enter(this, work);
+    scope.windows.enter(this, work);
     this.sequence = sequence;
     const windows = scope.windows.of(this);
     const outer = this.#labels.at(-1) ?? windows.sole;
     const submit = new OpenZone();
-    submit.enclosing = outer ? outer.name + 1 : windows.innermostCount > 1 ? SEVERAL_WINDOWS : 0;
+    submit.enclosing = outer ? outer.name + 1 : windows.ownership.innermost.size > 1 ? SEVERAL_WINDOWS : 0;
     submit.rootId = outer?.id ?? 0;
     submit.depth = outer ? outer.depth + 1 : 0;
     if (header.detail > 0 && scope.automaticZones) submit.id = scope.lastId += 2;
@@ -140,14 +137,13 @@ export class QueueDecoder implements DecodedQueue {
       windows,
       submit,
       work,
-      entered,
       isOutOfOrder,
       timestampsBeforeNs: this.#pairer.state.timestampsNs,
       submitBegun: false,
     };
   }
 
-  #finish({ header, clockFailure, submit, work, entered, isOutOfOrder, timestampsBeforeNs }: Started): void {
+  #finish({ header, clockFailure, submit, work, isOutOfOrder, timestampsBeforeNs }: Started): void {
     const { scope } = this;
     this.#decoding = undefined;
     // It may even have ended before the work that it overlaps.
@@ -164,7 +160,7 @@ export class QueueDecoder implements DecodedQueue {
       this.markUnseen(header.unseen, header.submitNs, header.completeNs);
     }
     work.timestampNs = this.#pairer.state.timestampsNs - timestampsBeforeNs;
-    scope.onSubmission?.(this.#describe(work, entered));
+    scope.onSubmission?.(this.#describe(work));
     if (isOutOfOrder) work.reason ||= DropReason.OutOfOrder;
     if (submit.id) work.outsideZonesNs = 0;
     for (let i = this.#labels.length - 1; i >= 0; i--) {
@@ -174,12 +170,9 @@ export class QueueDecoder implements DecodedQueue {
     scope.windows.addSubmission(this, work);
   }
 
-  #describe(
-    { submitNs, startNs, endNs, outsideZonesNs, reason }: SubmissionTimes,
-    entered: readonly Window[],
-  ): Submitted {
+  #describe({ submitNs, startNs, endNs, outsideZonesNs, reason }: SubmissionTimes): Submitted {
     const busyNs = reason ? this.#pairer.state.reachedNs - startNs - outsideZonesNs : endNs - startNs;
     const windows = this.scope.windows.of(this);
-    return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows, entered };
+    return { track: this.track, submitNs, busyNs: busyNs > 0 ? busyNs : 0, windows };
   }
 }

@@ -1,131 +1,138 @@
-import { SubmissionTotal, untimedReasonOf, type SubmissionTimes } from './submission-total';
-import { DropReason } from '../format/records';
+import { CommonWork } from './common-work';
+import type { SubmissionTimes } from './submission-total';
 import type { Window } from './window';
+import { Member, type OwnedWork } from './window-member';
 
-/** A window's state on one queue, from its first submission there to its last. */
-class Member extends SubmissionTotal {
-  /** How many members have this one as their nearest ancestor. */
-  children = 0;
-  left = false;
-  /** The queue's running sums when it entered, and when it last became innermost. */
-  countBefore = 0;
-  busyBeforeNs = 0;
-  timestampsBeforeNs = 0;
-  outsideZonesBeforeNs = 0;
-  /** The part of its submissions that was encoded in other windows, and why that is unknown if it is. */
-  othersNs = 0;
-  othersTimestampNs = 0;
-  othersReason = DropReason.None;
+/** Which windows a submission belongs to. */
+export interface Ownership {
+  /** Those that hold it, if its submitter is known. Otherwise every open window does. */
+  readonly holders: ReadonlySet<Member> | undefined;
+  /** Without `holders`: the windows for which it is the first such submission on its queue. */
+  readonly joined: readonly Member[];
+  /** The holders that no other holder lies inside. It is valid until the next submission. */
+  readonly innermost: ReadonlySet<Member>;
+  /** The parts of it that were encoded in other windows than its holders. */
+  readonly parts: Part[];
+}
 
-  constructor(
-    readonly window: Window,
-    private above: Member | undefined,
-  ) {
-    super();
-  }
-
-  get parent(): Member | undefined {
-    while (this.above?.left) this.above = this.above.above;
-    return this.above;
-  }
+export interface Part {
+  readonly work: OwnedWork;
+  readonly owners: ReadonlySet<Member>;
+  /** The holders that are not among those. */
+  readonly others: readonly Member[];
 }
 
 /**
- * The windows that one queue's current submission lies in. Thousands may be open at once, so a submission is not
- * added to each of them. It is added to running sums, and a window's figures are how much those grew between its
- * entering and its leaving.
+ * Gives one queue's submissions to the windows that are open. A submission belongs to the windows in whose async context
+ * it was made, and each part of it to those in which that was encoded.
+ *
+ *     windows.enter(window);                // before its first submission
+ *     windows.begin(work, submitters);      // for each submission
+ *     windows.addOwned(part);
+ *     windows.add(work);
+ *     windows.leave(window);                // after its last
  */
 export class QueueWindows {
-  /** For each name, how many innermost windows have it. A window is innermost if no other lies inside it. */
-  readonly innermostNames = new Map<number, number>();
+  readonly #common = new CommonWork();
+  /** That of the current submission. */
+  ownership: Ownership = { holders: undefined, joined: [], innermost: this.#common.innermost, parts: [] };
 
-  readonly #members = new Map<Window, Member>();
-  readonly #innermost = new Set<Member>();
-  /** The members that have shared no work with an unrelated window. Each lies inside the one before. */
-  #unshared: Member[] = [];
+  /** By the window's id. */
+  readonly #members = new Map<number, Member>();
+  /** Those that have not joined the common work, oldest first. */
+  readonly #waiting = new Set<Member>();
+  /** The windows of beginZone() that were begun outside every zone(). They hold all submissions. */
+  readonly #unscoped = new Set<Member>();
 
-  #count = 0;
-  #busyNs = 0;
-  #timestampsNs = 0;
-  #outsideZonesNs = 0;
-  #endNs = 0;
-  /** The latest submission that had no time. */
-  #loss = { count: 0, reason: DropReason.None };
-
-  get innermostCount(): number {
-    return this.#innermost.size;
-  }
-
-  /** The innermost window, if all the others are around it. */
+  /** The innermost window of the current submission, if there is only one. */
   get sole(): Window | undefined {
-    if (this.#innermost.size !== 1) return undefined;
-    const [{ window }] = this.#innermost;
-    return window;
+    const { innermost } = this.ownership;
+    return innermost.size === 1 ? innermost.values().next().value!.window : undefined;
   }
 
-  /** `work` is the window's first submission on this queue. Windows enter in the order in which they began. */
-  enter(window: Window, work: SubmissionTimes): void {
-    let around = window.ancestor();
-    while (around && !this.#members.has(around)) around = around.ancestor();
-    const parent = around && this.#members.get(around);
-    const member = new Member(window, parent);
-    member.start(work);
-    member.countBefore = this.#count;
-    member.busyBeforeNs = this.#busyNs;
-    member.timestampsBeforeNs = this.#timestampsNs;
-
-    member.shared = this.#members.size > 0 && (around === undefined || around !== this.sole);
-    // The windows that began after its parent are unrelated to it, and now share work with it.
-    const unshared = this.#unshared;
-    while (unshared.length > 0 && unshared.at(-1)!.window.ordinal > (around?.ordinal ?? -1))
-      unshared.pop()!.shared = true;
-    if (!member.shared) unshared.push(member);
-
-    this.#members.set(window, member);
-    this.#becomeInnermost(member);
-    if (parent && parent.children++ === 0) this.#ceaseInnermost(parent);
+  /** For each name, how many of the current submission's innermost windows have it. */
+  innermostNames(): ReadonlyMap<number, number> {
+    if (!this.ownership.holders) return this.#common.innermostNames;
+    const names = new Map<number, number>();
+    for (const { window } of this.ownership.innermost)
+      names.set(window.name, (names.get(window.name) ?? 0) + 1);
+    return names;
   }
 
-  add(work: SubmissionTimes): void {
-    this.#count++;
-    const reason = untimedReasonOf(work);
-    if (reason) {
-      this.#loss = { count: this.#count, reason };
+  /** Windows enter in the order in which they began. */
+  enter(window: Window): void {
+    const member = new Member(window);
+    this.#members.set(window.id, member);
+    this.#waiting.add(member);
+    if (!window.begin.isScoped) this.#placeUnscoped(member, this.#around(member));
+  }
+
+  /** `submitters` are the ids that Submitters has for it. */
+  begin(work: SubmissionTimes, submitters: readonly number[]): void {
+    if (submitters.length === 0) {
+      const joined = [...this.#waiting];
+      for (const member of joined) this.#common.join(member, this.#around(member), work);
+      if (joined.length > 0) this.#waiting.clear();
+      this.ownership = { holders: undefined, joined, innermost: this.#common.innermost, parts: [] };
       return;
     }
-    this.#busyNs += work.endNs - work.startNs;
-    this.#outsideZonesNs += work.outsideZonesNs;
-    this.#timestampsNs += work.timestampNs;
-    this.#endNs = work.endNs;
+    const holders = new Set(submitters.flatMap((id) => [...this.#ownersOf(id, Infinity)]));
+    const submitter = this.#members.get(submitters.at(-1)!);
+    const inside = submitter?.unscoped ?? this.#unscoped;
+    const innermost = new Set(submitter && inside.size !== 1 ? [submitter] : inside);
+    for (const member of holders)
+      member.shared ||= !member.window.begin.isScoped && !(innermost.size === 1 && innermost.has(member));
+    this.ownership = { holders, joined: [], innermost, parts: [] };
   }
 
-  /** Part of the current submission was encoded in a window, but not in any open one that began after `windowId`. */
-  addWorkOf(windowId: number, busyNs: number, timestampNs: number, reason: DropReason): void {
-    for (const member of this.#members.values()) {
-      if (member.window.id <= windowId) continue;
-      member.othersReason ||= reason;
-      if (reason) continue;
-      member.othersNs += busyNs;
-      member.othersTimestampNs += timestampNs;
+  addOwned(work: OwnedWork): void {
+    const { holders, parts } = this.ownership;
+    const owners = this.#ownersOf(work.owner, work.lastId);
+    const others = [...(holders ?? this.#members.values())].filter((member) => !owners.has(member));
+    if (others.length > 0 || (holders && holders.size < owners.size)) parts.push({ work, owners, others });
+  }
+
+  /** Call this when the submission has been decoded. */
+  add(submission: SubmissionTimes): void {
+    const { holders, innermost, parts } = this.ownership;
+    let { outsideZonesNs } = submission;
+    for (const { work, owners, others } of parts) {
+      const { startNs, busyNs, timestampNs, reason } = work;
+      for (const member of others) {
+        member.othersReason ||= reason;
+        if (reason) continue;
+        member.othersNs += busyNs;
+        member.othersTimestampNs += timestampNs;
+      }
+      for (const member of owners) {
+        if (!holders || holders.has(member)) continue;
+        const selfNs = member.window.id === work.owner && !reason ? Math.min(outsideZonesNs, busyNs) : 0;
+        outsideZonesNs -= selfNs;
+        member.add({
+          ...submission,
+          startNs,
+          endNs: startNs + busyNs,
+          outsideZonesNs: selfNs,
+          timestampNs,
+          reason,
+        });
+      }
     }
+    if (!holders) return this.#common.add(submission);
+    for (const member of holders)
+      member.add({ ...submission, outsideZonesNs: innermost.has(member) ? outsideZonesNs : 0 });
   }
 
   /** Returns what the window held; undefined if it never entered. */
-  leave(window: Window): SubmissionTotal | undefined {
-    const member = this.#members.get(window);
-    if (!member) return undefined;
-    this.#members.delete(window);
+  leave(window: Window): Member | undefined {
+    const member = this.#members.get(window.id);
+    if (member?.window !== window) return undefined;
+    this.#members.delete(window.id);
+    this.#waiting.delete(member);
+    member.among?.delete(member);
     member.left = true;
-    if (member.children === 0) this.#ceaseInnermost(member);
-    const { parent } = member;
-    if (parent && (parent.children += member.children - 1) === 0) this.#becomeInnermost(parent);
-    if (this.#unshared.length > 2 * this.#members.size)
-      this.#unshared = this.#unshared.filter(({ left }) => !left);
-
-    member.endNs = this.#endNs;
-    member.busyNs = this.#busyNs - member.busyBeforeNs;
-    member.timestampNs = this.#timestampsNs - member.timestampsBeforeNs;
-    if (this.#loss.count > member.countBefore) member.reason = this.#loss.reason;
+    for (const inside of member.unscoped) this.#placeUnscoped(inside, this.#around(member));
+    this.#common.leave(member);
     // A window that only submits keeps all that it submits.
     if (window.encodedWork) {
       member.busyNs = Math.max(0, member.busyNs - member.othersNs);
@@ -136,21 +143,30 @@ export class QueueWindows {
     return member;
   }
 
-  #becomeInnermost(member: Member): void {
-    member.outsideZonesBeforeNs = this.#outsideZonesNs;
-    this.#innermost.add(member);
-    this.#countName(member, 1);
+  /** The nearest member that it lies inside. */
+  #around({ window }: Member): Member | undefined {
+    for (let outer = window.ancestor(); outer; outer = outer.ancestor()) {
+      const member = this.#members.get(outer.id);
+      if (member?.window === outer) return member;
+    }
+    return undefined;
   }
 
-  #ceaseInnermost(member: Member): void {
-    member.selfNs += this.#outsideZonesNs - member.outsideZonesBeforeNs;
-    this.#innermost.delete(member);
-    this.#countName(member, -1);
+  #placeUnscoped(member: Member, around: Member | undefined): void {
+    (member.among = around ? (around.among ?? around.unscoped) : this.#unscoped).add(member);
   }
 
-  #countName({ window: { name } }: Member, change: number): void {
-    const count = (this.innermostNames.get(name) ?? 0) + change;
-    if (count === 0) this.innermostNames.delete(name);
-    else this.innermostNames.set(name, count);
+  /** The members that code in the scoped window `id` was inside, before any window with an id above `lastId` began. */
+  #ownersOf(id: number, lastId: number): Set<Member> {
+    const owners = new Set<Member>();
+    const addEarlier = (unscoped: Set<Member>): void => {
+      for (const member of unscoped) if (member.window.id <= lastId) owners.add(member);
+    };
+    for (let member = this.#members.get(id); member; member = this.#around(member)) {
+      owners.add(member);
+      addEarlier(member.unscoped);
+    }
+    addEarlier(this.#unscoped);
+    return owners;
   }
 }

@@ -29,7 +29,10 @@ export async function readTraces(
     // Every trace's clock must be known before the first zone is placed, and a pipe can be read only once.
     const heads: Batch[][] = [];
     for (const reader of readers) heads.push(await readHead(reader));
-    lineUp(heads.map(([{ catalog }]) => catalog));
+    lineUp(
+      heads.map(([{ catalog }]) => catalog),
+      traces,
+    );
     for (const reader of readers) {
       current++;
       for (const batch of heads.shift()!) take(batch);

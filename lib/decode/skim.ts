@@ -8,6 +8,7 @@ import type { ZoneCounts } from '../model/columns';
 import type { DecodeState, Decoding, ZoneScope } from './decode-state';
 import { isOnlyOverlaps, ONLY_OVERLAPS_BYTES } from './event';
 import { BACKWARDS, shortNumber } from './short-number';
+import type { OwnedWork } from './window-member';
 
 /** Zones that nest deeper than this are not skimmed. */
 const MAX_DEPTH = 32;
@@ -25,6 +26,10 @@ const kindsAndRoles = new Int32Array(MAX_DEPTH);
 const programIds = new Float64Array(MAX_DEPTH);
 const beginsNs = new Float64Array(MAX_DEPTH);
 const timestampsBeforeNs = new Float64Array(MAX_DEPTH);
+
+/** For a mark of an owner: its name, and its attribute of that name. */
+const names = new Int32Array(MAX_DEPTH);
+const owners = new Float64Array(MAX_DEPTH);
 
 const attributes = new Attributes();
 
@@ -60,7 +65,7 @@ export function skimZones(
   const { startNs, nsPerTick, maxTicks } = state;
   const sampled = state.weight > 0;
   const timestampNs = cost.timestampNs ?? Infinity;
-  const owned: [windowId: number, busyNs: number, timestampNs: number][] = [];
+  const owned: OwnedWork[] = [];
   let { ticks, programId, timestampsNs } = state;
   let { at } = events;
   let timeNs = state.reachedNs;
@@ -91,6 +96,7 @@ export function skimZones(
       at += step & 7;
       programId += step & BACKWARDS ? -1 - (step >> 4) : step >> 4;
     }
+    const nameAt = at;
     if (!(tag & EventBits.End)) at = skipNumber(bytes, at);
     if (tag & EventBits.Groups) at = skipNumber(bytes, skipNumber(bytes, skipNumber(bytes, at)));
     let role = sampled && !(tag & EventBits.Delta) ? Role.NotSampled : Role.Timed;
@@ -110,6 +116,10 @@ export function skimZones(
       beginsNs[depth] = timeNs;
       timestampsBeforeNs[depth++] = timestampsNs;
       if (role === Role.Timed) timedDepth++;
+      else if (role === Role.MarksOwner) {
+        names[depth - 1] = shortNumber(bytes, nameAt) >> 3;
+        owners[depth - 1] = attributes.number(AttributeKey.Owner) ?? 0;
+      }
       continue;
     }
     if (depth-- === 0 || (kindsAndRoles[depth] & EventBits.Kind) !== (tag & EventBits.Kind)) return undefined;
@@ -118,7 +128,15 @@ export function skimZones(
     const busyNs = timeNs - beginsNs[depth];
     if (role === Role.NotSampled && begunAs !== Role.NotSampled) return undefined;
     if (begunAs === Role.MarksOwner) {
-      owned.push([programId, busyNs, timestampsNs - timestampsBeforeNs[depth]]);
+      owned.push({
+        startNs: beginsNs[depth],
+        busyNs,
+        timestampNs: timestampsNs - timestampsBeforeNs[depth],
+        reason: DropReason.None,
+        name: names[depth],
+        owner: owners[depth],
+        lastId: programId,
+      });
       continue;
     }
     zones++;
@@ -136,6 +154,6 @@ export function skimZones(
   work.outsideZonesNs += timeNs - state.reachedNs - insideZonesNs;
   Object.assign(state, { ticks, programId, reachedNs: timeNs, timestampsNs });
   scope.lastId += 2 * automatic;
-  for (const each of owned) windows?.addWorkOf(...each, DropReason.None);
+  for (const each of owned) windows?.addOwned(each);
   return { zones, timed: zones - untimed };
 }

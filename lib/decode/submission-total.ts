@@ -34,15 +34,21 @@ export class SubmissionTotal {
   shared = false;
   reason = DropReason.None;
 
-  /** `work` is the first submission. */
+  get hasWork(): boolean {
+    return !Number.isNaN(this.startNs);
+  }
+
+  /** Notes `work` as the first submission, unless there was an earlier one. */
   start(work: SubmissionTimes): void {
+    if (this.hasWork) return;
     this.frame = work.frame;
     this.submitNs = work.submitNs;
     this.startNs = this.endNs = work.startNs;
   }
 
   add(work: SubmissionTimes): void {
-    if (Number.isNaN(this.startNs)) this.start(work);
+    this.start(work);
+    this.startNs = Math.min(this.startNs, work.startNs);
     this.reason ||= untimedReasonOf(work);
     this.endNs = Math.max(this.endNs, work.endNs);
     this.busyNs += work.endNs - work.startNs;

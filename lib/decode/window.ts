@@ -1,5 +1,5 @@
 import type { OuterZone } from './submission-total';
-import { Kind } from '../format/records';
+import { DropReason, Kind } from '../format/records';
 
 const MAX_DEPTH = 1024;
 
@@ -12,6 +12,8 @@ export interface WindowBegin {
   sequence: number;
   frame: number;
   hostNs: number;
+  /** Only the code in one async context is inside it, as with zone(). */
+  isScoped: boolean;
 }
 
 /** A zone of the program's that has no command buffer, and holds the work submitted from its begin to its end. */
@@ -29,6 +31,10 @@ export class Window implements OuterZone {
   finished = false;
   /** WebGPU work was encoded inside it. Its end says so. */
   encodedWork = false;
+  /** Some queue has had work of its own, and not only that of concurrent windows. */
+  hadWork = false;
+  /** Why it has no time, and not a time of 0, if it had no work. Its end says so. */
+  idleReason = DropReason.None;
   #parent: Window | undefined;
 
   /** `ordinal` counts the windows of its process that began before it. */

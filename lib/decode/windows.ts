@@ -4,6 +4,7 @@ import type { ProcessInfo, Track } from '../model/catalog';
 import { SubmissionTotal, type SubmissionTimes } from './submission-total';
 import { DropReason } from '../format/records';
 import { QueueWindows } from './queue-windows';
+import { Submitters } from './submitters';
 import { Window, type WindowBegin } from './window';
 
 /** Past this many unfinished windows in a process, the oldest is dropped and counted. */
@@ -16,6 +17,15 @@ export interface DecodedQueue {
   readonly automatic: boolean;
   /** The sequence number of its last submission that was decoded. */
   readonly sequence: number;
+}
+
+export interface WindowEnd {
+  sequence: number;
+  hostNs: number;
+  /** The last submission to each queue while the window was open. */
+  last: Map<DecodedQueue, number>;
+  encodedWork: boolean;
+  reason: DropReason;
 }
 
 interface QueueState {
@@ -41,6 +51,7 @@ export class Windows {
   /** How many windows were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
   readonly #queues = new Map<DecodedQueue, QueueState>();
+  #submitters = new Submitters();
   #idleTrack: Track | undefined;
 
   constructor(
@@ -56,14 +67,7 @@ export class Windows {
       this.#begun = this.#begun.filter(({ finished }) => !finished);
   }
 
-  /** `last` holds the last submission to each queue that the window used. */
-  end(
-    id: number,
-    sequence: number,
-    hostNs: number,
-    last: Map<DecodedQueue, number>,
-    encodedWork: boolean,
-  ): void {
+  end(id: number, { sequence, hostNs, last, encodedWork, reason }: WindowEnd): void {
     const window = this.#live.get(id);
     if (window?.endSequence !== Infinity) {
       if (this.#countedEarly > 0) this.#countedEarly--;
@@ -84,13 +88,17 @@ export class Windows {
     window.endSequence = sequence;
     window.awaitedQueues = last.size;
     window.encodedWork = encodedWork;
-    // Work that is submitted later brings zones with this window's id and name.
-    if (last.size === 0 && encodedWork) this.#finish(window);
-    else if (last.size === 0) this.#deliverIdle(window);
+    window.idleReason = reason;
+    if (last.size === 0) this.#conclude(window);
     for (const [queue, awaited] of last) {
       this.#stateOf(queue).awaited.push({ window, sequence: awaited });
       this.#deliverUpTo(queue, queue.sequence);
     }
+  }
+
+  setSubmitter(sequence: number, submitter: number): void {
+    this.#submitters.set(sequence, submitter);
+    this.#submitters.forgetBefore(this.#oldest()?.begin.sequence ?? sequence);
   }
 
   /** The windows around a queue's current submission, between enter() and addSubmission(). */
@@ -98,12 +106,11 @@ export class Windows {
     return this.#stateOf(queue).windows;
   }
 
-  /** Call this before decoding a submission's zones. Returns the windows for which it is the first on its queue. */
-  enter(queue: DecodedQueue, work: SubmissionTimes): Window[] {
+  /** Call this before decoding a submission's zones. */
+  enter(queue: DecodedQueue, work: SubmissionTimes): void {
     // Any window that still waits for an earlier submission will never get it, because the trace lacks it.
     this.#deliverUpTo(queue, work.sequence - 1);
     const state = this.#stateOf(queue);
-    const entered = [];
     for (let i = this.#indexOf(state.nextOrdinal); i < this.#begun.length; i++) {
       const window = this.#begun[i];
       const { device, sequence } = window.begin;
@@ -111,10 +118,9 @@ export class Windows {
       state.nextOrdinal = window.ordinal + 1;
       const watches = device ? device === queue.device : queue.automatic;
       if (!watches || window.finished || work.sequence >= window.endSequence) continue;
-      state.windows.enter(window, work);
-      entered.push(window);
+      state.windows.enter(window);
     }
-    return entered;
+    state.windows.begin(work, this.#submitters.of(work.sequence));
   }
 
   /** Adds a finished submission to the windows around it, and delivers those whose last it was. */
@@ -133,14 +139,20 @@ export class Windows {
     this.#live.clear();
     this.#begun = [];
     this.#queues.clear();
+    this.#submitters = new Submitters();
     return open;
   }
 
-  #dropOldest(): void {
+  /** The first that has not finished. */
+  #oldest(): Window | undefined {
     let index = this.#indexOf(this.#oldestOrdinal);
-    while (this.#begun[index].finished) index++;
-    const window = this.#begun[index];
-    this.#oldestOrdinal = window.ordinal + 1;
+    while (this.#begun[index]?.finished) index++;
+    this.#oldestOrdinal = this.#begun[index]?.ordinal ?? this.#ordinals;
+    return this.#begun[index];
+  }
+
+  #dropOldest(): void {
+    const window = this.#oldest()!;
     for (const { windows } of this.#queues.values()) windows.leave(window);
     this.#finish(window);
     this.out.warn(
@@ -173,12 +185,22 @@ export class Windows {
       const { window, sequence: last } = state.awaited[state.next++];
       const total = state.windows.leave(window);
       // Unless its last submission was decoded, the window's time would be too short.
-      if (total && queue.sequence >= last) total.deliver(this.out, queue.track, window);
-      else this.out.drop(DropReason.Unfinished);
-      if (--window.awaitedQueues === 0) this.#finish(window);
+      const isWhole = total && queue.sequence >= last;
+      if (!isWhole) this.out.drop(DropReason.Unfinished);
+      else if (total.hasWork) total.deliver(this.out, queue.track, window);
+      window.hadWork ||= !isWhole || total.hasWork;
+      if (--window.awaitedQueues === 0 && !window.finished) this.#conclude(window);
     }
     if (2 * state.next > state.awaited.length)
       [state.awaited, state.next] = [state.awaited.slice(state.next), 0];
+  }
+
+  /** Call this when no queue has more work for a window that has ended. */
+  #conclude(window: Window): void {
+    if (!window.hadWork && window.idleReason) this.out.drop(window.idleReason);
+    // Work that is submitted later brings zones with this window's id and name.
+    else if (!window.hadWork && !window.encodedWork) this.#deliverIdle(window);
+    this.#finish(window);
   }
 
   #deliverIdle(window: Window): void {
@@ -198,7 +220,6 @@ export class Windows {
       endNs: hostNs,
     });
     total.deliver(this.out, this.#idleTrack, window);
-    this.#finish(window);
   }
 
   #finish(window: Window): void {

@@ -130,6 +130,7 @@ export class ZonePairer {
       zone.stack = event.stack;
       zone.bytes = event.bytes;
       zone.onlyMarksOwner = event.onlyMarksOwner;
+      zone.owner = event.owner;
       zone.overlaps = event.overlaps;
       zone.timestampsNs = state.timestampsNs;
       zone.kind = kind;
@@ -249,7 +250,10 @@ export class ZonePairer {
     if (holdsTimestamp) state.timestampsNs += ownTimestampNs;
     else zone.flags &= ~RowFlags.HasNetTime;
     const timestampNs = state.timestampsNs - zone.timestampsNs;
-    if (zone.onlyMarksOwner) return decoding.windows?.addWorkOf(zone.id, busyNs, timestampNs, reason);
+    if (zone.onlyMarksOwner) {
+      const { startNs, name, owner, id: lastId } = zone;
+      return decoding.windows?.addOwned({ startNs, busyNs, timestampNs, reason, name, owner, lastId });
+    }
     if (reason === DropReason.NotSampled) {
       const columns = out.addUntimedRow();
       zone.flags |= RowFlags.Untimed;

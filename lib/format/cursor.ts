@@ -1,4 +1,4 @@
-import { MAX_TEXT_BYTES } from './records';
+import { MAX_TEXT_BYTES, RECORD_HEADER_BYTES } from './records';
 
 /** A record whose fields contradict its length or the records before it. */
 export class MalformedRecord extends Error {}
@@ -101,4 +101,11 @@ export class Cursor {
     }
     throw new MalformedRecord('a number is too long');
   }
+}
+
+/** A cursor at the first field of a whole record. */
+export function fieldsOf(record: Uint8Array): Cursor {
+  const fields = new Cursor();
+  fields.moveTo(record, RECORD_HEADER_BYTES, record.length);
+  return fields;
 }

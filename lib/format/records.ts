@@ -38,6 +38,8 @@ export const enum RecordType {
   Thread = 21,
   StackFrame = 22,
   HostSpan = 23,
+  Submitter = 24,
+  Outstanding = 25,
 }
 
 /** How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know. */

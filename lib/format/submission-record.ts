@@ -2,7 +2,7 @@
 
 import { Attributes } from './attributes';
 import { encodeRecord } from './chunk';
-import { Cursor } from './cursor';
+import { type Cursor, fieldsOf } from './cursor';
 import { FieldWriter } from './field-writer';
 import { AttributeKey, DropReason, EventBits, Kind, RECORD_HEADER_BYTES } from './records';
 
@@ -14,6 +14,8 @@ export interface PlacedEvent {
   reason: DropReason;
   /** Only a begin has one. */
   name: number;
+  /** 0 for none. */
+  stack: number;
   from: number;
   /** Where its tag and its ticks end. */
   afterTicks: number;
@@ -22,7 +24,7 @@ export interface PlacedEvent {
 
 export interface SubmissionRecord {
   /** With the record's header. */
-  bytes: Buffer;
+  bytes: Uint8Array;
   queue: number;
   sequence: number;
   submitNs: bigint;
@@ -41,16 +43,17 @@ function readEvent(fields: Cursor, sampled: boolean): PlacedEvent {
   if (kind === Kind.Zone) fields.skipNumber();
   const name = isEnd ? 0 : fields.unsigned();
   if (tag & EventBits.Groups) for (let axis = 0; axis < 3; axis++) fields.skipNumber();
-  const reason =
-    tag & EventBits.Attributes &&
-    attributes.read(fields, fields.blockEnd()).number(AttributeKey.UntimedReason);
+  attributes.read(fields, tag & EventBits.Attributes ? fields.blockEnd() : fields.at);
+  const [reason, stack = 0] = [
+    attributes.number(AttributeKey.UntimedReason),
+    attributes.number(AttributeKey.Stack),
+  ];
   const implied = sampled && !(tag & EventBits.Delta) ? DropReason.NotSampled : DropReason.None;
-  return { kind, isEnd, reason: reason || implied, name, from, afterTicks, to: fields.at };
+  return { kind, isEnd, reason: reason || implied, name, stack, from, afterTicks, to: fields.at };
 }
 
-export function readSubmission(bytes: Buffer): SubmissionRecord {
-  const fields = new Cursor();
-  fields.moveTo(bytes, RECORD_HEADER_BYTES, bytes.length);
+export function readSubmission(bytes: Uint8Array): SubmissionRecord {
+  const fields = fieldsOf(bytes);
   const [queue, sequence] = [fields.unsigned(), fields.unsigned()];
   fields.skipNumber(); // The detail.
   const submitNs = fields.uint64();

@@ -50,7 +50,15 @@ export interface DeviceInfo {
 export interface ProcessInfo {
   pid: number;
   command: string;
+  /** It is empty unless the trace was asked to keep it. */
   host: string;
+  /** The same for the same host in every trace. Two hosts seldom share one. */
+  hostId: number;
+  /**
+   * A source in JavaScript writes each thread's records apart, and each such part has a ProcessInfo. This one stands for
+   * the whole process. It is undefined in that one itself.
+   */
+  partOf?: ProcessInfo;
   /** The same as its catalog's `hostLabel`. */
   hostLabel?: string;
   /** Added to an hrtime of this process, it gives nanoseconds since 1970. */
@@ -71,6 +79,10 @@ export interface ProcessInfo {
   readonly skipped: { earlyNs: number; lateNs: number };
   /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
+}
+
+export function wholeOf(process: ProcessInfo): ProcessInfo {
+  return process.partOf ?? process;
 }
 
 /** What tracing has cost on one queue so far, and what is needed to judge that. */
@@ -130,7 +142,7 @@ export class Catalog {
   hostLabel: string | undefined;
   /** Some bytes of its file are wrong. A file that is only cut short is not damaged. */
   damaged = false;
-  /** Its file ends in the middle of a record, or has records of a format that this release cannot read. */
+  /** Its file ends in the middle of a record or before the end of its run, or has records of a format that this release cannot read. */
   partlyRead = false;
   /** A limit on its size left out its oldest or its newest work. */
   reachedSizeLimit = false;

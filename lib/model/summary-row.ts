@@ -14,11 +14,13 @@ class Figures {
   readonly #totals = new ZoneTotals();
   #sampled: SampledTimes | undefined;
   #lastName: NameInfo | undefined;
+  #shared = 0;
 
   add(name: NameInfo, timeNs: number, selfNs: number, columns: Columns, row: number): void {
     if (name !== this.#lastName) this.names.add((this.#lastName = name));
     if (!(columns.flags[row] & RowFlags.Untimed)) this.#times.add(timeNs);
     if (columns.weight[row] !== 0) (this.#sampled ??= new SampledTimes()).add(timeNs, columns, row);
+    if (columns.flags[row] & RowFlags.Shared) this.#shared++;
     this.#totals.add(name, timeNs, selfNs, columns, row);
   }
 
@@ -37,6 +39,7 @@ class Figures {
       minNs: hasTimes ? times.min : 0,
       maxNs: times.max,
       ...(kernels > 0 && { kernels }),
+      ...(this.#shared > 0 && { shared: this.#shared }),
     };
   }
 

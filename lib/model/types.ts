@@ -53,8 +53,8 @@ export interface Zone {
    */
   netNs?: number;
   /**
-   * True for a window whose work also lies in an unrelated window, as with concurrent requests. Adding up such zones
-   * counts that work twice.
+   * True for a window whose work also lies in an unrelated window, because its owner cannot be known. Adding up such
+   * zones counts that work twice.
    */
   shared: boolean;
   source?: SourceLocation;
@@ -129,6 +129,8 @@ export interface ZoneSummary {
   maxNs: number;
   /** How many different kernels these zones ran. It is absent if the trace identifies none of them. */
   kernels?: number;
+  /** How many of these zones are `shared`. Their times hold other zones' work too. It is absent if none is. */
+  shared?: number;
 }
 
 /**

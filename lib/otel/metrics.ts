@@ -42,19 +42,26 @@ export class Metrics {
   }
 
   /**
-   * Records the time of one submission. If it lies in several concurrent windows, nothing says which it was for, so
-   * each gets an equal part.
+   * Records the time of one submission. If it lies in several windows and nothing says which it was for, each gets an
+   * equal part.
    */
-  submission(track: Track, busyNs: number, { innermostNames, innermostCount }: QueueWindows): void {
-    if (busyNs === 0) return;
-    if (innermostCount === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));
-    for (const [name, count] of innermostNames) {
-      this.#time.add((busyNs * count) / innermostCount / 1e9, {
+  submission(track: Track, busyNs: number, windows: QueueWindows): void {
+    const { innermost, parts } = windows.ownership;
+    const add = (ns: number, name: number, shared: boolean): void =>
+      this.#time.add(ns / 1e9, {
         ...queueAttributes(track),
         'gpu.zone.name': track.process.names[name].text,
-        'gpu.zone.shared': innermostCount > 1,
+        'gpu.zone.shared': shared,
       });
+    for (const { work } of parts) {
+      const ns = work.reason ? 0 : Math.min(work.busyNs, busyNs);
+      if (ns > 0) add(ns, work.name, false);
+      busyNs -= ns;
     }
+    if (busyNs === 0) return;
+    if (innermost.size === 0) this.#time.add(busyNs / 1e9, queueAttributes(track));
+    for (const [name, count] of windows.innermostNames())
+      add((busyNs * count) / innermost.size, name, innermost.size > 1);
   }
 
   zone(track: Track, name: string, busyNs: number, shared: boolean): void {

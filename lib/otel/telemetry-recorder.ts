@@ -8,6 +8,7 @@ import { UntimedEstimate } from '../model/untimed-estimate';
 import type { Submitted } from '../decode/queue-decoder';
 import type { TracerObserver } from '../tracer/observer';
 import { estimateAttributes, kernelAttributes, workAttributes, zoneAttributes } from './attributes';
+import { KernelOwners } from './kernel-owners';
 import { type KernelTotal, KernelTotals } from './kernel-totals';
 import type { Metrics } from './metrics';
 import { BoundedMap } from './bounded-map';
@@ -25,6 +26,7 @@ interface QueueTotals {
   readonly byName: KernelTotals;
   readonly byWork: KernelTotals;
   readonly untimed: UntimedEstimate;
+  readonly owners: KernelOwners;
 }
 
 /** Turns the zones and submissions of one tracer into OpenTelemetry spans and metrics. */
@@ -48,9 +50,12 @@ export class TelemetryRecorder implements TracerObserver {
     if (parent) this.#parents.set(zone, parent);
   }
 
-  onSubmission({ track, submitNs, busyNs, windows, entered }: Submitted): void {
-    for (const { id } of entered) {
-      const { byName, byWork } = this.#kernelsOf(track);
+  onSubmission({ track, submitNs, busyNs, windows }: Submitted): void {
+    const { byName, byWork, owners } = this.#kernelsOf(track);
+    owners.add(submitNs, windows.ownership);
+    for (const {
+      window: { id },
+    } of windows.ownership.joined) {
       byName.beginWindow(id, submitNs);
       byWork.beginWindow(id, submitNs);
     }
@@ -65,19 +70,21 @@ export class TelemetryRecorder implements TracerObserver {
         if (kind !== Kind.Zone && !isKernel(kind)) continue;
         const track = catalog.tracks[columns.track[row]];
         const name = track.process.names[columns.name[row]].text;
-        const { byName, byWork } = this.#kernelsOf(track);
+        const { byName, byWork, owners } = this.#kernelsOf(track);
         byName.advanceTo(columns.submitNs[row]);
         byWork.advanceTo(columns.submitNs[row]);
         if (kind === Kind.Zone) {
           this.#zone(track, name, columns, row);
         } else {
           const busyNs = this.#busyNsOf(track, columns, row);
-          byName.add(name, columns.startNs[row], busyNs);
-          byWork.add(this.#workKeys.of(track, columns, row), columns.startNs[row], busyNs);
+          const receivers = owners.of(columns.submitNs[row], columns.startNs[row]);
+          byName.add(name, columns.startNs[row], busyNs, receivers);
+          byWork.add(this.#workKeys.of(track, columns, row), columns.startNs[row], busyNs, receivers);
         }
       }
     }
-    for (const [track, { byName, byWork }] of this.#kernels) {
+    for (const [track, { byName, byWork, owners }] of this.#kernels) {
+      owners.clear();
       this.metrics.kernels(track, byName.takeNew());
       this.metrics.work(track, byWork.takeNew(), this.#workKeys);
     }
@@ -125,6 +132,7 @@ export class TelemetryRecorder implements TracerObserver {
           byName: new KernelTotals(),
           byWork: new KernelTotals(),
           untimed: new UntimedEstimate(),
+          owners: new KernelOwners(),
         }),
       );
     return kernels;

@@ -80,6 +80,7 @@ function nameOf(zone: ZoneSummary, by: Report['by']): string {
   const name = isByName(by)
     ? printable(zone.name, NAME_WIDTH)
     : shortRowName(zone.name, NAME_WIDTH * by.length);
+  if (zone.shared) return `${name}, ${formatCount(zone.shared)} shared`;
   return holdsSeveralKernels(zone, by) ? `${name}, ${formatCount(zone.kernels!)} kernels` : name;
 }
 
@@ -155,6 +156,10 @@ function zoneLines(report: Report, allRows: boolean): string[] {
   if (leftOut > 0)
     lines.push(`${formatCount(leftOut)} rows are left out. To see them, use report with --all or --filter.`);
   if (severalKernels) lines.push('To tell the kernels of one row apart, use report with --by kernel.');
+  if (zones.some(({ shared }) => shared))
+    lines.push(
+      'A shared zone also holds work that may be that of another zone, so do not add up their times.',
+    );
   return lines;
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { GpuTracerError } from '../util/errors';
 import { counterMask, DETAILS, toPpm } from '../format/records';
-import { numbered, removeOlderHalf } from '../format/file-names';
+import { pathRules } from '../util/path-rules';
 import { cudaVariables, cudaWarnings } from '../sources/native/cuda';
 import { LATE, noLoader, whyNoDevice } from '../sources/native/diagnose';
 import { checkHandle, checkVulkan } from '../sources/native/handles';
@@ -14,21 +14,24 @@ import { Slots } from '../sources/common/slots';
 import { dawnNames } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
 import type { TracerSettings } from './options';
-import { outputError, sharedPathWarning } from './output-messages';
+import { openOutput, outputError, type OutputPath } from './output-path';
 import type { TracerSource, Warn } from './source';
 import { watchWebGpu } from './watch-webgpu';
 
 /** Connects a tracer to the Vulkan layer and CUDA, or with the option `vulkan` to the program's own handles. */
 export function openNativeSource(settings: TracerSettings): TracerSource {
   const slots = new Slots(checkHandle);
-  const { session, warning } = openSession(settings, slots);
+  const { session, output } = openSession(settings, slots);
   const { addon, conflict, corePath } = loadNative();
   const automatic = settings.vulkan === undefined;
   if (automatic) {
     dawnNames.wanted ||= DETAILS.indexOf(settings.detail) >= DETAILS.indexOf('barrier');
     if (settings.stacks) requests.stacks++;
+    requests.layerTracers++;
     watchWebGpu();
   }
+  const isLate = automatic && addon.activityOf('vulkan-layer').late;
+  if (isLate) addon.noteUntracedDevice();
   const startLiveOutputs = (warn: Warn) =>
     new (require('../live') as typeof import('../live')).LiveOutputs(session.id, automatic, settings, warn);
   return {
@@ -38,9 +41,9 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
     automatic,
     windowTrackers: requests.trackers,
     warnings: [
-      automatic && addon.activityOf('vulkan-layer').late && LATE,
+      isLate && LATE,
       ...(automatic ? cudaWarnings(corePath, addon.getVariable) : []),
-      warning,
+      output?.warning,
       conflict &&
         `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
           'so each sees only some devices. Install only one version of gpu-tracer.',
@@ -50,7 +53,9 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
     ...((settings.console || settings.tracy) && { startLiveOutputs }),
     close() {
       if (settings.stacks) requests.stacks--;
+      if (automatic) requests.layerTracers--;
       session.close();
+      output?.release();
     },
   };
 }
@@ -70,7 +75,10 @@ function outputPath({ output }: TracerSettings): string {
  * Opens a tracer's native session. Without the option `vulkan`, it also enables the layer for Vulkan instances that
  * are created from now on, and has CUDA load the core library when it starts.
  */
-function openSession(settings: TracerSettings, slots: Slots): { session: NativeSession; warning?: string } {
+function openSession(
+  settings: TracerSettings,
+  slots: Slots,
+): { session: NativeSession; output?: OutputPath } {
   const { addon, corePath } = loadNative();
   const vulkan = settings.vulkan === undefined ? undefined : checkVulkan(settings.vulkan);
   const { maxPendingZones } = settings;
@@ -85,20 +93,24 @@ function openSession(settings: TracerSettings, slots: Slots): { session: NativeS
         maxPendingZones,
         counters,
         output,
+        paths: output && pathRules(),
         vulkan,
       },
       slots.memory,
     );
 
+  let session!: NativeSession;
+  // The core library decides by itself whether to replace the file or to join it.
+  const tryPath = (path: string): boolean => {
+    session = open(path);
+    if (session.status === Status.OutputInUse) return false;
+    if (session.status !== Status.Ok) throw openError(session, settings.output!);
+    return true;
+  };
   const wanted = outputPath(settings);
-  let [output, session] = [wanted, open(wanted)];
-  for (let number = 2; session.status === Status.OutputInUse; number++)
-    session = open((output = numbered(wanted, number)));
-  if (session.status !== Status.Ok) throw openError(session, settings.output!);
-  if (output) removeOlderHalf(output);
+  const output = wanted ? openOutput(wanted, 'native', tryPath) : void tryPath('');
   if (!vulkan) turnSourcesOn(corePath);
-  if (output === wanted) return { session };
-  return { session, warning: sharedPathWarning(wanted, output) };
+  return { session, output };
 }
 
 function turnSourcesOn(corePath: string): void {

@@ -6,7 +6,7 @@ import type { Submitted } from '../decode/queue-decoder';
  * The key of the tracer's method that installs a {@link TracerObserver}. The method returns a function that removes
  * it. An observer reads the decoder's own state, so change the key's number whenever that changes.
  */
-export const OBSERVE = Symbol.for('gpu-tracer.observe.3');
+export const OBSERVE = Symbol.for('gpu-tracer.observe.4');
 
 /** The key that the first release calls. It takes a tracer without it for a disabled one, and would stay silent. */
 export const OBSERVE_IN_FIRST_RELEASE = Symbol.for('gpu-tracer.watch');

@@ -1,5 +1,6 @@
 import type { Session } from '../sources/common/session';
-import type { WindowTracker } from '../sources/webgpu/requests';
+import { type MarkedWindow, writeWindows } from '../sources/webgpu/window-marker';
+import type { WindowTracker } from '../sources/webgpu/window-tracker';
 import type { AsyncContext } from './async-context';
 
 /** Work is marked with at most this many windows of each of the two kinds below, the innermost. */
@@ -7,9 +8,7 @@ const MAX_MARKED = 8; // kCompleteList in native/vulkan/layer/webgpu_markers.cc.
 /** Past this many, the older half is forgotten, as the decoder forgets them. */
 const MAX_WINDOWS = 65_536;
 
-interface OpenWindow {
-  readonly id: number;
-  readonly name: number;
+interface OpenWindow extends MarkedWindow {
   readonly parentId: number;
   encodedWork: boolean;
 }
@@ -17,7 +16,8 @@ interface OpenWindow {
 /**
  * A tracer's open windows, for the wrapper of WebGPU to mark work with. A library may submit long after it has encoded
  * some work, and the work then still belongs to these. Code is inside a window of zone() if it is in that call's async
- * context, and inside a window of beginZone() for as long as that is open.
+ * context, and inside a window of beginZone() for as long as that is open, unless that was begun inside a call of zone()
+ * which the code is not in.
  */
 export class OpenWindows implements WindowTracker {
   readonly #open = new Map<number, OpenWindow>();
@@ -27,6 +27,7 @@ export class OpenWindows implements WindowTracker {
   /** The last marker, and the async context that it was made in; -1 if a window has begun or ended since. */
   #marker = '';
   #markerContext = -1;
+  #isClosed = false;
 
   constructor(
     private readonly session: Session,
@@ -38,13 +39,12 @@ export class OpenWindows implements WindowTracker {
     return this.#open.size;
   }
 
-  /** `scoped`: zone() began it. */
-  add(id: number, name: number, parentId: number, scoped: boolean): void {
+  add(id: number, name: number, parentId: number, isScoped: boolean): void {
     if (this.#open.size === MAX_WINDOWS)
       for (const old of [...this.#open.keys()].slice(0, MAX_WINDOWS / 2)) this.remove(old);
-    const window = { id, name, parentId, encodedWork: false };
+    const window = { id, name, parentId, isScoped, encodedWork: false };
     if (this.#open.set(id, window).size === 1) this.trackers.push(this.#self);
-    if (!scoped) this.#unscoped.push(window);
+    if (!isScoped) this.#unscoped.push(window);
     this.#markerContext = -1;
   }
 
@@ -57,21 +57,41 @@ export class OpenWindows implements WindowTracker {
     if (this.#open.size === 0) this.trackers.splice(this.trackers.lastIndexOf(this.#self), 1);
   }
 
-  clear(): void {
+  close(): void {
+    this.#isClosed = true;
     for (const id of this.#open.keys()) this.remove(id);
   }
 
   windowsOfEncodedWork(): string {
     const innermost = this.context.window;
     if (innermost === this.#markerContext) return this.#marker;
-    const windows = [...this.#inContext(innermost), ...this.#newestUnscoped()].sort((a, b) => a.id - b.id);
+    const scoped = this.#inContext(innermost);
+    const unscoped = this.#newestUnscoped().filter(
+      ({ parentId }) =>
+        scoped.length === 0 || !this.#open.has(parentId) || scoped.some(({ id }) => id === parentId),
+    );
+    const windows = [...scoped, ...unscoped].sort((a, b) => a.id - b.id);
     for (const window of windows) {
       if (!window.encodedWork) this.session.noteEncodedWork(window.id);
       window.encodedWork = true;
     }
     this.#markerContext = innermost;
-    const list = windows.map(({ id, name }) => ` ${id} ${name}`).join('');
-    return (this.#marker = list && this.session.id + list);
+    const nearest =
+      windows.findLast(({ id, parentId }) => id === innermost || parentId === innermost) ?? windows.at(-1);
+    return (this.#marker = nearest ? writeWindows(this.session.id, nearest.name, windows) : '');
+  }
+
+  beginSubmit(isAllOwned: () => boolean): boolean {
+    const scoped = this.#inContext(this.context.window);
+    // Outside every call of zone(), the code may be working for any of them.
+    if (scoped.length === this.#open.size || (scoped.length === 0 && !isAllOwned())) return false;
+    this.session.setSubmitter(1 + (scoped[0]?.id ?? 0));
+    return true;
+  }
+
+  endSubmit(): void {
+    // The submit may have run the program's code, which may have closed the tracer.
+    if (!this.#isClosed) this.session.setSubmitter(0);
   }
 
   #inContext(innermost: number): OpenWindow[] {

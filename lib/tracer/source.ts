@@ -1,7 +1,7 @@
 import type { LiveOutputs } from '../live';
 import type { RecordReader, Session } from '../sources/common/session';
 import type { Slots } from '../sources/common/slots';
-import type { WindowTracker } from '../sources/webgpu/requests';
+import type { WindowTracker } from '../sources/webgpu/window-tracker';
 
 export type Warn = (text: string) => void;
 

@@ -9,7 +9,7 @@ import type { Detail, ZoneBatch } from '../model/types';
 import { checkFunction, closedError } from '../util/check-arguments';
 import { BatchDistributor } from './batch-distributor';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
-import { type Session, Status } from '../sources/common/session';
+import { EXIT_WAIT_NS, type Session, Status } from '../sources/common/session';
 import { checkWaitOptions, type CommonSettings, type WaitLimits } from './common-options';
 import type { TracerSource } from './source';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
@@ -20,8 +20,6 @@ import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_POLL_MS = 50;
 const IDLE_POLL_MS = 1000;
-/** At exit, the tracer waits this long for GPU work that is still executing. */
-const EXIT_WAIT_NS = 250e6;
 
 /**
  * An enabled tracer. It owns the session from creation to close, and collects finished zones. Calls that record

@@ -1,49 +1,66 @@
 // Connects the wrappers of WebGPU to the native library. `gpu-tracer run` preloads this, so it imports little.
 
-import { createRequire } from 'node:module';
+import type { HostSpanRecorder } from '../model/host-spans';
 import type { Addon } from '../sources/native/addon';
-import { type DawnAddon, isDawnAddon, onDawnLoaded } from '../sources/webgpu/dawn-flags';
+import { type DawnAddon, loadedDawnAddons, onDawnLoaded } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
 import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
 
-/** Calls `wrap` with the classes of the `webgpu` package, now if it is loaded, and whenever it is loaded later. */
-export function whenWebGpuLoaded(wrap: (classes: WebGpuClasses, addon: Addon) => void): void {
-  const attempt = ({ exports }: DawnAddon): void => {
-    const { loadNative } = require('../sources/native/load') as typeof import('../sources/native/load');
-    try {
-      wrap(exports.globals ?? {}, loadNative().addon);
-    } catch {
-      // If the native library cannot load, neither can the layer, and the summary or createGpuTracer() says why.
-    }
-  };
-  for (const [path, addon] of Object.entries(createRequire(process.execPath).cache ?? {})) {
-    if (addon && isDawnAddon(path)) attempt(addon);
+type Wrap = (classes: WebGpuClasses, addon: Addon) => void;
+
+function attempt(wrap: Wrap, { exports }: DawnAddon): void {
+  const { loadNative } = require('../sources/native/load') as typeof import('../sources/native/load');
+  try {
+    wrap(exports.globals ?? {}, loadNative().addon);
+  } catch {
+    // If the native library cannot load, neither can the layer, and the summary or createGpuTracer() says why.
   }
-  onDawnLoaded(attempt);
 }
 
-/** From now on, the calls in which this thread compiles, allocates, uploads or waits become host spans. */
-export function timeWebGpuCalls(): void {
-  if (requests.timed) return;
-  requests.timed = true;
-  whenWebGpuLoaded((classes, addon) =>
-    (require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls')).wrapHostCalls(
-      classes,
-      addon,
-    ),
-  );
+/** Calls `wrap` with the classes of the `webgpu` package, now if it is loaded, and whenever it is loaded later. */
+export function whenWebGpuLoaded(wrap: Wrap): void {
+  for (const dawn of loadedDawnAddons()) attempt(wrap, dawn);
+  onDawnLoaded((dawn) => attempt(wrap, dawn));
 }
 
-/** The same, and the work that this thread encodes gets its labels, windows and stacks. */
-export function watchWebGpu(): void {
+/** The addon, for as long as the source that uses WebGPU's queries does not write the same spans. */
+function recorderOf(addon: Addon): HostSpanRecorder {
+  const isLeftToQueries = (): boolean =>
+    requests.layerTracers === 0 && requests.queryRecorder?.() !== undefined;
+  return { ...addon, startHostSpan: () => (isLeftToQueries() ? 0 : addon.startHostSpan()) };
+}
+
+const wrapCalls: Wrap = (classes, addon) => {
+  if (requests.timed.has(classes)) return;
+  requests.timed.add(classes);
+  const { wrapHostCalls } =
+    require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls');
+  wrapHostCalls(classes, recorderOf(addon));
+};
+
+const wrapAll: Wrap = (classes, addon) => {
   // These wrappers go on first, so that their times leave out the others.
-  timeWebGpuCalls();
-  if (requests.watched) return;
-  requests.watched = true;
-  whenWebGpuLoaded((classes, addon) =>
-    (require('../sources/webgpu/encoders') as typeof import('../sources/webgpu/encoders')).wrapEncoders(
-      classes,
-      addon,
-    ),
+  wrapCalls(classes, addon);
+  if (requests.watched.has(classes)) return;
+  requests.watched.add(classes);
+  (require('../sources/webgpu/encoders') as typeof import('../sources/webgpu/encoders')).wrapEncoders(
+    classes,
+    addon,
   );
+};
+
+/**
+ * From now on, the calls in which this thread compiles, allocates, uploads or waits become host spans. With `marks`, the
+ * work that it encodes also gets its labels, windows and stacks.
+ */
+export function watchDawn(dawn: DawnAddon, marks: boolean): void {
+  attempt(marks ? wrapAll : wrapCalls, dawn);
+}
+
+let watches = false;
+
+/** The same with marks, for every copy of Dawn. */
+export function watchWebGpu(): void {
+  if (!watches) whenWebGpuLoaded(wrapAll);
+  watches = true;
 }

@@ -4,42 +4,49 @@ import { statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
 import { FieldWriter } from '../format/field-writer';
-import { numbered, removeOlderHalf } from '../format/file-names';
+import { FileForm } from '../format/file-form';
 import { RecordType } from '../format/records';
 import type { LiveOutputs } from '../live';
 import { RUN_TRACE_VARIABLE } from '../sources/native/load';
 import type { QuerySession } from '../sources/webgpu/queries/session';
-import { source } from '../sources/webgpu/queries/source';
+import { loadedDawnAddons } from '../sources/webgpu/dawn-flags';
+import { appendAll } from '../sources/webgpu/queries/appenders';
+import { loadQueries } from '../sources/webgpu/queries/first-copy';
+import { requests } from '../sources/webgpu/requests';
+import { pathRules } from '../util/path-rules';
 import { TraceFile } from '../sources/webgpu/queries/trace-file';
 import { messageOf } from '../util/errors';
 import type { TracerSettings } from './options';
-import { outputError, sharedPathWarning } from './output-messages';
+import { openOutput, outputError, type OutputPath } from './output-path';
 import type { TracerSource, Warn } from './source';
 import { checkGpu, openWebGpuSource } from './webgpu-source';
 
 /** The file that this thread's tracers last wrote to each path. */
 const files = new Map<string, TraceFile>();
 
-/** Makes an empty trace, under a numbered name if another tracer is writing to `wanted`. Returns its path. */
-function createOutput(wanted: string, asGiven: string): string {
-  let path = wanted;
-  for (let number = 2; files.get(path)?.stopped === false; number++) path = numbered(wanted, number);
-  try {
-    // Opening a named pipe would block.
-    if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new Error('it is a pipe');
-    writeFileSync(path, '');
-  } catch (error) {
-    throw outputError(asGiven, messageOf(error));
-  }
-  removeOlderHalf(path);
-  return path;
+/** Makes an empty trace, or joins the one that other threads or processes are writing. */
+function createOutput(wanted: string, asGiven: string): OutputPath {
+  return openOutput(wanted, 'webgpu', (path, isFirst) => {
+    if (files.get(path)?.stopped === false) return false;
+    try {
+      // Opening a named pipe would block.
+      if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new Error('it is a pipe');
+      writeFileSync(path, '', { flag: isFirst ? 'w' : 'a' });
+      return true;
+    } catch (error) {
+      throw outputError(asGiven, messageOf(error));
+    }
+  });
 }
 
 function writeTo(path: string, session: QuerySession): void {
   const scope = { gpu: 0, session: session.id };
   const file = new TraceFile(path, {
+    append: appendAll(path),
+    form: new FileForm(pathRules()),
     queues: () => session.queues,
-    onFailure: (text) => source.bus.publish(RecordType.Warning, new FieldWriter().text(text), scope),
+    onFailure: (text) =>
+      loadQueries().source.bus.publish(RecordType.Warning, new FieldWriter().text(text), scope),
   });
   files.set(path, file);
   session.addOutput(file);
@@ -57,15 +64,24 @@ function startLiveOutputs(session: QuerySession, settings: TracerSettings, warn:
 }
 
 export function openWithOutputs(settings: TracerSettings): TracerSource {
-  checkGpu(settings.webgpu);
+  const gpu = checkGpu(settings.webgpu);
   const wanted = settings.output && resolve(settings.output);
   // `gpu-tracer run` writes this process's work to its own trace already.
-  const path = wanted && wanted !== process.env[RUN_TRACE_VARIABLE] && createOutput(wanted, settings.output!);
-  const opened = openWebGpuSource(settings);
-  if (path) writeTo(path, opened.session);
+  const output =
+    wanted && wanted !== process.env[RUN_TRACE_VARIABLE] ? createOutput(wanted, settings.output!) : undefined;
+  requests.onQueries?.(gpu);
+  const opened = openWebGpuSource(
+    settings,
+    loadedDawnAddons().map(({ exports }) => exports.globals!),
+  );
+  if (output) writeTo(output.path, opened.session);
   return {
     ...opened,
-    warnings: path && path !== wanted ? [sharedPathWarning(wanted, path)] : [],
+    warnings: output?.warning ? [output.warning] : [],
+    close() {
+      opened.close();
+      output?.release();
+    },
     ...((settings.console || settings.tracy) && {
       startLiveOutputs: (warn: Warn) => startLiveOutputs(opened.session, settings, warn),
     }),

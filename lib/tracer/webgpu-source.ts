@@ -3,10 +3,10 @@
 import { FieldWriter } from '../format/field-writer';
 import { DETAILS } from '../format/records';
 import { Slots } from '../sources/common/slots';
-import { watchGpu } from '../sources/webgpu/queries/adapters';
 import type { Gpu } from '../sources/webgpu/queries/api';
-import { QuerySession, refuseHandles } from '../sources/webgpu/queries/session';
-import { source } from '../sources/webgpu/queries/source';
+import { loadQueries } from '../sources/webgpu/queries/first-copy';
+import { type QuerySession, refuseHandles } from '../sources/webgpu/queries/session';
+import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
 import { invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import type { CommonSettings } from './common-options';
@@ -25,8 +25,14 @@ export function checkGpu(gpu: unknown): object {
   throw invalidOption('webgpu', gpu, "navigator.gpu, or what the webgpu package's create() returns");
 }
 
-export function openWebGpuSource({ webgpu, detail, stacks, maxPendingZones }: CommonSettings): WebGpuSource {
-  const gpu = watchGpu(checkGpu(webgpu));
+/** Through `classes`, it notices submits to devices that are older than the tracer. */
+export function openWebGpuSource(
+  { webgpu, detail, stacks, maxPendingZones }: CommonSettings,
+  classes: WebGpuClasses[] = [],
+): WebGpuSource {
+  const { QuerySession, source, watchGpu, noticeOlderDevices } = loadQueries();
+  const gpu = watchGpu(checkGpu(webgpu)).id;
+  [globalThis as unknown as WebGpuClasses, ...classes].forEach(noticeOlderDevices);
   const slots = new Slots(refuseHandles);
   const session = new QuerySession(
     { gpu, detail: DETAILS.indexOf(detail), stacks, shaders: false, maxPendingZones },

@@ -191,7 +191,7 @@ export class ZoneRecorder {
   /** Stops tracking async contexts for this tracer, because that tracking slows every promise in the process. */
   releaseContext(): void {
     this.#context.release();
-    this.#windows.clear();
+    this.#windows.close();
   }
 
   #beginWindow(name: string, options: ZoneOptions | undefined, callee: Callee, scoped: boolean): number {
@@ -203,7 +203,7 @@ export class ZoneRecorder {
     if (!this.open) throw closedError();
     this.#unended++;
     const parent = this.#context.window;
-    const zone = this.session.beginWindow(id, parent);
+    const zone = this.session.beginWindow(id, parent, scoped);
     if (this.attached) {
       this.#windows.add(zone, id, parent, scoped);
       this.#hasWindows = true;

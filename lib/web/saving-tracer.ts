@@ -1,7 +1,9 @@
 import { newChunkHeader, warningRecord } from '../format/chunk';
 import { FieldWriter } from '../format/field-writer';
+import { endRecord } from '../format/process-record';
 import { SkipReason } from '../format/records';
-import { endRecord, skippedRecord } from '../sources/webgpu/queries/closing-records';
+import { skippedRecord } from '../sources/webgpu/queries/closing-records';
+import { host } from '../sources/webgpu/queries/host';
 import type { Output } from '../sources/webgpu/queries/session';
 import { checkWaitOptions, type CommonSettings } from '../tracer/common-options';
 import { Tracer } from '../tracer/tracer';
@@ -28,7 +30,7 @@ class SavedTrace implements Output {
   }
 
   toBytes(): Uint8Array<ArrayBuffer> {
-    const [{ written }, end] = [this.#chunk, endRecord()];
+    const [{ written }, end] = [this.#chunk, endRecord(host.nowNs())];
     const bytes = new Uint8Array(written.length + end.length);
     bytes.set(written);
     bytes.set(end, written.length);

@@ -47,6 +47,12 @@ Napi::Value finestDetail(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), factoryOf(info.Env()).finestDetail());
 }
 
+void noteUntracedDevice(const Napi::CallbackInfo& info) { factoryOf(info.Env()).noteUntracedDevice(); }
+
+void skipNewDevices(const Napi::CallbackInfo& info) {
+  factoryOf(info.Env()).skipNewDevices(info[0].As<Napi::Boolean>());
+}
+
 Napi::Value internLabel(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), factoryOf(info.Env()).internLabel(text(info[0]).c_str()));
 }
@@ -137,6 +143,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["probeLoader"] = Napi::Function::New<probeLoader>(env);
   exports["activityOf"] = Napi::Function::New<activityOf>(env);
   exports["finestDetail"] = Napi::Function::New<finestDetail>(env);
+  exports["noteUntracedDevice"] = Napi::Function::New<noteUntracedDevice>(env);
+  exports["skipNewDevices"] = Napi::Function::New<skipNewDevices>(env);
   exports["internLabel"] = Napi::Function::New<internLabel>(env);
   exports["addStackFrame"] = Napi::Function::New<addStackFrame>(env);
   exports["internPipeline"] = Napi::Function::New<internPipeline>(env);

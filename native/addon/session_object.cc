@@ -62,6 +62,7 @@ struct OwnHandlesArgument {
 
 api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   const std::string output = textOf(given["output"]);
+  const std::string paths = textOf(given["paths"]);
   const std::string source = textOf(given["source"]);
   api::SessionOptions options{};
   options.detail = uint32Of(given["detail"]);
@@ -69,6 +70,7 @@ api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   options.maxPendingZones = uint32Of(given["maxPendingZones"]);
   options.counters = uint32Of(given["counters"]);
   options.output = output.c_str();
+  options.paths = paths.c_str();
   options.source = source.c_str();
   std::optional<OwnHandlesArgument> own;
   if (source == api::kOwnHandlesSource)
@@ -101,8 +103,9 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
   void setDetail(const Napi::CallbackInfo& info) { session_->setDetail(uint32Of(info[0])); }
 
   Napi::Value beginWindow(const Napi::CallbackInfo& info) {
-    return number(session_->beginWindow(uint32Of(info[0]), uint64Of(info[1])));
+    return number(session_->beginWindow(uint32Of(info[0]), uint64Of(info[1]), info[2].As<Napi::Boolean>()));
   }
+  void setSubmitter(const Napi::CallbackInfo& info) { session_->setSubmitter(uint64Of(info[0])); }
   void noteEncodedWork(const Napi::CallbackInfo& info) { session_->noteEncodedWork(uint64Of(info[0])); }
   Napi::Value openZones(const Napi::CallbackInfo& info) {
     size_t count = 0;
@@ -221,7 +224,8 @@ Napi::Function defineSession(Napi::Env env) {
        GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
        GPU_TRACER_METHOD(nativeHandle), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
        GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait),
-       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput), GPU_TRACER_METHOD(close)});
+       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput), GPU_TRACER_METHOD(close),
+       GPU_TRACER_METHOD(setSubmitter)});
 #undef GPU_TRACER_METHOD
 }
 

@@ -33,15 +33,16 @@ const HostDomain* hostDomain(size_t index) {
   return index < kDomains.size() ? &kDomains[index] : nullptr;
 }
 
-std::string commandLine() {
+std::vector<std::string> commandWords() {
   const int file = ::open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
   if (file < 0) return {};
-  std::string line(kMaxCommandLineBytes, '\0');
+  std::string line(8192, '\0');
   line.resize(static_cast<size_t>(std::max<ssize_t>(0, read(file, line.data(), line.size()))));
   ::close(file);
   line.erase(line.find_last_not_of('\0') + 1);
-  std::replace(line.begin(), line.end(), '\0', ' ');
-  return line;
+  std::vector<std::string> words;
+  for (size_t at = 0; at < line.size(); at += words.back().size() + 1) words.emplace_back(&line[at]);
+  return words;
 }
 
 uint64_t threadId() { return static_cast<uint64_t>(syscall(SYS_gettid)); }

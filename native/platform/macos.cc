@@ -23,12 +23,7 @@ uint64_t hostNs() {
 // between two readings of the host's, which is right whatever MoltenVK means by the domains that it offers.
 const HostDomain* hostDomain(size_t /*index*/) { return nullptr; }
 
-std::string commandLine() {
-  std::string line;
-  for (char** word = *_NSGetArgv(); *word != nullptr; word++)
-    line.append(line.empty() ? "" : " ").append(*word);
-  return line.substr(0, kMaxCommandLineBytes);
-}
+std::vector<std::string> commandWords() { return {*_NSGetArgv(), *_NSGetArgv() + *_NSGetArgc()}; }
 
 uint64_t threadId() {
   uint64_t id = 0;

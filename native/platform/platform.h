@@ -36,9 +36,8 @@ uint32_t processId();
 // The operating system's id for the calling thread, which is never 0, and its name, which may be empty.
 uint64_t threadId();
 std::string threadName();
-// A longer command line is cut short.
-constexpr size_t kMaxCommandLineBytes = 1024;
-std::string commandLine();
+// The words of the command line, with the program first.
+std::vector<std::string> commandWords();
 std::string hostName();
 
 // Empty if unset.
@@ -91,6 +90,7 @@ void endBySignal(int signal);
 std::string readShortFile(const std::string& path, std::string& text);
 // Renames `from` to `to`. Both files may be open, here or in other processes.
 std::string replaceFile(const std::string& from, const std::string& to);
+bool isRegularFile(const std::string& path);
 // The names in a folder; none if it cannot be read.
 std::vector<std::string> listFolder(const std::string& path);
 

@@ -119,6 +119,11 @@ std::string replaceFile(const std::string& from, const std::string& to) {
   return std::rename(from.c_str(), to.c_str()) != 0 ? lastError() : "";
 }
 
+bool isRegularFile(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode);
+}
+
 std::vector<std::string> listFolder(const std::string& path) {
   std::vector<std::string> names;
   DIR* folder = opendir(path.c_str());

@@ -83,7 +83,21 @@ uint64_t threadId() { return GetCurrentThreadId(); }
 
 std::string threadName() { return {}; }
 
-std::string commandLine() { return narrow(GetCommandLineW()).substr(0, kMaxCommandLineBytes); }
+// CommandLineToArgvW() would load shell32 into the program.
+std::vector<std::string> commandWords() {
+  std::vector<std::string> words(1);
+  bool isQuoted = false;
+  for (const char each : narrow(GetCommandLineW())) {
+    if (each == '"') {
+      isQuoted = !isQuoted;
+    } else if (each != ' ' || isQuoted) {
+      words.back() += each;
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  return words;
+}
 
 std::string hostName() {
   std::array<wchar_t, 256> name{};

@@ -88,6 +88,11 @@ std::string replaceFile(const std::string& from, const std::string& to) {
   return MoveFileExW(source.c_str(), target.c_str(), MOVEFILE_REPLACE_EXISTING) ? "" : lastError();
 }
 
+bool isRegularFile(const std::string& path) {
+  // Every bit is set if there is no such file.
+  return (GetFileAttributesW(widen(path).c_str()) & FILE_ATTRIBUTE_DIRECTORY) == 0;
+}
+
 std::vector<std::string> listFolder(const std::string& path) {
   std::vector<std::string> names;
   WIN32_FIND_DATAW entry;

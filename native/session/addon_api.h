@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 5;
+constexpr uint32_t kAbi = 6;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -47,6 +47,7 @@ struct SessionOptions {
   uint32_t maxPendingZones;
   uint32_t counters;   // a set of counters::Metric
   const char* output;  // may be empty
+  const char* paths;   // how the output shortens them; see FileForm
 
   // The name of a Source, and that source's own options or null.
   const char* source;
@@ -108,7 +109,11 @@ class Session {
   // Begins a zone in a command buffer, and sets `zone` to its id. `queue` may be 0.
   virtual Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                            uint64_t& zone) = 0;
-  virtual uint64_t beginWindow(uint32_t name, uint64_t parent) = 0;
+  // `isScoped`: only the code in the async context of one call is inside it.
+  virtual uint64_t beginWindow(uint32_t name, uint64_t parent, bool isScoped) = 0;
+  // Says who makes the submissions from now on: 1 more than the id of the innermost scoped window that the
+  // code is in, 1 for none of them, or 0 if that is unknown.
+  virtual void setSubmitter(uint64_t submitter) = 0;
   // WebGPU work has been encoded inside this open window.
   virtual void noteEncodedWork(uint64_t window) = 0;
   // Ends a zone or a window. With `commandBuffer` 0, a zone ends in the buffer where it began.
@@ -153,6 +158,11 @@ class SessionFactory {
   virtual SourceActivity activityOf(const char* source) = 0;
   // The finest detail that any tracer in this process, or the `gpu-tracer run` around it, has asked for.
   virtual uint32_t finestDetail() = 0;
+
+  // The program has a device that no source traces.
+  virtual void noteUntracedDevice() = 0;
+  // While this is on, the layer leaves alone the devices that the calling thread creates.
+  virtual void skipNewDevices(bool skips) = 0;
 
   // The rest serve the wrapper of WebGPU, which may work without a session. They copy their strings, and
   // return numbers for its markers; 0 if there are too many.

@@ -25,6 +25,7 @@ void forgetInChild() {
 }
 
 thread_local bool isCollectorThread = false;
+thread_local bool skipsDevices = false;
 
 }  // namespace
 
@@ -41,6 +42,10 @@ ProcessState& ProcessState::get() {
 }
 
 bool ProcessState::isCurrent() const { return instance.load(std::memory_order_relaxed) == this; }
+
+void ProcessState::skipNewDevices(bool skips) { skipsDevices = skips; }
+
+bool ProcessState::skipsNewDevices() { return skipsDevices; }
 
 ProcessState::ProcessState() { joinRunTrace(); }
 
@@ -59,7 +64,8 @@ void ProcessState::joinRunTrace() {
   const auto filter = delayNs + durationNs > 0
                           ? std::make_shared<TimeFilter>(setting("START_NS"), delayNs, durationNs)
                           : nullptr;
-  runFile_ = std::make_shared<TraceFile>(bus_, Scope{}, path, limit, filter);
+  const FileForm form(platform::environmentVariable("GPU_TRACER_RUN_PATHS"), setting("ID"));
+  runFile_ = std::make_shared<TraceFile>(bus_, Scope{}, path, form, limit, filter);
   const std::string failure = runFile_->open(limit.joinMode());
   if (!failure.empty()) {
     platform::printError("gpu-tracer: Process " + std::to_string(platform::processId()) +

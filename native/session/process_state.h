@@ -81,6 +81,9 @@ class ProcessState {
 
   // Whether sources should trace the devices that they find. Once anyone has asked for that, it stays true.
   bool tracesAutomatically() const { return tracesAutomatically_; }
+  // Whether the devices that the calling thread creates now are timed by a source in JavaScript instead.
+  static void skipNewDevices(bool skips);
+  static bool skipsNewDevices();
   // Work has been submitted to a device that nobody traces. If that is because the process is exiting, the
   // trace files get a warning.
   void noteUntracedSubmit();

@@ -12,8 +12,8 @@ Session::Session(ProcessState& process, const TraceRequest& request, std::unique
   process_.setRequest(request_);
 }
 
-std::string Session::openOutput(const std::string& path) {
-  output_ = std::make_shared<TraceFile>(process_.bus(), request_.scope, path);
+std::string Session::openOutput(const std::string& path, std::string_view paths) {
+  output_ = std::make_shared<TraceFile>(process_.bus(), request_.scope, path, FileForm(paths, 0));
   process_.addFile(output_);
   return output_->open(platform::AppendFile::Mode::kReplaceUnlessInUse);
 }
@@ -60,11 +60,13 @@ api::Status Session::beginZone(uint64_t commandBuffer, uint32_t name, uint32_t v
   return status;
 }
 
-uint64_t Session::beginWindow(uint32_t name, uint64_t parent) {
+uint64_t Session::beginWindow(uint32_t name, uint64_t parent, bool isScoped) {
   Open& open = addZone(name);
-  open.firstSequence = process_.bus().beginWindow(request_.scope, open.zone.id, parent, name);
+  open.firstSequence = process_.bus().beginWindow(request_.scope, open.zone.id, parent, name, isScoped);
   return open.zone.id;
 }
+
+void Session::setSubmitter(uint64_t submitter) { process_.bus().setSubmitter(request_.scope, submitter); }
 
 inline std::vector<Session::Open>::iterator Session::findOpen(uint64_t zone) {
   const auto isEarlier = [zone](const Open& each) { return each.zone.id < zone; };

@@ -16,7 +16,7 @@ class Session final : public api::Session {
   Session(ProcessState& process, const TraceRequest& request, std::unique_ptr<SourceConnection> source);
 
   // Returns the system's description of a failure, or an empty string.
-  std::string openOutput(const std::string& path);
+  std::string openOutput(const std::string& path, std::string_view paths);
 
   uint32_t id() const override { return request_.scope.session; }
   uint32_t internName(const char* text, size_t length, const char* file, uint32_t line,
@@ -24,7 +24,8 @@ class Session final : public api::Session {
   void setDetail(uint32_t detail) override;
   api::Status beginZone(uint64_t commandBuffer, uint32_t name, uint32_t views, uint64_t queue,
                         uint64_t& zone) override;
-  uint64_t beginWindow(uint32_t name, uint64_t parent) override;
+  uint64_t beginWindow(uint32_t name, uint64_t parent, bool isScoped) override;
+  void setSubmitter(uint64_t submitter) override;
   void noteEncodedWork(uint64_t window) override;
   api::Status endZone(uint64_t zone, uint64_t commandBuffer) override;
   const api::OpenZone* openZones(size_t& count) override;

@@ -53,7 +53,7 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
   request.overheadPpm = options.overheadPpm;
   auto* session = new Session(process, request, std::move(connection));
-  const std::string cause = *options.output != '\0' ? session->openOutput(options.output) : "";
+  const std::string cause = *options.output != '\0' ? session->openOutput(options.output, options.paths) : "";
   if (!cause.empty()) {
     session->release();
     return fail(failure, api::Status::kOutput, cause);
@@ -76,6 +76,10 @@ api::SourceActivity SessionFactory::activityOf(const char* source) {
 }
 
 uint32_t SessionFactory::finestDetail() { return static_cast<uint32_t>(ProcessState::get().finestDetail()); }
+
+void SessionFactory::noteUntracedDevice() { ProcessState::get().bus().noteUntracedDevice(); }
+
+void SessionFactory::skipNewDevices(bool skips) { ProcessState::skipNewDevices(skips); }
 
 uint32_t SessionFactory::internLabel(const char* text) {
   return ProcessState::get().names().internLabel(text);

@@ -17,6 +17,8 @@ class SessionFactory final : public api::SessionFactory {
   api::RecordReader* openReader(uint32_t session, uint32_t zones, bool wantsHostEvents) override;
   api::SourceActivity activityOf(const char* source) override;
   uint32_t finestDetail() override;
+  void noteUntracedDevice() override;
+  void skipNewDevices(bool skips) override;
   uint32_t internLabel(const char* text) override;
   uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
                          uint32_t column) override;

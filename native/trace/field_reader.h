@@ -33,6 +33,15 @@ class FieldReader {
     at_ += sizeof value;
     return value;
   }
+  std::string_view text() {
+    const uint64_t length = number();
+    at_ += length;
+    return {reinterpret_cast<const char*>(at_ - length), length};
+  }
+  // The bytes that have not been read.
+  std::string_view rest() const {
+    return {reinterpret_cast<const char*>(at_), static_cast<size_t>(end_ - at_)};
+  }
   // Passes over this many numbers, signed or not.
   FieldReader& skip(int numbers) {
     for (; numbers > 0; at_++) numbers -= *at_ < 0x80 ? 1 : 0;

@@ -45,6 +45,9 @@ enum class RecordType : uint8_t {
   kThread,
   kStackFrame,
   kHostSpan,
+  kSubmitter,
+  // Only the source that uses WebGPU's queries writes this.
+  kOutstanding,
 };
 
 // How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know.

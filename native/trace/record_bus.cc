@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "platform/platform.h"
+#include "trace/process_record.h"
 #include "util/containers.h"
 
 namespace gpu_tracer {
@@ -32,16 +33,7 @@ void RecordBus::sendIf(const Origin& origin, const Bytes& records, uint32_t zone
   });
 }
 
-RecordBus::RecordBus() {
-  Bytes record;
-  RecordWriter(record, RecordType::kProcess)
-      .number(platform::processId())
-      .text(platform::commandLine())
-      .text(platform::hostName())
-      .uint64(platform::hostNs())
-      .uint64(platform::wallNs());
-  define({}, record);
-}
+RecordBus::RecordBus() { define({}, processRecord()); }
 
 std::shared_ptr<ReaderBuffer> RecordBus::addReader(Scope scope, uint32_t zones, bool wantsHostEvents,
                                                    std::shared_ptr<TimeFilter> filter) {
@@ -150,23 +142,21 @@ void RecordBus::publishHostEvent(const Origin& origin, uint64_t startNs, uint64_
   }
 }
 
-uint64_t RecordBus::beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name) {
+uint64_t RecordBus::beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name,
+                                bool isScoped) {
   const std::lock_guard lock(mutex_);
-  auto open = std::find_if(windows_.begin(), windows_.end(),
-                           [&](const OpenWindows& each) { return each.scope.session == scope.session; });
-  if (open == windows_.end()) open = windows_.insert(open, {scope, {}});
+  OpenWindows* open = windowsOf(scope.session);
+  if (open == nullptr) open = &windows_.emplace_back(OpenWindows{scope, {}, false});
   open->ids.insert(open->ids.end(), id);
   if (open->ids.size() > kMaxOpenWindows) open->ids.erase(open->ids.begin());
 
   const uint64_t nowNs = platform::hostNs();
   scratch_.clear();
-  RecordWriter(scratch_, RecordType::kWindowBegin)
-      .number(id)
-      .number(parent)
-      .number(name)
-      .number(scope.device)
-      .number(sequence_)
-      .uint64(nowNs);
+  {
+    RecordWriter record(scratch_, RecordType::kWindowBegin);
+    record.number(id).number(parent).number(name).number(scope.device).number(sequence_).uint64(nowNs);
+    if (isScoped) record.attribute(AttributeKey::kAsync, 1);
+  }
   sendIf({0, false, scope.session}, scratch_, 0,
          [&](TimeFilter& filter) { return filter.acceptsWindowBegin(id, nowNs); });
   return sequence_;
@@ -185,18 +175,34 @@ void RecordBus::endWindow(const Scope& scope, uint64_t id, uint64_t firstSequenc
       if (inScope(*use)) record.number(use->second.queue).number(use->first);
     }
     if (encodedWork) record.attribute(AttributeKey::kEncodedWork, 1);
+    if (count == 0 && scope.device == 0 && hasUntracedDevice_)
+      record.attribute(AttributeKey::kUntimedReason, static_cast<uint8_t>(DropReason::kUntracedDevice));
   }
   sendIf({0, false, scope.session}, scratch_, std::max(count, 1U),
          [id](TimeFilter& filter) { return filter.acceptsWindowEnd(id); });
   closeWindows(scope, id);
 }
 
-RecordBus::WindowState RecordBus::stateOfWindow(uint32_t session, uint64_t id) {
+void RecordBus::setSubmitter(const Scope& scope, uint64_t submitter) {
   const std::lock_guard lock(mutex_);
-  for (const OpenWindows& open : windows_) {
-    if (open.scope.session == session) return {open.ids.count(id) > 0, *open.ids.rbegin() > id};
-  }
-  return {false, false};
+  if (OpenWindows* open = windowsOf(scope.session)) open->hasSubmitter = submitter != 0;
+  scratch_.clear();
+  RecordWriter(scratch_, RecordType::kSubmitter).number(sequence_).number(submitter);
+  const uint64_t nowNs = platform::hostNs();
+  sendIf({0, false, scope.session}, scratch_, 0,
+         [nowNs](const TimeFilter& filter) { return filter.includes(nowNs); });
+}
+
+bool RecordBus::isWindowOpen(uint32_t session, uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  const OpenWindows* open = windowsOf(session);
+  return open != nullptr && open->ids.count(id) > 0;
+}
+
+bool RecordBus::needsOwner(uint32_t session, size_t openOwners) {
+  const std::lock_guard lock(mutex_);
+  const OpenWindows* open = windowsOf(session);
+  return open != nullptr && (open->hasSubmitter || open->ids.size() > openOwners);
 }
 
 void RecordBus::endSession(const Scope& scope) {
@@ -230,6 +236,13 @@ RecordBus::Remembered& RecordBus::rememberedOf(const Origin& origin) {
   Remembered& remembered = remembered_[origin.device];
   remembered.origin = origin;
   return remembered;
+}
+
+RecordBus::OpenWindows* RecordBus::windowsOf(uint32_t session) {
+  const auto open = std::find_if(windows_.begin(), windows_.end(), [session](const OpenWindows& each) {
+    return each.scope.session == session;
+  });
+  return open == windows_.end() ? nullptr : &*open;
 }
 
 void RecordBus::closeWindows(const Scope& scope, uint64_t id) {

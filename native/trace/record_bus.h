@@ -74,15 +74,17 @@ class RecordBus {
   bool hasHostReader() const { return hasHostReader_.load(std::memory_order_relaxed); }
 
   // Returns the sequence number of the window's first submission, for endWindow().
-  uint64_t beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name);
+  uint64_t beginWindow(const Scope& scope, uint64_t id, uint64_t parent, uint32_t name, bool isScoped);
   // `encodedWork`: WebGPU work was encoded inside it, and is marked as the window's wherever it is submitted.
   void endWindow(const Scope& scope, uint64_t id, uint64_t firstSequence, bool encodedWork);
-  struct WindowState {
-    bool isOpen;
-    // A window of the same session that began after it is open.
-    bool laterIsOpen;
-  };
-  WindowState stateOfWindow(uint32_t session, uint64_t id);
+  // api::Session::setSubmitter() says what the number means.
+  void setSubmitter(const Scope& scope, uint64_t submitter);
+  bool isWindowOpen(uint32_t session, uint64_t id);
+  // Whether work that is being submitted must say whose it is, given that it was encoded in this many of the
+  // session's open windows.
+  bool needsOwner(uint32_t session, size_t openOwners);
+  // From now on a window without submissions has no time, and not a time of 0.
+  void noteUntracedDevice() { hasUntracedDevice_ = true; }
   void markFrame(const Origin& origin, FrameSource source);
   // Forgets a session, and the windows that it leaves open.
   void endSession(const Scope& scope);
@@ -107,6 +109,7 @@ class RecordBus {
   struct OpenWindows {
     Scope scope;
     std::set<uint64_t> ids;
+    bool hasSubmitter;
   };
 
   // Calls `visit(buffer, filter)` for each reader whose scope includes the origin.
@@ -117,6 +120,8 @@ class RecordBus {
   void sendIf(const Origin& origin, const Bytes& records, uint32_t zones, Accepts accepts);
   void send(const Origin& origin, const Bytes& records);
   Remembered& rememberedOf(const Origin& origin);
+  // Null if the session has none.
+  OpenWindows* windowsOf(uint32_t session);
   // Forgets one window of a session, or with `id` 0 all of them.
   void closeWindows(const Scope& scope, uint64_t id);
 
@@ -124,6 +129,7 @@ class RecordBus {
   std::vector<Reader> readers_;
   std::atomic<bool> hasFilter_{false};
   std::atomic<bool> hasHostReader_{false};
+  std::atomic<bool> hasUntracedDevice_{false};
   // By device. The definitions of the whole process have device 0, and so come first.
   std::map<uint32_t, Remembered> remembered_;
   // The queues that have had work inside the open windows, keyed by the sequence number of their last

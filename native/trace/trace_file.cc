@@ -32,9 +32,14 @@ Bytes noteOfLoss(const uint8_t* record) {
 
 }  // namespace
 
-TraceFile::TraceFile(RecordBus& bus, Scope scope, std::string path, SizeLimit limit,
+TraceFile::TraceFile(RecordBus& bus, Scope scope, std::string path, FileForm form, SizeLimit limit,
                      std::shared_ptr<TimeFilter> filter)
-    : bus_(bus), scope_(scope), path_(std::move(path)), limit_(limit), filter_(std::move(filter)) {}
+    : bus_(bus),
+      scope_(scope),
+      path_(std::move(path)),
+      limit_(limit),
+      filter_(std::move(filter)),
+      form_(std::move(form)) {}
 
 std::string TraceFile::open(platform::AppendFile::Mode mode) {
   const std::lock_guard lock(mutex_);
@@ -85,6 +90,7 @@ void TraceFile::flushLocked(bool last) {
   waiting_.clear();
   done_ = filter_ && filter_->isOver();
   buffer_->take(waiting_);
+  form_.applyTo(waiting_);
   if (last) RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
   if (waiting_.empty()) return;
 

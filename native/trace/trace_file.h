@@ -7,6 +7,7 @@
 
 #include "platform/platform.h"
 #include "trace/chunk_writer.h"
+#include "trace/file_form.h"
 #include "trace/record_bus.h"
 #include "trace/time_filter.h"
 
@@ -33,7 +34,7 @@ struct SizeLimit {
 // Shared by the ProcessState and by the session that asked for it. Any thread.
 class TraceFile {
  public:
-  TraceFile(RecordBus& bus, Scope scope, std::string path, SizeLimit limit = {},
+  TraceFile(RecordBus& bus, Scope scope, std::string path, FileForm form, SizeLimit limit = {},
             std::shared_ptr<TimeFilter> filter = {});
 
   // Returns the system's description of a failure, or an empty string.
@@ -73,6 +74,7 @@ class TraceFile {
   std::atomic<bool> done_{false};
 
   std::mutex mutex_;
+  FileForm form_;
   ChunkWriter chunkWriter_;
   platform::AppendFile file_;
   std::shared_ptr<ReaderBuffer> buffer_;

@@ -82,7 +82,11 @@ test('the traces that --save keeps give the same diff, and are never mixed with 
 test.each([
   ['fails', ['echo no model >&2; exit 3', command('b', 1)], /ended with status 3.* It printed:\nno model/],
   ['does not exist', [command('a', 1), 'no-such-program'], /status 127[^]*not found/],
-  ['uses no GPU', [command('a', 1), 'true'], /Nothing was traced in "true"\. No process used Vulkan/],
+  [
+    'uses no GPU',
+    [command('a', 1), 'true'],
+    /Nothing was traced in "true" \(after\)\. No process used Vulkan/,
+  ],
   ['is not in quotes', ['node', 'a.js', 'node', 'b.js'], /each in quotes/],
   ['has no runs', ['--runs=0', 'a', 'b'], /--runs cannot be "0"/],
 ])('a command that %s exits 2, and says why', async (_, args, message) => {

@@ -18,7 +18,7 @@ beforeAll(async () => {
   const [node, ...rest] = app('measured');
   const command = [node, '--require', 'gpu-tracer/measures', ...rest];
   const { stdout } = await project.run(
-    ['run', '-o', 'app.gputrace', '--counters=power,energy', '--', ...command],
+    ['run', '-o', 'app.gputrace', '--counters=power,energy', '--host-name', '--', ...command],
     nvidia().env,
   );
   ({ pid } = JSON.parse(stdout));

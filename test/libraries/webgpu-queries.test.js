@@ -104,6 +104,30 @@ describe('a tracer on Deno', () => {
     expect(maps).toEqual([0, 3, 6]);
   });
 
+  test('on Metal, resolves its queries after the work has finished, and adds few passes', async () => {
+    const { dispatches, stats, results } = await runWebGpu(async ({ open, gpu, openDevice, require }) => {
+      const untraced = await openDevice(gpu);
+      require('./stand-in.js').playWgpuOnMetal(untraced.device);
+      const traced = await open();
+      const results = [];
+      for (const { run, kernel, read } of [traced, untraced]) {
+        const pipeline = kernel('work');
+        for (const count of [2, 2000, 2]) run(...Array(count).fill(pipeline));
+        results.push((await read())[0]);
+      }
+      const zones = [...(await traced.tracer.close())];
+      return {
+        results,
+        stats: traced.tracer.stats(),
+        dispatches: zones.filter(({ kind }) => kind === 'dispatch').length,
+      };
+    }, onDeno());
+    expect([dispatches, stats.invalid, results[0]]).toEqual([2 + 256 + 2, 0, results[1]]);
+    // The copy that reads the result is not timed either.
+    expect(stats.dropped).toBe(2000 - 256 + 1);
+    expect(stats.warnings).toContainEqual(expect.stringContaining('too many passes'));
+  });
+
   test("measures the length of another vendor's ticks, and says that its times are estimates", async () => {
     const [warning] = await runWebGpu(async ({ gpu, product, openDevice, require }) => {
       require('./stand-in.js').changeTimestamps((await openDevice(gpu)).data, (values) =>

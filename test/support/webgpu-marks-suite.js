@@ -93,7 +93,8 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
   });
 
   function expectStacks({ ofKind }) {
-    const own = ({ stack }) => stack.filter(({ file }) => file === PROGRAM).map(({ line }) => line);
+    const own = ({ stack }) =>
+      stack.filter(({ file }) => path.resolve(root, file) === PROGRAM).map(({ line }) => line);
     const lines = own(ofKind('dispatch').at(-1));
     expect(linesOf('DISPATCH')).toContain(lines[0]);
     expect(lines).toEqual(expect.arrayContaining([...linesOf('AFTER_AWAIT'), ...linesOf('AWAITS')]));

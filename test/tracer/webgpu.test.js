@@ -69,7 +69,7 @@ test('subscribers, frames, stacks and nested zones work', async () => {
   expect(zones[0].caller.file).toMatch(/kit\.mjs$/);
 });
 
-test('a flush can time out or be aborted, and work that a destroyed device leaves is counted', async () => {
+test('a flush can time out or be aborted, and work that runs when its device is destroyed is timed', async () => {
   const result = await runWebGpu(async ({ open, failure }) => {
     const { tracer, run, kernel, device, data } = await open();
     const pipeline = kernel('work');
@@ -90,9 +90,9 @@ test('a flush can time out or be aborted, and work that a destroyed device leave
     const kept = (await tracer.flush()).length;
     run(pipeline);
     device.destroy();
-    return { codes, pending, kept, dropped: (await tracer.flush()).dropped };
+    return { codes, pending, kept, last: (await tracer.flush()).length };
   });
-  expect(result).toEqual({ codes: ['ERR_TIMEOUT', 'ERR_ABORTED'], pending: 2, kept: 2, dropped: 2 });
+  expect(result).toEqual({ codes: ['ERR_TIMEOUT', 'ERR_ABORTED'], pending: 2, kept: 2, last: 2 });
 });
 
 test('a tracer sees only the devices of its GPU object, and says why it has none', async () => {
@@ -129,21 +129,25 @@ test('it works beside a tracer that uses the layer', async () => {
   ]);
 });
 
-test('after process.exit(), the file has all that the program waited for, with host spans, and the console has shown it', async () => {
+test('after process.exit(), the file has all that has finished, with host spans, and the console has shown it', async () => {
   const output = path.join(directory, 'exit.gputrace');
   const program = async ({ open }, output) => {
     const { run, kernel, read, device, data } = await open({ output, console: true });
     device.queue.writeBuffer(data, 0, new Uint8Array(512));
     run(kernel('finished'));
     await read();
-    run(kernel('unfinished'));
+    run(kernel('never awaited'));
   };
   const { stderr } = await runNode(MAIN, {
     env: { ...swiftShader(), ...programVariable(program, { args: output }) },
   });
   const { zones, complete, dropped } = await readZones(output);
-  // The copy, and the last dispatch and its submit.
-  expect([zones.map(({ name }) => name), complete, dropped]).toEqual([['finished', 'submit'], true, 3]);
+  // The copy is not timed.
+  expect([zones.map(({ name }) => name), complete, dropped]).toEqual([
+    ['finished', 'submit', 'never awaited', 'submit'],
+    true,
+    1,
+  ]);
   expect(stderr).toMatch(/\bfinished\n|\bfinished +\(|s +finished/);
   const { traceEvents } = JSON.parse((await runCli(['report', '--format=chrome', output])).stdout);
   expect(traceEvents.map(({ name }) => name)).toEqual(

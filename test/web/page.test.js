@@ -81,6 +81,40 @@ test('a page gets its zones, the same result as untraced, and a trace that repor
   expect(report.findings.map(({ type }) => type)).toContain('verdict');
 });
 
+test('concurrent zones get the work of their own calls, and share what comes after an await', async () => {
+  const page = await openPage();
+  const zones = await page.evaluate(async () => {
+    const [{ createGpuTracer }, { openDevice }] = await Promise.all([
+      import('./web.mjs'),
+      import('./kit.mjs'),
+    ]);
+    const tracer = createGpuTracer();
+    const { device, kernel, run } = await openDevice(globalThis.navigator.gpu);
+    const request = (name, awaitsFirst) =>
+      tracer.zone(name, async () => {
+        if (awaitsFirst) await null;
+        run(kernel(`${name} work`));
+        await device.queue.onSubmittedWorkDone();
+      });
+    await Promise.all([request('a'), request('b')]);
+    await Promise.all([request('c', true), request('d', true)]);
+    const list = [...(await tracer.close())].filter(({ kind }) => kind !== 'submit');
+    return list.map(({ name, enclosing, shared }) =>
+      [name, enclosing, shared && 'shared'].filter(Boolean).join(', '),
+    );
+  });
+  expect(zones.sort()).toEqual([
+    'a',
+    'a work, a',
+    'b',
+    'b work, b',
+    'c work',
+    'c, shared',
+    'd work',
+    'd, shared',
+  ]);
+});
+
 test('a Worker is traced too', async () => {
   fs.writeFileSync(inFolder('worker.mjs'), `postMessage(await (${traceFrames})({}));`);
   const page = await openPage();

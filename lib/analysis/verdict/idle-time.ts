@@ -1,4 +1,4 @@
-import { Activity } from '../../format/records';
+import { Activity, DropReason } from '../../format/records';
 import type { HostSpan, ThreadInfo, UnseenWork } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { firstIndex } from '../../util/first-index';
@@ -60,7 +60,8 @@ export class IdleTimeFinder {
     const waiting = startsNs.map((_, index) => index).sort((a, b) => startsNs[a] - startsNs[b]);
     const [spans, submits] = [this.#spans.sort(byStart), this.#submits.sort(byStart)];
     const calls = waiting.map((index) => callAt(submits, submitsNs[index]));
-    const timed = new Set(calls);
+    // Past a limit, a source may not even see when the work has finished.
+    const timed = new Set(calls.filter((_, i) => this.#unseen.get(waiting[i])?.reason !== DropReason.Limit));
     const untimed = submits.filter((submit) => !timed.has(submit));
 
     const count = Math.ceil(share * waiting.length);

@@ -2,7 +2,7 @@
 
 import { Kind } from '../../format/records';
 import type { Batch } from '../../model/batch';
-import type { ProcessInfo } from '../../model/catalog';
+import { type ProcessInfo, wholeOf } from '../../model/catalog';
 import { formatDuration, formatPercent } from '../../util/text';
 import { BusyTime } from './busy-time';
 import {
@@ -118,13 +118,14 @@ export class Verdict {
   /** The main cause of a long gap on one queue, if all the process's queues were idle for most of it. Call findings() first. */
   causeOfGap(process: ProcessInfo, startNs: number, durationNs: number): Cause | undefined {
     return this.#longest
-      .get(process)
+      .get(wholeOf(process))
       ?.find(
         (gap) => Math.min(gap.endNs, startNs + durationNs) - Math.max(gap.startNs, startNs) > durationNs / 2,
       )?.cause;
   }
 
-  #finderOf(process: ProcessInfo): IdleTimeFinder {
+  #finderOf(part: ProcessInfo): IdleTimeFinder {
+    const process = wholeOf(part);
     const known = this.#finders.get(process);
     if (known) return known;
     const longest: ExplainedGap[] = [];

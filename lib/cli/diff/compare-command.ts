@@ -22,7 +22,7 @@ const MOST_RUNS_ALLOWED = 1000;
 
 const SIDES = ['before', 'after'];
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-const RUN_FLAGS = ['detail', 'api', 'overhead', 'delay', 'duration', 'names', 'stacks'];
+const RUN_FLAGS = ['detail', 'api', 'overhead', 'delay', 'duration', 'names', 'stacks', 'arguments'];
 
 const SYNTAX = {
   usage: "gpu-tracer compare [options] 'COMMAND BEFORE' 'COMMAND AFTER'",
@@ -105,7 +105,7 @@ async function runInTurns(
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
         await commands[side].trace(path);
-        const input = await readInput(path, comparison.options, `"${commands[side].line}"`);
+        const input = await readInput(path, comparison.options, commands[side].name);
         if (done >= 0) sides[side].push(input);
       }
     }
@@ -131,7 +131,9 @@ async function main(args: string[]): Promise<number> {
 
   const scratch = mkdtempSync(join(tmpdir(), 'gpu-tracer-compare-'));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
-  const commands = words.map((line) => new TracedCommand(line, settings, scratch, 'show-output' in flags));
+  const commands = words.map(
+    (line, side) => new TracedCommand(line, SIDES[side], settings, scratch, 'show-output' in flags),
+  );
   for (const signal of SIGNALS) {
     process.once(signal, () => {
       for (const command of commands) command.kill(signal);

@@ -2,9 +2,13 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { FileForm } from '../../format/file-form';
+import { describeCommand } from '../../util/describe-command';
+import { pathRules } from '../../util/path-rules';
 import { printable } from '../../util/text';
 import { usageError } from '../command';
 import { tracingEnvironment } from '../run/environment';
+import { markEndOfRun } from '../run/note';
 import { OperatorFolder } from '../run/operators/folder';
 import { limitsOfCommand } from '../run/runtimes';
 import { whyNothingWritten } from '../run/summary';
@@ -21,13 +25,24 @@ export class TracedCommand {
   #child: ChildProcess | undefined;
   readonly #operators = new OperatorFolder();
 
+  /** What messages and results call it. Its arguments may hold secrets. */
+  readonly name: string;
+
   /** What the command prints goes to stderr with `showsOutput`, and otherwise to a file in the folder `scratch`. */
   constructor(
-    readonly line: string,
+    private readonly line: string,
+    side: string,
     private readonly settings: RunSettings,
     private readonly scratch: string,
     private readonly showsOutput: boolean,
-  ) {}
+  ) {
+    // Quotes hold a word together, and a variable's value may come before the program.
+    const words = line.match(/(?:"[^"]*"|'[^']*'|\$\([^)]*\)|\\.|\S)+/g)!;
+    const program = words.findIndex((word) => !/^\w+=/.test(word));
+    const unquoted = words.slice(program < 0 ? Infinity : program).map((word) => word.replace(/["']/g, ''));
+    const shown = settings.arguments ? line : new FileForm(pathRules()).shorten(describeCommand(unquoted));
+    this.name = `"${shown}" (${side})`;
+  }
 
   /** Runs it once, into a new trace at `path`. It throws if the command fails, or if nothing was traced. */
   async trace(path: string): Promise<void> {
@@ -55,13 +70,14 @@ export class TracedCommand {
           ? ` It printed:\n${lines.map((line) => printable(line, 400)).join('\n')}`
           : '';
         throw usageError(
-          `"${this.line}" ended with ${signal ?? `status ${status}`}, so nothing is compared.${printed}`,
+          `${this.name} ended with ${signal ?? `status ${status}`}, so nothing is compared.${printed}`,
         );
       }
       if (statSync(path).size === 0)
         throw usageError(
-          `Nothing was traced in "${this.line}". ${whyNothingWritten(path, words, limitsOfCommand(words), this.settings)}`,
+          `Nothing was traced in ${this.name}. ${whyNothingWritten(path, words, limitsOfCommand(words), this.settings)}`,
         );
+      markEndOfRun(env);
       await this.#operators.addLabels(path);
     } finally {
       closeSync(logFd);

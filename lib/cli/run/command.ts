@@ -1,11 +1,14 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { describeCommand } from '../../util/describe-command';
+import { releasePaths } from '../../util/path-claims';
 import { printMessage, writeStderr } from '../../util/write';
 import { EarlierTrace } from './earlier-trace';
 import { apisOf, checkApis, tracingEnvironment } from './environment';
 import { UntracedProcessFinder } from './untraced-processes';
 import { InheritedResources } from './inherited-resources';
+import { markEndOfRun, noteInRunTrace } from './note';
 import { OperatorFolder } from './operators/folder';
 import { limitsOfCommand } from './runtimes';
 import { endBySignal, relaySignals } from './signals';
@@ -61,8 +64,8 @@ function execute(
  */
 function warnInOuterTrace(command: string[], path: string): void {
   if (!process.env[RUN_TRACE_VARIABLE]) return;
-  (require('./note') as typeof import('./note')).noteInRunTrace(
-    `"${command.join(' ')}" ran under a "gpu-tracer run" of its own, so its work went to ${resolve(path)} and not to ` +
+  noteInRunTrace(
+    `"${describeCommand(command)}" ran under a "gpu-tracer run" of its own, so its work went to ${resolve(path)} and not to ` +
       'this trace. Use only one of the two.',
   );
 }
@@ -70,7 +73,7 @@ function warnInOuterTrace(command: string[], path: string): void {
 function startLiveOutputs(words: string[], settings: RunSettings): Promise<RunOutputs> | undefined {
   if (!settings.console && settings.tracy === false) return undefined;
   return (require('./live-outputs') as typeof import('./live-outputs')).RunOutputs.start(
-    words.join(' '),
+    settings.arguments ? words.join(' ') : describeCommand(words),
     settings,
   );
 }
@@ -85,16 +88,13 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
   const operators = new OperatorFolder();
   try {
     const path = createTrace(settings.output, named, earlier);
+    const mode = path && statSync(path).mode;
     if (path) live?.follow(path);
     else live?.stop();
-    const running = path
-      ? execute(
-          words,
-          { ...tracingEnvironment(words, path, settings), ...operators.create(settings) },
-          inherited,
-          untraced,
-        )
-      : execute(words, process.env, inherited);
+    const env = path
+      ? { ...tracingEnvironment(words, path, settings), ...operators.create(settings) }
+      : process.env;
+    const running = execute(words, env, inherited, path ? untraced : undefined);
     // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
     const exit = await running.catch(async (cause: Error) => {
@@ -106,11 +106,14 @@ async function trace(words: string[], settings: RunSettings, named: boolean): Pr
       );
     });
     if (!path) return exit;
+    markEndOfRun(env);
     const warnings = [...new Set([...apiWarnings, ...untraced.stop(), ...limitsOfCommand(words)])];
     warnInOuterTrace(words, path);
     await live?.end();
     warnings.push(...(await operators.addLabels(path)));
     writeStderr(await summarise(path, words, warnings, settings, untraced.otherApis()));
+    // --keep newest makes new files, which have the usual rights.
+    if (settings.maxSize && existsSync(path)) chmodSync(path, mode!);
     if (existsSync(path)) await live?.finishTracy();
     // Nothing was traced. The earlier trace is restored only if the command failed, because after a success the user
     // would take it for the new one.
@@ -129,7 +132,7 @@ async function main(args: string[]): Promise<number> {
   const { flags, words } = parsed;
   const settings = resolveSettings(flags, process.env, printMessage);
   if (words.length === 0) throw usageError(`Name a command to trace: ${SYNTAX.usage}`);
-  const exit = await trace(words, settings, flags.output !== undefined);
+  const exit = await trace(words, settings, flags.output !== undefined).finally(releasePaths);
   return typeof exit === 'number' ? exit : endBySignal(exit);
 }
 

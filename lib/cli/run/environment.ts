@@ -5,6 +5,9 @@ import { canTraceCuda, cudaVariables, cudaWarnings } from '../../sources/native/
 import { layerVariables } from '../../sources/native/layer';
 import { CORE_VARIABLE, hasNative, ownCorePath } from '../../sources/native/load';
 import { GpuTracerError } from '../../util/errors';
+import { pathRules } from '../../util/path-rules';
+import { checkProjectCopy } from './project-copy';
+import { END_OF_RUN_BYTES } from './note';
 
 const PRELOAD = join(__dirname, 'preload.js');
 const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
@@ -35,7 +38,11 @@ export function checkApis(settings: Pick<RunSettings, 'api'>): string[] {
   if (apis.includes('cuda') && !canTraceCuda())
     throw new GpuTracerError('ERR_UNSUPPORTED', 'CUDA is traced only on Linux. Leave cuda out of --api.');
   if (apis.includes('vulkan')) ownCorePath();
-  return apis.includes('cuda') ? cudaWarnings(ownCorePath(), readVariable) : [];
+  const usesQueries = apis.includes('webgpu') && !(apis.includes('vulkan') && process.platform === 'linux');
+  return [
+    ...checkProjectCopy(usesQueries),
+    ...(apis.includes('cuda') ? cudaWarnings(ownCorePath(), readVariable) : []),
+  ];
 }
 
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
@@ -77,16 +84,24 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     STACKS: Number(settings.stacks),
     CPU: Number(settings.cpu),
     SHADERS: Number(settings.shaders),
+    ARGUMENTS: Number(settings.arguments),
+    HOST_NAME: Number(settings.hostName),
+    ID: 1 + Math.floor(Math.random() * 2 ** 32),
     START_NS: process.hrtime.bigint(),
     START_WALL_MS: performance.timeOrigin + performance.now(),
     DELAY_NS: ns(settings.delay),
     DURATION_NS: ns(settings.duration),
-    MAX_BYTES: Math.floor(settings.maxSize ?? 0),
+    MAX_BYTES: settings.maxSize ? Math.floor(settings.maxSize) - END_OF_RUN_BYTES : 0,
     KEEPS_NEWEST: Number(rotates(settings)),
     COUNTERS: counterMask(settings.counters),
     COUNTER_INTERVAL_NS: ns(1 / settings.counterRate),
   };
-  const entries = Object.entries({ TRACE: resolve(trace), API: apisOf(settings).join(), ...numbers });
+  const entries = Object.entries({
+    TRACE: resolve(trace),
+    API: apisOf(settings).join(),
+    PATHS: pathRules(),
+    ...numbers,
+  });
   return Object.fromEntries(entries.map(([name, value]) => [`GPU_TRACER_RUN_${name}`, `${value}`]));
 }
 

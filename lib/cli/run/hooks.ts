@@ -5,12 +5,14 @@ import { labelLibraries } from '../../sources/libraries';
 import {
   amendDawnFlags,
   dawnNames,
-  lastFlag,
+  dawnUsesVulkan,
   withoutRounding,
   wrapDawnCreate,
 } from '../../sources/webgpu/dawn-flags';
+import '../../sources/webgpu/queries/first-copy';
 import { requests } from '../../sources/webgpu/requests';
-import { timeWebGpuCalls, watchWebGpu } from '../../tracer/watch-webgpu';
+import { watchDawn } from '../../tracer/watch-webgpu';
+import { watchNavigatorGpu } from './navigator-gpu';
 
 const { env } = process;
 const apis = (env.GPU_TRACER_RUN_API ?? '').split(',');
@@ -18,12 +20,6 @@ const wantsNames = env.GPU_TRACER_RUN_NAMES !== '0';
 
 const note = (text: string): void => (require('./note') as typeof import('./note')).noteInRunTrace(text);
 const queries = () => require('./webgpu-queries') as typeof import('./webgpu-queries');
-
-/** Dawn takes only the backend that its flags or its variable name, and otherwise the platform's own. */
-function dawnUsesVulkan(flags: string[]): boolean {
-  const backend = lastFlag(flags, 'backend=') ?? env.DAWNNODE_BACKEND;
-  return backend ? /^(vulkan|vk)$/i.test(backend) : process.platform === 'linux';
-}
 
 /** A tracer of the program's own may have turned the layer on, and then its work reaches the trace with CUDA's. */
 function layerSeesDawn(): boolean {
@@ -41,24 +37,41 @@ function noteOtherApi(): void {
   if (explanation) note(explanation);
 }
 
+/** The GPU objects for which a source has been chosen. */
+const chosen = new WeakSet<object>();
+
+/** Dawn is wrapped only once it is known to use Vulkan. */
 function supportLayer(): void {
-  if (!wantsNames) return timeWebGpuCalls();
+  wrapDawnCreate((flags, create, dawn) => {
+    if (dawnUsesVulkan(flags)) watchDawn(dawn, wantsNames);
+    return create(flags);
+  });
+  // The layer would take the passes and copies that such a tracer adds for the program's.
+  requests.onQueries = (gpu) => {
+    if (requests.layerTracers === 0 && !process.versions.deno) queries().traceInPlaceOfLayer(gpu);
+  };
+  if (!wantsNames) return;
   dawnNames.wanted = true;
   amendDawnFlags();
   if (env.GPU_TRACER_RUN_STACKS === '1') requests.stacks++;
   requests.shaders = env.GPU_TRACER_RUN_SHADERS === '1';
-  watchWebGpu();
 }
 
 function useQueries(): void {
   wrapDawnCreate((flags, create) => {
-    if (layerSeesDawn() && dawnUsesVulkan(flags)) return create(flags);
-    const gpu = create(withoutRounding(flags));
-    queries().traceForRun(gpu);
+    const usesLayer = layerSeesDawn() && dawnUsesVulkan(flags);
+    const gpu = create(usesLayer ? flags : withoutRounding(flags));
+    if (!usesLayer) queries().traceForRun(gpu);
+    chosen.add(gpu);
     return gpu;
   });
-  // Deno passes no label on to Vulkan, so the queries serve it better than the layer does.
-  if (process.versions.deno) queries().traceDeno();
+  // No other WebGPU passes its labels on to Vulkan, so the queries serve it better than the layer does.
+  if (process.versions.deno) return queries().traceDeno();
+  watchNavigatorGpu((gpu) => {
+    if (chosen.has(gpu)) return;
+    chosen.add(gpu);
+    queries()[layerSeesDawn() ? 'traceInPlaceOfLayer' : 'traceForRun'](gpu);
+  });
 }
 
 if (process.execArgv.some((flag) => flag.startsWith('--env-file')) && !process.versions.deno) {

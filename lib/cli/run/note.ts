@@ -1,25 +1,57 @@
-import { closeSync, constants, openSync, writeSync } from 'node:fs';
-import { hostname } from 'node:os';
-import { printMessage } from '../../util/write';
-import { encodeChunk, encodeRecord, warningRecord } from '../../format/chunk';
-import { FieldWriter } from '../../format/field-writer';
-import { RecordType } from '../../format/records';
+// Appends to the trace of a `gpu-tracer run` without being one of its sources.
+
+import { closeSync, constants, existsSync, openSync, statSync, writeSync } from 'node:fs';
+import { encodeChunk, warningRecord } from '../../format/chunk';
+import { FileForm } from '../../format/file-form';
+import { endRecord, processRecord } from '../../format/process-record';
+import { OLDER_SUFFIX } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { describeThisProcess } from '../../util/describe-command';
+import { printMessage } from '../../util/write';
+
+const { O_APPEND, O_CREAT, O_WRONLY } = constants;
+
+/** A size limit leaves this much room for markEndOfRun(). */
+export const END_OF_RUN_BYTES = 128;
+
+/** Returns whether it could. */
+function append(path: string, flags: number, records: Uint8Array[]): boolean {
+  try {
+    const file = openSync(path, O_WRONLY | O_APPEND | flags);
+    writeSync(file, encodeChunk([...records, endRecord(Number(process.hrtime.bigint()))]));
+    closeSync(file);
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 /** Adds a warning to the trace of the `gpu-tracer run` around this process, so that its summary shows it. */
 export function noteInRunTrace(warning: string): void {
-  const [nowNs, wallNs] = [process.hrtime.bigint(), BigInt(Date.now()) * 1_000_000n];
-  const self = new FieldWriter().unsigned(process.pid).text(process.argv.join(' ')).text(hostname());
-  const chunk = encodeChunk([
-    encodeRecord(RecordType.Process, self.uint64(nowNs).uint64(wallNs)),
+  const { env } = process;
+  const form = new FileForm(env.GPU_TRACER_RUN_PATHS ?? '', Number(env.GPU_TRACER_RUN_ID ?? 0));
+  const records = [
+    processRecord(describeThisProcess(), Number(process.hrtime.bigint())),
     warningRecord(warning),
-    encodeRecord(RecordType.End, new FieldWriter().uint64(nowNs)),
-  ]);
-  try {
-    const file = openSync(process.env[RUN_TRACE_VARIABLE]!, constants.O_WRONLY | constants.O_APPEND);
-    writeSync(file, chunk);
-    closeSync(file);
-  } catch {
+  ];
+  if (
+    !append(
+      env[RUN_TRACE_VARIABLE]!,
+      0,
+      records.map((record) => form.of(record)),
+    )
+  )
     printMessage(warning);
-  }
+}
+
+/**
+ * Call this when the command has ended. Without it, a reader could not tell the trace from one that is cut short between
+ * two processes. `env` is that of the command. An empty trace stays empty.
+ */
+export function markEndOfRun(env: NodeJS.ProcessEnv): void {
+  const path = env[RUN_TRACE_VARIABLE]!;
+  if (!existsSync(path + OLDER_SUFFIX) && !(existsSync(path) && statSync(path).size > 0)) return;
+  const self = { pid: 0, command: '', host: '', showsHost: false };
+  const endOfRun = Number(env.GPU_TRACER_RUN_ID);
+  append(path, O_CREAT, [processRecord(self, Number(process.hrtime.bigint()), { endOfRun })]);
 }

@@ -11,7 +11,8 @@ import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/d
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
 import { API_NAMES, apisOf } from './environment';
-import { isAlive, waitForExit } from './late-exit';
+import { isAlive } from '../../util/is-alive';
+import { waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */

@@ -5,6 +5,7 @@ import { devNull, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { GpuTracerError, messageOf } from '../../util/errors';
+import { claimPath } from '../../util/path-claims';
 import { printMessage } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { numbered, removeOlderHalf } from '../../format/file-names';
@@ -71,8 +72,7 @@ function createNew(wanted: string): string {
     const path = numbered(wanted, number);
     if (fs.existsSync(path + OLDER_SUFFIX)) continue;
     try {
-      createEmpty(path, false);
-      return path;
+      if (claimPath(path, 'run', () => createEmpty(path, false))) return path;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
     }
@@ -85,12 +85,17 @@ function replace(wanted: string, earlier: EarlierTrace): string {
   const isLink = fs.lstatSync(wanted, { throwIfNoEntry: false })?.isSymbolicLink();
   if (isLink && !fs.existsSync(wanted)) createEmpty(wanted, true);
   const path = isLink ? fs.realpathSync(wanted) : wanted;
-  const mode = earlier.take(path);
-  createEmpty(path, true, mode);
-  // The umask may have removed some of the earlier trace's permissions.
-  if (mode !== undefined) fs.chmodSync(path, mode);
-  removeOlderHalf(path);
-  return path;
+  const claim = claimPath(path, 'run', () => {
+    const mode = earlier.take(path);
+    createEmpty(path, true, mode);
+    // The umask may have removed some of the earlier trace's permissions.
+    if (mode !== undefined) fs.chmodSync(path, mode);
+    removeOlderHalf(path);
+  });
+  if (claim) return path;
+  const other = createNew(wanted);
+  printMessage(`Another run or tracer is writing ${wanted}, so this trace goes to ${other}.`);
+  return other;
 }
 
 /**

@@ -3,6 +3,7 @@
 // started, or a program that uses HIP. It works only on Linux, by polling /proc.
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { describeCommand } from '../../util/describe-command';
 import { printable } from '../../util/text';
 import { CUDA_VARIABLE } from '../../sources/native/cuda';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
@@ -85,7 +86,7 @@ export class UntracedProcessFinder {
     }, intervalMs);
   }
 
-  #inspect(pid: number, command: string, isTraceEmpty: boolean): void {
+  #inspect(pid: number, words: string[], isTraceEmpty: boolean): void {
     const missed = apisWithoutVariables(pid, this.apis);
     // Reading the maps of a process holds up its own calls of mmap(), so a traced one is left alone.
     if (missed.length === 0 && !isTraceEmpty) return;
@@ -93,7 +94,7 @@ export class UntracedProcessFinder {
     // A program that changes its title may overwrite /proc/PID/environ, so also check that it is really not traced.
     const untraced = missed.find(({ library }) => libraries.includes(library));
     if (untraced && !libraries.includes('/gpu_tracer_layer.so'))
-      this.#commands.set(printable(command, 200), untraced.name);
+      this.#commands.set(printable(describeCommand(words), 200), untraced.name);
     const other = explainOtherApi(libraries);
     if (other) this.#otherApis.add(other);
   }
@@ -113,9 +114,9 @@ export class UntracedProcessFinder {
       const pid = pids.pop()!;
       try {
         pids.push(...childrenOf(pid));
-        const command = startedWith('cmdline', pid).join(' ');
-        if (isBrowserProcess(command)) this.#sawBrowser = true;
-        else this.#inspect(pid, command, isTraceEmpty);
+        const words = startedWith('cmdline', pid);
+        if (isBrowserProcess(words.join(' '))) this.#sawBrowser = true;
+        else this.#inspect(pid, words, isTraceEmpty);
       } catch {
         // The process has ended, or belongs to another user.
       }

@@ -3,14 +3,15 @@
 import { delimiter } from 'node:path';
 import { DETAILS } from '../../format/records';
 import { LAYER_NAME } from '../../sources/native/layer';
-import { watchGpu } from '../../sources/webgpu/queries/adapters';
+import { loadNative } from '../../sources/native/load';
+import { loadQueries } from '../../sources/webgpu/queries/first-copy';
 import { setClock } from '../../sources/webgpu/queries/host';
-import { source } from '../../sources/webgpu/queries/source';
 import { requests } from '../../sources/webgpu/requests';
 import { type Method, replaceMethod } from '../../sources/webgpu/wrap-method';
 import { DEFAULT_ZONES } from '../../tracer/common-options';
 import { RunReader, runSetting } from './webgpu-run-reader';
 
+const { source, watchGpu } = loadQueries();
 let reader: RunReader | undefined;
 
 // Only Node's hrtime is the system's clock, which all the processes of a trace must share.
@@ -24,8 +25,27 @@ export function traceForRun(gpu: object): void {
   if (!reader) source.bus.add((reader = new RunReader()));
   const detail = Math.min(runSetting('DETAIL'), DETAILS.length - 1);
   const [stacks, shaders] = [runSetting('STACKS') === 1, runSetting('SHADERS') === 1];
-  reader.addClient({ gpu: watchGpu(gpu), detail, stacks, shaders, maxPendingZones: DEFAULT_ZONES });
+  reader.addClient({ gpu: watchGpu(gpu).id, detail, stacks, shaders, maxPendingZones: DEFAULT_ZONES });
   requests.queryRecorder = () => (source.queues.length > 0 ? source.hostSpans : undefined);
+}
+
+/** The same, for a GPU object that may use Vulkan. The layer leaves its devices alone, so no work is timed twice. */
+export function traceInPlaceOfLayer(gpu: object): void {
+  traceForRun(gpu);
+  watchGpu(gpu).aroundRequest = async (request) => {
+    const { addon } = loadNative();
+    let requested;
+    // Dawn creates the Vulkan device during the call.
+    addon.skipNewDevices(true);
+    try {
+      requested = request();
+    } finally {
+      addon.skipNewDevices(false);
+    }
+    const device = await requested;
+    requests.unmarked.add(device);
+    return device;
+  };
 }
 
 /** Turns the Vulkan layer off for the instances that are created until the function that it returns is called. */

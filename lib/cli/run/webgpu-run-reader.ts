@@ -1,12 +1,17 @@
 import { warningRecord } from '../../format/chunk';
-import { Cursor } from '../../format/cursor';
-import { RECORD_HEADER_BYTES, RecordType, SkipReason } from '../../format/records';
+import { fieldsOf } from '../../format/cursor';
+import { FileForm } from '../../format/file-form';
+import { RecordType, SkipReason } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
+import { appendAll, appendAndRotate, appendUntilFull } from '../../sources/webgpu/queries/appenders';
 import { skippedRecord } from '../../sources/webgpu/queries/closing-records';
 import type { Reader, Scope } from '../../sources/webgpu/queries/record-bus';
-import { type Client, source } from '../../sources/webgpu/queries/source';
+import type { Client } from '../../sources/webgpu/queries/source';
+import { loadQueries } from '../../sources/webgpu/queries/first-copy';
 import { TraceFile } from '../../sources/webgpu/queries/trace-file';
 import { printMessage } from '../../util/write';
+
+const { source } = loadQueries();
 
 /** The program may change or clear its environment. */
 const env = { ...process.env };
@@ -20,18 +25,12 @@ const IGNORED = {
     '--overhead has no effect on WebGPU without the layer. To cost less, use --detail barrier or submit.',
   COUNTERS:
     '--counters has no effect on WebGPU without the layer, because WebGPU does not show the sensors of a GPU.',
-  KEEPS_NEWEST:
-    '--keep newest has no effect on WebGPU without the layer, which stops at the size limit. Use --delay.',
 };
 
 /** Until there is a device, at most this many records of host spans are kept. */
 const MAX_EARLY_SPANS = 4096;
 
-function windowIdOf(record: Uint8Array): number {
-  const fields = new Cursor();
-  fields.moveTo(record, RECORD_HEADER_BYTES, record.length);
-  return fields.unsigned();
-}
+const windowIdOf = (record: Uint8Array): number => fieldsOf(record).unsigned();
 
 /** Writes the records of the run's time range to its trace. A thread that has no device and no warning writes nothing. */
 export class RunReader implements Reader {
@@ -49,6 +48,7 @@ export class RunReader implements Reader {
   readonly #early: Uint8Array[] = [];
 
   addClient(client: Client): void {
+    if (this.#clients.has(client.gpu)) return;
     this.#clients.set(client.gpu, client);
     source.clients.add(client);
   }
@@ -70,12 +70,19 @@ export class RunReader implements Reader {
     else if (timeNs === undefined || this.#early.length < MAX_EARLY_SPANS) this.#early.push(record);
   }
 
+  flush(): void {
+    this.#file?.flush();
+  }
+
   #open(): TraceFile {
-    const file = new TraceFile(env[RUN_TRACE_VARIABLE]!, {
+    const [path, maxBytes] = [env[RUN_TRACE_VARIABLE]!, runSetting('MAX_BYTES')];
+    const limited = runSetting('KEEPS_NEWEST') ? appendAndRotate : appendUntilFull;
+    const file = new TraceFile(path, {
+      append: maxBytes ? limited(path, maxBytes) : appendAll(path),
+      form: new FileForm(env.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID')),
       queues: () =>
         this.#skipped.has(SkipReason.Late) ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu)),
       onFailure: printMessage,
-      maxBytes: runSetting('MAX_BYTES'),
     });
     for (const record of this.#early.splice(0)) file.write(record);
     for (const [setting, warning] of Object.entries(IGNORED))

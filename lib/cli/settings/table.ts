@@ -115,6 +115,8 @@ const SETTINGS = {
     help: 'Have the summary count the frames over this time, as in 16.7ms.',
   },
   shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
+  arguments: { read: toggle, default: 'false', help: "Keep each process's arguments in the trace." },
+  hostName: { read: toggle, default: 'false', help: "Keep the host's name in the trace." },
   console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },
   tracy: {
     read: portOrToggle,

@@ -50,6 +50,8 @@ export interface TableRow {
   share: number | null;
   /** Present if the row looks like one kernel, but holds several. */
   kernels?: number;
+  /** How many of its zones also hold work that may be another zone's. */
+  shared?: number;
   medianNs: number;
   p95Ns: number;
   minNs: number;

@@ -49,6 +49,7 @@ export function tableRows(
       ...{ kind, count, timed, intervalNs, totalNs, netNs, share, medianNs, p95Ns, minNs, maxNs },
       selfNs: hasSelfTime(row, hasEstimates) ? row.selfNs : undefined,
       kernels: holdsSeveralKernels(row, by) ? row.kernels : undefined,
+      shared: row.shared,
       histogram: times.histogram.bars(),
       longest: times.longest(placeOf),
     };

@@ -3,6 +3,9 @@
 /** The longest delay that setTimeout accepts. It treats a longer one as 1 ms. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** At exit, the tracer waits this long for GPU work that is still executing. */
+export const EXIT_WAIT_NS = 250e6;
+
 /** Mirrors api::Status. */
 export const enum Status {
   Ok,
@@ -29,7 +32,8 @@ export interface Session {
   readonly endZone: () => void;
   internName(text: string, file: string, line: number, inFunction: string): number;
   setDetail(detail: number): void;
-  beginWindow(name: number, parent: number): number;
+  beginWindow(name: number, parent: number, isScoped: boolean): number;
+  setSubmitter(submitter: number): void;
   noteEncodedWork(window: number): void;
   /** Two numbers for each open zone: its id and its name. */
   openZones(): Float64Array;

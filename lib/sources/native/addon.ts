@@ -23,6 +23,8 @@ export interface SessionOptions {
   maxPendingZones: number;
   counters: number;
   output: string;
+  /** How the output shortens paths, as the text of pathRules(). */
+  paths: string;
   /** The options of the own-handles source. */
   vulkan: NativeHandles | undefined;
 }
@@ -63,8 +65,10 @@ export interface Addon extends HostSpanRecorder {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these three do. */
+  /** native/session/addon_api.h says what these five do. */
   finestDetail(): number;
+  noteUntracedDevice(): void;
+  skipNewDevices(skips: boolean): void;
   internPipeline(label: string, moduleLabel: string, wgsl: string): number;
   addTracingTime(ns: number): void;
   getVariable(name: string): string;

@@ -22,6 +22,8 @@ export class Told {
   stack = 0;
   pipeline = NO_PIPELINE_LABEL;
   finished = false;
+  /** The windows of each piece of its work. */
+  readonly allWindows: string[] = [];
 
   constructor(readonly detail: number) {}
 }
@@ -31,7 +33,9 @@ export class EncoderMarks {
   /** false while a pass locks it, and after it has ended. A marker would then be an error that is not the program's. */
   open = true;
   #layer = '';
-  #labelled = false;
+  /** Undefined until its label has been read. */
+  #labelled: boolean | undefined;
+  #label = '';
 
   /** `timesWork`: each of its commands that does work gets a zone. `parent` is a pass's command encoder. */
   constructor(
@@ -47,21 +51,26 @@ export class EncoderMarks {
     return this.open && !this.told.finished;
   }
 
-  /** Puts a label zone around all its work, if it has a label. */
+  /**
+   * Puts a label zone around all its work, if it has a label. Call it before each command: a program may set the label
+   * after it has created the encoder or pass. A pass that has the label of its encoder gets no second zone.
+   */
   beginOwnLabel(): void {
-    const name = this.#ownLabel(DISPATCH);
-    this.#labelled = name !== 0;
-    if (name) this.#write(Marker.beginLabel + name);
+    if (this.#labelled !== undefined) return;
+    this.#label = this.#ownLabel(DISPATCH);
+    this.#labelled = this.#label !== '' && this.#label !== (this.parent && this.parent.#label);
+    if (this.#labelled) this.#write(Marker.beginLabel + this.numbering.label(this.#label));
   }
 
-  /** Names a render pass after its label, if it has one. */
+  /** Names a render pass after its label, if it has one. Call it just before the pass ends. */
   namePass(): void {
-    const name = this.#ownLabel(BARRIER);
-    if (name) this.#write(Marker.passLabel + name);
+    const label = this.#ownLabel(BARRIER);
+    if (label) this.#write(Marker.passLabel + this.numbering.label(label));
   }
 
   markWindows(): void {
     const windows = requests.trackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+    if (windows !== this.told.allWindows.at(-1)) this.told.allWindows.push(windows);
     if (windows !== this.told.windows) this.#setWindows(windows);
   }
 
@@ -118,9 +127,8 @@ export class EncoderMarks {
     if (stack !== this.told.stack) this.#write(Marker.stack + (this.told.stack = stack));
   }
 
-  #ownLabel(leastDetail: number): number {
-    const label = this.told.detail >= leastDetail && (this.encoder as { label: string }).label;
-    return label ? this.numbering.label(label) : 0;
+  #ownLabel(leastDetail: number): string {
+    return this.told.detail >= leastDetail ? (this.encoder as { label: string }).label : '';
   }
 
   #write(marker: string): void {

@@ -4,8 +4,11 @@
 import { BARRIER, DISPATCH, DRAW, EncoderMarks, type Numbering, Told } from './encoder-marks';
 import type { MarkerNumbers } from './markers';
 import { NO_PIPELINE_LABEL, PipelineLabels } from './pipelines';
+import { requests } from './requests';
 import type { StackTable } from './stacks';
 import { StepTimer } from './step-timer';
+import { hasOwner } from './window-marker';
+import { submitInWindows } from './window-tracker';
 import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
 const ENCODER = 'GPUCommandEncoder';
@@ -65,6 +68,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   const numbering = createNumbering(numbers);
   const pipelines = new PipelineLabels(classes, numbers);
   const known = new WeakMap<object, EncoderMarks>();
+  const windowsOfBuffers = new WeakMap<object, string[]>();
   const timer = new StepTimer(numbers);
 
   function track(className: string, encoder: object, told: Told, parent?: EncoderMarks): EncoderMarks {
@@ -110,7 +114,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
       (original) =>
         function (...args) {
           const encoder = original.apply(this, args) as object;
-          start(encoder, new Told(numbers.finestDetail()));
+          if (!requests.unmarked.has(this)) start(encoder, new Told(numbers.finestDetail()));
           return encoder;
         },
     );
@@ -122,27 +126,34 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     marks.markStack(callee);
   }
 
+  function beforeLabelledWork(marks: EncoderMarks, callee: Method): void {
+    marks.beginOwnLabel();
+    beforeWork(marks, callee);
+  }
+
   function beginPass(className: string, encoder: EncoderMarks, pass: object): EncoderMarks {
     encoder.open = false;
     return track(className, pass, encoder.told, encoder);
   }
 
-  wrapCreation('createCommandEncoder', (encoder, told) => track(ENCODER, encoder, told).beginOwnLabel());
-  wrap(ENCODER, COPIES, { before: beforeWork, after: (marks) => marks.clearStack() });
+  wrapCreation('createCommandEncoder', (encoder, told) => track(ENCODER, encoder, told));
+  wrap(ENCODER, COPIES, { before: beforeLabelledWork, after: (marks) => marks.clearStack() });
   wrap(ENCODER, ['beginComputePass'], {
     before(marks) {
+      marks.beginOwnLabel();
       marks.endLayer();
       marks.markWindows();
     },
-    after: (marks, pass) => beginPass(COMPUTE_PASS, marks, pass).beginOwnLabel(),
+    after: (marks, pass) => beginPass(COMPUTE_PASS, marks, pass),
   });
   wrap(ENCODER, ['beginRenderPass'], {
     before(marks, callee) {
+      marks.beginOwnLabel();
       marks.endLayer();
       marks.markWindows();
       marks.markStack(callee);
     },
-    after: (marks, pass) => beginPass(RENDER_PASS, marks, pass).namePass(),
+    after: (marks, pass) => beginPass(RENDER_PASS, marks, pass),
   });
   // A pass may still be open, which is an error. It must get no marker afterwards either.
   wrapMethod(
@@ -157,17 +168,37 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
           marks.end();
         }
         if (marks) marks.told.finished = true;
-        return original.apply(this, args);
+        const buffer = original.apply(this, args) as object;
+        if (marks?.told.allWindows[0]) windowsOfBuffers.set(buffer, marks.told.allWindows);
+        return buffer;
+      },
+  );
+  wrapMethod(
+    classes,
+    'GPUQueue',
+    'submit',
+    (original) =>
+      function (...args) {
+        const [buffers] = args;
+        const isAllOwned = (): boolean =>
+          Array.isArray(buffers) &&
+          buffers.every((buffer: object) => windowsOfBuffers.get(buffer)?.every(hasOwner));
+        return submitInWindows(requests.trackers, isAllOwned, () => original.apply(this, args));
       },
   );
   for (const className of [ENCODER, COMPUTE_PASS, RENDER_PASS]) {
-    wrap(className, ['pushDebugGroup', 'popDebugGroup'], { before: (marks) => marks.endLayer() });
+    wrap(className, ['pushDebugGroup', 'popDebugGroup'], {
+      before(marks) {
+        if (className !== RENDER_PASS) marks.beginOwnLabel();
+        marks.endLayer();
+      },
+    });
   }
 
-  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeWork });
+  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeLabelledWork });
   wrap(COMPUTE_PASS, ['dispatchWorkgroupsIndirect'], {
     before(marks, callee) {
-      beforeWork(marks, callee);
+      beforeLabelledWork(marks, callee);
       marks.markIndirect();
     },
   });
@@ -182,6 +213,8 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   for (const className of [COMPUTE_PASS, RENDER_PASS]) {
     wrap(className, ['end'], {
       before(marks) {
+        if (className === RENDER_PASS) marks.namePass();
+        else marks.beginOwnLabel();
         marks.end();
         marks.parent!.open = true;
       },

@@ -16,7 +16,7 @@ export const Marker = {
   endLabel: `${PREFIX}E`,
   /** With a name: names the open render pass. */
   passLabel: `${PREFIX}P`,
-  /** With a session, and the id and name of each window, between spaces: the windows that the work is encoded in. */
+  /** With the text of window-marker.ts: the windows that the work is encoded in. */
   windows: `${PREFIX}Z`,
 } as const;
 

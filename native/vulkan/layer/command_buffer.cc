@@ -42,7 +42,7 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   bound_ = {};
   markers_.clear();
   stack_ = 0;
-  passLabel_ = Names::kOther;
+  passLabel_.reset();
   barrierZoneNames_.clear();
   passNames_.clear();
   nameParts_.clear();
@@ -197,12 +197,13 @@ void CommandBuffer::endLabel() {
   recording.end(Kind::kLabel, recording.full() ? Timestamp::untimed(DropReason::kLimit) : nowIfChosen());
 }
 
-void CommandBuffer::beginZone(CommandZone& zone, NameId name, bool onlyMarksOwner) {
+void CommandBuffer::beginZone(CommandZone& zone, NameId name, std::optional<uint64_t> owner) {
   device_.traced->noteZoneInBuffer();
   closeBarrierZone();
   placer_.excludeBarriers();
   const Timestamp at = placer_.beginning();
-  if (onlyMarksOwner) placer_.recording().addAttribute(AttributeKey::kEncodedWork, 1);
+  if (owner) placer_.recording().addAttribute(AttributeKey::kEncodedWork, 1);
+  if (owner && *owner != 0) placer_.recording().addAttribute(AttributeKey::kOwner, *owner);
   placer_.recording().begin(Kind::kZone, name, at, zone.id);
   zone.untimed = at.reason;
 }
@@ -288,8 +289,9 @@ void CommandBuffer::enterSubpass(bool inlineContents) {
 
 void CommandBuffer::namePass() {
   if (!namesWork()) return;
-  NameId name = std::exchange(passLabel_, Names::kOther);
-  if (name == Names::kOther)
+  const std::optional<NameId> label = std::exchange(passLabel_, std::nullopt);
+  NameId name = label.value_or(Names::kOther);
+  if (!label)
     name = passNames_.empty() ? device_.passName.get(device_.names, "render pass")
                               : device_.shaders.nameOf(passNames_);
   if (passEvent_) placer_.recording().rename(*passEvent_, name);

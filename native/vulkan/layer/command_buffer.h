@@ -108,8 +108,8 @@ class CommandBuffer {
   void leaveSecondary() { placer_.timestampAfterSecondary(); }
 
   // For the zones that the program begins itself.
-  // With `onlyMarksOwner` it is no zone of its own, but says in which window the work inside was encoded.
-  void beginZone(CommandZone& zone, NameId name, bool onlyMarksOwner = false);
+  // With an `owner` it is no zone of its own, but says in which windows the work inside was encoded.
+  void beginZone(CommandZone& zone, NameId name, std::optional<uint64_t> owner = {});
   void endZone(const CommandZone& zone);
   // A zone's options say that the buffer is for this queue.
   void noteQueue(const LayerQueue& queue);
@@ -176,7 +176,7 @@ class CommandBuffer {
   BoundShaders bound_;
   WebGpuMarkers markers_;
   uint32_t stack_ = 0;
-  NameId passLabel_ = Names::kOther;
+  std::optional<NameId> passLabel_;
 
   bool inBarrierZone_ = false;
   // The events that begin the open barrier zone and the open pass, unless they began in another buffer.

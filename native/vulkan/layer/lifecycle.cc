@@ -132,7 +132,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   };
 
   ProcessState& process = ProcessState::get();
-  const bool wanted = process.tracesAutomatically() && callback != nullptr && !spansSeveralGpus(*info);
+  const bool isAskedFor = process.tracesAutomatically() && !ProcessState::skipsNewDevices();
+  const bool wanted = isAskedFor && callback != nullptr && !spansSeveralGpus(*info);
   DeviceHandles handles{};
   handles.instance = instance->handle;
   handles.physicalDevice = physical;
@@ -189,7 +190,8 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
     instance->devices.push_back(added.traced);
   }
   noteDeviceCreated(process.tracesAutomatically());
-  if (process.tracesAutomatically() && !added.traced) {
+  if (isAskedFor && !added.traced) {
+    process.bus().noteUntracedDevice();
     process.bus().warn({},
                        "A Vulkan device is not traced, because it spans several GPUs or lacks the commands "
                        "for timestamps. Create one device for each GPU.");

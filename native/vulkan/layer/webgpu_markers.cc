@@ -52,34 +52,34 @@ void WebGpuMarkers::apply(CommandBuffer& buffer, const char* text) {
 void WebGpuMarkers::setWindows(CommandBuffer& buffer, const char* numbers) {
   ProcessState& process = buffer.device().traced->process();
   const auto session = static_cast<uint32_t>(readNumber(numbers));
-  const auto begin = [&](uint64_t id, NameId name, bool onlyMarksOwner) {
-    OpenZone& open = open_.emplace_back(OpenZone{{id, 0, 1, DropReason::kNone}, onlyMarksOwner});
-    buffer.beginZone(open.zone, name, onlyMarksOwner);
+  const uint64_t innermostName = readNumber(numbers);
+  const auto begin = [&](uint64_t id, uint64_t name, std::optional<uint64_t> owner) {
+    OpenZone& open = open_.emplace_back(OpenZone{{id, 0, 1, DropReason::kNone}, owner.has_value()});
+    buffer.beginZone(open.zone, process.names().has(name) ? static_cast<NameId>(name) : Names::kOther, owner);
   };
 
   size_t depth = 0;
   size_t listed = 0;
   // Every open window that began after this one is foreign to the work.
   uint64_t lastOwner = 0;
-  NameId innermostName = Names::kOther;
+  uint64_t scopedOwner = 0;
   for (uint64_t id = readNumber(numbers); id != 0 && depth < kMaxWindows; id = readNumber(numbers)) {
     const uint64_t name = readNumber(numbers);
-    if (!process.names().has(name)) break;
-    const bool isOpen = process.bus().stateOfWindow(session, id).isOpen;
+    const bool isScoped = readNumber(numbers) != 0;
+    const bool isOpen = process.bus().isWindowOpen(session, id);
     if (++listed >= kCompleteList || isOpen) lastOwner = id;
-    innermostName = static_cast<NameId>(name);
+    if (isOpen && isScoped) scopedOwner = id;
     if (isOpen) continue;
     // A window that has ended gets a zone around its work, unless the work before has opened that already.
     if (depth == open_.size() || open_[depth].zone.id != id || open_[depth].onlyMarksOwner) {
       endZones(buffer, depth);
-      begin(id, innermostName, false);
+      begin(id, name, std::nullopt);
     }
     depth++;
   }
   endZones(buffer, depth);
-  // A foreign window that is open around the submit may have to leave this work out.
-  if (listed > 0 && process.bus().stateOfWindow(session, lastOwner).laterIsOpen)
-    begin(lastOwner, innermostName, true);
+  if (listed > 0 && process.bus().needsOwner(session, listed - depth))
+    begin(lastOwner, innermostName, scopedOwner);
 }
 
 void WebGpuMarkers::endZones(CommandBuffer& buffer, size_t kept) {

@@ -39,7 +39,7 @@ class WebGpuMarkers {
       "\x01"
       "gt";
 
-  // `numbers` are a session, and then the id and the name of each window, outermost first.
+  // `numbers` are those that lib/sources/webgpu/window-marker.ts describes.
   void setWindows(CommandBuffer& buffer, const char* numbers);
   // Ends all but the first `kept` of the open zones.
   void endZones(CommandBuffer& buffer, size_t kept);

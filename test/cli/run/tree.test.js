@@ -23,7 +23,7 @@ test.each([
   fs.writeFileSync(path.join(cwd, 'package.json'), JSON.stringify({ scripts: { start: line('work:blur') } }));
   const run = await traceRun(command, { cwd, env: { npm_config_update_notifier: 'false' } });
   expect(run).toMatchObject({ status: 0, stderr: expect.stringMatching(/^blur +dispatch +1 /m) });
-  const processes = [{ command: program('work:blur').join(' ') }];
+  const processes = [{ command: `node ${program()[1]}` }];
   expect(await run.report()).toMatchObject({ ...WHOLE, processes });
 });
 
@@ -96,7 +96,7 @@ test.each([
 ])('a process that is started without our variables is named, %s', async (_, others) => {
   const escaped = `env -i VK_DRIVER_FILES="$VK_DRIVER_FILES" ${line('work:lost', 'sleep:1000')}`;
   const { stderr } = await traceRun(shell([...others, escaped, 'true'].join('; ')));
-  expect(stderr).toMatch(/program\.js work:lost.* loaded Vulkan and was not traced, because/s);
+  expect(stderr).toMatch(/program\.js" loaded Vulkan and was not traced, because/s);
 });
 
 describe('names', () => {

@@ -73,7 +73,7 @@ test("work is in the trace once, whichever source the program's own tracer has",
   };
   expect(
     await Promise.all([namesUnder('webgpu', true), namesUnder('webgpu', false), namesUnder('auto', true)]),
-  ).toEqual([['work', 'own'], ['work'], ['work']]);
+  ).toEqual([['work', 'own'], ['work'], ['work', 'own']]);
 });
 
 test('a real client has its results, labels, lines, shaders and samples', async () => {
@@ -175,4 +175,25 @@ describe('without native libraries', () => {
     expect(webgpu.gpuNs).toBeGreaterThan(0);
     expect(webgpu.gpuNs).toBeLessThan(webgpu.hostNs);
   });
+});
+
+test("under the layer, a program's own tracer with queries adds none of its work to the trace", async () => {
+  const program = async ({ open }) => {
+    const { tracer, kernel, submit, pass, dispatch } = await open();
+    const work = kernel('work');
+    submit((encoder) => pass(encoder, (each) => dispatch(each, work, work, work), { label: 'blur' }));
+    await tracer.close();
+  };
+  const { zones } = await (await trace([], program, { importsProduct: true })).read();
+  expect(zones.map(({ name }) => name)).toEqual(['work', 'work', 'work', 'blur', 'submit']);
+});
+
+test('another version in the project is refused before the command starts if queries are to be used', async () => {
+  const cwd = newFolder();
+  fs.mkdirSync(path.join(cwd, 'node_modules/gpu-tracer'), { recursive: true });
+  fs.writeFileSync(path.join(cwd, 'node_modules/gpu-tracer/package.json'), '{ "version": "0.0.1" }');
+  const under = (api) => traceRun(['echo', 'started'], { cwd, flags: [`--api=${api}`] });
+  const stderr = expect.stringMatching(/the project has 0\.0\.1.*npx gpu-tracer/);
+  expect(await under('webgpu')).toMatchObject({ status: 2, stdout: '', stderr });
+  expect(await under('vulkan')).toMatchObject({ status: 0, stdout: 'started\n', stderr });
 });

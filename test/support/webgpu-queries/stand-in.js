@@ -22,4 +22,33 @@ function limitQuerySets(device, room) {
   };
 }
 
-module.exports = { changeTimestamps, limitQuerySets };
+/**
+ * Plays wgpu on Metal, as its issues 9414 and 8047 describe it. A resolve gives what was there before unless the GPU has
+ * been waited for since the last pass, and too many passes that wait to be submitted are fatal. `device` is any device.
+ */
+function playWgpuOnMetal(device) {
+  Object.defineProperties(process, { platform: { value: 'darwin' }, arch: { value: 'arm64' } });
+  const [encoder, queue] = [device.createCommandEncoder(), device.queue].map(Object.getPrototypeOf);
+  const { beginComputePass, resolveQuerySet } = encoder;
+  const { submit, onSubmittedWorkDone } = queue;
+  let [unsubmitted, isRunning] = [0, false];
+  encoder.beginComputePass = function (...args) {
+    if (++unsubmitted > 1300) throw new Error('The device is lost.');
+    isRunning = true;
+    return beginComputePass.apply(this, args);
+  };
+  encoder.resolveQuerySet = function (...args) {
+    if (!isRunning) resolveQuerySet.apply(this, args);
+  };
+  queue.submit = function (...args) {
+    unsubmitted = 0;
+    return submit.apply(this, args);
+  };
+  // Deno blocks in this call.
+  queue.onSubmittedWorkDone = function () {
+    isRunning = false;
+    return onSubmittedWorkDone.call(this);
+  };
+}
+
+module.exports = { changeTimestamps, limitQuerySets, playWgpuOnMetal };

@@ -3,7 +3,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { fileRecords } from '../../../format/file-records';
 import { OLDER_SUFFIX } from '../../../format/records';
-import { isAlive, waitForExit } from '../late-exit';
+import { isAlive } from '../../../util/is-alive';
+import { waitForExit } from '../late-exit';
 import { joinParts } from '../trace-file';
 import { DispatchFinder } from './dispatch-finder';
 import { matchOperators } from './match';

@@ -2,7 +2,9 @@
 
 import { messageOf } from '../../../util/errors';
 import { type Adapter, type Device, TIMESTAMP_QUERY } from './api';
-import { nameOfAdapter, timeDevice, type WatchedGpu } from './device';
+import { withoutBunRounding } from './bun-webgpu';
+import { DawnEvents } from './dawn-events';
+import { nameOfAdapter, timeDevice, type WatchedGpu, wrapQueueClassOf } from './device';
 import { hideTimestampQuery } from './hidden-feature';
 import { intercept, isIterable, oncePerClass, withMember } from './own-calls';
 import { source } from './source';
@@ -29,9 +31,14 @@ async function requestTimedDevice(
   if (!isIterable(requiredFeatures)) return request(descriptor);
   const asked = [...requiredFeatures];
   const isOwn = asked.includes(TIMESTAMP_QUERY);
-  const device = await request(
-    withMember(descriptor, 'requiredFeatures', isOwn ? asked : [...asked, TIMESTAMP_QUERY]),
+  const amended = withMember(
+    withoutBunRounding(adapter, descriptor),
+    'requiredFeatures',
+    isOwn ? asked : [...asked, TIMESTAMP_QUERY],
   );
+  const { aroundRequest = (make) => make() } = gpu;
+  const device = await aroundRequest(() => gpu.events.learnFrom(() => request(amended)));
+  wrapQueueClassOf(device.queue);
   const failure = await timeDevice(device, adapter.info ?? {}, gpu).catch(messageOf);
   if (failure) warnUntimed(gpu, adapter, failure);
   if (!isOwn) hideTimestampQuery(device);
@@ -55,7 +62,9 @@ const wrapAdapterClassOf = oncePerClass((prototype) =>
         adapter,
         `it lacks the feature "${TIMESTAMP_QUERY}". A newer browser or driver may have it`,
       );
-      return original.apply(self, args);
+      return (original.apply(self, args) as Promise<Device>).then(
+        (device) => (wrapQueueClassOf(device.queue), device),
+      );
     },
   }),
 );
@@ -63,19 +72,21 @@ const wrapAdapterClassOf = oncePerClass((prototype) =>
 const wrapGpuClassOf = oncePerClass((prototype) =>
   intercept(prototype, watched, {
     requestAdapter: (gpu, { original, self, args }) =>
-      (original.apply(self, args) as Promise<Adapter | null>).then((adapter) => {
-        if (adapter) wrapAdapterClassOf(adapter);
-        if (adapter) watched.set(adapter, gpu);
-        else if (source.wantedOf(gpu.id))
-          source.warn(gpu.id, 'WebGPU found no adapter for a call of requestAdapter().');
-        return adapter;
-      }),
+      gpu.events
+        .learnFrom(() => original.apply(self, args) as Promise<Adapter | null>)
+        .then((adapter) => {
+          if (adapter) wrapAdapterClassOf(adapter);
+          if (adapter) watched.set(adapter, gpu);
+          else if (source.wantedOf(gpu.id))
+            source.warn(gpu.id, 'WebGPU found no adapter for a call of requestAdapter().');
+          return adapter;
+        }),
   }),
 );
 
-/** From now on, devices from this object's new adapters are timed while a client wants that. Returns its id. */
-export function watchGpu(gpu: object): number {
+/** From now on, devices from this object's new adapters are timed while a client wants that. */
+export function watchGpu(gpu: object): WatchedGpu {
   wrapGpuClassOf(gpu);
-  if (!watched.has(gpu)) watched.set(gpu, { id: ++lastGpuId, object: gpu });
-  return watched.get(gpu)!.id;
+  if (!watched.has(gpu)) watched.set(gpu, { id: ++lastGpuId, object: gpu, events: new DawnEvents() });
+  return watched.get(gpu)!;
 }

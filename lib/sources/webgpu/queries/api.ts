@@ -37,7 +37,9 @@ export interface Gpu {
 }
 
 export interface GpuBuffer {
+  readonly size: number;
   readonly usage: number;
+  readonly mapState: string;
   mapAsync(mode: number): Promise<void>;
   getMappedRange(): ArrayBuffer;
   unmap(): void;
@@ -78,7 +80,7 @@ export interface Encoder extends Labelled {
 
 export interface Device {
   readonly features: Features;
-  readonly queue: Labelled & { submit(buffers: object[]): void };
+  readonly queue: Labelled & { submit(buffers: object[]): void; onSubmittedWorkDone(): Promise<unknown> };
   createBuffer(descriptor: { label: string; size: number; usage: number }): GpuBuffer;
   createQuerySet(descriptor: { label: string; type: 'timestamp'; count: number }): object;
   createCommandEncoder(descriptor: Labelled): Encoder;

@@ -1,6 +1,9 @@
 import { DropReason, Kind } from '../../../format/records';
 import { type GpuBuffer, MAP_READ, type Pass, type PassDescriptor } from './api';
 import { watchComputePass } from './compute-pass';
+import { COPIES, type Copy, mostTimeOfCopy } from './copy-sizes';
+import { host } from './host';
+import { labelOf } from './labels';
 import { after, asTracer, type Handler, intercept, oncePerClass, withMember } from './own-calls';
 import type { Recording } from './recording';
 import { watchRenderPass } from './render-pass';
@@ -16,13 +19,16 @@ function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording
     const descriptor = args[0] as PassDescriptor | undefined;
     // WebGPU refuses anything else with an error of its own.
     if (descriptor !== undefined && typeof descriptor !== 'object') return original.apply(self, args);
-    const given = descriptor?.timestampWrites ?? undefined;
+    const writes = descriptor?.timestampWrites;
+    // Deno throws for null.
+    if (writes === null && host.isDeno) return original.apply(self, args);
+    const given = writes ?? undefined;
     const work = recording.newWork(kind);
     const pass = (
       given
         ? original.apply(self, args)
-        : recording.withQueries(work, (writes) =>
-            original.apply(self, writes ? [withMember(descriptor, 'timestampWrites', writes)] : args),
+        : recording.withQueries(work, (ours) =>
+            original.apply(self, ours ? [withMember(descriptor, 'timestampWrites', ours)] : args),
           )
     ) as Pass;
     if (kind === Kind.RenderPass && recording.wanted.stacks)
@@ -33,18 +39,17 @@ function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording
       beginningOfPassWriteIndex: given.beginningOfPassWriteIndex,
       endOfPassWriteIndex: given.endOfPassWriteIndex,
     };
-    watch(recording, pass, work, ownWrites);
+    watch(recording, pass, { work, ownWrites, label: labelOf(pass, descriptor) });
     return pass;
   };
 }
 
-/** `targetOf` gives the buffer that a copy writes to, if it writes to one. */
-function copy(targetOf?: (args: unknown[]) => unknown): Handler<Recording> {
+function copy({ bytes, target: targetOf }: Copy): Handler<Recording> {
   return after((recording, args) => {
     recording.addUntimed(DropReason.OnlyPasses);
     const target = targetOf?.(args) as GpuBuffer | undefined;
     if (target && target.usage & MAP_READ) recording.readTargets.push(target);
-    else recording.hasDeviceCopy = true;
+    recording.mostCopyNs += mostTimeOfCopy(bytes(args)) || Infinity;
     // This tells the open windows that they had work, so that none of them is given a time of 0.
     source.encodingWindows();
   });
@@ -54,12 +59,7 @@ const wrapClassOf = oncePerClass((prototype) =>
   intercept(prototype, encoders, {
     beginComputePass: beginPass(Kind.Dispatch, watchComputePass),
     beginRenderPass: beginPass(Kind.RenderPass, watchRenderPass),
-    // It has two forms, with and without offsets.
-    copyBufferToBuffer: copy((args) => (typeof args[1] === 'object' ? args[1] : args[2])),
-    copyTextureToBuffer: copy(([, target]) => (target as { buffer: unknown }).buffer),
-    copyBufferToTexture: copy(),
-    copyTextureToTexture: copy(),
-    clearBuffer: copy(),
+    ...Object.fromEntries(Object.entries(COPIES).map(([name, each]) => [name, copy(each)])),
     pushDebugGroup: after(({ labels }, [text]) => labels.push(String(text))),
     popDebugGroup: after(({ labels }) => labels.pop()),
     finish: after((recording, _, buffer) => {

@@ -5,9 +5,10 @@ import { DropReason, Kind } from '../../../format/records';
 import { currentLayer } from '../layer-name';
 import type { Method } from '../wrap-method';
 import type { Labelled, Pass, TimestampWrites } from './api';
+import { type Label, LabelStack } from './labels';
 import { asTracer, type Handler, intercept, oncePerClass } from './own-calls';
 import { nameOfPipeline } from './pipeline-names';
-import { DISPATCH, type Label, LabelStack, type PipelineName, type Recording, type Work } from './recording';
+import { type BegunPass, DISPATCH, type PipelineName, type Recording, type Work } from './recording';
 import { source } from './source';
 
 /** One compute pass of the program. */
@@ -19,9 +20,9 @@ class ComputePass {
   #splittable: boolean;
   #ended = false;
 
-  readonly #label: string;
+  readonly #label: () => string;
+  readonly #ownWrites: TimestampWrites | undefined;
   readonly #labels: LabelStack;
-  readonly #ownLabel: readonly Label[];
   #layer: { text: string; around: readonly Label[]; labels: readonly Label[] } | undefined;
 
   // The state that a new pass must be given.
@@ -34,15 +35,15 @@ class ComputePass {
   constructor(
     private readonly recording: Recording,
     pass: Pass,
-    work: Work,
-    private readonly ownWrites: TimestampWrites | undefined,
+    { work, ownWrites, label }: BegunPass,
   ) {
     this.current = pass;
     this.#work = work;
     this.#splittable = ownWrites === undefined;
-    this.#label = pass.label;
-    this.#labels = new LabelStack(recording.wanted.detail >= DISPATCH, () => this.#label);
-    this.#ownLabel = this.#labels.labels;
+    this.#ownWrites = ownWrites;
+    let text: string | undefined;
+    this.#label = () => (text ??= label());
+    this.#labels = new LabelStack(recording.wanted.detail >= DISPATCH, this.#label, recording.labels);
   }
 
   /** Any other call is the program's mistake, and must give only the error that it gives untraced. */
@@ -104,8 +105,9 @@ class ComputePass {
     const windows = source.encodingWindows();
     const timesEach = recording.wanted.detail >= DISPATCH;
     if (this.#dispatches > 0 && (timesEach || windows !== this.#work.windows)) {
-      if (!this.#splittable) return this.#shareWork(windows);
+      if (!this.#splittable) return this.#shareWork(windows, DropReason.OwnTimestamps);
       if (this.#work.reason && !recording.hasQueries) return recording.addUntimed(DropReason.NoQueries);
+      if (!recording.takeSplit()) return this.#shareWork(windows, DropReason.TooManyPasses);
       asTracer(() => this.#split());
     }
     const work = this.#work;
@@ -121,7 +123,7 @@ class ComputePass {
 
   afterEnd(): void {
     this.#ended = true;
-    const { ownWrites } = this;
+    const ownWrites = this.#ownWrites;
     if (ownWrites && this.#dispatches > 0)
       asTracer(() => this.recording.copyOwnTimestamps(this.#work, ownWrites));
   }
@@ -133,7 +135,10 @@ class ComputePass {
     this.#work = recording.newWork(Kind.Dispatch);
     this.#dispatches = 0;
     const pass = recording.withQueries(this.#work, (timestampWrites) =>
-      recording.encoder.beginComputePass({ label: this.#label, ...(timestampWrites && { timestampWrites }) }),
+      recording.encoder.beginComputePass({
+        label: this.#label(),
+        ...(timestampWrites && { timestampWrites }),
+      }),
     );
     this.current = pass;
     for (const text of this.#debugGroups) pass.pushDebugGroup(text);
@@ -143,12 +148,17 @@ class ComputePass {
   }
 
   /** Adds a dispatch to the zone of those before it, which then is no longer that of one dispatch. */
-  #shareWork(windows: string): void {
+  #shareWork(windows: string, reason: DropReason): void {
     const work = this.#work;
     if (this.#pipelineName) work.names.add(this.#pipelineName);
-    if (work.kind === Kind.Dispatch) this.recording.addUntimed(DropReason.OwnTimestamps);
-    this.recording.addUntimed(DropReason.OwnTimestamps);
-    Object.assign(work, { kind: Kind.Barrier, groups: undefined, stack: 0, innerLabels: this.#ownLabel });
+    if (work.kind === Kind.Dispatch) this.recording.addUntimed(reason);
+    this.recording.addUntimed(reason);
+    Object.assign(work, {
+      kind: Kind.Barrier,
+      groups: undefined,
+      stack: 0,
+      innerLabels: this.#labels.ownLabels,
+    });
     if (windows !== work.windows) work.windows = '';
   }
 
@@ -208,13 +218,7 @@ const wrapClassOf = oncePerClass((prototype) => {
   intercept(prototype, passes, Object.fromEntries(methods));
 });
 
-/** Follows a pass that has just begun. `ownWrites` are the program's timestampWrites, if it gave any. */
-export function watchComputePass(
-  recording: Recording,
-  pass: Pass,
-  work: Work,
-  ownWrites?: TimestampWrites,
-): void {
+export function watchComputePass(recording: Recording, pass: Pass, begun: BegunPass): void {
   wrapClassOf(pass);
-  passes.set(pass, new ComputePass(recording, pass, work, ownWrites));
+  passes.set(pass, new ComputePass(recording, pass, begun));
 }

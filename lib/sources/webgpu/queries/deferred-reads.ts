@@ -1,77 +1,148 @@
-// In two places it is harmful to map a buffer whenever the tracer likes:
-//
-// - In Deno, mapAsync() blocks the thread until the GPU is idle.
-// - Dawn aborts the process if a Worker is stopped while one of Dawn's promises is pending.
-//
-// There the tracer maps its buffers just before the program itself waits for the same work.
+// Decides when the tracer reads its timestamps. A page does so at once. Elsewhere a pending promise keeps the process
+// alive, may block the thread, and makes Dawn abort if the thread ends. There the tracer has one only while the program
+// waits for the same work. Otherwise it polls, which takes no promise, or where it cannot, it reads after a delay.
 
+import { EXIT_WAIT_NS } from '../../common/session';
 import { replaceMethod } from '../wrap-method';
 import { host } from './host';
 import { asTracer, oncePerClass, ownCalls } from './own-calls';
 
-/** In Deno, a program that never waits is made to after this long. */
-const LONGEST_DELAY_MS = 1000;
+const POLL_MS = 20;
+/** In Deno a read blocks until the GPU is idle, so a program that never waits is seldom made to. */
+const DELAY_MS = host.isDeno ? 1000 : 50;
 
-const defers = host.isDeno || host.isNodeWorker;
+/** The reading of one submit's results. */
+export interface Read {
+  readonly isDone: boolean;
+  /** Begins to read through a promise. */
+  start(): void;
+  /** Reads now, if that is possible and the GPU has finished. Returns `isDone`. */
+  poll(): boolean;
+  giveUp(): void;
+}
 
-/** Those that have reads which have not started. */
+/** Those that have reads which are not done. */
 const waiting = new Set<DeferredReads>();
 /** For a queue or a buffer: the reads whose work a wait on it waits for too. */
 const coveredByWait = new WeakMap<object, { reads: DeferredReads; count: number }>();
-let timer: NodeJS.Timeout | undefined;
+/** No promise will settle any more. */
+let isExiting = false;
+let watchesExit = false;
 
 /** The reads of one queue, in the order of their submits. */
 export class DeferredReads {
-  readonly #reads: (() => void)[] = [];
+  /** By their number. */
+  readonly #reads = new Map<number, Read>();
+  #added = 0;
   #started = 0;
+  #polledNs = 0;
+  #timer: NodeJS.Timeout | undefined;
 
-  /** Calls `read` now, or later if that would do harm. */
-  add(read: () => void): void {
-    if (!defers) return asTracer(read);
-    this.#reads.push(read);
+  constructor(private readonly canPoll: boolean) {
+    if (canPoll || watchesExit) return;
+    watchesExit = true;
+    host.beforeExit(startDeferredReads);
+  }
+
+  add(read: Read): void {
+    if (host.isPage) return asTracer(() => read.start());
+    this.#forgetDone();
+    // A program may submit for long without letting its event loop turn.
+    if (host.nowNs() - this.#polledNs > POLL_MS * 1e6) this.poll();
+    this.#reads.set(this.#added++, read);
     waiting.add(this);
-    if (host.isDeno) timer ??= host.backgroundTimeout(startAll, LONGEST_DELAY_MS);
+    if (isExiting) finishDeferredReads();
+    else this.#schedule();
   }
 
   /** Notes that a wait on this queue or buffer lasts until all the work so far has finished. */
   coverBy(waitable: object): void {
-    if (defers) coveredByWait.set(waitable, { reads: this, count: this.#started + this.#reads.length });
+    if (this.#reads.size > 0) coveredByWait.set(waitable, { reads: this, count: this.#added });
   }
 
-  /** Makes sure that the first `count` reads have started. */
-  start(count = Infinity): void {
-    const reads = this.#reads.splice(0, Math.max(0, count - this.#started));
-    this.#started += reads.length;
-    if (this.#reads.length === 0) waiting.delete(this);
-    asTracer(() => reads.forEach((read) => read()));
+  /** Makes sure that the first `count` reads have started. Returns whether any had not. */
+  start(count = this.#added): boolean {
+    const hadStarted = this.#started;
+    for (; this.#started < count && !isExiting; this.#started++) {
+      const read = this.#reads.get(this.#started);
+      if (read && !read.isDone) asTracer(() => read.start());
+    }
+    return this.#started > hadStarted;
+  }
+
+  /** Reads all that has finished. It goes on until everything has, or the time is past `deadlineNs`. */
+  poll(deadlineNs = 0): void {
+    this.#polledNs = host.nowNs();
+    for (const read of this.canPoll ? this.#reads.values() : []) {
+      while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs);
+      if (!read.isDone) break;
+    }
+    this.#forgetDone();
+  }
+
+  giveUp(): void {
+    for (const read of this.#reads.values()) read.giveUp();
+    this.#forgetDone();
+  }
+
+  #forgetDone(): void {
+    for (const [number, read] of this.#reads) {
+      if (!read.isDone) return;
+      this.#reads.delete(number);
+      this.#started = Math.max(this.#started, number + 1);
+    }
+    waiting.delete(this);
+  }
+
+  /** A Worker has no timer, because Dawn may abort if it is stopped in the middle of any call. */
+  #schedule(): void {
+    if (this.#timer || host.isNodeWorker) return;
+    const check = (): void => {
+      this.#timer = undefined;
+      this.poll();
+      if (!this.canPoll) this.start();
+      if (this.#reads.size > 0) this.#schedule();
+    };
+    this.#timer = host.backgroundTimeout(check, this.canPoll ? POLL_MS : DELAY_MS);
   }
 }
 
-function startAll(): void {
-  clearTimeout(timer);
-  timer = undefined;
-  for (const reads of waiting) reads.start();
-}
-
-/** Call this just before a wait for the GPU. The time that it blocks is part of that wait, and no cost of tracing. */
-export function startDeferredReads(): void {
+/** The time that `wait` blocks is part of a wait for the GPU, and no cost of tracing. */
+function asWait<T>(wait: () => T): T {
   const { unreportedNs } = ownCalls;
-  startAll();
+  const result = wait();
   ownCalls.unreportedNs = unreportedNs;
+  return result;
 }
 
-// Deno's timer does not keep the process alive, so it would leave the last results unread.
-if (host.isDeno) host.beforeExit(startAll);
+/** Call this just before a wait for the GPU. Returns whether any read had not started. */
+export function startDeferredReads(): boolean {
+  return asWait(() => [...waiting].filter((reads) => reads.start()).length > 0);
+}
+
+/** Reads what has finished, where that takes no promise. It waits up to `timeoutNs` for the rest. */
+export function pollDeferredReads(timeoutNs = 0): void {
+  const deadlineNs = host.nowNs() + timeoutNs;
+  for (const reads of waiting) reads.poll(deadlineNs);
+}
+
+/** Call this at exit. From now on, work is read at once or counted as unfinished. */
+export function finishDeferredReads(): void {
+  isExiting = true;
+  pollDeferredReads(EXIT_WAIT_NS);
+  for (const reads of waiting) reads.giveUp();
+}
 
 function beforeWaitOn(waitable: object): void {
-  if (host.isDeno) return startDeferredReads();
   const covered = coveredByWait.get(waitable);
-  covered?.reads.start(covered.count);
+  // Every wait of Deno's lasts until the GPU is idle.
+  if (host.isDeno) startDeferredReads();
+  else covered?.reads.start(covered.count);
 }
 
 /** Has the methods of this object's class that wait for the GPU start the deferred reads first. */
 export const readBeforeWaitsOf = oncePerClass((prototype) => {
-  for (const name of defers ? ['mapAsync', 'onSubmittedWorkDone'] : []) {
+  for (const name of host.isPage ? [] : ['mapAsync', 'onSubmittedWorkDone']) {
     replaceMethod(
       prototype,
       name,

@@ -3,13 +3,18 @@
 import { FieldWriter } from '../../../format/field-writer';
 import { AttributeKey, AttributeType, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
 import { wrapHostCalls } from '../host-calls';
+import type { WebGpuClasses } from '../wrap-method';
 import type { AdapterInfo, Device, Encoder } from './api';
 import { watchEncoder } from './command-encoder';
+import type { DawnEvents } from './dawn-events';
 import { readBeforeWaitsOf } from './deferred-reads';
-import { after, intercept, isIterable, oncePerClass, type Prototype } from './own-calls';
+import { host } from './host';
+import { labelOf } from './labels';
+import { after, asTracer, intercept, isIterable, oncePerClass, type Prototype } from './own-calls';
 import { PIPELINE_HANDLERS } from './pipeline-names';
 import { QueryPool } from './query-pool';
 import { Recording } from './recording';
+import { watchBundleEncoder } from './render-pass';
 import { source } from './source';
 import { measureTickPeriod, ticksAreNanoseconds } from './tick-period';
 import { TimedQueue } from './timed-queue';
@@ -18,6 +23,9 @@ import { TimedQueue } from './timed-queue';
 export interface WatchedGpu {
   readonly id: number;
   readonly object: object;
+  readonly events: DawnEvents;
+  /** If it is set, each device that is to be timed is requested through it. */
+  aroundRequest?: (request: () => Promise<Device>) => Promise<Device>;
 }
 
 /** By the device, and by its queue. */
@@ -32,16 +40,24 @@ const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQue
 const wrapDeviceClassOf = oncePerClass((prototype) =>
   intercept(prototype, timedQueues, {
     ...PIPELINE_HANDLERS,
-    createCommandEncoder: after(({ pool, state }, _, encoder) => {
+    createCommandEncoder: after(({ pool, state }, [descriptor], encoder) => {
       const wanted = source.wantedOf(state.gpu);
-      if (wanted) watchEncoder(new Recording(encoder as Encoder, pool, wanted));
+      if (wanted)
+        watchEncoder(
+          new Recording(encoder as Encoder, pool, wanted, labelOf(encoder as Encoder, descriptor)),
+        );
     }),
-    destroy: after((queue) => (queue.destroyed = true)),
+    createRenderBundleEncoder: after((_, __, encoder) => watchBundleEncoder(encoder)),
+    destroy(queue, { original, self, args }) {
+      queue.beforeDestroy();
+      return original.apply(self, args);
+    },
   }),
 );
 
 /** A tracer that has no device at all says so by itself. */
-function warnOfUntimedQueue(): undefined {
+function noteUntimedQueue(): undefined {
+  source.noteUntimedSubmit(DropReason.UntracedDevice);
   for (const { gpu } of source.queues)
     if (source.wantedOf(gpu))
       source.warn(
@@ -51,19 +67,37 @@ function warnOfUntimedQueue(): undefined {
       );
 }
 
-const wrapQueueClassOf = oncePerClass((prototype) =>
+/** From now on, submits to the queues of this class are timed, or else noticed. */
+export const wrapQueueClassOf = oncePerClass((prototype) =>
   intercept(
     prototype,
-    { get: (queue) => timedQueues.get(queue) ?? warnOfUntimedQueue() },
+    { get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() },
     {
       submit(queue, { original, self, args }) {
         // WebGPU refuses anything else with an error of its own.
-        if (!isIterable(args[0])) return original.apply(self, args);
-        return queue.submit([...args[0]] as object[], (buffers) => original.call(self, buffers));
+        if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
+          return original.apply(self, args);
+        return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
+          original.call(self, buffers),
+        );
       },
     },
   ),
 );
+
+const noticeEncodersOf = oncePerClass((prototype) =>
+  intercept(
+    prototype,
+    { get: (device) => (timedQueues.has(device) ? undefined : noteUntimedQueue()) },
+    { createCommandEncoder: after(() => {}) },
+  ),
+);
+
+/** Notices the submits to devices that are older than the tracer. bun-webgpu shows no class of queues. */
+export function noticeOlderDevices({ GPUQueue, GPUDevice }: WebGpuClasses): void {
+  if (GPUQueue?.prototype) wrapQueueClassOf(Object.create(GPUQueue.prototype) as object);
+  else if (GPUDevice?.prototype) noticeEncodersOf(Object.create(GPUDevice.prototype) as object);
+}
 
 /** Browsers leave out all but the vendor and the architecture. */
 export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo): string {
@@ -95,7 +129,9 @@ function defineDevice(
     .unsigned(id)
     .unsigned(64)
     .unsigned(RESET_METHODS.indexOf('command'));
-  queue.text(queueLabel || (id > 1 ? `queue ${id}` : 'queue'));
+  queue.text(
+    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : ''),
+  );
   queue
     .attribute(AttributeKey.WhyNoTimestampCost, AttributeType.Text)
     .text('each pair of them needs a pass of its own');
@@ -106,10 +142,12 @@ function defineDevice(
 export async function timeDevice(
   device: Device,
   info: AdapterInfo,
-  { id: gpu, object: gpuObject }: WatchedGpu,
+  watched: WatchedGpu,
 ): Promise<string | undefined> {
+  const gpu = watched.id;
   const pool = await QueryPool.create(device);
   if (typeof pool === 'string') return `its query sets cannot be created: ${pool}`;
+  await watched.events.learnLater(() => asTracer(() => device.queue.onSubmittedWorkDone()));
   let nsPerTick = 1;
   if (!ticksAreNanoseconds(info)) {
     nsPerTick = await measureTickPeriod(device, pool);
@@ -127,8 +165,6 @@ export async function timeDevice(
     lastSequence: -1,
     oldestPending: Infinity,
     pendingZones: 0,
-    untimedSubmits: 0,
-    whyUntimed: DropReason.None,
     lost: false,
   };
   source.queues.push(state);
@@ -141,8 +177,7 @@ export async function timeDevice(
   readBeforeWaitsOf(device.queue);
   readBeforeWaitsOf(pool.buffer);
   wrapDeviceClassOf(device);
-  wrapQueueClassOf(device.queue);
-  const queue = new TimedQueue(gpuObject, device, pool, state);
+  const queue = new TimedQueue(watched, device, pool, state);
   timedQueues.set(device, queue).set(device.queue, queue);
   return undefined;
 }

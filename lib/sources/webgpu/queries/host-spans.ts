@@ -1,23 +1,23 @@
 import { FieldWriter } from '../../../format/field-writer';
-import { type Activity, AttributeKey, RecordType } from '../../../format/records';
+import { Activity, AttributeKey, RecordType } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
+import { mostTimeOfCopy } from './copy-sizes';
 import type { Definitions } from './definitions';
 import { host } from './host';
 import { ownCalls } from './own-calls';
 import { EVERYONE, type RecordBus } from './record-bus';
 
-/** Each thread has a source of its own, so its spans need no other id. */
-const THREAD = 0;
-
 /** Writes this thread's host spans. */
 export class HostSpans implements HostSpanRecorder {
+  /** The longest that the GPU can take for the uploads since a submit last took this. */
+  mostUploadNs = 0;
   readonly #fields = new FieldWriter();
 
   constructor(
     private readonly bus: RecordBus,
     private readonly definitions: Definitions,
   ) {
-    this.nameThisThread('JavaScript');
+    this.nameThisThread(host.threadId ? 'Worker' : 'JavaScript');
   }
 
   startHostSpan(): number {
@@ -35,7 +35,8 @@ export class HostSpans implements HostSpanRecorder {
     isAsync: boolean,
   ): void {
     if (!this.bus.wantsHostSpans) return;
-    const fields = this.#fields.clear().unsigned(THREAD).unsigned(name).time(Math.round(startNs));
+    if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
+    const fields = this.#fields.clear().unsigned(host.threadId).unsigned(name).time(Math.round(startNs));
     fields.unsigned(Math.max(0, Math.round((endNs || host.nowNs()) - startNs)));
     fields.number(AttributeKey.Activity, activity);
     if (bytes) fields.number(AttributeKey.Bytes, bytes);
@@ -46,7 +47,7 @@ export class HostSpans implements HostSpanRecorder {
   }
 
   nameThisThread(name: string): void {
-    this.bus.define(RecordType.Thread, new FieldWriter().unsigned(THREAD).text(name));
+    this.bus.define(RecordType.Thread, new FieldWriter().unsigned(host.threadId).text(name));
   }
 
   internLabel(text: string): number {
@@ -57,7 +58,9 @@ export class HostSpans implements HostSpanRecorder {
     return this.definitions.addStackFrame(...frame);
   }
 
+  /** A sampler calls this when it has written its spans, which it may do just before its Worker is stopped. */
   addTracingTime(ns: number): void {
+    this.bus.flush();
     ownCalls.unreportedNs += ns;
   }
 }

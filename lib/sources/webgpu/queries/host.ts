@@ -1,24 +1,38 @@
 // The process that the source runs in, and its clock. host.web.ts takes this file's place in a page.
 
-import { hostname } from 'node:os';
-import { setTimeout } from 'node:timers';
-import { isMainThread } from 'node:worker_threads';
+import { setImmediate, setTimeout } from 'node:timers';
+import { runInThisContext } from 'node:vm';
+import { isMainThread, threadId } from 'node:worker_threads';
+import type { ProcessFacts } from '../../../format/process-record';
+import { describeThisProcess } from '../../../util/describe-command';
 
 export interface Host {
   /** Whole nanoseconds. */
   nowNs(): number;
   /** The most by which the clock may lag. */
   readonly clockStepNs: number;
-  /** Deno's WebGPU needs deferred-reads.ts and tick-period.ts. */
+  /** A pending promise costs a page nothing. Elsewhere it keeps the process alive. */
+  readonly isPage: boolean;
+  /** Deno's WebGPU blocks in mapAsync(), and needs tick-period.ts. */
   readonly isDeno: boolean;
   /** A Worker of Node or Bun. It may be stopped at any moment, while the process goes on. */
   readonly isNodeWorker: boolean;
+  /** The WebGPU of Deno and Firefox on Apple's systems. It needs late-resolve.ts, and has room for few passes. */
+  readonly isWgpuOnMetal: boolean;
   readonly platform: string;
-  describe(): { pid: number; command: string; name: string };
+  /** It is 0 on the main thread. */
+  readonly threadId: number;
+  /** The global object that addons see. Under jest, globalThis is another. */
+  readonly global: object;
+  describe(): ProcessFacts;
+  nextTurn(): Promise<void>;
   /** Like setTimeout, but it never keeps the process alive. */
   backgroundTimeout(action: () => void, ms: number): NodeJS.Timeout;
-  /** Calls `action` whenever only background timeouts are left to run. */
-  beforeExit(action: () => void): void;
+  /**
+   * Calls `start` when the process has nothing left to do, unless the program would notice. It returns whether it has
+   * started something.
+   */
+  beforeExit(start: () => boolean): void;
 }
 
 /** The program's tests may replace it by a fake one. */
@@ -30,17 +44,32 @@ export function setClock(nowNs: number): void {
   shiftNs = Math.round(nowNs) - Number(bigint());
 }
 
+const isDeno = 'deno' in process.versions;
+
+function beforeExit(start: () => boolean): void {
+  // The event comes again once the promises have settled, so the program's own listeners would run twice.
+  if (!isDeno)
+    return void process.on('beforeExit', () => process.listenerCount('beforeExit') === 1 && start());
+  const listener = (event: Event): void => {
+    if (!start()) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  (globalThis as unknown as EventTarget).addEventListener('beforeunload', listener, true);
+}
+
 export const host: Host = {
   nowNs: () => Number(bigint()) + shiftNs,
   clockStepNs: 0,
-  isDeno: 'deno' in process.versions,
-  isNodeWorker: !isMainThread && !('deno' in process.versions),
+  isPage: false,
+  isDeno,
+  isNodeWorker: !isMainThread && !isDeno,
+  isWgpuOnMetal: isDeno && process.platform === 'darwin',
   platform: `${process.platform}-${process.arch}`,
+  threadId,
+  global: runInThisContext('globalThis') as object,
+  nextTurn: () => new Promise((done) => setImmediate(done)),
   backgroundTimeout: (action, ms) => setTimeout(action, ms).unref(),
-  beforeExit: (action) => void process.on('beforeExit', action),
-  describe: () => ({
-    pid: process.pid,
-    command: [process.argv0, ...process.argv.slice(1)].join(' '),
-    name: hostname(),
-  }),
+  beforeExit,
+  describe: describeThisProcess,
 };

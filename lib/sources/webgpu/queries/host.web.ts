@@ -1,20 +1,35 @@
 import type { Host } from './host';
 
 const nowMs = performance.now.bind(performance);
+const { Deno, navigator } = globalThis as {
+  Deno?: { build: { os: string } };
+  navigator?: { userAgent?: string };
+};
+const isDeno = Deno !== undefined;
 
 export const host: Host = {
   nowNs: () => Math.round(nowMs() * 1e6),
   // Browsers coarsen their clocks: Chromium to 0.1 ms, and Firefox and Safari to 1 ms.
   clockStepNs: 1e6,
-  isDeno: 'Deno' in globalThis,
+  isPage: !isDeno,
+  isDeno,
   isNodeWorker: false,
+  isWgpuOnMetal: isDeno ? Deno?.build.os === 'darwin' : /Macintosh.*Firefox/.test(navigator?.userAgent ?? ''),
+  threadId: 0,
+  global: globalThis,
   platform: 'web',
+  nextTurn: () => new Promise((done) => setTimeout(done)),
   backgroundTimeout: (action, ms) => setTimeout(action, ms),
   // The timeouts above always run.
   beforeExit() {},
   describe() {
     const { location } = globalThis as { location?: URL };
     // The query and the fragment of a URL may hold secrets.
-    return { pid: 1, command: location ? location.origin + location.pathname : 'page', name: 'browser' };
+    return {
+      pid: 1,
+      command: location ? location.origin + location.pathname : 'page',
+      host: 'browser',
+      showsHost: true,
+    };
   },
 };

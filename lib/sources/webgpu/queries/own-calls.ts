@@ -69,14 +69,29 @@ export function oncePerClass(wrap: (prototype: Prototype) => void): (instance: o
   };
 }
 
-/** A descriptor with one member replaced. The others are read from the original, on which its getters must run. */
+/**
+ * A descriptor with one member replaced. The others are read from the original, on which its getters must run. Another
+ * wrapper may copy it or assign to it.
+ */
 export function withMember(descriptor: object | null | undefined, name: string, value: unknown): object {
   const original = descriptor ?? {};
+  const get = (own: object, key: PropertyKey): unknown =>
+    Reflect.get(Object.hasOwn(own, key) ? own : original, key);
   return new Proxy(
-    {},
+    { [name]: value },
     {
-      get: (_, key) => (key === name ? value : (Reflect.get(original, key) as unknown)),
-      has: (_, key) => key === name || key in original,
+      get,
+      set: (own, key, assigned) => Reflect.set(own, key, assigned),
+      has: (own, key) => key in own || key in original,
+      ownKeys: (own) => [...new Set([...Reflect.ownKeys(original), ...Reflect.ownKeys(own)])],
+      getPrototypeOf: () => Reflect.getPrototypeOf(original),
+      getOwnPropertyDescriptor(own, key) {
+        const found = Reflect.getOwnPropertyDescriptor(original, key);
+        return (
+          Reflect.getOwnPropertyDescriptor(own, key) ??
+          (found && { get: () => get(own, key), enumerable: found.enumerable, configurable: true })
+        );
+      },
     },
   );
 }

@@ -7,6 +7,7 @@ import {
   QUERY_RESOLVE,
   TIMESTAMP_BYTES,
 } from './api';
+import { host } from './host';
 
 /** The most that WebGPU allows in a set. */
 const SET_QUERIES = 4096;
@@ -16,6 +17,9 @@ const SETS = 4;
 export const BLOCK_QUERIES = 32;
 export const BLOCK_BYTES = BLOCK_QUERIES * TIMESTAMP_BYTES;
 const SET_BLOCKS = SET_QUERIES / BLOCK_QUERIES;
+
+/** On Metal, wgpu loses the device once about 1,300 passes wait to be submitted. */
+const MAX_SPLITS = host.isWgpuOnMetal ? 256 : Infinity;
 
 const ERROR_FILTERS = ['validation', 'out-of-memory', 'internal'];
 
@@ -29,6 +33,8 @@ export interface Block {
 
 /** One device's timestamp queries, and the buffer to which they are resolved. It lends them out in blocks. */
 export class QueryPool {
+  /** How many passes the tracer has added to work that has not been submitted. */
+  splits = 0;
   /** The one that has been free for longest comes first, so that a GPU is long done with a block before it is reused. */
   readonly #free: number[];
   /** The value that each query had when it was last read. */
@@ -60,6 +66,15 @@ export class QueryPool {
 
   get isEmpty(): boolean {
     return this.#free.length === 0;
+  }
+
+  /** Under a quarter of the blocks is free. */
+  get isLow(): boolean {
+    return 4 * this.#free.length < this.sets.length * SET_BLOCKS;
+  }
+
+  get maySplit(): boolean {
+    return this.splits < MAX_SPLITS;
   }
 
   take(): Block | undefined {

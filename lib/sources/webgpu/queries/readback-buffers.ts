@@ -31,14 +31,15 @@ export class ReadbackBuffers {
    * Maps a buffer whose copy has been submitted, and passes on its values, or undefined if the device is gone. It calls
    * `done` straight from the promise of the map, so that it comes before any wait that the program begins later.
    */
-  read(readback: Readback, done: (values: BigUint64Array | undefined) => void): void {
+  read(readback: Readback, done: (values: BigUint64Array | undefined) => void, isWanted = () => true): void {
     void readback.buffer.mapAsync(MAP_READ).then(
-      () => asTracer(() => done(this.#takeValues(readback))),
-      () => done(undefined),
+      () => asTracer(() => isWanted() && done(this.takeValues(readback))),
+      () => isWanted() && done(undefined),
     );
   }
 
-  #takeValues(readback: Readback): BigUint64Array | undefined {
+  /** The buffer must be mapped. Returns undefined if the device is gone. */
+  takeValues(readback: Readback): BigUint64Array | undefined {
     const { buffer, bytes, last } = readback;
     let values: BigUint64Array;
     try {

@@ -1,7 +1,8 @@
 // Carries the records of this thread's WebGPU devices to the tracers and files that want them.
 
 import { encodeRecord } from '../../../format/chunk';
-import { FieldWriter } from '../../../format/field-writer';
+import type { FieldWriter } from '../../../format/field-writer';
+import { processRecord } from '../../../format/process-record';
 import { RecordType } from '../../../format/records';
 import { host } from './host';
 
@@ -18,6 +19,8 @@ export interface Reader {
   readonly wantsHostSpans: boolean;
   /** `timeNs` is when the program did what the record tells of. A definition or a warning has none. */
   write(record: Uint8Array, timeNs?: number): void;
+  /** Writes out what it has kept back. */
+  flush?(): void;
 }
 
 export class RecordBus {
@@ -26,9 +29,8 @@ export class RecordBus {
   wantsHostSpans = false;
 
   constructor() {
-    const { pid, command, name } = host.describe();
-    const fields = new FieldWriter().unsigned(pid).text(command).text(name).time(host.nowNs());
-    this.define(RecordType.Process, fields.uint64(BigInt(Date.now()) * 1_000_000n));
+    const record = processRecord(host.describe(), host.nowNs(), { oneThread: 1 });
+    this.#definitions.push({ scope: EVERYONE, record });
   }
 
   /** The reader first gets all that has been defined so far. */
@@ -52,6 +54,10 @@ export class RecordBus {
 
   publish(type: RecordType, fields: FieldWriter, scope: Scope, timeNs?: number): void {
     this.#send(encodeRecord(type, fields), scope, timeNs);
+  }
+
+  flush(): void {
+    for (const reader of this.#readers) reader.flush?.();
   }
 
   #send(record: Uint8Array, scope: Scope, timeNs?: number): void {

@@ -1,19 +1,13 @@
 import { DETAILS, DropReason, Kind } from '../../../format/records';
 import type { Encoder, TimestampWrites } from './api';
+import { host } from './host';
+import { type Label, LabelStack } from './labels';
 import { BLOCK_BYTES, BLOCK_QUERIES, type Block, type QueryPool } from './query-pool';
-import { type Client, source } from './source';
+import type { Client } from './source';
 
 export const [BARRIER, DISPATCH, DRAW] = (['barrier', 'dispatch', 'draw'] as const).map((detail) =>
   DETAILS.indexOf(detail),
 );
-
-/** Labels that lie deeper than this get no zone. */
-const MAX_LABEL_DEPTH = 32;
-
-/** A label zone. Consecutive pieces of work lie in the same zone if they have the same object. */
-export interface Label {
-  readonly name: number;
-}
 
 /** A pass, or one part of a pass that was split. */
 export interface Work {
@@ -27,10 +21,18 @@ export interface Work {
   /** The labels around its pass, and those from its pass inwards. Outermost first. */
   readonly outerLabels: readonly Label[];
   innerLabels: readonly Label[];
-  /** The windows in which it was encoded, as the text of WindowTracker. */
+  /** The windows in which it was encoded, as the text of window-marker.ts. */
   windows: string;
   groups: number[] | undefined;
   stack: number;
+}
+
+/** A pass of the program's that has just begun. */
+export interface BegunPass {
+  readonly work: Work;
+  /** The program's timestampWrites, if it gave any. */
+  readonly ownWrites: TimestampWrites | undefined;
+  readonly label: () => string;
 }
 
 export interface PipelineName {
@@ -38,35 +40,20 @@ export interface PipelineName {
   readonly id: number;
 }
 
-/** The labels that are open in an encoder or a pass. */
-export class LabelStack {
-  /** It is replaced and never changed, so that work can keep it. */
-  labels: readonly Label[] = [];
-  #depth = 0;
-
-  /** `ownLabel` is that of the encoder or pass. Without `wanted`, it stays empty. */
-  constructor(
-    private readonly wanted: boolean,
-    ownLabel: () => string,
-  ) {
-    const label = wanted && ownLabel();
-    if (label) this.labels = [{ name: source.definitions.name(label) }];
-  }
-
-  push(text: string): void {
-    if (this.wanted && ++this.#depth <= MAX_LABEL_DEPTH)
-      this.labels = [...this.labels, { name: source.definitions.name(text || 'debug group') }];
-  }
-
-  pop(): void {
-    if (this.#depth > 0 && this.#depth-- <= MAX_LABEL_DEPTH) this.labels = this.labels.slice(0, -1);
-  }
+/** What a recording has taken from the pool. */
+interface Loan {
+  readonly pool: QueryPool;
+  readonly blocks: Block[];
+  splits: number;
 }
 
-/** Gives back the queries of an encoder or a command buffer that the program has dropped without submitting it. */
-const abandoned = new FinalizationRegistry<{ pool: QueryPool; blocks: Block[] }>(({ pool, blocks }) =>
-  pool.release(blocks),
-);
+function giveBack({ pool, blocks, splits }: Loan): void {
+  pool.release(blocks);
+  pool.splits -= splits;
+}
+
+/** For an encoder or a command buffer that the program has dropped without submitting it. */
+const abandoned = new FinalizationRegistry(giveBack);
 
 /** What the program has put into one command encoder. */
 export class Recording {
@@ -75,18 +62,21 @@ export class Recording {
   readonly labels: LabelStack;
   /** How many zones have no place in `work`, for each reason. */
   readonly untimed = new Map<DropReason, number>();
-  /** It has a copy that does something other than read results back. */
-  hasDeviceCopy = false;
+  /** The longest that its copies can take. */
+  mostCopyNs = 0;
   /** The buffers into which it copies results for the program to read. */
   readonly readTargets: object[] = [];
   finished = false;
+  readonly #loan: Loan;
 
   constructor(
     readonly encoder: Encoder,
     readonly pool: QueryPool,
     readonly wanted: Client,
+    label: () => string,
   ) {
-    this.labels = new LabelStack(wanted.detail >= DISPATCH, () => encoder.label);
+    this.#loan = { pool, blocks: this.blocks, splits: 0 };
+    this.labels = new LabelStack(wanted.detail >= DISPATCH, label);
   }
 
   get hasQueries(): boolean {
@@ -129,7 +119,9 @@ export class Recording {
   /** Times a pass that has just ended by the program's own queries, before a later pass can write them again. */
   copyOwnTimestamps(work: Work, writes: TimestampWrites): void {
     const { querySet, beginningOfPassWriteIndex: begin, endOfPassWriteIndex: end } = writes;
-    if (begin === undefined || end === undefined) return void (work.reason = DropReason.OwnTimestamps);
+    // late-resolve.ts says why these could not be resolved here.
+    if (begin === undefined || end === undefined || host.isWgpuOnMetal)
+      return void (work.reason = DropReason.OwnTimestamps);
     const copy = (query: number, count: number): number => {
       const block = this.#takeBlock();
       if (!block) return NaN;
@@ -141,13 +133,28 @@ export class Recording {
     work.reason = Number.isNaN(work.end) ? DropReason.NoQueries : DropReason.None;
   }
 
-  addUntimed(reason: DropReason): void {
-    this.untimed.set(reason, (this.untimed.get(reason) ?? 0) + 1);
+  /** Returns whether one more pass may be added to the program's, and counts it if so. */
+  takeSplit(): boolean {
+    if (!this.pool.maySplit) return false;
+    this.#register();
+    this.#loan.splits++;
+    this.pool.splits++;
+    return true;
   }
 
-  /** Call this once it has been submitted. The queue reads the queries before any later work can write them. */
+  addUntimed(reason: DropReason, zones = 1): void {
+    this.untimed.set(reason, (this.untimed.get(reason) ?? 0) + zones);
+  }
+
+  /** Call this once it has been submitted. */
+  releaseSplits(): void {
+    this.pool.splits -= this.#loan.splits;
+    this.#loan.splits = 0;
+  }
+
+  /** Call this once its resolve has been submitted. The queue reads the queries before any later work can write them. */
   releaseQueries(): void {
-    if (abandoned.unregister(this)) this.pool.release(this.blocks);
+    if (abandoned.unregister(this)) giveBack(this.#loan);
   }
 
   #hasRoom(): boolean {
@@ -157,8 +164,14 @@ export class Recording {
 
   #takeBlock(): Block | undefined {
     const block = this.pool.take();
-    if (block && this.blocks.push(block) === 1)
-      abandoned.register(this, { pool: this.pool, blocks: this.blocks }, this);
+    if (!block) return undefined;
+    this.#register();
+    this.blocks.push(block);
     return block;
+  }
+
+  /** Call this before it takes anything from the pool. */
+  #register(): void {
+    if (this.blocks.length + this.#loan.splits === 0) abandoned.register(this, this.#loan, this);
   }
 }

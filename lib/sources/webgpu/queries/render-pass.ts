@@ -1,30 +1,47 @@
 import { DropReason } from '../../../format/records';
-import type { Labelled, Pass, TimestampWrites } from './api';
-import { after, asTracer, intercept, oncePerClass } from './own-calls';
+import type { Labelled, Pass } from './api';
+import { after, asTracer, type Handler, intercept, oncePerClass } from './own-calls';
 import { nameOfPipeline } from './pipeline-names';
-import { DRAW, type Recording, type Work } from './recording';
+import { type BegunPass, DRAW, type Recording } from './recording';
 import { source } from './source';
 
-interface RenderPass {
-  readonly recording: Recording;
-  readonly work: Work;
-  readonly isLabelled: boolean;
-  readonly ownWrites: TimestampWrites | undefined;
+/** What a render pass or a render bundle holds. */
+interface Contents {
+  readonly pipelines: Set<Labelled>;
+  draws: number;
 }
 
 const DRAWS = ['draw', 'drawIndexed', 'drawIndirect', 'drawIndexedIndirect'];
 
-const passes = new WeakMap<object, RenderPass>();
+const passes = new WeakMap<object, Contents & BegunPass & { recording: Recording }>();
+/** By the bundle's encoder, and then by the bundle. */
+const bundles = new WeakMap<object, Contents>();
+
+const setPipeline = after(({ pipelines }: Contents, [pipeline]) => pipelines.add(pipeline as Labelled));
+const DRAW_HANDLERS: Record<string, Handler<Contents>> = Object.fromEntries(
+  DRAWS.map((name) => [name, after((contents: Contents) => contents.draws++)]),
+);
 
 const wrapClassOf = oncePerClass((prototype) =>
   intercept(prototype, passes, {
-    setPipeline: after(({ recording, work, isLabelled }, [pipeline]) => {
-      const name = !isLabelled && nameOfPipeline(pipeline as Labelled, recording.wanted.shaders);
-      if (name) work.names.add(name);
+    setPipeline,
+    executeBundles: after((pass, [list]) => {
+      for (const bundle of Array.isArray(list) ? (list as object[]) : []) {
+        const contents = bundles.get(bundle);
+        contents?.pipelines.forEach((pipeline) => pass.pipelines.add(pipeline));
+        pass.draws += contents?.draws ?? 0;
+      }
     }),
-    end({ recording, work, ownWrites }, { original, self, args }) {
+    end({ recording, work, ownWrites, label, pipelines, draws }, { original, self, args }) {
       const result = original.apply(self, args);
       passes.delete(self);
+      const text = label();
+      if (text) work.names.add({ text, id: source.definitions.name(text) });
+      for (const pipeline of text ? [] : pipelines) {
+        const name = nameOfPipeline(pipeline, recording.wanted.shaders);
+        if (name) work.names.add(name);
+      }
+      if (recording.wanted.detail >= DRAW && draws > 0) recording.addUntimed(DropReason.OnlyPasses, draws);
       if (ownWrites && !recording.finished) asTracer(() => recording.copyOwnTimestamps(work, ownWrites));
       return result;
     },
@@ -32,25 +49,25 @@ const wrapClassOf = oncePerClass((prototype) =>
 );
 
 /** Draws are only counted, so they are left alone until someone asks for them. */
-const wrapDrawsOf = oncePerClass((prototype) => {
-  const count = after(({ recording }: RenderPass) => {
-    if (recording.wanted.detail >= DRAW) recording.addUntimed(DropReason.OnlyPasses);
-  });
-  intercept(prototype, passes, Object.fromEntries(DRAWS.map((name) => [name, count])));
-});
+const wrapDrawsOf = oncePerClass((prototype) => intercept(prototype, passes, DRAW_HANDLERS));
 
-/** Follows a pass that has just begun. `ownWrites` are the program's timestampWrites, if it gave any. */
-export function watchRenderPass(
-  recording: Recording,
-  pass: Pass,
-  work: Work,
-  ownWrites?: TimestampWrites,
-): void {
+export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPass): void {
   wrapClassOf(pass);
   if (recording.wanted.detail >= DRAW) wrapDrawsOf(pass);
-  const { label } = pass;
-  if (label) work.names.add({ text: label, id: source.definitions.name(label) });
-  work.windows = source.encodingWindows();
-  recording.work.push(work);
-  passes.set(pass, { recording, work, isLabelled: Boolean(label), ownWrites });
+  begun.work.windows = source.encodingWindows();
+  recording.work.push(begun.work);
+  passes.set(pass, { ...begun, recording, pipelines: new Set(), draws: 0 });
+}
+
+const wrapBundleClassOf = oncePerClass((prototype) =>
+  intercept(prototype, bundles, {
+    ...DRAW_HANDLERS,
+    setPipeline,
+    finish: after((contents, _, bundle) => bundles.set(bundle, contents)),
+  }),
+);
+
+export function watchBundleEncoder(encoder: object): void {
+  wrapBundleClassOf(encoder);
+  bundles.set(encoder, { pipelines: new Set(), draws: 0 });
 }

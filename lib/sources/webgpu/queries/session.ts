@@ -4,8 +4,8 @@ import { AttributeKey, FRAME_SOURCES, RecordType } from '../../../format/records
 import { GpuTracerError } from '../../../util/errors';
 import { MAX_TIMER_MS, type Session, Status } from '../../common/session';
 import { type Slots, Word } from '../../common/slots';
-import { unfinishedWork } from './closing-records';
-import { startDeferredReads } from './deferred-reads';
+import { pendingZonesOf, unfinishedWork } from './closing-records';
+import { pollDeferredReads, startDeferredReads } from './deferred-reads';
 import { host } from './host';
 import type { Reader, Scope } from './record-bus';
 import { type Client, type QueueState, source } from './source';
@@ -15,8 +15,6 @@ const MAX_OPEN_WINDOWS = 2 ** 17;
 
 /** Where a session's records go. */
 export interface Output extends Omit<Reader, 'includes'> {
-  /** Writes out what it has kept back. */
-  flush?(): void;
   /** No more records will come. */
   close?(): void;
 }
@@ -28,6 +26,9 @@ export function refuseHandles(): never {
       'work, without commandBuffer, or mark commands with pushDebugGroup().',
   );
 }
+
+/** The program's tests may replace them by fake ones. */
+const { setTimeout, clearTimeout } = globalThis;
 
 let lastSessionId = 0;
 
@@ -70,6 +71,7 @@ export class QuerySession implements Session {
         (!gpu || gpu === this.client.gpu) && (!session || session === this.id),
       wantsHostSpans: output.wantsHostSpans,
       write: output.write.bind(output),
+      flush: () => output.flush?.(),
     };
     this.#readers.push(reader);
     source.bus.add(reader);
@@ -83,18 +85,32 @@ export class QuerySession implements Session {
     this.client.detail = detail;
   }
 
-  beginWindow(name: number, parent: number): number {
+  beginWindow(name: number, parent: number, isScoped: boolean): number {
     if (this.#windows.size === MAX_OPEN_WINDOWS) this.#forgetWindow(this.#windows.keys().next().value!);
-    const [id, { sequence }, nowNs] = [source.openWindows.begin(), source, host.nowNs()];
-    this.#windows.set(id, { name, sequence, untimedSubmits: this.#untimedSubmits(), encodedWork: false });
+    const [id, { sequence }, nowNs] = [(source.lastWindowId += 2), source, host.nowNs()];
+    source.openWindows.add(id);
+    this.#windows.set(id, {
+      name,
+      sequence,
+      untimedSubmits: source.untimedSubmits.count,
+      encodedWork: false,
+    });
     const fields = new FieldWriter()
       .unsigned(id)
       .unsigned(parent)
       .unsigned(name)
       .unsigned(0)
-      .unsigned(sequence);
-    source.bus.publish(RecordType.WindowBegin, fields.time(nowNs), this.#scope, nowNs);
+      .unsigned(sequence)
+      .time(nowNs);
+    if (isScoped) fields.number(AttributeKey.Async, 1);
+    source.bus.publish(RecordType.WindowBegin, fields, this.#scope, nowNs);
     return id;
+  }
+
+  setSubmitter(submitter: number): void {
+    source.hasSubmitter = submitter !== 0;
+    const fields = new FieldWriter().unsigned(source.sequence).unsigned(submitter);
+    source.bus.publish(RecordType.Submitter, fields, this.#scope, host.nowNs());
   }
 
   noteEncodedWork(id: number): void {
@@ -110,15 +126,12 @@ export class QuerySession implements Session {
     if (!window) return;
     this.#forgetWindow(id);
     const used = this.queues.filter(({ lastSequence }) => lastSequence >= window.sequence);
-    // Without the mark of encoded work, a reader would give this window a time of 0.
-    const hasOnlyUntimed = used.length === 0 && this.#untimedSubmits() > window.untimedSubmits;
     const fields = new FieldWriter().unsigned(id).unsigned(source.sequence).time(nowNs).unsigned(used.length);
     for (const queue of used) fields.unsigned(queue.id).unsigned(queue.lastSequence);
-    if (window.encodedWork || hasOnlyUntimed) fields.number(AttributeKey.EncodedWork, 1);
+    if (window.encodedWork) fields.number(AttributeKey.EncodedWork, 1);
+    const { count, reason } = source.untimedSubmits;
+    if (count > window.untimedSubmits) fields.number(AttributeKey.UntimedReason, reason);
     source.bus.publish(RecordType.WindowEnd, fields, this.#scope, nowNs);
-    if (!hasOnlyUntimed) return;
-    const { whyUntimed } = this.queues.findLast((queue) => queue.whyUntimed)!;
-    source.countUntimed(whyUntimed, 1, this.#scope, nowNs);
   };
 
   openZones(): Float64Array {
@@ -138,32 +151,28 @@ export class QuerySession implements Session {
     for (const reader of this.#readers.slice(1)) reader.write(record);
   }
 
-  /** Results arrive by themselves, so only the outputs have anything to catch up on. */
   collect(): void {
-    for (const { output } of this.#readers) output.flush?.();
+    pollDeferredReads();
+    this.#flushOutputs();
   }
 
   pendingZones(): number {
-    return this.queues.reduce((sum, { pendingZones }) => sum + pendingZones, 0);
+    return pendingZonesOf(this.queues);
   }
 
   submitted(): number {
     return source.sequence;
   }
 
-  /** WebGPU cannot block, so this only says how the work stands. */
-  waitSync(submitted: number): Status {
-    const { queues } = this;
-    if (queues.some(({ oldestPending }) => oldestPending < submitted)) return Status.Timeout;
-    this.collect();
-    const lost = queues.filter((queue) => queue.lost && !this.#knownLost.has(queue));
-    for (const queue of lost) this.#knownLost.add(queue);
-    return lost.length > 0 ? Status.DeviceLost : Status.Ok;
+  /** Where WebGPU cannot be polled, this only says how the work stands. */
+  waitSync(submitted: number, timeoutNs: number): Status {
+    pollDeferredReads(timeoutNs);
+    return this.#statusOf(submitted);
   }
 
   wait(submitted: number, timeoutNs: number): Promise<Status> {
     startDeferredReads();
-    const status = this.waitSync(submitted);
+    const status = this.#statusOf(submitted);
     if (status !== Status.Timeout) return Promise.resolve(status);
     return new Promise((resolve) => {
       const end = (result: Status): void => {
@@ -173,7 +182,7 @@ export class QuerySession implements Session {
         resolve(result);
       };
       const check = (): void => {
-        const now = this.waitSync(submitted);
+        const now = this.#statusOf(submitted);
         if (now !== Status.Timeout) end(now);
       };
       const timer = setTimeout(end, Math.min(timeoutNs / 1e6, MAX_TIMER_MS), Status.Timeout);
@@ -198,12 +207,21 @@ export class QuerySession implements Session {
     }
   }
 
-  #untimedSubmits(): number {
-    return this.queues.reduce((sum, { untimedSubmits }) => sum + untimedSubmits, 0);
+  #statusOf(submitted: number): Status {
+    const { queues } = this;
+    if (queues.some(({ oldestPending }) => oldestPending < submitted)) return Status.Timeout;
+    this.#flushOutputs();
+    const lost = queues.filter((queue) => queue.lost && !this.#knownLost.has(queue));
+    for (const queue of lost) this.#knownLost.add(queue);
+    return lost.length > 0 ? Status.DeviceLost : Status.Ok;
+  }
+
+  #flushOutputs(): void {
+    for (const { output } of this.#readers) output.flush?.();
   }
 
   #forgetWindow(id: number): void {
     this.#windows.delete(id);
-    source.openWindows.end(id);
+    source.openWindows.delete(id);
   }
 }

@@ -5,13 +5,12 @@
 //   source.bus.add(reader);                                  // gets the records
 
 import { FieldWriter } from '../../../format/field-writer';
-import { type DropReason, RecordType } from '../../../format/records';
-import type { WindowTracker } from '../requests';
+import { DropReason, RecordType } from '../../../format/records';
+import type { WindowTracker } from '../window-tracker';
 import { StackTable } from '../stacks';
 import { Definitions } from './definitions';
 import { HostSpans } from './host-spans';
 import { RecordBus, type Scope } from './record-bus';
-import { WindowSet } from './window-set';
 
 /** What a tracer or a run wants of the devices of one GPU object. */
 export interface Client {
@@ -32,10 +31,6 @@ export interface QueueState {
   /** The sequence of its oldest submission that has not been published, or Infinity. */
   oldestPending: number;
   pendingZones: number;
-  /** How many of its submits had work, but no pass to time. */
-  untimedSubmits: number;
-  /** Why the latest of them had none. */
-  whyUntimed: DropReason;
   lost: boolean;
 }
 
@@ -50,7 +45,14 @@ class QuerySource {
   readonly queues: QueueState[] = [];
   /** The sequence of the next submission. */
   sequence = 0;
-  readonly openWindows = new WindowSet();
+  /** The ids of the open windows of all sessions. */
+  readonly openWindows = new Set<number>();
+  /** The program's zones have odd ids. */
+  lastWindowId = -1;
+  /** A session has said who makes the submit that is under way. */
+  hasSubmitter = false;
+  /** How many submits had work but no pass to time, and why the latest had none. */
+  readonly untimedSubmits = { count: 0, reason: DropReason.None };
   readonly windowTrackers: WeakRef<WindowTracker>[] = [];
   /** Each is called when submissions have been published. */
   readonly onProgress = new Set<() => void>();
@@ -65,7 +67,7 @@ class QuerySource {
     return most;
   }
 
-  /** The windows in which work is being encoded, as the text of WindowTracker. */
+  /** The windows in which work is being encoded, as the text of window-marker.ts. */
   encodingWindows(): string {
     return this.windowTrackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
   }
@@ -77,6 +79,11 @@ class QuerySource {
       scope,
       timeNs,
     );
+  }
+
+  noteUntimedSubmit(reason: DropReason): void {
+    this.untimedSubmits.count++;
+    this.untimedSubmits.reason = reason;
   }
 
   /** Gives each warning once. It also reaches tracers that come later. */

@@ -2,8 +2,10 @@
 
 import { FieldWriter } from '../../../format/field-writer';
 import { AttributeKey, DropReason, EventBits, Kind } from '../../../format/records';
+import { readWindows } from '../window-marker';
+import type { Label } from './labels';
 import { BLOCK_QUERIES, type Block } from './query-pool';
-import { BARRIER, type Label, type Recording, type Work } from './recording';
+import { BARRIER, type Recording, type Work } from './recording';
 import { source } from './source';
 
 /** A marker that lists fewer windows than this lists all that the work was encoded in. See open-windows.ts. */
@@ -15,8 +17,8 @@ const MAX_TICKS = 2 ** 50;
 /** A zone around some work: a label, or a window in which the work was encoded. */
 interface Enclosure extends Label {
   readonly windowId?: number;
-  /** It is no zone, and only says whose work this is. See "encoded work" in docs/trace-format.md. */
-  readonly onlyMarksOwner?: boolean;
+  /** With this it is no zone, and only says whose work this is. See "owner" in docs/trace-format.md. */
+  readonly owner?: number;
 }
 
 /** When something happened, in ticks since the first timestamp; or why that is unknown. */
@@ -33,9 +35,10 @@ class Events {
   #windowId = 0;
 
   begin(kind: Kind, moment: Moment, name: number, about: Partial<Work & Enclosure> = {}): void {
-    const { groups, stack, windowId, onlyMarksOwner } = about;
+    const { groups, stack, windowId, owner } = about;
     if (stack) this.#attributes.number(AttributeKey.Stack, stack);
-    if (onlyMarksOwner) this.#attributes.number(AttributeKey.EncodedWork, 1);
+    if (owner !== undefined) this.#attributes.number(AttributeKey.EncodedWork, 1);
+    if (owner) this.#attributes.number(AttributeKey.Owner, owner);
     this.#start(kind | (groups ? EventBits.Groups : 0), moment, windowId);
     this.fields.unsigned(name);
     for (const count of groups ?? []) this.fields.unsigned(count);
@@ -187,8 +190,8 @@ export class Submission {
 }
 
 /**
- * The zones that work needs for the windows in which it was encoded. A window that is still open gets the whole
- * submission anyway. native/vulkan/layer/webgpu_markers.cc follows the same rules.
+ * The zones that work needs for the windows in which it was encoded. A window that is still open needs none, unless
+ * others are open too. native/vulkan/layer/webgpu_markers.cc follows the same rules.
  */
 class WindowZones {
   readonly #byText = new Map<string, Enclosure[]>();
@@ -199,21 +202,22 @@ class WindowZones {
     return this.#byText.get(windows)!;
   }
 
-  #zonesOf(windows: string): Enclosure[] {
-    const numbers = windows.split(' ').slice(1).map(Number);
+  #zonesOf(text: string): Enclosure[] {
+    if (text === '') return [];
+    const { innermostName, windows } = readWindows(text);
     const zones: Enclosure[] = [];
-    // Every open window that began after this one is foreign to the work.
-    let lastOwner = 0;
-    for (let i = 0; i < numbers.length; i += 2) {
-      const [windowId, name] = [numbers[i], numbers[i + 1]];
-      const isOpen = source.openWindows.has(windowId);
-      if (isOpen || i / 2 + 1 >= COMPLETE_LIST) lastOwner = windowId;
-      if (isOpen) continue;
-      if (!this.#ended.has(windowId)) this.#ended.set(windowId, { windowId, name });
-      zones.push(this.#ended.get(windowId)!);
-    }
-    if (numbers.length > 0 && source.openWindows.newest > lastOwner)
-      zones.push({ windowId: lastOwner, name: numbers.at(-1)!, onlyMarksOwner: true });
+    // Every open window that began after the first of these is foreign to the work.
+    let [lastOwner, owner] = [0, 0];
+    windows.forEach(({ id, name, isScoped }, index) => {
+      const isOpen = source.openWindows.has(id);
+      if (isOpen || index + 1 >= COMPLETE_LIST) lastOwner = id;
+      if (isOpen && isScoped) owner = id;
+      if (isOpen) return;
+      if (!this.#ended.has(id)) this.#ended.set(id, { windowId: id, name });
+      zones.push(this.#ended.get(id)!);
+    });
+    if (source.hasSubmitter || source.openWindows.size > windows.length - zones.length)
+      zones.push({ windowId: lastOwner, name: innermostName, owner });
     return zones;
   }
 }

@@ -1,30 +1,51 @@
 import { FieldWriter } from '../../../format/field-writer';
-import { Activity, AttributeKey, DropReason, RecordType } from '../../../format/records';
-import { type Device, OWN_LABEL } from './api';
+import { Activity, AttributeKey, AttributeType, DropReason, RecordType } from '../../../format/records';
+import { hasOwner } from '../window-marker';
+import { submitInWindows } from '../window-tracker';
+import { type Device, OWN_LABEL, TIMESTAMP_BYTES } from './api';
 import { commandBuffers } from './command-encoder';
-import { DeferredReads } from './deferred-reads';
+import { DeferredReads, type Read } from './deferred-reads';
+import type { WatchedGpu } from './device';
 import { host } from './host';
+import { withLateResolve } from './late-resolve';
 import { asTracer, ownCalls } from './own-calls';
-import type { QueryPool } from './query-pool';
+import type { Block, QueryPool } from './query-pool';
 import { type Readback, ReadbackBuffers } from './readback-buffers';
 import type { Recording } from './recording';
 import type { Scope } from './record-bus';
+import { ResultRead, type Results } from './result-read';
 import { type QueueState, source } from './source';
 import { Submission } from './submission';
 
 /** Each has a buffer of its own, so their number is limited apart from that of their zones. */
 const MAX_IN_FLIGHT = 16_384;
 
+/** A submit without a pass is followed to its end only if its work may take longer than this. */
+const LONG_UNSEEN_NS = 1e6;
+
+/** Destroying a device waits for its work anyway, so this only guards against a hang. */
+const DESTROY_WAIT_NS = 10e9;
+
 /** The steps to which implementations round timestamps: Dawn's, and that of earlier versions of Chromium. */
 const ROUNDING_STEPS = [65_536n, 100_000n];
 
+/** The work of a submit that lies in no timed pass. */
+interface Unseen {
+  readonly reason: DropReason;
+  readonly mostNs: number;
+}
+
 interface Pending {
   readonly submission: Submission;
+  /** One without a pass has no sequence. It has a number between those of its neighbours. */
   readonly sequence: number;
   readonly submitNs: number;
+  readonly unseen: Unseen | undefined;
+  /** Why its timestamps are not read, or None. */
+  readonly reason: DropReason;
   completeNs: number;
-  /** Its timestamps, or why it has none. It is undefined while the GPU has not finished it. */
-  results?: BigUint64Array | DropReason;
+  /** It is undefined while the GPU has not finished it. */
+  results?: Results;
 }
 
 const OWN_SPAN = 'gpu-tracer reads timestamps';
@@ -33,33 +54,49 @@ function addSpan(name: string, activity: Activity, startNs: number, endNs: numbe
   source.hostSpans.addHostSpan(source.definitions.name(name), activity, startNs, endNs, 0, 0, 0, false);
 }
 
-/** A report takes a span of the activity Submit that has no timed submission for GPU work of unknown length. */
-function activityOf(recordings: Recording[], otherWork: number): Activity {
-  if (otherWork > 0 || recordings.some(({ hasDeviceCopy }) => hasDeviceCopy)) return Activity.Submit;
-  return recordings.some(({ untimed }) => untimed.size > 0) ? Activity.Readback : Activity.Other;
+/** `unknownBuffers` is the number of command buffers that have no recording. */
+function unseenWorkOf(recordings: Recording[], unknownBuffers: number): Unseen | undefined {
+  const mostNs = recordings.reduce((sum, { mostCopyNs }) => sum + mostCopyNs, source.hostSpans.mostUploadNs);
+  source.hostSpans.mostUploadNs = 0;
+  if (unknownBuffers > 0) return { reason: DropReason.EncodedEarlier, mostNs: Infinity };
+  return mostNs > 0 ? { reason: DropReason.OnlyPasses, mostNs } : undefined;
+}
+
+function withUnseen(fields: FieldWriter, { unseen, submitNs, completeNs, results }: Pending): FieldWriter {
+  if (!unseen) return fields;
+  const wasSeenToEnd = typeof results !== 'number' || unseen.mostNs === Infinity;
+  const mostNs = Math.min(unseen.mostNs, wasSeenToEnd ? completeNs - submitNs : Infinity);
+  return fields
+    .number(AttributeKey.UnseenWork, unseen.reason)
+    .number(AttributeKey.MostUnseen, Math.ceil(mostNs));
 }
 
 /** Times the submits of one device, and publishes them in order. */
 export class TimedQueue {
   /** The program has destroyed the device, so its loss is no surprise. */
-  destroyed = false;
-
+  #destroyed = false;
   readonly #scope: Scope;
   readonly #readbacks = new ReadbackBuffers();
-  readonly #reads = new DeferredReads();
-  /** By sequence, oldest first. */
-  readonly #pending = new Map<number, Pending>();
+  readonly #reads: DeferredReads;
+  /** Oldest first. */
+  readonly #pending = new Set<Pending>();
   /** The steps of which every timestamp so far was a multiple. */
   #roundingSteps = ROUNDING_STEPS;
 
-  /** `gpuObject` is held because Dawn crashes if that is collected while a buffer is being mapped. */
+  /** It holds the GPU object, because Dawn crashes if that is collected while a buffer is being mapped. */
   constructor(
-    readonly gpuObject: object,
+    private readonly gpu: WatchedGpu,
     private readonly device: Device,
     readonly pool: QueryPool,
     readonly state: QueueState,
   ) {
     this.#scope = { gpu: state.gpu, session: 0 };
+    this.#reads = new DeferredReads(gpu.events.canProcess);
+  }
+
+  /** The `webgpu` package refuses any other list of command buffers. */
+  get takesOnlyArrays(): boolean {
+    return this.gpu.events.canProcess;
   }
 
   /** Has `submit` submit the program's buffers, with one more that reads their timestamps back. */
@@ -68,87 +105,135 @@ export class TimedQueue {
     const recordings = [...new Set(buffers)]
       .flatMap((buffer) => commandBuffers.get(buffer) ?? [])
       .filter(({ pool }) => pool === this.pool);
-    const submission = asTracer(() => new Submission(recordings));
-    const reason = this.#whyUnread(submission, recordings);
-    const readback = reason ? undefined : asTracer(() => this.#encodeReadback(submission));
-    const submitNs = host.nowNs();
-    submit(readback ? [...buffers, readback.commands] : buffers);
-    const submittedNs = host.nowNs();
+    const isWanted = source.wantedOf(this.state.gpu) !== undefined;
+    const unknown = isWanted ? buffers.filter((buffer) => !commandBuffers.has(buffer)).length : 0;
+    const isAllOwned = (): boolean =>
+      unknown === 0 && recordings.every(({ work }) => work.every(({ windows }) => hasOwner(windows)));
 
-    const unseen = source.wantedOf(this.state.gpu)
-      ? buffers.filter((buffer) => !commandBuffers.has(buffer)).length
-      : 0;
-    for (const buffer of buffers) commandBuffers.set(buffer, undefined);
-    for (const recording of recordings) recording.releaseQueries();
-    const whyUntimed = this.#publishUntimed(recordings, unseen, submitNs);
-    if (submission.passes > 0) this.#await(submission, submitNs, readback?.target ?? reason);
-    else if (whyUntimed)
-      Object.assign(this.state, { untimedSubmits: this.state.untimedSubmits + 1, whyUntimed });
-    this.#reads.coverBy(this.device.queue);
-    for (const { readTargets } of recordings) for (const buffer of readTargets) this.#reads.coverBy(buffer);
+    submitInWindows(source.windowTrackers, isAllOwned, () => {
+      const submission = asTracer(() => new Submission(recordings));
+      const unseen = isWanted ? unseenWorkOf(recordings, unknown) : undefined;
+      const reason = this.#whyUntimed(submission, recordings);
+      const blocks = reason ? [] : submission.blocks;
+      const readback =
+        this.#follows(submission, unseen) &&
+        asTracer(() => this.#readbacks.take(this.device, blocks.length || 1));
+      const commands =
+        readback && !host.isWgpuOnMetal && asTracer(() => this.#encodeReadback(blocks, readback));
+      const submitNs = host.nowNs();
+      submit(commands ? [...buffers, commands] : buffers);
+      const submittedNs = host.nowNs();
 
-    if (readback) addSpan(OWN_SPAN, Activity.Tracer, startNs, submitNs);
-    addSpan('submit', activityOf(recordings, submission.passes + unseen), submitNs, submittedNs);
-    if (readback) addSpan(OWN_SPAN, Activity.Tracer, submittedNs, host.nowNs());
+      for (const buffer of buffers) commandBuffers.set(buffer, undefined);
+      for (const recording of recordings) recording.releaseSplits();
+      if (commands || !readback) for (const recording of recordings) recording.releaseQueries();
+      const whyUntimed = this.#publishUntimed(recordings, unknown, submitNs);
+      if (submission.passes === 0 && whyUntimed) source.noteUntimedSubmit(whyUntimed);
+      const hasWork = submission.passes > 0 || unseen !== undefined;
+      if (hasWork) {
+        const pending = this.#addPending({ submission, submitNs, unseen, reason });
+        if (readback) this.#reads.add(this.#readOf(pending, readback, recordings));
+        else this.#complete(pending, reason);
+      }
+      if (host.isWgpuOnMetal && this.pool.isLow) this.#reads.start();
+      this.#reads.coverBy(this.device.queue);
+      for (const { readTargets } of recordings) for (const buffer of readTargets) this.#reads.coverBy(buffer);
+
+      if (readback) addSpan(OWN_SPAN, Activity.Tracer, startNs, submitNs);
+      addSpan('submit', hasWork ? Activity.Submit : Activity.Other, submitNs, submittedNs);
+      if (readback) addSpan(OWN_SPAN, Activity.Tracer, submittedNs, host.nowNs());
+    });
   }
 
-  /** `target` is the buffer to which its timestamps are being copied, or why there is none. */
-  #await(submission: Submission, submitNs: number, target: Readback | DropReason): void {
-    const pending: Pending = { submission, sequence: source.sequence++, submitNs, completeNs: submitNs };
-    this.#pending.set(pending.sequence, pending);
-    this.state.lastSequence = pending.sequence;
+  /** Call this just before the program destroys the device. */
+  beforeDestroy(): void {
+    this.#reads.poll(host.nowNs() + DESTROY_WAIT_NS);
+    this.#destroyed = true;
+    if (this.gpu.events.canProcess) this.#reads.giveUp();
+  }
+
+  #addPending(submit: Pick<Pending, 'submission' | 'submitNs' | 'unseen' | 'reason'>): Pending {
+    const { passes, zones } = submit.submission;
+    const sequence = passes > 0 ? (this.state.lastSequence = source.sequence++) : source.sequence - 0.5;
+    const pending = { ...submit, sequence, completeNs: submit.submitNs };
+    this.#pending.add(pending);
     this.state.oldestPending = Math.min(this.state.oldestPending, pending.sequence);
-    this.state.pendingZones += submission.zones;
-    if (typeof target === 'number') return this.#complete(pending, target);
-    this.#reads.add(() =>
-      this.#readbacks.read(target, (values) => {
-        this.state.lost ||= !values && !this.destroyed;
-        this.#complete(pending, values ?? DropReason.Unfinished);
-      }),
-    );
+    if (!submit.reason) this.state.pendingZones += zones;
+    return pending;
   }
 
-  #whyUnread({ passes, blocks, zones }: Submission, recordings: Recording[]): DropReason {
-    if (passes === 0 || blocks.length === 0) return DropReason.NoQueries;
+  #readOf(pending: Pending, readback: Readback, recordings: Recording[]): Read {
+    const read = new ResultRead(this.#readbacks, readback, this.gpu.events, (results, isLost) => {
+      this.state.lost ||= isLost && !this.#destroyed;
+      this.#complete(pending, results);
+    });
+    if (!host.isWgpuOnMetal) return read;
+    return withLateResolve(read, this.device, () => {
+      this.device.queue.submit([
+        this.#encodeReadback(pending.reason ? [] : pending.submission.blocks, readback),
+      ]);
+      for (const recording of recordings) recording.releaseQueries();
+    });
+  }
+
+  /** Why its timestamps are not read, if they are not. */
+  #whyUntimed({ passes, blocks, zones }: Submission, recordings: Recording[]): DropReason {
+    if (passes === 0) return DropReason.OnlyPasses;
+    if (blocks.length === 0) return recordings.flatMap(({ work }) => work)[0].reason;
     const isFull = this.state.pendingZones + zones > recordings[0].wanted.maxPendingZones;
     return isFull || this.#pending.size >= MAX_IN_FLIGHT ? DropReason.Limit : DropReason.None;
   }
 
-  #encodeReadback({ blocks }: Submission) {
-    const target = this.#readbacks.take(this.device, blocks.length);
-    const encoder = this.device.createCommandEncoder({ label: OWN_LABEL });
-    this.pool.encodeReadback(encoder, blocks, target.buffer);
-    return { target, commands: encoder.finish() };
+  /** Whether the tracer finds out when it has finished. */
+  #follows({ passes }: Submission, unseen: Unseen | undefined): boolean {
+    return this.#pending.size < MAX_IN_FLIGHT && (passes > 0 || (unseen?.mostNs ?? 0) > LONG_UNSEEN_NS);
   }
 
-  /** `unseen` is the number of buffers that have no recording. Returns the last reason, if there is any. */
-  #publishUntimed(recordings: Recording[], unseen: number, submitNs: number): DropReason | undefined {
+  #encodeReadback(blocks: readonly Block[], { buffer }: Readback): object {
+    const encoder = this.device.createCommandEncoder({ label: OWN_LABEL });
+    // Without timestamps, the buffer only shows when the work has finished.
+    if (blocks.length === 0) encoder.copyBufferToBuffer(this.pool.buffer, 0, buffer, 0, TIMESTAMP_BYTES);
+    else this.pool.encodeReadback(encoder, blocks, buffer);
+    return encoder.finish();
+  }
+
+  /** `unknown` is the number of buffers that have no recording. Returns the last reason, if there is any. */
+  #publishUntimed(recordings: Recording[], unknown: number, submitNs: number): DropReason | undefined {
     const counts = recordings.flatMap(({ untimed }) => [...untimed]);
-    if (unseen > 0) counts.push([DropReason.EncodedEarlier, unseen]);
+    if (unknown > 0) counts.push([DropReason.EncodedEarlier, unknown]);
     for (const [reason, count] of counts) source.countUntimed(reason, count, this.#scope, submitNs);
     return counts.at(-1)?.[0];
   }
 
-  #complete(completed: Pending, results: BigUint64Array | DropReason): void {
+  #complete(completed: Pending, results: Results): void {
     completed.results = results;
     completed.completeNs = host.nowNs() + host.clockStepNs;
     this.state.oldestPending = Infinity;
-    for (const pending of this.#pending.values()) {
+    for (const pending of this.#pending) {
       if (pending.results === undefined) {
         this.state.oldestPending = pending.sequence;
         break;
       }
-      this.#pending.delete(pending.sequence);
-      this.state.pendingZones -= pending.submission.zones;
-      this.#publish(pending, pending.results);
+      this.#pending.delete(pending);
+      if (pending.submission.passes === 0) this.#publishUnseen(pending);
+      else this.#publish(pending, pending.reason || pending.results);
     }
     for (const listener of [...source.onProgress]) listener();
   }
 
-  #publish(
-    { submission, sequence, submitNs, completeNs }: Pending,
-    results: BigUint64Array | DropReason,
-  ): void {
+  /** Its zones have been counted already. */
+  #publishUnseen(pending: Pending): void {
+    const fields = new FieldWriter().unsigned(pending.unseen!.reason).unsigned(0);
+    fields
+      .number(AttributeKey.Queue, this.state.id)
+      .attribute(AttributeKey.Time, AttributeType.Uint64)
+      .time(pending.submitNs);
+    source.bus.publish(RecordType.UntimedWork, withUnseen(fields, pending), this.#scope, pending.submitNs);
+  }
+
+  #publish(pending: Pending, results: Results): void {
+    const { submission, sequence, submitNs, completeNs } = pending;
+    if (!pending.reason) this.state.pendingZones -= submission.zones;
     const attributes = new FieldWriter().number(AttributeKey.Timestamps, 2 * submission.passes);
     attributes.number(AttributeKey.HostTime, Math.round(ownCalls.unreportedNs));
     ownCalls.unreportedNs = 0;
@@ -164,7 +249,7 @@ export class TimedQueue {
     else fields.byte(1).uint64(base).signed(spanTicks);
     source.bus.publish(
       RecordType.Submission,
-      fields.block(attributes.written).bytes(events),
+      fields.block(withUnseen(attributes, pending).written).bytes(events),
       this.#scope,
       submitNs,
     );

@@ -1,48 +1,68 @@
-import { closeSync, constants, fstatSync, openSync } from 'node:fs';
-import { newChunkHeader } from '../../../format/chunk';
+import { encodeRecord } from '../../../format/chunk';
 import { FieldWriter } from '../../../format/field-writer';
-import { RECORD_HEADER_BYTES, RecordType, SkipReason } from '../../../format/records';
+import type { FileForm } from '../../../format/file-form';
+import { endRecord } from '../../../format/process-record';
+import { RecordType } from '../../../format/records';
 import { messageOf } from '../../../util/errors';
-import { writerTo } from '../../../util/write';
-import { endRecord, skippedRecord, unfinishedWork } from './closing-records';
-import { host } from './host';
+import type { Append } from './appenders';
+import { pendingZonesOf } from './closing-records';
+import { loadQueries } from './first-copy';
 import type { Output } from './session';
 import type { QueueState } from './source';
 
-/** A process that is killed loses the records of at most this long, if its event loop turns. */
+/** A process that is killed loses the records of at most this long, if it submits or its event loop turns. */
 const WRITE_AFTER_MS = 50;
 const MAX_WAITING_BYTES = 256 * 1024;
-/** This much of a size limit is kept for the records in which each process says that it has stopped. */
-const FINAL_RECORDS_BYTES = 4096;
 
-/** The program's tests may replace them by fake ones. */
-const { setTimeout, clearTimeout } = globalThis;
+const { host, finishDeferredReads } = loadQueries();
+
+/** A Worker may be stopped as soon as it has its results, and Deno has no event for an uncaught error. */
+const URGENT = new Set(
+  host.isNodeWorker || host.isDeno
+    ? [RecordType.Queue, RecordType.Submission, RecordType.WindowEnd]
+    : [RecordType.Queue],
+);
 
 /** The files that must be finished when the process exits. */
 const unfinished = new Set<TraceFile>();
+let isExiting = false;
 
-export interface TraceFileOptions {
-  /** The queues whose unfinished work is counted if the process exits first. */
-  queues(): readonly QueueState[];
-  onFailure(message: string): void;
-  /** The file's limit in bytes, which all its writers share. */
-  maxBytes?: number;
+function finishFiles(): void {
+  if (isExiting) return;
+  finishDeferredReads();
+  isExiting = true;
+  for (const file of unfinished) file.write(endRecord(host.nowNs()));
 }
 
-/** Appends records to a trace that exists already, and to which other processes may append too. */
+/** Deno.exit() fires only `unload`. */
+function watchExit(watches: boolean): void {
+  process[watches ? 'on' : 'off']('exit', finishFiles);
+  if (host.isDeno) (globalThis as unknown as EventTarget).addEventListener('unload', finishFiles);
+}
+
+export interface TraceFileOptions {
+  readonly append: Append;
+  readonly form: FileForm;
+  /** The queues whose unfinished work is counted if a Worker is stopped. */
+  queues(): readonly QueueState[];
+  onFailure(message: string): void;
+}
+
+/** Writes records to a trace that exists already. */
 export class TraceFile implements Output {
   readonly wantsHostSpans = true;
-  readonly #header = newChunkHeader();
-  readonly #chunk = new FieldWriter().bytes(this.#header);
-  #timer: NodeJS.Timeout | undefined;
+  #waiting: Uint8Array[] = [];
+  #waitingBytes = 0;
+  #waitingSinceNs = 0;
+  #hasTimer = false;
+  #outstandingZones: number | undefined;
   #stopped = false;
 
   constructor(
     readonly path: string,
     private readonly options: TraceFileOptions,
   ) {
-    if (unfinished.size === 0) process.on('exit', TraceFile.#exit);
-    unfinished.add(this);
+    if (unfinished.add(this).size === 1) watchExit(true);
   }
 
   get stopped(): boolean {
@@ -51,26 +71,27 @@ export class TraceFile implements Output {
 
   write(record: Uint8Array): void {
     if (this.#stopped) return;
-    const type = record[0] as RecordType;
-    // A trace that has its queue says why it is empty. A Worker is often stopped as soon as it has its results.
-    const isUrgent = type === RecordType.Queue || (type === RecordType.Submission && host.isNodeWorker);
-    if (this.#chunk.bytes(record).length >= MAX_WAITING_BYTES || isUrgent) this.flush();
-    else this.#timer ??= setTimeout(() => this.flush(), WRITE_AFTER_MS).unref();
+    const type: RecordType = record[0];
+    if (this.#waiting.push(this.options.form.of(record)) === 1) this.#waitingSinceNs = host.nowNs();
+    const isLate =
+      type === RecordType.Submission && host.nowNs() - this.#waitingSinceNs > WRITE_AFTER_MS * 1e6;
+    const isFull = (this.#waitingBytes += record.length) >= MAX_WAITING_BYTES;
+    // The program's own listeners may run after ours at exit, and submit more.
+    if (this.#noteOutstanding() || isExiting || isLate || isFull || URGENT.has(type)) return this.flush();
+    if (this.#hasTimer) return;
+    this.#hasTimer = true;
+    host.backgroundTimeout(() => {
+      this.#hasTimer = false;
+      this.flush();
+    }, WRITE_AFTER_MS);
   }
 
-  /** The file is opened each time, because a program may close descriptors that are not its own. */
   flush(): void {
-    clearTimeout(this.#timer);
-    this.#timer = undefined;
-    if (this.#stopped || this.#chunk.length === this.#header.length) return;
+    const records = this.#waiting;
+    if (this.#stopped || records.length === 0) return;
+    [this.#waiting, this.#waitingBytes] = [[], 0];
     try {
-      const file = openSync(this.path, constants.O_WRONLY | constants.O_APPEND);
-      try {
-        this.#cutToLimit(file);
-        writerTo(file)(this.#chunk.written);
-      } finally {
-        closeSync(file);
-      }
+      if (!this.options.append(records, host.nowNs())) this.#stop();
     } catch (error) {
       this.#stop();
       this.options.onFailure(
@@ -78,40 +99,26 @@ export class TraceFile implements Output {
           'Make room, or choose another path.',
       );
     }
-    this.#chunk.clear().bytes(this.#header);
   }
 
   close(): void {
-    this.write(endRecord());
+    this.write(endRecord(host.nowNs()));
     this.flush();
     this.#stop();
   }
 
-  static #exit(): void {
-    for (const file of unfinished) {
-      const record = unfinishedWork(file.options.queues());
-      if (record) file.write(record);
-      file.close();
-    }
+  /** In a Worker, it adds a record if the number of unfinished zones has changed. Returns whether it did. */
+  #noteOutstanding(): boolean {
+    if (!host.isNodeWorker) return false;
+    const zones = pendingZonesOf(this.options.queues());
+    if (zones === this.#outstandingZones) return false;
+    this.#outstandingZones = zones;
+    this.#waiting.push(encodeRecord(RecordType.Outstanding, new FieldWriter().unsigned(zones)));
+    return true;
   }
 
   #stop(): void {
     this.#stopped = true;
-    if (unfinished.delete(this) && unfinished.size === 0) process.off('exit', TraceFile.#exit);
-  }
-
-  /** If the chunk does not fit, it keeps the records that do, and ends the trace. */
-  #cutToLimit(file: number): void {
-    const { maxBytes } = this.options;
-    const room = maxBytes ? maxBytes - FINAL_RECORDS_BYTES - fstatSync(file).size : Infinity;
-    if (this.#chunk.length <= room) return;
-    const bytes = Buffer.from(this.#chunk.written);
-    let end = this.#header.length;
-    for (let next; (next = end + RECORD_HEADER_BYTES + bytes.readUIntLE(end + 1, 3)) <= room;) end = next;
-    this.#chunk.clear();
-    this.#stop();
-    // Without its first record, which introduces the process, a reader would take the rest for damage.
-    if (end === this.#header.length && (bytes[end] as RecordType) === RecordType.Process) return;
-    this.#chunk.bytes(bytes.subarray(0, end)).bytes(skippedRecord(SkipReason.Full)).bytes(endRecord());
+    if (unfinished.delete(this) && unfinished.size === 0) watchExit(false);
   }
 }

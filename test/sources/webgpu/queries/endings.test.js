@@ -41,8 +41,10 @@ test.each([
     };
     const args = { source: String(inWorker), args: { output, wait, ending } };
     expect(await runWebGpu(program, { args })).toBe(status);
-    const { zones } = await readZones(output);
-    expect(zones.map(({ name }) => name)).toEqual(['awaited', 'submit']);
+    const { zones, dropped, complete } = await readZones(output);
+    expect(zones.slice(0, 2).map(({ name }) => name)).toEqual(['awaited', 'submit']);
+    // The two late submits are either timed or counted, and so is the copy.
+    expect([zones.length + dropped, complete]).toEqual([7, true]);
   },
 );
 

@@ -51,7 +51,7 @@ interface RowProps {
 
 function Row({ row, columns, isSelected, isTabStop }: RowProps): VNode {
   const store = useStore();
-  const { id, name, kernels, share } = row;
+  const { id, name, kernels, shared, share } = row;
   const tabIndex = isTabStop ? 0 : -1;
   const onClick = ({ target }: MouseEvent): void => {
     const column = columns[(target as HTMLElement).closest<HTMLTableCellElement>('td, th')!.cellIndex - 1];
@@ -65,6 +65,7 @@ function Row({ row, columns, isSelected, isTabStop }: RowProps): VNode {
           {store.state.by === 0 && row.section !== HOST_SECTION && <Swatch color={store.colors.ofRow[id]} />}
           {name}
           {kernels && <span class="muted">, {formatCount(kernels)} kernels</span>}
+          {shared && <span class="muted">, {formatCount(shared)} shared</span>}
         </button>
       </th>
       {columns.map(({ key, text, note, run }) => (

@@ -1,0 +1,9 @@
+// If each copy of the package in a thread wrapped WebGPU, it would take the other's passes for the program's. So all use the
+// source of the first copy that has loaded this file.
+
+import { sharedBetweenCopies } from '../../../util/shared-between-copies';
+
+export const loadQueries = sharedBetweenCopies(
+  'queries.1',
+  () => require('./index') as typeof import('./index'),
+);

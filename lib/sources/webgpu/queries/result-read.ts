@@ -1,0 +1,49 @@
+import { DropReason } from '../../../format/records';
+import type { DawnEvents } from './dawn-events';
+import type { Read } from './deferred-reads';
+import type { Readback, ReadbackBuffers } from './readback-buffers';
+
+/** A submit's timestamps, or why it has none. */
+export type Results = BigUint64Array | DropReason;
+
+/** Is called once. `isLost` says that the device is gone. */
+export type OnResults = (results: Results, isLost: boolean) => void;
+
+/** Reads one buffer to which timestamps are being copied. */
+export class ResultRead implements Read {
+  isDone = false;
+  #hasStarted = false;
+
+  constructor(
+    private readonly buffers: ReadbackBuffers,
+    private readonly readback: Readback,
+    private readonly events: DawnEvents,
+    private readonly onResults: OnResults,
+  ) {}
+
+  start(): void {
+    this.#hasStarted = true;
+    this.buffers.read(
+      this.readback,
+      (values) => this.#finish(values),
+      () => !this.isDone,
+    );
+  }
+
+  poll(): boolean {
+    if (this.isDone) return true;
+    const { buffer } = this.readback;
+    if (this.#hasStarted ? this.events.isMapped(buffer) : this.events.tryToMap(buffer))
+      this.#finish(this.buffers.takeValues(this.readback));
+    return this.isDone;
+  }
+
+  giveUp(): void {
+    if (!this.isDone) this.#finish(undefined, false);
+  }
+
+  #finish(values: BigUint64Array | undefined, isLost = !values): void {
+    this.isDone = true;
+    this.onResults(values ?? DropReason.Unfinished, isLost);
+  }
+}

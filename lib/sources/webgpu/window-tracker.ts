@@ -1,0 +1,26 @@
+/** Says in which windows of a tracer work is being encoded and submitted. */
+export interface WindowTracker {
+  /** The text of window-marker.ts. */
+  windowsOfEncodedWork(): string;
+  /**
+   * Tells the session who is about to submit, if other windows are open too. `isAllOwned` says whether all the work has
+   * a known owner. If it returns true, call endSubmit() after the submit.
+   */
+  beginSubmit(isAllOwned: () => boolean): boolean;
+  endSubmit(): void;
+}
+
+/** Calls `submit`, whose submissions then belong to the windows that the caller is in. */
+export function submitInWindows<T>(
+  trackers: readonly WeakRef<WindowTracker>[],
+  isAllOwned: () => boolean,
+  submit: () => T,
+): T {
+  if (trackers.length === 0) return submit();
+  const told = trackers.map((each) => each.deref()).filter((each) => each?.beginSubmit(isAllOwned));
+  try {
+    return submit();
+  } finally {
+    for (const tracker of told) tracker!.endSubmit();
+  }
+}
