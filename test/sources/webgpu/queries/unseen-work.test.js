@@ -1,0 +1,60 @@
+// Time in which the GPU may be running work that queries cannot time is neither idle nor the host's.
+const { swiftShader } = require('../../../support/drivers');
+const { traceRun } = require('../../../support/run/run');
+const { MAIN, programVariable } = require('../../../support/webgpu-queries/run');
+
+async function findingsOf(program, args) {
+  const env = { ...swiftShader(), ...programVariable(program, { args, importsProduct: false }) };
+  const report = await (
+    await traceRun([process.execPath, MAIN], { flags: ['--api=webgpu', '--cpu'], env })
+  ).report();
+  return {
+    ...Object.fromEntries(report.findings.map((finding) => [finding.type, finding])),
+    zones: report.zones,
+  };
+}
+
+async function copies({ gpu, openDevice }, { place, bytes, scriptMs }) {
+  const { device, kernel, submit, pass, dispatch, run } = await openDevice(gpu);
+  const [from, to] = [0, 1].map(() => device.createBuffer({ size: bytes, usage: 0xc }));
+  const pipeline = kernel('work', { rounds: 1 });
+  const copy = (encoder) => encoder.copyBufferToBuffer(from, 0, to, 0, bytes);
+  const compute = (encoder) => pass(encoder, (each) => dispatch(each, pipeline));
+  for (let i = 0; i < 12; i++) {
+    if (place === 'alone') (run(pipeline), submit(copy));
+    else
+      submit((encoder) =>
+        (place === 'first' ? [copy, compute] : [compute, copy]).forEach((step) => step(encoder)),
+      );
+    for (const endMs = performance.now() + scriptMs; performance.now() < endMs;);
+    await device.queue.onSubmittedWorkDone();
+  }
+}
+
+test.each(['first', 'last', 'alone'])('a large copy that comes %s in its submit', async (place) => {
+  const { verdict, causes, busy } = await findingsOf(copies, { place, bytes: 128 << 20, scriptMs: 0 });
+  expect(verdict).toMatchObject({ cause: 'untimed', message: expect.stringContaining('copies') });
+  expect(Object.values(causes.timesNs).reduce((sum, ns) => sum + ns)).toBe(causes.spanNs);
+  expect(causes.timesNs.javascript).toBeLessThan(causes.timesNs.untimed / 4);
+  expect(busy.message).toMatch(/up to \d+% more with work that has no time/);
+});
+
+test("a small copy does not hide the program's JavaScript", async () => {
+  const { verdict } = await findingsOf(copies, { place: 'last', bytes: 256, scriptMs: 40 });
+  expect(verdict.cause).toBe('javascript');
+});
+
+test('a submit of which only a part is timed counts with all its length', async () => {
+  const { causes, zones } = await findingsOf(async ({ gpu, openDevice }) => {
+    const { device, kernel, encode, pass, dispatch, run } = await openDevice(gpu);
+    const pipeline = kernel('work', { rounds: 5000 });
+    await (run(pipeline), device.queue.onSubmittedWorkDone());
+    const one = () => encode((encoder) => pass(encoder, (each) => dispatch(each, pipeline)));
+    device.queue.submit(Array.from({ length: 600 }, one));
+    await device.queue.onSubmittedWorkDone();
+  });
+  const { count, totalNs } = zones.find(({ kind }) => kind === 'dispatch');
+  expect(count).toBe(513);
+  expect(causes.spanNs).toBeGreaterThan(totalNs);
+  expect(causes.timesNs.untimed).toBeGreaterThan(0);
+});
