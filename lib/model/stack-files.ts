@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { packageFolder } from '../util/package-folder';
 
 /** The copy that made the trace need not be the one that reads it. */
-const OF_AN_INSTALLED_TRACER = /[\\/]node_modules[\\/]gpu-tracer[\\/]/;
+const OF_AN_INSTALLED_TRACER = /(^|[\\/])node_modules[\\/]gpu-tracer[\\/]/;
 
 export function toPath(file: string): string {
   try {

@@ -2,6 +2,9 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { gunzipSync } = require('node:zlib');
+const { FileForm } = require('../../dist/format/file-form');
+const { isInPackage } = require('../../dist/model/stack-files');
+const { pathRules } = require('../../dist/util/path-rules');
 const { describeCommand } = require('../../dist/util/describe-command');
 const { dataOf } = require('../support/outputs/report');
 const { root, runCli, temporaryDirectory } = require('../support/process');
@@ -119,4 +122,13 @@ test('a host without a name is called after its trace', async () => {
   const old = path.join(root, 'test/fixtures/v1.gputrace');
   const { processes } = JSON.parse((await cli(['report', '--format=json', old, 'app.gputrace'])).stdout);
   expect(processes.map(({ host }) => host)).toEqual(['example', 'app']);
+});
+
+test("the tracer's own files are known as such after their paths are shortened", () => {
+  const own = new FileForm(pathRules()).shorten(path.join(root, 'dist/index.js'));
+  expect([own, isInPackage(own), isInPackage('dist/index.js')]).toEqual([
+    'node_modules/gpu-tracer/dist/index.js',
+    true,
+    false,
+  ]);
 });

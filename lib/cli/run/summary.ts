@@ -34,7 +34,7 @@ const NO_SAMPLES =
   'before it is killed or the trace is full.';
 
 const NO_WEBGPU =
-  "No process requested a WebGPU device from the webgpu package or from Deno's navigator.gpu. The Workers of Bun " +
+  'No process requested a WebGPU device from the webgpu package or from navigator.gpu. The Workers of Bun ' +
   'and Deno, and libraries that use the GPU from native code, such as llama.cpp and onnxruntime-node, are seen only ' +
   'through Vulkan or CUDA.';
 

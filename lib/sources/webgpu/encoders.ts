@@ -182,6 +182,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
         const [buffers] = args;
         const isAllOwned = (): boolean =>
           Array.isArray(buffers) &&
+          buffers.length > 0 &&
           buffers.every((buffer: object) => windowsOfBuffers.get(buffer)?.every(hasOwner));
         return submitInWindows(requests.trackers, isAllOwned, () => original.apply(this, args));
       },

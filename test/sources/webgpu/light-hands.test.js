@@ -109,3 +109,20 @@ test('queue.submit() refuses a Set, as it does untraced', async () => {
   };
   expect(await runWebGpu(program)).toEqual(['TypeError', 'TypeError']);
 });
+
+test('a request to map a buffer can be taken back, whatever the tracer reads meanwhile', async () => {
+  const outcomes = await runWebGpu(async ({ open, failure }) => {
+    const { run, kernel, device, tracer } = await open();
+    const pipeline = kernel('work');
+    const outcome = (takeBack) => {
+      const buffer = device.createBuffer({ size: 4, usage: 0x9 });
+      const mapping = failure(() => buffer.mapAsync(1));
+      for (const endMs = performance.now() + 100; performance.now() < endMs;) run(pipeline);
+      tracer.collect();
+      takeBack(buffer);
+      return mapping;
+    };
+    return [await outcome((buffer) => buffer.unmap()), await outcome((buffer) => buffer.destroy())];
+  });
+  expect(outcomes).not.toContain(null);
+});

@@ -4,6 +4,7 @@
 
 import { EXIT_WAIT_NS } from '../../common/session';
 import { replaceMethod } from '../wrap-method';
+import type { GpuBuffer } from './api';
 import { host } from './host';
 import { asTracer, oncePerClass, ownCalls } from './own-calls';
 
@@ -25,9 +26,25 @@ export interface Read {
 const waiting = new Set<DeferredReads>();
 /** For a queue or a buffer: the reads whose work a wait on it waits for too. */
 const coveredByWait = new WeakMap<object, { reads: DeferredReads; count: number }>();
+/** The buffers that the program has asked to map. Some may be mapped by now. */
+let programMaps: GpuBuffer[] = [];
+let pruneAt = 0;
 /** No promise will settle any more. */
 let isExiting = false;
 let watchesExit = false;
+
+/**
+ * Polling settles the program's promises too. It must not do so in the middle of the program's code while that may still
+ * take back a request to map a buffer, and so expect a rejection.
+ */
+function isProgramMapping(): boolean {
+  programMaps = programMaps.filter(({ mapState }) => mapState === 'pending');
+  pruneAt = 2 * programMaps.length + 16;
+  return programMaps.length > 0;
+}
+
+/** Leaves the processor to a software driver for a moment. */
+const pause = (): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.2);
 
 /** The reads of one queue, in the order of their submits. */
 export class DeferredReads {
@@ -70,11 +87,12 @@ export class DeferredReads {
     return this.#started > hadStarted;
   }
 
-  /** Reads all that has finished. It goes on until everything has, or the time is past `deadlineNs`. */
-  poll(deadlineNs = 0): void {
+  /** Reads all that has finished. It goes on until everything has, or the time is past `deadlineNs`. `isInCall`: the program's code goes on afterwards. */
+  poll(deadlineNs = 0, isInCall = !isExiting): void {
     this.#polledNs = host.nowNs();
-    for (const read of this.canPoll ? this.#reads.values() : []) {
-      while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs);
+    const polls = this.canPoll && this.#reads.size > 0 && !(isInCall && isProgramMapping());
+    for (const read of polls ? this.#reads.values() : []) {
+      while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs) pause();
       if (!read.isDone) break;
     }
     this.#forgetDone();
@@ -99,7 +117,7 @@ export class DeferredReads {
     if (this.#timer || host.isNodeWorker) return;
     const check = (): void => {
       this.#timer = undefined;
-      this.poll();
+      this.poll(0, false);
       if (!this.canPoll) this.start();
       if (this.#reads.size > 0) this.#schedule();
     };
@@ -148,7 +166,10 @@ export const readBeforeWaitsOf = oncePerClass((prototype) => {
       name,
       (original) =>
         function (...args) {
-          if (!ownCalls.active) beforeWaitOn(this);
+          if (ownCalls.active) return original.apply(this, args);
+          beforeWaitOn(this);
+          if (name === 'mapAsync' && programMaps.length >= pruneAt) isProgramMapping();
+          if (name === 'mapAsync') programMaps.push(this as GpuBuffer);
           return original.apply(this, args);
         },
     );
