@@ -2,6 +2,7 @@ import type { Attributes } from '../format/attributes';
 import { type Cursor, MalformedRecord } from '../format/cursor';
 import { AttributeKey, MAX_NAMES } from '../format/records';
 import type { KernelInfo, NameInfo, ProcessInfo, StackFrame, ThreadInfo } from '../model/catalog';
+import { splitColumn } from '../util/source-maps/position';
 
 /** The entry that an earlier record defined. */
 export function defined<T>(table: ReadonlyMap<number, T>, id: number): T {
@@ -44,7 +45,7 @@ export class Definitions {
     const kernelId = this.attributes.read(fields).number(AttributeKey.Kernel);
     const kernel = kernelId === undefined ? undefined : defined(this.#kernels, kernelId);
     const source = file
-      ? Object.freeze({ file, line, ...(inFunction && { function: inFunction }) })
+      ? Object.freeze({ ...splitColumn(file), line, ...(inFunction && { function: inFunction }) })
       : undefined;
     this.process.names[id] ??= { text, source, kernel };
   }
@@ -68,14 +69,9 @@ export class Definitions {
 
   readStackFrame(fields: Cursor): void {
     const [id, caller] = [fields.below(2 ** 32), this.stack(fields.unsigned())];
-    const [inFunction, file, line, column] = [
-      fields.text(),
-      fields.text(),
-      fields.unsigned(),
-      fields.unsigned(),
-    ];
+    const [inFunction, file, line] = [fields.text(), fields.text(), fields.unsigned()];
     const { stacks } = this.process;
     if (!stacks.has(id))
-      stacks.set(id, { file, line, column, caller, ...(inFunction && { function: inFunction }) });
+      stacks.set(id, { ...splitColumn(file), line, caller, ...(inFunction && { function: inFunction }) });
   }
 }

@@ -26,7 +26,6 @@ export interface ThreadInfo {
 
 /** One frame of a call stack. A stack is its innermost frame. */
 export interface StackFrame extends SourceLocation {
-  readonly column: number;
   readonly caller: StackFrame | undefined;
 }
 

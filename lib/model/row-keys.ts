@@ -17,7 +17,7 @@ import {
   SEVERAL_ZONES,
   shortFileNames,
 } from './row-names';
-import { stackOf } from './stacks';
+import { formatLocation, stackOf } from './stacks';
 import type { SourceLocation, SummaryKey } from './types';
 
 export interface RowKey {
@@ -120,7 +120,7 @@ class PositionKey implements RowKey {
 class LineKey implements RowKey {
   readonly #lines = new Map<string, SourceLocation>();
   readonly #value = memoize((caller: SourceLocation) => {
-    const value = `${caller.file}:${caller.line}`;
+    const value = formatLocation(caller);
     this.#lines.set(value, caller);
     return value;
   });
@@ -140,7 +140,7 @@ class LineKey implements RowKey {
   rowNames(): Map<string, string> {
     const lines = [...this.#lines];
     const files = shortFileNames(lines.map(([, { file }]) => file));
-    return new Map(lines.map(([value, { file, line }]) => [value, `${files.get(file)}:${line}`]));
+    return new Map(lines.map(([value, caller]) => [value, formatLocation(caller, files.get(caller.file))]));
   }
 }
 

@@ -28,8 +28,13 @@ class ProcessStacks {
   readonly #locations = new Map<string, SourceLocation>();
   readonly #isProgramOrLibrary = memoize((file: string) => !OF_THE_RUNTIME.test(file) && !isInPackage(file));
 
-  readonly #location = memoize(({ file, line, function: inFunction }: StackFrame) => {
-    const location = { file: toPath(file), line, ...(inFunction && { function: inFunction }) };
+  readonly #location = memoize(({ file, line, column, function: inFunction }: StackFrame) => {
+    const location = {
+      file: toPath(file),
+      line,
+      ...(column && { column }),
+      ...(inFunction && { function: inFunction }),
+    };
     const key = JSON.stringify(location);
     if (!this.#locations.has(key)) this.#locations.set(key, Object.freeze(location));
     return this.#locations.get(key)!;
@@ -62,4 +67,9 @@ export function stackFrom(process: ProcessInfo, innermost: StackFrame | undefine
   let stacks = stacksByProcess.get(process);
   if (!stacks) stacksByProcess.set(process, (stacks = new ProcessStacks()));
   return stacks.read(innermost);
+}
+
+/** As in "app.mjs:12", or with the column of compiled code, "app.min.js:1:530". `file` is how to show its file. */
+export function formatLocation(location: SourceLocation, file = location.file): string {
+  return `${file}:${location.line}${location.column ? `:${location.column}` : ''}`;
 }

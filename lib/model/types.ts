@@ -13,6 +13,8 @@ export type Detail = (typeof DETAILS)[number];
 export interface SourceLocation {
   file: string;
   line: number;
+  /** Only in compiled or minified code for which no source map was found. It counts from 1. */
+  column?: number;
   function?: string;
 }
 

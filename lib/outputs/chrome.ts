@@ -3,6 +3,7 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../model/catalog';
 import { entryPointOf } from '../model/launch';
+import { formatLocation } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { KINDS } from '../format/records';
 import type { Exporter } from './exporter';
@@ -51,11 +52,11 @@ export class ChromeExporter implements Exporter, TimelineSink {
 
   readonly #name = memoize(({ text, source, kernel }: NameInfo) => ({
     text: quote(text),
-    source: source ? `,"source":${quote(`${source.file}:${source.line}`)}` : '',
+    source: source ? `,"source":${quote(formatLocation(source))}` : '',
     kernel: kernel ? `,"kernel":${quote(kernel.identity)}` : '',
   }));
   readonly #entryPoint = memoize((entryPoint: string) => `,"entryPoint":${quote(entryPoint)}`);
-  readonly #caller = memoize(({ file, line }: SourceLocation) => `,"caller":${quote(`${file}:${line}`)}`);
+  readonly #caller = memoize((caller: SourceLocation) => `,"caller":${quote(formatLocation(caller))}`);
   readonly #pid = memoize((process: ProcessInfo) => {
     const { pid, name } = this.#pids.of(process);
     this.#event(`"ph":"M","name":"process_name","pid":${pid},"tid":0,"args":{"name":${quote(name)}}`);

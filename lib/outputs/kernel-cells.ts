@@ -3,6 +3,7 @@
 import { type KernelReport, type StackSummary, sumOfTotals } from '../analysis/kernel-report';
 import type { Total } from '../analysis/kernel-runs';
 import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../model/row-names';
+import { formatLocation } from '../model/stacks';
 import { formatCount, formatDuration, formatEstimate, formatMargin, printable } from '../util/text';
 import type { KernelCells } from './kernel-layout';
 import { shortRowName } from './table';
@@ -42,9 +43,9 @@ function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
 /** Lists a stack from the program's own line outwards, because the frames inside a library are seldom the answer. */
 function frameLines({ caller, frames }: StackSummary): string[] {
   const first = caller ? frames.indexOf(caller) : 0;
-  const lines = frames.slice(first, first + MAX_FRAMES).map(({ file, line, function: inFunction }) => {
-    const place = `${shortRowName(file, MAX_TEXT_LENGTH)}:${line}`;
-    return `at ${inFunction ? `${shown(inFunction)} (${place})` : place}`;
+  const lines = frames.slice(first, first + MAX_FRAMES).map((frame) => {
+    const place = formatLocation(frame, shortRowName(frame.file, MAX_TEXT_LENGTH));
+    return `at ${frame.function ? `${shown(frame.function)} (${place})` : place}`;
   });
   return frames.length > first + MAX_FRAMES ? [...lines, '…'] : lines;
 }
@@ -60,7 +61,7 @@ function stacksOf(all: StackSummary[]): KernelCells['stacks'] {
   const stacks = [...merged.values()].sort((a, b) => b.totalNs - a.totalNs);
   const files = shortFileNames(stacks.flatMap(({ caller }) => caller?.file ?? []));
   const lineOf = ({ caller }: StackSummary): string =>
-    caller ? shortRowName(`${files.get(caller.file)}:${caller.line}`) : ONLY_LIBRARIES;
+    caller ? shortRowName(formatLocation(caller, files.get(caller.file))) : ONLY_LIBRARIES;
   return stacks.map((stack) => ({ cells: [lineOf(stack), ...totalCells(stack)], frames: frameLines(stack) }));
 }
 

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { formatLocation } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { printable } from '../../util/text';
 import type { Evidence } from './evidence';
@@ -28,6 +29,7 @@ export function hotFunctions({ functions }: Evidence): HotFunction[] {
       place.file,
       place.function,
       place.function ? place.line : (hottestLine ?? place.line),
+      place.column,
     ]);
     if (!merged.has(key))
       merged.set(key, { ...place, idleNs: 0, nativeNs: 0, hottestLine, caller: callers.largest() });
@@ -38,10 +40,9 @@ export function hotFunctions({ functions }: Evidence): HotFunction[] {
 }
 
 /** As in "app.mjs:12". */
-export function describeLine({ file, line }: SourceLocation): string {
-  return (
-    printable(file.startsWith('node:') ? file : basename(file), MAX_LENGTH) + (line > 0 ? `:${line}` : '')
-  );
+export function describeLine(place: SourceLocation): string {
+  const file = printable(place.file.startsWith('node:') ? place.file : basename(place.file), MAX_LENGTH);
+  return place.line > 0 ? formatLocation(place, file) : file;
 }
 
 /** A function without a name is known by its place, as in "(anonymous) app.mjs:12". */
@@ -51,8 +52,10 @@ export function functionName(place: SourceLocation): string {
 
 export function describePlace(place: SourceLocation, line = place.line): string {
   // V8 has the code outside all functions as a function without a name, which begins in the first line.
-  if (!place.function && line === 1) return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
-  const where = describeLine({ file: place.file, line });
+  if (!place.function && line === 1 && (place.column ?? 1) === 1)
+    return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
+  // A column is that of the function's start.
+  const where = describeLine(line === place.line ? place : { file: place.file, line });
   return place.function ? `${printable(place.function, MAX_LENGTH)} (${where})` : where;
 }
 

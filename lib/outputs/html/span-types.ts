@@ -2,6 +2,7 @@
 
 import type { GapSummary } from '../../analysis/verdict/gap-summary';
 import { CAUSE_NAMES } from '../../analysis/verdict/causes';
+import { formatLocation } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { printable } from '../../util/text';
 import { Role, type SpanType } from './data';
@@ -14,7 +15,7 @@ export function shown(text: string): string {
 }
 
 export function describeSource(source: SourceLocation | undefined): string | undefined {
-  return source?.file ? shown(`${source.file}:${source.line}`) : undefined;
+  return source?.file ? shown(formatLocation(source)) : undefined;
 }
 
 export class SpanTypes {
