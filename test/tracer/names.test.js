@@ -47,7 +47,7 @@ test.each([
   },
 );
 
-test('a broken map leaves the place in the compiled file', async () => {
+test('a broken map leaves the place in the compiled file, with its column', async () => {
   const file = path.join(directory, 'broken.mjs');
   const program = `import { createGpuTracer } from ${JSON.stringify(path.join(root, 'dist/index.js'))};
     const tracer = createGpuTracer();
@@ -55,7 +55,7 @@ test('a broken map leaves the place in the compiled file', async () => {
     console.log(JSON.stringify([...tracer.closeSync()][0].source));
     //# sourceMappingURL=data:application/json;base64,e25vdA==`;
   fs.writeFileSync(file, program);
-  expect(JSON.parse((await runNode(file)).stdout)).toEqual({ file, line: 3 });
+  expect(JSON.parse((await runNode(file)).stdout)).toEqual({ file, line: 3, column: 12 });
 });
 
 test("a dispatch is named by its pipeline, else its function or module, else its shader's hash", async () => {

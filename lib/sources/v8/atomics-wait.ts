@@ -2,7 +2,7 @@
 // it one.
 
 import type { Runtime } from 'node:inspector';
-import { toPath } from '../../util/source-maps';
+import { toPath } from '../../util/source-maps/files';
 
 export function wrapAtomicsWait(): void {
   const original = Atomics.wait as (...args: unknown[]) => unknown;

@@ -4,8 +4,9 @@ import type { Profiler, Runtime } from 'node:inspector';
 import { Activity } from '../../format/records';
 import type { HostSpanRecorder } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
-import { originalLocation, toPath } from '../../util/source-maps';
+import type { Place } from '../../util/source-maps/position';
 import { isAtomicsWait } from './atomics-wait';
+import { isReadingMaps, ProfiledScripts } from './profiled-scripts';
 
 /** A sample stands for the time up to halfway to its neighbours, but for no more than this on either side. */
 const MAX_REACH_US = 5000;
@@ -18,46 +19,12 @@ const STATES = new Map([
   ['(program)', { activity: Activity.Runtime, name: 'runtime' }],
 ]);
 const SCRIPT = { activity: Activity.Script, name: 'JavaScript' };
-
-const IN_A_PACKAGE = /[\\/]node_modules[\\/]/;
-/** A column past the end of any line that a person would read. */
-const END_OF_LINE = 2 ** 16;
-
-interface Place {
-  file: string;
-  line: number;
-  column: number;
-}
-
-/** A package's maps are large, and may lead out of node_modules, where its code would pass for the program's. */
-function sourceOf(url: string, line: number, column: number): Place {
-  const file = toPath(url);
-  const isMapped = url !== '' && !url.startsWith('node:') && !IN_A_PACKAGE.test(file);
-  return (isMapped && originalLocation(file, line, column)) || { file, line, column };
-}
-
-function startOf({ url, lineNumber, columnNumber }: Runtime.CallFrame): Place {
-  return sourceOf(url, Math.max(0, lineNumber + 1), Math.max(0, columnNumber + 1));
-}
-
-/** V8 names a native function by its address. Those of all addons share one, and so get each other's names. */
-function nameOf({ functionName, url, lineNumber }: Runtime.CallFrame): string {
-  return url === '' && lineNumber < 0 && !functionName.startsWith('RegExp: ')
-    ? '(native code)'
-    : functionName;
-}
+const MAP_READING = { activity: Activity.Tracer, name: 'gpu-tracer reads source maps' };
 
 /** The line in which most of a function's own samples fell; 0 if that is not known. */
 function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
   return positionTicks.reduce((most, each) => (each.ticks > most.ticks ? each : most), { line: 0, ticks: 0 })
     .line;
-}
-
-/** The same line after source maps, or 0 if it cannot be one of this function's. */
-function lineIn(frame: Runtime.CallFrame, line: number): number {
-  if (line <= Math.max(0, frame.lineNumber)) return 0;
-  const place = sourceOf(frame.url, line, END_OF_LINE);
-  return place.file === startOf(frame).file ? place.line : 0;
 }
 
 /** Takes the profiles of one thread, in order. */
@@ -67,6 +34,7 @@ export class ProfileWriter {
   readonly #name = memoize((text: string) => this.recorder.internLabel(text));
   /** For each line that has had samples, the innermost function that had them. The key is the line and the URL. */
   readonly #owners = new Map<string, Runtime.CallFrame>();
+  readonly #scripts = new ProfiledScripts();
   #writtenUs = 0;
 
   constructor(private readonly recorder: HostSpanRecorder) {}
@@ -109,6 +77,11 @@ export class ProfileWriter {
     });
   }
 
+  /** The samples up to this time are of the tracer's own writing, and are left out. */
+  skipUntil(ns: number): void {
+    this.#writtenUs = Math.max(this.#writtenUs, ns / 1000);
+  }
+
   #noteOwners(nodes: Profiler.ProfileNode[]): void {
     for (const { callFrame, positionTicks = [] } of nodes) {
       for (const { line } of positionTicks) {
@@ -122,11 +95,17 @@ export class ProfileWriter {
 
   #describer(nodes: Profiler.ProfileNode[]): (id: number) => typeof SCRIPT & { stack: number; line: number } {
     const byId = new Map(nodes.map((node) => [node.id, node]));
+    const scripts = this.#scripts;
+    scripts.beginProfile(nodes.map(({ callFrame }) => callFrame));
     const callers = new Map(nodes.flatMap(({ id, children = [] }) => children.map((child) => [child, id])));
     // V8 records at most 255 frames, which bounds the recursion. The root is no frame.
     const stackOf: (id: number) => number = memoize((id: number) =>
-      callers.has(id) ? this.#frame(stackOf(callers.get(id)!), byId.get(id)!.callFrame) : 0,
+      callers.has(id)
+        ? this.#frame(stackOf(callers.get(id)!), scripts.find(byId.get(id)!.callFrame).place)
+        : 0,
     );
+    const readsMaps = (id: number | undefined): boolean =>
+      id !== undefined && (isReadingMaps(byId.get(id)!.callFrame) || readsMaps(callers.get(id)));
     return memoize((id: number) => {
       const node = byId.get(id)!;
       const { callFrame } = node;
@@ -134,20 +113,24 @@ export class ProfileWriter {
         ? IDLE
         : callFrame.url === '' && STATES.get(callFrame.functionName);
       if (state) return { ...state, stack: 0, line: 0 };
+      if (readsMaps(id)) return { ...MAP_READING, stack: 0, line: 0 };
       // V8 may give the samples of an inlined function to its caller, but with the inlined function's lines.
       const line = hottestLine(node);
-      const owner = this.#owners.get(`${line} ${callFrame.url}`) ?? callFrame;
-      const stack = owner.lineNumber === callFrame.lineNumber ? stackOf(id) : this.#frame(stackOf(id), owner);
-      return { ...SCRIPT, stack, line: lineIn(owner, line) };
+      const inner =
+        line === callFrame.lineNumber + 1 ? undefined : this.#owners.get(`${line} ${callFrame.url}`);
+      const isInlined = inner !== undefined && inner.lineNumber !== callFrame.lineNumber;
+      const owner = isInlined ? inner : callFrame;
+      const found = scripts.find(owner, line);
+      const stack = this.#frame(stackOf(isInlined ? id : (callers.get(id) ?? id)), found.place);
+      return { ...SCRIPT, stack, line: found.line };
     });
   }
 
-  #frame(caller: number, frame: Runtime.CallFrame): number {
-    const key = `${caller} ${frame.lineNumber} ${frame.columnNumber} ${frame.url} ${frame.functionName}`;
+  #frame(caller: number, { function: name, file, line, column }: Place): number {
+    const key = `${caller} ${line} ${column} ${file} ${name}`;
     let id = this.#frames.get(key);
     if (id === undefined) {
-      const { file, line, column } = startOf(frame);
-      id = this.recorder.addStackFrame(caller, nameOf(frame), file, line, column);
+      id = this.recorder.addStackFrame(caller, name, file, line, column);
       if (id !== 0) this.#frames.set(key, id);
     }
     return id;

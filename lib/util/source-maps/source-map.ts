@@ -1,0 +1,84 @@
+// A source map as a Mapping.
+
+import { findSourceMap } from 'node:module';
+import { isAbsolute } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type * as Library from '../bundled/trace-mapping';
+import { memoize } from '../memoize';
+import { Code } from './code';
+import { readText, sourcePath, toPath } from './files';
+import { columnOfName, nameAt } from './function-names';
+import type { Mapping } from './mapping';
+
+const library = (): typeof Library => require('../bundled/trace-mapping') as typeof Library;
+
+type Json = Parameters<typeof Library.AnyMap>[0];
+
+/** `base` is the URL from which the map's paths count, and `code` is the script's if that is known. */
+function mappingOf(json: Json, base: string | undefined, script: string, code?: Code): Mapping {
+  const { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, sourceContentFor, traceSegment } = library();
+  const map = new AnyMap(json, base);
+  const pathOf = memoize((source: string) => sourcePath(source, script));
+  const codeOf = memoize((source: string) => {
+    return new Code(sourceContentFor(map, source) ?? readText(pathOf(source)) ?? '');
+  });
+  const original = (line: number, column: number) => {
+    const needle = { line, column: Math.max(0, column - 1) };
+    if (line < 1) return undefined;
+    // The indentation of a line belongs to what follows it.
+    const isIndent = !traceSegment(map, line - 1, needle.column) && !code?.line(line).slice(0, column).trim();
+    const found = originalPositionFor(map, isIndent ? { ...needle, bias: LEAST_UPPER_BOUND } : needle);
+    return found.source === null ? undefined : { ...found, source: found.source };
+  };
+  // This decodes the map, so that a broken one fails here.
+  original(1, 1);
+
+  return {
+    onlySource: map.sources.length === 1 ? pathOf(map.resolvedSources[0]) : undefined,
+    find(line, column) {
+      const found = original(line, column);
+      return found && { file: pathOf(found.source), line: found.line, column: found.column + 1 };
+    },
+    nameOf(line, column, name) {
+      const at = code && columnOfName(code.line(line), column, name);
+      const segment = at && traceSegment(map, line - 1, at - 1);
+      if (segment && segment[0] === at - 1 && segment.length === 5) return map.names[segment[4]];
+      // A minifier drops the name of a function that is used once, and some maps have no names.
+      const start = original(line, column);
+      return start && nameAt(codeOf(start.source).line(start.line), start.column + 1);
+    },
+  };
+}
+
+function decodeDataUrl(url: string): string {
+  const comma = url.indexOf(',');
+  const data = url.slice(comma + 1);
+  return url.slice(0, comma).endsWith(';base64')
+    ? Buffer.from(data, 'base64').toString()
+    : decodeURIComponent(data);
+}
+
+/** The map that a script's comment names; undefined if there is none, or it is missing or broken. */
+export function mapNamedIn(code: Code, script: string): Mapping | undefined {
+  const { mapUrl } = code;
+  if (!mapUrl) return undefined;
+  try {
+    const own = isAbsolute(script) ? pathToFileURL(script).href : undefined;
+    if (mapUrl.startsWith('data:')) return mappingOf(decodeDataUrl(mapUrl), own, script, code);
+    const { href } = new URL(mapUrl, own);
+    const json = readText(toPath(href));
+    return json === undefined ? undefined : mappingOf(json, href, script, code);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The map that Node has kept, as it does with --enable-source-maps, under tsx, and while it collects coverage. */
+export function mapKeptByNode(name: string): Mapping | undefined {
+  try {
+    const payload = findSourceMap(name)?.payload;
+    return payload && mappingOf(payload as Json, undefined, toPath(name));
+  } catch {
+    return undefined;
+  }
+}
