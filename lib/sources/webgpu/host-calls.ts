@@ -139,7 +139,7 @@ class TimedMethod {
 export function wrapHostCalls(classes: WebGpuClasses, recorder: HostSpanRecorder): void {
   let table: StackTable | undefined;
   const stacks = (): StackTable =>
-    (table ??= new (require('./stacks') as typeof import('./stacks')).StackTable(recorder));
+    (table ??= new (require('./stacks') as typeof import('./stacks')).StackTable(recorder, false));
   for (const call of CALLS) {
     wrapMethod(classes, call.className, call.name, (original) =>
       new TimedMethod(call, recorder, stacks).wrap(original),
