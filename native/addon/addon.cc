@@ -154,6 +154,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["replaceProcess"] = Napi::Function::New<replaceProcess>(env);
   exports["checkCuda"] = Napi::Function::New<checkCuda>(env);
   exports["checkGpus"] = Napi::Function::New<checkGpus>(env);
+  exports["startInterruptingTimer"] = Napi::Function::New<startInterruptingTimer>(env);
+  exports["fireTimers"] = Napi::Function::New<fireTimers>(env);
   exports["Session"] = defineSession(env);
   exports["RecordReader"] = defineRecordReader(env);
   return exports;

@@ -14,6 +14,8 @@ api::SessionFactory& factoryOf(Napi::Env env);
 
 Napi::Value checkGpus(const Napi::CallbackInfo& info);
 Napi::Value checkCuda(const Napi::CallbackInfo& info);
+void startInterruptingTimer(const Napi::CallbackInfo& info);
+void fireTimers(const Napi::CallbackInfo& info);
 Napi::Function defineSession(Napi::Env env);
 Napi::Function defineRecordReader(Napi::Env env);
 

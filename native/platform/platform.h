@@ -49,6 +49,8 @@ void setEnvironmentVariable(const std::string& name, const std::string& value);
 // The library is never unloaded. On failure, returns null and sets `error`.
 void* loadLibrary(const char* path, std::string& error);
 void* findSymbol(void* library, const char* name);
+// Finds a symbol of the executable itself, such as one of V8's in Node.
+void* findProgramSymbol(const char* name);
 // The file name of the system's Vulkan loader.
 const char* loaderName();
 // The file name of NVIDIA's management library.

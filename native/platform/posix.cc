@@ -79,6 +79,8 @@ bool fileExists(const std::string& path) { return access(path.c_str(), F_OK) == 
 
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }
 
+void* findProgramSymbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
+
 bool loaderIgnoresVariables() { return getuid() != geteuid() || getgid() != getegid(); }
 
 bool vulkanDriverLoaded() {

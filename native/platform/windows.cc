@@ -121,6 +121,8 @@ void* findSymbol(void* library, const char* name) {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(library), name));
 }
 
+void* findProgramSymbol(const char* name) { return findSymbol(GetModuleHandleW(nullptr), name); }
+
 const char* loaderName() { return "vulkan-1.dll"; }
 
 const char* nvmlName() { return "nvml.dll"; }

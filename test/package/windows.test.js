@@ -93,6 +93,16 @@ test('run keeps the newest part of a trace within --max-size', async () => {
   expect(zones.length).toBeLessThan(20_000);
 });
 
+test('the timer of --cpu interrupts a loop that never yields', async () => {
+  const [command, ...args] = inWine(nodeExe);
+  const script = `const calls = new Int32Array(new SharedArrayBuffer(4));
+    require('./dist/sources/native/load').loadNative().addon.startInterruptingTimer(0, 1, () => Atomics.add(calls, 0, 1) + 1);
+    while (Atomics.load(calls, 0) < 3) Date.now();
+    'interrupted'`;
+  const { stdout, status } = await run(command, [...args, '-p', script], { cwd: windows.folder, env });
+  expect([stdout.trim(), status]).toEqual(['interrupted', 0]);
+});
+
 test('the addon loads in a program that is not called node.exe', async () => {
   fs.copyFileSync(nodeExe, inFolder('renamed.exe'));
   const [command, ...args] = inWine(inFolder('renamed.exe'));

@@ -81,6 +81,13 @@ export interface Addon extends HostSpanRecorder {
   checkGpus(gpu?: number): GpuCheck;
   /** Fills a buffer through CUDA, if there is a driver. The same holds for it. */
   checkCuda(): { hasDriver?: boolean; failure?: string };
+  /**
+   * Calls `callback` on this thread, whose id it takes, even in the middle of other JavaScript. That returns the
+   * milliseconds until its next call, or 0 to be called again in a moment. It never keeps the thread alive.
+   */
+  startInterruptingTimer(threadId: number, firstMs: number, callback: (isAwaited: boolean) => number): void;
+  /** Has the timers of other threads fire now, and waits for their callbacks. */
+  fireTimers(threadIds: Uint32Array, timeoutMs: number): void;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }
