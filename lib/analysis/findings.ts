@@ -90,8 +90,8 @@ export class Findings {
   readonly #copies = new Copies();
   readonly #memory = new MemoryGrowth();
 
-  constructor(onGap?: GapListener) {
-    this.#verdict = new Verdict(onGap);
+  constructor(onGap?: GapListener, wasSampled = false) {
+    this.#verdict = new Verdict(onGap, wasSampled);
   }
 
   add(batch: Batch): void {

@@ -40,6 +40,8 @@ export interface OverviewOptions {
   readonly frameBudgetNs?: number;
   /** The filter that the batches have been through, if they hold only a part of the trace. */
   readonly part?: PartFilter;
+  /** Samples of JavaScript were asked for, so the findings do not advise that even if there are none. */
+  readonly wasSampled?: boolean;
 }
 
 /** For a caller that shows each of the gaps and frames that the findings sum up. The last come during `report()`. */
@@ -65,10 +67,10 @@ export class Overview {
   #complete = true;
 
   constructor(
-    { by = ['name'], filter = '', frameBudgetNs, part }: OverviewOptions = {},
+    { by = ['name'], filter = '', frameBudgetNs, part, wasSampled }: OverviewOptions = {},
     { onGap, onFrame }: OverviewListeners = {},
   ) {
-    this.#findings = new Findings(onGap);
+    this.#findings = new Findings(onGap, wasSampled);
     this.#frames = new FrameFindings(frameBudgetNs, onFrame);
     this.#part = part;
     this.#by = by;

@@ -62,7 +62,7 @@ const ADD_CPU =
 const WHY_UNKNOWN = {
   unsampled: 'The samples of JavaScript do not cover that time.',
   native:
-    'The work is submitted by a thread that has no samples. Unless that is a Worker with an env of its own, it runs native code, so use a profiler such as perf.',
+    'The work is submitted by a thread that has no samples. It runs native code, so use a profiler such as perf.',
   runtime:
     'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
   submitted:

@@ -55,7 +55,10 @@ export class Verdict {
   readonly #busy = new BusyTime();
   #kept = 0;
 
-  constructor(private readonly onGap?: GapListener) {}
+  constructor(
+    private readonly onGap?: GapListener,
+    private readonly wasSampled = false,
+  ) {}
 
   add({ countedSlices, marks, catalog }: Batch): void {
     for (const mark of marks) {
@@ -180,7 +183,7 @@ export class Verdict {
       kernelsEstimated: estimated,
       compiled,
       firstRunsNs,
-      hasSamples: active.some(([, finder]) => finder.sampledThreads.size > 0),
+      hasSamples: this.wasSampled || active.some(([, finder]) => finder.sampledThreads.size > 0),
       software: active.flatMap(([{ devices }]) => devices).find((device) => device.software)?.name,
     };
   }

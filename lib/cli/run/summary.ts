@@ -29,8 +29,8 @@ const ISOLATING_COMMANDS = [
 const SET_ID_BITS = 0o6000;
 
 const NO_SAMPLES =
-  '--cpu gave no samples. It needs a Node program that has its preload, and that exits or lets its event loop turn ' +
-  'before it is killed or the trace is full.';
+  '--cpu gave no samples. It needs a Node program that has its preload, and that is not killed within a second of ' +
+  'creating its device. A trace that is full takes none.';
 
 const NO_WEBGPU =
   "No process requested a WebGPU device from the webgpu package or from Deno's navigator.gpu. The Workers of Bun " +
@@ -84,7 +84,7 @@ export function whyNothingWritten(
 }
 
 async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
-  const overview = new Overview({ frameBudgetNs: settings.frameBudget });
+  const overview = new Overview({ frameBudgetNs: settings.frameBudget, wasSampled: settings.cpu });
   let lacksSamples = settings.cpu;
   await readTraces([trace], (batch) => {
     overview.add(batch);
