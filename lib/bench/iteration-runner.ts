@@ -2,6 +2,7 @@ import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import type { Mark } from '../model/catalog';
 import { survivesRounding, TO_STOP_ROUNDING } from '../model/rounding';
+import { realHrtimeNs } from '../util/real-clock';
 import { formatDuration } from '../util/text';
 import { checkTracer } from '../tracer/check-tracer';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
@@ -80,9 +81,9 @@ export class IterationRunner {
     let result: Omit<IterationResult, 'marks'>;
     try {
       const coldDevices = coldCache && (await this.#evictCaches(coldCache));
-      const startNs = process.hrtime.bigint();
+      const startNs = realHrtimeNs();
       const batches = await this.#run(iteration);
-      const hostNs = Number(process.hrtime.bigint() - startNs);
+      const hostNs = Number(realHrtimeNs() - startNs);
       result = { batches, coldDevices, gpuNs: busyNs(batches), startNs, hostNs, lost: lostZones(batches) };
     } finally {
       if (teardown) await this.#run(() => runAndSubmitWrites(teardown));

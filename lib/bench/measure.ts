@@ -1,5 +1,6 @@
 import { createSummary } from '../model/summary';
 import { ProgressBar } from '../util/progress-bar';
+import { realNowMs } from '../util/real-clock';
 import { printable } from '../util/text';
 import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
@@ -56,9 +57,9 @@ async function sample(
   };
 
   await round();
-  const startMs = performance.now();
+  const startMs = realNowMs();
   const nowMs = (): number => {
-    const now = performance.now();
+    const now = realNowMs();
     bar.update((now - startMs) / settings.maxTimeMs);
     return now;
   };
@@ -83,10 +84,10 @@ async function measureZones(
   // has the previous detail.
   await runner.runIteration(iteration, steps);
   const summary = createSummary(['name']);
-  const endMs = performance.now() + maxTimeMs / 20;
+  const endMs = realNowMs() + maxTimeMs / 20;
   let zoneIterations = 0;
   do for (const batch of (await runner.runIteration(iteration, steps)).batches) summary.add(batch);
-  while (++zoneIterations < ZONE_ITERATIONS && performance.now() < endMs);
+  while (++zoneIterations < ZONE_ITERATIONS && realNowMs() < endMs);
   return { zones: summary.rows(), zoneIterations };
 }
 

@@ -2,6 +2,7 @@
 
 import { invalid } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
+import { realNowMs } from '../util/real-clock';
 import type { GpuTracer } from '../tracer/types';
 import { checkTracer } from '../tracer/check-tracer';
 import { devicesOf } from './devices-of';
@@ -83,8 +84,8 @@ class Probe {
 
     // A disturbance only ever adds time, so the fastest run is the nearest to the peak.
     let fastestNs = Infinity;
-    const endMs = performance.now() + RUN_MS;
-    for (let runs = 0; runs < MIN_RUNS || performance.now() < endMs; runs++)
+    const endMs = realNowMs() + RUN_MS;
+    for (let runs = 0; runs < MIN_RUNS || realNowMs() < endMs; runs++)
       fastestNs = Math.min(fastestNs, await time(size));
     return size / fastestNs;
   }

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Catalog, CounterInfo } from '../model/catalog';
+import { realHrtimeNs, sleepSync } from '../util/real-clock';
 import type { IterationResult, IterationRunner } from './iteration-runner';
 import type { SampleSeries } from './sample-series';
 
@@ -52,7 +52,7 @@ export class ThrottlingLog {
    */
   async waitForReading(runner: IterationRunner, all: readonly SampleSeries[]): Promise<void> {
     if (!this.#catalog) return;
-    const endNs = Number(process.hrtime.bigint() - this.#catalog.originNs);
+    const endNs = Number(realHrtimeNs() - this.#catalog.originNs);
     const devices = this.#catalog.counters
       .filter(
         ({ name, device }) => name === 'throttling' && all.some((each) => each.devices.has(device.name)),
@@ -60,7 +60,7 @@ export class ThrottlingLog {
       .map(({ device }) => device.name);
     const isBehind = (device: string): boolean => (this.#lastReadNs.get(device) ?? -Infinity) < endNs;
     for (let polls = 0; polls < MAX_POLLS && devices.some(isBehind); polls++)
-      this.add(await runner.runIteration(() => sleep(POLL_MS)));
+      this.add(await runner.runIteration(() => sleepSync(POLL_MS)));
   }
 
   /**

@@ -1,4 +1,5 @@
 import { displayWidth } from './display-width';
+import { realNowMs } from './real-clock';
 import { writeStderr } from './write';
 
 /** Work that ends sooner than this shows no bar. */
@@ -10,7 +11,7 @@ const CLEAR_LINE = '\r\x1b[K';
 /** A progress bar on stderr, if that is a terminal. */
 export class ProgressBar {
   readonly #enabled: boolean;
-  #nextDrawMs = performance.now() + DELAY_MS;
+  #nextDrawMs = realNowMs() + DELAY_MS;
   #shown = false;
 
   constructor(
@@ -25,8 +26,8 @@ export class ProgressBar {
    * length, nothing is drawn.
    */
   update(share: number): void {
-    if (!this.#enabled || !Number.isFinite(share) || performance.now() < this.#nextDrawMs) return;
-    this.#nextDrawMs = performance.now() + REDRAW_MS;
+    if (!this.#enabled || !Number.isFinite(share) || realNowMs() < this.#nextDrawMs) return;
+    this.#nextDrawMs = realNowMs() + REDRAW_MS;
     const done = Math.min(share, 1);
     const width = Math.max(
       0,

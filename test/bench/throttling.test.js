@@ -27,7 +27,8 @@ function measureThrottled(from, to) {
 
       // The first two calls warm up. This clock ends the warm-up after them, and the run after the last sample.
       let sample = -3;
-      performance.now = () => (sample < -1 ? 0 : sample < SAMPLES - 1 ? 400 : 1000);
+      require('../../dist/util/real-clock').realNowMs = () =>
+        sample < -1 ? 0 : sample < SAMPLES - 1 ? 400 : 1000;
       const iteration = async () => {
         sample++;
         if (sample === from - 1) await read(0);

@@ -1,3 +1,4 @@
+import { realNowMs } from '../../util/real-clock';
 import type { GpuTracer } from '../../tracer/types';
 import type { IterationOptions } from '../types';
 import { gpuTimeOfCall } from './gpu-time-of-call';
@@ -39,7 +40,7 @@ export function gpuTimed(
 ): () => Promise<{ overriddenDuration: number }> {
   const run = gpuTimeOfCall(tracer, iteration, options);
   return async () => {
-    const startMs = performance.now();
+    const startMs = realNowMs();
     let gpuMs = (await run()) / 1e6;
     unread.offered();
     return {
@@ -51,7 +52,7 @@ export function gpuTimed(
         gpuMs = ms;
       },
       // tinybench counts this towards its time limit. Counting the GPU time would make a short kernel run for minutes.
-      overriddenIterationCost: performance.now() - startMs,
+      overriddenIterationCost: realNowMs() - startMs,
     };
   };
 }
