@@ -39,8 +39,11 @@ test('works in a worker', async () => {
   expect(named(run)).toEqual(runs(3));
 });
 
-test('stops profiling when a second thread comes, because their runs would throw', async () => {
-  const run = await traceProgram(program('threads'));
+test.each([
+  ['a second thread', 'threads'],
+  ['a Worker with an env of its own', 'ownEnv'],
+])('stops profiling when %s comes, because their runs would throw', async (_, way) => {
+  const run = await traceProgram(program(way));
   expect(run.status).toBe(0);
   expect(run.stdout.trim().split('\n')).toHaveLength(62);
   expect(run.notes).toContainEqual(expect.stringContaining('several threads use it'));
@@ -68,6 +71,7 @@ test("leaves the program's own profile as it would be, and uses it", async () =>
     notes: [],
     files: [TRACE, expect.stringMatching(/^own_.*\.json$/)],
   });
+  expect(run.stderr).not.toContain('the tracer had onnxruntime profile');
   expect(fs.readFileSync(path.join(run.cwd, run.files[1]), 'utf8').match(/"model_run"/g)).toHaveLength(2);
   expect(named(run)).toEqual(runs(3));
 });
@@ -77,6 +81,7 @@ test('names the runs after the profile that repeat one in it, and no others', as
   expect(named(run)).toEqual(runs(40));
   expect(run.notes).toEqual([expect.stringMatching(/in 1 of 41 runs, because only the first runs/)]);
   expect(run.zones.filter(({ name }) => name === 'copyQueryResults')).toHaveLength(32);
+  expect(run.stderr).toContain('the tracer had onnxruntime profile 32 of its 41 runs');
 });
 
 test('names the runs after a delay', async () => {
@@ -119,4 +124,18 @@ test('a changed library costs the names and nothing else', async () => {
   expect(run.notes).toEqual([expect.stringMatching(/onnxruntime .* no method endProfiling\(\)/)]);
   expect(run.labels.length).toBeGreaterThanOrEqual(8);
   expect(named(run)).toEqual([]);
+});
+
+test.each([
+  ['darwin', 'on macOS that uses Metal'],
+  ['win32', 'on Windows that uses Direct3D 12'],
+])('on %s it takes no profile, and says why', async (platform, reason) => {
+  const run = await traceProgram(program('elsewhere', platform));
+  expect(run).toMatchObject({ status: 0, notes: [expect.stringContaining(reason)] });
+  expect(run.zones.map(({ name }) => name)).not.toContain('copyQueryResults');
+});
+
+test('without the layer it takes no profile, and says why', async () => {
+  const run = await traceProgram(['onnxruntime.mjs'], { flags: ['--api', 'webgpu'] });
+  expect(run).toMatchObject({ status: 0, notes: [expect.stringContaining('seen only through Vulkan')] });
 });

@@ -4,7 +4,7 @@ const { condaLavapipe } = require('../support/drivers');
 const { runNode } = require('../support/process');
 const { newFolder, traceRun } = require('../support/run/run');
 
-const programPath = (file) => path.join(__dirname, 'programs', file);
+const programPath = (file) => path.resolve(__dirname, 'programs', file);
 
 /** Each zone of this kind, with the name of the innermost label around it as `label`. */
 function withLabels(zones, kind) {

@@ -28,3 +28,20 @@ test('a changed library costs the names and nothing else', async () => {
   expect(run.labels).toHaveLength(9);
   expect(run.labels.join()).not.toMatch(/floor|Mesh/);
 });
+
+test("names the objects beside the program's own developer tools, which get their events", async () => {
+  const run = await traceProgram(['three-tools.mjs', 'assigned'], AT_DRAW);
+  expect(run).toMatchObject({ status: 0, notes: [], top: 'floor (ripples)' });
+  expect(run.stdout).toBe(`${plain.stdout}renderers: 1, keys: 0\n`);
+});
+
+test('says so if those tools were put in place unnoticed', async () => {
+  const run = await traceProgram(['three-tools.mjs', 'defined'], AT_DRAW);
+  expect(run.stdout).toBe(`${plain.stdout}renderers: 1, keys: 0\n`);
+  expect(run.notes).toEqual([expect.stringMatching(/three\.js .* replaced __THREE_DEVTOOLS__/)]);
+});
+
+test('names the dispatch of a compute node', async () => {
+  const run = await traceProgram(['three.mjs'], { ...AT_DRAW, kind: 'dispatch', env: { COMPUTE: '1' } });
+  expect(run).toMatchObject({ ...plain, notes: [], labels: ['count_up'] });
+});

@@ -30,45 +30,61 @@ function attempt(fail: Fail, hook: () => void): void {
 }
 
 /** Defines a hidden global that reads as `get()`. An assignment makes it an ordinary one, and calls `assigned`. */
-function watchGlobal(name: string, get: () => unknown, assigned?: () => void): void {
+function watchGlobal(name: string, get: () => unknown, assigned: (value: unknown) => void): void {
   if (name in globalThis) return;
   Object.defineProperty(globalThis, name, {
     configurable: true,
     get,
     set(this: object, value: unknown) {
       Object.defineProperty(this, name, { value, configurable: true, enumerable: true, writable: true });
-      assigned?.();
+      assigned(value);
     },
   });
 }
 
 /** The core of TensorFlow.js puts its engine in a global as it loads. */
 function watchTfjs(fail: Fail): void {
-  const hook = (): void => (require('./tfjs') as typeof import('./tfjs')).labelLayers(fail);
+  const tfjs = () => require('./tfjs') as typeof import('./tfjs');
   watchGlobal(
     '_tfengine',
     () => undefined,
-    () => attempt(fail, hook),
+    (engine) => attempt(fail, () => tfjs().labelModels(engine, fail)),
   );
 }
 
 /** three.js announces each renderer to the global of its developer tools, if there is one. */
 function watchThree(fail: Fail): void {
-  let tools: EventTarget | undefined;
-  watchGlobal('__THREE_DEVTOOLS__', () => {
-    attempt(fail, () => (tools ??= (require('./three') as typeof import('./three')).developerTools(fail)));
+  const [name, three] = ['__THREE_DEVTOOLS__', () => require('./three') as typeof import('./three')];
+  let tools: unknown;
+  const adopt = (own: unknown): void => {
+    if (own !== tools) attempt(fail, () => three().listenTo((tools = own), fail));
+  };
+  const ours = (): unknown => {
+    attempt(fail, () => (tools ??= three().developerTools(fail)));
     return tools;
+  };
+  if (name in globalThis) adopt(Reflect.get(globalThis, name));
+  else watchGlobal(name, ours, adopt);
+  // Nothing tells of a global that is defined anew, or assigned a second time.
+  process.on('exit', () => {
+    const isOurs = Object.getOwnPropertyDescriptor(globalThis, name)?.get === ours;
+    if (!isOurs && Reflect.get(globalThis, name) !== tools)
+      fail(
+        `the program replaced ${name} in a way that cannot be noticed. Assign it once, before three.js is used`,
+      );
   });
 }
 
-function watchOnnxruntime(fail: Fail): void {
+/** From now on, this thread's sessions of onnxruntime are profiled. `variables` are those of `run`. */
+export function labelOnnxruntime(note: Note, variables: NodeJS.ProcessEnv): void {
+  const fail = failure('The operators of onnxruntime', note);
   const dlopen = process.dlopen.bind(process);
   const watching: typeof dlopen = (...args) => {
     dlopen(...args);
     if (!/onnxruntime_binding\.node$/.test(args[1])) return;
     const { exports } = args[0] as { exports: Record<string, unknown> };
     attempt(fail, () =>
-      (require('./onnxruntime') as typeof import('./onnxruntime')).profileSessions(exports, fail),
+      (require('./onnxruntime') as typeof import('./onnxruntime')).profileSessions(exports, variables, fail),
     );
   };
   Reflect.set(process, 'dlopen', watching);
@@ -77,7 +93,7 @@ function watchOnnxruntime(fail: Fail): void {
 /** From now on, the GPU work of the libraries that this thread loads is labelled with their layers. */
 export function labelLibraries(note: Note): void {
   watchTfjs(failure('The layers of TensorFlow.js', note));
-  watchOnnxruntime(failure('The operators of onnxruntime', note));
+  labelOnnxruntime(note, process.env);
   // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
   if (process.env.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
 }

@@ -14,6 +14,8 @@ export interface LoggedRun {
   endNs: string;
   /** Whether the profile holds this run. */
   profiled: boolean;
+  /** Whether that profile is one that only the tracer wanted. */
+  slowed?: boolean;
   /** Runs whose inputs have the same shapes have the same number. It is missing if no profiled run had these shapes. */
   shapes?: number;
 }

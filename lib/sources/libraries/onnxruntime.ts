@@ -5,6 +5,7 @@
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { realHrtimeNs } from '../../util/real-clock';
 import type { Fail } from './index';
 import { LOG_SUFFIX, type LoggedRun, OPERATORS_VARIABLE } from './onnxruntime-log';
 import { ThreadClaim } from './onnxruntime-threads';
@@ -34,8 +35,20 @@ const usesWebgpu = (options?: Options): boolean =>
   Array.isArray(options?.executionProviders) &&
   options.executionProviders.some((each) => (typeof each === 'string' ? each : each?.name) === 'webgpu');
 
+/** Why the trace cannot hold onnxruntime's WebGPU work, if it cannot. */
+function whyUnseen({ GPU_TRACER_RUN_API = '' }: NodeJS.ProcessEnv): string | undefined {
+  const what = 'its work is not traced. It has a WebGPU of its own, which is seen only through Vulkan';
+  if (process.platform === 'darwin') return `${what}, and on macOS that uses Metal`;
+  if (process.platform === 'win32') return `${what}, and on Windows that uses Direct3D 12`;
+  return GPU_TRACER_RUN_API.includes('vulkan') ? undefined : `${what}. Use --api auto`;
+}
+
 /** Replaces the class of sessions among the exports of the addon. Its methods are read-only, so it is extended. */
-export function profileSessions(addon: Record<string, unknown>, fail: Fail): void {
+export function profileSessions(
+  addon: Record<string, unknown>,
+  variables: NodeJS.ProcessEnv,
+  fail: Fail,
+): void {
   const Base = addon.InferenceSession as typeof Native | undefined;
   const missing = METHODS.find((name) => typeof Base?.prototype?.[name] !== 'function');
   if (missing) throw new Error(`a session has no method ${missing}() in this version`);
@@ -67,14 +80,14 @@ export function profileSessions(addon: Record<string, unknown>, fail: Fail): voi
       if (!this.#stem) return super.run(...args);
       const isClaimed = this.#profiler === 'tracer';
       if (isClaimed) this.#claimRun();
-      const startNs = process.hrtime.bigint();
+      const startNs = realHrtimeNs();
       try {
         const result = super.run(...args);
         if (result instanceof Promise) this.#giveUp('a session runs asynchronously in this version');
         return result;
       } finally {
         if (isClaimed) claim!.endRun();
-        if (this.#stem) this.#log(startNs, process.hrtime.bigint(), args[0]);
+        if (this.#stem) this.#log(startNs, realHrtimeNs(), args[0]);
       }
     }
 
@@ -94,7 +107,9 @@ export function profileSessions(addon: Record<string, unknown>, fail: Fail): voi
 
     /** Returns the options with which to load the model. */
     #watch(options: Options): Options {
-      const folder = process.env[OPERATORS_VARIABLE];
+      const unseen = whyUnseen(variables);
+      if (unseen) throw new Error(unseen);
+      const folder = variables[OPERATORS_VARIABLE];
       if (!folder) throw new Error('that needs --detail dispatch or draw, and a temporary folder');
       // Bun's hrtime counts from the start of the process, so its runs could not be found in the trace.
       if (process.versions.bun) throw new Error('that needs Node, and this is Bun');
@@ -125,11 +140,18 @@ export function profileSessions(addon: Record<string, unknown>, fail: Fail): voi
     #log(startNs: bigint, endNs: bigint, feeds: unknown): void {
       try {
         const profiled = this.#profiler !== undefined;
+        const slowed = this.#profiler === 'tracer';
         const inputs = Object.entries((feeds ?? {}) as Record<string, { dims?: number[] } | undefined>);
         const key = inputs.map(([name, tensor]) => `${name}:${tensor?.dims?.join()}`).join();
         if (profiled && !this.#shapes.has(key)) this.#shapes.set(key, this.#shapes.size);
         const times = { startNs: `${startNs}`, endNs: `${endNs}` };
-        const run: LoggedRun = { pid: process.pid, ...times, profiled, shapes: this.#shapes.get(key) };
+        const run: LoggedRun = {
+          pid: process.pid,
+          ...times,
+          profiled,
+          slowed,
+          shapes: this.#shapes.get(key),
+        };
         appendFileSync(this.#stem + LOG_SUFFIX, `${JSON.stringify(run)}\n`);
         if (++this.#runs === PROFILED_RUNS && this.#profiler === 'tracer') this.#writeProfile();
       } catch (error) {

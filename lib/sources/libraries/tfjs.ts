@@ -1,67 +1,39 @@
-// Labels the WebGPU work of a TensorFlow.js model with its layers. A layer's call() encodes its work before it returns.
+// Finds the classes of TensorFlow.js's two kinds of model, wherever the program has them from.
 
 import Module from 'node:module';
-import { inLayer } from '../webgpu/layer-name';
+import { captureStack } from '../../util/capture-stack';
 import type { Fail } from './index';
-import { type Method, wrapMethod } from './wrap-method';
+import { labelGraphModels, labelNodes } from './tfjs-graph';
+import { labelGradients, labelLayers } from './tfjs-layers';
+import { holderOf, wrapMethod } from './wrap-method';
 
-interface Layer {
-  name?: unknown;
-  /** Only a model has these. A model can be a layer of another. */
-  layers?: unknown;
-}
-
-/** The package's CommonJS builds. Node gives one of these to ES modules too. */
+/** The packages' CommonJS builds. Node gives one of these to ES modules too. */
+const CORE_FILE = /[\\/]tfjs-core[\\/]dist[\\/]tf-core[^\\/]*\.js$/;
 const LAYERS_FILE = /[\\/]tfjs-layers[\\/]dist[\\/]tf-layers[^\\/]*\.js$/;
+const CONVERTER_FILE = /[\\/]tfjs-converter[\\/]dist[\\/]tf-converter[^\\/]*\.js$/;
 
-/** The layers that name their work. The parts of a layer, such as an RNN's cell, are never applied, so are not here. */
-const known = new WeakSet<Layer>();
-
-const labelledCall = (call: Method<Layer>): Method<Layer> =>
-  function (...args) {
-    if (!known.has(this)) return call.apply(this, args);
-    return inLayer(this.name as string, () => call.apply(this, args));
-  };
-
-/** Each class has a call() of its own, and a model inside another calls those of its layers without apply(). */
-function addLayer(layer: Layer): void {
-  if (known.has(layer)) return;
-  if (typeof layer.name !== 'string') throw new Error('a layer has no name in this version');
-  wrapMethod(layer, 'a layer', 'call', labelledCall);
-  known.add(layer);
-  if (Array.isArray(layer.layers)) (layer.layers as Layer[]).forEach(addLayer);
+interface Exports {
+  layers?: { Layer?: { prototype: unknown } };
+  GraphModel?: { prototype: unknown };
 }
 
 function hookPackage(loaded: NodeJS.Module | undefined, fail: Fail): void {
-  if (!loaded?.loaded || !LAYERS_FILE.test(loaded.filename)) return;
+  if (!loaded?.loaded) return;
   try {
-    const exports = loaded.exports as { layers?: { Layer?: { prototype: unknown } } };
-    wrapMethod<Layer>(
-      exports.layers?.Layer?.prototype,
-      'tf.layers.Layer',
-      'apply',
-      (apply) =>
-        function (...args) {
-          try {
-            addLayer(this);
-          } catch (error) {
-            fail(error);
-          }
-          return apply.apply(this, args);
-        },
-    );
+    const exports = loaded.exports as Exports;
+    if (LAYERS_FILE.test(loaded.filename)) labelLayers(exports.layers?.Layer?.prototype, fail);
+    if (CONVERTER_FILE.test(loaded.filename)) labelGraphModels(exports.GraphModel?.prototype, fail);
   } catch (error) {
     fail(error);
   }
 }
 
-/** Call this while the core of TensorFlow.js loads. */
-export function labelLayers(fail: Fail): void {
-  // Bun's module loader has no method to wrap.
-  if (process.versions.bun) throw new Error('that needs Node, and this is Bun');
-  // The layers package may be what is loading the core. It will have finished before any WebGPU work is encoded,
-  // because that backend starts asynchronously.
-  queueMicrotask(() => Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)));
+function watchPackages(fail: Fail): void {
+  // One of them may be what is loading the core. It will have finished before any WebGPU work is encoded, because that
+  // backend starts asynchronously.
+  void Promise.resolve().then(() =>
+    Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)),
+  );
   wrapMethod<NodeJS.Module>(
     Module.prototype,
     "Node's module loader",
@@ -73,4 +45,35 @@ export function labelLayers(fail: Fail): void {
         return result;
       },
   );
+}
+
+/** Calls `found` with the first object whose constructor assigns this field. Until then, every object inherits a setter. */
+function watchField(name: string, fail: Fail, found: (instance: object) => void): void {
+  Object.defineProperty(Object.prototype, name, {
+    configurable: true,
+    set(this: object, value: unknown) {
+      Reflect.deleteProperty(Object.prototype, name);
+      Reflect.set(this, name, value);
+      try {
+        found(this);
+      } catch (error) {
+        fail(error);
+      }
+    },
+  });
+}
+
+/** A bundle exports nothing, and registers its classes nowhere. But minifiers keep the names of fields. */
+function watchConstructors(fail: Fail): void {
+  watchField('_addedWeightNames', fail, (layer) => labelLayers(holderOf(layer, 'setCallHook'), fail));
+  watchField('parseNodeNameCache', fail, (executor) => labelNodes(executor, fail));
+}
+
+/** Call this while the core of TensorFlow.js loads, when it has just made its engine. */
+export function labelModels(engine: unknown, fail: Fail): void {
+  const isPackage = captureStack(labelModels, 8).some((site) => CORE_FILE.test(site.getFileName() ?? ''));
+  // Bun's module loader has no method to wrap.
+  if (isPackage && !process.versions.bun) watchPackages(fail);
+  else watchConstructors(fail);
+  labelGradients(engine);
 }

@@ -1,4 +1,4 @@
-// Labels each draw of three.js's WebGPURenderer with its object and material.
+// Labels each draw of three.js's WebGPURenderer with its object and material, and each dispatch with its node.
 
 import { inLayer } from '../webgpu/layer-name';
 import type { Fail } from './index';
@@ -16,36 +16,64 @@ function nameOf(part: Named | undefined): string {
   return name;
 }
 
-function labelledDraw(draw: Method<unknown>, fail: Fail): Method<unknown> {
-  return function (...args) {
-    let label = '';
-    try {
-      // In a shadow map, the material is the one that replaces the object's own.
-      const { object, material } = args[0] as { object?: Named; material?: Named };
-      label = `${nameOf(object)} (${nameOf(material)})`;
-    } catch (error) {
-      fail(error);
-    }
-    return inLayer(label, () => draw.apply(this, args));
-  };
+function drawLabel([renderObject]: unknown[]): string {
+  // In a shadow map, the material is the one that replaces the object's own.
+  const { object, material } = renderObject as { object?: Named; material?: Named };
+  return `${nameOf(object)} (${nameOf(material)})`;
 }
 
-/** The value for `__THREE_DEVTOOLS__`. Throws where three.js itself would throw on finding one. */
+function computeLabel([, node]: unknown[]): string {
+  const { name } = node as Named;
+  return typeof name === 'string' && name ? name : 'ComputeNode';
+}
+
+const labelled =
+  (labelOf: (args: unknown[]) => string, fail: Fail) =>
+  (encode: Method<unknown>): Method<unknown> =>
+    function (...args) {
+      let label = '';
+      try {
+        label = labelOf(args);
+      } catch (error) {
+        fail(error);
+      }
+      return inLayer(label, () => encode.apply(this, args));
+    };
+
+/** Takes each event for the developer tools. Scenes, loaders and the WebGLRenderer are announced too. */
+function observe(event: unknown, fail: Fail): void {
+  try {
+    const { detail } = (event ?? {}) as { detail?: { isWebGPURenderer?: boolean; backend?: unknown } };
+    if (!detail?.isWebGPURenderer && !detail?.backend) return;
+    wrapMethod(detail.backend, "the renderer's backend", 'draw', labelled(drawLabel, fail));
+    wrapMethod(detail.backend, "the renderer's backend", 'compute', labelled(computeLabel, fail));
+  } catch (error) {
+    fail(error);
+  }
+}
+
+/** Has the value of `__THREE_DEVTOOLS__` show us its events. Its class, which may be EventTarget, is left alone. */
+export function listenTo(tools: unknown, fail: Fail): void {
+  const dispatch = (tools as { dispatchEvent?: Method<unknown> } | undefined)?.dispatchEvent;
+  if (typeof dispatch !== 'function') throw new Error("the program's __THREE_DEVTOOLS__ takes no events");
+  const value: Method<unknown> = function (...args) {
+    observe(args[0], fail);
+    return dispatch.apply(this, args);
+  };
+  Object.defineProperty(tools, 'dispatchEvent', { value, configurable: true, writable: true });
+}
+
+/** A value for `__THREE_DEVTOOLS__`. Throws where three.js itself would throw on finding one. */
 export function developerTools(fail: Fail): EventTarget {
   if (!('CustomEvent' in globalThis)) throw new Error('this process has no global CustomEvent');
   const tools = new EventTarget();
   // A program may have replaced CustomEvent by that of a DOM library, whose events Node's own method would refuse.
   const dispatch = tools.dispatchEvent.bind(tools);
   tools.dispatchEvent = (event) => {
+    observe(event, fail);
     try {
-      // Scenes, loaders and the WebGLRenderer are announced too.
-      const { detail } = event as { detail?: { isWebGPURenderer?: boolean; backend?: unknown } };
-      if (detail?.isWebGPURenderer || detail?.backend) {
-        wrapMethod(detail.backend, "the renderer's backend", 'draw', (draw) => labelledDraw(draw, fail));
-      }
       return dispatch(event);
-    } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'ERR_INVALID_ARG_TYPE') fail(error);
+    } catch {
       return true;
     }
   };

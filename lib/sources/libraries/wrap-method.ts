@@ -2,6 +2,13 @@ export type Method<This> = (this: This, ...args: unknown[]) => unknown;
 
 const wrappers = new WeakSet<object>();
 
+/** The object or prototype that defines a property of `object`. */
+export function holderOf(object: unknown, name: string): object | null | undefined {
+  let holder = object as object | null | undefined;
+  while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder) as object | null;
+  return holder;
+}
+
 /**
  * Replaces a method of `object` where it is defined, which is usually on a prototype, unless that has been done. Throws
  * if there is no such method. `owner` is what the error calls the object.
@@ -12,8 +19,7 @@ export function wrapMethod<This>(
   name: string,
   wrap: (original: Method<This>) => Method<This>,
 ): void {
-  let holder = object as object | null | undefined;
-  while (holder && !Object.hasOwn(holder, name)) holder = Object.getPrototypeOf(holder) as object | null;
+  const holder = holderOf(object, name);
   const original: unknown = holder && Object.getOwnPropertyDescriptor(holder, name)?.value;
   if (typeof original !== 'function') throw new Error(`${owner} has no method ${name}() in this version`);
   if (wrappers.has(original)) return;

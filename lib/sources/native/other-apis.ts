@@ -6,6 +6,12 @@ const OTHER_APIS: [library: RegExp, explanation: string][] = [
     "The program loaded HIP, which gpu-tracer does not trace. Choose Vulkan as its GPU library's backend, or use AMD's rocprofv3.",
   ],
   [
+    // These are its libraries for macOS and Windows. The advice about Metal would not help it.
+    /[\\/](libonnxruntime[\d.]*\.dylib|onnxruntime\.dll)$/im,
+    'The program loaded onnxruntime, which on macOS and Windows has no execution provider that uses Vulkan. Its WebGPU ' +
+      "is its own, on Metal or Direct3D 12, so gpu-tracer cannot see its work. Use onnxruntime's option enableProfiling.",
+  ],
+  [
     // Metal's own framework is in nearly every process. A GPU's driver is loaded only with a device.
     /\/(AGXMetal|\w+MTLDriver|AppleParavirtGPUMetal)[^/]*$/m,
     'The program used Metal, which gpu-tracer traces only through WebGPU or MoltenVK. Choose one of those as its GPU ' +

@@ -13,6 +13,7 @@ function libraryCalled(name) {
 
 const HIP = ['libamdhip64.so.6', /loaded HIP, which gpu-tracer does not trace. Choose Vulkan/];
 const METAL = ['AGXMetalG13X', /used Metal, which gpu-tracer traces only through WebGPU or MoltenVK/];
+const ONNXRUNTIME = ['libonnxruntime.1.dylib', /loaded onnxruntime, which on macOS and Windows has no/];
 
 test('run finds HIP in a program of any language', async () => {
   const run = await traceRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'sleep', '3']);
@@ -37,7 +38,7 @@ test('where there is no /proc, a Node process finds Metal itself when it exits',
   expect((await run.read()).warnings).toEqual([expect.stringMatching(METAL[1])]);
 });
 
-test.each([HIP, METAL])('a tracer finds %s in its process', async (name, explanation) => {
+test.each([HIP, METAL, ONNXRUNTIME])('a tracer finds %s in its process', async (name, explanation) => {
   const warnings = async ({ require, product }, library) => {
     const tracer = product.createGpuTracer();
     globalThis.library = require('koffi').load(library);

@@ -67,11 +67,16 @@ const WAYS = {
   async worker() {
     await once(new Worker(__filename, { workerData: 'plain' }), 'exit');
   },
-  async threads() {
+  async threads(options) {
     const { infer } = await open({ prefix: 'main/' });
     await infer(2);
-    const ended = once(new Worker(__filename, { workerData: 'many' }), 'exit');
+    const ended = once(new Worker(__filename, { workerData: 'many', ...options }), 'exit');
     await Promise.all([ended, WAYS.many()]);
+  },
+  ownEnv: () => WAYS.threads({ env: {} }),
+  async elsewhere() {
+    Object.defineProperty(process, 'platform', { value: process.argv[3] });
+    await (await open()).infer(2);
   },
   async many() {
     await (await open({ width: 512 })).infer(30);

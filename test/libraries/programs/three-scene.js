@@ -38,6 +38,13 @@ module.exports = async function render(THREE) {
   camera.position.set(0, 9, 1);
   camera.lookAt(0, 0, 0);
 
+  if (process.env.COMPUTE) {
+    const { instancedArray, instanceIndex } = THREE.TSL;
+    const numbers = instancedArray(64, 'uint');
+    const fill = Fn(() => void numbers.element(instanceIndex).assign(instanceIndex));
+    renderer.compute(fill().compute(64).setName('count_up'));
+  }
+
   const target = new THREE.RenderTarget(SIZE, SIZE);
   renderer.setRenderTarget(target);
   for (let frame = 0; frame < 3; frame++) {

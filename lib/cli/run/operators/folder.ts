@@ -5,15 +5,17 @@ import { DETAILS } from '../../../format/records';
 import { OPERATORS_VARIABLE } from '../../../sources/libraries/onnxruntime-log';
 import { messageOf } from '../../../util/errors';
 import type { RunSettings } from '../../settings/table';
+import { apisOf } from '../environment';
 
 /** The temporary folder in which the command's sessions of onnxruntime leave their profiles. */
 export class OperatorFolder {
   #path = '';
 
   /** Makes the folder if these settings can use it, and returns the variable that tells the command. */
-  create({ detail, names }: RunSettings): NodeJS.ProcessEnv {
+  create({ api, detail, names }: RunSettings): NodeJS.ProcessEnv {
     try {
-      if (names && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) {
+      const seesOnnxruntime = process.platform === 'linux' && apisOf({ api }).includes('vulkan');
+      if (seesOnnxruntime && names && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) {
         this.#path = mkdtempSync(join(resolve(tmpdir()), 'gpu-tracer-operators-'));
       }
     } catch {

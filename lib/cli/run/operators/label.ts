@@ -49,6 +49,18 @@ function warningsFor(sessions: Session[]): string[] {
   );
 }
 
+/** The profile is the only source of the names, and its cost cannot be told from the work of a run. */
+function warnOfProfile(runs: Run[]): string[] {
+  const traced = runs.filter(({ kernels }) => kernels.length > 0);
+  const slowed = traced.filter((run) => run.slowed).length;
+  if (slowed === 0) return [];
+  return [
+    `To name its operators, the tracer had onnxruntime profile ${slowed} of its ${traced.length} runs. Those take ` +
+      "longer on the host, and each copyQueryResults and the work after it in its submit are the profile's. Judge " +
+      'speed by later runs, or with --no-names.',
+  ];
+}
+
 /** `folder` holds the sessions' logs and profiles. Returns warnings about the runs that got no labels. */
 export async function labelOperators(trace: string, folder: string): Promise<string[]> {
   await waitForWriters(trace);
@@ -63,5 +75,5 @@ export async function labelOperators(trace: string, folder: string): Promise<str
   }
   sessions.forEach(matchOperators);
   if (runs.some(({ operators }) => operators?.length)) rewriteTrace(trace, runs, finder.writers, size);
-  return warningsFor(sessions);
+  return [...warningsFor(sessions), ...warnOfProfile(runs)];
 }

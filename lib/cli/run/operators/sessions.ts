@@ -20,7 +20,7 @@ export interface Profile {
   branches: boolean;
 }
 
-export interface Run extends Pick<LoggedRun, 'pid' | 'profiled' | 'shapes'> {
+export interface Run extends Pick<LoggedRun, 'pid' | 'profiled' | 'slowed' | 'shapes'> {
   startNs: bigint;
   endNs: bigint;
   /** For each of its dispatches in the trace, the id of the kernel's name. */
