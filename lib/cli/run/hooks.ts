@@ -68,6 +68,13 @@ if (apis.includes('vulkan')) supportLayer();
 if (apis.includes('webgpu')) useQueries();
 if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', noteOtherApi);
 if (wantsNames) labelLibraries(note);
+if (
+  (env.GPU_TRACER_RUN_CPU === '1' || env.GPU_TRACER_RUN_OPERATORS) &&
+  !process.versions.bun &&
+  !process.versions.deno
+) {
+  (require('./own-env-workers') as typeof import('./own-env-workers')).preloadInOwnEnvWorkers(env);
+}
 if (env.GPU_TRACER_RUN_CPU === '1') {
   (require('./cpu') as typeof import('./cpu')).sampleThisThread(note);
 }
