@@ -1,67 +1,76 @@
 // `run --cpu`, inside each thread of each Node process.
 
+import { join } from 'node:path';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { Activity } from '../../format/records';
 import type { Note } from '../../sources/libraries';
+import type { Addon } from '../../sources/native/addon';
 import { hasNative, loadNative } from '../../sources/native/load';
 import { wrapAtomicsWait } from '../../sources/v8/atomics-wait';
 import { nowNs } from '../../sources/v8/clock';
 import { watchCollections } from '../../sources/v8/collections';
+import { interruptedFile } from '../../sources/v8/interrupted-code';
 import { ProfileWriter } from '../../sources/v8/profile';
+import type { Sampler } from '../../sources/v8/sampler';
+import { watchWorkers } from '../../sources/v8/workers';
 import { requests } from '../../sources/webgpu/requests';
 import { messageOf } from '../../util/errors';
+import { isOwnScript } from '../../util/source-maps/files';
 
-/** A process that is killed loses the samples since they were last written. */
-const MIN_INTERVAL_MS = 1000;
-/** Writing holds the thread up, so it is done seldom enough to take no more than this share of the time. */
-const MAX_WRITING_SHARE = 0.02;
+/** A process that is killed loses the samples since they were last written, which must be less than a second's. */
+const [MIN_INTERVAL_MS, MAX_INTERVAL_MS] = [100, 750];
+/** Writing holds the thread up, so between those limits it is done seldom enough to take this share of the time. */
+const WRITING_SHARE = 0.01;
+/** A Worker that is held up in native code cannot answer. It then loses the samples that it has not written. */
+const MAX_WAIT_MS = 250;
 
-/** The program's tests may replace it by a fake one. */
-const { setTimeout } = globalThis;
+const UTIL_FOLDER = join(__dirname, '../../util');
 
-/** Starts the profiler, and returns a function that puts its samples so far into the trace. */
-function startSampling(): () => void {
-  // A build of Node without the inspector throws here.
-  const { Sampler } = require('../../sources/v8/sampler') as typeof import('../../sources/v8/sampler');
-  const addon = process.env.GPU_TRACER_RUN_API !== 'webgpu' && hasNative() ? loadNative().addon : undefined;
-  const findRecorder = () =>
-    requests.queryRecorder?.() ?? (addon?.activityOf('vulkan-layer').devices ? addon : undefined);
+/** Returns a function that puts the samples so far into the trace. `addon` is given if its sources are in use. */
+function writerOf(sampler: Sampler, addon: Addon | undefined): (isLast: boolean) => void {
+  const hasDevice = (): boolean =>
+    (['vulkan-layer', 'cuda'] as const).some((x) => addon?.activityOf(x).devices);
+  const findRecorder = () => requests.queryRecorder?.() ?? (hasDevice() ? addon : undefined);
   let recorder: ReturnType<typeof findRecorder>;
-  const [sampler, takeCollections] = [new Sampler(), watchCollections()];
+  const takeCollections = watchCollections();
   const addSpan = (name: string, activity: Activity, startNs: number, endNs: number): void =>
     recorder!.addHostSpan(recorder!.internLabel(name), activity, startNs, endNs, 0, 0, 0, false);
   let writer: ProfileWriter | undefined;
-  wrapAtomicsWait();
-  sampler.start();
 
-  return () => {
+  return (isLast) => {
     const fromNs = nowNs();
-    const [samples, collections] = [sampler.stop(), takeCollections()];
+    const samples = sampler.take(isLast);
+    if (!samples) return;
+    const collections = takeCollections();
     // A process such as npm, which only starts others, stays out of the trace.
     recorder ??= findRecorder();
-    if (!recorder) return sampler.start();
+    if (!recorder) return;
     if (!writer) recorder.nameThisThread(isMainThread ? 'main' : `Worker ${threadId}`);
     writer ??= new ProfileWriter(recorder);
-    if (samples) writer.write(samples.profile, samples.offsetUs);
+    writer.write(samples.profile, samples.offsetUs);
     for (const { name, startNs, endNs } of collections) addSpan(name, Activity.Other, startNs, endNs);
-    sampler.start();
     const toNs = nowNs();
+    writer.skipUntil(toNs);
     addSpan('gpu-tracer writes samples', Activity.Tracer, fromNs, toNs);
     recorder.addTracingTime(toNs - fromNs);
   };
 }
 
+/** Whether writing needs the state of the code in this file: that which makes stacks, or a source in TypeScript. */
+function sharesState(file: string | undefined): boolean {
+  if (file === undefined) return true;
+  if (!isOwnScript(file)) return false;
+  return file.startsWith(UTIL_FOLDER) || (!!requests.queryRecorder && !file.endsWith('atomics-wait.js'));
+}
+
 /** From now on, this thread's samples and garbage collections go into the trace, if its process uses a GPU. */
 export function sampleThisThread(note: Note): void {
-  let isBusy = false;
-  /** The main thread may interrupt a Worker that is already writing. After a failure, nothing more is done. */
+  let isOver = false;
   const attempt = (action: () => void): void => {
-    if (isBusy) return;
-    isBusy = true;
     try {
       action();
-      isBusy = false;
     } catch (error) {
+      isOver = true;
       note(`JavaScript is not sampled, because ${messageOf(error)}.`);
     }
   };
@@ -69,16 +78,31 @@ export function sampleThisThread(note: Note): void {
   attempt(() => {
     const { bun, deno } = process.versions;
     if (bun || deno) throw new Error(`--cpu needs Node, and this is ${bun ? 'Bun' : 'Deno'}`);
-    const write = startSampling();
-    const writeAfter = (ms: number): unknown =>
-      setTimeout(() => {
-        const fromNs = nowNs();
-        attempt(write);
-        writeAfter(Math.max(MIN_INTERVAL_MS, (nowNs() - fromNs) / 1e6 / MAX_WRITING_SHARE));
-      }, ms).unref();
-    writeAfter(MIN_INTERVAL_MS);
-    (require('../../sources/v8/workers') as typeof import('../../sources/v8/workers')).writeBeforeEnd(() =>
-      attempt(write),
-    );
+    // A build of Node without the inspector throws here.
+    const { Sampler } = require('../../sources/v8/sampler') as typeof import('../../sources/v8/sampler');
+    const addon = hasNative() ? loadNative().addon : undefined;
+    wrapAtomicsWait();
+    const write = writerOf(new Sampler(), process.env.GPU_TRACER_RUN_API === 'webgpu' ? undefined : addon);
+    const askWorkers = watchWorkers((ids) => addon?.fireTimers(Uint32Array.from(ids), MAX_WAIT_MS));
+    process.on('exit', () => {
+      const hasFailed = isOver;
+      // The timer must not interrupt this.
+      isOver = true;
+      if (!hasFailed) attempt(() => write(true));
+      askWorkers();
+    });
+
+    let lastWriteMs = 0;
+    const onTimer = (isEnding: boolean): number => {
+      if (sharesState(interruptedFile(onTimer))) return 0;
+      const fromNs = nowNs();
+      if (!isOver) attempt(() => write(isEnding));
+      if (isEnding) askWorkers();
+      // A single slow write has read a source map.
+      const usualMs = Math.min(lastWriteMs, (lastWriteMs = (nowNs() - fromNs) / 1e6));
+      return Math.min(MAX_INTERVAL_MS, Math.max(MIN_INTERVAL_MS, usualMs / WRITING_SHARE));
+    };
+    if (addon) addon.startInterruptingTimer(threadId, MIN_INTERVAL_MS, onTimer);
+    else setInterval(() => onTimer(false), MAX_INTERVAL_MS).unref();
   });
 }

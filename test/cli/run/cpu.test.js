@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { readBatches } = require('../../../dist/decode/read-trace');
+const { isSampled } = require('../../../dist/model/host-spans');
 const { ACTIVITY } = require('../../support/outputs/host-trace');
 const { root } = require('../../support/process');
 const { newFolder, traceRun } = require('../../support/run/run');
@@ -23,10 +24,10 @@ function frames(pause) {
 }
 `;
 
-async function trace(body, flags = ['--cpu'], nodeFlags = []) {
+async function trace(body, flags = ['--cpu'], nodeFlags = [], env = {}) {
   const cwd = newFolder();
   fs.writeFileSync(path.join(cwd, 'app.js'), PRELUDE + body);
-  const run = await traceRun([process.execPath, ...nodeFlags, 'app.js'], { flags, cwd });
+  const run = await traceRun([process.execPath, ...nodeFlags, 'app.js'], { flags, cwd, env });
   const spans = [];
   if (!fs.existsSync(run.trace)) return run;
   for await (const { marks } of readBatches(run.trace))
@@ -47,11 +48,85 @@ test.each([
   expect(run.stderr).not.toMatch(/debugger/i);
 });
 
-test('a program that is killed keeps the samples that it has written', async () => {
-  const run = await trace(
-    `frames(crunch); setTimeout(() => setTimeout(() => process.kill(process.pid, 'SIGKILL'), 1000), 1100);`,
-  );
+/** `untilWritten` goes on, without yielding, until samples have made the trace grow a few times. */
+const UNTIL_WRITTEN = `
+  const size = () => require('node:fs').statSync('app.gputrace').size;
+  const untilWritten = (work) => { for (let n = 0, last = size(); n < 3; work()) if (last !== (last = size())) n++; };`;
+
+test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])(
+  'a loop that never yields keeps its samples after %s',
+  async (signal) => {
+    const run = await trace(`${UNTIL_WRITTEN}
+    frames(crunch); untilWritten(crunch); process.kill(process.pid, '${signal}'); for (;;);`);
+    expect(run).toMatchObject({ signal, stdout: '', verdict: CRUNCHING });
+    expect(run.stderr).not.toMatch(/--cpu|debugger/i);
+  },
+);
+
+test('a program that is killed while it sleeps keeps its samples', async () => {
+  const run = await trace(`${UNTIL_WRITTEN}
+    frames(crunch);
+    const before = size();
+    setInterval(() => size() > before + 500 && process.kill(process.pid, 'SIGKILL'), 20);`);
   expect(run).toMatchObject({ signal: 'SIGKILL', verdict: CRUNCHING });
+});
+
+test('a loop that was optimized while it ran keeps its samples after a write', async () => {
+  // The function is called once, so V8 optimizes only its running loop.
+  const { spans } = await trace(`
+    const gpu = new Device();
+    const { prototype } = require(${JSON.stringify(path.join(root, 'dist/sources/v8/profile'))}).ProfileWriter;
+    const { write } = prototype;
+    const counter = new Int32Array(new SharedArrayBuffer(4));
+    prototype.write = function (...args) { write.apply(this, args); Atomics.add(counter, 0, 1); };
+    function hotLoop() {
+      let sum = 0;
+      while (Atomics.load(counter, 0) < 5) for (let i = 0; i < 1e6; i++) sum = (sum + i) % 7;
+      return sum;
+    }
+    hotLoop();
+    gpu.destroy();`);
+  const writes = spans.filter(({ name }) => name.text === 'gpu-tracer writes samples');
+  const late = spans.filter(
+    (span) => isSampled(span) && span.timeNs >= writes[2].endNs && span.endNs <= writes[4].endNs,
+  );
+  const timeOf = (list) => list.reduce((sum, { timeNs, endNs }) => sum + endNs - timeNs, 0);
+  expect(timeOf(late.filter(({ stack }) => stack?.function === 'hotLoop'))).toBeGreaterThan(timeOf(late) / 2);
+});
+
+test('a process that has sent itself a signal, and lives on, keeps its profiler to the end', async () => {
+  const { spans, verdict } = await trace("process.kill(process.pid, 'SIGWINCH'); frames(crunch);");
+  expect(verdict).toMatchObject(CRUNCHING);
+  expect(spans.filter(({ name }) => name.text === 'gpu-tracer writes samples')).toHaveLength(1);
+});
+
+test("writing samples never replaces the program's formatter of stacks", async () => {
+  const run = await trace(`${UNTIL_WRITTEN}
+    Object.defineProperty(Error, 'prepareStackTrace', { set: () => console.log('replaced') });
+    frames(crunch);
+    untilWritten(crunch);`);
+  expect(run).toMatchObject({ status: 0, stdout: '', verdict: CRUNCHING });
+});
+
+test('a termination that comes while samples are written still ends the code that it was meant for', async () => {
+  // Writing asks the formatter of stacks about a script that is not on disk, and this one never returns.
+  const run = await trace(`
+    const gpu = new Device();
+    let asked = false;
+    Error.prepareStackTrace = () => {
+      if (!asked) for (asked = true, require('node:child_process').execSync('kill -INT ' + process.pid); ; );
+    };
+    try {
+      require('node:vm').runInThisContext('for (;;);', { filename: 'endless.ts', breakOnSigint: true });
+    } catch ({ code }) {
+      console.log(asked, code);
+    }
+    frames(crunch);`);
+  expect(run).toMatchObject({
+    status: 0,
+    stdout: 'true ERR_SCRIPT_EXECUTION_INTERRUPTED\n',
+    verdict: CRUNCHING,
+  });
 });
 
 test.each([
@@ -71,6 +146,43 @@ test.each([
   expect(run).toMatchObject({ status: 0, verdict: CRUNCHING, warnings: [] });
   expect(spans.find(({ activity }) => activity === ACTIVITY.submit).thread.name).toBe('Worker 1');
 });
+
+/** The time from the last submit of a Worker to the end of its samples. It is negative if the last ones are lost. */
+function sampledAfterWork(spans) {
+  const submit = spans.findLast(({ activity }) => activity === ACTIVITY.submit);
+  const samples = spans.filter((span) => isSampled(span) && span.thread === submit.thread);
+  return samples.at(-1).endNs - submit.timeNs;
+}
+
+test.each([
+  ['its parent Worker terminates it', 'inner.terminate()', ''],
+  ['its parent Worker is terminated', 'parentPort.postMessage(0)', 'outer.terminate()'],
+])('a Worker keeps its last samples when %s', async (_, inOuter, inMain) => {
+  const { spans, ...run } = await trace(`
+    const { workerData } = require('node:worker_threads');
+    if (isMainThread) {
+      const outer = new Worker(__filename).on('message', () => { ${inMain} });
+    } else if (!workerData) {
+      const inner = new Worker(__filename, { workerData: true }).on('message', () => { ${inOuter} });
+    } else {
+      frames(crunch);
+      parentPort.postMessage(0);
+      crunch(60_000);
+    }`);
+  expect(run).toMatchObject({ status: 0, verdict: CRUNCHING });
+  expect(sampledAfterWork(spans)).toBeGreaterThan(0);
+});
+
+test.each([[{ OWN: '1' }], [{ NODE_OPTIONS: '--no-warnings' }]])(
+  'a Worker with the env %j is sampled, and sees only that',
+  async (env) => {
+    const run = await trace(`
+      if (isMainThread) new Worker(__filename, { env: ${JSON.stringify(env)} });
+      else console.log(JSON.stringify([process.env, require('node:worker_threads').threadId])), frames(crunch);`);
+    expect(run).toMatchObject({ status: 0, verdict: CRUNCHING, warnings: [] });
+    expect(JSON.parse(run.stdout)).toEqual([env, 1]);
+  },
+);
 
 test.each([
   ['Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 30)'],
@@ -112,9 +224,18 @@ test("it prints nothing beside Node's own profiler, and does not mind a fake clo
   expect(fs.readdirSync(run.cwd)).toContainEqual(expect.stringMatching(/\.cpuprofile$/));
 });
 
-test('the summary says so if a program was killed before it wrote any samples', async () => {
-  const run = await trace("frames(crunch); crunch(200); process.kill(process.pid, 'SIGKILL');");
+test('it prints nothing while Node collects coverage', async () => {
+  const run = await trace('frames(crunch);', ['--cpu'], [], { NODE_V8_COVERAGE: newFolder() });
+  expect(run.verdict).toMatchObject(CRUNCHING);
+  expect(run.stderr.trimStart().startsWith(run.verdict.message)).toBe(true);
+});
+
+test('if there are no samples, the summary says so and does not advise the flag that was given', async () => {
+  const child = `delete process.env.NODE_OPTIONS; require('node:child_process').fork(__filename, ['child']);`;
+  const run = await trace(`if (process.argv[2]) frames(crunch); else { ${child} }`);
   expect(run.stderr).toContain('--cpu gave no samples');
+  expect(run.stderr).toContain('The GPU is idle');
+  expect(run.stderr).not.toContain('run --cpu');
 });
 
 test('a process that uses no GPU stays out of the trace', async () => {
