@@ -1,10 +1,20 @@
 // Windows can start only executables. A command such as npm is a .cmd script, which needs cmd.exe and its quoting
 // rules.
 
-import { statSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
 const CMD_SCRIPT = /\.(bat|cmd)$/i;
+
+/** The Store's python and pwsh are links that can be run, but that stat() refuses to follow, with EACCES. */
+function isCommand(path: string): boolean {
+  try {
+    return !lstatSync(path).isDirectory();
+  } catch {
+    // It does not exist, or is in a folder that this user may not read.
+    return false;
+  }
+}
 
 function findCommand(name: string): string | undefined {
   const { PATH = '', PATHEXT = '.COM;.EXE;.BAT;.CMD' } = process.env;
@@ -12,7 +22,7 @@ function findCommand(name: string): string | undefined {
   const suffixes = CMD_SCRIPT.test(name) ? [''] : PATHEXT.split(delimiter).filter(Boolean);
   return folders
     .flatMap((folder) => suffixes.map((suffix) => resolve(folder, name + suffix)))
-    .find((path) => statSync(path, { throwIfNoEntry: false })?.isFile());
+    .find(isCommand);
 }
 
 /**
