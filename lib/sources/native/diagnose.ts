@@ -4,6 +4,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { messageOf } from '../../util/errors';
+import { packageFolder } from '../../util/package-folder';
 import { canTraceCuda } from './cuda';
 import { canNameLayer, layerManifest } from './layer';
 import { loadNative } from './load';
@@ -27,10 +28,17 @@ const PRIVILEGED =
   'The layer cannot load, because the Vulkan loader takes no layer from the environment of a process that runs as ' +
   'administrator, or is setuid or setgid. Run the program without those rights.';
 
-const LOADER_SOURCES: Partial<Record<NodeJS.Platform, string>> = {
-  win32: "it comes with your GPU's driver",
-  darwin: '"brew install vulkan-loader molten-vk", and add its lib folder to DYLD_FALLBACK_LIBRARY_PATH',
-};
+const DYLD = 'DYLD_FALLBACK_LIBRARY_PATH="$(brew --prefix)/lib"';
+
+function whereToGetLoader(): string {
+  if (process.platform === 'win32') return "it comes with your GPU's driver";
+  if (process.platform !== 'darwin') return 'on Debian and Ubuntu, "sudo apt-get install libvulkan1"';
+  return (
+    `"brew install vulkan-loader molten-vk". A program finds it with ${DYLD}, but macOS drops that variable in npx, ` +
+    `npm and every script that starts with #!. So set it right before node. Then gpu-tracer run -- env ${DYLD} node app.js finds it. ` +
+    `Likewise, ${DYLD} node "${join(packageFolder(), 'dist/cli/main.js')}" doctor will check it`
+  );
+}
 
 /** Ends a sentence that says which APIs were not used. */
 export function adviceForUnused(apis: string[]): string {
@@ -38,9 +46,7 @@ export function adviceForUnused(apis: string[]): string {
 }
 
 export function noLoader(cause: string): string {
-  const source =
-    LOADER_SOURCES[process.platform] ?? 'on Debian and Ubuntu, "sudo apt-get install libvulkan1"';
-  return `The Vulkan loader cannot be loaded (${cause}). Install it: ${source}.`;
+  return `The Vulkan loader cannot be loaded (${cause}). Install it: ${whereToGetLoader()}.`;
 }
 
 /** The manifests of the drivers that the loader will try. Only on Linux are they all files in known places. */
