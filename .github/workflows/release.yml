@@ -1,9 +1,9 @@
-# Builds every prebuild, packs them, tries the tarball on each platform, and for a tag publishes it.
+# Runs the checks, builds every prebuild, packs them, tries the tarball on each platform, and for a tag publishes it.
 name: Release
 
 on:
   push:
-    tags: ['v*']
+  pull_request:
   workflow_dispatch:
 
 permissions:
@@ -14,6 +14,22 @@ defaults:
     shell: bash
 
 jobs:
+  checks:
+    runs-on: ubuntu-24.04
+    container:
+      # The checks install Debian's packages. One of them makes a network of its own, which takes these privileges.
+      image: node:20-bookworm
+      options: --init --cap-add SYS_ADMIN --cap-add NET_ADMIN --security-opt seccomp=unconfined --security-opt apparmor=unconfined --shm-size 1g
+    steps:
+      - uses: actions/checkout@v4
+      # The checkout belongs to another user than the container's.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          micromamba-binary-path: /usr/local/bin/micromamba
+          init-shell: none
+      - run: bash .ci/run
+
   prebuild:
     strategy:
       matrix:
@@ -54,6 +70,8 @@ jobs:
           path: prebuilds
           merge-multiple: true
       - run: npm install --no-save --ignore-scripts
+      # npm refuses provenance unless the package names the repository that built it.
+      - run: npm pkg set repository.type=git "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
       - run: node scripts/pack.js
       - uses: actions/upload-artifact@v4
         with:
@@ -70,13 +88,19 @@ jobs:
         node: ['20', latest]
     runs-on: ${{ matrix.os }}
     steps:
+      - uses: actions/checkout@v4
+        with:
+          path: source
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}
       - uses: actions/download-artifact@v4
         with:
           name: tarball
-      - run: npm install --prefix . ./gpu-tracer-*.tgz
+      - name: Install the tarball, and the webgpu package of the examples
+        run: |
+          version=$(node -p "require('./source/examples/package.json').dependencies.webgpu")
+          npm install --prefix . ./gpu-tracer-*.tgz "webgpu@$version"
       - name: Load the addon and the layer
         run: node -e "require('gpu-tracer').createGpuTracer().closeSync()"
       - name: Time work on lavapipe
@@ -85,21 +109,29 @@ jobs:
           sudo apt-get update
           sudo apt-get install -y libvulkan1 mesa-vulkan-drivers
           npx --no gpu-tracer doctor
+      - name: Trace a WebGPU program
+        # A runner with an Intel Mac does not always have a Metal device.
+        continue-on-error: ${{ matrix.os == 'macos-15-intel' }}
+        run: cp source/scripts/try-package.mjs . && node try-package.mjs
 
   publish:
-    needs: try
-    if: github.ref_type == 'tag'
+    needs: [checks, try]
+    if: github.ref_type == 'tag' && startsWith(github.ref_name, 'v')
     runs-on: ubuntu-24.04
     environment: npm
     permissions:
       id-token: write
     steps:
-      # Its npm can publish as a trusted publisher, with no token.
+      # Its npm can publish as a trusted publisher.
       - uses: actions/setup-node@v4
         with:
           node-version: 24
+          registry-url: https://registry.npmjs.org
       - uses: actions/download-artifact@v4
         with:
           name: tarball
       # There is no such file unless the tag names the version in package.json.
-      - run: npm publish "./gpu-tracer-${GITHUB_REF_NAME#v}.tgz"
+      - run: npm publish --provenance --access public "./gpu-tracer-${GITHUB_REF_NAME#v}.tgz"
+        env:
+          # Only a package that exists can have a trusted publisher, so the first version needs a token.
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
