@@ -18,7 +18,7 @@ test('the verdict names the function that kept the GPU waiting', async () => {
   const run = await traceProgram(launchAndPause, { env: standIn(), flags: ['--cpu'] });
   const { findings } = await run.report();
   expect(run).toMatchObject({ status: 0, warnings: [] });
-  expect(findings[0]).toMatchObject({
+  expect(findings.find(({ type }) => type === 'verdict')).toMatchObject({
     cause: 'javascript',
     message: expect.stringContaining('prepareBatch'),
   });
