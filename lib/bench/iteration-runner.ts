@@ -13,6 +13,7 @@ import type { UntimedSteps } from './settings';
 import { noWorkMessage, unseenDeviceError } from './warnings';
 import { cacheFlushOf } from './webgpu/cache-flush';
 import { runAndSubmitWrites } from './webgpu/pending-writes';
+import { withRealImmediates } from './webgpu/real-immediates';
 
 /** What one call of the measured function produced. */
 export interface IterationResult {
@@ -65,12 +66,14 @@ export class IterationRunner {
           'Leave out the option enabled, and unset GPU_TRACER_ENABLED.',
       );
     }
-    const runner = new IterationRunner(await enabled[ACQUIRE_FOR_BENCHMARK]());
-    try {
-      return await use(runner);
-    } finally {
-      runner.access.release();
-    }
+    return withRealImmediates(async () => {
+      const runner = new IterationRunner(await enabled[ACQUIRE_FOR_BENCHMARK]());
+      try {
+        return await use(runner);
+      } finally {
+        runner.access.release();
+      }
+    });
   }
 
   async runIteration(
