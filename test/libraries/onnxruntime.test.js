@@ -134,8 +134,3 @@ test.each([
   expect(run).toMatchObject({ status: 0, notes: [expect.stringContaining(reason)] });
   expect(run.zones.map(({ name }) => name)).not.toContain('copyQueryResults');
 });
-
-test('without the layer it takes no profile, and says why', async () => {
-  const run = await traceProgram(['onnxruntime.mjs'], { flags: ['--api', 'webgpu'] });
-  expect(run).toMatchObject({ status: 0, notes: [expect.stringContaining('seen only through Vulkan')] });
-});

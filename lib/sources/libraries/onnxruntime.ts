@@ -35,13 +35,10 @@ const usesWebgpu = (options?: Options): boolean =>
   Array.isArray(options?.executionProviders) &&
   options.executionProviders.some((each) => (typeof each === 'string' ? each : each?.name) === 'webgpu');
 
-/** Why the trace cannot hold onnxruntime's WebGPU work, if it cannot. */
-function whyUnseen({ GPU_TRACER_RUN_API = '' }: NodeJS.ProcessEnv): string | undefined {
-  const what = 'its work is not traced. It has a WebGPU of its own, which is seen only through Vulkan';
-  if (process.platform === 'darwin') return `${what}, and on macOS that uses Metal`;
-  if (process.platform === 'win32') return `${what}, and on Windows that uses Direct3D 12`;
-  return GPU_TRACER_RUN_API.includes('vulkan') ? undefined : `${what}. Use --api auto`;
-}
+const OTHER_BACKENDS: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'on macOS that uses Metal',
+  win32: 'on Windows that uses Direct3D 12',
+};
 
 /** Replaces the class of sessions among the exports of the addon. Its methods are read-only, so it is extended. */
 export function profileSessions(
@@ -107,8 +104,14 @@ export function profileSessions(
 
     /** Returns the options with which to load the model. */
     #watch(options: Options): Options {
-      const unseen = whyUnseen(variables);
-      if (unseen) throw new Error(unseen);
+      const backend = OTHER_BACKENDS[process.platform];
+      if (backend) {
+        throw new Error(
+          `its work is not traced. It has a WebGPU of its own, which is seen only through Vulkan, and ${backend}`,
+        );
+      }
+      // Nothing sees its work if --api leaves out the layer.
+      if (!variables.GPU_TRACER_RUN_API?.includes('vulkan')) return options;
       const folder = variables[OPERATORS_VARIABLE];
       if (!folder) throw new Error('that needs --detail dispatch or draw, and a temporary folder');
       // Bun's hrtime counts from the start of the process, so its runs could not be found in the trace.
