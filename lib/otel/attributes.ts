@@ -29,6 +29,7 @@ export function zoneAttributes(track: Track, columns: Columns, row: number): Att
     ...(track.queue && { 'gpu.clock_error_ns': Math.ceil(track.queue.clockErrorNs) }),
     ...(enclosing && { 'gpu.zone.enclosing': enclosing.text }),
     ...(source && { 'code.file.path': source.file, 'code.line.number': source.line }),
+    ...(source?.column && { 'code.column.number': source.column }),
   };
 }
 

@@ -14,7 +14,7 @@ import { HrtimeText } from './hrtime';
 
 const HEADER =
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
-  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine,netNs\n';
+  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine,netNs,column,callerColumn\n';
 
 /** Quotes a cell as RFC 4180 asks. Text that a spreadsheet would evaluate as a formula gets an apostrophe in front. */
 function cell(text: string): string {
@@ -65,7 +65,8 @@ export class CsvExporter implements Exporter {
             `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)},${kernel},` +
             `${entryPoint ? this.#entryPointCell(entryPoint) : ''},${enclosing ? this.#nameCells(enclosing).name : ''},` +
             `${caller ? this.#callerCells(caller) : ','},` +
-            `${flags & RowFlags.HasNetTime ? busyNs[i] - columns.timestampNs[i] : ''}\n`,
+            `${flags & RowFlags.HasNetTime ? busyNs[i] - columns.timestampNs[i] : ''},` +
+            `${nameInfo.source?.column ?? ''},${caller?.column ?? ''}\n`,
         );
       }
     }

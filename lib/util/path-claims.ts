@@ -9,6 +9,7 @@ import { mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync, writ
 import { tmpdir, uptime } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isAlive } from './is-alive';
+import { realHrtimeNs, sleepSync } from './real-clock';
 
 /** Tracers with the same source write one trace together. A run shares its path with nobody. */
 export type Writer = 'run' | 'native' | 'webgpu';
@@ -49,7 +50,7 @@ function holding<T>(folder: string, action: () => T): T {
       break;
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') break;
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+      sleepSync(1);
     }
   }
   try {
@@ -95,7 +96,7 @@ export function claimPath(
     const others = writersIn(folder);
     if (others.some((other) => other !== writer || other === 'run')) return undefined;
     if (open(others.length === 0) === false) return undefined;
-    const file = join(folder, `${writer}-${process.pid}-${process.hrtime.bigint()}-${held.size}`);
+    const file = join(folder, `${writer}-${process.pid}-${realHrtimeNs()}-${held.size}`);
     attempt(() => mkdirSync(folder, 0o700));
     attempt(() => writeFileSync(file, '', { flag: 'wx' }));
     const claim = {

@@ -13,8 +13,8 @@ import '../../sources/webgpu/queries/first-copy';
 import { requests } from '../../sources/webgpu/requests';
 import { watchDawn } from '../../tracer/watch-webgpu';
 import { watchNavigatorGpu } from './navigator-gpu';
+import { runVariables as env } from './run-variables';
 
-const { env } = process;
 const apis = (env.GPU_TRACER_RUN_API ?? '').split(',');
 const wantsNames = env.GPU_TRACER_RUN_NAMES !== '0';
 
@@ -25,7 +25,7 @@ const queries = () => require('./webgpu-queries') as typeof import('./webgpu-que
 function layerSeesDawn(): boolean {
   if (apis.includes('vulkan')) return true;
   const { LAYER_NAME } = require('../../sources/native/layer') as typeof import('../../sources/native/layer');
-  return apis.includes('cuda') && (env.VK_INSTANCE_LAYERS ?? '').includes(LAYER_NAME);
+  return apis.includes('cuda') && (process.env.VK_INSTANCE_LAYERS ?? '').includes(LAYER_NAME);
 }
 
 /** On Linux, `run` finds such an API in any process from outside. */
@@ -80,7 +80,10 @@ if (process.execArgv.some((flag) => flag.startsWith('--env-file')) && !process.v
 if (apis.includes('vulkan')) supportLayer();
 if (apis.includes('webgpu')) useQueries();
 if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', noteOtherApi);
-if (wantsNames) labelLibraries(note);
+if (wantsNames) labelLibraries(note, env);
+if (!process.versions.bun && !process.versions.deno) {
+  (require('./own-env-workers') as typeof import('./own-env-workers')).preloadInOwnEnvWorkers(env);
+}
 if (env.GPU_TRACER_RUN_CPU === '1') {
   (require('./cpu') as typeof import('./cpu')).sampleThisThread(note);
 }

@@ -8,6 +8,7 @@ import { OLDER_SUFFIX } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { describeThisProcess } from '../../util/describe-command';
 import { printMessage } from '../../util/write';
+import { runSetting, runVariables } from './run-variables';
 
 const { O_APPEND, O_CREAT, O_WRONLY } = constants;
 
@@ -28,20 +29,13 @@ function append(path: string, flags: number, records: Uint8Array[]): boolean {
 
 /** Adds a warning to the trace of the `gpu-tracer run` around this process, so that its summary shows it. */
 export function noteInRunTrace(warning: string): void {
-  const { env } = process;
-  const form = new FileForm(env.GPU_TRACER_RUN_PATHS ?? '', Number(env.GPU_TRACER_RUN_ID ?? 0));
+  const form = new FileForm(runVariables.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID'));
   const records = [
     processRecord(describeThisProcess(), Number(process.hrtime.bigint())),
     warningRecord(warning),
   ];
-  if (
-    !append(
-      env[RUN_TRACE_VARIABLE]!,
-      0,
-      records.map((record) => form.of(record)),
-    )
-  )
-    printMessage(warning);
+  const forFile = records.map((record) => form.of(record));
+  if (!append(runVariables[RUN_TRACE_VARIABLE]!, 0, forFile)) printMessage(warning);
 }
 
 /**

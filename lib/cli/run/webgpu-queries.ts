@@ -9,7 +9,8 @@ import { setClock } from '../../sources/webgpu/queries/host';
 import { requests } from '../../sources/webgpu/requests';
 import { type Method, replaceMethod } from '../../sources/webgpu/wrap-method';
 import { DEFAULT_ZONES } from '../../tracer/common-options';
-import { RunReader, runSetting } from './webgpu-run-reader';
+import { runSetting, runVariables } from './run-variables';
+import { RunReader } from './webgpu-run-reader';
 
 const { source, watchGpu } = loadQueries();
 let reader: RunReader | undefined;
@@ -68,7 +69,7 @@ export function traceDeno(): void {
   const gpu = (globalThis as { navigator?: { gpu?: object } }).navigator?.gpu;
   if (!gpu) return;
   traceForRun(gpu);
-  if (!process.env.GPU_TRACER_RUN_API?.includes('vulkan')) return;
+  if (!runVariables.GPU_TRACER_RUN_API?.includes('vulkan')) return;
   // Deno creates its Vulkan instance in the first call, and the layer must not time the same work again.
   replaceMethod(
     Object.getPrototypeOf(gpu) as Record<string, unknown>,

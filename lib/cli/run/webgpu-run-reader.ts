@@ -10,14 +10,9 @@ import type { Client } from '../../sources/webgpu/queries/source';
 import { loadQueries } from '../../sources/webgpu/queries/first-copy';
 import { TraceFile } from '../../sources/webgpu/queries/trace-file';
 import { printMessage } from '../../util/write';
+import { runSetting, runVariables } from './run-variables';
 
 const { source } = loadQueries();
-
-/** The program may change or clear its environment. */
-const env = { ...process.env };
-
-/** One of the numbers that environment.ts passes on. */
-export const runSetting = (name: string): number => Number(env[`GPU_TRACER_RUN_${name}`] ?? 0);
 
 /** The settings that only the layer follows, each with its warning. */
 const IGNORED = {
@@ -75,11 +70,11 @@ export class RunReader implements Reader {
   }
 
   #open(): TraceFile {
-    const [path, maxBytes] = [env[RUN_TRACE_VARIABLE]!, runSetting('MAX_BYTES')];
+    const [path, maxBytes] = [runVariables[RUN_TRACE_VARIABLE]!, runSetting('MAX_BYTES')];
     const limited = runSetting('KEEPS_NEWEST') ? appendAndRotate : appendUntilFull;
     const file = new TraceFile(path, {
       append: maxBytes ? limited(path, maxBytes) : appendAll(path),
-      form: new FileForm(env.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID')),
+      form: new FileForm(runVariables.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID')),
       queues: () =>
         this.#skipped.has(SkipReason.Late) ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu)),
       onFailure: printMessage,

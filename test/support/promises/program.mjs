@@ -76,8 +76,9 @@ const SCENARIOS = {
   },
 
   async workers(ending) {
+    const options = ending === 'with an env of their own' && { env: {} };
     for (let i = 0; i < 3; i++) {
-      const worker = new Worker(SELF, { workerData: [source, 'ends', ending] });
+      const worker = new Worker(SELF, { workerData: [source, 'ends', options ? 'returning' : ending], ...options });
       worker.on('message', () => worker.terminate()).on('error', () => {});
       await new Promise((done) => worker.on('exit', done));
     }

@@ -78,7 +78,7 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     expect(trace.dispatches.length + trace.dropped / 2).toBe(4);
   });
 
-  promise('Workers', ['returning', 'process.exit()', 'throwing', 'terminated'], async (ending) => {
+  promise('Workers', ['returning', 'process.exit()', 'throwing', 'terminated', 'with an env of their own'], async (ending) => {
     const ended = await traced(['workers', ending]);
     const { processes, zones, complete, warnings } = await ended.report();
     const { count } = zones.find(({ kind }) => kind === 'dispatch');

@@ -9,6 +9,8 @@ import { host } from './host';
 import { asTracer, oncePerClass, ownCalls } from './own-calls';
 
 const POLL_MS = 20;
+/** Between two polls of a wait, so that a software driver gets the processor. */
+const PAUSE_MS = 0.2;
 /** In Deno a read blocks until the GPU is idle, so a program that never waits is seldom made to. */
 const DELAY_MS = host.isDeno ? 1000 : 50;
 
@@ -42,9 +44,6 @@ function isProgramMapping(): boolean {
   pruneAt = 2 * programMaps.length + 16;
   return programMaps.length > 0;
 }
-
-/** Leaves the processor to a software driver for a moment. */
-const pause = (): unknown => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 0.2);
 
 /** The reads of one queue, in the order of their submits. */
 export class DeferredReads {
@@ -92,7 +91,7 @@ export class DeferredReads {
     this.#polledNs = host.nowNs();
     const polls = this.canPoll && this.#reads.size > 0 && !(isInCall && isProgramMapping());
     for (const read of polls ? this.#reads.values() : []) {
-      while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs) pause();
+      while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs) host.sleep(PAUSE_MS);
       if (!read.isDone) break;
     }
     this.#forgetDone();

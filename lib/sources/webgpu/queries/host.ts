@@ -5,6 +5,7 @@ import { runInThisContext } from 'node:vm';
 import { isMainThread, threadId } from 'node:worker_threads';
 import type { ProcessFacts } from '../../../format/process-record';
 import { describeThisProcess } from '../../../util/describe-command';
+import { hrtime, sleepSync } from '../../../util/real-clock';
 
 export interface Host {
   /** Whole nanoseconds. */
@@ -26,6 +27,8 @@ export interface Host {
   readonly global: object;
   describe(): ProcessFacts;
   nextTurn(): Promise<void>;
+  /** Blocks the thread, where that is possible. */
+  sleep(ms: number): void;
   /** Like setTimeout, but it never keeps the process alive. */
   backgroundTimeout(action: () => void, ms: number): NodeJS.Timeout;
   /**
@@ -35,8 +38,7 @@ export interface Host {
   beforeExit(start: () => boolean): void;
 }
 
-/** The program's tests may replace it by a fake one. */
-const { bigint } = process.hrtime;
+const { bigint } = hrtime;
 let shiftNs = 0;
 
 /** Sets the clock, for a runtime whose hrtime does not count from the same moment as that of other processes. */
@@ -68,6 +70,7 @@ export const host: Host = {
   platform: `${process.platform}-${process.arch}`,
   threadId,
   global: runInThisContext('globalThis') as object,
+  sleep: sleepSync,
   nextTurn: () => new Promise((done) => setImmediate(done)),
   backgroundTimeout: (action, ms) => setTimeout(action, ms).unref(),
   beforeExit,

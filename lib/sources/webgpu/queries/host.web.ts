@@ -18,6 +18,7 @@ export const host: Host = {
   threadId: 0,
   global: globalThis,
   platform: 'web',
+  sleep() {},
   nextTurn: () => new Promise((done) => setTimeout(done)),
   backgroundTimeout: (action, ms) => setTimeout(action, ms),
   // The timeouts above always run.
