@@ -1,10 +1,6 @@
 #include "cuda/short_name.h"
 
-#include <cxxabi.h>
-
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <vector>
 
 namespace gpu_tracer::cuda {
@@ -72,14 +68,6 @@ std::string_view templateArguments(std::string_view name) {
 }
 
 }  // namespace
-
-std::string demangle(const char* name) {
-  // Without this test, a C function called "f" would become "float".
-  if (std::string_view(name).rfind("_Z", 0) != 0) return name;
-  const std::unique_ptr<char, void (*)(void*)> whole(abi::__cxa_demangle(name, nullptr, nullptr, nullptr),
-                                                     std::free);
-  return whole ? whole.get() : name;
-}
 
 std::string shortName(std::string_view whole) {
   // The last word leaves out the return type.

@@ -5,9 +5,6 @@
 
 namespace gpu_tracer::cuda {
 
-// A name that is not a mangled one is returned as it is.
-std::string demangle(const char* name);
-
 // Shortens a kernel's demangled name for a table. It keeps the function and its template arguments, without
 // their namespaces and their own arguments. A lambda is called after the function around it:
 //

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "cuda/demangle.h"
 #include "cuda/short_name.h"
 #include "trace/submission_writer.h"
 
