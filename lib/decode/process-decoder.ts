@@ -267,8 +267,10 @@ export class ProcessDecoder implements ProcessScope {
 
   #queueLabel(fields: Cursor): void {
     const queue = defined(this.#queues, fields.unsigned());
-    if (fields.byte()) queue.beginLabel(this.#nameId(fields));
-    else queue.endLabel();
+    const [begins, name] = [fields.byte(), this.#nameId(fields)];
+    const pause = this.#attributes.read(fields).namedToRead().get('pause') as number | undefined;
+    if (!begins) queue.labels.end(pause);
+    else if (this.automaticZones) queue.labels.begin(name, pause);
   }
 
   #windowBegin(fields: Cursor): void {

@@ -1,12 +1,13 @@
 import type { Cursor } from '../format/cursor';
-import { DropReason, Kind } from '../format/records';
+import { DropReason } from '../format/records';
 import type { Track, UnseenWork } from '../model/catalog';
 import { SEVERAL_WINDOWS } from '../model/columns';
 import type { Clock } from './clock/queue-clock';
 import type { Decoding, SubmissionHeader, Unseen, ZoneScope } from './decode-state';
-import { MAX_OPEN, OpenZone } from './open-zone';
+import { OpenZone } from './open-zone';
+import { QueueLabels } from './queue-labels';
 import type { QueueWindows } from './queue-windows';
-import { type OuterZone, SubmissionTotal, type SubmissionTimes, untimedReasonOf } from './submission-total';
+import { type SubmissionTimes, untimedReasonOf } from './submission-total';
 import type { Window } from './window';
 import type { DecodedQueue, Windows } from './windows';
 import { ZonePairer } from './zone-pairer';
@@ -39,8 +40,8 @@ export interface ProcessScope extends ZoneScope {
 /** Places one queue's submissions in time, and in the windows and labels around them. Their events go to a ZonePairer. */
 export class QueueDecoder implements DecodedQueue {
   sequence = -1;
+  readonly labels: QueueLabels;
 
-  readonly #labels: (OuterZone & { total: SubmissionTotal })[] = [];
   readonly #pairer: ZonePairer;
   #decoding: Started | undefined;
   #idleNs = 0;
@@ -55,6 +56,7 @@ export class QueueDecoder implements DecodedQueue {
     readonly clock: Clock,
     private readonly scope: ProcessScope,
   ) {
+    this.labels = new QueueLabels(track, scope);
     this.#pairer = new ZonePairer(track, scope);
   }
 
@@ -64,20 +66,6 @@ export class QueueDecoder implements DecodedQueue {
     const decoding = (this.#decoding ??= this.#start(header));
     this.#pairer.read(decoding, events);
     if (isLastRecord) this.#finish(decoding);
-  }
-
-  /** A debug label on the queue itself, around whole submissions. */
-  beginLabel(name: number): void {
-    if (!this.scope.automaticZones) return;
-    if (this.#labels.length === MAX_OPEN) this.#labels.shift();
-    const parent = this.#labels.at(-1);
-    const [id, parentId, depth] = [(this.scope.lastId += 2), parent?.id ?? 0, this.#labels.length];
-    this.#labels.push({ id, parentId, depth, name, kind: Kind.Label, total: new SubmissionTotal() });
-  }
-
-  endLabel(): void {
-    const label = this.#labels.pop();
-    if (label && !Number.isNaN(label.total.startNs)) label.total.deliver(this.scope.out, this.track, label);
   }
 
   /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. */
@@ -94,7 +82,7 @@ export class QueueDecoder implements DecodedQueue {
 
   /** Forgets every open zone, because records are missing or no more will come. Returns their names. */
   abandon(): number[] {
-    this.#labels.length = 0;
+    this.labels.abandon();
     return this.#pairer.abandon();
   }
 
@@ -126,7 +114,7 @@ export class QueueDecoder implements DecodedQueue {
     const entered = scope.windows.enter(this, work);
     this.sequence = sequence;
     const windows = scope.windows.of(this);
-    const outer = this.#labels.at(-1) ?? windows.sole;
+    const outer = this.labels.open.at(-1) ?? windows.sole;
     const submit = new OpenZone();
     submit.enclosing = outer ? outer.name + 1 : windows.innermostCount > 1 ? SEVERAL_WINDOWS : 0;
     submit.rootId = outer?.id ?? 0;
@@ -136,7 +124,7 @@ export class QueueDecoder implements DecodedQueue {
       header,
       clockFailure,
       idleNs: this.#idleNs,
-      queueLabel: this.#labels.at(0)?.name,
+      queueLabel: this.labels.open.at(0)?.name,
       windows,
       submit,
       work,
@@ -167,8 +155,8 @@ export class QueueDecoder implements DecodedQueue {
     scope.onSubmission?.(this.#describe(work, entered));
     if (isOutOfOrder) work.reason ||= DropReason.OutOfOrder;
     if (submit.id) work.outsideZonesNs = 0;
-    for (let i = this.#labels.length - 1; i >= 0; i--) {
-      this.#labels[i].total.add(work);
+    for (let i = this.labels.open.length - 1; i >= 0; i--) {
+      this.labels.open[i].total.add(work);
       work.outsideZonesNs = 0;
     }
     scope.windows.addSubmission(this, work);
