@@ -5,54 +5,55 @@
 #include <locale>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 
 #include "cuda/nvtx_api.h"
 #include "platform/platform.h"
-#include "util/containers.h"
 
 namespace gpu_tracer::cuda {
 namespace {
 
 using nvtx::EventAttributes;
 
-// A thread's ranges past this depth get no label.
-constexpr size_t kMaxDepth = 64;
-// Past this many ranges that were started and not ended, the oldest is ended.
-constexpr size_t kMaxStarted = 4096;
+// Each launch counts itself in every range around it, and a program may forget to end its ranges. So a
+// thread's pushes past this depth get no label, and past this many started ranges the oldest is ended.
+constexpr size_t kMaxOpen = 256;
+constexpr const char* kTooManyRanges =
+    "More than 256 NVTX ranges were open at once, so some labels are missing or end early. End each range.";
 
-// The domain of a range that ends by its id, and never by a pop.
-constexpr char kNoDomain = 0;
+std::atomic<uint64_t> lastNumber{0};
+std::atomic<bool> hadTooMany{false};
+// It rises whenever a range is started, or a started one ends.
+std::atomic<uint64_t> startedVersion{0};
 
 struct ThreadRanges {
-  std::vector<std::shared_ptr<Range>> open;
-  // A copy of `open`, or null if that has changed.
-  Ranges shared;
-  // The pushes past kMaxDepth that have not been popped.
+  // Unlike the system's id of a thread, it is never used again.
+  const uint64_t id = ++lastNumber;
+  std::vector<std::shared_ptr<Range>> pushed;
+  // The pushes past kMaxOpen that have not been popped.
   uint64_t tooDeep = 0;
+
+  // What openRanges() gave last, unless `pushed` has changed since.
+  std::optional<Ranges> latest;
+  // The started ranges, as of `version`.
+  uint64_t version = 0;
+  std::vector<std::shared_ptr<Range>> startedHere;
+  std::vector<std::shared_ptr<Range>> startedElsewhere;
 
   ThreadRanges() = default;
   ThreadRanges(const ThreadRanges&) = delete;
   ThreadRanges& operator=(const ThreadRanges&) = delete;
   ~ThreadRanges();
-
-  void forgetEnded() {
-    const size_t before = open.size();
-    eraseIf(open, [](const std::shared_ptr<Range>& range) { return range->ended.load(); });
-    if (open.size() != before) shared = nullptr;
-  }
-  // Returns null if it is too deep.
-  std::shared_ptr<Range> begin(std::string text, const void* domain) {
-    forgetEnded();
-    if (open.size() == kMaxDepth) return nullptr;
-    shared = nullptr;
-    return open.emplace_back(std::make_shared<Range>(std::move(text), domain));
-  }
 };
 
 // A program may use NVTX and CUDA from a destructor that runs after that of `ranges`.
 thread_local bool isThreadEnding = false;
-ThreadRanges::~ThreadRanges() { isThreadEnding = true; }
+
+ThreadRanges::~ThreadRanges() {
+  isThreadEnding = true;
+  for (const auto& range : pushed) range->ended = true;
+}
 
 ThreadRanges* thisThread() {
   if (isThreadEnding) return nullptr;
@@ -60,13 +61,18 @@ ThreadRanges* thisThread() {
   return &ranges;
 }
 
+struct Started {
+  std::shared_ptr<Range> range;
+  uint64_t thread;
+};
+
 // What the threads share. It is never destroyed.
 struct Registry {
   std::mutex mutex;
   // Registered strings and the names of domains. The address of one is its handle.
   std::set<std::string> strings;
-  std::map<uint64_t, std::shared_ptr<Range>> started;
-  uint64_t lastId = 0;
+  // By number.
+  std::map<uint64_t, Started> started;
 };
 
 Registry& registry() {
@@ -102,8 +108,14 @@ std::string textOf(const EventAttributes* event) {
 template <typename Message>
 int pushIn(const void* domain, Message message) {
   ThreadRanges* const thread = thisThread();
-  if (thread != nullptr && (thread->tooDeep > 0 || !thread->begin(textOf(message), domain)))
+  if (thread == nullptr) return nvtx::kNoTracking;
+  if (thread->pushed.size() == kMaxOpen) {
     thread->tooDeep++;
+    hadTooMany = true;
+  } else {
+    thread->pushed.push_back(std::make_shared<Range>(textOf(message), domain));
+    thread->latest.reset();
+  }
   return nvtx::kNoTracking;
 }
 
@@ -114,30 +126,47 @@ int popIn(const void* domain) {
     thread->tooDeep--;
     return nvtx::kNoTracking;
   }
-  const auto innermost = std::find_if(thread->open.rbegin(), thread->open.rend(),
+  std::vector<std::shared_ptr<Range>>& pushed = thread->pushed;
+  const auto innermost = std::find_if(pushed.rbegin(), pushed.rend(),
                                       [domain](const auto& range) { return range->domain == domain; });
-  if (innermost != thread->open.rend()) (*innermost)->ended = true;
-  thread->forgetEnded();
+  if (innermost == pushed.rend()) return nvtx::kNoTracking;
+  (*innermost)->ended = true;
+  pushed.erase(std::next(innermost).base());
+  thread->latest.reset();
   return nvtx::kNoTracking;
 }
 
 template <typename Message>
 uint64_t start(Message message) {
-  ThreadRanges* const thread = thisThread();
-  std::shared_ptr<Range> range = thread != nullptr ? thread->begin(textOf(message), &kNoDomain) : nullptr;
+  const ThreadRanges* const thread = thisThread();
+  const auto range = std::make_shared<Range>(textOf(message), nullptr);
   Registry& shared = registry();
   const std::lock_guard lock(shared.mutex);
-  if (shared.started.size() == kMaxStarted)
-    shared.started.extract(shared.started.begin()).mapped()->ended = true;
-  shared.lastId++;
-  if (range) shared.started.emplace(shared.lastId, std::move(range));
-  return shared.lastId;
+  if (shared.started.size() == kMaxOpen) {
+    shared.started.extract(shared.started.begin()).mapped().range->ended = true;
+    hadTooMany = true;
+  }
+  shared.started.emplace(range->number, Started{range, thread != nullptr ? thread->id : 0});
+  startedVersion++;
+  return range->number;
 }
 
 void end(uint64_t id) {
   Registry& shared = registry();
   const std::lock_guard lock(shared.mutex);
-  if (const auto entry = shared.started.extract(id)) entry.mapped()->ended = true;
+  startedVersion++;
+  if (const auto entry = shared.started.extract(id)) entry.mapped().range->ended = true;
+}
+
+void copyStarted(ThreadRanges& thread) {
+  thread.latest.reset();
+  thread.startedHere.clear();
+  thread.startedElsewhere.clear();
+  Registry& shared = registry();
+  const std::lock_guard lock(shared.mutex);
+  thread.version = startedVersion;
+  for (const auto& [number, started] : shared.started)
+    (started.thread == thread.id ? thread.startedHere : thread.startedElsewhere).push_back(started.range);
 }
 
 template <typename Message>
@@ -176,13 +205,25 @@ struct FunctionTable {
 
 }  // namespace
 
+Range::Range(std::string name, const void* pushedIn)
+    : text(std::move(name)), domain(pushedIn), number(++lastNumber) {}
+
 Ranges openRanges() {
   ThreadRanges* const thread = thisThread();
   if (thread == nullptr) return nullptr;
-  thread->forgetEnded();
-  if (!thread->shared && !thread->open.empty())
-    thread->shared = std::make_shared<Ranges::element_type>(thread->open);
-  return thread->shared;
+  if (thread->version != startedVersion) copyStarted(*thread);
+  if (thread->latest) return *thread->latest;
+  std::vector<std::shared_ptr<Range>> all = thread->startedElsewhere;
+  std::merge(thread->pushed.begin(), thread->pushed.end(), thread->startedHere.begin(),
+             thread->startedHere.end(), std::back_inserter(all),
+             [](const auto& a, const auto& b) { return a->number < b->number; });
+  return thread->latest.emplace(all.empty() ? nullptr
+                                            : std::make_shared<Ranges::element_type>(std::move(all)));
+}
+
+const char* takeRangeWarning() {
+  static std::atomic<bool> isTaken{false};
+  return hadTooMany && !isTaken.exchange(true) ? kTooManyRanges : nullptr;
 }
 
 bool injectIntoNvtx(const void* (*getExportTable)(uint32_t id)) {

@@ -81,6 +81,7 @@ void PendingLaunches::pass(bool last) {
     assignWork(takeLaunches());
     noteLosses();
   }
+  if (const char* warning = takeRangeWarning()) process_.bus().warn({}, warning);
   for (Stream* stream : streams_) publishFinished(*stream, forced, last);
   for (auto stream = streams_.begin(); stream != streams_.end();) {
     const bool isActive = (*stream)->endLabels(last) || !(*stream)->pending().empty();

@@ -192,12 +192,11 @@ Device& Profiler::deviceOf(Handle context) {
 
 Stream& Profiler::streamOf(const CallData& data, uint32_t id) {
   const std::lock_guard lock(mutex_);
-  const std::pair key{data.contextId, id};
-  if (const auto known = streams_.find(key); known != streams_.end()) return known->second;
-  Device& device = deviceOf(data.context);
-  if (streams_.size() < kMaxStreams)
-    return streams_.try_emplace(key, process_, device, "stream " + std::to_string(id)).first->second;
-  return otherStreams_.try_emplace(&device, process_, device, "other streams").first->second;
+  const Streams::Key key{data.contextId, id};
+  Stream* const known = streams_.find(key);
+  Stream& stream = known != nullptr ? *known : streams_.add(key, deviceOf(data.context));
+  if (!stream.device().isClosed()) stream.expectLaunch();
+  return stream;
 }
 
 }  // namespace gpu_tracer::cuda

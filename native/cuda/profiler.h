@@ -13,6 +13,7 @@
 
 #include "cuda/device.h"
 #include "cuda/pending_launches.h"
+#include "cuda/streams.h"
 
 namespace gpu_tracer::cuda {
 
@@ -36,9 +37,6 @@ class Profiler {
     NameId name = 0;
     bool perThreadStream = false;
   };
-
-  // A program may create streams without end. Those past this many share one queue on each device.
-  static constexpr size_t kMaxStreams = 1024;
 
   static void callback(void* self, Domain domain, uint32_t id, const void* data);
   void findCalls();
@@ -68,9 +66,7 @@ class Profiler {
   std::mutex mutex_;
   // By ordinal.
   std::map<uint32_t, std::shared_ptr<Device>> devices_;
-  // By CUPTI's ids of the context and the stream.
-  std::map<std::pair<uint32_t, uint32_t>, Stream> streams_;
-  std::map<const Device*, Stream> otherStreams_;
+  Streams streams_{process_};
 };
 
 }  // namespace gpu_tracer::cuda

@@ -6,6 +6,11 @@
 #include "cuda/submission.h"
 
 namespace gpu_tracer::cuda {
+namespace {
+
+bool isOver(const Range& range) { return range.ended && range.launches == 0; }
+
+}  // namespace
 
 Stream::Stream(ProcessState& process, Device& device, const std::string& name)
     : process_(process), device_(device), id_(process.newId()) {
@@ -33,6 +38,7 @@ void Stream::publishOldest() {
     for (const auto& range : *launch.ranges) range->launches--;
   }
   pending_.pop_front();
+  unpublished_--;
 }
 
 void Stream::beginLabels(const Launch& launch) {
@@ -41,24 +47,52 @@ void Stream::beginLabels(const Launch& launch) {
   const auto firstNew = std::mismatch(ranges.begin(), ranges.end(), labels_.begin(), labels_.end()).first;
   keepLabels(static_cast<size_t>(firstNew - ranges.begin()));
   for (auto range = firstNew; range != ranges.end(); ++range) {
-    const std::string& text = labels_.emplace_back(*range)->text;
-    publishLabel(true, process_.names().internLabel(text.empty() ? "(unnamed range)" : text));
+    const uint64_t number = labels_.emplace_back(*range)->number;
+    publishLabel(true, **range, paused_.erase(number) > 0);
   }
 }
 
 bool Stream::endLabels(bool all) {
-  const auto isOver = [all](const auto& range) { return all || (range->ended && range->launches == 0); };
-  keepLabels(static_cast<size_t>(std::find_if(labels_.begin(), labels_.end(), isOver) - labels_.begin()));
-  return !labels_.empty();
+  const auto mustEnd = [all](const auto& range) { return all || isOver(*range); };
+  endPausedLabels(all);
+  keepLabels(static_cast<size_t>(std::find_if(labels_.begin(), labels_.end(), mustEnd) - labels_.begin()),
+             all);
+  return !labels_.empty() || !paused_.empty();
 }
 
-void Stream::keepLabels(size_t count) {
-  for (; labels_.size() > count; labels_.pop_back()) publishLabel(false, Names::kOther);
+void Stream::keepLabels(size_t count, bool endsAll) {
+  // A paused label may lie inside one that ends now.
+  if (labels_.size() > count) endPausedLabels(endsAll);
+  for (; labels_.size() > count; labels_.pop_back()) {
+    const std::shared_ptr<Range>& range = labels_.back();
+    const bool pauses = !endsAll && !isOver(*range);
+    if (pauses) paused_.emplace(range->number, range);
+    publishLabel(false, *range, pauses);
+  }
 }
 
-void Stream::publishLabel(bool begins, NameId name) {
+void Stream::endPausedLabels(bool all) {
+  for (auto each = paused_.begin(); each != paused_.end();) {
+    const Range& range = *each->second;
+    const bool ends = all || isOver(range);
+    if (ends) {
+      publishLabel(true, range, true);
+      publishLabel(false, range, false);
+    }
+    each = ends ? paused_.erase(each) : std::next(each);
+  }
+}
+
+void Stream::publishLabel(bool begins, const Range& range, bool isAtPause) {
+  const NameId name = begins
+                          ? process_.names().internLabel(range.text.empty() ? "(unnamed range)" : range.text)
+                          : Names::kOther;
   encoded_.clear();
-  RecordWriter(encoded_, RecordType::kQueueLabel).number(id_).number(begins ? 1 : 0).number(name);
+  {
+    RecordWriter record(encoded_, RecordType::kQueueLabel);
+    record.number(id_).number(begins ? 1 : 0).number(name);
+    if (isAtPause) record.namedAttribute("pause", AttributeType::kUnsigned).number(range.number);
+  }
   process_.bus().publishQueueLabels(device_.origin(), encoded_);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 
 #include "cuda/activity_buffers.h"
 #include "cuda/calls.h"
@@ -30,13 +31,16 @@ struct Launch {
 // A CUDA stream, which in the trace is a queue. It keeps its launches until their work has finished, and
 // publishes them in order.
 //
-// Owned by the Profiler. Any thread may call id() and device(), and one at a time the rest.
+// Owned by the Streams. Any thread may call its first four functions, and one at a time the rest.
 class Stream {
  public:
   Stream(ProcessState& process, Device& device, const std::string& name);
 
   uint32_t id() const { return id_; }
   Device& device() const { return device_; }
+  // A launch has been made, which add() will bring.
+  void expectLaunch() { unpublished_++; }
+  bool isIdle() const { return unpublished_ == 0; }
 
   // The result stays where it is until it is published.
   Launch& add(Launch launch) { return pending_.emplace_back(std::move(launch)); }
@@ -49,8 +53,10 @@ class Stream {
 
  private:
   void beginLabels(const Launch& launch);
-  void keepLabels(size_t count);
-  void publishLabel(bool begins, NameId name);
+  // Of the labels past `count`, it pauses those whose ranges may have more work to come, and ends the others.
+  void keepLabels(size_t count, bool endsAll = false);
+  void endPausedLabels(bool all);
+  void publishLabel(bool begins, const Range& range, bool isAtPause);
 
   ProcessState& process_;
   Device& device_;
@@ -58,6 +64,9 @@ class Stream {
   std::deque<Launch> pending_;
   // The ranges that have an open label on this queue, outermost first.
   std::vector<std::shared_ptr<Range>> labels_;
+  // Those that have a paused one, by number and innermost first.
+  std::map<uint64_t, std::shared_ptr<Range>, std::greater<>> paused_;
+  std::atomic<uint64_t> unpublished_{0};
   // When its latest work ended.
   uint64_t endNs_ = 0;
   Bytes encoded_;

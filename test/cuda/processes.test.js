@@ -85,15 +85,28 @@ test('threads that share a stream, while another flushes, lose nothing', async (
   expect(stats).toMatchObject({ dropped: 0, invalid: 0, warnings: [] });
 });
 
-test('streams past the 1,024th share a queue', async () => {
-  const program = ({ require }) => {
+test('streams past the 1,024th borrow queues, in which no work overlaps', async () => {
+  const program = async ({ require, product }) => {
+    const tracer = product.createGpuTracer();
     const cuda = require('./cuda/driver').openCuda();
-    for (let i = 0; i < 1100; i++) cuda.spin(1e5, { stream: cuda.createStream() });
-    cuda.synchronize();
+    for (let i = 0; i < 1024; i++) cuda.spin(0, { stream: cuda.createStream() });
+    await tracer.flush();
+    const zones = [];
+    for (let round = 0; round < 2; round++) {
+      tracer.zone('all', () =>
+        [3e8, 2e8, 1e6].forEach((ns) => cuda.spin(ns, { stream: cuda.createStream() })),
+      );
+      zones.push(...[...(await tracer.flush())].filter(({ kind }) => kind === 'zone'));
+    }
+    return { zones, ...tracer.stats() };
   };
-  const kernels = (await traceProgram(program, { env: standIn() })).named('spin');
-  expect(kernels.filter(({ queue }) => queue === 'other streams')).toHaveLength(76);
-  expect(kernels.map(({ durationNs }) => durationNs)).toEqual(Array(1100).fill(101_500));
+  const { zones, dropped } = await runProgram(program, { env: standIn() });
+  const times = [1_001_500, 200_001_500, 300_001_500];
+  expect(zones.map(({ busyNs }) => busyNs).sort((a, b) => a - b)).toEqual(times.flatMap((ns) => [ns, ns]));
+  expect([...new Set(zones.map(({ queue }) => queue))]).toEqual(
+    Array(3).fill(expect.stringMatching(/^other streams/)),
+  );
+  expect(dropped).toBe(0);
 });
 
 test('a process that drops the variables is named', async () => {
