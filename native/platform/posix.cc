@@ -75,6 +75,8 @@ void* loadLibrary(const char* path, std::string& error) {
 
 void* findLoadedLibrary(const char* name) { return dlopen(name, RTLD_LAZY | RTLD_NOLOAD); }
 
+void unloadLibrary(void* library) { dlclose(library); }
+
 bool fileExists(const std::string& path) { return access(path.c_str(), F_OK) == 0; }
 
 void* findSymbol(void* library, const char* name) { return dlsym(library, name); }

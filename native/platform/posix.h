@@ -14,6 +14,7 @@ char**& environment();
 std::vector<std::string> loadedLibraries();
 // A library that is already in this process, by its file name or path; null if it is not.
 void* findLoadedLibrary(const char* name);
+void unloadLibrary(void* library);
 bool fileExists(const std::string& path);
 // Opens a pipe. An exec() closes both its ends.
 bool openPipe(std::array<int, 2>& ends);
@@ -21,6 +22,19 @@ bool isMainThread();
 void nameThisThread(const char* name);
 // Calls `handler` from quick_exit(), if the system has that function. Bun exits through it.
 void onQuickExit(void (*handler)());
+
+// Only Linux has these two.
+struct Redirection {
+  const char* name;
+  void* from;
+  void* to;
+};
+// Makes other libraries call `to` in place of the exported function `from`, and dlsym() give it. A copy of
+// the address that the program has already made still leads to `from`.
+void redirectCalls(const std::vector<Redirection>& all);
+// Calls `handler` from _exit() and _Exit() in this process, and not in its children. It replaces the one
+// before.
+void onImmediateExit(void (*handler)());
 
 // The system's description of errno.
 std::string lastError();

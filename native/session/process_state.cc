@@ -222,10 +222,10 @@ Collector::Activity ProcessState::collectorPass() {
   return all.empty() ? Collector::Activity::kNoDevices : Collector::Activity::kIdle;
 }
 
-void ProcessState::finishBeforeOtherExitHandlers() {
-  platform::onExit([] {
-    if (ProcessState* process = instance) process->collector_.stop();
-  });
+void ProcessState::finishBeforeOtherExitHandlers() { platform::onExit(finishAtExit); }
+
+void ProcessState::finishAtExit() {
+  if (ProcessState* process = instance) process->collector_.stop();
 }
 
 void ProcessState::finish() {

@@ -104,6 +104,8 @@ class ProcessState {
 
   // Registers our exit handler again, so that it runs before those registered since, such as a driver's.
   static void finishBeforeOtherExitHandlers();
+  // That handler.
+  static void finishAtExit();
 
  private:
   ProcessState();
