@@ -48,11 +48,14 @@ const EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.DroppedByDriver]:
     "the driver's profiling library had no memory for their records. Free some memory, on the host and on the GPU",
   [DropReason.OtherProfiler]:
-    'another profiler in the process took their records, unless they are graphs with no GPU work. ' +
-    'The driver serves only one at a time, so run the program without the other',
+    'another profiler in the process took their records, in a way that cannot be shared. Run the program without it',
   [DropReason.UnknownLaunch]:
-    'the GPU launched them itself, or a call that this release does not know did, so their place in a queue is ' +
-    'unknown. A later gpu-tracer may know that call',
+    'they are work launched by the GPU itself, of which the driver gives no record, or by a call that this release ' +
+    'does not know. What a kernel launches is part of the time of its submission, if that could be measured',
+  [DropReason.NoRecord]:
+    "the driver's profiling library does not record all their work. That holds for a prefetch of managed memory, for " +
+    'conditional nodes once it has no more room for them, and for conditional nodes and work launched by the GPU in ' +
+    'a graph that is older than the tracer. Create the tracer earlier, or use gpu-tracer run',
   [DropReason.OutOfOrder]:
     'their work ran wholly beside other work of its queue, so the time of the zone or label around it is unknown. ' +
     'The kernels themselves are timed',

@@ -214,6 +214,7 @@ export const enum DropReason {
   OutOfOrder,
   TooManyPasses,
   UntracedDevice,
+  NoRecord,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

@@ -150,6 +150,7 @@ enum class DropReason : uint8_t {
   kOutOfOrder,
   kTooManyPasses,
   kUntracedDevice,
+  kNoRecord,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.
