@@ -12,6 +12,13 @@ constexpr Call kernel(std::string_view name, Offset stream) {
 constexpr Call copy(std::string_view name, Offset stream = kAbsent) {
   return {name, Launches::kCopy, Activity::kSubmit, stream};
 }
+// The same, with its size in one parameter.
+constexpr Call linearCopy(std::string_view name, Offset bytes, Offset stream = kAbsent) {
+  return {name, Launches::kCopy, Activity::kSubmit, stream, bytes};
+}
+constexpr Call unrecorded(std::string_view name, Offset stream) {
+  return {name, Launches::kUnrecorded, Activity::kSubmit, stream};
+}
 constexpr Call upload(std::string_view name, Offset bytes, Offset stream = kAbsent) {
   return {name, Launches::kCopy, Activity::kUpload, stream, bytes};
 }
@@ -22,10 +29,15 @@ constexpr Call allocation(std::string_view name, Offset bytes = kAbsent) {
   return {name, Launches::kNothing, Activity::kAllocate, kAbsent, bytes};
 }
 constexpr Call contextEnd(std::string_view name) {
-  return {name, Launches::kNothing, Activity::kAllocate, kAbsent, kAbsent, true};
+  return {name, Launches::kNothing, Activity::kAllocate, kAbsent, kAbsent, Effect::kMayEndContext};
 }
 constexpr Call wait(std::string_view name) { return {name, Launches::kNothing, Activity::kWait}; }
-constexpr Call compilation(std::string_view name) { return {name, Launches::kNothing, Activity::kCompile}; }
+constexpr Call compilation(std::string_view name, Effect effect = Effect::kNone) {
+  return {name, Launches::kNothing, Activity::kCompile, kAbsent, kAbsent, effect};
+}
+constexpr Call graphChange(std::string_view name, Effect effect) {
+  return {name, Launches::kNothing, Activity::kOther, kAbsent, kAbsent, effect};
+}
 
 // test/cuda/headers.test.js checks each offset against NVIDIA's headers.
 constexpr Call kCalls[] = {
@@ -45,10 +57,10 @@ constexpr Call kCalls[] = {
     readback("cuMemcpyDtoHAsync_v2", 16, 24),
     readback("cuMemcpyAtoH_v2", 24),
     readback("cuMemcpyAtoHAsync_v2", 24, 32),
-    copy("cuMemcpy"),
-    copy("cuMemcpyAsync", 24),
-    copy("cuMemcpyDtoD_v2"),
-    copy("cuMemcpyDtoDAsync_v2", 24),
+    linearCopy("cuMemcpy", 16),
+    linearCopy("cuMemcpyAsync", 16, 24),
+    linearCopy("cuMemcpyDtoD_v2", 16),
+    linearCopy("cuMemcpyDtoDAsync_v2", 16, 24),
     copy("cuMemcpyDtoA_v2"),
     copy("cuMemcpyAtoD_v2"),
     copy("cuMemcpyAtoA_v2"),
@@ -67,18 +79,24 @@ constexpr Call kCalls[] = {
     copy("cuMemcpy3DBatchAsync_v2", 24),
     copy("cuMemcpyWithAttributesAsync", 32),
     copy("cuMemcpy3DWithAttributesAsync", 16),
-    copy("cuMemsetD8_v2"),
-    copy("cuMemsetD16_v2"),
-    copy("cuMemsetD32_v2"),
+    linearCopy("cuMemsetD8_v2", 16),
+    linearCopy("cuMemsetD16_v2", 16),
+    linearCopy("cuMemsetD32_v2", 16),
     copy("cuMemsetD2D8_v2"),
     copy("cuMemsetD2D16_v2"),
     copy("cuMemsetD2D32_v2"),
-    copy("cuMemsetD8Async", 24),
-    copy("cuMemsetD16Async", 24),
-    copy("cuMemsetD32Async", 24),
+    linearCopy("cuMemsetD8Async", 16, 24),
+    linearCopy("cuMemsetD16Async", 16, 24),
+    linearCopy("cuMemsetD32Async", 16, 24),
     copy("cuMemsetD2D8Async", 40),
     copy("cuMemsetD2D16Async", 40),
     copy("cuMemsetD2D32Async", 40),
+
+    unrecorded("cuMemPrefetchAsync", 24),
+    unrecorded("cuMemPrefetchAsync_v2", 32),
+    unrecorded("cuMemPrefetchBatchAsync", 56),
+    unrecorded("cuMemDiscardAndPrefetchBatchAsync", 56),
+    unrecorded("cuMemBatchDecompressAsync", 32),
 
     wait("cuCtxSynchronize"),
     wait("cuCtxSynchronize_v2"),
@@ -121,10 +139,14 @@ constexpr Call kCalls[] = {
     compilation("cuLinkAddData_v2"),
     compilation("cuLinkAddFile_v2"),
     compilation("cuLinkComplete"),
-    compilation("cuGraphInstantiate_v2"),
-    compilation("cuGraphInstantiateWithFlags"),
-    compilation("cuGraphInstantiateWithParams"),
+    compilation("cuGraphInstantiate", Effect::kInstantiates),
+    compilation("cuGraphInstantiate_v2", Effect::kInstantiates),
+    compilation("cuGraphInstantiateWithFlags", Effect::kInstantiates),
+    compilation("cuGraphInstantiateWithParams", Effect::kInstantiates),
     compilation("cuGraphExecUpdate_v2"),
+
+    graphChange("cuGraphConditionalHandleCreate", Effect::kCreatesCondition),
+    graphChange("cuGraphNodeSetEnabled", Effect::kSwitchesNode),
 };
 
 template <typename Value>
@@ -143,7 +165,16 @@ Handle Call::streamOf(const void* parameters) const {
 }
 
 uint64_t Call::bytesOf(const void* parameters) const {
-  return bytes == kAbsent ? 0 : readAt<uint64_t>(parameters, bytes);
+  return bytes == kAbsent || activity == Activity::kSubmit ? 0 : readAt<uint64_t>(parameters, bytes);
+}
+
+bool Call::surelyHasRecord(const void* parameters) const {
+  if (launches != Launches::kCopy) return launches == Launches::kKernel;
+  return bytes != kAbsent && readAt<uint64_t>(parameters, bytes) != 0;
+}
+
+Handle handleAt(const void* parameters, size_t index) {
+  return readAt<Handle>(parameters, static_cast<Offset>(index * sizeof(Handle)));
 }
 
 const Call* findCall(std::string_view name) {

@@ -8,12 +8,14 @@
 
 namespace gpu_tracer::cuda {
 
-// A CUcontext or a CUstream.
+// A CUcontext, a CUstream or another of the driver's objects.
 using Handle = void*;
 
 // The values of CUptiResult that the tracer tells apart.
 enum class Result : uint32_t {
   kSuccess = 0,
+  kInvalidParameter = 1,
+  kInvalidDevice = 2,
   kNotInitialized = 15,
   kInsufficientPrivileges = 35,
   kMultipleSubscribers = 39,
@@ -33,21 +35,36 @@ struct CallData {
   const void* parameters;
   // Points to the CUresult, on exit.
   const uint32_t* result;
+  // Of a kernel that it launches.
   const char* symbolName;
   Handle context;
   uint32_t contextId;
-  // For the subscriber's own use. It keeps its value from the entry to the exit.
+  // It is left to a guest.
   uint64_t* scratch;
   // The records of the work that the call launches have the same number.
   uint32_t correlation;
 };
 
+struct ModuleData {
+  uint32_t id;
+  size_t cubinSize;
+  const char* cubin;
+};
+
 struct ResourceData {
   Handle context;
+  Handle stream;
+  // Only for ResourceEvent::kModuleLoaded.
+  const ModuleData* module;
 };
+
+// Those of a graph's nodes that the tracer tells apart.
+enum class NodeType : uint32_t { kKernel = 0, kCopy = 1, kFill = 2, kChildGraph = 4, kConditional = 13 };
 
 // The first member of every activity record.
 enum class RecordKind : uint32_t { kCopy = 1, kFill = 2, kKernel = 10, kPeerCopy = 22 };
+// CUPTI sets this bit in the kind until it has filled the record in. Its headers do not name it.
+constexpr uint32_t kIncompleteRecord = 1U << 31;
 
 // Each version of CUPTI adds members to the end of its records. These have only the first, which are the same
 // in CUDA 12 and 13.
@@ -72,6 +89,11 @@ struct KernelRecord {
   int64_t gridId;
   // Mangled.
   const char* name;
+  uint64_t launchDetails[4];
+  uint64_t graphNode;
+  uint32_t sharedMemoryLimit;
+  // The id of the executable graph.
+  uint32_t graph;
 };
 
 enum class CopyKind : uint8_t {
@@ -101,6 +123,11 @@ struct CopyRecord {
   uint32_t correlation;
 };
 
+struct FillRecord {
+  RecordKind kind;
+  uint32_t value;
+};
+
 struct PeerCopyRecord {
   // Its `correlation` is something else here.
   CopyRecord copy;
@@ -110,6 +137,13 @@ struct PeerCopyRecord {
 
 // The flag of flushAll() that also asks for the buffers with unfinished work.
 constexpr uint32_t kFlushForced = 1;
+
+enum class Setting : uint32_t { kBufferForEachThread = 9, kDeviceBytesForGraphs = 10 };
+
+// What cuptiGetVersion() gives. Up to CUDA 12.9 it counts releases.
+constexpr uint32_t kCuda12Point0 = 18;
+constexpr uint32_t kCuda12Point6 = 24;
+constexpr uint32_t kCuda13 = 130000;
 
 // CUPTI's functions. Each has the name of its member with "cupti" or "cuptiActivity" before it.
 struct Cupti {
@@ -133,6 +167,15 @@ struct Cupti {
   Result (*flushAll)(uint32_t flags);
   Result (*getNextRecord)(uint8_t* buffer, size_t usedSize, RecordKind** record);
   Result (*getNumDroppedRecords)(Handle context, uint32_t stream, size_t* count);
+  Result (*setAttribute)(Setting setting, size_t* size, void* value);
+  Result (*enableDomain)(uint32_t enable, void* subscriber, Domain domain);
+  Result (*computeCapabilitySupported)(int major, int minor, int* isSupported);
+  Result (*finalize)();
+  // It is null before CUDA 12.3.
+  Result (*getGraphExecId)(Handle graph, uint32_t* id);
+
+  void* library;
+  uint32_t version;
 };
 
 }  // namespace gpu_tracer::cuda

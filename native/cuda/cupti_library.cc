@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <optional>
 #include <sstream>
 #include <vector>
 
@@ -15,10 +16,16 @@ namespace {
 constexpr uint32_t kOldestMajor = 12;
 constexpr uint32_t kNewestMajor = 13;
 
-// Up to CUDA 12.9, cuptiGetVersion() counts releases, and 12.0 is the 18th. From 13.0 on it gives 130000.
+struct CuptiLibrary {
+  Cupti functions{};
+  std::string path;
+  // Why it cannot be used, and what to do; empty if it can.
+  std::string failure;
+};
+
 uint32_t majorOf(uint32_t cuptiVersion) {
-  if (cuptiVersion >= 10000) return cuptiVersion / 10000;
-  return cuptiVersion >= 18 ? 12 : 11;
+  if (cuptiVersion >= kCuda13) return cuptiVersion / 10000;
+  return cuptiVersion >= kCuda12Point0 ? 12 : 11;
 }
 
 std::string folderOf(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
@@ -55,9 +62,13 @@ std::vector<std::string> toolkitRoots(uint32_t major) {
 
 // The files to try, best first.
 std::vector<std::string> candidates() {
-  // The process must not get a second copy, because only one of the two would see anything.
-  if (std::string loaded = findLoaded("libcupti.so"); !loaded.empty()) return {loaded};
-  if (std::string chosen = platform::environmentVariable(kCuptiVariable); !chosen.empty()) return {chosen};
+  std::vector<std::string> files;
+  // Only one copy in a process sees anything, and the program may want to use its own.
+  if (std::string loaded = findLoaded("libcupti.so"); !loaded.empty()) files.push_back(loaded);
+  if (std::string chosen = platform::environmentVariable(kCuptiVariable); !chosen.empty()) {
+    files.push_back(chosen);
+    return files;
+  }
 
   // A CUPTI may be older than the driver, but not newer. If the program's runtime is a shared library, its
   // version is the one to match.
@@ -68,7 +79,6 @@ std::vector<std::string> candidates() {
     majors.insert(major == majorInName(runtime) ? majors.begin() : majors.end(), major);
   }
 
-  std::vector<std::string> files;
   for (const uint32_t major : majors) {
     const std::string name = "libcupti.so." + std::to_string(major);
     // Beside the runtime: in a toolkit or a conda environment, in an older toolkit, and in Python's packages.
@@ -108,7 +118,14 @@ bool findFunctions(void* library, Cupti& cupti) {
   find(cupti.flushAll, "cuptiActivityFlushAll");
   find(cupti.getNextRecord, "cuptiActivityGetNextRecord");
   find(cupti.getNumDroppedRecords, "cuptiActivityGetNumDroppedRecords");
-  return hasAll;
+  find(cupti.setAttribute, "cuptiActivitySetAttribute");
+  find(cupti.enableDomain, "cuptiEnableDomain");
+  find(cupti.computeCapabilitySupported, "cuptiComputeCapabilitySupported");
+  find(cupti.finalize, "cuptiFinalize");
+  const bool hasAllNeeded = hasAll;
+  find(cupti.getGraphExecId, "cuptiGetGraphExecId");
+  cupti.library = library;
+  return hasAllNeeded;
 }
 
 std::string adviceToChoose() {
@@ -116,17 +133,64 @@ std::string adviceToChoose() {
          std::to_string(kOldestMajor) + " or " + std::to_string(kNewestMajor) + ".";
 }
 
+// `gpu` is a text such as "the GPU".
+std::string explainUnknownGpu(const CuptiLibrary& library, const std::string& gpu) {
+  return library.path + " does not support " + gpu +
+         ". Install the CUPTI of a CUDA release that supports it, with the toolkit or as conda-forge's "
+         "cuda-cupti, or set " +
+         kCuptiVariable + " to the path of such a libcupti.so.";
+}
+
+// Why CUPTI refused to start, and what to do.
+std::string explainRefusal(const CuptiLibrary& library, Result result) {
+  switch (result) {
+    case Result::kMultipleSubscribers:
+      return "another profiler or debugger, such as Nsight or torch.profiler, is using CUPTI, which serves "
+             "only "
+             "one at a time. Run the program without the other.";
+    case Result::kInsufficientPrivileges:
+    case Result::kVirtualizedInsufficientPrivileges:
+      return "the driver does not permit this user to profile. Run as root, or have the nvidia module loaded "
+             "with NVreg_RestrictProfilingToAdminUsers=0. In a virtual machine, the host must allow "
+             "profiling.";
+    case Result::kInvalidDevice:
+      return explainUnknownGpu(library, "this GPU");
+    case Result::kNotInitialized:
+      return library.path + " does not work with this driver, which is for CUDA " + describeDriverVersion() +
+             ". Update the driver, or " + adviceToChoose();
+    default:
+      const char* name = "an unknown error";
+      library.functions.getResultString(result, &name);
+      return library.path + " failed with " + name + ". Update the driver, or " + adviceToChoose();
+  }
+}
+
+// A CUPTI that does not know the GPU may start without an error, and then record nothing or crash. Returns
+// why it cannot be used, or an empty string.
+std::string checkGpus(const CuptiLibrary& library, const std::vector<ComputeCapability>& gpus) {
+  const auto isUnknown = [&library](ComputeCapability gpu) {
+    int isSupported = 1;
+    library.functions.computeCapabilitySupported(gpu.major, gpu.minor, &isSupported);
+    return isSupported == 0;
+  };
+  const auto unknown = std::find_if(gpus.begin(), gpus.end(), isUnknown);
+  const bool mayBeHidden =
+      !isDriverStarted() && !platform::environmentVariable("CUDA_VISIBLE_DEVICES").empty();
+  if (unknown == gpus.end() || (mayBeHidden && !std::all_of(gpus.begin(), gpus.end(), isUnknown))) return {};
+  return explainUnknownGpu(library, "GPUs of compute capability " + std::to_string(unknown->major) + "." +
+                                        std::to_string(unknown->minor));
+}
+
 CuptiLibrary inspect(void* handle, const std::string& file) {
   CuptiLibrary library;
-  const std::string loaded = findLoaded("libcupti.so");
-  library.path = loaded.empty() ? file : loaded;
+  library.path = file.find('/') != std::string::npos ? file : findLoaded(file);
   // Some versions crash in their first call if they cannot use the driver.
   if (majorInName(library.path) > driverVersion() / 1000) {
     library.failure = explainRefusal(library, Result::kNotInitialized);
     return library;
   }
   const bool hasAll = findFunctions(handle, library.functions);
-  uint32_t version = 0;
+  uint32_t& version = library.functions.version;
   const bool hasVersion =
       library.functions.getVersion != nullptr && library.functions.getVersion(&version) == Result::kSuccess;
   if (hasVersion && majorOf(version) < kOldestMajor) {
@@ -144,46 +208,42 @@ CuptiLibrary inspect(void* handle, const std::string& file) {
 
 }  // namespace
 
-CuptiLibrary loadCupti() {
+std::string startCupti(const std::function<Result(const Cupti&)>& start) {
   const std::vector<std::string> files = candidates();
-  std::string cause;
+  if (files.empty()) {
+    return "the driver supports only CUDA " + describeDriverVersion() + ". Update it to one for CUDA " +
+           std::to_string(kOldestMajor) + " or later.";
+  }
+  std::optional<std::vector<ComputeCapability>> gpus;
+  std::string firstFailure;
+  std::string loadError;
   for (const std::string& file : files) {
     std::string error;
-    if (void* handle = platform::loadLibrary(file.c_str(), error)) return inspect(handle, file);
-    if (cause.empty() && (files.size() == 1 || platform::fileExists(file))) cause = error;
+    void* const handle = platform::loadLibrary(file.c_str(), error);
+    if (handle == nullptr) {
+      if (loadError.empty() && (files.size() == 1 || platform::fileExists(file))) loadError = error;
+      continue;
+    }
+    CuptiLibrary library = inspect(handle, file);
+    if (library.failure.empty())
+      library.failure = checkGpus(library, gpus ? *gpus : gpus.emplace(computeCapabilities()));
+    if (library.failure.empty()) {
+      const Result result = start(library.functions);
+      if (result == Result::kSuccess) return {};
+      library.failure = explainRefusal(library, result);
+      // No other copy would fare better.
+      if (result != Result::kInvalidDevice) return firstFailure.empty() ? library.failure : firstFailure;
+      // Until then the driver refuses every other copy.
+      library.functions.finalize();
+    } else {
+      platform::unloadLibrary(handle);
+    }
+    if (firstFailure.empty()) firstFailure = library.failure;
   }
-  CuptiLibrary none;
-  if (files.empty()) {
-    none.failure = "the driver supports only CUDA " + describeDriverVersion() +
-                   ". Update it to one for CUDA " + std::to_string(kOldestMajor) + " or later.";
-  } else {
-    none.failure = "NVIDIA's tracing library, CUPTI, " +
-                   (cause.empty() ? "was not found" : "cannot be loaded (" + cause + ")") +
-                   ". Install it with the CUDA toolkit, or as conda-forge's cuda-cupti, or " +
-                   adviceToChoose();
-  }
-  return none;
-}
-
-std::string explainRefusal(const CuptiLibrary& library, Result result) {
-  switch (result) {
-    case Result::kMultipleSubscribers:
-      return "another profiler or debugger, such as Nsight or torch.profiler, is using CUPTI, which serves "
-             "only "
-             "one at a time. Run the program without the other.";
-    case Result::kInsufficientPrivileges:
-    case Result::kVirtualizedInsufficientPrivileges:
-      return "the driver does not permit this user to profile. Run as root, or have the nvidia module loaded "
-             "with NVreg_RestrictProfilingToAdminUsers=0. In a virtual machine, the host must allow "
-             "profiling.";
-    case Result::kNotInitialized:
-      return library.path + " does not work with this driver, which is for CUDA " + describeDriverVersion() +
-             ". Update the driver, or " + adviceToChoose();
-    default:
-      const char* name = "an unknown error";
-      library.functions.getResultString(result, &name);
-      return library.path + " failed with " + name + ". Update the driver, or " + adviceToChoose();
-  }
+  if (!firstFailure.empty()) return firstFailure;
+  return "NVIDIA's tracing library, CUPTI, " +
+         (loadError.empty() ? "was not found" : "cannot be loaded (" + loadError + ")") +
+         ". Install it with the CUDA toolkit, or as conda-forge's cuda-cupti, or " + adviceToChoose();
 }
 
 }  // namespace gpu_tracer::cuda

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "cuda/cupti_api.h"
@@ -11,17 +12,8 @@ namespace gpu_tracer::cuda {
 // It holds the path of the CUPTI to load, or "off".
 constexpr const char* kCuptiVariable = "GPU_TRACER_CUPTI";
 
-struct CuptiLibrary {
-  Cupti functions{};
-  std::string path;
-  // Why there is none that can be used, and what to do; empty on success.
-  std::string failure;
-};
-
-// Call it once the program has loaded the driver. The library stays loaded.
-CuptiLibrary loadCupti();
-
-// Why CUPTI refused to start, and what to do.
-std::string explainRefusal(const CuptiLibrary& library, Result result);
+// Calls `start` with each copy that suits the driver and the GPU, until one starts. That one stays loaded.
+// Returns why none did and what to do, or an empty string. Call it once the program has loaded the driver.
+std::string startCupti(const std::function<Result(const Cupti&)>& start);
 
 }  // namespace gpu_tracer::cuda

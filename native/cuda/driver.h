@@ -1,5 +1,5 @@
-// The few questions that the tracer asks of CUDA's driver. It never loads the driver itself, and none of
-// these starts CUDA, waits for the GPU or disturbs a stream capture. Any thread.
+// The few questions that the tracer asks of CUDA's driver. It never loads the driver itself, and no
+// question starts CUDA, waits for the GPU or disturbs a stream capture. Any thread.
 
 #pragma once
 
@@ -16,8 +16,26 @@ uint32_t driverVersion();
 std::string describeDriverVersion();
 counters::GpuIdentity identifyGpu(uint32_t ordinal);
 
+struct ComputeCapability {
+  int major;
+  int minor;
+};
+// Those of the GPUs that CUDA uses. Until cuInit() has returned, the driver says nothing, so they are those
+// of all the machine's GPUs, or none if NVML is missing.
+std::vector<ComputeCapability> computeCapabilities();
+
 // Whether a CUresult says that a kernel has crashed. Every later call in that context fails in the same way.
 bool isCrash(uint32_t result);
 bool hasCrashed(Handle context);
+
+// The address of a function of the driver; null if it has none of that name.
+void* findInDriver(const char* name);
+
+// Returns whether it succeeded.
+template <typename... Args>
+bool callDriver(const char* name, Args... args) {
+  void* const function = findInDriver(name);
+  return function != nullptr && reinterpret_cast<uint32_t (*)(Args...)>(function)(args...) == 0;
+}
 
 }  // namespace gpu_tracer::cuda

@@ -1,11 +1,39 @@
 #include "cuda/pending_launches.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "cuda/device.h"
+#include "cuda/submission.h"
 #include "util/containers.h"
 
 namespace gpu_tracer::cuda {
+namespace {
+
+// Only of a kernel is it known how many records it has.
+bool hasOnlyRecord(const Launch& launch) {
+  return launch.what == Launches::kKernel && launch.marker.queuedNs == 0 && !launch.work.empty();
+}
+
+// Why a launch that is about to be published lacks records or times, if it does. `forced` is the reason for a
+// forced flush.
+DropReason lossOf(const Launch& launch, DropReason forced, const Delivery& delivery) {
+  const bool lacksMarker = launch.marker.queuedNs != 0 && launch.marker.startNs == 0;
+  const auto lacksTimes = [](const Work& work) { return work.endNs == 0; };
+  const bool isUnfinished = lacksMarker || std::any_of(launch.work.begin(), launch.work.end(), lacksTimes) ||
+                            (!hasOnlyRecord(launch) && !delivery.isComplete(launch.call));
+  if (isUnfinished && forced != DropReason::kNone) return forced;
+  if (lacksMarker || (isUnfinished && delivery.cutShort)) return DropReason::kOtherProfiler;
+  if (launch.work.empty()) return launch.lossIfEmpty;
+  // If a graph is older than the tracing, CUPTI records a conditional body only once in each launch, however
+  // often it ran. Such a record lacks the graph's id, unless the graph has nothing else and so nothing in its
+  // own stream.
+  const bool isOnlyBody =
+      launch.unrecorded == Unrecorded::kPossible && launch.ranElsewhere && !launch.ranInStream;
+  return isOnlyBody ? DropReason::kNoRecord : DropReason::kNone;
+}
+
+}  // namespace
 
 void PendingLaunches::begin(uint32_t correlation) {
   const std::lock_guard lock(launchMutex_);
@@ -45,6 +73,12 @@ void PendingLaunches::abandon() {
   pass(true);
 }
 
+void PendingLaunches::stop() {
+  const std::lock_guard lock(collectMutex_);
+  pass(true);
+  buffers_.stop();
+}
+
 uint64_t PendingLaunches::count(const Device& device, uint64_t sequence) {
   const std::lock_guard lock(collectMutex_);
   takeLaunches();
@@ -79,7 +113,8 @@ void PendingLaunches::pass(bool last) {
     buffers_.flush(forced != DropReason::kNone, delivery_);
     // This comes after the flush, so that the call of every record that was delivered is known.
     assignWork(takeLaunches());
-    noteLosses();
+    narrowUnread();
+    noteLosses(forced);
   }
   if (const char* warning = takeRangeWarning()) process_.bus().warn({}, warning);
   for (Stream* stream : streams_) publishFinished(*stream, forced, last);
@@ -102,6 +137,7 @@ std::vector<uint32_t> PendingLaunches::takeLaunches() {
     streams_.insert(launch.stream);
     if (!lastUnseen_) lastUnseen_ = launch.correlation;
     byCorrelation_[launch.correlation] = &launch;
+    if (launch.graph != 0) bodies_.addLaunch(launch);
   }
   taken_.clear();
   for (const HostSpan& span : takenSpans_) process_.hostSpans().publish({}, span);
@@ -110,44 +146,95 @@ std::vector<uint32_t> PendingLaunches::takeLaunches() {
 }
 
 void PendingLaunches::assignWork(const std::vector<uint32_t>& unreturned) {
+  for (const uint32_t correlation : std::exchange(justEnded_, {})) {
+    if (const auto launch = byCorrelation_.find(correlation); launch != byCorrelation_.end())
+      launch->second->marker.flushedNs = delivery_.flush.untilNs;
+  }
   uint64_t unknown = 0;
-  eraseIf(delivery_.work, [&](const Work& work) {
-    if (const auto launch = byCorrelation_.find(work.correlation); launch != byCorrelation_.end()) {
-      launch->second->work.push_back(work);
+  eraseIf(delivery_.records, [&](const WorkRecord& record) {
+    if (record.correlation == 0 && record.graph != 0) {
+      bodies_.addRun(record.graph, named(record, nullptr));
+      return true;
+    }
+    if (const auto launch = byCorrelation_.find(record.correlation); launch != byCorrelation_.end()) {
+      assign(record, *launch->second);
       return true;
     }
     // A synchronous copy finishes before its call returns. Its record waits for the next pass.
-    if (std::find(unreturned.begin(), unreturned.end(), work.correlation) != unreturned.end()) return false;
-    if (lastUnseen_ && work.correlation > *lastUnseen_) unknown++;
+    if (std::find(unreturned.begin(), unreturned.end(), record.correlation) != unreturned.end()) return false;
+    const bool isFromGap = record.correlation != 0 && (!lastUnseen_ || record.correlation <= *lastUnseen_);
+    if (!isFromGap && !record.isEndMarker) unknown++;
     return true;
   });
+  if (unreturned.empty()) unknown += bodies_.takeStrays();
   countUntimed(DropReason::kUnknownLaunch, unknown);
 }
 
-void PendingLaunches::noteLosses() {
+void PendingLaunches::assign(const WorkRecord& record, Launch& launch) {
+  if (record.isEndMarker && launch.marker.queuedNs != 0) {
+    launch.marker.startNs = record.work.startNs;
+    if (launch.graph != 0) justEnded_.push_back(launch.correlation);
+    return;
+  }
+  launch.work.push_back(named(record, launch.nameInDriver));
+  (record.stream == launch.streamId ? launch.ranInStream : launch.ranElsewhere) = true;
+  // It is from a conditional body, which lossOf() explains.
+  if (launch.unrecorded == Unrecorded::kPossible && record.isGraphNode && record.graph == 0)
+    launch.loss = DropReason::kNoRecord;
+  if (code_.anyLaunchesWork() && record.kernel.name != nullptr && code_.launchesWork(*record.kernel.name))
+    launch.unrecorded = Unrecorded::kLaunchedByGpu;
+}
+
+Work PendingLaunches::named(const WorkRecord& record, const void* nameInDriver) {
+  Work work = record.work;
+  if (work.kind == Kind::kDispatch) work.name = kernels_.nameOf(record.kernel, nameInDriver);
+  return work;
+}
+
+// What is left to read of a buffer was written after the call of its first such record began.
+void PendingLaunches::narrowUnread() {
+  std::vector<Delivery::Unread>& unread = delivery_.unread;
+  for (Delivery::Unread& buffer : unread) {
+    if (const auto launch = byCorrelation_.find(buffer.correlation); launch != byCorrelation_.end())
+      buffer.written.fromNs = std::max(buffer.written.fromNs, launch->second->call.fromNs);
+  }
+  std::sort(unread.begin(), unread.end(),
+            [](const auto& a, const auto& b) { return a.written.fromNs < b.written.fromNs; });
+}
+
+void PendingLaunches::noteLosses(DropReason forced) {
+  // Such a launch may have to wait for an earlier one of its graph, until after this pass.
+  for (const uint32_t correlation : justEnded_) {
+    Launch& launch = *byCorrelation_.at(correlation);
+    if (launch.marker.startNs == 0) launch.loss = forced;
+  }
   countUntimed(DropReason::kDroppedByDriver, delivery_.dropped);
   if (delivery_.dropped == 0 && !delivery_.takenOver) return;
   for (const auto& [correlation, launch] : byCorrelation_)
     launch->loss = delivery_.takenOver ? DropReason::kOtherProfiler : DropReason::kDroppedByDriver;
 }
 
+bool PendingLaunches::isComplete(const Launch& launch) const {
+  if (hasOnlyRecord(launch)) return true;
+  if (!delivery_.isComplete(launch.call)) return false;
+  if (launch.graph == 0) return true;
+  if (!bodies_.isNext(launch)) return false;
+  if (launch.marker.startNs == 0 || delivery_.takenOver) return true;
+  // CUPTI writes the records of a body during a flush, and it may have looked for them just before the graph
+  // ended. Before version 13 they share their buffer with later launches.
+  const uint64_t flushedNs = launch.marker.flushedNs;
+  return flushedNs != 0 &&
+         (cupti_.version >= kCuda13 || delivery_.isComplete({launch.call.fromNs, flushedNs}));
+}
+
 void PendingLaunches::publishFinished(Stream& stream, DropReason forced, bool last) {
   while (!stream.pending().empty()) {
     Launch& launch = stream.oldest();
-    // Only of a kernel is it known how many records it has.
-    const bool hasAllRecords = launch.what == Launches::kKernel && !launch.work.empty();
-    const bool isComplete = hasAllRecords || delivery_.isComplete(launch.call);
-    if (!isComplete && !last) return;
-    if (hasAllRecords) launch.loss = DropReason::kNone;
-    const auto lacksTimes = [](const Work& work) { return work.endNs == 0; };
-    DropReason loss = DropReason::kNone;
-    if (!isComplete || std::any_of(launch.work.begin(), launch.work.end(), lacksTimes)) {
-      loss = forced;
-    } else if (launch.work.empty() && launch.what != Launches::kCopy) {
-      // Only a copy of no bytes rightly has no record.
-      loss = DropReason::kOtherProfiler;
-    }
-    if (launch.loss == DropReason::kNone) launch.loss = loss;
+    // The last flush is forced, so it has brought all that there is.
+    if (!last && !isComplete(launch)) return;
+    if (hasOnlyRecord(launch)) launch.loss = DropReason::kNone;
+    if (launch.graph != 0) bodies_.finishLaunch(launch);
+    if (launch.loss == DropReason::kNone) launch.loss = lossOf(launch, forced, delivery_);
     byCorrelation_.erase(launch.correlation);
     stream.publishOldest();
   }
@@ -157,7 +244,7 @@ void PendingLaunches::countUntimed(DropReason reason, uint64_t count) {
   if (count == 0) return;
   Bytes record;
   record.reserve(kRecordHeaderBytes + 2 * kMaxVarintBytes);
-  RecordWriter(record, RecordType::kUntimedWork).number(static_cast<uint8_t>(reason)).number(count);
+  putUntimedWork(record, reason, count);
   process_.bus().publishAt({}, platform::hostNs(), record);
 }
 

@@ -12,14 +12,17 @@
 #include <set>
 #include <unordered_map>
 
-#include "cuda/stream.h"
+#include "cuda/conditional_bodies.h"
+#include "cuda/kernel_names.h"
 
 namespace gpu_tracer::cuda {
 
 // Owned by the Profiler. Any thread.
 class PendingLaunches {
  public:
-  PendingLaunches(ProcessState& process, ActivityBuffers& buffers) : process_(process), buffers_(buffers) {}
+  PendingLaunches(ProcessState& process, const Cupti& cupti, ActivityBuffers& buffers, LoadedCode& code,
+                  ConditionalBodies bodies)
+      : process_(process), cupti_(cupti), buffers_(buffers), code_(code), bodies_(std::move(bodies)) {}
 
   void begin(uint32_t correlation);
   // This gives the launch its sequence number. The span is published later, off the program's thread, if it
@@ -32,6 +35,8 @@ class PendingLaunches {
   bool collect();
   // Publishes everything, and what has not finished as untimed.
   void abandon();
+  // The same, and CUPTI is never called again.
+  void stop();
   // How many launches on the device, with a lower number than `sequence`, have not been published.
   uint64_t count(const Device& device, uint64_t sequence);
 
@@ -42,12 +47,18 @@ class PendingLaunches {
   // returned yet.
   std::vector<uint32_t> takeLaunches();
   void assignWork(const std::vector<uint32_t>& unreturned);
-  void noteLosses();
+  void assign(const WorkRecord& record, Launch& launch);
+  Work named(const WorkRecord& record, const void* nameInDriver);
+  void narrowUnread();
+  void noteLosses(DropReason forced);
+  bool isComplete(const Launch& launch) const;
   void publishFinished(Stream& stream, DropReason forced, bool last);
   void countUntimed(DropReason reason, uint64_t count);
 
   ProcessState& process_;
+  const Cupti& cupti_;
   ActivityBuffers& buffers_;
+  LoadedCode& code_;
 
   // The launching threads take only this one.
   std::mutex launchMutex_;
@@ -66,6 +77,10 @@ class PendingLaunches {
   // start of a gap until the next launch.
   std::optional<uint32_t> lastUnseen_{0};
   Delivery delivery_;
+  KernelNames kernels_{process_, code_};
+  ConditionalBodies bodies_;
+  // The correlations of launches in `bodies_` whose end marker came with the last flush.
+  std::vector<uint32_t> justEnded_;
 };
 
 }  // namespace gpu_tracer::cuda

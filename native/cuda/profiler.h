@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "cuda/device.h"
+#include "cuda/end_markers.h"
 #include "cuda/pending_launches.h"
 #include "cuda/streams.h"
 
@@ -27,6 +28,8 @@ class Profiler {
   Result start();
   // Takes the cost of tracing off the program, if no device is traced any more.
   void stopIfUnwanted();
+  // Calls have gone unseen, or will from now on.
+  void noteGap();
 
   PendingLaunches& pending() { return pending_; }
 
@@ -34,6 +37,7 @@ class Profiler {
   // What the tracer knows of one of the driver's calls.
   struct Watched {
     const Call* call = nullptr;
+    uint32_t id = 0;
     NameId name = 0;
     bool perThreadStream = false;
   };
@@ -44,7 +48,11 @@ class Profiler {
   void onResource(ResourceEvent event, const ResourceData& data);
   void onEntry(const Watched& watched, const CallData& data);
   void onExit(const Watched& watched, const CallData& data);
+  void prepareGraphLaunch(Handle executable);
+  void noteEffect(Effect effect, const CallData& data);
+  void detach();
   std::optional<Launch> launchOf(const Watched& watched, const CallData& data, Period call);
+  void describeWork(const Watched& watched, const CallData& data, Launch& launch);
   Stream& streamOf(const CallData& data, uint32_t id);
   std::vector<Device*> devices();
   // Call it with `mutex_` held.
@@ -52,16 +60,22 @@ class Profiler {
 
   ProcessState& process_;
   const Cupti cupti_;
-  ActivityBuffers buffers_{process_, cupti_};
-  PendingLaunches pending_{process_, buffers_};
-  void* subscriber_ = nullptr;
+  Switches switches_{cupti_};
+  GuestRecords guest_{switches_};
+  ActivityBuffers buffers_{process_, cupti_, guest_};
+  LoadedCode code_;
+  Graphs graphs_{cupti_};
+  BodyBudget bodyBudget_;
+  EndMarkers markers_;
+  PendingLaunches pending_{process_, cupti_, buffers_, code_, {graphs_, bodyBudget_}};
   // Indexed by CUPTI's id of the call.
   std::vector<Watched> calls_;
 
   // Taken before `mutex_`.
   std::mutex enableMutex_;
   bool enabled_ = false;
-  std::atomic<uint64_t> enabledAtNs_{0};
+  bool isDetached_ = false;
+  std::atomic<bool> warnedOfBudget_{false};
 
   std::mutex mutex_;
   // By ordinal.

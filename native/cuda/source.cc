@@ -4,6 +4,7 @@
 #include "cuda/driver.h"
 #include "cuda/nvtx.h"
 #include "cuda/profiler.h"
+#include "platform/posix.h"
 
 namespace gpu_tracer::cuda {
 namespace {
@@ -47,7 +48,8 @@ class CudaSource final : public Source {
     }
     const std::string failure = attach(process, isLate);
     isAttached_ = failure.empty();
-    if (isAttached_) return;
+    // The workers of Python's multiprocessing end that way.
+    if (isAttached_) return platform::onImmediateExit(ProcessState::finishAtExit);
     // As a definition, it also reaches the tracers that are created later.
     Bytes record;
     RecordWriter(record, RecordType::kWarning).text("CUDA is not traced, because " + failure);
@@ -58,12 +60,11 @@ class CudaSource final : public Source {
  private:
   // Returns why it cannot, or an empty string.
   std::string attach(ProcessState& process, bool isLate) {
-    const CuptiLibrary library = loadCupti();
-    if (!library.failure.empty()) return library.failure;
-    profiler_ = new Profiler(process, library.functions);
-    if (isLate) profiler_->pending().noteGap();
-    const Result result = profiler_->attach();
-    return result == Result::kSuccess ? "" : explainRefusal(library, result);
+    return startCupti([&](const Cupti& cupti) {
+      profiler_ = new Profiler(process, cupti);
+      if (isLate) profiler_->noteGap();
+      return profiler_->attach();
+    });
   }
 
   std::atomic<const ProcessState*> owner_{nullptr};

@@ -12,18 +12,54 @@ namespace gpu_tracer::cuda {
 class Device;
 class Stream;
 
+// What is known of the fill that EndMarkers has put after a launch.
+struct EndMarker {
+  // When its call returned; 0 if the launch has none.
+  uint64_t queuedNs = 0;
+  // When it started on the GPU; 0 until its record has been read.
+  uint64_t startNs = 0;
+  // The end of the first flush that began after its record was read; 0 until then.
+  uint64_t flushedNs = 0;
+};
+
+// Work of a launch that CUPTI has no records of.
+enum class Unrecorded : uint8_t {
+  kNone,
+  // What one of its kernels may have launched.
+  kLaunchedByGpu,
+  // The same, but the graph is unknown, so it shows only if the end marker comes late.
+  kPossible,
+  // All of it, as for a prefetch.
+  kAll,
+};
+
 // One call that put work into a stream. In the trace it is a submission.
 struct Launch {
-  Stream* stream;
-  Launches what;
-  uint32_t correlation;
-  uint64_t sequence;
-  Period call;
-  Detail detail;
-  Ranges ranges;
+  Stream* stream = nullptr;
+  Launches what = Launches::kNothing;
+  uint32_t correlation = 0;
+  uint64_t sequence = 0;
+  Period call{};
+  Detail detail = Detail::kZones;
+  Ranges ranges{};
 
-  // The records that have come back. A graph, or a copy in several parts, has more than one.
+  // CUPTI's id of its stream.
+  uint32_t streamId = 0;
+  // The address of its kernel's name.
+  const void* nameInDriver = nullptr;
+  // The id of its graph, if that may have conditional nodes; otherwise 0.
+  uint32_t graph = 0;
+  bool isInBodyBudget = false;
+  Unrecorded unrecorded = Unrecorded::kNone;
+  EndMarker marker{};
+  // What it means if no record comes. With kNone, the GPU had nothing to do.
+  DropReason lossIfEmpty = DropReason::kNone;
+
+  // The records that have been read. A graph, or a copy in several parts, has more than one.
   std::vector<Work> work{};
+  // Of those with its correlation: whether any ran in its own stream, and any in another.
+  bool ranInStream = false;
+  bool ranElsewhere = false;
   // Why some of its records may be missing.
   DropReason loss = DropReason::kNone;
 };

@@ -7,9 +7,8 @@
 namespace gpu_tracer::cuda {
 namespace {
 
-// CUPTI maps the GPU's clock to the host's, which may put work some microseconds before its launch. Work that
-// is off by more than this is on another clock altogether.
-constexpr uint64_t kMostClockErrorNs = 10'000'000;
+// An end marker that starts later than this after it could have, has waited for something.
+constexpr uint64_t kMostMarkerDelayNs = 30'000;
 
 constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
 
@@ -20,6 +19,24 @@ DropReason untimedReasonOf(const Work& work, const Launch& launch, uint64_t nowN
                           work.startNs + kMostClockErrorNs >= launch.call.fromNs &&
                           work.endNs <= nowNs + kMostClockErrorNs;
   return isPossible ? DropReason::kNone : DropReason::kImpossible;
+}
+
+// `endNs` is when its last recorded work ended.
+DropReason whyUnrecorded(const Launch& launch, uint64_t endNs) {
+  const EndMarker& marker = launch.marker;
+  switch (launch.unrecorded) {
+    case Unrecorded::kNone:
+      break;
+    case Unrecorded::kLaunchedByGpu:
+      return DropReason::kUnknownLaunch;
+    case Unrecorded::kPossible:
+      if (launch.work.empty() || marker.startNs <= std::max(endNs, marker.queuedNs) + kMostMarkerDelayNs)
+        break;
+      return DropReason::kNoRecord;
+    case Unrecorded::kAll:
+      return DropReason::kNoRecord;
+  }
+  return DropReason::kNone;
 }
 
 void putWork(SubmissionWriter& writer, const Work& work, uint64_t baseNs, DropReason untimed) {
@@ -39,12 +56,17 @@ void putWork(SubmissionWriter& writer, const Work& work, uint64_t baseNs, DropRe
 
 }  // namespace
 
+void putUntimedWork(Bytes& out, DropReason reason, uint64_t count) {
+  RecordWriter(out, RecordType::kUntimedWork).number(static_cast<uint8_t>(reason)).number(count);
+}
+
 uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t streamEndNs, Bytes& out) {
   const uint64_t nowNs = platform::hostNs();
   std::vector<Work>& all = launch.work;
-  // Work without a record still counts. CUPTI counts the records that it drops by itself.
-  if (all.empty() && launch.loss != DropReason::kNone && launch.loss != DropReason::kDroppedByDriver)
-    all.push_back({launch.correlation, Kind::kDispatch, Activity::kOther, Names::kOther, 0, 0, 0});
+  // Work that is known to have no record still counts. CUPTI counts the records that it drops by itself.
+  if (all.empty() && launch.loss != DropReason::kNone && launch.loss != DropReason::kDroppedByDriver &&
+      launch.loss != DropReason::kNoRecord)
+    all.push_back({Kind::kDispatch, Activity::kOther, Names::kOther, 0, 0, 0});
   // The branches of a graph overlap, and their records come in no order.
   std::sort(all.begin(), all.end(), [](const Work& a, const Work& b) { return a.startNs < b.startNs; });
 
@@ -64,15 +86,27 @@ uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t stream
   if (isEmpty) busy.fromNs = busy.untilNs = std::max(launch.call.fromNs, streamEndNs);
   const bool timed = isEmpty || timestamps > 0;
 
+  // Only if the marker has waited for the launch is its start the launch's end. Otherwise it is the latest.
+  const EndMarker& marker = launch.marker;
+  const bool hasExactEnd = marker.startNs > marker.queuedNs + kMostMarkerDelayNs && timestamps > 0;
+  const DropReason unrecorded = whyUnrecorded(launch, busy.untilNs);
+  const bool isSpanned = launch.unrecorded == Unrecorded::kLaunchedByGpu && hasExactEnd;
+  if (isSpanned) busy.untilNs = std::max(busy.untilNs, marker.startNs);
+  const bool hasUnseenWork = untimed != DropReason::kNone || (unrecorded != DropReason::kNone && !isSpanned);
+  const uint64_t completeNs = hasUnseenWork && marker.startNs != 0
+                                  ? std::max({marker.startNs, busy.untilNs, launch.call.fromNs})
+                                  : nowNs;
+
   SubmissionHeader header{launch.stream->id(),
                           launch.sequence,
                           isEmpty ? Detail::kZones : launch.detail,
                           launch.call.fromNs,
-                          nowNs,
+                          completeNs,
                           timed,
                           busy.fromNs,
                           static_cast<int64_t>(busy.untilNs - busy.fromNs),
                           {}};
+  if (!isSpanned) header.unseenWork = unrecorded;
   header.cost.timestamps = timestamps;
   header.cost.hostNs = process.takeHostNs();
   header.cost.backgroundNs = process.takeBackgroundNs();
@@ -83,6 +117,7 @@ uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t stream
   }
   writer.put(kSubmit | kEventEnd, 0, 0, header.lengthTicks, untimed);
   writer.finish();
+  if (unrecorded != DropReason::kNone) putUntimedWork(out, unrecorded, 1);
   return std::max(streamEndNs, busy.untilNs);
 }
 

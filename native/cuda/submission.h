@@ -8,4 +8,7 @@ namespace gpu_tracer::cuda {
 // its stream ended. Returns the same for the next launch.
 uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t streamEndNs, Bytes& out);
 
+// Appends a record that counts zones which have neither a time nor a place.
+void putUntimedWork(Bytes& out, DropReason reason, uint64_t count);
+
 }  // namespace gpu_tracer::cuda

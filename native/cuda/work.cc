@@ -2,42 +2,11 @@
 
 #include <cstring>
 
-#include "cuda/demangle.h"
-#include "cuda/short_name.h"
+#include "cuda/end_markers.h"
 #include "trace/submission_writer.h"
 
 namespace gpu_tracer::cuda {
 namespace {
-
-constexpr const char* kDynamicShared = "Dynamic shared memory";
-
-void addStatistic(KernelFacts& facts, const std::string& name, uint32_t value, const char* description) {
-  facts.numbers.emplace_back("statistic:" + name, value);
-  facts.texts.emplace_back("description:" + name, description);
-}
-
-std::string blockOf(const KernelRecord& record) {
-  return std::to_string(record.block[0]) + "," + std::to_string(record.block[1]) + "," +
-         std::to_string(record.block[2]);
-}
-
-KernelFacts factsOf(const KernelRecord& record, const std::string& wholeName) {
-  KernelFacts facts;
-  facts.texts = {{"entryPoint", wholeName}, {"workgroupSize", blockOf(record)}};
-  facts.numbers = {{"onlyMachineCode", 1}};
-  addStatistic(facts, "Registers", record.registersPerThread, "For each thread");
-  addStatistic(facts, "Static shared memory", record.staticSharedBytes, "Bytes for each block");
-  addStatistic(facts, kDynamicShared, record.dynamicSharedBytes,
-               "Bytes for each block, in the largest launch");
-  addStatistic(facts, "Local memory", record.localBytesPerThread, "Bytes for each thread");
-  return facts;
-}
-
-// The block's size is part of a kernel here, as a workgroup's size is in the other APIs.
-uint64_t identityOf(const char* name, const KernelRecord& record) {
-  const std::hash<std::string_view> hash;
-  return hash(name) ^ hash({reinterpret_cast<const char*>(record.block), sizeof record.block});
-}
 
 // These are the names that NVIDIA's own tools use.
 const char* copyName(const CopyRecord& record) {
@@ -64,7 +33,7 @@ Activity directionOf(const CopyRecord& record) {
 }
 
 template <typename Record>
-Record copyOf(const RecordKind* start) {
+Record copyOf(const void* start) {
   Record record{};
   std::memcpy(&record, start, sizeof record);
   return record;
@@ -72,56 +41,63 @@ Record copyOf(const RecordKind* start) {
 
 }  // namespace
 
-std::optional<Work> WorkReader::read(const RecordKind* record) {
-  switch (*record) {
-    case RecordKind::kKernel: {
-      const auto kernel = copyOf<KernelRecord>(record);
-      const uint64_t grid = packGroups(kernel.grid[0], kernel.grid[1], kernel.grid[2]);
-      return Work{kernel.correlation,
-                  Kind::kDispatch,
-                  Activity::kOther,
-                  nameOf(kernel),
-                  kernel.startNs,
-                  kernel.endNs,
-                  grid};
-    }
+std::optional<uint32_t> correlationOf(RecordKind kind, const void* record) {
+  switch (kind) {
+    case RecordKind::kKernel:
+      return copyOf<KernelRecord>(record).correlation;
     case RecordKind::kCopy:
-    case RecordKind::kFill: {
-      const auto copy = copyOf<CopyRecord>(record);
-      return readCopy(copy, copy.correlation);
-    }
-    case RecordKind::kPeerCopy: {
-      const auto peer = copyOf<PeerCopyRecord>(record);
-      return readCopy(peer.copy, peer.correlation);
-    }
+    case RecordKind::kFill:
+      return copyOf<CopyRecord>(record).correlation;
+    case RecordKind::kPeerCopy:
+      return copyOf<PeerCopyRecord>(record).correlation;
   }
   return std::nullopt;
 }
 
-Work WorkReader::readCopy(const CopyRecord& record, uint32_t correlation) {
-  return {correlation,    Kind::kCopy,  directionOf(record), process_.names().intern(copyName(record)),
-          record.startNs, record.endNs, record.bytes};
+bool hasEnded(const RecordKind* record) {
+  static_assert(offsetof(KernelRecord, endNs) == offsetof(CopyRecord, endNs));
+  const uint64_t endNs = copyOf<CopyRecord>(record).endNs;
+  return endNs != 0 && endNs <= platform::hostNs() + kMostClockErrorNs;
 }
 
-NameId WorkReader::nameOf(const KernelRecord& record) {
-  const char* const mangled = record.name != nullptr ? record.name : "(unnamed kernel)";
-  const uint64_t identity = identityOf(mangled, record);
-  auto known = kernels_.find(identity);
-  if (known == kernels_.end()) {
-    if (kernels_.size() == kMaxNames) return Names::kOther;
-    const std::string whole = demangle(mangled);
-    const KernelId id = process_.kernels().intern(identity, [&] { return factsOf(record, whole); });
-    const NameId name = process_.names().intern(whole == mangled ? whole : shortName(whole), id);
-    known = kernels_.emplace(identity, KnownKernel{id, name, record.dynamicSharedBytes}).first;
-  }
-  KnownKernel& kernel = known->second;
-  if (record.dynamicSharedBytes > kernel.mostDynamicSharedBytes) {
-    kernel.mostDynamicSharedBytes = record.dynamicSharedBytes;
-    KernelFacts facts;
-    facts.numbers = {{std::string("statistic:") + kDynamicShared, record.dynamicSharedBytes}};
-    process_.kernels().addFacts(kernel.id, facts);
-  }
-  return kernel.name;
+std::optional<WorkRecord> WorkReader::read(const RecordKind* record) {
+  const std::optional<uint32_t> correlation = correlationOf(*record, record);
+  if (!correlation) return std::nullopt;
+  if (*record == RecordKind::kKernel) return readKernel(copyOf<KernelRecord>(record));
+  const auto copy = copyOf<CopyRecord>(record);
+  const NameId name = process_.names().intern(copyName(copy));
+  WorkRecord result{{Kind::kCopy, directionOf(copy), name, copy.startNs, copy.endNs, copy.bytes},
+                    *correlation,
+                    copy.stream};
+  if (copy.kind == RecordKind::kFill)
+    result.isEndMarker =
+        copyOf<FillRecord>(record).value == EndMarkers::kValue && copy.bytes == sizeof(uint32_t);
+  return result;
+}
+
+WorkRecord WorkReader::readKernel(const KernelRecord& record) {
+  const uint64_t grid = packGroups(record.grid[0], record.grid[1], record.grid[2]);
+  const KernelRun run{intern(record.name != nullptr ? record.name : "(unnamed kernel)"),
+                      record.name,
+                      {record.block[0], record.block[1], record.block[2]},
+                      record.registersPerThread,
+                      record.staticSharedBytes,
+                      record.dynamicSharedBytes,
+                      record.localBytesPerThread};
+  return {{Kind::kDispatch, Activity::kOther, Names::kOther, record.startNs, record.endNs, grid},
+          record.correlation,
+          record.stream,
+          record.graph,
+          record.graphNode != 0,
+          run};
+}
+
+const std::string* WorkReader::intern(std::string_view name) {
+  if (const auto known = names_.find(name); known != names_.end()) return known->second.get();
+  if (names_.size() == kMaxNames) return nullptr;
+  auto text = std::make_unique<const std::string>(name);
+  const std::string_view key = *text;
+  return names_.emplace(key, std::move(text)).first->second.get();
 }
 
 }  // namespace gpu_tracer::cuda

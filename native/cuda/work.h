@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <unordered_map>
 
@@ -8,10 +9,12 @@
 
 namespace gpu_tracer::cuda {
 
+// CUPTI maps the GPU's clock to the host's, which may put work some microseconds before its launch. Work that
+// is off by more than this is on another clock altogether.
+constexpr uint64_t kMostClockErrorNs = 10'000'000;
+
 // One kernel, copy or fill that the GPU has run. A plain value.
 struct Work {
-  // That of the call which launched it.
-  uint32_t correlation;
   Kind kind;
   // For a copy from or to the host, kUpload or kReadback.
   Activity direction;
@@ -23,29 +26,53 @@ struct Work {
   uint64_t size;
 };
 
-// Turns CUPTI's records into Work, and publishes each kernel when it first meets it.
+// What a record says of its kernel.
+struct KernelRun {
+  // Mangled. Equal names have one address here. It is null once there are too many.
+  const std::string* name;
+  const void* nameInCupti;
+  uint32_t block[3];
+  uint32_t registers;
+  uint32_t staticSharedBytes;
+  uint32_t dynamicSharedBytes;
+  uint32_t localBytesPerThread;
+};
+
+// Work whose launch has not been found yet. A kernel has no name until then.
+struct WorkRecord {
+  Work work;
+  // That of the call which launched it. The kernels in the body of a conditional node have 0.
+  uint32_t correlation;
+  uint32_t stream;
+  // These three are only for a kernel.
+  uint32_t graph = 0;
+  bool isGraphNode = false;
+  KernelRun kernel{};
+  bool isEndMarker = false;
+};
+
+// There is no result for a kind of record that the tracer does not ask for. The record may be incomplete.
+std::optional<uint32_t> correlationOf(RecordKind kind, const void* record);
+
+// For one of the kinds that it asks for: whether the record has its last time, on the host's clock.
+bool hasEnded(const RecordKind* record);
+
+// Copies what the tracer needs out of CUPTI's records.
 //
 // Owned by the ActivityBuffers. One thread at a time.
 class WorkReader {
  public:
   explicit WorkReader(ProcessState& process) : process_(process) {}
 
-  // `record` points to the start of a record. There is no result for a kind that the tracer did not ask for.
-  std::optional<Work> read(const RecordKind* record);
+  // `record` points to the start of a record. There is no result for a kind that the tracer does not ask for.
+  std::optional<WorkRecord> read(const RecordKind* record);
 
  private:
-  struct KnownKernel {
-    KernelId id;
-    NameId name;
-    uint32_t mostDynamicSharedBytes;
-  };
-
-  NameId nameOf(const KernelRecord& record);
-  Work readCopy(const CopyRecord& record, uint32_t correlation);
+  WorkRecord readKernel(const KernelRecord& record);
+  const std::string* intern(std::string_view name);
 
   ProcessState& process_;
-  // By identity.
-  std::unordered_map<uint64_t, KnownKernel> kernels_;
+  std::unordered_map<std::string_view, std::unique_ptr<const std::string>> names_;
 };
 
 }  // namespace gpu_tracer::cuda

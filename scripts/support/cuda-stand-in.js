@@ -39,7 +39,11 @@ function buildCudaStandIns(build) {
       ]);
       return output;
     };
-    compile('cupti.cc', `toolkit/lib64/libcupti.so.${major}`, compile('driver.cc', 'libcuda.so.1'));
+    const driver = compile('driver.cc', 'libcuda.so.1');
+    // Like the real one, it calls its own functions directly.
+    const cupti = compile('cupti.cc', `toolkit/lib64/libcupti.so.${major}`, driver, '-Wl,-Bsymbolic');
+    compile('profiler.cc', 'libprofiler.so', cupti, `-Wl,-z,now,-z,relro,-rpath,${path.dirname(cupti)}`);
+    compile('nvml.cc', 'nvml/libnvidia-ml.so.1');
     compile('ranges.cc', 'libranges.so');
   }
 }

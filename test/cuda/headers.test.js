@@ -24,8 +24,15 @@ function compile(major, input) {
 const CALLS = [...read(root, 'native/cuda/calls.cc').matchAll(/^ {4}(\w*)[({]"(cu\w+)"(.*)[)}],$/gm)].map(
   ([, maker, name, rest]) => {
     const offsets = rest.match(/\b\d+\b/g) ?? [];
-    const bytes = ['upload', 'readback', 'allocation'].includes(maker) ? offsets.shift() : undefined;
-    return { name, bytes, stream: offsets[0], launches: /^(kernel|copy|upload|readback|)$/.test(maker) };
+    const bytes = ['linearCopy', 'upload', 'readback', 'allocation'].includes(maker)
+      ? offsets.shift()
+      : undefined;
+    return {
+      name,
+      bytes,
+      stream: offsets[0],
+      launches: /^(kernel|copy|linearCopy|unrecorded|upload|readback|)$/.test(maker),
+    };
   },
 );
 
@@ -44,11 +51,12 @@ describe.each(Object.keys(CUDA_VERSIONS))('CUDA %s', (major) => {
     const checks = CALLS.flatMap(({ name, stream, bytes, launches }) => {
       const members = parametersOf(header, name);
       if (members === undefined) return [];
+      const streamMember = /CUstream (\w+);/.exec(members)?.[1];
       const check = (member, offset) => `static_assert(offsetof(${name}_params, ${member}) == ${offset});`;
       return [
-        ...(launches && members.includes('hStream') ? [check('hStream', stream)] : []),
-        ...(stream && !members.includes('hStream') ? [`#error ${name} has no stream`] : []),
-        ...(bytes ? [check(/size_t (ByteCount|bytesize|size);/.exec(members)[1], bytes)] : []),
+        ...(launches && streamMember ? [check(streamMember, stream)] : []),
+        ...(stream && !streamMember ? [`#error ${name} has no stream`] : []),
+        ...(bytes ? [check(/size_t (ByteCount|bytesize|size|N);/.exec(members)[1], bytes)] : []),
       ];
     });
     expect(checks.length).toBeGreaterThan(35);

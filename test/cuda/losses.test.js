@@ -91,29 +91,6 @@ test('a dropped record takes nothing from the kernels that were in flight with i
   expect(await runProgram(program, { env: standIn(13, { DROP: 2 }) })).toEqual(['a', 'c']);
 });
 
-test.each([['device'], ['device', 'call'], ['call', 'flush', 'device']].map((steps) => [steps]))(
-  'work that no call launched is counted: %j',
-  async (steps) => {
-    const program = async ({ require, product }, steps) => {
-      const tracer = product.createGpuTracer();
-      const cuda = require('./cuda/driver').openCuda();
-      const STEPS = {
-        device: () => cuda.call('standInLaunchFromDevice'),
-        call: () => cuda.spin(0),
-        flush: () => tracer.flush(),
-      };
-      for (const step of steps) await STEPS[step]();
-      cuda.synchronize();
-      await tracer.close();
-      return tracer.stats();
-    };
-    expect(await runProgram(program, { env: standIn(), args: steps })).toMatchObject({
-      dropped: 1,
-      warnings: [expect.stringMatching(/the GPU launched them itself/)],
-    });
-  },
-);
-
 test('a call that gives the GPU nothing to do loses nothing, and leaves the time of its zone alone', async () => {
   const program = async ({ require, product }) => {
     const tracer = product.createGpuTracer();

@@ -58,6 +58,7 @@ describe('a trace with a graph', () => {
     }));
     expect(countsOf(described)).toEqual({
       '2 cuModuleLoadData': 1,
+      '2 cuGraphInstantiateWithFlags': 1,
       '6 cuMemAlloc 4096': 1,
       '0 cuLaunchKernel': 3,
       '5 cuMemcpyHtoD 1024': 1,

@@ -27,6 +27,13 @@ function copyOf(library, file, folder = newFolder()) {
   return path.join(folder, file);
 }
 
+/** A machine whose GPU has a tenth of that compute capability. */
+const onGpu = (capability, hasNvml = true) => ({
+  ...standIn(),
+  CUDA_STAND_IN_CAPABILITY: `${capability}`,
+  LD_LIBRARY_PATH: [standInFolder(13), ...(hasNvml ? [`${standInFolder(13)}/nvml`] : [])].join(':'),
+});
+
 describe('the CUPTI that is loaded is', () => {
   async function expectLoaded(cupti, env, libraries) {
     const run = await traceProgram(addOne, { env, args: libraries });
@@ -64,6 +71,21 @@ describe('the CUPTI that is loaded is', () => {
     await expectLoaded(copyOf(cuptiOf(13), 'lib64/libcupti.so.13', folder), env);
   });
 
+  test.each([
+    ['NVML names the GPU', true],
+    ['CUPTI refuses it', false],
+  ])('the next, if the first is too old for the GPU and %s', async (_, hasNvml) => {
+    const runtime = copyOf(`${standInFolder(12)}/libranges.so`, 'libcudart.so.12');
+    const old = copyOf(cuptiOf(12), 'libcupti.so.12', path.dirname(runtime));
+    const run = await traceProgram(addOne, { env: onGpu(120, hasNvml), args: [runtime] });
+    expect(run.value).toEqual({ sum: 42, cupti: [...(hasNvml ? [] : [old]), cuptiOf(13)] });
+    expect(run.named('add<int, 1>')).toHaveLength(1);
+  });
+
+  test('the next, if the first is too new for the GPU', async () => {
+    await expectLoaded(cuptiOf(12), { ...onGpu(70), CUDA_PATH: standIn(12).CUDA_HOME });
+  });
+
   test('no newer than the driver', async () => {
     const env = { ...standIn(12), CUDA_PATH: standIn(12).CUDA_HOME, CUDA_HOME: standIn(13).CUDA_HOME };
     await expectLoaded(cuptiOf(12), env);
@@ -87,6 +109,16 @@ describe.each([
     /is not a working CUPTI/,
   ],
   ['CUPTI is too old', () => standIn(13, { VERSION: 17 }), /from before CUDA 12.*Use a newer CUDA/],
+  [
+    'CUPTI is too old for the GPU',
+    () => ({ ...onGpu(120), GPU_TRACER_CUPTI: cuptiOf(12) }),
+    /does not support GPUs of compute capability 12.0. Install the CUPTI of a CUDA release that supports it/,
+  ],
+  [
+    'CUPTI refuses the GPU',
+    () => ({ ...onGpu(120, false), GPU_TRACER_CUPTI: cuptiOf(12) }),
+    /does not support this GPU. Install the CUPTI/,
+  ],
   ['CUPTI is too new', () => standIn(13, { VERSION: 140000 }), /from CUDA 14.*layout.*Upgrade gpu-tracer/],
   [
     'the driver is too old',

@@ -1,14 +1,17 @@
-// CUDA on this machine's own GPU. It needs an NVIDIA GPU, the toolkit's nvcc on the PATH, and PyTorch in python3.
+// CUDA on this machine's own GPU. It needs an NVIDIA GPU, the toolkit's nvcc on the PATH, and PyTorch, Triton and JAX
+// in python3.
 const path = require('node:path');
 const { median } = require('../../dist/bench/estimate');
+const { recordsSuite, verdictOf } = require('../support/cuda/records-suite');
 const { countsOf, openTrace } = require('../support/cuda/run');
-const { cudaSuite } = require('../support/cuda/suite');
+const { cudaSuite, expectSpin } = require('../support/cuda/suite');
 const { run, runCli, temporaryDirectory } = require('../support/process');
 const { runProgram } = require('../support/program');
 const { readRows } = require('../support/trace-rows');
 
 const folder = temporaryDirectory();
 const MODEL = require.resolve('../support/cuda/model.py');
+const LIBRARIES = require.resolve('../support/cuda/libraries.py');
 
 /** Runs a command that prints JSON, and with a `name` traces it. */
 async function execute(command, name) {
@@ -22,7 +25,10 @@ async function execute(command, name) {
 
 const agrees = (ns, theirNs) => Math.abs(ns - theirNs) <= Math.max(300, 0.03 * theirNs);
 
-describe('a Node program', () => cudaSuite(() => ({})));
+describe('a Node program', () => {
+  cudaSuite(() => ({}));
+  recordsSuite(() => ({}));
+});
 
 test.each(['legacy', 'per-thread'])('a CUDA C++ program, with the %s default stream', async (mode) => {
   const program = path.join(folder, mode);
@@ -52,6 +58,81 @@ test.each(['legacy', 'per-thread'])('a CUDA C++ program, with the %s default str
   );
 });
 
+describe('CUDA C++', () => {
+  const program = path.join(folder, 'records');
+  beforeAll(async () => {
+    const source = require.resolve('../support/cuda/records.cu');
+    expect(await run('nvcc', ['-arch=native', '-rdc=true', source, '-o', program])).toMatchObject({
+      status: 0,
+    });
+  });
+
+  test('a loop in a graph has the runs that its kernels count', async () => {
+    const traced = await execute([program, 'loop'], 'loop');
+    expect(traced).toMatchObject({ counts: [3, 120, 120], dropped: 0, warnings: [] });
+    expect(countsOf(traced.zones)).toEqual({
+      'submit submit': 3,
+      'dispatch count': 123,
+      'dispatch countAndRepeat': 120,
+    });
+  });
+
+  test("loops with more runs than CUPTI's buffer holds do no harm", async () => {
+    const trace = path.join(folder, 'many-loops.gputrace');
+    const ended = await runCli(['run', '-o', trace, '--detail=submit', '--', program, 'many-loops']);
+    expect(ended).toMatchObject({ status: 0, stderr: expect.stringMatching(/has room for only/) });
+    expect(JSON.parse(ended.stdout).counts).toEqual([16_000, 1_600_000, 1_600_000]);
+    const { zones, dropped } = await openTrace(trace);
+    expect(zones.length + dropped).toBe(16_000);
+  });
+
+  test.each(['graph-from-gpu', 'kernel-from-gpu'])('%s keeps the GPU busy', async (name) => {
+    const traced = await execute([program, name], name);
+    expect(traced.named('submit')).toHaveLength(5);
+    for (const { durationNs } of traced.named('submit')) expectSpin(durationNs, 2e7);
+    expect(traced.warnings).toEqual([expect.stringMatching(/work launched by the GPU itself/)]);
+    expect(await verdictOf(traced)).toMatchObject({ cause: 'gpu' });
+  });
+
+  test('a name of over 1,024 characters is demangled', async () => {
+    const traced = await execute([program, 'long-name'], 'long-name');
+    expect(traced.named('withLongName<Transposed, Layout>')).toHaveLength(1);
+  });
+});
+
+test('each compilation of a Triton function is a kernel, with its own registers', async () => {
+  const traced = await execute(['python3', LIBRARIES, 'compile_twice'], 'triton');
+  const rows = (await readRows(traced.trace)).ofKind('dispatch');
+  const kernels = rows
+    .map(({ kernel }) => kernel)
+    .filter(({ attributes }) => attributes.get('entryPoint') === 'normalize');
+  const described = [...new Set(kernels)].map((kernel) => ({
+    runs: kernels.filter((each) => each === kernel).length,
+    registers: kernel.attributes.get('statistic:Registers'),
+  }));
+  expect(described).toEqual(traced.kernels);
+});
+
+test("a started range has the kernels of PyTorch's backward pass", async () => {
+  const traced = await execute(['python3', LIBRARIES, 'range_around_backward'], 'backward');
+  expect(traced.named('backward')).toHaveLength(10);
+  expect(
+    traced.zones.filter(({ kind, enclosing }) => kind === 'dispatch' && enclosing === 'backward'),
+  ).toHaveLength(10);
+});
+
+test("a worker of Python's multiprocessing keeps its last work", async () => {
+  const traced = await execute(['python3', LIBRARIES, 'forked_worker'], 'worker');
+  expect(traced).toMatchObject({ status: 0, complete: true, warnings: [] });
+  expect(traced.named('submit')).toHaveLength(500);
+});
+
+test("JAX's profiler works beside the tracer", async () => {
+  const traced = await execute(['python3', LIBRARIES, 'jax_profiler'], 'jax');
+  expect(traced).toMatchObject({ profiledRuns: 10, dropped: 0, warnings: [] });
+  expect(traced.zones.filter(({ name }) => name.includes('tanh'))).toHaveLength(11);
+});
+
 test('PyTorch has the kernels and the times that torch.profiler gives it', async () => {
   const profiled = await execute(['python3', MODEL, 'profiled']);
   const traced = await execute(['python3', MODEL, 'plain'], 'torch');
@@ -73,10 +154,16 @@ test('PyTorch has the kernels and the times that torch.profiler gives it', async
   expect(inSteps).toHaveLength(kernels.flatMap(([, theirs]) => theirs).length);
 });
 
-test('a program that starts torch.profiler runs on, and is traced in full', async () => {
+test('a program that starts torch.profiler gets its usual profile, and is traced in full', async () => {
+  const alone = await execute(['python3', MODEL, 'profiled']);
   const traced = await execute(['python3', MODEL, 'profiled'], 'both');
-  expect(traced).toMatchObject({ times: {}, dropped: 0, warnings: [] });
+  expect(traced).toMatchObject({ result: alone.result, dropped: 0, warnings: [] });
   expect(traced.named('step')).toHaveLength(traced.steps);
+  expect(Object.keys(traced.times).sort()).toEqual(Object.keys(alone.times).sort());
+  const differs = ([name, times]) =>
+    times.length !== alone.times[name].length ||
+    (!/^Mem/.test(name) && !agrees(median(times), median(alone.times[name])));
+  expect(Object.entries(traced.times).filter(differs)).toEqual([]);
 });
 
 test('a tracer in a process where another profiler came first says so', async () => {

@@ -1,35 +1,54 @@
-// A stand-in for libcuda.so.1, with the calls and the three kernels of test/support/cuda/driver.js. Work
+// A stand-in for libcuda.so.1, with the calls and the kernels of test/support/cuda/driver.js. Work
 // takes effect at once, and is given the times at which a GPU would run it. CUDA_STAND_IN_VERSION is the
-// version of CUDA that the driver claims to support.
+// version of CUDA that the driver claims to support, and CUDA_STAND_IN_CAPABILITY ten times the GPU's compute
+// capability.
 
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "tool.h"
+#include "module.h"
 
 using stand_in::kNever;
 using stand_in::nowNs;
 using stand_in::Work;
 
-struct CUfunc_st {
-  std::string name;
+struct CUmod_st {
+  std::vector<CUfunc_st> functions;
 };
 struct CUevent_st {
   CUstream_st stream;
 };
+struct CUgraphNode_st {
+  CUgraphNodeType type;
+  // Its times count from the launch of the graph.
+  Work work{};
+  // Returns how long the work runs that it launches from the GPU.
+  std::function<uint64_t()> effect{};
+  CUDA_CONDITIONAL_NODE_PARAMS condition{};
+  // A child graph is the only one.
+  std::vector<CUgraph> bodies{};
+};
 struct CUgraph_st {
-  // Their times count from the launch of the graph.
-  std::vector<std::pair<Work, std::function<void()>>> nodes;
+  std::deque<CUgraphNode_st> nodes;
+  // When all that has been added so far ends.
+  uint64_t endNs = 0;
+};
+struct CUgraphExec_st {
+  CUgraph graph;
+  uint32_t id;
+  bool isOlderThanTool;
 };
 
 namespace {
@@ -37,13 +56,24 @@ namespace {
 constexpr uint64_t kLaunchNs = 4000;
 constexpr uint64_t kShortWorkNs = 1500;
 
+using Effect = std::function<uint64_t()>;
+
+// A CUgraphConditionalHandle points to one.
+struct Condition {
+  unsigned initial;
+  unsigned value;
+};
+
 // It is never destroyed, because a tool may call the driver at exit.
 struct Gpu {
   std::mutex mutex;
   std::deque<CUstream_st> streams{{7, 0, nullptr}};
+  std::map<std::string, CUmod_st> modules;
   std::deque<CUfunc_st> functions;
   std::deque<CUevent_st> events;
   std::deque<CUgraph_st> graphs;
+  std::deque<CUgraphExec_st> executables;
+  std::deque<Condition> conditions;
   std::deque<std::vector<char>> memory;
   std::atomic<uint64_t> crashNs{kNever};
 };
@@ -57,6 +87,7 @@ std::atomic<bool> started{false};
 std::atomic<const stand_in::Tool*> tool{nullptr};
 std::atomic<uint32_t> lastCorrelation{0};
 thread_local uint32_t correlation = 0;
+thread_local int callDepth = 0;
 
 CUcontext context() { return reinterpret_cast<CUcontext>(&gpu()); }
 CUresult status() { return nowNs() >= gpu().crashNs ? CUDA_ERROR_ILLEGAL_ADDRESS : CUDA_SUCCESS; }
@@ -65,35 +96,38 @@ void notify(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) 
   if (const stand_in::Tool* attached = tool) attached->onCallback(domain, id, data);
 }
 
-void notifyOfResource(CUpti_CallbackIdResource id) {
+void notifyOfResource(CUpti_CallbackIdResource id, void* descriptor = nullptr) {
   CUpti_ResourceData data{};
   data.context = context();
+  data.resourceDescriptor = descriptor;
   notify(CUPTI_CB_DOMAIN_RESOURCE, id, &data);
 }
 
 // Runs `body` between the two callbacks of a call.
-CUresult call(CUpti_CallbackId id, const void* parameters, const std::function<void()>& body) {
+CUresult call(CUpti_CallbackId id, const void* parameters, const std::function<void()>& body,
+              const char* symbol = nullptr) {
   CUresult result = CUDA_SUCCESS;
   uint64_t scratch = 0;
-  correlation = ++lastCorrelation;
-  CUpti_CallbackData data{CUPTI_API_ENTER, "", parameters, &result,    nullptr,
+  // A call from inside a callback has the number of the call around it.
+  if (callDepth++ == 0) correlation = ++lastCorrelation;
+  CUpti_CallbackData data{CUPTI_API_ENTER, "", parameters, &result,    symbol,
                           context(),       1,  &scratch,   correlation};
   notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
   if (status() == CUDA_SUCCESS) body();
   result = status();
   data.callbackSite = CUPTI_API_EXIT;
   notify(CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+  callDepth--;
   return result;
 }
 
-void run(Work work, const std::function<void()>& effect) {
-  effect();
+void record(Work work) {
   work.correlation = correlation;
   if (const stand_in::Tool* attached = tool) attached->onWork(work);
 }
 
 // `work` comes with its duration as its end. Returns when it will end.
-uint64_t enqueue(CUstream handle, Work work, const std::function<void()>& effect) {
+uint64_t enqueue(CUstream handle, Work work, const Effect& effect) {
   CUstream stream = stand_in::streamOf(handle);
   std::unique_lock lock(gpu().mutex);
   work.stream = stream->id;
@@ -101,13 +135,77 @@ uint64_t enqueue(CUstream handle, Work work, const std::function<void()>& effect
   stream->endNs = work.endNs = std::min(work.startNs + work.endNs, kNever);
   if (work.endNs == kNever) gpu().crashNs = std::min<uint64_t>(gpu().crashNs, work.startNs);
   if (stream->graph != nullptr) {
-    stream->graph->nodes.emplace_back(work, effect);
+    const bool isFill = work.kind == CUPTI_ACTIVITY_KIND_MEMSET;
+    stream->graph->nodes.push_back(
+        {isFill ? CU_GRAPH_NODE_TYPE_MEMSET : CU_GRAPH_NODE_TYPE_KERNEL, work, effect});
+    stream->graph->endNs = std::max(stream->graph->endNs, work.endNs);
     lock.unlock();
     notifyOfResource(CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED);
   } else {
-    run(work, effect);
+    stream->endNs += effect();
+    record(work);
   }
   return work.endNs;
+}
+
+using NodeVisitor = std::function<void(const CUgraphNode_st& node, const Work& work, bool isInBody)>;
+
+// Returns when it ends. The nodes that were added after a conditional node or a child graph wait for that.
+uint64_t runGraph(CUgraph graph, uint64_t startNs, const NodeVisitor& visit, bool isBody = false) {
+  uint64_t endNs = startNs;
+  uint64_t launchedNs = 0;
+  for (const CUgraphNode_st& node : graph->nodes) {
+    const uint64_t beforeNs = endNs;
+    if (node.type == CU_GRAPH_NODE_TYPE_GRAPH) {
+      endNs = runGraph(node.bodies.front(), endNs, visit, isBody);
+    } else if (node.type == CU_GRAPH_NODE_TYPE_CONDITIONAL) {
+      Condition& condition = *reinterpret_cast<Condition*>(node.condition.handle);
+      condition.value = condition.initial;
+      // The type 2 is a switch, which the headers of CUDA 12.4 lack.
+      const bool isSwitch = node.condition.type > CU_GRAPH_COND_TYPE_WHILE;
+      do {
+        const size_t body = isSwitch ? condition.value : static_cast<size_t>(condition.value == 0);
+        if (body < node.bodies.size()) endNs = runGraph(node.bodies[body], endNs, visit, true);
+      } while (node.condition.type == CU_GRAPH_COND_TYPE_WHILE && condition.value != 0);
+    } else {
+      Work work = node.work;
+      work.startNs += startNs;
+      work.endNs += startNs;
+      work.isGraphNode = true;
+      endNs = std::max(endNs, work.endNs);
+      launchedNs += node.effect();
+      visit(node, work, isBody);
+      continue;
+    }
+    startNs += endNs - beforeNs;
+  }
+  return endNs + launchedNs;
+}
+
+void launchGraph(const CUgraphExec_st& executable, CUstream stream) {
+  // A body runs in a stream of the driver's own.
+  constexpr uint32_t kBodyStream = 11;
+  std::map<const CUgraphNode_st*, Work> lastRuns;
+  bool hasOtherNodes = false;
+  const auto visit = [&](const CUgraphNode_st& node, Work work, bool isInBody) {
+    work.graph = executable.id;
+    work.stream = isInBody ? kBodyStream : stream->id;
+    hasOtherNodes = hasOtherNodes || !isInBody;
+    const stand_in::Tool* const attached = tool;
+    if (!isInBody) {
+      record(work);
+    } else if (executable.isOlderThanTool) {
+      lastRuns[&node] = work;
+    } else if (attached != nullptr && !attached->onBodyWork(work)) {
+      gpu().crashNs = std::min<uint64_t>(gpu().crashNs, work.startNs);
+    }
+  };
+  stream->endNs = runGraph(executable.graph, std::max(stream->endNs, nowNs() + kLaunchNs), visit);
+  // CUPTI then takes a body's kernels for plain nodes, which have one record in a launch.
+  for (auto& [node, work] : lastRuns) {
+    if (hasOtherNodes) work.graph = 0;
+    record(work);
+  }
 }
 
 void waitUntil(uint64_t timeNs) {
@@ -119,7 +217,10 @@ void copy(void* to, const void* from, size_t bytes, CUpti_ActivityMemcpyKind kin
   Work work{CUPTI_ACTIVITY_KIND_MEMCPY, 0, kShortWorkNs};
   work.copyKind = kind;
   work.bytes = bytes;
-  waitUntil(enqueue(nullptr, work, [=] { std::memcpy(to, from, bytes); }));
+  waitUntil(enqueue(nullptr, work, [=] {
+    std::memcpy(to, from, bytes);
+    return 0;
+  }));
 }
 
 void launch(CUfunction function, const CUlaunchConfig& config, void** arguments) {
@@ -127,12 +228,39 @@ void launch(CUfunction function, const CUlaunchConfig& config, void** arguments)
   const auto is = [function](const char* name) { return function->name.find(name) != std::string::npos; };
   Work work{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 0, is("crash") ? kNever : kShortWorkNs};
   if (is("spin")) work.endNs += argument;
-  work.name = function->name.c_str();
+  work.function = function;
   work.launch = config;
   const uint32_t threads = config.gridDimX * config.gridDimY * config.gridDimZ * config.blockDimX *
                            config.blockDimY * config.blockDimZ;
-  enqueue(config.hStream, work, [argument, threads, adds = is("4demo3add")] {
-    if (adds) *reinterpret_cast<uint32_t*>(argument) += threads;
+  Effect effect = [] { return 0; };
+  if (is("4demo3add")) {
+    effect = [=] {
+      *reinterpret_cast<uint32_t*>(argument) += threads;
+      return 0;
+    };
+  } else if (function->name == "repeat") {
+    effect = [=] {
+      auto& [handle, rounds, count] = *reinterpret_cast<std::array<uint64_t, 3>*>(argument);
+      reinterpret_cast<Condition*>(handle)->value = ++count % rounds != 0 ? 1 : 0;
+      return 0;
+    };
+  } else if (function->name == "launchGraph") {
+    // CUPTI has no record of what these two launch.
+    effect = [=] { return runGraph(reinterpret_cast<CUgraphExec>(argument)->graph, 0, [](auto&&...) {}); };
+  } else if (function->name == "launchChild") {
+    effect = [=] { return argument; };
+  }
+  enqueue(config.hStream, work, effect);
+}
+
+void fill(CUstream stream, CUdeviceptr address, uint32_t value, size_t bytes) {
+  if (bytes == 0) return;
+  Work work{CUPTI_ACTIVITY_KIND_MEMSET, 0, kShortWorkNs};
+  work.bytes = bytes;
+  work.value = value;
+  enqueue(stream, work, [=] {
+    std::memset(reinterpret_cast<void*>(address), static_cast<uint8_t>(value), bytes);
+    return 0;
   });
 }
 
@@ -144,7 +272,13 @@ Object* create(std::deque<Object>& list, Object object) {
 
 }  // namespace
 
-void stand_in::attach(const Tool* newTool) { tool = newTool; }
+bool stand_in::attach(const Tool* newTool) {
+  if (newTool != nullptr && tool != nullptr && tool != newTool) return false;
+  tool = newTool;
+  return true;
+}
+
+uint32_t stand_in::idOf(CUgraphExec graph) { return graph->id; }
 
 CUstream stand_in::streamOf(CUstream handle) {
   const std::lock_guard lock(gpu().mutex);
@@ -175,6 +309,12 @@ CUresult cuDeviceGetCount(int* count) {
 
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
   *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice /*device*/) {
+  const int capability = stand_in::capability();
+  *value = attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? capability / 10 : capability % 10;
   return CUDA_SUCCESS;
 }
 
@@ -211,12 +351,23 @@ CUresult cuCtxSynchronize() {
 
 CUresult cuModuleLoadData(CUmodule* module, const void* image) {
   const cuModuleLoadData_params parameters{module, image};
-  return call(CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, &parameters,
-              [] { notifyOfResource(CUPTI_CBID_RESOURCE_MODULE_LOADED); });
+  return call(CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData, &parameters, [&] {
+    const std::string ptx = static_cast<const char*>(image);
+    {
+      const std::lock_guard lock(gpu().mutex);
+      *module = &gpu().modules.try_emplace(ptx, CUmod_st{stand_in::functionsOf(ptx)}).first->second;
+    }
+    const std::string cubin = stand_in::cubinOf((*module)->functions);
+    CUpti_ModuleResourceData loaded{1, cubin.size(), cubin.data()};
+    notifyOfResource(CUPTI_CBID_RESOURCE_MODULE_LOADED, &loaded);
+  });
 }
 
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule /*module*/, const char* name) {
-  *function = create(gpu().functions, {name});
+// Unlike the real driver it has a kernel of any name, so that a test of names needs no PTX.
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+  const auto known = std::find_if(module->functions.begin(), module->functions.end(),
+                                  [name](const CUfunc_st& each) { return each.name == name; });
+  *function = known != module->functions.end() ? &*known : create(gpu().functions, {name, ""});
   return CUDA_SUCCESS;
 }
 
@@ -244,11 +395,29 @@ CUresult cuStreamWaitEvent(CUstream handle, CUevent event, unsigned /*flags*/) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode /*mode*/) {
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* mode) {
+  thread_local CUstreamCaptureMode current = CU_STREAM_CAPTURE_MODE_GLOBAL;
+  std::swap(*mode, current);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphCreate(CUgraph* graph, unsigned /*flags*/) {
+  *graph = create(gpu().graphs, {});
+  return CUDA_SUCCESS;
+}
+
+// What it captures comes after all that the graph has.
+CUresult cuStreamBeginCaptureToGraph(CUstream stream, CUgraph graph, const CUgraphNode* /*after*/,
+                                     const CUgraphEdgeData* /*edges*/, size_t /*count*/,
+                                     CUstreamCaptureMode /*mode*/) {
   // A captured stream forgets its time, so the work before must end first.
   waitUntil(stream->endNs);
-  *stream = {stream->id, 0, create(gpu().graphs, {})};
+  *stream = {stream->id, graph->endNs, graph};
   return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode mode) {
+  return cuStreamBeginCaptureToGraph(stream, create(gpu().graphs, {}), nullptr, nullptr, 0, mode);
 }
 
 CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
@@ -260,22 +429,60 @@ CUresult cuStreamEndCapture(CUstream stream, CUgraph* graph) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long /*flags*/) {
-  *executable = reinterpret_cast<CUgraphExec>(graph);
+CUresult cuGraphConditionalHandleCreate(CUgraphConditionalHandle* handle, CUgraph /*graph*/,
+                                        CUcontext /*context*/, unsigned initial, unsigned /*flags*/) {
+  return call(CUPTI_DRIVER_TRACE_CBID_cuGraphConditionalHandleCreate, nullptr, [&] {
+    *handle = reinterpret_cast<CUgraphConditionalHandle>(create(gpu().conditions, {initial, initial}));
+  });
+}
+
+// It adds only conditional nodes.
+CUresult cuGraphAddNode_v2(CUgraphNode* node, CUgraph graph, const CUgraphNode* /*after*/,
+                           const CUgraphEdgeData* /*edges*/, size_t /*count*/,
+                           CUgraphNodeParams* parameters) {
+  *node = create(graph->nodes, {parameters->type, {}, {}, parameters->conditional});
+  for (unsigned i = 0; i < parameters->conditional.size; i++)
+    (*node)->bodies.push_back(create(gpu().graphs, {}));
+  parameters->conditional.phGraph_out = (*node)->bodies.data();
   return CUDA_SUCCESS;
 }
+
+CUresult cuGraphAddChildGraphNode(CUgraphNode* node, CUgraph graph, const CUgraphNode* /*after*/,
+                                  size_t /*count*/, CUgraph child) {
+  *node = create(graph->nodes, {CU_GRAPH_NODE_TYPE_GRAPH, {}, {}, {}, {child}});
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphGetNodes(CUgraph graph, CUgraphNode* nodes, size_t* count) {
+  *count = graph->nodes.size();
+  for (size_t i = 0; nodes != nullptr && i < *count; i++) nodes[i] = &graph->nodes[i];
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphNodeGetType(CUgraphNode node, CUgraphNodeType* type) {
+  *type = node->type;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphChildGraphNodeGetGraph(CUgraphNode node, CUgraph* graph) {
+  *graph = node->bodies.front();
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec* executable, CUgraph graph, unsigned long long flags) {
+  static std::atomic<uint32_t> lastId{0};
+  const cuGraphInstantiateWithFlags_params parameters{executable, graph, flags};
+  return call(CUPTI_DRIVER_TRACE_CBID_cuGraphInstantiateWithFlags, &parameters,
+              [&] { *executable = create(gpu().executables, {graph, ++lastId, tool == nullptr}); });
+}
+
+CUresult cuGraphUpload(CUgraphExec /*executable*/, CUstream /*stream*/) { return CUDA_SUCCESS; }
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
   const cuGraphLaunch_params parameters{executable, stream};
   return call(CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch, &parameters, [&] {
     const std::lock_guard lock(gpu().mutex);
-    const uint64_t startNs = std::max(stream->endNs, nowNs() + kLaunchNs);
-    for (auto [work, effect] : reinterpret_cast<CUgraph>(executable)->nodes) {
-      work.startNs += startNs;
-      work.endNs += startNs;
-      stream->endNs = std::max(stream->endNs, work.endNs);
-      run(work, effect);
-    }
+    launchGraph(*executable, stream);
   });
 }
 
@@ -285,8 +492,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, uns
   const cuLaunchKernel_params parameters{function, gridX,       gridY,  gridZ,     blockX, blockY,
                                          blockZ,   sharedBytes, stream, arguments, extra};
   const CUlaunchConfig config{gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes, stream, nullptr, 0};
-  return call(CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters,
-              [&] { launch(function, config, arguments); });
+  return call(
+      CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel, &parameters, [&] { launch(function, config, arguments); },
+      function->name.c_str());
 }
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
@@ -294,6 +502,18 @@ CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) {
   return call(CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2, &parameters, [&] {
     *address = reinterpret_cast<CUdeviceptr>(create(gpu().memory, std::vector<char>(bytes))->data());
   });
+}
+
+CUresult cuMemAllocManaged(CUdeviceptr* address, size_t bytes, unsigned /*flags*/) {
+  return cuMemAlloc(address, bytes);
+}
+
+// It takes a nanosecond for ten bytes, and CUPTI has no record of it.
+CUresult cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation to, unsigned flags,
+                               CUstream stream) {
+  const cuMemPrefetchAsync_v2_params parameters{address, bytes, to, flags, stream};
+  return call(CUPTI_DRIVER_TRACE_CBID_cuMemPrefetchAsync_v2, &parameters,
+              [&] { enqueue(stream, {CUPTI_ACTIVITY_KIND_INVALID, 0, bytes / 10}, [] { return 0; }); });
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, size_t bytes) {
@@ -310,11 +530,14 @@ CUresult cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes) {
 
 CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes, CUstream stream) {
   const cuMemsetD8Async_params parameters{address, value, bytes, stream};
-  return call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async, &parameters, [&] {
-    Work work{CUPTI_ACTIVITY_KIND_MEMSET, 0, kShortWorkNs};
-    work.bytes = bytes;
-    enqueue(stream, work, [=] { std::memset(reinterpret_cast<void*>(address), value, bytes); });
-  });
+  return call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD8Async, &parameters,
+              [&] { fill(stream, address, value, bytes); });
+}
+
+CUresult cuMemsetD32Async(CUdeviceptr address, unsigned value, size_t count, CUstream stream) {
+  const cuMemsetD32Async_params parameters{address, value, count, stream};
+  return call(CUPTI_DRIVER_TRACE_CBID_cuMemsetD32Async, &parameters,
+              [&] { fill(stream, address, value, count * sizeof value); });
 }
 
 // NOLINTEND(readability-inconsistent-declaration-parameter-name, readability-identifier-naming)
@@ -323,12 +546,5 @@ CUresult cuMemsetD8Async(CUdeviceptr address, unsigned char value, size_t bytes,
 // dependent launch does.
 extern "C" int standInOverlapNext(uint64_t ns) {
   stand_in::streamOf(nullptr)->endNs -= ns;
-  return 0;
-}
-
-// Runs a fill that no call has launched, as a graph that a kernel launches does.
-extern "C" int standInLaunchFromDevice() {
-  correlation = ++lastCorrelation;
-  enqueue(nullptr, {CUPTI_ACTIVITY_KIND_MEMSET, 0, kShortWorkNs}, [] {});
   return 0;
 }

@@ -5,7 +5,9 @@
 #include <cupti.h>
 
 #include <cstdint>
+#include <cstdlib>
 #include <ctime>
+#include <string>
 
 struct CUstream_st {
   uint32_t id;
@@ -13,6 +15,12 @@ struct CUstream_st {
   uint64_t endNs;
   // The graph that it is being captured into, or null.
   CUgraph graph;
+};
+
+// Equal modules share their functions.
+struct CUfunc_st {
+  std::string name;
+  std::string ptx;
 };
 
 namespace stand_in {
@@ -26,6 +34,12 @@ inline uint64_t nowNs() {
   return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
 }
 
+// Ten times the GPU's compute capability.
+inline int capability() {
+  const char* const value = std::getenv("CUDA_STAND_IN_CAPABILITY");
+  return value != nullptr ? std::stoi(value) : 90;
+}
+
 struct Work {
   CUpti_ActivityKind kind;
   uint64_t startNs;
@@ -33,20 +47,28 @@ struct Work {
   uint32_t stream = 0;
   uint32_t correlation = 0;
 
-  const char* name = nullptr;
+  // CUPTI's id of its executable graph, or 0.
+  uint32_t graph = 0;
+  bool isGraphNode = false;
+
+  const CUfunc_st* function = nullptr;
   CUlaunchConfig launch{};
 
   CUpti_ActivityMemcpyKind copyKind = CUPTI_ACTIVITY_MEMCPY_KIND_UNKNOWN;
   uint64_t bytes = 0;
+  uint32_t value = 0;
 };
 
 struct Tool {
   void (*onCallback)(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
   void (*onWork)(const Work& work);
+  // For a kernel in the body of a conditional node. Returns false if that has written to the wrong memory.
+  bool (*onBodyWork)(const Work& work);
 };
 
-// The driver defines these two.
-void attach(const Tool* tool);
+// The driver defines the rest. It takes one tool at a time, and null detaches that.
+bool attach(const Tool* tool);
+uint32_t idOf(CUgraphExec graph);
 CUstream streamOf(CUstream handle);
 
 }  // namespace stand_in

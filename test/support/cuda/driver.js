@@ -40,6 +40,7 @@ const PTX = `
   }`;
 
 const NON_BLOCKING = 1;
+const memcpy = koffi.load('libc.so.6').func('void *memcpy(void *, uint64, size_t)');
 
 /** Starts CUDA. Streams, events, graphs and addresses are numbers, and the stream 0 is the default one. */
 function openCuda() {
@@ -63,11 +64,13 @@ function openCuda() {
   }
 
   call('cuInit', 0);
-  call('cuCtxSetCurrent', create('cuDevicePrimaryCtxRetain', 0));
-  const module = create('cuModuleLoadData', PTX);
+  const context = create('cuDevicePrimaryCtxRetain', 0);
+  call('cuCtxSetCurrent', context);
+  const load = (ptx) => create('cuModuleLoadData', ptx);
+  const usualModule = load(PTX);
   const argument = koffi.alloc('uint64', 1);
   const argumentList = BigUint64Array.of(koffi.address(argument));
-  const launcher = (name) => {
+  const launcher = (name, module = usualModule) => {
     const kernel = create('cuModuleGetFunction', module, name);
     return (value, { stream = 0, grid = [1, 1, 1], block = [1, 1, 1], sharedBytes = 0 } = {}) => {
       koffi.encode(argument, 'uint64', value);
@@ -76,12 +79,21 @@ function openCuda() {
   };
 
   return {
+    context,
     attempt,
     call,
+    create,
+    load,
     launcher,
     spin: launcher(KERNELS.spin),
     add: launcher(KERNELS.add),
     crash: launcher(KERNELS.crash),
+    /** Reads an element of an array that the driver owns. */
+    readHandle(address, index) {
+      const handle = new BigUint64Array(1);
+      memcpy(handle, address + 8n * BigInt(index), 8);
+      return handle[0];
+    },
     createStream: () => create('cuStreamCreate', NON_BLOCKING),
     allocate: (bytes) => create('cuMemAlloc_v2', bytes),
     upload: (address, values) => call('cuMemcpyHtoD_v2', address, values, values.byteLength),

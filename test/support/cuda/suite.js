@@ -1,5 +1,5 @@
 // A Node program that uses CUDA, on the real driver or on the stand-in.
-const { runProgram } = require('../program');
+const { launch, runProgram } = require('../program');
 const { readRows } = require('../trace-rows');
 const { countsOf, traceProgram } = require('./run');
 
@@ -122,7 +122,7 @@ function runSuite(driver) {
     expect(countsOf(run.zones)).toEqual({ 'submit submit': 20, 'dispatch add<int, 1>': 20 });
   });
 
-  test('a killed process that launched in a rush loses no more than one buffer', async () => {
+  test('a killed process that launched in a rush loses nothing that had finished', async () => {
     const program = async ({ require, sleep }) => {
       const cuda = require('./cuda/driver').openCuda();
       for (let i = 0; i < 1000; i++) cuda.spin(0);
@@ -130,7 +130,7 @@ function runSuite(driver) {
       await sleep(1000);
       process.kill(process.pid, 'SIGKILL');
     };
-    expect((await traceProgram(program, { env: driver() })).named('spin').length).toBeGreaterThan(1000 - 320);
+    expect((await traceProgram(program, { env: driver() })).named('spin').length).toBe(1000);
   });
 
   test('work that still runs at the exit is counted', async () => {
@@ -191,6 +191,22 @@ function tracerSuite(driver) {
     });
   });
 
+  test('flush() does not wait for a kernel that was launched after it', async () => {
+    const program = async ({ require, product }) => {
+      const tracer = product.createGpuTracer();
+      const cuda = require('./cuda/driver').openCuda();
+      const [stream, number] = [cuda.createStream(), cuda.allocate(4)];
+      const launchGraph = await cuda.capture(stream, () => cuda.spin(1e8, { stream }));
+      for (let i = 0; i < 100; i++) cuda.fill(number, 4, stream);
+      launchGraph();
+      const flushed = tracer.flush({ timeoutMs: 20_000 });
+      cuda.spin(6e10, { stream });
+      process.stdout.write(`${(await flushed).length}`);
+      process.kill(process.pid, 'SIGKILL');
+    };
+    expect(await launch(program, { env: driver() })).toMatchObject({ stdout: '202' });
+  });
+
   test('a later tracer sees its own work alone, in a graph from before it too', async () => {
     const program = async ({ require, product, sleep }) => {
       const cuda = require('./cuda/driver').openCuda();
@@ -248,4 +264,4 @@ function cudaSuite(driver) {
   describe('with a tracer', () => tracerSuite(driver));
 }
 
-module.exports = { cudaSuite };
+module.exports = { cudaSuite, expectSpin };
