@@ -51,7 +51,7 @@ const EXPLANATIONS: Record<DropReason, string> = {
     'another profiler in the process took their records, in a way that cannot be shared. Run the program without it',
   [DropReason.UnknownLaunch]:
     'they are work launched by the GPU itself, of which the driver gives no record, or by a call that this release ' +
-    'does not know. What a kernel launches is part of the time of its submission, if that could be measured',
+    'does not know. What outlasts the kernel that launched it is timed as a whole, where that can be done',
   [DropReason.NoRecord]:
     "the driver's profiling library does not record all their work. That holds for a prefetch of managed memory, for " +
     'conditional nodes once it has no more room for them, and for conditional nodes and work launched by the GPU in ' +

@@ -40,6 +40,28 @@ std::string_view textAt(std::string_view table, size_t offset) {
   return rest.substr(0, rest.find('\0'));
 }
 
+// Reads the section ".nv.info". The result is by the number of a function's symbol.
+std::map<uint32_t, uint32_t> registersIn(std::string_view info) {
+  struct Attribute {
+    uint8_t format;
+    uint8_t type;
+    uint16_t size;
+  };
+  constexpr uint8_t kHasContents = 4;
+  constexpr uint8_t kRegisterCount = 0x2f;
+  std::map<uint32_t, uint32_t> registers;
+  for (size_t at = 0; at + sizeof(Attribute) <= info.size();) {
+    Attribute attribute{};
+    std::memcpy(&attribute, &info[at], sizeof attribute);
+    const size_t size = attribute.format == kHasContents ? attribute.size : 0;
+    at += sizeof attribute + size;
+    if (attribute.type != kRegisterCount) continue;
+    const auto words = entriesOf<uint32_t>(slice(info, at - size, size));
+    if (words.size() == 2) registers[words[0]] = words[1];
+  }
+  return registers;
+}
+
 // The functions of CUDA's device runtime that put work into a stream.
 bool isLauncher(std::string_view name) {
   constexpr std::string_view kStarts[] = {"cudaGraphLaunch", "cudaLaunchDevice", "cudaMemcpy",
@@ -88,10 +110,12 @@ std::vector<CubinFunction> readFunctions(std::string_view cubin) {
   std::vector<Elf64_Sym> symbols;
   std::string_view names;
   std::string_view callGraph;
+  std::map<uint32_t, uint32_t> registers;
   for (size_t index = 0; index < sections.size(); index++) {
     const Elf64_Shdr& section = sections[index];
-    if (textAt(contentsOf(header.e_shstrndx), section.sh_name) == ".nv.callgraph")
-      callGraph = contentsOf(index);
+    const std::string_view name = textAt(contentsOf(header.e_shstrndx), section.sh_name);
+    if (name == ".nv.callgraph") callGraph = contentsOf(index);
+    if (name == ".nv.info") registers = registersIn(contentsOf(index));
     if (section.sh_type != SHT_SYMTAB) continue;
     symbols = entriesOf<Elf64_Sym>(contentsOf(index));
     names = contentsOf(section.sh_link);
@@ -110,7 +134,7 @@ std::vector<CubinFunction> readFunctions(std::string_view cubin) {
     const Elf64_Sym& symbol = symbols[index];
     if (!isFunction(index) || symbol.st_shndx == SHN_UNDEF || symbol.st_value != 0) continue;
     functions.push_back({textAt(names, symbol.st_name),
-                         std::hash<std::string_view>{}(contentsOf(symbol.st_shndx)),
+                         std::hash<std::string_view>{}(contentsOf(symbol.st_shndx)), registers[index],
                          launchers.count(index) > 0});
   }
   return functions;

@@ -10,6 +10,8 @@ struct CubinFunction {
   // Mangled. It points into the cubin.
   std::string_view name;
   uint64_t codeHash;
+  // For each thread; 0 if the cubin does not say.
+  uint32_t registers;
   // It, or a function that it calls, can launch a kernel, a copy or a graph from the GPU.
   bool launchesWork;
 };

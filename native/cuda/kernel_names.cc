@@ -23,11 +23,11 @@ std::string blockOf(const KernelRun& run) {
          std::to_string(run.block[2]);
 }
 
-KernelFacts factsOf(const KernelRun& run, const std::string& wholeName) {
+KernelFacts factsOf(const KernelRun& run, uint32_t registers, const std::string& wholeName) {
   KernelFacts facts;
   facts.texts = {{"entryPoint", wholeName}, {"workgroupSize", blockOf(run)}};
   facts.numbers = {{"onlyMachineCode", 1}};
-  addStatistic(facts, "Registers", run.registers, "For each thread");
+  addStatistic(facts, "Registers", registers, "For each thread");
   addStatistic(facts, "Static shared memory", run.staticSharedBytes, "Bytes for each block");
   addStatistic(facts, kDynamicShared, run.dynamicSharedBytes, "Bytes for each block, in the largest launch");
   addStatistic(facts, "Local memory", run.localBytesPerThread, "Bytes for each thread");
@@ -41,7 +41,7 @@ uint64_t hashOf(std::initializer_list<uint64_t> numbers) {
 
 }  // namespace
 
-uint64_t KernelNames::identityOfCode(const KernelRun& run, const void* nameInDriver) {
+LoadedCode::Code KernelNames::codeOf(const KernelRun& run, const void* nameInDriver) {
   std::vector<Compilation>& all = compilations_[run.name];
   const auto isAlike = [&run](const Compilation& each) {
     return each.registers == run.registers && each.staticSharedBytes == run.staticSharedBytes;
@@ -49,32 +49,32 @@ uint64_t KernelNames::identityOfCode(const KernelRun& run, const void* nameInDri
   for (Compilation& each : all) {
     if (each.nameInCupti != run.nameInCupti || !isAlike(each)) continue;
     if (each.nameInDriver == nullptr) each.nameInDriver = nameInDriver;
-    if (nameInDriver == nullptr || each.nameInDriver == nameInDriver) return each.identity;
+    if (nameInDriver == nullptr || each.nameInDriver == nameInDriver) return each.code;
   }
 
   // It is new code if any has been loaded that has not run. If its module is unknown, it may be.
-  const std::optional<uint64_t> codeHash = code_.takeCodeHash(*run.name);
+  const std::optional<LoadedCode::Code> loaded = code_.takeCode(*run.name, run.registers);
   const auto alike = std::find_if(all.rbegin(), all.rend(), isAlike);
-  const bool isKnownCode = !codeHash && alike != all.rend() && code_.knows(*run.name);
   const auto place = static_cast<uint64_t>(std::count_if(all.begin(), all.end(), isAlike));
-  const uint64_t identity = isKnownCode ? alike->identity
-                                        : hashOf({std::hash<std::string>{}(*run.name), run.registers,
-                                                  run.staticSharedBytes, codeHash.value_or(place)});
+  LoadedCode::Code code = loaded.value_or(LoadedCode::Code{place, run.registers});
+  code.hash = hashOf({std::hash<std::string>{}(*run.name), run.registers, run.staticSharedBytes, code.hash});
+  if (!loaded && alike != all.rend() && code_.knows(*run.name)) code = alike->code;
   if (all.size() == kMaxCompilations) all.erase(all.begin());
-  all.push_back({run.nameInCupti, nameInDriver, run.registers, run.staticSharedBytes, identity});
-  return identity;
+  all.push_back({run.nameInCupti, nameInDriver, run.registers, run.staticSharedBytes, code});
+  return code;
 }
 
 NameId KernelNames::nameOf(const KernelRun& run, const void* nameInDriver) {
   if (run.name == nullptr) return Names::kOther;
+  const LoadedCode::Code code = codeOf(run, nameInDriver);
   // The block's size is part of a kernel here, as a workgroup's size is in the other APIs.
-  const uint64_t identity =
-      hashOf({identityOfCode(run, nameInDriver), run.block[0], run.block[1], run.block[2]});
+  const uint64_t identity = hashOf({code.hash, run.block[0], run.block[1], run.block[2]});
   auto known = kernels_.find(identity);
   if (known == kernels_.end()) {
     if (kernels_.size() == kMaxNames) return Names::kOther;
     const std::string whole = demangle(*run.name);
-    const KernelId id = process_.kernels().intern(identity, [&] { return factsOf(run, whole); });
+    const KernelId id =
+        process_.kernels().intern(identity, [&] { return factsOf(run, code.registers, whole); });
     const NameId name = process_.names().intern(whole == *run.name ? whole : shortName(whole), id);
     known = kernels_.emplace(identity, KnownKernel{id, name, run.dynamicSharedBytes}).first;
   }

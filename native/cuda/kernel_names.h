@@ -28,8 +28,8 @@ class KernelNames {
     const void* nameInDriver;
     uint32_t registers;
     uint32_t staticSharedBytes;
-    // The same for equal code, in every run.
-    uint64_t identity;
+    // Its hash is the same for equal code, in every run.
+    LoadedCode::Code code;
   };
   struct KnownKernel {
     KernelId id;
@@ -37,7 +37,7 @@ class KernelNames {
     uint32_t mostDynamicSharedBytes;
   };
 
-  uint64_t identityOfCode(const KernelRun& run, const void* nameInDriver);
+  LoadedCode::Code codeOf(const KernelRun& run, const void* nameInDriver);
 
   ProcessState& process_;
   LoadedCode& code_;

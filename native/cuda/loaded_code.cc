@@ -11,9 +11,9 @@ void LoadedCode::addModule(std::string_view cubin) {
   const std::lock_guard lock(mutex_);
   for (const CubinFunction& function : functions) {
     Compilations& known = byName_[std::hash<std::string_view>{}(function.name)];
-    std::vector<uint64_t>& hashes = known.codeHashes;
-    if (std::find(hashes.begin(), hashes.end(), function.codeHash) == hashes.end())
-      hashes.push_back(function.codeHash);
+    const auto isEqual = [&function](const Code& code) { return code.hash == function.codeHash; };
+    if (std::none_of(known.codes.begin(), known.codes.end(), isEqual))
+      known.codes.push_back({function.codeHash, function.registers});
     if (!function.launchesWork) continue;
     known.launchesWork = true;
     anyLaunchesWork_ = true;
@@ -36,11 +36,18 @@ bool LoadedCode::knows(std::string_view name) {
   return find(name) != nullptr;
 }
 
-std::optional<uint64_t> LoadedCode::takeCodeHash(std::string_view name) {
+std::optional<LoadedCode::Code> LoadedCode::takeCode(std::string_view name, uint32_t recordedRegisters) {
+  constexpr uint32_t kLeastRecorded = 16;
   const std::lock_guard lock(mutex_);
   Compilations* const known = find(name);
-  if (known == nullptr || known->taken == known->codeHashes.size()) return std::nullopt;
-  return known->codeHashes[known->taken++];
+  if (known == nullptr || known->taken == known->codes.size()) return std::nullopt;
+  const auto next = known->codes.begin() + static_cast<ptrdiff_t>(known->taken++);
+  const auto fitting = std::find_if(next, known->codes.end(), [&](const Code& code) {
+    return code.registers != 0 && std::max(code.registers, kLeastRecorded) == recordedRegisters;
+  });
+  if (fitting == known->codes.end()) return Code{next->hash, recordedRegisters};
+  std::rotate(next, fitting, fitting + 1);
+  return *next;
 }
 
 }  // namespace gpu_tracer::cuda

@@ -22,12 +22,20 @@ class LoadedCode {
   bool anyLaunchesWork() const { return anyLaunchesWork_; }
 
   bool knows(std::string_view name);
-  // Gives the hash of each different machine code of that name once, in the order in which they were loaded.
-  std::optional<uint64_t> takeCodeHash(std::string_view name);
+
+  struct Code {
+    uint64_t hash;
+    // CUPTI's records have no fewer than 16.
+    uint32_t registers;
+  };
+  // Gives each different machine code of that name once: the first to be loaded of those that fit the
+  // registers in a record.
+  std::optional<Code> takeCode(std::string_view name, uint32_t recordedRegisters);
 
  private:
   struct Compilations {
-    std::vector<uint64_t> codeHashes;
+    // The first `taken` have been taken.
+    std::vector<Code> codes;
     size_t taken = 0;
     bool launchesWork = false;
   };

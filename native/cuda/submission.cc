@@ -10,6 +10,9 @@ namespace {
 // An end marker that starts later than this after it could have, has waited for something.
 constexpr uint64_t kMostMarkerDelayNs = 30'000;
 
+// A marker may start this long after a kernel that has launched nothing.
+constexpr uint64_t kLeastLaunchedNs = 10'000;
+
 constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
 
 DropReason untimedReasonOf(const Work& work, const Launch& launch, uint64_t nowNs) {
@@ -91,7 +94,11 @@ uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t stream
   const bool hasExactEnd = marker.startNs > marker.queuedNs + kMostMarkerDelayNs && timestamps > 0;
   const DropReason unrecorded = whyUnrecorded(launch, busy.untilNs);
   const bool isSpanned = launch.unrecorded == Unrecorded::kLaunchedByGpu && hasExactEnd;
-  if (isSpanned) busy.untilNs = std::max(busy.untilNs, marker.startNs);
+  if (isSpanned && marker.startNs > busy.untilNs + kLeastLaunchedNs) {
+    const NameId name = process.names().intern("(work launched by the GPU)");
+    all.push_back({Kind::kDispatch, Activity::kOther, name, busy.untilNs, marker.startNs, 0});
+    busy.untilNs = marker.startNs;
+  }
   const bool hasUnseenWork = untimed != DropReason::kNone || (unrecorded != DropReason::kNone && !isSpanned);
   const uint64_t completeNs = hasUnseenWork && marker.startNs != 0
                                   ? std::max({marker.startNs, busy.untilNs, launch.call.fromNs})

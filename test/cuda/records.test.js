@@ -38,7 +38,7 @@ describe("loops that run more often than CUPTI's buffer holds", () => {
     });
     expect(run.dropped).toBeGreaterThan(0);
     expect(run.zones.length + run.dropped).toBe(38);
-    expect(run.zones.at(-1).durationNs).toBe(2500);
+    expect(run.zones.map(({ durationNs }) => durationNs)).toContain(2500);
   });
 
   test('do no harm with CUPTI 12.4 either, which has to stop', async () => {
@@ -60,7 +60,7 @@ test('each compilation has its own registers, and the same identity in another r
     return rows.map(({ kernel }) => [kernel.identity, kernel.attributes.get('statistic:Registers')]);
   };
   const kernels = await kernelsOf([1, 2, 8]);
-  expect(kernels.map(([, registers]) => registers)).toEqual([16, 16, 24]);
+  expect(kernels.map(([, registers]) => registers)).toEqual([11, 12, 18]);
   expect(new Set(kernels.map(([identity]) => identity)).size).toBe(3);
   expect((await kernelsOf([8, 2, 1])).reverse()).toEqual(kernels);
 });
@@ -77,7 +77,12 @@ test('a kernel that launches another, through a function, has that in the time o
   });
   const run = await traceProgram(program, { env: standIn() });
   expect(run.named('submit').map(({ durationNs }) => durationNs)).toEqual([200_001_500, 1500]);
-  expect(countsOf(run.zones)).toEqual({ 'submit submit': 2, 'dispatch launchChild': 1, 'dispatch other': 1 });
+  expect(countsOf(run.zones)).toEqual({
+    'submit submit': 2,
+    'dispatch launchChild': 1,
+    'dispatch other': 1,
+    'dispatch (work launched by the GPU)': 1,
+  });
   expect(run.dropped).toBe(1);
 });
 

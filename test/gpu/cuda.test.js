@@ -130,7 +130,9 @@ test("a worker of Python's multiprocessing keeps its last work", async () => {
 test("JAX's profiler works beside the tracer", async () => {
   const traced = await execute(['python3', LIBRARIES, 'jax_profiler'], 'jax');
   expect(traced).toMatchObject({ profiledRuns: 10, dropped: 0, warnings: [] });
-  expect(traced.zones.filter(({ name }) => name.includes('tanh'))).toHaveLength(11);
+  expect(traced.zones.filter(({ kind, name }) => kind === 'dispatch' && name.includes('tanh'))).toHaveLength(
+    11,
+  );
 });
 
 test('PyTorch has the kernels and the times that torch.profiler gives it', async () => {

@@ -133,8 +133,7 @@ void write(uint8_t* at, Work work, bool isComplete) {
     kernel.name = activity()
                       .names.emplace(isVersion13() ? work.function : nullptr, work.function->name)
                       .first->second.c_str();
-    const std::string& ptx = work.function->ptx;
-    kernel.registersPerThread = static_cast<uint16_t>(16 + std::count(ptx.begin(), ptx.end(), ';') / 8 * 8);
+    kernel.registersPerThread = static_cast<uint16_t>(std::max(16U, work.function->registers()));
     kernel.gridX = static_cast<int32_t>(work.launch.gridDimX);
     kernel.gridY = static_cast<int32_t>(work.launch.gridDimY);
     kernel.gridZ = static_cast<int32_t>(work.launch.gridDimZ);

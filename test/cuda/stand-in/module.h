@@ -4,6 +4,7 @@
 
 #include <elf.h>
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,7 @@ inline std::vector<CUfunc_st> functionsOf(const std::string& ptx) {
   return functions;
 }
 
-// It has the sections that nvcc's have for the symbols, the calls and each function's code.
+// It has the sections that nvcc's have for the symbols, the calls, the registers and each function's code.
 inline std::string cubinOf(const std::vector<CUfunc_st>& functions) {
   const auto bytesOf = [](const auto& value) {
     return std::string(reinterpret_cast<const char*>(&value), sizeof value);
@@ -49,12 +50,16 @@ inline std::string cubinOf(const std::vector<CUfunc_st>& functions) {
 
   std::string symbols = bytesOf(Elf64_Sym{});
   std::string calls = callRow(0, -1);
+  std::string info;
   for (size_t caller = 0; caller < functions.size(); caller++) {
     const auto& [name, ptx] = functions[caller];
     if (!ptx.empty()) sections.push_back(section(addName(".text." + name), SHT_PROGBITS, ptx));
     const auto place = static_cast<uint16_t>(ptx.empty() ? SHN_UNDEF : sections.size() - 1);
     symbols +=
         bytesOf(Elf64_Sym{addName(name), ELF64_ST_INFO(STB_GLOBAL, STT_FUNC), 0, place, 0, ptx.size()});
+    constexpr uint32_t kRegisterCount = 0x00082f04;
+    info +=
+        bytesOf(std::array{kRegisterCount, static_cast<uint32_t>(caller + 1), functions[caller].registers()});
     for (size_t callee = 0; callee < functions.size(); callee++) {
       if (ptx.find(" " + functions[callee].name + ",") != std::string::npos)
         calls += callRow(caller + 1, static_cast<int64_t>(callee + 1));
@@ -62,6 +67,7 @@ inline std::string cubinOf(const std::vector<CUfunc_st>& functions) {
   }
   calls += callRow(0, -2) + callRow(0, -3) + callRow(0, -4);
   sections.push_back(section(addName(".nv.callgraph"), SHT_LOPROC + 1, calls));
+  sections.push_back(section(addName(".nv.info"), SHT_LOPROC, info));
   sections.push_back(section(addName(".symtab"), SHT_SYMTAB, symbols));
   const uint32_t ownName = addName(".strtab");
   sections[1] = section(ownName, SHT_STRTAB, names);

@@ -4,6 +4,7 @@
 
 #include <cupti.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <ctime>
@@ -21,6 +22,9 @@ struct CUstream_st {
 struct CUfunc_st {
   std::string name;
   std::string ptx;
+
+  // One for each statement, and ten more.
+  uint32_t registers() const { return 10 + static_cast<uint32_t>(std::count(ptx.begin(), ptx.end(), ';')); }
 };
 
 namespace stand_in {

@@ -115,6 +115,7 @@ function unrecordedSuite(driver) {
     expect(countsOf(run.zones)).toEqual({
       'submit submit': 4,
       'dispatch launchGraph': 3,
+      'dispatch (work launched by the GPU)': 3,
       'dispatch spin': 1,
     });
     for (const { durationNs } of run.named('submit')) expectSpin(durationNs, 1e8);

@@ -199,8 +199,8 @@ function tracerSuite(driver) {
       const launchGraph = await cuda.capture(stream, () => cuda.spin(1e8, { stream }));
       for (let i = 0; i < 100; i++) cuda.fill(number, 4, stream);
       launchGraph();
-      const flushed = tracer.flush({ timeoutMs: 20_000 });
-      cuda.spin(6e10, { stream });
+      const flushed = tracer.flush({ timeoutMs: 8000 });
+      cuda.spin(1e10, { stream });
       process.stdout.write(`${(await flushed).length}`);
       process.kill(process.pid, 'SIGKILL');
     };
