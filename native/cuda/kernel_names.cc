@@ -66,15 +66,27 @@ LoadedCode::Code KernelNames::codeOf(const KernelRun& run, const void* nameInDri
 
 NameId KernelNames::nameOf(const KernelRun& run, const void* nameInDriver) {
   if (run.name == nullptr) return Names::kOther;
-  const LoadedCode::Code code = codeOf(run, nameInDriver);
+  // Before CUPTI 13, the node of a graph may be any of these. Their runs are then a kernel of their own.
+  const uint32_t candidates =
+      nameInDriver == nullptr && cupti_.version < kCuda13 ? code_.countCodes(*run.name, run.registers) : 1;
+  const LoadedCode::Code code = candidates > 1
+                                    ? LoadedCode::Code{hashOf({std::hash<std::string>{}(*run.name),
+                                                               run.registers, run.staticSharedBytes}),
+                                                       run.registers}
+                                    : codeOf(run, nameInDriver);
   // The block's size is part of a kernel here, as a workgroup's size is in the other APIs.
   const uint64_t identity = hashOf({code.hash, run.block[0], run.block[1], run.block[2]});
   auto known = kernels_.find(identity);
   if (known == kernels_.end()) {
     if (kernels_.size() == kMaxNames) return Names::kOther;
     const std::string whole = demangle(*run.name);
-    const KernelId id =
-        process_.kernels().intern(identity, [&] { return factsOf(run, code.registers, whole); });
+    const KernelId id = process_.kernels().intern(identity, [&] {
+      KernelFacts facts = factsOf(run, code.registers, whole);
+      if (candidates > 1)
+        addStatistic(facts, "Compilations", candidates,
+                     "These runs may be of any of them. CUPTI 13 tells them apart");
+      return facts;
+    });
     const NameId name = process_.names().intern(whole == *run.name ? whole : shortName(whole), id);
     known = kernels_.emplace(identity, KnownKernel{id, name, run.dynamicSharedBytes}).first;
   }

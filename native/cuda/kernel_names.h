@@ -16,7 +16,8 @@ namespace gpu_tracer::cuda {
 // Owned by the PendingLaunches. One thread at a time.
 class KernelNames {
  public:
-  KernelNames(ProcessState& process, LoadedCode& code) : process_(process), code_(code) {}
+  KernelNames(ProcessState& process, const Cupti& cupti, LoadedCode& code)
+      : process_(process), cupti_(cupti), code_(code) {}
 
   // `nameInDriver` is the address that the kernel's launch gave. It is null for the node of a graph.
   NameId nameOf(const KernelRun& run, const void* nameInDriver);
@@ -40,6 +41,7 @@ class KernelNames {
   LoadedCode::Code codeOf(const KernelRun& run, const void* nameInDriver);
 
   ProcessState& process_;
+  const Cupti& cupti_;
   LoadedCode& code_;
   std::unordered_map<const std::string*, std::vector<Compilation>> compilations_;
   // By the identity of the code and the block.

@@ -22,6 +22,8 @@ class LoadedCode {
   bool anyLaunchesWork() const { return anyLaunchesWork_; }
 
   bool knows(std::string_view name);
+  // How many different machine codes of that name fit the registers in a record.
+  uint32_t countCodes(std::string_view name, uint32_t recordedRegisters);
 
   struct Code {
     uint64_t hash;

@@ -77,7 +77,7 @@ class PendingLaunches {
   // start of a gap until the next launch.
   std::optional<uint32_t> lastUnseen_{0};
   Delivery delivery_;
-  KernelNames kernels_{process_, code_};
+  KernelNames kernels_{process_, cupti_, code_};
   ConditionalBodies bodies_;
   // The correlations of launches in `bodies_` whose end marker came with the last flush.
   std::vector<uint32_t> justEnded_;

@@ -19,6 +19,10 @@ describe('with CUPTI 12.8', () => {
   test('two compilations with one name are two kernels, although their records are alike', async () => {
     expect(await runsOfSameName(cupti12Point8(), [2, 5, 2], false)).toEqual([4, 5]);
   });
+
+  test('in a graph they cannot be told apart, and their runs are given to neither', async () => {
+    expect(await runsOfSameName(cupti12Point8(), [2, 5], true)).toEqual([2, 5, 7]);
+  });
 });
 
 describe("loops that run more often than CUPTI's buffer holds", () => {
