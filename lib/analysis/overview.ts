@@ -40,6 +40,8 @@ export interface OverviewOptions {
   readonly frameBudgetNs?: number;
   /** The filter that the batches have been through, if they hold only a part of the trace. */
   readonly part?: PartFilter;
+  /** Samples of JavaScript were asked for, so the findings do not advise that even if there are none. */
+  readonly wasSampled?: boolean;
 }
 
 /** For a caller that shows each of the gaps and frames that the findings sum up. The last come during `report()`. */
@@ -65,10 +67,10 @@ export class Overview {
   #complete = true;
 
   constructor(
-    { by = ['name'], filter = '', frameBudgetNs, part }: OverviewOptions = {},
+    { by = ['name'], filter = '', frameBudgetNs, part, wasSampled }: OverviewOptions = {},
     { onGap, onFrame }: OverviewListeners = {},
   ) {
-    this.#findings = new Findings(onGap);
+    this.#findings = new Findings(onGap, wasSampled);
     this.#frames = new FrameFindings(frameBudgetNs, onFrame);
     this.#part = part;
     this.#by = by;
@@ -98,7 +100,9 @@ export class Overview {
       by: this.#by,
       totalNs: this.#shares.totalNs,
       cost: tracingCost([...this.#catalogs]),
-      processes: processes.map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
+      processes: processes
+        .filter(({ partOf }) => !partOf)
+        .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings: [
         ...(this.#part ? [this.#part.findingOfReport()] : []),

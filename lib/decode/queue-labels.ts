@@ -49,7 +49,7 @@ export class QueueLabels {
     if (!label) return;
     if (pause !== undefined) return void this.#paused.set(pause, label);
     label.hasEnded = true;
-    if (label.lacksStart || Number.isNaN(label.total.startNs)) return;
+    if (label.lacksStart || !label.total.hasWork) return;
     // A label that outlasts its parent moves up, as a zone does.
     let { parent } = label;
     while (parent?.hasEnded) parent = parent.parent;

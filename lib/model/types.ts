@@ -13,6 +13,8 @@ export type Detail = (typeof DETAILS)[number];
 export interface SourceLocation {
   file: string;
   line: number;
+  /** Only in compiled or minified code for which no source map was found. It counts from 1. */
+  column?: number;
   function?: string;
 }
 
@@ -53,8 +55,8 @@ export interface Zone {
    */
   netNs?: number;
   /**
-   * True for a window whose work also lies in an unrelated window, as with concurrent requests. Adding up such zones
-   * counts that work twice.
+   * True for a window whose work also lies in an unrelated window, because its owner cannot be known. Adding up such
+   * zones counts that work twice.
    */
   shared: boolean;
   source?: SourceLocation;
@@ -129,6 +131,8 @@ export interface ZoneSummary {
   maxNs: number;
   /** How many different kernels these zones ran. It is absent if the trace identifies none of them. */
   kernels?: number;
+  /** How many of these zones are `shared`. Their times hold other zones' work too. It is absent if none is. */
+  shared?: number;
 }
 
 /**

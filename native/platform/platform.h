@@ -36,9 +36,8 @@ uint32_t processId();
 // The operating system's id for the calling thread, which is never 0, and its name, which may be empty.
 uint64_t threadId();
 std::string threadName();
-// A longer command line is cut short.
-constexpr size_t kMaxCommandLineBytes = 1024;
-std::string commandLine();
+// The words of the command line, with the program first.
+std::vector<std::string> commandWords();
 std::string hostName();
 
 // Empty if unset.
@@ -49,6 +48,8 @@ void setEnvironmentVariable(const std::string& name, const std::string& value);
 // The library is never unloaded. On failure, returns null and sets `error`.
 void* loadLibrary(const char* path, std::string& error);
 void* findSymbol(void* library, const char* name);
+// Finds a symbol of the executable itself, such as one of V8's in Node.
+void* findProgramSymbol(const char* name);
 // The file name of the system's Vulkan loader.
 const char* loaderName();
 // The file name of NVIDIA's management library.
@@ -91,6 +92,7 @@ void endBySignal(int signal);
 std::string readShortFile(const std::string& path, std::string& text);
 // Renames `from` to `to`. Both files may be open, here or in other processes.
 std::string replaceFile(const std::string& from, const std::string& to);
+bool isRegularFile(const std::string& path);
 // The names in a folder; none if it cannot be read.
 std::vector<std::string> listFolder(const std::string& path);
 

@@ -2,7 +2,7 @@
 
 import { Kind } from '../../format/records';
 import type { Batch } from '../../model/batch';
-import type { ProcessInfo } from '../../model/catalog';
+import { type ProcessInfo, wholeOf } from '../../model/catalog';
 import { formatDuration, formatPercent } from '../../util/text';
 import { BusyTime } from './busy-time';
 import {
@@ -55,7 +55,10 @@ export class Verdict {
   readonly #busy = new BusyTime();
   #kept = 0;
 
-  constructor(private readonly onGap?: GapListener) {}
+  constructor(
+    private readonly onGap?: GapListener,
+    private readonly wasSampled = false,
+  ) {}
 
   add({ countedSlices, marks, catalog }: Batch): void {
     for (const mark of marks) {
@@ -118,13 +121,14 @@ export class Verdict {
   /** The main cause of a long gap on one queue, if all the process's queues were idle for most of it. Call findings() first. */
   causeOfGap(process: ProcessInfo, startNs: number, durationNs: number): Cause | undefined {
     return this.#longest
-      .get(process)
+      .get(wholeOf(process))
       ?.find(
         (gap) => Math.min(gap.endNs, startNs + durationNs) - Math.max(gap.startNs, startNs) > durationNs / 2,
       )?.cause;
   }
 
-  #finderOf(process: ProcessInfo): IdleTimeFinder {
+  #finderOf(part: ProcessInfo): IdleTimeFinder {
+    const process = wholeOf(part);
     const known = this.#finders.get(process);
     if (known) return known;
     const longest: ExplainedGap[] = [];
@@ -184,7 +188,7 @@ export class Verdict {
       kernelsEstimated: estimated,
       compiled,
       firstRunsNs,
-      hasSamples: active.some(([, finder]) => finder.sampledThreads.size > 0),
+      hasSamples: this.wasSampled || active.some(([, finder]) => finder.sampledThreads.size > 0),
       software: active.flatMap(([{ devices }]) => devices).find((device) => device.software)?.name,
     };
   }

@@ -11,7 +11,8 @@ import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/d
 import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
 import { API_NAMES, apisOf } from './environment';
-import { isAlive, waitForExit } from './late-exit';
+import { isAlive } from '../../util/is-alive';
+import { waitForExit } from './late-exit';
 import { checkDiskSpace, joinParts } from './trace-file';
 
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */
@@ -29,11 +30,11 @@ const ISOLATING_COMMANDS = [
 const SET_ID_BITS = 0o6000;
 
 const NO_SAMPLES =
-  '--cpu gave no samples. It needs a Node program that has its preload, and that exits or lets its event loop turn ' +
-  'before it is killed or the trace is full.';
+  '--cpu gave no samples. It needs a Node program that has its preload, and that is not killed within a second of ' +
+  'creating its device. A trace that is full takes none.';
 
 const NO_WEBGPU =
-  "No process requested a WebGPU device from the webgpu package or from Deno's navigator.gpu. The Workers of Bun " +
+  'No process requested a WebGPU device from the webgpu package or from navigator.gpu. The Workers of Bun ' +
   'and Deno, and libraries that use the GPU from native code, such as llama.cpp and onnxruntime-node, are seen only ' +
   'through Vulkan or CUDA.';
 
@@ -84,7 +85,7 @@ export function whyNothingWritten(
 }
 
 async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
-  const overview = new Overview({ frameBudgetNs: settings.frameBudget });
+  const overview = new Overview({ frameBudgetNs: settings.frameBudget, wasSampled: settings.cpu });
   let lacksSamples = settings.cpu;
   await readTraces([trace], (batch) => {
     overview.add(batch);

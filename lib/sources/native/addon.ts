@@ -23,6 +23,8 @@ export interface SessionOptions {
   maxPendingZones: number;
   counters: number;
   output: string;
+  /** How the output shortens paths, as the text of pathRules(). */
+  paths: string;
   /** The options of the own-handles source. */
   vulkan: NativeHandles | undefined;
 }
@@ -63,8 +65,10 @@ export interface Addon extends HostSpanRecorder {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these three do. */
+  /** native/session/addon_api.h says what these five do. */
   finestDetail(): number;
+  noteUntracedDevice(): void;
+  skipNewDevices(skips: boolean): void;
   internPipeline(label: string, moduleLabel: string, wgsl: string): number;
   addTracingTime(ns: number): void;
   getVariable(name: string): string;
@@ -81,6 +85,13 @@ export interface Addon extends HostSpanRecorder {
   checkGpus(gpu?: number): GpuCheck;
   /** Fills a buffer through CUDA, if there is a driver. The same holds for it. */
   checkCuda(): { hasDriver?: boolean; failure?: string };
+  /**
+   * Calls `callback` on this thread, whose id it takes, even in the middle of other JavaScript. That returns the
+   * milliseconds until its next call, or 0 to be called again in a moment. It never keeps the thread alive.
+   */
+  startInterruptingTimer(threadId: number, firstMs: number, callback: (isAwaited: boolean) => number): void;
+  /** Has the timers of other threads fire now, and waits for their callbacks. */
+  fireTimers(threadIds: Uint32Array, timeoutMs: number): void;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }

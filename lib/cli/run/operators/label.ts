@@ -3,7 +3,8 @@
 import { existsSync, statSync } from 'node:fs';
 import { fileRecords } from '../../../format/file-records';
 import { OLDER_SUFFIX } from '../../../format/records';
-import { isAlive, waitForExit } from '../late-exit';
+import { isAlive } from '../../../util/is-alive';
+import { waitForExit } from '../late-exit';
 import { joinParts } from '../trace-file';
 import { DispatchFinder } from './dispatch-finder';
 import { matchOperators } from './match';
@@ -49,6 +50,18 @@ function warningsFor(sessions: Session[]): string[] {
   );
 }
 
+/** The profile is the only source of the names, and its cost cannot be told from the work of a run. */
+function warnOfProfile(runs: Run[]): string[] {
+  const traced = runs.filter(({ kernels }) => kernels.length > 0);
+  const slowed = traced.filter((run) => run.slowed).length;
+  if (slowed === 0) return [];
+  return [
+    `To name its operators, the tracer had onnxruntime profile ${slowed} of its ${traced.length} runs. Those take ` +
+      "longer on the host, and each copyQueryResults and the work after it in its submit are the profile's. Judge " +
+      'speed by later runs, or with --no-names.',
+  ];
+}
+
 /** `folder` holds the sessions' logs and profiles. Returns warnings about the runs that got no labels. */
 export async function labelOperators(trace: string, folder: string): Promise<string[]> {
   await waitForWriters(trace);
@@ -63,5 +76,5 @@ export async function labelOperators(trace: string, folder: string): Promise<str
   }
   sessions.forEach(matchOperators);
   if (runs.some(({ operators }) => operators?.length)) rewriteTrace(trace, runs, finder.writers, size);
-  return warningsFor(sessions);
+  return [...warningsFor(sessions), ...warnOfProfile(runs)];
 }
