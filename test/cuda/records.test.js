@@ -1,3 +1,4 @@
+const path = require('node:path');
 const {
   conditionalSuite,
   recordsSuite,
@@ -5,7 +6,9 @@ const {
   verdictOf,
   withGraphs,
 } = require('../support/cuda/records-suite');
-const { countsOf, traceProgram } = require('../support/cuda/run');
+const { countsOf, openTrace, traceProgram } = require('../support/cuda/run');
+const { runProgram } = require('../support/program');
+const { newFolder } = require('../support/run/run');
 const { readRows } = require('../support/trace-rows');
 const { standIn } = require('./support');
 
@@ -88,6 +91,19 @@ test('a kernel that launches another, through a function, has that in the time o
     'dispatch (work launched by the GPU)': 1,
   });
   expect(run.dropped).toBe(1);
+});
+
+test('the gap that a graph from before the tracer leaves is not idle time', async () => {
+  const program = withGraphs(async ({ cuda, product, buildForGpu, launchFromGpu, kernels }, output) => {
+    const launchOuter = buildForGpu(launchFromGpu(kernels((options) => cuda.spin(2e8, options))));
+    const tracer = product.createGpuTracer({ output });
+    launchOuter();
+    launchOuter();
+    await tracer.close();
+  });
+  const trace = path.join(newFolder(), 'late.gputrace');
+  await runProgram(program, { env: standIn(), args: trace });
+  expect(await verdictOf(await openTrace(trace))).toMatchObject({ cause: 'untimed' });
 });
 
 test("the time of a prefetch is not idle time, nor the host's", async () => {

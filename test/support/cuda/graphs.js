@@ -58,6 +58,11 @@ function graphSteps(cuda) {
   const instantiate = (steps, flags = 0) =>
     cuda.create('cuGraphInstantiateWithFlags', newGraph(steps), flags);
 
+  const launcherOf =
+    (executable) =>
+    (into = stream) =>
+      cuda.call('cuGraphLaunch', executable, into);
+
   /** `launch` gets the options for the kernels of driver.js. Those that it launches run in order. */
   const kernels = (launch) => (graph) => {
     cuda.call('cuStreamBeginCaptureToGraph', stream, graph, 0, 0, 0, RELAXED_CAPTURE);
@@ -115,11 +120,9 @@ function graphSteps(cuda) {
       return kernels((options) => launchGraph(executable, options));
     },
 
-    /** Returns a function that launches a graph of those steps in a stream. */
-    build(...steps) {
-      const executable = instantiate(steps);
-      return (into = stream) => cuda.call('cuGraphLaunch', executable, into);
-    },
+    /** These two return a function that launches a graph of those steps in a stream. */
+    build: (...steps) => launcherOf(instantiate(steps)),
+    buildForGpu: (...steps) => launcherOf(instantiate(steps, FOR_DEVICE_LAUNCH)),
   };
 }
 

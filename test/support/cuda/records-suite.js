@@ -126,9 +126,10 @@ function unrecordedSuite(driver) {
     expect(await verdictOf(run)).toMatchObject({ cause: 'gpu' });
   });
 
-  test('if that graph is older than the tracer, the gap is said to be unseen work', async () => {
-    const program = withGraphs(async ({ cuda, product, build, launchFromGpu, kernels }) => {
-      const launchOuter = build(launchFromGpu(kernels((options) => cuda.spin(2e8, options))));
+  test('if that graph is older than the tracer, a warning says that work is missing', async () => {
+    const program = withGraphs(async ({ cuda, product, buildForGpu, launchFromGpu, kernels }) => {
+      // Without that flag, the graph would crash once any profiler has attached.
+      const launchOuter = buildForGpu(launchFromGpu(kernels((options) => cuda.spin(2e8, options))));
       const tracer = product.createGpuTracer();
       launchOuter();
       await tracer.flush();
