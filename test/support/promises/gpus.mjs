@@ -51,8 +51,8 @@ export const GPUS = {
     open() {
       const cuda = require('../cuda/driver').openCuda();
       const address = cuda.allocate(4);
-      const add = () => cuda.add(address);
-      return { run: add, idle: cuda.synchronize, result: () => cuda.download(address)[0] };
+      const run = (size = 1) => (size > 1 ? cuda.spin(size * 1e5) : cuda.add(address));
+      return { run, recordsLate: true, idle: cuda.synchronize, result: () => cuda.download(address)[0] };
     },
   },
 };

@@ -78,7 +78,10 @@ const SCENARIOS = {
   async workers(ending) {
     const options = ending === 'with an env of their own' && { env: {} };
     for (let i = 0; i < 3; i++) {
-      const worker = new Worker(SELF, { workerData: [source, 'ends', options ? 'returning' : ending], ...options });
+      const worker = new Worker(SELF, {
+        workerData: [source, 'ends', options ? 'returning' : ending],
+        ...options,
+      });
       worker.on('message', () => worker.terminate()).on('error', () => {});
       await new Promise((done) => worker.on('exit', done));
     }
@@ -124,8 +127,11 @@ const SCENARIOS = {
   async rounds(count) {
     const tracer = await startTracer();
     const gpu = await open();
-    for (let i = 0; i < +count; i++)
+    for (let i = 0; i < +count; i++) {
       await tracer.zone(`round ${i}`, () => (times(40, () => gpu.run()), gpu.idle()));
+      // CUDA's work would otherwise be written so long after its zone's begin that a small ring has lost that.
+      if (gpu.recordsLate) await tracer.flush();
+    }
     await tracer.close();
   },
 

@@ -78,12 +78,16 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     expect(trace.dispatches.length + trace.dropped / 2).toBe(4);
   });
 
-  promise('Workers', ['returning', 'process.exit()', 'throwing', 'terminated', 'with an env of their own'], async (ending) => {
-    const ended = await traced(['workers', ending]);
-    const { processes, zones, complete, warnings } = await ended.report();
-    const { count } = zones.find(({ kind }) => kind === 'dispatch');
-    expect([ended.status, processes.length, count, complete, warnings]).toEqual([0, 1, 15, true, []]);
-  });
+  promise(
+    'Workers',
+    ['returning', 'process.exit()', 'throwing', 'terminated', 'with an env of their own'],
+    async (ending) => {
+      const ended = await traced(['workers', ending]);
+      const { processes, zones, complete, warnings } = await ended.report();
+      const { count } = zones.find(({ kind }) => kind === 'dispatch');
+      expect([ended.status, processes.length, count, complete, warnings]).toEqual([0, 1, 15, true, []]);
+    },
+  );
 
   promise('One output', ['three processes'], async () => {
     const output = path.join(newFolder(), 'shared.gputrace');
@@ -204,7 +208,10 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     expect(text).toContain('test/support/promises/program.mjs');
     for (const secret of [SECRET, `${root}/`]) expect(text).not.toContain(secret);
     const hostOf = async () =>
-      (await runCli(['report', '--format=csv', options.output[1]])).stdout.split('\n')[1].split(',')[20];
+      (await runCli(['report', '--format=csv', options.output[1]])).stdout
+        .split('\n')[1]
+        .replace(/"[^"]*"/g, '')
+        .split(',')[20];
     expect(await hostOf()).toBe('');
     expect(await bytesOf(['--arguments', '--host-name'])).toContain(SECRET);
     expect(await hostOf()).toBe(os.hostname());
