@@ -31,7 +31,7 @@ std::string_view slice(std::string_view bytes, uint64_t offset, uint64_t size) {
 template <typename Entry>
 std::vector<Entry> entriesOf(std::string_view bytes) {
   std::vector<Entry> entries(bytes.size() / sizeof(Entry));
-  if (!entries.empty()) std::memcpy(entries.data(), bytes.data(), entries.size() * sizeof(Entry));
+  bytes.copy(reinterpret_cast<char*>(entries.data()), entries.size() * sizeof(Entry));
   return entries;
 }
 

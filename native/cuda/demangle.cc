@@ -294,7 +294,7 @@ class Reader {
     const Nesting nesting(depth_);
     if (const auto plain = takeOneOf(kPlainTypes)) return {{*plain}};
     if (isAt("T") || (isAt("S") && !isAt("St"))) {
-      const Types known = isAt("T") ? remember(parameter()) : substitution();
+      Types known = isAt("T") ? remember(parameter()) : substitution();
       if (!isAt("I")) return known;
       Name instance{join(known)};
       addArguments(instance);

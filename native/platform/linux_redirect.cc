@@ -88,7 +88,6 @@ class Image {
     return *slot;
   }
 
-  // NOLINTNEXTLINE(readability-non-const-parameter): the built-in function writes to it.
   void write(uintptr_t* place, uintptr_t value) const {
     const auto pageBytes = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
     const uintptr_t address = reinterpret_cast<uintptr_t>(place) - base_;
@@ -105,9 +104,12 @@ class Image {
     }
     if (isSealed) protection &= ~PROT_WRITE;
     void* const page = reinterpret_cast<void*>(base_ + address - address % pageBytes);
+    // Older linkers put the symbols on one page with code, which another thread may be running.
+    // NOLINTBEGIN(clang-analyzer-security.MmapWriteExec)
     if (protection == 0 || mprotect(page, pageBytes, protection | PROT_WRITE) != 0) return;
     __atomic_store_n(place, value, __ATOMIC_RELEASE);
     mprotect(page, pageBytes, protection);
+    // NOLINTEND(clang-analyzer-security.MmapWriteExec)
   }
 
   std::string path_;

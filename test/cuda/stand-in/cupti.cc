@@ -326,7 +326,7 @@ CUptiResult cuptiActivityFlushAll(uint32_t flags) {
   std::unique_lock lock(state.mutex);
   const auto isRunning = [now = stand_in::nowNs()](const Work& work) { return work.endNs > now; };
   std::vector<Work>& bodyWork = state.bodyWork;
-  const auto done = std::stable_partition(bodyWork.begin(), bodyWork.end(), isRunning);
+  const auto done = std::partition(bodyWork.begin(), bodyWork.end(), isRunning);
   for (auto work = done; work != bodyWork.end(); ++work) append(*work, {});
   bodyWork.erase(done, bodyWork.end());
 
