@@ -12,7 +12,9 @@
 #include <memory>
 
 #include "cuda/device.h"
+#include "cuda/end_markers.h"
 #include "cuda/pending_launches.h"
+#include "cuda/streams.h"
 
 namespace gpu_tracer::cuda {
 
@@ -26,6 +28,8 @@ class Profiler {
   Result start();
   // Takes the cost of tracing off the program, if no device is traced any more.
   void stopIfUnwanted();
+  // Calls have gone unseen, or will from now on.
+  void noteGap();
 
   PendingLaunches& pending() { return pending_; }
 
@@ -33,12 +37,10 @@ class Profiler {
   // What the tracer knows of one of the driver's calls.
   struct Watched {
     const Call* call = nullptr;
+    uint32_t id = 0;
     NameId name = 0;
     bool perThreadStream = false;
   };
-
-  // A program may create streams without end. Those past this many share one queue on each device.
-  static constexpr size_t kMaxStreams = 1024;
 
   static void callback(void* self, Domain domain, uint32_t id, const void* data);
   void findCalls();
@@ -46,7 +48,11 @@ class Profiler {
   void onResource(ResourceEvent event, const ResourceData& data);
   void onEntry(const Watched& watched, const CallData& data);
   void onExit(const Watched& watched, const CallData& data);
+  void prepareGraphLaunch(Handle executable);
+  void noteEffect(Effect effect, const CallData& data);
+  void detach();
   std::optional<Launch> launchOf(const Watched& watched, const CallData& data, Period call);
+  void describeWork(const Watched& watched, const CallData& data, Launch& launch);
   Stream& streamOf(const CallData& data, uint32_t id);
   std::vector<Device*> devices();
   // Call it with `mutex_` held.
@@ -54,23 +60,27 @@ class Profiler {
 
   ProcessState& process_;
   const Cupti cupti_;
-  ActivityBuffers buffers_{process_, cupti_};
-  PendingLaunches pending_{process_, buffers_};
-  void* subscriber_ = nullptr;
+  Switches switches_{cupti_};
+  GuestRecords guest_{switches_};
+  ActivityBuffers buffers_{process_, cupti_, guest_};
+  LoadedCode code_;
+  Graphs graphs_{cupti_};
+  BodyBudget bodyBudget_;
+  EndMarkers markers_;
+  PendingLaunches pending_{process_, cupti_, buffers_, code_, {graphs_, bodyBudget_}};
   // Indexed by CUPTI's id of the call.
   std::vector<Watched> calls_;
 
   // Taken before `mutex_`.
   std::mutex enableMutex_;
   bool enabled_ = false;
-  std::atomic<uint64_t> enabledAtNs_{0};
+  bool isDetached_ = false;
+  std::atomic<bool> warnedOfBudget_{false};
 
   std::mutex mutex_;
   // By ordinal.
   std::map<uint32_t, std::shared_ptr<Device>> devices_;
-  // By CUPTI's ids of the context and the stream.
-  std::map<std::pair<uint32_t, uint32_t>, Stream> streams_;
-  std::map<const Device*, Stream> otherStreams_;
+  Streams streams_{process_};
 };
 
 }  // namespace gpu_tracer::cuda
