@@ -2,7 +2,8 @@
 // is loaded. The fake timers of vitest, jest, sinon and node:test all leave process.uptime() alone.
 
 /** The fakes of the first three keep the function that they replace. */
-export const hrtime = (process.hrtime as { clock?: { _hrtime?: NodeJS.HRTime } }).clock?._hrtime ?? process.hrtime;
+export const hrtime =
+  (process.hrtime as { clock?: { _hrtime?: NodeJS.HRTime } }).clock?._hrtime ?? process.hrtime;
 
 /** Milliseconds since the process started. */
 export const realNowMs = (): number => 1000 * process.uptime();
