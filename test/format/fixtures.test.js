@@ -97,7 +97,6 @@ test('a trace of version 2 gives its kernels, threads, stacks, host spans and un
     function: 'attend',
     file: 'model.js',
     line: 12,
-    column: 5,
     caller: { line: 40, caller: undefined },
   };
 

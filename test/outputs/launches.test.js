@@ -35,9 +35,23 @@ test('CSV has them in its last columns, and none is a formula', async () => {
     'callerFile',
     'callerLine',
     'netNs',
+    'column',
+    'callerColumn',
   ]);
-  expect(first.slice(18)).toEqual(['', '', 'host', BLUR, 'gaussian', 'conv', '/app/app.mjs', '42', '']);
-  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1,\n");
+  expect(first.slice(18)).toEqual([
+    '',
+    '',
+    'host',
+    BLUR,
+    'gaussian',
+    'conv',
+    '/app/app.mjs',
+    '42',
+    '',
+    '',
+    '',
+  ]);
+  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1,,,\n");
 });
 
 test('Chrome JSON has them as arguments', async () => {
