@@ -78,7 +78,7 @@ function createProject(extension, { start = 'runApp();', main = 'main', type = '
   const links = { 'gpu-tracer': root, webgpu: installed('webgpu'), ...(vitest && { vitest }) };
   for (const [name, target] of Object.entries(links))
     fs.symlinkSync(target, path.join(cwd, 'node_modules', name));
-  return { cwd, write, source: (name) => path.join(cwd, `src/${name}.${extension}`) };
+  return { cwd, write, source: (name) => `src/${name}.${extension}` };
 }
 
 async function placesOf({ cwd }, [node, ...args]) {
@@ -198,8 +198,8 @@ test.each([
 
 test("without a map, each place is the bundle's, with its column", async () => {
   const project = esbuild({ minify: true });
-  const file = path.join(project.cwd, 'dist/main.js');
-  const code = fs.readFileSync(file, 'utf8');
+  const file = 'dist/main.js';
+  const code = fs.readFileSync(path.join(project.cwd, file), 'utf8');
   const { run, dispatches, zone, call, hot } = await placesOf(project, [NODE, 'dist/main.js']);
   const at = (text) => ({ file, line: 1, column: code.indexOf(text) + 1 });
   expect({ dispatches, zone, call }).toMatchObject({
