@@ -21,6 +21,8 @@ export interface SubmissionHeader extends RawTimes {
 export interface Unseen {
   readonly reason: DropReason;
   readonly mostNs: number;
+  /** How long after the submit the host last saw it unfinished. */
+  readonly stillRunningNs?: number;
 }
 
 /** Where the zones of one process go. */

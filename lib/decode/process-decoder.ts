@@ -35,7 +35,9 @@ interface Device extends DeviceInfo {
 
 function unseenOf(attributes: Attributes): Unseen | undefined {
   const reason = attributes.number(AttributeKey.UnseenWork);
-  return reason ? { reason, mostNs: attributes.number(AttributeKey.MostUnseen) ?? Infinity } : undefined;
+  if (!reason) return undefined;
+  const mostNs = attributes.number(AttributeKey.MostUnseen) ?? Infinity;
+  return { reason, mostNs, stillRunningNs: attributes.number(AttributeKey.StillRunning) };
 }
 
 /**
@@ -362,7 +364,8 @@ export class ProcessDecoder implements ProcessScope {
       Number(time - this.out.catalog.originNs),
       unseenOf(attributes),
     ];
-    if (unseen && unseen.mostNs < Infinity) decoder.markUnseen(unseen, timeNs);
+    const completeNs = timeNs + (attributes.number(AttributeKey.Finished) ?? Infinity);
+    if (unseen && unseen.mostNs < Infinity) decoder.markUnseen(unseen, timeNs, completeNs);
     if (kind >= KINDS.length || name === undefined) return;
     this.out.mark({ type: 'untimed', track, kind, name: this.#definitions.name(name), count, timeNs });
   }

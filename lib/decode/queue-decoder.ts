@@ -67,13 +67,14 @@ export class QueueDecoder implements DecodedQueue {
 
   /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. */
   markUnseen(
-    { reason, mostNs }: Unseen,
+    { reason, mostNs, stillRunningNs = 0 }: Unseen,
     submitNs: number,
-    completeNs = Infinity,
+    completeNs: number,
     timedNs?: UnseenWork['timedNs'],
   ): void {
     const fromNs = Math.max(submitNs, this.#unseenEndNs, this.#lastEndNs || -Infinity);
-    const endNs = (this.#unseenEndNs = Math.min(completeNs, fromNs + mostNs));
+    const outlastsBound = submitNs + stillRunningNs > fromNs + mostNs;
+    const endNs = (this.#unseenEndNs = outlastsBound ? completeNs : Math.min(completeNs, fromNs + mostNs));
     this.scope.out.mark({ type: 'unseen', track: this.track, reason, timeNs: submitNs, endNs, timedNs });
   }
 

@@ -32,6 +32,8 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
   [AttributeKey.UnseenWork]: AttributeType.Unsigned,
   [AttributeKey.MostUnseen]: AttributeType.Unsigned,
   [AttributeKey.Owner]: AttributeType.Unsigned,
+  [AttributeKey.StillRunning]: AttributeType.Unsigned,
+  [AttributeKey.Finished]: AttributeType.Unsigned,
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;

@@ -86,6 +86,8 @@ export const enum AttributeKey {
   UnseenWork,
   MostUnseen,
   Owner,
+  StillRunning,
+  Finished,
 }
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */

@@ -85,6 +85,8 @@ enum class AttributeKey : uint8_t {
   kUnseenWork,
   kMostUnseen,
   kOwner,
+  kStillRunning,
+  kFinished,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the

@@ -16,6 +16,7 @@ const context = {
   gpu,
   product,
   require,
+  loadDawn,
   create,
   /** A tracer, and then a device. */
   async open(options, descriptor) {

@@ -22,6 +22,14 @@ function limitQuerySets(device, room) {
   };
 }
 
+/** Makes each copy take `factor` times as long, as lavapipe's may on a busy machine. Call it before the first encoder. */
+function slowDownCopies({ GPUCommandEncoder: { prototype } }, factor) {
+  const { copyBufferToBuffer } = prototype;
+  prototype.copyBufferToBuffer = function (...args) {
+    for (let i = 0; i < (this.label === 'gpu-tracer' ? 1 : factor); i++) copyBufferToBuffer.apply(this, args);
+  };
+}
+
 /**
  * Plays wgpu on Metal, as its issues 9414 and 8047 describe it. A resolve gives what was there before unless the GPU has
  * been waited for since the last pass, and too many passes that wait to be submitted are fatal. `device` is any device.
@@ -51,4 +59,4 @@ function playWgpuOnMetal(device) {
   };
 }
 
-module.exports = { changeTimestamps, limitQuerySets, playWgpuOnMetal };
+module.exports = { changeTimestamps, limitQuerySets, playWgpuOnMetal, slowDownCopies };

@@ -2,7 +2,7 @@
 
 import type { GpuBuffer } from './api';
 
-/** No GPU copies as slowly as this, at 250 MB a second. A software driver that touches new memory comes nearest. */
+/** No GPU copies as slowly as this, at 250 MB a second. A copy that is seen to take longer is not held to it. */
 const NS_PER_BYTE = 4;
 const NS_PER_COPY = 2000;
 const MAX_TEXEL_BYTES = 16;

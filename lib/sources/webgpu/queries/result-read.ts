@@ -1,6 +1,7 @@
 import { DropReason } from '../../../format/records';
 import type { DawnEvents } from './dawn-events';
 import type { Read } from './deferred-reads';
+import { host } from './host';
 import type { Readback, ReadbackBuffers } from './readback-buffers';
 
 /** A submit's timestamps, or why it has none. */
@@ -12,6 +13,8 @@ export type OnResults = (results: Results, isLost: boolean) => void;
 /** Reads one buffer to which timestamps are being copied. */
 export class ResultRead implements Read {
   isDone = false;
+  /** The last time at which the GPU had not finished, or 0. */
+  stillRunningNs = 0;
   #hasStarted = false;
 
   constructor(
@@ -33,8 +36,10 @@ export class ResultRead implements Read {
   poll(): boolean {
     if (this.isDone) return true;
     const { buffer } = this.readback;
+    const nowNs = host.nowNs();
     if (this.#hasStarted ? this.events.isMapped(buffer) : this.events.tryToMap(buffer))
       this.#finish(this.buffers.takeValues(this.readback));
+    else this.stillRunningNs = nowNs;
     return this.isDone;
   }
 

@@ -44,6 +44,8 @@ interface Pending {
   /** Why its timestamps are not read, or None. */
   readonly reason: DropReason;
   completeNs: number;
+  /** The last time at which it was seen unfinished. */
+  stillRunningNs?: number;
   /** It is undefined while the GPU has not finished it. */
   results?: Results;
 }
@@ -62,10 +64,12 @@ function unseenWorkOf(recordings: Recording[], unknownBuffers: number): Unseen |
   return mostNs > 0 ? { reason: DropReason.OnlyPasses, mostNs } : undefined;
 }
 
-function withUnseen(fields: FieldWriter, { unseen, submitNs, completeNs, results }: Pending): FieldWriter {
+function withUnseen(fields: FieldWriter, pending: Pending): FieldWriter {
+  const { unseen, submitNs, completeNs, stillRunningNs, results } = pending;
   if (!unseen) return fields;
   const wasSeenToEnd = typeof results !== 'number' || unseen.mostNs === Infinity;
   const mostNs = Math.min(unseen.mostNs, wasSeenToEnd ? completeNs - submitNs : Infinity);
+  if (stillRunningNs) fields.number(AttributeKey.StillRunning, Math.floor(stillRunningNs - submitNs));
   return fields
     .number(AttributeKey.UnseenWork, unseen.reason)
     .number(AttributeKey.MostUnseen, Math.ceil(mostNs));
@@ -165,6 +169,7 @@ export class TimedQueue {
   #readOf(pending: Pending, readback: Readback, recordings: Recording[]): Read {
     const read = new ResultRead(this.#readbacks, readback, this.gpu.events, (results, isLost) => {
       this.state.lost ||= isLost && !this.#destroyed;
+      pending.stillRunningNs = read.stillRunningNs;
       this.#complete(pending, results);
     });
     if (!host.isWgpuOnMetal) return read;
@@ -228,6 +233,8 @@ export class TimedQueue {
       .number(AttributeKey.Queue, this.state.id)
       .attribute(AttributeKey.Time, AttributeType.Uint64)
       .time(pending.submitNs);
+    if (pending.stillRunningNs)
+      fields.number(AttributeKey.Finished, Math.ceil(pending.completeNs - pending.submitNs));
     source.bus.publish(RecordType.UntimedWork, withUnseen(fields, pending), this.#scope, pending.submitNs);
   }
 

@@ -14,7 +14,8 @@ async function findingsOf(program, args) {
   };
 }
 
-async function copies({ gpu, openDevice }, { place, bytes, scriptMs }) {
+async function copies({ gpu, openDevice, require, loadDawn }, { place, bytes, scriptMs, slowness }) {
+  if (slowness) require('./stand-in').slowDownCopies((await loadDawn()).globals, slowness);
   const { device, kernel, submit, pass, dispatch, run } = await openDevice(gpu);
   const [from, to] = [0, 1].map(() => device.createBuffer({ size: bytes, usage: 0xc }));
   const pipeline = kernel('work', { rounds: 1 });
@@ -37,6 +38,12 @@ test.each(['first', 'last', 'alone'])('a large copy that comes %s in its submit'
   expect(Object.values(causes.timesNs).reduce((sum, ns) => sum + ns)).toBe(causes.spanNs);
   expect(causes.timesNs.javascript).toBeLessThan(causes.timesNs.untimed / 4);
   expect(busy.message).toMatch(/up to \d+% more with work that has no time/);
+});
+
+test.each(['last', 'alone'])('a copy that comes %s is far slower than its size suggests', async (place) => {
+  const { verdict, causes } = await findingsOf(copies, { place, bytes: 4 << 20, scriptMs: 0, slowness: 800 });
+  expect(verdict.cause).toBe('untimed');
+  expect(causes.timesNs.untimed).toBeGreaterThan(causes.spanNs / 2);
 });
 
 test("a small copy does not hide the program's JavaScript", async () => {
