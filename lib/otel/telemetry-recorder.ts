@@ -35,6 +35,7 @@ export class TelemetryRecorder implements TracerObserver {
    * The span that was active when each zone began. Only its ids are kept, because its whole context could keep a
    * request in memory.
    */
+  readonly #windowParents = new BoundedMap<SpanContext>(KEPT_PARENTS);
   readonly #parents = new BoundedMap<SpanContext>(KEPT_PARENTS);
   readonly #kernels = new Map<Track, QueueTotals>();
   readonly #workKeys = new WorkKeys();
@@ -45,9 +46,9 @@ export class TelemetryRecorder implements TracerObserver {
     private readonly metrics: Metrics,
   ) {}
 
-  onZoneBegin(zone: number): void {
+  onZoneBegin(zone: number, isWindow: boolean): void {
     const parent = trace.getActiveSpan()?.spanContext();
-    if (parent) this.#parents.set(zone, parent);
+    if (parent) (isWindow ? this.#windowParents : this.#parents).set(zone, parent);
   }
 
   onSubmission({ track, submitNs, busyNs, windows }: Submitted): void {
@@ -103,9 +104,9 @@ export class TelemetryRecorder implements TracerObserver {
   #zone(track: Track, name: string, columns: Columns, row: number): void {
     const [id, startNs, flags] = [columns.id[row], columns.startNs[row], columns.flags[row]];
     const isWindow = (flags & RowFlags.Window) !== 0;
-    // A window yields one zone for each queue, and all have the same parent. A zone in a command buffer repeats only
-    // when the buffer is resubmitted, which belongs to some other span, so its parent is used once.
-    const parent = isWindow ? this.#parents.get(id) : this.#parents.take(id);
+    // A window yields a zone for each queue, and for each range of its work that was submitted after its end. A zone in
+    // a command buffer repeats only when the buffer is resubmitted, which belongs to some other span.
+    const parent = this.#windowParents.get(id) ?? this.#parents.take(id);
     const span = this.spans.startSpan(
       name,
       { startTime: this.#clock.at(startNs), attributes: zoneAttributes(track, columns, row) },

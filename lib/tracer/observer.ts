@@ -24,7 +24,7 @@ export function otherVersionError(): GpuTracerError {
  */
 export interface TracerObserver {
   /** Called from beginZone() and zone(), and therefore in the async context of their caller. */
-  onZoneBegin(zone: number): void;
+  onZoneBegin(zone: number, isWindow: boolean): void;
   /** Called during decoding, before the batch that holds the submission's zones. It must not call the tracer. */
   onSubmission(submitted: Submitted): void;
   onBatch(batch: Batch): void;

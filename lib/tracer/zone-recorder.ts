@@ -92,7 +92,7 @@ export class ZoneRecorder {
     this.#nativeBegin();
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status]);
     this.#unended++;
-    this.observer?.onZoneBegin(slots.zone[0]);
+    this.observer?.onZoneBegin(slots.zone[0], false);
     return slots.zone[0];
   }
 
@@ -208,7 +208,7 @@ export class ZoneRecorder {
       this.#windows.add(zone, id, parent, scoped);
       this.#hasWindows = true;
     }
-    this.observer?.onZoneBegin(zone);
+    this.observer?.onZoneBegin(zone, true);
     return zone;
   }
 

@@ -125,6 +125,25 @@ describe.each([
     },
   );
 
+  test("each range of a request's work has its span as parent, if that is submitted after its end", async () => {
+    const spans = await run(async ({ start, require }) => {
+      const sdk = require('../../otel/sdk.js').startSdk();
+      const { tracer, device, pass, dispatch, kernel } = await start();
+      sdk.instrument(tracer);
+      const [encoder, work] = [device.createCommandEncoder(), kernel('work')];
+      const takeTurns = async () => {
+        for (let i = 0; i < 3; i++) await pass(encoder, (each) => dispatch(each, work));
+      };
+      await Promise.all(
+        ['a', 'b'].map((name) => sdk.inSpan(`GET ${name}`, () => tracer.zone(name, takeTurns))),
+      );
+      device.queue.submit([encoder.finish()]);
+      await tracer.close();
+      return (await sdk.exported()).spans.map(({ name, parent }) => `${name} in ${parent}`);
+    });
+    expect(spans).toEqual(Array(3).fill(['a in GET a', 'b in GET b']).flat());
+  });
+
   test('zones inside concurrent requests stay with their request, and an outer zone has both', async () => {
     const zones = await run(async ({ start }) => {
       const { tracer, run, kernel, idle } = await start();
