@@ -12,18 +12,16 @@ import { watchCollections } from '../../sources/v8/collections';
 import { interruptedFile } from '../../sources/v8/interrupted-code';
 import { ProfileWriter } from '../../sources/v8/profile';
 import type { Sampler } from '../../sources/v8/sampler';
-import { watchWorkers } from '../../sources/v8/workers';
 import { requests } from '../../sources/webgpu/requests';
 import { messageOf } from '../../util/errors';
 import { isOwnScript } from '../../util/source-maps/files';
 import { runVariables } from './run-variables';
+import { startTask, type Task } from './thread-timer';
 
 /** A process that is killed loses the samples since they were last written, which must be less than a second's. */
 const [MIN_INTERVAL_MS, MAX_INTERVAL_MS] = [100, 750];
 /** Writing holds the thread up, so between those limits it is done seldom enough to take this share of the time. */
 const WRITING_SHARE = 0.01;
-/** A Worker that is held up in native code cannot answer. It then loses the samples that it has not written. */
-const MAX_WAIT_MS = 250;
 
 const UTIL_FOLDER = join(__dirname, '../../util');
 
@@ -72,7 +70,9 @@ export function sampleThisThread(note: Note): void {
       action();
     } catch (error) {
       isOver = true;
-      note(`JavaScript is not sampled, because ${messageOf(error)}.`);
+      // The process of `node --test` has no inspector, and only starts those that run the tests.
+      if (!process.execArgv.includes('--test'))
+        note(`JavaScript is not sampled, because ${messageOf(error)}.`);
     }
   };
 
@@ -84,26 +84,23 @@ export function sampleThisThread(note: Note): void {
     const addon = hasNative() ? loadNative().addon : undefined;
     wrapAtomicsWait();
     const write = writerOf(new Sampler(), runVariables.GPU_TRACER_RUN_API === 'webgpu' ? undefined : addon);
-    const askWorkers = watchWorkers((ids) => addon?.fireTimers(Uint32Array.from(ids), MAX_WAIT_MS));
     process.on('exit', () => {
       const hasFailed = isOver;
       // The timer must not interrupt this.
       isOver = true;
       if (!hasFailed) attempt(() => write(true));
-      askWorkers();
     });
 
     let lastWriteMs = 0;
-    const onTimer = (isEnding: boolean): number => {
-      if (sharesState(interruptedFile(onTimer))) return 0;
+    const onTimer: Task = (isEnding, callee) => {
+      if (sharesState(interruptedFile(callee))) return 0;
       const fromNs = nowNs();
       if (!isOver) attempt(() => write(isEnding));
-      if (isEnding) askWorkers();
       // A single slow write has read a source map.
       const usualMs = Math.min(lastWriteMs, (lastWriteMs = (nowNs() - fromNs) / 1e6));
       return Math.min(MAX_INTERVAL_MS, Math.max(MIN_INTERVAL_MS, usualMs / WRITING_SHARE));
     };
-    if (addon) addon.startInterruptingTimer(threadId, MIN_INTERVAL_MS, onTimer);
-    else setInterval(() => onTimer(false), MAX_INTERVAL_MS).unref();
+    const onInterval = (): void => void onTimer(false, onInterval);
+    if (!startTask(MIN_INTERVAL_MS, onTimer)) setInterval(onInterval, MAX_INTERVAL_MS).unref();
   });
 }

@@ -83,6 +83,7 @@ if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', n
 if (wantsNames) labelLibraries(note, env);
 if (!process.versions.bun && !process.versions.deno) {
   (require('./own-env-workers') as typeof import('./own-env-workers')).preloadInOwnEnvWorkers(env);
+  (require('./thread-timer') as typeof import('./thread-timer')).watchWorkerEndings();
 }
 if (env.GPU_TRACER_RUN_CPU === '1') {
   (require('./cpu') as typeof import('./cpu')).sampleThisThread(note);
