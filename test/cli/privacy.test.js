@@ -5,6 +5,7 @@ const { gunzipSync } = require('node:zlib');
 const { FileForm } = require('../../dist/format/file-form');
 const { isInPackage } = require('../../dist/model/stack-files');
 const { pathRules } = require('../../dist/util/path-rules');
+const { publicName } = require('../../dist/util/source-maps/position');
 const { describeCommand } = require('../../dist/util/describe-command');
 const { dataOf } = require('../support/outputs/report');
 const { root, runCli, temporaryDirectory } = require('../support/process');
@@ -80,6 +81,39 @@ test('nor has what compare prints and saves', async () => {
   expect(JSON.parse(printed.stdout).sides.before.commands).toEqual(['node src/app.js']);
   expect(failed.stderr).toContain('"false" (after) ended with status 1');
   [printed.stdout, printed.stderr, failed.stderr, textOf('kept/before-1.gputrace')].forEach(expectClean);
+});
+
+test.each(['json', 'html'])(
+  'nor has a diff as %s of files that are given by their full paths',
+  async (format) => {
+    const { stdout } = await cli([
+      'diff',
+      inProject('app.gputrace'),
+      inProject('app.gputrace'),
+      `--format=${format}`,
+    ]);
+    expect(stdout).toContain('app.gputrace');
+    expectClean(stdout);
+  },
+);
+
+test("in a monorepo, a path outside the project's own package is relative too", async () => {
+  const cwd = inProject('packages/app');
+  fs.mkdirSync(cwd, { recursive: true });
+  fs.writeFileSync(path.join(cwd, 'package.json'), '{}');
+  await cli(['run', '-o', 'app.gputrace', '--', ...APP], { cwd });
+  const text = textOf('packages/app/app.gputrace');
+  expect(text).toContain('../../src/app.js');
+  expectClean(text);
+});
+
+test.each([
+  ['https://me:secret@example.com/app.js?token=secret#secret', 'https://example.com/app.js'],
+  ['http://localhost:5173/node_modules/@scope/a.js?v=1', 'http://localhost:5173/node_modules/@scope/a.js'],
+  ['data:text/javascript,secret', 'data:'],
+  ['/src/what?.js', '/src/what?.js'],
+])('the script %s is recorded as %s', (script, name) => {
+  expect(publicName(script)).toBe(name);
 });
 
 test.each([

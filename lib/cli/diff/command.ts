@@ -1,3 +1,5 @@
+import { FileForm } from '../../format/file-form';
+import { pathRules } from '../../util/path-rules';
 import { type Command, parse, usageError } from '../command';
 import { fileIdentity } from '../file-identity';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
@@ -47,13 +49,15 @@ async function main(args: string[]): Promise<number> {
   paths.forEach(refuseRepeats);
   const comparison = new Comparison(flags, paths.flat());
   const sides: ReadInput[][] = [[], []];
+  const form = new FileForm(pathRules());
   for (const side of [0, 1]) {
-    for (const path of paths[side]) sides[side].push(await readInput(path, comparison.options));
+    for (const path of paths[side])
+      sides[side].push(await readInput(path, comparison.options, form.shorten(path)));
   }
   const idsBefore = new Set(paths[0].flatMap((path) => fileIdentity(path)?.id ?? []));
   paths[1].forEach((path, i) => {
     if (idsBefore.has(fileIdentity(path)?.id ?? ''))
-      sides[1][i].warnings.push(`${path} is on both sides, so it is compared with itself.`);
+      sides[1][i].warnings.push(`${sides[1][i].title} is on both sides, so it is compared with itself.`);
   });
   const [trace, other] = [true, false].map((wanted) =>
     sides.flat().find((input) => !!input.trace === wanted),

@@ -25,7 +25,7 @@ export type ReadInput = DiffInput & { part?: PartFinding };
  * are peeked at to tell which it is. It throws for a trace with nothing to compare, which must not pass for "not
  * slower".
  */
-export async function readInput(path: string, options: ReadOptions, title = path): Promise<ReadInput> {
+export async function readInput(path: string, options: ReadOptions, title: string): Promise<ReadInput> {
   if (options.part) refusePipes([path]);
   const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
   const isTrace = (head.length > 0 && startsLikeTrace(head)) || path.endsWith('.gputrace');

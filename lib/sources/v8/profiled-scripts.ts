@@ -22,11 +22,13 @@ const SOURCE_MAPS_FOLDER = dirname(require.resolve('../../util/source-maps/place
 export const isReadingMaps = ({ url }: Frame): boolean =>
   url.includes('source-maps') && dirname(toPath(url)) === SOURCE_MAPS_FOLDER;
 
-/** V8 names a native function by its address. Those of all addons share one, and so get each other's names. */
+/**
+ * V8 names a native function by its address. Those of all addons share one, and so get each other's names. It names a
+ * regular expression by its text, which may have been made from a path or a secret.
+ */
 function nameOf({ functionName, url, lineNumber }: Frame): string {
-  return url === '' && lineNumber < 0 && !functionName.startsWith('RegExp: ')
-    ? '(native code)'
-    : functionName;
+  if (functionName.startsWith('RegExp: ')) return '(regular expression)';
+  return url === '' && lineNumber < 0 ? '(native code)' : functionName;
 }
 
 /** Whether the text has a function wherever one of these begins. The top level says nothing about that. */

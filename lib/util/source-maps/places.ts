@@ -2,14 +2,14 @@
 
 import { IN_A_PACKAGE, toPath } from './files';
 import { findScript } from './find-script';
-import { byColumn, type Place } from './position';
+import { byColumn, type Place, publicName } from './position';
 
 /** Where the frame is in its source. `script` is its script's name. `inPackages`: also read the maps of packages. */
 export function placeOfCall(site: NodeJS.CallSite, script: string, inPackages = true): Place {
   const [line, column] = [site.getLineNumber() ?? 0, site.getColumnNumber() ?? 0];
   const name = site.getFunctionName() ?? '';
   if (!inPackages && IN_A_PACKAGE.test(script))
-    return { ...byColumn({ file: toPath(script), line, column }), function: name };
+    return { ...byColumn({ file: publicName(toPath(script)), line, column }), function: name };
 
   // In the first line, the offset follows from the column whatever the text is.
   const found = findScript(

@@ -29,6 +29,13 @@ export function splitColumn(recorded: string): { file: string; column?: number }
   return match ? { file: recorded.slice(0, match.index), column: Number(match[1]) } : { file: recorded };
 }
 
+/** A script's name without what a URL may hold besides: the code itself, a password, or a query with a token. */
+export function publicName(script: string): string {
+  if (script.startsWith('data:')) return 'data:';
+  const url = /^(https?:\/\/)(?:[^/?#]*@)?([^?#]*)/.exec(script);
+  return url ? url[1] + url[2] : script;
+}
+
 /** For code of which only the position is known. */
 export function byColumn(position: Position): Position {
   return position.column > MINIFIED_LINE_LENGTH ? inCompiledCode(position) : position;

@@ -1,7 +1,7 @@
 import type { Code } from './code';
 import { IN_A_PACKAGE } from './files';
 import type { Mapping } from './mapping';
-import { byColumn, END_OF_LINE, inCompiledCode, type Place, type Position } from './position';
+import { byColumn, END_OF_LINE, inCompiledCode, type Place, type Position, publicName } from './position';
 
 /** Where a line is looked at, counted from its start. */
 const PROBED_COLUMNS = [0, 4, 8, 16, 32, 64, 128, END_OF_LINE];
@@ -43,7 +43,10 @@ export class Script {
     const { mapping } = this.parts;
     const isWrapper = mapping && !name && !IN_A_PACKAGE.test(this.file);
     const file = isWrapper && (mapping.onlySource ?? this.sourceOfLine(runningLine, 1)?.file);
-    return { ...(file ? { file, line: 1, column: 1 } : this.#unmapped(line, column)), function: name };
+    return {
+      ...(file ? { file: publicName(file), line: 1, column: 1 } : this.#unmapped(line, column)),
+      function: name,
+    };
   }
 
   /** Where the part of a line from `column` on came from. Undefined if that is not one place, as in minified code. */
@@ -61,11 +64,12 @@ export class Script {
   #find(line: number, column: number): Position | undefined {
     const found = this.parts.mapping?.find(line, column);
     // A package's map may lead out of node_modules, where its code would pass for the program's.
-    return found && IN_A_PACKAGE.test(this.file) && !IN_A_PACKAGE.test(found.file) ? undefined : found;
+    if (!found || (IN_A_PACKAGE.test(this.file) && !IN_A_PACKAGE.test(found.file))) return undefined;
+    return { ...found, file: publicName(found.file) };
   }
 
   get #name(): string {
-    return this.parts.hasSourceName ? `${this.file} (compiled)` : this.file;
+    return publicName(this.file) + (this.parts.hasSourceName ? ' (compiled)' : '');
   }
 
   #unmapped(line: number, column: number): Position {

@@ -238,6 +238,26 @@ test('if there are no samples, the summary says so and does not advise the flag 
   expect(run.stderr).not.toContain('run --cpu');
 });
 
+test('the text of a regular expression stays out of the trace', async () => {
+  const run = await trace(`
+    const pattern = new RegExp('(a+)+' + 'not-a-real-password');
+    frames(() => pattern.test('a'.repeat(21) + ' not-a-real-password'));`);
+  const bytes = fs.readFileSync(run.trace, 'latin1');
+  expect([bytes.includes('(regular expression)'), bytes.includes('password')]).toEqual([true, false]);
+});
+
+test('so does the code in a data: URL', async () => {
+  const code = 'export const spin = (key = "not-a-real-password") => { for (let i = 0; i < 3e7; i++); };';
+  const run = await trace(`import('data:text/javascript,${code}').then(({ spin }) => frames(spin));`);
+  expect(run.verdict.message).toContain('spin (data:');
+  expect(fs.readFileSync(run.trace, 'latin1')).not.toContain('password');
+});
+
+test('node --test is sampled, with no warning about the process that starts the tests', async () => {
+  const run = await trace('frames(crunch);', ['--cpu'], ['--test']);
+  expect(run).toMatchObject({ verdict: CRUNCHING, warnings: [] });
+});
+
 test('a process that uses no GPU stays out of the trace', async () => {
   expect((await trace('crunch();')).stderr).toContain('No process used Vulkan');
 });
