@@ -141,6 +141,7 @@ export class QueueDecoder implements DecodedQueue {
       this.#lastEndNs = this.#pairer.state.reachedNs;
       this.track.cost.busyNs += this.#lastEndNs - work.startNs;
     }
+    this.#unseenEndNs = Math.min(this.#unseenEndNs, header.completeNs);
     const lost = header.detail > 0 && untimedReasonOf(work);
     if (lost) {
       const timedNs = clockFailure ? undefined : ([work.startNs, this.#lastEndNs] as const);

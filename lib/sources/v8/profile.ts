@@ -4,6 +4,7 @@ import type { Profiler, Runtime } from 'node:inspector';
 import { Activity } from '../../format/records';
 import type { HostSpanRecorder } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
+import { isOwnScript, toPath } from '../../util/source-maps/files';
 import type { Place } from '../../util/source-maps/position';
 import { isAtomicsWait } from './atomics-wait';
 import { isReadingMaps, ProfiledScripts } from './profiled-scripts';
@@ -20,11 +21,20 @@ const STATES = new Map([
 ]);
 const SCRIPT = { activity: Activity.Script, name: 'JavaScript' };
 const MAP_READING = { activity: Activity.Tracer, name: 'gpu-tracer reads source maps' };
+const OWN_WORK = { activity: Activity.Tracer, name: 'gpu-tracer works in the background' };
 
 /** The line in which most of a function's own samples fell; 0 if that is not known. */
 function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
   return positionTicks.reduce((most, each) => (each.ticks > most.ticks ? each : most), { line: 0, ticks: 0 })
     .line;
+}
+
+/** Whose work a stack is. It is the tracer's if that has frames in it and the program has none, as in its timers. */
+type Owner = 'runtime' | 'tracer' | 'program';
+
+function ownerAfter(outer: Owner, { url }: Runtime.CallFrame): Owner {
+  if (outer === 'program' || url === '' || url.startsWith('node:')) return outer;
+  return isOwnScript(toPath(url)) ? 'tracer' : 'program';
 }
 
 /** Takes the profiles of one thread, in order. */
@@ -106,6 +116,9 @@ export class ProfileWriter {
     );
     const readsMaps = (id: number | undefined): boolean =>
       id !== undefined && (isReadingMaps(byId.get(id)!.callFrame) || readsMaps(callers.get(id)));
+    const ownerOf: (id: number) => Owner = memoize((id: number) =>
+      callers.has(id) ? ownerAfter(ownerOf(callers.get(id)!), byId.get(id)!.callFrame) : 'runtime',
+    );
     return memoize((id: number) => {
       const node = byId.get(id)!;
       const { callFrame } = node;
@@ -114,6 +127,7 @@ export class ProfileWriter {
         : callFrame.url === '' && STATES.get(callFrame.functionName);
       if (state) return { ...state, stack: 0, line: 0 };
       if (readsMaps(id)) return { ...MAP_READING, stack: 0, line: 0 };
+      if (ownerOf(id) === 'tracer') return { ...OWN_WORK, stack: 0, line: 0 };
       // V8 may give the samples of an inlined function to its caller, but with the inlined function's lines.
       const line = hottestLine(node);
       const inner =

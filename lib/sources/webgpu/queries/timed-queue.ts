@@ -20,7 +20,7 @@ import { Submission } from './submission';
 /** Each has a buffer of its own, so their number is limited apart from that of their zones. */
 const MAX_IN_FLIGHT = 16_384;
 
-/** A submit without a pass is followed to its end only if its work may take longer than this. */
+/** A submit without a pass is followed to its end only if the work since the last such may take longer than this. */
 const LONG_UNSEEN_NS = 1e6;
 
 /** Destroying a device waits for its work anyway, so this only guards against a hang. */
@@ -86,6 +86,8 @@ export class TimedQueue {
   readonly #pending = new Set<Pending>();
   /** The steps of which every timestamp so far was a multiple. */
   #roundingSteps = ROUNDING_STEPS;
+  /** The longest that the submits can take which have come since the last one that was followed. */
+  #unfollowedNs = 0;
 
   /** It holds the GPU object, because Dawn crashes if that is collected while a buffer is being mapped. */
   constructor(
@@ -191,7 +193,10 @@ export class TimedQueue {
 
   /** Whether the tracer finds out when it has finished. */
   #follows({ passes }: Submission, unseen: Unseen | undefined): boolean {
-    return this.#pending.size < MAX_IN_FLIGHT && (passes > 0 || (unseen?.mostNs ?? 0) > LONG_UNSEEN_NS);
+    this.#unfollowedNs += unseen?.mostNs ?? 0;
+    const follows = this.#pending.size < MAX_IN_FLIGHT && (passes > 0 || this.#unfollowedNs > LONG_UNSEEN_NS);
+    if (follows) this.#unfollowedNs = 0;
+    return follows;
   }
 
   #encodeReadback(blocks: readonly Block[], { buffer }: Readback): object {
@@ -233,7 +238,7 @@ export class TimedQueue {
       .number(AttributeKey.Queue, this.state.id)
       .attribute(AttributeKey.Time, AttributeType.Uint64)
       .time(pending.submitNs);
-    if (pending.stillRunningNs)
+    if (typeof pending.results !== 'number')
       fields.number(AttributeKey.Finished, Math.ceil(pending.completeNs - pending.submitNs));
     source.bus.publish(RecordType.UntimedWork, withUnseen(fields, pending), this.#scope, pending.submitNs);
   }

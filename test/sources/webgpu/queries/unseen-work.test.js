@@ -1,16 +1,16 @@
 // Time in which the GPU may be running work that queries cannot time is neither idle nor the host's.
 const { swiftShader } = require('../../../support/drivers');
 const { traceRun } = require('../../../support/run/run');
-const { MAIN, programVariable } = require('../../../support/webgpu-queries/run');
+const { MAIN, programVariable, resultIn } = require('../../../support/webgpu-queries/run');
 
 async function findingsOf(program, args) {
   const env = { ...swiftShader(), ...programVariable(program, { args, importsProduct: false }) };
-  const report = await (
-    await traceRun([process.execPath, MAIN], { flags: ['--api=webgpu', '--cpu'], env })
-  ).report();
+  const ended = await traceRun([process.execPath, MAIN], { flags: ['--api=webgpu', '--cpu'], env });
+  const report = await ended.report();
   return {
     ...Object.fromEntries(report.findings.map((finding) => [finding.type, finding])),
     zones: report.zones,
+    result: resultIn(ended.stdout),
   };
 }
 
@@ -51,6 +51,25 @@ test("a small copy does not hide the program's JavaScript", async () => {
   expect(verdict.cause).toBe('javascript');
 });
 
+test.each([
+  [30, 16 << 20],
+  [3000, 200_000],
+])('%i copies of %i bytes that are waited for once take no longer than the wait', async (...sizes) => {
+  const { causes, result: waitedNs } = await findingsOf(async ({ gpu, openDevice }, [count, bytes]) => {
+    const { device, kernel, submit, run } = await openDevice(gpu);
+    const [from, to] = [0, 1].map(() => device.createBuffer({ size: bytes, usage: 0xc }));
+    const pipeline = kernel('work', { rounds: 1 });
+    const startMs = performance.now();
+    for (let i = 0; i < count; i++) {
+      submit((encoder) => encoder.copyBufferToBuffer(from, 0, to, 0, bytes));
+      if (i % 10 === 9) run(pipeline);
+    }
+    await device.queue.onSubmittedWorkDone();
+    return 1e6 * (performance.now() - startMs);
+  }, sizes);
+  expect(causes.spanNs).toBeLessThan(waitedNs + 2e6);
+});
+
 test('a submit of which only a part is timed counts with all its length', async () => {
   const { causes, zones } = await findingsOf(async ({ gpu, openDevice }) => {
     const { device, kernel, encode, pass, dispatch, run } = await openDevice(gpu);
@@ -64,4 +83,17 @@ test('a submit of which only a part is timed counts with all its length', async 
   expect(count).toBe(513);
   expect(causes.spanNs).toBeGreaterThan(totalNs);
   expect(causes.timesNs.untimed).toBeGreaterThan(0);
+});
+
+test("the tracer's own polling is none of the program's functions", async () => {
+  const { javascript } = await findingsOf(async ({ gpu, openDevice }) => {
+    const { kernel, run } = await openDevice(gpu);
+    const pipeline = kernel('work', { rounds: 1 });
+    for (let i = 0; i < 10; i++) {
+      for (let j = 0; j < 200; j++) run(pipeline);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+      for (const endMs = performance.now() + 10; performance.now() < endMs;);
+    }
+  });
+  expect(javascript.functions.filter(({ file }) => file.includes('gpu-tracer/dist'))).toEqual([]);
 });
