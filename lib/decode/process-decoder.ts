@@ -359,11 +359,9 @@ export class ProcessDecoder implements ProcessScope {
     const time = attributes.uint64(AttributeKey.Time);
     if (queue === undefined || time === undefined) return;
     const decoder = defined(this.#queues, queue);
-    const [{ track }, timeNs, unseen] = [
-      decoder,
-      Number(time - this.out.catalog.originNs),
-      unseenOf(attributes),
-    ];
+    const { track } = decoder;
+    const timeNs = Number(time - this.out.catalog.originNs);
+    const unseen = unseenOf(attributes);
     const completeNs = timeNs + (attributes.number(AttributeKey.Finished) ?? Infinity);
     if (unseen && unseen.mostNs < Infinity) decoder.markUnseen(unseen, timeNs, completeNs);
     if (kind >= KINDS.length || name === undefined) return;

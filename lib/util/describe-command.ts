@@ -1,20 +1,12 @@
 // Arguments often hold keys and passwords, so a command is known by its program and its script alone.
 // native/trace/process_record.cc has the same rules.
 
-import { statSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { isFile } from './is-file';
 
 const INTERPRETER = /^(node|nodejs|bun|deno|electron|[pP]ython|pypy|julia|ruby)(?![a-zA-Z])/;
 const BEFORE_CODE = ['-', '-e', '-p', '-c', '--eval', '--print', 'eval'];
 const BEFORE_OTHER_FILE = ['-r', '--require', '--import', '--loader', '--preload', '--env-file', '--config'];
-
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
 
 /** What an interpreter was told to run, with a space before it. It is empty where that is unclear. */
 function scriptOf(words: readonly string[]): string {

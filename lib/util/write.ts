@@ -1,9 +1,8 @@
 import { writeSync } from 'node:fs';
+import { sleepSync } from './real-clock';
 
 /** A function that writes all of `data` before it returns, so that the caller may reuse the buffer. */
 export type Write = (data: Uint8Array | string) => void;
-
-const pause = new Int32Array(new SharedArrayBuffer(4));
 
 /**
  * Returns a synchronous writer for a file descriptor. It blocks while a pipe is full, so that a slow reader cannot
@@ -17,7 +16,7 @@ export function writerTo(fd: number): Write {
         at += writeSync(fd, bytes, at);
       } catch (error) {
         if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') throw error;
-        Atomics.wait(pause, 0, 0, 1);
+        sleepSync(1);
       }
     }
   };

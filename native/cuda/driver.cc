@@ -8,15 +8,6 @@
 namespace gpu_tracer::cuda {
 namespace {
 
-constexpr uint32_t kNotFound = 500;
-
-// Calls a function of the driver, and returns its CUresult.
-template <typename... Args>
-uint32_t resultOf(const char* name, Args... args) {
-  void* const function = findInDriver(name);
-  return function != nullptr ? reinterpret_cast<uint32_t (*)(Args...)>(function)(args...) : kNotFound;
-}
-
 std::vector<ComputeCapability> capabilitiesFromNvml() {
   std::string error;
   void* const nvml = platform::loadLibrary(platform::nvmlName(), error);

@@ -31,11 +31,18 @@ bool hasCrashed(Handle context);
 // The address of a function of the driver; null if it has none of that name.
 void* findInDriver(const char* name);
 
-// Returns whether it succeeded.
+// Calls a function of the driver, and returns its CUresult.
+template <typename... Args>
+uint32_t resultOf(const char* name, Args... args) {
+  constexpr uint32_t kNotFound = 500;
+  void* const function = findInDriver(name);
+  return function != nullptr ? reinterpret_cast<uint32_t (*)(Args...)>(function)(args...) : kNotFound;
+}
+
+// The same, and returns whether it succeeded.
 template <typename... Args>
 bool callDriver(const char* name, Args... args) {
-  void* const function = findInDriver(name);
-  return function != nullptr && reinterpret_cast<uint32_t (*)(Args...)>(function)(args...) == 0;
+  return resultOf(name, args...) == 0;
 }
 
 }  // namespace gpu_tracer::cuda

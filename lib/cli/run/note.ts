@@ -15,6 +15,10 @@ const { O_APPEND, O_CREAT, O_WRONLY } = constants;
 /** A size limit leaves this much room for markEndOfRun(). */
 export const END_OF_RUN_BYTES = 128;
 
+/** The form of this process's records in the trace of the run. */
+export const formOfRun = (): FileForm =>
+  new FileForm(runVariables.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID'));
+
 /** Returns whether it could. */
 function append(path: string, flags: number, records: Uint8Array[]): boolean {
   try {
@@ -29,7 +33,7 @@ function append(path: string, flags: number, records: Uint8Array[]): boolean {
 
 /** Adds a warning to the trace of the `gpu-tracer run` around this process, so that its summary shows it. */
 export function noteInRunTrace(warning: string): void {
-  const form = new FileForm(runVariables.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID'));
+  const form = formOfRun();
   const records = [
     processRecord(describeThisProcess(), Number(process.hrtime.bigint())),
     warningRecord(warning),

@@ -4,7 +4,6 @@
 import { isMainThread, threadId } from 'node:worker_threads';
 import { watchWorkers } from '../../sources/v8/workers';
 import { onDawnLoaded } from '../../sources/webgpu/dawn-flags';
-import { isReadyToEnd } from '../../sources/webgpu/worker-end';
 
 /** A Worker that is held up in native code cannot answer. It is then ended as it would be untraced. */
 const MAX_WAIT_MS = 250;
@@ -17,7 +16,8 @@ const NEVER_MS = 2 ** 31;
 export type Task = (isEnding: boolean, callee: unknown) => number;
 
 let task: Task = () => NEVER_MS;
-let usesDawn = false;
+/** Only a Worker that has loaded Dawn needs to get ready. */
+let isReadyToEnd: (holdMs: number) => boolean = () => true;
 let askWorkers = (): void => {};
 
 /** Undefined without the native libraries. */
@@ -31,7 +31,7 @@ function findAddon() {
 }
 
 function onTimer(isEnding: boolean): number {
-  if (isEnding && usesDawn && !isReadyToEnd(MAX_WAIT_MS)) return 0;
+  if (isEnding && !isReadyToEnd(MAX_WAIT_MS)) return 0;
   const nextMs = task(isEnding, onTimer);
   if (isEnding && nextMs > 0) askWorkers();
   return nextMs;
@@ -42,7 +42,8 @@ export function watchWorkerEndings(): void {
   askWorkers = watchWorkers((ids) => findAddon()?.fireTimers(Uint32Array.from(ids), MAX_WAIT_MS));
   if (isMainThread) return;
   onDawnLoaded(() => {
-    usesDawn = true;
+    ({ isReadyToEnd } =
+      require('../../sources/webgpu/worker-end') as typeof import('../../sources/webgpu/worker-end'));
     findAddon()?.startInterruptingTimer(threadId, NEVER_MS, onTimer);
   });
 }

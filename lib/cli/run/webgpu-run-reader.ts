@@ -1,6 +1,5 @@
 import { warningRecord } from '../../format/chunk';
 import { fieldsOf } from '../../format/cursor';
-import { FileForm } from '../../format/file-form';
 import { RecordType, SkipReason } from '../../format/records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { appendAll, appendAndRotate, appendUntilFull } from '../../sources/webgpu/queries/appenders';
@@ -10,6 +9,7 @@ import type { Client } from '../../sources/webgpu/queries/source';
 import { loadQueries } from '../../sources/webgpu/queries/first-copy';
 import { TraceFile } from '../../sources/webgpu/queries/trace-file';
 import { printMessage } from '../../util/write';
+import { formOfRun } from './note';
 import { runSetting, runVariables } from './run-variables';
 
 const { source } = loadQueries();
@@ -74,7 +74,7 @@ export class RunReader implements Reader {
     const limited = runSetting('KEEPS_NEWEST') ? appendAndRotate : appendUntilFull;
     const file = new TraceFile(path, {
       append: maxBytes ? limited(path, maxBytes) : appendAll(path),
-      form: new FileForm(runVariables.GPU_TRACER_RUN_PATHS ?? '', runSetting('ID')),
+      form: formOfRun(),
       queues: () =>
         this.#skipped.has(SkipReason.Late) ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu)),
       onFailure: printMessage,

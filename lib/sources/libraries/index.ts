@@ -1,6 +1,8 @@
 // Notices when a program loads a library whose layers can be named, and only then loads the file for that library.
-// Every Node process under `gpu-tracer run` loads this file, so it imports nothing. It does not hook the loading of
-// modules either, because that would show in the stack of every error that a module throws as it loads.
+// Every Node process under `gpu-tracer run` loads this file, so it imports only what that has loaded anyway. It does not
+// hook the loading of modules, because that would show in the stack of every error that a module throws as it loads.
+
+import { onAddonLoaded } from '../webgpu/dawn-flags';
 
 /** Takes a sentence for the summary of the run. */
 export type Note = (text: string) => void;
@@ -78,16 +80,12 @@ function watchThree(fail: Fail): void {
 /** From now on, this thread's sessions of onnxruntime are profiled. `variables` are those of `run`. */
 function labelOnnxruntime(note: Note, variables: NodeJS.ProcessEnv): void {
   const fail = failure('The operators of onnxruntime', note);
-  const dlopen = process.dlopen.bind(process);
-  const watching: typeof dlopen = (...args) => {
-    dlopen(...args);
-    if (!/onnxruntime_binding\.node$/.test(args[1])) return;
-    const { exports } = args[0] as { exports: Record<string, unknown> };
+  onAddonLoaded((path, _, { exports }) => {
+    if (!/onnxruntime_binding\.node$/.test(path)) return;
     attempt(fail, () =>
       (require('./onnxruntime') as typeof import('./onnxruntime')).profileSessions(exports, variables, fail),
     );
-  };
-  Reflect.set(process, 'dlopen', watching);
+  });
 }
 
 /** From now on, the GPU work of the libraries that this thread loads is labelled with their layers. */

@@ -4,6 +4,7 @@
 
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { sleepSync } from '../../util/real-clock';
 
 /** A worker that is terminated during a run leaves its mark behind, so a wait for that run must end. */
 const MAX_WAIT_MS = 60_000;
@@ -25,9 +26,7 @@ export class ThreadClaim {
       if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
       this.isFirst = false;
       writeFileSync(this.#shared, '');
-      const never = new Int32Array(new SharedArrayBuffer(4));
-      for (let ms = 0; ms < MAX_WAIT_MS && existsSync(this.#busy); ms += POLL_MS)
-        Atomics.wait(never, 0, 0, POLL_MS);
+      for (let ms = 0; ms < MAX_WAIT_MS && existsSync(this.#busy); ms += POLL_MS) sleepSync(POLL_MS);
     }
   }
 

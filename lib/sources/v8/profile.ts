@@ -29,12 +29,16 @@ function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
     .line;
 }
 
-/** Whose work a stack is. It is the tracer's if that has frames in it and the program has none, as in its timers. */
-type Owner = 'runtime' | 'tracer' | 'program';
+/**
+ * Whose work a stack is. It is the tracer's if that has frames in it and the program has none, as in its timers. Reading
+ * source maps is the tracer's work whoever has called it.
+ */
+type Origin = 'runtime' | 'tracer' | 'program' | 'maps';
 
-function ownerAfter(outer: Owner, { url }: Runtime.CallFrame): Owner {
-  if (outer === 'program' || url === '' || url.startsWith('node:')) return outer;
-  return isOwnScript(toPath(url)) ? 'tracer' : 'program';
+function originAfter(outer: Origin, frame: Runtime.CallFrame): Origin {
+  if (outer === 'maps' || isReadingMaps(frame)) return 'maps';
+  if (outer === 'program' || frame.url === '' || frame.url.startsWith('node:')) return outer;
+  return isOwnScript(toPath(frame.url)) ? 'tracer' : 'program';
 }
 
 /** Takes the profiles of one thread, in order. */
@@ -114,10 +118,8 @@ export class ProfileWriter {
         ? this.#frame(stackOf(callers.get(id)!), scripts.find(byId.get(id)!.callFrame).place)
         : 0,
     );
-    const readsMaps = (id: number | undefined): boolean =>
-      id !== undefined && (isReadingMaps(byId.get(id)!.callFrame) || readsMaps(callers.get(id)));
-    const ownerOf: (id: number) => Owner = memoize((id: number) =>
-      callers.has(id) ? ownerAfter(ownerOf(callers.get(id)!), byId.get(id)!.callFrame) : 'runtime',
+    const originOf: (id: number) => Origin = memoize((id: number) =>
+      callers.has(id) ? originAfter(originOf(callers.get(id)!), byId.get(id)!.callFrame) : 'runtime',
     );
     return memoize((id: number) => {
       const node = byId.get(id)!;
@@ -126,8 +128,8 @@ export class ProfileWriter {
         ? IDLE
         : callFrame.url === '' && STATES.get(callFrame.functionName);
       if (state) return { ...state, stack: 0, line: 0 };
-      if (readsMaps(id)) return { ...MAP_READING, stack: 0, line: 0 };
-      if (ownerOf(id) === 'tracer') return { ...OWN_WORK, stack: 0, line: 0 };
+      if (originOf(id) === 'maps') return { ...MAP_READING, stack: 0, line: 0 };
+      if (originOf(id) === 'tracer') return { ...OWN_WORK, stack: 0, line: 0 };
       // V8 may give the samples of an inlined function to its caller, but with the inlined function's lines.
       const line = hottestLine(node);
       const inner =

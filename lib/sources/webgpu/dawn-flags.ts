@@ -113,7 +113,7 @@ export function amendDawnFlags(): void {
 }
 
 /** The value of the last flag with this prefix, which is the one that Dawn heeds. */
-export function lastFlag(flags: readonly unknown[], prefix: string): string | undefined {
+function lastFlag(flags: readonly unknown[], prefix: string): string | undefined {
   const found = flags.findLast((flag): flag is string => typeof flag === 'string' && flag.startsWith(prefix));
   return found?.slice(prefix.length);
 }

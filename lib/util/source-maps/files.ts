@@ -1,8 +1,9 @@
 // The files that scripts and source maps name.
 
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isFile } from '../is-file';
 
 export const IN_A_PACKAGE = /[\\/]node_modules[\\/]/;
 
@@ -21,18 +22,12 @@ export function toPath(file: string): string {
   }
 }
 
-function isFile(path: string): boolean {
-  try {
-    return isAbsolute(path) && statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
+const isAbsoluteFile = (path: string): boolean => isAbsolute(path) && isFile(path);
 
 /** Undefined unless it is an ordinary file. To read a pipe, such as /dev/stdin, would hang the program. */
 export function readText(path: string): string | undefined {
   try {
-    return isFile(path) ? readFileSync(path, 'utf8').replace(/^\uFEFF/, '') : undefined;
+    return isAbsoluteFile(path) ? readFileSync(path, 'utf8').replace(/^\uFEFF/, '') : undefined;
   } catch {
     return undefined;
   }
@@ -48,7 +43,7 @@ export function sourcePath(url: string, bundle: string): string {
   let folder = isAbsolute(bundle) ? bundle : (process.argv[1] ?? '');
   while (folder !== dirname(folder)) {
     folder = dirname(folder);
-    if (isFile(join(folder, match[1]))) return join(folder, match[1]);
+    if (isAbsoluteFile(join(folder, match[1]))) return join(folder, match[1]);
   }
   return match[0];
 }

@@ -2,14 +2,11 @@
 // what CUPTI 12.4, 12.8, 13.0 and 13.2 were seen to do on an H200:
 //
 // - A record goes into a buffer during its call, marked as incomplete. From version 13 on each thread has its
-// own
-//   buffer, and takes a new one after each flush.
+//   own buffer, and takes a new one after each flush.
 // - A flush fills in a thread's records up to the first whose work still runs, and gives back the buffers
-// that
-//   have no other.
+//   that have no other.
 // - The kernels in the body of a conditional node get their records in a flush, without a correlation, and
-// only
-//   from version 12.6 on. They use up a buffer that is never emptied, and before 13.2 they overrun it.
+//   only from version 12.6 on. They use up a buffer that is never emptied, and before 13.2 they overrun it.
 // - Work that the GPU launches has no record.
 //
 // These variables make it play another version, or fail:
