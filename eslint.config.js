@@ -7,13 +7,15 @@ const typescript = require('typescript-eslint');
 /** The layers of lib/, lowest first. A part may import from itself and from lower layers, but not from its own layer. */
 const LAYERS = [
   ['util'],
-  ['format'],
+  ['format', 'stats'],
   ['model'],
+  ['query'],
   ['decode'],
   ['sources/common'],
   ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['sources/libraries'],
   ['analysis'],
+  ['trace'],
   ['outputs'],
   ['live'],
   ['tracer'],
@@ -22,7 +24,7 @@ const LAYERS = [
 ];
 
 /** These parts see only the model, so that they work in the same way for every source of GPU time. */
-const WITHOUT_SOURCES = ['analysis', 'outputs'];
+const WITHOUT_SOURCES = ['analysis', 'trace', 'outputs'];
 
 // Each zone lists what is allowed, so nothing can import a new folder until it has a place in LAYERS.
 const zones = LAYERS.flatMap((layer, level) =>

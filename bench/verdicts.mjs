@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { createGpuTracer, webgpuFlags } from 'gpu-tracer';
 import { compare, measure, measureInterleaved } from 'gpu-tracer/bench';
-import { median } from '../dist/bench/estimate.js';
+import { median } from '../dist/stats/estimate.js';
 import { alignColumns } from '../dist/outputs/table.js';
 import { formatDuration } from '../dist/util/text.js';
 

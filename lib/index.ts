@@ -5,21 +5,39 @@ import './util/check-bundle';
 import { join } from 'node:path';
 import type { GpuTracer, TracerOptions } from './tracer/types';
 import { amendDawnFlags, isTracingOff, withoutRounding, wrapDawnCreate } from './sources/webgpu/dawn-flags';
-import type { ZoneBatch } from './model/types';
+import type { Diff } from './analysis/diff/types';
+import type { ZoneBatch } from './query/zone-batch';
+import type { DiffOptions, Trace, TraceSource } from './trace/types';
 
 export { GpuTracerError } from './util/errors';
 export { webgpuFlags, withWebgpuFlags } from './sources/webgpu/dawn-flags';
+export type { Detail, QueueStats, SourceLocation, TracingCost, Zone, ZoneSummary } from './model/types';
+export type { SummaryKey } from './query/keys';
+export type { MeasureName } from './query/measures';
+export type { SummaryOptions, ZoneBatch } from './query/zone-batch';
+export type { Cause } from './query/gaps/causes';
+export type { Finding } from './analysis/findings';
+export type { Report, ReportRow } from './analysis/report';
+export type { Change, Diff } from './analysis/diff/types';
 export type {
-  Detail,
-  QueueStats,
-  SourceLocation,
-  SummaryKey,
-  SummaryOptions,
-  TracingCost,
-  Zone,
-  ZoneBatch,
-  ZoneSummary,
-} from './model/types';
+  CounterRow,
+  FrameRow,
+  GapRow,
+  HostSpanRow,
+  TableName,
+  TableRows,
+  ZoneTableRow,
+} from './trace/rows';
+export type {
+  DiffOptions,
+  GroupKey,
+  GroupOptions,
+  ReportOptions,
+  RowOptions,
+  TableGroups,
+  Trace,
+  TraceSource,
+} from './trace/types';
 export type {
   GpuTracer,
   Handle,
@@ -81,6 +99,47 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
   }
   const { openNativeSource } = require('./tracer/native-source') as typeof import('./tracer/native-source');
   return new Tracer(settings, openNativeSource(settings));
+}
+
+/**
+ * Opens one or more saved traces, to ask questions of them. Several are added up, as `gpu-tracer report` adds them. Bytes
+ * are not copied, so leave them unchanged.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_ARGUMENT` if a source is neither a path nor bytes.
+ * @throws {GpuTracerError} `ERR_TRACE_UNREADABLE` if a file cannot be opened or read.
+ * @throws {GpuTracerError} `ERR_TRACE_EMPTY` if a source has no bytes.
+ * @throws {GpuTracerError} `ERR_TRACE_FOREIGN` if a source is not a trace.
+ * @throws {GpuTracerError} `ERR_TRACE_VERSION` if a trace was written by a newer release.
+ * @example
+ * import { openTrace } from 'gpu-tracer';
+ *
+ * const trace = await openTrace('app.gputrace');
+ * console.table((await trace.report()).zones, ['name', 'count', 'totalNs']);
+ */
+export function openTrace(source: TraceSource | readonly TraceSource[]): Promise<Trace> {
+  const { SavedTrace } = require('./trace/trace') as typeof import('./trace/trace');
+  return SavedTrace.open(source);
+}
+
+/**
+ * Gives what `gpu-tracer diff --format json` prints. Each side is one run of a program, or an array of runs. If the two
+ * cannot be compared, the verdict is 'unclear' and `refusal` says why. It also throws what `openTrace()` does.
+ *
+ * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or wrong, or a trace has no such part.
+ * @throws {GpuTracerError} `ERR_NO_GPU_WORK` if a trace has no GPU time to compare.
+ * @example
+ * import { diffTraces } from 'gpu-tracer';
+ *
+ * const { verdict, total, refusal } = await diffTraces('before.gputrace', 'after.gputrace', { skipWarmup: true });
+ * if (refusal || verdict === 'slower') throw new Error(refusal ?? total.message);
+ */
+export function diffTraces(
+  before: Trace | TraceSource | readonly (Trace | TraceSource)[],
+  after: Trace | TraceSource | readonly (Trace | TraceSource)[],
+  options?: DiffOptions,
+): Promise<Diff> {
+  const { diffOf } = require('./trace/diff') as typeof import('./trace/diff');
+  return diffOf(before, after, options);
 }
 
 /**

@@ -1,5 +1,8 @@
-import type { NameInfo } from '../model/catalog';
-import { type Columns, RowFlags } from '../model/columns';
+import { groupsBy } from '../query/groups';
+import { measuresFor } from '../query/measures';
+import { Totals } from '../query/totals';
+import type { WorkRow } from '../query/work';
+import type { Direction } from '../query/zone-row';
 import { formatBytes, formatCount, formatDuration, printable } from '../util/text';
 
 /** The message leaves out copies that move less than this in all. Their time is latency, not bandwidth. */
@@ -8,8 +11,7 @@ const NOTABLE_BYTES = 2 ** 20;
 /** The copies with one name and direction whose size is known. */
 export interface CopyTotals {
   name: string;
-  /** `device` means that neither side is a staging buffer, or that both are. */
-  direction: 'upload' | 'readback' | 'device';
+  direction: Direction;
   count: number;
   bytes: number;
   totalNs: number;
@@ -27,28 +29,30 @@ const DIRECTION_WORDS = { upload: ' from the host', readback: ' to the host', de
 
 /** Adds up the bytes of copies, and works out their bandwidth. */
 export class Copies {
-  readonly #totals = new Map<string, CopyTotals>();
+  readonly #groups = groupsBy(['name', 'direction'], () => new Totals<WorkRow>(measuresFor(['bytes'])));
   #sampled = false;
 
-  add({ text: name }: NameInfo, { flags, bytes, busyNs, weight }: Columns, row: number): void {
-    const direction =
-      flags[row] & RowFlags.Upload ? 'upload' : flags[row] & RowFlags.Readback ? 'readback' : 'device';
-    const key = `${direction} ${name}`;
-    let totals = this.#totals.get(key);
-    if (!totals)
-      this.#totals.set(
-        key,
-        (totals = { name, direction, count: 0, bytes: 0, totalNs: 0, gigabytesPerSecond: null }),
-      );
-    this.#sampled ||= weight[row] > 1;
-    totals.count++;
-    totals.bytes += bytes[row];
-    totals.totalNs += busyNs[row];
-    totals.gigabytesPerSecond = totals.totalNs > 0 ? totals.bytes / totals.totalNs : null;
+  /** Takes the copies whose size and time are known. */
+  add(zone: WorkRow): void {
+    this.#groups.add(zone);
+    this.#sampled ||= zone.weight > 1;
   }
 
   findings(): CopiesFinding[] {
-    const copies = [...this.#totals.values()].sort((a, b) => b.totalNs - a.totalNs);
+    const copies = this.#groups.all
+      .map(({ values, contents }): CopyTotals => {
+        const [name, direction] = values as [string, Direction];
+        const [{ count, totalNs }, { bytes }] = [contents.rawTotals(), contents.sums()];
+        return {
+          name,
+          direction,
+          count,
+          bytes,
+          totalNs,
+          gigabytesPerSecond: totalNs > 0 ? bytes / totalNs : null,
+        };
+      })
+      .sort((a, b) => b.totalNs - a.totalNs);
     const parts = copies
       .filter(({ bytes }) => bytes >= NOTABLE_BYTES)
       .map(

@@ -1,5 +1,6 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo } from '../model/catalog';
+import { IntervalSet } from '../stats/interval-set';
 
 /** The summary of one sensor of one GPU, however many processes sampled it, or of one process's use of a heap. */
 export interface CounterSummary {
@@ -32,32 +33,6 @@ export interface CounterSummary {
  * at most 5%.
  */
 const MIN_ENERGY_STEPS = 20;
-
-/**
- * Bounds the memory of an IntervalSet. The earliest intervals are forgotten, since new samples are unlikely to
- * overlap them.
- */
-const MAX_INTERVALS = 1024;
-
-/** A union of time intervals: the time that earlier samples have already covered. */
-class IntervalSet {
-  #intervals: [from: number, to: number][] = [];
-
-  /** Adds an interval, and returns the length of the part that was not covered before. */
-  add(from: number, to: number): number {
-    const merged: [number, number] = [from, to];
-    let fresh = to - from;
-    const apart = this.#intervals.filter(([start, end]) => {
-      if (end < from || start > to) return true;
-      fresh -= Math.min(end, to) - Math.max(start, from);
-      merged[0] = Math.min(merged[0], start);
-      merged[1] = Math.max(merged[1], end);
-      return false;
-    });
-    this.#intervals = [...apart.slice(-MAX_INTERVALS), merged];
-    return fresh;
-  }
-}
 
 class CounterTotals {
   readonly coverage = new IntervalSet();

@@ -3,7 +3,16 @@
 import type { AttributeValue } from '../format/attributes';
 import { DESCRIPTION_PREFIX, KernelAttribute, STATISTIC_PREFIX } from '../model/kernel-attributes';
 import type { SourceLocation } from '../model/types';
-import type { KernelRuns, NamedKernel, Total } from './kernel-runs';
+import type { Stack } from '../model/stacks';
+import type { TotalFigures } from '../query/totals';
+import type { KernelRuns, NamedKernel } from './kernel-runs';
+
+/** The optional members are as in ZoneSummary. */
+export type Total = Omit<TotalFigures, 'selfNs' | 'timestampNs'>;
+
+function totalOf({ count, totalNs, netNs, timed, intervalNs, roundingNs }: TotalFigures): Total {
+  return { count, totalNs, netNs, timed, intervalNs, roundingNs };
+}
 
 export interface ShapeSummary extends Total {
   /** The workgroup counts, as in "64x2x1". For runs that have none, it is their kind. */
@@ -33,7 +42,10 @@ export interface KernelReport extends Total {
   identity: string | null;
   entryPoint: string | null;
   workgroupSize: number[] | null;
+  /** How long the driver took to create it the first time. */
   compileNs: number | null;
+  /** How often it was compiled, and how long all of that took. Present only if that was more than once. */
+  compilations?: { count: number; totalNs: number };
   /** This list and the next two have the largest total first. */
   shapes: ShapeSummary[];
   zones: (Total & { name: string })[];
@@ -91,19 +103,19 @@ export function sumOfTotals(a: Total | undefined, b: Total): Total {
     count: a.count + b.count,
     totalNs: a.totalNs + b.totalNs,
     ...(a.netNs !== undefined && b.netNs !== undefined && { netNs: a.netNs + b.netNs }),
-    ...((a.intervalNs ?? b.intervalNs) && {
-      timed: sum(({ count, timed = count }) => timed),
-      intervalNs: [bound(0), bound(1)],
-    }),
+    ...((a.timed ?? b.timed) !== undefined && { timed: sum(({ count, timed = count }) => timed) }),
+    ...((a.intervalNs ?? b.intervalNs) && { intervalNs: [bound(0), bound(1)] }),
+    roundingNs: a.roundingNs ?? b.roundingNs,
   };
 }
 
 /** Each process has its own stacks, so those with the same frames are merged here. */
 function stacksOf({ stacks }: KernelRuns): StackSummary[] {
   const merged = new Map<string, StackSummary>();
-  for (const [{ caller = null, frames }, runs] of stacks) {
+  for (const { values, contents } of stacks.all) {
+    const { caller = null, frames } = values[0] as Stack;
     const key = JSON.stringify(frames);
-    merged.set(key, { ...sumOfTotals(merged.get(key), runs.total()), caller, frames });
+    merged.set(key, { ...sumOfTotals(merged.get(key), totalOf(contents.totals())), caller, frames });
   }
   return largestFirst([...merged.values()]);
 }
@@ -138,16 +150,25 @@ export function kernelReport(
     entryPoint: runs.entryPoint ?? null,
     workgroupSize: size && /^\d+,\d+,\d+$/.test(size) ? size.split(',').map(Number) : null,
     compileNs: asNumber(attributes.get(KernelAttribute.compileNs)),
-    ...runs.all.total(),
+    ...(runs.compilations.count > 1 && { compilations: runs.compilations }),
+    ...totalOf(runs.all.totals()),
     shapes: largestFirst(
-      [...runs.shapes].map(([shape, ofShape]) => ({
-        shape,
-        ...ofShape.total(),
-        medianNs: ofShape.times.count > 0 ? ofShape.times.quantile(0.5) : 0,
-        p95Ns: ofShape.times.count > 0 ? ofShape.times.quantile(0.95) : 0,
+      runs.shapes.all.map(({ values: [shape], contents }) => {
+        const summary = contents.summary('', '');
+        return {
+          shape: shape as string,
+          ...totalOf(summary),
+          medianNs: summary.medianNs,
+          p95Ns: summary.p95Ns,
+        };
+      }),
+    ),
+    zones: largestFirst(
+      runs.zones.all.map(({ values: [name], contents }) => ({
+        name: name as string,
+        ...totalOf(contents.totals()),
       })),
     ),
-    zones: largestFirst([...runs.zones].map(([name, inZone]) => ({ name, ...inZone.total() }))),
     stacks: stacksOf(runs),
     statistics: statisticsOf(attributes),
     wgsl: shaderOf(runs, 'wgsl')?.toString() ?? null,

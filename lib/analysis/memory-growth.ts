@@ -1,4 +1,7 @@
-import type { CounterInfo, ProcessInfo } from '../model/catalog';
+import type { Batch } from '../model/batch';
+import type { CounterInfo } from '../model/catalog';
+import type { BusyTime } from '../query/busy-time';
+import { LazyMap } from '../util/lazy-map';
 import { formatBytes, formatDuration, printable } from '../util/text';
 import { aboutProcess } from './finding-process';
 
@@ -53,17 +56,20 @@ class Series {
 
 /** Finds heaps whose use keeps rising for as long as the program works, as it does with a leak. */
 export class MemoryGrowth {
-  readonly #series = new Map<CounterInfo, Series>();
+  readonly #series = new LazyMap<CounterInfo, Series>(() => new Series());
 
-  add(counter: CounterInfo, timeNs: number, bytes: number): void {
-    if (!this.#series.has(counter)) this.#series.set(counter, new Series());
-    this.#series.get(counter)!.add({ timeNs, bytes });
+  add({ marks }: Batch): void {
+    for (const mark of marks) {
+      if (mark.type === 'counter' && mark.counter.budget !== undefined)
+        this.#series.of(mark.counter).add({ timeNs: mark.timeNs, bytes: mark.value });
+    }
   }
 
-  /** `workOf` gives the times at which a process's GPU work began and ended. */
-  findings(workOf: (process: ProcessInfo) => [number, number]): MemoryGrowthFinding[] {
+  findings(busy: BusyTime): MemoryGrowthFinding[] {
     return [...this.#series].flatMap(([{ process, name, budget }, series]): MemoryGrowthFinding[] => {
-      const [firstNs, lastNs] = workOf(process);
+      const queues = [...busy.queues].flatMap(([track, queue]) => (track.process === process ? [queue] : []));
+      const firstNs = Math.min(...queues.map((queue) => queue.firstNs));
+      const lastNs = Math.max(...queues.map((queue) => queue.lastNs));
       const partNs = (lastNs - firstNs) / PARTS;
       if (!(partNs > 0)) return [];
       const lows = Array.from({ length: PARTS }, (_, i) =>

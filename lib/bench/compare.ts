@@ -1,77 +1,7 @@
-import { checkKeys, invalid, invalidOption } from '../util/check-arguments';
-import { type Estimate, estimateRatio, intervalOf, median } from './estimate';
+import { checkThreshold, clockWarnings, compareSamples, mismatch } from '../stats/verdict';
+import { checkKeys, invalid } from '../util/check-arguments';
 import { whyNotMeasurement } from './saved-measurements';
 import type { CompareOptions, Comparison, Measurement } from './types';
-
-export const DEFAULT_THRESHOLD_PERCENT = 1.5;
-
-export function checkThreshold(value: unknown = DEFAULT_THRESHOLD_PERCENT): number {
-  if (typeof value === 'number' && value >= 0 && value < Infinity) return value;
-  throw invalidOption('thresholdPercent', value, 'a percentage, 0 or more');
-}
-
-export type Verdict = Omit<Comparison, 'warnings'>;
-export type Samples = Pick<Measurement, 'samplesNs' | 'clockMhz'>;
-
-/** The verdict if there is too little to compare. */
-export const noVerdict = (ratio = 1): Verdict => ({ verdict: 'unclear', ratio, interval: [0, Infinity] });
-
-/**
- * Turns the estimate of a ratio into a verdict. When it is one of `tests` comparisons, the interval is widened so
- * that all of them hold together with 95% confidence (Bonferroni's correction). The two ends of the interval are then
- * multiplied by the factors in `slack`.
- */
-export function toVerdict(estimate: Estimate, thresholdPercent: number, tests = 1, slack = [1, 1]): Verdict {
-  const [low, high] = intervalOf(estimate, 0.05 / tests).map((end, i) => end * slack[i]);
-  const interval: Verdict['interval'] = [low, high];
-  return { verdict: verdictOf(interval, thresholdPercent), ratio: Math.exp(estimate.log), interval };
-}
-
-export function verdictOf([low, high]: Verdict['interval'], thresholdPercent: number): Verdict['verdict'] {
-  const bound = 1 + thresholdPercent / 100;
-  if (low > bound) return 'slower';
-  if (high < 1 / bound) return 'faster';
-  return low >= 1 / bound && high <= bound ? 'same' : 'unclear';
-}
-
-/**
- * The factors by which a change of GPU clock could have moved the ratio down and up. A GPU that is seldom busy lowers
- * its clock, which slows work by up to the same factor, and the samples alone cannot reveal that.
- */
-export function clockSlack({ clockMhz: before }: Samples, { clockMhz: after }: Samples): number[] {
-  return before && after ? [Math.min(1, after[0] / before[1]), Math.max(1, after[1] / before[0])] : [1, 1];
-}
-
-export function clockWarnings(before: Samples, after: Samples): string[] {
-  const [low, high] = clockSlack(before, after);
-  if (high / low < 1.01) return [];
-  const [a, b] = [before, after].map(({ clockMhz }) => [...new Set(clockMhz)].join(' to '));
-  return [
-    `The GPU's clock was ${a} MHz before and ${b} MHz after, so the interval was widened to allow for that. ` +
-      'Use measureInterleaved() to measure both at the same clock.',
-  ];
-}
-
-export function compareSamples(
-  before: Samples,
-  after: Samples,
-  thresholdPercent: number,
-  tests = 1,
-): Verdict {
-  // A median of 0 gives no meaningful ratio.
-  if (!(median(before.samplesNs) > 0 && median(after.samplesNs) > 0)) return noVerdict();
-  return toVerdict(
-    estimateRatio(before.samplesNs, after.samplesNs),
-    thresholdPercent,
-    tests,
-    clockSlack(before, after),
-  );
-}
-
-/** Returns a warning if a condition of the measurement, such as the device, differs between before and after. */
-export function mismatch(what: string, before: string, after: string): string[] {
-  return before === after ? [] : [`The ${what} differs: "${before}" before, and "${after}" after.`];
-}
 
 /**
  * Compares two measurements that were taken separately, such as one that was saved earlier and a new one.

@@ -1,17 +1,11 @@
 import type { Batch } from '../model/batch';
 import type { QueueStats } from '../model/types';
+import { forEachTimedZone } from '../query/zone-row';
 
 /** The queues on which the zones of these batches ran. */
 export function queuesOf(batches: readonly Batch[]): QueueStats[] {
   const queues = new Set<QueueStats>();
-  for (const { slices, catalog } of batches) {
-    for (const { columns, from, to } of slices) {
-      for (let row = from; row < to; row++) {
-        const { queue } = catalog.tracks[columns.track[row]];
-        if (queue) queues.add(queue);
-      }
-    }
-  }
+  for (const batch of batches) forEachTimedZone(batch, ({ track: { queue } }) => queue && queues.add(queue));
   return [...queues];
 }
 

@@ -22,11 +22,12 @@ function kernelRows({ zones, zoneIterations, parameters }: Measurement): [name: 
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
   // In a table over axes, a row for the only kernel would just repeat each time.
   if (parameters && shown.length === 1) return [];
-  return shown.slice(0, KERNELS_SHOWN).map(({ name, count, totalNs, timed }) => {
+  return shown.slice(0, KERNELS_SHOWN).map((row) => {
+    const { name, count, totalNs } = row;
     const times = Math.round(count / zoneIterations);
     return [
       `  ${printable(name, 40)}${times > 1 ? ` ×${times}` : ''}`,
-      formatEstimate(totalNs / zoneIterations, timed),
+      formatEstimate(totalNs / zoneIterations, row),
     ];
   });
 }

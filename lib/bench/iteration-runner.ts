@@ -1,13 +1,14 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import type { Mark } from '../model/catalog';
+import { BusyTime } from '../query/busy-time';
+import { forEachTimedZone } from '../query/zone-row';
 import { survivesRounding, TO_STOP_ROUNDING } from '../model/rounding';
 import { realHrtimeNs } from '../util/real-clock';
 import { formatDuration } from '../util/text';
 import { checkTracer } from '../tracer/check-tracer';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
 import type { GpuTracer } from '../tracer/types';
-import { busyNs } from './busy-time';
 import { devicesOf, queuesOf } from './devices-of';
 import type { UntimedSteps } from './settings';
 import { noWorkMessage, unseenDeviceError } from './warnings';
@@ -87,7 +88,9 @@ export class IterationRunner {
       const startNs = realHrtimeNs();
       const batches = await this.#run(iteration);
       const hostNs = Number(realHrtimeNs() - startNs);
-      result = { batches, coldDevices, gpuNs: busyNs(batches), startNs, hostNs, lost: lostZones(batches) };
+      const busy = new BusyTime();
+      for (const batch of batches) forEachTimedZone(batch, (zone) => busy.add(zone));
+      result = { batches, coldDevices, gpuNs: busy.anyQueueNs, startNs, hostNs, lost: lostZones(batches) };
     } finally {
       if (teardown) await this.#run(() => runAndSubmitWrites(teardown));
     }

@@ -1,10 +1,10 @@
-import { createSummary } from '../model/summary';
+import { Summary } from '../query/summary';
 import { ProgressBar } from '../util/progress-bar';
 import { realNowMs } from '../util/real-clock';
 import { printable } from '../util/text';
 import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
-import { checkThreshold, toVerdict, compareSamples } from './compare';
+import { checkThreshold, toVerdict, compareSamples } from '../stats/verdict';
 import {
   estimateMedian,
   estimatePairedRatio,
@@ -12,7 +12,7 @@ import {
   median,
   quantileOfSorted,
   sorted,
-} from './estimate';
+} from '../stats/estimate';
 import { IterationRunner } from './iteration-runner';
 import { measurePeak } from './peak';
 import { StopRule, WarmUp } from './sampling';
@@ -83,7 +83,7 @@ async function measureZones(
   // The first iteration is discarded. Dawn begins its next command buffer right after a submit, so that buffer still
   // has the previous detail.
   await runner.runIteration(iteration, steps);
-  const summary = createSummary(['name']);
+  const summary = new Summary();
   const endMs = realNowMs() + maxTimeMs / 20;
   let zoneIterations = 0;
   do for (const batch of (await runner.runIteration(iteration, steps)).batches) summary.add(batch);

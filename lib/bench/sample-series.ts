@@ -1,4 +1,5 @@
 import { isGpuWork } from '../model/kinds';
+import { forEachTimedZone } from '../query/zone-row';
 import { devicesOf } from './devices-of';
 import type { IterationResult } from './iteration-runner';
 
@@ -33,9 +34,8 @@ export class SampleSeries {
       this.devices.add(device);
       if (coldDevices && !coldDevices.has(device)) this.warmDevices.add(device);
     }
-    for (const { columns, from, to } of batches.flatMap((batch) => batch.slices)) {
-      for (let row = from; row < to; row++) this.hasInnerTimestamps ||= isGpuWork(columns.kind[row]);
-    }
+    for (const batch of batches)
+      forEachTimedZone(batch, ({ kind }) => (this.hasInnerTimestamps ||= isGpuWork(kind)));
     for (const mark of marks) {
       if (
         mark.type !== 'counter' ||

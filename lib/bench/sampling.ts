@@ -1,6 +1,6 @@
 // When to stop warming up, and when to stop sampling.
 
-import { estimateMedian, margin, median } from './estimate';
+import { estimateMedian, margin, median } from '../stats/estimate';
 import type { SampleSeries } from './sample-series';
 
 /** Bounds the memory of a measurement, and the size of its file. */

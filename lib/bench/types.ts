@@ -1,3 +1,4 @@
+import type { Verdict } from '../stats/verdict';
 import type { ZoneSummary } from '../model/types';
 
 /**
@@ -149,15 +150,7 @@ export interface CompareOptions {
   thresholdPercent?: number;
 }
 
-export interface Comparison {
-  /**
-   * 'faster' or 'slower' if the whole interval lies beyond the threshold, 'same' if it lies wholly within the
-   * threshold, and 'unclear' otherwise.
-   */
-  verdict: 'same' | 'faster' | 'slower' | 'unclear';
-  /** The time after divided by the time before. `interval` is its 95% confidence interval. */
-  ratio: number;
-  interval: [number, number];
+export interface Comparison extends Verdict {
   warnings: string[];
 }
 

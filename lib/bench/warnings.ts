@@ -2,7 +2,7 @@
 
 import { GpuTracerError } from '../util/errors';
 import { formatDuration, formatPercent } from '../util/text';
-import { estimateMedian, estimateRatio, margin, median } from './estimate';
+import { estimateMedian, estimateRatio, margin, median } from '../stats/estimate';
 import type { SampleSeries } from './sample-series';
 
 /** Work shorter than this gets a warning, because the timestamps around a submission take 1 to 2 µs themselves. */

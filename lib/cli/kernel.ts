@@ -2,10 +2,11 @@ import { extname } from 'node:path';
 import { kernelReport, shaderOf } from '../analysis/kernel-report';
 import { KernelCollector, type NamedKernel } from '../analysis/kernel-runs';
 import { kernelsNamed, nearestKernels } from '../analysis/kernel-search';
-import { readTraces } from '../decode/read-traces';
 import { formatKernel } from '../outputs/kernel-text';
 import { alignColumns, shortRowName } from '../outputs/table';
-import { formatCount, formatEstimate, printable } from '../util/text';
+import { WorkScan } from '../query/work';
+import { read } from '../trace/read';
+import { formatCount, formatCounted, formatEstimate, printable } from '../util/text';
 import { type Command, parse, usageError } from './command';
 import { BrokenPipe, Destination } from './destination';
 
@@ -27,12 +28,12 @@ const SYNTAX = {
 
 function listOf(kernels: readonly NamedKernel[]): string {
   const rows = kernels.map(({ rowName, runs }) => {
-    const { count, totalNs, timed } = runs.all.total();
+    const totals = runs.all.totals();
     return [
       `  ${shortRowName(rowName)}`,
       shortRowName(runs.entryPoint ?? ''),
-      `${formatCount(count)} ${count === 1 ? 'run' : 'runs'}`,
-      formatEstimate(totalNs, timed),
+      formatCounted(totals.count, 'run'),
+      formatEstimate(totals.totalNs, totals),
     ];
   });
   return alignColumns(rows, 2).join('\n');
@@ -76,16 +77,17 @@ async function main(args: string[]): Promise<number> {
   const file = flags.output?.at(-1);
   const codeDestination = new Destination(file, [trace]);
 
-  const collector = new KernelCollector();
-  const warnings = new Set<string>();
-  let dropped = 0;
-  await readTraces([trace], (batch) => {
-    collector.add(batch);
-    dropped += batch.dropped + batch.evicted;
-    for (const warning of batch.warnings) warnings.add(warning);
-  });
+  const [reading, collector, scan] = [
+    await read([trace], undefined, true),
+    new KernelCollector(),
+    new WorkScan(),
+  ];
+  for await (const batch of reading) {
+    collector.addMarks(batch.marks);
+    scan.forEach(batch, (zone) => collector.addZone(zone));
+  }
   const kernel = choose(name, collector.list());
-  const report = kernelReport(kernel, { dropped, warnings: [...warnings] });
+  const report = kernelReport(kernel, { dropped: reading.dropped, warnings: [...reading.warnings] });
   const text =
     flags.format?.at(-1) === 'json' ? `${JSON.stringify(report, null, 2)}\n` : formatKernel(report);
   try {

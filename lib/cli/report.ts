@@ -1,68 +1,82 @@
 import { extname } from 'node:path';
-import { nameFilter } from '../analysis/filter';
-import { Overview, type OverviewOptions, type Report } from '../analysis/overview';
-import { TraceExtent } from '../analysis/trace-extent';
+import { type Report, reportOf } from '../analysis/report';
+import { warningsOf } from '../analysis/warnings';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
-import { printMessage, type Write } from '../util/write';
 import { type HostEvent, type MergedFile, readMergedFile } from '../outputs/host-events';
-import { placeFiles } from '../outputs/merge/place-files';
 import { HtmlExporter } from '../outputs/html/exporter';
+import { placeFiles } from '../outputs/merge/place-files';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { PprofExporter } from '../outputs/pprof';
 import { formatTable, warningLines } from '../outputs/table';
-import type { Batch } from '../model/batch';
-import { KEY_NAMES, parseKeys } from '../model/row-keys';
-import { isByName } from '../model/summary';
+import { filterByName } from '../query/filter';
+import { isByName } from '../query/keys';
+import type { Reading } from '../query/reading';
+import type { Choices } from '../trace/choices';
+import { read } from '../trace/read';
+import type { TableName } from '../trace/rows';
+import { TABLE_NAMES, TABLES } from '../trace/tables';
+import { printMessage, type Write } from '../util/write';
+import { choicesOf, PART_FLAGS, TABLE_FLAGS } from './choices';
 import { type Arguments, type Command, parse, usageError } from './command';
-import { Destination, BrokenPipe } from './destination';
-import { findPart, PART_FLAGS, readPartRequest } from './part';
-import { frameBudget, readFlag } from './times';
-import { readTraces } from '../decode/read-traces';
+import { BrokenPipe, Destination } from './destination';
+
+/** What an exporter is made from. It reads `merged` when it finishes, since events are placed only after the traces. */
+interface Job {
+  readonly write: Write;
+  readonly reading: Reading;
+  readonly choices: Choices;
+  readonly table: TableName | undefined;
+  readonly merged: HostEvent[];
+}
 
 interface Format {
   /** An output file with one of these extensions selects the format without --format. */
   readonly extensions: readonly string[];
   /** A format that reads every zone has an `exporter`. One that shows only the final report has `text`. */
-  readonly exporter?: (write: Write, merged: HostEvent[], options: OverviewOptions) => Exporter;
+  readonly exporter?: (job: Job) => Exporter;
   readonly text?: (report: Report, allRows: boolean) => string;
+  /** It is a timeline, which takes --merge and is given only the zones that --filter keeps. */
   readonly merges?: boolean;
-  /** It has a table and findings, and so takes --by and --frame-budget. */
+  /** It has a table and findings, and so takes --by, --measure and --frame-budget. */
   readonly summarizes?: boolean;
-  /** Its exporter needs the zones that --filter leaves out, and applies the filter itself. */
-  readonly filters?: boolean;
   readonly binary?: boolean;
 }
 
 const FORMATS: Record<string, Format> = {
   table: { extensions: [], text: formatTable, summarizes: true },
   json: { extensions: ['.json'], text: (report) => `${JSON.stringify(report, null, 2)}\n`, summarizes: true },
-  csv: { extensions: ['.csv'], exporter: (write) => new CsvExporter(write) },
+  csv: {
+    extensions: ['.csv'],
+    exporter: ({ write, reading, table, choices }) => new CsvExporter(write, reading, table, choices.filter),
+  },
   html: {
     extensions: ['.html'],
-    exporter: (write, _, options) => new HtmlExporter(write, options),
-    filters: true,
+    exporter: ({ write, reading, choices }) => new HtmlExporter(write, reading, choices),
     summarizes: true,
   },
-  chrome: { extensions: [], exporter: (write, merged) => new ChromeExporter(write, merged), merges: true },
+  chrome: {
+    extensions: [],
+    exporter: ({ write, merged }) => new ChromeExporter(write, merged),
+    merges: true,
+  },
   perfetto: {
     extensions: ['.pftrace', '.perfetto-trace'],
-    exporter: (write, merged) => new PerfettoExporter(write, merged),
+    exporter: ({ write, merged }) => new PerfettoExporter(write, merged),
     merges: true,
     binary: true,
   },
   pprof: {
     extensions: ['.pprof'],
-    exporter: (write, _, { filter }) => new PprofExporter(write, filter),
-    filters: true,
+    exporter: ({ write, reading, choices }) => new PprofExporter(write, reading, choices.filter),
     binary: true,
   },
 };
 
 /** The flags that choose what a report holds. `view` has them too. */
 export const CONTENT_FLAGS = {
-  by: { value: 'KEY[,KEY]', help: `What shares a row. Default: name. Any of: ${KEY_NAMES.join(', ')}.` },
+  ...TABLE_FLAGS,
   filter: { value: 'TEXT', help: 'Only the zones whose name or entry point contains this text.' },
   ...PART_FLAGS,
   'frame-budget': {
@@ -79,6 +93,11 @@ const SYNTAX = {
       choices: Object.keys(FORMATS),
       help: "Default: by FILE's extension, or table.",
     },
+    table: {
+      value: 'TABLE',
+      choices: TABLE_NAMES,
+      help: 'The table to write as CSV. Default: the timed zones.',
+    },
     ...CONTENT_FLAGS,
     all: { help: 'Show every row of the table.' },
     merge: { value: 'EVENTS', help: 'Put trace events or a .cpuprofile on the timeline. May be repeated.' },
@@ -86,74 +105,67 @@ const SYNTAX = {
   },
 };
 
-function formatFor(name: string | undefined, output = ''): Format {
+function formatFor(name: string | undefined, output = '', table?: string): Format {
   if (name) return FORMATS[name];
   const extension = extname(output).toLowerCase();
-  return Object.values(FORMATS).find(({ extensions }) => extensions.includes(extension)) ?? FORMATS.table;
+  const byExtension = Object.values(FORMATS).find(({ extensions }) => extensions.includes(extension));
+  return byExtension ?? (table ? FORMATS.csv : FORMATS.table);
 }
 
-async function convert(
-  traces: string[],
-  files: MergedFile[],
-  options: OverviewOptions & { allRows: boolean },
-  format: Format,
-  to: Destination,
-): Promise<void> {
-  const { filter, part, allRows } = options;
-  // An exporter reads this list when it finishes. The events can be placed only once the traces have been read.
-  const merged: HostEvent[] = [];
-  const exporter = format.exporter?.(to.write, merged, options);
-  const overview = exporter?.report ? undefined : new Overview(options);
-  const extent = new TraceExtent();
-  const kept = filter && !format.filters ? nameFilter(filter) : (batch: Batch) => batch;
-  const show = (batch: Batch): void => {
-    overview?.add(batch);
-    exporter?.add(kept(batch));
-  };
-  const take = (batch: Batch): void => {
-    if (format.merges) extent.add(batch);
-    show(part ? part.apply(batch) : batch);
-  };
-  // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
-  await readTraces(traces, take, to.isTerminal && exporter !== undefined);
-  part?.finish().forEach(show);
-  const report = exporter?.report?.() ?? overview!.report();
-  if (!exporter) return to.write(format.text!(report, allRows));
-
+async function exportAll(format: Format, job: Job, files: MergedFile[]): Promise<void> {
+  const { reading, choices, merged } = job;
+  const exporter = format.exporter!(job);
+  const filter = format.merges ? (choices.filter ?? '') : '';
+  let keptZones = 0;
+  for await (const whole of reading) {
+    const batch = filterByName(whole, filter);
+    keptZones += batch.length;
+    exporter.add(batch);
+  }
+  const { part, dropped } = reading;
   const shownPart = part && { ...part.range, message: part.finding().message };
-  const placed = format.merges ? placeFiles(files, extent, shownPart) : { events: [], warnings: [] };
+  const placed = format.merges
+    ? placeFiles(files, part?.range.extent ?? reading.extent, shownPart)
+    : { events: [], warnings: [] };
   for (const event of placed.events) merged.push(event);
-  const { dropped, warnings } = report;
-  const lines = warningLines({ dropped, warnings: [...warnings, ...placed.warnings, ...exporter.finish()] });
-  [...(shownPart ? [shownPart.message] : []), ...lines].forEach(printMessage);
+  const warnings = [
+    ...warningsOf(reading, keptZones === 0 ? filter : ''),
+    ...placed.warnings,
+    ...exporter.finish(),
+  ];
+  [...(shownPart ? [shownPart.message] : []), ...warningLines({ dropped, warnings })].forEach(printMessage);
 }
 
 export async function writeReport({
   flags,
   words: traces,
 }: Arguments<keyof typeof SYNTAX.flags>): Promise<void> {
-  const { merge = [], filter = [''], output = [] } = flags;
-  const format = formatFor(flags.format?.at(-1), output.at(-1));
-  const by = parseKeys([flags.by?.at(-1) ?? 'name'], '--by', 'ERR_USAGE');
-  if (!format.summarizes && !isByName(by))
-    throw usageError('--by needs --format table, json or html. The other formats have no table.');
-  const request = readPartRequest(flags);
-  const budget = flags['frame-budget']?.at(-1);
-  const frameBudgetNs = budget === undefined ? undefined : readFlag('frame-budget', budget, frameBudget);
-  if (budget && !format.summarizes)
+  const { merge = [], output = [] } = flags;
+  const table = flags.table?.at(-1) as TableName | undefined;
+  const format = formatFor(flags.format?.at(-1), output.at(-1), table);
+  const choices = choicesOf(flags);
+  const needsTable = isByName(choices.by!) ? flags.measure && 'measure' : 'by';
+  if (!format.summarizes && needsTable)
+    throw usageError(`--${needsTable} needs --format table, json or html. The other formats have no table.`);
+  if (!format.summarizes && flags['frame-budget'])
     throw usageError(
       '--frame-budget needs --format table, json or html. The other formats have no findings.',
     );
+  if (table && format !== FORMATS.csv) throw usageError('--table needs --format csv.');
+  if (table && choices.filter && !TABLES[table].matches)
+    throw usageError(`--filter needs names, and ${table} have none. Leave it out.`);
   const destination = new Destination(output.at(-1), [...traces, ...merge]);
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
   if (format.binary && destination.isTerminal)
     throw usageError('That format is binary, so it cannot be printed to a terminal. Name a file with -o.');
   try {
+    const { write, isTerminal } = destination;
     const files = merge.map(readMergedFile);
-    const part = request && (await findPart(traces, request));
-    const options = { by, filter: filter.at(-1), frameBudgetNs, part, allRows: flags.all !== undefined };
-    await convert(traces, files, options, format, destination);
+    // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
+    const reading = await read(traces, choices.part, !(isTerminal && format.exporter));
+    if (format.text) write(format.text(await reportOf(reading, choices), flags.all !== undefined));
+    else await exportAll(format, { write, reading, choices, table, merged: [] }, files);
   } catch (error) {
     if (!(error instanceof BrokenPipe)) throw error;
   } finally {

@@ -47,9 +47,16 @@ export async function peek(pieces: Pieces, bytes: number): Promise<[head: Buffer
   return [head, all()];
 }
 
-/** The file's bytes, unpacked if it is gzipped. */
-export async function* readPieces(path: string, onProgress?: OnProgress): Pieces {
-  const [head, pieces] = await peek(rawPieces(path, onProgress), GZIP_MAGIC.length);
+// eslint-disable-next-line @typescript-eslint/require-await -- It stands in for a file.
+async function* piecesOfBytes({ buffer, byteOffset, length }: Uint8Array): Pieces {
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  for (let at = 0; at < length; at += READ_BYTES) yield bytes.subarray(at, at + READ_BYTES);
+}
+
+/** The bytes of a file, or the given ones, unpacked if they are gzipped. */
+export async function* readPieces(source: string | Uint8Array, onProgress?: OnProgress): Pieces {
+  const raw = typeof source === 'string' ? rawPieces(source, onProgress) : piecesOfBytes(source);
+  const [head, pieces] = await peek(raw, GZIP_MAGIC.length);
   if (!head.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return yield* pieces;
   async function* copies(): Pieces {
     for await (const piece of pieces) yield Buffer.from(piece);

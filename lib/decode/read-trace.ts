@@ -5,9 +5,10 @@ import { FileDecoder } from './file-decoder';
 import { OLDER_SUFFIX } from '../format/records';
 import { type OnProgress, type Pieces, readPieces } from './file-input';
 
-/** The bytes of a trace. If `run --keep newest` was killed before it joined its two files, this reads both. */
-export async function* tracePieces(path: string, onProgress?: OnProgress): Pieces {
+/** The bytes of a trace. If `run --keep newest` was killed before it joined its two files, this reads both. With `bytes`, the path is only a name. */
+export async function* tracePieces(path: string, onProgress?: OnProgress, bytes?: Uint8Array): Pieces {
   try {
+    if (bytes) return yield* readPieces(bytes);
     const hasOlder = existsSync(path + OLDER_SUFFIX);
     if (hasOlder) yield* readPieces(path + OLDER_SUFFIX);
     if (!hasOlder || existsSync(path)) yield* readPieces(path, onProgress);

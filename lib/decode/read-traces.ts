@@ -2,28 +2,30 @@ import { resolve } from 'node:path';
 import { ProgressBar } from '../util/progress-bar';
 import type { Batch } from '../model/batch';
 import { OLDER_SUFFIX } from '../format/records';
+import type { Pieces } from './file-input';
 import { lineUp } from './hosts';
 import { readBatches, tracePieces } from './read-trace';
 
-/** Hands every batch of `traces` to `take`, trace by trace, with a progress bar unless `quiet`. */
-export async function readTraces(
-  paths: readonly string[],
-  take: (batch: Batch) => void,
-  quiet = false,
-): Promise<void> {
+/** A trace to read. If `pieces` is given, `name` is only for messages, and otherwise it is the path. */
+export interface TraceInput {
+  readonly name: string;
+  readonly pieces?: () => Pieces;
+}
+
+/** Yields every batch of the traces, trace by trace. */
+export async function* readTraces(
+  inputs: readonly TraceInput[],
+  showsProgress: boolean,
+): AsyncGenerator<Batch, void> {
   // Reading a trace also reads its older half, so that must not be read a second time.
-  const olderHalves = new Set(paths.map((path) => resolve(path + OLDER_SUFFIX)));
-  const traces = paths.filter((path) => !olderHalves.has(resolve(path)));
-  const progress = new ProgressBar('Reading', quiet);
+  const olderHalves = new Set(inputs.map(({ name }) => resolve(name + OLDER_SUFFIX)));
+  const traces = inputs.filter(({ name }) => !olderHalves.has(resolve(name)));
+  const progress = new ProgressBar('Reading', !showsProgress);
   let current = -1;
-  const readers = traces.map((trace) =>
-    readBatches(
-      trace,
-      tracePieces(
-        trace,
-        (bytes, of) => current >= 0 && progress.update((current + bytes / of) / traces.length),
-      ),
-    ),
+  const onProgress = (bytes: number, of: number): unknown =>
+    current >= 0 && progress.update((current + bytes / of) / traces.length);
+  const readers = traces.map(({ name, pieces }) =>
+    readBatches(name, pieces?.() ?? tracePieces(name, onProgress)),
   );
   try {
     // Every trace's clock must be known before the first zone is placed, and a pipe can be read only once.
@@ -31,12 +33,12 @@ export async function readTraces(
     for (const reader of readers) heads.push(await readHead(reader));
     lineUp(
       heads.map(([{ catalog }]) => catalog),
-      traces,
+      traces.map(({ name }) => name),
     );
     for (const reader of readers) {
       current++;
-      for (const batch of heads.shift()!) take(batch);
-      for await (const batch of reader) take(batch);
+      yield* heads.shift()!;
+      yield* reader;
     }
   } finally {
     progress.clear();

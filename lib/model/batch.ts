@@ -1,12 +1,15 @@
-import { checkSummaryOptions, createSummary } from './summary';
+import { KEY_NAMES } from '../query/keys';
+import { Summary } from '../query/summary';
+import type { SummaryOptions, ZoneBatch } from '../query/zone-batch';
+import { ZoneRow } from '../query/zone-row';
+import { checkKeys, checkNames } from '../util/check-arguments';
 import type { Catalog, Mark } from './catalog';
-import { type BatchPart, type Columns, isDeferred, isTimed, RowFlags, type Slice } from './columns';
+import { type BatchPart, isDeferred, isTimed, type Slice } from './columns';
 import { KINDS } from '../format/records';
-import { enclosingOf, entryPointOf } from './launch';
-import { stackOf } from './stacks';
-import type { SourceLocation, SummaryOptions, Zone, ZoneBatch, ZoneSummary } from './types';
+import { entryPointOf } from './launch';
+import type { SourceLocation, Zone, ZoneSummary } from './types';
 
-/** One row of {@link Columns} as an object. */
+/** A zone as a program gets it. */
 class ZoneObject implements Zone {
   id: number;
   parentId: number | null;
@@ -31,36 +34,29 @@ class ZoneObject implements Zone {
   declare stack?: readonly SourceLocation[];
   declare caller?: SourceLocation;
 
-  constructor(catalog: Catalog, columns: Columns, row: number) {
-    const { process, queue } = catalog.tracks[columns.track[row]];
-    const name = process.names[columns.name[row]];
-    const { text, source, kernel } = name;
-    this.id = columns.id[row];
-    this.parentId = columns.parentId[row] || null;
-    this.name = text;
-    this.kind = KINDS[columns.kind[row]];
-    this.pid = process.pid;
-    this.queue = queue ? queue.name : null;
-    this.depth = columns.depth[row];
-    this.frame = columns.frame[row];
-    this.submitNs = catalog.originNs + BigInt(columns.submitNs[row]);
-    this.startNs = catalog.originNs + BigInt(columns.startNs[row]);
-    this.durationNs = columns.durationNs[row];
+  constructor(zone: ZoneRow) {
+    const { name, netNs, groups, enclosing, stack, catalog } = zone;
+    this.id = zone.id;
+    this.parentId = zone.parentId || null;
+    this.name = name.text;
+    this.kind = KINDS[zone.kind];
+    this.pid = zone.process.pid;
+    this.queue = zone.track.queue?.name ?? null;
+    this.depth = zone.depth;
+    this.frame = zone.frame;
+    this.submitNs = catalog.originNs + BigInt(zone.submitNs);
+    this.startNs = catalog.originNs + BigInt(zone.startNs);
+    this.durationNs = zone.durationNs;
     this.endNs = this.startNs + BigInt(this.durationNs);
-    this.busyNs = columns.busyNs[row];
-    this.shared = (columns.flags[row] & RowFlags.Shared) !== 0;
-    if (columns.flags[row] & RowFlags.HasNetTime) this.netNs = this.busyNs - columns.timestampNs[row];
-    if (source) this.source = source;
-    if (columns.flags[row] & RowFlags.Groups) {
-      const { groups } = columns;
-      this.groups = [groups[3 * row], groups[3 * row + 1], groups[3 * row + 2]];
-    }
-    if (kernel) this.kernel = kernel.identity;
+    this.busyNs = zone.busyNs;
+    this.shared = zone.isShared;
+    if (netNs !== undefined) this.netNs = netNs;
+    if (name.source) this.source = name.source;
+    if (groups) this.groups = groups;
+    if (name.kernel) this.kernel = name.kernel.identity;
     const entryPoint = entryPointOf(name);
     if (entryPoint) this.entryPoint = entryPoint;
-    const enclosing = enclosingOf(process, columns.enclosing[row]);
     if (enclosing) this.enclosing = enclosing.text;
-    const stack = stackOf(process, columns.stack[row]);
     if (stack) this.stack = stack.frames;
     if (stack?.caller) this.caller = stack.caller;
   }
@@ -157,15 +153,30 @@ export class Batch implements ZoneBatch, BatchContents {
     return this;
   }
 
+  /** A batch with other zones and marks, and the same counts and warnings. */
+  with(parts: readonly Slice[], marks: readonly Mark[]): Batch {
+    return new Batch(this.#catalog, { ...this.#contents, parts, marks, onRead: undefined }, this.complete);
+  }
+
   *[Symbol.iterator](): Iterator<Zone> {
+    const zone = new ZoneRow();
     for (const { columns, from, to } of this.slices) {
-      for (let row = from; row < to; row++) yield new ZoneObject(this.#catalog, columns, row);
+      for (let row = from; row < to; row++) {
+        zone.moveTo(this.#catalog, columns, row);
+        yield new ZoneObject(zone);
+      }
     }
   }
 
-  summary(options?: SummaryOptions): ZoneSummary[] {
-    const summary = createSummary(checkSummaryOptions(options));
+  summary(options: SummaryOptions = {}): ZoneSummary[] {
+    const { by = 'name' } = checkKeys('', options, ['by']);
+    const summary = new Summary({ by: checkNames('The option by', by, KEY_NAMES) });
     summary.add(this);
     return summary.rows();
   }
+}
+
+/** A batch that has only these zones and marks. */
+export function batchOf(catalog: Catalog, parts: readonly Slice[], marks: readonly Mark[]): Batch {
+  return new Batch(catalog, { parts, marks, warnings: [], dropped: 0, evicted: 0 });
 }

@@ -26,18 +26,17 @@ export function survivesRounding(stepNs: number | undefined, ns: number): boolea
   return ns >= TRUE_FROM_STEPS * (stepNs ?? 0);
 }
 
-/** Marks a row as an estimate, and takes out the figures that rounding has made untrue. */
-export function afterRounding(row: ZoneSummary, stepNs: number): ZoneSummary {
-  const { count, totalNs, kind } = row;
+/** Marks a total as rounded and gives it an interval. If rounding leaves it untrue, it becomes 0. */
+export function roundedTotal(
+  { count, totalNs }: Pick<ZoneSummary, 'count' | 'totalNs'>,
+  stepNs: number,
+  hasWindows: boolean,
+): Partial<ZoneSummary> {
   // A time that is a fraction f into a step has a variance of f(1 - f) steps squared. That is below both 1/4 and the
   // time itself. A window adds up any number of times, so only the second bound holds for it.
-  const variance = Math.min(
-    stepNs * (totalNs + stepNs),
-    kind === 'zone' ? Infinity : (count * stepNs ** 2) / 4,
-  );
+  const variance = Math.min(stepNs * (totalNs + stepNs), hasWindows ? Infinity : (count * stepNs ** 2) / 4);
   const marginNs = Math.round(Z_95 * Math.sqrt(variance));
-  const single = !survivesRounding(stepNs, row.medianNs) && { medianNs: 0, p95Ns: 0, minNs: 0, maxNs: 0 };
-  if (marginNs <= MAX_MARGIN * totalNs)
-    return { ...row, ...single, timed: count, intervalNs: [totalNs - marginNs, totalNs + marginNs] };
-  return { ...row, ...single, timed: 0, totalNs: 0, selfNs: 0, meanNs: 0, intervalNs: [0, Infinity] };
+  return marginNs <= MAX_MARGIN * totalNs
+    ? { roundingNs: stepNs, intervalNs: [totalNs - marginNs, totalNs + marginNs] }
+    : { roundingNs: stepNs, intervalNs: [0, Infinity], totalNs: 0, selfNs: 0 };
 }

@@ -78,25 +78,6 @@ export interface Zone {
 }
 
 /**
- * What the zones in one row of a summary have in common.
- * - name: their name and their kind.
- * - kernel: the kernel that they ran.
- * - shape: their name and their workgroup counts.
- * - position: their name, and their place among the runs of that name in the frame. Without frames, in the submit.
- * - zone: the innermost zone or label around them.
- * - line: the line of the program that launched them. It needs the option `stacks`.
- */
-export type SummaryKey = 'name' | 'kernel' | 'shape' | 'position' | 'zone' | 'line';
-
-export interface SummaryOptions {
-  /**
-   * One key, or several that must all agree. The default is 'name'. With any other, the rows hold only GPU work, such
-   * as dispatches and copies, and count each moment of it once.
-   */
-  by?: SummaryKey | readonly SummaryKey[];
-}
-
-/**
  * The statistics of all zones with one name and kind. The times are computed from `Zone.busyNs`. With the option `by`,
  * they are those of the GPU work with one key, and a render pass counts without the draws that were timed in it.
  */
@@ -110,13 +91,15 @@ export interface ZoneSummary {
   /**
    * Present only if the option `overhead` left some of the zones untimed: how many were timed. The totals, the mean
    * and the quantiles are then estimates, and the extremes are those of the timed ones. If none was timed, all are 0.
-   *
-   * It is also present if WebGPU rounded the timestamps. It is then 0 if the total is too short to be true, and the
-   * quantiles and extremes are 0 if single zones are.
    */
   timed?: number;
+  /**
+   * Present only if WebGPU rounded the timestamps: the step. The totals and the mean are then 0 if they are too short to
+   * be true, and the quantiles and extremes are 0 if single zones are.
+   */
+  roundingNs?: number;
   totalNs: number;
-  /** Present together with `timed`: the 95% interval of `totalNs`. It ends at Infinity if too few zones were timed. */
+  /** Present with `timed` or `roundingNs`: the 95% interval of `totalNs`. It ends at Infinity if the trace cannot tell. */
   intervalNs?: [number, number];
   /** The total of `Zone.netNs`. It is absent unless every timed zone has one. */
   netNs?: number;
@@ -135,50 +118,9 @@ export interface ZoneSummary {
   shared?: number;
 }
 
-/**
- * A list of finished zones. On each queue they are in the order in which they finished, so children come before their
- * parent. A batch stays valid for as long as you hold it. It stores zones in columns, and makes a Zone object only
- * when you iterate.
- */
-export interface ZoneBatch extends Iterable<Zone> {
-  readonly length: number;
-  /** How many zones could not be timed since the previous batch. */
-  readonly dropped: number;
-  /**
-   * How many zones were timed but discarded before they were collected, as when there are more than maxRetainedZones.
-   */
-  readonly evicted: number;
-  /** False on the last batch that readTrace() yields from a file that was cut short or damaged. Otherwise true. */
-  readonly complete: boolean;
-  /** The warnings that arose since the previous batch. */
-  readonly warnings: readonly string[];
-
-  /**
-   * Returns one row of statistics for each name and kind in this batch, or for each value of the keys in `options.by`.
-   * The largest total comes first, except that a row such as "(no zone)" comes last.
-   *
-   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option or a key is unknown.
-   * @example
-   * const [costliest] = (await tracer.flush()).summary();
-   * console.log(costliest.name, costliest.totalNs);
-   * @example
-   * console.table((await tracer.flush()).summary({ by: ['zone', 'shape'] }));
-   */
-  summary(options?: SummaryOptions): ZoneSummary[];
-
-  /**
-   * Yields a new Zone object for each zone. A batch can be iterated any number of times.
-   *
-   * @throws It never throws.
-   * @example
-   * const dispatches = [...tracer.collect()].filter((zone) => zone.kind === 'dispatch');
-   */
-  [Symbol.iterator](): Iterator<Zone>;
-}
-
 /** What tracing has cost the program. The times on the GPU and on the host are estimates. */
 export interface TracingCost {
-  /** The same in words. */
+  /** These figures in words. */
   message: string;
   timestamps: number;
   /** The time in which queues were busy, with `gpuNs` in it. */
@@ -190,7 +132,7 @@ export interface TracingCost {
   mostLostOverlapNs: number;
   /** The time that tracing took on the program's threads. It is null with the option `vulkan`. */
   hostNs: number | null;
-  /** The same on the tracer's own thread, for which the program does not wait. */
+  /** The time that it took on the tracer's own thread, for which the program does not wait. */
   backgroundNs: number | null;
   /** The time from the first submit to the last result, summed over processes. */
   spanNs: number;

@@ -1,7 +1,6 @@
 import type { Attributes } from '@opentelemetry/api';
 import type { Track } from '../model/catalog';
-import { type Columns, RowFlags } from '../model/columns';
-import { enclosingOf } from '../model/launch';
+import type { ZoneRow } from '../query/zone-row';
 import { type KernelTotal, OTHER } from './kernel-totals';
 import type { WorkDescription, WorkKeys } from './work-keys';
 
@@ -17,15 +16,15 @@ export function estimateAttributes({ cost }: Track): Attributes {
   return cost.sampled ? { 'gpu.kernel.estimated': true } : {};
 }
 
-export function zoneAttributes(track: Track, columns: Columns, row: number): Attributes {
-  const { source } = track.process.names[columns.name[row]];
-  const enclosing = enclosingOf(track.process, columns.enclosing[row]);
+export function zoneAttributes(zone: ZoneRow): Attributes {
+  const { track, enclosing } = zone;
+  const { source } = zone.name;
   return {
     ...queueAttributes(track),
-    'gpu.zone.id': columns.id[row],
-    'gpu.zone.shared': (columns.flags[row] & RowFlags.Shared) !== 0,
-    'gpu.busy_ns': columns.busyNs[row],
-    'gpu.wait_ns': Math.max(0, columns.startNs[row] - columns.submitNs[row]),
+    'gpu.zone.id': zone.id,
+    'gpu.zone.shared': zone.isShared,
+    'gpu.busy_ns': zone.busyNs,
+    'gpu.wait_ns': Math.max(0, zone.startNs - zone.submitNs),
     ...(track.queue && { 'gpu.clock_error_ns': Math.ceil(track.queue.clockErrorNs) }),
     ...(enclosing && { 'gpu.zone.enclosing': enclosing.text }),
     ...(source && { 'code.file.path': source.file, 'code.line.number': source.line }),

@@ -1,7 +1,5 @@
-import type { Track } from '../model/catalog';
-import type { Columns } from '../model/columns';
-import { enclosingOf, entryPointOf, type Launch, LaunchTable } from '../model/launch';
-import { stackOf } from '../model/stacks';
+import { entryPointOf, type Launch, LaunchTable } from '../model/launch';
+import type { ZoneRow } from '../query/zone-row';
 import { OTHER } from './kernel-totals';
 
 /** Launches beyond this many distinct ones are counted together under {@link OTHER}. */
@@ -32,10 +30,8 @@ export class WorkKeys {
     return key;
   });
 
-  of({ process }: Track, columns: Columns, row: number): string {
-    const name = process.names[columns.name[row]];
-    const enclosing = enclosingOf(process, columns.enclosing[row]);
-    return this.#keys.get({ name, enclosing, caller: stackOf(process, columns.stack[row])?.caller }) ?? OTHER;
+  of({ name, enclosing, stack }: ZoneRow): string {
+    return this.#keys.get({ name, enclosing, caller: stack?.caller }) ?? OTHER;
   }
 
   describe(key: string): WorkDescription {

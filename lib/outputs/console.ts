@@ -2,7 +2,7 @@
 
 import type { Batch } from '../model/batch';
 import type { NameInfo, Track } from '../model/catalog';
-import { type Columns, RowFlags } from '../model/columns';
+import { forEachZone, type ZoneRow } from '../query/zone-row';
 import { KINDS } from '../format/records';
 import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
@@ -12,14 +12,16 @@ import { formatCount, formatDuration, printable } from '../util/text';
 const MAX_NAME_LENGTH = 120;
 const MAX_INDENT = 16;
 
-interface Row {
-  readonly columns: Columns;
-  readonly i: number;
+interface Line {
+  readonly track: Track;
+  readonly startNs: number;
+  readonly depth: number;
+  readonly text: string;
 }
 
 /** Sorts by queue, then by start time, with outer zones before inner ones. */
-function printingOrder({ columns: a, i }: Row, { columns: b, i: j }: Row): number {
-  return a.track[i] - b.track[j] || a.startNs[i] - b.startNs[j] || a.depth[i] - b.depth[j];
+function printingOrder(a: Line, b: Line): number {
+  return a.track.index - b.track.index || a.startNs - b.startNs || a.depth - b.depth;
 }
 
 export class ConsoleExporter implements Exporter {
@@ -31,13 +33,20 @@ export class ConsoleExporter implements Exporter {
     this.#out = new TextBuffer(write);
   }
 
-  add({ slices, countedSlices, catalog, dropped, evicted }: Batch): void {
-    const rows: Row[] = [];
-    for (const { columns, from, to } of slices) {
-      for (let i = from; i < to; i++) rows.push({ columns, i });
+  add(batch: Batch): void {
+    const { dropped, evicted } = batch;
+    const lines: Line[] = [];
+    let untimed = 0;
+    forEachZone(batch, (zone) => (zone.isTimed ? lines.push(this.#lineOf(zone)) : untimed++));
+    for (const { track, text } of lines.sort(printingOrder)) {
+      if (track !== this.#track) {
+        const { process, queue } = (this.#track = track);
+        this.#out.add(
+          `${queue ? printable(queue.name, MAX_NAME_LENGTH) : 'no GPU work'} (pid ${process.pid})\n`,
+        );
+      }
+      this.#out.add(text);
     }
-    for (const row of rows.sort(printingOrder)) this.#print(catalog.tracks[row.columns.track[row.i]], row);
-    const untimed = countedSlices.reduce((sum, { from, to }) => sum + to - from, -rows.length);
     if (untimed > 0) this.#out.add(`(${formatCount(untimed)} zones were not timed, to limit the overhead)\n`);
     if (dropped > 0) this.#out.add(`(${formatCount(dropped)} zones could not be timed)\n`);
     if (evicted > 0)
@@ -49,29 +58,20 @@ export class ConsoleExporter implements Exporter {
     return [];
   }
 
-  #print(track: Track, { columns, i }: Row): void {
-    const { process, queue } = track;
-    if (track !== this.#track) {
-      this.#track = track;
-      this.#out.add(
-        `${queue ? printable(queue.name, MAX_NAME_LENGTH) : 'no GPU work'} (pid ${process.pid})\n`,
-      );
-    }
-    const { groups, flags, busyNs, durationNs } = columns;
-    const name = process.names[columns.name[i]];
-    const kind = KINDS[columns.kind[i]];
+  #lineOf(zone: ZoneRow): Line {
+    const { track, name, startNs, depth, busyNs, durationNs, netNs } = zone;
+    const kind = KINDS[zone.kind];
     const notes = [
       kind !== 'zone' && kind !== name.text && kind,
-      flags[i] & RowFlags.Groups && `${groups[3 * i]}x${groups[3 * i + 1]}x${groups[3 * i + 2]}`,
-      busyNs[i] !== durationNs[i] && `busy ${formatDuration(busyNs[i])}`,
-      flags[i] & RowFlags.HasNetTime && `net ${formatDuration(busyNs[i] - columns.timestampNs[i])}`,
-      flags[i] & RowFlags.Shared && 'shared',
+      zone.groupsText,
+      busyNs !== durationNs && `busy ${formatDuration(busyNs)}`,
+      netNs !== undefined && `net ${formatDuration(netNs)}`,
+      zone.isShared && 'shared',
     ].filter(Boolean);
-    const start = `${(columns.startNs[i] / 1e9).toFixed(6)} s`.padStart(13);
-    const indent = '  '.repeat(Math.min(columns.depth[i], MAX_INDENT));
+    const start = `${(startNs / 1e9).toFixed(6)} s`.padStart(13);
+    const indent = '  '.repeat(Math.min(depth, MAX_INDENT));
     const suffix = notes.length > 0 ? `  (${notes.join(', ')})` : '';
-    this.#out.add(
-      `${start} ${formatDuration(durationNs[i]).padStart(9)}  ${indent}${this.#name(name)}${suffix}\n`,
-    );
+    const text = `${start} ${formatDuration(durationNs).padStart(9)}  ${indent}${this.#name(name)}${suffix}\n`;
+    return { track, startNs, depth, text };
   }
 }

@@ -1,79 +1,148 @@
-// Writes CSV with one row for each zone, in the order in which the zones finished.
+// Writes a table of a trace as CSV, with the columns that lib/trace/tables.ts declares.
 
+import { noMatch } from '../analysis/warnings';
 import type { Batch } from '../model/batch';
-import type { NameInfo, Track } from '../model/catalog';
-import { RowFlags } from '../model/columns';
-import { enclosingOf, entryPointOf } from '../model/launch';
-import { stackOf } from '../model/stacks';
+import { formatLocation } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
-import { KINDS } from '../format/records';
+import { type Cause, CAUSES } from '../query/gaps/causes';
+import type { Reading } from '../query/reading';
+import type { TableName } from '../trace/rows';
+import { type Column, type Scanner, scanTable, type Subject, TABLES } from '../trace/tables';
+import type { Write } from '../util/write';
+import { ByteWriter } from './byte-writer';
 import type { Exporter } from './exporter';
-import { memoize } from '../util/memoize';
-import { TextBuffer, type Write } from '../util/write';
-import { HrtimeText } from './hrtime';
 
-const HEADER =
+/** These keep their places, for programs that count columns. */
+const FIRST_ZONE_COLUMNS = (
   'name,kind,pid,queue,id,parentId,depth,frame,submitNs,startNs,endNs,durationNs,busyNs,selfNs,shared,' +
-  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine,netNs,column,callerColumn\n';
+  'groupsX,groupsY,groupsZ,file,line,host,kernel,entryPoint,enclosing,callerFile,callerLine,netNs,column,callerColumn'
+).split(',');
+
+/** The bytes of this many texts are remembered. */
+const MAX_CACHED = 50_000;
+const [COMMA, NEWLINE] = Buffer.from(',\n');
 
 /** Quotes a cell as RFC 4180 asks. Text that a spreadsheet would evaluate as a formula gets an apostrophe in front. */
-function cell(text: string): string {
+function quote(text: string): string {
   const inert = /^(\s*[=+\-@]|[\t\r\n])/.test(text) ? `'${text}` : text;
   return /[",;\p{Cc}]/u.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }
 
-function locationCells(location: SourceLocation | undefined): string {
-  return location ? `${cell(location.file)},${location.line}` : ',';
+/** A column of the file. It shows the value of a table's column, or a `part` of that. */
+interface Cell {
+  readonly heading: string;
+  /** The index of that column. */
+  readonly column: number;
+  readonly isMoment: boolean;
+  readonly part: ((value: never) => string | number | undefined) | undefined;
+}
+
+function describeStack(frames: readonly SourceLocation[]): string {
+  return frames
+    .map((frame) => (frame.function ? `${frame.function} (${formatLocation(frame)})` : formatLocation(frame)))
+    .join(' < ');
+}
+
+/** The headings of a column's cells, and the part of its value that each shows. */
+function partsOf(name: string, [type]: Column<Subject>): [string, Cell['part']][] {
+  switch (type) {
+    case 'place':
+      return (['file', 'line', 'column'] as const).map((part) => [
+        name === 'source' ? part : name + part[0].toUpperCase() + part.slice(1),
+        (place: SourceLocation) => place[part],
+      ]);
+    case 'groups':
+      return [...'XYZ'].map((axis, i) => [name + axis, (groups: number[]) => groups[i]]);
+    case 'causes':
+      return CAUSES.map((cause) => [`${cause}Ns`, (timesNs: Record<Cause, number>) => timesNs[cause]]);
+    case 'stack': {
+      const texts = new WeakMap<object, string>();
+      const textOf = (frames: SourceLocation[]): string =>
+        texts.get(frames) ?? texts.set(frames, describeStack(frames)).get(frames)!;
+      return [[name, textOf]];
+    }
+    case 'object':
+      return [[name, (value: object) => (Object.keys(value).length > 0 ? JSON.stringify(value) : undefined)]];
+    default:
+      return [[name, undefined]];
+  }
 }
 
 export class CsvExporter implements Exporter {
-  readonly #out: TextBuffer;
-  readonly #nameCells = memoize(({ text, source, kernel }: NameInfo) => ({
-    name: cell(text),
-    source: locationCells(source),
-    kernel: cell(kernel?.identity ?? ''),
-  }));
-  readonly #entryPointCell = memoize(cell);
-  readonly #callerCells = memoize(locationCells);
-  readonly #trackCells = memoize(({ process, queue }: Track) => `${process.pid},${cell(queue?.name ?? '')}`);
-  readonly #hostCell = memoize(({ process }: Track) => cell(process.hostLabel ?? process.host));
+  readonly #out: ByteWriter;
+  readonly #scanner: Scanner;
+  readonly #readers: Column<Subject>[1][];
+  readonly #cells: Cell[];
+  readonly #values: unknown[];
+  readonly #texts = new Map<string | boolean, Uint8Array>();
+  #catalog: Subject['catalog'] | undefined;
+  #hasRows = false;
 
-  constructor(write: Write) {
-    this.#out = new TextBuffer(write);
-    this.#out.add(HEADER);
+  /** Without a `table`, it writes the zones that were timed. */
+  constructor(
+    write: Write,
+    private readonly reading: Reading,
+    private readonly table?: TableName,
+    private readonly filter = '',
+  ) {
+    const definition = TABLES[table ?? 'zones'];
+    const columns = Object.entries(definition.columns);
+    const first = (table ?? 'zones') === 'zones' ? FIRST_ZONE_COLUMNS : [];
+    const rank = ({ heading }: Cell): number =>
+      first.includes(heading) ? first.indexOf(heading) : first.length;
+    this.#cells = columns
+      .flatMap(([name, each], column) =>
+        partsOf(name, each).map(([heading, part]) => ({
+          heading,
+          column,
+          isMoment: each[0] === 'moment',
+          part,
+        })),
+      )
+      .sort((a, b) => rank(a) - rank(b));
+    this.#readers = columns.map(([, [, of]]) => of);
+    this.#values = columns.map(() => undefined);
+    this.#scanner = scanTable(definition, reading, filter, (subject) => this.#writeRow(subject));
+    this.#out = new ByteWriter(write);
+    this.#out.text(`${this.#cells.map(({ heading }) => heading).join()}\n`);
   }
 
-  add({ catalog, slices }: Batch): void {
-    const clock = new HrtimeText(catalog.placedNs);
-    for (const { columns, from, to } of slices) {
-      const { id, parentId, depth, frame, submitNs, startNs, durationNs, busyNs, selfNs, groups } = columns;
-      for (let i = from; i < to; i++) {
-        const track = catalog.tracks[columns.track[i]];
-        const { process } = track;
-        const nameInfo = process.names[columns.name[i]];
-        const { name, source, kernel } = this.#nameCells(nameInfo);
-        const entryPoint = entryPointOf(nameInfo);
-        const enclosing = enclosingOf(process, columns.enclosing[i]);
-        const caller = stackOf(process, columns.stack[i])?.caller;
-        const flags = columns.flags[i];
-        const counts =
-          flags & RowFlags.Groups ? `${groups[3 * i]},${groups[3 * i + 1]},${groups[3 * i + 2]}` : ',,';
-        this.#out.add(
-          `${name},${KINDS[columns.kind[i]]},${this.#trackCells(track)},${id[i]},${parentId[i] || ''},` +
-            `${depth[i]},${frame[i]},${clock.nanoseconds(submitNs[i])},${clock.nanoseconds(startNs[i])},` +
-            `${clock.nanoseconds(startNs[i] + durationNs[i])},${durationNs[i]},${busyNs[i]},${selfNs[i]},` +
-            `${(flags & RowFlags.Shared) !== 0},${counts},${source},${this.#hostCell(track)},${kernel},` +
-            `${entryPoint ? this.#entryPointCell(entryPoint) : ''},${enclosing ? this.#nameCells(enclosing).name : ''},` +
-            `${caller ? this.#callerCells(caller) : ','},` +
-            `${flags & RowFlags.HasNetTime ? busyNs[i] - columns.timestampNs[i] : ''},` +
-            `${nameInfo.source?.column ?? ''},${caller?.column ?? ''}\n`,
-        );
-      }
-    }
+  add(batch: Batch): void {
+    this.#scanner.add(this.table ? batch : batch.with(batch.slices, []));
   }
 
   finish(): string[] {
+    this.#scanner.finish?.();
     this.#out.flush();
-    return [];
+    if (this.#hasRows || this.reading.timedZones === 0) return [];
+    if (this.filter !== '') return [noMatch(this.filter)];
+    return [TABLES[this.table ?? 'zones'].whyEmpty ?? []].flat();
+  }
+
+  #writeRow(subject: Subject): void {
+    const [out, values, readers] = [this.#out, this.#values, this.#readers];
+    this.#hasRows = true;
+    if (subject.catalog !== this.#catalog) out.originNs = (this.#catalog = subject.catalog).placedNs;
+    for (let i = 0; i < readers.length; i++) values[i] = readers[i](subject);
+    let separator = 0;
+    for (const { column, isMoment, part } of this.#cells) {
+      if (separator) out.byte(separator);
+      separator = COMMA;
+      let value = values[column];
+      if (value !== undefined && part) value = part(value as never);
+      if (value === undefined) continue;
+      if (typeof value !== 'number') out.bytes(this.#bytesOf(value as string | boolean));
+      else if (isMoment) out.nanoseconds(value);
+      else out.number(value);
+    }
+    out.byte(NEWLINE);
+  }
+
+  #bytesOf(value: string | boolean): Uint8Array {
+    let bytes = this.#texts.get(value);
+    if (bytes) return bytes;
+    if (this.#texts.size === MAX_CACHED) this.#texts.clear();
+    this.#texts.set(value, (bytes = Buffer.from(quote(`${value}`))));
+    return bytes;
   }
 }

@@ -1,4 +1,4 @@
-import type { Report } from '../analysis/overview';
+import type { Report } from '../analysis/report';
 
 type Finding = Report['findings'][number];
 

@@ -1,10 +1,16 @@
 // The texts in the report of one kernel, which the terminal and the HTML report each lay out in their own way.
 
-import { type KernelReport, type StackSummary, sumOfTotals } from '../analysis/kernel-report';
-import type { Total } from '../analysis/kernel-runs';
-import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../model/row-names';
+import { type KernelReport, type StackSummary, sumOfTotals, type Total } from '../analysis/kernel-report';
+import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../query/row-names';
 import { formatLocation } from '../model/stacks';
-import { formatCount, formatDuration, formatEstimate, formatMargin, printable } from '../util/text';
+import {
+  formatCount,
+  formatDuration,
+  formatEstimate,
+  formatMargin,
+  formatQuantile,
+  printable,
+} from '../util/text';
 import type { KernelCells } from './kernel-layout';
 import { shortRowName } from './table';
 
@@ -13,28 +19,36 @@ const MAX_TEXT_LENGTH = 200;
 
 const shown = (text: string): string => printable(text, MAX_TEXT_LENGTH);
 
-function totalCells({ count, totalNs, timed }: Total): string[] {
-  return [formatCount(count), formatEstimate(totalNs, timed)];
+function totalCells(total: Total): string[] {
+  return [formatCount(total.count), formatEstimate(total.totalNs, total)];
 }
 
 function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
   const { name, identity, entryPoint, workgroupSize, compileNs, count, totalNs, spirvBytes } = report;
-  const { timed, intervalNs, netNs } = report;
+  const { timed, intervalNs, netNs, roundingNs, compilations } = report;
   const facts = [
     ['kernel', shown(name)],
     ['identity', identity && shown(identity)],
     ['entry point', entryPoint && printable(entryPoint)],
     ['workgroup size', workgroupSize?.join('x')],
-    ['compile time', compileNs !== null && formatDuration(compileNs)],
+    [
+      'compile time',
+      compileNs !== null && formatDuration(compileNs) + (compilations ? ' the first time' : ''),
+    ],
+    [
+      'compiled',
+      compilations && `${formatCount(compilations.count)} times, in ${formatDuration(compilations.totalNs)}`,
+    ],
     [
       'runs',
-      `${formatCount(count)}, in ${formatEstimate(totalNs, timed)} ${formatMargin(totalNs, intervalNs)}`,
+      `${formatCount(count)}, in ${formatEstimate(totalNs, report)} ${formatMargin(totalNs, intervalNs)}`,
     ],
     [
       'timed runs',
       timed !== undefined && `${formatCount(timed)}, from which the times with a ~ are estimated`,
     ],
-    ['net time', netNs !== undefined && formatEstimate(netNs, timed)],
+    ['rounded to', roundingNs !== undefined && formatDuration(roundingNs)],
+    ['net time', netNs !== undefined && formatEstimate(netNs, report)],
     ['SPIR-V', spirvBytes !== null && `${formatCount(spirvBytes)} bytes, which ${spirvAdvice} writes`],
   ];
   return facts.filter((fact): fact is string[] => Boolean(fact[1]));
@@ -82,9 +96,7 @@ export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCe
     shapes: shapes.map((shape) => [
       shape.shape,
       ...totalCells(shape),
-      ...[shape.medianNs, shape.p95Ns].map((ns) =>
-        shape.timed === 0 ? '' : formatEstimate(ns, shape.timed),
-      ),
+      ...[shape.medianNs, shape.p95Ns].map((ns) => formatQuantile(ns, { ...shape, maxNs: shape.p95Ns })),
     ]),
     zones: zones.some(({ name }) => name !== NO_ZONE)
       ? zones.map((zone) => [shortRowName(zone.name), ...totalCells(zone)])

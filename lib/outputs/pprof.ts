@@ -2,15 +2,16 @@
 // github.com/google/pprof.
 
 import { gzipSync } from 'node:zlib';
-import { FlameCollector } from '../analysis/flame/collector';
-import type { FlameNode } from '../analysis/flame/flatten';
-import { TraceExtent } from '../analysis/trace-extent';
+import { FlameCollector } from '../query/flame/collector';
+import type { FlameNode } from '../query/flame/flatten';
+import type { Reading } from '../query/reading';
+import { noMatch } from '../analysis/warnings';
 import { isGpuWork, kindNamed } from '../model/kinds';
 import type { Batch } from '../model/batch';
 import { memoize } from '../util/memoize';
 import type { Write } from '../util/write';
 import type { Exporter } from './exporter';
-import { ProtobufWriter } from './perfetto/protobuf';
+import { ProtobufWriter, SplitUint64 } from './perfetto/protobuf';
 
 const PROFILE = {
   sampleType: 1,
@@ -19,7 +20,10 @@ const PROFILE = {
   location: 4,
   function: 5,
   string: 6,
+  time: 9,
   duration: 10,
+  periodType: 11,
+  period: 12,
   comment: 13,
   defaultSampleType: 14,
 };
@@ -42,7 +46,6 @@ const ESTIMATED = 'A limit on the overhead left some work untimed, so these time
 /** Writes one sample for each path of zones, labels and JavaScript functions. It applies the filter itself. */
 export class PprofExporter implements Exporter {
   readonly #flame = new FlameCollector();
-  readonly #extent = new TraceExtent();
   readonly #out = new ProtobufWriter();
   readonly #strings = new Map([['', 0]]);
   /** The id of each location, which is also that of its function. */
@@ -50,31 +53,40 @@ export class PprofExporter implements Exporter {
 
   constructor(
     private readonly write: Write,
+    private readonly reading: Reading,
     private readonly filter = '',
   ) {}
 
   add(batch: Batch): void {
     this.#flame.add(batch);
-    this.#extent.add(batch);
   }
 
   finish(): string[] {
     const out = this.#out;
     const { estimated } = this.#flame;
     const timeType = this.#string(estimated ? 'gpu_estimated' : 'gpu');
-    for (const [type, unit] of [
-      [this.#string('runs'), this.#string('count')],
-      [timeType, this.#string('nanoseconds')],
+    for (const [field, type, unit] of [
+      [PROFILE.sampleType, this.#string('runs'), this.#string('count')],
+      [PROFILE.sampleType, timeType, this.#string('nanoseconds')],
+      [PROFILE.periodType, timeType, this.#string('nanoseconds')],
     ])
-      out.open(PROFILE.sampleType).uint(VALUE_TYPE.type, type).uint(VALUE_TYPE.unit, unit).close();
-    out.uint(PROFILE.defaultSampleType, timeType);
-    out.uint(PROFILE.duration, Math.max(0, this.#extent.endNs - this.#extent.startNs));
+      out.open(field).uint(VALUE_TYPE.type, type).uint(VALUE_TYPE.unit, unit).close();
+    // Every nanosecond is counted, where a sampling profiler would give its interval.
+    out.uint(PROFILE.period, 1).uint(PROFILE.defaultSampleType, timeType);
+    const { catalogs, startNs, endNs } = this.reading.extent;
+    const [first] = catalogs;
+    if (startNs <= endNs) {
+      const wallOriginNs = new SplitUint64(first.originNs + first.processes[0].wallOffsetNs);
+      out.uintSum(PROFILE.time, wallOriginNs, startNs).uint(PROFILE.duration, endNs - startNs);
+    }
     if (estimated) out.uint(PROFILE.comment, this.#string(ESTIMATED));
 
-    const cut = this.#writeSamples(this.#flame.nodes({ zones: true, stacks: 'frames' }, this.filter));
+    const nodes = this.#flame.nodes({ zones: true, stacks: 'frames' }, this.filter);
+    const cut = this.#writeSamples(nodes);
     this.#writeLocations();
     for (const text of this.#strings.keys()) out.string(PROFILE.string, text);
     this.write(gzipSync(out.take()));
+    if (nodes.length > 0 && nodes.every(({ count }) => count === 0)) return [noMatch(this.filter)];
     return cut ? [`Some zones are nested more than ${MAX_DEPTH} deep, and lack their outermost zones.`] : [];
   }
 

@@ -1,11 +1,11 @@
 import type { CounterSummary } from '../analysis/counters';
-import type { Report } from '../analysis/overview';
-import type { ReportRow } from '../analysis/shares';
+import type { Report, ReportRow } from '../analysis/report';
 import { isGpuWork, isNamedScope, kindNamed } from '../model/kinds';
-import { isUnexplainedRow } from '../model/row-names';
-import { isByName } from '../model/summary';
-import type { SummaryKey, ZoneSummary } from '../model/types';
+import { isUnexplainedRow } from '../query/row-names';
+import { isByName, type SummaryKey } from '../query/keys';
+import { ALL_MEASURES, type MeasureName } from '../query/measures';
 import { displayWidth } from '../util/display-width';
+import { sum } from '../util/sum';
 import {
   formatBytes,
   formatCount,
@@ -15,7 +15,9 @@ import {
   formatPercent,
   formatQuantity,
   formatShare,
-  hasQuantiles,
+  formatQuantile,
+  formatSum,
+  isEstimate,
   printable,
 } from '../util/text';
 import { splitMessages } from './finding-order';
@@ -24,7 +26,7 @@ const NAME_WIDTH = 48;
 /** Other keys than the name have what tells rows apart at the end, so this much of the end is always shown. */
 const KEY_END_WIDTH = 20;
 const FIGURES = ['kind', 'count', 'timed', 'total', '95%', 'net', 'self', 'share', 'median', 'p95'] as const;
-type Figure = (typeof FIGURES)[number];
+type Figure = (typeof FIGURES)[number] | MeasureName;
 type Cells = Partial<Record<Figure, string>>;
 
 /** The first section that has rows gets most of the screen. */
@@ -63,20 +65,30 @@ export function shortRowName(name: string, width = NAME_WIDTH): string {
   return characters.join('');
 }
 
-export function holdsSeveralKernels({ kernels = 0 }: ZoneSummary, by: Report['by']): boolean {
+export function holdsSeveralKernels({ kernels = 0 }: ReportRow, by: Report['by']): boolean {
   return kernels > 1 && by.some((key) => KEYS_OF_ONE_NAME.includes(key));
 }
 
-/** The columns after the name. Those for net times and estimates are shown only if some row has one. */
+/** The columns after the name. Those for net times, estimates and measures are shown only if some row has one. */
 function figuresOf({ zones }: Report): Figure[] {
-  const hasEstimates = zones.some(({ timed }) => timed !== undefined);
-  const hasNetTimes = zones.some(({ netNs }) => netNs !== undefined);
-  return FIGURES.filter((figure) =>
-    figure === 'net' ? hasNetTimes : hasEstimates || (figure !== 'timed' && figure !== '95%'),
+  const fields: Partial<Record<Figure, keyof ReportRow>> = {
+    timed: 'timed',
+    '95%': 'intervalNs',
+    net: 'netNs',
+  };
+  for (const { name } of ALL_MEASURES) fields[name] = name;
+  return [...FIGURES, ...ALL_MEASURES.map(({ name }) => name)].filter(
+    (figure) => !fields[figure] || zones.some((zone) => zone[fields[figure]!] !== undefined),
   );
 }
 
-function nameOf(zone: ZoneSummary, by: Report['by']): string {
+function measureCells(zones: ReportRow[]): Cells {
+  return Object.fromEntries(
+    ALL_MEASURES.map(({ name, unit }) => [name, formatSum(sum(zones.map((zone) => zone[name] ?? 0)), unit)]),
+  );
+}
+
+function nameOf(zone: ReportRow, by: Report['by']): string {
   const name = isByName(by)
     ? printable(zone.name, NAME_WIDTH)
     : shortRowName(zone.name, NAME_WIDTH * by.length);
@@ -85,23 +97,24 @@ function nameOf(zone: ZoneSummary, by: Report['by']): string {
 }
 
 /** `hasEstimates`: some work was not timed. Its time is then part of the self time of the submission around it. */
-export function hasSelfTime({ kind, timed }: ZoneSummary, hasEstimates: boolean): boolean {
+export function hasSelfTime({ kind, timed }: ReportRow, hasEstimates: boolean): boolean {
   return !hasEstimates || timed !== undefined || isGpuWork(kindNamed(kind));
 }
 
 function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
-  const { kind, count, timed, totalNs, netNs, share } = zone;
+  const { kind, count, timed, totalNs, netNs } = zone;
   return {
     kind,
     count: formatCount(count),
     timed: formatCount(timed ?? count),
-    total: formatEstimate(totalNs, timed),
+    total: formatEstimate(totalNs, zone),
     '95%': formatMargin(totalNs, zone.intervalNs),
-    net: netNs === undefined ? '' : formatEstimate(netNs, timed),
-    self: hasSelfTime(zone, hasEstimates) ? formatEstimate(zone.selfNs, timed) : '',
-    share: formatShare(share, timed),
-    median: hasQuantiles(zone) ? formatEstimate(zone.medianNs, timed) : '',
-    p95: hasQuantiles(zone) ? formatEstimate(zone.p95Ns, timed) : '',
+    net: netNs === undefined ? '' : formatEstimate(netNs, zone),
+    self: hasSelfTime(zone, hasEstimates) ? formatEstimate(zone.selfNs, zone) : '',
+    share: formatShare(zone),
+    median: formatQuantile(zone.medianNs, zone),
+    p95: formatQuantile(zone.p95Ns, zone),
+    ...measureCells([zone]),
   };
 }
 
@@ -110,20 +123,20 @@ function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
  * each other. For the same reason, zones and labels have no share.
  */
 function cellsOfRest(rest: ReportRow[]): Cells {
-  const sum = (valueOf: (zone: ReportRow) => number): number =>
-    rest.reduce((total, zone) => total + valueOf(zone), 0);
+  const sumOf = (valueOf: (zone: ReportRow) => number): number => sum(rest.map(valueOf));
   const hasScopes = rest.some(({ kind }) => isNamedScope(kindNamed(kind)));
-  const mark = rest.some(({ timed }) => timed !== undefined) ? '~' : '';
+  const mark = rest.some(isEstimate) ? '~' : '';
   return {
-    count: formatCount(sum(({ count }) => count)),
-    timed: formatCount(sum(({ count, timed = count }) => timed)),
-    self: mark + formatDuration(sum(({ selfNs }) => selfNs)),
-    share: hasScopes ? '' : mark + formatPercent(sum(({ share }) => share ?? 0)),
+    count: formatCount(sumOf(({ count }) => count)),
+    timed: formatCount(sumOf(({ count, timed = count }) => timed)),
+    self: mark + formatDuration(sumOf(({ selfNs }) => selfNs)),
+    share: hasScopes ? '' : mark + formatPercent(sumOf(({ share }) => share ?? 0)),
+    ...measureCells(rest),
   };
 }
 
 /** With other keys than the name, only a row such as "(no zone)" is not in the first section. */
-export function sectionOfRow(zone: ZoneSummary, by: Report['by']): number {
+export function sectionOfRow(zone: ReportRow, by: Report['by']): number {
   return isByName(by) ? sectionOf(zone.kind) : Number(isUnexplainedRow(zone));
 }
 
@@ -156,6 +169,11 @@ function zoneLines(report: Report, allRows: boolean): string[] {
   if (leftOut > 0)
     lines.push(`${formatCount(leftOut)} rows are left out. To see them, use report with --all or --filter.`);
   if (severalKernels) lines.push('To tell the kernels of one row apart, use report with --by kernel.');
+  const roundingNs = zones.reduce((most, zone) => Math.max(most, zone.roundingNs ?? 0), 0);
+  if (roundingNs > 0)
+    lines.push(
+      `The timestamps are rounded to ${formatDuration(roundingNs)}. A ~ marks what that leaves an estimate, and a ? what it hides.`,
+    );
   if (zones.some(({ shared }) => shared))
     lines.push(
       'A shared zone also holds work that may be that of another zone, so do not add up their times.',

@@ -2,12 +2,9 @@
 // need.
 
 import type { Batch } from '../model/batch';
-import type { Catalog, CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
-import { type Columns, RowFlags } from '../model/columns';
+import type { CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
 import { Kind } from '../format/records';
-import { enclosingOf } from '../model/launch';
-import { groupsOf } from '../model/row-keys';
-import { stackOf } from '../model/stacks';
+import { forEachTimedZone, type ZoneRow } from '../query/zone-row';
 import { HostLanes } from './host-lanes';
 import { type Lane, LaneSet, type LaneThread, MAX_LANES, type Span, type SpanSink } from './lanes';
 
@@ -88,9 +85,7 @@ export class Timeline {
       const spans = batch.marks.filter((mark) => mark.type === 'hostSpan');
       this.#omitted += this.#hostLanes.place(spans, shiftNs);
     }
-    for (const { columns, from, to } of batch.slices) {
-      for (let row = from; row < to; row++) this.#addZone(catalog, columns, row, shiftNs);
-    }
+    forEachTimedZone(batch, (zone) => this.#addZone(zone, shiftNs));
     for (const { lanes, waiting } of this.#filled.splice(0)) {
       this.#omitted += lanes.place(waiting.sort(drawingOrder));
       waiting.length = 0;
@@ -130,30 +125,30 @@ export class Timeline {
     }
   }
 
-  #addZone(catalog: Catalog, columns: Columns, row: number, shiftNs: number): void {
-    const track = catalog.tracks[columns.track[row]];
+  #addZone(zone: ZoneRow, shiftNs: number): void {
+    const { track, depth } = zone;
     // A window that held no GPU work is on no queue. Only its host span is drawn, which comes from its mark.
     if (!track.queue) return;
-    const flags = columns.flags[row];
-    const depth = columns.depth[row];
-    const startNs = columns.startNs[row] + shiftNs;
-    const slot = flags & RowFlags.Window ? Math.min(depth, WINDOW_DEPTHS - 1) : WINDOW_DEPTHS;
-    this.#waiting(track.process, track, slot).push({
-      name: track.process.names[columns.name[row]],
-      enclosing: enclosingOf(track.process, columns.enclosing[row]),
-      caller: stackOf(track.process, columns.stack[row])?.caller,
-      kind: columns.kind[row],
+    this.#waiting(
+      track.process,
+      track,
+      zone.isWindow ? Math.min(depth, WINDOW_DEPTHS - 1) : WINDOW_DEPTHS,
+    ).push({
+      name: zone.name,
+      enclosing: zone.enclosing,
+      caller: zone.stack?.caller,
+      kind: zone.kind,
       depth,
-      startNs,
-      endNs: startNs + columns.durationNs[row],
-      submitNs: columns.submitNs[row] + shiftNs,
-      busyNs: columns.busyNs[row],
-      frame: columns.frame[row],
-      shared: (flags & RowFlags.Shared) !== 0,
-      groups: groupsOf(columns, row),
-      bytes: columns.bytes[row] || undefined,
-      columns,
-      row,
+      startNs: zone.startNs + shiftNs,
+      endNs: zone.endNs + shiftNs,
+      submitNs: zone.submitNs + shiftNs,
+      busyNs: zone.busyNs,
+      frame: zone.frame,
+      shared: zone.isShared,
+      groups: zone.groupsText,
+      bytes: zone.bytes || undefined,
+      columns: zone.columns,
+      row: zone.row,
     });
   }
 

@@ -1,5 +1,5 @@
 import type { Batch } from '../model/batch';
-import type { ZoneBatch } from '../model/types';
+import type { ZoneBatch } from '../query/zone-batch';
 import type { RecordReader } from '../sources/common/session';
 import { SessionReader } from '../sources/common/session-reader';
 import { RetainedZones } from './retained-zones';

@@ -1,5 +1,5 @@
 import { BatchBuilder } from '../decode/batch-builder';
-import type { ZoneBatch } from '../model/types';
+import type { ZoneBatch } from '../query/zone-batch';
 import type { GpuTracer, Handle, TracerStats } from './types';
 
 /**

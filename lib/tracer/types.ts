@@ -1,6 +1,7 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-import type { Detail, QueueStats, TracingCost, SourceLocation, ZoneBatch } from '../model/types';
+import type { Detail, QueueStats, TracingCost, SourceLocation } from '../model/types';
+import type { ZoneBatch } from '../query/zone-batch';
 
 export interface TracerOptions {
   /**

@@ -57,6 +57,22 @@ export function checkInteger(what: string, value: unknown, min: number, max: num
   throw invalidOption(what, value, `a whole number from ${min} to ${max}`);
 }
 
+/** Checks one or more of the names `known`, as an array or with commas between them, and drops repeats. */
+export function checkNames<Name extends string>(
+  what: string,
+  value: unknown,
+  known: readonly Name[],
+  code: ErrorCode = 'ERR_INVALID_OPTION',
+): Name[] {
+  const texts: unknown[] = Array.isArray(value) ? [...(value as unknown[])] : [value];
+  if (texts.length === 0 || !texts.every((text) => typeof text === 'string'))
+    throw invalid(what, value, `one of ${known.join(', ')}, or an array of those`, code);
+  const names = texts.flatMap((text) => text.split(',')).map((name) => name.trim() as Name);
+  const wrong = names.find((name) => !known.includes(name));
+  if (wrong === undefined) return [...new Set(names)];
+  throw new GpuTracerError(code, `${what} cannot be "${wrong}". ${suggest(wrong, known)}`);
+}
+
 export function closedError(): GpuTracerError {
   return new GpuTracerError('ERR_CLOSED', 'This tracer is closed. Make another with createGpuTracer().');
 }

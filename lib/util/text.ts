@@ -19,14 +19,36 @@ export function formatCount(count: number): string {
   return `${count}`.replace(/\B(?=(\d{3})+$)/g, ',');
 }
 
-/** A duration that has a ~ before it if it is an estimate from `timed` zones. With none timed, nothing is known. */
-export function formatEstimate(ns: number, timed: number | undefined): string {
-  return timed === 0 ? '?' : (timed === undefined ? '' : '~') + formatDuration(ns);
+/** As in "1 kernel" or "1,200 kernels". */
+export function formatCounted(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** Whether a row says anything of its single zones. It does not if none was timed, or if rounding hides their times. */
-export function hasQuantiles({ timed, maxNs }: { timed?: number; maxNs?: number }): boolean {
-  return timed === undefined || (timed > 0 && maxNs !== 0);
+/** What a row of a table says of how sure its times are. `ZoneSummary` explains the fields. */
+export interface Sureness {
+  timed?: number;
+  roundingNs?: number;
+  totalNs?: number;
+  maxNs?: number;
+}
+
+/** Whether a row has no times, because none of its zones was timed or because rounding hides their total. */
+export function isUnknown({ timed, roundingNs, totalNs }: Sureness): boolean {
+  return timed === 0 || (roundingNs !== undefined && totalNs === 0);
+}
+
+export function isEstimate({ timed, roundingNs }: Sureness): boolean {
+  return (timed ?? roundingNs) !== undefined;
+}
+
+/** One of a row's times, with a ~ before it if it is an estimate. */
+export function formatEstimate(ns: number, row: Sureness): string {
+  return isUnknown(row) ? '?' : (isEstimate(row) ? '~' : '') + formatDuration(ns);
+}
+
+/** A time of a row's single zones, such as their median. It is empty if none was timed, or if rounding hides them. */
+export function formatQuantile(ns: number, row: Sureness): string {
+  return isUnknown(row) || (isEstimate(row) && row.maxNs === 0) ? '' : formatEstimate(ns, row);
 }
 
 /** A count, and how many of those were timed if some were not. */
@@ -40,9 +62,9 @@ export function formatMargin(ns: number, interval: readonly [number, number | nu
   return Number.isFinite(interval[1]) && ns > 0 ? `±${formatPercent(interval[1]! / ns - 1)}` : '±?';
 }
 
-/** A share that has a ~ before it if it is an estimate from `timed` zones. */
-export function formatShare(share: number | null, timed: number | undefined): string {
-  return share === null ? '' : (timed === undefined ? '' : '~') + formatPercent(share);
+/** A row's share, with a ~ before it if it is an estimate. */
+export function formatShare(row: Sureness & { share: number | null }): string {
+  return row.share === null ? '' : (isEstimate(row) ? '~' : '') + formatPercent(row.share);
 }
 
 export function formatPercent(share: number): string {
@@ -56,6 +78,13 @@ export function formatBytes(bytes: number): string {
   const power = Math.min(Math.floor(Math.log2(Math.max(1, bytes)) / 10), BYTE_UNITS.length - 1);
   const value = bytes / 1024 ** power;
   return `${value.toFixed(power === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${BYTE_UNITS[power]}`;
+}
+
+export type Unit = 'count' | 'bytes' | 'ns';
+
+/** Formats the sum of a measure. A sum of 0 is left empty. */
+export function formatSum(sum: number | undefined, unit: Unit): string {
+  return sum ? { count: formatCount, bytes: formatBytes, ns: formatDuration }[unit](Math.round(sum)) : '';
 }
 
 /** Formats the value of a counter with its unit. */

@@ -9,17 +9,9 @@ import { SavingTracer } from './saving-tracer';
 import type { WebGpuTracer, WebTracerOptions } from './types';
 
 export { GpuTracerError } from '../util/errors';
-export type {
-  Detail,
-  QueueStats,
-  SourceLocation,
-  SummaryKey,
-  SummaryOptions,
-  TracingCost,
-  Zone,
-  ZoneBatch,
-  ZoneSummary,
-} from '../model/types';
+export type { Detail, QueueStats, SourceLocation, TracingCost, Zone, ZoneSummary } from '../model/types';
+export type { SummaryKey } from '../query/keys';
+export type { SummaryOptions, ZoneBatch } from '../query/zone-batch';
 export type { TracerStats, WaitOptions } from '../tracer/types';
 export type { WebGpuTracer, WebTracerOptions } from './types';
 

@@ -1,6 +1,5 @@
 const path = require('node:path');
-const { Findings } = require('../../dist/analysis/findings');
-const { readBatches } = require('../../dist/decode/read-trace');
+const { openTrace } = require('../..');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
 
@@ -10,13 +9,12 @@ const MS = 1e6;
 /** verdict.test.js tests these two. */
 const withoutVerdict = (list) => list.filter(({ type }) => type !== 'verdict' && type !== 'causes');
 
+const findingsOf = async (trace) => withoutVerdict((await (await openTrace(trace)).report()).findings);
+
 /** The findings, by type, of the trace of one process that `fill` writes. */
 async function find(fill, options) {
-  const findings = new Findings();
-  for await (const batch of readBatches(writeTrace(file, (add) => fill(add(options))))) findings.add(batch);
-  const list = findings.list();
-  expect(findings.list()).toEqual(list);
-  return Object.fromEntries(withoutVerdict(list).map((finding) => [finding.type, finding]));
+  writeTrace(file, (add) => fill(add(options)));
+  return Object.fromEntries((await findingsOf(file)).map((finding) => [finding.type, finding]));
 }
 
 /** One submission of zones that last this long each, back to back. */
@@ -68,7 +66,7 @@ test('idle gaps are ranked, and told apart by whether the host had submitted', a
     ],
     message:
       'It sat idle for 10.5 ms, 67% of that waiting for the host to submit. Longest gaps: 6.00 ms at 2.00 ms ' +
-      '(host), 3.00 ms at 9.00 ms (already submitted), 1.00 ms at 14.0 ms (host).',
+      '(unknown), 3.00 ms at 9.00 ms (unknown, already submitted), 1.00 ms at 14.0 ms (unknown).',
   });
 });
 
@@ -142,13 +140,11 @@ test('a minority of short zones is not remarked on, and an empty trace has no fi
 });
 
 test('of many queues, the busiest get a line each, and one line sums up the rest', async () => {
-  const findings = new Findings();
   writeTrace(file, (add) => {
     const app = add();
     for (let i = 1; i <= 40; i++) app.submit({ queue: `q${i}`, start: 0, end: i * MS });
   });
-  for await (const batch of readBatches(file)) findings.add(batch);
-  expect(withoutVerdict(findings.list())).toMatchObject([
+  expect(await findingsOf(file)).toMatchObject([
     { queue: 'q40' },
     { queue: 'q39' },
     { queue: 'q38' },

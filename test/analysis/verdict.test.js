@@ -1,7 +1,6 @@
 // The rules by which idle time gets its cause, on traces whose times are chosen.
 const path = require('node:path');
-const { Overview } = require('../../dist/analysis/overview');
-const { readBatches } = require('../../dist/decode/read-trace');
+const { openTrace } = require('../..');
 const { ACTIVITY, HostTrace, ns } = require('../support/outputs/host-trace');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
@@ -13,10 +12,8 @@ const PROMISE = { name: 'mapAsync', async: 1 };
 
 /** The findings by type, the counters, and in `ms` the causes that have any time. */
 async function analyse(fill, options) {
-  const overview = new Overview();
   writeTrace(file, (add) => fill(new HostTrace(add(options)), add));
-  for await (const batch of readBatches(file)) overview.add(batch);
-  const { findings, counters } = overview.report();
+  const { findings, counters } = await (await openTrace(file)).report();
   const found = Object.fromEntries(findings.map((finding) => [finding.type, finding]));
   const times = Object.entries(found.causes?.timesNs ?? {}).filter(([, time]) => time > 0);
   return { ...found, counters, ms: Object.fromEntries(times.map(([cause, time]) => [cause, time / 1e6])) };

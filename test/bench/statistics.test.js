@@ -1,9 +1,9 @@
 const { compare } = require('gpu-tracer/bench');
-const { diffInputs } = require('../../dist/bench/diff/diff');
-const { estimatePairedRatio, intervalOf } = require('../../dist/bench/estimate');
+const { diffInputs } = require('../../dist/analysis/diff/diff');
+const { estimatePairedRatio, intervalOf } = require('../../dist/stats/estimate');
 const { WarmUp } = require('../../dist/bench/sampling');
-const { inputOfMeasurements } = require('../../dist/bench/diff/measurement-input');
-const { criticalT } = require('../../dist/util/student-t');
+const { inputOfMeasurements } = require('../../dist/cli/diff/measurement-input');
+const { criticalT } = require('../../dist/stats/student-t');
 const { measurement, random, series } = require('./noise');
 
 const TRIALS = 400;

@@ -1,7 +1,7 @@
 // CUDA on this machine's own GPU. It needs an NVIDIA GPU, the toolkit's nvcc on the PATH, and PyTorch, Triton and JAX
 // in python3.
 const path = require('node:path');
-const { median } = require('../../dist/bench/estimate');
+const { median } = require('../../dist/stats/estimate');
 const { recordsSuite, verdictOf } = require('../support/cuda/records-suite');
 const { countsOf, openTrace } = require('../support/cuda/run');
 const { cudaSuite, expectSpin } = require('../support/cuda/suite');

@@ -13,7 +13,8 @@ const { readPerfetto } = require('./support/perfetto-reader');
 const directory = temporaryDirectory();
 const kernels = writeKernelTrace(path.join(directory, 'kernels.gputrace'));
 const awkward = writeAwkwardKernelTrace(path.join(directory, 'awkward.gputrace'));
-const exported = async (trace, Exporter) => (await exportTraces(trace, (write) => new Exporter(write))).bytes;
+const exported = async (trace, Exporter) =>
+  (await exportTraces(trace, (...given) => new Exporter(...given))).bytes;
 const isBlur = ({ name }) => name === 'blur';
 const ARGS = { kernel: BLUR, entryPoint: 'gaussian', enclosing: 'conv' };
 
@@ -24,11 +25,11 @@ async function tracyZones(trace) {
   return gpuZones;
 }
 
-test('CSV has them in its last columns, and none is a formula', async () => {
+test('CSV has them in columns that keep their places, and none is a formula', async () => {
   const [header, first] = `${await exported(kernels, CsvExporter)}`
     .split('\n')
     .map((line) => line.split(','));
-  expect(header.slice(21)).toEqual([
+  expect(header.slice(21, 29)).toEqual([
     'kernel',
     'entryPoint',
     'enclosing',
@@ -38,7 +39,7 @@ test('CSV has them in its last columns, and none is a formula', async () => {
     'column',
     'callerColumn',
   ]);
-  expect(first.slice(18)).toEqual([
+  expect(first.slice(18, 29)).toEqual([
     '',
     '',
     'host',
@@ -51,7 +52,7 @@ test('CSV has them in its last columns, and none is a formula', async () => {
     '',
     '',
   ]);
-  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1,,,\n");
+  expect(`${await exported(awkward, CsvExporter)}`).toContain(",'=1+1,'=1+1,'=1+1,1,,,,");
 });
 
 test('Chrome JSON has them as arguments', async () => {

@@ -7,7 +7,7 @@ const { temporaryDirectory } = require('../support/process');
 
 const varied = writeVariedTrace(path.join(temporaryDirectory(), 'varied.gputrace'));
 const exportText = async (Exporter) =>
-  `${(await exportTraces(varied, (write) => new Exporter(write))).bytes}`;
+  `${(await exportTraces(varied, (...given) => new Exporter(...given))).bytes}`;
 
 /** RFC 4180, into an object for each row. */
 function parseCsv(text) {

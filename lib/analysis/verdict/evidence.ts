@@ -3,10 +3,12 @@ import type { HostSpan, NameInfo } from '../../model/catalog';
 import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
+import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
-import { type Cause, type Claim, type Unknown, zeroForEachCause } from './causes';
-import { type IdleTime, runsProgram } from './explain-gap';
-import { Tally } from './tally';
+import type { Cause, Unknown } from '../../query/gaps/causes';
+import { runsProgram } from '../../query/gaps/explain-gap';
+import { endedByNativeThread, type Gap } from '../../query/gaps/process-gaps';
+import { Tally } from '../../stats/tally';
 
 /** The calls of one name, as far as they kept the GPU idle. */
 export class CallEvidence {
@@ -42,14 +44,13 @@ export class FunctionEvidence {
   readonly callers = new Tally<SourceLocation>();
 }
 
-/** Sums up the idle gaps by cause, with what is needed to name the call, function or kernel behind each. */
+/** Gathers from the gaps what is needed to name the call, function or kernel behind each cause. */
 export class Evidence {
-  readonly idleNs = zeroForEachCause();
   readonly unknown = new Tally<Unknown | 'native'>();
   readonly untimed = new Tally<DropReason | undefined>();
   /** By cause, and then by name. */
-  readonly calls = memoize<Cause, Map<string, CallEvidence>>(() => new Map());
-  readonly functions = new Map<SourceLocation, FunctionEvidence>();
+  readonly calls = memoize((_: Cause) => new LazyMap((_: string) => new CallEvidence()));
+  readonly functions = new LazyMap((_: SourceLocation) => new FunctionEvidence());
   /** The functions that other threads ran while the submitting one slept. */
   readonly duringSleep = new Tally<SourceLocation>();
   /** The pipelines that were created while the GPU was idle: their number, and their time by kernel. */
@@ -57,13 +58,12 @@ export class Evidence {
   readonly kernels = new Tally<NameInfo>();
   readonly #counted = new WeakSet<HostSpan>();
 
-  /** `isNative`: the process has samples, but none of the thread that ended the gap. */
-  add(gap: IdleTime, claims: readonly Claim[], spans: readonly HostSpan[], isNative: boolean): void {
+  add(gap: Gap): void {
+    const { claims, spans } = gap;
     for (const { cause, ns, span, why, reason } of claims) {
-      this.idleNs[cause] += ns;
       if (cause === 'untimed') this.untimed.add(reason, ns);
-      if (why) this.unknown.add(why === 'unsampled' && isNative ? 'native' : why, ns);
-      if (span && !isSampled(span)) this.#callsOf(cause, span.name.text).add(span, ns);
+      if (why) this.unknown.add(why === 'unsampled' && endedByNativeThread(gap) ? 'native' : why, ns);
+      if (span && !isSampled(span)) this.calls(cause).of(span.name.text).add(span, ns);
       else if (span && cause === 'javascript') this.#addSample(span, ns);
     }
     const sleptNs = claims.reduce((sum, { cause, ns }) => sum + (cause === 'sleep' ? ns : 0), 0);
@@ -81,18 +81,11 @@ export class Evidence {
     }
   }
 
-  #callsOf(cause: Cause, name: string): CallEvidence {
-    const calls = this.calls(cause);
-    if (!calls.has(name)) calls.set(name, new CallEvidence());
-    return calls.get(name)!;
-  }
-
   #addSample({ process, stack: innermost, line }: HostSpan, ns: number): void {
     const stack = stackFrom(process, innermost);
     const place = stack?.running ?? stack?.frames.find(({ file }) => file !== '');
     if (!stack || !place) return;
-    let evidence = this.functions.get(place);
-    if (!evidence) this.functions.set(place, (evidence = new FunctionEvidence()));
+    const evidence = this.functions.of(place);
     evidence.ns += ns;
     const callees = stack.frames.slice(0, stack.frames.indexOf(place));
     if (callees[0]?.file === '' && !callees.some(({ file }) => file.startsWith('node:')))

@@ -1,17 +1,20 @@
 // Says in a few words what one idle gap went to.
 
+import type { Catalog, HostSpan, ProcessInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import { printable } from '../../util/text';
-import { type Cause, type Claim, largestCause, timesOfClaims } from './causes';
-import type { IdleTime } from './explain-gap';
-import { describePlace } from './hot-functions';
+import { type Cause, type Claim, largestCause, timesOfClaims } from '../../query/gaps/causes';
+import { endedByNativeThread, type Gap } from '../../query/gaps/process-gaps';
+import { describePlace } from '../../model/place-names';
 import { describeUnknown, describeUntimed } from './message';
-import { Tally } from './tally';
+import { Tally } from '../../stats/tally';
 
 const MAX_NAME_LENGTH = 60;
 
 export interface GapSummary {
+  readonly catalog: Catalog;
+  readonly process: ProcessInfo;
   readonly startNs: number;
   readonly endNs: number;
   readonly timesNs: Record<Cause, number>;
@@ -19,22 +22,16 @@ export interface GapSummary {
   readonly cause: Cause;
   /** It names the call or the function, or says why the cause is unknown. It may be empty. */
   readonly detail: string;
+  /** The call or the sample that took most of that cause's time, if there is one. */
+  readonly span: HostSpan | undefined;
 }
 
-/** What is known of the thread that ended a gap. */
-interface Sampling {
-  /** Some thread of its process has samples. */
-  readonly hasSamples: boolean;
-  /** Other threads have samples, but this one has none. */
-  readonly isNative: boolean;
-}
-
-function detailOf(
-  { cause, span, reason, why = 'unsampled' }: Claim,
-  { hasSamples, isNative }: Sampling,
-): string {
+function detailOf({ cause, span, reason, why = 'unsampled' }: Claim, gap: Gap): string {
   if (cause === 'unknown')
-    return describeUnknown(why === 'unsampled' && isNative ? 'native' : why, hasSamples);
+    return describeUnknown(
+      why === 'unsampled' && endedByNativeThread(gap) ? 'native' : why,
+      gap.of.sampledThreads.size > 0,
+    );
   if (cause === 'untimed') return describeUntimed(reason);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';
   if (!span) return '';
@@ -43,14 +40,25 @@ function detailOf(
   return running ? `chiefly in ${describePlace(running)}` : '';
 }
 
-export function summarizeGap(
-  { startNs, endNs }: IdleTime,
-  claims: readonly Claim[],
-  sampling: Sampling,
-): GapSummary {
+export function summarizeGap(gap: Gap): GapSummary {
+  const { startNs, endNs, claims } = gap;
+  const { catalog, process } = gap.of;
   const timesNs = timesOfClaims(claims);
   const cause = largestCause(timesNs);
-  const details = new Tally<string>();
-  for (const claim of claims) if (claim.cause === cause) details.add(detailOf(claim, sampling), claim.ns);
-  return { startNs, endNs, timesNs, cause, detail: details.largest() ?? '' };
+  const [details, spans] = [new Tally<string>(), new Tally<HostSpan | undefined>()];
+  for (const claim of claims) {
+    if (claim.cause !== cause) continue;
+    details.add(detailOf(claim, gap), claim.ns);
+    spans.add(claim.span, claim.ns);
+  }
+  return {
+    catalog,
+    process,
+    startNs,
+    endNs,
+    timesNs,
+    cause,
+    detail: details.largest() ?? '',
+    span: spans.largest(),
+  };
 }

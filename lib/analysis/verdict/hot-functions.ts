@@ -1,11 +1,8 @@
-import { basename } from 'node:path';
-import { formatLocation } from '../../model/stacks';
+import { describePlace } from '../../model/place-names';
 import type { SourceLocation } from '../../model/types';
-import { printable } from '../../util/text';
 import type { Evidence } from './evidence';
 
 const MAX_FUNCTIONS = 10;
-const MAX_LENGTH = 60;
 
 /** A JavaScript function that ran while the GPU was idle. `line` is where it begins. */
 export interface HotFunction extends SourceLocation {
@@ -37,26 +34,6 @@ export function hotFunctions({ functions }: Evidence): HotFunction[] {
     merged.get(key)!.nativeNs += nativeNs;
   }
   return [...merged.values()].sort((a, b) => b.idleNs - a.idleNs).slice(0, MAX_FUNCTIONS);
-}
-
-/** As in "app.mjs:12". */
-export function describeLine(place: SourceLocation): string {
-  const file = printable(place.file.startsWith('node:') ? place.file : basename(place.file), MAX_LENGTH);
-  return place.line > 0 ? formatLocation(place, file) : file;
-}
-
-/** A function without a name is known by its place, as in "(anonymous) app.mjs:12". */
-export function functionName(place: SourceLocation): string {
-  return place.function ?? `(anonymous) ${describeLine(place)}`.trimEnd();
-}
-
-export function describePlace(place: SourceLocation, line = place.line): string {
-  // V8 has the code outside all functions as a function without a name, which begins in the first line.
-  if (!place.function && line === 1 && (place.column ?? 1) === 1)
-    return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
-  // A column is that of the function's start.
-  const where = describeLine(line === place.line ? place : { file: place.file, line });
-  return place.function ? `${printable(place.function, MAX_LENGTH)} (${where})` : where;
 }
 
 /** As in "decode (codec.js:80), called from main (app.mjs:12)". */

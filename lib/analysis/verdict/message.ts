@@ -1,11 +1,13 @@
 // Puts a verdict into words: what the time went to, where, the most that could be gained, and the usual remedy.
 
 import { DropReason } from '../../format/records';
-import { formatBytes, formatCount, formatDuration, formatPercent, printable } from '../../util/text';
-import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from './causes';
+import { formatBytes, formatCounted, formatDuration, formatPercent, printable } from '../../util/text';
+import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from '../../query/gaps/causes';
 import type { Evidence } from './evidence';
-import { describeFunction, describeLine, describePlace, type HotFunction } from './hot-functions';
-import type { Tally } from './tally';
+import { describeLine, describePlace } from '../../model/place-names';
+import type { NamedWork } from './busy-parts';
+import { describeFunction, type HotFunction } from './hot-functions';
+import type { Tally } from '../../stats/tally';
 
 const MAX_NAME_LENGTH = 60;
 
@@ -17,12 +19,13 @@ export interface Facts {
   /** How many processes' times are added up in it. */
   processes: number;
   timesNs: Record<Cause, number>;
+  /** The part of each of those that lies in gaps. */
+  idleNs: Record<Cause, number>;
   evidence: Evidence;
   functions: HotFunction[];
-  /** The times of the GPU's own work and of compiling, by the kernel's name. */
-  kernels: Tally<string>;
-  /** A limit on the overhead left some of them untimed. */
-  kernelsEstimated: boolean;
+  /** The work that took longest apart from compiling, and how much of its total was compiling in first runs. */
+  costliest: (NamedWork & { compilingNs: number }) | undefined;
+  /** The time of compiling, by the kernel's name. */
   compiled: Tally<string>;
   /** The part of the time of compiling that lies in first runs. */
   firstRunsNs: number;
@@ -80,13 +83,11 @@ const UNTIMED_WORK: Partial<Record<DropReason, string>> = {
 };
 
 const quote = (name: string): string => `"${printable(name, MAX_NAME_LENGTH)}"`;
-const counted = (count: number, noun: string): string =>
-  `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 /** As in ": 1.20 s for 200 calls of mapAsync (app.mjs:48)". */
-function describeCalls(cause: Cause, { evidence, timesNs }: Facts): string {
+function describeCalls(cause: Cause, { evidence, timesNs, idleNs }: Facts): string {
   const [largest] = [...evidence.calls(cause)].sort((a, b) => b[1].ns - a[1].ns);
-  const copiesNs = timesNs[cause] - evidence.idleNs[cause];
+  const copiesNs = timesNs[cause] - idleNs[cause];
   const copies =
     cause !== 'compile' && copiesNs >= timesNs[cause] / 10
       ? `${formatDuration(copiesNs)} in the GPU's copies`
@@ -98,7 +99,7 @@ function describeCalls(cause: Cause, { evidence, timesNs }: Facts): string {
     caller && describeLine(caller),
     cause !== 'readback' && bytes > 0 && formatBytes(bytes),
   ].filter(Boolean);
-  const calls = `${formatDuration(ns)} for ${counted(count, 'call')} of ${printable(name, MAX_NAME_LENGTH)}`;
+  const calls = `${formatDuration(ns)} for ${formatCounted(count, 'call')} of ${printable(name, MAX_NAME_LENGTH)}`;
   return `: ${calls}${details.length > 0 ? ` (${details.join(', ')})` : ''}${copies && `, and ${copies}`}`;
 }
 
@@ -109,7 +110,7 @@ function describeCompiling(facts: Facts): string {
   if (firstRunsNs >= timesNs.compile / 10)
     parts.push(`${formatDuration(firstRunsNs)} in first runs, where this driver compiles`);
   const which =
-    evidence.pipelines > 1 ? `Of ${counted(evidence.pipelines, 'pipeline')}, those of` : 'That of';
+    evidence.pipelines > 1 ? `Of ${formatCounted(evidence.pipelines, 'pipeline')}, those of` : 'That of';
   const text = parts.filter(Boolean).join(', and ');
   return (text && `: ${text}`) + (kernel === undefined ? '' : `. ${which} ${quote(kernel)} cost the most`);
 }
@@ -124,15 +125,18 @@ function describeWhere(cause: Cause, facts: Facts): string {
   return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
 }
 
-function gpuSentences({ kernels, kernelsEstimated, timesNs, spanNs }: Facts): string {
+function gpuSentences({ costliest, timesNs, spanNs }: Facts): string {
   const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu)}`;
-  const [name, ns] = kernels.ranked().at(0) ?? [];
-  if (name === undefined || !ns)
+  if (!costliest || costliest.totalNs <= costliest.compilingNs)
     return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch". That adds 1 to 3 µs to each dispatch, unless --overhead limits it.`;
-  const gainNs = Math.min(ns, timesNs.gpu);
+  const { name, totalNs, compilingNs, estimated } = costliest;
+  const [own, total] = [totalNs - compilingNs, totalNs].map(formatDuration);
+  const inTable = own === total ? '' : `, which is ${total} in the table, with compiling in its first run`;
+  // Its runs may have overlapped.
+  const gain = totalNs - compilingNs > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
   return (
-    `: ${kernelsEstimated ? 'about ' : ''}${formatDuration(gainNs)} in ${quote(name)}. That is the most to gain by making it faster, or by running it ` +
-    'less often or on less data.'
+    `: ${estimated ? 'about ' : ''}${own} in ${quote(name)}${inTable}. ${inTable && gain === 'That' ? own : gain} is the most to gain by ` +
+    'making it faster, or by running it less often or on less data.'
   );
 }
 

@@ -1,29 +1,24 @@
 // Says what the time from the first submit to the last completion went to.
 
-import { Kind } from '../../format/records';
-import type { Batch } from '../../model/batch';
-import { type ProcessInfo, wholeOf } from '../../model/catalog';
-import { formatDuration, formatPercent } from '../../util/text';
-import { BusyTime } from './busy-time';
+import type { NameInfo } from '../../model/catalog';
 import {
   type Cause,
   CAUSE_NAMES,
   CAUSES,
-  type Claim,
   largestCause,
   SAMPLED_CAUSES,
-  timesOfClaims,
-} from './causes';
+  zeroForEachCause,
+} from '../../query/gaps/causes';
+import type { Gaps } from '../../query/gaps/gaps';
+import type { Reading } from '../../query/reading';
+import type { WorkRow } from '../../query/work';
+import { Tally } from '../../stats/tally';
+import { sum } from '../../util/sum';
+import { formatDuration, formatPercent } from '../../util/text';
+import { BusyParts } from './busy-parts';
 import { Evidence } from './evidence';
-import type { IdleTime } from './explain-gap';
-import { type GapSummary, summarizeGap } from './gap-summary';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
-import { IdleTimeFinder } from './idle-time';
 import { describeSpan, type Facts, verdictMessage } from './message';
-import { Tally } from './tally';
-
-/** With more submissions and spans than this, the older half is explained with what has been read so far. */
-const MAX_KEPT = 400_000;
 
 /** A trace of one submission that is shorter than this has nothing to explain. */
 const MIN_SPAN_NS = 1e6;
@@ -32,67 +27,33 @@ const MIN_SPAN_NS = 1e6;
 const MIN_SHOWN_SHARE = 0.005;
 const SHOWN_FUNCTIONS = 3;
 
-const KEPT_GAPS = 16;
-
 export type VerdictFinding = { message: string } & (
   | { type: 'verdict'; cause: Cause; share: number; estimated?: true }
   | { type: 'causes'; spanNs: number; timesNs: Record<Cause, number> }
   | { type: 'javascript'; functions: HotFunction[] }
 );
 
-interface ExplainedGap extends IdleTime {
-  readonly cause: Cause;
-}
-
-/** Is told of each time in which none of a process's queues ran work. Those of one process come in time order. */
-export type GapListener = (process: ProcessInfo, gap: GapSummary) => void;
-
 export class Verdict {
-  readonly #finders = new Map<ProcessInfo, IdleTimeFinder>();
-  /** For each process, its longest gaps. The longest comes first. */
-  readonly #longest = new Map<ProcessInfo, ExplainedGap[]>();
-  readonly #evidence = new Evidence();
-  readonly #busy = new BusyTime();
-  #kept = 0;
+  /** It must be given every gap. */
+  readonly evidence = new Evidence();
+  readonly #parts = new BusyParts();
+  /** The names under which kernels ran. */
+  readonly #names = new Set<NameInfo>();
 
+  /** `wasSampled`: samples of JavaScript were asked for, so it does not advise that even if there are none. */
   constructor(
-    private readonly onGap?: GapListener,
-    private readonly wasSampled = false,
+    private readonly reading: Reading,
+    private readonly wasSampled: boolean,
   ) {}
 
-  add({ countedSlices, marks, catalog }: Batch): void {
-    for (const mark of marks) {
-      if (mark.type === 'unseen') {
-        this.#finderOf(mark.track.process).addUnseen(mark);
-        this.#kept++;
-      }
-      if (mark.type !== 'hostSpan') continue;
-      this.#finderOf(mark.process).addSpan(mark);
-      this.#busy.addSpan(mark);
-      this.#kept++;
-    }
-    for (const { columns, from, to } of countedSlices) {
-      for (let row = from; row < to; row++) {
-        const track = catalog.tracks[columns.track[row]];
-        if (!track.queue || track.process.detail === 'zones') continue;
-        this.#busy.addZone(track, columns, row);
-        if ((columns.kind[row] as Kind) !== Kind.Submit) continue;
-        const startNs = columns.startNs[row];
-        this.#finderOf(track.process).addSubmission(
-          columns.submitNs[row],
-          startNs,
-          startNs + columns.durationNs[row],
-        );
-        this.#kept++;
-      }
-    }
-    if (this.#kept > MAX_KEPT) this.#explain(0.5);
+  addZone(zone: WorkRow): void {
+    this.#parts.add(zone);
+    if (zone.name.kernel) this.#names.add(zone.name);
   }
 
   /** There are none unless every submission was timed, as it is from the detail `submit` on. */
-  findings(): VerdictFinding[] {
-    this.#explain(1);
-    const facts = this.#facts();
+  findings(gaps: Gaps): VerdictFinding[] {
+    const facts = this.#facts(gaps);
     if (!facts) return [];
     const { spanNs, timesNs, functions } = facts;
     const cause = largestCause(timesNs);
@@ -118,78 +79,50 @@ export class Verdict {
     ];
   }
 
-  /** The main cause of a long gap on one queue, if all the process's queues were idle for most of it. Call findings() first. */
-  causeOfGap(process: ProcessInfo, startNs: number, durationNs: number): Cause | undefined {
-    return this.#longest
-      .get(wholeOf(process))
-      ?.find(
-        (gap) => Math.min(gap.endNs, startNs + durationNs) - Math.max(gap.startNs, startNs) > durationNs / 2,
-      )?.cause;
-  }
-
-  #finderOf(part: ProcessInfo): IdleTimeFinder {
-    const process = wholeOf(part);
-    const known = this.#finders.get(process);
-    if (known) return known;
-    const longest: ExplainedGap[] = [];
-    const finder: IdleTimeFinder = new IdleTimeFinder((gap, claims, spans) => {
-      const { sampledThreads } = finder;
-      const isNative =
-        sampledThreads.size > 0 && gap.submit !== undefined && !sampledThreads.has(gap.submit.thread);
-      this.#evidence.add(gap, claims, spans, isNative);
-      keepIfLong(longest, gap, claims);
-      this.onGap?.(process, summarizeGap(gap, claims, { hasSamples: sampledThreads.size > 0, isNative }));
-    });
-    this.#longest.set(process, longest);
-    this.#finders.set(process, finder);
-    return finder;
-  }
-
-  #explain(share: number): void {
-    this.#kept = 0;
-    for (const finder of this.#finders.values()) {
-      finder.explain(share);
-      this.#kept += finder.size;
-    }
-  }
-
   /** The times of several processes are added up. */
-  #facts(): Facts | undefined {
-    const active = [...this.#finders].filter(([, finder]) => finder.submissions > 0);
-    const sum = (of: (finder: IdleTimeFinder) => number): number =>
-      active.reduce((total, [, finder]) => total + of(finder), 0);
-    const spanNs = sum(({ firstSubmitNs, reachedNs }) => reachedNs - firstSubmitNs);
-    if (spanNs === 0 || (spanNs < MIN_SPAN_NS && sum(({ submissions }) => submissions) === 1))
+  #facts(gaps: Gaps): Facts | undefined {
+    const active = [...gaps.processes.values()].filter(({ wholeSubmissions }) => wholeSubmissions > 0);
+    const spanNs = sum(active.map((each) => each.spanNs));
+    if (spanNs === 0 || (spanNs < MIN_SPAN_NS && sum(active.map((each) => each.wholeSubmissions)) === 1))
       return undefined;
+    const idleNs = zeroForEachCause();
+    for (const cause of CAUSES) idleNs[cause] = sum(active.map((each) => each.idleNs[cause]));
 
-    const evidence = this.#evidence;
-    const { allNs, uploadNs, readbackNs, firstRuns, kernels, estimated } = this.#busy.parts();
-    const busyNs = sum((finder) => finder.busyNs);
+    const { evidence, reading } = this;
+    const firstRuns = new Tally<string>();
+    for (const { name, compilingNs } of reading.firstRunsInPart)
+      if (compilingNs > 0) firstRuns.add(name.text, compilingNs);
+    const busyNs = spanNs - sum(Object.values(idleNs));
+    const { summedNs } = reading.busy;
+    const { uploadNs, readbackNs } = this.#parts.copies(summedNs);
     // Queues that run at once share the time that passes.
-    const passed = (ns: number): number => Math.floor(ns * Math.min(1, busyNs / (allNs || 1)));
+    const passed = (ns: number): number => Math.floor(ns * Math.min(1, busyNs / (summedNs || 1)));
     const firstRunsNs = passed(firstRuns.total);
-    const timesNs = { ...evidence.idleNs };
+    const timesNs = { ...idleNs };
     timesNs.compile += firstRunsNs;
     timesNs.upload += passed(uploadNs);
     timesNs.readback += passed(readbackNs);
     timesNs.gpu += busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
 
+    // A pipeline often gets its label only after it was compiled.
+    const labels = new Map([...this.#names].reverse().map(({ kernel, text }) => [kernel, text]));
     const compiled = new Tally<string>();
-    const nameOf = this.#busy.namer();
-    for (const [name, ns] of evidence.kernels.ranked()) compiled.add(nameOf(name), ns);
+    for (const [{ kernel, text }, ns] of evidence.kernels.ranked())
+      compiled.add(labels.get(kernel) ?? text, ns);
     for (const [name, ns] of firstRuns.ranked()) compiled.add(name, ns);
+    const work = this.#parts.work().map((each) => ({ ...each, compilingNs: firstRuns.of(each.name) }));
     return {
       spanNs,
       processes: active.length,
       timesNs,
+      idleNs,
       evidence,
       functions: hotFunctions(evidence),
-      kernels,
-      kernelsEstimated: estimated,
+      costliest: work.sort((a, b) => b.totalNs - b.compilingNs - (a.totalNs - a.compilingNs)).at(0),
       compiled,
       firstRunsNs,
-      hasSamples: this.wasSampled || active.some(([, finder]) => finder.sampledThreads.size > 0),
-      software: active.flatMap(([{ devices }]) => devices).find((device) => device.software)?.name,
+      hasSamples: this.wasSampled || active.some(({ sampledThreads }) => sampledThreads.size > 0),
+      software: active.flatMap(({ process }) => process.devices).find((device) => device.software)?.name,
     };
   }
 }
@@ -197,13 +130,6 @@ export class Verdict {
 /** Those that the message of the finding `javascript` names. */
 export function functionsWorthNaming(functions: HotFunction[], spanNs: number): HotFunction[] {
   return functions.filter(({ idleNs }) => idleNs >= MIN_SHOWN_SHARE * spanNs).slice(0, SHOWN_FUNCTIONS);
-}
-
-function keepIfLong(longest: ExplainedGap[], gap: IdleTime, claims: readonly Claim[]): void {
-  const lengthOf = ({ startNs, endNs }: IdleTime): number => endNs - startNs;
-  if (longest.length === KEPT_GAPS && lengthOf(gap) <= lengthOf(longest[KEPT_GAPS - 1])) return;
-  longest.push({ ...gap, cause: largestCause(timesOfClaims(claims)) });
-  longest.sort((a, b) => lengthOf(b) - lengthOf(a)).splice(KEPT_GAPS);
 }
 
 function causesMessage(facts: Facts): string {

@@ -3,7 +3,8 @@ import { pathRules } from '../../util/path-rules';
 import { type Command, parse, usageError } from '../command';
 import { fileIdentity } from '../file-identity';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
-import { readInput, type ReadInput } from './read-input';
+import type { DiffInput } from '../../analysis/diff/input';
+import { readInput } from './read-input';
 
 const SYNTAX = {
   usage:
@@ -48,7 +49,7 @@ async function main(args: string[]): Promise<number> {
   const paths = splitSides(words, flags.against ?? [], wordsBefore.against);
   paths.forEach(refuseRepeats);
   const comparison = new Comparison(flags, paths.flat());
-  const sides: ReadInput[][] = [[], []];
+  const sides: DiffInput[][] = [[], []];
   const form = new FileForm(pathRules());
   for (const side of [0, 1]) {
     for (const path of paths[side])

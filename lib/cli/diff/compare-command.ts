@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { diffInputs } from '../../bench/diff/diff';
+import { diffInputs } from '../../analysis/diff/diff';
 import { GpuTracerError, messageOf } from '../../util/errors';
 import { ProgressBar } from '../../util/progress-bar';
 import { printMessage } from '../../util/write';
@@ -11,7 +11,8 @@ import { checkApis } from '../run/environment';
 import { SETTING_FLAGS } from '../settings/flags';
 import { resolveSettings } from '../settings/resolve';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
-import { readInput, type ReadInput } from './read-input';
+import type { DiffInput } from '../../analysis/diff/input';
+import { readInput } from './read-input';
 import { TracedCommand } from './traced-command';
 
 /** Without --runs it does at least MIN_RUNS. It goes on, up to the other two limits, while the total is imprecise. */
@@ -66,7 +67,7 @@ function createEmptyFolder(path: string): string {
  * Whether more runs would tell little. That depends on the width of the interval and never on the verdict, because
  * stopping at the first clear verdict would often stop at a wrong one.
  */
-function isPrecise([before, after]: ReadInput[][], { options }: Comparison): boolean {
+function isPrecise([before, after]: DiffInput[][], { options }: Comparison): boolean {
   const { total, refusal } = diffInputs(before, after, options);
   const [low, high] = total.interval;
   const enough = Math.max(options.thresholdPercent / 100, Math.abs(Math.log(total.ratio)) / 4);
@@ -85,9 +86,9 @@ async function runInTurns(
   commands: TracedCommand[],
   plan: Plan,
   comparison: Comparison,
-): Promise<ReadInput[][]> {
+): Promise<DiffInput[][]> {
   const { runs, warmup, saved, scratch } = plan;
-  const sides: ReadInput[][] = [[], []];
+  const sides: DiffInput[][] = [[], []];
   const startMs = performance.now();
   const isDone = (done: number): boolean => {
     if (done < (runs ?? MIN_RUNS)) return false;

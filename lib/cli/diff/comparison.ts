@@ -1,18 +1,17 @@
 // What the commands `diff` and `compare` share: their flags, their output and their exit status.
 
 import { extname } from 'node:path';
-import { DEFAULT_THRESHOLD_PERCENT } from '../../bench/compare';
-import { diffInputs, type DiffOptions } from '../../bench/diff/diff';
-import { formatDiffHtml } from '../../bench/diff/html';
-import type { Scope } from '../../bench/diff/input';
-import { formatDiffMarkdown, formatDiffTable } from '../../bench/diff/text';
-import type { Diff } from '../../bench/diff/types';
-import { KEY_NAMES, parseKeys } from '../../model/row-keys';
+import { DEFAULT_THRESHOLD_PERCENT } from '../../stats/verdict';
+import { diffInputs, type DiffOptions } from '../../analysis/diff/diff';
+import { formatDiffHtml } from '../../outputs/diff/html';
+import type { DiffInput, Scope } from '../../analysis/diff/input';
+import { formatDiffMarkdown, formatDiffTable } from '../../outputs/diff/text';
+import type { Diff } from '../../analysis/diff/types';
+import type { Choices } from '../../trace/choices';
 import { GpuTracerError } from '../../util/errors';
+import { choicesOf, PART_FLAGS, TABLE_FLAGS } from '../choices';
 import { type Arguments, usageError } from '../command';
 import { BrokenPipe, Destination } from '../destination';
-import { PART_FLAGS, readPartRequest } from '../part';
-import type { ReadInput, ReadOptions } from './read-input';
 
 /** An output file with a format's extension selects it without --format. */
 const FORMATS: Record<string, { extension?: string; text: (diff: Diff) => string }> = {
@@ -27,7 +26,7 @@ export const COMPARISON_FLAGS = {
     value: 'PERCENT',
     help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
   },
-  by: { value: 'KEY[,KEY]', help: `What shares a row. Default: name. Any of: ${KEY_NAMES.join(', ')}.` },
+  ...TABLE_FLAGS,
   per: {
     value: 'UNIT',
     choices: ['frame', 'program'],
@@ -46,7 +45,7 @@ function readThreshold(text = `${DEFAULT_THRESHOLD_PERCENT}`): number {
 }
 
 export class Comparison {
-  readonly options: DiffOptions & ReadOptions;
+  readonly options: DiffOptions & Choices;
   readonly #format: (diff: Diff) => string;
   readonly #destination: Destination;
 
@@ -55,8 +54,7 @@ export class Comparison {
     this.options = {
       thresholdPercent: readThreshold(flags.threshold?.at(-1)),
       scope: flags.per?.at(-1) as Scope | undefined,
-      by: parseKeys([flags.by?.at(-1) ?? 'name'], '--by', 'ERR_USAGE'),
-      part: readPartRequest(flags),
+      ...choicesOf(flags),
     };
     const [format, output] = [flags.format?.at(-1), flags.output?.at(-1)];
     const byExtension = Object.values(FORMATS).find(
@@ -67,9 +65,8 @@ export class Comparison {
   }
 
   /** Writes the diff, and returns the exit status. It throws if the diff cannot be trusted. */
-  finish(before: ReadInput[], after: ReadInput[]): number {
+  finish(before: DiffInput[], after: DiffInput[]): number {
     const diff = diffInputs(before, after, this.options);
-    if (this.options.part) diff.parts = { before: before[0].part, after: after[0].part };
     try {
       this.#destination.write(this.#format(diff));
     } catch (error) {

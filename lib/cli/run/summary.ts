@@ -2,8 +2,8 @@
 
 import { accessSync, appendFileSync, constants, existsSync, rmSync, statSync } from 'node:fs';
 import { basename, delimiter, resolve } from 'node:path';
-import { Overview, type Report } from '../../analysis/overview';
-import { readTraces } from '../../decode/read-traces';
+import { type Report, reportOf } from '../../analysis/report';
+import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
 import { formatTable } from '../../outputs/table';
 import { OLDER_SUFFIX } from '../../format/records';
@@ -84,16 +84,21 @@ export function whyNothingWritten(
   return `${unused} ${more ?? ''}`.trim();
 }
 
-async function read(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
-  const overview = new Overview({ frameBudgetNs: settings.frameBudget, wasSampled: settings.cpu });
+async function readRun(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
+  const reading = await read([trace], undefined, true);
   let lacksSamples = settings.cpu;
-  await readTraces([trace], (batch) => {
-    overview.add(batch);
-    lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
-  });
-  const report = overview.report();
+  const report = await reportOf(
+    reading,
+    { frameBudgetNs: settings.frameBudget, wasSampled: settings.cpu },
+    (batch) => {
+      lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
+    },
+  );
   if (lacksSamples && report.zones.length > 0) report.warnings.push(NO_SAMPLES);
-  return { report, running: overview.unended().filter(isAlive) };
+  return {
+    report,
+    running: reading.processes.flatMap(({ pid, ended }) => (!ended && isAlive(pid) ? pid : [])),
+  };
 }
 
 /**
@@ -118,11 +123,11 @@ export async function summarise(
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
 
-    let { report, running } = await read(trace, settings);
+    let { report, running } = await readRun(trace, settings);
     const hadRunningProcesses = running.length > 0;
     running = await waitForExit(running);
     if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadRunningProcesses) ({ report, running } = await read(trace, settings));
+    if (hadRunningProcesses) ({ report, running } = await readRun(trace, settings));
     report.warnings.push(...(report.zones.length === 0 ? ifEmpty : []), ...warnings);
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';

@@ -1,7 +1,7 @@
 import { GpuTracerError } from '../../util/errors';
 import { nearest, suggest } from '../../util/nearest';
+import { BadValue } from '../../util/quantity';
 import { ENTRIES, flagOf, type RunSettings, type Setting, VARIABLE_PREFIX, variableOf } from './table';
-import { BadValue } from './values';
 
 const KEYS = ENTRIES.map(([key]) => key);
 const CONFIG_VARIABLE = variableOf('config');

@@ -1,8 +1,9 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
 import { DETAILS, OVERHEAD_RANGE } from '../../format/records';
-import { frameBudget } from '../times';
-import { choice, choices, counters, portOrToggle, quantity, type Parser, text, toggle } from './values';
+import { frameBudget } from '../../trace/choices';
+import { type Parser, quantity } from '../../util/quantity';
+import { choice, choices, counters, portOrToggle, text, toggle } from './values';
 
 export interface Setting<T> {
   readonly read: Parser<T>;

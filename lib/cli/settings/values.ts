@@ -2,20 +2,11 @@
 // file.
 
 import { suggest } from '../../util/nearest';
+import { BadValue, type Parser, wordOf } from '../../util/quantity';
 import { type Counter, COUNTERS } from '../../format/records';
-
-/** Thrown by a parser. Its message is only the advice, and the code that catches it adds where the value came from. */
-export class BadValue extends Error {}
-
-export type Parser<T> = (given: unknown) => T;
 
 const YES = ['true', 'yes', 'on', '1'];
 const NO = ['false', 'no', 'off', '0'];
-
-/** A value as text. An array, an object or null gives the empty string, which no parser accepts. */
-function wordOf(given: unknown): string {
-  return typeof given === 'object' ? '' : `${given as string | number | boolean}`.trim();
-}
 
 function yesOrNo(given: unknown): boolean | undefined {
   const word = wordOf(given).toLowerCase();
@@ -48,23 +39,6 @@ export function choice<T extends string>(choices: readonly T[]): Parser<T> {
 /** Parses one or more of `all`, as an array or with commas between them. */
 export function choices<T extends string>(all: readonly T[]): Parser<readonly T[]> {
   return (given) => (Array.isArray(given) ? given : wordOf(given).split(',')).map(choice(all));
-}
-
-/** Parses a number from `min` to `max`, with an optional unit. `units` maps each unit, in lower case, to its scale. */
-export function quantity(
-  units: Record<string, number>,
-  min: number,
-  max: number,
-  what: string,
-): Parser<number> {
-  const scales = new Map([['', 1], ...Object.entries(units)]);
-  return (given) => {
-    const [, digits, unit] =
-      /^((?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-z]*|%)$/.exec(wordOf(given).toLowerCase()) ?? [];
-    const value = Number(digits) * (scales.get(unit) ?? NaN);
-    if (value >= min && value <= max) return value;
-    throw new BadValue(`Give ${what}.`);
-  };
 }
 
 /** Parses "all", a boolean, or a list of counter names. */

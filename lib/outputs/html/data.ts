@@ -1,6 +1,8 @@
 // The data in an HTML report, as the exporter writes it and the page reads it. This file is used in both Node and the
 // browser. Texts from the trace are already printable, and times count from the zero of the ruler.
 
+import type { SharedRow } from '../../query/shares';
+import type { Unit } from '../../util/text';
 import type { KernelCells } from '../kernel-layout';
 
 /** What a span of the timeline is. */
@@ -33,29 +35,13 @@ export interface Place {
   endNs: number;
 }
 
-/** The figures are as in ReportRow. */
-export interface TableRow {
-  name: string;
-  kind: string;
+export interface TableRow extends Omit<SharedRow, 'selfNs'> {
   /** The part of the table, as in the terminal. */
   section: number;
-  count: number;
-  timed?: number;
-  /** An interval without an end has null there. */
-  intervalNs?: [number, number | null];
-  totalNs: number;
-  netNs?: number;
   /** It is absent if it would hold the time of untimed work. */
   selfNs?: number;
-  share: number | null;
   /** Present if the row looks like one kernel, but holds several. */
   kernels?: number;
-  /** How many of its zones also hold work that may be another zone's. */
-  shared?: number;
-  medianNs: number;
-  p95Ns: number;
-  minNs: number;
-  maxNs: number;
   /** These two describe only those of its zones that were timed and that the filter keeps. */
   histogram: Bars;
   longest?: Place;
@@ -92,6 +78,8 @@ export interface TrackData {
   /** An index into `ReportData.processes`. */
   process: number;
   role: Role;
+  /** The step to which the timestamps of a queue are rounded, if they are. */
+  roundingNs?: number;
   /** One for each level of nesting in each lane. The times of a row's spans count from its `originNs`. */
   rows: { length: number; originNs: number }[];
 }
@@ -192,6 +180,8 @@ export interface ReportData {
   groupings: Grouping[];
   /** The index of the one that the page opens on. */
   firstGrouping: number;
+  /** Each row of a table has the sum of each under its name. */
+  measures: { name: string; unit: Unit; help: string }[];
   kernels: KernelCells[];
   flames: FlameData[];
   frames: FramesData[];

@@ -1,10 +1,13 @@
-import { nameFilter } from '../../analysis/filter';
-import { FlameCollector } from '../../analysis/flame/collector';
-import { Overview, type OverviewOptions, type Report } from '../../analysis/overview';
-import { TraceExtent } from '../../analysis/trace-extent';
-import { Batch, type BatchContents } from '../../model/batch';
+import { type Report, ReportBuilder, type ReportChoices } from '../../analysis/report';
+import { summarizeGap } from '../../analysis/verdict/gap-summary';
+import { warningsOf } from '../../analysis/warnings';
+import { type Batch, batchOf } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
-import { Lookahead } from '../../model/lookahead';
+import { filterByName } from '../../query/filter';
+import { FlameCollector } from '../../query/flame/collector';
+import { Lookahead } from '../../query/lookahead';
+import { type Measure, measuresFor } from '../../query/measures';
+import type { Reading } from '../../query/reading';
 import { formatCount, formatDuration, printable } from '../../util/text';
 import type { Write } from '../../util/write';
 import type { Exporter } from '../exporter';
@@ -25,8 +28,6 @@ const MAX_SPANS = 1_500_000;
 
 const MAX_WARNING_LENGTH = 1000;
 
-const EMPTY: BatchContents = { parts: [], marks: [], warnings: [], dropped: 0, evicted: 0 };
-
 /** The process that submitted most. That is not a helper that only probes for a GPU. */
 function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
   return processes.reduce((most, process) => (process.submissions > most.submissions ? process : most));
@@ -37,8 +38,7 @@ function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
  * filter itself, and `by` only chooses the table that the page opens on.
  */
 export class HtmlExporter implements Exporter {
-  readonly #overview: Overview;
-  readonly #extent = new TraceExtent();
+  readonly #report: ReportBuilder;
   readonly #flame = new FlameCollector();
   readonly #types = new SpanTypes();
   readonly #tables: Tables;
@@ -46,63 +46,65 @@ export class HtmlExporter implements Exporter {
   readonly #timeline: Timeline;
   readonly #lookahead: Lookahead;
   readonly #filter: string;
-  #report: Report | undefined;
+  readonly #measures: readonly Measure[];
 
   constructor(
     private readonly write: Write,
-    private readonly options: OverviewOptions = {},
+    private readonly reading: Reading,
+    private readonly choices: ReportChoices = {},
     maxSpans = MAX_SPANS,
   ) {
-    const { by = ['name'], filter = '' } = options;
+    const { by = ['name'], filter = '', measures = measuresFor() } = choices;
     this.#filter = filter;
-    this.#tables = new Tables(this.#types, by, filter);
+    this.#measures = measures;
+    this.#tables = new Tables(this.#types, by, filter, measures);
     this.#store = new TrackStore(this.#types, (columns) => this.#tables.tagsOf(columns), maxSpans);
     this.#timeline = new Timeline(this.#store);
-    this.#overview = new Overview(
-      { ...options, by: ['name'] },
+    this.#report = new ReportBuilder(
+      reading,
+      { ...choices, by: ['name'] },
       {
-        onGap: (process, gap) => this.#store.gap(process, gap),
+        onGap: (gap) => this.#store.gap(summarizeGap(gap)),
         onFrame: (frames, frame) => this.#store.countedFrame(frames, frame),
       },
     );
-    this.#lookahead = new Lookahead(({ catalog, countedSlices }) => {
-      const zones = new Batch(catalog, { ...EMPTY, parts: countedSlices });
-      this.#tables.add(zones);
-      this.#draw(zones);
-    });
+    this.#lookahead = new Lookahead(
+      () => this.#tables.keys,
+      (zones) => {
+        this.#tables.addZones(zones);
+        this.#draw(batchOf(zones.catalog, zones.countedSlices, []));
+      },
+    );
   }
 
   add(batch: Batch): void {
-    this.#overview.add(batch);
-    this.#extent.add(batch);
+    this.#report.add(batch);
     this.#flame.add(batch);
-    this.#draw(new Batch(batch.catalog, { ...EMPTY, marks: batch.marks }));
-    this.#lookahead.add(batch, this.#tables.preview(batch));
-  }
-
-  /** The report by name of the same batches. Call it after the last one. */
-  report(): Report {
-    return (this.#report ??= this.#overview.report());
+    this.#tables.addMarks(batch.marks);
+    this.#draw(batchOf(batch.catalog, [], batch.marks));
+    this.#lookahead.add(batch);
   }
 
   finish(): string[] {
     this.#lookahead.flush();
-    const report = this.report();
-    const list = new TrackList(this.#store, this.#extent);
+    const { reading } = this;
+    const report = this.#report.build(this.#tables.byName);
+    const list = new TrackList(this.#store, reading.extent);
     const ownWarnings = [...this.#timeline.warnings(), ...list.warnings()];
     // The findings and the flame graphs link to the rows of the finished tables.
-    const tables = this.#tables.finish(this.#overview, report, list.placeOf);
+    const tables = this.#tables.finish(reading.shares, list.placeOf);
     const data: ReportData = {
       ...this.#heading(report, list.durationNs),
       warnings: [...untimedLines(report.dropped), ...report.warnings, ...ownWarnings].map((warning) =>
         printable(warning, MAX_WARNING_LENGTH),
       ),
       ...tables,
+      measures: this.#measures.map(({ name, unit, help }) => ({ name, unit, help })),
       ...linkFindings(report, this.#tables, list, this.#filter !== ''),
       counterTables: counterTables(report),
       flames: flamesOf(this.#flame, this.#filter, this.#tables, list.placeOf),
       frames: list.frames,
-      frameBudgetNs: this.options.frameBudgetNs ?? null,
+      frameBudgetNs: this.choices.frameBudgetNs ?? null,
       processes: list.processTitles,
       spanTypes: this.#types.list,
       tracks: list.tracks,
@@ -111,18 +113,19 @@ export class HtmlExporter implements Exporter {
       lacks: { filtered: this.#filter !== '', untimed: this.#flame.estimated },
     };
     writePage(this.write, encodePayload(data, list.spans));
-    return ownWarnings;
+    const ofTrace = warningsOf(reading);
+    return [...report.warnings.filter((warning) => !ofTrace.includes(warning)), ...ownWarnings];
   }
 
   #draw(batch: Batch): void {
-    this.#timeline.add(this.#filter ? nameFilter(this.#filter)(batch) : batch);
+    this.#timeline.add(filterByName(batch, this.#filter));
   }
 
   #heading(
     { zones, findings }: Report,
     durationNs: number,
   ): Pick<ReportData, 'commands' | 'facts' | 'notices'> {
-    const catalogs = [...this.#extent.catalogs];
+    const catalogs = [...this.reading.extent.catalogs];
     const main = catalogs.map(({ processes }) => busiest(processes));
     const submitting = catalogs.flatMap(({ processes }) =>
       processes.filter(({ submissions }) => submissions > 0),

@@ -1,9 +1,9 @@
 // Gives each finding links to the places on the timeline that it speaks of.
 
 import { processOf } from '../../analysis/finding-process';
-import type { Report } from '../../analysis/overview';
-import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../analysis/verdict/causes';
-import { functionName } from '../../analysis/verdict/hot-functions';
+import type { Report } from '../../analysis/report';
+import { CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../query/gaps/causes';
+import { functionName } from '../../model/place-names';
 import { functionsWorthNaming } from '../../analysis/verdict/verdict';
 import type { ProcessInfo } from '../../model/catalog';
 import { isGpuWork, kindNamed } from '../../model/kinds';

@@ -1,7 +1,7 @@
 // The flame graphs of the page.
 
-import type { FlameCollector } from '../../analysis/flame/collector';
-import type { FlameLevels, FlameNode } from '../../analysis/flame/flatten';
+import type { FlameCollector } from '../../query/flame/collector';
+import type { FlameLevels, FlameNode } from '../../query/flame/flatten';
 import type { FlameData, FlameNodeData } from './data';
 import type { PlaceOf } from './grouping';
 import { describeSource, shown } from './span-types';

@@ -1,114 +1,85 @@
 // The table of the whole trace for one value of `--by`. Its figures come from the code that makes the terminal's.
 
-import type { ZonePlace } from '../../analysis/flame/zone-tree';
-import type { ReportRow } from '../../analysis/shares';
-import type { Track } from '../../model/catalog';
-import type { Columns } from '../../model/columns';
-import { sortRows } from '../../model/summary-row';
-import type { SummaryKey, ZoneSummary } from '../../model/types';
-import { WorkSummary } from '../../model/work-summary';
+import type { ReportRow } from '../../analysis/report';
+import type { ZoneSummary } from '../../model/types';
+import type { ZonePlace } from '../../query/flame/zone-tree';
+import { groupsBy, type ZoneGroups } from '../../query/groups';
+import type { SummaryKey } from '../../query/keys';
+import type { Measure } from '../../query/measures';
+import type { Shares } from '../../query/shares';
+import { rankRows, SummaryRow } from '../../query/summary';
+import type { WorkRow } from '../../query/work';
+import { nameContains } from '../../model/launch';
 import { hasSelfTime, holdsSeveralKernels, sectionOfRow } from '../table';
-import type { Grouping, Place, TableRow } from './data';
+import type { Grouping, Place } from './data';
 import { Histogram } from './histogram';
 import { shown } from './span-types';
 
 /** Puts a zone on the page. It returns undefined if the page has no track for that queue. */
 export type PlaceOf = (zone: ZonePlace) => Place | undefined;
 
-/** The times of a row's zones: their histogram, and where the longest one is. */
-export class RowTimes {
+/** Whether the timeline has the zone. */
+export function isShown({ isTimed, name }: WorkRow, filter: string): boolean {
+  return isTimed && (filter === '' || nameContains(name, filter));
+}
+
+/** A row's figures, with the histogram of the zones that the timeline has, and the place of the longest. */
+class PageRow extends SummaryRow {
   readonly histogram = new Histogram();
+  longest: ZonePlace | undefined;
   #longestNs = -1;
-  #longest: ZonePlace | undefined;
 
-  add(timeNs: number, track: Track, { startNs, durationNs }: Columns, row: number): void {
-    this.histogram.add(timeNs);
-    if (timeNs <= this.#longestNs) return;
-    this.#longestNs = timeNs;
-    this.#longest = { track, startNs: startNs[row], durationNs: durationNs[row] };
-  }
-
-  longest(placeOf: PlaceOf): Place | undefined {
-    return this.#longest && placeOf(this.#longest);
+  override add(zone: WorkRow, totalNs: number, selfNs: number): void {
+    super.add(zone, totalNs, selfNs);
+    if (!isShown(zone, this.filter)) return;
+    this.histogram.add(totalNs);
+    if (totalNs <= this.#longestNs) return;
+    this.#longestNs = totalNs;
+    this.longest = { track: zone.track, startNs: zone.startNs, durationNs: zone.durationNs };
   }
 }
 
-export function tableRows(
-  rows: readonly ReportRow[],
-  by: readonly SummaryKey[],
-  timesOf: (row: ReportRow, index: number) => RowTimes,
-  placeOf: PlaceOf,
-): TableRow[] {
-  const hasEstimates = rows.some(({ timed }) => timed !== undefined);
-  return rows.map((row, index) => {
-    const { kind, count, timed, intervalNs, totalNs, netNs, share, medianNs, p95Ns, minNs, maxNs } = row;
-    const times = timesOf(row, index);
-    return {
-      name: shown(row.name),
-      section: sectionOfRow(row, by),
-      ...{ kind, count, timed, intervalNs, totalNs, netNs, share, medianNs, p95Ns, minNs, maxNs },
-      selfNs: hasSelfTime(row, hasEstimates) ? row.selfNs : undefined,
-      kernels: holdsSeveralKernels(row, by) ? row.kernels : undefined,
-      shared: row.shared,
-      histogram: times.histogram.bars(),
-      longest: times.longest(placeOf),
-    };
-  });
-}
-
-/** A grouping by any keys but the name alone. */
-export class WorkGrouping {
-  readonly summary: WorkSummary;
-  /** The id of the row of the last piece of work. */
-  lastId = -1;
-  /** The time that this piece added to the rows. A render pass may add to several. */
-  lastNs = 0;
-
-  /** By the row's id. */
-  readonly #times: RowTimes[] = [];
-  /** The zone that is being added. There is no track if the timeline lacks that zone. */
-  #track: Track | undefined;
-  #columns: Columns | undefined;
-  #row = 0;
+export class PageTable {
+  readonly groups: ZoneGroups<PageRow>;
+  #ranked: ReturnType<typeof rankRows<PageRow>> | undefined;
 
   constructor(
     readonly by: readonly SummaryKey[],
     filter: string,
+    measures: readonly Measure[],
   ) {
-    this.summary = new WorkSummary(by, filter, (id, timeNs) => {
-      this.lastId = id;
-      this.lastNs += timeNs;
-      const times = (this.#times[id] ??= new RowTimes());
-      if (this.#track) times.add(timeNs, this.#track, this.#columns!, this.#row);
+    this.groups = groupsBy(by, () => new PageRow(filter, measures));
+  }
+
+  /** Call this and the methods below after the last zone. */
+  rows(): ZoneSummary[] {
+    return (this.#ranked ??= rankRows(this.groups)).map(({ row }) => row);
+  }
+
+  advice(): string[] {
+    return this.groups.advice();
+  }
+
+  /** Returns the table, and the index in it of the row of each group. */
+  finish(shares: Shares, placeOf: PlaceOf): { grouping: Grouping; indices: Map<number, number> } {
+    const all: ReportRow[] = shares.addTo(this.rows());
+    const groups = this.#ranked!.map(({ group }) => group);
+    const hasEstimates = all.some(({ timed }) => timed !== undefined);
+    const rows = all.map((row, i) => {
+      const { histogram, longest } = groups[i].contents;
+      return {
+        ...row,
+        name: shown(row.name),
+        section: sectionOfRow(row, this.by),
+        selfNs: hasSelfTime(row, hasEstimates) ? row.selfNs : undefined,
+        kernels: holdsSeveralKernels(row, this.by) ? row.kernels : undefined,
+        histogram: histogram.bars(),
+        longest: longest && placeOf(longest),
+      };
     });
-  }
-
-  get size(): number {
-    return this.#times.length;
-  }
-
-  addZone(track: Track, columns: Columns, row: number, isShown: boolean): void {
-    this.lastId = -1;
-    this.lastNs = 0;
-    this.#track = isShown ? track : undefined;
-    this.#columns = columns;
-    this.#row = row;
-    this.summary.addZone(track, columns, row);
-  }
-
-  /** Returns the table, and the index in it of the row with each id. */
-  finish(
-    withShares: (rows: ZoneSummary[]) => ReportRow[],
-    placeOf: PlaceOf,
-  ): { grouping: Grouping; indices: Map<number, number> } {
-    const byId = this.summary.rowsById();
-    const sorted = sortRows(byId);
-    const idOf = new Map(byId.map((row, id) => [row, id]));
-    const ids = sorted.map((row) => idOf.get(row)!);
-    const rows = tableRows(withShares(sorted), this.by, (_, index) => this.#times[ids[index]], placeOf);
     return {
-      grouping: { by: this.by.join(','), rows, notes: this.summary.advice() },
-      indices: new Map(ids.map((id, index) => [id, index])),
+      grouping: { by: this.by.join(), rows, notes: this.advice() },
+      indices: new Map(groups.map(({ index }, place) => [index, place])),
     };
   }
 }

@@ -1,6 +1,6 @@
 // Stores the spans of the report's timeline, and merges neighbours when there are more than a page can hold.
 
-import { MAX_SPAN_BYTES, SpanReader, SpanWriter, StoredSpan } from './span-codec';
+import { maxBytesOf, SpanReader, SpanWriter, StoredSpan } from './span-codec';
 
 /** A row is stored in pieces that double in size up to this, so that a long row grows without copying. */
 const MAX_PIECE_BYTES = 64 * 1024;
@@ -68,9 +68,10 @@ export class Row {
 
   #writeLast(): void {
     const writer = this.#writer;
-    if (writer.at + MAX_SPAN_BYTES > writer.bytes.length) {
+    const mostBytes = maxBytesOf(this.#last);
+    if (writer.at + mostBytes > writer.bytes.length) {
       if (writer.at > 0) this.#pieces.push(writer.bytes.subarray(0, writer.at));
-      writer.bytes = new Uint8Array(Math.min(2 * writer.bytes.length || MAX_SPAN_BYTES, MAX_PIECE_BYTES));
+      writer.bytes = new Uint8Array(Math.min(2 * writer.bytes.length + mostBytes, MAX_PIECE_BYTES));
       writer.at = 0;
     }
     writer.write(this.#last);

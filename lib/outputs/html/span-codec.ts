@@ -1,7 +1,7 @@
 // The bytes of the timeline's spans. The exporter keeps spans in this form, and the page reads it.
 //
-// A span is three varints: the gap since the previous span of its row, its duration and its type. A byte of `Has` bits
-// follows, and then a varint for each of those bits that has a value.
+// A span is three varints: the gap since the previous span of its row, its duration and its type. A varint of `Has` bits
+// follows, and then the value of each of those bits that has one.
 
 /** All numbers are whole, and only the times may be negative. */
 export class StoredSpan {
@@ -17,16 +17,21 @@ export class StoredSpan {
   othersNs = 0;
   /** For a render pass, the self time of the labels in it, which `--by` counts as the pass's own. */
   labelsNs = 0;
+  /** For GPU work, the part of its time in which earlier work still ran. */
+  overlapNs = 0;
   timestampNs = 0;
   hasNetTime = false;
   frame = 0;
+  /** For a zone, its value of each of `ReportData.measures`, if there are any. */
+  measures: number[] | undefined;
 
   set(startNs: number, endNs: number, type: number): this {
     this.startNs = startNs;
     this.endNs = endNs;
     this.type = type;
     this.count = 1;
-    this.idleNs = this.othersNs = this.labelsNs = this.timestampNs = this.frame = 0;
+    this.idleNs = this.othersNs = this.labelsNs = this.overlapNs = this.timestampNs = this.frame = 0;
+    this.measures = undefined;
     this.hasNetTime = false;
     return this;
   }
@@ -37,6 +42,8 @@ export class StoredSpan {
     this.idleNs = span.idleNs;
     this.othersNs = span.othersNs;
     this.labelsNs = span.labelsNs;
+    this.overlapNs = span.overlapNs;
+    this.measures = span.measures;
     this.timestampNs = span.timestampNs;
     this.hasNetTime = span.hasNetTime;
     this.frame = span.frame;
@@ -47,17 +54,22 @@ const enum Has {
   Count = 1,
   Idle = 2,
   Others = 4,
-  Labels = 8,
-  Timestamps = 16,
+  Timestamps = 8,
   /** Its frame is not that of the previous span. */
-  Frame = 32,
+  Frame = 16,
   /** These two bits have no value. */
-  NetTime = 64,
+  NetTime = 32,
   /** `othersNs` is all of its busy time, as it is for most labels. */
-  OnlyOthers = 128,
+  OnlyOthers = 64,
+  Labels = 128,
+  Overlap = 256,
+  /** Their number, and then each. */
+  Measures = 512,
 }
 
-export const MAX_SPAN_BYTES = 9 * 8 + 1;
+export function maxBytesOf({ measures }: StoredSpan): number {
+  return 8 * (12 + (measures?.length ?? 0));
+}
 
 /** Writes the spans of one row. The first one's gap is 0. */
 export class SpanWriter {
@@ -66,29 +78,33 @@ export class SpanWriter {
   #reachedNs: number | undefined;
   #frame = 0;
 
-  /** There must be room for MAX_SPAN_BYTES. */
+  /** There must be room for `maxBytesOf(span)`. */
   write(span: StoredSpan): void {
     this.#varint(span.startNs - (this.#reachedNs ?? span.startNs));
     this.#varint(span.endNs - span.startNs);
     this.#varint(span.type);
     const onlyOthers = span.othersNs === span.endNs - span.startNs - span.idleNs;
-    const bitsAt = this.at++;
-    this.bytes[bitsAt] =
-      this.#optional(span.count > 1, span.count, Has.Count) |
-      this.#optional(span.idleNs > 0, span.idleNs, Has.Idle) |
-      this.#optional(span.othersNs > 0 && !onlyOthers, span.othersNs, Has.Others) |
-      this.#optional(span.labelsNs > 0, span.labelsNs, Has.Labels) |
-      this.#optional(span.timestampNs > 0, span.timestampNs, Has.Timestamps) |
-      this.#optional(span.frame !== this.#frame, span.frame, Has.Frame) |
+    const bits =
+      (span.count > 1 ? Has.Count : 0) |
+      (span.idleNs > 0 ? Has.Idle : 0) |
+      (onlyOthers ? Has.OnlyOthers : span.othersNs > 0 ? Has.Others : 0) |
+      (span.timestampNs > 0 ? Has.Timestamps : 0) |
+      (span.frame !== this.#frame ? Has.Frame : 0) |
       (span.hasNetTime ? Has.NetTime : 0) |
-      (onlyOthers ? Has.OnlyOthers : 0);
+      (span.labelsNs > 0 ? Has.Labels : 0) |
+      (span.overlapNs > 0 ? Has.Overlap : 0) |
+      (span.measures ? Has.Measures : 0);
+    this.#varint(bits);
+    if (bits & Has.Count) this.#varint(span.count);
+    if (bits & Has.Idle) this.#varint(span.idleNs);
+    if (bits & Has.Others) this.#varint(span.othersNs);
+    if (bits & Has.Labels) this.#varint(span.labelsNs);
+    if (bits & Has.Overlap) this.#varint(span.overlapNs);
+    if (bits & Has.Timestamps) this.#varint(span.timestampNs);
+    if (bits & Has.Frame) this.#varint(span.frame);
+    if (span.measures) for (const value of [span.measures.length, ...span.measures]) this.#varint(value);
     this.#reachedNs = span.endNs;
     this.#frame = span.frame;
-  }
-
-  #optional(present: boolean, value: number, bit: Has): number {
-    if (present) this.#varint(value);
-    return present ? bit : 0;
   }
 
   #varint(value: number): void {
@@ -113,14 +129,17 @@ export class SpanReader {
     span.startNs = span.endNs + this.#varint();
     span.endNs = span.startNs + this.#varint();
     span.type = this.#varint();
-    const bits = this.bytes[this.at++];
+    const bits = this.#varint();
     span.count = bits & Has.Count ? this.#varint() : 1;
     span.idleNs = bits & Has.Idle ? this.#varint() : 0;
     span.othersNs = bits & Has.Others ? this.#varint() : 0;
     if (bits & Has.OnlyOthers) span.othersNs = span.endNs - span.startNs - span.idleNs;
     span.labelsNs = bits & Has.Labels ? this.#varint() : 0;
+    span.overlapNs = bits & Has.Overlap ? this.#varint() : 0;
     span.timestampNs = bits & Has.Timestamps ? this.#varint() : 0;
     if (bits & Has.Frame) span.frame = this.#varint();
+    span.measures =
+      bits & Has.Measures ? Array.from({ length: this.#varint() }, () => this.#varint()) : undefined;
     span.hasNetTime = (bits & Has.NetTime) !== 0;
     return span;
   }

@@ -1,7 +1,7 @@
 // Numbers the types of the timeline's spans.
 
 import type { GapSummary } from '../../analysis/verdict/gap-summary';
-import { CAUSE_NAMES } from '../../analysis/verdict/causes';
+import { CAUSE_NAMES } from '../../query/gaps/causes';
 import { formatLocation } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { printable } from '../../util/text';

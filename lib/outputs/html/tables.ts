@@ -2,177 +2,147 @@
 
 import { kernelReport } from '../../analysis/kernel-report';
 import { KernelCollector } from '../../analysis/kernel-runs';
-import type { Overview, Report } from '../../analysis/overview';
-import type { Kind } from '../../format/records';
-import type { Batch } from '../../model/batch';
-import type { NameInfo, Track } from '../../model/catalog';
-import { COLUMN_ROWS, type Columns, RowFlags } from '../../model/columns';
-import { isGpuWork, kindNamed } from '../../model/kinds';
-import { nameContains } from '../../model/launch';
-import { groupsOf, KEY_NAMES } from '../../model/row-keys';
-import { isByName } from '../../model/summary';
-import type { SummaryKey } from '../../model/types';
+import type { Mark, NameInfo } from '../../model/catalog';
+import { COLUMN_ROWS, type Columns } from '../../model/columns';
+import { isGpuWork } from '../../model/kinds';
+import { createKey, type Key, KEY_NAMES, type SummaryKey } from '../../query/keys';
+import type { Measure } from '../../query/measures';
+import type { Shares } from '../../query/shares';
+import { type WorkRow, WorkScan } from '../../query/work';
+import type { Zones } from '../../query/zone-row';
 import { memoize } from '../../util/memoize';
 import { kernelCells } from '../kernel-cells';
 import type { Grouping, ReportData } from './data';
-import { type PlaceOf, RowTimes, tableRows, WorkGrouping } from './grouping';
+import { isShown, PageTable, type PlaceOf } from './grouping';
 import type { SpanTypes } from './span-types';
 import { ZoneTypes } from './zone-types';
 
-/** To bound the memory, a grouping that nobody asked for is given up past this many rows. */
+/** To bound the memory, a table that nobody asked for is given up past this many rows. */
 const MAX_ROWS = 10_000;
-/** The largest grouping is also given up each time that zones have fallen into this many more combinations of rows. */
+/** The largest table is also given up each time that zones have fallen into this many more combinations of rows. */
 const MAX_NEW_TYPES = 100_000;
 
-/** What the timeline needs to know of the zones in one Columns. */
+/** What the timeline needs to know of the zones in one Columns. StoredSpan explains the fields. */
 export class ZoneTags {
   readonly type = new Uint32Array(COLUMN_ROWS);
-  /** As in StoredSpan. */
   readonly labelsNs = new Float64Array(COLUMN_ROWS);
-}
-
-/** A row of the table by name. */
-class NameRow {
-  readonly times = new RowTimes();
-  /** Its index in the finished table. */
-  index = -1;
-
-  constructor(readonly id: number) {}
+  readonly overlapNs = new Float64Array(COLUMN_ROWS);
+  readonly measures: number[][] = [];
 }
 
 export class Tables {
-  /** The values of `--by` that the page offers, other than the name alone. */
-  readonly #keys: (readonly SummaryKey[])[];
-  /** One for each of those. It is undefined once it has been given up. */
-  readonly #groupings: (WorkGrouping | undefined)[];
-  /** The index among them of the one that `--by` asked for, or -1. */
+  readonly byName: PageTable;
+  /** The values of `--by` that the page offers. The first is the name alone. */
+  readonly #bys: (readonly SummaryKey[])[];
+  /** One for each of those, until it is given up. */
+  readonly #tables: (PageTable | undefined)[];
+  /** The index among them of the one that `--by` asked for. */
   readonly #asked: number;
-  /** It is given up with the grouping by shape, and so are the workgroup counts of single zones. */
+  /** It is given up with the table by shape, and so are the workgroup counts of single zones. */
   #kernels: KernelCollector | undefined = new KernelCollector();
 
+  readonly #scan = new WorkScan();
   readonly #types: ZoneTypes;
   #maxTypes = MAX_NEW_TYPES;
-  #nextId = 0;
-  readonly #nameRow = memoize<string, (kind: Kind) => NameRow>(() =>
-    memoize(() => new NameRow(this.#nextId++)),
-  );
-  readonly #kernelId = memoize<string | undefined, number>(() => this.#nextId++);
-  readonly #ofName = memoize(({ text, kernel }: NameInfo) => ({
-    rowOf: this.#nameRow(text),
-    kernelId: this.#kernelId(kernel?.identity),
-  }));
-  /** For the zone that is being added: the id of its row in each grouping, then that of its name and of its kernel. */
+  #kernelIds = 0;
+  readonly #idOfIdentity = memoize<string | undefined, number>(() => this.#kernelIds++);
+  readonly #kernelId = memoize(({ kernel }: NameInfo) => this.#idOfIdentity(kernel?.identity));
+  /** For the zone that is being added: the index of its group in each table, and then the id of its kernel. */
   readonly #ids: number[] = [];
   readonly #tags = new Map<Columns, ZoneTags>();
   readonly #spareTags: ZoneTags[] = [];
+  #indicesOfNames = new Map<string, number>();
 
   constructor(
     spanTypes: SpanTypes,
     by: readonly SummaryKey[],
     private readonly filter: string,
+    private readonly measures: readonly Measure[],
   ) {
     this.#types = new ZoneTypes(spanTypes);
-    this.#keys = [...KEY_NAMES.map((key) => [key]), ...(by.length > 1 ? [by] : [])].filter(
-      (keys) => !isByName(keys),
-    );
-    this.#groupings = this.#keys.map((keys) => new WorkGrouping(keys, filter));
-    this.#asked = this.#keys.findIndex((keys) => keys.join() === by.join());
+    this.#bys = KEY_NAMES.filter((key) => !createKey(key).onRequest).map((key) => [key]);
+    if (!this.#bys.some((keys) => keys.join() === by.join())) this.#bys.push(by);
+    this.#tables = this.#bys.map((keys) => new PageTable(keys, filter, measures));
+    this.#asked = this.#bys.findIndex((keys) => keys.join() === by.join());
+    this.byName = this.#tables[0]!;
   }
 
-  /** As in WorkSummary. */
-  preview(batch: Batch): boolean {
-    return this.#groupings.map((grouping) => grouping?.summary.preview(batch)).includes(true);
+  get keys(): Key[] {
+    return this.#tables.flatMap((table) => table?.groups.keys ?? []);
   }
 
-  add(batch: Batch): void {
+  addMarks(marks: readonly Mark[]): void {
+    this.#kernels?.addMarks(marks);
+  }
+
+  addZones(zones: Zones): void {
     this.#spareTags.push(...this.#tags.values());
     this.#tags.clear();
-    this.#kernels?.add(batch);
-    for (const { columns, from, to } of batch.countedSlices) {
+    for (const { columns } of zones.countedSlices)
       if (!this.#tags.has(columns)) this.#tags.set(columns, this.#spareTags.pop() ?? new ZoneTags());
-      const tags = this.tagsOf(columns);
-      for (let row = from; row < to; row++)
-        this.#addZone(batch.catalog.tracks[columns.track[row]], columns, row, tags);
-    }
+    this.#scan.forEach(zones, (zone) => this.#addZone(zone));
     this.#giveUpLarge();
   }
 
-  /** It is valid for the zones of the last batch that are timed and that the filter keeps. */
+  /** It is valid for those of the last zones that are timed and that the filter keeps. */
   tagsOf(columns: Columns): ZoneTags {
     return this.#tags.get(columns)!;
   }
 
   /** The index in the finished table by name of a row, or -1. */
   indexOfName(name: string, kind: string): number {
-    return this.#nameRow(name)(kindNamed(kind)).index;
+    return this.#indicesOfNames.get(`${kind} ${name}`) ?? -1;
   }
 
-  finish(
-    overview: Overview,
-    { zones }: Report,
-    placeOf: PlaceOf,
-  ): Pick<ReportData, 'groupings' | 'firstGrouping' | 'kernels'> {
-    const nameRows = zones.map(({ name, kind }) => this.#nameRow(name)(kindNamed(kind)));
-    nameRows.forEach((row, index) => (row.index = index));
-    const byName = {
-      by: 'name',
-      rows: tableRows(zones, ['name'], (_, i) => nameRows[i].times, placeOf),
-      notes: [],
-    };
-    const others = this.#groupings.map((each) => each?.finish((rows) => overview.withShares(rows), placeOf));
-
+  finish(shares: Shares, placeOf: PlaceOf): Pick<ReportData, 'groupings' | 'firstGrouping' | 'kernels'> {
+    this.#indicesOfNames = new Map(
+      this.byName.rows().map(({ name, kind }, index) => [`${kind} ${name}`, index]),
+    );
+    const tables = this.#tables.map((table) => table?.finish(shares, placeOf));
     const kernels = this.#kernels?.list() ?? [];
     const kernelIndices = new Map(kernels.map(({ runs }, index) => [runs, index]));
     for (const { name, kind, ids, data } of this.#types.list) {
-      data.rows = [
-        this.#nameRow(name.text)(kind).index,
-        ...others.map((each, i) => each?.indices.get(ids[i]) ?? -1),
-      ];
-      if (this.#kernels && isGpuWork(kind)) data.kernel = kernelIndices.get(this.#kernels.runsOf(name));
+      data.rows = tables.map((table, i) => table?.indices.get(ids[i]) ?? -1);
+      if (this.#kernels && isGpuWork(kind)) data.kernel = kernelIndices.get(this.#kernels.byName.of(name));
     }
     return {
-      groupings: [byName, ...others.map((each, i) => each?.grouping ?? givenUp(this.#keys[i].join()))],
-      firstGrouping: this.#asked + 1,
+      groupings: tables.map((table, i) => table?.grouping ?? givenUp(this.#bys[i].join())),
+      firstGrouping: this.#asked,
       kernels: kernels.map((kernel) =>
         kernelCells(kernelReport(kernel, { dropped: 0, warnings: [] }), '"gpu-tracer kernel -o FILE"'),
       ),
     };
   }
 
-  #addZone(track: Track, columns: Columns, row: number, tags: ZoneTags): void {
-    const kind: Kind = columns.kind[row];
-    const name = track.process.names[columns.name[row]];
-    const isShown = !(columns.flags[row] & RowFlags.Untimed) && nameContains(name, this.filter);
-    const [ids, groupings] = [this.#ids, this.#groupings];
-    let workNs = 0;
-    for (let i = 0; i < groupings.length; i++) {
-      const grouping = groupings[i];
-      grouping?.addZone(track, columns, row, isShown);
-      ids[i] = grouping?.lastId ?? -1;
-      workNs = grouping?.lastNs ?? workNs;
-    }
-    if (!isShown) return;
+  #addZone(zone: WorkRow): void {
+    const [ids, tables] = [this.#ids, this.#tables];
+    const { name, kind, row } = zone;
+    this.#kernels?.addZone(zone);
+    for (let i = 0; i < tables.length; i++) ids[i] = tables[i]?.groups.add(zone)?.index ?? -1;
+    if (!isShown(zone, this.filter)) return;
 
-    const { rowOf, kernelId } = this.#ofName(name);
-    const nameRow = rowOf(kind);
-    nameRow.times.add(columns.busyNs[row], track, columns, row);
-    ids[groupings.length] = nameRow.id;
-    ids[groupings.length + 1] = kernelId;
-    const type =
-      this.#types.find(ids) ?? this.#types.add(ids, name, kind, this.#kernels && groupsOf(columns, row));
-    tags.type[row] = type.index;
-    tags.labelsNs[row] = Math.max(0, workNs - columns.selfNs[row]);
+    ids[tables.length] = this.#kernelId(name);
+    const tags = this.tagsOf(zone.columns);
+    tags.type[row] = (
+      this.#types.find(ids) ?? this.#types.add(ids, name, kind, this.#kernels && zone.groupsText)
+    ).index;
+    tags.labelsNs[row] = isGpuWork(kind) ? zone.innerScopesNs : 0;
+    tags.overlapNs[row] = isGpuWork(kind) ? zone.workNs - zone.workSelfNs : 0;
+    if (this.measures.length > 0)
+      tags.measures[row] = this.measures.map((measure) => Math.round(measure.of(zone)));
   }
 
   #giveUpLarge(): void {
-    const groupings = this.#groupings;
-    const sizes = groupings.map((grouping, i) => (i === this.#asked ? 0 : (grouping?.size ?? 0)));
+    const tables = this.#tables;
+    const sizes = tables.map((table, i) =>
+      i === 0 || i === this.#asked ? 0 : (table?.groups.all.length ?? 0),
+    );
     const hasTooManyTypes = this.#types.list.length > this.#maxTypes;
     if (hasTooManyTypes) this.#maxTypes += MAX_NEW_TYPES;
     sizes.forEach((size, i) => {
       if (size <= MAX_ROWS && !(hasTooManyTypes && size > 1 && size === Math.max(...sizes))) return;
-      groupings[i] = undefined;
-      if (this.#keys[i][0] === 'shape') this.#kernels = undefined;
+      tables[i] = undefined;
+      if (this.#bys[i][0] === 'shape') this.#kernels = undefined;
     });
   }
 }

@@ -1,8 +1,8 @@
 // Puts what a TrackStore holds in the order in which the page shows it, with times that count from the ruler's zero.
 
-import type { ZonePlace } from '../../analysis/flame/zone-tree';
-import type { TraceExtent } from '../../analysis/trace-extent';
-import type { Cause } from '../../analysis/verdict/causes';
+import type { ZonePlace } from '../../query/flame/zone-tree';
+import type { TraceExtent } from '../../query/extent';
+import type { Cause } from '../../query/gaps/causes';
 import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
 import { counterLabel, processLabel } from '../../model/display-names';
 import { formatCount, formatDuration } from '../../util/text';
@@ -96,8 +96,8 @@ export class TrackList {
   gapsOf(cause: Cause): Pick<CauseData, 'idleNs' | 'gap'> {
     const gaps = this.store.causeGaps.byCause.get(cause);
     if (!gaps) return { idleNs: 0 };
-    const { idleNs, process, largest } = gaps;
-    return { idleNs, gap: placeOn(this.#idleTracks.get(process)!, largest.startNs, largest.endNs) };
+    const { idleNs, largest } = gaps;
+    return { idleNs, gap: placeOn(this.#idleTracks.get(largest.process)!, largest.startNs, largest.endNs) };
   }
 
   /** Says what was merged or left out to make the trace fit. */
@@ -130,12 +130,15 @@ export class TrackList {
           role,
           owned.flatMap(({ rows }) => rows),
           -this.#zeroNs,
+          track?.queue?.roundingNs,
         );
       }
     };
     if (frames) {
       this.#addTrack('Frames', Role.Frame, [frames.row], offsetNs);
-      this.frames.push(frames.samples.toData(process, offsetNs, frames.source.knowsGpuTimes));
+      this.frames.push(
+        frames.samples.toData(process, offsetNs, frames.source.isTrue(frames.source.gpuTimes.quantile(0.5))),
+      );
     }
     addLanes(Role.Window);
     addLanes(Role.Gpu);
@@ -157,11 +160,12 @@ export class TrackList {
     }
   }
 
-  #addTrack(title: string, role: Role, rows: Row[], offsetNs: number): void {
+  #addTrack(title: string, role: Role, rows: Row[], offsetNs: number, roundingNs?: number): void {
     this.tracks.push({
       title: shown(title),
       process: this.processes.length,
       role,
+      roundingNs,
       rows: rows.map(({ length, firstNs }) => ({ length, originNs: firstNs + offsetNs })),
     });
     for (const row of rows) this.spans.push(...row.finish());

@@ -1,8 +1,8 @@
 // Gathers the spans, frames and counters of the page's timeline, process by process.
 
-import type { ProcessFrames } from '../../analysis/frames/process-frames';
+import type { ProcessFrames } from '../../query/frames/process-frames';
 import type { GapSummary } from '../../analysis/verdict/gap-summary';
-import { functionName } from '../../analysis/verdict/hot-functions';
+import { functionName } from '../../model/place-names';
 import type { CounterInfo, NameInfo, ProcessInfo } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
 import { memoize } from '../../util/memoize';
@@ -78,11 +78,13 @@ export class TrackStore implements TimelineSink {
     const { role, rows } = this.#lanes[lane.id - 1];
     const span = this.#span;
     if (columns) {
-      const { type, labelsNs } = this.tagsOf(columns);
+      const { type, labelsNs, overlapNs, measures } = this.tagsOf(columns);
       span.set(startNs, endNs, type[row]);
       span.idleNs = endNs - startNs - busyNs;
       span.othersNs = busyNs - columns.selfNs[row];
       span.labelsNs = labelsNs[row];
+      span.overlapNs = overlapNs[row];
+      span.measures = measures[row];
       span.timestampNs = Math.round(columns.timestampNs[row]);
       span.hasNetTime = (columns.flags[row] & RowFlags.HasNetTime) !== 0;
       span.frame = frame;
@@ -98,15 +100,16 @@ export class TrackStore implements TimelineSink {
       samples: new FrameSamples(),
       source,
     });
-    samples.add(frame);
+    const { number, startNs, intervalNs, gpuNs } = frame;
+    samples.add({ number, startNs, intervalNs, gpuNs });
     const type = this.types.indexOf(Role.Frame, 'frame', 'frame');
-    this.#span.set(frame.startNs, frame.startNs + frame.intervalNs, type).frame = frame.number;
+    this.#span.set(startNs, startNs + intervalNs, type).frame = number;
     this.rows.add(row, this.#span);
   }
 
-  gap(process: ProcessInfo, gap: GapSummary): void {
-    const { startNs, endNs, timesNs, cause } = gap;
-    this.causeGaps.add(process, gap);
+  gap(gap: GapSummary): void {
+    const { process, startNs, endNs, timesNs, cause } = gap;
+    this.causeGaps.add(gap);
     this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - timesNs[cause];
     this.rows.add((this.#of(process).gaps ??= this.rows.create()), this.#span);
   }

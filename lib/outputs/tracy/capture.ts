@@ -1,6 +1,7 @@
 // Maps a trace to Tracy's model: a GPU context for each queue, and within it a thread for each lane.
 
 import type { Batch } from '../../model/batch';
+import { forEachTimedZone } from '../../query/zone-row';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
 import { type Kind, KINDS } from '../../format/records';
 import { isGpuWork } from '../../model/kinds';
@@ -42,12 +43,10 @@ interface Context {
   threads: number;
 }
 
-function earliestNs({ slices, marks }: Batch): number {
+function earliestNs(batch: Batch): number {
   let earliest = Infinity;
-  for (const { timeNs } of marks) earliest = Math.min(earliest, timeNs);
-  for (const { columns, from, to } of slices) {
-    for (let i = from; i < to; i++) earliest = Math.min(earliest, columns.submitNs[i], columns.startNs[i]);
-  }
+  for (const { timeNs } of batch.marks) earliest = Math.min(earliest, timeNs);
+  forEachTimedZone(batch, ({ submitNs, startNs }) => (earliest = Math.min(earliest, submitNs, startNs)));
   return earliest;
 }
 

@@ -2,7 +2,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { createGpuTracer } = require('../../..');
-const { Overview } = require('../../../dist/analysis/overview');
+const { openTrace } = require('../../..');
 const { readBatches } = require('../../../dist/decode/read-trace');
 const { runProgram } = require('../../support/program');
 const { line, newFolder, program, startRun, traceRun } = require('../../support/run/run');
@@ -263,9 +263,8 @@ describe('createGpuTracer({ counters })', () => {
       args: { output, counters: ['power', 'fan'] },
     });
     expect(stats.warnings).toEqual(['Counters that are unsupported on H200: fan.']);
-    const overview = new Overview();
-    for await (const batch of readBatches(output)) overview.add(batch);
-    expect(overview.report().counters).toMatchObject([{ name: 'power', mean: 412.5, gpu: PCI_ADDRESS }]);
+    const { counters } = await (await openTrace(output)).report();
+    expect(counters).toMatchObject([{ name: 'power', mean: 412.5, gpu: PCI_ADDRESS }]);
   });
 
   test.each([

@@ -2,7 +2,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const fc = require('fast-check');
-const { KEY_NAMES } = require('../../../dist/model/row-keys');
 const { FrameSamples } = require('../../../dist/outputs/html/frame-samples');
 const { Rows } = require('../../../dist/outputs/html/rows');
 const { SpanReader, StoredSpan } = require('../../../dist/outputs/html/span-codec');
@@ -32,7 +31,15 @@ test.each([
   const { groupings, firstGrouping } = dataOf(
     await report(trace, '--format=html', '--by=zone,shape', ...flags),
   );
-  expect(groupings.map(({ by }) => by)).toEqual([...KEY_NAMES, 'zone,shape']);
+  expect(groupings.map(({ by }) => by)).toEqual([
+    'name',
+    'kernel',
+    'shape',
+    'position',
+    'zone',
+    'line',
+    'zone,shape',
+  ]);
   expect(groupings[firstGrouping].by).toBe('zone,shape');
   for (const { by, rows } of groupings) {
     const { zones } = JSON.parse(await report(trace, '--format=json', `--by=${by}`, ...flags));

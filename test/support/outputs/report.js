@@ -6,7 +6,10 @@ const { exportTraces } = require('./traces');
 
 /** Writes the report of one or more traces beside the first, and returns its path. */
 async function writeReport(traces, { maxSpans, ...options } = {}) {
-  const { bytes } = await exportTraces(traces, (write) => new HtmlExporter(write, options, maxSpans));
+  const { bytes } = await exportTraces(
+    traces,
+    (write, reading) => new HtmlExporter(write, reading, options, maxSpans),
+  );
   const file = `${[traces].flat()[0]}.html`;
   fs.writeFileSync(file, bytes);
   return file;

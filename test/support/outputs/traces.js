@@ -1,5 +1,6 @@
 // The traces that every output is tested on, and ways to read and export them.
 const { readBatches } = require('../../../dist/decode/read-trace');
+const { read } = require('../../../dist/trace/read');
 const { ORIGIN_NS, writeTrace } = require('./trace-writer');
 
 /** Text that must stay text. */
@@ -116,13 +117,12 @@ async function zonesOf(file) {
   return zones;
 }
 
-/** Feeds traces to the exporter that `create(write)` makes. Returns what it wrote, and its warnings. */
+/** Feeds traces to the exporter that `create(write, reading)` makes. Returns what it wrote, and its warnings. */
 async function exportTraces(files, create) {
   const pieces = [];
-  const exporter = create((data) => pieces.push(Buffer.from(data)));
-  for (const file of [files].flat()) {
-    for await (const batch of readBatches(file)) exporter.add(batch);
-  }
+  const reading = await read([files].flat());
+  const exporter = create((data) => pieces.push(Buffer.from(data)), reading);
+  for await (const batch of reading) exporter.add(batch);
   const warnings = exporter.finish();
   return { bytes: Buffer.concat(pieces), warnings };
 }

@@ -21,6 +21,8 @@ function readRow(reader: SpanReader, spans: Spans, { from, to }: SpanRow): void 
     if (span.idleNs) spans.idleNs[i] = span.idleNs;
     if (span.othersNs) spans.othersNs[i] = span.othersNs;
     if (span.labelsNs) spans.labelsNs[i] = span.labelsNs;
+    if (span.overlapNs) spans.overlapNs[i] = span.overlapNs;
+    span.measures?.forEach((value, measure) => (spans.measures[measure][i] = value));
     if (span.timestampNs) spans.timestampNs[i] = span.timestampNs;
     if (span.hasNetTime) spans.hasNetTime[i] = 1;
     if (span.frame) spans.frame[i] = span.frame;
@@ -38,6 +40,7 @@ export async function decodeReport(base64: string): Promise<Report> {
 
   const spans = new Spans(
     data.tracks.flatMap(({ rows }) => rows).reduce((sum, { length }) => sum + length, 0),
+    data.measures.length,
   );
   let next = 0;
   const rowsOfTrack = data.tracks.map(({ rows }, track) =>

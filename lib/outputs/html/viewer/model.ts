@@ -15,16 +15,24 @@ export class Spans {
   readonly idleNs: Float64Array;
   readonly othersNs: Float64Array;
   readonly labelsNs: Float64Array;
+  readonly overlapNs: Float64Array;
+  /** An array for each of the report's measures. */
+  readonly measures: Float64Array[];
   readonly timestampNs: Float64Array;
   readonly hasNetTime: Uint8Array;
   readonly frame: Uint32Array;
   /** A prefix sum: element i is the time that the spans before span i cover. It has one more element than the others. */
   readonly coveredNs: Float64Array;
 
-  constructor(readonly length: number) {
+  constructor(
+    readonly length: number,
+    measures: number,
+  ) {
     const times = (): Float64Array => new Float64Array(length);
     [this.startNs, this.endNs, this.idleNs] = [times(), times(), times()];
     [this.othersNs, this.labelsNs, this.timestampNs] = [times(), times(), times()];
+    this.overlapNs = times();
+    this.measures = Array.from({ length: measures }, times);
     this.type = new Uint32Array(length);
     this.count = new Uint32Array(length);
     this.frame = new Uint32Array(length);

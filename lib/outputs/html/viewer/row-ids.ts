@@ -1,5 +1,5 @@
 import { Role, type SpanType, type TableRow } from '../data';
-import { NONE, type Report } from './model';
+import { NONE, type Report, typeOf } from './model';
 
 /**
  * Says which row of the table each span belongs to, in one grouping. A row of the whole trace's table has its index as
@@ -33,10 +33,19 @@ export class RowIds {
     return (this.hostType(id) ?? this.rows[id]).name;
   }
 
-  /** The time that a span adds to its row. With other keys than the name, a render pass counts without its draws. */
+  /** The time that a span adds to its row's total. With other keys than the name, that is its time as work. */
   timeNs(span: number): number {
-    const { spans, spanTypes } = this.report;
-    if (this.by === 0 || spanTypes[spans.type[span]].role !== Role.Gpu) return spans.busyNs(span);
-    return spans.selfNs(span) + spans.labelsNs[span];
+    const { spans } = this.report;
+    return this.#isWork(span) ? this.selfNs(span) + spans.overlapNs[span] : spans.busyNs(span);
+  }
+
+  /** The time that a span adds to its row's self time. */
+  selfNs(span: number): number {
+    const { spans } = this.report;
+    return spans.selfNs(span) + (this.#isWork(span) ? spans.labelsNs[span] : 0);
+  }
+
+  #isWork(span: number): boolean {
+    return this.by !== 0 && typeOf(this.report, span).role === Role.Gpu;
   }
 }

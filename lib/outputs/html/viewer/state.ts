@@ -4,7 +4,7 @@ import type { Place } from '../data';
 import { NONE, type Range, type Report } from './model';
 
 export const TABS = ['table', 'flame', 'findings'] as const;
-export const SORT_KEYS = [
+const SORT_KEYS = [
   'name',
   'kind',
   'count',
@@ -16,7 +16,8 @@ export const SORT_KEYS = [
   'p95Ns',
   'maxNs',
 ] as const;
-export type SortKey = (typeof SORT_KEYS)[number];
+/** One of SORT_KEYS, or the name of a measure. */
+export type SortKey = string;
 
 export interface FrameRef {
   readonly process: number;
@@ -73,7 +74,9 @@ export function parseFragment(fragment: string, report: Report): { state: State;
   const state: State = {
     tab: TABS.find((tab) => tab === params.get('tab')) ?? 'table',
     by,
-    sort: SORT_KEYS.find((key) => key === params.get('sort')) ?? 'totalNs',
+    sort:
+      [...SORT_KEYS, ...report.measures.map(({ name }) => name)].find((key) => key === params.get('sort')) ??
+      'totalNs',
     ascending: params.has('ascending'),
     search: params.get('search') ?? '',
     row,

@@ -1,11 +1,15 @@
 // The rows of the table. Those of the whole trace come ready-made. Those of a range or a frame are added up here, by
-// the rules of the terminal's table.
+// the code that makes the terminal's table.
 
-import { Distribution } from '../../../model/distribution';
-import { isAutomaticScope, isGpuWork, isNamedScope, kindNamed } from '../../../model/kinds';
+import { RowFlags } from '../../../model/columns';
+import { kindNamed } from '../../../model/kinds';
+import { Figures } from '../../../query/figures';
+import { Shares } from '../../../query/shares';
+import type { Addend } from '../../../query/totals';
+import { LazyMap } from '../../../util/lazy-map';
 import { Role, type TableRow } from '../data';
 import { Histogram } from '../histogram';
-import { NONE, type Report, typeOf } from './model';
+import { NONE, type Report, trackOf, typeOf } from './model';
 import type { RowIds } from './row-ids';
 import type { Scope } from './scope';
 import type { State } from './state';
@@ -21,62 +25,68 @@ export function rowsOfTrace({ rows }: RowIds): ShownRow[] {
   return rows.map((row, id) => ({ ...row, id }));
 }
 
-class Sums {
-  readonly times = new Distribution();
-  readonly histogram = new Histogram();
-  selfNs = 0;
-  timestampNs = 0;
-  withNetTime = 0;
-}
+/** A span has no more to say of its name than its row does. */
+const NAMELESS = { text: '', source: undefined };
 
-function shareOf(kind: string, { times, selfNs, timestampNs }: Sums, gpuNs: number): number {
-  const [isNamed, isAutomatic] = [isNamedScope(kindNamed(kind)), isAutomaticScope(kindNamed(kind))];
-  const ns = (isNamed ? times.total : selfNs) - (isAutomatic ? 0 : timestampNs);
-  return ns > 0 ? Math.min(1, ns / gpuNs) : 0;
+function addendOf(report: Report, span: number): Addend & { span: number } {
+  const { spans } = report;
+  return {
+    span,
+    name: NAMELESS,
+    kind: kindNamed(typeOf(report, span).kind),
+    flags: spans.hasNetTime[span] ? RowFlags.HasNetTime : 0,
+    timestampNs: spans.timestampNs[span],
+    roundingNs: report.tracks[trackOf(report, span)].roundingNs ?? 0,
+    // The page has only timed zones, so nothing is estimated from these.
+    ...{ weight: 0, submitNs: 0, size: 0, shapeKey: 0 },
+  };
 }
 
 export function rowsOfScope(report: Report, ids: RowIds, scope: Scope): ShownRow[] {
   const { spans, lacks } = report;
-  const isWork = report.spanTypes.map(({ kind }) => isGpuWork(kindNamed(kind)));
-  const byId = new Map<number, Sums>();
-  let gpuNs = 0;
+  const measures = report.measures.map(({ name }, i) => ({
+    name,
+    of: ({ span }: { span: number }) => spans.measures[i][span],
+  }));
+  const byId = new LazyMap((_: number) => ({
+    figures: new Figures<Addend & { span: number }>(measures),
+    histogram: new Histogram(),
+  }));
+  const shares = new Shares();
   for (const span of scope.spans) {
     const { role } = typeOf(report, span);
-    if (role === Role.Gpu)
-      gpuNs += spans.selfNs(span) - (isWork[spans.type[span]] ? spans.timestampNs[span] : 0);
-    else if (role !== Role.Call && role !== Role.Promise) continue;
-    const id = ids.ofSpan(span);
+    if (role !== Role.Gpu && role !== Role.Call && role !== Role.Promise) continue;
+    const [addend, id] = [addendOf(report, span), ids.ofSpan(span)];
+    if (role === Role.Gpu) shares.add(addend, spans.selfNs(span), 0);
     if (id === NONE) continue;
-    let sums = byId.get(id);
-    if (!sums) byId.set(id, (sums = new Sums()));
-    const timeNs = ids.timeNs(span);
-    sums.times.add(timeNs);
-    sums.histogram.add(timeNs);
-    sums.selfNs += ids.by === 0 ? spans.selfNs(span) : timeNs;
-    sums.timestampNs += spans.timestampNs[span];
-    sums.withNetTime += spans.hasNetTime[span];
+    const { figures, histogram } = byId.of(id);
+    figures.add(addend, ids.timeNs(span), ids.selfNs(span));
+    histogram.add(ids.timeNs(span));
   }
 
   const knowsAllWork = !lacks.filtered && !lacks.untimed && scope.merged === 0;
-  return [...byId].map(([id, sums]) => {
-    const { times } = sums;
+  const entries = [...byId];
+  const summaries = entries.map(([id, { figures }]) => {
+    const { name, kind } = ids.rows.at(id) ?? ids.hostType(id)!;
+    return figures.summary(name, kind);
+  });
+  return shares.addTo(summaries).map((row, i) => {
+    const [id, { histogram }] = entries[i];
     const whole = ids.rows.at(id);
-    const { name, kind } = whole ?? ids.hostType(id)!;
     return {
-      ...{ id, name, kind },
+      ...row,
+      id,
       section: whole?.section ?? HOST_SECTION,
-      count: times.count,
-      totalNs: times.total,
-      netNs: sums.withNetTime === times.count ? times.total - sums.timestampNs : undefined,
-      selfNs: whole?.selfNs === undefined ? undefined : sums.selfNs,
-      share: whole && knowsAllWork ? shareOf(kind, sums, gpuNs) : null,
-      medianNs: times.quantile(0.5),
-      p95Ns: times.quantile(0.95),
-      minNs: times.min,
-      maxNs: times.max,
-      histogram: sums.histogram.bars(),
+      selfNs: whole?.selfNs === undefined ? undefined : row.selfNs,
+      share: whole && knowsAllWork ? row.share : null,
+      histogram: histogram.bars(),
     };
   });
+}
+
+/** A figure of a row by its name, which may be that of a measure. */
+export function figureOf(row: ShownRow, key: string): number | undefined {
+  return (row as unknown as Record<string, number | null | undefined>)[key] ?? undefined;
 }
 
 /** Returns a test for names. Case is ignored, and so are spaces around the text. */
@@ -92,7 +102,7 @@ export function arrangeRows(rows: readonly ShownRow[], { search, sort, ascending
   const compare = (a: ShownRow, b: ShownRow): number =>
     sort === 'name' || sort === 'kind'
       ? (collator ??= new Intl.Collator(undefined, { numeric: true })).compare(a[sort], b[sort])
-      : (a[sort] ?? 0) - (b[sort] ?? 0);
+      : (figureOf(a, sort) ?? 0) - (figureOf(b, sort) ?? 0);
   const matches = searchFor(search);
   return rows
     .filter(({ name }) => matches(name))

@@ -1,9 +1,17 @@
 // The columns of the table after the name.
 
-import { formatCount, formatEstimate, formatMargin, formatShare, hasQuantiles } from '../../../../util/text';
+import {
+  formatCount,
+  formatEstimate,
+  formatMargin,
+  formatQuantile,
+  formatShare,
+  formatSum,
+} from '../../../../util/text';
+import type { Report } from '../model';
 import type { Run } from '../navigation';
 import type { SortKey } from '../state';
-import type { ShownRow } from '../table-rows';
+import { figureOf, type ShownRow } from '../table-rows';
 
 export interface Column {
   readonly key: SortKey;
@@ -19,16 +27,11 @@ export interface Column {
 const BUSY =
   'Computed from the busy time: the duration minus any time in which the queue was idle between submissions';
 
-function timeOf(ns: number | undefined, { timed }: ShownRow): string {
-  return ns === undefined ? '' : formatEstimate(ns, timed);
+function timeOf(ns: number | undefined, row: ShownRow): string {
+  return ns === undefined ? '' : formatEstimate(ns, row);
 }
 
-/** The text of a figure that describes single zones. */
-export function quantileOf(row: ShownRow, key: 'minNs' | 'medianNs' | 'p95Ns' | 'maxNs'): string {
-  return hasQuantiles(row) ? timeOf(row[key], row) : '';
-}
-
-export const COLUMNS: readonly Column[] = [
+const COLUMNS: readonly Column[] = [
   { key: 'kind', heading: 'Kind', text: ({ kind }) => kind },
   {
     key: 'count',
@@ -59,27 +62,40 @@ export const COLUMNS: readonly Column[] = [
     key: 'share',
     heading: 'Share',
     hint: 'The share of all GPU time. Only for a zone or a label does it count the zones inside',
-    text: ({ share, timed }) => formatShare(share, timed),
+    text: formatShare,
   },
   {
     key: 'medianNs',
     heading: 'Median',
     hint: BUSY,
-    text: (row) => quantileOf(row, 'medianNs'),
+    text: (row) => formatQuantile(row.medianNs, row),
     run: ({ medianNs }) => medianNs,
   },
   {
     key: 'p95Ns',
     heading: 'p95',
     hint: BUSY,
-    text: (row) => quantileOf(row, 'p95Ns'),
+    text: (row) => formatQuantile(row.p95Ns, row),
     run: ({ p95Ns }) => p95Ns,
   },
   {
     key: 'maxNs',
     heading: 'Max busy',
     hint: BUSY,
-    text: (row) => quantileOf(row, 'maxNs'),
+    text: (row) => formatQuantile(row.maxNs, row),
     run: () => 'longest',
   },
 ];
+
+/** The columns in which some row has a figure. */
+export function columnsFor({ measures }: Report, rows: readonly ShownRow[]): Column[] {
+  const ofMeasures = measures.map(({ name, unit, help }): Column => ({
+    key: name,
+    heading: name[0].toUpperCase() + name.slice(1),
+    hint: help,
+    text: (row) => formatSum(figureOf(row, name), unit),
+  }));
+  return [...COLUMNS, ...ofMeasures].filter(({ key }) =>
+    rows.some((row) => figureOf(row, key) !== undefined),
+  );
+}

@@ -1,11 +1,10 @@
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
-import { formatCount, formatDuration, formatRuns } from '../../../../util/text';
+import { formatCount, formatDuration, formatQuantile, formatRuns } from '../../../../util/text';
 import { bucketStartNs } from '../../data';
 import { NONE } from '../model';
 import { showBar, showRow } from '../navigation';
 import type { ShownRow } from '../table-rows';
-import { quantileOf } from './columns';
 import { useStore } from './hooks';
 import { Kernels } from './kernels';
 
@@ -60,7 +59,7 @@ function Distribution({ row }: { row: ShownRow }): VNode {
             class="quiet-link"
             onClick={() => showRow(store, row.id, key === 'maxNs' ? 'longest' : row[key])}
           >
-            <span class="muted">{name}</span> {quantileOf(row, key)}
+            <span class="muted">{name}</span> {formatQuantile(row[key], row)}
           </button>
         ))}
       </div>

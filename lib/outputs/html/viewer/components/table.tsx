@@ -4,7 +4,7 @@ import { formatCount } from '../../../../util/text';
 import { showRow } from '../navigation';
 import type { SortKey } from '../state';
 import { HOST_SECTION, type ShownRow } from '../table-rows';
-import { type Column, COLUMNS } from './columns';
+import { type Column, columnsFor } from './columns';
 import { useStore } from './hooks';
 import { Swatch } from './small-parts';
 
@@ -103,9 +103,7 @@ interface TableProps {
 export function Table({ rows, selected, under }: TableProps): VNode {
   const { state, report } = useStore();
   const [limit, setLimit] = useState(FIRST_ROWS);
-  const columns = COLUMNS.filter(({ key }) =>
-    rows.some((row) => row[key] !== undefined && row[key] !== null),
-  );
+  const columns = columnsFor(report, rows);
   const wide = (content: VNode | string): VNode => <td colSpan={columns.length + 1}>{content}</td>;
   const section = (title: string, index: number): VNode | false => {
     const own = rows.filter((row) => row.section === index);

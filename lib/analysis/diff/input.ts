@@ -1,0 +1,125 @@
+// The form to which `gpu-tracer diff` reduces each of its files, be it a trace or a file of measurements. A "run" here
+// is one execution of a kernel, and never one of the program.
+
+import type { MeasureSums } from '../../query/measures';
+import type { PartFinding } from '../../query/part/part-filter';
+import { sum } from '../../util/sum';
+import type { Samples } from '../../stats/verdict';
+import type { Estimate } from '../../stats/estimate';
+
+/** What the times are added up over: all of a file, or its whole frames. */
+export type Scope = 'program' | 'frame';
+
+/** Some runs and the sum of their times. In the scope 'frame', both are means for one frame. */
+export interface Amount {
+  count: number;
+  ns: number;
+}
+
+/** How long a typical run takes. The estimates are of its ratio to the plain mean of all runs. */
+export interface RunStatistics {
+  median: Estimate;
+  mean: Estimate;
+  /** Half the interquartile range of the runs, as a fraction of their median. */
+  scatter: number;
+}
+
+export interface Shape {
+  /** Its workgroup counts or its bytes, as text. It is empty if the work has neither. */
+  shape: string;
+  size: number;
+  unit: 'workgroups' | 'bytes';
+}
+
+export const NO_SHAPE: Shape = { shape: '', size: 0, unit: 'bytes' };
+
+/** The runs of one kernel with one shape. */
+export interface ShapeRuns extends Shape, Record<Scope, Amount> {
+  /** Undefined if no run has a time above 0. */
+  statistics: RunStatistics | undefined;
+  /** Its only runs were first runs on a driver that compiles then, so any part of their time may be compiling. */
+  mayBeCompiling: boolean;
+}
+
+/** What may show that two rows with different names hold the same work. Each is empty if the trace does not say. */
+export interface Clues {
+  code: string;
+  name: string;
+  label: string;
+  line: string;
+}
+
+export interface InputRow {
+  name: string;
+  /** The kind of the zones, or "measurement". */
+  kind: string;
+  /** False for a zone that lies around or inside the work of other rows. */
+  inTotal: boolean;
+  count: number;
+  /** How many of those have a time. A limit on the overhead leaves the others out. */
+  timed: number;
+  /** The sums of the measures that the diff shows. */
+  sums?: MeasureSums;
+  medianNs: number;
+  shapes: ShapeRuns[];
+  clues: Clues;
+  /** The first few names of its dispatches and render passes. */
+  kernelNames: string[];
+  /** Only a measurement has these. */
+  samples?: Samples;
+  cache?: 'cold' | 'warm';
+}
+
+export interface DiffInput {
+  /** How messages refer to it. */
+  title: string;
+  /** In the order in which they first ran. The key is the same for the same row in every input. */
+  rows: Map<string, InputRow>;
+  /** The conditions that should be the same in all inputs. */
+  conditions: { device: string; driver: string; detail: string };
+  warnings: string[];
+  /** Undefined for measurements. */
+  trace: TraceFacts | undefined;
+}
+
+export interface TraceFacts {
+  /** All GPU time, which includes the time that is in no row. */
+  totalNs: Record<Scope, number>;
+  /** Series of runs that never overlap, and from which the error of `totalNs` is estimated. */
+  partsOfTotal: ShapeRuns[];
+  /** What first runs took longer than the others, on a driver that compiles then. It is in no other figure. */
+  compilingNs: number;
+  /** What timestamps are known to have added to the dispatches. */
+  timestampsNs: number;
+  frames: number;
+  commands: string[];
+  /** One of its devices is a program that runs on the CPU. */
+  software: boolean;
+  /** A limit on the overhead left some runs untimed. */
+  sampled: boolean;
+  /** Its timestamps are rounded, and its submissions are too short for that. */
+  tooRounded: boolean;
+  damaged: boolean;
+  partlyRead: boolean;
+  reachedSizeLimit: boolean;
+  /** Every process marked the end of its part. */
+  ended: boolean;
+  /** Why it has no GPU time, if it has none. */
+  whyEmpty: string | undefined;
+  /** Which part of it was read, if not all. */
+  part: PartFinding | undefined;
+}
+
+export const listOf = (values: Iterable<string>): string => [...new Set(values)].sort().join(', ');
+
+/** The keys of the rows that every input has. */
+export function commonKeys(inputs: readonly DiffInput[]): string[] {
+  return [...inputs[0].rows.keys()].filter((key) => inputs.every(({ rows }) => rows.has(key)));
+}
+
+export function amountOf(shapes: readonly ShapeRuns[], scope: Scope): Amount {
+  return {
+    count: sum(shapes.map((runs) => runs[scope].count)),
+    ns: sum(shapes.map((runs) => runs[scope].ns)),
+  };
+}

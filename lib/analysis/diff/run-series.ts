@@ -1,0 +1,97 @@
+import type { FirstRun } from '../../query/first-runs';
+import { SampledTimes } from '../../query/sampled-times';
+import { Totals } from '../../query/totals';
+import type { ZoneRow } from '../../query/zone-row';
+import { estimateMean, estimateMedian, mean, median, quantileOfSorted, sorted } from '../../stats/estimate';
+import { Subsample } from '../../stats/subsample';
+import { sum } from '../../util/sum';
+import { type Amount, NO_SHAPE, type RunStatistics, type Scope, type ShapeRuns } from './input';
+import { RunSum, type WholeFrames } from './whole-frames';
+
+/** Typical times of some runs, in their order. */
+export class TypicalTimes {
+  readonly #timed = new Subsample();
+  #sampled: SampledTimes | undefined;
+  #hasUntimed = false;
+
+  add(zone: ZoneRow, ns: number): void {
+    if (!zone.isTimed) return void (this.#hasUntimed = true);
+    if (zone.weight !== 0) (this.#sampled ??= new SampledTimes()).add(zone, ns);
+    this.#timed.add(ns);
+  }
+
+  /** Runs that were timed for being rare need not be typical, so where there are no others they count as only one. */
+  valuesNs(): number[] {
+    if (!this.#hasUntimed || !this.#sampled) return this.#timed.values;
+    const typicalNs = this.#sampled.typicalNs();
+    return typicalNs.length > 0 ? typicalNs : [median(this.#timed.values)];
+  }
+}
+
+function statisticsOf(samplesNs: number[], meanNs: number): RunStatistics | undefined {
+  if (!(mean(samplesNs) > 0)) return undefined;
+  const values = sorted(samplesNs);
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantileOfSorted(values, share));
+  const [byMedian, byMean] = [estimateMedian(samplesNs, values), estimateMean(samplesNs)];
+  return {
+    median: { ...byMedian, log: byMedian.log - Math.log(meanNs) },
+    mean: { ...byMean, log: byMean.log - Math.log(meanNs) },
+    scatter: middle > 0 ? (high - low) / 2 / middle : Infinity,
+  };
+}
+
+/** Accumulates the runs of one kernel with one shape. */
+export class RunSeries {
+  readonly #totals = new Totals();
+  readonly #typical = new TypicalTimes();
+  readonly #timedInFrames = new RunSum();
+  readonly #untimedInFrames = new RunSum();
+  /** The runs in which the driver compiled the kernel. `part` is the fraction of such a run that lies in this series. */
+  readonly #firstRuns: { run: FirstRun; part: number; inFrames: RunSum }[] = [];
+
+  constructor(
+    private readonly frames: WholeFrames,
+    private readonly shape = NO_SHAPE,
+  ) {}
+
+  add(zone: ZoneRow, ns: number, firstRun?: FirstRun): void {
+    this.#totals.add(zone, ns, ns);
+    this.frames.add(zone.isTimed ? this.#timedInFrames : this.#untimedInFrames, ns, zone);
+    if (!firstRun || !zone.isTimed) return this.#typical.add(zone, ns);
+    const first = { run: firstRun, part: Math.min(1, ns / (zone.busyNs || 1)), inFrames: new RunSum() };
+    this.#firstRuns.push(first);
+    this.frames.add(first.inFrames, ns, zone);
+  }
+
+  /** What its first runs took longer than the others. An only run is all kept, since its work would be unknown otherwise. */
+  compilingNs(per: Scope): number {
+    const counted = this.#firstRuns.filter(
+      ({ run, inFrames }) => !run.isOnlyRun && (per === 'program' || inFrames.count > 0),
+    );
+    return sum(counted.map(({ run, part }) => part * run.compilingNs));
+  }
+
+  /** Call it after the frames have been finished. */
+  summary(): ShapeRuns {
+    const { count, timed = count, totalNs } = this.#totals.rawTotals();
+    const program: Amount = { count, ns: totalNs - this.compilingNs('program') };
+    const [inFrames, untimed, frames] = [
+      this.#timedInFrames,
+      this.#untimedInFrames.count,
+      this.frames.count || 1,
+    ];
+    const untimedNs = untimed && (untimed * this.#totals.unsampledNs) / (count - timed);
+    const hasOnlyFirstRuns = timed > 0 && timed === this.#firstRuns.length;
+    const meanNs = program.ns / count;
+    return {
+      ...this.shape,
+      program,
+      frame: {
+        count: (inFrames.count + untimed) / frames,
+        ns: (inFrames.ns - this.compilingNs('frame') + untimedNs) / frames,
+      },
+      statistics: statisticsOf(hasOnlyFirstRuns ? [meanNs] : this.#typical.valuesNs(), meanNs),
+      mayBeCompiling: hasOnlyFirstRuns && this.#firstRuns.some(({ run }) => run.isOnlyRun),
+    };
+  }
+}

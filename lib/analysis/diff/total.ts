@@ -1,0 +1,82 @@
+// The first row of a diff: all GPU time.
+
+import { clockSlack } from '../../stats/verdict';
+import { amountOf, commonKeys, type DiffInput, type Scope, type ShapeRuns } from './input';
+import type { Side } from './side';
+import { compareSums, type Sum } from './sum-ratio';
+import type { Change, Total } from './types';
+
+/** Adds up the GPU time of one input. */
+export type Adder = (input: DiffInput) => Sum;
+
+export function createAdder(inputs: DiffInput[], scope: Scope): Adder {
+  const termsOf = (parts: ShapeRuns[]): Sum['terms'] => parts.map((runs) => ({ runs, ns: runs[scope].ns }));
+  if (inputs[0].trace)
+    return ({ trace }) => ({ ns: trace!.totalNs[scope], terms: termsOf(trace!.partsOfTotal) });
+  const common = commonKeys(inputs);
+  return ({ rows }) => {
+    const parts = common.flatMap((key) => rows.get(key)!.shapes);
+    return { ns: amountOf(parts, scope).ns, terms: termsOf(parts) };
+  };
+}
+
+/** True if a limit on the overhead gave one side far fewer timestamps than the other. */
+export function differInTimestamps(before: Side, after: Side): boolean {
+  const [a, b] = [before, after].map(({ inputs }) => inputs.some(({ trace }) => trace?.sampled));
+  return a !== b;
+}
+
+/** The factors by which something else than the work may have moved the ratio of the totals down and up. */
+function slackOf(before: Side, after: Side): number[] {
+  if (differInTimestamps(before, after)) {
+    const [a, b] = [before, after].map(
+      ({ inputs: [{ trace }] }) => trace!.timestampsNs / trace!.totalNs.program,
+    );
+    return [1 - b, 1 / (1 - a)];
+  }
+  // The spread among several files includes that of the GPU's clock.
+  if (before.inputs.length + after.inputs.length > 2) return [1, 1];
+  let [down, up] = [1, 1];
+  for (const [key, { first }] of before.rows) {
+    const samples = after.rows.get(key)?.first.samples;
+    if (!samples) continue;
+    const [low, high] = clockSlack(first.samples!, samples);
+    [down, up] = [Math.min(down, low), Math.max(up, high)];
+  }
+  return [down, up];
+}
+
+function describe({ name, formerName, cause, verdict }: Change): string {
+  if (cause === 'new' || cause === 'missing') return `${name} is ${cause}`;
+  if (!verdict) return 'the time outside the rows';
+  return `${cause ?? 'the time of each run'} of ${name}${formerName === undefined ? '' : `, which was ${formerName}`}`;
+}
+
+/** Names the row that moves the total most. `changes` are sorted. */
+function explain(changeNs: number, changes: Change[]): Pick<Total, 'cause' | 'message'> {
+  const top = changes.find((change) => change.inTotal && change.changeNs * changeNs > 0);
+  if (!top) return { message: '' };
+  const share = top.changeNs / changeNs;
+  return { cause: top.cause, message: describe(top) + (share < 0.8 ? ', and more' : '') };
+}
+
+export function totalOf(
+  [before, after]: Side[],
+  add: Adder,
+  changes: Change[],
+  scope: Scope,
+  thresholdPercent: number,
+): Total {
+  const test = { thresholdPercent, tests: 1, needsRepeats: false, slack: slackOf(before, after) };
+  const verdict = compareSums(before.inputs.map(add), after.inputs.map(add), test);
+  const changeNs = after.totalNs - before.totalNs;
+  const hasChanged = verdict.verdict === 'slower' || verdict.verdict === 'faster';
+  return {
+    per: before.inputs[0].trace ? scope : 'iteration',
+    beforeNs: before.totalNs,
+    afterNs: after.totalNs,
+    changeNs,
+    ...verdict,
+    ...(hasChanged ? explain(changeNs, changes) : { message: '' }),
+  };
+}

@@ -1,0 +1,94 @@
+import type { Batch } from '../model/batch';
+import type { TracingCost } from '../model/types';
+import type { SummaryKey } from '../query/keys';
+import type { MeasureSums } from '../query/measures';
+import type { Reading } from '../query/reading';
+import type { SharedRow } from '../query/shares';
+import { Summary, type SummaryChoices } from '../query/summary';
+import { CounterSummaries, type CounterSummary } from './counters';
+import { type Finding, type FindingChoices, type FindingListeners, Findings } from './findings';
+import { tracingCost } from './tracing-cost';
+import { warningsOf } from './warnings';
+
+/** A row of a report's table. */
+export type ReportRow = SharedRow & MeasureSums;
+
+/** What `gpu-tracer report --format json` prints. */
+export interface Report {
+  zones: ReportRow[];
+  /** The keys that tell the rows of `zones` apart. */
+  by: readonly SummaryKey[];
+  /** The time in which a queue was inside some zone, summed over all queues. */
+  totalNs: number;
+  /** What tracing cost the whole run, also if the report shows only a part. It is null if the trace does not say. */
+  cost: TracingCost | null;
+  /** Here, in `counters` and in `findings`, `host` is present only if the traces come from several hosts. */
+  processes: { pid: number; command: string; host?: string }[];
+  counters: CounterSummary[];
+  /** The findings are about the whole trace, or the part that was chosen. The filter does not apply to them. */
+  findings: Finding[];
+  dropped: number;
+  complete: boolean;
+  warnings: string[];
+}
+
+export type ReportChoices = SummaryChoices & FindingChoices;
+
+/** Builds the {@link Report} of a reading from its batches, all but the table. */
+export class ReportBuilder {
+  readonly #findings: Findings;
+  readonly #counters = new CounterSummaries();
+
+  constructor(
+    private readonly reading: Reading,
+    private readonly choices: ReportChoices,
+    listeners?: FindingListeners,
+  ) {
+    this.#findings = new Findings(reading, choices, listeners);
+  }
+
+  add(batch: Batch): void {
+    this.#findings.add(batch);
+    this.#counters.add(batch);
+  }
+
+  /** `table` is of the same batches. */
+  build(table: Pick<Summary, 'rows' | 'advice'>): Report {
+    const { reading } = this;
+    const { by = ['name'], filter } = this.choices;
+    const zones = reading.shares.addTo(table.rows());
+    return {
+      zones,
+      by,
+      totalNs: reading.busy.summedNs,
+      cost: tracingCost([...reading.catalogs]),
+      processes: reading.processes
+        .filter(({ devices, partOf }) => devices.length > 0 && !partOf)
+        .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
+      counters: this.#counters.rows(),
+      findings: this.#findings.list(),
+      dropped: reading.dropped,
+      complete: reading.complete,
+      warnings: [
+        ...warningsOf(reading, zones.length === 0 ? filter : ''),
+        ...this.#findings.warnings(),
+        ...table.advice(),
+      ],
+    };
+  }
+}
+
+/** Reads to the end. `watch` is shown each batch. */
+export async function reportOf(
+  reading: Reading,
+  choices: ReportChoices,
+  watch?: (batch: Batch) => void,
+): Promise<Report> {
+  const [builder, summary] = [new ReportBuilder(reading, choices), new Summary(choices)];
+  for await (const batch of reading) {
+    builder.add(batch);
+    summary.add(batch);
+    watch?.(batch);
+  }
+  return builder.build(summary);
+}

@@ -1,0 +1,50 @@
+import { Kind, KINDS } from '../format/records';
+import type { NameInfo } from '../model/catalog';
+import { isAutomaticScope } from '../model/kinds';
+import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from '../query/slow-start';
+import type { ZoneRow } from '../query/zone-row';
+import { LazyMap } from '../util/lazy-map';
+import { formatDuration, printable } from '../util/text';
+
+const MAX_SLOW_STARTS = 3;
+const MAX_NAME_LENGTH = 60;
+
+export type SlowStartFinding = {
+  type: 'slowFirstRun';
+  message: string;
+  name: string;
+  kind: string;
+} & SlowStart;
+
+/** Finds the names whose slow first executions cost the most time. */
+export class SlowStarts {
+  /** For each name of each process, a detector for each kind of zone. */
+  readonly #detectors = new LazyMap<NameInfo, (SlowStartDetector | undefined)[]>(() => []);
+
+  add({ name, kind, busyNs, selfNs, workgroups }: ZoneRow): void {
+    // A zone that spends most of its time in the zones inside it would only repeat their findings.
+    if (isAutomaticScope(kind) || selfNs < busyNs / 2) return;
+    // A copy has no warm-up. An indirect dispatch has no known size, so a slow first one may have had more to do.
+    if (kind === Kind.Copy || (kind === Kind.Dispatch && workgroups === 0)) return;
+    (this.#detectors.of(name)[kind] ??= new SlowStartDetector(workgroups)).add(busyNs, workgroups);
+  }
+
+  findings(): SlowStartFinding[] {
+    const found = [...this.#detectors].flatMap(([{ text: name }, byKind]) =>
+      byKind.flatMap((detector, kind): SlowStartFinding[] => {
+        const start = detector?.slowStart();
+        if (!start) return [];
+        const when =
+          start.slowRuns === 1
+            ? 'the first time'
+            : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} executions`;
+        const message =
+          `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
+          `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
+        return [{ type: 'slowFirstRun', message, name, kind: KINDS[kind], ...start }];
+      }),
+    );
+    const lostNs = ({ slowNs, slowRuns, laterMeanNs }: SlowStart): number => slowNs - slowRuns * laterMeanNs;
+    return found.sort((a, b) => lostNs(b) - lostNs(a)).slice(0, MAX_SLOW_STARTS);
+  }
+}

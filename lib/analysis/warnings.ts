@@ -1,0 +1,43 @@
+// What the reader of any output must know of a trace: what it lacks, why it is empty, and what is estimated.
+
+import type { Reading } from '../query/reading';
+import type { Sampling } from '../query/shares';
+import { formatCount, formatDuration } from '../util/text';
+import { NO_DEVICE, whyEmpty } from './empty-trace';
+
+function estimateWarnings({ count, timed, passedNs, unexplainedNs }: Sampling): string[] {
+  if (timed === undefined) return [];
+  const estimated =
+    `To limit the overhead, ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
+    "A report's table counts them all, and marks its estimates with a ~. Timelines, lists of zones, and findings " +
+    'about single kernels have only the timed ones.';
+  const unexplained =
+    `The estimates leave ${formatDuration(unexplainedNs)} of the submissions' ${formatDuration(passedNs)} unexplained, so ` +
+    'some slow runs were probably not timed. The intervals allow for that. Trace for longer, or raise the overhead.';
+  return unexplainedNs === 0 ? [estimated] : [estimated, unexplained];
+}
+
+/** Explains why a reading had no timed zones, unless the trace's own warnings do. */
+export function whyNoZonesIn({ part, dropped, warnings, processes }: Reading): string[] {
+  if (part) return [part.whyEmpty()!];
+  if (dropped > 0) return [];
+  const users = processes.filter(({ devices }) => devices.length > 0);
+  if (users.length > 0) return [whyEmpty(users)];
+  // If the record of a device was damaged, or the device could not be traced, a warning says so already.
+  return warnings.size > 0 ? [] : [NO_DEVICE];
+}
+
+export function noMatch(filter: string): string {
+  return `No zone's name contains "${filter}", nor does any entry point. The filter is case-sensitive.`;
+}
+
+/** Call it after the last batch. `unmatchedFilter` is the text that was looked for, if it has left no zone. */
+export function warningsOf(reading: Reading, unmatchedFilter = ''): string[] {
+  const isEmpty = reading.timedZones === 0;
+  return [
+    ...reading.warnings,
+    ...(isEmpty ? whyNoZonesIn(reading) : []),
+    ...estimateWarnings(reading.shares.sampling()),
+    ...(unmatchedFilter !== '' && !isEmpty ? [noMatch(unmatchedFilter)] : []),
+  ];
+}

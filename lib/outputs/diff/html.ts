@@ -1,0 +1,95 @@
+// A diff as one HTML file, with the two sides next to each other. It has no script, and asks nothing of the network.
+
+import { createHash } from 'node:crypto';
+import { BASE_STYLE } from '../html/style';
+import { formatDuration, printable } from '../../util/text';
+import { formatRunCount } from '../../analysis/diff/causes';
+import { OTHERS_HEADING, partLines, summaryOf, tableOf, type TableRow } from './cells';
+import { DIFF_STYLE } from './html-style';
+import type { Amount } from '../../analysis/diff/input';
+import type { Change, Diff, SideFacts } from '../../analysis/diff/types';
+
+const STYLE = BASE_STYLE + DIFF_STYLE;
+const SIDES = ['before', 'after'] as const;
+const MAX_COMMANDS = 3;
+
+/** Every text from a trace goes through this. */
+const escape = (text: string): string =>
+  printable(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+const percentOf = (ns: number, mostNs: number): string =>
+  `${((100 * Math.max(0, ns)) / (mostNs || 1)).toFixed(2)}%`;
+
+/** One dot for each file of a side, on a scale that both sides share. */
+function dots({ totalsNs }: SideFacts, allNs: number[]): string {
+  const [leastNs, mostNs] = [Math.min(...allNs), Math.max(...allNs)];
+  const circles = totalsNs.map(
+    (ns) =>
+      `<circle cx="${percentOf(ns - leastNs, mostNs - leastNs)}" cy="8" r="4"><title>${formatDuration(ns)}</title></circle>`,
+  );
+  return `<p class="dots"><span>${formatDuration(leastNs)}</span><svg role="img" aria-label="The total of each run">${circles.join('')}</svg><span>${formatDuration(mostNs)}</span></p>`;
+}
+
+function sideCard({ sides, total }: Diff, side: (typeof SIDES)[number]): string {
+  const { title, commands, device, totalsNs } = sides[side];
+  const allNs = [...sides.before.totalsNs, ...sides.after.totalsNs];
+  const runs = totalsNs.length > 1 ? `, one of ${totalsNs.length} runs` : '';
+  const facts = [...commands.slice(0, MAX_COMMANDS), device].map(
+    (text) => `<p class="muted">${escape(text)}</p>`,
+  );
+  return `<section class="card ${side}"><h2>${side}: ${formatDuration(total[`${side}Ns`])}</h2>
+<p>${escape(title)}${runs}</p>${facts.join('')}${allNs.length > 2 ? dots(sides[side], allNs) : ''}</section>`;
+}
+
+function shapeTable({ shapes = [] }: Partial<Change>): string {
+  if (shapes.every(({ shape }) => shape === '')) return '';
+  const cell = ({ count, ns }: Amount): string =>
+    `<td>${count > 0 ? `${formatRunCount(count)} × ${formatDuration(ns / count)}` : ''}</td>`;
+  const rows = shapes.map(
+    ({ shape, before, after }) =>
+      `<tr><th scope="row">${escape(shape)}</th>${cell(before)}${cell(after)}</tr>`,
+  );
+  return `<table><thead><tr><th>shape</th><th>before</th><th>after</th></tr></thead><tbody>${rows.join('')}</tbody></table>`;
+}
+
+function tableRow({ cells, change }: TableRow, mostNs: number): string {
+  const [name, word, before, after, difference, runs, ratio, interval, why] = cells.map(escape);
+  const bar = (side: (typeof SIDES)[number], time: string): string =>
+    `<td class="${side}"><div class="bar"><span>${time}</span><svg aria-hidden="true"><rect width="${percentOf(change[`${side}Ns`], mostNs)}" height="100%"/></svg></div></td>`;
+  const shapes = shapeTable(change);
+  const title = shapes ? `<details><summary>${name}</summary>${shapes}</details>` : name;
+  const tone = word === 'slower' || word === 'faster' ? word : 'muted';
+  return `<tr><th scope="row">${title}<p class="muted">${why}</p></th><td class="${tone}">${word}</td>
+${bar('before', before)}${bar('after', after)}<td>${difference}</td><td>${runs}</td><td>${ratio}<p class="muted">${interval}</p></td></tr>`;
+}
+
+function table(rows: TableRow[], className: string): string {
+  const mostNs = rows.reduce((most, { change }) => Math.max(most, change.beforeNs, change.afterNs), 0);
+  return `<table class="${className}"><thead><tr><th>name</th><th>verdict</th><th class="before">before</th><th class="after">after</th>
+<th>change</th><th>runs</th><th>each run, 95%</th></tr></thead>
+<tbody>${rows.map((row) => tableRow(row, mostNs)).join('\n')}</tbody></table>`;
+}
+
+export function formatDiffHtml(diff: Diff): string {
+  const { rows, others } = tableOf(diff);
+  const { refusal, total } = diff;
+  const [name, , , , , , ratio] = rows[0].cells;
+  const verdict = total.verdict === 'same' ? 'the same' : total.verdict;
+  const headline = refusal ? 'These runs cannot be compared' : `${name}: ${verdict}, ${ratio}`;
+  const notes = [...(refusal ? [refusal] : []), ...diff.warnings].map((text) => `<li>${escape(text)}</li>`);
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>GPU time, before and after</title>
+<style>${STYLE}</style>
+<h1 class="${total.verdict}">${headline}</h1>
+${[summaryOf(diff), ...partLines(diff)].map((line) => `<p>${escape(line)}</p>`).join('\n')}
+${notes.length > 0 ? `<ul class="notes">${notes.join('')}</ul>` : ''}
+<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>
+${table(rows, 'changes with-total')}
+${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}
+</html>
+`;
+}

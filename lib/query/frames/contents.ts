@@ -1,0 +1,109 @@
+// What a frame held, and how that differs from a typical frame.
+
+import { LazyMap } from '../../util/lazy-map';
+import { Random } from '../../util/random';
+
+/** The typical frame is worked out from a random sample of this many frames. */
+const SAMPLED_FRAMES = 101;
+
+const MAX_EXTRAS = 3;
+/** A difference is left out if it is under this share of the frame's time. */
+const NOTABLE_SHARE = 0.02;
+
+/** One name of GPU work or of a host span. Equal ones are the same object. */
+export interface Activity {
+  readonly name: string;
+  /** The kind of the zones, "hostSpan", or "samples" for the spans of a profiler, whose times are estimates. */
+  readonly kind: string;
+}
+
+interface Usage {
+  count: number;
+  sumNs: number;
+  startNs: number;
+  endNs: number;
+}
+
+export class FrameContents {
+  readonly #usages = new LazyMap<Activity, Usage>(() => ({
+    count: 0,
+    sumNs: 0,
+    startNs: Infinity,
+    endNs: -Infinity,
+  }));
+
+  get size(): number {
+    return this.#usages.size;
+  }
+
+  /** Adds `ns` of the time from `startNs` to `endNs`. */
+  add(activity: Activity, startNs: number, endNs: number, ns: number, count = 1): void {
+    const usage = this.#usages.of(activity);
+    usage.count += count;
+    usage.sumNs += ns;
+    usage.startNs = Math.min(usage.startNs, startNs);
+    usage.endNs = Math.max(usage.endNs, endNs);
+  }
+
+  activities(): Activity[] {
+    return [...this.#usages.keys()];
+  }
+
+  countOf(activity: Activity): number {
+    return this.#usages.get(activity)?.count ?? 0;
+  }
+
+  /** Capped at the time from the first start to the last end, because threads and queues run side by side. */
+  timeOf(activity: Activity): number {
+    const usage = this.#usages.get(activity);
+    return usage ? Math.min(usage.sumNs, usage.endNs - usage.startNs) : 0;
+  }
+}
+
+/** Something that took longer in one frame than in a typical one. */
+export interface Extra extends Activity {
+  count: number;
+  totalNs: number;
+  typicalCount: number;
+  typicalNs: number;
+}
+
+/** The median count and time of each activity, over all frames. */
+export class TypicalFrame {
+  readonly #sample: FrameContents[] = [];
+  #frames = 0;
+  readonly #random = new Random();
+
+  /** Whether the medians come from a sample of the frames. */
+  get estimated(): boolean {
+    return this.#frames > SAMPLED_FRAMES;
+  }
+
+  add(contents: FrameContents): void {
+    // Reservoir sampling.
+    const draw = this.#random.fraction();
+    const slot = ++this.#frames > SAMPLED_FRAMES ? draw * this.#frames : this.#frames - 1;
+    if (slot < SAMPLED_FRAMES) this.#sample[Math.floor(slot)] = contents;
+  }
+
+  /** What added most to a frame that took `frameNs`, largest first. */
+  extrasOf(contents: FrameContents, frameNs: number): Extra[] {
+    const addedNs = ({ totalNs, typicalNs }: Extra): number => totalNs - typicalNs;
+    return contents
+      .activities()
+      .map((activity) => ({
+        ...activity,
+        count: contents.countOf(activity),
+        totalNs: contents.timeOf(activity),
+        typicalCount: this.#median((frame) => frame.countOf(activity)),
+        typicalNs: this.#median((frame) => frame.timeOf(activity)),
+      }))
+      .filter((extra) => addedNs(extra) >= NOTABLE_SHARE * frameNs)
+      .sort((a, b) => addedNs(b) - addedNs(a))
+      .slice(0, MAX_EXTRAS);
+  }
+
+  #median(valueOf: (frame: FrameContents) => number): number {
+    return Float64Array.from(this.#sample, valueOf).sort()[(this.#sample.length - 1) >> 1];
+  }
+}

@@ -1,0 +1,199 @@
+import { Activity, DropReason } from '../../format/records';
+import type { Catalog, HostSpan, ProcessInfo, ThreadInfo, Track, UnseenWork } from '../../model/catalog';
+import { isSampled } from '../../model/host-spans';
+import { firstIndex } from '../../util/first-index';
+import { LazyMap } from '../../util/lazy-map';
+import { type Claim, zeroForEachCause } from './causes';
+import { byStart, explainGap, type IdleTime } from './explain-gap';
+import { QueueGaps } from './queue-gaps';
+import { Sweep } from './sweep';
+
+const MAX_CONCURRENT_SUBMITS = 8;
+
+/** A time in which none of a process's queues ran timed work, divided among its causes. */
+export interface Gap extends IdleTime {
+  readonly of: ProcessGaps;
+  readonly claims: readonly Claim[];
+  /** Those of all threads that overlap it. */
+  readonly spans: readonly HostSpan[];
+}
+
+/** Those of one process come in time order. */
+export type GapListener = (gap: Gap) => void;
+
+/**
+ * Finds the gaps of one process and of each of its queues, and explains them. A trace has submissions and spans in no
+ * common order, so it keeps both until explain() is called.
+ */
+export class ProcessGaps {
+  readonly queues = new LazyMap<Track, QueueGaps>(() => new QueueGaps());
+  readonly sampledThreads = new Set<ThreadInfo>();
+  /** The sum of each cause over the gaps so far. Each gap replaces the object. */
+  idleNs = zeroForEachCause();
+  /** How many submissions were timed whole. Without any, the GPU may be busy between zones, so there are no gaps. */
+  wholeSubmissions = 0;
+  /** In a part of a trace: when the work ended that was submitted before it. */
+  earlierWorkEndNs = -Infinity;
+
+  #firstSubmitNs = Infinity;
+  #firstStartNs = Infinity;
+  #lastEndNs = -Infinity;
+  /** The submissions that wait. Objects would take four times the memory. */
+  #submitsNs: number[] = [];
+  #startsNs: number[] = [];
+  #endsNs: number[] = [];
+  /** The queue of each, or the unseen work that it stands for. */
+  #sources: (Track | UnseenWork)[] = [];
+  #spans: HostSpan[] = [];
+  #submits: HostSpan[] = [];
+
+  /** It is set for each call of explain(). */
+  #explainGap: (startNs: number, endNs: number) => void = () => {};
+  readonly #sweep = new Sweep((startNs, endNs, unseen) => {
+    if (this.wholeSubmissions === 0) return;
+    if (!unseen) return this.#explainGap(startNs, endNs);
+    const claim: Claim = { cause: 'untimed', ns: endNs - startNs, reason: unseen.reason };
+    this.#found({ startNs, endNs, submitNs: unseen.timeNs, submit: undefined }, [claim], []);
+  });
+
+  constructor(
+    readonly catalog: Catalog,
+    readonly process: ProcessInfo,
+    private readonly onGap: GapListener,
+  ) {}
+
+  /** When its span begins: at the first submit, or once the GPU was free of the work from before the part. */
+  get firstNs(): number {
+    return Math.min(this.#firstStartNs, Math.max(this.#firstSubmitNs, this.earlierWorkEndNs));
+  }
+
+  /** The time from the first submit to the last completion. Every share of a process's time is a share of this. */
+  get spanNs(): number {
+    return Math.max(0, this.#lastEndNs - this.firstNs);
+  }
+
+  /** How many submissions and spans it holds. */
+  get size(): number {
+    return this.#startsNs.length + this.#spans.length + this.#submits.length;
+  }
+
+  /** Widens the span to hold some work. */
+  cover(submitNs: number, startNs: number, endNs: number): void {
+    if (submitNs < this.#firstSubmitNs) this.#firstSubmitNs = submitNs;
+    if (startNs < this.#firstStartNs) this.#firstStartNs = startNs;
+    if (endNs > this.#lastEndNs) this.#lastEndNs = endNs;
+  }
+
+  addSubmission(source: Track | UnseenWork, submitNs: number, startNs: number, endNs: number): void {
+    this.cover(submitNs, startNs, endNs);
+    this.#submitsNs.push(submitNs);
+    this.#startsNs.push(startNs);
+    this.#endsNs.push(endNs);
+    this.#sources.push(source);
+  }
+
+  addUnseen(unseen: UnseenWork): void {
+    const { track, timeNs, endNs, timedNs } = unseen;
+    this.cover(timeNs, timeNs, endNs);
+    this.addSubmission(unseen, timeNs, timeNs, timeNs);
+    if (!timedNs) return;
+    this.wholeSubmissions++;
+    this.addSubmission(track, timeNs, ...timedNs);
+  }
+
+  addSpan(span: HostSpan): void {
+    // One call may both submit work and do something else, as a copy that waits for its result does.
+    if (span.activity === Activity.Submit || span.attributes.get('submits') === 1) this.#submits.push(span);
+    if (span.activity !== Activity.Other) this.#spans.push(span);
+    if (isSampled(span)) this.sampledThreads.add(span.thread);
+  }
+
+  /** Explains the gaps before the oldest `share` of the submissions that wait, and forgets as many of its spans. */
+  explain(share: number): void {
+    const [submitsNs, startsNs, endsNs, sources] = [
+      this.#submitsNs,
+      this.#startsNs,
+      this.#endsNs,
+      this.#sources,
+    ];
+    const waiting = startsNs.map((_, index) => index).sort((a, b) => startsNs[a] - startsNs[b]);
+    const [spans, submits] = [this.#spans.sort(byStart), this.#submits.sort(byStart)];
+    const calls = waiting.map((index) => callAt(submits, submitsNs[index]));
+    // Past a limit, a source may not even see when the work has finished.
+    const timed = new Set(calls.filter((_, i) => unseenOf(sources[waiting[i]])?.reason !== DropReason.Limit));
+    const untimed = submits.filter((submit) => !timed.has(submit));
+
+    const { firstNs } = this;
+    const count = Math.ceil(share * waiting.length);
+    let active: HostSpan[] = [];
+    let [i, nextSpan, nextUntimed] = [0, 0, 0];
+    this.#explainGap = (startNs, endNs) => {
+      const gap = { startNs, endNs, submitNs: submitsNs[waiting[i]], submit: calls[i] };
+      while (nextSpan < spans.length && spans[nextSpan].timeNs < endNs) active.push(spans[nextSpan++]);
+      active = active.filter((span) => span.endNs > startNs);
+      let hasUntimed = false;
+      for (; nextUntimed < untimed.length && untimed[nextUntimed].endNs <= gap.submitNs; nextUntimed++)
+        hasUntimed ||= untimed[nextUntimed].timeNs >= firstNs;
+      this.#found(
+        gap,
+        hasUntimed ? [{ cause: 'untimed', ns: endNs - startNs }] : explainGap(gap, active),
+        active,
+      );
+    };
+    for (; i < count; i++) {
+      const index = waiting[i];
+      const unseen = unseenOf(sources[index]);
+      this.#sweep.pass(firstNs, startsNs[index], endsNs[index], unseen);
+      this.queues
+        .of(unseen?.track ?? (sources[index] as Track))
+        .pass(firstNs, submitsNs[index], startsNs[index], endsNs[index], unseen, this.idleNs);
+    }
+    this.#explainGap = () => {};
+    if (share === 1) {
+      for (const { sweep } of [{ sweep: this.#sweep }, ...this.queues.values()]) sweep.passUnseen(Infinity);
+    }
+
+    const rest = <T>(column: T[]): T[] => waiting.slice(count).map((index) => column[index]);
+    [this.#submitsNs, this.#startsNs, this.#endsNs] = [submitsNs, startsNs, endsNs].map(rest);
+    this.#sources = rest(sources);
+    const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
+    for (const call of calls.slice(count)) done.delete(call);
+    const newest = (list: HostSpan[], of: number): HostSpan[] =>
+      list.slice(Math.max(0, list.length - Math.ceil((1 - share / 2) * of)));
+    this.#submits = newest(
+      submits.filter((submit) => !done.has(submit)),
+      submits.length,
+    );
+    this.#spans = newest(
+      spans.filter((span) => span.endNs > this.#sweep.reachedNs),
+      spans.length,
+    );
+  }
+
+  #found(
+    { startNs, endNs, submitNs, submit }: IdleTime,
+    claims: readonly Claim[],
+    spans: readonly HostSpan[],
+  ): void {
+    this.idleNs = { ...this.idleNs };
+    for (const { cause, ns } of claims) this.idleNs[cause] += ns;
+    this.onGap({ startNs, endNs, submitNs, submit, of: this, claims, spans });
+  }
+}
+
+function unseenOf(source: Track | UnseenWork): UnseenWork | undefined {
+  return 'reason' in source ? source : undefined;
+}
+
+/** The span of the submit that was under way at this time. If several threads were submitting, the latest to begin. */
+function callAt(submits: readonly HostSpan[], timeNs: number): HostSpan | undefined {
+  const after = firstIndex(submits.length, (i) => submits[i].timeNs > timeNs);
+  return submits
+    .slice(Math.max(0, after - MAX_CONCURRENT_SUBMITS), after)
+    .findLast(({ endNs }) => endNs >= timeNs);
+}
+
+/** Whether other threads have samples, but not the one that ended the gap. That one runs native code. */
+export function endedByNativeThread({ of: { sampledThreads }, submit }: Gap): boolean {
+  return sampledThreads.size > 0 && submit !== undefined && !sampledThreads.has(submit.thread);
+}

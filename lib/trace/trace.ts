@@ -1,0 +1,115 @@
+// What `openTrace()` returns. It checks a program's arguments, and then asks what the commands ask.
+
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isAnyArrayBuffer, isUint8Array } from 'node:util/types';
+import { type Report, reportOf } from '../analysis/report';
+import { tracePieces } from '../decode/read-trace';
+import { readTraces, type TraceInput } from '../decode/read-traces';
+import { checkKeys, checkNames, invalid, invalidOption } from '../util/check-arguments';
+import { GpuTracerError } from '../util/errors';
+import { type Choices, OPTION_DIALECT, readChoices } from './choices';
+import { type GroupChoices, groupRows, keyNamesOf, type RowFunction } from './group';
+import { isPipe, read } from './read';
+import { rowMaker } from './row-objects';
+import type { TableName, TableRows } from './rows';
+import { scanTable, TABLE_NAMES, TABLES } from './tables';
+import type { GroupOptions, ReportOptions, RowOptions, TableGroups, Trace } from './types';
+
+export const PART_OPTIONS = ['from', 'to', 'skipWarmup'];
+
+/** A value as it is after JSON has carried it: with no undefined, and with null for Infinity. */
+export const asInJson = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
+
+async function inputOf(source: unknown, index: number): Promise<TraceInput> {
+  const ofBytes = (name: string, bytes: Uint8Array): TraceInput => ({
+    name,
+    pieces: () => tracePieces(name, undefined, bytes),
+  });
+  if (isAnyArrayBuffer(source)) source = new Uint8Array(source);
+  if (isUint8Array(source)) return ofBytes(`trace ${index + 1}`, source);
+  if (source instanceof URL && source.protocol === 'file:') source = fileURLToPath(source);
+  if (typeof source !== 'string' || source === '')
+    throw invalid('The source of a trace', source, 'a path, a file: URL, a Uint8Array or an ArrayBuffer');
+  // A pipe can be read only once, and a relative path must not follow the working directory.
+  return isPipe(source) ? ofBytes(source, await readFile(source)) : { name: resolve(source) };
+}
+
+export class SavedTrace implements Trace {
+  private constructor(readonly inputs: readonly TraceInput[]) {}
+
+  static async open(source: unknown): Promise<SavedTrace> {
+    const sources: unknown[] = Array.isArray(source) ? [...(source as unknown[])] : [source];
+    if (sources.length === 0) throw invalid('The source of a trace', source, 'at least one path');
+    const inputs = await Promise.all(sources.map(inputOf));
+    // The first batch comes once the start of every trace has been checked.
+    const batches = readTraces(inputs, false);
+    await batches.next();
+    await batches.return();
+    return new SavedTrace(inputs);
+  }
+
+  async report(options: ReportOptions = {}): Promise<Report> {
+    const given = checkKeys('', options, ['by', 'measure', 'filter', 'frameBudget', ...PART_OPTIONS]);
+    const choices = readChoices(given, OPTION_DIALECT);
+    return asInJson(await reportOf(await read(this.inputs, choices.part), choices));
+  }
+
+  rows<Name extends TableName>(table: Name, options: RowOptions<Name> = {}): AsyncIterable<TableRows[Name]> {
+    const choices = checkRowOptions(table, options, []);
+    return { [Symbol.asyncIterator]: () => this.#rows(table, choices) as AsyncIterator<TableRows[Name]> };
+  }
+
+  async group<Name extends TableName>(
+    table: Name,
+    options: GroupOptions<Name> = {},
+  ): Promise<TableGroups[Name][]> {
+    const choices = checkRowOptions(table, options, ['by']);
+    const by = [options.by ?? []]
+      .flat()
+      .flatMap((key: unknown): GroupChoices['by'] =>
+        typeof key === 'function'
+          ? [key as RowFunction]
+          : checkNames('The option by', key, keyNamesOf(table)),
+      );
+    return (await groupRows(table, await read(this.inputs, choices.part), {
+      ...choices,
+      by,
+    })) as TableGroups[Name][];
+  }
+
+  async *#rows(name: TableName, { part, filter, where }: RowChoices): AsyncGenerator<unknown, void> {
+    const reading = await read(this.inputs, part);
+    const makeRow = rowMaker(TABLES[name]);
+    const rows: unknown[] = [];
+    const scanner = scanTable(TABLES[name], reading, filter, (subject) => {
+      const row = makeRow(subject);
+      if (!where || where(row)) rows.push(row);
+    });
+    for await (const batch of reading) {
+      scanner.add(batch);
+      for (const row of rows.splice(0)) yield row;
+    }
+    scanner.finish?.();
+    for (const row of rows) yield row;
+  }
+}
+
+type RowChoices = Pick<Choices, 'part'> & Omit<GroupChoices, 'by'>;
+
+function checkRowOptions(table: unknown, options: unknown, others: string[]): RowChoices {
+  if (typeof table !== 'string' || table.includes(','))
+    throw invalid('table', table, `one of ${TABLE_NAMES.join(', ')}`);
+  const [name] = checkNames('The table', table, TABLE_NAMES, 'ERR_INVALID_ARGUMENT');
+  const { where, ...given } = checkKeys('', options, ['filter', 'where', ...PART_OPTIONS, ...others]);
+  if (where !== undefined && typeof where !== 'function')
+    throw invalidOption('where', where, 'a function of a row');
+  const { part, filter = '' } = readChoices({ ...given, by: undefined }, OPTION_DIALECT);
+  if (filter !== '' && !TABLES[name].matches)
+    throw new GpuTracerError(
+      'ERR_INVALID_OPTION',
+      `The option filter needs names, and ${name} have none. Use the option where.`,
+    );
+  return { part, filter, where: where as RowFunction | undefined };
+}
