@@ -66,13 +66,16 @@ export class Findings {
   }
 
   add(batch: Batch): void {
-    this.#gaps.add(batch);
-    this.#frames.add(batch);
+    this.#gaps.addMarks(batch);
+    this.#frames.addMarks(batch);
     this.#memory.add(batch);
     this.#scan.forEach(batch, (zone) => {
       if (!zone.track.queue) return;
       this.#verdict.addZone(zone);
-      if (!zone.isTimed || !survivesRounding(zone.roundingNs, zone.busyNs)) return;
+      if (!zone.isTimed) return;
+      this.#gaps.addZone(zone);
+      this.#frames.addZone(zone);
+      if (!survivesRounding(zone.roundingNs, zone.busyNs)) return;
       this.#shortZones.add(zone);
       this.#slowStarts.add(zone);
       if (zone.bytes > 0) this.#copies.add(zone);

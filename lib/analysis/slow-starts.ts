@@ -1,9 +1,8 @@
 import { Kind, KINDS } from '../format/records';
-import type { NameInfo } from '../model/catalog';
 import { isAutomaticScope } from '../model/kinds';
+import { ByName } from '../query/by-name';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from '../query/slow-start';
 import type { ZoneRow } from '../query/zone-row';
-import { LazyMap } from '../util/lazy-map';
 import { formatDuration, printable } from '../util/text';
 
 const MAX_SLOW_STARTS = 3;
@@ -19,18 +18,22 @@ export type SlowStartFinding = {
 /** Finds the names whose slow first executions cost the most time. */
 export class SlowStarts {
   /** For each name of each process, a detector for each kind of zone. */
-  readonly #detectors = new LazyMap<NameInfo, (SlowStartDetector | undefined)[]>(() => []);
+  readonly #detectors = new ByName(({ text }) => ({
+    name: text,
+    byKind: [] as (SlowStartDetector | undefined)[],
+  }));
 
-  add({ name, kind, busyNs, selfNs, workgroups }: ZoneRow): void {
+  add(zone: ZoneRow): void {
+    const { kind, busyNs, selfNs, workgroups } = zone;
     // A zone that spends most of its time in the zones inside it would only repeat their findings.
     if (isAutomaticScope(kind) || selfNs < busyNs / 2) return;
     // A copy has no warm-up. An indirect dispatch has no known size, so a slow first one may have had more to do.
     if (kind === Kind.Copy || (kind === Kind.Dispatch && workgroups === 0)) return;
-    (this.#detectors.of(name)[kind] ??= new SlowStartDetector(workgroups)).add(busyNs, workgroups);
+    (this.#detectors.of(zone).byKind[kind] ??= new SlowStartDetector(workgroups)).add(busyNs, workgroups);
   }
 
   findings(): SlowStartFinding[] {
-    const found = [...this.#detectors].flatMap(([{ text: name }, byKind]) =>
+    const found = this.#detectors.all.flatMap(({ name, byKind }) =>
       byKind.flatMap((detector, kind): SlowStartFinding[] => {
         const start = detector?.slowStart();
         if (!start) return [];

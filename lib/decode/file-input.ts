@@ -7,6 +7,9 @@ import { constants, createGunzip } from 'node:zlib';
 /** About 6,000 zones. Larger batches are no faster, and outlive the young generation of the heap. */
 export const READ_BYTES = 64 * 1024;
 
+/** Each read waits for another thread, so it asks for many pieces. */
+const BUFFER_BYTES = 16 * READ_BYTES;
+
 const GZIP_MAGIC = Buffer.of(0x1f, 0x8b);
 
 /** A piece is valid until the next is asked for. */
@@ -19,12 +22,12 @@ async function* rawPieces(path: string, onProgress?: OnProgress): Pieces {
   const file = await open(path);
   try {
     const { size } = await file.stat();
-    const buffer = Buffer.allocUnsafe(READ_BYTES);
+    const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
     for (let bytes = 0; ;) {
-      const { bytesRead } = await file.read(buffer, 0, READ_BYTES, null);
+      const { bytesRead } = await file.read(buffer, 0, BUFFER_BYTES, null);
       if (bytesRead === 0) return;
       onProgress?.((bytes += bytesRead), size);
-      yield buffer.subarray(0, bytesRead);
+      yield* piecesOfBytes(buffer.subarray(0, bytesRead));
     }
   } finally {
     await file.close();

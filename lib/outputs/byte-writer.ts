@@ -4,7 +4,17 @@ import type { Write } from '../util/write';
 
 const PIECE_BYTES = 64 * 1024;
 const MAX_NUMBER_BYTES = 32;
+const SHORT_BYTES = 24;
+export const POWERS_OF_TEN = Array.from({ length: 16 }, (_, power) => Number(`1e${power}`));
 const [ZERO, POINT] = Buffer.from('0.');
+
+/** Writes UTF-8, and returns its length. For a short text, a loop is several times faster than Buffer's own code. */
+export function writeText(bytes: Buffer, at: number, text: string): number {
+  let i = 0;
+  if (text.length <= SHORT_BYTES)
+    for (; i < text.length && text.charCodeAt(i) < 0x80; i++) bytes[at + i] = text.charCodeAt(i);
+  return i === text.length ? i : bytes.write(text, at);
+}
 
 export class ByteWriter {
   readonly #bytes = Buffer.allocUnsafe(PIECE_BYTES);
@@ -30,16 +40,16 @@ export class ByteWriter {
     const { length } = bytes;
     if (this.#at + length > PIECE_BYTES) this.flush();
     if (length > PIECE_BYTES) return this.write(bytes);
-    const [target, at] = [this.#bytes, this.#at];
-    // A call of set() takes as long as a loop over this many.
-    if (length > 24) target.set(bytes, at);
+    const target = this.#bytes;
+    const at = this.#at;
+    if (length > SHORT_BYTES) target.set(bytes, at);
     else for (let i = 0; i < length; i++) target[at + i] = bytes[i];
     this.#at = at + length;
   }
 
   text(text: string): void {
     if (this.#at + 3 * text.length > PIECE_BYTES) this.bytes(Buffer.from(text));
-    else this.#at += this.#bytes.write(text, this.#at);
+    else this.#at += writeText(this.#bytes, this.#at, text);
   }
 
   /** Writes a number as JavaScript shows it. */
@@ -48,6 +58,18 @@ export class ByteWriter {
     let count = 1;
     for (let limit = 10; value >= limit; limit *= 10) count++;
     this.#digits(value, count);
+  }
+
+  /** Writes `units / 10^places`, without zeros at its end. `units` is whole, and not negative. */
+  decimal(units: number, places: number): void {
+    for (; places > 0 && units % 10 === 0; places--) units /= 10;
+    const scale = POWERS_OF_TEN[places];
+    if (places > 9 || units > Number.MAX_SAFE_INTEGER) return this.text(`${units / scale}`);
+    const whole = Math.floor(units / scale);
+    this.number(whole);
+    if (places === 0) return;
+    this.byte(POINT);
+    this.#digits(units - whole * scale, places);
   }
 
   /** Writes the moment `originNs + offsetNs` exactly, although that does not fit in a double. */
@@ -71,7 +93,8 @@ export class ByteWriter {
   /** Writes the last `count` digits of a number below 2^31. */
   #digits(value: number, count: number): void {
     if (this.#at + MAX_NUMBER_BYTES > PIECE_BYTES) this.flush();
-    const [bytes, from] = [this.#bytes, this.#at];
+    const bytes = this.#bytes;
+    const from = this.#at;
     this.#at += count;
     for (let at = from + count - 1, rest = value | 0; at >= from; at--) {
       const next = (rest / 10) | 0;

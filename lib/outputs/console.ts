@@ -6,7 +6,8 @@ import { forEachZone, type ZoneRow } from '../query/zone-row';
 import { KINDS } from '../format/records';
 import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
-import { TextBuffer, type Write } from '../util/write';
+import type { Write } from '../util/write';
+import { ByteWriter } from './byte-writer';
 import { formatCount, formatDuration, printable } from '../util/text';
 
 const MAX_NAME_LENGTH = 120;
@@ -25,12 +26,12 @@ function printingOrder(a: Line, b: Line): number {
 }
 
 export class ConsoleExporter implements Exporter {
-  readonly #out: TextBuffer;
+  readonly #out: ByteWriter;
   readonly #name = memoize(({ text }: NameInfo) => printable(text, MAX_NAME_LENGTH));
   #track: Track | undefined;
 
   constructor(write: Write) {
-    this.#out = new TextBuffer(write);
+    this.#out = new ByteWriter(write);
   }
 
   add(batch: Batch): void {
@@ -41,16 +42,17 @@ export class ConsoleExporter implements Exporter {
     for (const { track, text } of lines.sort(printingOrder)) {
       if (track !== this.#track) {
         const { process, queue } = (this.#track = track);
-        this.#out.add(
+        this.#out.text(
           `${queue ? printable(queue.name, MAX_NAME_LENGTH) : 'no GPU work'} (pid ${process.pid})\n`,
         );
       }
-      this.#out.add(text);
+      this.#out.text(text);
     }
-    if (untimed > 0) this.#out.add(`(${formatCount(untimed)} zones were not timed, to limit the overhead)\n`);
-    if (dropped > 0) this.#out.add(`(${formatCount(dropped)} zones could not be timed)\n`);
+    if (untimed > 0)
+      this.#out.text(`(${formatCount(untimed)} zones were not timed, to limit the overhead)\n`);
+    if (dropped > 0) this.#out.text(`(${formatCount(dropped)} zones could not be timed)\n`);
     if (evicted > 0)
-      this.#out.add(`(${formatCount(evicted)} zones came faster than they could be printed)\n`);
+      this.#out.text(`(${formatCount(evicted)} zones came faster than they could be printed)\n`);
     this.#out.flush();
   }
 

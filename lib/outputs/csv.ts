@@ -120,7 +120,9 @@ export class CsvExporter implements Exporter {
   }
 
   #writeRow(subject: Subject): void {
-    const [out, values, readers] = [this.#out, this.#values, this.#readers];
+    const out = this.#out;
+    const values = this.#values;
+    const readers = this.#readers;
     this.#hasRows = true;
     if (subject.catalog !== this.#catalog) out.originNs = (this.#catalog = subject.catalog).placedNs;
     for (let i = 0; i < readers.length; i++) values[i] = readers[i](subject);

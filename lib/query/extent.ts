@@ -1,7 +1,7 @@
 import type { Batch } from '../model/batch';
 import type { Catalog, Mark } from '../model/catalog';
 import { startsTrace } from '../model/host-spans';
-import { forEachTimedZone } from './zone-row';
+import { forEachTimedZone, type ZoneRow } from './zone-row';
 
 /** When a mark ends. One without a duration ends when it begins. */
 export function endOf(mark: Mark): number {
@@ -20,19 +20,25 @@ export class TraceExtent {
   /** Without zones, this stays -Infinity. */
   lastSubmitNs = -Infinity;
 
+  #offsetNs = 0;
+
   add(batch: Batch): void {
-    const { catalog, marks } = batch;
+    this.addMarks(batch);
+    forEachTimedZone(batch, (zone) => this.addZone(zone));
+  }
+
+  /** With `addZone()` for each of the batch's timed zones, this does what `add()` does. */
+  addMarks({ catalog, marks }: Batch): void {
     if (catalog.processes.length === 0) return;
     if (this.catalogs.size === 0) this.originNs = catalog.placedNs;
     this.catalogs.add(catalog);
-    const offsetNs = this.offsetOf(catalog);
-    for (const mark of marks) {
-      if (startsTrace(mark)) this.#widen(mark.timeNs + offsetNs, endOf(mark) + offsetNs);
-    }
-    forEachTimedZone(batch, (zone) => {
-      this.#widen(zone.startNs + offsetNs, zone.endNs + offsetNs);
-      this.lastSubmitNs = Math.max(this.lastSubmitNs, zone.submitNs + offsetNs);
-    });
+    this.#offsetNs = this.offsetOf(catalog);
+    for (const mark of marks) if (startsTrace(mark)) this.#widen(mark.timeNs, endOf(mark));
+  }
+
+  addZone({ startNs, endNs, submitNs }: ZoneRow): void {
+    this.#widen(startNs, endNs);
+    this.lastSubmitNs = Math.max(this.lastSubmitNs, submitNs + this.#offsetNs);
   }
 
   /** Added to a time in a batch of this catalog, it gives a time that counts from `originNs`. */
@@ -41,7 +47,7 @@ export class TraceExtent {
   }
 
   #widen(startNs: number, endNs: number): void {
-    if (startNs < this.startNs) this.startNs = startNs;
-    if (endNs > this.endNs) this.endNs = endNs;
+    this.startNs = Math.min(this.startNs, startNs + this.#offsetNs);
+    this.endNs = Math.max(this.endNs, endNs + this.#offsetNs);
   }
 }

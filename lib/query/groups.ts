@@ -2,6 +2,8 @@
 
 import { type Kind, KINDS } from '../format/records';
 import { isGpuWork } from '../model/kinds';
+import { LazyMap } from '../util/lazy-map';
+import { ByName } from './by-name';
 import { createKey, isByName, type Key, type SummaryKey } from './keys';
 import type { Accumulator } from './totals';
 import type { WorkRow } from './work';
@@ -29,14 +31,18 @@ const NO_WORK =
 
 /** A tree that leads from the value of each key in turn to a group. */
 class Branch<Contents> {
-  #next: Map<unknown, Branch<Contents>> | undefined;
+  #next: LazyMap<unknown, Branch<Contents>> | undefined;
   /** Indexed by kind. Groups of work have only the first. */
   readonly groups: (Group<Contents> | undefined)[] = [];
 
+  constructor(readonly values: readonly unknown[] = []) {}
+
   follow(value: unknown): Branch<Contents> {
-    let next = (this.#next ??= new Map<unknown, Branch<Contents>>()).get(value);
-    if (!next) this.#next.set(value, (next = new Branch()));
-    return next;
+    return (this.#next ??= this.#createNext()).of(value);
+  }
+
+  #createNext(): LazyMap<unknown, Branch<Contents>> {
+    return new LazyMap((value) => new Branch([...this.values, value]));
   }
 }
 
@@ -49,6 +55,8 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   readonly all: Group<Contents>[] = [];
   readonly #root = new Branch<Contents>();
   readonly #values: unknown[];
+  /** The branch of each name, if no key looks at more than the name. */
+  readonly #shortcuts: ByName<{ branch?: Branch<Contents> }> | undefined;
   /** The place among the keys of the one that tells labels apart, or -1. */
   readonly #scopeKey: number;
   #hasOtherZones = false;
@@ -61,6 +69,7 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
     private readonly keeps?: (zone: WorkRow) => boolean,
   ) {
     this.#values = keys.map(() => undefined);
+    if (keys.every(({ followsName }) => followsName)) this.#shortcuts = new ByName(() => ({}));
     this.#scopeKey = keys.findIndex(({ namesScopes }) => namesScopes);
   }
 
@@ -68,15 +77,17 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   add(zone: WorkRow): Group<Contents> | undefined {
     const isOfWork = this.coverage === 'work';
     if (isOfWork && !isGpuWork(zone.kind)) return void (this.#hasOtherZones = true);
+    const shortcut = this.#shortcuts?.of(zone);
     const values = this.#values;
-    for (let i = 0; i < values.length; i++) values[i] = this.keys[i].of(zone);
+    if (!shortcut?.branch) for (let i = 0; i < values.length; i++) values[i] = this.keys[i].of(zone);
     if (this.keeps && !this.keeps(zone)) return undefined;
-    if (!isOfWork) return this.#addTo(values, zone, zone.busyNs, zone.selfNs);
+    const branch = shortcut ? (shortcut.branch ??= this.#branchOf(values)) : this.#branchOf(values);
+    if (!isOfWork) return this.#addTo(branch, zone, zone.busyNs, zone.selfNs);
     if (zone.innerScopesNs === 0 || this.#scopeKey < 0)
-      return this.#addTo(values, zone, zone.workNs, zone.workSelfNs);
+      return this.#addTo(branch, zone, zone.workNs, zone.workSelfNs);
     for (const { name, selfNs } of zone.innerScopes)
-      this.#addTo(values.with(this.#scopeKey, name), zone, selfNs, selfNs);
-    return this.#addTo(values, zone, zone.workNs - zone.innerScopesNs, zone.selfNs);
+      this.#addTo(this.#branchOf(values.with(this.#scopeKey, name)), zone, selfNs, selfNs);
+    return this.#addTo(branch, zone, zone.workNs - zone.innerScopesNs, zone.selfNs);
   }
 
   /** For each of `all`, its values as a table shows them. Call it after the last zone. */
@@ -100,18 +111,25 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
     );
   }
 
-  #addTo(values: unknown[], zone: WorkRow, totalNs: number, selfNs: number): Group<Contents> {
-    const { kind } = zone;
+  #branchOf(values: unknown[]): Branch<Contents> {
     let branch = this.#root;
     for (let i = 0; i < values.length; i++) branch = branch.follow(values[i]);
-    const group = (branch.groups[this.coverage === 'work' ? 0 : kind] ??= this.#newGroup(values, kind));
+    return branch;
+  }
+
+  #addTo(branch: Branch<Contents>, zone: WorkRow, totalNs: number, selfNs: number): Group<Contents> {
+    const { kind } = zone;
+    const group = (branch.groups[this.coverage === 'work' ? 0 : kind] ??= this.#newGroup(
+      branch.values,
+      kind,
+    ));
     if (group.kind !== kind) group.kind = undefined;
     group.contents.add(zone, totalNs, selfNs);
     return group;
   }
 
-  #newGroup(values: unknown[], kind: Kind): Group<Contents> {
-    const group = { index: this.all.length, values: [...values], kind, contents: this.create() };
+  #newGroup(values: readonly unknown[], kind: Kind): Group<Contents> {
+    const group = { index: this.all.length, values, kind, contents: this.create() };
     this.all.push(group);
     return group;
   }

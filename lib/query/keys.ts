@@ -3,13 +3,14 @@
 
 import { KINDS } from '../format/records';
 import type { Batch } from '../model/batch';
-import type { NameInfo, ProcessInfo, Track } from '../model/catalog';
-import { SEVERAL_WINDOWS } from '../model/columns';
+import type { ProcessInfo, Track } from '../model/catalog';
+import { RowFlags, SEVERAL_WINDOWS } from '../model/columns';
 import { processLabel } from '../model/display-names';
 import { formatLocation } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { LazyMap } from '../util/lazy-map';
 import { memoize } from '../util/memoize';
+import { ByName } from './by-name';
 import {
   kernelRowNames,
   NO_DIRECTION,
@@ -34,6 +35,8 @@ export interface Key {
   preview?(batch: Batch): boolean;
   /** The value of work of which the trace does not say, and what to tell the user if all work has it. */
   readonly unknown?: { readonly value: string; readonly advice: string };
+  /** Its value is the same for all zones of one name. */
+  readonly followsName?: true;
   /** Its values are the names of zones and labels, so the labels inside a render pass divide that pass. */
   readonly namesScopes?: true;
   /** The HTML report has a table for it only if it is asked to. */
@@ -41,7 +44,7 @@ export interface Key {
 }
 
 class KernelKey implements Key {
-  readonly #names = new Set<NameInfo>();
+  readonly #names = new ByName((name) => name);
   readonly unknown = {
     value: NO_KERNEL,
     advice:
@@ -49,22 +52,25 @@ class KernelKey implements Key {
       'recorded it. Use --by name, or record it again.',
   };
 
-  of({ name, kernel }: WorkRow): string {
-    if (!kernel) return NO_KERNEL;
-    this.#names.add(name);
-    return kernel.identity;
+  of(zone: WorkRow): string {
+    return zone.kernel ? this.#names.of(zone).kernel!.identity : NO_KERNEL;
   }
 
   rowNames(): Map<string, string> {
-    return kernelRowNames(this.#names);
+    return kernelRowNames(this.#names.all);
   }
 }
 
 class ShapeKey implements Key {
-  readonly #value = memoize((name: string) => memoize((groups: string) => `${name} ${groups}`));
+  readonly #shapes = new ByName(() => new Map<number, string>());
 
-  of({ name, groupsText }: WorkRow): string {
-    return groupsText ? this.#value(name.text)(groupsText) : name.text;
+  of(zone: WorkRow): string {
+    const shapes = this.#shapes.of(zone);
+    const key = zone.flags & RowFlags.Groups ? zone.shapeKey : -1;
+    let value = shapes.get(key);
+    if (value === undefined)
+      shapes.set(key, (value = [zone.name.text, zone.groupsText ?? []].flat().join(' ')));
+    return value;
   }
 }
 
@@ -140,7 +146,7 @@ const ZONE_KEY: Key = {
 
 const KEYS = {
   /** Their name. By this key alone, zones of every kind have rows. */
-  name: (): Key => ({ of: ({ name }) => name.text }),
+  name: (): Key => ({ of: ({ name }) => name.text, followsName: true }),
   /** The kernel that they ran. */
   kernel: (): Key => new KernelKey(),
   /** Their name and their workgroup counts. */

@@ -51,10 +51,11 @@ export class Reading implements AsyncIterable<Batch> {
     this.timedZones += batch.length;
     this.dropped += batch.dropped + batch.evicted;
     this.complete &&= batch.complete;
-    this.extent.add(batch);
+    this.extent.addMarks(batch);
     forEachZone(batch, (zone) => {
       this.shares.add(zone, zone.selfNs, zone.track.cost.timestampNs ?? 0);
       if (!zone.isTimed) return;
+      this.extent.addZone(zone);
       this.busy.add(zone);
       const firstRun = this.firstRuns.of(zone);
       if (firstRun) this.firstRunsInPart.push(firstRun);

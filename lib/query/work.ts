@@ -5,34 +5,28 @@ import { Kind } from '../format/records';
 import type { KernelInfo, NameInfo, Track } from '../model/catalog';
 import { isGpuWork, isNamedScope } from '../model/kinds';
 import { LazyMap } from '../util/lazy-map';
+import { sum } from '../util/sum';
 import { visitZones, ZoneRow, type Zones } from './zone-row';
 
 /** A zone or a label that has time of its own. In a render pass, that is the time of draws that were not timed singly. */
-export interface InnerScope {
-  readonly name: string;
-  readonly startNs: number;
-  readonly selfNs: number;
+class InnerScope {
+  name = '';
+  startNs = NaN;
+  selfNs = NaN;
 }
-
-const NO_SCOPES: readonly InnerScope[] = [];
 
 /** A zone as {@link WorkScan} shows it. Its own fields hold only for GPU work. */
 export class WorkRow extends ZoneRow {
-  innerScopes = NO_SCOPES;
-  /** The sum of the `selfNs` of `innerScopes`. */
+  /** The sum of the `selfNs` of `innerScopes`. If it is 0, those are left over from an earlier zone. */
   innerScopesNs = 0;
-  drawsNs = 0;
+  innerScopes: readonly InnerScope[] = [];
+  /** Its busy time without its draws. */
+  workNs = NaN;
+  /** The part of `workNs` in which no earlier work still ran on its queue. These times add up to the queue's. */
+  workSelfNs = NaN;
   /** It is a render pass whose draws are zones with its name or its kernel. They are the runs, and it is none. */
   repeatsDraws = false;
 
-  /** Its busy time without its draws. */
-  get workNs(): number {
-    return Math.max(this.workSelfNs, this.busyNs - this.drawsNs);
-  }
-  /** The part of `workNs` in which no earlier work still ran on its queue. These times add up to the queue's. */
-  get workSelfNs(): number {
-    return this.selfNs + this.innerScopesNs;
-  }
   /** The kernel of which it is a run. */
   get kernel(): KernelInfo | undefined {
     return this.repeatsDraws ? undefined : this.name.kernel;
@@ -42,13 +36,14 @@ export class WorkRow extends ZoneRow {
 /** What has finished on a queue in the current submission, since its last dispatch, copy or render pass. */
 class Finished {
   submitNs = NaN;
-  scopes: InnerScope[] = [];
+  /** The first `scopeCount` are in use. They are reused, because most lie in no pass. */
+  readonly scopes: InnerScope[] = [];
+  scopeCount = 0;
   drawsNs = 0;
   lastDraw: NameInfo | undefined;
 
   clear(): void {
-    if (this.scopes.length > 0) this.scopes = [];
-    this.drawsNs = 0;
+    this.scopeCount = this.drawsNs = 0;
     this.lastDraw = undefined;
   }
 }
@@ -66,22 +61,34 @@ export class WorkScan {
   }
 
   #note(zone: WorkRow): void {
-    const { kind, name, submitNs } = zone;
+    const { kind, submitNs } = zone;
     const finished = this.#finished.of(zone.track);
     if (submitNs !== finished.submitNs) finished.clear();
     finished.submitNs = submitNs;
+    zone.workNs = zone.busyNs;
+    zone.workSelfNs = zone.selfNs;
+    zone.innerScopesNs = 0;
+    zone.repeatsDraws = false;
+    if (kind === Kind.RenderPass) describePass(zone, finished);
     if (isNamedScope(kind)) {
-      finished.scopes.push({ name: name.text, startNs: zone.startNs, selfNs: zone.selfNs });
-      return;
+      const scope = (finished.scopes[finished.scopeCount++] ??= new InnerScope());
+      scope.name = zone.name.text;
+      scope.startNs = zone.startNs;
+      scope.selfNs = zone.selfNs;
+    } else if (kind === Kind.Draw) {
+      finished.drawsNs += zone.busyNs;
+      finished.lastDraw = zone.name;
+    } else {
+      finished.clear();
     }
-    const isPass = kind === Kind.RenderPass;
-    zone.innerScopes = isPass ? finished.scopes.filter(({ startNs }) => startNs >= zone.startNs) : NO_SCOPES;
-    zone.innerScopesNs = isPass ? zone.innerScopes.reduce((sum, { selfNs }) => sum + selfNs, 0) : 0;
-    zone.drawsNs = isPass ? finished.drawsNs : 0;
-    const { lastDraw } = finished;
-    zone.repeatsDraws = isPass && !!lastDraw && (name.kernel !== undefined || name.text === lastDraw.text);
-    if (kind !== Kind.Draw) return finished.clear();
-    finished.drawsNs += zone.busyNs;
-    finished.lastDraw = name;
   }
+}
+
+function describePass(pass: WorkRow, { scopes, scopeCount, drawsNs, lastDraw }: Finished): void {
+  const { name, startNs } = pass;
+  pass.innerScopes = scopes.slice(0, scopeCount).filter((scope) => scope.startNs >= startNs);
+  pass.innerScopesNs = sum(pass.innerScopes.map(({ selfNs }) => selfNs));
+  pass.workSelfNs += pass.innerScopesNs;
+  pass.workNs = Math.max(pass.workSelfNs, pass.busyNs - drawsNs);
+  pass.repeatsDraws = lastDraw !== undefined && (name.kernel !== undefined || name.text === lastDraw.text);
 }

@@ -28,20 +28,48 @@ export class ZoneRow {
   row = 0;
   track!: Track;
   process!: ProcessInfo;
-  name!: NameInfo;
+  /** The value of the column `name`. */
+  nameIndex = 0;
   kind = Kind.Zone;
   flags = 0;
+  submitNs = NaN;
+  startNs = NaN;
+  durationNs = NaN;
+  endNs = NaN;
+  busyNs = NaN;
+  selfNs = NaN;
+  timestampNs = NaN;
+  weight = NaN;
+  /** The product of its `groups`, or 0. */
+  workgroups = NaN;
 
+  /** What nearly every visitor reads is copied. A getter that is not inlined would allocate each number that it returns. */
   moveTo(catalog: Catalog, columns: Columns, row: number): void {
     const track = catalog.tracks[columns.track[row]];
     if (columns !== this.columns) this.columns = columns;
-    if (track !== this.track) [this.catalog, this.track, this.process] = [catalog, track, track.process];
+    if (track !== this.track) {
+      this.catalog = catalog;
+      this.track = track;
+      this.process = track.process;
+    }
     this.row = row;
-    this.name = track.process.names[columns.name[row]];
+    this.nameIndex = columns.name[row];
     this.kind = columns.kind[row];
     this.flags = columns.flags[row];
+    this.submitNs = columns.submitNs[row];
+    this.endNs = (this.startNs = columns.startNs[row]) + (this.durationNs = columns.durationNs[row]);
+    this.busyNs = columns.busyNs[row];
+    this.selfNs = columns.selfNs[row];
+    this.timestampNs = columns.timestampNs[row];
+    this.weight = columns.weight[row];
+    const { groups } = columns;
+    this.workgroups =
+      this.flags & RowFlags.Groups ? groups[3 * row] * groups[3 * row + 1] * groups[3 * row + 2] : 0;
   }
 
+  get name(): NameInfo {
+    return this.process.names[this.nameIndex];
+  }
   get id(): number {
     return this.columns.id[this.row];
   }
@@ -53,30 +81,6 @@ export class ZoneRow {
   }
   get frame(): number {
     return this.columns.frame[this.row];
-  }
-  get submitNs(): number {
-    return this.columns.submitNs[this.row];
-  }
-  get startNs(): number {
-    return this.columns.startNs[this.row];
-  }
-  get endNs(): number {
-    return this.startNs + this.durationNs;
-  }
-  get durationNs(): number {
-    return this.columns.durationNs[this.row];
-  }
-  get busyNs(): number {
-    return this.columns.busyNs[this.row];
-  }
-  get selfNs(): number {
-    return this.columns.selfNs[this.row];
-  }
-  get timestampNs(): number {
-    return this.columns.timestampNs[this.row];
-  }
-  get weight(): number {
-    return this.columns.weight[this.row];
   }
   get bytes(): number {
     return this.columns.bytes[this.row];
@@ -121,11 +125,7 @@ export class ZoneRow {
   }
 
   get groups(): [number, number, number] | undefined {
-    return this.flags & RowFlags.Groups ? [this.#group(0), this.#group(1), this.#group(2)] : undefined;
-  }
-  /** The product of its `groups`, or 0. */
-  get workgroups(): number {
-    return this.flags & RowFlags.Groups ? this.#group(0) * this.#group(1) * this.#group(2) : 0;
+    return this.flags & RowFlags.Groups ? [this.group(0), this.group(1), this.group(2)] : undefined;
   }
   /** Its workgroups, or else its bytes. */
   get size(): number {
@@ -134,21 +134,21 @@ export class ZoneRow {
   /** A whole number that is the same for zones with the same workgroup counts, or with the same bytes. */
   get shapeKey(): number {
     if (!(this.flags & RowFlags.Groups)) return -this.bytes;
-    return this.#group(0) + 2 ** 22 * (this.#group(1) + 2 ** 16 * this.#group(2));
+    return this.group(0) + 2 ** 22 * (this.group(1) + 2 ** 16 * this.group(2));
   }
   /** Its workgroup counts, as in "64x2x1". */
   get groupsText(): string | undefined {
     if (!(this.flags & RowFlags.Groups)) return undefined;
-    const x = this.#group(0);
-    const y = this.#group(1);
-    const z = this.#group(2);
+    const x = this.group(0);
+    const y = this.group(1);
+    const z = this.group(2);
     const slot = Math.imul(x ^ (y << 10) ^ (z << 20), 0x9e3779b1) >>> 22;
     const entry = groupsTexts[slot];
     if (entry?.x === x && entry.y === y && entry.z === z) return entry.text;
     return (groupsTexts[slot] = { x, y, z, text: `${x}x${y}x${z}` }).text;
   }
 
-  #group(axis: number): number {
+  private group(axis: number): number {
     return this.columns.groups[3 * this.row + axis];
   }
 }

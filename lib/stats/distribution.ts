@@ -18,11 +18,14 @@ export class Distribution {
   #buckets: Float64Array | undefined;
 
   add(value: number): void {
-    if (this.count === this.#values.length) this.#grow();
-    if (value !== value >>> 0 && this.#values instanceof Uint32Array)
-      this.#values = new Float64Array(this.#values);
-    if (this.#buckets) this.#buckets[bucketOf(value)]++;
-    else this.#values[this.count] = value;
+    if (!this.#buckets && this.count === this.#values.length) this.#grow();
+    if (this.#buckets) {
+      this.#buckets[bucketOf(value)]++;
+    } else {
+      if (value !== value >>> 0 && this.#values instanceof Uint32Array)
+        this.#values = new Float64Array(this.#values);
+      this.#values[this.count] = value;
+    }
     this.count++;
     this.total += value;
     if (value < this.min) this.min = value;
@@ -55,6 +58,13 @@ export class Distribution {
   }
 }
 
+/** One value often goes into several distributions in turn, and its logarithm is most of what that costs. */
+const last = { value: 0, bucket: 0 };
+
 function bucketOf(value: number): number {
-  return Math.round(Math.log1p(Math.min(value, Number.MAX_SAFE_INTEGER)) * BUCKETS_PER_E);
+  if (value !== last.value)
+    last.bucket = Math.round(
+      Math.log1p(Math.min((last.value = value), Number.MAX_SAFE_INTEGER)) * BUCKETS_PER_E,
+    );
+  return last.bucket;
 }

@@ -35,20 +35,3 @@ export const writeStderr: Write = (data) => {
 export function printMessage(line: string): void {
   writeStderr(`gpu-tracer: ${line}\n`);
 }
-
-/** Collects short strings, and writes them in pieces of about 32 KiB. */
-export class TextBuffer {
-  #text = '';
-
-  constructor(private readonly write: Write) {}
-
-  add(text: string): void {
-    this.#text += text;
-    if (this.#text.length >= 32 * 1024) this.flush();
-  }
-
-  flush(): void {
-    if (this.#text) this.write(this.#text);
-    this.#text = '';
-  }
-}

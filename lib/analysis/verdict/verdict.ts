@@ -1,6 +1,6 @@
 // Says what the time from the first submit to the last completion went to.
 
-import type { NameInfo } from '../../model/catalog';
+import { ByName } from '../../query/by-name';
 import {
   type Cause,
   CAUSE_NAMES,
@@ -38,7 +38,7 @@ export class Verdict {
   readonly evidence = new Evidence();
   readonly #parts = new BusyParts();
   /** The names under which kernels ran. */
-  readonly #names = new Set<NameInfo>();
+  readonly #names = new ByName((name) => name);
 
   /** `wasSampled`: samples of JavaScript were asked for, so it does not advise that even if there are none. */
   constructor(
@@ -48,7 +48,7 @@ export class Verdict {
 
   addZone(zone: WorkRow): void {
     this.#parts.add(zone);
-    if (zone.name.kernel) this.#names.add(zone.name);
+    if (zone.name.kernel) this.#names.of(zone);
   }
 
   /** There are none unless every submission was timed, as it is from the detail `submit` on. */
@@ -105,7 +105,7 @@ export class Verdict {
     timesNs.gpu += busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
 
     // A pipeline often gets its label only after it was compiled.
-    const labels = new Map([...this.#names].reverse().map(({ kernel, text }) => [kernel, text]));
+    const labels = new Map(this.#names.all.toReversed().map(({ kernel, text }) => [kernel, text]));
     const compiled = new Tally<string>();
     for (const [{ kernel, text }, ns] of evidence.kernels.ranked())
       compiled.add(labels.get(kernel) ?? text, ns);

@@ -199,8 +199,12 @@ export interface ReportData {
 
 const BUCKETS_PER_DOUBLING = 64;
 
+/** A zone's time goes into a histogram of each table in turn. */
+const last = { ns: 0, bucket: 0 };
+
 export function bucketOf(ns: number): number {
-  return Math.floor(Math.log2(ns + 1) * BUCKETS_PER_DOUBLING);
+  if (ns !== last.ns) last.bucket = Math.floor(Math.log2((last.ns = ns) + 1) * BUCKETS_PER_DOUBLING);
+  return last.bucket;
 }
 
 /** The shortest duration in a bucket. */

@@ -108,8 +108,11 @@ export class SpanWriter {
   }
 
   #varint(value: number): void {
-    for (; value > 0x7f; value = Math.floor(value / 128)) this.bytes[this.at++] = (value % 128) | 0x80;
-    this.bytes[this.at++] = value;
+    const { bytes } = this;
+    for (; value > 0x7fffffff; value = Math.floor(value / 128)) bytes[this.at++] = (value % 128) | 0x80;
+    let rest = value | 0;
+    for (; rest > 0x7f; rest >>= 7) bytes[this.at++] = rest | 0x80;
+    bytes[this.at++] = rest;
   }
 }
 

@@ -2,9 +2,10 @@
 
 import { kernelReport } from '../../analysis/kernel-report';
 import { KernelCollector } from '../../analysis/kernel-runs';
-import type { Mark, NameInfo } from '../../model/catalog';
+import type { Mark } from '../../model/catalog';
 import { COLUMN_ROWS, type Columns } from '../../model/columns';
 import { isGpuWork } from '../../model/kinds';
+import { ByName } from '../../query/by-name';
 import { createKey, type Key, KEY_NAMES, type SummaryKey } from '../../query/keys';
 import type { Measure } from '../../query/measures';
 import type { Shares } from '../../query/shares';
@@ -46,7 +47,7 @@ export class Tables {
   #maxTypes = MAX_NEW_TYPES;
   #kernelIds = 0;
   readonly #idOfIdentity = memoize<string | undefined, number>(() => this.#kernelIds++);
-  readonly #kernelId = memoize(({ kernel }: NameInfo) => this.#idOfIdentity(kernel?.identity));
+  readonly #kernelId = new ByName(({ kernel }) => this.#idOfIdentity(kernel?.identity));
   /** For the zone that is being added: the index of its group in each table, and then the id of its kernel. */
   readonly #ids: number[] = [];
   readonly #tags = new Map<Columns, ZoneTags>();
@@ -115,13 +116,14 @@ export class Tables {
   }
 
   #addZone(zone: WorkRow): void {
-    const [ids, tables] = [this.#ids, this.#tables];
+    const ids = this.#ids;
+    const tables = this.#tables;
     const { name, kind, row } = zone;
     this.#kernels?.addZone(zone);
     for (let i = 0; i < tables.length; i++) ids[i] = tables[i]?.groups.add(zone)?.index ?? -1;
     if (!isShown(zone, this.filter)) return;
 
-    ids[tables.length] = this.#kernelId(name);
+    ids[tables.length] = this.#kernelId.of(zone);
     const tags = this.tagsOf(zone.columns);
     tags.type[row] = (
       this.#types.find(ids) ?? this.#types.add(ids, name, kind, this.#kernels && zone.groupsText)

@@ -25,7 +25,12 @@ export class ZoneTypes {
 
   /** `ids` are any numbers that together tell the types apart. The caller may reuse the array. */
   find(ids: readonly number[]): ZoneType | undefined {
-    return this.#byHash.get(hashOf(ids))?.find((type) => type.ids.every((id, i) => id === ids[i]));
+    for (const type of this.#byHash.get(hashOf(ids)) ?? []) {
+      let same = 0;
+      while (same < ids.length && type.ids[same] === ids[same]) same++;
+      if (same === ids.length) return type;
+    }
+    return undefined;
   }
 
   add(ids: readonly number[], name: NameInfo, kind: Kind, groups: string | undefined): ZoneType {

@@ -89,6 +89,8 @@ export class PacketWriter {
   readonly #out = new ProtobufWriter();
   #uuids = 0;
   #iids = 0;
+  /** The iid of the name of each annotation of the current event, and its value. */
+  readonly #annotations: unknown[] = [];
 
   readonly #category = this.#interner(Interned.Category);
   readonly #eventName = this.#interner(Interned.EventName);
@@ -153,9 +155,16 @@ export class PacketWriter {
     details: EventDetails = {},
   ): void {
     const { source, flowOut, flowIn, args } = details;
-    const [categoryIid, nameIid] = [this.#category(category), this.#eventName(name)];
+    const categoryIid = this.#category(category);
+    const nameIid = this.#eventName(name);
     const sourceIid = source && this.#source(source);
-    for (const key in args) if (args[key] !== undefined) this.#annotationName(key);
+    const annotations = this.#annotations;
+    let used = 0;
+    for (const key in args) {
+      if (args[key] === undefined) continue;
+      annotations[used++] = this.#annotationName(key);
+      annotations[used++] = args[key];
+    }
 
     const out = this.#event(type, track, timeNs)
       .uint(Event.CategoryIid, categoryIid)
@@ -163,7 +172,7 @@ export class PacketWriter {
     if (sourceIid) out.uint(Event.SourceLocationIid, sourceIid);
     if (flowOut) out.fixed64(Event.FlowId, flowOut);
     if (flowIn) out.fixed64(Event.TerminatingFlowId, flowIn);
-    for (const key in args) this.#annotation(key, args[key]);
+    for (let i = 0; i < used; i += 2) this.#annotation(annotations[i] as number, annotations[i + 1]);
     out.close().close();
   }
 
@@ -179,9 +188,8 @@ export class PacketWriter {
     this.write(this.#out.take());
   }
 
-  #annotation(key: string, value: unknown): void {
-    if (value === undefined) return;
-    const out = this.#out.open(Event.Annotation).uint(Annotation.NameIid, this.#annotationName(key));
+  #annotation(nameIid: number, value: unknown): void {
+    const out = this.#out.open(Event.Annotation).uint(Annotation.NameIid, nameIid);
     if (typeof value === 'boolean') out.uint(Annotation.Bool, Number(value));
     else if (typeof value === 'string') out.string(Annotation.String, value);
     else if (typeof value !== 'number') out.string(Annotation.String, JSON.stringify(value));

@@ -1,3 +1,5 @@
+import { writeText } from '../byte-writer';
+
 const enum Wire {
   Varint = 0,
   Fixed64 = 1,
@@ -34,7 +36,8 @@ export class ProtobufWriter {
   /** Writes `base + offset`, which may be above 2^53. A negative sum is written as 0. */
   uintSum(field: number, base: SplitUint64, offset: number): this {
     const carry = Math.floor((base.low + offset) / LOW_RANGE);
-    const [high, low] = [base.high + carry, base.low + offset - carry * LOW_RANGE];
+    const high = base.high + carry;
+    const low = base.low + offset - carry * LOW_RANGE;
     if (high <= 0) return this.uint(field, high === 0 ? low : 0);
     this.#tag(field, Wire.Varint);
     for (let shift = 0; shift < 28; shift += 7) this.#bytes[this.#length++] = (low >>> shift) | 0x80;
@@ -56,12 +59,9 @@ export class ProtobufWriter {
   }
 
   string(field: number, text: string): this {
-    const size = Buffer.byteLength(text);
-    this.#tag(field, Wire.Bytes);
-    this.#varint(size);
-    this.#reserve(size);
-    this.#length += this.#bytes.write(text, this.#length);
-    return this;
+    this.open(field).#reserve(3 * text.length);
+    this.#length += writeText(this.#bytes, this.#length, text);
+    return this.close();
   }
 
   /** Starts a nested message, which `close` ends. */

@@ -10,11 +10,15 @@ import type { Stack } from '../../model/stacks';
 import { UnsampledEstimate } from '../unsampled-estimate';
 import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
+import { ByName } from '../by-name';
 import { forEachZone, type ZoneRow } from '../zone-row';
 import { flatten, type FlameLevels, type FlameNode } from './flatten';
 import { type Children, merge, nodeOf, WaitingZones, type ZoneLabel, type ZoneNode } from './zone-tree';
 
 const SEVERAL: NameInfo = { text: SEVERAL_ZONES, source: undefined };
+
+const labelsOf = (name: NameInfo, kind: Kind): LazyMap<Stack | undefined, ZoneLabel> =>
+  new LazyMap((stack) => ({ name, kind, stack }));
 
 class QueueZones {
   /** By the value of the `enclosing` column. */
@@ -30,8 +34,8 @@ class QueueZones {
   }
 
   /** Removes what has waited for a zone or a label. */
-  takeInside({ columns, row, depth, startNs, isWindow, id }: ZoneRow): Children | undefined {
-    const work = this.byEnclosing.get(columns.name[row] + 1)?.takeInside(depth, startNs);
+  takeInside({ nameIndex, depth, startNs, isWindow, id }: ZoneRow): Children | undefined {
+    const work = this.byEnclosing.get(nameIndex + 1)?.takeInside(depth, startNs);
     if (!isWindow) return work;
     const windows = this.byParent.get(id);
     this.byParent.delete(id);
@@ -46,9 +50,8 @@ export class FlameCollector {
 
   #queues = new LazyMap<Track, QueueZones>(() => new QueueZones());
   readonly #roots: Children = new Map();
-  readonly #labels = memoize((name: NameInfo) =>
-    memoize((kind: Kind) => memoize((stack: Stack | undefined): ZoneLabel => ({ name, kind, stack }))),
-  );
+  /** Each array is indexed by kind. */
+  readonly #labels = new ByName<LazyMap<Stack | undefined, ZoneLabel>[]>(() => []);
   readonly #untimed = memoize<NameInfo, { estimate: UnsampledEstimate; weight: number }>(() => ({
     estimate: new UnsampledEstimate(),
     weight: 0,
@@ -85,7 +88,7 @@ export class FlameCollector {
 
     const stack = isWork ? zone.stack : undefined;
     this.hasStacks ||= stack !== undefined;
-    const node = nodeOf(queue.siblingsOf(zone), this.#labels(name)(kind)(stack));
+    const node = nodeOf(queue.siblingsOf(zone), this.#labelOf(zone, stack));
     node.count++;
     node.selfNs += selfNs;
     node.children = merge(node.children, inside);
@@ -103,6 +106,10 @@ export class FlameCollector {
     untimed.weight += weight;
   }
 
+  #labelOf(zone: ZoneRow, stack: Stack | undefined): ZoneLabel {
+    return (this.#labels.of(zone)[zone.kind] ??= labelsOf(zone.name, zone.kind)).of(stack);
+  }
+
   /** What still waits has no zone around it, or one that never finished. */
   #collectWaiting(): void {
     for (const [{ process }, { byEnclosing, byParent }] of this.#queues) {
@@ -111,7 +118,11 @@ export class FlameCollector {
         const inside = waiting.takeInside(-1, -Infinity);
         if (enclosing === 0) merge(this.#roots, inside);
         else if (inside) {
-          const label = this.#labels(enclosingOf(process, enclosing) ?? SEVERAL)(Kind.Zone)(undefined);
+          const label = {
+            name: enclosingOf(process, enclosing) ?? SEVERAL,
+            kind: Kind.Zone,
+            stack: undefined,
+          };
           const node = nodeOf(this.#roots, label);
           node.children = merge(node.children, inside);
         }

@@ -1,6 +1,6 @@
 import type { Batch } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
-import { forEachTimedZone } from '../zone-row';
+import { forEachTimedZone, type ZoneRow } from '../zone-row';
 import { type FrameListener, ProcessFrames } from './process-frames';
 
 /** Gathers the frames of each process over any number of batches. */
@@ -8,6 +8,7 @@ export class Frames {
   /** Some zones were lost, so GPU times may be too low. */
   lacksWork = false;
   readonly #processes = new Map<ProcessInfo, ProcessFrames>();
+  #current: ProcessFrames | undefined;
 
   /** Without a budget, the contents of frames are not kept. */
   constructor(
@@ -16,8 +17,15 @@ export class Frames {
   ) {}
 
   add(batch: Batch): void {
+    this.addMarks(batch);
+    forEachTimedZone(batch, (zone) => this.addZone(zone));
+  }
+
+  /** With `addZone()` for each of the batch's timed zones, this does what `add()` does. */
+  addMarks(batch: Batch): void {
     const { marks, catalog, dropped, evicted, untimable } = batch;
     const processes = this.#processes;
+    for (const each of processes.values()) each.trim();
     this.lacksWork ||= dropped + evicted > untimable;
     for (const mark of marks) {
       if (mark.type !== 'frame') continue;
@@ -32,13 +40,12 @@ export class Frames {
       if (mark.type === 'hostSpan') processes.get(mark.process)?.addHostSpan(mark);
       if (mark.type === 'unseen') processes.get(mark.track.process)?.addWork(mark.timeNs, mark.endNs);
     }
-    let process: ProcessInfo | undefined;
-    let frames: ProcessFrames | undefined;
-    forEachTimedZone(batch, (zone) => {
-      if (zone.process !== process) frames = processes.get((process = zone.process));
-      if (zone.track.queue) frames?.addZone(zone);
-    });
-    for (const each of processes.values()) each.trim();
+  }
+
+  addZone(zone: ZoneRow): void {
+    if (this.#processes.size === 0 || !zone.track.queue) return;
+    if (zone.process !== this.#current?.process) this.#current = this.#processes.get(zone.process);
+    this.#current?.addZone(zone);
   }
 
   /** Counts the last frames, and returns the processes that have any. */

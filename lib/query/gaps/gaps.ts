@@ -41,6 +41,13 @@ export class Gaps {
   }
 
   add(batch: Batch): void {
+    this.addMarks(batch);
+    forEachTimedZone(batch, (zone) => this.addZone(zone));
+  }
+
+  /** With `addZone()` for each of the batch's timed zones, this does what `add()` does. */
+  addMarks(batch: Batch): void {
+    if (this.#kept > MAX_KEPT) this.#explain(0.5);
     this.#catalog = batch.catalog;
     for (const mark of batch.marks) {
       if (mark.type === 'unseen') this.of(mark.track.process).addUnseen(mark);
@@ -48,17 +55,17 @@ export class Gaps {
       else continue;
       this.#kept++;
     }
-    forEachTimedZone(batch, (zone) => {
-      if (zone.kind === Kind.Submit) {
-        const gaps = this.of(zone.process);
-        gaps.wholeSubmissions++;
-        gaps.addSubmission(zone.track, zone.submitNs, zone.startNs, zone.endNs);
-        this.#kept++;
-      } else if (zone.process.detail === 'zones' && zone.track.queue) {
-        this.#addProgramZone(zone);
-      }
-    });
-    if (this.#kept > MAX_KEPT) this.#explain(0.5);
+  }
+
+  addZone(zone: ZoneRow): void {
+    if (zone.kind === Kind.Submit) {
+      const gaps = this.of(zone.process);
+      gaps.wholeSubmissions++;
+      gaps.addSubmission(zone.track, zone.submitNs, zone.startNs, zone.endNs);
+      this.#kept++;
+    } else if (zone.process.detail === 'zones' && zone.track.queue) {
+      this.#addProgramZone(zone);
+    }
   }
 
   /** Call it after the last batch. */
