@@ -44,6 +44,7 @@ bundle('web/index.ts', 'web.mjs', {
   format: 'esm',
   minify: true,
   resolveExtensions: ['.web.ts', '.ts'],
+  define: { PACKAGE_VERSION: JSON.stringify(require('../package.json').version) },
 });
 fs.writeFileSync(path.join(root, 'dist/web.d.mts'), "export * from './web/index.js';\n");
 

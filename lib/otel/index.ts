@@ -5,7 +5,7 @@ import { type MeterProvider, metrics, trace, type TracerProvider } from '@opente
 import { checkKeys, invalidOption } from '../util/check-arguments';
 import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
-import { OBSERVE, otherVersionError } from '../tracer/observer';
+import { OBSERVE } from '../tracer/observer';
 import { TelemetryRecorder } from './telemetry-recorder';
 import { Metrics } from './metrics';
 
@@ -45,7 +45,6 @@ export function instrument(tracer: GpuTracer, options: InstrumentOptions = {}): 
     throw invalidOption('meterProvider', meterProvider, "OpenTelemetry's MeterProvider");
 
   if (!enabled) return () => {};
-  if (!(OBSERVE in tracer)) throw otherVersionError();
   const recorder = new TelemetryRecorder(
     tracerProvider.getTracer(SCOPE),
     new Metrics(meterProvider.getMeter(SCOPE)),

@@ -7,10 +7,7 @@ import type { DeviceInfo } from '../model/catalog';
  */
 export const ACQUIRE_FOR_BENCHMARK = Symbol.for('gpu-tracer.lease');
 
-/**
- * Exclusive access to a tracer's zones and detail, for one benchmark at a time. The benchmark and the tracer may come
- * from different releases of the package, so these members must keep their names and meanings.
- */
+/** Exclusive access to a tracer's zones and detail, for one benchmark at a time. */
 export interface BenchmarkAccess {
   /** True if the tracer sees every submission, and false with the option `vulkan`. */
   readonly attached: boolean;

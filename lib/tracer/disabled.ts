@@ -1,5 +1,7 @@
 import { BatchBuilder } from '../decode/batch-builder';
 import type { ZoneBatch } from '../query/zone-batch';
+import { VERSION } from '../util/version';
+import { TRACER_VERSION } from './check-tracer';
 import type { GpuTracer, Handle, TracerStats } from './types';
 
 /**
@@ -8,6 +10,11 @@ import type { GpuTracer, Handle, TracerStats } from './types';
  */
 export class DisabledTracer implements GpuTracer {
   readonly #empty = new BatchBuilder().take();
+
+  /** @internal */
+  get [TRACER_VERSION](): string {
+    return VERSION;
+  }
 
   beginZone(): number {
     return 0;

@@ -1,6 +1,7 @@
 import { NONE_FINISHED, whyNoZones } from '../analysis/empty-trace';
 import { tracingCost } from '../analysis/tracing-cost';
 import { GpuTracerError } from '../util/errors';
+import { VERSION } from '../util/version';
 import type { LiveOutputs } from '../live';
 import type { Batch } from '../model/batch';
 import { neverEnded } from '../decode/batch-builder';
@@ -10,13 +11,14 @@ import type { ZoneBatch } from '../query/zone-batch';
 import { checkFunction, closedError } from '../util/check-arguments';
 import { BatchDistributor } from './batch-distributor';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
+import { TRACER_VERSION } from './check-tracer';
 import { EXIT_WAIT_NS, type Session, Status } from '../sources/common/session';
 import { checkWaitOptions, type CommonSettings, type WaitLimits } from './common-options';
 import type { TracerSource } from './source';
 import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
 import { type PollCallbacks, PollTimer } from './poll-timer';
 import { waitError, GpuWaiter } from './gpu-waiter';
-import { OBSERVE, OBSERVE_IN_FIRST_RELEASE, otherVersionError, type TracerObserver } from './observer';
+import { OBSERVE, type TracerObserver } from './observer';
 import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_POLL_MS = 50;
@@ -184,8 +186,8 @@ export class Tracer implements GpuTracer {
   }
 
   /** @internal */
-  [OBSERVE_IN_FIRST_RELEASE](): never {
-    throw otherVersionError();
+  get [TRACER_VERSION](): string {
+    return VERSION;
   }
 
   /** @internal */

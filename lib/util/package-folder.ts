@@ -5,18 +5,14 @@ import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { GpuTracerError } from './errors';
-
-interface Manifest {
-  version: string;
-}
+import { VERSION } from './version';
 
 function findFromBundle(place: string): string {
-  const { version } = require('../../package.json') as Manifest;
   const failure = (found: string, cause?: unknown): GpuTracerError =>
     new GpuTracerError(
       'ERR_NATIVE_LOAD',
-      `gpu-tracer ${version} is in a bundle, which cannot hold its native libraries, and ${found}. ` +
-        `Run "npm install gpu-tracer@${version}" in ${place} or a folder above it.`,
+      `gpu-tracer ${VERSION} is in a bundle, which cannot hold its native libraries, and ${found}. ` +
+        `Run "npm install gpu-tracer@${VERSION}" in ${place} or a folder above it.`,
       { cause },
     );
   const load = createRequire(join(place, 'bundle.js'));
@@ -26,8 +22,8 @@ function findFromBundle(place: string): string {
   } catch (cause) {
     throw failure('the package is not installed near it', cause);
   }
-  const installed = (load(path) as Manifest).version;
-  if (installed !== version) throw failure(`the package installed near it is ${installed}`);
+  const installed = (load(path) as { version: string }).version;
+  if (installed !== VERSION) throw failure(`the package installed near it is ${installed}`);
   return dirname(path);
 }
 

@@ -3,6 +3,7 @@
 import { createRequire } from 'node:module';
 import { resolve } from 'node:path';
 import { GpuTracerError } from '../../util/errors';
+import { VERSION } from '../../util/version';
 
 const MANIFEST = 'gpu-tracer/package.json';
 
@@ -19,10 +20,10 @@ function versionInProject(): string | undefined {
  * other's passes for the program's.
  */
 export function checkProjectCopy(usesQueries: boolean): string[] {
-  const [{ version }, other] = [require('../../../package.json') as { version: string }, versionInProject()];
-  if (other === undefined || other === version) return [];
+  const other = versionInProject();
+  if (other === undefined || other === VERSION) return [];
   const message =
-    `This is gpu-tracer ${version}, but the project has ${other}, and the two cannot trace one program together. ` +
+    `This is gpu-tracer ${VERSION}, but the project has ${other}, and the two cannot trace one program together. ` +
     'Install the same version in the project, or use its own with "npx gpu-tracer".';
   if (usesQueries) throw new GpuTracerError('ERR_USAGE', message);
   return [message];

@@ -1,0 +1,2 @@
+/** The version of this copy of the package. */
+export const VERSION = (require('../../package.json') as { version: string }).version;
