@@ -1,6 +1,7 @@
 import type { Attributes } from '../format/attributes';
-import { type Cursor, MalformedRecord } from '../format/cursor';
-import { AttributeKey, MAX_NAMES } from '../format/records';
+import { MalformedRecord } from '../format/cursor';
+import type { Fields } from '../format/layouts';
+import { AttributeKey, type RecordType } from '../format/records';
 import type { KernelInfo, NameInfo, ProcessInfo, StackFrame, ThreadInfo } from '../model/catalog';
 import { splitColumn } from '../util/source-maps/position';
 
@@ -19,10 +20,7 @@ export class Definitions {
   readonly #kernels = new Map<number, KernelInfo>();
   readonly #threads = new Map<number, ThreadInfo>();
 
-  constructor(
-    private readonly process: ProcessInfo,
-    private readonly attributes: Attributes,
-  ) {}
+  constructor(private readonly process: ProcessInfo) {}
 
   name(id: number): NameInfo {
     const name = this.process.names[id];
@@ -39,10 +37,8 @@ export class Definitions {
     return id ? defined(this.process.stacks, id) : undefined;
   }
 
-  readName(fields: Cursor): void {
-    const [id, text, file] = [fields.below(MAX_NAMES), fields.text(), fields.text()];
-    const [line, inFunction] = [fields.unsigned(), fields.text()];
-    const kernelId = this.attributes.read(fields).number(AttributeKey.Kernel);
+  addName({ id, text, file, line, inFunction }: Fields<RecordType.Name>, attributes: Attributes): void {
+    const kernelId = attributes.number(AttributeKey.Kernel);
     const kernel = kernelId === undefined ? undefined : defined(this.#kernels, kernelId);
     const source = file
       ? Object.freeze({ ...splitColumn(file), line, ...(inFunction && { function: inFunction }) })
@@ -51,26 +47,21 @@ export class Definitions {
   }
 
   /** A later record with the same id adds attributes. */
-  readKernel(fields: Cursor): void {
-    const [id, identity] = [fields.unsigned(), fields.text()];
-    const attributes = this.attributes.read(fields).named();
-    const known = this.#kernels.get(id);
-    if (known) attributes.forEach((value, name) => known.attributes.set(name, value));
-    else this.#kernels.set(id, { identity, attributes });
+  addKernel({ id, identity }: Fields<RecordType.Kernel>, attributes: Attributes): void {
+    const kernel = this.#kernels.get(id) ?? { identity, attributes: new Map() };
+    this.#kernels.set(id, kernel);
+    attributes.named().forEach((value, name) => kernel.attributes.set(name, value));
   }
 
   /** A later record with the same id renames the thread. */
-  readThread(fields: Cursor): void {
-    const [id, name] = [fields.unsigned(), fields.text()];
+  addThread({ id, name }: Fields<RecordType.Thread>): void {
     const known = this.#threads.get(id);
     if (known) known.name = name;
     else this.#threads.set(id, { id, name });
   }
 
-  readStackFrame(fields: Cursor): void {
-    const [id, caller] = [fields.below(2 ** 32), this.stack(fields.unsigned())];
-    const [inFunction, file, line] = [fields.text(), fields.text(), fields.unsigned()];
-    const { stacks } = this.process;
+  addStackFrame({ id, caller: callerId, inFunction, file, line }: Fields<RecordType.StackFrame>): void {
+    const [{ stacks }, caller] = [this.process, this.stack(callerId)];
     if (!stacks.has(id))
       stacks.set(id, { ...splitColumn(file), line, caller, ...(inFunction && { function: inFunction }) });
   }

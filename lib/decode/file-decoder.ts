@@ -1,11 +1,10 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import { BatchBuilder } from './batch-builder';
-import { crc32 } from '../format/crc32';
 import { MalformedRecord } from '../format/cursor';
+import { endOfRecord, isSoundRecord, MAGIC, readChunkHeader, versionOfChunk } from '../format/framing';
 import {
   CHUNK_HEADER_BYTES,
-  CHUNK_MAGIC,
   FORMAT_VERSION,
   MAX_RECORD_BYTES,
   RECORD_HEADER_BYTES,
@@ -13,8 +12,6 @@ import {
 } from '../format/records';
 import { Version1Upgrader } from '../format/version1';
 import { ProcessDecoder } from './process-decoder';
-
-const MAGIC = Buffer.from(CHUNK_MAGIC, 'latin1');
 
 /** Past this many processes, the rest of a file is taken for damage. */
 const MAX_PROCESSES = 65_536;
@@ -146,7 +143,7 @@ export class FileDecoder {
           'If it is compressed by anything but gzip, unpack it first.',
       );
     }
-    const version = start.length >= MAGIC.length + 4 ? start.readUInt32LE(MAGIC.length) : 0;
+    const version = start.length >= MAGIC.length + 4 ? versionOfChunk(start, 0) : 0;
     if (version > FORMAT_VERSION) {
       throw new GpuTracerError(
         'ERR_TRACE_VERSION',
@@ -179,15 +176,11 @@ export class FileDecoder {
   #chunkHeader(bytes: Buffer, at: number): number {
     const end = at + CHUNK_HEADER_BYTES;
     if (end > bytes.length) return NEEDS_MORE;
-    const version = bytes.readUInt32LE(at + MAGIC.length);
-    const sound =
-      MAGIC.compare(bytes, at, at + MAGIC.length) === 0 &&
-      version >= 1 &&
-      bytes.readUInt32LE(end - 4) === crc32(bytes, at, end - 4);
-    if (!sound) return DAMAGED;
+    const header = readChunkHeader(bytes, at);
+    if (!header) return DAMAGED;
+    const { version, writer } = header;
     this.#version = version;
     if (version > FORMAT_VERSION) return this.#skipNewerChunk(end);
-    const writer = bytes.readBigUInt64LE(at + MAGIC.length + 4);
     this.#process = this.#processes.get(writer);
     if (!this.#process) {
       if (this.#processes.size === MAX_PROCESSES) return DAMAGED;
@@ -212,9 +205,9 @@ export class FileDecoder {
     if (!this.#process && !isNewer) return DAMAGED;
     const from = at + RECORD_HEADER_BYTES;
     if (from > bytes.length) return NEEDS_MORE;
-    const to = from + bytes.readUIntLE(at + 1, 3);
+    const to = endOfRecord(bytes, at);
     if (to > bytes.length) return NEEDS_MORE;
-    if (bytes.readUInt32LE(at + 4) !== crc32(bytes, from, to, crc32(bytes, at, at + 4))) return DAMAGED;
+    if (!isSoundRecord(bytes, at)) return DAMAGED;
     if (!this.#process) return to;
     if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
       this.#out.catalog.reachedSizeLimit = true;

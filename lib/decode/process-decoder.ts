@@ -16,7 +16,9 @@ import {
   RESET_METHODS,
   SkipReason,
 } from '../format/records';
-import { hostIdOf } from '../format/process-record';
+import { endOfRecord } from '../format/framing';
+import { type Fields, readFields } from '../format/layouts';
+import { hostIdOf } from '../format/trace-records';
 import { Attributes } from '../format/attributes';
 import type { Unseen } from './decode-state';
 import { defined, Definitions } from './definitions';
@@ -79,7 +81,7 @@ export class ProcessDecoder implements ProcessScope {
   readonly #frames = new Frames();
   readonly #cursor = new Cursor();
   readonly #attributes = new Attributes();
-  readonly #definitions = new Definitions(this.info, this.#attributes);
+  readonly #definitions = new Definitions(this.info);
   #introduced = false;
   #isOneThread = false;
   /** A size limit or a duration cut its work off, so zones that stay open are not the program's fault. */
@@ -95,66 +97,64 @@ export class ProcessDecoder implements ProcessScope {
   /** Decodes whole records that came straight from a source, so that their checksums need no check. */
   records(bytes: Uint8Array): void {
     for (let at = 0; at < bytes.length;) {
-      const from = at + RECORD_HEADER_BYTES;
-      const to = from + (bytes[at + 1] | (bytes[at + 2] << 8) | (bytes[at + 3] << 16));
-      this.record(bytes[at], bytes, from, to);
+      const to = endOfRecord(bytes, at);
+      this.record(bytes[at], bytes, at + RECORD_HEADER_BYTES, to);
       at = to;
     }
   }
 
   /** Decodes one record. It skips a type that it does not know, which is from a later release. */
   record(type: RecordType, bytes: Uint8Array, from: number, to: number): void {
-    const fields = this.#cursor;
-    fields.moveTo(bytes, from, to);
-    if (type === RecordType.Process) return this.#process(fields);
+    const cursor = this.#cursor.moveTo(bytes, from, to);
+    if (type === RecordType.Process) return this.#process(readFields(type, cursor));
     // When a file starts with a segment, this record comes before the process is defined.
-    if (type === RecordType.Segment) return this.#frames.catchUp(fields.unsigned());
+    if (type === RecordType.Segment) return this.#frames.catchUp(readFields(type, cursor).frames);
     if (!this.#introduced) throw new MalformedRecord('a record belongs to no process');
     switch (type) {
       case RecordType.Submission:
       case RecordType.SubmissionPart:
-        return this.#submission(fields, type === RecordType.Submission);
-      case RecordType.Device:
-        return this.#device(fields);
-      case RecordType.Queue:
-        return this.#queue(fields);
+        return this.#submission(readFields(type, cursor), type === RecordType.Submission);
       case RecordType.Name:
-        return this.#definitions.readName(fields);
+        return this.#definitions.addName(readFields(type, cursor), this.#readAttributes());
       case RecordType.Kernel:
-        return this.#definitions.readKernel(fields);
+        return this.#definitions.addKernel(readFields(type, cursor), this.#readAttributes());
       case RecordType.Thread:
-        return this.#definitions.readThread(fields);
+        return this.#definitions.addThread(readFields(type, cursor));
       case RecordType.StackFrame:
-        return this.#definitions.readStackFrame(fields);
+        return this.#definitions.addStackFrame(readFields(type, cursor));
+      case RecordType.Device:
+        return this.#device(readFields(type, cursor));
+      case RecordType.Queue:
+        return this.#queue(readFields(type, cursor));
       case RecordType.Clock:
-        return this.#clock(fields);
+        return this.#clock(readFields(type, cursor));
       case RecordType.QueueLabel:
-        return this.#queueLabel(fields);
+        return this.#queueLabel(readFields(type, cursor));
       case RecordType.WindowBegin:
-        return this.#windowBegin(fields);
+        return this.#windowBegin(readFields(type, cursor));
       case RecordType.WindowEnd:
-        return this.#windowEnd(fields);
-      case RecordType.Submitter:
-        return this.windows.setSubmitter(fields.unsigned(), fields.unsigned());
-      case RecordType.Outstanding:
-        return void (this.outstandingZones = fields.unsigned());
+        return this.#windowEnd(readFields(type, cursor));
       case RecordType.Frame:
-        return this.#frame(fields);
+        return this.#frame(readFields(type, cursor));
       case RecordType.HostSpan:
-        return this.#hostSpan(fields);
+        return this.#hostSpan(readFields(type, cursor));
       case RecordType.Counter:
-        return this.#counter(fields);
+        return this.#counter(readFields(type, cursor));
       case RecordType.CounterSample:
-        return this.#counterSample(fields);
-      case RecordType.Warning:
-        return this.out.warn(fields.text());
-      case RecordType.Evicted:
-        this.out.evict(fields.unsigned());
-        return this.skipGap();
+        return this.#counterSample(readFields(type, cursor));
       case RecordType.UntimedWork:
-        return this.#untimedWork(fields);
+        return this.#untimedWork(readFields(type, cursor));
       case RecordType.Skipped:
-        return this.#skipped(fields);
+        return this.#skipped(readFields(type, cursor));
+      case RecordType.Submitter:
+        return this.windows.setSubmitter(readFields(type, cursor));
+      case RecordType.Outstanding:
+        return void (this.outstandingZones = readFields(type, cursor).zones);
+      case RecordType.Warning:
+        return this.out.warn(readFields(type, cursor).text);
+      case RecordType.Evicted:
+        this.out.evict(readFields(type, cursor).zones);
+        return this.skipGap();
       case RecordType.End:
         this.info.ended = true;
         this.outstandingZones &&= 0;
@@ -178,22 +178,19 @@ export class ProcessDecoder implements ProcessScope {
     return [...this.windows.abandon(), ...[...this.#queues.values()].flatMap((queue) => queue.abandon())];
   }
 
-  #time(fields: Cursor): number {
-    return Number(fields.uint64() - this.out.catalog.originNs);
+  #sinceOrigin(timeNs: bigint): number {
+    return Number(timeNs - this.out.catalog.originNs);
   }
 
-  #nameId(fields: Cursor): number {
-    const id = fields.unsigned();
-    this.#definitions.name(id);
-    return id;
+  /** Reads the attributes that follow the fields of the current record. */
+  #readAttributes(): Attributes {
+    return this.#attributes.read(this.#cursor);
   }
 
-  #process(fields: Cursor): void {
-    const [pid, command, host] = [fields.unsigned(), fields.text(), fields.text()];
-    const [hostNs, wallNs] = [fields.uint64(), fields.uint64()];
+  #process({ pid, command, host, timeNs: hostNs, wallNs }: Fields<RecordType.Process>): void {
     if (this.#introduced) return;
     this.#introduced = true;
-    const named = this.#attributes.read(fields).namedToRead();
+    const named = this.#readAttributes().named();
     const number = (name: string) =>
       typeof named.get(name) === 'number' ? (named.get(name) as number) : undefined;
     [this.run, this.endOfRun, this.#isOneThread] = [
@@ -208,12 +205,10 @@ export class ProcessDecoder implements ProcessScope {
     if (catalog.processes.push(this.info) === 1) catalog.originNs = hostNs;
   }
 
-  #device(fields: Cursor): void {
-    const [id, name, driver] = [fields.unsigned(), fields.text(), fields.text()];
-    const [period, automatic] = [fields.float64(), fields.byte() !== 0];
+  #device({ id, name, driver, period, automatic }: Fields<RecordType.Device>): void {
     if (this.#devices.has(id)) return;
-    const api = this.#attributes.read(fields).text(AttributeKey.Api) ?? '';
-    const traits = this.#attributes.namedToRead();
+    const api = this.#readAttributes().text(AttributeKey.Api) ?? '';
+    const traits = this.#attributes.named();
     const [software, compilesAtFirstRun] = [
       traits.get('software') === 1,
       traits.get('compilesAtFirstRun') === 1,
@@ -235,9 +230,8 @@ export class ProcessDecoder implements ProcessScope {
     if (this.info.devices.push(device) === 1) this.out.joinProcess(this.info, this.#isOneThread);
   }
 
-  #queue(fields: Cursor): void {
-    const [id, deviceId, validBits] = [fields.unsigned(), fields.unsigned(), fields.below(65)];
-    const [reset, name] = [RESET_METHODS[fields.below(RESET_METHODS.length)], fields.text()];
+  #queue({ id, device: deviceId, validBits, reset: method, name }: Fields<RecordType.Queue>): void {
+    const reset = RESET_METHODS[method];
     const device = defined(this.#devices, deviceId);
     if (this.#queues.has(id)) {
       defined(this.#queues, id).track.queue!.name = name;
@@ -249,7 +243,7 @@ export class ProcessDecoder implements ProcessScope {
       : new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
     for (const sample of device.samples) clock.addSample(sample);
     const track = this.out.catalog.addTrack(this.info, stats, device);
-    const attributes = this.#attributes.read(fields);
+    const attributes = this.#readAttributes();
     track.cost.timestampNs = attributes.number(AttributeKey.TimestampCost);
     track.cost.whyNoTimestampNs = attributes.text(AttributeKey.WhyNoTimestampCost);
     const queue = new QueueDecoder(track, deviceId, device.automatic, clock, this);
@@ -257,27 +251,25 @@ export class ProcessDecoder implements ProcessScope {
     device.queues.push(queue);
   }
 
-  #clock(fields: Cursor): void {
-    const device = defined(this.#devices, fields.unsigned());
-    const sample = { ticks: fields.uint64(), hostNs: this.#time(fields), errorNs: fields.unsigned() };
+  #clock({ device: id, ticks, timeNs, errorNs }: Fields<RecordType.Clock>): void {
+    const device = defined(this.#devices, id);
+    const sample = { ticks, hostNs: this.#sinceOrigin(timeNs), errorNs };
     if (device.samples.push(sample) > 16) device.samples.shift();
     for (const queue of device.queues) queue.clock.addSample(sample);
   }
 
-  #submission(fields: Cursor, isLastRecord: boolean): void {
-    const queue = defined(this.#queues, fields.unsigned());
-    const sequence = fields.unsigned();
-    const detail = fields.below(DETAILS.length);
-    const submitNs = this.#time(fields);
-    const completeNs = submitNs + fields.unsigned();
-    const timed = fields.byte() !== 0;
-    const baseTicks = timed ? fields.uint64() : 0n;
-    const spanTicks = timed ? fields.signed() : NaN;
-    const attributes = this.#attributes.read(fields, fields.blockEnd());
+  #submission(fields: Fields<RecordType.Submission>, isLastRecord: boolean): void {
+    const { sequence, detail, ticks } = fields;
+    const queue = defined(this.#queues, fields.queue);
+    const submitNs = this.#sinceOrigin(fields.submitNs);
+    const completeNs = submitNs + fields.untilCompleteNs;
+    const baseTicks = ticks?.base ?? 0n;
+    const spanTicks = ticks?.span ?? NaN;
+    const attributes = this.#attributes.read(this.#cursor, this.#cursor.blockEnd());
     const chancePpm = attributes.number(AttributeKey.Chance);
     const weight = chancePpm ? 1e6 / chancePpm : 0;
     if (isLastRecord) addCost(queue.track.cost, attributes, submitNs, completeNs);
-    if (timed) queue.clock.setRounding(attributes.number(AttributeKey.Rounding));
+    if (ticks) queue.clock.setRounding(attributes.number(AttributeKey.Rounding));
     const frame = this.#frames.before(sequence);
     const unseen = unseenOf(attributes);
 
@@ -286,56 +278,51 @@ export class ProcessDecoder implements ProcessScope {
     if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
     queue.submission(
       { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks, unseen },
-      fields,
+      this.#cursor,
       isLastRecord,
     );
   }
 
-  #queueLabel(fields: Cursor): void {
-    const queue = defined(this.#queues, fields.unsigned());
-    const [begins, name] = [fields.byte(), this.#nameId(fields)];
-    const pause = this.#attributes.read(fields).namedToRead().get('pause') as number | undefined;
+  #queueLabel({ queue: id, begins, name }: Fields<RecordType.QueueLabel>): void {
+    const queue = defined(this.#queues, id);
+    this.#definitions.name(name);
+    const pause = this.#readAttributes().named().get('pause') as number | undefined;
     if (!begins) queue.labels.end(pause);
     else if (this.automaticZones) queue.labels.begin(name, pause);
   }
 
-  #windowBegin(fields: Cursor): void {
-    const [id, parentId, name] = [fields.unsigned(), fields.unsigned(), this.#nameId(fields)];
-    const [device, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
-    const isScoped = this.#attributes.read(fields).number(AttributeKey.Async) === 1;
+  #windowBegin({ id, parentId, name, device, sequence, timeNs }: Fields<RecordType.WindowBegin>): void {
+    this.#definitions.name(name);
+    const hostNs = this.#sinceOrigin(timeNs);
+    const isScoped = this.#readAttributes().number(AttributeKey.Async) === 1;
     this.windows.begin({ id, parentId, name, device, sequence, hostNs, isScoped, frame: this.#frames.count });
   }
 
-  #windowEnd(fields: Cursor): void {
-    const [id, sequence, hostNs] = [fields.unsigned(), fields.unsigned(), this.#time(fields)];
+  #windowEnd({ id, sequence, timeNs, lastSequences }: Fields<RecordType.WindowEnd>): void {
+    const hostNs = this.#sinceOrigin(timeNs);
     const last = new Map<DecodedQueue, number>();
-    for (let count = fields.unsigned(); count > 0; count--) {
-      last.set(defined(this.#queues, fields.unsigned()), fields.unsigned());
-    }
-    const encodedWork = this.#attributes.read(fields).number(AttributeKey.EncodedWork) === 1;
+    for (const [queue, lastSequence] of lastSequences) last.set(defined(this.#queues, queue), lastSequence);
+    const encodedWork = this.#readAttributes().number(AttributeKey.EncodedWork) === 1;
     const reason = this.#attributes.number(AttributeKey.UntimedReason) ?? DropReason.None;
     this.windows.end(id, { sequence, hostNs, last, encodedWork, reason });
   }
 
-  #frame(fields: Cursor): void {
-    const [sequence, timeNs] = [fields.unsigned(), this.#time(fields)];
-    const source =
-      FRAME_SOURCES[this.#attributes.read(fields).number(AttributeKey.FrameSource) ?? 0] ?? 'unknown';
+  #frame({ sequence, timeNs }: Fields<RecordType.Frame>): void {
+    const source = FRAME_SOURCES[this.#readAttributes().number(AttributeKey.FrameSource) ?? 0] ?? 'unknown';
     this.#frames.mark(sequence);
-    this.out.mark({ type: 'frame', process: this.info, timeNs, source });
+    this.out.mark({ type: 'frame', process: this.info, timeNs: this.#sinceOrigin(timeNs), source });
   }
 
-  #hostSpan(fields: Cursor): void {
+  #hostSpan({ thread, name, startNs, durationNs }: Fields<RecordType.HostSpan>): void {
     const definitions = this.#definitions;
-    const [thread, name] = [definitions.thread(fields.unsigned()), definitions.name(fields.unsigned())];
-    const [timeNs, durationNs] = [this.#time(fields), fields.unsigned()];
-    const attributes = this.#attributes.read(fields);
+    const timeNs = this.#sinceOrigin(startNs);
+    const attributes = this.#readAttributes();
     const compiled = attributes.number(AttributeKey.Name);
     this.out.mark({
       type: 'hostSpan',
       process: this.info,
-      thread,
-      name,
+      thread: definitions.thread(thread),
+      name: definitions.name(name),
       activity: attributes.number(AttributeKey.Activity) ?? Activity.Other,
       timeNs,
       endNs: timeNs + durationNs,
@@ -344,14 +331,13 @@ export class ProcessDecoder implements ProcessScope {
       bytes: attributes.number(AttributeKey.Bytes),
       line: attributes.number(AttributeKey.Line),
       compiled: compiled === undefined ? undefined : definitions.name(compiled),
-      attributes: attributes.namedToRead(),
+      attributes: attributes.named(),
     });
   }
 
   /** The work is always counted. It also becomes a mark if the record says what it was, where and when. */
-  #untimedWork(fields: Cursor): void {
-    const [reason, count] = [fields.unsigned(), fields.unsigned()];
-    const attributes = this.#attributes.read(fields);
+  #untimedWork({ reason, zones: count }: Fields<RecordType.UntimedWork>): void {
+    const attributes = this.#readAttributes();
     if (count > 0) this.out.drop(reason, count);
     const queue = attributes.number(AttributeKey.Queue);
     const kind = attributes.number(AttributeKey.Kind) ?? Infinity;
@@ -360,7 +346,7 @@ export class ProcessDecoder implements ProcessScope {
     if (queue === undefined || time === undefined) return;
     const decoder = defined(this.#queues, queue);
     const { track } = decoder;
-    const timeNs = Number(time - this.out.catalog.originNs);
+    const timeNs = this.#sinceOrigin(time);
     const unseen = unseenOf(attributes);
     const completeNs = timeNs + (attributes.number(AttributeKey.Finished) ?? Infinity);
     if (unseen && unseen.mostNs < Infinity) decoder.markUnseen(unseen, timeNs, completeNs);
@@ -368,10 +354,9 @@ export class ProcessDecoder implements ProcessScope {
     this.out.mark({ type: 'untimed', track, kind, name: this.#definitions.name(name), count, timeNs });
   }
 
-  #counter(fields: Cursor): void {
-    const [id, device] = [fields.unsigned(), defined(this.#devices, fields.unsigned())];
-    const [name, unit, gpu, stepNs] = [fields.text(), fields.text(), fields.text(), fields.unsigned()];
-    const limit = this.#attributes.read(fields).namedToRead().get('budget');
+  #counter({ id, device: deviceId, name, unit, gpu, stepNs }: Fields<RecordType.Counter>): void {
+    const device = defined(this.#devices, deviceId);
+    const limit = this.#readAttributes().named().get('budget');
     const budget = typeof limit === 'number' ? limit : undefined;
     const counter = { process: this.info, device, name, unit, gpu, stepNs, budget };
     if (this.#counters.has(id)) return;
@@ -379,14 +364,14 @@ export class ProcessDecoder implements ProcessScope {
     this.out.catalog.counters.push(counter);
   }
 
-  #counterSample(fields: Cursor): void {
-    const counter = defined(this.#counters, fields.unsigned());
-    const [timeNs, value] = [this.#time(fields), fields.float64()];
-    if (Number.isFinite(value)) this.out.mark({ type: 'counter', counter, timeNs, value });
+  #counterSample({ counter: id, timeNs, value }: Fields<RecordType.CounterSample>): void {
+    const counter = defined(this.#counters, id);
+    if (Number.isFinite(value))
+      this.out.mark({ type: 'counter', counter, timeNs: this.#sinceOrigin(timeNs), value });
   }
 
-  #skipped(fields: Cursor): void {
-    const [reason, sinceStartNs]: [SkipReason, number] = [fields.byte(), fields.unsigned()];
+  #skipped(fields: Fields<RecordType.Skipped>): void {
+    const { reason, sinceStartNs }: { reason: SkipReason; sinceStartNs: number } = fields;
     this.#cutOff ||= reason !== SkipReason.Early;
     if (reason === SkipReason.Early) this.info.skipped.earlyNs = sinceStartNs;
     else if (reason === SkipReason.Late) this.info.skipped.lateNs = sinceStartNs;

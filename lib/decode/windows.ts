@@ -96,7 +96,7 @@ export class Windows {
     }
   }
 
-  setSubmitter(sequence: number, submitter: number): void {
+  setSubmitter({ sequence, submitter }: { sequence: number; submitter: number }): void {
     this.#submitters.set(sequence, submitter);
     this.#submitters.forgetBefore(this.#oldest()?.begin.sequence ?? sequence);
   }

@@ -1,10 +1,10 @@
-import { Cursor } from '../format/cursor';
-import { DropReason, EventBits, Kind } from '../format/records';
+import { type Cursor, MalformedRecord } from '../format/cursor';
+import { EventReader } from '../format/events';
+import { Activity, DropReason, Kind } from '../format/records';
 import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { isGpuWork } from '../model/kinds';
 import { DecodeState, type Decoding, type ZoneScope } from './decode-state';
-import { ZoneEvent } from './event';
 import { mayBeLeaf, readLeaves } from './fast-path';
 import { isLlamaKernelLabel } from './llama-labels';
 import { MAX_OPEN, OpenZone } from './open-zone';
@@ -12,6 +12,11 @@ import { skimZones } from './skim';
 
 /** Events of fewer bytes than this are decoded as quickly as they are put aside. */
 const MIN_DEFERRED_BYTES = 128;
+
+const DIRECTIONS: Partial<Record<Activity, RowFlags>> = {
+  [Activity.Upload]: RowFlags.Upload,
+  [Activity.Readback]: RowFlags.Readback,
+};
 
 /** Pairs up the begin and end events of one queue, in the order in which they ran, and makes a row of each pair. */
 export class ZonePairer {
@@ -21,7 +26,7 @@ export class ZonePairer {
   #depth = 0;
   /** How many of the program's zones were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
-  readonly #event = new ZoneEvent();
+  readonly #reader = new EventReader();
 
   constructor(
     private readonly track: Track,
@@ -36,33 +41,31 @@ export class ZonePairer {
   }
 
   /** Decodes the events of one record. */
-  read(decoding: Decoding, events: Cursor): void {
+  read(decoding: Decoding, cursor: Cursor): void {
+    const events = this.#reader.start(cursor, this.state.weight > 0);
     // Each record counts from the submission's base.
     this.state.ticks = this.state.programId = 0;
     const mayDefer = this.scope.out.defers && !decoding.clockFailure && this.#depth === 0;
-    this.#events(decoding, events, mayDefer && events.end - events.at >= MIN_DEFERRED_BYTES);
+    this.#events(decoding, events, mayDefer && events.bytesLeft >= MIN_DEFERRED_BYTES);
   }
 
   /** Counts the zones from here to the end of the submission, and puts their events aside, if skimZones() can. */
-  #defer(decoding: Decoding, events: Cursor): void {
+  #defer(decoding: Decoding, events: EventReader): void {
     const { track, scope } = this;
     const [from, state, { out, automaticZones, lastId }] = [events.at, { ...this.state }, scope];
     const counts = skimZones(decoding, events, this.state, track, scope);
     if (!counts) return void (events.at = from);
-    const bytes = new Uint8Array(events.bytes.subarray(from, events.at));
+    const bytes = events.copySince(from);
     out.defer(counts, (lateOut) => {
-      const [pairer, cursor] = [
-        new ZonePairer(track, { out: lateOut, automaticZones, lastId }),
-        new Cursor(),
-      ];
+      const pairer = new ZonePairer(track, { out: lateOut, automaticZones, lastId });
       Object.assign(pairer.state, state);
-      cursor.moveTo(bytes, 0, bytes.length);
+      pairer.#reader.start({ bytes, at: 0, end: bytes.length }, state.weight > 0);
       // The submission and its windows have had their share already.
-      pairer.#events({ ...decoding, work: { ...decoding.work }, windows: undefined }, cursor, false);
+      pairer.#events({ ...decoding, work: { ...decoding.work }, windows: undefined }, pairer.#reader, false);
     });
   }
 
-  #events(decoding: Decoding, events: Cursor, mayDefer: boolean): void {
+  #events(decoding: Decoding, events: EventReader, mayDefer: boolean): void {
     const { scope } = this;
     const { clockFailure, submit, work } = decoding;
     const { sequence, frame, submitNs } = decoding.header;
@@ -73,7 +76,7 @@ export class ZonePairer {
     const state = this.state;
     const { startNs, nsPerTick, maxTicks } = state;
     while (!events.done) {
-      if (mayDefer && ((events.bytes[events.at] & EventBits.Kind) as Kind) !== Kind.Submit) {
+      if (mayDefer && events.nextKind !== Kind.Submit) {
         mayDefer = false;
         this.#defer(decoding, events);
         continue;
@@ -89,12 +92,15 @@ export class ZonePairer {
         else work.outsideZonesNs += state.outsideZonesNs;
         if (events.done) break;
       }
-      const event = this.#event.read(events, process, state.weight > 0);
-      const { kind } = event;
-      const ticks = (state.ticks += event.tickStep);
-      let reason = event.reason || clockFailure;
+      events.next();
+      const { kind, isEnd, name, attributes } = events;
+      if (!isEnd && !process.names[name]) throw new MalformedRecord('a zone has an undefined name');
+      if (attributes.stack && !process.stacks.has(attributes.stack))
+        throw new MalformedRecord('a zone has an undefined stack');
+      const ticks = (state.ticks += events.tickStep);
+      let reason = events.reason || clockFailure;
       if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
-      state.programId += event.idStep;
+      if (kind === Kind.Zone) state.programId += events.idStep;
       const { programId, reachedNs } = state;
 
       const timeNs = startNs + Math.floor(ticks * nsPerTick + 0.5);
@@ -106,7 +112,7 @@ export class ZonePairer {
       }
       const wanted = scope.automaticZones || kind === Kind.Zone;
 
-      if (event.isEnd) {
+      if (isEnd) {
         if (kind === Kind.Submit) {
           // Its first record may be missing, because of a size limit.
           if (!decoding.submitBegun) continue;
@@ -122,16 +128,18 @@ export class ZonePairer {
       }
 
       const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
-      zone.name = event.name;
-      zone.flags = (event.hasGroups ? RowFlags.Groups : 0) | event.direction;
-      zone.x = event.x;
-      zone.y = event.y;
-      zone.z = event.z;
-      zone.stack = event.stack;
-      zone.bytes = event.bytes;
-      zone.onlyMarksOwner = event.onlyMarksOwner;
-      zone.owner = event.owner;
-      zone.overlaps = event.overlaps;
+      zone.name = name;
+      zone.flags =
+        (events.hasGroups ? RowFlags.Groups : 0) |
+        (attributes.activity && (DIRECTIONS[attributes.activity] ?? 0));
+      zone.x = events.x;
+      zone.y = events.y;
+      zone.z = events.z;
+      zone.stack = attributes.stack;
+      zone.bytes = attributes.bytes;
+      zone.onlyMarksOwner = attributes.onlyMarksOwner;
+      zone.owner = attributes.owner;
+      zone.overlaps = attributes.overlaps;
       zone.timestampsNs = state.timestampsNs;
       zone.kind = kind;
       zone.sequence = sequence;
@@ -151,8 +159,7 @@ export class ZonePairer {
       else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & RowFlags.Rare;
       zone.rootId = rootId;
       zone.enclosing = this.#enclosing(submit);
-      zone.encloses =
-        kind === Kind.Zone || (kind === Kind.Label && !this.#repeatsKernel(decoding, event.name));
+      zone.encloses = kind === Kind.Zone || (kind === Kind.Label && !this.#repeatsKernel(decoding, name));
       zone.depth = parent ? parent.depth + 1 : rootDepth;
       if (++this.#depth > MAX_OPEN) this.#dropOutermost();
     }

@@ -1,7 +1,14 @@
 import { type Cursor, MalformedRecord } from './cursor';
+import type { FieldWriter } from './field-writer';
 import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType } from './records';
 
 export type AttributeValue = number | bigint | string | Uint8Array;
+
+/** Attributes to write: each a key or a name, and a value. One whose value is undefined is left out. */
+export type AttributeList = readonly (readonly [
+  key: Exclude<AttributeKey, AttributeKey.Named> | string,
+  value: AttributeValue | undefined,
+])[];
 
 /** The type that each key's value has. With any other, the attribute is from a later release and is skipped. */
 const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = {
@@ -37,23 +44,26 @@ const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = 
 };
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;
+const KEY_COUNT = Object.keys(TYPES).length + 1;
 const NO_NAMED = new Map<string, AttributeValue>();
 
 /** The attributes of one record or event. One object is used for one after the other, so that reading makes no garbage. */
 export class Attributes {
-  readonly #values: (AttributeValue | undefined)[] = [];
+  readonly #values: (AttributeValue | undefined)[] = Array.from({ length: KEY_COUNT });
+  /** The keys that have a value. Few do, so clearing only these is quicker than clearing all. */
+  readonly #keys: AttributeKey[] = [];
   #named: Map<string, AttributeValue> | undefined;
 
   /** Replaces its contents by the attributes from the cursor up to `end`. It skips those that it does not know. */
   read(fields: Cursor, end = fields.end): this {
-    this.#values.fill(undefined);
+    while (this.#keys.length > 0) this.#values[this.#keys.pop()!] = undefined;
     this.#named = undefined;
     while (fields.at < end) {
       const tag = fields.unsigned();
       const key: AttributeKey = Math.floor(tag / TYPE_COUNT);
       const type: AttributeType = tag % TYPE_COUNT;
       if (key === AttributeKey.Named) this.#readNamed(fields, type);
-      else if (TYPES[key] === type) this.#values[key] = readValue(fields, type);
+      else if (TYPES[key] === type) this.#set(key, readValue(fields, type));
       else skipValue(fields, type);
     }
     if (fields.at > end) throw new MalformedRecord('an attribute runs past its list');
@@ -72,14 +82,14 @@ export class Attributes {
     return this.#values[key] as string | undefined;
   }
 
-  /** Those that have a name in place of a key. The caller may keep the map. */
-  named(): Map<string, AttributeValue> {
-    return this.#named ?? new Map<string, AttributeValue>();
+  /** The attributes that have a name in place of a key. The caller may keep the map. */
+  named(): ReadonlyMap<string, AttributeValue> {
+    return this.#named ?? NO_NAMED;
   }
 
-  /** The same, for a caller that only reads them. */
-  namedToRead(): ReadonlyMap<string, AttributeValue> {
-    return this.#named ?? NO_NAMED;
+  #set(key: AttributeKey, value: AttributeValue): void {
+    this.#keys.push(key);
+    this.#values[key] = value;
   }
 
   #readNamed(fields: Cursor, type: AttributeType): void {
@@ -113,4 +123,24 @@ function skipValue(fields: Cursor, type: AttributeType): void {
   if (type <= AttributeType.Signed) fields.skipNumber();
   else if (type <= AttributeType.Uint64) fields.uint64();
   else fields.at = fields.blockEnd();
+}
+
+/** A named attribute gets its type from its value, and a number among them must be unsigned. */
+export function writeAttributes(out: FieldWriter, attributes: AttributeList): FieldWriter {
+  for (const [key, value] of attributes) {
+    if (value === undefined) continue;
+    const type = typeof key === 'string' ? typeOf(value) : TYPES[key];
+    if (typeof key === 'string') out.unsigned(AttributeKey.Named * TYPE_COUNT + type).text(key);
+    else out.unsigned(key * TYPE_COUNT + type);
+    if (typeof value === 'string') out.text(value);
+    else if (typeof value === 'object') out.block(value);
+    else if (type === AttributeType.Uint64) out.uint64(BigInt(value));
+    else out.unsigned(Number(value));
+  }
+  return out;
+}
+
+function typeOf(value: AttributeValue): AttributeType {
+  if (typeof value === 'string') return AttributeType.Text;
+  return typeof value === 'object' ? AttributeType.Bytes : AttributeType.Unsigned;
 }

@@ -3,9 +3,21 @@ import { MAX_TEXT_BYTES, RECORD_HEADER_BYTES } from './records';
 /** A record whose fields contradict its length or the records before it. */
 export class MalformedRecord extends Error {}
 
+/** The first timestamp of a submission, and the ticks from there to its last. */
+export interface TickRange {
+  base: bigint;
+  span: number;
+}
+
 const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
 /** Fields of 8 bytes are copied here, which costs less than a view of each record. */
 const wide = new DataView(new ArrayBuffer(8));
+const wideBytes = new Uint8Array(wide.buffer);
+
+export function unzigzag(value: number): number {
+  if (value <= 0x7fffffff) return (value >> 1) ^ -(value & 1);
+  return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+}
 
 /** Reads the fields of one record, and never past its end. */
 export class Cursor {
@@ -13,10 +25,11 @@ export class Cursor {
   at = 0;
   end = 0;
 
-  moveTo(bytes: Uint8Array, from: number, to: number): void {
+  moveTo(bytes: Uint8Array, from: number, to: number): this {
     this.bytes = bytes;
     this.at = from;
     this.end = to;
+    return this;
   }
 
   get done(): boolean {
@@ -36,9 +49,7 @@ export class Cursor {
 
   /** Zigzag LEB128. */
   signed(): number {
-    const value = this.unsigned();
-    if (value <= 0x7fffffff) return (value >> 1) ^ -(value & 1);
-    return value % 2 === 0 ? value / 2 : -(value + 1) / 2;
+    return unzigzag(this.unsigned());
   }
 
   /** An unsigned number that must be less than `limit`. */
@@ -61,6 +72,22 @@ export class Cursor {
     return from === this.at ? '' : utf8.decode(this.bytes.subarray(from, this.at));
   }
 
+  flag(): boolean {
+    return this.byte() !== 0;
+  }
+
+  /** A count, and that many pairs of unsigned numbers. */
+  pairs(): [number, number][] {
+    const list: [number, number][] = [];
+    for (let count = this.unsigned(); count > 0; count--) list.push([this.unsigned(), this.unsigned()]);
+    return list;
+  }
+
+  /** Undefined for a submission that has no timestamp. */
+  tickRange(): TickRange | undefined {
+    return this.flag() ? { base: this.uint64(), span: this.signed() } : undefined;
+  }
+
   /** Reads a length, and returns the position of the end of that many bytes. It does not move past them. */
   blockEnd(): number {
     const end = this.unsigned() + this.at;
@@ -75,7 +102,7 @@ export class Cursor {
 
   #wide(): DataView {
     const from = this.#advance(8);
-    for (let i = 0; i < 8; i++) wide.setUint8(i, this.bytes[from + i]);
+    for (let i = 0; i < 8; i++) wideBytes[i] = this.bytes[from + i];
     return wide;
   }
 
@@ -105,7 +132,5 @@ export class Cursor {
 
 /** A cursor at the first field of a whole record. */
 export function fieldsOf(record: Uint8Array): Cursor {
-  const fields = new Cursor();
-  fields.moveTo(record, RECORD_HEADER_BYTES, record.length);
-  return fields;
+  return new Cursor().moveTo(record, RECORD_HEADER_BYTES, record.length);
 }

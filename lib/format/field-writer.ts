@@ -1,4 +1,4 @@
-import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType, MAX_TEXT_BYTES } from './records';
+import { MAX_TEXT_BYTES } from './records';
 
 const utf8 = new TextEncoder();
 const wide = new DataView(new ArrayBuffer(8));
@@ -52,13 +52,6 @@ export class FieldWriter {
     return this.unsigned(value < 0 ? -2 * value - 1 : 2 * value);
   }
 
-  uint32(value: number): this {
-    return this.byte(value)
-      .byte(value >>> 8)
-      .byte(value >>> 16)
-      .byte(value >>> 24);
-  }
-
   uint64(value: bigint): this {
     wide.setBigUint64(0, value, true);
     return this.bytes(wideBytes);
@@ -69,28 +62,8 @@ export class FieldWriter {
     return this.bytes(wideBytes);
   }
 
-  /** Whole nanoseconds on the host's clock. */
-  time(ns: number): this {
-    return this.uint64(BigInt(ns));
-  }
-
   text(value: string): this {
     return this.block(utf8.encode(value).subarray(0, MAX_TEXT_BYTES));
-  }
-
-  /** Starts an attribute. Its value must come next. */
-  attribute(key: AttributeKey, type: AttributeType): this {
-    return this.unsigned((key << ATTRIBUTE_TYPE_BITS) | type);
-  }
-
-  /** A whole attribute that holds an unsigned number. */
-  number(key: AttributeKey, value: number): this {
-    return this.attribute(key, AttributeType.Unsigned).unsigned(value);
-  }
-
-  /** Starts an attribute that has a name in place of a key. Its value must come next. */
-  named(name: string, type: AttributeType): this {
-    return this.attribute(AttributeKey.Named, type).text(name);
   }
 
   #reserve(more: number): void {

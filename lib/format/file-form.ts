@@ -1,12 +1,17 @@
-import { encodeRecord } from './chunk';
 import { fieldsOf } from './cursor';
-import { FieldWriter } from './field-writer';
-import { AttributeType, RecordType } from './records';
+import { encodeRecord, readFields } from './layouts';
+import { RecordType } from './records';
 
 /** A path starts a text, or follows one of these signs. */
 const START_OF_PATH = `(?<=^|[ "'(=,])`;
 
-const WITH_PATHS = new Set([RecordType.Process, RecordType.Name, RecordType.StackFrame, RecordType.Warning]);
+/** The field that may hold any path, and the one that holds a name, of each record that has them. */
+const TEXTS: Partial<Record<RecordType, { path: string; name?: string }>> = {
+  [RecordType.Process]: { path: 'command' },
+  [RecordType.Name]: { path: 'file', name: 'text' },
+  [RecordType.StackFrame]: { path: 'file', name: 'inFunction' },
+  [RecordType.Warning]: { path: 'text' },
+};
 
 /**
  * Gives records the form that they have in a file, which may be shared: their paths are shortened, and the process says
@@ -36,15 +41,14 @@ export class FileForm {
 
   of(record: Uint8Array): Uint8Array {
     const type: RecordType = record[0];
-    if (!WITH_PATHS.has(type)) return record;
-    const [fields, out] = [fieldsOf(record), new FieldWriter()];
-    if (type !== RecordType.Warning) out.unsigned(fields.unsigned());
-    if (type === RecordType.StackFrame) out.unsigned(fields.unsigned());
-    if (type === RecordType.StackFrame || type === RecordType.Name)
-      out.text(this.shorten(fields.text(), this.#homePaths));
-    out.text(this.shorten(fields.text())).bytes(record.subarray(fields.at));
-    if (type === RecordType.Process && this.run) out.named('run', AttributeType.Unsigned).unsigned(this.run);
-    return encodeRecord(type, out);
+    const texts = TEXTS[type];
+    if (!texts) return record;
+    const cursor = fieldsOf(record);
+    const fields = readFields(type, cursor) as Record<string, string>;
+    fields[texts.path] = this.shorten(fields[texts.path]);
+    if (texts.name) fields[texts.name] = this.shorten(fields[texts.name], this.#homePaths);
+    const run = type === RecordType.Process && this.run ? this.run : undefined;
+    return encodeRecord(type, fields as never, [['run', run]], record.subarray(cursor.at));
   }
 }
 

@@ -1,12 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
-import { crc32 } from './crc32';
-import {
-  CHUNK_HEADER_BYTES,
-  CHUNK_MAGIC,
-  FORMAT_VERSION,
-  RECORD_HEADER_BYTES,
-  type RecordType,
-} from './records';
+import { endOfRecord, isSoundRecord, MAGIC, readChunkHeader } from './framing';
+import { CHUNK_HEADER_BYTES, FORMAT_VERSION, RECORD_HEADER_BYTES, type RecordType } from './records';
 
 const READ_BYTES = 1 << 20;
 
@@ -34,23 +28,18 @@ export function* fileRecords(path: string): Generator<FilePart, void> {
     return true;
   };
   try {
-    let [writer, version] = [0n, 0];
+    let chunk: ReturnType<typeof readChunkHeader>;
     while (fill(1)) {
-      const isChunk = held[0] === CHUNK_MAGIC.charCodeAt(0);
+      const isChunk = held[0] === MAGIC[0];
       let length = isChunk ? CHUNK_HEADER_BYTES : RECORD_HEADER_BYTES;
-      if (!isChunk && fill(length)) length += held.readUIntLE(1, 3);
+      if (!isChunk && fill(length)) length = endOfRecord(held, 0);
       if (!fill(length)) throw new Error('the trace is cut short');
       const bytes = held.subarray(0, length);
       held = held.subarray(length);
-      const isSound = isChunk
-        ? bytes.readUInt32LE(length - 4) === crc32(bytes, 0, length - 4)
-        : bytes.readUInt32LE(4) === crc32(bytes, RECORD_HEADER_BYTES, length, crc32(bytes, 0, 4));
-      if (!isSound) throw new Error('the trace is damaged');
-      if (isChunk) {
-        version = bytes.readUInt32LE(CHUNK_MAGIC.length);
-        writer = bytes.readBigUInt64LE(CHUNK_MAGIC.length + 4);
-      }
-      yield { bytes, writer, type: !isChunk && version === FORMAT_VERSION ? bytes[0] : undefined };
+      if (isChunk) chunk = readChunkHeader(bytes, 0);
+      if (!chunk || !(isChunk || isSoundRecord(bytes, 0))) throw new Error('the trace is damaged');
+      const type = !isChunk && chunk.version === FORMAT_VERSION ? bytes[0] : undefined;
+      yield { bytes, writer: chunk.writer, type };
     }
   } finally {
     closeSync(file);

@@ -1,7 +1,6 @@
-import { encodeRecord } from './chunk';
 import { Attributes } from './attributes';
 import { fieldsOf } from './cursor';
-import { FieldWriter } from './field-writer';
+import { encodeRecord, readFields } from './layouts';
 import { AttributeKey, RecordType } from './records';
 import { readSubmission } from './submission-record';
 
@@ -13,18 +12,14 @@ const REPEATED = new Set([
   RecordType.Thread,
   RecordType.Warning,
 ]);
-/** These it has only where a record needs them. */
-const ON_DEMAND = new Set([RecordType.Name, RecordType.Kernel, RecordType.StackFrame]);
 
 type Reference = readonly [type: RecordType, id: number | undefined];
 
 const attributes = new Attributes();
 
 function referencesOf(record: Uint8Array): Reference[] {
-  const fields = fieldsOf(record);
-  const nth = (index: number): number =>
-    index > 0 ? (fields.skipNumber(), nth(index - 1)) : fields.unsigned();
-  switch (record[0] as RecordType) {
+  const [type, cursor] = [record[0] as RecordType, fieldsOf(record)];
+  switch (type) {
     case RecordType.Submission:
       return readSubmission(record).events.flatMap(({ isEnd, name, stack }): Reference[] =>
         isEnd
@@ -35,19 +30,17 @@ function referencesOf(record: Uint8Array): Reference[] {
             ],
       );
     case RecordType.WindowBegin:
-      return [[RecordType.Name, nth(2)]];
+      return [[RecordType.Name, readFields(type, cursor).name]];
     case RecordType.StackFrame:
-      return [[RecordType.StackFrame, nth(1)]];
-    case RecordType.HostSpan: {
-      const [name] = [nth(1), fields.uint64(), fields.unsigned()];
+      return [[RecordType.StackFrame, readFields(type, cursor).caller]];
+    case RecordType.HostSpan:
       return [
-        [RecordType.Name, name],
-        [RecordType.StackFrame, attributes.read(fields).number(AttributeKey.Stack)],
+        [RecordType.Name, readFields(type, cursor).name],
+        [RecordType.StackFrame, attributes.read(cursor).number(AttributeKey.Stack)],
       ];
-    }
     case RecordType.Name:
-      void [nth(0), fields.text(), fields.text(), nth(0), fields.text()];
-      return [[RecordType.Kernel, attributes.read(fields).number(AttributeKey.Kernel)]];
+      readFields(type, cursor);
+      return [[RecordType.Kernel, attributes.read(cursor).number(AttributeKey.Kernel)]];
     default:
       return [];
   }
@@ -63,14 +56,16 @@ export class Segments {
   /** Begins a new segment, and returns its first records. */
   start(): Uint8Array[] {
     this.#written.clear();
-    return [encodeRecord(RecordType.Segment, new FieldWriter().unsigned(this.#frames)), ...this.#repeated];
+    return [encodeRecord(RecordType.Segment, { frames: this.#frames }), ...this.#repeated];
   }
 
   /** What to write for this record. If that does not fit, call start() and ask again. Otherwise call noteWritten(). */
   recordsFor(record: Uint8Array): Uint8Array[] {
     const type: RecordType = record[0];
-    if (!ON_DEMAND.has(type)) return this.#withDefinitions(record, []);
-    this.#definitions.set(`${type} ${fieldsOf(record).unsigned()}`, record);
+    if (type !== RecordType.Name && type !== RecordType.Kernel && type !== RecordType.StackFrame)
+      return this.#withDefinitions(record, []);
+    // A segment has these definitions only where a record needs them.
+    this.#definitions.set(`${type} ${readFields(type, fieldsOf(record)).id}`, record);
     return [];
   }
 

@@ -1,71 +1,38 @@
-// Finds the events in the record of a submission, and puts labels around them, without decoding any time.
+// Lists the events in the record of a submission, and puts labels around them, without decoding any time.
 
 import { Attributes } from './attributes';
-import { encodeRecord } from './chunk';
-import { type Cursor, fieldsOf } from './cursor';
+import { fieldsOf } from './cursor';
+import { EventReader, writeEvent, type ZoneEvent } from './events';
 import { FieldWriter } from './field-writer';
-import { AttributeKey, DropReason, EventBits, Kind, RECORD_HEADER_BYTES } from './records';
+import { frameRecord } from './framing';
+import { type Fields, readFields } from './layouts';
+import { AttributeKey, DropReason, Kind, RECORD_HEADER_BYTES, RecordType } from './records';
 
-/** An event, with its place among the bytes of its record. */
-export interface PlacedEvent {
-  kind: Kind;
-  isEnd: boolean;
+export interface ListedEvent extends ZoneEvent {
   /** Why it has no time, or None. */
   reason: DropReason;
-  /** Only a begin has one. */
-  name: number;
   /** 0 for none. */
   stack: number;
-  from: number;
-  /** Where its tag and its ticks end. */
-  afterTicks: number;
-  to: number;
 }
 
-export interface SubmissionRecord {
-  /** With the record's header. */
-  bytes: Uint8Array;
-  queue: number;
-  sequence: number;
-  submitNs: bigint;
-  events: PlacedEvent[];
+export interface SubmissionRecord extends Fields<RecordType.Submission> {
+  /** The record from its header up to its first event. */
+  head: Uint8Array;
+  events: ListedEvent[];
 }
 
-const attributes = new Attributes();
+const [attributes, reader] = [new Attributes(), new EventReader()];
 
-function readEvent(fields: Cursor, sampled: boolean): PlacedEvent {
-  const from = fields.at;
-  const tag = fields.byte();
-  const kind: Kind = tag & EventBits.Kind;
-  const isEnd = (tag & EventBits.End) !== 0;
-  if (tag & EventBits.Delta) fields.skipNumber();
-  const afterTicks = fields.at;
-  if (kind === Kind.Zone) fields.skipNumber();
-  const name = isEnd ? 0 : fields.unsigned();
-  if (tag & EventBits.Groups) for (let axis = 0; axis < 3; axis++) fields.skipNumber();
-  attributes.read(fields, tag & EventBits.Attributes ? fields.blockEnd() : fields.at);
-  const [reason, stack = 0] = [
-    attributes.number(AttributeKey.UntimedReason),
-    attributes.number(AttributeKey.Stack),
-  ];
-  const implied = sampled && !(tag & EventBits.Delta) ? DropReason.NotSampled : DropReason.None;
-  return { kind, isEnd, reason: reason || implied, name, stack, from, afterTicks, to: fields.at };
-}
-
-export function readSubmission(bytes: Uint8Array): SubmissionRecord {
-  const fields = fieldsOf(bytes);
-  const [queue, sequence] = [fields.unsigned(), fields.unsigned()];
-  fields.skipNumber(); // The detail.
-  const submitNs = fields.uint64();
-  fields.skipNumber(); // The time until it had finished.
-  if (fields.byte()) {
-    fields.uint64(); // The base ticks.
-    fields.skipNumber(); // The ticks to the last timestamp.
-  }
-  const sampled = Boolean(attributes.read(fields, fields.blockEnd()).number(AttributeKey.Chance));
+export function readSubmission(record: Uint8Array): SubmissionRecord {
+  const cursor = fieldsOf(record);
+  const fields = readFields(RecordType.Submission, cursor);
+  const chance = attributes.read(cursor, cursor.blockEnd()).number(AttributeKey.Chance);
   const events = [];
-  while (!fields.done) events.push(readEvent(fields, sampled));
-  return { bytes, queue, sequence, submitNs, events };
+  for (reader.start(cursor, Boolean(chance)); !reader.done;) {
+    reader.next();
+    events.push(Object.assign(reader.toEvent(), { reason: reader.reason, stack: reader.attributes.stack }));
+  }
+  return { ...fields, head: record.subarray(0, cursor.at), events };
 }
 
 /**
@@ -74,26 +41,25 @@ export function readSubmission(bytes: Uint8Array): SubmissionRecord {
  * sampled is not sampled either.
  */
 export function withLabels(
-  { bytes, events }: SubmissionRecord,
-  nameOf: (begin: PlacedEvent) => number | undefined,
+  { head, events }: SubmissionRecord,
+  nameOf: (begin: ListedEvent) => number | undefined,
 ): Uint8Array {
-  const out = new FieldWriter();
-  let copied = RECORD_HEADER_BYTES;
-  events.forEach((begin, index) => {
-    const name = begin.isEnd ? undefined : nameOf(begin);
-    const end = events.at(index + 1);
-    if (name === undefined || !end?.isEnd || end.kind !== begin.kind) return;
-    if (begin.reason !== end.reason || (begin.reason && begin.reason !== DropReason.NotSampled)) return;
-    const tag = bytes[begin.from];
-    const delta = tag & EventBits.Delta;
-    const noTicks = Buffer.alloc(delta ? 1 : 0);
-    out.bytes(bytes.subarray(copied, begin.from));
+  const out = new FieldWriter().bytes(head.subarray(RECORD_HEADER_BYTES));
+  for (let i = 0; i < events.length; i++) {
+    const [event, end] = [events[i], events.at(i + 1)];
+    const isLeaf = !event.isEnd && end?.isEnd && end.kind === event.kind && end.reason === event.reason;
+    const name =
+      isLeaf && (!event.reason || event.reason === DropReason.NotSampled) ? nameOf(event) : undefined;
+    if (name === undefined) {
+      writeEvent(out, event);
+      continue;
+    }
     // The label takes over the ticks since the event before, and the zone then begins with no ticks passed.
-    out.byte(Kind.Label | delta);
-    out.bytes(bytes.subarray(begin.from + 1, begin.afterTicks)).unsigned(name);
-    out.byte(tag).bytes(noTicks).bytes(bytes.subarray(begin.afterTicks, end.to));
-    out.byte(Kind.Label | EventBits.End | delta).bytes(noTicks);
-    copied = end.to;
-  });
-  return encodeRecord(bytes[0], out.bytes(bytes.subarray(copied)));
+    const noTicks = event.tickStep === undefined ? undefined : 0;
+    writeEvent(out, { kind: Kind.Label, isEnd: false, tickStep: event.tickStep, name });
+    writeEvent(out, { ...event, tickStep: noTicks });
+    writeEvent(out, events[++i]);
+    writeEvent(out, { kind: Kind.Label, isEnd: true, tickStep: noTicks });
+  }
+  return frameRecord(head[0], out.written);
 }

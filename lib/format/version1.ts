@@ -1,9 +1,10 @@
 // Turns the records of format version 1 into those of version 2, so that there is one decoder. A record of version 1
 // is a record of version 2 without attributes, except for the three types that are handled here.
 
+import { writeAttributes } from './attributes';
 import { Cursor } from './cursor';
 import { FieldWriter } from './field-writer';
-import { AttributeKey, AttributeType, EventBits, Kind, RecordType } from './records';
+import { AttributeKey, EventBits, Kind, RecordType } from './records';
 
 /** The bits of the first byte of an event in version 1. */
 const enum OldBits {
@@ -29,7 +30,7 @@ export class Version1Upgrader {
         return this.#submission();
       case RecordType.Device:
         // There was no other API.
-        return this.#new.bytes(fields).attribute(AttributeKey.Api, AttributeType.Text).text('Vulkan').written;
+        return writeAttributes(this.#new.bytes(fields), [[AttributeKey.Api, 'Vulkan']]).written;
       case RecordType.Counter:
         return this.#counter();
       default:
@@ -82,7 +83,7 @@ export class Version1Upgrader {
     if (!(tag & OldBits.End)) this.#copyNumbers(1);
     if (tag & OldBits.Groups) this.#copyNumbers(3);
     if (reason === undefined) return;
-    this.#new.byte(2).attribute(AttributeKey.UntimedReason, AttributeType.Unsigned).byte(reason);
+    writeAttributes(this.#new.byte(2), [[AttributeKey.UntimedReason, reason]]);
   }
 
   #copyNumbers(count: number): void {

@@ -3,9 +3,8 @@
 import { statSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
-import { FieldWriter } from '../format/field-writer';
 import { FileForm } from '../format/file-form';
-import { RecordType } from '../format/records';
+import { warningRecord } from '../format/trace-records';
 import type { LiveOutputs } from '../live';
 import { RUN_TRACE_VARIABLE } from '../sources/native/load';
 import type { QuerySession } from '../sources/webgpu/queries/session';
@@ -45,8 +44,7 @@ function writeTo(path: string, session: QuerySession): void {
     append: appendAll(path),
     form: new FileForm(pathRules()),
     queues: () => session.queues,
-    onFailure: (text) =>
-      loadQueries().source.bus.publish(RecordType.Warning, new FieldWriter().text(text), scope),
+    onFailure: (text) => loadQueries().source.bus.publish(warningRecord(text), scope),
   });
   files.set(path, file);
   session.addOutput(file);

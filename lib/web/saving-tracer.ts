@@ -1,8 +1,7 @@
-import { newChunkHeader, warningRecord } from '../format/chunk';
 import { FieldWriter } from '../format/field-writer';
-import { endRecord } from '../format/process-record';
+import { newChunkHeader } from '../format/framing';
 import { SkipReason } from '../format/records';
-import { skippedRecord } from '../sources/webgpu/queries/closing-records';
+import { endRecord, skippedRecord, warningRecord } from '../format/trace-records';
 import { host } from '../sources/webgpu/queries/host';
 import type { Output } from '../sources/webgpu/queries/session';
 import { checkWaitOptions, type CommonSettings } from '../tracer/common-options';

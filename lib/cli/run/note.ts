@@ -1,10 +1,10 @@
 // Appends to the trace of a `gpu-tracer run` without being one of its sources.
 
 import { closeSync, constants, existsSync, openSync, statSync, writeSync } from 'node:fs';
-import { encodeChunk, warningRecord } from '../../format/chunk';
 import { FileForm } from '../../format/file-form';
-import { endRecord, processRecord } from '../../format/process-record';
+import { newChunkHeader } from '../../format/framing';
 import { OLDER_SUFFIX } from '../../format/records';
+import { endRecord, processRecord, warningRecord } from '../../format/trace-records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { describeThisProcess } from '../../util/describe-command';
 import { printMessage } from '../../util/write';
@@ -23,7 +23,10 @@ export const formOfRun = (): FileForm =>
 function append(path: string, flags: number, records: Uint8Array[]): boolean {
   try {
     const file = openSync(path, O_WRONLY | O_APPEND | flags);
-    writeSync(file, encodeChunk([...records, endRecord(Number(process.hrtime.bigint()))]));
+    writeSync(
+      file,
+      Buffer.concat([newChunkHeader(), ...records, endRecord(Number(process.hrtime.bigint()))]),
+    );
     closeSync(file);
     return true;
   } catch {
@@ -51,5 +54,5 @@ export function markEndOfRun(env: NodeJS.ProcessEnv): void {
   if (!existsSync(path + OLDER_SUFFIX) && !(existsSync(path) && statSync(path).size > 0)) return;
   const self = { pid: 0, command: '', host: '', showsHost: false };
   const endOfRun = Number(env.GPU_TRACER_RUN_ID);
-  append(path, O_CREAT, [processRecord(self, Number(process.hrtime.bigint()), { endOfRun })]);
+  append(path, O_CREAT, [processRecord(self, Number(process.hrtime.bigint()), [['endOfRun', endOfRun]])]);
 }

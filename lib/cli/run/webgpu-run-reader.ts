@@ -1,9 +1,9 @@
-import { warningRecord } from '../../format/chunk';
 import { fieldsOf } from '../../format/cursor';
+import { readFields } from '../../format/layouts';
 import { RecordType, SkipReason } from '../../format/records';
+import { skippedRecord, warningRecord } from '../../format/trace-records';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { appendAll, appendAndRotate, appendUntilFull } from '../../sources/webgpu/queries/appenders';
-import { skippedRecord } from '../../sources/webgpu/queries/closing-records';
 import type { Reader, Scope } from '../../sources/webgpu/queries/record-bus';
 import type { Client } from '../../sources/webgpu/queries/source';
 import { loadQueries } from '../../sources/webgpu/queries/first-copy';
@@ -24,8 +24,6 @@ const IGNORED = {
 
 /** Until there is a device, at most this many records of host spans are kept. */
 const MAX_EARLY_SPANS = 4096;
-
-const windowIdOf = (record: Uint8Array): number => fieldsOf(record).unsigned();
 
 /** Writes the records of the run's time range to its trace. A thread that has no device and no warning writes nothing. */
 export class RunReader implements Reader {
@@ -54,12 +52,12 @@ export class RunReader implements Reader {
 
   write(record: Uint8Array, timeNs?: number): void {
     const type = record[0] as RecordType;
-    if (type === RecordType.WindowEnd && !this.#windows.delete(windowIdOf(record))) return;
+    if (type === RecordType.WindowEnd && !this.#windows.delete(readFields(type, fieldsOf(record)).id)) return;
     if (timeNs !== undefined && (timeNs < this.#fromNs || timeNs >= this.#untilNs)) {
       if (type === RecordType.Submission || type === RecordType.WindowEnd) this.#skip(timeNs);
       return;
     }
-    if (type === RecordType.WindowBegin) this.#windows.add(windowIdOf(record));
+    if (type === RecordType.WindowBegin) this.#windows.add(readFields(type, fieldsOf(record)).id);
     if (type === RecordType.Device || type === RecordType.Warning) this.#file ??= this.#open();
     if (this.#file) this.#file.write(record);
     else if (timeNs === undefined || this.#early.length < MAX_EARLY_SPANS) this.#early.push(record);

@@ -4,8 +4,7 @@ const path = require('node:path');
 const { DispatchFinder } = require('../../../dist/cli/run/operators/dispatch-finder');
 const { labelOperators } = require('../../../dist/cli/run/operators/label');
 const { matchOperators } = require('../../../dist/cli/run/operators/match');
-const { encodeRecord } = require('../../../dist/format/chunk');
-const { FieldWriter } = require('../../../dist/format/field-writer');
+const { encodeRecord } = require('../../../dist/format/layouts');
 const { newFolder, program, traceRun } = require('../../support/run/run');
 
 /** `dispatches` has a letter for the operator and a digit for the pipeline of each. Returns each run's operators. */
@@ -58,12 +57,13 @@ test('no later run of a graph with branches gets names', () => {
 
 test("the dispatch with which Dawn converts the profile's timestamps is not the run's", () => {
   const finder = new DispatchFinder([{ pid: 5, startNs: 0n, endNs: 9n }]);
-  const read = (type, fields) => finder.read({ writer: 1n, type, bytes: encodeRecord(type, fields) });
-  read(1, new FieldWriter().unsigned(5));
-  read(4, new FieldWriter().unsigned(3).text('copyQueryResults'));
-  const header = new FieldWriter().bytes([0, 1, 3]).uint64(4n).bytes([0, 0, 0]);
+  const read = (type, ...contents) =>
+    finder.read({ writer: 1n, type, bytes: encodeRecord(type, ...contents) });
+  read(1, { pid: 5, command: '', host: '', timeNs: 0, wallNs: 0 });
+  read(4, { id: 3, text: 'copyQueryResults', file: '', line: 0, inFunction: '' });
+  const fields = { queue: 0, sequence: 1, detail: 3, submitNs: 4, untilCompleteNs: 0 };
   // These are a dispatch with name 2, the copy, and a dispatch with name 4.
-  const { dispatches } = read(6, header.bytes([0x04, 2, 0x14, 0x05, 3, 0x15, 0x04, 4, 0x14]));
+  const { dispatches } = read(6, fields, [], [0x04, 2, 0x14, 0x05, 3, 0x15, 0x04, 4, 0x14]);
   expect(dispatches.map(({ name }) => name)).toEqual([2]);
 });
 

@@ -1,7 +1,8 @@
-import { Cursor } from '../../../format/cursor';
+import { fieldsOf } from '../../../format/cursor';
 import type { FilePart } from '../../../format/file-records';
-import { Kind, RECORD_HEADER_BYTES, RecordType } from '../../../format/records';
-import { type PlacedEvent, readSubmission, type SubmissionRecord } from '../../../format/submission-record';
+import { readFields } from '../../../format/layouts';
+import { Kind, RecordType } from '../../../format/records';
+import { type ListedEvent, readSubmission, type SubmissionRecord } from '../../../format/submission-record';
 import { firstIndex } from '../../../util/first-index';
 import type { Run } from './sessions';
 
@@ -23,7 +24,7 @@ export interface RunSubmission {
   run: Run;
   submission: SubmissionRecord;
   /** The begins of the run's dispatches. */
-  dispatches: PlacedEvent[];
+  dispatches: ListedEvent[];
 }
 
 /** Goes through a trace's records once, and finds the dispatches that were submitted during each run of a session. */
@@ -32,7 +33,6 @@ export class DispatchFinder {
   /** The runs of each process, by their start. */
   readonly #runs = new Map<number, Run[]>();
   readonly #queues = new Map<Run, number>();
-  readonly #fields = new Cursor();
 
   /** It marks those of `runs` that overlap. */
   constructor(runs: Run[]) {
@@ -48,19 +48,17 @@ export class DispatchFinder {
 
   /** Takes the next part of the file. Returns its dispatches if it is a submission of a run. */
   read({ bytes, type, writer: id }: FilePart): RunSubmission | undefined {
-    const fields = this.#fields;
-    fields.moveTo(bytes, RECORD_HEADER_BYTES, bytes.length);
     if (type === RecordType.Process && !this.writers.has(id)) {
-      const pid = fields.unsigned();
+      const { pid } = readFields(type, fieldsOf(bytes));
       this.writers.set(id, { pid, ended: false, freeName: 0, resolveName: undefined, resolvedSequence: -1 });
     }
     const writer = this.writers.get(id);
     if (!writer) return undefined;
     if (type === RecordType.End) writer.ended = true;
     if (type === RecordType.Name) {
-      const name = fields.unsigned();
+      const { id: name, text } = readFields(type, fieldsOf(bytes));
       writer.freeName = Math.max(writer.freeName, name + 1);
-      if (fields.text() === RESOLVE_QUERIES) writer.resolveName = name;
+      if (text === RESOLVE_QUERIES) writer.resolveName = name;
     }
     const isSubmission = type === RecordType.Submission || type === RecordType.SubmissionPart;
     return isSubmission && this.#runs.has(writer.pid)

@@ -72,7 +72,7 @@ export async function labelOperators(trace: string, folder: string): Promise<str
   const finder = new DispatchFinder(runs);
   for (const part of fileRecords(trace)) {
     const found = finder.read(part);
-    found?.dispatches.forEach(({ name }) => found.run.kernels.push(name));
+    found?.dispatches.forEach(({ name }) => found.run.kernels.push(name!));
   }
   sessions.forEach(matchOperators);
   if (runs.some(({ operators }) => operators?.length)) rewriteTrace(trace, runs, finder.writers, size);

@@ -1,9 +1,9 @@
 // Writes a trace again, with a label around each dispatch whose operator is known.
 
 import fs from 'node:fs';
-import { encodeRecord } from '../../../format/chunk';
 import { FieldWriter } from '../../../format/field-writer';
 import { fileRecords } from '../../../format/file-records';
+import { encodeRecord } from '../../../format/layouts';
 import { MAX_NAMES, RecordType } from '../../../format/records';
 import { withLabels } from '../../../format/submission-record';
 import { DispatchFinder, type Writer } from './dispatch-finder';
@@ -24,10 +24,8 @@ class AddedNames {
     const id = this.#ids.get(text) ?? this.firstId + this.#ids.size;
     if (id >= MAX_NAMES) throw new Error('the trace has no room for more names');
     this.#ids.set(text, id);
-    if (!this.defined.has(text)) {
-      const fields = new FieldWriter().unsigned(id).text(text).text('').unsigned(0).text('');
-      out.bytes(encodeRecord(RecordType.Name, fields));
-    }
+    if (!this.defined.has(text))
+      out.bytes(encodeRecord(RecordType.Name, { id, text, file: '', line: 0, inFunction: '' }));
     this.defined.add(text);
     return id;
   }

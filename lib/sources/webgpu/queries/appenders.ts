@@ -2,15 +2,14 @@
 // opened each time, because a program may close descriptors that are not its own.
 
 import { closeSync, constants, existsSync, fstatSync, openSync, readSync, renameSync } from 'node:fs';
-import { encodeRecord, newChunkHeader, warningRecord } from '../../../format/chunk';
-import { FieldWriter } from '../../../format/field-writer';
-import { endRecord } from '../../../format/process-record';
+import { newChunkHeader } from '../../../format/framing';
+import { encodeRecord } from '../../../format/layouts';
 import { OLDER_SUFFIX, RecordType, SkipReason } from '../../../format/records';
 import { Segments } from '../../../format/segments';
 import { readSubmission } from '../../../format/submission-record';
+import { endRecord, skippedRecord, warningRecord } from '../../../format/trace-records';
 import { withPathLocked } from '../../../util/path-claims';
 import { writerTo } from '../../../util/write';
-import { skippedRecord } from './closing-records';
 
 /** This much of a size limit is kept for the records in which each process says that it has stopped. */
 const FINAL_RECORDS_BYTES = 4096;
@@ -66,7 +65,7 @@ function noteOfLoss(record: Uint8Array): Uint8Array[] {
   const isSubmission = (record[0] as RecordType) === RecordType.Submission;
   const zones = isSubmission ? readSubmission(record).events.filter(({ isEnd }) => isEnd).length : 0;
   return [
-    encodeRecord(RecordType.Evicted, new FieldWriter().unsigned(zones)),
+    encodeRecord(RecordType.Evicted, { zones }),
     warningRecord(
       'Some zones are left out, because their submit alone would fill the trace. Raise --max-size.',
     ),

@@ -1,5 +1,6 @@
-import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, AttributeType, MAX_NAMES, RecordType } from '../../../format/records';
+import { encodeRecord } from '../../../format/layouts';
+import { AttributeKey, MAX_NAMES, RecordType } from '../../../format/records';
+import { warningRecord } from '../../../format/trace-records';
 import { KernelAttribute } from '../../../model/kernel-attributes';
 import type { SourceLocation } from '../../../model/types';
 import type { RecordBus } from './record-bus';
@@ -39,12 +40,8 @@ export class Definitions {
     const id = this.#names.size;
     if (id >= (kernel ? MAX_NAMES : MAX_LABELS)) return this.#overflow();
     this.#names.set(key, id);
-    const fields = new FieldWriter()
-      .unsigned(id)
-      .text(text)
-      .text(file ?? '');
-    fields.unsigned(line ?? 0).text(inFunction ?? '');
-    this.bus.define(RecordType.Name, kernel ? fields.number(AttributeKey.Kernel, kernel) : fields);
+    const fields = { id, text, file: file ?? '', line: line ?? 0, inFunction: inFunction ?? '' };
+    this.bus.define(encodeRecord(RecordType.Name, fields, [[AttributeKey.Kernel, kernel || undefined]]));
     return id;
   }
 
@@ -54,20 +51,22 @@ export class Definitions {
     if (known !== undefined || this.#kernels.size === MAX_NAMES) return known ?? 0;
     const id = this.#kernels.size + 1;
     this.#kernels.set(identity, id);
-    const fields = new FieldWriter().unsigned(id).text(identity);
-    if (entryPoint) fields.named(KernelAttribute.entryPoint, AttributeType.Text).text(entryPoint);
-    if (workgroupSize) fields.named(KernelAttribute.workgroupSize, AttributeType.Text).text(workgroupSize);
-    if (wgsl) fields.named(KernelAttribute.wgsl, AttributeType.Bytes).block(new TextEncoder().encode(wgsl));
-    this.bus.define(RecordType.Kernel, fields);
+    this.bus.define(
+      encodeRecord(RecordType.Kernel, { id, identity }, [
+        [KernelAttribute.entryPoint, entryPoint || undefined],
+        [KernelAttribute.workgroupSize, workgroupSize || undefined],
+        [KernelAttribute.wgsl, wgsl ? new TextEncoder().encode(wgsl) : undefined],
+      ]),
+    );
     return id;
   }
 
   /** Returns 0 if there are too many. */
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number {
     if (this.#frames === MAX_STACK_FRAMES) return 0;
-    const fields = new FieldWriter().unsigned(++this.#frames).unsigned(caller).text(inFunction).text(file);
-    this.bus.define(RecordType.StackFrame, fields.unsigned(line).unsigned(column));
-    return this.#frames;
+    const id = ++this.#frames;
+    this.bus.define(encodeRecord(RecordType.StackFrame, { id, caller, inFunction, file, line, column }));
+    return id;
   }
 
   #overflow(): number {
@@ -75,7 +74,7 @@ export class Definitions {
       const warning =
         `The program uses more than ${MAX_LABELS} different zone names, so the rest are grouped as "(other names)". ` +
         'Keep counters and ids out of names and labels.';
-      this.bus.define(RecordType.Warning, new FieldWriter().text(warning));
+      this.bus.define(warningRecord(warning));
     }
     this.#warned = true;
     return OTHER_NAMES;

@@ -1,7 +1,7 @@
 // Sets up the timing of a device that has just been created.
 
-import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, AttributeType, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
+import { encodeRecord } from '../../../format/layouts';
+import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
 import { wrapHostCalls } from '../host-calls';
 import type { WebGpuClasses } from '../wrap-method';
 import type { AdapterInfo, Device, Encoder } from './api';
@@ -104,38 +104,28 @@ export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo
   return description || [vendor, architecture].filter(Boolean).join(' ') || 'WebGPU adapter';
 }
 
-function defineDevice(
-  id: number,
-  gpu: number,
-  info: AdapterInfo,
-  nsPerTick: number,
-  queueLabel: string,
-): void {
+function defineDevice(id: number, gpu: number, info: AdapterInfo, period: number, queueLabel: string): void {
   const scope = { gpu, session: 0 };
-  const device = new FieldWriter()
-    .unsigned(id)
-    .text(nameOfAdapter(info))
-    .text('WebGPU timestamp queries')
-    .float64(nsPerTick)
-    .byte(1);
-  device.attribute(AttributeKey.Api, AttributeType.Text).text('WebGPU');
+  const device = {
+    id,
+    name: nameOfAdapter(info),
+    driver: 'WebGPU timestamp queries',
+    period,
+    automatic: true,
+  };
   // The software drivers that WebGPU runs on compile a shader when it first runs.
   const traits = ['timesOnlyPasses', ...(info.isFallbackAdapter ? ['software', 'compilesAtFirstRun'] : [])];
-  for (const trait of traits) device.named(trait, AttributeType.Unsigned).unsigned(1);
-  source.bus.define(RecordType.Device, device, scope);
+  const attributes = [[AttributeKey.Api, 'WebGPU'] as const, ...traits.map((trait) => [trait, 1] as const)];
+  source.bus.define(encodeRecord(RecordType.Device, device, attributes), scope);
 
-  const queue = new FieldWriter()
-    .unsigned(id)
-    .unsigned(id)
-    .unsigned(64)
-    .unsigned(RESET_METHODS.indexOf('command'));
-  queue.text(
-    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : ''),
+  const name =
+    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : '');
+  const queue = { id, device: id, validBits: 64, reset: RESET_METHODS.indexOf('command'), name };
+  const whyNoCost = 'each pair of them needs a pass of its own';
+  source.bus.define(
+    encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, whyNoCost]]),
+    scope,
   );
-  queue
-    .attribute(AttributeKey.WhyNoTimestampCost, AttributeType.Text)
-    .text('each pair of them needs a pass of its own');
-  source.bus.define(RecordType.Queue, queue, scope);
 }
 
 /** The device must have the feature timestamp-query. Resolves to why it cannot be timed, if it cannot. */

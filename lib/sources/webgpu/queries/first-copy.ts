@@ -4,6 +4,6 @@
 import { sharedBetweenCopies } from '../../../util/shared-between-copies';
 
 export const loadQueries = sharedBetweenCopies(
-  'queries.1',
+  'queries.2',
   () => require('./index') as typeof import('./index'),
 );

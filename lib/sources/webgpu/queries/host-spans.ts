@@ -1,4 +1,4 @@
-import { FieldWriter } from '../../../format/field-writer';
+import { encodeRecord } from '../../../format/layouts';
 import { Activity, AttributeKey, RecordType } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
 import { mostTimeOfCopy } from './copy-sizes';
@@ -11,7 +11,6 @@ import { EVERYONE, type RecordBus } from './record-bus';
 export class HostSpans implements HostSpanRecorder {
   /** The longest that the GPU can take for the uploads since a submit last took this. */
   mostUploadNs = 0;
-  readonly #fields = new FieldWriter();
 
   constructor(
     private readonly bus: RecordBus,
@@ -36,18 +35,20 @@ export class HostSpans implements HostSpanRecorder {
   ): void {
     if (!this.bus.wantsHostSpans) return;
     if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
-    const fields = this.#fields.clear().unsigned(host.threadId).unsigned(name).time(Math.round(startNs));
-    fields.unsigned(Math.max(0, Math.round((endNs || host.nowNs()) - startNs)));
-    fields.number(AttributeKey.Activity, activity);
-    if (bytes) fields.number(AttributeKey.Bytes, bytes);
-    if (stack) fields.number(AttributeKey.Stack, stack);
-    if (line) fields.number(AttributeKey.Line, line);
-    if (isAsync) fields.number(AttributeKey.Async, 1);
-    this.bus.publish(RecordType.HostSpan, fields, EVERYONE, startNs);
+    const durationNs = Math.max(0, Math.round((endNs || host.nowNs()) - startNs));
+    const fields = { thread: host.threadId, name, startNs: Math.round(startNs), durationNs };
+    const record = encodeRecord(RecordType.HostSpan, fields, [
+      [AttributeKey.Activity, activity],
+      [AttributeKey.Bytes, bytes || undefined],
+      [AttributeKey.Stack, stack || undefined],
+      [AttributeKey.Line, line || undefined],
+      [AttributeKey.Async, isAsync ? 1 : undefined],
+    ]);
+    this.bus.publish(record, EVERYONE, startNs);
   }
 
   nameThisThread(name: string): void {
-    this.bus.define(RecordType.Thread, new FieldWriter().unsigned(host.threadId).text(name));
+    this.bus.define(encodeRecord(RecordType.Thread, { id: host.threadId, name }));
   }
 
   internLabel(text: string): number {

@@ -3,7 +3,7 @@
 import { setImmediate, setTimeout } from 'node:timers';
 import { runInThisContext } from 'node:vm';
 import { isMainThread, threadId } from 'node:worker_threads';
-import type { ProcessFacts } from '../../../format/process-record';
+import type { ProcessFacts } from '../../../format/trace-records';
 import { describeThisProcess } from '../../../util/describe-command';
 import { hrtime, sleepSync } from '../../../util/real-clock';
 

@@ -5,4 +5,4 @@ export { finishDeferredReads } from './deferred-reads';
 export { noticeOlderDevices } from './device';
 export { host } from './host';
 export { QuerySession } from './session';
-export { source } from './source';
+export { pendingZonesOf, source } from './source';

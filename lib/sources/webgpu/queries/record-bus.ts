@@ -1,9 +1,7 @@
 // Carries the records of this thread's WebGPU devices to the tracers and files that want them.
 
-import { encodeRecord } from '../../../format/chunk';
-import type { FieldWriter } from '../../../format/field-writer';
-import { processRecord } from '../../../format/process-record';
 import { RecordType } from '../../../format/records';
+import { processRecord } from '../../../format/trace-records';
 import { host } from './host';
 
 /** The GPU object and the session that a record is about. 0 stands for all. */
@@ -29,7 +27,7 @@ export class RecordBus {
   wantsHostSpans = false;
 
   constructor() {
-    const record = processRecord(host.describe(), host.nowNs(), { oneThread: 1 });
+    const record = processRecord(host.describe(), host.nowNs(), [['oneThread', 1]]);
     this.#definitions.push({ scope: EVERYONE, record });
   }
 
@@ -46,21 +44,16 @@ export class RecordBus {
   }
 
   /** Publishes a record that later readers need too. */
-  define(type: RecordType, fields: FieldWriter, scope = EVERYONE): void {
-    const record = encodeRecord(type, fields);
+  define(record: Uint8Array, scope = EVERYONE): void {
     this.#definitions.push({ scope, record });
-    this.#send(record, scope);
-  }
-
-  publish(type: RecordType, fields: FieldWriter, scope: Scope, timeNs?: number): void {
-    this.#send(encodeRecord(type, fields), scope, timeNs);
+    this.publish(record, scope);
   }
 
   flush(): void {
     for (const reader of this.#readers) reader.flush?.();
   }
 
-  #send(record: Uint8Array, scope: Scope, timeNs?: number): void {
+  publish(record: Uint8Array, scope: Scope, timeNs?: number): void {
     const isHostSpan = (record[0] as RecordType) === RecordType.HostSpan;
     for (const reader of this.#readers)
       if (reader.includes(scope) && (reader.wantsHostSpans || !isHostSpan)) reader.write(record, timeNs);

@@ -1,14 +1,13 @@
-import { warningRecord } from '../../../format/chunk';
-import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, FRAME_SOURCES, RecordType } from '../../../format/records';
+import { encodeRecord } from '../../../format/layouts';
+import { AttributeKey, DropReason, FRAME_SOURCES, RecordType } from '../../../format/records';
+import { warningRecord } from '../../../format/trace-records';
 import { GpuTracerError } from '../../../util/errors';
 import { MAX_TIMER_MS, type Session, Status } from '../../common/session';
 import { type Slots, Word } from '../../common/slots';
-import { pendingZonesOf, unfinishedWork } from './closing-records';
 import { pollDeferredReads, startDeferredReads } from './deferred-reads';
 import { host } from './host';
 import type { Reader, Scope } from './record-bus';
-import { type Client, type QueueState, source } from './source';
+import { type Client, pendingZonesOf, type QueueState, source } from './source';
 
 /** Past this many open windows the oldest is forgotten, as the decoder has long since done. */
 const MAX_OPEN_WINDOWS = 2 ** 17;
@@ -85,7 +84,7 @@ export class QuerySession implements Session {
     this.client.detail = detail;
   }
 
-  beginWindow(name: number, parent: number, isScoped: boolean): number {
+  beginWindow(name: number, parentId: number, isScoped: boolean): number {
     if (this.#windows.size === MAX_OPEN_WINDOWS) this.#forgetWindow(this.#windows.keys().next().value!);
     const [id, { sequence }, nowNs] = [(source.lastWindowId += 2), source, host.nowNs()];
     source.openWindows.add(id);
@@ -95,22 +94,18 @@ export class QuerySession implements Session {
       untimedSubmits: source.untimedSubmits.count,
       encodedWork: false,
     });
-    const fields = new FieldWriter()
-      .unsigned(id)
-      .unsigned(parent)
-      .unsigned(name)
-      .unsigned(0)
-      .unsigned(sequence)
-      .time(nowNs);
-    if (isScoped) fields.number(AttributeKey.Async, 1);
-    source.bus.publish(RecordType.WindowBegin, fields, this.#scope, nowNs);
+    const fields = { id, parentId, name, device: 0, sequence, timeNs: nowNs };
+    const record = encodeRecord(RecordType.WindowBegin, fields, [
+      [AttributeKey.Async, isScoped ? 1 : undefined],
+    ]);
+    source.bus.publish(record, this.#scope, nowNs);
     return id;
   }
 
   setSubmitter(submitter: number): void {
     source.hasSubmitter = submitter !== 0;
-    const fields = new FieldWriter().unsigned(source.sequence).unsigned(submitter);
-    source.bus.publish(RecordType.Submitter, fields, this.#scope, host.nowNs());
+    const record = encodeRecord(RecordType.Submitter, { sequence: source.sequence, submitter });
+    source.bus.publish(record, this.#scope, host.nowNs());
   }
 
   noteEncodedWork(id: number): void {
@@ -125,13 +120,16 @@ export class QuerySession implements Session {
     words[Word.Status] = window ? Status.Ok : Status.UnknownZone;
     if (!window) return;
     this.#forgetWindow(id);
-    const used = this.queues.filter(({ lastSequence }) => lastSequence >= window.sequence);
-    const fields = new FieldWriter().unsigned(id).unsigned(source.sequence).time(nowNs).unsigned(used.length);
-    for (const queue of used) fields.unsigned(queue.id).unsigned(queue.lastSequence);
-    if (window.encodedWork) fields.number(AttributeKey.EncodedWork, 1);
+    const lastSequences = this.queues
+      .filter(({ lastSequence }) => lastSequence >= window.sequence)
+      .map((queue): [number, number] => [queue.id, queue.lastSequence]);
     const { count, reason } = source.untimedSubmits;
-    if (count > window.untimedSubmits) fields.number(AttributeKey.UntimedReason, reason);
-    source.bus.publish(RecordType.WindowEnd, fields, this.#scope, nowNs);
+    const fields = { id, sequence: source.sequence, timeNs: nowNs, lastSequences };
+    const record = encodeRecord(RecordType.WindowEnd, fields, [
+      [AttributeKey.EncodedWork, window.encodedWork ? 1 : undefined],
+      [AttributeKey.UntimedReason, count > window.untimedSubmits ? reason : undefined],
+    ]);
+    source.bus.publish(record, this.#scope, nowNs);
   };
 
   openZones(): Float64Array {
@@ -139,10 +137,11 @@ export class QuerySession implements Session {
   }
 
   frame(): void {
-    const nowNs = host.nowNs();
-    const fields = new FieldWriter().unsigned(source.sequence).time(nowNs);
-    fields.number(AttributeKey.FrameSource, FRAME_SOURCES.indexOf('program'));
-    source.bus.publish(RecordType.Frame, fields, this.#scope, nowNs);
+    const timeNs = host.nowNs();
+    const record = encodeRecord(RecordType.Frame, { sequence: source.sequence, timeNs }, [
+      [AttributeKey.FrameSource, FRAME_SOURCES.indexOf('program')],
+    ]);
+    source.bus.publish(record, this.#scope, timeNs);
   }
 
   /** The tracer's own reader, which is the first, has been told already. */
@@ -199,10 +198,11 @@ export class QuerySession implements Session {
     this.cancelWait();
     source.clients.delete(this.client);
     for (const id of this.#windows.keys()) this.#forgetWindow(id);
-    const unfinished = unfinishedWork(this.queues);
+    const zones = this.pendingZones();
     for (const reader of this.#readers.splice(0)) {
       source.bus.remove(reader);
-      if (unfinished) reader.write(unfinished);
+      if (zones > 0)
+        reader.write(encodeRecord(RecordType.UntimedWork, { reason: DropReason.Unfinished, zones }));
       reader.output.close?.();
     }
   }

@@ -4,13 +4,13 @@
 //   source.clients.add({ gpu: watchGpu(gpu), detail, … });   // each new device of it is then timed
 //   source.bus.add(reader);                                  // gets the records
 
-import { FieldWriter } from '../../../format/field-writer';
-import { DropReason, RecordType } from '../../../format/records';
+import { DropReason } from '../../../format/records';
+import { warningRecord } from '../../../format/trace-records';
 import type { WindowTracker } from '../window-tracker';
 import { StackTable } from '../stacks';
 import { Definitions } from './definitions';
 import { HostSpans } from './host-spans';
-import { RecordBus, type Scope } from './record-bus';
+import { RecordBus } from './record-bus';
 
 /** What a tracer or a run wants of the devices of one GPU object. */
 export interface Client {
@@ -32,6 +32,10 @@ export interface QueueState {
   oldestPending: number;
   pendingZones: number;
   lost: boolean;
+}
+
+export function pendingZonesOf(queues: readonly QueueState[]): number {
+  return queues.reduce((sum, { pendingZones }) => sum + pendingZones, 0);
 }
 
 class QuerySource {
@@ -72,15 +76,6 @@ class QuerySource {
     return this.windowTrackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
   }
 
-  countUntimed(reason: DropReason, zones: number, scope: Scope, timeNs: number): void {
-    this.bus.publish(
-      RecordType.UntimedWork,
-      new FieldWriter().unsigned(reason).unsigned(zones),
-      scope,
-      timeNs,
-    );
-  }
-
   noteUntimedSubmit(reason: DropReason): void {
     this.untimedSubmits.count++;
     this.untimedSubmits.reason = reason;
@@ -90,7 +85,7 @@ class QuerySource {
   warn(gpu: number, text: string): void {
     if (this.#warnings.has(gpu + text)) return;
     this.#warnings.add(gpu + text);
-    this.bus.define(RecordType.Warning, new FieldWriter().text(text), { gpu, session: 0 });
+    this.bus.define(warningRecord(text), { gpu, session: 0 });
   }
 }
 

@@ -1,7 +1,10 @@
 // One call of queue.submit(), from the call until its record is written.
 
+import { writeAttributes } from '../../../format/attributes';
+import type { TickRange } from '../../../format/cursor';
+import { writeEvent } from '../../../format/events';
 import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, DropReason, EventBits, Kind } from '../../../format/records';
+import { AttributeKey, DropReason, Kind } from '../../../format/records';
 import { readWindows } from '../window-marker';
 import type { Label } from './labels';
 import { BLOCK_QUERIES, type Block } from './query-pool';
@@ -29,43 +32,40 @@ interface Moment {
 
 /** Writes the events of one record. */
 class Events {
-  readonly fields = new FieldWriter();
+  readonly out = new FieldWriter();
   readonly #attributes = new FieldWriter();
   #ticks = 0;
   #windowId = 0;
 
   begin(kind: Kind, moment: Moment, name: number, about: Partial<Work & Enclosure> = {}): void {
-    const { groups, stack, windowId, owner } = about;
-    if (stack) this.#attributes.number(AttributeKey.Stack, stack);
-    if (owner !== undefined) this.#attributes.number(AttributeKey.EncodedWork, 1);
-    if (owner) this.#attributes.number(AttributeKey.Owner, owner);
-    this.#start(kind | (groups ? EventBits.Groups : 0), moment, windowId);
-    this.fields.unsigned(name);
-    for (const count of groups ?? []) this.fields.unsigned(count);
-    this.#finish();
+    this.#write(kind, moment, name, about);
   }
 
-  end(kind: Kind, moment: Moment, windowId?: number): void {
-    this.#start(kind | EventBits.End, moment, windowId);
-    this.#finish();
+  end(kind: Kind, moment: Moment, enclosure?: Enclosure): void {
+    this.#write(kind, moment, undefined, { windowId: enclosure?.windowId });
   }
 
-  #start(tag: number, { ticks, reason }: Moment, windowId: number | undefined): void {
-    if (reason) this.#attributes.number(AttributeKey.UntimedReason, reason);
-    const delta = reason ? 0 : ticks - this.#ticks;
-    this.fields.byte(
-      tag | (delta ? EventBits.Delta : 0) | (this.#attributes.length ? EventBits.Attributes : 0),
-    );
-    if (delta) this.fields.signed(delta);
-    this.#ticks += delta;
-    if (windowId === undefined) return;
-    this.fields.signed(windowId - this.#windowId);
+  #write(
+    kind: Kind,
+    { ticks, reason }: Moment,
+    name: number | undefined,
+    about: Partial<Work & Enclosure>,
+  ): void {
+    const { groups, stack, owner, windowId = this.#windowId } = about;
+    const tickStep = reason || ticks === this.#ticks ? undefined : ticks - this.#ticks;
+    const attributes =
+      stack || reason || owner !== undefined
+        ? writeAttributes(this.#attributes.clear(), [
+            [AttributeKey.Stack, stack || undefined],
+            [AttributeKey.EncodedWork, owner === undefined ? undefined : 1],
+            [AttributeKey.Owner, owner || undefined],
+            [AttributeKey.UntimedReason, reason || undefined],
+          ]).written
+        : undefined;
+    const idStep = windowId - this.#windowId;
+    writeEvent(this.out, { kind, isEnd: name === undefined, tickStep, idStep, name, groups, attributes });
+    this.#ticks += tickStep ?? 0;
     this.#windowId = windowId;
-  }
-
-  #finish(): void {
-    if (this.#attributes.length) this.fields.block(this.#attributes.written);
-    this.#attributes.clear();
   }
 }
 
@@ -124,21 +124,17 @@ export class Submission {
       .filter(Boolean);
   }
 
-  /** `results` are the values of `blocks`, or why there are none. `base` is undefined if no pass has a time. */
+  /** `results` are the values of `blocks`, or why there are none. `ticks` is undefined if no pass has a time. */
   encodeEvents(
     results: BigUint64Array | DropReason,
     rounded: boolean,
-  ): {
-    base?: bigint;
-    spanTicks: number;
-    events: Uint8Array;
-  } {
+  ): { ticks: TickRange | undefined; events: Uint8Array } {
     const { base, spans } = this.#spans(results, rounded);
     const events = new Events();
     let open: { enclosure: Enclosure; end: Moment }[] = [];
     const closeAllBut = (kept: readonly Enclosure[]): void => {
       for (const { enclosure, end } of open.toReversed())
-        if (!kept.includes(enclosure)) events.end(kindOf(enclosure), end, enclosure.windowId);
+        if (!kept.includes(enclosure)) events.end(kindOf(enclosure), end, enclosure);
       open = open.filter(({ enclosure }) => kept.includes(enclosure));
     };
 
@@ -162,8 +158,8 @@ export class Submission {
     });
     closeAllBut([]);
     events.end(Kind.Submit, spans.map(({ end }) => end).reduce(laterEnd));
-    const spanTicks = spans.reduce((most, { end }) => Math.max(most, end.ticks), 0);
-    return { base, spanTicks, events: events.fields.written };
+    const span = spans.reduce((most, { end }) => Math.max(most, end.ticks), 0);
+    return { ticks: base === undefined ? undefined : { base, span }, events: events.out.written };
   }
 
   /** The two moments of each piece. */

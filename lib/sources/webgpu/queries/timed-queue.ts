@@ -1,5 +1,6 @@
-import { FieldWriter } from '../../../format/field-writer';
-import { Activity, AttributeKey, AttributeType, DropReason, RecordType } from '../../../format/records';
+import type { AttributeList } from '../../../format/attributes';
+import { encodeRecord } from '../../../format/layouts';
+import { Activity, AttributeKey, DropReason, RecordType } from '../../../format/records';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
 import { type Device, OWN_LABEL, TIMESTAMP_BYTES } from './api';
@@ -64,15 +65,15 @@ function unseenWorkOf(recordings: Recording[], unknownBuffers: number): Unseen |
   return mostNs > 0 ? { reason: DropReason.OnlyPasses, mostNs } : undefined;
 }
 
-function withUnseen(fields: FieldWriter, pending: Pending): FieldWriter {
-  const { unseen, submitNs, completeNs, stillRunningNs, results } = pending;
-  if (!unseen) return fields;
+function unseenAttributes({ unseen, submitNs, completeNs, stillRunningNs, results }: Pending): AttributeList {
+  if (!unseen) return [];
   const wasSeenToEnd = typeof results !== 'number' || unseen.mostNs === Infinity;
   const mostNs = Math.min(unseen.mostNs, wasSeenToEnd ? completeNs - submitNs : Infinity);
-  if (stillRunningNs) fields.number(AttributeKey.StillRunning, Math.floor(stillRunningNs - submitNs));
-  return fields
-    .number(AttributeKey.UnseenWork, unseen.reason)
-    .number(AttributeKey.MostUnseen, Math.ceil(mostNs));
+  return [
+    [AttributeKey.StillRunning, stillRunningNs ? Math.floor(stillRunningNs - submitNs) : undefined],
+    [AttributeKey.UnseenWork, unseen.reason],
+    [AttributeKey.MostUnseen, Math.ceil(mostNs)],
+  ];
 }
 
 /** Times the submits of one device, and publishes them in order. */
@@ -211,7 +212,8 @@ export class TimedQueue {
   #publishUntimed(recordings: Recording[], unknown: number, submitNs: number): DropReason | undefined {
     const counts = recordings.flatMap(({ untimed }) => [...untimed]);
     if (unknown > 0) counts.push([DropReason.EncodedEarlier, unknown]);
-    for (const [reason, count] of counts) source.countUntimed(reason, count, this.#scope, submitNs);
+    for (const [reason, zones] of counts)
+      source.bus.publish(encodeRecord(RecordType.UntimedWork, { reason, zones }), this.#scope, submitNs);
     return counts.at(-1)?.[0];
   }
 
@@ -233,35 +235,41 @@ export class TimedQueue {
 
   /** Its zones have been counted already. */
   #publishUnseen(pending: Pending): void {
-    const fields = new FieldWriter().unsigned(pending.unseen!.reason).unsigned(0);
-    fields
-      .number(AttributeKey.Queue, this.state.id)
-      .attribute(AttributeKey.Time, AttributeType.Uint64)
-      .time(pending.submitNs);
-    if (typeof pending.results !== 'number')
-      fields.number(AttributeKey.Finished, Math.ceil(pending.completeNs - pending.submitNs));
-    source.bus.publish(RecordType.UntimedWork, withUnseen(fields, pending), this.#scope, pending.submitNs);
+    const { unseen, submitNs, completeNs, results } = pending;
+    const record = encodeRecord(RecordType.UntimedWork, { reason: unseen!.reason, zones: 0 }, [
+      [AttributeKey.Queue, this.state.id],
+      [AttributeKey.Time, submitNs],
+      [AttributeKey.Finished, typeof results === 'number' ? undefined : Math.ceil(completeNs - submitNs)],
+      ...unseenAttributes(pending),
+    ]);
+    source.bus.publish(record, this.#scope, submitNs);
   }
 
   #publish(pending: Pending, results: Results): void {
     const { submission, sequence, submitNs, completeNs } = pending;
     if (!pending.reason) this.state.pendingZones -= submission.zones;
-    const attributes = new FieldWriter().number(AttributeKey.Timestamps, 2 * submission.passes);
-    attributes.number(AttributeKey.HostTime, Math.round(ownCalls.unreportedNs));
-    ownCalls.unreportedNs = 0;
     if (typeof results !== 'number') this.pool.clearStale(submission.blocks, results);
     const roundingNs = typeof results === 'number' ? 0 : this.#roundingOf(submission, results);
-    const { base, spanTicks, events } = submission.encodeEvents(results, roundingNs > 0);
-    if (roundingNs) attributes.number(AttributeKey.Rounding, roundingNs);
-
-    const fields = new FieldWriter().unsigned(this.state.id).unsigned(sequence).unsigned(submission.detail);
+    const { ticks, events } = submission.encodeEvents(results, roundingNs > 0);
     // Rounding can make work look longer than the time for which the host waited.
-    fields.time(submitNs).unsigned(completeNs - submitNs + roundingNs);
-    if (base === undefined) fields.byte(0);
-    else fields.byte(1).uint64(base).signed(spanTicks);
+    const untilCompleteNs = completeNs - submitNs + roundingNs;
+    const fields = {
+      queue: this.state.id,
+      sequence,
+      detail: submission.detail,
+      submitNs,
+      untilCompleteNs,
+      ticks,
+    };
+    const attributes: AttributeList = [
+      [AttributeKey.Timestamps, 2 * submission.passes],
+      [AttributeKey.HostTime, Math.round(ownCalls.unreportedNs)],
+      [AttributeKey.Rounding, roundingNs || undefined],
+      ...unseenAttributes(pending),
+    ];
+    ownCalls.unreportedNs = 0;
     source.bus.publish(
-      RecordType.Submission,
-      fields.block(withUnseen(attributes, pending).written).bytes(events),
+      encodeRecord(RecordType.Submission, fields, attributes, events),
       this.#scope,
       submitNs,
     );

@@ -1,11 +1,9 @@
-import { encodeRecord } from '../../../format/chunk';
-import { FieldWriter } from '../../../format/field-writer';
 import type { FileForm } from '../../../format/file-form';
-import { endRecord } from '../../../format/process-record';
+import { encodeRecord } from '../../../format/layouts';
 import { RecordType } from '../../../format/records';
+import { endRecord } from '../../../format/trace-records';
 import { messageOf } from '../../../util/errors';
 import type { Append } from './appenders';
-import { pendingZonesOf } from './closing-records';
 import { loadQueries } from './first-copy';
 import type { Output } from './session';
 import type { QueueState } from './source';
@@ -14,7 +12,7 @@ import type { QueueState } from './source';
 const WRITE_AFTER_MS = 50;
 const MAX_WAITING_BYTES = 256 * 1024;
 
-const { host, finishDeferredReads } = loadQueries();
+const { host, finishDeferredReads, pendingZonesOf } = loadQueries();
 
 /** A Worker may be stopped as soon as it has its results, and Deno has no event for an uncaught error. */
 const URGENT = new Set(
@@ -113,7 +111,7 @@ export class TraceFile implements Output {
     const zones = pendingZonesOf(this.options.queues());
     if (zones === this.#outstandingZones) return false;
     this.#outstandingZones = zones;
-    this.#waiting.push(encodeRecord(RecordType.Outstanding, new FieldWriter().unsigned(zones)));
+    this.#waiting.push(encodeRecord(RecordType.Outstanding, { zones }));
     return true;
   }
 

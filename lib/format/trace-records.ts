@@ -1,0 +1,34 @@
+// The records that describe a trace itself, which every writer in TypeScript needs.
+
+import type { AttributeList } from './attributes';
+import { crc32OfText } from './crc32';
+import { encodeRecord } from './layouts';
+import { RecordType, type SkipReason } from './records';
+
+export interface ProcessFacts {
+  readonly pid: number;
+  readonly command: string;
+  readonly host: string;
+  /** Without it, the record holds only the host's id. */
+  readonly showsHost: boolean;
+}
+
+/** A number that tells hosts apart, and is too short to give their names away. */
+export const hostIdOf = (name: string): number => crc32OfText(name) & 0xffff;
+
+export function processRecord(
+  { pid, command, host, showsHost }: ProcessFacts,
+  timeNs: number,
+  attributes: AttributeList = [],
+): Uint8Array {
+  const wallNs = BigInt(Date.now()) * 1_000_000n;
+  const fields = { pid, command, host: showsHost ? host : '', timeNs, wallNs };
+  return encodeRecord(RecordType.Process, fields, [['hostId', hostIdOf(host)], ...attributes]);
+}
+
+export const warningRecord = (text: string): Uint8Array => encodeRecord(RecordType.Warning, { text });
+
+export const skippedRecord = (reason: SkipReason, sinceStartNs = 0): Uint8Array =>
+  encodeRecord(RecordType.Skipped, { reason, sinceStartNs });
+
+export const endRecord = (timeNs: number): Uint8Array => encodeRecord(RecordType.End, { timeNs });
