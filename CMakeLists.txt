@@ -47,7 +47,7 @@ target_link_libraries(platform PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(platform INTERFACE -Wl,-z,nodelete)
 
 # Its hooks need tail calls, in a build for debugging too.
-set_source_files_properties(native/vulkan/layer/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(native/vulkan/layer/hooks/unknown_commands.cc PROPERTIES COMPILE_OPTIONS -O2)
 add_library(gpu_tracer_layer MODULE ${layer_sources} ${cuda_sources})
 set_target_properties(gpu_tracer_layer PROPERTIES PREFIX "")
 target_link_libraries(gpu_tracer_layer PRIVATE platform)

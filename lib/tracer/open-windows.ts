@@ -4,7 +4,7 @@ import type { WindowTracker } from '../sources/webgpu/window-tracker';
 import type { AsyncContext } from './async-context';
 
 /** Work is marked with at most this many windows of each of the two kinds below, the innermost. */
-const MAX_MARKED = 8; // kCompleteList in native/vulkan/layer/webgpu_markers.cc.
+const MAX_MARKED = 8; // kCompleteList in native/vulkan/layer/zones/webgpu_markers.cc.
 /** Past this many, the older half is forgotten, as the decoder forgets them. */
 const MAX_WINDOWS = 65_536;
 

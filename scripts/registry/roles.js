@@ -1,4 +1,4 @@
-// Decides what each command of a command buffer means to the layer. native/vulkan/layer/command_table.h has the roles.
+// Decides what each command of a command buffer means to the layer. native/vulkan/layer/hooks/command_table.h has the roles.
 
 /**
  * vk.xml says which commands are actions and which synchronize, but not what kind of work an action is. The first

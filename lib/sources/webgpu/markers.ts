@@ -1,5 +1,5 @@
 // The debug markers through which JavaScript tells the Vulkan layer about the WebGPU work that follows them.
-// native/vulkan/layer/webgpu_markers.h reads them. Unlike a debug group, a marker need not be balanced, so it can
+// native/vulkan/layer/zones/webgpu_markers.h reads them. Unlike a debug group, a marker need not be balanced, so it can
 // neither cause a validation error nor hide one of the program's.
 
 const PREFIX = '\x01gt';

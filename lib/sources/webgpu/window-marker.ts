@@ -1,6 +1,6 @@
 // The text that says in which windows some work was encoded. It is empty if there are none. Otherwise it is numbers with
 // spaces between them: the session and the name of the innermost window, and then for each window, oldest first, its id,
-// its name, and 1 if it is scoped or else 0. native/vulkan/layer/webgpu_markers.cc reads it too.
+// its name, and 1 if it is scoped or else 0. native/vulkan/layer/zones/webgpu_markers.cc reads it too.
 
 export interface MarkedWindow {
   readonly id: number;

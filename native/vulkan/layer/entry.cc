@@ -5,8 +5,8 @@
 // This comes second, because the header above sets up Vulkan's.
 #include <vulkan/vk_layer.h>
 
-#include "vulkan/layer/command_buffer.h"
-#include "vulkan/layer/lifecycle.h"
+#include "vulkan/layer/device/lifecycle.h"
+#include "vulkan/layer/zones/command_buffer.h"
 
 namespace gpu_tracer::layer {
 namespace {

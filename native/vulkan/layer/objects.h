@@ -13,11 +13,11 @@
 #include "session/process_state.h"
 #include "util/handle_map.h"
 #include "vulkan/device.h"
-#include "vulkan/layer/commands.h"
-#include "vulkan/layer/device_memory.h"
-#include "vulkan/layer/pipeline_statistics.h"
-#include "vulkan/layer/shader_names.h"
-#include "vulkan/layer/unknown_commands.h"
+#include "vulkan/layer/device/device_memory.h"
+#include "vulkan/layer/hooks/commands.h"
+#include "vulkan/layer/hooks/unknown_commands.h"
+#include "vulkan/layer/kernels/pipeline_statistics.h"
+#include "vulkan/layer/kernels/shader_names.h"
 
 namespace gpu_tracer::layer {
 

@@ -1,6 +1,6 @@
 #include "vulkan/layer/source.h"
 
-#include "vulkan/layer/command_buffer.h"
+#include "vulkan/layer/zones/command_buffer.h"
 
 namespace gpu_tracer::layer {
 namespace {

@@ -7,7 +7,7 @@ add_executable(unruly_client unruly.cc gpu.cc)
 target_link_libraries(unruly_client PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(unruly_client PRIVATE VK_NO_PROTOTYPES)
 
-add_executable(spirv_fuzz spirv_fuzz.cc ../../../native/vulkan/layer/spirv.cc)
+add_executable(spirv_fuzz spirv_fuzz.cc ../../../native/vulkan/layer/kernels/spirv.cc)
 target_include_directories(spirv_fuzz PRIVATE ../../../native)
 
 add_library(nvml_stand_in MODULE nvml.cc)

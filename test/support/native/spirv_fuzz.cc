@@ -7,7 +7,7 @@
 #include <cstring>
 #include <random>
 
-#include "vulkan/layer/spirv.h"
+#include "vulkan/layer/kernels/spirv.h"
 
 namespace {
 

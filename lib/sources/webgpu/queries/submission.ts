@@ -187,7 +187,7 @@ export class Submission {
 
 /**
  * The zones that work needs for the windows in which it was encoded. A window that is still open needs none, unless
- * others are open too. native/vulkan/layer/webgpu_markers.cc follows the same rules.
+ * others are open too. native/vulkan/layer/zones/webgpu_markers.cc follows the same rules.
  */
 class WindowZones {
   readonly #byText = new Map<string, Enclosure[]>();

@@ -62,7 +62,7 @@ test('every command that does work is a zone, named after its pipeline or itself
 });
 
 test('each command that the table leaves to a hook of its own has one', () => {
-  const hooks = fs.readFileSync(path.join(root, 'native/vulkan/layer/commands.h'), 'utf8');
+  const hooks = fs.readFileSync(path.join(root, 'native/vulkan/layer/hooks/commands.h'), 'utf8');
   const own = withRole('OwnHook').map(({ name }) => name.slice(2));
   expect(own).toContain('CmdBeginRendering');
   expect(own.filter((name) => !hooks.includes(`X(${name},`))).toEqual([]);
