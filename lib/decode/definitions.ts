@@ -3,6 +3,7 @@ import { MalformedRecord } from '../format/cursor';
 import type { Fields } from '../format/layouts';
 import { AttributeKey, type RecordType } from '../format/records';
 import type { KernelInfo, NameInfo, ProcessInfo, StackFrame, ThreadInfo } from '../model/catalog';
+import { KernelAttribute } from '../model/kernel-attributes';
 import { splitColumn } from '../util/source-maps/position';
 
 /** The entry that an earlier record defined. */
@@ -51,6 +52,11 @@ export class Definitions {
     const kernel = this.#kernels.get(id) ?? { identity, attributes: new Map() };
     this.#kernels.set(id, kernel);
     attributes.named().forEach((value, name) => kernel.attributes.set(name, value));
+    // The Vulkan layer learns the WGSL of a kernel after it was compiled, and before it runs.
+    const wgslIdentity = attributes.named().get(KernelAttribute.wgslIdentity);
+    if (typeof wgslIdentity !== 'string') return;
+    kernel.attributes.set(KernelAttribute.spirvIdentity, identity);
+    Object.assign(kernel, { identity: wgslIdentity });
   }
 
   /** A later record with the same id renames the thread. */

@@ -9,6 +9,10 @@ export const KernelAttribute = {
   compileNs: 'compileNs',
   /** 1 if its source never sees its code, or the lines that launch it. */
   onlyMachineCode: 'onlyMachineCode',
+  /** Text: the identity of the WGSL from which a Vulkan kernel was compiled. The decoder makes that the kernel's identity. */
+  wgslIdentity: 'wgslIdentity',
+  /** Text: the identity in the record of such a kernel, which is all that older traces have. The decoder adds it. */
+  spirvIdentity: 'spirvIdentity',
   /** Bytes. Both are there only if the trace was asked to keep shaders. */
   spirv: 'spirv',
   wgsl: 'wgsl',

@@ -1,10 +1,10 @@
 import type { Session } from '../sources/common/session';
-import { type MarkedWindow, writeWindows } from '../sources/webgpu/window-marker';
+import { COMPLETE_LIST, type MarkedWindow, writeWindows } from '../sources/webgpu/window-marker';
 import type { WindowTracker } from '../sources/webgpu/window-tracker';
 import type { AsyncContext } from './async-context';
 
 /** Work is marked with at most this many windows of each of the two kinds below, the innermost. */
-const MAX_MARKED = 8; // kCompleteList in native/vulkan/layer/zones/webgpu_markers.cc.
+const MAX_MARKED = COMPLETE_LIST;
 /** Past this many, the older half is forgotten, as the decoder forgets them. */
 const MAX_WINDOWS = 65_536;
 

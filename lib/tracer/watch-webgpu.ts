@@ -4,7 +4,7 @@ import type { HostSpanRecorder } from '../model/host-spans';
 import type { Addon } from '../sources/native/addon';
 import { type DawnAddon, loadedDawnAddons, onDawnLoaded } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
-import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
+import type { WebGpuClasses } from '../sources/webgpu/intercept';
 
 type Wrap = (classes: WebGpuClasses, addon: Addon) => void;
 
@@ -43,10 +43,9 @@ const wrapAll: Wrap = (classes, addon) => {
   wrapCalls(classes, addon);
   if (requests.watched.has(classes)) return;
   requests.watched.add(classes);
-  (require('../sources/webgpu/encoders') as typeof import('../sources/webgpu/encoders')).wrapEncoders(
-    classes,
-    addon,
-  );
+  (
+    require('../sources/webgpu/layer/encoders') as typeof import('../sources/webgpu/layer/encoders')
+  ).wrapEncoders(classes, addon);
 };
 
 /**
@@ -59,7 +58,7 @@ export function watchDawn(dawn: DawnAddon, marks: boolean): void {
 
 let watches = false;
 
-/** The same with marks, for every copy of Dawn. */
+/** Does what watchDawn() does with marks, for every copy of Dawn. */
 export function watchWebGpu(): void {
   if (!watches) whenWebGpuLoaded(wrapAll);
   watches = true;

@@ -3,10 +3,10 @@
 import { FieldWriter } from '../format/field-writer';
 import { DETAILS } from '../format/records';
 import { Slots } from '../sources/common/slots';
-import type { Gpu } from '../sources/webgpu/queries/api';
+import type { Gpu } from '../sources/webgpu/api';
 import { loadQueries } from '../sources/webgpu/queries/first-copy';
 import { type QuerySession, refuseHandles } from '../sources/webgpu/queries/session';
-import type { WebGpuClasses } from '../sources/webgpu/wrap-method';
+import type { WebGpuClasses } from '../sources/webgpu/intercept';
 import { invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import type { CommonSettings } from './common-options';

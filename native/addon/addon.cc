@@ -69,9 +69,9 @@ void addTracingTime(const Napi::CallbackInfo& info) {
 }
 
 Napi::Value internPipeline(const Napi::CallbackInfo& info) {
-  return Napi::Number::New(
-      info.Env(), factoryOf(info.Env())
-                      .internPipeline(text(info[0]).c_str(), text(info[1]).c_str(), text(info[2]).c_str()));
+  return Napi::Number::New(info.Env(), factoryOf(info.Env())
+                                           .internPipeline(text(info[0]).c_str(), text(info[1]).c_str(),
+                                                           text(info[2]).c_str(), text(info[3]).c_str()));
 }
 
 Napi::Value startHostSpan(const Napi::CallbackInfo& info) {

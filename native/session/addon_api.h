@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 6;
+constexpr uint32_t kAbi = 7;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -169,8 +169,9 @@ class SessionFactory {
   virtual uint32_t internLabel(const char* text) = 0;
   virtual uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
                                  uint32_t column) = 0;
-  // Each string may be empty.
-  virtual uint32_t internPipeline(const char* label, const char* moduleLabel, const char* wgsl) = 0;
+  // The arguments are the members of a WebGpuPipeline.
+  virtual uint32_t internPipeline(const char* name, const char* identity, const char* entryPoint,
+                                  const char* wgsl) = 0;
 
   // These record what the calling JavaScript thread does. The first returns the time, or 0 if nobody wants
   // spans.

@@ -20,8 +20,8 @@
 
 #include "counters/sampler.h"
 #include "session/collector.h"
-#include "session/pipeline_labels.h"
 #include "session/source.h"
+#include "session/webgpu_pipelines.h"
 #include "trace/host_spans.h"
 #include "trace/names.h"
 #include "trace/queue_names.h"
@@ -59,7 +59,7 @@ class ProcessState {
   Kernels& kernels() { return kernels_; }
   Stacks& stacks() { return stacks_; }
   HostSpans& hostSpans() { return hostSpans_; }
-  PipelineLabels& pipelineLabels() { return pipelineLabels_; }
+  WebGpuPipelines& webGpuPipelines() { return webGpuPipelines_; }
   // Whether the code of kernels goes into the trace.
   bool keepsShaders() const { return keepsShaders_; }
   QueueNames& queueNames() { return queueNames_; }
@@ -125,7 +125,7 @@ class ProcessState {
   Kernels kernels_{bus_};
   Stacks stacks_{bus_};
   HostSpans hostSpans_{bus_, [this] { wakeCollector(); }};
-  PipelineLabels pipelineLabels_;
+  WebGpuPipelines webGpuPipelines_;
   bool keepsShaders_ = false;
   QueueNames queueNames_;
   Collector collector_{[this] { return collectorPass(); }, [this] { finish(); }};

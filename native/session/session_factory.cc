@@ -92,8 +92,9 @@ uint32_t SessionFactory::addStackFrame(uint32_t caller, const char* function, co
 
 void SessionFactory::addTracingTime(uint64_t ns) { ProcessState::get().addHostNs(ns); }
 
-uint32_t SessionFactory::internPipeline(const char* label, const char* moduleLabel, const char* wgsl) {
-  return ProcessState::get().pipelineLabels().intern({label, moduleLabel, wgsl});
+uint32_t SessionFactory::internPipeline(const char* name, const char* identity, const char* entryPoint,
+                                        const char* wgsl) {
+  return ProcessState::get().webGpuPipelines().intern({name, identity, entryPoint, wgsl});
 }
 
 uint64_t SessionFactory::startHostSpan() { return ProcessState::get().hostSpans().start(); }

@@ -22,7 +22,8 @@ class SessionFactory final : public api::SessionFactory {
   uint32_t internLabel(const char* text) override;
   uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
                          uint32_t column) override;
-  uint32_t internPipeline(const char* label, const char* moduleLabel, const char* wgsl) override;
+  uint32_t internPipeline(const char* name, const char* identity, const char* entryPoint,
+                          const char* wgsl) override;
   uint64_t startHostSpan() override;
   void addHostSpan(const api::HostSpan& span) override;
   void nameThisThread(const char* name) override;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <mutex>
 #include <string>
 #include <unordered_map>
@@ -36,15 +37,26 @@ class Kernels {
   // 0 for the kernel 0.
   uint64_t identityOf(KernelId kernel);
   void addFacts(KernelId kernel, const KernelFacts& facts);
+  // Says that `compiled` was made from the WGSL with this identity, and adds `facts`. That is usually the
+  // only WGSL that gives this code. Any other gets a copy of the kernel. Returns the kernel to use.
+  KernelId withWgsl(KernelId compiled, const std::string& wgslIdentity, KernelFacts facts);
 
  private:
-  void publish(KernelId kernel, const KernelFacts& facts);
+  struct Kernel {
+    uint64_t identity;
+    // Those with which it was first published, in their encoded form.
+    Bytes attributes;
+    bool hasWgsl = false;
+  };
+
+  void publish(KernelId kernel, const Bytes& attributes);
 
   RecordBus& bus_;
   std::mutex mutex_;
   std::unordered_map<uint64_t, KernelId> ids_;
-  // The identity of kernel 1 comes first.
-  std::vector<uint64_t> identities_;
+  std::map<std::pair<uint64_t, std::string>, KernelId> idsByWgsl_;
+  // Kernel 1 comes first.
+  std::vector<Kernel> kernels_;
 };
 
 }  // namespace gpu_tracer

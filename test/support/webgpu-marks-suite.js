@@ -73,16 +73,16 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
     ]);
   });
 
-  test('labels arrive even if webgpu was imported before gpu-tracer', async () => {
+  test('labels and entry functions name the work even if webgpu was imported before gpu-tracer', async () => {
     const { ofKind } = await withTracer('labels', {}, { WEBGPU_FIRST: '1' });
     expect(ofKind('dispatch').map(({ name }) => name)).toEqual([
       'twin',
       'other twin',
-      'unused',
+      'plain',
       'module',
       'renamed',
       'twin',
-      expect.stringMatching(/^shader_/),
+      'shared_code',
     ]);
   });
 

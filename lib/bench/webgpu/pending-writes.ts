@@ -1,7 +1,7 @@
 // Dawn does not submit the copy behind writeBuffer(), writeTexture() or a buffer that is mapped at creation. It sends
 // the copy with the next submit. After an untimed step that would be the measured one, so we submit it earlier.
 
-import { wrapMethod } from '../../sources/webgpu/wrap-method';
+import { after, EVERY_OBJECT, intercept } from '../../sources/webgpu/intercept';
 import { whenWebGpuLoaded } from '../../tracer/watch-webgpu';
 import type { Device, Queue } from './device';
 
@@ -20,17 +20,8 @@ function wrapWriters(): void {
   wrapped = true;
   whenWebGpuLoaded((classes) => {
     for (const [className, method, queueOf] of WRITERS) {
-      wrapMethod(
-        classes,
-        className,
-        method,
-        (original) =>
-          function (...args) {
-            const result = original.apply(this, args);
-            for (const queues of watchers) queues.add(queueOf(this));
-            return result;
-          },
-      );
+      const note = after((_, __, ___, self) => watchers.forEach((queues) => queues.add(queueOf(self))));
+      intercept(classes[className]?.prototype, EVERY_OBJECT, { [method]: note });
     }
   });
 }

@@ -3,7 +3,7 @@
 
 import { pathToFileURL } from 'node:url';
 import { createGpuTracer } from '../..';
-import type { Device, Gpu, Pass } from '../../sources/webgpu/queries/api';
+import type { Device, Gpu, Pass } from '../../sources/webgpu/api';
 import { writerTo } from '../../util/write';
 
 export interface WebGpuCheck {

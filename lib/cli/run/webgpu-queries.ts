@@ -7,8 +7,8 @@ import { loadNative } from '../../sources/native/load';
 import { loadQueries } from '../../sources/webgpu/queries/first-copy';
 import { setClock } from '../../sources/webgpu/queries/host';
 import { requests } from '../../sources/webgpu/requests';
-import { type Method, replaceMethod } from '../../sources/webgpu/wrap-method';
 import { DEFAULT_ZONES } from '../../tracer/common-options';
+import { wrapMethod } from '../../util/wrap-method';
 import { runSetting, runVariables } from './run-variables';
 import { RunReader } from './webgpu-run-reader';
 
@@ -30,7 +30,7 @@ export function traceForRun(gpu: object): void {
   requests.queryRecorder = () => (source.queues.length > 0 ? source.hostSpans : undefined);
 }
 
-/** The same, for a GPU object that may use Vulkan. The layer leaves its devices alone, so no work is timed twice. */
+/** Does what traceForRun() does, for a GPU object that may use Vulkan. The layer leaves its devices alone, so no work is timed twice. */
 export function traceInPlaceOfLayer(gpu: object): void {
   traceForRun(gpu);
   watchGpu(gpu).aroundRequest = async (request) => {
@@ -71,10 +71,10 @@ export function traceDeno(): void {
   traceForRun(gpu);
   if (!runVariables.GPU_TRACER_RUN_API?.includes('vulkan')) return;
   // Deno creates its Vulkan instance in the first call, and the layer must not time the same work again.
-  replaceMethod(
-    Object.getPrototypeOf(gpu) as Record<string, unknown>,
+  wrapMethod(
+    Object.getPrototypeOf(gpu) as object,
     'requestAdapter',
-    (original): Method =>
+    (original) =>
       async function (...args) {
         const showLayer = hideLayer();
         try {

@@ -1,9 +1,10 @@
 // Labels the WebGPU work of a graph model of TensorFlow.js with its nodes. The function that runs a node is out of
 // reach, but it begins by reading the node's `category`, and nothing else reads that.
 
+import type { Method } from '../../util/wrap-method';
 import { currentLayer, inLayer } from '../webgpu/layer-name';
+import { hookMethod } from './hook-method';
 import type { Fail } from './index';
-import { type Method, wrapMethod } from './wrap-method';
 
 interface Executor {
   graph?: { nodes?: Record<string, { name?: unknown; category?: unknown }> };
@@ -46,7 +47,7 @@ export function labelNodes(executor: unknown, fail: Fail): void {
       }
     };
   // The second is the synchronous part of executeAsync().
-  for (const name of ['execute', 'processStack']) wrapMethod(executor, "a graph's executor", name, labelled);
+  for (const name of ['execute', 'processStack']) hookMethod(executor, "a graph's executor", name, labelled);
 }
 
 /** Takes the prototype of tf.GraphModel. The class of its executor is not exported. */
@@ -60,5 +61,5 @@ export function labelGraphModels(prototype: unknown, fail: Fail): void {
       }
       return execute.apply(this, args);
     };
-  for (const name of ['execute', 'executeAsync']) wrapMethod(prototype, 'tf.GraphModel', name, finding);
+  for (const name of ['execute', 'executeAsync']) hookMethod(prototype, 'tf.GraphModel', name, finding);
 }

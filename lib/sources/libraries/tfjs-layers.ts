@@ -1,8 +1,9 @@
 // Labels the WebGPU work of a TensorFlow.js model with its layers. A layer's call() encodes its work before it returns.
 
+import type { Method } from '../../util/wrap-method';
 import { currentLayer, inLayer } from '../webgpu/layer-name';
+import { hookMethod } from './hook-method';
 import type { Fail } from './index';
-import { type Method, wrapMethod } from './wrap-method';
 
 interface Layer {
   name?: unknown;
@@ -27,14 +28,14 @@ const labelledCall = (call: Method<Layer>): Method<Layer> =>
 function addLayer(layer: Layer): void {
   if (known.has(layer)) return;
   if (typeof layer.name !== 'string') throw new Error('a layer has no name in this version');
-  wrapMethod(layer, 'a layer', 'call', labelledCall);
+  hookMethod(layer, 'a layer', 'call', labelledCall);
   known.add(layer);
   if (Array.isArray(layer.layers)) (layer.layers as Layer[]).forEach(addLayer);
 }
 
 /** Takes the prototype of tf.layers.Layer. */
 export function labelLayers(prototype: unknown, fail: Fail): void {
-  wrapMethod<Layer>(
+  hookMethod<Layer>(
     prototype,
     'tf.layers.Layer',
     'apply',
@@ -62,7 +63,7 @@ const labelledGradient = (label: string, gradient: Method<unknown>): Method<unkn
 
 /** In training, the engine notes each operation on a tape, and runs their gradients when all layers have returned. */
 export function labelGradients(engine: unknown): void {
-  wrapMethod<Engine>(
+  hookMethod<Engine>(
     engine,
     'the engine',
     'addTapeNode',

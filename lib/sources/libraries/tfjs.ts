@@ -2,10 +2,10 @@
 
 import Module from 'node:module';
 import { captureStack } from '../../util/capture-stack';
+import { holderOf, hookMethod } from './hook-method';
 import type { Fail } from './index';
 import { labelGraphModels, labelNodes } from './tfjs-graph';
 import { labelGradients, labelLayers } from './tfjs-layers';
-import { holderOf, wrapMethod } from './wrap-method';
 
 /** The packages' CommonJS builds. Node gives one of these to ES modules too. */
 const CORE_FILE = /[\\/]tfjs-core[\\/]dist[\\/]tf-core[^\\/]*\.js$/;
@@ -34,7 +34,7 @@ function watchPackages(fail: Fail): void {
   void Promise.resolve().then(() =>
     Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)),
   );
-  wrapMethod<NodeJS.Module>(
+  hookMethod<NodeJS.Module>(
     Module.prototype,
     "Node's module loader",
     'load',

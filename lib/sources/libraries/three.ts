@@ -1,8 +1,9 @@
 // Labels each draw of three.js's WebGPURenderer with its object and material, and each dispatch with its node.
 
+import type { Method } from '../../util/wrap-method';
 import { inLayer } from '../webgpu/layer-name';
+import { hookMethod } from './hook-method';
 import type { Fail } from './index';
-import { type Method, wrapMethod } from './wrap-method';
 
 interface Named {
   name?: unknown;
@@ -45,8 +46,8 @@ function observe(event: unknown, fail: Fail): void {
   try {
     const { detail } = (event ?? {}) as { detail?: { isWebGPURenderer?: boolean; backend?: unknown } };
     if (!detail?.isWebGPURenderer && !detail?.backend) return;
-    wrapMethod(detail.backend, "the renderer's backend", 'draw', labelled(drawLabel, fail));
-    wrapMethod(detail.backend, "the renderer's backend", 'compute', labelled(computeLabel, fail));
+    hookMethod(detail.backend, "the renderer's backend", 'draw', labelled(drawLabel, fail));
+    hookMethod(detail.backend, "the renderer's backend", 'compute', labelled(computeLabel, fail));
   } catch (error) {
     fail(error);
   }

@@ -69,7 +69,7 @@ export interface Addon extends HostSpanRecorder {
   finestDetail(): number;
   noteUntracedDevice(): void;
   skipNewDevices(skips: boolean): void;
-  internPipeline(label: string, moduleLabel: string, wgsl: string): number;
+  internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
   addTracingTime(ns: number): void;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;

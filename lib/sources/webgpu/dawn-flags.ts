@@ -3,7 +3,7 @@
 // fail to compile. Dawn rounds WebGPU's timestamps unless a third is disabled.
 
 import { createRequire } from 'node:module';
-import type { WebGpuClasses } from './wrap-method';
+import type { WebGpuClasses } from './intercept';
 
 const ENABLE = 'enable-dawn-features=';
 const DISABLE = 'disable-dawn-features=';

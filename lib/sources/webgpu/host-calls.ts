@@ -4,8 +4,9 @@
 import { Activity } from '../../format/records';
 import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { Random } from '../../util/random';
+import { type Method, wrapMethod } from '../../util/wrap-method';
+import type { WebGpuClasses } from './intercept';
 import type { StackTable } from './stacks';
-import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
 interface Call {
   readonly className: string;
@@ -141,7 +142,7 @@ export function wrapHostCalls(classes: WebGpuClasses, recorder: HostSpanRecorder
   const stacks = (): StackTable =>
     (table ??= new (require('./stacks') as typeof import('./stacks')).StackTable(recorder, false));
   for (const call of CALLS) {
-    wrapMethod(classes, call.className, call.name, (original) =>
+    wrapMethod(classes[call.className]?.prototype, call.name, (original) =>
       new TimedMethod(call, recorder, stacks).wrap(original),
     );
   }

@@ -1,189 +1,128 @@
-import { crc32 } from '../../format/crc32';
-import { dawnNames } from './dawn-flags';
-import { FINAL_NAME, Marker, type MarkerNumbers } from './markers';
-import { requests } from './requests';
-import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
+// The registry of WebGPU's pipelines. It gives each its kernel and its name from its labels and its WGSL, so that both are
+// the same whichever source times it.
+//
+//   watchPipelinesOf(device);                         // before the program creates them
+//   nameOf(kernelOf(pipeline), pipeline.label);
 
-interface Labelled {
-  label: string;
-}
+import { crc32OfText } from '../../format/crc32';
+import type { Labelled } from './api';
+import { after, EVERY_OBJECT, forEachOf, intercept, oncePerClass } from './intercept';
 
-type Descriptor = Partial<
-  Record<'compute' | 'vertex' | 'fragment', { module?: Labelled; entryPoint?: unknown }>
->;
-
-interface Module {
-  readonly checksum: number;
-  /** An earlier module has the same code and another label, which Dawn may give to the Vulkan module of both. */
-  readonly hasTwin: boolean;
-  /** Empty unless shaders are to be kept. */
+export interface WgslKernel {
+  /** A hash of its WGSL, its entry functions and its constants. Stored traces have it, so it must stay as it is. */
+  readonly identity: string;
+  /** The name of its pipelines that have no label. */
+  readonly defaultName: string;
+  /** The entry function of each stage. It is empty where it was not found. */
+  readonly functions: readonly string[];
+  /** Those of `functions` that say something, as one text. */
+  readonly entryPoint: string;
+  readonly workgroupSize: string;
   readonly wgsl: string;
 }
 
-/** Dawn's own accessors of a class's `label`, which a program may have hidden. */
-interface LabelAccess {
-  get(this: object): string;
-  set(this: object, label: unknown): void;
-}
-
-interface Pipeline {
-  readonly access: LabelAccess;
+interface Stage {
+  /** The attribute that marks its entry function. */
+  readonly attribute: string;
+  /** Undefined if its module is older than the wrappers. */
+  readonly code: string | undefined;
   readonly moduleLabel: string;
-  readonly wgsl: string;
-  readonly entryPoints: readonly unknown[];
-  /** The first pipeline that had the same code and entry points. It may be this one. */
-  first?: Pipeline;
-  /** Its label can be the debug name of its Vulkan pipeline. */
-  ownsDebugName: boolean;
-  /** Undefined until it is first set in a pass, and again after a label changes. */
-  marker?: string;
+  readonly entryPoint: string | undefined;
+  readonly constants: Record<string, number>;
 }
 
-export const NO_PIPELINE_LABEL = `${Marker.pipeline}0`;
+type Descriptor = Partial<Record<string, Partial<Stage> & { module?: Labelled }>>;
 
-/** Past this many different codes, new pipelines are named by markers. */
-const MAX_CODES = 65_536;
+const STAGES = ['compute', 'vertex', 'fragment'];
+/** Names that say nothing, because compilers give them to every shader. */
+const GENERIC_NAME = /^(main|_start|)$/;
+const COMMENT = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
 
-const joinDistinct = (parts: (string | undefined)[], separator: string): string =>
-  [...new Set(parts)].filter(Boolean).join(separator);
+const codes = new WeakMap<object, string>();
+/** A pipeline's stages are replaced by its kernel when it is first used. */
+const pipelines = new WeakMap<object, Stage[] | WgslKernel>();
 
-/**
- * Brings the labels and the WGSL of pipelines to the layer. A label is sent once, as the Vulkan pipeline's debug name,
- * where that is possible. It is not if Dawn lacks our toggles, nor for a second pipeline with the same code, which
- * Dawn may give the same Vulkan pipeline. Then a marker names the pipeline each time that it is set, which costs more.
- */
-export class PipelineLabels {
-  readonly #modules = new WeakMap<object, Module>();
-  readonly #pipelines = new WeakMap<object, Pipeline>();
-  readonly #moduleLabels = new Map<number, string>();
-  readonly #firstByCode = new Map<string, Pipeline[]>();
-
-  constructor(
-    classes: WebGpuClasses,
-    private readonly numbers: MarkerNumbers,
-  ) {
-    wrapMethod(
-      classes,
-      'GPUDevice',
-      'createShaderModule',
-      afterCall((module, descriptor) =>
-        this.#modules.set(module, this.#describeModule(module as Labelled, descriptor)),
-      ),
-    );
-    for (const kind of ['Compute', 'Render']) {
-      const prototype = classes[`GPU${kind}Pipeline`]?.prototype ?? {};
-      const access = Object.getOwnPropertyDescriptor(prototype, 'label') as LabelAccess | undefined;
-      if (!access?.set) continue;
-      wrapMethod(
-        classes,
-        'GPUDevice',
-        `create${kind}Pipeline`,
-        afterCall((pipeline, descriptor) =>
-          this.#pipelines.set(pipeline, this.#describe(descriptor, access)),
-        ),
-      );
-      wrapMethod(classes, 'GPUDevice', `create${kind}PipelineAsync`, (original) =>
-        this.#wrapAsync(original, access),
-      );
-      this.#watchLabel(prototype, access);
-    }
-  }
-
-  /** The marker for a pipeline that has just been set. */
-  markerOf(pipeline: object): string {
-    const known = this.#pipelines.get(pipeline);
-    return known ? (known.marker ??= this.#sendLabel(pipeline, known)) : NO_PIPELINE_LABEL;
-  }
-
-  #sendLabel(pipeline: object, { access, moduleLabel, wgsl, ownsDebugName }: Pipeline): string {
-    const label = access.get.call(pipeline);
-    if (!ownsDebugName) return Marker.pipeline + this.numbers.internPipeline(label, moduleLabel, wgsl);
-    // Dawn passes a label on to Vulkan when it is assigned, but not when it comes in a descriptor.
-    if (label) access.set.call(pipeline, label);
-    return NO_PIPELINE_LABEL;
-  }
-
-  #describeModule({ label }: Labelled, descriptor: unknown): Module {
-    const wgsl = String((descriptor as { code: unknown }).code);
-    const bytes = Buffer.from(wgsl);
-    const checksum = crc32(bytes, 0, bytes.length);
-    const labels = this.#moduleLabels;
-    if (!labels.has(checksum) && labels.size < MAX_CODES) labels.set(checksum, label);
-    return { checksum, hasTwin: labels.get(checksum) !== label, wgsl: requests.shaders ? wgsl : '' };
-  }
-
-  #describe(descriptor: unknown, access: LabelAccess): Pipeline {
-    const { compute, vertex, fragment } = (descriptor ?? {}) as Descriptor;
-    const stages = [compute, vertex, fragment].flatMap((stage) =>
-      stage?.module
-        ? [{ entryPoint: stage.entryPoint, label: stage.module.label, ...this.#modules.get(stage.module) }]
-        : [],
-    );
-    const entryPoints = stages.map(({ entryPoint }) => entryPoint);
-    const pipeline: Pipeline = {
-      access,
-      moduleLabel: joinDistinct(
-        stages.map(({ label }) => label),
-        '/',
-      ),
-      wgsl: joinDistinct(
-        stages.map(({ wgsl }) => wgsl),
-        '\n',
-      ),
-      entryPoints,
-      ownsDebugName: false,
+function stagesOf(descriptor: unknown): Stage[] {
+  return STAGES.flatMap((attribute) => {
+    const { module, entryPoint, constants } = (descriptor as Descriptor | undefined)?.[attribute] ?? {};
+    if (!module) return [];
+    return {
+      attribute,
+      code: codes.get(module),
+      moduleLabel: module.label,
+      entryPoint,
+      constants: { ...constants },
     };
-    const code = stages.map(({ checksum }) => checksum).join();
-    const earlier = this.#firstByCode.get(code) ?? [];
-    // An entry point that is left out may be the same as any other.
-    pipeline.first = earlier.find((other) =>
-      other.entryPoints.every((name, i) => !name || !entryPoints[i] || name === entryPoints[i]),
-    );
-    if (!pipeline.first && this.#firstByCode.size < MAX_CODES) {
-      this.#firstByCode.set(code, [...earlier, (pipeline.first = pipeline)]);
-      pipeline.ownsDebugName =
-        dawnNames.given === true && !pipeline.wgsl && !stages.some(({ hasTwin }) => hasTwin);
-    }
-    return pipeline;
-  }
+  });
+}
 
-  /** It returns a derived promise, because a handler on the original would hide a rejection that nobody handles. */
-  #wrapAsync(original: Method, access: LabelAccess): Method {
-    const describe = (descriptor: unknown): Pipeline => this.#describe(descriptor, access);
-    const pipelines = this.#pipelines;
-    return function (...args) {
-      const promise = original.apply(this, args) as Promise<object>;
-      const known = describe(args[0]);
-      return promise.then((pipeline) => (pipelines.set(pipeline, known), pipeline));
-    };
-  }
-
-  /** Dawn renames the Vulkan pipeline at once, although work may be waiting that was encoded under the old label. */
-  #watchLabel(prototype: object, access: LabelAccess): void {
-    const pipelines = this.#pipelines;
-    Reflect.defineProperty(prototype, 'label', {
-      set(this: object, label: unknown) {
-        const known = pipelines.get(this);
-        if (known && (!known.ownsDebugName || known.marker !== undefined || label === '')) {
-          const old = access.get.call(this);
-          access.set.call(this, FINAL_NAME);
-          access.set.call(this, old);
-          // The first pipeline with this code may share the Vulkan pipeline.
-          for (const each of [known, known.first])
-            if (each) Object.assign(each, { ownsDebugName: false, marker: undefined });
-        }
-        access.set.call(this, label);
+/** From now on, the pipelines of all the devices of this object's class are registered. */
+export const watchPipelinesOf = oncePerClass((prototype) =>
+  intercept(prototype, EVERY_OBJECT, {
+    createShaderModule: after((_, [descriptor], module) =>
+      codes.set(module, String((descriptor as { code: unknown }).code)),
+    ),
+    ...forEachOf(
+      ['createComputePipeline', 'createRenderPipeline'],
+      after((_, [descriptor], pipeline) => pipelines.set(pipeline, stagesOf(descriptor))),
+    ),
+    // The promise is a derived one, because a handler on the original would hide a rejection that nobody handles.
+    ...forEachOf(
+      ['createComputePipelineAsync', 'createRenderPipelineAsync'],
+      (_, { original, self, args }) => {
+        const promise = original.apply(self, args) as Promise<object>;
+        const stages = stagesOf(args[0]);
+        return promise.then((pipeline) => (pipelines.set(pipeline, stages), pipeline));
       },
-    });
+    ),
+  }),
+);
+
+/** The name and the workgroup size of a stage's entry function. The size is empty unless it is in plain numbers. */
+function findEntry(code: string, { attribute, entryPoint }: Stage): { name: string; workgroupSize: string } {
+  // A function's attributes and name lie together between two of these signs.
+  for (const head of code.replace(COMMENT, ' ').split(/[{};]/)) {
+    const name = head.includes(`@${attribute}`) && /\bfn\s+([^\s(]+)/.exec(head)?.[1];
+    if (!name || (entryPoint !== undefined && name !== entryPoint)) continue;
+    const sizes = /@workgroup_size\s*\(([\d\s,ui]+)\)/.exec(head)?.[1].match(/\d+/g);
+    return { name, workgroupSize: sizes ? [...sizes, 1, 1].slice(0, 3).join() : '' };
   }
+  return { name: entryPoint ?? '', workgroupSize: '' };
 }
 
-/** Makes a wrapper that passes a call's result and its first argument to `note`. */
-function afterCall(note: (result: object, argument: unknown) => void): (original: Method) => Method {
-  return (original) =>
-    function (...args) {
-      const result = original.apply(this, args) as object;
-      note(result, args[0]);
-      return result;
-    };
+const hashOf = (text: string): string => crc32OfText(text).toString(16).padStart(8, '0');
+
+function describeKernel(stages: Stage[]): WgslKernel {
+  const parts = stages.map((stage) => {
+    const { code = '', moduleLabel } = stage;
+    const { name, workgroupSize } = findEntry(code, stage);
+    const entryPoint = GENERIC_NAME.test(name) ? '' : name;
+    const hash = hashOf([code, ...Object.entries(stage.constants).sort()].join());
+    const shown = entryPoint || (GENERIC_NAME.test(moduleLabel) ? `shader_${hash}` : moduleLabel);
+    return { code, entryPoint, workgroupSize, hash, name, shown };
+  });
+  const all = (key: keyof (typeof parts)[number], separator: string): string =>
+    [...new Set(parts.map((part) => part[key]))].filter(Boolean).join(separator);
+  return {
+    identity: hashOf(all('hash', '')) + hashOf(all('name', '/') + all('hash', '')),
+    defaultName: all('shown', '/'),
+    functions: parts.map(({ name }) => name),
+    entryPoint: all('entryPoint', '/'),
+    workgroupSize: all('workgroupSize', '/'),
+    wgsl: all('code', '\n'),
+  };
 }
+
+/** Undefined if the pipeline, or any of its code, is older than the wrappers. */
+export function kernelOf(pipeline: object): WgslKernel | undefined {
+  const known = pipelines.get(pipeline);
+  if (!Array.isArray(known)) return known;
+  if (known.some(({ code }) => code === undefined)) return undefined;
+  const kernel = describeKernel(known);
+  pipelines.set(pipeline, kernel);
+  return kernel;
+}
+
+/** The name of a pipeline that has this kernel and this label. */
+export const nameOf = (kernel: WgslKernel, label: string): string =>
+  GENERIC_NAME.test(label) ? kernel.defaultName : label;

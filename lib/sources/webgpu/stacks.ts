@@ -1,6 +1,6 @@
+import type { HostSpanRecorder } from '../../model/host-spans';
 import { type Callee, captureStack, scriptOf } from '../../util/capture-stack';
 import { placeOfCall } from '../../util/source-maps/places';
-import type { MarkerNumbers } from './markers';
 
 /** The innermost frames that are kept. A call of a TensorFlow.js model is about 40 frames deep. */
 const MAX_DEPTH = 64;
@@ -17,7 +17,7 @@ export class StackTable {
 
   /** `inPackages`: also read the source maps of packages, which are large. */
   constructor(
-    private readonly numbers: Pick<MarkerNumbers, 'addStackFrame'>,
+    private readonly numbers: Pick<HostSpanRecorder, 'addStackFrame'>,
     private readonly inPackages = true,
   ) {}
 

@@ -2,6 +2,9 @@
 // spaces between them: the session and the name of the innermost window, and then for each window, oldest first, its id,
 // its name, and 1 if it is scoped or else 0. native/vulkan/layer/zones/webgpu_markers.cc reads it too.
 
+/** A text that lists fewer windows than this lists all that the work was encoded in. C++ calls it kCompleteList. */
+export const COMPLETE_LIST = 8;
+
 export interface MarkedWindow {
   readonly id: number;
   readonly name: number;

@@ -10,6 +10,11 @@ export interface WindowTracker {
   endSubmit(): void;
 }
 
+/** The windows of the last tracker in which work is being encoded, as the text of window-marker.ts. */
+export function encodingWindows(trackers: readonly WeakRef<WindowTracker>[]): string {
+  return trackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+}
+
 /** Calls `submit`, whose submissions then belong to the windows that the caller is in. */
 export function submitInWindows<T>(
   trackers: readonly WeakRef<WindowTracker>[],

@@ -1,4 +1,4 @@
-const { StepTimer } = require('../../../dist/sources/webgpu/step-timer');
+const { StepTimer } = require('../../../dist/sources/webgpu/layer/step-timer');
 
 test('it times few steps, and its estimate stands for all', () => {
   const added = [];

@@ -1,12 +1,13 @@
 // Follows a GPU object to its adapters and their devices, and asks for the feature timestamp-query on the way.
 
 import { messageOf } from '../../../util/errors';
-import { type Adapter, type Device, TIMESTAMP_QUERY } from './api';
+import { type Adapter, type Device, TIMESTAMP_QUERY } from '../api';
+import { intercept, oncePerClass } from '../intercept';
 import { withoutBunRounding } from './bun-webgpu';
 import { DawnEvents } from './dawn-events';
 import { nameOfAdapter, timeDevice, type WatchedGpu, wrapQueueClassOf } from './device';
 import { hideTimestampQuery } from './hidden-feature';
-import { intercept, isIterable, oncePerClass, withMember } from './own-calls';
+import { inProgramCalls, isIterable, withMember } from './own-calls';
 import { source } from './source';
 
 /** By the GPU object, and by each of its adapters. */
@@ -46,7 +47,7 @@ async function requestTimedDevice(
 }
 
 const wrapAdapterClassOf = oncePerClass((prototype) =>
-  intercept(prototype, watched, {
+  intercept(prototype, inProgramCalls(watched), {
     requestDevice(gpu, { original, self, args }) {
       const [adapter, [descriptor = {}]] = [self as Adapter, args];
       if (!source.wantedOf(gpu.id) || typeof descriptor !== 'object') return original.apply(self, args);
@@ -70,7 +71,7 @@ const wrapAdapterClassOf = oncePerClass((prototype) =>
 );
 
 const wrapGpuClassOf = oncePerClass((prototype) =>
-  intercept(prototype, watched, {
+  intercept(prototype, inProgramCalls(watched), {
     requestAdapter: (gpu, { original, self, args }) =>
       gpu.events
         .learnFrom(() => original.apply(self, args) as Promise<Adapter | null>)

@@ -1,10 +1,11 @@
 import { DropReason, Kind } from '../../../format/records';
-import { type GpuBuffer, MAP_READ, type Pass, type PassDescriptor } from './api';
+import { type GpuBuffer, MAP_READ, type Pass, type PassDescriptor } from '../api';
+import { after, type Handler, intercept, oncePerClass } from '../intercept';
 import { watchComputePass } from './compute-pass';
 import { COPIES, type Copy, mostTimeOfCopy } from './copy-sizes';
 import { host } from './host';
 import { labelOf } from './labels';
-import { after, asTracer, type Handler, intercept, oncePerClass, withMember } from './own-calls';
+import { asTracer, inProgramCalls, withMember } from './own-calls';
 import type { Recording } from './recording';
 import { watchRenderPass } from './render-pass';
 import { source } from './source';
@@ -56,7 +57,7 @@ function copy({ bytes, target: targetOf }: Copy): Handler<Recording> {
 }
 
 const wrapClassOf = oncePerClass((prototype) =>
-  intercept(prototype, encoders, {
+  intercept(prototype, inProgramCalls(encoders), {
     beginComputePass: beginPass(Kind.Dispatch, watchComputePass),
     beginRenderPass: beginPass(Kind.RenderPass, watchRenderPass),
     ...Object.fromEntries(Object.entries(COPIES).map(([name, each]) => [name, copy(each)])),

@@ -2,13 +2,15 @@
 // new one is begun with the same state. The program keeps the first pass, whose calls go to the latest.
 
 import { DropReason, Kind } from '../../../format/records';
+import type { Method } from '../../../util/wrap-method';
+import type { Labelled, Pass, TimestampWrites } from '../api';
+import { DISPATCH } from '../details';
+import { type Handler, intercept, oncePerClass } from '../intercept';
 import { currentLayer } from '../layer-name';
-import type { Method } from '../wrap-method';
-import type { Labelled, Pass, TimestampWrites } from './api';
+import type { PipelineName } from './definitions';
 import { type Label, LabelStack } from './labels';
-import { asTracer, type Handler, intercept, oncePerClass } from './own-calls';
-import { nameOfPipeline } from './pipeline-names';
-import { type BegunPass, DISPATCH, type PipelineName, type Recording, type Work } from './recording';
+import { asTracer, inProgramCalls } from './own-calls';
+import { type BegunPass, type Recording, type Work } from './recording';
 import { source } from './source';
 
 /** One compute pass of the program. */
@@ -53,7 +55,7 @@ class ComputePass {
 
   setPipeline(pipeline: Labelled): void {
     this.#pipeline = pipeline;
-    this.#pipelineName = nameOfPipeline(pipeline, this.recording.wanted.shaders);
+    this.#pipelineName = source.definitions.nameOfPipeline(pipeline, this.recording.wanted.shaders);
   }
 
   /** The offsets are copied, because the program may change its array. */
@@ -215,7 +217,7 @@ const wrapClassOf = oncePerClass((prototype) => {
   const methods = Object.entries(Object.getOwnPropertyDescriptors(prototype))
     .filter(([name, { value }]) => typeof value === 'function' && name !== 'constructor')
     .map(([name]) => [name, HANDLERS[name] ?? unknown] as const);
-  intercept(prototype, passes, Object.fromEntries(methods));
+  intercept(prototype, inProgramCalls(passes), Object.fromEntries(methods));
 });
 
 export function watchComputePass(recording: Recording, pass: Pass, begun: BegunPass): void {

@@ -1,6 +1,6 @@
 // WebGPU cannot time a copy, so a report needs to know the longest that one can have taken.
 
-import type { GpuBuffer } from './api';
+import type { GpuBuffer } from '../api';
 
 /** No GPU copies as slowly as this, at 250 MB a second. A copy that is seen to take longer is not held to it. */
 const NS_PER_BYTE = 4;

@@ -4,7 +4,7 @@
 // processes its events. That keeps the process alive and its thread busy, and Dawn aborts if the thread ends meanwhile. So
 // the tracer calls that function itself, and takes its request back if the GPU has not finished.
 
-import { type GpuBuffer, MAP_READ } from './api';
+import { type GpuBuffer, MAP_READ } from '../api';
 import { host } from './host';
 
 type Task = () => void;

@@ -3,10 +3,10 @@
 // waits for the same work. Otherwise it polls, which takes no promise, or where it cannot, it reads after a delay.
 
 import { EXIT_WAIT_NS } from '../../common/session';
-import { replaceMethod } from '../wrap-method';
-import type { GpuBuffer } from './api';
+import type { GpuBuffer } from '../api';
+import { EVERY_OBJECT, intercept, oncePerClass } from '../intercept';
 import { host } from './host';
-import { asTracer, oncePerClass, ownCalls } from './own-calls';
+import { asTracer, inProgramCalls, ownCalls } from './own-calls';
 
 const POLL_MS = 20;
 /** Between two polls of a wait, so that a software driver gets the processor. */
@@ -159,18 +159,14 @@ function beforeWaitOn(waitable: object): void {
 
 /** Has the methods of this object's class that wait for the GPU start the deferred reads first. */
 export const readBeforeWaitsOf = oncePerClass((prototype) => {
-  for (const name of host.isPage ? [] : ['mapAsync', 'onSubmittedWorkDone']) {
-    replaceMethod(
-      prototype,
-      name,
-      (original) =>
-        function (...args) {
-          if (ownCalls.active) return original.apply(this, args);
-          beforeWaitOn(this);
-          if (name === 'mapAsync' && programMaps.length >= pruneAt) isProgramMapping();
-          if (name === 'mapAsync') programMaps.push(this as GpuBuffer);
-          return original.apply(this, args);
-        },
-    );
-  }
+  if (host.isPage) return;
+  intercept(prototype, inProgramCalls(EVERY_OBJECT), {
+    onSubmittedWorkDone: (_, { original, self, args }) => (beforeWaitOn(self), original.apply(self, args)),
+    mapAsync(_, { original, self, args }) {
+      beforeWaitOn(self);
+      if (programMaps.length >= pruneAt) isProgramMapping();
+      programMaps.push(self as GpuBuffer);
+      return original.apply(self, args);
+    },
+  });
 });

@@ -3,6 +3,8 @@ import { AttributeKey, MAX_NAMES, RecordType } from '../../../format/records';
 import { warningRecord } from '../../../format/trace-records';
 import { KernelAttribute } from '../../../model/kernel-attributes';
 import type { SourceLocation } from '../../../model/types';
+import type { Labelled } from '../api';
+import { kernelOf, nameOf, type WgslKernel } from '../pipelines';
 import type { RecordBus } from './record-bus';
 
 /** The name that every new name gets once there are too many. */
@@ -13,18 +15,16 @@ const MAX_LABELS = 49_152;
 const MAX_NAME_LENGTH = 1024;
 const MAX_STACK_FRAMES = 2 ** 18;
 
-export interface KernelFacts {
-  readonly identity: string;
-  readonly entryPoint: string;
-  readonly workgroupSize: string;
-  /** Empty unless shaders are to be kept. */
-  readonly wgsl: string;
+export interface PipelineName {
+  readonly text: string;
+  readonly id: number;
 }
 
 /** Numbers the names, kernels and stack frames, and publishes each once. */
 export class Definitions {
   readonly #names = new Map<string, number>();
   readonly #kernels = new Map<string, number>();
+  readonly #pipelines = new WeakMap<object, PipelineName & { label: string }>();
   #frames = 0;
   #warned = false;
 
@@ -45,8 +45,20 @@ export class Definitions {
     return id;
   }
 
+  /** The name of a pipeline that has just been set. Its label may have changed since the last time. */
+  nameOfPipeline(pipeline: Labelled, keepsShaders: boolean): PipelineName | undefined {
+    const kernel = kernelOf(pipeline);
+    if (!kernel) return undefined;
+    const [known, { label }] = [this.#pipelines.get(pipeline), pipeline];
+    if (known?.label === label) return known;
+    const text = nameOf(kernel, label);
+    const name = { label, text, id: this.name(text, {}, this.#kernel(kernel, keepsShaders)) };
+    this.#pipelines.set(pipeline, name);
+    return name;
+  }
+
   /** Returns 0 if there are too many. */
-  kernel({ identity, entryPoint, workgroupSize, wgsl }: KernelFacts): number {
+  #kernel({ identity, entryPoint, workgroupSize, wgsl }: WgslKernel, keepsShaders: boolean): number {
     const known = this.#kernels.get(identity);
     if (known !== undefined || this.#kernels.size === MAX_NAMES) return known ?? 0;
     const id = this.#kernels.size + 1;
@@ -55,7 +67,7 @@ export class Definitions {
       encodeRecord(RecordType.Kernel, { id, identity }, [
         [KernelAttribute.entryPoint, entryPoint || undefined],
         [KernelAttribute.workgroupSize, workgroupSize || undefined],
-        [KernelAttribute.wgsl, wgsl ? new TextEncoder().encode(wgsl) : undefined],
+        [KernelAttribute.wgsl, keepsShaders ? new TextEncoder().encode(wgsl) : undefined],
       ]),
     );
     return id;

@@ -2,16 +2,16 @@
 
 import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
+import type { AdapterInfo, Device, Encoder } from '../api';
 import { wrapHostCalls } from '../host-calls';
-import type { WebGpuClasses } from '../wrap-method';
-import type { AdapterInfo, Device, Encoder } from './api';
+import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
+import { watchPipelinesOf } from '../pipelines';
 import { watchEncoder } from './command-encoder';
 import type { DawnEvents } from './dawn-events';
 import { readBeforeWaitsOf } from './deferred-reads';
 import { host } from './host';
 import { labelOf } from './labels';
-import { after, asTracer, intercept, isIterable, oncePerClass, type Prototype } from './own-calls';
-import { PIPELINE_HANDLERS } from './pipeline-names';
+import { asTracer, inProgramCalls, isIterable } from './own-calls';
 import { QueryPool } from './query-pool';
 import { Recording } from './recording';
 import { watchBundleEncoder } from './render-pass';
@@ -32,14 +32,13 @@ export interface WatchedGpu {
 const timedQueues = new WeakMap<object, TimedQueue>();
 
 const timeCallsOf = (className: string): ((instance: object) => void) =>
-  oncePerClass((prototype: Prototype) => wrapHostCalls({ [className]: { prototype } }, source.hostSpans));
+  oncePerClass((prototype) => wrapHostCalls({ [className]: { prototype } }, source.hostSpans));
 const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQueue', 'GPUBuffer'].map(
   timeCallsOf,
 );
 
 const wrapDeviceClassOf = oncePerClass((prototype) =>
-  intercept(prototype, timedQueues, {
-    ...PIPELINE_HANDLERS,
+  intercept(prototype, inProgramCalls(timedQueues), {
     createCommandEncoder: after(({ pool, state }, [descriptor], encoder) => {
       const wanted = source.wantedOf(state.gpu);
       if (wanted)
@@ -69,26 +68,22 @@ function noteUntimedQueue(): undefined {
 
 /** From now on, submits to the queues of this class are timed, or else noticed. */
 export const wrapQueueClassOf = oncePerClass((prototype) =>
-  intercept(
-    prototype,
-    { get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() },
-    {
-      submit(queue, { original, self, args }) {
-        // WebGPU refuses anything else with an error of its own.
-        if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
-          return original.apply(self, args);
-        return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
-          original.call(self, buffers),
-        );
-      },
+  intercept(prototype, inProgramCalls({ get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() }), {
+    submit(queue, { original, self, args }) {
+      // WebGPU refuses anything else with an error of its own.
+      if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
+        return original.apply(self, args);
+      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
+        original.call(self, buffers),
+      );
     },
-  ),
+  }),
 );
 
 const noticeEncodersOf = oncePerClass((prototype) =>
   intercept(
     prototype,
-    { get: (device) => (timedQueues.has(device) ? undefined : noteUntimedQueue()) },
+    inProgramCalls({ get: (device) => (timedQueues.has(device) ? undefined : noteUntimedQueue()) }),
     { createCommandEncoder: after(() => {}) },
   ),
 );
@@ -166,6 +161,7 @@ export async function timeDevice(
   timeBufferCalls(pool.buffer);
   readBeforeWaitsOf(device.queue);
   readBeforeWaitsOf(pool.buffer);
+  watchPipelinesOf(device);
   wrapDeviceClassOf(device);
   const queue = new TimedQueue(watched, device, pool, state);
   timedQueues.set(device, queue).set(device.queue, queue);

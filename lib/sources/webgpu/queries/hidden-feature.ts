@@ -1,15 +1,16 @@
 // A program that sees the feature timestamp-query may start to use it. So one that has not asked for it does not see it.
 
-import { type Device, TIMESTAMP_QUERY } from './api';
+import { type Device, TIMESTAMP_QUERY } from '../api';
+import { intercept, oncePerClass } from '../intercept';
 import { host } from './host';
-import { intercept, oncePerClass, withMember } from './own-calls';
+import { inProgramCalls, withMember } from './own-calls';
 
 const SET_METHODS = ['has', 'keys', 'values', 'entries', 'forEach', Symbol.iterator] as const;
 
 const hidden = new WeakMap<object, true>();
 
 const wrapClassOf = oncePerClass((prototype) =>
-  intercept(prototype, hidden, {
+  intercept(prototype, inProgramCalls(hidden), {
     createQuerySet(_, { original, self, args }) {
       const descriptor = args[0] as { type?: unknown } | undefined;
       if (descriptor?.type !== 'timestamp') return original.apply(self, args);

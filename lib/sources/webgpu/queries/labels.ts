@@ -1,4 +1,4 @@
-import type { Labelled } from './api';
+import type { Labelled } from '../api';
 import { source } from './source';
 
 /** Labels that lie deeper than this get no zone. */

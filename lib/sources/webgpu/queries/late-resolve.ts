@@ -1,7 +1,7 @@
 // On Apple's GPUs, wgpu may resolve a query before the GPU has written it, which gives an earlier pass's time. So there
 // the queries are resolved by a submit of their own, once the work has finished.
 
-import type { Device } from './api';
+import type { Device } from '../api';
 import type { Read } from './deferred-reads';
 import { host } from './host';
 import { asTracer } from './own-calls';

@@ -1,6 +1,6 @@
 // Tells the tracer's own calls of WebGPU from the program's. Both go through the same wrappers.
 
-import { type Method, replaceMethod } from '../wrap-method';
+import type { States } from '../intercept';
 import { host } from './host';
 
 export const ownCalls = {
@@ -22,51 +22,9 @@ export function asTracer<T>(action: () => T): T {
   }
 }
 
-export type Prototype = Record<string, unknown>;
-
-/** Takes the place of a method, for an object that has a state. `callee` is the function that the program called. */
-export type Handler<State> = (
-  state: State,
-  call: { original: Method; self: object; args: unknown[]; callee: Method },
-) => unknown;
-
-/** Wraps methods so that the program's calls on the objects in `states` go to their handlers. */
-export function intercept<State>(
-  prototype: Prototype,
-  states: Pick<WeakMap<object, State>, 'get'>,
-  handlers: Record<string, Handler<State>>,
-): void {
-  for (const [name, handle] of Object.entries(handlers)) {
-    replaceMethod(
-      prototype,
-      name,
-      (original) =>
-        function callee(...args) {
-          const state = ownCalls.active ? undefined : states.get(this);
-          return state ? handle(state, { original, self: this, args, callee }) : original.apply(this, args);
-        },
-    );
-  }
-}
-
-/** A handler that passes the call on, and then tells `note` unless it threw. */
-export function after<State>(note: (state: State, args: unknown[], result: object) => void): Handler<State> {
-  return (state, { original, self, args }) => {
-    const result = original.apply(self, args);
-    note(state, args, result as object);
-    return result;
-  };
-}
-
-/** Returns a function that takes any object, and calls `wrap` the first time that it meets that object's class. */
-export function oncePerClass(wrap: (prototype: Prototype) => void): (instance: object) => void {
-  const wrapped = new WeakSet<object>();
-  return (instance) => {
-    const prototype = Object.getPrototypeOf(instance) as Prototype;
-    if (wrapped.has(prototype)) return;
-    wrapped.add(prototype);
-    wrap(prototype);
-  };
+/** Gives no state during the tracer's own calls, so that only the program's are handled. */
+export function inProgramCalls<State>(states: States<State>): States<State> {
+  return { get: (self) => (ownCalls.active ? undefined : states.get(self)) };
 }
 
 /**

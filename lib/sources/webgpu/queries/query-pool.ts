@@ -6,7 +6,7 @@ import {
   OWN_LABEL,
   QUERY_RESOLVE,
   TIMESTAMP_BYTES,
-} from './api';
+} from '../api';
 import { host } from './host';
 
 /** The most that WebGPU allows in a set. */

@@ -1,4 +1,4 @@
-import { COPY_DST, type Device, type GpuBuffer, MAP_READ, OWN_LABEL } from './api';
+import { COPY_DST, type Device, type GpuBuffer, MAP_READ, OWN_LABEL } from '../api';
 import { asTracer } from './own-calls';
 import { BLOCK_BYTES } from './query-pool';
 

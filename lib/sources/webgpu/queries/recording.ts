@@ -1,13 +1,11 @@
-import { DETAILS, DropReason, Kind } from '../../../format/records';
-import type { Encoder, TimestampWrites } from './api';
+import { DropReason, Kind } from '../../../format/records';
+import type { Encoder, TimestampWrites } from '../api';
+import { DISPATCH } from '../details';
+import type { PipelineName } from './definitions';
 import { host } from './host';
 import { type Label, LabelStack } from './labels';
 import { BLOCK_BYTES, BLOCK_QUERIES, type Block, type QueryPool } from './query-pool';
 import type { Client } from './source';
-
-export const [BARRIER, DISPATCH, DRAW] = (['barrier', 'dispatch', 'draw'] as const).map((detail) =>
-  DETAILS.indexOf(detail),
-);
 
 /** A pass, or one part of a pass that was split. */
 export interface Work {
@@ -33,11 +31,6 @@ export interface BegunPass {
   /** The program's timestampWrites, if it gave any. */
   readonly ownWrites: TimestampWrites | undefined;
   readonly label: () => string;
-}
-
-export interface PipelineName {
-  readonly text: string;
-  readonly id: number;
 }
 
 /** What a recording has taken from the pool. */

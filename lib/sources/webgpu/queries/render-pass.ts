@@ -1,8 +1,9 @@
 import { DropReason } from '../../../format/records';
-import type { Labelled, Pass } from './api';
-import { after, asTracer, type Handler, intercept, oncePerClass } from './own-calls';
-import { nameOfPipeline } from './pipeline-names';
-import { type BegunPass, DRAW, type Recording } from './recording';
+import { DRAWS, type Labelled, type Pass } from '../api';
+import { DRAW } from '../details';
+import { after, forEachOf, intercept, oncePerClass } from '../intercept';
+import { asTracer, inProgramCalls } from './own-calls';
+import type { BegunPass, Recording } from './recording';
 import { source } from './source';
 
 /** What a render pass or a render bundle holds. */
@@ -11,19 +12,18 @@ interface Contents {
   draws: number;
 }
 
-const DRAWS = ['draw', 'drawIndexed', 'drawIndirect', 'drawIndexedIndirect'];
-
 const passes = new WeakMap<object, Contents & BegunPass & { recording: Recording }>();
 /** By the bundle's encoder, and then by the bundle. */
 const bundles = new WeakMap<object, Contents>();
 
 const setPipeline = after(({ pipelines }: Contents, [pipeline]) => pipelines.add(pipeline as Labelled));
-const DRAW_HANDLERS: Record<string, Handler<Contents>> = Object.fromEntries(
-  DRAWS.map((name) => [name, after((contents: Contents) => contents.draws++)]),
+const DRAW_HANDLERS = forEachOf(
+  DRAWS,
+  after((contents: Contents) => contents.draws++),
 );
 
 const wrapClassOf = oncePerClass((prototype) =>
-  intercept(prototype, passes, {
+  intercept(prototype, inProgramCalls(passes), {
     setPipeline,
     executeBundles: after((pass, [list]) => {
       for (const bundle of Array.isArray(list) ? (list as object[]) : []) {
@@ -38,7 +38,7 @@ const wrapClassOf = oncePerClass((prototype) =>
       const text = label();
       if (text) work.names.add({ text, id: source.definitions.name(text) });
       for (const pipeline of text ? [] : pipelines) {
-        const name = nameOfPipeline(pipeline, recording.wanted.shaders);
+        const name = source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders);
         if (name) work.names.add(name);
       }
       if (recording.wanted.detail >= DRAW && draws > 0) recording.addUntimed(DropReason.OnlyPasses, draws);
@@ -49,7 +49,7 @@ const wrapClassOf = oncePerClass((prototype) =>
 );
 
 /** Draws are only counted, so they are left alone until someone asks for them. */
-const wrapDrawsOf = oncePerClass((prototype) => intercept(prototype, passes, DRAW_HANDLERS));
+const wrapDrawsOf = oncePerClass((prototype) => intercept(prototype, inProgramCalls(passes), DRAW_HANDLERS));
 
 export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPass): void {
   wrapClassOf(pass);
@@ -60,7 +60,7 @@ export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPa
 }
 
 const wrapBundleClassOf = oncePerClass((prototype) =>
-  intercept(prototype, bundles, {
+  intercept(prototype, inProgramCalls(bundles), {
     ...DRAW_HANDLERS,
     setPipeline,
     finish: after((contents, _, bundle) => bundles.set(bundle, contents)),

@@ -6,8 +6,8 @@
 
 import { DropReason } from '../../../format/records';
 import { warningRecord } from '../../../format/trace-records';
-import type { WindowTracker } from '../window-tracker';
 import { StackTable } from '../stacks';
+import { encodingWindows, type WindowTracker } from '../window-tracker';
 import { Definitions } from './definitions';
 import { HostSpans } from './host-spans';
 import { RecordBus } from './record-bus';
@@ -73,7 +73,7 @@ class QuerySource {
 
   /** The windows in which work is being encoded, as the text of window-marker.ts. */
   encodingWindows(): string {
-    return this.windowTrackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+    return encodingWindows(this.windowTrackers);
   }
 
   noteUntimedSubmit(reason: DropReason): void {

@@ -5,14 +5,13 @@ import type { TickRange } from '../../../format/cursor';
 import { writeEvent } from '../../../format/events';
 import { FieldWriter } from '../../../format/field-writer';
 import { AttributeKey, DropReason, Kind } from '../../../format/records';
-import { readWindows } from '../window-marker';
+import { BARRIER } from '../details';
+import { COMPLETE_LIST, readWindows } from '../window-marker';
 import type { Label } from './labels';
 import { BLOCK_QUERIES, type Block } from './query-pool';
-import { BARRIER, type Recording, type Work } from './recording';
+import type { Recording, Work } from './recording';
 import { source } from './source';
 
-/** A marker that lists fewer windows than this lists all that the work was encoded in. See open-windows.ts. */
-const COMPLETE_LIST = 8;
 const SHOWN_NAMES = 3;
 /** Two timestamps of one submission are never further apart. */
 const MAX_TICKS = 2 ** 50;

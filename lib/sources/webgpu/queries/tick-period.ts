@@ -1,6 +1,6 @@
 // Deno passes on the GPU's ticks without turning them into nanoseconds, and does not say how long a tick is.
 
-import { type AdapterInfo, type Device, OWN_LABEL } from './api';
+import { type AdapterInfo, type Device, OWN_LABEL } from '../api';
 import { host } from './host';
 import { asTracer } from './own-calls';
 import type { QueryPool } from './query-pool';

@@ -15,23 +15,24 @@ class BoundShaders {
   // Names::kOther unbinds the stage.
   void bindShader(VkShaderStageFlagBits stage, NameId name);
 
-  // The work from now on is that of a WebGPU pipeline with this number from PipelineLabels; 0 for none.
-  void setLabel(uint32_t label) {
-    label_ = label;
+  // The work from now on is that of this one of the WebGpuPipelines; 0 for none.
+  void setWebGpuPipeline(uint32_t pipeline) {
+    webGpuPipeline_ = pipeline;
     awaitsIndirect_ = false;
   }
-  // The label is for an indirect dispatch. A direct one that comes first is Dawn's check of its arguments.
+  // The WebGPU pipeline is for an indirect dispatch. A direct one that comes first is Dawn's check of its
+  // arguments.
   void awaitIndirect() { awaitsIndirect_ = true; }
 
   NameId compute(ShaderNames& names, bool isDirect) {
     awaitsIndirect_ &= isDirect;
-    return awaitsIndirect_ ? compute_ : labelled(compute_, names);
+    return awaitsIndirect_ ? compute_ : nameOfWork(compute_, names);
   }
   NameId rayTracing() const { return rayTracing_; }
   // The pipeline's name, or those of the shader objects in the order of their stages.
   NameId graphics(ShaderNames& names) {
     if (stagesChanged_) joinStages(names);
-    return labelled(graphics_, names);
+    return nameOfWork(graphics_, names);
   }
 
  private:
@@ -45,8 +46,8 @@ class BoundShaders {
       VK_SHADER_STAGE_FRAGMENT_BIT,
   };
 
-  NameId labelled(NameId name, ShaderNames& names) const {
-    return label_ == 0 ? name : names.withLabel(name, label_);
+  NameId nameOfWork(NameId name, ShaderNames& names) const {
+    return webGpuPipeline_ == 0 ? name : names.asWebGpuPipeline(name, webGpuPipeline_);
   }
   void joinStages(ShaderNames& names);
 
@@ -55,7 +56,7 @@ class BoundShaders {
   NameId graphics_ = Names::kOther;
   // In the order of kGraphicsStages.
   std::array<NameId, kGraphicsStages.size()> stages_{};
-  uint32_t label_ = 0;
+  uint32_t webGpuPipeline_ = 0;
   bool awaitsIndirect_ = false;
   bool stagesChanged_ = false;
 };

@@ -106,9 +106,7 @@ NameId ShaderNames::nameKernel(const std::vector<ShaderStage>& named, uint64_t i
     if (addFacts) addFacts(facts);
     return facts;
   });
-  const NameId name = names_.intern(join(named, &ShaderStage::name), kernel);
-  if (kernel != 0) unlabelled_.add(kernel, Unlabelled{name, !join(named, &ShaderStage::entryPoint).empty()});
-  return name;
+  return names_.intern(join(named, &ShaderStage::name), kernel);
 }
 
 bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
@@ -121,12 +119,17 @@ bool ShaderNames::isDawnsWithoutNames(VkShaderModule module) {
 void ShaderNames::rename(VkObjectType type, uint64_t handle, std::string_view name) {
   if (type == VK_OBJECT_TYPE_SHADER_MODULE) {
     if (ShaderModule* module = modules_.find(handle)) module->debugName = name;
-  } else if (type == VK_OBJECT_TYPE_PIPELINE && name == WebGpuMarkers::kFinalName) {
-    finalNames_.add(handle, true);
-  } else if ((type == VK_OBJECT_TYPE_PIPELINE && finalNames_.find(handle) == nullptr) ||
-             type == kObjectTypeShader) {
-    std::atomic<NameId>* known = (type == VK_OBJECT_TYPE_PIPELINE ? pipelines_ : shaders_).find(handle);
-    if (known != nullptr && !isGenericName(name)) *known = names_.intern(name, names_.kernelOf(*known));
+    return;
+  }
+  const bool isPipeline = type == VK_OBJECT_TYPE_PIPELINE;
+  if (!isPipeline && type != kObjectTypeShader) return;
+  std::atomic<NameId>* known = (isPipeline ? pipelines_ : shaders_).find(handle);
+  if (known == nullptr || (isPipeline && namedByWebGpu_.find(handle) != nullptr)) return;
+  if (const std::optional<uint32_t> pipeline = WebGpuMarkers::pipelineIn(name); isPipeline && pipeline) {
+    *known = asWebGpuPipeline(*known, *pipeline);
+    namedByWebGpu_.add(handle, true);
+  } else if (!isGenericName(name)) {
+    *known = names_.intern(name, names_.kernelOf(*known));
   }
 }
 
@@ -145,21 +148,19 @@ NameId ShaderNames::nameOf(const NameList& list) {
   return name == Names::kOther ? name : lists_.add(key, name);
 }
 
-NameId ShaderNames::withLabel(NameId bound, uint32_t label) {
-  const uint64_t key = uint64_t{label} << 16 | bound;
-  if (const NameId* known = labelled_.find(key)) return *known;
-  const PipelineLabel* given = process_.pipelineLabels().find(label);
+NameId ShaderNames::asWebGpuPipeline(NameId bound, uint32_t pipeline) {
+  const uint64_t key = uint64_t{pipeline} << 16 | bound;
+  if (const NameId* known = webGpuNames_.find(key)) return *known;
+  const WebGpuPipeline* given = process_.webGpuPipelines().find(pipeline);
   if (given == nullptr) return bound;
 
-  const KernelId kernel = names_.kernelOf(bound);
-  if (!given->wgsl.empty()) process_.kernels().addFacts(kernel, {{}, {}, {{"wgsl", given->wgsl}}});
-  // The Vulkan pipeline may have the label of another WebGPU pipeline as its debug name.
-  const Unlabelled* unlabelled = unlabelled_.find(kernel);
-  if (unlabelled != nullptr) bound = unlabelled->name;
-  std::string text = given->label;
-  if (isGenericName(text) && unlabelled != nullptr && !unlabelled->hasEntryName) text = given->moduleLabel;
-  const NameId name = isGenericName(text) ? bound : names_.intern(text, kernel);
-  return labelled_.add(key, name != Names::kOther ? name : bound);
+  KernelFacts facts;
+  if (!given->entryPoint.empty()) facts.texts.emplace_back("entryPoint", given->entryPoint);
+  if (!given->wgsl.empty()) facts.code.emplace_back("wgsl", given->wgsl);
+  const KernelId kernel =
+      process_.kernels().withWgsl(names_.kernelOf(bound), given->identity, std::move(facts));
+  const NameId name = names_.intern(given->name, kernel);
+  return webGpuNames_.add(key, name != Names::kOther ? name : bound);
 }
 
 ShaderStage ShaderNames::describe(const VkPipelineShaderStageCreateInfo& stage) {

@@ -15,7 +15,7 @@ namespace gpu_tracer::layer {
 
 // Gives each of one device's pipelines and shader objects a kernel and a name. The name is the first of these
 // that exists: the debug name, the entry function's name, the module's debug name, a hash of the code and
-// specialization.
+// specialization. JavaScript names a WebGPU pipeline instead, and says which WGSL its kernel has.
 //
 // Owned by the LayerDevice. Any thread. It copies what it keeps, because a module may be destroyed at once.
 class ShaderNames {
@@ -40,7 +40,7 @@ class ShaderNames {
   void remove(VkShaderModule module) { modules_.remove(module); }
   void remove(VkPipeline pipeline) {
     pipelines_.remove(pipeline);
-    finalNames_.remove(pipeline);
+    namedByWebGpu_.remove(pipeline);
   }
   void remove(VkShaderEXT shader) { shaders_.remove(shader); }
   bool isDawnsWithoutNames(VkShaderModule module);
@@ -52,8 +52,8 @@ class ShaderNames {
   NameId nameOf(const VkRayTracingPipelineCreateInfoKHR& info, const AddFacts& addFacts);
   // As in "blur + sharpen". The list must not be empty.
   NameId nameOf(const NameList& list);
-  // The name of a bound pipeline's work once its WebGPU labels are applied. `label` is from PipelineLabels.
-  NameId withLabel(NameId bound, uint32_t label);
+  // The name of a bound pipeline's work, if that belongs to this one of the WebGpuPipelines.
+  NameId asWebGpuPipeline(NameId bound, uint32_t pipeline);
 
  private:
   static NameId nameOf(const std::atomic<NameId>* name) {
@@ -74,15 +74,10 @@ class ShaderNames {
   HandleMap<std::atomic<NameId>> pipelines_;
   HandleMap<std::atomic<NameId>> shaders_;
   HandleMap<NameId> lists_;
-  HandleMap<NameId> labelled_;
-  // The pipelines that take no more debug names, because work is waiting that was encoded under the last one.
-  HandleMap<bool> finalNames_;
-  struct Unlabelled {
-    NameId name;
-    bool hasEntryName;
-  };
-  // By kernel: the name that it had before any debug name.
-  HandleMap<Unlabelled> unlabelled_;
+  HandleMap<NameId> webGpuNames_;
+  // These take no more debug names. Dawn gives one at once when a label changes, although work may be waiting
+  // that was encoded under the old label.
+  HandleMap<bool> namedByWebGpu_;
 };
 
 }  // namespace gpu_tracer::layer

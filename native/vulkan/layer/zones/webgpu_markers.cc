@@ -1,6 +1,7 @@
 #include "vulkan/layer/zones/webgpu_markers.h"
 
 #include <cstdlib>
+#include <string>
 
 #include "vulkan/layer/zones/command_buffer.h"
 
@@ -21,6 +22,13 @@ uint64_t readNumber(const char*& at) {
 
 }  // namespace
 
+std::optional<uint32_t> WebGpuMarkers::pipelineIn(std::string_view debugName) {
+  const std::string text(debugName);
+  if (!isMarker(text.c_str()) || text[kPrefix.size()] != 'K') return std::nullopt;
+  const char* rest = text.c_str() + kPrefix.size() + 1;
+  return static_cast<uint32_t>(readNumber(rest));
+}
+
 void WebGpuMarkers::apply(CommandBuffer& buffer, const char* text) {
   const char letter = text[kPrefix.size()];
   if (letter == '\0') return;
@@ -31,7 +39,7 @@ void WebGpuMarkers::apply(CommandBuffer& buffer, const char* text) {
   const NameId name = process.names().has(number) ? static_cast<NameId>(number) : Names::kOther;
   switch (letter) {
     case 'K':
-      return buffer.bound().setLabel(static_cast<uint32_t>(number));
+      return buffer.bound().setWebGpuPipeline(static_cast<uint32_t>(number));
     case 'I':
       return buffer.bound().awaitIndirect();
     case 'S':

@@ -1,10 +1,11 @@
 // Dawn records its Vulkan commands only when the program submits, so JavaScript cannot call the layer at the
 // right place among them. It leaves debug markers in WebGPU's encoders instead, which Dawn passes on in order
-// as vkCmdInsertDebugUtilsLabelEXT. lib/sources/webgpu/markers.ts writes them, and lists them.
+// as vkCmdInsertDebugUtilsLabelEXT. lib/sources/webgpu/layer/markers.ts writes them, and lists them.
 
 #pragma once
 
 #include <cstring>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -19,10 +20,9 @@ class CommandBuffer;
 // Owned by a CommandBuffer, and used by the thread that records it.
 class WebGpuMarkers {
  public:
-  // Not a marker, but a pipeline's debug name. It says that the pipeline keeps the name that it has.
-  static constexpr std::string_view kFinalName =
-      "\x01"
-      "gtF";
+  // A marker that names a WebGPU pipeline may also be the debug name of its Vulkan pipeline. If this is such
+  // a name, it returns the number in it.
+  static std::optional<uint32_t> pipelineIn(std::string_view debugName);
 
   static bool isMarker(const char* text) {
     return text != nullptr && std::strncmp(text, kPrefix.data(), kPrefix.size()) == 0;

@@ -1,13 +1,9 @@
-import { DETAILS } from '../../format/records';
-import { currentLayer } from './layer-name';
-import { Marker } from './markers';
-import { NO_PIPELINE_LABEL } from './pipelines';
-import { requests } from './requests';
-import type { Method } from './wrap-method';
-
-export const [BARRIER, DISPATCH, DRAW] = (['barrier', 'dispatch', 'draw'] as const).map((detail) =>
-  DETAILS.indexOf(detail),
-);
+import type { Method } from '../../../util/wrap-method';
+import { BARRIER, DISPATCH } from '../details';
+import { currentLayer } from '../layer-name';
+import { requests } from '../requests';
+import { encodingWindows } from '../window-tracker';
+import { Marker, NO_PIPELINE } from './markers';
 
 /** Turns what markers say into their numbers. */
 export interface Numbering {
@@ -20,7 +16,7 @@ export interface Numbering {
 export class Told {
   windows = '';
   stack = 0;
-  pipeline = NO_PIPELINE_LABEL;
+  pipeline = NO_PIPELINE;
   finished = false;
   /** The windows of each piece of its work. */
   readonly allWindows: string[] = [];
@@ -69,7 +65,7 @@ export class EncoderMarks {
   }
 
   markWindows(): void {
-    const windows = requests.trackers.at(-1)?.deref()?.windowsOfEncodedWork() ?? '';
+    const windows = encodingWindows(requests.trackers);
     if (windows !== this.told.allWindows.at(-1)) this.told.allWindows.push(windows);
     if (windows !== this.told.windows) this.#setWindows(windows);
   }
@@ -102,14 +98,14 @@ export class EncoderMarks {
   }
 
   markIndirect(): void {
-    if (this.told.pipeline !== NO_PIPELINE_LABEL) this.#write(Marker.indirect);
+    if (this.told.pipeline !== NO_PIPELINE) this.#write(Marker.indirect);
   }
 
   /** Takes back all that it has told the layer, except the windows. Call it just before the encoder or pass ends. */
   end(): void {
     this.endLayer();
     this.clearStack();
-    this.markPipeline(NO_PIPELINE_LABEL);
+    this.markPipeline(NO_PIPELINE);
     if (this.#labelled) this.#write(Marker.endLabel);
     this.open = false;
   }

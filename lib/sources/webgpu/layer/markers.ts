@@ -5,7 +5,7 @@
 const PREFIX = '\x01gt';
 
 export const Marker = {
-  /** With a pipeline's number from internPipeline(), or 0: the labels of the pipeline that is set. */
+  /** With a pipeline's number from internPipeline(), or 0: the pipeline that is set. It may also be a debug name. */
   pipeline: `${PREFIX}K`,
   /** The next dispatch of the program is indirect. Dawn puts one of its own before it, which has no label. */
   indirect: `${PREFIX}I`,
@@ -20,15 +20,14 @@ export const Marker = {
   windows: `${PREFIX}Z`,
 } as const;
 
-/** Not a marker, but a pipeline's label. It tells the layer to ignore the debug names that follow. */
-export const FINAL_NAME = `${PREFIX}F`;
+export const NO_PIPELINE = `${Marker.pipeline}0`;
 
 /** Gives out the numbers that markers hold. Each is 0 if there are too many. */
 export interface MarkerNumbers {
   finestDetail(): number;
   internLabel(text: string): number;
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
-  internPipeline(label: string, moduleLabel: string, wgsl: string): number;
+  internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
   /** Adds to the host time that tracing is said to have cost. */
   addTracingTime(ns: number): void;
 }

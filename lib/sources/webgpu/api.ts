@@ -1,4 +1,4 @@
-// The part of WebGPU that this source calls.
+// The part of WebGPU that the tracer calls or wraps.
 
 export const MAP_READ = 0x1;
 export const COPY_SRC = 0x4;
@@ -10,6 +10,16 @@ export const TIMESTAMP_BYTES = 8;
 
 /** The label of each object that the tracer creates, as error messages and debuggers show it. */
 export const OWN_LABEL = 'gpu-tracer';
+
+/** The methods of a render pass or a render bundle that draw. */
+export const DRAWS = [
+  'draw',
+  'drawIndexed',
+  'drawIndirect',
+  'drawIndexedIndirect',
+  'multiDrawIndirect',
+  'multiDrawIndexedIndirect',
+];
 
 export interface Labelled {
   readonly label: string;

@@ -1,4 +1,4 @@
-export type Method<This> = (this: This, ...args: unknown[]) => unknown;
+import { type Method, wrapMethod } from '../../util/wrap-method';
 
 const wrappers = new WeakSet<object>();
 
@@ -13,18 +13,14 @@ export function holderOf(object: unknown, name: string): object | null | undefin
  * Replaces a method of `object` where it is defined, which is usually on a prototype, unless that has been done. Throws
  * if there is no such method. `owner` is what the error calls the object.
  */
-export function wrapMethod<This>(
+export function hookMethod<This>(
   object: unknown,
   owner: string,
   name: string,
   wrap: (original: Method<This>) => Method<This>,
 ): void {
   const holder = holderOf(object, name);
-  const original: unknown = holder && Object.getOwnPropertyDescriptor(holder, name)?.value;
-  if (typeof original !== 'function') throw new Error(`${owner} has no method ${name}() in this version`);
-  if (wrappers.has(original)) return;
-  const value = wrap(original as Method<This>);
-  Object.defineProperties(value, { name: { value: original.name }, length: { value: original.length } });
-  wrappers.add(value);
-  Object.defineProperty(holder, name, { value });
+  if (holder && wrappers.has(Reflect.get(holder, name) as object)) return;
+  if (!wrapMethod(holder, name, wrap)) throw new Error(`${owner} has no method ${name}() in this version`);
+  wrappers.add(Reflect.get(holder!, name) as object);
 }

@@ -1,15 +1,19 @@
 // Wraps WebGPU's encoders, so that the layer learns each piece of work's labels, window, layer and stack. Every
 // wrapper passes its call on unchanged, and adds only markers.
 
-import { BARRIER, DISPATCH, DRAW, EncoderMarks, type Numbering, Told } from './encoder-marks';
-import type { MarkerNumbers } from './markers';
-import { NO_PIPELINE_LABEL, PipelineLabels } from './pipelines';
-import { requests } from './requests';
-import type { StackTable } from './stacks';
+import type { Method } from '../../../util/wrap-method';
+import { DRAWS } from '../api';
+import { BARRIER, DISPATCH, DRAW } from '../details';
+import { after, EVERY_OBJECT, forEachOf, intercept, type WebGpuClasses } from '../intercept';
+import { watchPipelinesOf } from '../pipelines';
+import { requests } from '../requests';
+import type { StackTable } from '../stacks';
+import { hasOwner } from '../window-marker';
+import { submitInWindows } from '../window-tracker';
+import { EncoderMarks, type Numbering, Told } from './encoder-marks';
+import { type MarkerNumbers, NO_PIPELINE } from './markers';
+import { PipelineMarkers } from './pipeline-markers';
 import { StepTimer } from './step-timer';
-import { hasOwner } from './window-marker';
-import { submitInWindows } from './window-tracker';
-import { type Method, type WebGpuClasses, wrapMethod } from './wrap-method';
 
 const ENCODER = 'GPUCommandEncoder';
 const COMPUTE_PASS = 'GPUComputePassEncoder';
@@ -23,14 +27,6 @@ const COPIES = [
   'copyTextureToTexture',
   'clearBuffer',
   'resolveQuerySet',
-];
-const DRAWS = [
-  'draw',
-  'drawIndexed',
-  'drawIndirect',
-  'drawIndexedIndirect',
-  'multiDrawIndirect',
-  'multiDrawIndexedIndirect',
 ];
 
 /** Past this many, the cache of labels starts again, in case the program makes up a new label each time. */
@@ -47,7 +43,9 @@ function createNumbering(numbers: MarkerNumbers): Numbering {
       return name;
     },
     stack: (callee) =>
-      (stacks ??= new (require('./stacks') as typeof import('./stacks')).StackTable(numbers)).capture(callee),
+      (stacks ??= new (require('../stacks') as typeof import('../stacks')).StackTable(numbers)).capture(
+        callee,
+      ),
   };
 }
 
@@ -61,12 +59,12 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   const inserts = new Map(
     [ENCODER, COMPUTE_PASS, RENDER_PASS, BUNDLE].map((name) => [
       name,
-      classes[name]?.prototype.insertDebugMarker as Method,
+      Reflect.get(classes[name]?.prototype ?? {}, 'insertDebugMarker') as Method,
     ]),
   );
   if (![...inserts.values()].every(Boolean)) return;
   const numbering = createNumbering(numbers);
-  const pipelines = new PipelineLabels(classes, numbers);
+  const pipelines = new PipelineMarkers(classes, numbers);
   const known = new WeakMap<object, EncoderMarks>();
   const windowsOfBuffers = new WeakMap<object, string[]>();
   const timer = new StepTimer(numbers);
@@ -78,46 +76,30 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     return marks;
   }
 
-  /** The steps are left out if the encoder takes no commands, so that the program's mistake gives only its own error. */
-  function wrap(className: string, names: readonly string[], { before, after }: Steps): void {
-    for (const name of names) {
-      wrapMethod(
-        classes,
-        className,
-        name,
-        (original) =>
-          function wrapper(...args) {
-            const marks = known.get(this);
-            if (!marks?.writable) return original.apply(this, args);
-            if (before) {
-              const started = timer.start();
-              before(marks, wrapper);
-              timer.stop(started);
-            }
-            const result = original.apply(this, args);
-            if (after) {
-              const started = timer.start();
-              after(marks, result as object, args);
-              timer.stop(started);
-            }
-            return result;
-          },
-      );
-    }
-  }
+  /** An encoder that takes no commands is left alone, so that the program's mistake gives only its own error. */
+  const writable = {
+    get(encoder: object) {
+      const marks = known.get(encoder);
+      return marks?.writable ? marks : undefined;
+    },
+  };
 
-  function wrapCreation(name: string, start: (encoder: object, told: Told) => void): void {
-    wrapMethod(
-      classes,
-      'GPUDevice',
-      name,
-      (original) =>
-        function (...args) {
-          const encoder = original.apply(this, args) as object;
-          if (!requests.unmarked.has(this)) start(encoder, new Told(numbers.finestDetail()));
-          return encoder;
-        },
-    );
+  function wrap(className: string, names: readonly string[], { before, after }: Steps): void {
+    const handlers = forEachOf<EncoderMarks>(names, (marks, { original, self, args, callee }) => {
+      if (before) {
+        const started = timer.start();
+        before(marks, callee);
+        timer.stop(started);
+      }
+      const result = original.apply(self, args);
+      if (after) {
+        const started = timer.start();
+        after(marks, result as object, args);
+        timer.stop(started);
+      }
+      return result;
+    });
+    intercept(classes[className]?.prototype, writable, handlers);
   }
 
   function beforeWork(marks: EncoderMarks, callee: Method): void {
@@ -136,7 +118,14 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     return track(className, pass, encoder.told, encoder);
   }
 
-  wrapCreation('createCommandEncoder', (encoder, told) => track(ENCODER, encoder, told));
+  const markedDevices = { get: (device: object) => (requests.unmarked.has(device) ? undefined : device) };
+  const trackNew = (className: string) =>
+    after((_, __, encoder) => track(className, encoder, new Told(numbers.finestDetail())));
+  if (classes.GPUDevice) watchPipelinesOf(Object.create(classes.GPUDevice.prototype) as object);
+  intercept(classes.GPUDevice?.prototype, markedDevices, {
+    createCommandEncoder: trackNew(ENCODER),
+    createRenderBundleEncoder: trackNew(BUNDLE),
+  });
   wrap(ENCODER, COPIES, { before: beforeLabelledWork, after: (marks) => marks.clearStack() });
   wrap(ENCODER, ['beginComputePass'], {
     before(marks) {
@@ -156,37 +145,28 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     after: (marks, pass) => beginPass(RENDER_PASS, marks, pass),
   });
   // A pass may still be open, which is an error. It must get no marker afterwards either.
-  wrapMethod(
-    classes,
-    ENCODER,
-    'finish',
-    (original) =>
-      function (...args) {
-        const marks = known.get(this);
-        if (marks?.writable) {
-          marks.endWindows();
-          marks.end();
-        }
-        if (marks) marks.told.finished = true;
-        const buffer = original.apply(this, args) as object;
-        if (marks?.told.allWindows[0]) windowsOfBuffers.set(buffer, marks.told.allWindows);
-        return buffer;
-      },
-  );
-  wrapMethod(
-    classes,
-    'GPUQueue',
-    'submit',
-    (original) =>
-      function (...args) {
-        const [buffers] = args;
-        const isAllOwned = (): boolean =>
-          Array.isArray(buffers) &&
-          buffers.length > 0 &&
-          buffers.every((buffer: object) => windowsOfBuffers.get(buffer)?.every(hasOwner));
-        return submitInWindows(requests.trackers, isAllOwned, () => original.apply(this, args));
-      },
-  );
+  intercept(classes[ENCODER]?.prototype, known, {
+    finish(marks, { original, self, args }) {
+      if (marks.writable) {
+        marks.endWindows();
+        marks.end();
+      }
+      marks.told.finished = true;
+      const buffer = original.apply(self, args) as object;
+      if (marks.told.allWindows[0]) windowsOfBuffers.set(buffer, marks.told.allWindows);
+      return buffer;
+    },
+  });
+  intercept(classes.GPUQueue?.prototype, EVERY_OBJECT, {
+    submit(_, { original, self, args }) {
+      const [buffers] = args;
+      const isAllOwned = (): boolean =>
+        Array.isArray(buffers) &&
+        buffers.length > 0 &&
+        buffers.every((buffer: object) => windowsOfBuffers.get(buffer)?.every(hasOwner));
+      return submitInWindows(requests.trackers, isAllOwned, () => original.apply(self, args));
+    },
+  });
   for (const className of [ENCODER, COMPUTE_PASS, RENDER_PASS]) {
     wrap(className, ['pushDebugGroup', 'popDebugGroup'], {
       before(marks) {
@@ -208,7 +188,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     before(marks, callee) {
       beforeWork(marks, callee);
       marks.clearStack();
-      marks.markPipeline(NO_PIPELINE_LABEL);
+      marks.markPipeline(NO_PIPELINE);
     },
   });
   for (const className of [COMPUTE_PASS, RENDER_PASS]) {
@@ -230,7 +210,6 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   }
 
   // A bundle's work belongs to the window and the layer in which it is executed.
-  wrapCreation('createRenderBundleEncoder', (encoder, told) => track(BUNDLE, encoder, told));
   wrap(BUNDLE, DRAWS, { before: (marks, callee) => marks.markStack(callee) });
   wrap(BUNDLE, ['finish'], { before: (marks) => marks.end() });
 }

@@ -1,4 +1,4 @@
-import { Random } from '../../util/random';
+import { Random } from '../../../util/random';
 import type { MarkerNumbers } from './markers';
 
 /** Reading the clock takes nearly as long as a step, so only a random one in this many is timed. */

@@ -1,0 +1,71 @@
+// How the methods of WebGPU's classes are wrapped, whether the Vulkan layer or WebGPU's own queries time the work:
+//
+//   const passes = new WeakMap<object, Pass>();   // what is known of each object that is followed
+//   intercept(prototype, passes, { draw: after((pass) => pass.draws++) });
+
+import { type Method, wrapMethod } from '../../util/wrap-method';
+
+/** The classes of a WebGPU implementation, by name. */
+export type WebGpuClasses = Partial<Record<string, { prototype: object }>>;
+
+/** Gives the state of an object whose calls are to be handled. Calls on any other go straight to WebGPU. */
+export interface States<State> {
+  get(self: object): State | undefined;
+}
+
+export const EVERY_OBJECT: States<true> = { get: () => true };
+
+/** Takes the place of a method. `callee` is the function that the program called. */
+export type Handler<State> = (
+  state: State,
+  call: { original: Method; self: object; args: unknown[]; callee: Method },
+) => unknown;
+
+/** Wraps those of the methods named in `handlers` that the class has, if there is such a class. */
+export function intercept<State>(
+  prototype: object | undefined,
+  states: States<State>,
+  handlers: Record<string, Handler<State>>,
+): void {
+  for (const [name, handle] of Object.entries(handlers)) {
+    wrapMethod(
+      prototype,
+      name,
+      (original) =>
+        function callee(...args) {
+          const state = states.get(this);
+          return state ? handle(state, { original, self: this, args, callee }) : original.apply(this, args);
+        },
+    );
+  }
+}
+
+/** A handler that passes the call on, and then tells `note` unless it threw. */
+export function after<State>(
+  note: (state: State, args: unknown[], result: object, self: object) => void,
+): Handler<State> {
+  return (state, { original, self, args }) => {
+    const result = original.apply(self, args);
+    note(state, args, result as object, self);
+    return result;
+  };
+}
+
+/** Gives one handler to several methods. */
+export function forEachOf<State>(
+  names: readonly string[],
+  handler: Handler<State>,
+): Record<string, Handler<State>> {
+  return Object.fromEntries(names.map((name) => [name, handler]));
+}
+
+/** Returns a function that takes any object, and calls `wrap` the first time that it meets that object's class. */
+export function oncePerClass(wrap: (prototype: object) => void): (instance: object) => void {
+  const wrapped = new WeakSet<object>();
+  return (instance) => {
+    const prototype = Object.getPrototypeOf(instance) as object;
+    if (wrapped.has(prototype)) return;
+    wrapped.add(prototype);
+    wrap(prototype);
+  };
+}
