@@ -8,18 +8,17 @@ const typescript = require('typescript-eslint');
 const LAYERS = [
   ['util'],
   ['format', 'stats'],
-  ['model'],
+  ['model', 'libraries'],
   ['query'],
   ['decode'],
   ['sources/common'],
   ['sources/native', 'sources/webgpu', 'sources/v8'],
-  ['sources/libraries'],
   ['analysis'],
   ['trace'],
   ['outputs'],
   ['live'],
   ['tracer'],
-  ['index.ts', 'measures.ts', 'bench', 'otel', 'web'],
+  ['index.ts', 'measures.ts', 'bench', 'otel', 'web', 'preload'],
   ['cli'],
 ];
 

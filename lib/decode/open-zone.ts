@@ -17,7 +17,7 @@ export class OpenZone {
   startNs = 0;
   /** The queue's total idle time when the zone began. */
   idleNs = 0;
-  /** The same for what timestamps had added to its dispatches. */
+  /** What timestamps had added to the queue's dispatches when the zone began. */
   timestampsNs = 0;
   selfNs = 0;
   reason = DropReason.None;

@@ -1,12 +1,12 @@
 import { type Cursor, MalformedRecord } from '../format/cursor';
 import { EventReader } from '../format/events';
 import { Activity, DropReason, Kind } from '../format/records';
+import { READING_RULES } from '../libraries/reading-rules';
 import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { isGpuWork } from '../model/kinds';
 import { DecodeState, type Decoding, type ZoneScope } from './decode-state';
 import { mayBeLeaf, readLeaves } from './fast-path';
-import { isLlamaKernelLabel } from './llama-labels';
 import { MAX_OPEN, OpenZone } from './open-zone';
 import { skimZones } from './skim';
 
@@ -155,7 +155,7 @@ export class ZonePairer {
       const parent = this.#timedAbove(this.#depth);
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       if (isGpuWork(kind)) zone.flags |= this.#workFlags();
-      // A label that `run` has put around a dispatch was timed for the same reason as that.
+      // A label that has a time inside work that was not sampled has it from a rare dispatch.
       else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & RowFlags.Rare;
       zone.rootId = rootId;
       zone.enclosing = this.#enclosing(submit);
@@ -167,7 +167,8 @@ export class ZonePairer {
 
   #repeatsKernel({ queueLabel }: Decoding, label: number): boolean {
     const { names } = this.track.process;
-    return queueLabel !== undefined && isLlamaKernelLabel(names[label], names[queueLabel]);
+    if (queueLabel === undefined) return false;
+    return READING_RULES.some((rules) => rules.repeatsKernel(names[label].text, names[queueLabel].text));
   }
 
   /** The flags that work which begins now gets from the barrier zone around it. */

@@ -9,7 +9,7 @@ export interface FilePart {
   /** With its header. */
   bytes: Buffer;
   writer: bigint;
-  /** It is undefined for the header of a chunk, and for a record of another version of the format. */
+  /** Undefined for the header of a chunk, and for a record of another version of the format. */
   type: RecordType | undefined;
 }
 

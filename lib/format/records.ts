@@ -203,7 +203,7 @@ export const enum DropReason {
   NoPeriod,
   Unpaired,
   Tiled,
-  // Likewise.
+  // The decoder finds this by itself.
   UnknownKind,
   /** Such a zone is counted, and is not among the dropped ones. */
   NotSampled,

@@ -14,7 +14,7 @@ export class AsyncContext {
   /** Oldest first. */
   readonly #pending: Pending[] = [];
 
-  /** It is 0 if there is none, or if unrelated windows wait at once, so that it cannot tell whose code is running. */
+  /** 0 if there is none, or if unrelated windows wait at once, so that it cannot tell whose code is running. */
   get window(): number {
     if (this.#running) return this.#running;
     const waiting = this.#pending.filter(({ isFresh }) => !isFresh);

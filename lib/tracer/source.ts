@@ -22,7 +22,7 @@ export interface TracerSource {
   whyNoDevice(): string | undefined;
   /** Throws if the thread cannot block until the GPU has finished. `instead` is the method that need not. */
   checkCanBlock?(method: string, instead: string): void;
-  /** It is absent unless the tracer has the option `console` or `tracy`. */
+  /** Absent unless the tracer has the option `console` or `tracy`. */
   startLiveOutputs?(warn: Warn): LiveOutputs;
   close(): void;
 }

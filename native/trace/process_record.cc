@@ -66,7 +66,7 @@ std::string describeCommand() {
 
 Bytes processRecord() {
   const std::string host = platform::hostName();
-  // As hostIdOf() in lib/format/process-record.ts.
+  // As hostIdOf() in lib/format/trace-records.ts.
   const uint32_t hostId = crc32(reinterpret_cast<const uint8_t*>(host.data()), host.size()) & UINT16_MAX;
   Bytes record;
   RecordWriter(record, RecordType::kProcess)

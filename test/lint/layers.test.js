@@ -14,6 +14,8 @@ const REJECTED = [
   ['lib/otel/x.ts', "import { parse } from '../cli/command';"],
   ['lib/analysis/x.ts', "import { loadNative } from '../sources/native/load';"],
   ['lib/outputs/x.ts', "import { webgpuFlags } from '../sources/webgpu/dawn-flags';"],
+  ['lib/libraries/x.ts', "import { webgpuFlags } from '../sources/webgpu/dawn-flags';"],
+  ['lib/preload/x.ts', "import { parse } from '../cli/command';"],
   ['lib/sources/native/x.ts', "import { webgpuFlags } from '../webgpu/dawn-flags';"],
   ['lib/sources/webgpu/x.ts', "import { loadNative } from '../native/load';"],
 ];

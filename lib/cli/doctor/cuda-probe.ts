@@ -8,7 +8,7 @@ import { writerTo } from '../../util/write';
 
 export interface CudaCheck {
   failure?: string;
-  /** It is absent if there is no CUDA driver, or if the fill was not timed. */
+  /** Absent if there is no CUDA driver, or if the fill was not timed. */
   timed?: { device: string; cupti: string | null; gpuNs: number };
   warnings?: string[];
 }

@@ -1,20 +1,15 @@
-import { join, resolve } from 'node:path';
-import type { RunSettings } from '../settings/table';
+import { resolve } from 'node:path';
 import { counterMask, DETAILS, toPpm } from '../../format/records';
+import { llamaVariables } from '../../libraries/llama-cpp';
+import { END_OF_RUN_BYTES } from '../../preload/note';
+import { BUN_PRELOAD_OPTION, PRELOAD_OPTION } from '../../preload/options';
 import { canTraceCuda, cudaVariables, cudaWarnings } from '../../sources/native/cuda';
 import { layerVariables } from '../../sources/native/layer';
 import { CORE_VARIABLE, hasNative, ownCorePath } from '../../sources/native/load';
 import { GpuTracerError } from '../../util/errors';
 import { pathRules } from '../../util/path-rules';
+import type { RunSettings } from '../settings/table';
 import { checkProjectCopy } from './project-copy';
-import { END_OF_RUN_BYTES } from './note';
-
-const PRELOAD = join(__dirname, 'preload.js');
-const quote = (text: string): string => `"${text.replace(/["\\]/g, '\\$&')}"`;
-
-export const PRELOAD_OPTION = `--require ${quote(PRELOAD)}`;
-/** Bun ignores NODE_OPTIONS, and heeds quotes only around a whole option. */
-const BUN_PRELOAD_OPTION = quote(`--preload=${PRELOAD}`);
 
 export type Api = Exclude<RunSettings['api'][number], 'auto'>;
 
@@ -52,8 +47,8 @@ function wantsNames({ detail, names }: RunSettings): boolean {
 
 /** The variables that make llama.cpp name its kernels, and that load our script into Node, Bun and Deno. */
 function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
-  const { GGML_VK_DEBUG_MARKERS = '1', NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
-  const forLlama = wantsNames(settings) ? { GGML_VK_DEBUG_MARKERS } : {};
+  const { NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
+  const forLlama = wantsNames(settings) ? llamaVariables(process.env) : {};
   const apis = apisOf(settings);
   const needsQueries = apis.includes('webgpu') && !apis.includes('vulkan');
   const preloads = settings.cpu || needsQueries || (settings.names && settings.detail !== 'zones');

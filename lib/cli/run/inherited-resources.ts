@@ -4,7 +4,7 @@
 import type { StdioOptions } from 'node:child_process';
 import { closeSync } from 'node:fs';
 import { hasNative, loadNative } from '../../sources/native/load';
-import { inheritedDescriptors, openFileLimits, startedWith } from './proc-fs';
+import { inheritedDescriptors, openFileLimits, startedWith } from '../../util/proc-fs';
 
 /** Node removes these variables from the environment when it opens an IPC channel or becomes a cluster worker. */
 const CHANNEL_VARIABLE = /^(NODE_CHANNEL_FD|NODE_CHANNEL_SERIALIZATION_MODE|NODE_UNIQUE_ID)=(.*)$/;

@@ -3,13 +3,13 @@
 // started, or a program that uses HIP. It works only on Linux, by polling /proc.
 
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { describeCommand } from '../../util/describe-command';
-import { printable } from '../../util/text';
 import { CUDA_VARIABLE } from '../../sources/native/cuda';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { explainOtherApi } from '../../sources/native/other-apis';
+import { describeCommand } from '../../util/describe-command';
+import { startedWith } from '../../util/proc-fs';
+import { printable } from '../../util/text';
 import { type Api, API_NAMES } from './environment';
-import { startedWith } from './proc-fs';
 import { BROWSER, isBrowserProcess } from './runtimes';
 
 /** Polling starts fast, to catch short-lived programs, and then slows down. */

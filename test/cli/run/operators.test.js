@@ -1,9 +1,9 @@
 // The matching of onnxruntime's profile with a trace, on made-up sessions. test/libraries has the real library.
 const fs = require('node:fs');
 const path = require('node:path');
-const { DispatchFinder } = require('../../../dist/cli/run/operators/dispatch-finder');
-const { labelOperators } = require('../../../dist/cli/run/operators/label');
-const { matchOperators } = require('../../../dist/cli/run/operators/match');
+const { DispatchFinder } = require('../../../dist/libraries/onnxruntime/dispatch-finder');
+const { labelOperators } = require('../../../dist/cli/run/label-operators');
+const { matchOperators } = require('../../../dist/libraries/onnxruntime/match');
 const { encodeRecord } = require('../../../dist/format/layouts');
 const { newFolder, program, traceRun } = require('../../support/run/run');
 

@@ -1,6 +1,6 @@
+import { currentLayer } from '../../../libraries/current-layer';
 import type { Method } from '../../../util/wrap-method';
 import { BARRIER, DISPATCH } from '../details';
-import { currentLayer } from '../layer-name';
 import { requests } from '../requests';
 import { encodingWindows } from '../window-tracker';
 import { Marker, NO_PIPELINE } from './markers';

@@ -2,11 +2,11 @@
 // new one is begun with the same state. The program keeps the first pass, whose calls go to the latest.
 
 import { DropReason, Kind } from '../../../format/records';
+import { currentLayer } from '../../../libraries/current-layer';
 import type { Method } from '../../../util/wrap-method';
 import type { Labelled, Pass, TimestampWrites } from '../api';
 import { DISPATCH } from '../details';
 import { type Handler, intercept, oncePerClass } from '../intercept';
-import { currentLayer } from '../layer-name';
 import type { PipelineName } from './definitions';
 import { type Label, LabelStack } from './labels';
 import { asTracer, inProgramCalls } from './own-calls';

@@ -21,7 +21,7 @@ export interface Host {
   /** The WebGPU of Deno and Firefox on Apple's systems. It needs late-resolve.ts, and has room for few passes. */
   readonly isWgpuOnMetal: boolean;
   readonly platform: string;
-  /** It is 0 on the main thread. */
+  /** 0 on the main thread. */
   readonly threadId: number;
   /** The global object that addons see. Under jest, globalThis is another. */
   readonly global: object;

@@ -30,7 +30,7 @@ export class LabelStack {
     private readonly around?: LabelStack,
   ) {}
 
-  /** It is replaced and never changed, so that work can keep it. The own label is read at its first use. */
+  /** The list is replaced and never changed, so that work can keep it. The own label is read at its first use. */
   get labels(): readonly Label[] {
     if (this.#labels) return this.#labels;
     const own = (this.#own = this.wanted ? this.ownLabel() : '');

@@ -47,7 +47,7 @@ interface Pending {
   completeNs: number;
   /** The last time at which it was seen unfinished. */
   stillRunningNs?: number;
-  /** It is undefined while the GPU has not finished it. */
+  /** Undefined while the GPU has not finished it. */
   results?: Results;
 }
 

@@ -1,9 +1,9 @@
 // Labels each draw of three.js's WebGPURenderer with its object and material, and each dispatch with its node.
 
-import type { Method } from '../../util/wrap-method';
-import { inLayer } from '../webgpu/layer-name';
+import type { Method } from '../util/wrap-method';
+import { inLayer } from './current-layer';
 import { hookMethod } from './hook-method';
-import type { Fail } from './index';
+import type { Fail } from './hooks';
 
 interface Named {
   name?: unknown;

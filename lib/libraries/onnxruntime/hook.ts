@@ -6,9 +6,9 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { realHrtimeNs } from '../../util/real-clock';
-import type { Fail } from './index';
-import { LOG_SUFFIX, type LoggedRun, OPERATORS_VARIABLE } from './onnxruntime-log';
-import { ThreadClaim } from './onnxruntime-threads';
+import type { Fail } from '../hooks';
+import { LOG_SUFFIX, type LoggedRun, OPERATORS_VARIABLE } from './log';
+import { ThreadClaim } from './threads';
 
 /**
  * Profiling ends after this many runs of a session, and cannot begin again. It slows each run, holds every event in

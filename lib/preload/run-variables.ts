@@ -8,5 +8,5 @@ export const runVariables: NodeJS.ProcessEnv = {
   ...(process.env.GPU_TRACER_RUN_TRACE ? process.env : (getEnvironmentData(DATA_KEY) as object | undefined)),
 };
 
-/** One of the numbers that environment.ts passes on. */
+/** One of the numbers that cli/run/environment.ts passes on. */
 export const runSetting = (name: string): number => Number(runVariables[`GPU_TRACER_RUN_${name}`] ?? 0);

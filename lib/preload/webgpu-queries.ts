@@ -1,14 +1,14 @@
 // `gpu-tracer run` in a thread whose WebGPU is timed by its own timestamp queries.
 
 import { delimiter } from 'node:path';
-import { DETAILS } from '../../format/records';
-import { LAYER_NAME } from '../../sources/native/layer';
-import { loadNative } from '../../sources/native/load';
-import { loadQueries } from '../../sources/webgpu/queries/first-copy';
-import { setClock } from '../../sources/webgpu/queries/host';
-import { requests } from '../../sources/webgpu/requests';
-import { DEFAULT_ZONES } from '../../tracer/common-options';
-import { wrapMethod } from '../../util/wrap-method';
+import { DETAILS } from '../format/records';
+import { LAYER_NAME } from '../sources/native/layer';
+import { loadNative } from '../sources/native/load';
+import { loadQueries } from '../sources/webgpu/queries/first-copy';
+import { setClock } from '../sources/webgpu/queries/host';
+import { requests } from '../sources/webgpu/requests';
+import { DEFAULT_ZONES } from '../tracer/common-options';
+import { wrapMethod } from '../util/wrap-method';
 import { runSetting, runVariables } from './run-variables';
 import { RunReader } from './webgpu-run-reader';
 

@@ -2,10 +2,10 @@
 
 import Module from 'node:module';
 import { captureStack } from '../../util/capture-stack';
-import { holderOf, hookMethod } from './hook-method';
-import type { Fail } from './index';
-import { labelGraphModels, labelNodes } from './tfjs-graph';
-import { labelGradients, labelLayers } from './tfjs-layers';
+import { holderOf, hookMethod } from '../hook-method';
+import type { Fail } from '../hooks';
+import { labelGraphModels, labelNodes } from './graph';
+import { labelGradients, labelLayers } from './layers';
 
 /** The packages' CommonJS builds. Node gives one of these to ES modules too. */
 const CORE_FILE = /[\\/]tfjs-core[\\/]dist[\\/]tf-core[^\\/]*\.js$/;

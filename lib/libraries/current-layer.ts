@@ -1,6 +1,6 @@
 // Lets the code for a library say which of its layers, operators or objects is encoding WebGPU work.
 
-import { sharedBetweenCopies } from '../../util/shared-between-copies';
+import { sharedBetweenCopies } from '../util/shared-between-copies';
 
 /** The name of the layer whose work is being encoded; empty for none. It is an object, so that reading it is cheap. */
 export const currentLayer = sharedBetweenCopies('layer.1', { name: '' });

@@ -1,13 +1,13 @@
 // Appends to the trace of a `gpu-tracer run` without being one of its sources.
 
 import { closeSync, constants, existsSync, openSync, statSync, writeSync } from 'node:fs';
-import { FileForm } from '../../format/file-form';
-import { newChunkHeader } from '../../format/framing';
-import { OLDER_SUFFIX } from '../../format/records';
-import { endRecord, processRecord, warningRecord } from '../../format/trace-records';
-import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
-import { describeThisProcess } from '../../util/describe-command';
-import { printMessage } from '../../util/write';
+import { FileForm } from '../format/file-form';
+import { newChunkHeader } from '../format/framing';
+import { OLDER_SUFFIX } from '../format/records';
+import { endRecord, processRecord, warningRecord } from '../format/trace-records';
+import { RUN_TRACE_VARIABLE } from '../sources/native/load';
+import { describeThisProcess } from '../util/describe-command';
+import { printMessage } from '../util/write';
 import { runSetting, runVariables } from './run-variables';
 
 const { O_APPEND, O_CREAT, O_WRONLY } = constants;

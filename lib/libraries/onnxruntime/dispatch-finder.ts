@@ -1,9 +1,9 @@
-import { fieldsOf } from '../../../format/cursor';
-import type { FilePart } from '../../../format/file-records';
-import { readFields } from '../../../format/layouts';
-import { Kind, RecordType } from '../../../format/records';
-import { type ListedEvent, readSubmission, type SubmissionRecord } from '../../../format/submission-record';
-import { firstIndex } from '../../../util/first-index';
+import { fieldsOf } from '../../format/cursor';
+import type { FilePart } from '../../format/file-records';
+import { readFields } from '../../format/layouts';
+import { Kind, RecordType } from '../../format/records';
+import { type ListedEvent, readSubmission, type SubmissionRecord } from '../../format/submission-record';
+import { firstIndex } from '../../util/first-index';
 import type { Run } from './sessions';
 
 /** What the layer calls the command that ends each submission of a profiled run. */

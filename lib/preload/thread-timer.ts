@@ -2,8 +2,8 @@
 // ends it.
 
 import { isMainThread, threadId } from 'node:worker_threads';
-import { watchWorkers } from '../../sources/v8/workers';
-import { onDawnLoaded } from '../../sources/webgpu/dawn-flags';
+import { watchWorkers } from '../sources/v8/workers';
+import { onDawnLoaded } from '../sources/webgpu/dawn-flags';
 
 /** A Worker that is held up in native code cannot answer. It is then ended as it would be untraced. */
 const MAX_WAIT_MS = 250;
@@ -23,8 +23,7 @@ let askWorkers = (): void => {};
 /** Undefined without the native libraries. */
 function findAddon() {
   try {
-    return (require('../../sources/native/load') as typeof import('../../sources/native/load')).loadNative()
-      .addon;
+    return (require('../sources/native/load') as typeof import('../sources/native/load')).loadNative().addon;
   } catch {
     return undefined;
   }
@@ -43,7 +42,7 @@ export function watchWorkerEndings(): void {
   if (isMainThread) return;
   onDawnLoaded(() => {
     ({ isReadyToEnd } =
-      require('../../sources/webgpu/worker-end') as typeof import('../../sources/webgpu/worker-end'));
+      require('../sources/webgpu/worker-end') as typeof import('../sources/webgpu/worker-end'));
     findAddon()?.startInterruptingTimer(threadId, NEVER_MS, onTimer);
   });
 }

@@ -3,7 +3,7 @@
 import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { LOG_SUFFIX, type LoggedRun } from '../../../sources/libraries/onnxruntime-log';
+import { LOG_SUFFIX, type LoggedRun } from './log';
 
 /** A dispatch as the profile lists it. */
 export interface ProfiledDispatch {
@@ -33,7 +33,7 @@ export interface Run extends Pick<LoggedRun, 'pid' | 'profiled' | 'slowed' | 'sh
 
 export interface Session {
   runs: Run[];
-  /** It is undefined if it was not written to its end. */
+  /** Undefined if it was not written to its end. */
   profile: Profile | undefined;
 }
 

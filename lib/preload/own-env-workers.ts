@@ -12,7 +12,7 @@ export function preloadInOwnEnvWorkers(variables: NodeJS.ProcessEnv): void {
   const withPreload = (options: WorkerOptions | undefined): WorkerOptions | undefined => {
     const env = options?.env;
     if (typeof env !== 'object' || env === null) return options;
-    const { PRELOAD_OPTION } = require('./environment') as typeof import('./environment');
+    const { PRELOAD_OPTION } = require('./options') as typeof import('./options');
     if (`${env.NODE_OPTIONS}`.includes(PRELOAD_OPTION)) return options;
     const ofRun = Object.entries(variables).filter(([name]) => name.startsWith('GPU_TRACER_RUN_'));
     threads.setEnvironmentData(DATA_KEY, Object.fromEntries(ofRun));

@@ -2,9 +2,9 @@
 // reach, but it begins by reading the node's `category`, and nothing else reads that.
 
 import type { Method } from '../../util/wrap-method';
-import { currentLayer, inLayer } from '../webgpu/layer-name';
-import { hookMethod } from './hook-method';
-import type { Fail } from './index';
+import { currentLayer, inLayer } from '../current-layer';
+import { hookMethod } from '../hook-method';
+import type { Fail } from '../hooks';
 
 interface Executor {
   graph?: { nodes?: Record<string, { name?: unknown; category?: unknown }> };

@@ -1,14 +1,22 @@
 // Notices when a program loads a library whose layers can be named, and only then loads the file for that library.
-// Every Node process under `gpu-tracer run` loads this file, so it imports only what that has loaded anyway. It does not
+// Every Node process under `gpu-tracer run` loads this file, so it imports nothing. It does not
 // hook the loading of modules, because that would show in the stack of every error that a module throws as it loads.
-
-import { onAddonLoaded } from '../webgpu/dawn-flags';
 
 /** Takes a sentence for the summary of the run. */
 export type Note = (text: string) => void;
 
 /** Takes the reason why a library's work gets no names. */
 export type Fail = (cause: unknown) => void;
+
+/** What the hooks need of the thread that they are put into. */
+export interface HookHost {
+  readonly note: Note;
+  /** Those of `run`. */
+  readonly variables: NodeJS.ProcessEnv;
+  onAddonLoaded(
+    listener: (path: string, isDawn: boolean, addon: { exports: Record<string, unknown> }) => void,
+  ): void;
+}
 
 /** The number that `run` passes for `--detail draw`. */
 const DRAW_DETAIL = '4';
@@ -46,7 +54,7 @@ function watchGlobal(name: string, get: () => unknown, assigned: (value: unknown
 
 /** The core of TensorFlow.js puts its engine in a global as it loads. */
 function watchTfjs(fail: Fail): void {
-  const tfjs = () => require('./tfjs') as typeof import('./tfjs');
+  const tfjs = () => require('./tfjs/hook') as typeof import('./tfjs/hook');
   watchGlobal(
     '_tfengine',
     () => undefined,
@@ -77,21 +85,26 @@ function watchThree(fail: Fail): void {
   });
 }
 
-/** From now on, this thread's sessions of onnxruntime are profiled. `variables` are those of `run`. */
-function labelOnnxruntime(note: Note, variables: NodeJS.ProcessEnv): void {
+/** From now on, this thread's sessions of onnxruntime are profiled. */
+function watchOnnxruntime({ note, variables, onAddonLoaded }: HookHost): void {
   const fail = failure('The operators of onnxruntime', note);
   onAddonLoaded((path, _, { exports }) => {
     if (!/onnxruntime_binding\.node$/.test(path)) return;
     attempt(fail, () =>
-      (require('./onnxruntime') as typeof import('./onnxruntime')).profileSessions(exports, variables, fail),
+      (require('./onnxruntime/hook') as typeof import('./onnxruntime/hook')).profileSessions(
+        exports,
+        variables,
+        fail,
+      ),
     );
   });
 }
 
 /** From now on, the GPU work of the libraries that this thread loads is labelled with their layers. */
-export function labelLibraries(note: Note, variables: NodeJS.ProcessEnv): void {
+export function labelLibraries(host: HookHost): void {
+  const { note, variables } = host;
   watchTfjs(failure('The layers of TensorFlow.js', note));
-  labelOnnxruntime(note, variables);
+  watchOnnxruntime(host);
   // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
   if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
 }

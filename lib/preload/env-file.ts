@@ -5,11 +5,11 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { url as inspectorUrl } from 'node:inspector';
 import { parseArgs, parseEnv } from 'node:util';
 import { isMainThread } from 'node:worker_threads';
-import { messageOf } from '../../util/errors';
-import { hasNative, loadNative } from '../../sources/native/load';
-import { PRELOAD_OPTION } from './environment';
-import { inheritedDescriptors, startedWith } from './proc-fs';
+import { hasNative, loadNative } from '../sources/native/load';
+import { messageOf } from '../util/errors';
+import { inheritedDescriptors, startedWith } from '../util/proc-fs';
 import { noteInRunTrace } from './note';
+import { PRELOAD_OPTION } from './options';
 
 /** The value of NODE_OPTIONS in the files given to Node with --env-file. The last file that sets it wins. */
 function optionsInFiles(): string | undefined {

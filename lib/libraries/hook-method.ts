@@ -1,4 +1,4 @@
-import { type Method, wrapMethod } from '../../util/wrap-method';
+import { type Method, wrapMethod } from '../util/wrap-method';
 
 const wrappers = new WeakSet<object>();
 

@@ -1,11 +1,11 @@
 // Writes a trace again, with a label around each dispatch whose operator is known.
 
 import fs from 'node:fs';
-import { FieldWriter } from '../../../format/field-writer';
-import { fileRecords } from '../../../format/file-records';
-import { encodeRecord } from '../../../format/layouts';
-import { MAX_NAMES, RecordType } from '../../../format/records';
-import { withLabels } from '../../../format/submission-record';
+import { FieldWriter } from '../../format/field-writer';
+import { fileRecords } from '../../format/file-records';
+import { encodeRecord } from '../../format/layouts';
+import { MAX_NAMES, RecordType } from '../../format/records';
+import { withLabels } from '../../format/submission-record';
 import { DispatchFinder, type Writer } from './dispatch-finder';
 import type { Run } from './sessions';
 

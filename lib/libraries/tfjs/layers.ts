@@ -1,9 +1,9 @@
 // Labels the WebGPU work of a TensorFlow.js model with its layers. A layer's call() encodes its work before it returns.
 
 import type { Method } from '../../util/wrap-method';
-import { currentLayer, inLayer } from '../webgpu/layer-name';
-import { hookMethod } from './hook-method';
-import type { Fail } from './index';
+import { currentLayer, inLayer } from '../current-layer';
+import { hookMethod } from '../hook-method';
+import type { Fail } from '../hooks';
 
 interface Layer {
   name?: unknown;

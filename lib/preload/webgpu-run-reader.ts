@@ -1,14 +1,14 @@
-import { fieldsOf } from '../../format/cursor';
-import { readFields } from '../../format/layouts';
-import { RecordType, SkipReason } from '../../format/records';
-import { skippedRecord, warningRecord } from '../../format/trace-records';
-import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
-import { appendAll, appendAndRotate, appendUntilFull } from '../../sources/webgpu/queries/appenders';
-import type { Reader, Scope } from '../../sources/webgpu/queries/record-bus';
-import type { Client } from '../../sources/webgpu/queries/source';
-import { loadQueries } from '../../sources/webgpu/queries/first-copy';
-import { TraceFile } from '../../sources/webgpu/queries/trace-file';
-import { printMessage } from '../../util/write';
+import { fieldsOf } from '../format/cursor';
+import { readFields } from '../format/layouts';
+import { RecordType, SkipReason } from '../format/records';
+import { skippedRecord, warningRecord } from '../format/trace-records';
+import { RUN_TRACE_VARIABLE } from '../sources/native/load';
+import { appendAll, appendAndRotate, appendUntilFull } from '../sources/webgpu/queries/appenders';
+import { loadQueries } from '../sources/webgpu/queries/first-copy';
+import type { Reader, Scope } from '../sources/webgpu/queries/record-bus';
+import type { Client } from '../sources/webgpu/queries/source';
+import { TraceFile } from '../sources/webgpu/queries/trace-file';
+import { printMessage } from '../util/write';
 import { formOfRun } from './note';
 import { runSetting, runVariables } from './run-variables';
 

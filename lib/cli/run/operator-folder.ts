@@ -1,11 +1,11 @@
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { DETAILS } from '../../../format/records';
-import { OPERATORS_VARIABLE } from '../../../sources/libraries/onnxruntime-log';
-import { messageOf } from '../../../util/errors';
-import type { RunSettings } from '../../settings/table';
-import { apisOf } from '../environment';
+import { DETAILS } from '../../format/records';
+import { OPERATORS_VARIABLE } from '../../libraries/onnxruntime/log';
+import { messageOf } from '../../util/errors';
+import type { RunSettings } from '../settings/table';
+import { apisOf } from './environment';
 
 /** The temporary folder in which the command's sessions of onnxruntime leave their profiles. */
 export class OperatorFolder {
@@ -28,7 +28,10 @@ export class OperatorFolder {
   async addLabels(trace: string): Promise<string[]> {
     try {
       if (!this.#hasFiles()) return [];
-      return await (require('./label') as typeof import('./label')).labelOperators(trace, this.#path);
+      return await (require('./label-operators') as typeof import('./label-operators')).labelOperators(
+        trace,
+        this.#path,
+      );
     } catch (error) {
       return [`The operators of onnxruntime are not named, because ${messageOf(error)}.`];
     }

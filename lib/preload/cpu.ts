@@ -2,19 +2,19 @@
 
 import { join } from 'node:path';
 import { isMainThread, threadId } from 'node:worker_threads';
-import { Activity } from '../../format/records';
-import type { Note } from '../../sources/libraries';
-import type { Addon } from '../../sources/native/addon';
-import { hasNative, loadNative } from '../../sources/native/load';
-import { wrapAtomicsWait } from '../../sources/v8/atomics-wait';
-import { nowNs } from '../../sources/v8/clock';
-import { watchCollections } from '../../sources/v8/collections';
-import { interruptedFile } from '../../sources/v8/interrupted-code';
-import { ProfileWriter } from '../../sources/v8/profile';
-import type { Sampler } from '../../sources/v8/sampler';
-import { requests } from '../../sources/webgpu/requests';
-import { messageOf } from '../../util/errors';
-import { isOwnScript } from '../../util/source-maps/files';
+import { Activity } from '../format/records';
+import type { Note } from '../libraries/hooks';
+import type { Addon } from '../sources/native/addon';
+import { hasNative, loadNative } from '../sources/native/load';
+import { wrapAtomicsWait } from '../sources/v8/atomics-wait';
+import { nowNs } from '../sources/v8/clock';
+import { watchCollections } from '../sources/v8/collections';
+import { interruptedFile } from '../sources/v8/interrupted-code';
+import { ProfileWriter } from '../sources/v8/profile';
+import type { Sampler } from '../sources/v8/sampler';
+import { requests } from '../sources/webgpu/requests';
+import { messageOf } from '../util/errors';
+import { isOwnScript } from '../util/source-maps/files';
 import { runVariables } from './run-variables';
 import { startTask, type Task } from './thread-timer';
 
@@ -23,7 +23,7 @@ const [MIN_INTERVAL_MS, MAX_INTERVAL_MS] = [100, 750];
 /** Writing holds the thread up, so between those limits it is done seldom enough to take this share of the time. */
 const WRITING_SHARE = 0.01;
 
-const UTIL_FOLDER = join(__dirname, '../../util');
+const UTIL_FOLDER = join(__dirname, '../util');
 
 /** Returns a function that puts the samples so far into the trace. `addon` is given if its sources are in use. */
 function writerOf(sampler: Sampler, addon: Addon | undefined): (isLast: boolean) => void {
@@ -80,7 +80,7 @@ export function sampleThisThread(note: Note): void {
     const { bun, deno } = process.versions;
     if (bun || deno) throw new Error(`--cpu needs Node, and this is ${bun ? 'Bun' : 'Deno'}`);
     // A build of Node without the inspector throws here.
-    const { Sampler } = require('../../sources/v8/sampler') as typeof import('../../sources/v8/sampler');
+    const { Sampler } = require('../sources/v8/sampler') as typeof import('../sources/v8/sampler');
     const addon = hasNative() ? loadNative().addon : undefined;
     wrapAtomicsWait();
     const write = writerOf(new Sampler(), runVariables.GPU_TRACER_RUN_API === 'webgpu' ? undefined : addon);

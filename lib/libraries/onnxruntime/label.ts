@@ -1,26 +1,11 @@
 // Adds the operators of onnxruntime to a finished trace as labels, so that every reader of the trace has them.
 
-import { existsSync, statSync } from 'node:fs';
-import { fileRecords } from '../../../format/file-records';
-import { OLDER_SUFFIX } from '../../../format/records';
-import { isAlive } from '../../../util/is-alive';
-import { waitForExit } from '../late-exit';
-import { joinParts } from '../trace-file';
+import { statSync } from 'node:fs';
+import { fileRecords } from '../../format/file-records';
 import { DispatchFinder } from './dispatch-finder';
 import { matchOperators } from './match';
 import { rewriteTrace } from './rewrite';
 import { readSessions, type Run, type Session } from './sessions';
-
-/** Throws if a traced process goes on. It would append to the old file after that had been replaced. */
-async function waitForWriters(trace: string): Promise<void> {
-  const finder = new DispatchFinder([]);
-  for (const path of [trace + OLDER_SUFFIX, trace].filter(existsSync)) {
-    for (const part of fileRecords(path)) finder.read(part);
-  }
-  const unended = [...finder.writers.values()].filter(({ ended }) => !ended).map(({ pid }) => pid);
-  const running = await waitForExit(unended.filter(isAlive));
-  if (running.length > 0) throw new Error(`process ${running[0]} may still write to the trace`);
-}
 
 function whyUnnamed({ profile }: Session, run: Run): string {
   if (!profile) {
@@ -62,10 +47,11 @@ function warnOfProfile(runs: Run[]): string[] {
   ];
 }
 
-/** `folder` holds the sessions' logs and profiles. Returns warnings about the runs that got no labels. */
-export async function labelOperators(trace: string, folder: string): Promise<string[]> {
-  await waitForWriters(trace);
-  if (existsSync(trace + OLDER_SUFFIX)) await joinParts(trace);
+/**
+ * `trace` must be one file, to which no process still writes. `folder` holds the sessions' logs and profiles. Returns
+ * warnings about the runs that got no labels.
+ */
+export async function labelTrace(trace: string, folder: string): Promise<string[]> {
   const sessions = await readSessions(folder);
   const runs = sessions.flatMap((session) => session.runs);
   const { size } = statSync(trace);

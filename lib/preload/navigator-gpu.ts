@@ -1,7 +1,7 @@
 // Notices a WebGPU that a program installs as navigator.gpu, as bun-webgpu does. To use it, the program has to read the
 // global `navigator`, so that is where this looks.
 
-import { onAddonLoaded } from '../../sources/webgpu/dawn-flags';
+import { onAddonLoaded } from '../sources/webgpu/dawn-flags';
 
 function watchGlobal(listener: (gpu: object) => void): void {
   const original = Object.getOwnPropertyDescriptor(globalThis, 'navigator') ?? {

@@ -1,17 +1,18 @@
 // What `gpu-tracer run` sets up in each thread of each Node, Bun and Deno process. It imports as little as possible.
 
 import { statSync } from 'node:fs';
-import { labelLibraries } from '../../sources/libraries';
+import { labelLibraries } from '../libraries/hooks';
 import {
   amendDawnFlags,
   dawnNames,
   dawnUsesVulkan,
+  onAddonLoaded,
   withoutRounding,
   wrapDawnCreate,
-} from '../../sources/webgpu/dawn-flags';
-import '../../sources/webgpu/queries/first-copy';
-import { requests } from '../../sources/webgpu/requests';
-import { watchDawn } from '../../tracer/watch-webgpu';
+} from '../sources/webgpu/dawn-flags';
+import '../sources/webgpu/queries/first-copy';
+import { requests } from '../sources/webgpu/requests';
+import { watchDawn } from '../tracer/watch-webgpu';
 import { watchNavigatorGpu } from './navigator-gpu';
 import { runVariables as env } from './run-variables';
 
@@ -24,15 +25,14 @@ const queries = () => require('./webgpu-queries') as typeof import('./webgpu-que
 /** A tracer of the program's own may have turned the layer on, and then its work reaches the trace with CUDA's. */
 function layerSeesDawn(): boolean {
   if (apis.includes('vulkan')) return true;
-  const { LAYER_NAME } = require('../../sources/native/layer') as typeof import('../../sources/native/layer');
+  const { LAYER_NAME } = require('../sources/native/layer') as typeof import('../sources/native/layer');
   return apis.includes('cuda') && (process.env.VK_INSTANCE_LAYERS ?? '').includes(LAYER_NAME);
 }
 
 /** On Linux, `run` finds such an API in any process from outside. */
 function noteOtherApi(): void {
   if (statSync(env.GPU_TRACER_RUN_TRACE ?? '', { throwIfNoEntry: false })?.size !== 0) return;
-  const others =
-    require('../../sources/native/other-apis') as typeof import('../../sources/native/other-apis');
+  const others = require('../sources/native/other-apis') as typeof import('../sources/native/other-apis');
   const explanation = others.explainOtherApiOfThisProcess();
   if (explanation) note(explanation);
 }
@@ -80,7 +80,7 @@ if (process.execArgv.some((flag) => flag.startsWith('--env-file')) && !process.v
 if (apis.includes('vulkan')) supportLayer();
 if (apis.includes('webgpu')) useQueries();
 if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', noteOtherApi);
-if (wantsNames) labelLibraries(note, env);
+if (wantsNames) labelLibraries({ note, variables: env, onAddonLoaded });
 if (!process.versions.bun && !process.versions.deno) {
   (require('./own-env-workers') as typeof import('./own-env-workers')).preloadInOwnEnvWorkers(env);
   (require('./thread-timer') as typeof import('./thread-timer')).watchWorkerEndings();

@@ -1,0 +1,16 @@
+// llama.cpp labels its own work, if a variable asks it to: each node of its graph, and inside that each dispatch.
+
+import type { ReadingRules } from './reading-rules';
+
+const GRAPH_LABEL = 'ggml_backend_vk_graph_compute';
+const KERNEL_LABEL = /^\S+ \(\d+,\d+,\d+\)$/;
+
+/** The variables that turn its labels on, unless the user has set them. */
+export function llamaVariables({ GGML_VK_DEBUG_MARKERS = '1' }: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return { GGML_VK_DEBUG_MARKERS };
+}
+
+export const LLAMA_RULES: ReadingRules = {
+  // The inner label has only the kernel's name and group counts, so the work is said to lie in the node.
+  repeatsKernel: (label, queueLabel) => queueLabel === GRAPH_LABEL && KERNEL_LABEL.test(label),
+};
