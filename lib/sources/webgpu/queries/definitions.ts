@@ -1,7 +1,10 @@
-import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, AttributeType, MAX_NAMES, RecordType } from '../../../format/records';
+import { encodeRecord } from '../../../format/layouts';
+import { AttributeKey, MAX_NAMES, RecordType } from '../../../format/records';
+import { warningRecord } from '../../../format/trace-records';
 import { KernelAttribute } from '../../../model/kernel-attributes';
 import type { SourceLocation } from '../../../model/types';
+import type { Labelled } from '../api';
+import { kernelOf, nameOf, type WgslKernel } from '../pipelines';
 import type { RecordBus } from './record-bus';
 
 /** The name that every new name gets once there are too many. */
@@ -12,18 +15,16 @@ const MAX_LABELS = 49_152;
 const MAX_NAME_LENGTH = 1024;
 const MAX_STACK_FRAMES = 2 ** 18;
 
-export interface KernelFacts {
-  readonly identity: string;
-  readonly entryPoint: string;
-  readonly workgroupSize: string;
-  /** Empty unless shaders are to be kept. */
-  readonly wgsl: string;
+export interface PipelineName {
+  readonly text: string;
+  readonly id: number;
 }
 
 /** Numbers the names, kernels and stack frames, and publishes each once. */
 export class Definitions {
   readonly #names = new Map<string, number>();
   readonly #kernels = new Map<string, number>();
+  readonly #pipelines = new WeakMap<object, PipelineName & { label: string }>();
   #frames = 0;
   #warned = false;
 
@@ -39,35 +40,45 @@ export class Definitions {
     const id = this.#names.size;
     if (id >= (kernel ? MAX_NAMES : MAX_LABELS)) return this.#overflow();
     this.#names.set(key, id);
-    const fields = new FieldWriter()
-      .unsigned(id)
-      .text(text)
-      .text(file ?? '');
-    fields.unsigned(line ?? 0).text(inFunction ?? '');
-    this.bus.define(RecordType.Name, kernel ? fields.number(AttributeKey.Kernel, kernel) : fields);
+    const fields = { id, text, file: file ?? '', line: line ?? 0, inFunction: inFunction ?? '' };
+    this.bus.define(encodeRecord(RecordType.Name, fields, [[AttributeKey.Kernel, kernel || undefined]]));
     return id;
   }
 
+  /** The name of a pipeline that has just been set. Its label may have changed since the last time. */
+  nameOfPipeline(pipeline: Labelled, keepsShaders: boolean): PipelineName | undefined {
+    const kernel = kernelOf(pipeline);
+    if (!kernel) return undefined;
+    const [known, { label }] = [this.#pipelines.get(pipeline), pipeline];
+    if (known?.label === label) return known;
+    const text = nameOf(kernel, label);
+    const name = { label, text, id: this.name(text, {}, this.#kernel(kernel, keepsShaders)) };
+    this.#pipelines.set(pipeline, name);
+    return name;
+  }
+
   /** Returns 0 if there are too many. */
-  kernel({ identity, entryPoint, workgroupSize, wgsl }: KernelFacts): number {
+  #kernel({ identity, entryPoint, workgroupSize, wgsl }: WgslKernel, keepsShaders: boolean): number {
     const known = this.#kernels.get(identity);
     if (known !== undefined || this.#kernels.size === MAX_NAMES) return known ?? 0;
     const id = this.#kernels.size + 1;
     this.#kernels.set(identity, id);
-    const fields = new FieldWriter().unsigned(id).text(identity);
-    if (entryPoint) fields.named(KernelAttribute.entryPoint, AttributeType.Text).text(entryPoint);
-    if (workgroupSize) fields.named(KernelAttribute.workgroupSize, AttributeType.Text).text(workgroupSize);
-    if (wgsl) fields.named(KernelAttribute.wgsl, AttributeType.Bytes).block(new TextEncoder().encode(wgsl));
-    this.bus.define(RecordType.Kernel, fields);
+    this.bus.define(
+      encodeRecord(RecordType.Kernel, { id, identity }, [
+        [KernelAttribute.entryPoint, entryPoint || undefined],
+        [KernelAttribute.workgroupSize, workgroupSize || undefined],
+        [KernelAttribute.wgsl, keepsShaders ? new TextEncoder().encode(wgsl) : undefined],
+      ]),
+    );
     return id;
   }
 
   /** Returns 0 if there are too many. */
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number {
     if (this.#frames === MAX_STACK_FRAMES) return 0;
-    const fields = new FieldWriter().unsigned(++this.#frames).unsigned(caller).text(inFunction).text(file);
-    this.bus.define(RecordType.StackFrame, fields.unsigned(line).unsigned(column));
-    return this.#frames;
+    const id = ++this.#frames;
+    this.bus.define(encodeRecord(RecordType.StackFrame, { id, caller, inFunction, file, line, column }));
+    return id;
   }
 
   #overflow(): number {
@@ -75,7 +86,7 @@ export class Definitions {
       const warning =
         `The program uses more than ${MAX_LABELS} different zone names, so the rest are grouped as "(other names)". ` +
         'Keep counters and ids out of names and labels.';
-      this.bus.define(RecordType.Warning, new FieldWriter().text(warning));
+      this.bus.define(warningRecord(warning));
     }
     this.#warned = true;
     return OTHER_NAMES;

@@ -1,17 +1,17 @@
 // Sets up the timing of a device that has just been created.
 
-import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, AttributeType, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
+import { encodeRecord } from '../../../format/layouts';
+import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
+import type { AdapterInfo, Device, Encoder } from '../api';
 import { wrapHostCalls } from '../host-calls';
-import type { WebGpuClasses } from '../wrap-method';
-import type { AdapterInfo, Device, Encoder } from './api';
+import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
+import { watchPipelinesOf } from '../pipelines';
 import { watchEncoder } from './command-encoder';
 import type { DawnEvents } from './dawn-events';
 import { readBeforeWaitsOf } from './deferred-reads';
 import { host } from './host';
 import { labelOf } from './labels';
-import { after, asTracer, intercept, isIterable, oncePerClass, type Prototype } from './own-calls';
-import { PIPELINE_HANDLERS } from './pipeline-names';
+import { asTracer, inProgramCalls, isIterable } from './own-calls';
 import { QueryPool } from './query-pool';
 import { Recording } from './recording';
 import { watchBundleEncoder } from './render-pass';
@@ -32,14 +32,13 @@ export interface WatchedGpu {
 const timedQueues = new WeakMap<object, TimedQueue>();
 
 const timeCallsOf = (className: string): ((instance: object) => void) =>
-  oncePerClass((prototype: Prototype) => wrapHostCalls({ [className]: { prototype } }, source.hostSpans));
+  oncePerClass((prototype) => wrapHostCalls({ [className]: { prototype } }, source.hostSpans));
 const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQueue', 'GPUBuffer'].map(
   timeCallsOf,
 );
 
 const wrapDeviceClassOf = oncePerClass((prototype) =>
-  intercept(prototype, timedQueues, {
-    ...PIPELINE_HANDLERS,
+  intercept(prototype, inProgramCalls(timedQueues), {
     createCommandEncoder: after(({ pool, state }, [descriptor], encoder) => {
       const wanted = source.wantedOf(state.gpu);
       if (wanted)
@@ -69,26 +68,22 @@ function noteUntimedQueue(): undefined {
 
 /** From now on, submits to the queues of this class are timed, or else noticed. */
 export const wrapQueueClassOf = oncePerClass((prototype) =>
-  intercept(
-    prototype,
-    { get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() },
-    {
-      submit(queue, { original, self, args }) {
-        // WebGPU refuses anything else with an error of its own.
-        if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
-          return original.apply(self, args);
-        return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
-          original.call(self, buffers),
-        );
-      },
+  intercept(prototype, inProgramCalls({ get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() }), {
+    submit(queue, { original, self, args }) {
+      // WebGPU refuses anything else with an error of its own.
+      if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
+        return original.apply(self, args);
+      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
+        original.call(self, buffers),
+      );
     },
-  ),
+  }),
 );
 
 const noticeEncodersOf = oncePerClass((prototype) =>
   intercept(
     prototype,
-    { get: (device) => (timedQueues.has(device) ? undefined : noteUntimedQueue()) },
+    inProgramCalls({ get: (device) => (timedQueues.has(device) ? undefined : noteUntimedQueue()) }),
     { createCommandEncoder: after(() => {}) },
   ),
 );
@@ -104,38 +99,28 @@ export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo
   return description || [vendor, architecture].filter(Boolean).join(' ') || 'WebGPU adapter';
 }
 
-function defineDevice(
-  id: number,
-  gpu: number,
-  info: AdapterInfo,
-  nsPerTick: number,
-  queueLabel: string,
-): void {
+function defineDevice(id: number, gpu: number, info: AdapterInfo, period: number, queueLabel: string): void {
   const scope = { gpu, session: 0 };
-  const device = new FieldWriter()
-    .unsigned(id)
-    .text(nameOfAdapter(info))
-    .text('WebGPU timestamp queries')
-    .float64(nsPerTick)
-    .byte(1);
-  device.attribute(AttributeKey.Api, AttributeType.Text).text('WebGPU');
+  const device = {
+    id,
+    name: nameOfAdapter(info),
+    driver: 'WebGPU timestamp queries',
+    period,
+    automatic: true,
+  };
   // The software drivers that WebGPU runs on compile a shader when it first runs.
   const traits = ['timesOnlyPasses', ...(info.isFallbackAdapter ? ['software', 'compilesAtFirstRun'] : [])];
-  for (const trait of traits) device.named(trait, AttributeType.Unsigned).unsigned(1);
-  source.bus.define(RecordType.Device, device, scope);
+  const attributes = [[AttributeKey.Api, 'WebGPU'] as const, ...traits.map((trait) => [trait, 1] as const)];
+  source.bus.define(encodeRecord(RecordType.Device, device, attributes), scope);
 
-  const queue = new FieldWriter()
-    .unsigned(id)
-    .unsigned(id)
-    .unsigned(64)
-    .unsigned(RESET_METHODS.indexOf('command'));
-  queue.text(
-    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : ''),
+  const name =
+    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : '');
+  const queue = { id, device: id, validBits: 64, reset: RESET_METHODS.indexOf('command'), name };
+  const whyNoCost = 'each pair of them needs a pass of its own';
+  source.bus.define(
+    encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, whyNoCost]]),
+    scope,
   );
-  queue
-    .attribute(AttributeKey.WhyNoTimestampCost, AttributeType.Text)
-    .text('each pair of them needs a pass of its own');
-  source.bus.define(RecordType.Queue, queue, scope);
 }
 
 /** The device must have the feature timestamp-query. Resolves to why it cannot be timed, if it cannot. */
@@ -176,6 +161,7 @@ export async function timeDevice(
   timeBufferCalls(pool.buffer);
   readBeforeWaitsOf(device.queue);
   readBeforeWaitsOf(pool.buffer);
+  watchPipelinesOf(device);
   wrapDeviceClassOf(device);
   const queue = new TimedQueue(watched, device, pool, state);
   timedQueues.set(device, queue).set(device.queue, queue);

@@ -1,0 +1,79 @@
+// Finds the classes of TensorFlow.js's two kinds of model, wherever the program has them from.
+
+import Module from 'node:module';
+import { captureStack } from '../../util/capture-stack';
+import { holderOf, hookMethod } from '../hook-method';
+import type { Fail } from '../hooks';
+import { labelGraphModels, labelNodes } from './graph';
+import { labelGradients, labelLayers } from './layers';
+
+/** The packages' CommonJS builds. Node gives one of these to ES modules too. */
+const CORE_FILE = /[\\/]tfjs-core[\\/]dist[\\/]tf-core[^\\/]*\.js$/;
+const LAYERS_FILE = /[\\/]tfjs-layers[\\/]dist[\\/]tf-layers[^\\/]*\.js$/;
+const CONVERTER_FILE = /[\\/]tfjs-converter[\\/]dist[\\/]tf-converter[^\\/]*\.js$/;
+
+interface Exports {
+  layers?: { Layer?: { prototype: unknown } };
+  GraphModel?: { prototype: unknown };
+}
+
+function hookPackage(loaded: NodeJS.Module | undefined, fail: Fail): void {
+  if (!loaded?.loaded) return;
+  try {
+    const exports = loaded.exports as Exports;
+    if (LAYERS_FILE.test(loaded.filename)) labelLayers(exports.layers?.Layer?.prototype, fail);
+    if (CONVERTER_FILE.test(loaded.filename)) labelGraphModels(exports.GraphModel?.prototype, fail);
+  } catch (error) {
+    fail(error);
+  }
+}
+
+function watchPackages(fail: Fail): void {
+  // One of them may be what is loading the core. It will have finished before any WebGPU work is encoded, because that
+  // backend starts asynchronously.
+  void Promise.resolve().then(() =>
+    Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)),
+  );
+  hookMethod<NodeJS.Module>(
+    Module.prototype,
+    "Node's module loader",
+    'load',
+    (load) =>
+      function (...args) {
+        const result = load.apply(this, args);
+        hookPackage(this, fail);
+        return result;
+      },
+  );
+}
+
+/** Calls `found` with the first object whose constructor assigns this field. Until then, every object inherits a setter. */
+function watchField(name: string, fail: Fail, found: (instance: object) => void): void {
+  Object.defineProperty(Object.prototype, name, {
+    configurable: true,
+    set(this: object, value: unknown) {
+      Reflect.deleteProperty(Object.prototype, name);
+      Reflect.set(this, name, value);
+      try {
+        found(this);
+      } catch (error) {
+        fail(error);
+      }
+    },
+  });
+}
+
+/** A bundle exports nothing, and registers its classes nowhere. But minifiers keep the names of fields. */
+function watchConstructors(fail: Fail): void {
+  watchField('_addedWeightNames', fail, (layer) => labelLayers(holderOf(layer, 'setCallHook'), fail));
+  watchField('parseNodeNameCache', fail, (executor) => labelNodes(executor, fail));
+}
+
+/** Call this while the core of TensorFlow.js loads, when it has just made its engine. */
+export function labelModels(engine: unknown, fail: Fail): void {
+  const isPackage = captureStack(labelModels, 8).some((site) => CORE_FILE.test(site.getFileName() ?? ''));
+  // Bun's module loader has no method to wrap.
+  if (isPackage && !process.versions.bun) watchPackages(fail);
+  else watchConstructors(fail);
+  labelGradients(engine);
+}

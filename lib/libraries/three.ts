@@ -1,0 +1,82 @@
+// Labels each draw of three.js's WebGPURenderer with its object and material, and each dispatch with its node.
+
+import type { Method } from '../util/wrap-method';
+import { inLayer } from './current-layer';
+import { hookMethod } from './hook-method';
+import type { Fail } from './hooks';
+
+interface Named {
+  name?: unknown;
+  type?: unknown;
+}
+
+/** Its name, or else its class, such as "Mesh". */
+function nameOf(part: Named | undefined): string {
+  const name = typeof part?.name === 'string' && part.name ? part.name : part?.type;
+  if (typeof name !== 'string') throw new Error('a draw has no object or no material in this version');
+  return name;
+}
+
+function drawLabel([renderObject]: unknown[]): string {
+  // In a shadow map, the material is the one that replaces the object's own.
+  const { object, material } = renderObject as { object?: Named; material?: Named };
+  return `${nameOf(object)} (${nameOf(material)})`;
+}
+
+function computeLabel([, node]: unknown[]): string {
+  const { name } = node as Named;
+  return typeof name === 'string' && name ? name : 'ComputeNode';
+}
+
+const labelled =
+  (labelOf: (args: unknown[]) => string, fail: Fail) =>
+  (encode: Method<unknown>): Method<unknown> =>
+    function (...args) {
+      let label = '';
+      try {
+        label = labelOf(args);
+      } catch (error) {
+        fail(error);
+      }
+      return inLayer(label, () => encode.apply(this, args));
+    };
+
+/** Takes each event for the developer tools. Scenes, loaders and the WebGLRenderer are announced too. */
+function observe(event: unknown, fail: Fail): void {
+  try {
+    const { detail } = (event ?? {}) as { detail?: { isWebGPURenderer?: boolean; backend?: unknown } };
+    if (!detail?.isWebGPURenderer && !detail?.backend) return;
+    hookMethod(detail.backend, "the renderer's backend", 'draw', labelled(drawLabel, fail));
+    hookMethod(detail.backend, "the renderer's backend", 'compute', labelled(computeLabel, fail));
+  } catch (error) {
+    fail(error);
+  }
+}
+
+/** Has the value of `__THREE_DEVTOOLS__` show us its events. Its class, which may be EventTarget, is left alone. */
+export function listenTo(tools: unknown, fail: Fail): void {
+  const dispatch = (tools as { dispatchEvent?: Method<unknown> } | undefined)?.dispatchEvent;
+  if (typeof dispatch !== 'function') throw new Error("the program's __THREE_DEVTOOLS__ takes no events");
+  const value: Method<unknown> = function (...args) {
+    observe(args[0], fail);
+    return dispatch.apply(this, args);
+  };
+  Object.defineProperty(tools, 'dispatchEvent', { value, configurable: true, writable: true });
+}
+
+/** A value for `__THREE_DEVTOOLS__`. Throws where three.js itself would throw on finding one. */
+export function developerTools(fail: Fail): EventTarget {
+  if (!('CustomEvent' in globalThis)) throw new Error('this process has no global CustomEvent');
+  const tools = new EventTarget();
+  // A program may have replaced CustomEvent by that of a DOM library, whose events Node's own method would refuse.
+  const dispatch = tools.dispatchEvent.bind(tools);
+  tools.dispatchEvent = (event) => {
+    observe(event, fail);
+    try {
+      return dispatch(event);
+    } catch {
+      return true;
+    }
+  };
+  return tools;
+}

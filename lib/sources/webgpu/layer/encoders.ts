@@ -1,0 +1,215 @@
+// Wraps WebGPU's encoders, so that the layer learns each piece of work's labels, window, layer and stack. Every
+// wrapper passes its call on unchanged, and adds only markers.
+
+import type { Method } from '../../../util/wrap-method';
+import { DRAWS } from '../api';
+import { BARRIER, DISPATCH, DRAW } from '../details';
+import { after, EVERY_OBJECT, forEachOf, intercept, type WebGpuClasses } from '../intercept';
+import { watchPipelinesOf } from '../pipelines';
+import { requests } from '../requests';
+import type { StackTable } from '../stacks';
+import { hasOwner } from '../window-marker';
+import { submitInWindows } from '../window-tracker';
+import { EncoderMarks, type Numbering, Told } from './encoder-marks';
+import { type MarkerNumbers, NO_PIPELINE } from './markers';
+import { PipelineMarkers } from './pipeline-markers';
+import { StepTimer } from './step-timer';
+
+const ENCODER = 'GPUCommandEncoder';
+const COMPUTE_PASS = 'GPUComputePassEncoder';
+const RENDER_PASS = 'GPURenderPassEncoder';
+const BUNDLE = 'GPURenderBundleEncoder';
+
+const COPIES = [
+  'copyBufferToBuffer',
+  'copyBufferToTexture',
+  'copyTextureToBuffer',
+  'copyTextureToTexture',
+  'clearBuffer',
+  'resolveQuerySet',
+];
+
+/** Past this many, the cache of labels starts again, in case the program makes up a new label each time. */
+const MAX_CACHED_LABELS = 4096;
+
+function createNumbering(numbers: MarkerNumbers): Numbering {
+  const labels = new Map<string, number>();
+  let stacks: StackTable | undefined;
+  return {
+    label(text) {
+      if (labels.size === MAX_CACHED_LABELS) labels.clear();
+      let name = labels.get(text);
+      if (name === undefined) labels.set(text, (name = numbers.internLabel(text)));
+      return name;
+    },
+    stack: (callee) =>
+      (stacks ??= new (require('../stacks') as typeof import('../stacks')).StackTable(numbers)).capture(
+        callee,
+      ),
+  };
+}
+
+interface Steps {
+  /** `callee` is the wrapper, which the program called. */
+  before?(marks: EncoderMarks, callee: Method): void;
+  after?(marks: EncoderMarks, result: object, args: unknown[]): void;
+}
+
+export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): void {
+  const inserts = new Map(
+    [ENCODER, COMPUTE_PASS, RENDER_PASS, BUNDLE].map((name) => [
+      name,
+      Reflect.get(classes[name]?.prototype ?? {}, 'insertDebugMarker') as Method,
+    ]),
+  );
+  if (![...inserts.values()].every(Boolean)) return;
+  const numbering = createNumbering(numbers);
+  const pipelines = new PipelineMarkers(classes, numbers);
+  const known = new WeakMap<object, EncoderMarks>();
+  const windowsOfBuffers = new WeakMap<object, string[]>();
+  const timer = new StepTimer(numbers);
+
+  function track(className: string, encoder: object, told: Told, parent?: EncoderMarks): EncoderMarks {
+    const timesWork = told.detail >= (className === RENDER_PASS || className === BUNDLE ? DRAW : DISPATCH);
+    const marks = new EncoderMarks(encoder, inserts.get(className)!, numbering, told, timesWork, parent);
+    known.set(encoder, marks);
+    return marks;
+  }
+
+  /** An encoder that takes no commands is left alone, so that the program's mistake gives only its own error. */
+  const writable = {
+    get(encoder: object) {
+      const marks = known.get(encoder);
+      return marks?.writable ? marks : undefined;
+    },
+  };
+
+  function wrap(className: string, names: readonly string[], { before, after }: Steps): void {
+    const handlers = forEachOf<EncoderMarks>(names, (marks, { original, self, args, callee }) => {
+      if (before) {
+        const started = timer.start();
+        before(marks, callee);
+        timer.stop(started);
+      }
+      const result = original.apply(self, args);
+      if (after) {
+        const started = timer.start();
+        after(marks, result as object, args);
+        timer.stop(started);
+      }
+      return result;
+    });
+    intercept(classes[className]?.prototype, writable, handlers);
+  }
+
+  function beforeWork(marks: EncoderMarks, callee: Method): void {
+    marks.markWindows();
+    marks.markLayer();
+    marks.markStack(callee);
+  }
+
+  function beforeLabelledWork(marks: EncoderMarks, callee: Method): void {
+    marks.beginOwnLabel();
+    beforeWork(marks, callee);
+  }
+
+  function beginPass(className: string, encoder: EncoderMarks, pass: object): EncoderMarks {
+    encoder.open = false;
+    return track(className, pass, encoder.told, encoder);
+  }
+
+  const markedDevices = { get: (device: object) => (requests.unmarked.has(device) ? undefined : device) };
+  const trackNew = (className: string) =>
+    after((_, __, encoder) => track(className, encoder, new Told(numbers.finestDetail())));
+  if (classes.GPUDevice) watchPipelinesOf(Object.create(classes.GPUDevice.prototype) as object);
+  intercept(classes.GPUDevice?.prototype, markedDevices, {
+    createCommandEncoder: trackNew(ENCODER),
+    createRenderBundleEncoder: trackNew(BUNDLE),
+  });
+  wrap(ENCODER, COPIES, { before: beforeLabelledWork, after: (marks) => marks.clearStack() });
+  wrap(ENCODER, ['beginComputePass'], {
+    before(marks) {
+      marks.beginOwnLabel();
+      marks.endLayer();
+      marks.markWindows();
+    },
+    after: (marks, pass) => beginPass(COMPUTE_PASS, marks, pass),
+  });
+  wrap(ENCODER, ['beginRenderPass'], {
+    before(marks, callee) {
+      marks.beginOwnLabel();
+      marks.endLayer();
+      marks.markWindows();
+      marks.markStack(callee);
+    },
+    after: (marks, pass) => beginPass(RENDER_PASS, marks, pass),
+  });
+  // A pass may still be open, which is an error. It must get no marker afterwards either.
+  intercept(classes[ENCODER]?.prototype, known, {
+    finish(marks, { original, self, args }) {
+      if (marks.writable) {
+        marks.endWindows();
+        marks.end();
+      }
+      marks.told.finished = true;
+      const buffer = original.apply(self, args) as object;
+      if (marks.told.allWindows[0]) windowsOfBuffers.set(buffer, marks.told.allWindows);
+      return buffer;
+    },
+  });
+  intercept(classes.GPUQueue?.prototype, EVERY_OBJECT, {
+    submit(_, { original, self, args }) {
+      const [buffers] = args;
+      const isAllOwned = (): boolean =>
+        Array.isArray(buffers) &&
+        buffers.length > 0 &&
+        buffers.every((buffer: object) => windowsOfBuffers.get(buffer)?.every(hasOwner));
+      return submitInWindows(requests.trackers, isAllOwned, () => original.apply(self, args));
+    },
+  });
+  for (const className of [ENCODER, COMPUTE_PASS, RENDER_PASS]) {
+    wrap(className, ['pushDebugGroup', 'popDebugGroup'], {
+      before(marks) {
+        if (className !== RENDER_PASS) marks.beginOwnLabel();
+        marks.endLayer();
+      },
+    });
+  }
+
+  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeLabelledWork });
+  wrap(COMPUTE_PASS, ['dispatchWorkgroupsIndirect'], {
+    before(marks, callee) {
+      beforeLabelledWork(marks, callee);
+      marks.markIndirect();
+    },
+  });
+  wrap(RENDER_PASS, DRAWS, { before: beforeWork });
+  wrap(RENDER_PASS, ['executeBundles'], {
+    before(marks, callee) {
+      beforeWork(marks, callee);
+      marks.clearStack();
+      marks.markPipeline(NO_PIPELINE);
+    },
+  });
+  for (const className of [COMPUTE_PASS, RENDER_PASS]) {
+    wrap(className, ['end'], {
+      before(marks) {
+        if (className === RENDER_PASS) marks.namePass();
+        else marks.beginOwnLabel();
+        marks.end();
+        marks.parent!.open = true;
+      },
+    });
+  }
+  for (const className of [COMPUTE_PASS, RENDER_PASS, BUNDLE]) {
+    wrap(className, ['setPipeline'], {
+      after(marks, _, [pipeline]) {
+        if (marks.told.detail >= BARRIER) marks.markPipeline(pipelines.markerOf(pipeline as object));
+      },
+    });
+  }
+
+  // A bundle's work belongs to the window and the layer in which it is executed.
+  wrap(BUNDLE, DRAWS, { before: (marks, callee) => marks.markStack(callee) });
+  wrap(BUNDLE, ['finish'], { before: (marks) => marks.end() });
+}
