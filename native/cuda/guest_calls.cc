@@ -83,11 +83,11 @@ Result getTimestamp(uint64_t* time) {
 Result enable(RecordKind kind) { return host->records.setRecords(true, kind); }
 
 // Set while the guest is inside one of its callbacks, where CUPTI must not be flushed.
-thread_local bool isInCallback = false;
+thread_local bool isInGuestCallback = false;
 
 Result disable(RecordKind kind) {
   // torch.profiler does not flush unless it has been asked for a buffer by now.
-  if (!isInCallback && host->switches.wantsRecords(Client::kGuest, kind)) host->buffers.flushForGuest(0);
+  if (!isInGuestCallback && host->switches.wantsRecords(Client::kGuest, kind)) host->buffers.flushForGuest(0);
   return host->records.setRecords(false, kind);
 }
 
@@ -152,9 +152,9 @@ bool restoreGuestCalls() {
 
 void callGuest(Domain domain, uint32_t id, const void* data) {
   const Cupti::Callback callback = host->callback;
-  const bool wasInCallback = std::exchange(isInCallback, true);
+  const bool wasInCallback = std::exchange(isInGuestCallback, true);
   if (callback != nullptr) callback(host->user, domain, id, data);
-  isInCallback = wasInCallback;
+  isInGuestCallback = wasInCallback;
 }
 
 }  // namespace gpu_tracer::cuda

@@ -14,8 +14,6 @@
 namespace gpu_tracer::cuda {
 namespace {
 
-using nvtx::EventAttributes;
-
 // Each launch counts itself in every range around it, and a program may forget to end its ranges. So a
 // thread's pushes past this depth get no label, and past this many started ranges the oldest is ended.
 constexpr size_t kMaxOpen = 256;
@@ -91,8 +89,8 @@ std::string textOf(const wchar_t* text) {
       .to_bytes(text != nullptr ? text : L"");
 }
 
-std::string textOf(const EventAttributes* event) {
-  if (event == nullptr || event->size < sizeof(EventAttributes) || event->message == nullptr) return {};
+std::string textOf(const nvtx::EventAttributes* event) {
+  if (event == nullptr || event->size < sizeof(nvtx::EventAttributes) || event->message == nullptr) return {};
   switch (event->messageType) {
     case nvtx::MessageType::kAscii:
       return textOf(static_cast<const char*>(event->message));
@@ -181,7 +179,7 @@ int push(Message message) {
   return pushIn(nullptr, message);
 }
 int pop() { return popIn(nullptr); }
-uint64_t startIn(const void* /*domain*/, const EventAttributes* event) { return start(event); }
+uint64_t startIn(const void* /*domain*/, const nvtx::EventAttributes* event) { return start(event); }
 void endIn(const void* /*domain*/, uint64_t id) { end(id); }
 template <typename Message>
 const void* registerString(const void* /*domain*/, Message message) {
@@ -230,18 +228,18 @@ bool injectIntoNvtx(const void* (*getExportTable)(uint32_t id)) {
   const auto* callbacks = static_cast<const nvtx::CallbacksTable*>(getExportTable(nvtx::kCallbacksTable));
   if (callbacks == nullptr) return false;
   const FunctionTable core(*callbacks, nvtx::Module::kCore);
-  core.set(nvtx::kStartEx, start<const EventAttributes*>);
+  core.set(nvtx::kStartEx, start<const nvtx::EventAttributes*>);
   core.set(nvtx::kStartA, start<const char*>);
   core.set(nvtx::kStartW, start<const wchar_t*>);
   core.set(nvtx::kEnd, end);
-  core.set(nvtx::kPushEx, push<const EventAttributes*>);
+  core.set(nvtx::kPushEx, push<const nvtx::EventAttributes*>);
   core.set(nvtx::kPushA, push<const char*>);
   core.set(nvtx::kPushW, push<const wchar_t*>);
   core.set(nvtx::kPop, pop);
   const FunctionTable domains(*callbacks, nvtx::Module::kDomains);
   domains.set(nvtx::kDomainStartEx, startIn);
   domains.set(nvtx::kDomainEnd, endIn);
-  domains.set(nvtx::kDomainPushEx, pushIn<const EventAttributes*>);
+  domains.set(nvtx::kDomainPushEx, pushIn<const nvtx::EventAttributes*>);
   domains.set(nvtx::kDomainPop, popIn);
   domains.set(nvtx::kRegisterStringA, registerString<const char*>);
   domains.set(nvtx::kRegisterStringW, registerString<const wchar_t*>);

@@ -7,7 +7,7 @@
 namespace gpu_tracer::doctor {
 namespace {
 
-constexpr size_t kFillBytes = size_t{16} << 20;
+constexpr size_t kMemsetBytes = size_t{16} << 20;
 
 template <typename... Args>
 void call(void* driver, const std::string& name, Args... args) {
@@ -31,8 +31,8 @@ bool exerciseCuda() {
   call(driver, "cuDeviceGet", &device, 0);
   call(driver, "cuDevicePrimaryCtxRetain", &context, device);
   call(driver, "cuCtxSetCurrent", context);
-  call(driver, "cuMemAlloc_v2", &buffer, kFillBytes);
-  call(driver, "cuMemsetD8Async", buffer, uint8_t{0}, kFillBytes, defaultStream);
+  call(driver, "cuMemAlloc_v2", &buffer, kMemsetBytes);
+  call(driver, "cuMemsetD8Async", buffer, uint8_t{0}, kMemsetBytes, defaultStream);
   call(driver, "cuCtxSynchronize");
   return true;
 }
