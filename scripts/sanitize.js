@@ -36,6 +36,7 @@ const TARGETS = [
   'gpu_tracer',
   'gpu_tracer_layer',
   'sim_driver',
+  'sim_host_clock',
   'vulkan_client',
   'spirv_fuzz',
   'nvml_stand_in',

@@ -39,9 +39,12 @@ test.each([
   expect(warnings).toEqual([expect.stringMatching(cause)]);
 });
 
+/** Longer than a test's program may live, so such a kernel never ends. */
+const A_DAY_NS = 86_400e9;
+
 test.each([
   ['finished', 0],
-  ['still runs', 1e10],
+  ['still runs', A_DAY_NS],
 ])(
   'a profiler that takes CUPTI over while earlier work has %s gets the rest, which is counted',
   async (_, ns) => {

@@ -26,7 +26,7 @@ async function execute(command, name) {
 const agrees = (ns, theirNs) => Math.abs(ns - theirNs) <= Math.max(300, 0.03 * theirNs);
 
 describe('a Node program', () => {
-  cudaSuite(() => ({}));
+  cudaSuite(() => ({}), { isReal: true });
   recordsSuite(() => ({}));
 });
 

@@ -12,7 +12,6 @@ describe('a periodic program under a limit of 5%', () => {
         const timestampsBefore = sim.count('timestamps');
         let workNs = 0;
         for (let round = 0; round < rounds; round++) {
-          // The arguments of the two phases are the same, so only a fair sample finds the mean of "phased".
           sim.set({ workScale: 1 + (round % 2) });
           workNs += (1 + (round % 2)) * (40 * 5000 + (round === 700 ? 9000 : 0));
           gpu.run((commands) =>
@@ -55,17 +54,37 @@ describe('a periodic program under a limit of 5%', () => {
     expect(result.timed).toBeGreaterThan(15 * 40);
   });
 
-  test('estimates the total without falling in step with the period', () => {
-    const { netNs, totalNs, intervalNs } = rowOf(result.rows, 'phased');
-    const marginNs = intervalNs[1] - totalNs;
-    // One phase alone would be off by a third. Twice the margin fails by chance once in 10,000 runs.
-    expect(Math.abs(netNs - 40 * ROUNDS * 7500)).toBeLessThan(2 * marginNs);
-    expect(marginNs / totalNs).toBeLessThan(0.15);
-  });
-
   test('times a kernel that runs once', () => {
     expect(rowOf(result.rows, 'rare')).toMatchObject({ count: 1, netNs: 9000 });
   });
+});
+
+test('the total of a periodic program is estimated without falling in step with the period', async () => {
+  const { rows } = await runProgram(
+    async ({ open, require, sim }, rounds) => {
+      const { atTime } = require('./simulated/driver');
+      const { gpu, tracer, queue, finish } = open({ detail: 'dispatch', overhead: 5 });
+      // Each run takes the same sample: a buffer's seed is the time of its allocation, and until a submission has
+      // finished the chance stays at 1 in 32, a multiple of the period.
+      const buffers = Array.from({ length: rounds }, (_, round) =>
+        atTime(1 + round, () => gpu.allocate()).record((commands) => {
+          for (let i = 0; i < 40; i++) commands.dispatch(5000, 1, 'phased').barrier();
+        }),
+      );
+      buffers.forEach((buffer, round) => {
+        // The arguments of the two phases are the same, so only a fair sample finds the mean.
+        sim.set({ workScale: 1 + (round % 2) });
+        queue.submit([buffer]).wait();
+      });
+      return finish({ rows: (await tracer.flush()).summary() });
+    },
+    { driver: { ...COSTLY, keepRuns: false }, simulatedClock: true, args: ROUNDS },
+  );
+  const { netNs, totalNs, intervalNs } = rowOf(rows, 'phased');
+  const marginNs = intervalNs[1] - totalNs;
+  // One phase alone would be off by a third.
+  expect(Math.abs(netNs - 40 * ROUNDS * 7500)).toBeLessThan(2 * marginNs);
+  expect(marginNs / totalNs).toBeLessThan(0.15);
 });
 
 test('the number of timed buffers does not depend on luck, and their places do', async () => {

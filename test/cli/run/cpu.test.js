@@ -1,11 +1,12 @@
 // `run --cpu`, with a Vulkan program on lavapipe.
 const fs = require('node:fs');
 const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { readBatches } = require('../../../dist/decode/read-trace');
 const { isSampled } = require('../../../dist/model/host-spans');
 const { ACTIVITY } = require('../../support/outputs/host-trace');
 const { root } = require('../../support/process');
-const { newFolder, traceRun } = require('../../support/run/run');
+const { TRACE, newFolder, traceRun } = require('../../support/run/run');
 
 /** `frames(pause)` submits 15 times, and calls `pause` in between. */
 const PRELUDE = `
@@ -24,16 +25,39 @@ function frames(pause) {
 }
 `;
 
-async function trace(body, flags = ['--cpu'], nodeFlags = [], env = {}) {
-  const cwd = newFolder();
+async function spansOf(file) {
+  const spans = [];
+  for await (const { marks } of readBatches(file))
+    spans.push(...marks.filter(({ type }) => type === 'hostSpan'));
+  return spans;
+}
+
+async function trace(body, flags = ['--cpu'], nodeFlags = [], env = {}, cwd = newFolder()) {
   fs.writeFileSync(path.join(cwd, 'app.js'), PRELUDE + body);
   const run = await traceRun([process.execPath, ...nodeFlags, 'app.js'], { flags, cwd, env });
-  const spans = [];
   if (!fs.existsSync(run.trace)) return run;
-  for await (const { marks } of readBatches(run.trace))
-    spans.push(...marks.filter(({ type }) => type === 'hostSpan'));
+  const spans = await spansOf(run.trace);
   const { findings, warnings } = await run.report();
   return { ...run, spans, warnings, verdict: findings.find(({ type }) => type === 'verdict') };
+}
+
+async function holdsSamplesOfFrames(file) {
+  if (!fs.statSync(file, { throwIfNoEntry: false })?.size) return false;
+  const spans = await spansOf(file);
+  const lastSubmit = spans.filter(({ activity }) => activity === ACTIVITY.submit)[14];
+  return lastSubmit && spans.some((span) => isSampled(span) && span.endNs > lastSubmit.endNs);
+}
+
+/** Traces `frames(crunch)` and then `rest`, in which `isWritten()` says whether the file has the frames' samples yet. */
+async function traceUntilWritten(rest, before = '') {
+  const cwd = newFolder();
+  const body = `const isWritten = () => require('node:fs').existsSync('written'); ${before} frames(crunch); ${rest}`;
+  const run = trace(body, ['--cpu'], [], {}, cwd);
+  while (!(await holdsSamplesOfFrames(path.join(cwd, TRACE)))) {
+    if (await Promise.race([run, sleep(50)])) break;
+  }
+  fs.writeFileSync(path.join(cwd, 'written'), '');
+  return run;
 }
 
 const CRUNCHING = { cause: 'javascript', message: expect.stringMatching(/crunch \(app\.js:[45]\)/) };
@@ -48,26 +72,21 @@ test.each([
   expect(run.stderr).not.toMatch(/debugger/i);
 });
 
-/** `untilWritten` goes on, without yielding, until samples have made the trace grow a few times. */
-const UNTIL_WRITTEN = `
-  const size = () => require('node:fs').statSync('app.gputrace').size;
-  const untilWritten = (work) => { for (let n = 0, last = size(); n < 3; work()) if (last !== (last = size())) n++; };`;
-
 test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])(
   'a loop that never yields keeps its samples after %s',
   async (signal) => {
-    const run = await trace(`${UNTIL_WRITTEN}
-    frames(crunch); untilWritten(crunch); process.kill(process.pid, '${signal}'); for (;;);`);
+    const run = await traceUntilWritten(
+      `while (!isWritten()) crunch(); process.kill(process.pid, '${signal}'); for (;;);`,
+    );
     expect(run).toMatchObject({ signal, stdout: '', verdict: CRUNCHING });
     expect(run.stderr).not.toMatch(/--cpu|debugger/i);
   },
 );
 
 test('a program that is killed while it sleeps keeps its samples', async () => {
-  const run = await trace(`${UNTIL_WRITTEN}
-    frames(crunch);
-    const before = size();
-    setInterval(() => size() > before + 500 && process.kill(process.pid, 'SIGKILL'), 20);`);
+  const run = await traceUntilWritten(
+    `setInterval(() => isWritten() && process.kill(process.pid, 'SIGKILL'), 20);`,
+  );
   expect(run).toMatchObject({ signal: 'SIGKILL', verdict: CRUNCHING });
 });
 
@@ -101,10 +120,10 @@ test('a process that has sent itself a signal, and lives on, keeps its profiler 
 });
 
 test("writing samples never replaces the program's formatter of stacks", async () => {
-  const run = await trace(`${UNTIL_WRITTEN}
-    Object.defineProperty(Error, 'prepareStackTrace', { set: () => console.log('replaced') });
-    frames(crunch);
-    untilWritten(crunch);`);
+  const run = await traceUntilWritten(
+    'while (!isWritten()) crunch();',
+    "Object.defineProperty(Error, 'prepareStackTrace', { set: () => console.log('replaced') });",
+  );
   expect(run).toMatchObject({ status: 0, stdout: '', verdict: CRUNCHING });
 });
 

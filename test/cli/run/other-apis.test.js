@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const { root } = require('../../support/process');
 const { runProgram } = require('../../support/program');
-const { newFolder, program, traceRun } = require('../../support/run/run');
+const { newFolder, program, startRun, traceRun } = require('../../support/run/run');
 
 function libraryCalled(name) {
   const file = path.join(newFolder(), name);
@@ -15,9 +15,27 @@ const HIP = ['libamdhip64.so.6', /loaded HIP, which gpu-tracer does not trace. C
 const METAL = ['AGXMetalG13X', /used Metal, which gpu-tracer traces only through WebGPU or MoltenVK/];
 const ONNXRUNTIME = ['libonnxruntime.1.dylib', /loaded onnxruntime, which on macOS and Windows has no/];
 
+/** Makes `run` print "looked" whenever it has read a process's maps, and HIP was among them. */
+const TELL_OF_LOOKS = `
+  const fs = require('node:fs');
+  const { readFileSync } = fs;
+  fs.readFileSync = (file, ...rest) => {
+    const contents = readFileSync(file, ...rest);
+    if (/^.proc.*maps$/.test(file) && contents.includes('${HIP[0]}')) console.log('looked');
+    return contents;
+  };`;
+
 test('run finds HIP in a program of any language', async () => {
-  const run = await traceRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'sleep', '3']);
-  expect(run.stderr).toMatch(HIP[1]);
+  const spy = path.join(newFolder(), 'spy.js');
+  fs.writeFileSync(spy, TELL_OF_LOOKS);
+  // It lives until its input ends.
+  const { child, done, waitFor } = startRun(['env', `LD_PRELOAD=${libraryCalled(HIP[0])}`, 'cat'], {
+    env: { NODE_OPTIONS: `--require ${spy}` },
+    input: null,
+  });
+  await waitFor(/looked/);
+  child.stdin.end();
+  expect((await done).stderr).toMatch(HIP[1]);
 });
 
 test('it says nothing of HIP if something else was traced', async () => {

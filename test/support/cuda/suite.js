@@ -33,7 +33,7 @@ async function streamsAndGraph({ require }) {
   return [...cuda.download(numbers, new Uint32Array(1024))];
 }
 
-function runSuite(driver) {
+function runSuite(driver, isReal) {
   describe('streams and a graph', () => {
     let run;
     beforeAll(async () => {
@@ -90,9 +90,11 @@ function runSuite(driver) {
 
   test.each([
     ['gpu', 'long kernels', 30, 1e7],
-    ['readback', 'a readback after each short kernel', 20_000, 1000],
+    ['readback', 'a readback after each short kernel', isReal ? 20_000 : 3000, 1000],
   ])('the verdict is %s for %s', async (cause, _, count, ns) => {
-    const program = ({ require }, { count, ns, readsBack }) => {
+    const program = ({ require }, { count, ns, readsBack, isReal }) => {
+      // The stand-in runs on the host's clock, where any time for which the process is held up would count as idle.
+      if (!isReal) require('./simulated/driver').stepTime(200);
       const cuda = require('./cuda/driver').openCuda();
       const number = cuda.allocate(4);
       for (let i = 0; i < count; i++) {
@@ -103,7 +105,8 @@ function runSuite(driver) {
     };
     const run = await traceProgram(program, {
       env: driver(),
-      args: { count, ns, readsBack: cause === 'readback' },
+      simulatedClock: !isReal,
+      args: { count, ns, readsBack: cause === 'readback', isReal },
     });
     const { findings } = await run.report();
     expect(findings.find(({ type }) => type === 'verdict')).toMatchObject({ cause });
@@ -258,9 +261,9 @@ function tracerSuite(driver) {
   });
 }
 
-/** `driver()` returns the environment that selects CUDA's driver. */
-function cudaSuite(driver) {
-  describe('under run', () => runSuite(driver));
+/** `driver()` returns the environment that selects CUDA's driver, which is the stand-in unless `isReal`. */
+function cudaSuite(driver, { isReal = false } = {}) {
+  describe('under run', () => runSuite(driver, isReal));
   describe('with a tracer', () => tracerSuite(driver));
 }
 

@@ -6,7 +6,6 @@ const { driver } = require('../drivers');
 const directory = path.resolve(__dirname, '../../../build/Release');
 const manifest = path.join(directory, 'sim_driver.json');
 const hostClock = path.join(directory, 'sim_host_clock.so');
-let skip;
 
 const format = (settings) =>
   Object.entries(settings)
@@ -19,16 +18,34 @@ function simulated(settings = {}) {
   return { ...driver(manifest), SIM_DRIVER: format(settings) };
 }
 
-/** The environment in which `skipTime` works. */
+/** The environment in which `skipTime`, `stepTime` and `atTime` work. */
 function simulatedHostClock() {
   if (!fs.existsSync(hostClock)) throw new Error(`${hostClock} is missing. Run \`npm run build\`.`);
-  return { LD_PRELOAD: hostClock };
+  // A sanitizer's runtime must come first.
+  return { LD_PRELOAD: [process.env.GPU_TRACER_TEST_PRELOAD, hostClock].filter(Boolean).join(':') };
+}
+
+const clockFunctions = {};
+
+function setClock(name, ns) {
+  clockFunctions[name] ??= require('koffi').load(hostClock).func(name, 'void', ['int64_t']);
+  clockFunctions[name](ns);
 }
 
 /** Moves the monotonic clocks of this process forward. */
-function skipTime(ms) {
-  skip ??= require('koffi').load(hostClock).func('void simSkipTime(int64_t)');
-  skip(Math.round(ms * 1e6));
+const skipTime = (ms) => setClock('simSkipTime', Math.round(ms * 1e6));
+
+/** From now on, time passes only when this thread reads the clock, by `ns` each time. */
+const stepTime = (ns) => setClock('simStepTime', ns);
+
+/** Returns what `action` does. While it runs, this thread's clock shows `ns`, which must not be 0. */
+function atTime(ns, action) {
+  setClock('simPinTime', ns);
+  try {
+    return action();
+  } finally {
+    setClock('simPinTime', 0);
+  }
 }
 
 /** The breaches of Vulkan's rules that the driver reported on `stderr`, each once. */
@@ -81,4 +98,4 @@ function controls() {
   };
 }
 
-module.exports = { breaches, controls, directory, simulated, simulatedHostClock, skipTime };
+module.exports = { atTime, breaches, controls, directory, simulated, simulatedHostClock, skipTime, stepTime };
