@@ -17,7 +17,7 @@
         'defines': ['NOMINMAX', 'WIN32_LEAN_AND_MEAN'],
         'defines!': ['_HAS_EXCEPTIONS=0'],
         'ldflags': ['-static'],
-        'msvs_settings': {'VCCLCompilerTool': {'ExceptionHandling': 1}},
+        'msvs_settings': {'VCCLCompilerTool': {'ExceptionHandling': 1, 'AdditionalOptions': ['/bigobj']}},
       }, 'OS=="mac"', {
         'sources': ['<@(macos_sources)'],
         'xcode_settings': {

@@ -2,6 +2,7 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const { compileCommands } = require('./support/compile-commands');
 const { fail, root, run, say } = require('./support/shell');
 
 const include = process.argv[2] ?? fail('usage: node scripts/check-headers.js INCLUDE_DIR');
@@ -14,11 +15,10 @@ process.on('exit', () => fs.rmSync(vulkanOnly, { recursive: true }));
 for (const name of ['vulkan', 'vk_video'])
   fs.symlinkSync(path.resolve(include, name), path.join(vulkanOnly, name));
 
-const database = JSON.parse(fs.readFileSync(path.join(root, 'build/compile_commands.json'), 'utf8'));
-const native = database.filter(({ file }) => file.startsWith(path.join(root, 'native')));
-const entries = [...new Map(native.map((entry) => [entry.file, entry])).values()];
+const isNative = (file) => file.startsWith(path.join(root, 'native'));
+const entries = compileCommands().filter(({ sources }) => sources.every(isNative));
 if (entries.length === 0) fail('build/compile_commands.json lists nothing under native/.');
 for (const { command, directory } of entries) {
   run('sh', ['-c', `${command} -fsyntax-only -I "$0"`, vulkanOnly], { cwd: directory });
 }
-say(`${entries.length} files compile against ${core}`);
+say(`${entries.flatMap(({ sources }) => sources).length} files compile against ${core}`);

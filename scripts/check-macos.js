@@ -1,13 +1,13 @@
 // Compiles and links the layer and the addon for macOS, with Zig's clang, which brings that system's headers.
 // Nothing is run, and what it makes is not what ships: that is built on a Mac.
 const path = require('node:path');
-const { variables: sources } = require('../sources.json');
 const { stage } = require('./source/gyp');
 const { condaEnvironment } = require('./support/conda');
 const { run, say } = require('./support/shell');
 
 const zig = path.join(condaEnvironment('zig', ['zig=0.15']), 'bin/zig');
 const cwd = stage();
+const { variables: sources } = require(path.join(cwd, 'sources.json'));
 const flags = [
   'c++',
   '-target',

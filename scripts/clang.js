@@ -7,6 +7,7 @@ const { TOOLCHAINS } = require('./prebuild/toolchains');
 const { copyVulkanHeaders } = require('./source/gyp');
 const { condaPrefix } = require('../test/support/drivers');
 const { cudaToolkit } = require('../test/cuda/folders');
+const { compileCommands } = require('./support/compile-commands');
 const { installCudaHeaders } = require('./support/cuda-stand-in');
 const { fail, root, run } = require('./support/shell');
 
@@ -49,15 +50,33 @@ function windowsFlags() {
   return ['--', ...flags, ...folders.map((folder) => `-isystem${folder}`)];
 }
 
+/**
+ * Writes a database in which each file is compiled by itself, and returns its folder. In a unit, a file could rely on
+ * what an earlier one has included.
+ */
+function separateFiles() {
+  const folder = path.join(root, 'build/tidy');
+  const entries = compileCommands().flatMap(({ directory, command, sources }) =>
+    sources.map((file) => ({
+      directory,
+      file,
+      command: command.replace(/ -c .*/, () => ` -c "${file}"`),
+    })),
+  );
+  fs.mkdirSync(folder, { recursive: true });
+  fs.writeFileSync(path.join(folder, 'compile_commands.json'), JSON.stringify(entries));
+  return folder;
+}
+
 /** Headers are checked through the sources that include them. A .cu file would need the whole CUDA toolkit. */
 async function tidy(files) {
-  if (!fs.existsSync(path.join(root, 'build/compile_commands.json'))) fail('run `npm run build` first.');
+  const database = separateFiles();
   const queue = files.filter((file) => /\.cc?$/.test(file) && !FOR_MACOS.test(file));
   const forWindows = queue.some((file) => FOR_WINDOWS.test(file)) && windowsFlags();
   if (queue.some((file) => WITH_CUDA.test(file))) installCudaHeaders();
   const check = (file) =>
     new Promise((resolve) => {
-      const args = ['-p', 'build', '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
+      const args = ['-p', database, '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
       if (WITH_TRACY.test(file)) args.push(...TRACY_FLAGS.map((flag) => `--extra-arg=${flag}`));
       if (WITH_CUDA.test(file)) args.push(...CUDA_FLAGS);
       if (FOR_WINDOWS.test(file)) args.push(...forWindows);

@@ -32,12 +32,28 @@ function copyVulkanHeaders(folder) {
   return folder;
 }
 
+/**
+ * Writes a sources.json in which the files of each folder of native/ are one unit, which includes them. Most of a
+ * file's time goes to the headers and templates that it shares with its neighbours. CMakeLists.txt makes the same units.
+ */
+function writeUnits(folder) {
+  const { variables: lists } = require('../../sources.json');
+  const variables = {};
+  for (const [list, files] of Object.entries(lists)) {
+    const unitOf = (file) => `${list}_${file.split('/')[1]}.cc`;
+    for (const file of files) fs.appendFileSync(path.join(folder, unitOf(file)), `#include "${file}"\n`);
+    variables[list] = [...new Set(files.map(unitOf))];
+  }
+  fs.writeFileSync(path.join(folder, 'sources.json'), JSON.stringify({ variables }));
+}
+
 /** A temporary folder with all that binding.gyp reads. */
 function stage() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-build-'));
   process.on('exit', () => fs.rmSync(folder, { recursive: true, force: true }));
   const copy = (from, to) => fs.cpSync(from, path.join(folder, to), { recursive: true, dereference: true });
-  for (const entry of ['binding.gyp', 'sources.json', 'native']) copy(path.join(root, entry), entry);
+  for (const entry of ['binding.gyp', 'native']) copy(path.join(root, entry), entry);
+  writeUnits(folder);
   copy(path.dirname(require.resolve('node-addon-api')), 'node-addon-api');
   copyVulkanHeaders(path.join(folder, 'vulkan-include'));
   return folder;

@@ -12,7 +12,7 @@ target_link_libraries(sim_driver PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(sim_driver PRIVATE VK_NO_PROTOTYPES NOMINMAX)
 # The generator expression keeps multi-configuration generators from adding a folder of their own.
 set_target_properties(sim_driver PROPERTIES
-  PREFIX "" CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden
+  PREFIX "" CXX_STANDARD 17 CXX_STANDARD_REQUIRED ON CXX_VISIBILITY_PRESET hidden UNITY_BUILD_BATCH_SIZE 0
   LIBRARY_OUTPUT_DIRECTORY "$<1:${output_dir}>")
 
 file(GENERATE OUTPUT "${output_dir}/sim_driver.json" CONTENT [[{

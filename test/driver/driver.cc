@@ -13,7 +13,7 @@ void MarkExited() {
   std::this_thread::sleep_for(std::chrono::milliseconds(50));
 }
 
-Driver* Create() {
+Driver* CreateDriver() {
   PinLibrary();
   auto* driver = new Driver;
   if (const char* text = std::getenv("SIM_DRIVER")) {
@@ -34,7 +34,7 @@ Driver* Create() {
 }  // namespace
 
 Driver& Driver::Get() {
-  static Driver* const driver = Create();
+  static Driver* const driver = CreateDriver();
   return *driver;
 }
 

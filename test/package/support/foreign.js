@@ -32,6 +32,7 @@ class Foreign {
     const include = `-I${copyVulkanHeaders(path.join(this.scratch, 'include'))}`;
     const definitions = Object.entries({
       SYSTEM_NAME: system,
+      UNITY_BUILD: 'ON',
       CXX_COMPILER: tools + compiler,
       CXX_FLAGS: [include, ...linkFlags].join(' '),
     }).map(([name, value]) => `-DCMAKE_${name}=${value}`);
