@@ -16,6 +16,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}/Release>")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 add_compile_options(-Wall -Wextra)
+# As in binding.gyp, which gives the reason.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=inline-unit-growth=400>)
 if(GPU_TRACER_SANITIZE)
   add_compile_options(-fsanitize=${GPU_TRACER_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
   add_link_options(-fsanitize=${GPU_TRACER_SANITIZE})

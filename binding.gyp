@@ -9,7 +9,8 @@
     # Node's defaults, which would make this build slower than CMake's.
     'cflags!': ['-fno-omit-frame-pointer', '-fno-strict-aliasing'],
     'cflags_cc!': ['-fno-exceptions', '-fno-strict-aliasing'],
-    'cflags_cc': ['-fvisibility=hidden', '-fvisibility-inlines-hidden'],
+    # GCC would stop inlining once a large unit has grown by 40%, a limit that it spares a small file.
+    'cflags_cc': ['-fvisibility=hidden', '-fvisibility-inlines-hidden', '--param=inline-unit-growth=400'],
     'ldflags!': ['-rdynamic'],
     'conditions': [
       ['OS=="win" or mingw==1', {
