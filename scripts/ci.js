@@ -109,28 +109,41 @@ for (const name of names) {
 
 installDebianPackages(DEBIAN_PACKAGES);
 const condaPrefix = condaEnvironment('conda', CONDA_PACKAGES);
-const started = names.map((name) => {
-  console.log(`\n== ${name}`);
-  const start = performance.now();
-  const result = CHECKS[name]();
-  return { name, result, seconds: (performance.now() - start) / 1000 };
-});
 
-/** The time of a check in the background is what was left of it after all the others. */
-async function finish({ name, result, seconds }) {
-  const start = performance.now();
-  return { name, ...(await result), seconds: seconds + (performance.now() - start) / 1000 };
+/** The time that has passed, and the CPU time of all descendants that have been waited for, both in seconds. */
+function readClocks() {
+  // After the command's name come the fields from the third on. The 16th and 17th count hundredths of a second.
+  const fields = fs.readFileSync('/proc/self/stat', 'latin1').split(') ').at(-1).split(' ');
+  return { seconds: performance.now() / 1000, cpuSeconds: (Number(fields[13]) + Number(fields[14])) / 100 };
+}
+
+function timeSince(start) {
+  const { seconds, cpuSeconds } = readClocks();
+  return { seconds: seconds - start.seconds, cpuSeconds: cpuSeconds - start.cpuSeconds };
+}
+
+/** The times of a check in the background are what was left of it after all the others, and all its CPU time. */
+async function finish({ name, result, time }, start) {
+  return { name, ...(await result), ...(result instanceof Promise ? timeSince(start) : time) };
 }
 
 function report(results) {
   console.log();
   for (const failure of results.flatMap(({ failures = [] }) => failures)) console.log(`${failure}\n`);
-  for (const { name, failed, seconds } of results) {
-    console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${seconds.toFixed(0).padStart(5)} s`);
+  for (const { name, failed, seconds, cpuSeconds } of results) {
+    const [wall, cpu] = [seconds, cpuSeconds].map((value) => value.toFixed(0).padStart(5));
+    console.log(`${failed ? 'FAILED' : 'ok    '} ${name.padEnd(15)}${wall} s ${cpu} s of CPU`);
   }
   const total = (key) => results.reduce((sum, result) => sum + result[key], 0);
   console.log(`${total('passed')} passed, ${total('failed')} failed`);
   process.exitCode = total('failed') === 0 ? 0 : 1;
 }
 
-Promise.all(started.map(finish)).then(report);
+const started = names.map((name) => {
+  console.log(`\n== ${name}`);
+  const start = readClocks();
+  const result = CHECKS[name]();
+  return { name, result, time: timeSince(start) };
+});
+const othersEnded = readClocks();
+Promise.all(started.map((check) => finish(check, othersEnded))).then(report);

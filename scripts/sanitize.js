@@ -63,7 +63,8 @@ function check(name, chosen) {
     // (google/sanitizers issue 1322). Without the interceptor it still scans those blocks, as the dynamic linker's.
     ASAN_OPTIONS: `malloc_context_size=2:intercept_tls_get_addr=0:${process.env.ASAN_OPTIONS ?? ''}`,
     // Node and the loader are not instrumented, so their calls of memcpy and free would all look like races.
-    TSAN_OPTIONS: 'ignore_interceptors_accesses=1',
+    // Each process waits at exit, so that its other threads can meet what has been destroyed. The default is a second.
+    TSAN_OPTIONS: 'ignore_interceptors_accesses=1:atexit_sleep_ms=200',
     UBSAN_OPTIONS: 'print_stacktrace=1',
     LSAN_OPTIONS: `print_suppressions=0:suppressions=${path.join(root, 'test/support/leaks.supp')}`,
   };

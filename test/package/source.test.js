@@ -67,7 +67,8 @@ test(
     const message = await loadFailure(project);
     expect(message).toContain('libc.musl.so.1: cannot open shared object file');
     project.lend('node_modules/node-addon-api');
-    await project.run(fixIn(message), WITH_COMPILER);
+    // The test above makes the same build with optimization.
+    await project.run(fixIn(message), { ...WITH_COMPILER, CXXFLAGS: '-O0' });
     await project.expectToTrace();
   },
   INSTALL_MS,
