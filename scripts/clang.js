@@ -16,6 +16,9 @@ const CLANG_FORMAT = 'clang-format-19';
 // From this version on, it does not search the system's headers, which saves a third of its time.
 const CLANG_TIDY = 'clang-tidy-22';
 
+/** CMake's commands are for GCC, and have flags that mean nothing to clang. */
+const IGNORE_GCC_FLAGS = ['--extra-arg=-Wno-unknown-warning-option', '--extra-arg=-Qunused-arguments'];
+
 function sources() {
   const args = ['ls-files', '--cached', '--others', '--exclude-standard', '*.c', '*.cc', '*.cu', '*.h'];
   const files = execFileSync('git', args, { cwd: root, encoding: 'utf8' }).split('\n');
@@ -76,7 +79,7 @@ async function tidy(files) {
   if (queue.some((file) => WITH_CUDA.test(file))) installCudaHeaders();
   const check = (file) =>
     new Promise((resolve) => {
-      const args = ['-p', database, '--quiet', '--extra-arg=-Wno-unknown-warning-option', file];
+      const args = ['-p', database, '--quiet', ...IGNORE_GCC_FLAGS, file];
       if (WITH_TRACY.test(file)) args.push(...TRACY_FLAGS.map((flag) => `--extra-arg=${flag}`));
       if (WITH_CUDA.test(file)) args.push(...CUDA_FLAGS);
       if (FOR_WINDOWS.test(file)) args.push(...forWindows);
