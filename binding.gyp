@@ -9,7 +9,8 @@
     # Node's defaults, which would make this build slower than CMake's.
     'cflags!': ['-fno-omit-frame-pointer', '-fno-strict-aliasing'],
     'cflags_cc!': ['-fno-exceptions', '-fno-strict-aliasing'],
-    'cflags_cc': ['-fvisibility=hidden', '-fvisibility-inlines-hidden'],
+    # GCC would stop inlining once a large unit has grown by 40%, a limit that it spares a small file.
+    'cflags_cc': ['-fvisibility=hidden', '-fvisibility-inlines-hidden', '--param=inline-unit-growth=400'],
     'ldflags!': ['-rdynamic'],
     'conditions': [
       ['OS=="win" or mingw==1', {
@@ -17,7 +18,7 @@
         'defines': ['NOMINMAX', 'WIN32_LEAN_AND_MEAN'],
         'defines!': ['_HAS_EXCEPTIONS=0'],
         'ldflags': ['-static'],
-        'msvs_settings': {'VCCLCompilerTool': {'ExceptionHandling': 1}},
+        'msvs_settings': {'VCCLCompilerTool': {'ExceptionHandling': 1, 'AdditionalOptions': ['/bigobj']}},
       }, 'OS=="mac"', {
         'sources': ['<@(macos_sources)'],
         'xcode_settings': {
