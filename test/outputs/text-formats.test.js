@@ -2,23 +2,13 @@ const path = require('node:path');
 const { ConsoleExporter } = require('../../dist/outputs/console');
 const { CsvExporter } = require('../../dist/outputs/csv');
 const { formatDuration, printable } = require('../../dist/util/text');
+const { parseCsv } = require('../support/outputs/csv');
 const { exportTraces, writeVariedTrace, zonesOf } = require('../support/outputs/traces');
 const { temporaryDirectory } = require('../support/process');
 
 const varied = writeVariedTrace(path.join(temporaryDirectory(), 'varied.gputrace'));
 const exportText = async (Exporter) =>
   `${(await exportTraces(varied, (...given) => new Exporter(...given))).bytes}`;
-
-/** RFC 4180, into an object for each row. */
-function parseCsv(text) {
-  const rows = [[]];
-  for (const [, quoted, plain, end] of text.matchAll(/(?:"((?:[^"]|"")*)"|([^",\n]*))([,\n])/gy)) {
-    rows.at(-1).push(quoted?.replaceAll('""', '"') ?? plain);
-    if (end === '\n') rows.push([]);
-  }
-  const [header, ...body] = rows.slice(0, -1);
-  return body.map((cells) => Object.fromEntries(cells.map((cell, i) => [header[i], cell])));
-}
 
 test('the CSV has a row for each zone, with exact times, and no cell that is a formula', async () => {
   const rows = parseCsv(await exportText(CsvExporter));
