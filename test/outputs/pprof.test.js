@@ -101,3 +101,10 @@ test('zones that are nested very deep lose no time, and a warning says that path
   expect(text).toContain(' of 3000ns total');
   expect(warnings).toContain('nested more than 512 deep');
 });
+
+test('it says when it was taken, and what its period counts', async () => {
+  const wallNs = BigInt(Date.UTC(2026, 0, 2, 12)) * 1_000_000n;
+  const trace = writeTrace(file('dated'), (add) => add({ wallNs }).submit({ start: 5e9, end: 6e9 }));
+  const { text } = await pprof(trace, ['-raw']);
+  expect(text).toMatch(/^PeriodType: gpu nanoseconds\nPeriod: 1\nTime: 2026-01-0\d \d\d:\d\d:05 /m);
+});

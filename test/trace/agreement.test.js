@@ -338,8 +338,9 @@ test('two parts of a trace add up to the whole', () =>
   forTraces(
     20,
     async () => {
+      const ifTooShort = ({ message }) => expect(message).toContain('after the last submit') ?? { zones: [] };
       const reports = await Promise.all(
-        [{}, { to: '0.2ms' }, { from: '0.2ms' }].map((part) => reportOf(part).catch(() => ({ zones: [] }))),
+        [{}, { to: '0.2ms' }, { from: '0.2ms' }].map((part) => reportOf(part).catch(ifTooShort)),
       );
       const [whole, ...parts] = reports.map(({ zones }) => zones.filter(isWork));
       expect(tallyRows(parts.flat())).toEqual(tallyRows(whole));
