@@ -14,7 +14,7 @@ const LAYERS = [
   ['sources/common'],
   ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['analysis'],
-  ['trace'],
+  ['trace', 'importers'],
   ['outputs'],
   ['live'],
   ['tracer'],
@@ -23,7 +23,7 @@ const LAYERS = [
 ];
 
 /** These parts see only the model, so that they work in the same way for every source of GPU time. */
-const WITHOUT_SOURCES = ['analysis', 'trace', 'outputs'];
+const WITHOUT_SOURCES = ['analysis', 'trace', 'importers', 'outputs'];
 
 // Each zone lists what is allowed, so nothing can import a new folder until it has a place in LAYERS.
 const zones = LAYERS.flatMap((layer, level) =>

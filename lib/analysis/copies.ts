@@ -3,7 +3,7 @@ import { measuresFor } from '../query/measures';
 import { Totals } from '../query/totals';
 import type { WorkRow } from '../query/work';
 import type { Direction } from '../query/zone-row';
-import { formatBytes, formatCount, formatDuration, printable } from '../util/text';
+import { formatBytes, formatCount, formatDuration, shortName } from '../util/text';
 
 /** The message leaves out copies that move less than this in all. Their time is latency, not bandwidth. */
 const NOTABLE_BYTES = 2 ** 20;
@@ -57,7 +57,7 @@ export class Copies {
       .filter(({ bytes }) => bytes >= NOTABLE_BYTES)
       .map(
         ({ name, direction, count, bytes, totalNs, gigabytesPerSecond: rate }) =>
-          `${formatCount(count)} ${printable(name, 60)} moved ${formatBytes(bytes)}${DIRECTION_WORDS[direction]} in ` +
+          `${formatCount(count)} ${shortName(name)} moved ${formatBytes(bytes)}${DIRECTION_WORDS[direction]} in ` +
           formatDuration(totalNs) +
           (rate === null ? '' : `, at ${Number(rate.toPrecision(3))} GB/s`),
       );

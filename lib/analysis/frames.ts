@@ -1,13 +1,18 @@
 // The findings about frames: how long they took, and what made the slowest ones slow.
 
 import { processLabel } from '../model/display-names';
-import { formatCount, formatCounted, formatDuration, formatPercent, printable } from '../util/text';
+import {
+  formatCount,
+  formatCounted,
+  formatDuration,
+  formatPercent,
+  printable,
+  shortName,
+} from '../util/text';
 import { aboutProcess } from './finding-process';
 import type { Extra } from '../query/frames/contents';
 import type { Frames } from '../query/frames/frames';
 import type { FrameSeries, ProcessFrames } from '../query/frames/process-frames';
-
-const MAX_NAME_LENGTH = 60;
 
 export interface FrameTimes {
   medianNs: number;
@@ -42,7 +47,7 @@ export function frameFindings(allFrames: Frames): FrameFinding[] {
   const { budgetNs, lacksWork } = allFrames;
   const all = allFrames.finish();
   return all.flatMap((frames) => {
-    const owner = all.length > 1 ? ` (${printable(processLabel(frames.process), 2 * MAX_NAME_LENGTH)})` : '';
+    const owner = all.length > 1 ? ` (${printable(processLabel(frames.process), 120)})` : '';
     const whyNoGpu = whyNoGpuTimes(frames, lacksWork);
     const ofBudget =
       budgetNs === Infinity
@@ -120,14 +125,14 @@ function describeExtra(
 ): string {
   if (kind === 'samples') {
     const typically = typicalCount === 0 ? 'none' : `about ${formatDuration(typicalNs)}`;
-    return `"${printable(name, MAX_NAME_LENGTH)}" on the host for about ${formatDuration(totalNs)} (typically ${typically})`;
+    return `"${shortName(name)}" on the host for about ${formatDuration(totalNs)} (typically ${typically})`;
   }
   const usage = (ns: number, runs: number): string =>
     formatDuration(ns) + (count === typicalCount || runs === 1 ? '' : ` in ${formatCount(runs)} runs`);
   const inOne = count !== typicalCount && typicalCount === 1 ? ' in 1' : '';
   const typical = typicalCount === 0 ? 'none' : about + usage(typicalNs, typicalCount) + inOne;
   const where = kind === 'hostSpan' ? 'host' : 'GPU';
-  return `"${printable(name, MAX_NAME_LENGTH)}" on the ${where} for ${usage(totalNs, count)} (typically ${typical})`;
+  return `"${shortName(name)}" on the ${where} for ${usage(totalNs, count)} (typically ${typical})`;
 }
 
 function slowFrameFindings(

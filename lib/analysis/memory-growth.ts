@@ -1,6 +1,7 @@
 import type { Batch } from '../model/batch';
 import type { CounterInfo } from '../model/catalog';
 import type { BusyTime } from '../query/busy-time';
+import { Thinned } from '../stats/thinned';
 import { LazyMap } from '../util/lazy-map';
 import { formatBytes, formatDuration, printable } from '../util/text';
 import { aboutProcess } from './finding-process';
@@ -28,35 +29,18 @@ interface Sample {
   bytes: number;
 }
 
-class Series {
-  samples: Sample[] = [];
-  /** How many samples each one that is kept stands for, and how many the last one has so far. */
-  #stride = 1;
-  #inLast = 0;
-
-  add(sample: Sample): void {
-    const { samples } = this;
-    if (this.#inLast++ === 0) samples.push(sample);
-    else if (sample.bytes < samples[samples.length - 1].bytes) samples[samples.length - 1] = sample;
-    this.#inLast %= this.#stride;
-    if (samples.length < MAX_SAMPLES || this.#inLast > 0) return;
-    this.samples = samples.flatMap((each, i) =>
-      i % 2 ? [] : [samples[i + 1].bytes < each.bytes ? samples[i + 1] : each],
-    );
-    this.#stride *= 2;
-  }
-
-  /** The least that was in use at any moment between two times. Memory that comes and goes does not raise it. */
-  lowest(fromNs: number, toNs: number): number {
-    const atStart = this.samples.findLast(({ timeNs }) => timeNs <= fromNs);
-    const inside = this.samples.filter(({ timeNs }) => timeNs > fromNs && timeNs < toNs);
-    return Math.min(atStart?.bytes ?? Infinity, ...inside.map(({ bytes }) => bytes));
-  }
+/** The least that was in use at any moment between two times. Memory that comes and goes does not raise it. */
+function lowest(samples: readonly Sample[], fromNs: number, toNs: number): number {
+  const atStart = samples.findLast(({ timeNs }) => timeNs <= fromNs);
+  const inside = samples.filter(({ timeNs }) => timeNs > fromNs && timeNs < toNs);
+  return Math.min(atStart?.bytes ?? Infinity, ...inside.map(({ bytes }) => bytes));
 }
 
 /** Finds heaps whose use keeps rising for as long as the program works, as it does with a leak. */
 export class MemoryGrowth {
-  readonly #series = new LazyMap<CounterInfo, Series>(() => new Series());
+  readonly #series = new LazyMap(
+    (_: CounterInfo) => new Thinned<Sample>(MAX_SAMPLES, (a, b) => (b.bytes < a.bytes ? b : a)),
+  );
 
   add({ marks }: Batch): void {
     for (const mark of marks) {
@@ -73,7 +57,7 @@ export class MemoryGrowth {
       const partNs = (lastNs - firstNs) / PARTS;
       if (!(partNs > 0)) return [];
       const lows = Array.from({ length: PARTS }, (_, i) =>
-        series.lowest(firstNs + i * partNs, firstNs + (i + 1) * partNs),
+        lowest(series.items, firstNs + i * partNs, firstNs + (i + 1) * partNs),
       );
       const [fromBytes, toBytes] = [lows[0], lows[PARTS - 1]];
       if (toBytes - fromBytes < NOTABLE_BYTES || !lows.every((low, i) => i === 0 || low > lows[i - 1]))
@@ -84,18 +68,9 @@ export class MemoryGrowth {
         `The memory in use in ${printable(name)} grew steadily, from ${formatBytes(fromBytes)} to ${formatBytes(toBytes)} in ` +
         `${formatDuration(overNs)}, with a budget of ${formatBytes(budget!)}. Unless the program is still loading, destroy ` +
         'the buffers and textures that it no longer needs.';
-      return aboutProcess(process, [
-        {
-          type: 'memoryGrowth',
-          message,
-          pid: process.pid,
-          host: process.hostLabel,
-          counter: name,
-          fromBytes,
-          toBytes,
-          bytesPerSecond,
-        },
-      ]);
+      const { pid, hostLabel: host } = process;
+      const figures = { counter: name, fromBytes, toBytes, bytesPerSecond };
+      return aboutProcess(process, [{ type: 'memoryGrowth', message, pid, host, ...figures }]);
     });
   }
 }

@@ -3,10 +3,9 @@ import { isAutomaticScope } from '../model/kinds';
 import { ByName } from '../query/by-name';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from '../query/slow-start';
 import type { ZoneRow } from '../query/zone-row';
-import { formatDuration, printable } from '../util/text';
+import { formatDuration, shortName } from '../util/text';
 
 const MAX_SLOW_STARTS = 3;
-const MAX_NAME_LENGTH = 60;
 
 export type SlowStartFinding = {
   type: 'slowFirstRun';
@@ -42,7 +41,7 @@ export class SlowStarts {
             ? 'the first time'
             : `over ${start.slowRuns} of its first ${EARLY_EXECUTIONS} executions`;
         const message =
-          `"${printable(name, MAX_NAME_LENGTH)}" took ${formatDuration(start.slowNs)} ${when}, ` +
+          `"${shortName(name)}" took ${formatDuration(start.slowNs)} ${when}, ` +
           `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
         return [{ type: 'slowFirstRun', message, name, kind: KINDS[kind], ...start }];
       }),

@@ -105,7 +105,7 @@ function advice({ gpuNs, busyNs, hostNs, spanNs }: Figures, tracks: readonly Tra
   return sentences;
 }
 
-/** It is null if no submission says what it cost, as in a trace of an earlier release. */
+/** Returns null if no submission says what it cost, as in a trace of an earlier release. */
 export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   const tracks = catalogs.flatMap(({ tracks }) => tracks).filter(({ cost }) => cost.timestamps > 0);
   if (tracks.length === 0) return null;

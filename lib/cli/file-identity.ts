@@ -1,7 +1,7 @@
 import { fstatSync, statSync } from 'node:fs';
 
 export interface FileIdentity {
-  /** The same for all paths and descriptors that lead to one file. */
+  /** Equal for all paths and descriptors that lead to one file. */
   readonly id: string;
   /** False for a pipe, a device or a folder. */
   readonly isRegularFile: boolean;

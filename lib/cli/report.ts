@@ -4,9 +4,9 @@ import { warningsOf } from '../analysis/warnings';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
 import type { Exporter } from '../outputs/exporter';
-import { type HostEvent, type MergedFile, readMergedFile } from '../outputs/host-events';
+import { type HostEvent, type MergedFile, readMergedFile } from '../importers/host-events';
 import { HtmlExporter } from '../outputs/html/exporter';
-import { placeFiles } from '../outputs/merge/place-files';
+import { placeFiles } from '../importers/place-files';
 import { PerfettoExporter } from '../outputs/perfetto/exporter';
 import { PprofExporter } from '../outputs/pprof';
 import { formatTable, warningLines } from '../outputs/table';
@@ -37,9 +37,9 @@ interface Format {
   /** A format that reads every zone has an `exporter`. One that shows only the final report has `text`. */
   readonly exporter?: (job: Job) => Exporter;
   readonly text?: (report: Report, allRows: boolean) => string;
-  /** It is a timeline, which takes --merge and is given only the zones that --filter keeps. */
+  /** A timeline takes --merge and is given only the zones that --filter keeps. */
   readonly merges?: boolean;
-  /** It has a table and findings, and so takes --by, --measure and --frame-budget. */
+  /** A format with a table and findings takes --by, --measure and --frame-budget. */
   readonly summarizes?: boolean;
   readonly binary?: boolean;
 }

@@ -6,7 +6,7 @@ import type { Detail, QueueStats, SourceLocation } from './types';
 
 /** A piece of GPU code. Two kernels may have the same name. */
 export interface KernelInfo {
-  /** The same for the same code in every run. */
+  /** A hash of its code and specialization, which is equal in every run. */
   readonly identity: string;
   /** What its source or its driver knows of it, by name. More may arrive later in the trace. */
   readonly attributes: Map<string, AttributeValue>;
@@ -36,7 +36,7 @@ export interface DeviceInfo {
   readonly api: string;
   /** Its source sees all its work. Otherwise the source sees only the program's own zones. */
   readonly automatic: boolean;
-  /** It is a program that runs on the CPU. */
+  /** The device is a program that runs on the CPU. */
   readonly software: boolean;
   /** The time of a pipeline's first run includes compiling it. */
   readonly compilesAtFirstRun: boolean;
@@ -49,16 +49,16 @@ export interface DeviceInfo {
 export interface ProcessInfo {
   pid: number;
   command: string;
-  /** It is empty unless the trace was asked to keep it. */
+  /** The host's name. Empty unless the trace was asked to keep it. */
   host: string;
-  /** The same for the same host in every trace. Two hosts seldom share one. */
+  /** A hash of the host's name. Two hosts seldom share one. */
   hostId: number;
   /**
    * A source in JavaScript writes each thread's records apart, and each such part has a ProcessInfo. This one stands for
    * the whole process. It is undefined in that one itself.
    */
   partOf?: ProcessInfo;
-  /** The same as its catalog's `hostLabel`. */
+  /** A copy of its catalog's `hostLabel`. */
   hostLabel?: string;
   /** Added to an hrtime of this process, it gives nanoseconds since 1970. */
   wallOffsetNs: bigint;
@@ -117,7 +117,7 @@ export interface CounterInfo {
   readonly device: DeviceInfo;
   readonly name: string;
   readonly unit: string;
-  /** The same in every process that samples this GPU. May be empty. */
+  /** The GPU's address, which is equal in every process that samples it. May be empty. */
   readonly gpu: string;
   /** If the counter is a total that the driver updates only at intervals, this is the interval. Otherwise it is 0. */
   readonly stepNs: number;

@@ -13,7 +13,7 @@ export const enum RowFlags {
   Readback = 16,
   /** A dispatch that takes its busy time less `timestampNs` when it is not traced. */
   HasNetTime = 32,
-  /** It was timed because its name was rare, and not because its command buffer was chosen at random. */
+  /** The zone was timed because its name was rare, and not because its command buffer was chosen at random. */
   Rare = 64,
   /** A limit on the overhead left it untimed. Its durations are 0, and only `Batch.countedSlices` has such rows. */
   Untimed = 128,

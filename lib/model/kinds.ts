@@ -8,10 +8,10 @@ import { type Kind, KINDS } from '../format/records';
  * - namedScope: a range of work that the program or one of its libraries marked and named.
  * - automaticScope: a range of work that the tracer marked by itself.
  */
-type Role = 'kernel' | 'insideKernel' | 'namedScope' | 'automaticScope';
+type KindRole = 'kernel' | 'insideKernel' | 'namedScope' | 'automaticScope';
 
 /** A new kind does not compile until it has a role here. */
-const ROLE_BY_NAME: Record<(typeof KINDS)[number], Role> = {
+const ROLE_BY_NAME: Record<(typeof KINDS)[number], KindRole> = {
   zone: 'namedScope',
   label: 'namedScope',
   submit: 'automaticScope',

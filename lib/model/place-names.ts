@@ -1,15 +1,13 @@
 // The short names of functions and lines, for messages and graphs.
 
 import { basename } from 'node:path';
-import { printable } from '../util/text';
+import { shortName } from '../util/text';
 import { formatLocation } from './stacks';
 import type { SourceLocation } from './types';
 
-const MAX_LENGTH = 60;
-
 /** As in "app.mjs:12". */
 export function describeLine(place: SourceLocation): string {
-  const file = printable(place.file.startsWith('node:') ? place.file : basename(place.file), MAX_LENGTH);
+  const file = shortName(place.file.startsWith('node:') ? place.file : basename(place.file));
   return place.line > 0 ? formatLocation(place, file) : file;
 }
 
@@ -24,5 +22,5 @@ export function describePlace(place: SourceLocation, line = place.line): string 
     return `the top level of ${describeLine({ file: place.file, line: 0 })}`;
   // A column is that of the function's start.
   const where = describeLine(line === place.line ? place : { file: place.file, line });
-  return place.function ? `${printable(place.function, MAX_LENGTH)} (${where})` : where;
+  return place.function ? `${shortName(place.function)} (${where})` : where;
 }

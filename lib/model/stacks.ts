@@ -17,7 +17,7 @@ export interface Stack {
   readonly frames: readonly SourceLocation[];
   /** The innermost frame of the program's own code. Stacks of one process with the same such frame share the object. */
   readonly caller: SourceLocation | undefined;
-  /** The same for the innermost frame of the program or of one of its libraries. */
+  /** The innermost frame of the program or of one of its libraries. Equal ones are one object. */
   readonly running: SourceLocation | undefined;
   /** The frames of the program's own code, and of each call into a library only the outermost. Innermost first. */
   readonly outline: readonly SourceLocation[];

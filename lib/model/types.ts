@@ -86,7 +86,7 @@ export interface ZoneSummary {
   name: string;
   /** With the option `by`, it is 'mixed' for a row that holds several kinds of work. */
   kind: Zone['kind'];
-  /** It is exact, also with the option `overhead`. */
+  /** How many zones there were. This is exact, also with the option `overhead`. */
   count: number;
   /**
    * Present only if the option `overhead` left some of the zones untimed: how many were timed. The totals, the mean

@@ -14,7 +14,7 @@ const KEPT_WINDOWS = 1024;
 /** When more windows than this begin in one batch, the oldest may get no totals. */
 const MAX_ENTERING = 16_384;
 
-/** The same as KEPT_WINDOWS, for the kernels whose owner is known. */
+/** When more windows than this have kernels of their own on a queue, the oldest may lose those. */
 const KEPT_OWNERS = 32_768;
 
 /** The windows in which a kernel was encoded, and those that only submitted it. */

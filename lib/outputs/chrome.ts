@@ -10,7 +10,7 @@ import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
 import type { Write } from '../util/write';
 import { ByteWriter, POWERS_OF_TEN } from './byte-writer';
-import { type HostEvent, shiftEvents } from './host-events';
+import { type HostEvent, shiftEvents } from '../importers/host-events';
 import type { Lane, Span } from './lanes';
 import { counterLabel, displayRank, submitsLabel } from '../model/display-names';
 import { Timeline, type TimelineSink } from './timeline';

@@ -1,20 +1,21 @@
 // Turns host spans into the spans that a timeline shows for each thread: its calls, its pending promises, and its
 // sampled JavaScript as a flame chart.
 
-import { Activity, Kind } from '../format/records';
+import { Activity } from '../format/records';
 import type { HostSpan, NameInfo, ProcessInfo, ThreadInfo } from '../model/catalog';
 import { isSampled, threadLabel } from '../model/host-spans';
 import { stackFrom } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
+import { byStart } from '../query/gaps/explain-gap';
+import { LazyMap } from '../util/lazy-map';
 import { memoize } from '../util/memoize';
-import { type Lane, LaneSet, type LaneThread, type Span, type SpanSink } from './lanes';
+import { hostSpanOf, type Lane, LaneSet, type LaneThread, type Span, type SpanSink } from './lanes';
 
 const ROWS = [
   { shows: 'calls', suffix: '' },
   { shows: 'promises', suffix: ', promises' },
   { shows: 'samples', suffix: ', JavaScript' },
 ] as const;
-const [CALLS, PROMISES, SCRIPT] = ROWS.keys();
 
 /** Threads come after the lanes of the host's windows, which have lower ranks. */
 const FIRST_RANK = 17_000;
@@ -23,26 +24,6 @@ const LAST_RANK = 32_000;
 
 /** Two runs of samples that are no further apart than this follow each other directly. */
 const ROUNDING_NS = 2;
-
-type OpenSpan = { -readonly [Key in keyof Span]: Span[Key] };
-
-function spanOf(name: NameInfo, startNs: number, endNs: number, depth: number): OpenSpan {
-  return {
-    name,
-    enclosing: undefined,
-    caller: undefined,
-    kind: Kind.Zone,
-    depth,
-    startNs,
-    endNs,
-    submitNs: startNs,
-    busyNs: endNs - startNs,
-    frame: 0,
-    shared: false,
-    groups: undefined,
-    hostArgs: {},
-  };
-}
 
 /** Places the host spans of any number of batches. It keeps nothing of a batch once `place` returns. */
 export class HostLanes {
@@ -63,27 +44,19 @@ export class HostLanes {
 
   /** Returns how many spans fit on no lane. */
   place(spans: readonly HostSpan[], shiftNs: number): number {
-    const byThread = new Map<ThreadInfo, HostSpan[]>();
-    for (const span of spans) {
-      if (!byThread.has(span.thread)) byThread.set(span.thread, []);
-      byThread.get(span.thread)!.push(span);
-    }
+    const byThread = new LazyMap<ThreadInfo, HostSpan[]>(() => []);
+    for (const span of spans) byThread.of(span.thread).push(span);
     let omitted = 0;
     for (const own of byThread.values()) {
-      own.sort((a, b) => a.timeNs - b.timeNs || b.endNs - a.endNs);
+      own.sort(byStart);
       const calls = own.filter((span) => !isSampled(span) && !span.isAsync);
-      // A call that begins inside another was made by it, so each counts as deeper than all before it.
-      omitted += this.#put(
-        own[0],
-        CALLS,
+      const rows = [
+        // A call that begins inside another was made by it, so each counts as deeper than all before it.
         calls.map((span, i) => this.#call(span, shiftNs, i)),
-      );
-      omitted += this.#put(
-        own[0],
-        PROMISES,
         own.filter((span) => span.isAsync).map((span) => this.#call(span, shiftNs, 0)),
-      );
-      omitted += this.#put(own[0], SCRIPT, this.#flames(own.filter(isSampled), shiftNs));
+        this.#flames(own.filter(isSampled), shiftNs),
+      ];
+      rows.forEach((spans, row) => (omitted += this.#put(own[0], row, spans)));
     }
     return omitted;
   }
@@ -104,27 +77,25 @@ export class HostLanes {
     return lanes[row].place(spans);
   }
 
-  #call(
-    { name, compiled, process, stack, timeNs, endNs, bytes, attributes }: HostSpan,
-    shiftNs: number,
-    depth: number,
-  ): Span {
-    const span = spanOf(
-      compiled ? this.#withKernel(name)(compiled) : name,
-      timeNs + shiftNs,
-      endNs + shiftNs,
-      depth,
-    );
-    span.caller = stackFrom(process, stack)?.caller;
+  #call(call: HostSpan, shiftNs: number, depth: number): Span {
+    const { name, compiled, bytes, attributes } = call;
     const cacheHit = attributes.has('cacheHit') ? attributes.get('cacheHit') === 1 : undefined;
-    span.hostArgs = { bytes, pipeline: compiled?.text, cacheHit };
-    return span;
+    return {
+      ...hostSpanOf(
+        compiled ? this.#withKernel(name)(compiled) : name,
+        call.timeNs + shiftNs,
+        call.endNs + shiftNs,
+        depth,
+      ),
+      caller: stackFrom(call.process, call.stack)?.caller,
+      hostArgs: { bytes, pipeline: compiled?.text, cacheHit },
+    };
   }
 
   /** A frame stays open for as long as one run of samples after the other has it. */
   #flames(samples: HostSpan[], shiftNs: number): Span[] {
     const spans: Span[] = [];
-    const open: OpenSpan[] = [];
+    const open: Span[] = [];
     for (const { activity, name, process, stack, timeNs, endNs } of samples) {
       const frames = stackFrom(process, stack)?.frames.map(this.#functionName).reverse();
       const names = activity === Activity.Idle ? [] : (frames ?? [name]);
@@ -135,7 +106,7 @@ export class HostLanes {
       }
       open.length = shared;
       for (const each of names.slice(shared))
-        spans.push((open[open.length] = spanOf(each, fromNs, toNs, open.length)));
+        spans.push((open[open.length] = { ...hostSpanOf(each, fromNs, toNs, open.length), hostArgs: {} }));
       for (const span of open) [span.endNs, span.busyNs] = [toNs, toNs - span.startNs];
     }
     return spans;

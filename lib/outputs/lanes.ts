@@ -1,10 +1,10 @@
 // Assigns spans to lanes. Viewers need the spans of a track to be in time order and properly nested, so a span that
 // would break either rule goes on another lane of the same track.
 
-import type { ProcessInfo, ThreadInfo, Track } from '../model/catalog';
+import type { NameInfo, ProcessInfo, ThreadInfo, Track } from '../model/catalog';
 import type { Columns } from '../model/columns';
 import type { Launch } from '../model/launch';
-import type { Kind } from '../format/records';
+import { Kind } from '../format/records';
 
 /** A span that fits on none of this many lanes is left out, and counted for a warning. */
 export const MAX_LANES = 1024;
@@ -17,9 +17,9 @@ export interface Span extends Launch {
   readonly kind: Kind;
   readonly depth: number;
   readonly startNs: number;
-  readonly endNs: number;
+  endNs: number;
   readonly submitNs: number;
-  readonly busyNs: number;
+  busyNs: number;
   readonly frame: number;
   readonly shared: boolean;
   /** The workgroup counts, as in "64x1x1". */
@@ -31,6 +31,22 @@ export interface Span extends Launch {
   /** Only a zone on the GPU has these: its place in the batch that is being added. */
   readonly columns?: Columns;
   readonly row?: number;
+}
+
+/** A span on the host. */
+export function hostSpanOf(name: NameInfo, startNs: number, endNs: number, depth: number): Span {
+  const times = { startNs, endNs, submitNs: startNs, busyNs: endNs - startNs };
+  return {
+    name,
+    enclosing: undefined,
+    caller: undefined,
+    kind: Kind.Zone,
+    depth,
+    ...times,
+    frame: 0,
+    shared: false,
+    groups: undefined,
+  };
 }
 
 /** The thread that a lane belongs to, and which of its spans the lane has. */

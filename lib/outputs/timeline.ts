@@ -5,8 +5,17 @@ import type { Batch } from '../model/batch';
 import type { CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
 import { Kind } from '../format/records';
 import { forEachTimedZone, type ZoneRow } from '../query/zone-row';
+import { LazyMap } from '../util/lazy-map';
 import { HostLanes } from './host-lanes';
-import { type Lane, LaneSet, type LaneThread, MAX_LANES, type Span, type SpanSink } from './lanes';
+import {
+  hostSpanOf,
+  type Lane,
+  LaneSet,
+  type LaneThread,
+  MAX_LANES,
+  type Span,
+  type SpanSink,
+} from './lanes';
 
 /**
  * A window finishes long after the windows inside it, so each depth gets its own lanes. Windows deeper than this
@@ -62,7 +71,7 @@ export class Timeline {
   #hasOrigin = false;
   #laneCount = 0;
   #omitted = 0;
-  readonly #groups = new Map<Track | ProcessInfo, Groups>();
+  readonly #groups = new LazyMap<Track | ProcessInfo, Groups>(() => []);
   readonly #filled: Group[] = [];
 
   readonly #hostLanes: HostLanes;
@@ -106,22 +115,8 @@ export class Timeline {
     if (mark.type === 'frame') this.sink.frame?.(mark.process, timeNs);
     else if (mark.type === 'counter') this.sink.counter(mark.counter, timeNs, mark.value);
     else if (mark.type === 'window') {
-      const endNs = Math.max(timeNs, mark.endNs + shiftNs);
-      const { depth } = mark;
-      this.#waiting(mark.process, undefined, Math.min(depth, WINDOW_DEPTHS - 1)).push({
-        name: mark.name,
-        enclosing: undefined,
-        caller: undefined,
-        kind: Kind.Zone,
-        depth,
-        startNs: timeNs,
-        endNs,
-        submitNs: timeNs,
-        busyNs: endNs - timeNs,
-        frame: 0,
-        shared: false,
-        groups: undefined,
-      });
+      const span = hostSpanOf(mark.name, timeNs, Math.max(timeNs, mark.endNs + shiftNs), mark.depth);
+      this.#waiting(mark.process, undefined, Math.min(mark.depth, WINDOW_DEPTHS - 1)).push(span);
     }
   }
 
@@ -153,9 +148,7 @@ export class Timeline {
   }
 
   #waiting(process: ProcessInfo, track: Track | undefined, slot: number): Span[] {
-    let groups = this.#groups.get(track ?? process);
-    if (!groups) this.#groups.set(track ?? process, (groups = []));
-    const group = (groups[slot] ??= this.#newGroup(process, track, slot));
+    const group = (this.#groups.of(track ?? process)[slot] ??= this.#newGroup(process, track, slot));
     if (group.waiting.length === 0) this.#filled.push(group);
     return group.waiting;
   }

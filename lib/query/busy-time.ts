@@ -13,7 +13,7 @@ export class QueueTime {
   lastNs = -Infinity;
   readonly covered = new IntervalSet();
 
-  /** It is capped at the queue's whole span, because concurrent windows may each count the same time as their own. */
+  /** The sum of the self times, capped at the queue's whole span, because concurrent windows may each count the same time as their own. */
   get busyNs(): number {
     return Math.min(this.selfNs, this.lastNs - this.firstNs);
   }

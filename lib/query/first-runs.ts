@@ -51,7 +51,7 @@ function lacksStart({ reachedSizeLimit }: Catalog, { skipped }: ProcessInfo): bo
 export class FirstRuns {
   readonly #scan = new WorkScan();
   readonly #created = new Set<KernelInfo>();
-  /** It has null for a kernel whose first run the trace lacks. */
+  /** The first run of each kernel, or null if the trace lacks it. */
   readonly #byKernel = new Map<KernelInfo, FirstRun | null>();
 
   /** Takes every batch of the trace, whole. */

@@ -120,7 +120,7 @@ export class UnsampledEstimate {
 
   add(zone: Addend, ns: number, selfNs: number): void {
     const { name, flags, weight } = zone;
-    // It was recorded without a limit, so it stands only for itself.
+    // A zone that was recorded without a limit stands only for itself.
     if (weight === 0 && !(flags & RowFlags.Untimed)) return;
     const strata = this.#names.of(name);
     const stratum = strata.of(zone);

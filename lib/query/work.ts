@@ -24,7 +24,7 @@ export class WorkRow extends ZoneRow {
   workNs = NaN;
   /** The part of `workNs` in which no earlier work still ran on its queue. These times add up to the queue's. */
   workSelfNs = NaN;
-  /** It is a render pass whose draws are zones with its name or its kernel. They are the runs, and it is none. */
+  /** True for a render pass whose draws are zones with its name or its kernel. They are the runs, and it is none. */
   repeatsDraws = false;
 
   /** The kernel of which it is a run. */

@@ -78,9 +78,9 @@ export interface HostSpanRow extends RowOfProcess, RowWithStack {
   startNs: bigint;
   endNs: bigint;
   durationNs: number;
-  /** It is a promise, so its thread was free meanwhile. */
+  /** True for a promise, whose thread was free meanwhile. */
   async: boolean;
-  /** It comes from a profiler's samples, so its times are estimates. */
+  /** True for a profiler's samples, whose times are estimates. */
   sampled: boolean;
   bytes: number | null;
   direction: 'upload' | 'readback' | null;

@@ -95,6 +95,11 @@ export function formatQuantity(value: number, unit: string): string {
   return unit === '%' ? `${digits}%` : `${digits} ${unit}`.trimEnd();
 }
 
+/** A name from a trace, as a message shows it. */
+export function shortName(name: string): string {
+  return printable(name, 60);
+}
+
 /**
  * Escapes the control characters in a text from the traced program, so that it stays on one line and cannot control a
  * terminal. It also shortens the text to `maxLength` characters.

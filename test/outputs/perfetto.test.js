@@ -1,6 +1,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
-const { readMergedFile } = require('../../dist/outputs/host-events');
+const { readMergedFile } = require('../../dist/importers/host-events');
 const { PerfettoExporter } = require('../../dist/outputs/perfetto/exporter');
 const { ORIGIN_NS } = require('../support/outputs/trace-writer');
 const { exportTraces, writeLongTrace, writeVariedTrace, zonesOf } = require('../support/outputs/traces');

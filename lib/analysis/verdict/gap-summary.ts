@@ -3,14 +3,12 @@
 import type { Catalog, HostSpan, ProcessInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
-import { printable } from '../../util/text';
+import { shortName } from '../../util/text';
 import { type Cause, type Claim, largestCause, timesOfClaims } from '../../query/gaps/causes';
 import { endedByNativeThread, type Gap } from '../../query/gaps/process-gaps';
 import { describePlace } from '../../model/place-names';
 import { describeUnknown, describeUntimed } from './message';
 import { Tally } from '../../stats/tally';
-
-const MAX_NAME_LENGTH = 60;
 
 export interface GapSummary {
   readonly catalog: Catalog;
@@ -35,7 +33,7 @@ function detailOf({ cause, span, reason, why = 'unsampled' }: Claim, gap: Gap): 
   if (cause === 'untimed') return describeUntimed(reason);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';
   if (!span) return '';
-  if (!isSampled(span)) return `chiefly in ${printable(span.name.text, MAX_NAME_LENGTH)}`;
+  if (!isSampled(span)) return `chiefly in ${shortName(span.name.text)}`;
   const running = stackFrom(span.process, span.stack)?.running;
   return running ? `chiefly in ${describePlace(running)}` : '';
 }

@@ -1,15 +1,13 @@
 // Puts a verdict into words: what the time went to, where, the most that could be gained, and the usual remedy.
 
 import { DropReason } from '../../format/records';
-import { formatBytes, formatCounted, formatDuration, formatPercent, printable } from '../../util/text';
+import { formatBytes, formatCounted, formatDuration, formatPercent, shortName } from '../../util/text';
 import { type Cause, CAUSE_NAMES, largestCause, SAMPLED_CAUSES } from '../../query/gaps/causes';
 import type { Evidence } from './evidence';
 import { describeLine, describePlace } from '../../model/place-names';
 import type { NamedWork } from './busy-parts';
 import { describeFunction, type HotFunction } from './hot-functions';
 import type { Tally } from '../../stats/tally';
-
-const MAX_NAME_LENGTH = 60;
 
 /** If at least this share of the time has no known cause or was not seen, the message says why. */
 const NOTABLE_UNKNOWN_SHARE = 0.1;
@@ -82,7 +80,7 @@ const UNTIMED_WORK: Partial<Record<DropReason, string>> = {
   [DropReason.UnknownLaunch]: 'That is work launched by the GPU itself, of which the driver gives no record.',
 };
 
-const quote = (name: string): string => `"${printable(name, MAX_NAME_LENGTH)}"`;
+const quote = (name: string): string => `"${shortName(name)}"`;
 
 /** As in ": 1.20 s for 200 calls of mapAsync (app.mjs:48)". */
 function describeCalls(cause: Cause, { evidence, timesNs, idleNs }: Facts): string {
@@ -99,7 +97,7 @@ function describeCalls(cause: Cause, { evidence, timesNs, idleNs }: Facts): stri
     caller && describeLine(caller),
     cause !== 'readback' && bytes > 0 && formatBytes(bytes),
   ].filter(Boolean);
-  const calls = `${formatDuration(ns)} for ${formatCounted(count, 'call')} of ${printable(name, MAX_NAME_LENGTH)}`;
+  const calls = `${formatDuration(ns)} for ${formatCounted(count, 'call')} of ${shortName(name)}`;
   return `: ${calls}${details.length > 0 ? ` (${details.join(', ')})` : ''}${copies && `, and ${copies}`}`;
 }
 
@@ -178,6 +176,6 @@ export function verdictMessage(cause: Cause, facts: Facts): string {
   if (cause !== 'untimed' && timesNs.untimed >= NOTABLE_UNKNOWN_SHARE * spanNs)
     text += ` Up to ${formatPercent(timesNs.untimed / spanNs)} is GPU work that has no time. ${whyUntimed}`;
   if (software !== undefined)
-    text += ` These times are from a software driver, ${printable(software, MAX_NAME_LENGTH)}, and tell little about a GPU.`;
+    text += ` These times are from a software driver, ${shortName(software)}, and tell little about a GPU.`;
   return text;
 }

@@ -6,7 +6,7 @@ import type { Unit } from '../../util/text';
 import type { KernelCells } from '../kernel-layout';
 
 /** What a span of the timeline is. */
-export const enum Role {
+export const enum SpanRole {
   /** A zone on a queue. */
   Gpu,
   /** The time on the host from beginZone() to endZone() of a window. */
@@ -38,7 +38,7 @@ export interface Place {
 export interface TableRow extends Omit<SharedRow, 'selfNs'> {
   /** The part of the table, as in the terminal. */
   section: number;
-  /** It is absent if it would hold the time of untimed work. */
+  /** Absent if it would hold the time of untimed work. */
   selfNs?: number;
   /** Present if the row looks like one kernel, but holds several. */
   kernels?: number;
@@ -58,7 +58,7 @@ export interface Grouping {
 
 /** What many spans have in common. */
 export interface SpanType {
-  role: Role;
+  role: SpanRole;
   name: string;
   /** For a zone, its kind. For a gap, its cause. */
   kind: string;
@@ -77,7 +77,7 @@ export interface TrackData {
   title: string;
   /** An index into `ReportData.processes`. */
   process: number;
-  role: Role;
+  role: SpanRole;
   /** The step to which the timestamps of a queue are rounded, if they are. */
   roundingNs?: number;
   /** One for each level of nesting in each lane. The times of a row's spans count from its `originNs`. */
@@ -99,7 +99,7 @@ export interface FramesData {
   count: number;
   numbers: number[];
   intervalsNs: number[];
-  /** It is null if a zone lasts for several frames. */
+  /** Null if a zone lasts for several frames, or if rounding hides the times. */
   gpuNs: number[] | null;
   startsNs: number[];
 }

@@ -1,3 +1,4 @@
+import { Thinned } from '../../stats/thinned';
 import type { FramesData } from './data';
 
 /** With more frames than this, only the slower of each two is kept. */
@@ -15,27 +16,17 @@ function slowerOf(a: FrameSample, b: FrameSample): FrameSample {
 }
 
 /** The frames of one process, downsampled in a way that loses no peak. */
-export class FrameSamples {
-  #frames: FrameSample[] = [];
-  #count = 0;
-  /** How many frames each one that is kept stands for. */
-  #stride = 1;
-
-  add(frame: FrameSample): void {
-    const frames = this.#frames;
-    if (this.#count++ % this.#stride === 0) frames.push(frame);
-    else frames.push(slowerOf(frames.pop()!, frame));
-    if (frames.length < MAX_FRAMES || this.#count % this.#stride > 0) return;
-    this.#frames = frames.flatMap((each, i) => (i % 2 ? [] : [slowerOf(each, frames[i + 1])]));
-    this.#stride *= 2;
+export class FrameSamples extends Thinned<FrameSample> {
+  constructor() {
+    super(MAX_FRAMES, slowerOf);
   }
 
   /** `offsetNs` is added to each start. */
   toData(process: number, offsetNs: number, knowsGpuTimes: boolean): FramesData {
-    const frames = this.#frames;
+    const frames = this.items;
     return {
       process,
-      count: this.#count,
+      count: this.count,
       numbers: frames.map(({ number }) => number),
       startsNs: frames.map(({ startNs }) => startNs + offsetNs),
       intervalsNs: frames.map(({ intervalNs }) => intervalNs),

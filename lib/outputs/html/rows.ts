@@ -20,7 +20,7 @@ export class Row {
 
   #pieces: Uint8Array[] = [];
   #writer = new SpanWriter();
-  /** It is not written yet, because the next span may be merged into it. */
+  /** The last span is not written yet, because the next may be merged into it. */
   readonly #last = new StoredSpan();
   /** The duration of the longest part of the last span. */
   #longestNs = 0;

@@ -5,7 +5,7 @@ import { CAUSE_NAMES } from '../../query/gaps/causes';
 import { formatLocation } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { printable } from '../../util/text';
-import { Role, type SpanType } from './data';
+import { SpanRole, type SpanType } from './data';
 
 const MAX_TEXT_LENGTH = 300;
 
@@ -27,7 +27,12 @@ export class SpanTypes {
   }
 
   /** The type of spans that no table of the whole trace has. */
-  indexOf(role: Role, name: string, kind: string, texts: Pick<SpanType, 'detail' | 'source'> = {}): number {
+  indexOf(
+    role: SpanRole,
+    name: string,
+    kind: string,
+    texts: Pick<SpanType, 'detail' | 'source'> = {},
+  ): number {
     const key = `${role} ${kind} ${name.length} ${name}${texts.detail ?? texts.source}`;
     if (!this.#indices.has(key))
       this.#indices.set(key, this.add({ role, name: shown(name), kind, ...texts, rows: [] }));
@@ -35,7 +40,7 @@ export class SpanTypes {
   }
 
   indexOfGap({ cause, detail }: GapSummary): number {
-    return this.indexOf(Role.Idle, cause === 'gpu' ? 'between submissions' : CAUSE_NAMES[cause], cause, {
+    return this.indexOf(SpanRole.Idle, cause === 'gpu' ? 'between submissions' : CAUSE_NAMES[cause], cause, {
       detail,
     });
   }

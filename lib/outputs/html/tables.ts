@@ -39,7 +39,7 @@ export class Tables {
   readonly #tables: (PageTable | undefined)[];
   /** The index among them of the one that `--by` asked for. */
   readonly #asked: number;
-  /** It is given up with the table by shape, and so are the workgroup counts of single zones. */
+  /** The kernels are given up with the table by shape, and so are the workgroup counts of single zones. */
   #kernels: KernelCollector | undefined = new KernelCollector();
 
   readonly #scan = new WorkScan();
@@ -85,7 +85,7 @@ export class Tables {
     this.#giveUpLarge();
   }
 
-  /** It is valid for those of the last zones that are timed and that the filter keeps. */
+  /** The tags are valid for those of the last zones that are timed and that the filter keeps. */
   tagsOf(columns: Columns): ZoneTags {
     return this.#tags.get(columns)!;
   }

@@ -5,25 +5,30 @@ import type { TraceExtent } from '../../query/extent';
 import type { Cause } from '../../query/gaps/causes';
 import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
 import { counterLabel, processLabel } from '../../model/display-names';
+import { LazyMap } from '../../util/lazy-map';
 import { formatCount, formatDuration } from '../../util/text';
-import { type CauseData, type CounterData, type FramesData, type Place, Role, type TrackData } from './data';
+import {
+  type CauseData,
+  type CounterData,
+  type FramesData,
+  type Place,
+  SpanRole,
+  type TrackData,
+} from './data';
 import type { Row } from './rows';
 import { shown } from './span-types';
 import type { StoredLane, StoredProcess, TrackStore } from './track-store';
 
-const TITLE_SUFFIXES: Partial<Record<Role, string>> = {
-  [Role.Promise]: ', promises',
-  [Role.Sample]: ', JavaScript',
+const TITLE_SUFFIXES: Partial<Record<SpanRole, string>> = {
+  [SpanRole.Promise]: ', promises',
+  [SpanRole.Sample]: ', JavaScript',
 };
 
 /** The lanes of each queue, or of each thread. */
-function lanesByOwner(lanes: readonly StoredLane[], role: Role): StoredLane[][] {
-  const owners = new Map<Track | ThreadInfo | undefined, StoredLane[]>();
-  for (const stored of lanes.filter((each) => each.role === role)) {
-    const owner = stored.lane.track ?? stored.lane.thread?.info;
-    if (!owners.has(owner)) owners.set(owner, []);
-    owners.get(owner)!.push(stored);
-  }
+function lanesByOwner(lanes: readonly StoredLane[], role: SpanRole): StoredLane[][] {
+  const owners = new LazyMap<Track | ThreadInfo | undefined, StoredLane[]>(() => []);
+  for (const each of lanes)
+    if (each.role === role) owners.of(each.lane.track ?? each.lane.thread?.info).push(each);
   return [...owners.values()];
 }
 
@@ -120,7 +125,7 @@ export class TrackList {
       ({ lane: a }, { lane: b }) => (a.track?.index ?? -1) - (b.track?.index ?? -1) || a.rank - b.rank,
     );
     const threads = threadTitles(lanes);
-    const addLanes = (role: Role): void => {
+    const addLanes = (role: SpanRole): void => {
       for (const owned of lanesByOwner(lanes, role)) {
         const { track, thread } = owned[0].lane;
         const title = thread ? threads.get(thread.info) + (TITLE_SUFFIXES[role] ?? '') : track?.queue?.name;
@@ -135,18 +140,18 @@ export class TrackList {
       }
     };
     if (frames) {
-      this.#addTrack('Frames', Role.Frame, [frames.row], offsetNs);
+      this.#addTrack('Frames', SpanRole.Frame, [frames.row], offsetNs);
       this.frames.push(
         frames.samples.toData(process, offsetNs, frames.source.isTrue(frames.source.gpuTimes.quantile(0.5))),
       );
     }
-    addLanes(Role.Window);
-    addLanes(Role.Gpu);
+    addLanes(SpanRole.Window);
+    addLanes(SpanRole.Gpu);
     if (gaps) {
       this.#idleTracks.set(info, { index: this.tracks.length, offsetNs });
-      this.#addTrack('GPU idle', Role.Idle, [gaps], offsetNs);
+      this.#addTrack('GPU idle', SpanRole.Idle, [gaps], offsetNs);
     }
-    [Role.Call, Role.Promise, Role.Sample].forEach(addLanes);
+    [SpanRole.Call, SpanRole.Promise, SpanRole.Sample].forEach(addLanes);
 
     for (const [counter, samples] of counters) {
       // Memory is allocated long before the first GPU work, and freed after the last.
@@ -160,7 +165,7 @@ export class TrackList {
     }
   }
 
-  #addTrack(title: string, role: Role, rows: Row[], offsetNs: number, roundingNs?: number): void {
+  #addTrack(title: string, role: SpanRole, rows: Row[], offsetNs: number, roundingNs?: number): void {
     this.tracks.push({
       title: shown(title),
       process: this.processes.length,

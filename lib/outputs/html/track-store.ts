@@ -5,29 +5,30 @@ import type { GapSummary } from '../../analysis/verdict/gap-summary';
 import { functionName } from '../../model/place-names';
 import type { CounterInfo, NameInfo, ProcessInfo } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
+import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
 import type { Lane, Span } from '../lanes';
 import type { TimelineSink } from '../timeline';
 import { CauseGaps } from './cause-gaps';
 import { CounterSamples } from './counter-samples';
-import { Role } from './data';
+import { SpanRole } from './data';
 import { type FrameSample, FrameSamples } from './frame-samples';
 import { type Row, Rows } from './rows';
 import { StoredSpan } from './span-codec';
 import { describeSource, type SpanTypes } from './span-types';
 import type { ZoneTags } from './tables';
 
-const ROLE_OF_THREAD = { calls: Role.Call, promises: Role.Promise, samples: Role.Sample };
-const KIND_ON_HOST: Partial<Record<Role, string>> = {
-  [Role.Window]: 'zone on the host',
-  [Role.Call]: 'call',
-  [Role.Promise]: 'promise',
-  [Role.Sample]: 'function',
+const ROLE_OF_THREAD = { calls: SpanRole.Call, promises: SpanRole.Promise, samples: SpanRole.Sample };
+const KIND_ON_HOST: Partial<Record<SpanRole, string>> = {
+  [SpanRole.Window]: 'zone on the host',
+  [SpanRole.Call]: 'call',
+  [SpanRole.Promise]: 'promise',
+  [SpanRole.Sample]: 'function',
 };
 
 export interface StoredLane {
   readonly lane: Lane;
-  readonly role: Role;
+  readonly role: SpanRole;
   /** One for each level of nesting. */
   readonly rows: Row[];
 }
@@ -35,7 +36,7 @@ export interface StoredLane {
 /** The times of its lanes and counters count from `Timeline.originNs`, and all others from its catalog's origin. */
 export interface StoredProcess {
   readonly lanes: StoredLane[];
-  readonly counters: Map<CounterInfo, CounterSamples>;
+  readonly counters: LazyMap<CounterInfo, CounterSamples>;
   gaps?: Row;
   frames?: { row: Row; samples: FrameSamples; source: ProcessFrames };
 }
@@ -43,16 +44,19 @@ export interface StoredProcess {
 export class TrackStore implements TimelineSink {
   readonly showsThreads = true;
   readonly rows: Rows;
-  readonly processes = new Map<ProcessInfo, StoredProcess>();
+  readonly processes = new LazyMap<ProcessInfo, StoredProcess>(() => ({
+    lanes: [],
+    counters: new LazyMap(() => new CounterSamples()),
+  }));
   readonly causeGaps = new CauseGaps();
   /** Indexed by the lane's id minus one. */
   readonly #lanes: StoredLane[] = [];
   readonly #span = new StoredSpan();
-  readonly #typeOnHost = memoize((role: Role) =>
+  readonly #typeOnHost = memoize((role: SpanRole) =>
     memoize(({ text, source }: NameInfo) =>
       this.types.indexOf(
         role,
-        role === Role.Sample && source ? functionName(source) : text,
+        role === SpanRole.Sample && source ? functionName(source) : text,
         KIND_ON_HOST[role]!,
         { source: describeSource(source) },
       ),
@@ -68,10 +72,14 @@ export class TrackStore implements TimelineSink {
   }
 
   lane(lane: Lane): void {
-    const role = lane.track ? Role.Gpu : lane.thread ? ROLE_OF_THREAD[lane.thread.shows] : Role.Window;
+    const role = lane.track
+      ? SpanRole.Gpu
+      : lane.thread
+        ? ROLE_OF_THREAD[lane.thread.shows]
+        : SpanRole.Window;
     const stored = { lane, role, rows: [] };
     this.#lanes.push(stored);
-    this.#of(lane.process).lanes.push(stored);
+    this.processes.of(lane.process).lanes.push(stored);
   }
 
   begin({ name, startNs, endNs, busyNs, frame, columns, row = 0 }: Span, lane: Lane, level: number): void {
@@ -95,14 +103,14 @@ export class TrackStore implements TimelineSink {
   }
 
   countedFrame(source: ProcessFrames, frame: FrameSample): void {
-    const { row, samples } = (this.#of(source.process).frames ??= {
+    const { row, samples } = (this.processes.of(source.process).frames ??= {
       row: this.rows.create(),
       samples: new FrameSamples(),
       source,
     });
     const { number, startNs, intervalNs, gpuNs } = frame;
     samples.add({ number, startNs, intervalNs, gpuNs });
-    const type = this.types.indexOf(Role.Frame, 'frame', 'frame');
+    const type = this.types.indexOf(SpanRole.Frame, 'frame', 'frame');
     this.#span.set(startNs, startNs + intervalNs, type).frame = number;
     this.rows.add(row, this.#span);
   }
@@ -111,17 +119,10 @@ export class TrackStore implements TimelineSink {
     const { process, startNs, endNs, timesNs, cause } = gap;
     this.causeGaps.add(gap);
     this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - timesNs[cause];
-    this.rows.add((this.#of(process).gaps ??= this.rows.create()), this.#span);
+    this.rows.add((this.processes.of(process).gaps ??= this.rows.create()), this.#span);
   }
 
   counter(counter: CounterInfo, timeNs: number, value: number): void {
-    const { counters } = this.#of(counter.process);
-    if (!counters.has(counter)) counters.set(counter, new CounterSamples());
-    counters.get(counter)!.add(timeNs, value);
-  }
-
-  #of(process: ProcessInfo): StoredProcess {
-    if (!this.processes.has(process)) this.processes.set(process, { lanes: [], counters: new Map() });
-    return this.processes.get(process)!;
+    this.processes.of(counter.process).counters.of(counter).add(timeNs, value);
   }
 }

@@ -3,7 +3,7 @@
 
 import { type Kind, KINDS } from '../../format/records';
 import type { NameInfo } from '../../model/catalog';
-import { Role, type SpanType } from './data';
+import { SpanRole, type SpanType } from './data';
 import { describeSource, shown, type SpanTypes } from './span-types';
 
 export interface ZoneType {
@@ -35,7 +35,7 @@ export class ZoneTypes {
 
   add(ids: readonly number[], name: NameInfo, kind: Kind, groups: string | undefined): ZoneType {
     const [detail, source] = [groups && `${groups} workgroups`, describeSource(name.source)];
-    const data = { role: Role.Gpu, name: shown(name.text), kind: KINDS[kind], detail, source, rows: [] };
+    const data = { role: SpanRole.Gpu, name: shown(name.text), kind: KINDS[kind], detail, source, rows: [] };
     const type = { index: this.spanTypes.add(data), name, kind, ids: [...ids], data };
     const hash = hashOf(ids);
     this.#byHash.set(hash, [...(this.#byHash.get(hash) ?? []), type]);
@@ -44,7 +44,7 @@ export class ZoneTypes {
   }
 }
 
-/** It has 30 bits, which V8 stores without allocating. */
+/** A hash of 30 bits, which V8 stores without allocating. */
 function hashOf(ids: readonly number[]): number {
   let hash = 0;
   for (const id of ids) hash = Math.imul(hash ^ (hash >>> 15) ^ id, 0x9e3779b1);

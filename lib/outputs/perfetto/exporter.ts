@@ -5,7 +5,7 @@ import { KINDS } from '../../format/records';
 import type { Exporter } from '../exporter';
 import { memoize } from '../../util/memoize';
 import type { Write } from '../../util/write';
-import { type HostEvent, shiftEvents } from '../host-events';
+import { type HostEvent, shiftEvents } from '../../importers/host-events';
 import { counterLabel, displayRank, submitsLabel } from '../../model/display-names';
 import type { Lane, Span } from '../lanes';
 import { Timeline, type TimelineSink } from '../timeline';

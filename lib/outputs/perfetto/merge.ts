@@ -1,6 +1,6 @@
 // Translates other tools' Chrome JSON events into Perfetto's packets.
 
-import type { HostEvent } from '../host-events';
+import type { HostEvent } from '../../importers/host-events';
 import { EventType, type PacketWriter } from './packets';
 
 const TYPES: Record<string, EventType | undefined> = {

@@ -68,7 +68,7 @@ export class Capture implements TimelineSink {
   readonly #contexts: Context[] = [];
   /** The ids of each name's source locations, indexed by kind. */
   readonly #nameLocations = memoize<NameInfo, number[]>(() => []);
-  /** The same for each launch. */
+  /** The ids of each launch's source locations, indexed by kind. */
   readonly #launchLocations = new LaunchTable<number[]>(MAX_LAUNCHES, () => []);
   #locationCount = 0;
   #otherLocation = 0;

@@ -7,9 +7,9 @@ export const MAX_FRAMES_IN_FLIGHT = 1 << 17;
 export interface Frame {
   /** How many marks came before it in what was read. The time before the first mark has 0. */
   readonly ordinal: number;
-  /** It is -Infinity for the time before the first mark. */
+  /** The mark that began it, or -Infinity for the time before the first mark. */
   readonly startNs: number;
-  /** It is Infinity until the next mark. */
+  /** The mark that ended it, or Infinity until then. */
   endNs: number;
 }
 
@@ -67,7 +67,7 @@ export class FrameList<T extends Frame> {
     this.#missing ??= Math.max(0, number - frame.ordinal);
   }
 
-  /** The same number as its zones have in `Zone.frame`. */
+  /** The number that a frame's zones have in `Zone.frame`. */
   numberOf({ ordinal }: Frame): number {
     return ordinal + (this.#missing ?? 0);
   }

@@ -1,4 +1,4 @@
-// Divides one idle gap among its causes. docs/verdict.md gives these rules in words.
+// Divides one idle gap among its causes. docs/guides/why-slow.md gives these rules in words.
 
 import { Activity } from '../../format/records';
 import type { HostSpan } from '../../model/catalog';

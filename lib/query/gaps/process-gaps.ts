@@ -47,7 +47,7 @@ export class ProcessGaps {
   #spans: HostSpan[] = [];
   #submits: HostSpan[] = [];
 
-  /** It is set for each call of explain(). */
+  /** Explains a gap by the spans that the current call of explain() has. */
   #explainGap: (startNs: number, endNs: number) => void = () => {};
   readonly #sweep = new Sweep((startNs, endNs, unseen) => {
     if (this.wholeSubmissions === 0) return;

@@ -122,8 +122,8 @@ export class PartFilter {
     return batch;
   }
 
-  #fromNs(process: ProcessInfo | undefined): number {
-    return Math.max(this.range.fromNs, process ? this.#warmNs(process) : -Infinity);
+  #fromNs(process: ProcessInfo): number {
+    return Math.max(this.range.fromNs, this.#warmNs(process));
   }
 
   #keepsZone({ track, kind, submitNs, endNs }: ZoneRow, offsetNs: number): boolean {
@@ -178,7 +178,6 @@ export class PartFilter {
   }
 }
 
-function processOf(mark: Mark): ProcessInfo | undefined {
-  if ('process' in mark) return mark.process;
-  return 'counter' in mark ? mark.counter.process : 'track' in mark ? mark.track.process : undefined;
+function processOf(mark: Mark): ProcessInfo {
+  return 'process' in mark ? mark.process : 'counter' in mark ? mark.counter.process : mark.track.process;
 }

@@ -78,33 +78,30 @@ export class ProcessSurvey {
 
 export class Survey {
   readonly extent = new TraceExtent();
-  readonly processes = new Map<ProcessInfo, ProcessSurvey>();
+  readonly processes = new LazyMap(
+    (process: ProcessInfo) => new ProcessSurvey(this.#catalog!, process, this.request),
+  );
+  #catalog: Catalog | undefined;
 
   constructor(readonly request: PartRequest) {}
 
   add(batch: Batch): void {
-    const { catalog } = batch;
+    this.#catalog = batch.catalog;
     this.extent.add(batch);
     for (const mark of batch.marks) {
-      if (mark.type === 'frame') this.#of(catalog, mark.process).addFrameMark(mark.timeNs);
+      if (mark.type === 'frame') this.processes.of(mark.process).addFrameMark(mark.timeNs);
       if (mark.type !== 'hostSpan' || mark.activity !== Activity.Compile) continue;
-      const { compilationsNs } = this.#of(catalog, mark.process);
+      const { compilationsNs } = this.processes.of(mark.process);
       if (compilationsNs.length < MAX_COMPILATIONS) compilationsNs.push(mark.endNs);
     }
     forEachTimedZone(batch, (zone) => {
       const { track, submitNs } = zone;
       if (!track.queue) return;
-      const survey = this.#of(catalog, track.process);
+      const survey = this.processes.of(track.process);
       const detector = survey.queues.of(track);
       if (submitNs > detector.submitNs)
         detector.beginSubmit(submitNs, survey.frameOfSubmit(submitNs, zone.frame));
       if (this.request.skipWarmup) detector.addZone(zone);
     });
-  }
-
-  #of(catalog: Catalog, process: ProcessInfo): ProcessSurvey {
-    if (!this.processes.has(process))
-      this.processes.set(process, new ProcessSurvey(catalog, process, this.request));
-    return this.processes.get(process)!;
   }
 }

@@ -2,9 +2,8 @@
 // slow runs that follow the first.
 
 import { Kind } from '../../format/records';
-import type { NameInfo } from '../../model/catalog';
 import { isGpuWork } from '../../model/kinds';
-import { memoize } from '../../util/memoize';
+import { LazyMap } from '../../util/lazy-map';
 import type { Frame } from '../frames/frame-list';
 import { EARLY_EXECUTIONS, SlowStartDetector } from '../slow-start';
 import type { ZoneRow } from '../zone-row';
@@ -73,13 +72,8 @@ export interface QueueWarmup {
 
 /** Follows the submits of one queue. */
 export class WarmupDetector {
-  readonly #kernels = new Map<string, Runs>();
-  /** Several names may run one kernel. */
-  readonly #runsOf = memoize(({ kernel, text }: NameInfo) => {
-    const key = kernel?.identity ?? text;
-    if (!this.#kernels.has(key)) this.#kernels.set(key, new Runs(this.#submit!));
-    return this.#kernels.get(key)!;
-  });
+  /** By the kernel's identity, since several names may run one kernel, or else by name. */
+  readonly #kernels = new LazyMap((_: string) => new Runs(this.#submit!));
   #submit: Submit | undefined;
   /** These stand in for the kernels where the trace shows none: whole submits, and those that follow a compilation. */
   #wholeSubmits: Runs | undefined;
@@ -114,7 +108,8 @@ export class WarmupDetector {
   addZone({ name, kind, selfNs, busyNs, workgroups }: ZoneRow): void {
     this.#submitBusyNs += selfNs;
     // A copy needs no pipeline, so its first run is like any other.
-    if (isGpuWork(kind) && kind !== Kind.Copy) this.#runsOf(name).add(this.#submit!, busyNs, workgroups);
+    if (isGpuWork(kind) && kind !== Kind.Copy)
+      this.#kernels.of(name.kernel?.identity ?? name.text).add(this.#submit!, busyNs, workgroups);
   }
 
   /** Returns undefined if nothing runs in more than one submit. */

@@ -9,7 +9,7 @@ const FENCED = /^( *)(```+|~~~+)(.*)\n([^]*?)^ *\2 *$/gm;
 const pages = [
   'README.md',
   ...fs
-    .readdirSync(path.join(root, 'docs'))
+    .readdirSync(path.join(root, 'docs'), { recursive: true })
     .flatMap((name) => (name.endsWith('.md') ? [`docs/${name}`] : [])),
 ];
 

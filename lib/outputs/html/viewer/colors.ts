@@ -1,7 +1,7 @@
 // The colours of zones and causes. They are CSS that refers to the style sheet's variables, so they follow the theme.
 
 import { isAutomaticScope, isGpuWork, kindNamed } from '../../../model/kinds';
-import { type ReportData, Role, type SpanType } from '../data';
+import { type ReportData, SpanRole, type SpanType } from '../data';
 
 export const PLAIN = 'var(--plain-zone)';
 
@@ -59,10 +59,10 @@ export class Colors {
       rows.flatMap(({ name, kind }, row) => (kind === 'zone' ? [[name, this.ofRow[row]]] : [])),
     );
     const ofType = ({ role, name, kind, rows: [row] }: SpanType): string => {
-      if (role === Role.Gpu) return this.ofRow[row] ?? PLAIN;
-      if (role === Role.Window) return zones.get(name) ?? PLAIN;
-      if (role === Role.Idle) return kind === 'gpu' ? PLAIN : colorOfCause(kind);
-      return role === Role.Frame ? PLAIN : colorOfName(name);
+      if (role === SpanRole.Gpu) return this.ofRow[row] ?? PLAIN;
+      if (role === SpanRole.Window) return zones.get(name) ?? PLAIN;
+      if (role === SpanRole.Idle) return kind === 'gpu' ? PLAIN : colorOfCause(kind);
+      return role === SpanRole.Frame ? PLAIN : colorOfName(name);
     };
     this.ofType = spanTypes.map(ofType);
   }

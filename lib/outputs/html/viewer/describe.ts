@@ -1,7 +1,7 @@
 // Words for what is on the timeline, for the tooltip and for the selection.
 
 import { formatBytes, formatCount, formatDuration, formatPercent } from '../../../util/text';
-import { type Place, Role } from '../data';
+import { type Place, SpanRole } from '../data';
 import { idleTimeIn } from './gaps';
 import { NONE, type Report, trackOf, typeOf } from './model';
 import { frameFacts } from './scope';
@@ -15,10 +15,10 @@ export interface Description {
   readonly details: readonly string[];
 }
 
-const MERGED_NOUNS: Partial<Record<Role, string>> = {
-  [Role.Gpu]: 'zones',
-  [Role.Frame]: 'frames',
-  [Role.Idle]: 'gaps',
+const MERGED_NOUNS: Partial<Record<SpanRole, string>> = {
+  [SpanRole.Gpu]: 'zones',
+  [SpanRole.Frame]: 'frames',
+  [SpanRole.Idle]: 'gaps',
 };
 
 export function describeBlock(report: Report, span: number): string {
@@ -33,7 +33,7 @@ export function formatValue(value: number, unit: string): string {
 function where({ tracks, processes }: Report, track: number, startNs: number): string {
   const { title, role, process } = tracks[track];
   const owner = processes.length > 1 ? ` of ${processes[process]}` : '';
-  return `at ${formatPosition(startNs)}${role === Role.Idle ? '' : ` on ${title}`}${owner}`;
+  return `at ${formatPosition(startNs)}${role === SpanRole.Idle ? '' : ` on ${title}`}${owner}`;
 }
 
 /** The main cause of a span of the idle track, as a part of `wholeNs`. */
@@ -69,15 +69,15 @@ export function describeSpan(report: Report, span: number): Description {
   });
   if (spans.count[span] > 1)
     return described(`${busy} in ${duration}`, describeBlock(report, span), `among them ${name}`);
-  if (role === Role.Frame)
+  if (role === SpanRole.Frame)
     return describeFrame(report, { process: report.tracks[track].process, frame: spans.frame[span] });
-  if (role === Role.Idle)
+  if (role === SpanRole.Idle)
     return described(
       duration,
       kind === 'untimed' ? 'Not timed' : 'GPU idle',
       ...describeCause(report, span, spans.durationNs(span)),
     );
-  if (role === Role.Sample) return described(`about ${duration}`, name, 'from samples', source);
+  if (role === SpanRole.Sample) return described(`about ${duration}`, name, 'from samples', source);
   return described(
     spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,
     name,

@@ -1,17 +1,19 @@
 // The empty stretches of a queue, and what they went to.
 
-import { type Place, Role } from '../data';
+import { type Place, SpanRole } from '../data';
 import { NONE, nearestSpan, type Range, type Report, type SpanRow, spansTouching } from './model';
 
 /** The row that has the times in which all the queues of a process were idle. */
 function idleRowOf({ tracks, rowsOfTrack }: Report, process: number): SpanRow | undefined {
-  return rowsOfTrack[tracks.findIndex((each) => each.process === process && each.role === Role.Idle)]?.[0];
+  return rowsOfTrack[
+    tracks.findIndex((each) => each.process === process && each.role === SpanRole.Idle)
+  ]?.[0];
 }
 
 /** The stretch without work around a moment on a queue. Returns undefined if the queue is busy then, or it cannot tell. */
 export function gapAt(report: Report, track: number, timeNs: number): Place | undefined {
   const { spans } = report;
-  if (report.tracks[track].role !== Role.Gpu) return undefined;
+  if (report.tracks[track].role !== SpanRole.Gpu) return undefined;
   // What looks empty may hold zones that the filter has left out.
   if (report.lacks.filtered) {
     const row = idleRowOf(report, report.tracks[track].process);

@@ -4,7 +4,7 @@ import { firstIndex } from '../../../util/first-index';
 import { barOf } from '../histogram';
 import { NONE, type Report, type SpanRow } from './model';
 import type { RowIds } from './row-ids';
-import type { Scope } from './scope';
+import type { TableScope } from './scope';
 import type { State } from './state';
 import { searchFor, type ShownRow } from './table-rows';
 
@@ -60,7 +60,7 @@ export class Matches {
 /** The spans for which `wanted` holds, of the scope or else of the whole trace. Merged blocks are left out. */
 export function selectSpans(
   { spans }: Report,
-  scope: Scope | undefined,
+  scope: TableScope | undefined,
   wanted: (span: number) => boolean,
 ): Uint32Array {
   if (scope) return scope.spans.filter(wanted);
@@ -75,7 +75,7 @@ interface Sources {
   readonly report: Report;
   readonly state: State;
   readonly ids: RowIds;
-  readonly scope: Scope | undefined;
+  readonly scope: TableScope | undefined;
   readonly rows: readonly ShownRow[];
 }
 

@@ -65,7 +65,7 @@ export interface Report extends ReportData {
   readonly spans: Spans;
   /** The rows of all tracks, in the order of `tracks`. None is empty. */
   readonly spanRows: readonly SpanRow[];
-  /** The same rows, for each track. */
+  /** `spanRows`, divided by track. */
   readonly rowsOfTrack: readonly (readonly SpanRow[])[];
 }
 

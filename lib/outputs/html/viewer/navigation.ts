@@ -1,7 +1,7 @@
 // Where each link of the page leads. Unless it says otherwise, an exported function is one step in the
 // browser's history.
 
-import { liesInWork, type Place, Role, type Target } from '../data';
+import { liesInWork, type Place, SpanRole, type Target } from '../data';
 import { idleTimeIn } from './gaps';
 import { selectSpans } from './matches';
 import { NONE, type Range, rangeOf, type Report, spansTouching, trackOf, typeOf } from './model';
@@ -119,7 +119,7 @@ export function showAll(store: Store): void {
 }
 
 export function frameOfSpan(report: Report, span: number): FrameRef | undefined {
-  if (span === NONE || typeOf(report, span).role !== Role.Frame || report.spans.count[span] > 1)
+  if (span === NONE || typeOf(report, span).role !== SpanRole.Frame || report.spans.count[span] > 1)
     return undefined;
   return { process: report.tracks[trackOf(report, span)].process, frame: report.spans.frame[span] };
 }
@@ -175,7 +175,7 @@ function visitCause(store: Store, cause: string): void {
 /** Goes to the run of a function during which the GPU was idle for longest. */
 function visitFunction(store: Store, name: string): void {
   const { report } = store;
-  const wanted = report.spanTypes.map((type) => type.role === Role.Sample && type.name === name);
+  const wanted = report.spanTypes.map((type) => type.role === SpanRole.Sample && type.name === name);
   const spans = selectSpans(report, undefined, (span) => wanted[report.spans.type[span]]);
   const idleNsOf = (span: number): number =>
     idleTimeIn(report, report.tracks[trackOf(report, span)].process, rangeOf(report, span))?.idleNs ?? 0;

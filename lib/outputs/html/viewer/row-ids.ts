@@ -1,4 +1,4 @@
-import { Role, type SpanType, type TableRow } from '../data';
+import { SpanRole, type SpanType, type TableRow } from '../data';
 import { NONE, type Report, typeOf } from './model';
 
 /**
@@ -16,7 +16,7 @@ export class RowIds {
   ) {
     this.rows = report.groupings[by].rows;
     this.ofType = Int32Array.from(report.spanTypes, ({ role, rows }, type) =>
-      role === Role.Gpu ? (rows[by] ?? NONE) : this.rows.length + type,
+      role === SpanRole.Gpu ? (rows[by] ?? NONE) : this.rows.length + type,
     );
   }
 
@@ -46,6 +46,6 @@ export class RowIds {
   }
 
   #isWork(span: number): boolean {
-    return this.by !== 0 && typeOf(this.report, span).role === Role.Gpu;
+    return this.by !== 0 && typeOf(this.report, span).role === SpanRole.Gpu;
   }
 }

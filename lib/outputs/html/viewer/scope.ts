@@ -2,11 +2,11 @@
 
 import { isNamedScope, kindNamed } from '../../../model/kinds';
 import { firstIndex } from '../../../util/first-index';
-import { Role } from '../data';
+import { SpanRole } from '../data';
 import { NONE, type Range, rangeOf, type Report, type SpanRow, spansTouching, typeOf } from './model';
 import type { FrameRef, State } from './state';
 
-export interface Scope {
+export interface TableScope {
   /** The time that it covers. That of a frame includes its work, which may run after the frame has ended. */
   readonly range: Range;
   /** In ascending order. None of them is a merged block. */
@@ -19,7 +19,7 @@ export interface Scope {
 }
 
 export interface FrameFacts extends Range {
-  /** It is undefined if it is unknown, or if the report kept only the slowest frames. */
+  /** The frame's GPU time. Undefined if that is unknown, or if the report kept only the slowest frames. */
   readonly gpuNs: number | undefined;
   /** NONE if it is merged into a block. */
   readonly span: number;
@@ -31,7 +31,7 @@ export function frameFacts(report: Report, { process, frame }: FrameRef): FrameF
   const { numbers, startsNs, intervalsNs, gpuNs } = report.frames.find((each) => each.process === process)!;
   const [{ from, to }] =
     report.rowsOfTrack[
-      report.tracks.findIndex((each) => each.process === process && each.role === Role.Frame)
+      report.tracks.findIndex((each) => each.process === process && each.role === SpanRole.Frame)
     ];
   const found = spans.frame.subarray(from, to).indexOf(frame);
   const span = found === NONE ? NONE : from + found;
@@ -47,13 +47,13 @@ function collect(
   rows: readonly SpanRow[],
   rangeFor: (isGpu: boolean) => Range,
   belongs: (span: number, isGpu: boolean) => boolean,
-): Omit<Scope, 'range'> {
+): Omit<TableScope, 'range'> {
   const { spans } = report;
   const inside: number[] = [];
   let [crossing, merged, crossingCalls] = [0, 0, 0];
   for (const row of rows) {
     const { role } = report.tracks[row.track];
-    const isGpu = role === Role.Gpu;
+    const isGpu = role === SpanRole.Gpu;
     const range = rangeFor(isGpu);
     const { from, to } = spansTouching(report, row, range);
     for (let span = from; span < to; span++) {
@@ -64,7 +64,7 @@ function collect(
       else if (!belongs(span, isGpu)) continue;
       else if (isInside) inside.push(span);
       else if (isGpu) crossing++;
-      else if (role === Role.Call || role === Role.Promise) crossingCalls++;
+      else if (role === SpanRole.Call || role === SpanRole.Promise) crossingCalls++;
     }
   }
   return { spans: Uint32Array.from(inside), crossing, merged, crossingCalls };
@@ -75,7 +75,7 @@ function workOfFrame(report: Report, rows: readonly SpanRow[], frame: number): R
   const { spans } = report;
   const own: number[] = [];
   for (const { track, from, to } of rows) {
-    if (report.tracks[track].role !== Role.Gpu) continue;
+    if (report.tracks[track].role !== SpanRole.Gpu) continue;
     for (let span = from; span < to; span++) if (spans.frame[span] === frame) own.push(span);
   }
   const work = own.filter((span) => !isNamedScope(kindNamed(typeOf(report, span).kind)));
@@ -88,7 +88,7 @@ export function union(a: Range, b: Range): Range {
   return { startNs: Math.min(a.startNs, b.startNs), endNs: Math.max(a.endNs, b.endNs) };
 }
 
-export function scopeOf(report: Report, { range, frame }: State): Scope | undefined {
+export function scopeOf(report: Report, { range, frame }: State): TableScope | undefined {
   if (range)
     return {
       range,

@@ -4,7 +4,7 @@ import { Colors } from './colors';
 import { findMatches, type Matches } from './matches';
 import type { Report } from './model';
 import { RowIds } from './row-ids';
-import { type Scope, scopeOf } from './scope';
+import { type TableScope, scopeOf } from './scope';
 import { formatFragment, parseFragment, type State } from './state';
 import { rowsOfScope, rowsOfTrace, type ShownRow } from './table-rows';
 import { View } from './timeline/view';
@@ -26,14 +26,14 @@ class Cached<T> {
 
 export class Store {
   state!: State;
-  /** It is no part of `state`, so that panning repaints only the timeline. */
+  /** The view is no part of `state`, so that panning repaints only the timeline. */
   readonly view: View;
   readonly colors: Colors;
   /** It fires "state" and "view" when those change, and "reveal" with a `Revealed` as its detail. */
   readonly events = new EventTarget();
 
   readonly #ids = new Cached<RowIds>();
-  readonly #scope = new Cached<Scope | undefined>();
+  readonly #scope = new Cached<TableScope | undefined>();
   readonly #rows = new Cached<ShownRow[]>();
   readonly #matches = new Cached<Matches | undefined>();
   #urlTimer: number | undefined;
@@ -50,7 +50,7 @@ export class Store {
   }
 
   /** Undefined while the table is that of the whole trace. */
-  get scope(): Scope | undefined {
+  get scope(): TableScope | undefined {
     return this.#scope.get([this.state.range, this.state.frame], () => scopeOf(this.report, this.state));
   }
 

@@ -7,11 +7,11 @@ import { Figures } from '../../../query/figures';
 import { Shares } from '../../../query/shares';
 import type { Addend } from '../../../query/totals';
 import { LazyMap } from '../../../util/lazy-map';
-import { Role, type TableRow } from '../data';
+import { SpanRole, type TableRow } from '../data';
 import { Histogram } from '../histogram';
 import { NONE, type Report, trackOf, typeOf } from './model';
 import type { RowIds } from './row-ids';
-import type { Scope } from './scope';
+import type { TableScope } from './scope';
 import type { State } from './state';
 
 /** The section after those of the terminal's table. */
@@ -42,7 +42,7 @@ function addendOf(report: Report, span: number): Addend & { span: number } {
   };
 }
 
-export function rowsOfScope(report: Report, ids: RowIds, scope: Scope): ShownRow[] {
+export function rowsOfScope(report: Report, ids: RowIds, scope: TableScope): ShownRow[] {
   const { spans, lacks } = report;
   const measures = report.measures.map(({ name }, i) => ({
     name,
@@ -55,9 +55,9 @@ export function rowsOfScope(report: Report, ids: RowIds, scope: Scope): ShownRow
   const shares = new Shares();
   for (const span of scope.spans) {
     const { role } = typeOf(report, span);
-    if (role !== Role.Gpu && role !== Role.Call && role !== Role.Promise) continue;
+    if (role !== SpanRole.Gpu && role !== SpanRole.Call && role !== SpanRole.Promise) continue;
     const [addend, id] = [addendOf(report, span), ids.ofSpan(span)];
-    if (role === Role.Gpu) shares.add(addend, spans.selfNs(span), 0);
+    if (role === SpanRole.Gpu) shares.add(addend, spans.selfNs(span), 0);
     if (id === NONE) continue;
     const { figures, histogram } = byId.of(id);
     figures.add(addend, ids.timeNs(span), ids.selfNs(span));

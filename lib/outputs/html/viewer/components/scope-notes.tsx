@@ -5,7 +5,7 @@ import { formatCount, formatDuration } from '../../../../util/text';
 import { idleTimeIn } from '../gaps';
 import { NONE, type Range, typeOf } from '../model';
 import { showSpan } from '../navigation';
-import { frameFacts, type Scope } from '../scope';
+import { frameFacts, type TableScope } from '../scope';
 import { formatPosition } from '../timeline/ruler';
 import { useStore } from './hooks';
 
@@ -31,7 +31,11 @@ function IdleNote({ process, range }: { process: number; range: Range }): VNode 
   );
 }
 
-export function ScopeNotes({ scope: { range, crossing, crossingCalls, merged } }: { scope: Scope }): VNode {
+export function ScopeNotes({
+  scope: { range, crossing, crossingCalls, merged },
+}: {
+  scope: TableScope;
+}): VNode {
   const { report, state } = useStore();
   const { frame } = state;
   const [from, to] = [range.startNs, range.endNs].map(formatPosition);

@@ -1,7 +1,7 @@
 // The vertical position of each track, row and counter of the timeline.
 
 import { firstIndex } from '../../../../util/first-index';
-import { type CounterData, Role } from '../../data';
+import { type CounterData, SpanRole } from '../../data';
 import { formatValue } from '../describe';
 import type { Report, SpanRow } from '../model';
 
@@ -37,7 +37,7 @@ export class Layout {
     processes.forEach((title, process) => {
       if (processes.length > 1) this.bands.push({ type: 'heading', title, ...this.#strip(HEADING_HEIGHT) });
       // A process's tracks of JavaScript are its last. They are tall, so its counters go above them.
-      while (tracks[track]?.process === process && tracks[track].role !== Role.Sample)
+      while (tracks[track]?.process === process && tracks[track].role !== SpanRole.Sample)
         this.#addTrack(track++);
       while (counters[counter]?.process === process) this.#addCounter(counters[counter++]);
       while (tracks[track]?.process === process) this.#addTrack(track++);

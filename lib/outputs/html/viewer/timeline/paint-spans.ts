@@ -2,7 +2,7 @@
 
 import { firstIndex } from '../../../../util/first-index';
 import { formatDuration } from '../../../../util/text';
-import { Role } from '../../data';
+import { SpanRole } from '../../data';
 import { describeBlock } from '../describe';
 import { type SpanRow, typeOf } from '../model';
 import type { Store } from '../store';
@@ -29,8 +29,9 @@ function paintLabel(
   const room = width - 9;
   if (spans.count[span] > 1)
     return void brush.text('var(--text)', describeBlock(report, span), x + 4, y, room, alpha);
-  const text = role === Role.Frame ? `${room < MIN_NAME_WIDTH ? '' : 'Frame '}${spans.frame[span]}` : name;
-  const duration = (role === Role.Sample ? '~' : '') + formatDuration(spans.durationNs(span));
+  const text =
+    role === SpanRole.Frame ? `${room < MIN_NAME_WIDTH ? '' : 'Frame '}${spans.frame[span]}` : name;
+  const duration = (role === SpanRole.Sample ? '~' : '') + formatDuration(spans.durationNs(span));
   const roomForName = room - brush.widthOf(duration) - 8;
   const hasDuration = roomForName >= MIN_NAME_WIDTH;
   const used = brush.text('var(--text)', text, x + 4, y, hasDuration ? roomForName : room, alpha);

@@ -13,7 +13,7 @@ function formatTime(timeNs: number, scaleNs: number, stepNs: number): string {
   return `${number.replace(/(?<=\.(\d{3})+)(?=\d)/g, '\u202f')} ${UNITS[exponent]}`;
 }
 
-/** It is exact to the nanosecond, as in "1.234 567 890 s". */
+/** A place on the ruler, exact to the nanosecond, as in "1.234 567 890 s". */
 export function formatPosition(timeNs: number): string {
   return formatTime(timeNs, Math.abs(timeNs), 1);
 }

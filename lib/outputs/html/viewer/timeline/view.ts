@@ -1,4 +1,4 @@
-import { Role } from '../../data';
+import { SpanRole } from '../../data';
 import type { Range, Report } from '../model';
 
 /** The shortest time that the view can be zoomed in to. */
@@ -12,7 +12,7 @@ const [MIN_USEFUL_SHARE, MAX_USEFUL_SHARE] = [0.05, 0.8];
 const FOCUS_SHARE = 0.2;
 
 /** The time from the ruler's zero to the end of the trace, widened to hold the tracks of these roles. */
-function extentOf(report: Report, wanted: (role: Role) => boolean): Range {
+function extentOf(report: Report, wanted: (role: SpanRole) => boolean): Range {
   let [startNs, endNs] = [0, report.durationNs];
   for (const { track, from, to } of report.spanRows) {
     if (!wanted(report.tracks[track].role)) continue;
@@ -39,7 +39,7 @@ export class View {
     private readonly onChange: () => void,
   ) {
     this.limits = extentOf(report, () => true);
-    this.#home = extentOf(report, (role) => role === Role.Idle);
+    this.#home = extentOf(report, (role) => role === SpanRole.Idle);
   }
 
   get range(): Range {

@@ -1,10 +1,10 @@
 // Puts the files of `report --merge` on the clock of the traces, and says which of them do not fit there.
 
 import { basename } from 'node:path';
-import type { TraceExtent } from '../../query/extent';
-import type { Catalog, ProcessInfo } from '../../model/catalog';
-import { formatCount, formatDuration } from '../../util/text';
-import { endOfEvent, type HostEvent, type MergedFile, shiftEvents } from '../host-events';
+import type { TraceExtent } from '../query/extent';
+import type { Catalog, ProcessInfo } from '../model/catalog';
+import { formatCount, formatDuration } from '../util/text';
+import { endOfEvent, type HostEvent, type MergedFile, shiftEvents } from './host-events';
 import { type CpuProfile, eventsOfCpuProfile, threadOfFileName } from './cpu-profile';
 import { eventsInPart } from './events-in-part';
 import { findProfileStart, isOnnxruntimeProfile } from './onnxruntime-profile';

@@ -1,6 +1,6 @@
 // Turns the samples of a V8 CPU profile into nested events, one for each stretch in which a function is on the stack.
 
-import type { HostEvent } from '../host-events';
+import type { HostEvent } from './host-events';
 
 interface ProfileNode {
   id: number;

@@ -1,7 +1,7 @@
 // Finds when a profile of onnxruntime began. Its times count from then, and only the name of its file says when that
 // was: PREFIX_2025-01-31_23-59-59_999.json, in the local time of a zone that it does not name.
 
-import type { HostEvent } from '../host-events';
+import type { HostEvent } from './host-events';
 
 const SESSION_EVENTS = /^(model_loading_(uri|array|proto|istream)|session_initialization|model_run)$/;
 

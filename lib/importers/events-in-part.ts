@@ -1,5 +1,5 @@
-import { memoize } from '../../util/memoize';
-import { endOfEvent, type HostEvent } from '../host-events';
+import { memoize } from '../util/memoize';
+import { endOfEvent, type HostEvent } from './host-events';
 
 /** Keeps the events that overlap a time range. A begin and its end are kept or left out together. */
 export function eventsInPart(events: readonly HostEvent[], fromUs: number, toUs: number): HostEvent[] {

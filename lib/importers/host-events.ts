@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 import { decodeText } from '../util/decode-text';
 import { GpuTracerError, messageOf } from '../util/errors';
 import { printable } from '../util/text';
-import { checkCpuProfile, type CpuProfile, looksLikeCpuProfile } from './merge/cpu-profile';
+import { checkCpuProfile, type CpuProfile, looksLikeCpuProfile } from './cpu-profile';
 
 /** An event of the Trace Event Format. `ts` and `dur` are microseconds of hrtime. */
 export interface HostEvent {
