@@ -1,6 +1,8 @@
+import zlib from 'node:zlib';
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import { BatchBuilder } from './batch-builder';
+import { crc32 } from '../format/crc32';
 import { MalformedRecord } from '../format/cursor';
 import { endOfRecord, isSoundRecord, MAGIC, readChunkHeader, versionOfChunk } from '../format/framing';
 import {
@@ -19,6 +21,12 @@ const MAX_PROCESSES = 65_536;
 /** What a step of parsing returns in place of a position. */
 const NEEDS_MORE = -1;
 const DAMAGED = -2;
+
+/** Node has zlib's own from 20.15. It needs a view of the bytes, so it is quicker only for many. */
+const quickCrc32: typeof crc32 = (bytes, from, to, previous) =>
+  to - from >= 512 && typeof zlib.crc32 === 'function'
+    ? zlib.crc32(bytes.subarray(from, to), previous)
+    : crc32(bytes, from, to, previous);
 
 function listSome(pids: number[]): string {
   return pids.slice(0, 10).join(', ') + (pids.length > 10 ? ` and ${pids.length - 10} more` : '');
@@ -207,7 +215,7 @@ export class FileDecoder {
     if (from > bytes.length) return NEEDS_MORE;
     const to = endOfRecord(bytes, at);
     if (to > bytes.length) return NEEDS_MORE;
-    if (!isSoundRecord(bytes, at)) return DAMAGED;
+    if (!isSoundRecord(bytes, at, quickCrc32)) return DAMAGED;
     if (!this.#process) return to;
     if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
       this.#out.catalog.reachedSizeLimit = true;

@@ -32,6 +32,7 @@ export class OpenZone {
   encloses = false;
   bytes = 0;
   onlyMarksOwner = false;
+  /** For a mark of an owner: the innermost scoped window of its work that is still open, or 0. */
   owner = 0;
   overlaps = false;
 }

@@ -3,7 +3,8 @@ import { HostClock } from './clock/host-clock';
 import { QueueClock } from './clock/queue-clock';
 import type { BatchBuilder } from './batch-builder';
 import type { CounterInfo, DeviceInfo, ProcessInfo } from '../model/catalog';
-import { Cursor, MalformedRecord } from '../format/cursor';
+import { MalformedRecord } from '../format/cursor';
+import { EventReader } from '../format/events';
 import {
   Activity,
   AttributeKey,
@@ -79,7 +80,7 @@ export class ProcessDecoder implements ProcessScope {
   readonly #queues = new Map<number, QueueDecoder>();
   readonly #counters = new Map<number, CounterInfo>();
   readonly #frames = new Frames();
-  readonly #cursor = new Cursor();
+  readonly #cursor = new EventReader();
   readonly #attributes = new Attributes();
   readonly #definitions = new Definitions(this.info);
   #introduced = false;
@@ -208,24 +209,14 @@ export class ProcessDecoder implements ProcessScope {
   #device({ id, name, driver, period, automatic }: Fields<RecordType.Device>): void {
     if (this.#devices.has(id)) return;
     const api = this.#readAttributes().text(AttributeKey.Api) ?? '';
-    const traits = this.#attributes.named();
-    const [software, compilesAtFirstRun] = [
-      traits.get('software') === 1,
-      traits.get('compilesAtFirstRun') === 1,
-    ];
-    const device = {
-      name,
-      driver,
-      api,
-      period,
-      automatic,
-      software,
-      compilesAtFirstRun,
-      timesOnlyPasses: traits.get('timesOnlyPasses') === 1,
-      timedByDriver: traits.get('timedByDriver') === 1,
-      queues: [],
-      samples: [],
+    const has = (trait: string): boolean => this.#attributes.named().get(trait) === 1;
+    const traits = {
+      software: has('software'),
+      compilesAtFirstRun: has('compilesAtFirstRun'),
+      timesOnlyPasses: has('timesOnlyPasses'),
+      timedByDriver: has('timedByDriver'),
     };
+    const device = { name, driver, api, period, automatic, ...traits, queues: [], samples: [] };
     this.#devices.set(id, device);
     if (this.info.devices.push(device) === 1) this.out.joinProcess(this.info, this.#isOneThread);
   }

@@ -1,4 +1,4 @@
-import type { Cursor } from '../format/cursor';
+import type { EventReader } from '../format/events';
 import { DropReason } from '../format/records';
 import type { Track, UnseenWork } from '../model/catalog';
 import { SEVERAL_WINDOWS } from '../model/columns';
@@ -58,7 +58,7 @@ export class QueueDecoder implements DecodedQueue {
   }
 
   /** Decodes one record of a submission. */
-  submission(header: SubmissionHeader, events: Cursor, isLastRecord: boolean): void {
+  submission(header: SubmissionHeader, events: EventReader, isLastRecord: boolean): void {
     if (this.#decoding && this.#decoding.header.sequence !== header.sequence) this.#finish(this.#decoding);
     const decoding = (this.#decoding ??= this.#start(header));
     this.#pairer.read(decoding, events);

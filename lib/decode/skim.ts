@@ -1,39 +1,25 @@
 // Counts zones without making their rows, so that zones which nobody reads cost little.
 
 import type { EventReader } from '../format/events';
-import { DropReason, Kind } from '../format/records';
+import { AttributeKey, DropReason, Kind } from '../format/records';
 import type { Track } from '../model/catalog';
 import type { ZoneCounts } from '../model/columns';
 import type { DecodeState, Decoding, ZoneScope } from './decode-state';
+import { OpenZone } from './open-zone';
 import type { OwnedWork } from './window-member';
 
 /** Zones that nest deeper than this are not skimmed. */
 const MAX_DEPTH = 32;
 
-/** What a zone is, besides its kind. */
-const enum Role {
-  Timed,
-  NotSampled,
-  MarksOwner,
-}
-
-/** For each open zone: its kind, its role, its id if it is the program's, and two values from its begin. */
-const kinds = new Int32Array(MAX_DEPTH);
-const roles = new Int32Array(MAX_DEPTH);
-const programIds = new Float64Array(MAX_DEPTH);
-const beginsNs = new Float64Array(MAX_DEPTH);
-const timestampsBeforeNs = new Float64Array(MAX_DEPTH);
-
-/** For a mark of an owner: its name, and its attribute of that name. */
-const names = new Int32Array(MAX_DEPTH);
-const owners = new Float64Array(MAX_DEPTH);
+/** The first `depth` are open. Only the members that skimZones() sets mean anything. */
+const open = Array.from({ length: MAX_DEPTH }, () => new OpenZone());
 
 /**
  * Passes over the events up to the end of the submission or of the record, and leaves everything but the rows as
  * ZonePairer would. If their zones do not nest and all end among them, or if any has to be dropped, it returns undefined
  * and has changed only the reader.
  *
- * No zone may be open before them. They must come straight from the core library, because it checks them for no damage.
+ * No zone may be open before them. They must come straight from a source, because it does not check their names.
  */
 export function skimZones(
   { work, windows }: Decoding,
@@ -76,42 +62,41 @@ export function skimZones(
     const { reason } = events;
     if (reason && reason !== DropReason.NotSampled) return undefined;
     if (!events.isEnd) {
-      const { onlyMarksOwner, owner } = events.attributes;
-      if (reason && onlyMarksOwner) return undefined;
-      const role = reason ? Role.NotSampled : onlyMarksOwner ? Role.MarksOwner : Role.Timed;
-      if (depth === MAX_DEPTH) return undefined;
-      kinds[depth] = kind;
-      roles[depth] = role;
-      programIds[depth] = programId;
-      beginsNs[depth] = timeNs;
-      timestampsBeforeNs[depth++] = timestampsNs;
-      if (role === Role.Timed) timedDepth++;
-      else if (role === Role.MarksOwner) {
-        names[depth - 1] = events.name;
-        owners[depth - 1] = owner;
-      }
+      const { onlyMarksOwner } = events;
+      if (depth === MAX_DEPTH || (reason && onlyMarksOwner)) return undefined;
+      const zone = open[depth++];
+      zone.kind = kind;
+      zone.id = programId;
+      zone.name = events.name;
+      zone.startNs = timeNs;
+      zone.timestampsNs = timestampsNs;
+      zone.reason = reason;
+      zone.onlyMarksOwner = onlyMarksOwner;
+      zone.owner = events.attribute(AttributeKey.Owner);
+      if (!reason && !onlyMarksOwner) timedDepth++;
       continue;
     }
-    if (depth-- === 0 || (kinds[depth] as Kind) !== kind) return undefined;
-    if (kind === Kind.Zone && programIds[depth] !== programId) return undefined;
-    const begunAs: Role = roles[depth];
-    const busyNs = timeNs - beginsNs[depth];
-    if (reason && begunAs !== Role.NotSampled) return undefined;
-    if (begunAs === Role.MarksOwner) {
+    if (depth === 0) return undefined;
+    const zone = open[--depth];
+    if (zone.kind !== kind || (kind === Kind.Zone && zone.id !== programId) || (reason && !zone.reason))
+      return undefined;
+    const busyNs = timeNs - zone.startNs;
+    if (zone.onlyMarksOwner) {
+      const { startNs, name, owner, id: lastId } = zone;
       owned.push({
-        startNs: beginsNs[depth],
+        startNs,
         busyNs,
-        timestampNs: timestampsNs - timestampsBeforeNs[depth],
-        reason: DropReason.None,
-        name: names[depth],
-        owner: owners[depth],
-        lastId: programId,
+        timestampNs: timestampsNs - zone.timestampsNs,
+        reason,
+        name,
+        owner,
+        lastId,
       });
       continue;
     }
     zones++;
     if (kind !== Kind.Zone) automatic++;
-    if (begunAs === Role.NotSampled) {
+    if (zone.reason) {
       untimed++;
       continue;
     }

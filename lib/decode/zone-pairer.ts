@@ -1,6 +1,6 @@
-import { type Cursor, MalformedRecord } from '../format/cursor';
+import { MalformedRecord } from '../format/cursor';
 import { EventReader } from '../format/events';
-import { Activity, DropReason, Kind } from '../format/records';
+import { Activity, AttributeKey, DropReason, Kind } from '../format/records';
 import { READING_RULES } from '../libraries/reading-rules';
 import type { Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
@@ -12,6 +12,9 @@ import { skimZones } from './skim';
 
 /** Events of fewer bytes than this are decoded as quickly as they are put aside. */
 const MIN_DEFERRED_BYTES = 128;
+
+/** Reads the events that were put aside. */
+const lateEvents = new EventReader();
 
 const DIRECTIONS: Partial<Record<Activity, RowFlags>> = {
   [Activity.Upload]: RowFlags.Upload,
@@ -26,7 +29,6 @@ export class ZonePairer {
   #depth = 0;
   /** How many of the program's zones were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
-  readonly #reader = new EventReader();
 
   constructor(
     private readonly track: Track,
@@ -41,12 +43,12 @@ export class ZonePairer {
   }
 
   /** Decodes the events of one record. */
-  read(decoding: Decoding, cursor: Cursor): void {
-    const events = this.#reader.start(cursor, this.state.weight > 0);
+  read(decoding: Decoding, events: EventReader): void {
+    events.sampled = this.state.weight > 0;
     // Each record counts from the submission's base.
     this.state.ticks = this.state.programId = 0;
     const mayDefer = this.scope.out.defers && !decoding.clockFailure && this.#depth === 0;
-    this.#events(decoding, events, mayDefer && events.bytesLeft >= MIN_DEFERRED_BYTES);
+    this.#events(decoding, events, mayDefer && events.end - events.at >= MIN_DEFERRED_BYTES);
   }
 
   /** Counts the zones from here to the end of the submission, and puts their events aside, if skimZones() can. */
@@ -55,13 +57,13 @@ export class ZonePairer {
     const [from, state, { out, automaticZones, lastId }] = [events.at, { ...this.state }, scope];
     const counts = skimZones(decoding, events, this.state, track, scope);
     if (!counts) return void (events.at = from);
-    const bytes = events.copySince(from);
+    const bytes = new Uint8Array(events.bytes.subarray(from, events.at));
     out.defer(counts, (lateOut) => {
       const pairer = new ZonePairer(track, { out: lateOut, automaticZones, lastId });
       Object.assign(pairer.state, state);
-      pairer.#reader.start({ bytes, at: 0, end: bytes.length }, state.weight > 0);
+      lateEvents.moveTo(bytes, 0, bytes.length).sampled = state.weight > 0;
       // The submission and its windows have had their share already.
-      pairer.#events({ ...decoding, work: { ...decoding.work }, windows: undefined }, pairer.#reader, false);
+      pairer.#events({ ...decoding, work: { ...decoding.work }, windows: undefined }, lateEvents, false);
     });
   }
 
@@ -93,10 +95,10 @@ export class ZonePairer {
         if (events.done) break;
       }
       events.next();
-      const { kind, isEnd, name, attributes } = events;
+      const { kind, isEnd, name } = events;
+      const stack = events.attribute(AttributeKey.Stack);
       if (!isEnd && !process.names[name]) throw new MalformedRecord('a zone has an undefined name');
-      if (attributes.stack && !process.stacks.has(attributes.stack))
-        throw new MalformedRecord('a zone has an undefined stack');
+      if (stack && !process.stacks.has(stack)) throw new MalformedRecord('a zone has an undefined stack');
       const ticks = (state.ticks += events.tickStep);
       let reason = events.reason || clockFailure;
       if (!reason && !(ticks >= 0 && ticks <= maxTicks)) reason = DropReason.Impossible;
@@ -129,17 +131,16 @@ export class ZonePairer {
 
       const zone = kind === Kind.Submit ? submit : (open[this.#depth] ??= new OpenZone());
       zone.name = name;
-      zone.flags =
-        (events.hasGroups ? RowFlags.Groups : 0) |
-        (attributes.activity && (DIRECTIONS[attributes.activity] ?? 0));
+      const activity: Activity = events.attribute(AttributeKey.Activity);
+      zone.flags = (events.hasGroups ? RowFlags.Groups : 0) | (activity && (DIRECTIONS[activity] ?? 0));
       zone.x = events.x;
       zone.y = events.y;
       zone.z = events.z;
-      zone.stack = attributes.stack;
-      zone.bytes = attributes.bytes;
-      zone.onlyMarksOwner = attributes.onlyMarksOwner;
-      zone.owner = attributes.owner;
-      zone.overlaps = attributes.overlaps;
+      zone.stack = stack;
+      zone.bytes = events.attribute(AttributeKey.Bytes);
+      zone.onlyMarksOwner = events.onlyMarksOwner;
+      zone.owner = events.attribute(AttributeKey.Owner);
+      zone.overlaps = events.attribute(AttributeKey.Overlaps) === 1;
       zone.timestampsNs = state.timestampsNs;
       zone.kind = kind;
       zone.sequence = sequence;

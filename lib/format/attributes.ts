@@ -1,6 +1,6 @@
 import { type Cursor, MalformedRecord } from './cursor';
 import type { FieldWriter } from './field-writer';
-import { ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType } from './records';
+import { ATTRIBUTE_KEYS, ATTRIBUTE_TYPE_BITS, AttributeKey, AttributeType } from './records';
 
 export type AttributeValue = number | bigint | string | Uint8Array;
 
@@ -10,46 +10,20 @@ export type AttributeList = readonly (readonly [
   value: AttributeValue | undefined,
 ])[];
 
-/** The type that each key's value has. With any other, the attribute is from a later release and is skipped. */
-const TYPES: Record<Exclude<AttributeKey, AttributeKey.Named>, AttributeType> = {
-  [AttributeKey.UntimedReason]: AttributeType.Unsigned,
-  [AttributeKey.Stack]: AttributeType.Unsigned,
-  [AttributeKey.Bytes]: AttributeType.Unsigned,
-  [AttributeKey.Kernel]: AttributeType.Unsigned,
+/** The value of any other key is Unsigned. An attribute of another type is from a later release, and is skipped. */
+const TYPES: Partial<Record<AttributeKey, AttributeType>> = {
   [AttributeKey.Api]: AttributeType.Text,
-  [AttributeKey.FrameSource]: AttributeType.Unsigned,
-  [AttributeKey.Queue]: AttributeType.Unsigned,
-  [AttributeKey.Kind]: AttributeType.Unsigned,
-  [AttributeKey.Name]: AttributeType.Unsigned,
   [AttributeKey.Time]: AttributeType.Uint64,
-  [AttributeKey.EncodedWork]: AttributeType.Unsigned,
-  [AttributeKey.Activity]: AttributeType.Unsigned,
-  [AttributeKey.Async]: AttributeType.Unsigned,
-  [AttributeKey.Line]: AttributeType.Unsigned,
-  [AttributeKey.Overlaps]: AttributeType.Unsigned,
-  [AttributeKey.TimestampCost]: AttributeType.Unsigned,
   [AttributeKey.WhyNoTimestampCost]: AttributeType.Text,
-  [AttributeKey.Timestamps]: AttributeType.Unsigned,
-  [AttributeKey.LostOverlap]: AttributeType.Unsigned,
-  [AttributeKey.MostLostOverlap]: AttributeType.Unsigned,
-  [AttributeKey.HostTime]: AttributeType.Unsigned,
-  [AttributeKey.BackgroundTime]: AttributeType.Unsigned,
-  [AttributeKey.Chance]: AttributeType.Unsigned,
-  [AttributeKey.Rounding]: AttributeType.Unsigned,
-  [AttributeKey.UnseenWork]: AttributeType.Unsigned,
-  [AttributeKey.MostUnseen]: AttributeType.Unsigned,
-  [AttributeKey.Owner]: AttributeType.Unsigned,
-  [AttributeKey.StillRunning]: AttributeType.Unsigned,
-  [AttributeKey.Finished]: AttributeType.Unsigned,
 };
+const typeOfKey = (key: AttributeKey): AttributeType => TYPES[key] ?? AttributeType.Unsigned;
 
 const TYPE_COUNT = 1 << ATTRIBUTE_TYPE_BITS;
-const KEY_COUNT = Object.keys(TYPES).length + 1;
 const NO_NAMED = new Map<string, AttributeValue>();
 
 /** The attributes of one record or event. One object is used for one after the other, so that reading makes no garbage. */
 export class Attributes {
-  readonly #values: (AttributeValue | undefined)[] = Array.from({ length: KEY_COUNT });
+  readonly #values: (AttributeValue | undefined)[] = Array.from({ length: ATTRIBUTE_KEYS });
   /** The keys that have a value. Few do, so clearing only these is quicker than clearing all. */
   readonly #keys: AttributeKey[] = [];
   #named: Map<string, AttributeValue> | undefined;
@@ -63,7 +37,8 @@ export class Attributes {
       const key: AttributeKey = Math.floor(tag / TYPE_COUNT);
       const type: AttributeType = tag % TYPE_COUNT;
       if (key === AttributeKey.Named) this.#readNamed(fields, type);
-      else if (TYPES[key] === type) this.#set(key, readValue(fields, type));
+      else if ((key as number) < ATTRIBUTE_KEYS && typeOfKey(key) === type)
+        this.#set(key, readValue(fields, type));
       else skipValue(fields, type);
     }
     if (fields.at > end) throw new MalformedRecord('an attribute runs past its list');
@@ -129,7 +104,7 @@ function skipValue(fields: Cursor, type: AttributeType): void {
 export function writeAttributes(out: FieldWriter, attributes: AttributeList): FieldWriter {
   for (const [key, value] of attributes) {
     if (value === undefined) continue;
-    const type = typeof key === 'string' ? typeOf(value) : TYPES[key];
+    const type = typeof key === 'string' ? typeOf(value) : typeOfKey(key);
     if (typeof key === 'string') out.unsigned(AttributeKey.Named * TYPE_COUNT + type).text(key);
     else out.unsigned(key * TYPE_COUNT + type);
     if (typeof value === 'string') out.text(value);

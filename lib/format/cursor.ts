@@ -115,16 +115,11 @@ export class Cursor {
 
   #longUnsigned(first: number): number {
     let value = first & 0x7f;
-    // Integer arithmetic serves the first 28 bits, which is nearly every value.
-    for (let shift = 7; shift < 28; shift += 7) {
-      const byte = this.byte();
-      value |= (byte & 0x7f) << shift;
-      if (byte < 0x80) return value;
-    }
-    for (let scale = 2 ** 28; scale < 2 ** 56; scale *= 128) {
+    for (let scale = 128; scale < 2 ** 56; scale *= 128) {
       const byte = this.byte();
       value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return value;
+      // V8 keeps a small value as an integer only if it is told to.
+      if (byte < 0x80) return value <= 0x7fffffff ? value | 0 : value;
     }
     throw new MalformedRecord('a number is too long');
   }

@@ -3,7 +3,7 @@
 import { Attributes } from './attributes';
 import { Cursor, MalformedRecord, unzigzag } from './cursor';
 import type { FieldWriter } from './field-writer';
-import { Activity, ATTRIBUTE_TYPE_BITS, AttributeKey, DropReason, EventBits, Kind, KINDS } from './records';
+import { AttributeKey, DropReason, EventBits, Kind, KINDS } from './records';
 
 /** An event as a plain object. */
 export interface ZoneEvent {
@@ -36,47 +36,22 @@ export function writeEvent(out: FieldWriter, event: ZoneEvent): void {
   if (attributes?.length) out.block(attributes);
 }
 
-const OVERLAPS_TAG = AttributeKey.Overlaps << ATTRIBUTE_TYPE_BITS;
 const KIND_COUNT = KINDS.length;
 
-/** The attributes of an event. */
-class EventAttributes {
-  reason = DropReason.None;
-  stack = 0;
-  bytes = 0;
-  activity = Activity.Other;
-  /** The event begins no zone. It says in which windows the work inside it was encoded. */
-  onlyMarksOwner = false;
-  /** For such a mark: the innermost scoped window of that work that is still open, or 0. */
-  owner = 0;
-  /** The event begins a barrier zone whose work might have overlapped other work. */
-  overlaps = false;
-}
-
-const NO_ATTRIBUTES: Readonly<EventAttributes> = new EventAttributes();
-const ONLY_OVERLAPS: Readonly<EventAttributes> = Object.assign(new EventAttributes(), { overlaps: true });
-const attributes = new Attributes();
-
 /**
- * Parses events. It holds the latest one in its own fields, so that reading makes no garbage. Its private
- * members have no # in their names, because V8 takes longer to reach those that do.
+ * A cursor that also parses events. It holds the latest one in its own fields, so that reading makes no garbage. Its
+ * private members have no # in their names, because V8 takes longer to reach those that do.
  *
- *     events.start(cursor, sampled);
  *     while (!events.done) {
  *       events.next();
  *       use(events.kind, events.tickStep);
  *     }
  */
-export class EventReader {
-  private bytes: Uint8Array = new Uint8Array(0);
-  /** Where the next event begins. To read events again, set it to an earlier value. */
-  at = 0;
-  private end = 0;
-  private sampled = false;
+export class EventReader extends Cursor {
+  /** The submission was recorded under a limit on the overhead. */
+  sampled = false;
+  private readonly attributes = new Attributes();
   private attributesAt = 0;
-  private given = NO_ATTRIBUTES;
-  private readonly parsed = new EventAttributes();
-  private readonly cursor = new Cursor();
 
   private tag = 0;
   tickStep = 0;
@@ -88,23 +63,6 @@ export class EventReader {
   x = 0;
   y = 0;
   z = 0;
-
-  /** `sampled`: the submission was recorded under a limit on the overhead. */
-  start({ bytes, at, end }: Pick<Cursor, 'bytes' | 'at' | 'end'>, sampled: boolean): this {
-    this.bytes = bytes;
-    this.at = at;
-    this.end = end;
-    this.sampled = sampled;
-    return this;
-  }
-
-  get done(): boolean {
-    return this.at >= this.end;
-  }
-
-  get bytesLeft(): number {
-    return this.end - this.at;
-  }
 
   /** The kind of the event that next() would read. */
   get nextKind(): Kind {
@@ -127,32 +85,33 @@ export class EventReader {
     return (this.tag & EventBits.Groups) !== 0;
   }
 
-  get hasAttributes(): boolean {
-    return (this.tag & EventBits.Attributes) !== 0;
+  /** 0 if the event lacks it. */
+  attribute(key: AttributeKey): number {
+    return this.tag & EventBits.Attributes ? (this.attributes.number(key) ?? 0) : 0;
   }
 
-  /** They are valid until the next event is read. */
-  get attributes(): Readonly<EventAttributes> {
-    return this.hasAttributes ? this.given : NO_ATTRIBUTES;
+  /** The event begins no zone. It says in which windows the work inside it was encoded. */
+  get onlyMarksOwner(): boolean {
+    return this.attribute(AttributeKey.EncodedWork) === 1 && this.kind === Kind.Zone;
   }
 
   /** Why the event has no time, or None. */
   get reason(): DropReason {
-    const tag = this.tag;
-    if ((tag & EventBits.Kind) >= KIND_COUNT) return DropReason.UnknownKind;
-    if (tag & EventBits.Attributes && this.given.reason) return this.given.reason;
-    return this.sampled && !(tag & EventBits.Delta) ? DropReason.NotSampled : DropReason.None;
+    if ((this.tag & EventBits.Kind) >= KIND_COUNT) return DropReason.UnknownKind;
+    const implied = this.sampled && !(this.tag & EventBits.Delta) ? DropReason.NotSampled : DropReason.None;
+    return this.attribute(AttributeKey.UntimedReason) || implied;
   }
 
+  /** Call this only while the cursor is not done. */
   next(): void {
     const tag = (this.tag = this.bytes[this.at++]);
-    this.tickStep = tag & EventBits.Delta ? this.signed() : 0;
-    if (((tag & EventBits.Kind) as Kind) === Kind.Zone) this.idStep = this.signed();
-    if (!(tag & EventBits.End)) this.name = this.unsigned();
+    this.tickStep = tag & EventBits.Delta ? unzigzag(this.number()) : 0;
+    if (((tag & EventBits.Kind) as Kind) === Kind.Zone) this.idStep = unzigzag(this.number());
+    if (!(tag & EventBits.End)) this.name = this.number();
     if (tag & EventBits.Groups) {
-      this.x = this.unsigned();
-      this.y = this.unsigned();
-      this.z = this.unsigned();
+      this.x = this.number();
+      this.y = this.number();
+      this.z = this.number();
     }
     if (tag & EventBits.Attributes) this.readAttributes();
     if (this.at > this.end) throw new MalformedRecord('an event runs past its record');
@@ -167,17 +126,13 @@ export class EventReader {
     const { tag, at } = this;
     const kind: Kind = tag & EventBits.Kind;
     const endTag = this.bytes[at];
-    if (
-      tag & (EventBits.End | EventBits.Attributes) ||
-      (endTag & ~EventBits.Delta) !== (kind | EventBits.End)
-    )
-      return -1;
-    if ((tag & EventBits.Kind) >= KIND_COUNT || (this.sampled && !(tag & endTag & EventBits.Delta)))
-      return -1;
+    if (tag & (EventBits.End | EventBits.Attributes) || (tag & EventBits.Kind) >= KIND_COUNT) return -1;
+    if ((endTag & ~EventBits.Delta) !== (kind | EventBits.End)) return -1;
+    if (this.sampled && !(tag & endTag & EventBits.Delta)) return -1;
     this.at++;
-    const ticks = endTag & EventBits.Delta ? this.signed() : 0;
-    const hasSameId = kind !== Kind.Zone || this.bytes[this.at++] === 0;
-    if (hasSameId && ticks >= 0 && this.at <= this.end) return ticks;
+    const ticks = endTag & EventBits.Delta ? unzigzag(this.number()) : 0;
+    if (ticks >= 0 && (kind !== Kind.Zone || this.bytes[this.at++] === 0) && this.at <= this.end)
+      return ticks;
     this.at = at;
     return -1;
   }
@@ -192,56 +147,30 @@ export class EventReader {
       idStep,
       name: isEnd ? undefined : name,
       groups: this.hasGroups ? [this.x, this.y, this.z] : undefined,
-      attributes: this.hasAttributes ? this.bytes.subarray(this.attributesAt, this.at) : undefined,
+      attributes:
+        this.tag & EventBits.Attributes ? this.bytes.subarray(this.attributesAt, this.at) : undefined,
     };
   }
 
-  /** A copy of the events from `from` up to the next one. */
-  copySince(from: number): Uint8Array {
-    return new Uint8Array(this.bytes.subarray(from, this.at));
-  }
-
-  /** It makes no check of bounds, which next() makes once. It is short, so that V8 inlines it everywhere. */
-  private unsigned(): number {
+  /** Like unsigned(), but its callers check the bounds, once for a whole event. Nearly every number has 3 bytes or fewer. */
+  private number(): number {
     const first = this.bytes[this.at++];
-    return first < 0x80 ? first : this.restOf(first);
+    return first < 0x80 ? first : this.restOfNumber(first & 0x7f);
   }
 
-  private signed(): number {
-    return unzigzag(this.unsigned());
-  }
-
-  /** Reads the rest of a number. Nearly every one has at most 3 bytes. */
-  private restOf(first: number): number {
+  private restOfNumber(low: number): number {
     const { bytes, at } = this;
     const second = bytes[at];
-    if (second < 0x80) return ((this.at = at + 1), (first & 0x7f) | (second << 7));
+    if (second < 0x80) return ((this.at = at + 1), low | (second << 7));
     const third = bytes[at + 1];
-    if (third < 0x80) return ((this.at = at + 2), (first & 0x7f) | ((second & 0x7f) << 7) | (third << 14));
-    return this.longAt(at - 1);
-  }
-
-  private longAt(at: number): number {
-    const value = this.cursor.moveTo(this.bytes, at, this.end).unsigned();
-    this.at = this.cursor.at;
-    return value;
+    if (third < 0x80) return ((this.at = at + 2), low | ((second & 0x7f) << 7) | (third << 14));
+    this.at--;
+    return this.unsigned();
   }
 
   private readAttributes(): void {
-    const [bytes, own] = [this.bytes, this.parsed];
-    const length = this.unsigned();
-    const from = (this.attributesAt = this.at);
-    this.at += length;
-    // Most barrier zones have just this attribute, which needs no parsing.
-    this.given = length === 2 && bytes[from] === OVERLAPS_TAG && bytes[from + 1] === 1 ? ONLY_OVERLAPS : own;
-    if (this.given !== own) return;
-    attributes.read(this.cursor.moveTo(bytes, from, Math.min(this.at, this.end)));
-    own.reason = attributes.number(AttributeKey.UntimedReason) ?? DropReason.None;
-    own.stack = attributes.number(AttributeKey.Stack) ?? 0;
-    own.bytes = attributes.number(AttributeKey.Bytes) ?? 0;
-    own.activity = attributes.number(AttributeKey.Activity) ?? Activity.Other;
-    own.onlyMarksOwner = this.kind === Kind.Zone && attributes.number(AttributeKey.EncodedWork) === 1;
-    own.owner = attributes.number(AttributeKey.Owner) ?? 0;
-    own.overlaps = attributes.number(AttributeKey.Overlaps) === 1;
+    const end = this.blockEnd();
+    this.attributesAt = this.at;
+    this.attributes.read(this, end);
   }
 }

@@ -23,12 +23,13 @@ export function endOfRecord(bytes: Uint8Array, at: number): number {
   return at + RECORD_HEADER_BYTES + (uint32At(bytes, at) >>> 8);
 }
 
-function checksumOfRecord(bytes: Uint8Array, at: number): number {
-  return crc32(bytes, at + RECORD_HEADER_BYTES, endOfRecord(bytes, at), crc32(bytes, at, at + 4));
+function checksumOfRecord(bytes: Uint8Array, at: number, ofContents = crc32): number {
+  return ofContents(bytes, at + RECORD_HEADER_BYTES, endOfRecord(bytes, at), crc32(bytes, at, at + 4));
 }
 
-export function isSoundRecord(bytes: Uint8Array, at: number): boolean {
-  return uint32At(bytes, at + 4) === checksumOfRecord(bytes, at);
+/** `ofContents` may be a quicker way to the same checksum. */
+export function isSoundRecord(bytes: Uint8Array, at: number, ofContents = crc32): boolean {
+  return uint32At(bytes, at + 4) === checksumOfRecord(bytes, at, ofContents);
 }
 
 /** Puts a header before the contents of a record. */

@@ -36,94 +36,49 @@ const SUBMISSION = (from: FieldSource) => ({
   ticks: from.tickRange(),
 });
 
+// prettier-ignore
 const LAYOUTS = {
-  [RecordType.Process]: (from) => ({
-    pid: from.unsigned(),
-    command: from.text(),
-    host: from.text(),
-    timeNs: from.uint64(),
-    wallNs: from.uint64(),
-  }),
-  [RecordType.Device]: (from) => ({
-    id: from.unsigned(),
-    name: from.text(),
-    driver: from.text(),
-    period: from.float64(),
-    automatic: from.flag(),
-  }),
-  [RecordType.Queue]: (from) => ({
-    id: from.unsigned(),
-    device: from.unsigned(),
-    validBits: from.below(65),
-    reset: from.below(RESET_METHODS.length),
-    name: from.text(),
-  }),
-  [RecordType.Name]: (from) => ({
-    id: from.below(MAX_NAMES),
-    text: from.text(),
-    file: from.text(),
-    line: from.unsigned(),
-    inFunction: from.text(),
-  }),
-  [RecordType.Clock]: (from) => ({
-    device: from.unsigned(),
-    ticks: from.uint64(),
-    timeNs: from.uint64(),
-    errorNs: from.unsigned(),
-  }),
+  [RecordType.Process]: (from) =>
+    ({ pid: from.unsigned(), command: from.text(), host: from.text(), timeNs: from.uint64(),
+       wallNs: from.uint64() }),
+  [RecordType.Device]: (from) =>
+    ({ id: from.unsigned(), name: from.text(), driver: from.text(), period: from.float64(),
+       automatic: from.flag() }),
+  [RecordType.Queue]: (from) =>
+    ({ id: from.unsigned(), device: from.unsigned(), validBits: from.below(65),
+       reset: from.below(RESET_METHODS.length), name: from.text() }),
+  [RecordType.Name]: (from) =>
+    ({ id: from.below(MAX_NAMES), text: from.text(), file: from.text(), line: from.unsigned(),
+       inFunction: from.text() }),
+  [RecordType.Clock]: (from) =>
+    ({ device: from.unsigned(), ticks: from.uint64(), timeNs: from.uint64(), errorNs: from.unsigned() }),
   [RecordType.Submission]: SUBMISSION,
   [RecordType.QueueLabel]: (from) => ({ queue: from.unsigned(), begins: from.flag(), name: from.unsigned() }),
-  [RecordType.WindowBegin]: (from) => ({
-    id: from.unsigned(),
-    parentId: from.unsigned(),
-    name: from.unsigned(),
-    device: from.unsigned(),
-    sequence: from.unsigned(),
-    timeNs: from.uint64(),
-  }),
-  [RecordType.WindowEnd]: (from) => ({
-    id: from.unsigned(),
-    sequence: from.unsigned(),
-    timeNs: from.uint64(),
-    lastSequences: from.pairs(),
-  }),
+  [RecordType.WindowBegin]: (from) =>
+    ({ id: from.unsigned(), parentId: from.unsigned(), name: from.unsigned(), device: from.unsigned(),
+       sequence: from.unsigned(), timeNs: from.uint64() }),
+  [RecordType.WindowEnd]: (from) =>
+    ({ id: from.unsigned(), sequence: from.unsigned(), timeNs: from.uint64(), lastSequences: from.pairs() }),
   [RecordType.Frame]: (from) => ({ sequence: from.unsigned(), timeNs: from.uint64() }),
   [RecordType.Warning]: (from) => ({ text: from.text() }),
   [RecordType.Evicted]: (from) => ({ zones: from.unsigned() }),
   [RecordType.End]: (from) => ({ timeNs: from.uint64() }),
-  [RecordType.Counter]: (from) => ({
-    id: from.unsigned(),
-    device: from.unsigned(),
-    name: from.text(),
-    unit: from.text(),
-    gpu: from.text(),
-    stepNs: from.unsigned(),
-  }),
-  [RecordType.CounterSample]: (from) => ({
-    counter: from.unsigned(),
-    timeNs: from.uint64(),
-    value: from.float64(),
-  }),
+  [RecordType.Counter]: (from) =>
+    ({ id: from.unsigned(), device: from.unsigned(), name: from.text(), unit: from.text(),
+       gpu: from.text(), stepNs: from.unsigned() }),
+  [RecordType.CounterSample]: (from) =>
+    ({ counter: from.unsigned(), timeNs: from.uint64(), value: from.float64() }),
   [RecordType.Segment]: (from) => ({ frames: from.unsigned() }),
   [RecordType.UntimedWork]: (from) => ({ reason: from.unsigned(), zones: from.unsigned() }),
   [RecordType.Skipped]: (from) => ({ reason: from.unsigned(), sinceStartNs: from.unsigned() }),
   [RecordType.SubmissionPart]: SUBMISSION,
   [RecordType.Kernel]: (from) => ({ id: from.unsigned(), identity: from.text() }),
   [RecordType.Thread]: (from) => ({ id: from.unsigned(), name: from.text() }),
-  [RecordType.StackFrame]: (from) => ({
-    id: from.below(2 ** 32),
-    caller: from.unsigned(),
-    inFunction: from.text(),
-    file: from.text(),
-    line: from.unsigned(),
-    column: from.unsigned(),
-  }),
-  [RecordType.HostSpan]: (from) => ({
-    thread: from.unsigned(),
-    name: from.unsigned(),
-    startNs: from.uint64(),
-    durationNs: from.unsigned(),
-  }),
+  [RecordType.StackFrame]: (from) =>
+    ({ id: from.below(2 ** 32), caller: from.unsigned(), inFunction: from.text(), file: from.text(),
+       line: from.unsigned(), column: from.unsigned() }),
+  [RecordType.HostSpan]: (from) =>
+    ({ thread: from.unsigned(), name: from.unsigned(), startNs: from.uint64(), durationNs: from.unsigned() }),
   [RecordType.Submitter]: (from) => ({ sequence: from.unsigned(), submitter: from.unsigned() }),
   [RecordType.Outstanding]: (from) => ({ zones: from.unsigned() }),
 } satisfies Record<RecordType, (from: FieldSource) => object>;

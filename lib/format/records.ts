@@ -90,6 +90,9 @@ export const enum AttributeKey {
   Finished,
 }
 
+/** How many keys this release knows. */
+export const ATTRIBUTE_KEYS = AttributeKey.Finished + 1;
+
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
 export const enum Activity {
   Other,

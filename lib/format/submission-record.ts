@@ -1,7 +1,6 @@
 // Lists the events in the record of a submission, and puts labels around them, without decoding any time.
 
 import { Attributes } from './attributes';
-import { fieldsOf } from './cursor';
 import { EventReader, writeEvent, type ZoneEvent } from './events';
 import { FieldWriter } from './field-writer';
 import { frameRecord } from './framing';
@@ -24,15 +23,17 @@ export interface SubmissionRecord extends Fields<RecordType.Submission> {
 const [attributes, reader] = [new Attributes(), new EventReader()];
 
 export function readSubmission(record: Uint8Array): SubmissionRecord {
-  const cursor = fieldsOf(record);
+  const cursor = reader.moveTo(record, RECORD_HEADER_BYTES, record.length);
   const fields = readFields(RecordType.Submission, cursor);
-  const chance = attributes.read(cursor, cursor.blockEnd()).number(AttributeKey.Chance);
-  const events = [];
-  for (reader.start(cursor, Boolean(chance)); !reader.done;) {
-    reader.next();
-    events.push(Object.assign(reader.toEvent(), { reason: reader.reason, stack: reader.attributes.stack }));
+  cursor.sampled = Boolean(attributes.read(cursor, cursor.blockEnd()).number(AttributeKey.Chance));
+  const [head, events] = [record.subarray(0, cursor.at), [] as ListedEvent[]];
+  while (!cursor.done) {
+    cursor.next();
+    events.push(
+      Object.assign(cursor.toEvent(), { reason: cursor.reason, stack: cursor.attribute(AttributeKey.Stack) }),
+    );
   }
-  return { ...fields, head: record.subarray(0, cursor.at), events };
+  return { ...fields, head, events };
 }
 
 /**

@@ -3,8 +3,10 @@
 
 import { writeAttributes } from './attributes';
 import { Cursor } from './cursor';
+import { writeEvent } from './events';
 import { FieldWriter } from './field-writer';
-import { AttributeKey, EventBits, Kind, RecordType } from './records';
+import { readFields } from './layouts';
+import { AttributeKey, Kind, RecordType } from './records';
 
 /** The bits of the first byte of an event in version 1. */
 const enum OldBits {
@@ -19,6 +21,7 @@ const enum OldBits {
 export class Version1Upgrader {
   readonly #old = new Cursor();
   readonly #new = new FieldWriter();
+  readonly #attributes = new FieldWriter();
 
   /** Returns the fields of a record as version 2 has them. They are valid until the next call. */
   upgrade(type: RecordType, fields: Buffer): Uint8Array {
@@ -52,45 +55,23 @@ export class Version1Upgrader {
 
   #submission(): Uint8Array {
     const old = this.#old;
-    this.#copyNumbers(3);
-    this.#new.uint64(old.uint64());
-    this.#copyNumbers(1);
-    const timed = old.byte();
-    this.#new.byte(timed);
-    if (timed) {
-      this.#new.uint64(old.uint64());
-      this.#copyNumbers(1);
+    readFields(RecordType.Submission, old);
+    // The 0 is the length of the submission's attributes.
+    this.#new.bytes(old.bytes.subarray(0, old.at)).byte(0);
+    while (!old.done) {
+      const tag = old.byte();
+      const [kind, isEnd]: [Kind, boolean] = [tag & OldBits.Kind, (tag & OldBits.End) !== 0];
+      const tickStep = tag & OldBits.Delta ? old.signed() : undefined;
+      const reason = tag & OldBits.Untimed ? old.below(0x80) : undefined;
+      const idStep = kind === Kind.Zone ? old.signed() : 0;
+      const name = isEnd ? undefined : old.unsigned();
+      const groups = tag & OldBits.Groups ? [old.unsigned(), old.unsigned(), old.unsigned()] : undefined;
+      const attributes =
+        reason === undefined
+          ? undefined
+          : writeAttributes(this.#attributes.clear(), [[AttributeKey.UntimedReason, reason]]).written;
+      writeEvent(this.#new, { kind, isEnd, tickStep, idStep, name, groups, attributes });
     }
-    // The length of the submission's attributes.
-    this.#new.byte(0);
-    while (!old.done) this.#event();
     return this.#new.written;
-  }
-
-  #event(): void {
-    const tag = this.#old.byte();
-    const kind: Kind = tag & OldBits.Kind;
-    this.#new.byte(
-      kind |
-        (tag & OldBits.End ? EventBits.End : 0) |
-        (tag & OldBits.Delta ? EventBits.Delta : 0) |
-        (tag & OldBits.Groups ? EventBits.Groups : 0) |
-        (tag & OldBits.Untimed ? EventBits.Attributes : 0),
-    );
-    if (tag & OldBits.Delta) this.#copyNumbers(1);
-    const reason = tag & OldBits.Untimed ? this.#old.below(0x80) : undefined;
-    if (kind === Kind.Zone) this.#copyNumbers(1);
-    if (!(tag & OldBits.End)) this.#copyNumbers(1);
-    if (tag & OldBits.Groups) this.#copyNumbers(3);
-    if (reason === undefined) return;
-    writeAttributes(this.#new.byte(2), [[AttributeKey.UntimedReason, reason]]);
-  }
-
-  #copyNumbers(count: number): void {
-    while (count > 0) {
-      const byte = this.#old.byte();
-      this.#new.byte(byte);
-      if (byte < 0x80) count--;
-    }
   }
 }

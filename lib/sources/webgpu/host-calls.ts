@@ -6,7 +6,7 @@ import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans
 import { Random } from '../../util/random';
 import { type Method, wrapMethod } from '../../util/wrap-method';
 import type { WebGpuClasses } from './intercept';
-import type { StackTable } from './stacks';
+import { StackTable } from './stacks';
 
 interface Call {
   readonly className: string;
@@ -80,7 +80,7 @@ class TimedMethod {
   constructor(
     private readonly call: Call,
     private readonly recorder: HostSpanRecorder,
-    private readonly stacks: () => StackTable,
+    private readonly stacks: StackTable,
   ) {}
 
   wrap(original: Method): Method {
@@ -96,7 +96,7 @@ class TimedMethod {
   #recordCall(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
     const endNs = this.recorder.startHostSpan();
     this.#stacklessNs += Math.max(0, endNs - startNs);
-    const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
+    const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     this.#stacklessNs %= STACK_INTERVAL_NS;
     this.#add(args, startNs, endNs, this.#bytes(args, self, result), stack);
     return result;
@@ -106,7 +106,7 @@ class TimedMethod {
   #recordPromise(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
     // How long this call will take is not known yet, so chance decides.
     const stack =
-      this.#random.fraction() < this.#meanNs / STACK_INTERVAL_NS ? this.stacks().capture(callee) : 0;
+      this.#random.fraction() < this.#meanNs / STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     const bytes = this.#bytes(args, self, result);
     // Whatever the program does before it yields is not waiting.
     void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
@@ -138,9 +138,7 @@ class TimedMethod {
 }
 
 export function wrapHostCalls(classes: WebGpuClasses, recorder: HostSpanRecorder): void {
-  let table: StackTable | undefined;
-  const stacks = (): StackTable =>
-    (table ??= new (require('./stacks') as typeof import('./stacks')).StackTable(recorder, false));
+  const stacks = new StackTable(recorder, false);
   for (const call of CALLS) {
     wrapMethod(classes[call.className]?.prototype, call.name, (original) =>
       new TimedMethod(call, recorder, stacks).wrap(original),

@@ -2,14 +2,14 @@ import { currentLayer } from '../../../libraries/current-layer';
 import type { Method } from '../../../util/wrap-method';
 import { BARRIER, DISPATCH } from '../details';
 import { requests } from '../requests';
+import type { StackTable } from '../stacks';
 import { encodingWindows } from '../window-tracker';
 import { Marker, NO_PIPELINE } from './markers';
 
 /** Turns what markers say into their numbers. */
 export interface Numbering {
   label(text: string): number;
-  /** The stack of the code that called `callee`. */
-  stack(callee: Method): number;
+  readonly stacks: StackTable;
 }
 
 /** What the markers so far have told the layer. A command encoder shares it with its passes. */
@@ -85,7 +85,7 @@ export class EncoderMarks {
   }
 
   markStack(callee: Method): void {
-    if (requests.stacks > 0 && this.timesWork) this.#setStack(this.numbering.stack(callee));
+    if (requests.stacks > 0 && this.timesWork) this.#setStack(this.numbering.stacks.capture(callee));
   }
 
   /** Dawn adds work of its own between the program's, which must not get the last stack. */

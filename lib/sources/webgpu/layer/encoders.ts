@@ -7,7 +7,7 @@ import { BARRIER, DISPATCH, DRAW } from '../details';
 import { after, EVERY_OBJECT, forEachOf, intercept, type WebGpuClasses } from '../intercept';
 import { watchPipelinesOf } from '../pipelines';
 import { requests } from '../requests';
-import type { StackTable } from '../stacks';
+import { StackTable } from '../stacks';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
 import { EncoderMarks, type Numbering, Told } from './encoder-marks';
@@ -34,7 +34,6 @@ const MAX_CACHED_LABELS = 4096;
 
 function createNumbering(numbers: MarkerNumbers): Numbering {
   const labels = new Map<string, number>();
-  let stacks: StackTable | undefined;
   return {
     label(text) {
       if (labels.size === MAX_CACHED_LABELS) labels.clear();
@@ -42,10 +41,7 @@ function createNumbering(numbers: MarkerNumbers): Numbering {
       if (name === undefined) labels.set(text, (name = numbers.internLabel(text)));
       return name;
     },
-    stack: (callee) =>
-      (stacks ??= new (require('../stacks') as typeof import('../stacks')).StackTable(numbers)).capture(
-        callee,
-      ),
+    stacks: new StackTable(numbers),
   };
 }
 
