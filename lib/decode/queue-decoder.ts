@@ -75,7 +75,15 @@ export class QueueDecoder implements DecodedQueue {
     const fromNs = Math.max(submitNs, this.#unseenEndNs, this.#lastEndNs || -Infinity);
     const outlastsBound = submitNs + stillRunningNs > fromNs + mostNs;
     const endNs = (this.#unseenEndNs = outlastsBound ? completeNs : Math.min(completeNs, fromNs + mostNs));
-    this.scope.out.mark({ type: 'unseen', track: this.track, reason, timeNs: submitNs, endNs, timedNs });
+    this.scope.out.mark({
+      type: 'unseen',
+      track: this.track,
+      reason,
+      timeNs: submitNs,
+      endNs,
+      mostNs,
+      timedNs,
+    });
   }
 
   /** Forgets every open zone, because records are missing or no more will come. Returns their names. */

@@ -185,6 +185,8 @@ export interface UnseenWork {
   reason: DropReason;
   timeNs: number;
   endNs: number;
+  /** The longest that it can take. For copies this follows from their sizes, and so is the same in every execution. */
+  mostNs: number;
   /** For a submission that is no zone because only a part of it was timed: when that part began and ended. */
   timedNs?: readonly [number, number];
 }

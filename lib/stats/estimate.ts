@@ -3,9 +3,12 @@
 // how much the medians of the blocks differ.
 
 import { criticalT } from './student-t';
+import { memoize } from '../util/memoize';
 import { sum } from '../util/sum';
 
 const BLOCKS = 10;
+
+const criticalValues = memoize((alpha: number) => memoize((degrees: number) => criticalT(alpha, degrees)));
 
 /** An estimate on a logarithmic scale, where errors are relative and a ratio becomes a difference. */
 export interface Estimate {
@@ -131,7 +134,7 @@ export function estimatePairedRatio(before: readonly number[], after: readonly n
 
 /** Half the width, on the logarithmic scale, of the confidence interval at the significance level `alpha`. */
 export function margin({ error, degrees, timerError }: Estimate, alpha = 0.05): number {
-  return degrees < 1 ? Infinity : Math.max(timerError, criticalT(alpha, degrees) * error);
+  return degrees < 1 ? Infinity : Math.max(timerError, criticalValues(alpha)(degrees) * error);
 }
 
 export function intervalOf(estimate: Estimate, alpha?: number): [number, number] {

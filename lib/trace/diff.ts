@@ -56,7 +56,7 @@ export async function diffOf(before: unknown, after: unknown, options: unknown =
   return asInJson(
     diffInputs(await sideOf('before', before), await sideOf('after', after), {
       thresholdPercent,
-      scope: per,
+      per,
     }),
   );
 }

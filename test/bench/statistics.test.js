@@ -81,11 +81,9 @@ test('among 200 unchanged kernels, hardly ever is one called changed', () => {
         measurement(series(source, 1e5, { count: 50, jitter: 0.05 }), { name: `${i}` }),
       ),
     );
-  const verdicts = Array.from(
-    { length: 40 },
-    () => diffInputs([side()], [side()], { thresholdPercent: 0 }).verdict,
-  );
-  expect(verdicts.filter((verdict) => verdict !== 'unclear').length).toBeLessThanOrEqual(3);
+  const diffs = Array.from({ length: 40 }, () => diffInputs([side()], [side()], { thresholdPercent: 0 }));
+  const hasChange = ({ total, rows }) => [total, ...rows].some(({ verdict }) => verdict !== 'unclear');
+  expect(diffs.filter(hasChange).length).toBeLessThanOrEqual(3);
 });
 
 test('taking turns cancels a drift ten times the change', () => {

@@ -63,3 +63,30 @@ test('with --by kernel, an edited kernel is paired by its label', async () => {
   const result = await diff(edited('old', 1000), edited('new', 2000), '--by=kernel');
   expect(pairsOf(result)).toEqual(['blur@6f6c64 → blur@6e6577 by label']);
 });
+
+describe('where the counters in labels have shifted', () => {
+  const passes = (first, codeOf) =>
+    [6400, 1600, 400].map((ns, level) => ({ name: `bloom_${first + level}`, code: codeOf(level), ns }));
+
+  test.each([
+    ['their own code', (level) => `level ${level}`],
+    ['one code', () => 'bloom'],
+  ])('passes with %s are paired with themselves', async (_, codeOf) => {
+    const result = await diff(loopOf(...passes(21, codeOf)), loopOf(...passes(20, codeOf)));
+    expect(pairsOf(result)).toEqual([21, 22, 23].map((n) => `bloom_${n} → bloom_${n - 1} by code`));
+    expect(result).toMatchObject({ status: 0, verdict: 'same' });
+  });
+
+  test('the material that took a label is new', async () => {
+    const codeOf = (level) => `level ${level}`;
+    const material = { name: 'bloom_20', code: 'material', ns: 10 };
+    const { changes } = await diff(loopOf(...passes(20, codeOf)), loopOf(material, ...passes(21, codeOf)));
+    expect(changes[0]).toMatchObject({ name: 'bloom_20', cause: 'new' });
+  });
+
+  test('labels that only run in another order keep their names', async () => {
+    const all = passes(20, () => 'bloom');
+    const result = await diff(loopOf(...all), loopOf(...all.toReversed()));
+    expect(result.rows.map(({ verdict }) => verdict)).toEqual(['same', 'same', 'same']);
+  });
+});

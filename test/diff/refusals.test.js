@@ -1,5 +1,6 @@
 // What a diff must not let pass.
 const fs = require('node:fs');
+const { runCli } = require('../support/process');
 const { diff, loopOf, traceOf } = require('./support');
 
 const blur = { name: 'blur', ns: 1000 };
@@ -108,5 +109,65 @@ test('a single run that may be compiling does not pass if it more than doubles t
   expect(await diff(once(10_000), once(12_000))).toMatchObject({
     status: 0,
     warnings: [expect.stringMatching(/^35% of the new total .* was not judged/)],
+  });
+});
+
+describe('work without a time', () => {
+  const [LIMIT, TILED, ONLY_PASSES, ENCODED_EARLIER] = [1, 13, 16, 19];
+  const losing = (reason, count, work = blur) =>
+    traceOf((program) => {
+      program.repeat(20, work);
+      program.lose(reason, count);
+    });
+  const copying = (mostNs, frames = 0) =>
+    traceOf((program) => {
+      program.submitWithUntimed({ reason: ONLY_PASSES, mostNs: 1e6 }, blur);
+      for (let i = 0; i < (frames || 20); i++) {
+        if (frames) program.frame();
+        program.submitWithUntimed({ reason: ONLY_PASSES, mostNs }, blur);
+      }
+    });
+  const refused = (text) => ({ status: 2, verdict: 'unclear', refusal: expect.stringContaining(text) });
+
+  test('is refused on either side if the total lacks it', async () => {
+    const partly = traceOf((program) => {
+      for (let i = 0; i < 20; i++) program.submitWithUntimed({ reason: ENCODED_EARLIER }, blur);
+    });
+    for (const files of [
+      [loopOf(blur), partly],
+      [partly, loopOf(blur)],
+      [partly, partly],
+    ])
+      expect(await diff(...files)).toMatchObject(refused('lacks the time of work that was not timed'));
+  });
+
+  test('is refused if there is more of it, unless the rest is already slower', async () => {
+    expect(await diff(losing(LIMIT, 5), losing(LIMIT, 45))).toMatchObject(refused('more zones'));
+    expect(await diff(losing(LIMIT, 5), losing(LIMIT, 5))).toMatchObject({ status: 0, verdict: 'same' });
+    expect(await diff(loopOf(blur), losing(LIMIT, 45, { ...blur, ns: 3000 }))).toMatchObject({ status: 1 });
+  });
+
+  test('does not count if it is draws in a pass that has a time', async () => {
+    expect(await diff(losing(TILED, 5), losing(TILED, 45))).toMatchObject({ status: 0, verdict: 'same' });
+  });
+
+  test('is refused if it is copies that grew, in the program or in a frame', async () => {
+    expect(await diff(copying(4000), copying(12_000))).toMatchObject(refused('more copying'));
+    expect(await diff(copying(4000, 20), copying(12_000, 90))).toMatchObject(refused('more copying'));
+    expect(await diff(copying(4000), copying(4000))).toMatchObject({ status: 0, verdict: 'same' });
+    expect(await diff(copying(4000, 90), copying(4000, 20))).toMatchObject({ status: 0, verdict: 'same' });
+  });
+});
+
+describe.each([
+  ['rounded', () => traceOf((program) => program.repeat(20, blur), { extra: { 24: 65_536 } }), /rounded/],
+  ['cut short', () => changed((bytes) => bytes.subarray(0, -200)), /cut short/],
+  ['of another program', () => loopOf({ name: 'other', ns: 1000 }), /in common/],
+])('a trace that is %s', (_, make, cause) => {
+  test.each(['table', 'markdown', 'html'])('gets a refusal and no times as %s', async (format) => {
+    const { status, stdout, stderr } = await runCli(['diff', loopOf(blur), make(), '--format', format]);
+    expect({ status, stderr }).toEqual({ status: 2, stderr: expect.stringMatching(cause) });
+    expect(stdout).toContain('There is no verdict.');
+    expect(stdout.replace(/WebGPU rounds .*/, '')).not.toMatch(/all GPU time|blur|\d µs/);
   });
 });

@@ -164,6 +164,57 @@ test('a program of one run is slower only by a large factor', async () => {
   expect(await diff(once(1e6), once(5e6))).toMatchObject({ status: 1, rows: [{ verdict: 'unclear' }] });
 });
 
+test.each([
+  ['unclear', (i) => 10 + 9 * (i % 7), (i) => 12 + 9 * (i % 5)],
+  ['faster', () => 200, () => 100],
+])("a tiny row that is %s leaves the total's verdict", async (verdict, ...tinyNs) => {
+  const files = tinyNs.map((nsOf) =>
+    traceOf((program) => {
+      for (let i = 0; i < 20; i++) program.submit(blur(1e6), { name: 'tiny', ns: nsOf(i) });
+    }),
+  );
+  const result = await diff(...files);
+  expect(result).toMatchObject({ status: 0, verdict: 'same', total: { verdict: 'same' } });
+  expect(result.rows[0]).toMatchObject({ name: 'tiny', verdict });
+});
+
+describe('with another size of workgroup', () => {
+  const sized = (size, groups, ns) =>
+    loopOf({ ...blur(ns, [groups, 1, 1]), code: `size ${size}`, workgroupSize: size && `${size},1,1` });
+
+  test.each([
+    ['the same invocations', 64, 2000, 'faster runs: 10.0 µs → 2.00 µs'],
+    [
+      'more invocations',
+      4096,
+      40_000,
+      'larger runs: 4,096 invocations in 10.0 µs → 262,144 invocations in 40.0 µs',
+    ],
+    ['fewer invocations', 8, 2000, 'smaller runs: 4,096 invocations in 10.0 µs → 512 invocations in 2.00 µs'],
+  ])('%s decide the cause', async (_, groups, ns, message) => {
+    expect((await diff(sized(1, 4096, 10_000), sized(64, groups, ns))).rows).toMatchObject([{ message }]);
+  });
+
+  test('workgroups are compared if one side does not give their size', async () => {
+    const { rows } = await diff(sized(undefined, 64, 10_000), sized(64, 64, 20_000));
+    expect(rows).toMatchObject([{ cause: 'slower runs', shapes: [{ shape: '64x1x1' }] }]);
+  });
+});
+
+test.each(['table', 'markdown', 'html'])(
+  'as %s, a percentage that is not of the two times of its row comes with its own',
+  async (format) => {
+    const mix = (large, factor) =>
+      traceOf((program) => {
+        program.repeat(20, blur(1000 * factor));
+        program.repeat(large, blur(4000 * factor ** 2, [8, 1, 1]));
+      });
+    const { stdout } = await runCli(['diff', mix(5, 1), mix(20, 2), '--format', format]);
+    expect(stdout).toContain('+260%');
+    expect(stdout).toMatch(/each run:\u200b? 2\.50 µs → 9\.00 µs/);
+  },
+);
+
 describe('with frames', () => {
   const game = (frames, { runs = 2, loadNs = 30_000 } = {}) =>
     traceOf((program) => {
@@ -196,6 +247,23 @@ describe('with frames', () => {
     expect([status, total.verdict]).toEqual([1, 'same']);
     expect(changes.at(-1)).toMatchObject({ name: 'load', inTotal: false, beforeNs: 30_000, afterNs: 90_000 });
     expect(warnings).toEqual([expect.stringMatching(/^Up to 20% .* --per program/)]);
+  });
+
+  test("a row's percentage is of its runs in the frames, as its times are", async () => {
+    const loading = (ns) =>
+      traceOf((program) => {
+        program.repeat(2, blur(60_000));
+        for (let frame = 0; frame < 30; frame++) {
+          program.frame();
+          program.submit(blur(ns));
+        }
+        program.frame();
+      });
+    const files = [loading(10_000), loading(22_000)];
+    expect(await diff(...files)).toMatchObject({ status: 1, rows: [{ ratio: expect.closeTo(2.2, 9) }] });
+    expect((await runCli(['diff', ...files])).stdout).toMatch(
+      /^blur +slower +10\.0 µs +22\.0 µs +\+12\.0 µs +1 +\+120% /m,
+    );
   });
 
   test('--per program compares all the work', async () => {

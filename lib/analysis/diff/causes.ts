@@ -3,16 +3,14 @@
 
 import { sum } from '../../util/sum';
 import { formatCount, formatDuration } from '../../util/text';
-import type { Verdict } from '../../stats/verdict';
-import type { Amount, Shape } from './input';
-import type { Pair } from './pairing';
+import { type Amount, amountOf, type Runs } from './input';
 import type { Cause, Change } from './types';
 
 /** A cause that makes less than this share of what the largest makes is not mentioned. */
 const MIN_SHARE_OF_LARGEST = 0.2;
 const LISTED_SHAPES = 10;
 
-type Shapes = Map<string, Amount & Shape>;
+type Shapes = Map<string, Runs>;
 
 interface Part {
   ns: number;
@@ -77,13 +75,15 @@ function listShapes(sides: Shapes[]): Change['shapes'] {
   return all.sort((a, b) => change(b) - change(a)).slice(0, LISTED_SHAPES);
 }
 
+/** Each side has one entry for each of its shapes. */
 export function explainPair(
-  { before, after }: Pair,
-  { verdict }: Verdict,
+  before: Runs[],
+  after: Runs[],
+  verdict: Change['verdict'],
   thresholdPercent: number,
 ): Pick<Change, 'split' | 'shapes' | 'cause' | 'message'> {
-  const [a, b] = [before.amount(), after.amount()];
-  const shapes = [before.amountsByShape(), after.amountsByShape()];
+  const [a, b] = [amountOf(before), amountOf(after)];
+  const shapes = [before, after].map((side) => new Map(side.map((runs) => [runs.shape, runs])));
   const [runs, speed] = [runsPart(a, b), speedPart(shapes[0], shapes[1])];
   const restNs = b.ns - a.ns - runs.ns - speed.ns;
   // Where the shapes are the same, only the error of rounding is left.

@@ -2,9 +2,11 @@
 
 import { MEASURE_NAMES } from '../../query/measures';
 import { sum } from '../../util/sum';
+import { formatCount } from '../../util/text';
 import { median } from '../../stats/estimate';
+import { compareSamples } from '../../stats/verdict';
 import { explainPair } from './causes';
-import { amountOf, type InputRow, type Scope } from './input';
+import { amountOf, type Basis, byShape, type InputRow, type Runs, runsPer } from './input';
 import type { Pair } from './pairing';
 import { compareRuns } from './run-verdict';
 import type { Side, SideRow } from './side';
@@ -18,66 +20,83 @@ const times = (beforeNs: number, afterNs: number): Pick<Change, 'beforeNs' | 'af
   changeNs: afterNs - beforeNs,
 });
 
-export function figuresOf({ all }: SideRow, scope: Scope): Figures {
+export function figuresOf({ all }: SideRow, per: Basis): Figures {
   const typical = (valueOf: (row: InputRow) => number): number => median(all.map(valueOf));
   const measures = MEASURE_NAMES.filter((name) => all[0].sums?.[name] !== undefined);
   return {
     medianNs: typical(({ medianNs }) => medianNs),
     count: Math.round(typical(({ count }) => count)),
     ...(all.some(({ count, timed }) => timed < count) && { timed: Math.ceil(typical(({ timed }) => timed)) }),
-    ...(scope === 'frame' && { countPerFrame: typical(({ shapes }) => amountOf(shapes, scope).count) }),
+    ...(per === 'frame' && { countPerFrame: typical(({ shapes }) => amountOf(runsPer(per, shapes)).count) }),
     ...Object.fromEntries(measures.map((name) => [name, typical(({ sums }) => sums![name]!)])),
   };
 }
 
-const isOutsideFrames = (rows: SideRow[], scope: Scope): boolean =>
-  scope === 'frame' && rows.every((row) => row.amount().count === 0);
+type RunsOf = (row: InputRow) => Runs[];
 
-/** A row that has no run in a whole frame is shown with its times in all of the trace. */
-function outsideFrames(change: Change): Change {
-  return {
-    ...change,
-    inTotal: false,
-    message: [change.message, 'outside the frames'].filter(Boolean).join('; '),
+/** Where workgroups differ in size, their number does not say how much a dispatch does, but that of its invocations does. */
+function runsReader(rows: InputRow[], per: Basis): RunsOf {
+  const dispatches = rows.flatMap(({ shapes }) => shapes).filter(({ unit }) => unit === 'workgroups');
+  const sizes = new Set(dispatches.map(({ workgroupSize }) => workgroupSize));
+  const comparable = (runs: Runs): Runs => {
+    if (sizes.size < 2 || sizes.has(undefined) || runs.unit !== 'workgroups') return runs;
+    const size = runs.size * runs.workgroupSize!;
+    return { ...runs, shape: `${formatCount(size)} invocations`, size, unit: 'invocations' };
   };
+  return ({ shapes }) => runsPer(per, shapes).map(comparable);
 }
 
-/** `tests` is the number of pairs that are judged. */
-export function changeOfPair(pair: Pair, scope: Scope, thresholdPercent: number, tests: number): Change {
+/** The runs of a mean input, with one entry for each shape. */
+function meanRuns({ kept, keptInputs }: SideRow, runsOf: RunsOf): Runs[] {
+  return [...byShape(kept.flatMap(runsOf)).values()].map((alike) => {
+    const { count, ns } = amountOf(alike);
+    return { ...alike[0], count: count / keptInputs, ns: ns / keptInputs };
+  });
+}
+
+function judge(
+  { before, after }: Pair,
+  runsOf: RunsOf,
+  thresholdPercent: number,
+  tests: number,
+): Partial<Change> {
+  const [a, b] = [before.first, after.first];
+  if (!a.samples || !b.samples || before.all.length + after.all.length > 2)
+    return compareRuns([before.all.map(runsOf), after.all.map(runsOf)], thresholdPercent, tests);
+  const eachRun = { beforeNs: a.medianNs, afterNs: b.medianNs };
+  return { ...compareSamples(a.samples, b.samples, thresholdPercent, tests), eachRun };
+}
+
+/** Makes the row of a pair, or of work that only one side has. `tests` is the number of pairs that are judged. */
+export function changeOf(pair: Partial<Pair>, per: Basis, thresholdPercent: number, tests: number): Change {
   const { before, after, pairedBy } = pair;
-  if (isOutsideFrames([before, after], scope)) {
-    const whole = { before: before.inWholeProgram(), after: after.inWholeProgram(), pairedBy };
-    return outsideFrames(changeOfPair(whole, 'program', thresholdPercent, tests));
+  const rows = [before, after].flatMap((row) => row?.all ?? []);
+  const runsOf = runsReader(rows, per);
+  const [runsBefore, runsAfter] = [before, after].map((row) => (row ? meanRuns(row, runsOf) : []));
+  // A row that has no run in a whole frame is shown with its times in all of the trace.
+  if (per === 'frame' && runsBefore.length + runsAfter.length === 0) {
+    const whole = changeOf(pair, 'program', thresholdPercent, tests);
+    return {
+      ...whole,
+      inTotal: false,
+      message: [whole.message, 'outside the frames'].filter(Boolean).join('; '),
+    };
   }
-  const { name, kind } = after.first;
-  const verdict = compareRuns(pair, thresholdPercent, tests);
-  return {
+  const { name, kind, samples } = (after ?? before)!.first;
+  const change = {
     name,
     kind,
-    ...(pairedBy && { formerName: before.first.name, pairedBy }),
-    inTotal: [...before.all, ...after.all].every(({ inTotal }) => inTotal),
-    before: figuresOf(before, scope),
-    after: figuresOf(after, scope),
-    ...times(before.amount().ns, after.amount().ns),
-    ...verdict,
-    ...explainPair(pair, verdict, thresholdPercent),
+    ...(pairedBy && { formerName: before!.first.name, pairedBy }),
+    inTotal: rows.every(({ inTotal }) => inTotal),
+    ...(before && { before: figuresOf(before, per) }),
+    ...(after && { after: figuresOf(after, per) }),
+    ...times(amountOf(runsBefore).ns, amountOf(runsAfter).ns),
   };
-}
-
-/** A row that only one side has. */
-export function loneChange(row: SideRow, cause: 'new' | 'missing', scope: Scope): Change {
-  if (isOutsideFrames([row], scope)) return outsideFrames(loneChange(row.inWholeProgram(), cause, 'program'));
-  const { name, kind, samples } = row.first;
-  const [figures, { ns }] = [figuresOf(row, scope), row.amount()];
-  return {
-    name,
-    kind,
-    // A program does not get slower when a benchmark is added to its suite.
-    inTotal: !samples && row.all.every(({ inTotal }) => inTotal),
-    ...(cause === 'new' ? { after: figures, ...times(0, ns) } : { before: figures, ...times(ns, 0) }),
-    cause,
-    message: '',
-  };
+  // A program does not get slower when a benchmark is added to its suite.
+  if (!before || !after)
+    return { ...change, inTotal: change.inTotal && !samples, cause: after ? 'new' : 'missing', message: '' };
+  const judged = judge({ before, after }, runsOf, thresholdPercent, tests);
+  return { ...change, ...judged, ...explainPair(runsBefore, runsAfter, judged.verdict, thresholdPercent) };
 }
 
 /** The row for the GPU time that is in none of `changes`, if there is any. */

@@ -3,7 +3,7 @@
 import { formatDuration, formatPercent, printable } from '../../util/text';
 import { mismatch } from '../../stats/verdict';
 import { mean } from '../../stats/estimate';
-import { commonKeys, type DiffInput, listOf, type Scope } from './input';
+import { commonKeys, type DiffInput, listOf, type Basis } from './input';
 
 /** By default, frames are compared if they hold at least this share of each trace's GPU time. */
 const MIN_SHARE_IN_FRAMES = 0.5;
@@ -18,58 +18,55 @@ function shareInFrames({ trace }: DiffInput): number {
   return trace ? (trace.totalNs.frame * trace.frames) / trace.totalNs.program : 0;
 }
 
-export function chooseScope(inputs: DiffInput[]): Scope {
+export function chooseBasis(inputs: DiffInput[]): Basis {
   return inputs.every((input) => shareInFrames(input) >= MIN_SHARE_IN_FRAMES) ? 'frame' : 'program';
 }
 
 /** Says why these inputs cannot be trusted to show a change, if they cannot. */
-export function whyUntrusted(inputs: DiffInput[], scope: Scope): string | undefined {
+export function whyUntrusted(inputs: DiffInput[], per: Basis, thresholdPercent: number): string | undefined {
   const traces = inputs.flatMap(({ title, trace, conditions: { detail } }) =>
     trace ? [{ title, detail, ...trace }] : [],
   );
-  const refuse = (faulty: typeof traces, fault: string, advice: string): string | undefined =>
-    faulty.length === 0
-      ? undefined
-      : `${faulty[0].title} ${fault}, so the comparison cannot be trusted. ${advice}`;
-  const where = (test: (trace: (typeof traces)[number]) => boolean): typeof traces => traces.filter(test);
   const someEnded = traces.some(({ ended }) => ended);
-  return (
-    refuse(
-      where(({ damaged }) => damaged),
-      'is damaged',
-      'Trace the program again.',
-    ) ??
-    refuse(
-      where(({ partlyRead }) => partlyRead),
-      'is cut short, or partly of a newer format',
-      'Trace the program again.',
-    ) ??
-    refuse(
-      where(({ tooRounded }) => tooRounded),
+  const faults: [test: (trace: (typeof traces)[number]) => boolean, fault: string, advice: string][] = [
+    [({ damaged }) => damaged, 'is damaged', 'Trace the program again.'],
+    [({ partlyRead }) => partlyRead, 'is cut short, or partly of a newer format', 'Trace the program again.'],
+    [
+      ({ tooRounded }) => tooRounded,
       'has timestamps that WebGPU rounded, and work too short for them',
       'Turn rounding off, as "gpu-tracer report" says of it.',
-    ) ??
-    refuse(
-      where(({ detail }) => detail !== traces[0].detail),
+    ],
+    [
+      ({ detail }) => detail !== traces[0].detail,
       `has another detail than ${traces[0]?.title}: the details are ${listOf(traces.map(({ detail }) => `"${detail}"`))}`,
       'Trace both with the same --detail.',
-    ) ??
-    refuse(
-      where(({ frames, totalNs }) => scope === 'frame' && (frames === 0 || totalNs.frame === 0)),
+    ],
+    [
+      ({ frames, totalNs }) => per === 'frame' && (frames === 0 || totalNs.frame === 0),
       'has no GPU work in a whole frame',
       'Call tracer.frame() after each iteration, or use --per program.',
-    ) ??
-    refuse(
-      where(({ reachedSizeLimit }) => scope === 'program' && reachedSizeLimit),
+    ],
+    [
+      ({ reachedSizeLimit }) => per === 'program' && reachedSizeLimit,
       'lacks the work that did not fit its size limit',
       'Raise --max-size, or mark frames with tracer.frame().',
-    ) ??
-    refuse(
-      where(({ ended }) => scope === 'program' && someEnded && !ended),
+    ],
+    [
+      ({ ended }) => per === 'program' && someEnded && !ended,
       'may lack its last work, since a process in it did not end as those of the other traces did',
       'Let the program finish, and trace it again.',
-    )
-  );
+    ],
+    [
+      ({ untimed, totalNs }) => untimed.lostNs > (totalNs.program * thresholdPercent) / 100,
+      'lacks the time of work that was not timed',
+      'The warnings say how to time it.',
+    ],
+  ];
+  for (const [test, fault, advice] of faults) {
+    const faulty = traces.find(test);
+    if (faulty) return `${faulty.title} ${fault}, so the comparison cannot be trusted. ${advice}`;
+  }
+  return undefined;
 }
 
 /** Refuses an input that seems to be of another program than the first of its side. */
@@ -102,16 +99,16 @@ export function whyUnmeasured(inputs: DiffInput[]): string | undefined {
   );
 }
 
-function scopeWarnings(inputs: DiffInput[], scope: Scope): string[] {
+function basisWarnings(inputs: DiffInput[], per: Basis): string[] {
   const least = inputs.reduce((share, input) => Math.min(share, shareInFrames(input)), 1);
-  if (scope === 'frame' && 1 - least > NOTED_SHARE_OUTSIDE) {
+  if (per === 'frame' && 1 - least > NOTED_SHARE_OUTSIDE) {
     return [
       `Up to ${formatPercent(1 - least)} of a trace's GPU time lies before its first frame or after its last, and is ` +
         'not in the total. Use --per program to include it.',
     ];
   }
   const frames = new Set(inputs.map(({ trace }) => trace?.frames ?? 0));
-  if (scope === 'frame' || frames.size === 1) return [];
+  if (per === 'frame' || frames.size === 1) return [];
   const counts = `${Math.min(...frames)} to ${Math.max(...frames)}`;
   return [`The traces have ${counts} frames, but the total is of all their work and not of one frame.`];
 }
@@ -125,7 +122,7 @@ function compilingWarnings(before: DiffInput[], after: DiffInput[]): string[] {
   ];
 }
 
-export function conditionWarnings(before: DiffInput[], after: DiffInput[], scope: Scope): string[] {
+export function conditionWarnings(before: DiffInput[], after: DiffInput[], per: Basis): string[] {
   const conditionOf = (side: DiffInput[], what: keyof DiffInput['conditions']): string =>
     listOf(side.map(({ conditions }) => conditions[what]));
   const own = (side: DiffInput[], label: string): string[] =>
@@ -134,7 +131,7 @@ export function conditionWarnings(before: DiffInput[], after: DiffInput[], scope
     ...(['device', 'driver', 'detail'] as const).flatMap((what) =>
       mismatch(what, conditionOf(before, what), conditionOf(after, what)),
     ),
-    ...scopeWarnings([...before, ...after], scope),
+    ...basisWarnings([...before, ...after], per),
     ...(before.length + after.length === 2 && after[0].trace?.software ? [SOFTWARE_DRIVER] : []),
     ...compilingWarnings(before, after),
     ...own(before, 'before'),

@@ -1,20 +1,21 @@
 // Compares the inputs of two sides, "before" and "after".
 
 import { clockWarnings, mismatch } from '../../stats/verdict';
-import { changeOfPair, figuresOf, loneChange, restOf } from './changes';
+import { changeOf, figuresOf, restOf } from './changes';
 import { commonWork } from './common-work';
-import { chooseScope, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
-import type { DiffInput, Scope } from './input';
+import { chooseBasis, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
+import { type Basis, commonKeys, type DiffInput } from './input';
 import { isGuess, type Pair, pairRows } from './pairing';
-import { Side } from './side';
+import { type Side, sideOf } from './side';
 import { judgeSingleRuns } from './single-runs';
-import { createAdder, differInTimestamps, totalOf } from './total';
+import { differInTimestamps, totalOf } from './total';
 import type { Change, Diff, LoneRow } from './types';
+import { whyUntimedGrew } from './untimed-work';
 
 export interface DiffOptions {
   thresholdPercent: number;
   /** By default it is 'frame' if frames hold most of the work of every input. */
-  scope?: Scope;
+  per?: Basis;
 }
 
 const VERDICT_ORDER = ['slower', 'faster', 'unclear', 'same'] as const;
@@ -30,9 +31,7 @@ const OTHER_TIMESTAMPS =
   'Only one side was traced with a limit on the overhead, so the other total holds more timestamps. Its interval ' +
   'allows for their cost as far as that is known.';
 
-type Judged = Pick<Change, 'verdict'>;
-
-const bySeriousness = (a: Judged, b: Judged): number =>
+const bySeriousness = (a: Change, b: Change): number =>
   VERDICT_ORDER.indexOf(a.verdict!) - VERDICT_ORDER.indexOf(b.verdict!);
 
 const bySize = (a: Change, b: Change): number =>
@@ -48,43 +47,43 @@ function measurementWarnings({ before: { first: a, all }, after }: Pair): string
 /** Each side has at least one input. They are all traces that have GPU time, or all measurements. */
 export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: DiffOptions): Diff {
   const inputs = [...befores, ...afters];
-  const { thresholdPercent, scope = chooseScope(inputs) } = options;
-  const add = createAdder(inputs, scope);
-  const [before, after] = [befores, afters].map((side) => new Side(side, scope, (input) => add(input).ns));
+  const { thresholdPercent, per = chooseBasis(inputs) } = options;
+  const [before, after] = [befores, afters].map((side) => sideOf(side, per, commonKeys(inputs)));
 
   const pairing = pairRows(before, after);
   const { pairs, added, missing } = pairing;
   // A row with a single run in a single input gets no verdict, and so cannot get a wrong one.
   const tests = pairs.filter(({ after }) => inputs.length > 2 || after.first.timed > 1).length || 1;
-  const paired = pairs.map((pair) => changeOfPair(pair, scope, thresholdPercent, tests));
   const changes = [
-    ...paired,
-    ...added.map((row) => loneChange(row, 'new', scope)),
-    ...missing.map((row) => loneChange(row, 'missing', scope)),
-  ];
+    ...pairs,
+    ...added.map((after) => ({ after })),
+    ...missing.map((before) => ({ before })),
+  ].map((pair) => changeOf(pair, per, thresholdPercent, tests));
+  // A kernel that only took another's place may do something else, so it counts only through the total.
+  const hasSlowerRow = pairs.some((pair, i) => changes[i].verdict === 'slower' && !isGuess(pair));
   changes.push(...restOf(changes, before, after));
   changes.sort(bySize);
-  const total = totalOf([before, after], add, changes, scope, thresholdPercent);
+  const total = totalOf(before, after, changes, per, thresholdPercent);
 
-  // A kernel that only took another's place may do something else, so it counts only through the total.
-  const [worst] = [total, ...paired.filter((_, i) => !isGuess(pairs[i]))].sort(bySeriousness);
-  const singleRuns = worst.verdict === 'slower' ? undefined : judgeSingleRuns(before, after, scope);
+  const isSlower = total.verdict === 'slower' || hasSlowerRow;
+  const singleRuns = isSlower ? undefined : judgeSingleRuns(before, after);
   const evidence = commonWork(pairing);
   const refusal =
-    whyUntrusted(inputs, scope) ??
+    whyUntrusted(inputs, per, thresholdPercent) ??
     whyMixed(befores) ??
     whyMixed(afters) ??
     whyUnmeasured(inputs) ??
-    (evidence === 'none' ? NOTHING_IN_COMMON : singleRuns?.refusal);
+    (evidence === 'none' ? NOTHING_IN_COMMON : singleRuns?.refusal) ??
+    (isSlower ? undefined : whyUntimedGrew(before, after, per, thresholdPercent));
   if (refusal) Object.assign(total, { verdict: 'unclear', cause: undefined, message: '' });
   const mayBeUnrelated = evidence === 'hint' && before.facts.commands.join() !== after.facts.commands.join();
   const onlyIn = (side: Side, other: Side): LoneRow[] =>
     [...side.rows.values()]
       .filter(({ key }) => !other.rows.has(key))
-      .map((row) => ({ name: row.first.name, kind: row.first.kind, ...figuresOf(row, scope) }));
+      .map((row) => ({ name: row.first.name, kind: row.first.kind, ...figuresOf(row, per) }));
   const parts = { before: befores[0].trace?.part, after: afters[0].trace?.part };
   return {
-    verdict: refusal ? 'unclear' : worst.verdict!,
+    verdict: isSlower && !refusal ? 'slower' : total.verdict,
     thresholdPercent,
     total,
     changes,
@@ -95,7 +94,7 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
     warnings: [
       ...(mayBeUnrelated ? [LITTLE_IN_COMMON] : []),
       ...(singleRuns?.warnings ?? []),
-      ...conditionWarnings(befores, afters, scope),
+      ...conditionWarnings(befores, afters, per),
       ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),
       ...pairs.flatMap(measurementWarnings),
     ],

@@ -3,20 +3,22 @@
 
 import type { MeasureSums } from '../../query/measures';
 import type { PartFinding } from '../../query/part/part-filter';
+import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import type { Samples } from '../../stats/verdict';
 import type { Estimate } from '../../stats/estimate';
+import type { UntimedWork } from './untimed-work';
 
 /** What the times are added up over: all of a file, or its whole frames. */
-export type Scope = 'program' | 'frame';
+export type Basis = 'program' | 'frame';
 
-/** Some runs and the sum of their times. In the scope 'frame', both are means for one frame. */
+/** Some runs and the sum of their times. With the basis 'frame', both are means for one frame. */
 export interface Amount {
   count: number;
   ns: number;
 }
 
-/** How long a typical run takes. The estimates are of its ratio to the plain mean of all runs. */
+/** How long a typical run takes. The estimates are of its nanoseconds. */
 export interface RunStatistics {
   median: Estimate;
   mean: Estimate;
@@ -28,18 +30,23 @@ export interface Shape {
   /** Its workgroup counts or its bytes, as text. It is empty if the work has neither. */
   shape: string;
   size: number;
-  unit: 'workgroups' | 'bytes';
+  unit: 'workgroups' | 'invocations' | 'bytes';
+  /** How many invocations one of its workgroups has, if the trace says. */
+  workgroupSize?: number;
 }
 
 export const NO_SHAPE: Shape = { shape: '', size: 0, unit: 'bytes' };
 
 /** The runs of one kernel with one shape. */
-export interface ShapeRuns extends Shape, Record<Scope, Amount> {
+export interface ShapeRuns extends Shape, Record<Basis, Amount> {
   /** Undefined if no run has a time above 0. */
   statistics: RunStatistics | undefined;
   /** Its only runs were first runs on a driver that compiles then, so any part of their time may be compiling. */
   mayBeCompiling: boolean;
 }
+
+/** Such runs, with the amount that a diff counts of them. */
+export type Runs = ShapeRuns & Amount;
 
 /** What may show that two rows with different names hold the same work. Each is empty if the trace does not say. */
 export interface Clues {
@@ -84,13 +91,14 @@ export interface DiffInput {
 
 export interface TraceFacts {
   /** All GPU time, which includes the time that is in no row. */
-  totalNs: Record<Scope, number>;
+  totalNs: Record<Basis, number>;
   /** Series of runs that never overlap, and from which the error of `totalNs` is estimated. */
   partsOfTotal: ShapeRuns[];
   /** What first runs took longer than the others, on a driver that compiles then. It is in no other figure. */
   compilingNs: number;
   /** What timestamps are known to have added to the dispatches. */
   timestampsNs: number;
+  untimed: UntimedWork;
   frames: number;
   commands: string[];
   /** One of its devices is a program that runs on the CPU. */
@@ -117,9 +125,17 @@ export function commonKeys(inputs: readonly DiffInput[]): string[] {
   return [...inputs[0].rows.keys()].filter((key) => inputs.every(({ rows }) => rows.has(key)));
 }
 
-export function amountOf(shapes: readonly ShapeRuns[], scope: Scope): Amount {
-  return {
-    count: sum(shapes.map((runs) => runs[scope].count)),
-    ns: sum(shapes.map((runs) => runs[scope].ns)),
-  };
+/** Leaves out the shapes that have no runs on this basis. */
+export function runsPer(per: Basis, shapes: readonly ShapeRuns[]): Runs[] {
+  return shapes.filter((runs) => runs[per].count > 0).map((runs) => ({ ...runs, ...runs[per] }));
+}
+
+export function amountOf(all: readonly Amount[]): Amount {
+  return { count: sum(all.map(({ count }) => count)), ns: sum(all.map(({ ns }) => ns)) };
+}
+
+export function byShape(all: readonly Runs[]): Map<string, Runs[]> {
+  const groups = new LazyMap<string, Runs[]>(() => []);
+  for (const runs of all) groups.of(runs.shape).push(runs);
+  return groups;
 }

@@ -1,5 +1,6 @@
 // Finds, for each row of "after", the row of "before" that holds the same work.
 
+import { LazyMap } from '../../util/lazy-map';
 import { listOf } from './input';
 import type { Side, SideRow } from './side';
 import type { PairedBy } from './types';
@@ -35,67 +36,62 @@ export function isGuess({ before, after, pairedBy }: Pair): boolean {
   return pairedBy === 'position' && !(isNameless(before) && isNameless(after));
 }
 
-class Matcher {
-  readonly pairs: Pair[] = [];
-  /** The number of the pair that a row is in. */
-  readonly #paired = new Map<SideRow, number>();
-
-  constructor(private readonly sides: SideRow[][]) {}
-
-  unpaired(side: number): SideRow[] {
-    return this.sides[side].filter((row) => !this.#paired.has(row));
-  }
-
-  /** If both sides have equally many rows with one signature, these are paired in the order in which they first ran. */
-  match(signatureOf: Signature, pairedBy?: PairedBy): void {
-    const groups = new Map<string, SideRow[][]>();
-    for (const side of [0, 1]) {
-      for (const row of this.unpaired(side)) {
-        const signature = signatureOf(row);
-        if (signature === '') continue;
-        if (!groups.has(signature)) groups.set(signature, [[], []]);
-        groups.get(signature)![side].push(row);
-      }
-    }
-    for (const [befores, afters] of groups.values()) {
-      if (befores.length !== afters.length) continue;
-      befores.forEach((before, i) => {
-        this.#paired.set(before, this.pairs.length).set(afters[i], this.pairs.length);
-        this.pairs.push({ before, after: afters[i], pairedBy });
-      });
-    }
-  }
-
-  /** Gives each row the number of the last pair that first ran before it. */
-  positions(): Signature {
-    const positions = new Map<SideRow, number>();
-    for (const rows of this.sides) {
-      let last = -1;
-      for (const row of rows) {
-        if (!isCopy(row)) last = this.#paired.get(row) ?? last;
-        positions.set(row, last);
-      }
-    }
-    return (row) => `${positions.get(row)}`;
-  }
-}
+/** A label often ends in a counter, which shifts when the program makes one more object before it. */
+const withoutCounters = ({ key, first }: SideRow): string =>
+  first.name === first.clues.name ? key.replace(/\d+/g, '') : key;
 
 export function pairRows(before: Side, after: Side): Pairing {
-  const matcher = new Matcher([before, after].map(({ rows }) => [...rows.values()]));
-  const matchKernels = (clueOf: Signature, pairedBy: PairedBy): void => {
-    // Among several with one clue, the shapes tell best which is which.
-    for (const more of [shapesOf, () => '']) {
-      matcher.match((row) => {
+  const sides = [before, after].map(({ rows }) => [...rows.values()]);
+  const pairOf = new Map<SideRow, Pair>();
+  const unpaired = (side: number): SideRow[] => sides[side].filter((row) => !pairOf.has(row));
+
+  /**
+   * If both sides have equally many rows with one signature, these are paired: by their names if those are all the
+   * same, and otherwise in the order in which they first ran.
+   */
+  const match = (signatureOf: Signature, pairedBy?: PairedBy): void => {
+    const groups = new LazyMap<string, SideRow[][]>(() => [[], []]);
+    for (const side of [0, 1]) for (const row of unpaired(side)) groups.of(signatureOf(row))[side].push(row);
+    for (const [signature, [befores, afters]] of groups) {
+      if (signature === '' || befores.length !== afters.length) continue;
+      const byKey = new Map(afters.map((row) => [row.key, row]));
+      const hasSameNames = befores.every(({ key }) => byKey.has(key));
+      befores.forEach((before, i) => {
+        const after = hasSameNames ? byKey.get(before.key)! : afters[i];
+        const pair = { before, after, pairedBy: before.key === after.key ? undefined : pairedBy };
+        pairOf.set(before, pair).set(after, pair);
+      });
+    }
+  };
+  // Among several with one clue, the shapes tell best which is which.
+  const matchKernels = (clueOf: Signature, pairedBy: PairedBy, tieBreakers = [shapesOf]): void => {
+    for (const more of [...tieBreakers, () => '']) {
+      match((row) => {
         const clue = isCopy(row) || row.first.samples ? '' : clueOf(row);
         return clue && JSON.stringify([row.first.kind, clue, more(row)]);
       }, pairedBy);
     }
   };
-  matcher.match(({ key }) => key);
-  matchKernels(({ first }) => first.clues.code, 'code');
+
+  // The code comes before the name, because another kernel may now have that name.
+  matchKernels(({ first }) => first.clues.code, 'code', [withoutCounters, ({ key }) => key, shapesOf]);
+  match(({ key }) => key);
   matchKernels(({ first }) => first.clues.name, 'label');
   matchKernels(({ first }) => first.clues.label, 'label');
   matchKernels(({ first }) => first.clues.line, 'line');
-  matchKernels(matcher.positions(), 'position');
-  return { pairs: matcher.pairs, missing: matcher.unpaired(0), added: matcher.unpaired(1) };
+  // The position of a row is the last pair that first ran before it.
+  const positions = new Map<SideRow, string>();
+  for (const rows of sides) {
+    let last = '(start)';
+    for (const row of rows) {
+      if (!isCopy(row) && pairOf.has(row)) last = `after ${pairOf.get(row)!.before.key}`;
+      positions.set(row, last);
+    }
+  }
+  matchKernels((row) => positions.get(row)!, 'position');
+  return {
+    pairs: sides[0].flatMap((row) => pairOf.get(row) ?? []),
+    missing: unpaired(0),
+    added: unpaired(1),
+  };
 }

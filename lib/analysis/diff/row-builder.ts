@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import { Kind } from '../../format/records';
+import type { KernelInfo } from '../../model/catalog';
+import { KernelAttribute } from '../../model/kernel-attributes';
 import { isKernel } from '../../model/kinds';
 import type { FirstRuns } from '../../query/first-runs';
 import type { Measure } from '../../query/measures';
@@ -9,7 +11,7 @@ import { median } from '../../stats/estimate';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import { formatCount } from '../../util/text';
-import { type Clues, type InputRow, listOf, type Scope } from './input';
+import { type Clues, type InputRow, listOf, type Basis } from './input';
 import { RunSeries, TypicalTimes } from './run-series';
 import type { WholeFrames } from './whole-frames';
 
@@ -17,6 +19,13 @@ import type { WholeFrames } from './whole-frames';
 const MAX_SHAPES = 256;
 /** A row keeps only the first so many clues of each sort. */
 const MAX_CLUES = 16;
+
+function workgroupSizeOf(kernel: KernelInfo | undefined): number | undefined {
+  const text = kernel?.attributes.get(KernelAttribute.workgroupSize);
+  return (
+    (typeof text === 'string' && text.split(',').reduce((size, axis) => size * Number(axis), 1)) || undefined
+  );
+}
 
 /** Accumulates the zones of one row of a trace. */
 export class RowBuilder {
@@ -26,6 +35,8 @@ export class RowBuilder {
   readonly #typical = new TypicalTimes();
   /** By the identity of the kernel, and then by a number for the shape. */
   readonly #series = new LazyMap<string, Map<number, RunSeries>>(() => new Map());
+  /** By their identities. Their attributes may come later in the trace than their runs. */
+  readonly #kernels = new Map<string, KernelInfo>();
   readonly #clues = { name: new Set<string>(), label: new Set<string>(), line: new Set<string>() };
   readonly #kernelNames = new Set<string>();
   #lastLaunch: Pick<WorkRow, 'name' | 'enclosing' | 'stack'> | undefined;
@@ -46,8 +57,9 @@ export class RowBuilder {
     this.#noteClues(zone);
   }
 
-  compilingNs(scope: Scope): number {
-    return sum(this.#allSeries().map((series) => series.compilingNs(scope)));
+  compilingNs(per: Basis): number {
+    const all = [...this.#series.values()].flatMap((byShape) => [...byShape.values()]);
+    return sum(all.map((series) => series.compilingNs(per)));
   }
 
   build(name: string, kind: string, inTotal: boolean): InputRow {
@@ -57,7 +69,10 @@ export class RowBuilder {
       label: listOf(this.#clues.label),
       line: listOf(this.#clues.line),
     };
-    const shapes = this.#allSeries().map((series) => series.summary());
+    const shapes = [...this.#series].flatMap(([identity, byShape]) => {
+      const workgroupSize = workgroupSizeOf(this.#kernels.get(identity));
+      return [...byShape.values()].map((series) => ({ ...series.summary(), workgroupSize }));
+    });
     const { count, timed = count } = this.#totals.rawTotals();
     const medianNs = timed > 0 ? median(this.#typical.valuesNs()) : 0;
     return {
@@ -74,12 +89,9 @@ export class RowBuilder {
     };
   }
 
-  #allSeries(): RunSeries[] {
-    return [...this.#series.values()].flatMap((byShape) => [...byShape.values()]);
-  }
-
   #seriesOf(zone: WorkRow): RunSeries {
-    const byShape = this.#series.of(zone.name.kernel?.identity ?? '');
+    const { kernel } = zone.name;
+    const byShape = this.#series.of(kernel?.identity ?? '');
     let { size, shapeKey: key } = zone;
     const isRounded = byShape.size >= MAX_SHAPES && !byShape.has(key);
     if (isRounded) {
@@ -89,6 +101,7 @@ export class RowBuilder {
     }
     let series = byShape.get(key);
     if (!series) {
+      if (kernel) this.#kernels.set(kernel.identity, kernel);
       const unit = zone.groupsText ? 'workgroups' : 'bytes';
       const sizeText = size > 0 ? `${formatCount(size)} ${unit}` : '';
       const shape = isRounded ? `about ${sizeText}` : (zone.groupsText ?? sizeText);

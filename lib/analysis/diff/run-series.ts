@@ -5,7 +5,7 @@ import type { ZoneRow } from '../../query/zone-row';
 import { estimateMean, estimateMedian, mean, median, quantileOfSorted, sorted } from '../../stats/estimate';
 import { Subsample } from '../../stats/subsample';
 import { sum } from '../../util/sum';
-import { type Amount, NO_SHAPE, type RunStatistics, type Scope, type ShapeRuns } from './input';
+import { type Amount, NO_SHAPE, type RunStatistics, type Basis, type ShapeRuns } from './input';
 import { RunSum, type WholeFrames } from './whole-frames';
 
 /** Typical times of some runs, in their order. */
@@ -28,14 +28,13 @@ export class TypicalTimes {
   }
 }
 
-function statisticsOf(samplesNs: number[], meanNs: number): RunStatistics | undefined {
+function statisticsOf(samplesNs: number[]): RunStatistics | undefined {
   if (!(mean(samplesNs) > 0)) return undefined;
   const values = sorted(samplesNs);
   const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantileOfSorted(values, share));
-  const [byMedian, byMean] = [estimateMedian(samplesNs, values), estimateMean(samplesNs)];
   return {
-    median: { ...byMedian, log: byMedian.log - Math.log(meanNs) },
-    mean: { ...byMean, log: byMean.log - Math.log(meanNs) },
+    median: estimateMedian(samplesNs, values),
+    mean: estimateMean(samplesNs),
     scatter: middle > 0 ? (high - low) / 2 / middle : Infinity,
   };
 }
@@ -64,7 +63,7 @@ export class RunSeries {
   }
 
   /** What its first runs took longer than the others. An only run is all kept, since its work would be unknown otherwise. */
-  compilingNs(per: Scope): number {
+  compilingNs(per: Basis): number {
     const counted = this.#firstRuns.filter(
       ({ run, inFrames }) => !run.isOnlyRun && (per === 'program' || inFrames.count > 0),
     );
@@ -82,7 +81,6 @@ export class RunSeries {
     ];
     const untimedNs = untimed && (untimed * this.#totals.unsampledNs) / (count - timed);
     const hasOnlyFirstRuns = timed > 0 && timed === this.#firstRuns.length;
-    const meanNs = program.ns / count;
     return {
       ...this.shape,
       program,
@@ -90,7 +88,7 @@ export class RunSeries {
         count: (inFrames.count + untimed) / frames,
         ns: (inFrames.ns - this.compilingNs('frame') + untimedNs) / frames,
       },
-      statistics: statisticsOf(hasOnlyFirstRuns ? [meanNs] : this.#typical.valuesNs(), meanNs),
+      statistics: statisticsOf(hasOnlyFirstRuns ? [program.ns / count] : this.#typical.valuesNs()),
       mayBeCompiling: hasOnlyFirstRuns && this.#firstRuns.some(({ run }) => run.isOnlyRun),
     };
   }

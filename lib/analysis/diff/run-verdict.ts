@@ -1,76 +1,65 @@
 // The verdict of a row: whether one of its runs takes longer than a run of the same shape did.
 
 import { sum } from '../../util/sum';
-import { compareSamples, noVerdict, type Verdict, verdictOf } from '../../stats/verdict';
-import { amountOf, type InputRow, type ShapeRuns } from './input';
-import type { Pair } from './pairing';
-import { byShape } from './side';
-import { compareSums, type Sum, type Test } from './sum-ratio';
+import { noVerdict, type Verdict, verdictOf } from '../../stats/verdict';
+import { amountOf, byShape, type Runs } from './input';
+import { compareSums, type Sum, type SumVerdict, type Test } from './sum-ratio';
+import type { Change } from './types';
 
-type ShapeGroup = [shape: string, runs: ShapeRuns[]];
+type RunVerdict = Verdict & Pick<Change, 'eachRun'>;
 
 /** What `count` runs take, if they are mixed as the given ones are. */
-function termsFor(count: number, all: ShapeRuns[]): Sum['terms'] {
-  const scale = count / amountOf(all, 'program').count;
-  return all.map((runs) => ({ runs, ns: scale * runs.program.ns }));
+function scaledTo(count: number, all: Runs[]): Runs[] {
+  const scale = count / amountOf(all).count;
+  return all.map((runs) => ({ ...runs, count: scale * runs.count, ns: scale * runs.ns }));
 }
 
-const sumOf = (terms: Sum['terms']): Sum => ({ ns: sum(terms.map(({ ns }) => ns)), terms });
+const sumOf = (terms: Runs[]): Sum => ({ ns: amountOf(terms).ns, terms });
 
-const timedShapes = ({ shapes }: InputRow): ShapeRuns[] => shapes.filter(({ statistics }) => statistics);
+/** The verdict's times are those of `count` runs. */
+function ofOneRun({ beforeNs, afterNs, ...verdict }: SumVerdict, count: number, shape?: string): RunVerdict {
+  return { ...verdict, eachRun: { beforeNs: beforeNs / count, afterNs: afterNs / count, shape } };
+}
 
 /**
  * Where most of the time is in new shapes, the runs are compared as they are. Half as many runs of twice the size are
  * no change.
  */
-function compareUnlike(sides: InputRow[][], test: Test): Verdict {
-  const compare = (countOf: (shapes: ShapeRuns[]) => number): Verdict => {
-    const [a, b] = sides.map((rows) =>
-      rows.map(timedShapes).map((shapes) => sumOf(termsFor(countOf(shapes), shapes))),
-    );
-    return compareSums(a, b, test);
-  };
-  const [each, all] = [compare(() => 1), compare((shapes) => amountOf(shapes, 'program').count)];
+function compareUnlike(befores: Runs[][], afters: Runs[][], test: Test): RunVerdict {
+  const meanRun = (runs: Runs[]): Sum => sumOf(scaledTo(1, runs));
+  const each = ofOneRun(compareSums(befores.map(meanRun), afters.map(meanRun), test), 1);
+  const all = compareSums(befores.map(sumOf), afters.map(sumOf), test);
   return each.verdict === all.verdict ? each : { ...each, verdict: 'unclear' };
 }
 
-/** The shape that has more than half of the time of all the `common` ones, in all inputs together. */
-function mainShape(common: ShapeGroup[], inputs: Map<string, ShapeRuns[]>[]): ShapeGroup | undefined {
-  const timesNs = common.map(([shape]) =>
-    sum(inputs.map((shapes) => amountOf(shapes.get(shape)!, 'program').ns)),
-  );
-  const halfNs = sum(timesNs) / 2;
-  return common.find((_, i) => timesNs[i] > halfNs);
-}
-
-export function compareRuns({ before, after }: Pair, thresholdPercent: number, tests: number): Verdict {
-  const sides = [before.all, after.all];
-  if (before.first.samples && after.first.samples && sides.flat().length === 2)
-    return compareSamples(before.first.samples, after.first.samples, thresholdPercent, tests);
-  if (sides.flat().some((row) => timedShapes(row).length === 0)) return noVerdict();
+/** Each side has the row's runs in each of its inputs. */
+export function compareRuns(sides: Runs[][][], thresholdPercent: number, tests: number): RunVerdict {
+  const timed = sides.map((side) => side.map((all) => all.filter(({ statistics }) => statistics)));
+  if (timed.flat().some(({ length }) => length === 0)) return noVerdict();
 
   const test = { thresholdPercent, tests, needsRepeats: true };
-  const [befores, afters] = sides.map((rows) => rows.map((row) => byShape(timedShapes(row))));
+  const [befores, afters] = timed.map((side) => side.map(byShape));
   const all = [...befores, ...afters];
-  const common = [...afters[0]].filter(([shape]) => all.every((shapes) => shapes.has(shape)));
-  const commonNs = amountOf(
-    common.flatMap(([, runs]) => runs),
-    'program',
-  ).ns;
-  if (commonNs < amountOf(after.first.shapes, 'program').ns / 2) return compareUnlike(sides, test);
   // Every input is asked what the same runs would take: those of the first input of "after".
-  const compareShapes = (chosen: ShapeGroup[], itsTest: Test): Verdict => {
-    const sameRuns = (shapes: Map<string, ShapeRuns[]>): Sum =>
-      sumOf(chosen.flatMap(([shape, runs]) => termsFor(amountOf(runs, 'program').count, shapes.get(shape)!)));
+  const asked = (shapes: string[]): Runs[] => shapes.flatMap((shape) => afters[0].get(shape)!);
+  const compareShapes = (shapes: string[], itsTest: Test): SumVerdict => {
+    const sameRuns = (input: Map<string, Runs[]>): Sum =>
+      sumOf(shapes.flatMap((shape) => scaledTo(amountOf(asked([shape])).count, input.get(shape)!)));
     return compareSums(befores.map(sameRuns), afters.map(sameRuns), itsTest);
   };
-  const whole = compareShapes(common, test);
+  const common = [...afters[0].keys()].filter((shape) => all.every((input) => input.has(shape)));
+  const { count, ns } = amountOf(asked(common));
+  if (ns < amountOf(sides[1][0]).ns / 2) return compareUnlike(timed[0], timed[1], test);
+  const whole = ofOneRun(compareShapes(common, test), count);
   if (whole.verdict !== 'unclear') return whole;
+
   // The noise of many small runs may hide a change in the one shape that has most of the time.
-  const main = mainShape(common, all);
-  if (!main) return whole;
-  // It is a second look, so it must clear a higher bar. The shape is at least half of the row.
+  const timesNs = common.map((shape) => amountOf(all.flatMap((input) => input.get(shape)!)).ns);
+  const halfNs = sum(timesNs) / 2;
+  const main = common.find((_, i) => timesNs[i] > halfNs);
+  if (main === undefined) return whole;
+  // A second look must clear a higher bar. The shape is at least half of the row.
   const ofMain = compareShapes([main], { ...test, thresholdPercent: 2 * thresholdPercent, tests: 2 * tests });
   const agrees = ofMain.verdict === verdictOf([whole.ratio, whole.ratio], thresholdPercent);
-  return agrees && ofMain.verdict !== 'same' ? ofMain : whole;
+  return agrees && ofMain.verdict !== 'same' ? ofOneRun(ofMain, amountOf(asked([main])).count, main) : whole;
 }

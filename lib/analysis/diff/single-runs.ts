@@ -1,9 +1,8 @@
 // A driver that compiles a kernel in its first run makes a kernel that runs only once impossible to judge from one
 // trace: any part of its time may be compiling.
 
-import { sum } from '../../util/sum';
 import { formatDuration, formatPercent } from '../../util/text';
-import type { Scope } from './input';
+import { amountOf } from './input';
 import type { Side } from './side';
 
 /** A warning says so if such runs make more than this share of a total. */
@@ -12,18 +11,13 @@ const NOTED_SHARE = 0.1;
 const WHERE = 'in kernels that ran only once, on a driver that compiles in that run';
 const ADVICE = 'Use "gpu-tracer compare", or run each kernel several times.';
 
-function unjudgedNs({ inputs: [{ trace }] }: Side, scope: Scope): number {
-  return sum((trace?.partsOfTotal ?? []).map((runs) => (runs.mayBeCompiling ? runs[scope].ns : 0)));
-}
+const unjudgedNs = ({ sums: [{ terms }] }: Side): number =>
+  amountOf(terms.filter((runs) => runs.mayBeCompiling)).ns;
 
 /** For a total that was not found to be slower. If such runs alone more than double it, it must not pass. */
-export function judgeSingleRuns(
-  before: Side,
-  after: Side,
-  scope: Scope,
-): { refusal?: string; warnings: string[] } {
+export function judgeSingleRuns(before: Side, after: Side): { refusal?: string; warnings: string[] } {
   if (before.inputs.length + after.inputs.length > 2) return { warnings: [] };
-  const [beforeNs, afterNs] = [before, after].map((side) => unjudgedNs(side, scope));
+  const [beforeNs, afterNs] = [before, after].map(unjudgedNs);
   if (afterNs - beforeNs > before.totalNs) {
     const growth = formatDuration(afterNs - beforeNs);
     return {

@@ -1,11 +1,9 @@
 // Judges the ratio of two sums of times, such as two programs' GPU times. docs/comparing.md gives the method.
 
-import { memoize } from '../../util/memoize';
 import { sum } from '../../util/sum';
 import { noVerdict, type Verdict, verdictOf } from '../../stats/verdict';
 import { type Estimate, estimateQuotient, margin, mean } from '../../stats/estimate';
-import { criticalT } from '../../stats/student-t';
-import type { ShapeRuns } from './input';
+import type { Runs } from './input';
 
 /** Runs that are too few to show their own error are taken to be right within this factor, on the logarithmic scale. */
 const MAX_MARGIN = Math.LN2;
@@ -13,13 +11,18 @@ const MAX_MARGIN = Math.LN2;
 const MAX_SCATTER = 0.1;
 /** Of each so many inputs of a side, the highest and the lowest are set aside. */
 const INPUTS_PER_TRIMMED = 8;
+/** An interval reaches at least this share as far to one side of its ratio as to the other. */
+const MIN_REACH = 0.25;
 
 /** A sum of times in one input. */
 export interface Sum {
   ns: number;
-  /** The series whose runs it is made of, and how much of it each makes. Any rest is taken to be exact. */
-  terms: { runs: ShapeRuns; ns: number }[];
+  /** The runs that it is made of. Any rest is taken to be exact. */
+  terms: Runs[];
 }
+
+/** A verdict, with the two times of which it has the ratio. */
+export type SumVerdict = Verdict & { beforeNs: number; afterNs: number };
 
 export interface Test {
   thresholdPercent: number;
@@ -34,8 +37,6 @@ export interface Test {
 /** What a typical run is taken to be. The median ignores disturbances, and the mean notices a few long runs. */
 type Centre = 'median' | 'mean';
 
-const criticalValues = memoize((alpha: number) => memoize((degrees: number) => criticalT(alpha, degrees)));
-
 /** Leaves out the inputs with the highest and the lowest values, which something may have disturbed. */
 export function trimmed<T>(inputs: readonly T[], valueOf: (input: T) => number): T[] {
   const cut = Math.floor(inputs.length / INPUTS_PER_TRIMMED);
@@ -43,9 +44,9 @@ export function trimmed<T>(inputs: readonly T[], valueOf: (input: T) => number):
 }
 
 /** The part of a term that is left if all its runs are typical. */
-function typicalNs({ runs, ns }: Sum['terms'][number], centre: Centre): number {
-  if (runs.mayBeCompiling) return 0;
-  return ns * Math.exp(runs.statistics?.[centre].log ?? 0);
+function typicalNs({ count, ns, statistics, mayBeCompiling }: Runs, centre: Centre): number {
+  if (mayBeCompiling) return 0;
+  return statistics ? count * Math.exp(statistics[centre].log) : ns;
 }
 
 function typicalSumNs({ ns, terms }: Sum, centre: Centre): number {
@@ -58,11 +59,11 @@ function typicalSumNs({ ns, terms }: Sum, centre: Centre): number {
  */
 function marginWithin(one: Sum, centre: Centre, alpha: number, needsRepeats: boolean): number {
   const terms = one.terms.flatMap((term) => {
-    const { statistics } = term.runs;
+    const { statistics } = term;
     if (!statistics) return [];
-    const { error, degrees, timerError } = statistics[centre];
-    const own = degrees < 1 ? Infinity : Math.max(timerError, criticalValues(alpha)(degrees) * error);
-    return [{ term, own, scatter: Math.min(statistics.scatter, MAX_SCATTER) }];
+    return [
+      { term, own: margin(statistics[centre], alpha), scatter: Math.min(statistics.scatter, MAX_SCATTER) },
+    ];
   });
   const vague = terms.filter(({ own }) => own > MAX_MARGIN);
   if (needsRepeats && sum(vague.map(({ term }) => term.ns)) > one.ns / 2)
@@ -99,27 +100,37 @@ function ratioWithin(before: Sum, after: Sum, centre: Centre, alpha: number, tes
   return [Math.log(typicalSumNs(after, centre) / typicalSumNs(before, centre)), Math.hypot(...margins)];
 }
 
+/**
+ * Typical runs alone never decide: the interval also holds the ratio of the times that really passed. That ratio is
+ * no more certain for lying far from the typical one, so the interval goes on beyond it.
+ */
+function intervalAround(
+  ratio: number,
+  [log, half]: [number, number],
+  [down, up]: number[] = [1, 1],
+): Verdict['interval'] {
+  const below = Math.max(1, ratio / Math.exp(log - half)) / down;
+  const above = Math.max(1, Math.exp(log + half) / ratio) * up;
+  return [ratio / Math.max(below, above ** MIN_REACH), ratio * Math.max(above, below ** MIN_REACH)];
+}
+
 /** Each side has one sum for each of its inputs. */
-export function compareSums(before: Sum[], after: Sum[], test: Test): Verdict {
-  if (![...before, ...after].every(({ ns }) => ns > 0)) return noVerdict();
+export function compareSums(before: Sum[], after: Sum[], test: Test): SumVerdict {
   const [beforeNs, afterNs] = [before, after].map((side) =>
     mean(trimmed(side, ({ ns }) => ns).map(({ ns }) => ns)),
   );
   const ratio = afterNs / beforeNs;
-  const [down, up] = test.slack ?? [1, 1];
+  if (![...before, ...after].every(({ ns }) => ns > 0))
+    return { beforeNs, afterNs, ...noVerdict(beforeNs > 0 ? ratio : 1) };
   // Each of the two centres gets half of the allowed chance of error.
   const alpha = 0.05 / test.tests / 2;
-  const verdicts = (['median', 'mean'] as const).map((centre): Verdict => {
-    const [log, half] =
+  const verdicts = (['median', 'mean'] as const).map((centre): SumVerdict => {
+    const typical =
       before.length + after.length > 2
         ? ratioAcross(before, after, centre, alpha)
         : ratioWithin(before[0], after[0], centre, alpha, test);
-    // Typical runs alone never decide: the interval also holds the ratio of the times that really passed.
-    const interval: Verdict['interval'] = [
-      down * Math.min(ratio, Math.exp(log - half)),
-      up * Math.max(ratio, Math.exp(log + half)),
-    ];
-    return { verdict: verdictOf(interval, test.thresholdPercent), ratio, interval };
+    const interval = intervalAround(ratio, typical, test.slack);
+    return { beforeNs, afterNs, verdict: verdictOf(interval, test.thresholdPercent), ratio, interval };
   });
   const width = ({ interval: [low, high] }: Verdict): number => high / low;
   if (width(verdicts[1]) < width(verdicts[0])) verdicts.reverse();

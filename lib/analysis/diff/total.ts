@@ -1,24 +1,10 @@
 // The first row of a diff: all GPU time.
 
 import { clockSlack } from '../../stats/verdict';
-import { amountOf, commonKeys, type DiffInput, type Scope, type ShapeRuns } from './input';
+import type { Basis } from './input';
 import type { Side } from './side';
-import { compareSums, type Sum } from './sum-ratio';
+import { compareSums } from './sum-ratio';
 import type { Change, Total } from './types';
-
-/** Adds up the GPU time of one input. */
-export type Adder = (input: DiffInput) => Sum;
-
-export function createAdder(inputs: DiffInput[], scope: Scope): Adder {
-  const termsOf = (parts: ShapeRuns[]): Sum['terms'] => parts.map((runs) => ({ runs, ns: runs[scope].ns }));
-  if (inputs[0].trace)
-    return ({ trace }) => ({ ns: trace!.totalNs[scope], terms: termsOf(trace!.partsOfTotal) });
-  const common = commonKeys(inputs);
-  return ({ rows }) => {
-    const parts = common.flatMap((key) => rows.get(key)!.shapes);
-    return { ns: amountOf(parts, scope).ns, terms: termsOf(parts) };
-  };
-}
 
 /** True if a limit on the overhead gave one side far fewer timestamps than the other. */
 export function differInTimestamps(before: Side, after: Side): boolean {
@@ -61,20 +47,20 @@ function explain(changeNs: number, changes: Change[]): Pick<Total, 'cause' | 'me
 }
 
 export function totalOf(
-  [before, after]: Side[],
-  add: Adder,
+  before: Side,
+  after: Side,
   changes: Change[],
-  scope: Scope,
+  per: Basis,
   thresholdPercent: number,
 ): Total {
   const test = { thresholdPercent, tests: 1, needsRepeats: false, slack: slackOf(before, after) };
-  const verdict = compareSums(before.inputs.map(add), after.inputs.map(add), test);
-  const changeNs = after.totalNs - before.totalNs;
+  const { beforeNs, afterNs, ...verdict } = compareSums(before.sums, after.sums, test);
+  const changeNs = afterNs - beforeNs;
   const hasChanged = verdict.verdict === 'slower' || verdict.verdict === 'faster';
   return {
-    per: before.inputs[0].trace ? scope : 'iteration',
-    beforeNs: before.totalNs,
-    afterNs: after.totalNs,
+    per: before.inputs[0].trace ? per : 'iteration',
+    beforeNs,
+    afterNs,
     changeNs,
     ...verdict,
     ...(hasChanged ? explain(changeNs, changes) : { message: '' }),

@@ -12,9 +12,10 @@ import { type WorkRow, WorkScan } from '../../query/work';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import { whyNoZonesIn } from '../warnings';
-import { type DiffInput, type InputRow, listOf, type Scope, type ShapeRuns } from './input';
+import { type DiffInput, type InputRow, listOf, type Basis, type ShapeRuns } from './input';
 import { RowBuilder } from './row-builder';
 import { RunSeries } from './run-series';
+import { UntimedWork } from './untimed-work';
 import { RunSum, WholeFrames } from './whole-frames';
 
 /** The rows of a diff, before it is known which of them are shown. */
@@ -54,12 +55,14 @@ export class TraceInputBuilder {
   async build(title: string): Promise<DiffInput> {
     const { reading } = this;
     const scan = new WorkScan();
+    const untimed = new UntimedWork();
     const lookahead = new Lookahead(
       () => this.#groups.keys,
       (zones) => scan.forEach(zones, (zone) => this.#add(zone)),
     );
     for await (const batch of reading) {
       this.#frames.addMarks(batch);
+      untimed.add(batch);
       lookahead.add(batch);
     }
     lookahead.flush();
@@ -67,8 +70,8 @@ export class TraceInputBuilder {
 
     const candidates = this.#candidates();
     const rows = candidates.map(({ name, kind, builder, inTotal }) => builder.build(name, kind, inTotal));
-    const compilingNs = (scope: Scope): number =>
-      sum(candidates.map(({ builder }) => builder.compilingNs(scope)));
+    const compilingNs = (per: Basis): number =>
+      sum(candidates.map(({ builder }) => builder.compilingNs(per)));
     const { processes, warnings } = reading;
     const programNs = reading.busy.summedNs;
     const sampled = reading.shares.sampling().timed !== undefined;
@@ -94,6 +97,7 @@ export class TraceInputBuilder {
         partsOfTotal: this.#partsOfTotal(rows, sampled),
         compilingNs: compilingNs('program'),
         timestampsNs: reading.shares.timestampsNs,
+        untimed,
         frames,
         commands: [
           ...new Set(processes.flatMap(({ command, devices }) => (devices.length > 0 ? [command] : []))),

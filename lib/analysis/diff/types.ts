@@ -36,12 +36,12 @@ interface Times {
   changeNs: number;
   /** What made most of the change. It is absent if nothing stands out. */
   cause?: Cause;
-  /** The same in words, with figures. It may be empty. */
+  /** The cause in words, with figures. It may be empty. */
   message: string;
 }
 
 export interface Total extends Times, Verdict {
-  /** It is 'iteration' for measurements. Their total is of one iteration of each that both sides have. */
+  /** Measurements have 'iteration'. Their total is of one iteration of each that both sides have. */
   per: 'program' | 'frame' | 'iteration';
 }
 
@@ -56,6 +56,8 @@ export interface Change extends Times, Partial<Verdict> {
   pairedBy?: PairedBy;
   before?: Figures;
   after?: Figures;
+  /** The two times of which `ratio` is the ratio: those of a mean run, or of a run of the one `shape` that was judged. */
+  eachRun?: { beforeNs: number; afterNs: number; shape?: string };
   /** `changeNs`, split into what comes from the number of runs, from their shapes, and from their speed. */
   split?: { runsNs: number; shapesNs: number; speedNs: number };
   /** The shapes of its runs that changed most. A side that lacks a shape has a count of 0. */
@@ -75,7 +77,7 @@ export interface SideFacts {
 export type LoneRow = Figures & { name: string; kind: string };
 
 export interface Diff {
-  /** The most serious verdict of the total and the rows. It is 'unclear' if there is a `refusal`. */
+  /** The verdict of the total, unless a row is slower. With a `refusal` it is 'unclear'. */
   verdict: Verdict['verdict'];
   thresholdPercent: number;
   total: Total;

@@ -4,7 +4,7 @@ import { extname } from 'node:path';
 import { DEFAULT_THRESHOLD_PERCENT } from '../../stats/verdict';
 import { diffInputs, type DiffOptions } from '../../analysis/diff/diff';
 import { formatDiffHtml } from '../../outputs/diff/html';
-import type { DiffInput, Scope } from '../../analysis/diff/input';
+import type { DiffInput, Basis } from '../../analysis/diff/input';
 import { formatDiffMarkdown, formatDiffTable } from '../../outputs/diff/text';
 import type { Diff } from '../../analysis/diff/types';
 import type { Choices } from '../../trace/choices';
@@ -53,7 +53,7 @@ export class Comparison {
   constructor(flags: Flags, files: string[]) {
     this.options = {
       thresholdPercent: readThreshold(flags.threshold?.at(-1)),
-      scope: flags.per?.at(-1) as Scope | undefined,
+      per: flags.per?.at(-1) as Basis | undefined,
       ...choicesOf(flags),
     };
     const [format, output] = [flags.format?.at(-1), flags.output?.at(-1)];

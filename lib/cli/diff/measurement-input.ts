@@ -6,7 +6,7 @@ import { type DiffInput, type InputRow, listOf, NO_SHAPE } from '../../analysis/
 function rowOf({ name, samplesNs, clockMhz, coldCache }: Measurement): InputRow {
   const medianNs = median(samplesNs);
   const amount = { count: 1, ns: medianNs };
-  const estimate = { ...estimateMedian(samplesNs), log: 0 };
+  const estimate = estimateMedian(samplesNs);
   const statistics = medianNs > 0 ? { median: estimate, mean: estimate, scatter: 0 } : undefined;
   return {
     name,

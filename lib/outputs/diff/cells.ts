@@ -2,7 +2,6 @@
 
 import { ALL_MEASURES } from '../../query/measures';
 import { formatDuration, formatEstimate, formatRuns, formatSum, printable } from '../../util/text';
-import type { Verdict } from '../../stats/verdict';
 import { formatRunCount } from '../../analysis/diff/causes';
 import { REST } from '../../analysis/diff/changes';
 import type { Change, Diff, Figures, Total } from '../../analysis/diff/types';
@@ -69,12 +68,21 @@ function titlesOf(changes: Change[]): Map<Change, string> {
   return titles;
 }
 
-function ratioCells({ ratio, interval }: Partial<Verdict>): string[] {
+/** `times` are those of which it has the ratio. */
+function ratioCells({ ratio, interval }: Change | Total, times: Change['eachRun']): string[] {
   if (ratio === undefined || !interval) return ['', ''];
   return [
-    formatRatio(ratio),
+    times?.beforeNs && times.afterNs ? formatRatio(ratio) : '',
     interval[1] < 100 * ratio ? interval.map(formatRatio).join(' to ') : 'too few runs',
   ];
+}
+
+/** The times from which the column "each run" follows, unless the row shows them anyway. */
+function eachRunText({ eachRun, ratio, beforeNs, afterNs, message }: Change): string {
+  if (!eachRun?.beforeNs || !eachRun.afterNs || formatRatio(afterNs / beforeNs) === formatRatio(ratio!))
+    return '';
+  const times = [eachRun.beforeNs, eachRun.afterNs].map(formatDuration).join(' → ');
+  return message.includes(times) ? '' : `each run: ${times}${eachRun.shape ? ` at ${eachRun.shape}` : ''}`;
 }
 
 /** A row is described by what changed most, unless it is slower, which must never be overlooked. */
@@ -114,8 +122,10 @@ function cellsOf(change: Change, title: string, hasEstimates: boolean): string[]
     time(afterNs, after),
     before?.timed === 0 || after?.timed === 0 ? '?' : mark + withSign(changeNs, '+'),
     [...new Set([before, after].flatMap((figures) => (figures ? [runsOf(figures)] : [])))].join(' / '),
-    ...ratioCells(change),
-    [message, pairedBy && `paired by ${pairedBy}`, ...measureTexts(change)].filter(Boolean).join('; '),
+    ...ratioCells(change, change.eachRun),
+    [eachRunText(change), message, pairedBy && `paired by ${pairedBy}`, ...measureTexts(change)]
+      .filter(Boolean)
+      .join('; '),
   ];
 }
 
@@ -131,12 +141,14 @@ function totalCells(diff: Diff): string[] {
     formatDuration(total.afterNs),
     withSign(total.changeNs, '+'),
     Math.max(...fileCounts(diff)) > 1 ? [...new Set(fileCounts(diff))].join(' / ') : '',
-    ...ratioCells(total),
+    ...ratioCells(total, total),
     printable(total.message, 2 * NAME_WIDTH),
   ];
 }
 
+/** A diff that is refused has no rows, because its times would be taken for true. */
 export function tableOf(diff: Diff): Table {
+  if (diff.refusal) return { rows: [], others: [] };
   const titles = titlesOf(diff.changes);
   const hasEstimates = diff.changes.some(
     ({ before, after }) => (before?.timed ?? after?.timed) !== undefined,

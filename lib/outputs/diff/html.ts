@@ -73,7 +73,7 @@ function table(rows: TableRow[], className: string): string {
 export function formatDiffHtml(diff: Diff): string {
   const { rows, others } = tableOf(diff);
   const { refusal, total } = diff;
-  const [name, , , , , , ratio] = rows[0].cells;
+  const [name, , , , , , ratio] = rows.at(0)?.cells ?? [];
   const verdict = total.verdict === 'same' ? 'the same' : total.verdict;
   const headline = refusal ? 'These runs cannot be compared' : `${name}: ${verdict}, ${ratio}`;
   const notes = [...(refusal ? [refusal] : []), ...diff.warnings].map((text) => `<li>${escape(text)}</li>`);
@@ -87,8 +87,8 @@ export function formatDiffHtml(diff: Diff): string {
 <h1 class="${total.verdict}">${headline}</h1>
 ${[summaryOf(diff), ...partLines(diff)].map((line) => `<p>${escape(line)}</p>`).join('\n')}
 ${notes.length > 0 ? `<ul class="notes">${notes.join('')}</ul>` : ''}
-<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>
-${table(rows, 'changes with-total')}
+${refusal ? '' : `<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>`}
+${refusal ? '' : table(rows, 'changes with-total')}
 ${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}
 </html>
 `;

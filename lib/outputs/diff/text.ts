@@ -1,8 +1,8 @@
 // A diff for a terminal, and as Markdown.
 
-import { alignColumns } from '../table';
+import { alignColumns, joinParagraphs } from '../table';
 import { printable } from '../../util/text';
-import { HEADING, OTHERS_HEADING, partLines, summaryOf, tableOf, type TableRow } from './cells';
+import { HEADING, OTHERS_HEADING, partLines, summaryOf, type Table, tableOf, type TableRow } from './cells';
 import type { Diff } from '../../analysis/diff/types';
 
 /** These keep the Markdown well below the size limit of a comment on a pull request. */
@@ -11,8 +11,8 @@ const MARKDOWN_WARNINGS = 20;
 
 const WHY = HEADING.length - 1;
 
-export function formatDiffTable(diff: Diff): string {
-  const { rows, others } = tableOf(diff);
+function tableLines({ rows, others }: Table): string[] {
+  if (rows.length === 0) return [];
   const all = [HEADING, ...[...rows, ...others].map(({ cells }) => cells)];
   const aligned = alignColumns(
     all.map((cells) => cells.with(WHY, '|')),
@@ -20,12 +20,12 @@ export function formatDiffTable(diff: Diff): string {
   );
   // The last column is text, and is aligned on its left.
   const lines = aligned.map((line, i) => (line.slice(0, -1) + all[i][WHY]).trimEnd());
-  if (others.length > 0) lines.splice(1 + rows.length, 0, '', OTHERS_HEADING);
-  const parts = partLines(diff);
+  return others.length > 0 ? lines.toSpliced(1 + rows.length, 0, '', OTHERS_HEADING) : lines;
+}
+
+export function formatDiffTable(diff: Diff): string {
   const warnings = diff.warnings.map((text) => `Warning: ${printable(text)}`);
-  return [...parts, ...(parts.length > 0 ? [''] : []), ...lines, '', summaryOf(diff), ...warnings, ''].join(
-    '\n',
-  );
+  return joinParagraphs([partLines(diff), tableLines(tableOf(diff)), [summaryOf(diff), ...warnings]]);
 }
 
 /** Escapes a name from the traced program, so that no part of it is rendered as markup, a link or a mention. */
@@ -47,22 +47,17 @@ export function formatDiffMarkdown(diff: Diff): string {
   const table = tableOf(diff);
   const all = [...table.rows, ...table.others];
   // A slower row is the reason for the exit status, so it is shown however small it is.
-  const byImportance = all.toSorted((a, b) => rankOf(a, diff) - rankOf(b, diff));
-  const shown = new Set(byImportance.slice(0, MARKDOWN_ROWS));
+  const first = all.filter(({ change }) => change === diff.total || change.verdict === 'slower');
+  const shown = new Set([...new Set([...first, ...all])].slice(0, MARKDOWN_ROWS));
   const [rows, others] = [table.rows, table.others].map((part) => part.filter((row) => shown.has(row)));
   const notes = [...(diff.refusal ? [diff.refusal] : []), ...diff.warnings.slice(0, MARKDOWN_WARNINGS)];
   const paragraphs = [
     ...partLines(diff),
     `**GPU time:** ${summaryOf(diff)}`,
-    markdownTable(rows),
+    ...(rows.length > 0 ? [markdownTable(rows)] : []),
     ...(others.length > 0 ? [OTHERS_HEADING, markdownTable(others)] : []),
     ...(all.length > shown.size ? [`${all.length - shown.size} more rows are left out.`] : []),
     ...notes.map((text) => `> ${escape(printable(text, 400))}`),
   ];
   return `${paragraphs.join('\n\n')}\n`;
-}
-
-function rankOf({ change }: TableRow, { total }: Diff): number {
-  if (change === total) return 0;
-  return change.verdict === 'slower' ? 1 : 2;
 }

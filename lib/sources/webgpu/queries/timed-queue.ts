@@ -65,10 +65,9 @@ function unseenWorkOf(recordings: Recording[], unknownBuffers: number): Unseen |
   return mostNs > 0 ? { reason: DropReason.OnlyPasses, mostNs } : undefined;
 }
 
-function unseenAttributes({ unseen, submitNs, completeNs, stillRunningNs, results }: Pending): AttributeList {
+function unseenAttributes({ unseen, submitNs, completeNs, stillRunningNs }: Pending): AttributeList {
   if (!unseen) return [];
-  const wasSeenToEnd = typeof results !== 'number' || unseen.mostNs === Infinity;
-  const mostNs = Math.min(unseen.mostNs, wasSeenToEnd ? completeNs - submitNs : Infinity);
+  const mostNs = unseen.mostNs < Infinity ? unseen.mostNs : completeNs - submitNs;
   return [
     [AttributeKey.StillRunning, stillRunningNs ? Math.floor(stillRunningNs - submitNs) : undefined],
     [AttributeKey.UnseenWork, unseen.reason],
