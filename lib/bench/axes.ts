@@ -5,7 +5,6 @@ import { GpuTracerError } from '../util/errors';
 import { checkTracer } from '../tracer/check-tracer';
 import type { GpuTracer } from '../tracer/types';
 import { measure } from './measure';
-import { nameSuffix } from './parameter-names';
 import { checkName, MEASURE_KEYS } from './settings';
 import type { Axes, AxisValue, BenchmarkCase, Measurement, MeasureOptions, ParametersOf } from './types';
 
@@ -16,6 +15,13 @@ const MAX_COMBINATIONS = 10_000;
 
 const isAxisValue = (value: unknown): boolean =>
   typeof value === 'string' || typeof value === 'boolean' || Number.isFinite(value);
+
+/** What follows the benchmark's name in that of a measurement, as in " size=256 kernel=tiled". */
+export function nameSuffix(parameters: Combination): string {
+  return Object.entries(parameters)
+    .map(([axis, value]) => ` ${axis}=${value}`)
+    .join('');
+}
 
 /** Every combination of the axes' values. The last axis changes fastest, as in nested loops. */
 function combinationsOf(axes: unknown): Combination[] {

@@ -1,4 +1,4 @@
-import { checkThreshold, clockWarnings, compareSamples, mismatch } from '../stats/verdict';
+import { cacheMismatch, checkThreshold, clockWarnings, compareSamples, mismatch } from '../stats/verdict';
 import { checkKeys, invalid } from '../util/check-arguments';
 import { whyNotMeasurement } from './saved-measurements';
 import type { CompareOptions, Comparison, Measurement } from './types';
@@ -28,7 +28,7 @@ export function compare(before: Measurement, after: Measurement, options: Compar
     warnings: [
       ...mismatch('device', before.device, after.device),
       ...mismatch('driver', before.driver, after.driver),
-      ...mismatch('cache', before.coldCache ? 'cold' : 'warm', after.coldCache ? 'cold' : 'warm'),
+      ...cacheMismatch(before, after),
       ...clockWarnings(before, after),
     ],
   };

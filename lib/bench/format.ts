@@ -1,7 +1,7 @@
 import { isKernel, kindNamed } from '../model/kinds';
 import { alignColumns } from '../outputs/table';
 import { formatCount, formatDuration, formatEstimate, formatPercent, printable } from '../util/text';
-import { nameWithoutParameters } from './parameter-names';
+import { nameSuffix } from './axes';
 import type { Measurement } from './types';
 
 const KERNELS_SHOWN = 5;
@@ -10,6 +10,11 @@ const FIGURES = ['GPU', '±', 'spread', 'host', 'samples', 'GB/s', 'of peak', 'G
 function formatRate(rate: number | undefined): string {
   if (rate === undefined) return '';
   return rate >= 100 ? formatCount(Math.round(rate)) : rate.toPrecision(3);
+}
+
+function nameWithoutParameters({ name, parameters = {} }: Measurement): string {
+  const suffix = nameSuffix(parameters);
+  return name.endsWith(suffix) ? name.slice(0, name.length - suffix.length) : name;
 }
 
 function formatShareOfPeak(share: number | undefined): string {

@@ -5,9 +5,7 @@ import '../util/check-bundle';
 export { measureAxes } from './axes';
 export { compare } from './compare';
 export { formatMeasurements } from './format';
-export { gpuTimed } from './harnesses/gpu-timed';
-export { gpuTimedForMitata } from './harnesses/gpu-timed-for-mitata';
-export { gpuTimedWithClock } from './harnesses/gpu-timed-with-clock';
+export { gpuTimed, gpuTimedForMitata, gpuTimedWithClock } from './harnesses';
 export { measure, measureInterleaved } from './measure';
 export { measurePeak } from './peak';
 export type {

@@ -1,6 +1,7 @@
 import { GpuTracerError } from '../util/errors';
 import type { Batch } from '../model/batch';
 import type { Mark } from '../model/catalog';
+import { isGpuWork } from '../model/kinds';
 import { BusyTime } from '../query/busy-time';
 import { forEachTimedZone } from '../query/zone-row';
 import { survivesRounding, TO_STOP_ROUNDING } from '../model/rounding';
@@ -9,40 +10,50 @@ import { formatDuration } from '../util/text';
 import { checkTracer } from '../tracer/check-tracer';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from '../tracer/benchmark-access';
 import type { GpuTracer } from '../tracer/types';
-import { devicesOf, queuesOf } from './devices-of';
 import type { UntimedSteps } from './settings';
 import { noWorkMessage, unseenDeviceError } from './warnings';
-import { cacheFlushOf } from './webgpu/cache-flush';
+import { cacheFlushOf } from './webgpu/memory-kernels';
 import { runAndSubmitWrites } from './webgpu/pending-writes';
 import { withRealImmediates } from './webgpu/real-immediates';
 
+/** What some batches say of the work in them. */
+interface Work {
+  gpuNs: number;
+  /** How many of its zones were dropped or evicted, so that their time is missing from `gpuNs`. */
+  lost: number;
+  /** The names of the devices that ran it. */
+  devices: Set<string>;
+  /** The largest step to which its timestamps are rounded, or 0. */
+  roundingNs: number;
+  /** It had timestamps around single commands, which slow the work down. */
+  hasInnerTimestamps: boolean;
+}
+
 /** What one call of the measured function produced. */
-export interface IterationResult {
+export interface IterationResult extends Work {
   batches: Batch[];
   /** The marks of `batches` and of the untimed steps around them, in order. The counters' readings are among them. */
   marks: Mark[];
   /** The devices whose caches were evicted before the call, if that was asked for. */
   coldDevices?: Set<string>;
-  gpuNs: number;
   /** When the call began, on the clock of process.hrtime.bigint(). */
   startNs: bigint;
   hostNs: number;
-  /** How many of its zones were dropped or evicted, so that their time is missing from `gpuNs`. */
-  lost: number;
 }
 
-function lostZones(batches: readonly Batch[]): number {
-  return batches.reduce((sum, batch) => sum + batch.dropped - batch.untimable + batch.evicted, 0);
-}
-
-function checkRounding({ batches, gpuNs }: Pick<IterationResult, 'batches' | 'gpuNs'>): void {
-  const rounded = queuesOf(batches).find(({ roundingNs }) => !survivesRounding(roundingNs, gpuNs));
-  if (!rounded) return;
-  throw new GpuTracerError(
-    'ERR_UNSUPPORTED',
-    `The iteration is too short to measure, because WebGPU rounds its timestamps to ${formatDuration(rounded.roundingNs!)}. ` +
-      TO_STOP_ROUNDING,
-  );
+function workIn(batches: readonly Batch[]): Work {
+  const busy = new BusyTime();
+  const work = { lost: 0, devices: new Set<string>(), roundingNs: 0, hasInnerTimestamps: false };
+  for (const batch of batches) {
+    work.lost += batch.dropped - batch.untimable + batch.evicted;
+    forEachTimedZone(batch, (zone) => {
+      busy.add(zone);
+      if (zone.track.queue) work.devices.add(zone.track.queue.device);
+      work.roundingNs = Math.max(work.roundingNs, zone.roundingNs);
+      work.hasInnerTimestamps ||= isGpuWork(zone.kind);
+    });
+  }
+  return { ...work, gpuNs: busy.anyQueueNs };
 }
 
 /** Calls a measured function and collects its zones, with exclusive access to the tracer. */
@@ -88,14 +99,13 @@ export class IterationRunner {
       const startNs = realHrtimeNs();
       const batches = await this.#run(iteration);
       const hostNs = Number(realHrtimeNs() - startNs);
-      const busy = new BusyTime();
-      for (const batch of batches) forEachTimedZone(batch, (zone) => busy.add(zone));
-      result = { batches, coldDevices, gpuNs: busy.anyQueueNs, startNs, hostNs, lost: lostZones(batches) };
+      result = { ...workIn(batches), batches, coldDevices, startNs, hostNs };
     } finally {
       if (teardown) await this.#run(() => runAndSubmitWrites(teardown));
     }
-    checkRounding(result);
-    return { ...result, marks: this.#marks.splice(0) };
+    if (survivesRounding(result.roundingNs, result.gpuNs)) return { ...result, marks: this.#marks.splice(0) };
+    const message = `The iteration is too short to measure, because WebGPU rounds its timestamps to ${formatDuration(result.roundingNs)}.`;
+    throw new GpuTracerError('ERR_UNSUPPORTED', `${message} ${TO_STOP_ROUNDING}`);
   }
 
   /** Calls `step`, waits for the GPU, and returns the batches that have come since the step before it. */
@@ -113,9 +123,8 @@ export class IterationRunner {
     const isOwn = typeof coldCache === 'function';
     if (!isOwn && !attached) throw unseenDeviceError('The cache flush', attached);
     const evict = isOwn ? () => runAndSubmitWrites(coldCache) : await cacheFlushOf(coldCache);
-    const batches = await this.#run(evict);
-    if (lostZones(batches) > 0) return undefined;
-    const devices = devicesOf(batches);
+    const { lost, devices } = workIn(await this.#run(evict));
+    if (lost > 0) return undefined;
     if (devices.size > 0) return devices;
     if (!isOwn) throw unseenDeviceError('The cache flush', attached);
     throw new GpuTracerError(

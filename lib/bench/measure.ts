@@ -5,14 +5,7 @@ import { printable } from '../util/text';
 import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
 import { checkThreshold, toVerdict, compareSamples } from '../stats/verdict';
-import {
-  estimateMedian,
-  estimatePairedRatio,
-  intervalOf,
-  median,
-  quantileOfSorted,
-  sorted,
-} from '../stats/estimate';
+import { estimateMedian, estimatePairedRatio, intervalOf, median, sorted, spreadOf } from '../stats/estimate';
 import { IterationRunner } from './iteration-runner';
 import { measurePeak } from './peak';
 import { StopRule, WarmUp } from './sampling';
@@ -26,6 +19,7 @@ import {
   type Measurement,
   MEASUREMENT_VERSION,
   type MeasureOptions,
+  type Rates,
 } from './types';
 import { warningsOf } from './warnings';
 import { isWebGpuDevice } from './webgpu/device';
@@ -91,25 +85,20 @@ async function measureZones(
   return { zones: summary.rows(), zoneIterations };
 }
 
-function statisticsOf(
-  series: SampleSeries,
-  { bytes, flops }: MeasureSettings,
-): Pick<
-  Measurement,
-  'samplesNs' | 'medianNs' | 'intervalNs' | 'spread' | 'hostNs' | 'gbPerSecond' | 'gflops'
-> {
+type Statistics = Pick<Measurement, 'samplesNs' | 'medianNs' | 'intervalNs' | 'spread' | 'hostNs'> & Rates;
+
+function statisticsOf(series: SampleSeries, { bytes, flops }: MeasureSettings): Statistics {
   const samplesNs = series.gpuNs;
-  const hostNs = median(series.hostNs) || 0;
-  const sortedNs = sorted(samplesNs);
-  const medianNs = quantileOfSorted(sortedNs, 0.5) || 0;
+  const hostNs = median(series.samples.map((sample) => sample.hostNs)) || 0;
+  const medianNs = median(samplesNs) || 0;
   if (medianNs === 0) return { samplesNs, medianNs, intervalNs: [0, 0], spread: 0, hostNs };
-  const [low, high] = intervalOf(estimateMedian(samplesNs, sortedNs));
+  const [low, high] = intervalOf(estimateMedian(samplesNs));
   return {
     samplesNs,
     medianNs,
     // A single sample gives an infinite upper bound, which JSON cannot hold.
     intervalNs: [Math.min(low, medianNs), Math.min(Math.max(high, medianNs), Number.MAX_SAFE_INTEGER)],
-    spread: (quantileOfSorted(sortedNs, 0.75) - quantileOfSorted(sortedNs, 0.25)) / medianNs,
+    spread: spreadOf(sorted(samplesNs)),
     hostNs,
     ...(bytes !== undefined && { gbPerSecond: bytes / medianNs }),
     ...(flops !== undefined && { gflops: flops / medianNs }),

@@ -5,14 +5,12 @@ import { GpuTracerError } from '../util/errors';
 import { realNowMs } from '../util/real-clock';
 import type { GpuTracer } from '../tracer/types';
 import { checkTracer } from '../tracer/check-tracer';
-import { devicesOf } from './devices-of';
 import { IterationRunner } from './iteration-runner';
 import type { DevicePeak, WebGpuDevice } from './types';
 import { unseenDeviceError } from './warnings';
 import { createArithmeticKernel, FLOPS_PER_WORKGROUP } from './webgpu/arithmetic-kernel';
-import { type Allocate, createChecked, type Device, isWebGpuDevice } from './webgpu/device';
+import { type Allocate, createChecked, type Device, isWebGpuDevice, oncePerDevice } from './webgpu/device';
 import { createMemoryKernels } from './webgpu/memory-kernels';
-import { OncePerDevice } from './webgpu/once-per-device';
 
 /** A submit grows until it takes this long. Its fixed costs then vanish, and it is still far from any watchdog. */
 const SUBMIT_NS = 10e6;
@@ -27,82 +25,72 @@ const MEMORY_BYTES = { hardware: 512 * 2 ** 20, software: 64 * 2 ** 20 };
 
 const ADVICE = 'Give the option peak the figures of the device instead, as { gbPerSecond, gflops }.';
 
-class Probe {
-  #deviceName = '';
+type CreateKernels = (allocate: Allocate) => ((size: number) => void)[];
 
-  constructor(
-    private readonly runner: IterationRunner,
-    private readonly device: Device,
-  ) {}
+/** How much of a kernel's size the device gets through in a nanosecond, in its fastest run. */
+async function rateOf(time: (size: number) => Promise<number>, maxSize: number): Promise<number> {
+  // The first run may compile the kernel and fill its memory.
+  await time(1);
+  let size = 1;
+  // A size must be slow twice, so that one interruption by another program does not end the growth.
+  while (size < maxSize && ((await time(size)) < SUBMIT_NS || (await time(size)) < SUBMIT_NS)) size *= 2;
 
-  async run(): Promise<DevicePeak> {
-    const { access } = this.runner;
-    if (!access.attached) throw unseenDeviceError('The probe', false);
-    access.coarsen(true);
-    const workgroupsPerNs = await this.#fastestOf(MAX_WORKGROUPS, ADVICE, (allocate) => [
-      createArithmeticKernel(this.device, allocate),
-    ]);
+  // A disturbance only ever adds time, so the fastest run is the nearest to the peak.
+  let fastestNs = Infinity;
+  const endMs = realNowMs() + RUN_MS;
+  for (let runs = 0; runs < MIN_RUNS || realNowMs() < endMs; runs++)
+    fastestNs = Math.min(fastestNs, await time(size));
+  return size / fastestNs;
+}
 
-    const isSoftware = access.devices().some(({ name, software }) => software && name === this.#deviceName);
-    const bytes = MEMORY_BYTES[isSoftware ? 'software' : 'hardware'];
-    const advice = `It needs ${bytes / 2 ** 20} MiB of GPU memory. ${ADVICE}`;
-    const passesPerNs = await this.#fastestOf(MAX_PASSES, advice, (allocate) => {
-      const compile = createMemoryKernels(this.device, allocate, bytes);
-      return [compile('readMemory'), compile('copyMemory')];
-    });
-    return {
-      device: this.#deviceName,
-      gbPerSecond: passesPerNs * bytes,
-      gflops: workgroupsPerNs * FLOPS_PER_WORKGROUP,
-    };
-  }
-
-  /** The highest rate of the kernels that `create` makes. Their buffers are destroyed afterwards. */
-  async #fastestOf(
-    maxSize: number,
-    advice: string,
-    create: (allocate: Allocate) => ((size: number) => void)[],
-  ): Promise<number> {
-    const { value: kernels, destroy } = await createChecked(this.device, 'the probe', advice, create);
-    try {
-      let fastest = 0;
-      for (const submit of kernels) fastest = Math.max(fastest, await this.#rateOf(submit, maxSize));
-      return fastest;
-    } finally {
-      destroy();
-    }
-  }
-
-  /** How much of a kernel's size the device gets through in a nanosecond, in its fastest run. */
-  async #rateOf(submit: (size: number) => void, maxSize: number): Promise<number> {
-    const time = (size: number): Promise<number> => this.#time(() => submit(size));
-    // The first run may compile the kernel and fill its memory.
-    await time(1);
-    let size = 1;
-    // A size must be slow twice, so that one interruption by another program does not end the growth.
-    while (size < maxSize && ((await time(size)) < SUBMIT_NS || (await time(size)) < SUBMIT_NS)) size *= 2;
-
-    // A disturbance only ever adds time, so the fastest run is the nearest to the peak.
-    let fastestNs = Infinity;
-    const endMs = realNowMs() + RUN_MS;
-    for (let runs = 0; runs < MIN_RUNS || realNowMs() < endMs; runs++)
-      fastestNs = Math.min(fastestNs, await time(size));
-    return size / fastestNs;
-  }
-
-  async #time(submit: () => void): Promise<number> {
-    const { gpuNs, lost, batches } = await this.runner.runIteration(submit);
+async function probe(runner: IterationRunner, device: Device): Promise<DevicePeak> {
+  const { access } = runner;
+  if (!access.attached) throw unseenDeviceError('The probe', false);
+  access.coarsen(true);
+  let deviceName = '';
+  const time = async (submit: () => void): Promise<number> => {
+    const { gpuNs, lost, devices } = await runner.runIteration(submit);
     if (lost > 0) {
       const message = `The probe's work could not be timed. tracer.stats().warnings says why. ${ADVICE}`;
       throw new GpuTracerError('ERR_ZONES_LOST', message);
     }
     if (gpuNs === 0) throw unseenDeviceError('The probe', true);
-    this.#deviceName = [...devicesOf(batches)].join(', ');
+    deviceName = [...devices].join(', ');
     return gpuNs;
-  }
+  };
+  /** The highest rate of the kernels that `create` makes. Their buffers are destroyed afterwards. */
+  const fastestOf = async (maxSize: number, advice: string, create: CreateKernels): Promise<number> => {
+    const { value: kernels, destroy } = await createChecked(device, 'the probe', advice, create);
+    try {
+      let fastest = 0;
+      for (const submit of kernels)
+        fastest = Math.max(fastest, await rateOf((size) => time(() => submit(size)), maxSize));
+      return fastest;
+    } finally {
+      destroy();
+    }
+  };
+
+  const workgroupsPerNs = await fastestOf(MAX_WORKGROUPS, ADVICE, (allocate) => [
+    createArithmeticKernel(device, allocate),
+  ]);
+  const isSoftware = access.devices().some(({ name, software }) => software && name === deviceName);
+  const bytes = MEMORY_BYTES[isSoftware ? 'software' : 'hardware'];
+  const advice = `It needs ${bytes / 2 ** 20} MiB of GPU memory. ${ADVICE}`;
+  const passesPerNs = await fastestOf(MAX_PASSES, advice, (allocate) => {
+    const compile = createMemoryKernels(device, allocate, bytes);
+    return [compile('readMemory'), compile('copyMemory')];
+  });
+  return {
+    device: deviceName,
+    gbPerSecond: passesPerNs * bytes,
+    gflops: workgroupsPerNs * FLOPS_PER_WORKGROUP,
+  };
 }
 
-const peaks = new OncePerDevice<DevicePeak>();
+const peakOf = oncePerDevice((device, tracer: GpuTracer) =>
+  IterationRunner.with(tracer, (runner) => probe(runner, device)),
+);
 
 /**
  * Measures the memory bandwidth that a WebGPU device reaches, and its rate of 32-bit floating-point operations. The
@@ -126,7 +114,5 @@ export async function measurePeak(tracer: GpuTracer, device: WebGpuDevice): Prom
   if (!isWebGpuDevice(device)) {
     throw invalid('device', device, 'the GPUDevice from requestDevice(), because the probe needs WebGPU');
   }
-  const probe = (): Promise<DevicePeak> =>
-    IterationRunner.with(tracer, (runner) => new Probe(runner, device).run());
-  return { ...(await peaks.get(device, probe)) };
+  return { ...(await peakOf(device, tracer)) };
 }

@@ -1,4 +1,5 @@
 import type { Catalog, CounterInfo } from '../model/catalog';
+import { LazyMap } from '../util/lazy-map';
 import { realHrtimeNs, sleepSync } from '../util/real-clock';
 import type { IterationResult, IterationRunner } from './iteration-runner';
 import type { SampleSeries } from './sample-series';
@@ -13,36 +14,24 @@ const MAX_POLLS = 100;
  */
 export class ThrottlingLog {
   /**
-   * The throttled periods. The counter is only sampled, so each extends from the last unthrottled reading before it
-   * to the first one after it.
+   * For each counter, its latest reading and the throttled periods. The counter is only sampled, so each period extends
+   * from the last unthrottled reading before it to the first one after it.
    */
-  readonly #spans: { device: string; fromNs: number; toNs: number }[] = [];
-  readonly #lastGoodNs = new Map<CounterInfo, number>();
-  readonly #open = new Map<CounterInfo, { toNs: number }>();
-  /** The time of the latest reading, by the name of the device. */
-  readonly #lastReadNs = new Map<string, number>();
+  readonly #counters = new LazyMap((_: CounterInfo) => ({
+    lastReadNs: -Infinity,
+    periods: [] as { fromNs: number; toNs: number }[],
+  }));
   #catalog: Catalog | undefined;
 
   add({ batches, marks }: IterationResult): void {
     this.#catalog ??= batches[0]?.catalog;
     for (const mark of marks) {
       if (mark.type !== 'counter' || mark.counter.name !== 'throttling') continue;
-      const { counter, timeNs, value } = mark;
-      this.#lastReadNs.set(counter.device.name, timeNs);
-      const open = this.#open.get(counter);
-      if (value === 0) {
-        if (open) open.toNs = timeNs;
-        this.#open.delete(counter);
-        this.#lastGoodNs.set(counter, timeNs);
-      } else if (!open) {
-        const span = {
-          device: counter.device.name,
-          fromNs: this.#lastGoodNs.get(counter) ?? -Infinity,
-          toNs: Infinity,
-        };
-        this.#spans.push(span);
-        this.#open.set(counter, span);
-      }
+      const log = this.#counters.of(mark.counter);
+      const open = log.periods.at(-1)?.toNs === Infinity ? log.periods.at(-1) : undefined;
+      if (mark.value === 0 && open) open.toNs = mark.timeNs;
+      if (mark.value !== 0 && !open) log.periods.push({ fromNs: log.lastReadNs, toNs: Infinity });
+      log.lastReadNs = mark.timeNs;
     }
   }
 
@@ -53,12 +42,15 @@ export class ThrottlingLog {
   async waitForReading(runner: IterationRunner, all: readonly SampleSeries[]): Promise<void> {
     if (!this.#catalog) return;
     const endNs = Number(realHrtimeNs() - this.#catalog.originNs);
+    const isBehind = (device: string): boolean =>
+      ![...this.#counters].some(
+        ([counter, log]) => counter.device.name === device && log.lastReadNs >= endNs,
+      );
     const devices = this.#catalog.counters
       .filter(
         ({ name, device }) => name === 'throttling' && all.some((each) => each.devices.has(device.name)),
       )
       .map(({ device }) => device.name);
-    const isBehind = (device: string): boolean => (this.#lastReadNs.get(device) ?? -Infinity) < endNs;
     for (let polls = 0; polls < MAX_POLLS && devices.some(isBehind); polls++)
       this.add(await runner.runIteration(() => sleepSync(POLL_MS)));
   }
@@ -67,20 +59,22 @@ export class ThrottlingLog {
    * Discards each round in which any of the series was throttled, unless that would leave fewer than `least` samples.
    */
   discardFrom(all: readonly SampleSeries[], least: number): void {
-    const met = (series: SampleSeries, i: number): boolean =>
-      this.#spans.some(
-        ({ device, fromNs, toNs }) =>
-          series.devices.has(device) &&
-          series.startNs[i] < toNs &&
-          series.startNs[i] + series.hostNs[i] > fromNs,
+    const throttledRounds = new Set<number>();
+    for (const { devices, samples } of all) {
+      const periods = [...this.#counters].flatMap(([{ device }, log]) =>
+        devices.has(device.name) ? log.periods : [],
       );
-    const masks = all.map((series) => series.gpuNs.map((_, i) => !all.some((each) => met(each, i))));
-    all.forEach((series, index) => {
-      const left = masks[index].filter(Boolean).length;
-      series.alwaysThrottled = left < Math.min(least, series.gpuNs.length);
-      if (series.alwaysThrottled) return;
-      series.throttled = series.gpuNs.length - left;
-      series.keep(masks[index]);
-    });
+      samples.forEach(({ startNs, hostNs }, round) => {
+        if (periods.some(({ fromNs, toNs }) => startNs < toNs && startNs + hostNs > fromNs))
+          throttledRounds.add(round);
+      });
+    }
+    for (const series of all) {
+      const left = series.samples.filter((_, round) => !throttledRounds.has(round));
+      series.alwaysThrottled = left.length < Math.min(least, series.samples.length);
+      if (series.alwaysThrottled) continue;
+      series.throttled = series.samples.length - left.length;
+      series.samples = left;
+    }
   }
 }

@@ -26,7 +26,7 @@ export function sorted(values: ArrayLike<number>): Float64Array {
 }
 
 /** Interpolates between the two nearest values. Returns NaN if there are none. */
-export function quantileOfSorted(values: Float64Array, share: number): number {
+function quantileOfSorted(values: Float64Array, share: number): number {
   const rank = share * (values.length - 1);
   const [below, above] = [values[Math.floor(rank)], values[Math.ceil(rank)]];
   return below + (above - below) * (rank % 1);
@@ -34,6 +34,12 @@ export function quantileOfSorted(values: Float64Array, share: number): number {
 
 export function median(values: ArrayLike<number>): number {
   return quantileOfSorted(sorted(values), 0.5);
+}
+
+/** The interquartile range of sorted values, as a fraction of their median. */
+export function spreadOf(values: Float64Array): number {
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantileOfSorted(values, share));
+  return middle > 0 ? (high - low) / middle : Infinity;
 }
 
 export function mean(values: readonly number[]): number {

@@ -25,6 +25,7 @@ export interface Samples {
   samplesNs: number[];
   /** The lowest and the highest clock of the GPU meanwhile, if that is known. */
   clockMhz?: [number, number];
+  coldCache?: boolean;
 }
 
 /** The verdict if there is too little to compare. */
@@ -85,4 +86,8 @@ export function compareSamples(
 /** Returns a warning if a condition of the measurement, such as the device, differs between before and after. */
 export function mismatch(what: string, before: string, after: string): string[] {
   return before === after ? [] : [`The ${what} differs: "${before}" before, and "${after}" after.`];
+}
+
+export function cacheMismatch(before: Samples, after: Samples): string[] {
+  return mismatch('cache', before.coldCache ? 'cold' : 'warm', after.coldCache ? 'cold' : 'warm');
 }

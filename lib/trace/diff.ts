@@ -1,6 +1,6 @@
 import { diffInputs } from '../analysis/diff/diff';
 import type { DiffInput } from '../analysis/diff/input';
-import { TraceInputBuilder } from '../analysis/diff/trace-input';
+import { inputOfTrace } from '../analysis/diff/trace-input';
 import type { Diff } from '../analysis/diff/types';
 import type { TraceInput } from '../decode/read-traces';
 import { FileForm } from '../format/file-form';
@@ -19,7 +19,7 @@ export async function diffInputOf(
   title: string,
   code: ErrorCode,
 ): Promise<DiffInput> {
-  const input = await new TraceInputBuilder(await read(inputs, choices.part), choices).build(title);
+  const input = await inputOfTrace(title, await read(inputs, choices.part), choices);
   const { whyEmpty, damaged } = input.trace!;
   if (whyEmpty !== undefined)
     throw new GpuTracerError(

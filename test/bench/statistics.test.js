@@ -2,7 +2,7 @@ const { compare } = require('gpu-tracer/bench');
 const { diffInputs } = require('../../dist/analysis/diff/diff');
 const { estimatePairedRatio, intervalOf } = require('../../dist/stats/estimate');
 const { WarmUp } = require('../../dist/bench/sampling');
-const { inputOfMeasurements } = require('../../dist/cli/diff/measurement-input');
+const { inputOfMeasurements } = require('../../dist/cli/diff/read-input');
 const { criticalT } = require('../../dist/stats/student-t');
 const { measurement, random, series } = require('./noise');
 

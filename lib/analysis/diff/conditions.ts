@@ -84,19 +84,12 @@ export function whyMixed([first, ...others]: DiffInput[]): string | undefined {
 /** Refuses a measurement that has lost its GPU work, and files in which no common measurement has any. */
 export function whyUnmeasured(inputs: DiffInput[]): string | undefined {
   if (inputs[0].trace) return undefined;
-  const lacking = commonKeys(inputs).map((name) => ({
-    name,
-    files: inputs.filter(({ rows }) => rows.get(name)!.medianNs === 0),
-  }));
-  const isNowhere = ({ files }: (typeof lacking)[number]): boolean => files.length === inputs.length;
-  const fault = lacking.every(isNowhere)
-    ? lacking.at(0)
-    : lacking.find((each) => each.files.length > 0 && !isNowhere(each));
-  return (
-    fault &&
-    `"${printable(fault.name)}" has no GPU time in ${fault.files[0].title}, so it cannot be compared. Check that its ` +
-      'iteration submits work.'
-  );
+  const lacking = (name: string): DiffInput[] => inputs.filter(({ rows }) => rows.get(name)!.medianNs === 0);
+  const names = commonKeys(inputs);
+  const measured = names.filter((name) => lacking(name).length < inputs.length);
+  const name = (measured.length > 0 ? measured : names).find((name) => lacking(name).length > 0);
+  if (name === undefined) return undefined;
+  return `"${printable(name)}" has no GPU time in ${lacking(name)[0].title}, so it cannot be compared. Check that its iteration submits work.`;
 }
 
 function basisWarnings(inputs: DiffInput[], per: Basis): string[] {

@@ -1,11 +1,10 @@
 // Compares the inputs of two sides, "before" and "after".
 
-import { clockWarnings, mismatch } from '../../stats/verdict';
+import { cacheMismatch, clockWarnings } from '../../stats/verdict';
 import { changeOf, figuresOf, restOf } from './changes';
-import { commonWork } from './common-work';
 import { chooseBasis, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
 import { type Basis, commonKeys, type DiffInput } from './input';
-import { isGuess, type Pair, pairRows } from './pairing';
+import { commonWork, isGuess, type Pair, pairRows } from './pairing';
 import { type Side, sideOf } from './side';
 import { judgeSingleRuns } from './single-runs';
 import { differInTimestamps, totalOf } from './total';
@@ -41,7 +40,7 @@ function measurementWarnings({ before: { first: a, all }, after }: Pair): string
   const b = after.first;
   if (!a.samples || !b.samples) return [];
   const clocks = all.length + after.all.length > 2 ? [] : clockWarnings(a.samples, b.samples);
-  return [...mismatch('cache', a.cache!, b.cache!), ...clocks].map((text) => `${b.name}: ${text}`);
+  return [...cacheMismatch(a.samples, b.samples), ...clocks].map((text) => `${b.name}: ${text}`);
 }
 
 /** Each side has at least one input. They are all traces that have GPU time, or all measurements. */

@@ -37,8 +37,11 @@ export interface Shape {
 
 export const NO_SHAPE: Shape = { shape: '', size: 0, unit: 'bytes' };
 
+/** `compilingNs` is what first runs took longer than the others, and is left out of `ns`. */
+export type SeriesAmount = Amount & { compilingNs?: number };
+
 /** The runs of one kernel with one shape. */
-export interface ShapeRuns extends Shape, Record<Basis, Amount> {
+export interface ShapeRuns extends Shape, Record<Basis, SeriesAmount> {
   /** Undefined if no run has a time above 0. */
   statistics: RunStatistics | undefined;
   /** Its only runs were first runs on a driver that compiles then, so any part of their time may be compiling. */
@@ -47,14 +50,6 @@ export interface ShapeRuns extends Shape, Record<Basis, Amount> {
 
 /** Such runs, with the amount that a diff counts of them. */
 export type Runs = ShapeRuns & Amount;
-
-/** What may show that two rows with different names hold the same work. Each is empty if the trace does not say. */
-export interface Clues {
-  code: string;
-  name: string;
-  label: string;
-  line: string;
-}
 
 export interface InputRow {
   name: string;
@@ -69,12 +64,12 @@ export interface InputRow {
   sums?: MeasureSums;
   medianNs: number;
   shapes: ShapeRuns[];
-  clues: Clues;
+  /** What may show that two rows with different names hold the same work. Each is empty if the trace does not say. */
+  clues: Record<'code' | 'name' | 'label' | 'line', string>;
   /** The first few names of its dispatches and render passes. */
   kernelNames: string[];
-  /** Only a measurement has these. */
+  /** Only a measurement has them. */
   samples?: Samples;
-  cache?: 'cold' | 'warm';
 }
 
 export interface DiffInput {

@@ -1,5 +1,6 @@
 // Finds, for each row of "after", the row of "before" that holds the same work.
 
+import { isPlaceholder } from '../../query/row-names';
 import { LazyMap } from '../../util/lazy-map';
 import { listOf } from './input';
 import type { Side, SideRow } from './side';
@@ -12,7 +13,7 @@ export interface Pair {
   pairedBy?: PairedBy;
 }
 
-export interface Pairing {
+interface Pairing {
   pairs: Pair[];
   added: SideRow[];
   missing: SideRow[];
@@ -27,9 +28,9 @@ const NAME_FROM_HASH = /\bshader_[0-9a-f]{8}\b/;
 const isNameless = ({ first }: SideRow): boolean => NAME_FROM_HASH.test(first.clues.name);
 
 /** Every program has copies, and they are named after their commands, so they say nothing of which program it is. */
-export const isCopy = ({ first }: SideRow): boolean => first.kind === 'copy';
+const isCopy = ({ first }: SideRow): boolean => first.kind === 'copy';
 
-export const shapesOf = ({ first }: SideRow): string => listOf(first.shapes.map(({ shape }) => shape));
+const shapesOf = ({ first }: SideRow): string => listOf(first.shapes.map(({ shape }) => shape));
 
 /** Two named kernels with different code, of which one only took the place of the other. */
 export function isGuess({ before, after, pairedBy }: Pair): boolean {
@@ -94,4 +95,28 @@ export function pairRows(before: Side, after: Side): Pairing {
     missing: unpaired(0),
     added: unpaired(1),
   };
+}
+
+/** A hint is something that unrelated programs may also share. */
+type Evidence = 'proof' | 'hint' | 'none';
+
+function evidenceOf(pair: Pair): Evidence {
+  if (isCopy(pair.after) || isGuess(pair)) return 'none';
+  const { before, after, pairedBy } = pair;
+  const { name, kind, kernelNames } = after.first;
+  if (kind === 'submit' || kind === 'barrier') return 'hint';
+  const nameSaysNothing = pairedBy === 'position' || name.split(' / ').every(isPlaceholder);
+  if (!nameSaysNothing) return 'proof';
+  if (kernelNames.some((each) => before.first.kernelNames.includes(each))) return 'proof';
+  if (shapesOf(before) === shapesOf(after)) return 'proof';
+  // An edit of the workgroup size changes both the hash and the shape.
+  return before.first.count === after.first.count ? 'hint' : 'none';
+}
+
+/** Whether the two sides are versions of one program. */
+export function commonWork({ pairs, added, missing }: Pairing): Evidence {
+  const found = new Set(pairs.map(evidenceOf));
+  if (found.has('proof')) return 'proof';
+  const onlyCopies = [...pairs.map(({ after }) => after), ...added, ...missing].every(isCopy);
+  return found.has('hint') || (onlyCopies && pairs.length > 0) ? 'hint' : 'none';
 }

@@ -9,9 +9,8 @@ import { Totals } from '../../query/totals';
 import type { WorkRow } from '../../query/work';
 import { median } from '../../stats/estimate';
 import { LazyMap } from '../../util/lazy-map';
-import { sum } from '../../util/sum';
 import { formatCount } from '../../util/text';
-import { type Clues, type InputRow, listOf, type Basis } from './input';
+import { type InputRow, listOf } from './input';
 import { RunSeries, TypicalTimes } from './run-series';
 import type { WholeFrames } from './whole-frames';
 
@@ -37,7 +36,7 @@ export class RowBuilder {
   readonly #series = new LazyMap<string, Map<number, RunSeries>>(() => new Map());
   /** By their identities. Their attributes may come later in the trace than their runs. */
   readonly #kernels = new Map<string, KernelInfo>();
-  readonly #clues = { name: new Set<string>(), label: new Set<string>(), line: new Set<string>() };
+  readonly #clues = { names: new Set<string>(), labels: new Set<string>(), lines: new Set<string>() };
   readonly #kernelNames = new Set<string>();
   #lastLaunch: Pick<WorkRow, 'name' | 'enclosing' | 'stack'> | undefined;
 
@@ -57,24 +56,13 @@ export class RowBuilder {
     this.#noteClues(zone);
   }
 
-  compilingNs(per: Basis): number {
-    const all = [...this.#series.values()].flatMap((byShape) => [...byShape.values()]);
-    return sum(all.map((series) => series.compilingNs(per)));
-  }
-
   build(name: string, kind: string, inTotal: boolean): InputRow {
-    const clues: Clues = {
-      code: listOf(this.#series.keys()),
-      name: listOf(this.#clues.name),
-      label: listOf(this.#clues.label),
-      line: listOf(this.#clues.line),
-    };
     const shapes = [...this.#series].flatMap(([identity, byShape]) => {
       const workgroupSize = workgroupSizeOf(this.#kernels.get(identity));
       return [...byShape.values()].map((series) => ({ ...series.summary(), workgroupSize }));
     });
     const { count, timed = count } = this.#totals.rawTotals();
-    const medianNs = timed > 0 ? median(this.#typical.valuesNs()) : 0;
+    const { names, labels, lines } = this.#clues;
     return {
       name,
       kind,
@@ -82,9 +70,14 @@ export class RowBuilder {
       count,
       timed,
       sums: this.#totals.sums(),
-      medianNs,
+      medianNs: timed > 0 ? median(this.#typical.valuesNs()) : 0,
       shapes,
-      clues,
+      clues: {
+        code: listOf(this.#series.keys()),
+        name: listOf(names),
+        label: listOf(labels),
+        line: listOf(lines),
+      },
       kernelNames: [...this.#kernelNames],
     };
   }
@@ -119,10 +112,10 @@ export class RowBuilder {
     };
     const { text, source } = name;
     const place = stack?.caller ?? source;
-    note(this.#clues.name, text);
+    note(this.#clues.names, text);
     if (isKernel(kind) && kind !== Kind.Copy) note(this.#kernelNames, text);
-    note(this.#clues.label, enclosing?.text);
+    note(this.#clues.labels, enclosing?.text);
     // The two sides are often two checkouts, in different folders.
-    note(this.#clues.line, place && `${basename(place.file)}:${place.line}`);
+    note(this.#clues.lines, place && `${basename(place.file)}:${place.line}`);
   }
 }

@@ -2,10 +2,10 @@ import type { FirstRun } from '../../query/first-runs';
 import { SampledTimes } from '../../query/sampled-times';
 import { Totals } from '../../query/totals';
 import type { ZoneRow } from '../../query/zone-row';
-import { estimateMean, estimateMedian, mean, median, quantileOfSorted, sorted } from '../../stats/estimate';
+import { estimateMean, estimateMedian, mean, median, sorted, spreadOf } from '../../stats/estimate';
 import { Subsample } from '../../stats/subsample';
 import { sum } from '../../util/sum';
-import { type Amount, NO_SHAPE, type RunStatistics, type Basis, type ShapeRuns } from './input';
+import { type Basis, NO_SHAPE, type RunStatistics, type SeriesAmount, type ShapeRuns } from './input';
 import { RunSum, type WholeFrames } from './whole-frames';
 
 /** Typical times of some runs, in their order. */
@@ -31,11 +31,10 @@ export class TypicalTimes {
 function statisticsOf(samplesNs: number[]): RunStatistics | undefined {
   if (!(mean(samplesNs) > 0)) return undefined;
   const values = sorted(samplesNs);
-  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantileOfSorted(values, share));
   return {
     median: estimateMedian(samplesNs, values),
     mean: estimateMean(samplesNs),
-    scatter: middle > 0 ? (high - low) / 2 / middle : Infinity,
+    scatter: spreadOf(values) / 2,
   };
 }
 
@@ -62,34 +61,29 @@ export class RunSeries {
     this.frames.add(first.inFrames, ns, zone);
   }
 
-  /** What its first runs took longer than the others. An only run is all kept, since its work would be unknown otherwise. */
-  compilingNs(per: Basis): number {
-    const counted = this.#firstRuns.filter(
-      ({ run, inFrames }) => !run.isOnlyRun && (per === 'program' || inFrames.count > 0),
-    );
-    return sum(counted.map(({ run, part }) => part * run.compilingNs));
-  }
-
   /** Call it after the frames have been finished. */
   summary(): ShapeRuns {
     const { count, timed = count, totalNs } = this.#totals.rawTotals();
-    const program: Amount = { count, ns: totalNs - this.compilingNs('program') };
-    const [inFrames, untimed, frames] = [
-      this.#timedInFrames,
-      this.#untimedInFrames.count,
-      this.frames.count || 1,
-    ];
+    const program = this.#amount('program', count, totalNs);
+    const [inFrames, untimed] = [this.#timedInFrames, this.#untimedInFrames.count];
     const untimedNs = untimed && (untimed * this.#totals.unsampledNs) / (count - timed);
     const hasOnlyFirstRuns = timed > 0 && timed === this.#firstRuns.length;
     return {
       ...this.shape,
       program,
-      frame: {
-        count: (inFrames.count + untimed) / frames,
-        ns: (inFrames.ns - this.compilingNs('frame') + untimedNs) / frames,
-      },
+      frame: this.#amount('frame', inFrames.count + untimed, inFrames.ns + untimedNs),
       statistics: statisticsOf(hasOnlyFirstRuns ? [program.ns / count] : this.#typical.valuesNs()),
       mayBeCompiling: hasOnlyFirstRuns && this.#firstRuns.some(({ run }) => run.isOnlyRun),
     };
+  }
+
+  #amount(per: Basis, count: number, ns: number): SeriesAmount {
+    // An only run is all kept, since its work would be unknown otherwise.
+    const counted = this.#firstRuns.filter(
+      ({ run, inFrames }) => !run.isOnlyRun && (per === 'program' || inFrames.count > 0),
+    );
+    const compilingNs = sum(counted.map(({ run, part }) => part * run.compilingNs));
+    const units = (per === 'frame' && this.frames.count) || 1;
+    return { count: count / units, ns: (ns - compilingNs) / units, compilingNs: compilingNs / units };
   }
 }

@@ -1,8 +1,8 @@
-import { sum } from '../../util/sum';
 import type { Batch } from '../../model/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import type { ZoneRow } from '../../query/zone-row';
 import { LazyMap } from '../../util/lazy-map';
+import { sum } from '../../util/sum';
 
 /** A count of runs and the sum of their times. */
 export class RunSum {

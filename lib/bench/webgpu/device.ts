@@ -36,25 +36,34 @@ export function isWebGpuDevice(value: unknown): value is Device {
   return typeof (value as WebGpuDevice | null | undefined)?.createComputePipeline === 'function';
 }
 
-/** Creates a buffer, which {@link Created.destroy} destroys. */
 export type Allocate = (size: number, usage: number) => GpuBuffer;
 
-/** What `create` returned, and a function that destroys the buffers that it allocated. */
-export interface Created<T> {
-  value: T;
-  destroy: () => void;
+/** Remembers the result of `compute` for each device. After a failure, the next call tries again. */
+export function oncePerDevice<T, Rest extends unknown[]>(
+  compute: (device: Device, ...rest: Rest) => Promise<T>,
+): typeof compute {
+  const results = new WeakMap<Device, Promise<T>>();
+  return (device, ...rest) => {
+    let result = results.get(device);
+    if (!result) {
+      results.set(device, (result = compute(device, ...rest)));
+      result.catch(() => results.delete(device));
+    }
+    return result;
+  };
 }
 
 /**
  * Calls `create`, and rejects if WebGPU reports an error for it. WebGPU itself would only skip the work, and pass the
- * error to the program's own handler. `advice` ends the message of the rejection.
+ * error to the program's own handler. `advice` ends the message of the rejection. `destroy` destroys the buffers that
+ * `create` allocated.
  */
 export async function createChecked<T>(
   device: Device,
   purpose: string,
   advice: string,
   create: (allocate: Allocate) => T,
-): Promise<Created<T>> {
+): Promise<{ value: T; destroy: () => void }> {
   const buffers: GpuBuffer[] = [];
   const destroy = (): void => buffers.forEach((buffer) => buffer.destroy());
   const allocate: Allocate = (size, usage) => {

@@ -1,11 +1,14 @@
 // Kernels that stream through more memory than a GPU's caches hold.
 
-import { type Allocate, BufferUsage, type Device } from './device';
+import { type Allocate, BufferUsage, createChecked, type Device, oncePerDevice } from './device';
 import { createKernel, WORKGROUP_SIZE } from './kernel';
 
 /** By default WebGPU binds at most 128 MiB of a buffer, which some caches can hold. So the memory is four buffers. */
 const BUFFERS = ['a', 'b', 'c', 'd'];
 const BYTES_PER_INVOCATION = 16 * BUFFERS.length;
+
+/** WebGPU does not tell the size of a cache. This is twice the size of a very large one. */
+const FLUSH_BYTES = 256 * 2 ** 20;
 
 const CODE = `
 ${BUFFERS.map((name, i) => `@group(0) @binding(${i}) var<storage, read_write> ${name}: array<vec4u>;`).join('\n')}
@@ -35,7 +38,7 @@ fn noise(index: u32) -> vec4u {
 }`;
 
 /** Submits this many passes over the memory. A pass reads or writes each byte once. */
-export type SubmitPasses = (passes: number) => void;
+type SubmitPasses = (passes: number) => void;
 
 /**
  * Allocates `bytes`, a power of two of at most 512 MiB, and submits work that fills them with noise. Returns a
@@ -54,3 +57,18 @@ export function createMemoryKernels(
     return (passes) => submit(workgroups, passes);
   };
 }
+
+/**
+ * Returns a function that submits work which pushes everything else out of the device's caches. That work only reads,
+ * because writing would leave changed lines in the cache, and the measured work would pay for storing them. Its
+ * memory lives as long as the device.
+ */
+export const cacheFlushOf = oncePerDevice(async (device) => {
+  const { value: read } = await createChecked(
+    device,
+    'the cache flush',
+    'It needs 256 MiB of GPU memory. Free some, or pass a function of your own as coldCache.',
+    (allocate) => createMemoryKernels(device, allocate, FLUSH_BYTES)('readMemory'),
+  );
+  return (): void => read(1);
+});

@@ -19,16 +19,13 @@ const SYNTAX = {
   epilogue: 'It exits with 1 if anything is slower, and with 2 if the files cannot be compared.',
 };
 
+const idOf = (path: string): string | undefined => fileIdentity(path)?.id;
+
 /** A file that counted twice would make the spread of its side look smaller than it is. */
 function refuseRepeats(side: string[]): void {
-  const seen = new Set<string>();
-  for (const path of side) {
-    const id = fileIdentity(path)?.id;
-    if (id === undefined) continue;
-    if (seen.has(id))
-      throw usageError(`${path} is named twice on one side. Give each run a file of its own.`);
-    seen.add(id);
-  }
+  const ids = side.map(idOf);
+  const repeated = side.find((_, i) => ids[i] !== undefined && ids.indexOf(ids[i]) < i);
+  if (repeated) throw usageError(`${repeated} is named twice on one side. Give each run a file of its own.`);
 }
 
 function splitSides(words: string[], against: string[], wordsBefore: number | undefined): string[][] {
@@ -51,18 +48,17 @@ async function main(args: string[]): Promise<number> {
   const comparison = new Comparison(flags, paths.flat());
   const sides: DiffInput[][] = [[], []];
   const form = new FileForm(pathRules());
+  const idsBefore = new Set(paths[0].flatMap((path) => idOf(path) ?? []));
   for (const side of [0, 1]) {
-    for (const path of paths[side])
-      sides[side].push(await readInput(path, comparison.options, form.shorten(path)));
+    for (const path of paths[side]) {
+      const input = await readInput(path, comparison.options, form.shorten(path));
+      if (side === 1 && idsBefore.has(idOf(path) ?? ''))
+        input.warnings.push(`${input.title} is on both sides, so it is compared with itself.`);
+      sides[side].push(input);
+    }
   }
-  const idsBefore = new Set(paths[0].flatMap((path) => fileIdentity(path)?.id ?? []));
-  paths[1].forEach((path, i) => {
-    if (idsBefore.has(fileIdentity(path)?.id ?? ''))
-      sides[1][i].warnings.push(`${sides[1][i].title} is on both sides, so it is compared with itself.`);
-  });
-  const [trace, other] = [true, false].map((wanted) =>
-    sides.flat().find((input) => !!input.trace === wanted),
-  );
+  const trace = sides.flat().find((input) => input.trace);
+  const other = sides.flat().find((input) => !input.trace);
   if (trace && other) {
     throw usageError(
       `${trace.title} is a trace and ${other.title} is not. Give only traces, or only files of measurements.`,

@@ -32,12 +32,6 @@ export interface TableRow {
   change: Change | Total;
 }
 
-export interface Table {
-  /** The total, and the rows that add up to it. */
-  rows: TableRow[];
-  others: TableRow[];
-}
-
 function formatRatio(ratio: number): string {
   const percent = 100 * (ratio - 1);
   return `${percent <= -0.05 ? '-' : '+'}${Math.abs(percent).toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
@@ -146,9 +140,9 @@ function totalCells(diff: Diff): string[] {
   ];
 }
 
-/** A diff that is refused has no rows, because its times would be taken for true. */
-export function tableOf(diff: Diff): Table {
-  if (diff.refusal) return { rows: [], others: [] };
+/** The total and the rows that add up to it, and then the others. A refused diff has no times that could be shown. */
+export function tablesOf(diff: Diff): [rows: TableRow[], others: TableRow[]] {
+  if (diff.refusal) return [[], []];
   const titles = titlesOf(diff.changes);
   const hasEstimates = diff.changes.some(
     ({ before, after }) => (before?.timed ?? after?.timed) !== undefined,
@@ -157,10 +151,7 @@ export function tableOf(diff: Diff): Table {
     diff.changes
       .filter((change) => change.inTotal === inTotal)
       .map((change) => ({ cells: cellsOf(change, titles.get(change)!, hasEstimates), change }));
-  return {
-    rows: [{ cells: totalCells(diff), change: diff.total }, ...rowsWhere(true)],
-    others: rowsWhere(false),
-  };
+  return [[{ cells: totalCells(diff), change: diff.total }, ...rowsWhere(true)], rowsWhere(false)];
 }
 
 /** The result in a sentence or two. */

@@ -2,7 +2,7 @@
 
 import { alignColumns, joinParagraphs } from '../table';
 import { printable } from '../../util/text';
-import { HEADING, OTHERS_HEADING, partLines, summaryOf, type Table, tableOf, type TableRow } from './cells';
+import { HEADING, OTHERS_HEADING, partLines, summaryOf, tablesOf, type TableRow } from './cells';
 import type { Diff } from '../../analysis/diff/types';
 
 /** These keep the Markdown well below the size limit of a comment on a pull request. */
@@ -11,7 +11,7 @@ const MARKDOWN_WARNINGS = 20;
 
 const WHY = HEADING.length - 1;
 
-function tableLines({ rows, others }: Table): string[] {
+function tableLines([rows, others]: TableRow[][]): string[] {
   if (rows.length === 0) return [];
   const all = [HEADING, ...[...rows, ...others].map(({ cells }) => cells)];
   const aligned = alignColumns(
@@ -25,7 +25,7 @@ function tableLines({ rows, others }: Table): string[] {
 
 export function formatDiffTable(diff: Diff): string {
   const warnings = diff.warnings.map((text) => `Warning: ${printable(text)}`);
-  return joinParagraphs([partLines(diff), tableLines(tableOf(diff)), [summaryOf(diff), ...warnings]]);
+  return joinParagraphs([partLines(diff), tableLines(tablesOf(diff)), [summaryOf(diff), ...warnings]]);
 }
 
 /** Escapes a name from the traced program, so that no part of it is rendered as markup, a link or a mention. */
@@ -44,12 +44,12 @@ function markdownTable(rows: TableRow[]): string {
 }
 
 export function formatDiffMarkdown(diff: Diff): string {
-  const table = tableOf(diff);
-  const all = [...table.rows, ...table.others];
+  const tables = tablesOf(diff);
+  const all = tables.flat();
   // A slower row is the reason for the exit status, so it is shown however small it is.
   const first = all.filter(({ change }) => change === diff.total || change.verdict === 'slower');
   const shown = new Set([...new Set([...first, ...all])].slice(0, MARKDOWN_ROWS));
-  const [rows, others] = [table.rows, table.others].map((part) => part.filter((row) => shown.has(row)));
+  const [rows, others] = tables.map((part) => part.filter((row) => shown.has(row)));
   const notes = [...(diff.refusal ? [diff.refusal] : []), ...diff.warnings.slice(0, MARKDOWN_WARNINGS)];
   const paragraphs = [
     ...partLines(diff),
