@@ -8,7 +8,7 @@ import { checkThreshold, toVerdict, compareSamples } from '../stats/verdict';
 import { estimateMedian, estimatePairedRatio, intervalOf, median, sorted, spreadOf } from '../stats/estimate';
 import { IterationRunner } from './iteration-runner';
 import { measurePeak } from './peak';
-import { StopRule, WarmUp } from './sampling';
+import { sampleEnough, WarmUp } from './sampling';
 import { SampleSeries } from './sample-series';
 import { checkName, checkSettings, MEASURE_KEYS, type MeasureSettings } from './settings';
 import { withShareOfPeak } from './share-of-peak';
@@ -61,9 +61,7 @@ async function sample(
   while (!warmUp.isOver(await round(), nowMs()));
 
   const all = iterations.map(() => new SampleSeries());
-  const stopping = new StopRule(settings, startMs, nowMs());
-  do await round(all);
-  while (!stopping.isDone(all, nowMs()));
+  await sampleEnough(all, () => round(all), settings, startMs, nowMs);
   await throttling.waitForReading(runner, all);
   throttling.discardFrom(all, settings.minSamples);
   return all;

@@ -44,29 +44,25 @@ export interface SamplingLimits {
   targetNoise: number;
 }
 
-/** Decides when there are enough samples. */
-export class StopRule {
-  #rounds = 0;
-  #nextCheckMs: number;
-
-  /** `startMs` is when the time limit started to count, and `nowMs` is when sampling starts. */
-  constructor(
-    private readonly limits: SamplingLimits,
-    private readonly startMs: number,
-    nowMs: number,
-  ) {
-    // Samples may agree by chance for a short while, so the noise is first checked after a quarter of the time limit.
-    this.#nextCheckMs = nowMs + limits.maxTimeMs / 4;
-  }
-
-  isDone(all: readonly SampleSeries[], nowMs: number): boolean {
-    const { maxTimeMs, minSamples, targetNoise } = this.limits;
-    if (++this.#rounds < minSamples) return false;
-    if (nowMs >= this.startMs + maxTimeMs || this.#rounds >= MAX_SAMPLES) return true;
-    if (nowMs < this.#nextCheckMs) return false;
+/** Calls `round`, which adds a sample to each of `all`, until there are enough. The time limit counts from `startMs`. */
+export async function sampleEnough(
+  all: readonly SampleSeries[],
+  round: () => Promise<unknown>,
+  { maxTimeMs, minSamples, targetNoise }: SamplingLimits,
+  startMs: number,
+  nowMs: () => number,
+): Promise<void> {
+  // Samples may agree by chance for a short while, so the noise is first checked after a quarter of the time limit.
+  let nextCheckMs = nowMs() + maxTimeMs / 4;
+  for (let rounds = 1; rounds <= MAX_SAMPLES; rounds++) {
+    await round();
+    const now = nowMs();
+    if (rounds < minSamples) continue;
+    if (now >= startMs + maxTimeMs) return;
+    if (now < nextCheckMs) continue;
     // Every check is another chance to stop on a lucky result, so checks are rare.
-    this.#nextCheckMs = nowMs + maxTimeMs / 4;
-    return all.every(({ gpuNs }) => gpuNs.length >= minSamples && isPreciseEnough(gpuNs, targetNoise));
+    nextCheckMs = now + maxTimeMs / 4;
+    if (all.every(({ gpuNs }) => gpuNs.length >= minSamples && isPreciseEnough(gpuNs, targetNoise))) return;
   }
 }
 

@@ -10,6 +10,7 @@ import { amountOf, type Basis, byShape, type InputRow, type Runs, runsPer } from
 import type { Pair } from './pairing';
 import { compareRuns } from './run-verdict';
 import type { Side, SideRow } from './side';
+import type { Test } from './sum-ratio';
 import type { Change, Figures } from './types';
 
 export const REST = { name: '(outside these rows)', kind: 'rest' };
@@ -54,33 +55,25 @@ function meanRuns({ kept, keptInputs }: SideRow, runsOf: RunsOf): Runs[] {
   });
 }
 
-function judge(
-  { before, after }: Pair,
-  runsOf: RunsOf,
-  thresholdPercent: number,
-  tests: number,
-): Partial<Change> {
+function judge({ before, after }: Pair, runsOf: RunsOf, test: Test): Partial<Change> {
   const [a, b] = [before.first, after.first];
   if (!a.samples || !b.samples || before.all.length + after.all.length > 2)
-    return compareRuns([before.all.map(runsOf), after.all.map(runsOf)], thresholdPercent, tests);
+    return compareRuns([before.all.map(runsOf), after.all.map(runsOf)], test);
   const eachRun = { beforeNs: a.medianNs, afterNs: b.medianNs };
-  return { ...compareSamples(a.samples, b.samples, thresholdPercent, tests), eachRun };
+  return { ...compareSamples(a.samples, b.samples, test.thresholdPercent, test.tests), eachRun };
 }
 
-/** Makes the row of a pair, or of work that only one side has. `tests` is the number of pairs that are judged. */
-export function changeOf(pair: Partial<Pair>, per: Basis, thresholdPercent: number, tests: number): Change {
+/** Makes the row of a pair, or of work that only one side has. */
+export function changeOf(pair: Partial<Pair>, per: Basis, test: Test): Change {
   const { before, after, pairedBy } = pair;
   const rows = [before, after].flatMap((row) => row?.all ?? []);
   const runsOf = runsReader(rows, per);
   const [runsBefore, runsAfter] = [before, after].map((row) => (row ? meanRuns(row, runsOf) : []));
   // A row that has no run in a whole frame is shown with its times in all of the trace.
   if (per === 'frame' && runsBefore.length + runsAfter.length === 0) {
-    const whole = changeOf(pair, 'program', thresholdPercent, tests);
-    return {
-      ...whole,
-      inTotal: false,
-      message: [whole.message, 'outside the frames'].filter(Boolean).join('; '),
-    };
+    const whole = changeOf(pair, 'program', test);
+    const message = [whole.message, 'outside the frames'].filter(Boolean).join('; ');
+    return { ...whole, inTotal: false, message };
   }
   const { name, kind, samples } = (after ?? before)!.first;
   const change = {
@@ -95,8 +88,12 @@ export function changeOf(pair: Partial<Pair>, per: Basis, thresholdPercent: numb
   // A program does not get slower when a benchmark is added to its suite.
   if (!before || !after)
     return { ...change, inTotal: change.inTotal && !samples, cause: after ? 'new' : 'missing', message: '' };
-  const judged = judge({ before, after }, runsOf, thresholdPercent, tests);
-  return { ...change, ...judged, ...explainPair(runsBefore, runsAfter, judged.verdict, thresholdPercent) };
+  const judged = judge({ before, after }, runsOf, test);
+  return {
+    ...change,
+    ...judged,
+    ...explainPair(runsBefore, runsAfter, judged.verdict, test.thresholdPercent),
+  };
 }
 
 /** The row for the GPU time that is in none of `changes`, if there is any. */

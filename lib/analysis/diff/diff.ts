@@ -53,11 +53,10 @@ export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: D
   const { pairs, added, missing } = pairing;
   // A row with a single run in a single input gets no verdict, and so cannot get a wrong one.
   const tests = pairs.filter(({ after }) => inputs.length > 2 || after.first.timed > 1).length || 1;
-  const changes = [
-    ...pairs,
-    ...added.map((after) => ({ after })),
-    ...missing.map((before) => ({ before })),
-  ].map((pair) => changeOf(pair, per, thresholdPercent, tests));
+  const lone = [...added.map((after) => ({ after })), ...missing.map((before) => ({ before }))];
+  const changes = [...pairs, ...lone].map((pair) =>
+    changeOf(pair, per, { thresholdPercent, tests, needsRepeats: true }),
+  );
   // A kernel that only took another's place may do something else, so it counts only through the total.
   const hasSlowerRow = pairs.some((pair, i) => changes[i].verdict === 'slower' && !isGuess(pair));
   changes.push(...restOf(changes, before, after));

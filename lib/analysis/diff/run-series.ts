@@ -5,8 +5,15 @@ import type { ZoneRow } from '../../query/zone-row';
 import { estimateMean, estimateMedian, mean, median, sorted, spreadOf } from '../../stats/estimate';
 import { Subsample } from '../../stats/subsample';
 import { sum } from '../../util/sum';
-import { type Basis, NO_SHAPE, type RunStatistics, type SeriesAmount, type ShapeRuns } from './input';
-import { RunSum, type WholeFrames } from './whole-frames';
+import {
+  type Amount,
+  type Basis,
+  NO_SHAPE,
+  type RunStatistics,
+  type SeriesAmount,
+  type ShapeRuns,
+} from './input';
+import { noRuns, type WholeFrames } from './whole-frames';
 
 /** Typical times of some runs, in their order. */
 export class TypicalTimes {
@@ -42,10 +49,10 @@ function statisticsOf(samplesNs: number[]): RunStatistics | undefined {
 export class RunSeries {
   readonly #totals = new Totals();
   readonly #typical = new TypicalTimes();
-  readonly #timedInFrames = new RunSum();
-  readonly #untimedInFrames = new RunSum();
+  readonly #timedInFrames = noRuns();
+  readonly #untimedInFrames = noRuns();
   /** The runs in which the driver compiled the kernel. `part` is the fraction of such a run that lies in this series. */
-  readonly #firstRuns: { run: FirstRun; part: number; inFrames: RunSum }[] = [];
+  readonly #firstRuns: { run: FirstRun; part: number; inFrames: Amount }[] = [];
 
   constructor(
     private readonly frames: WholeFrames,
@@ -56,12 +63,12 @@ export class RunSeries {
     this.#totals.add(zone, ns, ns);
     this.frames.add(zone.isTimed ? this.#timedInFrames : this.#untimedInFrames, ns, zone);
     if (!firstRun || !zone.isTimed) return this.#typical.add(zone, ns);
-    const first = { run: firstRun, part: Math.min(1, ns / (zone.busyNs || 1)), inFrames: new RunSum() };
+    const first = { run: firstRun, part: Math.min(1, ns / (zone.busyNs || 1)), inFrames: noRuns() };
     this.#firstRuns.push(first);
     this.frames.add(first.inFrames, ns, zone);
   }
 
-  /** Call it after the frames have been finished. */
+  /** Call it after the last batch. */
   summary(): ShapeRuns {
     const { count, timed = count, totalNs } = this.#totals.rawTotals();
     const program = this.#amount('program', count, totalNs);

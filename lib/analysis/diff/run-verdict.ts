@@ -33,11 +33,10 @@ function compareUnlike(befores: Runs[][], afters: Runs[][], test: Test): RunVerd
 }
 
 /** Each side has the row's runs in each of its inputs. */
-export function compareRuns(sides: Runs[][][], thresholdPercent: number, tests: number): RunVerdict {
+export function compareRuns(sides: Runs[][][], test: Test): RunVerdict {
   const timed = sides.map((side) => side.map((all) => all.filter(({ statistics }) => statistics)));
   if (timed.flat().some(({ length }) => length === 0)) return noVerdict();
 
-  const test = { thresholdPercent, tests, needsRepeats: true };
   const [befores, afters] = timed.map((side) => side.map(byShape));
   const all = [...befores, ...afters];
   // Every input is asked what the same runs would take: those of the first input of "after".
@@ -58,6 +57,7 @@ export function compareRuns(sides: Runs[][][], thresholdPercent: number, tests: 
   const halfNs = sum(timesNs) / 2;
   const main = common.find((_, i) => timesNs[i] > halfNs);
   if (main === undefined) return whole;
+  const { thresholdPercent, tests } = test;
   // A second look must clear a higher bar. The shape is at least half of the row.
   const ofMain = compareShapes([main], { ...test, thresholdPercent: 2 * thresholdPercent, tests: 2 * tests });
   const agrees = ofMain.verdict === verdictOf([whole.ratio, whole.ratio], thresholdPercent);

@@ -18,7 +18,7 @@ import { type Basis, type DiffInput, type InputRow, listOf } from './input';
 import { RowBuilder } from './row-builder';
 import { RunSeries } from './run-series';
 import { UntimedWork } from './untimed-work';
-import { RunSum, WholeFrames } from './whole-frames';
+import { noRuns, WholeFrames } from './whole-frames';
 
 /**
  * By name, these are the rows of the finest level that the trace has, and the program's own zones. The automatic zones
@@ -62,7 +62,7 @@ export async function inputOfTrace(
     // A window that held no GPU work is on no queue.
     ({ track, kind }) => track.queue !== null && kind !== Kind.Label,
   );
-  const inFrames = new RunSum();
+  const inFrames = noRuns();
   const submissions = new RunSeries(frames);
   /** For each submission, its time outside its work. */
   const betweenWork = new RunSeries(frames);
@@ -85,11 +85,10 @@ export async function inputOfTrace(
   );
   for await (const batch of reading) {
     frames.addMarks(batch);
-    untimed.add(batch);
+    untimed.add(batch, frames);
     lookahead.add(batch);
   }
   lookahead.flush();
-  frames.finish();
 
   const rows = rowsOf(groups, isByName(by));
   const compilingNs = (per: Basis): number =>

@@ -4,6 +4,7 @@ import { DropReason } from '../../format/records';
 import type { Batch } from '../../model/batch';
 import type { Basis, TraceFacts } from './input';
 import type { Side } from './side';
+import { noRuns, type WholeFrames } from './whole-frames';
 
 export class UntimedWork {
   /** All zones, and those that have no time although their source times such zones. */
@@ -12,34 +13,20 @@ export class UntimedWork {
   /** The most GPU time that the total lacks because submissions were not timed, or only in part. */
   lostNs = 0;
   /** The most that the copies can take which WebGPU's timestamps do not time: all, and those in whole frames. */
-  readonly copiesNs: Record<Basis, number> = { program: 0, frame: 0 };
-  #firstFrameNs = Infinity;
-  #lastFrameNs = -Infinity;
-  #copiesSinceFrameNs = 0;
+  readonly copies = { program: noRuns(), frame: noRuns() };
 
-  add({ length, dropped, untimable, marks }: Batch): void {
+  add({ length, dropped, untimable, marks }: Batch, frames: WholeFrames): void {
     this.zones += length + dropped;
     this.lostZones += dropped - untimable;
     for (const mark of marks) {
-      if (mark.type === 'frame') this.#addFrame(mark.timeNs);
       if (mark.type !== 'unseen') continue;
-      if (mark.reason === DropReason.OnlyPasses) this.#addCopies(mark.timeNs, mark.mostNs);
-      else this.lostNs += mark.endNs - mark.timeNs;
+      if (mark.reason === DropReason.OnlyPasses) {
+        this.copies.program.ns += mark.mostNs;
+        frames.add(this.copies.frame, mark.mostNs, { process: mark.track.process, submitNs: mark.timeNs });
+      } else {
+        this.lostNs += mark.endNs - mark.timeNs;
+      }
     }
-  }
-
-  #addFrame(timeNs: number): void {
-    this.#firstFrameNs = Math.min(this.#firstFrameNs, timeNs);
-    this.#lastFrameNs = Math.max(this.#lastFrameNs, timeNs);
-    this.copiesNs.frame += this.#copiesSinceFrameNs;
-    this.#copiesSinceFrameNs = 0;
-  }
-
-  #addCopies(submitNs: number, ns: number): void {
-    this.copiesNs.program += ns;
-    if (submitNs < this.#firstFrameNs) return;
-    if (submitNs < this.#lastFrameNs) this.copiesNs.frame += ns;
-    else this.#copiesSinceFrameNs += ns;
   }
 }
 
@@ -64,7 +51,7 @@ export function whyUntimedGrew(
   const [zones] = amounts(before, (work) => work.zones);
   if (grew(({ lostZones }) => lostZones, zones))
     return refuse('zones that were not timed', 'The warnings say how to time them.');
-  if (grew(({ copiesNs }) => copiesNs[per], before.totalNs))
+  if (grew(({ copies }) => copies[per].ns, before.totalNs))
     return refuse(
       "copying that WebGPU's timestamps cannot time",
       'Trace both through Vulkan, which times copies.',
