@@ -3,9 +3,12 @@
 // how much the medians of the blocks differ.
 
 import { criticalT } from './student-t';
+import { memoize } from '../util/memoize';
 import { sum } from '../util/sum';
 
 const BLOCKS = 10;
+
+const criticalValues = memoize((alpha: number) => memoize((degrees: number) => criticalT(alpha, degrees)));
 
 /** An estimate on a logarithmic scale, where errors are relative and a ratio becomes a difference. */
 export interface Estimate {
@@ -23,7 +26,7 @@ export function sorted(values: ArrayLike<number>): Float64Array {
 }
 
 /** Interpolates between the two nearest values. Returns NaN if there are none. */
-export function quantileOfSorted(values: Float64Array, share: number): number {
+function quantileOfSorted(values: Float64Array, share: number): number {
   const rank = share * (values.length - 1);
   const [below, above] = [values[Math.floor(rank)], values[Math.ceil(rank)]];
   return below + (above - below) * (rank % 1);
@@ -31,6 +34,12 @@ export function quantileOfSorted(values: Float64Array, share: number): number {
 
 export function median(values: ArrayLike<number>): number {
   return quantileOfSorted(sorted(values), 0.5);
+}
+
+/** The interquartile range of sorted values, as a fraction of their median. */
+export function spreadOf(values: Float64Array): number {
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((share) => quantileOfSorted(values, share));
+  return middle > 0 ? (high - low) / middle : Infinity;
 }
 
 export function mean(values: readonly number[]): number {
@@ -131,7 +140,7 @@ export function estimatePairedRatio(before: readonly number[], after: readonly n
 
 /** Half the width, on the logarithmic scale, of the confidence interval at the significance level `alpha`. */
 export function margin({ error, degrees, timerError }: Estimate, alpha = 0.05): number {
-  return degrees < 1 ? Infinity : Math.max(timerError, criticalT(alpha, degrees) * error);
+  return degrees < 1 ? Infinity : Math.max(timerError, criticalValues(alpha)(degrees) * error);
 }
 
 export function intervalOf(estimate: Estimate, alpha?: number): [number, number] {

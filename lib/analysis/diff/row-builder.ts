@@ -1,5 +1,7 @@
 import { basename } from 'node:path';
 import { Kind } from '../../format/records';
+import type { KernelInfo } from '../../model/catalog';
+import { KernelAttribute } from '../../model/kernel-attributes';
 import { isKernel } from '../../model/kinds';
 import type { FirstRuns } from '../../query/first-runs';
 import type { Measure } from '../../query/measures';
@@ -7,9 +9,8 @@ import { Totals } from '../../query/totals';
 import type { WorkRow } from '../../query/work';
 import { median } from '../../stats/estimate';
 import { LazyMap } from '../../util/lazy-map';
-import { sum } from '../../util/sum';
 import { formatCount } from '../../util/text';
-import { type Clues, type InputRow, listOf, type Scope } from './input';
+import { type InputRow, listOf } from './input';
 import { RunSeries, TypicalTimes } from './run-series';
 import type { WholeFrames } from './whole-frames';
 
@@ -17,6 +18,13 @@ import type { WholeFrames } from './whole-frames';
 const MAX_SHAPES = 256;
 /** A row keeps only the first so many clues of each sort. */
 const MAX_CLUES = 16;
+
+function workgroupSizeOf(kernel: KernelInfo | undefined): number | undefined {
+  const text = kernel?.attributes.get(KernelAttribute.workgroupSize);
+  return (
+    (typeof text === 'string' && text.split(',').reduce((size, axis) => size * Number(axis), 1)) || undefined
+  );
+}
 
 /** Accumulates the zones of one row of a trace. */
 export class RowBuilder {
@@ -26,7 +34,9 @@ export class RowBuilder {
   readonly #typical = new TypicalTimes();
   /** By the identity of the kernel, and then by a number for the shape. */
   readonly #series = new LazyMap<string, Map<number, RunSeries>>(() => new Map());
-  readonly #clues = { name: new Set<string>(), label: new Set<string>(), line: new Set<string>() };
+  /** By their identities. Their attributes may come later in the trace than their runs. */
+  readonly #kernels = new Map<string, KernelInfo>();
+  readonly #clues = { names: new Set<string>(), labels: new Set<string>(), lines: new Set<string>() };
   readonly #kernelNames = new Set<string>();
   #lastLaunch: Pick<WorkRow, 'name' | 'enclosing' | 'stack'> | undefined;
 
@@ -46,20 +56,13 @@ export class RowBuilder {
     this.#noteClues(zone);
   }
 
-  compilingNs(scope: Scope): number {
-    return sum(this.#allSeries().map((series) => series.compilingNs(scope)));
-  }
-
   build(name: string, kind: string, inTotal: boolean): InputRow {
-    const clues: Clues = {
-      code: listOf(this.#series.keys()),
-      name: listOf(this.#clues.name),
-      label: listOf(this.#clues.label),
-      line: listOf(this.#clues.line),
-    };
-    const shapes = this.#allSeries().map((series) => series.summary());
+    const shapes = [...this.#series].flatMap(([identity, byShape]) => {
+      const workgroupSize = workgroupSizeOf(this.#kernels.get(identity));
+      return [...byShape.values()].map((series) => ({ ...series.summary(), workgroupSize }));
+    });
     const { count, timed = count } = this.#totals.rawTotals();
-    const medianNs = timed > 0 ? median(this.#typical.valuesNs()) : 0;
+    const { names, labels, lines } = this.#clues;
     return {
       name,
       kind,
@@ -67,19 +70,21 @@ export class RowBuilder {
       count,
       timed,
       sums: this.#totals.sums(),
-      medianNs,
+      medianNs: timed > 0 ? median(this.#typical.valuesNs()) : 0,
       shapes,
-      clues,
+      clues: {
+        code: listOf(this.#series.keys()),
+        name: listOf(names),
+        label: listOf(labels),
+        line: listOf(lines),
+      },
       kernelNames: [...this.#kernelNames],
     };
   }
 
-  #allSeries(): RunSeries[] {
-    return [...this.#series.values()].flatMap((byShape) => [...byShape.values()]);
-  }
-
   #seriesOf(zone: WorkRow): RunSeries {
-    const byShape = this.#series.of(zone.name.kernel?.identity ?? '');
+    const { kernel } = zone.name;
+    const byShape = this.#series.of(kernel?.identity ?? '');
     let { size, shapeKey: key } = zone;
     const isRounded = byShape.size >= MAX_SHAPES && !byShape.has(key);
     if (isRounded) {
@@ -89,6 +94,7 @@ export class RowBuilder {
     }
     let series = byShape.get(key);
     if (!series) {
+      if (kernel) this.#kernels.set(kernel.identity, kernel);
       const unit = zone.groupsText ? 'workgroups' : 'bytes';
       const sizeText = size > 0 ? `${formatCount(size)} ${unit}` : '';
       const shape = isRounded ? `about ${sizeText}` : (zone.groupsText ?? sizeText);
@@ -106,10 +112,10 @@ export class RowBuilder {
     };
     const { text, source } = name;
     const place = stack?.caller ?? source;
-    note(this.#clues.name, text);
+    note(this.#clues.names, text);
     if (isKernel(kind) && kind !== Kind.Copy) note(this.#kernelNames, text);
-    note(this.#clues.label, enclosing?.text);
+    note(this.#clues.labels, enclosing?.text);
     // The two sides are often two checkouts, in different folders.
-    note(this.#clues.line, place && `${basename(place.file)}:${place.line}`);
+    note(this.#clues.lines, place && `${basename(place.file)}:${place.line}`);
   }
 }

@@ -2,7 +2,6 @@
 
 import { ALL_MEASURES } from '../../query/measures';
 import { formatDuration, formatEstimate, formatRuns, formatSum, printable } from '../../util/text';
-import type { Verdict } from '../../stats/verdict';
 import { formatRunCount } from '../../analysis/diff/causes';
 import { REST } from '../../analysis/diff/changes';
 import type { Change, Diff, Figures, Total } from '../../analysis/diff/types';
@@ -31,12 +30,6 @@ export interface TableRow {
   /** One for each of HEADING. */
   cells: string[];
   change: Change | Total;
-}
-
-export interface Table {
-  /** The total, and the rows that add up to it. */
-  rows: TableRow[];
-  others: TableRow[];
 }
 
 function formatRatio(ratio: number): string {
@@ -69,12 +62,21 @@ function titlesOf(changes: Change[]): Map<Change, string> {
   return titles;
 }
 
-function ratioCells({ ratio, interval }: Partial<Verdict>): string[] {
+/** `times` are those of which it has the ratio. */
+function ratioCells({ ratio, interval }: Change | Total, times: Change['eachRun']): string[] {
   if (ratio === undefined || !interval) return ['', ''];
   return [
-    formatRatio(ratio),
+    times?.beforeNs && times.afterNs ? formatRatio(ratio) : '',
     interval[1] < 100 * ratio ? interval.map(formatRatio).join(' to ') : 'too few runs',
   ];
+}
+
+/** The times from which the column "each run" follows, unless the row shows them anyway. */
+function eachRunText({ eachRun, ratio, beforeNs, afterNs, message }: Change): string {
+  if (!eachRun?.beforeNs || !eachRun.afterNs || formatRatio(afterNs / beforeNs) === formatRatio(ratio!))
+    return '';
+  const times = [eachRun.beforeNs, eachRun.afterNs].map(formatDuration).join(' → ');
+  return message.includes(times) ? '' : `each run: ${times}${eachRun.shape ? ` at ${eachRun.shape}` : ''}`;
 }
 
 /** A row is described by what changed most, unless it is slower, which must never be overlooked. */
@@ -114,8 +116,10 @@ function cellsOf(change: Change, title: string, hasEstimates: boolean): string[]
     time(afterNs, after),
     before?.timed === 0 || after?.timed === 0 ? '?' : mark + withSign(changeNs, '+'),
     [...new Set([before, after].flatMap((figures) => (figures ? [runsOf(figures)] : [])))].join(' / '),
-    ...ratioCells(change),
-    [message, pairedBy && `paired by ${pairedBy}`, ...measureTexts(change)].filter(Boolean).join('; '),
+    ...ratioCells(change, change.eachRun),
+    [eachRunText(change), message, pairedBy && `paired by ${pairedBy}`, ...measureTexts(change)]
+      .filter(Boolean)
+      .join('; '),
   ];
 }
 
@@ -131,12 +135,14 @@ function totalCells(diff: Diff): string[] {
     formatDuration(total.afterNs),
     withSign(total.changeNs, '+'),
     Math.max(...fileCounts(diff)) > 1 ? [...new Set(fileCounts(diff))].join(' / ') : '',
-    ...ratioCells(total),
+    ...ratioCells(total, total),
     printable(total.message, 2 * NAME_WIDTH),
   ];
 }
 
-export function tableOf(diff: Diff): Table {
+/** The total and the rows that add up to it, and then the others. A refused diff has no times that could be shown. */
+export function tablesOf(diff: Diff): [rows: TableRow[], others: TableRow[]] {
+  if (diff.refusal) return [[], []];
   const titles = titlesOf(diff.changes);
   const hasEstimates = diff.changes.some(
     ({ before, after }) => (before?.timed ?? after?.timed) !== undefined,
@@ -145,10 +151,7 @@ export function tableOf(diff: Diff): Table {
     diff.changes
       .filter((change) => change.inTotal === inTotal)
       .map((change) => ({ cells: cellsOf(change, titles.get(change)!, hasEstimates), change }));
-  return {
-    rows: [{ cells: totalCells(diff), change: diff.total }, ...rowsWhere(true)],
-    others: rowsWhere(false),
-  };
+  return [[{ cells: totalCells(diff), change: diff.total }, ...rowsWhere(true)], rowsWhere(false)];
 }
 
 /** The result in a sentence or two. */
