@@ -34,7 +34,10 @@ export function intercept<State>(
       (original) =>
         function callee(...args) {
           const state = states.get(this);
-          return state ? handle(state, { original, self: this, args, callee }) : original.apply(this, args);
+          if (!state) return original.apply(this, args);
+          // Bun drops the frame of a function that ends in a call, and stacks are captured from this frame outwards.
+          const result = handle(state, { original, self: this, args, callee });
+          return result;
         },
     );
   }
