@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { CounterInfo } from '../model/catalog';
 import { IntervalSet } from '../stats/interval-set';
 

@@ -1,6 +1,6 @@
 // Finds what a table of totals does not show, such as idle queues, slow first executions and zones too short to time well.
 
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { survivesRounding } from '../model/rounding';
 import { Frames } from '../query/frames/frames';
 import type { FrameListener } from '../query/frames/process-frames';
@@ -31,8 +31,6 @@ export type Finding =
 export interface FindingChoices {
   /** The findings count the frames that take longer than this, and explain the slowest. */
   readonly frameBudgetNs?: number;
-  /** Samples of JavaScript were asked for, so the findings do not advise that even if there are none. */
-  readonly wasSampled?: boolean;
 }
 
 /** For a caller that shows each of the gaps and frames that the findings sum up. The last come during `list()`. */
@@ -54,10 +52,10 @@ export class Findings {
 
   constructor(
     private readonly reading: Reading,
-    { frameBudgetNs, wasSampled = false }: FindingChoices,
+    { frameBudgetNs }: FindingChoices,
     { onGap, onFrame }: FindingListeners = {},
   ) {
-    this.#verdict = new Verdict(reading, wasSampled);
+    this.#verdict = new Verdict(reading);
     this.#frames = new Frames(frameBudgetNs, onFrame);
     this.#gaps = new Gaps(reading, (gap) => {
       this.#verdict.evidence.add(gap);

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { CounterInfo } from '../model/catalog';
 import type { BusyTime } from '../query/busy-time';
 import { Thinned } from '../stats/thinned';

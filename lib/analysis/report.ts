@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { TracingCost } from '../model/types';
 import type { SummaryKey } from '../query/keys';
 import type { MeasureSums } from '../query/measures';

@@ -1,7 +1,7 @@
 import { Kind, KINDS } from '../format/records';
 import { hasTracersTimestamps } from '../model/capabilities';
 import type { Track } from '../model/catalog';
-import { isKernel } from '../model/kinds';
+import { isOutermostWork } from '../model/kinds';
 import type { Detail } from '../model/types';
 import type { ZoneRow } from '../query/zone-row';
 import { sum } from '../util/sum';
@@ -16,7 +16,7 @@ const MIN_SHORT_ZONES = 20;
  * exist at every detail.
  */
 const COARSER_DETAILS: readonly (readonly [readonly Kind[], Detail | null])[] = [
-  [[...KINDS.keys()].filter(isKernel), 'barrier'],
+  [[...KINDS.keys()].filter(isOutermostWork), 'barrier'],
   [[Kind.Draw], 'dispatch'],
   [[Kind.Barrier], 'submit'],
   [[Kind.Zone], null],

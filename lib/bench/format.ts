@@ -1,4 +1,4 @@
-import { isKernel, kindNamed } from '../model/kinds';
+import { isOutermostWork, kindNamed } from '../model/kinds';
 import { alignColumns } from '../outputs/table';
 import { formatCount, formatDuration, formatEstimate, formatPercent, printable } from '../util/text';
 import { nameSuffix } from './axes';
@@ -23,7 +23,7 @@ function formatShareOfPeak(share: number | undefined): string {
 
 /** Rows for the kernels of one iteration. If the tracer timed no kernels, the program's own zones take their place. */
 function kernelRows({ zones, zoneIterations, parameters }: Measurement): [name: string, time: string][] {
-  const work = zones.filter(({ kind }) => isKernel(kindNamed(kind)));
+  const work = zones.filter(({ kind }) => isOutermostWork(kindNamed(kind)));
   const shown = work.length > 0 ? work : zones.filter(({ kind }) => kind === 'zone');
   // In a table over axes, a row for the only kernel would just repeat each time.
   if (parameters && shown.length === 1) return [];

@@ -1,5 +1,5 @@
 import { GpuTracerError } from '../util/errors';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { Mark } from '../model/catalog';
 import { isGpuWork } from '../model/kinds';
 import { BusyTime } from '../query/busy-time';

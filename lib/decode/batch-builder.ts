@@ -1,4 +1,4 @@
-import { Batch } from '../model/batch';
+import { Batch } from '../query/batch';
 import { Catalog, type Mark, type ProcessInfo } from '../model/catalog';
 import { type BatchPart, COLUMN_ROWS, Columns, type ZoneCounts } from '../model/columns';
 import { DropReason } from '../format/records';
@@ -64,7 +64,7 @@ export class BatchBuilder {
   }
 
   /** Appends a row of zeros for a zone that is counted but not timed. It is the last row of the columns returned. */
-  addUntimedRow(): Columns {
+  addUnsampledRow(): Columns {
     if (this.columns.length > this.#from) this.#closeSlice();
     if (!this.#untimed || this.#untimed.length === COLUMN_ROWS) {
       this.#closeSlice();
@@ -121,6 +121,12 @@ export class BatchBuilder {
   dropUnended(name: string): void {
     this.dropped++;
     this.warn(neverEnded(name));
+  }
+
+  /** Counts a zone of which the trace has only the end. */
+  dropUnbegun(): void {
+    this.dropped++;
+    this.warn('Some zones were not timed: they began before the work that the trace has kept.');
   }
 
   /** Gives each distinct warning once. */

@@ -65,6 +65,7 @@ export class DecodeState {
 
   /** For readLeaves(): the parent and depth of the zones, and on its return, the time that passed between them. */
   parentId = 0;
+  zoneId = 0;
   enclosing = 0;
   depth = 0;
   outsideZonesNs = 0;

@@ -20,7 +20,7 @@ export function readLeaves(events: EventReader, state: DecodeState, track: Track
   const { out, automaticZones } = scope;
   const { names } = track.process;
   const { columns } = out;
-  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth, enclosing } = state;
+  const { startNs, nsPerTick, maxTicks, submitNs, frame, parentId, depth, zoneId, enclosing } = state;
   let { ticks, programId, reachedNs } = state;
   const { workFlags, weight } = state;
   const timestampNs = track.cost.timestampNs ?? Infinity;
@@ -54,6 +54,7 @@ export function readLeaves(events: EventReader, state: DecodeState, track: Track
     // Columns start as zeros, and memory that is never written costs nothing.
     if (kind !== Kind.Zone) columns.kind[row] = kind;
     if (track.index !== 0) columns.track[row] = track.index;
+    if (zoneId !== 0) columns.zoneId[row] = zoneId;
     if (enclosing !== 0) columns.enclosing[row] = enclosing;
     if (frame !== 0) columns.frame[row] = frame;
     if (parentId !== 0) {

@@ -1,6 +1,6 @@
 import zlib from 'node:zlib';
 import { GpuTracerError } from '../util/errors';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { BatchBuilder } from './batch-builder';
 import { crc32 } from '../format/crc32';
 import { MalformedRecord } from '../format/cursor';

@@ -1,6 +1,6 @@
 // Reads a file once from start to end, without seeking, so that it may be a pipe.
 
-import { open } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { pipeline, Readable } from 'node:stream';
 import { constants, createGunzip } from 'node:zlib';
 
@@ -18,19 +18,14 @@ export type Pieces = AsyncGenerator<Buffer, void>;
 /** Is told how many bytes have been read, and how many the file has. */
 export type OnProgress = (bytes: number, totalBytes: number) => void;
 
-async function* rawPieces(path: string, onProgress?: OnProgress): Pieces {
-  const file = await open(path);
-  try {
-    const { size } = await file.stat();
-    const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
-    for (let bytes = 0; ;) {
-      const { bytesRead } = await file.read(buffer, 0, BUFFER_BYTES, null);
-      if (bytesRead === 0) return;
-      onProgress?.((bytes += bytesRead), size);
-      yield* piecesOfBytes(buffer.subarray(0, bytesRead));
-    }
-  } finally {
-    await file.close();
+async function* rawPieces(file: FileHandle, onProgress?: OnProgress): Pieces {
+  const { size } = await file.stat();
+  const buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+  for (let bytes = 0; ;) {
+    const { bytesRead } = await file.read(buffer, 0, BUFFER_BYTES, null);
+    if (bytesRead === 0) return;
+    onProgress?.((bytes += bytesRead), size);
+    yield* piecesOfBytes(buffer.subarray(0, bytesRead));
   }
 }
 
@@ -57,8 +52,8 @@ async function* piecesOfBytes({ buffer, byteOffset, length }: Uint8Array): Piece
 }
 
 /** The bytes of a file, or the given ones, unpacked if they are gzipped. */
-export async function* readPieces(source: string | Uint8Array, onProgress?: OnProgress): Pieces {
-  const raw = typeof source === 'string' ? rawPieces(source, onProgress) : piecesOfBytes(source);
+export async function* readPieces(source: FileHandle | Uint8Array, onProgress?: OnProgress): Pieces {
+  const raw = ArrayBuffer.isView(source) ? piecesOfBytes(source) : rawPieces(source, onProgress);
   const [head, pieces] = await peek(raw, GZIP_MAGIC.length);
   if (!head.subarray(0, GZIP_MAGIC.length).equals(GZIP_MAGIC)) return yield* pieces;
   async function* copies(): Pieces {

@@ -1,22 +1,15 @@
-import { type FileHandle, open, stat } from 'node:fs/promises';
+import { open } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { FileDecoder } from './file-decoder';
 import { OLDER_SUFFIX } from '../format/records';
 import { READ_BYTES } from './file-input';
+import { isAt } from './ring-files';
 
 const POLL_MS = 20;
 
 function unlessMissing(error: NodeJS.ErrnoException): undefined {
   if (error.code !== 'ENOENT') throw error;
-}
-
-/** Whether the open file is the one at `path`. Undefined if nothing is there. */
-function isAt(file: FileHandle, path: string): Promise<boolean | undefined> {
-  return Promise.all([file.stat({ bigint: true }), stat(path, { bigint: true })]).then(
-    ([own, named]) => own.ino === named.ino,
-    () => undefined,
-  );
 }
 
 /**

@@ -26,7 +26,8 @@ export class OpenZone {
   y = 0;
   z = 0;
   stack = 0;
-  /** Its value in the column of that name. */
+  /** Its values in the columns of these names. */
+  zoneId = 0;
   enclosing = 0;
   /** Whether its name goes into that column for the zones inside it. */
   encloses = false;

@@ -203,6 +203,7 @@ export class ProcessDecoder implements ProcessScope {
     const { catalog } = this.out;
     const [{ hostLabel }, hostId] = [catalog, number('hostId') ?? hostIdOf(host)];
     Object.assign(this.info, { pid, command, host, hostId, hostLabel, wallOffsetNs: wallNs - hostNs });
+    this.info.wantsSamples = number('sampled') === 1;
     if (catalog.processes.push(this.info) === 1) catalog.originNs = hostNs;
   }
 
@@ -309,6 +310,7 @@ export class ProcessDecoder implements ProcessScope {
     const timeNs = this.#sinceOrigin(startNs);
     const attributes = this.#readAttributes();
     const compiled = attributes.number(AttributeKey.Name);
+    const zoneId = attributes.number(AttributeKey.Owner);
     this.out.mark({
       type: 'hostSpan',
       process: this.info,
@@ -322,6 +324,8 @@ export class ProcessDecoder implements ProcessScope {
       bytes: attributes.number(AttributeKey.Bytes),
       line: attributes.number(AttributeKey.Line),
       compiled: compiled === undefined ? undefined : definitions.name(compiled),
+      zoneId,
+      zone: zoneId === undefined ? undefined : this.windows.nameOf(zoneId),
       attributes: attributes.named(),
     });
   }

@@ -123,6 +123,7 @@ export class QueueDecoder implements DecodedQueue {
     const outer = this.labels.open.at(-1) ?? windows.sole;
     const submit = new OpenZone();
     submit.enclosing = outer ? outer.name + 1 : windows.ownership.innermost.size > 1 ? SEVERAL_WINDOWS : 0;
+    submit.zoneId = windows.sole?.id ?? 0;
     submit.rootId = outer?.id ?? 0;
     submit.depth = outer ? outer.depth + 1 : 0;
     if (header.detail > 0 && scope.automaticZones) submit.id = scope.lastId += 2;

@@ -59,6 +59,10 @@ export class QueueWindows {
     return names;
   }
 
+  liesDirectlyIn(id: number, outerId: number): boolean {
+    return this.#members.get(id)?.window.ancestor()?.id === outerId;
+  }
+
   /** Windows enter in the order in which they began. */
   enter(window: Window): void {
     const member = new Member(window);

@@ -1,20 +1,22 @@
-import { existsSync } from 'node:fs';
+import type { FileHandle } from 'node:fs/promises';
 import { GpuTracerError, messageOf } from '../util/errors';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { FileDecoder } from './file-decoder';
-import { OLDER_SUFFIX } from '../format/records';
 import { type OnProgress, type Pieces, readPieces } from './file-input';
+import { openParts } from './ring-files';
 
-/** The bytes of a trace. If `run --keep newest` was killed before it joined its two files, this reads both. With `bytes`, the path is only a name. */
+/** The bytes of a trace. Until `run --keep newest` has joined its two files, this reads both. With `bytes`, the path is only a name. */
 export async function* tracePieces(path: string, onProgress?: OnProgress, bytes?: Uint8Array): Pieces {
+  let files: FileHandle[] = [];
   try {
     if (bytes) return yield* readPieces(bytes);
-    const hasOlder = existsSync(path + OLDER_SUFFIX);
-    if (hasOlder) yield* readPieces(path + OLDER_SUFFIX);
-    if (!hasOlder || existsSync(path)) yield* readPieces(path, onProgress);
+    files = await openParts(path);
+    for (const file of files) yield* readPieces(file, file === files.at(-1) ? onProgress : undefined);
   } catch (cause) {
     const message = `Cannot read the trace ${path}: ${messageOf(cause)}. Check its path and its permissions.`;
     throw new GpuTracerError('ERR_TRACE_UNREADABLE', message, { cause });
+  } finally {
+    await Promise.all(files.map((file) => file.close()));
   }
 }
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { ProgressBar } from '../util/progress-bar';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { OLDER_SUFFIX } from '../format/records';
 import type { Pieces } from './file-input';
 import { lineUp } from './hosts';

@@ -65,6 +65,7 @@ export class SubmissionTotal {
     const { columns } = out;
     columns.id[row] = zone.id;
     columns.parentId[row] = zone.parentId;
+    if (zone.kind === Kind.Zone) columns.zoneId[row] = zone.parentId;
     columns.name[row] = zone.name;
     columns.kind[row] = zone.kind;
     columns.depth[row] = zone.depth;

@@ -1,6 +1,6 @@
 import { firstIndex } from '../util/first-index';
 import type { BatchBuilder } from './batch-builder';
-import type { ProcessInfo, Track } from '../model/catalog';
+import type { NameInfo, ProcessInfo, Track } from '../model/catalog';
 import { SubmissionTotal, type SubmissionTimes } from './submission-total';
 import { DropReason } from '../format/records';
 import { QueueWindows } from './queue-windows';
@@ -71,7 +71,7 @@ export class Windows {
     const window = this.#live.get(id);
     if (window?.endSequence !== Infinity) {
       if (this.#countedEarly > 0) this.#countedEarly--;
-      else this.out.drop(DropReason.Unpaired);
+      else this.out.dropUnbegun();
       return;
     }
     const { process } = this;
@@ -99,6 +99,11 @@ export class Windows {
   setSubmitter({ sequence, submitter }: { sequence: number; submitter: number }): void {
     this.#submitters.set(sequence, submitter);
     this.#submitters.forgetBefore(this.#oldest()?.begin.sequence ?? sequence);
+  }
+
+  /** The name of a window, unless it has finished. */
+  nameOf(id: number): NameInfo | undefined {
+    return this.process.names[this.#live.get(id)?.name ?? -1];
   }
 
   /** The windows around a queue's current submission, between enter() and addSubmission(). */

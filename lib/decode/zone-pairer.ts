@@ -2,7 +2,7 @@ import { MalformedRecord } from '../format/cursor';
 import { EventReader } from '../format/events';
 import { Activity, AttributeKey, DropReason, Kind } from '../format/records';
 import { READING_RULES } from '../libraries/reading-rules';
-import type { Track } from '../model/catalog';
+import { lacksStart, type Track } from '../model/catalog';
 import { type Columns, RowFlags } from '../model/columns';
 import { isGpuWork } from '../model/kinds';
 import { DecodeState, type Decoding, type ZoneScope } from './decode-state';
@@ -86,6 +86,7 @@ export class ZonePairer {
       if (!clockFailure && this.#depth < MAX_OPEN && mayBeLeaf(events, scope.automaticZones)) {
         const parent = this.#timedAbove(this.#depth);
         state.parentId = parent ? parent.id : rootId;
+        state.zoneId = this.#zoneId(decoding);
         state.enclosing = this.#enclosing(submit);
         state.depth = parent ? parent.depth + 1 : rootDepth;
         state.workFlags = this.#workFlags();
@@ -159,6 +160,7 @@ export class ZonePairer {
       // A label that has a time inside work that was not sampled has it from a rare dispatch.
       else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & RowFlags.Rare;
       zone.rootId = rootId;
+      zone.zoneId = this.#zoneId(decoding);
       zone.enclosing = this.#enclosing(submit);
       zone.encloses = kind === Kind.Zone || (kind === Kind.Label && !this.#repeatsKernel(decoding, name));
       zone.depth = parent ? parent.depth + 1 : rootDepth;
@@ -180,6 +182,16 @@ export class ZonePairer {
       return (overlaps ? 0 : RowFlags.HasNetTime) | (reason === DropReason.NotSampled ? RowFlags.Rare : 0);
     }
     return 0;
+  }
+
+  /** The `zoneId` column of a zone that begins now. */
+  #zoneId({ submit, windows }: Decoding): number {
+    for (let i = this.#depth - 1; i >= 0; i--) {
+      const { kind, id, owner, onlyMarksOwner } = this.#open[i];
+      if (kind === Kind.Zone)
+        return onlyMarksOwner && owner && !windows?.liesDirectlyIn(id, owner) ? owner : id;
+    }
+    return submit.zoneId;
   }
 
   /** The `enclosing` column of a zone that begins now. */
@@ -208,6 +220,7 @@ export class ZonePairer {
       // A program may end a label that it began before tracing did, or never. No zone is lost then.
       if (kind !== Kind.Zone) return;
       if (this.#countedEarly > 0) this.#countedEarly--;
+      else if (lacksStart(this.scope.out.catalog, this.track.process)) this.scope.out.dropUnbegun();
       else this.scope.out.drop(DropReason.Unpaired);
       return;
     }
@@ -264,8 +277,8 @@ export class ZonePairer {
       return decoding.windows?.addOwned({ startNs, busyNs, timestampNs, reason, name, owner, lastId });
     }
     if (reason === DropReason.NotSampled) {
-      const columns = out.addUntimedRow();
-      zone.flags |= RowFlags.Untimed;
+      const columns = out.addUnsampledRow();
+      zone.flags |= RowFlags.Unsampled;
       this.#describeRow(zone, parentId, columns, columns.length - 1);
     } else if (reason) {
       out.drop(reason);
@@ -293,6 +306,7 @@ export class ZonePairer {
     columns.frame[row] = zone.frame;
     columns.submitNs[row] = zone.submitNs;
     columns.startNs[row] = zone.startNs;
+    if (zone.zoneId) columns.zoneId[row] = zone.zoneId;
     if (zone.enclosing) columns.enclosing[row] = zone.enclosing;
     if (zone.stack) columns.stack[row] = zone.stack;
     if (zone.bytes) columns.bytes[row] = zone.bytes;

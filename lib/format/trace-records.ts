@@ -11,19 +11,25 @@ export interface ProcessFacts {
   readonly host: string;
   /** Without it, the record holds only the host's id. */
   readonly showsHost: boolean;
+  /** Its JavaScript is to be sampled. */
+  readonly sampled?: boolean;
 }
 
 /** A number that tells hosts apart, and is too short to give their names away. */
 export const hostIdOf = (name: string): number => crc32OfText(name) & 0xffff;
 
 export function processRecord(
-  { pid, command, host, showsHost }: ProcessFacts,
+  { pid, command, host, showsHost, sampled }: ProcessFacts,
   timeNs: number,
   attributes: AttributeList = [],
 ): Uint8Array {
   const wallNs = BigInt(Date.now()) * 1_000_000n;
   const fields = { pid, command, host: showsHost ? host : '', timeNs, wallNs };
-  return encodeRecord(RecordType.Process, fields, [['hostId', hostIdOf(host)], ...attributes]);
+  return encodeRecord(RecordType.Process, fields, [
+    ['hostId', hostIdOf(host)],
+    ['sampled', Number(!!sampled)],
+    ...attributes,
+  ]);
 }
 
 export const warningRecord = (text: string): Uint8Array => encodeRecord(RecordType.Warning, { text });

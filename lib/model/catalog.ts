@@ -76,6 +76,8 @@ export interface ProcessInfo {
    * start of the command, and are Infinity if there was no such work.
    */
   readonly skipped: { earlyNs: number; lateNs: number };
+  /** Samples of its JavaScript were asked for. The trace may still have none. */
+  wantsSamples?: boolean;
   /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
 }
@@ -158,6 +160,11 @@ export class Catalog {
   }
 }
 
+/** Whether the process did work before the first that the trace has. */
+export function lacksStart({ reachedSizeLimit }: Catalog, { skipped }: ProcessInfo): boolean {
+  return reachedSizeLimit || skipped.earlyNs < Infinity;
+}
+
 /** Something that a thread of the program did or waited for, or a run of equal samples of that thread. */
 export interface HostSpan {
   type: 'hostSpan';
@@ -175,6 +182,9 @@ export interface HostSpan {
   bytes: number | undefined;
   /** The name of the kernel that it compiled. */
   compiled: NameInfo | undefined;
+  /** The innermost window in which it was called. A promise that outlasts that window lacks the name. */
+  zoneId: number | undefined;
+  zone: NameInfo | undefined;
   attributes: ReadonlyMap<string, AttributeValue>;
 }
 

@@ -15,11 +15,11 @@ export const enum RowFlags {
   HasNetTime = 32,
   /** The zone was timed because its name was rare, and not because its command buffer was chosen at random. */
   Rare = 64,
-  /** A limit on the overhead left it untimed. Its durations are 0, and only `Batch.countedSlices` has such rows. */
-  Untimed = 128,
+  /** A limit on the overhead gave it no timestamps. Such a zone is not lost, but counted and estimated. Its durations are 0, and only `Batch.countedSlices` has such rows. */
+  Unsampled = 128,
 }
 
-const BYTES_PER_ROW = 8 * 8 + 9 * 4 + 2 * 2 + 2;
+const BYTES_PER_ROW = 9 * 8 + 9 * 4 + 2 * 2 + 2;
 
 /** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
@@ -30,6 +30,8 @@ export class Columns {
   readonly id: Float64Array;
   /** 0 for none. */
   readonly parentId: Float64Array;
+  /** The id of the innermost of the program's own zones around it, if one is. Otherwise 0. */
+  readonly zoneId: Float64Array;
   readonly submitNs: Float64Array;
   readonly startNs: Float64Array;
   readonly durationNs: Float64Array;
@@ -73,6 +75,7 @@ export class Columns {
     };
     this.id = column(Float64Array);
     this.parentId = column(Float64Array);
+    this.zoneId = column(Float64Array);
     this.submitNs = column(Float64Array);
     this.startNs = column(Float64Array);
     this.durationNs = column(Float64Array);
@@ -126,5 +129,5 @@ export function isDeferred(part: BatchPart): part is DeferredZones {
 
 /** A slice never holds both timed and untimed zones. */
 export function isTimed({ columns, from }: Slice): boolean {
-  return !(columns.flags[from] & RowFlags.Untimed);
+  return !(columns.flags[from] & RowFlags.Unsampled);
 }

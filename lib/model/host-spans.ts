@@ -13,7 +13,7 @@ export const STACK_INTERVAL_NS = 5e6;
 export interface HostSpanRecorder {
   /** Returns the time, or 0 if nobody wants spans. */
   startHostSpan(): number;
-  /** An `endNs` of 0 stands for now. `bytes`, `stack` and `line` are 0 if there are none. */
+  /** An `endNs` of 0 stands for now. `bytes`, `stack`, `line` and `window` are 0 if there are none. */
   addHostSpan(
     name: number,
     activity: Activity,
@@ -23,6 +23,7 @@ export interface HostSpanRecorder {
     stack: number,
     line: number,
     isAsync: boolean,
+    window?: number,
   ): void;
   nameThisThread(name: string): void;
   internLabel(text: string): number;

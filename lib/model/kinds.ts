@@ -3,12 +3,12 @@
 import { type Kind, KINDS } from '../format/records';
 
 /**
- * - kernel: a unit of GPU work that lies in no other unit.
- * - insideKernel: GPU work whose time is part of a kernel's, as a draw's is part of its render pass's.
+ * - outermostWork: a unit of GPU work that lies in no other unit.
+ * - innerWork: GPU work whose time is part of another unit's, as a draw's is part of its render pass's.
  * - namedScope: a range of work that the program or one of its libraries marked and named.
  * - automaticScope: a range of work that the tracer marked by itself.
  */
-type KindRole = 'kernel' | 'insideKernel' | 'namedScope' | 'automaticScope';
+type KindRole = 'outermostWork' | 'innerWork' | 'namedScope' | 'automaticScope';
 
 /** A new kind does not compile until it has a role here. */
 const ROLE_BY_NAME: Record<(typeof KINDS)[number], KindRole> = {
@@ -16,10 +16,10 @@ const ROLE_BY_NAME: Record<(typeof KINDS)[number], KindRole> = {
   label: 'namedScope',
   submit: 'automaticScope',
   barrier: 'automaticScope',
-  dispatch: 'kernel',
-  copy: 'kernel',
-  renderPass: 'kernel',
-  draw: 'insideKernel',
+  dispatch: 'outermostWork',
+  copy: 'outermostWork',
+  renderPass: 'outermostWork',
+  draw: 'innerWork',
 };
 
 const ROLES = KINDS.map((name) => ROLE_BY_NAME[name]);
@@ -31,12 +31,12 @@ export function kindNamed(name: string): Kind {
 
 /** Whether zones of this kind time GPU commands themselves, as opposed to enclosing other zones that do. */
 export function isGpuWork(kind: Kind): boolean {
-  return ROLES[kind] === 'kernel' || ROLES[kind] === 'insideKernel';
+  return ROLES[kind] === 'outermostWork' || ROLES[kind] === 'innerWork';
 }
 
 /** Whether this is GPU work whose times can be added up. That leaves out draws, which lie inside a render pass. */
-export function isKernel(kind: Kind): boolean {
-  return ROLES[kind] === 'kernel';
+export function isOutermostWork(kind: Kind): boolean {
+  return ROLES[kind] === 'outermostWork';
 }
 
 /** Whether the tracer put zones of this kind around other work: a submission, or the work between two barriers. */

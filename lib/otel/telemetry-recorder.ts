@@ -1,8 +1,8 @@
 import { ROOT_CONTEXT, type SpanContext, trace, type Tracer } from '@opentelemetry/api';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { Track } from '../model/catalog';
 import { Kind } from '../format/records';
-import { isKernel } from '../model/kinds';
+import { isOutermostWork } from '../model/kinds';
 import { UnsampledEstimate } from '../query/unsampled-estimate';
 import { forEachZone, type ZoneRow } from '../query/zone-row';
 import { LazyMap } from '../util/lazy-map';
@@ -68,7 +68,7 @@ export class TelemetryRecorder implements TracerObserver {
     if (batch.countedSlices.length > 0) this.#clock.synchronize(batch.catalog);
     forEachZone(batch, (zone) => {
       const { kind, submitNs, startNs } = zone;
-      if (kind !== Kind.Zone && !isKernel(kind)) return;
+      if (kind !== Kind.Zone && !isOutermostWork(kind)) return;
       const { byName, byWork, owners, estimate } = this.#kernels.of(zone.track);
       byName.advanceTo(submitNs);
       byWork.advanceTo(submitNs);

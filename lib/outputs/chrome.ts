@@ -1,6 +1,6 @@
 // The Trace Event Format, which Chrome's Performance panel and Perfetto read.
 
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../model/catalog';
 import { entryPointOf } from '../model/launch';
 import { formatLocation } from '../model/stacks';

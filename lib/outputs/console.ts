@@ -1,6 +1,6 @@
 // Prints zones as they finish: each under the zone around it, with its start and its duration.
 
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { NameInfo, Track } from '../model/catalog';
 import { forEachZone, type ZoneRow } from '../query/zone-row';
 import { KINDS } from '../format/records';

@@ -1,7 +1,7 @@
 // Writes a table of a trace as CSV, with the columns that lib/trace/tables.ts declares.
 
 import { noMatch } from '../analysis/warnings';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { formatLocation } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { type Cause, CAUSES } from '../query/gaps/causes';

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 
 /** Turns a stream of batches into one file, in bounded memory. */
 export interface Exporter {

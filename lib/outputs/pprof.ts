@@ -7,7 +7,7 @@ import type { FlameNode } from '../query/flame/flatten';
 import type { Reading } from '../query/reading';
 import { noMatch } from '../analysis/warnings';
 import { isGpuWork, kindNamed } from '../model/kinds';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { memoize } from '../util/memoize';
 import type { Write } from '../util/write';
 import type { Exporter } from './exporter';

@@ -1,7 +1,7 @@
 // Turns batches, whose zones are in the order in which they finished, into nested spans in start order, which viewers
 // need.
 
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
 import { Kind } from '../format/records';
 import { forEachTimedZone, type ZoneRow } from '../query/zone-row';

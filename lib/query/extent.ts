@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { Catalog, Mark } from '../model/catalog';
 import { startsTrace } from '../model/host-spans';
 import { forEachTimedZone, type ZoneRow } from './zone-row';

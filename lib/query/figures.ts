@@ -18,7 +18,7 @@ export class Figures<Zone extends Addend = Addend> extends Totals<Zone> {
   override add(zone: Zone, totalNs: number, selfNs: number): void {
     const { name, flags } = zone;
     if (name !== this.#lastName) this.#names.add((this.#lastName = name));
-    if (!(flags & RowFlags.Untimed)) this.#times.add(totalNs);
+    if (!(flags & RowFlags.Unsampled)) this.#times.add(totalNs);
     if (zone.weight !== 0) (this.#sampled ??= new SampledTimes()).add(zone, totalNs);
     if (flags & RowFlags.Shared) this.#shared++;
     super.add(zone, totalNs, selfNs);

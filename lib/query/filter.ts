@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { NameInfo } from '../model/catalog';
 import type { Columns, Slice } from '../model/columns';
 import { nameContains } from '../model/launch';

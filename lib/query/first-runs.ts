@@ -1,8 +1,8 @@
 // A software driver compiles a kernel in its first run. This says how much of that run was compiling. It is always
 // decided over the whole trace, so a part of a trace agrees with the whole.
 
-import type { Batch } from '../model/batch';
-import type { Catalog, KernelInfo, NameInfo, ProcessInfo, Track } from '../model/catalog';
+import type { Batch } from './batch';
+import { type KernelInfo, lacksStart, type NameInfo, type Track } from '../model/catalog';
 import { isGpuWork } from '../model/kinds';
 import { type WorkRow, WorkScan } from './work';
 import type { ZoneRow } from './zone-row';
@@ -42,10 +42,6 @@ export class FirstRun {
     if (this.isOnlyRun) return this.wasCreated ? this.#ns : 0;
     return Math.max(0, this.#ns - this.#laterNs / this.#laterCount);
   }
-}
-
-function lacksStart({ reachedSizeLimit }: Catalog, { skipped }: ProcessInfo): boolean {
-  return reachedSizeLimit || skipped.earlyNs < Infinity;
 }
 
 export class FirstRuns {

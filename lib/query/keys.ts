@@ -2,7 +2,7 @@
 // report, to `summary()` and to a Trace.
 
 import { KINDS } from '../format/records';
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { ProcessInfo, Track } from '../model/catalog';
 import { RowFlags, SEVERAL_WINDOWS } from '../model/columns';
 import { processLabel } from '../model/display-names';

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { ZoneGroups } from './groups';
 import type { Key } from './keys';
 import type { Accumulator } from './totals';

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { Catalog, ProcessInfo } from '../model/catalog';
 import { BusyTime } from './busy-time';
 import { TraceExtent } from './extent';

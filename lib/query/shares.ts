@@ -47,7 +47,7 @@ export class Shares {
     if (zone.kind === Kind.Submit) this.#submitTimestampsNs += 2 * timestampCostNs;
     if (!isGpuWork(zone.kind)) return;
     this.timestampsNs += zone.timestampNs;
-    if (zone.weight !== 0 || zone.flags & RowFlags.Untimed) this.#sampledWork.add(zone, selfNs, selfNs);
+    if (zone.weight !== 0 || zone.flags & RowFlags.Unsampled) this.#sampledWork.add(zone, selfNs, selfNs);
     else this.#otherWorkNs += selfNs - zone.timestampNs;
   }
 

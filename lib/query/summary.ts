@@ -1,6 +1,6 @@
 // The table of a report, of `ZoneBatch.summary()` and of `trace.group()`.
 
-import type { Batch } from '../model/batch';
+import type { Batch } from './batch';
 import type { NameInfo } from '../model/catalog';
 import { nameContains } from '../model/launch';
 import type { ZoneSummary } from '../model/types';

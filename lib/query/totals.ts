@@ -55,9 +55,9 @@ export class Totals<Zone extends Addend = Addend> implements Accumulator<Zone> {
   add(zone: Zone, totalNs: number, selfNs: number): void {
     const { flags, roundingNs } = zone;
     for (let i = 0; i < this.#sums.length; i++) this.#sums[i] += this.measures[i].of(zone);
-    if (flags & RowFlags.Untimed || zone.weight !== 0)
+    if (flags & RowFlags.Unsampled || zone.weight !== 0)
       (this.#unsampled ??= new UnsampledEstimate()).add(zone, totalNs, selfNs);
-    if (flags & RowFlags.Untimed) return;
+    if (flags & RowFlags.Unsampled) return;
     this.#timed++;
     if (flags & RowFlags.HasNetTime) this.#withNetTime++;
     this.#totalNs += totalNs;

@@ -121,10 +121,10 @@ export class UnsampledEstimate {
   add(zone: Addend, ns: number, selfNs: number): void {
     const { name, flags, weight } = zone;
     // A zone that was recorded without a limit stands only for itself.
-    if (weight === 0 && !(flags & RowFlags.Untimed)) return;
+    if (weight === 0 && !(flags & RowFlags.Unsampled)) return;
     const strata = this.#names.of(name);
     const stratum = strata.of(zone);
-    if (flags & RowFlags.Untimed) {
+    if (flags & RowFlags.Unsampled) {
       this.count++;
       stratum.untimed++;
     } else if (strata.first.empty) {

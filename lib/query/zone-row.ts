@@ -76,6 +76,9 @@ export class ZoneRow {
   get parentId(): number {
     return this.columns.parentId[this.row];
   }
+  get zoneId(): number {
+    return this.columns.zoneId[this.row];
+  }
   get depth(): number {
     return this.columns.depth[this.row];
   }
@@ -97,7 +100,7 @@ export class ZoneRow {
   }
 
   get isTimed(): boolean {
-    return !(this.flags & RowFlags.Untimed);
+    return !(this.flags & RowFlags.Unsampled);
   }
   get isWindow(): boolean {
     return (this.flags & RowFlags.Window) !== 0;

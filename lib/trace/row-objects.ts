@@ -20,7 +20,7 @@ export function valueOf([type, of]: Column<Subject>, subject: Subject): unknown 
 export function rowMaker({ columns }: Table): (subject: Subject) => Record<string, unknown> {
   const entries = Object.entries(columns);
   // Copies of one object share its layout. Adding this many properties to an empty one would make it a slow dictionary.
-  const template = Object.fromEntries(entries.map(([name]) => [name, null as unknown]));
+  const template: Record<string, unknown> = Object.fromEntries(entries.map(([name]) => [name, null]));
   return (subject) => {
     const row = { ...template };
     for (const [name, column] of entries) row[name] = valueOf(column, subject);

@@ -49,6 +49,8 @@ export interface ZoneTableRow extends RowOfProcess, RowWithStack {
   kernel: string | null;
   entryPoint: string | null;
   enclosing: string | null;
+  /** The `id` of the innermost of the program's own zones around it. Null too if unrelated ones share the work. */
+  zoneId: number | null;
   /** What a copy moved. */
   bytes: number | null;
   /** Where a copy went: from the host, to it, or within the device. */
@@ -84,6 +86,9 @@ export interface HostSpanRow extends RowOfProcess, RowWithStack {
   sampled: boolean;
   bytes: number | null;
   direction: 'upload' | 'readback' | null;
+  /** For a call of WebGPU's: the `id` and the name of the innermost of the program's zones in which it was made. */
+  zoneId: number | null;
+  zone: string | null;
   /** The identity of the kernel that it compiled. */
   kernel: string | null;
   /** All else that its source says of it, such as `cacheHit`. */

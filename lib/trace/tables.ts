@@ -2,7 +2,7 @@
 
 import { type GapSummary, summarizeGap } from '../analysis/verdict/gap-summary';
 import { Activity, KINDS } from '../format/records';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { Catalog, HostSpan, Mark, ProcessInfo } from '../model/catalog';
 import { isSampled } from '../model/host-spans';
 import { entryPointOf, nameContains } from '../model/launch';
@@ -101,6 +101,7 @@ const ZONES = table<ZoneRow, TableRows['zones']>({
     enclosing: ['text', (zone) => zone.enclosing?.text],
     bytes: ['number', (zone) => zone.bytes || undefined],
     direction: ['text', (zone) => zone.direction],
+    zoneId: ['number', (zone) => zone.zoneId || undefined],
     timed: ['boolean', (zone) => zone.isTimed],
     roundingNs: ['number', (zone) => zone.roundingNs || undefined],
     ...stackColumns((zone: ZoneRow) => zone.stack),
@@ -150,6 +151,8 @@ const HOST_SPANS = table<HostSpan & Subject, TableRows['hostSpans']>({
       ({ activity }) =>
         activity === Activity.Upload ? 'upload' : activity === Activity.Readback ? 'readback' : undefined,
     ],
+    zoneId: ['number', (span) => span.zoneId],
+    zone: ['text', (span) => span.zone?.text],
     kernel: ['text', (span) => span.compiled?.kernel?.identity],
     attributes: ['object', attributesOf],
     ...stackColumns(({ process, stack }: HostSpan) => stackFrom(process, stack)),

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { ZoneBatch } from '../query/zone-batch';
 import type { RecordReader } from '../sources/common/session';
 import { SessionReader } from '../sources/common/session-reader';

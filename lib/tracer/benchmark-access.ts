@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { DeviceInfo } from '../model/catalog';
 
 /**

@@ -1,4 +1,4 @@
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import type { Submitted } from '../decode/queue-decoder';
 
 /** The key of the tracer's method that installs a {@link TracerObserver}, and returns a function that removes it. */

@@ -81,6 +81,12 @@ export class OpenWindows implements WindowTracker {
     return (this.#marker = nearest ? writeWindows(this.session.id, nearest.name, windows) : '');
   }
 
+  innermostWindow(): number {
+    const scopedId = this.#open.has(this.context.window) ? this.context.window : 0;
+    const inside = this.#newestUnscoped().filter(({ parentId }) => parentId === scopedId);
+    return inside.length === 1 ? inside[0].id : scopedId;
+  }
+
   beginSubmit(isAllOwned: () => boolean): boolean {
     const scoped = this.#inContext(this.context.window);
     // Outside every call of zone(), the code may be working for any of them.

@@ -1,4 +1,4 @@
-import { Batch } from '../model/batch';
+import { Batch } from '../query/batch';
 import type { BatchBuilder } from '../decode/batch-builder';
 import { type BatchPart, COLUMN_ROWS, isDeferred } from '../model/columns';
 

@@ -3,7 +3,7 @@ import { tracingCost } from '../analysis/tracing-cost';
 import { GpuTracerError } from '../util/errors';
 import { VERSION } from '../util/version';
 import type { LiveOutputs } from '../live';
-import type { Batch } from '../model/batch';
+import type { Batch } from '../query/batch';
 import { neverEnded } from '../decode/batch-builder';
 import { DETAILS } from '../format/records';
 import type { Detail } from '../model/types';

@@ -35,7 +35,7 @@ const wrapCalls: Wrap = (classes, addon) => {
   requests.timed.add(classes);
   const { wrapHostCalls } =
     require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls');
-  wrapHostCalls(classes, recorderOf(addon));
+  wrapHostCalls(classes, recorderOf(addon), requests.trackers);
 };
 
 const wrapAll: Wrap = (classes, addon) => {

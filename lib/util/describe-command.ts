@@ -31,7 +31,13 @@ export function describeCommand(words: readonly string[]): string {
 }
 
 /** What a trace says of this process. It says more if `gpu-tracer run` has asked for that. */
-export function describeThisProcess(): { pid: number; command: string; host: string; showsHost: boolean } {
+export function describeThisProcess(): {
+  pid: number;
+  command: string;
+  host: string;
+  showsHost: boolean;
+  sampled: boolean;
+} {
   const { argv, argv0, env, execArgv, pid } = process;
   const words = [argv0, ...execArgv, ...argv.slice(1)];
   return {
@@ -39,5 +45,6 @@ export function describeThisProcess(): { pid: number; command: string; host: str
     command: env.GPU_TRACER_RUN_ARGUMENTS === '1' ? words.join(' ') : describeCommand(words),
     host: hostname(),
     showsHost: env.GPU_TRACER_RUN_HOST_NAME === '1',
+    sampled: env.GPU_TRACER_RUN_CPU === '1',
   };
 }

@@ -85,7 +85,7 @@ void addHostSpan(const Napi::CallbackInfo& info) {
   };
   factoryOf(info.Env())
       .addHostSpan({uint32(0), uint32(1), uint64(2), uint64(3), uint64(4), uint32(5), uint32(6),
-                    info[7].As<Napi::Boolean>()});
+                    info[7].As<Napi::Boolean>(), info[8].IsNumber() ? uint64(8) : 0});
 }
 
 void nameThisThread(const Napi::CallbackInfo& info) {

@@ -83,6 +83,7 @@ struct HostSpan {
   uint32_t stack;
   uint32_t line;
   bool isAsync;
+  uint64_t window;
 };
 
 // The records for one session, kept until they are read. Owned by whoever opened it; one thread at a time.

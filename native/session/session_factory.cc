@@ -104,7 +104,7 @@ void SessionFactory::addHostSpan(const api::HostSpan& span) {
   if (!process.names().has(span.name) || !process.stacks().has(span.stack)) return;
   process.hostSpans().publish(
       {}, {static_cast<NameId>(span.name), static_cast<Activity>(span.activity), span.startNs, span.endNs,
-           span.bytes, span.stack, span.line, span.isAsync});
+           span.bytes, span.stack, span.line, span.isAsync, span.window});
 }
 
 void SessionFactory::nameThisThread(const char* name) {

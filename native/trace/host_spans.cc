@@ -31,6 +31,7 @@ void HostSpans::publish(const Origin& origin, const HostSpan& span) {
     add(AttributeKey::kStack, span.stack);
     add(AttributeKey::kLine, span.line);
     add(AttributeKey::kAsync, span.isAsync ? 1 : 0);
+    add(AttributeKey::kOwner, span.window);
     add(AttributeKey::kName, span.kernelName);
     if (!span.flagName.empty())
       record.namedAttribute(span.flagName, AttributeType::kUnsigned).number(span.flag ? 1 : 0);

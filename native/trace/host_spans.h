@@ -30,6 +30,8 @@ struct HostSpan {
   uint32_t line = 0;
   // The thread was free to do other things meanwhile, as it is while a promise is pending.
   bool isAsync = false;
+  // The id of the innermost window in which it was called.
+  uint64_t window = 0;
   // The name of the kernel that it compiled.
   NameId kernelName = 0;
   // A fact that has no key of its own, such as "cacheHit".

@@ -76,7 +76,9 @@ Bytes processRecord() {
       .uint64(platform::hostNs())
       .uint64(platform::wallNs())
       .namedAttribute("hostId", AttributeType::kUnsigned)
-      .number(hostId);
+      .number(hostId)
+      .namedAttribute("sampled", AttributeType::kUnsigned)
+      .number(isAskedFor("GPU_TRACER_RUN_CPU") ? 1 : 0);
   return record;
 }
 

@@ -27,7 +27,11 @@ test.each([
   ['all of a first iteration of many submits', times(4, ...times(20, ['layer']), ['logits']), 21],
   ['slow runs after the first', [[['blur', 50]], [['blur', 40]], ...times(9, ['blur'])], 2],
   ['no kernel that runs only once', [['step'], ['step'], ['check'], ...times(9, ['step'])], 1],
-  ['no rare kernel after the program has settled', times(2, ...times(50, ['step']), ['rare'], ...times(20, ['step'])), 1],
+  [
+    'no rare kernel after the program has settled',
+    times(2, ...times(50, ['step']), ['rare'], ...times(20, ['step'])),
+    1,
+  ],
   ['no kernel that comes much later', [...times(30, ['walk']), ...times(70, ['walk', 'swim'])], 1],
 ])('the warm-up holds %s', async (_, submits, skipped) => {
   const { counts, found } = await afterWarmup((app) => program(app, submits));

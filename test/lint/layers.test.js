@@ -3,8 +3,8 @@ const { root, runNode } = require('../support/process');
 
 const REJECTED = [
   ['lib/util/x.ts', "import { KINDS } from '../format/records';"],
-  ['lib/model/x.ts', "import type { Report } from '../analysis/overview';"],
-  ['lib/model/x.ts', "type Report = import('../analysis/overview').Report;"],
+  ['lib/model/x.ts', "import type { Report } from '../analysis/report';"],
+  ['lib/model/x.ts', "type Report = import('../analysis/report').Report;"],
   ['lib/analysis/x.ts', "export { formatTable } from '../outputs/table';"],
   ['lib/outputs/html/x.ts', "const load = () => require('../../live');"],
   ['lib/live/x.ts', "const load = () => import('../tracer/tracer');"],
@@ -21,7 +21,7 @@ const REJECTED = [
 ];
 
 const ALLOWED = [
-  ['lib/outputs/html/x.ts', "import type { Report } from '../../analysis/overview';"],
+  ['lib/outputs/html/x.ts', "import type { Report } from '../../analysis/report';"],
   ['lib/live/x.ts', "import { loadNative } from '../sources/native/load';"],
   ['lib/tracer/x.ts', "const live = require('../live') as typeof import('../live');"],
   ['lib/cli/x.ts', "import { readTrace } from '..';"],

@@ -2,7 +2,7 @@ const path = require('node:path');
 const { readBatches } = require('../../dist/decode/read-trace');
 const { KINDS } = require('../../dist/format/records');
 const { byName, ZoneGroups } = require('../../dist/model/grouping');
-const { isAutomaticScope, isGpuWork, isKernel, isNamedScope, kindNamed } = require('../../dist/model/kinds');
+const { isAutomaticScope, isGpuWork, isOutermostWork, isNamedScope, kindNamed } = require('../../dist/model/kinds');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
 
@@ -50,7 +50,7 @@ test('another key merges rows and leaves zones out, and kinds stay apart', async
 
 test.each([
   ['GPU work', isGpuWork, ['dispatch', 'copy', 'renderPass', 'draw']],
-  ['kernels', isKernel, ['dispatch', 'copy', 'renderPass']],
+  ['kernels', isOutermostWork, ['dispatch', 'copy', 'renderPass']],
   ['named scopes', isNamedScope, ['zone', 'label']],
   ['automatic scopes', isAutomaticScope, ['submit', 'barrier']],
 ])('the kinds that are %s', (_, predicate, expected) => {

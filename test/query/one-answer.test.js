@@ -1,7 +1,13 @@
 // Figures that have more than one plausible rule, and the rule that every command follows.
 const { openTrace } = require('../..');
 const { KINDS } = require('../../dist/format/records');
-const { isAutomaticScope, isGpuWork, isKernel, isNamedScope, kindNamed } = require('../../dist/model/kinds');
+const {
+  isAutomaticScope,
+  isGpuWork,
+  isOutermostWork,
+  isNamedScope,
+  kindNamed,
+} = require('../../dist/model/kinds');
 const { HostTrace, ns } = require('../support/outputs/host-trace');
 const { MS, reportOf, submit, trace } = require('../support/outputs/timed-work');
 const { runCli } = require('../support/process');
@@ -10,7 +16,7 @@ const kernelOf = async (...args) => JSON.parse((await runCli(['kernel', ...args,
 
 test.each([
   ['GPU work', isGpuWork, ['dispatch', 'copy', 'renderPass', 'draw']],
-  ['outermost work', isKernel, ['dispatch', 'copy', 'renderPass']],
+  ['outermost work', isOutermostWork, ['dispatch', 'copy', 'renderPass']],
   ['named scopes', isNamedScope, ['zone', 'label']],
   ['automatic scopes', isAutomaticScope, ['submit', 'barrier']],
 ])('the kinds that are %s', (_, predicate, expected) => {
@@ -21,8 +27,19 @@ test("a pass's timed draws are the runs of its kernel, and the rest of it is no 
   const file = trace((app) => {
     app.kernel(1, 'aaaa', {});
     for (let start = 0; start < 10 * MS; start += MS) {
-      const zone = (kind, from, to, zones) => ({ name: 'sky', kernel: 1, kind, start: start + from, end: start + to, zones });
-      app.submit({ start, end: start + 100e3, zones: [zone('renderPass', 0, 100e3, [zone('draw', 10e3, 40e3), zone('draw', 50e3, 80e3)])] });
+      const zone = (kind, from, to, zones) => ({
+        name: 'sky',
+        kernel: 1,
+        kind,
+        start: start + from,
+        end: start + to,
+        zones,
+      });
+      app.submit({
+        start,
+        end: start + 100e3,
+        zones: [zone('renderPass', 0, 100e3, [zone('draw', 10e3, 40e3), zone('draw', 50e3, 80e3)])],
+      });
     }
   });
   expect((await reportOf(file, '--by=kernel')).zones).toMatchObject([
@@ -61,7 +78,10 @@ describe("a software driver's first run", () => {
   test('is the same in a part of the trace, and in a diff', async () => {
     expect(compilingOf(await reportOf(file, '--to=frame:1'))).toEqual([400 * MS, 400 * MS]);
     expect(compilingOf(await reportOf(file, '--from=frame:2'))).toEqual([0, 0]);
-    for (const [flag, beforeNs] of [['--to=frame:1', 100 * MS], ['--from=frame:2', 900 * MS]]) {
+    for (const [flag, beforeNs] of [
+      ['--to=frame:1', 100 * MS],
+      ['--from=frame:2', 900 * MS],
+    ]) {
       const { stdout } = await runCli(['diff', file, file, flag, '--per=program', '--format=json']);
       expect(JSON.parse(stdout).total.beforeNs).toBe(beforeNs);
     }
@@ -82,9 +102,14 @@ test('a kernel that is compiled again and again shows the count and the sum', as
     app.kernel(1, 'aaaa', { compileNs: 2 * MS });
     const host = new HostTrace(app);
     for (let ms = 0; ms < 500; ms += 10)
-      host.span('compile', ms, ms + 2, { compiled: { name: 'blur', kernel: 1 } }).work(ms + 3, ms + 4, { kernel: 1 });
+      host
+        .span('compile', ms, ms + 2, { compiled: { name: 'blur', kernel: 1 } })
+        .work(ms + 3, ms + 4, { kernel: 1 });
   });
-  expect(await kernelOf(file, 'blur')).toMatchObject({ compileNs: 2 * MS, compilations: { count: 50, totalNs: 100 * MS } });
+  expect(await kernelOf(file, 'blur')).toMatchObject({
+    compileNs: 2 * MS,
+    compilations: { count: 50, totalNs: 100 * MS },
+  });
   expect((await runCli(['kernel', file, 'blur'])).stdout).toMatch(/compiled +50 times, in 100 ms/);
 });
 
@@ -101,12 +126,17 @@ describe('a slow frame with a pending promise', () => {
       app.frame(ns(502));
     });
     const { findings } = await (await openTrace(file)).report({ frameBudget: '200ms' });
-    return findings.find(({ type }) => type === 'slowFrame').extras.map(({ name }) => name).sort();
+    return findings
+      .find(({ type }) => type === 'slowFrame')
+      .extras.map(({ name }) => name)
+      .sort();
   };
 
   test('is put down to the JavaScript that ran meanwhile', async () => {
     const script = { name: 'prepare', stack: ['prepare /app/app.mjs:5'] };
-    expect(await extrasOf((host) => host.work(101, 102).span('script', 101, 501, script))).toEqual(['prepare']);
+    expect(await extrasOf((host) => host.work(101, 102).span('script', 101, 501, script))).toEqual([
+      'prepare',
+    ]);
   });
 
   test('is not put down to it if the GPU had long finished', async () => {

@@ -22,9 +22,25 @@ const service = trace((app) => {
     const window = app.beginWindow('request', ns(ms));
     host.span('upload', ms + 1, ms + 3, { name: 'writeBuffer', bytes, stack: STACK, pool: 'a' });
     host.span('submit', ms + 3, ms + 3);
-    const copy = { name: 'copy', kind: 'copy', start: ns(ms + 3), end: ns(ms + 4), attributes: { bytes, activity: ACTIVITY.upload } };
-    const blur = { name: 'blur', start: ns(ms + 4), end: ns(ms + 8), groups: [4, 2, 1], attributes: { stack: 2 } };
-    app.submit({ start: ns(ms + 3), end: ns(ms + 8), zones: [{ name: 'layer', kind: 'label', start: copy.start, end: blur.end, zones: [copy, blur] }] });
+    const copy = {
+      name: 'copy',
+      kind: 'copy',
+      start: ns(ms + 3),
+      end: ns(ms + 4),
+      attributes: { bytes, activity: ACTIVITY.upload },
+    };
+    const blur = {
+      name: 'blur',
+      start: ns(ms + 4),
+      end: ns(ms + 8),
+      groups: [4, 2, 1],
+      attributes: { stack: 2 },
+    };
+    app.submit({
+      start: ns(ms + 3),
+      end: ns(ms + 8),
+      zones: [{ name: 'layer', kind: 'label', start: copy.start, end: blur.end, zones: [copy, blur] }],
+    });
     app.endWindow(window, ns(ms + 9));
     app.counter('power', 'W', ns(ms + 5), 100 + i);
   }
@@ -45,7 +61,14 @@ describe('openTrace()', () => {
     const bytes = fs.readFileSync(service);
     const inLarger = Buffer.concat([Buffer.alloc(3), bytes]).subarray(3);
     const expected = await cliJson('report', service);
-    for (const source of [service, [service], pathToFileURL(service), inLarger, Uint8Array.from(bytes).buffer, gzipSync(bytes)])
+    for (const source of [
+      service,
+      [service],
+      pathToFileURL(service),
+      inLarger,
+      Uint8Array.from(bytes).buffer,
+      gzipSync(bytes),
+    ])
       expect(await (await openTrace(source)).report()).toEqual(expected);
   });
 
@@ -89,7 +112,9 @@ test.each([
   [{ from: 0.005, to: 'frame:2' }, '--from=0.005 --to=frame:2'],
   [{ skipWarmup: true }, '--skip-warmup'],
 ])('report(%j) is what the command prints', async (options, flags) => {
-  expect(await (await openTrace(service)).report(options)).toEqual(await cliJson('report', service, ...flags.split(' ')));
+  expect(await (await openTrace(service)).report(options)).toEqual(
+    await cliJson('report', service, ...flags.split(' ')),
+  );
 });
 
 test.each([
@@ -111,14 +136,37 @@ describe('rows()', () => {
 
   test('zones have bytes, directions and stacks', async () => {
     expect((await rowsOf(service, 'zones')).slice(0, 2)).toMatchObject([
-      { name: 'copy', bytes: 1000, direction: 'upload', startNs: at(3), durationNs: MS, enclosing: 'layer', stack: null },
-      { name: 'blur', bytes: null, direction: null, groups: [4, 2, 1], caller, stack: [caller, { function: 'main' }] },
+      {
+        name: 'copy',
+        bytes: 1000,
+        direction: 'upload',
+        startNs: at(3),
+        durationNs: MS,
+        enclosing: 'layer',
+        stack: null,
+      },
+      {
+        name: 'blur',
+        bytes: null,
+        direction: null,
+        groups: [4, 2, 1],
+        caller,
+        stack: [caller, { function: 'main' }],
+      },
     ]);
   });
 
   test('host spans have their activity, bytes, stack and attributes', async () => {
     expect(await rowsOf(service, 'hostSpans', { filter: 'write', from: 'frame:3' })).toMatchObject([
-      { activity: 'upload', thread: 'main', startNs: at(21), endNs: at(23), bytes: 3000, caller, attributes: { pool: 'a' } },
+      {
+        activity: 'upload',
+        thread: 'main',
+        startNs: at(21),
+        endNs: at(23),
+        bytes: 3000,
+        caller,
+        attributes: { pool: 'a' },
+      },
     ]);
   });
 
@@ -131,12 +179,21 @@ describe('rows()', () => {
     expect(await rowsOf(service, 'frames', { where: ({ frame }) => frame === 2 })).toMatchObject([
       { startNs: at(10), durationNs: 10 * MS, gpuNs: 5 * MS },
     ]);
-    expect((await rowsOf(service, 'counters'))[2]).toMatchObject({ name: 'power', unit: 'W', timeNs: at(25), value: 102 });
+    expect((await rowsOf(service, 'counters'))[2]).toMatchObject({
+      name: 'power',
+      unit: 'W',
+      timeNs: at(25),
+      value: 102,
+    });
   });
 
   test('a zone that a limit left untimed is a row with no time', async () => {
     const limited = trace((app) => app.submit({ start: 0, end: MS, chance: 1e5, zones: [{ name: 'blur' }] }));
-    expect((await rowsOf(limited, 'zones'))[0]).toMatchObject({ timed: false, startNs: null, durationNs: null });
+    expect((await rowsOf(limited, 'zones'))[0]).toMatchObject({
+      timed: false,
+      startNs: null,
+      durationNs: null,
+    });
   });
 
   test('a row survives JSON, an iterable can be used twice, and a wrong table is named', async () => {
@@ -145,15 +202,22 @@ describe('rows()', () => {
       const { value } = await rows[Symbol.asyncIterator]().next();
       expect(JSON.parse(JSON.stringify(value))).toMatchObject({ frame: 1, startNs: `${at(0)}` });
     }
-    await expect(rowsOf(service, 'hostspans')).rejects.toMatchObject(coded('ERR_INVALID_ARGUMENT', 'hostSpans'));
+    await expect(rowsOf(service, 'hostspans')).rejects.toMatchObject(
+      coded('ERR_INVALID_ARGUMENT', 'hostSpans'),
+    );
   });
 });
 
 describe('group()', () => {
   test('says how many bytes each request uploaded, also with a label between them', async () => {
     const requests = await rowsOf(service, 'zones', { filter: 'request' });
-    const groups = await groupsOf('zones', { by: 'zoneId', where: ({ direction }) => direction === 'upload' });
-    expect(groups.map(({ keys, bytes }) => [...keys, bytes])).toEqual(requests.map(({ id }, i) => [id, 1000 * (i + 1)]));
+    const groups = await groupsOf('zones', {
+      by: 'zoneId',
+      where: ({ direction }) => direction === 'upload',
+    });
+    expect(groups.map(({ keys, bytes }) => [...keys, bytes])).toEqual(
+      requests.map(({ id }, i) => [id, 1000 * (i + 1)]),
+    );
   });
 
   test("takes a report's keys, columns and functions, and counts each moment once", async () => {
@@ -164,7 +228,13 @@ describe('group()', () => {
       { keys: ['(no stack)', null, false], bytes: 1000 },
     ]);
     expect(await groupsOf('zones')).toMatchObject([{ keys: [], count: 6, totalNs: 15 * MS, share: 1 }]);
-    expect((await groupsOf('zones', { by: 'kind' })).map(({ kind }) => kind).sort()).toEqual(['copy', 'dispatch', 'label', 'submit', 'zone']);
+    expect((await groupsOf('zones', { by: 'kind' })).map(({ kind }) => kind).sort()).toEqual([
+      'copy',
+      'dispatch',
+      'label',
+      'submit',
+      'zone',
+    ]);
   });
 
   test('adds up the other tables', async () => {
@@ -175,7 +245,9 @@ describe('group()', () => {
     ]);
     expect(await groupsOf('gaps')).toMatchObject([{ count: 2, timesNs: { upload: 4 * MS } }]);
     expect(await groupsOf('frames')).toMatchObject([{ count: 3, medianNs: 10 * MS, gpuNs: 15 * MS }]);
-    expect(await groupsOf('counters', { by: 'name' })).toMatchObject([{ keys: ['power'], mean: 101, max: 102 }]);
+    expect(await groupsOf('counters', { by: 'name' })).toMatchObject([
+      { keys: ['power'], mean: 101, max: 102 },
+    ]);
   });
 });
 
@@ -184,7 +256,11 @@ describe('--table', () => {
 
   test.each(['zones', 'hostSpans', 'frames', 'gaps', 'counters'])('%s has what rows() has', async (table) => {
     const plain = (row) =>
-      Object.fromEntries(Object.entries(row).flatMap(([name, value]) => (typeof value === 'object' ? [] : [[name, `${value}`]])));
+      Object.fromEntries(
+        Object.entries(row).flatMap(([name, value]) =>
+          typeof value === 'object' ? [] : [[name, `${value}`]],
+        ),
+      );
     const rows = await rowsOf(service, table);
     expect(rows.length).toBeGreaterThan(0);
     expect(await csvOf(service, '--format=csv', `--table=${table}`)).toMatchObject(rows.map(plain));
@@ -209,9 +285,18 @@ describe('--table', () => {
   });
 
   test('an empty table says why, and other formats refuse the flag', async () => {
-    const { stdout, stderr } = await runCli(['report', trace((app) => submit(app, 0, [['blur', 1]])), '--table=frames']);
-    expect([stdout, stderr]).toEqual([expect.stringMatching(/^frame,[^\n]*\n$/), expect.stringContaining('no whole frame')]);
-    expect(await runCli(['report', service, '--table=gaps', '--format=json'])).toMatchObject(refusal('--table needs --format csv'));
+    const { stdout, stderr } = await runCli([
+      'report',
+      trace((app) => submit(app, 0, [['blur', 1]])),
+      '--table=frames',
+    ]);
+    expect([stdout, stderr]).toEqual([
+      expect.stringMatching(/^frame,[^\n]*\n$/),
+      expect.stringContaining('no whole frame'),
+    ]);
+    expect(await runCli(['report', service, '--table=gaps', '--format=json'])).toMatchObject(
+      refusal('--table needs --format csv'),
+    );
   });
 });
 
@@ -226,15 +311,24 @@ describe('diffTraces()', () => {
     const diff = await diffTraces(await openTrace(before), after, { thresholdPercent: 5 });
     expect(diff).toEqual(await cliJson('diff', before, after, '--threshold=5'));
     expect(diff.verdict).toBe('slower');
-    expect(await diffTraces(before, [after, again])).toEqual(await cliJson('diff', before, '--against', after, again));
+    expect(await diffTraces(before, [after, again])).toEqual(
+      await cliJson('diff', before, '--against', after, again),
+    );
   });
 
   test('a trace without GPU time does not pass', () =>
-    expect(diffTraces(runOf(1), trace(() => {}))).rejects.toMatchObject(coded('ERR_NO_GPU_WORK', 'no GPU time')));
+    expect(
+      diffTraces(
+        runOf(1),
+        trace(() => {}),
+      ),
+    ).rejects.toMatchObject(coded('ERR_NO_GPU_WORK', 'no GPU time')));
 });
 
 test('a measure is a column of the table, and a note in a diff', async () => {
-  expect((await runCli(['report', service, '--measure=bytes'])).stdout).toMatch(/p95 +bytes\n.*\ncopy .* 5\.86 KiB\n/);
+  expect((await runCli(['report', service, '--measure=bytes'])).stdout).toMatch(
+    /p95 +bytes\n.*\ncopy .* 5\.86 KiB\n/,
+  );
   const { stdout } = await runCli(['diff', service, service, '--measure=workgroups']);
   expect(stdout).toMatch(/blur .*workgroups 24/);
 });

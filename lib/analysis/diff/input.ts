@@ -65,7 +65,7 @@ export interface InputRow {
   medianNs: number;
   shapes: ShapeRuns[];
   /** What may show that two rows with different names hold the same work. Each is empty if the trace does not say. */
-  clues: Record<'code' | 'name' | 'label' | 'line', string>;
+  clues: Record<'code' | 'spirv' | 'name' | 'label' | 'line', string>;
   /** The first few names of its dispatches and render passes. */
   kernelNames: string[];
   /** Only a measurement has them. */

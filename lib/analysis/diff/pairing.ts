@@ -75,7 +75,8 @@ export function pairRows(before: Side, after: Side): Pairing {
   };
 
   // The code comes before the name, because another kernel may now have that name.
-  matchKernels(({ first }) => first.clues.code, 'code', [withoutCounters, ({ key }) => key, shapesOf]);
+  for (const clue of ['code', 'spirv'] as const)
+    matchKernels(({ first }) => first.clues[clue], 'code', [withoutCounters, ({ key }) => key, shapesOf]);
   match(({ key }) => key);
   matchKernels(({ first }) => first.clues.name, 'label');
   matchKernels(({ first }) => first.clues.label, 'label');

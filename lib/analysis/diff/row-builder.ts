@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { Kind } from '../../format/records';
 import type { KernelInfo } from '../../model/catalog';
 import { KernelAttribute } from '../../model/kernel-attributes';
-import { isKernel } from '../../model/kinds';
+import { isOutermostWork } from '../../model/kinds';
 import type { FirstRuns } from '../../query/first-runs';
 import type { Measure } from '../../query/measures';
 import { Totals } from '../../query/totals';
@@ -24,6 +24,10 @@ function workgroupSizeOf(kernel: KernelInfo | undefined): number | undefined {
   return (
     (typeof text === 'string' && text.split(',').reduce((size, axis) => size * Number(axis), 1)) || undefined
   );
+}
+
+function spirvIdentityOf({ attributes, identity }: KernelInfo): string {
+  return (attributes.get(KernelAttribute.spirvIdentity) as string | undefined) ?? identity;
 }
 
 /** Accumulates the zones of one row of a trace. */
@@ -74,6 +78,7 @@ export class RowBuilder {
       shapes,
       clues: {
         code: listOf(this.#series.keys()),
+        spirv: listOf([...this.#kernels.values()].map(spirvIdentityOf)),
         name: listOf(names),
         label: listOf(labels),
         line: listOf(lines),
@@ -113,7 +118,7 @@ export class RowBuilder {
     const { text, source } = name;
     const place = stack?.caller ?? source;
     note(this.#clues.names, text);
-    if (isKernel(kind) && kind !== Kind.Copy) note(this.#kernelNames, text);
+    if (isOutermostWork(kind) && kind !== Kind.Copy) note(this.#kernelNames, text);
     note(this.#clues.labels, enclosing?.text);
     // The two sides are often two checkouts, in different folders.
     note(this.#clues.lines, place && `${basename(place.file)}:${place.line}`);

@@ -2,7 +2,7 @@
 
 import { DETAILS, Kind, KINDS } from '../../format/records';
 import type { Track } from '../../model/catalog';
-import { isGpuWork, isKernel } from '../../model/kinds';
+import { isGpuWork, isOutermostWork } from '../../model/kinds';
 import { survivesRounding } from '../../model/rounding';
 import { groupsBy, kindOf, type ZoneGroups } from '../../query/groups';
 import { isByName } from '../../query/keys';
@@ -27,7 +27,10 @@ import { noRuns, WholeFrames } from './whole-frames';
 function rowsOf(groups: ZoneGroups<RowBuilder>, byName: boolean): InputRow[] {
   const [{ all }, names] = [groups, groups.names()];
   if (!byName) return all.map((group, i) => group.contents.build(names[i], kindOf(group), true));
-  const levels = [isKernel, ...[Kind.Barrier, Kind.Submit].map((level) => (kind: Kind) => kind === level)];
+  const levels = [
+    isOutermostWork,
+    ...[Kind.Barrier, Kind.Submit].map((level) => (kind: Kind) => kind === level),
+  ];
   const isAdded = levels.find((isOfLevel) => all.some(({ kind }) => isOfLevel(kind!)));
   return all
     .filter(({ kind }) => kind === Kind.Zone || isGpuWork(kind!) || isAdded?.(kind!))
@@ -71,7 +74,7 @@ export async function inputOfTrace(
   const add = (zone: WorkRow): void => {
     groups.add(zone);
     frames.add(inFrames, zone.selfNs, zone);
-    if (isKernel(zone.kind)) work.of(zone.track).ns += zone.busyNs;
+    if (isOutermostWork(zone.kind)) work.of(zone.track).ns += zone.busyNs;
     if (zone.kind !== Kind.Submit) return;
     submissions.add(zone, zone.busyNs);
     betweenWork.add(zone, Math.max(0, zone.busyNs - work.of(zone.track).ns));
@@ -98,7 +101,7 @@ export async function inputOfTrace(
   const devices = processes.flatMap((process) => process.devices);
   const programNs = reading.busy.summedNs;
   const sampled = reading.shares.sampling().timed !== undefined;
-  const hasWork = !isByName(by) || groups.all.some(({ kind }) => isKernel(kind!));
+  const hasWork = !isByName(by) || groups.all.some(({ kind }) => isOutermostWork(kind!));
   const parts = rows.flatMap(({ inTotal, shapes }) => (inTotal ? shapes : []));
   if (hasWork) parts.push(betweenWork.summary());
   return {

@@ -1,7 +1,7 @@
 // Work that a trace has no time for. A regression that lies in such work must not pass.
 
 import { DropReason } from '../../format/records';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import type { Basis, TraceFacts } from './input';
 import type { Side } from './side';
 import { noRuns, type WholeFrames } from './whole-frames';

@@ -1,4 +1,4 @@
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { LazyMap } from '../../util/lazy-map';
 import type { Amount } from './input';

@@ -1,6 +1,6 @@
 import { Kind } from '../../format/records';
 import { RowFlags } from '../../model/columns';
-import { isKernel } from '../../model/kinds';
+import { isOutermostWork } from '../../model/kinds';
 import { groupsBy } from '../../query/groups';
 import { Totals } from '../../query/totals';
 import type { WorkRow } from '../../query/work';
@@ -24,7 +24,7 @@ export class BusyParts {
     const { kind, flags } = zone;
     if (flags & RowFlags.Upload) this.#uploads.add(zone, zone.selfNs, zone.selfNs);
     else if (flags & RowFlags.Readback) this.#readbacks.add(zone, zone.selfNs, zone.selfNs);
-    else if (isKernel(kind) || (kind === Kind.Barrier && zone.process.detail === 'barrier'))
+    else if (isOutermostWork(kind) || (kind === Kind.Barrier && zone.process.detail === 'barrier'))
       this.#work.add(zone);
   }
 

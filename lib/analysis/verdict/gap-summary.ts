@@ -28,7 +28,7 @@ function detailOf({ cause, span, reason, why = 'unsampled' }: Claim, gap: Gap): 
   if (cause === 'unknown')
     return describeUnknown(
       why === 'unsampled' && endedByNativeThread(gap) ? 'native' : why,
-      gap.of.sampledThreads.size > 0,
+      gap.of.isSampled,
     );
   if (cause === 'untimed') return describeUntimed(reason);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';

@@ -40,11 +40,7 @@ export class Verdict {
   /** The names under which kernels ran. */
   readonly #names = new ByName((name) => name);
 
-  /** `wasSampled`: samples of JavaScript were asked for, so it does not advise that even if there are none. */
-  constructor(
-    private readonly reading: Reading,
-    private readonly wasSampled: boolean,
-  ) {}
+  constructor(private readonly reading: Reading) {}
 
   addZone(zone: WorkRow): void {
     this.#parts.add(zone);
@@ -121,7 +117,7 @@ export class Verdict {
       costliest: work.sort((a, b) => b.totalNs - b.compilingNs - (a.totalNs - a.compilingNs)).at(0),
       compiled,
       firstRunsNs,
-      hasSamples: this.wasSampled || active.some(({ sampledThreads }) => sampledThreads.size > 0),
+      hasSamples: active.some(({ isSampled }) => isSampled),
       software: active.flatMap(({ process }) => process.devices).find((device) => device.software)?.name,
     };
   }

@@ -26,7 +26,7 @@ function rowOf({ name, samplesNs, clockMhz, coldCache }: Measurement): InputRow 
     timed: samplesNs.length,
     medianNs,
     shapes: [{ ...NO_SHAPE, program: amount, frame: amount, statistics, mayBeCompiling: false }],
-    clues: { code: '', name: '', label: '', line: '' },
+    clues: { code: '', spirv: '', name: '', label: '', line: '' },
     kernelNames: [],
     samples: { samplesNs, clockMhz, coldCache },
   };

@@ -5,7 +5,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { createGpuTracer } from '../..';
 import { writerTo } from '../../util/write';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import type { QueueStats } from '../../model/types';
 import { loadNative } from '../../sources/native/load';
 

@@ -87,13 +87,9 @@ export function whyNothingWritten(
 async function readRun(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
   const reading = await read([trace], undefined, true);
   let lacksSamples = settings.cpu;
-  const report = await reportOf(
-    reading,
-    { frameBudgetNs: settings.frameBudget, wasSampled: settings.cpu },
-    (batch) => {
-      lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
-    },
-  );
+  const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
+    lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
+  });
   if (lacksSamples && report.zones.length > 0) report.warnings.push(NO_SAMPLES);
   return {
     report,

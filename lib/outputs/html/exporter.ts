@@ -1,7 +1,7 @@
 import { type Report, ReportBuilder, type ReportChoices } from '../../analysis/report';
 import { summarizeGap } from '../../analysis/verdict/gap-summary';
 import { warningsOf } from '../../analysis/warnings';
-import { type Batch, batchOf } from '../../model/batch';
+import { type Batch, batchOf } from '../../query/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { filterByName } from '../../query/filter';
 import { FlameCollector } from '../../query/flame/collector';

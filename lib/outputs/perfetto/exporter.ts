@@ -1,4 +1,4 @@
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import type { CounterInfo, ProcessInfo, Track } from '../../model/catalog';
 import { entryPointOf } from '../../model/launch';
 import { KINDS } from '../../format/records';

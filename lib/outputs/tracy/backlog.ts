@@ -1,5 +1,5 @@
 import { EventEmitter, once } from 'node:events';
-import { Batch } from '../../model/batch';
+import { Batch } from '../../query/batch';
 
 /**
  * The most that is kept, counted in zones, which is about 40 MB. Beyond that the oldest batches are discarded, even

@@ -1,6 +1,6 @@
 // Maps a trace to Tracy's model: a GPU context for each queue, and within it a thread for each lane.
 
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import { forEachTimedZone } from '../../query/zone-row';
 import type { CounterInfo, NameInfo, ProcessInfo, Track } from '../../model/catalog';
 import { type Kind, KINDS } from '../../format/records';

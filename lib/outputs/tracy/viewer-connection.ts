@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import { Capture } from './capture';
 import { EventWriter } from './events';
 import { type Program, type Protocol, Query, QUERY_BYTES, welcome } from './protocol';

@@ -1,7 +1,7 @@
 // Gathers what a flame graph shows, in memory that grows only with the number of different paths.
 
 import { Kind } from '../../format/records';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../batch';
 import type { NameInfo, Track } from '../../model/catalog';
 import { isGpuWork, isNamedScope } from '../../model/kinds';
 import { enclosingOf } from '../../model/launch';

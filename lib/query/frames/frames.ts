@@ -1,4 +1,4 @@
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { forEachTimedZone, type ZoneRow } from '../zone-row';
 import { type FrameListener, ProcessFrames } from './process-frames';

@@ -1,5 +1,5 @@
 import { Kind } from '../../format/records';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../batch';
 import { type Catalog, type ProcessInfo, type Track, wholeOf } from '../../model/catalog';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';

@@ -72,6 +72,11 @@ export class ProcessGaps {
     return Math.max(0, this.#lastEndNs - this.firstNs);
   }
 
+  /** Whether it has samples of JavaScript, or was to have some. */
+  get isSampled(): boolean {
+    return this.sampledThreads.size > 0 || this.process.wantsSamples === true;
+  }
+
   /** How many submissions and spans it holds. */
   get size(): number {
     return this.#startsNs.length + this.#spans.length + this.#submits.length;

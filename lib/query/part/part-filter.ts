@@ -1,4 +1,4 @@
-import { type Batch, batchOf } from '../../model/batch';
+import { type Batch, batchOf } from '../batch';
 import {
   type Catalog,
   type CounterInfo,

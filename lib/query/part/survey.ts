@@ -1,7 +1,7 @@
 // The first pass over a trace, which finds what is needed to turn a request for a part into times.
 
 import { Activity } from '../../format/records';
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../batch';
 import type { Catalog, ProcessInfo, Track } from '../../model/catalog';
 import type { ErrorCode } from '../../util/errors';
 import { LazyMap } from '../../util/lazy-map';

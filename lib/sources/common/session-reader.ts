@@ -1,4 +1,4 @@
-import type { Batch } from '../../model/batch';
+import type { Batch } from '../../query/batch';
 import { BatchBuilder } from '../../decode/batch-builder';
 import { ProcessDecoder } from '../../decode/process-decoder';
 import type { RecordReader } from './session';

@@ -7,6 +7,7 @@ import { Random } from '../../util/random';
 import { type Method, wrapMethod } from '../../util/wrap-method';
 import type { WebGpuClasses } from './intercept';
 import { StackTable } from './stacks';
+import type { WindowTracker } from './window-tracker';
 
 interface Call {
   readonly className: string;
@@ -81,6 +82,7 @@ class TimedMethod {
     private readonly call: Call,
     private readonly recorder: HostSpanRecorder,
     private readonly stacks: StackTable,
+    private readonly currentWindow: () => number,
   ) {}
 
   wrap(original: Method): Method {
@@ -98,7 +100,7 @@ class TimedMethod {
     this.#stacklessNs += Math.max(0, endNs - startNs);
     const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     this.#stacklessNs %= STACK_INTERVAL_NS;
-    this.#add(args, startNs, endNs, this.#bytes(args, self, result), stack);
+    this.#add(args, startNs, endNs, this.#bytes(args, self, result), stack, this.currentWindow());
     return result;
   }
 
@@ -107,14 +109,14 @@ class TimedMethod {
     // How long this call will take is not known yet, so chance decides.
     const stack =
       this.#random.fraction() < this.#meanNs / STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
-    const bytes = this.#bytes(args, self, result);
+    const [bytes, window] = [this.#bytes(args, self, result), this.currentWindow()];
     // Whatever the program does before it yields is not waiting.
     void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
     return (result as Promise<unknown>).then((value) => {
       const endNs = this.recorder.startHostSpan();
       if (endNs === 0) return value;
       this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
-      this.#add(args, startNs, endNs, bytes, stack);
+      this.#add(args, startNs, endNs, bytes, stack, window);
       return value;
     });
   }
@@ -129,19 +131,25 @@ class TimedMethod {
     }
   }
 
-  #add(args: unknown[], startNs: number, endNs: number, bytes: number, stack: number): void {
+  #add(args: unknown[], startNs: number, endNs: number, bytes: number, stack: number, window: number): void {
     const { name, activity, isAsync = false } = this.call;
     this.#name ||= this.recorder.internLabel(name);
     const doing = typeof activity === 'function' ? activity(args) : activity;
-    this.recorder.addHostSpan(this.#name, doing, startNs, endNs, bytes, stack, 0, isAsync);
+    this.recorder.addHostSpan(this.#name, doing, startNs, endNs, bytes, stack, 0, isAsync, window);
   }
 }
 
-export function wrapHostCalls(classes: WebGpuClasses, recorder: HostSpanRecorder): void {
+/** `trackers` are those of the tracers that have a window open. */
+export function wrapHostCalls(
+  classes: WebGpuClasses,
+  recorder: HostSpanRecorder,
+  trackers: readonly WeakRef<WindowTracker>[],
+): void {
+  const currentWindow = (): number => trackers.at(-1)?.deref()?.innermostWindow() ?? 0;
   const stacks = new StackTable(recorder, false);
   for (const call of CALLS) {
     wrapMethod(classes[call.className]?.prototype, call.name, (original) =>
-      new TimedMethod(call, recorder, stacks).wrap(original),
+      new TimedMethod(call, recorder, stacks, currentWindow).wrap(original),
     );
   }
 }

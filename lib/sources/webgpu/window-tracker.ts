@@ -2,6 +2,8 @@
 export interface WindowTracker {
   /** The text of window-marker.ts. */
   windowsOfEncodedWork(): string;
+  /** The id of the innermost window that the calling code is in, or 0. */
+  innermostWindow(): number;
   /**
    * Tells the session who is about to submit, if other windows are open too. `isAllOwned` says whether all the work has
    * a known owner. If it returns true, call endSubmit() after the submit.

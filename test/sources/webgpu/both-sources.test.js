@@ -1,5 +1,10 @@
 // What the layer and WebGPU's own queries must agree on: names, and whose work is whose.
+const path = require('node:path');
+const { openTrace } = require('../../..');
+const { temporaryDirectory } = require('../../support/process');
 const { runWebGpu } = require('../../support/webgpu-queries/run');
+
+const directory = temporaryDirectory();
 
 /** `start(options)` gives the program a tracer of the source under test, and a device. */
 async function withSource(context, { usesQueries, program, args }) {
@@ -27,6 +32,39 @@ describe.each([
 ])('by %s', (_, usesQueries) => {
   const run = (program, args) =>
     runWebGpu(withSource, { args: { usesQueries, program: String(program), args } });
+
+  test('each of some concurrent requests has its own uploads and work', async () => {
+    const output = path.join(directory, `requests-${usesQueries}.gputrace`);
+    await run(async ({ start }, output) => {
+      const { tracer, device, submit, pass, dispatch, kernel, idle } = await start({ output });
+      const [work, buffer] = [kernel('work'), device.createBuffer({ size: 4096, usage: 8 })];
+      const serve = async (size) => {
+        await idle();
+        device.queue.writeBuffer(buffer, 0, new Uint8Array(1024 * size));
+        submit((encoder) =>
+          pass(encoder, (each) => dispatch(each, ...Array(size).fill(work)), { label: 'layer' }),
+        );
+        await idle();
+      };
+      await Promise.all([1, 2, 3].map((size) => tracer.zone('request', () => serve(size))));
+      await tracer.close();
+    }, output);
+    const trace = await openTrace(output);
+    const byZone = async (table, filter) =>
+      (await trace.group(table, { by: ['zoneId', 'zone'], where: ({ name }) => name === filter })).sort(
+        (a, b) => a.keys[0] - b.keys[0],
+      );
+    const ids = (await trace.group('zones', { by: ['id', 'kind'], where: ({ name }) => name === 'request' }))
+      .map(({ keys }) => keys[0])
+      .sort((a, b) => a - b);
+    expect(ids).toHaveLength(3);
+    expect(await byZone('hostSpans', 'writeBuffer')).toMatchObject(
+      ids.map((id, i) => ({ keys: [id, 'request'], bytes: 1024 * (i + 1) })),
+    );
+    expect(await byZone('zones', 'work')).toMatchObject(
+      ids.map((id, i) => ({ keys: [id, 'layer'], count: i + 1 })),
+    );
+  });
 
   test('a label that is set after its encoder or pass has begun counts, and one that both have counts once', async () => {
     const zones = await run(async ({ start }) => {

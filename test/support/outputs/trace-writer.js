@@ -42,8 +42,8 @@ class ProcessWriter {
     } = {},
   ) {
     Object.assign(this, { append, pid, detail, originNs, extra, timestampCost });
-    this.#record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
-    this.#record(
+    this.record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
+    this.record(
       'device',
       new Fields()
         .uint(1)
@@ -65,7 +65,7 @@ class ProcessWriter {
     const queueId = this.#queue(queue);
     if (end - this.#clockNs > CLOCK_INTERVAL_NS) {
       this.#clockNs = end;
-      this.#record('clock', new Fields().uint(1).u64(this.#time(end)).u64(this.#time(end)).uint(0));
+      this.record('clock', new Fields().uint(1).u64(this.#time(end)).u64(this.#time(end)).uint(0));
     }
     const fields = new Fields().uint(queueId, this.#sequence, DETAILS.indexOf(this.detail));
     fields
@@ -99,7 +99,7 @@ class ProcessWriter {
       if (event.begin) fields.uint(this.#name(zone), ...(groups ?? []));
       if (hasAttributes) fields.attributeBlock(attributes);
     }
-    this.#record('submission', fields);
+    this.record('submission', fields);
     for (const used of this.#windows.values()) used.set(queueId, this.#sequence);
     this.#sequence++;
   }
@@ -108,7 +108,7 @@ class ProcessWriter {
   beginWindow(name, at, { parent = 0, source } = {}) {
     const id = (this.#lastId += 2);
     const fields = new Fields().uint(id, parent, this.#name({ name, source }), 0, this.#sequence);
-    this.#record('windowBegin', fields.u64(this.#time(at)));
+    this.record('windowBegin', fields.u64(this.#time(at)));
     this.#windows.set(id, new Map());
     return id;
   }
@@ -117,30 +117,30 @@ class ProcessWriter {
     const used = this.#windows.get(id);
     this.#windows.delete(id);
     const fields = new Fields().uint(id, this.#sequence).u64(this.#time(at));
-    this.#record('windowEnd', fields.uint(used.size, ...[...used].flat()).attributes(attributes));
+    this.record('windowEnd', fields.uint(used.size, ...[...used].flat()).attributes(attributes));
   }
 
   frame(at) {
-    this.#record('frame', new Fields().uint(this.#sequence).u64(this.#time(at)));
+    this.record('frame', new Fields().uint(this.#sequence).u64(this.#time(at)));
   }
 
   counter(name, unit, at, value, attributes) {
     const id = this.#define(this.#counters, name, 'counter', (fields) =>
       fields.uint(1).text(name).text(unit).text('').uint(0).attributes(attributes),
     );
-    this.#record('counterSample', new Fields().uint(id).u64(this.#time(at)).f64(value));
+    this.record('counterSample', new Fields().uint(id).u64(this.#time(at)).f64(value));
   }
 
   kernel(id, identity, attributes) {
-    this.#record('kernel', new Fields().uint(id).text(identity).attributes(attributes));
+    this.record('kernel', new Fields().uint(id).text(identity).attributes(attributes));
   }
 
   thread(id, name) {
-    this.#record('thread', new Fields().uint(id).text(name));
+    this.record('thread', new Fields().uint(id).text(name));
   }
 
   stackFrame(id, caller, { function: inFunction, file, line, column }) {
-    this.#record('stackFrame', new Fields().uint(id, caller).text(inFunction).text(file).uint(line, column));
+    this.record('stackFrame', new Fields().uint(id, caller).text(inFunction).text(file).uint(line, column));
   }
 
   /** `compiled` is the `{ name, kernel }` that it compiled. */
@@ -150,23 +150,23 @@ class ProcessWriter {
       .uint(thread, this.#name(name))
       .u64(this.#time(start))
       .uint(end - start);
-    this.#record('hostSpan', fields.attributes(attributes));
+    this.record('hostSpan', fields.attributes(attributes));
   }
 
   untimedWork({ reason, count, queue = 'main', kind = 'dispatch', name, at }) {
     const what = { queue: this.#queue(queue), kind: KINDS.indexOf(kind), name: this.#name({ name }) };
-    this.#record(
+    this.record(
       'untimedWork',
       new Fields().uint(reason, count).attributes({ ...what, time: this.#time(at) }),
     );
   }
 
   warn(text) {
-    this.#record('warning', new Fields().text(text));
+    this.record('warning', new Fields().text(text));
   }
 
   end() {
-    this.#record('end', new Fields().u64(this.originNs));
+    this.record('end', new Fields().u64(this.originNs));
   }
 
   #time(offsetNs) {
@@ -188,12 +188,12 @@ class ProcessWriter {
   #define(table, key, type, describe) {
     if (!table.has(key)) {
       table.set(key, table.size + 1);
-      this.#record(type, describe(new Fields().uint(table.size)));
+      this.record(type, describe(new Fields().uint(table.size)));
     }
     return table.get(key);
   }
 
-  #record(type, fields) {
+  record(type, fields) {
     const { bytes } = type === 'submission' ? fields : fields.attributes(this.extra);
     const record = Buffer.alloc(8 + bytes.length);
     record.writeUInt32LE(RECORD[type] + bytes.length * 256);

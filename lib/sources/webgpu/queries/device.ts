@@ -32,7 +32,9 @@ export interface WatchedGpu {
 const timedQueues = new WeakMap<object, TimedQueue>();
 
 const timeCallsOf = (className: string): ((instance: object) => void) =>
-  oncePerClass((prototype) => wrapHostCalls({ [className]: { prototype } }, source.hostSpans));
+  oncePerClass((prototype) =>
+    wrapHostCalls({ [className]: { prototype } }, source.hostSpans, source.windowTrackers),
+  );
 const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQueue', 'GPUBuffer'].map(
   timeCallsOf,
 );

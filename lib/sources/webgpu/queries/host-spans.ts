@@ -32,6 +32,7 @@ export class HostSpans implements HostSpanRecorder {
     stack: number,
     line: number,
     isAsync: boolean,
+    window = 0,
   ): void {
     if (!this.bus.wantsHostSpans) return;
     if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
@@ -43,6 +44,7 @@ export class HostSpans implements HostSpanRecorder {
       [AttributeKey.Stack, stack || undefined],
       [AttributeKey.Line, line || undefined],
       [AttributeKey.Async, isAsync ? 1 : undefined],
+      [AttributeKey.Owner, window || undefined],
     ]);
     this.bus.publish(record, EVERYONE, startNs);
   }

@@ -154,12 +154,13 @@ describe('rounded timestamps', () => {
     );
     const { zones } = JSON.parse((await runCli(['report', '--format=json', output])).stdout);
     const common = zones.find(({ name }) => name === 'common');
-    expect(common).toMatchObject({ count: 400, medianNs: 0, maxNs: 0 });
+    expect(common).toMatchObject({ count: 400, medianNs: 0, maxNs: 0, roundingNs: 65_536 });
+    expect(zones.filter(({ timed }) => timed !== undefined)).toEqual([]);
     expect(common.intervalNs[0]).toBeLessThan(400 * 20_000);
     expect(common.intervalNs[1]).toBeGreaterThan(400 * 20_000);
     const { stdout } = await runCli(['report', output]);
-    expect(stdout).toMatch(/^common +dispatch +400 +400 +~[78]\.\d\d ms +±1\d% +~[78]\.\d\d ms +~\d+%$/m);
-    expect(stdout).toMatch(/^rare +dispatch +2 +0 +\? +±\? +\?$/m);
+    expect(stdout).toMatch(/^common +dispatch +400 +~[78]\.\d\d ms +±1\d% +~[78]\.\d\d ms +~\d+%$/m);
+    expect(stdout).toMatch(/^rare +dispatch +2 +\? +±\? +\?$/m);
     expect(stdout).toContain(
       'Their GPU time is unknown, because it is too short for the rounded timestamps.',
     );

@@ -1,13 +1,13 @@
-import { KEY_NAMES } from '../query/keys';
-import { Summary } from '../query/summary';
-import type { SummaryOptions, ZoneBatch } from '../query/zone-batch';
-import { ZoneRow } from '../query/zone-row';
+import { KEY_NAMES } from './keys';
+import { Summary } from './summary';
+import type { SummaryOptions, ZoneBatch } from './zone-batch';
+import { ZoneRow } from './zone-row';
 import { checkKeys, checkNames } from '../util/check-arguments';
-import type { Catalog, Mark } from './catalog';
-import { type BatchPart, isDeferred, isTimed, type Slice } from './columns';
+import type { Catalog, Mark } from '../model/catalog';
+import { type BatchPart, isDeferred, isTimed, type Slice } from '../model/columns';
 import { KINDS } from '../format/records';
-import { entryPointOf } from './launch';
-import type { SourceLocation, Zone, ZoneSummary } from './types';
+import { entryPointOf } from '../model/launch';
+import type { SourceLocation, Zone, ZoneSummary } from '../model/types';
 
 /** A zone as a program gets it. */
 class ZoneObject implements Zone {
