@@ -31,7 +31,16 @@ export interface IdleGap {
 
 type OfQueue = { message: string; pid: number; host?: string; queue: string };
 export type QueueFinding =
-  | (OfQueue & { type: 'busy'; busyNs: number; spanNs: number; untimedNs?: number; compilingNs?: number })
+  | (OfQueue & {
+      type: 'busy';
+      busyNs: number;
+      /** From the queue's first zone to its last. */
+      spanNs: number;
+      /** The span of the verdict, of which the message gives shares. */
+      processSpanNs: number;
+      untimedNs?: number;
+      compilingNs?: number;
+    })
   | (OfQueue & { type: 'idle'; idleNs: number; waitingForHostNs: number; longest: IdleGap[] })
   | { type: 'otherQueues'; message: string; count: number; busyNs: number };
 
@@ -46,7 +55,7 @@ const ownerOf = ({ process, queue }: Track): Omit<OfQueue, 'message'> => ({
 
 function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid: boolean): QueueFinding {
   const { spanNs } = gaps;
-  const { busyNs } = reading.busy.queues.of(track);
+  const { busyNs, firstNs, lastNs } = reading.busy.queues.of(track);
   const untimedNs = gaps.queues.of(track).unseenNs;
   const firstRuns = reading.firstRunsInPart.filter((run) => run.track === track);
   const compilingNs = Math.floor(sum(firstRuns.map((run) => run.compilingNs)));
@@ -66,7 +75,8 @@ function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid:
     message: message.filter(Boolean).join(''),
     ...ownerOf(track),
     busyNs,
-    spanNs,
+    spanNs: lastNs - firstNs,
+    processSpanNs: spanNs,
     ...(untimedNs > 0 && { untimedNs }),
     ...(compilingNs > 0 && { compilingNs }),
   };
@@ -88,7 +98,7 @@ function idleFindings(track: Track, gaps: ProcessGaps, { extent }: Reading): Que
     const why = !cause
       ? when
       : CAUSE_NAMES[cause] + (cause === 'unknown' && !waitingForHost ? `, ${when}` : '');
-    return `${formatDuration(durationNs)} at ${afterNs < 0 ? 'the start' : formatDuration(afterNs)} (${why})`;
+    return `${formatDuration(durationNs)} at ${formatDuration(Math.max(0, afterNs))} (${why})`;
   });
   const message =
     `It ${seesAllWork(track) ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +

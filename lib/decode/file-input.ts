@@ -24,8 +24,10 @@ async function* rawPieces(file: FileHandle, onProgress?: OnProgress): Pieces {
   for (let bytes = 0; ;) {
     const { bytesRead } = await file.read(buffer, 0, BUFFER_BYTES, null);
     if (bytesRead === 0) return;
-    onProgress?.((bytes += bytesRead), size);
-    yield* piecesOfBytes(buffer.subarray(0, bytesRead));
+    for await (const piece of piecesOfBytes(buffer.subarray(0, bytesRead))) {
+      onProgress?.((bytes += piece.length), size);
+      yield piece;
+    }
   }
 }
 

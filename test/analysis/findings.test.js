@@ -40,6 +40,7 @@ test('a queue that is always busy has only that said of it', async () => {
       queue: 'main',
       busyNs: 4 * MS,
       spanNs: 4 * MS,
+      processSpanNs: 4 * MS,
     },
   });
 });

@@ -14,7 +14,12 @@ const directory = temporaryDirectory();
 const kernels = writeKernelTrace(path.join(directory, 'kernels.gputrace'));
 const awkward = writeAwkwardKernelTrace(path.join(directory, 'awkward.gputrace'));
 const exported = async (trace, Exporter) =>
-  (await exportTraces(trace, (...given) => new Exporter(...given))).bytes;
+  (
+    await exportTraces(
+      trace,
+      (write, reading) => new Exporter(write, Exporter === CsvExporter ? reading : []),
+    )
+  ).bytes;
 const isBlur = ({ name }) => name === 'blur';
 const ARGS = { kernel: BLUR, entryPoint: 'gaussian', enclosing: 'conv' };
 

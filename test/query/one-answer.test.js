@@ -94,7 +94,8 @@ test('a part that is submitted while earlier work runs has one span, which begin
     for (let i = 0; i < 10; i++) submit(app, 1000 + 10 * i, [['blur', 9]], { submitted: (1 + i) * MS });
   });
   const { found } = await reportOf(file, '--skip-warmup');
-  expect([found('busy')[0].spanNs, found('causes')[0].spanNs]).toEqual([99 * MS, 99 * MS]);
+  const [busy] = found('busy');
+  expect([busy.spanNs, busy.processSpanNs, found('causes')[0].spanNs]).toEqual(Array(3).fill(99 * MS));
 });
 
 test('a kernel that is compiled again and again shows the count and the sum', async () => {

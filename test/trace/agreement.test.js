@@ -252,14 +252,18 @@ test('the verdict, the queues and the gaps divide one span in one way', () =>
     expect(spanNs - sum(gaps, 'durationNs')).toBe(sum(processes, ({ submissions }) => unionNs(submissions)));
     expect(sum(gaps, (gap) => gap.timesNs.unknown)).toBe(timesNs.unknown);
     expect(sum([...found('busy'), ...found('otherQueues')], 'busyNs')).toBe(totalNs);
-    for (const { pid, spanNs } of found('busy')) expect(spanNs).toBe(spans.get(pid));
+    for (const { pid, processSpanNs } of found('busy')) expect(processSpanNs).toBe(spans.get(pid));
     for (const { pid, longest, idleNs } of found('idle')) {
       if (
         new Set((await rowsOf('zones', { where: (zone) => zone.pid === pid })).map(({ queue }) => queue))
           .size > 1
       )
         continue;
-      const own = gaps.filter((gap) => gap.pid === pid).sort((a, b) => b.durationNs - a.durationNs);
+      // The first gap lies before the queue's first submission.
+      const own = gaps
+        .filter((gap) => gap.pid === pid)
+        .slice(1)
+        .sort((a, b) => b.durationNs - a.durationNs);
       expect([idleNs, longest[0].durationNs, longest[0].cause]).toEqual([
         sum(own, 'durationNs'),
         own[0].durationNs,

@@ -94,7 +94,7 @@ export class Gaps {
 
   #explain(share: number): void {
     for (const [process, gaps] of this.processes) {
-      gaps.earlierWorkEndNs = this.reading.part?.earlierWorkEndsNs.get(process) ?? -Infinity;
+      gaps.followsEarlierWork = this.reading.part?.processesWithEarlierWork.has(process) ?? false;
       gaps.explain(share);
     }
     this.#kept = sum([...this.processes.values()].map(({ size }) => size));

@@ -32,8 +32,8 @@ export class ProcessGaps {
   idleNs = zeroForEachCause();
   /** How many submissions were timed whole. Without any, the GPU may be busy between zones, so there are no gaps. */
   wholeSubmissions = 0;
-  /** In a part of a trace: when the work ended that was submitted before it. */
-  earlierWorkEndNs = -Infinity;
+  /** Only a part of the trace is read, and the work from before it may have held up the first submit. */
+  followsEarlierWork = false;
 
   #firstSubmitNs = Infinity;
   #firstStartNs = Infinity;
@@ -62,9 +62,9 @@ export class ProcessGaps {
     private readonly onGap: GapListener,
   ) {}
 
-  /** When its span begins: at the first submit, or once the GPU was free of the work from before the part. */
+  /** When its span begins. */
   get firstNs(): number {
-    return Math.min(this.#firstStartNs, Math.max(this.#firstSubmitNs, this.earlierWorkEndNs));
+    return Math.min(this.#firstStartNs, this.followsEarlierWork ? Infinity : this.#firstSubmitNs);
   }
 
   /** The time from the first submit to the last completion. Every share of a process's time is a share of this. */
@@ -151,7 +151,7 @@ export class ProcessGaps {
       this.#sweep.pass(firstNs, startsNs[index], endsNs[index], unseen);
       this.queues
         .of(unseen?.track ?? (sources[index] as Track))
-        .pass(firstNs, submitsNs[index], startsNs[index], endsNs[index], unseen, this.idleNs);
+        .pass(submitsNs[index], startsNs[index], endsNs[index], unseen, this.idleNs);
     }
     this.#explainGap = () => {};
     if (share === 1) {

@@ -15,7 +15,7 @@ export interface QueueGap {
 
 type TimesNs = Readonly<Record<Cause, number>>;
 
-/** Sums up the times in which one queue was idle, from its first submit on. */
+/** Sums up the times in which one queue was idle, between its submissions. */
 export class QueueGaps {
   idleNs = 0;
   /** The part of `idleNs` in which the host had not yet submitted the next work. */
@@ -35,16 +35,15 @@ export class QueueGaps {
   #idle: TimesNs | undefined;
   #idleBefore: TimesNs | undefined;
 
-  /** `idle` has the sum of each cause over the gaps of the process so far. Nothing before `firstNs` is a gap. */
+  /** `idle` has the sum of each cause over the gaps of the process so far. */
   pass(
-    firstNs: number,
     submitNs: number,
     startNs: number,
     endNs: number,
     unseen: UnseenWork | undefined,
     idle: TimesNs,
   ): void {
-    this.#firstNs ??= Math.max(firstNs, Math.min(submitNs, startNs));
+    this.#firstNs ??= startNs;
     [this.#submitNs, this.#idleBefore, this.#idle] = [submitNs, this.#idle, idle];
     this.sweep.pass(this.#firstNs, startNs, endNs, unseen);
   }

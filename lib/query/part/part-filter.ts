@@ -42,8 +42,8 @@ interface QueuePart {
 
 /** Reduces batches to the submissions that were made in a part of the trace, and the marks that overlap it. */
 export class PartFilter {
-  /** For each process, when the work ended that it had submitted before the part. */
-  readonly earlierWorkEndsNs = new Map<ProcessInfo, number>();
+  /** Those that submitted work before the part. */
+  readonly processesWithEarlierWork = new Set<ProcessInfo>();
   readonly #kept = new TraceExtent();
   readonly #queues = new Map<Track, QueuePart>();
   readonly #warmNs = memoize(
@@ -149,10 +149,7 @@ export class PartFilter {
       endNs >= (isEarly ? queue.firstInsideEndNs : queue.firstLaterEndNs);
     if (crosses) this.#crossingZones++;
     if (isEarly) this.#submitBeforeNs = Math.max(this.#submitBeforeNs, submitNs + offsetNs);
-    if (isEarly && track.queue && !isNamedScope(kind)) {
-      const [ends, process] = [this.earlierWorkEndsNs, wholeOf(track.process)];
-      ends.set(process, Math.max(ends.get(process) ?? -Infinity, endNs));
-    }
+    if (isEarly && track.queue) this.processesWithEarlierWork.add(wholeOf(track.process));
     if (isEarly || crosses) return false;
     if (queue.firstInsideEndNs === Infinity) this.#processesWithZones.add(track.process);
     queue.firstInsideEndNs = Math.min(queue.firstInsideEndNs, endNs);

@@ -3,12 +3,12 @@ const { cli, runNode } = require('../process');
 
 const TELL_PEAK = "process.on('exit', () => console.log(process.resourceUsage().maxRSS))";
 
-/** Runs `gpu-tracer report`. Resolves to the time that it took and its peak resident memory. */
-async function measureReport(trace, format, output = os.devNull) {
+/** Runs `gpu-tracer report`, whose script is `main`. Resolves to the time that it took and its peak resident memory. */
+async function measureReport(trace, format, output = os.devNull, main = cli) {
   const args = [
     '--import',
     `data:text/javascript,${TELL_PEAK}`,
-    cli,
+    main,
     'report',
     trace,
     '--format',
