@@ -15,6 +15,7 @@ export type { Detail, QueueStats, SourceLocation, TracingCost, Zone, ZoneSummary
 export type { SummaryKey } from './query/keys';
 export type { MeasureName } from './query/measures';
 export type { SummaryOptions, ZoneBatch } from './query/zone-batch';
+export type { Direction } from './query/zone-row';
 export type { Cause } from './query/gaps/causes';
 export type { Finding } from './analysis/findings';
 export type { Report, ReportRow } from './analysis/report';
@@ -30,11 +31,15 @@ export type {
 } from './trace/rows';
 export type {
   DiffOptions,
+  Group,
   GroupKey,
   GroupOptions,
+  PartOptions,
   ReportOptions,
   RowOptions,
   TableGroups,
+  TableOptions,
+  TimeGroup,
   Trace,
   TraceSource,
 } from './trace/types';
@@ -116,9 +121,10 @@ export function createGpuTracer(options?: TracerOptions): GpuTracer {
  * const trace = await openTrace('app.gputrace');
  * console.table((await trace.report()).zones, ['name', 'count', 'totalNs']);
  */
-export function openTrace(source: TraceSource | readonly TraceSource[]): Promise<Trace> {
+export function openTrace(source: TraceSource | readonly TraceSource[]): Promise<Trace>;
+export function openTrace(source: unknown, second?: unknown): Promise<Trace> {
   const { SavedTrace } = require('./trace/trace') as typeof import('./trace/trace');
-  return SavedTrace.open(source);
+  return SavedTrace.open(source, second);
 }
 
 /**

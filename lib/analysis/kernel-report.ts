@@ -127,7 +127,7 @@ function notesOn({ identity, stacks, statistics, wgsl, spirvBytes }: Omit<Kernel
   if (identity === null) {
     notes.push(
       'The trace identifies no kernel for this work, so it has no statistics and no code. That is so for copies, ' +
-        'for passes with several pipelines, and in traces of earlier releases.',
+        'for passes with a label or with several pipelines, and in traces of earlier releases.',
     );
     return notes;
   }

@@ -82,7 +82,7 @@ function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid:
   };
 }
 
-function idleFindings(track: Track, gaps: ProcessGaps, { extent }: Reading): QueueFinding[] {
+function idleFindings(track: Track, gaps: ProcessGaps, { extent, busy }: Reading): QueueFinding[] {
   const { idleNs, hostNs, longest: longestGaps } = gaps.queues.of(track);
   const longest = longestGaps
     .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)
@@ -100,9 +100,13 @@ function idleFindings(track: Track, gaps: ProcessGaps, { extent }: Reading): Que
       : CAUSE_NAMES[cause] + (cause === 'unknown' && !waitingForHost ? `, ${when}` : '');
     return `${formatDuration(durationNs)} at ${formatDuration(Math.max(0, afterNs))} (${why})`;
   });
+  const { firstNs, lastNs } = busy.queues.of(track);
+  const unusedNs = gaps.spanNs - (lastNs - firstNs);
+  const unused = ` It had no work for ${formatDuration(unusedNs)} more, before its first or after its last.`;
   const message =
     `It ${seesAllWork(track) ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
-    `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${list.join(', ')}.`;
+    `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${list.join(', ')}.` +
+    (unusedNs >= NOTABLE_IDLE_SHARE * gaps.spanNs ? unused : '');
   return [{ type: 'idle', message, ...ownerOf(track), idleNs, waitingForHostNs: hostNs, longest }];
 }
 

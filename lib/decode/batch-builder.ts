@@ -4,6 +4,9 @@ import { type BatchPart, COLUMN_ROWS, Columns, type ZoneCounts } from '../model/
 import { DropReason } from '../format/records';
 import { explainDrop } from './drop-reasons';
 
+/** More than the zones of any thread. It leaves room for 90,000 threads among the safe integers. */
+const IDS_OF_PART = 1e11;
+
 /** Past this many, further warnings are left out: a fault that repeats must not fill memory. */
 const MAX_WARNINGS = 100;
 
@@ -41,15 +44,17 @@ export class BatchBuilder {
   #lostBefore = 0;
   #warningsBefore = 0;
   readonly #explained = new Set<DropReason>();
-  readonly #wholes = new Map<string, { whole: ProcessInfo; isOneThread: boolean }>();
+  readonly #wholes = new Map<string, { whole: ProcessInfo; isOneThread: boolean; parts: number }>();
 
   /** Call this when a writer defines its first device. It finds the other parts of its process. */
   joinProcess(part: ProcessInfo, isOneThread: boolean): void {
     const key = `${part.hostId} ${part.pid}`;
     const earlier = this.#wholes.get(key);
     // Any other writer stands for a whole process. If the earlier one does too, the pid has been used again.
-    if (earlier && (isOneThread || earlier.isOneThread)) part.partOf = earlier.whole;
-    else this.#wholes.set(key, { whole: part, isOneThread });
+    if (!earlier || !(isOneThread || earlier.isOneThread))
+      return void this.#wholes.set(key, { whole: part, isOneThread, parts: 1 });
+    part.partOf = earlier.whole;
+    part.idOffset = IDS_OF_PART * earlier.parts++;
   }
 
   /** Appends a row of zeros to `columns`, and returns its index. */

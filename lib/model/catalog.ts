@@ -58,6 +58,8 @@ export interface ProcessInfo {
    * the whole process. It is undefined in that one itself.
    */
   partOf?: ProcessInfo;
+  /** Each part numbers its zones from 1. A trace's tables add this, so that an id is unique in the whole process. */
+  idOffset?: number;
   /** A copy of its catalog's `hostLabel`. */
   hostLabel?: string;
   /** Added to an hrtime of this process, it gives nanoseconds since 1970. */

@@ -13,7 +13,7 @@ export const STACK_INTERVAL_NS = 5e6;
 export interface HostSpanRecorder {
   /** Returns the time, or 0 if nobody wants spans. */
   startHostSpan(): number;
-  /** An `endNs` of 0 stands for now. `bytes`, `stack`, `line` and `window` are 0 if there are none. */
+  /** An `endNs` of 0 stands for now. `bytes`, `stack`, `line`, `window` and `compiled` are 0 if there are none. */
   addHostSpan(
     name: number,
     activity: Activity,
@@ -24,7 +24,10 @@ export interface HostSpanRecorder {
     line: number,
     isAsync: boolean,
     window?: number,
+    compiled?: number,
   ): void;
+  /** Gives the name for `compiled`. The layer has no such method, because it records the driver's compiling itself. */
+  nameOfPipeline?(pipeline: object): number;
   nameThisThread(name: string): void;
   internLabel(text: string): number;
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;

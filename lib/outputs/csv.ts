@@ -104,7 +104,9 @@ export class CsvExporter implements Exporter {
     this.#values = columns.map(() => undefined);
     this.#scanner = scanTable(definition, reading, filter, (subject) => this.#writeRow(subject));
     this.#out = new ByteWriter(write);
-    this.#out.text(`${this.#cells.map(({ heading }) => heading).join()}\n`);
+    // DuckDB takes a file to have no quoted cells if its first rows have none, and would then split a later cell.
+    const headings = this.#cells.map(({ heading }) => heading);
+    this.#out.text(`${headings.slice(0, -1).join()},"${headings.at(-1)!}"\n`);
   }
 
   add(batch: Batch): void {

@@ -6,6 +6,7 @@ import { LazyMap } from '../util/lazy-map';
 import { ByName } from './by-name';
 import { createKey, isByName, type Key, type SummaryKey } from './keys';
 import type { Accumulator } from './totals';
+import { UnsampledEstimate } from './unsampled-estimate';
 import type { WorkRow } from './work';
 
 /**
@@ -26,8 +27,8 @@ export interface Group<Contents> {
 }
 
 const NO_WORK =
-  'The trace has no dispatches, copies or render passes to sort into rows. Record it with --detail dispatch, or ' +
-  'leave out --by.';
+  'The trace has no dispatches, copies or render passes to sort into rows. Leave out --by, or if the program ran ' +
+  'some, record it with --detail dispatch.';
 
 /** A tree that leads from the value of each key in turn to a group. */
 class Branch<Contents> {
@@ -59,6 +60,7 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   readonly #shortcuts: ByName<{ branch?: Branch<Contents> }> | undefined;
   /** The place among the keys of the one that tells labels apart, or -1. */
   readonly #scopeKey: number;
+  readonly #peers = new UnsampledEstimate();
   #hasOtherZones = false;
 
   constructor(
@@ -77,6 +79,9 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   add(zone: WorkRow): Group<Contents> | undefined {
     const isOfWork = this.coverage === 'work';
     if (isOfWork && !isGpuWork(zone.kind)) return void (this.#hasOtherZones = true);
+    if (!zone.isTimed) zone.peers = this.#peers;
+    else if (zone.weight !== 0)
+      this.#peers.add(zone, isOfWork ? zone.workNs : zone.busyNs, isOfWork ? zone.workSelfNs : zone.selfNs);
     const shortcut = this.#shortcuts?.of(zone);
     const values = this.#values;
     if (!shortcut?.branch) for (let i = 0; i < values.length; i++) values[i] = this.keys[i].of(zone);

@@ -48,8 +48,8 @@ class KernelKey implements Key {
   readonly unknown = {
     value: NO_KERNEL,
     advice:
-      'The trace identifies no kernel. It holds only copies or passes with several pipelines, or an earlier release ' +
-      'recorded it. Use --by name, or record it again.',
+      'The trace identifies no kernel. It holds only copies or passes with a label or several pipelines, or an earlier ' +
+      'release recorded it. Use --by name, or record it again.',
   };
 
   of(zone: WorkRow): string {

@@ -18,6 +18,8 @@ export interface Addend {
   readonly roundingNs: number;
   readonly size: number;
   readonly shapeKey: number;
+  /** For an untimed zone: the zones of all the groups of its table, in case its own group has no timed one like it. */
+  readonly peers?: UnsampledEstimate;
 }
 
 /** Takes each zone of a group, with the part of its time and of its self time that belongs to that group. */

@@ -66,8 +66,11 @@ class Stratum {
   /** The zones that were sure to be timed, because they were rare or because every buffer was chosen. */
   readonly certain = new Sample();
 
-  /** `size` is the number of its zones' workgroups or bytes. */
-  constructor(readonly size = 0) {}
+  /** These are of its first zone. `size` is the number of its workgroups or bytes. */
+  constructor(
+    readonly size = 0,
+    readonly shapeKey = 0,
+  ) {}
 }
 
 /** The zones of one name, by their workgroup counts or bytes. */
@@ -80,12 +83,13 @@ class NameStrata {
   leastSize = Infinity;
   mostSize = -Infinity;
 
-  of({ size, shapeKey: shape }: Addend): Stratum {
+  of({ size, shapeKey }: Pick<Addend, 'size' | 'shapeKey'>): Stratum {
+    let shape = shapeKey;
     // These keys lie between the whole numbers of the others.
     if (this.byShape.size >= MAX_SHAPES && !this.byShape.has(shape))
       shape = Math.round(4 * Math.log2(1 + size)) + 0.5;
     let stratum = this.byShape.get(shape);
-    if (!stratum) this.byShape.set(shape, (stratum = new Stratum(size)));
+    if (!stratum) this.byShape.set(shape, (stratum = new Stratum(size, shapeKey)));
     return stratum;
   }
 
@@ -117,6 +121,7 @@ export interface UnsampledFigures {
 export class UnsampledEstimate {
   count = 0;
   readonly #names = new LazyMap<NameInfo, NameStrata>(() => new NameStrata());
+  #peers: UnsampledEstimate | undefined;
 
   add(zone: Addend, ns: number, selfNs: number): void {
     const { name, flags, weight } = zone;
@@ -126,6 +131,7 @@ export class UnsampledEstimate {
     const stratum = strata.of(zone);
     if (flags & RowFlags.Unsampled) {
       this.count++;
+      this.#peers = zone.peers;
       stratum.untimed++;
     } else if (strata.first.empty) {
       strata.first.add(1, ns, selfNs, zone);
@@ -141,20 +147,24 @@ export class UnsampledEstimate {
 
   /** The best guess so far at the time of an untimed zone. It is 0 if none of its name has been timed. */
   guessNs(zone: Addend): number {
-    const strata = this.#names.of(zone.name);
-    return strata.sampleFor(strata.of(zone))?.means.ns ?? 0;
+    return this.#sampleFor(zone.name, zone)?.means.ns ?? 0;
+  }
+
+  #sampleFor(name: NameInfo, shape: Pick<Addend, 'size' | 'shapeKey'>): Sample | undefined {
+    const strata = this.#names.of(name);
+    return strata.sampleFor(strata.of(shape));
   }
 
   /** The figures of the untimed zones alone. */
   figures(): UnsampledFigures {
     const figures = { totalNs: 0, selfNs: 0, timestampNs: 0, marginNs: 0 };
-    for (const strata of this.#names.values()) {
+    for (const [name, strata] of this.#names) {
       for (const stratum of strata.byShape.values()) {
         const { untimed } = stratum;
         if (untimed === 0) continue;
         // The margins are added, and not their squares, because strata that share submits err together.
         figures.marginNs += strata.marginNs(stratum);
-        const sample = strata.sampleFor(stratum);
+        const sample = strata.sampleFor(stratum) ?? (this.#peers && this.#peers.#sampleFor(name, stratum));
         if (!sample) continue;
         const { ns, selfNs, timestampNs } = sample.means;
         figures.totalNs += untimed * ns;

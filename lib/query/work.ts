@@ -6,6 +6,7 @@ import type { KernelInfo, NameInfo, Track } from '../model/catalog';
 import { isGpuWork, isNamedScope } from '../model/kinds';
 import { LazyMap } from '../util/lazy-map';
 import { sum } from '../util/sum';
+import type { UnsampledEstimate } from './unsampled-estimate';
 import { visitZones, ZoneRow, type Zones } from './zone-row';
 
 /** A zone or a label that has time of its own. In a render pass, that is the time of draws that were not timed singly. */
@@ -26,6 +27,8 @@ export class WorkRow extends ZoneRow {
   workSelfNs = NaN;
   /** True for a render pass whose draws are zones with its name or its kernel. They are the runs, and it is none. */
   repeatsDraws = false;
+  /** As in `Addend`. The table that takes the zone sets it. */
+  peers: UnsampledEstimate | undefined;
 
   /** The kernel of which it is a run. */
   get kernel(): KernelInfo | undefined {

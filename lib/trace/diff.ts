@@ -45,10 +45,12 @@ export async function diffOf(before: unknown, after: unknown, options: unknown =
     const runs: unknown[] = Array.isArray(side) ? [...(side as unknown[])] : [side];
     if (runs.length === 0 || new Set(runs).size < runs.length)
       throw invalid(what, side, 'one or more traces, each once');
-    const inputs = [];
+    const inputs: DiffInput[] = [];
     for (const run of runs) {
       const trace = run instanceof SavedTrace ? run : await SavedTrace.open(run);
-      const title = trace.inputs.map(({ name }) => form.shorten(name)).join(' and ');
+      const title = trace.inputs.every(({ pieces }) => pieces)
+        ? `${what} ${inputs.length + 1}`
+        : trace.inputs.map(({ name }) => form.shorten(name)).join(' and ');
       inputs.push(await diffInputOf(trace.inputs, choices, title, 'ERR_NO_GPU_WORK'));
     }
     return inputs;

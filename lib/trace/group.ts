@@ -49,14 +49,17 @@ function keyFunction(table: TableName, key: string | RowFunction): (subject: Sub
   };
 }
 
-async function groupZones(reading: Reading, { by, where, filter }: GroupChoices): Promise<object[]> {
+async function groupZones(
+  reading: Reading,
+  { by, where, filter }: GroupChoices,
+): Promise<{ keys: unknown[] }[]> {
   const keys = by.map((key): Key =>
     KEY_NAMES.includes(key as SummaryKey) ? createKey(key as SummaryKey) : { of: keyFunction('zones', key) },
   );
   const makeRow = rowMaker(TABLES.zones);
   const groups = new ZoneGroups(
     keys,
-    isByName(by) || by.includes('kind') ? 'everyKind' : 'work',
+    isByName(by) || by.includes('kind') || by.includes('id') ? 'everyKind' : 'work',
     () => new SummaryRow(filter, ALL_MEASURES),
     where && ((zone) => Boolean(where(makeRow(zone)))),
   );
@@ -82,7 +85,7 @@ async function groupOthers(
   name: keyof typeof FIGURES,
   reading: Reading,
   { by, where, filter }: GroupChoices,
-): Promise<object[]> {
+): Promise<{ keys: unknown[] }[]> {
   const [table, { spread, suffix, sums }] = [TABLES[name], FIGURES[name]];
   const [makeRow, keyFunctions] = [rowMaker(table), by.map((key) => keyFunction(name, key))];
   const groups = new LazyMap((_: string) => ({
@@ -121,6 +124,19 @@ async function groupOthers(
     });
 }
 
-export function groupRows(table: TableName, reading: Reading, choices: GroupChoices): Promise<object[]> {
-  return table === 'zones' ? groupZones(reading, choices) : groupOthers(table, reading, choices);
+/** Lets JSON.stringify write the moments among a group's keys, as it does those of a row. */
+function withJsonKeys<Group extends { keys: unknown[] }>(group: Group): Group {
+  const keys = group.keys.map((key) => (typeof key === 'bigint' ? `${key}` : key));
+  return Object.defineProperty(group, 'toJSON', { value: () => ({ ...group, keys }) });
+}
+
+export async function groupRows(
+  table: TableName,
+  reading: Reading,
+  choices: GroupChoices,
+): Promise<object[]> {
+  const groups = await (table === 'zones'
+    ? groupZones(reading, choices)
+    : groupOthers(table, reading, choices));
+  return groups.map(withJsonKeys);
 }

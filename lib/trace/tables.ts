@@ -55,6 +55,9 @@ const PROCESS_COLUMNS = {
   host: ['text', ({ process }: Subject) => process.hostLabel ?? (process.host || undefined)],
 } as const;
 
+const idIn = ({ process }: Subject, id: number | undefined): number | undefined =>
+  id ? id + (process.idOffset ?? 0) : undefined;
+
 function stackColumns<S>(
   stackOf: (subject: S) => Stack | undefined,
 ): Columns<S, Pick<HostSpanRow, 'caller' | 'stack'>> {
@@ -82,8 +85,8 @@ const ZONES = table<ZoneRow, TableRows['zones']>({
     kind: ['text', (zone) => KINDS[zone.kind]],
     ...PROCESS_COLUMNS,
     queue: ['text', (zone) => zone.track.queue?.name],
-    id: ['number', (zone) => zone.id],
-    parentId: ['number', (zone) => zone.parentId || undefined],
+    id: ['number', (zone) => idIn(zone, zone.id)],
+    parentId: ['number', (zone) => idIn(zone, zone.parentId)],
     depth: ['number', (zone) => zone.depth],
     frame: ['number', (zone) => zone.frame],
     submitNs: ['moment', (zone) => zone.submitNs],
@@ -101,7 +104,7 @@ const ZONES = table<ZoneRow, TableRows['zones']>({
     enclosing: ['text', (zone) => zone.enclosing?.text],
     bytes: ['number', (zone) => zone.bytes || undefined],
     direction: ['text', (zone) => zone.direction],
-    zoneId: ['number', (zone) => zone.zoneId || undefined],
+    zoneId: ['number', (zone) => idIn(zone, zone.zoneId)],
     timed: ['boolean', (zone) => zone.isTimed],
     roundingNs: ['number', (zone) => zone.roundingNs || undefined],
     ...stackColumns((zone: ZoneRow) => zone.stack),
@@ -151,7 +154,7 @@ const HOST_SPANS = table<HostSpan & Subject, TableRows['hostSpans']>({
       ({ activity }) =>
         activity === Activity.Upload ? 'upload' : activity === Activity.Readback ? 'readback' : undefined,
     ],
-    zoneId: ['number', (span) => span.zoneId],
+    zoneId: ['number', (span) => idIn(span, span.zoneId)],
     zone: ['text', (span) => span.zone?.text],
     kernel: ['text', (span) => span.compiled?.kernel?.identity],
     attributes: ['object', attributesOf],

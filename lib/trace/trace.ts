@@ -29,6 +29,7 @@ async function inputOf(source: unknown, index: number): Promise<TraceInput> {
   });
   if (isAnyArrayBuffer(source)) source = new Uint8Array(source);
   if (isUint8Array(source)) return ofBytes(`trace ${index + 1}`, source);
+  if (typeof source === 'string' && source.startsWith('file://')) source = new URL(source);
   if (source instanceof URL && source.protocol === 'file:') source = fileURLToPath(source);
   if (typeof source !== 'string' || source === '')
     throw invalid('The source of a trace', source, 'a path, a file: URL, a Uint8Array or an ArrayBuffer');
@@ -39,7 +40,14 @@ async function inputOf(source: unknown, index: number): Promise<TraceInput> {
 export class SavedTrace implements Trace {
   private constructor(readonly inputs: readonly TraceInput[]) {}
 
-  static async open(source: unknown): Promise<SavedTrace> {
+  static async open(source: unknown, second?: unknown): Promise<SavedTrace> {
+    // A number is the index that `paths.map(openTrace)` passes.
+    if (second !== undefined && typeof second !== 'number')
+      throw invalid(
+        'The second argument',
+        second,
+        'several traces as one array, and options to each question',
+      );
     const sources: unknown[] = Array.isArray(source) ? [...(source as unknown[])] : [source];
     if (sources.length === 0) throw invalid('The source of a trace', source, 'at least one path');
     const inputs = await Promise.all(sources.map(inputOf));
@@ -70,7 +78,7 @@ export class SavedTrace implements Trace {
       .flat()
       .flatMap((key: unknown): GroupChoices['by'] =>
         typeof key === 'function'
-          ? [key as RowFunction]
+          ? [withoutPromise('by', key as RowFunction)]
           : checkNames('The option by', key, keyNamesOf(table)),
       );
     return (await groupRows(table, await read(this.inputs, choices.part), {
@@ -96,6 +104,15 @@ export class SavedTrace implements Trace {
   }
 }
 
+/** A promise would count as true, and as the same key for every row. */
+function withoutPromise(option: string, of: RowFunction): RowFunction {
+  return (row) => {
+    const value = of(row);
+    if (value instanceof Promise) throw invalidOption(option, of, 'one that returns no promise');
+    return value;
+  };
+}
+
 type RowChoices = Pick<Choices, 'part'> & Omit<GroupChoices, 'by'>;
 
 function checkRowOptions(table: unknown, options: unknown, others: string[]): RowChoices {
@@ -111,5 +128,5 @@ function checkRowOptions(table: unknown, options: unknown, others: string[]): Ro
       'ERR_INVALID_OPTION',
       `The option filter needs names, and ${name} have none. Use the option where.`,
     );
-  return { part, filter, where: where as RowFunction | undefined };
+  return { part, filter, where: where ? withoutPromise('where', where as RowFunction) : undefined };
 }

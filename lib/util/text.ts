@@ -32,9 +32,9 @@ export interface Sureness {
   maxNs?: number;
 }
 
-/** Whether a row has no times, because none of its zones was timed or because rounding hides their total. */
+/** Whether a row has no times, because nothing like its zones was timed or because rounding hides their total. */
 export function isUnknown({ timed, roundingNs, totalNs }: Sureness): boolean {
-  return timed === 0 || (roundingNs !== undefined && totalNs === 0);
+  return (timed === 0 && !totalNs) || (roundingNs !== undefined && totalNs === 0);
 }
 
 export function isEstimate({ timed, roundingNs }: Sureness): boolean {
@@ -48,7 +48,9 @@ export function formatEstimate(ns: number, row: Sureness): string {
 
 /** A time of a row's single zones, such as their median. It is empty if none was timed, or if rounding hides them. */
 export function formatQuantile(ns: number, row: Sureness): string {
-  return isUnknown(row) || (isEstimate(row) && row.maxNs === 0) ? '' : formatEstimate(ns, row);
+  return row.timed === 0 || isUnknown(row) || (isEstimate(row) && row.maxNs === 0)
+    ? ''
+    : formatEstimate(ns, row);
 }
 
 /** A count, and how many of those were timed if some were not. */

@@ -140,6 +140,11 @@ describe('a slow frame with a pending promise', () => {
     ]);
   });
 
+  test('has a garbage collection once, although the samples show it too', async () => {
+    const collect = (host) => host.span('other', 101, 501, { name: 'major' }).span('gc', 101, 501);
+    expect(await extrasOf((host) => collect(host.work(101, 102)))).toEqual(['major']);
+  });
+
   test('is not put down to it if the GPU had long finished', async () => {
     expect(await extrasOf((host) => host.work(101, 102))).toEqual([]);
   });
@@ -147,4 +152,33 @@ describe('a slow frame with a pending promise', () => {
   test('is put down to it if the GPU took that long', async () => {
     expect(await extrasOf((host) => host.work(101, 500))).toEqual(['blur', 'done']);
   });
+});
+
+test('a row with no timed zone is estimated from the other rows, so that every key gives the same total', async () => {
+  const file = trace((app) => {
+    for (let frame = 0; frame < 20; frame++) {
+      const [start, end] = [ns(10 * frame + 1), ns(10 * frame + 3)];
+      app.frame(ns(10 * frame));
+      app.submit({
+        start,
+        end,
+        chance: 250_000,
+        zones: [{ name: 'blur', ...(frame % 4 === 0 && { start, end }) }],
+      });
+    }
+  });
+  const { zones } = await reportOf(file, '--by=frame');
+  expect(zones.map(({ totalNs }) => totalNs)).toEqual(Array(20).fill(2 * MS));
+  expect(zones.filter(({ timed }) => timed === 0)).toHaveLength(15);
+  expect((await runCli(['report', file, '--by=frame'])).stdout).toMatch(/^2 .* 0 +~2\.00 ms +±\?/m);
+});
+
+test("a queue's busy, idle and unused times add up to the span", async () => {
+  const file = trace((app) => {
+    submit(app, 0, [['long', 100]]);
+    for (const ms of [40, 60]) submit(app, ms, [['short', 10]], { queue: 'second' });
+  });
+  const { found } = await reportOf(file);
+  expect(found('busy')[1].message).toContain('busy for 20% of 100 ms');
+  expect(found('idle')[0].message).toMatch(/idle for 10\.0 ms.* no work for 70\.0 ms more/);
 });

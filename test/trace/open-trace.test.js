@@ -100,6 +100,10 @@ describe('openTrace()', () => {
     [new URL('https://localhost/a.gputrace'), 'ERR_INVALID_ARGUMENT'],
   ])('refuses source %#', (source, code) => expect(openTrace(source)).rejects.toMatchObject(coded(code)));
 
+  test.each([[service], [{ skipWarmup: true }]])('refuses a second argument %#', (second) =>
+    expect(openTrace(service, second)).rejects.toMatchObject(coded('ERR_INVALID_ARGUMENT', 'one array')),
+  );
+
   test('a trace that is cut short gives what it holds, and says so', async () => {
     const report = await (await openTrace(fs.readFileSync(service).subarray(0, -200))).report();
     expect(report).toMatchObject({ complete: false, totalNs: 10 * MS });
@@ -331,4 +335,43 @@ test('a measure is a column of the table, and a note in a diff', async () => {
   );
   const { stdout } = await runCli(['diff', service, service, '--measure=workgroups']);
   expect(stdout).toMatch(/blur .*workgroups 24/);
+});
+
+test.each(['where', 'by'])('an async function for %s is refused', async (option) => {
+  const groups = (await openTrace(service)).group('zones', { [option]: async () => false });
+  await expect(groups).rejects.toMatchObject(coded('ERR_INVALID_OPTION', 'no promise'));
+});
+
+test("groups by id hold the program's zones, and JSON can carry their moments", async () => {
+  const opened = await openTrace(pathToFileURL(service).href);
+  const groups = await opened.group('zones', { by: ['id', 'startNs'], filter: 'request' });
+  expect(JSON.parse(JSON.stringify(groups)).map(({ keys }) => keys[1])).toEqual(
+    [3, 13, 23].map((ms) => `${at(ms)}`),
+  );
+});
+
+test('the first line of a CSV file shows that cells may be quoted', async () => {
+  expect((await runCli(['report', service, '--format=csv', '--table=frames'])).stdout).toMatch(
+    /^frame,.*,"gpuNs"\n/,
+  );
+});
+
+test('a diff by frame gives the whole time of each frame', async () => {
+  const { total, changes } = await diffTraces(service, fs.readFileSync(service), { by: 'frame' });
+  expect([total.per, changes[0].beforeNs]).toEqual(['program', 5 * MS]);
+});
+
+test('ids are unique in a process whose threads each number their own zones', async () => {
+  const ofThread = { extra: { oneThread: 1 } };
+  const threads = trace((first, add) => {
+    for (const app of [first, add(ofThread)]) {
+      const window = app.beginWindow('request', 0);
+      submit(app, 1, [['blur', 2]]);
+      app.endWindow(window, ns(4));
+    }
+  }, ofThread);
+  const rows = await rowsOf(threads, 'zones');
+  const columnOf = (name, column) => rows.filter((row) => row.name === name).map((row) => row[column]);
+  expect(new Set(rows.map(({ id }) => id)).size).toBe(6);
+  expect(columnOf('blur', 'zoneId')).toEqual(columnOf('request', 'id'));
 });

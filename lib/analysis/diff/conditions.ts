@@ -19,6 +19,7 @@ function shareInFrames({ trace }: DiffInput): number {
 }
 
 export function chooseBasis(inputs: DiffInput[]): Basis {
+  if (inputs.some(({ trace }) => trace?.hasRowsOfFrames)) return 'program';
   return inputs.every((input) => shareInFrames(input) >= MIN_SHARE_IN_FRAMES) ? 'frame' : 'program';
 }
 

@@ -95,6 +95,8 @@ export interface TraceFacts {
   timestampsNs: number;
   untimed: UntimedWork;
   frames: number;
+  /** Each row lies in one frame, so its mean over all the frames would say nothing. */
+  hasRowsOfFrames: boolean;
   commands: string[];
   /** One of its devices is a program that runs on the CPU. */
   software: boolean;

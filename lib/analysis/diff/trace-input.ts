@@ -124,6 +124,7 @@ export async function inputOfTrace(
       timestampsNs: reading.shares.timestampsNs,
       untimed,
       frames: frames.count,
+      hasRowsOfFrames: by.includes('frame'),
       commands: [
         ...new Set(processes.flatMap(({ command, devices }) => (devices.length > 0 ? [command] : []))),
       ],

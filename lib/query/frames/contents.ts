@@ -11,7 +11,7 @@ const MAX_EXTRAS = 3;
 const NOTABLE_SHARE = 0.02;
 
 /** One name of GPU work or of a host span. Equal ones are the same object. */
-export interface Activity {
+export interface Ingredient {
   readonly name: string;
   /** The kind of the zones, "hostSpan", or "samples" for the spans of a profiler, whose times are estimates. */
   readonly kind: string;
@@ -25,7 +25,7 @@ interface Usage {
 }
 
 export class FrameContents {
-  readonly #usages = new LazyMap<Activity, Usage>(() => ({
+  readonly #usages = new LazyMap<Ingredient, Usage>(() => ({
     count: 0,
     sumNs: 0,
     startNs: Infinity,
@@ -37,38 +37,38 @@ export class FrameContents {
   }
 
   /** Adds `ns` of the time from `startNs` to `endNs`. */
-  add(activity: Activity, startNs: number, endNs: number, ns: number, count = 1): void {
-    const usage = this.#usages.of(activity);
+  add(ingredient: Ingredient, startNs: number, endNs: number, ns: number, count = 1): void {
+    const usage = this.#usages.of(ingredient);
     usage.count += count;
     usage.sumNs += ns;
     usage.startNs = Math.min(usage.startNs, startNs);
     usage.endNs = Math.max(usage.endNs, endNs);
   }
 
-  activities(): Activity[] {
+  ingredients(): Ingredient[] {
     return [...this.#usages.keys()];
   }
 
-  countOf(activity: Activity): number {
-    return this.#usages.get(activity)?.count ?? 0;
+  countOf(ingredient: Ingredient): number {
+    return this.#usages.get(ingredient)?.count ?? 0;
   }
 
   /** Capped at the time from the first start to the last end, because threads and queues run side by side. */
-  timeOf(activity: Activity): number {
-    const usage = this.#usages.get(activity);
+  timeOf(ingredient: Ingredient): number {
+    const usage = this.#usages.get(ingredient);
     return usage ? Math.min(usage.sumNs, usage.endNs - usage.startNs) : 0;
   }
 }
 
 /** Something that took longer in one frame than in a typical one. */
-export interface Extra extends Activity {
+export interface Extra extends Ingredient {
   count: number;
   totalNs: number;
   typicalCount: number;
   typicalNs: number;
 }
 
-/** The median count and time of each activity, over all frames. */
+/** The median count and time of each ingredient, over all frames. */
 export class TypicalFrame {
   readonly #sample: FrameContents[] = [];
   #frames = 0;
@@ -90,13 +90,13 @@ export class TypicalFrame {
   extrasOf(contents: FrameContents, frameNs: number): Extra[] {
     const addedNs = ({ totalNs, typicalNs }: Extra): number => totalNs - typicalNs;
     return contents
-      .activities()
-      .map((activity) => ({
-        ...activity,
-        count: contents.countOf(activity),
-        totalNs: contents.timeOf(activity),
-        typicalCount: this.#median((frame) => frame.countOf(activity)),
-        typicalNs: this.#median((frame) => frame.timeOf(activity)),
+      .ingredients()
+      .map((ingredient) => ({
+        ...ingredient,
+        count: contents.countOf(ingredient),
+        totalNs: contents.timeOf(ingredient),
+        typicalCount: this.#median((frame) => frame.countOf(ingredient)),
+        typicalNs: this.#median((frame) => frame.timeOf(ingredient)),
       }))
       .filter((extra) => addedNs(extra) >= NOTABLE_SHARE * frameNs)
       .sort((a, b) => addedNs(b) - addedNs(a))

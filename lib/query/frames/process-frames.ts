@@ -1,4 +1,4 @@
-import { KINDS } from '../../format/records';
+import { Activity, KINDS } from '../../format/records';
 import type { Catalog, HostSpan, ProcessInfo, ThreadInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { survivesRounding } from '../../model/rounding';
@@ -9,7 +9,7 @@ import { memoize } from '../../util/memoize';
 import { BusyTime } from '../busy-time';
 import { explainPromises } from '../gaps/explain-gap';
 import type { ZoneRow } from '../zone-row';
-import { type Activity, FrameContents, TypicalFrame } from './contents';
+import { FrameContents, type Ingredient, TypicalFrame } from './contents';
 import { type Frame, FrameList, MAX_FRAMES_IN_FLIGHT } from './frame-list';
 
 /** Once the open frames hold this many submissions and names, the oldest are counted and forgotten. */
@@ -84,7 +84,7 @@ export class ProcessFrames {
   roundingNs = 0;
 
   readonly #frames = new FrameList((ordinal, startNs) => new OpenFrame(ordinal, startNs));
-  readonly #activities = memoize((kind: string) => memoize((name: string): Activity => ({ name, kind })));
+  readonly #ingredients = memoize((kind: string) => memoize((name: string): Ingredient => ({ name, kind })));
   /** The ids of the windows that hold a whole frame and more. */
   readonly #longWindows = new Set<number>();
   #entries = 0;
@@ -124,6 +124,8 @@ export class ProcessFrames {
 
   addHostSpan(span: HostSpan): void {
     if (this.budgetNs === Infinity) return;
+    // Each collection also has a span of its own, with exact times.
+    if (isSampled(span) && span.activity === Activity.GarbageCollection) return;
     const { name, timeNs: startNs, endNs } = span;
     const kind = isSampled(span) ? 'samples' : 'hostSpan';
     const frames = this.#frames;
@@ -199,7 +201,7 @@ export class ProcessFrames {
   #addContents(frame: OpenFrame, kind: string, name: string, fromNs: number, toNs: number, ns: number): void {
     const contents = (frame.contents ??= new FrameContents());
     const { size } = contents;
-    contents.add(this.#activities(kind)(name), fromNs, toNs, ns);
+    contents.add(this.#ingredients(kind)(name), fromNs, toNs, ns);
     this.#addEntries(frame, contents.size - size);
   }
 
@@ -215,7 +217,7 @@ export class ProcessFrames {
     for (const span of spans) threads.of(span.thread).push(span);
     for (const own of threads.values()) {
       for (const { span, ns } of explainPromises(startNs, endNs, own, gpuDoneNs))
-        contents!.add(this.#activities('hostSpan')(span!.name.text), Infinity, -Infinity, ns, 0);
+        contents!.add(this.#ingredients('hostSpan')(span!.name.text), Infinity, -Infinity, ns, 0);
     }
   }
 

@@ -16,6 +16,7 @@ interface Call {
   /** How many bytes a call that has not thrown moves or allocates. */
   readonly bytes?: (args: unknown[], self: object, result: unknown) => number;
   readonly isAsync?: boolean;
+  readonly givesPipeline?: boolean;
 }
 
 const MAP_MODE_WRITE = 2;
@@ -65,8 +66,14 @@ const CALLS: readonly Call[] = [
   { className: 'GPUDevice', name: 'createTexture', activity: Activity.Allocate },
   { className: 'GPUDevice', name: 'createShaderModule', activity: Activity.Compile },
   ...['createComputePipeline', 'createRenderPipeline'].flatMap((name) => [
-    { className: 'GPUDevice', name, activity: Activity.Compile },
-    { className: 'GPUDevice', name: `${name}Async`, activity: Activity.Compile, isAsync: true },
+    { className: 'GPUDevice', name, activity: Activity.Compile, givesPipeline: true },
+    {
+      className: 'GPUDevice',
+      name: `${name}Async`,
+      activity: Activity.Compile,
+      givesPipeline: true,
+      isAsync: true,
+    },
   ]),
 ];
 
@@ -100,7 +107,7 @@ class TimedMethod {
     this.#stacklessNs += Math.max(0, endNs - startNs);
     const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     this.#stacklessNs %= STACK_INTERVAL_NS;
-    this.#add(args, startNs, endNs, this.#bytes(args, self, result), stack, this.currentWindow());
+    this.#add(args, result, startNs, endNs, this.#bytes(args, self, result), stack, this.currentWindow());
     return result;
   }
 
@@ -116,7 +123,7 @@ class TimedMethod {
       const endNs = this.recorder.startHostSpan();
       if (endNs === 0) return value;
       this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
-      this.#add(args, startNs, endNs, bytes, stack, window);
+      this.#add(args, value, startNs, endNs, bytes, stack, window);
       return value;
     });
   }
@@ -131,11 +138,20 @@ class TimedMethod {
     }
   }
 
-  #add(args: unknown[], startNs: number, endNs: number, bytes: number, stack: number, window: number): void {
-    const { name, activity, isAsync = false } = this.call;
+  #add(
+    args: unknown[],
+    result: unknown,
+    startNs: number,
+    endNs: number,
+    bytes: number,
+    stack: number,
+    window: number,
+  ): void {
+    const { name, activity, isAsync = false, givesPipeline } = this.call;
     this.#name ||= this.recorder.internLabel(name);
     const doing = typeof activity === 'function' ? activity(args) : activity;
-    this.recorder.addHostSpan(this.#name, doing, startNs, endNs, bytes, stack, 0, isAsync, window);
+    const compiled = givesPipeline ? this.recorder.nameOfPipeline?.(result as object) : 0;
+    this.recorder.addHostSpan(this.#name, doing, startNs, endNs, bytes, stack, 0, isAsync, window, compiled);
   }
 }
 

@@ -222,6 +222,7 @@ function writeTrace(file, fill) {
       header.write('GPUTRACE');
       header.writeUInt32LE(2, 8);
       header.writeUInt32LE(process.pid, 12);
+      header.writeUInt32LE(processes.includes(process) ? processes.indexOf(process) : processes.length, 16);
       header.writeUInt32LE(crc32(header, 0, 20), 20);
       fs.writeSync(fd, header);
       current = process;

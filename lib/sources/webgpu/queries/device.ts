@@ -157,13 +157,14 @@ export async function timeDevice(
   source.queues.push(state);
   defineDevice(id, gpu, info, nsPerTick, device.queue.label);
 
-  // These wrappers go on first, so that their times leave out the others.
+  // A pipeline is registered by the time that its host span is recorded, so that the span can name its kernel.
+  watchPipelinesOf(device);
+  // These wrappers go on next, so that their times leave out the others.
   timeDeviceCalls(device);
   timeQueueCalls(device.queue);
   timeBufferCalls(pool.buffer);
   readBeforeWaitsOf(device.queue);
   readBeforeWaitsOf(pool.buffer);
-  watchPipelinesOf(device);
   wrapDeviceClassOf(device);
   const queue = new TimedQueue(watched, device, pool, state);
   timedQueues.set(device, queue).set(device.queue, queue);

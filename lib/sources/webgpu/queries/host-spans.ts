@@ -1,6 +1,7 @@
 import { encodeRecord } from '../../../format/layouts';
 import { Activity, AttributeKey, RecordType } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
+import type { Labelled } from '../api';
 import { mostTimeOfCopy } from './copy-sizes';
 import type { Definitions } from './definitions';
 import { host } from './host';
@@ -15,12 +16,17 @@ export class HostSpans implements HostSpanRecorder {
   constructor(
     private readonly bus: RecordBus,
     private readonly definitions: Definitions,
+    private readonly keepsShaders: () => boolean,
   ) {
     this.nameThisThread(host.threadId ? 'Worker' : 'JavaScript');
   }
 
   startHostSpan(): number {
     return this.bus.wantsHostSpans && !ownCalls.active ? host.nowNs() : 0;
+  }
+
+  nameOfPipeline(pipeline: Labelled): number {
+    return this.definitions.nameOfPipeline(pipeline, this.keepsShaders())?.id ?? 0;
   }
 
   addHostSpan(
@@ -33,6 +39,7 @@ export class HostSpans implements HostSpanRecorder {
     line: number,
     isAsync: boolean,
     window = 0,
+    compiled = 0,
   ): void {
     if (!this.bus.wantsHostSpans) return;
     if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
@@ -45,6 +52,7 @@ export class HostSpans implements HostSpanRecorder {
       [AttributeKey.Line, line || undefined],
       [AttributeKey.Async, isAsync ? 1 : undefined],
       [AttributeKey.Owner, window || undefined],
+      [AttributeKey.Name, compiled || undefined],
     ]);
     this.bus.publish(record, EVERYONE, startNs);
   }

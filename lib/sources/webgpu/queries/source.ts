@@ -41,7 +41,9 @@ export function pendingZonesOf(queues: readonly QueueState[]): number {
 class QuerySource {
   readonly bus = new RecordBus();
   readonly definitions = new Definitions(this.bus);
-  readonly hostSpans = new HostSpans(this.bus, this.definitions);
+  readonly hostSpans = new HostSpans(this.bus, this.definitions, () =>
+    [...this.clients].some(({ shaders }) => shaders),
+  );
   readonly stacks = new StackTable(this.definitions);
 
   readonly clients = new Set<Client>();
