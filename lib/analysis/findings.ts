@@ -7,8 +7,8 @@ import type { FrameListener } from '../query/frames/process-frames';
 import { Gaps } from '../query/gaps/gaps';
 import type { GapListener } from '../query/gaps/process-gaps';
 import type { PartFinding } from '../query/part/part-filter';
-import type { Reading } from '../query/reading';
-import { WorkScan } from '../query/work';
+import type { Reading, Visitor } from '../query/reading';
+import type { WorkRow } from '../query/work';
 import { Copies, type CopiesFinding } from './copies';
 import { type FrameFinding, frameFindings, frameWarnings } from './frames';
 import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
@@ -40,8 +40,7 @@ export interface FindingListeners {
 }
 
 /** Gathers findings over the batches of a reading, in memory that does not grow with their zones. */
-export class Findings {
-  readonly #scan = new WorkScan();
+export class Findings implements Visitor {
   readonly #gaps: Gaps;
   readonly #frames: Frames;
   readonly #verdict: Verdict;
@@ -63,21 +62,22 @@ export class Findings {
     });
   }
 
-  add(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     this.#gaps.addMarks(batch);
     this.#frames.addMarks(batch);
     this.#memory.add(batch);
-    this.#scan.forEach(batch, (zone) => {
-      if (!zone.track.queue) return;
-      this.#verdict.addZone(zone);
-      if (!zone.isTimed) return;
-      this.#gaps.addZone(zone);
-      this.#frames.addZone(zone);
-      if (!survivesRounding(zone.roundingNs, zone.busyNs)) return;
-      this.#shortZones.add(zone);
-      this.#slowStarts.add(zone);
-      if (zone.bytes > 0) this.#copies.add(zone);
-    });
+  }
+
+  addZone(zone: WorkRow): void {
+    if (!zone.track.queue) return;
+    this.#verdict.addZone(zone);
+    if (!zone.isTimed) return;
+    this.#gaps.addZone(zone);
+    this.#frames.addZone(zone);
+    if (!survivesRounding(zone.roundingNs, zone.busyNs)) return;
+    this.#shortZones.add(zone);
+    this.#slowStarts.add(zone);
+    if (zone.bytes > 0) this.#copies.add(zone);
   }
 
   /** Call it after the last batch. */

@@ -2,9 +2,10 @@ import type { Batch } from '../query/batch';
 import type { TracingCost } from '../model/types';
 import type { SummaryKey } from '../query/keys';
 import type { MeasureSums } from '../query/measures';
-import type { Reading } from '../query/reading';
+import type { Reading, Visitor } from '../query/reading';
 import type { SharedRow } from '../query/shares';
 import { Summary, type SummaryChoices } from '../query/summary';
+import type { WorkRow } from '../query/work';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { type Finding, type FindingChoices, type FindingListeners, Findings } from './findings';
 import { tracingCost } from './tracing-cost';
@@ -35,7 +36,7 @@ export interface Report {
 export type ReportChoices = SummaryChoices & FindingChoices;
 
 /** Builds the {@link Report} of a reading from its batches, all but the table. */
-export class ReportBuilder {
+export class ReportBuilder implements Visitor {
   readonly #findings: Findings;
   readonly #counters = new CounterSummaries();
 
@@ -47,9 +48,13 @@ export class ReportBuilder {
     this.#findings = new Findings(reading, choices, listeners);
   }
 
-  add(batch: Batch): void {
-    this.#findings.add(batch);
+  beginBatch(batch: Batch): void {
+    this.#findings.beginBatch(batch);
     this.#counters.add(batch);
+  }
+
+  addZone(zone: WorkRow): void {
+    this.#findings.addZone(zone);
   }
 
   /** `table` is of the same batches. */
@@ -85,10 +90,17 @@ export async function reportOf(
   watch?: (batch: Batch) => void,
 ): Promise<Report> {
   const [builder, summary] = [new ReportBuilder(reading, choices), new Summary(choices)];
-  for await (const batch of reading) {
-    builder.add(batch);
-    summary.add(batch);
-    watch?.(batch);
-  }
+  const { looksAhead } = summary;
+  await reading.visit({
+    beginBatch(batch) {
+      builder.beginBatch(batch);
+      if (looksAhead) summary.add(batch);
+      watch?.(batch);
+    },
+    addZone(zone) {
+      builder.addZone(zone);
+      if (!looksAhead) summary.addZone(zone);
+    },
+  });
   return builder.build(summary);
 }

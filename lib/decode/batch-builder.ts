@@ -149,6 +149,7 @@ export class BatchBuilder {
       dropped: lost - this.#lostBefore,
       untimable: this.#untimable,
       evicted: this.#evicted,
+      recycle: (columns: Columns) => this.recycle(columns),
     };
     this.#parts = [];
     this.#marks = [];

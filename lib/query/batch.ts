@@ -4,7 +4,7 @@ import type { SummaryOptions, ZoneBatch } from './zone-batch';
 import { ZoneRow } from './zone-row';
 import { checkKeys, checkNames } from '../util/check-arguments';
 import type { Catalog, Mark } from '../model/catalog';
-import { type BatchPart, isDeferred, isTimed, type Slice } from '../model/columns';
+import { type BatchPart, COLUMN_ROWS, type Columns, isDeferred, isTimed, type Slice } from '../model/columns';
 import { KINDS } from '../format/records';
 import { entryPointOf } from '../model/launch';
 import type { SourceLocation, Zone, ZoneSummary } from '../model/types';
@@ -71,6 +71,8 @@ export interface BatchContents {
   parts: readonly BatchPart[];
   /** Called when the rows are first asked for. */
   onRead?: () => void;
+  /** Takes back columns that are no longer needed. */
+  recycle?: (columns: Columns) => void;
   marks: readonly Mark[];
   warnings: readonly string[];
   dropped: number;
@@ -151,6 +153,13 @@ export class Batch implements ZoneBatch, BatchContents {
       if (!isDeferred(part)) part.columns.lent = true;
     }
     return this;
+  }
+
+  /** Lets the decoder reuse the columns that end in this batch, unless they are lent. Nobody may read their rows again. */
+  release(): void {
+    for (const part of this.parts) {
+      if (!isDeferred(part) && part.to === COLUMN_ROWS) this.#contents.recycle?.(part.columns);
+    }
   }
 
   /** A batch with other zones and marks, and the same counts and warnings. */

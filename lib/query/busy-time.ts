@@ -19,9 +19,11 @@ export class QueueTime {
   }
 }
 
+const newQueueTime = (): QueueTime => new QueueTime();
+
 /** A queue is busy while it is inside some zone. */
 export class BusyTime {
-  readonly queues = new LazyMap<Track, QueueTime>(() => new QueueTime());
+  readonly queues = new LazyMap<Track, QueueTime>(newQueueTime);
   readonly #covered = new IntervalSet();
   #overlapNs = 0;
 

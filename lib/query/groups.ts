@@ -60,6 +60,8 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   readonly #shortcuts: ByName<{ branch?: Branch<Contents> }> | undefined;
   /** The place among the keys of the one that tells labels apart, or -1. */
   readonly #scopeKey: number;
+  /** Every zone is in the group of its name and kind. */
+  readonly #isPlain: boolean;
   readonly #peers = new UnsampledEstimate();
   #hasOtherZones = false;
 
@@ -72,11 +74,21 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   ) {
     this.#values = keys.map(() => undefined);
     if (keys.every(({ followsName }) => followsName)) this.#shortcuts = new ByName(() => ({}));
+    this.#isPlain = this.#shortcuts !== undefined && coverage === 'everyKind' && !keeps;
     this.#scopeKey = keys.findIndex(({ namesScopes }) => namesScopes);
   }
 
   /** Returns the zone's group, unless it is in none. */
   add(zone: WorkRow): Group<Contents> | undefined {
+    // This is the path of nearly every zone of the default table. It is apart so that it is inlined.
+    const isPlain = this.#isPlain && zone.weight === 0 && zone.isTimed;
+    const group = isPlain ? this.#shortcuts!.of(zone).branch?.groups[zone.kind] : undefined;
+    if (!group) return this.#addByKeys(zone);
+    group.contents.add(zone, zone.busyNs, zone.selfNs);
+    return group;
+  }
+
+  #addByKeys(zone: WorkRow): Group<Contents> | undefined {
     const isOfWork = this.coverage === 'work';
     if (isOfWork && !isGpuWork(zone.kind)) return void (this.#hasOtherZones = true);
     if (!zone.isTimed) zone.peers = this.#peers;

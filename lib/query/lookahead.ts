@@ -28,6 +28,7 @@ export class Lookahead {
     this.#waiting.push({ catalog, countedSlices });
     for (const { from, to } of countedSlices) this.#zones += to - from;
     if (!mustWait || this.#zones > MAX_WAITING_ZONES) this.flush();
+    else batch.lend();
   }
 
   flush(): void {

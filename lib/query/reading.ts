@@ -5,7 +5,13 @@ import { TraceExtent } from './extent';
 import { type FirstRun, FirstRuns } from './first-runs';
 import type { PartFilter } from './part/part-filter';
 import { Shares } from './shares';
-import { forEachZone } from './zone-row';
+import { type WorkRow, WorkScan } from './work';
+
+/** It is shown each batch, and then each of that batch's zones. */
+export interface Visitor {
+  beginBatch(batch: Batch): void;
+  addZone(zone: WorkRow): void;
+}
 
 /**
  * One pass over some traces, or over a part of them. It yields their batches, and gathers meanwhile what every answer
@@ -27,6 +33,7 @@ export class Reading implements AsyncIterable<Batch> {
   /** The zones that were lost, in the whole trace. */
   dropped = 0;
   complete = true;
+  readonly #scan = new WorkScan();
 
   constructor(
     private readonly batches: AsyncIterable<Batch>,
@@ -37,22 +44,34 @@ export class Reading implements AsyncIterable<Batch> {
     return [...this.catalogs].flatMap(({ processes }) => processes);
   }
 
-  async *[Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
-    for await (const batch of this.batches) {
-      this.firstRuns.add(batch);
-      yield this.#noted(this.part ? this.part.apply(batch) : batch);
-    }
-    for (const batch of this.part?.finish() ?? []) yield this.#noted(batch);
+  [Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
+    return this.#read();
   }
 
-  #noted(batch: Batch): Batch {
+  /** Reads to the end, and shares its own loop over the zones. To keep a batch's rows, the visitor must lend it. */
+  async visit(visitor: Visitor): Promise<void> {
+    // A part may hold zones back until a later batch.
+    for await (const batch of this.#read(visitor)) if (!this.part) batch.release();
+  }
+
+  async *#read(visitor?: Visitor): AsyncGenerator<Batch, void> {
+    for await (const batch of this.batches) {
+      this.firstRuns.add(batch);
+      yield this.#noted(this.part ? this.part.apply(batch) : batch, visitor);
+    }
+    for (const batch of this.part?.finish() ?? []) yield this.#noted(batch, visitor);
+  }
+
+  #noted(batch: Batch, visitor: Visitor | undefined): Batch {
     this.catalogs.add(batch.catalog);
     for (const warning of batch.warnings) this.warnings.add(warning);
     this.timedZones += batch.length;
     this.dropped += batch.dropped + batch.evicted;
     this.complete &&= batch.complete;
     this.extent.addMarks(batch);
-    forEachZone(batch, (zone) => {
+    visitor?.beginBatch(batch);
+    this.#scan.forEach(batch, (zone) => {
+      visitor?.addZone(zone);
       this.shares.add(zone, zone.selfNs, zone.track.cost.timestampNs ?? 0);
       if (!zone.isTimed) return;
       this.extent.addZone(zone);

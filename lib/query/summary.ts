@@ -85,6 +85,16 @@ export class Summary {
     this.#lookahead.add(batch);
   }
 
+  /** Whether one of its keys must see whole batches. */
+  get looksAhead(): boolean {
+    return this.#groups.keys.some(({ preview }) => preview);
+  }
+
+  /** Unless it looks ahead, this may take the place of `add()`. */
+  addZone(zone: WorkRow): void {
+    this.#groups.add(zone);
+  }
+
   rows(): ZoneSummary[] {
     this.#lookahead.flush();
     return rankRows(this.#groups).map(({ row }) => row);

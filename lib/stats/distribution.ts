@@ -58,13 +58,15 @@ export class Distribution {
   }
 }
 
-/** One value often goes into several distributions in turn, and its logarithm is most of what that costs. */
-const last = { value: 0, bucket: 0 };
+/** The buckets of the whole numbers below its length, or 0 until they are needed. A logarithm is most of what `add()` costs. */
+let knownBuckets: Uint16Array | undefined;
 
 function bucketOf(value: number): number {
-  if (value !== last.value)
-    last.bucket = Math.round(
-      Math.log1p(Math.min((last.value = value), Number.MAX_SAFE_INTEGER)) * BUCKETS_PER_E,
-    );
-  return last.bucket;
+  knownBuckets ??= new Uint16Array(1 << 20);
+  if (value !== (value & (knownBuckets.length - 1))) return computeBucket(value);
+  return (knownBuckets[value] ||= computeBucket(value));
+}
+
+function computeBucket(value: number): number {
+  return Math.round(Math.log1p(Math.min(value, Number.MAX_SAFE_INTEGER)) * BUCKETS_PER_E);
 }

@@ -6,14 +6,16 @@ const MAX_INTERVALS = 8192;
 /** A union of time intervals, in bounded memory. */
 export class IntervalSet {
   /** The start and the end of each interval, in order. */
-  readonly #ends: number[] = [];
+  #ends: number[] = [];
 
   /** Adds an interval, and returns the length of the part that was not covered before. */
   add(from: number, to: number): number {
     const ends = this.#ends;
     if (ends.length > 2 * MAX_INTERVALS) ends.splice(0, MAX_INTERVALS);
     if (ends.length === 0 || from > ends[ends.length - 1]) {
-      ends.push(from, to);
+      // Each frame has sets of one interval, for which push() would reserve room for nine.
+      if (ends.length === 0) this.#ends = [from, to];
+      else ends.push(from, to);
       return to - from;
     }
     const first = 2 * firstIndex(ends.length / 2, (i) => ends[2 * i + 1] >= from);

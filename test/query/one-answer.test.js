@@ -182,3 +182,17 @@ test("a queue's busy, idle and unused times add up to the span", async () => {
   expect(found('busy')[1].message).toContain('busy for 20% of 100 ms');
   expect(found('idle')[0].message).toMatch(/idle for 10\.0 ms.* no work for 70\.0 ms more/);
 });
+
+test.each(['name', 'position'])(
+  'a report by %s reuses its columns, and gives what a group does',
+  async (by) => {
+    // Without frames, the key position holds its zones back.
+    const file = trace((app) => {
+      const kernels = (i) =>
+        Array.from({ length: 100 }, (_, k) => [`kernel ${k % 3}`, (1 + ((i + k) % 7)) / 64]);
+      for (let i = 0; i < 600; i++) submit(app, 20 * i, kernels(i));
+    });
+    const opened = await openTrace(file);
+    expect(await opened.group('zones', { by })).toMatchObject((await opened.report({ by })).zones);
+  },
+);
