@@ -35,6 +35,9 @@ interface Cell {
   readonly column: number;
   readonly isMoment: boolean;
   readonly part: ((value: never) => string | number | undefined) | undefined;
+  /** Its latest text, which the next row mostly has too. */
+  text: unknown;
+  bytes: Uint8Array;
 }
 
 function describeStack(frames: readonly SourceLocation[]): string {
@@ -97,6 +100,8 @@ export class CsvExporter implements Exporter {
           column,
           isMoment: each[0] === 'moment',
           part,
+          text: undefined,
+          bytes: new Uint8Array(),
         })),
       )
       .sort((a, b) => rank(a) - rank(b));
@@ -111,6 +116,7 @@ export class CsvExporter implements Exporter {
 
   add(batch: Batch): void {
     this.#scanner.add(this.table ? batch : batch.with(batch.slices, []));
+    this.reading.release(batch);
   }
 
   finish(): string[] {
@@ -128,15 +134,17 @@ export class CsvExporter implements Exporter {
     this.#hasRows = true;
     if (subject.catalog !== this.#catalog) out.originNs = (this.#catalog = subject.catalog).placedNs;
     for (let i = 0; i < readers.length; i++) values[i] = readers[i](subject);
-    let separator = 0;
-    for (const { column, isMoment, part } of this.#cells) {
-      if (separator) out.byte(separator);
-      separator = COMMA;
-      let value = values[column];
-      if (value !== undefined && part) value = part(value as never);
+    const cells = this.#cells;
+    for (let i = 0; i < cells.length; i++) {
+      const cell = cells[i];
+      if (i > 0) out.byte(COMMA);
+      let value = values[cell.column];
+      if (value !== undefined && cell.part) value = cell.part(value as never);
       if (value === undefined) continue;
-      if (typeof value !== 'number') out.bytes(this.#bytesOf(value as string | boolean));
-      else if (isMoment) out.nanoseconds(value);
+      if (typeof value !== 'number') {
+        if (value !== cell.text) cell.bytes = this.#bytesOf((cell.text = value as string | boolean));
+        out.bytes(cell.bytes);
+      } else if (cell.isMoment) out.nanoseconds(value);
       else out.number(value);
     }
     out.byte(NEWLINE);

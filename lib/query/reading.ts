@@ -50,8 +50,13 @@ export class Reading implements AsyncIterable<Batch> {
 
   /** Reads to the end, and shares its own loop over the zones. To keep a batch's rows, the visitor must lend it. */
   async visit(visitor: Visitor): Promise<void> {
+    for await (const batch of this.#read(visitor)) this.release(batch);
+  }
+
+  /** Says that its only reader has finished with a batch, so that the memory of its rows can be used again. */
+  release(batch: Batch): void {
     // A part may hold zones back until a later batch.
-    for await (const batch of this.#read(visitor)) if (!this.part) batch.release();
+    if (!this.part) batch.release();
   }
 
   async *#read(visitor?: Visitor): AsyncGenerator<Batch, void> {
