@@ -1,5 +1,7 @@
 import type { HostSpanRecorder } from '../../model/host-spans';
 import { type Callee, captureStack, scriptOf } from '../../util/capture-stack';
+// This is not loaded on first use, because the wrappers outlive a test file of jest's, whose require() then fails.
+import { placeOfCall } from '../../util/source-maps/places';
 
 /** The innermost frames that are kept. A call of a TensorFlow.js model is about 40 frames deep. */
 const MAX_DEPTH = 64;
@@ -36,8 +38,6 @@ export class StackTable {
     const known = caller.callees.get(name)?.get(position);
     if (known) return known;
 
-    const { placeOfCall } =
-      require('../../util/source-maps/places') as typeof import('../../util/source-maps/places');
     const place = placeOfCall(site, name, this.inPackages);
     const id = this.numbers.addStackFrame(caller.id, place.function, place.file, place.line, place.column);
     if (id === 0) return undefined;
