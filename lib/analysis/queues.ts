@@ -55,7 +55,7 @@ const ownerOf = ({ process, queue }: Track): Omit<OfQueue, 'message'> => ({
 
 function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid: boolean): QueueFinding {
   const { spanNs } = gaps;
-  const { busyNs, firstNs, lastNs } = reading.busy.queues.of(track);
+  const { busyNs, spanNs: ownSpanNs } = reading.busy.queues.of(track);
   const untimedNs = gaps.queues.of(track).unseenNs;
   const firstRuns = reading.firstRunsInPart.filter((run) => run.track === track);
   const compilingNs = Math.floor(sum(firstRuns.map((run) => run.compilingNs)));
@@ -75,7 +75,7 @@ function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid:
     message: message.filter(Boolean).join(''),
     ...ownerOf(track),
     busyNs,
-    spanNs: lastNs - firstNs,
+    spanNs: ownSpanNs,
     processSpanNs: spanNs,
     ...(untimedNs > 0 && { untimedNs }),
     ...(compilingNs > 0 && { compilingNs }),
@@ -100,8 +100,7 @@ function idleFindings(track: Track, gaps: ProcessGaps, { extent, busy }: Reading
       : CAUSE_NAMES[cause] + (cause === 'unknown' && !waitingForHost ? `, ${when}` : '');
     return `${formatDuration(durationNs)} at ${formatDuration(Math.max(0, afterNs))} (${why})`;
   });
-  const { firstNs, lastNs } = busy.queues.of(track);
-  const unusedNs = gaps.spanNs - (lastNs - firstNs);
+  const unusedNs = gaps.spanNs - busy.queues.of(track).spanNs;
   const unused = ` It had no work for ${formatDuration(unusedNs)} more, before its first or after its last.`;
   const message =
     `It ${seesAllWork(track) ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
@@ -111,7 +110,7 @@ function idleFindings(track: Track, gaps: ProcessGaps, { extent, busy }: Reading
 }
 
 export function queueFindings(reading: Reading, gaps: Gaps): QueueFinding[] {
-  const queues = [...reading.busy.queues].filter(([, queue]) => queue.lastNs > queue.firstNs);
+  const queues = [...reading.busy.queues].filter(([, queue]) => queue.spanNs > 0);
   const withPid = new Set(queues.map(([{ process }]) => wholeOf(process))).size > 1;
   const rest =
     queues.length > MAX_QUEUES

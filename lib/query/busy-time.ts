@@ -13,9 +13,14 @@ export class QueueTime {
   lastNs = -Infinity;
   readonly covered = new IntervalSet();
 
+  /** From its first zone to its last. */
+  get spanNs(): number {
+    return this.lastNs - this.firstNs;
+  }
+
   /** The sum of the self times, capped at the queue's whole span, because concurrent windows may each count the same time as their own. */
   get busyNs(): number {
-    return Math.min(this.selfNs, this.lastNs - this.firstNs);
+    return Math.min(this.selfNs, this.spanNs);
   }
 }
 

@@ -8,7 +8,7 @@ import type { Reading } from '../query/reading';
 import { rankRows, SummaryRow } from '../query/summary';
 import { Distribution } from '../stats/distribution';
 import { LazyMap } from '../util/lazy-map';
-import { rowMaker, valueOf } from './row-objects';
+import { forJson, rowMaker, valueOf } from './row-objects';
 import type { TableName } from './rows';
 import { scanTable, type Subject, TABLES } from './tables';
 
@@ -32,8 +32,7 @@ export function keyNamesOf(table: TableName): string[] {
   return [...new Set([...(table === 'zones' ? KEY_NAMES : []), ...Object.keys(TABLES[table].columns)])];
 }
 
-const textOf = (value: unknown): string =>
-  JSON.stringify(value, (_, each: unknown) => (typeof each === 'bigint' ? `${each}` : each));
+const textOf = (value: unknown): string => JSON.stringify(value, (_, each: unknown) => forJson(each));
 
 /** Returns what gives a row's value of a column or of a function. Objects that are alike give the same object. */
 function keyFunction(table: TableName, key: string | RowFunction): (subject: Subject) => unknown {
@@ -126,7 +125,7 @@ async function groupOthers(
 
 /** Lets JSON.stringify write the moments among a group's keys, as it does those of a row. */
 function withJsonKeys<Group extends { keys: unknown[] }>(group: Group): Group {
-  const keys = group.keys.map((key) => (typeof key === 'bigint' ? `${key}` : key));
+  const keys = group.keys.map(forJson);
   return Object.defineProperty(group, 'toJSON', { value: () => ({ ...group, keys }) });
 }
 

@@ -1,12 +1,14 @@
 import type { Column, Subject, Table } from './tables';
 
+/** JSON has no bigints, so one becomes its decimal text. */
+export const forJson = <Value>(value: Value): Exclude<Value, bigint> | string =>
+  typeof value === 'bigint' ? `${value}` : (value as Exclude<Value, bigint>);
+
 class Row {
   [column: string]: unknown;
 
   toJSON(): object {
-    return Object.fromEntries(
-      Object.entries(this).map(([name, value]) => [name, typeof value === 'bigint' ? `${value}` : value]),
-    );
+    return Object.fromEntries(Object.entries(this).map(([name, value]) => [name, forJson(value)]));
   }
 }
 
