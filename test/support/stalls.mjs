@@ -35,14 +35,13 @@ function createKernel(name, rounds, { salt = 1, padding = 0 } = {}) {
   return { pipeline, group: device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }) };
 }
 
-function submit({ pipeline, group }, groups = 1, copies = false) {
+function submit({ pipeline, group }, groups = 1) {
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginComputePass();
   pass.setPipeline(pipeline);
   pass.setBindGroup(0, group);
   pass.dispatchWorkgroups(groups);
   pass.end();
-  if (copies) encoder.copyBufferToBuffer(data, 0, result, 0, 4);
   device.queue.submit([encoder.finish()]);
 }
 
@@ -80,8 +79,11 @@ const steps = {
     await device.queue.onSubmittedWorkDone();
     if (performance.now() - fromMs < 4) heavyGroups = Math.min(2 * heavyGroups, data.size / 256);
   },
+  // It runs no kernel: on a software driver even the smallest takes about as long as the wait for it.
   async readback() {
-    submit(tiny, 1, true);
+    const encoder = device.createCommandEncoder();
+    encoder.copyBufferToBuffer(data, 0, result, 0, 4);
+    device.queue.submit([encoder.finish()]);
     await result.mapAsync(GPUMapMode.READ);
     result.unmap();
   },
