@@ -63,18 +63,17 @@ export class Findings implements Visitor {
   }
 
   beginBatch(batch: Batch): void {
-    this.#gaps.addMarks(batch);
-    this.#frames.addMarks(batch);
+    this.#gaps.beginBatch(batch);
+    this.#frames.beginBatch(batch);
     this.#memory.add(batch);
   }
 
   addZone(zone: WorkRow): void {
     if (!zone.track.queue) return;
     this.#verdict.addZone(zone);
-    if (!zone.isTimed) return;
     this.#gaps.addZone(zone);
     this.#frames.addZone(zone);
-    if (!survivesRounding(zone.roundingNs, zone.busyNs)) return;
+    if (!zone.isTimed || !survivesRounding(zone.roundingNs, zone.busyNs)) return;
     this.#shortZones.add(zone);
     this.#slowStarts.add(zone);
     if (zone.bytes > 0) this.#copies.add(zone);

@@ -1,12 +1,14 @@
 // Gathers the runs of each kernel in a trace: by shape, by the zone around them and by the stack that launched them.
 
 import { KINDS } from '../format/records';
-import type { Mark, NameInfo } from '../model/catalog';
+import type { NameInfo } from '../model/catalog';
 import { isGpuWork } from '../model/kinds';
 import { entryPointOf } from '../model/launch';
+import type { Batch } from '../query/batch';
 import { Figures } from '../query/figures';
 import { ZoneGroups } from '../query/groups';
 import { createKey } from '../query/keys';
+import type { Visitor } from '../query/reading';
 import { kernelRowNames } from '../query/row-names';
 import { Totals } from '../query/totals';
 import type { WorkRow } from '../query/work';
@@ -51,7 +53,7 @@ export interface NamedKernel {
   readonly runs: KernelRuns;
 }
 
-export class KernelCollector {
+export class KernelCollector implements Visitor {
   readonly #byIdentity = new LazyMap((identity: string) => new KernelRuns(identity));
   readonly #byText = new LazyMap((_: string) => new KernelRuns(undefined));
   /** The kernel of the work that was added under each name. */
@@ -61,7 +63,7 @@ export class KernelCollector {
     return runs;
   });
 
-  addMarks(marks: readonly Mark[]): void {
+  beginBatch({ marks }: Batch): void {
     for (const mark of marks) {
       if (mark.type !== 'hostSpan' || !mark.compiled?.kernel) continue;
       const { compilations } = this.#byIdentity.of(mark.compiled.kernel.identity);

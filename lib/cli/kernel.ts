@@ -4,7 +4,6 @@ import { KernelCollector, type NamedKernel } from '../analysis/kernel-runs';
 import { kernelsNamed, nearestKernels } from '../analysis/kernel-search';
 import { formatKernel } from '../outputs/kernel-text';
 import { alignColumns, shortRowName } from '../outputs/table';
-import { WorkScan } from '../query/work';
 import { read } from '../trace/read';
 import { formatCount, formatCounted, formatEstimate, printable } from '../util/text';
 import { type Command, parse, usageError } from './command';
@@ -77,15 +76,8 @@ async function main(args: string[]): Promise<number> {
   const file = flags.output?.at(-1);
   const codeDestination = new Destination(file, [trace]);
 
-  const [reading, collector, scan] = [
-    await read([trace], undefined, true),
-    new KernelCollector(),
-    new WorkScan(),
-  ];
-  for await (const batch of reading) {
-    collector.addMarks(batch.marks);
-    scan.forEach(batch, (zone) => collector.addZone(zone));
-  }
+  const [reading, collector] = [await read([trace], undefined, true), new KernelCollector()];
+  await reading.visit(collector);
   const kernel = choose(name, collector.list());
   const report = kernelReport(kernel, { dropped: reading.dropped, warnings: [...reading.warnings] });
   const text =

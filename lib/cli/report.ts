@@ -12,7 +12,7 @@ import { PprofExporter } from '../outputs/pprof';
 import { formatTable, warningLines } from '../outputs/table';
 import { filterByName } from '../query/filter';
 import { isByName } from '../query/keys';
-import type { Reading } from '../query/reading';
+import type { Reading, Visitor } from '../query/reading';
 import type { Choices } from '../trace/choices';
 import { read } from '../trace/read';
 import type { TableName } from '../trace/rows';
@@ -117,11 +117,14 @@ async function exportAll(format: Format, job: Job, files: MergedFile[]): Promise
   const exporter = format.exporter!(job);
   const filter = format.merges ? (choices.filter ?? '') : '';
   let keptZones = 0;
-  for await (const whole of reading) {
-    const batch = filterByName(whole, filter);
-    keptZones += batch.length;
-    exporter.add(batch);
-  }
+  const filtered: Visitor = {
+    beginBatch(whole) {
+      const batch = filterByName(whole, filter);
+      keptZones += batch.length;
+      exporter.beginBatch?.(batch);
+    },
+  };
+  await reading.visit(filter === '' ? exporter : filtered);
   const { part, dropped } = reading;
   const shownPart = part && { ...part.range, message: part.finding().message };
   const placed = format.merges

@@ -5,7 +5,7 @@ import { messageOf } from '../util/errors';
 import type { RecordReader } from '../sources/common/session';
 import { SessionReader } from '../sources/common/session-reader';
 import { openRecordReader } from '../sources/native/record-reader';
-import { ConsoleExporter } from '../outputs/console';
+import { ConsolePrinter } from '../outputs/console';
 import { printMessage, writeStderr } from '../util/write';
 import { Backlog } from '../outputs/tracy/backlog';
 import { TracyServer } from '../outputs/tracy/server';
@@ -59,7 +59,7 @@ function openRecords(): RecordReader {
 
 async function main(): Promise<void> {
   const reader = new SessionReader(openRecords(), automaticZones);
-  const printer = settings.console ? new ConsoleExporter(writeStderr) : undefined;
+  const printer = settings.console ? new ConsolePrinter(writeStderr) : undefined;
   const backlog = new Backlog();
   let server = await listen(backlog);
 

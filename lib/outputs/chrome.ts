@@ -87,7 +87,7 @@ export class ChromeExporter implements Exporter, TimelineSink {
     this.#out.text('{"displayTimeUnit":"ns","traceEvents":[');
   }
 
-  add(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     this.#timeline.add(batch);
   }
 

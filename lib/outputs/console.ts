@@ -4,7 +4,6 @@ import type { Batch } from '../query/batch';
 import type { NameInfo, Track } from '../model/catalog';
 import { forEachZone, type ZoneRow } from '../query/zone-row';
 import { KINDS } from '../format/records';
-import type { Exporter } from './exporter';
 import { memoize } from '../util/memoize';
 import type { Write } from '../util/write';
 import { ByteWriter } from './byte-writer';
@@ -25,7 +24,7 @@ function printingOrder(a: Line, b: Line): number {
   return a.track.index - b.track.index || a.startNs - b.startNs || a.depth - b.depth;
 }
 
-export class ConsoleExporter implements Exporter {
+export class ConsolePrinter {
   readonly #out: ByteWriter;
   readonly #name = memoize(({ text }: NameInfo) => printable(text, MAX_NAME_LENGTH));
   #track: Track | undefined;
@@ -54,10 +53,6 @@ export class ConsoleExporter implements Exporter {
     if (evicted > 0)
       this.#out.text(`(${formatCount(evicted)} zones came faster than they could be printed)\n`);
     this.#out.flush();
-  }
-
-  finish(): string[] {
-    return [];
   }
 
   #lineOf(zone: ZoneRow): Line {

@@ -6,6 +6,7 @@ import { formatLocation } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { type Cause, CAUSES } from '../query/gaps/causes';
 import type { Reading } from '../query/reading';
+import type { WorkRow } from '../query/work';
 import type { TableName } from '../trace/rows';
 import { type Column, type Scanner, scanTable, type Subject, TABLES } from '../trace/tables';
 import type { Write } from '../util/write';
@@ -114,9 +115,12 @@ export class CsvExporter implements Exporter {
     this.#out.text(`${headings.slice(0, -1).join()},"${headings.at(-1)!}"\n`);
   }
 
-  add(batch: Batch): void {
-    this.#scanner.add(this.table ? batch : batch.with(batch.slices, []));
-    this.reading.release(batch);
+  beginBatch(batch: Batch): void {
+    this.#scanner.beginBatch?.(batch);
+  }
+
+  addZone(zone: WorkRow): void {
+    if (this.table || zone.isTimed) this.#scanner.addZone?.(zone);
   }
 
   finish(): string[] {

@@ -1,8 +1,7 @@
-import type { Batch } from '../query/batch';
+import type { Visitor } from '../query/reading';
 
-/** Turns a stream of batches into one file, in bounded memory. */
-export interface Exporter {
-  add(batch: Batch): void;
+/** Turns a reading into one file, in bounded memory. */
+export interface Exporter extends Visitor {
   /** Writes whatever is still buffered. Returns warnings about what the format could not show. */
   finish(): string[];
 }

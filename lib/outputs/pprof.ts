@@ -7,7 +7,7 @@ import type { FlameNode } from '../query/flame/flatten';
 import type { Reading } from '../query/reading';
 import { noMatch } from '../analysis/warnings';
 import { isGpuWork, kindNamed } from '../model/kinds';
-import type { Batch } from '../query/batch';
+import type { ZoneRow } from '../query/zone-row';
 import { memoize } from '../util/memoize';
 import type { Write } from '../util/write';
 import type { Exporter } from './exporter';
@@ -57,8 +57,8 @@ export class PprofExporter implements Exporter {
     private readonly filter = '',
   ) {}
 
-  add(batch: Batch): void {
-    this.#flame.add(batch);
+  addZone(zone: ZoneRow): void {
+    this.#flame.addZone(zone);
   }
 
   finish(): string[] {

@@ -7,20 +7,20 @@ import type { PartFilter } from './part/part-filter';
 import { Shares } from './shares';
 import { type WorkRow, WorkScan } from './work';
 
-/** It is shown each batch, and then each of that batch's zones. */
+/** It is shown each batch, and then each of that batch's zones. To keep a batch's rows, it must lend the batch. */
 export interface Visitor {
-  beginBatch(batch: Batch): void;
-  addZone(zone: WorkRow): void;
+  beginBatch?(batch: Batch): void;
+  addZone?(zone: WorkRow): void;
 }
 
 /**
- * One pass over some traces, or over a part of them. It yields their batches, and gathers meanwhile what every answer
- * needs to know.
+ * One pass over some traces, or over a part of them. It shows their zones to a visitor, and gathers meanwhile what
+ * every answer needs to know.
  *
- *     for await (const batch of reading) summary.add(batch);
+ *     await reading.visit({ addZone: (zone) => summary.addZone(zone) });
  *     reading.shares.addTo(summary.rows());
  */
-export class Reading implements AsyncIterable<Batch> {
+export class Reading {
   readonly catalogs = new Set<Catalog>();
   readonly extent = new TraceExtent();
   readonly busy = new BusyTime();
@@ -44,22 +44,14 @@ export class Reading implements AsyncIterable<Batch> {
     return [...this.catalogs].flatMap(({ processes }) => processes);
   }
 
-  [Symbol.asyncIterator](): AsyncGenerator<Batch, void> {
-    return this.#read();
-  }
-
-  /** Reads to the end, and shares its own loop over the zones. To keep a batch's rows, the visitor must lend it. */
+  /** Reads to the end. The memory of the rows that the visitor has seen is used again. */
   async visit(visitor: Visitor): Promise<void> {
-    for await (const batch of this.#read(visitor)) this.release(batch);
-  }
-
-  /** Says that its only reader has finished with a batch, so that the memory of its rows can be used again. */
-  release(batch: Batch): void {
     // A part may hold zones back until a later batch.
-    if (!this.part) batch.release();
+    for await (const batch of this.steps(visitor)) if (!this.part) batch.release();
   }
 
-  async *#read(visitor?: Visitor): AsyncGenerator<Batch, void> {
+  /** Reads as far as it is asked to, and yields each batch once the visitor has seen it. */
+  async *steps(visitor: Visitor): AsyncGenerator<Batch, void> {
     for await (const batch of this.batches) {
       this.firstRuns.add(batch);
       yield this.#noted(this.part ? this.part.apply(batch) : batch, visitor);
@@ -67,16 +59,16 @@ export class Reading implements AsyncIterable<Batch> {
     for (const batch of this.part?.finish() ?? []) yield this.#noted(batch, visitor);
   }
 
-  #noted(batch: Batch, visitor: Visitor | undefined): Batch {
+  #noted(batch: Batch, visitor: Visitor): Batch {
     this.catalogs.add(batch.catalog);
     for (const warning of batch.warnings) this.warnings.add(warning);
     this.timedZones += batch.length;
     this.dropped += batch.dropped + batch.evicted;
     this.complete &&= batch.complete;
     this.extent.addMarks(batch);
-    visitor?.beginBatch(batch);
+    visitor.beginBatch?.(batch);
     this.#scan.forEach(batch, (zone) => {
-      visitor?.addZone(zone);
+      visitor.addZone?.(zone);
       this.shares.add(zone, zone.selfNs, zone.track.cost.timestampNs ?? 0);
       if (!zone.isTimed) return;
       this.extent.addZone(zone);

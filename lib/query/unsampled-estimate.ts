@@ -1,5 +1,6 @@
 // Estimates the time of the zones that a limit on overhead left untimed, from the timed zones that are most like them.
 
+import type { Kind } from '../format/records';
 import { criticalT } from '../stats/student-t';
 import { LazyMap } from '../util/lazy-map';
 import type { NameInfo } from '../model/catalog';
@@ -10,6 +11,9 @@ import type { Addend } from './totals';
 const MAX_DEGREES = 30;
 /** Further workgroup counts or sizes of one name are estimated together with those of about their size. */
 const MAX_SHAPES = 256;
+
+type NameAndKind = Pick<Addend, 'name' | 'kind'>;
+type Shape = Pick<Addend, 'size' | 'shapeKey'>;
 
 const criticalValues: number[] = [];
 
@@ -73,7 +77,7 @@ class Stratum {
   ) {}
 }
 
-/** The zones of one name, by their workgroup counts or bytes. */
+/** The zones of one name and kind, by their workgroup counts or bytes. A render pass often has the name of its draws. */
 class NameStrata {
   readonly all = new Stratum();
   /** The first zone is apart, because it often includes a warm-up. */
@@ -83,7 +87,12 @@ class NameStrata {
   leastSize = Infinity;
   mostSize = -Infinity;
 
-  of({ size, shapeKey }: Pick<Addend, 'size' | 'shapeKey'>): Stratum {
+  constructor(
+    readonly name: NameInfo,
+    readonly kind: Kind,
+  ) {}
+
+  of({ size, shapeKey }: Shape): Stratum {
     let shape = shapeKey;
     // These keys lie between the whole numbers of the others.
     if (this.byShape.size >= MAX_SHAPES && !this.byShape.has(shape))
@@ -117,17 +126,18 @@ export interface UnsampledFigures {
   marginNs: number;
 }
 
-/** Takes the zones of one row of a summary, timed or not. It sorts them by their name, and their workgroup counts or bytes. */
+/** Takes the zones of one row of a summary, timed or not. It sorts them by name, kind and size. */
 export class UnsampledEstimate {
   count = 0;
-  readonly #names = new LazyMap<NameInfo, NameStrata>(() => new NameStrata());
+  /** Each array is indexed by kind. */
+  readonly #names = new LazyMap<NameInfo, NameStrata[]>(() => []);
   #peers: UnsampledEstimate | undefined;
 
   add(zone: Addend, ns: number, selfNs: number): void {
-    const { name, flags, weight } = zone;
+    const { flags, weight } = zone;
     // A zone that was recorded without a limit stands only for itself.
     if (weight === 0 && !(flags & RowFlags.Unsampled)) return;
-    const strata = this.#names.of(name);
+    const strata = this.#strataOf(zone);
     const stratum = strata.of(zone);
     if (flags & RowFlags.Unsampled) {
       this.count++;
@@ -147,24 +157,28 @@ export class UnsampledEstimate {
 
   /** The best guess so far at the time of an untimed zone. It is 0 if none of its name has been timed. */
   guessNs(zone: Addend): number {
-    return this.#sampleFor(zone.name, zone)?.means.ns ?? 0;
+    return this.#sampleFor(zone, zone)?.means.ns ?? 0;
   }
 
-  #sampleFor(name: NameInfo, shape: Pick<Addend, 'size' | 'shapeKey'>): Sample | undefined {
-    const strata = this.#names.of(name);
+  #strataOf({ name, kind }: NameAndKind): NameStrata {
+    return (this.#names.of(name)[kind] ??= new NameStrata(name, kind));
+  }
+
+  #sampleFor(zone: NameAndKind, shape: Shape): Sample | undefined {
+    const strata = this.#strataOf(zone);
     return strata.sampleFor(strata.of(shape));
   }
 
   /** The figures of the untimed zones alone. */
   figures(): UnsampledFigures {
     const figures = { totalNs: 0, selfNs: 0, timestampNs: 0, marginNs: 0 };
-    for (const [name, strata] of this.#names) {
+    for (const strata of [...this.#names.values()].flat()) {
       for (const stratum of strata.byShape.values()) {
         const { untimed } = stratum;
         if (untimed === 0) continue;
         // The margins are added, and not their squares, because strata that share submits err together.
         figures.marginNs += strata.marginNs(stratum);
-        const sample = strata.sampleFor(stratum) ?? (this.#peers && this.#peers.#sampleFor(name, stratum));
+        const sample = strata.sampleFor(stratum) ?? (this.#peers && this.#peers.#sampleFor(strata, stratum));
         if (!sample) continue;
         const { ns, selfNs, timestampNs } = sample.means;
         figures.totalNs += untimed * ns;

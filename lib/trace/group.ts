@@ -63,7 +63,7 @@ async function groupZones(
     where && ((zone) => Boolean(where(makeRow(zone)))),
   );
   const lookahead = feed(groups);
-  for await (const batch of reading) lookahead.add(batch);
+  await reading.visit({ beginBatch: (batch) => lookahead.add(batch) });
   lookahead.flush();
   const [ranked, values] = [rankRows(groups), groups.shownValues()];
   return reading.shares
@@ -100,7 +100,7 @@ async function groupOthers(
     group.values.add(valueOf(table.columns[spread], subject) as number);
     group.sums = group.sums.map((sum, i) => plus(sum, valueOf(table.columns[sums[i]], subject)));
   });
-  for await (const batch of reading) scanner.add(batch);
+  await reading.visit(scanner);
   scanner.finish?.();
   return [...groups.values()]
     .sort((a, b) => b.values.total - a.values.total)

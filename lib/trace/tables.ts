@@ -2,7 +2,6 @@
 
 import { type GapSummary, summarizeGap } from '../analysis/verdict/gap-summary';
 import { Activity, KINDS } from '../format/records';
-import type { Batch } from '../query/batch';
 import type { Catalog, HostSpan, Mark, ProcessInfo } from '../model/catalog';
 import { isSampled } from '../model/host-spans';
 import { entryPointOf, nameContains } from '../model/launch';
@@ -10,8 +9,8 @@ import { type Stack, stackFrom } from '../model/stacks';
 import { Frames } from '../query/frames/frames';
 import type { CountedFrame } from '../query/frames/process-frames';
 import { Gaps } from '../query/gaps/gaps';
-import type { Reading } from '../query/reading';
-import { forEachZone, type ZoneRow } from '../query/zone-row';
+import type { Reading, Visitor } from '../query/reading';
+import type { ZoneRow } from '../query/zone-row';
 import type { HostSpanRow, TableName, TableRows } from './rows';
 
 /** What the columns of one row are read from. It may be reused for the next row. */
@@ -30,9 +29,7 @@ type Columns<S, Row> = {
   readonly [Name in keyof Row]: Column<S, NonNullable<Row[Name]> extends bigint ? number : Row[Name]>;
 };
 
-/** Takes the batches of a reading. */
-export interface Scanner {
-  add(batch: Batch): void;
+export interface Scanner extends Visitor {
   finish?(): void;
 }
 
@@ -72,7 +69,7 @@ function marksOf<Type extends Mark['type'], S>(
   subjectOf: (mark: Extract<Mark, { type: Type }>, catalog: Catalog) => S,
 ): (reading: Reading, emit: (subject: S) => void) => Scanner {
   return (_, emit) => ({
-    add({ marks, catalog }) {
+    beginBatch({ marks, catalog }) {
       for (const mark of marks)
         if (mark.type === type) emit(subjectOf(mark as Extract<Mark, { type: Type }>, catalog));
     },
@@ -109,7 +106,7 @@ const ZONES = table<ZoneRow, TableRows['zones']>({
     roundingNs: ['number', (zone) => zone.roundingNs || undefined],
     ...stackColumns((zone: ZoneRow) => zone.stack),
   },
-  scan: (_, emit) => ({ add: (batch) => forEachZone(batch, emit) }),
+  scan: (_, emit) => ({ addZone: emit }),
   matches: ({ name }, filter) => nameContains(name, filter),
 });
 

@@ -95,10 +95,7 @@ export class SavedTrace implements Trace {
       const row = makeRow(subject);
       if (!where || where(row)) rows.push(row);
     });
-    for await (const batch of reading) {
-      scanner.add(batch);
-      for (const row of rows.splice(0)) yield row;
-    }
+    for await (const _ of reading.steps(scanner)) for (const row of rows.splice(0)) yield row;
     scanner.finish?.();
     for (const row of rows) yield row;
   }

@@ -1,5 +1,6 @@
 const path = require('node:path');
-const { ConsoleExporter } = require('../../dist/outputs/console');
+const { readBatches } = require('../../dist/decode/read-trace');
+const { ConsolePrinter } = require('../../dist/outputs/console');
 const { CsvExporter } = require('../../dist/outputs/csv');
 const { formatDuration, printable } = require('../../dist/util/text');
 const { parseCsv } = require('../support/outputs/csv');
@@ -7,11 +8,9 @@ const { exportTraces, writeVariedTrace, zonesOf } = require('../support/outputs/
 const { temporaryDirectory } = require('../support/process');
 
 const varied = writeVariedTrace(path.join(temporaryDirectory(), 'varied.gputrace'));
-const exportText = async (Exporter) =>
-  `${(await exportTraces(varied, (...given) => new Exporter(...given))).bytes}`;
 
 test('the CSV has a row for each zone, with exact times, and no cell that is a formula', async () => {
-  const rows = parseCsv(await exportText(CsvExporter));
+  const rows = parseCsv(`${(await exportTraces(varied, (...given) => new CsvExporter(...given))).bytes}`);
   const expected = (await zonesOf(varied)).map(({ name, source, groups, parentId, ...zone }) => ({
     ...Object.fromEntries(Object.entries(zone).map(([key, value]) => [key, `${value}`])),
     name: ['=1+1', '@SUM(A1)'].includes(name) ? `'${name}` : name,
@@ -24,7 +23,10 @@ test('the CSV has a row for each zone, with exact times, and no cell that is a f
 });
 
 test('the console shows zones nested under their queue, with their times', async () => {
-  const lines = (await exportText(ConsoleExporter)).split('\n');
+  let text = '';
+  const printer = new ConsolePrinter((bytes) => (text += Buffer.from(bytes)));
+  for await (const batch of readBatches(varied)) printer.add(batch);
+  const lines = text.split('\n');
   expect(lines.slice(0, 8)).toEqual([
     'main (pid 100)',
     '   0.000010 s    10.0 s  request  (busy 41.9 µs)',

@@ -8,6 +8,8 @@ const {
   isNamedScope,
   kindNamed,
 } = require('../../dist/model/kinds');
+const { FlameCollector } = require('../../dist/query/flame/collector');
+const { read } = require('../../dist/trace/read');
 const { HostTrace, ns } = require('../support/outputs/host-trace');
 const { MS, reportOf, submit, trace } = require('../support/outputs/timed-work');
 const { runCli } = require('../support/process');
@@ -171,6 +173,40 @@ test('a row with no timed zone is estimated from the other rows, so that every k
   expect(zones.map(({ totalNs }) => totalNs)).toEqual(Array(20).fill(2 * MS));
   expect(zones.filter(({ timed }) => timed === 0)).toHaveLength(15);
   expect((await runCli(['report', file, '--by=frame'])).stdout).toMatch(/^2 .* 0 +~2\.00 ms +±\?/m);
+});
+
+test('untimed draws are estimated from draws, and not from the passes of their name', async () => {
+  const file = trace((app) => {
+    app.kernel(1, 'aaaa', {});
+    for (let frame = 0; frame < 20; frame++) {
+      const start = ns(10 * frame + 1);
+      const zone = (kind, from, to, zones) => ({
+        name: 'sky',
+        kernel: 1,
+        kind,
+        zones,
+        ...(frame % 4 === 0 && { start: start + from, end: start + to }),
+      });
+      app.frame(ns(10 * frame));
+      app.submit({
+        start,
+        end: start + 100e3,
+        chance: 250_000,
+        zones: [zone('renderPass', 0, 100e3, [zone('draw', 10e3, 20e3), zone('draw', 50e3, 60e3)])],
+      });
+    }
+  });
+  const { zones } = await reportOf(file, '--by=frame,kind');
+  const totalsOf = (kind) => zones.filter((row) => row.kind === kind).map(({ totalNs }) => totalNs);
+  expect(totalsOf('draw')).toEqual(Array(20).fill(20e3));
+  expect(totalsOf('renderPass')).toEqual(Array(20).fill(80e3));
+  const flame = new FlameCollector();
+  await (await read([file])).visit(flame);
+  const nodes = flame.nodes({ zones: true });
+  expect(Object.fromEntries(nodes.map(({ kind, selfNs }) => [kind, selfNs]))).toMatchObject({
+    draw: 20 * 20e3,
+    renderPass: 20 * 80e3,
+  });
 });
 
 test("a queue's busy, idle and unused times add up to the span", async () => {

@@ -86,11 +86,13 @@ export async function inputOfTrace(
     () => groups.keys,
     (zones) => scan.forEach(zones, add),
   );
-  for await (const batch of reading) {
-    frames.addMarks(batch);
-    untimed.add(batch, frames);
-    lookahead.add(batch);
-  }
+  await reading.visit({
+    beginBatch(batch) {
+      frames.addMarks(batch);
+      untimed.add(batch, frames);
+      lookahead.add(batch);
+    },
+  });
   lookahead.flush();
 
   const rows = rowsOf(groups, isByName(by));

@@ -3,7 +3,7 @@
 // still gets the trace from its start.
 
 import { messageOf } from '../../util/errors';
-import { ConsoleExporter } from '../../outputs/console';
+import { ConsolePrinter } from '../../outputs/console';
 import { printMessage, writeStderr } from '../../util/write';
 import { TracyServer } from '../../outputs/tracy/server';
 import { tracySettings } from '../../outputs/tracy/settings';
@@ -57,7 +57,7 @@ export class RunOutputs {
   }
 
   async #print(): Promise<void> {
-    const printer = new ConsoleExporter(writeStderr);
+    const printer = new ConsolePrinter(writeStderr);
     for await (const batch of followBatches(this.#trace, () => this.#ended)) printer.add(batch);
   }
 }

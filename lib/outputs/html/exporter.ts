@@ -5,7 +5,7 @@ import { type Batch, batchOf } from '../../query/batch';
 import type { ProcessInfo } from '../../model/catalog';
 import { filterByName } from '../../query/filter';
 import { FlameCollector } from '../../query/flame/collector';
-import { WorkScan } from '../../query/work';
+import type { WorkRow } from '../../query/work';
 import { Lookahead } from '../../query/lookahead';
 import { type Measure, measuresFor } from '../../query/measures';
 import type { Reading } from '../../query/reading';
@@ -40,7 +40,6 @@ function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
  */
 export class HtmlExporter implements Exporter {
   readonly #report: ReportBuilder;
-  readonly #scan = new WorkScan();
   readonly #flame = new FlameCollector();
   readonly #types = new SpanTypes();
   readonly #tables: Tables;
@@ -79,13 +78,16 @@ export class HtmlExporter implements Exporter {
     );
   }
 
-  add(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     this.#report.beginBatch(batch);
-    this.#scan.forEach(batch, (zone) => this.#report.addZone(zone));
-    this.#flame.add(batch);
-    this.#tables.addMarks(batch.marks);
+    this.#tables.addMarks(batch);
     this.#draw(batchOf(batch.catalog, [], batch.marks));
     this.#lookahead.add(batch);
+  }
+
+  addZone(zone: WorkRow): void {
+    this.#report.addZone(zone);
+    this.#flame.addZone(zone);
   }
 
   finish(): string[] {

@@ -2,9 +2,9 @@
 
 import { kernelReport } from '../../analysis/kernel-report';
 import { KernelCollector } from '../../analysis/kernel-runs';
-import type { Mark } from '../../model/catalog';
 import { COLUMN_ROWS, type Columns } from '../../model/columns';
 import { isGpuWork } from '../../model/kinds';
+import type { Batch } from '../../query/batch';
 import { ByName } from '../../query/by-name';
 import { createKey, type Key, KEY_NAMES, type SummaryKey } from '../../query/keys';
 import type { Measure } from '../../query/measures';
@@ -72,8 +72,8 @@ export class Tables {
     return this.#tables.flatMap((table) => table?.groups.keys ?? []);
   }
 
-  addMarks(marks: readonly Mark[]): void {
-    this.#kernels?.addMarks(marks);
+  addMarks(batch: Batch): void {
+    this.#kernels?.beginBatch(batch);
   }
 
   addZones(zones: Zones): void {

@@ -47,7 +47,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
     this.#packets = new PacketWriter(write);
   }
 
-  add(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     this.#timeline.add(batch);
   }
 

@@ -1,7 +1,6 @@
 // Gathers what a flame graph shows, in memory that grows only with the number of different paths.
 
 import { Kind } from '../../format/records';
-import type { Batch } from '../batch';
 import type { NameInfo, Track } from '../../model/catalog';
 import { isGpuWork, isNamedScope } from '../../model/kinds';
 import { enclosingOf } from '../../model/launch';
@@ -11,7 +10,7 @@ import { UnsampledEstimate } from '../unsampled-estimate';
 import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
 import { ByName } from '../by-name';
-import { forEachZone, type ZoneRow } from '../zone-row';
+import type { ZoneRow } from '../zone-row';
 import { flatten, type FlameLevels, type FlameNode } from './flatten';
 import { type Children, merge, nodeOf, WaitingZones, type ZoneLabel, type ZoneNode } from './zone-tree';
 
@@ -19,6 +18,12 @@ const SEVERAL: NameInfo = { text: SEVERAL_ZONES, source: undefined };
 
 const labelsOf = (name: NameInfo, kind: Kind): LazyMap<Stack | undefined, ZoneLabel> =>
   new LazyMap((stack) => ({ name, kind, stack }));
+
+/** The work of one name and kind. `weight` is the sum of the `untimedWeight` of its nodes. */
+class UntimedWork {
+  readonly estimate = new UnsampledEstimate();
+  weight = 0;
+}
 
 class QueueZones {
   /** By the value of the `enclosing` column. */
@@ -52,14 +57,7 @@ export class FlameCollector {
   readonly #roots: Children = new Map();
   /** Each array is indexed by kind. */
   readonly #labels = new ByName<LazyMap<Stack | undefined, ZoneLabel>[]>(() => []);
-  readonly #untimed = memoize<NameInfo, { estimate: UnsampledEstimate; weight: number }>(() => ({
-    estimate: new UnsampledEstimate(),
-    weight: 0,
-  }));
-
-  add(batch: Batch): void {
-    forEachZone(batch, (zone) => this.#addZone(zone));
-  }
+  readonly #untimed = memoize((_: NameInfo) => memoize((_: Kind) => new UntimedWork()));
 
   /**
    * Lists the nodes, each after its parent. Call it after the last batch. With a `filter`, it keeps the zones whose name
@@ -67,19 +65,17 @@ export class FlameCollector {
    */
   nodes(levels: FlameLevels, filter = ''): FlameNode[] {
     this.#collectWaiting();
-    const nsPerWeight = memoize((name: NameInfo) => {
-      const { estimate, weight } = this.#untimed(name);
-      return estimate.figures().selfNs / weight;
-    });
+    const nsPerWeight = memoize(({ estimate, weight }: UntimedWork) => estimate.figures().selfNs / weight);
     const selfNsOf = ({ name, kind }: ZoneLabel, { selfNs, untimedWeight }: ZoneNode): number => {
       // The self time of a zone around untimed work holds that work, which has an estimate of its own.
       if (this.estimated && !isGpuWork(kind)) return 0;
-      return selfNs + (untimedWeight > 0 ? Math.round(untimedWeight * nsPerWeight(name)) : 0);
+      if (untimedWeight === 0) return selfNs;
+      return selfNs + Math.round(untimedWeight * nsPerWeight(this.#untimed(name)(kind)));
     };
     return flatten(this.#roots, { ...levels, filter, selfNsOf });
   }
 
-  #addZone(zone: ZoneRow): void {
+  addZone(zone: ZoneRow): void {
     const { track, name, kind, selfNs, durationNs, isTimed } = zone;
     const queue = this.#queues.of(track);
     const inside = isNamedScope(kind) ? queue.takeInside(zone) : undefined;
@@ -96,7 +92,7 @@ export class FlameCollector {
       node.longest = { track, startNs: zone.startNs, durationNs };
     if (!isWork || !track.cost.sampled) return;
 
-    const untimed = this.#untimed(name);
+    const untimed = this.#untimed(name)(kind);
     untimed.estimate.add(zone, selfNs, selfNs);
     if (isTimed) return;
     this.estimated = true;

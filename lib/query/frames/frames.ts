@@ -1,10 +1,11 @@
 import type { Batch } from '../batch';
 import type { ProcessInfo } from '../../model/catalog';
-import { forEachTimedZone, type ZoneRow } from '../zone-row';
+import type { Visitor } from '../reading';
+import type { ZoneRow } from '../zone-row';
 import { type FrameListener, ProcessFrames } from './process-frames';
 
 /** Gathers the frames of each process over any number of batches. */
-export class Frames {
+export class Frames implements Visitor {
   /** Some zones were lost, so GPU times may be too low. */
   lacksWork = false;
   readonly #processes = new Map<ProcessInfo, ProcessFrames>();
@@ -16,13 +17,7 @@ export class Frames {
     private readonly onFrame?: FrameListener,
   ) {}
 
-  add(batch: Batch): void {
-    this.addMarks(batch);
-    forEachTimedZone(batch, (zone) => this.addZone(zone));
-  }
-
-  /** With `addZone()` for each of the batch's timed zones, this does what `add()` does. */
-  addMarks(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     const { marks, catalog, dropped, evicted, untimable } = batch;
     const processes = this.#processes;
     for (const each of processes.values()) each.trim();
@@ -43,7 +38,7 @@ export class Frames {
   }
 
   addZone(zone: ZoneRow): void {
-    if (this.#processes.size === 0 || !zone.track.queue) return;
+    if (this.#processes.size === 0 || !zone.isTimed || !zone.track.queue) return;
     if (zone.process !== this.#current?.process) this.#current = this.#processes.get(zone.process);
     this.#current?.addZone(zone);
   }

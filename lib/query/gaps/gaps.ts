@@ -3,8 +3,8 @@ import type { Batch } from '../batch';
 import { type Catalog, type ProcessInfo, type Track, wholeOf } from '../../model/catalog';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
-import type { Reading } from '../reading';
-import { forEachTimedZone, type ZoneRow } from '../zone-row';
+import type { Reading, Visitor } from '../reading';
+import type { ZoneRow } from '../zone-row';
 import { type GapListener, ProcessGaps } from './process-gaps';
 
 /** With more submissions and spans than this, the older half is explained with what has been read so far. */
@@ -18,7 +18,7 @@ interface Extent {
 }
 
 /** Finds when the GPU was idle and why, for each process and each queue. */
-export class Gaps {
+export class Gaps implements Visitor {
   /** The Workers of a process count with it. */
   readonly processes = new LazyMap(
     (process: ProcessInfo) => new ProcessGaps(this.#catalog!, process, this.onGap),
@@ -40,13 +40,7 @@ export class Gaps {
     return this.processes.of(wholeOf(process));
   }
 
-  add(batch: Batch): void {
-    this.addMarks(batch);
-    forEachTimedZone(batch, (zone) => this.addZone(zone));
-  }
-
-  /** With `addZone()` for each of the batch's timed zones, this does what `add()` does. */
-  addMarks(batch: Batch): void {
+  beginBatch(batch: Batch): void {
     if (this.#kept > MAX_KEPT) this.#explain(0.5);
     this.#catalog = batch.catalog;
     for (const mark of batch.marks) {
@@ -58,6 +52,7 @@ export class Gaps {
   }
 
   addZone(zone: ZoneRow): void {
+    if (!zone.isTimed) return;
     if (zone.kind === Kind.Submit) {
       const gaps = this.of(zone.process);
       gaps.wholeSubmissions++;

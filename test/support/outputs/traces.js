@@ -122,7 +122,7 @@ async function exportTraces(files, create) {
   const pieces = [];
   const reading = await read([files].flat());
   const exporter = create((data) => pieces.push(Buffer.from(data)), reading);
-  for await (const batch of reading) exporter.add(batch);
+  await reading.visit(exporter);
   const warnings = exporter.finish();
   return { bytes: Buffer.concat(pieces), warnings };
 }
