@@ -3,7 +3,7 @@
 import type { HostSpanRecorder } from '../model/host-spans';
 import type { Addon } from '../sources/native/addon';
 import { type DawnAddon, loadedDawnAddons, onDawnLoaded } from '../sources/webgpu/dawn-flags';
-import { requests } from '../sources/webgpu/requests';
+import { isTakenOverByOthers, requests, takeOver } from '../sources/webgpu/requests';
 import type { WebGpuClasses } from '../sources/webgpu/intercept';
 
 type Wrap = (classes: WebGpuClasses, addon: Addon) => void;
@@ -23,19 +23,20 @@ export function whenWebGpuLoaded(wrap: Wrap): void {
   onDawnLoaded((dawn) => attempt(wrap, dawn));
 }
 
-/** The addon, for as long as the source that uses WebGPU's queries does not write the same spans. */
-function recorderOf(addon: Addon): HostSpanRecorder {
-  const isLeftToQueries = (): boolean =>
-    requests.layerTracers === 0 && requests.queryRecorder?.() !== undefined;
-  return { ...addon, startHostSpan: () => (isLeftToQueries() ? 0 : addon.startHostSpan()) };
+/** The addon, for as long as neither WebGPU's queries nor other wrappers write the same spans. */
+function recorderOf(addon: Addon, classes: WebGpuClasses): HostSpanRecorder {
+  const isLeftToOthers = (): boolean =>
+    isTakenOverByOthers(classes) || (requests.layerTracers === 0 && requests.queryRecorder?.() !== undefined);
+  return { ...addon, startHostSpan: () => (isLeftToOthers() ? 0 : addon.startHostSpan()) };
 }
 
 const wrapCalls: Wrap = (classes, addon) => {
   if (requests.timed.has(classes)) return;
   requests.timed.add(classes);
+  takeOver(classes);
   const { wrapHostCalls } =
     require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls');
-  wrapHostCalls(classes, recorderOf(addon), requests.trackers);
+  wrapHostCalls(classes, recorderOf(addon, classes), requests.trackers);
 };
 
 const wrapAll: Wrap = (classes, addon) => {

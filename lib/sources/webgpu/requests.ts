@@ -34,3 +34,15 @@ export const requests = sharedBetweenCopies<WebGpuRequests>('webgpu.2', {
   layerTracers: 0,
   unmarked: new WeakSet(),
 });
+
+const SERVED = Symbol.for('gpu-tracer.served');
+
+/**
+ * jest gives each test file its own `requests`, but all the files of a process share Dawn's classes. So each file wraps
+ * them again, and calls this to make the wrappers of earlier files only pass their calls on.
+ */
+export function takeOver(classes: object): void {
+  Reflect.defineProperty(classes, SERVED, { value: requests, configurable: true });
+}
+
+export const isTakenOverByOthers = (classes: object): boolean => Reflect.get(classes, SERVED) !== requests;

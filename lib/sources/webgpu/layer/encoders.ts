@@ -6,7 +6,7 @@ import { DRAWS } from '../api';
 import { BARRIER, DISPATCH, DRAW } from '../details';
 import { after, EVERY_OBJECT, forEachOf, intercept, type WebGpuClasses } from '../intercept';
 import { watchPipelinesOf } from '../pipelines';
-import { requests } from '../requests';
+import { isTakenOverByOthers, requests } from '../requests';
 import { StackTable } from '../stacks';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
@@ -114,7 +114,10 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     return track(className, pass, encoder.told, encoder);
   }
 
-  const markedDevices = { get: (device: object) => (requests.unmarked.has(device) ? undefined : device) };
+  const markedDevices = {
+    get: (device: object) =>
+      requests.unmarked.has(device) || isTakenOverByOthers(classes) ? undefined : device,
+  };
   const trackNew = (className: string) =>
     after((_, __, encoder) => track(className, encoder, new Told(numbers.finestDetail())));
   if (classes.GPUDevice) watchPipelinesOf(Object.create(classes.GPUDevice.prototype) as object);
