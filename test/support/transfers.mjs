@@ -18,6 +18,9 @@ await device.createComputePipelineAsync({ layout: 'auto', compute: { module } })
 
 device.queue.writeBuffer(storage, 0, new Float32Array(1200), 200);
 device.queue.writeTexture({ texture: first }, new Uint8Array(1 << 20).fill(7), { bytesPerRow: 512 }, size);
+const filled = device.createBuffer({ size: 2400, usage: Usage.STORAGE, mappedAtCreation: true });
+new Uint8Array(filled.getMappedRange()).fill(3);
+filled.unmap();
 const encoder = device.createCommandEncoder();
 encoder.copyTextureToTexture({ texture: first }, { texture: second }, size);
 encoder.copyTextureToBuffer({ texture: second }, { buffer: result, bytesPerRow: 512 }, size);
@@ -25,4 +28,6 @@ device.queue.submit([encoder.finish()]);
 await result.mapAsync(GPUMapMode.READ, 8);
 const twice = await result.mapAsync(GPUMapMode.READ).catch(({ name }) => name);
 console.log(`read ${new Uint8Array(result.getMappedRange(8))[0]}, and then ${twice}`);
+// Neither of these uploads anything.
+for (const buffer of [filled, result]) buffer.unmap();
 device.destroy();

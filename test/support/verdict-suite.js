@@ -81,6 +81,7 @@ function verdictSuite(driver, validation = () => ({})) {
     expect(spans).toMatchObject({
       writeBuffer: { bytes: 4000, isAsync: false },
       writeTexture: { bytes: 16_384 },
+      unmap: { bytes: 2400 },
       mapAsync: { bytes: 16_376, isAsync: true },
       createComputePipelineAsync: { isAsync: true },
       vkCreateComputePipelines: { compiled: { text: 'nothing' } },

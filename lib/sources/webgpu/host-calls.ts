@@ -3,8 +3,10 @@
 
 import { Activity } from '../../format/records';
 import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans';
+import { memoize } from '../../util/memoize';
 import { Random } from '../../util/random';
 import { type Method, wrapMethod } from '../../util/wrap-method';
+import type { GpuBuffer } from './api';
 import type { WebGpuClasses } from './intercept';
 import { StackTable } from './stacks';
 import type { WindowTracker } from './window-tracker';
@@ -17,6 +19,8 @@ interface Call {
   readonly bytes?: (args: unknown[], self: object, result: unknown) => number;
   readonly isAsync?: boolean;
   readonly givesPipeline?: boolean;
+  /** What a program writes into a buffer that is mapped at its creation is uploaded by the call that ends that mapping. */
+  readonly firstMapping?: 'begins' | 'ends';
 }
 
 const MAP_MODE_WRITE = 2;
@@ -62,6 +66,14 @@ const CALLS: readonly Call[] = [
     name: 'createBuffer',
     activity: Activity.Allocate,
     bytes: (_, __, buffer) => sizeOf(buffer),
+    firstMapping: 'begins',
+  },
+  {
+    className: 'GPUBuffer',
+    name: 'unmap',
+    activity: Activity.Upload,
+    bytes: (_, buffer) => sizeOf(buffer),
+    firstMapping: 'ends',
   },
   { className: 'GPUDevice', name: 'createTexture', activity: Activity.Allocate },
   { className: 'GPUDevice', name: 'createShaderModule', activity: Activity.Compile },
@@ -76,6 +88,9 @@ const CALLS: readonly Call[] = [
     },
   ]),
 ];
+
+/** The buffers that a recorder has seen mapped at their creation, and not yet unmapped. */
+const firstMappingsOf = memoize((_: HostSpanRecorder) => new WeakSet<object>());
 
 /** Makes the wrapper of one method. */
 class TimedMethod {
@@ -95,8 +110,9 @@ class TimedMethod {
   wrap(original: Method): Method {
     const { recorder } = this;
     const record = (this.call.isAsync ? this.#recordPromise : this.#recordCall).bind(this);
+    const mapped = this.call.firstMapping === 'ends' ? firstMappingsOf(recorder) : undefined;
     return function wrapper(...args) {
-      const startNs = recorder.startHostSpan();
+      const startNs = !mapped || mapped.delete(this) ? recorder.startHostSpan() : 0;
       const result = original.apply(this, args);
       return startNs === 0 ? result : record(startNs, args, this, result, wrapper);
     };
@@ -104,6 +120,8 @@ class TimedMethod {
 
   #recordCall(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
     const endNs = this.recorder.startHostSpan();
+    if (this.call.firstMapping === 'begins' && (result as GpuBuffer | undefined)?.mapState === 'mapped')
+      firstMappingsOf(this.recorder).add(result as object);
     this.#stacklessNs += Math.max(0, endNs - startNs);
     const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     this.#stacklessNs %= STACK_INTERVAL_NS;

@@ -66,6 +66,27 @@ describe.each([
     );
   });
 
+  test('a buffer that is mapped at its creation is uploaded once, when it is unmapped', async () => {
+    const output = path.join(directory, `mapped-${usesQueries}.gputrace`);
+    await run(async ({ start }, output) => {
+      const { tracer, device } = await start({ output });
+      const [MAP_READ, MAP_WRITE, STORAGE] = [1, 2, 128];
+      const mapped = (size, usage) => device.createBuffer({ size, usage, mappedAtCreation: true });
+      mapped(4, STORAGE).destroy();
+      const [storage, staging] = [mapped(1024, STORAGE), mapped(2048, MAP_WRITE)];
+      const result = device.createBuffer({ size: 8, usage: MAP_READ });
+      for (const buffer of [storage, storage, staging]) buffer.unmap();
+      await Promise.all([staging.mapAsync(MAP_WRITE, 0, 512), result.mapAsync(MAP_READ)]);
+      for (const buffer of [staging, result]) buffer.unmap();
+      await tracer.close();
+    }, output);
+    const uploads = [];
+    const where = ({ direction, name }) => direction === 'upload' && name !== 'writeBuffer';
+    for await (const { name, bytes } of (await openTrace(output)).rows('hostSpans', { where }))
+      uploads.push(`${name} ${bytes}`);
+    expect(uploads).toEqual(['unmap 1024', 'unmap 2048', 'mapAsync 512']);
+  });
+
   test('a label that is set after its encoder or pass has begun counts, and one that both have counts once', async () => {
     const zones = await run(async ({ start }) => {
       const { tracer, submit, pass, dispatch, kernel, draw, triangle } = await start();
