@@ -1,10 +1,14 @@
 import type { HostSpanRecorder } from '../../model/host-spans';
+import { isInPackage } from '../../model/stack-files';
 import { type Callee, captureStack, scriptOf } from '../../util/capture-stack';
+import { memoize } from '../../util/memoize';
 // This is not loaded on first use, because the wrappers outlive a test file of jest's, whose require() then fails.
 import { placeOfCall } from '../../util/source-maps/places';
 
 /** The innermost frames that are kept. A call of a TensorFlow.js model is about 40 frames deep. */
 const MAX_DEPTH = 64;
+
+const isTracers = memoize(isInPackage);
 
 /** A frame of a stack, with the frames that it has been seen to call. They are keyed by file, and then by position. */
 interface Frame {
@@ -26,7 +30,12 @@ export class StackTable {
   capture(callee: Callee): number {
     const sites = captureStack(callee, MAX_DEPTH);
     let frame: Frame | undefined = this.#root;
-    for (let i = sites.length - 1; i >= 0 && frame; i--) frame = this.#calleeOf(frame, sites[i]);
+    // The program may have called another of our wrappers, which called this one.
+    const innermost = Math.max(
+      0,
+      sites.findIndex((site) => !isTracers(scriptOf(site) ?? '')),
+    );
+    for (let i = sites.length - 1; i >= innermost && frame; i--) frame = this.#calleeOf(frame, sites[i]);
     return frame?.id ?? 0;
   }
 

@@ -87,6 +87,22 @@ describe.each([
     expect(uploads).toEqual(['unmap 1024', 'unmap 2048', 'mapAsync 512']);
   });
 
+  test('the stack of a call begins in the program, however many wrappers lie in between', async () => {
+    const output = path.join(directory, `stacks-${usesQueries}.gputrace`);
+    await run(async ({ start }, output) => {
+      const { tracer, run, kernel, idle } = await start({ output });
+      run(kernel('work'));
+      await idle();
+      await tracer.close();
+    }, output);
+    const files = {};
+    for await (const { name, stack } of (await openTrace(output)).rows('hostSpans'))
+      if (stack) files[name] = stack[0].file;
+    const inProgram = expect.not.stringMatching(/\bdist\b/);
+    expect(Object.keys(files)).toEqual(expect.arrayContaining(['createShaderModule', 'onSubmittedWorkDone']));
+    expect(Object.values(files)).toEqual(Object.values(files).map(() => inProgram));
+  });
+
   test('a label that is set after its encoder or pass has begun counts, and one that both have counts once', async () => {
     const zones = await run(async ({ start }) => {
       const { tracer, submit, pass, dispatch, kernel, draw, triangle } = await start();
