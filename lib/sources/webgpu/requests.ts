@@ -45,4 +45,5 @@ export function takeOver(classes: object): void {
   Reflect.defineProperty(classes, SERVED, { value: requests, configurable: true });
 }
 
-export const isTakenOverByOthers = (classes: object): boolean => Reflect.get(classes, SERVED) !== requests;
+export const isTakenOverByOthers = (classes: object): boolean =>
+  (Reflect.get(classes, SERVED) ?? requests) !== requests;
