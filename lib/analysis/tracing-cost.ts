@@ -1,8 +1,9 @@
 // Says what tracing cost the traced program, from what each queue's submissions report.
 
-import type { Catalog, QueueCost, Track } from '../model/catalog';
-import { canLimitOverhead, hasTracersTimestamps } from '../model/capabilities';
+import type { Catalog, QueueCost, Slowdown, Track } from '../model/catalog';
+import { hasTracersTimestamps } from '../model/capabilities';
 import type { TracingCost } from '../model/types';
+import { sum } from '../util/sum';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 
 /** From this share on, a limit on the overhead is worth suggesting. */
@@ -11,19 +12,24 @@ const NOTABLE_SHARE = 0.05;
 const SUGGESTED_LIMIT = 2;
 /** Timestamps of unknown cost, as on a queue for uploads, are mentioned from this share of all on. */
 const NOTABLE_UNMEASURED_SHARE = 0.05;
+/** The cost under a limit is given apart if it differs by this much from that of the whole run. */
+const NOTABLE_DIFFERENCE = 0.01;
 
 const DRIVERS_COST =
   "That leaves out what the driver's own profiling adds to each launch, which cannot be measured from inside the program.";
+const HIDDEN_COST =
+  "That leaves out the tracer's start, and its effect on caches, garbage collection and the driver's own threads, which " +
+  'cannot be measured from inside the program.';
 
 function sumOf(queues: readonly QueueCost[], valueOf: (queue: QueueCost) => number): number {
-  return queues.reduce((sum, queue) => sum + valueOf(queue), 0);
+  return sum(queues.map(valueOf));
 }
 
 /** It counts only the queues on which the cost was measured, and is null if there are none. */
 function timestampsNsOf(queues: readonly QueueCost[]): number | null {
-  const measured = queues.filter(({ timestampNs }) => timestampNs !== undefined);
+  const measured = queues.filter(({ gpuNs, timestampNs }) => (gpuNs ?? timestampNs) !== undefined);
   return measured.length > 0
-    ? sumOf(measured, ({ timestamps, timestampNs }) => timestamps * timestampNs!)
+    ? sumOf(measured, ({ gpuNs, timestamps, timestampNs }) => gpuNs ?? timestamps * timestampNs!)
     : null;
 }
 
@@ -41,6 +47,19 @@ function spanOf(catalog: Catalog): number {
 const shareOf = (ns: number, wholeNs: number): number => (wholeNs > 0 ? Math.min(1, ns / wholeNs) : 0);
 
 type Figures = Omit<TracingCost, 'message'>;
+
+const shareOfDelay = (all: readonly Slowdown[]): number =>
+  shareOf(sum(all.map(({ delayNs }) => delayNs)), sum(all.map(({ activeNs }) => activeNs)));
+
+function slowdownSentences({ share, limitedShare }: Figures, isWhole: boolean): string[] {
+  if (share === null) return [];
+  const differs = limitedShare !== null && Math.abs(share - limitedShare) >= NOTABLE_DIFFERENCE;
+  const later = differs ? `: ${formatPercent(limitedShare)} once the limit had begun, and more before` : '';
+  const bound = isWhole ? 'about' : 'at least';
+  return [
+    `Tracing took ${bound} ${formatPercent(share)} of the time in which the program was active${later}.`,
+  ];
+}
 
 function unmeasuredSentences({ timestamps, gpuNs }: Figures, queues: readonly QueueCost[]): string[] {
   const unmeasured = queues.filter(({ timestampNs }) => timestampNs === undefined);
@@ -76,18 +95,19 @@ function hostSentence({ hostNs, backgroundNs, spanNs }: Figures, subject: string
   );
 }
 
+function librarySentences(queues: readonly QueueCost[]): string[] {
+  const libraryNs = sumOf(queues, ({ libraryNs }) => libraryNs);
+  if (libraryNs === 0) return [];
+  return [
+    `Of the threads' time, ${formatDuration(libraryNs)} is assumed for the labels that a library makes only when it is traced. --no-names saves that.`,
+  ];
+}
+
 /** Says how to lower a notable cost, and what would be left of it. */
-function advice({ gpuNs, busyNs, hostNs, spanNs }: Figures, tracks: readonly Track[]): string[] {
-  const isLimited = tracks.some(({ cost }) => cost.sampled);
-  const share = Math.max(shareOf(gpuNs ?? 0, busyNs), shareOf(hostNs ?? 0, spanNs));
+function advice({ gpuNs, busyNs, share, limitedShare }: Figures, tracks: readonly Track[]): string[] {
+  const isLimited = limitedShare !== null;
   const isDetailed = tracks.some(({ process }) => process.detail !== 'zones' && process.detail !== 'submit');
-  if (share <= NOTABLE_SHARE || !isDetailed) return [];
-  if (!tracks.some(({ process }) => process.devices.some(canLimitOverhead))) {
-    const splitsPasses = tracks.some(({ process }) => process.detail !== 'barrier');
-    return splitsPasses
-      ? ['The detail "barrier" leaves passes whole, and then only each submit has a cost.']
-      : [];
-  }
+  if ((limitedShare ?? share ?? 0) <= NOTABLE_SHARE || !isDetailed) return [];
   const queues = tracks.map(({ cost }) => cost);
   const floorNs = sumOf(queues, ({ submissions, timestampNs = 0 }) => 2 * submissions * timestampNs);
   const floor = shareOf(floorNs, busyNs);
@@ -116,7 +136,10 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
   const timestampsNs = timestampsNsOf(queues);
   const lostOverlapNs = sumOf(queues, ({ lostOverlapNs }) => lostOverlapNs);
   const hostNs = sumOf(queues, ({ hostNs }) => hostNs) || null;
+  const limited = queues.filter(({ sampled }) => sampled).map(({ limited }) => limited);
   const figures = {
+    share: hostNs && shareOfDelay(queues.flatMap(({ inFull, limited }) => [inFull, limited])),
+    limitedShare: limited.length > 0 ? shareOfDelay(limited) : null,
     timestamps: sumOf(costed, ({ timestamps }) => timestamps),
     busyNs: sumOf(costed, ({ busyNs }) => busyNs),
     gpuNs: timestampsNs === null ? null : timestampsNs + lostOverlapNs,
@@ -126,11 +149,14 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
     backgroundNs: hostNs && sumOf(queues, ({ backgroundNs }) => backgroundNs),
     spanNs: catalogs.reduce((sum, catalog) => sum + spanOf(catalog), 0),
   };
+  const unmeasured = ownTracks.length > 0 ? unmeasuredSentences(figures, costed) : [];
   const sentences = [
+    ...slowdownSentences(figures, unmeasured.length === 0 && ownTracks.length === tracks.length),
     ...(figures.gpuNs === null ? [] : [gpuSentence(figures.gpuNs, figures)]),
-    ...(ownTracks.length > 0 ? unmeasuredSentences(figures, costed) : []),
+    ...unmeasured,
     hostSentence(figures, ownTracks.length > 0 ? 'it' : 'tracing'),
-    ...(ownTracks.length < tracks.length ? [DRIVERS_COST] : []),
+    ...librarySentences(queues),
+    ...(ownTracks.length < tracks.length ? [DRIVERS_COST] : hostNs ? [HIDDEN_COST] : []),
     ...advice(figures, ownTracks),
   ];
   return { message: sentences.join(' '), ...figures };

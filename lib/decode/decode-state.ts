@@ -5,6 +5,7 @@ import type { BatchBuilder } from './batch-builder';
 import type { Clock, RawTimes } from './clock/queue-clock';
 import type { OpenZone } from './open-zone';
 import type { QueueWindows } from './queue-windows';
+import type { SubmissionCost } from './submission-cost';
 import type { SubmissionTimes } from './submission-total';
 
 export interface SubmissionHeader extends RawTimes {
@@ -15,6 +16,7 @@ export interface SubmissionHeader extends RawTimes {
   /** Its value for the column of that name. */
   weight: number;
   unseen: Unseen | undefined;
+  cost: SubmissionCost;
 }
 
 /** Work of a submit that has no time, and the longest that it can have taken. */

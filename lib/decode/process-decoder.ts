@@ -23,7 +23,7 @@ import { hostIdOf } from '../format/trace-records';
 import { Attributes } from '../format/attributes';
 import type { Unseen } from './decode-state';
 import { defined, Definitions } from './definitions';
-import { addCost } from './submission-cost';
+import { addCost, costOf, SlowdownMeter } from './submission-cost';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
@@ -68,6 +68,7 @@ export class ProcessDecoder implements ProcessScope {
     ended: false,
   };
   readonly windows: Windows;
+  readonly slowdown = new SlowdownMeter();
   lastId = 0;
   onSubmission: ProcessScope['onSubmission'];
   /** The id of the `gpu-tracer run` that it was part of, and that of the run whose end it only marks. */
@@ -264,12 +265,13 @@ export class ProcessDecoder implements ProcessScope {
     if (ticks) queue.clock.setRounding(attributes.number(AttributeKey.Rounding));
     const frame = this.#frames.before(sequence);
     const unseen = unseenOf(attributes);
+    const cost = costOf(queue.track.cost, attributes);
 
     const { info } = this;
     if (isLastRecord) info.submissions++;
     if (!info.detail || DETAILS.indexOf(info.detail) < detail) info.detail = DETAILS[detail];
     queue.submission(
-      { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks, unseen },
+      { sequence, frame, detail, weight, submitNs, completeNs, baseTicks, spanTicks, unseen, cost },
       this.#cursor,
       isLastRecord,
     );

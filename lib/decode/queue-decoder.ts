@@ -7,6 +7,7 @@ import type { Decoding, SubmissionHeader, Unseen, ZoneScope } from './decode-sta
 import { OpenZone } from './open-zone';
 import { QueueLabels } from './queue-labels';
 import type { QueueWindows } from './queue-windows';
+import type { SlowdownMeter } from './submission-cost';
 import { type SubmissionTimes, untimedReasonOf } from './submission-total';
 import type { DecodedQueue, Windows } from './windows';
 import { ZonePairer } from './zone-pairer';
@@ -31,6 +32,7 @@ interface Started extends Decoding {
 /** What the queues of one process share. */
 export interface ProcessScope extends ZoneScope {
   readonly windows: Windows;
+  readonly slowdown: SlowdownMeter;
   readonly onSubmission: ((submitted: Submitted) => void) | undefined;
 }
 
@@ -149,6 +151,7 @@ export class QueueDecoder implements DecodedQueue {
     if (!clockFailure) {
       this.#lastEndNs = this.#pairer.state.reachedNs;
       this.track.cost.busyNs += this.#lastEndNs - work.startNs;
+      scope.slowdown.add(this.track.cost, header.cost, work.startNs, this.#lastEndNs);
     }
     this.#unseenEndNs = Math.min(this.#unseenEndNs, header.completeNs);
     const lost = header.detail > 0 && untimedReasonOf(work);

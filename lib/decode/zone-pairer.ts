@@ -57,6 +57,7 @@ export class ZonePairer {
     const [from, state, { out, automaticZones, lastId }] = [events.at, { ...this.state }, scope];
     const counts = skimZones(decoding, events, this.state, track, scope);
     if (!counts) return void (events.at = from);
+    if (counts.timed < counts.zones) decoding.submit.flags |= RowFlags.HoldsUnsampled;
     const bytes = new Uint8Array(events.bytes.subarray(from, events.at));
     out.defer(counts, (lateOut) => {
       const pairer = new ZonePairer(track, { out: lateOut, automaticZones, lastId });
@@ -271,7 +272,9 @@ export class ZonePairer {
     const holdsTimestamp = !reason && zone.kind === Kind.Dispatch && busyNs >= ownTimestampNs;
     if (holdsTimestamp) state.timestampsNs += ownTimestampNs;
     else zone.flags &= ~RowFlags.HasNetTime;
-    const timestampNs = state.timestampsNs - zone.timestampsNs;
+    const { cost } = decoding.header;
+    const timestampNs =
+      zone.kind === Kind.Submit ? Math.min(busyNs, cost.gpuNs) : state.timestampsNs - zone.timestampsNs;
     if (zone.onlyMarksOwner) {
       const { startNs, name, owner, id: lastId } = zone;
       return decoding.windows?.addOwned({ startNs, busyNs, timestampNs, reason, name, owner, lastId });
@@ -279,6 +282,7 @@ export class ZonePairer {
     if (reason === DropReason.NotSampled) {
       const columns = out.addUnsampledRow();
       zone.flags |= RowFlags.Unsampled;
+      if (isGpuWork(zone.kind)) decoding.submit.flags |= RowFlags.HoldsUnsampled;
       this.#describeRow(zone, parentId, columns, columns.length - 1);
     } else if (reason) {
       out.drop(reason);
@@ -290,6 +294,7 @@ export class ZonePairer {
       columns.busyNs[row] = busyNs;
       columns.selfNs[row] = zone.selfNs;
       if (timestampNs > 0) columns.timestampNs[row] = timestampNs;
+      if (zone.kind === Kind.Submit) columns.hostNs[row] = cost.hostNs;
       if (state.weight > 0 && zone.kind !== Kind.Zone && zone.kind !== Kind.Submit)
         columns.weight[row] = state.weight;
     }

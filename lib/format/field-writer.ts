@@ -41,6 +41,15 @@ export class FieldWriter {
     return this.unsigned(value.length).bytes(value);
   }
 
+  /** Writes what it has from the place `from` on again, until that stands there `times` times. */
+  repeat(from: number, times: number): this {
+    const end = from + (this.#length - from) * times;
+    this.#reserve(end - this.#length);
+    for (; this.#length < end; this.#length = Math.min(end, 2 * this.#length - from))
+      this.#bytes.copyWithin(this.#length, from, Math.min(this.#length, from + end - this.#length));
+    return this;
+  }
+
   /** LEB128. */
   unsigned(value: number): this {
     for (; value >= 0x80; value = Math.floor(value / 0x80)) this.byte((value % 0x80) | 0x80);

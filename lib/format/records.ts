@@ -88,10 +88,12 @@ export const enum AttributeKey {
   Owner,
   StillRunning,
   Finished,
+  GpuTime,
+  LibraryTime,
 }
 
 /** How many keys this release knows. */
-export const ATTRIBUTE_KEYS = AttributeKey.Finished + 1;
+export const ATTRIBUTE_KEYS = AttributeKey.LibraryTime + 1;
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
 export const enum Activity {
@@ -145,6 +147,12 @@ export function counterMask(counters: readonly Counter[]): number {
 
 /** The least and the most that the option `overhead` may be, in per cent. */
 export const OVERHEAD_RANGE = [0.01, 100] as const;
+
+/** The limit of `run` and `compare`, unless they are given one. */
+export const DEFAULT_OVERHEAD = 5;
+
+/** Of a gap between submissions, this much counts as time in which the program is active. */
+export const LONGEST_ACTIVE_GAP_NS = 10e6;
 
 /** The core library takes a limit on the overhead in millionths, and 0 for none. */
 export function toPpm(percent = 0): number {

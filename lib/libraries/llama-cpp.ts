@@ -10,6 +10,11 @@ export function llamaVariables({ GGML_VK_DEBUG_MARKERS = '1' }: NodeJS.ProcessEn
   return { GGML_VK_DEBUG_MARKERS };
 }
 
+/** If not, the labels are for the tracer alone. The variable may also come from an enclosing `gpu-tracer run`. */
+export function userWantsLlamaLabels(env: NodeJS.ProcessEnv): boolean {
+  return env.GGML_VK_DEBUG_MARKERS !== undefined && env.GPU_TRACER_RUN_LLAMA_LABELS !== '1';
+}
+
 export const LLAMA_RULES: ReadingRules = {
   // The inner label has only the kernel's name and group counts, so the work is said to lie in the node.
   repeatsKernel: (label, queueLabel) => queueLabel === GRAPH_LABEL && KERNEL_LABEL.test(label),

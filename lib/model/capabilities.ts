@@ -8,11 +8,6 @@ export function seesEverySubmission(device: DeviceInfo): boolean {
   return device.automatic;
 }
 
-/** Whether a limit on the overhead has any effect on the device. */
-export function canLimitOverhead(device: DeviceInfo): boolean {
-  return !device.timesOnlyPasses && !device.timedByDriver;
-}
-
 /** Whether the tracer wrote the queue's timestamps, so that their cost is in its zones and depends on the detail. */
 export function hasTracersTimestamps({ device }: Track): boolean {
   return !device?.timedByDriver;

@@ -88,22 +88,35 @@ export function wholeOf(process: ProcessInfo): ProcessInfo {
   return process.partOf ?? process;
 }
 
+/** Some time in which a program was active, and the part of it that it would not have taken untraced. */
+export interface Slowdown {
+  activeNs: number;
+  delayNs: number;
+}
+
 /** What tracing has cost on one queue so far, and what is needed to judge that. */
 export class QueueCost {
   /** What one timestamp adds to the time of a dispatch. If that is unknown, the other field may say why. */
   timestampNs: number | undefined;
   whyNoTimestampNs: string | undefined;
   timestamps = 0;
+  /** What tracing added to the GPU's time, if the source says so itself. */
+  gpuNs: number | undefined;
   lostOverlapNs = 0;
   mostLostOverlapNs = 0;
   submissions = 0;
   hostNs = 0;
+  /** The part of `hostNs` that a library is assumed to have spent on labels for the tracer. */
+  libraryNs = 0;
   backgroundNs = 0;
   busyNs = 0;
   firstSubmitNs = Infinity;
   lastCompleteNs = -Infinity;
-  /** Some of its work was recorded under a limit on the overhead. */
+  /** A limit on the overhead has begun to choose among its work. */
   sampled = false;
+  /** Before that began, and from then on. */
+  readonly inFull: Slowdown = { activeNs: 0, delayNs: 0 };
+  readonly limited: Slowdown = { activeNs: 0, delayNs: 0 };
 }
 
 /** A row of the timeline: one queue of a process. With `queue` null, it holds the windows that had no GPU work. */

@@ -17,9 +17,11 @@ export const enum RowFlags {
   Rare = 64,
   /** A limit on the overhead gave it no timestamps. Such a zone is not lost, but counted and estimated. Its durations are 0, and only `Batch.countedSlices` has such rows. */
   Unsampled = 128,
+  /** A submission that holds such zones. */
+  HoldsUnsampled = 256,
 }
 
-const BYTES_PER_ROW = 9 * 8 + 9 * 4 + 2 * 2 + 2;
+const BYTES_PER_ROW = 9 * 8 + 10 * 4 + 3 * 2 + 1;
 
 /** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
@@ -40,8 +42,13 @@ export class Columns {
   readonly selfNs: Float64Array;
   /** How many bytes the zone moved; 0 if the trace does not say. */
   readonly bytes: Float64Array;
-  /** What timestamps added to the dispatches in this zone, or to the dispatch that it is; 0 if that is unknown. */
+  /**
+   * What timestamps added to the dispatches in this zone, or to the dispatch that it is. For a submission, all that tracing
+   * added to its time. It is 0 if that is unknown.
+   */
   readonly timestampNs: Float32Array;
+  /** For a submission, the time that tracing took on the program's threads since the one before. */
+  readonly hostNs: Float32Array;
   /** Under a limit on the overhead, 1 over the chance that its command buffer had of being timed. Otherwise 0. */
   readonly weight: Float32Array;
   /** A key of the `stacks` of the track's process; 0 for none. */
@@ -59,8 +66,8 @@ export class Columns {
   /** An index into the `names` of the track's process. */
   readonly name: Uint16Array;
   readonly depth: Uint16Array;
+  readonly flags: Uint16Array;
   readonly kind: Uint8Array;
-  readonly flags: Uint8Array;
 
   constructor() {
     const buffer = new ArrayBuffer(COLUMN_ROWS * BYTES_PER_ROW);
@@ -83,6 +90,7 @@ export class Columns {
     this.selfNs = column(Float64Array);
     this.bytes = column(Float64Array);
     this.timestampNs = column(Float32Array);
+    this.hostNs = column(Float32Array);
     this.weight = column(Float32Array);
     this.stack = column(Uint32Array);
     this.enclosing = column(Uint32Array);
@@ -91,8 +99,8 @@ export class Columns {
     this.groups = column(Uint32Array, 3);
     this.name = column(Uint16Array);
     this.depth = column(Uint16Array);
+    this.flags = column(Uint16Array);
     this.kind = column(Uint8Array);
-    this.flags = column(Uint8Array);
   }
 
   clear(): this {

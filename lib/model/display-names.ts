@@ -1,6 +1,9 @@
 // The names and the order of tracks, which are the same in every viewer.
 
-import type { CounterInfo, ProcessInfo, Track } from './catalog';
+import type { CounterInfo, NameInfo, ProcessInfo, Track } from './catalog';
+
+/** What a timeline calls a submission whose work a limit on the overhead left without times. */
+export const UNSAMPLED_SUBMIT: NameInfo = { text: 'submit, not sampled', source: undefined };
 
 const RANKS_PER_TRACK = 32_768;
 

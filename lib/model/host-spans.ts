@@ -29,6 +29,8 @@ export interface HostSpanRecorder {
   /** Gives the name for `compiled`. The layer has no such method, because it records the driver's compiling itself. */
   nameOfPipeline?(pipeline: object): number;
   nameThisThread(name: string): void;
+  /** Adds to the host time that tracing is said to have cost. */
+  addTracingTime(ns: number): void;
   internLabel(text: string): number;
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
 }

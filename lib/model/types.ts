@@ -122,6 +122,10 @@ export interface ZoneSummary {
 export interface TracingCost {
   /** These figures in words. */
   message: string;
+  /** The share of the program's active time that it would not have taken untraced. It is null with the option `vulkan`. */
+  share: number | null;
+  /** That share from when a limit on the overhead began to leave work untimed. It is null if none has. */
+  limitedShare: number | null;
   timestamps: number;
   /** The time in which queues were busy, with `gpuNs` in it. */
   busyNs: number;

@@ -3,6 +3,7 @@
 
 import type { Batch } from '../query/batch';
 import type { CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
+import { UNSAMPLED_SUBMIT } from '../model/display-names';
 import { Kind } from '../format/records';
 import { forEachTimedZone, type ZoneRow } from '../query/zone-row';
 import { LazyMap } from '../util/lazy-map';
@@ -129,7 +130,7 @@ export class Timeline {
       track,
       zone.isWindow ? Math.min(depth, WINDOW_DEPTHS - 1) : WINDOW_DEPTHS,
     ).push({
-      name: zone.name,
+      name: zone.holdsUnsampled ? UNSAMPLED_SUBMIT : zone.name,
       enclosing: zone.enclosing,
       caller: zone.stack?.caller,
       kind: zone.kind,

@@ -26,7 +26,16 @@ export function traceForRun(gpu: object): void {
   if (!reader) source.bus.add((reader = new RunReader()));
   const detail = Math.min(runSetting('DETAIL'), DETAILS.length - 1);
   const [stacks, shaders] = [runSetting('STACKS') === 1, runSetting('SHADERS') === 1];
-  reader.addClient({ gpu: watchGpu(gpu).id, detail, stacks, shaders, maxPendingZones: DEFAULT_ZONES });
+  const share = runSetting('OVERHEAD_PPM') / 1e6;
+  reader.addClient({
+    gpu: watchGpu(gpu).id,
+    detail,
+    stacks,
+    shaders,
+    maxPendingZones: DEFAULT_ZONES,
+    overhead: share ? { share, notBeforeNs: runSetting('FULL_UNTIL_NS') || undefined } : undefined,
+    acceptsDelay: true,
+  });
   requests.queryRecorder = () => (source.queues.length > 0 ? source.hostSpans : undefined);
 }
 

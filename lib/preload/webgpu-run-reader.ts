@@ -14,13 +14,8 @@ import { runSetting, runVariables } from './run-variables';
 
 const { source } = loadQueries();
 
-/** The settings that only the layer follows, each with its warning. */
-const IGNORED = {
-  OVERHEAD_PPM:
-    '--overhead has no effect on WebGPU without the layer. To cost less, use --detail barrier or submit.',
-  COUNTERS:
-    '--counters has no effect on WebGPU without the layer, because WebGPU does not show the sensors of a GPU.',
-};
+const NO_COUNTERS =
+  '--counters has no effect on WebGPU without the layer, because WebGPU does not show the sensors of a GPU.';
 
 /** Until there is a device, at most this many records of host spans are kept. */
 const MAX_EARLY_SPANS = 4096;
@@ -78,8 +73,7 @@ export class RunReader implements Reader {
       onFailure: printMessage,
     });
     for (const record of this.#early.splice(0)) file.write(record);
-    for (const [setting, warning] of Object.entries(IGNORED))
-      if (runSetting(setting)) file.write(warningRecord(warning));
+    if (runSetting('COUNTERS')) file.write(warningRecord(NO_COUNTERS));
     return file;
   }
 

@@ -31,6 +31,8 @@ export class BusyTime {
   readonly queues = new LazyMap<Track, QueueTime>(newQueueTime);
   readonly #covered = new IntervalSet();
   #overlapNs = 0;
+  /** The part of `summedNs` that tracing is known to have added. */
+  tracingNs = 0;
 
   /** The zone must be timed. */
   add(zone: ZoneRow): void {
@@ -38,6 +40,7 @@ export class BusyTime {
     const queue = this.queues.of(zone.track);
     const { startNs, endNs } = zone;
     queue.selfNs += zone.selfNs;
+    if (zone.kind === Kind.Submit) this.tracingNs += zone.timestampNs;
     if (startNs < queue.firstNs) queue.firstNs = startNs;
     if (endNs > queue.lastNs) queue.lastNs = endNs;
     // A submission covers all that is inside it.
@@ -53,5 +56,10 @@ export class BusyTime {
   /** The time in which at least one queue was busy. The zones must all be of one trace. */
   get anyQueueNs(): number {
     return Math.max(0, this.summedNs - this.#overlapNs);
+  }
+
+  /** That time without what tracing added to it. */
+  get netNs(): number {
+    return Math.round(this.anyQueueNs * Math.max(0, 1 - this.tracingNs / (this.summedNs || 1)));
   }
 }

@@ -33,10 +33,10 @@ export interface Sampling {
 
 export class Shares {
   /** What timestamps added to dispatches. */
-  timestampsNs = 0;
+  #timestampsNs = 0;
   #selfNs = 0;
-  /** What timestamps added to the ends of submissions. */
-  #submitTimestampsNs = 0;
+  /** All that tracing added to the submissions, with a timestamp more for the start of each. */
+  #tracingNs = 0;
   /** The work that was recorded under a limit on the overhead. */
   readonly #sampledWork = new Totals();
   #otherWorkNs = 0;
@@ -44,18 +44,18 @@ export class Shares {
   /** `timestampCostNs` is what one timestamp costs on the zone's queue. */
   add(zone: Addend, selfNs: number, timestampCostNs: number): void {
     this.#selfNs += selfNs;
-    if (zone.kind === Kind.Submit) this.#submitTimestampsNs += 2 * timestampCostNs;
+    if (zone.kind === Kind.Submit) this.#tracingNs += zone.timestampNs + timestampCostNs;
     if (!isGpuWork(zone.kind)) return;
-    this.timestampsNs += zone.timestampNs;
+    this.#timestampsNs += zone.timestampNs;
     if (zone.weight !== 0 || zone.flags & RowFlags.Unsampled) this.#sampledWork.add(zone, selfNs, selfNs);
     else this.#otherWorkNs += selfNs - zone.timestampNs;
   }
 
   sampling(): Sampling {
     const { count, timed, totalNs, timestampNs = 0 } = this.#sampledWork.rawTotals();
-    const passedNs = this.#selfNs - this.timestampsNs;
+    const passedNs = this.#selfNs - this.#timestampsNs;
     const workNs = this.#otherWorkNs + totalNs - timestampNs;
-    const gapNs = passedNs - workNs - this.#submitTimestampsNs;
+    const gapNs = this.#selfNs - this.#tracingNs - workNs;
     const unexplainedNs = timed !== undefined && gapNs > MAX_UNEXPLAINED * passedNs ? Math.round(gapNs) : 0;
     return { count, timed, passedNs, workNs, unexplainedNs };
   }

@@ -88,6 +88,9 @@ export class ZoneRow {
   get bytes(): number {
     return this.columns.bytes[this.row];
   }
+  get hostNs(): number {
+    return this.columns.hostNs[this.row];
+  }
   get stack(): Stack | undefined {
     return stackOf(this.process, this.columns.stack[this.row]);
   }
@@ -101,6 +104,9 @@ export class ZoneRow {
 
   get isTimed(): boolean {
     return !(this.flags & RowFlags.Unsampled);
+  }
+  get holdsUnsampled(): boolean {
+    return (this.flags & RowFlags.HoldsUnsampled) !== 0;
   }
   get isWindow(): boolean {
     return (this.flags & RowFlags.Window) !== 0;

@@ -2,7 +2,7 @@
 
 import { GpuTracerError } from '../util/errors';
 import { suggest } from '../util/nearest';
-import { DETAILS } from '../format/records';
+import { DETAILS, OVERHEAD_RANGE } from '../format/records';
 import type { Detail } from '../model/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
 
@@ -19,11 +19,20 @@ export interface CommonSettings {
   webgpu: unknown;
   detail: Detail;
   stacks: boolean;
+  overhead: number | undefined;
   maxPendingZones: number;
   maxRetainedZones: number;
 }
 
-export const COMMON_KEYS = ['webgpu', 'detail', 'enabled', 'stacks', 'maxPendingZones', 'maxRetainedZones'];
+export const COMMON_KEYS = [
+  'webgpu',
+  'detail',
+  'enabled',
+  'stacks',
+  'overhead',
+  'maxPendingZones',
+  'maxRetainedZones',
+];
 
 export function checkCommonOptions(
   options: Record<string, unknown>,
@@ -42,6 +51,7 @@ export function checkCommonOptions(
     webgpu: options.webgpu,
     detail: detail as Detail,
     stacks: checkStacks(options, detail as Detail),
+    overhead: checkOverhead(options, detail as Detail),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
@@ -54,6 +64,19 @@ function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail
     'ERR_INVALID_OPTION',
     'The option stacks records where each WebGPU dispatch came from, so it needs the detail "dispatch" or "draw", and ' +
       'cannot be combined with the option vulkan.',
+  );
+}
+
+function checkOverhead({ overhead, vulkan }: Record<string, unknown>, detail: Detail): number | undefined {
+  if (overhead === undefined) return undefined;
+  const [least, most] = OVERHEAD_RANGE;
+  if (typeof overhead !== 'number' || !(overhead >= least && overhead <= most))
+    throw invalidOption('overhead', overhead, `a number of per cent, from ${least} to ${most}`);
+  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return overhead;
+  throw new GpuTracerError(
+    'ERR_INVALID_OPTION',
+    'The option overhead limits how many dispatches are timed, so it needs the detail "dispatch" or "draw", and cannot ' +
+      'be combined with the option vulkan.',
   );
 }
 

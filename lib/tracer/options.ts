@@ -1,8 +1,7 @@
 import { GpuTracerError } from '../util/errors';
 import { suggest } from '../util/nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
-import { type Counter, COUNTERS, DETAILS, OVERHEAD_RANGE } from '../format/records';
-import type { Detail } from '../model/types';
+import { type Counter, COUNTERS } from '../format/records';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
 import { checkCommonOptions, COMMON_KEYS, type CommonSettings } from './common-options';
 
@@ -14,15 +13,13 @@ export interface TracerSettings extends CommonSettings {
   console: boolean;
   tracy: TracySettings | undefined;
   counters: readonly Counter[];
-  overhead: number | undefined;
 }
 
-const KEYS = ['vulkan', ...COMMON_KEYS, 'output', 'console', 'tracy', 'counters', 'overhead'];
+const KEYS = ['vulkan', ...COMMON_KEYS, 'output', 'console', 'tracy', 'counters'];
 
 /** The options that need the native library, each with what to do instead. */
 const NOT_WITH_WEBGPU = {
   vulkan: 'Make one tracer for each',
-  overhead: 'To cost less, choose the detail "barrier" or "submit"',
   counters: 'WebGPU does not show the sensors of a GPU',
 };
 
@@ -47,21 +44,7 @@ export function checkOptions(given: unknown = {}): TracerSettings {
     console: checkBoolean('console', options.console, false),
     tracy: checkTracy(options.tracy),
     counters: checkCounters(options.counters),
-    overhead: checkOverhead(options, common.detail),
   };
-}
-
-function checkOverhead({ overhead, vulkan }: Record<string, unknown>, detail: Detail): number | undefined {
-  if (overhead === undefined) return undefined;
-  const [least, most] = OVERHEAD_RANGE;
-  if (typeof overhead !== 'number' || !(overhead >= least && overhead <= most))
-    throw invalidOption('overhead', overhead, `a number of per cent, from ${least} to ${most}`);
-  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return overhead;
-  throw new GpuTracerError(
-    'ERR_INVALID_OPTION',
-    'The option overhead limits how many dispatches are timed, so it needs the detail "dispatch" or "draw", and cannot ' +
-      'be combined with the option vulkan.',
-  );
 }
 
 function checkCounters(given: unknown = false): readonly Counter[] {

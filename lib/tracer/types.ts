@@ -48,7 +48,7 @@ export interface TracerOptions {
    */
   stacks?: boolean;
   /**
-   * Keeps the cost of tracing near this many per cent of the GPU's busy time, by timing only a random share of the
+   * Keeps the cost of tracing near this many per cent of the program's active time, by timing only a random share of the
    * command buffers in detail. Submissions and the program's own zones are always timed. A batch yields only the timed
    * zones, and its summary() counts all and estimates their totals. It needs the detail `dispatch` or `draw`. Default: no
    * limit.

@@ -1,9 +1,8 @@
 // Connects the wrappers of WebGPU to the native library. `gpu-tracer run` preloads this, so it imports little.
 
-import type { HostSpanRecorder } from '../model/host-spans';
 import type { Addon } from '../sources/native/addon';
 import { type DawnAddon, loadedDawnAddons, onDawnLoaded } from '../sources/webgpu/dawn-flags';
-import { isTakenOverByOthers, requests, takeOver } from '../sources/webgpu/requests';
+import { requests, takeOver } from '../sources/webgpu/requests';
 import type { WebGpuClasses } from '../sources/webgpu/intercept';
 
 type Wrap = (classes: WebGpuClasses, addon: Addon) => void;
@@ -23,20 +22,14 @@ export function whenWebGpuLoaded(wrap: Wrap): void {
   onDawnLoaded((dawn) => attempt(wrap, dawn));
 }
 
-/** The addon, for as long as neither WebGPU's queries nor other wrappers write the same spans. */
-function recorderOf(addon: Addon, classes: WebGpuClasses): HostSpanRecorder {
-  const isLeftToOthers = (): boolean =>
-    isTakenOverByOthers(classes) || (requests.layerTracers === 0 && requests.queryRecorder?.() !== undefined);
-  return { ...addon, startHostSpan: () => (isLeftToOthers() ? 0 : addon.startHostSpan()) };
-}
-
 const wrapCalls: Wrap = (classes, addon) => {
   if (requests.timed.has(classes)) return;
   requests.timed.add(classes);
   takeOver(classes);
-  const { wrapHostCalls } =
-    require('../sources/webgpu/host-calls') as typeof import('../sources/webgpu/host-calls');
-  wrapHostCalls(classes, recorderOf(addon, classes), requests.trackers);
+  (require('../sources/webgpu/layer/calls') as typeof import('../sources/webgpu/layer/calls')).wrapCalls(
+    classes,
+    addon,
+  );
 };
 
 const wrapAll: Wrap = (classes, addon) => {

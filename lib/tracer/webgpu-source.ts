@@ -27,7 +27,7 @@ export function checkGpu(gpu: unknown): object {
 
 /** Through `classes`, it notices submits to devices that are older than the tracer. */
 export function openWebGpuSource(
-  { webgpu, detail, stacks, maxPendingZones }: CommonSettings,
+  { webgpu, detail, stacks, maxPendingZones, overhead }: CommonSettings,
   classes: WebGpuClasses[] = [],
 ): WebGpuSource {
   const { QuerySession, source, watchGpu, noticeOlderDevices } = loadQueries();
@@ -35,7 +35,15 @@ export function openWebGpuSource(
   [globalThis as unknown as WebGpuClasses, ...classes].forEach(noticeOlderDevices);
   const slots = new Slots(refuseHandles);
   const session = new QuerySession(
-    { gpu, detail: DETAILS.indexOf(detail), stacks, shaders: false, maxPendingZones },
+    {
+      gpu,
+      detail: DETAILS.indexOf(detail),
+      stacks,
+      shaders: false,
+      maxPendingZones,
+      overhead: overhead === undefined ? undefined : { share: overhead / 100 },
+      acceptsDelay: overhead !== undefined,
+    },
     slots,
   );
   const waiting = new FieldWriter();

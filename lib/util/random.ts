@@ -1,9 +1,13 @@
 /**
- * A linear congruential generator. Its seed is fixed, so that one trace always gives the same answer, and it leaves
+ * A linear congruential generator. Its seed is fixed unless one is given, so that one trace always gives the same answer, and it leaves
  * Math.random() to the traced program.
  */
 export class Random {
-  #seed = 1;
+  #seed: number;
+
+  constructor(seed = 1) {
+    this.#seed = seed;
+  }
 
   /** From 0 up to, but not including, 1. */
   fraction(): number {

@@ -37,7 +37,7 @@ void Device::configure(const DeviceSettings& settings) {
   detail_ = settings.detail;
   maxPendingZones_ = settings.maxPendingZones;
   if (traced_.exchange(settings.traced) && !settings.traced) process_.wakeCollector();
-  if (settings.overheadPpm != 0 && !warnedOfLimit_.exchange(true))
+  if (settings.overhead.ppm != 0 && !settings.overhead.isDefault && !warnedOfLimit_.exchange(true))
     process_.bus().warn(origin_, "The limit on overhead has no effect on CUDA, where every kernel is timed.");
 }
 

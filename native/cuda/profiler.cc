@@ -256,6 +256,7 @@ std::optional<Launch> Profiler::launchOf(const Watched& watched, const CallData&
   launch.what = watched.call->launches;
   launch.correlation = data.correlation;
   launch.call = call;
+  launch.hostNs = process_.takeHostNs();
   launch.detail = device.detail();
   if (launch.detail > Detail::kSubmit) launch.ranges = openRanges();
   if (launch.ranges) {

@@ -42,6 +42,8 @@ struct Launch {
   Period call{};
   Detail detail = Detail::kZones;
   Ranges ranges{};
+  // As in CostAttributes.
+  uint64_t hostNs = 0;
 
   // CUPTI's id of its stream.
   uint32_t streamId = 0;

@@ -115,7 +115,7 @@ uint64_t encodeSubmission(ProcessState& process, Launch& launch, uint64_t stream
                           {}};
   if (!isSpanned) header.unseenWork = unrecorded;
   header.cost.timestamps = timestamps;
-  header.cost.hostNs = process.takeHostNs();
+  header.cost.hostNs = launch.hostNs;
   header.cost.backgroundNs = process.takeBackgroundNs();
   SubmissionWriter writer(out, header, process.maxRecordBytes());
   writer.put(kSubmit, Names::kSubmit, 0, 0, untimed);

@@ -78,12 +78,13 @@ void ProcessState::joinRunTrace() {
   constexpr uint64_t kRecordsPerLimit = 128;
   if (limit.bytes != 0) maxRecordBytes_ = std::min<uint64_t>(maxRecordBytes_, limit.bytes / kRecordsPerLimit);
   const Detail detail = std::min(static_cast<Detail>(setting("DETAIL")), Detail::kDraw);
+  const uint64_t fullUntilNs = setting("FULL_UNTIL_NS");
   setRequest({{},
               detail,
               kDefaultMaxPendingZones,
               static_cast<uint32_t>(setting("COUNTERS")),
               setting("COUNTER_INTERVAL_NS"),
-              static_cast<uint32_t>(setting("OVERHEAD_PPM"))});
+              {static_cast<uint32_t>(setting("OVERHEAD_PPM")), fullUntilNs != 0, fullUntilNs}});
 }
 
 void ProcessState::noteUntracedSubmit() {
@@ -136,7 +137,8 @@ void ProcessState::configure(TracedDevice& device) {
   uint32_t maxPendingZones = 0;
   uint32_t counters = 0;
   uint64_t intervalNs = UINT64_MAX;
-  uint32_t overheadPpm = 0;
+  OverheadLimit overhead;
+  bool hasChosenLimit = false;
   bool timesEverything = false;
   for (const TraceRequest& each : requests_) {
     if (!each.scope.includes(device.origin())) continue;
@@ -145,14 +147,15 @@ void ProcessState::configure(TracedDevice& device) {
     // `run` gets the records of a device that the program handed to a tracer, but does not set its detail.
     if (each.scope.session == 0 && !device.origin().automatic) continue;
     detail = std::max(detail, each.detail);
-    overheadPpm = std::max(overheadPpm, each.overheadPpm);
-    timesEverything = timesEverything || (each.overheadPpm == 0 && each.detail >= Detail::kBarrier);
+    if (each.overhead.ppm > overhead.ppm) overhead = each.overhead;
+    hasChosenLimit = hasChosenLimit || (each.overhead.ppm != 0 && !each.overhead.isDefault);
+    timesEverything = timesEverything || (each.overhead.ppm == 0 && each.detail >= Detail::kBarrier);
     maxPendingZones = std::max(maxPendingZones, each.maxPendingZones);
   }
   sampler_.configure(
       device.origin(), [&device] { return device.identify(); }, finished_ ? 0 : counters, intervalNs);
-  const DeviceSettings traced{true, detail, maxPendingZones, timesEverything ? 0 : overheadPpm,
-                              timesEverything && overheadPpm != 0};
+  const DeviceSettings traced{true, detail, maxPendingZones, timesEverything ? OverheadLimit{} : overhead,
+                              timesEverything && hasChosenLimit};
   device.configure(maxPendingZones > 0 && !finished_ ? traced : kUntraced);
 }
 

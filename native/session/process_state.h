@@ -39,8 +39,7 @@ struct TraceRequest {
   // A set of counters::Metric.
   uint32_t counters;
   uint64_t counterIntervalNs = 100'000'000;
-  // As in DeviceSettings.
-  uint32_t overheadPpm = 0;
+  OverheadLimit overhead{};
 };
 
 // It is never destroyed, because the program may use its GPU from any exit handler. The child of a fork
@@ -67,8 +66,7 @@ class ProcessState {
   // Host time that tracing has taken on the calling thread. The collector's is left out, because it times
   // itself.
   void addHostNs(uint64_t ns);
-  // The next submission to be published takes these along: the time on the program's threads, and on the
-  // collector's.
+  // The next submission takes these along: the time on the program's threads, and on the collector's.
   uint64_t takeHostNs() { return hostNs_.exchange(0, std::memory_order_relaxed); }
   uint64_t takeBackgroundNs() { return backgroundNs_.exchange(0, std::memory_order_relaxed); }
 

@@ -51,7 +51,7 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   // Publish the work that has already finished, so that the new session does not get it.
   for (const auto& device : process.devices(scope)) device->collect();
   TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
-  request.overheadPpm = options.overheadPpm;
+  request.overhead.ppm = options.overheadPpm;
   auto* session = new Session(process, request, std::move(connection));
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output, options.paths) : "";
   if (!cause.empty()) {

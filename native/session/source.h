@@ -28,15 +28,24 @@ namespace gpu_tracer {
 
 class ProcessState;
 
+// What tracing may cost a program.
+struct OverheadLimit {
+  // In millionths of the time in which the program is active. With 0 there is no limit.
+  uint32_t ppm = 0;
+  // Nobody has chosen the limit. So it leaves short and cheap work timed in full, and gives no warnings.
+  bool isDefault = false;
+  // A default limit does not begin before this host time.
+  uint64_t notBeforeNs = 0;
+};
+
 // What the ProcessState asks of a device, from the requests of all the sessions that trace it.
 struct DeviceSettings {
   // false: nobody wants its work at the moment.
   bool traced;
   Detail detail;
   uint32_t maxPendingZones;
-  // What tracing may cost, in millionths of the GPU's busy time. With 0 there is no limit.
-  uint32_t overheadPpm = 0;
-  // One request has such a limit, but another wants everything timed.
+  OverheadLimit overhead{};
+  // One request has chosen a limit, but another wants everything timed.
   bool overridesOverhead = false;
 };
 

@@ -87,6 +87,8 @@ enum class AttributeKey : uint8_t {
   kOwner,
   kStillRunning,
   kFinished,
+  kGpuTime,
+  kLibraryTime,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the

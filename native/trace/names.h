@@ -28,6 +28,8 @@ class Names {
   // The name "(other names)", which every new name gets once there are too many. It also stands for no name.
   static constexpr NameId kOther = 0;
   static constexpr NameId kSubmit = 1;
+  // A longer name is cut.
+  static constexpr size_t kMaxNameBytes = 1024;
 
   explicit Names(RecordBus& bus);
 
@@ -48,8 +50,6 @@ class Names {
 
  private:
   static constexpr size_t kMaxLabels = 49152;
-  // A longer name is cut.
-  static constexpr size_t kMaxNameBytes = 1024;
 
   NameId find(std::string_view text, const SourceLocation& source, KernelId kernel, size_t limit);
 

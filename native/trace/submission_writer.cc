@@ -14,6 +14,7 @@ void putAttributes(RecordWriter& record, const SubmissionHeader& header) {
                                 {AttributeKey::kMostLostOverlap, cost.mostLostOverlapNs},
                                 {AttributeKey::kHostTime, cost.hostNs},
                                 {AttributeKey::kBackgroundTime, cost.backgroundNs},
+                                {AttributeKey::kLibraryTime, cost.libraryNs},
                                 {AttributeKey::kChance, cost.chancePpm},
                                 {AttributeKey::kUnseenWork, static_cast<uint8_t>(header.unseenWork)}};
   uint8_t bytes[std::size(all) * 2 * kMaxVarintBytes];

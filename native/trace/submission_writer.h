@@ -26,7 +26,9 @@ struct CostAttributes {
   // the collector's.
   uint64_t hostNs = 0;
   uint64_t backgroundNs = 0;
-  // Under a budget: the chance that its buffers had of being timed in detail, in millionths.
+  // The part of `hostNs` that a library is assumed to have spent on labels that only the tracer asked for.
+  uint64_t libraryNs = 0;
+  // The chance that its buffers had of being timed in detail, in millionths, if that was not certain.
   uint32_t chancePpm = 0;
 };
 

@@ -7,8 +7,18 @@
 namespace gpu_tracer {
 namespace {
 
-// How much GPU time it takes for a submission to fade from the sums.
+// Of a gap between submissions, this much counts as time in which the program is active. So the pauses of a
+// service pay for no timestamps in its bursts.
+constexpr uint64_t kLongestActiveGapNs = 10'000'000;
+// A driver may give impossible timestamps.
+constexpr double kLongestBusyNs = 1e10;
+// How much active time it takes for a submission to fade from the sums.
 constexpr double kMemoryNs = 250e6;
+// A default limit begins once the detail has cost as much as it would allow in this time.
+constexpr double kAllowanceNs = 1e9;
+// A buffer that is reused stays as it was recorded, and a program that reuses its buffers records few. So a
+// default limit leaves this many alone that are not marked for one submit.
+constexpr int32_t kReusableInFull = 256;
 // How much of the sums of chosen buffers each further one keeps.
 constexpr double kChosenMemory = 0.97;
 // The host time of recording one timestamp, roughly. It only divides the measured host time into
@@ -25,10 +35,23 @@ constexpr double kMostForRare = 0.125;
 
 }  // namespace
 
+void DetailSampler::setLimit(const OverheadLimit& limit) {
+  const std::lock_guard lock(mutex_);
+  if (limit.isDefault != limit_.isDefault) {
+    timesInFull_ = limit.isDefault;
+    reusableInFull_ = limit.isDefault ? kReusableInFull : 0;
+  }
+  limit_ = limit;
+  budgetPpm_ = limit.ppm;
+}
+
 // This is Chromy's sequential sampling, which chooses each buffer with exactly its chance.
-Sampling DetailSampler::choose(Random& random) {
+Sampling DetailSampler::choose(Random& random, bool mayBeReused) {
   if (!isOn()) return {};
+  if (mayBeReused && reusableInFull_.load(std::memory_order_relaxed) > 0 && reusableInFull_-- > 0) return {};
+  if (timesInFull_.load(std::memory_order_relaxed)) return {};
   const uint32_t chancePpm = chancePpm_.load(std::memory_order_relaxed);
+  if (chancePpm == kMillion) return {};
   const uint32_t lot = random.next();
   Whole before = whole_.load(std::memory_order_relaxed);
   while (true) {
@@ -49,34 +72,44 @@ Sampling DetailSampler::choose(Random& random) {
   }
 }
 
-void DetailSampler::learn(const SubmissionCost& cost, double busyNs, double timestampNs) {
+void DetailSampler::learn(const SubmissionCost& cost, uint64_t submitNs, double busyNs, double timestampNs) {
   const CostAttributes& written = cost.written;
-  const double budget = kUsedBudget * budgetPpm_.load(std::memory_order_relaxed) / kMillion;
   const double perTimestampNs = timestampNs + kHostNsPerTimestamp;
   const auto lostNs = static_cast<double>(written.lostOverlapNs);
   const double chosenNs = cost.chosenTimestamps * perTimestampNs + lostNs;
   const double spentNs = written.timestamps * timestampNs + lostNs + static_cast<double>(written.hostNs);
-  // The budget is a share of the time that the work takes untraced.
-  const double workNs = std::max(0.0, busyNs - cost.chosenTimestamps * timestampNs - lostNs);
 
   const std::lock_guard lock(mutex_);
-  const double kept = kMemoryNs / (kMemoryNs + busyNs);
-  busyNs_ = kept * busyNs_ + workNs;
+  const double share = static_cast<double>(limit_.ppm) / kMillion;
+  const double budget = kUsedBudget * share;
+  const double activeNs = activeNsOf(submitNs, busyNs);
+  // The budget is a share of the time that the program takes untraced.
+  const double untracedNs = std::max({0.0, activeNs - spentNs, busyNs - chosenNs});
+  const double kept = kMemoryNs / (kMemoryNs + activeNs);
+  untracedNs_ = kept * untracedNs_ + untracedNs;
   fixedNs_ = kept * fixedNs_ + spentNs - chosenNs;
   candidateZones_ = kept * candidateZones_ + cost.candidateZones;
   if (cost.chosenZones > 0) {
     chosenNs_ = kChosenMemory * chosenNs_ + chosenNs;
     chosenZones_ = kChosenMemory * chosenZones_ + cost.chosenZones;
   }
-  startRoundIfDue(budget * workNs, perTimestampNs);
+  spentOnDetailNs_ += chosenNs;
+  startRoundIfDue(budget * untracedNs, perTimestampNs);
 
-  const double perZoneNs = chosenZones_ > 0 ? chosenNs_ / chosenZones_ : perTimestampNs;
-  const double everythingNs = candidateZones_ * perZoneNs;
-  if (everythingNs <= 0 || busyNs_ <= 0) return;
-  const double allowedNs = budget * busyNs_;
+  const double everythingNs = candidateZones_ * (chosenZones_ > 0 ? chosenNs_ / chosenZones_ : perTimestampNs);
+  if (candidateZones_ <= 0 || untracedNs_ <= 0) return;
+  const double allowedNs = budget * untracedNs_;
   const double leftNs = std::clamp(allowedNs - fixedNs_, kLeastForDetail * allowedNs, allowedNs);
-  const double chancePpm = std::clamp<double>(kMillion * leftNs / everythingNs, 1, kMillion);
+  const double chancePpm = leftNs < everythingNs ? std::max(1.0, kMillion * leftNs / everythingNs) : kMillion;
   chancePpm_.store(static_cast<uint32_t>(chancePpm), std::memory_order_relaxed);
+  if (submitNs > limit_.notBeforeNs && spentOnDetailNs_ > share * kAllowanceNs)
+    timesInFull_.store(false, std::memory_order_relaxed);
+}
+
+double DetailSampler::activeNsOf(uint64_t submitNs, double busyNs) {
+  const uint64_t gapNs = reachedNs_ != 0 && submitNs > reachedNs_ ? submitNs - reachedNs_ : 0;
+  reachedNs_ = std::max(reachedNs_, submitNs) + static_cast<uint64_t>(std::min(busyNs, kLongestBusyNs));
+  return static_cast<double>(std::min(gapNs, kLongestActiveGapNs)) + busyNs;
 }
 
 void DetailSampler::startRoundIfDue(double allowedNs, double perTimestampNs) {

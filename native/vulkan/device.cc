@@ -164,7 +164,7 @@ counters::GpuIdentity Device::identify() const { return identifyGpu(handles_, na
 void Device::configure(const DeviceSettings& settings) {
   traced_ = settings.traced;
   maxPendingZones_ = settings.maxPendingZones;
-  sampler_.setBudget(settings.overheadPpm);
+  sampler_.setLimit(settings.overhead);
   if (settings.overridesOverhead && !warnedOfBudget_.exchange(true)) {
     warn(
         "The limit on overhead does not hold while another tracer in the process, or \"gpu-tracer run\", "
@@ -194,8 +194,8 @@ void Device::warnOfReusedBuffers() {
   warn(
       "The program submits some command buffers again and again without recording them anew. Whether a "
       "buffer is timed in detail is decided when it is recorded, so each of those stays timed or untimed: "
-      "the overhead may differ from its limit, and the estimates rest on the same few zones. Trace without "
-      "overhead to time them all.");
+      "the overhead may differ from its limit, and the estimates rest on the same few zones. To time them all, turn "
+      "the limit off.");
 }
 
 void Device::applyDetail() {

@@ -159,7 +159,7 @@ void Queue::addExecutions(Submission& submission, const BatchPlan& plan) {
 void Queue::addExecution(Submission& submission, const std::shared_ptr<Recording>& recording) {
   submission.executions.push_back(std::make_unique<Execution>(recording));
   submission.zones += recording->zones();
-  if (recording->sampling().chancePpm != 0 && recording->zones() > 0 &&
+  if (recording->sampling().chancePpm != Sampling::kCertain && recording->zones() > 0 &&
       recording->countSubmit() == kSubmitsOfReusedBuffer)
     device_.warnOfReusedBuffers();
   openZones_ += recording->beginsMinusEnds();
@@ -227,6 +227,8 @@ void Queue::commit(std::unique_ptr<PendingSubmit> submit, VkResult result, bool 
   }
   // The program may submit the same buffers again at once, and there are no results to save first.
   if (submit->failed) submit->discardResults(DropReason::kUnfinished);
+  if (device_.origin().automatic && !submit->submissions.empty())
+    submit->submissions.front().cost.hostNs = device_.process().takeHostNs();
   pendingZones_ += submit->zones;
   {
     const std::lock_guard lock(pendingMutex_);
@@ -322,21 +324,18 @@ void Queue::account(PendingSubmit& submit) {
                            static_cast<double>(measured.latencyNs)};
   for (Submission& submission : submit.submissions) {
     SubmissionCost cost = costOf(submission, timing);
-    if (device_.origin().automatic) {
-      cost.written.hostNs = device_.process().takeHostNs();
-      cost.written.backgroundNs = device_.process().takeBackgroundNs();
-    }
+    if (device_.origin().automatic) cost.written.backgroundNs = device_.process().takeBackgroundNs();
     submission.cost = cost.written;
     if (!device_.sampler().isOn()) continue;
     const double busyNs =
         static_cast<double>(findTickRange(submission, timing.tickMath).ticks) * timing.nsPerTick;
-    if (busyNs > 0) device_.sampler().learn(cost, busyNs, timing.timestampNs);
+    if (busyNs > 0) device_.sampler().learn(cost, submit.submitNs, busyNs, timing.timestampNs);
   }
 }
 
 void Queue::encode(const PendingSubmit& submit, uint64_t completeNs) {
   const SubmissionContext context{
-      id_,        family_.timestampValidBits,        Names::kSubmit, submit.submitNs,
+      id_,        family_.timestampValidBits,        device_.process().names(), submit.submitNs,
       completeNs, device_.process().maxRecordBytes()};
   for (const Submission& submission : submit.submissions) {
     if (submit.failed && !device_.lost()) {

@@ -20,11 +20,12 @@ void Recording::clear(uint32_t maxZones) {
   blocks_.clear();
   ranges_.clear();
   events_.clear();
+  texts_.clear();
   secondaries_.clear();
   overlaps_.clear();
   sampling_ = {};
   submits_.store(0, std::memory_order_relaxed);
-  spare_ = queries_ = timestamps_ = zones_ = 0;
+  spare_ = queries_ = timestamps_ = zones_ = requestedLabels_ = 0;
   usedBlocks_ = 0;
   beginsMinusEnds_ = 0;
   simultaneous_ = false;

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "trace/format.h"
@@ -27,8 +29,10 @@ struct Timestamp {
 
 // Whether a recording's automatic zones are timed, when there is a budget for tracing.
 struct Sampling {
-  // The chance that it had of being chosen, in millionths. It is 0 if there was no budget.
-  uint32_t chancePpm = 0;
+  static constexpr uint32_t kCertain = 1'000'000;
+
+  // The chance that it had of being chosen, in millionths.
+  uint32_t chancePpm = kCertain;
   bool chosen = true;
   // It was not chosen, but some of its work is timed because that is rare.
   bool hasRareWork = false;
@@ -44,8 +48,8 @@ struct Event {
   // Nor is this one. It holds an attribute of the next event, with the key in `name`.
   static constexpr uint8_t kAttribute = 0x82;
 
-  // The id of a program's zone, the packed group counts of a dispatch, or 1 for a barrier zone whose work may
-  // overlap.
+  // The id of a program's zone, the packed group counts of a dispatch, 1 for a barrier zone whose work may
+  // overlap, or where Recording::textOf() finds the text of a label that has no `name` yet.
   uint64_t value;
   uint32_t query;
   NameId name;
@@ -79,7 +83,15 @@ class Recording {
   // Empties a recording that nobody else holds, and keeps its memory.
   void clear(uint32_t maxZones);
 
-  void reserveEvents(size_t count) { events_.reserve(count); }
+  struct Size {
+    size_t events = 0;
+    size_t textBytes = 0;
+  };
+  Size size() const { return {events_.size(), texts_.size()}; }
+  void reserveRoom(Size size) {
+    events_.reserve(size.events);
+    texts_.reserve(size.textBytes);
+  }
 
   // The program has named the queue that the buffer is for, so the queries come from that queue's pools from
   // now on. If it names several, the first counts: any query works on any queue.
@@ -120,6 +132,12 @@ class Recording {
     beginsMinusEnds_++;
     return events_.size() - 1;
   }
+  // Copying the text takes less time than finding its name, which is left to the thread that encodes.
+  void beginLabel(std::string_view text, Timestamp at) {
+    const uint64_t place = (uint64_t{text.size() + 1} << kOffsetBits) | texts_.size();
+    texts_.append(text);
+    begin(Kind::kLabel, 0, at, place);
+  }
   void end(Kind kind, Timestamp at, uint64_t value = 0) {
     add(static_cast<uint8_t>(static_cast<uint8_t>(kind) | kEventEnd), at, 0, value);
     beginsMinusEnds_--;
@@ -132,6 +150,8 @@ class Recording {
   void markOverlapping(size_t barrierZone) { events_[barrierZone].value = 1; }
   void addOverlap(Overlap overlap) { overlaps_.push_back(overlap); }
   void setSampling(Sampling sampling) { sampling_ = sampling; }
+  // A library has made a label only because the tracer asked for it.
+  void noteRequestedLabel() { requestedLabels_++; }
   void noteRareWork() { sampling_.hasRareWork = true; }
   // Returns how often it has been submitted, with this time. Any thread.
   uint32_t countSubmit() { return ++submits_; }
@@ -157,6 +177,13 @@ class Recording {
   int32_t beginsMinusEnds() const { return beginsMinusEnds_; }
   uint32_t queries() const { return queries_; }
   uint32_t timestamps() const { return timestamps_; }
+  uint32_t requestedLabels() const { return requestedLabels_; }
+  static bool hasText(const Event& event) {
+    return event.tag == static_cast<uint8_t>(Kind::kLabel) && event.value != 0;
+  }
+  std::string_view textOf(const Event& label) const {
+    return {texts_.data() + (label.value & ((uint64_t{1} << kOffsetBits) - 1)), (label.value >> kOffsetBits) - 1};
+  }
   Sampling sampling() const { return sampling_; }
   const std::vector<Overlap>& overlaps() const { return overlaps_; }
   const std::vector<Event>& events() const { return events_; }
@@ -166,6 +193,9 @@ class Recording {
 
  private:
   friend class Execution;
+
+  // The place of a text has its offset in this many bits, and above those its length plus 1.
+  static constexpr int kOffsetBits = 48;
 
   // Filled in place: copying a structure that was just built field by field stalls the processor.
   void add(uint8_t tag, Timestamp at, NameId name = 0, uint64_t value = 0) {
@@ -192,6 +222,7 @@ class Recording {
   // The queries in use, in order. Timestamp::query is an index into all of them together.
   std::vector<QueryRange> ranges_;
   std::vector<Event> events_;
+  std::string texts_;
   std::vector<std::shared_ptr<Recording>> secondaries_;
   std::vector<Overlap> overlaps_;
   Sampling sampling_;
@@ -201,6 +232,7 @@ class Recording {
   uint32_t queries_ = 0;
   uint32_t timestamps_ = 0;
   uint32_t zones_ = 0;
+  uint32_t requestedLabels_ = 0;
   uint32_t maxZones_;
   int32_t beginsMinusEnds_ = 0;
   bool simultaneous_ = false;

@@ -36,7 +36,7 @@ class Encoder {
  public:
   Encoder(const Submission& submission, const SubmissionContext& context, Bytes& out)
       : submission_(submission),
-        submitName_(context.name),
+        names_(context.names),
         tickMath_(context.validBits),
         range_(findTickRange(submission, tickMath_)),
         writer_(out, headerOf(submission, context, range_), context.maxRecordBytes),
@@ -44,7 +44,7 @@ class Encoder {
 
   void encode() {
     constexpr auto kSubmit = static_cast<uint8_t>(Kind::kSubmit);
-    if (submission_.hasOwnZone) put({0, 0, submitName_, kSubmit, DropReason::kNone}, ownMoment(false));
+    if (submission_.hasOwnZone) put({0, 0, Names::kSubmit, kSubmit, DropReason::kNone}, ownMoment(false));
     while (nextExecution_ < submission_.executions.size()) {
       const bool timestampFollows = submission_.executions[nextExecution_]->timestampFollows;
       encodeExecution();
@@ -65,6 +65,12 @@ class Encoder {
                                      : Moment{0, submission_.pairUntimedReason};
   }
 
+  // Finds the name of a label that has only its text.
+  Event named(const Execution& execution, Event event) {
+    if (Recording::hasText(event)) event.name = names_.internLabel(execution.recording().textOf(event));
+    return event;
+  }
+
   // NOLINTNEXTLINE(misc-no-recursion): as deep as secondary buffers nest.
   void encodeExecution() {
     const Execution& execution = *submission_.executions[nextExecution_++];
@@ -74,12 +80,12 @@ class Encoder {
       if (event->tag == Event::kExecute) {
         encodeExecution();
       } else if (waits(*event)) {
-        waiting_.push_back(event);
+        waiting_.push_back(named(execution, *event));
       } else {
         const Moment moment =
             event->reason == DropReason::kNone ? momentOf(execution, event->query) : Moment{0, event->reason};
         putWaiting(moment);
-        if (event->tag != Event::kResolve) putZoneEvent(*event, moment);
+        if (event->tag != Event::kResolve) putZoneEvent(named(execution, *event), moment);
       }
     }
   }
@@ -119,7 +125,7 @@ class Encoder {
         events.putDispatch(each.name, each.value, offset, endOffset);
         event++;
       } else {
-        events.put(each.tag, each.name, each.value, offset, each.reason,
+        events.put(each.tag, named(execution, each).name, each.value, offset, each.reason,
                    isSampled || hasRareWork ? overlapsOf(each) : nullptr);
       }
     }
@@ -136,8 +142,8 @@ class Encoder {
   }
 
   void putWaiting(Moment moment) {
-    for (const Event* waiting : waiting_)
-      putZoneEvent(*waiting, waiting->reason == DropReason::kNone ? moment : Moment{0, waiting->reason});
+    for (const Event& waiting : waiting_)
+      putZoneEvent(waiting, waiting.reason == DropReason::kNone ? moment : Moment{0, waiting.reason});
     waiting_.clear();
   }
 
@@ -165,7 +171,7 @@ class Encoder {
   }
 
   const Submission& submission_;
-  const NameId submitName_;
+  Names& names_;
   const TickMath tickMath_;
   const TickRange range_;
   SubmissionWriter writer_;
@@ -175,7 +181,7 @@ class Encoder {
   uint32_t allowed_;
   size_t nextExecution_ = 0;
   // Events with a deferred timestamp, which take the time of the next event that has one.
-  std::vector<const Event*> waiting_;
+  std::vector<Event> waiting_;
 };
 
 }  // namespace

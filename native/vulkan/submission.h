@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "trace/names.h"
 #include "trace/submission_writer.h"
 #include "vulkan/execution.h"
 #include "vulkan/submit_resources.h"
@@ -36,14 +37,14 @@ struct Submission {
   };
   std::vector<Inserted> timestamps;
 
-  // Known once it has finished.
+  // Its `hostNs` is set at the submit, and the rest once it has finished.
   CostAttributes cost;
 };
 
 struct SubmissionContext {
   uint32_t queue;
   uint32_t validBits;
-  NameId name;
+  Names& names;
   uint64_t submitNs;
   uint64_t completeNs;
   // Events past this many bytes go into a further record.

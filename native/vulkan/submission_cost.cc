@@ -8,6 +8,9 @@ namespace {
 
 // A driver that reports a shorter period is wrong.
 constexpr double kLeastNsPerTick = 1e-3;
+// What a library spends on putting a label's text together. That happens between our hooks, so it cannot be
+// timed. The figure is llama.cpp's, from a profile.
+constexpr uint64_t kLibraryNsPerLabel = 200;
 
 // Adds up what work has lost by running one piece after the other.
 class LostOverlap {
@@ -66,16 +69,18 @@ SubmissionCost costOf(const Submission& submission, const QueueTiming& timing) {
     const Recording& recording = execution->recording();
     const Sampling sampling = recording.sampling();
     written.timestamps += recording.timestamps();
-    if (sampling.chancePpm != 0) {
-      cost.candidateZones += recording.zones();
-      if (sampling.chosen || written.chancePpm == 0) written.chancePpm = sampling.chancePpm;
-      if (!sampling.chosen) continue;
-      cost.chosenTimestamps += recording.timestamps();
-      cost.chosenZones += recording.zones();
-    }
+    written.libraryNs += kLibraryNsPerLabel * recording.requestedLabels();
+    cost.candidateZones += recording.zones();
+    if (sampling.chancePpm != Sampling::kCertain && (sampling.chosen || written.chancePpm == 0))
+      written.chancePpm = sampling.chancePpm;
+    if (!sampling.chosen) continue;
+    const uint32_t atEnds = recording.closing().timed() ? 2 : 0;
+    cost.chosenTimestamps += recording.timestamps() - std::min(atEnds, recording.timestamps());
+    cost.chosenZones += recording.zones();
     if (execution->untimedReason() != DropReason::kNone || !(timing.nsPerTick >= kLeastNsPerTick)) continue;
     for (const Recording::Overlap overlap : recording.overlaps()) lost.add(execution->ticks(), overlap);
   }
+  written.hostNs = submission.cost.hostNs + written.libraryNs;
   written.lostOverlapNs = lost.likelyNs();
   written.mostLostOverlapNs = lost.mostNs();
   return cost;

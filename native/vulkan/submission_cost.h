@@ -8,7 +8,7 @@ namespace gpu_tracer {
 struct SubmissionCost {
   // What goes into its record.
   CostAttributes written;
-  // The part of `written.timestamps` that lies in buffers that were chosen to be timed in detail.
+  // The part of `written.timestamps` that it has only because buffers were chosen to be timed in detail.
   uint32_t chosenTimestamps = 0;
   // The zones in those buffers, and in all that might have been chosen.
   uint32_t chosenZones = 0;

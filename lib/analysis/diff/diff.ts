@@ -4,6 +4,7 @@ import { cacheMismatch, clockWarnings } from '../../stats/verdict';
 import { changeOf, figuresOf, restOf } from './changes';
 import { chooseBasis, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
 import { type Basis, commonKeys, type DiffInput } from './input';
+import { netOfTracing } from './net-input';
 import { commonWork, isGuess, type Pair, pairRows } from './pairing';
 import { type Side, sideOf } from './side';
 import { judgeSingleRuns } from './single-runs';
@@ -27,8 +28,8 @@ const LITTLE_IN_COMMON =
   'The two sides ran different commands, and share no kernel or zone that shows them to be versions of one program.';
 
 const OTHER_TIMESTAMPS =
-  'Only one side was traced with a limit on the overhead, so the other total holds more timestamps. Its interval ' +
-  'allows for their cost as far as that is known.';
+  'A limit on the overhead left work untimed on one side only, so the other had more timestamps. The total allows for ' +
+  'their cost as far as that is known.';
 
 const bySeriousness = (a: Change, b: Change): number =>
   VERDICT_ORDER.indexOf(a.verdict!) - VERDICT_ORDER.indexOf(b.verdict!);
@@ -44,7 +45,8 @@ function measurementWarnings({ before: { first: a, all }, after }: Pair): string
 }
 
 /** Each side has at least one input. They are all traces that have GPU time, or all measurements. */
-export function diffInputs(befores: DiffInput[], afters: DiffInput[], options: DiffOptions): Diff {
+export function diffInputs(rawBefores: DiffInput[], rawAfters: DiffInput[], options: DiffOptions): Diff {
+  const [befores, afters] = netOfTracing([rawBefores, rawAfters]);
   const inputs = [...befores, ...afters];
   const { thresholdPercent, per = chooseBasis(inputs) } = options;
   const [before, after] = [befores, afters].map((side) => sideOf(side, per, commonKeys(inputs)));

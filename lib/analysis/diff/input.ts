@@ -46,6 +46,8 @@ export interface ShapeRuns extends Shape, Record<Basis, SeriesAmount> {
   statistics: RunStatistics | undefined;
   /** Its only runs were first runs on a driver that compiles then, so any part of their time may be compiling. */
   mayBeCompiling: boolean;
+  /** What timestamps are known to have added to each run, on average. */
+  timestampNs?: number;
 }
 
 /** Such runs, with the amount that a diff counts of them. */
@@ -91,8 +93,8 @@ export interface TraceFacts {
   partsOfTotal: ShapeRuns[];
   /** What first runs took longer than the others, on a driver that compiles then. It is in no other figure. */
   compilingNs: number;
-  /** What timestamps are known to have added to the dispatches. */
-  timestampsNs: number;
+  /** What tracing is known to have added to the GPU's time. */
+  tracingNs: Record<Basis, number>;
   untimed: UntimedWork;
   frames: number;
   /** Each row lies in one frame, so its mean over all the frames would say nothing. */

@@ -70,7 +70,7 @@ export class RunSeries {
 
   /** Call it after the last batch. */
   summary(): ShapeRuns {
-    const { count, timed = count, totalNs } = this.#totals.rawTotals();
+    const { count, timed = count, totalNs, timestampNs = 0 } = this.#totals.rawTotals();
     const program = this.#amount('program', count, totalNs);
     const [inFrames, untimed] = [this.#timedInFrames, this.#untimedInFrames.count];
     const untimedNs = untimed && (untimed * this.#totals.unsampledNs) / (count - timed);
@@ -81,6 +81,7 @@ export class RunSeries {
       frame: this.#amount('frame', inFrames.count + untimed, inFrames.ns + untimedNs),
       statistics: statisticsOf(hasOnlyFirstRuns ? [program.ns / count] : this.#typical.valuesNs()),
       mayBeCompiling: hasOnlyFirstRuns && this.#firstRuns.some(({ run }) => run.isOnlyRun),
+      timestampNs: timestampNs / (count || 1),
     };
   }
 

@@ -6,6 +6,9 @@ import type { Side } from './side';
 import { compareSums } from './sum-ratio';
 import type { Change, Total } from './types';
 
+/** The share by which the estimate of what tracing cost the GPU may be off. */
+const COST_ERROR = 0.25;
+
 /** True if a limit on the overhead gave one side far fewer timestamps than the other. */
 export function differInTimestamps(before: Side, after: Side): boolean {
   const [a, b] = [before, after].map(({ inputs }) => inputs.some(({ trace }) => trace?.sampled));
@@ -16,9 +19,9 @@ export function differInTimestamps(before: Side, after: Side): boolean {
 function slackOf(before: Side, after: Side): number[] {
   if (differInTimestamps(before, after)) {
     const [a, b] = [before, after].map(
-      ({ inputs: [{ trace }] }) => trace!.timestampsNs / trace!.totalNs.program,
+      ({ inputs: [{ trace }] }) => 1 + (COST_ERROR * trace!.tracingNs.program) / trace!.totalNs.program,
     );
-    return [1 - b, 1 / (1 - a)];
+    return [1 / Math.max(a, b), Math.max(a, b)];
   }
   // The spread among several files includes that of the GPU's clock.
   if (before.inputs.length + after.inputs.length > 2) return [1, 1];

@@ -65,7 +65,7 @@ export async function inputOfTrace(
     // A window that held no GPU work is on no queue.
     ({ track, kind }) => track.queue !== null && kind !== Kind.Label,
   );
-  const inFrames = noRuns();
+  const [inFrames, tracingInFrames] = [noRuns(), noRuns()];
   const submissions = new RunSeries(frames);
   /** For each submission, its time outside its work. */
   const betweenWork = new RunSeries(frames);
@@ -76,7 +76,8 @@ export async function inputOfTrace(
     frames.add(inFrames, zone.selfNs, zone);
     if (isOutermostWork(zone.kind)) work.of(zone.track).ns += zone.busyNs;
     if (zone.kind !== Kind.Submit) return;
-    submissions.add(zone, zone.busyNs);
+    frames.add(tracingInFrames, zone.timestampNs, zone);
+    submissions.add(zone, zone.busyNs - zone.timestampNs);
     betweenWork.add(zone, Math.max(0, zone.busyNs - work.of(zone.track).ns));
     work.of(zone.track).ns = 0;
   };
@@ -123,7 +124,7 @@ export async function inputOfTrace(
       // The times of untimed work are estimates, but every submission has a true one.
       partsOfTotal: sampled || rows.length === 0 ? [submissions.summary()] : parts,
       compilingNs: compilingNs('program'),
-      timestampsNs: reading.shares.timestampsNs,
+      tracingNs: { program: reading.busy.tracingNs, frame: tracingInFrames.ns / (frames.count || 1) },
       untimed,
       frames: frames.count,
       hasRowsOfFrames: by.includes('frame'),

@@ -10,6 +10,8 @@ import { sum } from '../../util/sum';
 export interface NamedWork {
   name: string;
   totalNs: number;
+  /** The part of that which timestamps added. */
+  timestampNs: number;
   /** A limit on the overhead left some of its runs untimed. */
   estimated: boolean;
 }
@@ -39,8 +41,8 @@ export class BusyParts {
 
   work(): NamedWork[] {
     return this.#work.all.map(({ values: [name], contents }) => {
-      const { totalNs, timed } = contents.rawTotals();
-      return { name: name as string, totalNs, estimated: timed !== undefined };
+      const { totalNs, timestampNs = 0, timed } = contents.rawTotals();
+      return { name: name as string, totalNs, timestampNs, estimated: timed !== undefined };
     });
   }
 }

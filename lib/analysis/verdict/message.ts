@@ -32,6 +32,10 @@ export interface Facts {
   software: string | undefined;
 }
 
+/** The time of some work without what compiling and timestamps added. */
+export const ownNsOf = ({ totalNs, compilingNs, timestampNs }: NonNullable<Facts['costliest']>): number =>
+  totalNs - compilingNs - timestampNs;
+
 const WHAT: Record<Cause, string> = {
   gpu: "The GPU's own work takes",
   compile: 'Compiling and loading kernels takes',
@@ -44,10 +48,11 @@ const WHAT: Record<Cause, string> = {
   sleep: 'The GPU waits while the program sleeps, on timers, I/O or its other threads, for',
   display: 'The GPU waits for the display for',
   untimed: 'GPU work that has no time takes up to',
+  tracer: 'Tracing itself takes',
   unknown: 'The GPU is idle, for a reason that the trace does not show, for',
 };
 
-const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'unknown'>, string> = {
+const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unknown'>, string> = {
   compile: 'create each pipeline or module once, ahead of its use, and reuse it',
   readback: 'submit more work before you wait, or read results back less often',
   upload: 'keep data on the GPU, and upload only what has changed',
@@ -70,8 +75,6 @@ const WHY_UNKNOWN = {
     'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
   submitted:
     'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
-  tracer:
-    "The tracer was writing the samples of --cpu, or reading WebGPU's timestamps. Without --cpu, or with fewer submits, it does less.",
 };
 
 const UNTIMED_WORK: Partial<Record<DropReason, string>> = {
@@ -124,14 +127,15 @@ function describeWhere(cause: Cause, facts: Facts): string {
 }
 
 function gpuSentences({ costliest, timesNs, spanNs }: Facts): string {
-  const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu)}`;
-  if (!costliest || costliest.totalNs <= costliest.compilingNs)
-    return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch". That adds 1 to 3 µs to each dispatch, unless --overhead limits it.`;
+  const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu - timesNs.tracer)}`;
+  if (!costliest || ownNsOf(costliest) <= 0)
+    return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch".`;
   const { name, totalNs, compilingNs, estimated } = costliest;
-  const [own, total] = [totalNs - compilingNs, totalNs].map(formatDuration);
-  const inTable = own === total ? '' : `, which is ${total} in the table, with compiling in its first run`;
+  const [own, total] = [ownNsOf(costliest), totalNs].map(formatDuration);
+  const added = compilingNs > 0 ? 'compiling in its first run' : 'its timestamps';
+  const inTable = own === total ? '' : `, which is ${total} in the table, with ${added}`;
   // Its runs may have overlapped.
-  const gain = totalNs - compilingNs > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
+  const gain = ownNsOf(costliest) > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
   return (
     `: ${estimated ? 'about ' : ''}${own} in ${quote(name)}${inTable}. ${inTable && gain === 'That' ? own : gain} is the most to gain by ` +
     'making it faster, or by running it less often or on less data.'
@@ -152,7 +156,7 @@ function whyUnknown({ evidence, hasSamples }: Facts): string {
 
 function unknownSentences(facts: Facts): string {
   const { timesNs, spanNs } = facts;
-  const known = largestCause({ ...timesNs, untimed: 0, unknown: 0 });
+  const known = largestCause({ ...timesNs, untimed: 0, tracer: 0, unknown: 0 });
   return `. ${whyUnknown(facts)} The largest known part is ${CAUSE_NAMES[known]}, at ${formatPercent(timesNs[known] / spanNs)}.`;
 }
 
@@ -165,6 +169,10 @@ export function verdictMessage(cause: Cause, facts: Facts): string {
   const about = SAMPLED_CAUSES.includes(cause) ? 'about ' : '';
   const whyUntimed = describeUntimed(facts.evidence.untimed.largest());
   let text = `${WHAT[cause]} ${about}${formatPercent(timesNs[cause] / spanNs)} of ${describeSpan(facts)}`;
+  if (cause === 'tracer') {
+    const ofProgram = verdictMessage(largestCause({ ...timesNs, tracer: -1 }), facts);
+    return `${text}, which is no fault of the program's. ${ofProgram}`;
+  }
   if (cause === 'gpu') text += gpuSentences(facts);
   else if (cause === 'unknown') text += unknownSentences(facts);
   else if (cause === 'untimed') text += `. ${whyUntimed}`;

@@ -18,7 +18,7 @@ import { formatDuration, formatPercent } from '../../util/text';
 import { BusyParts } from './busy-parts';
 import { Evidence } from './evidence';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
-import { describeSpan, type Facts, verdictMessage } from './message';
+import { describeSpan, type Facts, ownNsOf, verdictMessage } from './message';
 
 /** A trace of one submission that is shorter than this has nothing to explain. */
 const MIN_SPAN_NS = 1e6;
@@ -98,7 +98,10 @@ export class Verdict {
     timesNs.compile += firstRunsNs;
     timesNs.upload += passed(uploadNs);
     timesNs.readback += passed(readbackNs);
-    timesNs.gpu += busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
+    const workNs = busyNs - firstRunsNs - passed(uploadNs) - passed(readbackNs);
+    const tracingNs = Math.min(Math.max(0, workNs), passed(reading.busy.tracingNs));
+    timesNs.tracer += tracingNs;
+    timesNs.gpu += workNs - tracingNs;
 
     // A pipeline often gets its label only after it was compiled.
     const labels = new Map(this.#names.all.toReversed().map(({ kernel, text }) => [kernel, text]));
@@ -114,7 +117,7 @@ export class Verdict {
       idleNs,
       evidence,
       functions: hotFunctions(evidence),
-      costliest: work.sort((a, b) => b.totalNs - b.compilingNs - (a.totalNs - a.compilingNs)).at(0),
+      costliest: work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0),
       compiled,
       firstRunsNs,
       hasSamples: active.some(({ isSampled }) => isSampled),

@@ -3,7 +3,7 @@
 
 import { pathToFileURL } from 'node:url';
 import { createGpuTracer } from '../..';
-import type { Device, Gpu, Pass } from '../../sources/webgpu/api';
+import type { Device, Gpu } from '../../sources/webgpu/api';
 import { writerTo } from '../../util/write';
 
 export interface WebGpuCheck {
@@ -15,20 +15,15 @@ export interface WebGpuCheck {
   warnings: string[];
 }
 
-interface ComputingDevice extends Device {
-  createShaderModule(descriptor: object): object;
-  createComputePipeline(descriptor: object): object;
-}
-
 async function check(gpu: Gpu): Promise<Partial<WebGpuCheck>> {
   const tracer = createGpuTracer({ webgpu: gpu, enabled: true });
-  const adapter = (await gpu.requestAdapter()) as { requestDevice(): Promise<ComputingDevice> } | null;
+  const adapter = (await gpu.requestAdapter()) as { requestDevice(): Promise<Device> } | null;
   if (!adapter) return { failure: 'WebGPU finds no adapter' };
   const device = await adapter.requestDevice();
   const module = device.createShaderModule({ code: '@compute @workgroup_size(64) fn nothing() {}' });
   const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
   const encoder = device.createCommandEncoder({ label: '' });
-  const pass = encoder.beginComputePass() as Pass & { dispatchWorkgroups(count: number): void };
+  const pass = encoder.beginComputePass();
   pass.setPipeline(pipeline);
   pass.dispatchWorkgroups(1024);
   pass.end();

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { counterMask, DETAILS, toPpm } from '../../format/records';
-import { llamaVariables } from '../../libraries/llama-cpp';
+import { counterMask, DEFAULT_OVERHEAD, DETAILS, toPpm } from '../../format/records';
+import { llamaVariables, userWantsLlamaLabels } from '../../libraries/llama-cpp';
 import { END_OF_RUN_BYTES } from '../../preload/note';
 import { BUN_PRELOAD_OPTION, PRELOAD_OPTION } from '../../preload/options';
 import { canTraceCuda, cudaVariables, cudaWarnings } from '../../sources/native/cuda';
@@ -25,6 +25,9 @@ export function apisOf({ api }: Pick<RunSettings, 'api'>): Api[] {
   );
 }
 
+/** By default, a command is timed in full for at least this long. */
+const FULL_START_SECONDS = 1;
+
 const readVariable = (name: string): string => process.env[name] ?? '';
 
 /** It throws if an API is asked for that cannot be traced here. Otherwise it returns warnings for the summary. */
@@ -43,6 +46,12 @@ export function checkApis(settings: Pick<RunSettings, 'api'>): string[] {
 /** Naming kernels costs host time, so it is turned on only at the details that show names. */
 function wantsNames({ detail, names }: RunSettings): boolean {
   return names && DETAILS.indexOf(detail) >= DETAILS.indexOf('barrier');
+}
+
+/** In per cent, or 0 for none. Coarser details have nothing that a limit could leave out. */
+function limitOf({ detail, overhead }: RunSettings): number {
+  if (overhead === 'off' || DETAILS.indexOf(detail) < DETAILS.indexOf('dispatch')) return 0;
+  return overhead === 'auto' ? DEFAULT_OVERHEAD : overhead;
 }
 
 /** The variables that make llama.cpp name its kernels, and that load our script into Node, Bun and Deno. */
@@ -71,10 +80,12 @@ function libraryVariables(settings: RunSettings, command: string[]): NodeJS.Proc
  */
 function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
   const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
+  const startNs = process.hrtime.bigint();
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
-    OVERHEAD_PPM:
-      DETAILS.indexOf(settings.detail) >= DETAILS.indexOf('dispatch') ? toPpm(settings.overhead) : 0,
+    OVERHEAD_PPM: toPpm(limitOf(settings)),
+    FULL_UNTIL_NS: settings.overhead === 'auto' ? startNs + ns(FULL_START_SECONDS) : 0,
+    LLAMA_LABELS: Number(wantsNames(settings) && !userWantsLlamaLabels(process.env)),
     NAMES: Number(wantsNames(settings)),
     STACKS: Number(settings.stacks),
     CPU: Number(settings.cpu),
@@ -82,7 +93,7 @@ function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
     ARGUMENTS: Number(settings.arguments),
     HOST_NAME: Number(settings.hostName),
     ID: 1 + Math.floor(Math.random() * 2 ** 32),
-    START_NS: process.hrtime.bigint(),
+    START_NS: startNs,
     START_WALL_MS: performance.timeOrigin + performance.now(),
     DELAY_NS: ns(settings.delay),
     DURATION_NS: ns(settings.duration),

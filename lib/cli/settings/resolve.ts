@@ -89,7 +89,8 @@ export function resolveSettings(
         `--${flag} describes single kernels. Use --detail dispatch or draw, and leave out --no-names.`,
       );
   }
-  if (flags.overhead && settings.detail !== 'dispatch' && settings.detail !== 'draw')
+  const hasLimit = typeof settings.overhead === 'number';
+  if (flags.overhead && hasLimit && settings.detail !== 'dispatch' && settings.detail !== 'draw')
     throw invalid('--overhead limits how many dispatches are timed. Use --detail dispatch or draw.');
   needs('tracy-host', 'tracy', settings.tracy !== false);
   needs('keep', 'max-size', settings.maxSize);

@@ -1,9 +1,9 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
 
-import { DETAILS, OVERHEAD_RANGE } from '../../format/records';
+import { DEFAULT_OVERHEAD, DETAILS } from '../../format/records';
 import { frameBudget } from '../../trace/choices';
 import { type Parser, quantity } from '../../util/quantity';
-import { choice, choices, counters, portOrToggle, text, toggle } from './values';
+import { choice, choices, counters, overhead, portOrToggle, text, toggle } from './values';
 
 export interface Setting<T> {
   readonly read: Parser<T>;
@@ -53,13 +53,10 @@ const SETTINGS = {
     help: 'What to trace: vulkan, webgpu, cuda, a list of those, or auto for all.',
   },
   overhead: {
-    read: quantity(
-      { '%': 1 },
-      ...OVERHEAD_RANGE,
-      `a number of per cent, from ${OVERHEAD_RANGE.join(' to ')}`,
-    ),
+    read: overhead,
+    default: 'auto',
     value: 'PERCENT',
-    help: 'Time only as many command buffers in detail as this cost allows.',
+    help: `Time in detail only what this cost allows: a number, off, or auto for ${DEFAULT_OVERHEAD} after a full start.`,
   },
   delay: {
     read: quantity(TIME_UNITS, 0, MAX_SECONDS, 'a time, such as 2.5 (seconds), 500ms or 3min'),

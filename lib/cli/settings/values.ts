@@ -2,8 +2,8 @@
 // file.
 
 import { suggest } from '../../util/nearest';
-import { BadValue, type Parser, wordOf } from '../../util/quantity';
-import { type Counter, COUNTERS } from '../../format/records';
+import { BadValue, type Parser, quantity, wordOf } from '../../util/quantity';
+import { type Counter, COUNTERS, OVERHEAD_RANGE } from '../../format/records';
 
 const YES = ['true', 'yes', 'on', '1'];
 const NO = ['false', 'no', 'off', '0'];
@@ -46,6 +46,19 @@ export const counters: Parser<readonly Counter[]> = (given) => {
   const all = wordOf(given) === 'all' || yesOrNo(given);
   if (all !== undefined) return all ? COUNTERS : [];
   return choices(COUNTERS)(given);
+};
+
+const percent = quantity(
+  { '%': 1 },
+  ...OVERHEAD_RANGE,
+  `auto, off, or a number of per cent, from ${OVERHEAD_RANGE.join(' to ')}`,
+);
+
+/** Parses a limit on the cost of tracing. 0 is refused, because it could mean no limit or no cost. */
+export const overhead: Parser<number | 'auto' | 'off'> = (given) => {
+  const word = wordOf(given).toLowerCase();
+  if (word !== '0' && NO.includes(word)) return 'off';
+  return word === 'auto' ? word : percent(given);
 };
 
 /** Parses a port or a boolean. A number is always a port, even 0 or 1. */

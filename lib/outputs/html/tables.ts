@@ -3,6 +3,7 @@
 import { kernelReport } from '../../analysis/kernel-report';
 import { KernelCollector } from '../../analysis/kernel-runs';
 import { COLUMN_ROWS, type Columns } from '../../model/columns';
+import { UNSAMPLED_SUBMIT } from '../../model/display-names';
 import { isGpuWork } from '../../model/kinds';
 import type { Batch } from '../../query/batch';
 import { ByName } from '../../query/by-name';
@@ -118,12 +119,13 @@ export class Tables {
   #addZone(zone: WorkRow): void {
     const ids = this.#ids;
     const tables = this.#tables;
-    const { name, kind, row } = zone;
+    const { kind, row } = zone;
     this.#kernels?.addZone(zone);
     for (let i = 0; i < tables.length; i++) ids[i] = tables[i]?.groups.add(zone)?.index ?? -1;
     if (!isShown(zone, this.filter)) return;
 
-    ids[tables.length] = this.#kernelId.of(zone);
+    const name = zone.holdsUnsampled ? UNSAMPLED_SUBMIT : zone.name;
+    ids[tables.length] = zone.holdsUnsampled ? -1 : this.#kernelId.of(zone);
     const tags = this.tagsOf(zone.columns);
     tags.type[row] = (
       this.#types.find(ids) ?? this.#types.add(ids, name, kind, this.#kernels && zone.groupsText)

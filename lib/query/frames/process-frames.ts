@@ -233,7 +233,7 @@ export class ProcessFrames {
 
     const number = this.#frames.numberOf(frame);
     const intervalNs = frame.endNs - startNs;
-    const gpuNs = busy?.anyQueueNs ?? 0;
+    const gpuNs = busy?.netNs ?? 0;
     const counted = { number, startNs, intervalNs, gpuNs, contents };
     this.intervals.addFrame(number, intervalNs, this.budgetNs);
     this.gpuTimes.addFrame(number, gpuNs, this.budgetNs);

@@ -15,6 +15,7 @@ export const CAUSES = [
   'sleep',
   'display',
   'untimed',
+  'tracer',
   'unknown',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
@@ -31,20 +32,20 @@ export const CAUSE_NAMES: Record<Cause, string> = {
   sleep: 'sleep',
   display: 'waiting for the display',
   untimed: 'possibly untimed GPU work',
+  tracer: 'tracing',
   unknown: 'unknown',
 };
 
 /** The times of these causes come from samples, and so are estimates. */
-export const SAMPLED_CAUSES: readonly Cause[] = ['javascript', 'gc', 'sleep'];
+export const SAMPLED_CAUSES: readonly Cause[] = ['javascript', 'gc', 'sleep', 'tracer'];
 
 /**
  * Why a cause is unknown.
  * - unsampled: nothing says what the thread did that submitted next.
  * - runtime: that thread was inside Node or a native addon, with no JavaScript on its stack.
  * - submitted: the work had been submitted, and did not start.
- * - tracer: the tracer was writing its samples, or reading WebGPU's timestamps.
  */
-export type Unknown = 'unsampled' | 'runtime' | 'submitted' | 'tracer';
+export type Unknown = 'unsampled' | 'runtime' | 'submitted';
 
 /** A part of an idle gap, and what it is put down to. */
 export interface Claim {

@@ -5,6 +5,7 @@ import type { HostSpan } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { Cause, Claim } from './causes';
+import { claimTracing } from './tracing-claims';
 
 /** Work starts within this time of its submit, unless something on the GPU's side holds it back. */
 const MAX_LAUNCH_NS = 1e6;
@@ -23,7 +24,7 @@ const CAUSE_OF_CALL: Partial<Record<Activity, Cause>> = {
   [Activity.Allocate]: 'allocation',
   [Activity.Submit]: 'submit',
   [Activity.Display]: 'display',
-  [Activity.Tracer]: 'unknown',
+  [Activity.Tracer]: 'tracer',
 };
 
 /** Node's modules whose functions block the thread on I/O. */
@@ -98,7 +99,7 @@ class Unexplained {
         else parts[at] = toNs;
       }
       const cause = isSampled(span) ? causeOfSample(span) : CAUSE_OF_CALL[span.activity]!;
-      const why = span.activity === Activity.Tracer ? 'tracer' : cause === 'unknown' ? 'runtime' : undefined;
+      const why = cause === 'unknown' ? 'runtime' : undefined;
       if (ns > 0) this.claims.push({ cause, ns, span, why });
     }
     this.#parts = left.concat(parts.slice(at));
@@ -115,7 +116,8 @@ function creditPromise(claims: Claim[], promise: HostSpan | undefined): Claim[] 
 /** Gives the rest of a short gap to the wait in it: the GPU would not have run dry without that wait. */
 function asRoundTrip(claims: Claim[]): Claim[] {
   const wait = claims.findLast(({ cause }) => cause === 'readback')?.span;
-  const isRest = ({ span, cause }: Claim): boolean => !span || isSampled(span) || cause === 'submit';
+  const isRest = ({ span, cause }: Claim): boolean =>
+    cause !== 'tracer' && (!span || isSampled(span) || cause === 'submit');
   if (
     !wait ||
     claims.reduce((sum, claim) => sum + (isRest(claim) ? claim.ns : 0), 0) > MAX_ROUND_TRIP_WORK_NS
@@ -156,10 +158,14 @@ export function explainPromises(
   return time.claims.filter(({ span }) => span!.isAsync);
 }
 
-/** `spans` are those of all threads that overlap the gap, sorted by their start. */
+/**
+ * `spans` are those of all threads that overlap the gap, sorted by their start. `tracingNs` is what tracing took on the
+ * host before the submit that ended it.
+ */
 export function explainGap(
   { startNs, endNs, submitNs, submit }: IdleTime,
   spans: readonly HostSpan[],
+  tracingNs = 0,
 ): Claim[] {
   const submittedNs = submit?.endNs ?? submitNs;
   const launchedNs = Math.min(endNs, Math.max(startNs, submittedNs) + MAX_LAUNCH_NS);
@@ -202,5 +208,5 @@ export function explainGap(
   if (gap.ns > 0) gap.claims.push({ cause: 'unknown', ns: gap.ns, why: 'unsampled' });
 
   const promise = spans.find((span) => isOwn(span) && span.isAsync && isWait(span) && span.timeNs < submitNs);
-  return [...creditPromise(asRoundTrip(gap.claims), promise), ...heldBack];
+  return [...creditPromise(asRoundTrip(claimTracing(gap.claims, tracingNs)), promise), ...heldBack];
 }

@@ -56,7 +56,7 @@ export class Gaps implements Visitor {
     if (zone.kind === Kind.Submit) {
       const gaps = this.of(zone.process);
       gaps.wholeSubmissions++;
-      gaps.addSubmission(zone.track, zone.submitNs, zone.startNs, zone.endNs);
+      gaps.addSubmission(zone.track, zone.submitNs, zone.startNs, zone.endNs, zone.hostNs);
       this.#kept++;
     } else if (zone.process.detail === 'zones' && zone.track.queue) {
       this.#addProgramZone(zone);

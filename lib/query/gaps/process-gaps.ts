@@ -7,8 +7,11 @@ import { type Claim, zeroForEachCause } from './causes';
 import { byStart, explainGap, type IdleTime } from './explain-gap';
 import { QueueGaps } from './queue-gaps';
 import { Sweep } from './sweep';
+import { tracingNsOf } from './tracing-claims';
 
 const MAX_CONCURRENT_SUBMITS = 8;
+/** A sample of the tracer's code stands for its steps in other gaps too, but only in those that are near. */
+const MAX_CLAIMED_AHEAD_NS = 10e6;
 
 /** A time in which none of a process's queues ran timed work, divided among its causes. */
 export interface Gap extends IdleTime {
@@ -42,6 +45,9 @@ export class ProcessGaps {
   #submitsNs: number[] = [];
   #startsNs: number[] = [];
   #endsNs: number[] = [];
+  #hostsNs: number[] = [];
+  /** What the tracer's spans have claimed beyond the host time that the submissions so far reported. */
+  #claimedAheadNs = 0;
   /** The queue of each, or the unseen work that it stands for. */
   #sources: (Track | UnseenWork)[] = [];
   #spans: HostSpan[] = [];
@@ -89,8 +95,16 @@ export class ProcessGaps {
     if (endNs > this.#lastEndNs) this.#lastEndNs = endNs;
   }
 
-  addSubmission(source: Track | UnseenWork, submitNs: number, startNs: number, endNs: number): void {
+  /** `hostNs` is what tracing took on the host since the submission before. */
+  addSubmission(
+    source: Track | UnseenWork,
+    submitNs: number,
+    startNs: number,
+    endNs: number,
+    hostNs = 0,
+  ): void {
     this.cover(submitNs, startNs, endNs);
+    this.#hostsNs.push(hostNs);
     this.#submitsNs.push(submitNs);
     this.#startsNs.push(startNs);
     this.#endsNs.push(endNs);
@@ -141,7 +155,9 @@ export class ProcessGaps {
         hasUntimed ||= untimed[nextUntimed].timeNs >= firstNs;
       this.#found(
         gap,
-        hasUntimed ? [{ cause: 'untimed', ns: endNs - startNs }] : explainGap(gap, active),
+        hasUntimed
+          ? [{ cause: 'untimed', ns: endNs - startNs }]
+          : this.#claimsOf(gap, active, this.#hostsNs[waiting[i]]),
         active,
       );
     };
@@ -160,6 +176,7 @@ export class ProcessGaps {
 
     const rest = <T>(column: T[]): T[] => waiting.slice(count).map((index) => column[index]);
     [this.#submitsNs, this.#startsNs, this.#endsNs] = [submitsNs, startsNs, endsNs].map(rest);
+    this.#hostsNs = rest(this.#hostsNs);
     this.#sources = rest(sources);
     const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
     for (const call of calls.slice(count)) done.delete(call);
@@ -173,6 +190,13 @@ export class ProcessGaps {
       spans.filter((span) => span.endNs > this.#sweep.reachedNs),
       spans.length,
     );
+  }
+
+  #claimsOf(gap: IdleTime, spans: readonly HostSpan[], hostNs: number): Claim[] {
+    const tracingNs = hostNs - this.#claimedAheadNs;
+    const claims = explainGap(gap, spans, tracingNs);
+    this.#claimedAheadNs = Math.min(MAX_CLAIMED_AHEAD_NS, Math.max(0, tracingNsOf(claims) - tracingNs));
+    return claims;
   }
 
   #found(

@@ -65,12 +65,11 @@ export interface Addon extends HostSpanRecorder {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these five do. */
+  /** native/session/addon_api.h says what these four do. */
   finestDetail(): number;
   noteUntracedDevice(): void;
   skipNewDevices(skips: boolean): void;
   internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
-  addTracingTime(ns: number): void;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;

@@ -21,7 +21,7 @@ const STATES = new Map([
 ]);
 const SCRIPT = { activity: Activity.Script, name: 'JavaScript' };
 const MAP_READING = { activity: Activity.Tracer, name: 'gpu-tracer reads source maps' };
-const OWN_WORK = { activity: Activity.Tracer, name: 'gpu-tracer works in the background' };
+const OWN_WORK = { activity: Activity.Tracer, name: 'gpu-tracer works' };
 
 /** The line in which most of a function's own samples fell; 0 if that is not known. */
 function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
@@ -30,15 +30,24 @@ function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
 }
 
 /**
- * Whose work a stack is. It is the tracer's if that has frames in it and the program has none, as in its timers. Reading
- * source maps is the tracer's work whoever has called it.
+ * Whose work a stack is.
+ * - tracer: its innermost frame is the tracer's, or the program has none in it, as in the tracer's timers.
+ * - passedOn: a wrapper has passed the program's call on to the runtime or to native code.
+ * - own: all that the tracer calls from here is its own work, native code too.
+ * - maps: the tracer reads source maps.
  */
-type Origin = 'runtime' | 'tracer' | 'program' | 'maps';
+type Origin = 'runtime' | 'program' | 'tracer' | 'passedOn' | 'own' | 'maps';
 
-function originAfter(outer: Origin, frame: Runtime.CallFrame): Origin {
+/** The tracer's functions through which it makes calls of its own. */
+const OWN_CALLERS = new Set(['asTracer', '#write', '#add', 'captureStack']);
+
+const isTracers = ({ url }: Runtime.CallFrame): boolean => url !== '' && isOwnScript(toPath(url));
+
+function originAfter(outer: Origin, frame: Runtime.CallFrame, hasProgram: boolean): Origin {
   if (outer === 'maps' || isReadingMaps(frame)) return 'maps';
-  if (outer === 'program' || frame.url === '' || frame.url.startsWith('node:')) return outer;
-  return isOwnScript(toPath(frame.url)) ? 'tracer' : 'program';
+  if (isTracers(frame)) return outer === 'own' || OWN_CALLERS.has(frame.functionName) ? 'own' : 'tracer';
+  if (frame.url !== '' && !frame.url.startsWith('node:')) return 'program';
+  return outer === 'tracer' && hasProgram ? 'passedOn' : outer;
 }
 
 /** Takes the profiles of one thread, in order. */
@@ -113,14 +122,21 @@ export class ProfileWriter {
     scripts.beginProfile(nodes.map(({ callFrame }) => callFrame));
     const callers = new Map(nodes.flatMap(({ id, children = [] }) => children.map((child) => [child, id])));
     // V8 records at most 255 frames, which bounds the recursion. The root is no frame.
-    const stackOf: (id: number) => number = memoize((id: number) =>
-      callers.has(id)
-        ? this.#frame(stackOf(callers.get(id)!), scripts.find(byId.get(id)!.callFrame).place)
-        : 0,
+    const frameOf = (id: number): Runtime.CallFrame => byId.get(id)!.callFrame;
+    const stackOf: (id: number) => number = memoize((id: number) => {
+      if (!callers.has(id)) return 0;
+      const caller = stackOf(callers.get(id)!);
+      return isTracers(frameOf(id)) ? caller : this.#frame(caller, scripts.find(frameOf(id)).place);
+    });
+    const hasProgram: (id: number) => boolean = memoize(
+      (id: number) => callers.has(id) && (originOf(id) === 'program' || hasProgram(callers.get(id)!)),
     );
-    const originOf: (id: number) => Origin = memoize((id: number) =>
-      callers.has(id) ? originAfter(originOf(callers.get(id)!), byId.get(id)!.callFrame) : 'runtime',
-    );
+    const originOf: (id: number) => Origin = memoize((id: number) => {
+      const caller = callers.get(id);
+      return caller === undefined
+        ? 'runtime'
+        : originAfter(originOf(caller), frameOf(id), hasProgram(caller));
+    });
     return memoize((id: number) => {
       const node = byId.get(id)!;
       const { callFrame } = node;
@@ -129,7 +145,7 @@ export class ProfileWriter {
         : callFrame.url === '' && STATES.get(callFrame.functionName);
       if (state) return { ...state, stack: 0, line: 0 };
       if (originOf(id) === 'maps') return { ...MAP_READING, stack: 0, line: 0 };
-      if (originOf(id) === 'tracer') return { ...OWN_WORK, stack: 0, line: 0 };
+      if (originOf(id) === 'tracer' || originOf(id) === 'own') return { ...OWN_WORK, stack: 0, line: 0 };
       // V8 may give the samples of an inlined function to its caller, but with the inlined function's lines.
       const line = hottestLine(node);
       const inner =

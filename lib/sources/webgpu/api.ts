@@ -3,9 +3,12 @@
 export const MAP_READ = 0x1;
 export const COPY_SRC = 0x4;
 export const COPY_DST = 0x8;
+export const STORAGE = 0x80;
 export const QUERY_RESOLVE = 0x200;
 
 export const TIMESTAMP_QUERY = 'timestamp-query';
+/** Dawn's feature that allows a timestamp between the commands of a pass. */
+export const INSIDE_PASSES = 'chromium-experimental-timestamp-query-inside-passes';
 export const TIMESTAMP_BYTES = 8;
 
 /** The label of each object that the tracer creates, as error messages and debuggers show it. */
@@ -72,6 +75,8 @@ export interface Pass extends Labelled {
   setImmediates(offset: number, data: Uint8Array): void;
   pushDebugGroup(label: string): void;
   popDebugGroup(): void;
+  dispatchWorkgroups(count: number): void;
+  writeTimestamp(set: object, query: number): void;
   end(): void;
 }
 
@@ -93,6 +98,9 @@ export interface Device {
   readonly queue: Labelled & { submit(buffers: object[]): void; onSubmittedWorkDone(): Promise<unknown> };
   createBuffer(descriptor: { label: string; size: number; usage: number }): GpuBuffer;
   createQuerySet(descriptor: { label: string; type: 'timestamp'; count: number }): object;
+  createShaderModule(descriptor: { label?: string; code: string }): object;
+  createComputePipeline(descriptor: object): { getBindGroupLayout(index: number): object };
+  createBindGroup(descriptor: object): object;
   createCommandEncoder(descriptor: Labelled): Encoder;
   pushErrorScope(filter: string): void;
   popErrorScope(): Promise<{ message: string } | null | undefined>;

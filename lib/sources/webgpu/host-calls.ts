@@ -5,10 +5,12 @@ import { Activity } from '../../format/records';
 import { type HostSpanRecorder, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
 import { Random } from '../../util/random';
+import { createSideTable } from '../../util/side-table';
 import { type Method, wrapMethod } from '../../util/wrap-method';
 import type { GpuBuffer } from './api';
 import type { WebGpuClasses } from './intercept';
 import { StackTable } from './stacks';
+import { tracingTime } from './tracing-time';
 import type { WindowTracker } from './window-tracker';
 
 interface Call {
@@ -90,7 +92,7 @@ const CALLS: readonly Call[] = [
 ];
 
 /** The buffers that a recorder has seen mapped at their creation, and not yet unmapped. */
-const firstMappingsOf = memoize((_: HostSpanRecorder) => new WeakSet<object>());
+const firstMappingsOf = memoize((_: HostSpanRecorder) => createSideTable<true>());
 
 /** Makes the wrapper of one method. */
 class TimedMethod {
@@ -112,16 +114,23 @@ class TimedMethod {
     const record = (this.call.isAsync ? this.#recordPromise : this.#recordCall).bind(this);
     const mapped = this.call.firstMapping === 'ends' ? firstMappingsOf(recorder) : undefined;
     return function wrapper(...args) {
-      const startNs = !mapped || mapped.delete(this) ? recorder.startHostSpan() : 0;
+      tracingTime.calls++;
+      if (mapped && !mapped.get(this)) return original.apply(this, args);
+      mapped?.set(this, undefined);
+      const startNs = recorder.startHostSpan();
       const result = original.apply(this, args);
-      return startNs === 0 ? result : record(startNs, args, this, result, wrapper);
+      if (startNs === 0) return result;
+      const returnedMs = tracingTime.nowMs();
+      const given = record(startNs, args, this, result, wrapper);
+      tracingTime.addSince(returnedMs);
+      return given;
     };
   }
 
   #recordCall(startNs: number, args: unknown[], self: object, result: unknown, callee: Method): unknown {
     const endNs = this.recorder.startHostSpan();
     if (this.call.firstMapping === 'begins' && (result as GpuBuffer | undefined)?.mapState === 'mapped')
-      firstMappingsOf(this.recorder).add(result as object);
+      firstMappingsOf(this.recorder).set(result as object, true);
     this.#stacklessNs += Math.max(0, endNs - startNs);
     const stack = this.#stacklessNs >= STACK_INTERVAL_NS ? this.stacks.capture(callee) : 0;
     this.#stacklessNs %= STACK_INTERVAL_NS;
@@ -138,10 +147,12 @@ class TimedMethod {
     // Whatever the program does before it yields is not waiting.
     void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
     return (result as Promise<unknown>).then((value) => {
+      const settledMs = tracingTime.nowMs();
       const endNs = this.recorder.startHostSpan();
       if (endNs === 0) return value;
       this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
       this.#add(args, value, startNs, endNs, bytes, stack, window);
+      tracingTime.addSince(settledMs);
       return value;
     });
   }

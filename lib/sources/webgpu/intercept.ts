@@ -1,9 +1,10 @@
 // How the methods of WebGPU's classes are wrapped, whether the Vulkan layer or WebGPU's own queries time the work:
 //
-//   const passes = new WeakMap<object, Pass>();   // what is known of each object that is followed
+//   const passes = createSideTable<Pass>();   // what is known of each object that is followed
 //   intercept(prototype, passes, { draw: after((pass) => pass.draws++) });
 
 import { type Method, wrapMethod } from '../../util/wrap-method';
+import { tracingTime } from './tracing-time';
 
 /** The classes of a WebGPU implementation, by name. */
 export type WebGpuClasses = Partial<Record<string, { prototype: object }>>;
@@ -15,11 +16,20 @@ export interface States<State> {
 
 export const EVERY_OBJECT: States<true> = { get: () => true };
 
-/** Takes the place of a method. `callee` is the function that the program called. */
-export type Handler<State> = (
-  state: State,
-  call: { original: Method; self: object; args: unknown[]; callee: Method },
-) => unknown;
+/** `callee` is the function that the program called. */
+export interface Call {
+  original: Method;
+  self: object;
+  args: unknown[];
+  callee: Method;
+}
+
+/** Takes the place of a method. */
+export type Handler<State> = (state: State, call: Call) => unknown;
+
+function handleTimed<State>(handle: Handler<State>, state: State, call: Call): unknown {
+  return tracingTime.timeCall(call.original, (original) => handle(state, { ...call, original }));
+}
 
 /** Wraps those of the methods named in `handlers` that the class has, if there is such a class. */
 export function intercept<State>(
@@ -33,10 +43,13 @@ export function intercept<State>(
       name,
       (original) =>
         function callee(...args) {
+          tracingTime.calls++;
           const state = states.get(this);
           if (!state) return original.apply(this, args);
           // Bun drops the frame of a function that ends in a call, and stacks are captured from this frame outwards.
-          const result = handle(state, { original, self: this, args, callee });
+          const result = tracingTime.isDue()
+            ? handleTimed(handle, state, { original, self: this, args, callee })
+            : handle(state, { original, self: this, args, callee });
           return result;
         },
     );

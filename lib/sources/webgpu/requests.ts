@@ -21,7 +21,7 @@ export interface WebGpuRequests {
   /** Tells `run` of a GPU object that a tracer of the program's times by WebGPU's own queries. */
   onQueries?: (gpu: object) => void;
   /** Where the host spans of `run` go, if it times a device of this thread by WebGPU's own queries. */
-  queryRecorder?: () => (HostSpanRecorder & { addTracingTime(ns: number): void }) | undefined;
+  queryRecorder?: () => HostSpanRecorder | undefined;
 }
 
 /** The copies of the package share this, so that WebGPU is wrapped only once. */

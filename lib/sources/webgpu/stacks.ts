@@ -30,12 +30,13 @@ export class StackTable {
   capture(callee: Callee): number {
     const sites = captureStack(callee, MAX_DEPTH);
     let frame: Frame | undefined = this.#root;
-    // The program may have called another of our wrappers, which called this one.
-    const innermost = Math.max(
-      0,
-      sites.findIndex((site) => !isTracers(scriptOf(site) ?? '')),
-    );
-    for (let i = sites.length - 1; i >= innermost && frame; i--) frame = this.#calleeOf(frame, sites[i]);
+    let isInTracer = false;
+    for (let i = sites.length - 1; i >= 0 && frame; i--) {
+      // The tracer's frames are left out, and those of the runtime through which it calls the program.
+      const script = scriptOf(sites[i]);
+      if (script && !script.startsWith('node:')) isInTracer = isTracers(script);
+      if (!isInTracer) frame = this.#calleeOf(frame, sites[i]);
+    }
     return frame?.id ?? 0;
   }
 

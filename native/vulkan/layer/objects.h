@@ -30,6 +30,8 @@ struct LayerInstance {
   uint32_t apiVersion;
   // It has vkGetPhysicalDeviceProperties2, which the device extensions that the tracer enables depend on.
   bool hasProperties2;
+  // Its library labels its work only because `gpu-tracer run` has asked it to.
+  bool hasRequestedLabels;
   PFN_vkGetInstanceProcAddr getProcAddr;
   // Looked up at creation: a loader may not answer during destruction.
   PFN_vkDestroyInstance destroy;
@@ -95,6 +97,8 @@ struct LayerDevice {
   std::shared_ptr<Device> traced;
   // The device can export or import fences. That changes a fence without our knowledge, so none is borrowed.
   bool sharesFences = false;
+  // As in its LayerInstance.
+  bool hasRequestedLabels = false;
 
   // VK_KHR_performance_query is enabled.
   bool hasPerformanceQueries = false;

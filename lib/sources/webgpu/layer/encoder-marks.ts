@@ -32,6 +32,8 @@ export class EncoderMarks {
   /** Undefined until its label has been read. */
   #labelled: boolean | undefined;
   #label = '';
+  /** Its last work was in no window and had no stack, and this layer's label is still open. */
+  #plainLayer: string | undefined;
 
   /** `timesWork`: each of its commands that does work gets a zone. `parent` is a pass's command encoder. */
   constructor(
@@ -45,6 +47,16 @@ export class EncoderMarks {
 
   get writable(): boolean {
     return this.open && !this.told.finished;
+  }
+
+  /** Whether its next work needs no marker. */
+  get isUpToDate(): boolean {
+    return this.#plainLayer === currentLayer.name && requests.trackers.length === 0 && requests.stacks === 0;
+  }
+
+  /** Call this when a piece of work has got all its markers. */
+  noteMarkedWork(): void {
+    this.#plainLayer = this.told.windows === '' && this.told.stack === 0 ? currentLayer.name : undefined;
   }
 
   /**
@@ -82,6 +94,7 @@ export class EncoderMarks {
   endLayer(): void {
     if (this.#layer) this.#write(Marker.endLabel);
     this.#layer = '';
+    this.#plainLayer = undefined;
   }
 
   markStack(callee: Method): void {

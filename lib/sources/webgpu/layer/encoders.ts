@@ -1,6 +1,7 @@
 // Wraps WebGPU's encoders, so that the layer learns each piece of work's labels, window, layer and stack. Every
 // wrapper passes its call on unchanged, and adds only markers.
 
+import { createSideTable } from '../../../util/side-table';
 import type { Method } from '../../../util/wrap-method';
 import { DRAWS } from '../api';
 import { BARRIER, DISPATCH, DRAW } from '../details';
@@ -13,7 +14,6 @@ import { submitInWindows } from '../window-tracker';
 import { EncoderMarks, type Numbering, Told } from './encoder-marks';
 import { type MarkerNumbers, NO_PIPELINE } from './markers';
 import { PipelineMarkers } from './pipeline-markers';
-import { StepTimer } from './step-timer';
 
 const ENCODER = 'GPUCommandEncoder';
 const COMPUTE_PASS = 'GPUComputePassEncoder';
@@ -61,9 +61,8 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   if (![...inserts.values()].every(Boolean)) return;
   const numbering = createNumbering(numbers);
   const pipelines = new PipelineMarkers(classes, numbers);
-  const known = new WeakMap<object, EncoderMarks>();
-  const windowsOfBuffers = new WeakMap<object, string[]>();
-  const timer = new StepTimer(numbers);
+  const known = createSideTable<EncoderMarks>();
+  const windowsOfBuffers = createSideTable<string[]>();
 
   function track(className: string, encoder: object, told: Told, parent?: EncoderMarks): EncoderMarks {
     const timesWork = told.detail >= (className === RENDER_PASS || className === BUNDLE ? DRAW : DISPATCH);
@@ -80,28 +79,34 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     },
   };
 
-  function wrap(className: string, names: readonly string[], { before, after }: Steps): void {
+  /** Most work needs no marker, because nothing has changed since the work before it. */
+  const outdated = {
+    get(encoder: object) {
+      const marks = known.get(encoder);
+      return marks?.writable && !marks.isUpToDate ? marks : undefined;
+    },
+  };
+
+  function wrap(
+    className: string,
+    names: readonly string[],
+    { before, after }: Steps,
+    states = writable,
+  ): void {
     const handlers = forEachOf<EncoderMarks>(names, (marks, { original, self, args, callee }) => {
-      if (before) {
-        const started = timer.start();
-        before(marks, callee);
-        timer.stop(started);
-      }
+      before?.(marks, callee);
       const result = original.apply(self, args);
-      if (after) {
-        const started = timer.start();
-        after(marks, result as object, args);
-        timer.stop(started);
-      }
+      after?.(marks, result as object, args);
       return result;
     });
-    intercept(classes[className]?.prototype, writable, handlers);
+    intercept(classes[className]?.prototype, states, handlers);
   }
 
   function beforeWork(marks: EncoderMarks, callee: Method): void {
     marks.markWindows();
     marks.markLayer();
     marks.markStack(callee);
+    marks.noteMarkedWork();
   }
 
   function beforeLabelledWork(marks: EncoderMarks, callee: Method): void {
@@ -158,6 +163,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   });
   intercept(classes.GPUQueue?.prototype, EVERY_OBJECT, {
     submit(_, { original, self, args }) {
+      if (requests.trackers.length === 0) return original.apply(self, args);
       const [buffers] = args;
       const isAllOwned = (): boolean =>
         Array.isArray(buffers) &&
@@ -175,14 +181,14 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     });
   }
 
-  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeLabelledWork });
+  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeLabelledWork }, outdated);
   wrap(COMPUTE_PASS, ['dispatchWorkgroupsIndirect'], {
     before(marks, callee) {
       beforeLabelledWork(marks, callee);
       marks.markIndirect();
     },
   });
-  wrap(RENDER_PASS, DRAWS, { before: beforeWork });
+  wrap(RENDER_PASS, DRAWS, { before: beforeWork }, outdated);
   wrap(RENDER_PASS, ['executeBundles'], {
     before(marks, callee) {
       beforeWork(marks, callee);

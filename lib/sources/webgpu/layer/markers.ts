@@ -28,6 +28,4 @@ export interface MarkerNumbers {
   internLabel(text: string): number;
   addStackFrame(caller: number, inFunction: string, file: string, line: number, column: number): number;
   internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
-  /** Adds to the host time that tracing is said to have cost. */
-  addTracingTime(ns: number): void;
 }

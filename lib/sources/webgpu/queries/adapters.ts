@@ -1,12 +1,12 @@
 // Follows a GPU object to its adapters and their devices, and asks for the feature timestamp-query on the way.
 
 import { messageOf } from '../../../util/errors';
-import { type Adapter, type Device, TIMESTAMP_QUERY } from '../api';
+import { type Adapter, type Device, INSIDE_PASSES, TIMESTAMP_QUERY } from '../api';
 import { intercept, oncePerClass } from '../intercept';
 import { withoutBunRounding } from './bun-webgpu';
 import { DawnEvents } from './dawn-events';
 import { nameOfAdapter, timeDevice, type WatchedGpu, wrapQueueClassOf } from './device';
-import { hideTimestampQuery } from './hidden-feature';
+import { hideFeatures } from './hidden-feature';
 import { inProgramCalls, isIterable, withMember } from './own-calls';
 import { source } from './source';
 
@@ -31,18 +31,19 @@ async function requestTimedDevice(
   // WebGPU refuses anything else with an error of its own.
   if (!isIterable(requiredFeatures)) return request(descriptor);
   const asked = [...requiredFeatures];
-  const isOwn = asked.includes(TIMESTAMP_QUERY);
-  const amended = withMember(
-    withoutBunRounding(adapter, descriptor),
-    'requiredFeatures',
-    isOwn ? asked : [...asked, TIMESTAMP_QUERY],
+  const added = [TIMESTAMP_QUERY, INSIDE_PASSES].filter(
+    (name) => adapter.features.has(name) && !asked.includes(name),
   );
+  const amended = withMember(withoutBunRounding(adapter, descriptor), 'requiredFeatures', [
+    ...asked,
+    ...added,
+  ]);
   const { aroundRequest = (make) => make() } = gpu;
   const device = await aroundRequest(() => gpu.events.learnFrom(() => request(amended)));
   wrapQueueClassOf(device.queue);
   const failure = await timeDevice(device, adapter.info ?? {}, gpu).catch(messageOf);
   if (failure) warnUntimed(gpu, adapter, failure);
-  if (!isOwn) hideTimestampQuery(device);
+  if (added.length > 0) hideFeatures(device, added);
   return device;
 }
 

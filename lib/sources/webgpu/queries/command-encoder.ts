@@ -1,4 +1,5 @@
 import { DropReason, Kind } from '../../../format/records';
+import { createSideTable } from '../../../util/side-table';
 import { type GpuBuffer, MAP_READ, type Pass, type PassDescriptor } from '../api';
 import { after, type Handler, intercept, oncePerClass } from '../intercept';
 import { watchComputePass } from './compute-pass';
@@ -10,10 +11,16 @@ import type { Recording } from './recording';
 import { watchRenderPass } from './render-pass';
 import { source } from './source';
 
-const encoders = new WeakMap<object, Recording>();
+const encoders = createSideTable<Recording>();
 
-/** The recording of each command buffer, and undefined once that has been submitted. */
-export const commandBuffers = new WeakMap<object, Recording | undefined>();
+/** The recording of each command buffer, and null once that has been submitted. */
+export const commandBuffers = createSideTable<Recording | null>();
+
+/** A window needs the times of its work. A render pass is known by its place, because its name is not yet. */
+function skipsPass(recording: Recording, kind: Kind): boolean {
+  if (!recording.maySkipPass || source.windowTrackers.length > 0) return false;
+  return kind !== Kind.RenderPass || !recording.timing.sampler.isRare(0, recording.work.length);
+}
 
 function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording> {
   return (recording, { original, self, args, callee }) => {
@@ -25,13 +32,15 @@ function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording
     if (writes === null && host.isDeno) return original.apply(self, args);
     const given = writes ?? undefined;
     const work = recording.newWork(kind);
+    if (!given && skipsPass(recording, kind)) work.reason = DropReason.NotSampled;
     const pass = (
-      given
+      given || work.reason === DropReason.NotSampled
         ? original.apply(self, args)
         : recording.withQueries(work, (ours) =>
             original.apply(self, ours ? [withMember(descriptor, 'timestampWrites', ours)] : args),
           )
     ) as Pass;
+    recording.hasOpenPass = true;
     if (kind === Kind.RenderPass && recording.wanted.stacks)
       work.stack = asTracer(() => source.stacks.capture(callee));
     // The program may change its descriptor before the pass ends.
@@ -45,8 +54,14 @@ function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording
   };
 }
 
+/** Like after(), for a command that ends a row of passes. */
+function closingRow(note: Parameters<typeof after<Recording>>[0]): Handler<Recording> {
+  const handle = after(note);
+  return (recording, call) => (recording.closeRow(), handle(recording, call));
+}
+
 function copy({ bytes, target: targetOf }: Copy): Handler<Recording> {
-  return after((recording, args) => {
+  return closingRow((recording, args) => {
     recording.addUntimed(DropReason.OnlyPasses);
     const target = targetOf?.(args) as GpuBuffer | undefined;
     if (target && target.usage & MAP_READ) recording.readTargets.push(target);
@@ -63,9 +78,9 @@ const wrapClassOf = oncePerClass((prototype) =>
     ...Object.fromEntries(Object.entries(COPIES).map(([name, each]) => [name, copy(each)])),
     pushDebugGroup: after(({ labels }, [text]) => labels.push(String(text))),
     popDebugGroup: after(({ labels }) => labels.pop()),
-    finish: after((recording, _, buffer) => {
+    finish: closingRow((recording, _, buffer) => {
       recording.finished = true;
-      encoders.delete(recording.encoder);
+      encoders.set(recording.encoder, undefined);
       commandBuffers.set(buffer, recording);
     }),
   }),

@@ -1,17 +1,23 @@
 // WebGPU times only whole passes. To time each dispatch, the program's pass is ended before its second dispatch, and a
-// new one is begun with the same state. The program keeps the first pass, whose calls go to the latest.
+// new one is begun with the same state. The program keeps the first pass, whose calls go to the latest. A pass stays whole
+// where a timestamp may go inside it, and where a limit on the overhead leaves its dispatches untimed.
 
 import { DropReason, Kind } from '../../../format/records';
 import { currentLayer } from '../../../libraries/current-layer';
-import type { Method } from '../../../util/wrap-method';
+import { createSideTable } from '../../../util/side-table';
+import { type Method, wrapMethod } from '../../../util/wrap-method';
 import type { Labelled, Pass, TimestampWrites } from '../api';
 import { DISPATCH } from '../details';
 import { type Handler, intercept, oncePerClass } from '../intercept';
+import { tracingTime } from '../tracing-time';
 import type { PipelineName } from './definitions';
 import { type Label, LabelStack } from './labels';
-import { asTracer, inProgramCalls } from './own-calls';
-import { type BegunPass, type Recording, type Work } from './recording';
+import { asTracer, inProgramCalls, ownCalls } from './own-calls';
+import { addName, type BegunPass, type Dispatches, type Recording, type Work } from './recording';
 import { source } from './source';
+
+/** No device has more. It is a power of two. */
+const MAX_BIND_GROUPS = 32;
 
 /** One compute pass of the program. */
 class ComputePass {
@@ -21,6 +27,12 @@ class ComputePass {
   #dispatches = 0;
   #splittable: boolean;
   #ended = false;
+  /** The current part holds a dispatch that is timed for being rare, and must hold no other. */
+  #holdsRare = false;
+  /** That of the first dispatch of the current part. */
+  #firstName: PipelineName | undefined;
+  /** The latest untimed dispatches, while a further one with their group counts would only be counted among them. */
+  #repeatable: Dispatches | undefined;
 
   readonly #label: () => string;
   readonly #ownWrites: TimestampWrites | undefined;
@@ -30,8 +42,8 @@ class ComputePass {
   // The state that a new pass must be given.
   #pipeline: object | undefined;
   #pipelineName: PipelineName | undefined;
-  readonly #bindGroups = new Map<unknown, unknown[]>();
-  readonly #immediates = new Map<string, [number, Uint8Array]>();
+  readonly #bindGroups: unknown[][] = [];
+  #immediates: Map<string, [number, Uint8Array]> | undefined;
   readonly #debugGroups: string[] = [];
 
   constructor(
@@ -54,21 +66,25 @@ class ComputePass {
   }
 
   setPipeline(pipeline: Labelled): void {
+    this.#repeatable = undefined;
     this.#pipeline = pipeline;
     this.#pipelineName = source.definitions.nameOfPipeline(pipeline, this.recording.wanted.shaders);
   }
 
   /** The offsets are copied, because the program may change its array. */
-  setBindGroup([index, group, offsets, start, length]: unknown[]): void {
-    if (offsets === undefined || offsets === null) this.#bindGroups.set(index, [index, group]);
+  setBindGroup(args: unknown[]): void {
+    const [index, group, offsets, start, length] = args;
+    if (typeof index !== 'number' || index !== (index & (MAX_BIND_GROUPS - 1))) this.keepWhole();
+    else if (offsets === undefined || offsets === null)
+      this.#bindGroups[index] = args.length > 2 ? [index, group] : args;
     else if (ArrayBuffer.isView(offsets) && length !== undefined)
-      this.#bindGroups.set(index, [
+      this.#bindGroups[index] = [
         index,
         group,
         [...(offsets as Uint32Array).subarray(Number(start), Number(start) + Number(length))],
-      ]);
+      ];
     else if (Array.isArray(offsets) || ArrayBuffer.isView(offsets))
-      this.#bindGroups.set(index, [index, group, [...(offsets as number[])]]);
+      this.#bindGroups[index] = [index, group, [...(offsets as number[])]];
     else this.keepWhole();
   }
 
@@ -82,16 +98,18 @@ class ComputePass {
     );
     // Ranges may overlap, so they are kept in the order in which they were last set.
     const key = `${Number(offset)} ${bytes.length}`;
-    this.#immediates.delete(key);
+    (this.#immediates ??= new Map()).delete(key);
     this.#immediates.set(key, [Number(offset), bytes]);
   }
 
   pushDebugGroup(text: string): void {
+    this.#repeatable = undefined;
     this.#debugGroups.push(text);
     this.#labels.push(text);
   }
 
   popDebugGroup(): void {
+    this.#repeatable = undefined;
     this.#debugGroups.pop();
     this.#labels.pop();
   }
@@ -101,42 +119,87 @@ class ComputePass {
     this.#splittable = false;
   }
 
+  /** The short way for a direct dispatch. It returns false unless it has counted the dispatch. */
+  countsRepeat(x: unknown, y: unknown = 1, z: unknown = 1): boolean {
+    const last = this.#repeatable;
+    const groups = last?.groups;
+    if (!groups || x !== groups[0] || y !== groups[1] || z !== groups[2]) return false;
+    if (currentLayer.name !== this.#layer!.text || source.windowTrackers.length > 0) return false;
+    last.count++;
+    return true;
+  }
+
   /** `groups` are the workgroup counts of a direct dispatch. */
   beforeDispatch(groups: number[] | undefined, callee: Method): void {
     const { recording } = this;
+    const { wanted, lot, timing } = recording;
     const windows = source.encodingWindows();
-    const timesEach = recording.wanted.detail >= DISPATCH;
-    if (this.#dispatches > 0 && (timesEach || windows !== this.#work.windows)) {
-      if (!this.#splittable) return this.#shareWork(windows, DropReason.OwnTimestamps);
-      if (this.#work.reason && !recording.hasQueries) return recording.addUntimed(DropReason.NoQueries);
-      if (!recording.takeSplit()) return this.#shareWork(windows, DropReason.TooManyPasses);
-      asTracer(() => this.#split());
-    }
+    const timesEach = wanted.detail >= DISPATCH;
+    this.#repeatable = undefined;
+    const isRare = !lot.isChosen && timing.sampler.isRare(this.#pipelineName?.id ?? 0, shapeOf(groups));
+    const isFirst = this.#dispatches === 0;
+    const wantsOwnPart = isFirst
+      ? (isRare || windows !== '') && this.#work.reason === DropReason.NotSampled
+      : (timesEach && lot.isChosen) || isRare || this.#holdsRare || windows !== this.#work.windows;
+    const whyNoPart =
+      wantsOwnPart || (timesEach && !isFirst) ? this.#whyNoPart(wantsOwnPart) : DropReason.None;
+    if (whyNoPart && !isFirst && !this.#work.unsampled) return this.#addUntimed(windows, whyNoPart);
+    if (wantsOwnPart && !whyNoPart) this.#startPart();
+
     const work = this.#work;
-    if (this.#pipelineName) work.names.add(this.#pipelineName);
-    if (this.#dispatches++ > 0) return;
-    recording.work.push(work);
+    addName(work, this.#pipelineName);
+    const stack = timesEach && wanted.stacks ? asTracer(() => source.stacks.capture(callee)) : 0;
+    if (this.#dispatches++ > 0) return timesEach ? this.#addUnsampled(groups, stack) : undefined;
+    recording.addWork(work);
     work.windows = windows;
     if (!timesEach) return;
+    this.#holdsRare = isRare;
+    this.#firstName = this.#pipelineName;
     work.groups = groups;
     work.innerLabels = this.#labelsWithLayer();
-    if (recording.wanted.stacks) work.stack = asTracer(() => source.stacks.capture(callee));
+    work.stack = stack;
   }
 
   afterEnd(): void {
     this.#ended = true;
+    this.#repeatable = undefined;
+    this.recording.hasOpenPass = false;
     const ownWrites = this.#ownWrites;
     if (ownWrites && this.#dispatches > 0)
       asTracer(() => this.recording.copyOwnTimestamps(this.#work, ownWrites));
   }
 
-  #split(): void {
+  get #dividesInside(): boolean {
+    const { timesInsidePasses, pool } = this.recording.timing;
+    return timesInsidePasses && !this.#work.reason && pool.hasPair;
+  }
+
+  /** Why the next dispatch could have no part of its own. If it `isWanted` and can, a pass is set aside for it. */
+  #whyNoPart(isWanted: boolean): DropReason {
+    if (!this.#splittable) return DropReason.OwnTimestamps;
+    if (!isWanted || this.#dividesInside) return DropReason.None;
+    if (this.#work.reason && !this.recording.timing.pool.hasPair) return DropReason.NoQueries;
+    return this.recording.takeSplit() ? DropReason.None : DropReason.TooManyPasses;
+  }
+
+  #startPart(): void {
+    const { recording } = this;
+    const startMs = tracingTime.nowMs();
+    const part = recording.newWork(Kind.Dispatch);
+    part.continues = this.#dispatches > 0;
+    asTracer(() =>
+      this.#dividesInside ? recording.divideInside(this.current, this.#work, part) : this.#split(part),
+    );
+    this.#work = part;
+    this.#dispatches = 0;
+    recording.splittingNs += (tracingTime.nowMs() - startMs) * 1e6;
+  }
+
+  #split(part: Work): void {
     const { recording, current: old } = this;
     this.#debugGroups.forEach(() => old.popDebugGroup());
     old.end();
-    this.#work = recording.newWork(Kind.Dispatch);
-    this.#dispatches = 0;
-    const pass = recording.withQueries(this.#work, (timestampWrites) =>
+    const pass = recording.withQueries(part, (timestampWrites) =>
       recording.encoder.beginComputePass({
         label: this.#label(),
         ...(timestampWrites && { timestampWrites }),
@@ -145,14 +208,33 @@ class ComputePass {
     this.current = pass;
     for (const text of this.#debugGroups) pass.pushDebugGroup(text);
     if (this.#pipeline) pass.setPipeline(this.#pipeline);
-    for (const args of this.#bindGroups.values()) pass.setBindGroup(...args);
-    for (const [offset, bytes] of this.#immediates.values()) pass.setImmediates(offset, bytes);
+    this.#bindGroups.forEach((args) => pass.setBindGroup(...args));
+    for (const [offset, bytes] of this.#immediates?.values() ?? []) pass.setImmediates(offset, bytes);
+  }
+
+  /** Counts a further dispatch of the current part. The first then has no time of its own either. */
+  #addUnsampled(groups: number[] | undefined, stack: number): void {
+    const work = this.#work;
+    if (!work.unsampled) {
+      work.unsampled = [
+        { name: this.#firstName, labels: work.innerLabels, groups: work.groups, stack: work.stack, count: 1 },
+      ];
+      work.innerLabels = this.#labels.ownLabels;
+    }
+    const dispatches = { name: this.#pipelineName, labels: this.#labelsWithLayer(), groups, stack, count: 1 };
+    work.unsampled.push(dispatches);
+    if (stack === 0 && work.windows === '') this.#repeatable = dispatches;
+  }
+
+  #addUntimed(windows: string, reason: DropReason): void {
+    if (reason === DropReason.NoQueries) this.recording.addUntimed(reason);
+    else this.#shareWork(windows, reason);
   }
 
   /** Adds a dispatch to the zone of those before it, which then is no longer that of one dispatch. */
   #shareWork(windows: string, reason: DropReason): void {
     const work = this.#work;
-    if (this.#pipelineName) work.names.add(this.#pipelineName);
+    addName(work, this.#pipelineName);
     if (work.kind === Kind.Dispatch) this.recording.addUntimed(reason);
     this.recording.addUntimed(reason);
     Object.assign(work, {
@@ -174,7 +256,7 @@ class ComputePass {
   }
 }
 
-const passes = new WeakMap<object, ComputePass>();
+const passes = createSideTable<ComputePass>();
 
 /** A handler that passes the call on to the current pass, and then tells `note` unless it threw. */
 function forward(note?: (pass: ComputePass, args: unknown[]) => void): Handler<ComputePass> {
@@ -198,6 +280,9 @@ function groupCounts([x, y = 1, z = 1]: unknown[]): number[] | undefined {
   return counts.every((count) => typeof count === 'number') ? counts.map((count) => count >>> 0) : undefined;
 }
 
+const shapeOf = (groups: number[] | undefined): number =>
+  groups ? groups[0] ^ (groups[1] << 11) ^ (groups[2] << 17) : 0;
+
 const HANDLERS: Record<string, Handler<ComputePass>> = {
   setPipeline: forward((pass, [pipeline]) => pass.setPipeline(pipeline as Labelled)),
   setBindGroup: forward((pass, args) => pass.setBindGroup(args)),
@@ -217,7 +302,21 @@ const wrapClassOf = oncePerClass((prototype) => {
   const methods = Object.entries(Object.getOwnPropertyDescriptors(prototype))
     .filter(([name, { value }]) => typeof value === 'function' && name !== 'constructor')
     .map(([name]) => [name, HANDLERS[name] ?? unknown] as const);
+  const { dispatchWorkgroups: unwrapped } = prototype as { dispatchWorkgroups: Method };
   intercept(prototype, inProgramCalls(passes), Object.fromEntries(methods));
+  // A program may make little but such calls, so one that is only counted takes a shorter way.
+  wrapMethod(
+    prototype,
+    'dispatchWorkgroups',
+    (wrapped) =>
+      function (...args) {
+        const pass = passes.get(this);
+        if (!pass || ownCalls.active || !pass.countsRepeat(args[0], args[1], args[2]))
+          return wrapped.apply(this, args);
+        tracingTime.calls++;
+        return unwrapped.apply(pass.current, args);
+      },
+  );
 });
 
 export function watchComputePass(recording: Recording, pass: Pass, begun: BegunPass): void {

@@ -2,19 +2,26 @@
 // alive, may block the thread, and makes Dawn abort if the thread ends. There the tracer has one only while the program
 // waits for the same work. Otherwise it polls, which takes no promise, or where it cannot, it reads after a delay.
 
+import { createSideTable } from '../../../util/side-table';
 import { EXIT_WAIT_NS } from '../../common/session';
 import type { GpuBuffer } from '../api';
 import { EVERY_OBJECT, intercept, oncePerClass } from '../intercept';
+import { tracingTime } from '../tracing-time';
 import { host } from './host';
-import { asTracer, inProgramCalls, ownCalls } from './own-calls';
+import { asTracer, inProgramCalls } from './own-calls';
 
-const POLL_MS = 20;
+export const POLL_MS = 20;
 /** Between two polls of a wait, so that a software driver gets the processor. */
 const PAUSE_MS = 0.2;
 /** In Deno a read blocks until the GPU is idle, so a program that never waits is seldom made to. */
 const DELAY_MS = host.isDeno ? 1000 : 50;
 
-/** The reading of one submit's results. */
+/** A submit that waits for its read. Only the program's own waits show when it has finished. */
+interface Unread {
+  completeNs: number;
+}
+
+/** The reading of the results of one or more submits. */
 export interface Read {
   readonly isDone: boolean;
   /** Begins to read through a promise. */
@@ -26,8 +33,8 @@ export interface Read {
 
 /** Those that have reads which are not done. */
 const waiting = new Set<DeferredReads>();
-/** For a queue or a buffer: the reads whose work a wait on it waits for too. */
-const coveredByWait = new WeakMap<object, { reads: DeferredReads; count: number }>();
+/** For a queue or a buffer: the reads whose work a wait on it waits for too, and the last such submit if it has no read yet. */
+const coveredByWait = createSideTable<{ reads: DeferredReads; count: number; unread: Unread | undefined }>();
 /** The buffers that the program has asked to map. Some may be mapped by now. */
 let programMaps: GpuBuffer[] = [];
 let pruneAt = 0;
@@ -54,26 +61,43 @@ export class DeferredReads {
   #polledNs = 0;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(private readonly canPoll: boolean) {
+  #expectsMore = false;
+
+  /** `addWaiting` adds a read for the submits that wait for one, if there are any. */
+  constructor(
+    private readonly canPoll: boolean,
+    private readonly addWaiting: () => void,
+  ) {
     if (canPoll || watchesExit) return;
     watchesExit = true;
     host.beforeExit(startDeferredReads);
   }
 
+  /** Notes that some submits wait for a read. */
+  expectMore(): void {
+    this.#expectsMore = true;
+    this.#watch();
+  }
+
+  /** Gives those submits their read now. */
+  stopWaiting(): void {
+    if (this.#expectsMore) this.addWaiting();
+  }
+
   add(read: Read): void {
+    this.#expectsMore = false;
     if (host.isPage) return asTracer(() => read.start());
     this.#forgetDone();
     // A program may submit for long without letting its event loop turn.
     if (host.nowNs() - this.#polledNs > POLL_MS * 1e6) this.poll();
     this.#reads.set(this.#added++, read);
-    waiting.add(this);
-    if (isExiting) finishDeferredReads();
-    else this.#schedule();
+    this.#watch();
   }
 
   /** Notes that a wait on this queue or buffer lasts until all the work so far has finished. */
-  coverBy(waitable: object): void {
-    if (this.#reads.size > 0) coveredByWait.set(waitable, { reads: this, count: this.#added });
+  coverBy(waitable: object, unread: Unread | undefined): void {
+    if (unread || this.#reads.size > 0)
+      coveredByWait.set(waitable, { reads: this, count: this.#added, unread });
   }
 
   /** Makes sure that the first `count` reads have started. Returns whether any had not. */
@@ -89,6 +113,7 @@ export class DeferredReads {
   /** Reads all that has finished. It goes on until everything has, or the time is past `deadlineNs`. `isInCall`: the program's code goes on afterwards. */
   poll(deadlineNs = 0, isInCall = !isExiting): void {
     this.#polledNs = host.nowNs();
+    this.stopWaiting();
     const polls = this.canPoll && this.#reads.size > 0 && !(isInCall && isProgramMapping());
     for (const read of polls ? this.#reads.values() : []) {
       while (!asTracer(() => read.poll()) && host.nowNs() < deadlineNs) host.sleep(PAUSE_MS);
@@ -108,7 +133,13 @@ export class DeferredReads {
       this.#reads.delete(number);
       this.#started = Math.max(this.#started, number + 1);
     }
-    waiting.delete(this);
+    if (!this.#expectsMore) waiting.delete(this);
+  }
+
+  #watch(): void {
+    waiting.add(this);
+    if (isExiting) finishDeferredReads();
+    else this.#schedule();
   }
 
   /** A Worker has no timer, because Dawn may abort if it is stopped in the middle of any call. */
@@ -124,17 +155,14 @@ export class DeferredReads {
   }
 }
 
-/** The time that `wait` blocks is part of a wait for the GPU, and no cost of tracing. */
-function asWait<T>(wait: () => T): T {
-  const { unreportedNs } = ownCalls;
-  const result = wait();
-  ownCalls.unreportedNs = unreportedNs;
-  return result;
+/** Call this just before a wait for all the GPU's work. Returns whether any read had not started. */
+export function startDeferredReads(): boolean {
+  for (const reads of [...waiting]) reads.stopWaiting();
+  return startAddedReads();
 }
 
-/** Call this just before a wait for the GPU. Returns whether any read had not started. */
-export function startDeferredReads(): boolean {
-  return asWait(() => [...waiting].filter((reads) => reads.start()).length > 0);
+function startAddedReads(): boolean {
+  return tracingTime.leaveOut(() => [...waiting].filter((reads) => reads.start()).length > 0);
 }
 
 /** Reads what has finished, where that takes no promise. It waits up to `timeoutNs` for the rest. */
@@ -150,23 +178,29 @@ export function finishDeferredReads(): void {
   for (const reads of waiting) reads.giveUp();
 }
 
-function beforeWaitOn(waitable: object): void {
+/** Calls `wait`, which waits for this queue or buffer. */
+function waitOn(waitable: object, wait: () => unknown): unknown {
   const covered = coveredByWait.get(waitable);
   // Every wait of Deno's lasts until the GPU is idle.
-  if (host.isDeno) startDeferredReads();
+  if (host.isDeno) startAddedReads();
   else covered?.reads.start(covered.count);
+  const unread = covered?.unread;
+  if (unread?.completeNs !== Infinity) return wait();
+  // The promise is a derived one, because a handler on the original would hide a rejection that nobody handles.
+  return (wait() as Promise<unknown>).then((value) => {
+    unread.completeNs = Math.min(unread.completeNs, host.nowNs() + host.clockStepNs);
+    return value;
+  });
 }
 
 /** Has the methods of this object's class that wait for the GPU start the deferred reads first. */
-export const readBeforeWaitsOf = oncePerClass((prototype) => {
-  if (host.isPage) return;
+export const readBeforeWaitsOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(EVERY_OBJECT), {
-    onSubmittedWorkDone: (_, { original, self, args }) => (beforeWaitOn(self), original.apply(self, args)),
+    onSubmittedWorkDone: (_, { original, self, args }) => waitOn(self, () => original.apply(self, args)),
     mapAsync(_, { original, self, args }) {
-      beforeWaitOn(self);
       if (programMaps.length >= pruneAt) isProgramMapping();
-      programMaps.push(self as GpuBuffer);
-      return original.apply(self, args);
+      if (!host.isPage) programMaps.push(self as GpuBuffer);
+      return waitOn(self, () => original.apply(self, args));
     },
-  });
-});
+  }),
+);

@@ -27,9 +27,12 @@ export class Definitions {
   readonly #pipelines = new WeakMap<object, PipelineName & { label: string }>();
   #frames = 0;
   #warned = false;
+  /** The name of each submission, and of the call that makes it. */
+  readonly submit: number;
 
   constructor(private readonly bus: RecordBus) {
     this.name('(other names)');
+    this.submit = this.name('submit');
   }
 
   name(text: string, { file, line, function: inFunction }: Partial<SourceLocation> = {}, kernel = 0): number {

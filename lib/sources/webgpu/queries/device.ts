@@ -2,22 +2,29 @@
 
 import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
-import type { AdapterInfo, Device, Encoder } from '../api';
+import { type AdapterInfo, type Device, type Encoder, INSIDE_PASSES, OWN_LABEL } from '../api';
+import { SUBMIT } from '../details';
 import { wrapHostCalls } from '../host-calls';
 import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
 import { watchPipelinesOf } from '../pipelines';
+import { tracingTime } from '../tracing-time';
 import { watchEncoder } from './command-encoder';
+import { ASSUMED_COST, measurePassCost } from './cost-probe';
 import type { DawnEvents } from './dawn-events';
 import { readBeforeWaitsOf } from './deferred-reads';
+import { DetailSampler } from './detail-sampler';
 import { host } from './host';
 import { labelOf } from './labels';
 import { asTracer, inProgramCalls, isIterable } from './own-calls';
+import type { MeasuredTiming } from './pending-submits';
 import { QueryPool } from './query-pool';
+import { ReadbackBuffers } from './readback-buffers';
 import { Recording } from './recording';
 import { watchBundleEncoder } from './render-pass';
 import { source } from './source';
+import { zoneCostOf } from './submission-cost';
 import { measureTickPeriod, ticksAreNanoseconds } from './tick-period';
-import { TimedQueue } from './timed-queue';
+import { sharesReads, TimedQueue } from './timed-queue';
 
 /** A GPU object, and the number that stands for it in records. */
 export interface WatchedGpu {
@@ -41,16 +48,15 @@ const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQue
 
 const wrapDeviceClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(timedQueues), {
-    createCommandEncoder: after(({ pool, state }, [descriptor], encoder) => {
-      const wanted = source.wantedOf(state.gpu);
-      if (wanted)
-        watchEncoder(
-          new Recording(encoder as Encoder, pool, wanted, labelOf(encoder as Encoder, descriptor)),
-        );
+    createCommandEncoder: after((queue, [descriptor], encoder) => {
+      const wanted = source.wantedOf(queue.state.gpu);
+      if (!wanted) return;
+      const label = labelOf(encoder as Encoder, descriptor);
+      watchEncoder(new Recording(encoder as Encoder, queue.timing, wanted, queue.lotFor(wanted), label));
     }),
     createRenderBundleEncoder: after((_, __, encoder) => watchBundleEncoder(encoder)),
     destroy(queue, { original, self, args }) {
-      queue.beforeDestroy();
+      tracingTime.leaveOut(() => queue.beforeDestroy());
       return original.apply(self, args);
     },
   }),
@@ -101,13 +107,19 @@ export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo
   return description || [vendor, architecture].filter(Boolean).join(' ') || 'WebGPU adapter';
 }
 
-function defineDevice(id: number, gpu: number, info: AdapterInfo, period: number, queueLabel: string): void {
+function defineDevice(
+  id: number,
+  gpu: number,
+  info: AdapterInfo,
+  timing: MeasuredTiming,
+  queueLabel: string,
+): void {
   const scope = { gpu, session: 0 };
   const device = {
     id,
     name: nameOfAdapter(info),
     driver: 'WebGPU timestamp queries',
-    period,
+    period: timing.nsPerTick,
     automatic: true,
   };
   // The software drivers that WebGPU runs on compile a shader when it first runs.
@@ -118,11 +130,20 @@ function defineDevice(id: number, gpu: number, info: AdapterInfo, period: number
   const name =
     (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : '');
   const queue = { id, device: id, validBits: 64, reset: RESET_METHODS.indexOf('command'), name };
-  const whyNoCost = 'each pair of them needs a pass of its own';
-  source.bus.define(
-    encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, whyNoCost]]),
-    scope,
-  );
+  const whyNoCost = info.isFallbackAdapter
+    ? 'on this driver it depends on the work'
+    : 'no constant cost could be measured';
+  const cost = timing.knowsGpuCost
+    ? ([AttributeKey.TimestampCost, Math.round(timing.cost.insideNs)] as const)
+    : ([AttributeKey.WhyNoTimestampCost, whyNoCost] as const);
+  source.bus.define(encodeRecord(RecordType.Queue, queue, [cost]), scope);
+}
+
+function primeQueries(device: Device, pool: QueryPool): Promise<boolean> {
+  const encoder = device.createCommandEncoder({ label: OWN_LABEL });
+  const queries = pool.prime(encoder);
+  device.queue.submit([encoder.finish()]);
+  return new ReadbackBuffers().readNow(device, pool, queries);
 }
 
 /** The device must have the feature timestamp-query. Resolves to why it cannot be timed, if it cannot. */
@@ -135,6 +156,10 @@ export async function timeDevice(
   const pool = await QueryPool.create(device);
   if (typeof pool === 'string') return `its query sets cannot be created: ${pool}`;
   await watched.events.learnLater(() => asTracer(() => device.queue.onSubmittedWorkDone()));
+  const wanted = source.wantedOf(gpu);
+  // Metal lets passes overlap, and never waits for a query.
+  const isMetal = info.vendor === 'apple' || host.isApple;
+  if (wanted && sharesReads(wanted, watched) && !isMetal) await asTracer(() => primeQueries(device, pool));
   let nsPerTick = 1;
   if (!ticksAreNanoseconds(info)) {
     nsPerTick = await measureTickPeriod(device, pool);
@@ -145,6 +170,21 @@ export async function timeDevice(
         `estimates, from a tick that was measured as ${nsPerTick.toPrecision(3)} ns.`,
     );
   }
+  const timesInsidePasses = device.features.has(INSIDE_PASSES);
+  const measures = wanted !== undefined && wanted.detail >= SUBMIT && !host.isWgpuOnMetal;
+  const cost = measures ? await measurePassCost(device, pool, nsPerTick, timesInsidePasses) : ASSUMED_COST;
+  // That was the tracer's start, and no cost of the first submit.
+  tracingTime.take();
+  const timing = {
+    pool,
+    sampler: new DetailSampler(zoneCostOf(cost), host.nowNs() % 2 ** 32),
+    timesInsidePasses,
+    keepsOrder: !isMetal,
+    needsPriming: !isMetal,
+    nsPerTick,
+    cost,
+    knowsGpuCost: cost.isConstant && !info.isFallbackAdapter && !isMetal,
+  };
   const id = source.queues.length + 1;
   const state = {
     id,
@@ -155,7 +195,7 @@ export async function timeDevice(
     lost: false,
   };
   source.queues.push(state);
-  defineDevice(id, gpu, info, nsPerTick, device.queue.label);
+  defineDevice(id, gpu, info, timing, device.queue.label);
 
   // A pipeline is registered by the time that its host span is recorded, so that the span can name its kernel.
   watchPipelinesOf(device);
@@ -166,7 +206,7 @@ export async function timeDevice(
   readBeforeWaitsOf(device.queue);
   readBeforeWaitsOf(pool.buffer);
   wrapDeviceClassOf(device);
-  const queue = new TimedQueue(watched, device, pool, state);
+  const queue = new TimedQueue(watched, device, timing, state);
   timedQueues.set(device, queue).set(device.queue, queue);
   return undefined;
 }

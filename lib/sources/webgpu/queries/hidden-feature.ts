@@ -1,4 +1,4 @@
-// A program that sees the feature timestamp-query may start to use it. So one that has not asked for it does not see it.
+// A program that sees a feature such as timestamp-query may start to use it. So one that has not asked for it does not see it.
 
 import { type Device, TIMESTAMP_QUERY } from '../api';
 import { intercept, oncePerClass } from '../intercept';
@@ -21,9 +21,10 @@ const wrapClassOf = oncePerClass((prototype) =>
   }),
 );
 
-export function hideTimestampQuery(device: Device): void {
+/** `added` are the features that only the tracer has asked for. */
+export function hideFeatures(device: Device, added: readonly string[]): void {
   const real = device.features;
-  const names = new Set([...real].filter((name) => name !== TIMESTAMP_QUERY));
+  const names = new Set([...real].filter((name) => !added.includes(name)));
   const features = Object.create(Object.getPrototypeOf(real) as object, {
     size: { value: names.size },
   }) as object;
@@ -32,6 +33,7 @@ export function hideTimestampQuery(device: Device): void {
     if (key in real) Object.defineProperty(features, key, { value });
   }
   Reflect.defineProperty(device, 'features', { value: features, configurable: true });
+  if (!added.includes(TIMESTAMP_QUERY)) return;
   wrapClassOf(device);
   hidden.set(device, true);
 }

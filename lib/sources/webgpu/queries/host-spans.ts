@@ -2,6 +2,7 @@ import { encodeRecord } from '../../../format/layouts';
 import { Activity, AttributeKey, RecordType } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
 import type { Labelled } from '../api';
+import { tracingTime } from '../tracing-time';
 import { mostTimeOfCopy } from './copy-sizes';
 import type { Definitions } from './definitions';
 import { host } from './host';
@@ -72,6 +73,6 @@ export class HostSpans implements HostSpanRecorder {
   /** A sampler calls this when it has written its spans, which it may do just before its Worker is stopped. */
   addTracingTime(ns: number): void {
     this.bus.flush();
-    ownCalls.unreportedNs += ns;
+    tracingTime.add(ns);
   }
 }

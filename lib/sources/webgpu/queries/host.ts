@@ -20,6 +20,7 @@ export interface Host {
   readonly isNodeWorker: boolean;
   /** The WebGPU of Deno and Firefox on Apple's systems. It needs late-resolve.ts, and has room for few passes. */
   readonly isWgpuOnMetal: boolean;
+  readonly isApple: boolean;
   readonly platform: string;
   /** 0 on the main thread. */
   readonly threadId: number;
@@ -67,6 +68,7 @@ export const host: Host = {
   isDeno,
   isNodeWorker: !isMainThread && !isDeno,
   isWgpuOnMetal: isDeno && process.platform === 'darwin',
+  isApple: process.platform === 'darwin',
   platform: `${process.platform}-${process.arch}`,
   threadId,
   global: runInThisContext('globalThis') as object,

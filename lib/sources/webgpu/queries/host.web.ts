@@ -15,6 +15,7 @@ export const host: Host = {
   isDeno,
   isNodeWorker: false,
   isWgpuOnMetal: isDeno ? Deno?.build.os === 'darwin' : /Macintosh.*Firefox/.test(navigator?.userAgent ?? ''),
+  isApple: isDeno ? Deno?.build.os === 'darwin' : /Macintosh|iPhone|iPad/.test(navigator?.userAgent ?? ''),
   threadId: 0,
   global: globalThis,
   platform: 'web',

@@ -9,6 +9,8 @@ export interface Label {
   readonly name: number;
 }
 
+export const NO_LABELS: readonly Label[] = [];
+
 /** Returns a function that gives the label of a new encoder or pass, which the program may still set. */
 export function labelOf(object: Labelled, descriptor: unknown): () => string {
   // A WebGPU that is written in JavaScript, as bun-webgpu is, may put something else there than the descriptor's label.
@@ -35,7 +37,7 @@ export class LabelStack {
     if (this.#labels) return this.#labels;
     const own = (this.#own = this.wanted ? this.ownLabel() : '');
     const repeats = this.around && this.around.#own === own;
-    return (this.#labels = own && !repeats ? [{ name: source.definitions.name(own) }] : []);
+    return (this.#labels = own && !repeats ? [{ name: source.definitions.name(own) }] : NO_LABELS);
   }
 
   /** Without the debug groups. */

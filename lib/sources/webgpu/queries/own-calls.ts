@@ -1,24 +1,20 @@
 // Tells the tracer's own calls of WebGPU from the program's. Both go through the same wrappers.
 
 import type { States } from '../intercept';
-import { host } from './host';
+import { tracingTime } from '../tracing-time';
 
-export const ownCalls = {
-  active: false,
-  /** The time that they have taken since a submission last reported it. */
-  unreportedNs: 0,
-};
+export const ownCalls = { active: false };
 
 /** Calls `action`, during which the wrappers pass every call straight on. Its time counts as a cost of tracing. */
 export function asTracer<T>(action: () => T): T {
   if (ownCalls.active) return action();
-  const startNs = host.nowNs();
+  const startMs = tracingTime.nowMs();
   ownCalls.active = true;
   try {
     return action();
   } finally {
     ownCalls.active = false;
-    ownCalls.unreportedNs += host.nowNs() - startNs;
+    tracingTime.addSince(startMs);
   }
 }
 
@@ -32,7 +28,8 @@ export function inProgramCalls<State>(states: States<State>): States<State> {
  * wrapper may copy it or assign to it.
  */
 export function withMember(descriptor: object | null | undefined, name: string, value: unknown): object {
-  const original = descriptor ?? {};
+  if (!descriptor) return { [name]: value };
+  const original = descriptor;
   const get = (own: object, key: PropertyKey): unknown =>
     Reflect.get(Object.hasOwn(own, key) ? own : original, key);
   return new Proxy(

@@ -4,40 +4,68 @@ import {
   type Encoder,
   type GpuBuffer,
   OWN_LABEL,
+  type Pass,
   QUERY_RESOLVE,
   TIMESTAMP_BYTES,
+  type TimestampWrites,
 } from '../api';
 import { host } from './host';
+import type { Readback } from './readback-buffers';
 
 /** The most that WebGPU allows in a set. */
 const SET_QUERIES = 4096;
 /** Metal has room for 32 sets, and the program needs some too. */
 const SETS = 4;
 /** Queries are resolved to offsets that are multiples of 256 bytes, which is this many. */
-export const BLOCK_QUERIES = 32;
+const BLOCK_QUERIES = 32;
 export const BLOCK_BYTES = BLOCK_QUERIES * TIMESTAMP_BYTES;
 const SET_BLOCKS = SET_QUERIES / BLOCK_QUERIES;
+const PRIMED_BLOCKS = 24;
 
 /** On Metal, wgpu loses the device once about 1,300 passes wait to be submitted. */
 const MAX_SPLITS = host.isWgpuOnMetal ? 256 : Infinity;
 
 const ERROR_FILTERS = ['validation', 'out-of-memory', 'internal'];
 
-/** A block that a command encoder has taken. */
-export interface Block {
-  /** Its place among the pool's queries and in the pool's buffer, in blocks. */
-  readonly index: number;
-  /** How many of its queries are written. It is 0 if the program's own queries are resolved to it instead. */
-  used: number;
+/** Queries that one command resolves or copies, and where their values lie in the buffer that is read. */
+interface Range {
+  readonly first: number;
+  count: number;
+  place: number;
 }
 
-/** One device's timestamp queries, and the buffer to which they are resolved. It lends them out in blocks. */
+/** How some queries are laid out in the buffer that is read. */
+export interface Layout {
+  /** The tracer's own come first. */
+  readonly ranges: readonly Range[];
+  /** Its size, in blocks. */
+  readonly blocks: number;
+}
+
+const blockOf = (query: number): number => Math.floor(query / BLOCK_QUERIES);
+
+/**
+ * One device's timestamp queries, which are numbered through all its sets. It lends out neighbours one after the other, so
+ * that one command can resolve those of many submits. A block is free again when all its queries are.
+ */
 export class QueryPool {
   /** How many passes the tracer has added to work that has not been submitted. */
   splits = 0;
+  /** The value that store() last found for each query; 0 if it was not written. */
+  readonly values = new BigUint64Array(SETS * SET_QUERIES);
   /** The one that has been free for longest comes first, so that a GPU is long done with a block before it is reused. */
   readonly #free: number[];
-  /** The value that each query had when it was last read. */
+  /** The same for the blocks that prime() has written. They are lent out first. */
+  readonly #freePrimed: number[] = [];
+  #primedBlocks = 0;
+  /** For each block, how many of its queries are lent, and 1 more while further ones are taken from it. */
+  readonly #lent = new Uint8Array(SETS * SET_BLOCKS);
+  /** For each block, whether the program's own queries are resolved to its part of `buffer` instead. */
+  readonly #holdsCopies = new Uint8Array(SETS * SET_BLOCKS);
+  /** The next query of the block that is being used up, and the first after that block. */
+  #next = 0;
+  #end = 0;
+  /** The value that each query had when it was last written. */
   readonly #lastValues = new BigUint64Array(SETS * SET_QUERIES);
 
   private constructor(
@@ -64,12 +92,13 @@ export class QueryPool {
     return sets.length > 0 ? new QueryPool(sets, buffer) : (results[0] as string);
   }
 
-  get isEmpty(): boolean {
-    return this.#free.length === 0;
+  get hasPair(): boolean {
+    return this.#next + 2 <= this.#end || this.#free.length + this.#freePrimed.length > 0;
   }
 
-  /** Under a quarter of the blocks is free. */
+  /** Under a quarter of the primed blocks is free, or of all blocks if none is primed. */
   get isLow(): boolean {
+    if (this.#primedBlocks > 0) return 4 * this.#freePrimed.length < this.#primedBlocks;
     return 4 * this.#free.length < this.sets.length * SET_BLOCKS;
   }
 
@@ -77,64 +106,132 @@ export class QueryPool {
     return this.splits < MAX_SPLITS;
   }
 
-  take(): Block | undefined {
-    const index = this.#free.shift();
-    return index === undefined ? undefined : { index, used: 0 };
+  /** Returns the first of `count` neighbours, or -1 if there are none. Each must be written, and released. */
+  take(count: number): number {
+    if (this.#next + count > this.#end) {
+      const first = this.#takeBlock(false);
+      if (first < 0) return -1;
+      if (this.#end > 0) this.release([this.#end - 1]);
+      [this.#next, this.#end] = [first, first + BLOCK_QUERIES];
+      this.#lent[blockOf(first)] = 1;
+    }
+    this.#lent[blockOf(this.#next)] += count;
+    return (this.#next += count) - count;
   }
 
-  release(blocks: readonly Block[]): void {
-    for (const { index } of blocks) this.#free.push(index);
+  /** Like take(), but these only stand for queries of the program's, which it resolves to their place in `buffer`. */
+  takeCopies(encoder: Encoder, set: object, query: number, count: number): number {
+    const first = this.#takeBlock(true);
+    if (first < 0) return -1;
+    this.#lent[blockOf(first)] = count;
+    encoder.resolveQuerySet(set, query, count, this.buffer, first * TIMESTAMP_BYTES);
+    return first;
   }
 
-  setOf({ index }: Block): object {
-    return this.sets[Math.floor(index / SET_BLOCKS)];
-  }
-
-  firstQueryOf({ index }: Block): number {
-    return (index % SET_BLOCKS) * BLOCK_QUERIES;
-  }
-
-  /** Encodes the commands that put the timestamps of these blocks into `readback`, one block after the other. */
-  encodeReadback(encoder: Encoder, blocks: readonly Block[], readback: GpuBuffer): void {
-    // A resolve is costly, because it may run a shader, so neighbouring blocks share one.
-    for (let from = 0, to = 1; from < blocks.length; from = to++) {
-      while (to < blocks.length && continues(blocks[to - 1], blocks[to])) to++;
-      const first = blocks[from];
-      const [offset, count] = [
-        first.index * BLOCK_BYTES,
-        (to - 1 - from) * BLOCK_QUERIES + blocks[to - 1].used,
-      ];
-      if (count > 0)
-        encoder.resolveQuerySet(this.setOf(first), this.firstQueryOf(first), count, this.buffer, offset);
-      encoder.copyBufferToBuffer(
-        this.buffer,
-        offset,
-        readback,
-        from * BLOCK_BYTES,
-        (to - from) * BLOCK_BYTES,
-      );
+  release(queries: readonly number[]): void {
+    for (const query of queries) {
+      const block = blockOf(query);
+      if (--this.#lent[block] === 0) (block < this.#primedBlocks ? this.#freePrimed : this.#free).push(block);
     }
   }
 
-  /** Sets to 0 each of these blocks' values that is left over from the query's last use, as Metal may leave one. */
-  clearStale(blocks: readonly Block[], values: BigUint64Array): void {
-    blocks.forEach(({ index, used }, place) => {
-      for (let i = 0; i < used; i++) {
-        const [query, at] = [index * BLOCK_QUERIES + i, place * BLOCK_QUERIES + i];
-        if (values[at] === this.#lastValues[query]) values[at] = 0n;
-        else this.#lastValues[query] = values[at];
+  /**
+   * On Vulkan, resolving a query that has never been written may wait for ever. That would happen if the program's submit
+   * failed and a later one of ours did not. So this writes some queries once, in empty passes, and returns them for
+   * reading. It must be the first to take any.
+   */
+  prime(encoder: Encoder): number[] {
+    this.#primedBlocks = PRIMED_BLOCKS;
+    const queries = [...Array(PRIMED_BLOCKS * BLOCK_QUERIES).keys()];
+    for (let i = 0; i < queries.length; i += 2)
+      encoder.beginComputePass({ timestampWrites: this.writesOf(this.take(2)) }).end();
+    return queries;
+  }
+
+  arePrimed(queries: readonly number[]): boolean {
+    return queries.every((query) => blockOf(query) < this.#primedBlocks);
+  }
+
+  /** The timestampWrites for a pair from take(). */
+  writesOf(first: number): TimestampWrites {
+    const index = first % SET_QUERIES;
+    return { querySet: this.#setOf(first), beginningOfPassWriteIndex: index, endOfPassWriteIndex: index + 1 };
+  }
+
+  writeInside(pass: Pass, query: number): void {
+    pass.writeTimestamp(this.#setOf(query), query % SET_QUERIES);
+  }
+
+  layOut(queries: readonly number[]): Layout {
+    const [own, copies]: Range[][] = [[], []];
+    for (const query of Uint16Array.from(queries).sort()) {
+      const list = this.#holdsCopies[blockOf(query)] ? copies : own;
+      const last = list.at(-1);
+      if (last && query === last.first + last.count && query % SET_QUERIES !== 0) last.count++;
+      else list.push({ first: query, count: 1, place: 0 });
+    }
+    const ranges = [...own, ...copies];
+    let blocks = 0;
+    for (const range of ranges) {
+      range.place = blocks * BLOCK_QUERIES;
+      blocks += Math.ceil(range.count / BLOCK_QUERIES);
+    }
+    return { ranges, blocks };
+  }
+
+  /** Encodes the commands that put the values of some queries into a buffer that can be mapped. */
+  encodeReadback(encoder: Encoder, { ranges }: Layout, { resolved, buffer }: Readback): void {
+    const isOwn = ({ first }: Range): boolean => !this.#holdsCopies[blockOf(first)];
+    const copy = (from: GpuBuffer, first: number, place: number, count: number): void =>
+      encoder.copyBufferToBuffer(
+        from,
+        first * TIMESTAMP_BYTES,
+        buffer,
+        place * TIMESTAMP_BYTES,
+        count * TIMESTAMP_BYTES,
+      );
+    let end = 0;
+    for (const { first, count, place } of ranges.filter(isOwn)) {
+      encoder.resolveQuerySet(
+        this.#setOf(first),
+        first % SET_QUERIES,
+        count,
+        resolved,
+        place * TIMESTAMP_BYTES,
+      );
+      end = place + count;
+    }
+    // Without timestamps, the buffer only shows when the work has finished.
+    if (end > 0 || ranges.length === 0) copy(resolved, 0, 0, end || 1);
+    for (const range of ranges) if (!isOwn(range)) copy(this.buffer, range.first, range.place, range.count);
+  }
+
+  /** Puts what was read into `values`. One that is left over from the query's last use, as Metal may leave it, is 0 there. */
+  store({ ranges }: Layout, read: BigUint64Array): void {
+    for (const { first, count, place } of ranges) {
+      for (let i = 0; i < count; i++) {
+        const value = read[place + i];
+        this.values[first + i] = value === this.#lastValues[first + i] ? 0n : value;
+        this.#lastValues[first + i] = value;
       }
-    });
+    }
+  }
+
+  #setOf(query: number): object {
+    return this.sets[Math.floor(query / SET_QUERIES)];
+  }
+
+  /** Returns its first query, or -1. */
+  #takeBlock(holdsCopies: boolean): number {
+    const block = this.#freePrimed.shift() ?? this.#free.shift();
+    if (block === undefined) return -1;
+    this.#holdsCopies[block] = Number(holdsCopies);
+    return block * BLOCK_QUERIES;
   }
 }
 
-function continues(before: Block, block: Block): boolean {
-  const isNeighbour = block.index === before.index + 1 && block.index % SET_BLOCKS !== 0;
-  return isNeighbour && before.used === BLOCK_QUERIES && block.used > 0;
-}
-
 /** Resolves to what `create` returns, or to the message of its error, which the program never sees. */
-async function checked<T extends object>(device: Device, create: () => T): Promise<T | string> {
+export async function checked<T extends object>(device: Device, create: () => T): Promise<T | string> {
   for (const filter of ERROR_FILTERS) device.pushErrorScope(filter);
   let created: T | string;
   try {

@@ -1,21 +1,43 @@
 import { DropReason, Kind } from '../../../format/records';
-import type { Encoder, TimestampWrites } from '../api';
+import type { Encoder, Pass, TimestampWrites } from '../api';
 import { DISPATCH } from '../details';
 import type { PipelineName } from './definitions';
+import type { DetailSampler, Lot } from './detail-sampler';
 import { host } from './host';
-import { type Label, LabelStack } from './labels';
-import { BLOCK_BYTES, BLOCK_QUERIES, type Block, type QueryPool } from './query-pool';
+import { type Label, LabelStack, NO_LABELS } from './labels';
+import { asTracer } from './own-calls';
+import type { QueryPool } from './query-pool';
 import type { Client } from './source';
+
+/** The name of a zone that holds several pipelines shows this many. */
+export const SHOWN_NAMES = 3;
+/** In work that is not timed in detail, this many passes in a row are still timed. */
+const ALWAYS_TIMED_PASSES = 4;
+
+/** One dispatch, or several equal ones in a row. */
+export interface Dispatches {
+  readonly name: PipelineName | undefined;
+  /** The labels from its pass inwards, outermost first. */
+  readonly labels: readonly Label[];
+  readonly groups: number[] | undefined;
+  readonly stack: number;
+  count: number;
+}
 
 /** A pass, or one part of a pass that was split. */
 export interface Work {
+  /** An empty pass that only ends the work before it has the kind Submit. */
   kind: Kind;
   /** The names of its pipelines, or its label. */
-  readonly names: Set<PipelineName>;
-  /** The places of its two timestamps among those of the recording's blocks. They count only without a `reason`. */
+  readonly names: PipelineName[];
+  /** The queries of its two timestamps. They count only without a `reason`. */
   begin: number;
   end: number;
   reason: DropReason;
+  /** It follows another part of its pass. */
+  continues: boolean;
+  /** If it holds several dispatches that a limit on the overhead leaves untimed, these are all of them. */
+  unsampled: Dispatches[] | undefined;
   /** The labels around its pass, and those from its pass inwards. Outermost first. */
   readonly outerLabels: readonly Label[];
   innerLabels: readonly Label[];
@@ -23,6 +45,11 @@ export interface Work {
   windows: string;
   groups: number[] | undefined;
   stack: number;
+}
+
+export function addName({ names }: Work, name: PipelineName | undefined): void {
+  // One more than a zone's name shows tells that there are more.
+  if (name && names.length <= SHOWN_NAMES && !names.some(({ text }) => text === name.text)) names.push(name);
 }
 
 /** A pass of the program's that has just begun. */
@@ -33,15 +60,25 @@ export interface BegunPass {
   readonly label: () => string;
 }
 
+/** What the recordings of one device share. */
+export interface DeviceTiming {
+  readonly pool: QueryPool;
+  readonly sampler: DetailSampler;
+  /** A timestamp may go between two dispatches, so no pass need be split. */
+  readonly timesInsidePasses: boolean;
+  /** The timestamp of an empty pass comes after all the work before it. */
+  readonly keepsOrder: boolean;
+}
+
 /** What a recording has taken from the pool. */
 interface Loan {
   readonly pool: QueryPool;
-  readonly blocks: Block[];
+  readonly queries: number[];
   splits: number;
 }
 
-function giveBack({ pool, blocks, splits }: Loan): void {
-  pool.release(blocks);
+function giveBack({ pool, queries, splits }: Loan): void {
+  pool.release(queries);
   pool.splits -= splits;
 }
 
@@ -51,62 +88,111 @@ const abandoned = new FinalizationRegistry(giveBack);
 /** What the program has put into one command encoder. */
 export class Recording {
   readonly work: Work[] = [];
-  readonly blocks: Block[] = [];
+  readonly queries: number[] = [];
   readonly labels: LabelStack;
   /** How many zones have no place in `work`, for each reason. */
-  readonly untimed = new Map<DropReason, number>();
+  untimed: Map<DropReason, number> | undefined;
   /** The longest that its copies can take. */
   mostCopyNs = 0;
   /** The buffers into which it copies results for the program to read. */
   readonly readTargets: object[] = [];
   finished = false;
+  /** A pass has locked the encoder. */
+  hasOpenPass = false;
+  /** How many pairs of timestamps it has asked for. */
+  pairs = 0;
+  /** How many of its passes would have had no timestamps if it had not been chosen. */
+  chosenPasses = 0;
+  /** The host time of splitting its passes. */
+  splittingNs = 0;
+  /** The passes since the last copy. */
+  #passesInRow = 0;
   readonly #loan: Loan;
 
   constructor(
     readonly encoder: Encoder,
-    readonly pool: QueryPool,
+    readonly timing: DeviceTiming,
     readonly wanted: Client,
+    readonly lot: Lot,
     label: () => string,
   ) {
-    this.#loan = { pool, blocks: this.blocks, splits: 0 };
+    this.#loan = { pool: timing.pool, queries: this.queries, splits: 0 };
     this.labels = new LabelStack(wanted.detail >= DISPATCH, label);
-  }
-
-  get hasQueries(): boolean {
-    return this.#hasRoom() || !this.pool.isEmpty;
   }
 
   /** Describes a pass that is about to begin. It has no timestamps yet, and is not in `work`. */
   newWork(kind: Kind): Work {
     return {
       kind: this.wanted.detail >= DISPATCH ? kind : Kind.Barrier,
-      names: new Set(),
+      names: [],
       begin: 0,
       end: 0,
       reason: DropReason.NoQueries,
+      continues: false,
+      unsampled: undefined,
       outerLabels: this.labels.labels,
-      innerLabels: [],
+      innerLabels: NO_LABELS,
       windows: '',
       groups: undefined,
       stack: 0,
     };
   }
 
+  addWork(work: Work): void {
+    this.work.push(work);
+    if (work.continues || ++this.#passesInRow <= ALWAYS_TIMED_PASSES) return;
+    if (this.lot.isChosen && this.timing.keepsOrder) this.chosenPasses++;
+  }
+
+  /** Whether the next pass can do without timestamps. closeRow() then gives the submission its end. */
+  get maySkipPass(): boolean {
+    return !this.lot.isChosen && this.#passesInRow >= ALWAYS_TIMED_PASSES && this.timing.keepsOrder;
+  }
+
+  /** Call this before a copy, and before the end. It adds an empty pass if the last one has no timestamps. */
+  closeRow(): void {
+    const last = this.work.at(-1);
+    this.#passesInRow = 0;
+    if (last?.reason !== DropReason.NotSampled || this.hasOpenPass) return;
+    const closing = { ...this.newWork(Kind.Submit), outerLabels: last.outerLabels };
+    asTracer(() =>
+      this.withQueries(
+        closing,
+        (timestampWrites) => timestampWrites && this.encoder.beginComputePass({ timestampWrites }).end(),
+      ),
+    );
+    this.work.push(closing);
+  }
+
   /**
-   * Calls `begin` with the timestampWrites for a pass, or with undefined if there are no queries. They are taken only
+   * Calls `begin` with the timestampWrites for a pass, or with undefined if there are no queries. They are resolved only
    * if it does not throw, because some drivers wait for ever for a query that nothing writes.
    */
   withQueries<T>(work: Work, begin: (writes: TimestampWrites | undefined) => T): T {
-    const block = this.#hasRoom() ? this.blocks.at(-1) : this.#takeBlock();
-    if (!block) return begin(undefined);
-    const first = this.pool.firstQueryOf(block) + block.used;
-    const querySet = this.pool.setOf(block);
-    const pass = begin({ querySet, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 });
-    work.begin = (this.blocks.length - 1) * BLOCK_QUERIES + block.used;
-    work.end = work.begin + 1;
+    const { pool } = this.timing;
+    const first = pool.take(2);
+    if (first < 0) return begin(undefined);
+    let pass: T;
+    try {
+      pass = begin(pool.writesOf(first));
+    } catch (error) {
+      pool.release([first, first + 1]);
+      throw error;
+    }
+    work.begin = this.#keep(first);
+    work.end = this.#keep(first + 1);
     work.reason = DropReason.None;
-    block.used += 2;
+    this.pairs++;
     return pass;
+  }
+
+  /** Ends `before` with a timestamp inside its pass, from which `after` goes on. The pool must have a query. */
+  divideInside(pass: Pass, before: Work, after: Work): void {
+    const { pool } = this.timing;
+    after.end = before.end;
+    after.begin = before.end = this.#keep(pool.take(1));
+    after.reason = DropReason.None;
+    pool.writeInside(pass, after.begin);
   }
 
   /** Times a pass that has just ended by the program's own queries, before a later pass can write them again. */
@@ -116,55 +202,43 @@ export class Recording {
     if (begin === undefined || end === undefined || host.isWgpuOnMetal)
       return void (work.reason = DropReason.OwnTimestamps);
     const copy = (query: number, count: number): number => {
-      const block = this.#takeBlock();
-      if (!block) return NaN;
-      this.encoder.resolveQuerySet(querySet, query, count, this.pool.buffer, block.index * BLOCK_BYTES);
-      return (this.blocks.length - 1) * BLOCK_QUERIES;
+      const first = this.timing.pool.takeCopies(this.encoder, querySet, query, count);
+      for (let i = 0; first >= 0 && i < count; i++) this.#keep(first + i);
+      return first;
     };
     work.begin = copy(begin, end === begin + 1 ? 2 : 1);
     work.end = end === begin + 1 ? work.begin + 1 : copy(end, 1);
-    work.reason = Number.isNaN(work.end) ? DropReason.NoQueries : DropReason.None;
+    work.reason = work.begin < 0 || work.end < 0 ? DropReason.NoQueries : DropReason.None;
   }
 
   /** Returns whether one more pass may be added to the program's, and counts it if so. */
   takeSplit(): boolean {
-    if (!this.pool.maySplit) return false;
+    const { pool } = this.timing;
+    if (!pool.maySplit) return false;
     this.#register();
     this.#loan.splits++;
-    this.pool.splits++;
+    pool.splits++;
     return true;
   }
 
   addUntimed(reason: DropReason, zones = 1): void {
-    this.untimed.set(reason, (this.untimed.get(reason) ?? 0) + zones);
+    (this.untimed ??= new Map()).set(reason, (this.untimed.get(reason) ?? 0) + zones);
   }
 
-  /** Call this once it has been submitted. */
-  releaseSplits(): void {
-    this.pool.splits -= this.#loan.splits;
-    this.#loan.splits = 0;
+  /** Call this when it has been submitted. The caller must release its queries, once it has submitted their resolve. */
+  handOver(): void {
+    abandoned.unregister(this);
+    this.timing.pool.splits -= this.#loan.splits;
   }
 
-  /** Call this once its resolve has been submitted. The queue reads the queries before any later work can write them. */
-  releaseQueries(): void {
-    if (abandoned.unregister(this)) giveBack(this.#loan);
-  }
-
-  #hasRoom(): boolean {
-    const used = this.blocks.at(-1)?.used ?? 0;
-    return used > 0 && used < BLOCK_QUERIES;
-  }
-
-  #takeBlock(): Block | undefined {
-    const block = this.pool.take();
-    if (!block) return undefined;
+  #keep(query: number): number {
     this.#register();
-    this.blocks.push(block);
-    return block;
+    this.queries.push(query);
+    return query;
   }
 
   /** Call this before it takes anything from the pool. */
   #register(): void {
-    if (this.blocks.length + this.#loan.splits === 0) abandoned.register(this, this.#loan, this);
+    if (this.queries.length + this.#loan.splits === 0) abandoned.register(this, this.#loan, this);
   }
 }

@@ -1,9 +1,10 @@
 import { DropReason } from '../../../format/records';
+import { createSideTable } from '../../../util/side-table';
 import { DRAWS, type Labelled, type Pass } from '../api';
 import { DRAW } from '../details';
 import { after, forEachOf, intercept, oncePerClass } from '../intercept';
 import { asTracer, inProgramCalls } from './own-calls';
-import type { BegunPass, Recording } from './recording';
+import { addName, type BegunPass, type Recording } from './recording';
 import { source } from './source';
 
 /** What a render pass or a render bundle holds. */
@@ -12,9 +13,9 @@ interface Contents {
   draws: number;
 }
 
-const passes = new WeakMap<object, Contents & BegunPass & { recording: Recording }>();
+const passes = createSideTable<Contents & { begun: BegunPass; recording: Recording }>();
 /** By the bundle's encoder, and then by the bundle. */
-const bundles = new WeakMap<object, Contents>();
+const bundles = createSideTable<Contents>();
 
 const setPipeline = after(({ pipelines }: Contents, [pipeline]) => pipelines.add(pipeline as Labelled));
 const DRAW_HANDLERS = forEachOf(
@@ -32,15 +33,14 @@ const wrapClassOf = oncePerClass((prototype) =>
         pass.draws += contents?.draws ?? 0;
       }
     }),
-    end({ recording, work, ownWrites, label, pipelines, draws }, { original, self, args }) {
+    end({ recording, begun: { work, ownWrites, label }, pipelines, draws }, { original, self, args }) {
       const result = original.apply(self, args);
-      passes.delete(self);
+      passes.set(self, undefined);
+      recording.hasOpenPass = false;
       const text = label();
-      if (text) work.names.add({ text, id: source.definitions.name(text) });
-      for (const pipeline of text ? [] : pipelines) {
-        const name = source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders);
-        if (name) work.names.add(name);
-      }
+      if (text) addName(work, { text, id: source.definitions.name(text) });
+      for (const pipeline of text ? [] : pipelines)
+        addName(work, source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders));
       if (recording.wanted.detail >= DRAW && draws > 0) recording.addUntimed(DropReason.OnlyPasses, draws);
       if (ownWrites && !recording.finished) asTracer(() => recording.copyOwnTimestamps(work, ownWrites));
       return result;
@@ -55,8 +55,8 @@ export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPa
   wrapClassOf(pass);
   if (recording.wanted.detail >= DRAW) wrapDrawsOf(pass);
   begun.work.windows = source.encodingWindows();
-  recording.work.push(begun.work);
-  passes.set(pass, { ...begun, recording, pipelines: new Set(), draws: 0 });
+  recording.addWork(begun.work);
+  passes.set(pass, { begun, recording, pipelines: new Set(), draws: 0 });
 }
 
 const wrapBundleClassOf = oncePerClass((prototype) =>

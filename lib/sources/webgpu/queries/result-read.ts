@@ -1,14 +1,10 @@
-import { DropReason } from '../../../format/records';
 import type { DawnEvents } from './dawn-events';
 import type { Read } from './deferred-reads';
 import { host } from './host';
 import type { Readback, ReadbackBuffers } from './readback-buffers';
 
-/** A submit's timestamps, or why it has none. */
-export type Results = BigUint64Array | DropReason;
-
-/** Is called once. `isLost` says that the device is gone. */
-export type OnResults = (results: Results, isLost: boolean) => void;
+/** Is called once, without values if the work never finished. `isLost` says that the device is gone. */
+type OnResults = (values: BigUint64Array | undefined, isLost: boolean) => void;
 
 /** Reads one buffer to which timestamps are being copied. */
 export class ResultRead implements Read {
@@ -49,6 +45,6 @@ export class ResultRead implements Read {
 
   #finish(values: BigUint64Array | undefined, isLost = !values): void {
     this.isDone = true;
-    this.onResults(values ?? DropReason.Unfinished, isLost);
+    this.onResults(values, isLost);
   }
 }

@@ -6,9 +6,11 @@
 
 import { DropReason } from '../../../format/records';
 import { warningRecord } from '../../../format/trace-records';
+import { BARRIER } from '../details';
 import { StackTable } from '../stacks';
 import { encodingWindows, type WindowTracker } from '../window-tracker';
 import { Definitions } from './definitions';
+import type { OverheadLimit } from './detail-sampler';
 import { HostSpans } from './host-spans';
 import { RecordBus } from './record-bus';
 
@@ -20,6 +22,9 @@ export interface Client {
   readonly stacks: boolean;
   readonly shaders: boolean;
   readonly maxPendingZones: number;
+  readonly overhead?: OverheadLimit;
+  /** It does not need each submit's zones as soon as the work has finished. */
+  readonly acceptsDelay: boolean;
 }
 
 /** What the sessions need to know of a device's queue. */
@@ -91,6 +96,12 @@ class QuerySource {
   }
 }
 
+/** A client that has no limit gets everything timed, unless it wants no passes. */
+function limitOfBoth(a: Client, b: Client): OverheadLimit | undefined {
+  if ([a, b].some(({ overhead, detail }) => !overhead && detail >= BARRIER)) return undefined;
+  return (a.overhead?.share ?? 0) > (b.overhead?.share ?? 0) ? a.overhead : b.overhead;
+}
+
 function combine(a: Client, b: Client): Client {
   return {
     gpu: a.gpu,
@@ -98,6 +109,8 @@ function combine(a: Client, b: Client): Client {
     stacks: a.stacks || b.stacks,
     shaders: a.shaders || b.shaders,
     maxPendingZones: Math.max(a.maxPendingZones, b.maxPendingZones),
+    overhead: limitOfBoth(a, b),
+    acceptsDelay: a.acceptsDelay && b.acceptsDelay,
   };
 }
 

@@ -17,28 +17,19 @@ export function ticksAreNanoseconds({ vendor, isFallbackAdapter }: AdapterInfo):
 }
 
 /** The GPU's clock in an empty pass, and the host's just before it. An idle GPU starts each after much the same delay. */
-function readClocks(
+async function readClocks(
   device: Device,
   pool: QueryPool,
   readbacks: ReadbackBuffers,
 ): Promise<{ ticks: bigint; hostNs: number }> {
-  const block = Object.assign(pool.take()!, { used: 2 });
-  const [querySet, first] = [pool.setOf(block), pool.firstQueryOf(block)];
-  const readback = readbacks.take(device, 1);
+  const first = pool.take(2);
   const encoder = device.createCommandEncoder({ label: OWN_LABEL });
-  encoder
-    .beginComputePass({
-      timestampWrites: { querySet, beginningOfPassWriteIndex: first, endOfPassWriteIndex: first + 1 },
-    })
-    .end();
-  pool.encodeReadback(encoder, [block], readback.buffer);
+  encoder.beginComputePass({ timestampWrites: pool.writesOf(first) }).end();
   const commands = encoder.finish();
   const hostNs = host.nowNs();
   device.queue.submit([commands]);
-  pool.release([block]);
-  return new Promise((done) =>
-    readbacks.read(readback, (values) => done({ ticks: values?.[0] ?? 0n, hostNs })),
-  );
+  const isRead = await readbacks.readNow(device, pool, [first, first + 1]);
+  return { ticks: isRead ? pool.values[first] : 0n, hostNs };
 }
 
 /** Estimates the nanoseconds in a tick, on a device that the program has not yet been given. It is 0 if that fails. */

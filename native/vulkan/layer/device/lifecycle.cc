@@ -99,7 +99,7 @@ VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info, const VkAll
 
   const auto destroy = lookUp<PFN_vkDestroyInstance>(getProcAddr, *instance, {"vkDestroyInstance"});
   instances.add(dispatchKey(*instance),
-                LayerInstance{*instance, apiVersion, hasProperties2 || amends, getProcAddr, destroy, {}});
+                LayerInstance{*instance, apiVersion, hasProperties2 || amends, hasRequestedLabels(info->pApplicationInfo), getProcAddr, destroy, {}});
   noteInstanceCreated();
   checkLlamaNames(process, info->pApplicationInfo);
   return result;
@@ -181,6 +181,7 @@ VkResult VKAPI_CALL createDevice(VkPhysicalDevice physical, const VkDeviceCreate
   }
   if (added.traced) {
     noteCreation(added, *info);
+    added.hasRequestedLabels = instance->hasRequestedLabels;
     added.hasCreationFeedback = hasFeedback;
     added.memory.start(*added.traced, hasBudget);
     if (spare) spare->measure(*added.traced);

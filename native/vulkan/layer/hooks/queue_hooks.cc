@@ -220,10 +220,10 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE && !borrowed;
   const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
   const uint64_t returnedNs = platform::hostNs();
-  const uint64_t beforeNs = pending->submitNs - enteredNs;
+  device.traced->process().addHostNs(pending->submitNs - enteredNs);
   queue->traced.commit(std::move(pending), result, fenced && result == VK_SUCCESS);
   if (call.isWanted() && result == VK_SUCCESS) publishSubmit(device, call, batches, count);
-  device.traced->process().addHostNs(beforeNs + platform::hostNs() - returnedNs);
+  device.traced->process().addHostNs(platform::hostNs() - returnedNs);
 
   // A driver may register an exit handler as late as its first submit.
   if (!device.hasSubmitted.exchange(true)) ProcessState::finishBeforeOtherExitHandlers();
@@ -265,7 +265,8 @@ void VKAPI_CALL beginLabel(VkQueue handle, const VkDebugUtilsLabelEXT* label) {
     queue->labels.push_back(wanted);
     if (wanted) queue->traced.label(true, queue->device.names.internLabel(label->pLabelName));
   }
-  (deviceOf(handle).next.*Command)(handle, label);
+  const LayerDevice& device = deviceOf(handle);
+  if (!device.hasRequestedLabels) (device.next.*Command)(handle, label);
 }
 
 template <auto Command>
@@ -277,7 +278,8 @@ void VKAPI_CALL endLabel(VkQueue handle) {
       queue->labels.pop_back();
     }
   }
-  (deviceOf(handle).next.*Command)(handle);
+  const LayerDevice& device = deviceOf(handle);
+  if (!device.hasRequestedLabels) (device.next.*Command)(handle);
 }
 
 }  // namespace

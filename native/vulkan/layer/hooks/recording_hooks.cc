@@ -109,15 +109,25 @@ void VKAPI_CALL bindShaders(VkCommandBuffer handle, uint32_t count, const VkShad
   noteBefore<Command>(note, handle, count, stages, shaders);
 }
 
+// Labels that only the tracer has asked for go no further than this layer.
+template <auto Command, typename Note, typename... Args>
+void noteLabel(Note note, VkCommandBuffer handle, Args... args) {
+  const auto traced = [&](CommandBuffer& buffer, auto command) {
+    timeNote(note, buffer);
+    if (!buffer.device().hasRequestedLabels) command();
+  };
+  intercept<Command>(traced, handle, args...);
+}
+
 template <auto Command>
 void VKAPI_CALL beginLabel(VkCommandBuffer handle, const VkDebugUtilsLabelEXT* label) {
   const char* text = label->pLabelName != nullptr ? label->pLabelName : "";
-  noteBefore<Command>([&](CommandBuffer& buffer) { buffer.beginLabel(text); }, handle, label);
+  noteLabel<Command>([&](CommandBuffer& buffer) { buffer.beginLabel(text); }, handle, label);
 }
 
 template <auto Command>
 void VKAPI_CALL endLabel(VkCommandBuffer handle) {
-  noteBefore<Command>([](CommandBuffer& buffer) { buffer.endLabel(); }, handle);
+  noteLabel<Command>([](CommandBuffer& buffer) { buffer.endLabel(); }, handle);
 }
 
 // Our own markers go no further than this layer.

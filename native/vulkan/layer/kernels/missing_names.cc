@@ -8,12 +8,19 @@ namespace {
 
 bool runWantsNames() { return platform::environmentVariable("GPU_TRACER_RUN_NAMES") == "1"; }
 
+bool isLlama(const VkApplicationInfo* application) {
+  return application != nullptr && application->pApplicationName != nullptr &&
+         std::string_view(application->pApplicationName) == "ggml-vulkan";
+}
+
 }  // namespace
 
+bool hasRequestedLabels(const VkApplicationInfo* application) {
+  return isLlama(application) && platform::environmentVariable("GPU_TRACER_RUN_LLAMA_LABELS") == "1";
+}
+
 void checkLlamaNames(ProcessState& process, const VkApplicationInfo* application) {
-  const bool isLlama = application != nullptr && application->pApplicationName != nullptr &&
-                       std::string_view(application->pApplicationName) == "ggml-vulkan";
-  if (!isLlama || !runWantsNames() || !platform::environmentVariable("GGML_VK_DEBUG_MARKERS").empty()) return;
+  if (!isLlama(application) || !runWantsNames() || !platform::environmentVariable("GGML_VK_DEBUG_MARKERS").empty()) return;
   process.bus().warn({},
                      "llama.cpp's kernels are named by hashes, because the program or a script removed "
                      "GGML_VK_DEBUG_MARKERS from the environment. Leave it set.");

@@ -1,6 +1,6 @@
 // `gpu-tracer run` sets two environment variables that make libraries name their kernels. A script may
-// replace them, and the kernels then have only hashes for names. These functions put a warning about that in
-// the trace. Any thread.
+// replace them, and the kernels then have only hashes for names. These functions say what has become of
+// the variables, and put a warning in the trace if they are gone. Any thread.
 
 #pragma once
 
@@ -9,6 +9,8 @@
 
 namespace gpu_tracer::layer {
 
+// Whether an instance is of a library that labels its work only because `run` has set its variable.
+bool hasRequestedLabels(const VkApplicationInfo* application);
 // Call this when an instance is created.
 void checkLlamaNames(ProcessState& process, const VkApplicationInfo* application);
 // Call this when Dawn creates a shader module that has no WGSL names.

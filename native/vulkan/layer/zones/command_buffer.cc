@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "session/process_state.h"
+#include "util/text.h"
 
 namespace gpu_tracer::layer {
 namespace {
@@ -26,7 +27,8 @@ void CommandBuffer::begin(const VkCommandBufferBeginInfo& info) {
   placer_.start({simultaneous ? pool_.untimedReasonIfSimultaneous : pool_.untimedReason, simultaneous},
                 startsAnywhere ? Place::kUnknown : Place::kOutsidePass);
   detail_ = device_.traced->detail();
-  const Sampling sampling = detail_ >= Detail::kDispatch ? sampler_.choose(random_) : Sampling{};
+  const bool mayBeReused = (info.flags & VK_COMMAND_BUFFER_USAGE_ONE_TIME_SUBMIT_BIT) == 0;
+  const Sampling sampling = detail_ >= Detail::kDispatch ? sampler_.choose(random_, mayBeReused) : Sampling{};
   placer_.recording().setSampling(sampling);
   chosen_ = sampling.chosen;
   overlaps_.clear();
@@ -179,7 +181,10 @@ void CommandBuffer::enterSecondary(const CommandBuffer& secondary) {
 }
 
 void CommandBuffer::beginLabel(const char* text) {
-  if (detail_ >= Detail::kDispatch) beginLabel(device_.names.internLabel(text));
+  if (device_.hasRequestedLabels) placer_.recording().noteRequestedLabel();
+  if (detail_ < Detail::kDispatch) return;
+  closeBarrierZone();
+  placer_.recording().beginLabel(cutText(text, Names::kMaxNameBytes), beginningIfChosen());
 }
 
 void CommandBuffer::beginLabel(NameId name) {

@@ -6,7 +6,7 @@ namespace gpu_tracer::layer {
 
 void TimestampPlacer::start(Usage usage, Place place) {
   renew(recording_, pools_, device_.maxPendingZones());
-  recording_->reserveEvents(lastEventCount_);
+  recording_->reserveRoom(lastSize_);
   if (usage.simultaneous) recording_->allowSimultaneousUse();
   untimedReason_ = usage.untimedReason;
   first_ = place == Place::kUnknown ? FirstCommand::kNone : FirstCommand::kAction;
@@ -20,8 +20,9 @@ void TimestampPlacer::enclose() {
 }
 
 void TimestampPlacer::finish() {
-  // One more is for the closing timestamp.
-  lastEventCount_ = recording_->events().size() + 1;
+  lastSize_ = recording_->size();
+  // For the closing timestamp.
+  lastSize_.events++;
   if (!encloses_ || place_ != Place::kOutsidePass) return;
   excludeBarriers();
   recording_->enclose(now());

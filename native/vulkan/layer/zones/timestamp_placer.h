@@ -128,8 +128,8 @@ class TimestampPlacer {
   VkCommandBuffer handle_;
   const std::shared_ptr<QueryPools>& pools_;
   std::shared_ptr<Recording> recording_;
-  // A buffer usually gets about as many events as it had before.
-  size_t lastEventCount_ = 0;
+  // A buffer usually gets about as much as it had before.
+  Recording::Size lastSize_;
   Timestamp lastTimestamp_;
   uint32_t views_ = 1;
   DropReason untimedReason_ = DropReason::kNone;

@@ -1,0 +1,111 @@
+import { writeAttributes } from '../../../format/attributes';
+import { writeEvent } from '../../../format/events';
+import { FieldWriter } from '../../../format/field-writer';
+import { AttributeKey, DropReason, Kind } from '../../../format/records';
+import type { Label } from './labels';
+import type { Dispatches } from './recording';
+
+/** A zone around some work: a label, or a window in which the work was encoded. */
+export interface Enclosure extends Label {
+  readonly windowId?: number;
+  /** With this it is no zone, and only says whose work this is. See "owner" in docs/trace-format.md. */
+  readonly owner?: number;
+}
+
+/** When something happened, in ticks since the first timestamp; or why that is unknown. */
+export interface Moment {
+  readonly ticks: number;
+  readonly reason: DropReason;
+}
+
+export interface Span {
+  readonly begin: Moment;
+  readonly end: Moment;
+}
+
+const NOT_SAMPLED: Moment = { ticks: 0, reason: DropReason.NotSampled };
+
+const kindOf = ({ windowId }: Enclosure): Kind => (windowId === undefined ? Kind.Label : Kind.Zone);
+
+/** Passes may overlap, so a zone around several ends with the one that ends last. */
+export const laterEnd = (a: Moment, b: Moment): Moment =>
+  a.reason || b.reason || b.ticks >= a.ticks ? b : a;
+
+const [out, attributesOut] = [new FieldWriter(), new FieldWriter()];
+
+/** Writes the events of one record. They are valid until the next is begun. */
+export class Events {
+  #ticks = 0;
+  #windowId = 0;
+  #open: { enclosure: Enclosure; end: Moment }[] = [];
+
+  /** `sampled`: the record has a chance, so an event without ticks stands for one that was not sampled. */
+  constructor(private readonly sampled: boolean) {
+    out.clear();
+  }
+
+  get written(): Uint8Array {
+    return out.written;
+  }
+
+  begin(kind: Kind, moment: Moment, name: number, groups?: number[], stack = 0): void {
+    this.#write(kind, moment, name, undefined, groups, stack);
+  }
+
+  end(kind: Kind, moment: Moment): void {
+    this.#write(kind, moment, undefined, undefined, undefined, 0);
+  }
+
+  addUnsampled(name: number, { groups, stack, count }: Dispatches): void {
+    const { length } = out;
+    this.begin(Kind.Dispatch, NOT_SAMPLED, name, groups, stack);
+    this.end(Kind.Dispatch, NOT_SAMPLED);
+    out.repeat(length, count);
+  }
+
+  /**
+   * Ends and begins zones until just those in `around` are open. The first `whole` of them hold all the work that has this
+   * span. The others hold only a part of it, and so get no time from it.
+   */
+  enter(around: readonly Enclosure[], span: Span, whole = around.length): void {
+    if (around.length + this.#open.length === 0) return;
+    for (const { enclosure, end } of this.#open.toReversed())
+      if (!around.includes(enclosure))
+        this.#write(kindOf(enclosure), end, undefined, enclosure, undefined, 0);
+    const open = (this.#open = this.#open.filter(({ enclosure }) => around.includes(enclosure)));
+    around.forEach((enclosure, index) => {
+      const [begin, end] = index < whole ? [span.begin, span.end] : [NOT_SAMPLED, NOT_SAMPLED];
+      const known = open.find((each) => each.enclosure === enclosure);
+      if (known) return void (known.end = laterEnd(known.end, end));
+      this.#write(kindOf(enclosure), begin, enclosure.name, enclosure, undefined, 0);
+      open.push({ enclosure, end });
+    });
+  }
+
+  #write(
+    kind: Kind,
+    { ticks, reason }: Moment,
+    name: number | undefined,
+    enclosure: Enclosure | undefined,
+    groups: number[] | undefined,
+    stack: number,
+  ): void {
+    const owner = name === undefined ? undefined : enclosure?.owner;
+    const windowId = enclosure?.windowId ?? this.#windowId;
+    const tickStep = reason || (ticks === this.#ticks && !this.sampled) ? undefined : ticks - this.#ticks;
+    const writtenReason = reason === DropReason.NotSampled ? DropReason.None : reason;
+    const attributes =
+      stack || writtenReason || owner !== undefined
+        ? writeAttributes(attributesOut.clear(), [
+            [AttributeKey.Stack, stack || undefined],
+            [AttributeKey.EncodedWork, owner === undefined ? undefined : 1],
+            [AttributeKey.Owner, owner || undefined],
+            [AttributeKey.UntimedReason, writtenReason || undefined],
+          ]).written
+        : undefined;
+    const idStep = windowId - this.#windowId;
+    writeEvent(out, { kind, isEnd: name === undefined, tickStep, idStep, name, groups, attributes });
+    this.#ticks += tickStep ?? 0;
+    this.#windowId = windowId;
+  }
+}
