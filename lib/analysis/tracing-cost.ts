@@ -7,9 +7,11 @@ import { sum } from '../util/sum';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
 
 /** From this share on, a limit on the overhead is worth suggesting. */
-const NOTABLE_SHARE = 0.05;
+const NOTABLE_SHARE = 0.08;
 /** The limit that is suggested, in per cent. */
 const SUGGESTED_LIMIT = 2;
+/** With fewer timestamps for each submission, a limit finds little to leave out. */
+const MIN_TIMESTAMPS_TO_SAMPLE = 3;
 /** Timestamps of unknown cost, as on a queue for uploads, are mentioned from this share of all on. */
 const NOTABLE_UNMEASURED_SHARE = 0.05;
 /** The cost under a limit is given apart if it differs by this much from that of the whole run. */
@@ -67,9 +69,13 @@ function unmeasuredSentences({ timestamps, gpuNs }: Figures, queues: readonly Qu
   if (count < NOTABLE_UNMEASURED_SHARE * timestamps) return [];
   const { whyNoTimestampNs } = unmeasured.reduce((a, b) => (a.timestamps >= b.timestamps ? a : b));
   const why = whyNoTimestampNs ? `, because ${printable(whyNoTimestampNs)}` : '';
+  if (gpuNs === null)
+    return [
+      `Tracing wrote ${formatCount(count)} timestamps. What one costs the GPU is unknown${why}, so times include that cost.`,
+    ];
   return [
-    gpuNs === null
-      ? `Tracing wrote ${formatCount(count)} timestamps. What one costs the GPU is unknown${why}, so times include that cost.`
+    count === timestamps
+      ? `That is only the time between the parts of passes. What a timestamp itself costs is unknown${why}.`
       : `That leaves out ${formatCount(count)} of the timestamps, whose cost on their queue is unknown${why}.`,
   ];
 }
@@ -103,26 +109,19 @@ function librarySentences(queues: readonly QueueCost[]): string[] {
   ];
 }
 
-/** Says how to lower a notable cost, and what would be left of it. */
-function advice({ gpuNs, busyNs, share, limitedShare }: Figures, tracks: readonly Track[]): string[] {
-  const isLimited = limitedShare !== null;
+/** Says how to lower a notable cost, or why no limit can. */
+function advice({ share, limitedShare, timestamps }: Figures, tracks: readonly Track[]): string[] {
   const isDetailed = tracks.some(({ process }) => process.detail !== 'zones' && process.detail !== 'submit');
   if ((limitedShare ?? share ?? 0) <= NOTABLE_SHARE || !isDetailed) return [];
-  const queues = tracks.map(({ cost }) => cost);
-  const floorNs = sumOf(queues, ({ submissions, timestampNs = 0 }) => 2 * submissions * timestampNs);
-  const floor = shareOf(floorNs, busyNs);
-  const flag = `--overhead ${SUGGESTED_LIMIT}`;
-  const how = tracks.some(({ process }) => process.detail === 'barrier')
-    ? `${flag} at the default detail`
-    : flag;
-  const sentences = isLimited ? [] : [`To time only a sample of the work, run with ${how}.`];
-  if (100 * floor > SUGGESTED_LIMIT)
-    sentences.push(
-      `The submissions are so short that timing them alone takes ${formatPercent(floor)} of the busy time, whatever the limit.`,
-    );
-  else if (isLimited && shareOf(gpuNs ?? 0, busyNs) > NOTABLE_SHARE)
-    sentences.push('A lower --overhead would cost less.');
-  return sentences;
+  const submissions = sum(tracks.map(({ cost }) => cost.submissions));
+  if (limitedShare !== null || timestamps < MIN_TIMESTAMPS_TO_SAMPLE * submissions)
+    return [
+      'No limit removes the cost of timing each submit and counting each call. A coarser --detail lowers it.',
+    ];
+  const atBarrier = tracks.some(({ process }) => process.detail === 'barrier');
+  return [
+    `To time only a sample of the work, run with --overhead ${SUGGESTED_LIMIT}${atBarrier ? ' at the default detail' : ''}.`,
+  ];
 }
 
 /** Returns null if no submission says what it cost, as in a trace of an earlier release. */

@@ -102,14 +102,17 @@ function skipValue(fields: Cursor, type: AttributeType): void {
 
 /** A named attribute gets its type from its value, and a number among them must be unsigned. */
 export function writeAttributes(out: FieldWriter, attributes: AttributeList): FieldWriter {
-  for (const [key, value] of attributes) {
+  for (const attribute of attributes) {
+    // Taking the pair apart by its places is several times as fast as by a pattern.
+    const value = attribute[1];
     if (value === undefined) continue;
+    const key = attribute[0];
     const type = typeof key === 'string' ? typeOf(value) : typeOfKey(key);
     if (typeof key === 'string') out.unsigned(AttributeKey.Named * TYPE_COUNT + type).text(key);
     else out.unsigned(key * TYPE_COUNT + type);
     if (typeof value === 'string') out.text(value);
     else if (typeof value === 'object') out.block(value);
-    else if (type === AttributeType.Uint64) out.uint64(BigInt(value));
+    else if (type === AttributeType.Uint64) out.uint64(value);
     else out.unsigned(Number(value));
   }
   return out;

@@ -36,7 +36,12 @@ export function isSoundRecord(bytes: Uint8Array, at: number, ofContents = crc32)
 export function frameRecord(type: RecordType, contents: Uint8Array): Uint8Array {
   const record = new Uint8Array(RECORD_HEADER_BYTES + contents.length);
   record.set(contents, RECORD_HEADER_BYTES);
-  setUint32(record, 0, type | (contents.length << 8));
+  return withHeader(type, record);
+}
+
+/** Fills in the header of a record that has room for it. */
+export function withHeader(type: RecordType, record: Uint8Array): Uint8Array {
+  setUint32(record, 0, type | ((record.length - RECORD_HEADER_BYTES) << 8));
   setUint32(record, 4, checksumOfRecord(record, 0));
   return record;
 }

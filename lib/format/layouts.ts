@@ -6,7 +6,7 @@
 import { type AttributeList, writeAttributes } from './attributes';
 import type { Cursor, TickRange } from './cursor';
 import { FieldWriter } from './field-writer';
-import { frameRecord } from './framing';
+import { withHeader } from './framing';
 import { DETAILS, MAX_NAMES, RecordType, RESET_METHODS } from './records';
 
 /** How each kind of field is written, by the name of the method that reads it. */
@@ -15,7 +15,7 @@ const WRITERS = {
   below: (to, value: number) => to.unsigned(value),
   flag: (to, value: boolean) => to.byte(Number(value)),
   float64: (to, value: number) => to.float64(value),
-  uint64: (to, value: bigint | number) => to.uint64(BigInt(value)),
+  uint64: (to, value: bigint | number) => to.uint64(value),
   text: (to, value: string) => to.text(value),
   pairs: (to, list: [number, number][]) =>
     list.reduce((_, [first, second]) => to.unsigned(first).unsigned(second), to.unsigned(list.length)),
@@ -105,12 +105,13 @@ export function encodeRecord<Type extends RecordType>(
   type: Type,
   fields: Given<Fields<Type>>,
   attributes: AttributeList = [],
-  rest?: Uint8Array,
+  rest?: Uint8Array | FieldWriter,
 ): Uint8Array {
   writersByType[type] ??= Object.entries(LAYOUTS[type](SOURCE_OF_WRITERS as never));
-  out.clear();
+  // The header takes the place of this number.
+  out.clear().uint64(0);
   for (const [name, write] of writersByType[type]) write(out, (fields as Record<string, never>)[name]);
-  if (LAYOUTS[type] === SUBMISSION) out.block(writeAttributes(block.clear(), attributes).written);
+  if (LAYOUTS[type] === SUBMISSION) out.block(writeAttributes(block.clear(), attributes));
   else writeAttributes(out, attributes);
-  return frameRecord(type, (rest ? out.bytes(rest) : out).written);
+  return withHeader(type, (rest ? out.bytes(rest) : out).copied());
 }

@@ -23,6 +23,8 @@ export interface Facts {
   functions: HotFunction[];
   /** The work that took longest apart from compiling, and how much of its total was compiling in first runs. */
   costliest: (NamedWork & { compilingNs: number }) | undefined;
+  /** The sum of ownNsOf() for all work. Estimates may make it more than the GPU was busy. */
+  workNs: number;
   /** The time of compiling, by the kernel's name. */
   compiled: Tally<string>;
   /** The part of the time of compiling that lies in first runs. */
@@ -126,16 +128,17 @@ function describeWhere(cause: Cause, facts: Facts): string {
   return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
 }
 
-function gpuSentences({ costliest, timesNs, spanNs }: Facts): string {
+function gpuSentences({ costliest, workNs, timesNs, spanNs }: Facts): string {
   const host = `Faster host code could gain at most ${formatDuration(spanNs - timesNs.gpu - timesNs.tracer)}`;
   if (!costliest || ownNsOf(costliest) <= 0)
     return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch".`;
   const { name, totalNs, compilingNs, estimated } = costliest;
-  const [own, total] = [ownNsOf(costliest), totalNs].map(formatDuration);
+  const ownNs = ownNsOf(costliest) * (estimated ? Math.min(1, timesNs.gpu / workNs) : 1);
+  const [own, total] = [ownNs, totalNs].map(formatDuration);
   const added = compilingNs > 0 ? 'compiling in its first run' : 'its timestamps';
   const inTable = own === total ? '' : `, which is ${total} in the table, with ${added}`;
   // Its runs may have overlapped.
-  const gain = ownNsOf(costliest) > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
+  const gain = ownNs > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
   return (
     `: ${estimated ? 'about ' : ''}${own} in ${quote(name)}${inTable}. ${inTable && gain === 'That' ? own : gain} is the most to gain by ` +
     'making it faster, or by running it less often or on less data.'

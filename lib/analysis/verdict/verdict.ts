@@ -118,6 +118,7 @@ export class Verdict {
       evidence,
       functions: hotFunctions(evidence),
       costliest: work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0),
+      workNs: sum(work.map(ownNsOf)),
       compiled,
       firstRunsNs,
       hasSamples: active.some(({ isSampled }) => isSampled),

@@ -37,7 +37,7 @@ export class EncoderMarks {
 
   /** `timesWork`: each of its commands that does work gets a zone. `parent` is a pass's command encoder. */
   constructor(
-    private readonly encoder: object,
+    readonly encoder: object,
     private readonly insert: Method,
     private readonly numbering: Numbering,
     readonly told: Told,

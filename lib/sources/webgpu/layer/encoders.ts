@@ -61,6 +61,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   if (![...inserts.values()].every(Boolean)) return;
   const numbering = createNumbering(numbers);
   const pipelines = new PipelineMarkers(classes, numbers);
+  // Dawn's objects live until a full garbage collection, so each entry is removed as soon as its encoder has ended.
   const known = createSideTable<EncoderMarks>();
   const windowsOfBuffers = createSideTable<string[]>();
 
@@ -156,6 +157,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
         marks.end();
       }
       marks.told.finished = true;
+      known.set(self, undefined);
       const buffer = original.apply(self, args) as object;
       if (marks.told.allWindows[0]) windowsOfBuffers.set(buffer, marks.told.allWindows);
       return buffer;
@@ -203,6 +205,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
         else marks.beginOwnLabel();
         marks.end();
         marks.parent!.open = true;
+        known.set(marks.encoder, undefined);
       },
     });
   }

@@ -276,8 +276,8 @@ function dispatch(groupsOf: (args: unknown[]) => number[] | undefined): Handler<
 
 /** Only plain numbers are read, because converting anything else again could run the program's code. */
 function groupCounts([x, y = 1, z = 1]: unknown[]): number[] | undefined {
-  const counts = [x, y, z];
-  return counts.every((count) => typeof count === 'number') ? counts.map((count) => count >>> 0) : undefined;
+  const arePlain = typeof x === 'number' && typeof y === 'number' && typeof z === 'number';
+  return arePlain ? [x >>> 0, y >>> 0, z >>> 0] : undefined;
 }
 
 const shapeOf = (groups: number[] | undefined): number =>
@@ -293,7 +293,13 @@ const HANDLERS: Record<string, Handler<ComputePass>> = {
   writeTimestamp: forward(),
   dispatchWorkgroups: dispatch(groupCounts),
   dispatchWorkgroupsIndirect: dispatch(() => undefined),
-  end: forward((pass) => pass.afterEnd()),
+  end(pass, { original, self, args }) {
+    const result = original.apply(pass.current, args);
+    if (pass.isOpen) pass.afterEnd();
+    // Dawn's objects live until a full garbage collection, and this one's state is needed only to reach a later part.
+    if (pass.current === self) passes.set(self, undefined);
+    return result;
+  },
 };
 
 const wrapClassOf = oncePerClass((prototype) => {

@@ -44,8 +44,8 @@ export class Events {
     out.clear();
   }
 
-  get written(): Uint8Array {
-    return out.written;
+  get written(): FieldWriter {
+    return out;
   }
 
   begin(kind: Kind, moment: Moment, name: number, groups?: number[], stack = 0): void {

@@ -1,6 +1,7 @@
 // One call of queue.submit(), from the call until its record is written.
 
 import type { TickRange } from '../../../format/cursor';
+import type { FieldWriter } from '../../../format/field-writer';
 import { DropReason, Kind } from '../../../format/records';
 import { BARRIER } from '../details';
 import { type Enclosure, Events, laterEnd, type Moment, type Span } from './events';
@@ -66,7 +67,8 @@ export class Submission {
         const windows = work.windows === '' ? [] : (windowZones ??= new WindowZones()).around(work.windows);
         const isZone = wanted.detail >= BARRIER && work.kind !== Kind.Submit;
         this.pieces.push({ work, around: joined(work.outerLabels, windows), isZone });
-        if (work.kind !== Kind.Submit) count += work.unsampled?.reduce((sum, each) => sum + each.count, 0) ?? 1;
+        if (work.kind !== Kind.Submit)
+          count += work.unsampled?.reduce((sum, each) => sum + each.count, 0) ?? 1;
         if (work.continues) parts++;
         // What is timed among untimed work was sure to be.
         if (work.unsampled || work.reason === DropReason.NotSampled) this.chance ??= 1;
@@ -123,7 +125,7 @@ export class Submission {
   }
 
   /** The bytes are valid until the next call. */
-  encodeEvents({ spans }: Times): Uint8Array {
+  encodeEvents({ spans }: Times): FieldWriter {
     const events = new Events(this.chance !== undefined);
     events.begin(Kind.Submit, spans[0].begin.reason ? spans[0].begin : START, source.definitions.submit);
     let end = spans[0].end;
