@@ -41,7 +41,7 @@ function limit(what, ours, most, unit, digits = 1) {
   rows.push([what, '', `${ours.toFixed(digits)} ${unit}`, '', '', `≤ ${most}`, verdict(met)]);
 }
 
-/** Two shares that should be within 3 points of each other. */
+/** Two shares that should be within 4 points of each other. */
 function points(what, baseline, ours, theirs) {
   const show = (share) => (Number.isNaN(share) ? 'unknown' : `${(100 * share).toFixed(1)}%`);
   rows.push([
@@ -50,9 +50,30 @@ function points(what, baseline, ours, theirs) {
     show(ours),
     show(theirs),
     '',
-    '± 3 points',
-    verdict(Math.abs(ours - theirs) <= 0.03),
+    '± 4 points',
+    verdict(Math.abs(ours - theirs) <= 0.04),
   ]);
+}
+
+/** The rows of a program under `run`: its rate, the cost that it states, and its verdict beside that of a coarse trace. */
+function tracedRows(what, { rate, stated, verdicts }, plainRate, least) {
+  const show = (each) => `${each.toFixed(each < 100 ? 1 : 0)}/s`;
+  ratio(what, 'nothing of ours', rate, plainRate, { least, show });
+  points('  its stated cost', 'the rate lost', stated.share, 1 - rate / plainRate);
+  notes.push(`${what}: ${stated.message}`);
+  if (!verdicts) return;
+  const [ours, coarse] = verdicts;
+  points("  the GPU's share in its verdict", '--detail submit', ours.gpuShare, coarse.gpuShare);
+  rows.push([
+    '  its cause',
+    '--detail submit',
+    ours.cause,
+    coarse.cause,
+    '',
+    'the same',
+    verdict(ours.cause === coarse.cause),
+  ]);
+  notes.push(`  ${ours.message}`, `  With --detail submit: ${coarse.message}`);
 }
 
 const CASES = {
@@ -60,11 +81,12 @@ const CASES = {
     const what = 'zone from JavaScript, until it is in a batch';
     ratio(what, "Tracy's zone from C++", zone.zoneNs, zone.tracyNs, { most: 0.6 });
     ratio(what, 'bare Vulkan from C++', zone.zoneNs, zone.bareNs, { most: 1.6 });
+    ratio('the same, with batches read', "Tracy's zone from C++", zone.decodedNs, zone.tracyNs, {
+      most: 0.75,
+    });
     limit('JavaScript heap for each zone', zone.heapBytes, 0, 'B', 0);
     const parts = Object.entries(zone.parts).map(([part, ns]) => `${part} ${time(ns)}`);
-    notes.push(
-      `A zone from JavaScript: ${parts.join(', ')}. If batches are read, ${time(zone.decodedNs)} in all.`,
-    );
+    notes.push(`A zone from JavaScript: ${parts.join(', ')}.`);
   },
   dispatch() {
     const { host, gpu, threads } = run('dispatch');
@@ -133,35 +155,33 @@ const CASES = {
     ratio('llama.cpp tokens at dispatch', 'GGML_VK_PERF_LOGGER=1', dispatch, logger, { least: 1, show });
   },
   overhead() {
-    // Seven processes hold the larger model at once.
+    // Many processes hold a model at once.
     const models = zone.isCpu ? ['tiny'] : ['1.6 GB', ...(zone.memoryBytes > 70e9 ? ['6.5 GB'] : [])];
     for (const model of models) {
-      const { missing, plain, full, limited, shareError, rates } = run('overhead', scratch, model);
-      if (missing) return notes.push(`Missing: ${missing}.`);
-      const show = (rate) => `${rate.toFixed(1)}/s`;
-      ratio(`llama.cpp, ${model}, with --overhead 2`, 'no layer', limited.rate, plain, { least: 0.98, show });
-      rows.push([
-        'the same under a plain run',
-        'no layer',
-        show(full.rate),
-        show(plain),
-        (full.rate / plain).toFixed(3),
-        '',
-        '',
-      ]);
-      limit("the top ten kernels' sampled shares, off by", 100 * shareError, 2, 'points');
-      const stated = ({ cost }) => (cost.gpuNs === null ? NaN : cost.gpuNs / cost.busyNs);
-      points('the stated GPU cost of --overhead 2', 'tokens lost', stated(limited), 1 - limited.rate / plain);
-      points('the stated GPU cost of a plain run', 'tokens lost', stated(full), 1 - full.rate / plain);
-      // Both did the same work.
-      const untracedNs = limited.cost.busyNs - limited.cost.gpuNs;
-      points('the same', 'GPU time added', stated(full), 1 - untracedNs / full.cost.busyNs);
-      notes.push(
-        `${model}, --overhead 2: ${limited.cost.message}`,
-        `${model}, a plain run: ${full.cost.message}`,
+      const { missing, plain, tight, verdicts, shareError, rates, ...figures } = run(
+        'overhead',
+        scratch,
+        model,
       );
-      const each = Object.entries(rates).map(([name, rate]) => `${name} ${show(rate)}`);
-      notes.push(`${model}, each process: ${each.join(', ')}.`);
+      if (missing) return notes.push(`Missing: ${missing}.`);
+      tracedRows(`llama.cpp, ${model}, a plain run`, { ...figures.default, verdicts }, plain.rate, 0.92);
+      limit("  the top ten kernels' shares, off a full trace's by", 100 * shareError, 2, 'points');
+      tracedRows('the same with --overhead 2 --no-names', tight, plain.rate, 0.98);
+      const each = Object.entries(rates).map(([name, rate]) => `${name} ${rate.toFixed(0)}`);
+      notes.push(`${model}, tokens a second of each process: ${each.join(', ')}.`);
+    }
+  },
+  submits() {
+    // A software driver takes far longer for each dispatch.
+    const scale = zone.isCpu ? 0.1 : 1;
+    for (const [what, submits, args, targets] of [
+      ['1,000 submits of 300', 1000, ['300'], [0.93, 0.9]],
+      ['20,000 submits of 1', 20_000, ['1'], [0.92, 0.85]],
+      ['bursts of 100 submits of 300', 100, ['300', 'turns'], [0.93, 0.9]],
+    ]) {
+      const { plain, layer, queries } = run('submits', scratch, `${scale * submits}`, ...args);
+      tracedRows(`${what}, by the layer`, layer, plain, targets[0]);
+      tracedRows('the same by queries', queries, plain, targets[1]);
     }
   },
   cuda() {

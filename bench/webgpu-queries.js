@@ -48,7 +48,7 @@ async function kernels({ gpu, openDevice }, allRounds) {
 }
 
 function execute(flags, program, args) {
-  const traced = flags ? [CLI, 'run', '-o', trace, ...flags, '--', process.execPath] : [];
+  const traced = flags ? [CLI, 'run', '-o', trace, '--overhead=off', ...flags, '--', process.execPath] : [];
   const env = { ...process.env, ...programVariable(program, { args, importsProduct: false }) };
   return resultIn(
     execFileSync(process.execPath, [...traced, MAIN], { env, encoding: 'utf8', stdio: 'pipe' }),

@@ -17,7 +17,7 @@ module.exports = async (scratch, layers) => {
   );
   await Promise.all([toggled.end(), plain.end()]);
 
-  const traced = start([cli, 'run', '-o', trace, process.execPath, ...client]);
+  const traced = start([cli, 'run', '-o', trace, '--overhead=off', process.execPath, ...client]);
   const logged = start(client, { GGML_VK_PERF_LOGGER: '1' });
   const fine = await race({ dispatch: traced.turn, logger: logged.turn }, 8);
   await Promise.all([traced.end(), logged.end()]);

@@ -1,10 +1,10 @@
 // For each line on stdin, generates tokens and prints how many a second: node llama-rate.mjs MODEL TOKENS [TRACE]
 // With TRACE, a line that names a detail has that turn traced into it.
 import { createInterface } from 'node:readline';
-import { createGpuTracer } from 'gpu-tracer';
 import { getLlama } from 'node-llama-cpp';
 
 const [modelPath, tokens, output] = process.argv.slice(2);
+const { createGpuTracer } = output ? await import('gpu-tracer') : {};
 const first = output && createGpuTracer({ detail: 'zones' });
 const llama = await getLlama({
   gpu: 'vulkan',

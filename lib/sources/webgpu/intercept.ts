@@ -27,7 +27,9 @@ export interface Call {
 /** Takes the place of a method. */
 export type Handler<State> = (state: State, call: Call) => unknown;
 
-function handleTimed<State>(handle: Handler<State>, state: State, call: Call): unknown {
+/** Calls a handler, and now and then times it. */
+export function handleCall<State>(handle: Handler<State>, state: State, call: Call): unknown {
+  if (!tracingTime.isDue()) return handle(state, call);
   return tracingTime.timeCall(call.original, (original) => handle(state, { ...call, original }));
 }
 
@@ -47,9 +49,7 @@ export function intercept<State>(
           const state = states.get(this);
           if (!state) return original.apply(this, args);
           // Bun drops the frame of a function that ends in a call, and stacks are captured from this frame outwards.
-          const result = tracingTime.isDue()
-            ? handleTimed(handle, state, { original, self: this, args, callee })
-            : handle(state, { original, self: this, args, callee });
+          const result = handleCall(handle, state, { original, self: this, args, callee });
           return result;
         },
     );

@@ -8,7 +8,7 @@ import { createSideTable } from '../../../util/side-table';
 import { type Method, wrapMethod } from '../../../util/wrap-method';
 import type { Labelled, Pass, TimestampWrites } from '../api';
 import { DISPATCH } from '../details';
-import { type Handler, intercept, oncePerClass } from '../intercept';
+import { handleCall, type Handler, intercept, oncePerClass } from '../intercept';
 import { tracingTime } from '../tracing-time';
 import type { PipelineName } from './definitions';
 import { type Label, LabelStack } from './labels';
@@ -291,7 +291,6 @@ const HANDLERS: Record<string, Handler<ComputePass>> = {
   popDebugGroup: forward((pass) => pass.popDebugGroup()),
   insertDebugMarker: forward(),
   writeTimestamp: forward(),
-  dispatchWorkgroups: dispatch(groupCounts),
   dispatchWorkgroupsIndirect: dispatch(() => undefined),
   end(pass, { original, self, args }) {
     const result = original.apply(pass.current, args);
@@ -302,27 +301,31 @@ const HANDLERS: Record<string, Handler<ComputePass>> = {
   },
 };
 
+/** A program may make little but such calls, so one that is only counted takes a shorter way than intercept() has. */
+function wrapDirectDispatch(original: Method): Method {
+  const handle = dispatch(groupCounts);
+  return function callee(...args) {
+    tracingTime.calls++;
+    const pass = ownCalls.active ? undefined : passes.get(this);
+    if (!pass || pass.countsRepeat(args[0], args[1], args[2]))
+      return original.apply(pass?.current ?? this, args);
+    // As in intercept(), this must not be the last call.
+    const result = handleCall(handle, pass, { original, self: this, args, callee });
+    return result;
+  };
+}
+
 const wrapClassOf = oncePerClass((prototype) => {
   // A method that is newer than this list may set state.
   const unknown = forward((pass) => pass.keepWhole());
   const methods = Object.entries(Object.getOwnPropertyDescriptors(prototype))
-    .filter(([name, { value }]) => typeof value === 'function' && name !== 'constructor')
+    .filter(
+      ([name, { value }]) =>
+        typeof value === 'function' && name !== 'constructor' && name !== 'dispatchWorkgroups',
+    )
     .map(([name]) => [name, HANDLERS[name] ?? unknown] as const);
-  const { dispatchWorkgroups: unwrapped } = prototype as { dispatchWorkgroups: Method };
   intercept(prototype, inProgramCalls(passes), Object.fromEntries(methods));
-  // A program may make little but such calls, so one that is only counted takes a shorter way.
-  wrapMethod(
-    prototype,
-    'dispatchWorkgroups',
-    (wrapped) =>
-      function (...args) {
-        const pass = passes.get(this);
-        if (!pass || ownCalls.active || !pass.countsRepeat(args[0], args[1], args[2]))
-          return wrapped.apply(this, args);
-        tracingTime.calls++;
-        return unwrapped.apply(pass.current, args);
-      },
-  );
+  wrapMethod(prototype, 'dispatchWorkgroups', wrapDirectDispatch);
 });
 
 export function watchComputePass(recording: Recording, pass: Pass, begun: BegunPass): void {

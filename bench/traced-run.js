@@ -1,0 +1,28 @@
+// A command under `gpu-tracer run`, and what its report says.
+const { execFileSync } = require('node:child_process');
+const { cli } = require('../test/support/process');
+
+/** The arguments with which Node runs `program` into `trace`. With `flags` null it has nothing of ours. */
+const commandOf = (program, trace, flags) =>
+  flags ? [cli, 'run', '-o', trace, ...flags, '--', process.execPath, ...program] : program;
+
+function reportOn(trace, ...flags) {
+  const args = [cli, 'report', '--format=json', ...flags, trace];
+  return JSON.parse(execFileSync(process.execPath, args, { maxBuffer: 2 ** 28 }));
+}
+
+/** The stated cost once the limit has begun, since the rates leave the warm-up out too. */
+function statedCostOf(trace) {
+  const { cost } = reportOn(trace);
+  return { share: cost.limitedShare ?? cost.share, message: cost.message };
+}
+
+/** The verdict on the later half of a trace. */
+function verdictOn(trace) {
+  const find = ({ findings }, wanted) => findings.find(({ type }) => type === wanted);
+  const report = reportOn(trace, `--from=${find(reportOn(trace), 'causes').spanNs / 2e9}`);
+  const { spanNs, timesNs, message } = find(report, 'causes');
+  return { cause: find(report, 'verdict').cause, gpuShare: timesNs.gpu / spanNs, message };
+}
+
+module.exports = { commandOf, reportOn, statedCostOf, verdictOn };
