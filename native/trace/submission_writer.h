@@ -78,6 +78,8 @@ struct EventWriter {
   static constexpr size_t kMaxBytes = 10 * kMaxVarintBytes;
   static constexpr uint8_t kBeginOfDispatch = static_cast<uint8_t>(Kind::kDispatch) | kEventGroups;
   static constexpr uint8_t kEndOfDispatch = static_cast<uint8_t>(Kind::kDispatch) | kEventEnd;
+  static constexpr uint8_t kBeginOfZone = static_cast<uint8_t>(Kind::kZone);
+  static constexpr uint8_t kEndOfZone = kBeginOfZone | kEventEnd;
 
   // `tag` is a Kind, with kEventEnd or kEventGroups where they apply. `value` is the id of a zone of the
   // program's, or the packed group counts. `ticks` counts from the submission's base, and is ignored if there
@@ -120,6 +122,16 @@ struct EventWriter {
     at = putUnsigned(at, name);
     putGroups(groups);
     *at++ = kEndOfDispatch;
+  }
+
+  // The same for a zone of the program's that holds no other.
+  [[gnu::always_inline]] void putZone(NameId name, uint64_t id, int64_t beginTicks, int64_t endTicks) {
+    uint8_t* const begin = at++;
+    *begin = kBeginOfZone | putTicks(beginTicks);
+    at = putUnsigned(putSigned(at, static_cast<int64_t>(id - std::exchange(lastId, id))), name);
+    uint8_t* const end = at++;
+    *end = kEndOfZone | putTicks(endTicks);
+    *at++ = 0;
   }
 
   // Returns the bit that the event's tag needs.

@@ -124,6 +124,11 @@ class Encoder {
       } else if (each.tag == EventWriter::kBeginOfDispatch && findOffset(event[1], endOffset)) {
         events.putDispatch(each.name, each.value, offset, endOffset);
         event++;
+      } else if (each.tag == EventWriter::kBeginOfZone && isSampled && event + 1 != end &&
+                 event[1].tag == EventWriter::kEndOfZone && event[1].value == each.value &&
+                 findOffset(event[1], endOffset)) {
+        events.putZone(each.name, each.value, offset, endOffset);
+        event++;
       } else {
         events.put(each.tag, named(execution, each).name, each.value, offset, each.reason,
                    isSampled || hasRareWork ? overlapsOf(each) : nullptr);
