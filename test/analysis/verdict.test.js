@@ -33,13 +33,13 @@ test.each([
   ['idle', 'sleep', {}],
   ['runtime', 'unknown', {}],
   ['other', 'unknown', {}],
-  ['tracer', 'unknown', {}],
+  ['tracer', 'tracer', {}],
   ['upload', 'unknown', { async: 1 }],
 ])('a span of %s makes the verdict %s', async (activity, cause, options) => {
   const { verdict, ms, idle } = await gap((host) => host.span(activity, 0.5, 11, options));
   expect(ms).toEqual({ gpu: 2, [cause]: 10 });
   expect(verdict).toMatchObject({ type: 'verdict', cause, share: 10 / 12 });
-  expect(verdict.estimated ?? false).toBe(['javascript', 'gc', 'sleep'].includes(cause));
+  expect(verdict.estimated ?? false).toBe(['javascript', 'gc', 'sleep', 'tracer'].includes(cause));
   expect(idle.longest).toMatchObject([{ afterNs: ns(1), cause }]);
 });
 

@@ -15,20 +15,21 @@ const directory = temporaryDirectory();
 const newPage = useChromium();
 let full, limited;
 beforeAll(async () => {
-  [full, limited] = await Promise.all([trace([]), trace(['--overhead', '2%'])]);
+  [full, limited] = await Promise.all([trace(['--overhead', 'off']), trace(['--overhead', '2%'])]);
   expect(breaches(full.stderr + limited.stderr)).toEqual([]);
 }, 60_000);
 
-test('a plain run states its true cost, takes shares from net times, and suggests a limit', async () => {
+test('a full run states its true cost, takes shares from net times, and says what it cannot measure', async () => {
   const { cost, zones } = await full.report();
   expect(cost).toMatchObject({ timestamps: 400 * 42, gpuNs: 400 * 42 * TIMESTAMP_NS, lostOverlapNs: 0 });
   expect(cost.hostNs).toBeGreaterThan(0);
+  expect(cost.message).toContain('cannot be measured from inside');
   expect(full.stderr).not.toContain('For more accurate totals');
   // Only the last timestamp of each submission belongs to no dispatch.
   expect(rowOf(zones, 'short').share).toBeCloseTo((20 * 2000) / (20 * 20_000 + TIMESTAMP_NS), 6);
   expect(full.stderr).toMatch(/^short +dispatch +8,000 +27\.2 ms +16\.0 ms +27\.2 ms +10% /m);
   expect(full.stderr).toMatch(
-    /Tracing cost the GPU about 23\.5 ms, 13% of its busy time, .* --overhead 2\.$/m,
+    /Tracing cost the GPU about 23\.5 ms, 13% of its busy time, for 16,800 timestamps\./m,
   );
 });
 
@@ -70,7 +71,7 @@ test('the verdict of a limited run gives a kernel its estimated time, and marks 
   });
   const { zones, findings } = JSON.parse((await runCli(['report', '--format=json', file])).stdout);
   expect(findings.find(({ type }) => type === 'verdict').message).toMatch(
-    / 220 ms: about 200 ms in "(wide|thin)"/,
+    / 220 ms: about 110 ms in "(wide|thin)", which is 200 ms in the table/,
   );
   expect(rowOf(zones, 'wide').share).toBeCloseTo(0.5, 3);
   expect(rowOf(zones, 'all').share).toBe(1);
@@ -106,18 +107,18 @@ test('diff, kernel, CSV and a part of the trace know of the untimed zones', asyn
     runCli(['report', '--format=chrome', limited.trace]),
     runCli(['report', '--format=json', '--from=0', limited.trace]),
   ]);
-  expect(diff.stdout).toMatch(/^long +same +155 ms +~155 ms +~.* 8,000 \/ 8,000 \([\d,]+ timed\) /m);
-  // The full trace is longer only by its timestamps.
-  expect(diff.stdout).toMatch(/^all GPU time +unclear [^]*holds more timestamps/m);
+  expect(diff.stdout).toMatch(/^long +same +144 ms +~144 ms +~.* 8,000 \/ 8,000 \([\d,]+ timed\) /m);
+  // The full trace is longer only by its timestamps, which the diff leaves out.
+  expect(diff.stdout).toMatch(/^all GPU time +\w+ +160 ms +160 ms [^]*had more timestamps/m);
   expect(kernel.stdout).toMatch(/^runs +8,000, in ~155 ms ±0\.0%$/m);
   expect(csv.stdout).toMatch(/^long,dispatch,.*,18000,,,/m);
-  expect(chrome.stdout).toContain(', sampled"');
+  expect(chrome.stdout).toContain('"submit, not sampled"');
   expect(csv.stderr).toContain('To limit the overhead');
   expect(rowOf(JSON.parse(part.stdout).zones, 'long').count).toBe(8000);
 });
 
 test.each([
-  [['--overhead', '0'], 'Give a number of per cent'],
+  [['--overhead', '0'], 'Give auto, off, or a number of per cent'],
   [['--overhead', '2', '--detail', 'submit'], 'Use --detail dispatch or draw'],
 ])('run %j is refused', async (flags, message) => {
   expect(await trace(flags)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });

@@ -12,7 +12,6 @@ const gpu = { requestAdapter() {} };
 test.each([
   [{ webgpu: {} }, /Pass navigator\.gpu/],
   [{ webgpu: null }, /Pass navigator\.gpu/],
-  [{ webgpu: gpu, overhead: 2 }, /overhead cannot be combined with webgpu/],
   [{ webgpu: gpu, counters: true }, /counters cannot be combined with webgpu/],
   [{ webgpu: gpu, vulkan: {} }, /vulkan cannot be combined with webgpu/],
   [{ webgpu: gpu, output: path.join(directory, 'no/such') }, /Cannot write the trace/],

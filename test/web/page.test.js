@@ -144,10 +144,10 @@ test('diff reads the traces of two pages, and finds the added runs', async () =>
 test('a saved trace stops at maxSavedBytes, while the tracer goes on', async () => {
   const traced = await (
     await openPage()
-  ).evaluate(traceFrames, { dispatches: 1500, options: { maxSavedBytes: 64_000 } });
+  ).evaluate(traceFrames, { dispatches: 2500, options: { maxSavedBytes: 64_000 } });
   const { warnings, complete } = await readZones(save('full.gputrace', traced));
   expect(traced.saved.length).toBeLessThan(64_200);
-  expect(traced.rows[0].count).toBe(6000);
+  expect(traced.rows[0].count).toBe(10_000);
   expect({ warnings, complete }).toEqual({
     warnings: expect.arrayContaining([expect.stringContaining('maxSavedBytes')]),
     complete: true,

@@ -2,7 +2,6 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
-const { describeUnknown } = require('../../../dist/analysis/verdict/message');
 const { readBatches } = require('../../../dist/decode/read-trace');
 const { isSampled } = require('../../../dist/model/host-spans');
 const { ACTIVITY } = require('../../support/outputs/host-trace');
@@ -80,8 +79,7 @@ test.each(['SIGINT', 'SIGTERM', 'SIGKILL'])(
       `while (!isWritten()) crunch(); process.kill(process.pid, '${signal}'); for (;;);`,
     );
     expect(run).toMatchObject({ signal, stdout: '', verdict: CRUNCHING });
-    // On a busy machine the writes of samples take long enough to be named, which is no advice to use the flag.
-    expect(run.stderr.replace(describeUnknown('tracer', true), '')).not.toMatch(/--cpu|debugger/i);
+    expect(run.stderr).not.toMatch(/--cpu|debugger/i);
   },
 );
 

@@ -25,7 +25,7 @@ class HostTrace {
   }
 
   /** One submission of one zone, with the span of its submit. */
-  work(from, to, { submitted = from, thread, queue, submit, ...zone } = {}) {
+  work(from, to, { submitted = from, thread, queue, submit, cost, ...zone } = {}) {
     const [start, end] = [ns(from), ns(to)];
     this.span('submit', submitted, submitted, { thread, ...submit });
     this.app.submit({
@@ -33,6 +33,7 @@ class HostTrace {
       start,
       end,
       submitted: ns(submitted),
+      cost,
       zones: [{ name: 'blur', start, end, ...zone }],
     });
     return this;

@@ -61,7 +61,16 @@ class ProcessWriter {
    * `events` instead lists `{ begin: zone, at }` and `{ end: zone, at }`, for zones that do not nest. With a
    * `chance`, a zone without times was not sampled.
    */
-  submit({ queue = 'main', start, end, submitted = start, zones = [], events = flatten(zones), chance }) {
+  submit({
+    queue = 'main',
+    start,
+    end,
+    submitted = start,
+    zones = [],
+    events = flatten(zones),
+    chance,
+    cost,
+  }) {
     const queueId = this.#queue(queue);
     if (end - this.#clockNs > CLOCK_INTERVAL_NS) {
       this.#clockNs = end;
@@ -73,7 +82,7 @@ class ProcessWriter {
       .uint(end + 1000 - submitted, 1)
       .u64(this.#time(start))
       .int(end - start)
-      .attributeBlock({ ...this.extra, chance });
+      .attributeBlock({ ...this.extra, ...cost, chance });
     const submit = { name: 'submit', kind: 'submit' };
     let [reached, lastId] = [start, 0];
     for (const event of [{ begin: submit, at: start }, ...events, { end: submit, at: end }]) {

@@ -46,13 +46,11 @@ function countRun(runs: Uint8Array, index: number): boolean {
 }
 
 export class DetailSampler {
-  /** It has left some work untimed. */
-  hasBegun = false;
   #chance = 1 / 32;
   #timesInFull = true;
   /** How far the chances have filled the current whole, and where in it the choice falls. */
   #filled = 0;
-  #choice = 0;
+  #choice: number;
   readonly #random: Random;
 
   #spentOnDetailNs = 0;
@@ -76,14 +74,13 @@ export class DetailSampler {
     seed: number,
   ) {
     this.#random = new Random(seed);
+    this.#choice = this.#random.fraction();
   }
 
   /** Laid end to end, the chances fill one whole after another, and one choice falls at a random place in each. */
   choose(limit: OverheadLimit | undefined): Lot {
     if (!limit || this.#chance === 1 || (this.#timesInFull && limit.notBeforeNs !== undefined))
       return CERTAIN;
-    if (!this.hasBegun) this.#choice = this.#random.fraction();
-    this.hasBegun = true;
     const [chance, before] = [this.#chance, this.#filled];
     let isChosen = before <= this.#choice && this.#choice < before + chance;
     if ((this.#filled += chance) >= 1) {

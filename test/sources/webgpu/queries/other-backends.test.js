@@ -15,7 +15,7 @@ const withTimestamps = (change, rounds = 1) =>
       const earlier = [];
       require('./stand-in.js').changeTimestamps(data, (values) => {
         earlier.push(values.slice());
-        if (earlier.length === rounds) (0, eval)(change)(values, earlier[0]);
+        if (earlier.length === rounds) (0, eval)(change)(values, earlier);
       });
       let batch;
       for (let i = 0; i < rounds; i++) batch = await (run(...pipelines), tracer.flush());
@@ -43,10 +43,10 @@ test('a submission whose last pass is invalid has no time either', async () => {
 });
 
 test('a query that keeps its value from its last use is invalid', async () => {
-  // The first block of queries is used again once the other 511 have been.
+  // Each of the 512 blocks of queries serves five submits, and is used again once all the others have been.
   const { lines, invalid } = await withTimestamps(
-    (values, first) => values.set(first.subarray(2, 4), 2),
-    513,
+    (values, earlier) => values.set(earlier.at(-1 - 5 * 512).subarray(2, 4), 2),
+    5 * 512 + 10,
   );
   expect([lines, invalid]).toEqual([['submit submit', 'dispatch a', 'dispatch c'], 1]);
 });

@@ -73,14 +73,16 @@ test.each([
 test('a submit of which only a part is timed counts with all its length', async () => {
   const { causes, zones } = await findingsOf(async ({ gpu, openDevice }) => {
     const { device, kernel, encode, pass, dispatch, run } = await openDevice(gpu);
-    const pipeline = kernel('work', { rounds: 5000 });
+    const pipeline = kernel('work', { rounds: 500 });
     await (run(pipeline), device.queue.onSubmittedWorkDone());
     const one = () => encode((encoder) => pass(encoder, (each) => dispatch(each, pipeline)));
-    device.queue.submit(Array.from({ length: 600 }, one));
+    device.queue.submit(Array.from({ length: 8300 }, one));
     await device.queue.onSubmittedWorkDone();
   });
   const { count, totalNs } = zones.find(({ kind }) => kind === 'dispatch');
-  expect(count).toBe(513);
+  // There are queries for 8,192 passes, less those that the last block in use has had.
+  expect(count).toBeGreaterThan(8192 - 16);
+  expect(count).toBeLessThanOrEqual(8192 + 1);
   expect(causes.spanNs).toBeGreaterThan(totalNs);
   expect(causes.timesNs.untimed).toBeGreaterThan(0);
 });

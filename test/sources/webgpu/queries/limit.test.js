@@ -1,0 +1,169 @@
+// A limit on the overhead, and reads that several submits share, on a real Dawn.
+const { readBatches } = require('../../../../dist/decode/read-trace');
+const { swiftShader } = require('../../../support/drivers');
+const { traceRun } = require('../../../support/run/run');
+const { MAIN, programVariable, resultIn, runWebGpu } = require('../../../support/webgpu-queries/run');
+
+const countsOf = (rows) =>
+  Object.fromEntries(rows.map(({ kind, name, count }) => [`${kind} ${name}`, count]));
+
+/** Labels, passes of one and of many dispatches, render passes and copies, and one dispatch that is rare. */
+async function mixedWork({ open }, options) {
+  const { tracer, kernel, submit, pass, dispatch, draw, triangle, read, data, errorOf } = await open(options);
+  const [a, b, rare] = ['a', 'b', 'rare'].map((label) => kernel(label, { rounds: 1 }));
+  const shape = triangle('shape');
+  const fill = (round) => (encoder) => {
+    const many = (compute) => {
+      compute.pushDebugGroup('group');
+      dispatch(compute, a, a, ...(round === 150 ? [rare] : []), b);
+      for (let i = 0; i < 20; i++) compute.dispatchWorkgroups(2);
+      compute.popDebugGroup();
+      for (let i = 0; i < 4; i++) compute.dispatchWorkgroups(1 + (i >> 1));
+    };
+    pass(encoder, many, { label: 'many' });
+    for (let i = 0; i < 8; i++) pass(encoder, (compute) => dispatch(compute, a));
+    if (round % 2) encoder.clearBuffer(data, 512, 4);
+    draw(encoder, shape, { label: 'scene' });
+  };
+  const error = await errorOf(() => {
+    for (let round = 0; round < 200; round++) tracer.zone('round', () => submit(fill(round), 'encoder'));
+    for (let round = 0; round < 200; round++) submit(fill(round), 'encoder');
+  });
+  const result = await read();
+  const batch = await tracer.close();
+  const { cost, invalid } = tracer.stats();
+  return {
+    error,
+    result,
+    rows: batch.summary(),
+    byZone: batch.summary({ by: 'zone' }),
+    cost,
+    invalid,
+    dropped: batch.dropped,
+  };
+}
+
+describe.each([
+  ['split passes', []],
+  ['timestamps inside passes', ['enable-dawn-features=allow_unsafe_apis']],
+])('with %s', (_, flags) => {
+  let full, limited;
+  beforeAll(async () => {
+    [full, limited] = await Promise.all(
+      [{}, { overhead: 0.01 }].map((args) => runWebGpu(mixedWork, { args, flags })),
+    );
+  });
+
+  test('a limit changes no result and no count, and writes far fewer timestamps', () => {
+    for (const key of ['error', 'result', 'dropped', 'invalid']) expect(limited[key]).toEqual(full[key]);
+    expect([full.error, full.invalid]).toEqual([null, 0]);
+    expect(countsOf(limited.rows)).toEqual(countsOf(full.rows));
+    expect(countsOf(limited.byZone)).toEqual(countsOf(full.byZone));
+    expect(countsOf(full.rows)).toMatchObject({
+      'dispatch b': 400 * 25,
+      'label group': 400,
+      'submit submit': 400,
+    });
+    expect(limited.cost.timestamps).toBeLessThan(0.5 * full.cost.timestamps);
+  });
+
+  test("it still times every submit, the program's zones and a rare kernel", () => {
+    const timed = Object.fromEntries(limited.rows.map(({ name, timed = 'all' }) => [name, timed]));
+    expect(timed).toMatchObject({ submit: 'all', round: 'all', rare: 'all', many: 'all', encoder: 'all' });
+    for (const name of ['a', 'b', 'scene']) expect(timed[name]).toBeGreaterThan(2);
+    expect(timed.b).toBeLessThan(40 * 25);
+  });
+});
+
+test('where a timestamp may go inside a pass, no pass is added, and the program does not see the feature', async () => {
+  const { passes, features, names } = await runWebGpu(
+    async ({ open, loadDawn }) => {
+      const { prototype } = (await loadDawn()).globals.GPUCommandEncoder;
+      const { beginComputePass } = prototype;
+      let passes = 0;
+      prototype.beginComputePass = function (...args) {
+        passes++;
+        return beginComputePass.apply(this, args);
+      };
+      const { tracer, device, kernel, run } = await open();
+      passes = 0;
+      run(...['a', 'b', 'c'].map((label) => kernel(label)));
+      const names = [...(await tracer.flush())].map(({ name }) => name);
+      return { passes, names, features: [...device.features].filter((name) => name.includes('timestamp')) };
+    },
+    { flags: ['enable-dawn-features=allow_unsafe_apis'] },
+  );
+  expect({ passes, features, names }).toEqual({ passes: 1, features: [], names: ['a', 'b', 'c', 'submit'] });
+});
+
+const trace = (program, flags = [], args = undefined) =>
+  traceRun([process.execPath, MAIN], {
+    flags: ['--api=webgpu', ...flags],
+    env: { ...swiftShader(), ...programVariable(program, { importsProduct: false, args }) },
+  });
+
+test.each(['destroy', 'exit'])('under run many submits share a read, and none is lost at %s', async (end) => {
+  const run = await trace(
+    async ({ gpu, openDevice, loadDawn }, end) => {
+      const { prototype } = (await loadDawn()).globals.GPUCommandEncoder;
+      const { resolveQuerySet } = prototype;
+      let resolves = 0;
+      prototype.resolveQuerySet = function (...args) {
+        resolves++;
+        return resolveQuerySet.apply(this, args);
+      };
+      const { device, kernel, run } = await openDevice(gpu);
+      const pipeline = kernel('tiny', { rounds: 1 });
+      for (let i = 0; i < 3000; i++) {
+        run(pipeline);
+        if (i % 10 === 9) await device.queue.onSubmittedWorkDone();
+      }
+      if (end === 'destroy') device.destroy();
+      return resolves;
+    },
+    [],
+    end,
+  );
+  const { zones, warnings, dropped } = await run.report();
+  expect([countsOf(zones), warnings, dropped]).toEqual([
+    { 'dispatch tiny': 3000, 'submit submit': 3000 },
+    [],
+    0,
+  ]);
+  expect(resultIn(run.stdout)).toBeLessThan(1000);
+});
+
+test('a submit that fails among those that share a read gets no time, and holds nothing up', async () => {
+  const run = await trace(async ({ gpu, openDevice }) => {
+    const { device, kernel, run, encode, pass, dispatch, errorOf } = await openDevice(gpu);
+    const [good, bad] = ['good', 'bad'].map((label) => kernel(label));
+    const destroyed = device.createBuffer({ size: 4, usage: 0x8 });
+    destroyed.destroy();
+    const failing = encode(
+      (encoder) => (pass(encoder, (compute) => dispatch(compute, bad)), encoder.clearBuffer(destroyed)),
+    );
+    const error = await errorOf(() => (run(good), run(good), device.queue.submit([failing]), run(good)));
+    await device.queue.onSubmittedWorkDone();
+    return error;
+  });
+  expect(resultIn(run.stdout)).toMatch(/destroyed/);
+  expect((await run.read()).kernels).toEqual(['good', 'good', 'good']);
+});
+
+test("the cost of splitting passes is the cause tracer, and the tracer's frames are in no stack", async () => {
+  const run = await trace(
+    async ({ gpu, openDevice }) => {
+      const { device, kernel, run } = await openDevice(gpu);
+      const pipelines = Array(100).fill(kernel('tiny', { rounds: 1 }));
+      for (let i = 0; i < 150; i++) await (run(...pipelines), device.queue.onSubmittedWorkDone());
+    },
+    ['--overhead=off', '--cpu', '--stacks'],
+  );
+  const { findings, cost } = await run.report();
+  expect(findings.find(({ type }) => type === 'causes').timesNs.tracer).toBeGreaterThan(cost.hostNs / 2);
+  const files = new Set();
+  for await (const { catalog } of readBatches(run.trace))
+    for (const { stacks } of catalog.processes) for (const { file } of stacks.values()) files.add(file);
+  expect([...files].filter((file) => file.endsWith('kit.mjs'))).toHaveLength(1);
+  expect([...files].filter((file) => /\bdist\b.*\b(sources|preload|tracer|util)\b/.test(file))).toEqual([]);
+});
