@@ -1,8 +1,27 @@
-// A limit on the overhead, and reads that several submits share, on a real Dawn.
+// A limit on the overhead, and reads that several submits share, in Node and in Chromium.
+const fs = require('node:fs');
+const path = require('node:path');
 const { readBatches } = require('../../../../dist/decode/read-trace');
 const { swiftShader } = require('../../../support/drivers');
+const { root, temporaryDirectory } = require('../../../support/process');
 const { traceRun } = require('../../../support/run/run');
+const { useWebGpuPages } = require('../../../support/webgpu-queries/page');
 const { MAIN, programVariable, resultIn, runWebGpu } = require('../../../support/webgpu-queries/run');
+
+const folder = temporaryDirectory();
+for (const file of ['dist/web.mjs', 'test/support/webgpu-queries/kit.mjs'])
+  fs.copyFileSync(path.join(root, file), path.join(folder, path.basename(file)));
+const openPage = useWebGpuPages(folder);
+
+async function openInPage(options) {
+  const [{ createGpuTracer }, { openDevice }] = await Promise.all([import('./web.mjs'), import('./kit.mjs')]);
+  const tracer = createGpuTracer(options);
+  return { tracer, ...(await openDevice(globalThis.navigator.gpu)) };
+}
+
+/** Chromium allows timestamps inside passes, and Node's Dawn does not. */
+const runInPage = async (program, { args } = {}) =>
+  (await openPage()).evaluate(`(${program})({ open: ${openInPage} }, ${JSON.stringify(args)})`);
 
 const countsOf = (rows) =>
   Object.fromEntries(rows.map(({ kind, name, count }) => [`${kind} ${name}`, count]));
@@ -44,14 +63,12 @@ async function mixedWork({ open }, options) {
 }
 
 describe.each([
-  ['split passes', []],
-  ['timestamps inside passes', ['enable-dawn-features=allow_unsafe_apis']],
-])('with %s', (_, flags) => {
+  ['split passes', runWebGpu],
+  ['timestamps inside passes', runInPage],
+])('with %s', (_, run) => {
   let full, limited;
   beforeAll(async () => {
-    [full, limited] = await Promise.all(
-      [{}, { overhead: 0.01 }].map((args) => runWebGpu(mixedWork, { args, flags })),
-    );
+    [full, limited] = await Promise.all([{}, { overhead: 0.01 }].map((args) => run(mixedWork, { args })));
   });
 
   test('a limit changes no result and no count, and writes far fewer timestamps', () => {
@@ -76,24 +93,26 @@ describe.each([
 });
 
 test('where a timestamp may go inside a pass, no pass is added, and the program does not see the feature', async () => {
-  const { passes, features, names } = await runWebGpu(
-    async ({ open, loadDawn }) => {
-      const { prototype } = (await loadDawn()).globals.GPUCommandEncoder;
-      const { beginComputePass } = prototype;
-      let passes = 0;
-      prototype.beginComputePass = function (...args) {
-        passes++;
-        return beginComputePass.apply(this, args);
-      };
-      const { tracer, device, kernel, run } = await open();
-      passes = 0;
-      run(...['a', 'b', 'c'].map((label) => kernel(label)));
-      const names = [...(await tracer.flush())].map(({ name }) => name);
-      return { passes, names, features: [...device.features].filter((name) => name.includes('timestamp')) };
-    },
-    { flags: ['enable-dawn-features=allow_unsafe_apis'] },
-  );
+  const { passes, features, zones } = await runInPage(async ({ open }) => {
+    const { prototype } = globalThis.GPUCommandEncoder;
+    const { beginComputePass } = prototype;
+    let passes = 0;
+    prototype.beginComputePass = function (...args) {
+      passes++;
+      return beginComputePass.apply(this, args);
+    };
+    const { tracer, device, kernel, run } = await open();
+    const pipelines = [1, 2e6, 1].map((rounds, i) => kernel('abc'[i], { rounds }));
+    // The first run compiles the kernels.
+    await (run(...pipelines), tracer.flush());
+    passes = 0;
+    run(...pipelines);
+    const zones = [...(await tracer.flush())];
+    return { passes, zones, features: [...device.features].filter((name) => name.includes('timestamp')) };
+  });
+  const names = zones.map(({ name }) => name);
   expect({ passes, features, names }).toEqual({ passes: 1, features: [], names: ['a', 'b', 'c', 'submit'] });
+  expect(zones[1].durationNs).toBeGreaterThan(zones[3].durationNs / 2);
 });
 
 const trace = (program, flags = [], args = undefined) =>

@@ -6,22 +6,17 @@ const { runWebGpu } = require('../../../support/webgpu-queries/run');
 
 const directory = temporaryDirectory();
 
-/** Submits one pass of three dispatches, `rounds` times. `change` may alter the six timestamps of the last. */
-const withTimestamps = (change, rounds = 1) =>
+/** Submits one pass of three dispatches. `change` may alter the six timestamps. */
+const withTimestamps = (change) =>
   runWebGpu(
-    async ({ open, outline, require }, { change, rounds }) => {
+    async ({ open, outline, require }, change) => {
       const { tracer, kernel, run, data } = await open();
-      const pipelines = ['a', 'b', 'c'].map((label) => kernel(label, { rounds: 3000 }));
-      const earlier = [];
-      require('./stand-in.js').changeTimestamps(data, (values) => {
-        earlier.push(values.slice());
-        if (earlier.length === rounds) (0, eval)(change)(values, earlier);
-      });
-      let batch;
-      for (let i = 0; i < rounds; i++) batch = await (run(...pipelines), tracer.flush());
+      require('./stand-in.js').changeTimestamps(data, (0, eval)(change));
+      run(...['a', 'b', 'c'].map((label) => kernel(label, { rounds: 3000 })));
+      const batch = await tracer.flush();
       return { lines: outline(batch).map((line) => line.trim()), zones: [...batch], ...tracer.stats() };
     },
-    { args: { change: String(change), rounds } },
+    { args: String(change) },
   );
 
 test.each([
@@ -43,12 +38,28 @@ test('a submission whose last pass is invalid has no time either', async () => {
 });
 
 test('a query that keeps its value from its last use is invalid', async () => {
-  // Each of the 512 blocks of queries serves five submits, and is used again once all the others have been.
-  const { lines, invalid } = await withTimestamps(
-    (values, earlier) => values.set(earlier.at(-1 - 5 * 512).subarray(2, 4), 2),
-    5 * 512 + 10,
-  );
-  expect([lines, invalid]).toEqual([['submit submit', 'dispatch a', 'dispatch c'], 1]);
+  const { lines, invalid } = await runWebGpu(async ({ open, outline, require, loadDawn }) => {
+    const { prototype } = (await loadDawn()).globals.GPUCommandEncoder;
+    const { resolveQuerySet } = prototype;
+    const sets = [];
+    let resolved;
+    prototype.resolveQuerySet = function (set, first, ...rest) {
+      resolved = `${sets.includes(set) ? sets.indexOf(set) : sets.push(set) - 1} ${first}`;
+      return resolveQuerySet.call(this, set, first, ...rest);
+    };
+    const { tracer, kernel, run, data } = await open();
+    const pipelines = ['a', 'b', 'c', 'd'].map((label) => kernel(label, { rounds: 3000 }));
+    const earlier = new Map();
+    let isStale = false;
+    require('./stand-in.js').changeTimestamps(data, (values) => {
+      if ((isStale = earlier.has(resolved))) values.set(earlier.get(resolved), 2);
+      earlier.set(resolved, values.slice(2, 4));
+    });
+    let batch;
+    while (!isStale) batch = await (run(...pipelines), tracer.flush());
+    return { lines: outline(batch).map((line) => line.trim()), ...tracer.stats() };
+  });
+  expect([lines, invalid]).toEqual([['submit submit', 'dispatch a', 'dispatch c', 'dispatch d'], 1]);
 });
 
 test('passes that overlap keep their own times, and their submission lasts until the latest end', async () => {
