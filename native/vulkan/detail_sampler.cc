@@ -96,7 +96,8 @@ void DetailSampler::learn(const SubmissionCost& cost, uint64_t submitNs, double 
   spentOnDetailNs_ += chosenNs;
   startRoundIfDue(budget * untracedNs, perTimestampNs);
 
-  const double everythingNs = candidateZones_ * (chosenZones_ > 0 ? chosenNs_ / chosenZones_ : perTimestampNs);
+  const double everythingNs =
+      candidateZones_ * (chosenZones_ > 0 ? chosenNs_ / chosenZones_ : perTimestampNs);
   if (candidateZones_ <= 0 || untracedNs_ <= 0) return;
   const double allowedNs = budget * untracedNs_;
   const double leftNs = std::clamp(allowedNs - fixedNs_, kLeastForDetail * allowedNs, allowedNs);

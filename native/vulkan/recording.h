@@ -182,7 +182,8 @@ class Recording {
     return event.tag == static_cast<uint8_t>(Kind::kLabel) && event.value != 0;
   }
   std::string_view textOf(const Event& label) const {
-    return {texts_.data() + (label.value & ((uint64_t{1} << kOffsetBits) - 1)), (label.value >> kOffsetBits) - 1};
+    return {texts_.data() + (label.value & ((uint64_t{1} << kOffsetBits) - 1)),
+            (label.value >> kOffsetBits) - 1};
   }
   Sampling sampling() const { return sampling_; }
   const std::vector<Overlap>& overlaps() const { return overlaps_; }

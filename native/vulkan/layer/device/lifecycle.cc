@@ -98,8 +98,13 @@ VkResult VKAPI_CALL createInstance(const VkInstanceCreateInfo* info, const VkAll
   if (result != VK_SUCCESS) return result;
 
   const auto destroy = lookUp<PFN_vkDestroyInstance>(getProcAddr, *instance, {"vkDestroyInstance"});
-  instances.add(dispatchKey(*instance),
-                LayerInstance{*instance, apiVersion, hasProperties2 || amends, hasRequestedLabels(info->pApplicationInfo), getProcAddr, destroy, {}});
+  instances.add(dispatchKey(*instance), LayerInstance{*instance,
+                                                      apiVersion,
+                                                      hasProperties2 || amends,
+                                                      hasRequestedLabels(info->pApplicationInfo),
+                                                      getProcAddr,
+                                                      destroy,
+                                                      {}});
   noteInstanceCreated();
   checkLlamaNames(process, info->pApplicationInfo);
   return result;

@@ -20,7 +20,9 @@ bool hasRequestedLabels(const VkApplicationInfo* application) {
 }
 
 void checkLlamaNames(ProcessState& process, const VkApplicationInfo* application) {
-  if (!isLlama(application) || !runWantsNames() || !platform::environmentVariable("GGML_VK_DEBUG_MARKERS").empty()) return;
+  if (!isLlama(application) || !runWantsNames() ||
+      !platform::environmentVariable("GGML_VK_DEBUG_MARKERS").empty())
+    return;
   process.bus().warn({},
                      "llama.cpp's kernels are named by hashes, because the program or a script removed "
                      "GGML_VK_DEBUG_MARKERS from the environment. Leave it set.");

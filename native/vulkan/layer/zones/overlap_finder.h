@@ -26,7 +26,8 @@ class OverlapFinder {
   // Later work cannot overlap the work so far.
   void separate(Recording& recording) {
     // The query before `firstQuery_` began the first piece of work.
-    if (count_ > 1 && firstQuery_ > 0 && recording.sampling().chosen) recording.addOverlap({firstQuery_ - 1, recording.queries() - 1});
+    if (count_ > 1 && firstQuery_ > 0 && recording.sampling().chosen)
+      recording.addOverlap({firstQuery_ - 1, recording.queries() - 1});
     count_ = 0;
   }
   void clear() { count_ = 0; }
