@@ -17,6 +17,8 @@ export interface CopyTotals {
   totalNs: number;
   /** Bytes for each nanosecond, which is 10^9 bytes a second. It is null if they took no measurable time. */
   gigabytesPerSecond: number | null;
+  /** As in a table's row: present if a limit on the overhead left some untimed, so that the times are estimates. */
+  timed?: number;
 }
 
 export interface CopiesFinding {
@@ -30,19 +32,17 @@ const DIRECTION_WORDS = { upload: ' from the host', readback: ' to the host', de
 /** Adds up the bytes of copies, and works out their bandwidth. */
 export class Copies {
   readonly #groups = groupsBy(['name', 'direction'], () => new Totals<WorkRow>(measuresFor(['bytes'])));
-  #sampled = false;
 
-  /** Takes the copies whose size and time are known. */
+  /** Takes the copies whose size is known. */
   add(zone: WorkRow): void {
     this.#groups.add(zone);
-    this.#sampled ||= zone.weight > 1;
   }
 
   findings(): CopiesFinding[] {
     const copies = this.#groups.all
       .map(({ values, contents }): CopyTotals => {
         const [name, direction] = values as [string, Direction];
-        const [{ count, totalNs }, { bytes }] = [contents.rawTotals(), contents.sums()];
+        const [{ count, totalNs, timed }, { bytes }] = [contents.rawTotals(), contents.sums()];
         return {
           name,
           direction,
@@ -50,18 +50,20 @@ export class Copies {
           bytes,
           totalNs,
           gigabytesPerSecond: totalNs > 0 ? bytes / totalNs : null,
+          ...(timed !== undefined && { timed }),
         };
       })
       .sort((a, b) => b.totalNs - a.totalNs);
     const parts = copies
       .filter(({ bytes }) => bytes >= NOTABLE_BYTES)
       .map(
-        ({ name, direction, count, bytes, totalNs, gigabytesPerSecond: rate }) =>
-          `${formatCount(count)} ${shortName(name)} moved ${formatBytes(bytes)}${DIRECTION_WORDS[direction]} in ` +
-          formatDuration(totalNs) +
+        ({ name, direction, count, bytes, totalNs, gigabytesPerSecond: rate, timed }) =>
+          `${formatCount(count)} ${shortName(name)} moved ${formatBytes(bytes)}${DIRECTION_WORDS[direction]}` +
+          (timed === 0 && totalNs === 0
+            ? ''
+            : ` in ${timed === undefined ? '' : 'about '}${formatDuration(totalNs)}`) +
           (rate === null ? '' : `, at ${Number(rate.toPrecision(3))} GB/s`),
       );
-    const heading = this.#sampled ? 'Of the copies that were timed' : 'Copies';
-    return parts.length > 0 ? [{ type: 'copies', message: `${heading}: ${parts.join('; ')}.`, copies }] : [];
+    return parts.length > 0 ? [{ type: 'copies', message: `Copies: ${parts.join('; ')}.`, copies }] : [];
   }
 }

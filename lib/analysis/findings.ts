@@ -73,10 +73,11 @@ export class Findings implements Visitor {
     this.#verdict.addZone(zone);
     this.#gaps.addZone(zone);
     this.#frames.addZone(zone);
-    if (!zone.isTimed || !survivesRounding(zone.roundingNs, zone.busyNs)) return;
+    if (zone.isTimed && !survivesRounding(zone.roundingNs, zone.busyNs)) return;
+    if (zone.bytes > 0) this.#copies.add(zone);
+    if (!zone.isTimed) return;
     this.#shortZones.add(zone);
     this.#slowStarts.add(zone);
-    if (zone.bytes > 0) this.#copies.add(zone);
   }
 
   /** Call it after the last batch. */

@@ -38,7 +38,7 @@ export type FrameFinding = { message: string; pid: number; host?: string } & (
       intervalNs: number;
       gpuNs: number | null;
       extras: Extra[];
-      /** Present if the typical figures come from a sample of the frames. */
+      /** Present if the typical figures come from a sample of the frames, or of their work. */
       estimated?: true;
     }
 );
@@ -120,7 +120,7 @@ function budgetFinding(frames: ProcessFrames, budgetNs: number, knowsGpuTimes: b
 }
 
 function describeExtra(
-  { name, kind, count, totalNs, typicalCount, typicalNs }: Extra,
+  { name, kind, count, totalNs, typicalCount, typicalNs, estimated }: Extra,
   about: string,
 ): string {
   if (kind === 'samples') {
@@ -132,7 +132,7 @@ function describeExtra(
   const inOne = count !== typicalCount && typicalCount === 1 ? ' in 1' : '';
   const typical = typicalCount === 0 ? 'none' : about + usage(typicalNs, typicalCount) + inOne;
   const where = kind === 'hostSpan' ? 'host' : 'GPU';
-  return `"${shortName(name)}" on the ${where} for ${usage(totalNs, count)} (typically ${typical})`;
+  return `"${shortName(name)}" on the ${where} for ${estimated ? 'about ' : ''}${usage(totalNs, count)} (typically ${typical})`;
 }
 
 function slowFrameFindings(

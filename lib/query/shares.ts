@@ -40,6 +40,7 @@ export class Shares {
   /** The work that was recorded under a limit on the overhead. */
   readonly #sampledWork = new Totals();
   #otherWorkNs = 0;
+  #otherWorkCount = 0;
 
   /** `timestampCostNs` is what one timestamp costs on the zone's queue. */
   add(zone: Addend, selfNs: number, timestampCostNs: number): void {
@@ -47,8 +48,10 @@ export class Shares {
     if (zone.kind === Kind.Submit) this.#tracingNs += zone.timestampNs + timestampCostNs;
     if (!isGpuWork(zone.kind)) return;
     this.#timestampsNs += zone.timestampNs;
-    if (zone.weight !== 0 || zone.flags & RowFlags.Unsampled) this.#sampledWork.add(zone, selfNs, selfNs);
-    else this.#otherWorkNs += selfNs - zone.timestampNs;
+    if (zone.weight !== 0 || zone.flags & RowFlags.Unsampled)
+      return this.#sampledWork.add(zone, selfNs, selfNs);
+    this.#otherWorkNs += selfNs - zone.timestampNs;
+    this.#otherWorkCount++;
   }
 
   sampling(): Sampling {
@@ -57,7 +60,14 @@ export class Shares {
     const workNs = this.#otherWorkNs + totalNs - timestampNs;
     const gapNs = this.#selfNs - this.#tracingNs - workNs;
     const unexplainedNs = timed !== undefined && gapNs > MAX_UNEXPLAINED * passedNs ? Math.round(gapNs) : 0;
-    return { count, timed, passedNs, workNs, unexplainedNs };
+    const others = this.#otherWorkCount;
+    return {
+      count: count + others,
+      timed: timed === undefined ? undefined : timed + others,
+      passedNs,
+      workNs,
+      unexplainedNs,
+    };
   }
 
   addTo(rows: readonly ZoneSummary[]): SharedRow[] {

@@ -2,6 +2,7 @@
 
 import { LazyMap } from '../../util/lazy-map';
 import { Random } from '../../util/random';
+import { sum } from '../../util/sum';
 
 /** The typical frame is worked out from a random sample of this many frames. */
 const SAMPLED_FRAMES = 101;
@@ -15,19 +16,25 @@ export interface Ingredient {
   readonly name: string;
   /** The kind of the zones, "hostSpan", or "samples" for the spans of a profiler, whose times are estimates. */
   readonly kind: string;
+  /** It is a zone around GPU work, such as a submission or a label. */
+  readonly isScope: boolean;
 }
 
 interface Usage {
   count: number;
   sumNs: number;
+  /** The estimated time of the runs that a limit on the overhead left untimed. */
+  guessNs: number;
   startNs: number;
   endNs: number;
 }
 
 export class FrameContents {
+  hasGuesses = false;
   readonly #usages = new LazyMap<Ingredient, Usage>(() => ({
     count: 0,
     sumNs: 0,
+    guessNs: 0,
     startNs: Infinity,
     endNs: -Infinity,
   }));
@@ -45,6 +52,25 @@ export class FrameContents {
     usage.endNs = Math.max(usage.endNs, endNs);
   }
 
+  addGuess(ingredient: Ingredient, ns: number): void {
+    this.#usages.of(ingredient).guessNs += ns;
+  }
+
+  /**
+   * Call this once it is whole. The time of untimed work has been measured as that of the scopes around it, so this moves
+   * it from there. It also takes `tracingNs` off the scopes.
+   */
+  settle(tracingNs: number): void {
+    const usages = [...this.#usages.values()];
+    const scopes = this.ingredients().flatMap((each) => (each.isScope ? this.#usages.of(each) : []));
+    const scopesNs = sum(scopes.map(({ sumNs }) => sumNs));
+    const guessedNs = sum(usages.map(({ guessNs }) => guessNs));
+    const leftShare = Math.max(0, 1 - (guessedNs + tracingNs) / (scopesNs || 1));
+    for (const scope of scopes) scope.sumNs *= leftShare;
+    if (guessedNs > scopesNs) for (const usage of usages) usage.guessNs *= scopesNs / guessedNs;
+    this.hasGuesses = guessedNs > 0;
+  }
+
   ingredients(): Ingredient[] {
     return [...this.#usages.keys()];
   }
@@ -53,19 +79,26 @@ export class FrameContents {
     return this.#usages.get(ingredient)?.count ?? 0;
   }
 
+  isEstimated(ingredient: Ingredient): boolean {
+    return ingredient.isScope ? this.hasGuesses : this.#usages.of(ingredient).guessNs > 0;
+  }
+
   /** Capped at the time from the first start to the last end, because threads and queues run side by side. */
   timeOf(ingredient: Ingredient): number {
     const usage = this.#usages.get(ingredient);
-    return usage ? Math.min(usage.sumNs, usage.endNs - usage.startNs) : 0;
+    if (!usage) return 0;
+    return Math.round(Math.min(usage.sumNs, Math.max(0, usage.endNs - usage.startNs)) + usage.guessNs);
   }
 }
 
 /** Something that took longer in one frame than in a typical one. */
-export interface Extra extends Ingredient {
+export interface Extra extends Pick<Ingredient, 'name' | 'kind'> {
   count: number;
   totalNs: number;
   typicalCount: number;
   typicalNs: number;
+  /** Present if a limit on the overhead has left its time in this frame an estimate. */
+  estimated?: true;
 }
 
 /** The median count and time of each ingredient, over all frames. */
@@ -74,9 +107,9 @@ export class TypicalFrame {
   #frames = 0;
   readonly #random = new Random();
 
-  /** Whether the medians come from a sample of the frames. */
+  /** Whether the medians come from a sample of the frames, or of their work. */
   get estimated(): boolean {
-    return this.#frames > SAMPLED_FRAMES;
+    return this.#frames > SAMPLED_FRAMES || this.#sample.some(({ hasGuesses }) => hasGuesses);
   }
 
   add(contents: FrameContents): void {
@@ -92,11 +125,13 @@ export class TypicalFrame {
     return contents
       .ingredients()
       .map((ingredient) => ({
-        ...ingredient,
+        name: ingredient.name,
+        kind: ingredient.kind,
         count: contents.countOf(ingredient),
         totalNs: contents.timeOf(ingredient),
         typicalCount: this.#median((frame) => frame.countOf(ingredient)),
         typicalNs: this.#median((frame) => frame.timeOf(ingredient)),
+        ...(contents.isEstimated(ingredient) && { estimated: true as const }),
       }))
       .filter((extra) => addedNs(extra) >= NOTABLE_SHARE * frameNs)
       .sort((a, b) => addedNs(b) - addedNs(a))

@@ -38,7 +38,7 @@ export class Frames implements Visitor {
   }
 
   addZone(zone: ZoneRow): void {
-    if (this.#processes.size === 0 || !zone.isTimed || !zone.track.queue) return;
+    if (this.#processes.size === 0 || !zone.track.queue) return;
     if (zone.process !== this.#current?.process) this.#current = this.#processes.get(zone.process);
     this.#current?.addZone(zone);
   }

@@ -1,6 +1,7 @@
 import { Activity, KINDS } from '../../format/records';
 import type { Catalog, HostSpan, ProcessInfo, ThreadInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
+import { isGpuWork, kindNamed } from '../../model/kinds';
 import { survivesRounding } from '../../model/rounding';
 import { Distribution } from '../../stats/distribution';
 import { firstIndex } from '../../util/first-index';
@@ -8,6 +9,7 @@ import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
 import { BusyTime } from '../busy-time';
 import { explainPromises } from '../gaps/explain-gap';
+import { UnsampledEstimate } from '../unsampled-estimate';
 import type { ZoneRow } from '../zone-row';
 import { FrameContents, type Ingredient, TypicalFrame } from './contents';
 import { type Frame, FrameList, MAX_FRAMES_IN_FLIGHT } from './frame-list';
@@ -33,6 +35,7 @@ class OpenFrame implements Frame {
   busy: BusyTime | undefined;
   /** Only a frame that has a budget keeps these. */
   contents: FrameContents | undefined;
+  workTimestampsNs = 0;
   spans: HostSpan[] | undefined;
   submissions: { submitNs: number; endNs: number }[] | undefined;
 
@@ -67,6 +70,8 @@ export class FrameSeries extends Distribution {
 
 const NO_CONTENTS = new FrameContents();
 
+const netSelfNs = ({ selfNs, timestampNs }: ZoneRow): number => Math.max(0, selfNs - timestampNs);
+
 /** Adds up the frames of one process, in memory that does not grow with their number. */
 export class ProcessFrames {
   readonly intervals = new FrameSeries();
@@ -84,7 +89,11 @@ export class ProcessFrames {
   roundingNs = 0;
 
   readonly #frames = new FrameList((ordinal, startNs) => new OpenFrame(ordinal, startNs));
-  readonly #ingredients = memoize((kind: string) => memoize((name: string): Ingredient => ({ name, kind })));
+  readonly #ingredients = memoize((kind: string) => {
+    const isScope = (KINDS as readonly string[]).includes(kind) && !isGpuWork(kindNamed(kind));
+    return memoize((name: string): Ingredient => ({ name, kind, isScope }));
+  });
+  readonly #unsampled = new UnsampledEstimate();
   /** The ids of the windows that hold a whole frame and more. */
   readonly #longWindows = new Set<number>();
   #entries = 0;
@@ -151,7 +160,10 @@ export class ProcessFrames {
   }
 
   addZone(zone: ZoneRow): void {
-    const { submitNs, startNs, selfNs } = zone;
+    const { submitNs, selfNs, isTimed } = zone;
+    const keepsContents = this.budgetNs !== Infinity;
+    if (!isTimed && !keepsContents) return;
+    if (keepsContents && isTimed && isGpuWork(zone.kind)) this.#unsampled.add(zone, netSelfNs(zone), 0);
     this.roundingNs ||= zone.roundingNs;
     if (zone.isWindow && selfNs > 0 && this.#longWindows.has(zone.id)) {
       this.knowsGpuTimes = false;
@@ -164,16 +176,15 @@ export class ProcessFrames {
     }
     const frame = this.#frameOfSubmit;
     if (!frame) {
-      this.lateNs += selfNs;
+      if (isTimed) this.lateNs += selfNs;
       return;
     }
-    this.#frames.learnNumber(frame, zone.frame);
-    this.#lastWithWork = Math.max(this.#lastWithWork, frame.ordinal);
-    (frame.busy ??= new BusyTime()).add(zone);
-    if (this.budgetNs === Infinity) return;
-    // A zone around other zones has little time of its own, so it stands out only where the trace has no kernels.
-    this.#addContents(frame, KINDS[zone.kind], zone.name.text, startNs, startNs + selfNs, selfNs);
-    if (selfNs > 0) this.addWork(submitNs, zone.endNs, frame);
+    if (isTimed) {
+      this.#frames.learnNumber(frame, zone.frame);
+      this.#lastWithWork = Math.max(this.#lastWithWork, frame.ordinal);
+      (frame.busy ??= new BusyTime()).add(zone);
+    }
+    if (keepsContents) this.#addToContents(frame, zone);
   }
 
   /** Counts the oldest frames, as far as that is needed to bound the memory. */
@@ -196,6 +207,22 @@ export class ProcessFrames {
   #addEntries(frame: OpenFrame, entries: number): void {
     frame.entries += entries;
     this.#entries += entries;
+  }
+
+  #addToContents(frame: OpenFrame, zone: ZoneRow): void {
+    const { startNs, selfNs } = zone;
+    const [kind, isWork] = [KINDS[zone.kind], isGpuWork(zone.kind)];
+    if (!zone.isTimed) {
+      this.#addContents(frame, kind, zone.name.text, Infinity, -Infinity, 0);
+      if (isWork)
+        frame.contents!.addGuess(this.#ingredients(kind)(zone.name.text), this.#unsampled.guessNs(zone));
+      return;
+    }
+    // A zone around other zones has little time of its own, so it stands out only where the trace has no kernels.
+    const ns = isWork ? netSelfNs(zone) : selfNs;
+    frame.workTimestampsNs += selfNs - ns;
+    this.#addContents(frame, kind, zone.name.text, startNs, startNs + selfNs, ns);
+    if (selfNs > 0) this.addWork(zone.submitNs, zone.endNs, frame);
   }
 
   #addContents(frame: OpenFrame, kind: string, name: string, fromNs: number, toNs: number, ns: number): void {
@@ -224,6 +251,7 @@ export class ProcessFrames {
   #countOldest(): void {
     const frame = this.#frames.removeOldest();
     this.#timePromises(frame);
+    frame.contents?.settle(Math.max(0, (frame.busy?.tracingNs ?? 0) - frame.workTimestampsNs));
     const { busy, startNs, contents = NO_CONTENTS } = frame;
     frame.busy = frame.contents = frame.spans = frame.submissions = undefined;
     this.#entries -= frame.entries;
