@@ -96,6 +96,8 @@ describe('a tracer on Deno', () => {
         return (count++, mapAsync.apply(this, args));
       };
       const { run, kernel, device, tracer } = await open();
+      // The tracer has measured its cost on the new device, which had no work to wait for.
+      count = 0;
       for (let i = 0; i < 3; i++) run(kernel('work'));
       const before = count;
       await device.queue.onSubmittedWorkDone();
