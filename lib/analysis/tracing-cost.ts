@@ -56,7 +56,9 @@ const shareOfDelay = (all: readonly Slowdown[]): number =>
 function slowdownSentences({ share, limitedShare }: Figures, isWhole: boolean): string[] {
   if (share === null) return [];
   const differs = limitedShare !== null && Math.abs(share - limitedShare) >= NOTABLE_DIFFERENCE;
-  const later = differs ? `: ${formatPercent(limitedShare)} once the limit had begun, and more before` : '';
+  const later = differs
+    ? `: ${formatPercent(limitedShare)} once the limit had begun, and ${limitedShare < share ? 'more' : 'less'} before`
+    : '';
   const bound = isWhole ? 'about' : 'at least';
   return [
     `Tracing took ${bound} ${formatPercent(share)} of the time in which the program was active${later}.`,

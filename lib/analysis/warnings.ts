@@ -5,7 +5,10 @@ import type { Sampling } from '../query/shares';
 import { formatCount, formatDuration } from '../util/text';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 
-function estimateWarnings({ count, timed, passedNs, unexplainedNs }: Sampling): string[] {
+/** A warning says why if the estimates add up to this many times the submissions' time. */
+const NOTABLE_EXCESS = 1.25;
+
+function estimateWarnings({ count, timed, passedNs, workNs, unexplainedNs }: Sampling): string[] {
   if (timed === undefined) return [];
   const estimated =
     `To limit the overhead, ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
@@ -14,7 +17,11 @@ function estimateWarnings({ count, timed, passedNs, unexplainedNs }: Sampling): 
   const unexplained =
     `The estimates leave ${formatDuration(unexplainedNs)} of the submissions' ${formatDuration(passedNs)} unexplained, so ` +
     'some slow runs were probably not timed. The intervals allow for that. Trace for longer, or raise the overhead.';
-  return unexplainedNs === 0 ? [estimated] : [estimated, unexplained];
+  const excess =
+    `The estimates add up to ${formatDuration(workNs)}, where the submissions took ${formatDuration(passedNs)}. A timed ` +
+    'run includes its timestamp and overlaps no other, so go by the shares and not by the totals.';
+  if (unexplainedNs > 0) return [estimated, unexplained];
+  return workNs > NOTABLE_EXCESS * passedNs ? [estimated, excess] : [estimated];
 }
 
 /** Explains why a reading had no timed zones, unless the trace's own warnings do. */

@@ -72,6 +72,7 @@ export class QueueDecoder implements DecodedQueue {
     { reason, mostNs, stillRunningNs = 0 }: Unseen,
     submitNs: number,
     completeNs: number,
+    hostNs = 0,
     timedNs?: UnseenWork['timedNs'],
   ): void {
     const fromNs = Math.max(submitNs, this.#unseenEndNs, this.#lastEndNs || -Infinity);
@@ -84,6 +85,7 @@ export class QueueDecoder implements DecodedQueue {
       timeNs: submitNs,
       endNs,
       mostNs,
+      hostNs,
       timedNs,
     });
   }
@@ -157,9 +159,15 @@ export class QueueDecoder implements DecodedQueue {
     const lost = header.detail > 0 && untimedReasonOf(work);
     if (lost) {
       const timedNs = clockFailure ? undefined : ([work.startNs, this.#lastEndNs] as const);
-      this.markUnseen({ reason: lost, mostNs: Infinity }, header.submitNs, header.completeNs, timedNs);
+      this.markUnseen(
+        { reason: lost, mostNs: Infinity },
+        header.submitNs,
+        header.completeNs,
+        header.cost.hostNs,
+        timedNs,
+      );
     } else if (header.unseen) {
-      this.markUnseen(header.unseen, header.submitNs, header.completeNs);
+      this.markUnseen(header.unseen, header.submitNs, header.completeNs, header.cost.hostNs);
     }
     work.timestampNs = this.#pairer.state.timestampsNs - timestampsBeforeNs;
     scope.onSubmission?.(this.#describe(work));

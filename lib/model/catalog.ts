@@ -214,6 +214,8 @@ export interface UnseenWork {
   mostNs: number;
   /** For a submission that is no zone because only a part of it was timed: when that part began and ended. */
   timedNs?: readonly [number, number];
+  /** What tracing took on the host since the submit before. */
+  hostNs: number;
 }
 
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */

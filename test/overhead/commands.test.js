@@ -69,13 +69,38 @@ test('the verdict of a limited run gives a kernel its estimated time, and marks 
     }
     process.endWindow(window, 230e6);
   });
-  const { zones, findings } = JSON.parse((await runCli(['report', '--format=json', file])).stdout);
+  const { zones, findings, warnings } = JSON.parse((await runCli(['report', '--format=json', file])).stdout);
   expect(findings.find(({ type }) => type === 'verdict').message).toMatch(
-    / 220 ms: about 110 ms in "(wide|thin)", which is 200 ms in the table/,
+    / 220 ms: about 110 ms in "(wide|thin)", which is 200 ms in the table, as if every run had been timed/,
   );
+  expect(warnings.join()).toContain('The estimates add up to 400 ms, where the submissions took 220 ms');
   expect(rowOf(zones, 'wide').share).toBeCloseTo(0.5, 3);
   expect(rowOf(zones, 'all').share).toBe(1);
   expect(rowOf(zones, 'submit').share).toBeNull();
+});
+
+test('a diff does not take the timestamps of a larger sample for a change, also if their cost is unknown', async () => {
+  // A dispatch takes 10 µs, and 5 µs more if it is timed.
+  const write = (timedSubmits, runNs = 10e3) => {
+    const file = path.join(directory, `${timedSubmits}-${runNs}.gputrace`);
+    writeTrace(file, (addProcess) => {
+      const process = addProcess();
+      for (let i = 0, start = 0; i < 100; i++) {
+        const eachNs = runNs + (i < timedSubmits ? 5e3 : 0);
+        const zones = Array.from({ length: 20 }, (_, j) => ({
+          name: 'step',
+          ...(i < timedSubmits && { start: start + j * eachNs, end: start + (j + 1) * eachNs }),
+        }));
+        process.submit({ start, end: (start += 20 * eachNs), submitted: 0, chance: 1e5, zones });
+      }
+    });
+    return file;
+  };
+  const verdictOf = async (before, after) =>
+    JSON.parse((await runCli(['diff', '--format=json', before, after])).stdout).total.verdict;
+  const [few, many] = [write(10), write(70)];
+  expect([await verdictOf(few, many), await verdictOf(many, few)]).toEqual(['unclear', 'unclear']);
+  expect(await verdictOf(few, write(10, 13e3))).toBe('slower');
 });
 
 test('a run says why it does not know the cost of a timestamp', async () => {

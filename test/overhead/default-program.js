@@ -32,6 +32,7 @@ const passFirstSecond = () => sleepSync(1000);
 
 const SCENARIOS = {
   costly: () => (passFirstSecond(), work(400, 100, 60_000)),
+  'costly at once': () => work(200, 100, 60_000),
   'little work': () => (passFirstSecond(), work(2, 100, 60_000)),
   cheap: () => (passFirstSecond(), work(100, 5, 5e6)),
   'own tracer'() {

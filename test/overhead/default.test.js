@@ -62,6 +62,17 @@ test('so is all the work of the first second, whatever it costs', async () => {
   expect((await readZones(file)).zones.filter(({ name }) => name === 'step')).toHaveLength(40_000);
 });
 
+test('compare gives no run its first second in full, once a warm-up has met the limit', async () => {
+  const saved = path.join(directory, 'saved');
+  const command = `"${process.execPath}" "${PROGRAM}" "costly at once"`;
+  await runCli(['compare', '--runs=1', `--save=${saved}`, command, command], { env: DRIVER });
+  // The allowance pays for 2,500 timestamps, the limit for about as many, and a second would hold 10,000 more.
+  for (const name of ['before-1', 'after-1']) {
+    const { zones } = await readZones(path.join(saved, `${name}.gputrace`));
+    expect(zones.filter((zone) => zone.name === 'step').length).toBeLessThan(8000);
+  }
+});
+
 test("the program's own tracer gets every zone, and no warning", async () => {
   expect(JSON.parse((await trace('own tracer')).stdout)).toEqual([40_000, []]);
 });

@@ -6,6 +6,7 @@ const { writeTrace } = require('../support/outputs/trace-writer');
 const { runCli, temporaryDirectory } = require('../support/process');
 
 const directory = temporaryDirectory();
+const ONLY_PASSES = 16;
 const STEP = { stack: ['step /app/app.mjs:10'], line: 12 };
 
 function write(name, fill, options) {
@@ -34,6 +35,17 @@ test('its time on the host is taken from the code in which it hides', async () =
     /^Tracing itself takes about 58% .* The GPU waits for JavaScript .* at most 3.00 ms/,
   );
   expect(cost.share).toBeCloseTo(7 / 12, 3);
+});
+
+test('so it is before a submit that holds a copy without a time', async () => {
+  const withCopy = { cost: { ...onHost(7).cost, unseenWork: ONLY_PASSES, mostUnseen: ns(0.5) } };
+  const { ms } = await analyse((host) =>
+    host
+      .work(0, 1, onHost(0))
+      .work(12, 13, { submitted: 11, ...withCopy })
+      .span('script', 1, 12, STEP),
+  );
+  expect(ms).toEqual({ gpu: 2, tracer: 7, javascript: 3, untimed: expect.closeTo(1, 2) });
 });
 
 test("it is not taken from the program's sleep or compiling, nor twice where it has a span", async () => {

@@ -8,7 +8,8 @@ import { netOfTracing } from './net-input';
 import { commonWork, isGuess, type Pair, pairRows } from './pairing';
 import { type Side, sideOf } from './side';
 import { judgeSingleRuns } from './single-runs';
-import { differInTimestamps, totalOf } from './total';
+import { timestampSlack } from './timestamp-slack';
+import { totalOf } from './total';
 import type { Change, Diff, LoneRow } from './types';
 import { whyUntimedGrew } from './untimed-work';
 
@@ -28,8 +29,8 @@ const LITTLE_IN_COMMON =
   'The two sides ran different commands, and share no kernel or zone that shows them to be versions of one program.';
 
 const OTHER_TIMESTAMPS =
-  'A limit on the overhead left work untimed on one side only, so the other had more timestamps. The total allows for ' +
-  'their cost as far as that is known.';
+  "A limit on the overhead timed a larger share of one side's runs, so that side had more timestamps. The total's " +
+  'interval allows for their cost. To narrow it, trace both sides with the same --overhead, given as a number.';
 
 const bySeriousness = (a: Change, b: Change): number =>
   VERDICT_ORDER.indexOf(a.verdict!) - VERDICT_ORDER.indexOf(b.verdict!);
@@ -95,7 +96,7 @@ export function diffInputs(rawBefores: DiffInput[], rawAfters: DiffInput[], opti
       ...(mayBeUnrelated ? [LITTLE_IN_COMMON] : []),
       ...(singleRuns?.warnings ?? []),
       ...conditionWarnings(befores, afters, per),
-      ...(differInTimestamps(before, after) ? [OTHER_TIMESTAMPS] : []),
+      ...(timestampSlack(before, after) ? [OTHER_TIMESTAMPS] : []),
       ...pairs.flatMap(measurementWarnings),
     ],
     refusal,

@@ -4,25 +4,13 @@ import { clockSlack } from '../../stats/verdict';
 import type { Basis } from './input';
 import type { Side } from './side';
 import { compareSums } from './sum-ratio';
+import { timestampSlack } from './timestamp-slack';
 import type { Change, Total } from './types';
-
-/** The share by which the estimate of what tracing cost the GPU may be off. */
-const COST_ERROR = 0.25;
-
-/** True if a limit on the overhead gave one side far fewer timestamps than the other. */
-export function differInTimestamps(before: Side, after: Side): boolean {
-  const [a, b] = [before, after].map(({ inputs }) => inputs.some(({ trace }) => trace?.sampled));
-  return a !== b;
-}
 
 /** The factors by which something else than the work may have moved the ratio of the totals down and up. */
 function slackOf(before: Side, after: Side): number[] {
-  if (differInTimestamps(before, after)) {
-    const [a, b] = [before, after].map(
-      ({ inputs: [{ trace }] }) => 1 + (COST_ERROR * trace!.tracingNs.program) / trace!.totalNs.program,
-    );
-    return [1 / Math.max(a, b), Math.max(a, b)];
-  }
+  const ofTimestamps = timestampSlack(before, after);
+  if (ofTimestamps) return ofTimestamps;
   // The spread among several files includes that of the GPU's clock.
   if (before.inputs.length + after.inputs.length > 2) return [1, 1];
   let [down, up] = [1, 1];

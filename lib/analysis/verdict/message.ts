@@ -133,10 +133,12 @@ function gpuSentences({ costliest, workNs, timesNs, spanNs }: Facts): string {
   if (!costliest || ownNsOf(costliest) <= 0)
     return `. ${host}. To see which kernel to speed up, trace with the detail "dispatch".`;
   const { name, totalNs, compilingNs, estimated } = costliest;
-  const ownNs = ownNsOf(costliest) * (estimated ? Math.min(1, timesNs.gpu / workNs) : 1);
+  const isScaled = estimated && workNs > timesNs.gpu;
+  const ownNs = ownNsOf(costliest) * (isScaled ? timesNs.gpu / workNs : 1);
   const [own, total] = [ownNs, totalNs].map(formatDuration);
   const added = compilingNs > 0 ? 'compiling in its first run' : 'its timestamps';
-  const inTable = own === total ? '' : `, which is ${total} in the table, with ${added}`;
+  const why = isScaled ? 'as if every run had been timed' : `with ${added}`;
+  const inTable = own === total ? '' : `, which is ${total} in the table, ${why}`;
   // Its runs may have overlapped.
   const gain = ownNs > timesNs.gpu ? formatDuration(timesNs.gpu) : 'That';
   return (

@@ -95,6 +95,8 @@ async function runInTurns(
     const isLate = performance.now() - startMs > 1000 * MAX_SECONDS;
     return runs !== undefined || done >= MAX_RUNS || isLate || isPrecise(sides, comparison);
   };
+  // A second of full timing would cover more of one command's work than of the other's, if it does not cover all.
+  let fullStart = true;
   const progress = new ProgressBar('Comparing');
   try {
     for (let done = -warmup; !isDone(done); done++) {
@@ -105,9 +107,10 @@ async function runInTurns(
         const path = kept
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
-        await commands[side].trace(path);
+        await commands[side].trace(path, fullStart);
         const input = await readInput(path, comparison.options, commands[side].name);
         if (done >= 0) sides[side].push(input);
+        else if (input.trace!.sampled) fullStart = false;
       }
     }
     return sides;

@@ -45,7 +45,7 @@ export class TracedCommand {
   }
 
   /** Runs it once, into a new trace at `path`. It throws if the command fails, or if nothing was traced. */
-  async trace(path: string): Promise<void> {
+  async trace(path: string, fullStart: boolean): Promise<void> {
     const words = this.line.trim().split(/\s+/);
     const log = join(this.scratch, 'output.txt');
     writeFileSync(path, '');
@@ -53,7 +53,7 @@ export class TracedCommand {
     try {
       const output = this.showsOutput ? 2 : logFd;
       const env = {
-        ...tracingEnvironment(words, path, this.settings),
+        ...tracingEnvironment(words, path, this.settings, fullStart),
         ...this.#operators.create(this.settings),
       };
       this.#child = spawn(this.line, {

@@ -78,13 +78,13 @@ function libraryVariables(settings: RunSettings, command: string[]): NodeJS.Proc
  * The variables from which the native library and the preload read their settings in each traced process. Every one is set, so that
  * none is inherited from an enclosing `gpu-tracer run`.
  */
-function runVariables(trace: string, settings: RunSettings): NodeJS.ProcessEnv {
+function runVariables(trace: string, settings: RunSettings, fullStart: boolean): NodeJS.ProcessEnv {
   const ns = (seconds = 0): bigint => BigInt(Math.round(seconds * 1e9));
   const startNs = process.hrtime.bigint();
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
     OVERHEAD_PPM: toPpm(limitOf(settings)),
-    FULL_UNTIL_NS: settings.overhead === 'auto' ? startNs + ns(FULL_START_SECONDS) : 0,
+    FULL_UNTIL_NS: settings.overhead === 'auto' ? startNs + ns(fullStart ? FULL_START_SECONDS : 0) : 0,
     LLAMA_LABELS: Number(wantsNames(settings) && !userWantsLlamaLabels(process.env)),
     NAMES: Number(wantsNames(settings)),
     STACKS: Number(settings.stacks),
@@ -117,12 +117,13 @@ function rotates({ maxSize, keep }: RunSettings): boolean {
 
 /**
  * The environment in which every process that uses a GPU appends to `trace`. The time for --delay counts from this
- * call.
+ * call. Without `fullStart`, the default limit does not wait for a second to pass.
  */
 export function tracingEnvironment(
   command: string[],
   trace: string,
   settings: RunSettings,
+  fullStart = true,
 ): NodeJS.ProcessEnv {
   const apis = apisOf(settings);
   return {
@@ -133,6 +134,6 @@ export function tracingEnvironment(
       [CORE_VARIABLE]: ownCorePath(),
       ...cudaVariables(ownCorePath(), readVariable),
     }),
-    ...runVariables(trace, settings),
+    ...runVariables(trace, settings, fullStart),
   };
 }

@@ -112,9 +112,9 @@ export class ProcessGaps {
   }
 
   addUnseen(unseen: UnseenWork): void {
-    const { track, timeNs, endNs, timedNs } = unseen;
+    const { track, timeNs, endNs, hostNs, timedNs } = unseen;
     this.cover(timeNs, timeNs, endNs);
-    this.addSubmission(unseen, timeNs, timeNs, timeNs);
+    this.addSubmission(unseen, timeNs, timeNs, timeNs, hostNs);
     if (!timedNs) return;
     this.wholeSubmissions++;
     this.addSubmission(track, timeNs, ...timedNs);

@@ -4,7 +4,7 @@
 
 import { createSideTable } from '../../../util/side-table';
 import { EXIT_WAIT_NS } from '../../common/session';
-import type { GpuBuffer } from '../api';
+import { type GpuBuffer, MAP_READ, MAP_WRITE } from '../api';
 import { EVERY_OBJECT, intercept, oncePerClass } from '../intercept';
 import { tracingTime } from '../tracing-time';
 import { host } from './host';
@@ -38,6 +38,8 @@ const coveredByWait = createSideTable<{ reads: DeferredReads; count: number; unr
 /** The buffers that the program has asked to map. Some may be mapped by now. */
 let programMaps: GpuBuffer[] = [];
 let pruneAt = 0;
+/** For each buffer that can be mapped, the reads of its device. */
+const readsOfBuffer = createSideTable<DeferredReads>();
 /** No promise will settle any more. */
 let isExiting = false;
 let watchesExit = false;
@@ -120,6 +122,17 @@ export class DeferredReads {
       if (!read.isDone) break;
     }
     this.#forgetDone();
+  }
+
+  /** Notes that the program has created this buffer on the same device. */
+  addBuffer(buffer: GpuBuffer): void {
+    if (this.canPoll && buffer.usage & (MAP_READ | MAP_WRITE)) readsOfBuffer.set(buffer, this);
+  }
+
+  /** Takes back the program's requests to map the device's buffers, as destroying the device does. */
+  cancelProgramMaps(): void {
+    for (const buffer of programMaps)
+      if (readsOfBuffer.get(buffer) === this && buffer.mapState === 'pending') buffer.unmap();
   }
 
   giveUp(): void {

@@ -2,7 +2,14 @@
 
 import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
-import { type AdapterInfo, type Device, type Encoder, INSIDE_PASSES, OWN_LABEL } from '../api';
+import {
+  type AdapterInfo,
+  type Device,
+  type Encoder,
+  type GpuBuffer,
+  INSIDE_PASSES,
+  OWN_LABEL,
+} from '../api';
 import { SUBMIT } from '../details';
 import { wrapHostCalls } from '../host-calls';
 import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
@@ -54,6 +61,7 @@ const wrapDeviceClassOf = oncePerClass((prototype) =>
       const label = labelOf(encoder as Encoder, descriptor);
       watchEncoder(new Recording(encoder as Encoder, queue.timing, wanted, queue.lotFor(wanted), label));
     }),
+    createBuffer: after((queue, _, buffer) => queue.addBuffer(buffer as GpuBuffer)),
     createRenderBundleEncoder: after((_, __, encoder) => watchBundleEncoder(encoder)),
     destroy(queue, { original, self, args }) {
       tracingTime.leaveOut(() => queue.beforeDestroy());

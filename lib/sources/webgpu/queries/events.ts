@@ -56,10 +56,12 @@ export class Events {
     this.#write(kind, moment, undefined, undefined, undefined, 0);
   }
 
-  addUnsampled(name: number, { groups, stack, count }: Dispatches): void {
+  /** `around` is the span of their pass. If that never ran, neither did they. */
+  addUnsampled(name: number, { groups, stack, count }: Dispatches, around: Span): void {
     const { length } = out;
-    this.begin(Kind.Dispatch, NOT_SAMPLED, name, groups, stack);
-    this.end(Kind.Dispatch, NOT_SAMPLED);
+    const moment = around.begin.reason === DropReason.Impossible ? around.begin : NOT_SAMPLED;
+    this.begin(Kind.Dispatch, moment, name, groups, stack);
+    this.end(Kind.Dispatch, moment);
     out.repeat(length, count);
   }
 

@@ -212,7 +212,8 @@ export class QueryPool {
       for (let i = 0; i < count; i++) {
         const value = read[place + i];
         this.values[first + i] = value === this.#lastValues[first + i] ? 0n : value;
-        this.#lastValues[first + i] = value;
+        // A read that failed with the program's submit gives 0, and leaves the query as it was.
+        if (value !== 0n) this.#lastValues[first + i] = value;
       }
     }
   }

@@ -108,8 +108,11 @@ export class Submission {
       if (base === undefined || begin < base) base = begin;
       return DropReason.None;
     });
+    // No timestamp of a submit that failed is valid. Its passes without timestamps did not run either.
+    const hasFailed = base === undefined && reasons.includes(DropReason.Impossible);
     let span = 0;
     const spans = this.pieces.map(({ work }, index): Span => {
+      if (hasFailed && reasons[index] === DropReason.NotSampled) return untimedSpan(DropReason.Impossible);
       if (reasons[index]) return untimedSpan(reasons[index]);
       const values = results as BigUint64Array;
       const begin = Number(values[work.begin] - base!);
@@ -136,7 +139,7 @@ export class Submission {
       if (!work.unsampled) events.enter(joined(around, work.innerLabels), span);
       for (const each of work.unsampled ?? []) {
         events.enter(joined(around, each.labels), span, whole);
-        events.addUnsampled(each.name?.id ?? source.definitions.name('dispatch'), each);
+        events.addUnsampled(each.name?.id ?? source.definitions.name('dispatch'), each, span);
       }
       if (!isZone || work.unsampled) return;
       events.begin(work.kind, span.begin, nameOf(work), work.groups, work.stack);

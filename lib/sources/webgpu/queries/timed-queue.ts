@@ -1,6 +1,6 @@
 import { encodeRecord } from '../../../format/layouts';
 import { Activity, DropReason, RecordType } from '../../../format/records';
-import type { Device } from '../api';
+import type { Device, GpuBuffer } from '../api';
 import { DISPATCH } from '../details';
 import { tracingTime } from '../tracing-time';
 import { hasOwner } from '../window-marker';
@@ -9,6 +9,7 @@ import { commandBuffers } from './command-encoder';
 import { CERTAIN, type Lot } from './detail-sampler';
 import type { WatchedGpu } from './device';
 import { host } from './host';
+import { asTracer } from './own-calls';
 import { type MeasuredTiming, type Pending, PendingSubmits, type Unseen } from './pending-submits';
 import type { Recording } from './recording';
 import { ResultReader } from './result-reader';
@@ -131,9 +132,14 @@ export class TimedQueue {
     });
   }
 
+  addBuffer(buffer: GpuBuffer): void {
+    this.#reader.reads.addBuffer(buffer);
+  }
+
   /** Call this just before the program destroys the device. */
   beforeDestroy(): void {
     const { reads } = this.#reader;
+    asTracer(() => reads.cancelProgramMaps());
     reads.poll(host.nowNs() + DESTROY_WAIT_NS);
     this.#destroyed = true;
     if (this.gpu.events.canProcess) reads.giveUp();

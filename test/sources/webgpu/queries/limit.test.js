@@ -169,6 +169,44 @@ test('a submit that fails among those that share a read gets no time, and holds 
   expect((await run.read()).kernels).toEqual(['good', 'good', 'good']);
 });
 
+test('none is lost at destroy while the program waits for a map, which is refused as it is untraced', async () => {
+  const run = await trace(async ({ gpu, openDevice }) => {
+    const { device, kernel, run } = await openDevice(gpu);
+    const pipeline = kernel('tiny', { rounds: 1 });
+    for (let i = 0; i < 40; i++) await (run(pipeline), device.queue.onSubmittedWorkDone());
+    const map = device.createBuffer({ size: 4, usage: 0x9 }).mapAsync(0x1);
+    device.destroy();
+    return map.catch(({ name }) => name);
+  });
+  expect(resultIn(run.stdout)).toBe('AbortError');
+  expect((await run.read()).kernels).toHaveLength(40);
+});
+
+test.each(['off', '1'])(
+  'with --overhead %s, the work of submits that failed is not counted as run',
+  async (limit) => {
+    const run = await trace(
+      async ({ gpu, openDevice }) => {
+        const { device, kernel, run, submit, pass, dispatch, errorOf } = await openDevice(gpu);
+        const [good, bad] = ['good', 'bad'].map((label) => Array(30).fill(kernel(label, { rounds: 1 })));
+        const destroyed = device.createBuffer({ size: 4, usage: 0x8 });
+        destroyed.destroy();
+        const failing = (encoder) => {
+          pass(encoder, (compute) => dispatch(compute, ...bad));
+          for (let i = 0; i < 8; i++) pass(encoder, (compute) => dispatch(compute, bad[0]));
+          encoder.clearBuffer(destroyed);
+        };
+        await errorOf(async () => {
+          for (let i = 0; i < 600; i++)
+            await (run(...good), submit(failing), device.queue.onSubmittedWorkDone());
+        });
+      },
+      [`--overhead=${limit}`],
+    );
+    expect(countsOf((await run.report()).zones)).toEqual({ 'dispatch good': 18_000, 'submit submit': 600 });
+  },
+);
+
 test("the cost of splitting passes is the cause tracer, and the tracer's frames are in no stack", async () => {
   const run = await trace(
     async ({ gpu, openDevice }) => {
