@@ -17,12 +17,14 @@ function statedCostOf(trace) {
   return { share: cost.limitedShare ?? cost.share, message: cost.message };
 }
 
-/** The verdict on the later half of a trace. */
-function verdictOn(trace) {
+/** The verdict on the end of a trace: its last `seconds`, or else its later half. */
+function verdictOn(trace, seconds) {
   const find = ({ findings }, wanted) => findings.find(({ type }) => type === wanted);
-  const report = reportOn(trace, `--from=${find(reportOn(trace), 'causes').spanNs / 2e9}`);
+  const all = find(reportOn(trace), 'causes').spanNs / 1e9;
+  const report = reportOn(trace, `--from=${seconds ? Math.max(0, all - seconds) : all / 2}`);
   const { spanNs, timesNs, message } = find(report, 'causes');
-  return { cause: find(report, 'verdict').cause, gpuShare: timesNs.gpu / spanNs, message };
+  const [gpuShare, tracerShare] = [timesNs.gpu / spanNs, timesNs.tracer / spanNs];
+  return { cause: find(report, 'verdict').cause, gpuShare, tracerShare, message };
 }
 
 module.exports = { commandOf, reportOn, statedCostOf, verdictOn };

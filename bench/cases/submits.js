@@ -48,6 +48,8 @@ module.exports = async (scratch, ...args) => {
     const figures = { rate: rates[name], stated: statedCostOf(traceOf(name)) };
     if (isBursty) return figures;
     rateOf(commandOf([APP, ...args], traceOf('coarse'), [...VARIANTS[name], '--detail=submit']));
+    // The limit may begin in the middle of the measured submits, so the cost is that of the verdict on just those.
+    figures.stated.share = verdictOn(traceOf(name), args[0] / rates[name]).tracerShare;
     return { ...figures, verdicts: [name, 'coarse'].map((each) => verdictOn(traceOf(each))) };
   }
   return { plain: rates.plain, layer: figuresOf('layer'), queries: figuresOf('queries') };

@@ -195,8 +195,7 @@ void Device::warnOfReusedBuffers() {
       "The program submits some command buffers again and again without recording them anew. Whether a "
       "buffer is timed in detail is decided when it is recorded, so each of those stays timed or untimed: "
       "the overhead may differ from its limit, and the estimates rest on the same few zones. To time them "
-      "all, turn "
-      "the limit off.");
+      "all, turn the limit off.");
 }
 
 void Device::applyDetail() {
