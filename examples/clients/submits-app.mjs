@@ -46,6 +46,7 @@ async function rate(count) {
 }
 
 await rate(WARM_UP_SUBMITS);
-const turns = process.argv[4] === 'turns' ? createInterface(process.stdin) : [''];
-for await (const _ of turns) console.log(await rate(submits));
+const turns =
+  process.argv[4] === 'turns' ? createInterface(process.stdin)[Symbol.asyncIterator]() : [''].values();
+while (!(await turns.next()).done) console.log(await rate(submits));
 device.destroy();

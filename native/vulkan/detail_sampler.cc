@@ -48,7 +48,9 @@ void DetailSampler::setLimit(const OverheadLimit& limit) {
 // This is Chromy's sequential sampling, which chooses each buffer with exactly its chance.
 Sampling DetailSampler::choose(Random& random, bool mayBeReused) {
   if (!isOn()) return {};
-  if (mayBeReused && reusableInFull_.load(std::memory_order_relaxed) > 0 && reusableInFull_-- > 0) return {};
+  // The count is read first, so that it stops falling once it is used up, and never wraps.
+  if (mayBeReused && reusableInFull_.load(std::memory_order_relaxed) > 0 && reusableInFull_.fetch_sub(1) > 0)
+    return {};
   if (timesInFull_.load(std::memory_order_relaxed)) return {};
   const uint32_t chancePpm = chancePpm_.load(std::memory_order_relaxed);
   if (chancePpm == kMillion) return {};

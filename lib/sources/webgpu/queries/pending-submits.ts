@@ -2,7 +2,7 @@
 
 import type { AttributeList } from '../../../format/attributes';
 import { encodeRecord } from '../../../format/layouts';
-import { AttributeKey, DropReason, RecordType } from '../../../format/records';
+import { AttributeKey, type DropReason, RecordType } from '../../../format/records';
 import type { PassCost } from './cost-probe';
 import type { Layout } from './query-pool';
 import type { Scope } from './record-bus';
