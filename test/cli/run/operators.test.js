@@ -95,18 +95,19 @@ describe('a finished trace', () => {
   });
 
   test('gets a label for each dispatch, timed or not, under a limit on the overhead', async () => {
+    // A dispatch that is alone in its submit costs nothing more to time, so a limit may leave all of those timed.
     const run = await traceWithSession(
-      Array(30).fill('a&Add&Add'),
+      Array(300).fill('a&Add&Add'),
       ['--overhead', '0.01'],
-      Array(30).fill('work:same'),
+      Array(30).fill('several:same:10'),
     );
     expect(await run.label()).toEqual([]);
     const { zones, dropped, complete } = await run.report();
     const [{ timed, totalNs }, label] = ['dispatch', 'label'].map((wanted) =>
       zones.find(({ kind }) => kind === wanted),
     );
-    expect(timed).toBeLessThan(30);
-    expect(label).toMatchObject({ name: 'a', count: 30, timed });
+    expect(timed).toBeLessThan(300);
+    expect(label).toMatchObject({ name: 'a', count: 300, timed });
     expect(Math.abs(label.totalNs / totalNs - 1)).toBeLessThan(0.01);
     expect({ dropped, complete }).toEqual({ dropped: 0, complete: true });
   });

@@ -20,6 +20,11 @@ const STEPS = {
   destroy: () => device().destroy(),
   tracer: () => (tracer = require('../../..').createGpuTracer()),
   work: (name) => device().run(kernel(name)),
+  /** So many dispatches in one submit. */
+  several: (name, count) =>
+    device().run((commands) => {
+      for (let i = 0; i < count; i++) kernel(name)(commands);
+    }),
   zone: (name, inner) => tracer.zone(name, () => STEPS.work(inner)),
   begin: (name) => tracer.beginZone(name),
   collected: async () => say([...(await tracer.flush())].map(({ name }) => name).join(',')),
