@@ -99,7 +99,7 @@ describe('a finished trace', () => {
     const run = await traceWithSession(
       Array(300).fill('a&Add&Add'),
       ['--overhead', '0.01'],
-      Array(30).fill('several:same:10'),
+      Array(30).fill('work:same:10'),
     );
     expect(await run.label()).toEqual([]);
     const { zones, dropped, complete } = await run.report();

@@ -19,9 +19,8 @@ const STEPS = {
   device,
   destroy: () => device().destroy(),
   tracer: () => (tracer = require('../../..').createGpuTracer()),
-  work: (name) => device().run(kernel(name)),
-  /** So many dispatches in one submit. */
-  several: (name, count) =>
+  /** One submit, with `count` dispatches. */
+  work: (name, count = 1) =>
     device().run((commands) => {
       for (let i = 0; i < count; i++) kernel(name)(commands);
     }),
