@@ -18,6 +18,8 @@ export type { SummaryOptions, ZoneBatch } from './query/zone-batch';
 export type { Direction } from './query/zone-row';
 export type { Cause } from './query/gaps/causes';
 export type { Finding } from './analysis/findings';
+export type { Advice } from './analysis/advice/types';
+export type { Counts } from './query/counts/types';
 export type { Report, ReportRow } from './analysis/report';
 export type { Change, Diff } from './analysis/diff/types';
 export type {

@@ -15,6 +15,7 @@ import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { type QueueFinding, queueFindings } from './queues';
 import { ShortZones, type ShortZonesFinding } from './short-zones';
 import { type SlowStartFinding, SlowStarts } from './slow-starts';
+import type { Facts } from './verdict/message';
 import { Verdict, type VerdictFinding } from './verdict/verdict';
 
 /** A remark on a trace. Each has a `type`, a `message` and its figures. */
@@ -94,6 +95,11 @@ export class Findings implements Visitor {
       ...this.#memory.findings(reading.busy),
       ...frameFindings(this.#frames),
     ];
+  }
+
+  /** Call it after list(). */
+  get verdictFacts(): Facts | undefined {
+    return this.#verdict.facts;
   }
 
   warnings(): string[] {

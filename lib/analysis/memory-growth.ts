@@ -1,16 +1,12 @@
 import type { Batch } from '../query/batch';
 import type { CounterInfo } from '../model/catalog';
 import type { BusyTime } from '../query/busy-time';
-import { Thinned } from '../stats/thinned';
+import { GROWTH_PARTS, Level } from '../stats/level';
 import { LazyMap } from '../util/lazy-map';
 import { formatBytes, formatDuration, printable } from '../util/text';
 import { aboutProcess } from './finding-process';
 
-/** The time of a process's GPU work is cut into this many parts. Growth is steady if each begins above the last. */
-const PARTS = 6;
 const NOTABLE_BYTES = 8 * 2 ** 20;
-
-/** With more samples than this, of each two only the lower is kept. */
 const MAX_SAMPLES = 4096;
 
 export interface MemoryGrowthFinding {
@@ -24,28 +20,14 @@ export interface MemoryGrowthFinding {
   bytesPerSecond: number;
 }
 
-interface Sample {
-  timeNs: number;
-  bytes: number;
-}
-
-/** The least that was in use at any moment between two times. Memory that comes and goes does not raise it. */
-function lowest(samples: readonly Sample[], fromNs: number, toNs: number): number {
-  const atStart = samples.findLast(({ timeNs }) => timeNs <= fromNs);
-  const inside = samples.filter(({ timeNs }) => timeNs > fromNs && timeNs < toNs);
-  return Math.min(atStart?.bytes ?? Infinity, ...inside.map(({ bytes }) => bytes));
-}
-
 /** Finds heaps whose use keeps rising for as long as the program works, as it does with a leak. */
 export class MemoryGrowth {
-  readonly #series = new LazyMap(
-    (_: CounterInfo) => new Thinned<Sample>(MAX_SAMPLES, (a, b) => (b.bytes < a.bytes ? b : a)),
-  );
+  readonly #series = new LazyMap((_: CounterInfo) => new Level(MAX_SAMPLES));
 
   add({ marks }: Batch): void {
     for (const mark of marks) {
       if (mark.type === 'counter' && mark.counter.budget !== undefined)
-        this.#series.of(mark.counter).add({ timeNs: mark.timeNs, bytes: mark.value });
+        this.#series.of(mark.counter).add(mark.timeNs, mark.value);
     }
   }
 
@@ -54,15 +36,9 @@ export class MemoryGrowth {
       const queues = [...busy.queues].flatMap(([track, queue]) => (track.process === process ? [queue] : []));
       const firstNs = Math.min(...queues.map((queue) => queue.firstNs));
       const lastNs = Math.max(...queues.map((queue) => queue.lastNs));
-      const partNs = (lastNs - firstNs) / PARTS;
-      if (!(partNs > 0)) return [];
-      const lows = Array.from({ length: PARTS }, (_, i) =>
-        lowest(series.items, firstNs + i * partNs, firstNs + (i + 1) * partNs),
-      );
-      const [fromBytes, toBytes] = [lows[0], lows[PARTS - 1]];
-      if (toBytes - fromBytes < NOTABLE_BYTES || !lows.every((low, i) => i === 0 || low > lows[i - 1]))
-        return [];
-      const overNs = (PARTS - 1) * partNs;
+      const [fromBytes, toBytes] = series.steadyGrowth(firstNs, lastNs) ?? [0, 0];
+      if (toBytes - fromBytes < NOTABLE_BYTES) return [];
+      const overNs = (GROWTH_PARTS - 1) * ((lastNs - firstNs) / GROWTH_PARTS);
       const bytesPerSecond = (1e9 * (toBytes - fromBytes)) / overNs;
       const message =
         `The memory in use in ${printable(name)} grew steadily, from ${formatBytes(fromBytes)} to ${formatBytes(toBytes)} in ` +

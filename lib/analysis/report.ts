@@ -1,11 +1,15 @@
 import type { Batch } from '../query/batch';
 import type { TracingCost } from '../model/types';
+import { CountsBuilder } from '../query/counts/counts';
+import type { Counts } from '../query/counts/types';
 import type { SummaryKey } from '../query/keys';
 import type { MeasureSums } from '../query/measures';
 import type { Reading, Visitor } from '../query/reading';
 import type { SharedRow } from '../query/shares';
 import { Summary, type SummaryChoices } from '../query/summary';
 import type { WorkRow } from '../query/work';
+import { Advisor } from './advice/advisor';
+import type { Advice } from './advice/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { type Finding, type FindingChoices, type FindingListeners, Findings } from './findings';
 import { tracingCost } from './tracing-cost';
@@ -28,6 +32,9 @@ export interface Report {
   counters: CounterSummary[];
   /** The findings are about the whole trace, or the part that was chosen. The filter does not apply to them. */
   findings: Finding[];
+  /** What to do, the largest gain first. It is about the same work as the findings, and so are the counts. */
+  advice: Advice[];
+  counts: Counts;
   dropped: number;
   complete: boolean;
   warnings: string[];
@@ -38,6 +45,8 @@ export type ReportChoices = SummaryChoices & FindingChoices;
 /** Builds the {@link Report} of a reading from its batches, all but the table. */
 export class ReportBuilder implements Visitor {
   readonly #findings: Findings;
+  readonly #advisor: Advisor;
+  readonly #counts = new CountsBuilder();
   readonly #counters = new CounterSummaries();
 
   constructor(
@@ -46,15 +55,20 @@ export class ReportBuilder implements Visitor {
     listeners?: FindingListeners,
   ) {
     this.#findings = new Findings(reading, choices, listeners);
+    this.#advisor = new Advisor(reading);
   }
 
   beginBatch(batch: Batch): void {
     this.#findings.beginBatch(batch);
+    this.#advisor.beginBatch(batch);
+    this.#counts.beginBatch(batch);
     this.#counters.add(batch);
   }
 
   addZone(zone: WorkRow): void {
     this.#findings.addZone(zone);
+    this.#advisor.addZone(zone);
+    this.#counts.addZone(zone);
   }
 
   /** `table` is of the same batches. */
@@ -62,6 +76,7 @@ export class ReportBuilder implements Visitor {
     const { reading } = this;
     const { by = ['name'], filter } = this.choices;
     const zones = reading.shares.addTo(table.rows());
+    const findings = this.#findings.list();
     return {
       zones,
       by,
@@ -71,7 +86,9 @@ export class ReportBuilder implements Visitor {
         .filter(({ devices, partOf }) => devices.length > 0 && !partOf)
         .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
-      findings: this.#findings.list(),
+      findings,
+      advice: this.#advisor.list(this.#findings.verdictFacts, findings),
+      counts: this.#counts.counts(),
       dropped: reading.dropped,
       complete: reading.complete,
       warnings: [

@@ -48,7 +48,7 @@ function spanOf(catalog: Catalog): number {
 /** A timestamp at the start of a submission lies outside its time, so a cost can exceed the time that it is part of. */
 const shareOf = (ns: number, wholeNs: number): number => (wholeNs > 0 ? Math.min(1, ns / wholeNs) : 0);
 
-type Figures = Omit<TracingCost, 'message'>;
+type Figures = Omit<TracingCost, 'message' | 'atLeast'>;
 
 const shareOfDelay = (all: readonly Slowdown[]): number =>
   shareOf(sum(all.map(({ delayNs }) => delayNs)), sum(all.map(({ activeNs }) => activeNs)));
@@ -151,8 +151,9 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
     spanNs: catalogs.reduce((sum, catalog) => sum + spanOf(catalog), 0),
   };
   const unmeasured = ownTracks.length > 0 ? unmeasuredSentences(figures, costed) : [];
+  const isWhole = unmeasured.length === 0 && ownTracks.length === tracks.length;
   const sentences = [
-    ...slowdownSentences(figures, unmeasured.length === 0 && ownTracks.length === tracks.length),
+    ...slowdownSentences(figures, isWhole),
     ...(figures.gpuNs === null ? [] : [gpuSentence(figures.gpuNs, figures)]),
     ...unmeasured,
     hostSentence(figures, ownTracks.length > 0 ? 'it' : 'tracing'),
@@ -160,5 +161,5 @@ export function tracingCost(catalogs: readonly Catalog[]): TracingCost | null {
     ...(ownTracks.length < tracks.length ? [DRIVERS_COST] : hostNs ? [HIDDEN_COST] : []),
     ...advice(figures, ownTracks),
   ];
-  return { message: sentences.join(' '), ...figures };
+  return { message: sentences.join(' '), ...figures, ...(!isWhole && { atLeast: true }) };
 }

@@ -27,6 +27,7 @@ import { addCost, costOf, SlowdownMeter } from './submission-cost';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
+import { useOf } from './use';
 import { type DecodedQueue, Windows } from './windows';
 
 interface Device extends DeviceInfo {
@@ -304,7 +305,8 @@ export class ProcessDecoder implements ProcessScope {
   #frame({ sequence, timeNs }: Fields<RecordType.Frame>): void {
     const source = FRAME_SOURCES[this.#readAttributes().number(AttributeKey.FrameSource) ?? 0] ?? 'unknown';
     this.#frames.mark(sequence);
-    this.out.mark({ type: 'frame', process: this.info, timeNs: this.#sinceOrigin(timeNs), source });
+    const frame = this.#frames.count;
+    this.out.mark({ type: 'frame', process: this.info, timeNs: this.#sinceOrigin(timeNs), frame, source });
   }
 
   #hostSpan({ thread, name, startNs, durationNs }: Fields<RecordType.HostSpan>): void {
@@ -328,6 +330,7 @@ export class ProcessDecoder implements ProcessScope {
       compiled: compiled === undefined ? undefined : definitions.name(compiled),
       zoneId,
       zone: zoneId === undefined ? undefined : this.windows.nameOf(zoneId),
+      use: useOf(attributes, definitions),
       attributes: attributes.named(),
     });
   }

@@ -90,10 +90,18 @@ export const enum AttributeKey {
   Finished,
   GpuTime,
   LibraryTime,
+  Action = 40,
+  Object,
+  Label,
+  Site,
+  Content,
+  Check,
+  AliveBytes,
+  Draws,
 }
 
 /** How many keys this release knows. */
-export const ATTRIBUTE_KEYS = AttributeKey.LibraryTime + 1;
+export const ATTRIBUTE_KEYS = AttributeKey.Draws + 1;
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
 export const enum Activity {
@@ -112,6 +120,36 @@ export const enum Activity {
   Runtime,
   /** The tracer's own work on a thread of the program. */
   Tracer,
+}
+
+/** What the call of a host span did with an object of the program. */
+export const enum Action {
+  Create,
+  Destroy,
+  /** The garbage collector took an object that had not been destroyed. */
+  Collect,
+  Write,
+  Read,
+  Wait,
+  Submit,
+  /** A pipeline was dispatched for the first time. */
+  Launch,
+  /** A render pass ended. */
+  Draw,
+}
+
+export const enum ObjectKind {
+  Buffer,
+  Texture,
+  Module,
+  Pipeline,
+  BindGroup,
+}
+
+/** How two uploads compare that have the same fingerprint. */
+export const enum Check {
+  Same,
+  Differs,
 }
 
 /** What marked the end of a frame. An entry's index is its number in a record. */

@@ -37,6 +37,9 @@ function referencesOf(record: Uint8Array): Reference[] {
       return [
         [RecordType.Name, readFields(type, cursor).name],
         [RecordType.StackFrame, attributes.read(cursor).number(AttributeKey.Stack)],
+        [RecordType.StackFrame, attributes.number(AttributeKey.Site)],
+        [RecordType.Name, attributes.number(AttributeKey.Name)],
+        [RecordType.Name, attributes.number(AttributeKey.Label)],
       ];
     case RecordType.Name:
       readFields(type, cursor);

@@ -3,6 +3,7 @@
 import type { AttributeValue } from '../format/attributes';
 import type { Activity, DropReason, FRAME_SOURCES, Kind } from '../format/records';
 import type { Detail, QueueStats, SourceLocation } from './types';
+import type { Use } from './uses';
 
 /** A piece of GPU code. Two kernels may have the same name. */
 export interface KernelInfo {
@@ -200,6 +201,7 @@ export interface HostSpan {
   /** The innermost window in which it was called. A promise that outlasts that window lacks the name. */
   zoneId: number | undefined;
   zone: NameInfo | undefined;
+  use?: Use;
   attributes: ReadonlyMap<string, AttributeValue>;
 }
 
@@ -220,7 +222,14 @@ export interface UnseenWork {
 
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
-  | { type: 'frame'; process: ProcessInfo; timeNs: number; source: (typeof FRAME_SOURCES)[number] }
+  /** `frame` is the number of the frame that begins with it. */
+  | {
+      type: 'frame';
+      process: ProcessInfo;
+      timeNs: number;
+      frame: number;
+      source: (typeof FRAME_SOURCES)[number];
+    }
   | { type: 'counter'; counter: CounterInfo; timeNs: number; value: number }
   /** From beginZone to endZone of a window. Its zones have the same id. */
   | {
@@ -236,3 +245,7 @@ export type Mark =
   | UnseenWork
   /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
   | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };
+
+export function processOfMark(mark: Mark): ProcessInfo {
+  return 'process' in mark ? mark.process : 'counter' in mark ? mark.counter.process : mark.track.process;
+}

@@ -13,7 +13,10 @@ export const STACK_INTERVAL_NS = 5e6;
 export interface HostSpanRecorder {
   /** Returns the time, or 0 if nobody wants spans. */
   startHostSpan(): number;
-  /** An `endNs` of 0 stands for now. `bytes`, `stack`, `line`, `window` and `compiled` are 0 if there are none. */
+  /**
+   * An `endNs` of 0 stands for now. `bytes`, `stack`, `line`, `window` and `compiled` are 0 if there are none. `use` is
+   * further attributes, encoded.
+   */
   addHostSpan(
     name: number,
     activity: Activity,
@@ -25,6 +28,7 @@ export interface HostSpanRecorder {
     isAsync: boolean,
     window?: number,
     compiled?: number,
+    use?: Uint8Array,
   ): void;
   /** Gives the name for `compiled`. The layer has no such method, because it records the driver's compiling itself. */
   nameOfPipeline?(pipeline: object): number;

@@ -1,6 +1,6 @@
 // What a trace says of where a zone comes from: its kernel, the zone around it and the line that launched it.
 
-import type { NameInfo, ProcessInfo } from './catalog';
+import type { KernelInfo, NameInfo, ProcessInfo } from './catalog';
 import { SEVERAL_WINDOWS } from './columns';
 import { KernelAttribute } from './kernel-attributes';
 import type { SourceLocation } from './types';
@@ -9,6 +9,13 @@ import type { SourceLocation } from './types';
 export function entryPointOf({ kernel }: NameInfo): string | undefined {
   const entryPoint = kernel?.attributes.get(KernelAttribute.entryPoint);
   return typeof entryPoint === 'string' && entryPoint !== '' ? entryPoint : undefined;
+}
+
+export function invocationsPerWorkgroup(kernel: KernelInfo | undefined): number | undefined {
+  const text = kernel?.attributes.get(KernelAttribute.workgroupSize);
+  return (
+    (typeof text === 'string' && text.split(',').reduce((product, side) => product * +side, 1)) || undefined
+  );
 }
 
 /** Whether the name, or the entry point of its kernel, contains `text`. */

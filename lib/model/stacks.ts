@@ -17,6 +17,8 @@ export interface Stack {
   readonly frames: readonly SourceLocation[];
   /** The innermost frame of the program's own code. Stacks of one process with the same such frame share the object. */
   readonly caller: SourceLocation | undefined;
+  /** All the frames of the program's own code, innermost first. */
+  readonly ownLines: readonly SourceLocation[];
   /** The innermost frame of the program or of one of its libraries. Equal ones are one object. */
   readonly running: SourceLocation | undefined;
   /** The frames of the program's own code, and of each call into a library only the outermost. Innermost first. */
@@ -46,9 +48,11 @@ class ProcessStacks {
     for (; frame && frames.length < MAX_FRAMES; frame = frame.caller) frames.push(this.#location(frame));
     const own = frames.filter(({ file }) => this.#isProgramOrLibrary(file));
     const isLibrary = own.map(({ file }) => OF_A_LIBRARY.test(file));
+    const ownLines = own.filter((_, i) => !isLibrary[i]);
     return {
       frames: Object.freeze(frames),
-      caller: own.find((_, i) => !isLibrary[i]),
+      caller: ownLines[0],
+      ownLines,
       running: own[0],
       outline: own.filter((_, i) => !isLibrary[i] || !isLibrary[i + 1]),
     };
@@ -72,4 +76,9 @@ export function stackFrom(process: ProcessInfo, innermost: StackFrame | undefine
 /** As in "app.mjs:12", or with the column of compiled code, "app.min.js:1:530". `file` is how to show its file. */
 export function formatLocation(location: SourceLocation, file = location.file): string {
   return `${file}:${location.line}${location.column ? `:${location.column}` : ''}`;
+}
+
+/** The name of the package that a place lies in. */
+export function libraryOf({ file }: SourceLocation): string | undefined {
+  return /^(?:.*[\\/])?node_modules[\\/]((?:@[^\\/]+[\\/])?[^\\/]+)/.exec(file)?.[1].replace('\\', '/');
 }

@@ -126,6 +126,8 @@ export interface TracingCost {
   share: number | null;
   /** That share from when a limit on the overhead began to leave work untimed. It is null if none has. */
   limitedShare: number | null;
+  /** Present if a part of the cost could not be measured, so that those shares are lower bounds. */
+  atLeast?: true;
   timestamps: number;
   /** The time in which queues were busy, with `gpuNs` in it. */
   busyNs: number;

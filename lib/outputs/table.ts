@@ -20,7 +20,10 @@ import {
   isEstimate,
   printable,
 } from '../util/text';
+import { countLines } from './count-lines';
 import { splitMessages } from './finding-order';
+import { adviceLines } from './first-screen/advice-lines';
+import { MAX_WIDTH } from './terminal';
 
 const NAME_WIDTH = 48;
 /** Other keys than the name have what tells rows apart at the end, so this much of the end is always shown. */
@@ -244,16 +247,15 @@ export function joinParagraphs(paragraphs: string[][]): string {
 }
 
 /**
- * Formats a report for the terminal: the table of zones, then the counters, the findings and the warnings. The verdict
- * is the first finding, unless the text `opensWithVerdict`.
+ * Formats a report for the terminal: the table of zones, then the counters, the advice, the findings and the warnings.
  */
-export function formatTable(report: Report, allRows = false, opensWithVerdict = false): string {
+export function formatTable(report: Report, allRows = false): string {
   const { verdict, others } = splitMessages(report.findings);
   return joinParagraphs([
-    opensWithVerdict ? verdict : [],
     zoneLines(report, allRows),
     ...counterTables(report).map((rows) => alignColumns(rows, 1)),
-    [...(opensWithVerdict ? [] : verdict), ...others, ...heapLines(report).map(({ line }) => line)],
+    adviceLines(report.advice, Infinity, MAX_WIDTH),
+    [...verdict, ...others, ...heapLines(report).map(({ line }) => line), ...countLines(report.counts)],
     report.cost ? [report.cost.message] : [],
     warningLines(report),
   ]);

@@ -6,7 +6,7 @@ import type { Batch } from './batch';
 import type { ProcessInfo, Track } from '../model/catalog';
 import { RowFlags, SEVERAL_WINDOWS } from '../model/columns';
 import { processLabel } from '../model/display-names';
-import { formatLocation } from '../model/stacks';
+import { formatLocation, type Stack } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { LazyMap } from '../util/lazy-map';
 import { memoize } from '../util/memoize';
@@ -107,6 +107,11 @@ class PositionKey implements Key {
   }
 }
 
+/** The line that called the function which holds the launching line. Code outside all functions has only its own. */
+function callerOfHelper({ ownLines }: Stack): SourceLocation | undefined {
+  return ownLines[1] ?? ownLines[0];
+}
+
 class LineKey implements Key {
   readonly #lines = new Map<string, SourceLocation>();
   readonly #value = memoize((caller: SourceLocation) => {
@@ -121,9 +126,15 @@ class LineKey implements Key {
       'encoded through the webgpu package gets one, so for onnxruntime and llama.cpp use --by zone.',
   };
 
+  constructor(
+    private readonly lineOf: (stack: Stack) => SourceLocation | undefined,
+    readonly onRequest?: true,
+  ) {}
+
   of({ stack }: WorkRow): string {
     if (!stack) return NO_STACK;
-    return stack.caller ? this.#value(stack.caller) : ONLY_LIBRARIES;
+    const line = this.lineOf(stack);
+    return line ? this.#value(line) : ONLY_LIBRARIES;
   }
 
   rowNames(): Map<string, string> {
@@ -156,7 +167,9 @@ const KEYS = {
   /** The innermost zone or label around them. */
   zone: (): Key => ZONE_KEY,
   /** The line of the program that launched them. It needs the option `stacks`. */
-  line: (): Key => new LineKey(),
+  line: (): Key => new LineKey(({ caller }) => caller),
+  /** The line that called the helper which launched them. It needs `stacks` too. */
+  caller: (): Key => new LineKey(callerOfHelper, true),
   kind: (): Key => ({ of: ({ kind }) => KINDS[kind], onRequest: true }),
   /** Whether they copied from the host, to it, or within the device. */
   direction: (): Key => ({ of: ({ direction }) => direction ?? NO_DIRECTION, onRequest: true }),

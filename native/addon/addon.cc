@@ -83,9 +83,14 @@ void addHostSpan(const Napi::CallbackInfo& info) {
   const auto uint64 = [&info](size_t index) {
     return static_cast<uint64_t>(info[index].As<Napi::Number>().Int64Value());
   };
+  void* attributes = nullptr;
+  size_t attributeBytes = 0;
+  // This fails, and changes neither, if the argument is left out.
+  napi_get_typedarray_info(info.Env(), info[10], nullptr, &attributeBytes, &attributes, nullptr, nullptr);
   factoryOf(info.Env())
       .addHostSpan({uint32(0), uint32(1), uint64(2), uint64(3), uint64(4), uint32(5), uint32(6),
-                    info[7].As<Napi::Boolean>(), info[8].IsNumber() ? uint64(8) : 0});
+                    info[7].As<Napi::Boolean>(), info[8].IsNumber() ? uint64(8) : 0,
+                    static_cast<const char*>(attributes), attributeBytes});
 }
 
 void nameThisThread(const Napi::CallbackInfo& info) {

@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 7;
+constexpr uint32_t kAbi = 8;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -84,6 +84,8 @@ struct HostSpan {
   uint32_t line;
   bool isAsync;
   uint64_t window;
+  const char* attributes;
+  size_t attributeBytes;
 };
 
 // The records for one session, kept until they are read. Owned by whoever opened it; one thread at a time.

@@ -102,9 +102,17 @@ uint64_t SessionFactory::startHostSpan() { return ProcessState::get().hostSpans(
 void SessionFactory::addHostSpan(const api::HostSpan& span) {
   ProcessState& process = ProcessState::get();
   if (!process.names().has(span.name) || !process.stacks().has(span.stack)) return;
-  process.hostSpans().publish(
-      {}, {static_cast<NameId>(span.name), static_cast<Activity>(span.activity), span.startNs, span.endNs,
-           span.bytes, span.stack, span.line, span.isAsync, span.window});
+  HostSpan own{static_cast<NameId>(span.name),
+               static_cast<Activity>(span.activity),
+               span.startNs,
+               span.endNs,
+               span.bytes,
+               span.stack,
+               span.line,
+               span.isAsync,
+               span.window};
+  own.attributes = {span.attributes, span.attributeBytes};
+  process.hostSpans().publish({}, own);
 }
 
 void SessionFactory::nameThisThread(const char* name) {

@@ -89,6 +89,14 @@ enum class AttributeKey : uint8_t {
   kFinished,
   kGpuTime,
   kLibraryTime,
+  kAction = 40,
+  kObject,
+  kLabel,
+  kSite,
+  kContent,
+  kCheck,
+  kAliveBytes,
+  kDraws,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the

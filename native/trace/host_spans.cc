@@ -33,6 +33,7 @@ void HostSpans::publish(const Origin& origin, const HostSpan& span) {
     add(AttributeKey::kAsync, span.isAsync ? 1 : 0);
     add(AttributeKey::kOwner, span.window);
     add(AttributeKey::kName, span.kernelName);
+    record.bytes(span.attributes.data(), span.attributes.size());
     if (!span.flagName.empty())
       record.namedAttribute(span.flagName, AttributeType::kUnsigned).number(span.flag ? 1 : 0);
   }

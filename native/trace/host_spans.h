@@ -37,6 +37,8 @@ struct HostSpan {
   // A fact that has no key of its own, such as "cacheHit".
   std::string_view flagName{};
   bool flag = false;
+  // Further attributes, which are encoded already.
+  std::string_view attributes{};
   // From idOfThisThread(). Without it, the span belongs to the thread that publishes it.
   std::optional<uint64_t> thread{};
 };

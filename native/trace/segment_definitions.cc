@@ -51,8 +51,8 @@ void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
       needName(fields.number(), out);
       fields.uint64();
       fields.skip(1).forEachAttribute([&](AttributeKey key, uint64_t value) {
-        if (key == AttributeKey::kStack) needStack(value, out);
-        if (key == AttributeKey::kName) needName(value, out);
+        if (key == AttributeKey::kStack || key == AttributeKey::kSite) needStack(value, out);
+        if (key == AttributeKey::kName || key == AttributeKey::kLabel) needName(value, out);
       });
       break;
     case RecordType::kDevice:

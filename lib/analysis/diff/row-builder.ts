@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { Kind } from '../../format/records';
 import type { KernelInfo } from '../../model/catalog';
+import { invocationsPerWorkgroup } from '../../model/launch';
 import { KernelAttribute } from '../../model/kernel-attributes';
 import { isOutermostWork } from '../../model/kinds';
 import type { FirstRuns } from '../../query/first-runs';
@@ -18,13 +19,6 @@ import type { WholeFrames } from './whole-frames';
 const MAX_SHAPES = 256;
 /** A row keeps only the first so many clues of each sort. */
 const MAX_CLUES = 16;
-
-function workgroupSizeOf(kernel: KernelInfo | undefined): number | undefined {
-  const text = kernel?.attributes.get(KernelAttribute.workgroupSize);
-  return (
-    (typeof text === 'string' && text.split(',').reduce((size, axis) => size * Number(axis), 1)) || undefined
-  );
-}
 
 function spirvIdentityOf({ attributes, identity }: KernelInfo): string {
   return (attributes.get(KernelAttribute.spirvIdentity) as string | undefined) ?? identity;
@@ -62,7 +56,7 @@ export class RowBuilder {
 
   build(name: string, kind: string, inTotal: boolean): InputRow {
     const shapes = [...this.#series].flatMap(([identity, byShape]) => {
-      const workgroupSize = workgroupSizeOf(this.#kernels.get(identity));
+      const workgroupSize = invocationsPerWorkgroup(this.#kernels.get(identity));
       return [...byShape.values()].map((series) => ({ ...series.summary(), workgroupSize }));
     });
     const { count, timed = count } = this.#totals.rawTotals();

@@ -54,7 +54,7 @@ const WHAT: Record<Cause, string> = {
   unknown: 'The GPU is idle, for a reason that the trace does not show, for',
 };
 
-const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unknown'>, string> = {
+export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unknown'>, string> = {
   compile: 'create each pipeline or module once, ahead of its use, and reuse it',
   readback: 'submit more work before you wait, or read results back less often',
   upload: 'keep data on the GPU, and upload only what has changed',

@@ -36,6 +36,8 @@ export type VerdictFinding = { message: string } & (
 export class Verdict {
   /** It must be given every gap. */
   readonly evidence = new Evidence();
+  /** What the findings rest on, once they have been asked for. */
+  facts: Facts | undefined;
   readonly #parts = new BusyParts();
   /** The names under which kernels ran. */
   readonly #names = new ByName((name) => name);
@@ -49,7 +51,7 @@ export class Verdict {
 
   /** There are none unless every submission was timed, as it is from the detail `submit` on. */
   findings(gaps: Gaps): VerdictFinding[] {
-    const facts = this.#facts(gaps);
+    const facts = (this.facts = this.#facts(gaps));
     if (!facts) return [];
     const { spanNs, timesNs, functions } = facts;
     const cause = largestCause(timesNs);

@@ -5,7 +5,9 @@ import { basename, delimiter, resolve } from 'node:path';
 import { type Report, reportOf } from '../../analysis/report';
 import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
-import { formatTable } from '../../outputs/table';
+import { formatFirstScreen } from '../../outputs/first-screen/screen';
+import { terminalOf, wrapText } from '../../outputs/terminal';
+import { writeStderr } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
 import { isSampled } from '../../model/host-spans';
@@ -13,6 +15,7 @@ import type { RunSettings } from '../settings/table';
 import { API_NAMES, apisOf } from './environment';
 import { isAlive } from '../../util/is-alive';
 import { waitForExit } from './late-exit';
+import { nextCommand } from './next-command';
 import { checkDiskSpace, joinParts } from './trace-file';
 
 /** Commands that start another command with a fresh environment, or in a container or on another machine. */
@@ -84,15 +87,24 @@ export function whyNothingWritten(
   return `${unused} ${more ?? ''}`.trim();
 }
 
-async function readRun(trace: string, settings: Settings): Promise<{ report: Report; running: number[] }> {
+interface Run {
+  report: Report;
+  lacksSamples: boolean;
+  software: string | undefined;
+  /** The processes that have not ended. */
+  running: number[];
+}
+
+async function readRun(trace: string, settings: Settings): Promise<Run> {
   const reading = await read([trace], undefined, true);
   let lacksSamples = settings.cpu;
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
     lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
   });
-  if (lacksSamples && report.zones.length > 0) report.warnings.push(NO_SAMPLES);
   return {
     report,
+    lacksSamples: lacksSamples && report.zones.length > 0,
+    software: reading.processes.flatMap(({ devices }) => devices).find(({ software }) => software)?.name,
     running: reading.processes.flatMap(({ pid, ended }) => (!ended && isAlive(pid) ? pid : [])),
   };
 }
@@ -119,17 +131,31 @@ export async function summarise(
       return `gpu-tracer: Nothing was traced. ${cause}\n`;
     }
 
-    let { report, running } = await readRun(trace, settings);
-    const hadRunningProcesses = running.length > 0;
-    running = await waitForExit(running);
-    if (hasParts() && running.length === 0) await joinParts(trace);
-    if (hadRunningProcesses) ({ report, running } = await readRun(trace, settings));
-    report.warnings.push(...(report.zones.length === 0 ? ifEmpty : []), ...warnings);
+    // The progress line must not replace a last line of the program's that has no end.
+    writeStderr('\n');
+    let run = await readRun(trace, settings);
+    const stillRunning = await waitForExit(run.running);
+    if (hasParts() && stillRunning.length === 0) await joinParts(trace);
+    if (run.running.length > 0) run = await readRun(trace, settings);
+    const { report, lacksSamples, software, running } = run;
+    const ownWarnings = [
+      ...(lacksSamples ? [NO_SAMPLES] : []),
+      ...(report.zones.length === 0 ? ifEmpty : []),
+      ...warnings,
+    ];
 
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
-    const growing =
-      running.length > 0 ? `Process ${running.join(', ')} still runs, and may add to the trace.\n` : '';
-    return `\n${formatTable(report, false, true)}\n${growing}The trace is in ${trace}${older}\n`;
+    const terminal = terminalOf(process.stderr);
+    const footer = [
+      ...(running.length > 0
+        ? wrapText(`Process ${running.join(', ')} still runs, and may add to the trace.`, terminal.width)
+        : []),
+      ...(report.zones.length > 0
+        ? [`${terminal.style.bold('Next:')} ${nextCommand(report, trace, !settings.cpu)}`]
+        : []),
+      `The trace is in ${trace}${older}`,
+    ];
+    return formatFirstScreen(report, { ...terminal, ownWarnings, software, footer });
   } catch (error) {
     return `gpu-tracer: Cannot summarise the trace ${trace}: ${messageOf(error)}\n`;
   }

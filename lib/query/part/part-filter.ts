@@ -4,6 +4,7 @@ import {
   type CounterInfo,
   type Mark,
   type ProcessInfo,
+  processOfMark,
   type Track,
   wholeOf,
 } from '../../model/catalog';
@@ -157,7 +158,7 @@ export class PartFilter {
   }
 
   #marksFor(mark: Mark, catalog: Catalog, offsetNs: number): Mark[] {
-    const fromNs = this.#fromNs(processOf(mark)) - offsetNs;
+    const fromNs = this.#fromNs(processOfMark(mark)) - offsetNs;
     const [toNs, endNs] = [this.range.toNs - offsetNs, endOf(mark)];
     // A mark without a duration is kept on a limit too, since the marks of the first and the last frame lie there.
     const overlaps =
@@ -173,8 +174,4 @@ export class PartFilter {
     this.#earlierSamples.delete(mark.counter);
     return earlier && mark.timeNs > fromNs ? [earlier.sample, ...kept] : kept;
   }
-}
-
-function processOf(mark: Mark): ProcessInfo {
-  return 'process' in mark ? mark.process : 'counter' in mark ? mark.counter.process : mark.track.process;
 }

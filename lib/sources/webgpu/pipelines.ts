@@ -7,6 +7,7 @@
 import { crc32OfText } from '../../format/crc32';
 import type { Labelled } from './api';
 import { after, EVERY_OBJECT, forEachOf, intercept, oncePerClass } from './intercept';
+import { workgroupSizeOf } from './workgroup-size';
 
 export interface WgslKernel {
   /** A hash of its WGSL, its entry functions and its constants. Stored traces have it, so it must stay as it is. */
@@ -78,14 +79,17 @@ export const watchPipelinesOf = oncePerClass((prototype) =>
   }),
 );
 
-/** The name and the workgroup size of a stage's entry function. The size is empty unless it is in plain numbers. */
-function findEntry(code: string, { attribute, entryPoint }: Stage): { name: string; workgroupSize: string } {
+/** The name and the workgroup size of a stage's entry function. */
+function findEntry(
+  code: string,
+  { attribute, entryPoint, constants }: Stage,
+): { name: string; workgroupSize: string } {
+  const plain = code.replace(COMMENT, ' ');
   // A function's attributes and name lie together between two of these signs.
-  for (const head of code.replace(COMMENT, ' ').split(/[{};]/)) {
+  for (const head of plain.split(/[{};]/)) {
     const name = head.includes(`@${attribute}`) && /\bfn\s+([^\s(]+)/.exec(head)?.[1];
     if (!name || (entryPoint !== undefined && name !== entryPoint)) continue;
-    const sizes = /@workgroup_size\s*\(([\d\s,ui]+)\)/.exec(head)?.[1].match(/\d+/g);
-    return { name, workgroupSize: sizes ? [...sizes, 1, 1].slice(0, 3).join() : '' };
+    return { name, workgroupSize: workgroupSizeOf(head, plain, constants) };
   }
   return { name: entryPoint ?? '', workgroupSize: '' };
 }

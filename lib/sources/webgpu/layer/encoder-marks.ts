@@ -1,5 +1,6 @@
 import { currentLayer } from '../../../libraries/current-layer';
 import type { Method } from '../../../util/wrap-method';
+import type { Labelled } from '../api';
 import { BARRIER, DISPATCH } from '../details';
 import { requests } from '../requests';
 import type { StackTable } from '../stacks';
@@ -28,6 +29,8 @@ export class Told {
 export class EncoderMarks {
   /** false while a pass locks it, and after it has ended. A marker would then be an error that is not the program's. */
   open = true;
+  /** Its pipeline, if that has never been dispatched. */
+  newPipeline: Labelled | undefined;
   #layer = '';
   /** Undefined until its label has been read. */
   #labelled: boolean | undefined;
@@ -51,7 +54,12 @@ export class EncoderMarks {
 
   /** Whether its next work needs no marker. */
   get isUpToDate(): boolean {
-    return this.#plainLayer === currentLayer.name && requests.trackers.length === 0 && requests.stacks === 0;
+    return (
+      !this.newPipeline &&
+      this.#plainLayer === currentLayer.name &&
+      requests.trackers.length === 0 &&
+      requests.stacks === 0
+    );
   }
 
   /** Call this when a piece of work has got all its markers. */

@@ -3,7 +3,7 @@
 
 import { createSideTable } from '../../../util/side-table';
 import type { Method } from '../../../util/wrap-method';
-import { DRAWS } from '../api';
+import { DRAWS, type Labelled } from '../api';
 import { BARRIER, DISPATCH, DRAW } from '../details';
 import { after, EVERY_OBJECT, forEachOf, intercept, type WebGpuClasses } from '../intercept';
 import { watchPipelinesOf } from '../pipelines';
@@ -11,6 +11,7 @@ import { isTakenOverByOthers, requests } from '../requests';
 import { StackTable } from '../stacks';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
+import { layerUsages } from './calls';
 import { EncoderMarks, type Numbering, Told } from './encoder-marks';
 import { type MarkerNumbers, NO_PIPELINE } from './markers';
 import { PipelineMarkers } from './pipeline-markers';
@@ -61,6 +62,7 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   if (![...inserts.values()].every(Boolean)) return;
   const numbering = createNumbering(numbers);
   const pipelines = new PipelineMarkers(classes, numbers);
+  const usage = layerUsages.get(classes);
   // Dawn's objects live until a full garbage collection, so each entry is removed as soon as its encoder has ended.
   const known = createSideTable<EncoderMarks>();
   const windowsOfBuffers = createSideTable<string[]>();
@@ -113,6 +115,12 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
   function beforeLabelledWork(marks: EncoderMarks, callee: Method): void {
     marks.beginOwnLabel();
     beforeWork(marks, callee);
+  }
+
+  function beforeDispatch(marks: EncoderMarks, callee: Method): void {
+    if (marks.newPipeline) usage!.noteLaunch(marks.newPipeline, callee);
+    marks.newPipeline = undefined;
+    beforeLabelledWork(marks, callee);
   }
 
   function beginPass(className: string, encoder: EncoderMarks, pass: object): EncoderMarks {
@@ -183,10 +191,10 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     });
   }
 
-  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeLabelledWork }, outdated);
+  wrap(COMPUTE_PASS, ['dispatchWorkgroups'], { before: beforeDispatch }, outdated);
   wrap(COMPUTE_PASS, ['dispatchWorkgroupsIndirect'], {
     before(marks, callee) {
-      beforeLabelledWork(marks, callee);
+      beforeDispatch(marks, callee);
       marks.markIndirect();
     },
   });
@@ -213,6 +221,8 @@ export function wrapEncoders(classes: WebGpuClasses, numbers: MarkerNumbers): vo
     wrap(className, ['setPipeline'], {
       after(marks, _, [pipeline]) {
         if (marks.told.detail >= BARRIER) marks.markPipeline(pipelines.markerOf(pipeline as object));
+        if (className === COMPUTE_PASS && usage)
+          marks.newPipeline = usage.hasLaunched(pipeline as object) ? undefined : (pipeline as Labelled);
       },
     });
   }

@@ -136,6 +136,8 @@ class ComputePass {
     const windows = source.encodingWindows();
     const timesEach = wanted.detail >= DISPATCH;
     this.#repeatable = undefined;
+    if (this.#pipelineName && !source.usage.hasLaunched(this.#pipeline!))
+      source.usage.noteLaunch(this.#pipeline as Labelled, callee);
     const isRare = !lot.isChosen && timing.sampler.isRare(this.#pipelineName?.id ?? 0, shapeOf(groups));
     const isFirst = this.#dispatches === 0;
     const wantsOwnPart = isFirst

@@ -11,7 +11,6 @@ import {
   OWN_LABEL,
 } from '../api';
 import { SUBMIT } from '../details';
-import { wrapHostCalls } from '../host-calls';
 import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
 import { watchPipelinesOf } from '../pipelines';
 import { tracingTime } from '../tracing-time';
@@ -31,6 +30,7 @@ import { watchBundleEncoder } from './render-pass';
 import { source } from './source';
 import { zoneCostOf } from './submission-cost';
 import { measureTickPeriod, ticksAreNanoseconds } from './tick-period';
+import { timeBufferCalls, timeDeviceCalls, timeQueueCalls, timeTextureCalls } from './timed-classes';
 import { sharesReads, TimedQueue } from './timed-queue';
 
 /** A GPU object, and the number that stands for it in records. */
@@ -45,14 +45,6 @@ export interface WatchedGpu {
 /** By the device, and by its queue. */
 const timedQueues = new WeakMap<object, TimedQueue>();
 
-const timeCallsOf = (className: string): ((instance: object) => void) =>
-  oncePerClass((prototype) =>
-    wrapHostCalls({ [className]: { prototype } }, source.hostSpans, source.windowTrackers),
-  );
-const [timeDeviceCalls, timeQueueCalls, timeBufferCalls] = ['GPUDevice', 'GPUQueue', 'GPUBuffer'].map(
-  timeCallsOf,
-);
-
 const wrapDeviceClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(timedQueues), {
     createCommandEncoder: after((queue, [descriptor], encoder) => {
@@ -62,6 +54,7 @@ const wrapDeviceClassOf = oncePerClass((prototype) =>
       watchEncoder(new Recording(encoder as Encoder, queue.timing, wanted, queue.lotFor(wanted), label));
     }),
     createBuffer: after((queue, _, buffer) => queue.addBuffer(buffer as GpuBuffer)),
+    createTexture: after((_, __, texture) => timeTextureCalls(texture)),
     createRenderBundleEncoder: after((_, __, encoder) => watchBundleEncoder(encoder)),
     destroy(queue, { original, self, args }) {
       tracingTime.leaveOut(() => queue.beforeDestroy());
@@ -85,11 +78,11 @@ function noteUntimedQueue(): undefined {
 /** From now on, submits to the queues of this class are timed, or else noticed. */
 export const wrapQueueClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls({ get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() }), {
-    submit(queue, { original, self, args }) {
+    submit(queue, { original, self, args, callee }) {
       // WebGPU refuses anything else with an error of its own.
       if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
         return original.apply(self, args);
-      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
+      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], callee, (buffers) =>
         original.call(self, buffers),
       );
     },

@@ -41,20 +41,26 @@ export class HostSpans implements HostSpanRecorder {
     isAsync: boolean,
     window = 0,
     compiled = 0,
+    use?: Uint8Array,
   ): void {
     if (!this.bus.wantsHostSpans) return;
     if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
     const durationNs = Math.max(0, Math.round((endNs || host.nowNs()) - startNs));
     const fields = { thread: host.threadId, name, startNs: Math.round(startNs), durationNs };
-    const record = encodeRecord(RecordType.HostSpan, fields, [
-      [AttributeKey.Activity, activity],
-      [AttributeKey.Bytes, bytes || undefined],
-      [AttributeKey.Stack, stack || undefined],
-      [AttributeKey.Line, line || undefined],
-      [AttributeKey.Async, isAsync ? 1 : undefined],
-      [AttributeKey.Owner, window || undefined],
-      [AttributeKey.Name, compiled || undefined],
-    ]);
+    const record = encodeRecord(
+      RecordType.HostSpan,
+      fields,
+      [
+        [AttributeKey.Activity, activity],
+        [AttributeKey.Bytes, bytes || undefined],
+        [AttributeKey.Stack, stack || undefined],
+        [AttributeKey.Line, line || undefined],
+        [AttributeKey.Async, isAsync ? 1 : undefined],
+        [AttributeKey.Owner, window || undefined],
+        [AttributeKey.Name, compiled || undefined],
+      ],
+      use,
+    );
     this.bus.publish(record, EVERYONE, startNs);
   }
 

@@ -1,16 +1,17 @@
 import { DropReason } from '../../../format/records';
 import { createSideTable } from '../../../util/side-table';
-import { DRAWS, type Labelled, type Pass } from '../api';
+import { type Labelled, type Pass } from '../api';
 import { DRAW } from '../details';
-import { after, forEachOf, intercept, oncePerClass } from '../intercept';
+import { after, intercept, oncePerClass } from '../intercept';
+import { countDrawsOf, drawsOf } from '../usage/draw-counts';
 import { asTracer, inProgramCalls } from './own-calls';
 import { addName, type BegunPass, type Recording } from './recording';
 import { source } from './source';
+import { timeRenderPassCalls } from './timed-classes';
 
 /** What a render pass or a render bundle holds. */
 interface Contents {
   readonly pipelines: Set<Labelled>;
-  draws: number;
 }
 
 const passes = createSideTable<Contents & { begun: BegunPass; recording: Recording }>();
@@ -18,26 +19,19 @@ const passes = createSideTable<Contents & { begun: BegunPass; recording: Recordi
 const bundles = createSideTable<Contents>();
 
 const setPipeline = after(({ pipelines }: Contents, [pipeline]) => pipelines.add(pipeline as Labelled));
-const DRAW_HANDLERS = forEachOf(
-  DRAWS,
-  after((contents: Contents) => contents.draws++),
-);
 
 const wrapClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(passes), {
     setPipeline,
     executeBundles: after((pass, [list]) => {
-      for (const bundle of Array.isArray(list) ? (list as object[]) : []) {
-        const contents = bundles.get(bundle);
-        contents?.pipelines.forEach((pipeline) => pass.pipelines.add(pipeline));
-        pass.draws += contents?.draws ?? 0;
-      }
+      for (const bundle of Array.isArray(list) ? (list as object[]) : [])
+        bundles.get(bundle)?.pipelines.forEach((pipeline) => pass.pipelines.add(pipeline));
     }),
-    end({ recording, begun: { work, ownWrites, label }, pipelines, draws }, { original, self, args }) {
+    end({ recording, begun: { work, ownWrites, label }, pipelines }, { original, self, args }) {
       const result = original.apply(self, args);
       passes.set(self, undefined);
       recording.hasOpenPass = false;
-      const text = label();
+      const [text, draws] = [label(), drawsOf(self)];
       if (text) addName(work, { text, id: source.definitions.name(text) });
       for (const pipeline of text ? [] : pipelines)
         addName(work, source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders));
@@ -48,26 +42,24 @@ const wrapClassOf = oncePerClass((prototype) =>
   }),
 );
 
-/** Draws are only counted, so they are left alone until someone asks for them. */
-const wrapDrawsOf = oncePerClass((prototype) => intercept(prototype, inProgramCalls(passes), DRAW_HANDLERS));
-
 export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPass): void {
+  timeRenderPassCalls(pass);
+  countDrawsOf(pass);
   wrapClassOf(pass);
-  if (recording.wanted.detail >= DRAW) wrapDrawsOf(pass);
   begun.work.windows = source.encodingWindows();
   recording.addWork(begun.work);
-  passes.set(pass, { begun, recording, pipelines: new Set(), draws: 0 });
+  passes.set(pass, { begun, recording, pipelines: new Set() });
 }
 
 const wrapBundleClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(bundles), {
-    ...DRAW_HANDLERS,
     setPipeline,
     finish: after((contents, _, bundle) => bundles.set(bundle, contents)),
   }),
 );
 
 export function watchBundleEncoder(encoder: object): void {
+  countDrawsOf(encoder);
   wrapBundleClassOf(encoder);
-  bundles.set(encoder, { pipelines: new Set(), draws: 0 });
+  bundles.set(encoder, { pipelines: new Set() });
 }

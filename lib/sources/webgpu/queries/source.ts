@@ -8,6 +8,7 @@ import { DropReason } from '../../../format/records';
 import { warningRecord } from '../../../format/trace-records';
 import { BARRIER } from '../details';
 import { StackTable } from '../stacks';
+import { usageOf } from '../usage/usage';
 import { encodingWindows, type WindowTracker } from '../window-tracker';
 import { Definitions } from './definitions';
 import type { OverheadLimit } from './detail-sampler';
@@ -49,6 +50,7 @@ class QuerySource {
   readonly hostSpans = new HostSpans(this.bus, this.definitions, () =>
     [...this.clients].some(({ shaders }) => shaders),
   );
+  readonly usage = usageOf(this.hostSpans);
   readonly stacks = new StackTable(this.definitions);
 
   readonly clients = new Set<Client>();

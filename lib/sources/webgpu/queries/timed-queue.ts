@@ -1,8 +1,10 @@
 import { encodeRecord } from '../../../format/layouts';
-import { Activity, DropReason, RecordType } from '../../../format/records';
+import { Action, Activity, DropReason, RecordType } from '../../../format/records';
+import type { Callee } from '../../../util/capture-stack';
 import type { Device, GpuBuffer } from '../api';
 import { DISPATCH } from '../details';
 import { tracingTime } from '../tracing-time';
+import { encodeUse } from '../usage/usage';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
 import { commandBuffers } from './command-encoder';
@@ -78,7 +80,7 @@ export class TimedQueue {
   }
 
   /** Has `submit` submit the program's buffers, perhaps with one more that reads their timestamps back. */
-  submit(buffers: object[], submit: (buffers: object[]) => void): void {
+  submit(buffers: object[], callee: Callee, submit: (buffers: object[]) => void): void {
     const wanted = source.wantedOf(this.state.gpu);
     const recordings: Recording[] = [];
     let unknown = 0;
@@ -119,16 +121,9 @@ export class TimedQueue {
       }
       this.#coverByWaits(recordings, waiting);
       const activity = hasWork ? Activity.Submit : Activity.Other;
-      source.hostSpans.addHostSpan(
-        source.definitions.submit,
-        activity,
-        submitNs,
-        submittedNs,
-        0,
-        0,
-        0,
-        false,
-      );
+      if (!source.bus.wantsHostSpans) return;
+      const [name, use] = [source.definitions.submit, encodeUse(source.usage.call(Action.Submit, callee))];
+      source.hostSpans.addHostSpan(name, activity, submitNs, submittedNs, 0, 0, 0, false, 0, 0, use);
     });
   }
 

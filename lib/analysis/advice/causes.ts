@@ -1,0 +1,111 @@
+// Advice from the causes of the verdict, for the time that no rule of waste explains.
+
+import { describePlace } from '../../model/place-names';
+import { type Cause, CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../query/gaps/causes';
+import { type LaunchSites, siteAt } from '../../query/sites';
+import { sum } from '../../util/sum';
+import { formatCounted, formatPercent, shortName } from '../../util/text';
+import { describeUnknown, type Facts, ownNsOf, REMEDIES } from '../verdict/message';
+import { type Advice, NOTABLE_SHARE } from './types';
+
+/** Time without a known cause is listed only from this share on, because nothing but a closer look follows from it. */
+const NOTABLE_UNKNOWN_SHARE = 0.2;
+
+/** A cause is left out if this waste explains half of it. */
+const EXPLAINED_BY: Partial<Record<Cause, Advice['type']>> = {
+  compile: 'rebuilt',
+  upload: 'repeatedUpload',
+  readback: 'roundTrip',
+};
+
+const WHAT: Partial<Record<Cause, string>> = {
+  compile: 'compiling kernels',
+  readback: 'waiting for results',
+  upload: 'uploading data',
+  allocation: 'allocating GPU memory',
+  submit: 'submitting work',
+  sleep: 'the GPU is idle while the program sleeps or waits for I/O',
+};
+
+const asSentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
+
+function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
+  if (!costliest || !(ownNsOf(costliest) > 0)) return [];
+  const { name, estimated } = costliest;
+  const share = ownNsOf(costliest) / workNs;
+  return [
+    {
+      type: 'gpu',
+      message: `${shortName(name)} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the GPU's work`,
+      remedy: 'Make it faster, or run it less often or on less data.',
+      gainNs: share * Math.min(workNs, timesNs.gpu),
+      atMost: true,
+      ...(estimated && { estimated }),
+      kernel: name,
+      ...launches.of(name),
+    },
+  ];
+}
+
+/** Only the calls that have a stack are named. The others are a driver's, which the program did not write. */
+function whereOf(cause: Cause, { evidence, functions: [hot], compiled, timesNs }: Facts): Partial<Advice> {
+  const what = WHAT[cause] ?? `the GPU is idle during ${CAUSE_NAMES[cause]}`;
+  if (cause === 'javascript' && hot) {
+    const place = hot.caller ?? { file: hot.file, line: hot.hottestLine ?? hot.line };
+    const most = hot.idleNs > timesNs.javascript / 2 ? 'mostly' : 'most of all';
+    return {
+      message: `${what}, ${most} ${hot.function ? shortName(hot.function) : describePlace(hot, hot.hottestLine)}`,
+      ...siteAt(place),
+    };
+  }
+  const [name, calls] =
+    [...evidence.calls(cause)]
+      .filter(([, { callers }]) => callers.total > 0)
+      .sort((a, b) => b[1].ns - a[1].ns)[0] ?? [];
+  const kernel = cause === 'compile' ? compiled.largest() : undefined;
+  const site = siteAt(calls?.callers.largest());
+  if (kernel !== undefined) return { message: `${what}, ${shortName(kernel)} the longest`, kernel, ...site };
+  const isMost = calls && calls.ns >= timesNs[cause] / 4;
+  return isMost
+    ? { message: `${what}: ${formatCounted(calls.count, 'call')} of ${shortName(name)}`, ...site }
+    : { message: what };
+}
+
+function adviceOf(cause: Cause, facts: Facts): Advice[] {
+  const { spanNs, timesNs, evidence, hasSamples } = facts;
+  const figures = { gainNs: timesNs[cause], atMost: true as const };
+  if (cause === 'gpu' || cause === 'tracer' || cause === 'untimed') return [];
+  if (cause === 'unknown') {
+    if (timesNs.unknown < NOTABLE_UNKNOWN_SHARE * spanNs) return [];
+    const remedy = describeUnknown(evidence.unknown.largest() ?? 'unsampled', hasSamples);
+    return [
+      {
+        type: cause,
+        message: 'the GPU is idle, for a reason that the trace does not show',
+        remedy,
+        ...figures,
+      },
+    ];
+  }
+  const estimate = SAMPLED_CAUSES.includes(cause) && { estimated: true as const };
+  return [
+    {
+      type: cause,
+      message: '',
+      remedy: asSentence(REMEDIES[cause]),
+      ...figures,
+      ...estimate,
+      ...whereOf(cause, facts),
+    },
+  ];
+}
+
+export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: LaunchSites): Advice[] {
+  const explains = (advice: Advice, each: Advice): boolean =>
+    advice.type === 'gpu' ? each.kernel === advice.kernel : each.type === EXPLAINED_BY[advice.type as Cause];
+  const isExplained = (advice: Advice): boolean =>
+    sum(waste.map((each) => (explains(advice, each) ? (each.gainNs ?? 0) : 0))) >= advice.gainNs! / 2;
+  return [...kernelAdvice(facts, launches), ...CAUSES.flatMap((cause) => adviceOf(cause, facts))].filter(
+    (advice) => advice.gainNs! >= NOTABLE_SHARE * facts.spanNs && !isExplained(advice),
+  );
+}

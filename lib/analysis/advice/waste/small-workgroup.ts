@@ -1,0 +1,53 @@
+// Kernels whose workgroups leave most lanes of the GPU empty.
+
+import { invocationsPerWorkgroup } from '../../../model/launch';
+import { ByName } from '../../../query/by-name';
+import type { Reading } from '../../../query/reading';
+import type { WorkRow } from '../../../query/work';
+import { formatCounted, shortName } from '../../../util/text';
+import { KernelTimes } from '../kernel-times';
+import type { Advice, Context, Rule } from '../types';
+
+/** Most GPUs run at least this many invocations of a workgroup in one step, whether or not it has them. */
+const LANES = 32;
+const MAX_SIZE = 8;
+/** With fewer workgroups there is too little to put together. */
+const MIN_WORKGROUPS = 64;
+/** Of the time in which the GPU is busy. */
+const MIN_SHARE = 0.02;
+
+export class SmallWorkgroup implements Rule {
+  readonly #sizes = new ByName(({ kernel }) => invocationsPerWorkgroup(kernel) ?? Infinity);
+  readonly #largest = new Map<string, number>();
+  readonly #times: KernelTimes;
+
+  constructor(reading: Reading) {
+    this.#times = new KernelTimes(reading);
+  }
+
+  addDispatch(zone: WorkRow): void {
+    if (zone.workgroups < MIN_WORKGROUPS || this.#sizes.of(zone) > MAX_SIZE) return;
+    const { text } = zone.name;
+    this.#largest.set(text, Math.max(this.#largest.get(text) ?? 0, this.#sizes.of(zone)));
+    this.#times.add(zone);
+  }
+
+  advice({ reading, launches, timesNs }: Context): Advice[] {
+    return this.#times.list().flatMap(({ kernel, totalNs, ownNs, isEstimate }): Advice[] => {
+      if (totalNs < MIN_SHARE * reading.busy.summedNs) return [];
+      const size = this.#largest.get(kernel)!;
+      return [
+        {
+          type: 'smallWorkgroup',
+          message: `${shortName(kernel)} runs in workgroups of ${formatCounted(size, 'invocation')}`,
+          remedy: 'Give each workgroup 64 invocations or more, and dispatch fewer of them.',
+          gainNs: Math.min(ownNs, timesNs.gpu || Infinity) * (1 - size / LANES),
+          atMost: true,
+          ...(isEstimate && { estimated: true }),
+          kernel,
+          ...launches.of(kernel),
+        },
+      ];
+    });
+  }
+}

@@ -1,0 +1,24 @@
+import type { Report } from '../../analysis/report';
+import { printable } from '../../util/text';
+
+const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
+/** Between double quotes, every usual shell takes a word without these as it is. */
+const SPECIAL = /["$`\\%!]/;
+const MAX_NAME_LENGTH = 40;
+
+const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
+
+/** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
+export function nextCommand({ advice: [first] }: Report, trace: string, canSample: boolean): string {
+  const { type, kernel = '' } = first ?? {};
+  if (canSample && type === 'unknown')
+    return 'the same command with "run --cpu", which names the code that keeps the GPU waiting';
+  const isTypable =
+    kernel.length <= MAX_NAME_LENGTH &&
+    printable(kernel) === kernel &&
+    !SPECIAL.test(kernel) &&
+    /^\w/.test(kernel);
+  return isTypable
+    ? `gpu-tracer kernel ${quoted(trace)} ${quoted(kernel)}`
+    : `gpu-tracer view ${quoted(trace)}`;
+}

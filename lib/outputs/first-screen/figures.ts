@@ -1,0 +1,85 @@
+// The figures on the first screen, each as short as it can be. The report has them in full.
+
+import type { Report, ReportRow } from '../../analysis/report';
+import { displayWidth } from '../../util/display-width';
+import {
+  formatCount,
+  formatCounted,
+  formatDuration,
+  formatEstimate,
+  formatPercent,
+  formatQuantile,
+  formatShare,
+  printable,
+} from '../../util/text';
+import { alignColumns, counterTables } from '../table';
+import type { Terminal } from '../terminal';
+
+/** The first of these that a trace has are its kernels. A copy's name is its driver's, and not the program's. */
+const KINDS_BY_PREFERENCE = [
+  ['dispatch', 'renderPass', 'draw'],
+  ['zone', 'label'],
+  ['barrier'],
+  ['copy'],
+  ['submit'],
+];
+
+/** The room that the figures beside a kernel's name need. */
+const FIGURES_WIDTH = 44;
+
+function nameCell({ name }: ReportRow, width: number): string {
+  let length = width;
+  while (displayWidth(printable(name, length)) > width) length--;
+  return printable(name, length);
+}
+
+export function kernelLines({ zones }: Report, count: number, { width, style }: Terminal): string[] {
+  const kinds = KINDS_BY_PREFERENCE.find((each) => zones.some(({ kind }) => each.includes(kind)));
+  if (!kinds) return ['No zones.'];
+  const rows = zones.filter(({ kind }) => kinds.includes(kind)).sort((a, b) => b.totalNs - a.totalNs);
+  const noun = kinds === KINDS_BY_PREFERENCE[0] ? 'kernel' : kinds[0];
+  const title = rows.length > count ? `${noun} (top ${count} of ${formatCount(rows.length)})` : noun;
+  const cells = rows
+    .slice(0, count)
+    .map((row) => [
+      nameCell(row, width - FIGURES_WIDTH),
+      formatCount(row.count),
+      formatEstimate(row.totalNs, row),
+      formatShare(row),
+      formatQuantile(row.medianNs, row),
+    ]);
+  const [heading, ...lines] = alignColumns([[title, 'runs', 'total', 'share', 'median'], ...cells], 1);
+  return [style.dim(heading), ...lines];
+}
+
+/** Those of the first process that has frames. */
+export function frameSentences({ findings }: Report): string[] {
+  const frames = findings.find((finding) => finding.type === 'frames');
+  if (!frames) return [];
+  const { medianNs, p99Ns, worstNs, worstFrame } = frames.interval;
+  const [median, p99, worst] = [medianNs, p99Ns, worstNs].map(formatDuration);
+  const gpu = frames.gpu ? ` (GPU ${formatDuration(frames.gpu.medianNs)})` : '';
+  const ofBudget = (['frameBudget', 'slowFrame'] as const).flatMap(
+    (type) => findings.find((each) => each.type === type)?.message ?? [],
+  );
+  return [
+    `${formatCounted(frames.count, 'frame')}: median ${median}${gpu}, p99 ${p99}, worst ${worst} (frame ${worstFrame}).`,
+    ...(ofBudget.length > 0 ? [printable(ofBudget.join(' '), 280)] : []),
+  ];
+}
+
+/** Those of the first GPU that has counters. */
+export function sensorSentences(report: Report): string[] {
+  const [[title] = [], ...rows] = counterTables(report).at(0) ?? [];
+  const parts = rows.map(([name, mean, , total]) => `${name} ${total || mean}`);
+  return title === undefined ? [] : [`${title}, on average: ${parts.join(', ')}.`];
+}
+
+export function costSentence({ cost }: Report): string {
+  if (!cost) return '';
+  if (cost.share !== null)
+    return `Tracing took ${cost.atLeast ? 'at least' : 'about'} ${formatPercent(cost.share)} of the time.`;
+  return cost.gpuNs === null
+    ? 'What tracing cost is unknown.'
+    : `Tracing cost the GPU about ${formatPercent(Math.min(1, cost.gpuNs / cost.busyNs))} of its busy time.`;
+}

@@ -1,0 +1,110 @@
+// What `gpu-tracer run` prints at its end: the ranked advice, the top kernels, the warnings and the cost, on one screen.
+
+import type { Report } from '../../analysis/report';
+import { displayWidth } from '../../util/display-width';
+import { formatCounted, printable } from '../../util/text';
+import { joinParagraphs, untimedLines } from '../table';
+import { type Terminal, wrapText } from '../terminal';
+import { headlineCells } from './advice-cells';
+import { adviceLines } from './advice-lines';
+import { costSentence, frameSentences, kernelLines, sensorSentences } from './figures';
+
+/** The screen has 24 lines, and an empty one parts it from what the program printed. */
+const MAX_LINES = 23;
+
+const NO_ADVICE = 'No waste was found, and no one kernel or cause takes much of the time.';
+
+export interface Surroundings extends Terminal {
+  /** The warnings that the trace does not hold. They are never cut, because nothing else would show them. */
+  readonly ownWarnings: readonly string[];
+  /** The name of a software driver that ran some of the work. */
+  readonly software: string | undefined;
+  /** The lines that end the screen. */
+  readonly footer: readonly string[];
+}
+
+/** How many of each are shown. Of a warning that is not whole, only the first sentence is. */
+interface Amounts {
+  advice: number;
+  remedies: number;
+  kernels: number;
+  warnings: number;
+  wholeWarnings: number;
+}
+
+const LEAST: Amounts = { advice: 3, remedies: 0, kernels: 1, warnings: 0, wholeWarnings: 0 };
+
+/** The room goes to these, in this order. */
+const WISHES: [keyof Amounts, number][] = [
+  ['warnings', 3],
+  ['advice', 6],
+  ['warnings', MAX_LINES],
+  ['kernels', 3],
+  ['remedies', 3],
+  ['wholeWarnings', MAX_LINES],
+  ['remedies', 6],
+  ['advice', 9],
+  ['kernels', 5],
+  ['remedies', 9],
+];
+
+function headline(report: Report, { width, style }: Terminal): string[] {
+  const cells = headlineCells(report);
+  while (displayWidth(cells.join('   ')) > width) cells.pop();
+  return cells.length > 0 ? [style.bold(cells.join('   '))] : [];
+}
+
+function warningLines(report: Report, around: Surroundings, amounts: Amounts): string[] {
+  const { warnings, dropped } = report;
+  const { ownWarnings, software, width, style } = around;
+  const shown = warnings
+    .slice(0, amounts.warnings)
+    .map((text, i) => (i < amounts.wholeWarnings ? text : text.split(/(?<=\.) (?=[A-Z])/)[0]));
+  const hidden = warnings.length - shown.length;
+  return [
+    ...(software === undefined
+      ? []
+      : [`Times from a software driver tell little about a GPU: ${printable(software, 40)}.`]),
+    ...[...ownWarnings, ...shown].map((text) => `Warning: ${printable(text)}`),
+    ...(hidden > 0 ? [`The report has ${formatCounted(hidden, 'more warning')}.`] : []),
+  ]
+    .flatMap((text) => wrapText(text, width))
+    .map(style.warning)
+    .concat(wrapText([...untimedLines(dropped), costSentence(report)].join(' ').trim(), width));
+}
+
+function render(report: Report, around: Surroundings, amounts: Amounts): string {
+  const { width, style, footer } = around;
+  const [top, advice] = [headline(report, around), report.advice.slice(0, amounts.advice)];
+  const more = report.advice.length - advice.length;
+  return joinParagraphs([
+    [
+      ...top,
+      ...[...frameSentences(report), ...sensorSentences(report)].flatMap((text) => wrapText(text, width)),
+    ],
+    [
+      ...(advice.length === 0 && top.length > 0
+        ? [NO_ADVICE]
+        : adviceLines(advice, amounts.remedies, width, style)),
+      ...(more > 0 ? [style.dim(`The report has ${more} more.`)] : []),
+    ],
+    kernelLines(report, amounts.kernels, around),
+    [...warningLines(report, around, amounts), ...footer],
+  ]);
+}
+
+export function formatFirstScreen(report: Report, around: Surroundings): string {
+  // The warnings are then all that there is to say.
+  if (report.zones.length === 0)
+    return render(report, around, { ...LEAST, warnings: Infinity, wholeWarnings: Infinity });
+  const amounts = { ...LEAST };
+  const fits = (wish: Partial<Amounts>): boolean =>
+    render(report, around, { ...amounts, ...wish }).split('\n').length - 1 <= MAX_LINES;
+  for (const [name, most] of WISHES) {
+    // Showing all may take fewer lines than showing some, which needs a line about the rest.
+    let count = most;
+    while (count > amounts[name] && !fits({ [name]: count })) count--;
+    amounts[name] = count;
+  }
+  return render(report, around, amounts);
+}

@@ -1,0 +1,45 @@
+// Colour and line breaks for a terminal.
+
+import { displayWidth } from '../util/display-width';
+
+export type Style = Record<'bold' | 'dim' | 'figure' | 'place' | 'warning', (text: string) => string>;
+
+export interface Terminal {
+  readonly width: number;
+  readonly style: Style;
+}
+
+/** Lines are no longer than this, also in a file or a wider window. */
+export const MAX_WIDTH = 100;
+const MIN_WIDTH = 72;
+
+const same = (text: string): string => text;
+export const PLAIN: Style = { bold: same, dim: same, figure: same, place: same, warning: same };
+
+const painter = (code: number) => (text: string) => `\x1b[${code}m${text}\x1b[0m`;
+const COLORED: Style = {
+  bold: painter(1),
+  dim: painter(2),
+  figure: painter(32),
+  place: painter(36),
+  warning: painter(33),
+};
+
+/** Node's hasColors() heeds NO_COLOR and TERM. */
+export function terminalOf(stream: NodeJS.WriteStream): Terminal {
+  return {
+    width: Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, stream.columns || MAX_WIDTH)),
+    style: stream.isTTY && stream.hasColors() ? COLORED : PLAIN,
+  };
+}
+
+/** Breaks a text at its spaces. A word that is longer than a line, such as a path, stays whole. */
+export function wrapText(text: string, width: number): string[] {
+  const lines: string[] = [];
+  for (const word of text === '' ? [] : text.split(' ')) {
+    const joined = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && displayWidth(joined) <= width) lines[lines.length - 1] = joined;
+    else lines.push(word);
+  }
+  return lines;
+}

@@ -1,0 +1,50 @@
+// Hashes of what a program builds. Two objects with the same hash are alike in all but their labels.
+
+import { crc32OfText } from '../../../format/crc32';
+import { after, EVERY_OBJECT, intercept, oncePerClass } from '../intercept';
+import { idOf, mix, setIdOf } from './object-ids';
+
+interface BindGroupEntry {
+  binding: number;
+  resource: { buffer?: object; offset?: number; size?: number };
+}
+
+export function contentOfModule(device: object, descriptor: unknown, module: object): number | undefined {
+  const { code } = descriptor as { code: unknown };
+  if (typeof code !== 'string') return undefined;
+  setIdOf(module, mix(idOf(device), crc32OfText(code)));
+  return idOf(module);
+}
+
+/** A program that builds a pipeline again often builds its layout again too, so layouts are not told apart. */
+export function contentOfPipeline(descriptor: unknown): number | undefined {
+  let hasModule = false;
+  const text = JSON.stringify(descriptor, (key, value: unknown) => {
+    if (key === 'label') return undefined;
+    if (key === 'layout') return typeof value;
+    hasModule ||= key === 'module';
+    return key === 'module' ? idOf(value as object) : value;
+  });
+  return hasModule ? crc32OfText(text) : undefined;
+}
+
+export function contentOfBindGroup(descriptor: unknown): number | undefined {
+  const { layout, entries } = descriptor as { layout: object; entries: unknown };
+  if (!Array.isArray(entries)) return undefined;
+  let hash = idOf(layout);
+  for (const { binding, resource } of entries as BindGroupEntry[]) {
+    const { buffer } = resource;
+    hash = mix(mix(hash, binding), idOf(buffer ?? resource));
+    if (buffer) hash = mix(mix(hash, resource.offset ?? 0), resource.size ?? -1);
+  }
+  return hash;
+}
+
+/** Each call of getBindGroupLayout() gives a new object for the same layout. */
+export const watchLayoutsOf = oncePerClass((prototype) =>
+  intercept(prototype, EVERY_OBJECT, {
+    getBindGroupLayout: after((_, [index], layout, pipeline) => {
+      if (typeof index === 'number' && layout) setIdOf(layout, mix(idOf(pipeline), index));
+    }),
+  }),
+);
