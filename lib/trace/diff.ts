@@ -1,6 +1,6 @@
 import { diffInputs } from '../analysis/diff/diff';
 import type { DiffInput } from '../analysis/diff/input';
-import { inputOfTrace } from '../analysis/diff/trace-input';
+import { type Extras, inputOfTrace } from '../analysis/diff/trace-input';
 import type { Diff } from '../analysis/diff/types';
 import type { TraceInput } from '../decode/read-traces';
 import { FileForm } from '../format/file-form';
@@ -15,12 +15,13 @@ import { asInJson, PART_OPTIONS, SavedTrace } from './trace';
 /** Reduces one run of a program to what a diff compares. It throws if that is nothing, which must not pass for "not slower". */
 export async function diffInputOf(
   inputs: readonly (TraceInput | string)[],
-  choices: Choices,
+  choices: Choices & Extras,
   title: string,
   code: ErrorCode,
 ): Promise<DiffInput> {
   const input = await inputOfTrace(title, await read(inputs, choices.part), choices);
-  const { whyEmpty, damaged } = input.trace!;
+  const { whyEmpty, damaged, counts } = input.trace!;
+  if (counts?.counts.submits) return input;
   if (whyEmpty !== undefined)
     throw new GpuTracerError(
       code,

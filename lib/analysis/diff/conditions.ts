@@ -3,7 +3,7 @@
 import { formatDuration, formatPercent, printable } from '../../util/text';
 import { mismatch } from '../../stats/verdict';
 import { mean } from '../../stats/estimate';
-import { commonKeys, type DiffInput, listOf, type Basis } from './input';
+import { commonKeys, type DiffInput, listOf, type Basis, type TraceFacts } from './input';
 
 /** By default, frames are compared if they hold at least this share of each trace's GPU time. */
 const MIN_SHARE_IN_FRAMES = 0.5;
@@ -23,25 +23,27 @@ export function chooseBasis(inputs: DiffInput[]): Basis {
   return inputs.every((input) => shareInFrames(input) >= MIN_SHARE_IN_FRAMES) ? 'frame' : 'program';
 }
 
-/** Says why these inputs cannot be trusted to show a change, if they cannot. */
-export function whyUntrusted(inputs: DiffInput[], per: Basis, thresholdPercent: number): string | undefined {
-  const traces = inputs.flatMap(({ title, trace, conditions: { detail } }) =>
-    trace ? [{ title, detail, ...trace }] : [],
-  );
+type Trace = TraceFacts & { title: string; detail: string };
+type Fault = [test: (trace: Trace) => boolean, fault: string, advice: string];
+
+const tracesOf = (inputs: DiffInput[]): Trace[] =>
+  inputs.flatMap(({ title, trace, conditions: { detail } }) => (trace ? [{ title, detail, ...trace }] : []));
+
+function firstFault(traces: Trace[], faults: Fault[]): string | undefined {
+  for (const [test, fault, advice] of faults) {
+    const faulty = traces.find(test);
+    if (faulty) return `${faulty.title} ${fault}, so the comparison cannot be trusted. ${advice}`;
+  }
+  return undefined;
+}
+
+/** Says which of these inputs lacks some of the work that is to be compared, if one does. */
+export function whyIncomplete(inputs: DiffInput[], per: Basis): string | undefined {
+  const traces = tracesOf(inputs);
   const someEnded = traces.some(({ ended }) => ended);
-  const faults: [test: (trace: (typeof traces)[number]) => boolean, fault: string, advice: string][] = [
+  return firstFault(traces, [
     [({ damaged }) => damaged, 'is damaged', 'Trace the program again.'],
     [({ partlyRead }) => partlyRead, 'is cut short, or partly of a newer format', 'Trace the program again.'],
-    [
-      ({ tooRounded }) => tooRounded,
-      'has timestamps that WebGPU rounded, and work too short for them',
-      'Turn rounding off, as "gpu-tracer report" says of it.',
-    ],
-    [
-      ({ detail }) => detail !== traces[0].detail,
-      `has another detail than ${traces[0]?.title}: the details are ${listOf(traces.map(({ detail }) => `"${detail}"`))}`,
-      'Trace both with the same --detail.',
-    ],
     [
       ({ frames, totalNs }) => per === 'frame' && (frames === 0 || totalNs.frame === 0),
       'has no GPU work in a whole frame',
@@ -57,17 +59,32 @@ export function whyUntrusted(inputs: DiffInput[], per: Basis, thresholdPercent: 
       'may lack its last work, since a process in it did not end as those of the other traces did',
       'Let the program finish, and trace it again.',
     ],
-    [
-      ({ untimed, totalNs }) => untimed.lostNs > (totalNs.program * thresholdPercent) / 100,
-      'lacks the time of work that was not timed',
-      'The warnings say how to time it.',
-    ],
-  ];
-  for (const [test, fault, advice] of faults) {
-    const faulty = traces.find(test);
-    if (faulty) return `${faulty.title} ${fault}, so the comparison cannot be trusted. ${advice}`;
-  }
-  return undefined;
+  ]);
+}
+
+/** Says why the times of these inputs cannot be trusted to show a change, if they cannot. */
+export function whyUntrusted(inputs: DiffInput[], per: Basis, thresholdPercent: number): string | undefined {
+  const traces = tracesOf(inputs);
+  return (
+    whyIncomplete(inputs, per) ??
+    firstFault(traces, [
+      [
+        ({ tooRounded }) => tooRounded,
+        'has timestamps that WebGPU rounded, and work too short for them',
+        'Turn rounding off, as "gpu-tracer report" says of it.',
+      ],
+      [
+        ({ detail }) => detail !== traces[0].detail,
+        `has another detail than ${traces[0]?.title}: the details are ${listOf(traces.map(({ detail }) => `"${detail}"`))}`,
+        'Trace both with the same --detail.',
+      ],
+      [
+        ({ untimed, totalNs }) => untimed.lostNs > (totalNs.program * thresholdPercent) / 100,
+        'lacks the time of work that was not timed',
+        'The warnings say how to time it.',
+      ],
+    ])
+  );
 }
 
 /** Refuses an input that seems to be of another program than the first of its side. */

@@ -3,6 +3,7 @@
 import { cacheMismatch, clockWarnings } from '../../stats/verdict';
 import { changeOf, figuresOf, restOf } from './changes';
 import { chooseBasis, conditionWarnings, whyMixed, whyUnmeasured, whyUntrusted } from './conditions';
+import { elapsedOf } from './elapsed';
 import { type Basis, commonKeys, type DiffInput } from './input';
 import { netOfTracing } from './net-input';
 import { commonWork, isGuess, type Pair, pairRows } from './pairing';
@@ -66,7 +67,8 @@ export function diffInputs(rawBefores: DiffInput[], rawAfters: DiffInput[], opti
   changes.sort(bySize);
   const total = totalOf(before, after, changes, per, thresholdPercent);
 
-  const isSlower = total.verdict === 'slower' || hasSlowerRow;
+  const elapsed = elapsedOf(rawBefores, rawAfters, per, thresholdPercent);
+  const isSlower = total.verdict === 'slower' || hasSlowerRow || elapsed?.verdict === 'slower';
   const singleRuns = isSlower ? undefined : judgeSingleRuns(before, after);
   const evidence = commonWork(pairing);
   const refusal =
@@ -87,6 +89,7 @@ export function diffInputs(rawBefores: DiffInput[], rawAfters: DiffInput[], opti
     verdict: isSlower && !refusal ? 'slower' : total.verdict,
     thresholdPercent,
     total,
+    ...(elapsed && !refusal && { elapsed }),
     changes,
     rows: changes.filter(({ verdict, pairedBy }) => verdict && !pairedBy).sort(bySeriousness),
     added: onlyIn(after, before),

@@ -7,6 +7,8 @@ import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import type { Samples } from '../../stats/verdict';
 import type { Estimate } from '../../stats/estimate';
+import type { CountsInput } from './counts-input';
+import type { ElapsedInput } from './elapsed-input';
 import type { UntimedWork } from './untimed-work';
 
 /** What the times are added up over: all of a file, or its whole frames. */
@@ -115,6 +117,11 @@ export interface TraceFacts {
   whyEmpty: string | undefined;
   /** Which part of it was read, if not all. */
   part: PartFinding | undefined;
+  /** These two are there only if they were asked for. */
+  elapsed?: ElapsedInput;
+  counts?: CountsInput;
+  /** How long its command ran, if the trace is of all of that. Only `compare` knows. */
+  commandNs?: number;
 }
 
 export const listOf = (values: Iterable<string>): string => [...new Set(values)].sort().join(', ');

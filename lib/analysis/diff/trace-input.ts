@@ -14,6 +14,8 @@ import { type WorkRow, WorkScan } from '../../query/work';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import { whyNoZonesIn } from '../warnings';
+import { CountsInputBuilder } from './counts-input';
+import { ElapsedBuilder } from './elapsed-input';
 import { type Basis, type DiffInput, type InputRow, listOf } from './input';
 import { RowBuilder } from './row-builder';
 import { RunSeries } from './run-series';
@@ -52,11 +54,17 @@ function samplingWarnings(rows: InputRow[]): string[] {
 const isTooRounded = ({ queue, cost }: Track): boolean =>
   !survivesRounding(queue?.roundingNs, cost.busyNs / (cost.submissions || 1));
 
+/** What to read besides the GPU's times. */
+export interface Extras {
+  readonly withElapsed?: boolean;
+  readonly withCounts?: boolean;
+}
+
 /** Reads to the end. */
 export async function inputOfTrace(
   title: string,
   reading: Reading,
-  { by = ['name'], measures = measuresFor() }: SummaryChoices,
+  { by = ['name'], measures = measuresFor(), withElapsed, withCounts }: SummaryChoices & Extras,
 ): Promise<DiffInput> {
   const frames = new WholeFrames();
   const groups = groupsBy(
@@ -87,8 +95,16 @@ export async function inputOfTrace(
     () => groups.keys,
     (zones) => scan.forEach(zones, add),
   );
+  const elapsed = withElapsed ? new ElapsedBuilder(reading) : undefined;
+  const counts = withCounts ? new CountsInputBuilder() : undefined;
   await reading.visit({
+    addZone(zone) {
+      elapsed?.addZone(zone);
+      counts?.addZone(zone);
+    },
     beginBatch(batch) {
+      elapsed?.beginBatch(batch);
+      counts?.beginBatch(batch);
       frames.addMarks(batch);
       untimed.add(batch, frames);
       lookahead.add(batch);
@@ -141,6 +157,8 @@ export async function inputOfTrace(
       whyEmpty:
         programNs > 0 ? undefined : (part?.whyEmpty() ?? [...warnings, ...whyNoZonesIn(reading)].join(' ')),
       part: part?.finding(),
+      elapsed: elapsed?.build(),
+      counts: counts?.build(),
     },
   };
 }

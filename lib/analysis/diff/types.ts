@@ -1,5 +1,6 @@
 // What `gpu-tracer diff --format json` prints.
 
+import type { Cause as TimeCause } from '../../query/gaps/causes';
 import type { MeasureSums } from '../../query/measures';
 import type { PartFinding } from '../../query/part/part-filter';
 import type { Verdict } from '../../stats/verdict';
@@ -64,6 +65,20 @@ export interface Change extends Times, Partial<Verdict> {
   shapes?: { shape: string; before: Amount; after: Amount }[];
 }
 
+/** The time that passed, without what tracing took. */
+export interface Elapsed extends Verdict {
+  /** The whole command, the time from its first submit to its last completion, or a mean frame. */
+  of: 'command' | 'work' | 'frame';
+  thresholdPercent: number;
+  beforeNs: number;
+  afterNs: number;
+  changeNs: number;
+  /** What changed most, if it is slower or faster. 'outside' is the command's time before and after its work. */
+  cause?: TimeCause | 'outside';
+  /** Those that moved it most come first. */
+  causes: { cause: TimeCause | 'outside'; beforeNs: number; afterNs: number }[];
+}
+
 export interface SideFacts {
   /** The name of its first file, or for `gpu-tracer compare` its command. */
   title: string;
@@ -77,10 +92,12 @@ export interface SideFacts {
 export type LoneRow = Figures & { name: string; kind: string };
 
 export interface Diff {
-  /** The verdict of the total, unless a row is slower. With a `refusal` it is 'unclear'. */
+  /** The verdict of the total, unless a row or the elapsed time is slower. With a `refusal` it is 'unclear'. */
   verdict: Verdict['verdict'];
   thresholdPercent: number;
   total: Total;
+  /** Only `compare` has it. */
+  elapsed?: Elapsed;
   /** The largest change comes first, and the rows that are not in the total come last. */
   changes: Change[];
   /** The `changes` that have one name on both sides, the most serious verdict first. */

@@ -16,7 +16,8 @@ const SYNTAX = {
     },
     ...COMPARISON_FLAGS,
   },
-  epilogue: 'It exits with 1 if anything is slower, and with 2 if the files cannot be compared.',
+  epilogue:
+    'It exits with 1 if anything is slower or a count grew, and with 2 if the files cannot be compared.',
 };
 
 const idOf = (path: string): string | undefined => fileIdentity(path)?.id;

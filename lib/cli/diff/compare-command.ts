@@ -20,6 +20,8 @@ const MIN_RUNS = 10;
 const MAX_RUNS = 50;
 const MAX_SECONDS = 60;
 const MOST_RUNS_ALLOWED = 1000;
+/** One run gives the counts. A second shows those that the program itself varies. */
+const RUNS_FOR_COUNTS = 2;
 
 const SIDES = ['before', 'after'];
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
@@ -30,17 +32,20 @@ const SYNTAX = {
   flags: {
     runs: {
       value: 'N',
-      help: `Runs of each command. Default: ${MIN_RUNS}, and up to ${MAX_RUNS} while the total is imprecise.`,
+      help: `Runs of each command. Default: ${MIN_RUNS}, and up to ${MAX_RUNS} while the total is imprecise. With --counts, ${RUNS_FOR_COUNTS}.`,
     },
-    warmup: { value: 'N', help: 'Runs of each command that come first and do not count. Default: 1.' },
+    warmup: {
+      value: 'N',
+      help: 'Runs of each command that come first and do not count. Default: 1, and 0 with --counts.',
+    },
     save: { value: 'FOLDER', help: 'Keep the traces in this new or empty folder.' },
     'show-output': { help: 'Pass what the commands print on to stderr.' },
     ...COMPARISON_FLAGS,
     ...Object.fromEntries(RUN_FLAGS.map((name) => [name, SETTING_FLAGS[name]])),
   } as Record<string, Flag>,
   epilogue:
-    'The shell runs each command. It exits with 1 if anything is slower, and with 2 if a command fails or the\n' +
-    'traces cannot be compared.',
+    'The shell runs each command. It exits with 1 if the GPU or the host is slower or a count grew, and with 2\n' +
+    'if a command fails or the traces cannot be compared.',
 };
 
 function readCount(flag: string, text: string | undefined, least: number): number | undefined {
@@ -80,6 +85,8 @@ interface Plan {
   /** Where the traces are kept. Without it, each replaces the last in the folder `scratch`. */
   saved: string | undefined;
   scratch: string;
+  /** The traces hold all of each command's work, so the command's own time can be judged. */
+  isWhole: boolean;
 }
 
 async function runInTurns(
@@ -87,7 +94,8 @@ async function runInTurns(
   plan: Plan,
   comparison: Comparison,
 ): Promise<DiffInput[][]> {
-  const { runs, warmup, saved, scratch } = plan;
+  const { runs, warmup, saved, scratch, isWhole } = plan;
+  const choices = { ...comparison.options, withElapsed: !comparison.options.withCounts };
   const sides: DiffInput[][] = [[], []];
   const startMs = performance.now();
   const isDone = (done: number): boolean => {
@@ -107,8 +115,9 @@ async function runInTurns(
         const path = kept
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
-        await commands[side].trace(path, fullStart);
-        const input = await readInput(path, comparison.options, commands[side].name);
+        const commandNs = await commands[side].trace(path, fullStart);
+        const input = await readInput(path, choices, commands[side].name);
+        if (isWhole) input.trace!.commandNs = commandNs;
         if (done >= 0) sides[side].push(input);
         else if (input.trace!.sampled) fullStart = false;
       }
@@ -129,8 +138,10 @@ async function main(args: string[]): Promise<number> {
   const runFlags = Object.fromEntries(RUN_FLAGS.map((name) => [name, flags[name]]));
   const settings = resolveSettings(runFlags, process.env, printMessage);
   checkApis(settings).forEach(printMessage);
-  const runs = readCount('runs', flags.runs?.at(-1), 1);
-  const warmup = readCount('warmup', flags.warmup?.at(-1), 0) ?? 1;
+  const { withCounts, part } = comparison.options;
+  const isWhole = !part && !settings.delay && !settings.duration;
+  const runs = readCount('runs', flags.runs?.at(-1), 1) ?? (withCounts ? RUNS_FOR_COUNTS : undefined);
+  const warmup = readCount('warmup', flags.warmup?.at(-1), 0) ?? (withCounts ? 0 : 1);
   const saved = flags.save && createEmptyFolder(flags.save.at(-1)!);
 
   const scratch = mkdtempSync(join(tmpdir(), 'gpu-tracer-compare-'));
@@ -146,7 +157,7 @@ async function main(args: string[]): Promise<number> {
     });
   }
   try {
-    const [before, after] = await runInTurns(commands, { runs, warmup, saved, scratch }, comparison);
+    const [before, after] = await runInTurns(commands, { runs, warmup, saved, scratch, isWhole }, comparison);
     return comparison.finish(before, after);
   } finally {
     removeScratch();
@@ -154,6 +165,6 @@ async function main(args: string[]): Promise<number> {
 }
 
 export const command: Command = {
-  summary: 'Runs two commands in turns, and compares their GPU time. Exits 1 if slower.',
+  summary: 'Runs two commands in turns, and compares their times or counts. Exits 1 if slower.',
   main,
 };

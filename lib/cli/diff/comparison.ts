@@ -2,6 +2,9 @@
 
 import { extname } from 'node:path';
 import { DEFAULT_THRESHOLD_PERCENT } from '../../stats/verdict';
+import { type CountsDiff, diffCounts } from '../../analysis/diff/counts-diff';
+import type { Extras } from '../../analysis/diff/trace-input';
+import { formatCountsHtml, formatCountsMarkdown, formatCountsTable } from '../../outputs/diff/counts';
 import { diffInputs, type DiffOptions } from '../../analysis/diff/diff';
 import { formatDiffHtml } from '../../outputs/diff/html';
 import type { DiffInput, Basis } from '../../analysis/diff/input';
@@ -13,18 +16,27 @@ import { choicesOf, PART_FLAGS, TABLE_FLAGS } from '../choices';
 import { type Arguments, usageError } from '../command';
 import { BrokenPipe, Destination } from '../destination';
 
+interface Format {
+  extension?: string;
+  text: (diff: Diff) => string;
+  ofCounts: (diff: CountsDiff) => string;
+}
+
+const formatJson = (diff: object): string => `${JSON.stringify(diff, null, 2)}\n`;
+
 /** An output file with a format's extension selects it without --format. */
-const FORMATS: Record<string, { extension?: string; text: (diff: Diff) => string }> = {
-  table: { text: formatDiffTable },
-  markdown: { extension: '.md', text: formatDiffMarkdown },
-  html: { extension: '.html', text: formatDiffHtml },
-  json: { extension: '.json', text: (diff) => `${JSON.stringify(diff, null, 2)}\n` },
+const FORMATS: Record<string, Format> = {
+  table: { text: formatDiffTable, ofCounts: formatCountsTable },
+  markdown: { extension: '.md', text: formatDiffMarkdown, ofCounts: formatCountsMarkdown },
+  html: { extension: '.html', text: formatDiffHtml, ofCounts: formatCountsHtml },
+  json: { extension: '.json', text: formatJson, ofCounts: formatJson },
 };
 
 export const COMPARISON_FLAGS = {
+  counts: { help: 'Compare counts, such as of dispatches, pipelines and bytes, in place of times.' },
   threshold: {
     value: 'PERCENT',
-    help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}.`,
+    help: `The smallest change to report as slower or faster. Default: ${DEFAULT_THRESHOLD_PERCENT}, and 0 with --counts.`,
   },
   ...TABLE_FLAGS,
   per: {
@@ -39,20 +51,26 @@ export const COMPARISON_FLAGS = {
 
 type Flags = Arguments<keyof typeof COMPARISON_FLAGS>['flags'];
 
-function readThreshold(text = `${DEFAULT_THRESHOLD_PERCENT}`): number {
+function readThreshold(text: string): number {
   if (/^\d*\.?\d+%?$/.test(text)) return parseFloat(text);
   throw usageError(`--threshold cannot be "${text}". Give a percentage, such as 5.`);
 }
 
 export class Comparison {
-  readonly options: DiffOptions & Choices;
-  readonly #format: (diff: Diff) => string;
+  readonly options: DiffOptions & Choices & Extras;
+  readonly #format: Format;
   readonly #destination: Destination;
 
   /** It checks the flags. `files` are those that the output must not replace. */
   constructor(flags: Flags, files: string[]) {
+    const withCounts = 'counts' in flags;
+    if (withCounts && (flags.by ?? flags.measure))
+      throw usageError('--by and --measure choose the rows of times. Leave them out with --counts.');
     this.options = {
-      thresholdPercent: readThreshold(flags.threshold?.at(-1)),
+      withCounts,
+      thresholdPercent: readThreshold(
+        flags.threshold?.at(-1) ?? `${withCounts ? 0 : DEFAULT_THRESHOLD_PERCENT}`,
+      ),
       per: flags.per?.at(-1) as Basis | undefined,
       ...choicesOf(flags),
     };
@@ -60,21 +78,21 @@ export class Comparison {
     const byExtension = Object.values(FORMATS).find(
       (each) => each.extension === extname(output ?? '').toLowerCase(),
     );
-    this.#format = (format ? FORMATS[format] : (byExtension ?? FORMATS.table)).text;
+    this.#format = format ? FORMATS[format] : (byExtension ?? FORMATS.table);
     this.#destination = new Destination(output, files);
   }
 
   /** Writes the diff, and returns the exit status. It throws if the diff cannot be trusted. */
   finish(before: DiffInput[], after: DiffInput[]): number {
-    const diff = diffInputs(before, after, this.options);
+    const diff = (this.options.withCounts ? diffCounts : diffInputs)(before, after, this.options);
     try {
-      this.#destination.write(this.#format(diff));
+      this.#destination.write('counts' in diff ? this.#format.ofCounts(diff) : this.#format.text(diff));
     } catch (error) {
       if (!(error instanceof BrokenPipe)) throw error;
     } finally {
       this.#destination.close();
     }
     if (diff.refusal) throw new GpuTracerError('ERR_RESULTS', diff.refusal);
-    return diff.verdict === 'slower' ? 1 : 0;
+    return diff.verdict === 'slower' || diff.verdict === 'grew' ? 1 : 0;
   }
 }

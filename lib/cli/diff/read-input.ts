@@ -1,4 +1,5 @@
 import { type DiffInput, type InputRow, listOf, NO_SHAPE } from '../../analysis/diff/input';
+import type { Extras } from '../../analysis/diff/trace-input';
 import { readMeasurements } from '../../bench/saved-measurements';
 import type { Measurement } from '../../bench/types';
 import { startsLikeTrace } from '../../decode/file-decoder';
@@ -50,7 +51,7 @@ export function inputOfMeasurements(title: string, measurements: Measurement[]):
  * Reads a trace or a file of measurements. The path may be a pipe, which can be read only once, so the first bytes
  * are peeked at to tell which it is.
  */
-export async function readInput(path: string, choices: Choices, title: string): Promise<DiffInput> {
+export async function readInput(path: string, choices: Choices & Extras, title: string): Promise<DiffInput> {
   const { part, by = ['name'] } = choices;
   if (part) refusePipes([path], part);
   const [head, pieces] = await peek(tracePieces(path), CHUNK_HEADER_BYTES);
@@ -65,6 +66,7 @@ export async function readInput(path: string, choices: Choices, title: string): 
   }
   if (part)
     throw usageError(`${path} is not a trace. --from, --to and --skip-warmup choose a part of a trace.`);
+  if (choices.withCounts) throw usageError(`${path} is not a trace. Only a trace has counts.`);
   if (!isByName(by)) throw usageError(`${path} is not a trace. --by sorts the work of a trace.`);
   return inputOfMeasurements(title, await readMeasurements(path, pieces));
 }

@@ -44,8 +44,8 @@ export class TracedCommand {
     this.name = `"${shown}" (${side})`;
   }
 
-  /** Runs it once, into a new trace at `path`. It throws if the command fails, or if nothing was traced. */
-  async trace(path: string, fullStart: boolean): Promise<void> {
+  /** Runs it once, into a new trace at `path`, and gives the ns that it took. It throws if the command fails, or if nothing was traced. */
+  async trace(path: string, fullStart: boolean): Promise<number> {
     const words = this.line.trim().split(/\s+/);
     const log = join(this.scratch, 'output.txt');
     writeFileSync(path, '');
@@ -56,6 +56,7 @@ export class TracedCommand {
         ...tracingEnvironment(words, path, this.settings, fullStart),
         ...this.#operators.create(this.settings),
       };
+      const startMs = performance.now();
       this.#child = spawn(this.line, {
         shell: true,
         detached: HAS_GROUPS,
@@ -63,6 +64,7 @@ export class TracedCommand {
         stdio: ['ignore', output, output],
       });
       const [status, signal] = (await once(this.#child, 'exit')) as [number | null, NodeJS.Signals | null];
+      const tookNs = 1e6 * (performance.now() - startMs);
       this.#child = undefined;
       if (status !== 0) {
         const lines = readFileSync(log, 'utf8').trimEnd().split(/\r?\n/).slice(-SHOWN_LINES);
@@ -79,6 +81,7 @@ export class TracedCommand {
         );
       markEndOfRun(env);
       await this.#operators.addLabels(path);
+      return tookNs;
     } finally {
       closeSync(logFd);
       this.#operators.remove();

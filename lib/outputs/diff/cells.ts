@@ -32,7 +32,7 @@ export interface TableRow {
   change: Change | Total;
 }
 
-function formatRatio(ratio: number): string {
+export function formatRatio(ratio: number): string {
   const percent = 100 * (ratio - 1);
   return `${percent <= -0.05 ? '-' : '+'}${Math.abs(percent).toFixed(Math.abs(percent) < 100 ? 1 : 0)}%`;
 }

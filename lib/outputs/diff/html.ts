@@ -5,6 +5,7 @@ import { BASE_STYLE } from '../html/style';
 import { formatDuration, printable } from '../../util/text';
 import { formatRunCount } from '../../analysis/diff/causes';
 import { OTHERS_HEADING, partLines, summaryOf, tablesOf, type TableRow } from './cells';
+import { elapsedLines } from './elapsed';
 import type { Amount } from '../../analysis/diff/input';
 import type { Change, Diff, SideFacts } from '../../analysis/diff/types';
 
@@ -41,7 +42,7 @@ const SIDES = ['before', 'after'] as const;
 const MAX_COMMANDS = 3;
 
 /** Every text from a trace goes through this. */
-const escape = (text: string): string =>
+export const escapeHtml = (text: string): string =>
   printable(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 const percentOf = (ns: number, mostNs: number): string =>
@@ -62,10 +63,10 @@ function sideCard({ sides, total }: Diff, side: (typeof SIDES)[number]): string 
   const allNs = [...sides.before.totalsNs, ...sides.after.totalsNs];
   const runs = totalsNs.length > 1 ? `, one of ${totalsNs.length} runs` : '';
   const facts = [...commands.slice(0, MAX_COMMANDS), device].map(
-    (text) => `<p class="muted">${escape(text)}</p>`,
+    (text) => `<p class="muted">${escapeHtml(text)}</p>`,
   );
   return `<section class="card ${side}"><h2>${side}: ${formatDuration(total[`${side}Ns`])}</h2>
-<p>${escape(title)}${runs}</p>${facts.join('')}${allNs.length > 2 ? dots(sides[side], allNs) : ''}</section>`;
+<p>${escapeHtml(title)}${runs}</p>${facts.join('')}${allNs.length > 2 ? dots(sides[side], allNs) : ''}</section>`;
 }
 
 function shapeTable({ shapes = [] }: Partial<Change>): string {
@@ -74,13 +75,13 @@ function shapeTable({ shapes = [] }: Partial<Change>): string {
     `<td>${count > 0 ? `${formatRunCount(count)} × ${formatDuration(ns / count)}` : ''}</td>`;
   const rows = shapes.map(
     ({ shape, before, after }) =>
-      `<tr><th scope="row">${escape(shape)}</th>${cell(before)}${cell(after)}</tr>`,
+      `<tr><th scope="row">${escapeHtml(shape)}</th>${cell(before)}${cell(after)}</tr>`,
   );
   return `<table><thead><tr><th>shape</th><th>before</th><th>after</th></tr></thead><tbody>${rows.join('')}</tbody></table>`;
 }
 
 function tableRow({ cells, change }: TableRow, mostNs: number): string {
-  const [name, word, before, after, difference, runs, ratio, interval, why] = cells.map(escape);
+  const [name, word, before, after, difference, runs, ratio, interval, why] = cells.map(escapeHtml);
   const bar = (side: (typeof SIDES)[number], time: string): string =>
     `<td class="${side}"><div class="bar"><span>${time}</span><svg aria-hidden="true"><rect width="${percentOf(change[`${side}Ns`], mostNs)}" height="100%"/></svg></div></td>`;
   const shapes = shapeTable(change);
@@ -97,26 +98,37 @@ function table(rows: TableRow[], className: string): string {
 <tbody>${rows.map((row) => tableRow(row, mostNs)).join('\n')}</tbody></table>`;
 }
 
-export function formatDiffHtml(diff: Diff): string {
-  const [rows, others] = tablesOf(diff);
-  const { refusal, total } = diff;
-  const [name, , , , , , ratio] = rows.at(0)?.cells ?? [];
-  const verdict = total.verdict === 'same' ? 'the same' : total.verdict;
-  const headline = refusal ? 'These runs cannot be compared' : `${name}: ${verdict}, ${ratio}`;
-  const notes = [...(refusal ? [refusal] : []), ...diff.warnings].map((text) => `<li>${escape(text)}</li>`);
+export function notesList(notes: string[]): string {
+  return notes.length > 0
+    ? `<ul class="notes">${notes.map((text) => `<li>${escapeHtml(text)}</li>`).join('')}</ul>`
+    : '';
+}
+
+export function htmlPage(title: string, body: string): string {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>GPU time, before and after</title>
+<title>${title}</title>
 <style>${STYLE}</style>
-<h1 class="${total.verdict}">${headline}</h1>
-${[summaryOf(diff), ...partLines(diff)].map((line) => `<p>${escape(line)}</p>`).join('\n')}
-${notes.length > 0 ? `<ul class="notes">${notes.join('')}</ul>` : ''}
-${refusal ? '' : `<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>`}
-${refusal ? '' : table(rows, 'changes with-total')}
-${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}
+${body}
 </html>
 `;
+}
+
+export function formatDiffHtml(diff: Diff): string {
+  const [rows, others] = tablesOf(diff);
+  const { refusal, total } = diff;
+  const [name, , , , , , ratio] = rows.at(0)?.cells ?? [];
+  const verdict = total.verdict === 'same' ? 'the same' : total.verdict;
+  const isHostSlower = diff.elapsed?.verdict === 'slower' && total.verdict !== 'slower';
+  const ofTotal = isHostSlower ? 'the time that passed: slower' : `${name}: ${verdict}, ${ratio}`;
+  const body = `<h1 class="${isHostSlower ? 'slower' : total.verdict}">${refusal ? 'These runs cannot be compared' : ofTotal}</h1>
+${[summaryOf(diff), ...elapsedLines(diff), ...partLines(diff)].map((line) => `<p>${escapeHtml(line)}</p>`).join('\n')}
+${notesList([...(refusal ? [refusal] : []), ...diff.warnings])}
+${refusal ? '' : `<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>`}
+${refusal ? '' : table(rows, 'changes with-total')}
+${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}`;
+  return htmlPage('GPU time, before and after', body);
 }
