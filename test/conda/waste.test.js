@@ -1,0 +1,4 @@
+const { condaLavapipe } = require('../support/drivers');
+const { wasteSuite } = require('../support/waste-suite');
+
+wasteSuite(condaLavapipe);
