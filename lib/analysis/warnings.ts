@@ -1,5 +1,7 @@
 // What the reader of any output must know of a trace: what it lacks, why it is empty, and what is estimated.
 
+import { explainDrop } from '../decode/drop-reasons';
+import { DropReason } from '../format/records';
 import type { Reading } from '../query/reading';
 import type { Sampling } from '../query/shares';
 import { formatCount, formatDuration } from '../util/text';
@@ -8,10 +10,16 @@ import { NO_DEVICE, whyEmpty } from './empty-trace';
 /** A warning says why if the estimates add up to this many times the submissions' time. */
 const NOTABLE_EXCESS = 1.25;
 
+const LIMITED = 'To limit the overhead,';
+
+/** Most traces of some sort have such a warning, and there is nothing to do about it. */
+export const isRoutine = (warning: string): boolean =>
+  warning.startsWith(LIMITED) || warning === explainDrop(DropReason.OnlyPasses);
+
 function estimateWarnings({ count, timed, passedNs, workNs, unexplainedNs }: Sampling): string[] {
   if (timed === undefined) return [];
   const estimated =
-    `To limit the overhead, ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
+    `${LIMITED} ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
     "A report's table counts them all, and marks its estimates with a ~. Timelines, lists of zones, and findings " +
     'about single kernels have only the timed ones.';
   const unexplained =

@@ -1,12 +1,15 @@
 // Colour and line breaks for a terminal.
 
 import { displayWidth } from '../util/display-width';
+import { sum } from '../util/sum';
 
 export type Style = Record<'bold' | 'dim' | 'figure' | 'place' | 'warning', (text: string) => string>;
 
 export interface Terminal {
   readonly width: number;
   readonly style: Style;
+  /** It is a file or a pipe. */
+  readonly isLog: boolean;
 }
 
 /** Lines are no longer than this, also in a file or a wider window. */
@@ -30,6 +33,7 @@ export function terminalOf(stream: NodeJS.WriteStream): Terminal {
   return {
     width: Math.max(MIN_WIDTH, Math.min(MAX_WIDTH, stream.columns || MAX_WIDTH)),
     style: stream.isTTY && stream.hasColors() ? COLORED : PLAIN,
+    isLog: !stream.isTTY,
   };
 }
 
@@ -42,4 +46,14 @@ export function wrapText(text: string, width: number): string[] {
     else lines.push(word);
   }
   return lines;
+}
+
+/** How many lines of a window a text takes. */
+export function heightOf(text: string, width: number): number {
+  return sum(
+    text
+      .trimEnd()
+      .split('\n')
+      .map((line) => Math.ceil(displayWidth(line) / width) || 1),
+  );
 }

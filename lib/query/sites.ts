@@ -38,12 +38,14 @@ export class Sites {
   }
 }
 
-/** Where each kernel was first dispatched. */
+/** Where each kernel was first dispatched, and where each labelled render pass was encoded. */
 export class LaunchSites {
   readonly #byName = new LazyMap((_: string) => new Sites());
 
   add(span: HostSpan): void {
-    if (span.use?.action === Action.Launch && span.use.label) this.#byName.of(span.use.label.text).add(span);
+    const { action, label, site } = span.use ?? {};
+    if (site && label && (action === Action.Launch || action === Action.Draw))
+      this.#byName.of(label.text).add(span);
   }
 
   of(name: string): Site {

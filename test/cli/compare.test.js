@@ -12,7 +12,12 @@ fs.writeFileSync(
   require('node:fs').appendFileSync('order.txt', name);
   console.log('printed by', name);
   const gpu = new (require(${JSON.stringify(require.resolve('../support/vulkan'))}).Device)();
-  for (let i = 0; i < (name === 'flood' ? 20_000 : 10); i++) gpu.run((commands) => commands.dispatch(+ns, 1, 'blur'));
+  const pause = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  if (name === 'late') pause(1500);
+  for (let i = 0; i < ({ flood: 20_000, more: 11 }[name] ?? 10); i++) {
+    gpu.run((commands) => commands.dispatch(+ns, 1, 'blur'));
+    if (name === 'pausing') pause(100);
+  }
   gpu.destroy();`,
 );
 const command = (name, ns) => `"${process.execPath}" "${app}" ${name} ${ns}`;
@@ -72,10 +77,58 @@ test('the traces that --save keeps give the same diff, and are never mixed with 
   expect(compared).toMatchObject({ status: 0, stderr: expect.stringContaining('printed by b') });
   expect(compared.stdout).toMatch(/^submit +faster/m);
   const [a1, a2, b1, b2] = files('kept').map((file) => `kept/${file}`);
-  expect((await cli('diff', b1, b2, '--against', a1, a2)).stdout).toBe(compared.stdout);
+  const ofGpu = compared.stdout.replace(/^(The whole command|The time from|What \w+ most).*\n/gm, '');
+  expect((await cli('diff', b1, b2, '--against', a1, a2)).stdout).toBe(ofGpu);
   expect(await cli('compare', ...args)).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('not empty'),
+  });
+});
+
+test.each([
+  ['pausing', expect.stringMatching(/unknown|sleep|wait/)],
+  ['late', 'outside'],
+])('a program that is %s, with the same GPU time, exits 1', async (name, cause) => {
+  const { status, stdout } = await project().cli(
+    'compare',
+    '--runs=5',
+    '--warmup=0',
+    '--format=json',
+    command('a', 1e5),
+    command(name, 1e5),
+  );
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    1,
+    { verdict: 'slower', total: { verdict: 'same' }, elapsed: { verdict: 'slower', cause } },
+  ]);
+});
+
+test('--counts finds one more dispatch in every format, and ignores times', async () => {
+  const { cli, order } = project();
+  const grown = (...flags) => cli('compare', '--counts', ...flags, command('a', 10), command('more', 10));
+  const { status, stdout } = await grown();
+  expect([status, order()]).toEqual([1, 'amoremorea']);
+  expect(stdout).toMatch(/^dispatches +grew +10 +11 +blur 10 → 11$/m);
+  expect(stdout).toMatch(/^round trips +not counted$/m);
+  expect((await grown('--runs=1', '--format=markdown')).stdout).toContain(
+    '| dispatches | **grew** | 10 | 11 |',
+  );
+  expect((await grown('--runs=1', '--format=html')).stdout).toContain(
+    '<h1>These grew: submits, dispatches, invocations.</h1>',
+  );
+  expect(await grown('--runs=1', '--threshold=15')).toMatchObject({ status: 0 });
+  expect(
+    await cli('compare', '--counts', '--runs=1', command('a', 10), command('pausing', 10)),
+  ).toMatchObject({ status: 0 });
+});
+
+test('--counts refuses a trace that has lost a count', async () => {
+  const { cli } = project();
+  for (const detail of ['dispatch', 'submit'])
+    await cli('run', '-o', `${detail}.gputrace`, `--detail=${detail}`, '--', process.execPath, app, 'a', '1');
+  expect(await cli('diff', '--counts', 'dispatch.gputrace', 'submit.gputrace')).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('Only "before" has these counts, so growth could be hidden: dispatches'),
   });
 });
 

@@ -17,7 +17,7 @@ const refusal = (text) => ({ status: 2, stdout: '', stderr: expect.stringContain
 
 test('the table has the work, own zones and what encloses work, then the findings', async () => {
   const { stdout } = await report(long);
-  const [work, own, enclosing, counters, findings] = stdout
+  const [work, own, enclosing, counters, advice, findings] = stdout
     .split('\n\n')
     .map((part) => part.trimEnd().split('\n'));
   const names = (lines) => lines.map((line) => line.split('  ')[0]);
@@ -29,6 +29,8 @@ test('the table has the work, own zones and what encloses work, then the finding
     '8 rows are left out. To see them, use report with --all or --filter.',
   ]);
   expect(names(counters)).toEqual(['Test GPU', 'utilization']);
+  expect(advice[0]).toMatch(/^1 {2}up to \d+ ms {2}matmul is \d+% of the GPU's work$/);
+  expect(findings.pop()).toMatch(/^Counts: submits [\d,]+, dispatches /);
   expect(findings.slice(0, 3)).toEqual([
     expect.stringMatching(/^The GPU's own work takes 8\d% of .* in "matmul"/),
     expect.stringMatching(/from the first submit to the last completion: GPU work 8\d%, unknown 1\d%/),

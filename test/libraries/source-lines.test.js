@@ -209,7 +209,7 @@ test("without a map, each place is the bundle's, with its column", async () => {
   });
   expect(hot).toMatchObject({ file, line: 1 });
   expect(code.slice(hot.column - 1)).toMatch(/^\(\w\)\{let \w=0;for/);
-  expect(run.stderr).toContain(`${hot.function} (main.js:1:${hot.column})`);
+  expect(run.stderr).toMatch(new RegExp(` +main\\.js:1:${hot.column}$`, 'm'));
   const { stdout } = await runCli(['report', run.trace, '--by', 'line']);
   for (const { column } of dispatches) expect(stdout).toContain(`main.js:1:${column} `);
 });

@@ -148,7 +148,9 @@ describe('gpu-tracer run', () => {
     child.stdin.end();
     const { status, stdout, stderr } = await done;
     expect({ status, stdout }).toEqual({ status: 0, stdout: '' });
-    expect(stderr).toMatch(/sharpen +\(dispatch[^]+sharpen +\(dispatch[^]+\nblur +dispatch +2 [^]+was busy/);
+    expect(stderr).toMatch(
+      /sharpen +\(dispatch[^]+sharpen +\(dispatch[^]+\nblur +dispatch +2 [^]+The trace is in/,
+    );
   });
 
   test('--tracy serves a whole process tree as one capture, live', async () => {

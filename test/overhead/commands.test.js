@@ -24,24 +24,23 @@ test('a full run states its true cost, takes shares from net times, and says wha
   expect(cost).toMatchObject({ timestamps: 400 * 42, gpuNs: 400 * 42 * TIMESTAMP_NS, lostOverlapNs: 0 });
   expect(cost.hostNs).toBeGreaterThan(0);
   expect(cost.message).toContain('cannot be measured from inside');
-  expect(full.stderr).not.toContain('For more accurate totals');
+  const text = await full.text();
+  expect(text).not.toContain('For more accurate totals');
   // Only the last timestamp of each submission belongs to no dispatch.
   expect(rowOf(zones, 'short').share).toBeCloseTo((20 * 2000) / (20 * 20_000 + TIMESTAMP_NS), 6);
-  expect(full.stderr).toMatch(/^short +dispatch +8,000 +27\.2 ms +16\.0 ms +27\.2 ms +10% /m);
-  expect(full.stderr).toMatch(
-    /Tracing cost the GPU about 23\.5 ms, 13% of its busy time, for 16,800 timestamps\./m,
-  );
+  expect(text).toMatch(/^short +dispatch +8,000 +27\.2 ms +16\.0 ms +27\.2 ms +10% /m);
+  expect(text).toMatch(/Tracing cost the GPU about 23\.5 ms, 13% of its busy time, for 16,800 timestamps\./m);
 });
 
 test('a limited run has the same shares, marks its estimates, and costs less than its limit', async () => {
   const { cost, zones } = await limited.report();
   expect(cost.gpuNs / cost.busyNs).toBeLessThan(0.02);
   expect(rowOf(zones, 'long')).toMatchObject({ count: 8000, netNs: 8000 * 18_000 });
-  expect(limited.stderr).toMatch(
-    /^long +dispatch +8,000 +[\d,]+ +~155 ms +±0\.0% +~144 ms +~155 ms +~(89|90)% /m,
-  );
-  expect(limited.stderr).toMatch(/^Warning: To limit the overhead, [\d,]+ of 16,000 /m);
-  expect(limited.stderr).not.toContain('run with --overhead');
+  const text = await limited.text();
+  expect(text).toMatch(/^long +dispatch +8,000 +[\d,]+ +~155 ms +±0\.0% +~144 ms +~155 ms +~(89|90)% /m);
+  expect(limited.stderr).toMatch(/^long +dispatch +8,000 +~155 ms +~(89|90)% /m);
+  expect(limited.stderr).toMatch(/^To limit the overhead, [\d,]+ of 16,000 /m);
+  expect(text).not.toContain('run with --overhead');
 });
 
 test('the verdict of a limited run gives a kernel its estimated time, and marks that', async () => {
@@ -104,8 +103,9 @@ test('a diff does not take the timestamps of a larger sample for a change, also 
 });
 
 test('a run says why it does not know the cost of a timestamp', async () => {
-  const { stderr, report } = await trace([], { ...COSTLY, families: '7:1:64' });
-  expect(stderr).toContain('is unknown, because the program uses every queue');
+  const { stderr, report, text } = await trace([], { ...COSTLY, families: '7:1:64' });
+  expect(stderr).toContain('Tracing took at least');
+  expect(await text()).toContain('is unknown, because the program uses every queue');
   expect((await report()).cost.gpuNs).toBeNull();
 });
 

@@ -43,7 +43,7 @@ function llamaSuite(driver, validation = () => ({})) {
     expect(names).toEqual(expect.arrayContaining([expect.stringMatching(/^mul_mat_vec/), 'swiglu_f32']));
     expect(names.filter((name) => /^(main|shader_|\()/.test(name))).toEqual([]);
     expect(report).toMatchObject({ dropped: 0, complete: true, warnings: [], processes: [{}] });
-    expect(traced.stderr).toMatch(/^swiglu_f32 +dispatch +16 /m);
+    expect(traced.stderr).toMatch(/^mul_mat\w+ +dispatch +\d+ /m);
   });
 
   test('with a limit on the overhead it gives the same tokens and the same counts, from fewer timestamps', async () => {

@@ -24,18 +24,18 @@ function verdictSuite(driver, validation = () => ({})) {
   }
 
   test.each([
-    ['gpu', /in "heavy"/],
-    ['javascript', / updateScene \(stalls\.mjs:\d+\)/],
-    ['compile', /createComputePipeline \(stalls\.mjs:\d+\).*"generated"/],
-    ['readback', /mapAsync \(stalls\.mjs:\d+\)/],
-    ['upload', /writeBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
-    ['allocation', /createBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
-    ['gc', /garbage collection/],
-    ['sleep', /on timers, I\/O/],
-  ])('the summary opens with the cause %s', async (cause, names) => {
+    ['gpu', 'GPU', /in "heavy"/],
+    ['javascript', 'JavaScript', / updateScene \(stalls\.mjs:\d+\)/],
+    ['compile', 'compiling', /createComputePipeline \(stalls\.mjs:\d+\).*"generated"/],
+    ['readback', 'reading back', /mapAsync \(stalls\.mjs:\d+\)/],
+    ['upload', 'uploading', /writeBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
+    ['allocation', 'allocating', /createBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
+    ['gc', 'garbage collection', /garbage collection/],
+    ['sleep', 'sleep', /on timers, I\/O/],
+  ])('the summary opens with the cause %s', async (cause, headline, names) => {
     const { verdict, stderr } = await trace(`${cause}:20`);
     expect(verdict).toMatchObject({ cause, message: expect.stringMatching(names) });
-    expect(stderr).toContain(`\n${verdict.message}\n\nname `);
+    expect(stderr).toMatch(new RegExp(`^[\\d.]+ m?s {3}${headline} ~?\\d+%`, 'm'));
   });
 
   test.each(['javascript:40 sleep:20', 'compile:40 sleep:20', 'allocation:30 javascript:40'])(

@@ -27,6 +27,9 @@ const WHAT: Partial<Record<Cause, string>> = {
   sleep: 'the GPU is idle while the program sleeps or waits for I/O',
 };
 
+const WARM_UP = 'Run each kernel once, before the work that must be fast.';
+const CREATE_EARLY = 'Create each once, ahead of its use. If a library creates them, warm it up first.';
+
 const asSentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
 function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
@@ -48,10 +51,15 @@ function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSit
 }
 
 /** Only the calls that have a stack are named. The others are a driver's, which the program did not write. */
-function whereOf(cause: Cause, { evidence, functions: [hot], compiled, timesNs }: Facts): Partial<Advice> {
+function whereOf(
+  cause: Cause,
+  { evidence, functions: [hot], compiled, firstRunsNs, timesNs }: Facts,
+): Partial<Advice> {
   const what = WHAT[cause] ?? `the GPU is idle during ${CAUSE_NAMES[cause]}`;
   if (cause === 'javascript' && hot) {
-    const place = hot.caller ?? { file: hot.file, line: hot.hottestLine ?? hot.line };
+    const place =
+      hot.caller ??
+      ((hot.hottestLine ?? hot.line) === hot.line ? hot : { file: hot.file, line: hot.hottestLine! });
     const most = hot.idleNs > timesNs.javascript / 2 ? 'mostly' : 'most of all';
     return {
       message: `${what}, ${most} ${hot.function ? shortName(hot.function) : describePlace(hot, hot.hottestLine)}`,
@@ -64,7 +72,12 @@ function whereOf(cause: Cause, { evidence, functions: [hot], compiled, timesNs }
       .sort((a, b) => b[1].ns - a[1].ns)[0] ?? [];
   const kernel = cause === 'compile' ? compiled.largest() : undefined;
   const site = siteAt(calls?.callers.largest());
-  if (kernel !== undefined) return { message: `${what}, ${shortName(kernel)} the longest`, kernel, ...site };
+  if (kernel !== undefined) {
+    const longest = `${shortName(kernel)} the longest`;
+    return firstRunsNs > timesNs.compile / 2
+      ? { message: `compiling in first runs, ${longest}`, remedy: WARM_UP, kernel }
+      : { message: `${what}, ${longest}`, remedy: CREATE_EARLY, kernel, ...site };
+  }
   const isMost = calls && calls.ns >= timesNs[cause] / 4;
   return isMost
     ? { message: `${what}: ${formatCounted(calls.count, 'call')} of ${shortName(name)}`, ...site }

@@ -29,7 +29,7 @@ export function adviceLines(
     shortPlace(placeText(each)),
   ]);
   const [rankWidth, gainWidth, longest, placeWidth] = [0, 1, 2, 3].map((column) =>
-    Math.max(...rows.map((row) => displayWidth(row[column]))),
+    Math.max(0, ...rows.map((row) => displayWidth(row[column]))),
   );
   const indent = ' '.repeat(rankWidth + gainWidth + 4);
   const messageWidth = Math.min(longest, width - indent.length - (placeWidth && placeWidth + 2));

@@ -25,7 +25,7 @@ const KINDS_BY_PREFERENCE = [
 ];
 
 /** The room that the figures beside a kernel's name need. */
-const FIGURES_WIDTH = 44;
+const FIGURES_WIDTH = 54;
 
 function nameCell({ name }: ReportRow, width: number): string {
   let length = width;
@@ -37,42 +37,44 @@ export function kernelLines({ zones }: Report, count: number, { width, style }: 
   const kinds = KINDS_BY_PREFERENCE.find((each) => zones.some(({ kind }) => each.includes(kind)));
   if (!kinds) return ['No zones.'];
   const rows = zones.filter(({ kind }) => kinds.includes(kind)).sort((a, b) => b.totalNs - a.totalNs);
-  const noun = kinds === KINDS_BY_PREFERENCE[0] ? 'kernel' : kinds[0];
-  const title = rows.length > count ? `${noun} (top ${count} of ${formatCount(rows.length)})` : noun;
+  const title = rows.length > count ? `name (top ${count} of ${formatCount(rows.length)})` : 'name';
   const cells = rows
     .slice(0, count)
     .map((row) => [
       nameCell(row, width - FIGURES_WIDTH),
+      row.kind,
       formatCount(row.count),
       formatEstimate(row.totalNs, row),
       formatShare(row),
       formatQuantile(row.medianNs, row),
     ]);
-  const [heading, ...lines] = alignColumns([[title, 'runs', 'total', 'share', 'median'], ...cells], 1);
+  const [heading, ...lines] = alignColumns(
+    [[title, 'kind', 'count', 'total', 'share', 'median'], ...cells],
+    2,
+  );
   return [style.dim(heading), ...lines];
 }
 
 /** Those of the first process that has frames. */
-export function frameSentences({ findings }: Report): string[] {
+export function frameSentences({ findings }: Report, slowFrames: number): string[] {
   const frames = findings.find((finding) => finding.type === 'frames');
   if (!frames) return [];
   const { medianNs, p99Ns, worstNs, worstFrame } = frames.interval;
   const [median, p99, worst] = [medianNs, p99Ns, worstNs].map(formatDuration);
   const gpu = frames.gpu ? ` (GPU ${formatDuration(frames.gpu.medianNs)})` : '';
-  const ofBudget = (['frameBudget', 'slowFrame'] as const).flatMap(
-    (type) => findings.find((each) => each.type === type)?.message ?? [],
-  );
+  const messagesOf = (type: string): string[] =>
+    findings.filter((each) => each.type === type).map(({ message }) => message);
   return [
     `${formatCounted(frames.count, 'frame')}: median ${median}${gpu}, p99 ${p99}, worst ${worst} (frame ${worstFrame}).`,
-    ...(ofBudget.length > 0 ? [printable(ofBudget.join(' '), 280)] : []),
+    ...messagesOf('frameBudget').slice(0, 1),
+    ...messagesOf('slowFrame').slice(0, slowFrames),
   ];
 }
 
-/** Those of the first GPU that has counters. */
-export function sensorSentences(report: Report): string[] {
-  const [[title] = [], ...rows] = counterTables(report).at(0) ?? [];
-  const parts = rows.map(([name, mean, , total]) => `${name} ${total || mean}`);
-  return title === undefined ? [] : [`${title}, on average: ${parts.join(', ')}.`];
+/** The first `count` counters of the first GPU that has any. */
+export function counterLines(report: Report, count: number): string[] {
+  const [rows] = counterTables(report);
+  return rows && count > 0 ? alignColumns(rows.slice(0, 1 + count), 1) : [];
 }
 
 export function costSentence({ cost }: Report): string {

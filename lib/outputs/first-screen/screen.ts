@@ -1,13 +1,14 @@
 // What `gpu-tracer run` prints at its end: the ranked advice, the top kernels, the warnings and the cost, on one screen.
 
 import type { Report } from '../../analysis/report';
+import { isRoutine } from '../../analysis/warnings';
 import { displayWidth } from '../../util/display-width';
 import { formatCounted, printable } from '../../util/text';
 import { joinParagraphs, untimedLines } from '../table';
-import { type Terminal, wrapText } from '../terminal';
+import { heightOf, PLAIN, type Terminal, wrapText } from '../terminal';
 import { headlineCells } from './advice-cells';
 import { adviceLines } from './advice-lines';
-import { costSentence, frameSentences, kernelLines, sensorSentences } from './figures';
+import { costSentence, counterLines, frameSentences, kernelLines } from './figures';
 
 /** The screen has 24 lines, and an empty one parts it from what the program printed. */
 const MAX_LINES = 23;
@@ -28,15 +29,27 @@ interface Amounts {
   advice: number;
   remedies: number;
   kernels: number;
+  counters: number;
+  slowFrames: number;
   warnings: number;
   wholeWarnings: number;
 }
 
-const LEAST: Amounts = { advice: 3, remedies: 0, kernels: 1, warnings: 0, wholeWarnings: 0 };
+const LEAST: Amounts = {
+  advice: 3,
+  remedies: 0,
+  kernels: 1,
+  counters: 0,
+  slowFrames: 0,
+  warnings: 0,
+  wholeWarnings: 0,
+};
 
 /** The room goes to these, in this order. */
 const WISHES: [keyof Amounts, number][] = [
   ['warnings', 3],
+  ['counters', MAX_LINES],
+  ['slowFrames', 1],
   ['advice', 6],
   ['warnings', MAX_LINES],
   ['kernels', 3],
@@ -45,6 +58,7 @@ const WISHES: [keyof Amounts, number][] = [
   ['remedies', 6],
   ['advice', 9],
   ['kernels', 5],
+  ['slowFrames', 3],
   ['remedies', 9],
 ];
 
@@ -54,23 +68,30 @@ function headline(report: Report, { width, style }: Terminal): string[] {
   return cells.length > 0 ? [style.bold(cells.join('   '))] : [];
 }
 
+const firstSentence = (text: string): string => text.split(/(?<=\.) (?=[A-Z])/)[0];
+
 function warningLines(report: Report, around: Surroundings, amounts: Amounts): string[] {
-  const { warnings, dropped } = report;
-  const { ownWarnings, software, width, style } = around;
-  const shown = warnings
+  const { ownWarnings, software, width, style, isLog } = around;
+  const others = report.warnings.filter((text) => !isRoutine(text));
+  const shown = others
     .slice(0, amounts.warnings)
-    .map((text, i) => (i < amounts.wholeWarnings ? text : text.split(/(?<=\.) (?=[A-Z])/)[0]));
-  const hidden = warnings.length - shown.length;
-  return [
+    .map((text, i) => (i < amounts.wholeWarnings ? text : firstSentence(text)));
+  const hidden = others.length - shown.length;
+  const notes = [
+    ...(hidden > 0 ? [`The report has ${formatCounted(hidden, 'more warning')}.`] : []),
     ...(software === undefined
       ? []
-      : [`Times from a software driver tell little about a GPU: ${printable(software, 40)}.`]),
-    ...[...ownWarnings, ...shown].map((text) => `Warning: ${printable(text)}`),
-    ...(hidden > 0 ? [`The report has ${formatCounted(hidden, 'more warning')}.`] : []),
-  ]
-    .flatMap((text) => wrapText(text, width))
-    .map(style.warning)
-    .concat(wrapText([...untimedLines(dropped), costSentence(report)].join(' ').trim(), width));
+      : [`Times from a software driver tell little about a GPU: ${printable(software, 44)}.`]),
+    ...report.warnings.filter(isRoutine).map(firstSentence),
+  ];
+  // In a log, a warning stays on one line, so that a search finds it.
+  const warnings = [...ownWarnings, ...shown].flatMap((text) =>
+    wrapText(`Warning: ${printable(text)}`, isLog ? Infinity : width),
+  );
+  return [
+    ...[...warnings, ...notes.flatMap((text) => wrapText(text, width))].map(style.warning),
+    ...wrapText([...untimedLines(report.dropped), costSentence(report)].join(' ').trim(), width),
+  ];
 }
 
 function render(report: Report, around: Surroundings, amounts: Amounts): string {
@@ -78,10 +99,7 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
   const [top, advice] = [headline(report, around), report.advice.slice(0, amounts.advice)];
   const more = report.advice.length - advice.length;
   return joinParagraphs([
-    [
-      ...top,
-      ...[...frameSentences(report), ...sensorSentences(report)].flatMap((text) => wrapText(text, width)),
-    ],
+    [...top, ...frameSentences(report, amounts.slowFrames).flatMap((text) => wrapText(text, width))],
     [
       ...(advice.length === 0 && top.length > 0
         ? [NO_ADVICE]
@@ -89,6 +107,7 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
       ...(more > 0 ? [style.dim(`The report has ${more} more.`)] : []),
     ],
     kernelLines(report, amounts.kernels, around),
+    counterLines(report, amounts.counters),
     [...warningLines(report, around, amounts), ...footer],
   ]);
 }
@@ -96,10 +115,15 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
 export function formatFirstScreen(report: Report, around: Surroundings): string {
   // The warnings are then all that there is to say.
   if (report.zones.length === 0)
-    return render(report, around, { ...LEAST, warnings: Infinity, wholeWarnings: Infinity });
+    return render(report, around, {
+      ...LEAST,
+      counters: Infinity,
+      warnings: Infinity,
+      wholeWarnings: Infinity,
+    });
   const amounts = { ...LEAST };
   const fits = (wish: Partial<Amounts>): boolean =>
-    render(report, around, { ...amounts, ...wish }).split('\n').length - 1 <= MAX_LINES;
+    heightOf(render(report, { ...around, style: PLAIN }, { ...amounts, ...wish }), around.width) <= MAX_LINES;
   for (const [name, most] of WISHES) {
     // Showing all may take fewer lines than showing some, which needs a line about the rest.
     let count = most;

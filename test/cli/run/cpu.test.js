@@ -239,21 +239,21 @@ test("it prints nothing beside Node's own profiler, and does not mind a fake clo
     ['--cpu-prof'],
   );
   expect(run.verdict).toMatchObject(CRUNCHING);
-  expect(run.stderr.trimStart().startsWith(run.verdict.message)).toBe(true);
+  expect(run.stderr).toMatch(/^\n[\d.]+ m?s {3}JavaScript ~/);
   expect(fs.readdirSync(run.cwd)).toContainEqual(expect.stringMatching(/\.cpuprofile$/));
 });
 
 test('it prints nothing while Node collects coverage', async () => {
   const run = await trace('frames(crunch);', ['--cpu'], [], { NODE_V8_COVERAGE: newFolder() });
   expect(run.verdict).toMatchObject(CRUNCHING);
-  expect(run.stderr.trimStart().startsWith(run.verdict.message)).toBe(true);
+  expect(run.stderr).toMatch(/^\n[\d.]+ m?s {3}JavaScript ~/);
 });
 
 test('if there are no samples, the summary says so and does not advise the flag that was given', async () => {
   const child = `delete process.env.NODE_OPTIONS; require('node:child_process').fork(__filename, ['child']);`;
   const run = await trace(`if (process.argv[2]) frames(crunch); else { ${child} }`);
   expect(run.stderr).toContain('--cpu gave no samples');
-  expect(run.stderr).toContain('The GPU is idle');
+  expect(run.stderr).toContain('the GPU is idle');
   expect(run.stderr).not.toContain('run --cpu');
 });
 

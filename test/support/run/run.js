@@ -17,7 +17,7 @@ const line = (...steps) =>
     .map((word) => `'${word}'`)
     .join(' ');
 
-/** Returns what startCli does, and `trace`, `read()` and `report()`. `output: []` leaves the path to the settings, and `driver: false` leaves the driver to `env`. */
+/** Returns what startCli does, and `trace`, `read()`, and `report()` and `text()` for the report as JSON and as a table. `output: []` leaves the path to the settings, and `driver: false` leaves the driver to `env`. */
 function startRun(
   command,
   { flags = [], output = ['-o', TRACE], cwd = newFolder(), env, driver = true, ...options } = {},
@@ -29,6 +29,7 @@ function startRun(
     return { ...contents, dispatches, kernels: dispatches.map(({ name }) => name) };
   };
   const report = async () => JSON.parse((await runCli(['report', '--format=json', trace])).stdout);
+  const text = async () => (await runCli(['report', trace])).stdout;
   const args = ['run', ...output, ...flags, '--', ...command];
   return {
     ...startCli(args, { cwd, env: { ...(driver && lavapipe()), ...env }, ...options }),
@@ -36,6 +37,7 @@ function startRun(
     trace,
     read,
     report,
+    text,
   };
 }
 

@@ -23,8 +23,8 @@ class Stalls {
   resumed: boolean | undefined;
   count = 0;
   waitingNs = 0;
-  /** From the end of each wait to the next submit. */
-  idleNs = 0;
+  /** The host's time from each wait to the next submit, as far as it would have fitted into that wait. */
+  overlapNs = 0;
   readonly culprits = new Culprits();
   held = 0;
 }
@@ -50,7 +50,7 @@ export class RoundTrip implements Rule {
     if (wait && thread.resumed && thread.submits <= MAX_SUBMITS) {
       thread.count++;
       thread.waitingNs += wait.endNs - wait.timeNs;
-      thread.idleNs += endNs - wait.endNs;
+      thread.overlapNs += Math.min(endNs - wait.endNs, wait.endNs - wait.timeNs);
       thread.culprits.add(wait);
     } else if (wait) thread.held++;
     thread.submits = wait ? 1 : thread.submits + 1;
@@ -60,9 +60,13 @@ export class RoundTrip implements Rule {
 
   advice({ spanNs, timesNs }: Context): Advice[] {
     return [...this.#threads.values()].flatMap(
-      ({ count, held, wait, waitingNs, idleNs, culprits }): Advice[] => {
+      ({ count, held, wait, waitingNs, overlapNs, culprits }): Advice[] => {
         // Without the waits, the host would work while the GPU does.
-        const gainNs = Math.min(waitingNs, idleNs + timesNs.readback, spanNs - timesNs.gpu - timesNs.tracer);
+        const gainNs = Math.min(
+          waitingNs,
+          overlapNs + timesNs.readback,
+          spanNs - timesNs.gpu - timesNs.tracer,
+        );
         if (count < Math.max(MIN_STALLS, held) || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
         const where = culprits.describe();
         const waits = formatCount(count + held + (wait ? 1 : 0));

@@ -15,6 +15,7 @@ const MAX_SIZE = 8;
 const MIN_WORKGROUPS = 64;
 /** Of the time in which the GPU is busy. */
 const MIN_SHARE = 0.02;
+const MIN_NS = 100e3;
 
 export class SmallWorkgroup implements Rule {
   readonly #sizes = new ByName(({ kernel }) => invocationsPerWorkgroup(kernel) ?? Infinity);
@@ -34,7 +35,7 @@ export class SmallWorkgroup implements Rule {
 
   advice({ reading, launches, timesNs }: Context): Advice[] {
     return this.#times.list().flatMap(({ kernel, totalNs, ownNs, isEstimate }): Advice[] => {
-      if (totalNs < MIN_SHARE * reading.busy.summedNs) return [];
+      if (totalNs < Math.max(MIN_NS, MIN_SHARE * reading.busy.summedNs)) return [];
       const size = this.#largest.get(kernel)!;
       return [
         {
