@@ -37,6 +37,8 @@ export class ProcessGaps {
   wholeSubmissions = 0;
   /** Only a part of the trace is read, and the work from before it may have held up the first submit. */
   followsEarlierWork = false;
+  /** The longest gap so far in which no untimed work may have run. */
+  longest: Pick<Gap, 'startNs' | 'endNs' | 'claims'> = { startNs: 0, endNs: 0, claims: [] };
 
   #firstSubmitNs = Infinity;
   #firstStartNs = Infinity;
@@ -206,6 +208,8 @@ export class ProcessGaps {
   ): void {
     this.idleNs = { ...this.idleNs };
     for (const { cause, ns } of claims) this.idleNs[cause] += ns;
+    if (endNs - startNs > this.longest.endNs - this.longest.startNs && claims[0]?.cause !== 'untimed')
+      this.longest = { startNs, endNs, claims };
     this.onGap({ startNs, endNs, submitNs, submit, of: this, claims, spans });
   }
 }
