@@ -13,6 +13,7 @@ import type { Advice } from './advice/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { type Finding, type FindingChoices, type FindingListeners, Findings } from './findings';
 import { tracingCost } from './tracing-cost';
+import type { Facts } from './verdict/message';
 import { warningsOf } from './warnings';
 
 /** A row of a report's table. */
@@ -69,6 +70,11 @@ export class ReportBuilder implements Visitor {
     this.#findings.addZone(zone);
     this.#advisor.addZone(zone);
     this.#counts.addZone(zone);
+  }
+
+  /** Call it after build(). */
+  get verdictFacts(): Facts | undefined {
+    return this.#findings.verdictFacts;
   }
 
   /** `table` is of the same batches. */
