@@ -25,10 +25,15 @@ export interface Stack {
   readonly outline: readonly SourceLocation[];
 }
 
+/** Whether a frame in this file is neither the runtime's nor gpu-tracer's. */
+export function isProgramOrLibrary(file: string): boolean {
+  return !OF_THE_RUNTIME.test(file) && !isInPackage(file);
+}
+
 /** The stacks of one process. Each is read once. */
 class ProcessStacks {
   readonly #locations = new Map<string, SourceLocation>();
-  readonly #isProgramOrLibrary = memoize((file: string) => !OF_THE_RUNTIME.test(file) && !isInPackage(file));
+  readonly #isProgramOrLibrary = memoize(isProgramOrLibrary);
 
   readonly #location = memoize(({ file, line, column, function: inFunction }: StackFrame) => {
     const location = {

@@ -2,7 +2,8 @@
 
 import { type KernelReport, type StackSummary, sumOfTotals, type Total } from '../analysis/kernel-report';
 import { NO_ZONE, ONLY_LIBRARIES, shortFileNames } from '../query/row-names';
-import { formatLocation } from '../model/stacks';
+import { formatLocation, isProgramOrLibrary } from '../model/stacks';
+import { LazyMap } from '../util/lazy-map';
 import {
   formatCount,
   formatDuration,
@@ -15,6 +16,7 @@ import type { KernelCells } from './kernel-layout';
 import { shortRowName } from './table';
 
 const MAX_FRAMES = 8;
+const MAX_OTHER_WAYS = 4;
 const MAX_TEXT_LENGTH = 200;
 
 const shown = (text: string): string => printable(text, MAX_TEXT_LENGTH);
@@ -54,29 +56,50 @@ function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
   return facts.filter((fact): fact is string[] => Boolean(fact[1]));
 }
 
-/** Lists a stack from the program's own line outwards, because the frames inside a library are seldom the answer. */
+/**
+ * Lists a stack from the program's own line outwards, because the frames inside a library are seldom the answer. Those of
+ * the runtime and of gpu-tracer never are.
+ */
 function frameLines({ caller, frames }: StackSummary): string[] {
-  const first = caller ? frames.indexOf(caller) : 0;
-  const lines = frames.slice(first, first + MAX_FRAMES).map((frame) => {
+  const outer = frames
+    .slice(caller ? frames.indexOf(caller) : 0)
+    .filter(({ file }) => isProgramOrLibrary(file));
+  const lines = outer.slice(0, MAX_FRAMES).map((frame) => {
     const place = formatLocation(frame, shortRowName(frame.file, MAX_TEXT_LENGTH));
     return `at ${frame.function ? `${shown(frame.function)} (${place})` : place}`;
   });
-  return frames.length > first + MAX_FRAMES ? [...lines, '…'] : lines;
+  return outer.length > MAX_FRAMES ? [...lines, '…'] : lines;
 }
 
+/** The first stack, and then of each other way to the same line the frame at which it parts from that. */
+function linesOfStacks(stacks: StackSummary[]): string[] {
+  const [first, ...rest] = stacks.map(frameLines);
+  const others = [...new Set(rest.flatMap((lines) => lines.find((line, i) => line !== first[i]) ?? []))];
+  const shownOthers = others.slice(0, MAX_OTHER_WAYS).map((line) => `or ${line}`);
+  // The row itself names the line.
+  if (first.length === 1 && others.length === 0 && stacks[0].caller && !stacks[0].caller.function) return [];
+  return [...first, ...shownOthers, ...(others.length > MAX_OTHER_WAYS ? ['or …'] : [])];
+}
+
+/** A row for each line of the program. `all` has the costliest first. */
 function stacksOf(all: StackSummary[]): KernelCells['stacks'] {
-  // Stacks that differ only inside a library would look the same, so they share a row.
-  const merged = new Map<string, StackSummary>();
+  const files = shortFileNames(all.flatMap(({ caller }) => caller?.file ?? []));
+  const byLine = new LazyMap((_: string): StackSummary[] => []);
   for (const stack of all) {
-    const key = frameLines(stack).join('\n');
-    const { caller, frames } = merged.get(key) ?? stack;
-    merged.set(key, { ...sumOfTotals(merged.get(key), stack), caller, frames });
+    const { caller } = stack;
+    byLine.of(caller ? formatLocation(caller, files.get(caller.file)) : ONLY_LIBRARIES).push(stack);
   }
-  const stacks = [...merged.values()].sort((a, b) => b.totalNs - a.totalNs);
-  const files = shortFileNames(stacks.flatMap(({ caller }) => caller?.file ?? []));
-  const lineOf = ({ caller }: StackSummary): string =>
-    caller ? shortRowName(formatLocation(caller, files.get(caller.file))) : ONLY_LIBRARIES;
-  return stacks.map((stack) => ({ cells: [lineOf(stack), ...totalCells(stack)], frames: frameLines(stack) }));
+  return [...byLine]
+    .map(([line, stacks]) => ({
+      line,
+      stacks,
+      total: stacks.reduce<Total | undefined>(sumOfTotals, undefined)!,
+    }))
+    .sort((a, b) => b.total.totalNs - a.total.totalNs)
+    .map(({ line, stacks, total }) => ({
+      cells: [shortRowName(line), ...totalCells(total)],
+      frames: linesOfStacks(stacks),
+    }));
 }
 
 /** Only line breaks and tabs keep their meaning. Any other control character is shown as an escape. */

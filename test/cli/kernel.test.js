@@ -4,6 +4,7 @@ const {
   BLUR,
   SPIRV,
   WGSL,
+  stackWriter,
   writeAwkwardKernelTrace,
   writeKernelTrace,
 } = require('../support/outputs/kernels');
@@ -132,4 +133,30 @@ test('each row of --by kernel can be typed as it is shown, and no text acts on t
     text += stdout;
   }
   expect(text.replaceAll('\n', '')).not.toMatch(/[\p{Cc}\u202e]/u);
+});
+
+test("a line has one row, with the other ways to it, and no frames of Node's or of gpu-tracer's", async () => {
+  const ways = writeTrace(file('ways.gputrace'), (addProcess) => {
+    const app = addProcess();
+    const stack = stackWriter(app);
+    const helper = ['/app/app.mjs', 13, 'launch'];
+    const zones = [
+      stack(helper, ['/app/app.mjs', 20, 'first']),
+      stack(
+        helper,
+        ['/app/node_modules/gpu-tracer/dist/zone.js', 5],
+        ['/app/app.mjs', 20, 'first'],
+        ['node:internal/timers', 9],
+      ),
+      stack(helper, ['/app/app.mjs', 30, 'second']),
+    ].map((attributes, i) => ({ name: 'blur', start: 100 * i, end: 100 * i + 100, attributes }));
+    app.submit({ start: 0, end: 300, zones });
+  });
+  const { stdout } = await runCli(['kernel', ways, 'blur']);
+  expect(/launched from.*?\n\n/s.exec(stdout)[0].trimEnd().split('\n').slice(1)).toEqual([
+    'app.mjs:13         3  300 ns',
+    '    at launch (/app/app.mjs:13)',
+    '    at first (/app/app.mjs:20)',
+    '    or at second (/app/app.mjs:30)',
+  ]);
 });

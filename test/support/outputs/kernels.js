@@ -116,4 +116,12 @@ function writeSampledTrace(file) {
   });
 }
 
-module.exports = { BLUR, SPIRV, WGSL, writeAwkwardKernelTrace, writeKernelTrace, writeSampledTrace };
+module.exports = {
+  BLUR,
+  SPIRV,
+  WGSL,
+  stackWriter,
+  writeAwkwardKernelTrace,
+  writeKernelTrace,
+  writeSampledTrace,
+};
