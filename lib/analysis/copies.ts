@@ -1,9 +1,11 @@
+import { placeOfZone, type ZonePlace } from '../query/flame/zone-tree';
 import { groupsBy } from '../query/groups';
 import { measuresFor } from '../query/measures';
 import { Totals } from '../query/totals';
 import type { WorkRow } from '../query/work';
 import type { Direction } from '../query/zone-row';
 import { formatBytes, formatCount, formatDuration, shortName } from '../util/text';
+import { withSubject } from './finding-subject';
 
 /** The message leaves out copies that move less than this in all. Their time is latency, not bandwidth. */
 const NOTABLE_BYTES = 2 ** 20;
@@ -27,23 +29,30 @@ export interface CopiesFinding {
   copies: CopyTotals[];
 }
 
-const DIRECTION_WORDS = { upload: ' from the host', readback: ' to the host', device: '' };
+export const DIRECTION_WORDS = { upload: ' from the host', readback: ' to the host', device: '' };
+
+/** Whether the message names these copies. */
+export const isNotable = ({ bytes }: CopyTotals): boolean => bytes >= NOTABLE_BYTES;
 
 /** Adds up the bytes of copies, and works out their bandwidth. */
 export class Copies {
   readonly #groups = groupsBy(['name', 'direction'], () => new Totals<WorkRow>(measuresFor(['bytes'])));
+  /** By the index of the group. */
+  readonly #longest: (ZonePlace | undefined)[] = [];
 
   /** Takes the copies whose size is known. */
   add(zone: WorkRow): void {
-    this.#groups.add(zone);
+    const group = this.#groups.add(zone);
+    if (group && zone.isTimed && zone.durationNs > (this.#longest[group.index]?.durationNs ?? -1))
+      this.#longest[group.index] = placeOfZone(zone);
   }
 
   findings(): CopiesFinding[] {
     const copies = this.#groups.all
-      .map(({ values, contents }): CopyTotals => {
+      .map(({ index, values, contents }): CopyTotals => {
         const [name, direction] = values as [string, Direction];
         const [{ count, totalNs, timed }, { bytes }] = [contents.rawTotals(), contents.sums()];
-        return {
+        const totals = {
           name,
           direction,
           count,
@@ -52,10 +61,11 @@ export class Copies {
           gigabytesPerSecond: totalNs > 0 ? bytes / totalNs : null,
           ...(timed !== undefined && { timed }),
         };
+        return withSubject({ zone: this.#longest[index] }, totals);
       })
       .sort((a, b) => b.totalNs - a.totalNs);
     const parts = copies
-      .filter(({ bytes }) => bytes >= NOTABLE_BYTES)
+      .filter(isNotable)
       .map(
         ({ name, direction, count, bytes, totalNs, gigabytesPerSecond: rate, timed }) =>
           `${formatCount(count)} ${shortName(name)} moved ${formatBytes(bytes)}${DIRECTION_WORDS[direction]}` +

@@ -2,13 +2,13 @@
 
 import { type Track, wholeOf } from '../model/catalog';
 import { processLabel } from '../model/display-names';
-import { type Cause, CAUSE_NAMES } from '../query/gaps/causes';
+import { type Cause, CAUSE_NAMES, largestCause, timesOfClaims } from '../query/gaps/causes';
 import type { Gaps } from '../query/gaps/gaps';
 import type { ProcessGaps } from '../query/gaps/process-gaps';
 import type { Reading } from '../query/reading';
 import { sum } from '../util/sum';
 import { formatCount, formatDuration, formatPercent, printable } from '../util/text';
-import { aboutProcess } from './finding-process';
+import { withSubject } from './finding-subject';
 
 /** Idle time is reported if it is at least this share of the span, and one gap is at least NOTABLE_GAP_NS long. */
 const NOTABLE_IDLE_SHARE = 0.05;
@@ -41,7 +41,14 @@ export type QueueFinding =
       untimedNs?: number;
       compilingNs?: number;
     })
-  | (OfQueue & { type: 'idle'; idleNs: number; waitingForHostNs: number; longest: IdleGap[] })
+  | (OfQueue & {
+      type: 'idle';
+      idleNs: number;
+      waitingForHostNs: number;
+      longest: IdleGap[];
+      /** The longest gap of the process, if it is longer than those. It lies before the queue's first work or after its last. */
+      longestOfAll?: Omit<IdleGap, 'waitingForHost'>;
+    })
   | { type: 'otherQueues'; message: string; count: number; busyNs: number };
 
 /** At the detail 'zones', work outside the program's zones is not timed, so the queue may be busy between them. */
@@ -82,12 +89,17 @@ function busyFinding(track: Track, gaps: ProcessGaps, reading: Reading, withPid:
   };
 }
 
+function describeGap(afterNs: number, durationNs: number, why: string): string {
+  return `${formatDuration(durationNs)} at ${formatDuration(Math.max(0, afterNs))} (${why})`;
+}
+
 function idleFindings(track: Track, gaps: ProcessGaps, { extent, busy }: Reading): QueueFinding[] {
   const { idleNs, hostNs, longest: longestGaps } = gaps.queues.of(track);
+  const rulerNs = (timeNs: number): number => timeNs + extent.offsetOf(gaps.catalog) - extent.startNs;
   const longest = longestGaps
     .filter((gap) => gap.durationNs >= NOTABLE_GAP_NS)
     .map((gap) => ({
-      afterNs: gap.startNs + extent.offsetOf(gaps.catalog) - extent.startNs,
+      afterNs: rulerNs(gap.startNs),
       durationNs: gap.durationNs,
       waitingForHost: gap.hostNs >= gap.durationNs / 2,
       cause: gap.cause,
@@ -98,15 +110,27 @@ function idleFindings(track: Track, gaps: ProcessGaps, { extent, busy }: Reading
     const why = !cause
       ? when
       : CAUSE_NAMES[cause] + (cause === 'unknown' && !waitingForHost ? `, ${when}` : '');
-    return `${formatDuration(durationNs)} at ${formatDuration(Math.max(0, afterNs))} (${why})`;
+    return describeGap(afterNs, durationNs, why);
   });
-  const unusedNs = gaps.spanNs - busy.queues.of(track).spanNs;
+  const { firstNs, lastNs, spanNs } = busy.queues.of(track);
+  const unusedNs = gaps.spanNs - spanNs;
+  const { startNs, endNs, claims } = gaps.longest;
+  const outside = endNs <= firstNs ? 'before its first work' : startNs >= lastNs && 'after its last work';
+  const longestOfAll =
+    outside && endNs - startNs > longest[0].durationNs
+      ? { afterNs: rulerNs(startNs), durationNs: endNs - startNs, cause: largestCause(timesOfClaims(claims)) }
+      : undefined;
+  const gapsText = longestOfAll
+    ? `The GPU's longest gap came ${outside}: ` +
+      `${describeGap(longestOfAll.afterNs, longestOfAll.durationNs, CAUSE_NAMES[longestOfAll.cause])}. Longest between its submissions`
+    : 'Longest gaps';
   const unused = ` It had no work for ${formatDuration(unusedNs)} more, before its first or after its last.`;
   const message =
     `It ${seesAllWork(track) ? 'sat idle' : 'was between zones'} for ${formatDuration(idleNs)}, ` +
-    `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. Longest gaps: ${list.join(', ')}.` +
+    `${formatPercent(hostNs / idleNs)} of that waiting for the host to submit. ${gapsText}: ${list.join(', ')}.` +
     (unusedNs >= NOTABLE_IDLE_SHARE * gaps.spanNs ? unused : '');
-  return [{ type: 'idle', message, ...ownerOf(track), idleNs, waitingForHostNs: hostNs, longest }];
+  const figures = { idleNs, waitingForHostNs: hostNs, longest, ...(longestOfAll && { longestOfAll }) };
+  return [{ type: 'idle', message, ...ownerOf(track), ...figures }];
 }
 
 export function queueFindings(reading: Reading, gaps: Gaps): QueueFinding[] {
@@ -118,13 +142,14 @@ export function queueFindings(reading: Reading, gaps: Gaps): QueueFinding[] {
       : [];
   const findings = queues.flatMap(([track]) => {
     const own = gaps.of(track.process);
-    return aboutProcess(track.process, [
-      busyFinding(track, own, reading, withPid),
-      ...idleFindings(track, own, reading),
-    ]);
+    const found = [busyFinding(track, own, reading, withPid), ...idleFindings(track, own, reading)];
+    return found.map((finding) => withSubject({ queue: track }, finding));
   });
   if (rest.length === 0) return findings;
   const [count, busyNs] = [rest.length, sum(rest.map(([, queue]) => queue.busyNs))];
   const message = `${formatCount(count)} more queues were busy for ${formatDuration(busyNs)} in all. The HTML report shows each.`;
-  return [...findings, { type: 'otherQueues', message, count, busyNs }];
+  return [
+    ...findings,
+    withSubject({ queues: rest.map(([track]) => track) }, { type: 'otherQueues', message, count, busyNs }),
+  ];
 }

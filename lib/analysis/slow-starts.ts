@@ -1,9 +1,11 @@
 import { Kind, KINDS } from '../format/records';
 import { isAutomaticScope } from '../model/kinds';
 import { ByName } from '../query/by-name';
+import { placeOfZone, type ZonePlace } from '../query/flame/zone-tree';
 import { EARLY_EXECUTIONS, type SlowStart, SlowStartDetector } from '../query/slow-start';
 import type { ZoneRow } from '../query/zone-row';
 import { formatDuration, shortName } from '../util/text';
+import { withSubject } from './finding-subject';
 
 const MAX_SLOW_STARTS = 3;
 
@@ -16,10 +18,10 @@ export type SlowStartFinding = {
 
 /** Finds the names whose slow first executions cost the most time. */
 export class SlowStarts {
-  /** For each name of each process, a detector for each kind of zone. */
+  /** For each name of each process, a detector and the first run of each kind of zone. */
   readonly #detectors = new ByName(({ text }) => ({
     name: text,
-    byKind: [] as (SlowStartDetector | undefined)[],
+    byKind: [] as ({ detector: SlowStartDetector; first: ZonePlace } | undefined)[],
   }));
 
   add(zone: ZoneRow): void {
@@ -28,13 +30,17 @@ export class SlowStarts {
     if (isAutomaticScope(kind) || selfNs < busyNs / 2) return;
     // A copy has no warm-up. An indirect dispatch has no known size, so a slow first one may have had more to do.
     if (kind === Kind.Copy || (kind === Kind.Dispatch && workgroups === 0)) return;
-    (this.#detectors.of(zone).byKind[kind] ??= new SlowStartDetector(workgroups)).add(busyNs, workgroups);
+    const { detector } = (this.#detectors.of(zone).byKind[kind] ??= {
+      detector: new SlowStartDetector(workgroups),
+      first: placeOfZone(zone),
+    });
+    detector.add(busyNs, workgroups);
   }
 
   findings(): SlowStartFinding[] {
     const found = this.#detectors.all.flatMap(({ name, byKind }) =>
-      byKind.flatMap((detector, kind): SlowStartFinding[] => {
-        const start = detector?.slowStart();
+      byKind.flatMap((runs, kind): SlowStartFinding[] => {
+        const start = runs?.detector.slowStart();
         if (!start) return [];
         const when =
           start.slowRuns === 1
@@ -43,7 +49,12 @@ export class SlowStarts {
         const message =
           `"${shortName(name)}" took ${formatDuration(start.slowNs)} ${when}, ` +
           `then ${formatDuration(start.laterMeanNs)} on average. Warm it up before you measure.`;
-        return [{ type: 'slowFirstRun', message, name, kind: KINDS[kind], ...start }];
+        return [
+          withSubject(
+            { zone: runs!.first },
+            { type: 'slowFirstRun', message, name, kind: KINDS[kind], ...start },
+          ),
+        ];
       }),
     );
     const lostNs = ({ slowNs, slowRuns, laterMeanNs }: SlowStart): number => slowNs - slowRuns * laterMeanNs;

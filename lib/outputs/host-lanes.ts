@@ -1,9 +1,10 @@
 // Turns host spans into the spans that a timeline shows for each thread: its calls, its pending promises, and its
 // sampled JavaScript as a flame chart.
 
-import { Activity } from '../format/records';
+import { Action, Activity } from '../format/records';
 import type { HostSpan, NameInfo, ProcessInfo, ThreadInfo } from '../model/catalog';
 import { isSampled, threadLabel } from '../model/host-spans';
+import { describePlace } from '../model/place-names';
 import { stackFrom } from '../model/stacks';
 import type { SourceLocation } from '../model/types';
 import { byStart } from '../query/gaps/explain-gap';
@@ -17,6 +18,8 @@ const ROWS = [
   { shows: 'samples', suffix: ', JavaScript' },
 ] as const;
 
+const ANONYMOUS = '(anonymous)';
+
 /** Threads come after the lanes of the host's windows, which have lower ranks. */
 const FIRST_RANK = 17_000;
 const RANKS_PER_ROW = 4;
@@ -25,20 +28,31 @@ const LAST_RANK = 32_000;
 /** Two runs of samples that are no further apart than this follow each other directly. */
 const ROUNDING_NS = 2;
 
+/** Whether the name of a sampled span is that of a line, and not of a function. */
+export function isLineName({ text, source }: NameInfo): boolean {
+  return source !== undefined && text !== (source.function ?? ANONYMOUS);
+}
+
 /** Places the host spans of any number of batches. It keeps nothing of a batch once `place` returns. */
 export class HostLanes {
   readonly #rows = new Map<ThreadInfo, { rank: number; lanes: (LaneSet | undefined)[] }>();
   readonly #functionName = memoize((source: SourceLocation): NameInfo => ({
-    text: source.function ?? '(anonymous)',
+    text: source.function ?? ANONYMOUS,
     source,
   }));
+  readonly #lineName = memoize((source: SourceLocation) =>
+    memoize((line: number): NameInfo => ({
+      text: describePlace(source, line),
+      source: { file: source.file, line },
+    })),
+  );
   /** A call's name, with the kernel that it compiled. */
   readonly #withKernel = memoize((call: NameInfo) =>
     memoize(({ kernel }: NameInfo): NameInfo => ({ ...call, kernel })),
   );
 
   constructor(
-    private readonly sink: SpanSink,
+    private readonly sink: SpanSink & { readonly showsLines?: boolean },
     private readonly newLane: (process: ProcessInfo, name: string, rank: number, thread: LaneThread) => Lane,
   ) {}
 
@@ -78,7 +92,9 @@ export class HostLanes {
   }
 
   #call(call: HostSpan, shiftNs: number, depth: number): Span {
-    const { name, compiled, bytes, attributes } = call;
+    const { name, compiled, bytes, attributes, use } = call;
+    // At the end of an object, the site is that of its creation.
+    const site = use?.action === Action.Destroy || use?.action === Action.Collect ? undefined : use?.site;
     const cacheHit = attributes.has('cacheHit') ? attributes.get('cacheHit') === 1 : undefined;
     return {
       ...hostSpanOf(
@@ -87,7 +103,8 @@ export class HostLanes {
         call.endNs + shiftNs,
         depth,
       ),
-      caller: stackFrom(call.process, call.stack)?.caller,
+      caller: stackFrom(call.process, site ?? call.stack)?.caller,
+      label: use?.label,
       hostArgs: { bytes, pipeline: compiled?.text, cacheHit },
     };
   }
@@ -96,8 +113,11 @@ export class HostLanes {
   #flames(samples: HostSpan[], shiftNs: number): Span[] {
     const spans: Span[] = [];
     const open: Span[] = [];
-    for (const { activity, name, process, stack, timeNs, endNs } of samples) {
+    for (const { activity, name, process, stack, line, timeNs, endNs } of samples) {
       const frames = stackFrom(process, stack)?.frames.map(this.#functionName).reverse();
+      const running = frames?.at(-1)?.source;
+      if (this.sink.showsLines && line && running?.file && line !== running.line)
+        frames!.push(this.#lineName(running)(line));
       const names = activity === Activity.Idle ? [] : (frames ?? [name]);
       const [fromNs, toNs] = [timeNs + shiftNs, endNs + shiftNs];
       let shared = 0;

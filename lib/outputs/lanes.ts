@@ -26,6 +26,8 @@ export interface Span extends Launch {
   readonly groups: string | undefined;
   /** How many bytes a copy moved. */
   readonly bytes?: number;
+  /** For a call, the label of its object. */
+  readonly label?: NameInfo;
   /** Only what a thread did has these. Those that are undefined are not shown. */
   readonly hostArgs?: Record<string, string | number | boolean | undefined>;
   /** Only a zone on the GPU has these: its place in the batch that is being added. */

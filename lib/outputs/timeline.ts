@@ -27,6 +27,8 @@ const WINDOW_DEPTHS = 16;
 export interface TimelineSink extends SpanSink {
   /** Whether it wants lanes for what each thread did. */
   readonly showsThreads?: boolean;
+  /** Whether it wants a span under each sampled function for the line that ran, if that is not the function's first. */
+  readonly showsLines?: boolean;
   /** Called before the first span on a lane. */
   lane(lane: Lane): void;
   /** Called just before `begin` for the first span of each submission. */

@@ -4,6 +4,7 @@
 import type { Batch } from './batch';
 import { type KernelInfo, lacksStart, type NameInfo, type Track } from '../model/catalog';
 import { isGpuWork } from '../model/kinds';
+import { placeOfZone, type ZonePlace } from './flame/zone-tree';
 import { type WorkRow, WorkScan } from './work';
 import type { ZoneRow } from './zone-row';
 
@@ -11,6 +12,7 @@ export class FirstRun {
   readonly name: NameInfo;
   readonly track: Track;
   readonly id: number;
+  readonly place: ZonePlace;
   readonly #workgroups: number;
   readonly #ns: number;
   #laterCount = 0;
@@ -22,6 +24,7 @@ export class FirstRun {
     private readonly wasCreated: boolean,
   ) {
     ({ name: this.name, track: this.track, id: this.id } = zone);
+    this.place = placeOfZone(zone);
     this.#workgroups = zone.workgroups;
     this.#ns = zone.workSelfNs;
   }

@@ -31,6 +31,17 @@ export interface Sampling {
   unexplainedNs: number;
 }
 
+/** The time of a row that its share stands for. */
+export function shareNsOf({
+  kind,
+  totalNs,
+  selfNs = 0,
+  timestampNs = 0,
+}: Pick<ZoneSummary, 'kind' | 'totalNs' | 'timestampNs'> & { selfNs?: number }): number {
+  if (isAutomaticScope(kindNamed(kind))) return selfNs;
+  return Math.max(0, (isNamedScope(kindNamed(kind)) ? totalNs : selfNs) - timestampNs);
+}
+
 export class Shares {
   /** What timestamps added to dispatches. */
   #timestampsNs = 0;
@@ -76,13 +87,12 @@ export class Shares {
     const estimatedNs = Math.max(passedNs, workNs);
     const fraction = (ns: number, wholeNs: number): number => (ns > 0 ? Math.min(1, ns / wholeNs) : 0);
     const shareOf = (row: ZoneSummary): number | null => {
-      const { kind, timed, totalNs, selfNs, timestampNs = 0 } = row;
+      const { kind, timed } = row;
       if (isUnknown(row)) return null;
       // The self time of a timed zone holds the untimed work inside it, which has its share in other rows.
       const holdsUntimed = timedWork !== undefined && timed === undefined;
-      if (isAutomaticScope(kindNamed(kind))) return holdsUntimed ? null : fraction(selfNs, estimatedNs);
-      if (!isNamedScope(kindNamed(kind))) return fraction(selfNs - timestampNs, estimatedNs);
-      return fraction(totalNs - timestampNs, holdsUntimed ? passedNs : estimatedNs);
+      if (holdsUntimed && isAutomaticScope(kindNamed(kind))) return null;
+      return fraction(shareNsOf(row), holdsUntimed && isNamedScope(kindNamed(kind)) ? passedNs : estimatedNs);
     };
     // The unexplained time may belong to any row that has untimed zones.
     const widened = ([low, high]: [number, number]): SharedRow['intervalNs'] => [

@@ -71,6 +71,17 @@ test('idle gaps are ranked, and told apart by whether the host had submitted', a
   });
 });
 
+test("the longest gap is named first, also if it lies before a queue's first work", async () => {
+  const { idle } = await find((app) => {
+    app.submit({ submitted: 0, start: 40 * MS, end: 41 * MS });
+    app.submit({ start: 49 * MS, end: 50 * MS });
+  });
+  expect(idle).toMatchObject({ longestOfAll: { durationNs: 40 * MS }, longest: [{ durationNs: 8 * MS }] });
+  expect(idle.message).toMatch(
+    /longest gap came before its first work: 40\.0 ms .* between its submissions: 8\.00 ms/,
+  );
+});
+
 test("where only the program's zones are timed, the rest is not called idle", async () => {
   const { busy, idle } = await find(
     (app) => {

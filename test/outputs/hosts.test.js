@@ -75,8 +75,8 @@ test('so does the HTML report', async () => {
   const { durationNs, processes } = dataOf(await report('html', ...traces));
   expect(durationNs).toBe(Number(YOUNG_NS - OLD_NS) + 1000);
   expect(processes).toEqual([
-    'node app.js (pid 100 on web-1, trace 1)',
-    'node app.js (pid 100 on web-2, trace 2)',
+    'node app.js (trace 1, pid 100 on web-1)',
+    'node app.js (trace 2, pid 100 on web-2)',
   ]);
 });
 

@@ -16,7 +16,7 @@ export const enum SpanRole {
   Idle,
   Call,
   Promise,
-  /** A function in a run of a profiler's samples. */
+  /** A function in a run of a profiler's samples, or a line of one. */
   Sample,
 }
 
@@ -66,6 +66,10 @@ export interface SpanType {
   detail?: string;
   /** Its file and line. */
   source?: string;
+  /** The line of the program that launched the work, or made the call. */
+  caller?: string;
+  /** For a call, the label of its object. */
+  label?: string;
   /** For each grouping, the index of its row, or -1. It is empty if no table has such spans. */
   rows: number[];
   /** An index into `ReportData.kernels`. */
@@ -80,6 +84,8 @@ export interface TrackData {
   role: SpanRole;
   /** The step to which the timestamps of a queue are rounded, if they are. */
   roundingNs?: number;
+  /** For how long a queue was busy, and the time of which the findings give that as a share, if they do. */
+  busy?: { ns: number; ofNs?: number };
   /** One for each level of nesting in each lane. The times of a row's spans count from its `originNs`. */
   rows: { length: number; originNs: number }[];
 }
@@ -90,6 +96,8 @@ export interface CounterData {
   unit: string;
   timesNs: number[];
   values: number[];
+  /** It may lie before the first work or after the last, where `values` lacks it. */
+  peak: number;
 }
 
 /** The frames of one process, with an element for each in every array. */
@@ -127,20 +135,34 @@ export interface FlameData {
   nodes: FlameNodeData[];
 }
 
-/** What a link leads to. A `row` is one of the first grouping. */
+/** What a link leads to. */
 export type Target =
-  | { type: 'all' }
-  | { type: 'row'; row: number; run: 'longest' | 'first' }
+  /** A row of the first grouping, and a zone of it that took about its median. */
+  | { type: 'row'; row: number }
+  /** One zone of a row of the first grouping. */
+  | { type: 'zone'; row: number; place: Place }
+  /** On a queue, or on the idle track. */
   | { type: 'gap'; place: Place }
-  | { type: 'cause'; cause: string }
+  /** Of the spans of these types, the one during which the GPU was idle for longest, or else the longest. */
+  | { type: 'spans'; spanTypes: number[] }
   | { type: 'frame'; process: number; frame: number }
-  | { type: 'function'; name: string }
-  | { type: 'track'; track: number }
-  | { type: 'counter'; counter: number };
+  /** An index into `ReportData.tracks`, or `ReportData.counters`. */
+  | { type: 'track' | 'counter'; index: number };
 
 export interface FindingData {
   message: string;
   links: { label: string; target: Target }[];
+}
+
+/** An entry of the ranked list, in the words of the terminal's. A target is absent if the page lacks that place. */
+export interface AdviceData {
+  gain: string;
+  message: string;
+  remedy: string;
+  /** A line of the program, or a library. It may be empty. */
+  place: string;
+  target?: Target;
+  placeTarget?: Target;
 }
 
 /** One part of the time from the first submit to the last completion. */
@@ -150,14 +172,8 @@ export interface CauseData {
   ns: number;
   share: number;
   estimated: boolean;
-  /** The part of its time that lies in gaps, and the gap in which it took most time. */
-  idleNs: number;
-  gap?: Place;
-}
-
-/** Whether a cause is to be looked for in the GPU's work, and not in the gaps. */
-export function liesInWork({ cause, ns, idleNs }: CauseData): boolean {
-  return cause === 'gpu' || 2 * idleNs < ns;
+  /** Absent if the page lacks its place, as it may with a filter. */
+  target?: Target;
 }
 
 /**
@@ -171,7 +187,10 @@ export interface ReportData {
   /** What was left out on request: by `--filter`, or by choosing a part of the trace. */
   notices: string[];
   warnings: string[];
+  advice: AdviceData[];
   verdict: FindingData | null;
+  /** From the first submit to the last completion. The causes are parts of it. */
+  spanNs: number;
   causes: CauseData[];
   findings: FindingData[];
   /** The summary of each GPU's sensors. The first row of each table is its heading. */
@@ -188,6 +207,8 @@ export interface ReportData {
   frameBudgetNs: number | null;
   /** A title for each process that has tracks. */
   processes: string[];
+  /** For each of those, a few words that tell it from the others. */
+  processTags: string[];
   spanTypes: SpanType[];
   tracks: TrackData[];
   counters: CounterData[];

@@ -14,6 +14,8 @@ import type { Write } from '../../util/write';
 import type { Exporter } from '../exporter';
 import { counterTables, untimedLines } from '../table';
 import { Timeline } from '../timeline';
+import { linkAdvice } from './advice-links';
+import { CauseLinks } from './cause-links';
 import type { ReportData } from './data';
 import { linkFindings } from './finding-links';
 import { flamesOf } from './flames';
@@ -21,6 +23,7 @@ import { writePage } from './page';
 import { encodePayload } from './payload';
 import { shown, SpanTypes } from './span-types';
 import { Tables } from './tables';
+import { Targets } from './targets';
 import { TrackList } from './track-list';
 import { TrackStore } from './track-store';
 
@@ -28,6 +31,8 @@ import { TrackStore } from './track-store';
 const MAX_SPANS = 1_500_000;
 
 const MAX_WARNING_LENGTH = 1000;
+
+const SOFTWARE_NOTICE = 'These times are from a software driver, and tell little about a GPU.';
 
 /** The process that submitted most. That is not a helper that only probes for a GPU. */
 function busiest(processes: readonly ProcessInfo[]): ProcessInfo {
@@ -94,10 +99,13 @@ export class HtmlExporter implements Exporter {
     this.#lookahead.flush();
     const { reading } = this;
     const report = this.#report.build(this.#tables.byName);
-    const list = new TrackList(this.#store, reading.extent);
+    const list = new TrackList(this.#store, reading);
     const ownWarnings = [...this.#timeline.warnings(), ...list.warnings()];
     // The findings and the flame graphs link to the rows of the finished tables.
     const tables = this.#tables.finish(reading.shares, list.placeOf);
+    const targets = new Targets(reading, this.#tables, list, this.#types);
+    const facts = this.#report.verdictFacts;
+    const ofCauses = facts && new CauseLinks(facts, report.findings, targets);
     const data: ReportData = {
       ...this.#heading(report, list.durationNs),
       warnings: [...untimedLines(report.dropped), ...report.warnings, ...ownWarnings].map((warning) =>
@@ -105,14 +113,17 @@ export class HtmlExporter implements Exporter {
       ),
       ...tables,
       measures: this.#measures.map(({ name, unit, help }) => ({ name, unit, help })),
-      ...linkFindings(report, this.#tables, list, this.#filter !== ''),
+      ...linkFindings(report, targets, ofCauses),
+      advice: linkAdvice(report, targets, ofCauses),
+      spanNs: facts?.spanNs ?? 0,
       counterTables: counterTables(report),
       flames: flamesOf(this.#flame, this.#filter, this.#tables, list.placeOf),
       frames: list.frames,
       frameBudgetNs: this.choices.frameBudgetNs ?? null,
       processes: list.processTitles,
+      processTags: list.processTags,
       spanTypes: this.#types.list,
-      tracks: list.tracks,
+      tracks: list.tracksWith(report.findings),
       counters: list.counters,
       durationNs: list.durationNs,
       lacks: { filtered: this.#filter !== '', untimed: this.#flame.estimated },
@@ -137,7 +148,7 @@ export class HtmlExporter implements Exporter {
     );
     const filterNotice =
       `This report was made with --filter "${shown(this.#filter)}". The timeline and the table have only the zones ` +
-      'whose name or entry point contains that. Shares, gaps, frames and findings are those of the whole trace.';
+      'whose name or entry point contains that. Shares, gaps, frames, advice and findings are those of the whole trace.';
     return {
       commands: main.map(({ command }) => shown(command)),
       facts: [
@@ -148,6 +159,7 @@ export class HtmlExporter implements Exporter {
       notices: [
         ...findings.filter(({ type }) => type === 'part').map(({ message }) => printable(message)),
         ...(this.#filter ? [filterNotice] : []),
+        ...(this.#report.verdictFacts?.software === undefined ? [] : [SOFTWARE_NOTICE]),
       ],
     };
   }

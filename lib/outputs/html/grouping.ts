@@ -2,18 +2,18 @@
 
 import type { ReportRow } from '../../analysis/report';
 import type { ZoneSummary } from '../../model/types';
-import type { ZonePlace } from '../../query/flame/zone-tree';
+import { placeOfZone, type ZonePlace } from '../../query/flame/zone-tree';
 import { groupsBy, type ZoneGroups } from '../../query/groups';
-import type { SummaryKey } from '../../query/keys';
+import { isByName, type SummaryKey } from '../../query/keys';
 import type { Measure } from '../../query/measures';
 import type { Shares } from '../../query/shares';
 import { rankRows, SummaryRow } from '../../query/summary';
 import type { WorkRow } from '../../query/work';
 import { nameContains } from '../../model/launch';
-import { hasSelfTime, holdsSeveralKernels, sectionOfRow } from '../table';
+import { hasSelfTime, holdsSeveralKernels, sectionOfRow, shortRowName } from '../table';
 import type { Grouping, Place } from './data';
 import { Histogram } from './histogram';
-import { shown } from './span-types';
+import { MAX_TEXT_LENGTH, shown } from './span-types';
 
 /** Puts a zone on the page. It returns undefined if the page has no track for that queue. */
 export type PlaceOf = (zone: ZonePlace) => Place | undefined;
@@ -35,7 +35,7 @@ class PageRow extends SummaryRow {
     this.histogram.add(totalNs);
     if (totalNs <= this.#longestNs) return;
     this.#longestNs = totalNs;
-    this.longest = { track: zone.track, startNs: zone.startNs, durationNs: zone.durationNs };
+    this.longest = placeOfZone(zone);
   }
 }
 
@@ -69,7 +69,8 @@ export class PageTable {
       const { histogram, longest } = groups[i].contents;
       return {
         ...row,
-        name: shown(row.name),
+        // What tells the rows of other keys apart is at the end.
+        name: isByName(this.by) ? shown(row.name) : shortRowName(row.name, MAX_TEXT_LENGTH),
         section: sectionOfRow(row, this.by),
         selfNs: hasSelfTime(row, hasEstimates) ? row.selfNs : undefined,
         kernels: holdsSeveralKernels(row, this.by) ? row.kernels : undefined,

@@ -6,7 +6,7 @@ button { padding: 0; border: 0; background: none; text-align: inherit; cursor: p
 button:disabled { cursor: default; }
 .link { color: var(--accent); }
 .link:has(+ .link) { margin-right: 14px; }
-.link:hover, .quiet-link:hover { text-decoration: underline; }
+.link:hover, .quiet-link:hover:enabled { text-decoration: underline; }
 .bar { display: flex; gap: 6px; align-items: center; padding: 8px 0; }
 .bar > button, input, select { flex: none; padding: 2px 10px; border: 1px solid var(--line); border-radius: 6px; background: var(--panel); }
 .bar > button:hover:enabled { border-color: var(--muted); }
@@ -22,7 +22,7 @@ input::placeholder { color: var(--muted); }
 .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px; }
 .legend { display: flex; flex-wrap: wrap; gap: 0 16px; align-items: baseline; font-size: 13px; }
 .empty { padding: 20px 0; color: var(--muted); overflow-wrap: anywhere; }
-h1, .chip span, #selection .name, #selection .link, #table .name button, #flame .name {
+h1, .chip span, #selection .name, #selection .link, #flame .name {
   overflow: hidden; text-overflow: ellipsis; white-space: nowrap;
 }
 table.small { margin-top: 10px; font-size: 13px; }
@@ -41,6 +41,12 @@ const HEADER = `
 h1 .muted { font-weight: normal; }
 #verdict { margin-top: 6px; font-size: 15px; overflow-wrap: anywhere; }
 .causes-bar { display: flex; gap: 1px; height: 10px; margin: 8px 0 4px; overflow: hidden; border-radius: 5px; cursor: pointer; }
+#advice { display: grid; grid-template-columns: auto auto minmax(0, 1fr) fit-content(28%); gap: 0 14px; margin: 8px 0 0; padding: 0; overflow-wrap: anywhere; }
+#advice li { display: grid; grid-column: 1 / -1; grid-template-columns: subgrid; padding: 3px 0; border-top: 1px solid var(--line); counter-increment: rank; }
+#advice li::before { content: counter(rank); color: var(--muted); }
+#advice .gain { white-space: nowrap; font-variant-numeric: tabular-nums; }
+#advice .message { margin-right: 6px; }
+#advice .remedy { font-size: 13px; }
 header ul { padding: 6px 12px; border-radius: 6px; font-size: 13px; list-style: none; }
 header ul:empty { display: none; }
 #notices { background: var(--selected); }
@@ -85,7 +91,7 @@ const TIMELINE = `
 #selection .first-line { display: flex; gap: 8px; white-space: nowrap; }
 #selection .links { display: flex; flex: none; max-width: 55%; margin-left: auto; padding: 0 3px 0 12px; font-size: 13px; }
 #selection .link:first-child { flex: none; }
-#help { padding: 4px 18px 14px; border: 1px solid var(--line); border-radius: 8px; background: var(--page); color: inherit; box-shadow: 0 4px 24px #0005; }
+[popover] { padding: 4px 18px 14px; border: 1px solid var(--line); border-radius: 8px; background: var(--page); color: inherit; box-shadow: 0 4px 24px #0005; }
 #help td { padding-left: 24px; text-align: left; }
 kbd { font: inherit; font-weight: 600; }
 `;
@@ -105,14 +111,22 @@ const TABLE = `
 #table .kind { text-align: left; }
 #table td.kind { color: var(--muted); }
 #table tbody .name { width: 50%; min-width: 110px; max-width: 0; }
-#table .name button { display: block; max-width: 100%; }
+#table :is(th, td) { padding-inline: 6px; }
+/* What tells two rows apart may be anywhere in their names. */
+#table .name button { display: block; max-width: 100%; white-space: normal; overflow-wrap: anywhere; }
+#table.by-name tbody .name button { display: -webkit-box; overflow: hidden; -webkit-box-orient: vertical; -webkit-line-clamp: 3; }
+#table .name button:has(.swatch) { position: relative; padding-left: 16px; }
+#table .swatch { position: absolute; top: 4px; left: 0; }
+/* A row's panel has these too. */
+@media (max-width: 950px) { #table.wide :is(.kind, .p95Ns) { display: none; } }
+tr.sum > * { font-weight: 600; }
 #table .note { display: block; color: var(--muted); font-size: 11px; }
 th[aria-sort="descending"] button::after { content: "\\a0↓"; }
 th[aria-sort="ascending"] button::after { content: "\\a0↑"; }
 tr.row { cursor: pointer; }
 tr.row:hover { background: var(--panel); }
 tr.row[aria-selected="true"] { background: var(--selected); }
-td.share { background: linear-gradient(to right, color-mix(in srgb, var(--accent) 22%, transparent) var(--share), transparent 0) center / 100% 70% no-repeat; }
+tr.row td.share { background: linear-gradient(to right, color-mix(in srgb, var(--accent) 22%, transparent) var(--share), transparent 0) center / 100% 70% no-repeat; }
 :is(tr.section, tr.more, tr.under) > td { text-align: left; white-space: normal; }
 tr.section td { padding-top: 10px; color: var(--muted); font-size: 11px; font-weight: 600; letter-spacing: 0.04em; text-transform: uppercase; }
 `;
@@ -133,20 +147,22 @@ tr.under #kernel { max-height: 260px; margin: 0; padding-right: 4px; overflow: a
 .figures { margin-top: 6px; }
 .figures .muted { display: block; font-size: 11px; }
 #kernel { margin-top: 14px; }
-#kernel :is(p, details) { margin-top: 8px; }
+#kernel p { margin-top: 8px; }
 #kernel h3 { font-size: 13px; }
 dl { display: grid; grid-template-columns: auto minmax(0, 1fr); gap: 0 14px; margin: 4px 0 0; }
 dt { color: var(--muted); }
 dd { margin: 0; }
-.lines { display: block; padding-left: 10px; font-size: 11px; white-space: pre-line; }
-summary { cursor: pointer; }
-pre { margin: 6px 0 0; overflow: auto; font-size: 12px; }
+table.small tr:has(+ .lines) > * { border: 0; }
+table.small .lines td { padding-top: 0; color: var(--muted); font-size: 12px; text-align: left; white-space: pre-line; }
+#code { width: min(1100px, 94vw); max-height: 90vh; padding-top: 14px; }
+pre { margin: 10px 0 0; font-size: 13px; white-space: pre-wrap; }
 `;
 
 const FLAME_AND_FINDINGS = `
 #flame-node { margin-bottom: 6px; overflow-wrap: anywhere; }
 #flame { position: relative; font-size: 12px; }
 #flame button { position: absolute; display: flex; gap: 8px; align-items: center; height: 20px; overflow: hidden; box-shadow: inset -1px 0 var(--page); white-space: nowrap; container-type: inline-size; }
+#flame .rest { background: repeating-linear-gradient(135deg, var(--plain-zone) 0 4px, var(--panel) 4px 8px); }
 #flame button:hover { filter: brightness(1.08); }
 #flame button[aria-pressed="true"] { font-weight: 600; }
 #flame button:focus-visible { z-index: 1; }

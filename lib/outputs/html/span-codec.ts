@@ -13,7 +13,7 @@ export class StoredSpan {
   count = 1;
   /** Its duration minus its busy time. For merged spans, the time between them. */
   idleNs = 0;
-  /** For a zone, its busy time minus its self time. For a gap, the time that went to other causes than the main one. */
+  /** For a zone, its busy time minus its self time. */
   othersNs = 0;
   /** For a render pass, the self time of the labels in it, which `--by` counts as the pass's own. */
   labelsNs = 0;
@@ -22,7 +22,7 @@ export class StoredSpan {
   timestampNs = 0;
   hasNetTime = false;
   frame = 0;
-  /** For a zone, its value of each of `ReportData.measures`, if there are any. */
+  /** For a zone, its value of each of `ReportData.measures`, if there are any. For a gap, its time of each of `CAUSES`. */
   measures: number[] | undefined;
 
   set(startNs: number, endNs: number, type: number): this {

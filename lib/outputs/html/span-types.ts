@@ -7,7 +7,7 @@ import type { SourceLocation } from '../../model/types';
 import { printable } from '../../util/text';
 import { SpanRole, type SpanType } from './data';
 
-const MAX_TEXT_LENGTH = 300;
+export const MAX_TEXT_LENGTH = 300;
 
 /** A text from the trace, as the page shows it. */
 export function shown(text: string): string {
@@ -31,12 +31,16 @@ export class SpanTypes {
     role: SpanRole,
     name: string,
     kind: string,
-    texts: Pick<SpanType, 'detail' | 'source'> = {},
+    texts: Pick<SpanType, 'detail' | 'source' | 'caller' | 'label'> = {},
   ): number {
-    const key = `${role} ${kind} ${name.length} ${name}${texts.detail ?? texts.source}`;
+    const key = `${role} ${kind} ${name.length} ${name}${texts.detail ?? texts.source} ${texts.caller} ${texts.label}`;
     if (!this.#indices.has(key))
       this.#indices.set(key, this.add({ role, name: shown(name), kind, ...texts, rows: [] }));
     return this.#indices.get(key)!;
+  }
+
+  indicesWhere(wanted: (type: SpanType) => boolean): number[] {
+    return this.list.flatMap((type, index) => (wanted(type) ? [index] : []));
   }
 
   indexOfGap({ cause, detail }: GapSummary): number {

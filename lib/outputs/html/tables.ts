@@ -4,7 +4,7 @@ import { kernelReport } from '../../analysis/kernel-report';
 import { KernelCollector } from '../../analysis/kernel-runs';
 import { COLUMN_ROWS, type Columns } from '../../model/columns';
 import { UNSAMPLED_SUBMIT } from '../../model/display-names';
-import { isGpuWork } from '../../model/kinds';
+import { isGpuWork, kindNamed } from '../../model/kinds';
 import type { Batch } from '../../query/batch';
 import { ByName } from '../../query/by-name';
 import { createKey, type Key, KEY_NAMES, type SummaryKey } from '../../query/keys';
@@ -40,6 +40,8 @@ export class Tables {
   readonly #tables: (PageTable | undefined)[];
   /** The index among them of the one that `--by` asked for. */
   readonly #asked: number;
+  /** The callers of single zones are given up with the table that has this index. */
+  readonly #byLine: number;
   /** The kernels are given up with the table by shape, and so are the workgroup counts of single zones. */
   #kernels: KernelCollector | undefined = new KernelCollector();
 
@@ -66,6 +68,7 @@ export class Tables {
     if (!this.#bys.some((keys) => keys.join() === by.join())) this.#bys.push(by);
     this.#tables = this.#bys.map((keys) => new PageTable(keys, filter, measures));
     this.#asked = this.#bys.findIndex((keys) => keys.join() === by.join());
+    this.#byLine = this.#bys.findIndex((keys) => keys.join() === 'line');
     this.byName = this.#tables[0]!;
   }
 
@@ -94,6 +97,11 @@ export class Tables {
   /** The index in the finished table by name of a row, or -1. */
   indexOfName(name: string, kind: string): number {
     return this.#indicesOfNames.get(`${kind} ${name}`) ?? -1;
+  }
+
+  /** The index in the finished table by name of the costliest work of a name, or -1. */
+  indexOfWork(name: string): number {
+    return this.byName.rows().findIndex((row) => row.name === name && isGpuWork(kindNamed(row.kind)));
   }
 
   finish(shares: Shares, placeOf: PlaceOf): Pick<ReportData, 'groupings' | 'firstGrouping' | 'kernels'> {
@@ -128,7 +136,14 @@ export class Tables {
     ids[tables.length] = zone.holdsUnsampled ? -1 : this.#kernelId.of(zone);
     const tags = this.tagsOf(zone.columns);
     tags.type[row] = (
-      this.#types.find(ids) ?? this.#types.add(ids, name, kind, this.#kernels && zone.groupsText)
+      this.#types.find(ids) ??
+      this.#types.add(
+        ids,
+        name,
+        kind,
+        this.#kernels && zone.groupsText,
+        tables[this.#byLine] && isGpuWork(kind) ? zone.stack?.caller : undefined,
+      )
     ).index;
     tags.labelsNs[row] = isGpuWork(kind) ? zone.innerScopesNs : 0;
     tags.overlapNs[row] = isGpuWork(kind) ? zone.workNs - zone.workSelfNs : 0;

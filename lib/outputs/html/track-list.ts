@@ -1,20 +1,15 @@
 // Puts what a TrackStore holds in the order in which the page shows it, with times that count from the ruler's zero.
 
+import { subjectOf } from '../../analysis/finding-subject';
+import type { Finding } from '../../analysis/findings';
 import type { ZonePlace } from '../../query/flame/zone-tree';
-import type { TraceExtent } from '../../query/extent';
+import type { Reading } from '../../query/reading';
 import type { Cause } from '../../query/gaps/causes';
 import type { CounterInfo, ProcessInfo, ThreadInfo, Track } from '../../model/catalog';
 import { counterLabel, processLabel } from '../../model/display-names';
 import { LazyMap } from '../../util/lazy-map';
-import { formatCount, formatDuration } from '../../util/text';
-import {
-  type CauseData,
-  type CounterData,
-  type FramesData,
-  type Place,
-  SpanRole,
-  type TrackData,
-} from './data';
+import { formatCount, formatDuration, shortName } from '../../util/text';
+import { type CounterData, type FramesData, type Place, SpanRole, type TrackData } from './data';
 import type { Row } from './rows';
 import { shown } from './span-types';
 import type { StoredLane, StoredProcess, TrackStore } from './track-store';
@@ -58,6 +53,7 @@ function placeOn({ index, offsetNs }: ShownTrack, startNs: number, endNs: number
 export class TrackList {
   readonly processes: ProcessInfo[] = [];
   readonly processTitles: string[] = [];
+  readonly processTags: string[] = [];
   readonly tracks: TrackData[] = [];
   readonly counters: CounterData[] = [];
   readonly counterInfos: CounterInfo[] = [];
@@ -66,15 +62,15 @@ export class TrackList {
   readonly spans: Uint8Array[] = [];
   /** It lacks the queues that have no track. */
   readonly queues = new Map<Track, ShownTrack>();
+  readonly idleTracks = new Map<ProcessInfo, ShownTrack>();
   readonly durationNs: number;
   /** The ruler's zero, counted from `Timeline.originNs`. */
   readonly #zeroNs: number;
-  readonly #idleTracks = new Map<ProcessInfo, ShownTrack>();
   #thinnedNs = 0;
 
   constructor(
     private readonly store: TrackStore,
-    extent: TraceExtent,
+    { extent, busy }: Reading,
   ) {
     this.#zeroNs = Number.isFinite(extent.startNs) ? extent.startNs : 0;
     this.durationNs = Math.max(0, extent.endNs - this.#zeroNs);
@@ -87,10 +83,13 @@ export class TrackList {
         if (!stored) continue;
         this.#addProcess(process, stored, extent.offsetOf(catalog) - this.#zeroNs);
         this.processes.push(process);
-        const owner = processLabel(process) + (extent.catalogs.size > 1 ? `, trace ${trace + 1}` : '');
-        this.processTitles.push(`${shown(process.command)} (${shown(owner)})`);
+        const tag = shown((extent.catalogs.size > 1 ? `trace ${trace + 1}, ` : '') + processLabel(process));
+        this.processTags.push(tag);
+        this.processTitles.push(`${shortName(process.command)} (${tag})`);
       }
     });
+    for (const [track, { index }] of this.queues)
+      this.tracks[index].busy = { ns: busy.queues.get(track)?.busyNs ?? 0 };
   }
 
   readonly placeOf = ({ track, startNs, durationNs }: ZonePlace): Place | undefined => {
@@ -98,11 +97,19 @@ export class TrackList {
     return queue && placeOn(queue, startNs, startNs + durationNs);
   };
 
-  gapsOf(cause: Cause): Pick<CauseData, 'idleNs' | 'gap'> {
-    const gaps = this.store.causeGaps.byCause.get(cause);
-    if (!gaps) return { idleNs: 0 };
-    const { idleNs, largest } = gaps;
-    return { idleNs, gap: placeOn(this.#idleTracks.get(largest.process)!, largest.startNs, largest.endNs) };
+  /** The gap in which a cause took most time. */
+  largestGapOf(cause: Cause): Place | undefined {
+    const gap = this.store.largestGaps.get(cause);
+    return gap && placeOn(this.idleTracks.get(gap.process)!, gap.startNs, gap.endNs);
+  }
+
+  /** The tracks, with the time of which each queue's finding gives a share. */
+  tracksWith(findings: readonly Finding[]): TrackData[] {
+    for (const finding of findings) {
+      const queue = this.queues.get(subjectOf(finding).queue!);
+      if (queue && finding.type === 'busy') this.tracks[queue.index].busy!.ofNs = finding.processSpanNs;
+    }
+    return this.tracks;
   }
 
   /** Says what was merged or left out to make the trace fit. */
@@ -148,18 +155,19 @@ export class TrackList {
     addLanes(SpanRole.Window);
     addLanes(SpanRole.Gpu);
     if (gaps) {
-      this.#idleTracks.set(info, { index: this.tracks.length, offsetNs });
+      this.idleTracks.set(info, { index: this.tracks.length, offsetNs });
       this.#addTrack('GPU idle', SpanRole.Idle, [gaps], offsetNs);
     }
     [SpanRole.Call, SpanRole.Promise, SpanRole.Sample].forEach(addLanes);
 
     for (const [counter, samples] of counters) {
+      const peak = Math.max(...samples.values);
       // Memory is allocated long before the first GPU work, and freed after the last.
       if (counter.budget !== undefined && !samples.cutTo(this.#zeroNs, this.#zeroNs + this.durationNs))
         continue;
       const timesNs = samples.timesNs.map((timeNs) => timeNs - this.#zeroNs);
       const [title, unit] = [counterLabel(counter), counter.unit].map(shown);
-      this.counters.push({ title, process, unit, timesNs, values: samples.values });
+      this.counters.push({ title, process, unit, timesNs, values: samples.values, peak });
       this.counterInfos.push(counter);
       this.#thinnedNs = Math.max(this.#thinnedNs, samples.resolutionNs);
     }

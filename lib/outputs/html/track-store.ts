@@ -2,20 +2,22 @@
 
 import type { ProcessFrames } from '../../query/frames/process-frames';
 import type { GapSummary } from '../../analysis/verdict/gap-summary';
-import { functionName } from '../../model/place-names';
+import { describePlace } from '../../model/place-names';
 import type { CounterInfo, NameInfo, ProcessInfo } from '../../model/catalog';
 import { type Columns, RowFlags } from '../../model/columns';
+import type { SourceLocation } from '../../model/types';
+import { type Cause, CAUSES } from '../../query/gaps/causes';
 import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
+import { isLineName } from '../host-lanes';
 import type { Lane, Span } from '../lanes';
 import type { TimelineSink } from '../timeline';
-import { CauseGaps } from './cause-gaps';
 import { CounterSamples } from './counter-samples';
 import { SpanRole } from './data';
 import { type FrameSample, FrameSamples } from './frame-samples';
 import { type Row, Rows } from './rows';
 import { StoredSpan } from './span-codec';
-import { describeSource, type SpanTypes } from './span-types';
+import { describeSource, shown, type SpanTypes } from './span-types';
 import type { ZoneTags } from './tables';
 
 const ROLE_OF_THREAD = { calls: SpanRole.Call, promises: SpanRole.Promise, samples: SpanRole.Sample };
@@ -43,22 +45,21 @@ export interface StoredProcess {
 
 export class TrackStore implements TimelineSink {
   readonly showsThreads = true;
+  readonly showsLines = true;
   readonly rows: Rows;
   readonly processes = new LazyMap<ProcessInfo, StoredProcess>(() => ({
     lanes: [],
     counters: new LazyMap(() => new CounterSamples()),
   }));
-  readonly causeGaps = new CauseGaps();
+  /** For each cause, the gap in which it took most time. Another cause may have taken more of that gap. */
+  readonly largestGaps = new Map<Cause, GapSummary>();
   /** Indexed by the lane's id minus one. */
   readonly #lanes: StoredLane[] = [];
   readonly #span = new StoredSpan();
   readonly #typeOnHost = memoize((role: SpanRole) =>
-    memoize(({ text, source }: NameInfo) =>
-      this.types.indexOf(
-        role,
-        role === SpanRole.Sample && source ? functionName(source) : text,
-        KIND_ON_HOST[role]!,
-        { source: describeSource(source) },
+    memoize((name: NameInfo) =>
+      memoize((caller: SourceLocation | undefined) =>
+        memoize((label: NameInfo | undefined) => this.#newTypeOnHost(role, name, caller, label)),
       ),
     ),
   );
@@ -82,7 +83,11 @@ export class TrackStore implements TimelineSink {
     this.processes.of(lane.process).lanes.push(stored);
   }
 
-  begin({ name, startNs, endNs, busyNs, frame, columns, row = 0 }: Span, lane: Lane, level: number): void {
+  begin(
+    { name, caller, label, startNs, endNs, busyNs, frame, columns, row = 0 }: Span,
+    lane: Lane,
+    level: number,
+  ): void {
     const { role, rows } = this.#lanes[lane.id - 1];
     const span = this.#span;
     if (columns) {
@@ -97,7 +102,7 @@ export class TrackStore implements TimelineSink {
       span.hasNetTime = (columns.flags[row] & RowFlags.HasNetTime) !== 0;
       span.frame = frame;
     } else {
-      span.set(startNs, endNs, this.#typeOnHost(role)(name));
+      span.set(startNs, endNs, this.#typeOnHost(role)(name)(caller)(label));
     }
     this.rows.add((rows[level] ??= this.rows.create()), span);
   }
@@ -116,13 +121,31 @@ export class TrackStore implements TimelineSink {
   }
 
   gap(gap: GapSummary): void {
-    const { process, startNs, endNs, timesNs, cause } = gap;
-    this.causeGaps.add(gap);
-    this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).othersNs = endNs - startNs - timesNs[cause];
+    const { process, startNs, endNs, timesNs } = gap;
+    for (const cause of CAUSES)
+      if (timesNs[cause] > (this.largestGaps.get(cause)?.timesNs[cause] ?? 0))
+        this.largestGaps.set(cause, gap);
+    this.#span.set(startNs, endNs, this.types.indexOfGap(gap)).measures = CAUSES.map((cause) =>
+      Math.round(timesNs[cause]),
+    );
     this.rows.add((this.processes.of(process).gaps ??= this.rows.create()), this.#span);
   }
 
   counter(counter: CounterInfo, timeNs: number, value: number): void {
     this.processes.of(counter.process).counters.of(counter).add(timeNs, value);
+  }
+
+  #newTypeOnHost(role: SpanRole, name: NameInfo, caller?: SourceLocation, label?: NameInfo): number {
+    const { text, source } = name;
+    const texts = {
+      source: describeSource(source),
+      caller: describeSource(caller),
+      label: label && shown(label.text),
+    };
+    if (role !== SpanRole.Sample || !source)
+      return this.types.indexOf(role, text, KIND_ON_HOST[role]!, texts);
+    if (isLineName(name)) return this.types.indexOf(role, text, 'line', texts);
+    // The findings call a function without a name by its place.
+    return this.types.indexOf(role, source.function ?? describePlace(source), 'function', texts);
   }
 }

@@ -3,6 +3,7 @@
 
 import { type Kind, KINDS } from '../../format/records';
 import type { NameInfo } from '../../model/catalog';
+import type { SourceLocation } from '../../model/types';
 import { SpanRole, type SpanType } from './data';
 import { describeSource, shown, type SpanTypes } from './span-types';
 
@@ -33,9 +34,27 @@ export class ZoneTypes {
     return undefined;
   }
 
-  add(ids: readonly number[], name: NameInfo, kind: Kind, groups: string | undefined): ZoneType {
-    const [detail, source] = [groups && `${groups} workgroups`, describeSource(name.source)];
-    const data = { role: SpanRole.Gpu, name: shown(name.text), kind: KINDS[kind], detail, source, rows: [] };
+  add(
+    ids: readonly number[],
+    name: NameInfo,
+    kind: Kind,
+    groups: string | undefined,
+    line: SourceLocation | undefined,
+  ): ZoneType {
+    const [detail, source, caller] = [
+      groups && `${groups} workgroups`,
+      describeSource(name.source),
+      describeSource(line),
+    ];
+    const data = {
+      role: SpanRole.Gpu,
+      name: shown(name.text),
+      kind: KINDS[kind],
+      detail,
+      source,
+      caller,
+      rows: [],
+    };
     const type = { index: this.spanTypes.add(data), name, kind, ids: [...ids], data };
     const hash = hashOf(ids);
     this.#byHash.set(hash, [...(this.#byHash.get(hash) ?? []), type]);

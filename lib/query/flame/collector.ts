@@ -12,7 +12,15 @@ import { memoize } from '../../util/memoize';
 import { ByName } from '../by-name';
 import type { ZoneRow } from '../zone-row';
 import { flatten, type FlameLevels, type FlameNode } from './flatten';
-import { type Children, merge, nodeOf, WaitingZones, type ZoneLabel, type ZoneNode } from './zone-tree';
+import {
+  type Children,
+  merge,
+  nodeOf,
+  placeOfZone,
+  WaitingZones,
+  type ZoneLabel,
+  type ZoneNode,
+} from './zone-tree';
 
 const SEVERAL: NameInfo = { text: SEVERAL_ZONES, source: undefined };
 
@@ -88,8 +96,7 @@ export class FlameCollector {
     node.count++;
     node.selfNs += selfNs;
     node.children = merge(node.children, inside);
-    if (isTimed && durationNs > (node.longest?.durationNs ?? -1))
-      node.longest = { track, startNs: zone.startNs, durationNs };
+    if (isTimed && durationNs > (node.longest?.durationNs ?? -1)) node.longest = placeOfZone(zone);
     if (!isWork || !track.cost.sampled) return;
 
     const untimed = this.#untimed(name)(kind);

@@ -21,6 +21,11 @@ export interface ZonePlace {
   readonly durationNs: number;
 }
 
+/** A copy that outlives the loop over a batch's zones. */
+export function placeOfZone({ track, startNs, durationNs }: ZonePlace): ZonePlace {
+  return { track, startNs, durationNs };
+}
+
 export function longerOf(a: ZonePlace | undefined, b: ZonePlace | undefined): ZonePlace | undefined {
   return (b?.durationNs ?? -1) > (a?.durationNs ?? -1) ? b : a;
 }

@@ -82,10 +82,10 @@ test('in two traces of the same pid, each finding links to its own queue and fra
     }),
   );
   const { findings, tracks } = await exported(traces);
-  const targets = (type) =>
-    findings.flatMap(({ links }) => (links[0]?.target.type === type ? [links[0].target] : []));
-  expect(targets('gap').map(({ place }) => tracks[place.track].process)).toEqual([0, 1]);
-  expect(targets('frame').map(({ process }) => process)).toEqual([0, 1]);
+  const targets = (label) =>
+    findings.flatMap(({ links: [link] }) => (link?.label.startsWith(label) ? [link.target] : []));
+  expect(targets('Gap').map(({ place }) => tracks[place.track].process)).toEqual([0, 1]);
+  expect(targets('Frame').map(({ process }) => process)).toEqual([0, 1]);
 });
 
 function readBack(row) {

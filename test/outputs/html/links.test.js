@@ -39,10 +39,20 @@ const overlapping = writeTrace(file('overlapping'), (addProcess) => {
   host.span('gc', 31, 33).span('script', 33, 38, { stack }).work(38, 39);
 });
 
+/** 21% of its time is in kernels that are each too narrow to draw. */
+const narrow = writeTrace(file('narrow'), (addProcess) => {
+  const zones = Array.from({ length: 2100 }, (_, i) => ({
+    name: `step ${i}`,
+    start: 1000 * i,
+    end: 1000 * i + 1000,
+  }));
+  addProcess().submit({ start: 0, end: 1e7, zones: [...zones, { name: 'wide', start: 2.1e6, end: 1e7 }] });
+});
+
 describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
   const report = useReportPage(setup);
 
-  test('it opens on the verdict and the costliest work, apart from what encloses it', async () => {
+  test('it opens on the causes and the costliest work, apart from what encloses it', async () => {
     await report.open(kernels);
     expect(await report.texts('tr.section, tr.row > th')).toEqual([
       ...['GPU work', 'blur', 'step, 2 kernels', 'upload'],
@@ -50,7 +60,7 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
       ...['Labels and submissions, which enclose the work', 'submit', 'conv'],
     ]);
     expect((await report.rows())[3]).toMatchObject({ Total: '1.40 µs', Self: '0 ns', Share: '70%' });
-    expect([await report.isInSight('#verdict'), await report.isInSight('tr.row')]).toEqual([true, true]);
+    expect([await report.isInSight('#causes'), await report.isInSight('tr.row')]).toEqual([true, true]);
   });
 
   test('the table sorts both ways, and groups by each key', async () => {
@@ -81,6 +91,72 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     await report.press('m');
     expect(await report.text('#scope')).toMatch(/^Range/);
     expect((await tables()).map((rows) => rows.sort())).toEqual(whole.map((rows) => rows.sort()));
+  });
+
+  test('the table sums up its rows, or those of a search, and each share has its time beside it', async () => {
+    await report.open(kernels);
+    const headings = await report.texts('#table thead th');
+    const firstSum = async () => {
+      const cells = await report.texts('tbody:first-of-type tr.sum > *');
+      return Object.fromEntries(headings.map((heading, i) => [heading, cells[i]]));
+    };
+    expect(await firstSum()).toMatchObject({
+      Name: 'All 3 rows',
+      Count: '6',
+      Total: '2.00 µs',
+      Share: '100%',
+      Median: '',
+    });
+    expect(headings[headings.indexOf('Share') - 1]).toBe('GPU time');
+    expect((await report.rows())[3]).toMatchObject({ Self: '0 ns', 'GPU time': '1.40 µs', Share: '70%' });
+    await report.search('p');
+    expect(await report.texts('tr.sum > *')).toEqual(
+      expect.arrayContaining(['All 2 rows found', '3', '550 ns', '28%']),
+    );
+  });
+
+  test('labels have a total only if none of them can lie inside another', async () => {
+    await report.open(long);
+    const total = async () => (await report.texts('tbody:last-of-type tr.sum > *'))[3];
+    expect(await total()).toBe('');
+    await report.search('layer');
+    expect(await total()).toMatch(/^[\d.]+ .s$/);
+  });
+
+  test('the key that tells rows of a long name apart is in sight', async () => {
+    const trace = writeTrace(file('long names'), (addProcess) => {
+      const zones = [1, 2].map((x) => ({
+        name: 'mul_mat_'.repeat(40),
+        groups: [x, 1, 1],
+        start: 100 * x,
+        end: 100 * x + x,
+      }));
+      addProcess().submit({ start: 0, end: 300, zones });
+    });
+    await report.open(trace, { by: ['shape'] });
+    expect((await report.names()).map((name) => name.slice(-5))).toEqual(['2x1x1', '1x1x1']);
+    const isCut = ({ scrollWidth, clientWidth, scrollHeight, clientHeight }) =>
+      scrollWidth > clientWidth || scrollHeight > clientHeight + 1;
+    expect(await report.page.$eval('tr.row .name button', isCut)).toBe(false);
+  });
+
+  test("a frame's table begins in sight, wherever the page was scrolled to", async () => {
+    await report.open(long);
+    await report.click('tr.row button', 'layer 9');
+    await report.scrollToEnd();
+    await report.click('#selection .link', 'frame');
+    await report.painted();
+    expect([await report.isInSight('#scope span'), await report.isInSight('tr.row')]).toEqual([true, true]);
+  });
+
+  test("a kernel's WGSL opens at most of the window's width", async () => {
+    await report.open(kernels);
+    await report.click('tr.row button', 'blur');
+    await report.click('#kernel button', 'Show its WGSL');
+    expect(await report.isInSight('#code pre')).toBe(true);
+    expect(await report.page.$eval('#code pre', ({ clientWidth }) => clientWidth)).toBeGreaterThan(
+      0.8 * setup.width,
+    );
   });
 
   test('a row leads to a typical zone, its maximum to the longest, and a bar to those in it', async () => {
@@ -144,43 +220,21 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     expect(await report.selected()).toBe('150 ns | step');
   });
 
-  test('the verdict, each cause and each finding lead to their place', async () => {
-    await report.open(frames, { frameBudgetNs: 16e6 });
-    await report.click('#tabs button', 'Findings');
-    const places = [];
-    for (const [selector, text] of [
-      ['#verdict .link', ''],
-      ['#causes button', 'uploading'],
-      ['#causes button', 'JavaScript'],
-      ['#findings .link', 'Gap of 7.00 ms'],
-      ['#findings .link', 'prepare'],
-      ['#findings .link', 'Frame 3'],
-    ]) {
-      await report.click(selector, text);
-      places.push(await report.selected());
-    }
-    expect(places).toEqual([
-      '2.50 ms | blur',
-      '6.50 ms | GPU idle',
-      '12.0 ms | GPU idle',
-      '7.00 ms | Gap',
-      'about 12.0 ms | prepare',
-      '25.0 ms | Frame 3',
-    ]);
-  });
-
   test('a minor cause leads to the gap that has most of it, and a function to where the GPU waited', async () => {
     await report.open(overlapping, { fragment: '#tab=findings' });
     await report.click('#causes button', 'garbage collection');
     expect(await report.selected()).toBe('7.00 ms | GPU idle');
+    expect(await report.text('#selection .details')).toContain('garbage collection: about 29%, 2.00 ms');
     await report.click('#findings .link', 'prepare');
     expect(await report.selected()).toBe('about 9.00 ms | prepare');
   });
 
-  test('with a filter, the verdict leads to no other kernel than its own', async () => {
+  test('with a filter, the advice and the verdict lead to no other kernel than their own', async () => {
     await report.open(frames, { filter: 'sharpen' });
+    await report.click('#tabs button', 'Findings');
     expect(await report.text('#verdict')).toContain('"blur"');
-    expect(await report.texts('#verdict .link')).toEqual([]);
+    expect(await report.text('#advice li:first-child .message')).toMatch(/^blur/);
+    expect(await report.texts('#verdict .link, #advice li:first-child .link')).toEqual([]);
     await report.click('#causes button', 'GPU work');
     expect(await report.selected()).toBe('');
   });
@@ -240,6 +294,35 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     await report.click('#flame button', 'All GPU time');
     await report.click('#flame button', 'blur 450 ns');
     expect(await report.selected()).toBe('450 ns | blur');
+  });
+
+  test('a click in the flame graph leaves the table its frame and its grouping', async () => {
+    await report.open(frames, { fragment: '#tab=flame&by=shape&frame=0_2' });
+    await report.click('#flame button', 'blur');
+    expect(await report.selected()).toBe('12.0 ms | blur');
+    await report.click('#tabs button', 'Table');
+    expect(await report.text('.choices [aria-pressed="true"], #scope span')).toBe('shape | Frame 2');
+  });
+
+  test('the flame graph puts narrow nodes together, leaves no blank, and shows them on a click', async () => {
+    await report.open(narrow, { fragment: '#tab=flame' });
+    const blank = () =>
+      report.page.$$eval('#flame button', (all) => {
+        const last = all.filter(({ style }) => style.top === all.at(-1).style.top);
+        return Math.abs(100 - last.reduce((sum, { style }) => sum + parseFloat(style.width), 0));
+      });
+    expect(await report.texts('#flame button')).toEqual([
+      'All GPU time 10.0 ms',
+      'wide 7.90 ms',
+      '2,100 narrower 2.10 ms',
+    ]);
+    await report.click('#flame button', '2,100 narrower');
+    expect(await blank()).toBeLessThan(0.1);
+    await report.click('#flame button', '50 narrower');
+    expect(
+      (await report.texts('#flame button')).filter((text) => /^step \d+ 1.00 µs$/.test(text)),
+    ).toHaveLength(50);
+    expect(await blank()).toBeLessThan(0.1);
   });
 
   test('the keyboard alone reaches the frames, the rows, a bar and the flame graph', async () => {

@@ -55,8 +55,26 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     expect(await report.page.title()).toBe('node app.js');
   });
 
+  test('a table with estimates and net times fits the window, and leaves its names room', async () => {
+    const trace = writeTrace(file('estimates'), (addProcess) => {
+      const app = addProcess({ timestampCost: 100 });
+      for (let i = 0; i < 4000; i++) {
+        const times = i % 4 === 0 && { start: i * 1e6, end: i * 1e6 + 5e5 };
+        const barrier = { name: 'barriers', kind: 'barrier', ...times, zones: [{ name: 'blur', ...times }] };
+        const zones = [{ name: 'layer', kind: 'label', ...times, zones: [barrier] }];
+        app.submit({ start: i * 1e6, end: i * 1e6 + 6e5, chance: 250_000, zones });
+      }
+    });
+    await report.open(trace);
+    expect(await report.texts('#table thead th')).toEqual(expect.arrayContaining(['Net, est.', 'GPU time']));
+    expect(await overflows()).toBe(false);
+    expect(await report.page.$eval('tr.row .name', ({ clientWidth }) => clientWidth)).toBeGreaterThan(
+      setup.width / 6,
+    );
+  });
+
   test.each([
-    '#by=__proto__&row=1e9&span=99999&gap=50_1_2&frame=7_1&node=999&flame=9&view=9_1&sort=x&tab=y&highlight=1&%',
+    '#by=__proto__&row=1e9&span=99999&gap=50_1_2&frame=7_1&node=999&flame=9&view=9_1&track=99&counter=9&slice=5_9&top=99999&height=-1&sort=x&tab=y&highlight=1&%',
     '#frame=0_99&row=0&highlight=1&bar=500&view=-9000000000000000_9000000000000000',
   ])('an address that does not fit the report is harmless: %s', async (fragment) => {
     await report.open(frames, { fragment });
@@ -73,9 +91,30 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
       owners.push((await report.text('#selection .details')).split(' on ')[1]);
     }
     expect(owners).toEqual([
-      'main of node app.js (pid 100, trace 1)',
-      'main of node other.js (pid 100, trace 2)',
+      'main of node app.js (trace 1, pid 100)',
+      'main of node other.js (trace 2, pid 100)',
     ]);
+  });
+
+  test('once its heading has scrolled away, the corner tells two traces of one long command apart', async () => {
+    const command = `node ${'folder/'.repeat(20)}app.js`;
+    const traces = ['first', 'second'].map((name) =>
+      writeTrace(file(name), (addProcess) => {
+        const app = addProcess({ command });
+        for (let i = 0; i < 20; i++) app.submit({ queue: `queue ${i}`, start: 0, end: 1e6 });
+      }),
+    );
+    await report.open(traces);
+    const corners = [];
+    for (const top of [50, 100, 600]) {
+      await report.scrollTracks(top);
+      corners.push(
+        await report.page.$eval('canvas', (canvas) =>
+          canvas.getContext('2d').getImageData(0, 0, 120, 24).data.join(),
+        ),
+      );
+    }
+    expect([corners[0] === corners[1], corners[1] === corners[2]]).toEqual([true, false]);
   });
 
   test('a filter is stated, and moves neither the ruler nor the gaps', async () => {
@@ -116,7 +155,7 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
       await report.pixel(32, Y.work),
       await report.pixel(32, Y.label),
     ];
-    const [text, ...others] = await report.page.$$eval('h1, #facts, #verdict .link', (all) =>
+    const [text, ...others] = await report.page.$$eval('h1, #facts, #advice .link', (all) =>
       all.map((element) => getComputedStyle(element).color.match(/\d+/g)),
     );
     const pairs = [

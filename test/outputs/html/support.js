@@ -1,5 +1,5 @@
 // Drives the HTML report in Chromium and in Firefox. It uses Puppeteer, because Playwright needs its own build of Firefox.
-/* global document, history, innerHeight, location, requestAnimationFrame */
+/* global document, getComputedStyle, history, innerHeight, location, requestAnimationFrame */
 const { pathToFileURL } = require('node:url');
 const puppeteer = require('puppeteer-core');
 const { findBrowser, findChromium, OFFLINE_FLAGS } = require('../../support/outputs/browser');
@@ -117,17 +117,18 @@ class ReportPage {
     return this.text('#selection strong, #selection .name');
   }
 
-  /** Clicks the first element whose text starts with `text`. */
-  async click(selector, text = '') {
+  /** Clicks the first element whose text starts with `text`, or the one at a later `index`. */
+  async click(selector, text = '', index = 0) {
     const { x, y } = await this.page.$$eval(
       selector,
-      (all, text) => {
-        const element = all.find(({ textContent }) => textContent.startsWith(text));
+      (all, text, index) => {
+        const element = all.filter(({ textContent }) => textContent.startsWith(text))[index];
         element.scrollIntoView({ block: 'nearest' });
         const { left, top, width, height } = element.getBoundingClientRect();
         return { x: left + width / 2, y: top + height / 2 };
       },
       text,
+      index,
     );
     await this.page.mouse.click(Math.round(x), Math.round(y));
     await this.painted();
@@ -222,6 +223,35 @@ class ReportPage {
         top >= 0 && bottom <= innerHeight && element.contains(document.elementFromPoint(left + 2, top + 2))
       );
     });
+  }
+
+  /** Whether the canvas has, right of the titles and below the ruler, an upright edge of the selection's outline. */
+  async showsOutline() {
+    await this.painted();
+    return this.page.$eval('canvas', (canvas) => {
+      const [left, top, minHeight] = [canvas.width < 900 ? 124 : 168, 26, 17];
+      const { data, width, height } = canvas
+        .getContext('2d')
+        .getImageData(left, top, canvas.width - left, canvas.height - top);
+      const ink = getComputedStyle(canvas).color.match(/\d+/g);
+      for (let x = 0; x < width; x++) {
+        for (let y = 0, run = 0; y < height; y++) {
+          run = ink.every((value, i) => Math.abs(data[4 * (y * width + x) + i] - value) < 8) ? run + 1 : 0;
+          if (run === minHeight) return true;
+        }
+      }
+      return false;
+    });
+  }
+
+  async scrollTracks(top) {
+    await this.page.$eval('#timeline', (box, top) => void (box.scrollTop = top), top);
+    await this.painted();
+  }
+
+  async scrollToEnd() {
+    await this.page.$eval('html', (html) => void (html.scrollTop = html.scrollHeight));
+    await this.painted();
   }
 
   async back() {

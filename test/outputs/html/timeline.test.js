@@ -1,5 +1,5 @@
 // The timeline of the HTML report, by pointer and by keyboard.
-/* global document */
+/* global document, location */
 const path = require('node:path');
 const { writeTrace } = require('../../support/outputs/trace-writer');
 const { writeLongTrace, writeVariedTrace } = require('../../support/outputs/traces');
@@ -11,6 +11,10 @@ const file = (name) => path.join(directory, name);
 const frames = writeFramesTrace(file('frames'));
 const varied = writeVariedTrace(file('varied'));
 const long = writeLongTrace(file('long'), 2000);
+const crowded = writeTrace(file('crowded'), (addProcess) => {
+  const app = addProcess();
+  for (let i = 0; i < 20; i++) app.submit({ queue: `queue ${i}`, start: 0, end: 1e6 });
+});
 const LONG_NAME = `long ${'x'.repeat(4000)}`;
 /** After a second, a zone of 2 ns, another of 3 ns and then one of a second. */
 const extremes = writeTrace(file('extremes'), (addProcess) => {
@@ -118,11 +122,7 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
   });
 
   test('the wheel reaches the tracks that do not fit', async () => {
-    const trace = writeTrace(file('crowded'), (addProcess) => {
-      const app = addProcess();
-      for (let i = 0; i < 20; i++) app.submit({ queue: `queue ${i}`, start: 0, end: 1e6 });
-    });
-    await report.open(trace);
+    await report.open(crowded);
     const whole = await report.view();
     await report.point(0.5, 100);
     await report.page.mouse.wheel({ deltaY: 120 });
@@ -142,13 +142,75 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
     expect((await report.view()).from).toBeGreaterThan(fitted.from);
     await report.press('m', 'Shift+ArrowRight');
     expect(await report.text('#scope')).toMatch(/^Range of 3\.00 ms/);
-    await report.press('ArrowDown');
+    await report.press('d', 'd', 'ArrowDown');
     expect(await report.selected()).toBe('7.00 ms | GPU idle');
     await report.press('Escape', 'Escape', '0');
     expect([await report.selected(), await report.text('#scope'), await report.view()]).toEqual([
       '',
       '',
       whole,
+    ]);
+  });
+
+  test('Up and Down stay at one time, and Left and Right lead from a gap to the zones beside it', async () => {
+    await report.open(frames, { fragment: '#view=32000000_33900000' });
+    await report.drag(33.5, Y.work);
+    const before = await report.view();
+    // No row below has anything in view.
+    await report.press('ArrowDown', 'ArrowUp', 'ArrowUp', 'ArrowUp');
+    expect(await report.selected()).toBe('25.0 ms | Frame 3');
+    await report.press('ArrowDown', 'ArrowDown', 'ArrowDown');
+    expect([await report.selected(), await report.view()]).toEqual(['1.00 ms | sharpen', before]);
+
+    await report.press('0');
+    const beside = [];
+    for (const key of ['ArrowRight', 'ArrowLeft']) {
+      await report.drag(40, Y.work);
+      await report.press(key);
+      beside.push(await report.selected());
+    }
+    expect(beside).toEqual(['4.00 ms | submit', '13.0 ms | submit']);
+  });
+
+  test('an address has the same tracks in sight, at the same height', async () => {
+    await report.open(crowded);
+    await report.drag(0.5, 38);
+    await report.page.$eval('#timeline', ({ style }) => void (style.height = '200px'));
+    await report.scrollTracks(150);
+    await report.page.waitForFunction(() => location.hash.includes('top=150&height=200'));
+    await report.open(crowded, { fragment: await report.fragment() });
+    expect(await report.page.$eval('#timeline', (box) => [box.scrollTop, box.offsetHeight])).toEqual([
+      150, 200,
+    ]);
+  });
+
+  test('a search finds each run once, finds a line, and begins with what is nearest to the view', async () => {
+    const trace = writeTrace(file('labelled'), (addProcess) => {
+      const app = addProcess();
+      [13, 130].forEach((line, i) =>
+        app.stackFrame(i + 1, 0, { function: '', file: '/app/app.mjs', line, column: 1 }),
+      );
+      for (let i = 0; i < 10; i++) {
+        const times = { start: 1e7 * i, end: 1e7 * i + 1e6 };
+        const work = { name: 'mul_mat', ...times, attributes: { stack: i < 3 ? 1 : 2 } };
+        app.submit({
+          ...times,
+          zones: [{ name: 'mul_mat (8,1,1)', kind: 'label', ...times, zones: [work] }],
+        });
+      }
+    });
+    await report.open(trace, { fragment: '#view=63000000_68500000' });
+    await report.search('mul_mat');
+    await report.press('Enter');
+    expect([await report.text('#matches'), await report.selected()]).toEqual([
+      '8 of 10',
+      '1.00 ms | mul_mat',
+    ]);
+    await report.search('app.mjs:13');
+    await report.press('Enter');
+    expect([await report.text('#matches'), await report.text('#selection .link:last-child')]).toEqual([
+      '3 of 3',
+      'line app.mjs:13',
     ]);
   });
 

@@ -17,10 +17,20 @@ class HostTrace {
     app.thread(2, 'helper');
   }
 
-  /** `stack` lists frames as "function file:line", outermost first. */
-  span(activity, from, to, { name = activity, thread = 1, stack, compiled, ...attributes } = {}) {
-    attributes = { ...attributes, activity: ACTIVITY[activity], stack: stack && this.#stack(stack) };
-    this.app.hostSpan({ thread, name, start: ns(from), end: ns(to), compiled, attributes });
+  /** `stack` and `site` list frames as "function file:line", outermost first. */
+  span(
+    activity,
+    from,
+    to,
+    { name = activity, thread = 1, stack, site, compiled, label, ...attributes } = {},
+  ) {
+    attributes = {
+      ...attributes,
+      activity: ACTIVITY[activity],
+      stack: stack && this.#stack(stack),
+      site: site && this.#stack(site),
+    };
+    this.app.hostSpan({ thread, name, start: ns(from), end: ns(to), compiled, label, attributes });
     return this;
   }
 

@@ -152,9 +152,13 @@ class ProcessWriter {
     this.record('stackFrame', new Fields().uint(id, caller).text(inFunction).text(file).uint(line, column));
   }
 
-  /** `compiled` is the `{ name, kernel }` that it compiled. */
-  hostSpan({ thread, start, end, attributes, compiled, ...name }) {
-    attributes = { ...attributes, name: compiled && this.#name(compiled) };
+  /** `compiled` is the `{ name, kernel }` that it compiled, and `label` that of the object it used. */
+  hostSpan({ thread, start, end, attributes, compiled, label, ...name }) {
+    attributes = {
+      ...attributes,
+      name: compiled && this.#name(compiled),
+      label: label && this.#name({ name: label }),
+    };
     const fields = new Fields()
       .uint(thread, this.#name(name))
       .u64(this.#time(start))

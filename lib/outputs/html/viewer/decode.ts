@@ -1,4 +1,4 @@
-import type { ReportData } from '../data';
+import { type ReportData, SpanRole } from '../data';
 import { SpanReader } from '../span-codec';
 import { type Report, type SpanRow, Spans } from './model';
 
@@ -10,7 +10,8 @@ async function inflate(base64: string): Promise<Uint8Array> {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-function readRow(reader: SpanReader, spans: Spans, { from, to }: SpanRow): void {
+function readRow(reader: SpanReader, spans: Spans, { from, to }: SpanRow, role: SpanRole): void {
+  const measures = role === SpanRole.Idle ? spans.causesNs : spans.measures;
   for (let i = from; i < to; i++) {
     const span = reader.read();
     spans.startNs[i] = span.startNs;
@@ -22,7 +23,7 @@ function readRow(reader: SpanReader, spans: Spans, { from, to }: SpanRow): void 
     if (span.othersNs) spans.othersNs[i] = span.othersNs;
     if (span.labelsNs) spans.labelsNs[i] = span.labelsNs;
     if (span.overlapNs) spans.overlapNs[i] = span.overlapNs;
-    span.measures?.forEach((value, measure) => (spans.measures[measure][i] = value));
+    span.measures?.forEach((value, measure) => value && (measures[measure][i] = value));
     if (span.timestampNs) spans.timestampNs[i] = span.timestampNs;
     if (span.hasNetTime) spans.hasNetTime[i] = 1;
     if (span.frame) spans.frame[i] = span.frame;
@@ -43,11 +44,11 @@ export async function decodeReport(base64: string): Promise<Report> {
     data.measures.length,
   );
   let next = 0;
-  const rowsOfTrack = data.tracks.map(({ rows }, track) =>
+  const rowsOfTrack = data.tracks.map(({ rows, role }, track) =>
     rows.map(({ length, originNs }) => {
       const row = { track, from: next, to: (next += length) };
       reader.beginRow(originNs);
-      readRow(reader, spans, row);
+      readRow(reader, spans, row, role);
       return row;
     }),
   );

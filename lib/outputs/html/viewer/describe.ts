@@ -1,11 +1,12 @@
 // Words for what is on the timeline, for the tooltip and for the selection.
 
+import { type Cause, CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../../query/gaps/causes';
 import { formatBytes, formatCount, formatDuration, formatPercent } from '../../../util/text';
 import { type Place, SpanRole } from '../data';
 import { idleTimeIn } from './gaps';
 import { NONE, type Report, trackOf, typeOf } from './model';
 import { frameFacts } from './scope';
-import type { FrameRef } from './state';
+import type { FrameRef, Strip } from './state';
 import { formatPosition } from './timeline/ruler';
 
 /** The figure comes first wherever it is shown, so that no name can push it out of sight. */
@@ -30,17 +31,49 @@ export function formatValue(value: number, unit: string): string {
   return `${value.toLocaleString('en-US', { maximumSignificantDigits: 4 })} ${unit}`.trim();
 }
 
-function where({ tracks, processes }: Report, track: number, startNs: number): string {
-  const { title, role, process } = tracks[track];
-  const owner = processes.length > 1 ? ` of ${processes[process]}` : '';
-  return `at ${formatPosition(startNs)}${role === SpanRole.Idle ? '' : ` on ${title}`}${owner}`;
+function ownerOf({ processes }: Report, process: number): string {
+  return processes.length > 1 ? ` of ${processes[process]}` : '';
 }
 
-/** The main cause of a span of the idle track, as a part of `wholeNs`. */
-function describeCause(report: Report, span: number, wholeNs: number): string[] {
-  const { name, kind, detail = '' } = typeOf(report, span);
-  const about = report.causes.some(({ cause, estimated }) => cause === kind && estimated) ? 'about ' : '';
-  return [`${name}: ${about}${formatPercent(report.spans.selfNs(span) / wholeNs)} of it`, detail];
+function where(report: Report, track: number, startNs: number): string {
+  const { title, role, process } = report.tracks[track];
+  return `at ${formatPosition(startNs)}${role === SpanRole.Idle ? '' : ` on ${title}`}${ownerOf(report, process)}`;
+}
+
+/** The causes of a span of the idle track, as parts of `wholeNs`. The main one comes first, with its detail. */
+function describeCauses({ spans, spanTypes }: Report, span: number, wholeNs: number): string[] {
+  const { name, kind, detail = '' } = spanTypes[spans.type[span]];
+  const about = (cause: Cause): string => (SAMPLED_CAUSES.includes(cause) ? 'about ' : '');
+  const parts = CAUSES.map((cause, i) => ({ cause, ns: spans.causesNs[i][span] }));
+  const main = parts.find(({ cause }) => cause === kind)!;
+  const others = parts.filter((part) => part !== main && part.ns > 0).sort((a, b) => b.ns - a.ns);
+  return [
+    `${name}: ${about(main.cause)}${formatPercent(main.ns / wholeNs)} of it`,
+    detail,
+    ...others.map(
+      ({ cause, ns }) =>
+        `${CAUSE_NAMES[cause]}: ${about(cause)}${formatPercent(ns / wholeNs)}, ${formatDuration(ns)}`,
+    ),
+  ];
+}
+
+export function describeStrip(report: Report, { type, index }: Strip): Description {
+  if (type === 'counter') {
+    const { title, unit, peak, timesNs, values, process } = report.counters[index];
+    const at = values.indexOf(peak);
+    const when = at === NONE ? "outside the time of the GPU's work" : `at ${formatPosition(timesNs[at])}`;
+    return {
+      figure: formatValue(peak, unit),
+      name: title + ownerOf(report, process),
+      details: [`its peak, ${when}`],
+    };
+  }
+  const { title, busy, process } = report.tracks[index];
+  return {
+    figure: busy ? `busy ${formatDuration(busy.ns)}` : '',
+    name: title + ownerOf(report, process),
+    details: busy?.ofNs ? [`${formatPercent(busy.ns / busy.ofNs)} of ${formatDuration(busy.ofNs)}`] : [],
+  };
 }
 
 export function describeFrame(report: Report, frame: FrameRef): Description {
@@ -52,14 +85,14 @@ export function describeFrame(report: Report, frame: FrameRef): Description {
   const details = [
     gpuNs === undefined ? '' : `${formatDuration(gpuNs)} of GPU time`,
     overNs > 0 ? `${formatDuration(overNs)} over the budget` : '',
-    `at ${formatPosition(startNs)}`,
+    `at ${formatPosition(startNs)}${ownerOf(report, frame.process)}`,
   ];
   return { figure: formatDuration(endNs - startNs), name, details: details.filter(Boolean) };
 }
 
 export function describeSpan(report: Report, span: number): Description {
   const { spans } = report;
-  const { role, name, kind, detail = '', source = '' } = typeOf(report, span);
+  const { role, name, kind, detail = '', source = '', caller, label } = typeOf(report, span);
   const track = trackOf(report, span);
   const [duration, busy] = [spans.durationNs(span), spans.busyNs(span)].map(formatDuration);
   const described = (figure: string, title: string, ...details: string[]): Description => ({
@@ -75,16 +108,18 @@ export function describeSpan(report: Report, span: number): Description {
     return described(
       duration,
       kind === 'untimed' ? 'Not timed' : 'GPU idle',
-      ...describeCause(report, span, spans.durationNs(span)),
+      ...describeCauses(report, span, spans.durationNs(span)),
     );
   if (role === SpanRole.Sample) return described(`about ${duration}`, name, 'from samples', source);
   return described(
     spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,
     name,
     kind,
+    label ? `"${label}"` : '',
     spans.hasNetTime[span] ? `net about ${formatDuration(spans.busyNs(span) - spans.timestampNs[span])}` : '',
     detail,
     source,
+    caller && role !== SpanRole.Gpu ? `called from ${caller}` : '',
   );
 }
 
@@ -93,7 +128,7 @@ export function describeGap(report: Report, gap: Place): Description {
   const { span = NONE, idleNs } = idleTimeIn(report, report.tracks[gap.track].process, gap) ?? {};
   const othersNs = lengthNs - (idleNs ?? lengthNs);
   const details = [
-    ...(span === NONE ? [] : describeCause(report, span, lengthNs)),
+    ...(span === NONE ? [] : describeCauses(report, span, lengthNs)),
     othersNs > 0 ? `another queue was busy for ${formatPercent(othersNs / lengthNs)} of it` : '',
     idleNs === undefined
       ? 'Its cause is unknown. That needs the detail "submit" or finer, and gaps that are not merged.'

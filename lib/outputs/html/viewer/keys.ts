@@ -1,7 +1,17 @@
 // The keys of the timeline. They work wherever the focus is, unless the element that has it uses them itself.
 
-import { NONE, nearestSpan, type Range, rangeOf, spanRowIndexOf } from './model';
-import { frameOfSpan, frameState, measure, NO_ROW, selectSpan, showAll, showWholeTrace } from './navigation';
+import { NONE, type Range, rangeOf } from './model';
+import {
+  frameOfSpan,
+  frameState,
+  measure,
+  NO_ROW,
+  NO_SELECTION,
+  selectSpan,
+  showAll,
+  showWholeTrace,
+} from './navigation';
+import { Neighbours } from './neighbours';
 import { union } from './scope';
 import type { Store } from './store';
 
@@ -25,35 +35,24 @@ export function fitSelection(store: Store): void {
   if (range) store.view.fit(range);
 }
 
-/** The first step to a match is one in the browser's history, and further steps replace it. */
+/** The first step leads to the match nearest to the view, and is one in the browser's history. Further steps replace it. */
 export function stepThroughMatches(store: Store, step: 1 | -1): void {
-  const span = store.matches?.next(store.state.span, step) ?? NONE;
+  const { matches, state, view } = store;
+  if (!matches) return;
+  const goesOn = matches.has(state.span);
+  const span = goesOn ? matches.next(state.span, step) : matches.nearest(view.range, step);
   if (span === NONE) return;
   const goThere = (): void => {
     selectSpan(store, span);
     store.view.focus(rangeOf(store.report, span));
   };
-  if (store.matches!.has(store.state.span)) goThere();
+  if (goesOn) goThere();
   else store.navigate(goThere);
 }
 
-/** The neighbour of the selected span. If none is selected, it is the one at the top left of the view. */
-function neighbour({ report, state: { span }, view }: Store, rows: number, spans: number): number {
-  const { spanRows } = report;
-  if (spanRows.length === 0) return NONE;
-  if (span === NONE) return nearestSpan(report, spanRows[0], view.fromNs).span;
-  const index = spanRowIndexOf(report, span);
-  const { from, to } = spanRows[index];
-  if (rows === 0) return Math.min(Math.max(span + spans, from), to - 1);
-  const { startNs, endNs } = rangeOf(report, span);
-  const middleNs = (Math.max(startNs, view.fromNs) + Math.min(endNs, view.range.endNs)) / 2;
-  return spanRows[index + rows] ? nearestSpan(report, spanRows[index + rows], middleNs).span : span;
-}
-
-function move(store: Store, rows: number, spans: number, extendsRange: boolean): void {
+function move(store: Store, span: number, extendsRange: boolean): void {
   const { report, state } = store;
   const before = state.range ?? selectedRange(store);
-  const span = neighbour(store, rows, spans);
   if (span === NONE) return;
   const range = rangeOf(report, span);
   const frame = state.frame && frameOfSpan(report, span);
@@ -65,8 +64,8 @@ function move(store: Store, rows: number, spans: number, extendsRange: boolean):
 
 /** Each press takes back one choice. */
 function escape(store: Store): void {
-  const { span, gap, highlight, range, frame } = store.state;
-  if (span !== NONE || gap || highlight) store.go({ span: NONE, gap: undefined, ...NO_ROW });
+  const { span, gap, strip, highlight, range, frame } = store.state;
+  if (span !== NONE || gap || strip || highlight) store.go({ ...NO_SELECTION, ...NO_ROW });
   else if (range || frame) showWholeTrace(store);
   else store.update({ search: '' });
 }
@@ -77,11 +76,15 @@ function measureSelection(store: Store): void {
   else measure(store, selectedRange(store) ?? store.view.range);
 }
 
-function actionOf(store: Store, { key, shiftKey, target }: KeyboardEvent): (() => void) | undefined {
+function actionOf(
+  store: Store,
+  neighbours: Neighbours,
+  { key, shiftKey, target }: KeyboardEvent,
+): (() => void) | undefined {
   const { view } = store;
   const { tagName, id } = target as HTMLElement;
   // While the timeline is not in use, these keys scroll the page.
-  const movesUpAndDown = id === 'timeline' || store.state.span !== NONE;
+  const movesUpAndDown = id === 'timeline' || selectedRange(store) !== undefined;
   const actions: Record<string, (() => void) | false> = {
     '+': () => zoom(store, 1),
     '=': () => zoom(store, 1),
@@ -99,20 +102,27 @@ function actionOf(store: Store, { key, shiftKey, target }: KeyboardEvent): (() =
     '/': () => document.getElementById('search')!.focus(),
     // The browser closes the help.
     escape: !document.querySelector(':popover-open') && (() => escape(store)),
-    arrowleft: () => move(store, 0, -1, shiftKey),
-    arrowright: () => move(store, 0, 1, shiftKey),
-    arrowup: movesUpAndDown && (() => move(store, -1, 0, false)),
-    arrowdown: movesUpAndDown && (() => move(store, 1, 0, false)),
+    arrowleft: () => move(store, neighbours.across(-1), shiftKey),
+    arrowright: () => move(store, neighbours.across(1), shiftKey),
+    arrowup: movesUpAndDown && (() => move(store, neighbours.upOrDown(-1), false)),
+    arrowdown: movesUpAndDown && (() => move(store, neighbours.upOrDown(1), false)),
   };
   return actions[key.toLowerCase()] || undefined;
 }
 
 export function listenToKeys(store: Store): void {
+  const neighbours = new Neighbours(store);
   document.addEventListener('keydown', (event) => {
     const { ctrlKey, metaKey, altKey, defaultPrevented, target } = event;
-    if (ctrlKey || metaKey || altKey || defaultPrevented || (target as HTMLElement).matches('input, select'))
+    if (
+      ctrlKey ||
+      metaKey ||
+      altKey ||
+      defaultPrevented ||
+      (target as HTMLElement).matches('input, select, [popover] *')
+    )
       return;
-    const action = actionOf(store, event);
+    const action = actionOf(store, neighbours, event);
     if (!action) return;
     event.preventDefault();
     action();

@@ -5,7 +5,7 @@ import { render } from 'preact';
 import { App } from './components/app';
 import { decodeReport } from './decode';
 import { listenToKeys } from './keys';
-import { listenToReveals } from './reveal-row';
+import { scrollOnRequest } from './page-scroll';
 import { Store } from './store';
 
 async function main(status: HTMLElement): Promise<void> {
@@ -16,7 +16,7 @@ async function main(status: HTMLElement): Promise<void> {
   const store = new Store(report);
   render(<App store={store} />, document.getElementById('app')!);
   listenToKeys(store);
-  listenToReveals(store);
+  scrollOnRequest(store);
   if (store.state.highlight) store.reveal('panel');
   status.hidden = true;
   document.body.dataset.ready = 'true';

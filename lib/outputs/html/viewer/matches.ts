@@ -1,12 +1,13 @@
 // The spans that the timeline highlights and steps through: those of the search, of a row, or of a bar of its histogram.
 
 import { firstIndex } from '../../../util/first-index';
+import type { SpanType } from '../data';
 import { barOf } from '../histogram';
-import { NONE, type Report, type SpanRow } from './model';
+import { NONE, type Range, type Report, type SpanRow } from './model';
 import type { RowIds } from './row-ids';
 import type { TableScope } from './scope';
 import type { State } from './state';
-import { searchFor, type ShownRow } from './table-rows';
+import { searchFor, type ShownRow, WORK_SECTION } from './table-rows';
 
 /** They are visited in the order of their starts. Those that start together go by the order of their rows. */
 export class Matches {
@@ -41,6 +42,18 @@ export class Matches {
       if (span !== NONE && (best === NONE || this.#compare(span, best) * step < 0)) best = span;
     }
     return best === NONE && from !== NONE ? this.next(NONE, step) : best;
+  }
+
+  /** The first match that touches a range, or the last if `step` is -1. If none does, the closest. */
+  nearest(range: Range, step: 1 | -1): number {
+    const { startNs, endNs } = this.report.spans;
+    const distanceNs = (span: number): number =>
+      Math.max(0, startNs[span] - range.endNs, range.startNs - endNs[span]);
+    return this.spans.reduce(
+      (best, span) =>
+        (distanceNs(span) - distanceNs(best) || step * this.#compare(span, best)) < 0 ? span : best,
+      this.spans.at(0) ?? NONE,
+    );
   }
 
   #indexOf(span: number): number {
@@ -90,13 +103,21 @@ function matchesOfRow({ report, state: { row: id, bar }, ids, scope, rows }: Sou
   return new Matches(report, spans, (bars ? bars.counts[bar] : row?.count) ?? spans.length);
 }
 
-/** The search finds the table's rows. If none has the text, it looks at the names of all spans, on every track. */
+/**
+ * The search finds the table's rows. If it finds work, it leaves out the labels around that, which often repeat its name.
+ * If no row has the text, it looks at the names, labels and lines of all spans, on every track.
+ */
 function matchesOfSearch({ report, state, ids, scope, rows }: Sources): Matches {
   const matches = searchFor(state.search);
-  const found = rows.filter(({ name }) => matches(name));
+  const named = rows.filter(({ name }) => matches(name));
+  const work = named.filter(({ section }) => section === WORK_SECTION);
+  const found = work.length > 0 ? work : named;
   const foundIds = new Set(found.map(({ id }) => id));
-  const wanted = report.spanTypes.map(({ name }, type) =>
-    found.length > 0 ? foundIds.has(ids.ofType[type]) : matches(name),
+  // The span of a sampled line repeats the name of the function above it.
+  const hasText = ({ kind, name, source = '', caller = '', label = '' }: SpanType): boolean =>
+    [kind === 'line' ? '' : name, source, caller, label].some(matches);
+  const wanted = report.spanTypes.map((each, type) =>
+    found.length > 0 ? foundIds.has(ids.ofType[type]) : hasText(each),
   );
   const spans = selectSpans(report, scope, (span) => wanted[report.spans.type[span]]);
   return new Matches(report, spans, found.reduce((sum, { count }) => sum + count, 0) || spans.length);

@@ -1,5 +1,6 @@
 // The report's data, unpacked. A span is known by its index in the arrays of `Spans`.
 
+import { CAUSES } from '../../../query/gaps/causes';
 import { firstIndex } from '../../../util/first-index';
 import type { ReportData, SpanType } from '../data';
 
@@ -18,6 +19,8 @@ export class Spans {
   readonly overlapNs: Float64Array;
   /** An array for each of the report's measures. */
   readonly measures: Float64Array[];
+  /** For gaps, an array for each of `CAUSES`. */
+  readonly causesNs: Float64Array[];
   readonly timestampNs: Float64Array;
   readonly hasNetTime: Uint8Array;
   readonly frame: Uint32Array;
@@ -33,6 +36,7 @@ export class Spans {
     [this.othersNs, this.labelsNs, this.timestampNs] = [times(), times(), times()];
     this.overlapNs = times();
     this.measures = Array.from({ length: measures }, times);
+    this.causesNs = CAUSES.map(times);
     this.type = new Uint32Array(length);
     this.count = new Uint32Array(length);
     this.frame = new Uint32Array(length);
@@ -48,7 +52,6 @@ export class Spans {
     return this.durationNs(span) - this.idleNs[span];
   }
 
-  /** The self time of a zone, or the part of a gap that went to its main cause. */
   selfNs(span: number): number {
     return this.busyNs(span) - this.othersNs[span];
   }

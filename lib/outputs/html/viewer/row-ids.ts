@@ -3,7 +3,7 @@ import { NONE, type Report, typeOf } from './model';
 
 /**
  * Says which row of the table each span belongs to, in one grouping. A row of the whole trace's table has its index as
- * its id. Each type of span that is not on the GPU has an id after those.
+ * its id. Each name that is not on the GPU has an id after those.
  */
 export class RowIds {
   readonly rows: readonly TableRow[];
@@ -15,9 +15,14 @@ export class RowIds {
     readonly by: number,
   ) {
     this.rows = report.groupings[by].rows;
-    this.ofType = Int32Array.from(report.spanTypes, ({ role, rows }, type) =>
-      role === SpanRole.Gpu ? (rows[by] ?? NONE) : this.rows.length + type,
-    );
+    const firstTypes = new Map<string, number>();
+    this.ofType = Int32Array.from(report.spanTypes, ({ role, name, detail, source, rows }, type) => {
+      if (role === SpanRole.Gpu) return rows[by] ?? NONE;
+      // The calls of one name are one row, whichever line made them.
+      const key = JSON.stringify([role, name, detail, source]);
+      if (!firstTypes.has(key)) firstTypes.set(key, type);
+      return this.rows.length + firstTypes.get(key)!;
+    });
   }
 
   ofSpan(span: number): number {

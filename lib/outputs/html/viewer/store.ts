@@ -5,7 +5,7 @@ import { findMatches, type Matches } from './matches';
 import type { Report } from './model';
 import { RowIds } from './row-ids';
 import { type TableScope, scopeOf } from './scope';
-import { formatFragment, parseFragment, type State } from './state';
+import { formatFragment, parseFragment, type State, type TracksBox } from './state';
 import { rowsOfScope, rowsOfTrace, type ShownRow } from './table-rows';
 import { View } from './timeline/view';
 
@@ -28,8 +28,10 @@ export class Store {
   state!: State;
   /** The view is no part of `state`, so that panning repaints only the timeline. */
   readonly view: View;
+  /** The timeline keeps this up to date, and follows it on the event "address". */
+  box: TracksBox = { top: 0, height: undefined };
   readonly colors: Colors;
-  /** It fires "state" and "view" when those change, and "reveal" with a `Revealed` as its detail. */
+  /** It fires "state" and "view" when those change, "address" when the URL has been read, and "reveal" with a `Revealed` as its detail. */
   readonly events = new EventTarget();
 
   readonly #ids = new Cached<RowIds>();
@@ -85,6 +87,12 @@ export class Store {
     this.navigate(() => this.update(change));
   }
 
+  moveBox(box: TracksBox): void {
+    if (box.top === this.box.top && box.height === this.box.height) return;
+    this.box = box;
+    this.#changed('view');
+  }
+
   /** Asks the part of the page that shows this to scroll to it. */
   reveal(what: Revealed): void {
     this.events.dispatchEvent(new CustomEvent('reveal', { detail: what }));
@@ -105,17 +113,19 @@ export class Store {
   }
 
   #fragment(): string {
-    return formatFragment(this.state, this.view.isHome ? undefined : this.view.range, this.report);
+    return formatFragment(this.state, this.view.isHome ? undefined : this.view.range, this.box, this.report);
   }
 
   #readUrl(): void {
-    const { state, view } = parseFragment(location.hash, this.report);
+    const { state, view, box } = parseFragment(location.hash, this.report);
     this.update(state);
     if (view) this.view.show(view.startNs, view.endNs - view.startNs);
     else this.view.showAll();
+    this.box = box;
+    this.events.dispatchEvent(new Event('address'));
     this.#cancelUrlTimer();
   }
 }
 
-/** A track or a counter of the timeline, or the table's selected row. With 'panel', that row does not take the focus. */
-export type Revealed = { track: number } | { counter: number } | 'row' | 'panel';
+/** The timeline with its selection, or the table's selected row. With 'panel', that row does not take the focus. */
+export type Revealed = 'timeline' | 'row' | 'panel';

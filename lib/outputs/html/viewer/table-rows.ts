@@ -4,7 +4,7 @@
 import { RowFlags } from '../../../model/columns';
 import { kindNamed } from '../../../model/kinds';
 import { Figures } from '../../../query/figures';
-import { Shares } from '../../../query/shares';
+import { shareNsOf, Shares } from '../../../query/shares';
 import type { Addend } from '../../../query/totals';
 import { LazyMap } from '../../../util/lazy-map';
 import { SpanRole, type TableRow } from '../data';
@@ -14,15 +14,18 @@ import type { RowIds } from './row-ids';
 import type { TableScope } from './scope';
 import type { State } from './state';
 
+export const WORK_SECTION = 0;
 /** The section after those of the terminal's table. */
 export const HOST_SECTION = 3;
 
 export interface ShownRow extends TableRow {
   readonly id: number;
+  /** The time that its share stands for. Absent if it has no share. */
+  readonly shareNs?: number;
 }
 
 export function rowsOfTrace({ rows }: RowIds): ShownRow[] {
-  return rows.map((row, id) => ({ ...row, id }));
+  return rows.map((row, id) => ({ ...row, id, shareNs: row.share === null ? undefined : shareNsOf(row) }));
 }
 
 /** A span has no more to say of its name than its row does. */
@@ -73,12 +76,14 @@ export function rowsOfScope(report: Report, ids: RowIds, scope: TableScope): Sho
   return shares.addTo(summaries).map((row, i) => {
     const [id, { histogram }] = entries[i];
     const whole = ids.rows.at(id);
+    const share = whole && knowsAllWork ? row.share : null;
     return {
       ...row,
       id,
       section: whole?.section ?? HOST_SECTION,
       selfNs: whole?.selfNs === undefined ? undefined : row.selfNs,
-      share: whole && knowsAllWork ? row.share : null,
+      share,
+      shareNs: share === null ? undefined : shareNsOf(row),
       histogram: histogram.bars(),
     };
   });
@@ -89,10 +94,16 @@ export function figureOf(row: ShownRow, key: string): number | undefined {
   return (row as unknown as Record<string, number | null | undefined>)[key] ?? undefined;
 }
 
-/** Returns a test for names. Case is ignored, and so are spaces around the text. */
+/** Returns a test for names. Case is ignored, and so are spaces around the text. "app.js:1" does not find "app.js:13". */
 export function searchFor(search: string): (name: string) => boolean {
   const wanted = search.trim().toLowerCase();
-  return (name) => name.toLowerCase().includes(wanted);
+  if (!/:\d+$/.test(wanted)) return (name) => name.toLowerCase().includes(wanted);
+  return (name) =>
+    name
+      .toLowerCase()
+      .split(wanted)
+      .slice(1)
+      .some((rest) => !/^\d/.test(rest));
 }
 
 /** The rows that the search keeps, in the order in which they are shown. */

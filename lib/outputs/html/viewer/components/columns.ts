@@ -59,9 +59,15 @@ const COLUMNS: readonly Column[] = [
     text: (row) => timeOf(row.selfNs, row),
   },
   {
+    key: 'shareNs',
+    heading: 'GPU time',
+    hint: 'The self time, or for a zone or a label the total, minus what timestamps added',
+    text: (row) => timeOf(row.shareNs, row),
+  },
+  {
     key: 'share',
     heading: 'Share',
-    hint: 'The share of all GPU time. Only for a zone or a label does it count the zones inside',
+    hint: 'The time to its left, as a share of all GPU time',
     text: formatShare,
   },
   {
@@ -87,7 +93,7 @@ const COLUMNS: readonly Column[] = [
   },
 ];
 
-/** The columns in which some row has a figure. */
+/** The columns in which some row has a figure. The time that a share stands for has none if it is the self time in every row. */
 export function columnsFor({ measures }: Report, rows: readonly ShownRow[]): Column[] {
   const ofMeasures = measures.map(({ name, unit, help }): Column => ({
     key: name,
@@ -96,6 +102,11 @@ export function columnsFor({ measures }: Report, rows: readonly ShownRow[]): Col
     text: (row) => formatSum(figureOf(row, name), unit),
   }));
   return [...COLUMNS, ...ofMeasures].filter(({ key }) =>
-    rows.some((row) => figureOf(row, key) !== undefined),
+    rows.some((row) => figureOf(row, key) !== undefined && (key !== 'shareNs' || row.shareNs !== row.selfNs)),
   );
+}
+
+/** Whether so many columns leave the names too little room, unless something else gives way. */
+export function isWide(columns: readonly Column[]): boolean {
+  return columns.length >= COLUMNS.length;
 }

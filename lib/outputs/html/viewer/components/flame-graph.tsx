@@ -4,6 +4,7 @@ import { formatCount, formatDuration, formatPercent } from '../../../../util/tex
 import type { FlameData } from '../../data';
 import { colorOfName, PLAIN } from '../colors';
 import type { Description } from '../describe';
+import { type Box, layOut } from '../flame-layout';
 import { NONE } from '../model';
 import { showFlameNode, showInTable } from '../navigation';
 import { useStore } from './hooks';
@@ -11,40 +12,6 @@ import { Choices } from './small-parts';
 import { type Tip, Tooltip } from './tooltip';
 
 const LEVEL_HEIGHT = 21;
-/** Narrower and deeper nodes appear once the reader has zoomed to a node around them. */
-const MIN_SHARE = 0.002;
-const MAX_LEVELS = 100;
-
-/** `left` and `width` are shares of the graph's width. The node NONE stands for all GPU time. */
-interface Box {
-  node: number;
-  level: number;
-  left: number;
-  width: number;
-}
-
-/** The path to the node that is zoomed to, at full width, and then what lies inside that. */
-function layOut({ nodes, totalNs }: FlameData, zoomed: number): Box[] {
-  const children = new Map<number, number[]>([NONE, ...nodes.keys()].map((node) => [node, []]));
-  nodes.forEach(({ parent }, node) => children.get(parent)!.push(node));
-  const around = [];
-  for (let node = zoomed; node !== NONE && around.length < MAX_LEVELS; node = nodes[node].parent)
-    around.unshift(node);
-  const path = [NONE, ...around].map((node, level) => ({ node, level, left: 0, width: 1 }));
-
-  const wholeNs = nodes[zoomed]?.totalNs ?? totalNs;
-  const inside = path.splice(-1);
-  for (const { node, level, left } of inside) {
-    if (level - path.length === MAX_LEVELS) break;
-    let next = left;
-    for (const child of children.get(node)!) {
-      const width = nodes[child].totalNs / wholeNs;
-      if (width >= MIN_SHARE) inside.push({ node: child, level: level + 1, left: next, width });
-      next += width;
-    }
-  }
-  return [...path, ...inside];
-}
 
 function describeNode({ nodes, totalNs: wholeNs, estimated }: FlameData, node: number): Description {
   const time = (ns: number): string => (estimated ? '~' : '') + formatDuration(ns);
@@ -60,32 +27,50 @@ function describeNode({ nodes, totalNs: wholeNs, estimated }: FlameData, node: n
   return { figure: time(totalNs), name, details: details.filter(Boolean) };
 }
 
+function describeBox(flame: FlameData, { node, part, ns }: Box): Description {
+  const whole = describeNode(flame, node);
+  if (!part) return whole;
+  const figure = (flame.estimated ? '~' : '') + formatDuration(ns);
+  const share = `${formatPercent(ns / flame.totalNs)} of the graph`;
+  if (part === 'self') return { figure, name: 'self', details: [share, `the self time of ${whole.name}`] };
+  if (part === 'leftOut')
+    return { figure, name: 'left out', details: [share, 'The report keeps only the widest nodes.'] };
+  return {
+    figure,
+    name: `${formatCount(part.to - part.from)} narrower`,
+    details: [share, 'A click shows them.'],
+  };
+}
+
 export function FlameGraph(): VNode {
   const store = useStore();
   const { report, state, colors } = store;
   const flame = report.flames[state.flame];
-  const boxes = useMemo(() => layOut(flame, state.node), [flame, state.node]);
+  const boxes = useMemo(() => layOut(flame, state.node, state.slice), [flame, state.node, state.slice]);
   const [tip, setTip] = useState<Tip>();
   if (flame.totalNs === 0)
     return <p class="empty">There is no GPU time to draw. The warnings above say why.</p>;
 
   const zoomed = describeNode(flame, state.node);
   const row = flame.nodes[state.node]?.row ?? NONE;
-  const box = ({ node, level, left, width }: Box): VNode => {
-    const description = describeNode(flame, node);
+  const box = (each: Box): VNode => {
+    const { node, part, level, left, width } = each;
+    const slice = typeof part === 'object' ? part : undefined;
+    const description = describeBox(flame, each);
     const { kind, row = NONE } = flame.nodes[node] ?? {};
     const background = kind === 'function' ? colorOfName(description.name) : (colors.ofRow[row] ?? PLAIN);
     return (
       <button
-        key={node}
+        key={JSON.stringify([node, part])}
+        class={part && 'rest'}
         style={{
           top: `${level * LEVEL_HEIGHT}px`,
           left: `${100 * left}%`,
           width: `${100 * width}%`,
-          background,
+          background: part ? undefined : background,
         }}
-        aria-pressed={node === state.node}
-        onClick={() => showFlameNode(store, node)}
+        aria-pressed={!part && node === state.node}
+        onClick={() => (slice ? store.go({ node, slice }) : showFlameNode(store, node))}
         onPointerMove={({ clientX: x, clientY: y }) => setTip({ description, x, y })}
         onPointerLeave={() => setTip(undefined)}
       >
@@ -100,7 +85,7 @@ export function FlameGraph(): VNode {
           label="GPU time by"
           names={report.flames.map(({ title }) => title)}
           chosen={state.flame}
-          onChoose={(index) => store.go({ flame: index, node: NONE })}
+          onChoose={(index) => store.go({ flame: index, node: NONE, slice: undefined })}
         />
         <span class="muted">
           It covers the whole trace.{' '}

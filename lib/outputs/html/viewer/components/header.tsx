@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { formatDuration, formatPercent } from '../../../../util/text';
 import type { CauseData } from '../../data';
 import { colorOfCause } from '../colors';
-import { follow } from '../navigation';
-import { Finding } from './findings';
+import { follow } from '../follow';
+import { AdviceList } from './advice';
+import { Verdict } from './findings';
 import { useStore } from './hooks';
 import { Swatch } from './small-parts';
 
@@ -12,7 +13,7 @@ const MIN_LISTED_SHARE = 0.005;
 
 function Causes({ causes }: { causes: CauseData[] }): VNode {
   const store = useStore();
-  const show = ({ cause }: CauseData): void => follow(store, { type: 'cause', cause });
+  const show = ({ target }: CauseData): void => target && follow(store, target);
   const about = ({ estimated }: CauseData): string => (estimated ? 'about ' : '');
   return (
     <div id="causes">
@@ -26,10 +27,13 @@ function Causes({ causes }: { causes: CauseData[] }): VNode {
         ))}
       </div>
       <div class="legend">
+        <strong title="From the first submit to the last completion">
+          {formatDuration(store.report.spanNs)}
+        </strong>
         {causes
           .filter(({ share }) => share >= MIN_LISTED_SHARE)
           .map((each) => (
-            <button class="quiet-link" onClick={() => show(each)}>
+            <button class="quiet-link" disabled={!each.target} onClick={() => show(each)}>
               <Swatch color={colorOfCause(each.cause)} />
               {each.name} <span class="muted">{about(each) + formatPercent(each.share)}</span>
             </button>
@@ -39,9 +43,9 @@ function Causes({ causes }: { causes: CauseData[] }): VNode {
   );
 }
 
-/** What was traced, the verdict, and what the report lacks. */
+/** What was traced, where the time went, what to fix, and what the report lacks. */
 export function Header(): VNode {
-  const { commands, facts, verdict, causes, notices, warnings } = useStore().report;
+  const { commands, facts, advice, causes, notices, warnings } = useStore().report;
   return (
     <header>
       <div class="titles">
@@ -56,12 +60,8 @@ export function Header(): VNode {
           {facts.join(' · ')}
         </p>
       </div>
-      {verdict && (
-        <p id="verdict">
-          <Finding finding={verdict} leads />
-        </p>
-      )}
       {causes.length > 0 && <Causes causes={causes} />}
+      {advice.length > 0 ? <AdviceList /> : <Verdict />}
       <ul id="notices" aria-label="What is shown">
         {notices.map((notice) => (
           <li>{notice}</li>

@@ -35,39 +35,35 @@ function linked([first, ...rest]: string[], by: string, name = first): Component
 /** `name` is one under which it ran. */
 function Kernel({ kernel, name }: { kernel: KernelCells; name: string }): VNode {
   const { facts, shapes, zones, stacks, statistics, wgsl, notes } = kernel;
-  const stackRows = stacks.map(({ cells, frames }) => {
-    const [line, ...rest] = linked(cells, 'line');
-    return [
-      <>
-        {line}
-        <span class="lines muted">{frames.join('\n')}</span>
-      </>,
-      ...rest,
-    ];
-  });
-  const statisticRows = statistics.map(([title, value, description]) => [
-    <>
-      {title}
-      <span class="lines muted">{description}</span>
-    </>,
-    value,
-  ]);
   return (
     <>
       <dl>{facts.flatMap(([title, value]) => [<dt>{title}</dt>, <dd>{value}</dd>])}</dl>
+      {wgsl.length > 0 && (
+        <>
+          <button class="link" popovertarget="code">
+            Show its WGSL
+          </button>
+          <div id="code" popover="auto">
+            <h3>{kernel.name}</h3>
+            <pre tabIndex={0}>{wgsl.join('\n')}</pre>
+          </div>
+        </>
+      )}
       <SmallTable
         heading={KERNEL_HEADINGS.shapes}
         rows={shapes.map((cells) => linked(cells, 'shape', `${name} ${cells[0]}`))}
       />
       <SmallTable heading={KERNEL_HEADINGS.zones} rows={zones.map((cells) => linked(cells, 'zone'))} />
-      <SmallTable heading={KERNEL_HEADINGS.stacks} rows={stackRows} />
-      <SmallTable heading={KERNEL_HEADINGS.statistics} rows={statisticRows} />
-      {wgsl.length > 0 && (
-        <details>
-          <summary>WGSL</summary>
-          <pre tabIndex={0}>{wgsl.join('\n')}</pre>
-        </details>
-      )}
+      <SmallTable
+        heading={KERNEL_HEADINGS.stacks}
+        rows={stacks.map(({ cells }) => linked(cells, 'line'))}
+        lines={stacks.map(({ frames }) => frames.join('\n'))}
+      />
+      <SmallTable
+        heading={KERNEL_HEADINGS.statistics}
+        rows={statistics.map(([title, value]) => [title, value])}
+        lines={statistics.map(([, , description]) => description)}
+      />
       {notes.map((note) => (
         <p class="muted">{note}</p>
       ))}

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { describeFrame, describeGap, type Description, describeSpan } from '../describe';
+import { describeFrame, describeGap, type Description, describeSpan, describeStrip } from '../describe';
 import { NONE, trackOf, typeOf } from '../model';
 import { showFrame, showInTable } from '../navigation';
 import { frameFacts } from '../scope';
@@ -9,8 +9,9 @@ import { useStore } from './hooks';
 /** Besides its row in the table that is open, a zone links to its rows by these keys. */
 const LINKED_KEYS = ['zone', 'line'];
 
-function describeSelection({ report, state: { span, gap, frame } }: Store): Description | undefined {
+function describeSelection({ report, state: { span, gap, strip, frame } }: Store): Description | undefined {
   if (span !== NONE) return describeSpan(report, span);
+  if (strip) return describeStrip(report, strip);
   return gap ? describeGap(report, gap) : frame && describeFrame(report, frame);
 }
 

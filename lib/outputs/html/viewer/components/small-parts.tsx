@@ -31,9 +31,12 @@ export function Choices(props: {
 export function SmallTable({
   heading,
   rows,
+  lines = [],
 }: {
   heading: string[];
   rows: ComponentChildren[][];
+  /** For each row, a text to go under it at the table's whole width. */
+  lines?: string[];
 }): VNode | null {
   const [showsAll, setShowsAll] = useState(false);
   if (rows.length === 0) return null;
@@ -48,13 +51,20 @@ export function SmallTable({
           </tr>
         </thead>
         <tbody>
-          {(showsAll ? rows : rows.slice(0, FIRST_ROWS)).map(([name, ...cells]) => (
-            <tr>
-              <th scope="row">{name}</th>
-              {cells.map((cell) => (
-                <td>{cell}</td>
-              ))}
-            </tr>
+          {(showsAll ? rows : rows.slice(0, FIRST_ROWS)).map(([name, ...cells], i) => (
+            <>
+              <tr>
+                <th scope="row">{name}</th>
+                {cells.map((cell) => (
+                  <td>{cell}</td>
+                ))}
+              </tr>
+              {lines[i] && (
+                <tr class="lines">
+                  <td colSpan={heading.length}>{lines[i]}</td>
+                </tr>
+              )}
+            </>
           ))}
         </tbody>
       </table>

@@ -6,6 +6,7 @@ import { formatDuration } from '../../../../util/text';
 import { groupBy, showWholeTrace } from '../navigation';
 import type { Store } from '../store';
 import { arrangeRows } from '../table-rows';
+import { columnsFor, isWide } from './columns';
 import { useRenderOn, useStore } from './hooks';
 import { RowPanel } from './row-panel';
 import { ScopeNotes } from './scope-notes';
@@ -14,6 +15,7 @@ import { Table } from './table';
 
 /** In a narrow window, the panel opens under its row instead of beside the table. */
 const NARROW = matchMedia('(max-width: 1150px)');
+const NARROW_FOR_WIDE_TABLE = matchMedia('(max-width: 1450px)');
 
 function whyEmpty({ rows, scope, state, matches, report }: Store): string {
   if (rows.length > 0) {
@@ -27,7 +29,10 @@ function whyEmpty({ rows, scope, state, matches, report }: Store): string {
 export function TablePane(): VNode {
   const store = useStore();
   const { report, state, scope } = store;
-  useRenderOn(NARROW, 'change');
+  const narrow = isWide(useMemo(() => columnsFor(report, store.rows), [store.rows]))
+    ? NARROW_FOR_WIDE_TABLE
+    : NARROW;
+  useRenderOn(narrow, 'change');
   const rows = useMemo(
     () => arrangeRows(store.rows, state),
     [store.rows, state.search, state.sort, state.ascending],
@@ -67,9 +72,9 @@ export function TablePane(): VNode {
       {rows.length === 0 ? (
         <p class="empty">{whyEmpty(store)}</p>
       ) : (
-        <div class={NARROW.matches ? '' : 'beside'}>
-          <Table rows={rows} selected={selected} under={NARROW.matches ? panel : undefined} />
-          {!NARROW.matches && panel}
+        <div class={narrow.matches ? '' : 'beside'}>
+          <Table rows={rows} selected={selected} under={narrow.matches ? panel : undefined} />
+          {!narrow.matches && panel}
         </div>
       )}
     </section>

@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { formatCount } from '../../../../util/text';
 import { showRow } from '../navigation';
+import { mayNest, sumOfRows } from '../row-sums';
 import type { SortKey } from '../state';
-import { HOST_SECTION, type ShownRow } from '../table-rows';
-import { type Column, columnsFor } from './columns';
+import { figureOf, HOST_SECTION, type ShownRow } from '../table-rows';
+import { type Column, columnsFor, isWide } from './columns';
 import { useStore } from './hooks';
 import { Swatch } from './small-parts';
 
@@ -84,6 +85,27 @@ function Row({ row, columns, isSelected, isTabStop }: RowProps): VNode {
   );
 }
 
+/** Sums up `rows`, which include those that are not shown yet. */
+function SumRow({ rows, columns }: { rows: ShownRow[]; columns: readonly Column[] }): VNode {
+  const store = useStore();
+  const { report, state } = store;
+  const nested = useMemo(() => mayNest(store, rows), [store.rows, state.search]);
+  const sums = sumOfRows(report, rows, nested) as ShownRow;
+  return (
+    <tr
+      class="sum"
+      title={nested ? 'These may lie inside each other. To add them up, group by zone.' : undefined}
+    >
+      <th scope="row">
+        All {formatCount(rows.length)} {state.search.trim() === '' ? 'rows' : 'rows found'}
+      </th>
+      {columns.map(({ key, text }) => (
+        <td class={key}>{figureOf(sums, key) === undefined ? '' : text(sums)}</td>
+      ))}
+    </tr>
+  );
+}
+
 function moveFocus(event: KeyboardEvent): void {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
   const row = (event.target as HTMLElement).closest('tr.row');
@@ -109,10 +131,17 @@ export function Table({ rows, selected, under }: TableProps): VNode {
     const own = rows.filter((row) => row.section === index);
     const shown = own.filter((row, i) => i < limit || row === selected);
     const hasTitle = state.by === 0 || index === HOST_SECTION;
+    // With other keys than the name, all sections on the GPU are work.
+    const summed = hasTitle
+      ? own
+      : index === rows[0].section
+        ? rows.filter((row) => row.section !== HOST_SECTION)
+        : [];
     return (
       own.length > 0 && (
         <tbody key={index}>
           {hasTitle && <tr class="section">{wide(title)}</tr>}
+          {summed.length > 1 && index !== HOST_SECTION && <SumRow rows={summed} columns={columns} />}
           {shown.flatMap((row) => [
             <Row
               key={row.id}
@@ -144,7 +173,11 @@ export function Table({ rows, selected, under }: TableProps): VNode {
   };
   const { by } = report.groupings[state.by];
   return (
-    <table id="table" onKeyDown={moveFocus}>
+    <table
+      id="table"
+      class={[state.by === 0 && 'by-name', isWide(columns) && 'wide'].filter(Boolean).join(' ')}
+      onKeyDown={moveFocus}
+    >
       <thead>
         <tr>
           <Heading sortKey="name" heading={by[0].toUpperCase() + by.slice(1).replaceAll(',', ' / ')} />

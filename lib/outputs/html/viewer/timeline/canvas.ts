@@ -3,9 +3,9 @@
 
 import { fitSelection } from '../keys';
 import { NONE, type Range, spanRowIndexOf } from '../model';
-import { frameOfSpan, frameState, measure, selectSpan } from '../navigation';
+import { frameOfSpan, frameState, measure, NO_SELECTION, selectSpan } from '../navigation';
 import type { State } from '../state';
-import type { Revealed, Store } from '../store';
+import type { Store } from '../store';
 import type { Tip } from '../components/tooltip';
 import { Brush } from './brush';
 import { type Hit, hitIn, SLACK_PIXELS } from './hit';
@@ -32,7 +32,7 @@ export class TimelineCanvas {
   #drag: Drag | undefined;
   #dragged: Range | undefined;
   /** The selection to which it has scrolled. */
-  #revealed: Pick<State, 'span' | 'gap'> = { span: NONE, gap: undefined };
+  #revealed: Pick<State, keyof typeof NO_SELECTION> = NO_SELECTION;
 
   /** `box` scrolls. It holds a sticky canvas as tall as itself, and then an element that gives the scroll bar its range. */
   constructor(
@@ -43,17 +43,37 @@ export class TimelineCanvas {
     this.#layout = new Layout(store.report);
     this.#canvas = box.querySelector('canvas')!;
     this.#brush = new Brush(this.#canvas.getContext('2d', { alpha: false })!);
-    box.style.height = `min(${RULER_HEIGHT + this.#layout.height + 2}px, ${MAX_HEIGHT})`;
     this.#listenToPage();
     this.#listenToPointer();
+    this.#followAddress();
+  }
+
+  /** An address that does not say how far the tracks are scrolled shows its selection. */
+  #followAddress(): void {
+    const { box } = this;
+    const { top, height } = this.store.box;
+    box.style.height = height
+      ? `${height}px`
+      : `min(${RULER_HEIGHT + this.#layout.height + 2}px, ${MAX_HEIGHT})`;
+    // Painting gives the scroll bar its range.
     this.#paint();
+    box.scrollTop = top;
+    this.#revealed = top > 0 ? this.store.state : NO_SELECTION;
     this.#revealSelection();
+  }
+
+  #boxMoved(): void {
+    const { scrollTop, style } = this.box;
+    // Dragging its corner sets a height in pixels.
+    this.store.moveBox({ top: scrollTop, height: Math.round(parseFloat(style.height)) || undefined });
+    this.#repaint();
   }
 
   #listenToPage(): void {
     const { events } = this.store;
-    new ResizeObserver(() => this.#repaint()).observe(this.box);
-    this.box.addEventListener('scroll', () => this.#repaint());
+    new ResizeObserver(() => this.#boxMoved()).observe(this.box);
+    this.box.addEventListener('scroll', () => this.#boxMoved());
+    events.addEventListener('address', () => this.#followAddress());
     events.addEventListener('view', () => {
       this.showTip(undefined);
       this.#repaint();
@@ -61,13 +81,6 @@ export class TimelineCanvas {
     events.addEventListener('state', () => {
       this.#revealSelection();
       this.#repaint();
-    });
-    events.addEventListener('reveal', (event) => {
-      const what = (event as CustomEvent<Revealed>).detail;
-      if (typeof what === 'string') return;
-      const { top, height } =
-        'track' in what ? this.#layout.ofTrack[what.track] : this.#layout.ofCounter[what.counter];
-      this.#scrollTo(top, height);
     });
     matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => {
       this.#brush = new Brush(this.#brush.context);
@@ -163,10 +176,11 @@ export class TimelineCanvas {
 
   #revealSelection(): void {
     const { report, state } = this.store;
-    const { span, gap } = state;
-    if (span === this.#revealed.span && gap === this.#revealed.gap) return;
+    const { span, gap, strip } = state;
+    if (span === this.#revealed.span && gap === this.#revealed.gap && strip === this.#revealed.strip) return;
     this.#revealed = state;
-    if (gap) this.#scrollTo(this.#layout.ofTrack[gap.track].top, this.#layout.ofTrack[gap.track].height);
+    const whole = gap ? this.#layout.ofTrack[gap.track] : strip && this.#layout.ofStrip(strip);
+    if (whole) this.#scrollTo(whole.top, whole.height);
     if (span === NONE) return;
     const row = report.spanRows[spanRowIndexOf(report, span)];
     const band = this.#layout.ofTrack[row.track];

@@ -4,6 +4,7 @@ import { firstIndex } from '../../../../util/first-index';
 import { type CounterData, SpanRole } from '../../data';
 import { formatValue } from '../describe';
 import type { Report, SpanRow } from '../model';
+import type { Strip } from '../state';
 
 export const RULER_HEIGHT = 26;
 export const ROW_HEIGHT = 18;
@@ -19,7 +20,7 @@ export function gutterOf(width: number): number {
 
 /** A horizontal strip of the timeline. `top` is measured from the bottom of the ruler. */
 export type Band = { top: number; height: number; title: string } & (
-  | { type: 'heading' }
+  | { type: 'heading'; tag: string }
   | { type: 'track'; track: number; rows: readonly SpanRow[] }
   | { type: 'plot'; counter: CounterData; low: number; high: number; peak: string }
 );
@@ -32,16 +33,26 @@ export class Layout {
   height = 0;
 
   constructor(private readonly report: Report) {
-    const { processes, tracks, counters } = report;
+    const { processes, processTags, tracks, counters } = report;
     let [track, counter] = [0, 0];
     processes.forEach((title, process) => {
-      if (processes.length > 1) this.bands.push({ type: 'heading', title, ...this.#strip(HEADING_HEIGHT) });
+      if (processes.length > 1)
+        this.bands.push({
+          type: 'heading',
+          title,
+          tag: processTags[process],
+          ...this.#strip(HEADING_HEIGHT),
+        });
       // A process's tracks of JavaScript are its last. They are tall, so its counters go above them.
       while (tracks[track]?.process === process && tracks[track].role !== SpanRole.Sample)
         this.#addTrack(track++);
       while (counters[counter]?.process === process) this.#addCounter(counters[counter++]);
       while (tracks[track]?.process === process) this.#addTrack(track++);
     });
+  }
+
+  ofStrip({ type, index }: Strip): Band {
+    return (type === 'track' ? this.ofTrack : this.ofCounter)[index];
   }
 
   /** The bands that have some part between two heights. */

@@ -134,11 +134,15 @@ export function paint(brush: Brush, scene: Scene): void {
     for (const band of bands) paintBand(brush, scene, band, shift);
   });
   for (const band of bands) paintTitle(brush, scene, band, shift);
+  const chosen = store.state.strip && layout.ofStrip(store.state.strip);
+  if (chosen)
+    brush.outline('var(--text)', 1, chosen.top + shift + 1, gutter + view.width - 2, chosen.height - 2);
   brush.fill('var(--panel)', 0, 0, gutter + view.width, RULER_HEIGHT);
   brush.fill('var(--line)', 0, RULER_HEIGHT - 1, gutter + view.width, 1);
   // The corner names the process whose heading has scrolled away.
-  const owner = layout.bands.findLast(({ type, top }) => type === 'heading' && top < scrollTop);
-  if (owner) brush.text('var(--muted)', owner.title, 8, RULER_HEIGHT / 2 + 2, gutter - 12);
+  const owner = layout.bands.findLast(({ type, top }) => type === 'heading' && top <= scrollTop);
+  if (owner?.type === 'heading' && owner.top < scrollTop)
+    brush.text('var(--muted)', owner.tag, 8, RULER_HEIGHT / 2 + 2, gutter - 12);
   inPlot(() => {
     paintRuler(brush, view);
     const range = scene.dragged ?? store.state.range;

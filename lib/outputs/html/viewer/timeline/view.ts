@@ -80,6 +80,8 @@ export class View {
   /** Shows a range at a useful size, and changes no more than that needs. */
   focus(range: Range): void {
     const durationNs = range.endNs - range.startNs;
+    // A mere moment has no size.
+    if (durationNs === 0) return this.bringIn(range);
     const share = durationNs / this.lengthNs;
     const homeNs = this.#home.endNs - this.#home.startNs;
     if (share < MIN_USEFUL_SHARE || share > MAX_USEFUL_SHARE)
