@@ -7,7 +7,7 @@ const { displayWidth } = require('../../dist/util/display-width');
 const { lavapipe } = require('../support/drivers');
 const { cli, run, temporaryDirectory } = require('../support/process');
 const { line } = require('../support/run/run');
-const { writeLongTrace } = require('../support/outputs/sample-traces');
+const { writeLongTrace } = require('../support/outputs/traces');
 
 const directory = temporaryDirectory();
 const AROUND = {
