@@ -1,4 +1,4 @@
-// How often `diff` and `compare` are right about a whole program on this driver. docs/comparing.md gives the method.
+// How often `diff` and `compare` are right about a whole program on this driver. docs/guides/comparing.md gives the method.
 //
 //   node bench/diff-verdicts.js [--comparisons 100] [--rounds 1000] [--runs N] [--saved FOLDER] ['COMMAND CHANGE'...]
 //

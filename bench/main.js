@@ -1,5 +1,5 @@
 // `npm run bench [-- CASE...]`: what tracing costs on this machine, each figure beside its baseline from the same run.
-// docs/performance.md gives the method.
+// docs/reference/performance.md gives the method.
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 const os = require('node:os');

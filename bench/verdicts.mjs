@@ -1,5 +1,5 @@
 // `node bench/verdicts.mjs [COMPARISONS]`: how often gpu-tracer/bench is right on this GPU, and how far off other ways
-// to time a WebGPU kernel are. docs/benchmarking.md gives the method.
+// to time a WebGPU kernel are. docs/guides/benchmarking.md gives the method.
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { createGpuTracer, webgpuFlags } from 'gpu-tracer';

@@ -1,9 +1,9 @@
-// Writes the table of settings into docs/run.md. Run it after a change to lib/cli/settings/table.ts and a build.
+// Writes the table of settings into docs/reference/run.md. Run it after a change to lib/cli/settings/table.ts and a build.
 const fs = require('node:fs');
 const path = require('node:path');
 const { ENTRIES, flagOf, variableOf } = require('../dist/cli/settings/table');
 
-const PAGE = path.join(__dirname, '../docs/run.md');
+const PAGE = path.join(__dirname, '../docs/reference/run.md');
 
 function settingsRows() {
   const code = (text) => (text ? `\`${text}\`` : 'none');

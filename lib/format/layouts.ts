@@ -1,4 +1,4 @@
-// The fixed fields of each type of record, in their order. docs/trace-format.md says what they mean.
+// The fixed fields of each type of record, in their order. docs/reference/trace-format.md says what they mean.
 //
 //   const record = encodeRecord(RecordType.Frame, { sequence, timeNs }, [[AttributeKey.FrameSource, 1]]);
 //   const { sequence, timeNs } = readFields(RecordType.Frame, cursor);   // the cursor is then at the attributes

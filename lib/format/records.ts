@@ -1,4 +1,4 @@
-// The numbers of the trace format, which docs/trace-format.md specifies. native/trace/format.h has the same for C++,
+// The numbers of the trace format, which docs/reference/trace-format.md specifies. native/trace/format.h has the same for C++,
 // and test/format/mirrors.test.js fails if the two differ.
 
 /** The version that is written. version1.ts upgrades the records of the one before. */

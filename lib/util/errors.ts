@@ -1,4 +1,4 @@
-/** The stable codes of {@link GpuTracerError}. docs/errors.md explains each. */
+/** The stable codes of {@link GpuTracerError}. docs/reference/errors.md explains each. */
 export type ErrorCode =
   | 'ERR_INVALID_OPTION'
   | 'ERR_INVALID_ARGUMENT'

@@ -1,4 +1,4 @@
-// Finds and loads the copy of CUPTI that belongs to the program's CUDA. docs/cuda.md gives the order.
+// Finds and loads the copy of CUPTI that belongs to the program's CUDA. docs/guides/cuda.md gives the order.
 
 #pragma once
 

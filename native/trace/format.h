@@ -1,5 +1,5 @@
-// The numbers of the trace format, which docs/trace-format.md specifies. lib/format/records.ts has the same
-// for TypeScript, and test/format/mirrors.test.js fails if the two differ.
+// The numbers of the trace format, which docs/reference/trace-format.md specifies. lib/format/records.ts has
+// the same for TypeScript, and test/format/mirrors.test.js fails if the two differ.
 
 #pragma once
 

@@ -1,4 +1,4 @@
-// The job for GitHub Actions in docs/benchmarking.md.
+// The job for GitHub Actions in docs/guides/benchmarking.md.
 const fs = require('node:fs');
 const path = require('node:path');
 const { blocksOf } = require('../docs/support/markdown');
@@ -7,7 +7,7 @@ const { cli, run, temporaryDirectory } = require('../support/process');
 const { simulated } = require('../support/simulated/driver');
 
 const cwd = temporaryDirectory();
-const { code } = blocksOf('docs/benchmarking.md').find(({ language }) => language === 'yaml');
+const { code } = blocksOf('docs/guides/benchmarking.md').find(({ language }) => language === 'yaml');
 
 test('actionlint accepts it', async () => {
   const linted = await run(path.join(condaPrefix, 'bin/actionlint'), ['-'], { cwd, input: code });

@@ -30,7 +30,7 @@ function sampleTrace() {
   });
 }
 
-/** `{ type, from, to }` for each record of a sound trace, as docs/trace-format.md lays them out. */
+/** `{ type, from, to }` for each record of a sound trace, as docs/reference/trace-format.md lays them out. */
 function recordsOf(bytes) {
   const records = [];
   for (let from = 0; from < bytes.length;) {

@@ -9,7 +9,7 @@ const directory = temporaryDirectory();
 const isElsewhere = (line) => ELSEWHERE.some((pattern) => pattern.test(line));
 
 /** The pages whose examples are fragments, each with the module that sets up what the page says is there. */
-const PRELUDES = { 'docs/benchmarking.md': './bench-prelude.mjs' };
+const PRELUDES = { 'docs/guides/benchmarking.md': './bench-prelude.mjs' };
 
 const RUNNERS = {
   js(project, code, page) {

@@ -17,7 +17,7 @@ test('the README links to every page', () => {
   expect(linksOf('README.md')).toEqual(expect.arrayContaining(pages.slice(1)));
 });
 
-test('docs/errors.md lists exactly the codes that the package throws', () => {
+test('docs/reference/errors.md lists exactly the codes that the package throws', () => {
   const codes = (text, pattern) => [...new Set([...text.matchAll(pattern)].map((match) => match[1]))].sort();
   const sources = fs
     .readdirSync(path.join(root, 'lib'), { recursive: true })
@@ -25,6 +25,6 @@ test('docs/errors.md lists exactly the codes that the package throws', () => {
     .map((file) => read(`lib/${file}`));
   // A code that is compared with is Node's own.
   const thrown = codes(sources.join('\n'), /(?<!== )'(ERR_\w+)'/g);
-  expect(codes(read('docs/errors.md'), /^\| `(ERR_\w+)`/gm)).toEqual(thrown);
+  expect(codes(read('docs/reference/errors.md'), /^\| `(ERR_\w+)`/gm)).toEqual(thrown);
   expect(codes(read('lib/util/errors.ts'), /'(ERR_\w+)'/g)).toEqual(thrown);
 });

@@ -144,7 +144,7 @@ describe('mitata', () => {
 });
 
 describe('the manual', () => {
-  const blocks = blocksOf('docs/benchmarking.md').filter(importsHarness);
+  const blocks = blocksOf('docs/guides/benchmarking.md').filter(importsHarness);
   const harnessOf = (code) =>
     code.includes("'mitata'") ? 'mitata' : code.includes('WithClock') ? 'vitest 4' : 'vitest 5';
 

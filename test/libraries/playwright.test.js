@@ -32,7 +32,7 @@ function testScene(rounds) {
 }
 
 test("it fails when the page's GPU time grows, and passes when it shrinks", async () => {
-  const [page, spec] = blocksOf('docs/webgpu.md').filter(needsBrowser);
+  const [page, spec] = blocksOf('docs/guides/webgpu.md').filter(needsBrowser);
   const imports = { 'gpu-tracer/web': '/node_modules/gpu-tracer/dist/web.mjs' };
   project.write(
     'index.html',

@@ -1,4 +1,4 @@
-// Judges the ratio of two sums of times, such as two programs' GPU times. docs/comparing.md gives the method.
+// Judges the ratio of two sums of times, such as two programs' GPU times. docs/guides/comparing.md gives the method.
 
 import { sum } from '../../util/sum';
 import { noVerdict, type Verdict, verdictOf } from '../../stats/verdict';

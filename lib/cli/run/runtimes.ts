@@ -4,7 +4,7 @@ import { basename } from 'node:path';
 
 export const BROWSER =
   'The command runs a browser. "gpu-tracer run" cannot see the WebGPU work of its pages: at most it sees the browser\'s ' +
-  'own Vulkan work, without names. Import gpu-tracer/web in the page instead, as docs/webgpu.md in the package shows.';
+  'own Vulkan work, without names. Import gpu-tracer/web in the page instead, as docs/guides/webgpu.md in the package shows.';
 
 const DENO_PERMISSIONS =
   "Deno's WebGPU is traced with its labels only if the command has -A, or --allow-env, --allow-read, --allow-write and " +

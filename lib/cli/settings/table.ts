@@ -1,4 +1,4 @@
-// Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/run.md all come from here.
+// Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/reference/run.md all come from here.
 
 import { DEFAULT_OVERHEAD, DETAILS } from '../../format/records';
 import { frameBudget } from '../../trace/choices';

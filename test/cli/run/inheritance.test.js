@@ -72,7 +72,7 @@ test('its environment differs only by the variables that the docs list', async (
     new Set((await run(command[0], command.slice(1), { cwd })).stdout.split('\0'));
   const [untraced, traced] = [await variables(['env', '-0']), await variables([...RUN, 'env', '-0'])];
   const changed = [...traced, ...untraced].filter((each) => traced.has(each) !== untraced.has(each));
-  const docs = fs.readFileSync(path.join(__dirname, '../../../docs/run.md'), 'utf8');
+  const docs = fs.readFileSync(path.join(__dirname, '../../../docs/reference/run.md'), 'utf8');
   const names = changed.map((each) => each.split('=')[0].replace(/(?<=^GPU_TRACER_RUN_).*/, ''));
   expect(names).toContain('GPU_TRACER_RUN_');
   expect(names.filter((name) => !docs.includes(name))).toEqual([]);

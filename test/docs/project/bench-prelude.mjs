@@ -1,4 +1,4 @@
-// What docs/benchmarking.md says its examples start from.
+// What docs/guides/benchmarking.md says its examples start from.
 import { createGpuTracer } from 'gpu-tracer';
 import { openGpu } from './gpu.mjs';
 

@@ -88,7 +88,7 @@ function writeShortZonesTrace(file) {
   });
 }
 
-/** The numbers of docs/trace-format.md. */
+/** The numbers of docs/reference/trace-format.md. */
 const [CREATE, DESTROY, WRITE, READ, SUBMIT, LAUNCH] = [0, 1, 3, 4, 6, 7];
 const [BUFFER, MODULE, PIPELINE] = [0, 2, 3];
 

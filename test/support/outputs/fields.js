@@ -1,4 +1,4 @@
-// Encodes the fields of a record as docs/trace-format.md describes them, with none of the package's own code.
+// Encodes the fields of a record as docs/reference/trace-format.md describes them, with none of the package's own code.
 
 // prettier-ignore
 const KEY = {

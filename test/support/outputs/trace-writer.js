@@ -1,4 +1,4 @@
-// Writes trace files with chosen times, as docs/trace-format.md describes them. Ticks are host nanoseconds.
+// Writes trace files with chosen times, as docs/reference/trace-format.md describes them. Ticks are host nanoseconds.
 const fs = require('node:fs');
 const { crc32 } = require('../../../dist/format/crc32');
 const { DETAILS, KINDS } = require('../../../dist/format/records');

@@ -1,10 +1,10 @@
-// Reads the table of docs/sources.md that says which source cannot keep which promise.
+// Reads the table of docs/reference/sources.md that says which source cannot keep which promise.
 const fs = require('node:fs');
 const path = require('node:path');
 const { root } = require('../process');
 
 function rowsUnder(heading) {
-  const page = fs.readFileSync(path.join(root, 'docs/sources.md'), 'utf8');
+  const page = fs.readFileSync(path.join(root, 'docs/reference/sources.md'), 'utf8');
   const section = page.split(/^## /m).find((text) => text.startsWith(heading));
   const rows = section.match(/^\|.*/gm).slice(2);
   return rows.map((row) =>

@@ -1,4 +1,4 @@
-// The promises of docs/sources.md, for any source. A source is { title, gpu, api, runtime, env }: its name in that page,
+// The promises of docs/reference/sources.md, for any source. A source is { title, gpu, api, runtime, env }: its name in that page,
 // its entry in gpus.mjs, its value for --api, the words that start a program, and a function that gives its variables.
 const fs = require('node:fs');
 const os = require('node:os');
@@ -217,7 +217,7 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     expect(await hostOf()).toBe(os.hostname());
   });
 
-  test('docs/sources.md lists the promises that are tested', () => {
+  test('docs/reference/sources.md lists the promises that are tested', () => {
     expect([...tested]).toEqual(PROMISES);
     expect(PROMISES).toEqual(expect.arrayContaining(EXCEPTIONS.flatMap(({ promises }) => promises)));
   });

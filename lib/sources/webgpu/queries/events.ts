@@ -8,7 +8,7 @@ import type { Dispatches } from './recording';
 /** A zone around some work: a label, or a window in which the work was encoded. */
 export interface Enclosure extends Label {
   readonly windowId?: number;
-  /** With this it is no zone, and only says whose work this is. See "owner" in docs/trace-format.md. */
+  /** With this it is no zone, and only says whose work this is. See "owner" in docs/reference/trace-format.md. */
   readonly owner?: number;
 }
 
