@@ -11,7 +11,7 @@ export interface Use {
   readonly label: NameInfo | undefined;
   /** The stack of the call, which only a few of each sort have. For the end of an object, that of its creation. */
   readonly site: StackFrame | undefined;
-  /** A hash of what was built, or a fingerprint of what was uploaded. */
+  /** A hash of what was built, or a number that uploads with one fingerprint share. */
   readonly content: number | undefined;
   /** How all the bytes of an upload compare with those of an earlier one that has its fingerprint. */
   readonly check: Check | undefined;

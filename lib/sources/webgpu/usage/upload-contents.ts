@@ -14,6 +14,8 @@ const FIRST_ALLOWANCE = 256 * 2 ** 20;
 const ALLOWED_SHARE = 1 / 32;
 
 interface Seen {
+  /** The trace gets this in place of the fingerprint, from which simple contents could be worked out. */
+  readonly id: number;
   repeats: number;
   nextHashed: number;
   hash?: number;
@@ -44,6 +46,7 @@ function hashOf(data: DataView): number {
 /** Each upload gets a fingerprint from a few of its words. Some of those whose fingerprint is known are hashed whole. */
 export class UploadContents {
   readonly #seen = new Map<number, Seen>();
+  #lastId = 0;
   #allowance = FIRST_ALLOWANCE;
 
   /** `bytes` were uploaded from `source`, beginning `offset` bytes into it. */
@@ -53,12 +56,12 @@ export class UploadContents {
       ? new DataView(source.buffer, source.byteOffset + offset, bytes)
       : new DataView(source as ArrayBuffer, offset, bytes);
     this.#allowance += ALLOWED_SHARE * bytes;
-    const content = fingerprintOf(data);
-    const seen = this.#seen.get(content);
-    if (seen) return seen.differs ? {} : { content, check: this.#check(seen, data) };
+    const fingerprint = fingerprintOf(data);
+    const seen = this.#seen.get(fingerprint);
+    if (seen) return seen.differs ? {} : { content: seen.id, check: this.#check(seen, data) };
     if (this.#seen.size === MAX_FINGERPRINTS) this.#seen.clear();
-    this.#seen.set(content, { repeats: 0, nextHashed: 0 });
-    return { content };
+    this.#seen.set(fingerprint, { id: ++this.#lastId, repeats: 0, nextHashed: 0 });
+    return { content: this.#lastId };
   }
 
   #check(seen: Seen, data: DataView): Check | undefined {
