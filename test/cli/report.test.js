@@ -30,7 +30,10 @@ test('the table has the work, own zones and what encloses work, then the finding
   ]);
   expect(names(counters)).toEqual(['Test GPU', 'utilization']);
   expect(advice[0]).toMatch(/^1 {2}up to \d+ ms {2}matmul is \d+% of the GPU's work$/);
-  expect(findings.pop()).toMatch(/^Counts: submits [\d,]+, dispatches /);
+  expect(findings.splice(-2)).toEqual([
+    expect.stringMatching(/^Counts: submits /),
+    'In a typical frame: submits 1, dispatches 84.',
+  ]);
   expect(findings.slice(0, 3)).toEqual([
     expect.stringMatching(/^The GPU's own work takes 8\d% of .* in "matmul"/),
     expect.stringMatching(/from the first submit to the last completion: GPU work 8\d%, unknown 1\d%/),

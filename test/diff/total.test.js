@@ -277,3 +277,11 @@ describe('with frames', () => {
     expect(total).toMatchObject({ per: 'frame', beforeNs: 20_200, afterNs: 20_200 });
   });
 });
+
+test('work that was moved out of the loop is not slower for its one cold run', async () => {
+  const clear = (ns) => ({ name: 'clear', ns });
+  const hoisted = () => traceOf((p) => (p.submit(clear(30_000)), p.repeat(20, blur(10_000))));
+  const looped = () => traceOf((p) => p.repeat(20, clear(10_000), blur(10_000)));
+  const { status, stdout } = await runCli(['diff', looped(), looped(), '--against', hoisted(), hoisted()]);
+  expect([status, stdout]).toEqual([0, expect.stringMatching(/^clear +fewer runs/m)]);
+});

@@ -26,7 +26,7 @@ beforeAll(async () => {
 const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const entry = (i) => ({
   type: 'leak',
-  message: `${i} ${'緩衝 '.repeat(30)}are never destroyed`,
+  message: `${i} ${'緩衝 '.repeat(12)}are never destroyed`,
   remedy: 'Destroy them. '.repeat(10),
   gainNs: 1e9 - i,
   file: `/app/${'long'.repeat(30)}.mjs`,
@@ -44,7 +44,7 @@ test.each([72, 100])(
     const lines = screen.trimEnd().split('\n');
     expect(lines.length).toBeLessThan(24);
     expect(Math.max(...lines.map(displayWidth))).toBeLessThanOrEqual(width);
-    const [entries, warnings] = [/long\.mjs:12$/gm, /^Warning: Work of sort \d+ is missing\.$/gm].map(
+    const [entries, warnings] = [/:12$/gm, /^Warning: Work of sort \d+ is missing\.$/gm].map(
       (each) => screen.match(each).length,
     );
     expect(screen).toContain(`The report has ${20 - entries} more.`);

@@ -17,9 +17,10 @@ const lineOf = (file, pattern) =>
 const markedLine = (name) => lineOf(PROGRAM, new RegExp(`; // (\\w+ )?${name}\\b`));
 
 function suiteOf(driver, api) {
-  async function trace(...args) {
+  const trace = (...args) => traceWith([], ...args);
+  async function traceWith(flags, ...args) {
     const run = await traceRun([process.execPath, '--expose-gc', ...args], {
-      flags: [`--api=${api}`],
+      flags: [`--api=${api}`, ...flags],
       env: driver(),
       driver: false,
     });
@@ -94,6 +95,21 @@ function suiteOf(driver, api) {
         line: markedLine(marked),
       },
     ]);
+  });
+
+  test('the newest part of a trace still has the labels of its calls', async () => {
+    const { waste, warnings } = await traceWith(['--max-size=64kB', '--keep=newest'], PROGRAM, 'endless');
+    expect(warnings.join()).not.toContain('damaged');
+    expect(waste).toContainEqual(expect.objectContaining({ type: 'leak', label: 'pile' }));
+  });
+
+  test('--by caller tells the calls of a helper apart', async () => {
+    const { trace: file } = await traceWith(['--stacks'], PROGRAM, 'callers');
+    const { zones } = JSON.parse((await runCli(['report', file, '--by=caller', '--format=json'])).stdout);
+    expect(Object.fromEntries(zones.map(({ name, count }) => [name, count]))).toMatchObject({
+      [`waste.mjs:${markedLine('twice')}`]: 2,
+      [`waste.mjs:${markedLine('once')}`]: 1,
+    });
   });
 
   test.each(['oneWordChanges', 'otherParts', 'variants', 'destroyedLater', 'keptByBindGroups', 'paced'])(

@@ -92,6 +92,17 @@ function drawFrames() {
 
 const PROGRAMS = {
   frames: drawFrames,
+  callers() {
+    step();
+    step({ count: 2 }); // twice
+    step(); // once
+  },
+  async endless() {
+    for (let round = 0; round < 200; round++) {
+      await steps(() => void device.createBuffer({ label: 'pile', size: 4, usage: STORAGE }), 10);
+      await queue.onSubmittedWorkDone();
+    }
+  },
   bindGroups: () => steps(() => ({ bound: bind(pipeline) })),
   manyBindGroups: () => steps(() => void Array.from({ length: 500 }, () => bind(pipeline))),
   modules: () => steps(() => void device.createShaderModule({ label: 'again', code })), // modules

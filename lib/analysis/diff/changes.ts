@@ -89,6 +89,15 @@ export function changeOf(pair: Partial<Pair>, per: Basis, test: Test): Change {
   if (!before || !after)
     return { ...change, inTotal: change.inTotal && !samples, cause: after ? 'new' : 'missing', message: '' };
   const judged = judge({ before, after }, runsOf, test);
+  // What was moved out of a loop has only its first run left, which is cold.
+  if (
+    judged.verdict === 'slower' &&
+    !samples &&
+    after.first.count === 1 &&
+    before.first.count > 1 &&
+    change.changeNs < 0
+  )
+    judged.verdict = 'unclear';
   return {
     ...change,
     ...judged,

@@ -36,7 +36,7 @@ interface Amounts {
 }
 
 const LEAST: Amounts = {
-  advice: 3,
+  advice: 1,
   remedies: 0,
   kernels: 1,
   counters: 0,
@@ -48,6 +48,7 @@ const LEAST: Amounts = {
 /** The room goes to these, in this order. */
 const WISHES: [keyof Amounts, number][] = [
   ['warnings', 3],
+  ['advice', 3],
   ['counters', MAX_LINES],
   ['slowFrames', 1],
   ['advice', 6],
