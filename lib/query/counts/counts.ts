@@ -28,8 +28,9 @@ export class CountsBuilder implements Visitor {
     this.#processes.of(zone.process).addZone(zone);
   }
 
-  /** Call it after the last batch. */
+  /** Call it once, after the last batch. */
   counts(): Counts {
+    for (const { dispatches } of this.#processes.values()) dispatches.finish();
     const totals = eachCount((name) => {
       const sheets = this.#sheetsOf(name);
       return sheets.length > 0 && sheets.every(Boolean)
@@ -51,7 +52,7 @@ export class CountsBuilder implements Visitor {
     return { ...totals, perFrame: frames.length > 0 ? eachCount(medianOf) : null, frames };
   }
 
-  /** A count, divided among the kernels or the labels of the objects. */
+  /** A count, divided among the kernels or the labels of the objects. Call it after counts(). */
   byLabel(name: CountName): Tally<string> {
     const all = new Tally<string>();
     for (const sheet of this.#sheetsOf(name))

@@ -3,13 +3,12 @@
 
 import { Action, Activity, DETAILS, Kind, ObjectKind } from '../../format/records';
 import type { HostSpan, Mark, ProcessInfo, ThreadInfo } from '../../model/catalog';
-import { invocationsPerWorkgroup } from '../../model/launch';
 import { groupLabelOf, type Use } from '../../model/uses';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
-import { ByName } from '../by-name';
 import type { ZoneRow } from '../zone-row';
 import { CountSheet, MAX_FRAMES } from './count-sheet';
+import { DispatchCounts } from './dispatch-counts';
 import { RoundTrips } from './round-trips';
 import type { CountName } from './types';
 
@@ -25,10 +24,9 @@ export class ProcessCounts {
   readonly #calls = new CountSheet();
   readonly #driver = new CountSheet();
   readonly #roundTrips = new LazyMap((_: ThreadInfo) => new RoundTrips());
-  readonly #sizes = new ByName(({ kernel }) => invocationsPerWorkgroup(kernel) ?? NaN);
+  readonly dispatches = new DispatchCounts(this.#driver);
   /** The first marks of frames. Past them, only the totals are kept. */
   readonly #marks: { frame: number; timeNs: number }[] = [];
-  #lacksSizes = false;
   #hasRenderPasses = false;
   #hasHeaps = false;
 
@@ -55,13 +53,8 @@ export class ProcessCounts {
   addZone(zone: ZoneRow): void {
     const { kind } = zone;
     const sheet = this.#driver;
-    if (kind === Kind.Dispatch) {
-      const { frame, workgroups, name } = zone;
-      sheet.add('dispatches', 1, frame, name.text);
-      const size = workgroups > 0 ? this.#sizes.of(zone) : 0;
-      if (size >= 0) sheet.add('invocations', workgroups * size, frame, name.text);
-      else this.#lacksSizes = true;
-    } else if (kind === Kind.Submit) sheet.add('submits', 1, zone.frame);
+    if (kind === Kind.Dispatch) this.dispatches.add(zone);
+    else if (kind === Kind.Submit) sheet.add('submits', 1, zone.frame);
     else if (kind === Kind.Draw) sheet.add('draws', 1, zone.frame, zone.name.text);
     else if (kind === Kind.RenderPass) this.#hasRenderPasses = true;
     else if (kind === Kind.Copy && zone.direction !== 'device')
@@ -79,7 +72,7 @@ export class ProcessCounts {
       submits: has('submit'),
       dispatches: has('dispatch'),
       draws: has('dispatch') && (!this.#hasRenderPasses || (has('draw') && seesCopies)),
-      invocations: has('dispatch') && !this.#lacksSizes,
+      invocations: has('dispatch') && !this.dispatches.lacksSizes,
       pipelines: detail !== 'zones',
       buffers: false,
       textures: false,
