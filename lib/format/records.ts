@@ -98,10 +98,11 @@ export const enum AttributeKey {
   Check,
   AliveBytes,
   Draws,
+  Resumes,
 }
 
 /** How many keys this release knows. */
-export const ATTRIBUTE_KEYS = AttributeKey.Draws + 1;
+export const ATTRIBUTE_KEYS = AttributeKey.Resumes + 1;
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
 export const enum Activity {
@@ -125,6 +126,7 @@ export const enum Activity {
 /** What the call of a host span did with an object of the program. */
 export const enum Action {
   Create,
+  /** Without an object, it is the device that was destroyed. */
   Destroy,
   /** The garbage collector took an object that had not been destroyed. */
   Collect,

@@ -5,6 +5,9 @@ import { SEVERAL_WINDOWS } from './columns';
 import { KernelAttribute } from './kernel-attributes';
 import type { SourceLocation } from './types';
 
+/** The name of the dispatch that Dawn puts before each indirect one. It is not the program's. */
+export const INDIRECT_CHECK = "(Dawn's check of an indirect dispatch)";
+
 /** The entry point of the kernel that runs under a name. It may arrive later in the trace than the first zone. */
 export function entryPointOf({ kernel }: NameInfo): string | undefined {
   const entryPoint = kernel?.attributes.get(KernelAttribute.entryPoint);

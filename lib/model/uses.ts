@@ -18,6 +18,8 @@ export interface Use {
   /** The size of its thread's buffers and textures that have not been destroyed, after this call. */
   readonly aliveBytes: number | undefined;
   readonly draws: number;
+  /** A submit by code that went on from a wait for the GPU, with no turn of the event loop between. */
+  readonly resumes: boolean;
   /** How many calls it stands for. That is 1 unless it is one of a sample. */
   readonly weight: number;
 }

@@ -57,3 +57,13 @@ export function heightOf(text: string, width: number): number {
       .map((line) => Math.ceil(displayWidth(line) / width) || 1),
   );
 }
+
+/** Cuts a text into lines, wherever they are full. */
+export function breakWord(text: string, width: number): string[] {
+  const lines = [''];
+  for (const character of text) {
+    if (displayWidth(lines.at(-1)! + character) > width) lines.push('');
+    lines[lines.length - 1] += character;
+  }
+  return lines;
+}

@@ -97,6 +97,7 @@ enum class AttributeKey : uint8_t {
   kCheck,
   kAliveBytes,
   kDraws,
+  kResumes,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the

@@ -29,7 +29,7 @@ test('the table has the work, own zones and what encloses work, then the finding
     '8 rows are left out. To see them, use report with --all or --filter.',
   ]);
   expect(names(counters)).toEqual(['Test GPU', 'utilization']);
-  expect(advice[0]).toMatch(/^1 {2}up to \d+ ms {2}matmul is \d+% of the GPU's work$/);
+  expect(advice[0]).toMatch(/^1 {2}up to \d+ ms {2}matmul is \d+% of the kernels' time$/);
   expect(findings.splice(-2)).toEqual([
     expect.stringMatching(/^Counts: submits /),
     'In a typical frame: submits 1, dispatches 84.',

@@ -26,7 +26,7 @@ beforeAll(async () => {
 const many = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const entry = (i) => ({
   type: 'leak',
-  message: `${i} ${'緩衝 '.repeat(12)}are never destroyed`,
+  message: `${i} ${'緩衝'.repeat(20)}are never destroyed`,
   remedy: 'Destroy them. '.repeat(10),
   gainNs: 1e9 - i,
   file: `/app/${'long'.repeat(30)}.mjs`,

@@ -27,7 +27,7 @@ test('costly work is counted exactly, and timed within the limit', async () => {
   expect(step.timed).toBeGreaterThan(2500);
   expect(cost.limitedShare).toBeLessThan(0.06);
   expect(cost.share).toBeGreaterThan(cost.limitedShare);
-  expect(stderr).toMatch(/^Tracing took about [\d.]+% of the time\.$/m);
+  expect(stderr).toMatch(/^Tracing took about [\d.]+% of the time in which the program was active/m);
   expect(stderr).not.toMatch(/stays timed or untimed|does not hold/);
   // Each submission's first timestamp lies before its time.
   const { timesNs } = findings.find(({ type }) => type === 'causes');

@@ -14,7 +14,7 @@ const lineOf = (file, pattern) =>
     .readFileSync(file, 'utf8')
     .split('\n')
     .findIndex((line) => pattern.test(line));
-const markedLine = (name) => lineOf(PROGRAM, new RegExp(`; // (\\w+ )?${name}\\b`));
+const markedLine = (name) => lineOf(PROGRAM, new RegExp(`[;,] // (\\w+ )?${name}\\b`));
 
 function suiteOf(driver, api) {
   const trace = (...args) => traceWith([], ...args);
@@ -83,6 +83,8 @@ function suiteOf(driver, api) {
     ['collected', 'leak', '16 "lost" buffers are never destroyed'],
     ['textureUpload', 'repeatedUpload', '"image" uploaded 40 times with the same bytes'],
     ['waits', 'roundTrip', '200 round trips'],
+    ['worksBetweenWaits', 'roundTrip', '40 round trips'],
+    ['freshViews', 'rebuilt', '41 bind groups built, 2 of them distinct'],
     ['tiny', 'tinyDispatches', '8,000 dispatches too small to fill a GPU: add'],
     ['smallOverride', 'smallWorkgroup', 'add runs in workgroups of 2 invocations'],
   ])('%s is found, and nothing else', async (name, type, message, marked = name) => {
@@ -103,6 +105,10 @@ function suiteOf(driver, api) {
     expect(waste).toContainEqual(expect.objectContaining({ type: 'leak', label: 'pile' }));
   });
 
+  test("Dawn's own dispatches are not counted", async () => {
+    expect((await trace(PROGRAM, 'indirect')).counts).toMatchObject({ dispatches: 250, invocations: 0 });
+  });
+
   test('--by caller tells the calls of a helper apart', async () => {
     const { trace: file } = await traceWith(['--stacks'], PROGRAM, 'callers');
     const { zones } = JSON.parse((await runCli(['report', file, '--by=caller', '--format=json'])).stdout);
@@ -112,13 +118,22 @@ function suiteOf(driver, api) {
     });
   });
 
-  test.each(['oneWordChanges', 'otherParts', 'variants', 'destroyedLater', 'keptByBindGroups', 'paced'])(
-    '%s is no waste',
-    async (name) => {
-      const { waste, counts } = await trace(PROGRAM, name);
-      expect([waste, counts.submits >= 20]).toEqual([[], true]);
-    },
-  );
+  test.each([
+    'oneWordChanges',
+    'changesLate',
+    'manyTargets',
+    'deviceForEachJob',
+    'pipelined',
+    'indirect',
+    'otherParts',
+    'variants',
+    'destroyedLater',
+    'keptByBindGroups',
+    'paced',
+  ])('%s is no waste', async (name) => {
+    const { waste, counts } = await trace(PROGRAM, name);
+    expect([waste, counts.submits >= 20]).toEqual([[], true]);
+  });
 }
 
 /** `driver()` returns the environment that selects it. */

@@ -13,9 +13,10 @@ globalThis.gpu = create([]);
 const device = await (await globalThis.gpu.requestAdapter()).requestDevice();
 const { queue } = device;
 const code = `
+  const ONE = 1u;
   override SIZE: u32 = 64;
   @group(0) @binding(0) var<storage, read_write> data: array<u32>;
-  @compute @workgroup_size(SIZE) fn add(@builtin(global_invocation_id) id: vec3u) { data[id.x] += 1; }`;
+  @compute @workgroup_size(SIZE * ONE) fn add(@builtin(global_invocation_id) id: vec3u) { data[id.x] += 1; }`;
 const module = device.createShaderModule({ code });
 const describe = (SIZE = 64) => ({ layout: 'auto', compute: { module, constants: { SIZE } } });
 const pipeline = device.createComputePipeline(describe());
@@ -33,12 +34,13 @@ const image = {
   usage: globals.GPUTextureUsage.COPY_DST,
 };
 
-function step({ kernel = pipeline, bound = group, workgroups = 256, count = 1 } = {}) {
+function step({ kernel = pipeline, bound = group, workgroups = 256, count = 1, counts } = {}) {
   const encoder = device.createCommandEncoder();
   const pass = encoder.beginComputePass();
   pass.setPipeline(kernel);
   pass.setBindGroup(0, bound);
-  for (let i = 0; i < count; i++) pass.dispatchWorkgroups(workgroups); // tiny smallOverride
+  if (counts) pass.dispatchWorkgroupsIndirect(counts, 0);
+  else for (let i = 0; i < count; i++) pass.dispatchWorkgroups(workgroups); // tiny smallOverride
   pass.end();
   queue.submit([encoder.finish()]);
 }
@@ -129,6 +131,23 @@ const PROGRAMS = {
       await queue.onSubmittedWorkDone(); // waits
     }
   },
+  async worksBetweenWaits() {
+    for (let i = 0; i < 40; i++) {
+      step({ workgroups: 4096, count: 4 });
+      const startMs = performance.now();
+      await queue.onSubmittedWorkDone(); // worksBetweenWaits
+      const busyMs = Math.max(2, performance.now() - startMs);
+      for (const untilMs = performance.now() + busyMs; performance.now() < untilMs;);
+    }
+  },
+  async freshViews() {
+    const texture = device.createTexture({ ...image, usage: globals.GPUTextureUsage.TEXTURE_BINDING });
+    const layout = device.createBindGroupLayout({ entries: [{ binding: 0, visibility: 4, texture: {} }] });
+    await steps(() => {
+      const entries = [{ binding: 0, resource: texture.createView({ mipLevelCount: 1 }) }];
+      device.createBindGroup({ layout, entries }); // freshViews
+    });
+  },
   tiny: () => steps(() => ({ workgroups: 1, count: 200 })),
   async smallOverride() {
     const kernel = device.createComputePipeline(describe(2));
@@ -140,6 +159,37 @@ const PROGRAMS = {
   async oneWordChanges() {
     const words = new Uint32Array(1 << 16);
     await steps((i) => queue.writeBuffer(data, 0, words.fill(i, 12_345, 12_346)));
+  },
+  async changesLate() {
+    const words = new Uint32Array(1 << 12);
+    await steps((i) => queue.writeBuffer(data, 0, words.fill(Number(i > 32), 1234, 1235)));
+  },
+  async manyTargets() {
+    const ones = new Float32Array(1 << 16).fill(1);
+    const buffers = Array.from({ length: 20 }, () => device.createBuffer({ size: 1 << 18, usage: COPY_DST }));
+    await steps((i) => queue.writeBuffer(buffers[i], 0, ones), 20);
+  },
+  async deviceForEachJob() {
+    for (let i = 0; i < 20; i++) {
+      const own = await (await globalThis.gpu.requestAdapter()).requestDevice();
+      own.createBuffer({ label: 'job', size: 1 << 20, usage: STORAGE });
+      step();
+      own.destroy();
+    }
+  },
+  /** It waits only for the result of three steps before. */
+  async pipelined() {
+    const pending = [];
+    for (let i = 0; i < 100; i++) {
+      step({ workgroups: 32 });
+      if (pending.push(queue.onSubmittedWorkDone()) > 3) await pending.shift();
+    }
+  },
+  /** Dawn adds a tiny dispatch of its own before each. */
+  async indirect() {
+    const counts = device.createBuffer({ size: 12, usage: COPY_DST | globals.GPUBufferUsage.INDIRECT });
+    queue.writeBuffer(counts, 0, Uint32Array.of(32, 1, 1));
+    await steps(() => ({ counts }), 250);
   },
   async otherParts() {
     const words = Uint32Array.from({ length: 40 << 14 }, (_, i) => i);

@@ -68,7 +68,7 @@ function webgpuMarksSuite(driver, validation = () => ({})) {
     const { ofKind } = await underRun('changingLabels');
     expect(ofKind('dispatch').map(({ name }) => name)).toEqual([
       ...['one', 'two', 'three', 'second module', 'hidden', 'cleared'],
-      expect.not.stringMatching(/^(in)?direct$/),
+      "(Dawn's check of an indirect dispatch)",
       ...['indirect', 'indirect'],
     ]);
   });

@@ -1,10 +1,11 @@
 // Advice from the causes of the verdict, for the time that no rule of waste explains.
 
+import { INDIRECT_CHECK } from '../../model/launch';
 import { describePlace } from '../../model/place-names';
 import { type Cause, CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../query/gaps/causes';
 import { type LaunchSites, siteAt } from '../../query/sites';
 import { sum } from '../../util/sum';
-import { formatCounted, formatPercent, shortName } from '../../util/text';
+import { formatPercent, shortName } from '../../util/text';
 import { describeUnknown, type Facts, ownNsOf, REMEDIES } from '../verdict/message';
 import { type Advice, NOTABLE_SHARE } from './types';
 
@@ -27,6 +28,8 @@ const WHAT: Partial<Record<Cause, string>> = {
   sleep: 'the GPU is idle while the program sleeps or waits for I/O',
 };
 
+const SPEED_UP = 'Make it faster, or run it less often or on less data.';
+const DISPATCH_DIRECTLY = 'Dispatch directly wherever the host knows the size.';
 const WARM_UP = 'Run each kernel once, before the work that must be fast.';
 const CREATE_EARLY = 'Create each once, ahead of its use. If a library creates them, warm it up first.';
 
@@ -39,8 +42,8 @@ function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSit
   return [
     {
       type: 'gpu',
-      message: `${shortName(name)} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the GPU's work`,
-      remedy: 'Make it faster, or run it less often or on less data.',
+      message: `${shortName(name)} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the kernels' time`,
+      remedy: name === INDIRECT_CHECK ? DISPATCH_DIRECTLY : SPEED_UP,
       gainNs: share * Math.min(workNs, timesNs.gpu),
       atMost: true,
       ...(estimated && { estimated }),
@@ -79,9 +82,7 @@ function whereOf(
       : { message: `${what}, ${longest}`, remedy: CREATE_EARLY, kernel, ...site };
   }
   const isMost = calls && calls.ns >= timesNs[cause] / 4;
-  return isMost
-    ? { message: `${what}: ${formatCounted(calls.count, 'call')} of ${shortName(name)}`, ...site }
-    : { message: what };
+  return isMost ? { message: `${what}, in ${shortName(name)}`, ...site } : { message: what };
 }
 
 function adviceOf(cause: Cause, facts: Facts): Advice[] {
@@ -116,7 +117,13 @@ function adviceOf(cause: Cause, facts: Facts): Advice[] {
 export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: LaunchSites): Advice[] {
   const explains = (advice: Advice, each: Advice): boolean =>
     advice.type === 'gpu' ? each.kernel === advice.kernel : each.type === EXPLAINED_BY[advice.type as Cause];
+  const hasSameLine = (advice: Advice, each: Advice): boolean =>
+    advice.type !== 'gpu' &&
+    advice.line !== undefined &&
+    each.line === advice.line &&
+    each.file === advice.file;
   const isExplained = (advice: Advice): boolean =>
+    waste.some((each) => explains(advice, each) && hasSameLine(advice, each)) ||
     sum(waste.map((each) => (explains(advice, each) ? (each.gainNs ?? 0) : 0))) >= advice.gainNs! / 2;
   return [...kernelAdvice(facts, launches), ...CAUSES.flatMap((cause) => adviceOf(cause, facts))].filter(
     (advice) => advice.gainNs! >= NOTABLE_SHARE * facts.spanNs && !isExplained(advice),

@@ -1,6 +1,6 @@
 import type { Advice } from '../../analysis/advice/types';
 import { displayWidth } from '../../util/display-width';
-import { PLAIN, type Style, wrapText } from '../terminal';
+import { breakWord, PLAIN, type Style, wrapText } from '../terminal';
 import { gainText, messageText, placeText } from './advice-cells';
 
 const MAX_PLACE_WIDTH = 30;
@@ -34,7 +34,7 @@ export function adviceLines(
   const indent = ' '.repeat(rankWidth + gainWidth + 4);
   const messageWidth = Math.min(longest, width - indent.length - (placeWidth && placeWidth + 2));
   return rows.flatMap(([rank, gain, message, place], i) => {
-    const [first, ...rest] = wrapText(message, messageWidth);
+    const [first, ...rest] = wrapText(message, messageWidth).flatMap((line) => breakWord(line, messageWidth));
     const start = `${style.bold(rank.padStart(rankWidth))}  ${style.figure(padded(gain, gainWidth))}  `;
     const remedy = i < remedies ? wrapText(advice[i].remedy, width - indent.length).map(style.dim) : [];
     return [

@@ -80,7 +80,7 @@ export function counterLines(report: Report, count: number): string[] {
 export function costSentence({ cost }: Report): string {
   if (!cost) return '';
   if (cost.share !== null)
-    return `Tracing took ${cost.atLeast ? 'at least' : 'about'} ${formatPercent(cost.share)} of the time.`;
+    return `Tracing took ${cost.atLeast ? 'at least' : 'about'} ${formatPercent(cost.share)} of the time in which the program was active.`;
   return cost.gpuNs === null
     ? 'What tracing cost is unknown.'
     : `Tracing cost the GPU about ${formatPercent(Math.min(1, cost.gpuNs / cost.busyNs))} of its busy time.`;

@@ -1,4 +1,4 @@
-import { invocationsPerWorkgroup } from '../../model/launch';
+import { INDIRECT_CHECK, invocationsPerWorkgroup } from '../../model/launch';
 import { ByName } from '../by-name';
 import type { ZoneRow } from '../zone-row';
 import type { CountSheet } from './count-sheet';
@@ -9,6 +9,7 @@ export class DispatchCounts {
   lacksSizes = false;
   readonly #kernels = new ByName(({ text, kernel }) => ({
     text,
+    isOwn: text !== INDIRECT_CHECK,
     size: invocationsPerWorkgroup(kernel),
     dispatches: 0,
     invocations: 0,
@@ -22,6 +23,7 @@ export class DispatchCounts {
   add(zone: ZoneRow): void {
     if (zone.frame !== this.#frame) this.#endFrame(zone.frame);
     const kernel = this.#kernels.of(zone);
+    if (!kernel.isOwn) return;
     const invocations = zone.workgroups * (kernel.size ?? 0);
     this.lacksSizes ||= kernel.size === undefined && zone.workgroups > 0;
     kernel.dispatches++;

@@ -75,6 +75,7 @@ class TimedMethod {
       if (endNs === 0) return value;
       this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
       this.#add(facts, value, startNs, endNs);
+      if (facts.activity === Activity.Wait || facts.activity === Activity.Readback) this.usage.noteResumed();
       tracingTime.addSince(settledMs);
       return value;
     });

@@ -47,6 +47,7 @@ function adviceOfHeap(finding: Finding): Advice[] {
 
 export class Leak implements Rule {
   readonly #threads = new LazyMap((_: ThreadInfo) => ({ submits: 0, piles: new Map<string, Pile>() }));
+  readonly #leaks = new Map<string, { count: number; bytes: number; pile: Pile }>();
 
   addSpan(span: HostSpan): void {
     const { use, bytes = 0 } = span;
@@ -54,6 +55,7 @@ export class Leak implements Rule {
     const thread = this.#threads.of(span.thread);
     if (use.action === Action.Submit) thread.submits++;
     if (use.aliveBytes === undefined && use.action !== Action.Collect) return;
+    if (use.object === undefined) return this.#judge(thread);
     const noun = use.object === ObjectKind.Texture ? 'textures' : 'buffers';
     const key = noun + groupLabelOf(use, bytes);
     if (!thread.piles.has(key) && thread.piles.size < MAX_PILES) thread.piles.set(key, new Pile(noun));
@@ -67,22 +69,26 @@ export class Leak implements Rule {
     pile.culprits.add({ ...span, stack: undefined }, change);
   }
 
+  /** The end of a device frees all, so what follows is judged apart. */
+  #judge(thread: { submits: number; piles: Map<string, Pile> }): void {
+    for (const pile of thread.piles.values()) {
+      const [first, last] = pile.level.steadyGrowth(0, thread.submits) ?? [0, 0];
+      const pilesUp = last - first >= SEVERAL && pile.count >= last;
+      const isLost = pile.collected >= SEVERAL;
+      if (!(pilesUp || isLost) || (pile.count < MANY && pile.bytes < LARGE_BYTES)) continue;
+      // Objects without a label have a pile for each size.
+      const key = pile.noun + JSON.stringify(pile.culprits.describe());
+      const { count = 0, bytes = 0 } = this.#leaks.get(key) ?? {};
+      this.#leaks.set(key, { count: count + pile.count, bytes: bytes + pile.bytes, pile });
+    }
+    thread.submits = 0;
+    thread.piles.clear();
+  }
+
   advice({ findings }: Context): Advice[] {
     if (this.#threads.size === 0) return findings.flatMap(adviceOfHeap);
-    const merged = new Map<string, { count: number; bytes: number; pile: Pile }>();
-    for (const { submits, piles } of this.#threads.values()) {
-      for (const pile of piles.values()) {
-        const [first, last] = pile.level.steadyGrowth(0, submits) ?? [0, 0];
-        const pilesUp = last - first >= SEVERAL && pile.count >= last;
-        const isLost = pile.collected >= SEVERAL;
-        if (!(pilesUp || isLost) || (pile.count < MANY && pile.bytes < LARGE_BYTES)) continue;
-        // Objects without a label have a pile for each size.
-        const key = pile.noun + JSON.stringify(pile.culprits.describe());
-        const { count = 0, bytes = 0 } = merged.get(key) ?? {};
-        merged.set(key, { count: count + pile.count, bytes: bytes + pile.bytes, pile });
-      }
-    }
-    return [...merged.values()].map(({ count, bytes, pile }) => {
+    for (const thread of this.#threads.values()) this.#judge(thread);
+    return [...this.#leaks.values()].map(({ count, bytes, pile }) => {
       const where = pile.culprits.describe();
       const objects = `${formatCount(count)} ${where.label ? `"${shortName(where.label)}" ` : ''}${pile.noun}`;
       const remedy = where.library

@@ -54,8 +54,10 @@ export class RepeatedUpload implements Rule {
       const what = where.label ? `"${shortName(where.label)}"` : formatBytes(bytes / count);
       const same = all.length > 1 ? `the same ${formatCount(all.length)} contents` : 'the same bytes';
       const message = `${what} uploaded ${formatCount(count + all.length)} times with ${same}`;
-      const remedy = 'Upload it once. If the GPU overwrites it, restore it from a copy on the GPU.';
-      return [{ type: 'repeatedUpload', message, remedy, gainNs, bytes, ...where }];
+      const remedy = 'Upload it only when it changes. To reset it, copy it on the GPU.';
+      // The first repeat has nothing to be checked against.
+      const estimated = all.some((each) => each.checks < each.count - 1) || undefined;
+      return [{ type: 'repeatedUpload', message, remedy, gainNs, bytes, estimated, ...where }];
     });
   }
 }

@@ -1,8 +1,7 @@
 // Waiting for the GPU after each small submit, so that the host and the GPU take turns.
 
-import { Action, Activity } from '../../../format/records';
+import { Action } from '../../../format/records';
 import type { HostSpan, ThreadInfo } from '../../../model/catalog';
-import { isSampled } from '../../../model/host-spans';
 import { LazyMap } from '../../../util/lazy-map';
 import { formatCount, shortName } from '../../../util/text';
 import { Culprits } from '../culprits';
@@ -11,65 +10,74 @@ import { type Advice, type Context, NOTABLE_SHARE, type Rule } from '../types';
 const MIN_STALLS = 10;
 /** A wait after more submits than this is that of a batch. */
 const MAX_SUBMITS = 3;
-/** A thread that goes on later than this was held by something else, such as a timer, and gains nothing. */
-const MAX_RESUME_NS = 1e6;
+/** A submit that comes this soon after a wait was held by it, also if the event loop has turned. */
+const MAX_RESUME_NS = 500e3;
+
+/** Some submits of a thread, and the waits that ended before its next. */
+class Turn {
+  submits = 0;
+  lastSubmitNs = 0;
+  waits: HostSpan[] = [];
+
+  /** It has a wait for an earlier submit than its last, so the program reads results while later work runs. */
+  get isPipelined(): boolean {
+    const { submits, waits, lastSubmitNs } = this;
+    return waits.some(({ timeNs }) => timeNs < lastSubmitNs) || (submits > 1 && waits.length >= submits);
+  }
+}
 
 class Stalls {
-  hasUses = false;
-  submits = 0;
-  lastSubmitNs = -Infinity;
-  /** The wait since the last submit, and whether the thread's next call came at once. */
-  wait: HostSpan | undefined;
-  resumed: boolean | undefined;
+  turn = new Turn();
   count = 0;
+  /** The turns that were no stalls. */
+  others = 0;
   waitingNs = 0;
   /** The host's time from each wait to the next submit, as far as it would have fitted into that wait. */
   overlapNs = 0;
   readonly culprits = new Culprits();
-  held = 0;
+
+  endTurn(next: HostSpan): void {
+    const { waits, submits, isPipelined } = this.turn;
+    const [first, { endNs }] = [waits[0], waits.at(-1)!];
+    this.turn = new Turn();
+    // A thread that goes on by a timer or an event gains nothing.
+    const wasHeld = next.use!.resumes || next.timeNs - endNs <= MAX_RESUME_NS;
+    if (!wasHeld || isPipelined || submits > MAX_SUBMITS) return void this.others++;
+    this.count++;
+    this.waitingNs += endNs - first.timeNs;
+    this.overlapNs += Math.min(next.endNs - endNs, endNs - first.timeNs);
+    this.culprits.add(first);
+  }
 }
 
 export class RoundTrip implements Rule {
   readonly #threads = new LazyMap((_: ThreadInfo) => new Stalls());
 
   addSpan(span: HostSpan): void {
-    const { use, activity, timeNs, endNs } = span;
-    const thread = this.#threads.of(span.thread);
-    // The driver's calls below the program's are the same waits again.
-    if ((thread.hasUses ||= use !== undefined) !== (use !== undefined) || isSampled(span)) return;
-    if (use?.action === Action.Destroy || use?.action === Action.Collect || activity === Activity.Tracer)
-      return;
-    if (activity === Activity.Wait || activity === Activity.Readback) {
-      if (thread.lastSubmitNs <= timeNs && thread.submits > 0) thread.wait ??= span;
-      if (thread.wait && thread.resumed === undefined) thread.wait = { ...thread.wait, endNs };
-      return;
+    const action = span.use?.action;
+    if (action === Action.Wait || action === Action.Read) {
+      const { turn } = this.#threads.of(span.thread);
+      if (turn.submits > 0) turn.waits[Math.min(turn.waits.length, MAX_SUBMITS)] = span;
+    } else if (action === Action.Submit) {
+      const thread = this.#threads.of(span.thread);
+      if (thread.turn.waits.length > 0) thread.endTurn(span);
+      thread.turn.submits++;
+      thread.turn.lastSubmitNs = span.timeNs;
     }
-    const { wait } = thread;
-    if (wait) thread.resumed ??= timeNs - wait.endNs <= MAX_RESUME_NS;
-    if (use ? use.action !== Action.Submit : activity !== Activity.Submit) return;
-    if (wait && thread.resumed && thread.submits <= MAX_SUBMITS) {
-      thread.count++;
-      thread.waitingNs += wait.endNs - wait.timeNs;
-      thread.overlapNs += Math.min(endNs - wait.endNs, wait.endNs - wait.timeNs);
-      thread.culprits.add(wait);
-    } else if (wait) thread.held++;
-    thread.submits = wait ? 1 : thread.submits + 1;
-    thread.lastSubmitNs = timeNs;
-    thread.wait = thread.resumed = undefined;
   }
 
   advice({ spanNs, timesNs }: Context): Advice[] {
     return [...this.#threads.values()].flatMap(
-      ({ count, held, wait, waitingNs, overlapNs, culprits }): Advice[] => {
+      ({ count, others, turn, waitingNs, overlapNs, culprits }): Advice[] => {
         // Without the waits, the host would work while the GPU does.
         const gainNs = Math.min(
           waitingNs,
           overlapNs + timesNs.readback,
           spanNs - timesNs.gpu - timesNs.tracer,
         );
-        if (count < Math.max(MIN_STALLS, held) || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
+        if (count < Math.max(MIN_STALLS, 2 * others) || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
         const where = culprits.describe();
-        const waits = formatCount(count + held + (wait ? 1 : 0));
+        const waits = formatCount(count + others + Math.sign(turn.waits.length));
         const message = `${waits} round trips: each submit waits for ${where.label ? `"${shortName(where.label)}"` : 'the last to finish'}`;
         const remedy = 'Submit the next work before you wait, or read results back less often.';
         return [{ type: 'roundTrip', message, remedy, gainNs, atMost: true, ...where }];

@@ -119,7 +119,7 @@ export class EncoderMarks {
   }
 
   markIndirect(): void {
-    if (this.told.pipeline !== NO_PIPELINE) this.#write(Marker.indirect);
+    if (this.timesWork || this.told.pipeline !== NO_PIPELINE) this.#write(Marker.indirect);
   }
 
   /** Takes back all that it has told the layer, except the windows. Call it just before the encoder or pass ends. */

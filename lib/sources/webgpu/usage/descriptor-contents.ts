@@ -17,15 +17,42 @@ export function contentOfModule(device: object, descriptor: unknown, module: obj
 }
 
 /** A program that builds a pipeline again often builds its layout again too, so layouts are not told apart. */
-export function contentOfPipeline(descriptor: unknown): number | undefined {
-  let hasModule = false;
-  const text = JSON.stringify(descriptor, (key, value: unknown) => {
-    if (key === 'label') return undefined;
-    if (key === 'layout') return typeof value;
-    hasModule ||= key === 'module';
-    return key === 'module' ? idOf(value as object) : value;
-  });
-  return hasModule ? crc32OfText(text) : undefined;
+export function contentOfPipeline(descriptor: unknown): number {
+  const { layout, compute, vertex, fragment, primitive, depthStencil, multisample } = descriptor as Record<
+    string,
+    unknown
+  >;
+  const members = [typeof layout, compute, vertex, fragment, primitive, depthStencil, multisample];
+  return crc32OfText(
+    JSON.stringify(members, (key, value: unknown) => (key === 'module' ? idOf(value as object) : value)),
+  );
+}
+
+/** Views of one texture that have equal descriptors are alike. */
+export function identifyView(view: object, texture: object, descriptor: unknown): void {
+  const {
+    format,
+    dimension,
+    usage,
+    aspect,
+    swizzle,
+    baseMipLevel,
+    mipLevelCount,
+    baseArrayLayer,
+    arrayLayerCount,
+  } = (descriptor ?? {}) as Record<string, unknown>;
+  const members = [
+    format,
+    dimension,
+    usage,
+    aspect,
+    swizzle,
+    baseMipLevel,
+    mipLevelCount,
+    baseArrayLayer,
+    arrayLayerCount,
+  ];
+  setIdOf(view, mix(idOf(texture), descriptor ? crc32OfText(members.join()) : 0));
 }
 
 export function contentOfBindGroup(descriptor: unknown): number | undefined {

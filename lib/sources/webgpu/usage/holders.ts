@@ -3,6 +3,7 @@
 
 import { createSideTable } from '../../../util/side-table';
 import { after, EVERY_OBJECT, intercept, type WebGpuClasses } from '../intercept';
+import { identifyView } from './descriptor-contents';
 
 const held = createSideTable<unknown>();
 
@@ -17,6 +18,9 @@ export function holdResources({ GPUDevice, GPUTexture }: WebGpuClasses): void {
     }),
   });
   intercept(GPUTexture?.prototype, EVERY_OBJECT, {
-    createView: after((_, __, view, texture) => view && held.set(view, texture)),
+    createView: after((_, [descriptor], view, texture) => {
+      held.set(view, texture);
+      identifyView(view, texture, descriptor);
+    }),
   });
 }

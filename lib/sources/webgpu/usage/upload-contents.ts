@@ -1,23 +1,32 @@
 // Finds uploads of the same bytes, at far less than the cost of reading all of each.
 
 import { Check } from '../../../format/records';
+import { tracingTime } from '../tracing-time';
 import { mix } from './object-ids';
 
 /** A smaller upload costs little more than its call. */
 const MIN_BYTES = 16 * 1024;
 const SAMPLED_WORDS = 32;
-/** So many repeats of a fingerprint are all hashed whole, and after those each time that their number has trebled. */
-const FIRST_HASHES = 3;
 const MAX_FINGERPRINTS = 1024;
-/** Whole hashes read at most these bytes, and then this share of what is uploaded. */
-const FIRST_ALLOWANCE = 256 * 2 ** 20;
-const ALLOWED_SHARE = 1 / 32;
+const MAX_TARGETS = 16;
+/** Whole hashes may read these bytes at once, and then so many in each millisecond, which takes about 1% of the time. */
+const ALLOWANCE = 8 * 2 ** 20;
+const ALLOWED_BYTES_PER_MS = 40_000;
+/** The first repeats of a fingerprint are hashed in any case, until they have overdrawn the allowance by this much. */
+const FIRST_HASHES = 3;
+const MAX_OVERDRAFT = 256 * 2 ** 20;
+
+/** The buffer or texture that an upload goes to. */
+export interface Target {
+  readonly isDestroyed: boolean;
+}
 
 interface Seen {
   /** The trace gets this in place of the fingerprint, from which simple contents could be worked out. */
   readonly id: number;
+  /** The latest of those that got it. */
+  readonly targets: Target[];
   repeats: number;
-  nextHashed: number;
   hash?: number;
   differs?: boolean;
 }
@@ -43,30 +52,51 @@ function hashOf(data: DataView): number {
   return mix(mix(0, even), odd);
 }
 
-/** Each upload gets a fingerprint from a few of its words. Some of those whose fingerprint is known are hashed whole. */
+/** Filling several objects with the same bytes is no repeat, unless each takes the place of one that was destroyed. */
+function isRepeat({ targets }: Seen, target: Target): boolean {
+  if (targets.includes(target)) return true;
+  const replaces = targets.at(-1)!.isDestroyed;
+  if (targets.push(target) > MAX_TARGETS) targets.shift();
+  return replaces;
+}
+
+/** Each upload gets a fingerprint from a few of its words. Those that repeat one are hashed whole, as far as time allows. */
 export class UploadContents {
   readonly #seen = new Map<number, Seen>();
   #lastId = 0;
-  #allowance = FIRST_ALLOWANCE;
+  #allowance = ALLOWANCE;
+  #allowanceMs = 0;
 
   /** `bytes` were uploaded from `source`, beginning `offset` bytes into it. */
-  describe(source: unknown, offset: number, bytes: number): { content?: number; check?: Check } {
+  describe(
+    target: Target,
+    source: unknown,
+    offset: number,
+    bytes: number,
+  ): { content?: number; check?: Check } {
     if (bytes < MIN_BYTES) return {};
     const data = ArrayBuffer.isView(source)
       ? new DataView(source.buffer, source.byteOffset + offset, bytes)
       : new DataView(source as ArrayBuffer, offset, bytes);
-    this.#allowance += ALLOWED_SHARE * bytes;
     const fingerprint = fingerprintOf(data);
     const seen = this.#seen.get(fingerprint);
-    if (seen) return seen.differs ? {} : { content: seen.id, check: this.#check(seen, data) };
+    if (seen)
+      return seen.differs || !isRepeat(seen, target)
+        ? {}
+        : { content: seen.id, check: this.#check(seen, data) };
     if (this.#seen.size === MAX_FINGERPRINTS) this.#seen.clear();
-    this.#seen.set(fingerprint, { id: ++this.#lastId, repeats: 0, nextHashed: 0 });
+    this.#seen.set(fingerprint, { id: ++this.#lastId, targets: [target], repeats: 0 });
     return { content: this.#lastId };
   }
 
   #check(seen: Seen, data: DataView): Check | undefined {
-    if (++seen.repeats < seen.nextHashed || this.#allowance <= 0) return undefined;
-    if (seen.repeats >= FIRST_HASHES) seen.nextHashed = 3 * seen.repeats;
+    const nowMs = tracingTime.nowMs();
+    this.#allowance = Math.min(
+      ALLOWANCE,
+      this.#allowance + ALLOWED_BYTES_PER_MS * (nowMs - this.#allowanceMs),
+    );
+    this.#allowanceMs = nowMs;
+    if (this.#allowance <= (++seen.repeats <= FIRST_HASHES ? -MAX_OVERDRAFT : 0)) return undefined;
     this.#allowance -= data.byteLength;
     const earlier = seen.hash;
     seen.hash = hashOf(data);

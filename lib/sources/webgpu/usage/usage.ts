@@ -37,6 +37,7 @@ export interface UseFields {
   aliveBytes?: number;
   draws?: number;
   chance?: number;
+  resumes?: boolean;
 }
 
 interface Memory {
@@ -54,6 +55,9 @@ interface Resource extends Memory {
 
 const labelIn = (descriptor: unknown): unknown => (descriptor as Partial<Labelled> | undefined)?.label;
 
+/** A tick that a microtask asks for comes after all the microtasks. A page has no such thing. */
+const afterMicrotasks = (globalThis as { process?: Partial<NodeJS.Process> }).process?.nextTick;
+
 const out = new FieldWriter();
 
 /** The result is valid until the next call. */
@@ -67,6 +71,7 @@ export function encodeUse(use: UseFields): Uint8Array {
     [AttributeKey.Check, use.check],
     [AttributeKey.AliveBytes, use.aliveBytes],
     [AttributeKey.Draws, use.draws],
+    [AttributeKey.Resumes, use.resumes ? 1 : undefined],
     [AttributeKey.Chance, use.chance && Math.round(1e6 * use.chance)],
   ]).written;
 }
@@ -85,6 +90,8 @@ export class Usage {
   readonly #random = new Random();
   #aliveBytes = 0;
   #bindGroups = 0;
+  /** The code that runs now goes on from a wait for the GPU, with no turn of the event loop since. */
+  #isResuming = false;
 
   constructor(private readonly recorder: HostSpanRecorder) {
     this.stacks = new StackTable(recorder, false);
@@ -128,8 +135,10 @@ export class Usage {
   destroyDevice(device: object): void {
     const memory = this.#devices.get(device);
     if (!memory) return;
-    this.#changeAlive(memory, -memory.bytes);
+    const aliveBytes = this.#changeAlive(memory, -memory.bytes);
     memory.isDestroyed = true;
+    const nowNs = this.recorder.startHostSpan();
+    if (nowNs > 0) this.#addMoment('device destroyed', nowNs, 0, { action: Action.Destroy, aliveBytes });
   }
 
   buildModule(device: object, descriptor: unknown, module: object, callee: Callee): UseFields | undefined {
@@ -173,12 +182,24 @@ export class Usage {
     callee: Callee,
   ): UseFields | undefined {
     const use = this.access(Action.Write, target, callee);
-    return use && Object.assign(use, this.#uploads.describe(source, offset, bytes));
+    const resource = this.#resources.get(target);
+    return use && resource
+      ? Object.assign(use, this.#uploads.describe(resource, source, offset, bytes))
+      : use;
   }
 
   /** A call on a queue. */
   call(action: Action.Submit | Action.Wait, callee: Callee): UseFields {
-    return this.#use(action, undefined, undefined, callee);
+    const use = this.#use(action, undefined, undefined, callee);
+    use.resumes = action === Action.Submit && this.#isResuming;
+    return use;
+  }
+
+  /** Call it when a wait for the GPU has settled. */
+  noteResumed(): void {
+    if (this.#isResuming || !afterMicrotasks) return;
+    this.#isResuming = true;
+    afterMicrotasks(() => (this.#isResuming = false));
   }
 
   endRenderPass(pass: Labelled, callee: Callee): UseFields {

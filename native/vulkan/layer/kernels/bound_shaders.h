@@ -26,7 +26,7 @@ class BoundShaders {
 
   NameId compute(ShaderNames& names, bool isDirect) {
     awaitsIndirect_ &= isDirect;
-    return awaitsIndirect_ ? compute_ : nameOfWork(compute_, names);
+    return awaitsIndirect_ ? names.ofIndirectCheck() : nameOfWork(compute_, names);
   }
   NameId rayTracing() const { return rayTracing_; }
   // The pipeline's name, or those of the shader objects in the order of their stages.

@@ -27,6 +27,8 @@ class ShaderNames {
   explicit ShaderNames(ProcessState& process) : process_(process), names_(process.names()) {}
 
   const Names& names() const { return names_; }
+  // lib/model/launch.ts has the same text.
+  NameId ofIndirectCheck() { return names_.internLabel("(Dawn's check of an indirect dispatch)"); }
 
   void add(VkShaderModule module, const VkShaderModuleCreateInfo& info);
   void add(VkPipeline pipeline, const VkComputePipelineCreateInfo& info, const AddFacts& addFacts);
