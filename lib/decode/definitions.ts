@@ -60,10 +60,11 @@ export class Definitions {
   }
 
   /** A later record with the same id renames the thread. */
-  addThread({ id, name }: Fields<RecordType.Thread>): void {
-    const known = this.#threads.get(id);
-    if (known) known.name = name;
-    else this.#threads.set(id, { id, name });
+  addThread({ id, name }: Fields<RecordType.Thread>, attributes: Attributes): void {
+    const thread = this.#threads.get(id) ?? { id, name };
+    this.#threads.set(id, thread);
+    thread.name = name;
+    thread.whyNoSamples = attributes.text(AttributeKey.WhyNoSamples);
   }
 
   addStackFrame({ id, caller: callerId, inFunction, file, line }: Fields<RecordType.StackFrame>): void {

@@ -122,7 +122,7 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.Kernel:
         return this.#definitions.addKernel(readFields(type, cursor), this.#readAttributes());
       case RecordType.Thread:
-        return this.#definitions.addThread(readFields(type, cursor));
+        return this.#definitions.addThread(readFields(type, cursor), this.#readAttributes());
       case RecordType.StackFrame:
         return this.#definitions.addStackFrame(readFields(type, cursor));
       case RecordType.Device:
@@ -141,6 +141,8 @@ export class ProcessDecoder implements ProcessScope {
         return this.#frame(readFields(type, cursor));
       case RecordType.HostSpan:
         return this.#hostSpan(readFields(type, cursor));
+      case RecordType.CpuTime:
+        return this.#cpuTime(readFields(type, cursor));
       case RecordType.Counter:
         return this.#counter(readFields(type, cursor));
       case RecordType.CounterSample:
@@ -332,6 +334,19 @@ export class ProcessDecoder implements ProcessScope {
       zone: zoneId === undefined ? undefined : this.windows.nameOf(zoneId),
       use: useOf(attributes, definitions),
       attributes: attributes.named(),
+    });
+  }
+
+  #cpuTime({ thread, startNs, durationNs, cpuNs }: Fields<RecordType.CpuTime>): void {
+    const timeNs = this.#sinceOrigin(startNs);
+    this.out.mark({
+      type: 'cpuTime',
+      process: this.info,
+      thread: this.#definitions.thread(thread),
+      timeNs,
+      endNs: timeNs + durationNs,
+      cpuNs,
+      sampled: this.#definitions.stack(this.#readAttributes().number(AttributeKey.Stack)),
     });
   }
 

@@ -15,6 +15,7 @@ const TYPES: Partial<Record<AttributeKey, AttributeType>> = {
   [AttributeKey.Api]: AttributeType.Text,
   [AttributeKey.Time]: AttributeType.Uint64,
   [AttributeKey.WhyNoTimestampCost]: AttributeType.Text,
+  [AttributeKey.WhyNoSamples]: AttributeType.Text,
 };
 const typeOfKey = (key: AttributeKey): AttributeType => TYPES[key] ?? AttributeType.Unsigned;
 

@@ -81,6 +81,8 @@ const LAYOUTS = {
     ({ thread: from.unsigned(), name: from.unsigned(), startNs: from.uint64(), durationNs: from.unsigned() }),
   [RecordType.Submitter]: (from) => ({ sequence: from.unsigned(), submitter: from.unsigned() }),
   [RecordType.Outstanding]: (from) => ({ zones: from.unsigned() }),
+  [RecordType.CpuTime]: (from) =>
+    ({ thread: from.unsigned(), startNs: from.uint64(), durationNs: from.unsigned(), cpuNs: from.unsigned() }),
 } satisfies Record<RecordType, (from: FieldSource) => object>;
 
 export type Fields<Type extends RecordType> = ReturnType<(typeof LAYOUTS)[Type]>;

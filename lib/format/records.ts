@@ -40,6 +40,7 @@ export const enum RecordType {
   HostSpan = 23,
   Submitter = 24,
   Outstanding = 25,
+  CpuTime = 26,
 }
 
 /** How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know. */
@@ -90,6 +91,7 @@ export const enum AttributeKey {
   Finished,
   GpuTime,
   LibraryTime,
+  WhyNoSamples,
   Action = 40,
   Object,
   Label,
@@ -121,6 +123,8 @@ export const enum Activity {
   Runtime,
   /** The tracer's own work on a thread of the program. */
   Tracer,
+  /** Putting commands into a command buffer, or work into a graph. */
+  Record,
 }
 
 /** What the call of a host span did with an object of the program. */

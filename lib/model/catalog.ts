@@ -23,6 +23,8 @@ export interface NameInfo {
 export interface ThreadInfo {
   readonly id: number;
   name: string;
+  /** A clause, if samples of its native code were asked for and could not be taken. */
+  whyNoSamples?: string;
 }
 
 /** One frame of a call stack. A stack is its innermost frame. */
@@ -205,6 +207,18 @@ export interface HostSpan {
   attributes: ReadonlyMap<string, AttributeValue>;
 }
 
+/** For how long a thread ran on a CPU between two times. It does not say when in between. */
+export interface CpuTime {
+  type: 'cpuTime';
+  process: ProcessInfo;
+  thread: ThreadInfo;
+  timeNs: number;
+  endNs: number;
+  cpuNs: number;
+  /** With this it is one sample of native code, which has no duration and stands for `cpuNs`. The file is a library. */
+  sampled: StackFrame | undefined;
+}
+
 /** A stretch from a submit on, in which a queue may have run work that has no time. It is not known to be idle. */
 export interface UnseenWork {
   type: 'unseen';
@@ -242,6 +256,7 @@ export type Mark =
       endNs: number;
     }
   | HostSpan
+  | CpuTime
   | UnseenWork
   /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
   | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };

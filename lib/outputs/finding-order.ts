@@ -6,7 +6,8 @@ type Finding = Report['findings'][number];
 export function splitFindings(findings: readonly Finding[]): { verdict: Finding[]; others: Finding[] } {
   const only = (wanted: (type: Finding['type']) => boolean): Finding[] =>
     findings.filter(({ type }) => wanted(type));
-  const explainsVerdict = (type: Finding['type']): boolean => type === 'causes' || type === 'javascript';
+  const explainsVerdict = (type: Finding['type']): boolean =>
+    type === 'causes' || type === 'javascript' || type === 'native';
   const opens = (type: Finding['type']): boolean => type === 'part' || type === 'verdict';
   return {
     verdict: only(opens),

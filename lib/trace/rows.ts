@@ -74,6 +74,7 @@ export interface HostSpanRow extends RowOfProcess, RowWithStack {
     | 'idle'
     | 'runtime'
     | 'tracer'
+    | 'record'
     | 'other';
   threadId: number;
   thread: string;

@@ -123,6 +123,7 @@ const ACTIVITIES: Partial<Record<Activity, HostSpanRow['activity']>> = {
   [Activity.Idle]: 'idle',
   [Activity.Runtime]: 'runtime',
   [Activity.Tracer]: 'tracer',
+  [Activity.Record]: 'record',
 };
 
 function attributesOf({ attributes }: HostSpan): HostSpanRow['attributes'] {

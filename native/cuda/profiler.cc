@@ -164,7 +164,7 @@ void Profiler::onEntry(const Watched& watched, const CallData& data) {
   if (call.effect == Effect::kMayEndContext) {
     for (Device* device : devices()) device->forgetContext();
   }
-  duringCall.startNs = platform::hostNs();
+  duringCall.startNs = process_.hostSpans().now();
 }
 
 void Profiler::prepareGraphLaunch(Handle executable) {
@@ -214,14 +214,15 @@ void Profiler::detach() {
 }
 
 void Profiler::onExit(const Watched& watched, const CallData& data) {
-  const Period period{duringCall.startNs, platform::hostNs()};
-  if (duringCall.pausedKernels) switches_.resumeKernels();
   const Call& call = *watched.call;
+  const Period period{duringCall.startNs, process_.hostSpans().end(call.activity)};
+  if (duringCall.pausedKernels) switches_.resumeKernels();
   std::optional<Launch> launch = launchOf(watched, data, period);
 
   HostSpan span{watched.name, duringCall.loadedModule ? Activity::kCompile : call.activity, period.fromNs,
                 period.untilNs, call.bytesOf(data.parameters)};
-  if (span.activity == Activity::kSubmit && !launch) span.activity = Activity::kOther;
+  if (span.activity == Activity::kSubmit && !launch)
+    span.activity = duringCall.addedGraphNode ? Activity::kRecord : Activity::kOther;
   if (span.activity != Activity::kSubmit && launch) {
     span.flagName = "submits";
     span.flag = true;

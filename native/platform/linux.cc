@@ -14,11 +14,15 @@
 namespace gpu_tracer::platform {
 namespace {
 
+std::optional<uint64_t> readClock(clockid_t clock) {
+  timespec now{};
+  if (clock_gettime(clock, &now) != 0) return std::nullopt;
+  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+}
+
 template <clockid_t Clock>
 uint64_t readClock() {
-  timespec now{};
-  clock_gettime(Clock, &now);
-  return static_cast<uint64_t>(now.tv_sec) * 1'000'000'000 + static_cast<uint64_t>(now.tv_nsec);
+  return readClock(Clock).value_or(0);
 }
 
 }  // namespace
@@ -46,6 +50,15 @@ std::vector<std::string> commandWords() {
 }
 
 uint64_t threadId() { return static_cast<uint64_t>(syscall(SYS_gettid)); }
+
+std::optional<uint64_t> threadCpuNs(uint64_t thread) {
+  // This is the kernel's id of a thread's clock. pthread_getcpuclockid() gives the same, but must not be
+  // asked about a thread that has ended.
+  const auto clock = thread == 0 ? CLOCK_THREAD_CPUTIME_ID : static_cast<clockid_t>(~thread << 3 | 6);
+  return readClock(clock);
+}
+
+bool readsOtherCpuClocks() { return true; }
 
 bool isMainThread() { return threadId() == processId(); }
 

@@ -5,6 +5,9 @@
 #include <pthread.h>
 #include <unistd.h>
 
+#include <ctime>
+
+#include "platform/code_sampler.h"
 #include "platform/platform.h"
 #include "platform/posix.h"
 
@@ -30,6 +33,15 @@ uint64_t threadId() {
   pthread_threadid_np(nullptr, &id);
   return id;
 }
+
+std::optional<uint64_t> threadCpuNs(uint64_t thread) {
+  const uint64_t ns = thread == 0 ? clock_gettime_nsec_np(CLOCK_THREAD_CPUTIME_ID) : 0;
+  return ns != 0 ? std::optional(ns) : std::nullopt;
+}
+
+bool readsOtherCpuClocks() { return false; }
+
+std::unique_ptr<CodeSampler> newCodeSampler() { return nullptr; }
 
 bool isMainThread() { return pthread_main_np() != 0; }
 

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <thread>
 #include <vector>
@@ -36,6 +37,11 @@ uint32_t processId();
 // The operating system's id for the calling thread, which is never 0, and its name, which may be empty.
 uint64_t threadId();
 std::string threadName();
+// For how long a thread of this process has run on a CPU. 0 stands for the calling thread. There is no value
+// for a thread that has ended, or where the system does not say.
+std::optional<uint64_t> threadCpuNs(uint64_t thread = 0);
+// Whether that has a value for other threads. Only Linux keeps it exact for one that is running.
+bool readsOtherCpuClocks();
 // The words of the command line, with the program first.
 std::vector<std::string> commandWords();
 std::string hostName();

@@ -1,6 +1,9 @@
 #include <windows.h>
 // This header needs windows.h to come first.
 #include <psapi.h>
+#ifdef _M_X64
+#include <intrin.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -8,6 +11,7 @@
 #include <cstdio>
 #include <system_error>
 
+#include "platform/code_sampler.h"
 #include "platform/platform.h"
 #include "platform/windows_text.h"
 
@@ -29,6 +33,31 @@ double countsPerNs() {
     return static_cast<double>(frequency.QuadPart) / kNsPerSecond;
   }();
   return rate;
+}
+
+// On x64, a thread's cycles are those of the time stamp counter, whose rate is fixed. Returns 0 if that is
+// unknown.
+double measureNsPerCycle() {
+#ifdef _M_X64
+  constexpr double kMeasuredNs = 200'000;
+  constexpr int kTries = 5;
+  for (int i = 0; i < kTries; i++) {
+    const uint64_t outerStart = __rdtsc();
+    const uint64_t first = readCounter();
+    const uint64_t innerStart = __rdtsc();
+    uint64_t innerEnd = 0;
+    double elapsedNs = 0;
+    while (elapsedNs < kMeasuredNs) {
+      innerEnd = __rdtsc();
+      elapsedNs = static_cast<double>(readCounter() - first) / countsPerNs();
+    }
+    const auto most = static_cast<double>(__rdtsc() - outerStart);
+    const auto least = static_cast<double>(innerEnd - innerStart);
+    // They differ by more if the thread was interrupted at either end.
+    if (least > 0.995 * most) return 2 * elapsedNs / (least + most);
+  }
+#endif
+  return 0;
 }
 
 void nameThisThread(const char* name) {
@@ -82,6 +111,19 @@ uint32_t processId() { return GetCurrentProcessId(); }
 uint64_t threadId() { return GetCurrentThreadId(); }
 
 std::string threadName() { return {}; }
+
+// GetThreadTimes() moves only at each tick of the scheduler.
+std::optional<uint64_t> threadCpuNs(uint64_t thread) {
+  static const double nsPerCycle = measureNsPerCycle();
+  ULONG64 cycles = 0;
+  if (thread != 0 || nsPerCycle == 0 || !QueryThreadCycleTime(GetCurrentThread(), &cycles))
+    return std::nullopt;
+  return static_cast<uint64_t>(static_cast<double>(cycles) * nsPerCycle);
+}
+
+bool readsOtherCpuClocks() { return false; }
+
+std::unique_ptr<CodeSampler> newCodeSampler() { return nullptr; }
 
 // CommandLineToArgvW() would load shell32 into the program.
 std::vector<std::string> commandWords() {

@@ -74,6 +74,7 @@ void ProcessState::joinRunTrace() {
   }
   addFile(runFile_);
   keepsShaders_ = setting("SHADERS") != 0;
+  if (setting("CPU") != 0) hostSpans_.sampleNativeCode(stacks_);
   // A record must fit in the file together with the names of its zones.
   constexpr uint64_t kRecordsPerLimit = 128;
   if (limit.bytes != 0) maxRecordBytes_ = std::min<uint64_t>(maxRecordBytes_, limit.bytes / kRecordsPerLimit);
@@ -221,8 +222,8 @@ void ProcessState::addHostNs(uint64_t ns) {
 Collector::Activity ProcessState::collectorPass() {
   isCollectorThread = true;
   const uint64_t startNs = platform::hostNs();
-  bool busy = false;
   const std::vector<std::shared_ptr<TracedDevice>> all = devices({});
+  bool busy = hostSpans_.collect() && !all.empty();
   for (const auto& device : all) busy = device->collect() || busy;
   flushFiles();
   if (runFile_ && runFile_->isDone() && !std::exchange(leftRun_, true)) removeRequest(0);
@@ -239,6 +240,7 @@ void ProcessState::finishAtExit() {
 
 void ProcessState::finish() {
   finished_ = true;
+  hostSpans_.collect();
   hostSpans_.setWanted(false);
   const uint64_t deadlineNs = platform::hostNs() + kExitWaitNs;
   for (const auto& device : devices({})) {

@@ -122,7 +122,7 @@ class ProcessState {
   Names names_{bus_};
   Kernels kernels_{bus_};
   Stacks stacks_{bus_};
-  HostSpans hostSpans_{bus_, [this] { wakeCollector(); }};
+  HostSpans hostSpans_{bus_, [this] { wakeCollector(); }, [this](uint64_t ns) { addHostNs(ns); }};
   WebGpuPipelines webGpuPipelines_;
   bool keepsShaders_ = false;
   QueueNames queueNames_;

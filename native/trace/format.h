@@ -48,6 +48,7 @@ enum class RecordType : uint8_t {
   kSubmitter,
   // Only the source that uses WebGPU's queries writes this.
   kOutstanding,
+  kCpuTime,
 };
 
 // How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know.
@@ -89,6 +90,7 @@ enum class AttributeKey : uint8_t {
   kFinished,
   kGpuTime,
   kLibraryTime,
+  kWhyNoSamples,
   kAction = 40,
   kObject,
   kLabel,
@@ -118,6 +120,8 @@ enum class Activity : uint8_t {
   kRuntime,
   // The tracer's own work on a thread of the program.
   kTracer,
+  // Putting commands into a command buffer, or work into a graph.
+  kRecord,
 };
 
 // What marked the end of a frame.

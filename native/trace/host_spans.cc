@@ -8,14 +8,44 @@ namespace {
 // Enough for any span, so that writing one allocates once.
 constexpr size_t kRecordBytes = 96;
 
+// Reading a CPU clock is a system call, so a thread lets this time pass before the next. What it does within
+// that time is not told apart.
+constexpr uint64_t kCpuClockIntervalNs = 100'000;
+
 // The child of a fork has a new HostSpans, which must define the thread again.
 thread_local const HostSpans* definedBy = nullptr;
 thread_local uint64_t thisThread = 0;
+// When it last read its CPU clock; 0 for never.
+thread_local uint64_t cpuClockReadNs = 0;
 
 }  // namespace
 
+uint64_t HostSpans::now() {
+  const uint64_t nowNs = platform::hostNs();
+  if (nowNs - cpuClockReadNs < kCpuClockIntervalNs || !isWanted()) return nowNs;
+  if (const uint64_t thread = idOfThisThread()) clocks_.readOwn(thread, cpuClockReadNs == 0);
+  cpuClockReadNs = platform::hostNs();
+  addHostNs_(cpuClockReadNs - nowNs);
+  return cpuClockReadNs;
+}
+
+uint64_t HostSpans::end(Activity activity) {
+  const uint64_t nowNs = now();
+  // A gap is likely to have begun, and in a pool of threads any of them may be the one to end it.
+  const bool hasWaited = activity == Activity::kWait || activity == Activity::kReadback;
+  if (!hasWaited || !isWanted() || !clocks_.readOthersIfCheap(idOfThisThread(), nowNs)) return nowNs;
+  const uint64_t afterNs = platform::hostNs();
+  addHostNs_(afterNs - nowNs);
+  return afterNs;
+}
+
+bool HostSpans::collect() {
+  if (isWanted()) clocks_.readOthers(0);
+  return samples_ && samples_->publish() && isWanted();
+}
+
 void HostSpans::publish(const Origin& origin, const HostSpan& span) {
-  const uint64_t endNs = span.endNs != 0 ? span.endNs : platform::hostNs();
+  const uint64_t endNs = span.endNs != 0 ? span.endNs : end(span.activity);
   if (endNs < span.startNs) return;
   const uint64_t thread = span.thread ? *span.thread : idOfThisThread();
   Bytes bytes;
@@ -44,18 +74,29 @@ void HostSpans::publish(const Origin& origin, const HostSpan& span) {
 uint64_t HostSpans::idOfThisThread() { return definedBy == this ? thisThread : defineThread(std::nullopt); }
 
 uint64_t HostSpans::defineThread(std::optional<std::string_view> name) {
-  const auto define = [this](std::string_view text) {
-    Bytes record;
-    RecordWriter(record, RecordType::kThread).number(thisThread).text(text);
-    bus_.define({}, record);
+  const auto define = [this](std::string_view text, std::string_view whyNoSamples = {}) {
+    Bytes bytes;
+    {
+      RecordWriter record(bytes, RecordType::kThread);
+      record.number(thisThread).text(text);
+      if (!whyNoSamples.empty()) record.attribute(AttributeKey::kWhyNoSamples, whyNoSamples);
+    }
+    bus_.define({}, bytes);
   };
   if (definedBy != this) {
     definedBy = this;
+    cpuClockReadNs = 0;
     const std::lock_guard lock(mutex_);
     thisThread = threads_ < kMaxThreads ? platform::threadId() : 0;
     if (threads_++ == kMaxThreads) define("other threads");
   }
-  if (thisThread != 0) define(name ? std::string(*name) : platform::threadName());
+  if (thisThread == 0) return 0;
+  if (name) {
+    if (samples_) samples_->removeThisThread();
+    define(*name);
+  } else {
+    define(platform::threadName(), samples_ ? samples_->addThisThread() : "");
+  }
   return thisThread;
 }
 

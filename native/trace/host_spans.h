@@ -13,6 +13,8 @@
 #include <string_view>
 
 #include "platform/platform.h"
+#include "trace/cpu_clocks.h"
+#include "trace/native_samples.h"
 #include "trace/record_bus.h"
 
 namespace gpu_tracer {
@@ -46,19 +48,32 @@ struct HostSpan {
 // Owned by the ProcessState. Any thread.
 class HostSpans {
  public:
-  // `published` is called after each record, with no lock held.
-  HostSpans(RecordBus& bus, std::function<void()> published) : bus_(bus), published_(std::move(published)) {}
+  // `published` is called after each span, with no lock held. `addHostNs` is told what reading CPU clocks
+  // took.
+  HostSpans(RecordBus& bus, std::function<void()> published, std::function<void(uint64_t)> addHostNs)
+      : bus_(bus), published_(std::move(published)), addHostNs_(std::move(addHostNs)) {}
+
+  // Call it before the first span.
+  void sampleNativeCode(Stacks& stacks) { samples_.emplace(bus_, stacks); }
 
   // Spans can explain idle time only while every submission is timed.
   void setWanted(bool wanted) { wanted_ = wanted; }
   // Whether anybody would read a span.
   bool isWanted() const { return wanted_.load(std::memory_order_relaxed) && bus_.hasHostReader(); }
   // Returns the time, or 0 if no span is wanted.
-  uint64_t start() const { return isWanted() ? platform::hostNs() : 0; }
+  uint64_t start() { return isWanted() ? now() : 0; }
+  // The time at which the calling thread enters or leaves a call. It also reads the thread's CPU clock,
+  // unless it has just done so or no span is wanted.
+  uint64_t now();
+  // The same, at the end of a call with this activity.
+  uint64_t end(Activity activity);
   void publish(const Origin& origin, const HostSpan& span);
   uint64_t idOfThisThread();
-  // Without this call, a thread has the name that the operating system has for it.
+  // For a thread that has samples of JavaScript, and so needs none of native code. Any other has the name
+  // that the operating system has for it.
   void nameThisThread(std::string_view name) { defineThread(name); }
+  // For each pass of the collector. Returns whether it needs further passes.
+  bool collect();
 
  private:
   // A program may start threads without end. Those past this many share one id.
@@ -68,6 +83,9 @@ class HostSpans {
 
   RecordBus& bus_;
   const std::function<void()> published_;
+  const std::function<void(uint64_t)> addHostNs_;
+  CpuClocks clocks_{bus_};
+  std::optional<NativeSamples> samples_;
   std::atomic<bool> wanted_{false};
   std::mutex mutex_;
   uint64_t threads_ = 0;

@@ -55,6 +55,13 @@ void SegmentDefinitions::write(const uint8_t* record, Bytes& out) {
         if (key == AttributeKey::kName || key == AttributeKey::kLabel) needName(value, out);
       });
       break;
+    case RecordType::kCpuTime:
+      needThread(fields.number(), out);
+      fields.uint64();
+      fields.skip(2).forEachAttribute([&](AttributeKey key, uint64_t value) {
+        if (key == AttributeKey::kStack) needStack(value, out);
+      });
+      break;
     case RecordType::kDevice:
       define(devices_, record, out);
       break;

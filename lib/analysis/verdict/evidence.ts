@@ -9,6 +9,7 @@ import type { Cause, Unknown } from '../../query/gaps/causes';
 import { runsProgram } from '../../query/gaps/explain-gap';
 import { endedByNativeThread, type Gap } from '../../query/gaps/process-gaps';
 import { Tally } from '../../stats/tally';
+import { NativeFunctions } from './native-functions';
 
 /** The calls of one name, as far as they kept the GPU idle. */
 export class CallEvidence {
@@ -51,6 +52,7 @@ export class Evidence {
   /** By cause, and then by name. */
   readonly calls = memoize((_: Cause) => new LazyMap((_: string) => new CallEvidence()));
   readonly functions = new LazyMap((_: SourceLocation) => new FunctionEvidence());
+  readonly native = new NativeFunctions();
   /** The functions that other threads ran while the submitting one slept. */
   readonly duringSleep = new Tally<SourceLocation>();
   /** The pipelines that were created while the GPU was idle: their number, and their time by kernel. */
@@ -60,6 +62,7 @@ export class Evidence {
 
   add(gap: Gap): void {
     const { claims, spans } = gap;
+    this.native.add(gap);
     for (const { cause, ns, span, why, reason } of claims) {
       if (cause === 'untimed') this.untimed.add(reason, ns);
       if (why) this.unknown.add(why === 'unsampled' && endedByNativeThread(gap) ? 'native' : why, ns);

@@ -33,7 +33,7 @@ function detailOf({ cause, span, reason, why = 'unsampled' }: Claim, gap: Gap): 
   if (cause === 'untimed') return describeUntimed(reason);
   if (cause === 'gpu') return 'The next work had been submitted in time, and the GPU was starting it.';
   if (cause === 'tracer') return 'The program does not take this time untraced.';
-  if (!span) return '';
+  if (!span || cause === 'recording') return '';
   if (!isSampled(span)) return `chiefly in ${shortName(span.name.text)}`;
   const running = stackFrom(span.process, span.stack)?.running;
   return running ? `chiefly in ${describePlace(running)}` : '';

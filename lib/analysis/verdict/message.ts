@@ -7,6 +7,7 @@ import type { Evidence } from './evidence';
 import { describeLine, describePlace } from '../../model/place-names';
 import type { NamedWork } from './busy-parts';
 import { describeFunction, type HotFunction } from './hot-functions';
+import { describeNativeFunction, type NativeFunction } from './native-functions';
 import type { Tally } from '../../stats/tally';
 
 /** If at least this share of the time has no known cause or was not seen, the message says why. */
@@ -21,6 +22,8 @@ export interface Facts {
   idleNs: Record<Cause, number>;
   evidence: Evidence;
   functions: HotFunction[];
+  /** Those of the causes `cpu` and `recording`, on threads that have no samples of JavaScript. */
+  nativeFunctions: NativeFunction[];
   /** The work that took longest apart from compiling, and how much of its total was compiling in first runs. */
   costliest: (NamedWork & { compilingNs: number }) | undefined;
   /** The sum of ownNsOf() for all work. Estimates may make it more than the GPU was busy. */
@@ -52,6 +55,10 @@ const WHAT: Record<Cause, string> = {
   untimed: 'GPU work that has no time takes up to',
   tracer: 'Tracing itself takes',
   unknown: 'The GPU is idle, for a reason that the trace does not show, for',
+  recording: 'The GPU waits while its commands are recorded, for',
+  cpu: 'The GPU waits for code that runs on the CPU for',
+  waiting:
+    'The GPU waits while the thread that feeds it waits too, for another thread, a timer, I/O or a free core, for',
 };
 
 export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unknown'>, string> = {
@@ -64,10 +71,16 @@ export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unk
   gc: 'make fewer objects, and reuse arrays',
   sleep: 'shorten those waits, or submit work before them',
   display: 'if it must run faster than the display, choose a present mode that does not wait',
+  recording:
+    'record fewer commands, with larger kernels or batches, or record them once and submit them again',
+  cpu: 'make that code faster, or run it while the GPU works',
+  waiting: 'shorten those waits, or submit more work before them',
 };
 
 const ADD_CPU =
   'For a Node program, run --cpu tells JavaScript, garbage collection and sleep apart, and names the functions.';
+
+const ADD_CPU_FOR_NAMES = 'To name the functions, run with --cpu.';
 
 const WHY_UNKNOWN = {
   unsampled: 'The samples of JavaScript do not cover that time.',
@@ -75,6 +88,8 @@ const WHY_UNKNOWN = {
     'The work is submitted by a thread that has no samples. It runs native code, so use a profiler such as perf.',
   runtime:
     'The program was inside Node or a native addon, so use a native profiler, such as perf, to see what it does.',
+  mixed:
+    'The thread that submitted next both ran and waited around that time, and its CPU clock does not say which came first.',
   submitted:
     'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
 };
@@ -123,6 +138,12 @@ function describeWhere(cause: Cause, facts: Facts): string {
   const [other, otherNs = 0] = facts.evidence.duringSleep.ranked().at(0) ?? [];
   if (cause === 'sleep' && other && otherNs >= facts.timesNs.sleep / 4)
     return `. It may be waiting for another thread, which spent ${formatDuration(otherNs)} of that in ${describePlace(other)}`;
+  if (cause === 'cpu' || cause === 'recording') {
+    const [native] = facts.nativeFunctions;
+    return native
+      ? `. The hottest native code is ${describeNativeFunction(native)}, with about ${formatDuration(native.idleNs)}`
+      : '';
+  }
   const [hottest] = facts.functions;
   if (cause !== 'javascript') return describeCalls(cause, facts);
   return hottest ? `: ${formatDuration(hottest.idleNs)} in ${describeFunction(hottest)}` : '';
@@ -184,6 +205,7 @@ export function verdictMessage(cause: Cause, facts: Facts): string {
   else
     text += `${describeWhere(cause, facts)}. To gain at most ${formatDuration(timesNs[cause])}, ${REMEDIES[cause]}.`;
 
+  if (cause === 'cpu' && !facts.hasSamples) text += ` ${ADD_CPU_FOR_NAMES}`;
   if (cause !== 'unknown' && timesNs.unknown >= NOTABLE_UNKNOWN_SHARE * spanNs)
     text += ` Another ${formatPercent(timesNs.unknown / spanNs)} is idle for an unknown reason. ${whyUnknown(facts)}`;
   if (cause !== 'untimed' && timesNs.untimed >= NOTABLE_UNKNOWN_SHARE * spanNs)

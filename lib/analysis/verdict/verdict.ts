@@ -14,11 +14,12 @@ import type { Reading } from '../../query/reading';
 import type { WorkRow } from '../../query/work';
 import { Tally } from '../../stats/tally';
 import { sum } from '../../util/sum';
-import { formatDuration, formatPercent } from '../../util/text';
+import { formatDuration, formatPercent, printable } from '../../util/text';
 import { BusyParts } from './busy-parts';
 import { Evidence } from './evidence';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
 import { describeSpan, type Facts, ownNsOf, verdictMessage } from './message';
+import { describeNativeFunction, type NativeFunction } from './native-functions';
 
 /** A trace of one submission that is shorter than this has nothing to explain. */
 const MIN_SPAN_NS = 1e6;
@@ -31,6 +32,7 @@ export type VerdictFinding = { message: string } & (
   | { type: 'verdict'; cause: Cause; share: number; estimated?: true }
   | { type: 'causes'; spanNs: number; timesNs: Record<Cause, number> }
   | { type: 'javascript'; functions: HotFunction[] }
+  | { type: 'native'; functions: NativeFunction[] }
 );
 
 export class Verdict {
@@ -53,10 +55,10 @@ export class Verdict {
   findings(gaps: Gaps): VerdictFinding[] {
     const facts = (this.facts = this.#facts(gaps));
     if (!facts) return [];
-    const { spanNs, timesNs, functions } = facts;
+    const { spanNs, timesNs } = facts;
     const cause = largestCause(timesNs);
     const estimate = SAMPLED_CAUSES.includes(cause) ? { estimated: true as const } : {};
-    const found: VerdictFinding[] = [
+    return [
       {
         type: 'verdict',
         cause,
@@ -65,15 +67,8 @@ export class Verdict {
         message: verdictMessage(cause, facts),
       },
       { type: 'causes', spanNs, timesNs, message: causesMessage(facts) },
-    ];
-    const shown = functionsWorthNaming(functions, spanNs);
-    if (shown.length === 0) return found;
-    const list = shown
-      .map((hot) => `about ${formatDuration(hot.idleNs)} in ${describeFunction(hot)}`)
-      .join('; ');
-    return [
-      ...found,
-      { type: 'javascript', functions, message: `While the GPU was idle, JavaScript spent ${list}.` },
+      ...javascriptFindings(facts),
+      ...nativeFindings(facts),
     ];
   }
 
@@ -119,6 +114,7 @@ export class Verdict {
       idleNs,
       evidence,
       functions: hotFunctions(evidence),
+      nativeFunctions: evidence.native.hottest(),
       costliest: work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0),
       workNs: sum(work.map(ownNsOf)),
       compiled,
@@ -129,9 +125,40 @@ export class Verdict {
   }
 }
 
-/** Those that the message of the finding `javascript` names. */
-export function functionsWorthNaming(functions: HotFunction[], spanNs: number): HotFunction[] {
+/** Those that the message of the finding `javascript` or `native` names. */
+export function functionsWorthNaming<Hot extends { idleNs: number }>(
+  functions: Hot[],
+  spanNs: number,
+): Hot[] {
   return functions.filter(({ idleNs }) => idleNs >= MIN_SHOWN_SHARE * spanNs).slice(0, SHOWN_FUNCTIONS);
+}
+
+function listFunctions<Hot extends { idleNs: number }>(
+  functions: Hot[],
+  spanNs: number,
+  describe: (hot: Hot) => string,
+): string {
+  return functionsWorthNaming(functions, spanNs)
+    .map((hot) => `about ${formatDuration(hot.idleNs)} in ${describe(hot)}`)
+    .join('; ');
+}
+
+function javascriptFindings({ functions, spanNs }: Facts): VerdictFinding[] {
+  const list = listFunctions(functions, spanNs, describeFunction);
+  return list
+    ? [{ type: 'javascript', functions, message: `While the GPU was idle, JavaScript spent ${list}.` }]
+    : [];
+}
+
+function nativeFindings({ nativeFunctions: functions, evidence, spanNs }: Facts): VerdictFinding[] {
+  const list = listFunctions(functions, spanNs, describeNativeFunction);
+  const sentences = list ? [`While the GPU was idle, native code spent ${list}.`] : [];
+  const { unsampled } = evidence.native;
+  if (unsampled.total >= MIN_SHOWN_SHARE * spanNs)
+    sentences.push(
+      `The native functions behind ${formatDuration(unsampled.total)} of idle time are not named, because ${printable(unsampled.largest()!)}.`,
+    );
+  return sentences.length > 0 ? [{ type: 'native', functions, message: sentences.join(' ') }] : [];
 }
 
 function causesMessage(facts: Facts): string {

@@ -42,6 +42,9 @@ class FindingLinks {
           describePlace(hot, hot.hottestLine),
           targets.samples(hot),
         ]);
+      case 'native':
+        // The timeline has no samples of native code.
+        return [];
       case 'busy':
         return [[finding.queue, targets.queue(queue!)]];
       case 'idle':

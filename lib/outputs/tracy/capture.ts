@@ -43,9 +43,11 @@ interface Context {
   threads: number;
 }
 
+const isShown = ({ type }: Batch['marks'][number]): boolean => type !== 'cpuTime';
+
 function earliestNs(batch: Batch): number {
   let earliest = Infinity;
-  for (const { timeNs } of batch.marks) earliest = Math.min(earliest, timeNs);
+  for (const { timeNs } of batch.marks.filter(isShown)) earliest = Math.min(earliest, timeNs);
   forEachTimedZone(batch, ({ submitNs, startNs }) => (earliest = Math.min(earliest, submitNs, startNs)));
   return earliest;
 }
@@ -103,7 +105,7 @@ export class Capture implements TimelineSink {
   }
 
   add(batch: Batch): void {
-    if (Number.isNaN(this.#zeroNs) && batch.length + batch.marks.length > 0) {
+    if (Number.isNaN(this.#zeroNs) && (batch.length > 0 || batch.marks.some(isShown))) {
       const firstNs = earliestNs(batch);
       this.#zeroNs = (firstNs > LATE_NS ? firstNs - LATE_NS : Math.min(firstNs, 0)) - LEAD_NS;
     }

@@ -17,6 +17,9 @@ export const CAUSES = [
   'untimed',
   'tracer',
   'unknown',
+  'recording',
+  'cpu',
+  'waiting',
 ] as const;
 export type Cause = (typeof CAUSES)[number];
 
@@ -34,18 +37,30 @@ export const CAUSE_NAMES: Record<Cause, string> = {
   untimed: 'possibly untimed GPU work',
   tracer: 'tracing',
   unknown: 'unknown',
+  recording: 'recording commands',
+  cpu: 'host code',
+  waiting: 'waiting off the CPU',
 };
 
-/** The times of these causes come from samples, and so are estimates. */
-export const SAMPLED_CAUSES: readonly Cause[] = ['javascript', 'gc', 'sleep', 'tracer'];
+/** The times of these causes come from samples, or from clocks that are read only now and then, and so are estimates. */
+export const SAMPLED_CAUSES: readonly Cause[] = [
+  'javascript',
+  'gc',
+  'sleep',
+  'tracer',
+  'recording',
+  'cpu',
+  'waiting',
+];
 
 /**
  * Why a cause is unknown.
  * - unsampled: nothing says what the thread did that submitted next.
  * - runtime: that thread was inside Node or a native addon, with no JavaScript on its stack.
+ * - mixed: that thread both ran and waited between two readings of its CPU clock, and only some of that is in the gap.
  * - submitted: the work had been submitted, and did not start.
  */
-export type Unknown = 'unsampled' | 'runtime' | 'submitted';
+export type Unknown = 'unsampled' | 'runtime' | 'mixed' | 'submitted';
 
 /** A part of an idle gap, and what it is put down to. */
 export interface Claim {

@@ -1,10 +1,11 @@
 // Divides one idle gap among its causes. docs/guides/why-slow.md gives these rules in words.
 
 import { Activity } from '../../format/records';
-import type { HostSpan } from '../../model/catalog';
+import type { CpuTime, HostSpan } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { Cause, Claim } from './causes';
+import { claimsOfCpuTime } from './cpu-claims';
 import { claimTracing } from './tracing-claims';
 
 /** Work starts within this time of its submit, unless something on the GPU's side holds it back. */
@@ -25,7 +26,10 @@ const CAUSE_OF_CALL: Partial<Record<Activity, Cause>> = {
   [Activity.Submit]: 'submit',
   [Activity.Display]: 'display',
   [Activity.Tracer]: 'tracer',
+  [Activity.Record]: 'recording',
 };
+
+const HOLD_UP_NO_OTHER_THREAD = [Activity.Tracer, Activity.Submit, Activity.Record];
 
 /** Node's modules whose functions block the thread on I/O. */
 const BLOCKING_MODULE = /^node:(fs|internal\/fs\/.*|child_process|internal\/child_process)$/;
@@ -58,7 +62,9 @@ function endsWithGpu(span: HostSpan): boolean {
   return isWait(span) || (span.isAsync && span.activity === Activity.Upload);
 }
 
-export const byStart = (a: HostSpan, b: HostSpan): number => a.timeNs - b.timeNs || b.endNs - a.endNs;
+export type Stretch = Pick<HostSpan, 'timeNs' | 'endNs'>;
+
+export const byStart = (a: Stretch, b: Stretch): number => a.timeNs - b.timeNs || b.endNs - a.endNs;
 
 function causeOfSample({ activity, process, stack }: HostSpan): Cause {
   if (activity === Activity.GarbageCollection) return 'gc';
@@ -84,6 +90,18 @@ class Unexplained {
 
   /** Each span that is `wanted` explains what it overlaps. They must be sorted by their start. */
   explain(spans: readonly HostSpan[], wanted: (span: HostSpan) => boolean): void {
+    this.take(spans, wanted, (span, ns) => {
+      const cause = isSampled(span) ? causeOfSample(span) : CAUSE_OF_CALL[span.activity]!;
+      this.claims.push({ cause, ns, span, why: cause === 'unknown' ? 'runtime' : undefined });
+    });
+  }
+
+  /** Takes away what each of these overlaps, if it is `wanted`. It is for `onTaken` to claim that time. */
+  take<Span extends Stretch>(
+    spans: readonly Span[],
+    wanted: (span: Span) => boolean,
+    onTaken: (span: Span, ns: number) => void,
+  ): void {
     const parts = this.#parts;
     const left: number[] = [];
     let at = 0;
@@ -98,9 +116,7 @@ class Unexplained {
         if (toNs === parts[at + 1]) at += 2;
         else parts[at] = toNs;
       }
-      const cause = isSampled(span) ? causeOfSample(span) : CAUSE_OF_CALL[span.activity]!;
-      const why = cause === 'unknown' ? 'runtime' : undefined;
-      if (ns > 0) this.claims.push({ cause, ns, span, why });
+      if (ns > 0) onTaken(span, ns);
     }
     this.#parts = left.concat(parts.slice(at));
   }
@@ -117,7 +133,7 @@ function creditPromise(claims: Claim[], promise: HostSpan | undefined): Claim[] 
 function asRoundTrip(claims: Claim[]): Claim[] {
   const wait = claims.findLast(({ cause }) => cause === 'readback')?.span;
   const isRest = ({ span, cause }: Claim): boolean =>
-    cause !== 'tracer' && (!span || isSampled(span) || cause === 'submit');
+    cause !== 'tracer' && (!span || isSampled(span) || cause === 'submit' || cause === 'recording');
   if (
     !wait ||
     claims.reduce((sum, claim) => sum + (isRest(claim) ? claim.ns : 0), 0) > MAX_ROUND_TRIP_WORK_NS
@@ -159,12 +175,13 @@ export function explainPromises(
 }
 
 /**
- * `spans` are those of all threads that overlap the gap, sorted by their start. `tracingNs` is what tracing took on the
- * host before the submit that ended it.
+ * `spans` and `cpuTimes` are those of all threads that overlap the gap, sorted by their start. `tracingNs` is what
+ * tracing took on the host before the submit that ended it.
  */
 export function explainGap(
   { startNs, endNs, submitNs, submit }: IdleTime,
   spans: readonly HostSpan[],
+  cpuTimes: readonly CpuTime[],
   tracingNs = 0,
 ): Claim[] {
   const submittedNs = submit?.endNs ?? submitNs;
@@ -178,7 +195,7 @@ export function explainGap(
   // The host was in time, so this is how long the GPU takes to go from one submission to the next.
   if (submittedNs < startNs) return [{ cause: 'gpu', ns: launchedNs - startNs }, ...heldBack];
 
-  const isOwn = (span: HostSpan): boolean => span.thread === submit?.thread;
+  const isOwn = (span: HostSpan | CpuTime): boolean => span.thread === submit?.thread;
   const overlapNs = (span: HostSpan): number => span.endNs - Math.max(startNs, span.timeNs);
   const isPrompt = (span: HostSpan): boolean => endsWithGpu(span) && overlapNs(span) <= MAX_PROMPT_NS;
 
@@ -187,11 +204,13 @@ export function explainGap(
     if (!CAUSE_OF_CALL[span.activity] || (endsWithGpu(span) && overlapNs(span) > MAX_WAKE_NS)) return false;
     if (isOwn(span) && !span.isAsync) return true;
     // A promise, or another thread's call, held the work back only if it was over before the submit.
-    return span.endNs <= submitNs && span.activity !== Activity.Tracer && span.activity !== Activity.Submit;
+    return span.endNs <= submitNs && !HOLD_UP_NO_OTHER_THREAD.includes(span.activity);
   });
 
   const gap = new Unexplained(startNs, launchedNs);
-  gap.explain(calls, (span) => isOwn(span) && (!span.isAsync || isPrompt(span)));
+  const isRecording = (span: HostSpan): boolean => span.activity === Activity.Record;
+  gap.explain(calls, (span) => isOwn(span) && !isRecording(span) && (!span.isAsync || isPrompt(span)));
+  gap.explain(calls, isRecording);
   gap.explain(samples, keepsThreadBusy);
   // Without samples, the thread may have been busy with the program's own code all along, unless it went on at once.
   const wasWaiting =
@@ -205,6 +224,23 @@ export function explainGap(
     span.isAsync && endsWithGpu(span) ? samples.length > 0 || isPrompt(span) : wasWaiting,
   );
   gap.explain(samples, () => true);
+  if (submit) {
+    const claimAs = (claim: Omit<Claim, 'ns'>) => (_: Stretch, ns: number) =>
+      gap.claims.push({ ...claim, ns });
+    // Nothing that the thread does after its submit holds the work up.
+    gap.take([{ timeNs: submittedNs, endNs: launchedNs }], () => true, claimAs({ cause: 'submit' }));
+    // Node polls while a pipeline is pending, so its thread is on the CPU even if it has nothing to do.
+    gap.take(
+      spans,
+      (span) => isOwn(span) && span.isAsync && span.activity === Activity.Compile,
+      claimAs({ cause: 'unknown', why: 'unsampled' }),
+    );
+    gap.take(
+      cpuTimes,
+      (time) => isOwn(time) && !time.sampled,
+      (time, ns) => gap.claims.push(...claimsOfCpuTime(time, ns)),
+    );
+  }
   if (gap.ns > 0) gap.claims.push({ cause: 'unknown', ns: gap.ns, why: 'unsampled' });
 
   const promise = spans.find((span) => isOwn(span) && span.isAsync && isWait(span) && span.timeNs < submitNs);

@@ -46,6 +46,7 @@ export class Gaps implements Visitor {
     for (const mark of batch.marks) {
       if (mark.type === 'unseen') this.of(mark.track.process).addUnseen(mark);
       else if (mark.type === 'hostSpan') this.of(mark.process).addSpan(mark);
+      else if (mark.type === 'cpuTime') this.of(mark.process).addCpuTime(mark);
       else continue;
       this.#kept++;
     }

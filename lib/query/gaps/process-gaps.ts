@@ -1,10 +1,18 @@
 import { Activity, DropReason } from '../../format/records';
-import type { Catalog, HostSpan, ProcessInfo, ThreadInfo, Track, UnseenWork } from '../../model/catalog';
+import type {
+  Catalog,
+  CpuTime,
+  HostSpan,
+  ProcessInfo,
+  ThreadInfo,
+  Track,
+  UnseenWork,
+} from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
 import { type Claim, zeroForEachCause } from './causes';
-import { byStart, explainGap, type IdleTime } from './explain-gap';
+import { byStart, explainGap, type IdleTime, type Stretch } from './explain-gap';
 import { QueueGaps } from './queue-gaps';
 import { Sweep } from './sweep';
 import { tracingNsOf } from './tracing-claims';
@@ -19,6 +27,7 @@ export interface Gap extends IdleTime {
   readonly claims: readonly Claim[];
   /** Those of all threads that overlap it. */
   readonly spans: readonly HostSpan[];
+  readonly cpuTimes: readonly CpuTime[];
 }
 
 /** Those of one process come in time order. */
@@ -54,6 +63,7 @@ export class ProcessGaps {
   #sources: (Track | UnseenWork)[] = [];
   #spans: HostSpan[] = [];
   #submits: HostSpan[] = [];
+  #cpuTimes: CpuTime[] = [];
 
   /** Explains a gap by the spans that the current call of explain() has. */
   #explainGap: (startNs: number, endNs: number) => void = () => {};
@@ -61,7 +71,7 @@ export class ProcessGaps {
     if (this.wholeSubmissions === 0) return;
     if (!unseen) return this.#explainGap(startNs, endNs);
     const claim: Claim = { cause: 'untimed', ns: endNs - startNs, reason: unseen.reason };
-    this.#found({ startNs, endNs, submitNs: unseen.timeNs, submit: undefined }, [claim], []);
+    this.#found({ startNs, endNs, submitNs: unseen.timeNs, submit: undefined }, [claim], [], []);
   });
 
   constructor(
@@ -87,7 +97,7 @@ export class ProcessGaps {
 
   /** How many submissions and spans it holds. */
   get size(): number {
-    return this.#startsNs.length + this.#spans.length + this.#submits.length;
+    return this.#startsNs.length + this.#spans.length + this.#submits.length + this.#cpuTimes.length;
   }
 
   /** Widens the span to hold some work. */
@@ -129,6 +139,10 @@ export class ProcessGaps {
     if (isSampled(span)) this.sampledThreads.add(span.thread);
   }
 
+  addCpuTime(time: CpuTime): void {
+    this.#cpuTimes.push(time);
+  }
+
   /** Explains the gaps before the oldest `share` of the submissions that wait, and forgets as many of its spans. */
   explain(share: number): void {
     const [submitsNs, startsNs, endsNs, sources] = [
@@ -146,12 +160,11 @@ export class ProcessGaps {
 
     const { firstNs } = this;
     const count = Math.ceil(share * waiting.length);
-    let active: HostSpan[] = [];
-    let [i, nextSpan, nextUntimed] = [0, 0, 0];
+    const [spansIn, cpuTimesIn] = [overlapFinder(spans), overlapFinder(this.#cpuTimes.sort(byStart))];
+    let [i, nextUntimed] = [0, 0];
     this.#explainGap = (startNs, endNs) => {
       const gap = { startNs, endNs, submitNs: submitsNs[waiting[i]], submit: calls[i] };
-      while (nextSpan < spans.length && spans[nextSpan].timeNs < endNs) active.push(spans[nextSpan++]);
-      active = active.filter((span) => span.endNs > startNs);
+      const [active, cpuTimes] = [spansIn(gap), cpuTimesIn(gap)];
       let hasUntimed = false;
       for (; nextUntimed < untimed.length && untimed[nextUntimed].endNs <= gap.submitNs; nextUntimed++)
         hasUntimed ||= untimed[nextUntimed].timeNs >= firstNs;
@@ -159,8 +172,9 @@ export class ProcessGaps {
         gap,
         hasUntimed
           ? [{ cause: 'untimed', ns: endNs - startNs }]
-          : this.#claimsOf(gap, active, this.#hostsNs[waiting[i]]),
+          : this.#claimsOf(gap, active, cpuTimes, this.#hostsNs[waiting[i]]),
         active,
+        cpuTimes,
       );
     };
     for (; i < count; i++) {
@@ -182,21 +196,29 @@ export class ProcessGaps {
     this.#sources = rest(sources);
     const done = new Set([...calls.slice(0, count), ...untimed.slice(0, nextUntimed)]);
     for (const call of calls.slice(count)) done.delete(call);
-    const newest = (list: HostSpan[], of: number): HostSpan[] =>
+    const newest = <T>(list: T[], of: number): T[] =>
       list.slice(Math.max(0, list.length - Math.ceil((1 - share / 2) * of)));
     this.#submits = newest(
       submits.filter((submit) => !done.has(submit)),
       submits.length,
     );
-    this.#spans = newest(
-      spans.filter((span) => span.endNs > this.#sweep.reachedNs),
-      spans.length,
-    );
+    const stillNeeded = <T extends Stretch>(list: T[]): T[] =>
+      newest(
+        list.filter(({ endNs }) => endNs > this.#sweep.reachedNs),
+        list.length,
+      );
+    this.#spans = stillNeeded(spans);
+    this.#cpuTimes = stillNeeded(this.#cpuTimes);
   }
 
-  #claimsOf(gap: IdleTime, spans: readonly HostSpan[], hostNs: number): Claim[] {
+  #claimsOf(
+    gap: IdleTime,
+    spans: readonly HostSpan[],
+    cpuTimes: readonly CpuTime[],
+    hostNs: number,
+  ): Claim[] {
     const tracingNs = hostNs - this.#claimedAheadNs;
-    const claims = explainGap(gap, spans, tracingNs);
+    const claims = explainGap(gap, spans, cpuTimes, tracingNs);
     this.#claimedAheadNs = Math.min(MAX_CLAIMED_AHEAD_NS, Math.max(0, tracingNsOf(claims) - tracingNs));
     return claims;
   }
@@ -205,13 +227,24 @@ export class ProcessGaps {
     { startNs, endNs, submitNs, submit }: IdleTime,
     claims: readonly Claim[],
     spans: readonly HostSpan[],
+    cpuTimes: readonly CpuTime[],
   ): void {
     this.idleNs = { ...this.idleNs };
     for (const { cause, ns } of claims) this.idleNs[cause] += ns;
     if (endNs - startNs > this.longest.endNs - this.longest.startNs && claims[0]?.cause !== 'untimed')
       this.longest = { startNs, endNs, claims };
-    this.onGap({ startNs, endNs, submitNs, submit, of: this, claims, spans });
+    this.onGap({ startNs, endNs, submitNs, submit, of: this, claims, spans, cpuTimes });
   }
+}
+
+/** Returns a function that gives those which overlap a gap. They are sorted by their start, and so must the gaps be. */
+function overlapFinder<T extends Stretch>(sorted: readonly T[]): (gap: IdleTime) => readonly T[] {
+  let active: T[] = [];
+  let next = 0;
+  return ({ startNs, endNs }) => {
+    while (next < sorted.length && sorted[next].timeNs < endNs) active.push(sorted[next++]);
+    return (active = active.filter((each) => each.endNs > startNs));
+  };
 }
 
 function unseenOf(source: Track | UnseenWork): UnseenWork | undefined {

@@ -5,7 +5,10 @@ import { sum } from '../../util/sum';
 import type { Cause, Claim } from './causes';
 
 /** The tracer's steps lie in the program's code and in its submits. What is left lies in waits, in which it reads results. */
-const HIDING_PLACES: readonly (readonly Cause[])[] = [['javascript', 'unknown', 'submit'], ['readback']];
+const HIDING_PLACES: readonly (readonly Cause[])[] = [
+  ['javascript', 'cpu', 'recording', 'unknown', 'submit'],
+  ['readback'],
+];
 
 export const tracingNsOf = (claims: readonly Claim[]): number =>
   sum(claims.map(({ cause, ns }) => (cause === 'tracer' ? ns : 0)));

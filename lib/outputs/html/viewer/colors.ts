@@ -16,9 +16,12 @@ const CAUSE_HUES: Partial<Record<string, number>> = {
   upload: 330,
   allocation: 295,
   submit: 225,
+  recording: 275,
   javascript: 100,
+  cpu: 120,
   gc: 145,
   sleep: 205,
+  waiting: 190,
   display: 175,
 };
 

@@ -191,6 +191,12 @@ void publishSubmit(LayerDevice& device, TimedCall& call, const Info* batches, ui
   device.memory.sampleIfDue(call.span.startNs);
 }
 
+// A CPU clock that is due is read here, outside the times that the hook counts as its own.
+uint64_t timeInSubmit(const LayerDevice& device) {
+  const uint64_t nowNs = startOfSpan(device);
+  return nowNs != 0 ? nowNs : platform::hostNs();
+}
+
 template <auto Command, typename Info>
 VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, VkFence fence) {
   LayerQueue* queue = queues.find(handle);
@@ -199,7 +205,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   const auto next = device.next.*Command;
 
   const std::lock_guard lock(queue->mutex);
-  const uint64_t enteredNs = platform::hostNs();
+  const uint64_t enteredNs = timeInSubmit(device);
   const std::vector<BatchPlan> plans = plan(device, batches, count);
   if (!device.traced->isTraced() && !plans.empty()) device.traced->process().noteUntracedSubmit();
   // Buffers that were recorded for a tracer still need their queries reset after it has gone.
@@ -219,7 +225,7 @@ VkResult VKAPI_CALL submit(VkQueue handle, uint32_t count, const Info* batches, 
   if (borrowed && result == VK_SUCCESS) device.borrowedFences.add(fence, borrowed);
   const bool owesFence = result == VK_SUCCESS && fenced && fence != VK_NULL_HANDLE && !borrowed;
   const VkResult fenceResult = owesFence ? next(handle, 0, nullptr, fence) : result;
-  const uint64_t returnedNs = platform::hostNs();
+  const uint64_t returnedNs = timeInSubmit(device);
   device.traced->process().addHostNs(pending->submitNs - enteredNs);
   queue->traced.commit(std::move(pending), result, fenced && result == VK_SUCCESS);
   if (call.isWanted() && result == VK_SUCCESS) publishSubmit(device, call, batches, count);

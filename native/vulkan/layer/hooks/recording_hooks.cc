@@ -47,6 +47,7 @@ bool isInline(const VkSubpassBeginInfo* info) { return isInline(info->contents);
 template <auto Command>
 VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo* info) {
   const auto traced = [&](CommandBuffer& buffer, auto command) {
+    buffer.recordingTimer().begin();
     const VkResult result = command();
     const HookTimer::Scope timed(buffer.timer());
     if (result == VK_SUCCESS) {
@@ -54,6 +55,7 @@ VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo
     } else {
       buffer.reset();
     }
+    buffer.recordingTimer().extend();
     return result;
   };
   return intercept<Command>(traced, handle, info);
@@ -61,7 +63,15 @@ VkResult VKAPI_CALL begin(VkCommandBuffer handle, const VkCommandBufferBeginInfo
 
 template <auto Command>
 VkResult VKAPI_CALL end(VkCommandBuffer handle) {
-  return noteBefore<Command>([](CommandBuffer& buffer) { buffer.end(); }, handle);
+  const auto traced = [](CommandBuffer& buffer, auto command) {
+    buffer.recordingTimer().readClock();
+    timeNote([](CommandBuffer& ended) { ended.end(); }, buffer);
+    const VkResult result = command();
+    const HookTimer::Scope timed(buffer.timer());
+    buffer.recordingTimer().end();
+    return result;
+  };
+  return intercept<Command>(traced, handle);
 }
 
 template <auto Command>

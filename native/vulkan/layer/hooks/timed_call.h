@@ -5,6 +5,20 @@
 
 namespace gpu_tracer::layer {
 
+// Returns the time, or 0 if no span is wanted. The child of a fork must not use its parent's locks, so it
+// wants none.
+inline uint64_t startOfSpan(const LayerDevice& device) {
+  ProcessState& process = device.traced->process();
+  return process.isCurrent() ? process.hostSpans().start() : 0;
+}
+
+// `name` must be a constant, because it is known by its address.
+inline void publishSpan(LayerDevice& device, const char* name, HostSpan& span) {
+  const NameId* known = device.callNames.find(name);
+  span.name = known != nullptr ? *known : device.callNames.add(name, device.names.intern(name));
+  device.traced->process().hostSpans().publish(device.traced->origin(), span);
+}
+
 // Makes a host span of one call into the driver, if anyone wants it:
 //
 //   TimedCall call(device, kCommandName<Command>, Activity::kAllocate);
@@ -12,21 +26,17 @@ namespace gpu_tracer::layer {
 //   call.span.bytes = size;
 //   call.publish();
 //
-// It lives on the stack of a hook. `name` must be a constant, because it is known by its address.
+// It lives on the stack of a hook.
 class TimedCall {
  public:
   TimedCall(LayerDevice& device, const char* name, Activity activity) : device_(device), name_(name) {
-    ProcessState& process = device.traced->process();
     span.activity = activity;
-    span.startNs = process.isCurrent() ? process.hostSpans().start() : 0;
+    span.startNs = startOfSpan(device);
   }
 
   bool isWanted() const { return span.startNs != 0; }
   void publish() {
-    if (!isWanted()) return;
-    const NameId* known = device_.callNames.find(name_);
-    span.name = known != nullptr ? *known : device_.callNames.add(name_, device_.names.intern(name_));
-    device_.traced->process().hostSpans().publish(device_.traced->origin(), span);
+    if (isWanted()) publishSpan(device_, name_, span);
   }
 
   HostSpan span;

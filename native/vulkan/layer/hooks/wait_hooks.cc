@@ -23,17 +23,17 @@ template <auto Command, typename... Args>
 VkResult poll(VkDevice handle, Args... args) {
   LayerDevice& device = deviceOf(handle);
   const VkResult result = (device.next.*Command)(handle, args...);
-  TimedCall call(device, kCommandName<Command>, Activity::kWait);
-  if (!call.isWanted()) return result;
-  const uint64_t nowNs = call.span.startNs;
-  if (polling.count == 0 || nowNs - polling.lastNs > kMaxPauseNs) polling = {nowNs, nowNs, 0};
+  ProcessState& process = device.traced->process();
+  if (!process.isCurrent() || !process.hostSpans().isWanted()) return result;
+  const uint64_t nowNs = platform::hostNs();
+  if (polling.count == 0 || nowNs - polling.lastNs > kMaxPauseNs)
+    polling = {process.hostSpans().now(), nowNs, 0};
   polling.lastNs = nowNs;
   polling.count++;
   if (result == VK_NOT_READY || result == VK_TIMEOUT) return result;
   if (polling.count >= kMinPolls) {
-    call.span.startNs = polling.firstNs;
-    call.span.endNs = nowNs;
-    call.publish();
+    HostSpan span{0, Activity::kWait, polling.firstNs};
+    publishSpan(device, kCommandName<Command>, span);
   }
   endPolling();
   return result;

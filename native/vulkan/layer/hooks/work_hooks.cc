@@ -69,6 +69,7 @@ struct Hook<Command, void(Args...)> {
 
   static void separate(CommandBuffer& buffer) {
     const HookTimer::Scope timed(buffer.timer());
+    buffer.recordingTimer().countCommand();
     if constexpr (kRole == Role::kBarrier) {
       buffer.barrier();
     } else {
@@ -78,6 +79,7 @@ struct Hook<Command, void(Args...)> {
 
   static CommandBuffer::Work begin(CommandBuffer& buffer, [[maybe_unused]] Args... args) {
     const HookTimer::Scope timed(buffer.timer());
+    buffer.recordingTimer().countCommand();
     if constexpr (kRole == Role::kDispatch) {
       constexpr bool kIsDirect = sizeof...(args) >= 3;
       return buffer.beginWork(Kind::kDispatch, buffer.bound().compute(buffer.device().shaders, kIsDirect),

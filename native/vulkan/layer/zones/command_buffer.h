@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "vulkan/layer/hooks/hook_timer.h"
+#include "vulkan/layer/hooks/recording_timer.h"
 #include "vulkan/layer/kernels/bound_shaders.h"
 #include "vulkan/layer/objects.h"
 #include "vulkan/layer/zones/copy_sizes.h"
@@ -42,11 +43,13 @@ class CommandBuffer {
         pool_(pool),
         secondary_(secondary),
         random_(platform::hostNs()),
-        timer_(random_.next()) {}
+        timer_(random_.next()),
+        recordingTimer_(device) {}
 
   LayerDevice& device() const { return device_; }
   bool isRecording() const { return isRecording_; }
   HookTimer& timer() { return timer_; }
+  RecordingTimer& recordingTimer() { return recordingTimer_; }
 
   // The next four are what a submit must know of a recorded buffer.
   //
@@ -172,6 +175,7 @@ class CommandBuffer {
   bool isRecording_ = false;
   Random random_;
   HookTimer timer_;
+  RecordingTimer recordingTimer_;
   OverlapFinder overlaps_;
   BoundShaders bound_;
   WebGpuMarkers markers_;
