@@ -1,5 +1,5 @@
 import { Activity, type DropReason } from '../../format/records';
-import type { HostSpan, NameInfo } from '../../model/catalog';
+import type { HostSpan, NameInfo, ThreadInfo } from '../../model/catalog';
 import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
@@ -10,6 +10,8 @@ import { runsProgram } from '../../query/gaps/explain-gap';
 import { endedByNativeThread, type Gap } from '../../query/gaps/process-gaps';
 import { Tally } from '../../stats/tally';
 import { NativeFunctions } from './native-functions';
+
+const isAsleep = (cause: Cause): boolean => cause === 'sleep' || cause === 'waiting';
 
 /** The calls of one name, as far as they kept the GPU idle. */
 export class CallEvidence {
@@ -53,12 +55,15 @@ export class Evidence {
   readonly calls = memoize((_: Cause) => new LazyMap((_: string) => new CallEvidence()));
   readonly functions = new LazyMap((_: SourceLocation) => new FunctionEvidence());
   readonly native = new NativeFunctions();
-  /** The functions that other threads ran while the submitting one slept. */
+  /** The functions that other threads ran while the submitting one slept or waited. */
   readonly duringSleep = new Tally<SourceLocation>();
+  /** The time in which it did so in gaps that were ended by another thread than the gap before. */
+  handedOverNs = 0;
   /** The pipelines that were created while the GPU was idle: their number, and their time by kernel. */
   pipelines = 0;
   readonly kernels = new Tally<NameInfo>();
   readonly #counted = new WeakSet<HostSpan>();
+  readonly #lastSubmitters = new Map<Gap['of'], ThreadInfo>();
 
   add(gap: Gap): void {
     const { claims, spans } = gap;
@@ -69,7 +74,8 @@ export class Evidence {
       if (span && !isSampled(span)) this.calls(cause).of(span.name.text).add(span, ns);
       else if (span && cause === 'javascript') this.#addSample(span, ns);
     }
-    const sleptNs = claims.reduce((sum, { cause, ns }) => sum + (cause === 'sleep' ? ns : 0), 0);
+    const sleptNs = claims.reduce((sum, { cause, ns }) => sum + (isAsleep(cause) ? ns : 0), 0);
+    this.#noteSubmitter(gap, sleptNs);
     for (const span of spans) {
       const overlapNs = Math.min(span.endNs, gap.endNs) - Math.max(span.timeNs, gap.startNs);
       if (sleptNs > 0 && span.thread !== gap.submit?.thread && runsProgram(span))
@@ -82,6 +88,12 @@ export class Evidence {
       this.pipelines++;
       this.kernels.add(span.compiled, overlapNs);
     }
+  }
+
+  #noteSubmitter({ of, submit }: Gap, sleptNs: number): void {
+    if (!submit) return;
+    if ((this.#lastSubmitters.get(of) ?? submit.thread) !== submit.thread) this.handedOverNs += sleptNs;
+    this.#lastSubmitters.set(of, submit.thread);
   }
 
   #addSample({ process, stack: innermost, line }: HostSpan, ns: number): void {

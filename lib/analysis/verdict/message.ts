@@ -58,7 +58,7 @@ const WHAT: Record<Cause, string> = {
   recording: 'The GPU waits while its commands are recorded, for',
   cpu: 'The GPU waits for code that runs on the CPU for',
   waiting:
-    'The GPU waits while the thread that feeds it waits too, for another thread, a timer, I/O or a free core, for',
+    'The GPU waits for a thread that is itself waiting, on another thread, a timer, I/O or a free core, for',
 };
 
 export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unknown'>, string> = {
@@ -74,7 +74,7 @@ export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unk
   recording:
     'record fewer commands, with larger kernels or batches, or record them once and submit them again',
   cpu: 'make that code faster, or run it while the GPU works',
-  waiting: 'shorten those waits, or submit more work before them',
+  waiting: 'shorten those waits, or submit more work in each step',
 };
 
 const ADD_CPU =
@@ -136,8 +136,11 @@ function describeCompiling(facts: Facts): string {
 function describeWhere(cause: Cause, facts: Facts): string {
   if (cause === 'compile') return describeCompiling(facts);
   const [other, otherNs = 0] = facts.evidence.duringSleep.ranked().at(0) ?? [];
-  if (cause === 'sleep' && other && otherNs >= facts.timesNs.sleep / 4)
+  const asleepNs = facts.timesNs.sleep + facts.timesNs.waiting;
+  if ((cause === 'sleep' || cause === 'waiting') && other && otherNs >= asleepNs / 4)
     return `. It may be waiting for another thread, which spent ${formatDuration(otherNs)} of that in ${describePlace(other)}`;
+  if (cause === 'waiting' && facts.evidence.handedOverNs >= asleepNs / 2)
+    return ". Several threads take turns to submit, as those of Node's pool do, so it may be the time to get from one to the next";
   if (cause === 'cpu' || cause === 'recording') {
     const [native] = facts.nativeFunctions;
     return native
