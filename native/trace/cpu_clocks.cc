@@ -78,7 +78,7 @@ bool CpuClocks::readOthersIfCheap(uint64_t thread, uint64_t nowNs) {
   const std::lock_guard lock(mutex_);
   if (clocks_.size() < 2 || paidNs_ > nowNs + kReadingSpanNs) return false;
   readEachBut(thread);
-  const uint64_t tookNs = std::min(platform::hostNs() - nowNs, kMaxClocks * kLongestReadingNs);
+  const uint64_t tookNs = std::min<uint64_t>(platform::hostNs() - nowNs, kLongestReadingNs * clocks_.size());
   paidNs_ = std::max(paidNs_, nowNs) + kTimePerReading * tookNs;
   return true;
 }

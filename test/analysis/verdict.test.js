@@ -1,26 +1,10 @@
 // The rules by which idle time gets its cause, on traces whose times are chosen.
-const path = require('node:path');
-const { openTrace } = require('../..');
+const { analyse, gap } = require('../support/outputs/analyse');
 const { ACTIVITY, HostTrace, ns } = require('../support/outputs/host-trace');
-const { writeTrace } = require('../support/outputs/trace-writer');
-const { temporaryDirectory } = require('../support/process');
 
-const file = path.join(temporaryDirectory(), 'verdict.gputrace');
 const STEP = { stack: ['main /app/app.mjs:1', 'step /app/app.mjs:10'], line: 12 };
 const POLLING = { stack: ['processImmediate node:internal/timers:400'] };
 const PROMISE = { name: 'mapAsync', async: 1 };
-
-/** The findings by type, the counters, and in `ms` the causes that have any time. */
-async function analyse(fill, options) {
-  writeTrace(file, (add) => fill(new HostTrace(add(options)), add));
-  const { findings, counters } = await (await openTrace(file)).report();
-  const found = Object.fromEntries(findings.map((finding) => [finding.type, finding]));
-  const times = Object.entries(found.causes?.timesNs ?? {}).filter(([, time]) => time > 0);
-  return { ...found, counters, ms: Object.fromEntries(times.map(([cause, time]) => [cause, time / 1e6])) };
-}
-
-/** A gap from 1 ms to 11 ms, in which the host does what `fill` writes. */
-const gap = (fill) => analyse((host) => fill(host.work(0, 1).work(11, 12)));
 
 test.each([
   ['compile', 'compile', {}],

@@ -48,7 +48,7 @@ describe('a trace with a graph', () => {
     expect(run.stderr).not.toMatch(/timestamps|--overhead|Warning/);
   });
 
-  test('its calls are host spans, and those that were captured submit nothing', async () => {
+  test('its calls are host spans, and those that were captured are recording', async () => {
     const spans = [];
     for await (const { marks } of readBatches(run.trace))
       spans.push(...marks.filter(({ type }) => type === 'hostSpan'));
@@ -60,7 +60,7 @@ describe('a trace with a graph', () => {
       '2 cuModuleLoadData': 1,
       '2 cuGraphInstantiateWithFlags': 1,
       '6 cuMemAlloc 4096': 1,
-      '0 cuLaunchKernel': 3,
+      '13 cuLaunchKernel': 3,
       '5 cuMemcpyHtoD 1024': 1,
       '1 cuGraphLaunch': 20,
       '3 cuCtxSynchronize': 1,

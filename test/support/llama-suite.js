@@ -46,6 +46,15 @@ function llamaSuite(driver, validation = () => ({})) {
     expect(traced.stderr).toMatch(/^mul_mat\w+ +dispatch +\d+ /m);
   });
 
+  test('its threads explain their own time, although they run no JavaScript', () => {
+    const { spanNs, timesNs } = report.findings.find(({ type }) => type === 'causes');
+    expect(Math.min(timesNs.recording, timesNs.cpu, timesNs.waiting)).toBeGreaterThan(0);
+    // A software driver competes with the program for cores, so its work may be slow to start.
+    expect(timesNs.unknown / spanNs).toBeLessThan(
+      report.findings.some(({ message }) => message.includes('software driver')) ? 0.5 : 0.1,
+    );
+  });
+
   test('with a limit on the overhead it gives the same tokens and the same counts, from fewer timestamps', async () => {
     const output = path.join(directory, 'limited.gputrace');
     const ended = await runCli(['run', '--overhead=0.01', '-o', output, '--', process.execPath, CLIENT], {

@@ -49,12 +49,15 @@ function verdictSuite(driver, validation = () => ({})) {
     },
   );
 
-  test('without --cpu, calls still give their cause, and the rest is unknown', async () => {
-    const { verdict, causes } = await trace('javascript:40 compile:10', ['--detail=submit']);
-    expect(verdict).toMatchObject({
-      cause: 'unknown',
-      message: expect.stringMatching(/run --cpu.*known part is compiling/),
-    });
+  test('without --cpu, calls still give their cause, and the CPU clock divides the rest', async () => {
+    const { causes, shareOf, measured } = await trace('javascript:40 sleep:20 compile:10', [
+      '--detail=submit',
+    ]);
+    // A busy machine takes the core away from JavaScript, which is waiting too.
+    expect(shareOf('waiting')).toBeGreaterThan(0.5 * measured.sleep);
+    expect(shareOf('cpu')).toBeLessThan(1 - 0.5 * measured.sleep);
+    expect(shareOf('cpu') + shareOf('waiting')).toBeGreaterThan(0.5 * (measured.javascript + measured.sleep));
+    expect(Math.min(shareOf('cpu'), shareOf('compile'))).toBeGreaterThan(0);
     expect(causes.timesNs).toMatchObject({ javascript: 0, gc: 0, sleep: 0 });
   });
 

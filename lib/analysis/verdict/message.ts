@@ -80,7 +80,7 @@ export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unk
 const ADD_CPU =
   'For a Node program, run --cpu tells JavaScript, garbage collection and sleep apart, and names the functions.';
 
-const ADD_CPU_FOR_NAMES = 'To name the functions, run with --cpu.';
+const ADD_CPU_FOR_NAMES = 'To see which functions ran meanwhile, run with --cpu.';
 
 const WHY_UNKNOWN = {
   unsampled: 'The samples of JavaScript do not cover that time.',
@@ -208,7 +208,7 @@ export function verdictMessage(cause: Cause, facts: Facts): string {
   else
     text += `${describeWhere(cause, facts)}. To gain at most ${formatDuration(timesNs[cause])}, ${REMEDIES[cause]}.`;
 
-  if (cause === 'cpu' && !facts.hasSamples) text += ` ${ADD_CPU_FOR_NAMES}`;
+  if ((cause === 'cpu' || cause === 'waiting') && !facts.hasSamples) text += ` ${ADD_CPU_FOR_NAMES}`;
   if (cause !== 'unknown' && timesNs.unknown >= NOTABLE_UNKNOWN_SHARE * spanNs)
     text += ` Another ${formatPercent(timesNs.unknown / spanNs)} is idle for an unknown reason. ${whyUnknown(facts)}`;
   if (cause !== 'untimed' && timesNs.untimed >= NOTABLE_UNKNOWN_SHARE * spanNs)

@@ -105,7 +105,7 @@ const SETTINGS = {
   cpu: {
     read: toggle,
     default: 'false',
-    help: 'Sample JavaScript, to say what it did while the GPU was idle.',
+    help: 'Sample JavaScript and native threads, to say what ran while the GPU was idle.',
   },
   frameBudget: {
     read: frameBudget,

@@ -253,7 +253,7 @@ test('if there are no samples, the summary says so and does not advise the flag 
   const child = `delete process.env.NODE_OPTIONS; require('node:child_process').fork(__filename, ['child']);`;
   const run = await trace(`if (process.argv[2]) frames(crunch); else { ${child} }`);
   expect(run.stderr).toContain('--cpu gave no samples');
-  expect(run.stderr).toContain('the GPU is idle');
+  expect(run.verdict.message).not.toContain('--cpu');
   expect(run.stderr).not.toContain('run --cpu');
 });
 
@@ -282,8 +282,9 @@ test('a process that uses no GPU stays out of the trace', async () => {
 });
 
 test('without it, the verdict says what it would add', async () => {
+  // On a busy machine the thread may spend most of that time waiting for a core.
   expect((await trace('frames(crunch);', [])).verdict).toMatchObject({
-    cause: 'unknown',
-    message: expect.stringContaining('run --cpu'),
+    cause: expect.stringMatching(/^(cpu|waiting)$/),
+    message: expect.stringContaining('run with --cpu'),
   });
 });

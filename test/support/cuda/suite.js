@@ -112,6 +112,25 @@ function runSuite(driver, isReal) {
     expect(findings.find(({ type }) => type === 'verdict')).toMatchObject({ cause });
   });
 
+  test('between launches, code that runs is told from sleep', async () => {
+    const program = async ({ require, sleep }) => {
+      const cuda = require('./cuda/driver').openCuda();
+      const usedMs = () => (process.cpuUsage().user + process.cpuUsage().system) / 1000;
+      const step = () => [cuda.spin(1000), cuda.synchronize()];
+      step();
+      await sleep(300);
+      step();
+      for (const endMs = usedMs() + 300; usedMs() < endMs;);
+      step();
+    };
+    const { findings } = await (await traceProgram(program, { env: driver() })).report();
+    const { spanNs, timesNs } = findings.find(({ type }) => type === 'causes');
+    // The process's other threads use some of that time.
+    expect(timesNs.cpu + timesNs.tracer).toBeGreaterThan(100e6);
+    expect(timesNs.waiting).toBeGreaterThan(250e6);
+    expect(timesNs.cpu).toBeLessThan(spanNs - 250e6);
+  });
+
   test('a killed process keeps what had finished, although a kernel after it still runs', async () => {
     const program = async ({ require, sleep }) => {
       const cuda = require('./cuda/driver').openCuda();

@@ -7,6 +7,13 @@ add_executable(unruly_client unruly.cc gpu.cc)
 target_link_libraries(unruly_client PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(unruly_client PRIVATE VK_NO_PROTOTYPES)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  add_executable(host_work_client host_work.cc gpu.cc recorder.cc)
+  target_link_libraries(host_work_client PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_definitions(host_work_client PRIVATE VK_NO_PROTOTYPES)
+  set_target_properties(host_work_client PROPERTIES CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY "$<1:${output_dir}>")
+endif()
+
 add_executable(spirv_fuzz spirv_fuzz.cc ../../../native/vulkan/layer/kernels/spirv.cc)
 target_include_directories(spirv_fuzz PRIVATE ../../../native)
 

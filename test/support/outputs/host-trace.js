@@ -3,7 +3,7 @@
 // prettier-ignore
 const ACTIVITY = {
   other: 0, submit: 1, compile: 2, wait: 3, readback: 4, upload: 5, allocate: 6, display: 7,
-  script: 8, gc: 9, idle: 10, runtime: 11, tracer: 12,
+  script: 8, gc: 9, idle: 10, runtime: 11, tracer: 12, record: 13,
 };
 const ns = (ms) => Math.round(1e6 * ms);
 
@@ -31,6 +31,18 @@ class HostTrace {
       site: site && this.#stack(site),
     };
     this.app.hostSpan({ thread, name, start: ns(from), end: ns(to), compiled, label, attributes });
+    return this;
+  }
+
+  /** The thread ran for `cpuMs` between two times. With a `frame`, that is one sample of native code. */
+  cpu(from, to, cpuMs, { thread = 1, frame } = {}) {
+    this.app.cpuTime({
+      thread,
+      start: ns(from),
+      end: ns(to),
+      cpu: ns(cpuMs),
+      stack: frame && this.#stack([frame]),
+    });
     return this;
   }
 

@@ -8,7 +8,7 @@ const { Fields } = require('./fields');
 const RECORD = {
   process: 1, device: 2, queue: 3, name: 4, clock: 5, submission: 6, windowBegin: 8, windowEnd: 9, frame: 10,
   warning: 11, end: 13, counter: 14, counterSample: 15, untimedWork: 17, kernel: 20, thread: 21, stackFrame: 22,
-  hostSpan: 23,
+  hostSpan: 23, cpuTime: 26,
 };
 const EVENT = { end: 0x10, delta: 0x20, groups: 0x40, attributes: 0x80 };
 const CLOCK_INTERVAL_NS = 100e6;
@@ -144,8 +144,16 @@ class ProcessWriter {
     this.record('kernel', new Fields().uint(id).text(identity).attributes(attributes));
   }
 
-  thread(id, name) {
-    this.record('thread', new Fields().uint(id).text(name));
+  thread(id, name, attributes) {
+    this.record('thread', new Fields().uint(id).text(name).attributes(attributes));
+  }
+
+  cpuTime({ thread, start, end, cpu, stack }) {
+    const fields = new Fields()
+      .uint(thread)
+      .u64(this.#time(start))
+      .uint(end - start, cpu);
+    this.record('cpuTime', fields.attributes({ stack }));
   }
 
   stackFrame(id, caller, { function: inFunction, file, line, column }) {

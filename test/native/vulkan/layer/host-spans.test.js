@@ -8,8 +8,8 @@ const { runProgram } = require('../../../support/program');
 const output = path.join(temporaryDirectory(), 'host.gputrace');
 
 /** The program gets the options of its tracer. */
-async function trace(program, { detail = 'dispatch', ...options } = {}) {
-  const value = await runProgram(program, { ...options, args: { output, detail } });
+async function trace(program, { detail = 'dispatch', steps, ...options } = {}) {
+  const value = await runProgram(program, { ...options, args: { output, detail, ...(steps && { steps }) } });
   const [marks, copies] = [[], []];
   for await (const batch of readBatches(output)) {
     expect(batch.warnings).toEqual([]);
@@ -17,10 +17,12 @@ async function trace(program, { detail = 'dispatch', ...options } = {}) {
     for (const { columns, from, to } of batch.slices)
       copies.push(...columns.bytes.slice(from, to).filter(Boolean));
   }
-  const spans = marks.filter(({ type }) => type === 'hostSpan');
+  const all = marks.filter(({ type }) => type === 'hostSpan');
+  const spans = all.filter(({ activity }) => activity !== ACTIVITY.record);
   return {
     value,
     spans,
+    recordings: all.filter(({ activity }) => activity === ACTIVITY.record),
     copies,
     samples: marks.filter(({ type }) => type === 'counter'),
     named: (text) => spans.filter(({ name }) => name.text === text),
@@ -78,6 +80,45 @@ test('a loop that polls a fence is one wait, and a single poll is none', async (
   // A loop that is held up just before its last poll leaves no span, so there are several.
   expect(named('vkGetFenceStatus').length).toBeLessThanOrEqual(10);
   expect(named('vkGetFenceStatus')[0].activity).toBe(ACTIVITY.wait);
+});
+
+describe('recording a command buffer', () => {
+  /** Each step is a number of dispatches, and the milliseconds that pass after each. Otherwise time all but stands still. */
+  const record = (...steps) =>
+    trace(
+      ({ open, require }, { steps, ...options }) => {
+        const { skipTime, stepTime } = require('./simulated/driver');
+        const { gpu, finish } = open(options);
+        gpu.run((commands) => commands.dispatch(1));
+        stepTime(1000);
+        gpu.record((commands) => {
+          for (const [count, pauseMs] of steps) {
+            for (let i = 0; i < count; i++) {
+              commands.dispatch(1);
+              skipTime(pauseMs);
+            }
+          }
+        });
+        return finish();
+      },
+      { simulatedClock: true, steps },
+    ).then(({ recordings, named }) =>
+      recordings
+        .filter(({ timeNs }) => timeNs > named('vkQueueWaitIdle')[0].endNs)
+        .map(({ timeNs, endNs }) => Math.round((endNs - timeNs) / 1e6)),
+    );
+
+  test('is one span while the commands keep coming', async () => {
+    expect(await record([300, 0.01])).toEqual([3]);
+  });
+
+  test('leaves out the time for which the buffer is merely open', async () => {
+    expect(await record([1, 50], [200, 0.01], [1, 50], [100, 0.01], [1, 50])).toEqual([2, 1]);
+  });
+
+  test('is none if there is other work between all commands', async () => {
+    expect(await record([100, 0.1])).toEqual([]);
+  });
 });
 
 test('copies carry their size', async () => {
