@@ -215,7 +215,7 @@ void Profiler::detach() {
 
 void Profiler::onExit(const Watched& watched, const CallData& data) {
   const Call& call = *watched.call;
-  const Period period{duringCall.startNs, process_.hostSpans().end(call.activity)};
+  const Period period{duringCall.startNs, process_.hostSpans().end(call.activity, duringCall.startNs)};
   if (duringCall.pausedKernels) switches_.resumeKernels();
   std::optional<Launch> launch = launchOf(watched, data, period);
 

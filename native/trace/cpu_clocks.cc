@@ -14,6 +14,8 @@ constexpr uint64_t kTimePerReading = 200;
 constexpr uint64_t kReadingSpanNs = 5'000'000;
 // A reading that took longer than this was interrupted, so its two values are not of one moment.
 constexpr uint64_t kLongestReadingNs = 20'000;
+// Less time off the CPU than this is an interrupt, or the error of two readings.
+constexpr uint64_t kShortestPauseNs = 50'000;
 
 // Some sandboxes move a CPU clock only at each tick of their scheduler. In between, a thread would seem to
 // wait.
@@ -43,30 +45,31 @@ void publishCpuTime(RecordBus& bus, uint64_t thread, uint64_t startNs, uint64_t 
   bus.publishHostEvent({}, startNs, endNs, bytes);
 }
 
-void CpuClocks::readOwn(uint64_t thread, bool isFirst) {
+uint64_t CpuClocks::readOwn(uint64_t thread, bool isFirst) {
   static const bool isFine = cpuClockIsFine();
-  if (!isFine) return;
+  if (!isFine) return 0;
   const std::lock_guard lock(mutex_);
   // The system may give the CPU to another thread as this call returns. The time is taken first, so that such
   // a pause falls after the reading on both clocks.
   const uint64_t nowNs = platform::hostNs();
   const std::optional<uint64_t> cpuNs = platform::threadCpuNs();
-  if (!cpuNs) return;
+  if (!cpuNs) return 0;
   const auto isOwn = [thread](const Clock& each) { return each.thread == thread; };
   if (const auto known = std::find_if(clocks_.begin(), clocks_.end(), isOwn); known != clocks_.end()) {
     if (!isFirst) {
       advance(*known, nowNs, *cpuNs);
       std::rotate(known, known + 1, clocks_.end());
-      return;
+      return nowNs - clocks_.back().pausedNs;
     }
     // It is that of an earlier thread with the same id.
     clocks_.erase(known);
   }
   if (clocks_.size() == kMaxClocks) clocks_.erase(clocks_.begin());
-  clocks_.push_back({thread, *cpuNs, nowNs, nowNs});
+  clocks_.push_back({thread, *cpuNs, nowNs, nowNs, nowNs});
   // All of a new thread's time may lie before tracing began, so its first record begins that much earlier.
   if (isFirst && *cpuNs < createdNs_ && createdNs_ < nowNs)
     publishCpuTime(bus_, thread, createdNs_ - *cpuNs, nowNs, *cpuNs);
+  return 0;
 }
 
 void CpuClocks::readOthers(uint64_t thread) {
@@ -99,14 +102,15 @@ void CpuClocks::readEachBut(uint64_t thread) {
 
 void CpuClocks::advance(Clock& clock, uint64_t nowNs, uint64_t cpuNs) {
   if (nowNs > clock.readNs && cpuNs == clock.cpuNs) {
-    clock.readNs = nowNs;
+    clock.readNs = clock.pausedNs = nowNs;
     return;
   }
   if (clock.sinceNs < clock.readNs) publishCpuTime(bus_, clock.thread, clock.sinceNs, clock.readNs, 0);
   if (nowNs > clock.readNs && cpuNs > clock.cpuNs)
     publishCpuTime(bus_, clock.thread, clock.readNs, nowNs,
                    std::min(cpuNs - clock.cpuNs, nowNs - clock.readNs));
-  clock = {clock.thread, cpuNs, nowNs, nowNs};
+  const bool hasPaused = nowNs - clock.readNs > cpuNs - clock.cpuNs + kShortestPauseNs;
+  clock = {clock.thread, cpuNs, nowNs, nowNs, hasPaused ? nowNs : clock.pausedNs};
 }
 
 }  // namespace gpu_tracer

@@ -23,8 +23,9 @@ class CpuClocks {
  public:
   explicit CpuClocks(RecordBus& bus) : bus_(bus) {}
 
-  // `thread` is the calling one, and `isFirst` says that it has never called this.
-  void readOwn(uint64_t thread, bool isFirst);
+  // `thread` is the calling one, and `isFirst` says that it has never called this. Returns for how long it
+  // has run without a pause.
+  uint64_t readOwn(uint64_t thread, bool isFirst);
   // Reads the clocks of those that have called readOwn(), except for `thread`, where the system allows that.
   void readOthers(uint64_t thread);
   // The same, unless that has lately taken more than its share of the time. Returns whether it read any.
@@ -37,6 +38,8 @@ class CpuClocks {
     // The first and the last reading that gave this value.
     uint64_t sinceNs;
     uint64_t readNs;
+    // The last reading before which the thread had paused.
+    uint64_t pausedNs;
   };
 
   void advance(Clock& clock, uint64_t nowNs, uint64_t cpuNs);

@@ -66,7 +66,7 @@ class HostSpans {
   // unless it has just done so or no span is wanted.
   uint64_t now();
   // The same, at the end of a call with this activity.
-  uint64_t end(Activity activity);
+  uint64_t end(Activity activity, uint64_t startNs);
   void publish(const Origin& origin, const HostSpan& span);
   uint64_t idOfThisThread();
   // For a thread that has samples of JavaScript, and so needs none of native code. Any other has the name
