@@ -1,9 +1,6 @@
 #include <windows.h>
 // This header needs windows.h to come first.
 #include <psapi.h>
-#ifdef _M_X64
-#include <intrin.h>
-#endif
 
 #include <algorithm>
 #include <array>
