@@ -67,7 +67,7 @@ export class CauseLinks {
       .sort(([, a], [, b]) => b.ns - a.ns)
       .slice(0, 1)
       .map(([name, { callers }]): Link => [shortName(name), targets.calls(name, callers.largest())]);
-    const other = cause === 'sleep' && evidence.duringSleep.largest();
+    const other = (cause === 'sleep' || cause === 'waiting') && evidence.duringSleep.largest();
     if (other) links.push([describePlace(other), targets.samples(other)]);
     const name = cause === 'compile' ? compiled.largest() : undefined;
     return name === undefined ? links : [...links, [shortName(name), this.compilingOf(name)]];
