@@ -44,7 +44,7 @@ describe('a trace with a graph', () => {
 
   test('its summary has the kernels, and says what the stated cost leaves out', async () => {
     expect(run.stderr).toMatch(/^spin +dispatch +40 +40.1 ms/m);
-    expect(await run.text()).toMatch(
+    expect((await runCli(['report', run.trace])).stdout).toMatch(
       /On the host tracing cost .* leaves out what the driver's own profiling adds/,
     );
     expect(run.stderr).not.toMatch(/timestamps|--overhead|Warning/);

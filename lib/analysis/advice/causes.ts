@@ -25,7 +25,21 @@ const WHAT: Partial<Record<Cause, string>> = {
   upload: 'uploading data',
   allocation: 'allocating GPU memory',
   submit: 'submitting work',
+  recording: 'recording commands',
   sleep: 'the GPU is idle while the program sleeps or waits for I/O',
+  cpu: 'the GPU is idle while code runs on the CPU',
+  waiting: 'the GPU is idle while its thread waits for a timer, I/O or another thread',
+};
+
+const LARGER_STEPS = 'Give each step more work, such as a larger batch, so that this is paid less often.';
+
+/** For the calls that no line of the program made, which its author can change only from outside. */
+const REMEDIES_FROM_OUTSIDE: Partial<Record<Cause, string>> = {
+  upload: 'If that is loading, it is paid once. Otherwise keep data on the GPU.',
+  allocation: 'If that is loading, it is paid once. Otherwise reuse what is allocated.',
+  readback: LARGER_STEPS,
+  submit: LARGER_STEPS,
+  recording: LARGER_STEPS,
 };
 
 const SPEED_UP = 'Make it faster, or run it less often or on less data.';
@@ -56,7 +70,7 @@ function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSit
 /** Only the calls that have a stack are named. The others are a driver's, which the program did not write. */
 function whereOf(
   cause: Cause,
-  { evidence, functions: [hot], compiled, firstRunsNs, timesNs }: Facts,
+  { evidence, functions: [hot], compiled, firstRunsNs, timesNs, nativeFunctions, hasSamples }: Facts,
 ): Partial<Advice> {
   const what = WHAT[cause] ?? `the GPU is idle during ${CAUSE_NAMES[cause]}`;
   if (cause === 'javascript' && hot) {
@@ -68,6 +82,13 @@ function whereOf(
       message: `${what}, ${most} ${hot.function ? shortName(hot.function) : describePlace(hot, hot.hottestLine)}`,
       ...siteAt(place),
     };
+  }
+  if (cause === 'cpu') {
+    const named = nativeFunctions.find((each) => each.function && each.idleNs >= timesNs.cpu / 10);
+    const message = named ? `${what}, most of all ${shortName(named.function!)}` : what;
+    return hasSamples
+      ? { message }
+      : { message, remedy: 'To see which functions those are, run with --cpu.' };
   }
   const [name, calls] =
     [...evidence.calls(cause)]
@@ -81,8 +102,9 @@ function whereOf(
       ? { message: `compiling in first runs, ${longest}`, remedy: WARM_UP, kernel }
       : { message: `${what}, ${longest}`, remedy: CREATE_EARLY, kernel, ...site };
   }
-  const isMost = calls && calls.ns >= timesNs[cause] / 4;
-  return isMost ? { message: `${what}, in ${shortName(name)}`, ...site } : { message: what };
+  if (calls && calls.ns >= timesNs[cause] / 4) return { message: `${what}, in ${shortName(name)}`, ...site };
+  const remedy = REMEDIES_FROM_OUTSIDE[cause];
+  return { message: what, ...(remedy && { remedy }) };
 }
 
 function adviceOf(cause: Cause, facts: Facts): Advice[] {

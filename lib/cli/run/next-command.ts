@@ -11,7 +11,7 @@ const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${wor
 /** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
 export function nextCommand({ advice: [first] }: Report, trace: string, canSample: boolean): string {
   const { type, kernel = '' } = first ?? {};
-  if (canSample && type === 'unknown')
+  if (canSample && (type === 'unknown' || type === 'cpu'))
     return 'the same command with "run --cpu", which names the code that keeps the GPU waiting';
   const isTypable =
     kernel.length <= MAX_NAME_LENGTH &&

@@ -99,7 +99,9 @@ async function readRun(trace: string, settings: Settings): Promise<Run> {
   const reading = await read([trace], undefined, true);
   let lacksSamples = settings.cpu;
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
-    lacksSamples &&= !batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
+    lacksSamples &&= !batch.marks.some((mark) =>
+      mark.type === 'hostSpan' ? isSampled(mark) : mark.type === 'cpuTime' && mark.sampled,
+    );
   });
   return {
     report,

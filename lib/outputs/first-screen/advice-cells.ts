@@ -11,6 +11,8 @@ const SHORT_NAMES: Partial<Record<Cause, string>> = {
   gpu: 'GPU',
   untimed: 'untimed work',
   display: 'display',
+  recording: 'recording',
+  waiting: 'waiting',
 };
 
 /** As in ["3.11 s", "GPU 59%", "compiling 22%"], the largest cause first. It is empty if the trace has no verdict. */

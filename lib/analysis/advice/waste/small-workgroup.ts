@@ -11,6 +11,8 @@ import type { Advice, Context, Rule } from '../types';
 /** Most GPUs run at least this many invocations of a workgroup in one step, whether or not it has them. */
 const LANES = 32;
 const MAX_SIZE = 8;
+/** Native libraries fit their workgroups to the device, and a software driver has 8 lanes. */
+const MAX_NATIVE_SIZE = 4;
 /** With fewer workgroups there is too little to put together. */
 const MIN_WORKGROUPS = 64;
 /** Of the time in which the GPU is busy. */
@@ -36,17 +38,20 @@ export class SmallWorkgroup implements Rule {
   advice({ reading, launches, timesNs }: Context): Advice[] {
     return this.#times.list().flatMap(({ kernel, totalNs, ownNs, isEstimate }): Advice[] => {
       if (totalNs < Math.max(MIN_NS, MIN_SHARE * reading.busy.summedNs)) return [];
-      const size = this.#largest.get(kernel)!;
+      const [size, site] = [this.#largest.get(kernel)!, launches.of(kernel)];
+      if (!site.file && size > MAX_NATIVE_SIZE) return [];
       return [
         {
           type: 'smallWorkgroup',
           message: `${shortName(kernel)} runs in workgroups of ${formatCounted(size, 'invocation')}`,
-          remedy: 'Give each workgroup 64 invocations or more, and dispatch fewer of them.',
+          remedy: site.library
+            ? `${shortName(site.library)} chose that size. Try other shapes of input.`
+            : 'Give each workgroup 64 invocations or more, and dispatch fewer of them.',
           gainNs: Math.min(ownNs, timesNs.gpu || Infinity) * (1 - size / LANES),
           atMost: true,
           ...(isEstimate && { estimated: true }),
           kernel,
-          ...launches.of(kernel),
+          ...site,
         },
       ];
     });

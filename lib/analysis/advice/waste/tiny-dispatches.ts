@@ -43,7 +43,7 @@ export class TinyDispatches implements Rule {
       {
         type: 'tinyDispatches',
         message: `${formatCount(count)} dispatches too small to fill a GPU: ${which}`,
-        remedy: 'Do the work of many in one dispatch: batch the inputs, or merge the kernels.',
+        remedy: 'Do the work of many in one: batch the inputs, or merge the kernels.',
         gainNs,
         atMost: true,
         ...(tiny.some(({ isEstimate }) => isEstimate) && { estimated: true }),
