@@ -31,21 +31,21 @@ const WHAT: Partial<Record<Cause, string>> = {
   waiting: 'the GPU is idle while its thread waits for a timer, I/O or another thread',
 };
 
-const LARGER_STEPS = 'Give each step more work, such as a larger batch, so that this is paid less often.';
+const SPEED_UP = 'Make it faster, or run it less often or on less data.';
+const DISPATCH_DIRECTLY = 'Dispatch directly wherever the host knows the size.';
+const WARM_UP = 'Run each kernel once, before the work that must be fast.';
+const CREATE_EARLY = 'Create each once, ahead of its use. If a library creates them, warm it up first.';
+const LARGER_STEPS = 'Give each step more work, such as a larger batch.';
 
 /** For the calls that no line of the program made, which its author can change only from outside. */
 const REMEDIES_FROM_OUTSIDE: Partial<Record<Cause, string>> = {
   upload: 'If that is loading, it is paid once. Otherwise keep data on the GPU.',
   allocation: 'If that is loading, it is paid once. Otherwise reuse what is allocated.',
+  compile: CREATE_EARLY,
   readback: LARGER_STEPS,
   submit: LARGER_STEPS,
   recording: LARGER_STEPS,
 };
-
-const SPEED_UP = 'Make it faster, or run it less often or on less data.';
-const DISPATCH_DIRECTLY = 'Dispatch directly wherever the host knows the size.';
-const WARM_UP = 'Run each kernel once, before the work that must be fast.';
-const CREATE_EARLY = 'Create each once, ahead of its use. If a library creates them, warm it up first.';
 
 const asSentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
@@ -103,7 +103,9 @@ function whereOf(
       : { message: `${what}, ${longest}`, remedy: CREATE_EARLY, kernel, ...site };
   }
   if (calls && calls.ns >= timesNs[cause] / 4) return { message: `${what}, in ${shortName(name)}`, ...site };
-  const remedy = REMEDIES_FROM_OUTSIDE[cause];
+  // Threads that take turns wait for each other once in each step.
+  const takesTurns = cause === 'waiting' && evidence.handedOverNs >= timesNs.waiting / 2;
+  const remedy = takesTurns ? LARGER_STEPS : REMEDIES_FROM_OUTSIDE[cause];
   return { message: what, ...(remedy && { remedy }) };
 }
 
