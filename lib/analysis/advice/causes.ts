@@ -28,7 +28,7 @@ const WHAT: Partial<Record<Cause, string>> = {
   recording: 'recording commands',
   sleep: 'the GPU is idle while the program sleeps or waits for I/O',
   cpu: 'the GPU is idle while code runs on the CPU',
-  waiting: 'the GPU is idle while its thread waits for a timer, I/O or another thread',
+  waiting: 'the GPU is idle while the host waits for I/O, a timer or a thread',
 };
 
 const SPEED_UP = 'Make it faster, or run it less often or on less data.';
