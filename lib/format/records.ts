@@ -101,10 +101,11 @@ export const enum AttributeKey {
   AliveBytes,
   Draws,
   Resumes,
+  Overtaken,
 }
 
 /** How many keys this release knows. */
-export const ATTRIBUTE_KEYS = AttributeKey.Resumes + 1;
+export const ATTRIBUTE_KEYS = AttributeKey.Overtaken + 1;
 
 /** What a thread was doing in a host span. A copy has Upload or Readback if it moves data from or to the host. */
 export const enum Activity {

@@ -20,6 +20,8 @@ export interface Use {
   readonly draws: number;
   /** A submit by code that went on from a wait for the GPU, with no turn of the event loop between. */
   readonly resumes: boolean;
+  /** A wait during which its thread submitted more work. */
+  readonly isOvertaken: boolean;
   /** How many calls it stands for. That is 1 unless it is one of a sample. */
   readonly weight: number;
 }

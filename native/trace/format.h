@@ -100,6 +100,7 @@ enum class AttributeKey : uint8_t {
   kAliveBytes,
   kDraws,
   kResumes,
+  kOvertaken,
 };
 
 // What a thread was doing in a host span. A copy has kUpload or kReadback if it moves data from or to the

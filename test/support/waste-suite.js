@@ -124,6 +124,7 @@ function suiteOf(driver, api) {
     'manyTargets',
     'deviceForEachJob',
     'pipelined',
+    'oneAhead',
     'indirect',
     'otherParts',
     'variants',

@@ -185,6 +185,14 @@ const PROGRAMS = {
       if (pending.push(queue.onSubmittedWorkDone()) > 3) await pending.shift();
     }
   },
+  async oneAhead() {
+    let previous;
+    for (let i = 0; i < 100; i++) {
+      step({ workgroups: 32 });
+      await previous;
+      previous = queue.onSubmittedWorkDone();
+    }
+  },
   /** Dawn adds a tiny dispatch of its own before each. */
   async indirect() {
     const counts = device.createBuffer({ size: 12, usage: COPY_DST | globals.GPUBufferUsage.INDIRECT });

@@ -4,7 +4,8 @@ import { Action, Activity, ObjectKind } from '../../format/records';
 import type { Callee } from '../../util/capture-stack';
 import type { GpuBuffer, Labelled } from './api';
 import { bytesOfTexture, type Texture } from './usage/texture-bytes';
-import type { Usage, UseFields } from './usage/usage';
+import type { Usage } from './usage/usage';
+import type { UseFields } from './usage/use-fields';
 
 /** A call that has not thrown. If it is async, its `result` is a promise. */
 export interface MadeCall {
@@ -78,7 +79,7 @@ const QUEUE_CALLS: HostCall[] = [
     className: 'GPUQueue',
     name: 'onSubmittedWorkDone',
     activity: Activity.Wait,
-    use: (usage, { callee }) => usage.call(Action.Wait, callee),
+    use: (usage, { callee }) => usage.waitForQueue(callee),
     isAsync: true,
   },
 ];

@@ -10,7 +10,8 @@ import { after, EVERY_OBJECT, intercept, type WebGpuClasses } from './intercept'
 import { tracingTime } from './tracing-time';
 import { watchLayoutsOf } from './usage/descriptor-contents';
 import { holdResources } from './usage/holders';
-import { encodeUse, type Usage, type UseFields, usageOf } from './usage/usage';
+import { type Usage, usageOf } from './usage/usage';
+import type { UseFields } from './usage/use-fields';
 import type { WindowTracker } from './window-tracker';
 
 /** What is known of a call when it returns. */
@@ -67,6 +68,8 @@ class TimedMethod {
   #recordPromise(startNs: number, call: MadeCall): unknown {
     // How long this call will take is not known yet, so chance decides.
     const facts = this.#factsOf(call, this.#random.fraction() < this.#meanNs / STACK_INTERVAL_NS);
+    const { waits } = this.usage;
+    const { submits } = waits;
     // Whatever the program does before it yields is not waiting.
     void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
     return (call.result as Promise<unknown>).then((value) => {
@@ -74,8 +77,11 @@ class TimedMethod {
       const endNs = this.recorder.startHostSpan();
       if (endNs === 0) return value;
       this.#meanNs += (endNs - startNs - this.#meanNs) / 8;
+      if (facts.use && (facts.activity === Activity.Wait || facts.activity === Activity.Readback)) {
+        facts.use.isOvertaken = waits.submits > submits;
+        waits.noteSettled(settledMs);
+      }
       this.#add(facts, value, startNs, endNs);
-      if (facts.activity === Activity.Wait || facts.activity === Activity.Readback) this.usage.noteResumed();
       tracingTime.addSince(settledMs);
       return value;
     });
@@ -107,7 +113,7 @@ class TimedMethod {
     this.#name ||= recorder.internLabel(name);
     if (givesPipeline) watchLayoutsOf(result as object);
     const compiled = givesPipeline ? recorder.nameOfPipeline?.(result as object) : 0;
-    const encoded = use ? encodeUse(use) : undefined;
+    const encoded = use?.encode();
     recorder.addHostSpan(
       this.#name,
       activity,

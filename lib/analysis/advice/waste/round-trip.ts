@@ -16,14 +16,10 @@ const MAX_RESUME_NS = 500e3;
 /** Some submits of a thread, and the waits that ended before its next. */
 class Turn {
   submits = 0;
-  lastSubmitNs = 0;
-  waits: HostSpan[] = [];
-
-  /** It has a wait for an earlier submit than its last, so the program reads results while later work runs. */
-  get isPipelined(): boolean {
-    const { submits, waits, lastSubmitNs } = this;
-    return waits.some(({ timeNs }) => timeNs < lastSubmitNs) || (submits > 1 && waits.length >= submits);
-  }
+  first: HostSpan | undefined;
+  endNs = 0;
+  /** The program reads results while later work runs. */
+  isPipelined = false;
 }
 
 class Stalls {
@@ -36,9 +32,8 @@ class Stalls {
   overlapNs = 0;
   readonly culprits = new Culprits();
 
-  endTurn(next: HostSpan): void {
-    const { waits, submits, isPipelined } = this.turn;
-    const [first, { endNs }] = [waits[0], waits.at(-1)!];
+  endTurn(first: HostSpan, next: HostSpan): void {
+    const { endNs, submits, isPipelined } = this.turn;
     this.turn = new Turn();
     // A thread that goes on by a timer or an event gains nothing.
     const wasHeld = next.use!.resumes || next.timeNs - endNs <= MAX_RESUME_NS;
@@ -57,12 +52,14 @@ export class RoundTrip implements Rule {
     const action = span.use?.action;
     if (action === Action.Wait || action === Action.Read) {
       const { turn } = this.#threads.of(span.thread);
-      if (turn.submits > 0) turn.waits[Math.min(turn.waits.length, MAX_SUBMITS)] = span;
+      if (turn.submits === 0) return;
+      turn.first ??= span;
+      turn.endNs = span.endNs;
+      turn.isPipelined ||= span.use!.isOvertaken;
     } else if (action === Action.Submit) {
       const thread = this.#threads.of(span.thread);
-      if (thread.turn.waits.length > 0) thread.endTurn(span);
+      if (thread.turn.first) thread.endTurn(thread.turn.first, span);
       thread.turn.submits++;
-      thread.turn.lastSubmitNs = span.timeNs;
     }
   }
 
@@ -77,7 +74,7 @@ export class RoundTrip implements Rule {
         );
         if (count < Math.max(MIN_STALLS, 2 * others) || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
         const where = culprits.describe();
-        const waits = formatCount(count + others + Math.sign(turn.waits.length));
+        const waits = formatCount(count + others + (turn.first ? 1 : 0));
         const message = `${waits} round trips: each submit waits for ${where.label ? `"${shortName(where.label)}"` : 'the last to finish'}`;
         const remedy = 'Submit the next work before you wait, or read results back less often.';
         return [{ type: 'roundTrip', message, remedy, gainNs, atMost: true, ...where }];

@@ -1,6 +1,6 @@
 // Brings the host spans of WebGPU's calls, and the time that the wrappers take, to the layer's trace.
 
-import { Action, Activity } from '../../../format/records';
+import { Activity } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
 import { wrapMethod } from '../../../util/wrap-method';
 import { wrapHostCalls } from '../host-calls';
@@ -8,7 +8,7 @@ import type { WebGpuClasses } from '../intercept';
 import { isTakenOverByOthers, requests } from '../requests';
 import { tracingTime } from '../tracing-time';
 import { countDrawsOf } from '../usage/draw-counts';
-import { encodeUse, type Usage, usageOf } from '../usage/usage';
+import { type Usage, usageOf } from '../usage/usage';
 
 /** That of each implementation whose calls this copy of the package has wrapped. */
 export const layerUsages = new WeakMap<WebGpuClasses, Usage>();
@@ -37,7 +37,7 @@ export function wrapCalls(classes: WebGpuClasses, addon: HostSpanRecorder): void
         if (startNs === 0) return result;
         // The layer's own span of the driver's call is what explains a gap.
         const returnedMs = tracingTime.nowMs();
-        const use = encodeUse(usage.call(Action.Submit, callee));
+        const use = usage.submit(callee).encode();
         name ||= addon.internLabel('submit');
         addon.addHostSpan(name, Activity.Other, startNs, 0, 0, 0, 0, false, 0, 0, use);
         tracingTime.addSince(returnedMs);

@@ -1,10 +1,9 @@
 import { encodeRecord } from '../../../format/layouts';
-import { Action, Activity, DropReason, RecordType } from '../../../format/records';
+import { Activity, DropReason, RecordType } from '../../../format/records';
 import type { Callee } from '../../../util/capture-stack';
 import type { Device, GpuBuffer } from '../api';
 import { DISPATCH } from '../details';
 import { tracingTime } from '../tracing-time';
-import { encodeUse } from '../usage/usage';
 import { hasOwner } from '../window-marker';
 import { submitInWindows } from '../window-tracker';
 import { commandBuffers } from './command-encoder';
@@ -122,7 +121,7 @@ export class TimedQueue {
       this.#coverByWaits(recordings, waiting);
       const activity = hasWork ? Activity.Submit : Activity.Other;
       if (!source.bus.wantsHostSpans) return;
-      const [name, use] = [source.definitions.submit, encodeUse(source.usage.call(Action.Submit, callee))];
+      const [name, use] = [source.definitions.submit, source.usage.submit(callee).encode()];
       source.hostSpans.addHostSpan(name, activity, submitNs, submittedNs, 0, 0, 0, false, 0, 0, use);
     });
   }

@@ -4,7 +4,7 @@ import type { StackTable } from '../stacks';
 import { tracingTime } from '../tracing-time';
 
 /** So many calls of one sort all get a stack. The chance of the nth after those is this over n. */
-const CERTAIN_CALLS = 4;
+const CERTAIN_CALLS = 3;
 /** A stack takes some 50 µs. There are at most this many at once, and then one in each interval. */
 const BURST = 256;
 const INTERVAL_MS = 10;

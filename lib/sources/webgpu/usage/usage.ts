@@ -1,9 +1,7 @@
 // Says what each of the program's calls did with which object. That goes into the call's host span, and reports make
 // their counts and find waste from it. Each method takes a call that has not thrown.
 
-import { writeAttributes } from '../../../format/attributes';
-import { FieldWriter } from '../../../format/field-writer';
-import { Action, Activity, AttributeKey, type Check, ObjectKind } from '../../../format/records';
+import { Action, Activity, ObjectKind } from '../../../format/records';
 import type { HostSpanRecorder } from '../../../model/host-spans';
 import type { Callee } from '../../../util/capture-stack';
 import { memoize } from '../../../util/memoize';
@@ -19,26 +17,14 @@ import { mix } from './object-ids';
 import { ObjectLabels } from './object-labels';
 import { SiteSampler } from './site-sampler';
 import { UploadContents } from './upload-contents';
+import { UseFields } from './use-fields';
+import { Waits } from './waits';
 
 /** Being told that an object was collected has a cost, so of smaller ones only those with a stack are watched. */
 const WATCHED_BYTES = 64 * 1024;
 /** A program may build a bind group for each dispatch. Past this many, each has only this chance of a span. */
 const CERTAIN_BIND_GROUPS = 2048;
 const BIND_GROUP_CHANCE = 1 / 16;
-
-/** The attributes that `Use` in lib/model/uses.ts is read from. */
-export interface UseFields {
-  action: Action;
-  object?: ObjectKind;
-  label?: number;
-  site?: number;
-  content?: number;
-  check?: Check;
-  aliveBytes?: number;
-  draws?: number;
-  chance?: number;
-  resumes?: boolean;
-}
 
 interface Memory {
   bytes: number;
@@ -55,31 +41,11 @@ interface Resource extends Memory {
 
 const labelIn = (descriptor: unknown): unknown => (descriptor as Partial<Labelled> | undefined)?.label;
 
-/** A tick that a microtask asks for comes after all the microtasks. A page has no such thing. */
-const afterMicrotasks = (globalThis as { process?: Partial<NodeJS.Process> }).process?.nextTick;
-
-const out = new FieldWriter();
-
-/** The result is valid until the next call. */
-export function encodeUse(use: UseFields): Uint8Array {
-  return writeAttributes(out.clear(), [
-    [AttributeKey.Action, use.action],
-    [AttributeKey.Object, use.object],
-    [AttributeKey.Label, use.label],
-    [AttributeKey.Site, use.site],
-    [AttributeKey.Content, use.content],
-    [AttributeKey.Check, use.check],
-    [AttributeKey.AliveBytes, use.aliveBytes],
-    [AttributeKey.Draws, use.draws],
-    [AttributeKey.Resumes, use.resumes ? 1 : undefined],
-    [AttributeKey.Chance, use.chance && Math.round(1e6 * use.chance)],
-  ]).written;
-}
-
 export class Usage {
   readonly stacks: StackTable;
   /** The buffers that were mapped at their creation, and are not yet unmapped. */
   readonly firstMappings = createSideTable<true>();
+  readonly waits = new Waits();
   readonly #resources = createSideTable<Resource>();
   readonly #devices = createSideTable<Memory>();
   readonly #launched = createSideTable<true>();
@@ -90,8 +56,6 @@ export class Usage {
   readonly #random = new Random();
   #aliveBytes = 0;
   #bindGroups = 0;
-  /** The code that runs now goes on from a wait for the GPU, with no turn of the event loop since. */
-  #isResuming = false;
 
   constructor(private readonly recorder: HostSpanRecorder) {
     this.stacks = new StackTable(recorder, false);
@@ -129,7 +93,9 @@ export class Usage {
     const resource = this.#resources.get(destroyed)!;
     resource.isDestroyed = true;
     const { object, label, site, device, bytes } = resource;
-    return { action: Action.Destroy, object, label, site, aliveBytes: this.#changeAlive(device, -bytes) };
+    const use = new UseFields(Action.Destroy, object, label, site);
+    use.aliveBytes = this.#changeAlive(device, -bytes);
+    return use;
   }
 
   destroyDevice(device: object): void {
@@ -138,7 +104,13 @@ export class Usage {
     const aliveBytes = this.#changeAlive(memory, -memory.bytes);
     memory.isDestroyed = true;
     const nowNs = this.recorder.startHostSpan();
-    if (nowNs > 0) this.#addMoment('device destroyed', nowNs, 0, { action: Action.Destroy, aliveBytes });
+    if (nowNs > 0)
+      this.#addMoment(
+        'device destroyed',
+        nowNs,
+        0,
+        Object.assign(new UseFields(Action.Destroy), { aliveBytes }),
+      );
   }
 
   buildModule(device: object, descriptor: unknown, module: object, callee: Callee): UseFields | undefined {
@@ -188,18 +160,18 @@ export class Usage {
       : use;
   }
 
-  /** A call on a queue. */
-  call(action: Action.Submit | Action.Wait, callee: Callee): UseFields {
-    const use = this.#use(action, undefined, undefined, callee);
-    use.resumes = action === Action.Submit && this.#isResuming;
+  /** Only the first gets a stack. No advice is about the submits alone, and they may be very many. */
+  submit(callee: Callee): UseFields {
+    const use =
+      this.waits.submits++ === 0
+        ? this.#use(Action.Submit, undefined, undefined, callee)
+        : new UseFields(Action.Submit);
+    use.resumes = this.waits.isResuming;
     return use;
   }
 
-  /** Call it when a wait for the GPU has settled. */
-  noteResumed(): void {
-    if (this.#isResuming || !afterMicrotasks) return;
-    this.#isResuming = true;
-    afterMicrotasks(() => (this.#isResuming = false));
+  waitForQueue(callee: Callee): UseFields {
+    return this.#use(Action.Wait, undefined, undefined, callee);
   }
 
   endRenderPass(pass: Labelled, callee: Callee): UseFields {
@@ -227,17 +199,17 @@ export class Usage {
   #noteCollected({ object, label, site, bytes, isDestroyed, device }: Resource): void {
     const nowNs = isDestroyed || device.isDestroyed ? 0 : this.recorder.startHostSpan();
     if (nowNs === 0) return;
-    this.#addMoment('collected without destroy()', nowNs, bytes, {
-      action: Action.Collect,
-      object,
-      label,
-      site,
-    });
+    this.#addMoment(
+      'collected without destroy()',
+      nowNs,
+      bytes,
+      new UseFields(Action.Collect, object, label, site),
+    );
   }
 
   #addMoment(text: string, nowNs: number, bytes: number, use: UseFields): void {
     const name = this.recorder.internLabel(text);
-    this.recorder.addHostSpan(name, Activity.Other, nowNs, nowNs, bytes, 0, 0, false, 0, 0, encodeUse(use));
+    this.recorder.addHostSpan(name, Activity.Other, nowNs, nowNs, bytes, 0, 0, false, 0, 0, use.encode());
   }
 
   #build(
@@ -261,7 +233,7 @@ export class Usage {
     bytes = 0,
   ): UseFields {
     const sort = mix(mix(16 * action + (object ?? 0), label ?? 0), label ? 0 : bytes) >> 2;
-    return { action, object, label, site: this.#sites.sample(sort, callee) };
+    return new UseFields(action, object, label, this.#sites.sample(sort, callee));
   }
 
   #changeAlive(device: Memory, bytes: number): number {
