@@ -113,7 +113,9 @@ test('the HTML report marks the estimates, and states the cost', async () => {
   const page = await newPage();
   expect(await openReport(page, await writeReport(limited.trace))).toEqual([]);
   const row = await page.locator('tr.row', { hasText: 'long' }).innerText();
-  expect(row).toMatch(/8,000\s+\([\d,]+ timed\)\s+~155 ms\s+±0\.0%\s+~144 ms\s+~155 ms\s+~(89|90)%/);
+  expect(row).toMatch(
+    /8,000\s+\([\d,]+ timed\)\s+~155 ms\s+±0\.0%\s+~144 ms\s+~155 ms\s+~144 ms\s+~(89|90)%/,
+  );
   await page.click('#tabs >> text=Findings');
   expect(await page.textContent('body')).toMatch(
     /Tracing cost the GPU.*To limit the overhead|To limit the overhead.*Tracing cost the GPU/s,

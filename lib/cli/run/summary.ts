@@ -33,7 +33,7 @@ const ISOLATING_COMMANDS = [
 const SET_ID_BITS = 0o6000;
 
 const NO_SAMPLES =
-  '--cpu gave no samples. It needs a Node program that has its preload, and that is not killed within a second of ' +
+  '--cpu gave no samples of JavaScript. It needs a Node program that has its preload, and that is not killed within a second of ' +
   'creating its device. A trace that is full takes none.';
 
 const NO_WEBGPU =
@@ -97,12 +97,13 @@ interface Run {
 
 async function readRun(trace: string, settings: Settings): Promise<Run> {
   const reading = await read([trace], undefined, true);
-  let lacksSamples = settings.cpu;
+  let [hasScriptSamples, hasNativeSamples] = [false, false];
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
-    lacksSamples &&= !batch.marks.some((mark) =>
-      mark.type === 'hostSpan' ? isSampled(mark) : mark.type === 'cpuTime' && mark.sampled,
-    );
+    hasScriptSamples ||= batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
+    hasNativeSamples ||= batch.marks.some((mark) => mark.type === 'cpuTime' && mark.sampled);
   });
+  const runsNode = report.processes.some(({ command }) => /^node\b/.test(command));
+  const lacksSamples = settings.cpu && !hasScriptSamples && (runsNode || !hasNativeSamples);
   return {
     report,
     lacksSamples: lacksSamples && report.zones.length > 0,

@@ -124,7 +124,7 @@ function writeWasteTrace(file) {
       if (step === 0)
         for (const label of ['blur', 'add'])
           call('other', 0, 'first dispatch', 20, { action: LAUNCH, label });
-      call('submit', 0.01, 'submit', 24, { action: SUBMIT });
+      call('submit', 0.01, 'submit', 24, { action: SUBMIT, resumes: 1 });
       const times = (from, to) => ({ start: ns(at + from), end: ns(at + to) });
       const adds = Array.from({ length: 20 }, (_, i) => ({
         name: 'add',
