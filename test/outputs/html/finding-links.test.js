@@ -228,7 +228,10 @@ describe('in Chromium', () => {
         'GPU work': '2.00 µs | tiny',
         'Largest gap': '998 µs | GPU idle | reading back',
       },
-      advice: [/round trips.* → 998 µs \| mapAsync /, /^app\.mjs:48 → 998 µs \| mapAsync .*app\.mjs:48 /],
+      advice: [
+        /in mapAsync → 998 µs \| GPU idle .* chiefly in mapAsync /,
+        /^app\.mjs:48 → 998 µs \| mapAsync .*app\.mjs:48 /,
+      ],
       labels: ['mapAsync', 'tiny'],
     },
   ])(

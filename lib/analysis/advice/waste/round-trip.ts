@@ -8,6 +8,7 @@ import { Culprits } from '../culprits';
 import { type Advice, type Context, NOTABLE_SHARE, type Rule } from '../types';
 
 const MIN_STALLS = 10;
+const MIN_SHARE = 0.005;
 /** A wait after more submits than this is that of a batch. */
 const MAX_SUBMITS = 3;
 /** A submit that comes this soon after a wait was held by it, also if the event loop has turned. */
@@ -72,7 +73,9 @@ export class RoundTrip implements Rule {
           overlapNs + timesNs.readback,
           spanNs - timesNs.gpu - timesNs.tracer,
         );
-        if (count < Math.max(MIN_STALLS, 2 * others) || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
+        // Other waste may take most of the time, so the gain is judged mainly against the waits themselves.
+        const isNotable = spanNs > 0 && gainNs > Math.max(NOTABLE_SHARE * waitingNs, MIN_SHARE * spanNs);
+        if (count < Math.max(MIN_STALLS, 2 * others) || !isNotable) return [];
         const where = culprits.describe();
         const waits = formatCount(count + others + (turn.first ? 1 : 0));
         const message = `${waits} round trips: each submit waits for ${where.label ? `"${shortName(where.label)}"` : 'the last to finish'}`;

@@ -11,6 +11,8 @@ import { type Advice, type Context, NOTABLE_SHARE, type Rule } from '../types';
 
 const MAX_INVOCATIONS = 1024;
 const MIN_DISPATCHES = 200;
+/** Where they are most of the GPU's work, this share of the time is enough, since the host pays for each too. */
+const MIN_SHARE = 0.01;
 /** A kernel whose runs take longer on average does real work, however few its invocations are. */
 const MAX_MEAN_NS = 20e3;
 const MAX_MEAN_ON_SOFTWARE_NS = 500e3;
@@ -36,7 +38,9 @@ export class TinyDispatches implements Rule {
       .sort((a, b) => b.count - a.count);
     const count = sum(tiny.map((each) => each.count));
     const gainNs = Math.min(sum(tiny.map(({ ownNs }) => ownNs)), timesNs.gpu);
-    if (count < MIN_DISPATCHES || !(gainNs > NOTABLE_SHARE * spanNs)) return [];
+    const isNotable =
+      gainNs > NOTABLE_SHARE * spanNs || gainNs > Math.max(timesNs.gpu / 2, MIN_SHARE * spanNs);
+    if (count < MIN_DISPATCHES || !isNotable) return [];
     const { kernel } = tiny[0];
     const which = shortName(kernel) + (tiny.length > 1 ? ` and ${formatCount(tiny.length - 1)} more` : '');
     return [
