@@ -21,11 +21,12 @@ async function main([trace, picture = path.join(root, 'docs/report.png'), ...fla
 
   const browser = await launchChromium();
   try {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1280, height: 1100 } });
     await openReport(page, file);
     await page.click('tr.row button');
     await page.click('#highlighted');
     for (let i = 0; i < ZOOM_STEPS; i++) await page.keyboard.press('s');
+    await page.evaluate('scrollTo(0, 0)');
     await page.mouse.move(0, 0);
     await page.screenshot({ path: picture });
   } finally {

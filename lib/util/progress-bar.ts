@@ -38,6 +38,13 @@ export class ProgressBar {
     this.#shown = true;
   }
 
+  /** Shows its label at once, for a wait whose length is unknown. */
+  begin(): void {
+    if (!this.#enabled) return;
+    writeStderr(`${CLEAR_LINE}${this.label}…`);
+    this.#shown = true;
+  }
+
   clear(): void {
     if (this.#shown) writeStderr(CLEAR_LINE);
     this.#shown = false;

@@ -86,5 +86,6 @@ test('a terminal gets colour unless NO_COLOR is set, and a name cannot control i
   expect(colored).toContain('\x1b[1mNext:\x1b[0m');
   expect(colored).toContain('a\\x1b[2Jb');
   expect(colored).not.toContain('\x1b[2J');
+  expect(colored).toContain('Reading the trace…\r\x1b[K');
   expect(plain).toContain('\nNext: ');
 });

@@ -7,6 +7,7 @@ import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
 import { formatFirstScreen } from '../../outputs/first-screen/screen';
 import { terminalOf, wrapText } from '../../outputs/terminal';
+import { ProgressBar } from '../../util/progress-bar';
 import { writeStderr } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
 import { adviceForUnused, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
@@ -124,6 +125,7 @@ export async function summarise(
   settings: Settings,
   ifEmpty: string[],
 ): Promise<string> {
+  const progress = new ProgressBar('Reading the trace');
   try {
     const hasParts = (): boolean => existsSync(trace + OLDER_SUFFIX);
     // A process that was killed in the middle of a rotation may have left only the older part.
@@ -136,7 +138,9 @@ export async function summarise(
 
     // The progress line must not replace a last line of the program's that has no end.
     writeStderr('\n');
+    progress.begin();
     let run = await readRun(trace, settings);
+    progress.begin();
     const stillRunning = await waitForExit(run.running);
     if (hasParts() && stillRunning.length === 0) await joinParts(trace);
     if (run.running.length > 0) run = await readRun(trace, settings);
@@ -161,5 +165,7 @@ export async function summarise(
     return formatFirstScreen(report, { ...terminal, ownWarnings, software, footer });
   } catch (error) {
     return `gpu-tracer: Cannot summarise the trace ${trace}: ${messageOf(error)}\n`;
+  } finally {
+    progress.clear();
   }
 }

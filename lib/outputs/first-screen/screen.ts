@@ -51,13 +51,12 @@ const WISHES: [keyof Amounts, number][] = [
   ['advice', 3],
   ['counters', MAX_LINES],
   ['slowFrames', 1],
-  ['advice', 6],
+  ['advice', 9],
   ['warnings', MAX_LINES],
   ['kernels', 3],
   ['remedies', 3],
   ['wholeWarnings', MAX_LINES],
   ['remedies', 6],
-  ['advice', 9],
   ['kernels', 5],
   ['slowFrames', 3],
   ['remedies', 9],
@@ -65,7 +64,12 @@ const WISHES: [keyof Amounts, number][] = [
 
 function headline(report: Report, { width, style }: Terminal): string[] {
   const cells = headlineCells(report);
-  while (displayWidth(cells.join('   ')) > width) cells.pop();
+  // The GPU's share stays, however small it is.
+  while (displayWidth(cells.join('   ')) > width)
+    cells.splice(
+      cells.findLastIndex((cell) => !cell.startsWith('GPU ')),
+      1,
+    );
   return cells.length > 0 ? [style.bold(cells.join('   '))] : [];
 }
 
