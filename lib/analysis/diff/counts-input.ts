@@ -22,7 +22,7 @@ export interface CountsInput {
 }
 
 const ACTIONS: Record<CountName, Action[]> = {
-  submits: [Action.Submit],
+  submits: [],
   dispatches: [],
   draws: [Action.Draw],
   invocations: [],

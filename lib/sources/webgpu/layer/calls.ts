@@ -29,7 +29,7 @@ export function wrapCalls(classes: WebGpuClasses, addon: HostSpanRecorder): void
     classes.GPUQueue?.prototype,
     'submit',
     (original) =>
-      function callee(...args) {
+      function (...args) {
         if (isLeftToOthers()) return original.apply(this, args);
         addon.addTracingTime(tracingTime.take());
         const startNs = addon.startHostSpan();
@@ -37,7 +37,7 @@ export function wrapCalls(classes: WebGpuClasses, addon: HostSpanRecorder): void
         if (startNs === 0) return result;
         // The layer's own span of the driver's call is what explains a gap.
         const returnedMs = tracingTime.nowMs();
-        const use = usage.submit(callee).encode();
+        const use = usage.submit().encode();
         name ||= addon.internLabel('submit');
         addon.addHostSpan(name, Activity.Other, startNs, 0, 0, 0, 0, false, 0, 0, use);
         tracingTime.addSince(returnedMs);

@@ -78,11 +78,11 @@ function noteUntimedQueue(): undefined {
 /** From now on, submits to the queues of this class are timed, or else noticed. */
 export const wrapQueueClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls({ get: (queue) => timedQueues.get(queue) ?? noteUntimedQueue() }), {
-    submit(queue, { original, self, args, callee }) {
+    submit(queue, { original, self, args }) {
       // WebGPU refuses anything else with an error of its own.
       if (!(queue.takesOnlyArrays ? Array.isArray(args[0]) : isIterable(args[0])))
         return original.apply(self, args);
-      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], callee, (buffers) =>
+      return queue.submit([...(args[0] as Iterable<unknown>)] as object[], (buffers) =>
         original.call(self, buffers),
       );
     },

@@ -1,6 +1,5 @@
 import { encodeRecord } from '../../../format/layouts';
 import { Activity, DropReason, RecordType } from '../../../format/records';
-import type { Callee } from '../../../util/capture-stack';
 import type { Device, GpuBuffer } from '../api';
 import { DISPATCH } from '../details';
 import { tracingTime } from '../tracing-time';
@@ -79,7 +78,7 @@ export class TimedQueue {
   }
 
   /** Has `submit` submit the program's buffers, perhaps with one more that reads their timestamps back. */
-  submit(buffers: object[], callee: Callee, submit: (buffers: object[]) => void): void {
+  submit(buffers: object[], submit: (buffers: object[]) => void): void {
     const wanted = source.wantedOf(this.state.gpu);
     const recordings: Recording[] = [];
     let unknown = 0;
@@ -121,7 +120,7 @@ export class TimedQueue {
       this.#coverByWaits(recordings, waiting);
       const activity = hasWork ? Activity.Submit : Activity.Other;
       if (!source.bus.wantsHostSpans) return;
-      const [name, use] = [source.definitions.submit, source.usage.submit(callee).encode()];
+      const [name, use] = [source.definitions.submit, source.usage.submit().encode()];
       source.hostSpans.addHostSpan(name, activity, submitNs, submittedNs, 0, 0, 0, false, 0, 0, use);
     });
   }

@@ -28,31 +28,24 @@ export function contentOfPipeline(descriptor: unknown): number {
   );
 }
 
+const VIEW_MEMBERS = [
+  'format',
+  'dimension',
+  'usage',
+  'aspect',
+  'swizzle',
+  'baseMipLevel',
+  'mipLevelCount',
+  'baseArrayLayer',
+  'arrayLayerCount',
+];
+
 /** Views of one texture that have equal descriptors are alike. */
 export function identifyView(view: object, texture: object, descriptor: unknown): void {
-  const {
-    format,
-    dimension,
-    usage,
-    aspect,
-    swizzle,
-    baseMipLevel,
-    mipLevelCount,
-    baseArrayLayer,
-    arrayLayerCount,
-  } = (descriptor ?? {}) as Record<string, unknown>;
-  const members = [
-    format,
-    dimension,
-    usage,
-    aspect,
-    swizzle,
-    baseMipLevel,
-    mipLevelCount,
-    baseArrayLayer,
-    arrayLayerCount,
-  ];
-  setIdOf(view, mix(idOf(texture), descriptor ? crc32OfText(members.join()) : 0));
+  const content = descriptor
+    ? crc32OfText(VIEW_MEMBERS.map((name) => (descriptor as Record<string, unknown>)[name]).join())
+    : 0;
+  setIdOf(view, mix(idOf(texture), content));
 }
 
 export function contentOfBindGroup(descriptor: unknown): number | undefined {

@@ -32,6 +32,6 @@ export const countDrawsOf = oncePerClass((prototype) => {
       for (const bundle of Array.isArray(bundles) ? bundles : [])
         counts.set(pass, drawsOf(pass) + drawsOf(bundle));
     }),
-    finish: after((_, __, bundle, encoder) => counts.set(bundle, drawsOf(encoder))),
+    finish: after((_, __, bundle, encoder) => bundle && counts.set(bundle, drawsOf(encoder))),
   });
 });

@@ -13,12 +13,13 @@ const resourceOf = (entry?: { resource?: { buffer?: object } }): unknown =>
 export function holdResources({ GPUDevice, GPUTexture }: WebGpuClasses): void {
   intercept(GPUDevice?.prototype, EVERY_OBJECT, {
     createBindGroup: after((_, [descriptor], group) => {
-      const { entries } = descriptor as { entries: unknown };
+      const { entries } = (descriptor ?? {}) as { entries?: unknown };
       if (group && Array.isArray(entries)) held.set(group, entries.map(resourceOf));
     }),
   });
   intercept(GPUTexture?.prototype, EVERY_OBJECT, {
     createView: after((_, [descriptor], view, texture) => {
+      if (!view) return;
       held.set(view, texture);
       identifyView(view, texture, descriptor);
     }),

@@ -160,12 +160,10 @@ export class Usage {
       : use;
   }
 
-  /** Only the first gets a stack. No advice is about the submits alone, and they may be very many. */
-  submit(callee: Callee): UseFields {
-    const use =
-      this.waits.submits++ === 0
-        ? this.#use(Action.Submit, undefined, undefined, callee)
-        : new UseFields(Action.Submit);
+  /** It gets no stack. No advice is about the submits alone, and they may be very many. */
+  submit(): UseFields {
+    this.waits.submits++;
+    const use = new UseFields(Action.Submit);
     use.resumes = this.waits.isResuming;
     return use;
   }
