@@ -111,7 +111,7 @@ class TimedMethod {
     const { recorder } = this;
     const { name, isAsync = false, givesPipeline } = this.method;
     this.#name ||= recorder.internLabel(name);
-    if (givesPipeline && result) watchLayoutsOf(result as object);
+    if (givesPipeline && result) watchLayoutsOf(result);
     const compiled = givesPipeline ? recorder.nameOfPipeline?.(result as object) : 0;
     const encoded = use?.encode();
     recorder.addHostSpan(
