@@ -17,7 +17,8 @@ const LAYERS = [
   ['trace', 'importers'],
   ['outputs'],
   ['live'],
-  ['tracer'],
+  ['tracer', 'page'],
+  ['browser'],
   ['index.ts', 'measures.ts', 'bench', 'otel', 'web', 'preload'],
   ['cli'],
 ];

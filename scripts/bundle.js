@@ -46,6 +46,13 @@ bundle('web/index.ts', 'web.mjs', {
   resolveExtensions: ['.web.ts', '.ts'],
   define: { PACKAGE_VERSION: JSON.stringify(require('../package.json').version) },
 });
+bundle('page/main.ts', 'recorder.js', {
+  platform: 'browser',
+  target: 'es2022',
+  format: 'iife',
+  minify: true,
+  resolveExtensions: ['.page.ts', '.web.ts', '.ts'],
+});
 fs.writeFileSync(path.join(root, 'dist/web.d.mts'), "export * from './web/index.js';\n");
 
 for (const file of fs.readdirSync(path.join(root, 'lib', LIBRARIES))) {

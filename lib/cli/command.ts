@@ -15,6 +15,8 @@ export interface Flag {
   optional?: boolean;
   /** `--no-NAME` gives it the value "false". */
   negatable?: boolean;
+  /** Its value may look like a flag. */
+  takesFlags?: boolean;
   short?: string;
   choices?: readonly string[];
   help: string;
@@ -99,7 +101,7 @@ function checkFlag(
   const flag = known[name];
   if (flag.optional && value === undefined) return;
   if (!flag.value && value !== undefined) throw usageError(`${rawName} takes no value.`);
-  if (flag.value && (!value || value.startsWith('--')))
+  if (flag.value && (!value || (value.startsWith('--') && !flag.takesFlags)))
     throw usageError(`${rawName} needs a value: ${flag.value}.`);
   if (value && flag.choices && !flag.choices.includes(value)) {
     throw usageError(`${rawName} cannot be "${value}". ${suggest(value, flag.choices)}`);

@@ -160,7 +160,7 @@ export const enum Check {
 }
 
 /** What marked the end of a frame. An entry's index is its number in a record. */
-export const FRAME_SOURCES = ['unknown', 'program', 'present'] as const;
+export const FRAME_SOURCES = ['unknown', 'program', 'present', 'animation'] as const;
 
 /** Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit. */
 export const enum SkipReason {
@@ -171,6 +171,9 @@ export const enum SkipReason {
 
 /** `run --keep newest` writes two files. The older has this added to the path of the trace. */
 export const OLDER_SUFFIX = '.older';
+
+/** A size limit leaves this much room for the chunk that marks the end of a run. */
+export const END_OF_RUN_BYTES = 128;
 
 /** In the order of counters::Metric. */
 export const COUNTERS = [
@@ -195,6 +198,9 @@ export const OVERHEAD_RANGE = [0.01, 100] as const;
 
 /** The limit of `run` and `compare`, unless they are given one. */
 export const DEFAULT_OVERHEAD = 5;
+
+/** By default, they time a program in full for at least this long. */
+export const FULL_START_NS = 1e9;
 
 /** Of a gap between submissions, this much counts as time in which the program is active. */
 export const LONGEST_ACTIVE_GAP_NS = 10e6;

@@ -38,3 +38,9 @@ export const skippedRecord = (reason: SkipReason, sinceStartNs = 0): Uint8Array 
   encodeRecord(RecordType.Skipped, { reason, sinceStartNs });
 
 export const endRecord = (timeNs: number): Uint8Array => encodeRecord(RecordType.End, { timeNs });
+
+/** Without these, a reader could not tell the trace of a run from one that is cut short between two processes. */
+export function endOfRunRecords(run: number, timeNs: number): Uint8Array[] {
+  const nobody = { pid: 0, command: '', host: '', showsHost: false };
+  return [processRecord(nobody, timeNs, [['endOfRun', run]]), endRecord(timeNs)];
+}

@@ -1,4 +1,4 @@
 export const toPath = (file: string): string => file;
 
-/** A page's stacks begin at the caller of the tracer, so they have none of its frames to leave out. */
-export const isInPackage = (): boolean => false;
+/** Under `gpu-tracer run`, the recorder calls the page's animation frames. Its other frames are never in a stack. */
+export const isInPackage = (file: string): boolean => file.startsWith('node_modules/gpu-tracer/');

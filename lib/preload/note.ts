@@ -4,16 +4,13 @@ import { closeSync, constants, existsSync, openSync, statSync, writeSync } from 
 import { FileForm } from '../format/file-form';
 import { newChunkHeader } from '../format/framing';
 import { OLDER_SUFFIX } from '../format/records';
-import { endRecord, processRecord, warningRecord } from '../format/trace-records';
+import { endOfRunRecords, endRecord, processRecord, warningRecord } from '../format/trace-records';
 import { RUN_TRACE_VARIABLE } from '../sources/native/load';
 import { describeThisProcess } from '../util/describe-command';
 import { printMessage } from '../util/write';
 import { runSetting, runVariables } from './run-variables';
 
 const { O_APPEND, O_CREAT, O_WRONLY } = constants;
-
-/** A size limit leaves this much room for markEndOfRun(). */
-export const END_OF_RUN_BYTES = 128;
 
 /** The form of this process's records in the trace of the run. */
 export const formOfRun = (): FileForm =>
@@ -23,10 +20,7 @@ export const formOfRun = (): FileForm =>
 function append(path: string, flags: number, records: Uint8Array[]): boolean {
   try {
     const file = openSync(path, O_WRONLY | O_APPEND | flags);
-    writeSync(
-      file,
-      Buffer.concat([newChunkHeader(), ...records, endRecord(Number(process.hrtime.bigint()))]),
-    );
+    writeSync(file, Buffer.concat([newChunkHeader(), ...records]));
     closeSync(file);
     return true;
   } catch {
@@ -37,22 +31,15 @@ function append(path: string, flags: number, records: Uint8Array[]): boolean {
 /** Adds a warning to the trace of the `gpu-tracer run` around this process, so that its summary shows it. */
 export function noteInRunTrace(warning: string): void {
   const form = formOfRun();
-  const records = [
-    processRecord(describeThisProcess(), Number(process.hrtime.bigint())),
-    warningRecord(warning),
-  ];
+  const timeNs = Number(process.hrtime.bigint());
+  const records = [processRecord(describeThisProcess(), timeNs), warningRecord(warning), endRecord(timeNs)];
   const forFile = records.map((record) => form.of(record));
   if (!append(runVariables[RUN_TRACE_VARIABLE]!, 0, forFile)) printMessage(warning);
 }
 
-/**
- * Call this when the command has ended. Without it, a reader could not tell the trace from one that is cut short between
- * two processes. `env` is that of the command. An empty trace stays empty.
- */
+/** Call this when the command has ended. `env` is that of the command. An empty trace stays empty. */
 export function markEndOfRun(env: NodeJS.ProcessEnv): void {
   const path = env[RUN_TRACE_VARIABLE]!;
   if (!existsSync(path + OLDER_SUFFIX) && !(existsSync(path) && statSync(path).size > 0)) return;
-  const self = { pid: 0, command: '', host: '', showsHost: false };
-  const endOfRun = Number(env.GPU_TRACER_RUN_ID);
-  append(path, O_CREAT, [processRecord(self, Number(process.hrtime.bigint()), [['endOfRun', endOfRun]])]);
+  append(path, O_CREAT, endOfRunRecords(Number(env.GPU_TRACER_RUN_ID), Number(process.hrtime.bigint())));
 }

@@ -1,7 +1,6 @@
-import { fieldsOf } from '../format/cursor';
-import { readFields } from '../format/layouts';
-import { RecordType, SkipReason } from '../format/records';
-import { skippedRecord, warningRecord } from '../format/trace-records';
+import { RecordType } from '../format/records';
+import { TimeRange } from '../format/time-range';
+import { warningRecord } from '../format/trace-records';
 import { RUN_TRACE_VARIABLE } from '../sources/native/load';
 import { appendAll, appendAndRotate, appendUntilFull } from '../sources/webgpu/queries/appenders';
 import { loadQueries } from '../sources/webgpu/queries/first-copy';
@@ -24,14 +23,14 @@ const MAX_EARLY_SPANS = 4096;
 export class RunReader implements Reader {
   readonly wantsHostSpans = true;
   readonly #clients = new Map<number, Client>();
-  readonly #startNs = runSetting('START_NS');
-  readonly #fromNs = runSetting('DELAY_NS') ? this.#startNs + runSetting('DELAY_NS') : 0;
-  readonly #untilNs = runSetting('DURATION_NS')
-    ? this.#startNs + runSetting('DELAY_NS') + runSetting('DURATION_NS')
-    : Infinity;
-  readonly #skipped = new Set<SkipReason>();
-  /** The open windows that began within the range. */
-  readonly #windows = new Set<number>();
+  readonly #range = new TimeRange(
+    {
+      startNs: runSetting('START_NS'),
+      delayNs: runSetting('DELAY_NS'),
+      durationNs: runSetting('DURATION_NS'),
+    },
+    (record) => this.#noteSkip(record),
+  );
   #file: TraceFile | undefined;
   readonly #early: Uint8Array[] = [];
 
@@ -47,12 +46,7 @@ export class RunReader implements Reader {
 
   write(record: Uint8Array, timeNs?: number): void {
     const type = record[0] as RecordType;
-    if (type === RecordType.WindowEnd && !this.#windows.delete(readFields(type, fieldsOf(record)).id)) return;
-    if (timeNs !== undefined && (timeNs < this.#fromNs || timeNs >= this.#untilNs)) {
-      if (type === RecordType.Submission || type === RecordType.WindowEnd) this.#skip(timeNs);
-      return;
-    }
-    if (type === RecordType.WindowBegin) this.#windows.add(readFields(type, fieldsOf(record)).id);
+    if (!this.#range.admits(record, timeNs)) return;
     if (type === RecordType.Device || type === RecordType.Warning) this.#file ??= this.#open();
     if (this.#file) this.#file.write(record);
     else if (timeNs === undefined || this.#early.length < MAX_EARLY_SPANS) this.#early.push(record);
@@ -68,8 +62,7 @@ export class RunReader implements Reader {
     const file = new TraceFile(path, {
       append: maxBytes ? limited(path, maxBytes) : appendAll(path),
       form: formOfRun(),
-      queues: () =>
-        this.#skipped.has(SkipReason.Late) ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu)),
+      queues: () => (this.#range.isOver ? [] : source.queues.filter(({ gpu }) => this.#clients.has(gpu))),
       onFailure: printMessage,
     });
     for (const record of this.#early.splice(0)) file.write(record);
@@ -77,13 +70,9 @@ export class RunReader implements Reader {
     return file;
   }
 
-  /** Notes once that work came before the range, and once that it came after. Tracing then stops. */
-  #skip(timeNs: number): void {
-    const reason = timeNs < this.#fromNs ? SkipReason.Early : SkipReason.Late;
-    if (this.#skipped.has(reason)) return;
-    this.#skipped.add(reason);
-    this.#file?.write(skippedRecord(reason, Math.max(0, timeNs - this.#startNs)));
-    if (reason === SkipReason.Late)
-      for (const client of this.#clients.values()) source.clients.delete(client);
+  /** After the range, tracing stops. */
+  #noteSkip(record: Uint8Array): void {
+    this.#file?.write(record);
+    if (this.#range.isOver) for (const client of this.#clients.values()) source.clients.delete(client);
   }
 }

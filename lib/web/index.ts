@@ -1,6 +1,7 @@
 // The entry point `gpu-tracer/web`, for pages, Workers and Electron's renderers. scripts/bundle.js makes one ES module
 // of it, in which each file that has a twin named *.web.ts is replaced by that.
 
+import { takeOverFromRecorder } from '../page/take-over';
 import { checkCommonOptions, COMMON_KEYS } from '../tracer/common-options';
 import { DisabledTracer } from '../tracer/disabled';
 import { checkInteger, checkKeys } from '../util/check-arguments';
@@ -41,6 +42,7 @@ export function createGpuTracer(options: WebTracerOptions = {}): WebGpuTracer {
   if (!settings.enabled)
     return Object.assign(new DisabledTracer(), { save: () => Promise.resolve(new Uint8Array(0)) });
   settings.webgpu ??= (globalThis as { navigator?: { gpu?: unknown } }).navigator?.gpu;
+  takeOverFromRecorder();
   if (settings.webgpu) return new SavingTracer(settings, maxSavedBytes);
   throw new GpuTracerError(
     'ERR_UNSUPPORTED',

@@ -4,12 +4,13 @@ const path = require('node:path');
 const { blocksOf, needsBrowser } = require('../docs/support/markdown');
 const { createProject } = require('../docs/support/project');
 const { root, temporaryDirectory } = require('../support/process');
-const { launchOptions, useServer } = require('../support/webgpu-queries/page');
+const { useSite } = require('../support/pages/site');
+const { launchOptions } = require('../support/webgpu-queries/page');
 
 const playwright = path.join(__dirname, 'programs/node_modules/@playwright');
 const project = createProject(temporaryDirectory(), { 'node_modules/@playwright': playwright });
 const inProject = (file) => path.join(project.folder, file);
-const serverUrl = useServer(project.folder);
+const serverUrl = useSite(project.folder);
 
 /** Runs the test on a scene whose kernel has this many rounds. */
 function testScene(rounds) {

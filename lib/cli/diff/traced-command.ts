@@ -11,7 +11,7 @@ import { tracingEnvironment } from '../run/environment';
 import { markEndOfRun } from '../../preload/note';
 import { OperatorFolder } from '../run/operator-folder';
 import { limitsOfCommand } from '../run/runtimes';
-import { whyNothingWritten } from '../run/summary';
+import { whyNothingWritten } from '../run/nothing-written';
 import type { RunSettings } from '../settings/table';
 
 /** So many of the last lines that a failed command printed are shown. */

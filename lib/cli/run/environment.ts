@@ -1,7 +1,13 @@
 import { resolve } from 'node:path';
-import { counterMask, DEFAULT_OVERHEAD, DETAILS, toPpm } from '../../format/records';
+import {
+  counterMask,
+  DEFAULT_OVERHEAD,
+  DETAILS,
+  END_OF_RUN_BYTES,
+  FULL_START_NS,
+  toPpm,
+} from '../../format/records';
 import { llamaVariables, userWantsLlamaLabels } from '../../libraries/llama-cpp';
-import { END_OF_RUN_BYTES } from '../../preload/note';
 import { BUN_PRELOAD_OPTION, PRELOAD_OPTION } from '../../preload/options';
 import { canTraceCuda, cudaVariables, cudaWarnings } from '../../sources/native/cuda';
 import { layerVariables } from '../../sources/native/layer';
@@ -24,9 +30,6 @@ export function apisOf({ api }: Pick<RunSettings, 'api'>): Api[] {
     (each) => api.includes(each) || (isAuto && available[each]),
   );
 }
-
-/** By default, a command is timed in full for at least this long. */
-const FULL_START_SECONDS = 1;
 
 const readVariable = (name: string): string => process.env[name] ?? '';
 
@@ -84,7 +87,7 @@ function runVariables(trace: string, settings: RunSettings, fullStart: boolean):
   const numbers = {
     DETAIL: DETAILS.indexOf(settings.detail),
     OVERHEAD_PPM: toPpm(limitOf(settings)),
-    FULL_UNTIL_NS: settings.overhead === 'auto' ? startNs + ns(fullStart ? FULL_START_SECONDS : 0) : 0,
+    FULL_UNTIL_NS: settings.overhead === 'auto' ? startNs + BigInt(fullStart ? FULL_START_NS : 0) : 0,
     LLAMA_LABELS: Number(wantsNames(settings) && !userWantsLlamaLabels(process.env)),
     NAMES: Number(wantsNames(settings)),
     STACKS: Number(settings.stacks),

@@ -3,8 +3,8 @@
 import { basename } from 'node:path';
 
 export const BROWSER =
-  'The command runs a browser. "gpu-tracer run" cannot see the WebGPU work of its pages: at most it sees the browser\'s ' +
-  'own Vulkan work, without names. Import gpu-tracer/web in the page instead, as docs/guides/webgpu.md in the package shows.';
+  'To trace a page, use "gpu-tracer run URL", or "run --attach" for Electron, or gpu-tracer/playwright in a test. ' +
+  "This command runs a browser, whose pages are not seen: at most the browser's own Vulkan work is, without names.";
 
 const DENO_PERMISSIONS =
   "Deno's WebGPU is traced with its labels only if the command has -A, or --allow-env, --allow-read, --allow-write and " +

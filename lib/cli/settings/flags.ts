@@ -1,10 +1,10 @@
 import type { Flag } from '../command';
 import { ENTRIES, flagOf, type Setting } from './table';
 
-function flagFor({ value, optional, short, help, default: usual }: Setting<unknown>): Flag {
+function flagFor({ value, optional, short, repeats, help, default: usual }: Setting<unknown>): Flag {
   const negatable = !value || optional;
   const shown = usual && usual !== 'false' ? ` Default: ${usual}.` : '';
-  return { value, optional, short, negatable, help: help + shown };
+  return { value, optional, short, negatable, takesFlags: repeats, help: help + shown };
 }
 
 /** The flag of each setting, by its name. */

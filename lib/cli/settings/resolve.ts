@@ -57,17 +57,22 @@ export function resolveSettings(
   flags: Partial<Record<string, string[]>>,
   env: NodeJS.ProcessEnv,
   warn: (text: string) => void,
+  isPage = false,
 ): RunSettings {
   checkVariables(env, warn);
   const path = flags.config?.at(-1) ?? env[CONFIG_VARIABLE];
   const config = path ? checkedConfig(path) : {};
   const entries = ENTRIES.map(([key, setting]) => {
-    const flag = flags[flagOf(key)]?.at(-1);
+    const flag = setting.repeats ? flags[flagOf(key)] : flags[flagOf(key)]?.at(-1);
+    if (flag !== undefined && setting.only === (isPage ? 'command' : 'page'))
+      throw invalid(
+        `--${flagOf(key)} is for a ${setting.only}, and has no effect on a ${isPage ? 'page' : 'command'}. Leave it out.`,
+      );
     const sources: [string, unknown][] = [
       [`--${flagOf(key)}`, flag === '' ? 'true' : flag],
       [variableOf(key), fromVariable(setting, env[variableOf(key)])],
       [`"${key}" in ${path}`, config[key]],
-      [key, setting.default],
+      [key, isPage && key === 'detail' ? 'draw' : setting.default],
     ];
     const values = sources.flatMap(([where, given]) =>
       given === undefined ? [] : [read(setting, where, given)],
@@ -92,6 +97,10 @@ export function resolveSettings(
   const hasLimit = typeof settings.overhead === 'number';
   if (flags.overhead && hasLimit && settings.detail !== 'dispatch' && settings.detail !== 'draw')
     throw invalid('--overhead limits how many dispatches are timed. Use --detail dispatch or draw.');
+  for (const flag of ['browser', 'browser-arg', 'headless'])
+    if (flags[flag] && settings.attach)
+      throw invalid(`--${flag} is for a browser that is started. Leave out --attach.`);
+  needs('reload', 'attach', settings.attach);
   needs('tracy-host', 'tracy', settings.tracy !== false);
   needs('keep', 'max-size', settings.maxSize);
   needs('counter-rate', 'counters', settings.counters.length);

@@ -3,7 +3,7 @@
 import { DEFAULT_OVERHEAD, DETAILS } from '../../format/records';
 import { frameBudget } from '../../trace/choices';
 import { type Parser, quantity } from '../../util/quantity';
-import { choice, choices, counters, overhead, portOrToggle, text, toggle } from './values';
+import { choice, choices, counters, flagList, overhead, portOrToggle, text, toggle } from './values';
 
 export interface Setting<T> {
   readonly read: Parser<T>;
@@ -13,6 +13,10 @@ export interface Setting<T> {
   readonly value?: string;
   /** The flag may be given without a value, and then means true. */
   readonly optional?: boolean;
+  /** Each use of the flag adds to a list. */
+  readonly repeats?: boolean;
+  /** It has no effect on the other kind of subject. */
+  readonly only?: 'command' | 'page';
   readonly short?: string;
   readonly help: string;
 }
@@ -44,12 +48,13 @@ const SETTINGS = {
     read: choice(DETAILS),
     default: 'dispatch',
     value: 'LEVEL',
-    help: `Which zones to make: ${DETAILS.join(', ')}.`,
+    help: `Which zones to make: ${DETAILS.join(', ')}. A page gets draw.`,
   },
   api: {
     read: choices(['auto', 'vulkan', 'webgpu', 'cuda']),
     default: 'auto',
     value: 'APIS',
+    only: 'command',
     help: 'What to trace: vulkan, webgpu, cuda, a list of those, or auto for all.',
   },
   overhead: {
@@ -66,7 +71,7 @@ const SETTINGS = {
   duration: {
     read: quantity(TIME_UNITS, 1e-9, MAX_SECONDS, 'a time above 0, such as 2.5 (seconds), 500ms or 3min'),
     value: 'SECONDS',
-    help: 'Trace for this long after the delay. The command runs on.',
+    help: 'Trace for this long after the delay. A command runs on, and a page is closed.',
   },
   maxSize: {
     read: quantity(SIZE_UNITS, 64e3, 1e15, 'a size of 64kB or more, such as 100MB or 2GiB'),
@@ -74,7 +79,7 @@ const SETTINGS = {
     help: 'The most that the trace may hold, such as 100MB.',
   },
   keep: {
-    read: choice(['oldest', 'newest']),
+    read: choice(['oldest', 'newest'] as const),
     default: 'oldest',
     value: 'PART',
     help: 'At that size, keep the oldest and stop, or keep the newest.',
@@ -83,6 +88,7 @@ const SETTINGS = {
     read: counters,
     default: 'false',
     value: 'A,B',
+    only: 'command',
     optional: true,
     help: "Sample the GPU's counters: all, or the named ones.",
   },
@@ -113,7 +119,12 @@ const SETTINGS = {
     help: 'Have the summary count the frames over this time, as in 16.7ms.',
   },
   shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
-  arguments: { read: toggle, default: 'false', help: "Keep each process's arguments in the trace." },
+  arguments: {
+    read: toggle,
+    default: 'false',
+    only: 'command',
+    help: "Keep each process's arguments in the trace.",
+  },
   hostName: { read: toggle, default: 'false', help: "Keep the host's name in the trace." },
   console: { read: toggle, default: 'false', help: 'Print zones to stderr as they finish.' },
   tracy: {
@@ -129,6 +140,43 @@ const SETTINGS = {
     help: 'Listen on this address, not 127.0.0.1.',
   },
   wait: { read: toggle, help: 'Do not exit until a Tracy viewer has everything.' },
+  until: {
+    read: text('an expression of JavaScript, on one line'),
+    value: 'EXPRESSION',
+    only: 'page',
+    help: 'End once this is true in the page.',
+  },
+  headless: {
+    read: toggle,
+    default: 'false',
+    only: 'page',
+    help: 'Open no window, as where there is no display.',
+  },
+  browser: {
+    read: text('the path of a browser'),
+    value: 'PATH',
+    only: 'page',
+    help: 'The Chrome, Chromium or Edge to start.',
+  },
+  browserArg: {
+    read: flagList,
+    value: 'FLAG',
+    repeats: true,
+    only: 'page',
+    help: 'Pass this flag on to the browser. It may be repeated.',
+  },
+  attach: {
+    read: text("a port, or the URL of a browser's debugging endpoint"),
+    value: 'ENDPOINT',
+    only: 'page',
+    help: 'Use the running browser that has this debugging port or URL.',
+  },
+  reload: {
+    read: toggle,
+    default: 'false',
+    only: 'page',
+    help: "With --attach and no URL, reload the browser's pages.",
+  },
 } satisfies Record<string, Setting<unknown>>;
 
 type Key = keyof typeof SETTINGS;

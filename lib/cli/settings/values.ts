@@ -41,6 +41,13 @@ export function choices<T extends string>(all: readonly T[]): Parser<readonly T[
   return (given) => (Array.isArray(given) ? given : wordOf(given).split(',')).map(choice(all));
 }
 
+/** Parses flags of another program: an array of them, or one text with spaces between them. */
+export const flagList: Parser<readonly string[]> = (given) => {
+  const list = (Array.isArray(given) ? given : wordOf(given).split(/\s+(?=--)/)).map(text('a flag'));
+  if (list.every((flag) => flag.startsWith('--'))) return list;
+  throw new BadValue('Give a flag of the browser, such as --window-size=1920,1080.');
+};
+
 /** Parses "all", a boolean, or a list of counter names. */
 export const counters: Parser<readonly Counter[]> = (given) => {
   const all = wordOf(given) === 'all' || yesOrNo(given);

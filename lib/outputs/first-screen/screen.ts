@@ -16,6 +16,8 @@ const MAX_LINES = 23;
 const NO_ADVICE = 'No waste was found, and no one kernel or cause takes much of the time.';
 
 export interface Surroundings extends Terminal {
+  /** What must be read before any figure. */
+  readonly lead?: readonly string[] | undefined;
   /** The warnings that the trace does not hold. They are never cut, because nothing else would show them. */
   readonly ownWarnings: readonly string[];
   /** The name of a software driver that ran some of the work. */
@@ -100,10 +102,11 @@ function warningLines(report: Report, around: Surroundings, amounts: Amounts): s
 }
 
 function render(report: Report, around: Surroundings, amounts: Amounts): string {
-  const { width, style, footer } = around;
+  const { width, style, isLog, lead = [], footer } = around;
   const [top, advice] = [headline(report, around), report.advice.slice(0, amounts.advice)];
   const more = report.advice.length - advice.length;
   return joinParagraphs([
+    lead.flatMap((text) => wrapText(text, isLog ? Infinity : width)).map(style.warning),
     [...top, ...frameSentences(report, amounts.slowFrames).flatMap((text) => wrapText(text, width))],
     [
       ...(advice.length === 0 && top.length > 0

@@ -86,6 +86,11 @@ const wrapGpuClassOf = oncePerClass((prototype) =>
   }),
 );
 
+/** Its new adapters are left alone. */
+export function unwatchGpu(gpu: object | undefined): void {
+  watched.delete(gpu!);
+}
+
 /** From now on, devices from this object's new adapters are timed while a client wants that. */
 export function watchGpu(gpu: object): WatchedGpu {
   wrapGpuClassOf(gpu);

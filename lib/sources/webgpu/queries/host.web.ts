@@ -1,3 +1,4 @@
+import { publicName } from '../../../util/source-maps/position';
 import type { Host } from './host';
 
 const nowMs = performance.now.bind(performance);
@@ -6,9 +7,16 @@ const { Deno, navigator } = globalThis as {
   navigator?: { userAgent?: string };
 };
 const isDeno = Deno !== undefined;
+/** The page may replace it. */
+const { setTimeout } = globalThis;
+let shiftNs = 0;
+
+export function setClock(nowNs: number): void {
+  shiftNs = Math.round(nowNs - nowMs() * 1e6);
+}
 
 export const host: Host = {
-  nowNs: () => Math.round(nowMs() * 1e6),
+  nowNs: () => Math.round(nowMs() * 1e6) + shiftNs,
   // Browsers coarsen their clocks: Chromium to 0.1 ms, and Firefox and Safari to 1 ms.
   clockStepNs: 1e6,
   isPage: !isDeno,
@@ -29,7 +37,7 @@ export const host: Host = {
     // The query and the fragment of a URL may hold secrets.
     return {
       pid: 1,
-      command: location ? location.origin + location.pathname : 'page',
+      command: location ? publicName(location.href).replace(/[?#].*/s, '') : 'page',
       host: 'browser',
       showsHost: true,
     };

@@ -1,0 +1,55 @@
+// Traces the WebGPU of this document or Worker for `gpu-tracer run URL`.
+
+import { RecordType } from '../format/records';
+import type { WebGpuClasses } from '../sources/webgpu/intercept';
+import { watchGpu } from '../sources/webgpu/queries/adapters';
+import { startDeferredReads } from '../sources/webgpu/queries/deferred-reads';
+import { noticeOlderDevices } from '../sources/webgpu/queries/device';
+import { host, setClock } from '../sources/webgpu/queries/host';
+import type { Reader } from '../sources/webgpu/queries/record-bus';
+import { type Client, pendingZonesOf, source } from '../sources/webgpu/queries/source';
+import { AnimationFrames } from './animation-frames';
+import type { Finish, RecorderSettings, Send } from './messages';
+import { scope, watchEnds, watchWebgl } from './scope';
+import { Sender } from './sender';
+
+const POLL_MS = 5;
+
+export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, send: Send): Finish {
+  if (source.queues.length === 0)
+    setClock(timeNs + 1e6 * (performance.timeOrigin + performance.now() - wallMs));
+  const sender = new Sender(send);
+  const frames = new AnimationFrames((mark) => sender.write(mark));
+  const reader: Reader = {
+    wantsHostSpans: true,
+    includes: () => true,
+    write(record) {
+      if ((record[0] as RecordType) === RecordType.Frame) frames.isActive = false;
+      frames.markIfDrawn();
+      sender.write(record);
+    },
+  };
+  const gpu = scope.navigator?.gpu;
+  const client: Client = { ...wanted, gpu: gpu ? watchGpu(gpu).id : 0, acceptsDelay: true };
+  source.bus.add(reader);
+  source.clients.add(client);
+  // A recorder that comes after the page's first script may have missed a device.
+  if ((scope.document?.readyState ?? 'loading') !== 'loading')
+    noticeOlderDevices(globalThis as never as WebGpuClasses);
+  watchEnds(() => sender.flushBeforeEnd());
+  scope.document?.addEventListener('visibilitychange', () => frames.end());
+  watchWebgl(() => sender.noteWebgl());
+
+  return async (waitMs) => {
+    source.clients.delete(client);
+    frames.isBlind = true;
+    startDeferredReads();
+    const deadlineNs = host.nowNs() + 1e6 * waitMs;
+    while ((pendingZonesOf(source.queues) > 0 || frames.isDrawing) && host.nowNs() < deadlineNs)
+      await new Promise<void>((done) => host.backgroundTimeout(done, POLL_MS));
+    frames.end();
+    frames.isActive = false;
+    source.bus.remove(reader);
+    sender.close();
+  };
+}

@@ -1,0 +1,43 @@
+// The global object of a document or a Worker.
+
+import { wrapMethod } from '../util/wrap-method';
+
+interface Class {
+  prototype: object;
+}
+
+export const scope = globalThis as unknown as EventTarget & {
+  navigator?: { gpu?: object };
+  document?: EventTarget & { readyState: string };
+  HTMLCanvasElement?: Class;
+  OffscreenCanvas?: Class;
+};
+
+/** Has `note` see the arguments before each call of a method. */
+function before(holder: object | undefined, name: string, note: (args: unknown[]) => void): void {
+  wrapMethod(
+    holder,
+    name,
+    (original) =>
+      function (...args) {
+        note(args);
+        return original.apply(this, args);
+      },
+  );
+}
+
+/** Calls `listener` where the end may be near. A Worker is usually terminated once it has posted its result. */
+export function watchEnds(listener: () => void): void {
+  if (scope.document) return scope.addEventListener('beforeunload', listener);
+  for (const name of ['postMessage', 'close']) before(scope, name, listener);
+}
+
+/** Calls `listener` when the page asks for a context of WebGL. */
+export function watchWebgl(listener: () => void): void {
+  for (const canvas of [scope.HTMLCanvasElement, scope.OffscreenCanvas])
+    before(
+      canvas?.prototype,
+      'getContext',
+      ([type]) => (type === 'webgl' || type === 'webgl2') && listener(),
+    );
+}

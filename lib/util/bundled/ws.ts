@@ -1,0 +1,3 @@
+// scripts/bundle.js replaces the compiled form of this file with the library itself.
+
+export { WebSocket } from 'ws';
