@@ -308,7 +308,15 @@ export class ProcessDecoder implements ProcessScope {
     const source = FRAME_SOURCES[this.#readAttributes().number(AttributeKey.FrameSource) ?? 0] ?? 'unknown';
     this.#frames.mark(sequence);
     const frame = this.#frames.count;
-    this.out.mark({ type: 'frame', process: this.info, timeNs: this.#sinceOrigin(timeNs), frame, source });
+    const pause = this.#attributes.named().get('followsPause') === 1 && { followsPause: true as const };
+    this.out.mark({
+      type: 'frame',
+      process: this.info,
+      timeNs: this.#sinceOrigin(timeNs),
+      frame,
+      source,
+      ...pause,
+    });
   }
 
   #hostSpan({ thread, name, startNs, durationNs }: Fields<RecordType.HostSpan>): void {

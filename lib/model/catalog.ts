@@ -234,16 +234,20 @@ export interface UnseenWork {
   hostNs: number;
 }
 
+export interface FrameMark {
+  type: 'frame';
+  process: ProcessInfo;
+  timeNs: number;
+  /** The number of the frame that begins with it. */
+  frame: number;
+  source: (typeof FRAME_SOURCES)[number];
+  /** The time since the mark before is no frame, because the program drew nothing. */
+  followsPause?: true;
+}
+
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
-  /** `frame` is the number of the frame that begins with it. */
-  | {
-      type: 'frame';
-      process: ProcessInfo;
-      timeNs: number;
-      frame: number;
-      source: (typeof FRAME_SOURCES)[number];
-    }
+  | FrameMark
   | { type: 'counter'; counter: CounterInfo; timeNs: number; value: number }
   /** From beginZone to endZone of a window. Its zones have the same id. */
   | {

@@ -1,7 +1,6 @@
 // Traces the WebGPU of this document or Worker for `gpu-tracer run URL`.
 
 import { RecordType } from '../format/records';
-import type { WebGpuClasses } from '../sources/webgpu/intercept';
 import { watchGpu } from '../sources/webgpu/queries/adapters';
 import { startDeferredReads } from '../sources/webgpu/queries/deferred-reads';
 import { noticeOlderDevices } from '../sources/webgpu/queries/device';
@@ -34,8 +33,7 @@ export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, sen
   source.bus.add(reader);
   source.clients.add(client);
   // A recorder that comes after the page's first script may have missed a device.
-  if ((scope.document?.readyState ?? 'loading') !== 'loading')
-    noticeOlderDevices(globalThis as never as WebGpuClasses);
+  if ((scope.document?.readyState ?? 'loading') !== 'loading') noticeOlderDevices(globalThis as never);
   watchEnds(() => sender.flushBeforeEnd());
   scope.document?.addEventListener('visibilitychange', () => frames.end());
   watchWebgl(() => sender.noteWebgl());

@@ -126,7 +126,7 @@ enum class Activity : uint8_t {
 };
 
 // What marked the end of a frame.
-enum class FrameSource : uint8_t { kUnknown, kProgram, kPresent };
+enum class FrameSource : uint8_t { kUnknown, kProgram, kPresent, kAnimation };
 
 // Why a trace file leaves work out: it came before the delay, after the duration, or past the size limit.
 enum class SkipReason : uint8_t { kEarly, kLate, kFull };

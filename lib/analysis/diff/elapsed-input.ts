@@ -2,11 +2,13 @@
 
 import { type ProcessInfo, wholeOf } from '../../model/catalog';
 import type { Batch } from '../../query/batch';
+import { FrameSpan } from '../../query/frames/frame-span';
 import { type Cause, CAUSES, zeroForEachCause } from '../../query/gaps/causes';
 import { Gaps } from '../../query/gaps/gaps';
 import type { Gap } from '../../query/gaps/process-gaps';
 import type { Reading, Visitor } from '../../query/reading';
 import type { ZoneRow } from '../../query/zone-row';
+import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 import type { Basis } from './input';
 
@@ -22,19 +24,15 @@ function withBusyTime(idleNs: Record<Cause, number>, spanNs: number, units: numb
 export class ElapsedBuilder implements Visitor {
   readonly #gaps: Gaps;
   readonly #idleNs = { program: zeroForEachCause(), frame: zeroForEachCause() };
-  /** The first and the latest frame mark of each process. */
-  readonly #frames = new Map<ProcessInfo, { firstNs: number; lastNs: number; count: number }>();
+  readonly #frames = new LazyMap((_: ProcessInfo) => new FrameSpan());
 
   constructor(reading: Reading) {
     this.#gaps = new Gaps(reading, (gap) => this.#addGap(gap));
   }
 
   beginBatch(batch: Batch): void {
-    for (const mark of batch.marks) {
-      if (mark.type !== 'frame') continue;
-      const { firstNs = mark.timeNs, count = -1 } = this.#frames.get(wholeOf(mark.process)) ?? {};
-      this.#frames.set(wholeOf(mark.process), { firstNs, lastNs: mark.timeNs, count: count + 1 });
-    }
+    for (const mark of batch.marks)
+      if (mark.type === 'frame') this.#frames.of(wholeOf(mark.process)).add(mark);
     this.#gaps.beginBatch(batch);
   }
 
@@ -46,7 +44,7 @@ export class ElapsedBuilder implements Visitor {
   build(): ElapsedInput {
     this.#gaps.finish();
     const frames = [...this.#frames.values()];
-    const framesNs = sum(frames.map(({ firstNs, lastNs }) => lastNs - firstNs));
+    const framesNs = sum(frames.map(({ totalNs }) => totalNs));
     return {
       program: withBusyTime(
         this.#idleNs.program,
@@ -58,9 +56,7 @@ export class ElapsedBuilder implements Visitor {
   }
 
   #addGap({ of, startNs, endNs, claims }: Gap): void {
-    const { firstNs = Infinity, lastNs = -Infinity } = this.#frames.get(of.process) ?? {};
-    const shareInFrames =
-      Math.max(0, Math.min(endNs, lastNs) - Math.max(startNs, firstNs)) / (endNs - startNs || 1);
+    const shareInFrames = this.#frames.of(of.process).overlapNs(startNs, endNs) / (endNs - startNs || 1);
     for (const { cause, ns } of claims) {
       this.#idleNs.program[cause] += ns;
       this.#idleNs.frame[cause] += shareInFrames * ns;

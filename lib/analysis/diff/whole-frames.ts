@@ -1,5 +1,6 @@
 import type { Batch } from '../../query/batch';
 import type { ProcessInfo } from '../../model/catalog';
+import { FrameSpan } from '../../query/frames/frame-span';
 import { LazyMap } from '../../util/lazy-map';
 import type { Amount } from './input';
 
@@ -17,8 +18,7 @@ export class WholeFrames {
   /** Of all processes together. */
   count = 0;
   readonly #marks = new LazyMap((_: ProcessInfo) => ({
-    firstNs: Infinity,
-    lastNs: -Infinity,
+    span: new FrameSpan(),
     /** The work since the last mark is held back, because its frame may never end. */
     held: new Map<Amount, Amount>(),
   }));
@@ -27,23 +27,24 @@ export class WholeFrames {
   addMarks(batch: Batch): void {
     for (const mark of batch.marks) {
       if (mark.type !== 'frame') continue;
-      const marks = this.#marks.of(mark.process);
-      if (marks.firstNs < Infinity) this.count++;
-      marks.firstNs = Math.min(marks.firstNs, mark.timeNs);
-      marks.lastNs = Math.max(marks.lastNs, mark.timeNs);
-      for (const [runs, { count, ns }] of marks.held) {
+      const { span, held } = this.#marks.of(mark.process);
+      const before = span.count;
+      span.add(mark);
+      this.count += span.count - before;
+      for (const [runs, { count, ns }] of mark.followsPause ? [] : held) {
         runs.count += count;
         runs.ns += ns;
       }
-      marks.held.clear();
+      held.clear();
     }
   }
 
   /** Adds one run to `runs`, if it lies in a whole frame. That may happen as late as with the last batch's marks. */
   add(runs: Amount, ns: number, { process, frame, submitNs }: Submitted): void {
     if (frame === 0) return;
-    const { firstNs, lastNs, held } = this.#marks.of(process);
-    if (submitNs < firstNs) return;
+    const { span, held } = this.#marks.of(process);
+    const { firstNs, lastNs } = span;
+    if (submitNs < firstNs || span.isPausedAt(submitNs)) return;
     if (submitNs >= lastNs && !held.has(runs)) held.set(runs, noRuns());
     const sum = submitNs < lastNs ? runs : held.get(runs)!;
     sum.count++;

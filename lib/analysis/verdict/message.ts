@@ -78,7 +78,7 @@ export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unk
 };
 
 const ADD_CPU =
-  'For a Node program, run --cpu tells JavaScript, garbage collection and sleep apart, and names the functions.';
+  'For a Node program or a page, run --cpu tells JavaScript, garbage collection and sleep apart, and names the functions.';
 
 const ADD_CPU_FOR_NAMES = 'To see which functions ran meanwhile, run with --cpu.';
 

@@ -2,7 +2,7 @@
 // that its driver saw.
 
 import { Action, Activity, DETAILS, Kind, ObjectKind } from '../../format/records';
-import type { HostSpan, Mark, ProcessInfo, ThreadInfo } from '../../model/catalog';
+import type { FrameMark, HostSpan, Mark, ProcessInfo, ThreadInfo } from '../../model/catalog';
 import { groupLabelOf, type Use } from '../../model/uses';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
@@ -26,14 +26,14 @@ export class ProcessCounts {
   readonly #roundTrips = new LazyMap((_: ThreadInfo) => new RoundTrips());
   readonly dispatches = new DispatchCounts(this.#driver);
   /** The first marks of frames. Past them, only the totals are kept. */
-  readonly #marks: { frame: number; timeNs: number }[] = [];
+  readonly #marks: FrameMark[] = [];
   #hasRenderPasses = false;
   #hasHeaps = false;
 
   constructor(readonly process: ProcessInfo) {}
 
   get wholeFrames(): number[] {
-    return this.#marks.slice(0, -1).map(({ frame }) => frame);
+    return this.#marks.slice(0, -1).flatMap(({ frame }, i) => (this.#marks[i + 1].followsPause ? [] : frame));
   }
 
   addMark(mark: Mark): void {

@@ -27,7 +27,7 @@ export class Frames implements Visitor {
       const { process } = mark;
       if (!processes.has(process))
         processes.set(process, new ProcessFrames(catalog, process, this.budgetNs, this.onFrame));
-      processes.get(process)!.addMark(mark.timeNs);
+      processes.get(process)!.addMark(mark);
     }
     if (processes.size === 0) return;
     for (const mark of marks) {

@@ -1,5 +1,5 @@
 import { Activity, KINDS } from '../../format/records';
-import type { Catalog, HostSpan, ProcessInfo, ThreadInfo } from '../../model/catalog';
+import type { Catalog, FrameMark, HostSpan, ProcessInfo, ThreadInfo } from '../../model/catalog';
 import { isSampled } from '../../model/host-spans';
 import { isGpuWork, kindNamed } from '../../model/kinds';
 import { survivesRounding } from '../../model/rounding';
@@ -30,6 +30,7 @@ const WORST_FRAMES = 3;
 /** A frame to which work may still be added. */
 class OpenFrame implements Frame {
   endNs = Infinity;
+  isPause = false;
   /** Its part of MAX_ENTRIES. */
   entries = 0;
   busy: BusyTime | undefined;
@@ -118,7 +119,8 @@ export class ProcessFrames {
     return this.knowsGpuTimes && survivesRounding(this.roundingNs, gpuNs);
   }
 
-  addMark(timeNs: number): void {
+  addMark({ timeNs, followsPause }: FrameMark): void {
+    if (followsPause) this.#frames.newest.isPause = true;
     this.#firstMarkNs = Math.min(this.#firstMarkNs, timeNs);
     this.#frames.mark(timeNs);
     this.#submitNs = NaN;
@@ -257,7 +259,7 @@ export class ProcessFrames {
     this.#entries -= frame.entries;
     this.#submitNs = NaN;
     // The time before the first mark has no known start, and holds all the loading.
-    if (frame.ordinal === 0) return;
+    if (frame.ordinal === 0 || frame.isPause) return;
 
     const number = this.#frames.numberOf(frame);
     const intervalNs = frame.endNs - startNs;
