@@ -78,17 +78,22 @@ export class TargetSession implements Session {
 
 export class Connection {
   readonly #sessions = new Map<string | undefined, TargetSession>();
-  readonly browser: Session = this.sessionOf(undefined);
+  readonly browser: Session = this.#sessionOf(undefined);
 
   constructor(private readonly write: (text: string) => void) {}
 
+  async attachTo(targetId: string): Promise<Session> {
+    const { sessionId } = await this.browser.send('Target.attachToTarget', { targetId, flatten: true });
+    return this.#sessionOf(sessionId);
+  }
+
   /** `parent` is the session that attached it, with which it ends. */
-  sessionOf(sessionId: string | undefined, parent?: Session): Session {
+  #sessionOf(sessionId: string | undefined, parent?: Session): Session {
     const known = this.#sessions.get(sessionId);
     if (known) return known;
     const session: TargetSession = new TargetSession(
       (command) => this.write(JSON.stringify({ ...command, sessionId })),
-      (childId) => this.sessionOf(childId, session),
+      (childId) => this.#sessionOf(childId, session),
     );
     this.#sessions.set(sessionId, session);
     session.on('Target.detachedFromTarget', (child) => this.#sessions.get(child.sessionId)?.close());

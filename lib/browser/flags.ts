@@ -44,20 +44,20 @@ export function hasGpuDevice(): boolean {
   return readdirSync('/dev').some((name) => /^(dri|nvidiactl|dxg)$/.test(name));
 }
 
-function graphicsFlags(isHeadless: boolean): string[] {
-  if (process.platform !== 'linux') return [];
-  if (!hasGpuDevice()) return SWIFTSHADER;
-  return isHeadless ? [...VULKAN, '--disable-vulkan-surface'] : VULKAN;
+/** The sets of flags that may give the browser a GPU, best first. The last needs none. */
+export function graphicsChoices(isHeadless: boolean): string[][] {
+  if (process.platform !== 'linux') return [[]];
+  if (!hasGpuDevice()) return [SWIFTSHADER];
+  return [...(isHeadless ? [[...VULKAN, '--disable-vulkan-surface']] : [VULKAN, []]), SWIFTSHADER];
 }
 
-/** `given` are the user's, which come last and so win. */
+/** `given` come last, and so win. */
 export function browserFlags(isHeadless: boolean, given: readonly string[]): string[] {
   const all = [
     ...ALWAYS,
     ...(isHeadless ? ['--headless', '--enable-gpu'] : []),
     // Chromium refuses to start as root with its sandbox.
     ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-    ...graphicsFlags(isHeadless),
     ...given,
   ];
   const lists = new Map<string, string>();

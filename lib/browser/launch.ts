@@ -9,20 +9,13 @@ import { ChromeLauncher, EdgeLauncher } from '../util/bundled/browser-launchers'
 import { GpuTracerError, messageOf } from '../util/errors';
 import { printable } from '../util/text';
 import { type Browser, Connection, MAX_MESSAGE_BYTES } from './connection';
-import { browserFlags } from './flags';
 import { ignore, within } from './session';
 
 const START_MS = 60_000;
 const END_MS = 3000;
 const SHOWN_LOG_LINES = 5;
 
-export interface LaunchOptions {
-  readonly browser: string | undefined;
-  readonly browserArg: readonly string[] | undefined;
-  readonly headless: boolean;
-}
-
-function findBrowser(): string {
+export function findBrowser(): string {
   for (const launcher of [ChromeLauncher, EdgeLauncher]) {
     try {
       const found = launcher.getFirstInstallation();
@@ -62,14 +55,13 @@ function lastLogLines(profile: string): string {
   return lines[0] ? ` It printed:\n${shown.join('\n')}` : '';
 }
 
-export async function launchBrowser({ browser, browserArg = [], headless }: LaunchOptions): Promise<Browser> {
-  const path = browser ?? findBrowser();
+export async function launchBrowser(path: string, flags: string[]): Promise<Browser> {
   const folder = mkdtempSync(join(tmpdir(), 'gpu-tracer-browser-'));
   const profile = join(folder, 'profile');
   mkdirSync(profile);
   const launcher = new ChromeLauncher({
     chromePath: path,
-    chromeFlags: browserFlags(headless, browserArg),
+    chromeFlags: flags,
     ignoreDefaultFlags: true,
     userDataDir: profile,
     // Crash reports would go to the user's own profile.

@@ -42,11 +42,7 @@ export async function traceNewTab(connection: Connection, recording: Recording):
   );
   if (!targetInfo)
     throw new GpuTracerError('ERR_USAGE', 'The browser cannot open a page, and has none. Open one.');
-  const { sessionId } = await browser.send('Target.attachToTarget', {
-    targetId: targetInfo.targetId,
-    flatten: true,
-  });
-  const page = connection.sessionOf(sessionId, browser);
+  const page = await connection.attachTo(targetInfo.targetId);
   await recording.add(page, { targetInfo, waitingForDebugger: false });
   return {
     page,
@@ -77,17 +73,10 @@ export async function clockSkewMsOf(connection: Connection): Promise<number> {
   const { browser } = connection;
   const target = (await browser.send('Target.getTargets')).targetInfos.find(isWebPage);
   if (!target) return 0;
-  const { sessionId } = await browser.send('Target.attachToTarget', {
-    targetId: target.targetId,
-    flatten: true,
-  });
+  const page = await connection.attachTo(target.targetId);
   const beforeMs = Date.now();
-  const answer = await within(
-    1000,
-    connection.sessionOf(sessionId).send('Runtime.evaluate', { expression: '+new Date' }),
-  );
+  const answer = await within(1000, page.send('Runtime.evaluate', { expression: '+new Date' }));
   const afterMs = Date.now();
-  await browser.send('Target.detachFromTarget', { sessionId }).catch(ignore);
   const theirMs: unknown = answer?.result.value;
   return typeof theirMs === 'number' && (theirMs < beforeMs - 1 || theirMs > afterMs + 1)
     ? theirMs - (beforeMs + afterMs) / 2

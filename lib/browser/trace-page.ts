@@ -4,12 +4,12 @@ import { attachToBrowser } from './attach';
 import type { Browser } from './connection';
 import { checkExpression, type End, type EndingOptions, waitForEnd } from './endings';
 import { Incidents } from './incidents';
-import { launchBrowser, type LaunchOptions } from './launch';
 import { clockSkewMsOf, navigate, type Tab, traceAllTargets, traceNewTab } from './open-page';
 import { Recording, type RecordingSettings } from './recording';
 import { ignore, type Session } from './session';
+import { startBrowser, type StartOptions } from './start';
 
-export interface PageOptions extends RecordingSettings, LaunchOptions, EndingOptions {
+export interface PageOptions extends RecordingSettings, StartOptions, EndingOptions {
   /** Without it, the pages that an attached browser has are traced. */
   readonly url: string | undefined;
   /** The endpoint of a browser that is running. */
@@ -60,7 +60,7 @@ async function traceIn({ connection }: Browser, path: string, options: PageOptio
 /** Traces a page into the empty file at `path`. It throws if there is no browser to do that in. */
 export async function tracePage(path: string, options: PageOptions): Promise<PageRun> {
   if (options.until !== undefined) checkExpression(options.until);
-  const browser = await (options.attach ? attachToBrowser(options.attach) : launchBrowser(options));
+  const browser = await (options.attach ? attachToBrowser(options.attach) : startBrowser(options));
   try {
     return await traceIn(browser, path, options);
   } finally {
