@@ -1,12 +1,8 @@
 // Notices when a program loads a library whose layers can be named, and only then loads the file for that library.
-// Every Node process under `gpu-tracer run` loads this file, so it imports nothing. It does not
+// Every Node process under `gpu-tracer run` loads this file, so it imports next to nothing. It does not
 // hook the loading of modules, because that would show in the stack of every error that a module throws as it loads.
 
-/** Takes a sentence for the summary of the run. */
-export type Note = (text: string) => void;
-
-/** Takes the reason why a library's work gets no names. */
-export type Fail = (cause: unknown) => void;
+import { attempt, type Fail, failure, type Note, THREE_GLOBAL, watchGlobal, watchThree } from './watching';
 
 /** What the hooks need of the thread that they are put into. */
 export interface HookHost {
@@ -21,37 +17,6 @@ export interface HookHost {
 /** The number that `run` passes for `--detail draw`. */
 const DRAW_DETAIL = '4';
 
-/** Makes a {@link Fail} that leaves one note, however often it is called. */
-function failure(what: string, note: Note): Fail {
-  let noted = false;
-  return (cause) => {
-    if (noted) return;
-    noted = true;
-    note(`${what} are not named, because ${cause instanceof Error ? cause.message : String(cause)}.`);
-  };
-}
-
-function attempt(fail: Fail, hook: () => void): void {
-  try {
-    hook();
-  } catch (error) {
-    fail(error);
-  }
-}
-
-/** Defines a hidden global that reads as `get()`. An assignment makes it an ordinary one, and calls `assigned`. */
-function watchGlobal(name: string, get: () => unknown, assigned: (value: unknown) => void): void {
-  if (name in globalThis) return;
-  Object.defineProperty(globalThis, name, {
-    configurable: true,
-    get,
-    set(this: object, value: unknown) {
-      Object.defineProperty(this, name, { value, configurable: true, enumerable: true, writable: true });
-      assigned(value);
-    },
-  });
-}
-
 /** The core of TensorFlow.js puts its engine in a global as it loads. */
 function watchTfjs(fail: Fail): void {
   const tfjs = () => require('./tfjs/hook') as typeof import('./tfjs/hook');
@@ -62,25 +27,12 @@ function watchTfjs(fail: Fail): void {
   );
 }
 
-/** three.js announces each renderer to the global of its developer tools, if there is one. */
-function watchThree(fail: Fail): void {
-  const [name, three] = ['__THREE_DEVTOOLS__', () => require('./three') as typeof import('./three')];
-  let tools: unknown;
-  const adopt = (own: unknown): void => {
-    if (own !== tools) attempt(fail, () => three().listenTo((tools = own), fail));
-  };
-  const ours = (): unknown => {
-    attempt(fail, () => (tools ??= three().developerTools(fail)));
-    return tools;
-  };
-  if (name in globalThis) adopt(Reflect.get(globalThis, name));
-  else watchGlobal(name, ours, adopt);
-  // Nothing tells of a global that is defined anew, or assigned a second time.
+function watchThreeUntilExit(fail: Fail): void {
+  const isWatched = watchThree(() => require('./three') as typeof import('./three'), fail);
   process.on('exit', () => {
-    const isOurs = Object.getOwnPropertyDescriptor(globalThis, name)?.get === ours;
-    if (!isOurs && Reflect.get(globalThis, name) !== tools)
+    if (!isWatched())
       fail(
-        `the program replaced ${name} in a way that cannot be noticed. Assign it once, before three.js is used`,
+        `the program replaced ${THREE_GLOBAL} in a way that cannot be noticed. Assign it once, before three.js is used`,
       );
   });
 }
@@ -106,5 +58,6 @@ export function labelLibraries(host: HookHost): void {
   watchTfjs(failure('The layers of TensorFlow.js', note));
   watchOnnxruntime(host);
   // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
-  if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
+  if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL)
+    watchThreeUntilExit(failure('The objects of three.js', note));
 }

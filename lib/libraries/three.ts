@@ -1,9 +1,11 @@
-// Labels each draw of three.js's WebGPURenderer with its object and material, and each dispatch with its node.
+// Labels each draw of three.js's WebGPURenderer with its object and material, each render pass with its scene, and each
+// dispatch with its node.
 
+import { createSideTable } from '../util/side-table';
 import type { Method } from '../util/wrap-method';
 import { inLayer } from './current-layer';
 import { hookMethod } from './hook-method';
-import type { Fail } from './hooks';
+import type { Fail } from './watching';
 
 interface Named {
   name?: unknown;
@@ -17,11 +19,21 @@ function nameOf(part: Named | undefined): string {
   return name;
 }
 
+/** By the render object. A text that is used again is looked up faster than a new one. */
+const drawLabels = createSideTable<[object: string, material: string, label: string]>();
+
 function drawLabel([renderObject]: unknown[]): string {
   // In a shadow map, the material is the one that replaces the object's own.
-  const { object, material } = renderObject as { object?: Named; material?: Named };
-  return `${nameOf(object)} (${nameOf(material)})`;
+  const parts = renderObject as { object?: Named; material?: Named };
+  const [object, material] = [nameOf(parts.object), nameOf(parts.material)];
+  let known = drawLabels.get(parts);
+  if (known?.[0] !== object || known[1] !== material)
+    drawLabels.set(parts, (known = [object, material, `${object} (${material})`]));
+  return known[2];
 }
+
+/** A pass of post-processing renders one mesh in place of a scene, and names that after itself. */
+const sceneLabel = ([scene]: unknown[]): string => nameOf(scene as Named);
 
 function computeLabel([, node]: unknown[]): string {
   const { name } = node as Named;
@@ -48,6 +60,7 @@ function observe(event: unknown, fail: Fail): void {
     if (!detail?.isWebGPURenderer && !detail?.backend) return;
     hookMethod(detail.backend, "the renderer's backend", 'draw', labelled(drawLabel, fail));
     hookMethod(detail.backend, "the renderer's backend", 'compute', labelled(computeLabel, fail));
+    hookMethod(detail, 'the renderer', '_renderScene', labelled(sceneLabel, fail));
   } catch (error) {
     fail(error);
   }

@@ -3,7 +3,7 @@
 import { join } from 'node:path';
 import { isMainThread, threadId } from 'node:worker_threads';
 import { Activity } from '../format/records';
-import type { Note } from '../libraries/hooks';
+import type { Note } from '../libraries/watching';
 import type { Addon } from '../sources/native/addon';
 import { hasNative, loadNative } from '../sources/native/load';
 import { wrapAtomicsWait } from '../sources/v8/atomics-wait';

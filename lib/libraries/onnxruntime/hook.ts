@@ -6,7 +6,7 @@ import { randomUUID } from 'node:crypto';
 import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { realHrtimeNs } from '../../util/real-clock';
-import type { Fail } from '../hooks';
+import type { Fail } from '../watching';
 import { LOG_SUFFIX, type LoggedRun, OPERATORS_VARIABLE } from './log';
 import { ThreadClaim } from './threads';
 

@@ -4,7 +4,7 @@
 import type { Method } from '../../util/wrap-method';
 import { currentLayer, inLayer } from '../current-layer';
 import { hookMethod } from '../hook-method';
-import type { Fail } from '../hooks';
+import type { Fail } from '../watching';
 
 interface Executor {
   graph?: { nodes?: Record<string, { name?: unknown; category?: unknown }> };

@@ -2,9 +2,10 @@
 
 import Module from 'node:module';
 import { captureStack } from '../../util/capture-stack';
-import { holderOf, hookMethod } from '../hook-method';
-import type { Fail } from '../hooks';
-import { labelGraphModels, labelNodes } from './graph';
+import { hookMethod } from '../hook-method';
+import type { Fail } from '../watching';
+import { watchConstructors } from './constructors';
+import { labelGraphModels } from './graph';
 import { labelGradients, labelLayers } from './layers';
 
 /** The packages' CommonJS builds. Node gives one of these to ES modules too. */
@@ -45,28 +46,6 @@ function watchPackages(fail: Fail): void {
         return result;
       },
   );
-}
-
-/** Calls `found` with the first object whose constructor assigns this field. Until then, every object inherits a setter. */
-function watchField(name: string, fail: Fail, found: (instance: object) => void): void {
-  Object.defineProperty(Object.prototype, name, {
-    configurable: true,
-    set(this: object, value: unknown) {
-      Reflect.deleteProperty(Object.prototype, name);
-      Reflect.set(this, name, value);
-      try {
-        found(this);
-      } catch (error) {
-        fail(error);
-      }
-    },
-  });
-}
-
-/** A bundle exports nothing, and registers its classes nowhere. But minifiers keep the names of fields. */
-function watchConstructors(fail: Fail): void {
-  watchField('_addedWeightNames', fail, (layer) => labelLayers(holderOf(layer, 'setCallHook'), fail));
-  watchField('parseNodeNameCache', fail, (executor) => labelNodes(executor, fail));
 }
 
 /** Call this while the core of TensorFlow.js loads, when it has just made its engine. */

@@ -3,7 +3,7 @@
 import type { Method } from '../../util/wrap-method';
 import { currentLayer, inLayer } from '../current-layer';
 import { hookMethod } from '../hook-method';
-import type { Fail } from '../hooks';
+import type { Fail } from '../watching';
 
 interface Layer {
   name?: unknown;

@@ -254,7 +254,13 @@ class ComputePass {
       const labels = text ? [...around, { name: source.definitions.name(text) }] : around;
       this.#layer = { text, around, labels };
     }
-    return this.#layer.labels;
+    if (text || !currentLayer.lateNames) return this.#layer.labels;
+    const labels = [...around];
+    currentLayer.lateNames.dispatches.push({
+      kernel: this.#pipelineName?.text,
+      label: (late) => labels.push({ name: source.definitions.name(late) }),
+    });
+    return labels;
   }
 }
 

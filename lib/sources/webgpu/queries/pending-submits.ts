@@ -3,6 +3,7 @@
 import type { AttributeList } from '../../../format/attributes';
 import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, type DropReason, RecordType } from '../../../format/records';
+import { currentLayer } from '../../../libraries/current-layer';
 import type { PassCost } from './cost-probe';
 import type { Layout } from './query-pool';
 import type { Scope } from './record-bus';
@@ -112,7 +113,9 @@ export class PendingSubmits {
   }
 
   /** Publishes the oldest submits, as far as they have their results. */
-  publishFinished(): void {
+  readonly publishFinished = (): void => {
+    const { lateNames } = currentLayer;
+    if (lateNames?.dispatches.length) return void lateNames.onNamed.add(this.publishFinished);
     const waiting = this.#pending.findIndex(({ results }) => results === undefined);
     const finished = this.#pending.splice(0, waiting < 0 ? Infinity : waiting);
     this.state.oldestPending = this.#pending.at(0)?.sequence ?? Infinity;
@@ -121,7 +124,7 @@ export class PendingSubmits {
       else this.#publish(pending, this.#valuesOf(pending.reason || pending.results!));
     }
     for (const listener of [...source.onProgress]) listener();
-  }
+  };
 
   #valuesOf(results: Values | DropReason): BigUint64Array | DropReason {
     if (typeof results === 'number') return results;
