@@ -361,8 +361,9 @@ export class ProcessDecoder implements ProcessScope {
   /** The work is always counted. It also becomes a mark if the record says what it was, where and when. */
   #untimedWork({ reason, zones: count }: Fields<RecordType.UntimedWork>): void {
     const attributes = this.#readAttributes();
-    if (count > 0) this.out.drop(reason, count);
     const queue = attributes.number(AttributeKey.Queue);
+    // With neither zones nor a queue, it only gives a reason.
+    if (count > 0 || queue === undefined) this.out.drop(reason, count);
     const kind = attributes.number(AttributeKey.Kind) ?? Infinity;
     const name = attributes.number(AttributeKey.Name);
     const time = attributes.uint64(AttributeKey.Time);

@@ -70,6 +70,16 @@ export interface PassDescriptor {
   timestampWrites?: TimestampWrites | null;
 }
 
+interface Attachment {
+  view: object;
+  resolveTarget?: object;
+}
+
+export interface RenderPassDescriptor {
+  colorAttachments: (Attachment | null)[];
+  depthStencilAttachment?: Attachment;
+}
+
 export interface Pass extends Labelled {
   setPipeline(pipeline: object): void;
   setBindGroup(...args: unknown[]): void;

@@ -10,12 +10,21 @@ const LONGEST_USUAL_NS = 100_000;
 /** Passing a call on through a wrapper takes about this long. It cannot be timed from inside the wrapper. */
 const CALL_NS = 40;
 
+/** On a coarse clock, each estimate takes this share of what the timed calls have added up to. */
+const COARSE_SHARE = 1 / 8;
+
 /** The program's tests may replace it by a fake one. */
 const realNowMs = performance.now.bind(performance);
 
 export class TracingTime {
   /** Each wrapper adds 1 for each call. */
   calls = 0;
+  /**
+   * The clock's steps are far longer than a call, as in a page. Most calls then measure 0 and a few a whole step, also below
+   * 0, and only the sum of all of them is right.
+   */
+  isCoarse = false;
+  #coarseNs = 0;
   #unreportedNs = 0;
   /** All that has been timed exactly, and so must be left out of a timed call around it. */
   #exactNs = 0;
@@ -65,13 +74,17 @@ export class TracingTime {
     const [exactNs, startMs] = [this.#exactNs, nowMs()];
     const result = handle(timed);
     const ns = (nowMs() - startMs - readingMs - programMs) * 1e6 - (this.#exactNs - exactNs);
-    if (ns > 0) this.#unreportedNs += ns + (PERIOD - 1) * Math.min(ns, LONGEST_USUAL_NS);
+    if (this.isCoarse)
+      this.#coarseNs += ns + (PERIOD - 1) * Math.max(-LONGEST_USUAL_NS, Math.min(ns, LONGEST_USUAL_NS));
+    else if (ns > 0) this.#unreportedNs += ns + (PERIOD - 1) * Math.min(ns, LONGEST_USUAL_NS);
     return result;
   }
 
   /** The estimate since the last call. */
   take(): number {
-    const ns = Math.round(this.#unreportedNs + CALL_NS * this.calls);
+    const coarseNs = COARSE_SHARE * Math.max(0, this.#coarseNs);
+    this.#coarseNs -= coarseNs;
+    const ns = Math.round(this.#unreportedNs + coarseNs + CALL_NS * this.calls);
     this.#unreportedNs = this.calls = 0;
     return ns;
   }

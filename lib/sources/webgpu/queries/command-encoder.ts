@@ -49,7 +49,7 @@ function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording
       beginningOfPassWriteIndex: given.beginningOfPassWriteIndex,
       endOfPassWriteIndex: given.endOfPassWriteIndex,
     };
-    watch(recording, pass, { work, ownWrites, label: labelOf(pass, descriptor) });
+    watch(recording, pass, { work, ownWrites, label: labelOf(pass, descriptor) }, descriptor);
     return pass;
   };
 }

@@ -2,6 +2,7 @@
 
 import { type Device, type Encoder, OWN_LABEL, type Pass, STORAGE } from '../api';
 import { tracingTime } from '../tracing-time';
+import { host } from './host';
 import { asTracer } from './own-calls';
 import { checked, type QueryPool } from './query-pool';
 import { ReadbackBuffers } from './readback-buffers';
@@ -35,6 +36,9 @@ export const ASSUMED_COST: PassCost = {
   betweenNs: 3000,
   isConstant: false,
 };
+
+/** A page's clock is too coarse to measure these. Its calls only put commands into a buffer for the GPU's process. */
+const HOST_COST_IN_PAGE = { pairHostNs: 1000, partHostNs: 0 };
 
 /** One command buffer. `marks` are the queries at the begin and the end of each of its timed parts. */
 interface Chain {
@@ -148,6 +152,7 @@ function costOf(rounds: Round[], nsBetween: (from: number, to: number) => number
       0,
       leastNs(isSplit ? 'plain' : 'parts', ['submitNs']) - leastNs('whole', ['submitNs']),
     ),
+    ...(host.isPage && HOST_COST_IN_PAGE),
   };
 }
 

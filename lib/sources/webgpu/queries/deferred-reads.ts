@@ -1,4 +1,4 @@
-// Decides when the tracer reads its timestamps. A page does so at once. Elsewhere a pending promise keeps the process
+// Decides when the tracer reads its timestamps. A page does so when it yields or waits. Elsewhere a pending promise keeps the process
 // alive, may block the thread, and makes Dawn abort if the thread ends. There the tracer has one only while the program
 // waits for the same work. Otherwise it polls, which takes no promise, or where it cannot, it reads after a delay.
 
@@ -78,7 +78,8 @@ export class DeferredReads {
   /** Notes that some submits wait for a read. */
   expectMore(): void {
     this.#expectsMore = true;
-    this.#watch();
+    if (host.isPage) void Promise.resolve().then(() => this.stopWaiting());
+    else this.#watch();
   }
 
   /** Gives those submits their read now. */
@@ -194,6 +195,8 @@ export function finishDeferredReads(): void {
 /** Calls `wait`, which waits for this queue or buffer. */
 function waitOn(waitable: object, wait: () => unknown): unknown {
   const covered = coveredByWait.get(waitable);
+  // A page may end as soon as its wait is over, so the tracer's read must be over first.
+  if (host.isPage) covered?.reads.stopWaiting();
   // Every wait of Deno's lasts until the GPU is idle.
   if (host.isDeno) startAddedReads();
   else covered?.reads.start(covered.count);

@@ -18,6 +18,7 @@ const MAX_STACK_FRAMES = 2 ** 18;
 export interface PipelineName {
   readonly text: string;
   readonly id: number;
+  readonly kernel?: number;
 }
 
 /** Numbers the names, kernels and stack frames, and publishes each once. */
@@ -37,7 +38,9 @@ export class Definitions {
 
   name(text: string, { file, line, function: inFunction }: Partial<SourceLocation> = {}, kernel = 0): number {
     text = text.slice(0, MAX_NAME_LENGTH);
-    const key = file || kernel ? JSON.stringify([text, file, line, inFunction, kernel]) : ` ${text}`;
+    // A plain text is its own key, because a new string would have to be hashed for each draw.
+    const key =
+      file || kernel || text[0] === '[' ? JSON.stringify([text, file, line, inFunction, kernel]) : text;
     const known = this.#names.get(key);
     if (known !== undefined) return known;
     const id = this.#names.size;
@@ -55,7 +58,8 @@ export class Definitions {
     const [known, { label }] = [this.#pipelines.get(pipeline), pipeline];
     if (known?.label === label) return known;
     const text = nameOf(kernel, label);
-    const name = { label, text, id: this.name(text, {}, this.#kernel(kernel, keepsShaders)) };
+    const kernelId = this.#kernel(kernel, keepsShaders);
+    const name = { label, text, id: this.name(text, {}, kernelId), kernel: kernelId };
     this.#pipelines.set(pipeline, name);
     return name;
   }

@@ -140,6 +140,11 @@ function defineDevice(
   source.bus.define(encodeRecord(RecordType.Queue, queue, [cost]), scope);
 }
 
+/** Any GPU but these may draw a pass tile by tile, and a time between two draws then means nothing. */
+function drawsInOrder({ vendor, architecture }: AdapterInfo): boolean {
+  return !host.isApple && (/^(nvidia|amd|intel)$/.test(vendor!) || architecture === 'swiftshader');
+}
+
 function primeQueries(device: Device, pool: QueryPool): Promise<boolean> {
   const encoder = device.createCommandEncoder({ label: OWN_LABEL });
   const queries = pool.prime(encoder);
@@ -176,10 +181,16 @@ export async function timeDevice(
   const cost = measures ? await measurePassCost(device, pool, nsPerTick, timesInsidePasses) : ASSUMED_COST;
   // That was the tracer's start, and no cost of the first submit.
   tracingTime.take();
+  tracingTime.isCoarse = host.isPage;
   const timing = {
     pool,
     sampler: new DetailSampler(zoneCostOf(cost), host.nowNs() % 2 ** 32),
     timesInsidePasses,
+    whyNoDraws: !timesInsidePasses
+      ? DropReason.OnlyPasses
+      : drawsInOrder(info)
+        ? DropReason.None
+        : DropReason.Tiled,
     keepsOrder: !isMetal,
     needsPriming: !isMetal,
     nsPerTick,

@@ -2,8 +2,9 @@ import { writeAttributes } from '../../../format/attributes';
 import { writeEvent } from '../../../format/events';
 import { FieldWriter } from '../../../format/field-writer';
 import { AttributeKey, DropReason, Kind } from '../../../format/records';
-import type { Label } from './labels';
-import type { Dispatches } from './recording';
+import { type Label, NO_LABELS } from './labels';
+import type { Dispatches, Draws } from './recording';
+import { source } from './source';
 
 /** A zone around some work: a label, or a window in which the work was encoded. */
 export interface Enclosure extends Label {
@@ -24,6 +25,10 @@ export interface Span {
 }
 
 const NOT_SAMPLED: Moment = { ticks: 0, reason: DropReason.NotSampled };
+
+/** The span of work that was not sampled. If the pass `around` it never ran, neither did the work. */
+export const unsampledIn = (around: Span): Span =>
+  around.begin.reason === DropReason.Impossible ? around : { begin: NOT_SAMPLED, end: NOT_SAMPLED };
 
 const kindOf = ({ windowId }: Enclosure): Kind => (windowId === undefined ? Kind.Label : Kind.Zone);
 
@@ -56,13 +61,32 @@ export class Events {
     this.#write(kind, moment, undefined, undefined, undefined, 0);
   }
 
-  /** `around` is the span of their pass. If that never ran, neither did they. */
+  /** `around` is the span of their pass. */
   addUnsampled(name: number, { groups, stack, count }: Dispatches, around: Span): void {
     const { length } = out;
-    const moment = around.begin.reason === DropReason.Impossible ? around.begin : NOT_SAMPLED;
+    const moment = unsampledIn(around).begin;
     this.begin(Kind.Dispatch, moment, name, groups, stack);
     this.end(Kind.Dispatch, moment);
     out.repeat(length, count);
+  }
+
+  /** Call this inside their pass. Those without `spans` have the span of `pass`, which is then no time. */
+  addDraws(draws: readonly Draws[], spans: readonly Span[] | undefined, pass: Span): void {
+    const outer = this.#open;
+    let groups = NO_LABELS;
+    this.#open = [];
+    draws.forEach(({ name, labels, layer, stack, count }, index) => {
+      const span = spans?.[index] ?? pass;
+      if (spans || labels !== groups) this.enter((groups = labels), span);
+      const { length } = out;
+      if (layer >= 0) this.begin(Kind.Label, span.begin, layer);
+      this.begin(Kind.Draw, span.begin, name?.id ?? source.definitions.name('draw'), undefined, stack);
+      this.end(Kind.Draw, span.end);
+      if (layer >= 0) this.end(Kind.Label, span.end);
+      if (count > 1) out.repeat(length, count);
+    });
+    this.enter(NO_LABELS, pass);
+    this.#open = outer;
   }
 
   /**

@@ -102,6 +102,11 @@ export class QueryPool {
     return 4 * this.#free.length < this.sets.length * SET_BLOCKS;
   }
 
+  /** Draws leave the last queries to passes. */
+  get hasSpare(): boolean {
+    return this.#free.length > SET_BLOCKS / 4;
+  }
+
   get maySplit(): boolean {
     return this.splits < MAX_SPLITS;
   }

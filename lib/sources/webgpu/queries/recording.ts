@@ -13,6 +13,8 @@ import type { Client } from './source';
 export const SHOWN_NAMES = 3;
 /** In work that is not timed in detail, this many passes in a row are still timed. */
 const ALWAYS_TIMED_PASSES = 4;
+/** So are the draws of a timed pass that has no more than this many, as one of post-processing has. */
+export const ALWAYS_TIMED_DRAWS = 4;
 
 /** One dispatch, or several equal ones in a row. */
 export interface Dispatches {
@@ -22,6 +24,15 @@ export interface Dispatches {
   readonly groups: number[] | undefined;
   readonly stack: number;
   count: number;
+}
+
+/** One draw, or several equal ones in a row that have no timestamps. */
+export interface Draws extends Omit<Dispatches, 'groups'> {
+  /** The name of the label that a library's layer puts around each, or -1. */
+  readonly layer: number;
+  /** The queries of its two timestamps. `end` is -1 if it has none. */
+  readonly begin: number;
+  readonly end: number;
 }
 
 /** A pass, or one part of a pass that was split. */
@@ -38,6 +49,10 @@ export interface Work {
   continues: boolean;
   /** If it holds several dispatches that a limit on the overhead leaves untimed, these are all of them. */
   unsampled: Dispatches[] | undefined;
+  /** Those of a render pass, where draws can be timed. */
+  draws: Draws[] | undefined;
+  /** A limit on the overhead leaves its draws untimed. */
+  hasUnsampledDraws: boolean;
   /** The labels around its pass, and those from its pass inwards. Outermost first. */
   readonly outerLabels: readonly Label[];
   innerLabels: readonly Label[];
@@ -66,6 +81,8 @@ export interface DeviceTiming {
   readonly sampler: DetailSampler;
   /** A timestamp may go between two dispatches, so no pass need be split. */
   readonly timesInsidePasses: boolean;
+  /** Why single draws cannot be timed, or None. */
+  readonly whyNoDraws: DropReason;
   /** The timestamp of an empty pass comes after all the work before it. */
   readonly keepsOrder: boolean;
 }
@@ -130,6 +147,8 @@ export class Recording {
       reason: DropReason.NoQueries,
       continues: false,
       unsampled: undefined,
+      draws: undefined,
+      hasUnsampledDraws: false,
       outerLabels: this.labels.labels,
       innerLabels: NO_LABELS,
       windows: '',
@@ -193,6 +212,15 @@ export class Recording {
     after.begin = before.end = this.#keep(pool.take(1));
     after.reason = DropReason.None;
     pool.writeInside(pass, after.begin);
+  }
+
+  /** Writes a timestamp between two draws. Returns its query, or -1 if there is none to spare. */
+  stampDraw(pass: Pass): number {
+    const { pool } = this.timing;
+    if (!pool.hasSpare) return -1;
+    const query = this.#keep(pool.take(1));
+    pool.writeInside(pass, query);
+    return query;
   }
 
   /** Times a pass that has just ended by the program's own queries, before a later pass can write them again. */

@@ -1,59 +1,119 @@
-import { DropReason } from '../../../format/records';
+import { currentLayer } from '../../../libraries/current-layer';
 import { createSideTable } from '../../../util/side-table';
-import { type Labelled, type Pass } from '../api';
+import type { Labelled, Pass, RenderPassDescriptor } from '../api';
 import { DRAW } from '../details';
 import { after, intercept, oncePerClass } from '../intercept';
-import { countDrawsOf, drawsOf } from '../usage/draw-counts';
+import { countDrawsOf, drawsOf, listenToDraws } from '../usage/draw-counts';
+import type { PipelineName } from './definitions';
+import { host } from './host';
 import { asTracer, inProgramCalls } from './own-calls';
+import { PassDraws } from './pass-draws';
+import { nameByTarget } from './pass-targets';
 import { addName, type BegunPass, type Recording } from './recording';
 import { source } from './source';
 import { timeRenderPassCalls } from './timed-classes';
 
-/** What a render pass or a render bundle holds. */
+/** What a render pass or a render bundle holds. A pipeline has a name here once a draw needs it. */
 interface Contents {
-  readonly pipelines: Set<Labelled>;
+  readonly pipelines: Map<Labelled, PipelineName | undefined>;
 }
 
-const passes = createSideTable<Contents & { begun: BegunPass; recording: Recording }>();
+interface RenderPass extends Contents {
+  readonly begun: BegunPass;
+  readonly recording: Recording;
+  /** What it is called unless it has a label when it ends. If that is empty too, it is named after its pipelines. */
+  readonly title: string;
+  readonly draws: PassDraws | undefined;
+}
+
+const passes = createSideTable<RenderPass>();
 /** By the bundle's encoder, and then by the bundle. */
 const bundles = createSideTable<Contents>();
 
-const setPipeline = after(({ pipelines }: Contents, [pipeline]) => pipelines.add(pipeline as Labelled));
+function nameOf({ pipelines, recording }: RenderPass, pipeline: Labelled): PipelineName | undefined {
+  let name = pipelines.get(pipeline);
+  if (!name)
+    pipelines.set(pipeline, (name = source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders)));
+  return name;
+}
+
+function namePass(pass: RenderPass): void {
+  const { begun, title, pipelines } = pass;
+  const label = begun.label();
+  const names = label ? [] : [...pipelines.keys()].map((pipeline) => nameOf(pass, pipeline));
+  const text = label || title;
+  if (!text) return names.forEach((name) => addName(begun.work, name));
+  // A pass with one pipeline is a run of that kernel.
+  const kernel = names.length === 1 ? names[0]?.kernel : 0;
+  addName(begun.work, { text, id: source.definitions.name(text, {}, kernel) });
+}
 
 const wrapClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(passes), {
-    setPipeline,
-    executeBundles: after((pass, [list]) => {
-      for (const bundle of Array.isArray(list) ? (list as object[]) : [])
-        bundles.get(bundle)?.pipelines.forEach((pipeline) => pass.pipelines.add(pipeline));
+    setPipeline: after((pass, [pipeline]) => {
+      const { draws, pipelines } = pass;
+      if (draws) draws.name = nameOf(pass, (draws.pipeline = pipeline as Labelled));
+      else pipelines.set(pipeline as Labelled, undefined);
     }),
-    end({ recording, begun: { work, ownWrites, label }, pipelines }, { original, self, args }) {
+    pushDebugGroup: after(({ draws }, [text]) => draws?.groups.push(String(text))),
+    popDebugGroup: after(({ draws }) => draws?.groups.pop()),
+    executeBundles({ pipelines, draws }, { original, self, args, callee }) {
+      const [before, result] = [drawsOf(self), original.apply(self, args)];
+      for (const bundle of Array.isArray(args[0]) ? (args[0] as object[]) : [])
+        bundles.get(bundle)?.pipelines.forEach((_, pipeline) => pipelines.set(pipeline, undefined));
+      const text = 'executeBundles';
+      if (drawsOf(self) > before) draws?.afterDraw(callee, { text, id: source.definitions.name(text) });
+      return result;
+    },
+    end(pass, { original, self, args }) {
+      const { recording, begun } = pass;
+      const { work, ownWrites } = begun;
+      const { whyNoDraws } = recording.timing;
       const result = original.apply(self, args);
       passes.set(self, undefined);
+      listenToDraws(self, undefined);
       recording.hasOpenPass = false;
-      const [text, draws] = [label(), drawsOf(self)];
-      if (text) addName(work, { text, id: source.definitions.name(text) });
-      for (const pipeline of text ? [] : pipelines)
-        addName(work, source.definitions.nameOfPipeline(pipeline, recording.wanted.shaders));
-      if (recording.wanted.detail >= DRAW && draws > 0) recording.addUntimed(DropReason.OnlyPasses, draws);
+      namePass(pass);
+      const draws = drawsOf(self);
+      // A page has this detail by default, so there its draws are not missed, and only the reason is given.
+      if (recording.wanted.detail >= DRAW && whyNoDraws && draws > 0)
+        recording.addUntimed(whyNoDraws, host.isPage ? 0 : draws);
       if (ownWrites && !recording.finished) asTracer(() => recording.copyOwnTimestamps(work, ownWrites));
       return result;
     },
   }),
 );
 
-export function watchRenderPass(recording: Recording, pass: Pass, begun: BegunPass): void {
+export function watchRenderPass(
+  recording: Recording,
+  pass: Pass,
+  begun: BegunPass,
+  descriptor?: object,
+): void {
+  const { work } = begun;
   timeRenderPassCalls(pass);
   countDrawsOf(pass);
   wrapClassOf(pass);
-  begun.work.windows = source.encodingWindows();
-  recording.addWork(begun.work);
-  passes.set(pass, { begun, recording, pipelines: new Set() });
+  work.windows = source.encodingWindows();
+  recording.addWork(work);
+
+  // Elsewhere a pass has the name that the Vulkan layer would give it.
+  const given = host.isPage ? begun.label() || currentLayer.name : '';
+  const title = given || (host.isPage ? nameByTarget(descriptor as RenderPassDescriptor) : '');
+  source.usage.passTitles.set(pass, title);
+  const wantsDraws = recording.wanted.detail >= DRAW;
+  // A name that the tracer has made up must not hide the program's own label as the innermost.
+  if (wantsDraws && title && (given || work.outerLabels.length === 0))
+    work.innerLabels = [{ name: source.definitions.name(title) }];
+  const draws =
+    wantsDraws && !recording.timing.whyNoDraws ? new PassDraws(recording, pass, work, title) : undefined;
+  listenToDraws(pass, draws);
+  passes.set(pass, { begun, recording, title, draws, pipelines: new Map() });
 }
 
 const wrapBundleClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(bundles), {
-    setPipeline,
+    setPipeline: after(({ pipelines }, [pipeline]) => pipelines.set(pipeline as Labelled, undefined)),
     finish: after((contents, _, bundle) => bundles.set(bundle, contents)),
   }),
 );
@@ -61,5 +121,5 @@ const wrapBundleClassOf = oncePerClass((prototype) =>
 export function watchBundleEncoder(encoder: object): void {
   countDrawsOf(encoder);
   wrapBundleClassOf(encoder);
-  bundles.set(encoder, { pipelines: new Set() });
+  bundles.set(encoder, { pipelines: new Map() });
 }

@@ -49,7 +49,7 @@ export class ResultReader {
 
   /** Returns a command buffer that must go into the program's submit, if there is one. */
   prepare(queries: readonly number[], mayWait: boolean, nowNs: number): object | undefined {
-    const isDue = nowNs - this.#lastReadNs > POLL_MS * 1e6;
+    const isDue = !host.isPage && nowNs - this.#lastReadNs > POLL_MS * 1e6;
     const waits = mayWait && (!isDue || this.#waiting !== undefined);
     if (isDue || !waits || this.pool.isLow) this.#resolveWaiting();
     this.#planned = undefined;

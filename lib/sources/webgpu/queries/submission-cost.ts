@@ -19,7 +19,7 @@ export function hiddenHostNsOf({ pairs, parts }: Submission, { pairHostNs, partH
 /** What timestamps added to its time. The time between the parts of a pass is measured, and the rest is `cost`'s. */
 export function gpuNsOf(
   { pieces }: Submission,
-  { spans }: Times,
+  { spans, drawSpans }: Times,
   nsPerTick: number,
   cost: Pick<PassCost, 'insideNs' | 'betweenNs'>,
 ): number {
@@ -27,6 +27,8 @@ export function gpuNsOf(
   spans.forEach(({ begin, end }, index) => {
     if (begin.reason) return;
     ns += Math.min(cost.insideNs, (end.ticks - begin.ticks) * nsPerTick);
+    for (const draw of drawSpans[index] ?? [])
+      ns += Math.min(cost.insideNs, (draw.end.ticks - draw.begin.ticks) * nsPerTick);
     const before = index > 0 ? spans[index - 1].end : undefined;
     if (!before || before.reason) return;
     const gapNs = Math.max(0, begin.ticks - before.ticks) * nsPerTick;

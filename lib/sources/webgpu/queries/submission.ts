@@ -4,8 +4,8 @@ import type { TickRange } from '../../../format/cursor';
 import type { FieldWriter } from '../../../format/field-writer';
 import { DropReason, Kind } from '../../../format/records';
 import { BARRIER } from '../details';
-import { type Enclosure, Events, laterEnd, type Moment, type Span } from './events';
-import { type Recording, SHOWN_NAMES, type Work } from './recording';
+import { type Enclosure, Events, laterEnd, type Moment, type Span, unsampledIn } from './events';
+import { ALWAYS_TIMED_DRAWS, type Draws, type Recording, SHOWN_NAMES, type Work } from './recording';
 import { source } from './source';
 import { WindowZones } from './window-zones';
 
@@ -25,6 +25,8 @@ export interface Piece {
 export interface Times {
   readonly ticks: TickRange | undefined;
   readonly spans: readonly Span[];
+  /** For each piece that has timed draws, the span of each of its `draws`. */
+  readonly drawSpans: readonly (readonly Span[] | undefined)[];
 }
 
 function nameOf({ names, kind }: Work): number {
@@ -40,6 +42,16 @@ function untimedSpan(reason: DropReason): Span {
   return { begin: moment, end: moment };
 }
 
+/** `ticksOf` takes a query. A pass that has no time gives its reason to its draws. */
+function spanOfDraw({ begin, end }: Draws, pass: Span, ticksOf: (query: number) => number): Span {
+  if (pass.begin.reason) return pass;
+  if (end < 0) return untimedSpan(DropReason.NoQueries);
+  const [from, to] = [ticksOf(begin), ticksOf(end)];
+  // A draw may end with the one before it, because a GPU works on several at once.
+  if (from < pass.begin.ticks || to < from || to > pass.end.ticks) return untimedSpan(DropReason.Impossible);
+  return { begin: { ticks: from, reason: DropReason.None }, end: { ticks: to, reason: DropReason.None } };
+}
+
 /** It keeps no recording, and so none of the program's objects, while it waits for its results. */
 export class Submission {
   readonly pieces: Piece[] = [];
@@ -47,9 +59,10 @@ export class Submission {
   readonly detail: number = 0;
   /** The chance that its work had of being timed in detail, if anything depended on that. */
   readonly chance: number | undefined;
-  /** How many dispatches and passes it holds, and how many of those were chosen to be timed in detail. */
+  /** How many dispatches, draws and passes it holds, and how many of those were chosen to be timed in detail. */
   readonly count: number = 0;
   readonly chosenCount: number = 0;
+  readonly #draws: number = 0;
   /** How many timed passes and further parts it has, and how many of each only because it was chosen. */
   readonly pairs: number = 0;
   readonly parts: number = 0;
@@ -62,7 +75,7 @@ export class Submission {
     let windowZones: WindowZones | undefined;
     for (const recording of recordings) {
       const { wanted, lot } = recording;
-      let [count, parts] = [0, 0];
+      let [count, parts, sureParts] = [0, 0, 0];
       for (const work of recording.work) {
         const windows = work.windows === '' ? [] : (windowZones ??= new WindowZones()).around(work.windows);
         const isZone = wanted.detail >= BARRIER && work.kind !== Kind.Submit;
@@ -70,8 +83,15 @@ export class Submission {
         if (work.kind !== Kind.Submit)
           count += work.unsampled?.reduce((sum, each) => sum + each.count, 0) ?? 1;
         if (work.continues) parts++;
+        const draws = work.draws?.reduce((sum, each) => sum + each.count, 0) ?? 0;
+        const timedDraws = work.draws?.filter(({ end }) => end >= 0).length ?? 0;
+        count += draws;
+        this.#draws += draws;
+        parts += timedDraws;
+        sureParts += Math.min(timedDraws, ALWAYS_TIMED_DRAWS);
         // What is timed among untimed work was sure to be.
-        if (work.unsampled || work.reason === DropReason.NotSampled) this.chance ??= 1;
+        if (work.unsampled || work.hasUnsampledDraws || work.reason === DropReason.NotSampled)
+          this.chance ??= 1;
       }
       for (const query of recording.queries) this.queries.push(query);
       this.detail = Math.max(this.detail, wanted.detail);
@@ -81,9 +101,9 @@ export class Submission {
       if (!lot.isChosen) continue;
       this.chosenCount += count;
       this.chosenPasses += recording.chosenPasses;
-      this.chosenParts += parts;
+      this.chosenParts += parts - sureParts;
       this.chosenSplittingNs += recording.splittingNs;
-      if (lot.chance < 1 && parts + recording.chosenPasses > 0) this.chance = lot.chance;
+      if (lot.chance < 1 && parts + recording.chosenPasses > sureParts) this.chance = lot.chance;
     }
   }
 
@@ -91,9 +111,9 @@ export class Submission {
     return this.pieces.length;
   }
 
-  /** How many zones it will give, without labels and windows. */
+  /** How many zones it will give, without labels, windows and draws. Very many draws must not cost their pass its time. */
   get zones(): number {
-    return this.detail >= BARRIER ? this.count + 1 : 1;
+    return this.detail >= BARRIER ? this.count - this.#draws + 1 : 1;
   }
 
   /** `results` are the values of all the pool's queries, or why there are none. */
@@ -124,11 +144,15 @@ export class Submission {
         end: { ticks: end, reason: DropReason.None },
       };
     });
-    return { ticks: base === undefined ? undefined : { base, span }, spans };
+    const ticksOf = (query: number): number => Number((results as BigUint64Array)[query] - base!);
+    const drawSpans = this.pieces.map(({ work }, index) =>
+      work.hasUnsampledDraws ? undefined : work.draws?.map((draw) => spanOfDraw(draw, spans[index], ticksOf)),
+    );
+    return { ticks: base === undefined ? undefined : { base, span }, spans, drawSpans };
   }
 
   /** The bytes are valid until the next call. */
-  encodeEvents({ spans }: Times): FieldWriter {
+  encodeEvents({ spans, drawSpans }: Times): FieldWriter {
     const events = new Events(this.chance !== undefined);
     events.begin(Kind.Submit, spans[0].begin.reason ? spans[0].begin : START, source.definitions.submit);
     let end = spans[0].end;
@@ -142,8 +166,11 @@ export class Submission {
         events.addUnsampled(each.name?.id ?? source.definitions.name('dispatch'), each, span);
       }
       if (!isZone || work.unsampled) return;
-      events.begin(work.kind, span.begin, nameOf(work), work.groups, work.stack);
-      events.end(work.kind, span.end);
+      // The estimates of its draws are part of a pass's time. So the pass is estimated too, and only its labels are timed.
+      const own = work.hasUnsampledDraws ? unsampledIn(span) : span;
+      events.begin(work.kind, own.begin, nameOf(work), work.groups, work.stack);
+      if (work.draws) events.addDraws(work.draws, drawSpans[index], own);
+      events.end(work.kind, own.end);
     });
     events.enter([], spans[0]);
     events.end(Kind.Submit, end);

@@ -36,10 +36,12 @@ function unseenWorkOf(recordings: Recording[], unknownBuffers: number): Unseen |
 
 /**
  * Whether a client's submits may wait to be read together. They are lost if the device or the thread ends first, unless
- * the tracer can read them at that moment. So otherwise it takes a limit that the user has chosen.
+ * the tracer can read them at that moment. So otherwise it takes a limit that the user has chosen. In a page they wait
+ * only until the program yields or waits.
  */
 export function sharesReads({ acceptsDelay, overhead }: Client, { events }: WatchedGpu): boolean {
-  if (!acceptsDelay || host.isWgpuOnMetal) return false;
+  if (host.isWgpuOnMetal) return false;
+  if (host.isPage || !acceptsDelay) return host.isPage;
   return (
     (events.canProcess && !host.isNodeWorker) ||
     (overhead !== undefined && overhead.notBeforeNs === undefined)

@@ -1,15 +1,35 @@
 // Counts the draws of each render pass, with those of the bundles that it executes.
 
 import { createSideTable } from '../../../util/side-table';
-import { wrapMethod } from '../../../util/wrap-method';
+import { type Method, wrapMethod } from '../../../util/wrap-method';
 import { DRAWS } from '../api';
 import { after, EVERY_OBJECT, intercept, oncePerClass } from '../intercept';
 import { tracingTime } from '../tracing-time';
 
-/** By the pass, by a bundle's encoder, and then by the bundle. */
-const counts = createSideTable<number>();
+/** `callee` is the function that the program called. */
+export interface DrawListener {
+  afterDraw(callee: Method): void;
+}
 
-export const drawsOf = (object: unknown): number => counts.get(object) ?? 0;
+interface Tally {
+  count: number;
+  listener: DrawListener | undefined;
+}
+
+/** By the pass, by a bundle's encoder, and then by the bundle. */
+const tallies = createSideTable<Tally>();
+
+function tallyOf(object: object): Tally {
+  let tally = tallies.get(object);
+  if (!tally) tallies.set(object, (tally = { count: 0, listener: undefined }));
+  return tally;
+}
+
+export const drawsOf = (object: unknown): number => tallies.get(object)?.count ?? 0;
+
+export function listenToDraws(pass: object, listener: DrawListener | undefined): void {
+  tallyOf(pass).listener = listener;
+}
 
 /** Takes a render pass or a render bundle's encoder. From now on, the draws of its class are counted. */
 export const countDrawsOf = oncePerClass((prototype) => {
@@ -19,19 +39,20 @@ export const countDrawsOf = oncePerClass((prototype) => {
       prototype,
       name,
       (original) =>
-        function (...args) {
+        function callee(...args) {
           tracingTime.calls++;
           const result = original.apply(this, args);
-          counts.set(this, drawsOf(this) + 1);
+          const tally = tallyOf(this);
+          tally.count++;
+          tally.listener?.afterDraw(callee);
           return result;
         },
     );
   }
   intercept(prototype, EVERY_OBJECT, {
     executeBundles: after((_, [bundles], __, pass) => {
-      for (const bundle of Array.isArray(bundles) ? bundles : [])
-        counts.set(pass, drawsOf(pass) + drawsOf(bundle));
+      for (const bundle of Array.isArray(bundles) ? bundles : []) tallyOf(pass).count += drawsOf(bundle);
     }),
-    finish: after((_, __, bundle, encoder) => bundle && counts.set(bundle, drawsOf(encoder))),
+    finish: after((_, __, bundle, encoder) => bundle && tallies.set(bundle, tallyOf(encoder))),
   });
 });

@@ -10,6 +10,9 @@ const held = createSideTable<unknown>();
 const resourceOf = (entry?: { resource?: { buffer?: object } }): unknown =>
   entry?.resource?.buffer ?? entry?.resource;
 
+/** Takes a view, or a texture in its place. A view whose texture is not known is given back too. */
+export const textureOf = (view: object): object => (held.get(view) as object | undefined) ?? view;
+
 export function holdResources({ GPUDevice, GPUTexture }: WebGpuClasses): void {
   intercept(GPUDevice?.prototype, EVERY_OBJECT, {
     createBindGroup: after((_, [descriptor], group) => {

@@ -45,6 +45,8 @@ export class Usage {
   readonly stacks: StackTable;
   /** The buffers that were mapped at their creation, and are not yet unmapped. */
   readonly firstMappings = createSideTable<true>();
+  /** What a render pass is called if it has no label. */
+  readonly passTitles = createSideTable<string>();
   readonly waits = new Waits();
   readonly #resources = createSideTable<Resource>();
   readonly #devices = createSideTable<Memory>();
@@ -173,7 +175,12 @@ export class Usage {
   }
 
   endRenderPass(pass: Labelled, callee: Callee): UseFields {
-    const use = this.#use(Action.Draw, undefined, this.#labels.nameOf(pass.label), callee);
+    const use = this.#use(
+      Action.Draw,
+      undefined,
+      this.#labels.nameOf(pass.label || this.passTitles.get(pass)),
+      callee,
+    );
     use.draws = drawsOf(pass);
     return use;
   }
@@ -182,15 +189,15 @@ export class Usage {
     return this.#launched.get(pipeline) === true;
   }
 
-  /** Notes the line of a pipeline's first dispatch. */
-  noteLaunch(pipeline: Labelled, callee: Callee): void {
+  /** Notes the line of a pipeline's first dispatch or draw. */
+  noteLaunch(pipeline: Labelled, callee: Callee, text = 'first dispatch'): void {
     this.#launched.set(pipeline, true);
     const [startMs, kernel] = [tracingTime.nowMs(), kernelOf(pipeline)];
     const nowNs = this.recorder.startHostSpan();
     if (!kernel || nowNs === 0) return;
     const label = this.#labels.nameOf(nameOf(kernel, pipeline.label));
     const use = this.#use(Action.Launch, ObjectKind.Pipeline, label, callee);
-    if (use.site) this.#addMoment('first dispatch', nowNs, 0, use);
+    if (use.site) this.#addMoment(text, nowNs, 0, use);
     tracingTime.addSince(startMs);
   }
 
