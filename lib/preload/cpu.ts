@@ -10,6 +10,7 @@ import { wrapAtomicsWait } from '../sources/v8/atomics-wait';
 import { nowNs } from '../sources/v8/clock';
 import { watchCollections } from '../sources/v8/collections';
 import { interruptedFile } from '../sources/v8/interrupted-code';
+import { NODE_RUNTIME } from '../sources/v8/node-runtime';
 import { ProfileWriter } from '../sources/v8/profile';
 import type { Sampler } from '../sources/v8/sampler';
 import { requests } from '../sources/webgpu/requests';
@@ -45,7 +46,7 @@ function writerOf(sampler: Sampler, addon: Addon | undefined): (isLast: boolean)
     recorder ??= findRecorder();
     if (!recorder) return;
     if (!writer) recorder.nameThisThread(isMainThread ? 'main' : `Worker ${threadId}`);
-    writer ??= new ProfileWriter(recorder);
+    writer ??= new ProfileWriter(recorder, NODE_RUNTIME);
     writer.write(samples.profile, samples.offsetUs);
     for (const { name, startNs, endNs } of collections) addSpan(name, Activity.Other, startNs, endNs);
     const toNs = nowNs();

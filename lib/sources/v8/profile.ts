@@ -4,10 +4,9 @@ import type { Profiler, Runtime } from 'node:inspector';
 import { Activity } from '../../format/records';
 import type { HostSpanRecorder } from '../../model/host-spans';
 import { memoize } from '../../util/memoize';
-import { isOwnScript, toPath } from '../../util/source-maps/files';
 import type { Place } from '../../util/source-maps/position';
-import { isAtomicsWait } from './atomics-wait';
-import { isReadingMaps, ProfiledScripts } from './profiled-scripts';
+import type { ProfiledRuntime } from './profiled-runtime';
+import { ProfiledScripts } from './profiled-scripts';
 
 /** A sample stands for the time up to halfway to its neighbours, but for no more than this on either side. */
 const MAX_REACH_US = 5000;
@@ -38,17 +37,20 @@ function hottestLine({ positionTicks = [] }: Profiler.ProfileNode): number {
  */
 type Origin = 'runtime' | 'program' | 'tracer' | 'passedOn' | 'own' | 'maps';
 
-/** The tracer's functions through which it makes calls of its own. */
-const OWN_CALLERS = new Set(['asTracer', '#write', '#add', 'captureStack']);
-
-const isTracers = ({ url }: Runtime.CallFrame): boolean => url !== '' && isOwnScript(toPath(url));
-
-function originAfter(outer: Origin, frame: Runtime.CallFrame, hasProgram: boolean): Origin {
-  if (outer === 'maps' || isReadingMaps(frame)) return 'maps';
-  if (isTracers(frame)) return outer === 'own' || OWN_CALLERS.has(frame.functionName) ? 'own' : 'tracer';
+function originAfter(
+  runtime: ProfiledRuntime,
+  outer: Origin,
+  frame: Runtime.CallFrame,
+  hasProgram: boolean,
+): Origin {
+  if (outer === 'maps' || runtime.isReadingMaps?.(frame)) return 'maps';
+  if (outer === 'tracer' && runtime.isOwnCall(frame)) return 'own';
+  if (runtime.isTracers(frame)) return outer === 'own' || runtime.isOwnCall(frame) ? 'own' : 'tracer';
   if (frame.url !== '' && !frame.url.startsWith('node:')) return 'program';
   return outer === 'tracer' && hasProgram ? 'passedOn' : outer;
 }
+
+export type SampleRecorder = Pick<HostSpanRecorder, 'addHostSpan' | 'addStackFrame' | 'internLabel'>;
 
 /** Takes the profiles of one thread, in order. */
 export class ProfileWriter {
@@ -57,10 +59,15 @@ export class ProfileWriter {
   readonly #name = memoize((text: string) => this.recorder.internLabel(text));
   /** For each line that has had samples, the innermost function that had them. The key is the line and the URL. */
   readonly #owners = new Map<string, Runtime.CallFrame>();
-  readonly #scripts = new ProfiledScripts();
+  readonly #scripts: ProfiledScripts;
   #writtenUs = 0;
 
-  constructor(private readonly recorder: HostSpanRecorder) {}
+  constructor(
+    private readonly recorder: SampleRecorder,
+    private readonly runtime: ProfiledRuntime,
+  ) {
+    this.#scripts = new ProfiledScripts(runtime);
+  }
 
   /** `offsetUs` is added to the profile's times to give those of the trace. */
   write(
@@ -118,7 +125,7 @@ export class ProfileWriter {
 
   #describer(nodes: Profiler.ProfileNode[]): (id: number) => typeof SCRIPT & { stack: number; line: number } {
     const byId = new Map(nodes.map((node) => [node.id, node]));
-    const scripts = this.#scripts;
+    const [scripts, { runtime }] = [this.#scripts, this];
     scripts.beginProfile(nodes.map(({ callFrame }) => callFrame));
     const callers = new Map(nodes.flatMap(({ id, children = [] }) => children.map((child) => [child, id])));
     // V8 records at most 255 frames, which bounds the recursion. The root is no frame.
@@ -126,7 +133,7 @@ export class ProfileWriter {
     const stackOf: (id: number) => number = memoize((id: number) => {
       if (!callers.has(id)) return 0;
       const caller = stackOf(callers.get(id)!);
-      return isTracers(frameOf(id)) ? caller : this.#frame(caller, scripts.find(frameOf(id)).place);
+      return runtime.isTracers(frameOf(id)) ? caller : this.#frame(caller, scripts.find(frameOf(id)).place);
     });
     const hasProgram: (id: number) => boolean = memoize(
       (id: number) => callers.has(id) && (originOf(id) === 'program' || hasProgram(callers.get(id)!)),
@@ -135,12 +142,12 @@ export class ProfileWriter {
       const caller = callers.get(id);
       return caller === undefined
         ? 'runtime'
-        : originAfter(originOf(caller), frameOf(id), hasProgram(caller));
+        : originAfter(runtime, originOf(caller), frameOf(id), hasProgram(caller));
     });
     return memoize((id: number) => {
       const node = byId.get(id)!;
       const { callFrame } = node;
-      const state = isAtomicsWait(callFrame)
+      const state = runtime.isAsleep?.(callFrame)
         ? IDLE
         : callFrame.url === '' && STATES.get(callFrame.functionName);
       if (state) return { ...state, stack: 0, line: 0 };

@@ -1,12 +1,10 @@
 // The places of a profile's functions in their sources.
 
 import type { Runtime } from 'node:inspector';
-import { dirname } from 'node:path';
 import type { Code } from '../../util/source-maps/code';
-import { toPath } from '../../util/source-maps/files';
-import { findScript } from '../../util/source-maps/find-script';
 import { type Place, splitColumn } from '../../util/source-maps/position';
 import type { Script } from '../../util/source-maps/script';
+import type { ProfiledRuntime } from './profiled-runtime';
 
 type Frame = Runtime.CallFrame;
 
@@ -15,12 +13,6 @@ const FUNCTION_START = /^(\(|\{|(async|class|static)\b|[\p{ID_Continue}$]+\s*=>)
 
 /** Bounds the memory for a program that never stops making functions. */
 const MAX_KNOWN = 100_000;
-
-const SOURCE_MAPS_FOLDER = dirname(require.resolve('../../util/source-maps/places'));
-
-/** Whether this is the tracer's work for a stack, which takes long enough to be mistaken for the program's. */
-export const isReadingMaps = ({ url }: Frame): boolean =>
-  url.includes('source-maps') && dirname(toPath(url)) === SOURCE_MAPS_FOLDER;
 
 /**
  * V8 names a native function by its address. Those of all addons share one, and so get each other's names. It names a
@@ -32,7 +24,7 @@ function nameOf({ functionName, url, lineNumber }: Frame): string {
 }
 
 /** Whether the text has a function wherever one of these begins. The top level says nothing about that. */
-function beginIn(code: Code, frames: Frame[]): boolean | undefined {
+export function beginIn(code: Code, frames: Frame[]): boolean | undefined {
   // V8 makes up functions such as <instance_members_initializer>.
   const written = frames.filter(
     ({ lineNumber, columnNumber, functionName }) => (lineNumber || columnNumber) && functionName[0] !== '<',
@@ -64,6 +56,8 @@ export class ProfiledScripts {
   readonly #known = new Map<string, SampledPlace>();
   #frames: Frame[] = [];
 
+  constructor(private readonly runtime: ProfiledRuntime) {}
+
   /** Takes all the frames of the profile that is asked about next. */
   beginProfile(frames: Frame[]): void {
     this.#frames = frames;
@@ -72,12 +66,12 @@ export class ProfiledScripts {
 
   /** `runningLine` is the line of the script in which most of the function's own samples fell, if any did. */
   find(frame: Frame, runningLine = 0): SampledPlace {
-    const { url, scriptId, lineNumber, columnNumber, functionName } = frame;
+    const { scriptId, lineNumber, columnNumber, functionName } = frame;
     const key = `${scriptId} ${lineNumber} ${columnNumber} ${runningLine} ${functionName}`;
     let found = this.#known.get(key);
     if (!found) {
       const ofScript = (): Frame[] => this.#frames.filter((each) => each.scriptId === scriptId);
-      const script = findScript(url, lineNumber + 1, (code) => beginIn(code, ofScript()));
+      const script = this.runtime.scriptOf(frame, (code) => beginIn(code, ofScript()));
       this.#known.set(key, (found = placeIn(script, frame, runningLine)));
     }
     return found;

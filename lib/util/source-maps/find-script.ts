@@ -5,8 +5,8 @@ import { Code } from './code';
 import { mappingOfEqualLines } from './equal-lines';
 import { IN_A_PACKAGE, isOwnScript, readText, sourcePath, toPath } from './files';
 import { textOfLoadedScript } from './loaded-scripts';
+import { mapKeptByNode, mapNamedIn } from './local-maps';
 import { Script } from './script';
-import { mapKeptByNode, mapNamedIn } from './source-map';
 import { mappingOfFormatter } from './stack-formatter';
 
 /** Whether what V8 says of a script agrees with a file's text; undefined if it says too little. */

@@ -1,26 +1,31 @@
-// A source map as a Mapping.
+// A source map as a Mapping. Nothing here reads a file.
 
-import { findSourceMap } from 'node:module';
-import { isAbsolute } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import type * as Library from '../bundled/trace-mapping';
 import { memoize } from '../memoize';
 import { Code } from './code';
-import { readText, sourcePath, toPath } from './files';
 import { columnOfName, nameAt } from './function-names';
 import type { Mapping } from './mapping';
 
 const library = (): typeof Library => require('../bundled/trace-mapping') as typeof Library;
 
-type Json = Parameters<typeof Library.AnyMap>[0];
+export type MapJson = Parameters<typeof Library.AnyMap>[0];
 
-/** `base` is the URL from which the map's paths count, and `code` is the script's if that is known. */
-function mappingOf(json: Json, base: string | undefined, script: string, code?: Code): Mapping {
+/** Where the sources of a map are. */
+export interface Sources {
+  /** The URL from which the map's paths count. Without it, they stay relative. */
+  readonly base?: string | undefined;
+  fileOf(source: string): string;
+  /** The text of a file that the map does not hold. */
+  textOf?(file: string): string | undefined;
+}
+
+/** `code` is the script's if that is known. It throws if the map is broken. */
+export function mappingOf(json: MapJson, sources: Sources, code?: Code): Mapping {
   const { AnyMap, LEAST_UPPER_BOUND, originalPositionFor, sourceContentFor, traceSegment } = library();
-  const map = new AnyMap(json, base);
-  const pathOf = memoize((source: string) => sourcePath(source, script));
+  const map = new AnyMap(json, sources.base);
+  const pathOf = memoize((source: string) => sources.fileOf(source));
   const codeOf = memoize((source: string) => {
-    return new Code(sourceContentFor(map, source) ?? readText(pathOf(source)) ?? '');
+    return new Code(sourceContentFor(map, source) ?? sources.textOf?.(pathOf(source)) ?? '');
   });
   const original = (line: number, column: number) => {
     const needle = { line, column: Math.max(0, column - 1) };
@@ -50,35 +55,10 @@ function mappingOf(json: Json, base: string | undefined, script: string, code?: 
   };
 }
 
-function decodeDataUrl(url: string): string {
+export function decodeDataUrl(url: string): string {
   const comma = url.indexOf(',');
   const data = url.slice(comma + 1);
   return url.slice(0, comma).endsWith(';base64')
     ? Buffer.from(data, 'base64').toString()
     : decodeURIComponent(data);
-}
-
-/** The map that a script's comment names; undefined if there is none, or it is missing or broken. */
-export function mapNamedIn(code: Code, script: string): Mapping | undefined {
-  const { mapUrl } = code;
-  if (!mapUrl) return undefined;
-  try {
-    const own = isAbsolute(script) ? pathToFileURL(script).href : undefined;
-    if (mapUrl.startsWith('data:')) return mappingOf(decodeDataUrl(mapUrl), own, script, code);
-    const { href } = new URL(mapUrl, own);
-    const json = readText(toPath(href));
-    return json === undefined ? undefined : mappingOf(json, href, script, code);
-  } catch {
-    return undefined;
-  }
-}
-
-/** The map that Node has kept, as it does with --enable-source-maps, under tsx, and while it collects coverage. */
-export function mapKeptByNode(name: string): Mapping | undefined {
-  try {
-    const payload = findSourceMap(name)?.payload;
-    return payload && mappingOf(payload as Json, undefined, toPath(name));
-  } catch {
-    return undefined;
-  }
 }
