@@ -37,5 +37,9 @@ export async function attachToBrowser(endpoint: string): Promise<Browser> {
   const connection = new Connection((text) => socket.send(text));
   socket.on('message', (data: Buffer) => connection.receive(data.toString()));
   for (const event of ['close', 'error']) socket.on(event, () => connection.close());
-  return { connection, close: () => Promise.resolve(socket.terminate()) };
+  return {
+    connection,
+    hasCrashed: connection.browser.closed.then(() => false),
+    close: () => Promise.resolve(socket.terminate()),
+  };
 }

@@ -115,6 +115,8 @@ export class Connection {
 /** A browser that is ready for commands. */
 export interface Browser {
   readonly connection: Connection;
+  /** Resolves, once the connection has closed, to whether that was a crash. */
+  readonly hasCrashed: Promise<boolean>;
   /** Ends a browser that was started for the run, and only lets go of any other. */
   close(): Promise<void>;
 }

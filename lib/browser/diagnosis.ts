@@ -26,7 +26,7 @@ export function failureOf({ ending, loadError = '', untilError }: PageRun): stri
     return `The page did not load: ${shownText(loadError)}. ${remedy}`;
   }
   if (ending === 'crashed')
-    return 'The page crashed, as it does when it runs out of memory. The trace ends there.';
+    return 'The page or its browser crashed, as happens when it runs out of memory. The trace ends there.';
   if (ending !== 'stuck') return undefined;
   const threw = untilError ? ` The expression threw ${untilError}.` : '';
   return `The page then did nothing for 10 s, so the run ended before --until was true.${threw}`;

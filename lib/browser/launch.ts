@@ -93,6 +93,7 @@ export async function launchBrowser(path: string, flags: string[]): Promise<Brow
   }
   return {
     connection,
+    hasCrashed: exited.then(() => child.exitCode !== 0),
     async close() {
       // A browser that ends by itself removes what it has put into the temporary folder.
       connection.browser.send('Browser.close').catch(ignore);

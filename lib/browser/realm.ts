@@ -80,8 +80,8 @@ export class Realm {
       this.write([warningRecord(`The rest of the ${this.kind} ${this.url} is left out, because ${why}.`)]);
   }
 
-  /** Counts what it had not sent, and marks the end of its part. */
-  async end(): Promise<void> {
+  /** Counts what it had not sent, and marks the end of its part unless a crash has cut that short. */
+  async end(hasCrashed: boolean): Promise<void> {
     const zones = this.#range.isOver ? 0 : this.#pendingZones;
     const lost = [
       ...(zones > 0 && !this.#isStopped ? [`${formatCounted(zones, 'zone')} had not been read`] : []),
@@ -94,7 +94,7 @@ export class Realm {
       ...(lost.length > 0
         ? [warningRecord(`When the ${this.kind} ${this.url} ended, ${lost.join(', and ')}.`)]
         : []),
-      endRecord(nowNs()),
+      ...(hasCrashed ? [] : [endRecord(nowNs())]),
     ];
     this.#isStopped = true;
     if (this.url) this.write(last);

@@ -128,14 +128,14 @@ export class Recording {
   }
 
   /** Stops the recorders, and completes the trace. A trace that is empty stays so. */
-  async finish(): Promise<void> {
+  async finish(hasCrashed = false): Promise<void> {
     const command = { expression: finishingScript(FINISH_MS), awaitPromise: true, silent: true };
-    const finishes = [...this.#contexts].flatMap(([{ session }, ids]) =>
+    const finishes = [...(hasCrashed ? [] : this.#contexts)].flatMap(([{ session }, ids]) =>
       [...ids].map((contextId) => session.send('Runtime.evaluate', { ...command, contextId })),
     );
     const samples = this.#samplers.map((sampler) => sampler.finish());
     await Promise.all([within(FINISH_MS + ANSWER_MS, Promise.allSettled(finishes)), ...samples]);
-    await Promise.all(this.realms.map((realm) => realm.end()));
+    await Promise.all(this.realms.map((realm) => realm.end(hasCrashed)));
     const isEmpty = statSync(this.path, { throwIfNoEntry: false })?.size === 0;
     const end = Buffer.concat([newChunkHeader(), ...endOfRunRecords(this.#around.runId, nowNs())]);
     if (!isEmpty) this.#writeSafely(() => appendFileSync(this.path, end));

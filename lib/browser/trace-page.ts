@@ -6,8 +6,11 @@ import { checkExpression, type End, type EndingOptions, waitForEnd } from './end
 import { Incidents } from './incidents';
 import { clockSkewMsOf, navigate, type Tab, traceAllTargets, traceNewTab } from './open-page';
 import { Recording, type RecordingSettings } from './recording';
-import { ignore, type Session } from './session';
+import { ignore, type Session, within } from './session';
 import { startBrowser, type StartOptions } from './start';
+
+/** A browser that has crashed is gone within this time. */
+const EXIT_MS = 200;
 
 export interface PageOptions extends RecordingSettings, StartOptions, EndingOptions {
   /** Without it, the pages that an attached browser has are traced. */
@@ -25,7 +28,11 @@ export interface PageRun extends End {
   readonly incidents: Incidents;
 }
 
-async function traceIn({ connection }: Browser, path: string, options: PageOptions): Promise<PageRun> {
+async function traceIn(
+  { connection, hasCrashed }: Browser,
+  path: string,
+  options: PageOptions,
+): Promise<PageRun> {
   const { url, attach, headless } = options;
   const [incidents, pages] = [new Incidents(), new Set<Session>()];
   const clockSkewMs = attach ? await clockSkewMsOf(connection) : 0;
@@ -50,8 +57,10 @@ async function traceIn({ connection }: Browser, path: string, options: PageOptio
     // A server may never answer, so the other endings hold while the page loads.
     const loading = url ? navigate(first[0], url) : Promise.resolve(undefined);
     const end = await waitForEnd({ pages, loading, recording, incidents }, options);
-    await recording.finish();
-    return { ...end, recording, incidents };
+    const isGone = end.ending === 'closed' && (await within(EXIT_MS, hasCrashed));
+    const ending = isGone ? 'crashed' : end.ending;
+    await recording.finish(ending === 'crashed');
+    return { ...end, ending, recording, incidents };
   } finally {
     await tab?.close();
   }

@@ -21,3 +21,6 @@ const own: RunInPage = { record, leaveNewDevices: () => unwatchGpu(scope.navigat
 const run = sharedBetweenCopies(RUN_KEY, own);
 if (send) run.current = { settings, send, finishes: [run.record(settings, send)] };
 if (settings.names && run === own) labelLibraries((text) => source.warn(0, text));
+
+// Without an export, the bundler takes this file for CommonJS, and wraps every module.
+export {};

@@ -1,4 +1,5 @@
 // Runs `gpu-tracer run URL` in the Chromium on the PATH, which can reach only loopback.
+const fs = require('node:fs');
 const { findChromium } = require('../outputs/browser');
 const { startRun } = require('../run/run');
 
@@ -18,4 +19,9 @@ async function tracePage(url, options) {
   return { ...started, ...(await started.done) };
 }
 
-module.exports = { LOOPBACK_ONLY, UNTIL_DONE, browserFlags, startPage, tracePage };
+/** The id of the browser that this `gpu-tracer run` has started. It leads a process group. */
+const browserOf = ({ pid }) => Number(fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'));
+
+const killBrowserOf = (child) => process.kill(-browserOf(child), 'SIGKILL');
+
+module.exports = { LOOPBACK_ONLY, UNTIL_DONE, browserFlags, browserOf, killBrowserOf, startPage, tracePage };

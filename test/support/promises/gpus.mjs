@@ -6,27 +6,10 @@
 //   result()         a number that depends on all the work so far
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import { openDevice } from '../webgpu-queries/kit.mjs';
+import { openWebGpu } from './webgpu.mjs';
 
 const require = createRequire(import.meta.url);
 const load = (path) => import(pathToFileURL(require.resolve(path)));
-
-async function openWebGpu(gpu) {
-  const kit = await openDevice(gpu);
-  const kernels = new Map();
-  const kernel = (size) =>
-    kernels.get(size) ?? kernels.set(size, kit.kernel('work', { rounds: 50 * size })).get(size);
-  const addPass = (encoder, size = 1, label) =>
-    kit.pass(encoder, (pass) => kit.dispatch(pass, kernel(size)), { label });
-  return {
-    ...kit,
-    addPass,
-    run: (size = 1) => kit.run(kernel(size)),
-    runLabelled: (labels) => kit.submit((encoder) => labels.forEach((label) => addPass(encoder, 1, label))),
-    idle: () => kit.device.queue.onSubmittedWorkDone(),
-    result: async () => (await kit.read())[0],
-  };
-}
 
 /** Dawn shuts down if its GPU object is collected. */
 const createDawn = async () =>

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { GPUS } from './gpus.mjs';
+import { commonScenarios, times } from './scenarios.mjs';
 
 const require = createRequire(import.meta.url);
 const SELF = fileURLToPath(import.meta.url);
@@ -15,18 +16,10 @@ const [source, scenario, ...args] = isMainThread ? process.argv.slice(2) : worke
 const { connect, open } = GPUS[source];
 
 const print = (value) => writeSync(1, `${JSON.stringify(value)}\n`);
-const times = (count, action) => Array.from({ length: count }, (_, index) => action(index));
 
 async function startTracer(options) {
   const { createGpuTracer } = require(process.env.TRACER_COPY ?? '../../..');
   return createGpuTracer({ ...(await connect()), ...options });
-}
-
-async function doWork(count) {
-  const gpu = await open();
-  times(count, () => gpu.run());
-  await gpu.idle();
-  return gpu;
 }
 
 const ENDINGS = {
@@ -46,17 +39,10 @@ const ENDINGS = {
   },
 };
 
-const SCENARIOS = {
-  async ends(ending) {
-    await doWork(5);
-    await ENDINGS[ending]();
-  },
+const { doWork, scenarios } = commonScenarios({ open, startTracer, print, ENDINGS });
 
-  async neverWaits(ending) {
-    const gpu = await doWork(1);
-    times(4, () => gpu.run());
-    await ENDINGS[ending]();
-  },
+const SCENARIOS = {
+  ...scenarios,
 
   async neverYields() {
     const gpu = await doWork(1);
@@ -114,70 +100,6 @@ const SCENARIOS = {
     await doWork(7);
     print('ready');
     await once(process.stdin.resume(), 'end');
-  },
-
-  async ownTracer() {
-    const tracer = await startTracer();
-    const gpu = await open();
-    for (let i = 0; i < 4; i++) await tracer.zone('step', () => (gpu.run(), gpu.idle()));
-    print([...(await tracer.close())].filter(({ kind }) => kind === 'dispatch').length);
-  },
-
-  /** Each round has a zone with its number. */
-  async rounds(count) {
-    const tracer = await startTracer();
-    const gpu = await open();
-    for (let i = 0; i < +count; i++) {
-      await tracer.zone(`round ${i}`, () => (times(40, () => gpu.run()), gpu.idle()));
-      // CUDA's work would otherwise be written so long after its zone's begin that a small ring has lost that.
-      if (gpu.recordsLate) await tracer.flush();
-    }
-    await tracer.close();
-  },
-
-  async pendingLimit() {
-    const tracer = await startTracer({ maxPendingZones: 2 });
-    const gpu = await open();
-    gpu.run(2000);
-    times(300, () => gpu.run());
-    const timed = [...(await tracer.close())].filter(({ kind }) => kind === 'dispatch').length;
-    print({ timed, ...tracer.stats() });
-  },
-
-  async nameLimit() {
-    const tracer = await startTracer();
-    const gpu = await open();
-    const source = { file: 'app.js', line: 1 };
-    for (let i = 0; i < 49_200; i++) tracer.zone(`zone ${i}`, () => {}, { source });
-    await tracer.flush();
-    tracer.zone('late', () => (gpu.runLabelled ? gpu.runLabelled(['late 1', 'late 2']) : gpu.run()));
-    const zones = [...(await tracer.close())].filter(({ kind }) => kind === 'zone' || kind === 'label');
-    print({ zones: zones.map(({ kind, name }) => `${kind} ${name}`), warnings: tracer.stats().warnings });
-  },
-
-  async computes() {
-    const gpu = await doWork(20);
-    print(await gpu.result());
-  },
-
-  async concurrent(detail) {
-    const tracer = await startTracer({ detail });
-    const gpu = await open();
-    [1, 20_000].forEach((size) => gpu.run(size));
-    await tracer.flush();
-    async function request(size) {
-      for (let i = 0; i < 2; i++) await (gpu.run(size), gpu.idle());
-    }
-    await Promise.all([tracer.zone('small', () => request(1)), tracer.zone('large', () => request(20_000))]);
-    print([...(await tracer.close())]);
-  },
-
-  async untracedDevice() {
-    const gpu = await doWork(1);
-    const tracer = await startTracer();
-    await tracer.zone('step', () => (gpu.run(), gpu.idle()));
-    const batch = await tracer.close();
-    print({ zones: [...batch].filter(({ kind }) => kind === 'zone'), ...tracer.stats() });
   },
 };
 

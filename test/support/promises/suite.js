@@ -1,30 +1,47 @@
 // The promises of docs/reference/sources.md, for any source. A source is { title, gpu, api, runtime, env }: its name in that page,
-// its entry in gpus.mjs, its value for --api, the words that start a program, and a function that gives its variables.
+// its entry in gpus.mjs, its value for --api, the words that start a program, and a function that gives its variables. Pages
+// have only a title, and 'page' as their gpu.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
 const { fileRecords } = require('../../../dist/format/file-records');
 const { root, run, runCli } = require('../process');
 const { packageCopy } = require('../run/broken-copy');
-const { newFolder, startRun, traceRun } = require('../run/run');
+const { newFolder, startRun } = require('../run/run');
 const { readZones } = require('../trace');
 const { EXCEPTIONS, isExcepted, PROMISES } = require('./exceptions');
+const { usePages } = require('./pages');
 
 const PROGRAM = path.join(__dirname, 'program.mjs');
 const SECRET = 'not-a-real-password';
 
 const countOf = ({ zones }, kind) => zones.filter((zone) => zone.kind === kind).length;
 
-function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
-  const command = (...words) => [...runtime, PROGRAM, gpu, ...words];
-  const settings = ({ flags = [], ...options } = {}) => ({
-    ...options,
-    flags: [`--api=${api}`, ...flags],
-    env: { ...env(), ...options.env },
-    driver: false,
-  });
-  const traced = (words, options) => traceRun(command(...words), settings(options));
-  const alone = (...words) => run(runtime[0], command(...words).slice(1), { env: env(), cwd: newFolder() });
+/** Starts the programs of program.mjs. */
+function processes({ gpu, api, runtime = [process.execPath], env }) {
+  const command = (words) => [...runtime, PROGRAM, gpu, ...words];
+  return {
+    exits: ['returning', 'process.exit()', ...(gpu === 'deno' ? ['Deno.exit()'] : [])],
+    workerEndings: ['returning', 'process.exit()', 'throwing', 'terminated', 'with an env of their own'],
+    start: (words, { flags = [], ...options } = {}) =>
+      startRun(command(words), {
+        ...options,
+        flags: [`--api=${api}`, ...flags],
+        env: { ...env(), ...options.env },
+        driver: false,
+      }),
+    alone: (...words) => run(runtime[0], command(words).slice(1), { env: env(), cwd: newFolder() }),
+  };
+}
+
+function keepsPromises({ title, ...source }) {
+  const { gpu } = source;
+  const isPage = gpu === 'page';
+  const { exits, workerEndings, start, alone } = isPage ? usePages() : processes(source);
+  async function traced(words, options) {
+    const started = start(words, options);
+    return { ...started, ...(await started.done) };
+  }
   async function printed(...words) {
     const { stdout, stderr, status } = await alone(...words);
     if (status !== 0) throw new Error(stderr);
@@ -37,13 +54,12 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     tested.add(name);
     if (!isExcepted(name, title)) test.each(cases)(`${name}: %s`, check);
   }
-  const EXITS = ['returning', 'process.exit()', ...(gpu === 'deno' ? ['Deno.exit()'] : [])];
 
-  promise('Exit', EXITS, async (ending) => {
+  promise('Exit', exits, async (ending) => {
     const ended = await traced(['ends', ending]);
     const trace = await ended.read();
     expect([ended.status, trace.dispatches.length, trace.complete]).toEqual([
-      ending === 'returning' ? 0 : 3,
+      ending.endsWith('.exit()') ? 3 : 0,
       5,
       true,
     ]);
@@ -53,7 +69,7 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     const ended = await traced(['ends', ending]);
     const trace = await ended.read();
     expect([ended.signal ?? ended.status, trace.dispatches.length]).toEqual([
-      ending === 'killed' ? 'SIGKILL' : 1,
+      ending === 'killed' && !isPage ? 'SIGKILL' : 1,
       5,
     ]);
     if (ending === 'killed') expect(trace.complete).toBe(false);
@@ -78,16 +94,18 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
     expect(trace.dispatches.length + trace.dropped / 2).toBe(4);
   });
 
-  promise(
-    'Workers',
-    ['returning', 'process.exit()', 'throwing', 'terminated', 'with an env of their own'],
-    async (ending) => {
-      const ended = await traced(['workers', ending]);
-      const { processes, zones, complete, warnings } = await ended.report();
-      const { count } = zones.find(({ kind }) => kind === 'dispatch');
-      expect([ended.status, processes.length, count, complete, warnings]).toEqual([0, 1, 15, true, []]);
-    },
-  );
+  promise('Workers', workerEndings, async (ending) => {
+    const ended = await traced(['workers', ending]);
+    const { processes, zones, complete, warnings } = await ended.report();
+    const { count } = zones.find(({ kind }) => kind === 'dispatch');
+    expect([ended.status, processes.length, count, complete, warnings]).toEqual([
+      Number(isPage && ending === 'throwing'),
+      isPage ? 3 : 1,
+      15,
+      true,
+      [],
+    ]);
+  });
 
   promise('One output', ['three processes'], async () => {
     const output = path.join(newFolder(), 'shared.gputrace');
@@ -98,17 +116,22 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
   });
 
   promise('Two runs', ['a run and a tracer come while one goes on'], async () => {
-    const first = startRun(command('waitsForInput'), settings({ input: null }));
+    const first = start(['waitsForInput'], { input: null });
     await first.waitFor(/ready/);
     const second = await traced(['ends', 'returning'], { cwd: first.cwd });
-    await alone('writeOutput', first.trace);
-    first.child.stdin.end();
+    if (isPage) first.child.kill('SIGINT');
+    else {
+      await alone('writeOutput', first.trace);
+      first.child.stdin.end();
+    }
     await first.done;
     expect(second.stderr).toMatch(
       /Another run or tracer is writing app.gputrace, so this trace goes to app-2/,
     );
     expect((await first.read()).dispatches).toHaveLength(7);
-    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).dispatches).toHaveLength(10);
+    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).dispatches).toHaveLength(
+      isPage ? 5 : 10,
+    );
   });
 
   promise('Two copies', ["the program's tracer is from another than the command"], async () => {
@@ -205,7 +228,7 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
       return fs.readFileSync(options.output[1], 'latin1') + stderr;
     };
     const text = await bytesOf(['--stacks']);
-    expect(text).toContain('test/support/promises/program.mjs');
+    expect(text).toContain('test/support/promises/scenarios.mjs');
     for (const secret of [SECRET, `${root}/`]) expect(text).not.toContain(secret);
     const hostOf = async () =>
       (await runCli(['report', '--format=csv', options.output[1]])).stdout
@@ -213,7 +236,8 @@ function keepsPromises({ title, gpu, api, runtime = [process.execPath], env }) {
         .replace(/"[^"]*"/g, '')
         .split(',')[20];
     expect(await hostOf()).toBe('');
-    expect(await bytesOf(['--arguments', '--host-name'])).toContain(SECRET);
+    if (isPage) await bytesOf(['--host-name']);
+    else expect(await bytesOf(['--arguments', '--host-name'])).toContain(SECRET);
     expect(await hostOf()).toBe(os.hostname());
   });
 

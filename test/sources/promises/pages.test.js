@@ -1,0 +1,3 @@
+const { keepsPromises } = require('../../support/promises/suite');
+
+keepsPromises({ title: 'Pages', gpu: 'page' });
