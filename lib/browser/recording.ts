@@ -5,6 +5,7 @@
 //   await recording.finish();
 
 import { appendFileSync, statSync } from 'node:fs';
+import { FileForm } from '../format/file-form';
 import { newChunkHeader } from '../format/framing';
 import { DEFAULT_OVERHEAD, DETAILS, END_OF_RUN_BYTES, FULL_START_NS } from '../format/records';
 import { endOfRunRecords } from '../format/trace-records';
@@ -14,6 +15,7 @@ import { nowNs } from '../sources/v8/clock';
 import { appendAndRotate, appendUntilFull } from '../sources/webgpu/queries/appenders';
 import { DEFAULT_ZONES } from '../tracer/common-options';
 import { messageOf } from '../util/errors';
+import { pathRules } from '../util/path-rules';
 import { parseMessage, recordsOf } from './page-records';
 import { PageSampler } from './page-sampler';
 import { PageScripts } from './page-scripts';
@@ -81,6 +83,8 @@ export class Recording {
   isFull = false;
 
   readonly #around: RealmSurroundings;
+  /** A page that is a file has this machine's paths. */
+  readonly #form = new FileForm(pathRules());
   readonly #binding: string;
   readonly #injector: Injector;
   /** By their senders. */
@@ -196,7 +200,14 @@ export class Recording {
     const append = limited(this.path, Math.floor(maxSize) - END_OF_RUN_BYTES);
     let hasRoom = true;
     const realm = new Realm(this.#realms.size + 1, target, contextId, this.#around, (records) => {
-      if (hasRoom && records.length > 0) hasRoom = this.#writeSafely(() => append(records, nowNs())) ?? false;
+      if (hasRoom && records.length > 0)
+        hasRoom =
+          this.#writeSafely(() =>
+            append(
+              records.map((record) => this.#form.of(record)),
+              nowNs(),
+            ),
+          ) ?? false;
     });
     this.#realms.set(sender, realm);
     return realm;

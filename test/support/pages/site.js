@@ -34,4 +34,8 @@ function useSite(folder, routes = {}) {
 const pageWith = (code) =>
   `<!doctype html><link rel="icon" href="data:,"><script type="module">${code}</script>`;
 
-module.exports = { pageWith, useSite };
+/** Likewise, with work() of work.js, if the site is of this folder. Its title is "done" once the code has run. */
+const workingPage = (code) =>
+  `${pageWith(`${code}; document.title = 'done';`)}<script src="/work.js"></script>`;
+
+module.exports = { PAGES: __dirname, workingPage, pageWith, useSite };
