@@ -5,6 +5,7 @@ import { Script } from 'node:vm';
 import { nowNs } from '../sources/v8/clock';
 import { GpuTracerError } from '../util/errors';
 import { describeException, type Incidents } from './incidents';
+import { RECORDER_URL } from './recorder-script';
 import type { Recording } from './recording';
 import { ignore, type Session } from './session';
 
@@ -41,7 +42,7 @@ class Condition {
   ask(page: Session): void {
     if (this.#isAsking) return;
     this.#isAsking = true;
-    const expression = `(async () => Boolean(await (${this.expression}\n)))()`;
+    const expression = `(async () => Boolean(await (${this.expression}\n)))()\n//# sourceURL=${RECORDER_URL}`;
     void page
       .send('Runtime.evaluate', { expression, awaitPromise: true, silent: true })
       .then(({ result, exceptionDetails }) => {

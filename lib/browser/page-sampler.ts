@@ -1,14 +1,41 @@
+// `run --cpu`. lib/page/profiles.ts runs V8's profiler in each document and Worker that has a device, and this takes
+// the profiles.
+
 import type { Realm } from './realm';
+import type { PageScripts } from './page-scripts';
+import { RealmSamples } from './realm-samples';
+import { ignore } from './session';
 import type { Target } from './target';
 
-/** `run --cpu`, for one target. */
+/** The binding's name, the sender, and the profile's start on the trace's clock. The page may have profiles of its own. */
+const TITLE = /^(\w+) (\d+) (\d+)$/;
+
 export class PageSampler {
-  /** It is made before the target runs. `realms` gives those of the target's that have a device. */
+  readonly #samples = new Map<Realm, RealmSamples>();
+
   constructor(
-    readonly target: Target,
-    readonly realms: () => Realm[],
+    private readonly binding: string,
+    private readonly scripts: PageScripts,
+    private readonly realmOf: (sender: number) => Realm | undefined,
   ) {}
 
-  /** Writes the last samples. */
-  async finish(): Promise<void> {}
+  /** Call it before the target runs. */
+  watch(target: Target): void {
+    target.session.on('Profiler.consoleProfileFinished', ({ title = '', profile }) => {
+      const [, binding, sender, startNs] = TITLE.exec(title) ?? [];
+      const realm = binding === this.binding ? this.realmOf(Number(sender)) : undefined;
+      if (realm?.target === target && realm.hasDevice) this.#of(realm).add(profile, Number(startNs));
+    });
+    target.session.send('Profiler.enable').catch(ignore);
+  }
+
+  /** Call it once the recorders have stopped. */
+  async finish(realms: readonly Realm[]): Promise<void> {
+    await Promise.all(realms.filter(({ hasDevice }) => hasDevice).map((realm) => this.#of(realm).finish()));
+  }
+
+  #of(realm: Realm): RealmSamples {
+    if (!this.#samples.has(realm)) this.#samples.set(realm, new RealmSamples(realm, this.scripts));
+    return this.#samples.get(realm)!;
+  }
 }

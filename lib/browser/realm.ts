@@ -28,7 +28,8 @@ export class Realm {
   /** As the page gives it, without secrets. */
   url = '';
   hasDevice = false;
-  /** When it last reported work. */
+  /** When it first and last reported work. */
+  firstWorkNs = 0;
   lastWorkNs = 0;
   readonly #range: TimeRange;
   /** Resolves once all the records so far have been written. */
@@ -71,6 +72,11 @@ export class Realm {
     });
   }
 
+  /** Whether a record that was made in Node may be written. A definition has no time. */
+  wants(record: Uint8Array, timeNs?: number): boolean {
+    return !this.#isStopped && this.#range.admits(record, timeNs);
+  }
+
   /** Takes nothing more from the page, and says why in the trace. */
   stop(why: string): void {
     if (this.#isStopped) return;
@@ -109,6 +115,7 @@ export class Realm {
     if (!this.url || (type === RecordType.Warning && ++this.#warnings > MAX_WARNINGS)) return false;
     this.hasDevice ||= type === RecordType.Device;
     if (type === RecordType.Submission || type === RecordType.UntimedWork) this.lastWorkNs = nowNs();
+    this.firstWorkNs ||= this.lastWorkNs;
     // These two do not say when they happened.
     const follows = type === RecordType.UntimedWork || type === RecordType.Submitter;
     this.#lastTimeNs = timeNs ?? this.#lastTimeNs;

@@ -61,6 +61,7 @@ function recorderSettings(settings: RecordingSettings, startNs: number): Recorde
     binding: `gpuTracer${startNs}`,
     wallMs: performance.timeOrigin + performance.now() + clockSkewMs,
     timeNs: nowNs(),
+    cpu: settings.cpu,
     names: names && detail >= DETAILS.indexOf('barrier'),
     client: {
       detail,
@@ -87,7 +88,7 @@ export class Recording {
   readonly #realms = new Map<number, Realm>();
   /** The ids of the global objects in each target that is still there. */
   readonly #contexts = new Map<Target, Set<number>>();
-  readonly #samplers: PageSampler[] = [];
+  readonly #sampler: PageSampler | undefined;
   /** When the messages so far are paid for. */
   #paidNs = 0;
 
@@ -108,6 +109,8 @@ export class Recording {
     };
     const recorder = recorderSettings(settings, startNs);
     this.#binding = recorder.binding;
+    if (cpu)
+      this.#sampler = new PageSampler(recorder.binding, this.#around.scripts, (id) => this.#realms.get(id));
     this.#injector = new Injector(recorderScript(recorder), recorder.binding, (target) =>
       this.#watch(target),
     );
@@ -133,8 +136,8 @@ export class Recording {
     const finishes = [...(hasCrashed ? [] : this.#contexts)].flatMap(([{ session }, ids]) =>
       [...ids].map((contextId) => session.send('Runtime.evaluate', { ...command, contextId })),
     );
-    const samples = this.#samplers.map((sampler) => sampler.finish());
-    await Promise.all([within(FINISH_MS + ANSWER_MS, Promise.allSettled(finishes)), ...samples]);
+    await within(FINISH_MS + ANSWER_MS, Promise.allSettled(finishes));
+    await this.#sampler?.finish(this.realms);
     await Promise.all(this.realms.map((realm) => realm.end(hasCrashed)));
     const isEmpty = statSync(this.path, { throwIfNoEntry: false })?.size === 0;
     const end = Buffer.concat([newChunkHeader(), ...endOfRunRecords(this.#around.runId, nowNs())]);
@@ -155,8 +158,7 @@ export class Recording {
     session.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
       if (name === this.#binding && !this.isFull) this.#receive(target, executionContextId, payload);
     });
-    const realms = (): Realm[] => this.realms.filter((realm) => realm.target === target && realm.hasDevice);
-    if (this.settings.cpu) this.#samplers.push(new PageSampler(target, realms));
+    this.#sampler?.watch(target);
     this.onTarget?.(target);
   }
 

@@ -9,6 +9,7 @@ export interface RecorderSettings {
   readonly wallMs: number;
   readonly timeNs: number;
   readonly names: boolean;
+  readonly cpu: boolean;
   readonly client: Pick<Client, 'detail' | 'stacks' | 'shaders' | 'maxPendingZones'> & {
     readonly overhead?: { readonly share: number; readonly notBeforeNs?: number };
   };

@@ -9,16 +9,21 @@ import type { Reader } from '../sources/webgpu/queries/record-bus';
 import { type Client, pendingZonesOf, source } from '../sources/webgpu/queries/source';
 import { AnimationFrames } from './animation-frames';
 import type { Finish, RecorderSettings, Send } from './messages';
+import { Profiles } from './profiles';
 import { scope, watchEnds, watchWebgl } from './scope';
 import { Sender } from './sender';
 
 const POLL_MS = 5;
 
-export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, send: Send): Finish {
+export function record(
+  { binding, wallMs, timeNs, cpu, client: wanted }: RecorderSettings,
+  send: Send,
+): Finish {
   if (source.queues.length === 0)
     setClock(timeNs + 1e6 * (performance.timeOrigin + performance.now() - wallMs));
   const sender = new Sender(send);
   const frames = new AnimationFrames((mark) => sender.write(mark));
+  const profiles = new Profiles(`${binding} ${sender.id}`);
   const reader: Reader = {
     wantsHostSpans: true,
     includes: () => true,
@@ -26,6 +31,7 @@ export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, sen
       if ((record[0] as RecordType) === RecordType.Frame) frames.isActive = false;
       frames.markIfDrawn();
       sender.write(record);
+      if (cpu && (record[0] as RecordType) === RecordType.Device) profiles.start();
     },
   };
   const gpu = scope.navigator?.gpu;
@@ -34,7 +40,7 @@ export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, sen
   source.clients.add(client);
   // A recorder that comes after the page's first script may have missed a device.
   if ((scope.document?.readyState ?? 'loading') !== 'loading') noticeOlderDevices(globalThis as never);
-  watchEnds(() => sender.flushBeforeEnd());
+  watchEnds(() => (sender.flushBeforeEnd(), profiles.takeBeforeEnd()));
   scope.document?.addEventListener('visibilitychange', () => frames.end());
   watchWebgl(() => sender.noteWebgl());
 
@@ -49,5 +55,6 @@ export function record({ wallMs, timeNs, client: wanted }: RecorderSettings, sen
     frames.isActive = false;
     source.bus.remove(reader);
     sender.close();
+    profiles.stop();
   };
 }

@@ -27,7 +27,7 @@ function toBase64(bytes: Uint8Array): string {
 export class Sender {
   #usesWebgl = false;
   #isClosed = false;
-  readonly #id = crypto.getRandomValues(new Uint32Array(1))[0];
+  readonly id = crypto.getRandomValues(new Uint32Array(1))[0];
   readonly #waiting = new FieldWriter();
   /** Most documents use no GPU. They send nothing. */
   #hasNews = false;
@@ -72,7 +72,7 @@ export class Sender {
     this.#paidMs = Math.min(limitMs + HOLD_MS, Math.max(this.#paidMs, startMs) + HOLD_MS);
     this.#holdsBack = !staysPrompt && this.#paidMs > limitMs;
     const message: Message = {
-      sender: this.#id,
+      sender: this.id,
       records: toBase64(this.#hasNews ? this.#waiting.written : new Uint8Array(0)),
       pendingZones: pendingZonesOf(source.queues),
       holdsBack: this.#holdsBack,

@@ -5,7 +5,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { isFile } from '../is-file';
 
-export const IN_A_PACKAGE = /[\\/]node_modules[\\/]/;
+export const IN_A_PACKAGE = /(^|[\\/])node_modules[\\/]/;
 
 /** Whether it is one of this package's own scripts. In a bundle, they cannot be told from the program's. */
 export function isOwnScript(path: string): boolean {

@@ -20,6 +20,5 @@ export function placeOfCall(site: NodeJS.CallSite, script: string, inPackages = 
   );
   // Bun lacks these two.
   const start = [site.getEnclosingLineNumber?.() ?? 0, site.getEnclosingColumnNumber?.() ?? 0] as const;
-  const isTopLevel = start[0] === 1 && start[1] === 1 && !name;
-  return { ...found.position(line, column), function: isTopLevel ? '' : found.nameOf(...start, name) };
+  return found.placeOfCall(line, column, name, start);
 }

@@ -27,6 +27,17 @@ export class Script {
     return this.#find(line, column) ?? this.#unmapped(line, column);
   }
 
+  /** A frame of a stack, in the function that begins at `start` and that V8 calls `name`. */
+  placeOfCall(
+    line: number,
+    column: number,
+    name: string,
+    start: readonly [line: number, column: number],
+  ): Place {
+    const isTopLevel = start[0] === 1 && start[1] === 1 && !name;
+    return { ...this.position(line, column), function: isTopLevel ? '' : this.nameOf(...start, name) };
+  }
+
   /** The source's name for the function that begins here, and that V8 calls `name`. */
   nameOf(line: number, column: number, name: string): string {
     return (this.#find(line, column) && this.parts.mapping?.nameOf?.(line, column, name)) || name;

@@ -5,18 +5,23 @@ import { tracingTime } from '../tracing-time';
 
 export const ownCalls = { active: false };
 
-/** Calls `action`, during which the wrappers pass every call straight on. Its time counts as a cost of tracing. */
-export function asTracer<T>(action: () => T): T {
-  if (ownCalls.active) return action();
-  const startMs = tracingTime.nowMs();
-  ownCalls.active = true;
-  try {
-    return action();
-  } finally {
-    ownCalls.active = false;
-    tracingTime.addSince(startMs);
-  }
-}
+/**
+ * Calls `action`, during which the wrappers pass every call straight on. Its time counts as a cost of tracing. A
+ * profile's reader knows it by its name, which a method keeps when it is minified.
+ */
+export const { asTracer } = {
+  asTracer<T>(this: void, action: () => T): T {
+    if (ownCalls.active) return action();
+    const startMs = tracingTime.nowMs();
+    ownCalls.active = true;
+    try {
+      return action();
+    } finally {
+      ownCalls.active = false;
+      tracingTime.addSince(startMs);
+    }
+  },
+};
 
 /** Gives no state during the tracer's own calls, so that only the program's are handled. */
 export function inProgramCalls<State>(states: States<State>): States<State> {
