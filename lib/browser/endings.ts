@@ -13,10 +13,19 @@ const POLL_MS = 50;
 /** A page that has failed, and has then used neither the GPU nor the network for this long, will not go on. */
 const STUCK_NS = 10e9;
 /** A page that has done no GPU work for this long has probably done all that it does by itself. */
-const QUIET_NS = 2e9;
+export const QUIET_NS = 2e9;
 
 export type Ending =
-  'until' | 'duration' | 'stopped' | 'closed' | 'crashed' | 'stuck' | 'quiet' | 'full' | 'notLoaded';
+  | 'until'
+  | 'duration'
+  | 'stopped'
+  | 'closed'
+  | 'crashed'
+  | 'stuck'
+  | 'quiet'
+  | 'enough'
+  | 'full'
+  | 'notLoaded';
 
 export interface EndingOptions {
   /** An expression, which is evaluated in the page. */
@@ -28,6 +37,8 @@ export interface EndingOptions {
   readonly stop?: AbortSignal | undefined;
   /** It is called once if the page goes quiet, and says whether that ends the run. */
   onQuiet?(hasWorked: boolean): boolean;
+  /** It is asked again and again whether the run can end. */
+  hasEnough?(recording: Recording): boolean;
 }
 
 /** Asks the page, again and again, whether the expression is true. */
@@ -74,6 +85,7 @@ export interface Watched {
 
 export interface End {
   readonly ending: Ending;
+  readonly endNs: number;
   /** Why the page did not load. */
   readonly loadError: string | undefined;
   /** What the expression of `until` last threw. */
@@ -109,6 +121,7 @@ export async function waitForEnd(
     if (!isLoading && loadError) return 'notLoaded';
     if (until !== undefined && !isLoading && [...pages].some(isMet)) return 'until';
     if (nowNs() >= startNs + 1e9 * (delay + duration)) return 'duration';
+    if (options.hasEnough?.(recording)) return 'enough';
     const { lastWorkNs } = recording;
     const idleNs = nowNs() - Math.max(startNs, lastWorkNs, incidents.lastNetworkNs);
     const hasFailed = incidents.thrown.length > 0 || incidents.failedScript !== undefined;
@@ -122,6 +135,11 @@ export async function waitForEnd(
     await sleep(POLL_MS);
     const ending = findEnding();
     if (ending)
-      return { ending: isLoading && ending !== 'closed' ? 'notLoaded' : ending, loadError, untilError };
+      return {
+        ending: isLoading && ending !== 'closed' ? 'notLoaded' : ending,
+        endNs: nowNs(),
+        loadError,
+        untilError,
+      };
   }
 }

@@ -31,6 +31,9 @@ export class Realm {
   /** When it first and last reported work. */
   firstWorkNs = 0;
   lastWorkNs = 0;
+  /** How many marks of frames it has sent, and when it sent the last. */
+  frames = 0;
+  lastFrameNs = 0;
   readonly #range: TimeRange;
   /** Resolves once all the records so far have been written. */
   #written: Promise<void> = Promise.resolve();
@@ -115,6 +118,7 @@ export class Realm {
     if (!this.url || (type === RecordType.Warning && ++this.#warnings > MAX_WARNINGS)) return false;
     this.hasDevice ||= type === RecordType.Device;
     if (type === RecordType.Submission || type === RecordType.UntimedWork) this.lastWorkNs = nowNs();
+    if (type === RecordType.Frame) [this.frames, this.lastFrameNs] = [this.frames + 1, nowNs()];
     this.firstWorkNs ||= this.lastWorkNs;
     // These two do not say when they happened.
     const follows = type === RecordType.UntimedWork || type === RecordType.Submitter;

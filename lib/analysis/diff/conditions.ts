@@ -20,6 +20,7 @@ function shareInFrames({ trace }: DiffInput): number {
 
 export function chooseBasis(inputs: DiffInput[]): Basis {
   if (inputs.some(({ trace }) => trace?.hasRowsOfFrames)) return 'program';
+  if (inputs.some(({ trace }) => trace?.isCut)) return 'frame';
   return inputs.every((input) => shareInFrames(input) >= MIN_SHARE_IN_FRAMES) ? 'frame' : 'program';
 }
 
@@ -48,6 +49,11 @@ export function whyIncomplete(inputs: DiffInput[], per: Basis): string | undefin
       ({ frames, totalNs }) => per === 'frame' && (frames === 0 || totalNs.frame === 0),
       'has no GPU work in a whole frame',
       'Call tracer.frame() after each iteration, or use --per program.',
+    ],
+    [
+      ({ isCut }) => per === 'program' && isCut === true,
+      'was ended while it still drew frames',
+      'Say when it is done with --until, or compare its frames.',
     ],
     [
       ({ reachedSizeLimit }) => per === 'program' && reachedSizeLimit,

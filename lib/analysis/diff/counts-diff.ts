@@ -96,7 +96,8 @@ export function diffCounts(
 ): CountsDiff {
   const inputs = [...befores, ...afters];
   const frames = new Set(inputs.map(({ trace }) => trace!.frames));
-  const { thresholdPercent, per = frames.size > 1 && !frames.has(0) ? 'frame' : 'program' } = options;
+  const differInLength = (frames.size > 1 && !frames.has(0)) || inputs.some(({ trace }) => trace!.isCut);
+  const { thresholdPercent, per = differInLength ? 'frame' : 'program' } = options;
   const sides = [befores, afters].map((side) => side.map(countsOf));
   const counts = ALL_COUNTS.map((name) => changeOf(name, sides, per, thresholdPercent));
   const hasGrown = counts.some(({ verdict }) => verdict === 'grew');

@@ -122,6 +122,8 @@ export interface TraceFacts {
   counts?: CountsInput;
   /** How long its command ran, if the trace is of all of that. Only `compare` knows. */
   commandNs?: number;
+  /** It was ended while it still drew frames, so the amount of its work says nothing. Only `compare` knows. */
+  isCut?: boolean;
 }
 
 export const listOf = (values: Iterable<string>): string => [...new Set(values)].sort().join(', ');

@@ -6,12 +6,14 @@ import { GpuTracerError, messageOf } from '../../util/errors';
 import { ProgressBar } from '../../util/progress-bar';
 import { printMessage } from '../../util/write';
 import { type Command, type Flag, parse, usageError } from '../command';
+import { pageUrlOf } from '../page-url';
 import { endBySignal } from '../run/signals';
 import { checkApis } from '../run/environment';
 import { SETTING_FLAGS } from '../settings/flags';
 import { resolveSettings } from '../settings/resolve';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
 import type { DiffInput } from '../../analysis/diff/input';
+import type { Contender } from './contender';
 import { readInput } from './read-input';
 import { TracedCommand } from './traced-command';
 
@@ -25,10 +27,24 @@ const RUNS_FOR_COUNTS = 2;
 
 const SIDES = ['before', 'after'];
 const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-const RUN_FLAGS = ['detail', 'api', 'overhead', 'delay', 'duration', 'names', 'stacks', 'arguments'];
+const RUN_FLAGS = [
+  'detail',
+  'api',
+  'overhead',
+  'delay',
+  'duration',
+  'names',
+  'stacks',
+  'arguments',
+  'until',
+  'headless',
+  'browser',
+  'browser-arg',
+];
 
 const SYNTAX = {
-  usage: "gpu-tracer compare [options] 'COMMAND BEFORE' 'COMMAND AFTER'",
+  usage:
+    "gpu-tracer compare [options] 'COMMAND BEFORE' 'COMMAND AFTER'\n       gpu-tracer compare [options] URL URL",
   flags: {
     runs: {
       value: 'N',
@@ -44,6 +60,7 @@ const SYNTAX = {
     ...Object.fromEntries(RUN_FLAGS.map((name) => [name, SETTING_FLAGS[name]])),
   } as Record<string, Flag>,
   epilogue:
+    'A page runs until it has done no GPU work for 2 s. If it animates, 2 s of its frames are compared.\n' +
     'The shell runs each command. It exits with 1 if the GPU or the host is slower or a count grew, and with 2\n' +
     'if a command fails or the traces cannot be compared.',
 };
@@ -85,16 +102,14 @@ interface Plan {
   /** Where the traces are kept. Without it, each replaces the last in the folder `scratch`. */
   saved: string | undefined;
   scratch: string;
-  /** The traces hold all of each command's work, so the command's own time can be judged. */
-  isWhole: boolean;
 }
 
 async function runInTurns(
-  commands: TracedCommand[],
+  contenders: Contender[],
   plan: Plan,
   comparison: Comparison,
 ): Promise<DiffInput[][]> {
-  const { runs, warmup, saved, scratch, isWhole } = plan;
+  const { runs, warmup, saved, scratch } = plan;
   const choices = { ...comparison.options, withElapsed: !comparison.options.withCounts };
   const sides: DiffInput[][] = [[], []];
   const startMs = performance.now();
@@ -115,9 +130,8 @@ async function runInTurns(
         const path = kept
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
-        const commandNs = await commands[side].trace(path, fullStart);
-        const input = await readInput(path, choices, commands[side].name);
-        if (isWhole) input.trace!.commandNs = commandNs;
+        const contender = contenders[side];
+        const input = await contender.trace(path, fullStart, () => readInput(path, choices, contender.name));
         if (done >= 0) sides[side].push(input);
         else if (input.trace!.sampled) fullStart = false;
       }
@@ -133,31 +147,37 @@ async function main(args: string[]): Promise<number> {
   if (!parsed) return 0;
   const { flags, words } = parsed;
   if (words.length !== 2 || words.some((line) => line.trim() === ''))
-    throw usageError(`Name two commands, each in quotes: ${SYNTAX.usage}`);
+    throw usageError(`Name two commands, each in quotes, or two URLs: ${SYNTAX.usage}`);
+  const urls = words.flatMap((word) => pageUrlOf(word) ?? []);
+  const arePages = urls.length > 0;
+  if (urls.length === 1) throw usageError('A page cannot be compared with a command. Name two of one kind.');
+  if (arePages && 'show-output' in flags)
+    throw usageError('--show-output is for a command, and has no effect on a page. Leave it out.');
   const comparison = new Comparison(flags, []);
   const runFlags = Object.fromEntries(RUN_FLAGS.map((name) => [name, flags[name]]));
-  const settings = resolveSettings(runFlags, process.env, printMessage);
-  checkApis(settings).forEach(printMessage);
-  const { withCounts, part } = comparison.options;
-  const isWhole = !part && !settings.delay && !settings.duration;
+  const settings = resolveSettings(runFlags, process.env, printMessage, arePages);
+  if (!arePages) checkApis(settings).forEach(printMessage);
+  const { withCounts } = comparison.options;
   const runs = readCount('runs', flags.runs?.at(-1), 1) ?? (withCounts ? RUNS_FOR_COUNTS : undefined);
   const warmup = readCount('warmup', flags.warmup?.at(-1), 0) ?? (withCounts ? 0 : 1);
   const saved = flags.save && createEmptyFolder(flags.save.at(-1)!);
 
   const scratch = mkdtempSync(join(tmpdir(), 'gpu-tracer-compare-'));
   const removeScratch = (): void => rmSync(scratch, { recursive: true, force: true });
-  const commands = words.map(
-    (line, side) => new TracedCommand(line, SIDES[side], settings, scratch, 'show-output' in flags),
-  );
+  const contenders = SIDES.map((side, i): Contender => {
+    if (!arePages) return new TracedCommand(words[i], side, settings, scratch, 'show-output' in flags);
+    const { TracedPage } = require('./traced-page') as typeof import('./traced-page');
+    return new TracedPage(urls[i], side, settings);
+  });
   for (const signal of SIGNALS) {
     process.once(signal, () => {
-      for (const command of commands) command.kill(signal);
+      for (const contender of contenders) contender.kill?.(signal);
       removeScratch();
       process.exit(endBySignal(signal));
     });
   }
   try {
-    const [before, after] = await runInTurns(commands, { runs, warmup, saved, scratch, isWhole }, comparison);
+    const [before, after] = await runInTurns(contenders, { runs, warmup, saved, scratch }, comparison);
     return comparison.finish(before, after);
   } finally {
     removeScratch();
@@ -165,6 +185,6 @@ async function main(args: string[]): Promise<number> {
 }
 
 export const command: Command = {
-  summary: 'Runs two commands in turns, and compares their times or counts. Exits 1 if slower.',
+  summary: 'Runs two commands or pages in turns, and compares times or counts. Exits 1 if slower.',
   main,
 };

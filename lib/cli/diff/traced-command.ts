@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import type { DiffInput } from '../../analysis/diff/input';
 import { FileForm } from '../../format/file-form';
 import { describeCommand } from '../../util/describe-command';
 import { pathRules } from '../../util/path-rules';
@@ -13,6 +14,7 @@ import { OperatorFolder } from '../run/operator-folder';
 import { limitsOfCommand } from '../run/runtimes';
 import { whyNothingWritten } from '../run/nothing-written';
 import type { RunSettings } from '../settings/table';
+import type { Contender } from './contender';
 
 /** So many of the last lines that a failed command printed are shown. */
 const SHOWN_LINES = 20;
@@ -21,7 +23,7 @@ const SHOWN_LINES = 20;
 const HAS_GROUPS = process.platform !== 'win32';
 
 /** Traces a command line of the shell, again and again. */
-export class TracedCommand {
+export class TracedCommand implements Contender {
   #child: ChildProcess | undefined;
   readonly #operators = new OperatorFolder();
 
@@ -44,8 +46,17 @@ export class TracedCommand {
     this.name = `"${shown}" (${side})`;
   }
 
-  /** Runs it once, into a new trace at `path`, and gives the ns that it took. It throws if the command fails, or if nothing was traced. */
-  async trace(path: string, fullStart: boolean): Promise<number> {
+  async trace(path: string, fullStart: boolean, read: () => Promise<DiffInput>): Promise<DiffInput> {
+    const commandNs = await this.#run(path, fullStart);
+    const input = await read();
+    // The command's own time can be judged only beside all of its work.
+    if (!input.trace!.part && !this.settings.delay && !this.settings.duration)
+      input.trace!.commandNs = commandNs;
+    return input;
+  }
+
+  /** Gives the ns that it took. */
+  async #run(path: string, fullStart: boolean): Promise<number> {
     const words = this.line.trim().split(/\s+/);
     const log = join(this.scratch, 'output.txt');
     writeFileSync(path, '');
