@@ -28,8 +28,12 @@ export class Realm {
   /** As the page gives it, without secrets. */
   url = '';
   hasDevice = false;
-  /** When it last reported work. */
+  /** When it first and last reported work. */
+  firstWorkNs = 0;
   lastWorkNs = 0;
+  /** How many marks of frames it has sent, and when it sent the last. */
+  frames = 0;
+  lastFrameNs = 0;
   readonly #range: TimeRange;
   /** Resolves once all the records so far have been written. */
   #written: Promise<void> = Promise.resolve();
@@ -71,6 +75,11 @@ export class Realm {
     });
   }
 
+  /** Whether a record that was made in Node may be written. A definition has no time. */
+  wants(record: Uint8Array, timeNs?: number): boolean {
+    return !this.#isStopped && this.#range.admits(record, timeNs);
+  }
+
   /** Takes nothing more from the page, and says why in the trace. */
   stop(why: string): void {
     if (this.#isStopped) return;
@@ -109,6 +118,8 @@ export class Realm {
     if (!this.url || (type === RecordType.Warning && ++this.#warnings > MAX_WARNINGS)) return false;
     this.hasDevice ||= type === RecordType.Device;
     if (type === RecordType.Submission || type === RecordType.UntimedWork) this.lastWorkNs = nowNs();
+    if (type === RecordType.Frame) [this.frames, this.lastFrameNs] = [this.frames + 1, nowNs()];
+    this.firstWorkNs ||= this.lastWorkNs;
     // These two do not say when they happened.
     const follows = type === RecordType.UntimedWork || type === RecordType.Submitter;
     this.#lastTimeNs = timeNs ?? this.#lastTimeNs;
