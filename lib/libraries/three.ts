@@ -1,44 +1,36 @@
 // Labels each draw of three.js's WebGPURenderer with its object and material, each render pass with its scene, and each
 // dispatch with its node.
 
-import { createSideTable } from '../util/side-table';
+import { memoizeInOrder } from '../util/memoize-in-order';
 import type { Method } from '../util/wrap-method';
 import { inLayer } from './current-layer';
 import { hookMethod } from './hook-method';
 import type { Fail } from './watching';
 
 interface Named {
-  name?: unknown;
-  type?: unknown;
+  name?: string;
+  type?: string;
 }
 
 /** Its name, or else its class, such as "Mesh". */
 function nameOf(part: Named | undefined): string {
-  const name = typeof part?.name === 'string' && part.name ? part.name : part?.type;
-  if (typeof name !== 'string') throw new Error('a draw has no object or no material in this version');
+  const name = part?.name || part?.type;
+  if (!name) throw new Error('a draw has no object or no material in this version');
   return name;
 }
 
-/** By the render object. A text that is used again is looked up faster than a new one. */
-const drawLabels = createSideTable<[object: string, material: string, label: string]>();
+const joinNames = memoizeInOrder((object, material) => `${object} (${material})`);
 
 function drawLabel([renderObject]: unknown[]): string {
   // In a shadow map, the material is the one that replaces the object's own.
-  const parts = renderObject as { object?: Named; material?: Named };
-  const [object, material] = [nameOf(parts.object), nameOf(parts.material)];
-  let known = drawLabels.get(parts);
-  if (known?.[0] !== object || known[1] !== material)
-    drawLabels.set(parts, (known = [object, material, `${object} (${material})`]));
-  return known[2];
+  const { object, material } = renderObject as { object?: Named; material?: Named };
+  return joinNames(nameOf(object), nameOf(material));
 }
 
 /** A pass of post-processing renders one mesh in place of a scene, and names that after itself. */
-const sceneLabel = ([scene]: unknown[]): string => nameOf(scene as Named);
+const sceneLabel = ([scene]: unknown[]): string => String(nameOf(scene as Named));
 
-function computeLabel([, node]: unknown[]): string {
-  const { name } = node as Named;
-  return typeof name === 'string' && name ? name : 'ComputeNode';
-}
+const computeLabel = ([, node]: unknown[]): string => String((node as Named).name || 'ComputeNode');
 
 const labelled =
   (labelOf: (args: unknown[]) => string, fail: Fail) =>

@@ -38,9 +38,7 @@ export class Definitions {
 
   name(text: string, { file, line, function: inFunction }: Partial<SourceLocation> = {}, kernel = 0): number {
     text = text.slice(0, MAX_NAME_LENGTH);
-    // A plain text is its own key, because a new string would have to be hashed for each draw.
-    const key =
-      file || kernel || text[0] === '[' ? JSON.stringify([text, file, line, inFunction, kernel]) : text;
+    const key = file || kernel ? JSON.stringify([text, file, line, inFunction, kernel]) : ` ${text}`;
     const known = this.#names.get(key);
     if (known !== undefined) return known;
     const id = this.#names.size;

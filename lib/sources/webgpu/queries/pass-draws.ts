@@ -3,17 +3,22 @@
 
 import { DropReason } from '../../../format/records';
 import { currentLayer } from '../../../libraries/current-layer';
+import { memoizeInOrder } from '../../../util/memoize-in-order';
 import type { Method } from '../../../util/wrap-method';
 import type { Labelled, Pass } from '../api';
 import { tracingTime } from '../tracing-time';
 import type { PipelineName } from './definitions';
 import { LabelStack } from './labels';
 import { asTracer } from './own-calls';
-import { ALWAYS_TIMED_DRAWS, type Draws, type Recording, type Work } from './recording';
+import { type Draws, type Recording, type Work } from './recording';
 import { source } from './source';
 
 /** Roughly what it takes to note a draw that is unlike the one before. That is too short to be timed. */
 const NOTE_NS = 100;
+/** A pass that was not chosen has its draws timed if it is rare, and has no more than this many. */
+const MAX_RARE_DRAWS = 32;
+
+const nameOfLayer = memoizeInOrder((text) => source.definitions.name(text));
 
 export class PassDraws {
   /** The debug groups inside the pass. */
@@ -23,8 +28,7 @@ export class PassDraws {
   readonly #list: Draws[] = [];
   /** The latest timestamp, or -1 once the draws get none. */
   #query = -1;
-  /** The layer of the latest draw. */
-  #layer = '';
+  readonly #title: number;
   #launched: Labelled | undefined;
 
   /** `title` is the label around the whole pass. */
@@ -32,10 +36,12 @@ export class PassDraws {
     private readonly recording: Recording,
     private readonly pass: Pass,
     private readonly work: Work,
-    private readonly title: string,
+    title: string,
   ) {
+    this.#title = source.definitions.name(title);
     work.draws = this.#list;
-    if (work.reason !== DropReason.NotSampled) this.#stamp();
+    if (work.reason === DropReason.NotSampled) return;
+    if (recording.lot.isChosen || recording.timing.sampler.isRare(this.#title, 0)) this.#stamp();
   }
 
   /** The draws of render bundles have no timestamps between them, so they are one zone with a `name` of its own. */
@@ -43,10 +49,12 @@ export class PassDraws {
     const { recording, work, pipeline } = this;
     const { labels } = this.groups;
     const { stacks } = recording.wanted;
-    const [list, layer] = [this.#list, currentLayer.name];
+    const list = this.#list;
+    const named = currentLayer.name ? nameOfLayer(currentLayer.name, '') : -1;
+    const layer = named === this.#title ? -1 : named;
     if (recording.finished) return;
     // Either all the draws of a pass have times, or none has. Else the estimates of the others would count twice.
-    if (!recording.lot.isChosen && list.length === ALWAYS_TIMED_DRAWS) this.#query = -1;
+    if (!recording.lot.isChosen && list.length === MAX_RARE_DRAWS) this.#query = -1;
     const begin = this.#query;
     if (begin >= 0) this.#stamp();
     else work.hasUnsampledDraws = !recording.lot.isChosen;
@@ -56,19 +64,18 @@ export class PassDraws {
       last.end < 0 &&
       last.name === name &&
       last.labels === labels &&
-      layer === this.#layer &&
+      last.layer === layer &&
       !stacks
     )
       return void last.count++;
 
     tracingTime.add(NOTE_NS);
-    this.#layer = layer;
     if (pipeline !== this.#launched && !source.usage.hasLaunched((this.#launched = pipeline)!))
       source.usage.noteLaunch(pipeline!, callee, 'first draw');
     list.push({
       name,
       labels,
-      layer: layer && layer !== this.title ? source.definitions.name(layer) : -1,
+      layer,
       stack: stacks ? asTracer(() => source.stacks.capture(callee)) : 0,
       count: 1,
       begin,

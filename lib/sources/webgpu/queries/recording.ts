@@ -13,8 +13,6 @@ import type { Client } from './source';
 export const SHOWN_NAMES = 3;
 /** In work that is not timed in detail, this many passes in a row are still timed. */
 const ALWAYS_TIMED_PASSES = 4;
-/** So are the draws of a timed pass that has no more than this many, as one of post-processing has. */
-export const ALWAYS_TIMED_DRAWS = 4;
 
 /** One dispatch, or several equal ones in a row. */
 export interface Dispatches {

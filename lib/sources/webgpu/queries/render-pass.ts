@@ -43,8 +43,8 @@ function namePass(pass: RenderPass): void {
   const names = label ? [] : [...pipelines.keys()].map((pipeline) => nameOf(pass, pipeline));
   const text = label || title;
   if (!text) return names.forEach((name) => addName(begun.work, name));
-  // A pass with one pipeline is a run of that kernel.
-  const kernel = names.length === 1 ? names[0]?.kernel : 0;
+  // A pass with one pipeline is a run of that kernel, unless its draws are.
+  const kernel = names.length === 1 && !pass.draws ? names[0]?.kernel : 0;
   addName(begun.work, { text, id: source.definitions.name(text, {}, kernel) });
 }
 

@@ -5,7 +5,7 @@ import type { FieldWriter } from '../../../format/field-writer';
 import { DropReason, Kind } from '../../../format/records';
 import { BARRIER } from '../details';
 import { type Enclosure, Events, laterEnd, type Moment, type Span, unsampledIn } from './events';
-import { ALWAYS_TIMED_DRAWS, type Draws, type Recording, SHOWN_NAMES, type Work } from './recording';
+import { type Draws, type Recording, SHOWN_NAMES, type Work } from './recording';
 import { source } from './source';
 import { WindowZones } from './window-zones';
 
@@ -75,7 +75,7 @@ export class Submission {
     let windowZones: WindowZones | undefined;
     for (const recording of recordings) {
       const { wanted, lot } = recording;
-      let [count, parts, sureParts] = [0, 0, 0];
+      let [count, parts] = [0, 0];
       for (const work of recording.work) {
         const windows = work.windows === '' ? [] : (windowZones ??= new WindowZones()).around(work.windows);
         const isZone = wanted.detail >= BARRIER && work.kind !== Kind.Submit;
@@ -84,11 +84,9 @@ export class Submission {
           count += work.unsampled?.reduce((sum, each) => sum + each.count, 0) ?? 1;
         if (work.continues) parts++;
         const draws = work.draws?.reduce((sum, each) => sum + each.count, 0) ?? 0;
-        const timedDraws = work.draws?.filter(({ end }) => end >= 0).length ?? 0;
         count += draws;
         this.#draws += draws;
-        parts += timedDraws;
-        sureParts += Math.min(timedDraws, ALWAYS_TIMED_DRAWS);
+        if (!work.hasUnsampledDraws) parts += draws;
         // What is timed among untimed work was sure to be.
         if (work.unsampled || work.hasUnsampledDraws || work.reason === DropReason.NotSampled)
           this.chance ??= 1;
@@ -101,9 +99,9 @@ export class Submission {
       if (!lot.isChosen) continue;
       this.chosenCount += count;
       this.chosenPasses += recording.chosenPasses;
-      this.chosenParts += parts - sureParts;
+      this.chosenParts += parts;
       this.chosenSplittingNs += recording.splittingNs;
-      if (lot.chance < 1 && parts + recording.chosenPasses > sureParts) this.chance = lot.chance;
+      if (lot.chance < 1 && parts + recording.chosenPasses > 0) this.chance = lot.chance;
     }
   }
 
