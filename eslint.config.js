@@ -51,6 +51,7 @@ module.exports = defineConfig(
     rules: { eqeqeq: 'error', 'no-var': 'error', 'prefer-const': 'error' },
   },
   { files: ['**/*.js'], languageOptions: { sourceType: 'commonjs' } },
+  { files: ['{bench,test}/**/pages/**/*.mjs'], languageOptions: { globals: globals.browser } },
   { files: ['test/**'], languageOptions: { globals: globals.jest } },
   {
     files: ['lib/**/*.{ts,tsx}'],

@@ -12,7 +12,7 @@ const os = require('node:os');
 const path = require('node:path');
 const { json } = require('node:stream/consumers');
 const { parseArgs, promisify } = require('node:util');
-const { launchBrowser } = require('../dist/browser/launch');
+const { startBrowser } = require('../dist/browser/start');
 
 const CASES = {
   draws: { title: '2,000 draws in one submit', query: 'submits=1&draws=2000' },
@@ -77,7 +77,7 @@ async function trace(url, file) {
 async function measure({ title, query }, file) {
   const urlOf = (name) => `http://127.0.0.1:${server.address().port}/${name}?${query}`;
   const loaded = Promise.all(['plain', 'traced'].map(turnsOf));
-  const browser = await launchBrowser({
+  const browser = await startBrowser({
     browser: options.browser,
     browserArg: options['browser-arg'],
     headless: true,

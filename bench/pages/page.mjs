@@ -1,5 +1,4 @@
 // Draws when it is told to, and posts how fast it was. The query says how many submits a frame has, and how many draws each.
-/* global document, location, navigator, requestAnimationFrame, GPUBufferUsage, GPUShaderStage */
 const query = new URLSearchParams(location.search);
 const [submits, draws] = ['submits', 'draws'].map((name) => Number(query.get(name)));
 

@@ -10,8 +10,7 @@ import { attempt, type Fail } from '../watching';
 /** The place of `enableProfiling` among the arguments of _OrtCreateSessionOptions(). */
 const PROFILING = 4;
 const PROFILE_LINE = /^([[\]]$|\{"cat")/;
-/** A dispatch is named after its node, the node's type and its kernel. The first may hold a "&" too. */
-const DISPATCH = /"Api".*?"name" ?: ?"(.*?)&(\w+)&([^&"]*)"/;
+const DISPATCH = /"cat" ?: ?"Api"/;
 const BRANCH = /"op_name" ?: ?"(If|Loop|Scan|\w+Search|Sampling)"/;
 
 /** What a module prints of its profiles. */
@@ -21,9 +20,14 @@ interface Profiles {
   isCaught?: boolean;
 }
 
+interface Dispatch {
+  node: string;
+  kernel: string;
+}
+
 interface Session {
   /** Undefined until the first run is over. */
-  dispatches?: { node: string; kernel: string }[];
+  dispatches?: Dispatch[];
   /** The data decides which nodes run. */
   branches?: boolean;
 }
@@ -45,15 +49,19 @@ export function catchProfiles(): Profiles {
   return profiles;
 }
 
+/** A dispatch is named after its node, the node's type and its kernel, joined by "&". The first may hold that too. */
+function readDispatch(line: string): Dispatch {
+  const parts = (JSON.parse(line.replace(/,$/, '')) as { name: string }).name.split('&');
+  const [type, kernel] = parts.splice(-2);
+  return { node: parts.join('&') || type, kernel };
+}
+
 function readProfile(module: OrtModule, handle: unknown, profiles: Profiles): Session {
   const [before, lines] = [profiles.lines, (profiles.lines = [] as string[])];
   module._OrtFree(module._OrtEndProfiling(handle));
   profiles.lines = before;
   return {
-    dispatches: lines.flatMap((line) => {
-      const [, node, type, kernel] = DISPATCH.exec(line) ?? [];
-      return type ? { node: node || type, kernel } : [];
-    }),
+    dispatches: lines.filter((line) => DISPATCH.test(line)).map(readDispatch),
     branches: lines.some((line) => BRANCH.test(line)),
   };
 }

@@ -1,0 +1,84 @@
+// Single draws and the names of render passes, under `gpu-tracer run URL`.
+const fs = require('node:fs');
+const { tracePage } = require('../../../support/pages/run');
+const { pageWith, useSite } = require('../../../support/pages/site');
+const { runCli } = require('../../../support/process');
+
+const urlOf = useSite(__dirname, { page: `${pageWith('import "/draws.mjs"')}<body>` });
+const lines = fs.readFileSync(`${__dirname}/draws.mjs`, 'utf8').split('\n');
+const lineOf = (comment) => 1 + lines.findIndex((line) => line.includes(comment));
+
+async function trace(query, ...flags) {
+  const run = await tracePage(urlOf(`page?program=${query}`), { flags });
+  expect(run).toMatchObject({ status: 0, stderr: expect.not.stringMatching(/threw|Error/) });
+  const report = await run.report();
+  const row = (kind, name) => report.zones.find((zone) => zone.kind === kind && zone.name === name);
+  return { ...run, ...report, row };
+}
+
+/** `kind name` for each zone but the submits, indented by its depth. */
+const outline = (zones, parentId = null, indent = '') =>
+  zones
+    .filter((zone) => zone.parentId === parentId)
+    .flatMap(({ id, kind, name }) =>
+      kind === 'submit'
+        ? outline(zones, id)
+        : [`${indent}${kind} ${name}`, ...outline(zones, id, `${indent}  `)],
+    );
+
+test('of two draws, the one with four times the work is the advice, with its line', async () => {
+  const { row, advice, dropped } = await trace('pair');
+  const [heavy, light] = ['heavy', 'light'].map((name) => row('draw', name));
+  expect([heavy.count, light.count, dropped]).toEqual([15, 15, 0]);
+  // Other work on the machine only ever adds to a time.
+  expect(heavy.minNs / light.minNs).toBeGreaterThan(2);
+  expect(advice.find(({ type }) => type === 'gpu')).toMatchObject({
+    kernel: 'heavy',
+    line: lineOf('line of a draw'),
+  });
+});
+
+test("debug groups, bundles and the page's own queries have their place around draws", async () => {
+  const { read, counts } = await trace('nested');
+  expect(outline((await read()).zones)).toEqual([
+    'label scene',
+    '  renderPass scene',
+    '    label opaque',
+    '      draw heavy',
+    '      label leaves',
+    '        draw light',
+    '        draw light',
+    '    draw executeBundles',
+    'label own queries',
+    '  renderPass own queries',
+    '    draw light',
+  ]);
+  expect(counts.draws).toBe(9);
+});
+
+test.each([
+  ['tiled', 'tile by tile'],
+  ['onlyPasses', 'time only passes'],
+])('%s: passes are told apart by target and order, and draws are counted and explained', async (gpu, why) => {
+  const run = await trace(`targets&${gpu}`);
+  const { zones } = JSON.parse((await runCli(['report', run.trace, '--by=zone', '--format=json'])).stdout);
+  expect(zones.map(({ name, kind, count }) => `${count} ${kind}: ${name}`).sort()).toEqual([
+    expect.stringMatching(/^4 renderPass: pass 1 to 32x32 \w+8unorm$/),
+    '4 renderPass: pass 1 to canvas',
+    '4 renderPass: pass 1 to shadow',
+    expect.stringMatching(/^4 renderPass: pass 2 to 32x32 \w+8unorm$/),
+  ]);
+  expect(run).toMatchObject({ dropped: 0, counts: { draws: 16 }, warnings: [expect.stringContaining(why)] });
+  expect(run.advice.find(({ type }) => type === 'gpu').line).toBe(lineOf('line of a pass'));
+});
+
+test('under a limit, every draw is counted and the rest is estimated once', async () => {
+  const run = await trace('crowd', '--overhead=3');
+  expect(run.row('draw', 'light')).toMatchObject({ count: 20_000, timed: expect.any(Number) });
+  expect(run.row('draw', 'heavy').count).toBe(10_000);
+  expect([run.row('label', 'crowd').count, run.dropped]).toEqual([100, 0]);
+  // A pass that had a time would hold that of its untimed draws too.
+  const pass = run.zones.find(({ kind }) => kind === 'renderPass');
+  expect([pass.count, 200 * pass.timed]).toEqual([100, run.row('draw', 'light').timed]);
+  expect(pass.timed).toBeGreaterThan(0);
+});
