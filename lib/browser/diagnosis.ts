@@ -1,5 +1,7 @@
 // Says what went wrong in the run of a page, and what to do about it.
 
+import { formatLocation } from '../model/stacks';
+import { type Place, splitColumn } from '../util/source-maps/position';
 import { formatCount } from '../util/text';
 import { hasGpuDevice } from './flags';
 import { describeException, shownText, type Thrown } from './incidents';
@@ -12,9 +14,8 @@ const LOAD_REMEDIES: [RegExp, string][] = [
   [/status 40[13]|AUTH/, 'The browser has a new profile. To use one that is logged in, see --attach.'],
 ];
 
-function describeThrown({ target, details }: Thrown, count: number): string {
-  const { url, lineNumber } = details.stackTrace?.callFrames[0] ?? details;
-  const place = url ? ` at ${shownText(url)}:${lineNumber + 1}` : '';
+function describeThrown({ target, details }: Thrown, count: number, at: Place | undefined): string {
+  const place = at ? ` at ${shownText(formatLocation({ ...splitColumn(at.file), line: at.line }))}` : '';
   const more = count > 1 ? `, and then ${formatCount(count - 1)} more` : '';
   return `${target.type === 'worker' ? 'A Worker' : 'The page'} threw ${describeException(details)}${place}${more}.`;
 }
@@ -33,7 +34,7 @@ export function failureOf({ ending, loadError = '', untilError }: PageRun): stri
 }
 
 /** The errors of the page's own code, and its scripts that did not load. */
-export function errorsOf({ incidents, recording, ending }: PageRun, url = ''): string[] {
+export function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, url = ''): string[] {
   const { thrown, failedScript } = incidents;
   // Many a page does well without one of its scripts.
   const lacksScript =
@@ -41,7 +42,7 @@ export function errorsOf({ incidents, recording, ending }: PageRun, url = ''): s
   const remedy = url.startsWith('file:') ? ' Modules and Workers need a server, such as "npx vite".' : '';
   return [
     ...(lacksScript ? [`A script did not load: ${failedScript}.${remedy}`] : []),
-    ...(thrown.length > 0 ? [describeThrown(thrown[0], thrown.length)] : []),
+    ...(thrown.length > 0 ? [describeThrown(thrown[0], thrown.length, thrownAt)] : []),
   ];
 }
 

@@ -36,11 +36,14 @@ export class Incidents {
   /** When a page last sent or received anything. */
   lastNetworkNs = 0;
 
+  /** A browser that was running also tells of errors from before `startMs`, on its wall clock. */
+  constructor(private readonly startMs: number) {}
+
   /** Call it before the target runs. */
   watch(target: Target): void {
     const { session } = target;
-    session.on('Runtime.exceptionThrown', ({ exceptionDetails: details }) => {
-      if (this.thrown.length < MAX_KEPT) this.thrown.push({ target, details });
+    session.on('Runtime.exceptionThrown', ({ exceptionDetails: details, timestamp }) => {
+      if (timestamp >= this.startMs && this.thrown.length < MAX_KEPT) this.thrown.push({ target, details });
     });
     session.on('Runtime.exceptionRevoked', ({ exceptionId }) => {
       this.thrown = this.thrown.filter(
@@ -51,7 +54,7 @@ export class Incidents {
     session.on('Page.frameNavigated', ({ frame }) => {
       if (!frame.parentId) this.isInsecure = frame.secureContextType.startsWith('Insecure');
     });
-    session.on('Log.entryAdded', ({ entry }) => this.#readLog(entry));
+    session.on('Log.entryAdded', ({ entry }) => entry.timestamp >= this.startMs && this.#readLog(entry));
     for (const event of ['requestWillBeSent', 'dataReceived', 'loadingFinished'] as const)
       session.on(`Network.${event}`, () => (this.lastNetworkNs = nowNs()));
     session.send('Log.enable').catch(ignore);

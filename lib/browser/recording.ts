@@ -16,12 +16,13 @@ import { appendAndRotate, appendUntilFull } from '../sources/webgpu/queries/appe
 import { DEFAULT_ZONES } from '../tracer/common-options';
 import { messageOf } from '../util/errors';
 import { pathRules } from '../util/path-rules';
+import type { Place } from '../util/source-maps/position';
 import { parseMessage, recordsOf } from './page-records';
 import { PageSampler } from './page-sampler';
 import { PageScripts } from './page-scripts';
 import { Realm, type RealmSurroundings } from './realm';
 import { finishingScript, recorderScript } from './recorder-script';
-import { type Attachment, type Session, within } from './session';
+import { type Attachment, ignore, type Session, within } from './session';
 import { Injector, type Target } from './target';
 
 /** What pages may send: this much at once, and then this much in each second. A busy page sends 1% of the latter. */
@@ -132,6 +133,13 @@ export class Recording {
   /** Resolves once the target's next document is sure to be traced. */
   add(session: Session, attachment: Omit<Attachment, 'sessionId'>): Promise<void> {
     return this.#injector.add(session, attachment);
+  }
+
+  /** Where these places of a target's scripts are in their sources. It writes nothing to the trace. */
+  async placesOf(frames: Place[], target: Target, contextId: number): Promise<Place[]> {
+    const asker = new Realm(0, target, contextId, this.#around, ignore);
+    asker.url = (await target.session.send('Target.getTargetInfo', {}).catch(ignore))?.targetInfo.url ?? '';
+    return Promise.all(frames.map((frame) => this.#around.scripts.place(frame, asker)));
   }
 
   /** Stops the recorders, and completes the trace. A trace that is empty stays so. */

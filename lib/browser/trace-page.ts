@@ -1,9 +1,11 @@
 // One run of a page, from the start of its browser to a complete trace.
 
+import { libraryOf } from '../model/stacks';
+import type { Place } from '../util/source-maps/position';
 import { attachToBrowser } from './attach';
 import type { Browser } from './connection';
 import { checkExpression, type End, type EndingOptions, waitForEnd } from './endings';
-import { Incidents } from './incidents';
+import { Incidents, type Thrown } from './incidents';
 import { clockSkewMsOf, navigate, type Tab, traceAllTargets, traceNewTab } from './open-page';
 import { Recording, type RecordingSettings } from './recording';
 import { ignore, type Session, within } from './session';
@@ -11,6 +13,7 @@ import { startBrowser, type StartOptions } from './start';
 
 /** A browser that has crashed is gone within this time. */
 const EXIT_MS = 200;
+const MAPPING_MS = 5000;
 
 export interface PageOptions extends RecordingSettings, StartOptions, EndingOptions {
   /** Without it, the pages that an attached browser has are traced. */
@@ -26,6 +29,17 @@ export interface PageOptions extends RecordingSettings, StartOptions, EndingOpti
 export interface PageRun extends End {
   readonly recording: Recording;
   readonly incidents: Incidents;
+  /** Where the first error came from that nothing caught. */
+  readonly thrownAt: Place | undefined;
+}
+
+/** The innermost place in the error's stack that is not a package's. */
+async function placeOfThrown({ target, details }: Thrown, recording: Recording): Promise<Place | undefined> {
+  const frames = (details.stackTrace?.callFrames ?? [details]).flatMap(({ url, lineNumber, columnNumber }) =>
+    url ? { file: url, line: lineNumber + 1, column: columnNumber + 1, function: '' } : [],
+  );
+  const places = await recording.placesOf(frames, target, details.executionContextId ?? 0);
+  return places.find(({ file }) => libraryOf({ file, line: 0 }) === undefined) ?? places[0];
 }
 
 async function traceIn(
@@ -34,8 +48,8 @@ async function traceIn(
   options: PageOptions,
 ): Promise<PageRun> {
   const { url, attach, headless } = options;
-  const [incidents, pages] = [new Incidents(), new Set<Session>()];
   const clockSkewMs = attach ? await clockSkewMsOf(connection) : 0;
+  const [incidents, pages] = [new Incidents(Date.now() + clockSkewMs), new Set<Session>()];
   const recording = new Recording(path, { ...options, clockSkewMs }, (target) => {
     const { session, type } = target;
     incidents.watch(target);
@@ -60,7 +74,9 @@ async function traceIn(
     const isGone = end.ending === 'closed' && (await within(EXIT_MS, hasCrashed));
     const ending = isGone ? 'crashed' : end.ending;
     await recording.finish(ending === 'crashed');
-    return { ...end, ending, recording, incidents };
+    const [thrown] = incidents.thrown;
+    const thrownAt = thrown && (await within(MAPPING_MS, placeOfThrown(thrown, recording)));
+    return { ...end, ending, recording, incidents, thrownAt };
   } finally {
     await tab?.close();
   }

@@ -60,7 +60,8 @@ test('--reload traces the open pages from their start', async () => {
   expect((await run.read()).kernels).toEqual(['loaded', 'loaded']);
 });
 
-test('a device that is older than the run is explained', async () => {
+test('a device that is older than the run is explained, and an older error is not shown', async () => {
+  await page.evaluate('reportError(new Error("before the run"))');
   const { stderr } = await traceWhile(() => page.evaluate('submit()'));
   expect(stderr).toMatch(/Nothing was traced.* an older one cannot be timed\. Add --reload/);
 });

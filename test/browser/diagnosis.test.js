@@ -3,6 +3,7 @@ const fs = require('node:fs');
 const net = require('node:net');
 const path = require('node:path');
 const { once } = require('node:events');
+const { transformSync } = require('esbuild');
 const { tracePage } = require('../support/pages/run');
 const { PAGES, pageWith, useSite, workingPage } = require('../support/pages/site');
 const { runCli } = require('../support/process');
@@ -25,6 +26,12 @@ const urlOf = useSite(PAGES, {
     await device.queue.onSubmittedWorkDone()`),
   incomplete: pageWith("import '/missing.js'; document.title = 'done'"),
   silent: () => {},
+  compiled: '<link rel="icon" href="data:,"><script type="module" src="/app.js"></script>',
+  'app.js': transformSync('type A = 1;\n\n\ndocument.title = "done";\nthrow new Error("typed");', {
+    loader: 'ts',
+    sourcefile: 'src/app.ts',
+    sourcemap: 'inline',
+  }).code,
 });
 
 /** The first paragraph of the summary. */
@@ -39,11 +46,17 @@ test('a software driver is the first thing on the screen, with a remedy', async 
 test('an error comes before it, without secrets or control characters, and stays out of the trace', async () => {
   const run = await tracePage(urlOf(`throwing?key=${SECRET}`));
   expect(leadOf(run)).toMatch(
-    /^The page threw TypeError: no model at https:\/\/models.invalid\/a at \S*throwing:2, and then 1 more\./,
+    /^The page threw TypeError: no model at https:\/\/models.invalid\/a at throwing:2, and then 1 more\./,
   );
   expect([run.status, (await run.read()).kernels]).toEqual([1, ['kernel']]);
   expect(run.stderr).not.toContain(SECRET);
   expect(fs.readFileSync(run.trace, 'latin1')).not.toMatch(new RegExp(`${SECRET}|no model`));
+});
+
+test("an error's line goes through the source map", async () => {
+  expect(leadOf(await tracePage(urlOf('compiled')))).toBe(
+    'gpu-tracer: Nothing was traced. The page threw Error: typed at src/app.ts:5.',
+  );
 });
 
 test('a rejection that is handled late is no error', async () => {

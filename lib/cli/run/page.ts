@@ -58,10 +58,8 @@ async function trace(url: string | undefined, settings: RunSettings, path: strin
     // Ctrl-C is the usual way to end a page.
     exit: signal && signal !== 'SIGINT' ? signal : Number(problems.length > 0),
     warnings: warningsOfPage(run, options),
-    // A trace without a device holds the page's own reason.
     lead: (software) => [...problems, ...(software ? [softwareNotice(software, options)] : [])],
-    hasProcesses: false,
-    hasScript: () => true,
+    isPage: true,
     whyNothingWritten: () => [...causes, ...run.recording.warnings].join(' '),
   };
 }

@@ -5,12 +5,13 @@ import { resolve } from 'node:path';
 import { markEndOfRun, noteInRunTrace } from '../../preload/note';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { describeCommand } from '../../util/describe-command';
+import { printMessage } from '../../util/write';
 import { usageError } from '../command';
 import type { RunSettings } from '../settings/table';
 import { apisOf, checkApis, tracingEnvironment } from './environment';
 import { InheritedResources } from './inherited-resources';
 import { OperatorFolder } from './operator-folder';
-import { limitsOfCommand } from './runtimes';
+import { BROWSER, limitsOfCommand } from './runtimes';
 import { relaySignals } from './signals';
 import type { ExitResult, Outcome, Subject } from './subject';
 import { UntracedProcessFinder } from './untraced-processes';
@@ -64,6 +65,8 @@ export function programSubject(words: string[], settings: RunSettings): Subject 
     const [untraced, operators] = [new UntracedProcessFinder(apisOf(settings)), new OperatorFolder()];
     try {
       const env = { ...tracingEnvironment(words, path, settings), ...operators.create(settings) };
+      // A browser may stay open for long, and its user should not learn only then that it was in vain.
+      if (limitsOfCommand(words).includes(BROWSER)) printMessage(BROWSER);
       const exit = await execute(words, env, inherited, untraced);
       markEndOfRun(env);
       const warnings = [...new Set([...apiWarnings, ...untraced.stop(), ...limitsOfCommand(words)])];
@@ -73,10 +76,10 @@ export function programSubject(words: string[], settings: RunSettings): Subject 
       const ifEmpty = untraced.otherApis();
       return {
         exit,
-        warnings,
+        lead: () => warnings.filter((text) => text === BROWSER),
+        warnings: warnings.filter((text) => text !== BROWSER),
         ifEmpty,
-        hasProcesses: true,
-        hasScript: (command) => /^node\b/.test(command),
+        isPage: false,
         whyNothingWritten: () =>
           (require('./nothing-written') as typeof import('./nothing-written')).whyNothingWritten(
             path,

@@ -8,11 +8,9 @@ export interface Outcome {
   readonly warnings: readonly string[];
   readonly ifEmpty?: readonly string[];
   /** What the screen opens with. `software` is the name of a software driver that ran some of the work. */
-  lead?(software: string | undefined): string[];
-  /** The processes of its trace are this machine's, and may outlive it. */
-  readonly hasProcesses: boolean;
-  /** Whether --cpu should give samples of JavaScript for a process with this command. */
-  hasScript(command: string): boolean;
+  lead(software: string | undefined): string[];
+  /** The processes of its trace are documents and Workers, which have ended with it. */
+  readonly isPage: boolean;
   whyNothingWritten(): string;
 }
 

@@ -1,7 +1,8 @@
 // The summary that `gpu-tracer run` prints when the command has ended.
 
 import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
-import { type Report, reportOf } from '../../analysis/report';
+import { type Report, reportOf, type ReportRow } from '../../analysis/report';
+import { Summary } from '../../query/summary';
 import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
 import { formatFirstScreen } from '../../outputs/first-screen/screen';
@@ -25,6 +26,7 @@ type Settings = Pick<RunSettings, 'cpu' | 'frameBudget'>;
 
 interface Run {
   report: Report;
+  byZone: ReportRow[];
   lacksSamples: boolean;
   software: string | undefined;
   /** The processes that have not ended. */
@@ -34,19 +36,22 @@ interface Run {
 async function readRun(trace: string, settings: Settings, outcome: Outcome): Promise<Run> {
   const reading = await read([trace], undefined, true);
   let [hasScriptSamples, hasNativeSamples] = [false, false];
+  const zones = outcome.isPage ? new Summary({ by: ['zone'] }) : undefined;
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
+    zones?.add(batch);
     if (!settings.cpu) return;
     hasScriptSamples ||= batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
     hasNativeSamples ||= batch.marks.some((mark) => mark.type === 'cpuTime' && mark.sampled);
   });
-  const hasScript = report.processes.some(({ command }) => outcome.hasScript(command));
+  const hasScript = outcome.isPage || report.processes.some(({ command }) => /^node\b/.test(command));
   const lacksSamples = settings.cpu && !hasScriptSamples && (hasScript || !hasNativeSamples);
   return {
     report,
+    byZone: reading.shares.addTo(zones?.rows() ?? []),
     lacksSamples: lacksSamples && report.zones.length > 0,
     software: reading.processes.flatMap(({ devices }) => devices).find(({ software }) => software)?.name,
     running: reading.processes.flatMap(({ pid, ended }) =>
-      outcome.hasProcesses && !ended && isAlive(pid) ? pid : [],
+      !outcome.isPage && !ended && isAlive(pid) ? pid : [],
     ),
   };
 }
@@ -76,7 +81,7 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
     const stillRunning = await waitForExit(run.running);
     if (hasParts() && stillRunning.length === 0) await joinParts(trace);
     if (run.running.length > 0) run = await readRun(trace, settings, outcome);
-    const { report, lacksSamples, software, running } = run;
+    const { report, byZone, lacksSamples, software, running } = run;
     const ownWarnings = [
       ...(lacksSamples ? [NO_SAMPLES] : []),
       ...(report.zones.length === 0 ? ifEmpty : []),
@@ -86,7 +91,7 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
     const older = hasParts() ? `, and its older half in ${trace}${OLDER_SUFFIX}` : '';
     const canSample =
       !settings.cpu && !report.processes.every(({ command }) => /^(deno|bun)\b/.test(command));
-    const lead = outcome.lead?.(software);
+    const lead = outcome.lead(software);
     const terminal = terminalOf(process.stderr);
     const footer = [
       ...(running.length > 0
@@ -100,8 +105,9 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
     return formatFirstScreen(report, {
       ...terminal,
       lead,
+      byZone,
       ownWarnings,
-      software: lead ? undefined : software,
+      software: outcome.isPage ? undefined : software,
       footer,
     });
   } catch (error) {

@@ -1,7 +1,9 @@
 // The figures on the first screen, each as short as it can be. The report has them in full.
 
 import type { Report, ReportRow } from '../../analysis/report';
+import { NO_ZONE } from '../../query/row-names';
 import { displayWidth } from '../../util/display-width';
+import { sum } from '../../util/sum';
 import {
   formatCount,
   formatCounted,
@@ -24,6 +26,8 @@ const KINDS_BY_PREFERENCE = [
   ['submit'],
 ];
 
+const MIN_SHARE_IN_ZONES = 0.6;
+
 /** The room that the figures beside a kernel's name need. */
 const FIGURES_WIDTH = 54;
 
@@ -33,11 +37,31 @@ function nameCell({ name }: ReportRow, width: number): string {
   return printable(name, length);
 }
 
-export function kernelLines({ zones }: Report, count: number, { width, style }: Terminal): string[] {
+/** Whether the zones tell more apart than the kernels' names do, as a library's objects and nodes may. */
+function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): boolean {
+  const ofOneKernel = byZone.filter(({ name, kernels = 0 }) => name !== NO_ZONE && kernels <= 1);
+  const isFiner = byZone.length > byName.length || byZone.some(({ kind }) => kind === 'draw');
+  return isFiner && sum(ofOneKernel.map(({ share }) => share ?? 0)) >= MIN_SHARE_IN_ZONES;
+}
+
+/** `byZone` are the rows of `--by zone`. They are shown in place of the kernels if they tell more. */
+export function kernelLines(
+  { zones }: Report,
+  byZone: readonly ReportRow[],
+  count: number,
+  { width, style }: Terminal,
+): string[] {
   const kinds = KINDS_BY_PREFERENCE.find((each) => zones.some(({ kind }) => each.includes(kind)));
   if (!kinds) return ['No zones.'];
-  const rows = zones.filter(({ kind }) => kinds.includes(kind)).sort((a, b) => b.totalNs - a.totalNs);
-  const title = rows.length > count ? `name (top ${count} of ${formatCount(rows.length)})` : 'name';
+  const byName = zones.filter(({ kind }) => kinds.includes(kind));
+  const hasDraws = byName.some(({ kind }) => kind === 'draw');
+  // A pass would otherwise rank above its own draws.
+  const rankOf = (row: ReportRow): number =>
+    hasDraws && row.kind === 'renderPass' ? row.selfNs : row.totalNs;
+  const [key, rows] = tellMore(byZone, byName)
+    ? ['zone', byZone]
+    : ['name', byName.sort((a, b) => rankOf(b) - rankOf(a))];
+  const title = rows.length > count ? `${key} (top ${count} of ${formatCount(rows.length)})` : key;
   const cells = rows
     .slice(0, count)
     .map((row) => [

@@ -1,6 +1,6 @@
 // What `gpu-tracer run` prints at its end: the ranked advice, the top kernels, the warnings and the cost, on one screen.
 
-import type { Report } from '../../analysis/report';
+import type { Report, ReportRow } from '../../analysis/report';
 import { isRoutine } from '../../analysis/warnings';
 import { displayWidth } from '../../util/display-width';
 import { formatCounted, printable } from '../../util/text';
@@ -22,6 +22,8 @@ export interface Surroundings extends Terminal {
   readonly ownWarnings: readonly string[];
   /** The name of a software driver that ran some of the work. */
   readonly software: string | undefined;
+  /** The rows of `--by zone`, if they may be shown. */
+  readonly byZone?: readonly ReportRow[];
   /** The lines that end the screen. */
   readonly footer: readonly string[];
 }
@@ -114,7 +116,7 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
         : adviceLines(advice, amounts.remedies, width, style)),
       ...(more > 0 ? [style.dim(`The report has ${more} more.`)] : []),
     ],
-    kernelLines(report, amounts.kernels, around),
+    kernelLines(report, around.byZone ?? [], amounts.kernels, around),
     counterLines(report, amounts.counters),
     [...warningLines(report, around, amounts), ...footer],
   ]);
