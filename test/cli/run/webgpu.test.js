@@ -134,7 +134,7 @@ test('a browser is pointed to gpu-tracer/web', async () => {
     ...OFFLINE_FLAGS,
   ];
   const { stderr } = await traceRun([findChromium(), ...flags, '--dump-dom', 'about:blank']);
-  expect(stderr).toMatch(/cannot see the WebGPU work of its pages.*gpu-tracer\/web/);
+  expect(stderr).toMatch(/^gpu-tracer: To trace a page, use "gpu-tracer run URL"/);
   expect(stderr).not.toContain('dropped the variables');
 });
 
