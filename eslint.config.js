@@ -19,7 +19,7 @@ const LAYERS = [
   ['live'],
   ['tracer', 'page'],
   ['browser'],
-  ['index.ts', 'measures.ts', 'bench', 'otel', 'web', 'preload'],
+  ['index.ts', 'measures.ts', 'bench', 'otel', 'playwright', 'web', 'preload'],
   ['cli'],
 ];
 

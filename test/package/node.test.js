@@ -16,6 +16,7 @@ let project;
 beforeAll(async () => {
   project = await new Project(directory).install();
   project.lend('node_modules/@opentelemetry');
+  project.lend('node_modules/@playwright');
 });
 
 test.each(ENTRIES)('import and require of %s give the very same names', async (entry) => {

@@ -30,7 +30,7 @@ function blocksOf(page) {
 const importsHarness = ({ code }) => /from '(vitest|mitata)'/.test(code);
 
 /** The same for a block that needs a browser. */
-const needsBrowser = ({ code }) => /from '(gpu-tracer\/web|@playwright\/test)'/.test(code);
+const needsBrowser = ({ code }) => /from 'gpu-tracer\/(web|playwright)'/.test(code);
 
 /** The targets of links and images that lie in the repository. */
 function linksOf(page) {
