@@ -96,6 +96,10 @@ export class RealmSamples {
     if (this.#waiting === MAX_WAITING)
       return void (this.#whyLost = 'they came faster than they could be read');
     this.#waiting++;
+    // V8 gives no place to the top level of a script that is older than the profiler.
+    for (const { callFrame } of profile.nodes)
+      if (callFrame.url !== '' && callFrame.lineNumber < 0)
+        Object.assign(callFrame, { lineNumber: 0, columnNumber: 0 });
     // The scripts are asked for at once, while the page may still be there.
     const finding = this.#findScripts(profile);
     this.#written = this.#written

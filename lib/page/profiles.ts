@@ -32,6 +32,11 @@ export class Profiles {
     this.#schedule();
   }
 
+  /** Call this now and then. A thread that stays busy runs no timer. */
+  takeIfOverdue(): void {
+    if (this.#title && tracingTime.nowMs() - this.#takenMs > this.#intervalMs + MIN_INTERVAL_MS) this.#take();
+  }
+
   takeBeforeEnd(): void {
     const isAffordable = tracingTime.nowMs() - this.#takenMs >= this.#costMs / SHARE_BEFORE_END;
     if (this.#title && (isAffordable || 'document' in globalThis)) this.#take();
@@ -42,16 +47,17 @@ export class Profiles {
     [this.#title, this.#hasStarted] = [undefined, true];
   }
 
+  get #intervalMs(): number {
+    return Math.min(MAX_INTERVAL_MS, Math.max(MIN_INTERVAL_MS, this.#costMs / SHARE));
+  }
+
   #schedule(): void {
     const onTime = (): void => {
       if (!this.#title) return;
       this.#take();
       this.#schedule();
     };
-    host.backgroundTimeout(
-      onTime,
-      Math.min(MAX_INTERVAL_MS, Math.max(MIN_INTERVAL_MS, this.#costMs / SHARE)),
-    );
+    host.backgroundTimeout(onTime, this.#intervalMs);
   }
 
   /** The next begins before the last ends. Otherwise V8 would drop its profiler, and with it what it knows of the code. */

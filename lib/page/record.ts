@@ -32,6 +32,7 @@ export function record(
       frames.markIfDrawn();
       sender.write(record);
       if (cpu && (record[0] as RecordType) === RecordType.Device) profiles.start();
+      if ((record[0] as RecordType) === RecordType.HostSpan) profiles.takeIfOverdue();
     },
   };
   const gpu = scope.navigator?.gpu;

@@ -1,4 +1,5 @@
 // `run --cpu URL`.
+const fs = require('node:fs');
 const { transformSync } = require('esbuild');
 const { readBatches } = require('../../dist/decode/read-trace');
 const { isSampled } = require('../../dist/model/host-spans');
@@ -39,6 +40,14 @@ const url = useSite(KIT_FOLDER, {
     console.profileEnd('mine'); document.title = 'done';`),
   'worker.js': `${FRAMES} await frames(); postMessage(0);`,
   leaves: pageWith(`${FRAMES} await frames(); location = 'worker';`),
+  // It never returns to its event loop, and is terminated without a word.
+  'busy.js': `import { openDevice } from '/kit.mjs';
+    const kit = await openDevice(navigator.gpu), blur = kit.kernel('blur');
+    for (let i = 0; i < 20; i++) { kit.run(blur); for (const end = Date.now() + 60; Date.now() < end; ); }
+    new BroadcastChannel('busy').postMessage(0);
+    for (;;);`,
+  busy: pageWith(`${inWorker('busy.js')}
+    new BroadcastChannel('busy').onmessage = () => (worker.terminate(), document.title = 'done');`),
   worker: pageWith(
     `${inWorker('worker.js')} worker.onmessage = () => (worker.terminate(), document.title = 'done');`,
   ),
@@ -87,4 +96,14 @@ test('a page that navigates, and a Worker that is terminated, keep their samples
     expect(hasSamples.slice(0, -1)).toEqual(Array(14).fill(true));
     expect(hasSamples[14] || stderr.includes('no samples of JavaScript')).toBe(true);
   }
+});
+
+test('a Worker that stays busy in the top level of its script has samples there', async () => {
+  const { stderr, spans } = await trace('busy');
+  expect(spans.filter(isSampled).map(({ stack, line }) => `${stack?.file}:${line}`)).toContain('busy.js:3');
+  expect(stderr).not.toContain('compiled code');
+});
+
+test("the minified recorder keeps the name by which its own calls are told from the page's", () => {
+  expect(fs.readFileSync(require.resolve('../../dist/recorder.js'), 'utf8')).toContain('{asTracer(');
 });

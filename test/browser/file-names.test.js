@@ -56,3 +56,11 @@ test.each([
 ])('hostile map %# is refused', (text, why) => {
   expect(() => mappingOfUntrusted(text, String)).toThrow(why);
 });
+
+test.each([
+  ['a source that it lacks', { mappings: 'AEAA' }],
+  ['a line before the first', { mappings: 'AAHA' }],
+])('a map with %s gives no place', (_, fields) => {
+  const text = JSON.stringify({ version: 3, sources: ['a.js'], names: [], ...fields });
+  expect(mappingOfUntrusted(text, (source) => nameOfSource(source, ORIGIN, page)).find(1, 1)).toBeUndefined();
+});

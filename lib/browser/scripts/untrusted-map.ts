@@ -10,6 +10,7 @@ const MAX_LINES = 2 ** 20;
 /** The decoded form takes about 20 times as many bytes. */
 const MAX_MAPPINGS_LENGTH = 16 * 2 ** 20;
 const MAX_PARSING_MS = 5000;
+const MAX_NAME_LENGTH = 1024;
 
 /** What is looked at before the map is decoded. */
 interface Outline {
@@ -36,6 +37,30 @@ function isTooLarge(map: Outline): boolean {
   );
 }
 
+function attempt<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+/** A map that could be decoded may still refer to a source that it lacks, or have a name that is no text. */
+function checked(mapping: Mapping): Mapping {
+  const isCount = (value: number): boolean => value >= 1 && value < 2 ** 31;
+  return {
+    onlySource: mapping.onlySource,
+    find(line, column) {
+      const found = attempt(() => mapping.find(line, column));
+      return found && isCount(found.line) && isCount(found.column) ? found : undefined;
+    },
+    nameOf(line, column, name) {
+      const found: unknown = attempt(() => mapping.nameOf?.(line, column, name));
+      return typeof found === 'string' ? found.slice(0, MAX_NAME_LENGTH) : undefined;
+    },
+  };
+}
+
 /** It throws an error whose message can follow "because". */
 export function mappingOfUntrusted(text: string, fileOf: (source: string) => string, code?: Code): Mapping {
   const parse = (): Mapping | undefined => {
@@ -51,5 +76,5 @@ export function mappingOfUntrusted(text: string, fileOf: (source: string) => str
       throw new Error('its source map is broken', { cause });
   }
   if (!mapping) throw new Error('its source map is too large');
-  return mapping;
+  return checked(mapping);
 }

@@ -21,6 +21,8 @@ import { joinParts } from './trace-file';
 const NO_SAMPLES =
   '--cpu gave no samples of JavaScript. It needs a Node program that has its preload, and that is not killed within a second of ' +
   'creating its device. A trace that is full takes none.';
+const NO_SAMPLES_OF_PAGE =
+  '--cpu gave no samples of JavaScript, because the page or its Worker ended too soon after it requested its device.';
 
 type Settings = Pick<RunSettings, 'cpu' | 'frameBudget'>;
 
@@ -83,7 +85,7 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
     if (run.running.length > 0) run = await readRun(trace, settings, outcome);
     const { report, byZone, lacksSamples, software, running } = run;
     const ownWarnings = [
-      ...(lacksSamples ? [NO_SAMPLES] : []),
+      ...(lacksSamples ? [outcome.isPage ? NO_SAMPLES_OF_PAGE : NO_SAMPLES] : []),
       ...(report.zones.length === 0 ? ifEmpty : []),
       ...warnings,
     ];
