@@ -2,7 +2,7 @@
 // Every Node process under `gpu-tracer run` loads this file, so it imports next to nothing. It does not
 // hook the loading of modules, because that would show in the stack of every error that a module throws as it loads.
 
-import { attempt, type Fail, failure, type Note, THREE_GLOBAL, watchGlobal, watchThree } from './watching';
+import { attempt, type Fail, failure, type Note, watchGlobal } from './watching';
 
 /** What the hooks need of the thread that they are put into. */
 export interface HookHost {
@@ -27,12 +27,25 @@ function watchTfjs(fail: Fail): void {
   );
 }
 
-function watchThreeUntilExit(fail: Fail): void {
-  const isWatched = watchThree(() => require('./three') as typeof import('./three'), fail);
+/** three.js announces each renderer to the global of its developer tools, if there is one. */
+function watchThree(fail: Fail): void {
+  const [name, three] = ['__THREE_DEVTOOLS__', () => require('./three') as typeof import('./three')];
+  let tools: unknown;
+  const adopt = (own: unknown): void => {
+    if (own !== tools) attempt(fail, () => three().listenTo((tools = own), fail));
+  };
+  const ours = (): unknown => {
+    attempt(fail, () => (tools ??= three().developerTools(fail)));
+    return tools;
+  };
+  if (name in globalThis) adopt(Reflect.get(globalThis, name));
+  else watchGlobal(name, ours, adopt);
+  // Nothing tells of a global that is defined anew, or assigned a second time.
   process.on('exit', () => {
-    if (!isWatched())
+    const isOurs = Object.getOwnPropertyDescriptor(globalThis, name)?.get === ours;
+    if (!isOurs && Reflect.get(globalThis, name) !== tools)
       fail(
-        `the program replaced ${THREE_GLOBAL} in a way that cannot be noticed. Assign it once, before three.js is used`,
+        `the program replaced ${name} in a way that cannot be noticed. Assign it once, before three.js is used`,
       );
   });
 }
@@ -58,6 +71,5 @@ export function labelLibraries(host: HookHost): void {
   watchTfjs(failure('The layers of TensorFlow.js', note));
   watchOnnxruntime(host);
   // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
-  if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL)
-    watchThreeUntilExit(failure('The objects of three.js', note));
+  if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
 }

@@ -46,7 +46,7 @@ const labelled =
     };
 
 /** Takes each event for the developer tools. Scenes, loaders and the WebGLRenderer are announced too. */
-function observe(event: unknown, fail: Fail): void {
+export function observe(event: unknown, fail: Fail): void {
   try {
     const { detail } = (event ?? {}) as { detail?: { isWebGPURenderer?: boolean; backend?: unknown } };
     if (!detail?.isWebGPURenderer && !detail?.backend) return;

@@ -53,30 +53,3 @@ export function watchField(
     },
   });
 }
-
-interface ThreeHooks {
-  listenTo(tools: unknown, fail: Fail): void;
-  developerTools(fail: Fail): EventTarget;
-}
-
-export const THREE_GLOBAL = '__THREE_DEVTOOLS__';
-
-/**
- * three.js announces each renderer to the global of its developer tools, if there is one. Returns a function that says
- * whether the global is still watched: nothing tells of one that is defined anew, or assigned a second time.
- */
-export function watchThree(three: () => ThreeHooks, fail: Fail): () => boolean {
-  let tools: unknown;
-  const adopt = (own: unknown): void => {
-    if (own !== tools) attempt(fail, () => three().listenTo((tools = own), fail));
-  };
-  const ours = (): unknown => {
-    attempt(fail, () => (tools ??= three().developerTools(fail)));
-    return tools;
-  };
-  if (THREE_GLOBAL in globalThis) adopt(Reflect.get(globalThis, THREE_GLOBAL));
-  else watchGlobal(THREE_GLOBAL, ours, adopt);
-  return () =>
-    Object.getOwnPropertyDescriptor(globalThis, THREE_GLOBAL)?.get === ours ||
-    Reflect.get(globalThis, THREE_GLOBAL) === tools;
-}

@@ -1,17 +1,31 @@
 import { watchOnnxruntimeWeb } from '../libraries/onnxruntime-web/hook';
 import { watchConstructors } from '../libraries/tfjs/constructors';
 import { labelGradients } from '../libraries/tfjs/layers';
-import { developerTools, listenTo } from '../libraries/three';
-import { attempt, failure, type Note, watchGlobal, watchThree } from '../libraries/watching';
+import { observe } from '../libraries/three';
+import { attempt, type Fail, failure, type Note, watchGlobal } from '../libraries/watching';
 
-/** From now on, the GPU work of the libraries that this document or Worker loads is labelled with their layers. */
-export function labelLibraries(note: Note): void {
-  const fail = failure('The layers of TensorFlow.js', note);
+/** The core of TensorFlow.js puts its engine in a global as it loads. */
+function watchTfjs(fail: Fail): void {
   watchGlobal(
     '_tfengine',
     () => undefined,
     (engine) => attempt(fail, () => (watchConstructors(fail), labelGradients(engine))),
   );
-  watchThree(() => ({ developerTools, listenTo }), failure('The objects of three.js', note));
+}
+
+/** three.js announces each renderer to the global of its developer tools. A page or an extension may have its own. */
+function watchThree(fail: Fail): void {
+  const name = '__THREE_DEVTOOLS__';
+  const tools: unknown = Reflect.get(globalThis, name) ?? new EventTarget();
+  const listenTo = (target: unknown): void =>
+    attempt(fail, () => (target as EventTarget).addEventListener('observe', (event) => observe(event, fail)));
+  listenTo(tools);
+  watchGlobal(name, () => tools, listenTo);
+}
+
+/** From now on, the GPU work of the libraries that this document or Worker loads is labelled with their layers. */
+export function labelLibraries(note: Note): void {
+  watchTfjs(failure('The layers of TensorFlow.js', note));
+  watchThree(failure('The objects of three.js', note));
   watchOnnxruntimeWeb(failure('Some operators of onnxruntime', note));
 }

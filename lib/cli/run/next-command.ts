@@ -9,10 +9,14 @@ const MAX_NAME_LENGTH = 40;
 const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
 
 /** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
-export function nextCommand({ advice: [first] }: Report, trace: string, canSample: boolean): string {
+export function nextCommand({ advice: [first], zones }: Report, trace: string, canSample: boolean): string {
   const { type, kernel = '' } = first ?? {};
   if (canSample && (type === 'unknown' || type === 'cpu'))
     return 'the same command with "run --cpu", which names the code that keeps the GPU waiting';
+  // Most of the time of such a pass is that of its draws, which "kernel" would leave out.
+  const isPass = zones.some(({ kind, name }) => kind === 'renderPass' && name === kernel);
+  if (isPass && zones.some(({ kind }) => kind === 'draw'))
+    return `gpu-tracer report ${quoted(trace)} --by zone`;
   const isTypable =
     kernel.length <= MAX_NAME_LENGTH &&
     printable(kernel) === kernel &&

@@ -88,8 +88,7 @@ export function labelRuns(module: object, profiles: Profiles, fail: Fail): void 
     if (isFirst) Object.assign(session, readProfile(module as OrtModule, handle, profiles));
     const known = session.dispatches!;
     if (dispatches.length === 0) return;
-    if (session.branches && !isFirst)
-      throw new Error("a graph has branches or loops, so only its first run's are");
+    if (session.branches && !isFirst) throw new Error('a graph with branches or loops ran again');
     if (dispatches.length !== known.length || dispatches.some(({ kernel }, i) => kernel !== known[i].kernel))
       throw new Error("a run had other kernels than its session's first");
     dispatches.forEach((dispatch, i) => dispatch.label(known[i].node));

@@ -74,9 +74,10 @@ export class TracingTime {
     const [exactNs, startMs] = [this.#exactNs, nowMs()];
     const result = handle(timed);
     const ns = (nowMs() - startMs - readingMs - programMs) * 1e6 - (this.#exactNs - exactNs);
-    if (this.isCoarse)
-      this.#coarseNs += ns + (PERIOD - 1) * Math.max(-LONGEST_USUAL_NS, Math.min(ns, LONGEST_USUAL_NS));
-    else if (ns > 0) this.#unreportedNs += ns + (PERIOD - 1) * Math.min(ns, LONGEST_USUAL_NS);
+    const allNs = ns + (PERIOD - 1) * Math.min(ns, LONGEST_USUAL_NS);
+    // A step that falls into the reading of the clock counts twice. A long pause there must not count for more.
+    if (this.isCoarse) this.#coarseNs += Math.max(allNs, -2 * PERIOD * LONGEST_USUAL_NS);
+    else if (ns > 0) this.#unreportedNs += allNs;
     return result;
   }
 

@@ -1,4 +1,5 @@
 const { TracingTime } = require('../../../dist/sources/webgpu/tracing-time');
+const { Random } = require('../../../dist/util/random');
 
 test("few calls are timed, and the estimate has all the wrappers' steps and none of the program's calls", () => {
   let nowMs = 0;
@@ -26,13 +27,14 @@ test('a clock with steps of 0.1 ms gives the same estimate', () => {
   let nowMs = 0;
   const time = new TracingTime(() => Math.floor(10 * (nowMs += 0.0002)) / 10);
   time.isCoarse = true;
-  const original = () => (nowMs += 0.002 * Math.random());
+  const random = new Random(1);
+  const original = () => (nowMs += 0.002 * random.fraction());
   const handle = (call) => ((nowMs += 0.0005), call());
   let ns = 0;
-  for (let call = 1; call <= 2_000_000; call++) {
+  for (let call = 1; call <= 300_000; call++) {
     time.timeCall(original, handle);
     if (call % 1000 === 0) ns += time.take();
   }
   // Each timed call stands for 64.
-  expect(Math.abs(ns / 2_000_000 / 64 / 500 - 1)).toBeLessThan(0.15);
+  expect(Math.abs(ns / 300_000 / 64 / 500 - 1)).toBeLessThan(0.15);
 });

@@ -5,7 +5,7 @@ import { DropReason } from '../../../format/records';
 import { currentLayer } from '../../../libraries/current-layer';
 import { memoizeInOrder } from '../../../util/memoize-in-order';
 import type { Method } from '../../../util/wrap-method';
-import type { Labelled, Pass } from '../api';
+import type { Pass } from '../api';
 import { tracingTime } from '../tracing-time';
 import type { PipelineName } from './definitions';
 import { LabelStack } from './labels';
@@ -23,13 +23,12 @@ const nameOfLayer = memoizeInOrder((text) => source.definitions.name(text));
 export class PassDraws {
   /** The debug groups inside the pass. */
   readonly groups = new LabelStack(true, () => '');
-  pipeline: Labelled | undefined;
+  /** That of the current pipeline. */
   name: PipelineName | undefined;
   readonly #list: Draws[] = [];
   /** The latest timestamp, or -1 once the draws get none. */
   #query = -1;
   readonly #title: number;
-  #launched: Labelled | undefined;
 
   /** `title` is the label around the whole pass. */
   constructor(
@@ -46,7 +45,7 @@ export class PassDraws {
 
   /** The draws of render bundles have no timestamps between them, so they are one zone with a `name` of its own. */
   afterDraw(callee: Method, name = this.name): void {
-    const { recording, work, pipeline } = this;
+    const { recording, work } = this;
     const { labels } = this.groups;
     const { stacks } = recording.wanted;
     const list = this.#list;
@@ -70,8 +69,6 @@ export class PassDraws {
       return void last.count++;
 
     tracingTime.add(NOTE_NS);
-    if (pipeline !== this.#launched && !source.usage.hasLaunched((this.#launched = pipeline)!))
-      source.usage.noteLaunch(pipeline!, callee, 'first draw');
     list.push({
       name,
       labels,

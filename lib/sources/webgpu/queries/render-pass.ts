@@ -52,7 +52,7 @@ const wrapClassOf = oncePerClass((prototype) =>
   intercept(prototype, inProgramCalls(passes), {
     setPipeline: after((pass, [pipeline]) => {
       const { draws, pipelines } = pass;
-      if (draws) draws.name = nameOf(pass, (draws.pipeline = pipeline as Labelled));
+      if (draws) draws.name = nameOf(pass, pipeline as Labelled);
       else pipelines.set(pipeline as Labelled, undefined);
     }),
     pushDebugGroup: after(({ draws }, [text]) => draws?.groups.push(String(text))),

@@ -189,15 +189,15 @@ export class Usage {
     return this.#launched.get(pipeline) === true;
   }
 
-  /** Notes the line of a pipeline's first dispatch or draw. */
-  noteLaunch(pipeline: Labelled, callee: Callee, text = 'first dispatch'): void {
+  /** Notes the line of a pipeline's first dispatch. */
+  noteLaunch(pipeline: Labelled, callee: Callee): void {
     this.#launched.set(pipeline, true);
     const [startMs, kernel] = [tracingTime.nowMs(), kernelOf(pipeline)];
     const nowNs = this.recorder.startHostSpan();
     if (!kernel || nowNs === 0) return;
     const label = this.#labels.nameOf(nameOf(kernel, pipeline.label));
     const use = this.#use(Action.Launch, ObjectKind.Pipeline, label, callee);
-    if (use.site) this.#addMoment(text, nowNs, 0, use);
+    if (use.site) this.#addMoment('first dispatch', nowNs, 0, use);
     tracingTime.addSince(startMs);
   }
 

@@ -26,16 +26,13 @@ const outline = (zones, parentId = null, indent = '') =>
         : [`${indent}${kind} ${name}`, ...outline(zones, id, `${indent}  `)],
     );
 
-test('of two draws, the one with four times the work is the advice, with its line', async () => {
-  const { row, advice, dropped } = await trace('pair');
+test('of two draws, the one with four times the work takes longer', async () => {
+  const { row, dropped, stderr } = await trace('pair');
   const [heavy, light] = ['heavy', 'light'].map((name) => row('draw', name));
   expect([heavy.count, light.count, dropped]).toEqual([15, 15, 0]);
   // Other work on the machine only ever adds to a time.
   expect(heavy.minNs / light.minNs).toBeGreaterThan(2);
-  expect(advice.find(({ type }) => type === 'gpu')).toMatchObject({
-    kernel: 'heavy',
-    line: lineOf('line of a draw'),
-  });
+  expect(stderr).toMatch(/^Next: gpu-tracer report \S+ --by zone$/m);
 });
 
 test("debug groups, bundles and the page's own queries have their place around draws", async () => {
@@ -54,6 +51,13 @@ test("debug groups, bundles and the page's own queries have their place around d
     '    draw light',
   ]);
   expect(counts.draws).toBe(9);
+});
+
+test('with --stacks, each draw has its line', async () => {
+  const run = await trace('nested', '--stacks');
+  const { zones } = JSON.parse((await runCli(['report', run.trace, '--by=line', '--format=json'])).stdout);
+  const name = expect.stringMatching(new RegExp(`^draws.mjs:${lineOf('line of a draw')}\\b`));
+  expect(zones).toContainEqual(expect.objectContaining({ name, kind: 'draw', count: 4 }));
 });
 
 test.each([

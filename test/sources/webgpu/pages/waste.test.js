@@ -31,7 +31,7 @@ test.each([
   ['worksBetweenWaits', 'roundTrip'],
   ['smallOverride', 'smallWorkgroup'],
 ])('%s is found, and nothing else', async (name, type) => {
-  const line = 1 + lines.findIndex((text) => new RegExp(`; // (\\w+ )?${name}\\b`).test(text));
+  const line = 1 + lines.findIndex((text) => new RegExp(`[;,] // (\\w+ )?${name}\\b`).test(text));
   expect(await wasteOf(name)).toEqual([{ type, line }]);
 });
 
