@@ -10,7 +10,8 @@ const MAX_FRAMES = 200;
 
 /** Frames of the runtime, and frames that have no file. */
 const OF_THE_RUNTIME = /^(node:|bun:|internal\/|(native|<anonymous>)?$)/;
-const OF_A_LIBRARY = /(^|[\\/])node_modules[\\/]/;
+/** WebAssembly counts as one, because it has no lines, and a bundler copies a library's out of its package. */
+const OF_A_LIBRARY = /(^|[\\/])node_modules[\\/]|\.wasm$/;
 
 export interface Stack {
   /** Innermost first. */

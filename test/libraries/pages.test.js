@@ -116,12 +116,16 @@ function namesTests(threeUrl, mlUrl) {
     expect(run.outcome.length).toBeGreaterThan(10_000);
   });
 
-  test('onnxruntime-web has "wide_matmul" on top, and the same result', async () => {
+  test('onnxruntime-web has "wide_matmul" on top, with its line and the same result', async () => {
     const run = await traced(mlUrl());
     expect(run.zones[0].name).toBe('wide_matmul');
     const nodes = ['embed', 'relu', 'wide_matmul', 'tanh', 'narrow', 'sigmoid', 'head', 'scores'];
     expect(run.rows).toEqual(Object.fromEntries(nodes.map((name) => [name, 10])));
     expect(run).toMatchObject({ notes: [], outcome: await untraced('ml-worker.html') });
+    expect(run.advice.find(({ type }) => type === 'gpu')).toMatchObject({
+      file: expect.stringMatching(/ml-worker\.mjs$/),
+      line: lineOf('ml-worker.mjs', 'session.run('),
+    });
     expect(Number(run.outcome)).toBeCloseTo(1 / 32);
   });
 }

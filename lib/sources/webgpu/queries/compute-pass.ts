@@ -136,7 +136,8 @@ class ComputePass {
     const windows = source.encodingWindows();
     const timesEach = wanted.detail >= DISPATCH;
     this.#repeatable = undefined;
-    if (this.#pipelineName && !source.usage.hasLaunched(this.#pipeline!))
+    // The first run of such a model goes on from a callback once it has compiled, and only later ones have the program's line.
+    if (this.#pipelineName && (currentLayer.lateNames || !source.usage.hasLaunched(this.#pipeline!)))
       source.usage.noteLaunch(this.#pipeline as Labelled, callee);
     const isRare = !lot.isChosen && timing.sampler.isRare(this.#pipelineName?.id ?? 0, shapeOf(groups));
     const isFirst = this.#dispatches === 0;

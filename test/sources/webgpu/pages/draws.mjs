@@ -63,7 +63,7 @@ async function frames(count, drawFrame) {
 
 const PROGRAMS = {
   pair: () =>
-    frames(15, () => render(target(64), (pass) => [heavy, light].forEach((each) => draw(pass, each)))),
+    frames(15, () => render(target(128), (pass) => [heavy, light].forEach((each) => draw(pass, each)))),
   nested() {
     const bundler = device.createRenderBundleEncoder({ colorFormats: [format] });
     draw(bundler, light, 5);

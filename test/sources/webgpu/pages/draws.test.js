@@ -26,13 +26,13 @@ const outline = (zones, parentId = null, indent = '') =>
         : [`${indent}${kind} ${name}`, ...outline(zones, id, `${indent}  `)],
     );
 
-test('of two draws, the one with four times the work takes longer', async () => {
-  const { row, dropped, stderr } = await trace('pair');
+test('of two draws, the one with four times the work takes longer, and their pass has its line', async () => {
+  const { row, dropped, advice } = await trace('pair');
   const [heavy, light] = ['heavy', 'light'].map((name) => row('draw', name));
   expect([heavy.count, light.count, dropped]).toEqual([15, 15, 0]);
   // Other work on the machine only ever adds to a time.
   expect(heavy.minNs / light.minNs).toBeGreaterThan(2);
-  expect(stderr).toMatch(/^Next: gpu-tracer report \S+ --by zone$/m);
+  expect(advice.find(({ type }) => type === 'gpu').line).toBe(lineOf('line of a pass'));
 });
 
 test("debug groups, bundles and the page's own queries have their place around draws", async () => {
@@ -73,7 +73,6 @@ test.each([
     expect.stringMatching(/^4 renderPass: pass 2 to 32x32 \w+8unorm$/),
   ]);
   expect(run).toMatchObject({ dropped: 0, counts: { draws: 16 }, warnings: [expect.stringContaining(why)] });
-  expect(run.advice.find(({ type }) => type === 'gpu').line).toBe(lineOf('line of a pass'));
 });
 
 test('under a limit, every draw is counted and the rest is estimated once', async () => {
