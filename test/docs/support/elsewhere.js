@@ -9,6 +9,8 @@ const ELSEWHERE = [
   /^(npx )?gpu-tracer view /,
   // Real times could make it exit with 1, and so does a count that grows. test/cli and test/conda run it.
   /^(npx )?gpu-tracer compare (?!--counts 'node slow)/,
+  // They need a page and a browser. test/browser and test/libraries run them.
+  /^npx gpu-tracer run (http:|--attach )/,
   // They are in neither Debian nor npm. The tests' own viewer connects in their place.
   /^tracy-(capture|csvexport) /,
 ];
