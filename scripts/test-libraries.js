@@ -6,7 +6,7 @@ const { attempt, root } = require('./support/shell');
 
 installNpmPackages(
   path.join(root, 'test/libraries/programs'),
-  'TensorFlow.js, onnxruntime, three.js, Bun, Deno, vitest, mitata, Playwright, and compilers and bundlers',
+  'TensorFlow.js, onnxruntime, three.js, Bun, Deno, vitest, mitata, and compilers and bundlers',
 );
 process.env.GPU_TRACER_SUITE = 'libraries';
 process.exitCode = attempt(process.execPath, [require.resolve('jest/bin/jest'), ...process.argv.slice(2)]);

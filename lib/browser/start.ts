@@ -23,10 +23,14 @@ async function hasHardwareAdapter(connection: Connection): Promise<boolean> {
   const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', background: true });
   const page = await connection.attachTo(targetId);
   await page.send('Page.navigate', { url: PROBE_URL });
-  const { result } = await page.send('Runtime.evaluate', { expression: HAS_HARDWARE, awaitPromise: true });
+  const ask = async (): Promise<boolean> =>
+    (await page.send('Runtime.evaluate', { expression: HAS_HARDWARE, awaitPromise: true })).result.value ===
+    true;
+  // A browser that has just started may answer before it knows its GPU.
+  const hasHardware = (await ask()) || (await browser.send('SystemInfo.getInfo').then(ask));
   await browser.send('Target.closeTarget', { targetId }).catch(ignore);
   await page.closed;
-  return result.value === true;
+  return hasHardware;
 }
 
 export async function startBrowser({

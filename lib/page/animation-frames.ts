@@ -5,10 +5,12 @@ import { encodeRecord } from '../format/layouts';
 import { AttributeKey, FRAME_SOURCES, RecordType } from '../format/records';
 import { host } from '../sources/webgpu/queries/host';
 import { pendingZonesOf, source } from '../sources/webgpu/queries/source';
+import { DisplayWaits } from './display-waits';
 import { type Method, wrapMethod } from '../util/wrap-method';
 
 /** A page that draws nothing for this long has paused. One that only limits its rate draws sooner. */
 const PAUSE_MS = 250;
+const MAX_HELD_SPANS = 65_536;
 
 /** Where a frame may begin or end. */
 interface Moment {
@@ -33,9 +35,18 @@ export class AnimationFrames {
   #hasMarked = false;
   #isWatching = false;
   #request: Method<unknown> | undefined;
+  #seenSequence = 0;
+  /** The host spans since `#called`. A reader must get the mark of their frame first. */
+  readonly #held: Uint8Array[] = [];
+  readonly #display = new DisplayWaits();
 
-  constructor(private readonly write: (record: Uint8Array) => void) {
-    const around = (callback: Method<void>) => (stamp: unknown) => (this.#onCall(stamp), callback(stamp));
+  /** `send` takes the records that write() is given, and the marks among them. */
+  constructor(private readonly send: (record: Uint8Array) => void) {
+    const around = (callback: Method<void>) => (stamp: number) => {
+      this.#onCall(stamp);
+      callback(stamp);
+      this.#display.noteBusy();
+    };
     wrapMethod<unknown>(globalThis, 'requestAnimationFrame', (original) => {
       this.#request = original;
       return function (...args) {
@@ -51,12 +62,32 @@ export class AnimationFrames {
     return this.#isOpen && !this.#idle;
   }
 
-  /** Call this before each record is written. It marks the current frame once that has had a submit. */
-  markIfDrawn(): void {
+  /** Takes each record of the source. */
+  write(record: Uint8Array): void {
+    const type = record[0] as RecordType;
+    if (type === RecordType.Frame) {
+      this.#forgetCall();
+      this.isActive = false;
+    }
+    if (source.sequence !== this.#seenSequence) this.#noteSubmit();
+    if (type !== RecordType.HostSpan || !this.#called) this.send(record);
+    else if (this.#held.push(record) === MAX_HELD_SPANS) this.release();
+  }
+
+  /** Sends the records that wait to see whether their animation frame draws. */
+  release(): void {
+    for (const record of this.#held.splice(0)) this.send(record);
+  }
+
+  /** Marks the current frame, if this is its first submit. */
+  #noteSubmit(): void {
+    this.#seenSequence = source.sequence;
+    this.#display.noteBusy();
     const called = this.#called;
     if (!called || called.sequence === source.sequence) return;
-    this.#called = this.#idle = undefined;
+    this.#idle = undefined;
     this.#mark(called, this.#hasMarked && !this.#isOpen);
+    this.#forgetCall();
     this.#isOpen = this.#hasMarked = true;
     this.#watch();
   }
@@ -67,18 +98,25 @@ export class AnimationFrames {
     this.#isOpen = false;
   }
 
-  #onCall(stamp: unknown): void {
+  #forgetCall(): void {
+    this.#called = undefined;
+    this.release();
+  }
+
+  #onCall(stamp: number): void {
     if (stamp === this.#calledStamp || !this.isActive) return;
     this.#calledStamp = stamp;
     if (this.isBlind && this.isDrawing) this.end();
+    this.#forgetCall();
+    this.#display.noteFrame(stamp, this.#isOpen);
     const called = (this.#called = now());
     // Unlike a look at the clock, a timer lets the page's code run for as long as it takes to reach its submit.
-    host.backgroundTimeout(() => this.#called === called && (this.#called = undefined), PAUSE_MS);
+    host.backgroundTimeout(() => this.#called === called && this.#forgetCall(), PAUSE_MS);
   }
 
   #mark(moment: Moment, followsPause = false): void {
     if (!this.isActive) return;
-    this.write(
+    this.send(
       encodeRecord(RecordType.Frame, moment, [
         [AttributeKey.FrameSource, FRAME_SOURCES.indexOf('animation')],
         ['followsPause', followsPause ? 1 : undefined],

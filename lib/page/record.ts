@@ -22,15 +22,13 @@ export function record(
   if (source.queues.length === 0)
     setClock(timeNs + 1e6 * (performance.timeOrigin + performance.now() - wallMs));
   const sender = new Sender(send);
-  const frames = new AnimationFrames((mark) => sender.write(mark));
+  const frames = new AnimationFrames((each) => sender.write(each));
   const profiles = new Profiles(`${binding} ${sender.id}`);
   const reader: Reader = {
     wantsHostSpans: true,
     includes: () => true,
     write(record) {
-      if ((record[0] as RecordType) === RecordType.Frame) frames.isActive = false;
-      frames.markIfDrawn();
-      sender.write(record);
+      frames.write(record);
       if (cpu && (record[0] as RecordType) === RecordType.Device) profiles.start();
       if ((record[0] as RecordType) === RecordType.HostSpan) profiles.takeIfOverdue();
     },
@@ -41,7 +39,7 @@ export function record(
   source.clients.add(client);
   // A recorder that comes after the page's first script may have missed a device.
   if ((scope.document?.readyState ?? 'loading') !== 'loading') noticeOlderDevices(globalThis as never);
-  watchEnds(() => (sender.flushBeforeEnd(), profiles.takeBeforeEnd()));
+  watchEnds(() => (frames.release(), sender.flushBeforeEnd(), profiles.takeBeforeEnd()));
   scope.document?.addEventListener('visibilitychange', () => frames.end());
   watchWebgl(() => sender.noteWebgl());
 
@@ -53,6 +51,7 @@ export function record(
     while ((pendingZonesOf(source.queues) > 0 || frames.isDrawing) && host.nowNs() < deadlineNs)
       await new Promise<void>((done) => host.backgroundTimeout(done, POLL_MS));
     frames.end();
+    frames.release();
     frames.isActive = false;
     source.bus.remove(reader);
     sender.close();

@@ -1,5 +1,6 @@
 // The frames of a page come from requestAnimationFrame.
 const fs = require('node:fs');
+const { openTrace } = require('../..');
 const { tracePage } = require('../support/pages/run');
 const { PAGES, useSite, workingPage } = require('../support/pages/site');
 const { root } = require('../support/process');
@@ -22,6 +23,12 @@ const urlOf = useSite(PAGES, {
     for (const end = performance.now() + (i === 4 ? 1500 : 0); performance.now() < end; );
     submit();
   }`),
+  uploading: drawing(`const buffer = submit.device.createBuffer({ size: 64, usage: GPUBufferUsage.COPY_DST });
+    for (let i = 1; i <= 4; i++) await frame().then(() => (submit.device.queue.writeBuffer(buffer, 0, new Uint32Array(i)), submit()))`),
+  steady: drawing('for (let i = 0; i < 60; i++) await frame().then(submit)'),
+  late: drawing(`for (let i = 0; i < 20; i++) await frame().then(submit).then(() => sleep(40))`),
+  twoDocuments: drawing(`for (let i = 0; i < (location.search ? 8 : 3); i++) await frame().then(submit);
+    if (!location.search) await sleep(1000).then(() => new Promise(() => location.assign('?second')))`),
   computing: drawing('await frame(); await sleep(1000); submit()'),
   worker: workingPage(
     "const worker = new Worker('/drawing.js', { type: 'module' }); await new Promise((done) => (worker.onmessage = done))",
@@ -61,6 +68,26 @@ test('a pause is no frame, but a slow frame is', async () => {
   ]);
   expect(pausing.interval.worstNs).toBeLessThan(3e9);
   expect(slow.interval.worstNs).toBeGreaterThanOrEqual(1.499e9);
+});
+
+test('what comes before the first submit of a frame counts in that frame', async () => {
+  const { counts } = await framesOf('uploading');
+  expect(counts.frames.map(({ bytesUploaded }) => bytesUploaded)).toEqual([4, 8, 12, 16]);
+});
+
+test('a page waits for the display only before the frames that come on time', async () => {
+  async function waitsOf(page) {
+    const trace = await openTrace((await tracePage(urlOf(page))).trace);
+    let count = 0;
+    for await (const { activity } of trace.rows('hostSpans')) if (activity === 'display') count++;
+    return count;
+  }
+  expect(await waitsOf('steady')).toBeGreaterThan(0);
+  expect(await waitsOf('late')).toBe(0);
+});
+
+test('the summary says so if it has the frames of only one of several documents', async () => {
+  expect((await tracePage(urlOf('twoDocuments'))).stderr).toContain('8 frames of 11, in process 2: median');
 });
 
 test('work that comes long after an animation frame makes none', async () => {

@@ -66,6 +66,9 @@ test("a trace has no credentials, query or fragment of the page's URL, or of one
 test.each([
   ['blob:https://a.invalid/1234#part', 'blob:https://a.invalid/1234'],
   ['(wss://a:b@c@d.invalid/e?f)', '(wss://d.invalid/e)'],
+  ['Texture2D_http://a:b@c.invalid/t.png?d#e_wmips', 'Texture2D_http://c.invalid/t.png'],
+  ['Texture2D_/maps/t.png?1234 and u.ktx2#1234', 'Texture2D_/maps/t.png and u.ktx2'],
+  ['https://a.invalid/b;session=1234/c.js;key=1', 'https://a.invalid/b/c.js'],
   ['data:text/javascript;base64,c2VjcmV0 failed', 'data: failed'],
   ['is it ready? pass #3, a ? b : c', 'is it ready? pass #3, a ? b : c'],
 ])('%s is shown as %s', (text, shown) => {

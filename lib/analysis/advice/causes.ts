@@ -27,6 +27,7 @@ const WHAT: Partial<Record<Cause, string>> = {
   submit: 'submitting work',
   recording: 'recording commands',
   sleep: 'the GPU is idle while the program sleeps or waits for I/O',
+  display: 'the program keeps up with the display, and waits for it',
   cpu: 'the GPU is idle while code runs on the CPU',
   waiting: 'the GPU is idle while the host waits for I/O, a timer or a thread',
 };

@@ -70,7 +70,7 @@ export const REMEDIES: Record<Exclude<Cause, 'gpu' | 'untimed' | 'tracer' | 'unk
   javascript: 'make that code faster, or run it while the GPU works',
   gc: 'make fewer objects, and reuse arrays',
   sleep: 'shorten those waits, or submit work before them',
-  display: 'if it must run faster than the display, choose a present mode that does not wait',
+  display: 'that is no fault. To run faster than the display, choose a present mode that does not wait',
   recording:
     'record fewer commands, with larger kernels or batches, or record them once and submit them again',
   cpu: 'make that code faster, or run it while the GPU works',

@@ -3,6 +3,8 @@
 // A file of the page's own origin is named by its path, so that two servers compare. A library's name begins with
 // node_modules/, by which readers know it, wherever it was loaded from.
 
+import { withoutPathParameters } from '../urls';
+
 const MAX_NAME_LENGTH = 1024;
 
 /** For each CDN of npm's packages, what comes before a package's name in a path. */
@@ -87,7 +89,7 @@ function nameOfPath(path: string): string {
 
 /** `script` is a URL, or whatever a sourceURL comment says. `page` is the URL of the top document. */
 export function nameOfScript(script: string, page: URL | undefined): string {
-  const text = script.slice(0, MAX_NAME_LENGTH).replaceAll('\\', '/');
+  const text = withoutPathParameters(script.slice(0, MAX_NAME_LENGTH)).replaceAll('\\', '/');
   const inBundle = BUNDLERS_SOURCE.exec(withoutQuery(text))?.[1].replace(BUNDLERS_ROOT, '');
   if (inBundle !== undefined)
     return inBundle.startsWith('webpack/') ? `node_modules/${inBundle}` : nameOfPath(decoded(inBundle));
@@ -101,7 +103,7 @@ export function nameOfScript(script: string, page: URL | undefined): string {
 
 /** `source` is as the map has it, and `base` is the URL from which the map's paths count. */
 export function nameOfSource(source: string, base: string, page: URL | undefined): string {
-  const path = withoutQuery(source.slice(0, MAX_NAME_LENGTH)).replaceAll('\\', '/');
+  const path = withoutPathParameters(withoutQuery(source.slice(0, MAX_NAME_LENGTH))).replaceAll('\\', '/');
   const url = parseUrl(path, base);
   if (!url || (!isAbsolutePath(path) && URL.canParse(path))) return nameOfScript(path, page);
   const library = onCdn(url);

@@ -79,17 +79,22 @@ export function kernelLines(
   return [style.dim(heading), ...lines];
 }
 
-/** Those of the first process that has frames. */
+/** Those of the process that has the most frames. */
 export function frameSentences({ findings }: Report, slowFrames: number): string[] {
-  const frames = findings.find((finding) => finding.type === 'frames');
+  const all = findings.filter((finding) => finding.type === 'frames').sort((a, b) => b.count - a.count);
+  const [frames] = all;
   if (!frames) return [];
+  const total = formatCount(sum(all.map(({ count }) => count)));
+  const whose = all.length > 1 ? ` of ${total}, in process ${frames.pid}` : '';
   const { medianNs, p99Ns, worstNs, worstFrame } = frames.interval;
   const [median, p99, worst] = [medianNs, p99Ns, worstNs].map(formatDuration);
   const gpu = frames.gpu ? ` (GPU ${formatDuration(frames.gpu.medianNs)})` : '';
   const messagesOf = (type: string): string[] =>
-    findings.filter((each) => each.type === type).map(({ message }) => message);
+    findings
+      .filter((each) => each.type === type && 'pid' in each && each.pid === frames.pid)
+      .map(({ message }) => message);
   return [
-    `${formatCounted(frames.count, 'frame')}: median ${median}${gpu}, p99 ${p99}, worst ${worst} (frame ${worstFrame}).`,
+    `${formatCounted(frames.count, 'frame')}${whose}: median ${median}${gpu}, p99 ${p99}, worst ${worst} (frame ${worstFrame}).`,
     ...messagesOf('frameBudget').slice(0, 1),
     ...messagesOf('slowFrame').slice(0, slowFrames),
   ];
