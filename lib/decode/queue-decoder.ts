@@ -67,13 +67,14 @@ export class QueueDecoder implements DecodedQueue {
     if (isLastRecord) this.#finish(decoding);
   }
 
-  /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. */
+  /** Notes work without a time that runs after all that has been decoded, and is over by `completeNs`. Some of it may instead come before the timed work that began at `timedStartNs`. */
   markUnseen(
     { reason, mostNs, stillRunningNs = 0 }: Unseen,
     submitNs: number,
     completeNs: number,
     hostNs = 0,
     timedNs?: UnseenWork['timedNs'],
+    timedStartNs?: number,
   ): void {
     const fromNs = Math.max(submitNs, this.#unseenEndNs, this.#lastEndNs || -Infinity);
     const outlastsBound = submitNs + stillRunningNs > fromNs + mostNs;
@@ -83,6 +84,9 @@ export class QueueDecoder implements DecodedQueue {
       track: this.track,
       reason,
       timeNs: submitNs,
+      startNs: outlastsBound
+        ? submitNs
+        : Math.min(endNs, Math.max(submitNs, (timedStartNs ?? fromNs) - mostNs)),
       endNs,
       mostNs,
       hostNs,
@@ -167,7 +171,15 @@ export class QueueDecoder implements DecodedQueue {
         timedNs,
       );
     } else if (header.unseen) {
-      this.markUnseen(header.unseen, header.submitNs, header.completeNs, header.cost.hostNs);
+      const { unseen, submitNs, completeNs, cost } = header;
+      this.markUnseen(
+        unseen,
+        submitNs,
+        completeNs,
+        cost.hostNs,
+        undefined,
+        clockFailure ? submitNs : work.startNs,
+      );
     }
     work.timestampNs = this.#pairer.state.timestampsNs - timestampsBeforeNs;
     scope.onSubmission?.(this.#describe(work));

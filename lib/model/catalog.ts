@@ -225,6 +225,8 @@ export interface UnseenWork {
   track: Track;
   reason: DropReason;
   timeNs: number;
+  /** Before this, its submission was held up by something else. */
+  startNs: number;
   endNs: number;
   /** The longest that it can take. For copies this follows from their sizes, and so is the same in every execution. */
   mostNs: number;

@@ -161,7 +161,7 @@ describe('another thread', () => {
 });
 
 test.each([
-  [{}, 'unknown', /a semaphore or another process/],
+  [{}, 'unknown', /a semaphore, another process/],
   [{ waitsForDisplay: 1 }, 'display', /present mode/],
 ])("work that was submitted in time is not the host's fault: %j", async (submit, cause, message) => {
   const { ms, verdict } = await analyse((host) =>
@@ -169,6 +169,15 @@ test.each([
   );
   expect(ms).toEqual({ gpu: 3, [cause]: 9 });
   expect(verdict.message).toMatch(message);
+});
+
+test('a small upload does not explain why its submission was held up for long', async () => {
+  const cost = { unseenWork: 16, mostUnseen: ns(0.5) };
+  const { ms } = await analyse((host) =>
+    host.work(0, 1).app.submit({ submitted: ns(0.5), start: ns(11), end: ns(12), cost }),
+  );
+  expect(ms.untimed).toBeCloseTo(0.5, 2);
+  expect(ms.unknown).toBeCloseTo(8.5, 2);
 });
 
 test('a gap in which untimed work was submitted is not called idle', async () => {

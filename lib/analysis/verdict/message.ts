@@ -91,12 +91,12 @@ const WHY_UNKNOWN = {
   mixed:
     'The thread that submitted next both ran and waited around that time, and its CPU clock does not say which came first.',
   submitted:
-    'Its work had been submitted, and was waiting for something else, such as a semaphore or another process.',
+    'Its work had been submitted, and was waiting for something else, such as a semaphore, another process, or a browser that compiles its pipelines.',
 };
 
 const UNTIMED_WORK: Partial<Record<DropReason, string>> = {
   [DropReason.OnlyPasses]:
-    "The GPU had copies or uploads to run, which WebGPU's timestamps cannot time. The Vulkan layer can, with --api vulkan.",
+    "The GPU had copies or uploads to run, which WebGPU's timestamps cannot time. Outside a page the Vulkan layer can, with --api vulkan.",
   [DropReason.UnknownLaunch]: 'That is work launched by the GPU itself, of which the driver gives no record.',
 };
 

@@ -124,9 +124,9 @@ export class ProcessGaps {
   }
 
   addUnseen(unseen: UnseenWork): void {
-    const { track, timeNs, endNs, hostNs, timedNs } = unseen;
-    this.cover(timeNs, timeNs, endNs);
-    this.addSubmission(unseen, timeNs, timeNs, timeNs, hostNs);
+    const { track, timeNs, startNs, endNs, hostNs, timedNs } = unseen;
+    this.cover(timeNs, startNs, endNs);
+    this.addSubmission(unseen, timeNs, startNs, startNs, hostNs);
     if (!timedNs) return;
     this.wholeSubmissions++;
     this.addSubmission(track, timeNs, ...timedNs);

@@ -12,7 +12,7 @@ export class Sweep {
 
   constructor(private readonly onGap: OnGap) {}
 
-  /** Nothing before `firstNs` is a gap. Unseen work is passed as a submission of no length, at its submit. */
+  /** Nothing before `firstNs` is a gap. Unseen work is passed as a submission of no length, at its start. */
   pass(firstNs: number, startNs: number, endNs: number, unseen: UnseenWork | undefined): void {
     this.passUnseen(startNs);
     if (unseen && unseen.endNs > (this.#unseen?.endNs ?? -Infinity)) this.#unseen = unseen;
