@@ -77,7 +77,7 @@ function unmeasuredSentences({ timestamps, gpuNs }: Figures, queues: readonly Qu
     ];
   return [
     count === timestamps
-      ? `That is only the time between the parts of passes. What a timestamp itself costs is unknown${why}.`
+      ? `That is only the time between the parts of passes, and what timing its draws added to a pass. What a timestamp itself costs is unknown${why}.`
       : `That leaves out ${formatCount(count)} of the timestamps, whose cost on their queue is unknown${why}.`,
   ];
 }

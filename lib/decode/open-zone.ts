@@ -19,6 +19,8 @@ export class OpenZone {
   idleNs = 0;
   /** What timestamps had added to the queue's dispatches when the zone began. */
   timestampsNs = 0;
+  /** How many timed zones had been delivered when the zone began. */
+  delivered = 0;
   selfNs = 0;
   reason = DropReason.None;
   flags = 0;

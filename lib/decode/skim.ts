@@ -14,9 +14,12 @@ const MAX_DEPTH = 32;
 /** The first `depth` are open. Only the members that skimZones() sets mean anything. */
 const open = Array.from({ length: MAX_DEPTH }, () => new OpenZone());
 
+const isInTimedPass = (depth: number): boolean =>
+  open.some(({ kind, reason }, i) => i < depth && kind === Kind.RenderPass && !reason);
+
 /**
  * Passes over the events up to the end of the submission or of the record, and leaves everything but the rows as
- * ZonePairer would. If their zones do not nest and all end among them, or if any has to be dropped, it returns undefined
+ * ZonePairer would. If their zones do not nest and all end among them, or if any has to be dropped or shares the time of a pass, it returns undefined
  * and has changed only the reader.
  *
  * No zone may be open before them. They must come straight from a source, because it does not check their names.
@@ -25,7 +28,7 @@ export function skimZones(
   { work, windows }: Decoding,
   events: EventReader,
   state: DecodeState,
-  { cost }: Track,
+  { cost, device }: Track,
   scope: ZoneScope,
 ): ZoneCounts | undefined {
   const { startNs, nsPerTick, maxTicks } = state;
@@ -46,6 +49,8 @@ export function skimZones(
     events.next();
     const { kind, tickStep } = events;
     if (tickStep < 0) return undefined;
+    // There, later passes are shared out by the times of these draws.
+    if (kind === Kind.Draw && device?.timesOnlyPasses) return undefined;
     if (tickStep > 0) timeNs = startNs + Math.floor((ticks += tickStep) * nsPerTick + 0.5);
     if (kind === Kind.Zone) programId += events.idStep;
 
@@ -97,6 +102,7 @@ export function skimZones(
     zones++;
     if (kind !== Kind.Zone) automatic++;
     if (zone.reason) {
+      if (kind === Kind.Draw && isInTimedPass(depth)) return undefined;
       untimed++;
       continue;
     }

@@ -9,6 +9,7 @@ import { DecodeState, type Decoding, type ZoneScope } from './decode-state';
 import { mayBeLeaf, readLeaves } from './fast-path';
 import { MAX_OPEN, OpenZone } from './open-zone';
 import { skimZones } from './skim';
+import { UntimedDraws } from './untimed-draws';
 
 /** Events of fewer bytes than this are decoded as quickly as they are put aside. */
 const MIN_DEFERRED_BYTES = 128;
@@ -29,6 +30,7 @@ export class ZonePairer {
   #depth = 0;
   /** How many of the program's zones were counted as dropped while still open. Their ends must not count again. */
   #countedEarly = 0;
+  readonly #untimedDraws = new UntimedDraws();
 
   constructor(
     private readonly track: Track,
@@ -49,6 +51,7 @@ export class ZonePairer {
     this.state.ticks = this.state.programId = 0;
     const mayDefer = this.scope.out.defers && !decoding.clockFailure && this.#depth === 0;
     this.#events(decoding, events, mayDefer && events.end - events.at >= MIN_DEFERRED_BYTES);
+    this.#untimedDraws.forget();
   }
 
   /** Counts the zones from here to the end of the submission, and puts their events aside, if skimZones() can. */
@@ -150,6 +153,7 @@ export class ZonePairer {
       zone.submitNs = submitNs;
       zone.startNs = timeNs;
       zone.idleNs = decoding.idleNs;
+      zone.delivered = scope.out.delivered;
       zone.selfNs = 0;
       zone.reason = reason;
       decoding.submitBegun ||= kind === Kind.Submit;
@@ -231,14 +235,30 @@ export class ZonePairer {
     const parentId =
       this.#timedAbove(index)?.id ?? (zone.sequence === decoding.header.sequence ? zone.rootId : 0);
     // A label may begin in a buffer that is timed and end in one that is not. Its time still passed.
-    if (reason === DropReason.NotSampled && zone.selfNs > 0) {
-      const parent = this.#timedAbove(index);
-      if (parent) parent.selfNs += zone.selfNs;
-      else decoding.work.outsideZonesNs += zone.selfNs;
-    }
+    if (reason === DropReason.NotSampled && zone.selfNs > 0) this.#moveOutwards(decoding, index, zone.selfNs);
+    if (kind === Kind.RenderPass) this.#endPass(decoding, index, reason);
     this.#deliver(decoding, zone, parentId, timeNs, reason);
     if (index === this.#depth - 1) this.#depth--;
     else this.#remove(index);
+  }
+
+  /** Adds to the self time of the innermost timed zone around an open one. */
+  #moveOutwards({ work }: Decoding, index: number, ns: number): void {
+    const parent = this.#timedAbove(index);
+    if (parent) parent.selfNs += ns;
+    else work.outsideZonesNs += ns;
+  }
+
+  /** The time of untimed work is never the self time of other work, or a sum of all work would have it twice. */
+  #endPass(decoding: Decoding, index: number, endReason: DropReason): void {
+    const [pass, { out }, untimedDraws] = [this.#open[index], this.scope, this.#untimedDraws];
+    if (pass.reason || endReason) return untimedDraws.forget();
+    if (!untimedDraws.areWaiting)
+      return untimedDraws.learn(pass, out.columns, out.delivered - pass.delivered);
+    const drawsNs = untimedDraws.shareOut(pass);
+    pass.flags |= RowFlags.HoldsEstimates;
+    pass.selfNs -= drawsNs;
+    this.#moveOutwards(decoding, index, drawsNs);
   }
 
   #dropOutermost(): void {
@@ -284,6 +304,8 @@ export class ZonePairer {
       zone.flags |= RowFlags.Unsampled;
       if (isGpuWork(zone.kind)) decoding.submit.flags |= RowFlags.HoldsUnsampled;
       this.#describeRow(zone, parentId, columns, columns.length - 1);
+      if (zone.kind === Kind.Draw && this.#timedAbove(this.#depth)?.kind === Kind.RenderPass)
+        this.#untimedDraws.add(columns, columns.length - 1);
     } else if (reason) {
       out.drop(reason);
     } else {

@@ -19,9 +19,13 @@ export const enum RowFlags {
   Unsampled = 128,
   /** A submission that holds such zones. */
   HoldsUnsampled = 256,
+  /** An unsampled draw in a pass that has a time. The column `estimateNs` has its part of that time. */
+  HasEstimate = 512,
+  /** A render pass that holds such draws. Its time is measured, and its self time is estimated. */
+  HoldsEstimates = 1024,
 }
 
-const BYTES_PER_ROW = 9 * 8 + 10 * 4 + 3 * 2 + 1;
+const BYTES_PER_ROW = 9 * 8 + 11 * 4 + 3 * 2 + 1;
 
 /** Timed zones, one row for each. Rows are only ever appended, so batches share them. Times count from `Catalog.originNs`. */
 export class Columns {
@@ -51,6 +55,8 @@ export class Columns {
   readonly hostNs: Float32Array;
   /** Under a limit on the overhead, 1 over the chance that its command buffer had of being timed. Otherwise 0. */
   readonly weight: Float32Array;
+  /** Valid with `RowFlags.HasEstimate`. The self time of the zone around the draw's pass holds this time. */
+  readonly estimateNs: Float32Array;
   /** A key of the `stacks` of the track's process; 0 for none. */
   readonly stack: Uint32Array;
   /**
@@ -92,6 +98,7 @@ export class Columns {
     this.timestampNs = column(Float32Array);
     this.hostNs = column(Float32Array);
     this.weight = column(Float32Array);
+    this.estimateNs = column(Float32Array);
     this.stack = column(Uint32Array);
     this.enclosing = column(Uint32Array);
     this.frame = column(Uint32Array);

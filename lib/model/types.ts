@@ -94,6 +94,11 @@ export interface ZoneSummary {
    */
   timed?: number;
   /**
+   * Present only for timed render passes whose draws the option `overhead` left untimed. Their time outside the draws is
+   * then an estimate: that is `selfNs`, and in a row that leaves the draws out, all times.
+   */
+  estimated?: 'self' | 'all';
+  /**
    * Present only if WebGPU rounded the timestamps: the step. The totals and the mean are then 0 if they are too short to
    * be true, and the quantiles and extremes are 0 if single zones are.
    */

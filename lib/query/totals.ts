@@ -18,6 +18,8 @@ export interface Addend {
   readonly roundingNs: number;
   readonly size: number;
   readonly shapeKey: number;
+  readonly busyNs?: number;
+  readonly estimateNs?: number;
   /** For an untimed zone: the zones of all the groups of its table, in case its own group has no timed one like it. */
   readonly peers?: UnsampledEstimate;
 }
@@ -35,7 +37,15 @@ export interface Summed<Zone> {
 
 export type TotalFigures = Pick<
   ZoneSummary,
-  'count' | 'totalNs' | 'selfNs' | 'netNs' | 'timestampNs' | 'timed' | 'intervalNs' | 'roundingNs'
+  | 'count'
+  | 'totalNs'
+  | 'selfNs'
+  | 'netNs'
+  | 'timestampNs'
+  | 'timed'
+  | 'estimated'
+  | 'intervalNs'
+  | 'roundingNs'
 >;
 
 /** Zones that a limit on the overhead left without a time are counted, and their time is estimated. */
@@ -47,6 +57,7 @@ export class Totals<Zone extends Addend = Addend> implements Accumulator<Zone> {
   #timestampNs = 0;
   #roundingNs = 0;
   #hasProgramZones = false;
+  #estimated: TotalFigures['estimated'];
   #unsampled: UnsampledEstimate | undefined;
   readonly #sums: number[];
 
@@ -62,6 +73,8 @@ export class Totals<Zone extends Addend = Addend> implements Accumulator<Zone> {
     if (flags & RowFlags.Unsampled) return;
     this.#timed++;
     if (flags & RowFlags.HasNetTime) this.#withNetTime++;
+    if (flags & RowFlags.HoldsEstimates && this.#estimated !== 'all')
+      this.#estimated = totalNs < zone.busyNs! ? 'all' : 'self';
     this.#totalNs += totalNs;
     this.#selfNs += selfNs;
     this.#timestampNs += zone.timestampNs;
@@ -93,6 +106,7 @@ export class Totals<Zone extends Addend = Addend> implements Accumulator<Zone> {
       selfNs: this.#selfNs + Math.round(unsampled?.selfNs ?? 0),
       ...(timed > 0 && this.#withNetTime === timed && { netNs: totalNs - timestampNs }),
       ...(timestampNs > 0 && { timestampNs }),
+      ...(this.#estimated && { estimated: this.#estimated }),
       ...(unsampled && {
         timed,
         intervalNs: [Math.max(this.#totalNs, totalNs - marginNs), totalNs + marginNs],

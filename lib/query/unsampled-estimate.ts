@@ -1,4 +1,5 @@
 // Estimates the time of the zones that a limit on overhead left untimed, from the timed zones that are most like them.
+// A draw in a pass that has a time comes with its estimate, and the timed ones then give only the margin.
 
 import type { Kind } from '../format/records';
 import { criticalT } from '../stats/student-t';
@@ -65,6 +66,9 @@ class Sample {
 /** Zones that can be expected to take about the same time. */
 class Stratum {
   untimed = 0;
+  /** How many of those came with an estimate, and the sum of these. */
+  estimated = 0;
+  estimatedNs = 0;
   /** The zones whose command buffer was chosen at random. Only these are sure to be like the untimed ones. */
   readonly random = new Sample();
   /** The zones that were sure to be timed, because they were rare or because every buffer was chosen. */
@@ -143,6 +147,10 @@ export class UnsampledEstimate {
       this.count++;
       this.#peers = zone.peers;
       stratum.untimed++;
+      const { estimateNs } = zone;
+      if (estimateNs === undefined) return;
+      stratum.estimated++;
+      stratum.estimatedNs += estimateNs;
     } else if (strata.first.empty) {
       strata.first.add(1, ns, selfNs, zone);
     } else if (flags & RowFlags.Rare || weight === 1) {
@@ -157,7 +165,7 @@ export class UnsampledEstimate {
 
   /** The best guess so far at the time of an untimed zone. It is 0 if none of its name has been timed. */
   guessNs(zone: Addend): number {
-    return this.#sampleFor(zone, zone)?.means.ns ?? 0;
+    return zone.estimateNs ?? this.#sampleFor(zone, zone)?.means.ns ?? 0;
   }
 
   #strataOf({ name, kind }: NameAndKind): NameStrata {
@@ -174,10 +182,12 @@ export class UnsampledEstimate {
     const figures = { totalNs: 0, selfNs: 0, timestampNs: 0, marginNs: 0 };
     for (const strata of [...this.#names.values()].flat()) {
       for (const stratum of strata.byShape.values()) {
-        const { untimed } = stratum;
-        if (untimed === 0) continue;
+        if (stratum.untimed === 0) continue;
         // The margins are added, and not their squares, because strata that share submits err together.
         figures.marginNs += strata.marginNs(stratum);
+        figures.totalNs += stratum.estimatedNs;
+        figures.selfNs += stratum.estimatedNs;
+        const untimed = stratum.untimed - stratum.estimated;
         const sample = strata.sampleFor(stratum) ?? (this.#peers && this.#peers.#sampleFor(strata, stratum));
         if (!sample) continue;
         const { ns, selfNs, timestampNs } = sample.means;

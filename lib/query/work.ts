@@ -79,7 +79,7 @@ export class WorkScan {
       scope.startNs = zone.startNs;
       scope.selfNs = zone.selfNs;
     } else if (kind === Kind.Draw) {
-      finished.drawsNs += zone.busyNs;
+      finished.drawsNs += zone.estimateNs ?? zone.busyNs;
       finished.lastDraw = zone.name;
     } else {
       finished.clear();

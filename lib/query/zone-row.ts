@@ -91,6 +91,10 @@ export class ZoneRow {
   get hostNs(): number {
     return this.columns.hostNs[this.row];
   }
+  /** For an untimed draw, its part of the measured time of its pass. */
+  get estimateNs(): number | undefined {
+    return this.flags & RowFlags.HasEstimate ? this.columns.estimateNs[this.row] : undefined;
+  }
   get stack(): Stack | undefined {
     return stackOf(this.process, this.columns.stack[this.row]);
   }

@@ -27,6 +27,7 @@ export function formatCounted(count: number, noun: string): string {
 /** What a row of a table says of how sure its times are. `ZoneSummary` explains the fields. */
 export interface Sureness {
   timed?: number;
+  estimated?: 'self' | 'all';
   roundingNs?: number;
   totalNs?: number;
   maxNs?: number;
@@ -37,13 +38,17 @@ export function isUnknown({ timed, roundingNs, totalNs }: Sureness): boolean {
   return (timed === 0 && !totalNs) || (roundingNs !== undefined && totalNs === 0);
 }
 
-export function isEstimate({ timed, roundingNs }: Sureness): boolean {
-  return (timed ?? roundingNs) !== undefined;
+export function isEstimate({ timed, estimated, roundingNs }: Sureness): boolean {
+  return (timed ?? roundingNs) !== undefined || estimated === 'all';
 }
 
 /** One of a row's times, with a ~ before it if it is an estimate. */
 export function formatEstimate(ns: number, row: Sureness): string {
   return isUnknown(row) ? '?' : (isEstimate(row) ? '~' : '') + formatDuration(ns);
+}
+
+export function formatSelf(row: Sureness & { selfNs: number }): string {
+  return formatEstimate(row.selfNs, row.estimated ? { ...row, estimated: 'all' } : row);
 }
 
 /** A time of a row's single zones, such as their median. It is empty if none was timed, or if rounding hides them. */
@@ -66,7 +71,7 @@ export function formatMargin(ns: number, interval: readonly [number, number | nu
 
 /** A row's share, with a ~ before it if it is an estimate. */
 export function formatShare(row: Sureness & { share: number | null }): string {
-  return row.share === null ? '' : (isEstimate(row) ? '~' : '') + formatPercent(row.share);
+  return row.share === null ? '' : (isEstimate(row) || row.estimated ? '~' : '') + formatPercent(row.share);
 }
 
 export function formatPercent(share: number): string {

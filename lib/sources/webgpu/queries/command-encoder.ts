@@ -19,7 +19,8 @@ export const commandBuffers = createSideTable<Recording | null>();
 /** A window needs the times of its work. A render pass is known by its place, because its name is not yet. */
 function skipsPass(recording: Recording, kind: Kind): boolean {
   if (!recording.maySkipPass || source.windowTrackers.length > 0) return false;
-  return kind !== Kind.RenderPass || !recording.timing.sampler.isRare(0, recording.work.length);
+  if (kind !== Kind.RenderPass) return true;
+  return !recording.mayTimeDraws && !recording.timing.sampler.isRare(0, recording.work.length);
 }
 
 function beginPass(kind: Kind, watch: typeof watchRenderPass): Handler<Recording> {

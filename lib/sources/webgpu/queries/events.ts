@@ -70,13 +70,13 @@ export class Events {
     out.repeat(length, count);
   }
 
-  /** Call this inside their pass. Those without `spans` have the span of `pass`, which is then no time. */
-  addDraws(draws: readonly Draws[], spans: readonly Span[] | undefined, pass: Span): void {
+  /** Call this inside their pass. Those without `spans` have the span `untimed`. */
+  addDraws(draws: readonly Draws[], spans: readonly Span[] | undefined, untimed: Span): void {
     const outer = this.#open;
     let groups = NO_LABELS;
     this.#open = [];
     draws.forEach(({ name, labels, layer, stack, count }, index) => {
-      const span = spans?.[index] ?? pass;
+      const span = spans?.[index] ?? untimed;
       if (spans || labels !== groups) this.enter((groups = labels), span);
       const { length } = out;
       if (layer >= 0) this.begin(Kind.Label, span.begin, layer);
@@ -85,7 +85,7 @@ export class Events {
       if (layer >= 0) this.end(Kind.Label, span.end);
       if (count > 1) out.repeat(length, count);
     });
-    this.enter(NO_LABELS, pass);
+    this.enter(NO_LABELS, untimed);
     this.#open = outer;
   }
 

@@ -1,7 +1,6 @@
 // Times the draws of one render pass, on a device that allows timestamps between them. One timestamp precedes the first
 // draw and one follows each, so clearing and storing the targets stays the time of the pass itself.
 
-import { DropReason } from '../../../format/records';
 import { currentLayer } from '../../../libraries/current-layer';
 import { memoizeInOrder } from '../../../util/memoize-in-order';
 import type { Method } from '../../../util/wrap-method';
@@ -39,7 +38,6 @@ export class PassDraws {
   ) {
     this.#title = source.definitions.name(title);
     work.draws = this.#list;
-    if (work.reason === DropReason.NotSampled) return;
     if (recording.lot.isChosen || recording.timing.sampler.isRare(this.#title, 0)) this.#stamp();
   }
 

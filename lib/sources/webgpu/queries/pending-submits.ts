@@ -5,6 +5,7 @@ import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, type DropReason, RecordType } from '../../../format/records';
 import { currentLayer } from '../../../libraries/current-layer';
 import type { PassCost } from './cost-probe';
+import { DrawTimestampCost } from './draw-timestamp-cost';
 import type { Layout } from './query-pool';
 import type { Scope } from './record-bus';
 import type { DeviceTiming } from './recording';
@@ -74,6 +75,7 @@ export class PendingSubmits {
   #stored: Values | undefined;
   /** The steps of which every timestamp so far was a multiple. */
   #roundingSteps = ROUNDING_STEPS;
+  readonly #drawCost = new DrawTimestampCost();
 
   constructor(
     private readonly timing: MeasuredTiming,
@@ -152,7 +154,10 @@ export class PendingSubmits {
     if (!pending.reason) this.state.pendingZones -= submission.zones;
     const roundingNs = typeof values === 'number' ? 0 : this.#roundingOf(queries, values);
     const times = submission.timesOf(values, roundingNs > 0);
-    const gpuNs = gpuNsOf(submission, times, nsPerTick, knowsGpuCost ? cost : UNKNOWN_COST);
+    const gpuNs = knowsGpuCost
+      ? gpuNsOf(submission, times, nsPerTick, cost)
+      : gpuNsOf(submission, times, nsPerTick, UNKNOWN_COST) +
+        this.#drawCost.measure(submission, times, nsPerTick);
     // Rounding can make work look longer than the time for which the host waited.
     const untilCompleteNs = completeNs - submitNs + roundingNs;
     const fields = { queue: this.state.id, sequence, detail, submitNs, untilCompleteNs, ticks: times.ticks };

@@ -1,6 +1,6 @@
 import { DropReason, Kind } from '../../../format/records';
 import type { Encoder, Pass, TimestampWrites } from '../api';
-import { DISPATCH } from '../details';
+import { DISPATCH, DRAW } from '../details';
 import type { PipelineName } from './definitions';
 import type { DetailSampler, Lot } from './detail-sampler';
 import { host } from './host';
@@ -158,7 +158,13 @@ export class Recording {
   addWork(work: Work): void {
     this.work.push(work);
     if (work.continues || ++this.#passesInRow <= ALWAYS_TIMED_PASSES) return;
+    if (work.kind === Kind.RenderPass && this.mayTimeDraws) return;
     if (this.lot.isChosen && this.timing.keepsOrder) this.chosenPasses++;
+  }
+
+  /** If so, every render pass is timed. The runs with a timestamp for each draw are too slow to stand for the others. */
+  get mayTimeDraws(): boolean {
+    return this.wanted.detail >= DRAW && !this.timing.whyNoDraws;
   }
 
   /** Whether the next pass can do without timestamps. closeRow() then gives the submission its end. */

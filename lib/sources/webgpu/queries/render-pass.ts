@@ -105,8 +105,7 @@ export function watchRenderPass(
   // A name that the tracer has made up must not hide the program's own label as the innermost.
   if (wantsDraws && title && (given || work.outerLabels.length === 0))
     work.innerLabels = [{ name: source.definitions.name(title) }];
-  const draws =
-    wantsDraws && !recording.timing.whyNoDraws ? new PassDraws(recording, pass, work, title) : undefined;
+  const draws = recording.mayTimeDraws ? new PassDraws(recording, pass, work, title) : undefined;
   listenToDraws(pass, draws);
   passes.set(pass, { begun, recording, title, draws, pipelines: new Map() });
 }

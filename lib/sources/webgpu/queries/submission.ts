@@ -164,11 +164,9 @@ export class Submission {
         events.addUnsampled(each.name?.id ?? source.definitions.name('dispatch'), each, span);
       }
       if (!isZone || work.unsampled) return;
-      // The estimates of its draws are part of a pass's time. So the pass is estimated too, and only its labels are timed.
-      const own = work.hasUnsampledDraws ? unsampledIn(span) : span;
-      events.begin(work.kind, own.begin, nameOf(work), work.groups, work.stack);
-      if (work.draws) events.addDraws(work.draws, drawSpans[index], own);
-      events.end(work.kind, own.end);
+      events.begin(work.kind, span.begin, nameOf(work), work.groups, work.stack);
+      if (work.draws) events.addDraws(work.draws, drawSpans[index], unsampledIn(span));
+      events.end(work.kind, span.end);
     });
     events.enter([], spans[0]);
     events.end(Kind.Submit, end);

@@ -87,6 +87,17 @@ const PROGRAMS = {
       for (const texture of [target(16, `shadow_${frame}`), blur, blur, context.getCurrentTexture()])
         render(texture, (pass) => (pass.setScissorRect(0, 0, 8, 8), draw(pass, frame % 2 ? heavy : light)));
     }),
+  chain: () =>
+    frames(20, () => {
+      const encoder = device.createCommandEncoder();
+      const colorAttachments = [{ view: target(2).createView(), loadOp: 'clear', storeOp: 'store' }];
+      for (let step = 0; step < 8; step++) {
+        const pass = encoder.beginRenderPass({ label: `step ${step}`, colorAttachments });
+        draw(pass, light, 40);
+        pass.end();
+      }
+      device.queue.submit([encoder.finish()]);
+    }),
   crowd() {
     const texture = target(2);
     const fill = (pass) => {

@@ -75,13 +75,22 @@ test.each([
   expect(run).toMatchObject({ dropped: 0, counts: { draws: 16 }, warnings: [expect.stringContaining(why)] });
 });
 
-test('under a limit, every draw is counted and the rest is estimated once', async () => {
+test('under a limit, every draw is counted, and the draws share out the measured time of their passes', async () => {
   const run = await trace('crowd', '--overhead=3');
   expect(run.row('draw', 'light')).toMatchObject({ count: 20_000, timed: expect.any(Number) });
   expect(run.row('draw', 'heavy').count).toBe(10_000);
   expect([run.row('label', 'crowd').count, run.dropped]).toEqual([100, 0]);
-  // A pass that had a time would hold that of its untimed draws too.
   const pass = run.zones.find(({ kind }) => kind === 'renderPass');
-  expect([pass.count, 200 * pass.timed]).toEqual([100, run.row('draw', 'light').timed]);
-  expect(pass.timed).toBeGreaterThan(0);
+  const { totalNs, medianNs } = run.row('label', pass.name);
+  expect(pass).toMatchObject({ count: 100, totalNs, medianNs, estimated: 'self' });
+  expect(pass.timed).toBeUndefined();
+  const drawsNs = run.row('draw', 'light').totalNs + run.row('draw', 'heavy').totalNs;
+  expect((drawsNs + pass.selfNs) / totalNs).toBeCloseTo(1, 5);
+});
+
+test('under a limit, the late passes of an encoder are measured too', async () => {
+  const { zones } = await trace('chain', '--overhead=1');
+  const passes = zones.filter(({ kind }) => kind === 'renderPass');
+  expect(passes.map(({ count, timed }) => [count, timed])).toEqual(Array(8).fill([20, undefined]));
+  expect(zones.find(({ kind }) => kind === 'draw')).toMatchObject({ count: 6400, timed: expect.any(Number) });
 });
