@@ -3,6 +3,7 @@
 import {
   formatCount,
   formatEstimate,
+  formatSelf,
   formatMargin,
   formatQuantile,
   formatShare,
@@ -31,6 +32,10 @@ function timeOf(ns: number | undefined, row: ShownRow): string {
   return ns === undefined ? '' : formatEstimate(ns, row);
 }
 
+function selfTimeOf(selfNs: number | undefined, row: ShownRow): string {
+  return selfNs === undefined ? '' : formatSelf({ ...row, selfNs });
+}
+
 const COLUMNS: readonly Column[] = [
   { key: 'kind', heading: 'Kind', text: ({ kind }) => kind },
   {
@@ -56,13 +61,13 @@ const COLUMNS: readonly Column[] = [
     key: 'selfNs',
     heading: 'Self',
     hint: 'The total, minus the time of the zones inside',
-    text: (row) => timeOf(row.selfNs, row),
+    text: (row) => selfTimeOf(row.selfNs, row),
   },
   {
     key: 'shareNs',
     heading: 'GPU time',
     hint: 'The self time, or for a zone or a label the total, minus what timestamps added',
-    text: (row) => timeOf(row.shareNs, row),
+    text: (row) => selfTimeOf(row.shareNs, row),
   },
   {
     key: 'share',
