@@ -38,13 +38,14 @@ export class Definitions {
     return id ? defined(this.process.stacks, id) : undefined;
   }
 
+  /** A later record with the same id changes the text. */
   addName({ id, text, file, line, inFunction }: Fields<RecordType.Name>, attributes: Attributes): void {
     const kernelId = attributes.number(AttributeKey.Kernel);
     const kernel = kernelId === undefined ? undefined : defined(this.#kernels, kernelId);
     const source = file
       ? Object.freeze({ ...splitColumn(file), line, ...(inFunction && { function: inFunction }) })
       : undefined;
-    this.process.names[id] ??= { text, source, kernel };
+    Object.assign((this.process.names[id] ??= { text, source, kernel }), { text });
   }
 
   /** A later record with the same id adds attributes. */

@@ -24,7 +24,8 @@ const EXPLANATIONS: Record<DropReason, string> = {
     'their command buffer was submitted again before their times could be read: in the same vkQueueSubmit or, with ' +
     'the option vulkan, while it still ran. Submit it once at a time',
   [DropReason.Impossible]:
-    'the driver returned impossible timestamps for them. A newer driver may mend this, unless their submit failed',
+    'they have impossible timestamps, as when their work is invalid and never runs. Look for an error in a shader, a ' +
+    'command or a submit. If there is none, the driver is at fault',
   [DropReason.Wrapped]:
     "their submission lasted longer than the queue's narrow timestamp counter can count. Submit shorter work",
   [DropReason.NoPeriod]:
@@ -35,8 +36,8 @@ const EXPLANATIONS: Record<DropReason, string> = {
   [DropReason.Unpaired]: 'their beginning and their end did not both run on one queue',
   [DropReason.NotSampled]: 'a limit on the overhead left them out',
   [DropReason.OnlyPasses]:
-    "WebGPU's timestamps time only passes, and not copies or single draws. A submission's time runs from its first " +
-    'pass to its last, so it holds only the copies between those',
+    "WebGPU's timestamps time only passes and, on some devices, what is inside them, but never copies. A submission's " +
+    'time runs from its first pass to its last, so it holds only the copies between those',
   [DropReason.OwnTimestamps]:
     "their pass cannot be split, or lacks one of its two timestamps, because it has timestampWrites of the program's " +
     'own or uses an experimental command. Turn those off while you trace',

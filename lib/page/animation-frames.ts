@@ -70,6 +70,7 @@ export class AnimationFrames {
   #onCall(stamp: unknown): void {
     if (stamp === this.#calledStamp || !this.isActive) return;
     this.#calledStamp = stamp;
+    source.definitions.counters.frame++;
     if (this.isBlind && this.isDrawing) this.end();
     const called = (this.#called = now());
     // Unlike a look at the clock, a timer lets the page's code run for as long as it takes to reach its submit.

@@ -21,6 +21,9 @@ export function isPlaceholder(name: string): boolean {
   return [NO_KERNEL, NO_ZONE, NO_DIRECTION, SEVERAL_ZONES, NO_STACK, ONLY_LIBRARIES].includes(name);
 }
 
+/** Whether a kernel is called after a hash of its code, for want of a label. */
+export const isUnnamedKernel = (name: string): boolean => /^shader_[\da-f]{8}\b/.test(name);
+
 const MIN_IDENTITY_LENGTH = 8;
 const MAX_KERNEL_NAMES = 2;
 

@@ -108,6 +108,7 @@ function namesTests(threeUrl, mlUrl) {
     });
     expect(run.counts.frames).toHaveLength(30);
     expect(run.advice.find(({ type }) => type === 'gpu')).toMatchObject({
+      message: expect.stringMatching(/^planet /),
       file: expect.stringMatching(/three-webgpu\.mjs$/),
       line: lineOf('three-webgpu.mjs', 'pipeline.render()'),
     });
@@ -123,6 +124,7 @@ function namesTests(threeUrl, mlUrl) {
     expect(run.rows).toEqual(Object.fromEntries(nodes.map((name) => [name, 10])));
     expect(run).toMatchObject({ notes: [], outcome: await untraced('ml-worker.html') });
     expect(run.advice.find(({ type }) => type === 'gpu')).toMatchObject({
+      message: expect.stringMatching(/^MatMul in wide_matmul is /),
       file: expect.stringMatching(/ml-worker\.mjs$/),
       line: lineOf('ml-worker.mjs', 'session.run('),
     });

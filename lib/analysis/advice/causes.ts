@@ -3,6 +3,7 @@
 import { INDIRECT_CHECK } from '../../model/launch';
 import { describePlace } from '../../model/place-names';
 import { type Cause, CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../query/gaps/causes';
+import { isUnnamedKernel } from '../../query/row-names';
 import { type LaunchSites, siteAt } from '../../query/sites';
 import { sum } from '../../util/sum';
 import { formatPercent, shortName } from '../../util/text';
@@ -11,6 +12,9 @@ import { type Advice, NOTABLE_SHARE } from './types';
 
 /** Time without a known cause is listed only from this share on, because nothing but a closer look follows from it. */
 const NOTABLE_UNKNOWN_SHARE = 0.2;
+
+/** With the rest of its message and a place, this fills a line of the first screen. */
+const MAX_SUBJECT_LENGTH = 36;
 
 /** A cause is left out if this waste explains half of it. */
 const EXPLAINED_BY: Partial<Record<Cause, Advice['type']>> = {
@@ -49,20 +53,29 @@ const REMEDIES_FROM_OUTSIDE: Partial<Record<Cause, string>> = {
 
 const asSentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
-function kernelAdvice({ costliest, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
+/** As in "heavy in shadows" for a draw, or "MatMul in layer3" for a zone. The work is left out if both are too long. */
+function describePart(part: string, isDraw: boolean, work: string): string {
+  const both = isDraw ? `${part} in ${work}` : `${work} in ${part}`;
+  return shortName(both.length <= MAX_SUBJECT_LENGTH && !isUnnamedKernel(work) ? both : part);
+}
+
+function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
   if (!costliest || !(ownNsOf(costliest) > 0)) return [];
   const { name, estimated } = costliest;
-  const share = ownNsOf(costliest) / workNs;
+  const [subject, ownNs] = mainPart?.name
+    ? [describePart(mainPart.name, mainPart.isDraw, name), mainPart.ownNs]
+    : [shortName(name), ownNsOf(costliest)];
+  const share = ownNs / workNs;
   return [
     {
       type: 'gpu',
-      message: `${shortName(name)} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the kernels' time`,
+      message: `${subject} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the kernels' time`,
       remedy: name === INDIRECT_CHECK ? DISPATCH_DIRECTLY : SPEED_UP,
       gainNs: share * Math.min(workNs, timesNs.gpu),
       atMost: true,
       ...(estimated && { estimated }),
       kernel: name,
-      ...launches.of(name),
+      ...(mainPart?.line ? siteAt(mainPart.line) : launches.of(name)),
     },
   ];
 }

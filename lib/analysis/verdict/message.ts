@@ -8,6 +8,7 @@ import { describeLine, describePlace } from '../../model/place-names';
 import type { NamedWork } from './busy-parts';
 import { describeFunction, type HotFunction } from './hot-functions';
 import { describeNativeFunction, type NativeFunction } from './native-functions';
+import type { MainPart } from './work-parts';
 import type { Tally } from '../../stats/tally';
 
 /** If at least this share of the time has no known cause or was not seen, the message says why. */
@@ -26,6 +27,8 @@ export interface Facts {
   nativeFunctions: NativeFunction[];
   /** The work that took longest apart from compiling, and how much of its total was compiling in first runs. */
   costliest: (NamedWork & { compilingNs: number }) | undefined;
+  /** The draw or the zone that has most of its time. */
+  mainPart: MainPart | undefined;
   /** The sum of ownNsOf() for all work. Estimates may make it more than the GPU was busy. */
   workNs: number;
   /** The time of compiling, by the kernel's name. */

@@ -1,5 +1,6 @@
 // Says what the time from the first submit to the last completion went to.
 
+import type { NameInfo } from '../../model/catalog';
 import { ByName } from '../../query/by-name';
 import {
   type Cause,
@@ -20,6 +21,7 @@ import { Evidence } from './evidence';
 import { describeFunction, type HotFunction, hotFunctions } from './hot-functions';
 import { describeSpan, type Facts, ownNsOf, verdictMessage } from './message';
 import { describeNativeFunction, type NativeFunction } from './native-functions';
+import { WorkParts } from './work-parts';
 
 /** A trace of one submission that is shorter than this has nothing to explain. */
 const MIN_SPAN_NS = 1e6;
@@ -41,6 +43,7 @@ export class Verdict {
   /** What the findings rest on, once they have been asked for. */
   facts: Facts | undefined;
   readonly #parts = new BusyParts();
+  readonly #workParts = new WorkParts();
   /** The names under which kernels ran. */
   readonly #names = new ByName((name) => name);
 
@@ -48,6 +51,7 @@ export class Verdict {
 
   addZone(zone: WorkRow): void {
     this.#parts.add(zone);
+    this.#workParts.add(zone);
     if (zone.name.kernel) this.#names.of(zone);
   }
 
@@ -83,8 +87,12 @@ export class Verdict {
 
     const { evidence, reading } = this;
     const firstRuns = new Tally<string>();
-    for (const { name, compilingNs } of reading.firstRunsInPart)
-      if (compilingNs > 0) firstRuns.add(name.text, compilingNs);
+    const compiling = new Tally<NameInfo>();
+    for (const { name, compilingNs } of reading.firstRunsInPart) {
+      if (!(compilingNs > 0)) continue;
+      firstRuns.add(name.text, compilingNs);
+      compiling.add(name, compilingNs);
+    }
     const busyNs = spanNs - sum(Object.values(idleNs));
     const { summedNs } = reading.busy;
     const { uploadNs, readbackNs } = this.#parts.copies(summedNs);
@@ -106,7 +114,12 @@ export class Verdict {
     for (const [{ kernel, text }, ns] of evidence.kernels.ranked())
       compiled.add(labels.get(kernel) ?? text, ns);
     for (const [name, ns] of firstRuns.ranked()) compiled.add(name, ns);
-    const work = this.#parts.work().map((each) => ({ ...each, compilingNs: firstRuns.of(each.name) }));
+    const work = this.#parts.work().map((each) => ({
+      ...each,
+      // A render pass holds the first runs of its draws.
+      compilingNs: Math.max(firstRuns.of(each.name), this.#workParts.compilingNs(each.name, compiling)),
+    }));
+    const costliest = work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0);
     return {
       spanNs,
       processes: active.length,
@@ -115,7 +128,8 @@ export class Verdict {
       evidence,
       functions: hotFunctions(evidence),
       nativeFunctions: evidence.native.hottest(),
-      costliest: work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0),
+      costliest,
+      mainPart: costliest && this.#workParts.mainPart(costliest.name, ownNsOf(costliest), compiling),
       workNs: sum(work.map(ownNsOf)),
       compiled,
       firstRunsNs,

@@ -1,7 +1,7 @@
 // The figures on the first screen, each as short as it can be. The report has them in full.
 
 import type { Report, ReportRow } from '../../analysis/report';
-import { NO_ZONE } from '../../query/row-names';
+import { isUnnamedKernel, NO_ZONE } from '../../query/row-names';
 import { displayWidth } from '../../util/display-width';
 import { sum } from '../../util/sum';
 import {
@@ -39,9 +39,17 @@ function nameCell({ name }: ReportRow, width: number): string {
 
 /** Whether the zones tell more apart than the kernels' names do, as a library's objects and nodes may. */
 function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): boolean {
-  const ofOneKernel = byZone.filter(({ name, kernels = 0 }) => name !== NO_ZONE && kernels <= 1);
+  const holdMost = (rows: readonly ReportRow[]): boolean =>
+    sum(rows.map(({ share }) => share ?? 0)) >= MIN_SHARE_IN_ZONES;
+  const named = byZone.filter(({ name }) => name !== NO_ZONE);
+  const runs = byName.filter(({ kind }) => kind !== 'renderPass');
+  // A minified library's kernels have no names, and an engine may give all its shaders the same.
+  const namesSayNothing =
+    holdMost(runs.filter(({ name }) => isUnnamedKernel(name))) ||
+    (runs.length === 1 && (runs[0].kernels ?? 0) > 1);
+  if (namesSayNothing && named.length > 1 && holdMost(named)) return true;
   const isFiner = byZone.length > byName.length || byZone.some(({ kind }) => kind === 'draw');
-  return isFiner && sum(ofOneKernel.map(({ share }) => share ?? 0)) >= MIN_SHARE_IN_ZONES;
+  return isFiner && holdMost(named.filter(({ kernels = 0 }) => kernels <= 1));
 }
 
 /** `byZone` are the rows of `--by zone`. They are shown in place of the kernels if they tell more. */

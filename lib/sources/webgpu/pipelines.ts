@@ -5,6 +5,7 @@
 //   nameOf(kernelOf(pipeline), pipeline.label);
 
 import { crc32OfText } from '../../format/crc32';
+import { BABYLON_PIPELINE, babylonShaderName } from '../../libraries/babylon';
 import type { Labelled } from './api';
 import { after, EVERY_OBJECT, forEachOf, intercept, oncePerClass } from './intercept';
 import { workgroupSizeOf } from './workgroup-size';
@@ -37,6 +38,8 @@ type Descriptor = Partial<Record<string, Partial<Stage> & { module?: Labelled }>
 const STAGES = ['compute', 'vertex', 'fragment'];
 /** Names that say nothing, because compilers give them to every shader. */
 const GENERIC_NAME = /^(main|_start|)$/;
+/** TensorFlow.js, whose entry function is `_start`, labels a kernel with the name of a class, which a minifier shortens. */
+const MINIFIED_NAME = /^[\w$]{1,2}$/;
 const COMMENT = /\/\/.*|\/\*[^]*?(\*\/|$)/g;
 
 const codes = new WeakMap<object, string>();
@@ -96,13 +99,21 @@ function findEntry(
 
 const hashOf = (text: string): string => crc32OfText(text).toString(16).padStart(8, '0');
 
+const saysNothing = (label: string, entryFunction: string): boolean =>
+  GENERIC_NAME.test(label) ||
+  BABYLON_PIPELINE.test(label) ||
+  (entryFunction === '_start' && MINIFIED_NAME.test(label));
+
 function describeKernel(stages: Stage[]): WgslKernel {
   const parts = stages.map((stage) => {
     const { code = '', moduleLabel } = stage;
     const { name, workgroupSize } = findEntry(code, stage);
     const entryPoint = GENERIC_NAME.test(name) ? '' : name;
     const hash = hashOf([code, ...Object.entries(stage.constants).sort()].join());
-    const shown = entryPoint || (GENERIC_NAME.test(moduleLabel) ? `shader_${hash}` : moduleLabel);
+    const shown =
+      entryPoint ||
+      babylonShaderName(code) ||
+      (saysNothing(moduleLabel, name) ? `shader_${hash}` : moduleLabel);
     return { code, entryPoint, workgroupSize, hash, name, shown };
   });
   const all = (key: keyof (typeof parts)[number], separator: string): string =>
@@ -129,4 +140,4 @@ export function kernelOf(pipeline: object): WgslKernel | undefined {
 
 /** The name of a pipeline that has this kernel and this label. */
 export const nameOf = (kernel: WgslKernel, label: string): string =>
-  GENERIC_NAME.test(label) ? kernel.defaultName : label;
+  saysNothing(label, kernel.functions[0]) ? kernel.defaultName : label;

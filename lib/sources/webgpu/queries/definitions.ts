@@ -5,6 +5,7 @@ import { KernelAttribute } from '../../../model/kernel-attributes';
 import type { SourceLocation } from '../../../model/types';
 import type { Labelled } from '../api';
 import { kernelOf, nameOf, type WgslKernel } from '../pipelines';
+import { LabelCounters } from './label-counters';
 import type { RecordBus } from './record-bus';
 
 /** The name that every new name gets once there are too many. */
@@ -30,6 +31,7 @@ export class Definitions {
   #warned = false;
   /** The name of each submission, and of the call that makes it. */
   readonly submit: number;
+  readonly counters = new LabelCounters((from, to) => this.#rename(from, to));
 
   constructor(private readonly bus: RecordBus) {
     this.name('(other names)');
@@ -60,6 +62,11 @@ export class Definitions {
     const name = { label, text, id: this.name(text, {}, kernelId), kernel: kernelId };
     this.#pipelines.set(pipeline, name);
     return name;
+  }
+
+  #rename(from: string, text: string): void {
+    const id = this.#names.get(` ${from}`);
+    if (id) this.bus.define(encodeRecord(RecordType.Name, { id, text, file: '', line: 0, inFunction: '' }));
   }
 
   /** Returns 0 if there are too many. */

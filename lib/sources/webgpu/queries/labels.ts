@@ -1,4 +1,5 @@
 import type { Labelled } from '../api';
+import { host } from './host';
 import { source } from './source';
 
 /** Labels that lie deeper than this get no zone. */
@@ -10,6 +11,10 @@ export interface Label {
 }
 
 export const NO_LABELS: readonly Label[] = [];
+
+/** What the label of an encoder, a pass or a debug group is called in the trace. */
+export const nameOfLabel = (label: string): string =>
+  host.isPage ? source.definitions.counters.nameOf(label) : label;
 
 /** Returns a function that gives the label of a new encoder or pass, which the program may still set. */
 export function labelOf(object: Labelled, descriptor: unknown): () => string {
@@ -35,7 +40,7 @@ export class LabelStack {
   /** The list is replaced and never changed, so that work can keep it. The own label is read at its first use. */
   get labels(): readonly Label[] {
     if (this.#labels) return this.#labels;
-    const own = (this.#own = this.wanted ? this.ownLabel() : '');
+    const own = (this.#own = this.wanted ? nameOfLabel(this.ownLabel()) : '');
     const repeats = this.around && this.around.#own === own;
     return (this.#labels = own && !repeats ? [{ name: source.definitions.name(own) }] : NO_LABELS);
   }
@@ -47,7 +52,7 @@ export class LabelStack {
 
   push(text: string): void {
     if (this.wanted && ++this.#depth <= MAX_DEPTH)
-      this.#labels = [...this.labels, { name: source.definitions.name(text || 'debug group') }];
+      this.#labels = [...this.labels, { name: source.definitions.name(nameOfLabel(text) || 'debug group') }];
   }
 
   pop(): void {

@@ -6,6 +6,7 @@ import { after, intercept, oncePerClass } from '../intercept';
 import { countDrawsOf, drawsOf, listenToDraws } from '../usage/draw-counts';
 import type { PipelineName } from './definitions';
 import { host } from './host';
+import { nameOfLabel } from './labels';
 import { asTracer, inProgramCalls } from './own-calls';
 import { PassDraws } from './pass-draws';
 import { nameByTarget } from './pass-targets';
@@ -39,7 +40,10 @@ function nameOf({ pipelines, recording }: RenderPass, pipeline: Labelled): Pipel
 
 function namePass(pass: RenderPass): void {
   const { begun, title, pipelines } = pass;
-  const label = begun.label();
+  const label = nameOfLabel(begun.label());
+  // A library may label a pass after it has begun it, as PlayCanvas does.
+  if (host.isPage && label && label !== title && pass.recording.wanted.detail >= DRAW)
+    begun.work.innerLabels = [{ name: source.definitions.name(label) }];
   const names = label ? [] : [...pipelines.keys()].map((pipeline) => nameOf(pass, pipeline));
   const text = label || title;
   if (!text) return names.forEach((name) => addName(begun.work, name));
@@ -98,9 +102,9 @@ export function watchRenderPass(
   recording.addWork(work);
 
   // Elsewhere a pass has the name that the Vulkan layer would give it.
-  const given = host.isPage ? begun.label() || currentLayer.name : '';
+  const given = host.isPage ? nameOfLabel(begun.label()) || currentLayer.name : '';
   const title = given || (host.isPage ? nameByTarget(descriptor as RenderPassDescriptor) : '');
-  source.usage.passTitles.set(pass, title);
+  source.usage.passTitles.set(pass, () => nameOfLabel(begun.label()) || title);
   const wantsDraws = recording.wanted.detail >= DRAW;
   // A name that the tracer has made up must not hide the program's own label as the innermost.
   if (wantsDraws && title && (given || work.outerLabels.length === 0))

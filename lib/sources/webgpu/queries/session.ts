@@ -137,6 +137,7 @@ export class QuerySession implements Session {
   }
 
   frame(): void {
+    source.definitions.counters.frame++;
     const timeNs = host.nowNs();
     const record = encodeRecord(RecordType.Frame, { sequence: source.sequence, timeNs }, [
       [AttributeKey.FrameSource, FRAME_SOURCES.indexOf('program')],

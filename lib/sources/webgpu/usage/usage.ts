@@ -45,8 +45,8 @@ export class Usage {
   readonly stacks: StackTable;
   /** The buffers that were mapped at their creation, and are not yet unmapped. */
   readonly firstMappings = createSideTable<true>();
-  /** What a render pass is called if it has no label. */
-  readonly passTitles = createSideTable<string>();
+  /** Gives what a render pass is called, if that may be other than its label. */
+  readonly passTitles = createSideTable<() => string>();
   readonly waits = new Waits();
   readonly #resources = createSideTable<Resource>();
   readonly #devices = createSideTable<Memory>();
@@ -178,7 +178,7 @@ export class Usage {
     const use = this.#use(
       Action.Draw,
       undefined,
-      this.#labels.nameOf(pass.label || this.passTitles.get(pass)),
+      this.#labels.nameOf(this.passTitles.get(pass)?.() || pass.label),
       callee,
     );
     use.draws = drawsOf(pass);

@@ -35,6 +35,14 @@ test('of two draws, the one with four times the work takes longer, and their pas
   expect(advice.find(({ type }) => type === 'gpu').line).toBe(lineOf('line of a pass'));
 });
 
+test('with --stacks, the advice names the draw that has most of a pass, with its line', async () => {
+  const { advice } = await trace('pair', '--stacks');
+  expect(advice.find(({ type }) => type === 'gpu')).toMatchObject({
+    message: expect.stringMatching(/^heavy\b.* is \d+% of the kernels' time$/),
+    line: lineOf('line of a draw'),
+  });
+});
+
 test("debug groups, bundles and the page's own queries have their place around draws", async () => {
   const { read, counts } = await trace('nested');
   expect(outline((await read()).zones)).toEqual([
