@@ -108,7 +108,7 @@ function namesTests(threeUrl, mlUrl) {
     });
     expect(run.counts.frames).toHaveLength(30);
     expect(run.advice.find(({ type }) => type === 'gpu')).toMatchObject({
-      message: expect.stringMatching(/^planet /),
+      message: expect.stringMatching(/^smear \/ RTT \(RTT\) is /),
       file: expect.stringMatching(/three-webgpu\.mjs$/),
       line: lineOf('three-webgpu.mjs', 'pipeline.render()'),
     });

@@ -53,10 +53,11 @@ const REMEDIES_FROM_OUTSIDE: Partial<Record<Cause, string>> = {
 
 const asSentence = (text: string): string => `${text[0].toUpperCase()}${text.slice(1)}.`;
 
-/** As in "heavy in shadows" for a draw, or "MatMul in layer3" for a zone. The work is left out if both are too long. */
+/** As in "heavy in shadows" for a draw, or "MatMul in layer3" for a zone. The work is left out if it adds nothing, or too much. */
 function describePart(part: string, isDraw: boolean, work: string): string {
   const both = isDraw ? `${part} in ${work}` : `${work} in ${part}`;
-  return shortName(both.length <= MAX_SUBJECT_LENGTH && !isUnnamedKernel(work) ? both : part);
+  const workTells = !isUnnamedKernel(work) && !part.startsWith(`${work} `);
+  return shortName(workTells && both.length <= MAX_SUBJECT_LENGTH ? both : part);
 }
 
 function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
