@@ -106,6 +106,7 @@ export class AnimationFrames {
   #onCall(stamp: number): void {
     if (stamp === this.#calledStamp || !this.isActive) return;
     this.#calledStamp = stamp;
+    source.definitions.counters.frame++;
     if (this.isBlind && this.isDrawing) this.end();
     this.#forgetCall();
     this.#display.noteFrame(stamp, this.#isOpen);
