@@ -87,11 +87,7 @@ export class ReportBuilder implements Visitor {
       zones,
       by,
       totalNs: reading.busy.summedNs,
-      // Work that never ran gives nothing to compare the cost with.
-      cost:
-        reading.timedZones === 0 && reading.dropped > 0 && !reading.part
-          ? null
-          : tracingCost([...reading.catalogs]),
+      cost: tracingCost([...reading.catalogs]),
       processes: reading.processes
         .filter(({ devices, partOf }) => devices.length > 0 && !partOf)
         .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),

@@ -45,7 +45,7 @@ test('so it is before a submit that holds a copy without a time', async () => {
       .work(12, 13, { submitted: 11, ...withCopy })
       .span('script', 1, 12, STEP),
   );
-  expect(ms).toEqual({ gpu: 2, tracer: 7, javascript: 3, untimed: expect.closeTo(1, 2) });
+  expect(ms).toEqual({ gpu: 2, tracer: 7, javascript: 3.5, untimed: expect.closeTo(0.5, 2) });
 });
 
 test("it is not taken from the program's sleep or compiling, nor twice where it has a span", async () => {

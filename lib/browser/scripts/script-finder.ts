@@ -5,7 +5,7 @@ import { LazyMap } from '../../util/lazy-map';
 import { Code } from '../../util/source-maps/code';
 import { IN_A_PACKAGE } from '../../util/source-maps/files';
 import { type Mapping, movedTo } from '../../util/source-maps/mapping';
-import { MINIFIED_LINE_LENGTH } from '../../util/source-maps/position';
+import { MINIFIED_LINE_LENGTH, publicName } from '../../util/source-maps/position';
 import { Script } from '../../util/source-maps/script';
 import { decodeDataUrl } from '../../util/source-maps/source-map';
 import { printable } from '../../util/text';
@@ -105,7 +105,9 @@ export class ScriptFinder {
     if (served) return this.#ofServed(subject, served);
     if (IN_A_PACKAGE.test(name) && isOnTheWeb(parseUrl(url))) return new Script(name);
 
-    const parsed = await this.#parsed.of(from.target).find((each) => each.url === url && wanted.is(each));
+    const parsed = await this.#parsed
+      .of(from.target)
+      .find((each) => (each.url === url || publicName(each.url) === url) && wanted.is(each));
     if (!parsed) throw new Error('it was gone before it could be read');
     const same = texts.find(({ code }) => code.hash === parsed.hash);
     if (same) return this.#ofServed(subject, same);

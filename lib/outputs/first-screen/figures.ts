@@ -114,8 +114,9 @@ export function counterLines(report: Report, count: number): string[] {
   return rows && count > 0 ? alignColumns(rows.slice(0, 1 + count), 1) : [];
 }
 
-export function costSentence({ cost }: Report): string {
-  if (!cost) return '';
+export function costSentence({ cost, zones }: Report): string {
+  // Work that never ran gives nothing to compare the cost with.
+  if (!cost || zones.length === 0) return '';
   if (cost.share !== null)
     return `Tracing took ${cost.atLeast ? 'at least' : 'about'} ${formatPercent(cost.share)} of the time in which the program was active.`;
   return cost.gpuNs === null

@@ -1,5 +1,7 @@
 // What the recorder in a page gives as the file of a stack frame. From this, Node finds the frame's source.
 
+import { splitColumn } from './position';
+
 export interface RawFile {
   /** With its query, since that may choose what the server sends. */
   url: string;
@@ -16,10 +18,10 @@ export function formatRawFile({ url, hash, startLine, startColumn, inPackages }:
   return `${hash} ${startLine} ${startColumn} ${Number(inPackages)} ${url}`;
 }
 
-/** A copy of gpu-tracer/web in the page gives only the URL. */
+/** A copy of gpu-tracer/web in the page gives only the URL, without its query. */
 export function parseRawFile(text: string): RawFile {
   const [before = '', hash = '', line = 0, column = 0, inPackages] =
     /^([\da-f]{0,64}) (\d{1,10}) (\d{1,10}) ([01]) /.exec(text) ?? [];
-  const url = text.slice(before.length);
+  const url = splitColumn(text.slice(before.length)).file;
   return { url, hash, startLine: Number(line), startColumn: Number(column), inPackages: inPackages === '1' };
 }

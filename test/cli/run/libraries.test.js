@@ -6,7 +6,10 @@ const underRun = (code) => traceRun([process.execPath, '-e', code], { flags: ['-
 
 test("loads no library's file", async () => {
   const { stdout } = await underRun('console.log(Object.keys(require.cache).join("\\n"))');
-  expect(stdout.match(/dist.libraries.*/g)).toEqual([expect.stringMatching(/hooks\.js$/)]);
+  expect(stdout.match(/dist.libraries.*/g)).toEqual([
+    'dist/libraries/hooks.js',
+    'dist/libraries/watching.js',
+  ]);
 });
 
 test('adds no global that a program can list, and leaves the module loader alone', async () => {

@@ -24,7 +24,8 @@ const ENDINGS = {
 
 const { doWork, scenarios } = commonScenarios({
   open: () => openWebGpu(navigator.gpu),
-  startTracer: async (options) => (await import('/dist/web.mjs')).createGpuTracer(options),
+  startTracer: async (options) =>
+    (await import('/node_modules/gpu-tracer/dist/web.mjs')).createGpuTracer(options),
   print: (value) => printed.push(tell('print', `${JSON.stringify(value)}\n`)),
   ENDINGS,
 });

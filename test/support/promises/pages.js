@@ -1,5 +1,6 @@
 // Starts the programs of page.mjs, as suite.js starts those of program.mjs.
 const { EventEmitter, once } = require('node:events');
+const fs = require('node:fs');
 const { text } = require('node:stream/consumers');
 const { chromium } = require('playwright-core');
 const { killBrowserOf, startPage } = require('../pages/run');
@@ -17,6 +18,7 @@ function usePages() {
   };
   const urlOf = useSite(root, {
     [PAGE]: '<!doctype html><script type="module" src="page.mjs"></script>',
+    'node_modules/gpu-tracer/dist/web.mjs': fs.readFileSync(`${root}/dist/web.mjs`),
     'done.html': '<!doctype html><title>done</title>',
     ...Object.fromEntries(['print', 'ready', 'kill'].map((action) => [action, route(action)])),
   });
