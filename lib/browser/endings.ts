@@ -136,7 +136,8 @@ export async function waitForEnd(
     const ending = findEnding();
     if (ending)
       return {
-        ending: isLoading && ending !== 'closed' ? 'notLoaded' : ending,
+        // A page whose first script never yields is traced before it says that it has come.
+        ending: isLoading && ending !== 'closed' && recording.realms.length === 0 ? 'notLoaded' : ending,
         endNs: nowNs(),
         loadError,
         untilError,
