@@ -21,7 +21,7 @@ function describeThrown({ target, details }: Thrown, count: number, at: Place | 
 }
 
 /** Why the run did not get to its end. */
-export function failureOf({ ending, loadError = '', untilError }: PageRun): string | undefined {
+function failureOf({ ending, loadError = '', untilError }: PageRun): string | undefined {
   if (ending === 'notLoaded') {
     const remedy = LOAD_REMEDIES.find(([pattern]) => pattern.test(loadError))?.[1] ?? 'Check its URL.';
     return `The page did not load: ${shownText(loadError)}. ${remedy}`;
@@ -34,7 +34,7 @@ export function failureOf({ ending, loadError = '', untilError }: PageRun): stri
 }
 
 /** The errors of the page's own code, and its scripts that did not load. */
-export function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, url = ''): string[] {
+function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, url = ''): string[] {
   const { thrown, failedScript } = incidents;
   // Many a page does well without one of its scripts.
   const lacksScript =
@@ -44,6 +44,12 @@ export function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, ur
     ...(lacksScript ? [`A script did not load: ${failedScript}.${remedy}`] : []),
     ...(thrown.length > 0 ? [describeThrown(thrown[0], thrown.length, thrownAt)] : []),
   ];
+}
+
+/** All that makes the run a failure. */
+export function problemsOf(run: PageRun, url?: string): string[] {
+  const failure = failureOf(run);
+  return [...errorsOf(run, url), ...(failure ? [failure] : [])];
 }
 
 /** For a page that has made no device that could be timed. */

@@ -1,6 +1,7 @@
 // `run --cpu`. lib/page/profiles.ts runs V8's profiler in each document and Worker that has a device, and this takes
 // the profiles.
 
+import { LazyMap } from '../util/lazy-map';
 import type { Realm } from './realm';
 import type { PageScripts } from './page-scripts';
 import { RealmSamples } from './realm-samples';
@@ -11,7 +12,7 @@ import type { Target } from './target';
 const TITLE = /^(\w+) (\d+) (\d+)$/;
 
 export class PageSampler {
-  readonly #samples = new Map<Realm, RealmSamples>();
+  readonly #samples = new LazyMap((realm: Realm) => new RealmSamples(realm, this.scripts));
 
   constructor(
     private readonly binding: string,
@@ -24,18 +25,15 @@ export class PageSampler {
     target.session.on('Profiler.consoleProfileFinished', ({ title = '', profile }) => {
       const [, binding, sender, startNs] = TITLE.exec(title) ?? [];
       const realm = binding === this.binding ? this.realmOf(Number(sender)) : undefined;
-      if (realm?.target === target && realm.hasDevice) this.#of(realm).add(profile, Number(startNs));
+      if (realm?.target === target && realm.hasDevice) this.#samples.of(realm).add(profile, Number(startNs));
     });
     target.session.send('Profiler.enable').catch(ignore);
   }
 
   /** Call it once the recorders have stopped. */
   async finish(realms: readonly Realm[]): Promise<void> {
-    await Promise.all(realms.filter(({ hasDevice }) => hasDevice).map((realm) => this.#of(realm).finish()));
-  }
-
-  #of(realm: Realm): RealmSamples {
-    if (!this.#samples.has(realm)) this.#samples.set(realm, new RealmSamples(realm, this.scripts));
-    return this.#samples.get(realm)!;
+    await Promise.all(
+      realms.filter(({ hasDevice }) => hasDevice).map((realm) => this.#samples.of(realm).finish()),
+    );
   }
 }

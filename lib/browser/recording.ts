@@ -125,6 +125,10 @@ export class Recording {
     return [...this.#realms.values()];
   }
 
+  get hasDevice(): boolean {
+    return this.realms.some(({ hasDevice }) => hasDevice);
+  }
+
   /** When work was last reported, or 0. */
   get lastWorkNs(): number {
     return this.realms.reduce((last, { lastWorkNs }) => Math.max(last, lastWorkNs), 0);

@@ -1,4 +1,4 @@
-// What Node and the recorder in a page tell each other. The build shortens no property that is named in this file.
+// What Node and the recorder in a page tell each other.
 
 import type { Client } from '../sources/webgpu/queries/source';
 

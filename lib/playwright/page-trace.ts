@@ -52,7 +52,7 @@ export class PageTrace {
   }
 
   get hasDevice(): boolean {
-    return this.recording.realms.some((realm) => realm.hasDevice);
+    return this.recording.hasDevice;
   }
 
   finish(): Promise<void> {

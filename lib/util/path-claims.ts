@@ -4,10 +4,14 @@
 //   const claim = claimPath(path, 'webgpu', (isFirst) => { if (isFirst) empty(path); });
 //   if (!claim) ...choose another path...
 //   claim.release();
+//
+// A call of the system fails if another process was quicker, or if the temporary folder cannot be used. Neither may
+// stop the tracing.
 
 import { mkdirSync, readdirSync, realpathSync, rmdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir, uptime } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
+import { attempt } from './attempt';
 import { isAlive } from './is-alive';
 import { realHrtimeNs, sleepSync } from './real-clock';
 
@@ -20,15 +24,6 @@ export interface Claim {
 
 /** A lock is held for a few calls of the system. One that stays for this many tries was left by a killed process. */
 const MAX_TRIES = 1000;
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    // Another process was quicker, or the temporary folder cannot be used. Neither may stop the tracing.
-    return undefined;
-  }
-}
 
 function folderOf(path: string): string {
   const real =

@@ -1,6 +1,7 @@
 // Reads a source map that a page has named, in bounded time and memory.
 
 import { runInNewContext } from 'node:vm';
+import { attempt } from '../../util/attempt';
 import type { Code } from '../../util/source-maps/code';
 import type { Mapping } from '../../util/source-maps/mapping';
 import { type MapJson, mappingOf } from '../../util/source-maps/source-map';
@@ -35,14 +36,6 @@ function isTooLarge(map: Outline): boolean {
     hasTooManyLines(mappings, /;/g) ||
     sources.some((text) => hasTooManyLines(text ?? ''))
   );
-}
-
-function attempt<T>(action: () => T): T | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
-  }
 }
 
 /** A map that could be decoded may still refer to a source that it lacks, or have a name that is no text. */

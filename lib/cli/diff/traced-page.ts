@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { DiffInput } from '../../analysis/diff/input';
-import { errorsOf, failureOf, softwareNotice, warningsOfPage, whyNoDevice } from '../../browser/diagnosis';
+import { problemsOf, softwareNotice, warningsOfPage, whyNoDevice } from '../../browser/diagnosis';
 import { QUIET_NS } from '../../browser/endings';
 import { hasDisplay } from '../../browser/flags';
 import type { Recording } from '../../browser/recording';
@@ -44,11 +44,10 @@ const isCut = ({ ending, recording, endNs }: PageRun): boolean =>
 
 function whyUseless(run: PageRun, options: PageOptions): string[] {
   const { ending, recording } = run;
-  const failure = failureOf(run);
-  const errors = [...errorsOf(run, options.url), ...(failure ? [failure] : [])];
-  if (errors.length > 0) return errors;
+  const problems = problemsOf(run, options.url);
+  if (problems.length > 0) return problems;
   if (ending === 'closed') return ['Its window was closed. Leave it open, or add --headless.'];
-  if (!recording.realms.some(({ hasDevice }) => hasDevice)) return [whyNoDevice(run, options)];
+  if (!recording.hasDevice) return [whyNoDevice(run, options)];
   if (recording.lastWorkNs === 0) return ['The page requested a WebGPU device, but submitted no work to it.'];
   if (ending === 'full' || (options.until !== undefined && ending !== 'until'))
     return warningsOfPage(run, options);

@@ -1,6 +1,6 @@
 // A page as the subject of `run`.
 
-import { errorsOf, failureOf, softwareNotice, warningsOfPage, whyNoDevice } from '../../browser/diagnosis';
+import { problemsOf, softwareNotice, warningsOfPage, whyNoDevice } from '../../browser/diagnosis';
 import { hasDisplay } from '../../browser/flags';
 import { type PageOptions, tracePage } from '../../browser/trace-page';
 import { withoutSecrets } from '../../browser/urls';
@@ -49,10 +49,8 @@ async function trace(url: string | undefined, settings: RunSettings, path: strin
     SIGNALS.forEach((signal) => process.off(signal, onSignal)),
   );
 
-  const failure = failureOf(run);
-  const problems = [...errorsOf(run, url), ...(failure ? [failure] : [])];
-  const hasDevice = run.recording.realms.some((realm) => realm.hasDevice);
-  const causes = problems.length > 0 || hasDevice ? problems : [whyNoDevice(run, options)];
+  const problems = problemsOf(run, url);
+  const causes = problems.length > 0 || run.recording.hasDevice ? problems : [whyNoDevice(run, options)];
   const signal = stop.signal.reason as NodeJS.Signals | undefined;
   return {
     // Ctrl-C is the usual way to end a page.
