@@ -13,6 +13,7 @@ const LAYERS = [
   ['decode'],
   ['sources/common'],
   ['sources/native', 'sources/webgpu', 'sources/v8'],
+  ['sources/webgl'],
   ['analysis'],
   ['trace', 'importers'],
   ['outputs'],

@@ -1,7 +1,7 @@
 // What `gpu-tracer run URL` costs a page by default: its frame rate, against the same page in the same browser with the
 // same flags and nothing of the tracer's. Both are open at once, and take turns of a second to draw.
 //
-//   node bench/pages.js [--rounds N] [--case draws|submits] [--browser PATH] [--browser-arg=FLAG]... [-- FLAGS OF RUN]
+//   node bench/pages.js [--rounds N] [--case NAME] [--browser PATH] [--browser-arg=FLAG]... [-- FLAGS OF RUN]
 //
 // A fast GPU reaches the display's rate either way. --browser-arg=--disable-frame-rate-limit lifts that limit.
 const { execFile } = require('node:child_process');
@@ -15,15 +15,17 @@ const { parseArgs, promisify } = require('node:util');
 const { startBrowser } = require('../dist/browser/start');
 
 const CASES = {
-  draws: { title: '2,000 draws in one submit', query: 'submits=1&draws=2000' },
-  submits: { title: '100 submits of 2 draws', query: 'submits=100&draws=2' },
+  draws: { title: '2,000 draws in one submit', query: 'scene=webgpu&submits=1&draws=2000' },
+  submits: { title: '100 submits of 2 draws', query: 'scene=webgpu&submits=100&draws=2' },
+  webgl: { title: 'WebGL, 2,000 draws in one pass', query: 'scene=webgl&passes=1&draws=2000' },
+  'webgl-passes': { title: 'WebGL, 100 passes of 2 draws', query: 'scene=webgl&passes=100&draws=2' },
 };
 const TARGET = 0.9;
 const [WARM_UP_MS, TURN_MS, TIMEOUT_MS] = [3000, 1000, 120_000];
 const CLI = path.join(__dirname, '../dist/cli/main.js');
 const PAGE =
   '<!doctype html><link rel="icon" href="data:,"><canvas width="256" height="256"></canvas>' +
-  `<script type="module">${fs.readFileSync(path.join(__dirname, 'pages/page.mjs'), 'utf8')}</script>`;
+  '<script type="module" src="page.mjs"></script>';
 
 const { values: options, positionals: runFlags } = parseArgs({
   allowPositionals: true,
@@ -42,6 +44,8 @@ const cli = (...args) => promisify(execFile)(process.execPath, [CLI, ...args], {
 /** It emits the path of each page that asks for its turn, with its latest figures and the response. */
 const server = http.createServer(async (request, response) => {
   if (request.method === 'POST') server.emit(request.url, await json(request), response);
+  else if (/^\/\w+\.mjs$/.test(request.url))
+    response.setHeader('content-type', 'text/javascript').end(fs.readFileSync(path.join(__dirname, 'pages', request.url)));
   else response.setHeader('content-type', 'text/html').end(PAGE);
 });
 

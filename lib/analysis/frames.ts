@@ -23,7 +23,14 @@ export interface FrameTimes {
 }
 
 export type FrameFinding = { message: string; pid: number; host?: string } & (
-  | { type: 'frames'; count: number; interval: FrameTimes; gpu: FrameTimes | null }
+  | {
+      type: 'frames';
+      count: number;
+      /** How many of those the times leave out, because their draws were timed apart. */
+      leftOut?: number;
+      interval: FrameTimes;
+      gpu: FrameTimes | null;
+    }
   | {
       type: 'frameBudget';
       budgetNs: number;
@@ -90,7 +97,7 @@ function timesFinding(
   whyNoGpu: string | undefined,
 ): FrameFinding {
   const { pid, hostLabel: host, detail } = frames.process;
-  const { count } = frames.intervals;
+  const [count, leftOut] = [frames.intervals.count + frames.disturbed, frames.disturbed || undefined];
   const interval = timesOf(frames.intervals);
   const gpu = whyNoGpu ? null : timesOf(frames.gpuTimes);
   const sentences = [
@@ -99,10 +106,11 @@ function timesFinding(
       ? `GPU time${detail === 'zones' ? " in the program's zones" : ''}: ${describeTimes(gpu)}.`
       : `Their GPU time is unknown, because ${whyNoGpu}.`,
   ];
+  if (leftOut) sentences.push(`These times leave out ${formatCounted(leftOut, 'frame')} in which single draws were timed.`);
   if (gpu && lacksWork) sentences.push('That may be too low, because some zones were not timed.');
   if (gpu && frames.lateNs > 0)
     sentences.push(`That leaves out ${formatDuration(frames.lateNs)} of work that ended many frames later.`);
-  return { type: 'frames', message: sentences.join(' '), pid, host, count, interval, gpu };
+  return { type: 'frames', message: sentences.join(' '), pid, host, count, ...(leftOut && { leftOut }), interval, gpu };
 }
 
 function budgetFinding(frames: ProcessFrames, budgetNs: number, knowsGpuTimes: boolean): FrameFinding {

@@ -52,6 +52,8 @@ export interface KernelReport extends Total {
   stacks: StackSummary[];
   statistics: Statistic[];
   wgsl: string | null;
+  /** Present in place of that for a program of WebGL's. */
+  glsl?: string;
   spirvBytes: number | null;
   /** Sentences that say what the trace lacks, and how to get it. */
   notes: string[];
@@ -77,7 +79,7 @@ function asText(value: AttributeValue | undefined): string | null {
 }
 
 /** The kernel's code in one language, if the trace has it. */
-export function shaderOf(runs: KernelRuns, language: 'spirv' | 'wgsl'): Buffer | undefined {
+export function shaderOf(runs: KernelRuns, language: 'spirv' | 'wgsl' | 'glsl'): Buffer | undefined {
   const code = attributesOf(runs).get(KernelAttribute[language]);
   return typeof code === 'string' || typeof code === 'object' ? Buffer.from(code) : undefined;
 }
@@ -120,7 +122,7 @@ function stacksOf({ stacks }: KernelRuns): StackSummary[] {
   return largestFirst([...merged.values()]);
 }
 
-function notesOn({ identity, stacks, statistics, wgsl, spirvBytes }: Omit<KernelReport, 'notes'>): string[] {
+function notesOn({ identity, stacks, statistics, wgsl, glsl, spirvBytes }: Omit<KernelReport, 'notes'>): string[] {
   const notes = [];
   if (stacks.length === 0)
     notes.push('To see the lines that launched it, record the trace with "gpu-tracer run --stacks".');
@@ -132,7 +134,7 @@ function notesOn({ identity, stacks, statistics, wgsl, spirvBytes }: Omit<Kernel
     return notes;
   }
   if (statistics.length === 0) notes.push('The driver reports no statistics for it, such as registers.');
-  if (wgsl === null && spirvBytes === null)
+  if (wgsl === null && glsl === undefined && spirvBytes === null)
     notes.push('To see its code, record the trace with "gpu-tracer run --shaders".');
   return notes;
 }
@@ -172,6 +174,7 @@ export function kernelReport(
     stacks: stacksOf(runs),
     statistics: statisticsOf(attributes),
     wgsl: shaderOf(runs, 'wgsl')?.toString() ?? null,
+    glsl: shaderOf(runs, 'glsl')?.toString(),
     spirvBytes: shaderOf(runs, 'spirv')?.length ?? null,
     ...missing,
   };

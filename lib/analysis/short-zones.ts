@@ -52,7 +52,8 @@ export class ShortZones {
 
   add(zone: ZoneRow): void {
     const { kind } = zone;
-    if (zone.isWindow) return;
+    // Where passes are timed whole, and their draws apart, no coarser detail would be more exact.
+    if (zone.isWindow || zone.track.device?.timesOnlyDurations) return;
     this.#timed[kind]++;
     if (zone.busyNs >= SHORT_NS || !hasTracersTimestamps(zone.track)) return;
     // A net time already leaves out the cost of the timestamp, for a dispatch and for the barrier zone around it.

@@ -3,7 +3,6 @@
 import { explainDrop } from '../decode/drop-reasons';
 import { DropReason } from '../format/records';
 import type { Reading } from '../query/reading';
-import type { Sampling } from '../query/shares';
 import { formatCount, formatDuration } from '../util/text';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 
@@ -12,12 +11,21 @@ const NOTABLE_EXCESS = 1.25;
 
 const LIMITED = 'To limit the overhead,';
 
+const DRAWS_APART =
+  'A draw\'s time is an estimate, because timing it splits its pass. Draws were timed in a sample of the frames, ' +
+  'with the cost of that taken off, and the measured time of every other pass is shared out by those proportions. Passes and ' +
+  'frames take their times only from the other frames. Start times are estimates too.';
+
 /** Most traces of some sort have such a warning, and there is nothing to do about it. */
 export const isRoutine = (warning: string): boolean =>
-  warning.startsWith(LIMITED) || warning === explainDrop(DropReason.OnlyPasses);
+  warning.startsWith(LIMITED) || warning === DRAWS_APART || warning === explainDrop(DropReason.OnlyPasses);
 
-function estimateWarnings({ count, timed, passedNs, workNs, unexplainedNs }: Sampling): string[] {
+function estimateWarnings({ shares, processes }: Reading): string[] {
+  const { count, timed, passedNs, workNs, unexplainedNs } = shares.sampling();
   if (timed === undefined) return [];
+  const devices = processes.flatMap(({ devices }) => devices);
+  const apart = devices.some(({ timesOnlyDurations }) => timesOnlyDurations) ? [DRAWS_APART] : [];
+  if (devices.every(({ timesOnlyDurations }) => timesOnlyDurations)) return apart;
   const estimated =
     `${LIMITED} ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
     "A report's table counts them all, and marks its estimates with a ~. Timelines, lists of zones, and findings " +
@@ -28,8 +36,8 @@ function estimateWarnings({ count, timed, passedNs, workNs, unexplainedNs }: Sam
   const excess =
     `The estimates add up to ${formatDuration(workNs)}, where the submissions took ${formatDuration(passedNs)}. A timed ` +
     'run includes its timestamp and overlaps no other, so go by the shares and not by the totals.';
-  if (unexplainedNs > 0) return [estimated, unexplained];
-  return workNs > NOTABLE_EXCESS * passedNs ? [estimated, excess] : [estimated];
+  if (unexplainedNs > 0) return [...apart, estimated, unexplained];
+  return workNs > NOTABLE_EXCESS * passedNs ? [...apart, estimated, excess] : [...apart, estimated];
 }
 
 /** Explains why a reading had no timed zones, unless the trace's own warnings do. */
@@ -52,7 +60,7 @@ export function warningsOf(reading: Reading, unmatchedFilter = ''): string[] {
   return [
     ...reading.warnings,
     ...(isEmpty ? whyNoZonesIn(reading) : []),
-    ...estimateWarnings(reading.shares.sampling()),
+    ...estimateWarnings(reading),
     ...(unmatchedFilter !== '' && !isEmpty ? [noMatch(unmatchedFilter)] : []),
   ];
 }

@@ -54,18 +54,16 @@ export function problemsOf(run: PageRun, url?: string): string[] {
 
 /** For a page that has made no device that could be timed. */
 export function whyNoDevice({ recording, incidents, ending }: PageRun, { attach, url }: PageOptions): string {
-  if (recording.usesOlderDevice || (attach && !url && !recording.usesWebgl))
-    return 'No page requested a WebGPU device during the run, and an older one cannot be timed. Add --reload, or give the URL.';
+  if (recording.usesOlderDevice || (attach && !url))
+    return 'No page drew with WebGL or requested a WebGPU device during the run, and an older one cannot be timed. Add --reload, or give the URL.';
   if (incidents.isInsecure)
     return (
-      'The page has no WebGPU, because it is not from https or localhost. Serve it from one of those, or add ' +
+      'The page drew nothing with WebGL, and has no WebGPU, because it is not from https or localhost. Serve it from one of those, or add ' +
       '--browser-arg=--unsafely-treat-insecure-origin-as-secure=ORIGIN.'
     );
-  if (recording.usesWebgl)
-    return 'The page used WebGL, and only WebGPU is traced. With three.js, use its WebGPURenderer.';
   const isEarly = ending === 'duration' || ending === 'until';
   return (
-    'The page used no GPU: it requested no WebGPU device. ' +
+    'The page used no GPU: it requested no WebGPU device, and drew nothing with WebGL. ' +
     (isEarly
       ? `If it does so later, the run ended too soon: check --${ending}.`
       : 'If it needs a click for that, run it in a window.')
@@ -94,9 +92,6 @@ export function warningsOfPage(
     ...(incidents.gpuError ? [`WebGPU refused some of the page's work: ${incidents.gpuError}.`] : []),
     ...(until !== undefined && ending !== 'until' && ending !== 'stuck' && ending !== 'notLoaded'
       ? [`The run ended before --until was true.${threw}`]
-      : []),
-    ...(recording.usesWebgl && recording.lastWorkNs > 0
-      ? ['The page also asked for WebGL, whose work is not traced.']
       : []),
   ];
 }

@@ -8,6 +8,8 @@ const ALWAYS = [
   '--enable-unsafe-webgpu',
   // Timestamps that are not rounded, and the adapter's full name.
   '--enable-webgpu-developer-features',
+  // WebGL's timer queries, where they are not on by default.
+  '--enable-webgl-developer-extensions',
   // A new profile would ask questions, download components and use the user's keychain.
   '--no-first-run',
   '--no-default-browser-check',

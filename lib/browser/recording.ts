@@ -79,7 +79,6 @@ function recorderSettings(settings: RecordingSettings, startNs: number): Recorde
 export class Recording {
   /** What the trace itself cannot say. */
   readonly warnings = new Set<string>();
-  usesWebgl = false;
   usesOlderDevice = false;
   /** It takes no more records. */
   isFull = false;
@@ -181,7 +180,6 @@ export class Recording {
   #receive(target: Target, contextId: number, text: string): void {
     const message = parseMessage(text);
     if (!message) return;
-    this.usesWebgl ||= message.usesWebgl;
     this.usesOlderDevice ||= message.usesOlderDevice;
     const realm =
       this.#realms.get(message.sender) ??

@@ -19,7 +19,7 @@ const SYNTAX = {
     output: {
       value: 'FILE',
       short: 'o',
-      help: "Also write the kernel's SPIR-V here, or its WGSL if FILE ends in .wgsl.",
+      help: "Also write the kernel's SPIR-V here, or its WGSL or GLSL if FILE ends in .wgsl or .glsl.",
     },
   },
   epilogue: 'NAME is a name, an entry point, or a row of "gpu-tracer report --by kernel".',
@@ -57,14 +57,21 @@ function choose(name: string, kernels: readonly NamedKernel[]): NamedKernel {
   throw usageError(`${quoted} names ${formatCount(found.length)} kernels. Choose one:\n${list}${rest}`);
 }
 
+const LANGUAGES = [
+  { key: 'spirv', name: 'SPIR-V', ending: '.spv' },
+  { key: 'wgsl', name: 'WGSL', ending: '.wgsl' },
+  { key: 'glsl', name: 'GLSL', ending: '.glsl' },
+] as const;
+
 function codeFor(file: string, { runs }: NamedKernel): Buffer {
-  const wantsWgsl = extname(file).toLowerCase() === '.wgsl';
-  const code = shaderOf(runs, wantsWgsl ? 'wgsl' : 'spirv');
+  const wanted = LANGUAGES.find(({ ending }) => ending === extname(file).toLowerCase()) ?? LANGUAGES[0];
+  const code = shaderOf(runs, wanted.key);
   if (code) return code;
-  const advice = shaderOf(runs, wantsWgsl ? 'spirv' : 'wgsl')
-    ? `For its ${wantsWgsl ? 'SPIR-V, name a file that ends in .spv' : 'WGSL, name a file that ends in .wgsl'}.`
+  const other = LANGUAGES.find(({ key }) => shaderOf(runs, key));
+  const advice = other
+    ? `For its ${other.name}, name a file that ends in ${other.ending}.`
     : 'Record the trace with "gpu-tracer run --shaders".';
-  throw usageError(`The trace has no ${wantsWgsl ? 'WGSL' : 'SPIR-V'} for this kernel. ${advice}`);
+  throw usageError(`The trace has no ${wanted.name} for this kernel. ${advice}`);
 }
 
 async function main(args: string[]): Promise<number> {

@@ -65,6 +65,15 @@ const EXPLANATIONS: Record<DropReason, string> = {
     'They are timed together with the rest of their pass. Submit sooner',
   [DropReason.UntracedDevice]:
     'their work may have gone to a device that is not traced, so they have no time. Another warning names the cause',
+  [DropReason.NoTimer]:
+    'this browser gives WebGL no timer queries, so the trace has counts and host times, but no GPU times. Chrome and ' +
+    'Edge on a desktop have them, and other builds of Chromium with --enable-webgl-developer-extensions',
+  [DropReason.Disjoint]:
+    'the GPU reported a disjoint event while they ran, such as a change of its clock rate, which makes their times ' +
+    'untrue. If it recurs, turn power saving off',
+  [DropReason.ContextLost]:
+    'their context was lost before their times could be read. Unless the page gave it up, look for a draw that takes ' +
+    'seconds, or for too many contexts',
   [DropReason.UnknownKind]:
     'they are of a kind that this release does not know. Upgrade gpu-tracer to see them',
 };

@@ -219,6 +219,7 @@ export class ProcessDecoder implements ProcessScope {
       software: has('software'),
       compilesAtFirstRun: has('compilesAtFirstRun'),
       timesOnlyPasses: has('timesOnlyPasses'),
+      timesOnlyDurations: has('timesOnlyDurations'),
       timedByDriver: has('timedByDriver'),
     };
     const device = { name, driver, api, period, automatic, ...traits, queues: [], samples: [] };
@@ -236,7 +237,7 @@ export class ProcessDecoder implements ProcessScope {
     const stats: QueueStats = { name, device: device.name, reset, clock: 'estimated', clockErrorNs: 0 };
     const clock = device.timedByDriver
       ? new HostClock(this.out.catalog.originNs, stats)
-      : new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text));
+      : new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text), device.timesOnlyDurations);
     for (const sample of device.samples) clock.addSample(sample);
     const track = this.out.catalog.addTrack(this.info, stats, device);
     const attributes = this.#readAttributes();

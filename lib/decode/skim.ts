@@ -42,6 +42,7 @@ export function skimZones(
   let zones = 0;
   let untimed = 0;
   let automatic = 0;
+  if (device?.timesOnlyDurations) return undefined;
   // Time must only go forward from here.
   if (ticks < 0 || startNs + Math.floor(ticks * nsPerTick + 0.5) !== timeNs) return undefined;
 

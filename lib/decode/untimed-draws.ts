@@ -1,12 +1,16 @@
 // Shares out the measured time of a render pass among its draws, if a limit on the overhead left those untimed. Timed
 // draws give only the proportions, because a timestamp after each draw can make a pass much slower.
 
-import { Kind } from '../format/records';
+import type { Kind } from '../format/records';
 import { type Columns, RowFlags } from '../model/columns';
+import { isInPass } from '../model/kinds';
 import { LazyMap } from '../util/lazy-map';
 import type { OpenZone } from './open-zone';
 
-/** The mean of some times. Those of the first pass count only until there is a second, because they hold a warm-up. */
+/** What each pass leaves of the weight of those before it, because a scene changes. */
+const MEMORY = 0.8;
+
+/** The mean of some recent times. Those of the first pass count only until there is a second, because they hold a warm-up. */
 class MeanTime {
   #ns = 0;
   #count = 0;
@@ -18,17 +22,42 @@ class MeanTime {
   }
 
   add(ns: number, passId: number): void {
-    if (passId !== this.#lastPassId && ++this.#passes === 2) this.#ns = this.#count = 0;
+    if (passId !== this.#lastPassId) {
+      const kept = ++this.#passes === 2 ? 0 : MEMORY;
+      this.#ns *= kept;
+      this.#count *= kept;
+    }
     this.#lastPassId = passId;
     this.#ns += ns;
     this.#count++;
   }
 }
 
+/** Of the draws of one place in a pass, so many have a mean each. They may differ in what the trace does not show. */
+const MAX_TOLD_APART = 16;
+
+/** The draws that have one name, one label around them and one stack. */
+class Place {
+  readonly all = new MeanTime();
+  readonly inOrder: MeanTime[] = [];
+  #passId = NaN;
+  #count = 0;
+
+  /** How many came before this one in its pass. */
+  nextIn(passId: number): number {
+    if (passId !== this.#passId) [this.#passId, this.#count] = [passId, 0];
+    return Math.min(this.#count++, MAX_TOLD_APART);
+  }
+}
+
+const placeKeyOf = ({ name, enclosing, stack }: Columns, row: number): number =>
+  name[row] + 2 ** 16 * (enclosing[row] % 2 ** 18) + 2 ** 34 * stack[row];
+
 /** Those of one queue. */
 export class UntimedDraws {
   /** By name: the time of a draw, and the time of a pass outside its draws. */
   readonly #drawTimes = new LazyMap((_: number) => new MeanTime());
+  readonly #places = new LazyMap((_: number) => new Place());
   readonly #passTimes = new LazyMap((_: number) => new MeanTime());
   /** The rows that wait for the end of their pass. */
   #waiting: { columns: Columns; row: number }[] = [];
@@ -46,22 +75,33 @@ export class UntimedDraws {
     if (this.areWaiting) this.#waiting = [];
   }
 
-  /** Learns from a pass without untimed draws. The zones inside it are the last `count` rows, as far as `columns` has them. */
+  /** Learns from the timed draws of a pass. The zones inside it are the last `count` rows, as far as `columns` has them. */
   learn(pass: OpenZone, columns: Columns, count: number): void {
+    const isWhole = !this.areWaiting && count <= columns.length;
     let hasDraws = false;
+    this.forget();
     for (let row = Math.max(0, columns.length - count); row < columns.length; row++) {
       const kind: Kind = columns.kind[row];
-      if (kind !== Kind.Draw || columns.submitNs[row] !== pass.submitNs) continue;
-      this.#drawTimes.of(columns.name[row]).add(columns.selfNs[row], pass.id);
+      if (!isInPass(kind, columns.flags[row]) || columns.submitNs[row] !== pass.submitNs) continue;
+      const place = this.#places.of(placeKeyOf(columns, row));
+      const means = [this.#drawTimes.of(columns.name[row]), place.all];
+      if (isWhole) means.push((place.inOrder[place.nextIn(pass.id)] ??= new MeanTime()));
+      for (const mean of means) mean.add(columns.selfNs[row], pass.id);
       hasDraws = true;
     }
-    if (hasDraws) this.#passTimes.of(pass.name).add(pass.selfNs, pass.id);
+    if (hasDraws && !pass.reason) this.#passTimes.of(pass.name).add(pass.selfNs, pass.id);
   }
 
-  /** Gives each waiting draw its part of the pass's self time, and returns the sum. The rest is clearing and storing. */
-  shareOut(pass: OpenZone): number {
+  /**
+   * Gives each waiting draw its part of the pass's self time, and returns the sum. The rest is clearing and storing, and what would take
+   * the draws past `mostScale` times their known times.
+   */
+  shareOut(pass: OpenZone, mostScale = Infinity): number {
     const draws = this.#waiting.splice(0);
-    const meansNs = draws.map(({ columns, row }) => this.#drawTimes.get(columns.name[row])?.ns);
+    const meansNs = draws.map(({ columns, row }) => {
+      const place = this.#places.get(placeKeyOf(columns, row));
+      return (place?.inOrder[place.nextIn(pass.id)] ?? place?.all ?? this.#drawTimes.get(columns.name[row]))?.ns;
+    });
     let [known, knownNs] = [0, 0];
     for (const ns of meansNs) {
       if (ns === undefined) continue;
@@ -71,11 +111,11 @@ export class UntimedDraws {
     // A draw that was never timed counts as an average one. If nothing tells them apart, all get the same.
     const averageNs = knownNs > 0 ? knownNs / known : 1;
     const ownNs = knownNs > 0 ? (this.#passTimes.get(pass.name)?.ns ?? 0) : 0;
-    const scale = pass.selfNs / (ownNs + averageNs * draws.length);
+    const scale = Math.min(mostScale, pass.selfNs / (ownNs + averageNs * draws.length));
     let sharedNs = 0;
     draws.forEach(({ columns, row }, i) => {
       columns.flags[row] |= RowFlags.HasEstimate;
-      columns.estimateNs[row] = Math.floor(scale * (knownNs > 0 ? (meansNs[i] ?? averageNs) : averageNs));
+      columns.estimateNs[row] = Math.floor(scale * (knownNs > 0 ? (meansNs[i] ?? averageNs) : Number(mostScale === Infinity)));
       sharedNs += columns.estimateNs[row];
     });
     return Math.min(sharedNs, pass.selfNs);

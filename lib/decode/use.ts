@@ -17,6 +17,7 @@ export function useOf(attributes: Attributes, definitions: Definitions): Use | u
     check: attributes.number(AttributeKey.Check),
     aliveBytes: attributes.number(AttributeKey.AliveBytes),
     draws: attributes.number(AttributeKey.Draws) ?? 0,
+    hostNs: attributes.number(AttributeKey.HostTime) ?? 0,
     resumes: attributes.number(AttributeKey.Resumes) === 1,
     isOvertaken: attributes.number(AttributeKey.Overtaken) === 1,
     weight: 1e6 / (attributes.number(AttributeKey.Chance) || 1e6),

@@ -14,6 +14,12 @@ import { UntimedDraws } from './untimed-draws';
 /** Events of fewer bytes than this are decoded as quickly as they are put aside. */
 const MIN_DEFERRED_BYTES = 128;
 
+/**
+ * Where draws are timed only in some frames, a new one is not timed at once. So if a pass takes more than this many times
+ * what its draws are known to, nothing says whose the rest is, and it stays the pass's.
+ */
+const MOST_GROWTH = 2;
+
 /** Reads the events that were put aside. */
 const lateEvents = new EventReader();
 
@@ -163,7 +169,7 @@ export class ZonePairer {
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       if (isGpuWork(kind)) zone.flags |= this.#workFlags();
       // A label that has a time inside work that was not sampled has it from a rare dispatch.
-      else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & RowFlags.Rare;
+      else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & (RowFlags.Rare | RowFlags.TimedApart);
       zone.rootId = rootId;
       zone.zoneId = this.#zoneId(decoding);
       zone.enclosing = this.#enclosing(submit);
@@ -179,10 +185,12 @@ export class ZonePairer {
     return READING_RULES.some((rules) => rules.repeatsKernel(names[label].text, names[queueLabel].text));
   }
 
-  /** The flags that work which begins now gets from the barrier zone around it. */
+  /** The flags that work which begins now gets from the barrier zone or the pass around it. */
   #workFlags(): number {
     for (let i = this.#depth - 1; i >= 0; i--) {
       const { kind, overlaps, reason } = this.#open[i];
+      if (kind === Kind.RenderPass && this.track.device?.timesOnlyDurations)
+        return RowFlags.InPass | (reason ? RowFlags.TimedApart : 0);
       if (kind !== Kind.Barrier) continue;
       return (overlaps ? 0 : RowFlags.HasNetTime) | (reason === DropReason.NotSampled ? RowFlags.Rare : 0);
     }
@@ -252,10 +260,12 @@ export class ZonePairer {
   /** The time of untimed work is never the self time of other work, or a sum of all work would have it twice. */
   #endPass(decoding: Decoding, index: number, endReason: DropReason): void {
     const [pass, { out }, untimedDraws] = [this.#open[index], this.scope, this.#untimedDraws];
-    if (pass.reason || endReason) return untimedDraws.forget();
-    if (!untimedDraws.areWaiting)
+    const timesOnlyDurations = this.track.device?.timesOnlyDurations;
+    const isApart = pass.reason === DropReason.NotSampled && timesOnlyDurations;
+    if (!isApart && (pass.reason || endReason)) return untimedDraws.forget();
+    if (isApart || !untimedDraws.areWaiting)
       return untimedDraws.learn(pass, out.columns, out.delivered - pass.delivered);
-    const drawsNs = untimedDraws.shareOut(pass);
+    const drawsNs = untimedDraws.shareOut(pass, timesOnlyDurations ? MOST_GROWTH : Infinity);
     pass.flags |= RowFlags.HoldsEstimates;
     pass.selfNs -= drawsNs;
     this.#moveOutwards(decoding, index, drawsNs);
@@ -304,7 +314,7 @@ export class ZonePairer {
       zone.flags |= RowFlags.Unsampled;
       if (isGpuWork(zone.kind)) decoding.submit.flags |= RowFlags.HoldsUnsampled;
       this.#describeRow(zone, parentId, columns, columns.length - 1);
-      if (zone.kind === Kind.Draw && this.#timedAbove(this.#depth)?.kind === Kind.RenderPass)
+      if (zone.flags & RowFlags.InPass || (zone.kind === Kind.Draw && this.#timedAbove(this.#depth)?.kind === Kind.RenderPass))
         this.#untimedDraws.add(columns, columns.length - 1);
     } else if (reason) {
       out.drop(reason);

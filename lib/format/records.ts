@@ -143,6 +143,13 @@ export const enum Action {
   Launch,
   /** A render pass ended. */
   Draw,
+  /** An object gave up its storage, and was given another. The two come as a pair. */
+  Release,
+  Reserve,
+  /** A question that may have waited for the driver. Only those that took time have a span, so they are not counted. */
+  Ask,
+  /** A render pass held many draws of one geometry and material. */
+  Repeat,
 }
 
 export const enum ObjectKind {
@@ -151,6 +158,7 @@ export const enum ObjectKind {
   Module,
   Pipeline,
   BindGroup,
+  Renderbuffer,
 }
 
 /** How two uploads compare that have the same fingerprint. */
@@ -281,6 +289,9 @@ export const enum DropReason {
   TooManyPasses,
   UntracedDevice,
   NoRecord,
+  NoTimer,
+  Disjoint,
+  ContextLost,
 }
 
 /** The most names that one process may define. The decoder treats a higher id as damage. */

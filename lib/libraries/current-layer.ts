@@ -1,4 +1,4 @@
-// Lets the code for a library say which of its layers, operators or objects is encoding WebGPU work.
+// Lets the code for a library say which of its layers, operators or objects is giving the GPU work.
 
 import { sharedBetweenCopies } from '../util/shared-between-copies';
 
@@ -13,13 +13,15 @@ export interface LateNames {
 interface CurrentLayer {
   /** That of the layer whose work is being encoded; empty for none. */
   name: string;
+  /** What a render pass that begins now is called, in an API whose passes begin with their first draw. */
+  pass?: string;
   lateNames?: LateNames;
 }
 
 /** It is an object, so that reading it is cheap. */
 export const currentLayer = sharedBetweenCopies<CurrentLayer>('layer.1', { name: '' });
 
-/** Calls `encode`, which must be synchronous. The WebGPU work that it encodes gets a label with this name around it. */
+/** Calls `encode`, which must be synchronous. The work that it encodes gets a label with this name around it. */
 export function inLayer<T>(name: string, encode: () => T): T {
   const outer = currentLayer.name;
   currentLayer.name = name;
@@ -27,5 +29,16 @@ export function inLayer<T>(name: string, encode: () => T): T {
     return encode();
   } finally {
     currentLayer.name = outer;
+  }
+}
+
+/** Likewise, for the name of the passes that begin in `draw`. */
+export function inPass<T>(name: string, draw: () => T): T {
+  const outer = currentLayer.pass;
+  currentLayer.pass = name;
+  try {
+    return draw();
+  } finally {
+    currentLayer.pass = outer;
   }
 }

@@ -1,4 +1,6 @@
 import { type Method, wrapMethod } from '../util/wrap-method';
+import { inLayer } from './current-layer';
+import type { Fail } from './watching';
 
 const wrappers = new WeakSet<object>();
 
@@ -24,3 +26,17 @@ export function hookMethod<This>(
   if (!wrapMethod(holder, name, wrap)) throw new Error(`${owner} has no method ${name}() in this version`);
   wrappers.add(Reflect.get(holder!, name) as object);
 }
+
+/** Gives a `wrap` for hookMethod() that runs each call `within` the name which `labelOf` finds for it. */
+export const labelled =
+  (labelOf: (args: unknown[], self: unknown) => string, fail: Fail, within = inLayer) =>
+  (encode: Method<unknown>): Method<unknown> =>
+    function (...args) {
+      let label = '';
+      try {
+        label = labelOf(args, this);
+      } catch (error) {
+        fail(error);
+      }
+      return within(label, () => encode.apply(this, args));
+    };

@@ -3,23 +3,22 @@
 
 import { memoizeInOrder } from '../util/memoize-in-order';
 import type { Method } from '../util/wrap-method';
-import { inLayer } from './current-layer';
-import { hookMethod } from './hook-method';
+import { hookMethod, labelled } from './hook-method';
 import type { Fail } from './watching';
 
-interface Named {
+export interface Named {
   name?: string;
   type?: string;
 }
 
 /** Its name, or else its class, such as "Mesh". */
-function nameOf(part: Named | undefined): string {
+export function nameOf(part: Named | undefined): string {
   const name = part?.name || part?.type;
   if (!name) throw new Error('a draw has no object or no material in this version');
   return name;
 }
 
-const joinNames = memoizeInOrder((object, material) => `${object} (${material})`);
+export const joinNames = memoizeInOrder((object, material) => `${object} (${material})`);
 
 function drawLabel([renderObject]: unknown[]): string {
   // In a shadow map, the material is the one that replaces the object's own.
@@ -31,19 +30,6 @@ function drawLabel([renderObject]: unknown[]): string {
 const sceneLabel = ([scene]: unknown[]): string => String(nameOf(scene as Named));
 
 const computeLabel = ([, node]: unknown[]): string => String((node as Named).name || 'ComputeNode');
-
-const labelled =
-  (labelOf: (args: unknown[]) => string, fail: Fail) =>
-  (encode: Method<unknown>): Method<unknown> =>
-    function (...args) {
-      let label = '';
-      try {
-        label = labelOf(args);
-      } catch (error) {
-        fail(error);
-      }
-      return inLayer(label, () => encode.apply(this, args));
-    };
 
 /** Takes each event for the developer tools. Scenes, loaders and the WebGLRenderer are announced too. */
 export function observe(event: unknown, fail: Fail): void {

@@ -45,6 +45,11 @@ export interface DeviceInfo {
   readonly compilesAtFirstRun: boolean;
   /** Its source has timestamps only at the ends of passes. */
   readonly timesOnlyPasses: boolean;
+  /**
+   * Its source can measure only how long one stretch of work takes, and not when it ran. So starts are estimates, and a
+   * pass has a time only where its draws have none.
+   */
+  readonly timesOnlyDurations: boolean;
   /** Its driver times each piece of work, whatever the detail, and gives those times on the host's clock. */
   readonly timedByDriver: boolean;
 }

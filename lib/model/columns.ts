@@ -23,6 +23,10 @@ export const enum RowFlags {
   HasEstimate = 512,
   /** A render pass that holds such draws. Its time is measured, and its self time is estimated. */
   HoldsEstimates = 1024,
+  /** Work inside a render pass, on a device whose passes may hold copies too. Its time is part of the pass's. */
+  InPass = 2048,
+  /** It was timed apart from the rest of its pass, and what that added was taken off. So its time is an estimate. */
+  TimedApart = 4096,
 }
 
 const BYTES_PER_ROW = 9 * 8 + 11 * 4 + 3 * 2 + 1;

@@ -44,6 +44,11 @@ export function isSampled({ activity }: HostSpan): boolean {
   return activity >= Activity.Script && activity <= Activity.Runtime;
 }
 
+/** Whether it is a call of the program's own that holds its thread until the GPU or its driver has answered. */
+export function blocksScript({ activity, isAsync, use }: HostSpan): boolean {
+  return use !== undefined && !isAsync && (activity === Activity.Wait || activity === Activity.Readback);
+}
+
 /**
  * Whether times that count from the start of a trace may count from this mark. Host spans, CPU times and allocations
  * come long before the first GPU work, and no timeline shows unseen work, so these do not move the start.

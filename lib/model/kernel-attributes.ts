@@ -13,9 +13,10 @@ export const KernelAttribute = {
   wgslIdentity: 'wgslIdentity',
   /** Text: the identity in the record of such a kernel, which is all that older traces have. The decoder adds it. */
   spirvIdentity: 'spirvIdentity',
-  /** Bytes. Both are there only if the trace was asked to keep shaders. */
+  /** Bytes. These are there only if the trace was asked to keep shaders. */
   spirv: 'spirv',
   wgsl: 'wgsl',
+  glsl: 'glsl',
 } as const;
 
 /** Each of the driver's statistics is an attribute with this before the driver's name for it. Its value is a number. */

@@ -1,6 +1,7 @@
 // What each kind of zone stands for. Other code asks these predicates, and keeps no list of kinds of its own.
 
 import { type Kind, KINDS } from '../format/records';
+import { RowFlags } from './columns';
 
 /**
  * - outermostWork: a unit of GPU work that lies in no other unit.
@@ -37,6 +38,11 @@ export function isGpuWork(kind: Kind): boolean {
 /** Whether this is GPU work whose times can be added up. That leaves out draws, which lie inside a render pass. */
 export function isOutermostWork(kind: Kind): boolean {
   return ROLES[kind] === 'outermostWork';
+}
+
+/** Whether the time of a zone with this kind and these flags is part of a render pass's. */
+export function isInPass(kind: Kind, flags: number): boolean {
+  return ROLES[kind] === 'innerWork' || (flags & RowFlags.InPass) !== 0;
 }
 
 /** Whether the tracer put zones of this kind around other work: a submission, or the work between two barriers. */

@@ -59,6 +59,11 @@ export interface Zone {
    * zones counts that work twice.
    */
   shared: boolean;
+  /**
+   * Present for a draw or a copy that had to be timed apart from the rest of its render pass, as in WebGL. Its duration
+   * is an estimate of what it takes among the others.
+   */
+  timedApart?: true;
   source?: SourceLocation;
   /** The workgroup counts of a direct dispatch. */
   groups?: [number, number, number];
@@ -94,8 +99,8 @@ export interface ZoneSummary {
    */
   timed?: number;
   /**
-   * Present only for timed render passes whose draws the option `overhead` left untimed. Their time outside the draws is
-   * then an estimate: that is `selfNs`, and in a row that leaves the draws out, all times.
+   * Present for timed render passes whose draws were left untimed. Their time outside the draws is then an estimate:
+   * that is `selfNs`, and in a row that leaves the draws out, all times. It is also `all` if a zone is `timedApart`.
    */
   estimated?: 'self' | 'all';
   /**

@@ -18,6 +18,8 @@ export interface Use {
   /** The size of its thread's buffers and textures that have not been destroyed, after this call. */
   readonly aliveBytes: number | undefined;
   readonly draws: number;
+  /** For repeated draws, their part of the time that their pass took on the host. */
+  readonly hostNs: number;
   /** A submit by code that went on from a wait for the GPU, with no turn of the event loop between. */
   readonly resumes: boolean;
   /** A wait during which its thread submitted more work. */
@@ -25,6 +27,9 @@ export interface Use {
   /** How many calls it stands for. That is 1 unless it is one of a sample. */
   readonly weight: number;
 }
+
+/** Whether its object has come to have the span's bytes. Any other use with `aliveBytes` frees them. */
+export const allocates = ({ action }: Use): boolean => action === Action.Create || action === Action.Reserve;
 
 /** Labels often hold a counter. This gives "tile #" for "tile 12". */
 export const withoutNumbers = (label: string): string => label.replace(/\d+/g, '#');

@@ -112,7 +112,7 @@ function codeLines(code: string): string[] {
 
 /** `spirvAdvice` is what the reader must type to get the SPIR-V. */
 export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCells {
-  const { shapes, zones, stacks, statistics, wgsl, notes } = report;
+  const { shapes, zones, stacks, statistics, wgsl, glsl, notes } = report;
   return {
     name: shown(report.name),
     facts: factsOf(report, spirvAdvice),
@@ -130,7 +130,8 @@ export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCe
       Number.isSafeInteger(value) ? formatCount(value) : `${Number(value.toPrecision(4))}`,
       printable(description),
     ]),
-    wgsl: wgsl === null ? [] : codeLines(wgsl),
+    code: (wgsl ?? glsl) === undefined ? [] : codeLines(wgsl ?? glsl!),
+    language: glsl === undefined ? 'WGSL' : 'GLSL',
     notes,
   };
 }

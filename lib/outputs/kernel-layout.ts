@@ -10,7 +10,9 @@ export interface KernelCells {
   stacks: { cells: string[]; frames: string[] }[];
   /** Each has a description after its name and its value. */
   statistics: string[][];
-  wgsl: string[];
+  code: string[];
+  /** That of the code, as in "WGSL". */
+  language: string;
   notes: string[];
 }
 

@@ -37,14 +37,14 @@ function statisticLines(statistics: string[][]): string[] {
 }
 
 export function formatKernel(report: KernelReport): string {
-  const { facts, shapes, zones, stacks, statistics, wgsl, notes } = kernelCells(report, '-o FILE');
+  const { facts, shapes, zones, stacks, statistics, code, language, notes } = kernelCells(report, '-o FILE');
   return joinParagraphs([
     alignColumns(facts, 2),
     tableLines(KERNEL_HEADINGS.shapes, shapes),
     tableLines(KERNEL_HEADINGS.zones, zones),
     stackLines(stacks),
     statisticLines(statistics),
-    wgsl.length === 0 ? [] : ['WGSL:', ...wgsl],
+    code.length === 0 ? [] : [`${language}:`, ...code],
     notes,
     warningLines(report),
   ]);

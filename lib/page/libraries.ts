@@ -1,8 +1,11 @@
+import { watchMap } from '../libraries/maplibre';
 import { watchOnnxruntimeWeb } from '../libraries/onnxruntime-web/hook';
 import { watchConstructors } from '../libraries/tfjs/constructors';
 import { labelGradients } from '../libraries/tfjs/layers';
 import { observe } from '../libraries/three';
+import { observeWebgl } from '../libraries/three-webgl';
 import { attempt, type Fail, failure, type Note, watchGlobal } from '../libraries/watching';
+import { watchWebgl } from '../sources/webgl';
 
 /** The core of TensorFlow.js puts its engine in a global as it loads. */
 function watchTfjs(fail: Fail): void {
@@ -18,7 +21,7 @@ function watchThree(fail: Fail): void {
   const name = '__THREE_DEVTOOLS__';
   const tools: unknown = Reflect.get(globalThis, name) ?? new EventTarget();
   const listenTo = (target: unknown): void =>
-    attempt(fail, () => (target as EventTarget).addEventListener('observe', (event) => observe(event, fail)));
+    attempt(fail, () => (target as EventTarget).addEventListener('observe', (event) => (observe(event, fail), observeWebgl(event, fail))));
   listenTo(tools);
   watchGlobal(name, () => tools, listenTo);
 }
@@ -27,5 +30,7 @@ function watchThree(fail: Fail): void {
 export function labelLibraries(note: Note): void {
   watchTfjs(failure('The layers of TensorFlow.js', note));
   watchThree(failure('The objects of three.js', note));
+  const failMap = failure('The layers of the map', note);
+  watchWebgl((canvas) => watchMap(canvas, failMap));
   watchOnnxruntimeWeb(failure('Some operators of onnxruntime', note));
 }

@@ -1,12 +1,11 @@
 // The recorder, which `gpu-tracer run URL` runs in each document and Worker before its first script.
 // scripts/bundle.js makes dist/recorder.js of it, in which *.page.ts, or else *.web.ts, takes the place of its twin.
 
-import { unwatchGpu } from '../sources/webgpu/queries/adapters';
 import { source } from '../sources/webgpu/queries/source';
 import { sharedBetweenCopies } from '../util/shared-between-copies';
 import { labelLibraries } from './libraries';
 import { type RecorderSettings, RUN_KEY, type RunInPage, type Send } from './messages';
-import { record } from './record';
+import { leaveNewDevices, record } from './record';
 import { scope } from './scope';
 
 /** lib/browser/recorder-script.ts gives it. */
@@ -16,7 +15,7 @@ const settings = RECORDER_SETTINGS;
 const send = Reflect.get(scope, settings.binding) as Send | undefined;
 Reflect.deleteProperty(scope, settings.binding);
 
-const own: RunInPage = { record, leaveNewDevices: () => unwatchGpu(scope.navigator?.gpu) };
+const own: RunInPage = { record, leaveNewDevices };
 // After an earlier `run --attach`, that one's recorder knows the page's devices.
 const run = sharedBetweenCopies(RUN_KEY, own);
 if (send) run.current = { settings, send, finishes: [run.record(settings, send)] };

@@ -24,7 +24,6 @@ export interface Message {
   readonly pendingZones: number;
   /** The next records will wait for up to HOLD_MS, and are lost if their sender ends before that. */
   readonly holdsBack: boolean;
-  readonly usesWebgl: boolean;
   /** It has submitted work to a device that is older than the recorder. */
   readonly usesOlderDevice: boolean;
 }

@@ -1,7 +1,10 @@
-// Traces the WebGPU of this document or Worker for `gpu-tracer run URL`.
+// Traces the WebGPU and WebGL of this document or Worker for `gpu-tracer run URL`.
 
 import { RecordType } from '../format/records';
-import { watchGpu } from '../sources/webgpu/queries/adapters';
+import { watchWebgl } from '../sources/webgl';
+import { leaveWebgl } from '../sources/webgl/client';
+import { pollQueues } from '../sources/webgl/queue';
+import { unwatchGpu, watchGpu } from '../sources/webgpu/queries/adapters';
 import { startDeferredReads } from '../sources/webgpu/queries/deferred-reads';
 import { noticeOlderDevices } from '../sources/webgpu/queries/device';
 import { host, setClock } from '../sources/webgpu/queries/host';
@@ -10,10 +13,16 @@ import { type Client, pendingZonesOf, source } from '../sources/webgpu/queries/s
 import { AnimationFrames } from './animation-frames';
 import type { Finish, RecorderSettings, Send } from './messages';
 import { Profiles } from './profiles';
-import { scope, watchEnds, watchWebgl } from './scope';
+import { scope, watchEnds } from './scope';
 import { Sender } from './sender';
 
 const POLL_MS = 5;
+
+/** Has this copy of the package leave new devices, and all of WebGL, to another. */
+export function leaveNewDevices(): void {
+  unwatchGpu(scope.navigator?.gpu);
+  leaveWebgl();
+}
 
 export function record(
   { binding, wallMs, timeNs, cpu, client: wanted }: RecorderSettings,
@@ -39,9 +48,15 @@ export function record(
   source.clients.add(client);
   // A recorder that comes after the page's first script may have missed a device.
   if ((scope.document?.readyState ?? 'loading') !== 'loading') noticeOlderDevices(globalThis as never);
-  watchEnds(() => (frames.release(), sender.flushBeforeEnd(), profiles.takeBeforeEnd()));
+  watchEnds(() => {
+    source.endOpenWork();
+    pollQueues();
+    frames.release();
+    sender.flushBeforeEnd();
+    profiles.takeBeforeEnd();
+  });
   scope.document?.addEventListener('visibilitychange', () => frames.end());
-  watchWebgl(() => sender.noteWebgl());
+  watchWebgl();
 
   return async (waitMs) => {
     source.clients.delete(client);

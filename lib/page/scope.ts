@@ -2,15 +2,9 @@
 
 import { wrapMethod } from '../util/wrap-method';
 
-interface Class {
-  prototype: object;
-}
-
 export const scope = globalThis as unknown as EventTarget & {
   navigator?: { gpu?: object };
   document?: EventTarget & { readyState: string };
-  HTMLCanvasElement?: Class;
-  OffscreenCanvas?: Class;
 };
 
 /** Has `note` see the arguments before each call of a method. */
@@ -30,14 +24,4 @@ function before(holder: object | undefined, name: string, note: (args: unknown[]
 export function watchEnds(listener: () => void): void {
   if (scope.document) return scope.addEventListener('beforeunload', listener);
   for (const name of ['postMessage', 'close']) before(scope, name, listener);
-}
-
-/** Calls `listener` when the page asks for a context of WebGL. */
-export function watchWebgl(listener: () => void): void {
-  for (const canvas of [scope.HTMLCanvasElement, scope.OffscreenCanvas])
-    before(
-      canvas?.prototype,
-      'getContext',
-      ([type]) => (type === 'webgl' || type === 'webgl2') && listener(),
-    );
 }

@@ -25,7 +25,6 @@ function toBase64(bytes: Uint8Array): string {
 }
 
 export class Sender {
-  #usesWebgl = false;
   #isClosed = false;
   readonly id = crypto.getRandomValues(new Uint32Array(1))[0];
   readonly #waiting = new FieldWriter();
@@ -54,12 +53,6 @@ export class Sender {
     this.#flush(true);
   }
 
-  noteWebgl(): void {
-    if (this.#usesWebgl) return;
-    this.#usesWebgl = true;
-    this.#schedule();
-  }
-
   close(): void {
     this.#flush(true);
     this.#isClosed = true;
@@ -76,7 +69,6 @@ export class Sender {
       records: toBase64(this.#hasNews ? this.#waiting.written : new Uint8Array(0)),
       pendingZones: pendingZonesOf(source.queues),
       holdsBack: this.#holdsBack,
-      usesWebgl: this.#usesWebgl,
       usesOlderDevice: source.untimedSubmits.count > 0 && source.queues.length === 0,
     };
     if (this.#hasNews) this.#waiting.clear();

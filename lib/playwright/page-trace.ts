@@ -14,15 +14,14 @@ import type { GpuTraceOptions } from './types';
 const ANSWER_MS = 5000;
 const HAS_ADAPTER = '(async () => !isSecureContext || Boolean(await navigator.gpu?.requestAdapter()))()';
 
-async function whyNoDevice(page: Page, { usesWebgl, warnings }: Recording): Promise<string> {
+async function whyNoDevice(page: Page, { warnings }: Recording): Promise<string> {
   if (warnings.size > 0) return [...warnings].join(' ');
   if ((await within(ANSWER_MS, page.evaluate(HAS_ADAPTER))) === false) {
     const flags = ['--enable-unsafe-webgpu', ...graphicsChoices(true)[0]];
     return `The browser has no WebGPU. In Playwright's config, set use.launchOptions.args to ${JSON.stringify(flags)}.`;
   }
-  if (usesWebgl) return 'The page used WebGL, and only WebGPU is traced.';
   return (
-    'The page requested no WebGPU device. Load it from https or localhost, and wait until it has done its work before ' +
+    'The page requested no WebGPU device, and drew nothing with WebGL. Load it from https or localhost, and wait until it has done its work before ' +
     'you call gpuTrace().'
   );
 }

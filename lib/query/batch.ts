@@ -25,6 +25,7 @@ class ZoneObject implements Zone {
   durationNs: number;
   busyNs: number;
   shared: boolean;
+  declare timedApart?: true;
   declare netNs?: number;
   declare source?: SourceLocation;
   declare groups?: [number, number, number];
@@ -50,6 +51,7 @@ class ZoneObject implements Zone {
     this.endNs = this.startNs + BigInt(this.durationNs);
     this.busyNs = zone.busyNs;
     this.shared = zone.isShared;
+    if (zone.isTimedApart) this.timedApart = true;
     if (netNs !== undefined) this.netNs = netNs;
     if (name.source) this.source = name.source;
     if (groups) this.groups = groups;

@@ -38,7 +38,7 @@ export class Sites {
   }
 }
 
-/** Where each kernel was first dispatched, and where each labelled render pass was encoded. */
+/** Where each kernel was first dispatched or drawn with, and where each labelled render pass was encoded. */
 export class LaunchSites {
   readonly #byName = new LazyMap((_: string) => new Sites());
 
@@ -48,7 +48,8 @@ export class LaunchSites {
       this.#byName.of(label.text).add(span);
   }
 
-  of(name: string): Site {
-    return this.#byName.get(name)?.commonest() ?? {};
+  /** `inner` names a part of that work, whose own line is better if it has one. */
+  of(name: string, inner = name): Site {
+    return (this.#byName.get(inner) ?? this.#byName.get(name))?.commonest() ?? {};
   }
 }

@@ -73,6 +73,7 @@ export class Totals<Zone extends Addend = Addend> implements Accumulator<Zone> {
     if (flags & RowFlags.Unsampled) return;
     this.#timed++;
     if (flags & RowFlags.HasNetTime) this.#withNetTime++;
+    if (flags & RowFlags.TimedApart) this.#estimated = 'all';
     if (flags & RowFlags.HoldsEstimates && this.#estimated !== 'all')
       this.#estimated = totalNs < zone.busyNs! ? 'all' : 'self';
     this.#totalNs += totalNs;

@@ -3,7 +3,7 @@
 
 import { Kind } from '../format/records';
 import type { KernelInfo, NameInfo, Track } from '../model/catalog';
-import { isGpuWork, isNamedScope } from '../model/kinds';
+import { isGpuWork, isInPass, isNamedScope } from '../model/kinds';
 import { LazyMap } from '../util/lazy-map';
 import { sum } from '../util/sum';
 import type { UnsampledEstimate } from './unsampled-estimate';
@@ -78,7 +78,7 @@ export class WorkScan {
       scope.name = zone.name.text;
       scope.startNs = zone.startNs;
       scope.selfNs = zone.selfNs;
-    } else if (kind === Kind.Draw) {
+    } else if (isInPass(kind, zone.flags)) {
       finished.drawsNs += zone.estimateNs ?? zone.busyNs;
       finished.lastDraw = zone.name;
     } else {

@@ -109,6 +109,9 @@ export class ZoneRow {
   get isTimed(): boolean {
     return !(this.flags & RowFlags.Unsampled);
   }
+  get isTimedApart(): boolean {
+    return (this.flags & (RowFlags.TimedApart | RowFlags.Unsampled)) === (RowFlags.TimedApart as number);
+  }
   get holdsUnsampled(): boolean {
     return (this.flags & RowFlags.HoldsUnsampled) !== 0;
   }

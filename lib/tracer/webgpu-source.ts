@@ -16,6 +16,8 @@ const NO_DEVICE =
   'Nothing was traced, because no device of the GPU object in the option webgpu was timed. Create the tracer before ' +
   'the program calls requestAdapter(), and on the same thread.';
 
+const NO_CONTEXT = 'Nothing was traced, because no context of WebGL was used on this thread.';
+
 export interface WebGpuSource extends TracerSource {
   readonly session: QuerySession;
 }
@@ -31,7 +33,8 @@ export function openWebGpuSource(
   classes: WebGpuClasses[] = [],
 ): WebGpuSource {
   const { QuerySession, source, watchGpu, noticeOlderDevices } = loadQueries();
-  const gpu = watchGpu(checkGpu(webgpu)).id;
+  // A page that has only WebGL has no GPU object.
+  const gpu = webgpu === undefined ? 0 : watchGpu(checkGpu(webgpu)).id;
   [globalThis as unknown as WebGpuClasses, ...classes].forEach(noticeOlderDevices);
   const slots = new Slots(refuseHandles);
   const session = new QuerySession(
@@ -63,7 +66,7 @@ export function openWebGpuSource(
     windowTrackers: source.windowTrackers,
     warnings: [],
     finestDetail: () => source.wantedOf(gpu)?.detail ?? 0,
-    whyNoDevice: () => NO_DEVICE,
+    whyNoDevice: () => (gpu ? NO_DEVICE : NO_CONTEXT),
     checkCanBlock(method, instead) {
       throw new GpuTracerError(
         'ERR_UNSUPPORTED',

@@ -2,10 +2,12 @@
 // of it, in which each file that has a twin named *.web.ts is replaced by that.
 
 import { takeOverFromRecorder } from '../page/take-over';
+import { hasWebgl, watchWebgl } from '../sources/webgl';
 import { checkCommonOptions, COMMON_KEYS } from '../tracer/common-options';
 import { DisabledTracer } from '../tracer/disabled';
 import { checkInteger, checkKeys } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
+import { sharedBetweenCopies } from '../util/shared-between-copies';
 import { SavingTracer } from './saving-tracer';
 import type { WebGpuTracer, WebTracerOptions } from './types';
 
@@ -18,11 +20,14 @@ export type { WebGpuTracer, WebTracerOptions } from './types';
 
 const DEFAULT_SAVED_BYTES = 64e6;
 
+/** All copies of the package use the first one's source. */
+const watchWebglOfFirstCopy = sharedBetweenCopies('webgl.1', watchWebgl);
+
 /**
- * Starts tracing the WebGPU devices that this page or Worker requests from now on.
+ * Starts tracing the WebGPU devices that this page or Worker requests from now on, and all its WebGL.
  *
  * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
- * @throws {GpuTracerError} `ERR_UNSUPPORTED` if there is no `navigator.gpu`, and the option `webgpu` is not given.
+ * @throws {GpuTracerError} `ERR_UNSUPPORTED` if there is neither WebGL nor `navigator.gpu`, and the option `webgpu` is not given.
  * @example
  * import { createGpuTracer } from 'gpu-tracer/web';
  *
@@ -43,10 +48,11 @@ export function createGpuTracer(options: WebTracerOptions = {}): WebGpuTracer {
     return Object.assign(new DisabledTracer(), { save: () => Promise.resolve(new Uint8Array(0)) });
   settings.webgpu ??= (globalThis as { navigator?: { gpu?: unknown } }).navigator?.gpu;
   takeOverFromRecorder();
-  if (settings.webgpu) return new SavingTracer(settings, maxSavedBytes);
+  watchWebglOfFirstCopy();
+  if (settings.webgpu || hasWebgl()) return new SavingTracer(settings, maxSavedBytes);
   throw new GpuTracerError(
     'ERR_UNSUPPORTED',
-    'There is no navigator.gpu here. WebGPU needs a browser that has it, and a page from https or localhost. To go on ' +
+    'There is no navigator.gpu here, and no WebGL. WebGPU needs a browser that has it, and a page from https or localhost. To go on ' +
       'without tracing, pass { enabled: "gpu" in navigator }.',
   );
 }

@@ -172,6 +172,9 @@ enum class DropReason : uint8_t {
   kTooManyPasses,
   kUntracedDevice,
   kNoRecord,
+  kNoTimer,
+  kDisjoint,
+  kContextLost,
 };
 
 // The first byte of an event in a submission holds a Kind and these flags.

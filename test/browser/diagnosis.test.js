@@ -75,7 +75,7 @@ test("WebGPU's own errors are shown", async () => {
 test.each([
   ['plain', 0, /The page used no GPU.* check --until/],
   ['adapter', 0, /The page used no GPU: it requested no WebGPU device/],
-  ['webgl', 0, /The page used WebGL, and only WebGPU is traced/],
+  ['webgl', 0, /The page used no GPU.* drew nothing with WebGL/],
   ['missing.html', 1, /The page did not load: its server answered with status 404\. Check its URL/],
   ['incomplete', 1, /A script did not load: \S+missing.js.* 404.* ended before --until was true/],
 ])('the page "%s" gives no trace, and says why', async (name, status, pattern) => {

@@ -10,8 +10,11 @@ import type { Finding } from '../findings';
 import type { Facts } from '../verdict/message';
 import { causeAdvice } from './causes';
 import type { Advice, Rule } from './types';
+import { BlockingCall } from './waste/blocking-call';
+import { LateCompile } from './waste/late-compile';
 import { Leak } from './waste/leak';
 import { Rebuilt } from './waste/rebuilt';
+import { RepeatedDraws } from './waste/repeated-draws';
 import { RepeatedUpload } from './waste/repeated-upload';
 import { RoundTrip } from './waste/round-trip';
 import { SmallWorkgroup } from './waste/small-workgroup';
@@ -24,6 +27,9 @@ const RULES: (new (reading: Reading) => Rule)[] = [
   RoundTrip,
   SmallWorkgroup,
   TinyDispatches,
+  BlockingCall,
+  LateCompile,
+  RepeatedDraws,
 ];
 
 const MAX_OF_ONE_RULE = 3;
@@ -45,6 +51,7 @@ export class Advisor implements Visitor {
 
   beginBatch({ marks }: Batch): void {
     for (const mark of marks) {
+      if (mark.type === 'frame') for (const rule of this.#rules) rule.addFrame?.(mark);
       if (mark.type !== 'hostSpan') continue;
       this.#launches.add(mark);
       for (const rule of this.#ofSpans) rule.addSpan!(mark);

@@ -17,10 +17,10 @@ const NOTABLE_UNKNOWN_SHARE = 0.2;
 const MAX_SUBJECT_LENGTH = 36;
 
 /** A cause is left out if this waste explains half of it. */
-const EXPLAINED_BY: Partial<Record<Cause, Advice['type']>> = {
-  compile: 'rebuilt',
-  upload: 'repeatedUpload',
-  readback: 'roundTrip',
+const EXPLAINED_BY: Partial<Record<Cause, Advice['type'][]>> = {
+  compile: ['rebuilt', 'lateCompile'],
+  upload: ['repeatedUpload'],
+  readback: ['roundTrip', 'blockingCall'],
 };
 
 const WHAT: Partial<Record<Cause, string>> = {
@@ -77,7 +77,7 @@ function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches:
       atMost: true,
       ...(estimated && { estimated }),
       kernel: name,
-      ...(mainPart?.line ? siteAt(mainPart.line) : launches.of(name)),
+      ...(mainPart?.line ? siteAt(mainPart.line) : launches.of(name, mainPart?.isDraw ? mainPart.name : undefined)),
     },
   ];
 }
@@ -155,7 +155,7 @@ function adviceOf(cause: Cause, facts: Facts): Advice[] {
 
 export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: LaunchSites): Advice[] {
   const explains = (advice: Advice, each: Advice): boolean =>
-    advice.type === 'gpu' ? each.kernel === advice.kernel : each.type === EXPLAINED_BY[advice.type as Cause];
+    advice.type === 'gpu' ? each.kernel === advice.kernel : (EXPLAINED_BY[advice.type as Cause]?.includes(each.type) ?? false);
   const hasSameLine = (advice: Advice, each: Advice): boolean =>
     advice.type !== 'gpu' &&
     advice.line !== undefined &&

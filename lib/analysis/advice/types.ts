@@ -1,4 +1,4 @@
-import type { HostSpan } from '../../model/catalog';
+import type { FrameMark, HostSpan } from '../../model/catalog';
 import type { Cause } from '../../query/gaps/causes';
 import type { Reading } from '../../query/reading';
 import type { LaunchSites, Site } from '../../query/sites';
@@ -6,7 +6,7 @@ import type { WorkRow } from '../../query/work';
 import type { Finding } from '../findings';
 
 export type WasteType =
-  'rebuilt' | 'leak' | 'repeatedUpload' | 'roundTrip' | 'smallWorkgroup' | 'tinyDispatches';
+  'rebuilt' | 'leak' | 'repeatedUpload' | 'roundTrip' | 'smallWorkgroup' | 'tinyDispatches' | 'blockingCall' | 'lateCompile' | 'repeatedDraws';
 
 /** One thing to do. `file` and `line` are the program's own, and are absent if the trace has no stack for it. */
 export interface Advice extends Site {
@@ -39,9 +39,10 @@ export interface Context {
   readonly timesNs: Record<Cause, number>;
 }
 
-/** Finds one kind of waste. It is shown each host span, and each dispatch. */
+/** Finds one kind of waste. It is shown each host span, each mark of a frame, and each dispatch. */
 export interface Rule {
   addSpan?(span: HostSpan): void;
+  addFrame?(mark: FrameMark): void;
   addDispatch?(zone: WorkRow): void;
   advice(context: Context): Advice[];
 }

@@ -26,6 +26,7 @@ export class BusyParts {
     const { kind, flags } = zone;
     if (flags & RowFlags.Upload) this.#uploads.add(zone, zone.selfNs, zone.selfNs);
     else if (flags & RowFlags.Readback) this.#readbacks.add(zone, zone.selfNs, zone.selfNs);
+    else if (flags & RowFlags.InPass) return;
     else if (isOutermostWork(kind) || (kind === Kind.Barrier && zone.process.detail === 'barrier'))
       this.#work.add(zone);
   }

@@ -1,4 +1,4 @@
-import { Activity, type DropReason } from '../../format/records';
+import { Action, Activity, type DropReason } from '../../format/records';
 import type { HostSpan, NameInfo, ThreadInfo } from '../../model/catalog';
 import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
@@ -85,7 +85,7 @@ export class Evidence {
         );
       if (span.activity !== Activity.Compile || !span.compiled || this.#counted.has(span)) continue;
       this.#counted.add(span);
-      this.pipelines++;
+      if (span.use?.action !== Action.Ask) this.pipelines++;
       this.kernels.add(span.compiled, overlapNs);
     }
   }

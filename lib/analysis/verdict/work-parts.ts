@@ -2,6 +2,7 @@
 
 import { Kind } from '../../format/records';
 import type { NameInfo, Track } from '../../model/catalog';
+import { isInPass } from '../../model/kinds';
 import type { SourceLocation } from '../../model/types';
 import { isUnnamedKernel } from '../../query/row-names';
 import { type Addend, Totals } from '../../query/totals';
@@ -56,6 +57,7 @@ function drawOf(zone: WorkRow): Draw {
     size,
     shapeKey,
     busyNs,
+    estimateNs: zone.estimateNs,
   };
 }
 
@@ -73,7 +75,7 @@ export class WorkParts {
 
   add(zone: WorkRow): void {
     const { kind, name } = zone;
-    if (kind === Kind.Draw) this.#draws.of(zone.track).push(drawOf(zone));
+    if (isInPass(kind, zone.flags)) this.#draws.of(zone.track).push(drawOf(zone));
     else if (kind === Kind.Dispatch)
       this.#totalsOf(name.text, { name, zone: zone.enclosing?.text, line: zone.stack?.caller }, false).add(
         zone,
@@ -118,7 +120,9 @@ export class WorkParts {
     if (zone !== undefined && zone !== work && cells.some(tells))
       parts.push(partOf(zone, (cell) => cell.zone === zone));
     const draw = tally((cell) => (cell.isDraw ? cell.name : undefined)).largest();
-    if (draw && cells.some(({ name }) => name.text !== draw.text))
+    const isOneOfSeveral = cells.some(({ name }) => name.text !== draw?.text);
+    // A name that is only a hash must not take the place of a zone's, and says nothing of a pass that has no other draw.
+    if (draw && (isUnnamedKernel(draw.text) ? isOneOfSeveral && parts.length === 0 : isOneOfSeveral || draw.text !== work))
       parts.push(partOf(draw.text, (cell) => cell.name === draw));
     if (cells.length > 0) parts.push(partOf(undefined, () => true));
     return parts.filter(({ ownNs }) => ownNs > wholeNs / 2).sort((a, b) => a.ownNs - b.ownNs)[0];

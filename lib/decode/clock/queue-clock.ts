@@ -54,6 +54,8 @@ export class QueueClock {
     private readonly validBits: number,
     private readonly stats: QueueStats,
     private readonly warn: (text: string) => void,
+    /** The ticks of one submission say nothing of the next one's. */
+    private readonly isUnrelated = false,
   ) {
     this.#period = Number.isFinite(period) && period > 0 ? period : NaN;
     this.#estimate = new Estimate(validBits);
@@ -111,9 +113,10 @@ export class QueueClock {
       // The calibration is trusted, so it is the submission's first timestamp that is wrong.
       if (!sound && this.#calibration && !this.#distrusted) return DropReason.Impossible;
       this.stats.clock = 'estimated';
-      start = sound
-        ? this.#estimate.place(baseTicks, period, submitNs, completeNs - spanNs)
-        : { hostNs: submitNs, errorNs: completeNs - submitNs };
+      start =
+        sound && !this.isUnrelated
+          ? this.#estimate.place(baseTicks, period, submitNs, completeNs - spanNs)
+          : { hostNs: submitNs, errorNs: completeNs - submitNs };
       end = { hostNs: start.hostNs + spanNs, errorNs: start.errorNs + spanNs * MAX_DRIFT };
     }
 

@@ -71,7 +71,7 @@ export class HtmlExporter implements Exporter {
       { ...choices, by: ['name'] },
       {
         onGap: (gap) => this.#store.gap(summarizeGap(gap)),
-        onFrame: (frames, frame) => this.#store.countedFrame(frames, frame),
+        onFrame: (frames, frame) => frame.isDisturbed || this.#store.countedFrame(frames, frame),
       },
     );
     this.#lookahead = new Lookahead(

@@ -3,7 +3,7 @@
 
 import { Action, Activity, DETAILS, Kind, ObjectKind } from '../../format/records';
 import type { FrameMark, HostSpan, Mark, ProcessInfo, ThreadInfo } from '../../model/catalog';
-import { groupLabelOf, type Use } from '../../model/uses';
+import { allocates, groupLabelOf, type Use } from '../../model/uses';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
 import type { ZoneRow } from '../zone-row';
@@ -91,7 +91,7 @@ export class ProcessCounts {
     const { action, object, aliveBytes } = use;
     if (aliveBytes !== undefined) {
       sheet.setAlive(thread, aliveBytes, frame);
-      sheet.byLabel.peakBytes.add(label, action === Action.Create ? bytes : -bytes);
+      sheet.byLabel.peakBytes.add(label, allocates(use) ? bytes : -bytes);
     }
     if (action === Action.Create && CREATED[object!]) sheet.add(CREATED[object!]!, 1, frame, label);
     else if (action === Action.Write) sheet.add('bytesUploaded', bytes, frame, label);

@@ -31,6 +31,7 @@ const WORST_FRAMES = 3;
 class OpenFrame implements Frame {
   endNs = Infinity;
   isPause = false;
+  isDisturbed = false;
   /** Its part of MAX_ENTRIES. */
   entries = 0;
   busy: BusyTime | undefined;
@@ -52,6 +53,8 @@ export interface CountedFrame {
   readonly intervalNs: number;
   readonly gpuNs: number;
   readonly contents: FrameContents;
+  /** Its draws were timed apart, which makes its own times untrue. */
+  readonly isDisturbed: boolean;
 }
 
 /** Is told of each whole frame. Those of one process come in time order. */
@@ -82,6 +85,8 @@ export class ProcessFrames {
   readonly worst: CountedFrame[] = [];
   /** How many frames are over the budget in either of their times. */
   overBudget = 0;
+  /** How many frames have no part in any of the above, because they were disturbed. */
+  disturbed = 0;
   /** The time of work that finished so late that its frame had been counted. */
   lateNs = 0;
   /** False if some work was timed only as part of a window that lasts for several frames. */
@@ -182,6 +187,7 @@ export class ProcessFrames {
       return;
     }
     if (isTimed) {
+      frame.isDisturbed ||= zone.isTimedApart;
       this.#frames.learnNumber(frame, zone.frame);
       this.#lastWithWork = Math.max(this.#lastWithWork, frame.ordinal);
       (frame.busy ??= new BusyTime()).add(zone);
@@ -254,7 +260,7 @@ export class ProcessFrames {
     const frame = this.#frames.removeOldest();
     this.#timePromises(frame);
     frame.contents?.settle(Math.max(0, (frame.busy?.tracingNs ?? 0) - frame.workTimestampsNs));
-    const { busy, startNs, contents = NO_CONTENTS } = frame;
+    const { busy, startNs, isDisturbed, contents = NO_CONTENTS } = frame;
     frame.busy = frame.contents = frame.spans = frame.submissions = undefined;
     this.#entries -= frame.entries;
     this.#submitNs = NaN;
@@ -264,11 +270,12 @@ export class ProcessFrames {
     const number = this.#frames.numberOf(frame);
     const intervalNs = frame.endNs - startNs;
     const gpuNs = busy?.netNs ?? 0;
-    const counted = { number, startNs, intervalNs, gpuNs, contents };
+    const counted = { number, startNs, intervalNs, gpuNs, contents, isDisturbed };
+    this.onFrame?.(this, counted);
+    if (isDisturbed) return void this.disturbed++;
     this.intervals.addFrame(number, intervalNs, this.budgetNs);
     this.gpuTimes.addFrame(number, gpuNs, this.budgetNs);
     this.typical.add(contents);
-    this.onFrame?.(this, counted);
     if (Math.max(intervalNs, gpuNs) <= this.budgetNs) return;
     this.overBudget++;
     this.worst.push(counted);

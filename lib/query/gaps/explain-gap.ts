@@ -2,7 +2,7 @@
 
 import { Activity } from '../../format/records';
 import type { CpuTime, HostSpan } from '../../model/catalog';
-import { isSampled } from '../../model/host-spans';
+import { blocksScript, isSampled } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { Cause, Claim } from './causes';
 import { claimsOfCpuTime } from './cpu-claims';
@@ -201,7 +201,8 @@ export function explainGap(
 
   const samples = spans.filter((span) => isSampled(span) && isOwn(span));
   const calls = spans.filter((span) => {
-    if (!CAUSE_OF_CALL[span.activity] || (endsWithGpu(span) && overlapNs(span) > MAX_WAKE_NS)) return false;
+    if (!CAUSE_OF_CALL[span.activity]) return false;
+    if (endsWithGpu(span) && !blocksScript(span) && overlapNs(span) > MAX_WAKE_NS) return false;
     if (isOwn(span) && !span.isAsync) return true;
     // A promise, or another thread's call, held the work back only if it was over before the submit.
     return span.endNs <= submitNs && !HOLD_UP_NO_OTHER_THREAD.includes(span.activity);

@@ -20,12 +20,16 @@ export interface HostCall {
   readonly name: string;
   readonly activity: Activity | ((args: unknown[]) => Activity);
   /** Whether a call is passed on without a span. */
-  readonly skips?: (usage: Usage, self: object) => boolean;
+  readonly skips?: (usage: Usage, self: object, args: unknown[]) => boolean;
+  /** A call that takes less time than this gets no span. */
+  readonly leastNs?: number;
   /** How many bytes it moves, allocates or frees. */
   readonly bytes?: (call: MadeCall, usage: Usage) => number;
   readonly use: (usage: Usage, call: MadeCall, bytes: number) => UseFields | undefined;
   readonly isAsync?: boolean;
   readonly givesPipeline?: boolean;
+  /** The pipeline that it compiles or waits for, if that is not its result. */
+  readonly pipeline?: (call: MadeCall) => object | undefined;
 }
 
 const MAP_MODE_WRITE = 2;

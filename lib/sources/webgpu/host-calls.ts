@@ -32,7 +32,7 @@ class TimedMethod {
   readonly #random = new Random();
 
   constructor(
-    private readonly method: HostCall,
+    private readonly method: Omit<HostCall, 'className'>,
     private readonly recorder: HostSpanRecorder,
     private readonly usage: Usage,
     private readonly currentWindow: () => number,
@@ -44,7 +44,7 @@ class TimedMethod {
     const record = (isAsync ? this.#recordPromise : this.#recordCall).bind(this);
     return function callee(...args) {
       tracingTime.calls++;
-      if (skips?.(usage, this)) return original.apply(this, args);
+      if (skips?.(usage, this, args)) return original.apply(this, args);
       const startNs = recorder.startHostSpan();
       const result = original.apply(this, args);
       if (startNs === 0) return result;
@@ -57,10 +57,11 @@ class TimedMethod {
 
   #recordCall(startNs: number, call: MadeCall): unknown {
     const endNs = this.recorder.startHostSpan();
+    if (endNs - startNs < (this.method.leastNs ?? -Infinity)) return call.result;
     this.#stacklessNs += Math.max(0, endNs - startNs);
     const facts = this.#factsOf(call, this.#stacklessNs >= STACK_INTERVAL_NS);
     this.#stacklessNs %= STACK_INTERVAL_NS;
-    this.#add(facts, call.result, startNs, endNs);
+    this.#add(facts, this.method.pipeline?.(call) ?? call.result, startNs, endNs);
     return call.result;
   }
 
@@ -109,10 +110,11 @@ class TimedMethod {
     endNs: number,
   ): void {
     const { recorder } = this;
-    const { name, isAsync = false, givesPipeline } = this.method;
+    const { name, isAsync = false, givesPipeline, pipeline } = this.method;
     this.#name ||= recorder.internLabel(name);
     if (givesPipeline && result) watchLayoutsOf(result);
-    const compiled = givesPipeline ? recorder.nameOfPipeline?.(result as object) : 0;
+    const hasPipeline = givesPipeline || (pipeline && activity === Activity.Compile);
+    const compiled = hasPipeline ? recorder.nameOfPipeline?.(result as object) : 0;
     const encoded = use?.encode();
     recorder.addHostSpan(
       this.#name,
@@ -131,18 +133,25 @@ class TimedMethod {
 }
 
 /** `trackers` are those of the tracers that have a window open. */
+export function timeHostCall(
+  prototype: object | undefined,
+  method: Omit<HostCall, 'className'>,
+  recorder: HostSpanRecorder,
+  trackers: readonly WeakRef<WindowTracker>[],
+): void {
+  const currentWindow = (): number => trackers.at(-1)?.deref()?.innermostWindow() ?? 0;
+  wrapMethod(prototype, method.name, (original) =>
+    new TimedMethod(method, recorder, usageOf(recorder), currentWindow).wrap(original),
+  );
+}
+
 export function wrapHostCalls(
   classes: WebGpuClasses,
   recorder: HostSpanRecorder,
   trackers: readonly WeakRef<WindowTracker>[],
 ): void {
-  const currentWindow = (): number => trackers.at(-1)?.deref()?.innermostWindow() ?? 0;
   const usage = usageOf(recorder);
-  for (const method of HOST_CALLS) {
-    wrapMethod(classes[method.className]?.prototype, method.name, (original) =>
-      new TimedMethod(method, recorder, usage, currentWindow).wrap(original),
-    );
-  }
+  for (const method of HOST_CALLS) timeHostCall(classes[method.className]?.prototype, method, recorder, trackers);
   holdResources(classes);
   intercept(classes.GPUDevice?.prototype, EVERY_OBJECT, {
     destroy: after((_, __, ___, device) => usage.destroyDevice(device)),

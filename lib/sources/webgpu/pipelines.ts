@@ -21,6 +21,8 @@ export interface WgslKernel {
   readonly entryPoint: string;
   readonly workgroupSize: string;
   readonly wgsl: string;
+  /** A program of WebGL's has this in place of WGSL. */
+  readonly glsl?: string;
 }
 
 interface Stage {
@@ -97,7 +99,7 @@ function findEntry(
   return { name: entryPoint ?? '', workgroupSize: '' };
 }
 
-const hashOf = (text: string): string => crc32OfText(text).toString(16).padStart(8, '0');
+export const hashOf = (text: string): string => crc32OfText(text).toString(16).padStart(8, '0');
 
 const saysNothing = (label: string, entryFunction: string): boolean =>
   GENERIC_NAME.test(label) ||
@@ -127,6 +129,9 @@ function describeKernel(stages: Stage[]): WgslKernel {
     wgsl: all('code', '\n'),
   };
 }
+
+/** For what takes the place of a pipeline in another API. */
+export const registerKernel = (pipeline: Labelled, kernel: WgslKernel): void => void pipelines.set(pipeline, kernel);
 
 /** Undefined if the pipeline, or any of its code, is older than the wrappers. */
 export function kernelOf(pipeline: object): WgslKernel | undefined {

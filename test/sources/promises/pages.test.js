@@ -1,3 +1,3 @@
 const { keepsPromises } = require('../../support/promises/suite');
 
-keepsPromises({ title: 'Pages', gpu: 'page' });
+keepsPromises({ title: 'Pages', gpu: 'page', api: 'webgpu' });

@@ -1,5 +1,6 @@
 // The programs of suite.js in a page or its Worker. The query of its URL has the scenario and its arguments.
 import { commonScenarios, times } from './scenarios.mjs';
+import { openWebGl } from './webgl.mjs';
 import { openWebGpu } from './webgpu.mjs';
 
 const { location, document, Worker } = globalThis;
@@ -23,7 +24,7 @@ const ENDINGS = {
 };
 
 const { doWork, scenarios } = commonScenarios({
-  open: () => openWebGpu(navigator.gpu),
+  open: () => (query.get('api') === 'webgl' ? openWebGl() : openWebGpu(navigator.gpu)),
   startTracer: async (options) =>
     (await import('/node_modules/gpu-tracer/dist/web.mjs')).createGpuTracer(options),
   print: (value) => printed.push(tell('print', `${JSON.stringify(value)}\n`)),
@@ -31,7 +32,7 @@ const { doWork, scenarios } = commonScenarios({
 });
 
 async function inWorkers(count, ending) {
-  for (const url of times(count, () => `page.mjs?word=ends&word=${ending}`)) {
+  for (const url of times(count, () => `page.mjs?api=${query.get('api')}&word=ends&word=${ending}`)) {
     const worker = new Worker(url, { type: 'module' });
     await new Promise((done) => (worker.onmessage = done));
     if (ending === 'terminated') worker.terminate();

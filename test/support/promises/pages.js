@@ -10,7 +10,8 @@ const { launchOptions } = require('../webgpu-queries/page');
 
 const PAGE = 'test/support/promises/page.html';
 
-function usePages() {
+/** `api` is the one that the pages use: 'webgpu' or 'webgl'. */
+function usePages(api) {
   const programs = [];
   const route = (action) => async (request, response) => {
     programs[new URL(request.url, 'http://site').searchParams.get('id')].emit(action, await text(request));
@@ -28,6 +29,7 @@ function usePages() {
     program.on('print', (line) => (program.stdout += line));
     const query = new URLSearchParams([
       ['id', programs.push(program) - 1],
+      ['api', api],
       ...words.map((word) => ['word', word]),
     ]);
     return Object.assign(program, { url: urlOf(`${PAGE}?${query}#${words.at(-1)}`) });

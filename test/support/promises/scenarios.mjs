@@ -2,6 +2,8 @@
 
 export const times = (count, action) => Array.from({ length: count }, (_, index) => action(index));
 
+const isWork = ({ kind }) => kind === 'dispatch' || kind === 'draw';
+
 export function commonScenarios({ open, startTracer, print, ENDINGS }) {
   async function doWork(count) {
     const gpu = await open();
@@ -26,7 +28,7 @@ export function commonScenarios({ open, startTracer, print, ENDINGS }) {
       const tracer = await startTracer();
       const gpu = await open();
       for (let i = 0; i < 4; i++) await tracer.zone('step', () => (gpu.run(), gpu.idle()));
-      print([...(await tracer.close())].filter(({ kind }) => kind === 'dispatch').length);
+      print([...(await tracer.close())].filter(isWork).length);
     },
 
     /** Each round has a zone with its number. */
@@ -46,7 +48,7 @@ export function commonScenarios({ open, startTracer, print, ENDINGS }) {
       const gpu = await open();
       gpu.run(2000);
       times(300, () => gpu.run());
-      const timed = [...(await tracer.close())].filter(({ kind }) => kind === 'dispatch').length;
+      const timed = [...(await tracer.close())].filter(isWork).length;
       print({ timed, ...tracer.stats() });
     },
 

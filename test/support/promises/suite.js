@@ -1,6 +1,6 @@
 // The promises of docs/reference/sources.md, for any source. A source is { title, gpu, api, runtime, env }: its name in that page,
 // its entry in gpus.mjs, its value for --api, the words that start a program, and a function that gives its variables. Pages
-// have only a title, and 'page' as their gpu.
+// have only a title, 'page' as their gpu, and 'webgpu' or 'webgl' as their api.
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
@@ -35,9 +35,16 @@ function processes({ gpu, api, runtime = [process.execPath], env }) {
 }
 
 function keepsPromises({ title, ...source }) {
-  const { gpu } = source;
+  const { gpu, api } = source;
   const isPage = gpu === 'page';
-  const { exits, workerEndings, start, alone } = isPage ? usePages() : processes(source);
+  const { exits, workerEndings, start: startProgram, alone } = isPage ? usePages(api) : processes(source);
+  const isWork = ({ kind }) => kind === (api === 'webgl' ? 'draw' : 'dispatch');
+  /** Its trace has the runs of the one kernel as `work`. */
+  function start(words, options) {
+    const started = startProgram(words, options);
+    const withWork = (trace) => ({ ...trace, work: trace.zones.filter(isWork) });
+    return { ...started, read: (...args) => started.read(...args).then(withWork) };
+  }
   async function traced(words, options) {
     const started = start(words, options);
     return { ...started, ...(await started.done) };
@@ -58,7 +65,7 @@ function keepsPromises({ title, ...source }) {
   promise('Exit', exits, async (ending) => {
     const ended = await traced(['ends', ending]);
     const trace = await ended.read();
-    expect([ended.status, trace.dispatches.length, trace.complete]).toEqual([
+    expect([ended.status, trace.work.length, trace.complete]).toEqual([
       ending.endsWith('.exit()') ? 3 : 0,
       5,
       true,
@@ -68,7 +75,7 @@ function keepsPromises({ title, ...source }) {
   promise('Crash', ['throwing', 'killed'], async (ending) => {
     const ended = await traced(['ends', ending]);
     const trace = await ended.read();
-    expect([ended.signal ?? ended.status, trace.dispatches.length]).toEqual([
+    expect([ended.signal ?? ended.status, trace.work.length]).toEqual([
       ending === 'killed' && !isPage ? 'SIGKILL' : 1,
       5,
     ]);
@@ -77,13 +84,13 @@ function keepsPromises({ title, ...source }) {
 
   const expectAllWork = async (ending) => {
     const trace = await (await traced(['neverWaits', ending])).read();
-    expect([trace.dispatches.length, trace.dropped]).toEqual([5, 0]);
+    expect([trace.work.length, trace.dropped]).toEqual([5, 0]);
   };
   promise('No wait', ['returning'], expectAllWork);
   promise('Sudden end', ['process.exit()', 'killed'], expectAllWork);
 
   promise('No yield', ['a loop that is killed'], async () => {
-    expect((await (await traced(['neverYields'])).read()).dispatches.length).toBeGreaterThan(20);
+    expect((await (await traced(['neverYields'])).read()).work.length).toBeGreaterThan(20);
   });
 
   promise('Event loop', ['submits from beforeExit and exit'], async () => {
@@ -91,13 +98,13 @@ function keepsPromises({ title, ...source }) {
     expect([ended.status, ended.stdout]).toEqual([untraced.status, untraced.stdout]);
     const trace = await ended.read();
     // Each of the four submits has a dispatch and a zone of its own.
-    expect(trace.dispatches.length + trace.dropped / 2).toBe(4);
+    expect(trace.work.length + trace.dropped / 2).toBe(4);
   });
 
   promise('Workers', workerEndings, async (ending) => {
     const ended = await traced(['workers', ending]);
     const { processes, zones, complete, warnings } = await ended.report();
-    const { count } = zones.find(({ kind }) => kind === 'dispatch');
+    const { count } = zones.find(isWork);
     expect([ended.status, processes.length, count, complete, warnings]).toEqual([
       Number(isPage && ending === 'throwing'),
       isPage ? 3 : 1,
@@ -128,8 +135,8 @@ function keepsPromises({ title, ...source }) {
     expect(second.stderr).toMatch(
       /Another run or tracer is writing app.gputrace, so this trace goes to app-2/,
     );
-    expect((await first.read()).dispatches).toHaveLength(7);
-    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).dispatches).toHaveLength(
+    expect((await first.read()).work).toHaveLength(7);
+    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).work).toHaveLength(
       isPage ? 5 : 10,
     );
   });
@@ -139,7 +146,7 @@ function keepsPromises({ title, ...source }) {
     packageCopy(TRACER_COPY);
     const ended = await traced(['ownTracer'], { env: { TRACER_COPY } });
     const trace = await ended.read();
-    expect([ended.stdout, trace.dispatches.length, countOf(trace, 'zone'), trace.warnings]).toEqual([
+    expect([ended.stdout, trace.work.length, countOf(trace, 'zone'), trace.warnings]).toEqual([
       '4\n',
       4,
       4,
@@ -149,7 +156,7 @@ function keepsPromises({ title, ...source }) {
 
   promise('Cut short', ['exactly between two processes'], async () => {
     const { trace, read } = await traced(['twoProcesses']);
-    expect(await read()).toMatchObject({ complete: true, dispatches: { length: 10 } });
+    expect(await read()).toMatchObject({ complete: true, work: { length: 10 } });
     const parts = [...fileRecords(trace)];
     const firstEnd = parts.findIndex(({ type }) => type === 13);
     const second = parts.findIndex(
@@ -182,7 +189,8 @@ function keepsPromises({ title, ...source }) {
 
   promise('Name limit', ['zones and labels'], async () => {
     const { zones, warnings } = await printed('nameLimit');
-    const labels = gpu === 'cuda' ? [] : ['label (other names)', 'label (other names)'];
+    // WebGL has no labels but the one around each pass.
+    const labels = Array(gpu === 'cuda' ? 0 : api === 'webgl' ? 1 : 2).fill('label (other names)');
     expect(zones).toEqual([...labels, 'zone (other names)']);
     expect(warnings).toContainEqual(expect.stringContaining('grouped as "(other names)"'));
   });

@@ -2,7 +2,7 @@
 
 import { Action, ObjectKind } from '../../../format/records';
 import type { HostSpan, ThreadInfo } from '../../../model/catalog';
-import { groupLabelOf } from '../../../model/uses';
+import { allocates, groupLabelOf } from '../../../model/uses';
 import { Level } from '../../../stats/level';
 import { LazyMap } from '../../../util/lazy-map';
 import { formatCount, shortName } from '../../../util/text';
@@ -16,6 +16,11 @@ const SEVERAL = 8;
 const LARGE_BYTES = 2 ** 20;
 const MAX_PILES = 4096;
 const MAX_SAMPLES = 64;
+
+const NOUNS: Partial<Record<ObjectKind, string>> = {
+  [ObjectKind.Texture]: 'textures',
+  [ObjectKind.Renderbuffer]: 'renderbuffers',
+};
 
 /** The objects of one kind and label that have not been destroyed. */
 class Pile {
@@ -56,13 +61,13 @@ export class Leak implements Rule {
     if (use.action === Action.Submit) thread.submits++;
     if (use.aliveBytes === undefined && use.action !== Action.Collect) return;
     if (use.object === undefined) return this.#judge(thread);
-    const noun = use.object === ObjectKind.Texture ? 'textures' : 'buffers';
+    const noun = NOUNS[use.object] ?? 'buffers';
     const key = noun + groupLabelOf(use, bytes);
     if (!thread.piles.has(key) && thread.piles.size < MAX_PILES) thread.piles.set(key, new Pile(noun));
     const pile = thread.piles.get(key);
     if (!pile) return;
     if (use.action === Action.Collect) return void pile.collected++;
-    const change = use.action === Action.Create ? 1 : -1;
+    const change = allocates(use) ? 1 : -1;
     pile.count += change;
     pile.bytes += change * bytes;
     pile.level.add(thread.submits, pile.count);
@@ -93,7 +98,7 @@ export class Leak implements Rule {
       const objects = `${formatCount(count)} ${where.label ? `"${shortName(where.label)}" ` : ''}${pile.noun}`;
       const remedy = where.library
         ? `${shortName(where.library)} made them. Dispose of its objects when you are done with them.`
-        : 'Call destroy() on each when you are done with it, or create one and reuse it.';
+        : 'Destroy or delete each when you are done with it, or create one and reuse it.';
       return { type: 'leak', message: `${objects} are never destroyed`, remedy, bytes, ...where };
     });
   }

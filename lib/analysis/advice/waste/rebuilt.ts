@@ -7,7 +7,7 @@ import { formatCount, shortName } from '../../../util/text';
 import { Culprits } from '../culprits';
 import { type Advice, type Context, NOTABLE_SHARE, type Rule } from '../types';
 
-const MIN_REPEATS = 8;
+export const MIN_REPEATS = 8;
 const MIN_REPEATED_SHARE = 0.25;
 /** A thread's contents past this many are counted as distinct. */
 const MAX_CONTENTS = 2 ** 16;

@@ -2,6 +2,7 @@
 
 import { Action } from '../../../format/records';
 import type { HostSpan, ThreadInfo } from '../../../model/catalog';
+import { blocksScript } from '../../../model/host-spans';
 import { LazyMap } from '../../../util/lazy-map';
 import { formatCount, shortName } from '../../../util/text';
 import { Culprits } from '../culprits';
@@ -51,7 +52,7 @@ export class RoundTrip implements Rule {
 
   addSpan(span: HostSpan): void {
     const action = span.use?.action;
-    if (action === Action.Wait || action === Action.Read) {
+    if ((action === Action.Wait || action === Action.Read) && !blocksScript(span)) {
       const { turn } = this.#threads.of(span.thread);
       if (turn.submits === 0) return;
       turn.first ??= span;

@@ -70,7 +70,7 @@ export class Definitions {
   }
 
   /** Returns 0 if there are too many. */
-  #kernel({ identity, entryPoint, workgroupSize, wgsl }: WgslKernel, keepsShaders: boolean): number {
+  #kernel({ identity, entryPoint, workgroupSize, wgsl, glsl }: WgslKernel, keepsShaders: boolean): number {
     const known = this.#kernels.get(identity);
     if (known !== undefined || this.#kernels.size === MAX_NAMES) return known ?? 0;
     const id = this.#kernels.size + 1;
@@ -79,7 +79,7 @@ export class Definitions {
       encodeRecord(RecordType.Kernel, { id, identity }, [
         [KernelAttribute.entryPoint, entryPoint || undefined],
         [KernelAttribute.workgroupSize, workgroupSize || undefined],
-        [KernelAttribute.wgsl, keepsShaders ? new TextEncoder().encode(wgsl) : undefined],
+        [KernelAttribute[glsl ? 'glsl' : 'wgsl'], keepsShaders ? new TextEncoder().encode(glsl ?? wgsl) : undefined],
       ]),
     );
     return id;

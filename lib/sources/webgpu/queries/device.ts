@@ -67,7 +67,7 @@ const wrapDeviceClassOf = oncePerClass((prototype) =>
 function noteUntimedQueue(): undefined {
   source.noteUntimedSubmit(DropReason.UntracedDevice);
   for (const { gpu } of source.queues)
-    if (source.wantedOf(gpu))
+    if (gpu && source.wantedOf(gpu))
       source.warn(
         gpu,
         'The program also submits to a WebGPU device that is not timed, and zones leave that work out. To time a ' +

@@ -1,7 +1,7 @@
 import { writeAttributes } from '../../../format/attributes';
 import { writeEvent } from '../../../format/events';
 import { FieldWriter } from '../../../format/field-writer';
-import { AttributeKey, DropReason, Kind } from '../../../format/records';
+import { Activity, AttributeKey, DropReason, Kind } from '../../../format/records';
 import { type Label, NO_LABELS } from './labels';
 import type { Dispatches, Draws } from './recording';
 import { source } from './source';
@@ -24,7 +24,7 @@ export interface Span {
   readonly end: Moment;
 }
 
-const NOT_SAMPLED: Moment = { ticks: 0, reason: DropReason.NotSampled };
+export const NOT_SAMPLED: Moment = { ticks: 0, reason: DropReason.NotSampled };
 
 /** The span of work that was not sampled. If the pass `around` it never ran, neither did the work. */
 export const unsampledIn = (around: Span): Span =>
@@ -53,8 +53,8 @@ export class Events {
     return out;
   }
 
-  begin(kind: Kind, moment: Moment, name: number, groups?: number[], stack = 0): void {
-    this.#write(kind, moment, name, undefined, groups, stack);
+  begin(kind: Kind, moment: Moment, name: number, groups?: number[], stack = 0, uploadedBytes = 0): void {
+    this.#write(kind, moment, name, undefined, groups, stack, uploadedBytes);
   }
 
   end(kind: Kind, moment: Moment): void {
@@ -115,15 +115,18 @@ export class Events {
     enclosure: Enclosure | undefined,
     groups: number[] | undefined,
     stack: number,
+    uploadedBytes = 0,
   ): void {
     const owner = name === undefined ? undefined : enclosure?.owner;
     const windowId = enclosure?.windowId ?? this.#windowId;
     const tickStep = reason || (ticks === this.#ticks && !this.sampled) ? undefined : ticks - this.#ticks;
     const writtenReason = reason === DropReason.NotSampled ? DropReason.None : reason;
     const attributes =
-      stack || writtenReason || owner !== undefined
+      stack || uploadedBytes || writtenReason || owner !== undefined
         ? writeAttributes(attributesOut.clear(), [
             [AttributeKey.Stack, stack || undefined],
+            [AttributeKey.Bytes, uploadedBytes || undefined],
+            [AttributeKey.Activity, uploadedBytes ? Activity.Upload : undefined],
             [AttributeKey.EncodedWork, owner === undefined ? undefined : 1],
             [AttributeKey.Owner, owner || undefined],
             [AttributeKey.UntimedReason, writtenReason || undefined],

@@ -17,7 +17,7 @@ const NOTE_NS = 100;
 /** A pass that was not chosen has its draws timed if it is rare, and has no more than this many. */
 const MAX_RARE_DRAWS = 32;
 
-const nameOfLayer = memoizeInOrder((text) => source.definitions.name(text));
+export const nameOfLayer = memoizeInOrder((text) => source.definitions.name(text));
 
 export class PassDraws {
   /** The debug groups inside the pass. */

@@ -21,8 +21,10 @@ function describeTarget({ colorAttachments, depthStencilAttachment }: RenderPass
   return texture.label.replace(/[\s_#:-]*\d+$/, '') || `${texture.width}x${texture.height} ${texture.format}`;
 }
 
-export function nameByTarget(descriptor: RenderPassDescriptor): string {
-  const target = describeTarget(descriptor);
+export const nameByTarget = (descriptor: RenderPassDescriptor): string => nameByOrder(describeTarget(descriptor));
+
+/** The name of the next pass to the target that has this description. */
+export function nameByOrder(target: string): string {
   if (passesOfTarget.size === 0) void Promise.resolve().then(() => passesOfTarget.clear());
   const order = Math.min(MAX_ORDER, 1 + (passesOfTarget.get(target) ?? 0));
   passesOfTarget.set(target, order);

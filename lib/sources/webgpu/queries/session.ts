@@ -60,7 +60,7 @@ export class QuerySession implements Session {
   }
 
   get queues(): QueueState[] {
-    return source.queues.filter(({ gpu }) => gpu === this.client.gpu);
+    return source.queues.filter(({ gpu }) => !gpu || gpu === this.client.gpu);
   }
 
   addOutput(output: Output): void {
@@ -85,6 +85,7 @@ export class QuerySession implements Session {
   }
 
   beginWindow(name: number, parentId: number, isScoped: boolean): number {
+    source.endOpenWork();
     if (this.#windows.size === MAX_OPEN_WINDOWS) this.#forgetWindow(this.#windows.keys().next().value!);
     const [id, { sequence }, nowNs] = [(source.lastWindowId += 2), source, host.nowNs()];
     source.openWindows.add(id);
@@ -114,6 +115,7 @@ export class QuerySession implements Session {
   }
 
   readonly endZone = (): void => {
+    source.endOpenWork();
     const { words, zone } = this.slots;
     const [id, nowNs] = [zone[0], host.nowNs()];
     const window = this.#windows.get(id);
@@ -137,6 +139,7 @@ export class QuerySession implements Session {
   }
 
   frame(): void {
+    source.endOpenWork();
     source.definitions.counters.frame++;
     const timeNs = host.nowNs();
     const record = encodeRecord(RecordType.Frame, { sequence: source.sequence, timeNs }, [

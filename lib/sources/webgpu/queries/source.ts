@@ -31,6 +31,7 @@ export interface Client {
 /** What the sessions need to know of a device's queue. */
 export interface QueueState {
   readonly id: number;
+  /** It is 0 for a context of WebGL, which every client gets. */
   readonly gpu: number;
   /** The sequence of its latest submission, or -1. */
   lastSequence: number;
@@ -69,13 +70,15 @@ class QuerySource {
   readonly windowTrackers: WeakRef<WindowTracker>[] = [];
   /** Each is called when submissions have been published. */
   readonly onProgress = new Set<() => void>();
+  /** WebGL has no submit. This ends its submission that is still open, so that later work is not part of it. */
+  endOpenWork = (): void => {};
   readonly #warnings = new Set<string>();
 
-  /** The most that any client wants of this GPU object's devices; undefined if there is no client. */
+  /** The most that any client wants of this GPU object's devices, or with 0 of any; undefined if there is no client. */
   wantedOf(gpu: number): Client | undefined {
     let most: Client | undefined;
     for (const client of this.clients) {
-      if (client.gpu === gpu) most = most ? combine(most, client) : client;
+      if (client.gpu === gpu || gpu === 0) most = most ? combine(most, client) : client;
     }
     return most;
   }

@@ -5,7 +5,7 @@ import { tracingTime } from '../tracing-time';
 import { mix } from './object-ids';
 
 /** A smaller upload costs little more than its call. */
-const MIN_BYTES = 16 * 1024;
+export const MIN_COMPARED_BYTES = 16 * 1024;
 const SAMPLED_WORDS = 32;
 const MAX_FINGERPRINTS = 1024;
 const MAX_TARGETS = 16;
@@ -29,6 +29,12 @@ interface Seen {
   repeats: number;
   hash?: number;
   differs?: boolean;
+}
+
+function viewOf(source: unknown, offset: number, bytes: number): DataView {
+  return ArrayBuffer.isView(source)
+    ? new DataView(source.buffer, source.byteOffset + offset, bytes)
+    : new DataView(source as ArrayBuffer, offset, bytes);
 }
 
 /** The golden ratio spreads the samples over all the members of any array of structures. */
@@ -67,23 +73,25 @@ export class UploadContents {
   #allowance = ALLOWANCE;
   #allowanceMs = 0;
 
-  /** `bytes` were uploaded from `source`, beginning `offset` bytes into it. */
+  /**
+   * `bytes` were uploaded from `source`, beginning `offset` bytes into it. A number in its place stands for a picture that
+   * cannot change. Uploads to one target repeat each other only if they have the same `place`.
+   */
   describe(
     target: Target,
     source: unknown,
     offset: number,
     bytes: number,
+    place: number,
   ): { content?: number; check?: Check } {
-    if (bytes < MIN_BYTES) return {};
-    const data = ArrayBuffer.isView(source)
-      ? new DataView(source.buffer, source.byteOffset + offset, bytes)
-      : new DataView(source as ArrayBuffer, offset, bytes);
-    const fingerprint = fingerprintOf(data);
+    if (bytes < MIN_COMPARED_BYTES || source === undefined) return {};
+    const data = typeof source === 'number' ? undefined : viewOf(source, offset, bytes);
+    const fingerprint = mix(data ? fingerprintOf(data) : (source as number), place);
     const seen = this.#seen.get(fingerprint);
     if (seen)
       return seen.differs || !isRepeat(seen, target)
         ? {}
-        : { content: seen.id, check: this.#check(seen, data) };
+        : { content: seen.id, check: data ? this.#check(seen, data) : Check.Same };
     if (this.#seen.size === MAX_FINGERPRINTS) this.#seen.clear();
     this.#seen.set(fingerprint, { id: ++this.#lastId, targets: [target], repeats: 0 });
     return { content: this.#lastId };

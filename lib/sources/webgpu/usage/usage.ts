@@ -37,6 +37,8 @@ interface Resource extends Memory {
   readonly label: number | undefined;
   readonly site: number | undefined;
   readonly device: Memory;
+  /** The tracer will be told when it is collected. */
+  isWatched?: true;
 }
 
 const labelIn = (descriptor: unknown): unknown => (descriptor as Partial<Labelled> | undefined)?.label;
@@ -77,15 +79,31 @@ export class Usage {
     const use = this.#use(Action.Create, object, this.#labels.nameOf(label), callee, bytes);
     if (!this.#devices.get(device)) this.#devices.set(device, { bytes: 0, isDestroyed: false });
     const memory = this.#devices.get(device)!;
-    const resource = { object, label: use.label, site: use.site, bytes, isDestroyed: false, device: memory };
+    const resource: Resource = { object, label: use.label, site: use.site, bytes, isDestroyed: false, device: memory };
     this.#resources.set(made, resource);
-    if (use.site || bytes >= WATCHED_BYTES) this.#collected.register(made, resource);
+    this.#watch(made, resource);
     use.aliveBytes = this.#changeAlive(memory, bytes);
     return use;
   }
 
+  /** For an object that gets its storage after its creation. To a reader it then leaves one size, and joins another. */
+  resize(resized: object, bytes: number): void {
+    const resource = this.#resources.get(resized);
+    if (!resource || resource.isDestroyed || resource.bytes === bytes) return;
+    const { object, label, site, device } = resource;
+    const nowNs = this.recorder.startHostSpan();
+    const note = (action: Action, text: string, sign: number): void => {
+      const aliveBytes = this.#changeAlive(device, sign * resource.bytes);
+      this.addMoment(text, nowNs, resource.bytes, Object.assign(new UseFields(action, object, label, site), { aliveBytes }));
+    };
+    note(Action.Release, 'old storage', -1);
+    resource.bytes = bytes;
+    note(Action.Reserve, 'new storage', 1);
+    this.#watch(resized, resource);
+  }
+
   /** Undefined unless it is a buffer or a texture of the program's that has not been destroyed. */
-  bytesOf(object: object): number | undefined {
+  bytesOf(object: unknown): number | undefined {
     const resource = this.#resources.get(object);
     return resource && !resource.isDestroyed ? resource.bytes : undefined;
   }
@@ -107,7 +125,7 @@ export class Usage {
     memory.isDestroyed = true;
     const nowNs = this.recorder.startHostSpan();
     if (nowNs > 0)
-      this.#addMoment(
+      this.addMoment(
         'device destroyed',
         nowNs,
         0,
@@ -117,11 +135,11 @@ export class Usage {
 
   buildModule(device: object, descriptor: unknown, module: object, callee: Callee): UseFields | undefined {
     const content = contentOfModule(device, descriptor, module);
-    return this.#build(ObjectKind.Module, labelIn(descriptor), content, callee);
+    return this.build(ObjectKind.Module, labelIn(descriptor), content, callee);
   }
 
   buildPipeline(descriptor: unknown, callee: Callee): UseFields | undefined {
-    return this.#build(ObjectKind.Pipeline, labelIn(descriptor), contentOfPipeline(descriptor), callee);
+    return this.build(ObjectKind.Pipeline, labelIn(descriptor), contentOfPipeline(descriptor), callee);
   }
 
   /** Call it before each bind group is built. */
@@ -130,7 +148,7 @@ export class Usage {
   }
 
   buildBindGroup(descriptor: unknown, callee: Callee): UseFields | undefined {
-    const use = this.#build(
+    const use = this.build(
       ObjectKind.BindGroup,
       labelIn(descriptor),
       contentOfBindGroup(descriptor),
@@ -154,11 +172,12 @@ export class Usage {
     offset: number,
     bytes: number,
     callee: Callee,
+    place = 0,
   ): UseFields | undefined {
     const use = this.access(Action.Write, target, callee);
     const resource = this.#resources.get(target);
     return use && resource
-      ? Object.assign(use, this.#uploads.describe(resource, source, offset, bytes))
+      ? Object.assign(use, this.#uploads.describe(resource, source, offset, bytes, place))
       : use;
   }
 
@@ -174,13 +193,13 @@ export class Usage {
     return this.#use(Action.Wait, undefined, undefined, callee);
   }
 
+  /** A use of no one object. */
+  labelled(action: Action, label: string, callee: Callee): UseFields {
+    return this.#use(action, undefined, this.#labels.nameOf(label), callee);
+  }
+
   endRenderPass(pass: Labelled, callee: Callee): UseFields {
-    const use = this.#use(
-      Action.Draw,
-      undefined,
-      this.#labels.nameOf(this.passTitles.get(pass)?.() || pass.label),
-      callee,
-    );
+    const use = this.labelled(Action.Draw, this.passTitles.get(pass)?.() || pass.label, callee);
     use.draws = drawsOf(pass);
     return use;
   }
@@ -197,14 +216,20 @@ export class Usage {
     if (!kernel || nowNs === 0) return;
     const label = this.#labels.nameOf(nameOf(kernel, pipeline.label));
     const use = this.#use(Action.Launch, ObjectKind.Pipeline, label, callee);
-    if (use.site) this.#addMoment('first dispatch', nowNs, 0, use);
+    if (use.site) this.addMoment('first dispatch', nowNs, 0, use);
     tracingTime.addSince(startMs);
+  }
+
+  #watch(object: object, resource: Resource): void {
+    if (resource.isWatched || !(resource.site || resource.bytes >= WATCHED_BYTES)) return;
+    resource.isWatched = true;
+    this.#collected.register(object, resource);
   }
 
   #noteCollected({ object, label, site, bytes, isDestroyed, device }: Resource): void {
     const nowNs = isDestroyed || device.isDestroyed ? 0 : this.recorder.startHostSpan();
     if (nowNs === 0) return;
-    this.#addMoment(
+    this.addMoment(
       'collected without destroy()',
       nowNs,
       bytes,
@@ -212,12 +237,13 @@ export class Usage {
     );
   }
 
-  #addMoment(text: string, nowNs: number, bytes: number, use: UseFields): void {
+  /** A span without a duration. */
+  addMoment(text: string, nowNs: number, bytes: number, use: UseFields): void {
     const name = this.recorder.internLabel(text);
     this.recorder.addHostSpan(name, Activity.Other, nowNs, nowNs, bytes, 0, 0, false, 0, 0, use.encode());
   }
 
-  #build(
+  build(
     object: ObjectKind,
     label: unknown,
     content: number | undefined,

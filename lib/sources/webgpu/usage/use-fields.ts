@@ -14,6 +14,7 @@ export class UseFields {
   aliveBytes: number | undefined;
   draws: number | undefined;
   chance: number | undefined;
+  hostNs: number | undefined;
   resumes = false;
   isOvertaken = false;
 
@@ -36,6 +37,7 @@ export class UseFields {
     write(AttributeKey.AliveBytes, this.aliveBytes);
     write(AttributeKey.Draws, this.draws);
     write(AttributeKey.Chance, this.chance && 1e6 * this.chance);
+    write(AttributeKey.HostTime, this.hostNs);
     if (this.resumes) write(AttributeKey.Resumes, 1);
     if (this.isOvertaken) write(AttributeKey.Overtaken, 1);
     return (views[out.length] ??= out.written);

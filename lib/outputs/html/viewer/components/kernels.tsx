@@ -34,18 +34,18 @@ function linked([first, ...rest]: string[], by: string, name = first): Component
 
 /** `name` is one under which it ran. */
 function Kernel({ kernel, name }: { kernel: KernelCells; name: string }): VNode {
-  const { facts, shapes, zones, stacks, statistics, wgsl, notes } = kernel;
+  const { facts, shapes, zones, stacks, statistics, code, language, notes } = kernel;
   return (
     <>
       <dl>{facts.flatMap(([title, value]) => [<dt>{title}</dt>, <dd>{value}</dd>])}</dl>
-      {wgsl.length > 0 && (
+      {code.length > 0 && (
         <>
           <button class="link" popovertarget="code">
-            Show its WGSL
+            Show its {language}
           </button>
           <div id="code" popover="auto">
             <h3>{kernel.name}</h3>
-            <pre tabIndex={0}>{wgsl.join('\n')}</pre>
+            <pre tabIndex={0}>{code.join('\n')}</pre>
           </div>
         </>
       )}
