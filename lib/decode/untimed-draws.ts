@@ -4,32 +4,35 @@
 import type { Kind } from '../format/records';
 import { type Columns, RowFlags } from '../model/columns';
 import { isInPass } from '../model/kinds';
+import { median } from '../stats/estimate';
 import { LazyMap } from '../util/lazy-map';
 import type { OpenZone } from './open-zone';
 
-/** What each pass leaves of the weight of those before it, because a scene changes. */
-const MEMORY = 0.8;
+/** A scene changes, and any one pass may have been held up. */
+const RECENT_PASSES = 5;
 
-/** The mean of some recent times. Those of the first pass count only until there is a second, because they hold a warm-up. */
-class MeanTime {
-  #ns = 0;
+/** The median of its means in the latest passes. The first pass counts only until there is a second, because it holds a warm-up. */
+class TypicalTime {
+  readonly #meansNs: number[] = [];
   #count = 0;
   #passes = 0;
   #lastPassId = NaN;
+  #ns: number | undefined;
 
   get ns(): number {
-    return this.#ns / this.#count;
+    return (this.#ns ??= median(this.#meansNs));
   }
 
   add(ns: number, passId: number): void {
+    const meansNs = this.#meansNs;
     if (passId !== this.#lastPassId) {
-      const kept = ++this.#passes === 2 ? 0 : MEMORY;
-      this.#ns *= kept;
-      this.#count *= kept;
+      if (++this.#passes === 2 || meansNs.length === RECENT_PASSES) meansNs.shift();
+      meansNs.push(0);
+      [this.#lastPassId, this.#count] = [passId, 0];
     }
-    this.#lastPassId = passId;
-    this.#ns += ns;
-    this.#count++;
+    const last = meansNs.length - 1;
+    meansNs[last] += (ns - meansNs[last]) / ++this.#count;
+    this.#ns = undefined;
   }
 }
 
@@ -38,8 +41,8 @@ const MAX_TOLD_APART = 16;
 
 /** The draws that have one name, one label around them and one stack. */
 class Place {
-  readonly all = new MeanTime();
-  readonly inOrder: MeanTime[] = [];
+  readonly all = new TypicalTime();
+  readonly inOrder: TypicalTime[] = [];
   #passId = NaN;
   #count = 0;
 
@@ -56,9 +59,9 @@ const placeKeyOf = ({ name, enclosing, stack }: Columns, row: number): number =>
 /** Those of one queue. */
 export class UntimedDraws {
   /** By name: the time of a draw, and the time of a pass outside its draws. */
-  readonly #drawTimes = new LazyMap((_: number) => new MeanTime());
+  readonly #drawTimes = new LazyMap((_: number) => new TypicalTime());
   readonly #places = new LazyMap((_: number) => new Place());
-  readonly #passTimes = new LazyMap((_: number) => new MeanTime());
+  readonly #passTimes = new LazyMap((_: number) => new TypicalTime());
   /** The rows that wait for the end of their pass. */
   #waiting: { columns: Columns; row: number }[] = [];
 
@@ -85,7 +88,7 @@ export class UntimedDraws {
       if (!isInPass(kind, columns.flags[row]) || columns.submitNs[row] !== pass.submitNs) continue;
       const place = this.#places.of(placeKeyOf(columns, row));
       const means = [this.#drawTimes.of(columns.name[row]), place.all];
-      if (isWhole) means.push((place.inOrder[place.nextIn(pass.id)] ??= new MeanTime()));
+      if (isWhole) means.push((place.inOrder[place.nextIn(pass.id)] ??= new TypicalTime()));
       for (const mean of means) mean.add(columns.selfNs[row], pass.id);
       hasDraws = true;
     }

@@ -15,7 +15,7 @@ export const enum Grain {
 
 /** A frame whose draws are timed gives no other time, so few are. More are while there are new draws to learn of. */
 const [USUAL_CHANCE, EAGER_CHANCE] = [1 / 16, 1 / 4];
-const EAGER_FRAMES = 32;
+const EAGER_FRAMES = 64;
 const LEAST_PASS_CHANCE = 1 / 64;
 /** One frame times only so many draws singly. The next such frame goes on from there. */
 const DRAWS_IN_TURN = 128;
@@ -61,7 +61,8 @@ class Chooser {
 
   choose(chance: number, mayChoose = true): boolean {
     if ((this.#filled += chance) < this.#next || !mayChoose) return false;
-    this.#next = Math.floor(this.#next) + 1 + this.#random.fraction();
+    // The first holds a warm-up, so the second comes soon.
+    this.#next = this.#next === 0 ? 0.5 : Math.floor(this.#next) + 1 + this.#random.fraction();
     return true;
   }
 }

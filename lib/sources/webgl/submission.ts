@@ -98,7 +98,7 @@ export class Submission {
     const isApart = this.lot.grain === Grain.Draw && !joinsLast && this.lot.takePlace();
     const isSingle = isApart && this.#alike < SINGLE_IN_RUN;
     const followsApart = last?.reading !== undefined && !joinsLast;
-    if (isApart || followsApart || !this.reading) this.#beginReading(stretch, isSingle);
+    if (isApart || followsApart || !this.reading) this.#beginReading(stretch);
     if (isAlike && !isApart && !followsApart) last.count++;
     else {
       const { kind, name, layer, stack, uploadedBytes } = command;
@@ -108,10 +108,10 @@ export class Submission {
     return isSingle;
   }
 
-  #beginReading(stretch: Stretch, endsAtOnce: boolean): void {
+  #beginReading(stretch: Stretch): void {
     if (!this.reason && this.timer!.unreadCount >= MAX_UNREAD) this.reason = DropReason.Limit;
     if (this.reason) return;
-    this.reading = asTracer(() => this.timer!.begin(endsAtOnce));
+    this.reading = asTracer(() => this.timer!.begin());
     this.readings.push(this.reading);
     stretch.readings.push(this.reading);
   }

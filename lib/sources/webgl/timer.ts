@@ -71,11 +71,12 @@ export class Timer {
 
   /**
    * Chromium polls each query that has ended, and that has the driver submit all that it has so far. A query that had
-   * begun by then would go on while the GPU waits for the rest. So a flush comes first, unless it `endsAtOnce`.
+   * begun by then would go on while the GPU waits for the rest. So a flush comes between any two. It also keeps
+   * a driver from running the work of two queries at once.
    */
-  begin(endsAtOnce = false): Reading {
+  begin(): Reading {
     this.#stop();
-    if (this.#needsFlush && !endsAtOnce) {
+    if (this.#needsFlush) {
       callOwn(this.gl, 'flush');
       this.#needsFlush = false;
     }
@@ -89,7 +90,7 @@ export class Timer {
   }
 
   end(): void {
-    if (this.pageQuery) this.begin(true);
+    if (this.pageQuery) this.begin();
     else this.#stop();
   }
 
