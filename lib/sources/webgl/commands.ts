@@ -5,9 +5,8 @@ import type { Callee } from '../../util/capture-stack';
 import { wrapMethod } from '../../util/wrap-method';
 import type { States } from '../webgpu/intercept';
 import { tracingTime } from '../webgpu/tracing-time';
-import { mix } from '../webgpu/usage/object-ids';
 import { GL, numberIn } from './api';
-import { type Context, endOpenSubmission } from './context';
+import { busyContextOf, type Context, endOpenSubmission } from './context';
 import { DRIVER_QUESTIONS } from './host-call-list';
 import { noteAttachment } from './resources';
 import { comesFromHost, UPLOADS } from './uploads';
@@ -18,9 +17,7 @@ type Note = (context: Context, args: unknown[], callee: Callee) => boolean | voi
 const each = (names: readonly string[], noteOf: (name: string) => Note): [string, Note][] =>
   names.map((name) => [name, noteOf(name)]);
 
-const plainDraw: Note = (context, args, callee) =>
-  context.addDraw(mix(mix(numberIn(args[1]), numberIn(args[2]) << 8), numberIn(args[args.length - 1]) << 4), callee);
-
+const PLAIN_DRAWS = ['drawArrays', 'drawElements', 'drawRangeElements'];
 const BATCHED_DRAWS = ['Arrays', 'Elements'].flatMap((what) => {
   const bases = what === 'Arrays' ? 'BaseInstance' : 'BaseVertexBaseInstance';
   return [
@@ -62,13 +59,13 @@ const attach =
   };
 
 const NOTES: [string, Note][] = [
-  ...each(['drawArrays', 'drawElements', 'drawRangeElements'], () => plainDraw),
   ...each(BATCHED_DRAWS, () => (context, _, callee) => context.addDraw(undefined, callee)),
   ...each(CLEARS, (name) => (context, _, callee) => context.addClear(name, callee)),
   ...each(COPIES, (name) => (context, _, callee) => context.addCopy(name, 0, callee)),
   ...each(Object.keys(UPLOADS), upload),
 
-  ['useProgram', (context, args) => void (context.used = args[0])],
+  ['useProgram', (context, args) => context.noteProgram(args[0] ?? null)],
+  ['linkProgram', (context) => context.noteProgram()],
   ...each(['bindFramebuffer', 'deleteFramebuffer'], () => (context) => void (context.mayHaveNewTarget = true)),
   ...each(['framebufferTexture2D', 'framebufferTextureLayer', 'framebufferRenderbuffer'], attach),
   ['bindTexture', ({ repeats }, args) => void (repeats.texture = objectIn(args[1]))],
@@ -102,6 +99,21 @@ function objectIn(value: unknown): object | null {
 
 /** Takes the class of a context or of an extension, and wraps those of the methods that it has. */
 export function wrapCommands(prototype: object, contexts: States<Context>): void {
+  // These have a wrapper of their own, so that V8 sees only one note at its call, and can inline that.
+  for (const name of PLAIN_DRAWS) {
+    wrapMethod(
+      prototype,
+      name,
+      (original) =>
+        function callee(...args) {
+          tracingTime.calls++;
+          const context = busyContextOf(this) ?? contexts.get(this);
+          const endsQuery = context?.addDraw(args, callee);
+          original.apply(this, args);
+          if (endsQuery) context!.interrupt();
+        },
+    );
+  }
   for (const [name, note] of NOTES) {
     wrapMethod(
       prototype,
@@ -109,7 +121,7 @@ export function wrapCommands(prototype: object, contexts: States<Context>): void
       (original) =>
         function callee(...args) {
           tracingTime.calls++;
-          const context = contexts.get(this);
+          const context = busyContextOf(this) ?? contexts.get(this);
           const endsQuery = context && note(context, args, callee);
           const result = original.apply(this, args);
           if (endsQuery) context.interrupt();

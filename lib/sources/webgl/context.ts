@@ -3,6 +3,7 @@
 import { Action, Activity, DropReason, Kind } from '../../format/records';
 import { currentLayer } from '../../libraries/current-layer';
 import type { Callee } from '../../util/capture-stack';
+import { memoizeInOrder } from '../../util/memoize-in-order';
 import type { PipelineName } from '../webgpu/queries/definitions';
 import { host } from '../webgpu/queries/host';
 import { asTracer } from '../webgpu/queries/own-calls';
@@ -14,7 +15,7 @@ import type { UseFields } from '../webgpu/usage/use-fields';
 import { submitInWindows } from '../webgpu/window-tracker';
 import { callOwn, GL } from './api';
 import { webglClient } from './client';
-import { frameLots } from './frame-lots';
+import { frameLots, REPEATS_CHANCE } from './frame-lots';
 import { describeProgram, knownProgram, type Program } from './programs';
 import { Queue } from './queue';
 import { Repeats } from './repeats';
@@ -29,7 +30,7 @@ const MAX_SINGLE_COPIES = 16;
 /** A page that asks for errors after each draw must not get a boundary after each. */
 const MAX_QUESTIONS = 4;
 /** Roughly what it takes to note a command. That is too short to be timed. */
-const NOTE_NS = 60;
+const NOTE_NS = 100;
 
 /** A render pass to which commands may still be added. */
 interface OpenPass {
@@ -40,8 +41,13 @@ interface OpenPass {
   readonly use: UseFields;
 }
 
+const nameOfPass = memoizeInOrder((title, ending) => source.definitions.name(title + ending));
+
 /** The one that has a submission open. The browser passes on a context's commands before those of another. */
 let busy: Context | undefined;
+
+/** A quicker way to the context of `gl`, if that has work under way. */
+export const busyContextOf = (gl: object): Context | undefined => (busy?.gl === gl ? busy : undefined);
 
 export function endOpenSubmission(): void {
   busy?.endSubmission();
@@ -51,8 +57,6 @@ export class Context {
   readonly repeats = new Repeats();
   /** The page may have bound another framebuffer since the last command. */
   mayHaveNewTarget = false;
-  /** What the page last gave to useProgram(). It is undefined if that was before the tracer came. */
-  used: unknown;
   /** Stands for the device in the sums of memory. A lost context has freed all that it had. */
   memory = {};
   #queue: Queue | undefined;
@@ -62,6 +66,13 @@ export class Context {
   #stretch: Stretch | undefined;
   #pass: OpenPass | undefined;
   #questions = 0;
+  /** What the page last gave to useProgram(). It is undefined if that was before the tracer came. */
+  #used: unknown;
+  /** That of the next draw, once it has been looked up. */
+  #program: Program | undefined;
+  /** The program and the layer of the last command, if that was a draw of the open pass. */
+  #lastProgram: Program | undefined;
+  #lastLayer = '';
   readonly #command: Command = { kind: Kind.Draw, name: 0, layer: -1, stack: 0, uploadedBytes: 0 };
 
   /** `getExtension` wraps what it returns. */
@@ -89,7 +100,14 @@ export class Context {
     if (this.#timer) this.#timer.isLost = true;
     this.endSubmission();
     source.usage.destroyDevice(this.memory);
-    [this.memory, this.#timer, this.used] = [{}, undefined, undefined];
+    [this.memory, this.#timer] = [{}, undefined];
+    this.noteProgram(null);
+  }
+
+  /** Call it without an argument when a program is linked, which may be the one in use. */
+  noteProgram(used = this.#used): void {
+    this.#used = used;
+    this.#program = undefined;
   }
 
   /** The page has changed what the bound framebuffer draws to. */
@@ -98,18 +116,24 @@ export class Context {
   }
 
   /**
-   * Call these three before the command. If one returns true, call interrupt() after it. `range` stands for a draw's
-   * arguments, and is undefined if it has instances.
+   * Call these three before the command. If one returns true, call interrupt() after it. `args` are a draw's, unless it has
+   * instances.
    */
-  addDraw(range: number | undefined, callee: Callee): boolean {
+  addDraw(args: unknown[] | undefined, callee: Callee): boolean {
     const submission = this.#openSubmission();
     if (!submission) return false;
-    const [pass, program] = [this.#enterPass(submission, callee), this.#program()];
+    const pass = this.#enterPass(submission, callee);
+    const program = (this.#program ??= this.#findProgram());
+    const layer = currentLayer.name;
     const name = program && (program.name ??= this.#nameOf(program, submission, callee));
     pass.use.draws!++;
-    if (name && range !== undefined)
-      this.repeats.add(range ^ program.content, currentLayer.name || name.text, callee);
-    return this.#add(submission, Kind.Draw, name?.id ?? source.definitions.name('draw'), 0, callee);
+    if (name && args && submission.lot.seeksRepeats) this.repeats.add(program.content, args, layer || name.text, callee);
+    const isLikeLast = name && program === this.#lastProgram && layer === this.#lastLayer;
+    if (isLikeLast && submission.addAnother(this.#stretch!)) return false;
+    const endsQuery = this.#add(submission, Kind.Draw, name?.id ?? source.definitions.name('draw'), 0, callee);
+    this.#lastProgram = program;
+    this.#lastLayer = layer;
+    return endsQuery;
   }
 
   addClear(name: string, callee: Callee): boolean {
@@ -163,6 +187,7 @@ export class Context {
     command.layer = layer === stretch.title ? -1 : layer;
     command.stack = submission.wanted.stacks ? asTracer(() => source.stacks.capture(callee)) : 0;
     command.uploadedBytes = uploadedBytes;
+    this.#lastProgram = undefined;
     tracingTime.add(NOTE_NS);
     return submission.add(command, stretch);
   }
@@ -210,33 +235,37 @@ export class Context {
 
   #enterPass(submission: Submission, callee: Callee): OpenPass {
     this.#checkTarget();
-    return (this.#pass ??= asTracer(() => {
+    return (this.#pass ??= this.#beginPass(submission, callee));
+  }
+
+  #beginPass(submission: Submission, callee: Callee): OpenPass {
+    return asTracer(() => {
       const target = callOwn(this.gl, 'getParameter', GL.FRAMEBUFFER_BINDING);
       const title = currentLayer.pass || nameByOrder(describeTarget(target));
       const use = Object.assign(source.usage.labelled(Action.Draw, title, callee), { draws: 0 });
-      this.#stretch = submission.beginStretch(source.definitions.name(title));
+      this.#stretch = submission.beginStretch(nameOfPass(title, ''));
       return { target, title, startNs: host.nowNs(), use };
-    }));
+    });
   }
 
   #endPass(): void {
     if (!this.#pass) return;
     const { title, startNs, use } = this.#pass;
     // A library may clear a target, draw to another, and come back. The two passes must not share a row.
-    if (use.draws === 0) this.#stretch!.title = source.definitions.name(`${title}, only cleared`);
-    const nsPerDraw = (host.nowNs() - startNs) / use.draws!;
-    this.#pass = this.#stretch = undefined;
+    if (use.draws === 0) this.#stretch!.title = nameOfPass(title, ', only cleared');
+    this.#pass = this.#stretch = this.#lastProgram = undefined;
     source.usage.addMoment('render pass', startNs, 0, use);
     for (const repeated of this.repeats.take()) {
-      repeated.hostNs = Math.round(nsPerDraw * repeated.draws!);
+      repeated.hostNs = Math.round(((host.nowNs() - startNs) * repeated.draws!) / use.draws!);
+      repeated.chance = REPEATS_CHANCE;
       source.usage.addMoment('repeated draws', startNs, 0, repeated);
     }
   }
 
-  #program(): Program | undefined {
-    const known = knownProgram(this.used);
+  #findProgram(): Program | undefined {
+    const known = knownProgram(this.#used);
     if (known) return known;
-    const used = (this.used = callOwn<object | null>(this.gl, 'getParameter', GL.CURRENT_PROGRAM));
+    const used = (this.#used = callOwn<object | null>(this.gl, 'getParameter', GL.CURRENT_PROGRAM));
     return used ? (knownProgram(used) ?? asTracer(() => describeProgram(this.gl, used))) : undefined;
   }
 

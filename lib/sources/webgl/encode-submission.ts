@@ -8,6 +8,7 @@ import { BARRIER, DISPATCH } from '../webgpu/details';
 import { Events, type Moment, NOT_SAMPLED } from '../webgpu/queries/events';
 import { source } from '../webgpu/queries/source';
 import type { BoundaryCost } from './boundary-cost';
+import { noteShare } from './draw-priorities';
 import { Grain } from './frame-lots';
 import type { Run, Stretch, Submission } from './submission';
 import type { Reading } from './timer';
@@ -45,11 +46,13 @@ function addRun(events: Events, run: Run, startNs: number, ns: number | undefine
 
 /** `timesNs` has the time of each of its readings. */
 function addRuns(events: Events, { runs, readings, count }: Stretch, startNs: number, timesNs: number[]): void {
+  const allNs = sum(timesNs);
   let [index, nextNs] = [0, startNs];
   for (const run of runs) {
     // A pass of one command has no boundary inside it, so that command's time is exact.
     const reading = count === 1 && timesNs.length > 0 ? readings[0] : run.reading;
     while (reading && readings[index] !== reading) nextNs += timesNs[index++];
+    if (run.reading) noteShare(run, timesNs[index] / allNs);
     addRun(events, run, nextNs, reading && timesNs[index]);
   }
 }

@@ -5,6 +5,7 @@ import { Random } from '../../util/random';
 import { BARRIER, DISPATCH } from '../webgpu/details';
 import { host } from '../webgpu/queries/host';
 import { type Client, source } from '../webgpu/queries/source';
+import { hasPriority } from './draw-priorities';
 
 /** What gets a query of its own. */
 export const enum Grain {
@@ -17,8 +18,8 @@ export const enum Grain {
 const [USUAL_CHANCE, EAGER_CHANCE] = [1 / 16, 1 / 4];
 const EAGER_FRAMES = 64;
 const LEAST_PASS_CHANCE = 1 / 64;
-/** One frame times only so many draws singly. The next such frame goes on from there. */
-const DRAWS_IN_TURN = 128;
+/** One frame times only so many draws in their turn, and as many out of it. The next such frame goes on from there. */
+const DRAWS_IN_TURN = 96;
 /** Each of passes and draws may take this part of the limit. */
 const BUDGET = 0.4;
 /** Until timing has cost the limit's share of this time, it is not limited. */
@@ -26,6 +27,9 @@ const ALLOWANCE_NS = 1e9;
 /** The tasks of one animation frame come within this time, and a longer pause earns no more budget. */
 const LONGEST_FRAME_NS = 250e6;
 const MEMORY = 0.75;
+
+export const REPEATS_CHANCE = 1 / 8;
+let lotCount = 0;
 
 /** How one frame is timed, and what that has cost so far. */
 export class FrameLot {
@@ -35,6 +39,9 @@ export class FrameLot {
   passesNs = 0;
   /** What its queries for single draws cost. */
   drawsNs = 0;
+  /** It is one of those in which repeated draws are looked for. */
+  readonly seeksRepeats = lotCount++ % (1 / REPEATS_CHANCE) === 2;
+  #outOfTurn = 0;
 
   constructor(
     readonly grain: Grain,
@@ -46,10 +53,13 @@ export class FrameLot {
     return this.firstPlace + DRAWS_IN_TURN < this.places ? this.firstPlace + DRAWS_IN_TURN : 0;
   }
 
-  /** Whether it is the next draw's turn. */
-  takePlace(): boolean {
+  /** Whether this draw, which is the next, is to be timed. */
+  takes(draw: Parameters<typeof hasPriority>[0]): boolean {
     const place = this.places++ - this.firstPlace;
-    return place >= 0 && place < DRAWS_IN_TURN;
+    const isInTurn = place >= 0 && place < DRAWS_IN_TURN;
+    if (!(this.#outOfTurn < DRAWS_IN_TURN && hasPriority(draw, this))) return isInTurn;
+    if (!isInTurn) this.#outOfTurn++;
+    return true;
   }
 }
 

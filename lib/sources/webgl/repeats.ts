@@ -7,6 +7,7 @@ import { asTracer } from '../webgpu/queries/own-calls';
 import { source } from '../webgpu/queries/source';
 import { idOf, mix } from '../webgpu/usage/object-ids';
 import type { UseFields } from '../webgpu/usage/use-fields';
+import { numberIn } from './api';
 
 /** Fewer are not worth a host span. */
 const MIN_REPEATS = 64;
@@ -28,10 +29,11 @@ export class Repeats {
   readonly #counts = new Map<number, number>();
   readonly #uses = new Map<number, UseFields>();
 
-  /** `range` stands for the program and the arguments. `name` is what advice would call the draw. */
-  add(range: number, name: string, callee: Callee): void {
+  /** `program` is a hash, and `name` what advice would call the draw. */
+  add(program: number, args: unknown[], name: string, callee: Callee): void {
     const geometry = mix(mix(idOrZero(this.vertexArray), idOrZero(this.vertices)), idOrZero(this.indices));
-    const sort = mix(mix(mix(geometry, idOrZero(this.texture)), this.offset), range + this.uploads) >> 2;
+    const range = args.reduce<number>((hash, each) => mix(hash, numberIn(each)), mix(this.offset, this.uploads << 16));
+    const sort = mix(mix(mix(geometry, range), idOrZero(this.texture)), program) >> 2;
     const count = 1 + (this.#counts.get(sort) ?? 0);
     if (count > 1 || this.#counts.size < MAX_SORTS) this.#counts.set(sort, count);
     if (count === MIN_REPEATS)
@@ -40,6 +42,7 @@ export class Repeats {
 
   /** Call this at the end of a pass. Each use has the number of its draws. */
   take(): UseFields[] {
+    if (this.#counts.size === 0) return [];
     const uses = [...this.#uses].map(([sort, use]) => Object.assign(use, { draws: this.#counts.get(sort) }));
     this.#counts.clear();
     this.#uses.clear();

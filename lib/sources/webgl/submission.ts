@@ -87,6 +87,15 @@ export class Submission {
     return stretch;
   }
 
+  /** The short way for a command that is like the last in its stretch. Returns false if it must go through add(). */
+  addAnother(stretch: Stretch): boolean {
+    if (this.lot.grain === Grain.Draw || !(this.reading ?? this.reason) || this.wanted.stacks) return false;
+    this.count++;
+    stretch.count++;
+    stretch.runs[stretch.runs.length - 1].count++;
+    return true;
+  }
+
   /** Call this before the command is issued. Returns true if its query is to end right after it. */
   add(command: Command, stretch: Stretch): boolean {
     const last = stretch.runs[stretch.runs.length - 1] as Run | undefined;
@@ -95,7 +104,7 @@ export class Submission {
     stretch.count++;
     this.#alike = isAlike ? this.#alike + 1 : 0;
     const joinsLast = this.#alike > SINGLE_IN_RUN && this.reading !== undefined;
-    const isApart = this.lot.grain === Grain.Draw && !joinsLast && this.lot.takePlace();
+    const isApart = this.lot.grain === Grain.Draw && !joinsLast && this.lot.takes(command);
     const isSingle = isApart && this.#alike < SINGLE_IN_RUN;
     const followsApart = last?.reading !== undefined && !joinsLast;
     if (isApart || followsApart || !this.reading) this.#beginReading(stretch);

@@ -24,13 +24,13 @@ export class RepeatedDraws implements Rule {
 
   addSpan(span: HostSpan): void {
     if (span.use?.action !== Action.Repeat) return;
-    const { label, draws, hostNs } = span.use;
+    const { label, draws, hostNs, weight } = span.use;
     const name = withoutNumbers(label?.text ?? '');
     if (this.#byName.size === MAX_NAMES && !this.#byName.has(name)) return;
     const repeated = this.#byName.of(name);
-    repeated.passes++;
-    repeated.draws += draws;
-    repeated.hostNs += hostNs;
+    repeated.passes += weight;
+    repeated.draws += weight * draws;
+    repeated.hostNs += weight * hostNs;
     repeated.culprits.add(span);
   }
 

@@ -1,0 +1,38 @@
+// Of many draws, a frame times only some. These are timed out of turn: the ones that are new, and the ones that are heavy.
+
+import { MAX_NAMES } from '../../format/records';
+import { LazyMap } from '../../util/lazy-map';
+
+/** The first time holds a warm-up. */
+const TIMES_WHILE_NEW = 2;
+/** Of its pass. */
+const HEAVY_SHARE = 0.02;
+
+/** A draw is known by its name and by that of the label around it. */
+interface Draw {
+  readonly name: number;
+  readonly layer: number;
+}
+
+const histories = new LazyMap((_: number) => ({ times: 0, isHeavy: false, lastFrame: undefined as unknown }));
+
+function historyOf({ name, layer }: Draw): ReturnType<typeof histories.of> {
+  if (histories.size > MAX_NAMES) histories.clear();
+  return histories.of(name + MAX_NAMES * layer);
+}
+
+/** It is true only for the first such draw in each `frame`. */
+export function hasPriority(draw: Draw, frame: object): boolean {
+  const history = historyOf(draw);
+  if (history.lastFrame === frame) return false;
+  history.lastFrame = frame;
+  if (history.times >= TIMES_WHILE_NEW && !history.isHeavy) return false;
+  history.times++;
+  history.isHeavy = false;
+  return true;
+}
+
+/** Takes the share of its pass that a draw has taken. */
+export function noteShare(draw: Draw, share: number): void {
+  if (share >= HEAVY_SHARE) historyOf(draw).isHeavy = true;
+}
