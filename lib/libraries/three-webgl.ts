@@ -8,6 +8,7 @@ import { attempt, type Fail, watchField } from './watching';
 
 interface Pass extends Named {
   material?: Named;
+  scene?: Named;
 }
 
 /** A field of the EffectComposer of three.js, and one of that of the package postprocessing. */
@@ -20,7 +21,8 @@ let watchesComposers = false;
 /** A minifier leaves a class a name of a letter or two. */
 function nameOfPass(pass: Pass): string {
   const className = pass.constructor.name;
-  return pass.name || (className.length > 3 && className !== 'ShaderPass' ? className : pass.material?.name) || 'Pass';
+  const [own, inner] = [className.length > 3 ? className : '', pass.material?.name || pass.scene?.name];
+  return pass.name || (/^(Shader|Render)Pass$/.test(own) ? inner || own : own || inner) || 'Pass';
 }
 
 function inComposerPass<T>(name: string, render: () => T): T {

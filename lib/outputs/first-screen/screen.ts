@@ -4,6 +4,7 @@ import type { Report, ReportRow } from '../../analysis/report';
 import { isRoutine } from '../../analysis/warnings';
 import { displayWidth } from '../../util/display-width';
 import { formatCounted, printable } from '../../util/text';
+import { countLines } from '../count-lines';
 import { joinParagraphs, untimedLines } from '../table';
 import { heightOf, PLAIN, type Terminal, wrapText } from '../terminal';
 import { headlineCells } from './advice-cells';
@@ -116,17 +117,20 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
         : adviceLines(advice, amounts.remedies, width, style)),
       ...(more > 0 ? [style.dim(`The report has ${more} more.`)] : []),
     ],
-    kernelLines(report, around.byZone ?? [], amounts.kernels, around),
+    // Without times, the counts are what a reader can go by.
+    report.zones.length === 0 && report.counts.draws ? countLines(report.counts).flatMap((text) => wrapText(text, width)) : kernelLines(report, around.byZone ?? [], amounts.kernels, around),
     counterLines(report, amounts.counters),
     [...warningLines(report, around, amounts), ...footer],
   ]);
 }
 
 export function formatFirstScreen(report: Report, around: Surroundings): string {
-  // The warnings are then all that there is to say.
+  // There is then little else to say than the advice and the warnings.
   if (report.zones.length === 0)
     return render(report, around, {
       ...LEAST,
+      advice: Infinity,
+      remedies: Infinity,
       counters: Infinity,
       warnings: Infinity,
       wholeWarnings: Infinity,

@@ -3,8 +3,8 @@
 import { MAX_NAMES } from '../../format/records';
 import { LazyMap } from '../../util/lazy-map';
 
-/** The first time holds a warm-up. */
-const TIMES_WHILE_NEW = 2;
+/** A draw keeps its priority for so many of the frames that time draws. Results come some frames late. */
+const TURNS = 4;
 /** Of its pass. */
 const HEAVY_SHARE = 0.02;
 
@@ -14,7 +14,7 @@ interface Draw {
   readonly layer: number;
 }
 
-const histories = new LazyMap((_: number) => ({ times: 0, isHeavy: false, lastFrame: undefined as unknown }));
+const histories = new LazyMap((_: number) => ({ turnsLeft: TURNS, lastFrame: undefined as unknown }));
 
 function historyOf({ name, layer }: Draw): ReturnType<typeof histories.of> {
   if (histories.size > MAX_NAMES) histories.clear();
@@ -24,15 +24,13 @@ function historyOf({ name, layer }: Draw): ReturnType<typeof histories.of> {
 /** It is true only for the first such draw in each `frame`. */
 export function hasPriority(draw: Draw, frame: object): boolean {
   const history = historyOf(draw);
-  if (history.lastFrame === frame) return false;
+  if (history.lastFrame === frame || history.turnsLeft === 0) return false;
   history.lastFrame = frame;
-  if (history.times >= TIMES_WHILE_NEW && !history.isHeavy) return false;
-  history.times++;
-  history.isHeavy = false;
+  history.turnsLeft--;
   return true;
 }
 
 /** Takes the share of its pass that a draw has taken. */
 export function noteShare(draw: Draw, share: number): void {
-  if (share >= HEAVY_SHARE) historyOf(draw).isHeavy = true;
+  if (share >= HEAVY_SHARE) historyOf(draw).turnsLeft = TURNS;
 }

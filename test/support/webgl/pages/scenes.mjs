@@ -6,7 +6,7 @@ const spin = (ms, action) => {
 };
 
 /** The second draw has four times the work of the first. With `alike`, only a uniform tells them apart. */
-export async function pair({ version, alike, rounds = 40, size = 128 }) {
+export async function pair({ version, alike, rounds = 150, size = 128 }) {
   const { gl, program, draw } = openGl({ version, size });
   const light = program('light');
   const heavy = alike ? light : program('heavy');
