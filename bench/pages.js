@@ -45,7 +45,9 @@ const cli = (...args) => promisify(execFile)(process.execPath, [CLI, ...args], {
 const server = http.createServer(async (request, response) => {
   if (request.method === 'POST') server.emit(request.url, await json(request), response);
   else if (/^\/\w+\.mjs$/.test(request.url))
-    response.setHeader('content-type', 'text/javascript').end(fs.readFileSync(path.join(__dirname, 'pages', request.url)));
+    response
+      .setHeader('content-type', 'text/javascript')
+      .end(fs.readFileSync(path.join(__dirname, 'pages', request.url)));
   else response.setHeader('content-type', 'text/html').end(PAGE);
 });
 

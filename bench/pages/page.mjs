@@ -1,5 +1,7 @@
 // Draws when it is told to, and posts how fast it was. The query names the scene.
-const { drawFrame, finish, gpuName } = await import(`./${new URLSearchParams(location.search).get('scene')}.mjs`);
+const { drawFrame, finish, gpuName } = await import(
+  `./${new URLSearchParams(location.search).get('scene')}.mjs`
+);
 
 /** It ends with a wait for the GPU, so that frames which are only queued do not count as drawn. */
 async function drawFor(ms) {

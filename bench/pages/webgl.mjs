@@ -27,7 +27,13 @@ const offscreen = gl.createFramebuffer();
 gl.bindFramebuffer(gl.FRAMEBUFFER, offscreen);
 gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
 gl.texStorage2D(gl.TEXTURE_2D, 1, gl.RGBA8, 256, 256);
-gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, gl.getParameter(gl.TEXTURE_BINDING_2D), 0);
+gl.framebufferTexture2D(
+  gl.FRAMEBUFFER,
+  gl.COLOR_ATTACHMENT0,
+  gl.TEXTURE_2D,
+  gl.getParameter(gl.TEXTURE_BINDING_2D),
+  0,
+);
 
 export function drawFrame() {
   for (let pass = 0; pass < passes; pass++) {

@@ -106,11 +106,23 @@ function timesFinding(
       ? `GPU time${detail === 'zones' ? " in the program's zones" : ''}: ${describeTimes(gpu)}.`
       : `Their GPU time is unknown, because ${whyNoGpu}.`,
   ];
-  if (leftOut) sentences.push(`These times leave out ${formatCounted(leftOut, 'frame')} in which single draws were timed.`);
+  if (leftOut)
+    sentences.push(
+      `These times leave out ${formatCounted(leftOut, 'frame')} in which single draws were timed.`,
+    );
   if (gpu && lacksWork) sentences.push('That may be too low, because some zones were not timed.');
   if (gpu && frames.lateNs > 0)
     sentences.push(`That leaves out ${formatDuration(frames.lateNs)} of work that ended many frames later.`);
-  return { type: 'frames', message: sentences.join(' '), pid, host, count, ...(leftOut && { leftOut }), interval, gpu };
+  return {
+    type: 'frames',
+    message: sentences.join(' '),
+    pid,
+    host,
+    count,
+    ...(leftOut && { leftOut }),
+    interval,
+    gpu,
+  };
 }
 
 function budgetFinding(frames: ProcessFrames, budgetNs: number, knowsGpuTimes: boolean): FrameFinding {

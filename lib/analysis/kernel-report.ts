@@ -122,7 +122,14 @@ function stacksOf({ stacks }: KernelRuns): StackSummary[] {
   return largestFirst([...merged.values()]);
 }
 
-function notesOn({ identity, stacks, statistics, wgsl, glsl, spirvBytes }: Omit<KernelReport, 'notes'>): string[] {
+function notesOn({
+  identity,
+  stacks,
+  statistics,
+  wgsl,
+  glsl,
+  spirvBytes,
+}: Omit<KernelReport, 'notes'>): string[] {
   const notes = [];
   if (stacks.length === 0)
     notes.push('To see the lines that launched it, record the trace with "gpu-tracer run --stacks".');

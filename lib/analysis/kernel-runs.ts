@@ -2,6 +2,7 @@
 
 import { KINDS } from '../format/records';
 import type { NameInfo } from '../model/catalog';
+import { startsCompiling } from '../model/host-spans';
 import { isGpuWork } from '../model/kinds';
 import { entryPointOf } from '../model/launch';
 import type { Batch } from '../query/batch';
@@ -67,7 +68,7 @@ export class KernelCollector implements Visitor {
     for (const mark of marks) {
       if (mark.type !== 'hostSpan' || !mark.compiled?.kernel) continue;
       const { compilations } = this.#byIdentity.of(mark.compiled.kernel.identity);
-      compilations.count++;
+      if (startsCompiling(mark)) compilations.count++;
       compilations.totalNs += mark.endNs - mark.timeNs;
     }
   }

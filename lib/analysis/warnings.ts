@@ -12,7 +12,7 @@ const NOTABLE_EXCESS = 1.25;
 const LIMITED = 'To limit the overhead,';
 
 const DRAWS_APART =
-  'A draw\'s time is an estimate, because timing it splits its pass. Draws were timed in a sample of the frames, ' +
+  "A draw's time is an estimate, because timing it splits its pass. Draws were timed in a sample of the frames, " +
   'with the cost of that taken off, and the measured time of every other pass is shared out by those proportions. Passes and ' +
   'frames take their times only from the other frames. Start times are estimates too.';
 

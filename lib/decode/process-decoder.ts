@@ -237,7 +237,13 @@ export class ProcessDecoder implements ProcessScope {
     const stats: QueueStats = { name, device: device.name, reset, clock: 'estimated', clockErrorNs: 0 };
     const clock = device.timedByDriver
       ? new HostClock(this.out.catalog.originNs, stats)
-      : new QueueClock(device.period, validBits || 64, stats, (text) => this.out.warn(text), device.timesOnlyDurations);
+      : new QueueClock(
+          device.period,
+          validBits || 64,
+          stats,
+          (text) => this.out.warn(text),
+          device.timesOnlyDurations,
+        );
     for (const sample of device.samples) clock.addSample(sample);
     const track = this.out.catalog.addTrack(this.info, stats, device);
     const attributes = this.#readAttributes();

@@ -103,7 +103,8 @@ export class UntimedDraws {
     const draws = this.#waiting.splice(0);
     const meansNs = draws.map(({ columns, row }) => {
       const place = this.#places.get(placeKeyOf(columns, row));
-      return (place?.inOrder[place.nextIn(pass.id)] ?? place?.all ?? this.#drawTimes.get(columns.name[row]))?.ns;
+      return (place?.inOrder[place.nextIn(pass.id)] ?? place?.all ?? this.#drawTimes.get(columns.name[row]))
+        ?.ns;
     });
     let [known, knownNs] = [0, 0];
     for (const ns of meansNs) {
@@ -115,10 +116,12 @@ export class UntimedDraws {
     const averageNs = knownNs > 0 ? knownNs / known : 1;
     const ownNs = knownNs > 0 ? (this.#passTimes.get(pass.name)?.ns ?? 0) : 0;
     const scale = Math.min(mostScale, pass.selfNs / (ownNs + averageNs * draws.length));
-    let sharedNs = 0;
+    const unknownNs = knownNs > 0 || mostScale === Infinity ? averageNs : 0;
+    let [sharedNs, exactNs] = [0, 0];
     draws.forEach(({ columns, row }, i) => {
+      exactNs += scale * (knownNs > 0 ? (meansNs[i] ?? unknownNs) : unknownNs);
       columns.flags[row] |= RowFlags.HasEstimate;
-      columns.estimateNs[row] = Math.floor(scale * (knownNs > 0 ? (meansNs[i] ?? averageNs) : Number(mostScale === Infinity)));
+      columns.estimateNs[row] = Math.max(0, Math.round(exactNs) - sharedNs);
       sharedNs += columns.estimateNs[row];
     });
     return Math.min(sharedNs, pass.selfNs);

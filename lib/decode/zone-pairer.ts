@@ -169,7 +169,8 @@ export class ZonePairer {
       zone.id = kind === Kind.Zone ? programId : (scope.lastId += 2);
       if (isGpuWork(kind)) zone.flags |= this.#workFlags();
       // A label that has a time inside work that was not sampled has it from a rare dispatch.
-      else if (kind === Kind.Label && !reason) zone.flags |= this.#workFlags() & (RowFlags.Rare | RowFlags.TimedApart);
+      else if (kind === Kind.Label && !reason)
+        zone.flags |= this.#workFlags() & (RowFlags.Rare | RowFlags.TimedApart);
       zone.rootId = rootId;
       zone.zoneId = this.#zoneId(decoding);
       zone.enclosing = this.#enclosing(submit);
@@ -314,7 +315,10 @@ export class ZonePairer {
       zone.flags |= RowFlags.Unsampled;
       if (isGpuWork(zone.kind)) decoding.submit.flags |= RowFlags.HoldsUnsampled;
       this.#describeRow(zone, parentId, columns, columns.length - 1);
-      if (zone.flags & RowFlags.InPass || (zone.kind === Kind.Draw && this.#timedAbove(this.#depth)?.kind === Kind.RenderPass))
+      if (
+        zone.flags & RowFlags.InPass ||
+        (zone.kind === Kind.Draw && this.#timedAbove(this.#depth)?.kind === Kind.RenderPass)
+      )
         this.#untimedDraws.add(columns, columns.length - 1);
     } else if (reason) {
       out.drop(reason);

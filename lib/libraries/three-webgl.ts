@@ -18,10 +18,16 @@ const COMPOSER_FIELDS = ['renderTarget1', 'inputBuffer'];
 let composerPass = '';
 let watchesComposers = false;
 
-/** A minifier leaves a class a name of a letter or two. */
+/** A minifier leaves a class a name of a letter or two. But many passes name their targets, as in "UnrealBloomPass.h0". */
+function classOf(pass: Pass): string {
+  const { name } = pass.constructor;
+  if (name.length > 3) return name;
+  const textures = Object.values(pass).map((field) => (field as { texture?: Named } | null)?.texture?.name);
+  return /\w+Pass(?=\.)/.exec(textures.join())?.[0] ?? '';
+}
+
 function nameOfPass(pass: Pass): string {
-  const className = pass.constructor.name;
-  const [own, inner] = [className.length > 3 ? className : '', pass.material?.name || pass.scene?.name];
+  const [own, inner] = [classOf(pass), pass.material?.name || pass.scene?.name];
   return pass.name || (/^(Shader|Render)Pass$/.test(own) ? inner || own : own || inner) || 'Pass';
 }
 
@@ -65,7 +71,12 @@ export function observeWebgl(event: unknown, fail: Fail): void {
     if (!detail?.renderBufferDirect) return;
     hookMethod(detail, 'the renderer', 'renderBufferDirect', labelled(drawLabel, fail));
     hookMethod(detail, 'the renderer', 'render', labelled(sceneLabel, fail, inPass));
-    hookMethod(detail.shadowMap, 'the shadow map', 'render', labelled(() => 'shadow map', fail, inPass));
+    hookMethod(
+      detail.shadowMap,
+      'the shadow map',
+      'render',
+      labelled(() => 'shadow map', fail, inPass),
+    );
     if (watchesComposers) return;
     watchesComposers = true;
     // A composer announces itself nowhere, but minifiers keep the names of its fields.

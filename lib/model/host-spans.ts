@@ -1,6 +1,6 @@
 // What the writers and the readers of host spans agree on.
 
-import { Activity } from '../format/records';
+import { Action, Activity } from '../format/records';
 import type { HostSpan, Mark, ThreadInfo } from './catalog';
 
 /**
@@ -43,6 +43,9 @@ export interface HostSpanRecorder {
 export function isSampled({ activity }: HostSpan): boolean {
   return activity >= Activity.Script && activity <= Activity.Runtime;
 }
+
+/** For a span that names what it compiled: false if it only waited for another call's compiling. */
+export const startsCompiling = ({ use }: HostSpan): boolean => use?.action !== Action.Ask;
 
 /** Whether it is a call of the program's own that holds its thread until the GPU or its driver has answered. */
 export function blocksScript({ activity, isAsync, use }: HostSpan): boolean {

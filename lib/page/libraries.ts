@@ -21,7 +21,12 @@ function watchThree(fail: Fail): void {
   const name = '__THREE_DEVTOOLS__';
   const tools: unknown = Reflect.get(globalThis, name) ?? new EventTarget();
   const listenTo = (target: unknown): void =>
-    attempt(fail, () => (target as EventTarget).addEventListener('observe', (event) => (observe(event, fail), observeWebgl(event, fail))));
+    attempt(fail, () =>
+      (target as EventTarget).addEventListener(
+        'observe',
+        (event) => (observe(event, fail), observeWebgl(event, fail)),
+      ),
+    );
   listenTo(tools);
   watchGlobal(name, () => tools, listenTo);
 }

@@ -14,20 +14,23 @@ export class Figures<Zone extends Addend = Addend> extends Totals<Zone> {
   #sampled: SampledTimes | undefined;
   #lastName: NameInfo | undefined;
   #shared = 0;
+  /** Such zones are too few to leave any out of the quantiles. */
+  #hasTimedApart = false;
 
   override add(zone: Zone, totalNs: number, selfNs: number): void {
     const { name, flags } = zone;
     if (name !== this.#lastName) this.#names.add((this.#lastName = name));
     if (!(flags & RowFlags.Unsampled)) this.#times.add(totalNs);
     // Draws that are timed apart are too few to leave any out.
-    if (zone.weight !== 0 && !(flags & RowFlags.TimedApart)) (this.#sampled ??= new SampledTimes()).add(zone, totalNs);
+    if (zone.weight !== 0 && !(flags & RowFlags.TimedApart))
+      (this.#sampled ??= new SampledTimes()).add(zone, totalNs);
     if (flags & RowFlags.Shared) this.#shared++;
     super.add(zone, totalNs, selfNs);
   }
 
   summary(name: string, kind: string): ZoneSummary {
     const [times, totals] = [this.#times, this.totals()];
-    const typical = totals.timed === undefined ? times : this.#typicalTimes();
+    const typical = totals.timed === undefined || this.#hasTimedApart ? times : this.#typicalTimes();
     const hasTimes = times.count > 0 && survivesRounding(totals.roundingNs, typical.quantile(0.5));
     const kernels = new Set([...this.#names].flatMap(({ kernel }) => kernel?.identity ?? [])).size;
     return {

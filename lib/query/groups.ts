@@ -91,6 +91,7 @@ export class ZoneGroups<Contents extends Accumulator<WorkRow>> {
   #addByKeys(zone: WorkRow): Group<Contents> | undefined {
     const isOfWork = this.coverage === 'work';
     if (isOfWork && !isGpuWork(zone.kind)) return void (this.#hasOtherZones = true);
+    if (isOfWork && zone.onlyHoldsWork) return undefined;
     if (!zone.isTimed) zone.peers = this.#peers;
     else if (zone.weight !== 0)
       this.#peers.add(zone, isOfWork ? zone.workNs : zone.busyNs, isOfWork ? zone.workSelfNs : zone.selfNs);

@@ -122,8 +122,8 @@ class LineKey implements Key {
   readonly unknown = {
     value: NO_STACK,
     advice:
-      'The trace has no stacks. Record it with "gpu-tracer run --stacks", or with the option stacks. Only work that is ' +
-      'encoded through the webgpu package gets one, so for onnxruntime and llama.cpp use --by zone.',
+      'The trace has no stacks. Record it with "gpu-tracer run --stacks", or with the option stacks. Only work that ' +
+      'JavaScript itself encodes or draws gets one, so for onnxruntime and llama.cpp use --by zone.',
   };
 
   constructor(

@@ -9,6 +9,9 @@ import { sum } from '../util/sum';
 import type { UnsampledEstimate } from './unsampled-estimate';
 import { visitZones, ZoneRow, type Zones } from './zone-row';
 
+/** Sharing out the time of a pass may leave it this much. */
+const ROUNDING_SHARE = 1e-6;
+
 /** A zone or a label that has time of its own. In a render pass, that is the time of draws that were not timed singly. */
 class InnerScope {
   name = '';
@@ -27,6 +30,8 @@ export class WorkRow extends ZoneRow {
   workSelfNs = NaN;
   /** True for a render pass whose draws are zones with its name or its kernel. They are the runs, and it is none. */
   repeatsDraws = false;
+  /** True for a render pass that has no time but that of the work inside it. It is no run beside that work. */
+  onlyHoldsWork = false;
   /** As in `Addend`. The table that takes the zone sets it. */
   peers: UnsampledEstimate | undefined;
 
@@ -71,7 +76,7 @@ export class WorkScan {
     zone.workNs = zone.busyNs;
     zone.workSelfNs = zone.selfNs;
     zone.innerScopesNs = 0;
-    zone.repeatsDraws = false;
+    zone.repeatsDraws = zone.onlyHoldsWork = false;
     if (kind === Kind.RenderPass) describePass(zone, finished);
     if (isNamedScope(kind)) {
       const scope = (finished.scopes[finished.scopeCount++] ??= new InnerScope());
@@ -93,5 +98,9 @@ function describePass(pass: WorkRow, { scopes, scopeCount, drawsNs, lastDraw }: 
   pass.innerScopesNs = sum(pass.innerScopes.map(({ selfNs }) => selfNs));
   pass.workSelfNs += pass.innerScopesNs;
   pass.workNs = Math.max(pass.workSelfNs, pass.busyNs - drawsNs);
+  pass.onlyHoldsWork =
+    lastDraw !== undefined &&
+    pass.track.device?.timesOnlyDurations === true &&
+    pass.workNs <= ROUNDING_SHARE * pass.busyNs;
   pass.repeatsDraws = lastDraw !== undefined && (name.kernel !== undefined || name.text === lastDraw.text);
 }

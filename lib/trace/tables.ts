@@ -175,7 +175,12 @@ const FRAMES = table<Omit<CountedFrame, 'gpuNs'> & Subject & { gpuNs?: number },
   scan: (_, emit) =>
     new Frames(Infinity, (frames, frame) => {
       const { catalog, process } = frames;
-      emit({ ...frame, catalog, process, gpuNs: frames.isTrue(frame.gpuNs) && !frame.isDisturbed ? frame.gpuNs : undefined });
+      emit({
+        ...frame,
+        catalog,
+        process,
+        gpuNs: frames.isTrue(frame.gpuNs) && !frame.isDisturbed ? frame.gpuNs : undefined,
+      });
     }),
   whyEmpty:
     'The trace has no whole frame. A frame lasts from one present, or call of tracer.frame(), to the next.',

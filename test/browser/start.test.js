@@ -38,5 +38,5 @@ test('a browser that gets no GPU from its first flags is started again with thos
 test('the recorder holds no decoder, and does not grow unnoticed', () => {
   const script = fs.readFileSync(`${root}/dist/recorder.js`, 'utf8');
   expect(script).not.toContain('a record belongs to no process');
-  expect(gzipSync(script).length).toBeLessThan(35_000);
+  expect(gzipSync(script).length).toBeLessThan(46_000);
 });

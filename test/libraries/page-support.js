@@ -28,50 +28,54 @@ const IS_DONE = 'document.title === "done"';
 
 /** `routes` are as for useSite(). `outcomeCode` is an expression that gives what a page has made, as text. */
 function useLibraryPages(routes, outcomeCode) {
-let outcome;
-const urlOf = useSite(programs, {
-...routes,
-  async outcome(request, response) {
-    outcome = await text(request);
-    response.setHeader('access-control-allow-origin', '*').end();
-  },
-});
-
-const outcomes = new Map();
-let browser;
-beforeAll(async () => {
-  const args = ['--enable-unsafe-webgpu', LOOPBACK_ONLY, ...SWIFTSHADER];
-  browser = await chromium.launch({ executablePath: findChromium(), args });
-});
-afterAll(() => browser?.close());
-
-async function untraced(name) {
-  if (!outcomes.has(name)) {
-    const page = await browser.newPage();
-    await page.goto(urlOf(name));
-    await page.waitForFunction(IS_DONE, null, { timeout: 120_000, polling: 100 });
-    outcomes.set(name, await page.evaluate(outcomeCode));
-    await page.close();
-  }
-  return outcomes.get(name);
-}
-
-/** Its report by zone, with its `outcome`, and the `rows` as their counts by name. */
-async function traced(url) {
-  const post = `(r => (r.open("POST", "${urlOf('outcome')}", false), r.send(${outcomeCode}), true))(new XMLHttpRequest())`;
-  outcome = undefined;
-  const run = await tracePage(url, {
-    ending: [`--until=${IS_DONE} && ${post}`],
-    flags: SWIFTSHADER.map((flag) => `--browser-arg=${flag}`),
+  let outcome;
+  const urlOf = useSite(programs, {
+    ...routes,
+    async outcome(request, response) {
+      outcome = await text(request);
+      response.setHeader('access-control-allow-origin', '*').end();
+    },
   });
-  expect(run).toMatchObject({ status: 0 });
-  const report = JSON.parse((await runCli(['report', run.trace, '--by=zone', '--format=json'])).stdout);
-  const rows = Object.fromEntries(report.zones.map(({ name, count }) => [name, count]));
-  return { ...report, outcome, rows, notes: report.warnings.filter((warning) => /not named/.test(warning)) };
-}
 
+  const outcomes = new Map();
+  let browser;
+  beforeAll(async () => {
+    const args = ['--enable-unsafe-webgpu', LOOPBACK_ONLY, ...SWIFTSHADER];
+    browser = await chromium.launch({ executablePath: findChromium(), args });
+  });
+  afterAll(() => browser?.close());
 
-return { urlOf, traced, untraced };
+  async function untraced(name) {
+    if (!outcomes.has(name)) {
+      const page = await browser.newPage();
+      await page.goto(urlOf(name));
+      await page.waitForFunction(IS_DONE, null, { timeout: 120_000, polling: 100 });
+      outcomes.set(name, await page.evaluate(outcomeCode));
+      await page.close();
+    }
+    return outcomes.get(name);
+  }
+
+  /** Its report by zone, with its `outcome`, and the `rows` as their counts by name. */
+  async function traced(url) {
+    const post = `(r => (r.open("POST", "${urlOf('outcome')}", false), r.send(${outcomeCode}), true))(new XMLHttpRequest())`;
+    outcome = undefined;
+    const run = await tracePage(url, {
+      ending: [`--until=${IS_DONE} && ${post}`],
+      flags: SWIFTSHADER.map((flag) => `--browser-arg=${flag}`),
+    });
+    expect(run).toMatchObject({ status: 0 });
+    const report = JSON.parse((await runCli(['report', run.trace, '--by=zone', '--format=json'])).stdout);
+    const rows = Object.fromEntries(report.zones.map(({ name, count }) => [name, count]));
+    return {
+      ...report,
+      outcome,
+      rows,
+      notes: report.warnings.filter((warning) => /not named/.test(warning)),
+    };
+  }
+
+  return { urlOf, traced, untraced };
 }
 
 module.exports = { lineOf, pages, read, useLibraryPages };

@@ -10,28 +10,31 @@ const { model } = require('./programs/onnx-model');
 /** The page's pixels or its result, as text. */
 const OUTCOME = 'document.querySelector("canvas")?.toDataURL() ?? JSON.stringify(window.result)';
 
-const { urlOf, traced, untraced } = useLibraryPages({
-  ...Object.fromEntries(
-    ['three-webgpu.html', 'three-webgpu.mjs', 'ml-worker.html', 'ml-worker.mjs'].map((file) => [
-      file,
-      read(file),
-    ]),
-  ),
-  sessions: pageWith('import "/pages/sessions.mjs"'),
-  'a.onnx': model('a ', 64),
-  'b.onnx': model('b ', 64),
-  tfjs: pageWith('import "/tfjs-bundle.mjs"'),
-  'tfjs-bundle.mjs': (_, response) =>
-    response.end(
-      buildSync({
-        entryPoints: [`${pages}/tfjs.mjs`],
-        bundle: true,
-        minify: true,
-        format: 'esm',
-        write: false,
-      }).outputFiles[0].contents,
+const { urlOf, traced, untraced } = useLibraryPages(
+  {
+    ...Object.fromEntries(
+      ['three-webgpu.html', 'three-webgpu.mjs', 'ml-worker.html', 'ml-worker.mjs'].map((file) => [
+        file,
+        read(file),
+      ]),
     ),
-}, OUTCOME);
+    sessions: pageWith('import "/pages/sessions.mjs"'),
+    'a.onnx': model('a ', 64),
+    'b.onnx': model('b ', 64),
+    tfjs: pageWith('import "/tfjs-bundle.mjs"'),
+    'tfjs-bundle.mjs': (_, response) =>
+      response.end(
+        buildSync({
+          entryPoints: [`${pages}/tfjs.mjs`],
+          bundle: true,
+          minify: true,
+          format: 'esm',
+          write: false,
+        }).outputFiles[0].contents,
+      ),
+  },
+  OUTCOME,
+);
 
 function namesTests(threeUrl, mlUrl) {
   test('three.js has "smear" on top, with its line, 30 frames and the same pixels', async () => {

@@ -65,9 +65,12 @@ function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches:
   if (!costliest || !(ownNsOf(costliest) > 0)) return [];
   const { name, estimated } = costliest;
   const [subject, ownNs] = mainPart?.name
-    ? [describePart(mainPart.name, mainPart.isDraw, name), mainPart.ownNs]
+    ? [
+        mainPart.isSpread ? shortName(mainPart.name) : describePart(mainPart.name, mainPart.isDraw, name),
+        mainPart.ownNs,
+      ]
     : [shortName(name), ownNsOf(costliest)];
-  const share = ownNs / workNs;
+  const share = Math.min(1, ownNs / workNs);
   return [
     {
       type: 'gpu',
@@ -77,7 +80,9 @@ function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches:
       atMost: true,
       ...(estimated && { estimated }),
       kernel: name,
-      ...(mainPart?.line ? siteAt(mainPart.line) : launches.of(name, mainPart?.isDraw ? mainPart.name : undefined)),
+      ...(mainPart?.line
+        ? siteAt(mainPart.line)
+        : launches.of(name, mainPart?.isDraw ? mainPart.name : undefined)),
     },
   ];
 }
@@ -155,7 +160,9 @@ function adviceOf(cause: Cause, facts: Facts): Advice[] {
 
 export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: LaunchSites): Advice[] {
   const explains = (advice: Advice, each: Advice): boolean =>
-    advice.type === 'gpu' ? each.kernel === advice.kernel : (EXPLAINED_BY[advice.type as Cause]?.includes(each.type) ?? false);
+    advice.type === 'gpu'
+      ? each.kernel === advice.kernel
+      : (EXPLAINED_BY[advice.type as Cause]?.includes(each.type) ?? false);
   const hasSameLine = (advice: Advice, each: Advice): boolean =>
     advice.type !== 'gpu' &&
     advice.line !== undefined &&

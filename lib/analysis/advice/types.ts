@@ -6,7 +6,15 @@ import type { WorkRow } from '../../query/work';
 import type { Finding } from '../findings';
 
 export type WasteType =
-  'rebuilt' | 'leak' | 'repeatedUpload' | 'roundTrip' | 'smallWorkgroup' | 'tinyDispatches' | 'blockingCall' | 'lateCompile' | 'repeatedDraws';
+  | 'rebuilt'
+  | 'leak'
+  | 'repeatedUpload'
+  | 'roundTrip'
+  | 'smallWorkgroup'
+  | 'tinyDispatches'
+  | 'blockingCall'
+  | 'lateCompile'
+  | 'repeatedDraws';
 
 /** One thing to do. `file` and `line` are the program's own, and are absent if the trace has no stack for it. */
 export interface Advice extends Site {

@@ -1,6 +1,6 @@
-import { Action, Activity, type DropReason } from '../../format/records';
+import { Activity, type DropReason } from '../../format/records';
 import type { HostSpan, NameInfo, ThreadInfo } from '../../model/catalog';
-import { isSampled, STACK_INTERVAL_NS } from '../../model/host-spans';
+import { isSampled, STACK_INTERVAL_NS, startsCompiling } from '../../model/host-spans';
 import { stackFrom } from '../../model/stacks';
 import type { SourceLocation } from '../../model/types';
 import { LazyMap } from '../../util/lazy-map';
@@ -85,7 +85,7 @@ export class Evidence {
         );
       if (span.activity !== Activity.Compile || !span.compiled || this.#counted.has(span)) continue;
       this.#counted.add(span);
-      if (span.use?.action !== Action.Ask) this.pipelines++;
+      if (startsCompiling(span)) this.pipelines++;
       this.kernels.add(span.compiled, overlapNs);
     }
   }

@@ -120,6 +120,8 @@ export class Verdict {
       compilingNs: Math.max(firstRuns.of(each.name), this.#workParts.compilingNs(each.name, compiling)),
     }));
     const costliest = work.sort((a, b) => ownNsOf(b) - ownNsOf(a)).at(0);
+    const inner = costliest && this.#workParts.mainPart(costliest.name, ownNsOf(costliest), compiling);
+    const leastNs = inner?.name ? inner.ownNs : costliest ? ownNsOf(costliest) : Infinity;
     return {
       spanNs,
       processes: active.length,
@@ -129,7 +131,7 @@ export class Verdict {
       functions: hotFunctions(evidence),
       nativeFunctions: evidence.native.hottest(),
       costliest,
-      mainPart: costliest && this.#workParts.mainPart(costliest.name, ownNsOf(costliest), compiling),
+      mainPart: this.#workParts.spreadPart(leastNs, compiling) ?? inner,
       workNs: sum(work.map(ownNsOf)),
       compiled,
       firstRunsNs,

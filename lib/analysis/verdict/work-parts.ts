@@ -11,6 +11,8 @@ import { Tally } from '../../stats/tally';
 import { LazyMap } from '../../util/lazy-map';
 import { sum } from '../../util/sum';
 
+const NOTABLY_MORE = 1.1;
+
 /** Where in some work a run lies. */
 interface Position {
   readonly name: NameInfo;
@@ -36,6 +38,8 @@ export interface MainPart {
   /** Without what compiling and timestamps added. */
   ownNs: number;
   line: SourceLocation | undefined;
+  /** It lies in several passes, so that no one is to be named. */
+  isSpread?: true;
 }
 
 /** The time that a software driver spent compiling in the first run under each name. */
@@ -93,10 +97,7 @@ export class WorkParts {
   /** The smallest part that has more than half of `wholeNs`, which is the own time of the work. */
   mainPart(work: string, wholeNs: number, compiling: Compiling): MainPart | undefined {
     const cells = this.#cells.get(work) ?? [];
-    const timesNs = cells.map((cell) => {
-      const { totalNs, timestampNs = 0 } = cell.totals.rawTotals();
-      return Math.max(0, totalNs - timestampNs - this.#compilingIn(cell, compiling));
-    });
+    const timesNs = cells.map((cell) => this.#ownNsOf(cell, compiling));
     // The estimates of the parts may add up to more than that of the whole.
     const scale = Math.min(1, wholeNs / (sum(timesNs) || 1));
     const tally = <Key>(keyOf: (cell: Cell) => Key | undefined): Tally<Key> => {
@@ -119,13 +120,35 @@ export class WorkParts {
     const tells = (cell: Cell): boolean => cell.isDraw || cell.zone !== zone || isUnnamedKernel(work);
     if (zone !== undefined && zone !== work && cells.some(tells))
       parts.push(partOf(zone, (cell) => cell.zone === zone));
-    const draw = tally((cell) => (cell.isDraw ? cell.name : undefined)).largest();
-    const isOneOfSeveral = cells.some(({ name }) => name.text !== draw?.text);
+    const draw = tally((cell) => (cell.isDraw ? cell.name.text : undefined)).largest();
+    const isOneOfSeveral = cells.some(({ name }) => name.text !== draw);
     // A name that is only a hash must not take the place of a zone's, and says nothing of a pass that has no other draw.
-    if (draw && (isUnnamedKernel(draw.text) ? isOneOfSeveral && parts.length === 0 : isOneOfSeveral || draw.text !== work))
-      parts.push(partOf(draw.text, (cell) => cell.name === draw));
+    if (
+      draw &&
+      (isUnnamedKernel(draw) ? isOneOfSeveral && parts.length === 0 : isOneOfSeveral || draw !== work)
+    )
+      parts.push(partOf(draw, (cell) => cell.name.text === draw));
     if (cells.length > 0) parts.push(partOf(undefined, () => true));
     return parts.filter(({ ownNs }) => ownNs > wholeNs / 2).sort((a, b) => a.ownNs - b.ownNs)[0];
+  }
+
+  /** The label or else the name of the draws that take longest over all passes, if that is notably more than `leastNs`. */
+  spreadPart(leastNs: number, compiling: Compiling): MainPart | undefined {
+    const times = new Tally<string>();
+    for (const cell of [...this.#cells.values()].flat())
+      if (cell.isDraw) times.add(cell.zone ?? cell.name.text, this.#ownNsOf(cell, compiling));
+    const [name, ownNs = 0] = times.ranked().at(0) ?? [];
+    const passes = [...this.#cells.values()].filter((cells) =>
+      cells.some((cell) => (cell.zone ?? cell.name.text) === name),
+    );
+    return passes.length > 1 && ownNs > NOTABLY_MORE * leastNs
+      ? { name, isDraw: true, ownNs, line: undefined, isSpread: true }
+      : undefined;
+  }
+
+  #ownNsOf(cell: Cell, compiling: Compiling): number {
+    const { totalNs, timestampNs = 0 } = cell.totals.rawTotals();
+    return Math.max(0, totalNs - timestampNs - this.#compilingIn(cell, compiling));
   }
 
   #addPass(pass: WorkRow): void {

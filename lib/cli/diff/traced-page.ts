@@ -48,7 +48,8 @@ function whyUseless(run: PageRun, options: PageOptions): string[] {
   if (problems.length > 0) return problems;
   if (ending === 'closed') return ['Its window was closed. Leave it open, or add --headless.'];
   if (!recording.hasDevice) return [whyNoDevice(run, options)];
-  if (recording.lastWorkNs === 0) return ['The page has a WebGPU device or a WebGL context, but gave it no work.'];
+  if (recording.lastWorkNs === 0)
+    return ['The page has a WebGPU device or a WebGL context, but gave it no work.'];
   if (ending === 'full' || (options.until !== undefined && ending !== 'until'))
     return warningsOfPage(run, options);
   if (ending !== 'enough' || !isCut(run) || framesOf(recording) >= FIRST_FRAMES) return [];

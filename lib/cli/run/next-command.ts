@@ -14,9 +14,12 @@ export function nextCommand({ advice: [first], zones }: Report, trace: string, c
   if (canSample && (type === 'unknown' || type === 'cpu'))
     return 'the same command with "run --cpu", which names the code that keeps the GPU waiting';
   // Most of the time of such a pass is that of its draws, which "kernel" would leave out.
-  const isPass = zones.some(({ kind, name }) => kind === 'renderPass' && name === kernel);
-  if (isPass && zones.some(({ kind }) => kind === 'draw'))
-    return `gpu-tracer report ${quoted(trace)} --by zone`;
+  const passes = new Set(zones.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+  const hasObjects = zones.some(
+    ({ kind, name }) => kind === 'zone' || (kind === 'label' && !passes.has(name)),
+  );
+  if (passes.has(kernel) && zones.some(({ kind }) => kind === 'draw'))
+    return `gpu-tracer report ${quoted(trace)}${hasObjects ? ' --by zone' : ''}`;
   const isTypable =
     kernel.length <= MAX_NAME_LENGTH &&
     printable(kernel) === kernel &&

@@ -106,7 +106,7 @@ const SETTINGS = {
   stacks: {
     read: toggle,
     default: 'false',
-    help: 'Record the JavaScript stack of each WebGPU dispatch, draw and copy.',
+    help: 'Record the JavaScript stack of each dispatch, draw and copy of WebGPU and WebGL.',
   },
   cpu: {
     read: toggle,
@@ -118,7 +118,7 @@ const SETTINGS = {
     value: 'TIME',
     help: 'Have the summary count the frames over this time, as in 16.7ms.',
   },
-  shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V and WGSL in the trace." },
+  shaders: { read: toggle, default: 'false', help: "Keep each kernel's SPIR-V, WGSL or GLSL in the trace." },
   arguments: {
     read: toggle,
     default: 'false',

@@ -41,7 +41,11 @@ function nameCell({ name }: ReportRow, width: number): string {
 function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): boolean {
   const holdMost = (rows: readonly ReportRow[]): boolean =>
     sum(rows.map(({ share }) => share ?? 0)) >= MIN_SHARE_IN_ZONES;
-  const named = byZone.filter(({ name }) => name !== NO_ZONE);
+  // Draws that have no label of their own lie in that of their pass.
+  const passes = new Set(byName.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+  const named = byZone.filter(
+    ({ name, kind }) => name !== NO_ZONE && (kind === 'renderPass' || !passes.has(name)),
+  );
   const runs = byName.filter(({ kind }) => kind !== 'renderPass');
   // A minified library's kernels have no names, and an engine may give all its shaders the same.
   const namesSayNothing =
@@ -49,7 +53,7 @@ function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): b
     (runs.length === 1 && (runs[0].kernels ?? 0) > 1);
   if (namesSayNothing && named.length > 1 && holdMost(named)) return true;
   const isFiner = byZone.length > byName.length || byZone.some(({ kind }) => kind === 'draw');
-  return isFiner && holdMost(named.filter(({ kernels = 0 }) => kernels <= 1));
+  return isFiner && holdMost(named.filter(({ kind, kernels = 0 }) => kernels <= 1 || kind === 'draw'));
 }
 
 /** `byZone` are the rows of `--by zone`. They are shown in place of the kernels if they tell more. */
@@ -65,21 +69,20 @@ export function kernelLines(
   const hasDraws = byName.some(({ kind }) => kind === 'draw');
   // A pass would otherwise rank above its own draws.
   const rankOf = (row: ReportRow): number =>
-    hasDraws && row.kind === 'renderPass' ? row.selfNs : row.totalNs;
+    hasDraws && row.kind === 'renderPass' ? Math.max(row.selfNs, row.totalNs * 1e-9) : row.totalNs;
   const [key, rows] = tellMore(byZone, byName)
     ? ['zone', byZone]
     : ['name', byName.sort((a, b) => rankOf(b) - rankOf(a))];
   const title = rows.length > count ? `${key} (top ${count} of ${formatCount(rows.length)})` : key;
-  const cells = rows
-    .slice(0, count)
-    .map((row) => [
-      nameCell(row, width - FIGURES_WIDTH),
-      row.kind,
-      formatCount(row.count),
-      formatEstimate(row.totalNs, row),
-      formatShare(row),
-      formatQuantile(row.medianNs, row),
-    ]);
+  const cells = rows.slice(0, count).map((row) => [
+    nameCell(row, width - FIGURES_WIDTH),
+    row.kind,
+    formatCount(row.count),
+    formatEstimate(row.totalNs, row),
+    // All its time is in the rows of its draws.
+    row.kind === 'renderPass' && row.selfNs === 0 ? '' : formatShare(row),
+    formatQuantile(row.medianNs, row),
+  ]);
   const [heading, ...lines] = alignColumns(
     [[title, 'kind', 'count', 'total', 'share', 'median'], ...cells],
     2,

@@ -118,7 +118,9 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
       ...(more > 0 ? [style.dim(`The report has ${more} more.`)] : []),
     ],
     // Without times, the counts are what a reader can go by.
-    report.zones.length === 0 && report.counts.draws ? countLines(report.counts).flatMap((text) => wrapText(text, width)) : kernelLines(report, around.byZone ?? [], amounts.kernels, around),
+    report.zones.length === 0 && report.counts.draws
+      ? countLines(report.counts).flatMap((text) => wrapText(text, width))
+      : kernelLines(report, around.byZone ?? [], amounts.kernels, around),
     counterLines(report, amounts.counters),
     [...warningLines(report, around, amounts), ...footer],
   ]);

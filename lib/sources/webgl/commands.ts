@@ -66,7 +66,10 @@ const NOTES: [string, Note][] = [
 
   ['useProgram', (context, args) => context.noteProgram(args[0] ?? null)],
   ['linkProgram', (context) => context.noteProgram()],
-  ...each(['bindFramebuffer', 'deleteFramebuffer'], () => (context) => void (context.mayHaveNewTarget = true)),
+  ...each(
+    ['bindFramebuffer', 'deleteFramebuffer'],
+    () => (context) => void (context.mayHaveNewTarget = true),
+  ),
   ...each(['framebufferTexture2D', 'framebufferTextureLayer', 'framebufferRenderbuffer'], attach),
   ['bindTexture', ({ repeats }, args) => void (repeats.texture = objectIn(args[1]))],
   ...each(['bindVertexArray', 'bindVertexArrayOES'], () => ({ repeats }, args) => {

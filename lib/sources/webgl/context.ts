@@ -127,10 +127,17 @@ export class Context {
     const layer = currentLayer.name;
     const name = program && (program.name ??= this.#nameOf(program, submission, callee));
     pass.use.draws!++;
-    if (name && args && submission.lot.seeksRepeats) this.repeats.add(program.content, args, layer || name.text, callee);
+    if (name && args && submission.lot.seeksRepeats)
+      this.repeats.add(program.content, args, layer || name.text, callee);
     const isLikeLast = name && program === this.#lastProgram && layer === this.#lastLayer;
     if (isLikeLast && submission.addAnother(this.#stretch!)) return false;
-    const endsQuery = this.#add(submission, Kind.Draw, name?.id ?? source.definitions.name('draw'), 0, callee);
+    const endsQuery = this.#add(
+      submission,
+      Kind.Draw,
+      name?.id ?? source.definitions.name('draw'),
+      0,
+      callee,
+    );
     this.#lastProgram = program;
     this.#lastLayer = layer;
     return endsQuery;
@@ -208,7 +215,11 @@ export class Context {
       const reason = isLost ? DropReason.ContextLost : timer ? DropReason.None : DropReason.NoTimer;
       const nowNs = host.nowNs();
       const lot = frameLots.lotAt(nowNs, wanted);
-      const sequence = submitInWindows(source.windowTrackers, () => false, () => source.sequence++);
+      const sequence = submitInWindows(
+        source.windowTrackers,
+        () => false,
+        () => source.sequence++,
+      );
       const submission = new Submission(sequence, nowNs, wanted, lot, timer, reason);
       [busy, this.#submission, this.#questions] = [this, submission, 0];
       queue.begin(submission);
@@ -244,6 +255,7 @@ export class Context {
       const title = currentLayer.pass || nameByOrder(describeTarget(target));
       const use = Object.assign(source.usage.labelled(Action.Draw, title, callee), { draws: 0 });
       this.#stretch = submission.beginStretch(nameOfPass(title, ''));
+      this.#stretch.isLabelled = title === currentLayer.pass || source.openWindows.size === 0;
       return { target, title, startNs: host.nowNs(), use };
     });
   }

@@ -9,14 +9,19 @@ const TURNS = 4;
 const HEAVY_SHARE = 0.02;
 
 /** A draw is known by its name and by that of the label around it. */
-interface Draw {
+export interface Draw {
   readonly name: number;
   readonly layer: number;
 }
 
-const histories = new LazyMap((_: number) => ({ turnsLeft: TURNS, lastFrame: undefined as unknown }));
+interface History {
+  turnsLeft: number;
+  lastFrame?: object;
+}
 
-function historyOf({ name, layer }: Draw): ReturnType<typeof histories.of> {
+const histories = new LazyMap((_: number): History => ({ turnsLeft: TURNS }));
+
+function historyOf({ name, layer }: Draw): History {
   if (histories.size > MAX_NAMES) histories.clear();
   return histories.of(name + MAX_NAMES * layer);
 }

@@ -45,7 +45,12 @@ function addRun(events: Events, run: Run, startNs: number, ns: number | undefine
 }
 
 /** `timesNs` has the time of each of its readings. */
-function addRuns(events: Events, { runs, readings, count }: Stretch, startNs: number, timesNs: number[]): void {
+function addRuns(
+  events: Events,
+  { runs, readings, count }: Stretch,
+  startNs: number,
+  timesNs: number[],
+): void {
   const allNs = sum(timesNs);
   let [index, nextNs] = [0, startNs];
   for (const run of runs) {
@@ -71,18 +76,19 @@ export function encodeSubmission(submission: Submission, boundaries: BoundaryCos
     const [endNs, pass] = [startNs + sum(rawNs), `${title} ${passesOfTitle.of(title)}`];
     const [begin, end] = isWhole ? [at(startNs), at(endNs)] : [NOT_SAMPLED, NOT_SAMPLED];
     const hasCommands = wanted.detail >= DISPATCH;
+    const hasLabel = hasCommands && stretch.isLabelled;
     let timesNs = rawNs;
     if (title >= 0) {
       passesOfTitle.add(title, 1);
       if (isWhole) boundaries.learn(pass, sum(rawNs));
       else if (rawNs.length > 0) timesNs = boundaries.netTimesNs(pass, rawNs);
-      if (hasCommands) events.begin(Kind.Label, begin, title);
+      if (hasLabel) events.begin(Kind.Label, begin, title);
       events.begin(Kind.RenderPass, begin, title);
     }
     if (hasCommands) addRuns(events, stretch, startNs, timesNs);
     if (title >= 0) {
       events.end(Kind.RenderPass, end);
-      if (hasCommands) events.end(Kind.Label, end);
+      if (hasLabel) events.end(Kind.Label, end);
     }
     addedNs += sum(rawNs) - sum(timesNs);
     startNs = endNs;

@@ -5,7 +5,7 @@ import { Random } from '../../util/random';
 import { BARRIER, DISPATCH } from '../webgpu/details';
 import { host } from '../webgpu/queries/host';
 import { type Client, source } from '../webgpu/queries/source';
-import { hasPriority } from './draw-priorities';
+import { type Draw, hasPriority } from './draw-priorities';
 
 /** What gets a query of its own. */
 export const enum Grain {
@@ -54,7 +54,7 @@ export class FrameLot {
   }
 
   /** Whether this draw, which is the next, is to be timed. */
-  takes(draw: Parameters<typeof hasPriority>[0]): boolean {
+  takes(draw: Draw): boolean {
     const place = this.places++ - this.firstPlace;
     const isInTurn = place >= 0 && place < DRAWS_IN_TURN;
     if (!(this.#outOfTurn < DRAWS_IN_TURN && hasPriority(draw, this))) return isInTurn;
@@ -117,7 +117,8 @@ class FrameLots {
   #choose(wanted: Client): FrameLot {
     if (wanted.detail < BARRIER) return new FrameLot(Grain.Submission, 1);
     // A library's start may only upload. The first frame that draws is timed in detail, however many came before it.
-    if (this.#current?.grain === Grain.Draw && !this.#hasDrawn) return new FrameLot(Grain.Draw, this.#current.chance);
+    if (this.#current?.grain === Grain.Draw && !this.#hasDrawn)
+      return new FrameLot(Grain.Draw, this.#current.chance);
     const [last, detailed, share] = [this.#current, this.#detailed, shareOf(wanted)];
     if (last && last.grain !== Grain.Submission) this.#spentNs += last.passesNs + last.drawsNs;
     const budgetNs = this.#spentNs < share * ALLOWANCE_NS ? Infinity : BUDGET * share * this.#periodNs;

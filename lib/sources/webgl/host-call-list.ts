@@ -39,7 +39,11 @@ const COMPILE_QUESTIONS = [
 /** Some of these calls ask the driver, and wait for all the commands before them. */
 export const DRIVER_QUESTIONS = ['checkFramebufferStatus', 'getUniform', 'validateProgram'];
 
-const OBJECTS = { Buffer: ObjectKind.Buffer, Texture: ObjectKind.Texture, Renderbuffer: ObjectKind.Renderbuffer };
+const OBJECTS = {
+  Buffer: ObjectKind.Buffer,
+  Texture: ObjectKind.Texture,
+  Renderbuffer: ObjectKind.Renderbuffer,
+};
 
 /** The bytes of the small writes to buffers in this task. A page may make one for each draw, so they share a span. */
 let smallBytes = 0;
@@ -95,7 +99,8 @@ function storageCall(name: string, read: (args: unknown[]) => unknown[]): GlCall
       }
       return Math.ceil(texels * bytesOfSizedTexel(format)) * (target === GL.TEXTURE_CUBE_MAP ? 6 : 1);
     },
-    use: (_, call, bytes) => void setStorage(call.self, call.args[0], 0, bytes, sizeOf(call).slice(2, 4).join('x')),
+    use: (_, call, bytes) =>
+      void setStorage(call.self, call.args[0], 0, bytes, sizeOf(call).slice(2, 4).join('x')),
   };
 }
 
@@ -167,13 +172,11 @@ const WAITING_CALLS: GlCall[] = [
     bytes: ({ args }) => UPLOADS.bufferSubData(args).bytes,
     use: (usage, { callee }) => usage.labelled(Action.Read, 'getBufferSubData', callee),
   },
-  ...['getError', 'finish'].map(
-    (name): GlCall => ({
-      name,
-      activity: Activity.Wait,
-      use: (usage, { callee }) => usage.labelled(Action.Wait, name, callee),
-    }),
-  ),
+  ...['getError', 'finish'].map((name): GlCall => ({
+    name,
+    activity: Activity.Wait,
+    use: (usage, { callee }) => usage.labelled(Action.Wait, name, callee),
+  })),
 ];
 
 const QUESTIONS: GlCall[] = [

@@ -6,7 +6,14 @@
 import { createSideTable } from '../../util/side-table';
 import { wrapMethod } from '../../util/wrap-method';
 import { timeHostCall } from '../webgpu/host-calls';
-import { after, EVERY_OBJECT, forEachOf, intercept, oncePerClass, type WebGpuClasses } from '../webgpu/intercept';
+import {
+  after,
+  EVERY_OBJECT,
+  forEachOf,
+  intercept,
+  oncePerClass,
+  type WebGpuClasses,
+} from '../webgpu/intercept';
 import { source } from '../webgpu/queries/source';
 import { tracingTime } from '../webgpu/tracing-time';
 import { callOwn, GL, keepOriginals } from './api';
@@ -82,7 +89,9 @@ function watchCanvasReaders(): void {
 }
 
 function adopt(gl: { canvas: EventTarget }): Context {
-  const context: Context = new Context(gl, (name) => watchExtension(context, callOwn(gl, 'getExtension', name)));
+  const context: Context = new Context(gl, (name) =>
+    watchExtension(context, callOwn(gl, 'getExtension', name)),
+  );
   known.set(gl, context);
   known.set(gl.canvas, context);
   gl.canvas.addEventListener('webglcontextlost', () => context.noteLoss());
@@ -99,7 +108,8 @@ function adoptOlder(gl: { canvas: EventTarget }): Context {
 function wrapContextClass(prototype: object): void {
   glPrototypes.add(prototype);
   keepOriginals(prototype);
-  for (const call of hostCallsOf(contexts.get)) timeHostCall(prototype, call, source.hostSpans, source.windowTrackers);
+  for (const call of hostCallsOf(contexts.get))
+    timeHostCall(prototype, call, source.hostSpans, source.windowTrackers);
   wrapCommands(prototype, contexts);
   wrapPageQueries(prototype, contexts);
   intercept(prototype, contexts, {

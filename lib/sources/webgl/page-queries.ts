@@ -25,7 +25,8 @@ const end: Handler<Context> = (context, { original, self, args }) => {
 
 const getResult: Handler<Context> = ({ liveTimer: timer }, { original, self, args }) => {
   // The browser refuses to tell of a query that runs.
-  if (timer?.pageQuery && args[0] === timer.pageQuery) return original.apply(self, args.with(0, timer.running));
+  if (timer?.pageQuery && args[0] === timer.pageQuery)
+    return original.apply(self, args.with(0, timer.running));
   const result = original.apply(self, args);
   return timer ? timer.pageResult(args[0], args[1], result) : result;
 };

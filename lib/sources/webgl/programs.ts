@@ -14,8 +14,9 @@ export interface Program {
   name?: PipelineName;
 }
 
-/** Babylon.js puts the stage before the name, and may put a URL or the code itself in its place. */
-const SHADER_NAME = /^[ \t]*#define[ \t]+SHADER_NAME[ \t]+(?:(?:vertex|fragment):)?([^\s/:?=][^\n\r/:?=]{0,99})\r?$/m;
+/** Babylon.js puts the stage before the name, and may put a URL, the code itself or "[object Object]" in its place. */
+const SHADER_NAME =
+  /^[ \t]*#define[ \t]+SHADER_NAME[ \t]+(?:(?:vertex|fragment):)?([^\s/:?=[][^\n\r/:?=]{0,99})\r?$/m;
 /** three.js leaves the name empty for a material that has none, and gives its class here. */
 const SHADER_TYPE = /^#define SHADER_TYPE (\w+)$/m;
 /** PixiJS and luma.gl end each name in its stage, and PixiJS then in a counter. */
@@ -30,7 +31,9 @@ export function describeProgram(gl: object, linked: object): Program {
   // An older program may have let go of its shaders.
   const hashes = codes.length > 0 ? codes.map(hashOf).sort() : [hashOf(String(Math.random()))];
   const identity = hashOf(hashes.join()) + hashes[0];
-  const names = codes.map((code) => (SHADER_NAME.exec(code) ?? SHADER_TYPE.exec(code))?.[1].trim().replace(STAGE, ''));
+  const names = codes.map((code) =>
+    (SHADER_NAME.exec(code) ?? SHADER_TYPE.exec(code))?.[1].trim().replace(STAGE, ''),
+  );
   const program = { label: '', content: parseInt(identity.slice(0, 8), 16) } as const;
   registerKernel(program, {
     identity,

@@ -59,14 +59,23 @@ export class Queue {
     const name = nameOfRenderer(renderer);
     const traits = ['timesOnlyDurations', ...(isSoftware ? ['software', 'compilesAtFirstRun'] : [])];
     source.bus.define(
-      encodeRecord(RecordType.Device, { id, name, driver: 'WebGL timer queries', period: 1, automatic: true }, [
-        [AttributeKey.Api, 'WebGL'],
-        ...traits.map((trait) => [trait, 1] as const),
-      ]),
+      encodeRecord(
+        RecordType.Device,
+        { id, name, driver: 'WebGL timer queries', period: 1, automatic: true },
+        [[AttributeKey.Api, 'WebGL'], ...traits.map((trait) => [trait, 1] as const)],
+      ),
     );
     const reset = RESET_METHODS.indexOf('command');
-    const queue = { id, device: id, validBits: 64, reset, name: id > 1 ? `WebGL context ${id}` : 'WebGL context' };
-    source.bus.define(encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, WHY_NO_COST]]));
+    const queue = {
+      id,
+      device: id,
+      validBits: 64,
+      reset,
+      name: id > 1 ? `WebGL context ${id}` : 'WebGL context',
+    };
+    source.bus.define(
+      encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, WHY_NO_COST]]),
+    );
   }
 
   begin(submission: Submission): void {
@@ -85,7 +94,8 @@ export class Queue {
     if (state.pendingZones + zones > wanted.maxPendingZones) submission.reason ||= DropReason.Limit;
     if (submission.reason) stretches.length = 0;
     else lot.passesNs += (stretches.length - 1) * this.#queryNs;
-    if (lot.grain === Grain.Draw) lot.drawsNs += Math.max(0, readings.length - stretches.length) * this.#queryNs;
+    if (lot.grain === Grain.Draw)
+      lot.drawsNs += Math.max(0, readings.length - stretches.length) * this.#queryNs;
     state.pendingZones += zones;
     this.#pending.push({ submission, zones });
     waiting.add(this);
@@ -134,6 +144,10 @@ export class Queue {
     );
     source.bus.publish(record, EVERYONE, submitNs);
     if (reason && zones > 1)
-      source.bus.publish(encodeRecord(RecordType.UntimedWork, { reason, zones: zones - 1 }), EVERYONE, submitNs);
+      source.bus.publish(
+        encodeRecord(RecordType.UntimedWork, { reason, zones: zones - 1 }),
+        EVERYONE,
+        submitNs,
+      );
   }
 }

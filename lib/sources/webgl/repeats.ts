@@ -32,12 +32,18 @@ export class Repeats {
   /** `program` is a hash, and `name` what advice would call the draw. */
   add(program: number, args: unknown[], name: string, callee: Callee): void {
     const geometry = mix(mix(idOrZero(this.vertexArray), idOrZero(this.vertices)), idOrZero(this.indices));
-    const range = args.reduce<number>((hash, each) => mix(hash, numberIn(each)), mix(this.offset, this.uploads << 16));
+    const range = args.reduce<number>(
+      (hash, each) => mix(hash, numberIn(each)),
+      mix(this.offset, this.uploads << 16),
+    );
     const sort = mix(mix(mix(geometry, range), idOrZero(this.texture)), program) >> 2;
     const count = 1 + (this.#counts.get(sort) ?? 0);
     if (count > 1 || this.#counts.size < MAX_SORTS) this.#counts.set(sort, count);
     if (count === MIN_REPEATS)
-      this.#uses.set(sort, asTracer(() => source.usage.labelled(Action.Repeat, name, callee)));
+      this.#uses.set(
+        sort,
+        asTracer(() => source.usage.labelled(Action.Repeat, name, callee)),
+      );
   }
 
   /** Call this at the end of a pass. Each use has the number of its draws. */

@@ -33,6 +33,8 @@ export class Stretch {
   readonly runs: Run[] = [];
   readonly readings: Reading[] = [];
   count = 0;
+  /** Its title is a label around it too. One that the tracer has made up must not hide a zone of the page's. */
+  isLabelled = false;
 
   /** `title` is the name of a pass, and -1 for copies. */
   constructor(public title: number) {}

@@ -18,14 +18,17 @@ export interface Upload {
 }
 
 /** An image, a video, a canvas or the like. */
-type Picture = Partial<Record<`${'natural' | 'video' | 'display'}${'Width' | 'Height'}` | 'width' | 'height', number>> & {
+type Picture = Partial<
+  Record<`${'natural' | 'video' | 'display'}${'Width' | 'Height'}` | 'width' | 'height', number>
+> & {
   currentSrc?: string;
 };
 
 export const comesFromHost = ({ data }: Upload): boolean => typeof data === 'object' && data !== null;
 
 const unitOf = (data: unknown): number => (data as Partial<Uint8Array> | null)?.BYTES_PER_ELEMENT ?? 1;
-const placeOf = (args: unknown[]): number => args.reduce<number>((hash, each) => mix(hash, numberIn(each) + 1), 0);
+const placeOf = (args: unknown[]): number =>
+  args.reduce<number>((hash, each) => mix(hash, numberIn(each) + 1), 0);
 
 /** `data` may be followed by an offset and a length, both in elements. Where it is a number, that is the size. */
 function bytesUpload([data, from, length]: unknown[], place: number): Upload {
@@ -75,6 +78,7 @@ export function contentsOf(data: object): unknown {
   const type = (data as Record<symbol, unknown>)[Symbol.toStringTag];
   if (type === 'ImageData') return (data as { data: unknown }).data;
   if (type === 'ImageBitmap') return idOf(data);
-  if (type === 'HTMLImageElement') return mix(idOf(data), crc32OfText((data as Picture).currentSrc!.slice(-256)));
+  if (type === 'HTMLImageElement')
+    return mix(idOf(data), crc32OfText((data as Picture).currentSrc!.slice(-256)));
   return 'byteLength' in data ? data : undefined;
 }

@@ -151,7 +151,8 @@ export function wrapHostCalls(
   trackers: readonly WeakRef<WindowTracker>[],
 ): void {
   const usage = usageOf(recorder);
-  for (const method of HOST_CALLS) timeHostCall(classes[method.className]?.prototype, method, recorder, trackers);
+  for (const method of HOST_CALLS)
+    timeHostCall(classes[method.className]?.prototype, method, recorder, trackers);
   holdResources(classes);
   intercept(classes.GPUDevice?.prototype, EVERY_OBJECT, {
     destroy: after((_, __, ___, device) => usage.destroyDevice(device)),

@@ -131,7 +131,8 @@ function describeKernel(stages: Stage[]): WgslKernel {
 }
 
 /** For what takes the place of a pipeline in another API. */
-export const registerKernel = (pipeline: Labelled, kernel: WgslKernel): void => void pipelines.set(pipeline, kernel);
+export const registerKernel = (pipeline: Labelled, kernel: WgslKernel): void =>
+  void pipelines.set(pipeline, kernel);
 
 /** Undefined if the pipeline, or any of its code, is older than the wrappers. */
 export function kernelOf(pipeline: object): WgslKernel | undefined {

@@ -136,9 +136,7 @@ function keepsPromises({ title, ...source }) {
       /Another run or tracer is writing app.gputrace, so this trace goes to app-2/,
     );
     expect((await first.read()).work).toHaveLength(7);
-    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).work).toHaveLength(
-      isPage ? 5 : 10,
-    );
+    expect((await first.read(path.join(first.cwd, 'app-2.gputrace'))).work).toHaveLength(isPage ? 5 : 10);
   });
 
   promise('Two copies', ["the program's tracer is from another than the command"], async () => {
@@ -189,8 +187,7 @@ function keepsPromises({ title, ...source }) {
 
   promise('Name limit', ['zones and labels'], async () => {
     const { zones, warnings } = await printed('nameLimit');
-    // WebGL has no labels but the one around each pass.
-    const labels = Array(gpu === 'cuda' ? 0 : api === 'webgl' ? 1 : 2).fill('label (other names)');
+    const labels = gpu === 'cuda' || api === 'webgl' ? [] : ['label (other names)', 'label (other names)'];
     expect(zones).toEqual([...labels, 'zone (other names)']);
     expect(warnings).toContainEqual(expect.stringContaining('grouped as "(other names)"'));
   });

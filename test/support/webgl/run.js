@@ -43,13 +43,19 @@ function useWebglPages() {
     },
     /** The page's result in a browser of its own. `first` runs before the page. */
     async alone(call, { args = TIMER_FLAGS, first = () => {} } = {}) {
-      const browser = await chromium.launch({ executablePath: findChromium(), args: [LOOPBACK_ONLY, ...args] });
+      const browser = await chromium.launch({
+        executablePath: findChromium(),
+        args: [LOOPBACK_ONLY, ...args],
+      });
       try {
         const page = await browser.newPage();
         await page.addInitScript(first);
         const failed = new Promise((_, fail) => page.on('pageerror', fail));
         await page.goto(urlOf(...call));
-        await Promise.race([failed, page.waitForFunction('document.title === "done"', null, { timeout: 120_000 })]);
+        await Promise.race([
+          failed,
+          page.waitForFunction('document.title === "done"', null, { timeout: 120_000 }),
+        ]);
         return result;
       } finally {
         await browser.close();

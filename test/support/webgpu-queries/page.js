@@ -4,7 +4,11 @@ const { findChromium } = require('../outputs/browser');
 const { useSite } = require('../pages/site');
 
 /** Only loopback resolves. WebGPU needs a secure context, which that is. */
-const FLAGS = ['--enable-unsafe-webgpu', '--enable-webgl-developer-extensions', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
+const FLAGS = [
+  '--enable-unsafe-webgpu',
+  '--enable-webgl-developer-extensions',
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+];
 
 const launchOptions = () => ({ executablePath: findChromium(), args: FLAGS });
 

@@ -6,7 +6,7 @@ import { blocksScript } from '../../../model/host-spans';
 import { LazyMap } from '../../../util/lazy-map';
 import { formatCount, shortName } from '../../../util/text';
 import { Culprits } from '../culprits';
-import type { Advice, Rule } from '../types';
+import type { Advice, Context, Rule } from '../types';
 
 const MIN_CALLS = 5;
 /** Of the time from the thread's first submit to its last. */
@@ -48,7 +48,9 @@ export class BlockingCall implements Rule {
     calls.culprits.add(span);
   }
 
-  advice(): Advice[] {
+  advice({ spanNs, timesNs }: Context): Advice[] {
+    // The GPU's own work would still take its time.
+    const mostNs = spanNs > 0 ? spanNs - timesNs.gpu - timesNs.tracer : Infinity;
     return [...this.#threads.values()].flatMap(({ firstNs, lastNs, calls }) =>
       [...calls].flatMap(([name, { count, ns, action, culprits }]): Advice[] => {
         if (count < MIN_CALLS || ns < MIN_SHARE * (lastNs - firstNs)) return [];
@@ -60,7 +62,7 @@ export class BlockingCall implements Rule {
             type: 'blockingCall',
             message: `${shortName(name)} stops the script until the GPU answers, in ${calls}`,
             remedy: where.library ? `${shortName(where.library)} calls it. ${remedy}` : remedy,
-            gainNs: ns,
+            gainNs: Math.min(ns, mostNs),
             atMost: true,
             ...where,
           },

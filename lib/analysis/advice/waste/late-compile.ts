@@ -50,7 +50,12 @@ export class LateCompile implements Rule {
       // If nearly all are the same, the rule for what is rebuilt has the better remedy.
       if (count === 0 || ns < MIN_NS || count >= contents.size + MIN_REPEATS) return [];
       const kernel = kernels.largest();
-      const which = kernel === undefined ? '' : count > 1 ? `, ${shortName(kernel)} the longest` : `: ${shortName(kernel)}`;
+      const which =
+        kernel === undefined
+          ? ''
+          : count > 1
+            ? `, ${shortName(kernel)} the longest`
+            : `: ${shortName(kernel)}`;
       return [
         {
           type: 'lateCompile',

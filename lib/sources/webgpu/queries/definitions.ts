@@ -1,6 +1,7 @@
 import { encodeRecord } from '../../../format/layouts';
 import { AttributeKey, MAX_NAMES, RecordType } from '../../../format/records';
 import { warningRecord } from '../../../format/trace-records';
+import { withoutShaderUrls } from '../../../libraries/babylon';
 import { KernelAttribute } from '../../../model/kernel-attributes';
 import type { SourceLocation } from '../../../model/types';
 import type { Labelled } from '../api';
@@ -79,7 +80,10 @@ export class Definitions {
       encodeRecord(RecordType.Kernel, { id, identity }, [
         [KernelAttribute.entryPoint, entryPoint || undefined],
         [KernelAttribute.workgroupSize, workgroupSize || undefined],
-        [KernelAttribute[glsl ? 'glsl' : 'wgsl'], keepsShaders ? new TextEncoder().encode(glsl ?? wgsl) : undefined],
+        [
+          KernelAttribute[glsl ? 'glsl' : 'wgsl'],
+          keepsShaders ? new TextEncoder().encode(withoutShaderUrls(glsl ?? wgsl)) : undefined,
+        ],
       ]),
     );
     return id;

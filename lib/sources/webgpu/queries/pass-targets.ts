@@ -21,7 +21,8 @@ function describeTarget({ colorAttachments, depthStencilAttachment }: RenderPass
   return texture.label.replace(/[\s_#:-]*\d+$/, '') || `${texture.width}x${texture.height} ${texture.format}`;
 }
 
-export const nameByTarget = (descriptor: RenderPassDescriptor): string => nameByOrder(describeTarget(descriptor));
+export const nameByTarget = (descriptor: RenderPassDescriptor): string =>
+  nameByOrder(describeTarget(descriptor));
 
 /** The name of the next pass to the target that has this description. */
 export function nameByOrder(target: string): string {

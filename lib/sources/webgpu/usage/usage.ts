@@ -79,7 +79,14 @@ export class Usage {
     const use = this.#use(Action.Create, object, this.#labels.nameOf(label), callee, bytes);
     if (!this.#devices.get(device)) this.#devices.set(device, { bytes: 0, isDestroyed: false });
     const memory = this.#devices.get(device)!;
-    const resource: Resource = { object, label: use.label, site: use.site, bytes, isDestroyed: false, device: memory };
+    const resource: Resource = {
+      object,
+      label: use.label,
+      site: use.site,
+      bytes,
+      isDestroyed: false,
+      device: memory,
+    };
     this.#resources.set(made, resource);
     this.#watch(made, resource);
     use.aliveBytes = this.#changeAlive(memory, bytes);
@@ -94,7 +101,12 @@ export class Usage {
     const nowNs = this.recorder.startHostSpan();
     const note = (action: Action, text: string, sign: number): void => {
       const aliveBytes = this.#changeAlive(device, sign * resource.bytes);
-      this.addMoment(text, nowNs, resource.bytes, Object.assign(new UseFields(action, object, label, site), { aliveBytes }));
+      this.addMoment(
+        text,
+        nowNs,
+        resource.bytes,
+        Object.assign(new UseFields(action, object, label, site), { aliveBytes }),
+      );
     };
     note(Action.Release, 'old storage', -1);
     resource.bytes = bytes;
@@ -148,12 +160,7 @@ export class Usage {
   }
 
   buildBindGroup(descriptor: unknown, callee: Callee): UseFields | undefined {
-    const use = this.build(
-      ObjectKind.BindGroup,
-      labelIn(descriptor),
-      contentOfBindGroup(descriptor),
-      callee,
-    );
+    const use = this.build(ObjectKind.BindGroup, labelIn(descriptor), contentOfBindGroup(descriptor), callee);
     if (use && this.#bindGroups > CERTAIN_BIND_GROUPS) use.chance = BIND_GROUP_CHANCE;
     return use;
   }

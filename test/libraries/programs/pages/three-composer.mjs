@@ -15,7 +15,11 @@ await stats.init(renderer);
 const scene = Object.assign(new THREE.Scene(), { name: 'forest' });
 const [leaf, green] = [new THREE.PlaneGeometry(0.1, 0.1), new THREE.MeshBasicMaterial({ name: 'green' })];
 for (let i = 0; i < 100; i++)
-  scene.add(Object.assign(new THREE.Mesh(leaf, green), { name: 'leaf' }).translateX(i / 100).translateZ(-2));
+  scene.add(
+    Object.assign(new THREE.Mesh(leaf, green), { name: 'leaf' })
+      .translateX(i / 100)
+      .translateZ(-2),
+  );
 // These have one material too, but each has its own geometry.
 for (let i = 0; i < 100; i++)
   scene.add(Object.assign(new THREE.Mesh(leaf.clone(), green), { name: 'stone' }).translateZ(-3));

@@ -1,6 +1,7 @@
 // A few operations on a new context of WebGL 1 or 2, in a document or a Worker.
 
-const VERTEX = 'attribute vec2 at; uniform float size; void main() { gl_Position = vec4(size * (at + 1.) - 1., 0, 1); }';
+const VERTEX =
+  'attribute vec2 at; uniform float size; void main() { gl_Position = vec4(size * (at + 1.) - 1., 0, 1); }';
 
 /** WebGL 1 needs a constant count of rounds, so the uniform only ends the loop early. */
 const fragment = (name, salt) => `${name ? `#define SHADER_NAME ${name}` : ''}
@@ -20,9 +21,13 @@ export async function frames(count, draw) {
 }
 
 export function openGl({ version = 2, size = 64, canvas } = {}) {
-  canvas ??= globalThis.document?.body.appendChild(document.createElement('canvas')) ?? new OffscreenCanvas(1, 1);
+  canvas ??=
+    globalThis.document?.body.appendChild(document.createElement('canvas')) ?? new OffscreenCanvas(1, 1);
   canvas.width = canvas.height = size;
-  const gl = canvas.getContext(version === 2 ? 'webgl2' : 'webgl', { antialias: false, preserveDrawingBuffer: true });
+  const gl = canvas.getContext(version === 2 ? 'webgl2' : 'webgl', {
+    antialias: false,
+    preserveDrawingBuffer: true,
+  });
 
   function setUp() {
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());

@@ -4,7 +4,9 @@ import { frames, openGl, sleep } from './kit.mjs';
 const [ELAPSED, CURRENT, RESULT, AVAILABLE] = [0x88bf, 0x8865, 0x8866, 0x8867];
 
 function queriesOf(gl, version) {
-  const extension = gl.getExtension(version === 2 ? 'EXT_disjoint_timer_query_webgl2' : 'EXT_disjoint_timer_query');
+  const extension = gl.getExtension(
+    version === 2 ? 'EXT_disjoint_timer_query_webgl2' : 'EXT_disjoint_timer_query',
+  );
   const call = (name, ...args) => (version === 2 ? gl[name](...args) : extension[`${name}EXT`](...args));
   return {
     create: () => call('createQuery'),

@@ -88,13 +88,18 @@ export async function everyCommand({ version }) {
 
 export async function inWorker({ version }) {
   if (!globalThis.document) {
-    const { program, draw } = openGl({ version, canvas: (await new Promise((got) => (self.onmessage = got))).data });
+    const { program, draw } = openGl({
+      version,
+      canvas: (await new Promise((got) => (self.onmessage = got))).data,
+    });
     program('painted')();
     await frames(12, () => [draw(), draw()]);
     return postMessage('done');
   }
   const code = `import { inWorker } from '${import.meta.url}'; inWorker({ version: ${version} }); postMessage('ready');`;
-  const worker = new Worker(URL.createObjectURL(new Blob([code], { type: 'text/javascript' })), { type: 'module' });
+  const worker = new Worker(URL.createObjectURL(new Blob([code], { type: 'text/javascript' })), {
+    type: 'module',
+  });
   const canvas = document.body.appendChild(document.createElement('canvas')).transferControlToOffscreen();
   await new Promise((done) => (worker.onmessage = done));
   worker.postMessage(canvas, [canvas]);
@@ -124,4 +129,20 @@ export async function losesContext({ version }) {
   program('after')();
   await frames(4, draw);
   return { errors: [...errors, gl.getError()], pixels: pixels() };
+}
+
+/** "blur" runs in three passes, and takes longer in all than "scene" does in its one. A name holds a URL. */
+export async function severalPasses() {
+  const { gl, program, target, draw } = openGl({ size: 128 });
+  const [scene, blur, targets] = [program('scene'), program('blur'), [target(), target(), target()]];
+  program('fragment:./water?sig=not-a-real-token')();
+  draw();
+  await frames(24, () => {
+    for (const framebuffer of [...targets, null]) {
+      gl.bindFramebuffer(gl.FRAMEBUFFER, framebuffer);
+      if (framebuffer) blur(60);
+      else scene(90);
+      draw();
+    }
+  });
 }
