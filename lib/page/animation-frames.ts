@@ -3,6 +3,7 @@
 
 import { encodeRecord } from '../format/layouts';
 import { AttributeKey, FRAME_SOURCES, RecordType } from '../format/records';
+import { pollInAnimationFrame } from '../sources/webgl/queue';
 import { host } from '../sources/webgpu/queries/host';
 import { pendingZonesOf, source } from '../sources/webgpu/queries/source';
 import { DisplayWaits } from './display-waits';
@@ -131,6 +132,7 @@ export class AnimationFrames {
     this.#isWatching = true;
     this.#request!.call(globalThis, () => {
       this.#isWatching = false;
+      pollInAnimationFrame();
       if (pendingZonesOf(source.queues) > 0) return this.#watch();
       const idle = (this.#idle = now());
       host.backgroundTimeout(() => this.#idle === idle && this.end(), PAUSE_MS);

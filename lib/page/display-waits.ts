@@ -13,11 +13,10 @@ export class DisplayWaits {
   #periodMs = MAX_PERIOD_MS;
   #stampMs = -Infinity;
   #intervalMs = Infinity;
-  #busyUntilNs = 0;
 
   /** Call this when the page's callback has returned, and when it has submitted. */
   noteBusy(): void {
-    this.#busyUntilNs = host.nowNs();
+    source.hostSpans.busyUntilNs = host.nowNs();
   }
 
   /** Takes the stamp of each animation frame in which the page is called. */
@@ -30,6 +29,6 @@ export class DisplayWaits {
     this.#intervalMs = intervalMs;
     if (!isDrawing || this.#periodMs < MIN_PERIOD_MS || intervalMs > SLACK * this.#periodMs) return;
     const name = source.definitions.name('requestAnimationFrame');
-    source.hostSpans.addHostSpan(name, Activity.Display, this.#busyUntilNs, 0, 0, 0, 0, false);
+    source.hostSpans.addHostSpan(name, Activity.Display, source.hostSpans.busyUntilNs, 0, 0, 0, 0, false);
   }
 }

@@ -21,9 +21,8 @@ export class Figures<Zone extends Addend = Addend> extends Totals<Zone> {
     const { name, flags } = zone;
     if (name !== this.#lastName) this.#names.add((this.#lastName = name));
     if (!(flags & RowFlags.Unsampled)) this.#times.add(totalNs);
-    // Draws that are timed apart are too few to leave any out.
-    if (zone.weight !== 0 && !(flags & RowFlags.TimedApart))
-      (this.#sampled ??= new SampledTimes()).add(zone, totalNs);
+    this.#hasTimedApart ||= (flags & RowFlags.TimedApart) !== 0;
+    if (zone.weight !== 0) (this.#sampled ??= new SampledTimes()).add(zone, totalNs);
     if (flags & RowFlags.Shared) this.#shared++;
     super.add(zone, totalNs, selfNs);
   }

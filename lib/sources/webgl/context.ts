@@ -182,6 +182,7 @@ export class Context {
     this.interrupt();
     asTracer(() => this.#endPass());
     busy = this.#submission = this.#stretch = undefined;
+    source.hostSpans.busyUntilNs = host.nowNs();
     submission.hostNs = tracingTime.take();
     asTracer(() => this.#queue!.end(submission));
   }

@@ -12,7 +12,8 @@ import { encodeSubmission, encodeUntimed } from './encode-submission';
 import { Grain } from './frame-lots';
 import type { Submission } from './submission';
 
-const POLL_MS = 4;
+/** Each timer wakes the thread, so there are few while animation frames poll anyway. */
+const [POLL_MS, POLL_IN_ANIMATION_MS] = [4, 50];
 /** Roughly what a query costs the browser's GPU process, which a page cannot measure. Only the sampling goes by it. */
 const [QUERY_NS, QUERY_ON_SOFTWARE_NS] = [30_000, 100_000];
 const SOFTWARE = /swiftshader|llvmpipe|softpipe|software|basic render/i;
@@ -27,19 +28,26 @@ function nameOfRenderer(renderer: string): string {
 /** Those that wait for results. */
 const waiting = new Set<Queue>();
 let isPollScheduled = false;
+let isAnimating = false;
 
 export function pollQueues(): void {
   for (const queue of waiting) queue.poll();
 }
 
+export function pollInAnimationFrame(): void {
+  isAnimating = true;
+  pollQueues();
+}
+
 function schedulePoll(): void {
   if (isPollScheduled || waiting.size === 0) return;
-  isPollScheduled = true;
+  const ms = isAnimating && source.onProgress.size === 0 ? POLL_IN_ANIMATION_MS : POLL_MS;
+  [isPollScheduled, isAnimating] = [true, false];
   host.backgroundTimeout(() => {
     isPollScheduled = false;
     pollQueues();
     schedulePoll();
-  }, POLL_MS);
+  }, ms);
 }
 
 export class Queue {

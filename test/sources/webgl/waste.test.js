@@ -39,6 +39,8 @@ test('each kind of waste is found with its line, the mended page has none, and t
     await traced(['waste.mjs', 'wasteful', { isMended: true }]),
   ];
   expectAllWaste(wasteful.advice);
+  // The page draws after its callback has returned. Its calls are still no part of the wait for the display.
+  expect(wasteful.findings.find(({ type }) => type === 'causes').timesNs.readback).toBeGreaterThan(5e6);
   expect(mended.advice.filter(({ type }) => WASTE.test(type))).toEqual([]);
   expect(wasteful.counts.perFrame).toMatchObject({
     submits: 1,

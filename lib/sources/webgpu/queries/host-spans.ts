@@ -13,6 +13,8 @@ import { EVERYONE, type RecordBus } from './record-bus';
 export class HostSpans implements HostSpanRecorder {
   /** The longest that the GPU can take for the uploads since a submit last took this. */
   mostUploadNs = 0;
+  /** When the thread was last seen in the program's code. */
+  busyUntilNs = 0;
 
   constructor(
     private readonly bus: RecordBus,
@@ -46,6 +48,7 @@ export class HostSpans implements HostSpanRecorder {
     if (!this.bus.wantsHostSpans) return;
     if (activity === Activity.Upload && !isAsync) this.mostUploadNs += mostTimeOfCopy(bytes);
     const durationNs = Math.max(0, Math.round((endNs || host.nowNs()) - startNs));
+    if (!isAsync) this.busyUntilNs = Math.max(this.busyUntilNs, startNs + durationNs);
     const fields = { thread: host.threadId, name, startNs: Math.round(startNs), durationNs };
     const record = encodeRecord(
       RecordType.HostSpan,
