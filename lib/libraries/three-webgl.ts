@@ -12,7 +12,7 @@ interface Pass extends Named {
 }
 
 /** A field of the EffectComposer of three.js, and one of that of the package postprocessing. */
-const COMPOSER_FIELDS = ['renderTarget1', 'inputBuffer'];
+const COMPOSER_FIELDS = ['renderTarget1', 'autoRenderToScreen'];
 
 /** The name of the composer's pass that is rendering. */
 let composerPass = '';

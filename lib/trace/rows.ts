@@ -43,6 +43,8 @@ export interface ZoneTableRow extends RowOfProcess, RowWithStack {
   netNs: number | null;
   /** The step to which WebGPU rounded its timestamps, and so the most by which its times are off. */
   roundingNs: number | null;
+  /** Its times are estimates, because it had to be timed apart from the rest of its render pass. */
+  timedApart: boolean;
   shared: boolean;
   source: SourceLocation | null;
   groups: [number, number, number] | null;

@@ -104,6 +104,7 @@ const ZONES = table<ZoneRow, TableRows['zones']>({
     zoneId: ['number', (zone) => idIn(zone, zone.zoneId)],
     timed: ['boolean', (zone) => zone.isTimed],
     roundingNs: ['number', (zone) => zone.roundingNs || undefined],
+    timedApart: ['boolean', (zone) => zone.isTimedApart],
     ...stackColumns((zone: ZoneRow) => zone.stack),
   },
   scan: (_, emit) => ({ addZone: emit }),

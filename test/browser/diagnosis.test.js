@@ -105,7 +105,7 @@ test('a server that is not running, or does not answer, is named', async () => {
 test('a page that is not a secure context is told from one that needs no GPU', async () => {
   const flags = ['--browser-arg=--host-resolver-rules=MAP insecure.test 127.0.0.1, MAP * ~NOTFOUND'];
   const run = await tracePage(urlOf('plain').replace('127.0.0.1', 'insecure.test'), { flags });
-  expect(run.stderr).toContain('The page has no WebGPU, because it is not from https or localhost.');
+  expect(run.stderr).toContain('and has no WebGPU, because it is not from https or localhost.');
 });
 
 test('a file is opened as a page', async () => {

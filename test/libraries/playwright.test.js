@@ -30,6 +30,11 @@ const url = useSite(project.folder, {
     for (let i = 0; i < 5; i++) await new Promise((done) => requestAnimationFrame(() => done(kit.run(blur, blur))));
     document.title = 'done';`),
   'worker.js': WORKER,
+  'gl-kit.mjs': fs.readFileSync(path.join(root, 'test/support/webgl/pages/kit.mjs')),
+  webgl: pageWith(`const { frames, openGl } = await import('/gl-kit.mjs'), { program, draw } = openGl();
+    program('work')();
+    await frames(5, draw);
+    document.title = 'done';`),
   workers:
     pageWith(`const blob = URL.createObjectURL(new Blob([${JSON.stringify(WORKER)}], { type: 'text/javascript' }));
     for (let i = 0; i < ${WORKERS}; i++) {
@@ -67,6 +72,11 @@ const SPEC = `const { expect, test } = require('gpu-tracer/playwright');
     for (const trace of [saved, await gpuTrace()]) expect((await trace.report()).counts.dispatches).toBe(30);
   });
 
+  test('WebGL', async ({ page, gpuTrace }) => {
+    await load(page, '/webgl');
+    expect((await (await gpuTrace()).report()).counts).toMatchObject({ draws: 5, perFrame: { draws: 1 } });
+  });
+
   test('no device', async ({ page, gpuTrace }) => (await page.goto('/empty'), gpuTrace()));
 
   test.describe(() => {
@@ -86,7 +96,7 @@ beforeAll(async () => {
     'playwright.config.mjs',
     `export default { timeout: 150_000, workers: 1, use: { baseURL: '${url()}' }, projects: [
       { grepInvert: /other browser/, use: { launchOptions: ${JSON.stringify(options)} } },
-      { name: 'plain', grep: /no device/, use: { launchOptions: ${JSON.stringify(plain)} } },
+      { name: 'plain', grep: /no device|WebGL/, use: { launchOptions: ${JSON.stringify(plain)} } },
       { name: 'firefox', grep: /other browser/, use: { browserName: 'firefox' } },
     ] };`,
   );
@@ -103,6 +113,7 @@ test.each([
   ['the work of every Worker is counted, through require', 'Workers'],
   ['a page that a hook has loaded is traced', 'hook'],
   ["the manual's page saves its own trace, and is in the test's too", 'own tracer'],
+  ["WebGL is counted with Playwright's own flags", 'plain WebGL'],
 ])('%s', (_, title) => expect(results[title]).toMatchObject({ status: 'passed', errors: [] }));
 
 test('the trace is attached to the result, with the stacks that were asked for', async () => {

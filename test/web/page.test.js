@@ -154,12 +154,13 @@ test('a saved trace stops at maxSavedBytes, while the tracer goes on', async () 
   });
 });
 
-test('options of Node, and a page without WebGPU, get coded errors', async () => {
+test('options of Node, and a page without WebGPU and WebGL, get coded errors', async () => {
   const codes = await (
     await openPage()
   ).evaluate(async () => {
     const { createGpuTracer } = await import('./web.mjs');
     Object.defineProperty(globalThis.navigator, 'gpu', { value: undefined });
+    delete globalThis.WebGLRenderingContext;
     return Promise.all(
       [{ output: 'file' }, {}].map((options) =>
         (async () => createGpuTracer(options))().catch(({ code }) => code),

@@ -123,11 +123,11 @@ export class WorkParts {
     const draw = tally((cell) => (cell.isDraw ? cell.name.text : undefined)).largest();
     const isOneOfSeveral = cells.some(({ name }) => name.text !== draw);
     // A name that is only a hash must not take the place of a zone's, and says nothing of a pass that has no other draw.
-    if (
-      draw &&
-      (isUnnamedKernel(draw) ? isOneOfSeveral && parts.length === 0 : isOneOfSeveral || draw !== work)
-    )
-      parts.push(partOf(draw, (cell) => cell.name.text === draw));
+    const drawTells = (name: string): boolean =>
+      isUnnamedKernel(name)
+        ? isOneOfSeveral && parts.length === 0
+        : isOneOfSeveral || (name !== work && !this.#isOnlyName(name));
+    if (draw && drawTells(draw)) parts.push(partOf(draw, (cell) => cell.name.text === draw));
     if (cells.length > 0) parts.push(partOf(undefined, () => true));
     return parts.filter(({ ownNs }) => ownNs > wholeNs / 2).sort((a, b) => a.ownNs - b.ownNs)[0];
   }
@@ -141,9 +141,14 @@ export class WorkParts {
     const passes = [...this.#cells.values()].filter((cells) =>
       cells.some((cell) => (cell.zone ?? cell.name.text) === name),
     );
-    return passes.length > 1 && ownNs > NOTABLY_MORE * leastNs
+    return passes.length > 1 && !this.#isOnlyName(name) && ownNs > NOTABLY_MORE * leastNs
       ? { name, isDraw: true, ownNs, line: undefined, isSpread: true }
       : undefined;
+  }
+
+  /** An engine may give all its shaders the same name. */
+  #isOnlyName(text: string | undefined): boolean {
+    return this.#first.size > 1 && [...this.#first.keys()].every((name) => name.text === text);
   }
 
   #ownNsOf(cell: Cell, compiling: Compiling): number {

@@ -41,11 +41,7 @@ function nameCell({ name }: ReportRow, width: number): string {
 function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): boolean {
   const holdMost = (rows: readonly ReportRow[]): boolean =>
     sum(rows.map(({ share }) => share ?? 0)) >= MIN_SHARE_IN_ZONES;
-  // Draws that have no label of their own lie in that of their pass.
-  const passes = new Set(byName.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
-  const named = byZone.filter(
-    ({ name, kind }) => name !== NO_ZONE && (kind === 'renderPass' || !passes.has(name)),
-  );
+  const named = byZone.filter(({ name }) => name !== NO_ZONE);
   const runs = byName.filter(({ kind }) => kind !== 'renderPass');
   // A minified library's kernels have no names, and an engine may give all its shaders the same.
   const namesSayNothing =
@@ -53,7 +49,11 @@ function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): b
     (runs.length === 1 && (runs[0].kernels ?? 0) > 1);
   if (namesSayNothing && named.length > 1 && holdMost(named)) return true;
   const isFiner = byZone.length > byName.length || byZone.some(({ kind }) => kind === 'draw');
-  return isFiner && holdMost(named.filter(({ kind, kernels = 0 }) => kernels <= 1 || kind === 'draw'));
+  // Draws that have no label of their own lie in that of their pass, which says less than their names.
+  const passes = new Set(byName.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+  const tells = ({ name, kind, kernels = 0 }: ReportRow): boolean =>
+    passes.has(name) ? kind === 'renderPass' : kernels <= 1 || kind === 'draw';
+  return isFiner && holdMost(named.filter(tells));
 }
 
 /** `byZone` are the rows of `--by zone`. They are shown in place of the kernels if they tell more. */

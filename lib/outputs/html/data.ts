@@ -84,6 +84,8 @@ export interface TrackData {
   role: SpanRole;
   /** The step to which the timestamps of a queue are rounded, if they are. */
   roundingNs?: number;
+  /** The times of a queue's draws may be estimates. */
+  estimatesDraws?: true;
   /** For how long a queue was busy, and the time of which the findings give that as a share, if they do. */
   busy?: { ns: number; ofNs?: number };
   /** One for each level of nesting in each lane. The times of a row's spans count from its `originNs`. */

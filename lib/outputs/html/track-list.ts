@@ -142,7 +142,7 @@ export class TrackList {
           role,
           owned.flatMap(({ rows }) => rows),
           -this.#zeroNs,
-          track?.queue?.roundingNs,
+          track,
         );
       }
     };
@@ -173,12 +173,13 @@ export class TrackList {
     }
   }
 
-  #addTrack(title: string, role: SpanRole, rows: Row[], offsetNs: number, roundingNs?: number): void {
+  #addTrack(title: string, role: SpanRole, rows: Row[], offsetNs: number, track?: Track): void {
     this.tracks.push({
       title: shown(title),
       process: this.processes.length,
       role,
-      roundingNs,
+      roundingNs: track?.queue?.roundingNs,
+      estimatesDraws: track?.device?.timesOnlyDurations || undefined,
       rows: rows.map(({ length, firstNs }) => ({ length, originNs: firstNs + offsetNs })),
     });
     for (const row of rows) this.spans.push(...row.finish());

@@ -5,7 +5,7 @@ import type { Callee } from '../../util/capture-stack';
 import { wrapMethod } from '../../util/wrap-method';
 import type { States } from '../webgpu/intercept';
 import { tracingTime } from '../webgpu/tracing-time';
-import { GL, numberIn } from './api';
+import { callOwn, GL, numberIn } from './api';
 import { busyContextOf, type Context, endOpenSubmission } from './context';
 import { DRIVER_QUESTIONS } from './host-call-list';
 import { noteAttachment } from './resources';
@@ -54,8 +54,9 @@ const attach =
   (name: string): Note =>
   (context, args) => {
     if (args[0] === GL.READ_FRAMEBUFFER) return;
-    context.noteNewAttachment();
-    noteAttachment(context.gl, args[name === 'framebufferTextureLayer' ? 2 : 3]);
+    const framebuffer = callOwn<object | null>(context.gl, 'getParameter', GL.FRAMEBUFFER_BINDING);
+    context.noteNewAttachment(framebuffer);
+    noteAttachment(framebuffer, args[name === 'framebufferTextureLayer' ? 2 : 3]);
   };
 
 const NOTES: [string, Note][] = [

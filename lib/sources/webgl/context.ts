@@ -110,9 +110,9 @@ export class Context {
     this.#program = undefined;
   }
 
-  /** The page has changed what the bound framebuffer draws to. */
-  noteNewAttachment(): void {
-    this.#endPass();
+  /** The page has changed what this framebuffer draws to. */
+  noteNewAttachment(framebuffer: unknown): void {
+    if (this.#pass?.target === framebuffer) this.#endPass();
   }
 
   /**
@@ -234,6 +234,8 @@ export class Context {
   /** Returns false while the context is lost. */
   #openTimer(): boolean {
     if (callOwn(this.gl, 'isContextLost')) return false;
+    // The page may have kept the event from the tracer.
+    if (this.#timer?.isLost) this.noteLoss();
     if (this.#timer === undefined) this.#timer = Timer.of(this.gl, this.getExtension) ?? null;
     return true;
   }

@@ -51,8 +51,7 @@ export function setStorage(gl: object, target: unknown, level: number, bytes: nu
   source.usage.resize(object, sum([...storage.parts.values()]));
 }
 
-export function noteAttachment(gl: object, attached: unknown): void {
-  const framebuffer = callOwn<object | null>(gl, 'getParameter', GL.FRAMEBUFFER_BINDING);
+export function noteAttachment(framebuffer: object | null, attached: unknown): void {
   if (framebuffer && attached) attachments.set(framebuffer, attached);
 }
 

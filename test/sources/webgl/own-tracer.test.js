@@ -23,7 +23,7 @@ test.each([1, 2])(
     });
     expect([stats.dropped, stats.warnings, error]).toEqual([0, [], 0]);
     expect(new Set(zones.flatMap(({ kind, enclosing }) => (kind === 'draw' ? enclosing : [])))).toEqual(
-      new Set(['scene', 'pass 1 to canvas']),
+      new Set(['scene', 'pass 2 to canvas']),
     );
     // A zone holds just the work that was issued inside it.
     const timesOf = (wanted) => zones.flatMap(({ kind, busyNs }) => (kind === wanted ? busyNs : []));

@@ -111,6 +111,8 @@ export function describeSpan(report: Report, span: number): Description {
       ...describeCauses(report, span, spans.durationNs(span)),
     );
   if (role === SpanRole.Sample) return described(`about ${duration}`, name, 'from samples', source);
+  if (kind === 'draw' && report.tracks[track].estimatesDraws)
+    return described(`about ${duration}`, name, kind, 'timed apart from its pass', detail, source);
   return described(
     spans.idleNs[span] > 0 ? `duration ${duration}, busy ${busy}` : duration,
     name,

@@ -33,13 +33,15 @@ const NAMELESS = { text: '', source: undefined };
 
 function addendOf(report: Report, span: number): Addend & { span: number } {
   const { spans } = report;
+  const [{ kind }, track] = [typeOf(report, span), report.tracks[trackOf(report, span)]];
+  const isApart = kind === 'draw' && track.estimatesDraws;
   return {
     span,
     name: NAMELESS,
-    kind: kindNamed(typeOf(report, span).kind),
-    flags: spans.hasNetTime[span] ? RowFlags.HasNetTime : 0,
+    kind: kindNamed(kind),
+    flags: (spans.hasNetTime[span] ? RowFlags.HasNetTime : 0) | (isApart ? RowFlags.TimedApart : 0),
     timestampNs: spans.timestampNs[span],
-    roundingNs: report.tracks[trackOf(report, span)].roundingNs ?? 0,
+    roundingNs: track.roundingNs ?? 0,
     // The page has only timed zones, so nothing is estimated from these.
     ...{ weight: 0, submitNs: 0, size: 0, shapeKey: 0 },
   };
