@@ -1,7 +1,7 @@
 // Labels each draw of three.js's WebGLRenderer with its object and material, and names each render pass after its scene
 // or its composer's pass.
 
-import { inPass } from './current-layer';
+import { currentLayer, inPass } from './current-layer';
 import { hookMethod, labelled } from './hook-method';
 import { joinNames, type Named, nameOf } from './three';
 import { attempt, type Fail, watchField } from './watching';
@@ -14,8 +14,6 @@ interface Pass extends Named {
 /** A field of the EffectComposer of three.js, and one of that of the package postprocessing. */
 const COMPOSER_FIELDS = ['renderTarget1', 'autoRenderToScreen'];
 
-/** The name of the composer's pass that is rendering. */
-let composerPass = '';
 let watchesComposers = false;
 
 /** A minifier leaves a class a name of a letter or two. But many passes name their targets, as in "UnrealBloomPass.h0". */
@@ -31,19 +29,9 @@ function nameOfPass(pass: Pass): string {
   return pass.name || (/^(Shader|Render)Pass$/.test(own) ? inner || own : own || inner) || 'Pass';
 }
 
-function inComposerPass<T>(name: string, render: () => T): T {
-  const outer = composerPass;
-  composerPass = name;
-  try {
-    return inPass(name, render);
-  } finally {
-    composerPass = outer;
-  }
-}
-
 function hookComposer(composer: object, fail: Fail): void {
   if (!('addPass' in composer)) return;
-  const named = labelled((_, pass) => nameOfPass(pass as Pass), fail, inComposerPass);
+  const named = labelled((_, pass) => nameOfPass(pass as Pass), fail, inPass);
   hookMethod<{ passes: Pass[] }>(
     composer,
     'the composer',
@@ -59,10 +47,13 @@ function hookComposer(composer: object, fail: Fail): void {
 /** A pass of post-processing draws a mesh that has no name, and no scene around it. */
 function drawLabel([, , , material, object]: unknown[]): string {
   const { name, parent } = object as Named & { parent: unknown };
-  return joinNames(name || (!parent && composerPass) || nameOf(object as Named), nameOf(material as Named));
+  return joinNames(
+    name || (!parent && currentLayer.pass) || nameOf(object as Named),
+    nameOf(material as Named),
+  );
 }
 
-const sceneLabel = ([scene]: unknown[]): string => String((scene as Named).name || composerPass);
+const sceneLabel = ([scene]: unknown[]): string => String((scene as Named).name || (currentLayer.pass ?? ''));
 
 /** Takes each event for the developer tools. */
 export function observeWebgl(event: unknown, fail: Fail): void {

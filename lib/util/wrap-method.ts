@@ -17,3 +17,20 @@ export function wrapMethod<This = object>(
   });
   return Reflect.defineProperty(holder, name, { value });
 }
+
+/** Has `note` see the arguments and the object before each call of a method. */
+export function beforeMethod(
+  holder: object | undefined,
+  name: string,
+  note: (args: unknown[], self: unknown) => void,
+): void {
+  wrapMethod<unknown>(
+    holder,
+    name,
+    (original) =>
+      function (...args) {
+        note(args, this);
+        return original.apply(this, args);
+      },
+  );
+}

@@ -4,7 +4,7 @@
 //   source.clients.add(client);    // from then on, the work of every context is traced
 
 import { createSideTable } from '../../util/side-table';
-import { wrapMethod } from '../../util/wrap-method';
+import { beforeMethod } from '../../util/wrap-method';
 import { timeHostCall } from '../webgpu/host-calls';
 import {
   after,
@@ -77,15 +77,7 @@ function watchCanvasReaders(): void {
     names.map((name) => [classes[className]?.prototype, name] as const),
   );
   for (const [holder, name] of [...readers, [globalThis, 'createImageBitmap'] as const])
-    wrapMethod<unknown>(
-      holder,
-      name,
-      (original) =>
-        function (...args) {
-          if (known.get(this) ?? known.get(args[0])) endOpenSubmission();
-          return original.apply(this, args);
-        },
-    );
+    beforeMethod(holder, name, ([read], self) => (known.get(self) ?? known.get(read)) && endOpenSubmission());
 }
 
 function adopt(gl: { canvas: EventTarget }): Context {

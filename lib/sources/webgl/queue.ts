@@ -6,7 +6,7 @@ import { BARRIER } from '../webgpu/details';
 import { host } from '../webgpu/queries/host';
 import { asTracer } from '../webgpu/queries/own-calls';
 import { EVERYONE } from '../webgpu/queries/record-bus';
-import { type QueueState, source } from '../webgpu/queries/source';
+import { source } from '../webgpu/queries/source';
 import { BoundaryCost } from './boundary-cost';
 import { encodeSubmission, encodeUntimed } from './encode-submission';
 import { Grain } from './frame-lots';
@@ -51,7 +51,7 @@ function schedulePoll(): void {
 }
 
 export class Queue {
-  readonly #state: QueueState;
+  readonly #state = source.addQueue(0);
   readonly #queryNs: number;
   readonly #boundaries = new BoundaryCost();
   /** Those that have ended, oldest first. */
@@ -59,11 +59,9 @@ export class Queue {
   #open: Submission | undefined;
 
   constructor(renderer: string) {
-    const id = source.queues.length + 1;
+    const { id } = this.#state;
     const isSoftware = SOFTWARE.test(renderer);
     this.#queryNs = isSoftware ? QUERY_ON_SOFTWARE_NS : QUERY_NS;
-    this.#state = { id, gpu: 0, lastSequence: -1, oldestPending: Infinity, pendingZones: 0, lost: false };
-    source.queues.push(this.#state);
     const name = nameOfRenderer(renderer);
     const traits = ['timesOnlyDurations', ...(isSoftware ? ['software', 'compilesAtFirstRun'] : [])];
     source.bus.define(

@@ -12,7 +12,7 @@ const scene = (name, options) => ['scenes.mjs', name, options];
 readsPlantedRatio(traced);
 
 test('a frame gives the times of its draws, or else those of its passes and its own', async () => {
-  const run = await traced(scene('pair', { alike: true, rounds: 40 }));
+  const run = await traced(scene('pair', { alike: true }));
   const { zones } = await run.read();
   const framesOf = (wanted) => new Set(zones.flatMap(({ kind, frame }) => (kind === wanted ? frame : [])));
   const [ofDraws, ofPasses] = [framesOf('draw'), framesOf('renderPass')];

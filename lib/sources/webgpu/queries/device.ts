@@ -197,17 +197,8 @@ export async function timeDevice(
     cost,
     knowsGpuCost: cost.isConstant && !info.isFallbackAdapter && !isMetal,
   };
-  const id = source.queues.length + 1;
-  const state = {
-    id,
-    gpu,
-    lastSequence: -1,
-    oldestPending: Infinity,
-    pendingZones: 0,
-    lost: false,
-  };
-  source.queues.push(state);
-  defineDevice(id, gpu, info, timing, device.queue.label);
+  const state = source.addQueue(gpu);
+  defineDevice(state.id, gpu, info, timing, device.queue.label);
 
   // A pipeline is registered by the time that its host span is recorded, so that the span can name its kernel.
   watchPipelinesOf(device);

@@ -74,6 +74,13 @@ class QuerySource {
   endOpenWork = (): void => {};
   readonly #warnings = new Set<string>();
 
+  addQueue(gpu: number): QueueState {
+    const id = this.queues.length + 1;
+    const state = { id, gpu, lastSequence: -1, oldestPending: Infinity, pendingZones: 0, lost: false };
+    this.queues.push(state);
+    return state;
+  }
+
   /** The most that any client wants of this GPU object's devices, or with 0 of any; undefined if there is no client. */
   wantedOf(gpu: number): Client | undefined {
     let most: Client | undefined;

@@ -22,7 +22,7 @@ export async function zones({ version, detail }) {
 /** `globalThis.makeDisjoint()` raises the flag. */
 export async function disjoint() {
   const tracer = await startTracer();
-  const { gl, program, draw, idle } = openGl();
+  const { gl, program, draw } = openGl();
   gl.getExtension('EXT_disjoint_timer_query_webgl2');
   const seen = [];
   for (const name of ['before', 'tracer reads first', 'between', 'page reads first', 'after']) {
@@ -30,8 +30,7 @@ export async function disjoint() {
     draw();
     if (name.includes('reads')) globalThis.makeDisjoint();
     if (name === 'page reads first') seen.push(gl.getParameter(0x8fbb));
-    await idle();
-    await sleep(20);
+    while (tracer.stats().pending > 0) await sleep(2);
     seen.push(gl.getParameter(0x8fbb));
   }
   const timed = [...(await tracer.close())].flatMap(({ kind, name }) => (kind === 'draw' ? name : []));

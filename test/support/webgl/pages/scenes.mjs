@@ -115,7 +115,7 @@ export async function losesContext({ version }) {
   program('before')();
   await frames(4, draw);
   pixels();
-  await sleep(100);
+  await sleep(500);
   program('lost')();
   draw();
   loser.loseContext();
