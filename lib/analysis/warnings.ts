@@ -3,6 +3,7 @@
 import { explainDrop } from '../decode/drop-reasons';
 import { DropReason } from '../format/records';
 import type { Reading } from '../query/reading';
+import type { Sampling } from '../query/shares';
 import { formatCount, formatDuration } from '../util/text';
 import { NO_DEVICE, whyEmpty } from './empty-trace';
 
@@ -20,12 +21,7 @@ const DRAWS_APART =
 export const isRoutine = (warning: string): boolean =>
   warning.startsWith(LIMITED) || warning === DRAWS_APART || warning === explainDrop(DropReason.OnlyPasses);
 
-function estimateWarnings({ shares, processes }: Reading): string[] {
-  const { count, timed, passedNs, workNs, unexplainedNs } = shares.sampling();
-  if (timed === undefined) return [];
-  const devices = processes.flatMap(({ devices }) => devices);
-  const apart = devices.some(({ timesOnlyDurations }) => timesOnlyDurations) ? [DRAWS_APART] : [];
-  if (devices.every(({ timesOnlyDurations }) => timesOnlyDurations)) return apart;
+function limitWarnings({ count, timed = count, passedNs, workNs, unexplainedNs }: Sampling): string[] {
   const estimated =
     `${LIMITED} ${formatCount(timed)} of ${formatCount(count)} dispatches, copies and passes were timed. ` +
     "A report's table counts them all, and marks its estimates with a ~. Timelines, lists of zones, and findings " +
@@ -36,8 +32,20 @@ function estimateWarnings({ shares, processes }: Reading): string[] {
   const excess =
     `The estimates add up to ${formatDuration(workNs)}, where the submissions took ${formatDuration(passedNs)}. A timed ` +
     'run includes its timestamp and overlaps no other, so go by the shares and not by the totals.';
-  if (unexplainedNs > 0) return [...apart, estimated, unexplained];
-  return workNs > NOTABLE_EXCESS * passedNs ? [...apart, estimated, excess] : [...apart, estimated];
+  if (unexplainedNs > 0) return [estimated, unexplained];
+  return workNs > NOTABLE_EXCESS * passedNs ? [estimated, excess] : [estimated];
+}
+
+function estimateWarnings({ shares, processes }: Reading): string[] {
+  const sampling = shares.sampling();
+  if (sampling.timed === undefined) return [];
+  const areApart = processes.flatMap(({ devices }) =>
+    devices.map(({ timesOnlyDurations }) => timesOnlyDurations),
+  );
+  return [
+    ...(areApart.some(Boolean) ? [DRAWS_APART] : []),
+    ...(areApart.every(Boolean) ? [] : limitWarnings(sampling)),
+  ];
 }
 
 /** Explains why a reading had no timed zones, unless the trace's own warnings do. */

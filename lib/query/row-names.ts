@@ -75,3 +75,8 @@ export function kernelRowNames(allNames: Iterable<NameInfo>): Map<string, string
   }
   return rowNames;
 }
+
+/** The names of the render passes among these rows. A label that has such a name says no more than its pass. */
+export function passNamesOf(rows: readonly { kind: string; name: string }[]): Set<string> {
+  return new Set(rows.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+}

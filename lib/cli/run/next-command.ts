@@ -1,4 +1,5 @@
 import type { Report } from '../../analysis/report';
+import { passNamesOf } from '../../query/row-names';
 import { printable } from '../../util/text';
 
 const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
@@ -14,7 +15,7 @@ export function nextCommand({ advice: [first], zones }: Report, trace: string, c
   if (canSample && (type === 'unknown' || type === 'cpu'))
     return 'the same command with "run --cpu", which names the code that keeps the GPU waiting';
   // Most of the time of such a pass is that of its draws, which "kernel" would leave out.
-  const passes = new Set(zones.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+  const passes = passNamesOf(zones);
   const hasObjects = zones.some(
     ({ kind, name }) => kind === 'zone' || (kind === 'label' && !passes.has(name)),
   );

@@ -1,7 +1,7 @@
 // The figures on the first screen, each as short as it can be. The report has them in full.
 
 import type { Report, ReportRow } from '../../analysis/report';
-import { isUnnamedKernel, NO_ZONE } from '../../query/row-names';
+import { isUnnamedKernel, NO_ZONE, passNamesOf } from '../../query/row-names';
 import { displayWidth } from '../../util/display-width';
 import { sum } from '../../util/sum';
 import {
@@ -50,7 +50,7 @@ function tellMore(byZone: readonly ReportRow[], byName: readonly ReportRow[]): b
   if (namesSayNothing && named.length > 1 && holdMost(named)) return true;
   const isFiner = byZone.length > byName.length || byZone.some(({ kind }) => kind === 'draw');
   // Draws that have no label of their own lie in that of their pass, which says less than their names.
-  const passes = new Set(byName.flatMap(({ kind, name }) => (kind === 'renderPass' ? name : [])));
+  const passes = passNamesOf(byName);
   const tells = ({ name, kind, kernels = 0 }: ReportRow): boolean =>
     passes.has(name) ? kind === 'renderPass' : kernels <= 1 || kind === 'draw';
   return isFiner && holdMost(named.filter(tells));

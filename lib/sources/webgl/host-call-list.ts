@@ -127,6 +127,8 @@ const resourceCalls = (contextOf: ContextOf): GlCall[] => [
   storageCall('renderbufferStorageMultisample', ([, samples, ...size]) => [1, ...size, samples]),
 ];
 
+const programOf: GlCall['pipeline'] = ({ args: [linked] }) => knownProgram(linked);
+
 const BUILDING_CALLS: GlCall[] = [
   {
     name: 'compileShader',
@@ -144,7 +146,7 @@ const BUILDING_CALLS: GlCall[] = [
       const { text } = source.definitions.nameOfPipeline(program, source.wantedOf(0)!.shaders)!;
       return usage.build(ObjectKind.Pipeline, text, mix(idOf(gl), program.content), callee);
     },
-    pipeline: ({ args: [linked] }) => knownProgram(linked),
+    pipeline: programOf,
   },
 ];
 
@@ -153,7 +155,6 @@ const question = (name: string, activity: Activity, leastNs: number): GlCall => 
   activity,
   leastNs,
   use: (usage, { callee }) => usage.labelled(Action.Ask, name, callee),
-  pipeline: ({ args: [linked] }) => knownProgram(linked),
 });
 
 const WAITING_CALLS: GlCall[] = [
@@ -180,7 +181,10 @@ const WAITING_CALLS: GlCall[] = [
 ];
 
 const QUESTIONS: GlCall[] = [
-  ...COMPILE_QUESTIONS.map((name) => question(name, Activity.Compile, LEAST_COMPILE_WAIT_NS)),
+  ...COMPILE_QUESTIONS.map((name) => ({
+    ...question(name, Activity.Compile, LEAST_COMPILE_WAIT_NS),
+    pipeline: programOf,
+  })),
   ...['getParameter', ...DRIVER_QUESTIONS].map((name) => question(name, Activity.Wait, 1)),
 ];
 

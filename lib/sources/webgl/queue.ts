@@ -1,8 +1,9 @@
 // What a context is in a trace: a device with one queue. It publishes its submissions in order, as their results arrive.
 
 import { encodeRecord } from '../../format/layouts';
-import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../format/records';
+import { AttributeKey, DropReason, RecordType } from '../../format/records';
 import { BARRIER } from '../webgpu/details';
+import { publishDevice } from '../webgpu/queries/device-records';
 import { host } from '../webgpu/queries/host';
 import { asTracer } from '../webgpu/queries/own-calls';
 import { EVERYONE } from '../webgpu/queries/record-bus';
@@ -62,26 +63,16 @@ export class Queue {
     const { id } = this.#state;
     const isSoftware = SOFTWARE.test(renderer);
     this.#queryNs = isSoftware ? QUERY_ON_SOFTWARE_NS : QUERY_NS;
-    const name = nameOfRenderer(renderer);
-    const traits = ['timesOnlyDurations', ...(isSoftware ? ['software', 'compilesAtFirstRun'] : [])];
-    source.bus.define(
-      encodeRecord(
-        RecordType.Device,
-        { id, name, driver: 'WebGL timer queries', period: 1, automatic: true },
-        [[AttributeKey.Api, 'WebGL'], ...traits.map((trait) => [trait, 1] as const)],
-      ),
-    );
-    const reset = RESET_METHODS.indexOf('command');
-    const queue = {
-      id,
-      device: id,
-      validBits: 64,
-      reset,
-      name: id > 1 ? `WebGL context ${id}` : 'WebGL context',
-    };
-    source.bus.define(
-      encodeRecord(RecordType.Queue, queue, [[AttributeKey.WhyNoTimestampCost, WHY_NO_COST]]),
-    );
+    publishDevice(this.#state, {
+      name: nameOfRenderer(renderer),
+      driver: 'WebGL timer queries',
+      api: 'WebGL',
+      nsPerTick: 1,
+      trait: 'timesOnlyDurations',
+      isSoftware,
+      queueName: id > 1 ? `WebGL context ${id}` : 'WebGL context',
+      cost: [AttributeKey.WhyNoTimestampCost, WHY_NO_COST],
+    });
   }
 
   begin(submission: Submission): void {

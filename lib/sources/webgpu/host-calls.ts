@@ -113,8 +113,7 @@ class TimedMethod {
     const { name, isAsync = false, givesPipeline, pipeline } = this.method;
     this.#name ||= recorder.internLabel(name);
     if (givesPipeline && result) watchLayoutsOf(result);
-    const hasPipeline = givesPipeline || (pipeline && activity === Activity.Compile);
-    const compiled = hasPipeline ? recorder.nameOfPipeline?.(result as object) : 0;
+    const compiled = givesPipeline || pipeline ? recorder.nameOfPipeline?.(result as object) : 0;
     const encoded = use?.encode();
     recorder.addHostSpan(
       this.#name,

@@ -1,7 +1,6 @@
 // Sets up the timing of a device that has just been created.
 
-import { encodeRecord } from '../../../format/layouts';
-import { AttributeKey, DropReason, RecordType, RESET_METHODS } from '../../../format/records';
+import { AttributeKey, DropReason } from '../../../format/records';
 import {
   type AdapterInfo,
   type Device,
@@ -19,6 +18,7 @@ import { ASSUMED_COST, measurePassCost } from './cost-probe';
 import type { DawnEvents } from './dawn-events';
 import { readBeforeWaitsOf } from './deferred-reads';
 import { DetailSampler } from './detail-sampler';
+import { publishDevice } from './device-records';
 import { host } from './host';
 import { labelOf } from './labels';
 import { asTracer, inProgramCalls, isIterable } from './own-calls';
@@ -27,7 +27,7 @@ import { QueryPool } from './query-pool';
 import { ReadbackBuffers } from './readback-buffers';
 import { Recording } from './recording';
 import { watchBundleEncoder } from './render-pass';
-import { source } from './source';
+import { type QueueState, source } from './source';
 import { zoneCostOf } from './submission-cost';
 import { measureTickPeriod, ticksAreNanoseconds } from './tick-period';
 import { timeBufferCalls, timeDeviceCalls, timeQueueCalls, timeTextureCalls } from './timed-classes';
@@ -109,35 +109,29 @@ export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo
 }
 
 function defineDevice(
-  id: number,
-  gpu: number,
+  state: QueueState,
   info: AdapterInfo,
   timing: MeasuredTiming,
   queueLabel: string,
 ): void {
-  const scope = { gpu, session: 0 };
-  const device = {
-    id,
-    name: nameOfAdapter(info),
-    driver: 'WebGPU timestamp queries',
-    period: timing.nsPerTick,
-    automatic: true,
-  };
-  // The software drivers that WebGPU runs on compile a shader when it first runs.
-  const traits = ['timesOnlyPasses', ...(info.isFallbackAdapter ? ['software', 'compilesAtFirstRun'] : [])];
-  const attributes = [[AttributeKey.Api, 'WebGPU'] as const, ...traits.map((trait) => [trait, 1] as const)];
-  source.bus.define(encodeRecord(RecordType.Device, device, attributes), scope);
-
-  const name =
-    (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) + (host.threadId ? ` of Worker ${host.threadId}` : '');
-  const queue = { id, device: id, validBits: 64, reset: RESET_METHODS.indexOf('command'), name };
+  const { id } = state;
   const whyNoCost = info.isFallbackAdapter
     ? 'on this driver it depends on the work'
     : 'no constant cost could be measured';
-  const cost = timing.knowsGpuCost
-    ? ([AttributeKey.TimestampCost, Math.round(timing.cost.insideNs)] as const)
-    : ([AttributeKey.WhyNoTimestampCost, whyNoCost] as const);
-  source.bus.define(encodeRecord(RecordType.Queue, queue, [cost]), scope);
+  publishDevice(state, {
+    name: nameOfAdapter(info),
+    driver: 'WebGPU timestamp queries',
+    api: 'WebGPU',
+    nsPerTick: timing.nsPerTick,
+    trait: 'timesOnlyPasses',
+    isSoftware: Boolean(info.isFallbackAdapter),
+    queueName:
+      (queueLabel || (id > 1 ? `queue ${id}` : 'queue')) +
+      (host.threadId ? ` of Worker ${host.threadId}` : ''),
+    cost: timing.knowsGpuCost
+      ? [AttributeKey.TimestampCost, Math.round(timing.cost.insideNs)]
+      : [AttributeKey.WhyNoTimestampCost, whyNoCost],
+  });
 }
 
 /** Any GPU but these may draw a pass tile by tile, and a time between two draws then means nothing. */
@@ -198,7 +192,7 @@ export async function timeDevice(
     knowsGpuCost: cost.isConstant && !info.isFallbackAdapter && !isMetal,
   };
   const state = source.addQueue(gpu);
-  defineDevice(state.id, gpu, info, timing, device.queue.label);
+  defineDevice(state, info, timing, device.queue.label);
 
   // A pipeline is registered by the time that its host span is recorded, so that the span can name its kernel.
   watchPipelinesOf(device);
