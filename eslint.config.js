@@ -7,7 +7,7 @@ const typescript = require('typescript-eslint');
 /** The layers of lib/, lowest first. A part may import from itself and from lower layers, but not from its own layer. */
 const LAYERS = [
   ['util'],
-  ['format', 'stats'],
+  ['format', 'stats', 'wgsl'],
   ['model', 'libraries'],
   ['query'],
   ['decode'],
@@ -15,12 +15,13 @@ const LAYERS = [
   ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['sources/webgl'],
   ['analysis'],
-  ['trace', 'importers'],
+  ['trace', 'importers', 'capture'],
   ['outputs'],
   ['live'],
   ['tracer', 'page'],
   ['browser'],
   ['index.ts', 'measures.ts', 'bench', 'otel', 'playwright', 'web', 'preload'],
+  ['replay'],
   ['cli'],
 ];
 

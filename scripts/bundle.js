@@ -1,11 +1,12 @@
-// The second step of `npm run build:lib`, after tsc. It bundles the script of the HTML report, gpu-tracer/web, and the
-// libraries that lib/util/bundled names, so that the published package depends on no other.
+// The second step of `npm run build:lib`, after tsc. It bundles the script of the HTML report, gpu-tracer/web, the scripts
+// that run in pages, and the libraries that lib/util/bundled names, so that the published package depends on no other.
 const fs = require('node:fs');
 const path = require('node:path');
 const { buildSync } = require('esbuild');
 const { root } = require('./support/shell');
 
 const LIBRARIES = 'util/bundled';
+const define = { PACKAGE_VERSION: JSON.stringify(require('../package.json').version) };
 
 /** The licence of each package that went into a bundle, as comments that minifiers keep. */
 function licenceComments({ inputs }) {
@@ -14,10 +15,13 @@ function licenceComments({ inputs }) {
   );
   return [...new Set(folders)].sort().map((folder) => {
     const read = (file) => fs.readFileSync(path.join(root, folder, file), 'utf8');
-    const { name, version } = JSON.parse(read('package.json'));
+    const { name, version, license, repository } = JSON.parse(read('package.json'));
     const licence = fs.readdirSync(path.join(root, folder)).find((file) => /^licen[cs]e/i.test(file));
-    if (!licence) throw new Error(`${name} has no licence file, so it cannot be bundled.`);
-    return `/*! ${name} ${version}\n\n${read(licence).trim()}\n*/\n`;
+    if (!licence && license !== 'MIT')
+      throw new Error(`${name} has no licence file, so it cannot be bundled.`);
+    // wesl only names its licence.
+    const text = licence ? read(licence).trim() : `MIT licence. Copyright its authors: ${repository}`;
+    return `/*! ${name} ${version}\n\n${text}\n*/\n`;
   });
 }
 
@@ -44,15 +48,22 @@ bundle('web/index.ts', 'web.mjs', {
   format: 'esm',
   minify: true,
   resolveExtensions: ['.web.ts', '.ts'],
-  define: { PACKAGE_VERSION: JSON.stringify(require('../package.json').version) },
+  define,
 });
-bundle('page/main.ts', 'recorder.js', {
-  platform: 'browser',
-  target: 'es2022',
-  format: 'iife',
-  minify: true,
-  resolveExtensions: ['.page.ts', '.web.ts', '.ts'],
-});
+for (const [source, output] of [
+  ['page/main.ts', 'recorder.js'],
+  ['capture/in-program/page-main.ts', 'capturer.js'],
+  ['replay/hosts/page-main.ts', 'replayer.js'],
+]) {
+  bundle(source, output, {
+    platform: 'browser',
+    target: 'es2022',
+    format: 'iife',
+    minify: true,
+    resolveExtensions: ['.page.ts', '.web.ts', '.ts'],
+    define,
+  });
+}
 fs.writeFileSync(path.join(root, 'dist/web.d.mts'), "export * from './web/index.js';\n");
 
 for (const file of fs.readdirSync(path.join(root, 'lib', LIBRARIES))) {

@@ -2,7 +2,17 @@
 
 import { nearest } from '../util/nearest';
 import { printable } from '../util/text';
-import type { NamedKernel } from './kernel-runs';
+
+/** What a kernel can be found by. */
+export interface FindableKernel {
+  /** The name of its row in `report --by kernel`. */
+  readonly rowName: string;
+  readonly runs: {
+    readonly identity: string | undefined;
+    readonly names: Iterable<string>;
+    readonly entryPoint: string | undefined;
+  };
+}
 
 /** A misspelling is compared with this many of the costliest kernels, and with this much of each name. */
 const MAX_COMPARED_KERNELS = 1000;
@@ -19,10 +29,13 @@ function spells(typed: string, text: string): boolean {
 }
 
 /** The kernels that `typed` names. A name counts before an entry point, so that a kernel's own name always finds it. */
-export function kernelsNamed(typed: string, kernels: readonly NamedKernel[]): NamedKernel[] {
+export function kernelsNamed<Kernel extends FindableKernel>(
+  typed: string,
+  kernels: readonly Kernel[],
+): Kernel[] {
   const name = typed.replace(/, [\d,]+ kernels$/, '');
   const prefix = typed.slice(typed.lastIndexOf('@') + 1);
-  const tests: ((kernel: NamedKernel) => boolean)[] = [
+  const tests: ((kernel: Kernel) => boolean)[] = [
     ({ rowName, runs }) => runs.identity !== undefined && rowName === typed,
     ({ runs }) => runs.identity !== undefined && [...runs.names].some((text) => spells(name, text)),
     ({ rowName }) => spells(typed, rowName),
@@ -34,8 +47,12 @@ export function kernelsNamed(typed: string, kernels: readonly NamedKernel[]): Na
 }
 
 /** Up to `count` kernels whose names are most like `typed`: those that contain it, and then the closest spellings. */
-export function nearestKernels(typed: string, kernels: readonly NamedKernel[], count: number): NamedKernel[] {
-  const wordsOf = ({ runs }: NamedKernel): string[] => [...runs.names, runs.entryPoint ?? []].flat();
+export function nearestKernels<Kernel extends FindableKernel>(
+  typed: string,
+  kernels: readonly Kernel[],
+  count: number,
+): Kernel[] {
+  const wordsOf = ({ runs }: Kernel): string[] => [...runs.names, runs.entryPoint ?? []].flat();
   const lowerCase = typed.toLowerCase();
   const found = new Set(
     kernels.filter((kernel) => wordsOf(kernel).some((word) => word.toLowerCase().includes(lowerCase))),

@@ -4,8 +4,8 @@ import { realNowMs } from '../util/real-clock';
 import { printable } from '../util/text';
 import { checkFunction } from '../util/check-arguments';
 import type { GpuTracer } from '../tracer/types';
-import { checkThreshold, toVerdict, compareSamples } from '../stats/verdict';
-import { estimateMedian, estimatePairedRatio, intervalOf, median, sorted, spreadOf } from '../stats/estimate';
+import { checkThreshold, compareInTurns } from '../stats/verdict';
+import { estimateMedian, intervalOf, median, sorted, spreadOf } from '../stats/estimate';
 import { IterationRunner } from './iteration-runner';
 import { measurePeak } from './peak';
 import { sampleEnough, WarmUp } from './sampling';
@@ -103,7 +103,8 @@ function statisticsOf(series: SampleSeries, { bytes, flops }: MeasureSettings): 
   };
 }
 
-async function measureAll(
+/** @internal Measures any number of functions in turns. */
+export async function measureAll(
   tracer: GpuTracer,
   name: string,
   iterations: Iteration[],
@@ -201,10 +202,6 @@ export async function measureInterleaved(
   const settings = checkSettings(options, [...MEASURE_KEYS, 'thresholdPercent']);
   const threshold = checkThreshold(options.thresholdPercent);
   const [a, b] = await measureAll(tracer, name, [before, after], settings);
-  // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.
-  const paired = a.samplesNs.length === b.samplesNs.length && a.medianNs > 0 && b.medianNs > 0;
-  const verdict = paired
-    ? toVerdict(estimatePairedRatio(a.samplesNs, b.samplesNs), threshold)
-    : compareSamples(a, b, threshold);
+  const verdict = compareInTurns(a, b, threshold);
   return { ...verdict, warnings: [...new Set([...a.warnings, ...b.warnings])], before: a, after: b };
 }

@@ -3,6 +3,7 @@
 import { formatLocation } from '../model/stacks';
 import { type Place, splitColumn } from '../util/source-maps/position';
 import { formatCount } from '../util/text';
+import type { Progress } from './endings';
 import { hasGpuDevice } from './flags';
 import { describeException, shownText, type Thrown } from './incidents';
 import type { PageOptions, PageRun } from './trace-page';
@@ -20,8 +21,11 @@ function describeThrown({ target, details }: Thrown, count: number, at: Place | 
   return `${target.type === 'worker' ? 'A Worker' : 'The page'} threw ${describeException(details)}${place}${more}.`;
 }
 
+/** What any run of a page has, whatever it is for. */
+type Visit = Omit<PageRun, 'recording'> & { readonly recording: Progress };
+
 /** Why the run did not get to its end. */
-function failureOf({ ending, loadError = '', untilError }: PageRun): string | undefined {
+function failureOf({ ending, loadError = '', untilError }: Visit): string | undefined {
   if (ending === 'notLoaded') {
     const remedy = LOAD_REMEDIES.find(([pattern]) => pattern.test(loadError))?.[1] ?? 'Check its URL.';
     return `The page did not load: ${shownText(loadError)}. ${remedy}`;
@@ -34,7 +38,7 @@ function failureOf({ ending, loadError = '', untilError }: PageRun): string | un
 }
 
 /** The errors of the page's own code, and its scripts that did not load. */
-function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, url = ''): string[] {
+function errorsOf({ incidents, recording, ending, thrownAt }: Visit, url = ''): string[] {
   const { thrown, failedScript } = incidents;
   // Many a page does well without one of its scripts.
   const lacksScript =
@@ -47,7 +51,7 @@ function errorsOf({ incidents, recording, ending, thrownAt }: PageRun, url = '')
 }
 
 /** All that makes the run a failure. */
-export function problemsOf(run: PageRun, url?: string): string[] {
+export function problemsOf(run: Visit, url?: string): string[] {
   const failure = failureOf(run);
   return [...errorsOf(run, url), ...(failure ? [failure] : [])];
 }

@@ -6,12 +6,11 @@ import { nowNs } from '../sources/v8/clock';
 import { GpuTracerError } from '../util/errors';
 import { describeException, type Incidents } from './incidents';
 import { RECORDER_URL } from './recorder-script';
-import type { Recording } from './recording';
 import { ignore, type Session } from './session';
 
 const POLL_MS = 50;
 /** A page that has failed, and has then used neither the GPU nor the network for this long, will not go on. */
-const STUCK_NS = 10e9;
+export const STUCK_NS = 10e9;
 /** A page that has done no GPU work for this long has probably done all that it does by itself. */
 export const QUIET_NS = 2e9;
 
@@ -27,7 +26,16 @@ export type Ending =
   | 'full'
   | 'notLoaded';
 
-export interface EndingOptions {
+/** What the scripts that were put into a run's pages have told so far. */
+export interface Progress {
+  /** When work was last reported, or 0. */
+  readonly lastWorkNs: number;
+  readonly hasHeard: boolean;
+  /** Nothing more can be taken. */
+  readonly isFull: boolean;
+}
+
+export interface EndingOptions<Watcher extends Progress> {
   /** An expression, which is evaluated in the page. */
   readonly until?: string | undefined;
   /** In seconds. */
@@ -37,8 +45,8 @@ export interface EndingOptions {
   readonly stop?: AbortSignal | undefined;
   /** It is called once if the page goes quiet, and says whether that ends the run. */
   onQuiet?(hasWorked: boolean): boolean;
-  /** It is asked again and again whether the run can end. */
-  hasEnough?(recording: Recording): boolean;
+  /** It is asked again and again whether the run can end. The page has used neither GPU nor network for `idleNs`. */
+  hasEnough?(recording: Watcher, idleNs: number): boolean;
 }
 
 /** Asks the page, again and again, whether the expression is true. */
@@ -74,12 +82,12 @@ export function checkExpression(text: string): void {
   }
 }
 
-export interface Watched {
+export interface Watched<Watcher extends Progress> {
   /** Those that are still open. */
   readonly pages: ReadonlySet<Session>;
   /** Resolves once the page has come, or to why it did not. */
   readonly loading: Promise<string | undefined>;
-  readonly recording: Recording;
+  readonly recording: Watcher;
   readonly incidents: Incidents;
 }
 
@@ -92,9 +100,9 @@ export interface End {
   readonly untilError: string | undefined;
 }
 
-export async function waitForEnd(
-  { pages, loading, recording, incidents }: Watched,
-  options: EndingOptions,
+export async function waitForEnd<Watcher extends Progress>(
+  { pages, loading, recording, incidents }: Watched<Watcher>,
+  options: EndingOptions<Watcher>,
 ): Promise<End> {
   const { until, delay = 0, duration = Infinity, stop } = options;
   const startNs = nowNs();
@@ -121,9 +129,9 @@ export async function waitForEnd(
     if (!isLoading && loadError) return 'notLoaded';
     if (until !== undefined && !isLoading && [...pages].some(isMet)) return 'until';
     if (nowNs() >= startNs + 1e9 * (delay + duration)) return 'duration';
-    if (options.hasEnough?.(recording)) return 'enough';
     const { lastWorkNs } = recording;
     const idleNs = nowNs() - Math.max(startNs, lastWorkNs, incidents.lastNetworkNs);
+    if (options.hasEnough?.(recording, idleNs)) return 'enough';
     const hasFailed = incidents.thrown.length > 0 || incidents.failedScript !== undefined;
     if (until !== undefined && hasFailed && idleNs > STUCK_NS) return 'stuck';
     if (wasQuiet || idleNs < (lastWorkNs ? QUIET_NS : STUCK_NS)) return undefined;
@@ -137,7 +145,7 @@ export async function waitForEnd(
     if (ending)
       return {
         // A page whose first script never yields is traced before it says that it has come.
-        ending: isLoading && ending !== 'closed' && recording.realms.length === 0 ? 'notLoaded' : ending,
+        ending: isLoading && ending !== 'closed' && !recording.hasHeard ? 'notLoaded' : ending,
         endNs: nowNs(),
         loadError,
         untilError,

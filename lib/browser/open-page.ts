@@ -2,8 +2,8 @@
 
 import { GpuTracerError, messageOf } from '../util/errors';
 import type { Connection } from './connection';
-import type { Recording } from './recording';
 import { type Attachment, ignore, type Session, within } from './session';
+import type { Injector } from './target';
 
 const ANSWER_MS = 30_000;
 
@@ -11,7 +11,10 @@ const isWebPage = ({ type, url }: Attachment['targetInfo']): boolean =>
   type === 'page' && !/^(devtools|chrome-extension):/.test(url);
 
 /** Traces all the browser's targets, now and later. Resolves to the pages that it has now. */
-export async function traceAllTargets({ browser }: Connection, recording: Recording): Promise<Session[]> {
+export async function traceAllTargets(
+  { browser }: Connection,
+  recording: Pick<Injector, 'add'>,
+): Promise<Session[]> {
   const pages: Promise<Session>[] = [];
   let onPage = (): void => {};
   const hasPage = new Promise<void>((done) => (onPage = done));
@@ -33,7 +36,7 @@ export interface Tab {
 }
 
 /** Traces one new tab, and leaves the others alone. Electron has no tabs, so there it is the first window. */
-export async function traceNewTab(connection: Connection, recording: Recording): Promise<Tab> {
+export async function traceNewTab(connection: Connection, recording: Pick<Injector, 'add'>): Promise<Tab> {
   const { browser } = connection;
   const created = await browser.send('Target.createTarget', { url: 'about:blank' }).catch(ignore);
   const { targetInfos } = await browser.send('Target.getTargets');

@@ -124,6 +124,10 @@ export class Recording {
     return [...this.#realms.values()];
   }
 
+  get hasHeard(): boolean {
+    return this.#realms.size > 0;
+  }
+
   get hasDevice(): boolean {
     return this.realms.some(({ hasDevice }) => hasDevice);
   }

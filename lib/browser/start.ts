@@ -4,7 +4,7 @@
 import type { Browser, Connection } from './connection';
 import { browserFlags, graphicsChoices } from './flags';
 import { findBrowser, launchBrowser } from './launch';
-import { ignore, within } from './session';
+import { ignore, type Session, within } from './session';
 
 const PROBE_MS = 10_000;
 /** Any page of the browser's own is a secure context, and needs no network. */
@@ -18,11 +18,23 @@ export interface StartOptions {
   readonly headless: boolean;
 }
 
-async function hasHardwareAdapter(connection: Connection): Promise<boolean> {
-  const { browser } = connection;
-  const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', background: true });
+/** Opens a page that has WebGPU, and nothing of the user's. */
+export async function openOwnPage(
+  connection: Connection,
+  background: boolean,
+): Promise<{ page: Session; targetId: string }> {
+  const { targetId } = await connection.browser.send('Target.createTarget', {
+    url: 'about:blank',
+    background,
+  });
   const page = await connection.attachTo(targetId);
   await page.send('Page.navigate', { url: PROBE_URL });
+  return { page, targetId };
+}
+
+async function hasHardwareAdapter(connection: Connection): Promise<boolean> {
+  const { browser } = connection;
+  const { page, targetId } = await openOwnPage(connection, true);
   const ask = async (): Promise<boolean> =>
     (await page.send('Runtime.evaluate', { expression: HAS_HARDWARE, awaitPromise: true })).result.value ===
     true;

@@ -5,17 +5,18 @@ import type { Place } from '../util/source-maps/position';
 import { attachToBrowser } from './attach';
 import type { Browser } from './connection';
 import { checkExpression, type End, type EndingOptions, waitForEnd } from './endings';
-import { Incidents, type Thrown } from './incidents';
+import type { Incidents, Thrown } from './incidents';
 import { clockSkewMsOf, navigate, type Tab, traceAllTargets, traceNewTab } from './open-page';
+import { OpenPages } from './open-pages';
 import { Recording, type RecordingSettings } from './recording';
-import { ignore, type Session, within } from './session';
+import { ignore, within } from './session';
 import { startBrowser, type StartOptions } from './start';
 
 /** A browser that has crashed is gone within this time. */
 const EXIT_MS = 200;
 const MAPPING_MS = 5000;
 
-export interface PageOptions extends RecordingSettings, StartOptions, EndingOptions {
+export interface PageOptions extends RecordingSettings, StartOptions, EndingOptions<Recording> {
   /** Without it, the pages that an attached browser has are traced. */
   readonly url: string | undefined;
   /** The endpoint of a browser that is running. */
@@ -49,19 +50,9 @@ async function traceIn(
 ): Promise<PageRun> {
   const { url, attach, headless } = options;
   const clockSkewMs = attach ? await clockSkewMsOf(connection) : 0;
-  const [incidents, pages] = [new Incidents(Date.now() + clockSkewMs), new Set<Session>()];
-  const recording = new Recording(path, { ...options, clockSkewMs }, (target) => {
-    const { session, type } = target;
-    incidents.watch(target);
-    if (type !== 'page') return;
-    pages.add(session);
-    void session.closed.then(() => pages.delete(session));
-    // Nobody could answer it.
-    session.on('Page.javascriptDialogOpening', ({ type }) => {
-      if (headless && !attach)
-        session.send('Page.handleJavaScriptDialog', { accept: type === 'beforeunload' }).catch(ignore);
-    });
-  });
+  const pages = new OpenPages(Date.now() + clockSkewMs, headless && !attach);
+  const { incidents } = pages;
+  const recording = new Recording(path, { ...options, clockSkewMs }, (target) => pages.watch(target));
   let tab: Tab | undefined;
   try {
     if (attach && url) tab = await traceNewTab(connection, recording);
@@ -70,7 +61,7 @@ async function traceIn(
     if (options.reload) for (const page of first) page.send('Page.reload').catch(ignore);
     // A server may never answer, so the other endings hold while the page loads.
     const loading = url ? navigate(first[0], url) : Promise.resolve(undefined);
-    const end = await waitForEnd({ pages, loading, recording, incidents }, options);
+    const end = await waitForEnd({ pages: pages.sessions, loading, recording, incidents }, options);
     const isGone = end.ending === 'closed' && (await within(EXIT_MS, hasCrashed));
     const ending = isGone ? 'crashed' : end.ending;
     await recording.finish(ending === 'crashed');

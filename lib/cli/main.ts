@@ -9,6 +9,8 @@ const COMMANDS: Record<string, () => Command> = {
   report: () => (require('./report') as typeof import('./report')).command,
   view: () => (require('./view') as typeof import('./view')).command,
   kernel: () => (require('./kernel') as typeof import('./kernel')).command,
+  explain: () => (require('./explain/command') as typeof import('./explain/command')).command,
+  tune: () => (require('./explain/tune-command') as typeof import('./explain/tune-command')).command,
   tracy: () => (require('./tracy') as typeof import('./tracy')).command,
   diff: () => (require('./diff/command') as typeof import('./diff/command')).command,
   compare: () => (require('./diff/compare-command') as typeof import('./diff/compare-command')).command,

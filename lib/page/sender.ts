@@ -5,24 +5,16 @@ import { RecordType } from '../format/records';
 import { FieldWriter } from '../format/field-writer';
 import { pendingZonesOf, source } from '../sources/webgpu/queries/source';
 import { tracingTime } from '../sources/webgpu/tracing-time';
+import { toBase64 } from '../util/base64';
 import { HOLD_MS, type Message, type Send } from './messages';
 
 /** So many messages may follow each other at once. Each HOLD_MS allows one more. */
 const BURST = 32;
 const MAX_WAITING_BYTES = 65_536;
-/** String.fromCharCode() takes its bytes as arguments, of which there can be only so many. */
-const PIECE_BYTES = 8192;
 
 /** The page may replace these. */
-const { btoa, queueMicrotask, setTimeout } = globalThis;
+const { queueMicrotask, setTimeout } = globalThis;
 const { stringify } = JSON;
-
-function toBase64(bytes: Uint8Array): string {
-  let text = '';
-  for (let at = 0; at < bytes.length; at += PIECE_BYTES)
-    text += Reflect.apply(String.fromCharCode, undefined, bytes.subarray(at, at + PIECE_BYTES)) as string;
-  return btoa(text);
-}
 
 export class Sender {
   #isClosed = false;

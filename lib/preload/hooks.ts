@@ -74,9 +74,6 @@ function useQueries(): void {
   });
 }
 
-if (process.execArgv.some((flag) => flag.startsWith('--env-file')) && !process.versions.deno) {
-  (require('./env-file') as typeof import('./env-file')).applyHiddenOptions();
-}
 if (apis.includes('vulkan')) supportLayer();
 if (apis.includes('webgpu')) useQueries();
 if (process.platform !== 'linux' && !process.versions.deno) process.on('exit', noteOtherApi);

@@ -6,4 +6,4 @@ const { env } = process;
 if (env.NODE_OPTIONS === OWN_ENV_OPTION) delete env.NODE_OPTIONS;
 else if (env.NODE_OPTIONS) env.NODE_OPTIONS = env.NODE_OPTIONS.replace(`${OWN_ENV_OPTION} `, '');
 
-require('./hooks');
+require('./start');

@@ -1,4 +1,4 @@
-// Every Node, Bun and Deno process under `gpu-tracer run` loads this script before its own code.
+// Every Node, Bun and Deno process under `gpu-tracer run` or `explain` loads this script before its own code.
 
 interface Deno {
   permissions: { querySync(permission: { name: string }): { state: string } };
@@ -9,4 +9,4 @@ const { Deno: deno } = globalThis as { Deno?: Deno };
 const mayTrace = ['env', 'read', 'write', 'sys'].every(
   (name) => !deno || deno.permissions.querySync({ name }).state === 'granted',
 );
-if (mayTrace) require('./hooks');
+if (mayTrace) require('./start');

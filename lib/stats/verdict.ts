@@ -1,7 +1,7 @@
 // Decides whether something became slower or faster.
 
 import { invalidOption } from '../util/check-arguments';
-import { type Estimate, estimateRatio, intervalOf, median } from './estimate';
+import { type Estimate, estimatePairedRatio, estimateRatio, intervalOf, median } from './estimate';
 
 export const DEFAULT_THRESHOLD_PERCENT = 1.5;
 
@@ -81,6 +81,20 @@ export function compareSamples(
     tests,
     clockSlack(before, after),
   );
+}
+
+/** Compares two series that were taken in turns. */
+export function compareInTurns(
+  before: Samples,
+  after: Samples,
+  thresholdPercent: number,
+  tests = 1,
+): Verdict {
+  const [a, b] = [before.samplesNs, after.samplesNs];
+  // If samples were discarded from only one of the series, the two can no longer be compared pair by pair.
+  return a.length === b.length && median(a) > 0 && median(b) > 0
+    ? toVerdict(estimatePairedRatio(a, b), thresholdPercent, tests)
+    : compareSamples(before, after, thresholdPercent, tests);
 }
 
 /** Returns a warning if a condition of the measurement, such as the device, differs between before and after. */

@@ -87,6 +87,38 @@ export function formatBytes(bytes: number): string {
   return `${value.toFixed(power === 0 || value >= 99.95 ? 0 : value >= 9.995 ? 1 : 2)} ${BYTE_UNITS[power]}`;
 }
 
+/** Two or three significant digits, as in "0.13", "6.8" and "683". */
+export function formatFactor(factor: number): string {
+  return factor >= 9.95
+    ? formatCount(Math.round(factor))
+    : factor >= 0.995
+      ? factor.toFixed(1)
+      : `${Number(factor.toPrecision(2))}`;
+}
+
+function withPrefix(value: number, least: number): [digits: string, prefix: string] {
+  const power = Math.max(least, Math.min(5, Math.floor(Math.log10(1.0005 * value || 1) / 3)));
+  return [`${Number((value / 1000 ** power).toPrecision(3))}`, ' kMGTP'[power].trim()];
+}
+
+/** A count, of which a large one is rounded, as in "67.1 M". */
+export function formatAmount(count: number): string {
+  return count < 1e6 ? formatCount(count) : withPrefix(count, 2).join(' ');
+}
+
+/** Takes 10⁹ units a second, and gives a text such as "2.29 TB/s". */
+export function formatRate(giga: number, unit: string): string {
+  return `${withPrefix(1e9 * giga, giga ? 2 : 0).join(' ')}${unit}/s`;
+}
+
+/** As in "line 6" or "lines 6, 9 and 12". A long list is cut short. */
+export function formatLines(lines: readonly number[]): string {
+  const shown = lines.length > 6 ? [...lines.slice(0, 5), `${lines.length - 5} more`] : lines;
+  return shown.length === 1
+    ? `line ${shown[0]}`
+    : `lines ${shown.slice(0, -1).join(', ')} and ${shown.at(-1)}`;
+}
+
 export type Unit = 'count' | 'bytes' | 'ns';
 
 /** Formats the sum of a measure. A sum of 0 is left empty. */

@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { formatDuration } from '../../util/text';
 import { canTraceCuda } from '../../sources/native/cuda';
 import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/diagnose';
@@ -8,6 +7,7 @@ import { loadNative } from '../../sources/native/load';
 import type { GpuCheck, GpuDescription } from '../../sources/native/addon';
 import type { CudaCheck } from './cuda-probe';
 import type { DeviceCheck, Timing } from './probe';
+import { findWebGpuPackage } from '../webgpu-package';
 import type { WebGpuCheck } from './webgpu-probe';
 
 export interface FamilyDiagnosis {
@@ -160,14 +160,6 @@ function checkVulkan(found: Diagnosis): void {
   found.loader = loaderVersion ? versionOf(loaderVersion) : null;
   if (gpus.length > 0) checkDevices(found, gpus);
   else found.problems.push(whyNoVulkan() ?? `No Vulkan driver works here: ${failure}. ${DRIVER_ADVICE}`);
-}
-
-function findWebGpuPackage(): string | undefined {
-  try {
-    return createRequire(resolve('doctor.js')).resolve('webgpu');
-  } catch {
-    return undefined;
-  }
 }
 
 function checkWebGpu(found: Diagnosis, path: string): void {

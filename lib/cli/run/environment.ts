@@ -57,24 +57,27 @@ function limitOf({ detail, overhead }: RunSettings): number {
   return overhead === 'auto' ? DEFAULT_OVERHEAD : overhead;
 }
 
-/** The variables that make llama.cpp name its kernels, and that load our script into Node, Bun and Deno. */
-function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
+/** The variables that load our script into Node, Bun and Deno. */
+export function preloadVariables(command: string[]): NodeJS.ProcessEnv {
   const { NODE_OPTIONS = '', BUN_OPTIONS = '' } = process.env;
-  const forLlama = wantsNames(settings) ? llamaVariables(process.env) : {};
-  const apis = apisOf(settings);
-  const needsQueries = apis.includes('webgpu') && !apis.includes('vulkan');
-  const preloads = settings.cpu || needsQueries || (settings.names && settings.detail !== 'zones');
-  if (!preloads) return forLlama;
   // Under the permission model, Node may not read the preload script, and would refuse to start.
-  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' '))) return forLlama;
+  if (/--(experimental-)?permission\b/.test([NODE_OPTIONS, ...command].join(' '))) return {};
   // An enclosing `gpu-tracer run` may have added the preload already.
   const prepend = (option: string, options: string): string =>
     `${option} ${options.replace(option, '').trim()}`.trim();
   return {
-    ...forLlama,
     NODE_OPTIONS: prepend(PRELOAD_OPTION, NODE_OPTIONS),
     BUN_OPTIONS: prepend(BUN_PRELOAD_OPTION, BUN_OPTIONS),
   };
+}
+
+/** Those, if they are needed, and the variables that make llama.cpp name its kernels. */
+function libraryVariables(settings: RunSettings, command: string[]): NodeJS.ProcessEnv {
+  const forLlama = wantsNames(settings) ? llamaVariables(process.env) : {};
+  const apis = apisOf(settings);
+  const needsQueries = apis.includes('webgpu') && !apis.includes('vulkan');
+  const preloads = settings.cpu || needsQueries || (settings.names && settings.detail !== 'zones');
+  return { ...forLlama, ...(preloads && preloadVariables(command)) };
 }
 
 /**

@@ -14,6 +14,7 @@ export class InheritedResources {
   readonly variables: Record<string, string> = {};
   /** Maps each descriptor number in the command to the descriptor in this process. */
   readonly #descriptors = new Map<number, number>();
+  #stdout = 1;
 
   /** Construct this in the first turn of the event loop, before anything opens a file or reads the IPC channel. */
   constructor() {
@@ -29,10 +30,15 @@ export class InheritedResources {
       loadNative().addon.setOpenFileLimit(parents.soft);
   }
 
+  /** The command then prints to stderr, and leaves stdout to a report. */
+  divertStdout(): void {
+    this.#stdout = 2;
+  }
+
   get stdio(): StdioOptions {
     const length = Math.max(2, ...this.#descriptors.keys()) + 1;
     return Array.from({ length }, (_, number) =>
-      number <= 2 ? 'inherit' : (this.#descriptors.get(number) ?? 'ignore'),
+      number <= 2 ? [0, this.#stdout, 2][number] : (this.#descriptors.get(number) ?? 'ignore'),
     );
   }
 

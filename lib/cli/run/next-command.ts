@@ -7,7 +7,7 @@ const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
 const SPECIAL = /["$`\\%!]/;
 const MAX_NAME_LENGTH = 40;
 
-const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
+export const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
 
 /** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
 export function nextCommand({ advice: [first], zones }: Report, trace: string, canSample: boolean): string {

@@ -7,9 +7,8 @@ import { withoutSecrets } from '../../browser/urls';
 import { printMessage } from '../../util/write';
 import { usageError } from '../command';
 import type { RunSettings } from '../settings/table';
+import { untilSignal } from './signals';
 import type { Outcome, Subject } from './subject';
-
-const SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
 
 function startMessage({ url, attach, reload, headless, until, duration }: PageOptions): string {
   const what = url ? withoutSecrets(url) : "the browser's pages";
@@ -29,9 +28,6 @@ function quietMessage(hasWorked: boolean): string {
 
 async function trace(url: string | undefined, settings: RunSettings, path: string): Promise<Outcome> {
   const stop = new AbortController();
-  // The first signal ends the run, and a second does not wait for that.
-  const onSignal = (signal: NodeJS.Signals): void =>
-    stop.signal.aborted ? process.exit(130) : stop.abort(signal);
   const options: PageOptions = {
     ...settings,
     url,
@@ -44,10 +40,7 @@ async function trace(url: string | undefined, settings: RunSettings, path: strin
       return false;
     },
   };
-  for (const signal of SIGNALS) process.on(signal, onSignal);
-  const run = await tracePage(path, options).finally(() =>
-    SIGNALS.forEach((signal) => process.off(signal, onSignal)),
-  );
+  const run = await untilSignal(stop, () => tracePage(path, options));
 
   const problems = problemsOf(run, url);
   const causes = problems.length > 0 || run.recording.hasDevice ? problems : [whyNoDevice(run, options)];

@@ -17,7 +17,7 @@ import type { ExitResult, Outcome, Subject } from './subject';
 import { UntracedProcessFinder } from './untraced-processes';
 import { throughShell } from './windows-command';
 
-function execute(
+export function execute(
   words: string[],
   env: NodeJS.ProcessEnv,
   inherited: InheritedResources,

@@ -10,6 +10,8 @@ const RELAYED: NodeJS.Signals[] = POSIX
   ? ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR1', 'SIGUSR2']
   : ['SIGINT', 'SIGBREAK'];
 
+export const ENDING_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM', 'SIGHUP'];
+
 /**
  * Tells whether a signal was sent to the whole process group, as a terminal's is, or to this process alone. Node
  * cannot tell who sent a signal. So this starts a `cat` in the same group, whose pid nobody else knows: if a signal
@@ -69,6 +71,14 @@ export function relaySignals(command: () => ChildProcess | undefined): () => voi
     for (const signal of RELAYED) process.off(signal, relay);
     detector?.stop();
   };
+}
+
+/** While `run` runs, the first signal aborts `stop`, and a second does not wait for that. */
+export async function untilSignal<T>(stop: AbortController, run: () => Promise<T>): Promise<T> {
+  const onSignal = (signal: NodeJS.Signals): void =>
+    stop.signal.aborted ? process.exit(130) : stop.abort(signal);
+  for (const signal of ENDING_SIGNALS) process.on(signal, onSignal);
+  return run().finally(() => ENDING_SIGNALS.forEach((signal) => process.off(signal, onSignal)));
 }
 
 /**

@@ -21,7 +21,7 @@ export interface Setting<T> {
   readonly help: string;
 }
 
-const TIME_UNITS = { ms: 1e-3, s: 1, m: 60, min: 60, h: 3600 };
+export const TIME_UNITS = { ms: 1e-3, s: 1, m: 60, min: 60, h: 3600 };
 const MAX_SECONDS = 1e8;
 const SIZE_UNITS = {
   b: 1,

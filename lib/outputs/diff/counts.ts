@@ -5,7 +5,8 @@ import { NO_LABEL } from '../../model/uses';
 import { COUNT_NAMES } from '../../query/counts/types';
 import { formatCount, formatSum, printable, shortName } from '../../util/text';
 import { joinParagraphs } from '../table';
-import { escapeHtml, htmlPage, notesList } from './html';
+import { escapeHtml, htmlPage, notesList } from '../html/plain-page';
+import { DIFF_STYLE } from './html';
 import { alignWithText, markdownNotes, markdownTable } from './text';
 
 const HEADING = ['count', 'verdict', 'before', 'after', 'where'];
@@ -65,6 +66,7 @@ export function formatCountsHtml(diff: CountsDiff): string {
     : `<table><thead>${row(HEADING, 'th')}</thead><tbody>${body.join('\n')}</tbody></table>`;
   return htmlPage(
     'GPU counts, before and after',
+    DIFF_STYLE,
     `<h1>${escapeHtml(summaryOf(diff))}</h1>\n${notesList(notesOf(diff))}\n${table}`,
   );
 }

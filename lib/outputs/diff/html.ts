@@ -1,8 +1,7 @@
 // A diff as one HTML file, with the two sides next to each other. It has no script, and asks nothing of the network.
 
-import { createHash } from 'node:crypto';
-import { BASE_STYLE } from '../html/style';
-import { formatDuration, printable } from '../../util/text';
+import { escapeHtml, htmlPage, notesList } from '../html/plain-page';
+import { formatDuration } from '../../util/text';
 import { formatRunCount } from '../../analysis/diff/causes';
 import { OTHERS_HEADING, partLines, summaryOf, tablesOf, type TableRow } from './cells';
 import { elapsedLines } from './elapsed';
@@ -10,14 +9,12 @@ import type { Amount } from '../../analysis/diff/input';
 import type { Change, Diff, SideFacts } from '../../analysis/diff/types';
 
 /** The bars of "before" grow to the left, and those of "after" to the right. */
-const STYLE = `${BASE_STYLE}
+export const DIFF_STYLE = `
 h1::first-letter, h2::first-letter { text-transform: uppercase; }
-body > h2 { margin: 24px 0 4px; }
 .slower { color: var(--bad); font-weight: 600; }
 .faster { color: var(--good); font-weight: 600; }
 .before { --side: var(--muted); }
 .after { --side: var(--accent); }
-.notes { padding: 8px 12px 8px 28px; border-radius: 6px; background: var(--warning); }
 .cards { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 12px; margin: 14px 0; }
 .card { padding: 10px 14px; border-top: 3px solid var(--side); background: var(--panel); overflow-wrap: anywhere; }
 .dots { display: flex; gap: 10px; margin-top: 6px; color: var(--muted); font-size: 12px; white-space: nowrap; }
@@ -40,10 +37,6 @@ details table { position: relative; margin: 4px 0; font-size: 12px; }
 
 const SIDES = ['before', 'after'] as const;
 const MAX_COMMANDS = 3;
-
-/** Every text from a trace goes through this. */
-export const escapeHtml = (text: string): string =>
-  printable(text).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
 const percentOf = (ns: number, mostNs: number): string =>
   `${((100 * Math.max(0, ns)) / (mostNs || 1)).toFixed(2)}%`;
@@ -98,25 +91,6 @@ function table(rows: TableRow[], className: string): string {
 <tbody>${rows.map((row) => tableRow(row, mostNs)).join('\n')}</tbody></table>`;
 }
 
-export function notesList(notes: string[]): string {
-  return notes.length > 0
-    ? `<ul class="notes">${notes.map((text) => `<li>${escapeHtml(text)}</li>`).join('')}</ul>`
-    : '';
-}
-
-export function htmlPage(title: string, body: string): string {
-  return `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title}</title>
-<style>${STYLE}</style>
-${body}
-</html>
-`;
-}
-
 export function formatDiffHtml(diff: Diff): string {
   const [rows, others] = tablesOf(diff);
   const { refusal, total } = diff;
@@ -130,5 +104,5 @@ ${notesList([...(refusal ? [refusal] : []), ...diff.warnings])}
 ${refusal ? '' : `<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>`}
 ${refusal ? '' : table(rows, 'changes with-total')}
 ${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}`;
-  return htmlPage('GPU time, before and after', body);
+  return htmlPage('GPU time, before and after', DIFF_STYLE, body);
 }

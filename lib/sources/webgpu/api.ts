@@ -4,6 +4,7 @@ export const MAP_READ = 0x1;
 export const MAP_WRITE = 0x2;
 export const COPY_SRC = 0x4;
 export const COPY_DST = 0x8;
+export const UNIFORM = 0x40;
 export const STORAGE = 0x80;
 export const QUERY_RESOLVE = 0x200;
 
@@ -35,6 +36,11 @@ export interface AdapterInfo {
   device?: string;
   description?: string;
   isFallbackAdapter?: boolean;
+}
+
+/** Browsers leave out all but the vendor and the architecture. */
+export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo): string {
+  return description || [vendor, architecture].filter(Boolean).join(' ') || 'WebGPU adapter';
 }
 
 export interface Features extends Iterable<string> {

@@ -118,6 +118,13 @@ function lastFlag(flags: readonly unknown[], prefix: string): string | undefined
   return found?.slice(prefix.length);
 }
 
+/** Enables these toggles besides those that the flags do. */
+export function withToggles(flags: string[], toggles: readonly string[]): string[] {
+  return toggles.length === 0
+    ? flags
+    : [...flags, ENABLE + [lastFlag(flags, ENABLE), ...toggles].filter(Boolean).join(',')];
+}
+
 /** Adds the flag that keeps Dawn from rounding timestamps, unless the program has named that toggle itself. */
 export function withoutRounding(flags: string[]): string[] {
   if (flags.some((flag) => typeof flag === 'string' && flag.includes(ROUNDING))) return flags;

@@ -1,11 +1,11 @@
 // Follows a GPU object to its adapters and their devices, and asks for the feature timestamp-query on the way.
 
 import { messageOf } from '../../../util/errors';
-import { type Adapter, type Device, INSIDE_PASSES, TIMESTAMP_QUERY } from '../api';
+import { type Adapter, type Device, INSIDE_PASSES, nameOfAdapter, TIMESTAMP_QUERY } from '../api';
 import { intercept, oncePerClass } from '../intercept';
 import { withoutBunRounding } from './bun-webgpu';
 import { DawnEvents } from './dawn-events';
-import { nameOfAdapter, timeDevice, type WatchedGpu, wrapQueueClassOf } from './device';
+import { timeDevice, type WatchedGpu, wrapQueueClassOf } from './device';
 import { hideFeatures } from './hidden-feature';
 import { inProgramCalls, isIterable, withMember } from './own-calls';
 import { source } from './source';

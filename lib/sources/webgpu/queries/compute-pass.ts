@@ -9,15 +9,13 @@ import { type Method, wrapMethod } from '../../../util/wrap-method';
 import type { Labelled, Pass, TimestampWrites } from '../api';
 import { DISPATCH } from '../details';
 import { handleCall, type Handler, intercept, oncePerClass } from '../intercept';
+import { PassState } from '../pass-state';
 import { tracingTime } from '../tracing-time';
 import type { PipelineName } from './definitions';
 import { type Label, LabelStack } from './labels';
 import { asTracer, inProgramCalls, ownCalls } from './own-calls';
 import { addName, type BegunPass, type Dispatches, type Recording, type Work } from './recording';
 import { source } from './source';
-
-/** No device has more. It is a power of two. */
-const MAX_BIND_GROUPS = 32;
 
 /** One compute pass of the program. */
 class ComputePass {
@@ -39,12 +37,8 @@ class ComputePass {
   readonly #labels: LabelStack;
   #layer: { text: string; around: readonly Label[]; labels: readonly Label[] } | undefined;
 
-  // The state that a new pass must be given.
-  #pipeline: object | undefined;
+  readonly state = new PassState();
   #pipelineName: PipelineName | undefined;
-  readonly #bindGroups: unknown[][] = [];
-  #immediates: Map<string, [number, Uint8Array]> | undefined;
-  readonly #debugGroups: string[] = [];
 
   constructor(
     private readonly recording: Recording,
@@ -67,50 +61,23 @@ class ComputePass {
 
   setPipeline(pipeline: Labelled): void {
     this.#repeatable = undefined;
-    this.#pipeline = pipeline;
+    this.state.pipeline = pipeline;
     this.#pipelineName = source.definitions.nameOfPipeline(pipeline, this.recording.wanted.shaders);
   }
 
-  /** The offsets are copied, because the program may change its array. */
   setBindGroup(args: unknown[]): void {
-    const [index, group, offsets, start, length] = args;
-    if (typeof index !== 'number' || index !== (index & (MAX_BIND_GROUPS - 1))) this.keepWhole();
-    else if (offsets === undefined || offsets === null)
-      this.#bindGroups[index] = args.length > 2 ? [index, group] : args;
-    else if (ArrayBuffer.isView(offsets) && length !== undefined)
-      this.#bindGroups[index] = [
-        index,
-        group,
-        [...(offsets as Uint32Array).subarray(Number(start), Number(start) + Number(length))],
-      ];
-    else if (Array.isArray(offsets) || ArrayBuffer.isView(offsets))
-      this.#bindGroups[index] = [index, group, [...(offsets as number[])]];
-    else this.keepWhole();
-  }
-
-  setImmediates([offset, data, from = 0, count]: unknown[]): void {
-    const view = ArrayBuffer.isView(data) ? data : new Uint8Array(data as ArrayBuffer);
-    const unit = (view as Partial<Uint8Array>).BYTES_PER_ELEMENT ?? 1;
-    const end = count === undefined ? undefined : (Number(from) + Number(count)) * unit;
-    const bytes = new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice(
-      Number(from) * unit,
-      end,
-    );
-    // Ranges may overlap, so they are kept in the order in which they were last set.
-    const key = `${Number(offset)} ${bytes.length}`;
-    (this.#immediates ??= new Map()).delete(key);
-    this.#immediates.set(key, [Number(offset), bytes]);
+    if (!this.state.setBindGroup(args)) this.keepWhole();
   }
 
   pushDebugGroup(text: string): void {
     this.#repeatable = undefined;
-    this.#debugGroups.push(text);
+    this.state.debugGroups.push(text);
     this.#labels.push(text);
   }
 
   popDebugGroup(): void {
     this.#repeatable = undefined;
-    this.#debugGroups.pop();
+    this.state.debugGroups.pop();
     this.#labels.pop();
   }
 
@@ -137,8 +104,8 @@ class ComputePass {
     const timesEach = wanted.detail >= DISPATCH;
     this.#repeatable = undefined;
     // The first run of such a model goes on from a callback once it has compiled, and only later ones have the program's line.
-    if (this.#pipelineName && (currentLayer.lateNames || !source.usage.hasLaunched(this.#pipeline!)))
-      source.usage.noteLaunch(this.#pipeline as Labelled, callee);
+    if (this.#pipelineName && (currentLayer.lateNames || !source.usage.hasLaunched(this.state.pipeline!)))
+      source.usage.noteLaunch(this.state.pipeline as Labelled, callee);
     const isRare = !lot.isChosen && timing.sampler.isRare(this.#pipelineName?.id ?? 0, shapeOf(groups));
     const isFirst = this.#dispatches === 0;
     const wantsOwnPart = isFirst
@@ -200,7 +167,7 @@ class ComputePass {
 
   #split(part: Work): void {
     const { recording, current: old } = this;
-    this.#debugGroups.forEach(() => old.popDebugGroup());
+    this.state.debugGroups.forEach(() => old.popDebugGroup());
     old.end();
     const pass = recording.withQueries(part, (timestampWrites) =>
       recording.encoder.beginComputePass({
@@ -209,10 +176,7 @@ class ComputePass {
       }),
     );
     this.current = pass;
-    for (const text of this.#debugGroups) pass.pushDebugGroup(text);
-    if (this.#pipeline) pass.setPipeline(this.#pipeline);
-    this.#bindGroups.forEach((args) => pass.setBindGroup(...args));
-    for (const [offset, bytes] of this.#immediates?.values() ?? []) pass.setImmediates(offset, bytes);
+    this.state.applyTo(pass);
   }
 
   /** Counts a further dispatch of the current part. The first then has no time of its own either. */
@@ -295,7 +259,7 @@ const shapeOf = (groups: number[] | undefined): number =>
 const HANDLERS: Record<string, Handler<ComputePass>> = {
   setPipeline: forward((pass, [pipeline]) => pass.setPipeline(pipeline as Labelled)),
   setBindGroup: forward((pass, args) => pass.setBindGroup(args)),
-  setImmediates: forward((pass, args) => pass.setImmediates(args)),
+  setImmediates: forward((pass, args) => pass.state.setImmediates(args)),
   pushDebugGroup: forward((pass, [text]) => pass.pushDebugGroup(String(text))),
   popDebugGroup: forward((pass) => pass.popDebugGroup()),
   insertDebugMarker: forward(),

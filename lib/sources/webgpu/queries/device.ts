@@ -8,6 +8,7 @@ import {
   type GpuBuffer,
   INSIDE_PASSES,
   OWN_LABEL,
+  nameOfAdapter,
 } from '../api';
 import { SUBMIT } from '../details';
 import { after, intercept, oncePerClass, type WebGpuClasses } from '../intercept';
@@ -101,11 +102,6 @@ const noticeEncodersOf = oncePerClass((prototype) =>
 export function noticeOlderDevices({ GPUQueue, GPUDevice }: WebGpuClasses): void {
   if (GPUQueue?.prototype) wrapQueueClassOf(Object.create(GPUQueue.prototype) as object);
   else if (GPUDevice?.prototype) noticeEncodersOf(Object.create(GPUDevice.prototype) as object);
-}
-
-/** Browsers leave out all but the vendor and the architecture. */
-export function nameOfAdapter({ description, vendor, architecture }: AdapterInfo): string {
-  return description || [vendor, architecture].filter(Boolean).join(' ') || 'WebGPU adapter';
 }
 
 function defineDevice(

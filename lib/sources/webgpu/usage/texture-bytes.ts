@@ -13,7 +13,7 @@ export interface Texture {
 const BYTES_OF_DEPTH: Record<string, number> = { stencil8: 1, depth16unorm: 2, 'depth32float-stencil8': 5 };
 const HAS_BLOCKS_OF_8_BYTES = /^(bc1|bc4|etc2-rgb8|eac-r11)/;
 
-function blockOf(format: string): [width: number, height: number, bytes: number] {
+export function blockOf(format: string): [width: number, height: number, bytes: number] {
   const astc = /^astc-(\d+)x(\d+)/.exec(format);
   if (astc) return [+astc[1], +astc[2], 16];
   if (/^(bc\d|etc2|eac)/.test(format)) return [4, 4, HAS_BLOCKS_OF_8_BYTES.test(format) ? 8 : 16];

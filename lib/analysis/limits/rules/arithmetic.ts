@@ -1,0 +1,39 @@
+import { formatAmount, formatDuration, formatFactor, formatPercent, formatRate } from '../../../util/text';
+import type { Limit } from '../types';
+import { heaviestLines, NOTABLE_SHARE, type Rule } from './rule';
+
+/** Counts alone show it from this many flops on for each byte that is asked for. GPUs can do 10 to 100. */
+const PLAIN_FLOPS_FOR_A_BYTE = 100;
+
+export const arithmetic: Rule = ({ profile: { counts, lines }, textureBytes, onGpu, measured }) => {
+  const limit = (basis: Limit['basis'], share: number | null, evidence: string): Limit => ({
+    type: 'arithmetic',
+    basis,
+    share,
+    evidence,
+    lines: heaviestLines(lines, (line) => line.flops + line.integerOps),
+    remedy:
+      'Do less arithmetic: move what does not change out of loops, keep results that are needed again, and use f16 or ' +
+      'cheaper functions where they are exact enough.',
+  });
+  if (!onGpu) {
+    const forAByte = counts.flops / (counts.bytesRead + counts.bytesWritten + textureBytes || 1);
+    const evidence = `It does ${formatFactor(forAByte)} flops for each byte that it reads or writes. A GPU can do 10 to 100.`;
+    return forAByte >= PLAIN_FLOPS_FOR_A_BYTE ? limit('counts', null, evidence) : undefined;
+  }
+  const [{ roofline, shares }, share] = [onGpu, onGpu.roofline.shareOfPeak.gflops];
+  if (Math.max(share, shares.computing) < NOTABLE_SHARE) return undefined;
+  const rate = `It does ${formatRate(roofline.gflops, 'FLOP')}, ${formatPercent(share)} of the peak`;
+  if (share >= shares.computing)
+    return limit(
+      'roofline',
+      Math.min(1, share),
+      rate + (share > 1.1 ? ', so it uses f16, or the compiler has spared it some.' : '.'),
+    );
+  const withoutReadsNs = measured!.experiments.withoutReads!.ratio * measured!.medianNs;
+  return limit(
+    'experiment',
+    shares.computing,
+    `${rate}, and ${formatAmount(counts.integerOps)} integer operations. Without its reads it still takes ${formatDuration(withoutReadsNs)}.`,
+  );
+};

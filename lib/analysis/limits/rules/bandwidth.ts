@@ -1,0 +1,70 @@
+import { formatBytes, formatFactor, formatPercent, formatRate } from '../../../util/text';
+import type { LineProfile } from '../../../wgsl/profile';
+import { distinctBytesOf, flopsPerByteOf } from '../roofline';
+import { MIN_REUSE, reuseOf } from '../shares';
+import type { Limit } from '../types';
+import { type Facts, heaviestLines, NOTABLE_SHARE, outcomeOf, type Rule } from './rule';
+
+/** Counts alone show it below this many operations for each byte. GPUs can do 10 to 100. */
+const PLAIN_OPERATIONS_FOR_A_BYTE = 2;
+
+export const bytesOfLine = (line: LineProfile): number =>
+  line.bytesRead +
+  line.bytesWritten +
+  line.workgroupBytesRead +
+  line.workgroupBytesWritten +
+  4 * (line.textureReads + line.textureWrites);
+
+const FEWER_BYTES =
+  'Move fewer bytes: use f16 or packed values, or merge the kernel with the one that makes its input or takes its output.';
+
+function limit(
+  { profile }: Facts,
+  basis: Limit['basis'],
+  share: number | null,
+  evidence: string,
+  remedy: string,
+): Limit {
+  return {
+    type: 'bandwidth',
+    basis,
+    share,
+    evidence,
+    lines: heaviestLines(profile.lines, bytesOfLine),
+    remedy,
+  };
+}
+
+function rereading(facts: Facts, share: number | null): Limit {
+  const { bytesRead, workgroupBytesRead } = facts.profile.counts;
+  const isTiled = workgroupBytesRead > bytesRead;
+  const outcome = share === null ? '' : ` Without its reads it ${outcomeOf(facts, 'withoutReads')}.`;
+  return limit(
+    facts,
+    share === null ? 'counts' : 'experiment',
+    share,
+    `It reads each byte of its input ${formatFactor(reuseOf(facts))} times${isTiled ? ', mostly from workgroup memory' : ''}.${outcome}`,
+    `Use each value more often for one read: let an invocation compute several outputs from it, ${isTiled ? '' : 'share a tile in workgroup memory, '}and read vec4s.`,
+  );
+}
+
+export const bandwidth: Rule = (facts) => {
+  const bytes = formatBytes(distinctBytesOf(facts));
+  if (!facts.onGpu) {
+    const { flops, integerOps, bytesRead, bytesWritten } = facts.profile.counts;
+    const isPlain = (count: number): boolean => flops + integerOps < PLAIN_OPERATIONS_FOR_A_BYTE * count;
+    if (!isPlain(bytesRead + bytesWritten + facts.textureBytes)) return undefined;
+    if (reuseOf(facts) >= MIN_REUSE) return rereading(facts, null);
+    const evidence = `It moves ${bytes}, with ${formatFactor(flopsPerByteOf(facts))} flops for each byte. A GPU can do 10 to 100.`;
+    return limit(facts, 'counts', null, evidence, FEWER_BYTES);
+  }
+  const { roofline, shares } = facts.onGpu;
+  const share = roofline.shareOfPeak.gbPerSecond;
+  if (Math.max(share, shares.rereading) < NOTABLE_SHARE) return undefined;
+  if (shares.rereading > share) return rereading(facts, shares.rereading);
+  const evidence =
+    `It moves ${bytes} at ${formatRate(roofline.gbPerSecond, 'B')}, ${formatPercent(share)} of the peak` +
+    (share > 1 ? ', so a cache holds some of that.' : '.');
+  const wider = share < 0.8 ? ' To get nearer the peak, let each invocation move a vec4 or more.' : '';
+  return limit(facts, 'roofline', Math.min(1, share), evidence, FEWER_BYTES + wider);
+};

@@ -1,0 +1,151 @@
+// Chooses the experiments that a kernel's counts call for, and runs them.
+
+import { isContended, isScattered } from '../analysis/limits/suspects';
+import type { Experiment, ExperimentName, Experiments, Timing } from '../analysis/limits/types';
+import { compareInTurns, compareSamples, type Verdict } from '../stats/verdict';
+import { messageOf } from '../util/errors';
+import { printable } from '../util/text';
+import type { Counts } from '../wgsl/counts';
+import {
+  emptyKernel,
+  OWN_ATOMICS_BYTES,
+  sideBySide,
+  withNeighbouringAccess,
+  withoutReads,
+  withOwnAtomics,
+} from '../wgsl/experiments';
+import { Kernel, type KernelCode } from '../wgsl/kernel';
+import type { Access } from '../wgsl/operations';
+import type { AccessProfile, Profile } from '../wgsl/profile';
+import { count } from './count';
+import type { Program } from './gpu/dispatch';
+import { boundBytesOf, freeBinding, programOf } from './programs';
+import { Replay } from './replay';
+
+const EACH_MS = 150;
+/** The copies side by side are enough to fill any GPU several times, and still far from its watchdog. */
+const [FULL_INVOCATIONS, MIN_COPIES, MAX_COPIES, MAX_COPIES_NS] = [2 ** 22, 4, 64, 600e6];
+const MAX_WORKGROUPS_IN_A_DIMENSION = 65_535;
+/** A copy reads other values, and so may take other paths. It is of use if its counts stay this near the original's. */
+const SAME_WORK = 0.1;
+
+interface Plan {
+  readonly name: ExperimentName;
+  readonly code: KernelCode;
+  readonly scratch?: Program['scratch'];
+  readonly copies?: number;
+  /** The counts that must stay as they are. */
+  readonly keeps: readonly (keyof Counts)[];
+}
+
+const ACCESSES = ['bytesRead', 'bytesWritten', 'workgroupBytesRead', 'textureReads'] as const;
+
+function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianNs: number): Plan[] {
+  const chosen = (test: (access: AccessProfile) => boolean): Access[] =>
+    kernel.source.accesses.filter((_, index) => test(profile.accesses[index]));
+  const [scattered, contended, binding] = [
+    chosen(isScattered),
+    chosen(isContended),
+    freeBinding(capture, kernel),
+  ];
+  const wanted = Math.max(MIN_COPIES, Math.min(MAX_COPIES, FULL_INVOCATIONS / kernel.invocations));
+  const copies = Math.floor(
+    Math.min(wanted, MAX_COPIES_NS / medianNs, MAX_WORKGROUPS_IN_A_DIMENSION / kernel.code.workgroups[2]),
+  );
+  const plans: (Plan | false)[] = [
+    { name: 'smallestDispatch', code: { ...emptyKernel(kernel), workgroups: [1, 1, 1] }, keeps: [] },
+    { name: 'emptyKernel', code: emptyKernel(kernel), keeps: [] },
+    copies > 1 && {
+      name: 'sideBySide',
+      code: sideBySide(kernel, copies),
+      copies,
+      keeps: ['flops', 'atomics', ...ACCESSES],
+    },
+    { name: 'withoutReads', code: withoutReads(kernel), keeps: ['flops', 'integerOps', ...ACCESSES] },
+    scattered.length > 0 && {
+      name: 'neighbouringAccess',
+      code: withNeighbouringAccess(kernel, scattered, (variable) => boundBytesOf(capture, variable)),
+      keeps: ['flops', ...ACCESSES],
+    },
+    // A loop that tries an exchange until it succeeds does fewer flops, which is the gain.
+    contended.length > 0 && {
+      name: 'ownAtomics',
+      code: withOwnAtomics(kernel, contended, binding),
+      scratch: [{ binding, bytes: OWN_ATOMICS_BYTES }],
+      keeps: ['bytesRead', 'bytesWritten'],
+    },
+  ];
+  return plans.filter((plan) => plan !== false);
+}
+
+async function doesSameWork(
+  replay: Replay,
+  { code, scratch, copies = 1, keeps }: Plan,
+  { counts }: Profile,
+): Promise<boolean> {
+  if (keeps.length === 0) return true;
+  const { profile } = await count(replay, new Kernel(code), false, scratch);
+  return keeps.every(
+    (name) => Math.abs(profile.counts[name] / copies - counts[name]) <= SAME_WORK * counts[name],
+  );
+}
+
+function toExperiment({ ratio, interval }: Verdict, copies?: number): Experiment {
+  return {
+    ratio,
+    interval: [interval[0], Math.min(interval[1], Number.MAX_SAFE_INTEGER)],
+    ...(copies && { copies }),
+  };
+}
+
+/** Dawn takes the toggle only for a whole instance, so this needs a host of its own. */
+async function withoutChecks(
+  replay: Replay,
+  program: Program,
+  timing: Timing,
+): Promise<Experiment | undefined> {
+  const unchecked = new Replay(replay.startHost, replay.stored, { toggles: ['disable_robustness'] });
+  try {
+    if ((await unchecked.checkOriginal()).level === 'differs') return undefined;
+    const [found] = await unchecked.time([program], 2 * EACH_MS);
+    return toExperiment(compareSamples(timing, found, 0));
+  } finally {
+    await unchecked.close();
+  }
+}
+
+/** `timing` is the kernel's own. An experiment that fails costs only itself, and adds a warning. */
+export async function runExperiments(
+  replay: Replay,
+  kernel: Kernel,
+  profile: Profile,
+  timing: Timing,
+  warnings: string[],
+): Promise<Experiments> {
+  const experiments: Experiments = {};
+  const attempt = <T>(what: string, promise: Promise<T>): Promise<T | void> =>
+    promise.catch(
+      (error: unknown) =>
+        void warnings.push(`The experiment ${what} failed: ${printable(messageOf(error))}.`),
+    );
+  const valid: Plan[] = [];
+  for (const plan of plansFor(replay, kernel, profile, timing.medianNs))
+    if (await attempt(plan.name, doesSameWork(replay, plan, profile))) valid.push(plan);
+
+  const programs = [kernel.code, ...valid.map(({ code }) => code)].map((code, index) =>
+    programOf(replay.capture, code, valid[index - 1]?.scratch),
+  );
+  const [original, ...timings] = (await attempt('with all the copies', replay.time(programs, EACH_MS))) ?? [];
+  timings.forEach((each, index) => {
+    // A timer may be too coarse for an empty kernel.
+    const verdict = each.medianNs > 0 ? compareInTurns(original, each, 0) : undefined;
+    if (verdict) experiments[valid[index].name] = toExperiment(verdict, valid[index].copies);
+  });
+  // Without the checks, an index past the end of a buffer could reach anything.
+  const hasChecks = !replay.capture.origin.dawnFlags.some((flag) => /^enable.*disable_robustness/.test(flag));
+  const unchecked =
+    hasChecks &&
+    profile.overruns.length === 0 &&
+    (await attempt('withoutChecks', withoutChecks(replay, programs[0], timing)));
+  return { ...experiments, ...(unchecked && { withoutChecks: unchecked }) };
+}

@@ -1,0 +1,37 @@
+// What `explain` and `tune` both begin with: whether the replay does what the program did.
+
+import { type Agreement, describeDifference } from '../analysis/agreement';
+import type { Subject } from '../analysis/limits/types';
+import { printable } from '../util/text';
+import { nameOfResource } from './programs';
+import type { Replay } from './replay';
+
+export function differenceIn({ capture, kernel }: Replay, agreement: Agreement): string {
+  return describeDifference(agreement, nameOfResource(capture, kernel, agreement.resource!));
+}
+
+export async function checkReplay(replay: Replay): Promise<{ subject: Subject; warnings: string[] }> {
+  const { name: device, isSoftware } = await replay.open();
+  const agreement = await replay.checkOriginal();
+  const { name, identity, entryPoint, constants, workgroups, dispatch, origin } = replay.capture;
+  const isElsewhere = device !== origin.adapter;
+  const cause = isElsewhere
+    ? 'GPUs differ in how they round.'
+    : 'A race between its invocations would do that.';
+  return {
+    subject: {
+      ...{ name, identity, entryPoint, constants, workgroups },
+      workgroupSize: replay.kernel?.workgroupSize ?? null,
+      ...{ dispatch, device, isSoftware },
+      outputs: agreement.level,
+    },
+    warnings: [
+      ...(isElsewhere
+        ? [`It was captured on ${printable(origin.adapter)}, and is replayed on another adapter.`]
+        : []),
+      ...(agreement.level === 'differs'
+        ? [`The program's outputs are not the replay's: ${differenceIn(replay, agreement)}. ${cause}`]
+        : []),
+    ],
+  };
+}

@@ -1,0 +1,129 @@
+// Checks the variants of a captured kernel, and times those that pass in turns with the original.
+
+import type { Tolerance } from '../analysis/agreement';
+import { type Failure, rank, type Trial, type Tuning } from '../analysis/ranking';
+import { attempt } from '../util/attempt';
+import { GpuTracerError, messageOf } from '../util/errors';
+import { printable } from '../util/text';
+import type { Kernel } from '../wgsl/kernel';
+import { WgslModule } from '../wgsl/module';
+import type { Program } from './gpu/dispatch';
+import { nameOfResource, programOf, usesOf } from './programs';
+import { Hang, type Replay } from './replay';
+import { checkReplay, differenceIn } from './subject';
+import { kernelOf, type Variant } from './variants';
+
+/** All the kernels together are timed for this long, but each for no less than that. */
+const [ALL_MS, LEAST_EACH_MS] = [1600, 250];
+
+export interface TuneOptions {
+  readonly tolerance: Tolerance;
+  /** Expressions for the numbers of workgroups of the variants that have no line for that. */
+  readonly workgroups: string | undefined;
+  onStep(what: string): void;
+}
+
+const clauseOf = (error: unknown): string => messageOf(error).replace(/[.\s]*$/, '');
+
+export function originalOf({ kernel, capture }: Replay): Kernel {
+  if (kernel) return kernel;
+  throw new GpuTracerError(
+    'ERR_WGSL',
+    `The parser does not know all the WGSL of ${printable(capture.name)}, so no variant of it can be checked.`,
+  );
+}
+
+async function tryVariant(
+  replay: Replay,
+  variant: Variant,
+  options: TuneOptions,
+): Promise<Trial & { program?: Program }> {
+  const [{ capture }, { name, file, set, wgsl }, original] = [replay, variant, originalOf(replay)];
+  let kernel: Kernel | undefined;
+  const trial = (status: Trial['status']): Trial => ({
+    ...{ name, file, set, status },
+    workgroups: kernel?.code.workgroups ?? null,
+    workgroupSize: kernel?.workgroupSize ?? null,
+  });
+  const failed = (status: Failure, reason: string): Trial => ({ ...trial(status), reason });
+  let program: Program;
+  try {
+    // The compiler explains an error of syntax better than the parser does.
+    if (!attempt(() => new WgslModule(wgsl))) await replay.compile({ ...replay.original, wgsl });
+    kernel = kernelOf(variant, original, options.workgroups);
+    await replay.compile((program = programOf(capture, kernel.code)));
+  } catch (error) {
+    return failed('doesNotCompile', clauseOf(error));
+  }
+  try {
+    const agreement = await replay.check(program, options.tolerance);
+    const { level, error, resource = 0 } = agreement;
+    if (level !== 'differs') return { ...trial('ok'), outputs: { level, error }, program };
+    return usesOf(capture, original)[resource].isWritten
+      ? failed('differs', differenceIn(replay, agreement))
+      : failed(
+          'changesInputs',
+          `it changes ${nameOfResource(capture, kernel, resource)}, which the original leaves as it is`,
+        );
+  } catch (error) {
+    return failed(error instanceof Hang ? 'hangs' : 'fails', clauseOf(error));
+  }
+}
+
+export async function tune(
+  replay: Replay,
+  variants: readonly Variant[],
+  options: TuneOptions,
+): Promise<Tuning> {
+  options.onStep('Replaying');
+  const { subject, warnings } = await checkReplay(replay);
+  const { workgroups, workgroupSize } = subject;
+  if (!(await replay.open()).hasTimestamps)
+    throw new GpuTracerError(
+      'ERR_UNSUPPORTED',
+      'The adapter lacks the feature "timestamp-query", so nothing can be timed. A newer browser or driver may have it.',
+    );
+  if (!(await replay.canCheck()))
+    throw new GpuTracerError(
+      'ERR_CAPTURE',
+      'The captured dispatch changes nothing, so a variant that did nothing would pass. Capture another, with "explain --nth N".',
+    );
+
+  const tried: Awaited<ReturnType<typeof tryVariant>>[] = [
+    {
+      name: 'original',
+      file: null,
+      set: {},
+      workgroups,
+      workgroupSize,
+      status: 'ok',
+      program: replay.original,
+    },
+  ];
+  for (const variant of variants) {
+    options.onStep(`Checking ${printable(variant.name, 50)}`);
+    tried.push(await tryVariant(replay, variant, options));
+  }
+  options.onStep('Timing');
+  const programs = tried.flatMap(({ program }) => program ?? []);
+  const timings = await replay
+    .time(programs, Math.max(LEAST_EACH_MS, ALL_MS / programs.length))
+    .catch((cause: unknown) => {
+      throw new GpuTracerError(
+        'ERR_REPLAY',
+        `Timing the variants failed: ${printable(clauseOf(cause))}. Try them one at a time.`,
+        { cause },
+      );
+    });
+  const ranking = rank(
+    tried.map(({ program: _, ...trial }) => trial),
+    timings,
+  );
+  const winner = tried.find(({ name }) => name === ranking.winner);
+  const refusal = winner && (await replay.whyProgramCannotRun(winner.program!));
+  if (refusal)
+    warnings.push(
+      `For ${winner.name}, the program must ask for more in requestDevice(). Its own device says: ${clauseOf(refusal)}.`,
+    );
+  return { ...subject, tolerance: options.tolerance, ...ranking, warnings };
+}

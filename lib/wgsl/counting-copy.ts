@@ -1,0 +1,129 @@
+// Rewrites a kernel so that it also notes how often each of its regions runs, and which addresses it uses.
+//
+// Each invocation counts in private variables, and adds those to the tally when it ends. The functions that are put into
+// expressions return their argument or a literal, so WGSL's analysis of uniformity sees no change. Nothing that is added
+// has a loop or a barrier.
+
+import { LazyMap } from '../util/lazy-map';
+import { Edits } from './edits';
+import { wrapEntry } from './entry-wrapper';
+import { type Kernel, type KernelCode, LANES } from './kernel';
+import type { Index } from './operations';
+import {
+  NOTED_RUNS,
+  type Sample,
+  SECTOR_BYTES,
+  type Site,
+  STRIPES,
+  type TallyLayout,
+  Total,
+} from './tally-layout';
+
+/** In the code that is added, $ stands for the prefix of the added names. */
+function helpers(binding: number, { totals }: TallyLayout, regions: number): string {
+  return `@group(0) @binding(${binding}) var<storage, read_write> $tally: array<atomic<u32>>;
+var<private> $warpRow: u32;
+var<private> $addressRow: u32;
+fn $addRuns(region: u32, runs: u32) {
+  if (runs == 0u) { return; }
+  let at = ${totals}u + (($workgroup % ${STRIPES}u) * ${regions}u + region) * ${Total.words}u;
+  if (atomicAdd(&$tally[at + ${Total.low}u], runs) > ~runs) { atomicAdd(&$tally[at + ${Total.high}u], 1u); }
+  atomicAdd(&$tally[at + ${Total.invocations}u], 1u);
+  if (atomicLoad(&$tally[at + ${Total.most}u]) < runs) { atomicMax(&$tally[at + ${Total.most}u], runs); }
+  if ($warpRow != 0u) {
+    atomicMax(&$tally[$warpRow + 2u * region], runs);
+    atomicAdd(&$tally[$warpRow + 2u * region + 1u], runs);
+  }
+}
+fn $touch(bitmap: u32, address: u32) {
+  let at = bitmap + address / ${32 * SECTOR_BYTES}u;
+  let bit = 1u << ((address / ${SECTOR_BYTES}u) % 32u);
+  if ((atomicLoad(&$tally[at]) & bit) == 0u) { atomicOr(&$tally[at], bit); }
+}`;
+}
+
+/** Statements that note one run of a site. Each of its indices is then in the variable that `nameOf` gives. */
+function noteSite(
+  site: Site,
+  number: number,
+  { overruns }: TallyLayout,
+  nameOf: (index: Index) => string,
+): string {
+  const { offset, indices, bytes, boundBytes, bitmap } = site;
+  const address = [`${offset}u`, ...indices.map((index) => `${nameOf(index)} * ${index.stride}u`)].join(
+    ' + ',
+  );
+  const isOutside = [
+    `address > ${Math.max(0, boundBytes - bytes)}u`,
+    ...indices.map((index) => `${nameOf(index)} > ${Math.floor(boundBytes / index.stride)}u`),
+  ];
+  const touched = Array.from(
+    { length: Math.ceil(bytes / SECTOR_BYTES) },
+    (_, sector) => sector * SECTOR_BYTES,
+  );
+  // A vector never lies across two sectors.
+  if (site.type.kind !== 'vector' && bytes > 4) touched.push(bytes - 1);
+  return `{
+    let address = ${address};
+    if (${isOutside.join(' || ')}) { atomicStore(&$tally[${overruns + number}], 1u); } else {
+      ${touched.map((at) => `$touch(${bitmap.start}u, address + ${at}u);`).join(' ')}
+      if ($addressRow != 0u && $noted${number} < ${NOTED_RUNS}u) {
+        atomicStore(&$tally[$addressRow + (${number * NOTED_RUNS}u + $noted${number}) * ${LANES}u], address + 1u);
+      }
+    }
+    $noted${number}++;
+  }`;
+}
+
+function findRow(name: string, { start, stride, words }: Sample, warps: number, lane: string): string {
+  const row = `${start}u + $workgroup / ${stride}u * ${words}u + $local / ${LANES}u * ${words / warps}u`;
+  return `if ($workgroup % ${stride}u == 0u) { $${name} = ${row} + ${lane}; }`;
+}
+
+/** The tally is to be bound at `binding` of group 0. */
+export function countingCopy(kernel: Kernel, layout: TallyLayout, binding: number): KernelCode {
+  const { regions } = kernel.source;
+  const edits = new Edits(kernel.code.wgsl);
+  const named = (code: string): string => code.replaceAll('$', edits.prefix);
+  const append = (code: string): void => edits.append(named(code));
+
+  const runs = regions.map((region, number) => {
+    if (region.kind === 'update') return `$runs${region.rounds} - $runs${region.entries}`;
+    append(`var<private> $runs${number}: u32;`);
+    if (region.kind === 'statements') {
+      edits.insert(region.start, named(`$runs${number}++; `));
+    } else {
+      append(`fn $count${number}() -> bool { $runs${number}++; return true; }`);
+      edits.wrap(region.node, named(`($count${number}() & (`), '))');
+    }
+    return `$runs${number}`;
+  });
+
+  // An address is complete once its last index is known, so that is where it is noted.
+  const notes = new LazyMap((index: Index) => ({
+    name: `$index${index.node.start}`,
+    statements: [] as string[],
+  }));
+  layout.sites.forEach((site, number) => {
+    append(`var<private> $noted${number}: u32;`);
+    const statement = noteSite(site, number, layout, (index) => notes.of(index).name);
+    notes.of(site.indices.at(-1)!).statements.push(statement);
+  });
+  for (const [{ node }, { name, statements }] of notes) {
+    append(`var<private> ${name}: u32;`);
+    append(`fn ${name}Is(index: u32) -> u32 { ${name} = index; ${statements.join(' ')} return index; }`);
+    edits.wrap(node, named(`${name}Is(u32(`), '))');
+  }
+
+  append(helpers(binding, layout, regions.length));
+  const { warpsPerWorkgroup: warps } = kernel;
+  const rows = [
+    findRow('warpRow', layout.warps, warps, '0u'),
+    findRow('addressRow', layout.addresses, warps, `$local % ${LANES}u`),
+  ];
+  const entryPoint = wrapEntry(kernel, edits, {
+    before: named(`_ = &$tally; ${rows.join(' ')}`),
+    after: named(runs.map((count, number) => `$addRuns(${number}u, ${count});`).join(' ')),
+  });
+  return { ...kernel.code, wgsl: edits.toString(), entryPoint };
+}
