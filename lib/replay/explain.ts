@@ -40,7 +40,7 @@ function textureBytesOf(capture: Capture, kernel: Kernel, { counts }: Profile): 
   return Math.round(bytesOf(counts.textureReads, 'isRead') + bytesOf(counts.textureWrites, 'isWritten'));
 }
 
-export async function gatherCounts(
+async function gatherCounts(
   replay: Replay,
   kernel: Kernel,
   isChecked: boolean,
@@ -49,7 +49,8 @@ export async function gatherCounts(
   const { capture } = replay;
   const { profile, agreement } = await count(replay, kernel, isChecked);
   const { overruns, uncounted } = profile;
-  if (agreement?.level === 'differs')
+  // Counting changes the order in which atomics happen, on which outputs may rightly depend.
+  if (agreement?.level === 'differs' && profile.counts.atomics === 0)
     warnings.push(
       `The counts may be of other work than the kernel's, because in the counting copy ${differenceIn(replay, agreement)}.`,
     );

@@ -17,7 +17,7 @@ export async function checkReplay(replay: Replay): Promise<{ subject: Subject; w
   const isElsewhere = device !== origin.adapter;
   const cause = isElsewhere
     ? 'GPUs differ in how they round.'
-    : 'A race between its invocations would do that.';
+    : 'They may depend on the order in which its invocations run.';
   return {
     subject: {
       ...{ name, identity, entryPoint, constants, workgroups },

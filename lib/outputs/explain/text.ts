@@ -22,10 +22,10 @@ const EIGHTHS = ' ▏▎▍▌▋▊▉';
 /** A line is hot from this share on. */
 const HOT_SHARE = 0.01;
 const MAX_HOT_LINES = 12;
-/** A longer source is shown only around its hot lines. */
+/** If more lines lie among the hot ones, only their neighbours are shown. */
 const MAX_WHOLE_LINES = 30;
-/** Columns of counts are left out, the last first, until the source has this much room. */
-const MIN_SOURCE_WIDTH = 50;
+/** Columns of counts are left out, that of integers and then the last, until the source has this much room. */
+const MIN_SOURCE_WIDTH = 46;
 
 function barOf(share: number): string {
   const eighths = Math.max(1, Math.round(8 * BAR_WIDTH * share));
@@ -37,7 +37,9 @@ function shownLines(sources: readonly string[], hot: readonly Line[]): number[] 
   const all = sources.flatMap((text, index) => (text.trim() ? index + 1 : []));
   const isNear = (index: number): boolean =>
     hot.some(({ line }) => line >= (all[index - 1] ?? 0) && line <= (all[index + 1] ?? Infinity));
-  return all.length <= MAX_WHOLE_LINES ? all : all.filter((_, index) => isNear(index));
+  const near = all.filter((_, index) => isNear(index));
+  const between = all.filter((line) => line >= near[0] && line <= near.at(-1)!);
+  return between.length <= MAX_WHOLE_LINES ? between : near;
 }
 
 function sourceLines({ wgsl, lines, limits, shareOf }: Explanation, { width, style }: Terminal): string[] {
@@ -62,7 +64,8 @@ function sourceLines({ wgsl, lines, limits, shareOf }: Explanation, { width, sty
       ],
       1,
     );
-  while (columns.length > 0 && displayWidth(figures()[0]) + MIN_SOURCE_WIDTH > width) columns.pop();
+  while (columns.length > 0 && displayWidth(figures()[0]) + MIN_SOURCE_WIDTH > width)
+    columns.splice(columns.indexOf('integerOps'), 1);
   const [heading, ...rows] = figures();
   const room = width - displayWidth(heading) - 2;
   const indent = Math.min(...numbers.map((number) => sources[number - 1].search(/\S/)));
