@@ -1,6 +1,6 @@
 // Chooses the experiments that a kernel's counts call for, and runs them.
 
-import { isContended, isScattered } from '../analysis/limits/suspects';
+import { activeShareOf, isContended, isScattered } from '../analysis/limits/suspects';
 import type { Experiment, ExperimentName, Experiments, Timing } from '../analysis/limits/types';
 import { compareInTurns, compareSamples, type Verdict } from '../stats/verdict';
 import { messageOf } from '../util/errors';
@@ -8,6 +8,7 @@ import { printable } from '../util/text';
 import type { Counts } from '../wgsl/counts';
 import {
   emptyKernel,
+  inStep,
   OWN_ATOMICS_BYTES,
   sideBySide,
   withNeighbouringAccess,
@@ -28,6 +29,7 @@ const [FULL_INVOCATIONS, MIN_COPIES, MAX_COPIES, MAX_COPIES_NS] = [2 ** 22, 4, 6
 const MAX_WORKGROUPS_IN_A_DIMENSION = 65_535;
 /** A copy reads other values, and so may take other paths. It is of use if its counts stay this near the original's. */
 const SAME_WORK = 0.1;
+const MOSTLY_ACTIVE = 0.75;
 
 interface Plan {
   readonly name: ExperimentName;
@@ -38,7 +40,7 @@ interface Plan {
   readonly keeps: readonly (keyof Counts)[];
 }
 
-const ACCESSES = ['bytesRead', 'bytesWritten', 'workgroupBytesRead', 'textureReads'] as const;
+const ACCESSES = ['bytesRead', 'bytesWritten', 'workgroupBytesWritten', 'textureReads'] as const;
 
 function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianNs: number): Plan[] {
   const chosen = (test: (access: AccessProfile) => boolean): Access[] =>
@@ -62,6 +64,11 @@ function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianN
       keeps: ['flops', 'atomics', ...ACCESSES],
     },
     { name: 'withoutReads', code: withoutReads(kernel), keeps: ['flops', 'integerOps', ...ACCESSES] },
+    activeShareOf(profile) < MOSTLY_ACTIVE && {
+      name: 'inStep',
+      code: inStep(kernel),
+      keeps: ['flops', 'integerOps', ...ACCESSES],
+    },
     scattered.length > 0 && {
       name: 'neighbouringAccess',
       code: withNeighbouringAccess(kernel, scattered, (variable) => boundBytesOf(capture, variable)),

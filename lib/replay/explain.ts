@@ -47,10 +47,11 @@ async function gatherCounts(
   warnings: string[],
 ): Promise<Evidence> {
   const { capture } = replay;
-  const { profile, agreement } = await count(replay, kernel, isChecked);
-  const { overruns, uncounted } = profile;
   // Counting changes the order in which atomics happen, on which outputs may rightly depend.
-  if (agreement?.level === 'differs' && profile.counts.atomics === 0)
+  const hasAtomics = kernel.source.accesses.some(({ kind }) => kind === 'atomic');
+  const { profile, agreement } = await count(replay, kernel, isChecked && !hasAtomics);
+  const { overruns, uncounted } = profile;
+  if (agreement?.level === 'differs')
     warnings.push(
       `The counts may be of other work than the kernel's, because in the counting copy ${differenceIn(replay, agreement)}.`,
     );

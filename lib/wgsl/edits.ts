@@ -32,8 +32,8 @@ export class Edits {
 
   /** No other edit may lie inside the span. */
   replace({ start, end }: Span, text: string): void {
-    const breaks = this.code.slice(start, end).replace(/[^\n]/g, '');
-    this.#edits.push({ start, end, text: text + breaks, rank: Infinity });
+    const lost = this.code.slice(start, end).split('\n').length - text.split('\n').length;
+    this.#edits.push({ start, end, text: text + '\n'.repeat(Math.max(0, lost)), rank: Infinity });
   }
 
   append(declarations: string): void {

@@ -10,31 +10,14 @@ export interface Wrapping {
   /** Statements. They can use the private variables PREFIXworkgroup and PREFIXlocal, which number the invocation. */
   readonly before?: string;
   readonly after?: string;
-  /** The dispatch is deeper than the kernel's own, and each further part of it is to repeat the first. */
-  readonly repeats?: boolean;
+  /** What the kernel gets in place of some built-in values. Each true value is in PREFIX and its name. */
+  readonly builtins?: Partial<Record<string, string>>;
 }
 
 function builtinOf({ attributes = [] }: HasAttributes): string | undefined {
   return attributes.flatMap(({ attribute }) =>
     attribute.kind === '@builtin' ? attribute.param.name : [],
   )[0];
-}
-
-/** What a built-in value would be in the kernel's own dispatch. */
-function inFirstPart(
-  { code, workgroupSize, workgroups, invocations }: Kernel,
-  builtin: string,
-  value: string,
-): string {
-  const depth = code.workgroups[2];
-  const values: Partial<Record<string, string>> = {
-    workgroup_id: `vec3u(${value}.xy, ${value}.z % ${depth}u)`,
-    global_invocation_id: `vec3u(${value}.xy, ${value}.z % ${depth * workgroupSize[2]}u)`,
-    num_workgroups: `vec3u(${value}.xy, ${depth}u)`,
-    workgroup_index: `${value} % ${workgroups}u`,
-    global_invocation_index: `${value} % ${invocations}u`,
-  };
-  return values[builtin] ?? value;
 }
 
 /** An expression for the number of the invocation in the whole dispatch. */
@@ -45,7 +28,7 @@ export const invocationIndex = (kernel: Kernel, { prefix }: Edits): string =>
 export function wrapEntry(
   kernel: Kernel,
   edits: Edits,
-  { before = '', after = '', repeats }: Wrapping,
+  { before = '', after = '', builtins = {} }: Wrapping,
 ): string {
   const [{ module, entry, code }, { prefix }] = [kernel, edits];
   const types = new Map([
@@ -55,7 +38,7 @@ export function wrapEntry(
   const valueOf = (holder: HasAttributes, type: string): string => {
     const builtin = builtinOf(holder)!;
     types.set(builtin, type);
-    return repeats ? inFirstPart(kernel, builtin, prefix + builtin) : prefix + builtin;
+    return builtins[builtin] ?? prefix + builtin;
   };
   const argumentFor = (parameter: FnParamElem): string => {
     const [type, text] = [module.typeOf(parameter.name.decl), module.textOf(parameter.name.typeRef!)];

@@ -1,8 +1,10 @@
 // Copies of a kernel that lack one possible cause of its time. Their results are wrong, and only their times are of use.
 
+import { elemScalar, typeToString } from '../util/bundled/wesl';
 import { Edits } from './edits';
 import { invocationIndex, wrapEntry } from './entry-wrapper';
 import { type Kernel, type KernelCode, LANES, type Variable, volumeOf } from './kernel';
+import type { Span } from './module';
 import type { Access, Index } from './operations';
 
 /** The atomics of `withOwnAtomics` take this many words of each type, which is more than a GPU has invocations in flight. */
@@ -15,6 +17,13 @@ const codeOf = ({ code }: Kernel, edits: Edits, entryPoint = code.entryPoint): K
   entryPoint,
 });
 
+const isInside = (inner: Span, outer: Span): boolean => inner.start >= outer.start && inner.end <= outer.end;
+
+/** Expressions of type u32 for the indices that an access has itself, and not through a pointer. */
+function ownIndicesOf({ module }: Kernel, { node, indices }: Access): string[] {
+  return indices.flatMap((index) => (isInside(index.node, node) ? `u32(${module.textOf(index.node)})` : []));
+}
+
 /** The same workgroups, with nothing to do. */
 export function emptyKernel({ code, workgroupSize }: Kernel): KernelCode {
   const wgsl = `@compute @workgroup_size(${workgroupSize.join()}) fn main() {}`;
@@ -24,25 +33,73 @@ export function emptyKernel({ code, workgroupSize }: Kernel): KernelCode {
 /** One dispatch that does all the work `copies` times, side by side. */
 export function sideBySide(kernel: Kernel, copies: number): KernelCode {
   const edits = new Edits(kernel.code.wgsl);
-  const [x, y, z] = kernel.code.workgroups;
-  return {
-    ...codeOf(kernel, edits, wrapEntry(kernel, edits, { repeats: true })),
-    workgroups: [x, y, z * copies],
+  const [{ prefix }, [x, y, z]] = [edits, kernel.code.workgroups];
+  const inFirstCopy = (name: string, depth: number): string =>
+    `vec3u(${prefix}${name}.xy, ${prefix}${name}.z % ${depth}u)`;
+  const builtins = {
+    workgroup_id: inFirstCopy('workgroup_id', z),
+    global_invocation_id: inFirstCopy('global_invocation_id', z * kernel.workgroupSize[2]),
+    num_workgroups: `vec3u(${x}u, ${y}u, ${z}u)`,
+    workgroup_index: `${prefix}workgroup_index % ${kernel.workgroups}u`,
+    global_invocation_index: `${prefix}global_invocation_index % ${kernel.invocations}u`,
   };
+  return { ...codeOf(kernel, edits, wrapEntry(kernel, edits, { builtins })), workgroups: [x, y, z * copies] };
 }
 
-/** Every read takes element 0, so a compiler can keep that in a register. */
-export function withoutReads(kernel: Kernel): KernelCode {
+/**
+ * All the lanes of a warp do the work of one of them, which is picked at random. None then waits for another, and in all
+ * they do about as much as before.
+ */
+export function inStep(kernel: Kernel): KernelCode {
   const edits = new Edits(kernel.code.wgsl);
-  const { accesses } = kernel.source;
-  const indicesOf = (isRead: boolean): Set<Index> =>
-    new Set(accesses.flatMap(({ kind, indices }) => ((kind === 'read') === isRead ? indices : [])));
+  const [{ prefix }, [x, y, z]] = [edits, kernel.workgroupSize];
+  edits.append(`fn ${prefix}picked() -> u32 {
+  let first = ${prefix}local / ${LANES}u * ${LANES}u;
+  var noise = (${prefix}workgroup * ${x * y * z}u + first) * 0x9e3779b1u;
+  noise = (noise ^ (noise >> 15u)) * 0x85ebca6bu;
+  return first + (noise >> 16u) % select(${LANES}u, ${x * y * z}u - first, first + ${LANES}u > ${x * y * z}u);
+}`);
+  const index = `${prefix}picked()`;
+  const id = `vec3u(${index} % ${x}u, ${index} / ${x}u % ${y}u, ${index} / ${x * y}u)`;
+  const builtins = {
+    local_invocation_index: index,
+    local_invocation_id: id,
+    global_invocation_id: `${prefix}workgroup_id * vec3u(${x}u, ${y}u, ${z}u) + ${id}`,
+  };
+  return codeOf(kernel, edits, wrapEntry(kernel, edits, { builtins }));
+}
+
+/**
+ * Every read of storage takes element 0, which a compiler keeps in a register. It may not do that with workgroup memory, so
+ * a read of that is replaced by a number.
+ */
+export function withoutReads(kernel: Kernel): KernelCode {
+  const [edits, { module, source }] = [new Edits(kernel.code.wgsl), kernel];
+  const { prefix } = edits;
   // If all invocations wrote to one place, they would wait for each other.
-  const ofWrites = indicesOf(false);
-  for (const index of indicesOf(true))
-    if (!ofWrites.has(index)) edits.wrap(index.node, `${edits.prefix}zero(u32(`, '))');
-  edits.append(`fn ${edits.prefix}zero(index: u32) -> u32 { return 0u; }`);
-  return codeOf(kernel, edits);
+  const others = source.accesses.filter(({ kind }) => kind !== 'read');
+  const left = new Set<unknown>(others.flatMap(({ node, indices }) => [node, ...indices]));
+  const reads = source.accesses.filter(({ node }) => !left.has(node));
+  let replaced: Span = { start: 0, end: 0 };
+  const changed = new Set<Index>();
+  for (const access of reads.sort((a, b) => a.node.start - b.node.start || b.node.end - a.node.end)) {
+    const { node, space, indices } = access;
+    const type = module.typeOf(node);
+    if (isInside(node, replaced)) continue;
+    if (space === 'storage' || (type.kind !== 'scalar' && type.kind !== 'vector')) {
+      for (const index of indices) if (!left.has(index)) changed.add(index);
+      continue;
+    }
+    const [name, own] = [`${prefix}value${node.start}`, ownIndicesOf(kernel, access)];
+    const value = `${typeToString(type)}(${typeToString(elemScalar(type)!)}(${prefix}local))`;
+    edits.replace((replaced = node), `${name}(${own.join()})`);
+    edits.append(
+      `fn ${name}(${own.map((_, i) => `index${i}: u32`).join()}) -> ${typeToString(type)} { return ${value}; }`,
+    );
+  }
+  for (const { node } of changed) edits.wrap(node, `${prefix}zero(u32(`, '))');
+  edits.append(`fn ${prefix}zero(index: u32) -> u32 { return 0u; }`);
+  return codeOf(kernel, edits, wrapEntry(kernel, edits, {}));
 }
 
 /**
@@ -56,14 +113,17 @@ export function withNeighbouringAccess(
 ): KernelCode {
   const edits = new Edits(kernel.code.wgsl);
   const changed = new Set<Index>();
-  for (const { indices, variable, offset } of accesses) {
-    const bytes = bytesOf(kernel.variables.find(({ declaration }) => declaration === variable)!);
-    for (const index of indices.filter((each) => !changed.has(each))) {
+  // The outermost index tells invocations apart. One that is read and written comes twice.
+  for (const {
+    indices: [index],
+    variable,
+    offset,
+  } of accesses) {
+    if (!changed.has(index)) {
       changed.add(index);
+      const bytes = bytesOf(kernel.variables.find(({ declaration }) => declaration === variable)!);
       const [{ node, into, stride }, name] = [index, `${edits.prefix}near${changed.size}`];
       const length = (into.kind === 'array' && into.count) || Math.floor((bytes - offset) / stride) || 1;
-      // Only the outermost index tells invocations apart.
-      if (index !== indices[0]) continue;
       edits.wrap(node, `${name}(u32(`, '))');
       edits.append(`var<private> ${name}Step: u32;
 fn ${name}(index: u32) -> u32 {
@@ -80,11 +140,13 @@ export function withOwnAtomics(kernel: Kernel, accesses: readonly Access[], bind
   const edits = new Edits(kernel.code.wgsl);
   const { prefix } = edits;
   const size = volumeOf(kernel.workgroupSize);
-  for (const { node, type, space, indices } of accesses) {
+  for (const access of accesses) {
+    const { node, type, space } = access;
     const scalar = type.kind === 'atomic' ? type.elem.scalar : 'u32';
-    const own = indices.filter((index) => index.node.start >= node.start && index.node.end <= node.end);
     // The kernel's own indices are still worked out.
-    const kept = own.map((index) => ` + (u32(${kernel.module.textOf(index.node)}) >> 31u)`).join('');
+    const kept = ownIndicesOf(kernel, access)
+      .map((index) => ` + (${index} >> 31u)`)
+      .join('');
     const place =
       space === 'storage'
         ? `${prefix}storage.${scalar}s[(${invocationIndex(kernel, edits)}${kept}) % ${OWN_WORDS}u]`

@@ -1,9 +1,9 @@
 // Divides a kernel's time among its possible causes. An experiment shows what one cause costs. An empty GPU, atomics and
 // scattered accesses also make every read and operation look slow, so those three are taken off first.
 
-import { sum } from '../../util/sum';
 import { LANES } from '../../wgsl/kernel';
 import { roundUp } from '../../wgsl/memory-layout';
+import { activeShareOf } from './suspects';
 import type { Evidence, ExperimentName, Roofline } from './types';
 
 /** From this many uses of each byte on, the reads cost more than bringing the bytes from memory does. */
@@ -29,12 +29,6 @@ export interface Shares {
 /** The part of a warp's lanes that the workgroup's size fills. */
 export const fillOf = ({ workgroupSize }: Evidence): number => workgroupSize / roundUp(workgroupSize, LANES);
 
-/** The part of the operations of warps in which a lane takes part. */
-export function activeShareOf({ profile: { lines } }: Evidence): number {
-  const operations = sum(lines.map((line) => line.operations));
-  return operations / (operations + sum(lines.map((line) => line.idleOperations))) || 1;
-}
-
 /** How often each byte of storage that is read at all is asked for, there or in workgroup memory. */
 export function reuseOf({ profile: { counts, touched } }: Evidence): number {
   return (counts.bytesRead + counts.workgroupBytesRead) / (touched.bytesRead || 1);
@@ -52,20 +46,24 @@ export function sharesOf(evidence: Evidence, { shareOfPeak, peak }: Roofline): S
   const [room, contention, scatter] = [saved('sideBySide'), saved('ownAtomics'), saved('neighbouringAccess')];
   const [fill, active, starting] = [
     fillOf(evidence),
-    activeShareOf(evidence),
+    activeShareOf(evidence.profile),
     experiments.emptyKernel?.ratio ?? 1,
   ];
   const rest = (1 - room) * (1 - contention) * (1 - scatter) * fill;
 
   const { barriers, atomics, textureReads, textureWrites, workgroupBytesWritten } = counts;
   const waits = barriers + atomics + textureReads + textureWrites + workgroupBytesWritten / 4;
-  const onlyComputes = counts.flops + counts.integerOps >= OPERATIONS_FOR_EACH_WAIT * waits;
+  const isRare = (count: number): boolean =>
+    counts.flops + counts.integerOps >= OPERATIONS_FOR_EACH_WAIT * count;
   const writing = touched.bytesWritten / peak.gbPerSecond / medianNs;
-  const left = Math.min(1, experiments.withoutReads?.interval[0] ?? 0);
-  const computing = onlyComputes ? rest * Math.max(0, left - Math.max(starting, writing)) : 0;
+  // Where paths depend on the data, the reads cannot be taken out. If they are few, they need not be.
+  const reads = (counts.bytesRead + counts.workgroupBytesRead) / 4;
+  const left = Math.min(1, experiments.withoutReads?.interval[0] ?? Number(isRare(reads)));
+  const computing = isRare(waits) ? rest * Math.max(0, left - Math.max(starting, writing)) : 0;
   const rereading = reuseOf(evidence) >= MIN_REUSE ? rest * saved('withoutReads') : 0;
   // Idle lanes cost time only as far as the kernel is bound by its instructions.
   const issuing = Math.min(1, Math.max(computing + rereading, shareOfPeak.gflops / active));
+  const idling = experiments.inStep ? Math.min(saved('inStep'), 1 - active) : issuing * (1 - active);
   return {
     room,
     launch: experiments.emptyKernel ? Math.max(0, Math.min(1, starting) - atRoof) : 0,
@@ -75,6 +73,6 @@ export function sharesOf(evidence: Evidence, { shareOfPeak, peak }: Roofline): S
     checks: saved('withoutChecks'),
     rereading: rereading * active,
     computing: computing * active,
-    divergence: issuing * (1 - active),
+    divergence: (1 - room) * idling,
   };
 }

@@ -1,6 +1,7 @@
-// The accesses that the counts give reason to experiment with.
+// What the counts give reason to experiment with.
 
-import type { AccessProfile } from '../../wgsl/profile';
+import { sum } from '../../util/sum';
+import type { AccessProfile, Profile } from '../../wgsl/profile';
 
 const MIN_SPREAD = 1.9;
 const MIN_ATOMICS_ON_A_WORD = 32;
@@ -10,6 +11,12 @@ export const isScattered = ({ spread, kind, runs }: AccessProfile): boolean =>
 
 export const isContended = ({ kind, runs, words }: AccessProfile): boolean =>
   kind === 'atomic' && runs > 0 && runs >= MIN_ATOMICS_ON_A_WORD * words;
+
+/** The part of the operations of warps in which a lane takes part. */
+export function activeShareOf({ lines }: Profile): number {
+  const operations = sum(lines.map((line) => line.operations));
+  return operations / (operations + sum(lines.map((line) => line.idleOperations))) || 1;
+}
 
 export const askedBytesOf = ({ runs, bytes }: AccessProfile): number => runs * bytes;
 

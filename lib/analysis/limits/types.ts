@@ -15,6 +15,7 @@ export type ExperimentName =
   | 'smallestDispatch'
   | 'emptyKernel'
   | 'sideBySide'
+  | 'inStep'
   | 'withoutReads'
   | 'neighbouringAccess'
   | 'ownAtomics'

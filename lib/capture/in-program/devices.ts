@@ -23,6 +23,11 @@ interface WatchedGpu {
 /** By the GPU object, and by each of its adapters. */
 const watched = createSideTable<WatchedGpu>();
 
+/** The `webgpu` package describes the driver, and has the model as the device. A browser has a number there, or nothing. */
+export function modelOf({ info }: GPUAdapter): string {
+  return /^(0x|$)/.test(info?.device ?? '') ? nameOfAdapter(info ?? {}) : info.device.replace(/-$/, '');
+}
+
 export function limitsOf({ limits }: GPUAdapter | GPUDevice): Record<string, number> {
   const found: Record<string, number> = {};
   for (const name in limits) {
@@ -38,7 +43,7 @@ const wrapAdapterClassOf = oncePerClass((prototype) =>
       events
         .learnFrom(() => original.apply(self, args) as Promise<GPUDevice>)
         .then((device) => {
-          const adapter = nameOfAdapter((self as GPUAdapter).info ?? {});
+          const adapter = modelOf(self as GPUAdapter);
           const origin = {
             dawnFlags,
             adapter,

@@ -1,4 +1,6 @@
-import type { Report } from '../../analysis/report';
+import type { Report, ReportRow } from '../../analysis/report';
+import { isWgslKernel } from '../../model/capabilities';
+import type { ProcessInfo } from '../../model/catalog';
 import { passNamesOf } from '../../query/row-names';
 import { printable } from '../../util/text';
 
@@ -6,8 +8,35 @@ const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
 /** Between double quotes, every usual shell takes a word without these as it is. */
 const SPECIAL = /["$`\\%!]/;
 const MAX_NAME_LENGTH = 40;
+const IDENTITY_LENGTH = 8;
 
 export const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
+
+const isTypable = (name: string): boolean =>
+  name.length <= MAX_NAME_LENGTH && printable(name) === name && !SPECIAL.test(name) && /^\w/.test(name);
+
+/** The top kernel, if it is one that `explain` can capture. */
+export function explainableKernel(
+  { zones }: Report,
+  processes: readonly ProcessInfo[],
+): { name: string; typed: string } | undefined {
+  const timeOf = (row: ReportRow): number => (row.kind === 'renderPass' ? row.selfNs : row.totalNs);
+  const [top] = zones
+    .filter(({ kind }) => ['dispatch', 'renderPass', 'draw'].includes(kind))
+    .sort((a, b) => timeOf(b) - timeOf(a));
+  if (top?.kind !== 'dispatch') return undefined;
+  const kernels = processes.flatMap((process) =>
+    process.names.flatMap(({ text, kernel }) =>
+      text === top.name && kernel && isWgslKernel(kernel, process) ? kernel : [],
+    ),
+  );
+  return (
+    kernels[0] && {
+      name: top.name,
+      typed: isTypable(top.name) ? quoted(top.name) : kernels[0].identity.slice(0, IDENTITY_LENGTH),
+    }
+  );
+}
 
 /** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
 export function nextCommand({ advice: [first], zones }: Report, trace: string, canSample: boolean): string {
@@ -21,12 +50,7 @@ export function nextCommand({ advice: [first], zones }: Report, trace: string, c
   );
   if (passes.has(kernel) && zones.some(({ kind }) => kind === 'draw'))
     return `gpu-tracer report ${quoted(trace)}${hasObjects ? ' --by zone' : ''}`;
-  const isTypable =
-    kernel.length <= MAX_NAME_LENGTH &&
-    printable(kernel) === kernel &&
-    !SPECIAL.test(kernel) &&
-    /^\w/.test(kernel);
-  return isTypable
+  return isTypable(kernel)
     ? `gpu-tracer kernel ${quoted(trace)} ${quoted(kernel)}`
     : `gpu-tracer view ${quoted(trace)}`;
 }

@@ -7,6 +7,7 @@ import { withoutSecrets } from '../../browser/urls';
 import { printMessage } from '../../util/write';
 import { usageError } from '../command';
 import type { RunSettings } from '../settings/table';
+import { quoted } from './next-command';
 import { untilSignal } from './signals';
 import type { Outcome, Subject } from './subject';
 
@@ -51,6 +52,10 @@ async function trace(url: string | undefined, settings: RunSettings, path: strin
     warnings: warningsOfPage(run, options),
     lead: (software) => [...problems, ...(software ? [softwareNotice(software, options)] : [])],
     isPage: true,
+    forExplain:
+      url && !settings.attach
+        ? quoted(withoutSecrets(url)) + (url === withoutSecrets(url) ? '' : '…')
+        : undefined,
     whyNothingWritten: () => [...causes, ...run.recording.warnings].join(' '),
   };
 }

@@ -5,11 +5,13 @@ import { resolve } from 'node:path';
 import { markEndOfRun, noteInRunTrace } from '../../preload/note';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { describeCommand } from '../../util/describe-command';
+import { printable } from '../../util/text';
 import { printMessage } from '../../util/write';
 import { usageError } from '../command';
 import type { RunSettings } from '../settings/table';
 import { apisOf, checkApis, tracingEnvironment } from './environment';
 import { InheritedResources } from './inherited-resources';
+import { quoted } from './next-command';
 import { OperatorFolder } from './operator-folder';
 import { BROWSER, limitsOfCommand } from './runtimes';
 import { relaySignals } from './signals';
@@ -57,6 +59,15 @@ function warnInOuterTrace(command: string[], path: string): void {
   );
 }
 
+/** Arguments may hold secrets, so unless they are asked for, an ellipsis stands for them. */
+function typedCommand(words: string[], withArguments: boolean): string {
+  const described = `${describeCommand(words)} `;
+  const isShown = (word: string, index: number): boolean =>
+    withArguments || index === 0 || described.endsWith(` ${word} `);
+  const shown = words.map((word, index) => (isShown(word, index) ? quoted(printable(word)) : '…'));
+  return shown.filter((word, index) => word !== '…' || shown[index - 1] !== '…').join(' ');
+}
+
 export function programSubject(words: string[], settings: RunSettings): Subject {
   const apiWarnings = checkApis(settings);
   const inherited = new InheritedResources();
@@ -80,6 +91,7 @@ export function programSubject(words: string[], settings: RunSettings): Subject 
         warnings: warnings.filter((text) => text !== BROWSER),
         ifEmpty,
         isPage: false,
+        forExplain: `-- ${typedCommand(words, settings.arguments)}`,
         whyNothingWritten: () =>
           (require('./nothing-written') as typeof import('./nothing-written')).whyNothingWritten(
             path,

@@ -11,6 +11,8 @@ export interface Outcome {
   lead(software: string | undefined): string[];
   /** The processes of its trace are documents and Workers, which have ended with it. */
   readonly isPage: boolean;
+  /** What follows a kernel's name in `gpu-tracer explain`, without secrets. It is missing where that cannot run it. */
+  readonly forExplain: string | undefined;
   whyNothingWritten(): string;
 }
 

@@ -6,7 +6,7 @@ import { Summary } from '../../query/summary';
 import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
 import { formatFirstScreen } from '../../outputs/first-screen/screen';
-import { terminalOf, wrapText } from '../../outputs/terminal';
+import { type Terminal, terminalOf, wrapText } from '../../outputs/terminal';
 import { ProgressBar } from '../../util/progress-bar';
 import { writeStderr } from '../../util/write';
 import { OLDER_SUFFIX } from '../../format/records';
@@ -14,7 +14,7 @@ import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
 import { isAlive } from '../../util/is-alive';
 import { waitForExit } from './late-exit';
-import { nextCommand } from './next-command';
+import { explainableKernel, nextCommand } from './next-command';
 import type { Outcome } from './subject';
 import { joinParts } from './trace-file';
 
@@ -31,6 +31,7 @@ interface Run {
   byZone: ReportRow[];
   lacksSamples: boolean;
   software: string | undefined;
+  explainable: ReturnType<typeof explainableKernel>;
   /** The processes that have not ended. */
   running: number[];
 }
@@ -52,10 +53,25 @@ async function readRun(trace: string, settings: Settings, outcome: Outcome): Pro
     byZone: reading.shares.addTo(zones?.rows() ?? []),
     lacksSamples: lacksSamples && report.zones.length > 0,
     software: reading.processes.flatMap(({ devices }) => devices).find(({ software }) => software)?.name,
+    explainable: explainableKernel(report, reading.processes),
     running: reading.processes.flatMap(({ pid, ended }) =>
       !outcome.isPage && !ended && isAlive(pid) ? pid : [],
     ),
   };
+}
+
+function nextLines(
+  { report, explainable }: Run,
+  { forExplain }: Outcome,
+  next: string,
+  { style }: Terminal,
+): string[] {
+  const line = (title: string, command: string): string => `${style.bold(title)} ${command}`;
+  if (!explainable || !forExplain) return [line('Next:', next)];
+  const explain = `gpu-tracer explain ${explainable.typed} ${forExplain}`;
+  const [first] = report.advice;
+  const isFirst = !first || (first.type === 'gpu' && first.kernel === explainable.name);
+  return isFirst ? [line('Next:', explain)] : [line('Next:', next), line('Top kernel:', explain)];
 }
 
 /**
@@ -100,7 +116,7 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
         ? wrapText(`Process ${running.join(', ')} still runs, and may add to the trace.`, terminal.width)
         : []),
       ...(report.zones.length > 0
-        ? [`${terminal.style.bold('Next:')} ${nextCommand(report, trace, canSample)}`]
+        ? nextLines(run, outcome, nextCommand(report, trace, canSample), terminal)
         : []),
       `The trace is in ${trace}${older}`,
     ];

@@ -1,7 +1,7 @@
 // The ranked variants of a kernel in a terminal.
 
 import type { Failure, RankedVariant, Tuning } from '../../analysis/ranking';
-import { formatDuration, formatFactor, printable, shortName } from '../../util/text';
+import { formatDuration, printable, shortName } from '../../util/text';
 import { alignColumns, joinParagraphs, shortRowName } from '../table';
 import { type Terminal, wrapText } from '../terminal';
 import { formatShape, SOFTWARE } from './sentences';
@@ -17,7 +17,7 @@ const FAILURES: Record<Failure, string> = {
   fails: 'fails',
 };
 
-const speedOf = (ratio: number): string => (ratio > 0.1 ? (1 / ratio).toFixed(2) : formatFactor(1 / ratio));
+const speedOf = (ratio: number): string => (1 / ratio).toFixed(ratio > 0.1 ? 2 : 1);
 
 function outputsCell({ outputs }: RankedVariant): string {
   if (outputs?.level === 'close')

@@ -12,19 +12,25 @@ import { type Field, fieldAt, valueIn, VALUES_IN_WORD } from './values';
 const VARIATION_MARGIN = 4;
 /** Results count as one set of values in another order if no more than this many words have no partner. */
 const MAX_UNPAIRED = 16;
-const HASH_BITS = 20;
+const HASH_BITS = 18;
 const SCALE_SAMPLES = 4096;
 
-/** At least this many words of one array have no partner in the other. */
-function unpaired(a: Uint32Array, b: Uint32Array): number {
+/** How many words differ, and how many of those at least have no equal elsewhere in the other array. */
+function countDifferences(a: Uint32Array, b: Uint32Array): { changed: number; unpaired: number } {
   const surplus = new Int32Array(2 ** HASH_BITS);
   const hash = (word: number): number => Math.imul(word ^ (word >>> 15), 0x9e3779b1) >>> (32 - HASH_BITS);
+  let changed = 0;
   for (let i = 0; i < a.length; i++) {
+    if (a[i] === b[i]) continue;
+    changed++;
     surplus[hash(a[i])]++;
     surplus[hash(b[i])]--;
   }
-  return surplus.reduce((total, count) => total + Math.max(0, count), 0);
+  return { changed, unpaired: surplus.reduce((total, count) => total + Math.max(0, count), 0) };
 }
+
+const isReordering = (changed: number, unpaired: number): boolean =>
+  unpaired <= MAX_UNPAIRED && changed > VARIATION_MARGIN * unpaired;
 
 export class Expected {
   /** How the original's own runs differed: by how much in each field, in how many values, and but for their order. */
@@ -41,48 +47,46 @@ export class Expected {
 
   /** Takes the result of a further run of the original. */
   learn(other: Uint32Array): void {
-    let varying = 0;
+    const { changed, unpaired } = countDifferences(this.words, other);
+    [this.#varying, this.#unpaired] = [Math.max(this.#varying, changed), Math.max(this.#unpaired, unpaired)];
+    if (isReordering(changed, unpaired)) return;
     this.#forEachDifference(other, (field, expected, actual) => {
-      varying++;
-      this.#spreads.set(
-        field,
-        Math.max(this.#spreads.get(field) ?? 0, Math.abs(actual - expected) || Infinity),
-      );
+      const distance = Math.abs(actual - expected) || Infinity;
+      if (distance > (this.#spreads.get(field) ?? 0)) this.#spreads.set(field, distance);
     });
-    this.#varying = Math.max(this.#varying, varying);
-    if (varying > 0) this.#unpaired = Math.max(this.#unpaired, unpaired(this.words, other));
   }
 
   compare(other: Uint32Array, tolerance: Tolerance): Agreement {
     if (isEqual(this.words, other)) return { level: 'same' };
+    const { unpaired } = countDifferences(this.words, other);
+    const variesInOrder = isReordering(this.#varying, this.#unpaired);
+    if (variesInOrder && unpaired <= VARIATION_MARGIN * this.#unpaired) return { level: 'varies' };
+
     const scales = (this.#scales ??= this.#findScales());
-    let [error, wrong, unexplained] = [0, 0, 0];
+    let [error, wrong, isUsual] = [0, 0, !variesInOrder];
     let first: Agreement['first'];
     this.#forEachDifference(other, (field, expected, actual, offset) => {
-      const distance = Math.abs(actual - expected) || Infinity;
       const { scalar } = field;
-      const isFloat = scalar === 'f32' || scalar === 'f16';
-      const relative = distance / (Math.abs(expected) + (scales.get(field) ?? 0));
-      if (isFloat) error = Math.max(error, relative >= 0 ? relative : Infinity);
-      if (isFloat ? relative <= tolerance[scalar] : scalar === 'unorm8' && distance <= 1) return;
+      const distance = Math.abs(actual - expected) || Infinity;
+      if (scalar === 'f32' || scalar === 'f16') {
+        const relative = distance / (Math.abs(expected) + (scales.get(field) ?? 0));
+        error = Math.max(error, relative >= 0 ? relative : Infinity);
+        if (relative <= tolerance[scalar]) return;
+      } else if (scalar === 'unorm8' && distance <= 1) {
+        return;
+      }
       wrong++;
-      if (distance <= VARIATION_MARGIN * (this.#spreads.get(field) ?? 0))
-        first ??= { offset, expected: `${expected}`, actual: `${actual}` };
-      else if (unexplained++ === 0) first = { offset, expected: `${expected}`, actual: `${actual}` };
+      isUsual &&= distance <= VARIATION_MARGIN * (this.#spreads.get(field) ?? 0);
+      first ??= { offset, expected: `${expected}`, actual: `${actual}` };
     });
     if (wrong === 0) return { level: 'close', error };
-    const left = unpaired(this.words, other);
-    const variesInOrder = this.#unpaired <= MAX_UNPAIRED && this.#varying > VARIATION_MARGIN * this.#unpaired;
-    const isUsual = variesInOrder
-      ? left <= VARIATION_MARGIN * this.#unpaired
-      : unexplained === 0 && wrong <= VARIATION_MARGIN * this.#varying;
-    if (isUsual) return { level: 'varies' };
+    if (isUsual && wrong <= VARIATION_MARGIN * this.#varying) return { level: 'varies' };
     return {
       level: 'differs',
-      ...(Number.isFinite(error) && error > 0 && { error }),
+      ...(error > 0 && error < Infinity && { error }),
       wrong,
       first,
-      isReordered: left === 0,
+      isReordered: unpaired === 0,
     };
   }
 
@@ -97,7 +101,8 @@ export class Expected {
       if (!field) continue;
       const parts = VALUES_IN_WORD[field.scalar];
       for (let part = 0; part < parts; part++) {
-        const [expected, actual] = [valueIn(words[i], field, part), valueIn(other[i], field, part)];
+        const expected = valueIn(words[i], field, part);
+        const actual = valueIn(other[i], field, part);
         if (expected !== actual && !Object.is(expected, actual))
           visit(field, expected, actual, 4 * (i + part / parts));
       }
@@ -107,7 +112,8 @@ export class Expected {
   /** The usual size of the values that the kernel wrote in each field. A sum near 0 has the error of its larger terms. */
   #findScales(): Map<Field, number> {
     const { words, before, contents } = this;
-    const changed = words.reduce((count, word, i) => count + Number(word !== before[i]), 0);
+    let changed = 0;
+    for (let i = 0; i < words.length; i++) if (words[i] !== before[i]) changed++;
     const stride = Math.ceil((changed || words.length) / SCALE_SAMPLES) | 1;
     const sizes = new LazyMap((_: Field): number[] => []);
     for (let i = 0, seen = 0; i < words.length; i++) {

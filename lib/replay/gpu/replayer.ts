@@ -7,8 +7,7 @@ import { measurePeak } from '../../bench/peak';
 import { checkSettings } from '../../bench/settings';
 import type { DevicePeak, MeasureOptions } from '../../bench/types';
 import { type Capture, dataFilesOf, type Origin } from '../../capture/format';
-import { limitsOf } from '../../capture/in-program/devices';
-import { nameOfAdapter } from '../../sources/webgpu/api';
+import { limitsOf, modelOf } from '../../capture/in-program/devices';
 import type { GpuTracer } from '../../tracer/types';
 import { messageOf } from '../../util/errors';
 import type { Timing } from '../../analysis/limits/types';
@@ -44,7 +43,7 @@ export class Replayer {
     const requiredFeatures = [...features].filter((each) => isWanted(each, origin)) as GPUFeatureName[];
     this.#device = await adapter.requestDevice({ requiredFeatures, requiredLimits: limitsOf(adapter) });
     return {
-      name: nameOfAdapter(info),
+      name: modelOf(adapter),
       isSoftware: Boolean(info.isFallbackAdapter),
       hasTimestamps: features.has('timestamp-query'),
     };

@@ -13,5 +13,6 @@ export {
   scalarToNumber,
   typeOfDecl,
   typeOfExpr,
+  typeToString,
   // @ts-expect-error The library is an ES module, which CommonJS cannot require on Node 20. The bundle converts it.
 } from 'wesl/core';

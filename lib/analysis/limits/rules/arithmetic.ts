@@ -30,10 +30,17 @@ export const arithmetic: Rule = ({ profile: { counts, lines }, textureBytes, onG
       Math.min(1, share),
       rate + (share > 1.1 ? ', so it uses f16, or the compiler has spared it some.' : '.'),
     );
-  const withoutReadsNs = measured!.experiments.withoutReads!.ratio * measured!.medianNs;
+  const {
+    medianNs,
+    experiments: { withoutReads },
+  } = measured!;
+  const reads = withoutReads
+    ? `Without its reads it still takes ${formatDuration(withoutReads.ratio * medianNs)}`
+    : 'It does little else';
+  const integers = `${formatAmount(counts.integerOps)} integer operations`;
   return limit(
     'experiment',
     shares.computing,
-    `${rate}, and ${formatAmount(counts.integerOps)} integer operations. Without its reads it still takes ${formatDuration(withoutReadsNs)}.`,
+    `${rate}, where a sine or a division counts as one, and ${integers}. ${reads}.`,
   );
 };
