@@ -4,6 +4,7 @@ import { activeShareOf, isContended, isScattered } from '../analysis/limits/susp
 import type { Experiment, ExperimentName, Experiments, Timing } from '../analysis/limits/types';
 import { compareInTurns, compareSamples, type Verdict } from '../stats/verdict';
 import { messageOf } from '../util/errors';
+import { sum } from '../util/sum';
 import { printable } from '../util/text';
 import type { Counts } from '../wgsl/counts';
 import {
@@ -88,12 +89,17 @@ function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianN
 async function doesSameWork(
   replay: Replay,
   { code, scratch, copies = 1, keeps }: Plan,
+  kernel: Kernel,
   { counts }: Profile,
 ): Promise<boolean> {
   if (keeps.length === 0) return true;
   const { profile } = await count(replay, new Kernel(code), false, scratch);
+  // What the copy adds comes after the kernel's last line.
+  const lastLine = kernel.module.lineOf({ start: Infinity });
+  const own = profile.lines.filter(({ line }) => line <= lastLine);
   return keeps.every(
-    (name) => Math.abs(profile.counts[name] / copies - counts[name]) <= SAME_WORK * counts[name],
+    (name) =>
+      Math.abs(sum(own.map((line) => line[name])) / copies - counts[name]) <= SAME_WORK * counts[name],
   );
 }
 
@@ -137,7 +143,7 @@ export async function runExperiments(
     );
   const valid: Plan[] = [];
   for (const plan of plansFor(replay, kernel, profile, timing.medianNs))
-    if (await attempt(plan.name, doesSameWork(replay, plan, profile))) valid.push(plan);
+    if (await attempt(plan.name, doesSameWork(replay, plan, kernel, profile))) valid.push(plan);
 
   const programs = [kernel.code, ...valid.map(({ code }) => code)].map((code, index) =>
     programOf(replay.capture, code, valid[index - 1]?.scratch),

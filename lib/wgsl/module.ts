@@ -24,6 +24,7 @@ import {
 import { GpuTracerError } from '../util/errors';
 import { firstIndex } from '../util/first-index';
 import { memoize } from '../util/memoize';
+import { mendPrecedence } from './precedence';
 
 export interface Span {
   readonly start: number;
@@ -65,6 +66,7 @@ export class WgslModule {
     const rootAst = parseSrcModule({ modulePath: 'package::main', debugFilePath: 'WGSL', src: code });
     const error = rootAst.diagnostics.find(({ severity }) => severity === 'error');
     if (error) throw wgslError(`line ${this.lineOf(error)}: ${error.message}`);
+    mendPrecedence(rootAst.moduleElem);
     const { bindings } = bindIdents({ rootAst, resolver: new RecordResolver({}), accumulateUnbound: true });
     this.#context = { bindings };
     this.#declarations = rootAst.moduleElem.decls;
