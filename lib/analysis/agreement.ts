@@ -20,9 +20,9 @@ export interface Agreement {
   /** The rest is there if it differs. `resource` is an index into the capture's resources. */
   readonly resource?: number;
   readonly wrong?: number;
-  /** The values are text, because JSON has no NaN. */
+  /** The values are text, because JSON has no NaN. One that was never written is null. */
   readonly first?:
-    { readonly offset: number; readonly expected: string; readonly actual: string } | undefined;
+    { readonly offset: number; readonly expected: string | null; readonly actual: string | null } | undefined;
   readonly isReordered?: boolean;
   /** It differs only on the second set of inputs. */
   readonly onOtherInputs?: boolean;
@@ -33,24 +33,24 @@ export function worstOf(all: readonly Agreement[]): Agreement {
   return all.toSorted((a, b) => rank(b) - rank(a) || (b.error ?? 0) - (a.error ?? 0))[0] ?? { level: 'same' };
 }
 
-const shortNumber = (text: string): string =>
-  /^-?\d{1,10}$/.test(text) ? text : `${Number(Number(text).toPrecision(7))}`;
-
-/** A clause for one that differs. `name` is that of its resource. */
+/** A clause for one that differs. `name` is that of its resource, and `firstName` that of the first wrong value. */
 export function describeDifference(
   { wrong = 0, first, error, isReordered, onOtherInputs }: Agreement,
   name: string,
+  firstName: string,
 ): string {
-  const example = first
-    ? `: at byte ${first.offset} it has ${shortNumber(first.actual)} for ${shortNumber(first.expected)}`
-    : '';
-  return (
-    (onOtherInputs ? 'on a second set of inputs, ' : '') +
-    `${name} differs in ${formatCounted(wrong, 'value')}${example}` +
-    (isReordered
-      ? ', and has the same values in another order'
-      : error
-        ? `, and the largest error is ${error.toExponential(1)}`
-        : '')
-  );
+  const { expected, actual } = first!;
+  const example =
+    actual === null
+      ? 'is never written'
+      : expected === null
+        ? 'should not be written'
+        : `is ${actual} in place of ${expected}`;
+  const rest = isReordered
+    ? ', and it has the same values in another order'
+    : error && actual && expected
+      ? `, and the largest error is ${error.toExponential(1)}`
+      : '';
+  const when = onOtherInputs ? 'once the captured data is changed, so that no result is right by luck, ' : '';
+  return `${when}${name} differs in ${formatCounted(wrong, 'value')}: ${firstName} ${example}${rest}`;
 }

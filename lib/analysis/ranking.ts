@@ -17,8 +17,9 @@ export interface Trial {
   readonly workgroups: Triple | null;
   readonly workgroupSize: Triple | null;
   readonly status: 'ok' | Failure;
-  /** For one that is ok: how its outputs agree with the original's. For any other: why it is not, as a clause. */
+  /** How its outputs agree with the original's. */
   readonly outputs?: Pick<Agreement, 'level' | 'error'>;
+  /** Why it is not ok, as a clause. */
   readonly reason?: string;
 }
 

@@ -2,7 +2,7 @@
 // 256 bytes. Depth is stored as 32-bit floats.
 
 import { blockOf } from '../sources/webgpu/usage/texture-bytes';
-import { roundUp } from '../wgsl/memory-layout';
+import { type Contents, roundUp } from '../wgsl/memory-layout';
 import type { TextureResource } from './format';
 
 const ROW_ALIGNMENT = 256;
@@ -50,6 +50,42 @@ export function levelsOf({ format, viewDimension, size, levels }: TextureShape):
     end += layout.bytesPerRow * rows * depth;
     return { mipLevel, layout, size: [columns * blockWidth, rows * blockHeight, depth], end };
   });
+}
+
+/** The padding of its rows holds nothing. */
+export function contentsOfTexture(shape: TextureShape): Contents {
+  const { format } = shape;
+  const scalar = /32float$/.test(format)
+    ? 'f32'
+    : /16float$/.test(format)
+      ? 'f16'
+      : /8unorm/.test(format)
+        ? 'unorm8'
+        : 'integer';
+  const [blockWidth, , blockBytes] = blockOf(format);
+  const texels: Contents = { element: { scalar }, stride: 4 };
+  const members = levelsOf(shape).map(({ layout: { offset, bytesPerRow }, size: [width], end }) => {
+    const row = { members: [{ offset: 0, size: (width / blockWidth) * blockBytes, contents: texels }] };
+    return { offset, size: end - offset, contents: { element: row, stride: bytesPerRow } };
+  });
+  return { members };
+}
+
+/** As in "(3, 7)", for a byte of the first level. That is the only one that a kernel can write. */
+export function texelAt(shape: TextureShape, offset: number): string {
+  const [
+    {
+      layout: { bytesPerRow, rowsPerImage },
+      size,
+    },
+  ] = levelsOf(shape);
+  const row = Math.floor(offset / bytesPerRow);
+  const place = [
+    Math.floor((offset % bytesPerRow) / blockOf(shape.format)[2]),
+    row % rowsPerImage,
+    Math.floor(row / rowsPerImage),
+  ];
+  return `(${place.slice(0, size[2] > 1 ? 3 : 2).join(', ')})`;
 }
 
 /** The texture's part begins at this level and layer. */

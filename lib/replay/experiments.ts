@@ -30,6 +30,7 @@ const [FULL_INVOCATIONS, MIN_COPIES, MAX_COPIES, MAX_COPIES_NS] = [2 ** 22, 4, 6
 const MAX_WORKGROUPS_IN_A_DIMENSION = 65_535;
 /** A copy reads other values, and so may take other paths. It is of use if its counts stay this near the original's. */
 const SAME_WORK = 0.1;
+const [SPARE_ROUNDS, MAX_SKEW, HARMLESS_ROUNDS] = [16, 50, 1e9];
 const MOSTLY_ACTIVE = 0.75;
 
 interface Plan {
@@ -86,21 +87,26 @@ function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianN
   return plans.filter((plan) => plan !== false);
 }
 
+/** With other values a loop may never end, so a copy first runs with a limit on its loops. */
 async function doesSameWork(
   replay: Replay,
-  { code, scratch, copies = 1, keeps }: Plan,
+  { name, code, scratch, copies = 1, keeps }: Plan,
   kernel: Kernel,
-  { counts }: Profile,
+  { counts, mostRuns }: Profile,
 ): Promise<boolean> {
   if (keeps.length === 0) return true;
-  const { profile } = await count(replay, new Kernel(code), false, scratch);
+  const maxRounds = 2 * mostRuns.ofOne + SPARE_ROUNDS;
+  // If a few invocations do most of the work, even that limit is too much for all of them.
+  const readsOtherValues = name !== 'sideBySide' && name !== 'inStep';
+  if (readsOtherValues && kernel.invocations * mostRuns.ofOne > MAX_SKEW * mostRuns.ofAll + HARMLESS_ROUNDS)
+    return false;
+  const { profile } = await count(replay, new Kernel(code), { scratch, maxRounds });
   // What the copy adds comes after the kernel's last line.
   const lastLine = kernel.module.lineOf({ start: Infinity });
   const own = profile.lines.filter(({ line }) => line <= lastLine);
-  return keeps.every(
-    (name) =>
-      Math.abs(sum(own.map((line) => line[name])) / copies - counts[name]) <= SAME_WORK * counts[name],
-  );
+  const isKept = (count: keyof Counts): boolean =>
+    Math.abs(sum(own.map((line) => line[count])) / copies - counts[count]) <= SAME_WORK * counts[count];
+  return !profile.wasCutShort && keeps.every(isKept);
 }
 
 function toExperiment({ ratio, interval }: Verdict, copies?: number): Experiment {
@@ -159,6 +165,7 @@ export async function runExperiments(
   const unchecked =
     hasChecks &&
     profile.overruns.length === 0 &&
+    !profile.hasUnknownAddresses &&
     (await attempt('withoutChecks', withoutChecks(replay, programs[0], timing)));
   return { ...experiments, ...(unchecked && { withoutChecks: unchecked }) };
 }

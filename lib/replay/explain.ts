@@ -1,6 +1,6 @@
 // All that `gpu-tracer explain` finds out about a capture.
 
-import { DEFAULT_TOLERANCE } from '../analysis/agreement';
+import { type Agreement, DEFAULT_TOLERANCE } from '../analysis/agreement';
 import { diagnose, NO_DIAGNOSIS } from '../analysis/limits/limits';
 import type { Evidence, Explanation, Timing } from '../analysis/limits/types';
 import type { Capture } from '../capture/format';
@@ -49,7 +49,7 @@ async function gatherCounts(
   const { capture } = replay;
   // Counting changes the order in which atomics happen, on which outputs may rightly depend.
   const hasAtomics = kernel.source.accesses.some(({ kind }) => kind === 'atomic');
-  const { profile, agreement } = await count(replay, kernel, isChecked && !hasAtomics);
+  const { profile, agreement } = await count(replay, kernel, { isChecked: isChecked && !hasAtomics });
   const { overruns, uncounted } = profile;
   if (agreement?.level === 'differs')
     warnings.push(
@@ -70,7 +70,11 @@ async function gatherCounts(
   };
 }
 
-async function checkEdited(replay: Replay, program: Program, warnings: string[]): Promise<boolean> {
+async function checkEdited(
+  replay: Replay,
+  program: Program,
+  warnings: string[],
+): Promise<Agreement['level']> {
   const agreement = await replay.check(program, DEFAULT_TOLERANCE).catch((cause: unknown) => {
     throw new GpuTracerError('ERR_REPLAY', `Cannot run the edited kernel: ${printable(messageOf(cause))}.`, {
       cause,
@@ -78,7 +82,7 @@ async function checkEdited(replay: Replay, program: Program, warnings: string[])
   });
   if (agreement.level === 'differs')
     warnings.push(`The edited kernel's outputs are not the original's: ${differenceIn(replay, agreement)}.`);
-  return agreement.level !== 'differs';
+  return agreement.level;
 }
 
 /** `edited` is explained in place of the captured code. `onStep` is told what is being done. */
@@ -92,7 +96,7 @@ export async function explain(
   const [{ capture }, { hasTimestamps }] = [replay, await replay.open()];
   const code = edited ?? capture;
   const program = edited ? programOf(capture, edited) : replay.original;
-  const isRight = !edited || (await checkEdited(replay, program, warnings));
+  const outputs = edited ? await checkEdited(replay, program, warnings) : subject.outputs;
   const step = async <T>(what: string, failure: string, run: () => Promise<T>): Promise<T | undefined> => {
     onStep(what);
     try {
@@ -112,7 +116,7 @@ export async function explain(
   });
   let kernel: Kernel | undefined;
   const counted = await step('Counting', 'It could not be counted, and so no limit is named', () =>
-    gatherCounts(replay, (kernel = new Kernel(code)), isRight, warnings),
+    gatherCounts(replay, (kernel = new Kernel(code)), !edited || outputs !== 'differs', warnings),
   );
   const measured =
     counted && timing && !subject.isSoftware
@@ -133,6 +137,8 @@ export async function explain(
       constants: edited.constants,
       workgroups: edited.workgroups,
     }),
+    outputs,
+    isEdited: edited !== undefined,
     workgroupSize: kernel?.workgroupSize ?? null,
     time: timing ? { medianNs: timing.medianNs, intervalNs: timing.intervalNs } : null,
     ...(counted ? diagnose({ ...counted, measured }, code.wgsl) : NO_DIAGNOSIS),

@@ -1,13 +1,13 @@
 // Fits a kernel's code to the resources of a capture.
 
 import type { Binding, Capture } from '../capture/format';
+import { contentsOfTexture, isDepth, texelAt } from '../capture/texture-layout';
 import { attempt } from '../util/attempt';
 import { Kernel, type KernelCode, type Variable } from '../wgsl/kernel';
 import type { Contents } from '../wgsl/memory-layout';
 import { argumentsOf, wgslError } from '../wgsl/module';
 import type { Program } from './gpu/dispatch';
 import type { Use } from './gpu/other-inputs';
-import { contentsOfFormat } from './gpu/values';
 
 const UNKNOWN_CONTENTS: Contents = { scalar: 'integer' };
 
@@ -27,6 +27,24 @@ export function variablesOf(capture: Capture, kernel: Kernel | undefined, resour
 export function nameOfResource(capture: Capture, kernel: Kernel | undefined, resource: number): string {
   const { group, binding } = capture.bindings.find((each) => each.resource === resource)!;
   return variablesOf(capture, kernel, resource)[0]?.name ?? `@group(${group}) @binding(${binding})`;
+}
+
+/** As in "bodies[3].mass" or "image at (3, 7)". */
+export function nameOfValue(
+  capture: Capture,
+  kernel: Kernel | undefined,
+  index: number,
+  offset: number,
+): string {
+  const [resource, name, [variable]] = [
+    capture.resources[index],
+    nameOfResource(capture, kernel, index),
+    variablesOf(capture, kernel, index),
+  ];
+  if (resource.kind === 'texture') return `${name} at ${texelAt(resource, offset)}`;
+  return variable
+    ? name + kernel!.source.layout.pathTo(kernel!.module.typeOf(variable.declaration.name.decl), offset)
+    : `byte ${offset}`;
 }
 
 /** The size of the buffer that is bound to a variable, or 0. */
@@ -53,9 +71,11 @@ export function usesOf(capture: Capture, kernel: Kernel | undefined): Use[] {
     const type = variables[0] && kernel!.module.typeOf(variables[0].declaration.name.decl);
     const ofBuffer =
       type && isStorage(capture, index) ? kernel!.source.layout.contentsOf(type) : UNKNOWN_CONTENTS;
-    const isData = resource.kind === 'texture' && !resource.format.startsWith('depth');
+    const isData = resource.kind === 'texture' && !isDepth(resource.format);
     return {
-      contents: isData ? contentsOfFormat(resource.format) : ofBuffer,
+      contents: isData ? contentsOfTexture(resource) : ofBuffer,
+      mayHaveOtherIntegers:
+        resource.kind === 'buffer' && isStorage(capture, index) && kernel?.source.hasOpenLoop === false,
       isRead: !kernel || variables.some(({ isRead }) => isRead),
       isWritten: kernel ? variables.some(({ isWritten }) => isWritten) : isStorage(capture, index),
     };

@@ -110,8 +110,8 @@ export class Replay {
     return agreement;
   }
 
-  canCheck(): Promise<boolean> {
-    return this.#call(this.#limitMs(), 'canCheck');
+  uncheckedOutputs(): Promise<number[]> {
+    return this.#call(2 * (HANG_MS + HANG_FACTOR * this.#originalMs), 'uncheckedOutputs');
   }
 
   compile(program: Program): Promise<void> {
@@ -120,7 +120,7 @@ export class Replay {
 
   async check(program: Program, tolerance: Tolerance): Promise<Agreement> {
     // After a restart the original runs again, which must not count against the variant.
-    await this.#call(PATIENT_MS, 'canCheck');
+    await this.uncheckedOutputs();
     return this.#timed(program, () => this.#call(this.#limitMs(), 'check', program, tolerance));
   }
 

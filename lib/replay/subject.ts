@@ -3,11 +3,16 @@
 import { type Agreement, describeDifference } from '../analysis/agreement';
 import type { Subject } from '../analysis/limits/types';
 import { printable } from '../util/text';
-import { nameOfResource } from './programs';
+import { nameOfResource, nameOfValue } from './programs';
 import type { Replay } from './replay';
 
 export function differenceIn({ capture, kernel }: Replay, agreement: Agreement): string {
-  return describeDifference(agreement, nameOfResource(capture, kernel, agreement.resource!));
+  const { resource = 0, first } = agreement;
+  return describeDifference(
+    agreement,
+    nameOfResource(capture, kernel, resource),
+    nameOfValue(capture, kernel, resource, first!.offset),
+  );
 }
 
 export async function checkReplay(replay: Replay): Promise<{ subject: Subject; warnings: string[] }> {

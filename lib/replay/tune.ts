@@ -16,12 +16,17 @@ import { kernelOf, type Variant } from './variants';
 /** All the kernels together are timed for this long, but each for no less than that. */
 const [ALL_MS, LEAST_EACH_MS] = [1600, 250];
 
+const ANOTHER_DISPATCH = 'Capture another dispatch, as with "explain --nth 1".';
+
 export interface TuneOptions {
   readonly tolerance: Tolerance;
   /** Expressions for the numbers of workgroups of the variants that have no line for that. */
   readonly workgroups: string | undefined;
   onStep(what: string): void;
 }
+
+/** One that is ok has its program, and may have warnings, which follow its name. */
+type Tried = Trial & { readonly program?: Program; readonly caveats?: readonly string[] };
 
 const clauseOf = (error: unknown): string => messageOf(error).replace(/[.\s]*$/, '');
 
@@ -33,11 +38,25 @@ export function originalOf({ kernel, capture }: Replay): Kernel {
   );
 }
 
-async function tryVariant(
-  replay: Replay,
-  variant: Variant,
-  options: TuneOptions,
-): Promise<Trial & { program?: Program }> {
+const barriersOf = ({ source }: Kernel): number =>
+  source.operations.filter(({ cost }) => cost?.barriers).length;
+
+async function caveatsOf(replay: Replay, kernel: Kernel, program: Program): Promise<string[]> {
+  const refusal = await replay.whyProgramCannotRun(program);
+  const sharesMemory = kernel.source.accesses.some(({ space }) => space === 'workgroup');
+  return [
+    ...(refusal
+      ? [`the program must ask for more in requestDevice(). Its own device says: ${clauseOf(refusal)}.`]
+      : []),
+    ...(sharesMemory && barriersOf(kernel) < barriersOf(originalOf(replay))
+      ? [
+          'make sure that there is no race. There are fewer barriers than in the original, and a race may not show in a few runs on one GPU.',
+        ]
+      : []),
+  ];
+}
+
+async function tryVariant(replay: Replay, variant: Variant, options: TuneOptions): Promise<Tried> {
   const [{ capture }, { name, file, set, wgsl }, original] = [replay, variant, originalOf(replay)];
   let kernel: Kernel | undefined;
   const trial = (status: Trial['status']): Trial => ({
@@ -58,9 +77,15 @@ async function tryVariant(
   try {
     const agreement = await replay.check(program, options.tolerance);
     const { level, error, resource = 0 } = agreement;
-    if (level !== 'differs') return { ...trial('ok'), outputs: { level, error }, program };
+    if (level !== 'differs')
+      return {
+        ...trial('ok'),
+        outputs: { level, error },
+        program,
+        caveats: await caveatsOf(replay, kernel, program),
+      };
     return usesOf(capture, original)[resource].isWritten
-      ? failed('differs', differenceIn(replay, agreement))
+      ? { ...failed('differs', differenceIn(replay, agreement)), outputs: { level, error } }
       : failed(
           'changesInputs',
           `it changes ${nameOfResource(capture, kernel, resource)}, which the original leaves as it is`,
@@ -83,13 +108,21 @@ export async function tune(
       'ERR_UNSUPPORTED',
       'The adapter lacks the feature "timestamp-query", so nothing can be timed. A newer browser or driver may have it.',
     );
-  if (!(await replay.canCheck()))
+  const unchecked = await replay.uncheckedOutputs().catch((cause: unknown) => {
+    const message = `No variant can be checked, because the original failed on changed data: ${printable(clauseOf(cause))}. ${ANOTHER_DISPATCH}`;
+    throw new GpuTracerError('ERR_REPLAY', message, { cause });
+  });
+  if (unchecked.length === replay.original.outputs.length)
     throw new GpuTracerError(
       'ERR_CAPTURE',
-      'The captured dispatch changes nothing, so a variant that did nothing would pass. Capture another, with "explain --nth N".',
+      `The captured dispatch changes nothing, so a variant that did nothing would pass. ${ANOTHER_DISPATCH}`,
+    );
+  for (const resource of unchecked)
+    warnings.push(
+      `The dispatch leaves ${nameOfResource(replay.capture, replay.kernel, resource)} as it is, so a variant that never writes it passes. ${ANOTHER_DISPATCH}`,
     );
 
-  const tried: Awaited<ReturnType<typeof tryVariant>>[] = [
+  const tried: Tried[] = [
     {
       name: 'original',
       file: null,
@@ -116,14 +149,12 @@ export async function tune(
       );
     });
   const ranking = rank(
-    tried.map(({ program: _, ...trial }) => trial),
+    tried.map(({ program: _, caveats: __, ...trial }) => trial),
     timings,
   );
-  const winner = tried.find(({ name }) => name === ranking.winner);
-  const refusal = winner && (await replay.whyProgramCannotRun(winner.program!));
-  if (refusal)
-    warnings.push(
-      `For ${winner.name}, the program must ask for more in requestDevice(). Its own device says: ${clauseOf(refusal)}.`,
-    );
+  for (const caveat of new Set(tried.flatMap(({ caveats = [] }) => caveats))) {
+    const names = tried.flatMap(({ name, caveats }) => (caveats?.includes(caveat) ? name : []));
+    warnings.push(`For ${printable(names.join(', '), 200)}, ${caveat}`);
+  }
   return { ...subject, tolerance: options.tolerance, ...ranking, warnings };
 }

@@ -10,6 +10,7 @@ import { wrapEntry } from './entry-wrapper';
 import { type Kernel, type KernelCode, LANES } from './kernel';
 import type { Index } from './operations';
 import {
+  CUT_SHORT,
   NOTED_RUNS,
   type Sample,
   SECTOR_BYTES,
@@ -80,8 +81,31 @@ function findRow(name: string, { start, stride, words }: Sample, warps: number, 
   return `if ($workgroup % ${stride}u == 0u) { $${name} = ${row} + ${lane}; }`;
 }
 
-/** The tally is to be bound at `binding` of group 0. */
-export function countingCopy(kernel: Kernel, layout: TallyLayout, binding: number): KernelCode {
+/** Ends a loop that has had more than `rounds` in one call of its function. A local counter keeps a uniform loop uniform. */
+function limitLoops({ module, source }: Kernel, edits: Edits, rounds: number): void {
+  for (const [{ body, returnType }, loops] of source.loops) {
+    loops.forEach((loop, number) => {
+      const [counter, cutShort] = [
+        `${edits.prefix}rounds${number}`,
+        `atomicStore(&${edits.prefix}tally[${CUT_SHORT}], 1u);`,
+      ];
+      edits.insert(module.insideOf(body), `var ${counter} = 0u; `);
+      edits.insert(
+        module.insideOf(loop),
+        `if (${counter} >= ${rounds}u) { ${cutShort} break; } ${counter}++; `,
+      );
+    });
+    if (loops.length > 0 && returnType) edits.insert(body.end - 1, `return ${module.textOf(returnType)}(); `);
+  }
+}
+
+/** The tally is to be bound at `binding` of group 0. With `maxRounds`, the copy is sure to end. */
+export function countingCopy(
+  kernel: Kernel,
+  layout: TallyLayout,
+  binding: number,
+  maxRounds?: number,
+): KernelCode {
   const { regions } = kernel.source;
   const edits = new Edits(kernel.code.wgsl);
   const named = (code: string): string => code.replaceAll('$', edits.prefix);
@@ -115,6 +139,7 @@ export function countingCopy(kernel: Kernel, layout: TallyLayout, binding: numbe
     edits.wrap(node, named(`${name}Is(u32(`), '))');
   }
 
+  if (maxRounds) limitLoops(kernel, edits, Math.min(maxRounds, 2 ** 32 - 1));
   append(helpers(binding, layout, regions.length));
   const { warpsPerWorkgroup: warps } = kernel;
   const rows = [

@@ -79,13 +79,12 @@ export function costOfOperator(operator: string, left: Type, right: Type): Cost 
 }
 
 /** Of a function that touches no buffer. */
-export function costOfBuiltin(name: string, types: readonly Type[]): Cost {
+export function costOfBuiltin(name: string, first: Type | undefined, result: Type): Cost {
   if (FREE.test(name)) return {};
   if (name.endsWith('Barrier')) return { barriers: 1 };
   if (name.startsWith('texture')) return name === 'textureStore' ? { textureWrites: 1 } : { textureReads: 1 };
   const count = SIMPLE.test(name) ? (n: number) => n : Object.hasOwn(COMPOUND, name) && COMPOUND[name];
-  if (!count || types.length === 0) return undefined;
-  // A literal without a suffix takes the type of the other arguments.
-  const type = types.find((each) => elemScalar(each)?.scalar !== 'abstract-int') ?? types[0];
-  return operations(type, count(componentsOf(types[0])));
+  return count && first
+    ? operations(result.kind === 'struct' ? first : result, count(componentsOf(first)))
+    : undefined;
 }

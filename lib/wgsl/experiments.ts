@@ -19,6 +19,13 @@ const codeOf = ({ code }: Kernel, edits: Edits, entryPoint = code.entryPoint): K
 
 const isInside = (inner: Span, outer: Span): boolean => inner.start >= outer.start && inner.end <= outer.end;
 
+function outermostOf(accesses: readonly Access[]): Access[] {
+  let last: Span = { start: 0, end: 0 };
+  return accesses
+    .toSorted((a, b) => a.node.start - b.node.start || b.node.end - a.node.end)
+    .filter(({ node }) => !isInside(node, last) && (last = node));
+}
+
 /** Expressions of type u32 for the indices that an access has itself, and not through a pointer. */
 function ownIndicesOf({ module }: Kernel, { node, indices }: Access): string[] {
   return indices.flatMap((index) => (isInside(index.node, node) ? `u32(${module.textOf(index.node)})` : []));
@@ -80,24 +87,22 @@ export function withoutReads(kernel: Kernel): KernelCode {
   const others = source.accesses.filter(({ kind }) => kind !== 'read');
   const left = new Set<unknown>(others.flatMap(({ node, indices }) => [node, ...indices]));
   const reads = source.accesses.filter(({ node }) => !left.has(node));
-  let replaced: Span = { start: 0, end: 0 };
-  const changed = new Set<Index>();
-  for (const access of reads.sort((a, b) => a.node.start - b.node.start || b.node.end - a.node.end)) {
-    const { node, space, indices } = access;
-    const type = module.typeOf(node);
-    if (isInside(node, replaced)) continue;
-    if (space === 'storage' || (type.kind !== 'scalar' && type.kind !== 'vector')) {
-      for (const index of indices) if (!left.has(index)) changed.add(index);
-      continue;
-    }
-    const [name, own] = [`${prefix}value${node.start}`, ownIndicesOf(kernel, access)];
+  const isReplaceable = ({ space, node }: Access): boolean =>
+    space === 'workgroup' && ['scalar', 'vector'].includes(module.typeOf(node).kind);
+  const replaced = outermostOf(reads.filter(isReplaceable));
+  for (const access of replaced) {
+    const [{ node }, own] = [access, ownIndicesOf(kernel, access)];
+    const [name, type] = [`${prefix}value${node.start}`, module.typeOf(node)];
     const value = `${typeToString(type)}(${typeToString(elemScalar(type)!)}(${prefix}local))`;
-    edits.replace((replaced = node), `${name}(${own.join()})`);
+    edits.replace(node, `${name}(${own.join()})`);
     edits.append(
       `fn ${name}(${own.map((_, i) => `index${i}: u32`).join()}) -> ${typeToString(type)} { return ${value}; }`,
     );
   }
-  for (const { node } of changed) edits.wrap(node, `${prefix}zero(u32(`, '))');
+  for (const index of new Set(reads.flatMap(({ indices }) => indices))) {
+    if (!left.has(index) && !replaced.some(({ node }) => isInside(index.node, node)))
+      edits.wrap(index.node, `${prefix}zero(u32(`, '))');
+  }
   edits.append(`fn ${prefix}zero(index: u32) -> u32 { return 0u; }`);
   return codeOf(kernel, edits, wrapEntry(kernel, edits, {}));
 }
@@ -140,7 +145,7 @@ export function withOwnAtomics(kernel: Kernel, accesses: readonly Access[], bind
   const edits = new Edits(kernel.code.wgsl);
   const { prefix } = edits;
   const size = volumeOf(kernel.workgroupSize);
-  for (const access of accesses) {
+  for (const access of outermostOf(accesses)) {
     const { node, type, space } = access;
     const scalar = type.kind === 'atomic' ? type.elem.scalar : 'u32';
     // The kernel's own indices are still worked out.

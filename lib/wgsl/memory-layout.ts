@@ -1,12 +1,12 @@
 // Where WGSL puts the parts of a value in memory.
 
-import type { ScalarType, StructType, Type } from '../util/bundled/wesl';
+import type { MatrixType, ScalarType, StructType, Type } from '../util/bundled/wesl';
 import { LazyMap } from '../util/lazy-map';
 import { argumentsOf, type WgslModule } from './module';
 
 /** What the bytes of a buffer or a texture hold. It is plain data. */
 export type Contents =
-  | { readonly scalar: 'f32' | 'f16' | 'unorm8' | 'integer' }
+  | { readonly scalar: 'f32' | 'f16' | 'unorm8' | 'integer'; readonly isSigned?: boolean }
   | { readonly element: Contents; readonly stride: number }
   | { readonly members: readonly { offset: number; size: number; contents: Contents }[] };
 
@@ -24,6 +24,8 @@ const sizeOfScalar = ({ scalar }: ScalarType): number => (scalar === 'f16' ? 2 :
 function layoutOfVector(length: number, scalar: ScalarType): Layout {
   return { size: length * sizeOfScalar(scalar), align: roundUp(length, 2) * sizeOfScalar(scalar) };
 }
+
+const columnOf = ({ rows, elem }: MatrixType): Type => ({ kind: 'vector', size: rows, elem });
 
 export class MemoryLayout {
   readonly #structures = new LazyMap((type: StructType) => this.#layOut(type));
@@ -49,7 +51,16 @@ export class MemoryLayout {
 
   contentsOf(type: Type): Contents {
     if (type.kind === 'array') return { element: this.contentsOf(type.elem), stride: this.strideOf(type) };
-    if (type.kind === 'vector' || type.kind === 'matrix') return this.contentsOf(type.elem);
+    if (type.kind === 'vector' || type.kind === 'matrix') {
+      const [count, part]: [number, Type] =
+        type.kind === 'vector' ? [type.size, type.elem] : [type.cols, columnOf(type)];
+      const member = (_: unknown, i: number) => ({
+        offset: i * this.strideOf(type),
+        size: this.sizeOf(part),
+        contents: this.contentsOf(part),
+      });
+      return { members: Array.from({ length: count }, member) };
+    }
     if (type.kind === 'struct') {
       const members = type.members.map((member) => ({
         offset: this.offsetOf(type, member.name),
@@ -58,10 +69,21 @@ export class MemoryLayout {
       }));
       return { members };
     }
-    return {
-      scalar:
-        type.kind === 'scalar' && (type.scalar === 'f32' || type.scalar === 'f16') ? type.scalar : 'integer',
-    };
+    const scalar = type.kind === 'scalar' ? type.scalar : type.kind === 'atomic' && type.elem.scalar;
+    return scalar === 'f32' || scalar === 'f16'
+      ? { scalar }
+      : { scalar: 'integer', isSigned: scalar === 'i32' };
+  }
+
+  /** What follows a variable's name to reach the value at this byte, as in "[3].velocity[0]". */
+  pathTo(type: Type, offset: number): string {
+    if (type.kind === 'struct') {
+      const member = type.members.findLast(({ name }) => this.offsetOf(type, name) <= offset)!;
+      return `.${member.name}${this.pathTo(member.type, offset - this.offsetOf(type, member.name))}`;
+    }
+    if (type.kind !== 'array' && type.kind !== 'vector' && type.kind !== 'matrix') return '';
+    const [stride, part] = [this.strideOf(type), type.kind === 'matrix' ? columnOf(type) : type.elem];
+    return `[${Math.floor(offset / stride)}]${this.pathTo(part, offset % stride)}`;
   }
 
   #layoutOf(type: Type): Layout {

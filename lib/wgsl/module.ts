@@ -3,6 +3,7 @@
 import {
   type AbstractElem,
   bindIdents,
+  type BlockElem,
   childElems,
   type DeclarationElem,
   type DeclIdentElem,
@@ -24,7 +25,7 @@ import {
 import { GpuTracerError } from '../util/errors';
 import { firstIndex } from '../util/first-index';
 import { memoize } from '../util/memoize';
-import { mendPrecedence } from './precedence';
+import { mendPrecedence, mendScopes } from './parser-fixes';
 
 export interface Span {
   readonly start: number;
@@ -67,6 +68,7 @@ export class WgslModule {
     const error = rootAst.diagnostics.find(({ severity }) => severity === 'error');
     if (error) throw wgslError(`line ${this.lineOf(error)}: ${error.message}`);
     mendPrecedence(rootAst.moduleElem);
+    mendScopes(rootAst.rootScope);
     const { bindings } = bindIdents({ rootAst, resolver: new RecordResolver({}), accumulateUnbound: true });
     this.#context = { bindings };
     this.#declarations = rootAst.moduleElem.decls;
@@ -114,6 +116,11 @@ export class WgslModule {
   /** Whether the value is known once the pipeline is created, so that no invocation computes it. */
   isConstant(node: ExpressionElem): boolean {
     return this.#constants(node);
+  }
+
+  /** The offset just inside a block's opening brace. */
+  insideOf({ start, attributes }: BlockElem): number {
+    return this.code.indexOf('{', attributes?.at(-1)?.end ?? start) + 1;
   }
 
   textOf({ start, end }: Span): string {

@@ -71,19 +71,28 @@ export class KernelOperations {
   readonly accesses: Access[] = [];
   /** The variables of which a pointer goes to a function, which may do anything with it. */
   readonly passedOn = new Set<GlobalVarElem>();
+  /** The bodies of each function's loops. */
+  readonly loops = new Map<FnElem, BlockElem[]>();
+  /** Some loop does not simply count, so other data may keep it from ending. */
+  hasOpenLoop = false;
   readonly layout: MemoryLayout;
 
   readonly #pointers = new Map<DeclarationElem, Place | undefined>();
   /** Gives the number of the region that is being read. A region that does nothing never gets one. */
   #region = (): number => 0;
   #jumps = 0;
+  #loops: BlockElem[] = [];
 
   constructor(
     private readonly module: WgslModule,
     entry: FnElem,
   ) {
     this.layout = new MemoryLayout(module);
-    for (const each of module.usedBy(entry)) if (each.kind === 'fn') this.#block(each.body);
+    for (const each of module.usedBy(entry)) {
+      if (each.kind !== 'fn') continue;
+      this.loops.set(each, (this.#loops = []));
+      this.#block(each.body);
+    }
   }
 
   #newRegion(describe: () => Region): () => number {
@@ -133,6 +142,13 @@ export class KernelOperations {
     this.#if(other);
   }
 
+  #isCounting({ condition, update }: ForElem): boolean {
+    if (!condition || !update) return false;
+    return update.kind === 'assign'
+      ? update.op.value !== '=' && this.module.isConstant(update.rhs)
+      : update.kind !== 'call';
+  }
+
   #for({ init, condition, update, body }: ForElem): void {
     if (init) this.#statement(init);
     const entries = this.#region;
@@ -142,6 +158,10 @@ export class KernelOperations {
   }
 
   #statement(node: Statement): void {
+    if (node.kind === 'for' || node.kind === 'while' || node.kind === 'loop') {
+      this.#loops.push(node.body);
+      this.hasOpenLoop ||= !(node.kind === 'for' && this.#isCounting(node));
+    }
     switch (node.kind) {
       case 'block':
         return void this.#block(node);
@@ -213,7 +233,11 @@ export class KernelOperations {
   #value(node: ExpressionElem | undefined): void {
     if (!node) return;
     const place = this.#place(node);
-    if (this.module.typeOf(node).kind !== 'ptr') this.#access('read', node, place);
+    const isPointer =
+      node.kind === 'unary-expression'
+        ? node.operator.value === '&'
+        : this.module.typeOf(node).kind === 'ptr';
+    if (!isPointer) this.#access('read', node, place);
     else if (place?.variable) this.passedOn.add(place.variable);
   }
 
@@ -288,7 +312,6 @@ export class KernelOperations {
       return this.#add(node, { barriers: 1 });
     }
     this.#value(first);
-    const types = node.arguments.map((each) => module.typeOf(each));
-    this.#add(node, costOfBuiltin(name, types));
+    this.#add(node, costOfBuiltin(name, first && module.typeOf(first), module.typeOf(node)));
   }
 }

@@ -49,7 +49,7 @@ export function evaluate(
   }
   edits.append(`const ${edits.prefix}values = array(${expressions}\n);`);
   const failure = wgslError(
-    `${what} must be one to three whole numbers above 0, and cannot be worked out as such from "${expressions}"`,
+    `${what} cannot be worked out from "${expressions}". That must give one to three whole numbers above 0, and name only the code's overrides and constants`,
   );
   let fixed;
   try {

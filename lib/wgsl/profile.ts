@@ -8,7 +8,15 @@ import { type Kernel, LANES, volumeOf } from './kernel';
 import { roundUp } from './memory-layout';
 import { nameOf } from './module';
 import type { Access } from './operations';
-import { NOTED_RUNS, SECTOR_BYTES, type Site, STRIPES, type TallyLayout, Total } from './tally-layout';
+import {
+  CUT_SHORT,
+  NOTED_RUNS,
+  SECTOR_BYTES,
+  type Site,
+  STRIPES,
+  type TallyLayout,
+  Total,
+} from './tally-layout';
 
 export interface LineProfile extends Counts {
   readonly line: number;
@@ -43,6 +51,11 @@ export interface Profile {
   readonly touched: { readonly bytesRead: number; readonly bytesWritten: number };
   /** The lines that went past the end of a buffer. */
   readonly overruns: readonly number[];
+  /** Some index into storage could not be followed, so there may be further overruns. */
+  readonly hasUnknownAddresses: boolean;
+  /** The most runs of any one region, in one invocation and in all. */
+  readonly mostRuns: { readonly ofOne: number; readonly ofAll: number };
+  readonly wasCutShort: boolean;
   /** The lines that ran something whose cost is not known. */
   readonly uncounted: readonly number[];
 }
@@ -50,11 +63,12 @@ export interface Profile {
 interface RegionRuns {
   readonly runs: number;
   readonly invocations: number;
+  readonly most: number;
   /** Its runs if every lane of a warp ran it as often as the busiest. */
   readonly laneRuns: number;
 }
 
-export const distinctLines = (all: readonly { line: number }[]): number[] =>
+const distinctLines = (all: readonly { line: number }[]): number[] =>
   [...new Set(all.map(({ line }) => line))].sort((a, b) => a - b);
 
 function operationsOf(counts: Counts): number {
@@ -85,9 +99,9 @@ function runsOfRegion(
     sampledRuns += tally[at + 1];
   }
   // The sample may have missed the one invocation that does much.
-  const ofBusiest = Math.max(...stripes(Total.most)) * (size % LANES || LANES);
-  const laneRuns = Math.max(runs * (sampledLaneRuns / sampledRuns || 1), ofBusiest);
-  return { runs, invocations: sum(stripes(Total.invocations)), laneRuns };
+  const most = Math.max(...stripes(Total.most));
+  const laneRuns = Math.max(runs * (sampledLaneRuns / sampledRuns || 1), most * (size % LANES || LANES));
+  return { runs, invocations: sum(stripes(Total.invocations)), most, laneRuns };
 }
 
 function spreadOf(
@@ -136,19 +150,16 @@ function linesOf({ source }: Kernel, regions: readonly RegionRuns[]): LineProfil
   return [...lines.values()].sort((a, b) => a.line - b.line);
 }
 
-/** `boundBytes` is the size of all the kernel's buffers. */
-export function profileOf(
-  kernel: Kernel,
-  layout: TallyLayout,
-  tally: Uint32Array,
-  boundBytes: number,
-): Profile {
+export function profileOf(kernel: Kernel, layout: TallyLayout, tally: Uint32Array): Profile {
   const { source, module } = kernel;
   const regions = source.regions.map((_, region) => runsOfRegion(kernel, layout, tally, region));
   const lines = linesOf(kernel, regions);
   const counts = { invocations: kernel.invocations, ...noCounts() };
   for (const name of COUNT_NAMES) counts[name] = sum(lines.map((line) => line[name]));
 
+  const isOutside = ({ variable, offset, bytes }: Access): boolean =>
+    offset + bytes > (layout.boundBytes.get(variable) || Infinity);
+  const ran = source.accesses.filter(({ region, space }) => space === 'storage' && regions[region].runs > 0);
   const bytesOfBitmap = memoize((bitmap: Site['bitmap']) => bytesInBitmap(tally, bitmap));
   const numbers = new Map(layout.sites.map(({ node, kind }, number) => [`${node.start} ${kind}`, number]));
   /** By the bitmap, or by the place where there is none. */
@@ -186,14 +197,25 @@ export function profileOf(
     };
   });
   const [bytesRead, bytesWritten] = [touched.read, touched.write].map((each) =>
-    Math.min(boundBytes, sum([...each.values()])),
+    Math.min(sum([...layout.boundBytes.values()]), sum([...each.values()])),
   );
   return {
     counts,
     lines,
     accesses,
     touched: { bytesRead, bytesWritten },
-    overruns: distinctLines(layout.sites.filter((_, number) => tally[layout.overruns + number])),
+    overruns: distinctLines([
+      ...layout.sites.filter((_, number) => tally[layout.overruns + number]),
+      ...ran.filter(isOutside),
+    ]),
+    hasUnknownAddresses: ran.some(
+      ({ node, kind, indices }) => indices.length > 0 && !numbers.has(`${node.start} ${kind}`),
+    ),
+    mostRuns: {
+      ofOne: Math.max(0, ...regions.map(({ most }) => most)),
+      ofAll: Math.max(0, ...regions.map(({ runs }) => runs)),
+    },
+    wasCutShort: tally[CUT_SHORT] === 1,
     uncounted: distinctLines(
       source.operations.filter(({ cost, region }) => !cost && regions[region].runs > 0),
     ),

@@ -9,6 +9,8 @@ import type { Access } from './operations';
 export const SECTOR_BYTES = 32;
 /** The totals have this many copies, so that not all invocations wait for one word. */
 export const STRIPES = 64;
+/** The word that is 1 if a loop was ended before its time. No sample begins there, so 0 can mean "not sampled". */
+export const CUT_SHORT = 0;
 /** The words of a region's total. */
 export const Total = { low: 0, high: 1, invocations: 2, most: 3, words: 4 } as const;
 /** Of each access, a sampled invocation notes the addresses of this many runs. */
@@ -37,7 +39,8 @@ export interface Site extends Access {
 }
 
 export class TallyLayout {
-  words = 0;
+  words = CUT_SHORT + 1;
+  readonly boundBytes: ReadonlyMap<GlobalVarElem | undefined, number>;
   readonly sites: Site[];
   /** By stripe, and then by region. */
   readonly totals: number;
@@ -54,14 +57,12 @@ export class TallyLayout {
     bytesOf: (variable: Variable) => number,
   ) {
     const { accesses, regions } = kernel.source;
-    const sizes = new Map(kernel.variables.map((variable) => [variable.declaration, bytesOf(variable)]));
+    this.boundBytes = new Map(kernel.variables.map((variable) => [variable.declaration, bytesOf(variable)]));
     const bitmaps = new Map<string, Site['bitmap']>();
-    // Word 0 stays free, so that 0 can mean "not sampled".
-    this.#take(1);
     this.sites = accesses.flatMap((access) => {
       const { variable, kind, indices, bytes } = access;
-      const boundBytes = variable && sizes.get(variable);
-      if (!boundBytes || indices.length === 0 || bytes > MAX_FOLLOWED_BYTES) return [];
+      const boundBytes = this.boundBytes.get(variable);
+      if (!variable || !boundBytes || indices.length === 0 || bytes > MAX_FOLLOWED_BYTES) return [];
       const [key, words] = [`${variable.start} ${kind}`, Math.ceil(boundBytes / SECTOR_BYTES / 32)];
       if (!bitmaps.has(key)) bitmaps.set(key, { start: this.#take(words), words });
       return { ...access, variable, boundBytes, bitmap: bitmaps.get(key)! };

@@ -54,7 +54,17 @@ test('a kernel that paints a canvas is captured from a page that never ends, and
   const { variants, status } = await project.json(['tune', 'kept', 'wide.wgsl', 'blue.wgsl', ...flags]);
   expect({ status, variants }).toMatchObject({
     status: 1,
-    variants: [{ status: 'ok' }, { status: 'ok' }, { name: 'blue.wgsl', status: 'differs' }],
+    variants: [
+      { status: 'ok' },
+      { status: 'ok' },
+      {
+        name: 'blue.wgsl',
+        status: 'differs',
+        reason: expect.stringMatching(
+          /^image differs in 256 values: image at \(0, 0\) is 2[56] in place of 0$/,
+        ),
+      },
+    ],
   });
   expect(fs.readdirSync(project.temporary)).toEqual([]);
 });

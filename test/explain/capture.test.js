@@ -70,7 +70,7 @@ test.each([
   ['exits at once', 'exit', ['The program ended with status 3.']],
   ['works in a Worker with an environment of its own', 'worker', []],
 ])('a program that %s', async (_, manner, warnings) => {
-  const report = await newProject().json(['explain', 'plain', '--', ...scenario('plain', manner)]);
+  const report = await newProject().json(['explain', 'main', '--', ...scenario('plain', manner)]);
   expect(report).toMatchObject({ status: 0, outputs: 'same', counts: { flops: 512 }, warnings });
 });
 
@@ -107,7 +107,7 @@ test.each([
     ['plain', '--', 'true'],
     /No WebGPU device .*Nsight Compute.*gpu-tracer kernel/,
   ],
-  ['neither a command nor a capture', ['plain'], /Name a kernel with its command or page/],
+  ['neither a command nor a capture', ['plain'], /Name a kernel, and then a URL/],
 ])('%s is explained', async (_, args, message) => {
   const project = newProject();
   expect(await project.run(['explain', '--save=kept', ...args])).toMatchObject({

@@ -89,6 +89,12 @@ const CASES = {
     ),
     { bytesWritten: 4 * ALL },
   ],
+  'a name that is declared from the one that it hides': [
+    kernel(
+      'let a = a[i]; { let a = 2 * a; for (var a = a; a < 0; a += 1) {} let length = length(vec2(a)); b[i] = length; }',
+    ),
+    { flops: 5 * ALL, bytesRead: 4 * ALL, bytesWritten: 4 * ALL },
+  ],
   'barriers in a loop whose end is read from memory': [
     kernel(
       `for (var k = 0u; k < u32(a[group.x + 2]) && k < 100; k++) { tile[i % 64] = a[i]; workgroupBarrier(); b[i] = tile[63 - i % 64]; workgroupBarrier(); }
@@ -125,15 +131,23 @@ const CASES = {
 
 const OTHERS = {
   lines: { wgsl: kernel('if (i < 3) {\nfor (var k = 0; k < 5; k++) {\nb[i] +=\na[i];\n}}') },
-  overrun: { wgsl: kernel('_ = a[i];\nb[i] = min(0, a[i + 1000]);') },
+  overrun: { wgsl: kernel('_ = a[i];\nb[i] = min(0, a[i + 1000]);\n_ = a[1024];') },
   shared: { wgsl: kernel('for (var k = 0u; k < 16; k++) { b[i] += a[k] * a[i / 16]; }') },
   counted: { experiments: true, wgsl: kernel('for (var k = 0.0; k < a[i / 32]; k += 0.25) { b[i] += k; }') },
+  // Without its reads, it would follow one link for ever.
+  linked: {
+    experiments: true,
+    wgsl: kernel(
+      'b[i] = last(i);',
+      'fn last(i: u32) -> f32 { var at = i % 8; loop { if (a[at] > 7) { return 1; } at = u32(a[at]) + 1; } }',
+    ),
+  },
   everything: {
     experiments: true,
     wgsl: kernel(
       `tile[i % 64] = a[(i * 8) % 1024]; workgroupBarrier();
       for (var k = 0u; k < 4 * u32(i % 2 == 0); k++) { b[i] += tile[(i + k) % 64] * tile[u32(a[k])]; }
-      atomicAdd(&c[0], 1);`,
+      atomicAdd(&c[atomicLoad(&c[0]) >> 31], 1); atomicAdd(&c[1], 1);`,
       `var<workgroup> tile: array<f32, 64>; ${binding2('array<atomic<u32>>')}`,
     ),
   },
@@ -187,17 +201,21 @@ describe('on one capture', () => {
     expect(found.lines.touched).toEqual({ bytesRead: 64, bytesWritten: 32 });
   });
 
-  test('an index past the end of a buffer is noticed', () => expect(found.overrun.overruns).toEqual([6]));
+  test('an index past the end of a buffer is noticed', () => expect(found.overrun.overruns).toEqual([6, 7]));
 
   test('a read that neighbours share is not scattered, and its bytes are touched once', () => {
     expect(found.shared.limits.map(({ type }) => type)).not.toContain('scatteredAccess');
     expect(found.shared.touched).toEqual({ bytesRead: 64 + 4 * ALL, bytesWritten: 4 * ALL });
   });
 
-  test('an experiment that would do other work is left out', () => {
-    expect(found.counted.warnings).toEqual([]);
-    expect(Object.keys(found.counted.experiments)).toEqual(['smallestDispatch', 'emptyKernel', 'sideBySide']);
-  });
+  test.each(['counted', 'linked'])(
+    'an experiment that would do other work, or never end, is left out: %s',
+    (name) => {
+      expect(found[name].warnings).toEqual([]);
+      expect(Object.keys(found[name].experiments)).toContain('sideBySide');
+      expect(Object.keys(found[name].experiments)).not.toContain('withoutReads');
+    },
+  );
 
   test('every experiment compiles, and is timed if it does the same work', () => {
     expect(found.everything.warnings).toEqual([]);

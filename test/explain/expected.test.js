@@ -27,6 +27,22 @@ test('a large field does not loosen a small one, and an integer must be exact', 
   expect(levels({ members }, [floats(1e9, 1, 7)], results)).toEqual(['close', 'differs', 'differs']);
 });
 
+test('a marker for "nothing" does not loosen the values among it, nor do the bits of an integer count as near', () => {
+  expect(levels(arrayOf('f32'), [floats(1e30, 1e30, 1e30, 2)], [floats(1e30, 1e30, 1e30, 3)])).toEqual([
+    'differs',
+  ]);
+  expect(levels(arrayOf('f32'), [Uint32Array.of(100_000)], [Uint32Array.of(100_001)])).toEqual(['differs']);
+});
+
+test('pairs whose order varies must stay pairs', () => {
+  const pairs = (...numbers) => Uint32Array.from(numbers.flatMap((number) => [number, 100 + number]));
+  const results = [pairs(2, 3, 1), pairs(2, 3, 1).reverse()];
+  expect(levels({ ...arrayOf('integer'), stride: 8 }, [pairs(1, 2, 3), pairs(3, 2, 1)], results)).toEqual([
+    'varies',
+    'differs',
+  ]);
+});
+
 test('halves and bytes have tolerances of their own', () => {
   const words = (...values) => values.map((value) => Uint32Array.of(value));
   expect(levels(arrayOf('f16'), words(0x3c003c00), words(0x3c013c00, 0x3c403c00))).toEqual([

@@ -31,7 +31,7 @@ test('an edited kernel is explained in place of the original, as text in HTML', 
   );
   const { stdout } = await project.run(['explain', 'kept', '-o', 'report.html']);
   expect(stdout).toMatch(
-    /224 flops[^]*Warning: The edited kernel's outputs are not the original's: output differs/,
+    /Its outputs are not the original's[^]*224 flops[^]*Warning: The edited kernel's outputs are not the original's: output differs/,
   );
   const html = fs.readFileSync(project.path('report.html'), 'utf8');
   expect(html).toContain('2 * value.g; // &#60;/td&#62;&#60;script&#62;\\x1b[2J');

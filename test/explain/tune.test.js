@@ -41,15 +41,19 @@ describe('among honest and wrong variants', () => {
     'nothing.wgsl': [
       kernel('_ = &a; _ = &b;'),
       'differs',
-      /^on a second set of inputs, b differs in 256 values/,
+      /^once the captured data is changed.* b differs in 256 values: b\[0\] is never written$/,
     ],
     'last.wgsl': [
       kernel(`if (id.x < ${ITEMS - 1}) { ${FAST} }`),
       'differs',
-      /b differs in 1 value: at byte 1020/,
+      /b differs in 1 value: b\[255\]/,
     ],
     'off.wgsl': [kernel('b[id.x] = a[id.x] * 0.333;'), 'differs', /the largest error is \d\.\de-4/],
-    'nan.wgsl': [kernel(`${FAST} b[5] = bitcast<f32>(0x7fc00000 | id.y);`), 'differs', /it has NaN for/],
+    'nan.wgsl': [
+      kernel(`${FAST} b[5] = bitcast<f32>(0x7fc00000 | id.y);`),
+      'differs',
+      /b\[5\] is NaN in place of -0.3196/,
+    ],
     'input.wgsl': [
       kernel(`${FAST} a[id.x] *= 1.000001;`, { head: HEAD.replace('<storage>', '<storage, read_write>') }),
       'changesInputs',
@@ -72,6 +76,9 @@ describe('among honest and wrong variants', () => {
   const RIGHT = {
     'fast.wgsl': kernel(FAST, { size: 32 }),
     'pairs.wgsl': `// workgroups: ${ITEMS} / EACH / 16\n${kernel('for (var i = EACH * id.x; i < EACH * (id.x + 1); i++) { b[i] = a[i] / 3; }', { size: 16, head: `const EACH = 2u; ${HEAD}` })}`,
+    'shared.wgsl': kernel(`tile[id.x] = 0; ${FAST}`, {
+      head: `var<workgroup> tile: array<f32, 5000>; ${HEAD}`,
+    }),
     'windows.wgsl': Buffer.from(`\ufeff${kernel(FAST).replaceAll('\n', '\r\n')}`, 'utf16le'),
   };
   let report;
@@ -85,6 +92,12 @@ describe('among honest and wrong variants', () => {
     expect(report.of[name].medianNs).toBeUndefined();
   });
 
+  test("one that the program's own device would refuse has a warning", () => {
+    expect(report.warnings).toEqual([
+      expect.stringMatching(/^For shared\.wgsl, the program must ask for more in requestDevice\(\)/),
+    ]);
+  });
+
   test('the honest ones have their own shapes, and are ranked', () => {
     const passed = report.variants.filter(({ status }) => status === 'ok');
     expect(Object.fromEntries(passed.map(({ name, workgroups }) => [name, workgroups[0]]))).toEqual({
@@ -92,6 +105,7 @@ describe('among honest and wrong variants', () => {
       'fast.wgsl': 8,
       'pairs.wgsl EACH=2': 8,
       'pairs.wgsl EACH=4': 4,
+      'shared.wgsl': 4,
       'windows.wgsl': 4,
     });
     const ratios = passed.map(({ ratio = 1 }) => ratio);
@@ -120,9 +134,28 @@ test('overrides are tried in every combination, and a wider tolerance lets more 
   });
 });
 
-test('inputs that are all zeros do not hide a wrong factor', async () => {
-  const { of } = await tune({ 'wrong.wgsl': kernel('b[id.x] = a[id.x];'), 'right.wgsl': kernel(FAST) }, [], {
-    a: new Float32Array(ITEMS),
+test.each([
+  ['floats that are all zeros', HEAD, 'b[id.x] = max(a[id.x], 0);', 'b[id.x] = a[id.x];', {}],
+  [
+    'integers that are all zeros',
+    HEAD.replaceAll('f32', 'u32'),
+    'b[id.x] = 3 * a[id.x];',
+    'b[id.x] = a[id.x];',
+    {},
+  ],
+  [
+    'a maximum that an earlier dispatch has left',
+    HEAD.replace('read_write> b: array<f32>', 'read_write> b: atomic<u32>'),
+    'atomicMax(&b, id.x + u32(a[0]));',
+    'atomicMax(&b, id.x / 2 + u32(a[0]));',
+    { b: Uint32Array.of(ITEMS - 1) },
+  ],
+])('%s do not hide a mistake', async (_, head, right, wrong, data) => {
+  const [wgsl, a] = [kernel(right, { head }), new Float32Array(ITEMS)];
+  const { of } = await tune({ 'wrong.wgsl': kernel(wrong, { head }), 'right.wgsl': wgsl }, [], {
+    wgsl,
+    a,
+    ...data,
   });
   expect([of['wrong.wgsl'].status, of['right.wgsl'].status]).toEqual(['differs', 'ok']);
 });

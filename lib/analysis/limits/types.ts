@@ -104,6 +104,8 @@ export interface Line extends LineProfile {
 
 /** What `gpu-tracer explain --format json` prints. What could not be found out is null, and a warning says why. */
 export interface Explanation extends Subject {
+  /** It is about other code than the captured, and `outputs` compares it with that. */
+  readonly isEdited: boolean;
   readonly time: Omit<Timing, 'samplesNs'> | null;
   readonly counts: Profile['counts'] | null;
   /** The storage and the texels that it used at all, and its flops for each such byte. */

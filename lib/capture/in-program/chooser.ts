@@ -45,7 +45,7 @@ export class Chooser {
     if (known?.label === label) return known.wanted;
     const kernel = kernelOf(pipeline);
     if (!kernel) return undefined;
-    const [{ identity, entryPoint }, name] = [kernel, nameOf(kernel, label)];
+    const [{ identity }, entryPoint, name] = [kernel, kernel.functions[0], nameOf(kernel, label)];
     if (this.kernels.size < MAX_SEEN_KERNELS)
       this.kernels.set(`${identity} ${name}`, { name, identity, entryPoint, isCompute });
     const wanted = isNamed(this.request.name, { name, identity, entryPoint })

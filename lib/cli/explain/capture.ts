@@ -2,7 +2,7 @@
 
 import { hasDisplay } from '../../browser/flags';
 import { withoutSecrets } from '../../browser/urls';
-import { readInbox } from '../../capture/inbox';
+import { type Inbox, readInbox } from '../../capture/inbox';
 import { type CaptureRequest, REQUEST_VARIABLE } from '../../capture/messages';
 import { attempt } from '../../util/attempt';
 import { shortName } from '../../util/text';
@@ -14,8 +14,18 @@ import { limitsOfCommand } from '../run/runtimes';
 import { untilSignal } from '../run/signals';
 import type { RunSettings } from '../settings/table';
 
-/** A command that goes on for this long after a capture may be a server, or an animation. */
-const REMINDER_MS = 5000;
+/** A command that goes on for this long with no change may be a server, or an animation. */
+const REMINDER_MS = 2500;
+
+function newsOf(name: string, { captures, surveys }: Inbox): string | undefined {
+  if (captures.length > 0)
+    return `${name} is captured. It is replayed once the program has ended, as with Ctrl-C.`;
+  const runsOthers =
+    surveys.some(({ kernels }) => kernels.length > 0) && surveys.every(({ dispatches }) => dispatches === 0);
+  return runsOthers
+    ? `${name} has not been dispatched so far. Ctrl-C ends the program, and lists the kernels that have.`
+    : undefined;
+}
 
 /** Both resolve to what went wrong with the program. */
 export async function captureCommand(
@@ -29,15 +39,15 @@ export async function captureCommand(
     ...preloadVariables(words),
     [REQUEST_VARIABLE]: JSON.stringify({ ...request, folder: inbox }),
   };
-  let hadCapture = false;
+  const told = new Set<string>();
+  let lastNews: string | undefined;
   const reminder = setInterval(() => {
-    if (hadCapture) {
-      printMessage(
-        `${shortName(request.name)} is captured. It is replayed once the program has ended, as with Ctrl-C.`,
-      );
-      clearInterval(reminder);
+    const news = attempt(() => newsOf(shortName(request.name), readInbox(inbox)));
+    if (news && news === lastNews && !told.has(news)) {
+      printMessage(news);
+      told.add(news);
     }
-    hadCapture = attempt(() => readInbox(inbox).captures.length > 0) ?? false;
+    lastNews = news;
   }, REMINDER_MS);
   const exit = await execute(words, env, inherited).finally(() => clearInterval(reminder));
   const ending = typeof exit === 'number' ? `status ${exit}` : exit;

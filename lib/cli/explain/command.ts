@@ -1,6 +1,6 @@
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { extname, join } from 'node:path';
+import { dirname, extname, join } from 'node:path';
 import type { Explanation } from '../../analysis/limits/types';
 import {
   captureError,
@@ -140,7 +140,7 @@ async function explainRun(
       [
         `"${printable(request.name)}" was not captured.`,
         ...problems,
-        whyNothingCaptured(request, found.surveys),
+        whyNothingCaptured(request, found.surveys, problems.length > 0),
       ].join(' '),
     );
 
@@ -158,7 +158,9 @@ async function explainRun(
   return { ...explanation, warnings: [...problems, ...refusalsIn(found.surveys), ...explanation.warnings] };
 }
 
-function nextLine(folder: string | undefined): string {
+function nextLine(folder: string | undefined, edited: string | undefined): string {
+  if (edited)
+    return `To compare it with the original, run: gpu-tracer tune ${quoted(folder!)} ${quoted(edited)}`;
   return folder
     ? `Edit a copy of ${join(folder, WGSL_FILE)}, and run: gpu-tracer tune ${quoted(folder)} EDITED.wgsl`
     : 'To try faster variants, add --save FOLDER, and then use "gpu-tracer tune".';
@@ -181,7 +183,9 @@ async function main(args: string[]): Promise<number> {
     words.length !== 1 + Number(second !== undefined && command.length === 0) ||
     !(isFolder || url || command.length > 0)
   )
-    throw usageError(`Name a kernel with its command or page, or the folder of a capture: ${SYNTAX.usage}`);
+    throw usageError(
+      `Name a kernel, and then a URL or "--" and a command. Or name a folder that --save has made: ${SYNTAX.usage}`,
+    );
 
   const file = flags.output?.at(-1);
   const format =
@@ -192,6 +196,8 @@ async function main(args: string[]): Promise<number> {
     file,
     isFolder ? [second ?? [], [MANIFEST_FILE, WGSL_FILE].map((each) => join(name, each))].flat() : [],
   );
+  if (file && !existsSync(dirname(file)))
+    throw usageError(`There is no folder ${dirname(file)}. Choose another path with -o.`);
   const request = { name, nth: nthOf(flags.nth?.at(-1)) };
   let explanation: Explanation;
   if (isFolder) {
@@ -223,7 +229,7 @@ async function main(args: string[]): Promise<number> {
   if (file || format === 'text')
     print(
       screen,
-      `${isFolder ? '' : '\n'}${asText(screen)}\n${file ? `The report is in ${file}\n` : ''}${nextLine(folder)}\n`,
+      `${isFolder ? '' : '\n'}${asText(screen)}\n${file ? `The report is in ${file}\n` : ''}${nextLine(folder, isFolder ? second : undefined)}\n`,
     );
   else print(screen, format === 'json' ? toJson(explanation) : formatExplanationHtml(explanation));
   return 0;

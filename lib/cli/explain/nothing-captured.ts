@@ -28,8 +28,12 @@ export function refusalsIn(surveys: readonly Survey[]): string[] {
   );
 }
 
-export function whyNothingCaptured({ name, nth }: CaptureRequest, surveys: readonly Survey[]): string {
-  if (surveys.length === 0) return NO_WEBGPU;
+export function whyNothingCaptured(
+  { name, nth }: CaptureRequest,
+  surveys: readonly Survey[],
+  hasFailed: boolean,
+): string {
+  if (surveys.length === 0) return hasFailed ? '' : NO_WEBGPU;
   const [dispatches, refusals] = [sum(surveys.map((survey) => survey.dispatches)), refusalsIn(surveys)];
   if (refusals.length > 0) return refusals.join(' ');
   if (nth && dispatches > 0 && dispatches < nth)
@@ -48,5 +52,5 @@ export function whyNothingCaptured({ name, nth }: CaptureRequest, surveys: reado
     runs: { ...kernel, names: [kernel.name] },
   }));
   const list = nearestKernels(name, findable, MAX_NEAREST).map(({ rowName }) => `\n  ${shortName(rowName)}`);
-  return `No compute kernel has that name, which is not that of a pass or a zone. The ${computing.size > list.length ? 'nearest are' : 'program has'}:${list.join('')}`;
+  return `No compute kernel has that name. The ${computing.size > list.length ? 'nearest are' : 'program has'}:${list.join('')}`;
 }

@@ -17,13 +17,16 @@ const isTypable = (name: string): boolean =>
 
 /** The top kernel, if it is one that `explain` can capture. */
 export function explainableKernel(
-  { zones }: Report,
+  { zones, advice }: Report,
   processes: readonly ProcessInfo[],
 ): { name: string; typed: string } | undefined {
   const timeOf = (row: ReportRow): number => (row.kind === 'renderPass' ? row.selfNs : row.totalNs);
-  const [top] = zones
+  const work = zones
     .filter(({ kind }) => ['dispatch', 'renderPass', 'draw'].includes(kind))
     .sort((a, b) => timeOf(b) - timeOf(a));
+  // The advice leaves out what first runs spend compiling.
+  const advised = advice.find(({ type }) => type === 'gpu')?.kernel;
+  const top = work.find(({ name }) => name === advised) ?? work.at(0);
   if (top?.kind !== 'dispatch') return undefined;
   const kernels = processes.flatMap((process) =>
     process.names.flatMap(({ text, kernel }) =>

@@ -1,6 +1,6 @@
 // The words of an explanation, which are the same in a terminal and in HTML.
 
-import type { Explanation, Limit, LimitType, Line, Subject } from '../../analysis/limits/types';
+import type { Explanation, Limit, LimitType, Line } from '../../analysis/limits/types';
 import {
   formatAmount,
   formatBytes,
@@ -40,10 +40,10 @@ const COUNTS: Record<keyof Counts, [heading: string, afterTheNumber: string]> = 
   textureWrites: ['tex writes', 'texture writes'],
 };
 
-const OUTPUTS: Record<Subject['outputs'], string> = {
-  same: "The replay's outputs are the program's, bit for bit.",
-  close: "The replay's outputs are the program's, but for rounding.",
-  varies: "The replay's outputs vary from run to run, and the program's are within that.",
+const AGREEMENTS: Record<Explanation['outputs'], string> = {
+  same: ', bit for bit',
+  close: ', but for rounding',
+  varies: ', as far as those vary from run to run',
   differs: '',
 };
 
@@ -79,11 +79,14 @@ export function dispatchSentence({
   workgroups,
   workgroupSize,
   outputs,
-}: Subject): string {
+  isEdited,
+}: Explanation): string {
   const shape = `${formatShape(workgroups)} workgroup${workgroups.every((count) => count === 1) ? '' : 's'}`;
   const others =
     alike > 1 && alike < all ? ` It stands for the ${formatCount(alike)} that take the most time.` : '';
-  return `Dispatch ${formatCount(number)} of ${formatCount(all)}: ${shape}${workgroupSize ? ` of ${formatShape(workgroupSize)}` : ''}.${others} ${OUTPUTS[outputs]}`.trim();
+  const [these, those] = isEdited ? ['Its', "the original's"] : ["The replay's", "the program's"];
+  const agreement = `${these} outputs are ${outputs === 'differs' ? 'not ' : ''}${those}${AGREEMENTS[outputs]}.`;
+  return `Dispatch ${formatCount(number)} of ${formatCount(all)}: ${shape}${workgroupSize ? ` of ${formatShape(workgroupSize)}` : ''}.${others} ${agreement}`;
 }
 
 export function countsSentence({ counts }: Explanation): string {

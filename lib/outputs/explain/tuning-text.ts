@@ -8,6 +8,8 @@ import { formatShape, SOFTWARE } from './sentences';
 import { warningLines } from './text';
 
 const NAME_WIDTH = 36;
+/** A larger error is a mistake, and not a loss of precision. */
+const SMALL_ERROR = 0.1;
 
 const FAILURES: Record<Failure, string> = {
   differs: 'gives other results',
@@ -38,6 +40,27 @@ function cellsOf(variant: RankedVariant): string[] {
   ];
 }
 
+/** For the variants whose outputs differ. */
+function hintsOf({ variants }: Tuning): string[] {
+  const different = variants.filter(({ status }) => status === 'differs');
+  const errors = different.flatMap(({ outputs }) =>
+    outputs?.error && outputs.error < SMALL_ERROR ? outputs.error : [],
+  );
+  const far = different.find(({ outputs }) => !(outputs?.error && outputs.error < SMALL_ERROR));
+  return [
+    ...(errors.length > 0
+      ? [
+          `If that is near enough, as it may be with f16, add --tolerance ${(2 * Math.min(...errors)).toExponential(0)}.`,
+        ]
+      : []),
+    ...(far
+      ? [
+          `${printable(far.name)} ran as ${formatShape(far.workgroups!)} workgroups of ${formatShape(far.workgroupSize!)}. If it needs others, add a line "// workgroups: X,Y,Z".`,
+        ]
+      : []),
+  ];
+}
+
 function conclusion({ variants, winner }: Tuning): string {
   const best = variants.find(({ name }) => name === winner);
   if (best) return `${printable(best.name)} is ${speedOf(best.ratio!)} times as fast as the original.`;
@@ -55,21 +78,19 @@ export function formatTuning(tuning: Tuning, terminal: Terminal): string {
     4,
   );
   const failures = variants.flatMap(({ name, status, reason }) =>
-    status === 'ok'
-      ? []
-      : wrapText(
-          `${printable(name)} ${FAILURES[status]}: ${printable(reason!, 400)}.`,
-          terminal.isLog ? Infinity : width,
-        ),
+    status === 'ok' ? [] : `${printable(name)} ${FAILURES[status]}: ${printable(reason!, 400)}.`,
   );
-  const rule = `Floats may differ by ${tolerance.f32.toExponential()} of their size (f16: ${tolerance.f16.toExponential()}), and integers not at all.`;
+  const rule = `An output may differ by ${tolerance.f32.toExponential()} of its size if it is an f32, by ${tolerance.f16.toExponential()} if an f16, and not at all if an integer.`;
   return joinParagraphs([
     [style.bold(`${shortName(name)} on ${printable(device, 60)}`), style.dim(rule)],
     [
       style.dim(heading),
       ...rows.map((row, index) => (passed[index].name === tuning.winner ? style.figure(row) : row)),
     ],
-    failures.map(style.warning),
+    [
+      ...failures.flatMap((text) => wrapText(text, terminal.isLog ? Infinity : width)).map(style.warning),
+      ...hintsOf(tuning).flatMap((text) => wrapText(text, width)),
+    ],
     [
       ...wrapText(conclusion(tuning), width).map(style.bold),
       ...(isSoftware ? [style.warning(SOFTWARE)] : []),

@@ -23,9 +23,9 @@ export class Checker {
     private readonly runOriginal: () => Promise<Data>,
   ) {}
 
-  /** A kernel that does nothing would pass. */
-  get changesNothing(): boolean {
-    return [...this.outputs].every(([resource, words]) => isEqual(words, this.inputs.get(resource)!));
+  /** Whether the original leaves this output as it finds it. */
+  leaves(resource: number): boolean {
+    return isEqual(this.outputs.get(resource)!, this.inputs.get(resource)!);
   }
 
   /** A resource that `results` lacks counts as unchanged. */

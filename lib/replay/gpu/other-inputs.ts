@@ -4,7 +4,7 @@
 import { isEqual } from '../../capture/format';
 import { Random } from '../../util/random';
 import type { Contents } from '../../wgsl/memory-layout';
-import { fieldAt, isInArray } from './values';
+import { elementAt, fieldAt } from './values';
 
 /** No kernel is likely to write it, and it is a finite number in every format. */
 export const FILLER = 0x5a5a5a5a;
@@ -17,18 +17,8 @@ export interface Use {
   readonly contents: Contents;
   readonly isRead: boolean;
   readonly isWritten: boolean;
-}
-
-/** Gives each float in an array a value from 0.5 to 1. */
-function withRandomFloats(words: Uint32Array, contents: Contents, random: Random): Uint32Array {
-  const other = words.slice();
-  for (let i = 0; i < other.length; i++) {
-    const scalar = isInArray(contents, 4 * i) && fieldAt(contents, 4 * i)?.scalar;
-    const noise = random.fraction() * 2 ** 32;
-    if (scalar === 'f32') other[i] = 0x3f000000 | (noise >>> 9);
-    else if (scalar === 'f16') other[i] = 0x38003800 | ((noise >>> 6) & 0x03ff03ff);
-  }
-  return other;
+  /** None of the kernel's loops could then fail to end. */
+  readonly mayHaveOtherIntegers: boolean;
 }
 
 /** Whether the second half of the words holds one value only. Some sizes may come before them. */
@@ -42,9 +32,25 @@ export function otherInput(
   use: Use,
   seed: number,
 ): Uint32Array {
-  if (use.isWritten && !use.isRead) return new Uint32Array(before.length).fill(FILLER);
-  const saysLittle = isUniform(before) || (use.isWritten && after !== undefined && isEqual(before, after));
-  return saysLittle && before.length >= MIN_DATA_WORDS
-    ? withRandomFloats(before, use.contents, new Random(seed))
-    : before;
+  const { contents, isRead, isWritten, mayHaveOtherIntegers } = use;
+  if (isWritten && !isRead) return new Uint32Array(before.length).fill(FILLER);
+  const [isData, isStale] = [
+    before.length >= MIN_DATA_WORDS,
+    isWritten && after !== undefined && isEqual(before, after),
+  ];
+  if (!isStale && !(isData && isUniform(before))) return before;
+
+  // Floats get a size from 0.5 to 1. Where all were above 0, the kernel may rely on that.
+  const signs = before.some((word) => word === 0 || word >= 2 ** 31) ? ~0 : 0;
+  const random = new Random(seed);
+  return before.map((word, i) => {
+    const [scalar, noise] = [fieldAt(contents, 4 * i)?.scalar, random.fraction() * 2 ** 32];
+    const isElement = isData && elementAt(contents, 4 * i) !== undefined;
+    // A stale maximum or flag starts again from 0.
+    if (scalar === 'integer')
+      return !mayHaveOtherIntegers ? word : isStale ? 0 : isElement && !isWritten ? noise >>> 30 : word;
+    if (!isElement) return word;
+    if (scalar === 'f32') return 0x3f000000 | ((noise >>> 8) & 0x7fffff) | (noise & signs & 0x80000000);
+    return scalar === 'f16' ? 0x38003800 | ((noise >>> 5) & 0x03ff03ff) | (noise & signs & 0x80008000) : word;
+  });
 }

@@ -29,6 +29,7 @@ export class Replayer {
   #files = new Map<string, Uint32Array>();
   #device!: GPUDevice;
   #stage!: Stage;
+  #programDevice: GPUDevice | undefined;
 
   /** `tracer` must see the devices of `gpu`. */
   constructor(
@@ -74,8 +75,8 @@ export class Replayer {
     return this.#stage.checkOriginal();
   }
 
-  canCheck(): Promise<boolean> {
-    return this.#stage.canCheck();
+  uncheckedOutputs(): Promise<number[]> {
+    return this.#stage.uncheckedOutputs();
   }
 
   check(program: Program, tolerance: Tolerance): Promise<Agreement> {
@@ -103,22 +104,22 @@ export class Replayer {
   /** Why a device with only the program's features and limits refuses this kernel, if it does. */
   async whyProgramCannotRun(program: Program): Promise<string | null> {
     const { capture } = this.#stage;
-    const adapter = await this.#adapter(capture.origin);
+    this.#programDevice ??= await this.#deviceLike(capture.origin);
+    return createPipeline(this.#programDevice, program, capture).then(() => null, messageOf);
+  }
+
+  async #deviceLike(origin: Origin): Promise<GPUDevice> {
+    const adapter = await this.#adapter(origin);
     const offered = limitsOf(adapter);
-    const limits = Object.entries(capture.origin.limits).filter(
+    const limits = Object.entries(origin.limits).filter(
       ([name]) => name.startsWith('max') && name in offered,
     );
-    const device = await adapter.requestDevice({
-      requiredFeatures: capture.origin.features.filter((each) =>
-        adapter.features.has(each),
-      ) as GPUFeatureName[],
+    return adapter.requestDevice({
+      requiredFeatures: origin.features.filter((each) => adapter.features.has(each)) as GPUFeatureName[],
       requiredLimits: Object.fromEntries(
         limits.map(([name, value]) => [name, Math.min(value, offered[name])]),
       ),
     });
-    return createPipeline(device, program, capture)
-      .then(() => null, messageOf)
-      .finally(() => device.destroy());
   }
 
   async #adapter({ adapterOptions }: Origin): Promise<GPUAdapter> {

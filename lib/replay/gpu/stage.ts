@@ -46,9 +46,10 @@ export class Stage {
     return (await this.#firstChecker()).check(this.#captured.after, DEFAULT_TOLERANCE);
   }
 
-  /** Whether there are inputs on which doing nothing would be noticed. */
-  async canCheck(): Promise<boolean> {
-    return !(await this.#firstChecker()).changesNothing || !(await this.#secondChecker()).changesNothing;
+  /** The outputs for which it would not be noticed if a variant left them alone. */
+  async uncheckedOutputs(): Promise<number[]> {
+    const checkers = [await this.#firstChecker(), await this.#secondChecker()];
+    return this.original.outputs.filter((resource) => checkers.every((checker) => checker.leaves(resource)));
   }
 
   async check(program: Program, tolerance: Tolerance): Promise<Agreement> {

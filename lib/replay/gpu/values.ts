@@ -15,11 +15,18 @@ export function fieldAt(contents: Contents, offset: number): Field | undefined {
   return member && fieldAt(member.contents, offset - member.offset);
 }
 
-/** Whether this byte lies in an array. */
-export function isInArray(contents: Contents, offset: number): boolean {
-  if (!('members' in contents)) return 'element' in contents;
+/** The size of the element of the innermost array around this byte, and how far into that the byte lies. */
+export function elementAt(contents: Contents, offset: number): { stride: number; at: number } | undefined {
+  if ('scalar' in contents) return undefined;
+  if ('element' in contents)
+    return (
+      elementAt(contents.element, offset % contents.stride) ?? {
+        stride: contents.stride,
+        at: offset % contents.stride,
+      }
+    );
   const member = contents.members.findLast((each) => offset >= each.offset);
-  return member !== undefined && isInArray(member.contents, offset - member.offset);
+  return member && elementAt(member.contents, offset - member.offset);
 }
 
 export const VALUES_IN_WORD = { f32: 1, integer: 1, f16: 2, unorm8: 4 };
@@ -30,21 +37,10 @@ function halfOf(half: number): number {
   return sign * (exponent ? 2 ** (exponent - 15) * (1 + fraction) : 2 ** -14 * fraction);
 }
 
-export function valueIn(word: number, { scalar }: Field, part: number): number {
+export function valueIn(word: number, { scalar, isSigned }: Field, part: number): number {
   if (scalar === 'f16') return halfOf((word >>> (16 * part)) & 0xffff);
   if (scalar === 'unorm8') return (word >>> (8 * part)) & 0xff;
-  if (scalar === 'integer') return word | 0;
+  if (scalar === 'integer') return isSigned ? word | 0 : word;
   bits[0] = word;
   return float[0];
-}
-
-export function contentsOfFormat(format: string): Contents {
-  const scalar = /32float$/.test(format)
-    ? 'f32'
-    : /16float$/.test(format)
-      ? 'f16'
-      : /8unorm/.test(format)
-        ? 'unorm8'
-        : 'integer';
-  return { element: { scalar }, stride: 4 };
 }

@@ -3,7 +3,6 @@
 
 import { toBase64 } from '../../util/base64';
 import { createGpuTracer } from '../../web';
-import type { GpuTracer } from '../../tracer/types';
 import { callMethod, type Method, Replayer } from '../gpu/replayer';
 
 function fromBase64(base64: string): Uint8Array {
@@ -15,7 +14,7 @@ function fromBase64(base64: string): Uint8Array {
 
 const { gpu } = (globalThis as unknown as { navigator: { gpu: GPU } }).navigator;
 const tracer = createGpuTracer({ detail: 'submit', maxRetainedZones: 0, maxSavedBytes: 64e3 });
-const replayer = new Replayer(gpu, tracer as unknown as GpuTracer);
+const replayer = new Replayer(gpu, tracer);
 
 Object.assign(globalThis, {
   async callReplayer(method: Method, args: ({ base64?: string } | null)[]): Promise<string> {

@@ -22,7 +22,7 @@ async function main(folder) {
         capture: { ...capture, wgsl },
       });
       const { kernel, original } = replay;
-      const { profile, agreement } = await count(replay, kernel, true);
+      const { profile, agreement } = await count(replay, kernel, { isChecked: true });
       const { workgroups, invocations } = kernel;
       const { limits } = diagnose(
         { workgroups, workgroupSize: invocations / workgroups, profile, textureBytes: 0 },

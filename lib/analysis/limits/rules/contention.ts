@@ -3,7 +3,7 @@ import { isContended } from '../suspects';
 import { heaviestLines, type Rule, settle } from './rule';
 
 /** Counts alone show it if one invocation in this many does such an atomic in storage, and each word gets so many. */
-const [PLAIN_INVOCATIONS, PLAIN_ON_A_WORD] = [8, 1024];
+const [PLAIN_INVOCATIONS, PLAIN_ON_A_WORD] = [8, 128];
 
 export const contention: Rule = (facts) => {
   const { accesses, counts } = facts.profile;
