@@ -2,7 +2,8 @@
 
 import { activeShareOf, isContended, isScattered } from '../analysis/limits/suspects';
 import type { Experiment, ExperimentName, Experiments, Timing } from '../analysis/limits/types';
-import { compareInTurns, compareSamples, type Verdict } from '../stats/verdict';
+import { median } from '../stats/estimate';
+import { compareInTurns, type Verdict } from '../stats/verdict';
 import { messageOf } from '../util/errors';
 import { sum } from '../util/sum';
 import { printable } from '../util/text';
@@ -12,6 +13,7 @@ import {
   inStep,
   OWN_ATOMICS_BYTES,
   sideBySide,
+  smallestDispatch,
   withNeighbouringAccess,
   withoutReads,
   withOwnAtomics,
@@ -25,6 +27,7 @@ import { boundBytesOf, freeBinding, programOf } from './programs';
 import { Replay } from './replay';
 
 const EACH_MS = 150;
+const [TURNS, TURN_MS, SAME_CLOCKS] = [4, 50, 0.15];
 /** The copies side by side are enough to fill any GPU several times, and still far from its watchdog. */
 const [FULL_INVOCATIONS, MIN_COPIES, MAX_COPIES, MAX_COPIES_NS] = [2 ** 22, 4, 64, 600e6];
 const MAX_WORKGROUPS_IN_A_DIMENSION = 65_535;
@@ -57,7 +60,7 @@ function plansFor({ capture }: Replay, kernel: Kernel, profile: Profile, medianN
     Math.min(wanted, MAX_COPIES_NS / medianNs, MAX_WORKGROUPS_IN_A_DIMENSION / kernel.code.workgroups[2]),
   );
   const plans: (Plan | false)[] = [
-    { name: 'smallestDispatch', code: { ...emptyKernel(kernel), workgroups: [1, 1, 1] }, keeps: [] },
+    { name: 'smallestDispatch', code: smallestDispatch(kernel), keeps: [] },
     { name: 'emptyKernel', code: emptyKernel(kernel), keeps: [] },
     copies > 1 && {
       name: 'sideBySide',
@@ -117,17 +120,31 @@ function toExperiment({ ratio, interval }: Verdict, copies?: number): Experiment
   };
 }
 
-/** Dawn takes the toggle only for a whole instance, so this needs a host of its own. */
+/**
+ * Dawn takes the toggle only for a whole instance, so this needs a host of its own. The two hosts take turns. A turn counts
+ * if the smallest dispatch takes as long in both, which shows that the GPU's clocks were alike.
+ */
 async function withoutChecks(
   replay: Replay,
-  program: Program,
-  timing: Timing,
+  kernel: Kernel,
+  { counts }: Profile,
 ): Promise<Experiment | undefined> {
   const unchecked = new Replay(replay.startHost, replay.stored, { toggles: ['disable_robustness'] });
+  const programs = [kernel.code, smallestDispatch(kernel)].map((code) => programOf(replay.capture, code));
   try {
-    if ((await unchecked.checkOriginal()).level === 'differs') return undefined;
-    const [found] = await unchecked.time([program], 2 * EACH_MS);
-    return toExperiment(compareSamples(timing, found, 0));
+    if (counts.atomics === 0 && (await unchecked.checkOriginal()).level === 'differs') return undefined;
+    const ratios = [];
+    for (let turn = 0; turn < TURNS; turn++) {
+      const [before, after] = [
+        await replay.time(programs, TURN_MS, 3),
+        await unchecked.time(programs, TURN_MS, 3),
+      ];
+      const [ratio, ofSmallest] = after.map(({ medianNs }, index) => medianNs / before[index].medianNs);
+      if (Math.abs(ofSmallest - 1) <= SAME_CLOCKS) ratios.push(ratio);
+    }
+    return ratios.length > 1
+      ? { ratio: median(ratios), interval: [Math.min(...ratios), Math.max(...ratios)] }
+      : undefined;
   } finally {
     await unchecked.close();
   }
@@ -166,6 +183,6 @@ export async function runExperiments(
     hasChecks &&
     profile.overruns.length === 0 &&
     !profile.hasUnknownAddresses &&
-    (await attempt('withoutChecks', withoutChecks(replay, programs[0], timing)));
+    (await attempt('withoutChecks', withoutChecks(replay, kernel, profile)));
   return { ...experiments, ...(unchecked && { withoutChecks: unchecked }) };
 }

@@ -7,7 +7,7 @@
 
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import type { Agreement, Tolerance } from '../analysis/agreement';
+import { type Agreement, type Tolerance, worstOf } from '../analysis/agreement';
 import type { Timing } from '../analysis/limits/types';
 import type { DevicePeak } from '../bench/types';
 import type { StoredCapture } from '../capture/folder';
@@ -118,10 +118,18 @@ export class Replay {
     return this.#call(PATIENT_MS, 'compile', program);
   }
 
+  /** Checks a kernel on the captured inputs, and on a second set. It rejects with a Hang if that does not end. */
   async check(program: Program, tolerance: Tolerance): Promise<Agreement> {
     // After a restart the original runs again, which must not count against the variant.
     await this.uncheckedOutputs();
-    return this.#timed(program, () => this.#call(this.#limitMs(), 'check', program, tolerance));
+    const on = async (isSecond: boolean): Promise<Agreement> => {
+      await this.#timed(program, () => this.#call(this.#limitMs(), 'run', program, isSecond));
+      return this.#call(PATIENT_MS, 'check', tolerance);
+    };
+    const first = await on(false);
+    if (first.level === 'differs') return first;
+    const second = await on(true);
+    return second.level === 'differs' ? { ...second, onOtherInputs: true } : worstOf([first, second]);
   }
 
   /** Counting is far slower than the kernel, and so gets `slowdown` times as long. */

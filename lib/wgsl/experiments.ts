@@ -37,6 +37,11 @@ export function emptyKernel({ code, workgroupSize }: Kernel): KernelCode {
   return { ...code, wgsl, entryPoint: 'main', constants: {} };
 }
 
+export const smallestDispatch = (kernel: Kernel): KernelCode => ({
+  ...emptyKernel(kernel),
+  workgroups: [1, 1, 1],
+});
+
 /** One dispatch that does all the work `copies` times, side by side. */
 export function sideBySide(kernel: Kernel, copies: number): KernelCode {
   const edits = new Edits(kernel.code.wgsl);

@@ -6,9 +6,13 @@ const { findChromium } = require('../support/outputs/browser');
 const { LOOPBACK_ONLY } = require('../support/pages/run');
 const { useSite } = require('../support/pages/site');
 const { run } = require('../support/process');
+const { read } = require('./page-support');
 
 const programs = path.join(__dirname, 'programs');
-const urlOf = useSite(programs);
+const urlOf = useSite(
+  programs,
+  Object.fromEntries(['ml-worker.html', 'ml-worker.mjs'].map((file) => [file, read(file)])),
+);
 
 async function everyKernel(words, env) {
   const [node, ...args] = programOf('every-kernel.js', ...words);
@@ -40,7 +44,7 @@ test('three.js', async () => {
 });
 
 test('onnxruntime-web in a Worker', async () => {
-  const kernels = await everyKernel([urlOf('pages/ml-worker.html'), findChromium(), LOOPBACK_ONLY]);
+  const kernels = await everyKernel([urlOf('ml-worker.html'), findChromium(), LOOPBACK_ONLY]);
   expect(namesOf(kernels).sort()).toEqual(['MatMul', 'Relu', 'Sigmoid', 'Softmax', 'Tanh']);
   const products = kernels.flatMap(({ name, counts }) => (name === 'MatMul' ? counts.flops / 2 / 128 : []));
   expect(products).toEqual([32 * 512, 512 * 512, 512 * 32, 32 * 32]);

@@ -22,7 +22,7 @@ export type ExperimentName =
   | 'withoutChecks';
 
 export interface Experiment {
-  /** Its time over the original's, with a 95% interval. */
+  /** Its time over the original's. The interval is of 95%, or for `withoutChecks` the range of a few turns. */
   readonly ratio: number;
   readonly interval: [number, number];
   /** How many times it does the original's work, if not once. */

@@ -60,12 +60,12 @@ function sourceTable({ wgsl, lines, limits, shareOf }: Explanation): string {
 }
 
 export function formatExplanationHtml(explanation: Explanation): string {
-  const { name, roofline, limits, warnings } = explanation;
+  const { name, limits, warnings } = explanation;
   const body = `<h1>${escapeHtml(headline(explanation))}</h1>
 ${paragraph(dispatchSentence(explanation))}${paragraph(countsSentence(explanation))}
 ${notesList([...warnings])}
 <h2>Roofline</h2>
-${paragraph(rooflineSentence(explanation))}${roofline ? rooflinePicture(explanation, roofline) : ''}
+${paragraph(rooflineSentence(explanation))}${rooflinePicture(explanation)}
 <h2>Limits</h2>
 ${paragraph(noLimitSentence(explanation))}<ol>${limits.map(limitItem).join('\n')}</ol>
 <h2>Source</h2>

@@ -97,18 +97,20 @@ export function countsSentence({ counts }: Explanation): string {
   return `${formatAmount(counts.invocations)} invocation${counts.invocations === 1 ? '' : 's'}: ${parts.join(', ')}.`;
 }
 
-export function rooflineSentence({ roofline, isSoftware, counts }: Explanation): string {
+export function rooflineSentence({ roofline, isSoftware, counts, experiments }: Explanation): string {
   if (!roofline)
-    return isSoftware && counts
-      ? `${SOFTWARE} So there is no roofline, and the limits are those that the counts show.`
-      : '';
+    return isSoftware && counts ? `${SOFTWARE} So the limits are only those that the counts show.` : '';
   const { gbPerSecond, gflops, peak, shareOfPeak, bestNs, mostGain } = roofline;
   const rates =
     `It moves ${formatRate(gbPerSecond, 'B')} (${formatPercent(shareOfPeak.gbPerSecond)} of ${formatRate(peak.gbPerSecond, 'B')}) and does ` +
     `${formatRate(gflops, 'FLOP')} (${formatPercent(shareOfPeak.gflops)} of ${formatRate(peak.gflops, 'FLOP')}).`;
+  const least =
+    (experiments.smallestDispatch?.ratio ?? 0) > Math.max(shareOfPeak.gbPerSecond, shareOfPeak.gflops)
+      ? 'Any dispatch'
+      : 'The same work';
   return mostGain < 1.1
     ? `${rates} It is as fast as this GPU can do this work: only less work will help.`
-    : `${rates} The same work takes at least ${formatDuration(bestNs)} here, so it can get up to ${formatFactor(mostGain)} times as fast.`;
+    : `${rates} ${least} takes at least ${formatDuration(bestNs)} here, so it can get up to ${formatFactor(mostGain)} times as fast.`;
 }
 
 export function titleOf({ type, share, lines }: Limit): string {

@@ -80,7 +80,7 @@ export function formatTuning(tuning: Tuning, terminal: Terminal): string {
   const failures = variants.flatMap(({ name, status, reason }) =>
     status === 'ok' ? [] : `${printable(name)} ${FAILURES[status]}: ${printable(reason!, 400)}.`,
   );
-  const rule = `An output may differ by ${tolerance.f32.toExponential()} of its size if it is an f32, by ${tolerance.f16.toExponential()} if an f16, and not at all if an integer.`;
+  const rule = `Outputs may differ by ${tolerance.f32.toExponential()} of their size if they are f32, ${tolerance.f16.toExponential()} if f16, and 0 if integers.`;
   return joinParagraphs([
     [style.bold(`${shortName(name)} on ${printable(device, 60)}`), style.dim(rule)],
     [

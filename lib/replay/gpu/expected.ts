@@ -12,6 +12,7 @@ import { elementAt, type Field, fieldAt, valueIn, VALUES_IN_WORD } from './value
 const VARIATION_MARGIN = 4;
 /** Results count as one set of values in another order if no more than this many elements have no partner. */
 const MAX_UNPAIRED = 16;
+const ONE_WORD = { stride: 4, at: 0 };
 const HASH_BITS = 18;
 const SCALE_SAMPLES = 4096;
 /** A low one, of distinct values, so that a marker such as 1e30 does not count as usual. */
@@ -33,10 +34,11 @@ function countDifferences(
         sum = Math.imul((sum >>> 15) ^ sum ^ words[i] ^ (words[i] >>> 15), 0x9e3779b1);
     return sum >>> (32 - HASH_BITS);
   };
+  const isFlat = 'stride' in contents && contents.stride === 4;
   let changed = 0;
   for (let i = 0; i < a.length; i++) {
     if (a[i] === b[i]) continue;
-    const { stride = 4, at = 0 } = elementAt(contents, 4 * i) ?? {};
+    const { stride, at } = (!isFlat && elementAt(contents, 4 * i)) || ONE_WORD;
     const start = i - Math.floor(at / 4);
     const end = Math.max(i + 1, Math.min(a.length, start + Math.floor(stride / 4)));
     changed++;
@@ -103,7 +105,7 @@ export class Expected {
       }
       wrong++;
       isUsual &&= distance <= VARIATION_MARGIN * (this.#spreads.get(field) ?? 0);
-      const at = Math.floor(offset / 4);
+      const at = offset >>> 2;
       first ??= { offset, expected: shown(expected, this.words[at]), actual: shown(actual, other[at]) };
     });
     if (wrong === 0) return different === 0 ? { level: 'same' } : { level: 'close', error };

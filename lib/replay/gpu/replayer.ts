@@ -79,8 +79,12 @@ export class Replayer {
     return this.#stage.uncheckedOutputs();
   }
 
-  check(program: Program, tolerance: Tolerance): Promise<Agreement> {
-    return this.#stage.check(program, tolerance);
+  run(program: Program, isSecond: boolean): Promise<void> {
+    return this.#stage.run(program, isSecond);
+  }
+
+  check(tolerance: Tolerance): Promise<Agreement> {
+    return this.#stage.check(tolerance);
   }
 
   async count(program: Program, isChecked: boolean): Promise<{ tally: Uint8Array; agreement?: Agreement }> {

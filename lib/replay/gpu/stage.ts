@@ -1,6 +1,6 @@
 // One capture on a device. Every run that is checked starts from the same inputs.
 
-import { type Agreement, DEFAULT_TOLERANCE, type Tolerance, worstOf } from '../../analysis/agreement';
+import { type Agreement, DEFAULT_TOLERANCE, type Tolerance } from '../../analysis/agreement';
 import { type Capture, fileOf, type Moment } from '../../capture/format';
 import { Checker, type Data } from './checker';
 import { checked, createDispatch, type Dispatch, type Program } from './dispatch';
@@ -15,6 +15,7 @@ export class Stage {
   readonly #dispatches = new Map<string, Dispatch>();
   #first: Checker | undefined;
   #second: Checker | undefined;
+  #latest: { checker: Checker; results: Data } | undefined;
 
   /** Call it through checked(). `uses` has an entry for each resource. */
   constructor(
@@ -52,13 +53,17 @@ export class Stage {
     return this.original.outputs.filter((resource) => checkers.every((checker) => checker.leaves(resource)));
   }
 
-  async check(program: Program, tolerance: Tolerance): Promise<Agreement> {
-    const on = async (checker: Checker): Promise<Agreement> =>
-      checker.check(await this.#run(program, checker.inputs), tolerance);
-    const first = await on(await this.#firstChecker());
-    if (first.level === 'differs') return first;
-    const second = await on(await this.#secondChecker());
-    return second.level === 'differs' ? { ...second, onOtherInputs: true } : worstOf([first, second]);
+  /** Runs it on the captured inputs, or on the second set. */
+  async run(program: Program, isSecond: boolean): Promise<void> {
+    const checker = await (isSecond ? this.#secondChecker() : this.#firstChecker());
+    this.#latest = { checker, results: await this.#run(program, checker.inputs) };
+  }
+
+  /** Checks what run() has given. */
+  check(tolerance: Tolerance): Promise<Agreement> {
+    const { checker, results } = this.#latest!;
+    this.#latest = undefined;
+    return checker.check(results, tolerance);
   }
 
   /** Runs a counting copy once. Its tally is its last scratch buffer. */

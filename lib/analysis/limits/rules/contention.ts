@@ -23,7 +23,7 @@ export const contention: Rule = (facts) => {
     type: 'contention',
     basis: settled.basis,
     share: settled.share,
-    evidence: `${formatAmount(runs)} atomics go to ${target} of ${shortName(variable ?? 'memory')}, where they take turns.${settled.outcome}`,
+    evidence: `${formatAmount(runs)} atomics go to ${target} of ${variable ? `"${shortName(variable)}"` : 'memory'}, where they take turns.${settled.outcome}`,
     lines: heaviestLines(contended, (access) => access.runs),
     remedy:
       space === 'storage'

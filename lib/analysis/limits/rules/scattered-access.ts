@@ -20,7 +20,7 @@ export const scatteredAccess: Rule = (facts) => {
     basis: settled.basis,
     share: settled.share,
     evidence:
-      `Neighbouring invocations ${kind} ${shortName(variable!)} at addresses that lie apart, so the GPU moves ` +
+      `Neighbouring invocations ${kind} "${shortName(variable!)}" at addresses that lie apart, so the GPU moves ` +
       `${formatFactor(spread)} times the bytes that they use.${settled.outcome}`,
     lines: heaviestLines(scattered, fetchedBytesOf),
     remedy:
