@@ -7,6 +7,7 @@ import { compareInTurns, type Verdict } from '../stats/verdict';
 import { messageOf } from '../util/errors';
 import { sum } from '../util/sum';
 import { printable } from '../util/text';
+import type { AccessProfile } from '../wgsl/access-profile';
 import type { Counts } from '../wgsl/counts';
 import {
   emptyKernel,
@@ -20,7 +21,7 @@ import {
 } from '../wgsl/experiments';
 import { Kernel, type KernelCode } from '../wgsl/kernel';
 import type { Access } from '../wgsl/operations';
-import type { AccessProfile, Profile } from '../wgsl/profile';
+import type { Profile } from '../wgsl/profile';
 import { count } from './count';
 import type { Program } from './gpu/dispatch';
 import { boundBytesOf, freeBinding, programOf } from './programs';

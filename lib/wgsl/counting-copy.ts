@@ -2,7 +2,7 @@
 //
 // Each invocation counts in private variables, and adds those to the tally when it ends. The functions that are put into
 // expressions return their argument or a literal, so WGSL's analysis of uniformity sees no change. Nothing that is added
-// has a loop or a barrier.
+// has a barrier. A driver inlines every call, so what is done for each region is done in one loop, at the end.
 
 import { LazyMap } from '../util/lazy-map';
 import { Edits } from './edits';
@@ -43,17 +43,18 @@ fn $touch(bitmap: u32, address: u32) {
 }`;
 }
 
-/** Statements that note one run of a site. Each of its indices is then in the variable that `nameOf` gives. */
+/** Each of the site's indices is in the variable that `nameOf` gives. */
+const addressOf = ({ offset, indices }: Site, nameOf: (index: Index) => string): string =>
+  [`${offset}u`, ...indices.map((index) => `${nameOf(index)} * ${index.stride}u`)].join(' + ');
+
+/** Statements that note one run of a site. */
 function noteSite(
   site: Site,
   number: number,
   { overruns }: TallyLayout,
   nameOf: (index: Index) => string,
 ): string {
-  const { offset, indices, bytes, boundBytes, bitmap } = site;
-  const address = [`${offset}u`, ...indices.map((index) => `${nameOf(index)} * ${index.stride}u`)].join(
-    ' + ',
-  );
+  const { indices, bytes, boundBytes, bitmap } = site;
   const isOutside = [
     `address > ${Math.max(0, boundBytes - bytes)}u`,
     ...indices.map((index) => `${nameOf(index)} > ${Math.floor(boundBytes / index.stride)}u`),
@@ -65,7 +66,7 @@ function noteSite(
   // A vector never lies across two sectors.
   if (site.type.kind !== 'vector' && bytes > 4) touched.push(bytes - 1);
   return `{
-    let address = ${address};
+    let address = ${addressOf(site, nameOf)};
     if (${isOutside.join(' || ')}) { atomicStore(&$tally[${overruns + number}], 1u); } else {
       ${touched.map((at) => `$touch(${bitmap.start}u, address + ${at}u);`).join(' ')}
       if ($addressRow != 0u && $noted${number} < ${NOTED_RUNS}u) {
@@ -73,6 +74,23 @@ function noteSite(
       }
     }
     $noted${number}++;
+  }`;
+}
+
+/** Statements that note the highest address of each site, as its only run. Those are then in $noted0, $noted1 and so on. */
+function noteHighestAddresses({ sites, overruns }: TallyLayout): string {
+  const rows = sites.map(
+    ({ bitmap, bytes, boundBytes }, number) =>
+      `vec4u($noted${number}, ${bitmap.start}u, ${bytes}u, ${boundBytes}u)`,
+  );
+  return `var $sites = array(${rows.join()});
+  for (var $number = 0u; $number < ${sites.length}u; $number++) {
+    let $site = $sites[$number];
+    if ($site.x == 0u) { continue; }
+    if ($site.x - 1u + $site.z > $site.w || $site.x > $site.w) { atomicStore(&$tally[${overruns}u + $number], 1u); continue; }
+    $touch($site.y, $site.x - 1u);
+    $touch($site.y, $site.x - 2u + $site.z);
+    if ($addressRow != 0u) { atomicStore(&$tally[$addressRow + $number * ${NOTED_RUNS * LANES}u], $site.x); }
   }`;
 }
 
@@ -130,7 +148,10 @@ export function countingCopy(
   }));
   layout.sites.forEach((site, number) => {
     append(`var<private> $noted${number}: u32;`);
-    const statement = noteSite(site, number, layout, (index) => notes.of(index).name);
+    const nameOf = (index: Index): string => notes.of(index).name;
+    const statement = layout.isBrief
+      ? `$noted${number} = max($noted${number}, ${addressOf(site, nameOf)} + 1u);`
+      : noteSite(site, number, layout, nameOf);
     notes.of(site.indices.at(-1)!).statements.push(statement);
   });
   for (const [{ node }, { name, statements }] of notes) {
@@ -146,9 +167,11 @@ export function countingCopy(
     findRow('warpRow', layout.warps, warps, '0u'),
     findRow('addressRow', layout.addresses, warps, `$local % ${LANES}u`),
   ];
+  const addRuns = `var $runs = array(${[...runs, '0u'].join()});
+  for (var $region = 0u; $region < ${regions.length}u; $region++) { $addRuns($region, $runs[$region]); }`;
   const entryPoint = wrapEntry(kernel, edits, {
     before: named(`_ = &$tally; ${rows.join(' ')}`),
-    after: named(runs.map((count, number) => `$addRuns(${number}u, ${count});`).join(' ')),
+    after: named(addRuns + (layout.isBrief ? noteHighestAddresses(layout) : '')),
   });
   return { ...kernel.code, wgsl: edits.toString(), entryPoint };
 }

@@ -22,6 +22,9 @@ const MAX_NOTING_WORKGROUPS = 64;
 /** The addresses of larger values are not followed. */
 const MAX_FOLLOWED_BYTES = 8 * SECTOR_BYTES;
 
+/** The code that follows every address of a site is long, and with more sites than this takes too long to compile. */
+const MAX_FULL_SITES = 32;
+
 /** Every `stride`th workgroup has `words` words, from `start` on. */
 export interface Sample {
   readonly start: number;
@@ -71,6 +74,11 @@ export class TallyLayout {
     this.overruns = this.#take(this.sites.length);
     this.warps = this.#sample(2 * regions.length, Infinity);
     this.addresses = this.#sample(this.sites.length * NOTED_RUNS * LANES, MAX_NOTING_WORKGROUPS);
+  }
+
+  /** Each invocation notes only the highest address of each site. */
+  get isBrief(): boolean {
+    return this.sites.length > MAX_FULL_SITES;
   }
 
   #take(words: number): number {

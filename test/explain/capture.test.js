@@ -89,6 +89,14 @@ test('a server is explained once Ctrl-C has ended it', async () => {
   });
 });
 
+test('SIGTERM ends the program and the command, and leaves nothing behind', async () => {
+  const project = newProject();
+  const { child, done, waitFor } = project.start(['explain', 'plain', '--', ...scenario('plain', 'serve')]);
+  await waitFor(/ undefined\n/);
+  child.kill('SIGTERM');
+  expect([(await done).status, fs.readdirSync(project.temporary)]).toEqual([143, []]);
+});
+
 test.each([
   [
     'a wrong name',

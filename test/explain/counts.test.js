@@ -131,6 +131,11 @@ const CASES = {
 
 const OTHERS = {
   lines: { wgsl: kernel('if (i < 3) {\nfor (var k = 0; k < 5; k++) {\nb[i] +=\na[i];\n}}') },
+  unrolled: {
+    wgsl: kernel(
+      `${Array.from({ length: 40 }, (_, k) => `b[i] += a[8 * i + ${k % 8}];`).join(' ')}\n_ = a[1000 + i];`,
+    ),
+  },
   overrun: { wgsl: kernel('_ = a[i];\nb[i] = min(0, a[i + 1000]);\n_ = a[1024];') },
   shared: { wgsl: kernel('for (var k = 0u; k < 16; k++) { b[i] += a[k] * a[i / 16]; }') },
   counted: { experiments: true, wgsl: kernel('for (var k = 0.0; k < a[i / 32]; k += 0.25) { b[i] += k; }') },
@@ -202,6 +207,16 @@ describe('on one capture', () => {
   });
 
   test('an index past the end of a buffer is noticed', () => expect(found.overrun.overruns).toEqual([6, 7]));
+
+  test('a kernel with many accesses has its pattern, its bytes and its overruns too', () => {
+    const { counts, touched, overruns, limits } = found.unrolled;
+    expect({ counts, touched, overruns }).toMatchObject({
+      counts: { flops: 40 * ALL, bytesRead: 81 * 4 * ALL },
+      touched: { bytesRead: 4096 + 4 * ALL, bytesWritten: 4 * ALL },
+      overruns: [6],
+    });
+    expect(limits.map(({ type }) => type)).toContain('scatteredAccess');
+  });
 
   test('a read that neighbours share is not scattered, and its bytes are touched once', () => {
     expect(found.shared.limits.map(({ type }) => type)).not.toContain('scatteredAccess');

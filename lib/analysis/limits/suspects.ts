@@ -1,7 +1,8 @@
 // What the counts give reason to experiment with.
 
 import { sum } from '../../util/sum';
-import type { AccessProfile, Profile } from '../../wgsl/profile';
+import type { AccessProfile } from '../../wgsl/access-profile';
+import type { Profile } from '../../wgsl/profile';
 
 const MIN_SPREAD = 1.9;
 const MIN_ATOMICS_ON_A_WORD = 32;

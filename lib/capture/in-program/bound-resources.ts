@@ -2,8 +2,17 @@
 
 import { STORAGE } from '../../sources/webgpu/api';
 import type { PassState } from '../../sources/webgpu/pass-state';
+import { blockOf } from '../../sources/webgpu/usage/texture-bytes';
 import { roundUp } from '../../wgsl/memory-layout';
-import type { Binding, BindingLayout, BufferResource, SamplerResource, TextureResource } from '../format';
+import type {
+  Binding,
+  BindingLayout,
+  BufferResource,
+  Origin,
+  Resource,
+  SamplerResource,
+  TextureResource,
+} from '../format';
 import { isDepth, levelsOf, sizeOfLevel, TextureUsage } from '../texture-layout';
 import { type Group, objects, type View } from './objects';
 
@@ -62,6 +71,20 @@ function sourceOf(entry: Group['entries'][number], layout: BindingLayout | undef
     ? (layout.buffer?.type ?? 'uniform') !== 'uniform'
     : Boolean(buffer.usage & STORAGE);
   return { resource: { kind: 'buffer', bytes, isStorage }, object: buffer, offset: offset + shift };
+}
+
+/** It throws like boundResourcesOf() if this device cannot copy the resource. A failed copy would cost the program its work. */
+export function copyableBytesOf(resource: Resource, { features, limits }: Origin): number {
+  if (resource.kind !== 'texture') return resource.kind === 'buffer' ? resource.bytes : 0;
+  const needsShader = isDepth(resource.format);
+  if (
+    resource.bytes >
+    Math.min(limits.maxBufferSize, needsShader ? limits.maxStorageBufferBindingSize : Infinity)
+  )
+    throw new Error('one of its textures is larger than a buffer of its device may be');
+  if ((needsShader || blockOf(resource.format)[0] > 1) && !features.includes('core-features-and-limits'))
+    throw new Error('a device in compatibility mode cannot copy depth or compressed textures');
+  return resource.bytes;
 }
 
 /** A part that is bound twice becomes one resource. If something cannot be copied, it throws an error whose message is a clause. */

@@ -17,7 +17,7 @@ import { sum } from '../../util/sum';
 import { toTriple, volumeOf } from '../../wgsl/kernel';
 import { CAPTURE_VERSION } from '../format';
 import type { CaptureRequest, CaptureSink, ShapeCount } from '../messages';
-import { type BoundResources, boundResourcesOf } from './bound-resources';
+import { type BoundResources, boundResourcesOf, copyableBytesOf } from './bound-resources';
 import { Chooser, type WantedKernel } from './chooser';
 import { watchDevicesOf, type WatchedDevice } from './devices';
 import { objects, watchObjectsOf } from './objects';
@@ -187,9 +187,7 @@ export class Capturer {
     try {
       if (!pass.canPause) throw new Error('its pass cannot be divided');
       const bound = boundResourcesOf(pass.state);
-      const sizes = bound.sources.map(({ resource }) => (resource.kind === 'sampler' ? 0 : resource.bytes));
-      if (Math.max(...sizes) > from.origin.limits.maxBufferSize)
-        throw new Error("one of its textures is larger than the device's maxBufferSize");
+      const sizes = bound.sources.map(({ resource }) => copyableBytesOf(resource, from.origin));
       const shape = this.#chooser.choose(`${identity} ${counts} ${sizes.join()}`, sum(sizes));
       return shape === undefined ? undefined : { ...bound, shape };
     } catch (error) {

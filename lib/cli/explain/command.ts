@@ -35,7 +35,7 @@ import { captureCommand, captureUrl } from './capture';
 import { nthOf, SET_FLAGS, settingsOf } from './flags';
 import { refusalsIn, whyNothingCaptured } from './nothing-captured';
 import { print, terminalFor, toJson } from './print';
-import { BROWSER_FLAGS, exitOnSignals, hostFor, withSteps } from './replay-host';
+import { BROWSER_FLAGS, exitFor, exitOnSignals, hostFor, withSteps } from './replay-host';
 
 const SYNTAX = {
   usage:
@@ -99,6 +99,7 @@ async function explainFolder([folder, file]: string[], flags: Flags): Promise<Ex
   );
   if (variants.length > 1)
     throw usageError('explain takes one value for each name. To compare several, use "gpu-tracer tune".');
+  if (variants.length === 0) refuse(flags, ['workgroups'], 'an edited file, or values from --set');
   exitOnSignals();
   const replay = new Replay(
     hostFor(stored.capture.origin, browserSettings(flags), 'browser' in flags),
@@ -131,7 +132,11 @@ async function explainRun(
   if (folder) checkSaveFolder(folder);
   const inbox = mkdtempSync(join(tmpdir(), 'gpu-tracer-capture-'));
   process.on('exit', () => rmSync(inbox, { recursive: true, force: true, maxRetries: 3 }));
+  // Ctrl-C ends only the program. These reach it too, and then nothing more is wanted.
+  let stoppedBy: NodeJS.Signals | undefined;
+  for (const signal of ['SIGTERM', 'SIGHUP'] as const) process.on(signal, () => (stoppedBy = signal));
   const problems = await capture(inbox);
+  if (stoppedBy) exitFor(stoppedBy);
   exitOnSignals();
   const found = readInbox(inbox);
   const candidates = candidatesIn(found);

@@ -35,10 +35,11 @@ export function hostFor(
   );
 }
 
+export const exitFor = (signal: NodeJS.Signals): never => process.exit(128 + constants.signals[signal]);
+
 /** From now on a signal ends the process in an orderly way, which stops any replay and removes temporary files. */
 export function exitOnSignals(): void {
-  for (const signal of ENDING_SIGNALS)
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
+  for (const signal of ENDING_SIGNALS) process.on(signal, () => exitFor(signal));
 }
 
 /** Shows on a terminal which step `run` is at. */
