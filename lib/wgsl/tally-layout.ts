@@ -24,6 +24,8 @@ const MAX_FOLLOWED_BYTES = 8 * SECTOR_BYTES;
 
 /** The code that follows every address of a site is long, and with more sites than this takes too long to compile. */
 const MAX_FULL_SITES = 32;
+/** Each site takes 16 bytes of an invocation's own memory. NVIDIA's driver compiles 600 of them, and refuses 800. */
+const MAX_SITES = 400;
 
 /** Every `stride`th workgroup has `words` words, from `start` on. */
 export interface Sample {
@@ -62,13 +64,20 @@ export class TallyLayout {
     const { accesses, regions } = kernel.source;
     this.boundBytes = new Map(kernel.variables.map((variable) => [variable.declaration, bytesOf(variable)]));
     const bitmaps = new Map<string, Site['bitmap']>();
-    this.sites = accesses.flatMap((access) => {
-      const { variable, kind, indices, bytes } = access;
+    const followed = accesses.flatMap((access) => {
+      const { variable, indices, bytes } = access;
       const boundBytes = this.boundBytes.get(variable);
-      if (!variable || !boundBytes || indices.length === 0 || bytes > MAX_FOLLOWED_BYTES) return [];
-      const [key, words] = [`${variable.start} ${kind}`, Math.ceil(boundBytes / SECTOR_BYTES / 32)];
+      return variable && boundBytes && indices.length > 0 && bytes <= MAX_FOLLOWED_BYTES
+        ? { ...access, variable, boundBytes }
+        : [];
+    });
+    this.sites = followed.slice(0, MAX_SITES).map((site) => {
+      const [key, words] = [
+        `${site.variable.start} ${site.kind}`,
+        Math.ceil(site.boundBytes / SECTOR_BYTES / 32),
+      ];
       if (!bitmaps.has(key)) bitmaps.set(key, { start: this.#take(words), words });
-      return { ...access, variable, boundBytes, bitmap: bitmaps.get(key)! };
+      return { ...site, bitmap: bitmaps.get(key)! };
     });
     this.totals = this.#take(STRIPES * regions.length * Total.words);
     this.overruns = this.#take(this.sites.length);
