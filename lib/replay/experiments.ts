@@ -28,13 +28,16 @@ import { boundBytesOf, freeBinding, programOf } from './programs';
 import { Replay } from './replay';
 
 const EACH_MS = 150;
+/** Of withoutChecks(). */
 const [TURNS, TURN_MS, SAME_CLOCKS] = [4, 50, 0.15];
 /** The copies side by side are enough to fill any GPU several times, and still far from its watchdog. */
 const [FULL_INVOCATIONS, MIN_COPIES, MAX_COPIES, MAX_COPIES_NS] = [2 ** 22, 4, 64, 600e6];
 const MAX_WORKGROUPS_IN_A_DIMENSION = 65_535;
 /** A copy reads other values, and so may take other paths. It is of use if its counts stay this near the original's. */
 const SAME_WORK = 0.1;
+/** They bound the rounds of loops in doesSameWork(). */
 const [SPARE_ROUNDS, MAX_SKEW, HARMLESS_ROUNDS] = [16, 50, 1e9];
+/** With more of the lanes at work, divergence cannot account for a notable share. */
 const MOSTLY_ACTIVE = 0.75;
 
 interface Plan {
@@ -151,14 +154,17 @@ async function withoutChecks(
   }
 }
 
-/** `timing` is the kernel's own. An experiment that fails costs only itself, and adds a warning. */
+/**
+ * `timing` is the kernel's own. The result has a better one, from among the experiments: a GPU that has been idle may run a
+ * first measurement at a low clock. An experiment that fails costs only itself, and adds a warning.
+ */
 export async function runExperiments(
   replay: Replay,
   kernel: Kernel,
   profile: Profile,
   timing: Timing,
   warnings: string[],
-): Promise<Experiments> {
+): Promise<{ experiments: Experiments; timing: Timing }> {
   const experiments: Experiments = {};
   const attempt = <T>(what: string, promise: Promise<T>): Promise<T | void> =>
     promise.catch(
@@ -172,7 +178,8 @@ export async function runExperiments(
   const programs = [kernel.code, ...valid.map(({ code }) => code)].map((code, index) =>
     programOf(replay.capture, code, valid[index - 1]?.scratch),
   );
-  const [original, ...timings] = (await attempt('with all the copies', replay.time(programs, EACH_MS))) ?? [];
+  const [original = timing, ...timings] =
+    (await attempt('with all the copies', replay.time(programs, EACH_MS))) ?? [];
   timings.forEach((each, index) => {
     // A timer may be too coarse for an empty kernel.
     const verdict = each.medianNs > 0 ? compareInTurns(original, each, 0) : undefined;
@@ -185,5 +192,8 @@ export async function runExperiments(
     profile.overruns.length === 0 &&
     !profile.hasUnknownAddresses &&
     (await attempt('withoutChecks', withoutChecks(replay, kernel, profile)));
-  return { ...experiments, ...(unchecked && { withoutChecks: unchecked }) };
+  return {
+    experiments: { ...experiments, ...(unchecked && { withoutChecks: unchecked }) },
+    timing: original,
+  };
 }

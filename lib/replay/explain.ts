@@ -17,7 +17,7 @@ import { programOf, variablesOf } from './programs';
 import type { Replay } from './replay';
 import { checkReplay, differenceIn } from './subject';
 
-const TIMING_MS = { gpu: 600, software: 150 };
+const [TIMING_MS, TIMING_SAMPLES] = [150, 5];
 
 /** Which textures its accesses go to is not counted, so each is taken to get the same number. */
 function textureBytesOf(capture: Capture, kernel: Kernel, { counts }: Profile): number {
@@ -106,11 +106,9 @@ export async function explain(
     }
   };
 
-  const timing = await step('Timing', 'It could not be timed', async (): Promise<Timing> => {
+  const first = await step('Timing', 'It could not be timed', async (): Promise<Timing> => {
     if (!hasTimestamps) throw new Error('the adapter lacks the feature "timestamp-query"');
-    const [found] = await (subject.isSoftware
-      ? replay.time([program], TIMING_MS.software, 5)
-      : replay.time([program], TIMING_MS.gpu));
+    const [found] = await replay.time([program], TIMING_MS, TIMING_SAMPLES);
     if (found.medianNs === 0) throw new Error("it is shorter than a tick of the GPU's timer");
     return found;
   });
@@ -118,18 +116,26 @@ export async function explain(
   const counted = await step('Counting', 'It could not be counted, and so no limit is named', () =>
     gatherCounts(replay, (kernel = new Kernel(code)), !edited || outputs !== 'differs', warnings),
   );
-  const measured =
-    counted && timing && !subject.isSoftware
+  const onGpu =
+    counted && first && !subject.isSoftware
       ? await step(
           'Experimenting',
           "The GPU's peak could not be measured, so the limits are those that the counts show",
           async () => {
             const { gbPerSecond, gflops } = await replay.peak();
-            const experiments = await runExperiments(replay, kernel!, counted.profile, timing, warnings);
-            return { medianNs: timing.medianNs, peak: { gbPerSecond, gflops }, experiments };
+            return {
+              peak: { gbPerSecond, gflops },
+              ...(await runExperiments(replay, kernel!, counted.profile, first, warnings)),
+            };
           },
         )
       : undefined;
+  const timing = onGpu?.timing ?? first;
+  const measured = onGpu && {
+    medianNs: onGpu.timing.medianNs,
+    peak: onGpu.peak,
+    experiments: onGpu.experiments,
+  };
   return {
     ...subject,
     ...(edited && {

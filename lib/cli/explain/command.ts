@@ -163,12 +163,17 @@ async function explainRun(
   return { ...explanation, warnings: [...problems, ...refusalsIn(found.surveys), ...explanation.warnings] };
 }
 
-function nextLine(folder: string | undefined, edited: string | undefined): string {
+function nextLine(folder: string | undefined, edited?: string): string {
   if (edited)
     return `To compare it with the original, run: gpu-tracer tune ${quoted(folder!)} ${quoted(edited)}`;
   return folder
     ? `Edit a copy of ${join(folder, WGSL_FILE)}, and run: gpu-tracer tune ${quoted(folder)} EDITED.wgsl`
     : 'To try faster variants, add --save FOLDER, and then use "gpu-tracer tune".';
+}
+
+function render(explanation: Explanation, format: string, to: Destination): string {
+  if (format === 'text') return formatExplanation(explanation, terminalFor(to));
+  return format === 'json' ? toJson(explanation) : formatExplanationHtml(explanation);
 }
 
 async function main(args: string[]): Promise<number> {
@@ -220,23 +225,18 @@ async function main(args: string[]): Promise<number> {
     );
   }
 
-  const [screen, folder] = [new Destination(undefined, []), isFolder ? name : flags.save?.at(-1)];
-  const asText = (to: Destination): string => formatExplanation(explanation, terminalFor(to));
-  if (file)
-    print(
-      destination,
-      format === 'text'
-        ? asText(destination)
-        : format === 'json'
-          ? toJson(explanation)
-          : formatExplanationHtml(explanation),
-    );
-  if (file || format === 'text')
-    print(
-      screen,
-      `${isFolder ? '' : '\n'}${asText(screen)}\n${file ? `The report is in ${file}\n` : ''}${nextLine(folder, isFolder ? second : undefined)}\n`,
-    );
-  else print(screen, format === 'json' ? toJson(explanation) : formatExplanationHtml(explanation));
+  const screen = new Destination(undefined, []);
+  if (file || format !== 'text') print(destination, render(explanation, format, destination));
+  if (!file && format !== 'text') return 0;
+  const next = isFolder ? nextLine(name, second) : nextLine(flags.save?.at(-1));
+  // An empty line parts it from what the program has printed.
+  const lines = [
+    ...(isFolder ? [] : ['']),
+    render(explanation, 'text', screen),
+    ...(file ? [`The report is in ${file}`] : []),
+    next,
+  ];
+  print(screen, `${lines.join('\n')}\n`);
   return 0;
 }
 

@@ -32,7 +32,7 @@ async function main(folder) {
       if (!experiments) continue;
       await replay.check(original, DEFAULT_TOLERANCE);
       const [timing] = await replay.time([original], 10);
-      found[name].experiments = await runExperiments(replay, kernel, profile, timing, found[name].warnings);
+      Object.assign(found[name], await runExperiments(replay, kernel, profile, timing, found[name].warnings));
     } catch (error) {
       found[name] = { error: error.message };
     }
