@@ -14,6 +14,7 @@ import type { Timing } from '../../analysis/limits/types';
 import { checked, createPipeline, type Program } from './dispatch';
 import type { Use } from './other-inputs';
 import { Stage } from './stage';
+import { wake } from './wake';
 
 export interface ReplayDevice {
   readonly name: string;
@@ -28,6 +29,7 @@ const isWanted = (feature: string, { features }: Origin): boolean =>
 export class Replayer {
   #files = new Map<string, Uint32Array>();
   #device!: GPUDevice;
+  #isSoftware = false;
   #stage!: Stage;
   #programDevice: GPUDevice | undefined;
 
@@ -41,11 +43,12 @@ export class Replayer {
   async start(origin: Origin): Promise<ReplayDevice> {
     const adapter = await this.#adapter(origin);
     const { info, features } = adapter;
+    this.#isSoftware = Boolean(info.isFallbackAdapter);
     const requiredFeatures = [...features].filter((each) => isWanted(each, origin)) as GPUFeatureName[];
     this.#device = await adapter.requestDevice({ requiredFeatures, requiredLimits: limitsOf(adapter) });
     return {
       name: modelOf(adapter),
-      isSoftware: Boolean(info.isFallbackAdapter),
+      isSoftware: this.#isSoftware,
       hasTimestamps: features.has('timestamp-query'),
     };
   }
@@ -97,6 +100,7 @@ export class Replayer {
     options: Pick<MeasureOptions, 'maxTimeMs' | 'minSamples'>,
   ): Promise<Timing[]> {
     const { iterations, setup } = await this.#stage.prepareTiming(programs);
+    if (!this.#isSoftware) await wake(this.#device);
     const all = await measureAll(this.tracer, 'replay', iterations, checkSettings({ ...options, setup }));
     return all.map(({ samplesNs, medianNs, intervalNs }) => ({ samplesNs, medianNs, intervalNs }));
   }
