@@ -2,7 +2,7 @@
 const fs = require('node:fs');
 const { swiftShader } = require('../support/drivers');
 const { newProject, programOf } = require('../support/explain/run');
-const { run } = require('../support/process');
+const { run, runCli } = require('../support/process');
 
 const scenario = (...args) => programOf('scenarios.mjs', ...args);
 
@@ -139,7 +139,7 @@ test('a dispatch past the limit on size is refused, and one below it is taken le
 });
 
 test("the first screen gives the command for the top kernel, without the program's arguments", async () => {
-  const [node, file] = scenario();
-  const { stderr } = await newProject().run(['run', '--', node, file, 'shapes', 'token=secret']);
-  expect(stderr).toContain(` gpu-tracer explain shapes -- ${node} ${file} …\n`);
+  const args = ['run', '-o', newProject().path('app.gputrace'), '--', ...scenario('shapes', 'token=secret')];
+  const { stderr } = await runCli(args, { env: swiftShader() });
+  expect(stderr).toContain(' gpu-tracer explain shapes -- node test/support/explain/scenarios.mjs …\n');
 });

@@ -1,7 +1,10 @@
+import { homedir } from 'node:os';
+import { basename, isAbsolute, relative, sep } from 'node:path';
 import type { Report, ReportRow } from '../../analysis/report';
 import { isWgslKernel } from '../../model/capabilities';
 import type { ProcessInfo } from '../../model/catalog';
 import { passNamesOf } from '../../query/row-names';
+import { describeCommand } from '../../util/describe-command';
 import { printable } from '../../util/text';
 
 const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
@@ -9,11 +12,36 @@ const PLAIN_WORD = /^[\w./:@+][\w./:@+=,-]*$/;
 const SPECIAL = /["$`\\%!]/;
 const MAX_NAME_LENGTH = 40;
 const IDENTITY_LENGTH = 8;
+const LEFT_OUT = '…';
 
 export const quoted = (word: string): string => (PLAIN_WORD.test(word) ? word : `"${word}"`);
 
 const isTypable = (name: string): boolean =>
   name.length <= MAX_NAME_LENGTH && printable(name) === name && !SPECIAL.test(name) && /^\w/.test(name);
+
+/** Like a trace, the screen does not say where the project and the home folder lie. */
+function publicPath(path: string, isProgram: boolean): string {
+  if (!isAbsolute(path)) return path;
+  const near = relative('.', path);
+  if (!near.startsWith('..') && !isAbsolute(near)) return isProgram ? `.${sep}${near}` : near;
+  return isProgram ? basename(path) : path.startsWith(homedir() + sep) ? LEFT_OUT : path;
+}
+
+/** A command as the user can type it again. Arguments may hold secrets, so they are left out unless they are asked for. */
+export function typedCommand(words: string[], withArguments: boolean): string {
+  const described = describeCommand(words);
+  const shown = words.map((word, index) =>
+    withArguments
+      ? word
+      : index === 0 || described.endsWith(` ${word}`)
+        ? publicPath(word, index === 0)
+        : LEFT_OUT,
+  );
+  return shown
+    .filter((word, index) => word !== LEFT_OUT || shown[index - 1] !== LEFT_OUT)
+    .map((word) => (word === LEFT_OUT ? word : quoted(printable(word))))
+    .join(' ');
+}
 
 /** The top kernel, if it is one that `explain` can capture. */
 export function explainableKernel(

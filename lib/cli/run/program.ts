@@ -5,13 +5,12 @@ import { resolve } from 'node:path';
 import { markEndOfRun, noteInRunTrace } from '../../preload/note';
 import { RUN_TRACE_VARIABLE } from '../../sources/native/load';
 import { describeCommand } from '../../util/describe-command';
-import { printable } from '../../util/text';
 import { printMessage } from '../../util/write';
 import { usageError } from '../command';
 import type { RunSettings } from '../settings/table';
 import { apisOf, checkApis, tracingEnvironment } from './environment';
 import { InheritedResources } from './inherited-resources';
-import { quoted } from './next-command';
+import { typedCommand } from './next-command';
 import { OperatorFolder } from './operator-folder';
 import { BROWSER, limitsOfCommand } from './runtimes';
 import { relaySignals } from './signals';
@@ -57,15 +56,6 @@ function warnInOuterTrace(command: string[], path: string): void {
     `"${describeCommand(command)}" ran under a "gpu-tracer run" of its own, so its work went to ${resolve(path)} and not to ` +
       'this trace. Use only one of the two.',
   );
-}
-
-/** Arguments may hold secrets, so unless they are asked for, an ellipsis stands for them. */
-function typedCommand(words: string[], withArguments: boolean): string {
-  const described = `${describeCommand(words)} `;
-  const isShown = (word: string, index: number): boolean =>
-    withArguments || index === 0 || described.endsWith(` ${word} `);
-  const shown = words.map((word, index) => (isShown(word, index) ? quoted(printable(word)) : '…'));
-  return shown.filter((word, index) => word !== '…' || shown[index - 1] !== '…').join(' ');
 }
 
 export function programSubject(words: string[], settings: RunSettings): Subject {
