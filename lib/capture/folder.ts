@@ -17,7 +17,7 @@ import { decodeText } from '../util/decode-text';
 import { GpuTracerError, messageOf } from '../util/errors';
 import { isFile } from '../util/is-file';
 import { sum } from '../util/sum';
-import { formatBytes, formatCount } from '../util/text';
+import { formatBytes, formatCount, formatJson } from '../util/text';
 import {
   type Capture,
   CAPTURE_VERSION,
@@ -144,7 +144,7 @@ export function saveCapture({ folder: from, capture }: StoredCapture, folder: st
       copyFileSync(join(from, name), join(folder, name));
     }
     writeFileSync(join(folder, WGSL_FILE), capture.wgsl, { mode: FILE_MODE });
-    writeFileSync(join(folder, MANIFEST_FILE), `${JSON.stringify(capture, null, 2)}\n`, { mode: FILE_MODE });
+    writeFileSync(join(folder, MANIFEST_FILE), formatJson(capture), { mode: FILE_MODE });
   } catch (error) {
     throw captureError(`Cannot save the capture in ${folder}: ${messageOf(error)}.`);
   }

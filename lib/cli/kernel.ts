@@ -5,7 +5,7 @@ import { kernelsNamed, nearestKernels } from '../analysis/kernel-search';
 import { formatKernel } from '../outputs/kernel-text';
 import { alignColumns, shortRowName } from '../outputs/table';
 import { read } from '../trace/read';
-import { formatCount, formatCounted, formatEstimate, printable } from '../util/text';
+import { formatCount, formatCounted, formatEstimate, formatJson, printable } from '../util/text';
 import { type Command, parse, usageError } from './command';
 import { BrokenPipe, Destination } from './destination';
 
@@ -87,8 +87,7 @@ async function main(args: string[]): Promise<number> {
   await reading.visit(collector);
   const kernel = choose(name, collector.list());
   const report = kernelReport(kernel, { dropped: reading.dropped, warnings: [...reading.warnings] });
-  const text =
-    flags.format?.at(-1) === 'json' ? `${JSON.stringify(report, null, 2)}\n` : formatKernel(report);
+  const text = flags.format?.at(-1) === 'json' ? formatJson(report) : formatKernel(report);
   try {
     if (file) codeDestination.write(codeFor(file, kernel));
     new Destination(undefined, []).write(text);

@@ -21,6 +21,7 @@ import { printMessage, type Write } from '../util/write';
 import { choicesOf, PART_FLAGS, TABLE_FLAGS } from './choices';
 import { type Arguments, type Command, parse, usageError } from './command';
 import { BrokenPipe, Destination } from './destination';
+import { formatJson } from '../util/text';
 
 /** What an exporter is made from. It reads `merged` when it finishes, since events are placed only after the traces. */
 interface Job {
@@ -46,7 +47,7 @@ interface Format {
 
 const FORMATS: Record<string, Format> = {
   table: { extensions: [], text: formatTable, summarizes: true },
-  json: { extensions: ['.json'], text: (report) => `${JSON.stringify(report, null, 2)}\n`, summarizes: true },
+  json: { extensions: ['.json'], text: formatJson, summarizes: true },
   csv: {
     extensions: ['.csv'],
     exporter: ({ write, reading, table, choices }) => new CsvExporter(write, reading, table, choices.filter),

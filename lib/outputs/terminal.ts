@@ -2,6 +2,7 @@
 
 import { displayWidth } from '../util/display-width';
 import { sum } from '../util/sum';
+import { printable } from '../util/text';
 
 export type Style = Record<'bold' | 'dim' | 'figure' | 'place' | 'warning', (text: string) => string>;
 
@@ -46,6 +47,13 @@ export function wrapText(text: string, width: number): string[] {
     else lines.push(word);
   }
   return lines;
+}
+
+/** In a log, a warning stays on one line, so that a search finds it. */
+export function wrapWarnings(warnings: readonly string[], { width, style, isLog }: Terminal): string[] {
+  return warnings
+    .flatMap((text) => wrapText(`Warning: ${printable(text)}`, isLog ? Infinity : width))
+    .map(style.warning);
 }
 
 /** How many lines of a window a text takes. */

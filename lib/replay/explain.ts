@@ -5,7 +5,7 @@ import { diagnose, NO_DIAGNOSIS } from '../analysis/limits/limits';
 import type { Evidence, Explanation, Timing } from '../analysis/limits/types';
 import type { Capture } from '../capture/format';
 import { blockOf } from '../sources/webgpu/usage/texture-bytes';
-import { GpuTracerError, messageOf } from '../util/errors';
+import { clauseOf, GpuTracerError, messageOf } from '../util/errors';
 import { sum } from '../util/sum';
 import { formatLines, printable } from '../util/text';
 import { Kernel, type KernelCode, volumeOf } from '../wgsl/kernel';
@@ -102,7 +102,7 @@ export async function explain(
     try {
       return await run();
     } catch (error) {
-      return void warnings.push(`${failure}: ${printable(messageOf(error)).replace(/[.\s]*$/, '')}.`);
+      return void warnings.push(`${failure}: ${printable(clauseOf(error))}.`);
     }
   };
 

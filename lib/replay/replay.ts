@@ -13,7 +13,7 @@ import type { DevicePeak } from '../bench/types';
 import type { StoredCapture } from '../capture/folder';
 import { type Capture, dataFilesOf } from '../capture/format';
 import { attempt } from '../util/attempt';
-import { GpuTracerError, messageOf } from '../util/errors';
+import { clauseOf, GpuTracerError } from '../util/errors';
 import { formatDuration, printable } from '../util/text';
 import { Kernel } from '../wgsl/kernel';
 import type { Program } from './gpu/dispatch';
@@ -178,7 +178,7 @@ export class Replay {
   #failure(cause: unknown): GpuTracerError {
     const { name, origin } = this.capture;
     const where = `It ran on ${printable(origin.adapter)}${origin.browser ? `, in ${printable(origin.browser)}` : ''}.`;
-    const why = printable(messageOf(cause)).replace(/[.\s]*$/, '');
+    const why = printable(clauseOf(cause));
     return new GpuTracerError('ERR_REPLAY', `Cannot replay ${printable(name)}: ${why}. ${where}`, { cause });
   }
 

@@ -3,7 +3,7 @@
 import type { Tolerance } from '../analysis/agreement';
 import { type Failure, rank, type Trial, type Tuning } from '../analysis/ranking';
 import { attempt } from '../util/attempt';
-import { GpuTracerError, messageOf } from '../util/errors';
+import { clauseOf, GpuTracerError } from '../util/errors';
 import { printable } from '../util/text';
 import type { Kernel } from '../wgsl/kernel';
 import { WgslModule } from '../wgsl/module';
@@ -27,8 +27,6 @@ export interface TuneOptions {
 
 /** One that is ok has its program, and may have warnings, which follow its name. */
 type Tried = Trial & { readonly program?: Program; readonly caveats?: readonly string[] };
-
-const clauseOf = (error: unknown): string => messageOf(error).replace(/[.\s]*$/, '');
 
 export function originalOf({ kernel, capture }: Replay): Kernel {
   if (kernel) return kernel;

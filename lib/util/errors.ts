@@ -63,3 +63,6 @@ export function messageOf(error: unknown): string {
     ? String(error.message)
     : String(error);
 }
+
+/** Likewise, without a full stop, so that it can end a sentence. */
+export const clauseOf = (error: unknown): string => messageOf(error).replace(/[.\s]*$/, '');

@@ -134,6 +134,9 @@ export function formatQuantity(value: number, unit: string): string {
   return unit === '%' ? `${digits}%` : `${digits} ${unit}`.trimEnd();
 }
 
+/** As a file or a terminal gets it. */
+export const formatJson = (data: object): string => `${JSON.stringify(data, null, 2)}\n`;
+
 /** A name from a trace, as a message shows it. */
 export function shortName(name: string): string {
   return printable(name, 60);

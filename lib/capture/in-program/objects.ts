@@ -1,6 +1,6 @@
 // Remembers what WebGPU's objects were made of, and has each buffer and texture made so that it can be copied.
 
-import { COPY_SRC, MAP_READ } from '../../sources/webgpu/api';
+import { COMPUTE_STAGE, COPY_SRC, MAP_READ } from '../../sources/webgpu/api';
 import { after, EVERY_OBJECT, type Handler, intercept, oncePerClass } from '../../sources/webgpu/intercept';
 import { inProgramCalls, withMember } from '../../sources/webgpu/queries/own-calls';
 import { attempt } from '../../util/attempt';
@@ -8,7 +8,6 @@ import { createSideTable } from '../../util/side-table';
 import type { BindingLayout } from '../format';
 import { TextureUsage } from '../texture-layout';
 
-const COMPUTE_STAGE = 0x4;
 const SAMPLER_KEYS = [
   'addressModeU',
   'addressModeV',
@@ -56,7 +55,7 @@ export const objects = {
   pipelines: createSideTable<{ layout: unknown; constants: Record<string, number> }>(),
 };
 
-export const OF_THE_PROGRAM = inProgramCalls(EVERY_OBJECT);
+const OF_THE_PROGRAM = inProgramCalls(EVERY_OBJECT);
 
 /** Programs reuse their descriptors, so what is needed of them is copied. */
 export function pick<T extends object, Key extends keyof T>(

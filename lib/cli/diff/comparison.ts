@@ -15,14 +15,13 @@ import { GpuTracerError } from '../../util/errors';
 import { choicesOf, PART_FLAGS, TABLE_FLAGS } from '../choices';
 import { type Arguments, usageError } from '../command';
 import { BrokenPipe, Destination } from '../destination';
+import { formatJson } from '../../util/text';
 
 interface Format {
   extension?: string;
   text: (diff: Diff) => string;
   ofCounts: (diff: CountsDiff) => string;
 }
-
-const formatJson = (diff: object): string => `${JSON.stringify(diff, null, 2)}\n`;
 
 /** An output file with a format's extension selects it without --format. */
 const FORMATS: Record<string, Format> = {

@@ -22,7 +22,7 @@ import { originalOf } from '../../replay/tune';
 import { kernelOf, variantsOf } from '../../replay/variants';
 import { GpuTracerError, messageOf } from '../../util/errors';
 import { isFile } from '../../util/is-file';
-import { printable } from '../../util/text';
+import { formatJson, printable } from '../../util/text';
 import { printMessage } from '../../util/write';
 import { type Command, parse, usageError } from '../command';
 import { Destination } from '../destination';
@@ -34,7 +34,7 @@ import { resolveSettings } from '../settings/resolve';
 import { captureCommand, captureUrl } from './capture';
 import { nthOf, SET_FLAGS, settingsOf } from './flags';
 import { refusalsIn, whyNothingCaptured } from './nothing-captured';
-import { print, terminalFor, toJson } from './print';
+import { print, terminalFor } from './print';
 import { BROWSER_FLAGS, exitFor, exitOnSignals, hostFor, withSteps } from './replay-host';
 
 const SYNTAX = {
@@ -173,7 +173,7 @@ function nextLine(folder: string | undefined, edited?: string): string {
 
 function render(explanation: Explanation, format: string, to: Destination): string {
   if (format === 'text') return formatExplanation(explanation, terminalFor(to));
-  return format === 'json' ? toJson(explanation) : formatExplanationHtml(explanation);
+  return format === 'json' ? formatJson(explanation) : formatExplanationHtml(explanation);
 }
 
 async function main(args: string[]): Promise<number> {

@@ -1,8 +1,6 @@
 import { MAX_WIDTH, PLAIN, type Terminal, terminalOf } from '../../outputs/terminal';
 import { BrokenPipe, type Destination } from '../destination';
 
-export const toJson = (report: object): string => `${JSON.stringify(report, null, 2)}\n`;
-
 export const terminalFor = ({ isTerminal }: Destination): Terminal =>
   isTerminal ? terminalOf(process.stdout) : { width: MAX_WIDTH, style: PLAIN, isLog: true };
 

@@ -16,8 +16,9 @@ import { Destination } from '../destination';
 import { resolveSettings } from '../settings/resolve';
 import { TIME_UNITS } from '../settings/table';
 import { SET_FLAGS, settingsOf, valueOf } from './flags';
-import { print, terminalFor, toJson } from './print';
+import { print, terminalFor } from './print';
 import { BROWSER_FLAGS, exitOnSignals, hostFor, withSteps } from './replay-host';
+import { formatJson } from '../../util/text';
 
 const POLL_MS = 150;
 
@@ -118,7 +119,7 @@ async function main(args: string[]): Promise<number> {
     print(
       screen,
       flags.format?.at(-1) === 'json'
-        ? toJson(tuning)
+        ? formatJson(tuning)
         : formatTuning(tuning, terminalFor(screen)) + (flags.watch ? '\n' : ''),
     );
     return Number(tuning.variants.some(({ status }) => status !== 'ok'));

@@ -3,7 +3,7 @@
 import type { Explanation, Line } from '../../analysis/limits/types';
 import { formatPercent, printable } from '../../util/text';
 import { alignColumns, joinParagraphs } from '../table';
-import { breakWord, type Terminal, wrapText } from '../terminal';
+import { breakWord, type Terminal, wrapText, wrapWarnings } from '../terminal';
 import { displayWidth } from '../../util/display-width';
 import {
   cellOf,
@@ -84,12 +84,6 @@ function sourceLines({ wgsl, lines, limits, shareOf }: Explanation, { width, sty
   ];
 }
 
-export function warningLines(warnings: readonly string[], { width, style, isLog }: Terminal): string[] {
-  return warnings
-    .flatMap((text) => wrapText(`Warning: ${printable(text)}`, isLog ? Infinity : width))
-    .map(style.warning);
-}
-
 export function formatExplanation(explanation: Explanation, terminal: Terminal): string {
   const { width, style } = terminal;
   const wrap = (text: string, indent = ''): string[] =>
@@ -104,6 +98,6 @@ export function formatExplanation(explanation: Explanation, terminal: Terminal):
     ]),
     wrap(noLimitSentence(explanation)),
     sourceLines(explanation, terminal),
-    warningLines(explanation.warnings, terminal),
+    wrapWarnings(explanation.warnings, terminal),
   ]);
 }

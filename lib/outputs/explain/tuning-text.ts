@@ -3,9 +3,8 @@
 import type { Failure, RankedVariant, Tuning } from '../../analysis/ranking';
 import { formatDuration, printable, shortName } from '../../util/text';
 import { alignColumns, joinParagraphs, shortRowName } from '../table';
-import { type Terminal, wrapText } from '../terminal';
+import { type Terminal, wrapText, wrapWarnings } from '../terminal';
 import { formatShape, SOFTWARE } from './sentences';
-import { warningLines } from './text';
 
 const NAME_WIDTH = 36;
 /** A larger error is a mistake, and not a loss of precision. */
@@ -94,7 +93,7 @@ export function formatTuning(tuning: Tuning, terminal: Terminal): string {
     [
       ...wrapText(conclusion(tuning), width).map(style.bold),
       ...(isSoftware ? [style.warning(SOFTWARE)] : []),
-      ...warningLines(tuning.warnings, terminal),
+      ...wrapWarnings(tuning.warnings, terminal),
     ],
   ]);
 }

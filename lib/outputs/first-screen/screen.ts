@@ -6,7 +6,7 @@ import { displayWidth } from '../../util/display-width';
 import { formatCounted, printable } from '../../util/text';
 import { countLines } from '../count-lines';
 import { joinParagraphs, untimedLines } from '../table';
-import { heightOf, PLAIN, type Terminal, wrapText } from '../terminal';
+import { heightOf, PLAIN, type Terminal, wrapText, wrapWarnings } from '../terminal';
 import { headlineCells } from './advice-cells';
 import { adviceLines } from './advice-lines';
 import { costSentence, counterLines, frameSentences, kernelLines } from './figures';
@@ -81,7 +81,7 @@ function headline(report: Report, { width, style }: Terminal): string[] {
 const firstSentence = (text: string): string => text.split(/(?<=\.) (?=[A-Z])/)[0];
 
 function warningLines(report: Report, around: Surroundings, amounts: Amounts): string[] {
-  const { ownWarnings, software, width, style, isLog } = around;
+  const { ownWarnings, software, width, style } = around;
   const others = report.warnings.filter((text) => !isRoutine(text));
   const shown = others
     .slice(0, amounts.warnings)
@@ -94,12 +94,9 @@ function warningLines(report: Report, around: Surroundings, amounts: Amounts): s
       : [`Times from a software driver tell little about a GPU: ${printable(software, 44)}.`]),
     ...report.warnings.filter(isRoutine).map(firstSentence),
   ];
-  // In a log, a warning stays on one line, so that a search finds it.
-  const warnings = [...ownWarnings, ...shown].flatMap((text) =>
-    wrapText(`Warning: ${printable(text)}`, isLog ? Infinity : width),
-  );
   return [
-    ...[...warnings, ...notes.flatMap((text) => wrapText(text, width))].map(style.warning),
+    ...wrapWarnings([...ownWarnings, ...shown], around),
+    ...notes.flatMap((text) => wrapText(text, width)).map(style.warning),
     ...wrapText([...untimedLines(report.dropped), costSentence(report)].join(' ').trim(), width),
   ];
 }

@@ -2,11 +2,10 @@
 
 import { createChecked, type Device } from '../../bench/webgpu/device';
 import type { Binding, Capture } from '../../capture/format';
+import { COMPUTE_STAGE } from '../../sources/webgpu/api';
 import { messageOf } from '../../util/errors';
 import type { KernelCode } from '../../wgsl/kernel';
 import { createBuffer, type Placed, submit } from './resources';
-
-const COMPUTE_STAGE = 0x4;
 
 /** A kernel, and what it does with a capture's resources. It is plain data. */
 export interface Program extends KernelCode {

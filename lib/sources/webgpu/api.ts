@@ -8,6 +8,8 @@ export const UNIFORM = 0x40;
 export const STORAGE = 0x80;
 export const QUERY_RESOLVE = 0x200;
 
+export const COMPUTE_STAGE = 0x4;
+
 export const TIMESTAMP_QUERY = 'timestamp-query';
 /** Dawn's feature that allows a timestamp between the commands of a pass. */
 export const INSIDE_PASSES = 'chromium-experimental-timestamp-query-inside-passes';
