@@ -22,7 +22,7 @@ const ALLOWED = {
   library: ['platform', 'session', 'cuda/source.h', 'vulkan/layer/source.h', 'vulkan/own_handles/source.h'],
   // These two make up the addon, which is a library of its own. It reaches the core library only by virtual calls.
   doctor: ['platform', 'vulkan/device_table.h'],
-  addon: ['platform', 'doctor', 'session/addon_api.h', 'vulkan/own_handles/options.h'],
+  addon: ['platform', 'doctor', 'cuda/metrics_api.h', 'session/addon_api.h', 'vulkan/own_handles/options.h'],
   include: [KHRONOS],
 };
 

@@ -18,6 +18,7 @@ import {
   SkipReason,
 } from '../format/records';
 import { endOfRecord } from '../format/framing';
+import { decodeMetricSamples } from '../format/gpu-metrics';
 import { type Fields, readFields } from '../format/layouts';
 import { hostIdOf } from '../format/trace-records';
 import { Attributes } from '../format/attributes';
@@ -27,6 +28,7 @@ import { addCost, costOf, SlowdownMeter } from './submission-cost';
 import { Frames } from './frames';
 import { type ProcessScope, QueueDecoder } from './queue-decoder';
 import type { QueueStats } from '../model/types';
+import { sum } from '../util/sum';
 import { useOf } from './use';
 import { type DecodedQueue, Windows } from './windows';
 
@@ -147,6 +149,8 @@ export class ProcessDecoder implements ProcessScope {
         return this.#counter(readFields(type, cursor));
       case RecordType.CounterSample:
         return this.#counterSample(readFields(type, cursor));
+      case RecordType.GpuMetrics:
+        return this.#gpuMetrics(readFields(type, cursor));
       case RecordType.UntimedWork:
         return this.#untimedWork(readFields(type, cursor));
       case RecordType.Skipped:
@@ -222,7 +226,9 @@ export class ProcessDecoder implements ProcessScope {
       timesOnlyDurations: has('timesOnlyDurations'),
       timedByDriver: has('timedByDriver'),
     };
-    const device = { name, driver, api, period, automatic, ...traits, queues: [], samples: [] };
+    const uuid = this.#attributes.named().get('gpu');
+    const gpu = typeof uuid === 'string' && uuid !== '' && { gpu: uuid };
+    const device = { name, driver, api, ...gpu, period, automatic, ...traits, queues: [], samples: [] };
     this.#devices.set(id, device);
     if (this.info.devices.push(device) === 1) this.out.joinProcess(this.info, this.#isOneThread);
   }
@@ -399,6 +405,12 @@ export class ProcessDecoder implements ProcessScope {
     const counter = defined(this.#counters, id);
     if (Number.isFinite(value))
       this.out.mark({ type: 'counter', counter, timeNs: this.#sinceOrigin(timeNs), value });
+  }
+
+  #gpuMetrics(fields: Fields<RecordType.GpuMetrics>): void {
+    const samples = decodeMetricSamples(fields, this.#sinceOrigin(fields.timeNs));
+    const endNs = samples.timeNs + sum(samples.durationsNs);
+    this.out.mark({ type: 'gpuMetrics', process: this.info, ...samples, endNs });
   }
 
   #skipped(fields: Fields<RecordType.Skipped>): void {

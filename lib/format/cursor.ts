@@ -83,6 +83,13 @@ export class Cursor {
     return list;
   }
 
+  /** A count, and that many unsigned numbers. */
+  numbers(): number[] {
+    const list: number[] = [];
+    for (let count = this.unsigned(); count > 0; count--) list.push(this.unsigned());
+    return list;
+  }
+
   /** Undefined for a submission that has no timestamp. */
   tickRange(): TickRange | undefined {
     return this.flag() ? { base: this.uint64(), span: this.signed() } : undefined;

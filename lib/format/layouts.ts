@@ -19,6 +19,8 @@ const WRITERS = {
   text: (to, value: string) => to.text(value),
   pairs: (to, list: [number, number][]) =>
     list.reduce((_, [first, second]) => to.unsigned(first).unsigned(second), to.unsigned(list.length)),
+  numbers: (to, list: readonly number[]) =>
+    list.reduce((_, each) => to.unsigned(each), to.unsigned(list.length)),
   tickRange: (to, ticks?: TickRange) =>
     ticks ? to.byte(1).uint64(ticks.base).signed(ticks.span) : to.byte(0),
 } satisfies Record<string, FieldWrite>;
@@ -83,6 +85,10 @@ const LAYOUTS = {
   [RecordType.Outstanding]: (from) => ({ zones: from.unsigned() }),
   [RecordType.CpuTime]: (from) =>
     ({ thread: from.unsigned(), startNs: from.uint64(), durationNs: from.unsigned(), cpuNs: from.unsigned() }),
+  [RecordType.GpuMetrics]: (from) =>
+    ({ gpu: from.text(), device: from.text(), intervalNs: from.unsigned(), lost: from.unsigned(),
+       cpuNs: from.unsigned(), peakGbPerSecond: from.float64(), timeNs: from.uint64(), metrics: from.text(),
+       numbers: from.numbers() }),
 } satisfies Record<RecordType, (from: FieldSource) => object>;
 
 export type Fields<Type extends RecordType> = ReturnType<(typeof LAYOUTS)[Type]>;

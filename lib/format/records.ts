@@ -41,6 +41,7 @@ export const enum RecordType {
   Submitter = 24,
   Outstanding = 25,
   CpuTime = 26,
+  GpuMetrics = 27,
 }
 
 /** How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know. */

@@ -1,6 +1,7 @@
 // What a trace defines once and its zones then refer to.
 
 import type { AttributeValue } from '../format/attributes';
+import type { MetricSamples } from '../format/gpu-metrics';
 import type { Activity, DropReason, FRAME_SOURCES, Kind } from '../format/records';
 import type { Detail, QueueStats, SourceLocation } from './types';
 import type { Use } from './uses';
@@ -37,6 +38,8 @@ export interface DeviceInfo {
   readonly driver: string;
   /** The API through which the program used it, such as "Vulkan". It is a value to show, and may be empty. */
   readonly api: string;
+  /** Its GPU's UUID, in a trace that has GPU metrics, if its API tells. */
+  readonly gpu?: string;
   /** Its source sees all its work. Otherwise the source sees only the program's own zones. */
   readonly automatic: boolean;
   /** The device is a program that runs on the CPU. */
@@ -252,6 +255,13 @@ export interface FrameMark {
   followsPause?: true;
 }
 
+/** Samples of the hardware counters of a whole GPU. Its process is the one that wrote them, and used no GPU. */
+export interface GpuMetricsMark extends MetricSamples {
+  type: 'gpuMetrics';
+  process: ProcessInfo;
+  endNs: number;
+}
+
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */
 export type Mark =
   | FrameMark
@@ -268,6 +278,7 @@ export type Mark =
     }
   | HostSpan
   | CpuTime
+  | GpuMetricsMark
   | UnseenWork
   /** GPU work that was counted but not timed, submitted at `timeNs`. It is also part of the batch's `dropped`. */
   | { type: 'untimed'; track: Track; kind: Kind; name: NameInfo; count: number; timeNs: number };

@@ -53,13 +53,16 @@ export function blocksScript({ activity, isAsync, use }: HostSpan): boolean {
 }
 
 /**
- * Whether times that count from the start of a trace may count from this mark. Host spans, CPU times and allocations
- * come long before the first GPU work, and no timeline shows unseen work, so these do not move the start.
+ * Whether times that count from the start of a trace may count from this mark. Host spans, CPU times, allocations and
+ * GPU metrics come long before the first GPU work, and no timeline shows unseen work, so these do not move the start.
  */
 export function startsTrace(mark: Mark): boolean {
   return mark.type === 'counter'
     ? mark.counter.budget === undefined
-    : mark.type !== 'hostSpan' && mark.type !== 'cpuTime' && mark.type !== 'unseen';
+    : mark.type !== 'hostSpan' &&
+        mark.type !== 'cpuTime' &&
+        mark.type !== 'unseen' &&
+        mark.type !== 'gpuMetrics';
 }
 
 export function threadLabel({ id, name }: ThreadInfo): string {

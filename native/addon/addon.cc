@@ -116,6 +116,10 @@ Napi::Value duplicateDescriptor(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), platform::duplicateDescriptor(info[0].As<Napi::Number>()));
 }
 
+void lockAgainstAppenders(const Napi::CallbackInfo& info) {
+  platform::lockAgainstAppenders(info[0].As<Napi::Number>());
+}
+
 void setOpenFileLimit(const Napi::CallbackInfo& info) {
   platform::setOpenFileLimit(info[0].As<Napi::Number>().Uint32Value());
 }
@@ -163,6 +167,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["addressOf"] = Napi::Function::New<addressOf>(env);
   exports["endBySignal"] = Napi::Function::New<endBySignal>(env);
   exports["duplicateDescriptor"] = Napi::Function::New<duplicateDescriptor>(env);
+  exports["lockAgainstAppenders"] = Napi::Function::New<lockAgainstAppenders>(env);
   exports["setOpenFileLimit"] = Napi::Function::New<setOpenFileLimit>(env);
   exports["replaceProcess"] = Napi::Function::New<replaceProcess>(env);
   exports["checkCuda"] = Napi::Function::New<checkCuda>(env);
@@ -171,6 +176,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["fireTimers"] = Napi::Function::New<fireTimers>(env);
   exports["Session"] = defineSession(env);
   exports["RecordReader"] = defineRecordReader(env);
+  exports["MetricSampler"] = defineMetricSampler(env);
   return exports;
 }
 

@@ -18,5 +18,6 @@ void startInterruptingTimer(const Napi::CallbackInfo& info);
 void fireTimers(const Napi::CallbackInfo& info);
 Napi::Function defineSession(Napi::Env env);
 Napi::Function defineRecordReader(Napi::Env env);
+Napi::Function defineMetricSampler(Napi::Env env);
 
 }  // namespace gpu_tracer::addon

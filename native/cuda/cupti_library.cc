@@ -150,9 +150,7 @@ std::string explainRefusal(const CuptiLibrary& library, Result result) {
              "one at a time. Run the program without the other.";
     case Result::kInsufficientPrivileges:
     case Result::kVirtualizedInsufficientPrivileges:
-      return "the driver does not permit this user to profile. Run as root, or have the nvidia module loaded "
-             "with NVreg_RestrictProfilingToAdminUsers=0. In a virtual machine, the host must allow "
-             "profiling.";
+      return kNoPermission;
     case Result::kInvalidDevice:
       return explainUnknownGpu(library, "this GPU");
     case Result::kNotInitialized:
@@ -208,7 +206,7 @@ CuptiLibrary inspect(void* handle, const std::string& file) {
 
 }  // namespace
 
-std::string startCupti(const std::function<Result(const Cupti&)>& start) {
+std::string startCupti(const std::function<Result(const Cupti&)>& start, bool samplesCounters) {
   const std::vector<std::string> files = candidates();
   if (files.empty()) {
     return "the driver supports only CUDA " + describeDriverVersion() + ". Update it to one for CUDA " +
@@ -225,6 +223,11 @@ std::string startCupti(const std::function<Result(const Cupti&)>& start) {
       continue;
     }
     CuptiLibrary library = inspect(handle, file);
+    if (library.failure.empty() && samplesCounters && library.functions.version < kCuda12Point6) {
+      library.failure = library.path + " is from before CUDA 12.6, and cannot sample. Install a newer one, " +
+                        "with the toolkit or as conda-forge's cuda-cupti, or set " + kCuptiVariable +
+                        " to its path.";
+    }
     if (library.failure.empty())
       library.failure = checkGpus(library, gpus ? *gpus : gpus.emplace(computeCapabilities()));
     if (library.failure.empty()) {

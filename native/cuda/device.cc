@@ -21,8 +21,9 @@ constexpr uint64_t kCrashCheckIntervalNs = 100'000'000;
 Device::Device(ProcessState& process, Profiler& profiler, uint32_t ordinal)
     : process_(process), profiler_(profiler), origin_{process.newId(), true, 0}, gpu_(identifyGpu(ordinal)) {
   Bytes record;
-  RecordWriter(record, RecordType::kDevice)
-      .number(origin_.device)
+  {
+  RecordWriter writer(record, RecordType::kDevice);
+  writer.number(origin_.device)
       .text(gpu_.name)
       .text("CUDA " + describeDriverVersion())
       .float64(1)
@@ -30,6 +31,8 @@ Device::Device(ProcessState& process, Profiler& profiler, uint32_t ordinal)
       .attribute(AttributeKey::kApi, "CUDA")
       .namedAttribute("timedByDriver", AttributeType::kUnsigned)
       .number(1);
+  if (process.hasGpuMetrics()) writer.namedAttribute("gpu", AttributeType::kText).text(gpu_.uuid);
+  }
   process.bus().define(origin_, record);
 }
 

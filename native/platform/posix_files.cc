@@ -161,6 +161,14 @@ std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
   return {};
 }
 
+void lockAgainstAppenders([[maybe_unused]] int descriptor) {
+#ifdef __linux__
+  struct flock whole{};
+  whole.l_type = F_WRLCK;
+  while (fcntl(descriptor, F_OFD_SETLKW, &whole) != 0 && errno == EINTR) continue;
+#endif
+}
+
 std::string AppendFile::lock() const {
   while (setLock(handle_, F_WRLCK) != 0) {
     if (errno != EINTR) return lastError();

@@ -132,6 +132,8 @@ std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
   return failure;
 }
 
+void lockAgainstAppenders(int /*descriptor*/) {}
+
 std::string AppendFile::lock() const {
   OVERLAPPED at = lockedByte();
   return LockFileEx(toHandle(handle_), LOCKFILE_EXCLUSIVE_LOCK, 0, 1, 0, &at) ? "" : lastError();

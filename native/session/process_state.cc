@@ -74,6 +74,7 @@ void ProcessState::joinRunTrace() {
   }
   addFile(runFile_);
   keepsShaders_ = setting("SHADERS") != 0;
+  hasGpuMetrics_ = setting("GPU_METRICS") != 0;
   if (setting("CPU") != 0) hostSpans_.sampleNativeCode(stacks_);
   // A record must fit in the file together with the names of its zones.
   constexpr uint64_t kRecordsPerLimit = 128;

@@ -61,6 +61,8 @@ class ProcessState {
   WebGpuPipelines& webGpuPipelines() { return webGpuPipelines_; }
   // Whether the code of kernels goes into the trace.
   bool keepsShaders() const { return keepsShaders_; }
+  // Whether `gpu-tracer run` samples hardware counters. A device must then say which GPU it is.
+  bool hasGpuMetrics() const { return hasGpuMetrics_; }
   QueueNames& queueNames() { return queueNames_; }
   void wakeCollector() { collector_.wake(); }
   // Host time that tracing has taken on the calling thread. The collector's is left out, because it times
@@ -125,6 +127,7 @@ class ProcessState {
   HostSpans hostSpans_{bus_, [this] { wakeCollector(); }, [this](uint64_t ns) { addHostNs(ns); }};
   WebGpuPipelines webGpuPipelines_;
   bool keepsShaders_ = false;
+  bool hasGpuMetrics_ = false;
   QueueNames queueNames_;
   Collector collector_{[this] { return collectorPass(); }, [this] { finish(); }};
   counters::Sampler sampler_{bus_, [this] { flushFiles(); }};

@@ -7,6 +7,7 @@ import { SETTING_FLAGS } from '../settings/flags';
 import { resolveSettings } from '../settings/resolve';
 import type { RunSettings } from '../settings/table';
 import { EarlierTrace } from './earlier-trace';
+import type { RunMetrics } from './gpu-metrics';
 import type { RunOutputs } from './live-outputs';
 import { programSubject } from './program';
 import { endBySignal } from './signals';
@@ -30,7 +31,17 @@ function startLiveOutputs(name: string, settings: RunSettings): Promise<RunOutpu
   return (require('./live-outputs') as typeof import('./live-outputs')).RunOutputs.start(name, settings);
 }
 
-async function trace(subject: Subject, settings: RunSettings, named: boolean): Promise<ExitResult> {
+function startMetrics(settings: RunSettings): Promise<RunMetrics> | undefined {
+  if (!settings.gpuMetrics) return undefined;
+  return (require('./gpu-metrics') as typeof import('./gpu-metrics')).RunMetrics.start(settings);
+}
+
+async function trace(
+  subject: Subject,
+  settings: RunSettings,
+  named: boolean,
+  metrics: RunMetrics | undefined,
+): Promise<ExitResult> {
   // The Tracy port is opened before the trace is created, so that a port in use does not cost the user an earlier
   // trace.
   const live = await startLiveOutputs(subject.name, settings);
@@ -40,16 +51,19 @@ async function trace(subject: Subject, settings: RunSettings, named: boolean): P
     if (!path) return (live?.stop(), await subject.runUntraced());
     const { mode } = statSync(path);
     live?.follow(path);
-    const running = subject.trace(path, async () => live?.end());
+    metrics?.writeTo(path);
+    const endOutputs = async (): Promise<void> => (await metrics?.finish(), live?.end());
+    const running = subject.trace(path, endOutputs);
     // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
     const outcome = await running.catch(async (error: unknown) => {
-      await live?.end();
+      await endOutputs();
       rmSync(path);
       await earlier.restore();
       throw error;
     });
-    writeStderr(await summarise(path, outcome, settings));
+    const warnings = [...outcome.warnings, ...(metrics?.warnings ?? [])];
+    writeStderr(await summarise(path, { ...outcome, warnings }, settings));
     // --keep newest makes new files, which have the usual rights.
     if (settings.maxSize && existsSync(path)) chmodSync(path, mode);
     if (existsSync(path)) await live?.finishTracy();
@@ -80,7 +94,11 @@ async function main(args: string[]): Promise<number> {
   const subject = isPage
     ? (require('./page') as typeof import('./page')).pageSubject(url, settings)
     : programSubject(words, settings);
-  const exit = await trace(subject, settings, flags.output !== undefined).finally(releasePaths);
+  // This takes a second or two, in which a Ctrl-C must not cost the user an earlier trace.
+  const metrics = await startMetrics(settings);
+  const exit = await trace(subject, settings, flags.output !== undefined, metrics)
+    .finally(releasePaths)
+    .finally(() => metrics?.finish());
   return typeof exit === 'number' ? exit : endBySignal(exit);
 }
 

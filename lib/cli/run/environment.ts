@@ -105,6 +105,7 @@ function runVariables(trace: string, settings: RunSettings, fullStart: boolean):
     DURATION_NS: ns(settings.duration),
     MAX_BYTES: settings.maxSize ? Math.floor(settings.maxSize) - END_OF_RUN_BYTES : 0,
     KEEPS_NEWEST: Number(rotates(settings)),
+    GPU_METRICS: Number(settings.gpuMetrics),
     COUNTERS: counterMask(settings.counters),
     COUNTER_INTERVAL_NS: ns(1 / settings.counterRate),
   };

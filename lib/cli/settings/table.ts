@@ -98,6 +98,11 @@ const SETTINGS = {
     value: 'HZ',
     help: 'Samples of each counter in a second.',
   },
+  gpuMetrics: {
+    read: toggle,
+    default: 'false',
+    help: "Sample an NVIDIA GPU's hardware counters, to say what limits each kernel.",
+  },
   names: {
     read: toggle,
     default: 'true',

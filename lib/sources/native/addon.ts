@@ -59,6 +59,14 @@ export interface GpuCheck {
   failure?: string;
 }
 
+/** native/cuda/metrics_api.h says what the methods do. A text that they return is a failure, unless it is empty. */
+export interface NativeMetricSampler {
+  open(ordinal: number): { failure: string; count: number; name: string; uuid: string };
+  add(name: string): boolean;
+  start(intervalNs: number): string;
+  read(): Float64Array | string;
+}
+
 export interface Addon extends HostSpanRecorder {
   /** These two return why they failed, or an empty string. */
   loadCore(path: string): string;
@@ -73,8 +81,9 @@ export interface Addon extends HostSpanRecorder {
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;
-  /** native/platform/platform.h says what these four do. */
+  /** native/platform/platform.h says what these five do. */
   duplicateDescriptor(descriptor: number): number;
+  lockAgainstAppenders(descriptor: number): void;
   setOpenFileLimit(limit: number): void;
   replaceProcess(path: string, args: string[], variables: string[], descriptors: number[]): string;
   endBySignal(signal: number): void;
@@ -92,5 +101,6 @@ export interface Addon extends HostSpanRecorder {
   /** Has the timers of other threads fire now, and waits for their callbacks. */
   fireTimers(threadIds: Uint32Array, timeoutMs: number): void;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
+  MetricSampler: new (corePath: string) => NativeMetricSampler;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;
 }

@@ -1,0 +1,115 @@
+// The process that samples one GPU, whose number is its argument. It ends when its parent disconnects or dies.
+
+import { setTimeout } from 'node:timers/promises';
+import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../../format/gpu-metrics';
+import { loadNative, ownCorePath } from '../load';
+import { NVIDIA_NAMES, PEAK_NAMES } from './nvidia-names';
+
+/** CUPTI needs about 0.15 ms of one core for each sample of a large GPU, so it could not follow twice this rate. */
+const INTERVAL_NS = 200_000;
+/** The native side has room for the samples of twice this time. */
+const READ_EVERY_MS = 100;
+
+export interface SampledGpu {
+  readonly name: string;
+  readonly uuid: string;
+}
+
+export type SamplerMessage =
+  | { type: 'found'; gpu: SampledGpu; count: number }
+  | { type: 'started'; metrics: GpuMetric[] }
+  | { type: 'samples'; samples: MetricSamples }
+  /** A cause and a remedy. */
+  | { type: 'failed'; failure: string };
+
+/** It waits while the parent does not read, so that samples are lost and do not pile up. */
+const send = (message: SamplerMessage): Promise<unknown> =>
+  new Promise((done) => process.send!(message, undefined, undefined, done));
+
+/** Splits what the native side gives at each gap. A row has a start, a duration, the metrics, and perhaps the peak. */
+class Splitter {
+  #endNs: number | undefined;
+  #cpuUs = 0;
+
+  constructor(
+    private readonly gpu: SampledGpu,
+    private readonly metrics: readonly GpuMetric[],
+    private readonly hasPeak: boolean,
+  ) {
+    this.#takeCpuNs();
+  }
+
+  split(numbers: Float64Array): MetricSamples[] {
+    const stride = 2 + this.metrics.length + Number(this.hasPeak);
+    const runs: { lost: number; rows: Float64Array[] }[] = [];
+    for (let at = 0; at < numbers.length; at += stride) {
+      const row = numbers.subarray(at, at + stride);
+      const gapNs = row[0] - (this.#endNs ?? row[0]);
+      const lost = Math.max(0, Math.round(gapNs / row[1]));
+      if (runs.length === 0 || Math.abs(gapNs) > 1000) runs.push({ lost, rows: [] });
+      runs.at(-1)!.rows.push(row);
+      this.#endNs = row[0] + row[1];
+    }
+    return runs.map(({ lost, rows }) => this.#samplesOf(rows, lost));
+  }
+
+  #samplesOf(rows: Float64Array[], lost: number): MetricSamples {
+    const peak = this.hasPeak ? Math.max(...rows.map((row) => row.at(-1)! || 0)) : 0;
+    const columnOf = (metric: GpuMetric, index: number): number[] =>
+      rows.map((row) =>
+        Math.max(0, row[2 + index] / (metric.startsWith('memory') ? peak || Infinity : 100) || 0),
+      );
+    return {
+      gpu: this.gpu.uuid,
+      device: this.gpu.name,
+      intervalNs: INTERVAL_NS,
+      lost,
+      cpuNs: this.#takeCpuNs(),
+      peakGbPerSecond: peak / 1e9,
+      timeNs: rows[0][0],
+      durationsNs: rows.map((row) => row[1]),
+      shares: Object.fromEntries(this.metrics.map((metric, index) => [metric, columnOf(metric, index)])),
+    };
+  }
+
+  #takeCpuNs(): number {
+    const [{ user, system }, beforeUs] = [process.cpuUsage(), this.#cpuUs];
+    return 1000 * ((this.#cpuUs = user + system) - beforeUs);
+  }
+}
+
+/** Returns why it had to stop, if it was not asked to. */
+async function sample(ordinal: number): Promise<string | undefined> {
+  const sampler = new (loadNative().addon.MetricSampler)(ownCorePath());
+  const { failure, count, ...gpu } = sampler.open(ordinal);
+  await send({ type: 'found', gpu, count });
+  if (failure) return failure;
+
+  const addOne = (names: readonly string[]): boolean => names.some((name) => sampler.add(name));
+  const added = GPU_METRICS.filter((metric) => addOne(NVIDIA_NAMES[metric]));
+  if (added.length === 0) return 'it has none of the counters that gpu-tracer knows. Upgrade gpu-tracer.';
+  const splitter = new Splitter(gpu, added, addOne(PEAK_NAMES));
+  const refusal = sampler.start(INTERVAL_NS);
+  if (refusal) return refusal;
+  await send({ type: 'started', metrics: added });
+
+  const stop = new AbortController();
+  process.on('message', () => stop.abort());
+  for (let isLast = false, readMs = performance.now(); !isLast;) {
+    const waitMs = Math.max(0, readMs + READ_EVERY_MS - performance.now());
+    isLast = await setTimeout(waitMs, false, { signal: stop.signal }).catch(() => true);
+    readMs = performance.now();
+    const numbers = sampler.read();
+    if (typeof numbers === 'string') return numbers;
+    for (const samples of splitter.split(numbers)) await send({ type: 'samples', samples });
+  }
+  return undefined;
+}
+
+// The driver takes the counters back from a process that is killed, and CUPTI's own way out takes much longer.
+const end = (): boolean => process.kill(process.pid, 'SIGKILL');
+process.on('disconnect', end);
+if (!process.connected) end();
+void sample(Number(process.argv[2]))
+  .then((failure) => failure && send({ type: 'failed', failure }))
+  .then(() => process.disconnect());
