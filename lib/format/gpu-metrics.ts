@@ -14,13 +14,11 @@ export const GPU_METRICS = [
   'switching',
   'tensorCores',
   'l2',
+  'l2Sectors',
   'l2Requests',
   'l1',
   'threadIssue',
   'specialFunctions',
-  'alu',
-  'texSectors',
-  'texRequests',
 ] as const;
 export type GpuMetric = (typeof GPU_METRICS)[number];
 
@@ -35,6 +33,8 @@ export interface MetricSamples {
   /** The GPU's UUID, and its name. */
   readonly gpu: string;
   readonly device: string;
+  /** How many GPUs CUDA showed. */
+  readonly gpus: number;
   /** What was asked for. A sample's own duration may differ. */
   readonly intervalNs: number;
   /** How many were lost just before these. */

@@ -86,9 +86,9 @@ const LAYOUTS = {
   [RecordType.CpuTime]: (from) =>
     ({ thread: from.unsigned(), startNs: from.uint64(), durationNs: from.unsigned(), cpuNs: from.unsigned() }),
   [RecordType.GpuMetrics]: (from) =>
-    ({ gpu: from.text(), device: from.text(), intervalNs: from.unsigned(), lost: from.unsigned(),
-       cpuNs: from.unsigned(), peakGbPerSecond: from.float64(), timeNs: from.uint64(), metrics: from.text(),
-       numbers: from.numbers() }),
+    ({ gpu: from.text(), gpus: from.unsigned(), device: from.text(), intervalNs: from.unsigned(),
+       lost: from.unsigned(), cpuNs: from.unsigned(), peakGbPerSecond: from.float64(), timeNs: from.uint64(),
+       metrics: from.text(), numbers: from.numbers() }),
 } satisfies Record<RecordType, (from: FieldSource) => object>;
 
 export type Fields<Type extends RecordType> = ReturnType<(typeof LAYOUTS)[Type]>;

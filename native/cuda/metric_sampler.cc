@@ -18,7 +18,7 @@ namespace {
 // It is in the host's memory, and holds one or two seconds of a large GPU's samples.
 constexpr size_t kHardwareBufferBytes = size_t{128} << 20;
 // One read gives no more than this, and loses the rest. Clearing the image takes time for each.
-constexpr uint32_t kSamplesInImage = 1000;
+constexpr uint32_t kSamplesInImage = 800;
 
 class PmSampler final : public api::MetricSampler {
  public:

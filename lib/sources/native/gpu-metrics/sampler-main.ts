@@ -3,20 +3,22 @@
 import { setTimeout } from 'node:timers/promises';
 import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../../format/gpu-metrics';
 import { loadNative, ownCorePath } from '../load';
-import { NVIDIA_NAMES, PEAK_NAMES } from './nvidia-names';
+import { NVIDIA_METRICS, PEAK_NAMES } from './nvidia-metrics';
 
 /** CUPTI needs about 0.15 ms of one core for each sample of a large GPU, so it could not follow twice this rate. */
-const INTERVAL_NS = 200_000;
+const INTERVAL_NS = 250_000;
 /** The native side has room for the samples of twice this time. */
 const READ_EVERY_MS = 100;
 
 export interface SampledGpu {
   readonly name: string;
   readonly uuid: string;
+  /** How many GPUs there are. */
+  readonly count: number;
 }
 
 export type SamplerMessage =
-  | { type: 'found'; gpu: SampledGpu; count: number }
+  | { type: 'found'; gpu: SampledGpu }
   | { type: 'started'; metrics: GpuMetric[] }
   | { type: 'samples'; samples: MetricSamples }
   /** A cause and a remedy. */
@@ -57,11 +59,12 @@ class Splitter {
     const peak = this.hasPeak ? Math.max(...rows.map((row) => row.at(-1)! || 0)) : 0;
     const columnOf = (metric: GpuMetric, index: number): number[] =>
       rows.map((row) =>
-        Math.max(0, row[2 + index] / (metric.startsWith('memory') ? peak || Infinity : 100) || 0),
+        Math.max(0, row[2 + index] / (NVIDIA_METRICS[metric].whole ?? (peak || Infinity)) || 0),
       );
     return {
       gpu: this.gpu.uuid,
       device: this.gpu.name,
+      gpus: this.gpu.count,
       intervalNs: INTERVAL_NS,
       lost,
       cpuNs: this.#takeCpuNs(),
@@ -81,14 +84,15 @@ class Splitter {
 /** Returns why it had to stop, if it was not asked to. */
 async function sample(ordinal: number): Promise<string | undefined> {
   const sampler = new (loadNative().addon.MetricSampler)(ownCorePath());
-  const { failure, count, ...gpu } = sampler.open(ordinal);
-  await send({ type: 'found', gpu, count });
+  const { failure, ...gpu } = sampler.open(ordinal);
+  await send({ type: 'found', gpu });
   if (failure) return failure;
 
   const addOne = (names: readonly string[]): boolean => names.some((name) => sampler.add(name));
-  const added = GPU_METRICS.filter((metric) => addOne(NVIDIA_NAMES[metric]));
+  const added = GPU_METRICS.filter((metric) => addOne(NVIDIA_METRICS[metric].names));
+  const hasPeak = addOne(PEAK_NAMES);
   if (added.length === 0) return 'it has none of the counters that gpu-tracer knows. Upgrade gpu-tracer.';
-  const splitter = new Splitter(gpu, added, addOne(PEAK_NAMES));
+  const splitter = new Splitter(gpu, added, hasPeak);
   const refusal = sampler.start(INTERVAL_NS);
   if (refusal) return refusal;
   await send({ type: 'started', metrics: added });

@@ -50,7 +50,7 @@ class SamplerProcess {
       else if (message.type === 'started') this.metrics = message.metrics;
       else if (message.type === 'failed') this.failure = message.failure;
       else onSamples(message.samples);
-      child.emit(message.type, message);
+      child.emit(message.type);
     });
     this.#ended = new Promise((done) => {
       const end = (how: unknown): void => {
@@ -63,11 +63,8 @@ class SamplerProcess {
         .on('close', (status, signal) => end(signal ?? `status ${status}`));
       child.on('abandoned', done);
     });
-    const next = <T>(type: string): Promise<T> => new Promise((done) => child.once(type, done));
-    this.count = Promise.race([
-      next<{ count: number }>('found').then(({ count }) => count),
-      this.#ended.then(() => 0),
-    ]);
+    const next = (type: string): Promise<unknown> => new Promise((done) => child.once(type, done));
+    this.count = Promise.race([next('found').then(() => this.gpu!.count), this.#ended.then(() => 0)]);
     this.started = this.#within(START_MS, Promise.race([next('started'), this.#ended]));
   }
 

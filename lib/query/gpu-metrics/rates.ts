@@ -1,0 +1,102 @@
+// What a sample counted is the sum of what each run in it did. So the rates of the columns are those that explain all the
+// samples best, also for kernels that are far shorter than one. docs/reference/accuracy.md explains the margins.
+
+import { LeastSquares } from '../../stats/least-squares';
+import { IDLE } from './columns';
+import type { Overlaps } from './overlaps';
+import type { Metric, Stretch } from './stretch';
+
+/** The weight of idle time beside busy time. A small one makes a lone kernel's rate its amount over its time. */
+const IDLE_WEIGHT = 0.02;
+/** Where a sample is shared between kernels, this much of the smaller parts may be misjudged however good the fit is. */
+const LEAST_MISFIT = 0.25;
+/** This much of the misfit of such samples is taken to be the same in each, so that it does not average out. */
+const SYSTEMATIC_MISFIT = 0.1;
+/** For this long in each run, a kernel may get the rates of its neighbours, as they ramp up and down. */
+const EDGE_NS = 1500;
+
+export interface Rate {
+  readonly share: number;
+  readonly margin: number;
+}
+
+/** The fit of one stretch, for one offset of the clocks. */
+class Fit {
+  readonly solver: LeastSquares;
+  readonly rates = new Map<Metric, Float64Array>();
+
+  constructor(stretch: Stretch, overlaps: Overlaps, isUsable: readonly boolean[]) {
+    const weights = isUsable.map((usable, i) =>
+      usable ? 1 / (overlaps.busyNs[i] + IDLE_WEIGHT * stretch.durationOf(i)) : 0,
+    );
+    this.solver = new LeastSquares(overlaps, weights);
+    for (const [metric, amounts] of stretch.amounts) this.rates.set(metric, this.solver.fit(amounts));
+  }
+
+  shareOf(metric: Metric, mix: Float64Array): number {
+    return this.rates.get(metric)!.reduce((total, rate, column) => total + rate * mix[column], 0);
+  }
+}
+
+export class Rates {
+  readonly #fit: Fit;
+  /** With the clocks as far off as they may be, each way. */
+  readonly #shifted: Fit[];
+  readonly #misfits = new Map<Metric, Float64Array>();
+
+  constructor(
+    private readonly stretch: Stretch,
+    overlaps: Overlaps,
+    shifted: readonly Overlaps[],
+    isUsable: readonly boolean[],
+  ) {
+    this.#fit = new Fit(stretch, overlaps, isUsable);
+    this.#shifted = shifted.map((each) => new Fit(stretch, each, isUsable));
+    for (const [metric, amounts] of stretch.amounts) {
+      const sides = this.#fit.solver.predict(this.#fit.rates.get(metric)!);
+      this.#misfits.set(
+        metric,
+        sides.map((side, i) => Math.abs(amounts[i] - side)),
+      );
+    }
+  }
+
+  /** Those of some runs together. `mix` has each column's part of their time. */
+  of(mix: Float64Array, meanRunNs: number): Map<Metric, Rate> {
+    const { influences, open } = this.#fit.solver.influenceOn(mix);
+    const { own, others } = this.#split(mix);
+    const edges = Math.min(1, EDGE_NS / meanRunNs);
+    const rates = new Map<Metric, Rate>();
+    for (const [metric, amounts] of this.stretch.amounts) {
+      const [share, misfits] = [this.#fit.shareOf(metric, mix), this.#misfits.get(metric)!];
+      let [squares, systematic, ofNeighbours, ownNs] = [0, 0, 0, 0];
+      for (let i = 0; i < influences.length; i++) {
+        if (influences[i] === 0) continue;
+        const busyNs = own[i] + others[i] || 1;
+        const least = (LEAST_MISFIT * amounts[i] * Math.min(own[i], others[i])) / busyNs;
+        squares += (influences[i] * Math.max(misfits[i], least)) ** 2;
+        systematic += (Math.abs(influences[i]) * misfits[i] * others[i]) / busyNs;
+        ofNeighbours += (own[i] * Math.abs(amounts[i] - share * busyNs)) / busyNs;
+        ownNs += own[i];
+      }
+      const byClocks = Math.max(...this.#shifted.map((fit) => Math.abs(fit.shareOf(metric, mix) - share)));
+      const margin =
+        2 * Math.sqrt(squares) +
+        SYSTEMATIC_MISFIT * systematic +
+        (edges * ofNeighbours) / (ownNs || 1) +
+        byClocks +
+        open;
+      rates.set(metric, { share, margin });
+    }
+    return rates;
+  }
+
+  /** For each sample, the ns of those runs and of all others. */
+  #split(mix: Float64Array): Record<'own' | 'others', Float64Array> {
+    const { solver } = this.#fit;
+    return {
+      own: solver.predict(mix.map((part) => Number(part > 0))),
+      others: solver.predict(mix.map((part, column) => Number(part === 0 && column !== IDLE))),
+    };
+  }
+}

@@ -1,0 +1,103 @@
+// What the stretches found for one row of a table, and the figures that follow from that.
+
+import type { Rate } from './rates';
+import { isOfMemory, type Metric } from './stretch';
+
+/** A metric that is less sure than this is left out. */
+const MAX_MARGIN = 0.1;
+/** A row that spent more of its time in runs that shared the GPU gets no figures. */
+const MAX_SHARED = 0.2;
+/** Fewer runs than this stand for a row only if they hold half its time. */
+const ENOUGH_RUNS = 5;
+/** Figures whose margins are all below this count as measured. */
+const EXACT_MARGIN = 0.01;
+
+export type MetricShares = Partial<Record<Exclude<Metric, 'switching'>, number>>;
+
+/** What a GPU's hardware counters say of some runs. */
+export interface GpuMetrics {
+  /** Each is a share of the GPU's peak. One that the GPU lacks, or that is too unsure, is absent. */
+  shares: MetricShares;
+  /** For each of those, the range in which it lies. */
+  intervals: Partial<Record<keyof MetricShares, [number, number]>>;
+  /** These three are present with `shares.memory`. They count what is read from the GPU's memory and written to it. */
+  gbPerSecond?: number;
+  peakGbPerSecond?: number;
+  bytesPerRun?: number;
+  /** Present if a range is wider than a point each way, as it is for runs that are shorter than a sample. */
+  estimated?: true;
+  /** The part of the timed runs' time from which the figures come. */
+  sampledShare: number;
+}
+
+/**
+ * - shared: it shared the GPU with work that is not in the trace.
+ * - concurrent: it ran together with other kernels.
+ * - unsampled: too little of it lies in samples that could be used.
+ * - tooShort: its runs are too short and too few to be told from their neighbours.
+ */
+export type NoGpuMetrics = 'shared' | 'concurrent' | 'unsampled' | 'tooShort';
+
+export interface RowGpuMetrics {
+  gpuMetrics?: GpuMetrics;
+  /** Why there are none, although the GPU was sampled. */
+  noGpuMetrics?: NoGpuMetrics;
+}
+
+const rounded = (share: number): number => Math.round(1e4 * Math.min(1, Math.max(0, share))) / 1e4;
+
+export class RowSums {
+  /** Of all its timed runs. */
+  runs = 0;
+  ns = 0;
+  sharedNs = 0;
+  concurrentNs = 0;
+  /** Of what lies in usable samples. */
+  sampledRuns = 0;
+  sampledNs = 0;
+  #peakGbPerSecond = 0;
+  /** Each times the ns that it stands for. Those of memory are in bytes. */
+  readonly #sums = new Map<Metric, { share: number; margin: number; ns: number }>();
+
+  addRates(rates: ReadonlyMap<Metric, Rate>, ns: number, peakGbPerSecond: number): void {
+    this.#peakGbPerSecond = Math.max(this.#peakGbPerSecond, peakGbPerSecond);
+    for (const [metric, { share, margin }] of rates) {
+      const scale = ns * (isOfMemory(metric) ? peakGbPerSecond : 1);
+      const sums = this.#sums.get(metric) ?? { share: 0, margin: 0, ns: 0 };
+      // A share that no GPU can have is off by at least that much.
+      const sure = Math.max(margin, -share, share - 1);
+      this.#sums.set(metric, {
+        share: sums.share + scale * share,
+        margin: sums.margin + scale * sure,
+        ns: sums.ns + ns,
+      });
+    }
+  }
+
+  figures(): RowGpuMetrics {
+    const { ns, sampledNs } = this;
+    if (this.sharedNs > MAX_SHARED * ns) return { noGpuMetrics: 'shared' };
+    if (sampledNs < ns / 2 && (this.sampledRuns < ENOUGH_RUNS || this.concurrentNs > ns / 2))
+      return { noGpuMetrics: this.concurrentNs > ns / 2 ? 'concurrent' : 'unsampled' };
+
+    const figures: GpuMetrics = { shares: {}, intervals: {}, sampledShare: rounded(sampledNs / ns) };
+    for (const [metric, sums] of this.#sums) {
+      const whole = sums.ns * (isOfMemory(metric) ? this.#peakGbPerSecond : 1);
+      const [share, margin] = [sums.share / whole, sums.margin / whole];
+      if (metric === 'switching' || !(margin <= MAX_MARGIN)) continue;
+      figures.shares[metric] = rounded(share);
+      figures.intervals[metric] = [rounded(share - margin), rounded(share + margin)];
+      if (margin > EXACT_MARGIN) figures.estimated = true;
+      if (metric !== 'memory') continue;
+      const gbPerSecond = Math.max(0, share) * this.#peakGbPerSecond;
+      figures.gbPerSecond = Number(gbPerSecond.toPrecision(4));
+      figures.peakGbPerSecond = Math.round(this.#peakGbPerSecond);
+      figures.bytesPerRun = Math.round((gbPerSecond * ns) / this.runs);
+    }
+    // The other metrics are often 0 for all the kernels around, and are then sure however short it is.
+    const isTelling = (['memory', 'occupancy', 'issue'] as const).every(
+      (metric) => metric in figures.shares || !this.#sums.has(metric),
+    );
+    return isTelling && this.#sums.size > 0 ? { gpuMetrics: figures } : { noGpuMetrics: 'tooShort' };
+  }
+}

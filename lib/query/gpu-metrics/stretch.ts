@@ -1,0 +1,93 @@
+// A few seconds of one GPU: its samples, and the traced work that ran meanwhile. The files beside this one turn that into
+// figures, in this order: columns, clock-offset, overlaps, sharing, rates.
+
+import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../format/gpu-metrics';
+import type { NameInfo } from '../../model/catalog';
+
+/** `memory` is what is read and written together. */
+export type Metric = GpuMetric | 'memory';
+
+export interface Run {
+  readonly startNs: number;
+  readonly endNs: number;
+  /**
+   * - kernel: a dispatch or a render pass.
+   * - copy: one within the GPU's memory. It may need no multiprocessor.
+   * - transfer: a copy from or to the host, which takes little from a kernel beside it.
+   * - unknown: traced work whose single runs have no times.
+   */
+  readonly role: 'kernel' | 'copy' | 'transfer' | 'unknown';
+  /** What it counts for. Runs with the same first row must have the same others. */
+  readonly rows: readonly object[];
+  readonly name: NameInfo | undefined;
+  readonly shapeKey: number;
+  /** The most by which its times are off, on the host's clock. */
+  readonly clockErrorNs: number;
+}
+
+export class Stretch {
+  readonly startsNs: number[] = [];
+  readonly endsNs: number[] = [];
+  /** For each metric that the GPU has, and each sample: its share times its duration. */
+  readonly amounts = new Map<Metric, number[]>();
+  readonly intervalNs: number;
+  /** What a share of 1 of the memory is. A GPU may change its memory's clock, and this is for the fastest. */
+  readonly peakGbPerSecond: number;
+
+  /** `runs` are sorted by their starts. Only the samples that overlap the time from `fromNs` to `toNs` are taken. */
+  constructor(
+    blocks: readonly MetricSamples[],
+    readonly runs: readonly Run[],
+    fromNs: number,
+    toNs: number,
+  ) {
+    this.intervalNs = blocks[0].intervalNs;
+    this.peakGbPerSecond = blocks.reduce((most, block) => Math.max(most, block.peakGbPerSecond), 0);
+    const metrics = GPU_METRICS.filter(
+      (metric) =>
+        blocks.every(({ shares }) => shares[metric]) && (this.peakGbPerSecond > 0 || !isOfMemory(metric)),
+    );
+    for (const metric of metrics) this.amounts.set(metric, []);
+    for (const block of blocks) this.#add(block, metrics, fromNs, toNs);
+    const [read, written] = [this.amounts.get('memoryRead'), this.amounts.get('memoryWrite')];
+    if (read && written)
+      this.amounts.set(
+        'memory',
+        read.map((amount, sample) => amount + written[sample]),
+      );
+  }
+
+  get length(): number {
+    return this.startsNs.length;
+  }
+
+  durationOf(sample: number): number {
+    return this.endsNs[sample] - this.startsNs[sample];
+  }
+
+  #add(
+    { timeNs, durationsNs, shares, peakGbPerSecond }: MetricSamples,
+    metrics: GpuMetric[],
+    fromNs: number,
+    toNs: number,
+  ): void {
+    durationsNs.forEach((durationNs, sample) => {
+      const startNs = (timeNs += durationNs) - durationNs;
+      if (
+        timeNs <= fromNs ||
+        startNs >= toNs ||
+        durationNs === 0 ||
+        timeNs <= (this.endsNs.at(-1) ?? -Infinity)
+      )
+        return;
+      this.startsNs.push(startNs);
+      this.endsNs.push(timeNs);
+      for (const metric of metrics) {
+        const scale = isOfMemory(metric) ? peakGbPerSecond / this.peakGbPerSecond : 1;
+        this.amounts.get(metric)!.push(shares[metric]![sample] * durationNs * scale);
+      }
+    });
+  }
+}
+
+export const isOfMemory = (metric: Metric): boolean => metric.startsWith('memory');
