@@ -19,6 +19,8 @@ export type { Direction } from './query/zone-row';
 export type { Cause } from './query/gaps/causes';
 export type { Finding } from './analysis/findings';
 export type { Advice } from './analysis/advice/types';
+export type { GpuMetrics } from './query/gpu-metrics/row-sums';
+export type { MeasuredLimit } from './analysis/limits/from-metrics';
 export type { Counts } from './query/counts/types';
 export type { Report, ReportRow } from './analysis/report';
 export type { Change, Diff } from './analysis/diff/types';

@@ -11,6 +11,7 @@ import type { Reading, Visitor } from '../query/reading';
 import type { WorkRow } from '../query/work';
 import { Copies, type CopiesFinding } from './copies';
 import { type FrameFinding, frameFindings, frameWarnings } from './frames';
+import type { GpuMetricsFinding, KernelLimitFinding } from './gpu-metrics';
 import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { type QueueFinding, queueFindings } from './queues';
 import { ShortZones, type ShortZonesFinding } from './short-zones';
@@ -27,7 +28,9 @@ export type Finding =
   | VerdictFinding
   | CopiesFinding
   | MemoryGrowthFinding
-  | FrameFinding;
+  | FrameFinding
+  | KernelLimitFinding
+  | GpuMetricsFinding;
 
 export interface FindingChoices {
   /** The findings count the frames that take longer than this, and explain the slowest. */

@@ -4,7 +4,9 @@ import type { AttributeValue } from '../format/attributes';
 import { DESCRIPTION_PREFIX, KernelAttribute, STATISTIC_PREFIX } from '../model/kernel-attributes';
 import type { SourceLocation } from '../model/types';
 import type { Stack } from '../model/stacks';
+import { kindOf } from '../query/groups';
 import type { TotalFigures } from '../query/totals';
+import { type MeasuredRow, withLimit } from './gpu-metrics';
 import type { KernelRuns, NamedKernel } from './kernel-runs';
 
 /** The optional members are as in ZoneSummary. */
@@ -14,7 +16,7 @@ function totalOf({ count, totalNs, netNs, timed, intervalNs, roundingNs }: Total
   return { count, totalNs, netNs, timed, intervalNs, roundingNs };
 }
 
-export interface ShapeSummary extends Total {
+export interface ShapeSummary extends Total, MeasuredRow {
   /** The workgroup counts, as in "64x2x1". For runs that have none, it is their kind. */
   shape: string;
   medianNs: number;
@@ -34,7 +36,7 @@ export interface Statistic {
 }
 
 /** What `gpu-tracer kernel --format json` prints. What the trace does not say is null, or an empty list. */
-export interface KernelReport extends Total {
+export interface KernelReport extends Total, MeasuredRow {
   /** The name of its row in `report --by kernel`. */
   name: string;
   /** The names under which it ran. */
@@ -147,11 +149,12 @@ function notesOn({
 }
 
 export function kernelReport(
-  { rowName, runs }: NamedKernel,
+  { rowName, runs, metrics }: NamedKernel,
   missing: Pick<KernelReport, 'dropped' | 'warnings'>,
 ): KernelReport {
   const attributes = attributesOf(runs);
   const size = asText(attributes.get(KernelAttribute.workgroupSize));
+  const [firstShape] = runs.shapes.all;
   const report = {
     name: rowName,
     names: [...runs.names].sort(),
@@ -161,14 +164,16 @@ export function kernelReport(
     compileNs: asNumber(attributes.get(KernelAttribute.compileNs)),
     ...(runs.compilations.count > 1 && { compilations: runs.compilations }),
     ...totalOf(runs.all.totals()),
+    ...(firstShape && withLimit(metrics.of(runs), kindOf(firstShape))),
     shapes: largestFirst(
-      runs.shapes.all.map(({ values: [shape], contents }) => {
-        const summary = contents.summary('', '');
+      runs.shapes.all.map((group) => {
+        const summary = group.contents.summary('', '');
         return {
-          shape: shape as string,
+          shape: group.values[0] as string,
           ...totalOf(summary),
           medianNs: summary.medianNs,
           p95Ns: summary.p95Ns,
+          ...withLimit(metrics.of(group.contents), kindOf(group)),
         };
       }),
     ),

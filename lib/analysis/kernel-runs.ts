@@ -7,6 +7,7 @@ import { isGpuWork } from '../model/kinds';
 import { entryPointOf } from '../model/launch';
 import type { Batch } from '../query/batch';
 import { Figures } from '../query/figures';
+import { RowMetrics } from '../query/gpu-metrics/row-metrics';
 import { ZoneGroups } from '../query/groups';
 import { createKey } from '../query/keys';
 import type { Visitor } from '../query/reading';
@@ -40,11 +41,12 @@ export class KernelRuns {
     return [...this.nameInfos].map(entryPointOf).find(Boolean);
   }
 
-  add(zone: WorkRow): void {
+  /** Returns the figures of its shape. */
+  add(zone: WorkRow): Figures | undefined {
     this.all.add(zone, zone.workNs, zone.workSelfNs);
-    this.shapes.add(zone);
     this.zones.add(zone);
     if (zone.stack) this.stacks.add(zone);
+    return this.shapes.add(zone)?.contents;
   }
 }
 
@@ -52,6 +54,8 @@ export interface NamedKernel {
   /** The name of its row in `report --by kernel`. Without an identity, it is just the name. */
   readonly rowName: string;
   readonly runs: KernelRuns;
+  /** It has the figures of `runs`, and of the contents of each of their shapes. */
+  readonly metrics: RowMetrics;
 }
 
 export class KernelCollector implements Visitor {
@@ -64,8 +68,18 @@ export class KernelCollector implements Visitor {
     return runs;
   });
 
-  beginBatch({ marks }: Batch): void {
-    for (const mark of marks) {
+  readonly #metrics: RowMetrics;
+  #wantsMetrics = false;
+
+  /** `isPart`: the batches are those of a part of the traces. */
+  constructor(isPart = false) {
+    this.#metrics = new RowMetrics(isPart);
+  }
+
+  beginBatch(batch: Batch): void {
+    this.#metrics.addMarks(batch);
+    this.#wantsMetrics = this.#metrics.wants(batch.catalog);
+    for (const mark of batch.marks) {
       if (mark.type !== 'hostSpan' || !mark.compiled?.kernel) continue;
       const { compilations } = this.#byIdentity.of(mark.compiled.kernel.identity);
       if (startsCompiling(mark)) compilations.count++;
@@ -74,7 +88,9 @@ export class KernelCollector implements Visitor {
   }
 
   addZone(zone: WorkRow): void {
-    if (isGpuWork(zone.kind) && !zone.repeatsDraws) this.byName.of(zone.name).add(zone);
+    const runs = isGpuWork(zone.kind) && !zone.repeatsDraws ? this.byName.of(zone.name) : undefined;
+    const shape = runs?.add(zone);
+    if (this.#wantsMetrics) this.#metrics.add(zone, shape ? [shape, runs!] : []);
   }
 
   /** Lists the kernels that ran, with the largest total first. */
@@ -85,6 +101,7 @@ export class KernelCollector implements Visitor {
       .map(([key, runs]) => ({
         rowName: runs.identity === undefined ? key : rowNames.get(key)!,
         runs,
+        metrics: this.#metrics,
         ...runs.all.rawTotals(),
       }))
       .sort((a, b) => b.totalNs - a.totalNs);

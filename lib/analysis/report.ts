@@ -12,12 +12,13 @@ import { Advisor } from './advice/advisor';
 import type { Advice } from './advice/types';
 import { CounterSummaries, type CounterSummary } from './counters';
 import { type Finding, type FindingChoices, type FindingListeners, Findings } from './findings';
+import { type MeasuredRow, ReportMetrics } from './gpu-metrics';
 import { tracingCost } from './tracing-cost';
 import type { Facts } from './verdict/message';
 import { warningsOf } from './warnings';
 
 /** A row of a report's table. */
-export type ReportRow = SharedRow & MeasureSums;
+export type ReportRow = SharedRow & MeasureSums & MeasuredRow;
 
 /** What `gpu-tracer report --format json` prints. */
 export interface Report {
@@ -49,6 +50,7 @@ export class ReportBuilder implements Visitor {
   readonly #advisor: Advisor;
   readonly #counts = new CountsBuilder();
   readonly #counters = new CounterSummaries();
+  readonly #metrics: ReportMetrics;
 
   constructor(
     private readonly reading: Reading,
@@ -57,6 +59,7 @@ export class ReportBuilder implements Visitor {
   ) {
     this.#findings = new Findings(reading, choices, listeners);
     this.#advisor = new Advisor(reading);
+    this.#metrics = new ReportMetrics(reading, choices.by);
   }
 
   beginBatch(batch: Batch): void {
@@ -64,6 +67,7 @@ export class ReportBuilder implements Visitor {
     this.#advisor.beginBatch(batch);
     this.#counts.beginBatch(batch);
     this.#counters.add(batch);
+    this.#metrics.add(batch);
   }
 
   addZone(zone: WorkRow): void {
@@ -81,8 +85,8 @@ export class ReportBuilder implements Visitor {
   build(table: Pick<Summary, 'rows' | 'advice'>): Report {
     const { reading } = this;
     const { by = ['name'], filter } = this.choices;
-    const zones = reading.shares.addTo(table.rows());
-    const findings = this.#findings.list();
+    const zones = this.#metrics.addTo(reading.shares.addTo(table.rows()));
+    const findings = [...this.#findings.list(), ...this.#metrics.findings()];
     return {
       zones,
       by,
@@ -100,6 +104,7 @@ export class ReportBuilder implements Visitor {
       warnings: [
         ...warningsOf(reading, zones.length === 0 ? filter : ''),
         ...this.#findings.warnings(),
+        ...this.#metrics.warnings(),
         ...table.advice(),
       ],
     };

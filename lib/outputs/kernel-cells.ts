@@ -12,6 +12,7 @@ import {
   formatQuantile,
   printable,
 } from '../util/text';
+import { limitText, METRIC_HEADINGS, metricCells, metricFacts } from './gpu-metric-cells';
 import type { KernelCells } from './kernel-layout';
 import { shortRowName } from './table';
 
@@ -51,6 +52,7 @@ function factsOf(report: KernelReport, spirvAdvice: string): string[][] {
     ],
     ['rounded to', roundingNs !== undefined && formatDuration(roundingNs)],
     ['net time', netNs !== undefined && formatEstimate(netNs, report)],
+    ...(report.gpuMetrics ? metricFacts(report.gpuMetrics) : []),
     ['SPIR-V', spirvBytes !== null && `${formatCount(spirvBytes)} bytes, which ${spirvAdvice} writes`],
   ];
   return facts.filter((fact): fact is string[] => Boolean(fact[1]));
@@ -113,13 +115,18 @@ function codeLines(code: string): string[] {
 /** `spirvAdvice` is what the reader must type to get the SPIR-V. */
 export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCells {
   const { shapes, zones, stacks, statistics, wgsl, glsl, notes } = report;
+  const headings = shapes.length > 1 && shapes.some(({ gpuMetrics }) => gpuMetrics) ? METRIC_HEADINGS : [];
+  const limit = limitText(report);
   return {
     name: shown(report.name),
     facts: factsOf(report, spirvAdvice),
+    limit: limit && [`${limit}.`, report.limit?.remedy ?? []].flat().join(' '),
+    metricHeadings: [...headings],
     shapes: shapes.map((shape) => [
       shape.shape,
       ...totalCells(shape),
       ...[shape.medianNs, shape.p95Ns].map((ns) => formatQuantile(ns, { ...shape, maxNs: shape.p95Ns })),
+      ...headings.map((heading) => metricCells(shape.gpuMetrics)[heading]),
     ]),
     zones: zones.some(({ name }) => name !== NO_ZONE)
       ? zones.map((zone) => [shortRowName(zone.name), ...totalCells(zone)])

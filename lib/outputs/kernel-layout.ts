@@ -5,6 +5,10 @@ export interface KernelCells {
   name: string;
   /** Pairs of a name and a value. */
   facts: string[][];
+  /** What a GPU's counters say of its limit, or nothing. */
+  limit: string;
+  /** Those of the columns that `shapes` has after its usual ones. */
+  metricHeadings: string[];
   shapes: string[][];
   zones: string[][];
   stacks: { cells: string[]; frames: string[] }[];

@@ -5,6 +5,7 @@ import { formatCount } from '../util/text';
 import { KERNEL_HEADINGS, type KernelCells } from './kernel-layout';
 import { kernelCells } from './kernel-cells';
 import { alignColumns, joinParagraphs, warningLines } from './table';
+import { MAX_WIDTH, wrapText } from './terminal';
 
 const MAX_ROWS = 10;
 const MAX_STACKS = 5;
@@ -37,10 +38,12 @@ function statisticLines(statistics: string[][]): string[] {
 }
 
 export function formatKernel(report: KernelReport): string {
-  const { facts, shapes, zones, stacks, statistics, code, language, notes } = kernelCells(report, '-o FILE');
+  const cells = kernelCells(report, '-o FILE');
+  const { facts, limit, shapes, zones, stacks, statistics, code, language, notes } = cells;
   return joinParagraphs([
     alignColumns(facts, 2),
-    tableLines(KERNEL_HEADINGS.shapes, shapes),
+    wrapText(limit, MAX_WIDTH),
+    tableLines([...KERNEL_HEADINGS.shapes, ...cells.metricHeadings], shapes),
     tableLines(KERNEL_HEADINGS.zones, zones),
     stackLines(stacks),
     statisticLines(statistics),

@@ -24,13 +24,14 @@ import {
 import { countLines } from './count-lines';
 import { splitMessages } from './finding-order';
 import { adviceLines } from './first-screen/advice-lines';
+import { METRIC_HEADINGS, metricCells, type MetricHeading } from './gpu-metric-cells';
 import { MAX_WIDTH } from './terminal';
 
 const NAME_WIDTH = 48;
 /** Other keys than the name have what tells rows apart at the end, so this much of the end is always shown. */
 const KEY_END_WIDTH = 20;
 const FIGURES = ['kind', 'count', 'timed', 'total', '95%', 'net', 'self', 'share', 'median', 'p95'] as const;
-type Figure = (typeof FIGURES)[number] | MeasureName;
+type Figure = (typeof FIGURES)[number] | MeasureName | MetricHeading;
 type Cells = Partial<Record<Figure, string>>;
 
 /** The first section that has rows gets most of the screen. */
@@ -73,7 +74,7 @@ export function holdsSeveralKernels({ kernels = 0 }: ReportRow, by: Report['by']
   return kernels > 1 && by.some((key) => KEYS_OF_ONE_NAME.includes(key));
 }
 
-/** The columns after the name. Those for net times, estimates and measures are shown only if some row has one. */
+/** The columns after the name. Those for net times, estimates, measures and GPU metrics are shown only if some row has one. */
 function figuresOf({ zones }: Report): Figure[] {
   const fields: Partial<Record<Figure, keyof ReportRow>> = {
     timed: 'timed',
@@ -81,7 +82,8 @@ function figuresOf({ zones }: Report): Figure[] {
     net: 'netNs',
   };
   for (const { name } of ALL_MEASURES) fields[name] = name;
-  return [...FIGURES, ...ALL_MEASURES.map(({ name }) => name)].filter(
+  for (const heading of METRIC_HEADINGS) fields[heading] = 'gpuMetrics';
+  return [...FIGURES, ...ALL_MEASURES.map(({ name }) => name), ...METRIC_HEADINGS].filter(
     (figure) => !fields[figure] || zones.some((zone) => zone[fields[figure]!] !== undefined),
   );
 }
@@ -119,6 +121,7 @@ function cellsOf(zone: ReportRow, hasEstimates: boolean): Cells {
     median: formatQuantile(zone.medianNs, zone),
     p95: formatQuantile(zone.p95Ns, zone),
     ...measureCells([zone]),
+    ...metricCells(zone.gpuMetrics),
   };
 }
 
@@ -178,6 +181,8 @@ function zoneLines(report: Report, allRows: boolean): string[] {
     lines.push(
       `The timestamps are rounded to ${formatDuration(roundingNs)}. A ~ marks what that leaves an estimate, and a ? what it hides.`,
     );
+  if (zones.some(({ noGpuMetrics }) => noGpuMetrics))
+    lines.push('Some kernels have no GPU metrics. "gpu-tracer kernel" says why.');
   if (zones.some(({ shared }) => shared))
     lines.push(
       'A shared zone also holds work that may be that of another zone, so do not add up their times.',

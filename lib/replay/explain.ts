@@ -1,7 +1,7 @@
 // All that `gpu-tracer explain` finds out about a capture.
 
 import { type Agreement, DEFAULT_TOLERANCE } from '../analysis/agreement';
-import { diagnose, NO_DIAGNOSIS } from '../analysis/limits/limits';
+import { diagnose, limitsByMetrics, NO_DIAGNOSIS } from '../analysis/limits/limits';
 import type { Evidence, Explanation, Timing } from '../analysis/limits/types';
 import type { Capture } from '../capture/format';
 import { blockOf } from '../sources/webgpu/usage/texture-bytes';
@@ -13,6 +13,7 @@ import type { Profile } from '../wgsl/profile';
 import { count } from './count';
 import { runExperiments } from './experiments';
 import type { Program } from './gpu/dispatch';
+import { mayHaveMetrics, measureMetrics } from './gpu-metrics';
 import { programOf, variablesOf } from './programs';
 import type { Replay } from './replay';
 import { checkReplay, differenceIn } from './subject';
@@ -93,7 +94,7 @@ export async function explain(
 ): Promise<Explanation> {
   onStep('Replaying');
   const { subject, warnings } = await checkReplay(replay);
-  const [{ capture }, { hasTimestamps }] = [replay, await replay.open()];
+  const [{ capture }, device] = [replay, await replay.open()];
   const code = edited ?? capture;
   const program = edited ? programOf(capture, edited) : replay.original;
   const outputs = edited ? await checkEdited(replay, program, warnings) : subject.outputs;
@@ -107,7 +108,7 @@ export async function explain(
   };
 
   const first = await step('Timing', 'It could not be timed', async (): Promise<Timing> => {
-    if (!hasTimestamps) throw new Error('the adapter lacks the feature "timestamp-query"');
+    if (!device.hasTimestamps) throw new Error('the adapter lacks the feature "timestamp-query"');
     const [found] = await replay.time([program], TIMING_MS, TIMING_SAMPLES);
     if (found.medianNs === 0) throw new Error("it is shorter than a tick of the GPU's timer");
     return found;
@@ -136,6 +137,13 @@ export async function explain(
     peak: onGpu.peak,
     experiments: onGpu.experiments,
   };
+  const gpuMetrics =
+    timing && mayHaveMetrics(device)
+      ? await step('Sampling counters', 'There are no GPU metrics', () =>
+          measureMetrics(replay, program, timing, warnings),
+        )
+      : undefined;
+  const diagnosis = counted ? diagnose({ ...counted, measured }, code.wgsl) : NO_DIAGNOSIS;
   return {
     ...subject,
     ...(edited && {
@@ -147,7 +155,9 @@ export async function explain(
     isEdited: edited !== undefined,
     workgroupSize: kernel?.workgroupSize ?? null,
     time: timing ? { medianNs: timing.medianNs, intervalNs: timing.intervalNs } : null,
-    ...(counted ? diagnose({ ...counted, measured }, code.wgsl) : NO_DIAGNOSIS),
+    ...diagnosis,
+    limits: diagnosis.limits.length > 0 ? diagnosis.limits : limitsByMetrics(gpuMetrics),
+    gpuMetrics: gpuMetrics ?? null,
     wgsl: code.wgsl,
     warnings,
   };

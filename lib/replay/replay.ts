@@ -157,6 +157,14 @@ export class Replay {
     return this.#call(limitMs, 'time', programs, options);
   }
 
+  prepareRepeats(program: Program): Promise<void> {
+    return this.#call(PATIENT_MS, 'prepareRepeats', program);
+  }
+
+  repeat(times: number, withKernel: boolean): Promise<void> {
+    return this.#call(PATIENT_MS, 'repeat', times, withKernel);
+  }
+
   peak(): Promise<DevicePeak> {
     return this.#call(PATIENT_MS, 'peak');
   }

@@ -67,7 +67,7 @@ export class Advisor implements Visitor {
     const { spanNs = 0, timesNs = zeroForEachCause() } = facts ?? {};
     const context = { reading: this.reading, launches: this.#launches, findings, spanNs, timesNs };
     const waste = this.#rules.flatMap((rule) => rule.advice(context).sort(byGain).slice(0, MAX_OF_ONE_RULE));
-    const all = [...waste, ...(facts ? causeAdvice(facts, waste, this.#launches) : [])];
+    const all = [...waste, ...(facts ? causeAdvice(facts, waste, context) : [])];
     for (const advice of all) advice.gainNs = Math.round(advice.gainNs ?? 0) || undefined;
     return all.sort(byGain);
   }

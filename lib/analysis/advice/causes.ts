@@ -4,11 +4,11 @@ import { INDIRECT_CHECK } from '../../model/launch';
 import { describePlace } from '../../model/place-names';
 import { type Cause, CAUSE_NAMES, CAUSES, SAMPLED_CAUSES } from '../../query/gaps/causes';
 import { isUnnamedKernel } from '../../query/row-names';
-import { type LaunchSites, siteAt } from '../../query/sites';
+import { siteAt } from '../../query/sites';
 import { sum } from '../../util/sum';
 import { formatPercent, shortName } from '../../util/text';
 import { describeUnknown, type Facts, ownNsOf, REMEDIES } from '../verdict/message';
-import { type Advice, NOTABLE_SHARE } from './types';
+import { type Advice, type Context, NOTABLE_SHARE } from './types';
 
 /** Time without a known cause is listed only from this share on, because nothing but a closer look follows from it. */
 const NOTABLE_UNKNOWN_SHARE = 0.2;
@@ -61,7 +61,10 @@ function describePart(part: string, isDraw: boolean, work: string): string {
   return shortName(workTells && both.length <= MAX_SUBJECT_LENGTH ? both : part);
 }
 
-function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches: LaunchSites): Advice[] {
+function kernelAdvice(
+  { costliest, mainPart, workNs, timesNs }: Facts,
+  { launches, findings }: Context,
+): Advice[] {
   if (!costliest || !(ownNsOf(costliest) > 0)) return [];
   const { name, estimated } = costliest;
   const [subject, ownNs] = mainPart?.name
@@ -71,11 +74,12 @@ function kernelAdvice({ costliest, mainPart, workNs, timesNs }: Facts, launches:
       ]
     : [shortName(name), ownNsOf(costliest)];
   const share = Math.min(1, ownNs / workNs);
+  const measured = findings.filter((each) => each.type === 'kernelLimit').find((each) => each.name === name);
   return [
     {
       type: 'gpu',
       message: `${subject} is ${estimated ? 'about ' : ''}${formatPercent(share)} of the kernels' time`,
-      remedy: name === INDIRECT_CHECK ? DISPATCH_DIRECTLY : SPEED_UP,
+      remedy: name === INDIRECT_CHECK ? DISPATCH_DIRECTLY : (measured?.limit.remedy ?? SPEED_UP),
       gainNs: share * Math.min(workNs, timesNs.gpu),
       atMost: true,
       ...(estimated && { estimated }),
@@ -158,7 +162,7 @@ function adviceOf(cause: Cause, facts: Facts): Advice[] {
   ];
 }
 
-export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: LaunchSites): Advice[] {
+export function causeAdvice(facts: Facts, waste: readonly Advice[], context: Context): Advice[] {
   const explains = (advice: Advice, each: Advice): boolean =>
     advice.type === 'gpu'
       ? each.kernel === advice.kernel
@@ -171,7 +175,7 @@ export function causeAdvice(facts: Facts, waste: readonly Advice[], launches: La
   const isExplained = (advice: Advice): boolean =>
     waste.some((each) => explains(advice, each) && hasSameLine(advice, each)) ||
     sum(waste.map((each) => (explains(advice, each) ? (each.gainNs ?? 0) : 0))) >= advice.gainNs! / 2;
-  return [...kernelAdvice(facts, launches), ...CAUSES.flatMap((cause) => adviceOf(cause, facts))].filter(
+  return [...kernelAdvice(facts, context), ...CAUSES.flatMap((cause) => adviceOf(cause, facts))].filter(
     (advice) => advice.gainNs! >= NOTABLE_SHARE * facts.spanNs && !isExplained(advice),
   );
 }

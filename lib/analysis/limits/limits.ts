@@ -1,7 +1,9 @@
 // From the evidence about a kernel to its limits and its hot lines.
 
+import type { GpuMetrics } from '../../query/gpu-metrics/row-sums';
 import { sum } from '../../util/sum';
 import type { LineProfile, Profile } from '../../wgsl/profile';
+import { limitFromMetrics } from './from-metrics';
 import { distinctBytesOf, flopsPerByteOf, rooflineOf } from './roofline';
 import { arithmetic } from './rules/arithmetic';
 import { bandwidth, bytesOfLine } from './rules/bandwidth';
@@ -12,7 +14,7 @@ import { scatteredAccess } from './rules/scattered-access';
 import { tooLittleWork } from './rules/too-little-work';
 import { sharesOf } from './shares';
 import { fetchedBytesOf } from './suspects';
-import type { Evidence, Explanation, LimitType } from './types';
+import type { Evidence, Explanation, Limit, LimitType } from './types';
 
 /** Where only counts are known, this is also the order of the limits: each makes those after it look worse. */
 const RULES = [tooLittleWork, contention, divergence, scatteredAccess, arithmetic, bandwidth, boundsChecks];
@@ -48,6 +50,14 @@ function weightFor(
     if (access.space === 'storage')
       fetched.set(access.line, (fetched.get(access.line) ?? 0) + fetchedBytesOf(access));
   return ['bytes moved', ({ line }) => fetched.get(line) ?? 0];
+}
+
+/** For a kernel of which counts and experiments show no limit. */
+export function limitsByMetrics(metrics: GpuMetrics | undefined): Limit[] {
+  const { type, evidence, remedy } = (metrics && limitFromMetrics(metrics, 'dispatch')) ?? {};
+  return type
+    ? [{ type, basis: 'metrics', share: null, evidence: `It ${evidence}.`, lines: [], remedy: remedy! }]
+    : [];
 }
 
 export function diagnose(evidence: Evidence, wgsl: string): Diagnosis {

@@ -1,3 +1,4 @@
+import type { GpuMetrics } from '../../query/gpu-metrics/row-sums';
 import type { Triple } from '../../wgsl/kernel';
 import type { Constants } from '../../wgsl/overrides';
 import type { LineProfile, Profile } from '../../wgsl/profile';
@@ -71,8 +72,8 @@ export type LimitType =
 export interface Limit {
   readonly type: LimitType;
   /** What it is known from. */
-  readonly basis: 'counts' | 'roofline' | 'experiment';
-  /** The part of the kernel's time that it accounts for. It is null where only counts are known. */
+  readonly basis: 'counts' | 'roofline' | 'experiment' | 'metrics';
+  /** The part of the kernel's time that it accounts for. It is null where only counts or metrics are known. */
   readonly share: number | null;
   readonly evidence: string;
   /** Those that have most of it. There are none where it is a matter of the whole dispatch. */
@@ -112,6 +113,8 @@ export interface Explanation extends Subject {
   readonly distinctBytes: number | null;
   readonly flopsPerByte: number | null;
   readonly roofline: Roofline | null;
+  /** It is null without a warning on a GPU whose counters cannot be sampled. */
+  readonly gpuMetrics: GpuMetrics | null;
   readonly limits: readonly Limit[];
   readonly experiments: Experiments;
   readonly shareOf: string;

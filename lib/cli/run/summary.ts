@@ -1,7 +1,9 @@
 // The summary that `gpu-tracer run` prints when the command has ended.
 
 import { appendFileSync, existsSync, rmSync, statSync } from 'node:fs';
+import { addMetricsTo } from '../../analysis/gpu-metrics';
 import { type Report, reportOf, type ReportRow } from '../../analysis/report';
+import { MetricsTable } from '../../query/gpu-metrics/metrics-table';
 import { Summary } from '../../query/summary';
 import { read } from '../../trace/read';
 import { messageOf } from '../../util/errors';
@@ -40,8 +42,10 @@ async function readRun(trace: string, settings: Settings, outcome: Outcome): Pro
   const reading = await read([trace], undefined, true);
   let [hasScriptSamples, hasNativeSamples] = [false, false];
   const zones = outcome.isPage ? new Summary({ by: ['zone'] }) : undefined;
+  const metrics = zones && new MetricsTable(reading, ['zone']);
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
     zones?.add(batch);
+    metrics?.add(batch);
     if (!settings.cpu) return;
     hasScriptSamples ||= batch.marks.some((mark) => mark.type === 'hostSpan' && isSampled(mark));
     hasNativeSamples ||= batch.marks.some((mark) => mark.type === 'cpuTime' && mark.sampled);
@@ -50,7 +54,7 @@ async function readRun(trace: string, settings: Settings, outcome: Outcome): Pro
   const lacksSamples = settings.cpu && !hasScriptSamples && (hasScript || !hasNativeSamples);
   return {
     report,
-    byZone: reading.shares.addTo(zones?.rows() ?? []),
+    byZone: metrics ? addMetricsTo(reading.shares.addTo(zones.rows()), metrics) : [],
     lacksSamples: lacksSamples && report.zones.length > 0,
     software: reading.processes.flatMap(({ devices }) => devices).find(({ software }) => software)?.name,
     explainable: explainableKernel(report, reading.processes),

@@ -11,6 +11,7 @@ import {
   dispatchSentence,
   headingOf,
   headline,
+  metricsSentence,
   noLimitSentence,
   rooflineSentence,
   titleOf,
@@ -65,7 +66,7 @@ export function formatExplanationHtml(explanation: Explanation): string {
 ${paragraph(dispatchSentence(explanation))}${paragraph(countsSentence(explanation))}
 ${notesList([...warnings])}
 <h2>Roofline</h2>
-${paragraph(rooflineSentence(explanation))}${rooflinePicture(explanation)}
+${paragraph(rooflineSentence(explanation))}${paragraph(metricsSentence(explanation))}${rooflinePicture(explanation)}
 <h2>Limits</h2>
 ${paragraph(noLimitSentence(explanation))}<ol>${limits.map(limitItem).join('\n')}</ol>
 <h2>Source</h2>

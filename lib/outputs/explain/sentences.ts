@@ -1,6 +1,7 @@
 // The words of an explanation, which are the same in a terminal and in HTML.
 
-import type { Explanation, Limit, LimitType, Line } from '../../analysis/limits/types';
+import type { Explanation, Limit, Line } from '../../analysis/limits/types';
+import { TITLES } from '../../analysis/limits/words';
 import {
   formatAmount,
   formatBytes,
@@ -16,16 +17,7 @@ import {
 } from '../../util/text';
 import { COUNT_NAMES, type Counts } from '../../wgsl/counts';
 import type { Triple } from '../../wgsl/kernel';
-
-const TITLES: Record<LimitType, string> = {
-  bandwidth: 'Bandwidth',
-  arithmetic: 'Arithmetic',
-  scatteredAccess: 'Scattered access',
-  tooLittleWork: 'Too little work',
-  divergence: 'Divergence',
-  contention: 'Contention',
-  boundsChecks: 'Bounds checks',
-};
+import { metricCells } from '../gpu-metric-cells';
 
 const COUNTS: Record<keyof Counts, [heading: string, afterTheNumber: string]> = {
   flops: ['flops', 'flops'],
@@ -111,6 +103,21 @@ export function rooflineSentence({ roofline, isSoftware, counts, experiments }: 
   return mostGain < 1.1
     ? `${rates} It is as fast as this GPU can do this work: only less work will help.`
     : `${rates} ${least} takes at least ${formatDuration(bestNs)} here, so it can get up to ${formatFactor(mostGain)} times as fast.`;
+}
+
+/** Sets the bytes that passed to and from the GPU's memory beside those that the code reads and writes. */
+export function metricsSentence({ gpuMetrics, counts }: Explanation): string {
+  if (!gpuMetrics) return '';
+  const { memory, 'of peak': ofPeak, occupancy, issue } = metricCells(gpuMetrics);
+  const [moved, asked] = [gpuMetrics.bytesPerRun, counts ? counts.bytesRead + counts.bytesWritten : 0];
+  const beside = asked > 0 ? ` for the ${formatBytes(asked)} that it asks of buffers` : '';
+  const parts = [
+    memory &&
+      `the memory moves ${formatBytes(moved!)}${beside}, at ${memory} (${ofPeak} of ${formatRate(gpuMetrics.peakGbPerSecond!, 'B')} in theory)`,
+    occupancy && `occupancy is ${occupancy}`,
+    issue && `the issue rate is ${issue}`,
+  ];
+  return `By the GPU's counters, ${parts.filter(Boolean).join('; ')}.`;
 }
 
 export function titleOf({ type, share, lines }: Limit): string {

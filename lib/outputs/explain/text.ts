@@ -12,6 +12,7 @@ import {
   dispatchSentence,
   headingOf,
   headline,
+  metricsSentence,
   noLimitSentence,
   rooflineSentence,
   titleOf,
@@ -90,7 +91,7 @@ export function formatExplanation(explanation: Explanation, terminal: Terminal):
     wrapText(text, width - indent.length).map((line) => indent + line);
   return joinParagraphs([
     [style.bold(headline(explanation)), ...wrap(dispatchSentence(explanation))],
-    [...wrap(countsSentence(explanation)), ...wrap(rooflineSentence(explanation))],
+    [countsSentence, rooflineSentence, metricsSentence].flatMap((sentence) => wrap(sentence(explanation))),
     ...explanation.limits.map((limit, index) => [
       style.bold(`${index + 1}. ${titleOf(limit)}`),
       ...wrap(limit.evidence, '   '),

@@ -9,13 +9,15 @@ import {
   formatCounted,
   formatDuration,
   formatEstimate,
+  formatFactor,
   formatPercent,
   formatQuantile,
   formatShare,
   printable,
 } from '../../util/text';
+import { limitText } from '../gpu-metric-cells';
 import { alignColumns, counterTables } from '../table';
-import type { Terminal } from '../terminal';
+import { type Terminal, wrapText } from '../terminal';
 
 /** The first of these that a trace has are its kernels. A copy's name is its driver's, and not the program's. */
 const KINDS_BY_PREFERENCE = [
@@ -27,6 +29,8 @@ const KINDS_BY_PREFERENCE = [
 ];
 
 const MIN_SHARE_IN_ZONES = 0.6;
+/** A kernel with this much of the time gets a line on why it has no GPU metrics. */
+const MIN_SHARE_FOR_REASON = 0.05;
 
 /** The room that the figures beside a kernel's name need. */
 const FIGURES_WIDTH = 54;
@@ -74,7 +78,8 @@ export function kernelLines(
     ? ['zone', byZone]
     : ['name', byName.sort((a, b) => rankOf(b) - rankOf(a))];
   const title = rows.length > count ? `${key} (top ${count} of ${formatCount(rows.length)})` : key;
-  const cells = rows.slice(0, count).map((row) => [
+  const shown = rows.slice(0, count);
+  const cells = shown.map((row) => [
     nameCell(row, width - FIGURES_WIDTH),
     row.kind,
     formatCount(row.count),
@@ -87,7 +92,11 @@ export function kernelLines(
     [[title, 'kind', 'count', 'total', 'share', 'median'], ...cells],
     2,
   );
-  return [style.dim(heading), ...lines];
+  const limitLines = (row: ReportRow): string[] =>
+    row.limit || (row.share ?? 0) >= MIN_SHARE_FOR_REASON
+      ? wrapText(limitText(row), width - 2).map((line) => `  ${style.figure(line)}`)
+      : [];
+  return [style.dim(heading), ...lines.flatMap((line, i) => [line, ...limitLines(shown[i])])];
 }
 
 /** Those of the process that has the most frames. */
@@ -115,6 +124,13 @@ export function frameSentences({ findings }: Report, slowFrames: number): string
 export function counterLines(report: Report, count: number): string[] {
   const [rows] = counterTables(report);
   return rows && count > 0 ? alignColumns(rows.slice(0, 1 + count), 1) : [];
+}
+
+export function samplerSentence({ findings }: Report): string {
+  const cores = sum(
+    findings.map((each) => (each.type === 'gpuMetrics' ? each.samplerCpuNs / each.sampledNs : 0)),
+  );
+  return cores > 0 ? `Sampling the GPU took ${formatFactor(cores)} CPU cores, in another process.` : '';
 }
 
 export function costSentence({ cost, zones }: Report): string {

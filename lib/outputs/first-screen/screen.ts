@@ -9,7 +9,7 @@ import { joinParagraphs, untimedLines } from '../table';
 import { heightOf, PLAIN, type Terminal, wrapText, wrapWarnings } from '../terminal';
 import { headlineCells } from './advice-cells';
 import { adviceLines } from './advice-lines';
-import { costSentence, counterLines, frameSentences, kernelLines } from './figures';
+import { costSentence, counterLines, frameSentences, kernelLines, samplerSentence } from './figures';
 
 /** The screen has 24 lines, and an empty one parts it from what the program printed. */
 const MAX_LINES = 23;
@@ -67,6 +67,9 @@ const WISHES: [keyof Amounts, number][] = [
   ['remedies', 9],
 ];
 
+/** Whoever asks for GPU metrics wants to see the kernels. */
+const WISHES_WITH_LIMITS = WISHES.toSpliced(2, 0, ['kernels', 6]);
+
 function headline(report: Report, { width, style }: Terminal): string[] {
   const cells = headlineCells(report);
   // The GPU's share stays, however small it is.
@@ -97,7 +100,10 @@ function warningLines(report: Report, around: Surroundings, amounts: Amounts): s
   return [
     ...wrapWarnings([...ownWarnings, ...shown], around),
     ...notes.flatMap((text) => wrapText(text, width)).map(style.warning),
-    ...wrapText([...untimedLines(report.dropped), costSentence(report)].join(' ').trim(), width),
+    ...wrapText(
+      [...untimedLines(report.dropped), costSentence(report), samplerSentence(report)].join(' ').trim(),
+      width,
+    ),
   ];
 }
 
@@ -137,7 +143,7 @@ export function formatFirstScreen(report: Report, around: Surroundings): string 
   const amounts = { ...LEAST };
   const fits = (wish: Partial<Amounts>): boolean =>
     heightOf(render(report, { ...around, style: PLAIN }, { ...amounts, ...wish }), around.width) <= MAX_LINES;
-  for (const [name, most] of WISHES) {
+  for (const [name, most] of report.zones.some(({ limit }) => limit) ? WISHES_WITH_LIMITS : WISHES) {
     // Showing all may take fewer lines than showing some, which needs a line about the rest.
     let count = most;
     while (count > amounts[name] && !fits({ [name]: count })) count--;

@@ -63,7 +63,7 @@ export class HtmlExporter implements Exporter {
     const { by = ['name'], filter = '', measures = measuresFor() } = choices;
     this.#filter = filter;
     this.#measures = measures;
-    this.#tables = new Tables(this.#types, by, filter, measures);
+    this.#tables = new Tables(this.#types, by, filter, measures, !!reading.part);
     this.#store = new TrackStore(this.#types, (columns) => this.#tables.tagsOf(columns), maxSpans);
     this.#timeline = new Timeline(this.#store);
     this.#report = new ReportBuilder(

@@ -92,6 +92,9 @@ class FindingLinks {
         return subjectOf(finding)
           .queues!.slice(0, MAX_EXAMPLES)
           .map((each) => [each.queue!.name, targets.queue(each)]);
+      case 'kernelLimit':
+        return [[shortName(finding.name), targets.row(finding)]];
+      case 'gpuMetrics':
       case 'part':
         return [];
     }

@@ -43,7 +43,7 @@ export class Tables {
   /** The callers of single zones are given up with the table that has this index. */
   readonly #byLine: number;
   /** The kernels are given up with the table by shape, and so are the workgroup counts of single zones. */
-  #kernels: KernelCollector | undefined = new KernelCollector();
+  #kernels: KernelCollector | undefined;
 
   readonly #scan = new WorkScan();
   readonly #types: ZoneTypes;
@@ -62,7 +62,9 @@ export class Tables {
     by: readonly SummaryKey[],
     private readonly filter: string,
     private readonly measures: readonly Measure[],
+    isPart: boolean,
   ) {
+    this.#kernels = new KernelCollector(isPart);
     this.#types = new ZoneTypes(spanTypes);
     this.#bys = KEY_NAMES.filter((key) => !createKey(key).onRequest).map((key) => [key]);
     if (!this.#bys.some((keys) => keys.join() === by.join())) this.#bys.push(by);

@@ -1,29 +1,40 @@
 import { LazyMap } from '../../util/lazy-map';
 import type { Batch } from '../batch';
-import { type Group, groupsBy, kindOf, type ZoneGroups } from '../groups';
+import { groupsBy, kindOf, type ZoneGroups } from '../groups';
 import type { SummaryKey } from '../keys';
 import { Lookahead } from '../lookahead';
 import type { Reading } from '../reading';
+import { Totals } from '../totals';
 import { WorkScan } from '../work';
 import { RowMetrics } from './row-metrics';
 import type { RowGpuMetrics } from './row-sums';
 import type { SampledGpu } from './sampled-gpu';
 
-class Row {
-  count = 0;
-  readonly asList = [this];
-
-  add(): void {
-    this.count++;
-  }
+/** What tells a table's rows apart. */
+export interface RowTitle {
+  readonly name: string;
+  readonly kind: string;
+  readonly count: number;
 }
+
+class Row extends Totals {
+  readonly asList = [this];
+}
+
+interface TitledRow {
+  readonly title: RowTitle;
+  readonly totalNs: number;
+  readonly row: Row;
+}
+
+const keyOf = ({ name, kind, count }: RowTitle): string => `${kind} ${count} ${name}`;
 
 /** The GPU metrics for the rows of a table by some keys. It costs nothing for a trace that can have none. */
 export class MetricsTable {
   readonly #metrics: RowMetrics;
   readonly #groups: ZoneGroups<Row>;
   readonly #lookahead: Lookahead;
-  #byTitle: Map<string, Group<Row>[]> | undefined;
+  #byTitle: Map<string, TitledRow[]> | undefined;
 
   constructor({ part }: Reading, by: readonly SummaryKey[] = ['name']) {
     const [metrics, groups, scan] = [new RowMetrics(!!part), groupsBy(by, () => new Row()), new WorkScan()];
@@ -39,23 +50,35 @@ export class MetricsTable {
     if (this.#metrics.wants(batch.catalog)) this.#lookahead.add(batch);
   }
 
-  /** Call this and `of()` after the last batch. */
+  /** Call this and the rest after the last batch. */
   get gpus(): SampledGpu[] {
     this.#lookahead.flush();
     return this.#metrics.gpus;
   }
 
-  /** A row that a filter has left fewer zones has none. */
-  of({ name, kind, count }: { name: string; kind: string; count: number }): RowGpuMetrics {
-    if (this.gpus.length === 0) return {};
-    const groups = (this.#byTitle ??= this.#titles()).get(`${kind} ${name}`) ?? [];
-    const alike = groups.filter(({ contents }) => contents.count === count);
-    return alike.length === 1 ? this.#metrics.of(alike[0].contents) : {};
+  /** The largest total first. There are none if no GPU was sampled. */
+  rows(): RowTitle[] {
+    if (this.gpus.length === 0) return [];
+    return [...this.#titled().values()]
+      .flat()
+      .sort((a, b) => b.totalNs - a.totalNs)
+      .map(({ title }) => title);
   }
 
-  #titles(): Map<string, Group<Row>[]> {
-    const [names, byTitle] = [this.#groups.names(), new LazyMap((_: string): Group<Row>[] => [])];
-    for (const group of this.#groups.all) byTitle.of(`${kindOf(group)} ${names[group.index]}`).push(group);
-    return byTitle;
+  /** A row that a filter has left fewer zones has none. */
+  of(row: RowTitle): RowGpuMetrics {
+    const alike = this.gpus.length > 0 ? this.#titled().get(keyOf(row)) : undefined;
+    return alike?.length === 1 ? this.#metrics.of(alike[0].row) : {};
+  }
+
+  #titled(): Map<string, TitledRow[]> {
+    if (this.#byTitle) return this.#byTitle;
+    const [names, byTitle] = [this.#groups.names(), new LazyMap((_: string): TitledRow[] => [])];
+    for (const group of this.#groups.all) {
+      const { count, totalNs } = group.contents.rawTotals();
+      const title = { name: names[group.index], kind: kindOf(group), count };
+      byTitle.of(keyOf(title)).push({ title, totalNs, row: group.contents });
+    }
+    return (this.#byTitle = byTitle);
   }
 }

@@ -24,6 +24,9 @@ import type { Run } from './stretch';
 /** A trace that has no samples after this many zones is taken to have none. */
 const MAX_ZONES_BEFORE_SAMPLES = 100_000;
 
+/** CUDA may start a kernel this long before the one ahead of it in its stream ends, and it then waits for that. */
+const MAX_EARLY_START_NS = 10_000;
+
 const NO_ROWS: readonly object[] = [];
 
 /** WebGPU does not say which GPU it uses, nor does an old Vulkan loader. */
@@ -61,6 +64,7 @@ export class RowMetrics {
   readonly #sums = new LazyMap((_: object) => new RowSums());
   readonly #traces = new LazyMap((_: Catalog) => new TraceState((row) => this.#sums.of(row)));
   readonly #mayBeSampled = memoize(({ device }: Track) => !!device && mayBeSampled(device));
+  readonly #lastEndsNs = new Map<Track, number>();
 
   /** `isPart`: the batches are those of a part of the traces. */
   constructor(private readonly isPart: boolean) {}
@@ -104,8 +108,11 @@ export class RowMetrics {
       return this.#addRun(catalog, track, { ...unknownRun(track), startNs, endNs });
     if (!isOutermostWork(kind)) return;
     const role = direction === undefined ? 'kernel' : direction === 'device' ? 'copy' : 'transfer';
+    const aheadNs = this.#lastEndsNs.get(track) ?? -Infinity;
+    this.#lastEndsNs.set(track, endNs);
+    const isEarly = startNs < aheadNs && aheadNs < endNs && aheadNs - startNs <= MAX_EARLY_START_NS;
     this.#addRun(catalog, track, {
-      startNs,
+      startNs: isEarly ? aheadNs : startNs,
       endNs,
       role,
       rows,

@@ -5,7 +5,7 @@ import { isOfMemory, type Metric } from './stretch';
 
 /** A metric that is less sure than this is left out. */
 const MAX_MARGIN = 0.1;
-/** A row that spent more of its time in runs that shared the GPU gets no figures. */
+/** A row that spent more of its time in runs that shared the GPU gets no figures, unless that was one run. */
 const MAX_SHARED = 0.2;
 /** Fewer runs than this stand for a row only if they hold half its time. */
 const ENOUGH_RUNS = 5;
@@ -50,6 +50,7 @@ export class RowSums {
   /** Of all its timed runs. */
   runs = 0;
   ns = 0;
+  sharedRuns = 0;
   sharedNs = 0;
   concurrentNs = 0;
   /** Of what lies in usable samples. */
@@ -75,10 +76,11 @@ export class RowSums {
   }
 
   figures(): RowGpuMetrics {
-    const { ns, sampledNs } = this;
-    if (this.sharedNs > MAX_SHARED * ns) return { noGpuMetrics: 'shared' };
-    if (sampledNs < ns / 2 && (this.sampledRuns < ENOUGH_RUNS || this.concurrentNs > ns / 2))
-      return { noGpuMetrics: this.concurrentNs > ns / 2 ? 'concurrent' : 'unsampled' };
+    const { ns, sampledNs, sharedNs, concurrentNs } = this;
+    if (sharedNs > MAX_SHARED * ns && this.sharedRuns > 1) return { noGpuMetrics: 'shared' };
+    if (concurrentNs > ns / 2) return { noGpuMetrics: 'concurrent' };
+    if (sampledNs < ns / 2 && this.sampledRuns < ENOUGH_RUNS)
+      return { noGpuMetrics: sharedNs > ns / 2 ? 'shared' : 'unsampled' };
 
     const figures: GpuMetrics = { shares: {}, intervals: {}, sampledShare: rounded(sampledNs / ns) };
     for (const [metric, sums] of this.#sums) {

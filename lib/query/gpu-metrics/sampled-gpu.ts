@@ -131,7 +131,8 @@ export class SampledGpu {
       const isFitted = usableNs > 0 && rowsOfColumns[ofRuns[run]].length > 0;
       for (const row of rows) {
         const sums = this.sumsOf(row);
-        if (flaws[run] === Flaw.Shared) sums.sharedNs += ns;
+        if (flaws[run] === Flaw.Shared)
+          [sums.sharedRuns, sums.sharedNs] = [sums.sharedRuns + 1, sums.sharedNs + ns];
         if (flaws[run] === Flaw.Concurrent) sums.concurrentNs += ns;
         if (!isFitted) continue;
         sums.sampledNs += usableNs;

@@ -32,6 +32,7 @@ export class Replayer {
   #isSoftware = false;
   #stage!: Stage;
   #programDevice: GPUDevice | undefined;
+  #repeated!: Awaited<ReturnType<Stage['prepareTiming']>>;
 
   /** `tracer` must see the devices of `gpu`. */
   constructor(
@@ -103,6 +104,23 @@ export class Replayer {
     if (!this.#isSoftware) await wake(this.#device);
     const all = await measureAll(this.tracer, 'replay', iterations, checkSettings({ ...options, setup }));
     return all.map(({ samplesNs, medianNs, intervalNs }) => ({ samplesNs, medianNs, intervalNs }));
+  }
+
+  /** Does all that repeat() would do only the first time. */
+  async prepareRepeats(program: Program): Promise<void> {
+    this.#repeated = await this.#stage.prepareTiming([program]);
+    await wake(this.#device);
+    await this.repeat(1, true);
+  }
+
+  /** Restores the inputs that many times, and runs the kernel after each if it is asked to. */
+  async repeat(times: number, withKernel: boolean): Promise<void> {
+    const { setup, iterations } = this.#repeated;
+    for (let time = 0; time < times; time++) {
+      setup?.();
+      if (withKernel) iterations[0]();
+    }
+    await this.#device.queue.onSubmittedWorkDone();
   }
 
   peak(): Promise<DevicePeak> {

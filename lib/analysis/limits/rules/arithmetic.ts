@@ -1,5 +1,6 @@
 import { formatAmount, formatDuration, formatFactor, formatPercent, formatRate } from '../../../util/text';
 import type { Limit } from '../types';
+import { LESS_ARITHMETIC } from '../words';
 import { heaviestLines, NOTABLE_SHARE, type Rule } from './rule';
 
 /** Counts alone show it from this many flops on for each byte that is asked for. GPUs can do 10 to 100. */
@@ -12,9 +13,7 @@ export const arithmetic: Rule = ({ profile: { counts, lines }, textureBytes, onG
     share,
     evidence,
     lines: heaviestLines(lines, (line) => line.flops + line.integerOps),
-    remedy:
-      'Do less arithmetic: move what does not change out of loops, keep results that are needed again, and use f16 or ' +
-      'cheaper functions where they are exact enough.',
+    remedy: LESS_ARITHMETIC,
   });
   if (!onGpu) {
     const forAByte = counts.flops / (counts.bytesRead + counts.bytesWritten + textureBytes || 1);

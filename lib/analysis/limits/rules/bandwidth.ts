@@ -3,6 +3,7 @@ import type { LineProfile } from '../../../wgsl/profile';
 import { distinctBytesOf, flopsPerByteOf } from '../roofline';
 import { MIN_REUSE, reuseOf } from '../shares';
 import type { Limit } from '../types';
+import { fewerBytes, fewerReads } from '../words';
 import { type Facts, heaviestLines, NOTABLE_SHARE, outcomeOf, type Rule } from './rule';
 
 /** Counts alone show it below this many operations for each byte. GPUs can do 10 to 100. */
@@ -14,9 +15,6 @@ export const bytesOfLine = (line: LineProfile): number =>
   line.workgroupBytesRead +
   line.workgroupBytesWritten +
   4 * (line.textureReads + line.textureWrites);
-
-const FEWER_BYTES =
-  'Move fewer bytes: use f16 or packed values, or merge the kernel with the one that makes its input or takes its output.';
 
 function limit(
   { profile }: Facts,
@@ -44,7 +42,7 @@ function rereading(facts: Facts, share: number | null): Limit {
     share === null ? 'counts' : 'experiment',
     share,
     `It reads each byte of its input ${formatFactor(reuseOf(facts))} times${isTiled ? ', mostly from workgroup memory' : ''}.${outcome}`,
-    `Use each value more often for one read: let an invocation compute several outputs from it, ${isTiled ? '' : 'share a tile in workgroup memory, '}and read vec4s.`,
+    fewerReads(isTiled),
   );
 }
 
@@ -56,7 +54,7 @@ export const bandwidth: Rule = (facts) => {
     if (!isPlain(bytesRead + bytesWritten + facts.textureBytes)) return undefined;
     if (reuseOf(facts) >= MIN_REUSE) return rereading(facts, null);
     const evidence = `It moves ${bytes}, with ${formatFactor(flopsPerByteOf(facts))} flops for each byte. A GPU can do 10 to 100.`;
-    return limit(facts, 'counts', null, evidence, FEWER_BYTES);
+    return limit(facts, 'counts', null, evidence, fewerBytes());
   }
   const { roofline, shares } = facts.onGpu;
   const share = roofline.shareOfPeak.gbPerSecond;
@@ -65,6 +63,5 @@ export const bandwidth: Rule = (facts) => {
   const evidence =
     `It moves ${bytes} at ${formatRate(roofline.gbPerSecond, 'B')}, ${formatPercent(share)} of the peak` +
     (share > 1 ? ', so a cache holds some of that.' : '.');
-  const wider = share < 0.8 ? ' To get nearer the peak, let each invocation move a vec4 or more.' : '';
-  return limit(facts, 'roofline', Math.min(1, share), evidence, FEWER_BYTES + wider);
+  return limit(facts, 'roofline', Math.min(1, share), evidence, fewerBytes(share));
 };

@@ -1,6 +1,7 @@
 import { formatPercent } from '../../../util/text';
 import { LANES } from '../../../wgsl/kernel';
 import { activeShareOf } from '../suspects';
+import { SAME_PATHS } from '../words';
 import { heaviestLines, NOTABLE_SHARE, outcomeOf, type Rule } from './rule';
 
 /** Counts alone show it if lanes are idle this often. */
@@ -17,7 +18,6 @@ export const divergence: Rule = (facts) => {
     share,
     evidence: `Of ${LANES} neighbouring invocations, which run in step, ${formatPercent(active)} take part in the average operation, and the rest wait.${measured}`,
     lines: heaviestLines(facts.profile.lines, (line) => line.idleOperations),
-    remedy:
-      'Put invocations that take the same path next to each other: sort or compact the items, or give the rare path a dispatch of its own.',
+    remedy: SAME_PATHS,
   };
 };

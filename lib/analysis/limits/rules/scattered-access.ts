@@ -1,6 +1,7 @@
 import { sum } from '../../../util/sum';
 import { formatFactor, shortName } from '../../../util/text';
 import { askedBytesOf, fetchedBytesOf, isScattered } from '../suspects';
+import { NEIGHBOURING_ADDRESSES } from '../words';
 import { heaviestLines, type Rule, settle } from './rule';
 
 /** Counts alone show it if the whole kernel fetches this many times what it asks for. */
@@ -23,8 +24,6 @@ export const scatteredAccess: Rule = (facts) => {
       `Neighbouring invocations ${kind} "${shortName(variable!)}" at addresses that lie apart, so the GPU moves ` +
       `${formatFactor(spread)} times the bytes that they use.${settled.outcome}`,
     lines: heaviestLines(scattered, fetchedBytesOf),
-    remedy:
-      'Let the x of the invocation id run along memory: swap x and y, keep each field in an array of its own, sort the ' +
-      'indices, or pass a tile through workgroup memory.',
+    remedy: NEIGHBOURING_ADDRESSES,
   };
 };

@@ -2,14 +2,11 @@ import { formatAmount, formatCount, formatCounted, formatDuration, formatFactor 
 import { LANES } from '../../../wgsl/kernel';
 import { fillOf } from '../shares';
 import type { Limit } from '../types';
+import { MORE_WORKGROUPS } from '../words';
 import { type Facts, NOTABLE_SHARE, type Rule } from './rule';
 
 /** Fewer workgroups than this leave cores of even a small GPU empty. */
 const PLAIN_WORKGROUPS = 8;
-
-const SPLIT =
-  'Divide the work among more invocations and workgroups, also if their results must be combined in a second dispatch. ' +
-  'If there is no more work, do several such jobs in one dispatch.';
 
 const limit = (basis: Limit['basis'], share: number | null, evidence: string, remedy: string): Limit => ({
   type: 'tooLittleWork',
@@ -27,10 +24,10 @@ function room(facts: Facts): Limit | undefined {
   const experiment = facts.measured?.experiments.sideBySide;
   if (!facts.onGpu || !experiment) {
     const evidence = `${sizeOf(facts)}. A workgroup runs on one core, and a GPU has ${PLAIN_WORKGROUPS} to 200.`;
-    return facts.workgroups < PLAIN_WORKGROUPS ? limit('counts', null, evidence, SPLIT) : undefined;
+    return facts.workgroups < PLAIN_WORKGROUPS ? limit('counts', null, evidence, MORE_WORKGROUPS) : undefined;
   }
   const evidence = `${sizeOf(facts)}. The GPU does ${experiment.copies} times that work in ${formatFactor(experiment.ratio)} times the time.`;
-  return limit('experiment', facts.onGpu.shares.room, evidence, SPLIT);
+  return limit('experiment', facts.onGpu.shares.room, evidence, MORE_WORKGROUPS);
 }
 
 function emptyLanes(facts: Facts): Limit | undefined {

@@ -1,0 +1,73 @@
+// The figures of one kernel that ran many times alone, from the sums over whole periods. It needs no times of single runs.
+
+import type { MetricSamples } from '../../format/gpu-metrics';
+import { LazyMap } from '../../util/lazy-map';
+import { sum } from '../../util/sum';
+import type { Rate } from './rates';
+import { type RowGpuMetrics, RowSums } from './row-sums';
+import { type Metric, Stretch } from './stretch';
+
+/** Two periods of the same work differ by up to this much. */
+const REPEATABILITY = 0.02;
+/** The GPU is taken to be shared if its multiprocessors are active for this much of a pause. */
+const MAX_ACTIVE_IN_PAUSE = 0.02;
+
+export interface Period {
+  readonly startNs: number;
+  readonly endNs: number;
+}
+
+export interface Repeats {
+  /** The same other work runs in both. The GPU is idle at their ends. */
+  readonly withKernel: Period;
+  readonly without: Period;
+  readonly pauses: readonly Period[];
+  readonly runs: number;
+  readonly runNs: number;
+}
+
+const lengthOf = ({ startNs, endNs }: Period): number => endNs - startNs;
+
+function amountIn(stretch: Stretch, { startNs, endNs }: Period, amounts?: readonly number[]): number {
+  return sum(
+    stretch.startsNs.map((fromNs, sample) => {
+      const overlapNs = Math.max(0, Math.min(endNs, stretch.endsNs[sample]) - Math.max(startNs, fromNs));
+      return amounts ? (amounts[sample] * overlapNs) / stretch.durationOf(sample) : overlapNs;
+    }),
+  );
+}
+
+function figuresOnOneGpu(
+  stretch: Stretch,
+  { withKernel, without, pauses, runs, runNs }: Repeats,
+): RowGpuMetrics {
+  const isWhole = (period: Period): boolean => amountIn(stretch, period) >= 0.999 * lengthOf(period);
+  if (![withKernel, without].every(isWhole)) return { noGpuMetrics: 'unsampled' };
+  const ns = runs * runNs;
+  const rates = new Map<Metric, Rate>();
+  for (const [metric, amounts] of stretch.amounts) {
+    const idle = pauses.map((pause) => amountIn(stretch, pause, amounts) / (amountIn(stretch, pause) || 1));
+    const [least, most] = [Math.min(...idle), Math.max(...idle)];
+    if (metric === 'multiprocessors' && most > MAX_ACTIVE_IN_PAUSE) return { noGpuMetrics: 'shared' };
+    const [all, other] = [withKernel, without].map(
+      (period) => amountIn(stretch, period, amounts) - least * lengthOf(period),
+    );
+    const unsure = (most - least) * (lengthOf(withKernel) + lengthOf(without)) + REPEATABILITY * other;
+    rates.set(metric, { share: (all - other) / ns, margin: unsure / ns });
+  }
+  if (rates.get('multiprocessors')?.share === 0) return {};
+  const sums = Object.assign(new RowSums(), { runs, ns, sampledRuns: runs, sampledNs: ns });
+  sums.addRates(rates, ns, stretch.peakGbPerSecond);
+  return sums.figures();
+}
+
+/** Of several GPUs, the kernel ran on the one that was idle in the pauses and not otherwise. */
+export function figuresOfRepeats(samples: readonly MetricSamples[], repeats: Repeats): RowGpuMetrics {
+  const byGpu = new LazyMap((_: string): MetricSamples[] => []);
+  for (const block of samples) byGpu.of(block.gpu).push(block);
+  const all = [...byGpu.values()].map((blocks) =>
+    figuresOnOneGpu(new Stretch(blocks, [], -Infinity, Infinity), repeats),
+  );
+  const measured = all.filter(({ gpuMetrics }) => gpuMetrics);
+  return measured.length === 1 ? measured[0] : (all.find(({ noGpuMetrics }) => noGpuMetrics) ?? {});
+}
