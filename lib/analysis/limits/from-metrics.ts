@@ -27,7 +27,7 @@ export interface MeasuredLimit {
 type Unit = keyof MetricShares;
 
 const OF_MEMORY: readonly Unit[] = ['memory', 'l2', 'l1'];
-const OF_ARITHMETIC: readonly Unit[] = ['issue', 'tensorCores', 'specialFunctions'];
+const UNITS: readonly Unit[] = [...OF_MEMORY, 'issue', 'tensorCores', 'specialFunctions'];
 
 /** The busiest unit is the limit from this share of its peak on. */
 const BUSY = 0.35;
@@ -59,8 +59,16 @@ class Figures {
     return (this.metrics.shares[unit] ?? 1) < share;
   }
 
-  busiest(units: readonly Unit[]): Unit {
-    return units.reduce((most, unit) => (this.of(unit) > this.of(most) ? unit : most));
+  busiest(): Unit {
+    return UNITS.reduce((most, unit) => (this.of(unit) > this.of(most) ? unit : most));
+  }
+
+  /** Whether a unit that the GPU does not count, or of which only a range is known, may be busier than this. */
+  mayHideMore(share: number): boolean {
+    const { shares, intervals } = this.metrics;
+    const isHidden = (unit: Unit): boolean =>
+      !(unit in shares) && (intervals[unit]?.[1] ?? 0) > Math.max(share, BUSY);
+    return !intervals.memory || !intervals.issue || UNITS.some(isHidden);
   }
 
   marked(text: string): string {
@@ -74,9 +82,7 @@ class Figures {
 
 function atUnit(type: LimitType, what: string, share: number, less: string, remedy: string): MeasuredLimit {
   const outlook =
-    share >= NEAR_PEAK
-      ? `only ${less} will help`
-      : `up to ${formatFactor(1 / share)} times as fast at the peak`;
+    share >= NEAR_PEAK ? `only ${less} will help` : `up to ${formatFactor(1 / share)} times as fast`;
   return { type, evidence: `${what}: ${outlook}`, remedy, headroom: 1 / share };
 }
 
@@ -150,12 +156,10 @@ function divergence(figures: Figures): MeasuredLimit | undefined {
 }
 
 function limitOfDispatch(figures: Figures): MeasuredLimit | undefined {
-  const busiest = figures.busiest([...OF_MEMORY, ...OF_ARITHMETIC]);
+  const busiest = figures.busiest();
   const [share, isOfMemory] = [figures.of(busiest), OF_MEMORY.includes(busiest)];
   if (figures.isBelow('multiprocessors', EMPTY) && share < EMPTY) return tooLittleWork(figures, busiest);
-  // A unit that the GPU does not count may be the busiest.
-  const { memory, issue } = figures.metrics.shares;
-  if ((memory === undefined || issue === undefined) && share < NEAR_PEAK) return undefined;
+  if (share < NEAR_PEAK && figures.mayHideMore(share)) return undefined;
   const cause = isOfMemory ? scatteredAccess(figures, busiest) : divergence(figures);
   if (cause) return cause;
   if (share >= BUSY) return (isOfMemory ? bandwidth : arithmetic)(figures, busiest);

@@ -147,7 +147,7 @@ export function formatFirstScreen(report: Report, around: Surroundings): string 
     // Showing all may take fewer lines than showing some, which needs a line about the rest.
     let count = most;
     while (count > amounts[name] && !fits({ [name]: count })) count--;
-    amounts[name] = count;
+    amounts[name] = Math.max(amounts[name], count);
   }
   return render(report, around, amounts);
 }

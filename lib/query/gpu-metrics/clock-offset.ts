@@ -16,6 +16,8 @@ const PRECISION_NS = 1000;
 const SAMPLES_OF_MISFIT = 10;
 /** Runs that repeat have the same misfit each time, so more samples than this tell no more. */
 const MAX_INDEPENDENT_SAMPLES = 200;
+/** For each sample, this much misfit is the rounding of its values. */
+const NO_MISFIT = 0.01;
 
 export interface ClockOffset {
   /** To be added to the times of the runs. */
@@ -38,12 +40,18 @@ function misfitAt(stretch: Stretch, columns: Columns, offsetNs: number, weights:
   return misfit;
 }
 
+/** A sample near other work than single runs has a misfit whatever the offset is, which would hide the rest. */
+function weightsOf(stretch: Stretch, columns: Columns): Float64Array {
+  const [{ unknownNs }, switching] = [new Overlaps(stretch, columns, 0), stretch.amounts.get('switching')];
+  return Float64Array.from(stretch.startsNs, (_, i) =>
+    switching?.[i] || unknownNs[i - 1] || unknownNs[i] || unknownNs[i + 1] ? 0 : 1 / stretch.durationOf(i),
+  );
+}
+
+/** The middle of the offsets that are not ruled out, and half their range. */
 export function measureOffset(stretch: Stretch, columns: Columns): ClockOffset {
   const rangeNs = searchRangeOf(stretch.runs.reduce((most, run) => Math.max(most, run.clockErrorNs), 0));
-  const [switching, active] = [stretch.amounts.get('switching'), stretch.amounts.get('multiprocessors')];
-  const weights = Float64Array.from(stretch.startsNs, (_, i) =>
-    switching?.[i] ? 0 : 1 / stretch.durationOf(i),
-  );
+  const weights = weightsOf(stretch, columns);
   const misfits = new Map<number, number>();
   const misfitOf = (ns: number): number =>
     misfits.get(ns) ?? misfits.set(ns, misfitAt(stretch, columns, ns, weights)).get(ns)!;
@@ -52,22 +60,24 @@ export function measureOffset(stretch: Stretch, columns: Columns): ClockOffset {
 
   const steps = Math.min(MAX_STEPS, Math.ceil((4 * rangeNs) / stretch.intervalNs));
   let stepNs = rangeNs / steps;
-  let offsetNs = bestOf([0, ...Array.from({ length: 2 * steps + 1 }, (_, step) => (step - steps) * stepNs)]);
-  while ((stepNs /= 2) > PRECISION_NS / 2)
-    offsetNs = bestOf([offsetNs, offsetNs - stepNs, offsetNs + stepNs]);
+  let bestNs = bestOf([0, ...Array.from({ length: 2 * steps + 1 }, (_, step) => (step - steps) * stepNs)]);
+  while ((stepNs /= 2) > PRECISION_NS / 2) bestNs = bestOf([bestNs, bestNs - stepNs, bestNs + stepNs]);
 
-  const busy = Math.min(MAX_INDEPENDENT_SAMPLES, active?.filter(Boolean).length ?? stretch.length);
-  const plausible = misfitOf(offsetNs) * (1 + SAMPLES_OF_MISFIT / Math.max(1, busy));
-  if (misfitOf(0) <= plausible) offsetNs = 0;
-  // The error reaches to the nearest offset that was ruled out, beyond the farthest that was not.
-  const distances = [...misfits].map(([ns, misfit]) => ({
-    ns: Math.abs(ns - offsetNs),
-    isOut: misfit > plausible,
-  }));
-  const farthestNs = Math.max(...distances.map(({ ns, isOut }) => (isOut ? 0 : ns)));
-  const errorNs = Math.min(
-    rangeNs,
-    ...distances.flatMap(({ ns, isOut }) => (isOut && ns > farthestNs ? ns : [])),
-  );
-  return { offsetNs, errorNs: Math.max(PRECISION_NS, errorNs) };
+  const active = stretch.amounts.get('multiprocessors');
+  const busy = weights.filter((weight, i) => weight > 0 && active?.[i] !== 0).length;
+  const samples = Math.max(1, Math.min(MAX_INDEPENDENT_SAMPLES, busy));
+  const mostMisfit = misfitOf(bestNs) * (1 + SAMPLES_OF_MISFIT / samples) + NO_MISFIT * stretch.length;
+  const edgeOf = (sign: 1 | -1): number => {
+    const tried = [...misfits.keys()].map((ns) => sign * ns);
+    const isPlausible = (ns: number): boolean => misfitOf(sign * ns) <= mostMisfit;
+    let inside = Math.max(...tried.filter(isPlausible));
+    let outside = Math.min(rangeNs, ...tried.filter((ns) => ns > inside));
+    while (outside - inside > PRECISION_NS) {
+      const middle = (inside + outside) / 2;
+      [inside, outside] = isPlausible(middle) ? [middle, outside] : [inside, middle];
+    }
+    return (sign * (inside + outside)) / 2;
+  };
+  const [lowNs, highNs] = [edgeOf(-1), edgeOf(1)];
+  return { offsetNs: (lowNs + highNs) / 2, errorNs: Math.max(PRECISION_NS, (highNs - lowNs) / 2) };
 }

@@ -61,11 +61,11 @@ export class Rates {
     }
   }
 
-  /** Those of some runs together. `mix` has each column's part of their time. */
-  of(mix: Float64Array, meanRunNs: number): Map<Metric, Rate> {
+  /** Those of some runs together. `mix` has each column's part of their time, which is `ns`. */
+  of(mix: Float64Array, ns: number, runs: number): Map<Metric, Rate> {
     const { influences, open } = this.#fit.solver.influenceOn(mix);
     const { own, others } = this.#split(mix);
-    const edges = Math.min(1, EDGE_NS / meanRunNs);
+    const edges = Math.min(1, (runs * EDGE_NS) / ns);
     const rates = new Map<Metric, Rate>();
     for (const [metric, amounts] of this.stretch.amounts) {
       const [share, misfits] = [this.#fit.shareOf(metric, mix), this.#misfits.get(metric)!];
@@ -74,9 +74,11 @@ export class Rates {
         if (influences[i] === 0) continue;
         const busyNs = own[i] + others[i] || 1;
         const least = (LEAST_MISFIT * amounts[i] * Math.min(own[i], others[i])) / busyNs;
-        squares += (influences[i] * Math.max(misfits[i], least)) ** 2;
+        // Runs that are alone in a sample may vary at will, if the sample counts as much as it does in their true mean.
+        const excess = others[i] > 0 ? influences[i] : influences[i] - Number(own[i] > 0) / ns;
+        squares += (excess * Math.max(misfits[i], least)) ** 2;
         systematic += (Math.abs(influences[i]) * misfits[i] * others[i]) / busyNs;
-        ofNeighbours += (own[i] * Math.abs(amounts[i] - share * busyNs)) / busyNs;
+        if (others[i] > 0) ofNeighbours += (own[i] * Math.abs(amounts[i] - share * busyNs)) / busyNs;
         ownNs += own[i];
       }
       const byClocks = Math.max(...this.#shifted.map((fit) => Math.abs(fit.shareOf(metric, mix) - share)));

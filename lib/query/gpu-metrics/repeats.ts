@@ -11,6 +11,8 @@ import { type Metric, Stretch } from './stretch';
 const REPEATABILITY = 0.02;
 /** The GPU is taken to be shared if its multiprocessors are active for this much of a pause. */
 const MAX_ACTIVE_IN_PAUSE = 0.02;
+/** This much of each period must have samples. */
+const LEAST_SAMPLED = 0.95;
 
 export interface Period {
   readonly startNs: number;
@@ -28,12 +30,15 @@ export interface Repeats {
 
 const lengthOf = ({ startNs, endNs }: Period): number => endNs - startNs;
 
-function amountIn(stretch: Stretch, { startNs, endNs }: Period, amounts?: readonly number[]): number {
-  return sum(
-    stretch.startsNs.map((fromNs, sample) => {
-      const overlapNs = Math.max(0, Math.min(endNs, stretch.endsNs[sample]) - Math.max(startNs, fromNs));
-      return amounts ? (amounts[sample] * overlapNs) / stretch.durationOf(sample) : overlapNs;
-    }),
+const overlapsWith = ({ startsNs, endsNs }: Stretch, { startNs, endNs }: Period): number[] =>
+  startsNs.map((fromNs, sample) => Math.max(0, Math.min(endNs, endsNs[sample]) - Math.max(startNs, fromNs)));
+
+/** The mean share over the parts of a period that have samples. */
+function meanIn(stretch: Stretch, period: Period, amounts: readonly number[]): number {
+  const overlaps = overlapsWith(stretch, period);
+  return (
+    sum(overlaps.map((ns, sample) => (ns * amounts[sample]) / stretch.durationOf(sample))) /
+    (sum(overlaps) || 1)
   );
 }
 
@@ -41,16 +46,17 @@ function figuresOnOneGpu(
   stretch: Stretch,
   { withKernel, without, pauses, runs, runNs }: Repeats,
 ): RowGpuMetrics {
-  const isWhole = (period: Period): boolean => amountIn(stretch, period) >= 0.999 * lengthOf(period);
-  if (![withKernel, without].every(isWhole)) return { noGpuMetrics: 'unsampled' };
+  const isSampled = (period: Period): boolean =>
+    sum(overlapsWith(stretch, period)) >= LEAST_SAMPLED * lengthOf(period) - 2 * stretch.intervalNs;
+  if (![withKernel, without, ...pauses].every(isSampled)) return { noGpuMetrics: 'unsampled' };
   const ns = runs * runNs;
   const rates = new Map<Metric, Rate>();
   for (const [metric, amounts] of stretch.amounts) {
-    const idle = pauses.map((pause) => amountIn(stretch, pause, amounts) / (amountIn(stretch, pause) || 1));
+    const idle = pauses.map((pause) => meanIn(stretch, pause, amounts));
     const [least, most] = [Math.min(...idle), Math.max(...idle)];
     if (metric === 'multiprocessors' && most > MAX_ACTIVE_IN_PAUSE) return { noGpuMetrics: 'shared' };
     const [all, other] = [withKernel, without].map(
-      (period) => amountIn(stretch, period, amounts) - least * lengthOf(period),
+      (period) => (meanIn(stretch, period, amounts) - least) * lengthOf(period),
     );
     const unsure = (most - least) * (lengthOf(withKernel) + lengthOf(without)) + REPEATABILITY * other;
     rates.set(metric, { share: (all - other) / ns, margin: unsure / ns });

@@ -3,14 +3,14 @@
 import type { Rate } from './rates';
 import { isOfMemory, type Metric } from './stretch';
 
-/** A metric that is less sure than this is left out. */
-const MAX_MARGIN = 0.1;
+/** A metric whose range is wider has only that range. */
+const MAX_RANGE = 0.25;
 /** A row that spent more of its time in runs that shared the GPU gets no figures, unless that was one run. */
 const MAX_SHARED = 0.2;
 /** Fewer runs than this stand for a row only if they hold half its time. */
 const ENOUGH_RUNS = 5;
-/** Figures whose margins are all below this count as measured. */
-const EXACT_MARGIN = 0.01;
+/** Figures count as measured if their margins are all below this, and they come from this much of the time. */
+const [EXACT_MARGIN, EXACT_SHARE] = [0.01, 0.9];
 
 export type MetricShares = Partial<Record<Exclude<Metric, 'switching'>, number>>;
 
@@ -18,13 +18,13 @@ export type MetricShares = Partial<Record<Exclude<Metric, 'switching'>, number>>
 export interface GpuMetrics {
   /** Each is a share of the GPU's peak. One that the GPU lacks, or that is too unsure, is absent. */
   shares: MetricShares;
-  /** For each of those, the range in which it lies. */
+  /** The range in which each lies, also for those that are too unsure. */
   intervals: Partial<Record<keyof MetricShares, [number, number]>>;
   /** These three are present with `shares.memory`. They count what is read from the GPU's memory and written to it. */
   gbPerSecond?: number;
   peakGbPerSecond?: number;
   bytesPerRun?: number;
-  /** Present if a range is wider than a point each way, as it is for runs that are shorter than a sample. */
+  /** Present if a range is wider than a point each way, as it is for short runs, or if many runs lack samples. */
   estimated?: true;
   /** The part of the timed runs' time from which the figures come. */
   sampledShare: number;
@@ -85,21 +85,28 @@ export class RowSums {
     const figures: GpuMetrics = { shares: {}, intervals: {}, sampledShare: rounded(sampledNs / ns) };
     for (const [metric, sums] of this.#sums) {
       const whole = sums.ns * (isOfMemory(metric) ? this.#peakGbPerSecond : 1);
-      const [share, margin] = [sums.share / whole, sums.margin / whole];
-      if (metric === 'switching' || !(margin <= MAX_MARGIN)) continue;
-      figures.shares[metric] = rounded(share);
-      figures.intervals[metric] = [rounded(share - margin), rounded(share + margin)];
-      if (margin > EXACT_MARGIN) figures.estimated = true;
+      const [share, margin] = [rounded(sums.share / whole), sums.margin / whole];
+      if (metric === 'switching' || Number.isNaN(share + margin)) continue;
+      const [low, high] = (figures.intervals[metric] = [rounded(share - margin), rounded(share + margin)]);
+      if (high - low > MAX_RANGE) continue;
+      figures.shares[metric] = share;
+      if (margin > EXACT_MARGIN || sampledNs < EXACT_SHARE * ns) figures.estimated = true;
       if (metric !== 'memory') continue;
-      const gbPerSecond = Math.max(0, share) * this.#peakGbPerSecond;
+      const gbPerSecond = Math.max(0, sums.share / sums.ns);
       figures.gbPerSecond = Number(gbPerSecond.toPrecision(4));
       figures.peakGbPerSecond = Math.round(this.#peakGbPerSecond);
-      figures.bytesPerRun = Math.round((gbPerSecond * ns) / this.runs);
+      figures.bytesPerRun = Math.round(gbPerSecond * this.#meanRunNs());
     }
     // The other metrics are often 0 for all the kernels around, and are then sure however short it is.
-    const isTelling = (['memory', 'occupancy', 'issue'] as const).every(
+    const isTelling = (['memory', 'issue'] as const).every(
       (metric) => metric in figures.shares || !this.#sums.has(metric),
     );
     return isTelling && this.#sums.size > 0 ? { gpuMetrics: figures } : { noGpuMetrics: 'tooShort' };
+  }
+
+  /** A run that shared the GPU took longer than its own work needs. */
+  #meanRunNs(): number {
+    const { ns, runs, sharedNs, sharedRuns } = this;
+    return runs > sharedRuns ? (ns - sharedNs) / (runs - sharedRuns) : ns / runs;
   }
 }

@@ -104,7 +104,7 @@ export class SampledGpu {
     for (const [row, { times, runs }] of this.#usableTimes(stretch, columns, overlaps, sharing)) {
       const ns = times.reduce((total, each) => total + each, 0);
       const mix = times.map((each) => each / ns);
-      this.sumsOf(row).addRates(rates.of(mix, ns / runs), ns, stretch.peakGbPerSecond);
+      this.sumsOf(row).addRates(rates.of(mix, ns, runs), ns, stretch.peakGbPerSecond);
     }
   }
 

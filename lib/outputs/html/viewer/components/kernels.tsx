@@ -38,6 +38,7 @@ function Kernel({ kernel, name }: { kernel: KernelCells; name: string }): VNode 
   return (
     <>
       <dl>{facts.flatMap(([title, value]) => [<dt>{title}</dt>, <dd>{value}</dd>])}</dl>
+      {kernel.limit && <p>{kernel.limit}</p>}
       {code.length > 0 && (
         <>
           <button class="link" popovertarget="code">
@@ -50,7 +51,7 @@ function Kernel({ kernel, name }: { kernel: KernelCells; name: string }): VNode 
         </>
       )}
       <SmallTable
-        heading={KERNEL_HEADINGS.shapes}
+        heading={[...KERNEL_HEADINGS.shapes, ...kernel.metricHeadings]}
         rows={shapes.map((cells) => linked(cells, 'shape', `${name} ${cells[0]}`))}
       />
       <SmallTable heading={KERNEL_HEADINGS.zones} rows={zones.map((cells) => linked(cells, 'zone'))} />
