@@ -39,10 +39,12 @@ class ProcessWriter {
       traits = {},
       extra = {},
       timestampCost,
+      hasDevice = true,
     } = {},
   ) {
     Object.assign(this, { append, pid, detail, originNs, extra, timestampCost });
     this.record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
+    if (!hasDevice) return;
     this.record(
       'device',
       new Fields()
