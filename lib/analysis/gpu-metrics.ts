@@ -7,7 +7,7 @@ import type { RowGpuMetrics } from '../query/gpu-metrics/row-sums';
 import type { SampledGpu } from '../query/gpu-metrics/sampled-gpu';
 import { isByName, type SummaryKey } from '../query/keys';
 import type { Reading } from '../query/reading';
-import { formatCounted, formatDuration, formatFactor, printable, shortName } from '../util/text';
+import { formatCount, formatCounted, formatDuration, formatFactor, printable, shortName } from '../util/text';
 import { limitFromMetrics, type MeasuredLimit } from './limits/from-metrics';
 import { TITLES } from './limits/words';
 
@@ -67,7 +67,8 @@ function samplingFinding({ first, sampledNs, lost, cpuNs, foreignNs, clock }: Sa
   const sentences = [
     `The counters of ${printable(device)} were sampled every ${formatDuration(intervalNs)}, by a process that took ` +
       `${formatFactor(cpuNs / sampledNs)} of a core.`,
-    lost > 0 && `It lost ${formatCounted(lost, 'sample')}.`,
+    lost > 0 &&
+      `It lost ${formatCounted(lost, 'sample')} of ${formatCount(lost + Math.round(sampledNs / intervalNs))}.`,
     clock &&
       `They line up with the zones within ${formatDuration(clock.errorNs)}, which the figures allow for.`,
     foreignNs > 0 && `Work that is not in the trace ran for about ${formatDuration(foreignNs)}.`,

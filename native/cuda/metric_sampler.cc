@@ -169,7 +169,6 @@ class PmSampler final : public api::MetricSampler {
     if (result == Result::kSuccess) result = call(size);
     image_.resize(size.imageSize);
     if (result == Result::kSuccess) result = clearImage();
-    isFirstSample_ = true;
     return result == Result::kSuccess ? call(pm::Start{{}, sampler_}) : result;
   }
 
@@ -179,12 +178,12 @@ class PmSampler final : public api::MetricSampler {
     pm::CountSamples counting{{}, image_.data(), image_.size()};
     if (const Result result = call(counting); result != Result::kSuccess) return result;
     std::vector<double> values(nameList_.size());
-    for (size_t sample = 0; sample < counting.complete; sample++) {
+    // An image's first sample is wrong: some units' counts of it went into the image before. The very first reaches
+    // back to before the counters were set up.
+    for (size_t sample = 1; sample < counting.complete; sample++) {
       pm::GetTimes times{{}, sampler_, image_.data(), image_.size(), sample};
-      // The first sample reaches back to before the counters were set up. One after a loss may have no times.
-      if (std::exchange(isFirstSample_, false) || call(times) != Result::kSuccess || times.startNs == 0 ||
-          times.endNs <= times.startNs)
-        continue;
+      // One after a loss may have no times.
+      if (call(times) != Result::kSuccess || times.startNs == 0 || times.endNs <= times.startNs) continue;
       const Result result = call(pm::Evaluate{
           {}, host_, image_.data(), image_.size(), sample, nameList_.data(), nameList_.size(), values.data()});
       if (result != Result::kSuccess) return result;
@@ -230,7 +229,6 @@ class PmSampler final : public api::MetricSampler {
   uint64_t intervalNs_ = 0;
   Handle sampler_ = nullptr;
   std::vector<uint8_t> image_;
-  bool isFirstSample_ = false;
   std::vector<double> numbers_;
 };
 

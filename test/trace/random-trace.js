@@ -145,4 +145,4 @@ function writeRandomTrace(file, { seed, processes, ...traits }) {
   return written;
 }
 
-module.exports = { writeRandomTrace };
+module.exports = { randomOf, writeRandomTrace };

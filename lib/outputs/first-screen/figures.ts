@@ -130,7 +130,7 @@ export function samplerSentence({ findings }: Report): string {
   const cores = sum(
     findings.map((each) => (each.type === 'gpuMetrics' ? each.samplerCpuNs / each.sampledNs : 0)),
   );
-  return cores > 0 ? `Sampling the GPU took ${formatFactor(cores)} CPU cores, in another process.` : '';
+  return cores > 0 ? `Sampling took ${formatFactor(cores)} cores.` : '';
 }
 
 export function costSentence({ cost, zones }: Report): string {

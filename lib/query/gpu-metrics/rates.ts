@@ -1,5 +1,5 @@
 // What a sample counted is the sum of what each run in it did. So the rates of the columns are those that explain all the
-// samples best, also for kernels that are far shorter than one. docs/reference/accuracy.md explains the margins.
+// samples best, also for kernels that are far shorter than one. docs/guides/gpu-metrics.md explains the margins.
 
 import { LeastSquares } from '../../stats/least-squares';
 import { IDLE } from './columns';
