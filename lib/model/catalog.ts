@@ -154,6 +154,8 @@ export interface CounterInfo {
    * keeps its value between samples. All others are sensors, which describe the whole GPU.
    */
   readonly budget: number | undefined;
+  /** Only the counters that a timeline makes of GPU metrics have this: the most that the GPU can do. They keep their values too. */
+  capacity?: number;
 }
 
 /** Grows as a trace is decoded; a batch refers only to what was there when it was made. */
@@ -260,6 +262,8 @@ export interface GpuMetricsMark extends MetricSamples {
   type: 'gpuMetrics';
   process: ProcessInfo;
   endNs: number;
+  /** When the part of the trace that is read begins and ends. The samples beyond it still help to explain its work. */
+  part?: readonly [number, number];
 }
 
 /** Everything in a trace that is not a timed zone. Times count from `Catalog.originNs`. */

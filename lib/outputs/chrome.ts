@@ -92,6 +92,7 @@ export class ChromeExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
+    this.#timeline.finish();
     for (const event of shiftEvents(this.hostEvents, this.#timeline.firstShiftNs))
       this.#event(JSON.stringify(event).slice(1, -1));
     this.#out.text('\n]}\n');

@@ -2,7 +2,7 @@
 // need.
 
 import type { Batch } from '../query/batch';
-import type { CounterInfo, Mark, ProcessInfo, Track } from '../model/catalog';
+import type { Mark, ProcessInfo, Track } from '../model/catalog';
 import { UNSAMPLED_SUBMIT } from '../model/display-names';
 import { Kind } from '../format/records';
 import { forEachTimedZone, type ZoneRow } from '../query/zone-row';
@@ -17,6 +17,7 @@ import {
   type Span,
   type SpanSink,
 } from './lanes';
+import { type CounterSink, MetricCounters } from './metric-counters';
 
 /**
  * A window finishes long after the windows inside it, so each depth gets its own lanes. Windows deeper than this
@@ -24,7 +25,7 @@ import {
  */
 const WINDOW_DEPTHS = 16;
 
-export interface TimelineSink extends SpanSink {
+export interface TimelineSink extends SpanSink, CounterSink {
   /** Whether it wants lanes for what each thread did. */
   readonly showsThreads?: boolean;
   /** Whether it wants a span under each sampled function for the line that ran, if that is not the function's first. */
@@ -34,7 +35,6 @@ export interface TimelineSink extends SpanSink {
   /** Called just before `begin` for the first span of each submission. */
   submit?(span: Span, lane: Lane): void;
   frame?(process: ProcessInfo, timeNs: number): void;
-  counter(counter: CounterInfo, timeNs: number, value: number): void;
 }
 
 /** A set of lanes, and the spans of the current batch that are waiting to be placed on them. */
@@ -62,7 +62,7 @@ function drawingOrder(a: Span, b: Span): number {
   );
 }
 
-/** Builds one timeline from the batches of any number of traces. It keeps nothing of a batch once `add` returns. */
+/** Builds one timeline from the batches of any number of traces. It keeps no zone of a batch once `add` returns. */
 export class Timeline {
   /** The hrtime from which every time handed to the sink counts. Set by the first batch that has a process. */
   originNs = 0n;
@@ -78,11 +78,13 @@ export class Timeline {
   readonly #filled: Group[] = [];
 
   readonly #hostLanes: HostLanes;
+  readonly #metrics: MetricCounters;
 
   constructor(private readonly sink: TimelineSink) {
     this.#hostLanes = new HostLanes(sink, (process, name, rank, thread) =>
       this.#newLane(process, undefined, name, rank, thread),
     );
+    this.#metrics = new MetricCounters(sink);
   }
 
   add(batch: Batch): void {
@@ -93,6 +95,11 @@ export class Timeline {
     const shiftNs = Number(catalog.placedNs - this.originNs);
 
     for (const mark of batch.marks) this.#addMark(mark, shiftNs);
+    this.#metrics.add(
+      catalog,
+      batch.marks.filter((mark) => mark.type === 'gpuMetrics'),
+      shiftNs,
+    );
     if (this.sink.showsThreads) {
       const spans = batch.marks.filter((mark) => mark.type === 'hostSpan');
       this.#omitted += this.#hostLanes.place(spans, shiftNs);
@@ -102,6 +109,11 @@ export class Timeline {
       this.#omitted += lanes.place(waiting.sort(drawingOrder));
       waiting.length = 0;
     }
+  }
+
+  /** Call it after the last batch. */
+  finish(): void {
+    this.#metrics.finish();
   }
 
   /** Warnings about zones that the timeline had to leave out. */

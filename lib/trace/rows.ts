@@ -122,7 +122,7 @@ export interface GapRow extends RowOfProcess, RowWithStack {
   timesNs: Record<Cause, number>;
 }
 
-/** One sample of a GPU's sensor, or of the memory that a process has allocated. */
+/** One sample of a GPU's sensor, of one of its metrics, or of the memory that a process has allocated. */
 export interface CounterRow extends RowOfProcess {
   name: string;
   unit: string;
@@ -131,6 +131,8 @@ export interface CounterRow extends RowOfProcess {
   gpu: string | null;
   timeNs: bigint;
   value: number;
+  /** For a GPU metric, the time from `timeNs` on of which `value` is the mean. Weigh a mean of such rows by it. */
+  durationNs: number | null;
 }
 
 /** The row of each table. */

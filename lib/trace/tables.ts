@@ -5,6 +5,7 @@ import { Activity, KINDS } from '../format/records';
 import type { Catalog, HostSpan, Mark, ProcessInfo } from '../model/catalog';
 import { isSampled } from '../model/host-spans';
 import { entryPointOf, nameContains } from '../model/launch';
+import { forEachSample, seriesOf, valueAt } from '../model/metric-series';
 import { type Stack, stackFrom } from '../model/stacks';
 import { Frames } from '../query/frames/frames';
 import type { CountedFrame } from '../query/frames/process-frames';
@@ -202,7 +203,32 @@ const GAPS = table<GapSummary & Subject, TableRows['gaps']>({
   whyEmpty: 'The trace has no gaps. They are known only from the detail "submit" on.',
 });
 
-const COUNTERS = table<Extract<Mark, { type: 'counter' }> & Subject, TableRows['counters']>({
+interface CounterSample extends Subject {
+  readonly counter: { name: string; unit: string; device: { name: string }; gpu: string };
+  readonly timeNs: number;
+  readonly value: number;
+  readonly durationNs?: number;
+}
+
+function emitSamples(mark: Mark, catalog: Catalog, emit: (sample: CounterSample) => void): void {
+  if (mark.type === 'counter') emit({ ...mark, catalog, process: mark.counter.process });
+  if (mark.type !== 'gpuMetrics') return;
+  const { process, gpu } = mark;
+  const counters = seriesOf(mark).map((series) => ({ ...series, device: { name: mark.device }, gpu }));
+  forEachSample(mark, (sample, timeNs, endNs) => {
+    for (const counter of counters)
+      emit({
+        catalog,
+        process,
+        counter,
+        timeNs,
+        value: valueAt(counter, sample),
+        durationNs: endNs - timeNs,
+      });
+  });
+}
+
+const COUNTERS = table<CounterSample, TableRows['counters']>({
   columns: {
     name: ['text', ({ counter }) => counter.name],
     unit: ['text', ({ counter }) => counter.unit],
@@ -211,8 +237,11 @@ const COUNTERS = table<Extract<Mark, { type: 'counter' }> & Subject, TableRows['
     gpu: ['text', ({ counter }) => counter.gpu || undefined],
     timeNs: ['moment', (sample) => sample.timeNs],
     value: ['number', (sample) => sample.value],
+    durationNs: ['number', (sample) => sample.durationNs],
   },
-  scan: marksOf('counter', (sample, catalog) => ({ ...sample, catalog, process: sample.counter.process })),
+  scan: (_, emit) => ({
+    beginBatch: ({ marks, catalog }) => marks.forEach((mark) => emitSamples(mark, catalog, emit)),
+  }),
   matches: ({ counter }, filter) => counter.name.includes(filter),
   whyEmpty:
     'The trace has no counters. Record it with "gpu-tracer run --counters", or with the option counters.',

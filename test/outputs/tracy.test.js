@@ -7,6 +7,7 @@ const { Backlog } = require('../../dist/outputs/tracy/backlog');
 const { compressBlock, maxCompressedBytes } = require('../../dist/outputs/tracy/lz4');
 const { TracyServer } = require('../../dist/outputs/tracy/server');
 const { readBatches } = require('../../dist/decode/read-trace');
+const { RATES, runsOf, writeMetricsTrace } = require('../support/gpu-metrics');
 const { writeTrace } = require('../support/outputs/trace-writer');
 const { AWKWARD_NAMES, writeLongTrace, writeVariedTrace } = require('../support/outputs/traces');
 const { expectedLines, lines } = require('../support/outputs/tracy-lines');
@@ -99,6 +100,23 @@ describe.each([76, 82])('protocol %i', (version) => {
     expect(lines(got.gpuZones)).toEqual(await expectedLines(file));
     expect(got.messages).toContain('w'.repeat(300));
   });
+});
+
+test('GPU metrics are plots of steps that begin and end with their zone', async () => {
+  const runs = runsOf([{ name: 'copy', ns: 2e6, rates: RATES.streaming }]);
+  const file = writeMetricsTrace(path.join(directory, 'metrics.gputrace'), runs, {
+    fromNs: -3e9,
+    order: 'before',
+  });
+  const { gpuZones, samples, steppedPlots } = await capture((await serve(file)).port);
+  const name = 'memory read, GB/s (pid 100)';
+  const steps = samples.filter(({ plot }) => plot === name);
+  expect(steps.map(({ time, value }) => [time - gpuZones[0].start, value])).toEqual([
+    [-3001e6, 0],
+    [0, 1200],
+    [2e6, 0],
+  ]);
+  expect(steppedPlots).toContain(name);
 });
 
 test("queues and names past Tracy's limits are grouped, and no zone is lost", async () => {

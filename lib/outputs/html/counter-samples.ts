@@ -7,10 +7,11 @@ export class CounterSamples {
   values: number[] = [];
   /** The length of the intervals of the latest downsampling, or 0 if there has been none. */
   resolutionNs = 0;
+  protected readonly maxPoints: number = MAX_POINTS;
 
   add(timeNs: number, value: number): void {
     this.timesNs.push(Math.max(timeNs, this.timesNs.at(-1) ?? timeNs));
-    if (this.values.push(value) > MAX_POINTS) this.#downsample();
+    if (this.values.push(value) > this.maxPoints) this.downsample();
   }
 
   /** For a counter that keeps its value between samples. Returns false if it has no value between these times. */
@@ -27,7 +28,7 @@ export class CounterSamples {
     return true;
   }
 
-  #downsample(): void {
+  protected downsample(): void {
     const { timesNs, values } = this;
     this.resolutionNs = Math.max(1, Math.ceil((timesNs[timesNs.length - 1] - timesNs[0]) / (MAX_POINTS / 4)));
     const intervalOf = (i: number): number => Math.floor(timesNs[i] / this.resolutionNs);

@@ -97,9 +97,14 @@ export interface CounterData {
   process: number;
   unit: string;
   timesNs: number[];
-  values: number[];
+  /** From a null on, nothing was measured. */
+  values: (number | null)[];
   /** It may lie before the first work or after the last, where `values` lacks it. */
   peak: number;
+  /** The most that the GPU can do, if the counter is a share of that. */
+  capacity?: number;
+  /** Its values, and its peak, are means of several samples. */
+  isAveraged?: true;
 }
 
 /** The frames of one process, with an element for each in every array. */

@@ -97,6 +97,7 @@ export class HtmlExporter implements Exporter {
 
   finish(): string[] {
     this.#lookahead.flush();
+    this.#timeline.finish();
     const { reading } = this;
     const report = this.#report.build(this.#tables.byName);
     const list = new TrackList(this.#store, reading);

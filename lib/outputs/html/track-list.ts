@@ -10,6 +10,7 @@ import { counterLabel, processLabel } from '../../model/display-names';
 import { LazyMap } from '../../util/lazy-map';
 import { formatCount, formatDuration, shortName } from '../../util/text';
 import { type CounterData, type FramesData, type Place, SpanRole, type TrackData } from './data';
+import type { CounterSamples } from './counter-samples';
 import type { Row } from './rows';
 import { shown } from './span-types';
 import type { StoredLane, StoredProcess, TrackStore } from './track-store';
@@ -67,6 +68,7 @@ export class TrackList {
   /** The ruler's zero, counted from `Timeline.originNs`. */
   readonly #zeroNs: number;
   #thinnedNs = 0;
+  #averagedNs = 0;
 
   constructor(
     private readonly store: TrackStore,
@@ -122,7 +124,14 @@ export class TrackList {
       `are merged into ${sum(({ blocks }) => blocks)} blocks, each shorter than ${formatDuration(resolutionNs)}. The ` +
       'table and the distributions count every zone. To see each one, use --from and --to, or --format perfetto.';
     const thinning = `Counter plots keep only the lowest and highest sample of each ${formatDuration(this.#thinnedNs)}.`;
-    return [...(resolutionNs > 0 ? [merging] : []), ...(this.#thinnedNs > 0 ? [thinning] : [])];
+    const averaging =
+      `The plots of GPU metrics show means over about ${formatDuration(this.#averagedNs)}. To see each sample, use ` +
+      '--from and --to, or --format perfetto.';
+    return [
+      ...(resolutionNs > 0 ? [merging] : []),
+      ...(this.#thinnedNs > 0 ? [thinning] : []),
+      ...(this.#averagedNs > 0 ? [averaging] : []),
+    ];
   }
 
   /** `offsetNs` is added to the times of the process's catalog. */
@@ -160,17 +169,30 @@ export class TrackList {
     }
     [SpanRole.Call, SpanRole.Promise, SpanRole.Sample].forEach(addLanes);
 
-    for (const [counter, samples] of counters) {
-      const peak = Math.max(...samples.values);
-      // Memory is allocated long before the first GPU work, and freed after the last.
-      if (counter.budget !== undefined && !samples.cutTo(this.#zeroNs, this.#zeroNs + this.durationNs))
-        continue;
-      const timesNs = samples.timesNs.map((timeNs) => timeNs - this.#zeroNs);
-      const [title, unit] = [counterLabel(counter), counter.unit].map(shown);
-      this.counters.push({ title, process, unit, timesNs, values: samples.values, peak });
-      this.counterInfos.push(counter);
-      this.#thinnedNs = Math.max(this.#thinnedNs, samples.resolutionNs);
-    }
+    for (const [counter, samples] of counters) this.#addCounter(counter, samples);
+  }
+
+  #addCounter(counter: CounterInfo, samples: CounterSamples): void {
+    const { budget, capacity } = counter;
+    const highest = (): number =>
+      samples.values.reduce((most, value) => (value > most ? value : most), -Infinity);
+    const peakOfAll = highest();
+    // Memory is allocated, and GPU metrics are sampled, long before the first GPU work and after the last.
+    if ((budget ?? capacity) !== undefined && !samples.cutTo(this.#zeroNs, this.#zeroNs + this.durationNs))
+      return;
+    this.counters.push({
+      title: shown(counterLabel(counter)),
+      process: this.processes.length,
+      unit: shown(counter.unit),
+      timesNs: samples.timesNs.map((timeNs) => timeNs - this.#zeroNs),
+      values: samples.values.map((value) => (Number.isNaN(value) ? null : value)),
+      peak: capacity === undefined ? peakOfAll : highest(),
+      capacity,
+      isAveraged: (capacity !== undefined && samples.resolutionNs > 0) || undefined,
+    });
+    this.counterInfos.push(counter);
+    if (capacity === undefined) this.#thinnedNs = Math.max(this.#thinnedNs, samples.resolutionNs);
+    else this.#averagedNs = Math.max(this.#averagedNs, samples.resolutionNs);
   }
 
   #addTrack(title: string, role: SpanRole, rows: Row[], offsetNs: number, track?: Track): void {

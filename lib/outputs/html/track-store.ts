@@ -15,6 +15,7 @@ import type { TimelineSink } from '../timeline';
 import { CounterSamples } from './counter-samples';
 import { SpanRole } from './data';
 import { type FrameSample, FrameSamples } from './frame-samples';
+import { MetricSteps } from './metric-steps';
 import { type Row, Rows } from './rows';
 import { StoredSpan } from './span-codec';
 import { describeSource, shown, type SpanTypes } from './span-types';
@@ -46,10 +47,13 @@ export interface StoredProcess {
 export class TrackStore implements TimelineSink {
   readonly showsThreads = true;
   readonly showsLines = true;
+  readonly showsGaps = true;
   readonly rows: Rows;
   readonly processes = new LazyMap<ProcessInfo, StoredProcess>(() => ({
     lanes: [],
-    counters: new LazyMap(() => new CounterSamples()),
+    counters: new LazyMap(({ capacity }) =>
+      capacity === undefined ? new CounterSamples() : new MetricSteps(),
+    ),
   }));
   /** For each cause, the gap in which it took most time. Another cause may have taken more of that gap. */
   readonly largestGaps = new Map<Cause, GapSummary>();

@@ -52,6 +52,7 @@ export class PerfettoExporter implements Exporter, TimelineSink {
   }
 
   finish(): string[] {
+    this.#timeline.finish();
     const events = shiftEvents(this.hostEvents, this.#timeline.firstShiftNs);
     const warnings = mergeHostEvents(events, this.#packets, (pid) => this.#processTrack(pid, 'node'));
     this.#packets.flush();

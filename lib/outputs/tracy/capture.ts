@@ -96,7 +96,7 @@ export class Capture implements TimelineSink {
       unit === '%' ? PlotFormat.Percentage : /^(B|bytes)$/.test(unit) ? PlotFormat.Memory : PlotFormat.Number;
     const suffix = format === PlotFormat.Number && unit ? `, ${unit}` : '';
     const plot = this.out.newName(`${counterLabel(counter)}${suffix} (pid ${process.pid})`);
-    this.out.configurePlot(plot, format);
+    this.out.configurePlot(plot, format, counter.capacity !== undefined);
     return plot;
   });
 
@@ -117,6 +117,7 @@ export class Capture implements TimelineSink {
   }
 
   finish(): void {
+    this.#timeline.finish();
     for (const warning of this.#timeline.warnings()) this.#warn(warning);
     this.out.terminate();
   }

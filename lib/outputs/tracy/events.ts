@@ -97,8 +97,8 @@ export class EventWriter {
     this.#wire.event(this.#events.frameMark).i64(timeNs).i64(frames);
   }
 
-  configurePlot(plot: number, format: PlotFormat): void {
-    const [stepped, filled, color] = [0, 1, 0];
+  configurePlot(plot: number, format: PlotFormat, isStepped: boolean): void {
+    const [stepped, filled, color] = [Number(isStepped), 1, 0];
     this.#wire.event(this.#events.plotConfig).i64(plot).u8(format).u8(stepped).u8(filled).u32(color);
   }
 

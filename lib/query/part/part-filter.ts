@@ -163,6 +163,7 @@ export class PartFilter {
     // A mark without a duration is kept on a limit too, since the marks of the first and the last frame lie there.
     const overlaps =
       endNs > mark.timeNs ? endNs > fromNs && mark.timeNs < toNs : endNs >= fromNs && endNs <= toNs;
+    if (overlaps && mark.type === 'gpuMetrics') return [{ ...mark, part: [fromNs, toNs] }];
     const kept = overlaps ? [mark] : [];
     // Energy is a running total, so an earlier sample would add what was used before the part.
     if (mark.type !== 'counter' || mark.counter.name === 'energy') return kept;

@@ -1,6 +1,7 @@
 // The timeline of the HTML report, by pointer and by keyboard.
 /* global document, location */
 const path = require('node:path');
+const { RATES, runsOf, writeMetricsTrace } = require('../../support/gpu-metrics');
 const { writeTrace } = require('../../support/outputs/trace-writer');
 const { writeLongTrace, writeVariedTrace } = require('../../support/outputs/traces');
 const { temporaryDirectory } = require('../../support/process');
@@ -44,6 +45,22 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
       '1.50 GiB heap 0 | since 0 ns',
       '5.50 ms writeBuffer | call | at 14.500 000 ms on main',
       'about 12.0 ms prepare | from samples | /app/app.js:7 | at 34.000 000 ms on main, JavaScript',
+    ]);
+  });
+
+  test('a GPU metric is drawn where it was sampled, and nowhere else', async () => {
+    const runs = runsOf([{ name: 'copy', ns: 30e6, rates: RATES.streaming }], { start: 0 });
+    await report.open(writeMetricsTrace(file('metrics'), runs, { lost: [[10e6, 20e6]] }));
+    const [inPlot, abovePlot] = [98, 74];
+    const seen = [];
+    for (const ms of [7.3, 17.3]) {
+      const isFilled = `${await report.pixel(ms, inPlot)}` !== `${await report.pixel(ms, abovePlot)}`;
+      await report.point(ms, inPlot);
+      seen.push([await report.text('#tooltip strong'), isFilled]);
+    }
+    expect(seen).toEqual([
+      ['1,200 GB/s', true],
+      ['not sampled', false],
     ]);
   });
 

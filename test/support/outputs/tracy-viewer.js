@@ -56,6 +56,7 @@ class Decoder {
   samples = [];
   messages = [];
   plotFormats = new Map();
+  steppedPlots = [];
   terminated = false;
   /** Questions that are yet to be sent, and how many are unanswered. */
   questions = [];
@@ -252,8 +253,10 @@ class Decoder {
   }
 
   plotConfigEvent() {
-    this.plotFormats.set(this.#ask('plotName', this.#i64()), this.#u8());
-    this.#take(6);
+    const plot = this.#ask('plotName', this.#i64());
+    this.plotFormats.set(plot, this.#u8());
+    if (this.#u8()) this.steppedPlots.push(plot);
+    this.#take(5);
   }
 
   plotEvent() {
@@ -305,6 +308,7 @@ function resolve(decoder, welcome) {
       set: decoder.answer('frameName', set) ?? 'main',
       time,
     })),
+    steppedPlots: decoder.steppedPlots.map((plot) => decoder.answer('plotName', plot)),
     samples: decoder.samples.map(({ plot, time, value }) => {
       return { plot: decoder.answer('plotName', plot), format: decoder.plotFormats.get(plot), time, value };
     }),

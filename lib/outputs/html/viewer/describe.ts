@@ -59,13 +59,13 @@ function describeCauses({ spans, spanTypes }: Report, span: number, wholeNs: num
 
 export function describeStrip(report: Report, { type, index }: Strip): Description {
   if (type === 'counter') {
-    const { title, unit, peak, timesNs, values, process } = report.counters[index];
+    const { title, unit, peak, timesNs, values, process, isAveraged } = report.counters[index];
     const at = values.indexOf(peak);
     const when = at === NONE ? "outside the time of the GPU's work" : `at ${formatPosition(timesNs[at])}`;
     return {
       figure: formatValue(peak, unit),
       name: title + ownerOf(report, process),
-      details: [`its peak, ${when}`],
+      details: [`its ${isAveraged ? 'highest mean' : 'peak'}, ${when}`],
     };
   }
   const { title, busy, process } = report.tracks[index];

@@ -27,7 +27,9 @@ export function hitIn({ report, view }: Store, band: Band, x: number, y: number)
     const last = firstIndex(timesNs.length, (i) => timesNs[i] > timeNs) - 1;
     if (last < 0) return undefined;
     const details = [`since ${formatPosition(timesNs[last])}`];
-    return { description: { figure: formatValue(values[last], unit), name: title, details } };
+    const value = values[last];
+    const figure = value === null ? 'not sampled' : formatValue(value, unit);
+    return { description: { figure, name: title, details } };
   }
   const index = Math.min(Math.max(Math.floor((y - topOfRow(band, 0)) / ROW_HEIGHT), 0), band.rows.length - 1);
   const { span, distanceNs } = nearestSpan(report, band.rows[index], timeNs);

@@ -78,9 +78,11 @@ export class Layout {
   }
 
   #addCounter(counter: CounterData): void {
-    const { title, values, unit } = counter;
-    const [low, high] = [Math.min(0, ...values), Math.max(...values)];
-    const peak = `up to ${formatValue(high, unit)}`;
+    const { title, unit, capacity, isAveraged } = counter;
+    const values = counter.values.filter((value) => value !== null);
+    const [low, most] = [Math.min(0, ...values), Math.max(...values)];
+    const high = Math.max(most, capacity ?? most);
+    const peak = `${isAveraged ? 'means ' : ''}up to ${formatValue(most, unit)}`;
     const band = { type: 'plot', title, counter, low, high, peak, ...this.#strip(PLOT_HEIGHT) } as const;
     this.bands.push(band);
     this.ofCounter.push(band);

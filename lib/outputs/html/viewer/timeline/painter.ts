@@ -35,15 +35,17 @@ function paintPlot(
   // A sample's value holds until the next sample. Samples within one pixel are drawn as a line over their range.
   for (let i = from; i < values.length && xOf(i) <= view.width;) {
     const x = Math.floor(xOf(i));
-    let [least, most] = [values[Math.max(0, i - 1)], values[Math.max(0, i - 1)]];
+    let [least, most] = [values[i - 1] ?? Infinity, values[i - 1] ?? -Infinity];
     for (; i < values.length && xOf(i) < x + 1; i++) {
-      least = Math.min(least, values[i]);
-      most = Math.max(most, values[i]);
+      least = Math.min(least, values[i] ?? least);
+      most = Math.max(most, values[i] ?? most);
     }
     const width = (i < values.length ? Math.floor(xOf(i)) : x + 2) - x;
-    const y = yOf(values[i - 1]);
+    if (least <= most) brush.fill(color, x, yOf(most) - 1, 1, yOf(least) - yOf(most) + 1);
+    const value = values[i - 1];
+    if (value === null) continue;
+    const y = yOf(value);
     brush.fill(color, x, y, width, top + height - y, 0.15);
-    brush.fill(color, x, yOf(most) - 1, 1, yOf(least) - yOf(most) + 1);
     brush.fill(color, x, y - 1, width, 1.5);
   }
 }
