@@ -75,7 +75,7 @@ class GpuCounters {
 
   #stepOf({ gpu, gpus }: GpuMetricsMark, name: string, unit: string, capacity: number): Step {
     const { process, device } = this.#track!;
-    if (gpus > 1 && !device!.gpu) name += ` (${gpu.slice(0, 12)})`;
+    if (gpus > 1 && !device!.gpu) name += ` (GPU ${gpu.slice(0, 8)})`;
     const step = this.#steps.get(name) ?? {
       counter: { process, device: device!, name, unit, gpu, stepNs: 0, budget: undefined, capacity },
       value: undefined,

@@ -49,6 +49,14 @@ test('it runs the commands in turns after a warm-up, finds 3%, and leaves no fil
   expect(files()).toEqual(['order.txt']);
 });
 
+test('--gpu-metrics starts a sampler for its runs, and says once for each side why that got nothing', async () => {
+  const { cwd, env } = project().options;
+  const args = ['compare', '--gpu-metrics', '--runs=2', '--warmup=0', command('a', 1e5), command('b', 1e5)];
+  const { status, stdout } = await runCli(args, { cwd, env: { ...env, CUDA_VISIBLE_DEVICES: '' } });
+  expect(status).toBe(0);
+  expect(stdout.match(/There are no GPU metrics/g)).toHaveLength(2);
+});
+
 test('by default it stops after ten runs if they agree', async () => {
   const { status, stdout } = await project().cli(
     'compare',

@@ -78,10 +78,10 @@ test('the HTML report has gaps, and neither a longer ruler nor a table of sensor
 });
 
 test.each([
-  ['another GPU', { gpu: 'GPU-other' }, undefined],
+  ['another GPU', { gpu: 'another' }, undefined],
   ['a software device', { app: { traits: { software: 1 } } }, undefined],
   ['the only GPU', { app: { traits: {} } }, 'memory read'],
-  ['one of several', { app: { traits: {} }, gpus: 2 }, 'memory read (GPU-00000000)'],
+  ['one of several', { app: { traits: {} }, gpus: 2 }, 'memory read (GPU 00000000)'],
 ])('the first track of a program that may have used %s', async (_, options, title) => {
   expect((await htmlOf(traceOf(options))).counters[0]?.title).toBe(title);
 });

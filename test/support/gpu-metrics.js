@@ -2,7 +2,7 @@
 const { GPU_METRICS, encodeMetricSamples } = require('../../dist/format/gpu-metrics');
 const { ORIGIN_NS, writeTrace } = require('./outputs/trace-writer');
 
-const GPU = 'GPU-00000000-1111-2222-3333-444444444444';
+const GPU = '00000000-1111-2222-3333-444444444444';
 const [INTERVAL_NS, PEAK_GB_PER_SECOND, SAMPLES_OF_A_READ] = [250_000, 2000, 400];
 
 /** The shares of the GPU's peak that two kinds of kernel have while they run. */

@@ -6,6 +6,7 @@ import { formatCount } from '../../util/text';
 import { median } from '../../stats/estimate';
 import { compareSamples } from '../../stats/verdict';
 import { explainPair } from './causes';
+import { changedMetrics, typicalMetrics } from './gpu-metrics';
 import { amountOf, type Basis, byShape, type InputRow, type Runs, runsPer } from './input';
 import type { Pair } from './pairing';
 import { compareRuns } from './run-verdict';
@@ -30,6 +31,7 @@ export function figuresOf({ all }: SideRow, per: Basis): Figures {
     ...(all.some(({ count, timed }) => timed < count) && { timed: Math.ceil(typical(({ timed }) => timed)) }),
     ...(per === 'frame' && { countPerFrame: typical(({ shapes }) => amountOf(runsPer(per, shapes)).count) }),
     ...Object.fromEntries(measures.map((name) => [name, typical(({ sums }) => sums![name]!)])),
+    ...typicalMetrics(all),
   };
 }
 
@@ -98,8 +100,10 @@ export function changeOf(pair: Partial<Pair>, per: Basis, test: Test): Change {
     change.changeNs < 0
   )
     judged.verdict = 'unclear';
+  const [a, b] = [change.before!.gpuMetrics, change.after!.gpuMetrics];
   return {
     ...change,
+    ...(a && b && { changedMetrics: changedMetrics(a, b) }),
     ...judged,
     ...explainPair(runsBefore, runsAfter, judged.verdict, test.thresholdPercent),
   };

@@ -1,6 +1,7 @@
 // The form to which `gpu-tracer diff` reduces each of its files, be it a trace or a file of measurements. A "run" here
 // is one execution of a kernel, and never one of the program.
 
+import type { RowGpuMetrics } from '../../query/gpu-metrics/row-sums';
 import type { MeasureSums } from '../../query/measures';
 import type { PartFinding } from '../../query/part/part-filter';
 import { LazyMap } from '../../util/lazy-map';
@@ -55,7 +56,7 @@ export interface ShapeRuns extends Shape, Record<Basis, SeriesAmount> {
 /** Such runs, with the amount that a diff counts of them. */
 export type Runs = ShapeRuns & Amount;
 
-export interface InputRow {
+export interface InputRow extends RowGpuMetrics {
   name: string;
   /** The kind of the zones, or "measurement". */
   kind: string;

@@ -4,7 +4,8 @@ import { DETAILS, Kind, KINDS } from '../../format/records';
 import type { Track } from '../../model/catalog';
 import { isGpuWork, isOutermostWork } from '../../model/kinds';
 import { survivesRounding } from '../../model/rounding';
-import { groupsBy, kindOf, type ZoneGroups } from '../../query/groups';
+import { RowMetrics } from '../../query/gpu-metrics/row-metrics';
+import { type Group, groupsBy, kindOf, type ZoneGroups } from '../../query/groups';
 import { isByName } from '../../query/keys';
 import { Lookahead } from '../../query/lookahead';
 import { measuresFor } from '../../query/measures';
@@ -26,9 +27,13 @@ import { noRuns, WholeFrames } from './whole-frames';
  * By name, these are the rows of the finest level that the trace has, and the program's own zones. The automatic zones
  * around that level would only report each change again.
  */
-function rowsOf(groups: ZoneGroups<RowBuilder>, byName: boolean): InputRow[] {
+function rowsOf(groups: ZoneGroups<RowBuilder>, byName: boolean, metrics: RowMetrics): InputRow[] {
   const [{ all }, names] = [groups, groups.names()];
-  if (!byName) return all.map((group, i) => group.contents.build(names[i], kindOf(group), true));
+  const build = ({ index, contents }: Group<RowBuilder>, kind: string, inTotal: boolean): InputRow => ({
+    ...contents.build(names[index], kind, inTotal),
+    ...metrics.of(contents),
+  });
+  if (!byName) return all.map((group) => build(group, kindOf(group), true));
   const levels = [
     isOutermostWork,
     ...[Kind.Barrier, Kind.Submit].map((level) => (kind: Kind) => kind === level),
@@ -36,9 +41,7 @@ function rowsOf(groups: ZoneGroups<RowBuilder>, byName: boolean): InputRow[] {
   const isAdded = levels.find((isOfLevel) => all.some(({ kind }) => isOfLevel(kind!)));
   return all
     .filter(({ kind }) => kind === Kind.Zone || isGpuWork(kind!) || isAdded?.(kind!))
-    .map(({ index, kind, contents }) =>
-      contents.build(names[index], KINDS[kind!], isAdded?.(kind!) ?? contents.isOutermost),
-    );
+    .map((group) => build(group, KINDS[group.kind!], isAdded?.(group.kind!) ?? group.contents.isOutermost));
 }
 
 function samplingWarnings(rows: InputRow[]): string[] {
@@ -79,8 +82,10 @@ export async function inputOfTrace(
   const betweenWork = new RunSeries(frames);
   /** The time of the work that has finished on a queue since its last submission did. */
   const work = new LazyMap((_: Track) => ({ ns: 0 }));
-  const add = (zone: WorkRow): void => {
-    groups.add(zone);
+  const metrics = new RowMetrics(!!reading.part);
+  const add = (zone: WorkRow, withMetrics: boolean): void => {
+    const group = groups.add(zone);
+    if (withMetrics) metrics.add(zone, group ? [group.contents] : []);
     frames.add(inFrames, zone.selfNs, zone);
     if (isOutermostWork(zone.kind)) work.of(zone.track).ns += zone.busyNs;
     if (zone.kind !== Kind.Submit) return;
@@ -93,7 +98,10 @@ export async function inputOfTrace(
   const untimed = new UntimedWork();
   const lookahead = new Lookahead(
     () => groups.keys,
-    (zones) => scan.forEach(zones, add),
+    (zones) => {
+      const withMetrics = metrics.wants(zones.catalog);
+      scan.forEach(zones, (zone) => add(zone, withMetrics));
+    },
   );
   const elapsed = withElapsed ? new ElapsedBuilder(reading) : undefined;
   const counts = withCounts ? new CountsInputBuilder() : undefined;
@@ -106,13 +114,14 @@ export async function inputOfTrace(
       elapsed?.beginBatch(batch);
       counts?.beginBatch(batch);
       frames.addMarks(batch);
+      metrics.addMarks(batch);
       untimed.add(batch, frames);
       lookahead.add(batch);
     },
   });
   lookahead.flush();
 
-  const rows = rowsOf(groups, isByName(by));
+  const rows = rowsOf(groups, isByName(by), metrics);
   const compilingNs = (per: Basis): number =>
     sum(rows.flatMap(({ shapes }) => shapes).map((runs) => runs[per].compilingNs ?? 0));
   const { processes, warnings, part } = reading;

@@ -4,6 +4,8 @@ import type { Cause as TimeCause } from '../../query/gaps/causes';
 import type { MeasureSums } from '../../query/measures';
 import type { PartFinding } from '../../query/part/part-filter';
 import type { Verdict } from '../../stats/verdict';
+import type { MeasuredRow } from '../gpu-metrics';
+import type { ChangedMetric } from './gpu-metrics';
 import type { Amount } from './input';
 
 /** What showed that two rows with different names hold the same work. */
@@ -21,7 +23,7 @@ export type Cause =
   | 'missing';
 
 /** With several files for a side, these describe a typical one. A measure is summed over all of that file. */
-export interface Figures extends MeasureSums {
+export interface Figures extends MeasureSums, MeasuredRow {
   medianNs: number;
   count: number;
   /** Present only if a limit on the overhead left some untimed: how many the times are estimated from. */
@@ -57,6 +59,8 @@ export interface Change extends Times, Partial<Verdict> {
   pairedBy?: PairedBy;
   before?: Figures;
   after?: Figures;
+  /** Present if both sides have GPU metrics: those whose intervals lie apart. */
+  changedMetrics?: ChangedMetric[];
   /** The two times of which `ratio` is the ratio: those of a mean run, or of a run of the one `shape` that was judged. */
   eachRun?: { beforeNs: number; afterNs: number; shape?: string };
   /** `changeNs`, split into what comes from the number of runs, from their shapes, and from their speed. */

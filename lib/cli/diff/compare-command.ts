@@ -7,10 +7,12 @@ import { ProgressBar } from '../../util/progress-bar';
 import { printMessage } from '../../util/write';
 import { type Command, type Flag, parse, usageError } from '../command';
 import { pageUrlOf } from '../page-url';
+import { RunMetrics } from '../run/gpu-metrics';
 import { endBySignal } from '../run/signals';
 import { checkApis } from '../run/environment';
 import { SETTING_FLAGS } from '../settings/flags';
 import { resolveSettings } from '../settings/resolve';
+import type { RunSettings } from '../settings/table';
 import { Comparison, COMPARISON_FLAGS } from './comparison';
 import type { DiffInput } from '../../analysis/diff/input';
 import type { Contender } from './contender';
@@ -35,6 +37,7 @@ const RUN_FLAGS = [
   'duration',
   'names',
   'stacks',
+  'gpu-metrics',
   'arguments',
   'until',
   'headless',
@@ -102,6 +105,7 @@ interface Plan {
   /** Where the traces are kept. Without it, each replaces the last in the folder `scratch`. */
   saved: string | undefined;
   scratch: string;
+  settings: RunSettings;
 }
 
 async function runInTurns(
@@ -109,7 +113,7 @@ async function runInTurns(
   plan: Plan,
   comparison: Comparison,
 ): Promise<DiffInput[][]> {
-  const { runs, warmup, saved, scratch } = plan;
+  const { runs, warmup, saved, scratch, settings } = plan;
   const choices = { ...comparison.options, withElapsed: !comparison.options.withCounts };
   const sides: DiffInput[][] = [[], []];
   const startMs = performance.now();
@@ -131,7 +135,14 @@ async function runInTurns(
           ? join(saved, `${SIDES[side]}-${done + 1}.gputrace`)
           : join(scratch, 'run.gputrace');
         const contender = contenders[side];
-        const input = await contender.trace(path, fullStart, () => readInput(path, choices, contender.name));
+        // Only one sampler can have a GPU, so each ends before the next starts.
+        const metrics = settings.gpuMetrics ? await RunMetrics.start(settings) : undefined;
+        const endMetrics = async (): Promise<void> => metrics?.finish();
+        metrics?.writeTo(path);
+        const input = await contender
+          .trace(path, fullStart, endMetrics, () => readInput(path, choices, contender.name))
+          .finally(endMetrics);
+        input.warnings.push(...(metrics?.warnings ?? []));
         if (done >= 0) sides[side].push(input);
         else if (input.trace!.sampled) fullStart = false;
       }
@@ -177,7 +188,11 @@ async function main(args: string[]): Promise<number> {
     });
   }
   try {
-    const [before, after] = await runInTurns(contenders, { runs, warmup, saved, scratch }, comparison);
+    const [before, after] = await runInTurns(
+      contenders,
+      { runs, warmup, saved, scratch, settings },
+      comparison,
+    );
     return comparison.finish(before, after);
   } finally {
     removeScratch();

@@ -46,8 +46,13 @@ export class TracedCommand implements Contender {
     this.name = `"${shown}" (${side})`;
   }
 
-  async trace(path: string, fullStart: boolean, read: () => Promise<DiffInput>): Promise<DiffInput> {
-    const commandNs = await this.#run(path, fullStart);
+  async trace(
+    path: string,
+    fullStart: boolean,
+    onEnd: () => Promise<void>,
+    read: () => Promise<DiffInput>,
+  ): Promise<DiffInput> {
+    const commandNs = await this.#run(path, fullStart, onEnd);
     const input = await read();
     // The command's own time can be judged only beside all of its work.
     if (!input.trace!.part && !this.settings.delay && !this.settings.duration)
@@ -56,7 +61,7 @@ export class TracedCommand implements Contender {
   }
 
   /** Gives the ns that it took. */
-  async #run(path: string, fullStart: boolean): Promise<number> {
+  async #run(path: string, fullStart: boolean, onEnd: () => Promise<void>): Promise<number> {
     const words = this.line.trim().split(/\s+/);
     const log = join(this.scratch, 'output.txt');
     writeFileSync(path, '');
@@ -91,6 +96,7 @@ export class TracedCommand implements Contender {
           `Nothing was traced in ${this.name}. ${whyNothingWritten(path, words, limitsOfCommand(words), this.settings)}`,
         );
       markEndOfRun(env);
+      await onEnd();
       await this.#operators.addLabels(path);
       return tookNs;
     } finally {

@@ -71,7 +71,12 @@ export class TracedPage implements Contender {
     this.name = `${withoutSecrets(url)} (${side})`;
   }
 
-  async trace(path: string, fullStart: boolean, read: () => Promise<DiffInput>): Promise<DiffInput> {
+  async trace(
+    path: string,
+    fullStart: boolean,
+    onEnd: () => Promise<void>,
+    read: () => Promise<DiffInput>,
+  ): Promise<DiffInput> {
     const { url, settings } = this;
     const { until, duration, delay, headless } = settings;
     const options: PageOptions = {
@@ -85,6 +90,7 @@ export class TracedPage implements Contender {
     };
     writeFileSync(path, '');
     const run = await tracePage(path, options);
+    await onEnd();
     const causes = whyUseless(run, options);
     if (causes.length > 0) throw usageError(`${this.name} cannot be compared. ${causes.join(' ')}`);
 

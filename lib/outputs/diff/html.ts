@@ -5,6 +5,7 @@ import { formatDuration } from '../../util/text';
 import { formatRunCount } from '../../analysis/diff/causes';
 import { OTHERS_HEADING, partLines, summaryOf, tablesOf, type TableRow } from './cells';
 import { elapsedLines } from './elapsed';
+import { metricRowsOf, METRICS_HEADING, METRICS_TITLE } from './gpu-metrics';
 import type { Amount } from '../../analysis/diff/input';
 import type { Change, Diff, SideFacts } from '../../analysis/diff/types';
 
@@ -31,6 +32,8 @@ td.before, td.after { width: 20%; }
 .after .bar span { text-align: left; }
 .bar svg { flex: 1; width: 0; min-width: 24px; height: 12px; fill: var(--side); }
 .before .bar svg { transform: scaleX(-1); }
+.metrics > * > tr > :is(:nth-child(2), :last-child) { text-align: left; white-space: normal; }
+.metrics > tbody > tr > th { white-space: normal; overflow-wrap: anywhere; }
 summary { cursor: pointer; }
 details table { position: relative; margin: 4px 0; font-size: 12px; }
 `;
@@ -91,6 +94,17 @@ function table(rows: TableRow[], className: string): string {
 <tbody>${rows.map((row) => tableRow(row, mostNs)).join('\n')}</tbody></table>`;
 }
 
+function metricsTable(rows: TableRow[]): string {
+  const lines = metricRowsOf(rows).map((cells) => {
+    const [name, ...figures] = cells.map(escapeHtml);
+    return `<tr><th scope="row">${name}</th>${figures.map((text) => `<td>${text}</td>`).join('')}</tr>`;
+  });
+  if (lines.length === 0) return '';
+  const heading = METRICS_HEADING.map((text) => `<th>${text}</th>`).join('');
+  return `<h2>${METRICS_TITLE}</h2><table class="metrics"><thead><tr>${heading}</tr></thead>
+<tbody>${lines.join('\n')}</tbody></table>`;
+}
+
 export function formatDiffHtml(diff: Diff): string {
   const [rows, others] = tablesOf(diff);
   const { refusal, total } = diff;
@@ -103,6 +117,7 @@ ${[summaryOf(diff), ...elapsedLines(diff), ...partLines(diff)].map((line) => `<p
 ${notesList([...(refusal ? [refusal] : []), ...diff.warnings])}
 ${refusal ? '' : `<div class="cards">${SIDES.map((side) => sideCard(diff, side)).join('\n')}</div>`}
 ${refusal ? '' : table(rows, 'changes with-total')}
-${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}`;
+${others.length > 0 ? `<h2>${OTHERS_HEADING}</h2>${table(others, 'changes')}` : ''}
+${metricsTable([...rows, ...others])}`;
   return htmlPage('GPU time, before and after', DIFF_STYLE, body);
 }

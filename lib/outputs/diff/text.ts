@@ -4,10 +4,12 @@ import { alignColumns, joinParagraphs } from '../table';
 import { printable } from '../../util/text';
 import { HEADING, OTHERS_HEADING, partLines, summaryOf, tablesOf, type TableRow } from './cells';
 import { elapsedLines } from './elapsed';
+import { metricRowsOf, METRICS_HEADING, METRICS_TITLE } from './gpu-metrics';
 import type { Diff } from '../../analysis/diff/types';
 
 /** These keep the Markdown well below the size limit of a comment on a pull request. */
 const MARKDOWN_ROWS = 100;
+const MARKDOWN_METRIC_ROWS = 20;
 const MARKDOWN_NOTES = 20;
 
 /** Lines up a table whose first two columns and last column are text. */
@@ -27,9 +29,12 @@ function tableLines([rows, others]: TableRow[][]): string[] {
 
 export function formatDiffTable(diff: Diff): string {
   const warnings = diff.warnings.map((text) => `Warning: ${printable(text)}`);
+  const tables = tablesOf(diff);
+  const metrics = metricRowsOf(tables.flat());
   return joinParagraphs([
     partLines(diff),
-    tableLines(tablesOf(diff)),
+    tableLines(tables),
+    metrics.length > 0 ? [METRICS_TITLE, ...alignWithText([METRICS_HEADING, ...metrics])] : [],
     [summaryOf(diff), ...elapsedLines(diff), ...warnings],
   ]);
 }
@@ -61,6 +66,7 @@ export function formatDiffMarkdown(diff: Diff): string {
   const first = all.filter(({ change }) => change === diff.total || change.verdict === 'slower');
   const shown = new Set([...new Set([...first, ...all])].slice(0, MARKDOWN_ROWS));
   const [rows, others] = tables.map((part) => part.filter((row) => shown.has(row)).map(({ cells }) => cells));
+  const metrics = metricRowsOf([...shown]).slice(0, MARKDOWN_METRIC_ROWS);
   const notes = [...(diff.refusal ? [diff.refusal] : []), ...diff.warnings];
   const paragraphs = [
     ...partLines(diff),
@@ -69,6 +75,7 @@ export function formatDiffMarkdown(diff: Diff): string {
     ...(rows.length > 0 ? [markdownTable(HEADING, rows)] : []),
     ...(others.length > 0 ? [OTHERS_HEADING, markdownTable(HEADING, others)] : []),
     ...(all.length > shown.size ? [`${all.length - shown.size} more rows are left out.`] : []),
+    ...(metrics.length > 0 ? [METRICS_TITLE, markdownTable(METRICS_HEADING, metrics)] : []),
     ...markdownNotes(notes),
   ];
   return `${paragraphs.join('\n\n')}\n`;
