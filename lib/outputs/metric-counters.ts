@@ -62,7 +62,8 @@ class GpuCounters {
     forEachSample(mark, (sample, startNs, endNs) => {
       if (endNs + shiftNs <= this.#endNs) return;
       const timeNs = Math.max(startNs + shiftNs, this.#endNs);
-      if (timeNs - this.#endNs > mark.intervalNs / 2) this.interrupt();
+      // One sample is lost between any two reads, and the value before it bridges that.
+      if (timeNs - this.#endNs > 1.5 * mark.intervalNs) this.interrupt();
       for (let i = 0; i < steps.length; i++) this.#set(steps[i], timeNs, valueAt(series[i], sample));
       if (sampled) this.#set(sampled, timeNs, 1);
       this.#endNs = endNs + shiftNs;

@@ -69,6 +69,11 @@ test('Chrome JSON has the metrics that the GPU has, with their units', async () 
   expect(events.flatMap(({ args }) => args['%'] ?? [])).toEqual([0, 10, 0, 85, 0]);
 });
 
+test('the one sample that each read loses leaves no gap', async () => {
+  const [{ values }] = (await htmlOf(traceOf({ lost: [[MS, 1.1 * MS]] }))).counters;
+  expect(values).toEqual((await htmlOf(traceOf())).counters[0].values);
+});
+
 test('the HTML report has gaps, and neither a longer ruler nor a table of sensors', async () => {
   const data = await htmlOf(traceOf({ lost: [[MS, 2 * MS]], fromNs: -500 * MS, toNs: 7 * MS }));
   expect(data).toMatchObject({ durationNs: 9 * MS, counterTables: [], processTags: ['pid 100'] });

@@ -16,6 +16,8 @@ const PRECISION_NS = 1000;
 const SAMPLES_OF_MISFIT = 10;
 /** Runs that repeat have the same misfit each time, so more samples than this tell no more. */
 const MAX_INDEPENDENT_SAMPLES = 200;
+/** So many samples are tried first. They often leave an error so small that the rest need not be. */
+const [FIRST_SAMPLES, SMALL_ERROR_NS] = [1000, 2500];
 /** For each sample, this much misfit is the rounding of its values. */
 const NO_MISFIT = 0.01;
 
@@ -49,7 +51,7 @@ function weightsOf(stretch: Stretch, columns: Columns): Float64Array {
 }
 
 /** The middle of the offsets that are not ruled out, and half their range. */
-export function measureOffset(stretch: Stretch, columns: Columns): ClockOffset {
+function offsetIn(stretch: Stretch, columns: Columns): ClockOffset {
   const rangeNs = searchRangeOf(stretch.runs.reduce((most, run) => Math.max(most, run.clockErrorNs), 0));
   const weights = weightsOf(stretch, columns);
   const misfits = new Map<number, number>();
@@ -80,4 +82,10 @@ export function measureOffset(stretch: Stretch, columns: Columns): ClockOffset {
   };
   const [lowNs, highNs] = [edgeOf(-1), edgeOf(1)];
   return { offsetNs: (lowNs + highNs) / 2, errorNs: Math.max(PRECISION_NS, (highNs - lowNs) / 2) };
+}
+
+export function measureOffset(stretch: Stretch, columns: Columns): ClockOffset {
+  const first =
+    stretch.length > 2 * FIRST_SAMPLES ? offsetIn(stretch.middle(FIRST_SAMPLES), columns) : undefined;
+  return first && first.errorNs <= SMALL_ERROR_NS ? first : offsetIn(stretch, columns);
 }

@@ -14,7 +14,7 @@ import { type Run, Stretch } from './stretch';
 /** Clocks drift little in this time. */
 const STRETCH_NS = 2e9;
 /** A run that comes later than this after its samples gets no figures. */
-const [MAX_HELD_NS, MAX_HELD_RUNS, MAX_HELD_BLOCKS] = [30e9, 500_000, 5000];
+const [MAX_HELD_NS, MAX_HELD_RUNS, MAX_HELD_BLOCKS] = [30e9, 300_000, 5000];
 
 export class SampledGpu {
   /** The first of its marks. */

@@ -36,7 +36,7 @@ export class Stretch {
 
   /** `runs` are sorted by their starts. Only the samples that overlap the time from `fromNs` to `toNs` are taken. */
   constructor(
-    blocks: readonly MetricSamples[],
+    private readonly blocks: readonly MetricSamples[],
     readonly runs: readonly Run[],
     fromNs: number,
     toNs: number,
@@ -63,6 +63,12 @@ export class Stretch {
 
   durationOf(sample: number): number {
     return this.endsNs[sample] - this.startsNs[sample];
+  }
+
+  /** With the same runs, and only that many of the samples. */
+  middle(count: number): Stretch {
+    const first = (this.length - count) >> 1;
+    return new Stretch(this.blocks, this.runs, this.startsNs[first], this.startsNs[first + count]);
   }
 
   #add(
