@@ -40,8 +40,10 @@ function buildCudaStandIns(build) {
       return output;
     };
     const driver = compile('driver.cc', 'libcuda.so.1');
+    const canSample = fs.existsSync(`${cudaToolkit(major)}/include/cupti_pmsampling.h`);
+    const parts = canSample ? [path.join(SOURCES, 'pm_sampling.cc')] : [];
     // Like the real one, it calls its own functions directly.
-    const cupti = compile('cupti.cc', `toolkit/lib64/libcupti.so.${major}`, driver, '-Wl,-Bsymbolic');
+    const cupti = compile('cupti.cc', `toolkit/lib64/libcupti.so.${major}`, ...parts, driver, '-Wl,-Bsymbolic');
     compile('profiler.cc', 'libprofiler.so', cupti, `-Wl,-z,now,-z,relro,-rpath,${path.dirname(cupti)}`);
     compile('nvml.cc', 'nvml/libnvidia-ml.so.1');
     compile('ranges.cc', 'libranges.so');

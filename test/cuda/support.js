@@ -6,7 +6,7 @@ const cuptiOf = (major) => path.join(standInFolder(major), `toolkit/lib64/libcup
 
 /**
  * The environment of a machine with the stand-in driver, and a toolkit that has the stand-in CUPTI. `faults` are those
- * of stand-in/cupti.cc, such as `{ DROP: 2 }`.
+ * of stand-in/cupti.cc and pm_sampling.cc, such as `{ DROP: 2 }`.
  */
 function standIn(major = 13, faults = {}) {
   if (!fs.existsSync(cuptiOf(major)))

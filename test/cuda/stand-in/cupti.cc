@@ -9,7 +9,7 @@
 //   only from version 12.6 on. They use up a buffer that is never emptied, and before 13.2 they overrun it.
 // - Work that the GPU launches has no record.
 //
-// These variables make it play another version, or fail:
+// pm_sampling.cc has the sampling of counters. These variables make it play another version, or fail:
 //
 //   CUPTI_STAND_IN_VERSION     What cuptiGetVersion() gives.
 //   CUPTI_STAND_IN_SUBSCRIBE   What cuptiSubscribe() returns.
@@ -21,7 +21,6 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <cstring>
 #include <list>
 #include <mutex>
@@ -31,17 +30,14 @@
 #include <utility>
 #include <vector>
 
+#include "cupti_state.h"
 #include "records.h"
 #include "tool.h"
 
 namespace {
 
+using stand_in::setting;
 using stand_in::Work;
-
-uint32_t setting(const char* name, uint32_t usual = 0) {
-  const char* const value = std::getenv((std::string("CUPTI_STAND_IN_") + name).c_str());
-  return value != nullptr ? static_cast<uint32_t>(std::stoul(value)) : usual;
-}
 
 uint32_t version() {
   static const uint32_t value = setting("VERSION", CUPTI_API_VERSION);
@@ -104,8 +100,7 @@ Record& startRecord(uint8_t* at, const Work& work) {
   record.graphId = work.graph;
   record.graphNodeId = work.isGraphNode ? 1 : 0;
   if (work.endNs == 0) return record;
-  // By default, CUPTI's times count from 1970.
-  const uint64_t offsetNs = usesSubscribersClock ? 0 : uint64_t{1} << 60;
+  const uint64_t offsetNs = stand_in::clockOffsetNs();
   record.start = work.startNs + offsetNs;
   record.end = work.endNs + offsetNs;
   return record;
@@ -200,6 +195,9 @@ constexpr stand_in::Tool kTool{onCallback, onWork, onBodyWork};
 
 }  // namespace
 
+// By default, CUPTI's times count from 1970.
+uint64_t stand_in::clockOffsetNs() { return usesSubscribersClock ? 0 : uint64_t{1} << 60; }
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 
 CUptiResult cuptiGetVersion(uint32_t* version) {
@@ -214,7 +212,7 @@ CUptiResult cuptiGetResultString(CUptiResult result, const char** text) {
 
 CUptiResult cuptiComputeCapabilitySupported(int major, int minor, int* isSupported) {
   const int capability = 10 * major + minor;
-  *isSupported = CUDA_VERSION >= 13000 ? capability >= 75 : capability <= 90;
+  *isSupported = isVersion13() ? capability >= 75 : capability <= 90;
   return CUPTI_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 // A stand-in for libcuda.so.1, with the calls and the kernels of test/support/cuda/driver.js. Work
 // takes effect at once, and is given the times at which a GPU would run it. CUDA_STAND_IN_VERSION is the
 // version of CUDA that the driver claims to support, and CUDA_STAND_IN_CAPABILITY ten times the GPU's compute
-// capability.
+// capability. CUDA_STAND_IN_GPUS is how many GPUs it shows, of which only the first runs work.
 
 #include <dlfcn.h>
 
@@ -19,6 +19,7 @@
 #include <vector>
 
 #include "module.h"
+#include "timeline.h"
 
 using stand_in::kNever;
 using stand_in::nowNs;
@@ -123,6 +124,7 @@ CUresult call(CUpti_CallbackId id, const void* parameters, const std::function<v
 
 void record(Work work) {
   work.correlation = correlation;
+  stand_in::addToTimeline(work);
   if (const stand_in::Tool* attached = tool) attached->onWork(work);
 }
 
@@ -303,7 +305,8 @@ CUresult cuDriverGetVersion(int* version) {
 }
 
 CUresult cuDeviceGetCount(int* count) {
-  *count = 1;
+  const char* const shown = std::getenv("CUDA_STAND_IN_GPUS");
+  *count = shown != nullptr ? std::stoi(shown) : 1;
   return started ? CUDA_SUCCESS : CUDA_ERROR_NOT_INITIALIZED;
 }
 
@@ -320,6 +323,13 @@ CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice
 
 CUresult cuDeviceGetName(char* name, int room, CUdevice /*device*/) {
   std::strncpy(name, "Stand-in GPU", room);
+  return CUDA_SUCCESS;
+}
+
+// The headers of CUDA 13 give this name to its second version.
+#undef cuDeviceGetUuid
+extern "C" CUresult cuDeviceGetUuid(CUuuid* uuid, CUdevice device) {
+  std::memset(uuid->bytes, 0x11 * (device + 1), sizeof uuid->bytes);
   return CUDA_SUCCESS;
 }
 
