@@ -1,7 +1,7 @@
 // Builds the stand-ins for CUDA's driver and CUPTI, against NVIDIA's headers from conda-forge.
 const fs = require('node:fs');
 const path = require('node:path');
-const { CUDA_VERSIONS, cudaToolkit, standInFolder } = require('../../test/cuda/folders');
+const { CUDA_VERSIONS, DRIVERLESS_VERSION, cudaToolkit, standInFolder } = require('../../test/cuda/folders');
 const { condaEnvironment } = require('./conda');
 const { root, run, say } = require('./shell');
 
@@ -20,6 +20,7 @@ function installCudaHeaders() {
 /** `build` is the folder in which the tests will look. */
 function buildCudaStandIns(build) {
   installCudaHeaders();
+  condaEnvironment(`cuda-${DRIVERLESS_VERSION}`, [`cuda-cupti=${DRIVERLESS_VERSION}`], ['--no-deps']);
   for (const major of Object.keys(CUDA_VERSIONS)) {
     say(`building the stand-ins for CUDA ${major}`);
     const compile = (source, library, ...needs) => {
@@ -43,7 +44,13 @@ function buildCudaStandIns(build) {
     const canSample = fs.existsSync(`${cudaToolkit(major)}/include/cupti_pmsampling.h`);
     const parts = canSample ? [path.join(SOURCES, 'pm_sampling.cc')] : [];
     // Like the real one, it calls its own functions directly.
-    const cupti = compile('cupti.cc', `toolkit/lib64/libcupti.so.${major}`, ...parts, driver, '-Wl,-Bsymbolic');
+    const cupti = compile(
+      'cupti.cc',
+      `toolkit/lib64/libcupti.so.${major}`,
+      ...parts,
+      driver,
+      '-Wl,-Bsymbolic',
+    );
     compile('profiler.cc', 'libprofiler.so', cupti, `-Wl,-z,now,-z,relro,-rpath,${path.dirname(cupti)}`);
     compile('nvml.cc', 'nvml/libnvidia-ml.so.1');
     compile('ranges.cc', 'libranges.so');

@@ -1,8 +1,10 @@
-// Asks NVIDIA's own CUPTI, through native/cuda's declarations, which metrics a chip can sample in one pass. That needs no GPU.
+// Asks NVIDIA's own CUPTI, through native/cuda's declarations, which metrics a chip can sample in one pass.
+// That needs no GPU.
 //
 //   choose_metrics LIBCUPTI CHIP NAME[,NAME...]...
 //
-// Like the sampler, it takes from each argument the first name that fits with those before. It prints a line for each argument: that name, or nothing.
+// Like the sampler, it takes from each argument the first name that fits with those before. It prints a line
+// for each argument: that name, or nothing.
 
 #include <dlfcn.h>
 
