@@ -43,6 +43,10 @@ function underNativeLock(path: string, append: Append): Append {
   };
 }
 
+/** The older part is looked for last, because a rotation may move the trace there at any time. */
+const isEmpty = (path: string): boolean =>
+  !statSync(path, { throwIfNoEntry: false })?.size && !existsSync(path + OLDER_SUFFIX);
+
 function appenderFor(path: string, { maxSize, keep }: Settings): Append {
   if (!maxSize) return appendAll(path);
   const limited = keep === 'newest' ? appendAndRotate : appendUntilFull;
@@ -98,7 +102,7 @@ export class RunMetrics {
     if (!this.#trace) return;
     const { path, append } = this.#trace;
     try {
-      if (!this.#hasWritten && !existsSync(path + OLDER_SUFFIX) && statSync(path).size === 0) return;
+      if (!this.#hasWritten && isEmpty(path)) return;
       const facts = {
         pid: process.pid,
         command: 'GPU metrics',

@@ -9,6 +9,8 @@ import { NVIDIA_METRICS, PEAK_NAMES } from './nvidia-metrics';
 const INTERVAL_NS = 250_000;
 /** The native side has room for the samples of twice this time. */
 const READ_EVERY_MS = 100;
+/** A loss shows only as a gap before a later sample. So it reads on until one ends this near the stop, or gives up. */
+const [NEAR_STOP_NS, LAST_READS, LAST_READ_EVERY_MS] = [1e6, 4, 5];
 
 export interface SampledGpu {
   readonly name: string;
@@ -30,37 +32,44 @@ const send = (message: SamplerMessage): Promise<unknown> =>
 
 /** Splits what the native side gives at each gap. A row has a start, a duration, the metrics, and perhaps the peak. */
 class Splitter {
-  #endNs: number | undefined;
+  /** Of the last sample. */
+  endNs: number | undefined;
+  /** Those that it gives. Bytes make no share without the peak, for which a Turing's pass has no room. */
+  readonly metrics: GpuMetric[];
   #cpuUs = 0;
 
   constructor(
     private readonly gpu: SampledGpu,
-    private readonly metrics: readonly GpuMetric[],
+    private readonly columns: readonly GpuMetric[],
     private readonly hasPeak: boolean,
   ) {
+    this.metrics = columns.filter((metric) => hasPeak || NVIDIA_METRICS[metric].whole);
     this.#takeCpuNs();
   }
 
   split(numbers: Float64Array): MetricSamples[] {
-    const stride = 2 + this.metrics.length + Number(this.hasPeak);
+    const stride = 2 + this.columns.length + Number(this.hasPeak);
     const runs: { lost: number; rows: Float64Array[] }[] = [];
     for (let at = 0; at < numbers.length; at += stride) {
       const row = numbers.subarray(at, at + stride);
-      const gapNs = row[0] - (this.#endNs ?? row[0]);
+      const gapNs = row[0] - (this.endNs ?? row[0]);
       const lost = Math.max(0, Math.round(gapNs / row[1]));
       if (runs.length === 0 || Math.abs(gapNs) > 1000) runs.push({ lost, rows: [] });
       runs.at(-1)!.rows.push(row);
-      this.#endNs = row[0] + row[1];
+      this.endNs = row[0] + row[1];
     }
     return runs.map(({ lost, rows }) => this.#samplesOf(rows, lost));
   }
 
   #samplesOf(rows: Float64Array[], lost: number): MetricSamples {
     const peak = this.hasPeak ? Math.max(...rows.map((row) => row.at(-1)! || 0)) : 0;
-    const columnOf = (metric: GpuMetric, index: number): number[] =>
-      rows.map((row) =>
-        Math.max(0, row[2 + index] / (NVIDIA_METRICS[metric].whole ?? (peak || Infinity)) || 0),
-      );
+    const columnOf = (metric: GpuMetric): number[] => {
+      const [at, whole] = [
+        2 + this.columns.indexOf(metric),
+        NVIDIA_METRICS[metric].whole ?? (peak || Infinity),
+      ];
+      return rows.map((row) => Math.max(0, row[at] / whole || 0));
+    };
     return {
       gpu: this.gpu.uuid,
       device: this.gpu.name,
@@ -71,7 +80,7 @@ class Splitter {
       peakGbPerSecond: peak / 1e9,
       timeNs: rows[0][0],
       durationsNs: rows.map((row) => row[1]),
-      shares: Object.fromEntries(this.metrics.map((metric, index) => [metric, columnOf(metric, index)])),
+      shares: Object.fromEntries(this.metrics.map((metric) => [metric, columnOf(metric)])),
     };
   }
 
@@ -92,20 +101,24 @@ async function sample(ordinal: number): Promise<string | undefined> {
   const added = GPU_METRICS.filter((metric) => addOne(NVIDIA_METRICS[metric].names));
   const hasPeak = addOne(PEAK_NAMES);
   if (added.length === 0) return 'it has none of the counters that gpu-tracer knows. Upgrade gpu-tracer.';
-  const splitter = new Splitter(gpu, added, hasPeak);
   const refusal = sampler.start(INTERVAL_NS);
   if (refusal) return refusal;
-  await send({ type: 'started', metrics: added });
+  const splitter = new Splitter(gpu, added, hasPeak);
+  await send({ type: 'started', metrics: splitter.metrics });
 
   const stop = new AbortController();
-  process.on('message', () => stop.abort());
-  for (let isLast = false, readMs = performance.now(); !isLast;) {
+  let stopNs = Infinity;
+  process.once('message', () => ((stopNs = Number(process.hrtime.bigint())), stop.abort()));
+  for (let lastReads = 0, readMs = performance.now(); lastReads < LAST_READS;) {
     const waitMs = Math.max(0, readMs + READ_EVERY_MS - performance.now());
-    isLast = await setTimeout(waitMs, false, { signal: stop.signal }).catch(() => true);
+    if (lastReads > 0) await setTimeout(LAST_READ_EVERY_MS);
+    else await setTimeout(waitMs, undefined, { signal: stop.signal }).catch(() => {});
+    if (stop.signal.aborted) lastReads++;
     readMs = performance.now();
     const numbers = sampler.read();
     if (typeof numbers === 'string') return numbers;
     for (const samples of splitter.split(numbers)) await send({ type: 'samples', samples });
+    if ((splitter.endNs ?? 0) > stopNs - NEAR_STOP_NS) break;
   }
   return undefined;
 }

@@ -54,7 +54,8 @@ class SamplerProcess {
     });
     this.#ended = new Promise((done) => {
       const end = (how: unknown): void => {
-        if (!this.#isStopping)
+        // It kills itself when it is done.
+        if (!this.#isStopping || how !== 'SIGKILL')
           this.failure ??= `its sampler ended with ${how as string}. Update the driver and CUPTI.`;
         done(0);
       };
