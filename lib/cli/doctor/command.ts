@@ -1,12 +1,15 @@
 import { type DeviceDiagnosis, diagnose, type Diagnosis, type FamilyDiagnosis } from './diagnosis';
+import type { GpuMetricsDiagnosis } from './gpu-metrics';
 import { alignColumns } from '../../outputs/table';
-import { formatDuration, formatQuantity, printable } from '../../util/text';
+import { formatCounted, formatDuration, formatQuantity, printable } from '../../util/text';
 import { type Command, parse, usageError } from '../command';
 
 const SYNTAX = {
   usage: 'gpu-tracer doctor [--json]',
   flags: { json: { help: 'Print the findings as JSON.' } },
 };
+
+const NO_GPU_METRICS = "--gpu-metrics needs Linux, and a GPU of NVIDIA's with its CUDA driver.";
 
 const indented = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
@@ -47,7 +50,26 @@ function deviceLines(device: DeviceDiagnosis): string[] {
   ];
 }
 
-function format({ ok, loader, layer, drivers, devices, webgpu, cuda, problems, notes }: Diagnosis): string {
+function gpuMetricsLines({ device, metrics, missing, problem }: GpuMetricsDiagnosis): string[] {
+  const lacks = missing.length > 0 ? ` It lacks ${missing.join(', ')}.` : '';
+  return [
+    device ? `GPU metrics on ${printable(device)}` : 'GPU metrics',
+    `  ${problem ? printable(problem) : `--gpu-metrics samples ${formatCounted(metrics.length, 'counter')}.${lacks}`}`,
+  ];
+}
+
+function format({
+  ok,
+  loader,
+  layer,
+  drivers,
+  devices,
+  webgpu,
+  cuda,
+  gpuMetrics,
+  problems,
+  notes,
+}: Diagnosis): string {
   const setup = [
     ['Loader', loader ? `Vulkan ${loader}` : 'none'],
     ['Layer', layer ?? 'none'],
@@ -68,6 +90,7 @@ function format({ ok, loader, layer, drivers, devices, webgpu, cuda, problems, n
           `  ${printable(cuda.cupti ?? 'CUPTI')} gave a fill ${formatDuration(cuda.gpuNs)}.`,
         ]
       : [],
+    ...(gpuMetrics.length > 0 ? gpuMetrics.map(gpuMetricsLines) : [layer ? [NO_GPU_METRICS] : []]),
     notes.map((note) => `Note: ${printable(note)}`),
     problems.map((problem) => `Problem: ${printable(problem)}`),
     ok ? ['Tracing works here.'] : [],
@@ -75,14 +98,14 @@ function format({ ok, loader, layer, drivers, devices, webgpu, cuda, problems, n
   return paragraphs.flatMap((lines) => (lines.length > 0 ? [lines.join('\n')] : [])).join('\n\n');
 }
 
-function main(args: string[]): Promise<number> {
+async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
-  if (!parsed) return Promise.resolve(0);
+  if (!parsed) return 0;
   if (parsed.words.length > 0)
     throw usageError(`doctor takes no arguments, but was given "${parsed.words[0]}". Usage: ${SYNTAX.usage}`);
-  const diagnosis = diagnose();
+  const diagnosis = await diagnose();
   console.log(parsed.flags.json ? JSON.stringify(diagnosis, null, 2) : format(diagnosis));
-  return Promise.resolve(diagnosis.ok ? 0 : 1);
+  return diagnosis.ok ? 0 : 1;
 }
 
 export const command: Command = {

@@ -8,6 +8,8 @@ import { writerTo } from '../../util/write';
 
 export interface CudaCheck {
   failure?: string;
+  /** There is no CUDA driver. */
+  lacksDriver?: boolean;
   /** Absent if there is no CUDA driver, or if the fill was not timed. */
   timed?: { device: string; cupti: string | null; gpuNs: number };
   warnings?: string[];
@@ -16,7 +18,7 @@ export interface CudaCheck {
 async function check(): Promise<CudaCheck> {
   const tracer = createGpuTracer({ enabled: true });
   const { hasDriver, failure } = loadNative().addon.checkCuda();
-  if (!hasDriver) return { failure };
+  if (!hasDriver) return { failure, lacksDriver: !failure };
   const fill = [...(await tracer.close())].find(({ kind }) => kind === 'copy');
   const { queues, warnings } = tracer.stats();
   // The first warning has the cause, and the others say that the trace is empty.

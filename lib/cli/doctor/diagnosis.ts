@@ -6,6 +6,7 @@ import { driverManifests, whyNoLayer, whyNoVulkan } from '../../sources/native/d
 import { loadNative } from '../../sources/native/load';
 import type { GpuCheck, GpuDescription } from '../../sources/native/addon';
 import type { CudaCheck } from './cuda-probe';
+import { checkGpuMetrics, type GpuMetricsDiagnosis } from './gpu-metrics';
 import type { DeviceCheck, Timing } from './probe';
 import { findWebGpuPackage } from '../webgpu-package';
 import type { WebGpuCheck } from './webgpu-probe';
@@ -42,6 +43,8 @@ export interface Diagnosis {
   webgpu: Pick<WebGpuCheck, 'adapter' | 'gpuNs' | 'hostNs'> | null;
   /** A fill that was traced through CUDA. It is null if that failed, or there is no CUDA driver. */
   cuda: NonNullable<CudaCheck['timed']> | null;
+  /** Whether `--gpu-metrics` works, for each GPU that CUDA shows. It is empty if there is no CUDA driver. */
+  gpuMetrics: GpuMetricsDiagnosis[];
   /** The problems that keep tracing from working, each with its fix. */
   problems: string[];
   /** Limitations that do not keep tracing from working. */
@@ -173,12 +176,13 @@ function checkWebGpu(found: Diagnosis, path: string): void {
 }
 
 /** A machine may have the driver only for its graphics, so what keeps CUDA from being traced is a note. */
-function checkCuda(found: Diagnosis): void {
-  const { failure, timed = null, warnings = [] } = probe<CudaCheck>('cuda-probe.js');
+async function checkCuda(found: Diagnosis): Promise<void> {
+  const { failure, lacksDriver, timed = null, warnings = [] } = probe<CudaCheck>('cuda-probe.js');
   found.cuda = timed;
   found.notes.push(
     ...(failure ? [`CUDA does not work here: ${failure}. Check that nvidia-smi lists the GPU.`] : warnings),
   );
+  if (!lacksDriver) found.gpuMetrics = await checkGpuMetrics();
 }
 
 /** Where there is no Vulkan at all, as on most Macs and many servers, the other APIs can still be traced. */
@@ -191,7 +195,7 @@ function excuseMissingVulkan(found: Diagnosis): void {
 }
 
 /** Checks the loader, the layer, every GPU, CUDA and the project's WebGPU, as a traced program would find them. */
-export function diagnose(): Diagnosis {
+export async function diagnose(): Promise<Diagnosis> {
   const found: Diagnosis = {
     ok: false,
     loader: null,
@@ -200,11 +204,12 @@ export function diagnose(): Diagnosis {
     devices: [],
     webgpu: null,
     cuda: null,
+    gpuMetrics: [],
     problems: [],
     notes: [],
   };
   checkVulkan(found);
-  if (canTraceCuda() && found.layer) checkCuda(found);
+  if (canTraceCuda() && found.layer) await checkCuda(found);
   const webgpu = findWebGpuPackage();
   if (webgpu) checkWebGpu(found, webgpu);
   else if (found.devices.length === 0)
