@@ -1,6 +1,6 @@
 // What a report says from the samples of `run --gpu-metrics`: figures and a limit for its rows, findings and warnings.
 
-import { GPU_METRICS, type GpuMetric } from '../format/gpu-metrics';
+import { type GpuMetric, missingMetrics } from '../format/gpu-metrics';
 import type { Batch } from '../query/batch';
 import { MetricsTable, type RowTitle } from '../query/gpu-metrics/metrics-table';
 import type { RowGpuMetrics } from '../query/gpu-metrics/row-sums';
@@ -63,7 +63,7 @@ export const titleOfLimit = ({ type }: MeasuredLimit): string => (type ? TITLES[
 
 function samplingFinding({ first, sampledNs, lost, cpuNs, foreignNs, clock }: SampledGpu): GpuMetricsFinding {
   const { device, intervalNs, shares } = first!;
-  const missing = GPU_METRICS.filter((metric) => !shares[metric]);
+  const missing = missingMetrics(Object.keys(shares));
   const sentences = [
     `The counters of ${printable(device)} were sampled every ${formatDuration(intervalNs)}, by a process that took ` +
       `${formatFactor(cpuNs / sampledNs)} of a core.`,

@@ -22,6 +22,9 @@ export const GPU_METRICS = [
 ] as const;
 export type GpuMetric = (typeof GPU_METRICS)[number];
 
+export const missingMetrics = (present: readonly string[]): GpuMetric[] =>
+  GPU_METRICS.filter((metric) => !present.includes(metric));
+
 /** A record holds each share as a whole number of these parts. */
 const PARTS = 10_000;
 

@@ -155,7 +155,7 @@ export interface CounterInfo {
    */
   readonly budget: number | undefined;
   /** Only the counters that a timeline makes of GPU metrics have this: the most that the GPU can do. They keep their values too. */
-  capacity?: number;
+  readonly capacity?: number;
 }
 
 /** Grows as a trace is decoded; a batch refers only to what was there when it was made. */

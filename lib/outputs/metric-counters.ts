@@ -81,8 +81,6 @@ class GpuCounters {
       counter: { process, device: device!, name, unit, gpu, stepNs: 0, budget: undefined, capacity },
       value: undefined,
     };
-    // A GPU may raise its memory's clock.
-    step.counter.capacity = Math.max(step.counter.capacity!, capacity);
     this.#steps.set(name, step);
     return step;
   }

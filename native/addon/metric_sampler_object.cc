@@ -25,6 +25,7 @@ class MetricSamplerObject : public Napi::ObjectWrap<MetricSamplerObject> {
     result["count"] = gpu.count;
     result["name"] = gpu.name;
     result["uuid"] = gpu.uuid;
+    result["peakBytes"] = gpu.peakBytes;
     return result;
   }
 

@@ -22,16 +22,16 @@ Device::Device(ProcessState& process, Profiler& profiler, uint32_t ordinal)
     : process_(process), profiler_(profiler), origin_{process.newId(), true, 0}, gpu_(identifyGpu(ordinal)) {
   Bytes record;
   {
-  RecordWriter writer(record, RecordType::kDevice);
-  writer.number(origin_.device)
-      .text(gpu_.name)
-      .text("CUDA " + describeDriverVersion())
-      .float64(1)
-      .number(1)
-      .attribute(AttributeKey::kApi, "CUDA")
-      .namedAttribute("timedByDriver", AttributeType::kUnsigned)
-      .number(1);
-  if (process.hasGpuMetrics()) writer.namedAttribute("gpu", AttributeType::kText).text(gpu_.uuid);
+    RecordWriter writer(record, RecordType::kDevice);
+    writer.number(origin_.device)
+        .text(gpu_.name)
+        .text("CUDA " + describeDriverVersion())
+        .float64(1)
+        .number(1)
+        .attribute(AttributeKey::kApi, "CUDA")
+        .namedAttribute("timedByDriver", AttributeType::kUnsigned)
+        .number(1);
+    if (process.hasGpuMetrics()) writer.namedAttribute("gpu", AttributeType::kText).text(gpu_.uuid);
   }
   process.bus().define(origin_, record);
 }

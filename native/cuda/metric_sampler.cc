@@ -1,7 +1,8 @@
-// Samples the hardware counters of a whole GPU, with CUPTI's PM sampling. It makes no CUDA context, so it takes
-// no turns on the GPU.
+// Samples the hardware counters of a whole GPU, with CUPTI's PM sampling. It makes no CUDA context, so it
+// takes no turns on the GPU.
 
 #include <array>
+#include <climits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,9 @@ namespace {
 constexpr size_t kHardwareBufferBytes = size_t{128} << 20;
 // One read gives no more than this, and loses the rest. Clearing the image takes time for each.
 constexpr uint32_t kSamplesInImage = 800;
+constexpr int kTuring = 75;
+constexpr int kA100 = 80;
+constexpr const char* kTooOld = "it is too old. That takes a Turing, such as a T4 or an RTX 20, or later.";
 
 class PmSampler final : public api::MetricSampler {
  public:
@@ -28,11 +32,15 @@ class PmSampler final : public api::MetricSampler {
     failure_ = startDriver();
     if (failure_.empty() && callDriver("cuDeviceGetCount", &count)) {
       gpu_ = identifyGpu(ordinal);
-      failure_ = startCupti([this](const Cupti& cupti) { return initialize(cupti); }, true);
+      const std::vector<ComputeCapability> all = computeCapabilities();
+      if (ordinal < all.size()) capability_ = 10 * all[ordinal].major + all[ordinal].minor;
+      failure_ = capability_ < kTuring
+                     ? kTooOld
+                     : startCupti([this](const Cupti& cupti) { return initialize(cupti); }, true);
     }
     if (failure_.empty()) failure_ = whyUnsupported();
     if (failure_.empty()) explain(findMetrics());
-    gpu = {static_cast<uint32_t>(count), gpu_.name.c_str(), gpu_.uuid.c_str()};
+    gpu = {static_cast<uint32_t>(count), gpu_.name.c_str(), gpu_.uuid.c_str(), count > 0 ? peakBytes() : 0};
     return failure_.c_str();
   }
 
@@ -102,7 +110,7 @@ class PmSampler final : public api::MetricSampler {
         support.overall == pm::Support::kSupported)
       return {};
     const std::array<std::pair<pm::Support, const char*>, 5> causes = {{
-        {support.architecture, "it is too old. That takes a Turing, such as a T4 or an RTX 20, or later."},
+        {support.architecture, kTooOld},
         {support.virtualGpu, "it is a virtual GPU. Pass a whole GPU through to the virtual machine."},
         {support.confidentialComputing, "confidential computing is on. Use a GPU that has it off."},
         {support.sli, "SLI is on. Turn it off."},
@@ -113,6 +121,20 @@ class PmSampler final : public api::MetricSampler {
         return std::string("CUPTI cannot sample this GPU: ") + cause;
     }
     return "CUPTI cannot sample this model of GPU, or not in its present mode, such as MIG. Use another GPU.";
+  }
+
+  // CUPTI has this as a metric too, but that does not fit a Turing's pass. The bus moves data twice in a
+  // cycle.
+  double peakBytes() const {
+    constexpr int kMemoryKilohertz = 36;
+    constexpr int kBusBits = 37;
+    int device = 0;
+    int kilohertz = 0;
+    int bits = 0;
+    const bool isKnown = callDriver("cuDeviceGet", &device, device_) &&
+                         callDriver("cuDeviceGetAttribute", &kilohertz, kMemoryKilohertz, device) &&
+                         callDriver("cuDeviceGetAttribute", &bits, kBusBits, device);
+    return isKnown ? 2e3 * kilohertz * bits / CHAR_BIT : 0;
   }
 
   Result findMetrics() {
@@ -140,9 +162,10 @@ class PmSampler final : public api::MetricSampler {
                 call(size) == Result::kSuccess;
     std::vector<uint8_t> configuration(size.size);
     pm::CountPasses counting{{}, size.size, configuration.data()};
-    fits = fits &&
-           call(pm::GetConfiguration{{}, creation.host, size.size, configuration.data()}) == Result::kSuccess &&
-           call(counting) == Result::kSuccess && counting.passes == 1;
+    fits =
+        fits &&
+        call(pm::GetConfiguration{{}, creation.host, size.size, configuration.data()}) == Result::kSuccess &&
+        call(counting) == Result::kSuccess && counting.passes == 1;
     if (fits) {
       std::swap(host_, creation.host);
       configuration_ = std::move(configuration);
@@ -153,9 +176,7 @@ class PmSampler final : public api::MetricSampler {
 
   // Turing and the A100 have no timer for sampling. They count the cycles of a clock of about 1 GHz.
   pm::Trigger trigger() const {
-    const std::vector<ComputeCapability> all = computeCapabilities();
-    const bool lacksTimer = device_ < all.size() && 10 * all[device_].major + all[device_].minor <= 80;
-    return lacksTimer ? pm::Trigger::kCycles : pm::Trigger::kNanoseconds;
+    return capability_ <= kA100 ? pm::Trigger::kCycles : pm::Trigger::kNanoseconds;
   }
 
   Result enable() {
@@ -163,8 +184,13 @@ class PmSampler final : public api::MetricSampler {
     Result result = call(enabling);
     if (result != Result::kSuccess) return result;
     sampler_ = enabling.sampler;
-    result = call(pm::Configure{
-        {}, sampler_, configuration_.size(), configuration_.data(), kHardwareBufferBytes, intervalNs_, trigger()});
+    result = call(pm::Configure{{},
+                                sampler_,
+                                configuration_.size(),
+                                configuration_.data(),
+                                kHardwareBufferBytes,
+                                intervalNs_,
+                                trigger()});
     pm::GetImageSize size{{}, sampler_, nameList_.data(), nameList_.size(), kSamplesInImage};
     if (result == Result::kSuccess) result = call(size);
     image_.resize(size.imageSize);
@@ -178,14 +204,20 @@ class PmSampler final : public api::MetricSampler {
     pm::CountSamples counting{{}, image_.data(), image_.size()};
     if (const Result result = call(counting); result != Result::kSuccess) return result;
     std::vector<double> values(nameList_.size());
-    // An image's first sample is wrong: some units' counts of it went into the image before. The very first reaches
-    // back to before the counters were set up.
+    // An image's first sample is wrong: some units' counts of it went into the image before. The very first
+    // reaches back to before the counters were set up.
     for (size_t sample = 1; sample < counting.complete; sample++) {
       pm::GetTimes times{{}, sampler_, image_.data(), image_.size(), sample};
       // One after a loss may have no times.
       if (call(times) != Result::kSuccess || times.startNs == 0 || times.endNs <= times.startNs) continue;
-      const Result result = call(pm::Evaluate{
-          {}, host_, image_.data(), image_.size(), sample, nameList_.data(), nameList_.size(), values.data()});
+      const Result result = call(pm::Evaluate{{},
+                                              host_,
+                                              image_.data(),
+                                              image_.size(),
+                                              sample,
+                                              nameList_.data(),
+                                              nameList_.size(),
+                                              values.data()});
       if (result != Result::kSuccess) return result;
       numbers_.push_back(static_cast<double>(times.startNs));
       numbers_.push_back(static_cast<double>(times.endNs - times.startNs));
@@ -215,6 +247,8 @@ class PmSampler final : public api::MetricSampler {
 
   Cupti cupti_{};
   uint32_t device_ = 0;
+  // As in 75 for 7.5.
+  int capability_ = INT_MAX;
   counters::GpuIdentity gpu_;
   std::string failure_;
   const char* lastCall_ = "";

@@ -19,6 +19,8 @@ struct SampledGpu {
   uint32_t count;
   const char* name;
   const char* uuid;
+  // The most that its memory can move in a second, or 0.
+  double peakBytes;
 };
 
 // It is for a process of its own, whose end frees it and gives the counters back. One thread.

@@ -110,8 +110,8 @@ struct FileIdentity {
   uint64_t file = 0;
 };
 
-// Waits for the lock of AppendFile::lock(), and holds it until this very descriptor is closed. It does nothing
-// but on Linux.
+// Waits for the lock of AppendFile::lock(), and holds it until this very descriptor is closed. It does
+// nothing but on Linux.
 void lockAgainstAppenders(int descriptor);
 
 // A file to which several processes append at once. One thread at a time may use an instance.

@@ -107,7 +107,8 @@ Device::Device(ProcessState& process, const DeviceHandles& handles,
         .float64(properties.limits.timestampPeriod)
         .number(handles.automatic ? 1 : 0)
         .attribute(AttributeKey::kApi, "Vulkan");
-    if (process.hasGpuMetrics()) writer.namedAttribute("gpu", AttributeType::kText).text(identifyGpu(handles_, name_).uuid);
+    if (process.hasGpuMetrics())
+      writer.namedAttribute("gpu", AttributeType::kText).text(identifyGpu(handles_, name_).uuid);
     if (traits_.isSoftware) {
       for (const char* trait : {"software", "compilesAtFirstRun"})
         writer.namedAttribute(trait, AttributeType::kUnsigned).number(1);

@@ -1,7 +1,7 @@
 // NVIDIA's own CUPTI says which of the sampler's metrics each chip has, and that they fit one pass.
 const path = require('node:path');
 const { GPU_METRICS } = require('../../dist/format/gpu-metrics');
-const { NVIDIA_METRICS, PEAK_NAMES } = require('../../dist/sources/native/gpu-metrics/nvidia-metrics');
+const { NVIDIA_METRICS } = require('../../dist/sources/native/gpu-metrics/nvidia-metrics');
 const { root, run, temporaryDirectory } = require('../support/process');
 const { driverlessCupti } = require('./folders');
 
@@ -20,12 +20,9 @@ test.each([
   ['AD102', []],
   ['GA102', ['switching']],
   ['GA100', ['switching']],
-  ['TU104', ['switching', 'tensorCores', 'peak']],
+  ['TU104', ['switching', 'tensorCores']],
 ])('%s lacks only %j', async (chip, missing) => {
-  const wanted = [
-    ...GPU_METRICS.map((metric) => [metric, NVIDIA_METRICS[metric].names]),
-    ['peak', PEAK_NAMES],
-  ];
+  const wanted = GPU_METRICS.map((metric) => [metric, NVIDIA_METRICS[metric].names]);
   const { status, stdout } = await run(program, [
     driverlessCupti,
     chip,

@@ -1,7 +1,7 @@
 // Finds out whether `--gpu-metrics` works, by starting and stopping its samplers.
 
-import type { GpuMetric } from '../../format/gpu-metrics';
-import { MetricSampling, missingMetrics } from '../../sources/native/gpu-metrics/sampling';
+import { type GpuMetric, missingMetrics } from '../../format/gpu-metrics';
+import { MetricSampling } from '../../sources/native/gpu-metrics/sampling';
 
 export interface GpuMetricsDiagnosis {
   /** Null if CUDA shows no GPU. */

@@ -31,7 +31,7 @@ export class Stretch {
   /** For each metric that the GPU has, and each sample: its share times its duration. */
   readonly amounts = new Map<Metric, number[]>();
   readonly intervalNs: number;
-  /** What a share of 1 of the memory is. A GPU may change its memory's clock, and this is for the fastest. */
+  /** What a share of 1 of the memory is. */
   readonly peakGbPerSecond: number;
 
   /** `runs` are sorted by their starts. Only the samples that overlap the time from `fromNs` to `toNs` are taken. */
@@ -42,7 +42,7 @@ export class Stretch {
     toNs: number,
   ) {
     this.intervalNs = blocks[0].intervalNs;
-    this.peakGbPerSecond = blocks.reduce((most, block) => Math.max(most, block.peakGbPerSecond), 0);
+    this.peakGbPerSecond = blocks[0].peakGbPerSecond;
     const metrics = GPU_METRICS.filter(
       (metric) =>
         blocks.every(({ shares }) => shares[metric]) && (this.peakGbPerSecond > 0 || !isOfMemory(metric)),
@@ -72,7 +72,7 @@ export class Stretch {
   }
 
   #add(
-    { timeNs, durationsNs, shares, peakGbPerSecond }: MetricSamples,
+    { timeNs, durationsNs, shares }: MetricSamples,
     metrics: GpuMetric[],
     fromNs: number,
     toNs: number,
@@ -88,10 +88,7 @@ export class Stretch {
         return;
       this.startsNs.push(startNs);
       this.endsNs.push(timeNs);
-      for (const metric of metrics) {
-        const scale = isOfMemory(metric) ? peakGbPerSecond / this.peakGbPerSecond : 1;
-        this.amounts.get(metric)!.push(shares[metric]![sample] * durationNs * scale);
-      }
+      for (const metric of metrics) this.amounts.get(metric)!.push(shares[metric]![sample] * durationNs);
     });
   }
 }

@@ -61,7 +61,7 @@ export interface GpuCheck {
 
 /** native/cuda/metrics_api.h says what the methods do. A text that they return is a failure, unless it is empty. */
 export interface NativeMetricSampler {
-  open(ordinal: number): { failure: string; count: number; name: string; uuid: string };
+  open(ordinal: number): { failure: string; count: number; name: string; uuid: string; peakBytes: number };
   add(name: string): boolean;
   start(intervalNs: number): string;
   read(): Float64Array | string;

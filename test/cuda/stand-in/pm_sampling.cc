@@ -38,7 +38,7 @@ namespace {
 using stand_in::nowNs;
 using stand_in::setting;
 
-constexpr double kPeakBytesPerSecond = 4812e9;
+constexpr double kPeakBytesPerSecond = 4814.304e9;
 // What one sample takes of the hardware buffer.
 constexpr size_t kBytesOfSample = size_t{32} << 10;
 constexpr double kSystemClockGhz = 1.25;
@@ -111,8 +111,6 @@ std::optional<double> valueOf(std::string_view metric, const Shares& shares, Cou
   if (suffix == ".avg.per_cycle_elapsed") return kCounters[*counter].peakPerCycle * shares[*counter];
   if (metric.rfind("dram__", 0) != 0) return std::nullopt;
   if (suffix == ".sum.per_second") return kPeakBytesPerSecond * shares[*counter];
-  if (suffix == ".sum.peak_sustained_elapsed.per_second" && !isMissing("dram__cycles_elapsed"))
-    return kPeakBytesPerSecond;
   return std::nullopt;
 }
 

@@ -31,8 +31,3 @@ export const NVIDIA_METRICS: Record<GpuMetric, NvidiaMetric> = {
   threadIssue: percentOf('sm__thread_inst_executed_pred_on_realtime'),
   specialFunctions: percentOf('sm__inst_executed_pipe_xu_realtime'),
 };
-
-/** The most bytes that the memory can move in a second, at its present clock. */
-export const PEAK_NAMES = ['dram__bytes_read', 'dram__bytes_op_read'].map(
-  (counter) => `${counter}.sum.peak_sustained_elapsed.per_second`,
-);

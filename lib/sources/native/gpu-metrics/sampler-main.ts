@@ -3,7 +3,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../../format/gpu-metrics';
 import { loadNative, ownCorePath } from '../load';
-import { NVIDIA_METRICS, PEAK_NAMES } from './nvidia-metrics';
+import { NVIDIA_METRICS } from './nvidia-metrics';
 
 /** CUPTI needs about 0.15 ms of one core for each sample of a large GPU, so it could not follow twice this rate. */
 const INTERVAL_NS = 250_000;
@@ -17,6 +17,8 @@ export interface SampledGpu {
   readonly uuid: string;
   /** How many GPUs there are. */
   readonly count: number;
+  /** The most that its memory can move in a second, or 0 if the driver does not say. */
+  readonly peakBytes: number;
 }
 
 export type SamplerMessage =
@@ -30,25 +32,24 @@ export type SamplerMessage =
 const send = (message: SamplerMessage): Promise<unknown> =>
   new Promise((done) => process.send!(message, undefined, undefined, done));
 
-/** Splits what the native side gives at each gap. A row has a start, a duration, the metrics, and perhaps the peak. */
+const wholeOf = (metric: GpuMetric, { peakBytes }: SampledGpu): number =>
+  NVIDIA_METRICS[metric].whole ?? peakBytes;
+
+/** Splits what the native side gives at each gap. A row has a start, a duration and the metrics. */
 class Splitter {
   /** Of the last sample. */
   endNs: number | undefined;
-  /** Those that it gives. Bytes make no share without the peak, for which a Turing's pass has no room. */
-  readonly metrics: GpuMetric[];
   #cpuUs = 0;
 
   constructor(
     private readonly gpu: SampledGpu,
-    private readonly columns: readonly GpuMetric[],
-    private readonly hasPeak: boolean,
+    private readonly metrics: readonly GpuMetric[],
   ) {
-    this.metrics = columns.filter((metric) => hasPeak || NVIDIA_METRICS[metric].whole);
     this.#takeCpuNs();
   }
 
   split(numbers: Float64Array): MetricSamples[] {
-    const stride = 2 + this.columns.length + Number(this.hasPeak);
+    const stride = 2 + this.metrics.length;
     const runs: { lost: number; rows: Float64Array[] }[] = [];
     for (let at = 0; at < numbers.length; at += stride) {
       const row = numbers.subarray(at, at + stride);
@@ -62,14 +63,8 @@ class Splitter {
   }
 
   #samplesOf(rows: Float64Array[], lost: number): MetricSamples {
-    const peak = this.hasPeak ? Math.max(...rows.map((row) => row.at(-1)! || 0)) : 0;
-    const columnOf = (metric: GpuMetric): number[] => {
-      const [at, whole] = [
-        2 + this.columns.indexOf(metric),
-        NVIDIA_METRICS[metric].whole ?? (peak || Infinity),
-      ];
-      return rows.map((row) => Math.max(0, row[at] / whole || 0));
-    };
+    const columnOf = (metric: GpuMetric, index: number): number[] =>
+      rows.map((row) => Math.max(0, row[2 + index] / wholeOf(metric, this.gpu) || 0));
     return {
       gpu: this.gpu.uuid,
       device: this.gpu.name,
@@ -77,10 +72,10 @@ class Splitter {
       intervalNs: INTERVAL_NS,
       lost,
       cpuNs: this.#takeCpuNs(),
-      peakGbPerSecond: peak / 1e9,
+      peakGbPerSecond: this.gpu.peakBytes / 1e9,
       timeNs: rows[0][0],
       durationsNs: rows.map((row) => row[1]),
-      shares: Object.fromEntries(this.metrics.map((metric) => [metric, columnOf(metric)])),
+      shares: Object.fromEntries(this.metrics.map((metric, index) => [metric, columnOf(metric, index)])),
     };
   }
 
@@ -97,14 +92,14 @@ async function sample(ordinal: number): Promise<string | undefined> {
   await send({ type: 'found', gpu });
   if (failure) return failure;
 
-  const addOne = (names: readonly string[]): boolean => names.some((name) => sampler.add(name));
-  const added = GPU_METRICS.filter((metric) => addOne(NVIDIA_METRICS[metric].names));
-  const hasPeak = addOne(PEAK_NAMES);
+  const added = GPU_METRICS.filter(
+    (metric) => wholeOf(metric, gpu) > 0 && NVIDIA_METRICS[metric].names.some((name) => sampler.add(name)),
+  );
   if (added.length === 0) return 'it has none of the counters that gpu-tracer knows. Upgrade gpu-tracer.';
   const refusal = sampler.start(INTERVAL_NS);
   if (refusal) return refusal;
-  const splitter = new Splitter(gpu, added, hasPeak);
-  await send({ type: 'started', metrics: splitter.metrics });
+  const splitter = new Splitter(gpu, added);
+  await send({ type: 'started', metrics: added });
 
   const stop = new AbortController();
   let stopNs = Infinity;

@@ -7,7 +7,7 @@
 
 import { fork } from 'node:child_process';
 import { join } from 'node:path';
-import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../../format/gpu-metrics';
+import type { GpuMetric, MetricSamples } from '../../../format/gpu-metrics';
 import { printable } from '../../../util/text';
 import { canTraceCuda, CUDA_VARIABLE } from '../cuda';
 import { CORE_VARIABLE, hasNative, RUN_TRACE_VARIABLE } from '../load';
@@ -136,6 +136,3 @@ export class MetricSampling {
     });
   }
 }
-
-export const missingMetrics = (metrics: readonly GpuMetric[]): GpuMetric[] =>
-  GPU_METRICS.filter((metric) => !metrics.includes(metric));
