@@ -156,6 +156,35 @@ describe('work that is not in the trace', () => {
   });
 });
 
+describe('under a limit on overhead', () => {
+  const oneIn20 = (runs) => runs.map((run, i) => ({ ...run, chance: 50_000, untimed: i % 20 !== 7 }));
+
+  test.each([-70 * US, 0, 40 * US])('the submissions set clocks that are %i ns apart', async (offsetNs) => {
+    const runs = oneIn20(runsOf([copy(431 * US)], { times: 2000, gapNs: 43 * US }));
+    const { sampling, ...rows } = await measure(runs, { offsetNs });
+    expect(Math.abs(sampling.clockOffsetNs - offsetNs)).toBeLessThanOrEqual(sampling.clockErrorNs);
+    expect(sampling.clockErrorNs).toBeLessThan(5 * US);
+    expectRates(rows.copy, RATES.streaming, 0.02);
+  });
+
+  test('submissions that begin with no active multiprocessor are not taken for a late clock', async () => {
+    const quiet = { name: 'copy', ns: 431 * US, rates: { multiprocessors: 0 } };
+    const runs = oneIn20(runsOf([quiet], { times: 2000, gapNs: 43 * US })).flatMap((run) => [
+      run,
+      { ...copy(), foreign: true, start: run.start + 100 * US, end: run.end },
+    ]);
+    const { sampling } = await measure(runs);
+    expect(Math.abs(sampling.clockOffsetNs)).toBeLessThanOrEqual(sampling.clockErrorNs);
+  });
+
+  test('a timed run counts for those that were left untimed', async () => {
+    const first = runsOf([{ ...spin(2 * MS), name: 'copy' }], { times: 100, gapNs: MS });
+    const later = oneIn20(runsOf([copy(2 * MS)], { times: 900, gapNs: MS, start: 2500 * MS }));
+    const { gpuMetrics } = (await measure([...first, ...later])).copy;
+    expect(gpuMetrics.shares.memory).toBeCloseTo(0.1 * 0.05 + 0.9 * 0.9, 2);
+  });
+});
+
 test('kernels that run together get no figures, unless one only starts a moment early', async () => {
   const half = (kernel, queue) => ({ ...kernel, queue, rates: { ...kernel.rates, multiprocessors: 0.5 } });
   const together = [half(copy(2 * MS), 'one'), half(spin(2 * MS), 'two')].flatMap((kernel) =>

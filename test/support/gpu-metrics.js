@@ -85,7 +85,8 @@ function sampleRecords(runs, options = {}) {
 
 /**
  * Writes a trace in which each of `runs` is a submission, and returns `file`. A run is a zone with `rates`, and perhaps
- * a `queue`. One that is `foreign` is in the samples only. The options are those of sampleRecords(), and:
+ * a `queue`. One that is `foreign` is in the samples only. One with a `chance`, in millionths, may be `untimed`.
+ * The options are those of sampleRecords(), and:
  * - `order`: whether the samples come in the file "before" all zones, "after" them, or "among" them.
  * - `app`: the options of the program's process.
  */
@@ -97,9 +98,10 @@ function writeMetricsTrace(file, runs, { order = 'among', app: appOptions, ...op
     const writeUntil = (ns) => {
       while (records.length > 0 && records.at(-1).end <= ns) sampler.append(sampler, records.pop().record);
     };
-    for (const { queue, foreign, ...zone } of runs) {
+    for (const { queue, foreign, chance, untimed, ...zone } of runs) {
       writeUntil({ before: Infinity, among: zone.start, after: -Infinity }[order]);
-      if (!foreign) app.submit({ queue, start: zone.start, end: zone.end, zones: [zone] });
+      const zones = [untimed ? { name: zone.name } : zone];
+      if (!foreign) app.submit({ queue, start: zone.start, end: zone.end, zones, chance });
     }
     writeUntil(Infinity);
   });

@@ -20,6 +20,8 @@ const MAX_INDEPENDENT_SAMPLES = 200;
 const [FIRST_SAMPLES, SMALL_ERROR_NS] = [1000, 2500];
 /** For each sample, this much misfit is the rounding of its values. */
 const NO_MISFIT = 0.01;
+/** Rates tell the offset if this many of the busy samples are far from unknown work. */
+const LEAST_KNOWN = 0.25;
 
 export interface ClockOffset {
   /** To be added to the times of the runs. */
@@ -31,32 +33,53 @@ export interface ClockOffset {
 export const searchRangeOf = (clockErrorNs: number): number =>
   Math.min(MAX_ERROR_NS, SAMPLES_ERROR_NS + clockErrorNs);
 
-function misfitAt(stretch: Stretch, columns: Columns, offsetNs: number, weights: Float64Array): number {
-  const fit = new LeastSquares(new Overlaps(stretch, columns, offsetNs), weights);
-  let misfit = 0;
-  for (const metric of ['multiprocessors', 'memory', 'issue'] as const) {
-    const amounts = stretch.amounts.get(metric);
-    if (amounts)
-      fit.predict(fit.fit(amounts)).forEach((side, i) => (misfit += weights[i] * (amounts[i] - side) ** 2));
-  }
-  return misfit;
+/** How badly runs that overlap the samples in that way explain them. */
+type Misfit = (overlaps: Overlaps) => number;
+
+/** What is left once each column has the rates that fit best. */
+function misfitOfRates({ amounts: all }: Stretch, weights: Float64Array): Misfit {
+  return (overlaps) => {
+    const fit = new LeastSquares(overlaps, weights);
+    let misfit = 0;
+    for (const metric of ['multiprocessors', 'memory', 'issue'] as const) {
+      const amounts = all.get(metric);
+      if (amounts)
+        fit.predict(fit.fit(amounts)).forEach((side, i) => (misfit += weights[i] * (amounts[i] - side) ** 2));
+    }
+    return misfit;
+  };
 }
 
-/** A sample near other work than single runs has a misfit whatever the offset is, which would hide the rest. */
-function weightsOf(stretch: Stretch, columns: Columns): Float64Array {
-  const [{ unknownNs }, switching] = [new Overlaps(stretch, columns, 0), stretch.amounts.get('switching')];
-  return Float64Array.from(stretch.startsNs, (_, i) =>
-    switching?.[i] || unknownNs[i - 1] || unknownNs[i] || unknownNs[i + 1] ? 0 : 1 / stretch.durationOf(i),
+/** The activity outside all runs. It assumes nothing of what happens inside one. */
+const misfitOfEdges =
+  (active: readonly number[], weights: Float64Array): Misfit =>
+  ({ busyNs }) =>
+    weights.reduce((total, weight, i) => total + weight * Math.max(0, active[i] - busyNs[i]) ** 2, 0);
+
+/**
+ * Unknown work has no one rate, so samples near it would hide what the rest tell. Under a limit on overhead those are
+ * nearly all, and then the edges of the submissions tell more. `busy` counts the samples that tell anything.
+ */
+function evidenceIn(stretch: Stretch, columns: Columns): { misfit: Misfit; busy: number } {
+  const { unknownNs } = new Overlaps(stretch, columns, 0);
+  const [active, switching] = [stretch.amounts.get('multiprocessors'), stretch.amounts.get('switching')];
+  const all = Float64Array.from(stretch.startsNs, (_, i) => (switching?.[i] ? 0 : 1 / stretch.durationOf(i)));
+  const known = all.map((weight, i) => (unknownNs[i - 1] || unknownNs[i] || unknownNs[i + 1] ? 0 : weight));
+  const [busy, knownBusy] = [all, known].map(
+    (weights) => weights.filter((weight, i) => weight > 0 && active?.[i] !== 0).length,
   );
+  return active && knownBusy < LEAST_KNOWN * busy
+    ? { misfit: misfitOfEdges(active, all), busy }
+    : { misfit: misfitOfRates(stretch, known), busy: knownBusy };
 }
 
 /** The middle of the offsets that are not ruled out, and half their range. */
 function offsetIn(stretch: Stretch, columns: Columns): ClockOffset {
   const rangeNs = searchRangeOf(stretch.runs.reduce((most, run) => Math.max(most, run.clockErrorNs), 0));
-  const weights = weightsOf(stretch, columns);
+  const { misfit, busy } = evidenceIn(stretch, columns);
   const misfits = new Map<number, number>();
   const misfitOf = (ns: number): number =>
-    misfits.get(ns) ?? misfits.set(ns, misfitAt(stretch, columns, ns, weights)).get(ns)!;
+    misfits.get(ns) ?? misfits.set(ns, misfit(new Overlaps(stretch, columns, ns))).get(ns)!;
   const bestOf = (tried: number[]): number =>
     tried.reduce((best, ns) => (Math.abs(ns) <= rangeNs && misfitOf(ns) < misfitOf(best) ? ns : best));
 
@@ -65,8 +88,6 @@ function offsetIn(stretch: Stretch, columns: Columns): ClockOffset {
   let bestNs = bestOf([0, ...Array.from({ length: 2 * steps + 1 }, (_, step) => (step - steps) * stepNs)]);
   while ((stepNs /= 2) > PRECISION_NS / 2) bestNs = bestOf([bestNs, bestNs - stepNs, bestNs + stepNs]);
 
-  const active = stretch.amounts.get('multiprocessors');
-  const busy = weights.filter((weight, i) => weight > 0 && active?.[i] !== 0).length;
   const samples = Math.max(1, Math.min(MAX_INDEPENDENT_SAMPLES, busy));
   const mostMisfit = misfitOf(bestNs) * (1 + SAMPLES_OF_MISFIT / samples) + NO_MISFIT * stretch.length;
   const edgeOf = (sign: 1 | -1): number => {

@@ -17,7 +17,9 @@ const EDGE_NS = 1500;
 
 export interface Rate {
   readonly share: number;
+  /** These two are added. The noise averages out over several stretches, and the margin does not. */
   readonly margin: number;
+  readonly noise: number;
 }
 
 /** The fit of one stretch, for one offset of the clocks. */
@@ -82,13 +84,8 @@ export class Rates {
         ownNs += own[i];
       }
       const byClocks = Math.max(...this.#shifted.map((fit) => Math.abs(fit.shareOf(metric, mix) - share)));
-      const margin =
-        2 * Math.sqrt(squares) +
-        SYSTEMATIC_MISFIT * systematic +
-        (edges * ofNeighbours) / (ownNs || 1) +
-        byClocks +
-        open;
-      rates.set(metric, { share, margin });
+      const margin = SYSTEMATIC_MISFIT * systematic + (edges * ofNeighbours) / (ownNs || 1) + byClocks + open;
+      rates.set(metric, { share, margin, noise: 2 * Math.sqrt(squares) });
     }
     return rates;
   }

@@ -12,6 +12,7 @@ import {
   lacksStart,
   type Track,
 } from '../../model/catalog';
+import { RowFlags } from '../../model/columns';
 import { isOutermostWork } from '../../model/kinds';
 import { LazyMap } from '../../util/lazy-map';
 import { memoize } from '../../util/memoize';
@@ -101,7 +102,7 @@ export class RowMetrics {
 
   /** The first of `rows` must be the narrowest. */
   add(zone: WorkRow, rows: readonly object[]): void {
-    const { catalog, track, kind, startNs, endNs, name, shapeKey, direction } = zone;
+    const { catalog, track, kind, startNs, endNs, name, shapeKey, direction, flags, weight } = zone;
     if (!zone.isTimed) return;
     this.#traces.of(catalog).zones++;
     if (kind === Kind.Submit && zone.holdsUnsampled)
@@ -118,6 +119,7 @@ export class RowMetrics {
       rows,
       name,
       shapeKey,
+      weight: flags & RowFlags.Rare ? 1 : weight || 1,
       clockErrorNs: clockErrorOf(track),
     });
   }
@@ -139,5 +141,6 @@ const unknownRun = (track: Track): Omit<Run, 'startNs' | 'endNs'> => ({
   rows: NO_ROWS,
   name: undefined,
   shapeKey: 0,
+  weight: 1,
   clockErrorNs: clockErrorOf(track),
 });

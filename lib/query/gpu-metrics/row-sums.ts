@@ -46,8 +46,14 @@ export interface RowGpuMetrics {
 
 const rounded = (share: number): number => Math.round(1e4 * Math.min(1, Math.max(0, share))) / 1e4;
 
+/** A share lies between 0 and 1. So one outside is off by at least that much, and no stretch is less sure than that. */
+function possible({ share, margin, noise }: Rate): Rate {
+  margin = Math.max(margin, -share - noise, share - 1 - noise);
+  return margin + noise > 0.5 ? { share: 0.5, margin: 0.5, noise: 0 } : { share, margin, noise };
+}
+
 export class RowSums {
-  /** Of all its timed runs. */
+  /** Of all its timed runs. Here and below, each counts by its weight, except in `sampledRuns`. */
   runs = 0;
   ns = 0;
   sharedRuns = 0;
@@ -58,18 +64,18 @@ export class RowSums {
   sampledNs = 0;
   #peakGbPerSecond = 0;
   /** Each times the ns that it stands for. Those of memory are in bytes. */
-  readonly #sums = new Map<Metric, { share: number; margin: number; ns: number }>();
+  readonly #sums = new Map<Metric, { share: number; margin: number; noiseSquared: number; ns: number }>();
 
   addRates(rates: ReadonlyMap<Metric, Rate>, ns: number, peakGbPerSecond: number): void {
     this.#peakGbPerSecond = Math.max(this.#peakGbPerSecond, peakGbPerSecond);
-    for (const [metric, { share, margin }] of rates) {
+    for (const [metric, rate] of rates) {
+      const { share, margin, noise } = possible(rate);
       const scale = ns * (isOfMemory(metric) ? peakGbPerSecond : 1);
-      const sums = this.#sums.get(metric) ?? { share: 0, margin: 0, ns: 0 };
-      // A share that no GPU can have is off by at least that much.
-      const sure = Math.max(margin, -share, share - 1);
+      const sums = this.#sums.get(metric) ?? { share: 0, margin: 0, noiseSquared: 0, ns: 0 };
       this.#sums.set(metric, {
         share: sums.share + scale * share,
-        margin: sums.margin + scale * sure,
+        margin: sums.margin + scale * margin,
+        noiseSquared: sums.noiseSquared + (scale * noise) ** 2,
         ns: sums.ns + ns,
       });
     }
@@ -85,7 +91,10 @@ export class RowSums {
     const figures: GpuMetrics = { shares: {}, intervals: {}, sampledShare: rounded(sampledNs / ns) };
     for (const [metric, sums] of this.#sums) {
       const whole = sums.ns * (isOfMemory(metric) ? this.#peakGbPerSecond : 1);
-      const [share, margin] = [rounded(sums.share / whole), sums.margin / whole];
+      const [share, margin] = [
+        rounded(sums.share / whole),
+        (sums.margin + Math.sqrt(sums.noiseSquared)) / whole,
+      ];
       if (metric === 'switching' || Number.isNaN(share + margin)) continue;
       const [low, high] = (figures.intervals[metric] = [rounded(share - margin), rounded(share + margin)]);
       if (high - low > MAX_RANGE) continue;

@@ -53,8 +53,8 @@ export class SampledGpu {
     this.#lastNs = Math.max(this.#lastNs, run.endNs);
     for (const row of run.rows) {
       const sums = this.sumsOf(row);
-      sums.runs++;
-      sums.ns += run.endNs - run.startNs;
+      sums.runs += run.weight;
+      sums.ns += run.weight * (run.endNs - run.startNs);
     }
     if (this.#runs.push(run) <= MAX_HELD_RUNS) return;
     while (this.#runs.length > MAX_HELD_RUNS / 2 && this.#blocks.length > 0) this.#fitOldest();
@@ -101,10 +101,10 @@ export class SampledGpu {
     this.foreignNs += sharing.foreignNs;
 
     const rates = new Rates(stretch, overlaps, shifted, sharing.isUsable);
-    for (const [row, { times, runs }] of this.#usableTimes(stretch, columns, overlaps, sharing)) {
+    for (const [row, { times, runs, weightedNs }] of this.#usableTimes(stretch, columns, overlaps, sharing)) {
       const ns = times.reduce((total, each) => total + each, 0);
       const mix = times.map((each) => each / ns);
-      this.sumsOf(row).addRates(rates.of(mix, ns, runs), ns, stretch.peakGbPerSecond);
+      this.sumsOf(row).addRates(rates.of(mix, ns, runs), weightedNs, stretch.peakGbPerSecond);
     }
   }
 
@@ -117,9 +117,13 @@ export class SampledGpu {
     { ofRuns, rows: rowsOfColumns }: Columns,
     { firstSamples, lastSamples, offsetNs }: Overlaps,
     { flaws, isUsable }: Sharing,
-  ): Map<object, { times: Float64Array; runs: number }> {
-    const usable = new LazyMap((_: object) => ({ times: new Float64Array(rowsOfColumns.length), runs: 0 }));
-    stretch.runs.forEach(({ startNs, endNs, rows }, run) => {
+  ): Map<object, { times: Float64Array; runs: number; weightedNs: number }> {
+    const usable = new LazyMap((_: object) => ({
+      times: new Float64Array(rowsOfColumns.length),
+      runs: 0,
+      weightedNs: 0,
+    }));
+    stretch.runs.forEach(({ startNs, endNs, rows, weight }, run) => {
       let [ns, usableNs] = [0, 0];
       for (let sample = Math.max(0, firstSamples[run]); sample <= lastSamples[run]; sample++) {
         const overlapNs =
@@ -132,13 +136,15 @@ export class SampledGpu {
       for (const row of rows) {
         const sums = this.sumsOf(row);
         if (flaws[run] === Flaw.Shared)
-          [sums.sharedRuns, sums.sharedNs] = [sums.sharedRuns + 1, sums.sharedNs + ns];
-        if (flaws[run] === Flaw.Concurrent) sums.concurrentNs += ns;
+          [sums.sharedRuns, sums.sharedNs] = [sums.sharedRuns + weight, sums.sharedNs + weight * ns];
+        if (flaws[run] === Flaw.Concurrent) sums.concurrentNs += weight * ns;
         if (!isFitted) continue;
-        sums.sampledNs += usableNs;
+        sums.sampledNs += weight * usableNs;
         sums.sampledRuns++;
-        usable.of(row).times[ofRuns[run]] += ns;
-        usable.of(row).runs++;
+        const own = usable.of(row);
+        own.times[ofRuns[run]] += ns;
+        own.runs++;
+        own.weightedNs += weight * ns;
       }
     });
     return usable;

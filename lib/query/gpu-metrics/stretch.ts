@@ -21,6 +21,8 @@ export interface Run {
   readonly rows: readonly object[];
   readonly name: NameInfo | undefined;
   readonly shapeKey: number;
+  /** For how many runs it stands: itself, and those that a limit on overhead left untimed. */
+  readonly weight: number;
   /** The most by which its times are off, on the host's clock. */
   readonly clockErrorNs: number;
 }
