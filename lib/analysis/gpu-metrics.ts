@@ -5,8 +5,9 @@ import type { Batch } from '../query/batch';
 import { MetricsTable, type RowTitle } from '../query/gpu-metrics/metrics-table';
 import type { RowGpuMetrics } from '../query/gpu-metrics/row-sums';
 import type { SampledGpu } from '../query/gpu-metrics/sampled-gpu';
-import { isByName, type SummaryKey } from '../query/keys';
+import { isByName } from '../query/keys';
 import type { Reading } from '../query/reading';
+import type { SummaryChoices } from '../query/summary';
 import { formatCount, formatCounted, formatDuration, formatFactor, printable, shortName } from '../util/text';
 import { limitFromMetrics, type MeasuredLimit } from './limits/from-metrics';
 import { TITLES } from './limits/words';
@@ -47,6 +48,9 @@ export interface GpuMetricsFinding {
   missing: GpuMetric[];
 }
 
+export const isKernelRow = ({ kind }: { kind: string }): boolean =>
+  kind === 'dispatch' || kind === 'renderPass';
+
 export function withLimit(figures: RowGpuMetrics, kind: string): MeasuredRow {
   const limit = figures.gpuMetrics && limitFromMetrics(figures.gpuMetrics, kind);
   return { ...figures, ...(limit && { limit }) };
@@ -59,7 +63,7 @@ export function addMetricsTo<Row extends RowTitle>(rows: Row[], table: MetricsTa
 }
 
 /** As in "Bandwidth". */
-export const titleOfLimit = ({ type }: MeasuredLimit): string => (type ? TITLES[type] : 'No one limit');
+export const titleOfLimit = ({ type }: MeasuredLimit): string => (type ? TITLES[type] : 'No limit found');
 
 function samplingFinding({ first, sampledNs, lost, cpuNs, foreignNs, clock }: SampledGpu): GpuMetricsFinding {
   const { device, intervalNs, shares } = first!;
@@ -107,10 +111,10 @@ export class ReportMetrics {
 
   constructor(
     private readonly reading: Reading,
-    by: readonly SummaryKey[] = ['name'],
+    { by = ['name'], filter }: SummaryChoices,
   ) {
-    this.#byName = new MetricsTable(reading);
-    this.#byKeys = isByName(by) ? this.#byName : new MetricsTable(reading, by);
+    this.#byName = new MetricsTable(reading, { filter });
+    this.#byKeys = isByName(by) ? this.#byName : new MetricsTable(reading, { by, filter });
   }
 
   add(batch: Batch): void {
@@ -149,7 +153,7 @@ export class ReportMetrics {
 
   /** Those that take most time. */
   #kernels(): (RowTitle & MeasuredRow)[] {
-    const rows = this.#byName.rows().filter(({ kind }) => kind === 'dispatch' || kind === 'renderPass');
+    const rows = this.#byName.rows().filter(isKernelRow);
     return addMetricsTo(rows.slice(0, MAX_LIMITS), this.#byName);
   }
 

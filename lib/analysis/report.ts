@@ -59,7 +59,7 @@ export class ReportBuilder implements Visitor {
   ) {
     this.#findings = new Findings(reading, choices, listeners);
     this.#advisor = new Advisor(reading);
-    this.#metrics = new ReportMetrics(reading, choices.by);
+    this.#metrics = new ReportMetrics(reading, choices);
   }
 
   beginBatch(batch: Batch): void {

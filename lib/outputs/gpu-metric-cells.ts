@@ -1,18 +1,24 @@
 // The texts for what a GPU's counters say of a row, which are the same in every output.
 
-import type { MeasuredRow } from '../analysis/gpu-metrics';
-import { titleOfLimit } from '../analysis/gpu-metrics';
+import { isKernelRow, type MeasuredRow, titleOfLimit } from '../analysis/gpu-metrics';
 import type { GpuMetrics, MetricShares, NoGpuMetrics } from '../query/gpu-metrics/row-sums';
-import { formatBytes, formatPercent, formatRate } from '../util/text';
+import { formatBytes, formatCount, formatPercent, formatRate, shortName } from '../util/text';
 
 export const METRIC_HEADINGS = ['memory', 'of peak', 'occupancy', 'issue'] as const;
 export type MetricHeading = (typeof METRIC_HEADINGS)[number];
 
 const WHY_NONE: Record<NoGpuMetrics, string> = {
-  shared: 'it shared the GPU with work that is not in the trace',
-  concurrent: 'it ran together with other kernels',
-  unsampled: 'too little of it lies in usable samples',
-  tooShort: 'its runs are too short and too few to tell from the work around them',
+  shared: 'the GPU was shared with work that is not in the trace',
+  concurrent: 'other kernels ran at the same time',
+  unsampled: 'too little of the time lies in usable samples',
+  tooShort: 'the runs are too short to tell from the work around them',
+};
+
+const TO_GET_SOME: Record<NoGpuMetrics, string> = {
+  shared: 'Trace again when nvidia-smi shows no other process.',
+  concurrent: 'Let it run by itself.',
+  unsampled: 'Let it run more often while the GPU is sampled, and with --overhead off.',
+  tooShort: 'Run it by itself in a loop, or on more data.',
 };
 
 /** In the order in which a kernel's report lists them. */
@@ -43,6 +49,23 @@ export function metricCells(metrics: GpuMetrics | undefined): Record<MetricHeadi
 export function limitText({ limit, noGpuMetrics }: MeasuredRow): string {
   if (limit) return `${titleOfLimit(limit)}: ${limit.evidence}`;
   return noGpuMetrics ? `No GPU metrics: ${WHY_NONE[noGpuMetrics]}` : '';
+}
+
+/** The same with what to do. */
+export function limitSentences(row: MeasuredRow): string {
+  const remedy = row.limit?.remedy ?? (row.noGpuMetrics && TO_GET_SOME[row.noGpuMetrics]);
+  return remedy ? `${limitText(row)}. ${remedy}` : '';
+}
+
+/** A sentence for each reason that some of these kernels have. */
+export function noMetricsSentences(
+  rows: readonly (MeasuredRow & { name: string; kind: string })[],
+): string[] {
+  return Object.entries(WHY_NONE).flatMap(([reason, why]) => {
+    const [first, ...rest] = rows.filter((row) => isKernelRow(row) && row.noGpuMetrics === reason);
+    const more = rest.length > 0 ? ` and ${formatCount(rest.length)} more` : '';
+    return first ? [`No GPU metrics for ${shortName(first.name)}${more}: ${why}.`] : [];
+  });
 }
 
 /** As in "48%", or for an estimate "~48% (44% to 52%)". */

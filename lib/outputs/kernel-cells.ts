@@ -12,7 +12,7 @@ import {
   formatQuantile,
   printable,
 } from '../util/text';
-import { limitText, METRIC_HEADINGS, metricCells, metricFacts } from './gpu-metric-cells';
+import { limitSentences, METRIC_HEADINGS, metricCells, metricFacts } from './gpu-metric-cells';
 import type { KernelCells } from './kernel-layout';
 import { shortRowName } from './table';
 
@@ -116,11 +116,11 @@ function codeLines(code: string): string[] {
 export function kernelCells(report: KernelReport, spirvAdvice: string): KernelCells {
   const { shapes, zones, stacks, statistics, wgsl, glsl, notes } = report;
   const headings = shapes.length > 1 && shapes.some(({ gpuMetrics }) => gpuMetrics) ? METRIC_HEADINGS : [];
-  const limit = limitText(report);
+  const ofShapes = report.noGpuMetrics && headings.length > 0 ? ' Some of its shapes have them.' : '';
   return {
     name: shown(report.name),
     facts: factsOf(report, spirvAdvice),
-    limit: limit && [`${limit}.`, report.limit?.remedy ?? []].flat().join(' '),
+    limit: limitSentences(report) + ofShapes,
     metricHeadings: [...headings],
     shapes: shapes.map((shape) => [
       shape.shape,

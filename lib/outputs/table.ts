@@ -24,7 +24,7 @@ import {
 import { countLines } from './count-lines';
 import { splitMessages } from './finding-order';
 import { adviceLines } from './first-screen/advice-lines';
-import { METRIC_HEADINGS, metricCells, type MetricHeading } from './gpu-metric-cells';
+import { METRIC_HEADINGS, metricCells, type MetricHeading, noMetricsSentences } from './gpu-metric-cells';
 import { MAX_WIDTH } from './terminal';
 
 const NAME_WIDTH = 48;
@@ -181,8 +181,7 @@ function zoneLines(report: Report, allRows: boolean): string[] {
     lines.push(
       `The timestamps are rounded to ${formatDuration(roundingNs)}. A ~ marks what that leaves an estimate, and a ? what it hides.`,
     );
-  if (zones.some(({ noGpuMetrics }) => noGpuMetrics))
-    lines.push('Some kernels have no GPU metrics. "gpu-tracer kernel" says why.');
+  lines.push(...noMetricsSentences(zones));
   if (zones.some(({ shared }) => shared))
     lines.push(
       'A shared zone also holds work that may be that of another zone, so do not add up their times.',

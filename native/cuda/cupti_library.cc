@@ -207,6 +207,8 @@ CuptiLibrary inspect(void* handle, const std::string& file) {
 }  // namespace
 
 std::string startCupti(const std::function<Result(const Cupti&)>& start, bool samplesCounters) {
+  if (platform::environmentVariable(kCuptiVariable) == "off")
+    return std::string(kCuptiVariable) + " is \"off\". Unset it.";
   const std::vector<std::string> files = candidates();
   if (files.empty()) {
     return "the driver supports only CUDA " + describeDriverVersion() + ". Update it to one for CUDA " +

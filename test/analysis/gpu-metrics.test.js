@@ -64,9 +64,12 @@ test('a kernel without figures has the reason in their place', async () => {
   const kernels = ['one', 'two'].map((name) => ({ name, ns: 5000, rates: RATES.streaming }));
   const trace = writeMetricsTrace(path.join(directory, 'short.gputrace'), runsOf(kernels, { times: 500 }));
   expect(screenOf(await (await openTrace(trace)).report())).toMatch(
-    /\none .*\n {2}No GPU metrics: its runs are too short/,
+    /\none .*\n {2}No GPU metrics: the runs are too short/,
   );
-  expect((await runCli(['kernel', trace, 'two'])).stdout).toContain('No GPU metrics: its runs are too short');
+  expect((await runCli(['kernel', trace, 'two'])).stdout).toContain('No GPU metrics: the runs are too short');
+  expect((await runCli(['report', trace])).stdout).toContain(
+    'No GPU metrics for one and 1 more: the runs are too short',
+  );
 });
 
 test('`explain` sets the bytes that were moved beside those that were asked for', () => {
@@ -86,6 +89,10 @@ describe('the rules', () => {
     multiprocessors: 1,
     occupancy: 0.8,
     issue: 0.1,
+    l1: 0,
+    l2: 0,
+    tensorCores: 0,
+    specialFunctions: 0,
   };
   function limitOf(changes, { kind = 'dispatch', unsure } = {}) {
     const known = Object.entries({ ...FULL, ...changes }).filter(([, share]) => share !== undefined);
@@ -115,9 +122,17 @@ describe('the rules', () => {
   ])('%j', (shares, evidence) => expect(limitOf(shares).evidence).toEqual(evidence));
 
   test('no limit is named if a unit that is unknown may be the busiest', () => {
-    expect(limitOf({ l1: 0.6 }, { unsure: { tensorCores: [0.5, 0.9] } })).toBeUndefined();
-    expect(limitOf({ l1: 0.6 }, { unsure: { tensorCores: [0, 0.4] } }).type).toBe('bandwidth');
-    expect(limitOf({ issue: undefined, memory: 0.5 })).toBeUndefined();
+    const inCache = { l1: 0.6, tensorCores: undefined };
+    expect(limitOf(inCache, { unsure: { tensorCores: [0.5, 0.9] } })).toMatchObject({
+      type: null,
+      evidence: 'may be held back by the tensor cores, whose figure is too unsure',
+    });
+    expect(limitOf(inCache, { unsure: { tensorCores: [0, 0.4] } }).type).toBe('bandwidth');
+    expect(limitOf({ tensorCores: undefined, occupancy: 0.125 })).toMatchObject({
+      type: null,
+      evidence: 'may be held back by the tensor cores, which this GPU does not count',
+    });
+    expect(limitOf({ issue: undefined, memory: 0.5 }).type).toBeNull();
     expect(limitOf({ issue: undefined, memory: 0.9 }).type).toBe('bandwidth');
   });
 

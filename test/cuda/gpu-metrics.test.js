@@ -279,6 +279,11 @@ describe('the trace is whole, and the summary has the cause and the remedy, if',
 
   test.each([
     [
+      'CUPTI is turned off',
+      () => ({ ...machine(), GPU_TRACER_CUPTI: 'off' }),
+      /GPU_TRACER_CUPTI is "off". Unset it/,
+    ],
+    [
       "the GPU is another vendor's",
       () => ({}),
       /no GPU metrics, because only NVIDIA's GPUs can be sampled.*libcuda.so.1/,

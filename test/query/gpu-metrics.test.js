@@ -3,6 +3,7 @@ const path = require('node:path');
 const { openTrace } = require('../..');
 const { GPU_METRICS } = require('../../dist/format/gpu-metrics');
 const { GPU, PEAK_GB_PER_SECOND, RATES, runsOf, writeMetricsTrace } = require('../support/gpu-metrics');
+const { writeTrace } = require('../support/outputs/trace-writer');
 const { temporaryDirectory } = require('../support/process');
 const { randomOf } = require('../trace/random-trace');
 
@@ -221,6 +222,28 @@ test('rows by other keys have their own figures, and a part of the trace has tho
   expectRates(byShape['copy 9x1x1'], RATES.computing);
   expect((await measure(runs)).copy.gpuMetrics.shares.memory).toBeCloseTo((0.9 + 0.05) / 2, 2);
   expectRates((await measure(runs, {}, { from: '17ms' })).copy, RATES.computing);
+});
+
+test('what a filter leaves of a row has its own figures', async () => {
+  const runs = runsOf([copy(2 * MS), spin(2 * MS)], { times: 5, gapNs: MS });
+  const { zones } = await (
+    await openTrace(writeMetricsTrace(file, runs))
+  ).report({ by: 'process', filter: 'spin' });
+  expect(zones).toHaveLength(1);
+  expectRates(zones[0], RATES.computing);
+});
+
+test.each([
+  ['the same GPU', { gpu: GPU }, { gpuMetrics: { estimated: true, sampledShare: 0.1 } }],
+  ['another', {}, { noGpuMetrics: 'unsampled' }],
+])('runs from a trace without samples, on %s, count as unsampled', async (_, traits, row) => {
+  const plain = writeTrace(`${file}.plain`, (addProcess) => {
+    const app = addProcess({ pid: 7, traits });
+    for (const zone of runsOf([copy(2 * MS)], { times: 45 })) app.submit({ ...zone, zones: [zone] });
+  });
+  const sampled = writeMetricsTrace(file, runsOf([copy(2 * MS)], { times: 5, gapNs: MS }));
+  const trace = await openTrace([plain, sampled]);
+  expect((await trace.report()).zones.find(({ name }) => name === 'copy')).toMatchObject(row);
 });
 
 test('a kernel that outlasts the samples that are held at once is measured', async () => {

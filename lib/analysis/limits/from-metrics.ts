@@ -15,7 +15,7 @@ import {
 
 /** What holds a kernel back, by the counters. */
 export interface MeasuredLimit {
-  /** Null if the kernel fills the GPU and yet keeps no part of it busy. */
+  /** Null if the kernel fills the GPU and yet keeps no part of it busy, or if the counters leave its limit open. */
   type: LimitType | null;
   /** What follows the kernel's name in a sentence: what it does, and what is left to gain. */
   evidence: string;
@@ -27,7 +27,15 @@ export interface MeasuredLimit {
 type Unit = keyof MetricShares;
 
 const OF_MEMORY: readonly Unit[] = ['memory', 'l2', 'l1'];
-const UNITS: readonly Unit[] = [...OF_MEMORY, 'issue', 'tensorCores', 'specialFunctions'];
+const UNIT_NAMES = {
+  memory: 'the memory',
+  l2: 'the L2 cache',
+  l1: 'the L1 cache',
+  issue: 'the issue rate',
+  tensorCores: 'the tensor cores',
+  specialFunctions: 'special functions',
+};
+const UNITS = Object.keys(UNIT_NAMES) as (keyof typeof UNIT_NAMES)[];
 
 /** The busiest unit is the limit from this share of its peak on. */
 const BUSY = 0.35;
@@ -46,6 +54,7 @@ const MORE_WARPS =
   'Let more warps run at once: start more workgroups, or give each fewer registers and less workgroup memory.';
 const WAITS =
   'Look for what makes invocations wait: atomics on one word, barriers, or reads that depend on each other.';
+const REPLAY = 'Profile it by itself: with `explain` if it is WGSL, or with Nsight Compute if it is CUDA.';
 
 class Figures {
   constructor(readonly metrics: GpuMetrics) {}
@@ -63,12 +72,15 @@ class Figures {
     return UNITS.reduce((most, unit) => (this.of(unit) > this.of(most) ? unit : most));
   }
 
-  /** Whether a unit that the GPU does not count, or of which only a range is known, may be busier than this. */
-  mayHideMore(share: number): boolean {
+  /** No limit, if a unit of which only a range is known may be busier than this, or one of `needed` is not counted. */
+  leftOpen(share: number, needed: readonly Unit[]): MeasuredLimit | undefined {
     const { shares, intervals } = this.metrics;
-    const isHidden = (unit: Unit): boolean =>
-      !(unit in shares) && (intervals[unit]?.[1] ?? 0) > Math.max(share, BUSY);
-    return !intervals.memory || !intervals.issue || UNITS.some(isHidden);
+    const mostOf = (unit: Unit): number => intervals[unit]?.[1] ?? Number(needed.includes(unit));
+    const hidden = UNITS.find((unit) => !(unit in shares) && mostOf(unit) > Math.max(share, BUSY));
+    if (!hidden) return undefined;
+    const why = intervals[hidden] ? 'whose figure is too unsure' : 'which this GPU does not count';
+    const evidence = `may be held back by ${UNIT_NAMES[hidden]}, ${why}`;
+    return { type: null, evidence, remedy: REPLAY, headroom: null };
   }
 
   marked(text: string): string {
@@ -155,14 +167,18 @@ function divergence(figures: Figures): MeasuredLimit | undefined {
   };
 }
 
-function limitOfDispatch(figures: Figures): MeasuredLimit | undefined {
+function limitOfDispatch(figures: Figures): MeasuredLimit {
   const busiest = figures.busiest();
   const [share, isOfMemory] = [figures.of(busiest), OF_MEMORY.includes(busiest)];
   if (figures.isBelow('multiprocessors', EMPTY) && share < EMPTY) return tooLittleWork(figures, busiest);
-  if (share < NEAR_PEAK && figures.mayHideMore(share)) return undefined;
+  const open = share < NEAR_PEAK && figures.leftOpen(share, ['memory', 'issue']);
+  if (open) return open;
   const cause = isOfMemory ? scatteredAccess(figures, busiest) : divergence(figures);
   if (cause) return cause;
   if (share >= BUSY) return (isOfMemory ? bandwidth : arithmetic)(figures, busiest);
+  // What follows rests on no unit being busy.
+  const uncounted = figures.leftOpen(share, UNITS);
+  if (uncounted) return uncounted;
   if (
     figures.isBelow('multiprocessors', THIN.multiprocessors) ||
     figures.isBelow('occupancy', THIN.occupancy)

@@ -42,7 +42,7 @@ async function readRun(trace: string, settings: Settings, outcome: Outcome): Pro
   const reading = await read([trace], undefined, true);
   let [hasScriptSamples, hasNativeSamples] = [false, false];
   const zones = outcome.isPage ? new Summary({ by: ['zone'] }) : undefined;
-  const metrics = zones && new MetricsTable(reading, ['zone']);
+  const metrics = zones && new MetricsTable(reading, { by: ['zone'] });
   const report = await reportOf(reading, { frameBudgetNs: settings.frameBudget }, (batch) => {
     zones?.add(batch);
     metrics?.add(batch);

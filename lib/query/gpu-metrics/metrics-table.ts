@@ -1,11 +1,12 @@
+import { nameContains } from '../../model/launch';
 import { LazyMap } from '../../util/lazy-map';
 import type { Batch } from '../batch';
 import { groupsBy, kindOf, type ZoneGroups } from '../groups';
-import type { SummaryKey } from '../keys';
 import { Lookahead } from '../lookahead';
 import type { Reading } from '../reading';
+import type { SummaryChoices } from '../summary';
 import { Totals } from '../totals';
-import { WorkScan } from '../work';
+import { type WorkRow, WorkScan } from '../work';
 import { RowMetrics } from './row-metrics';
 import type { RowGpuMetrics } from './row-sums';
 import type { SampledGpu } from './sampled-gpu';
@@ -17,8 +18,24 @@ export interface RowTitle {
   readonly count: number;
 }
 
-class Row extends Totals {
-  readonly asList = [this];
+class Row extends Totals<WorkRow> {
+  /** Of the zones that a filter keeps. */
+  readonly matching = new Totals<WorkRow>();
+  /** What its last zone counts for, the narrowest first. */
+  countsFor: readonly object[] = [];
+  readonly #ifMatching: object[] = [this.matching, this];
+  readonly #otherwise: object[] = [this];
+
+  constructor(private readonly filter: string) {
+    super();
+  }
+
+  override add(zone: WorkRow, totalNs: number, selfNs: number): void {
+    super.add(zone, totalNs, selfNs);
+    const matches = this.filter !== '' && nameContains(zone.name, this.filter);
+    if (matches) this.matching.add(zone, totalNs, selfNs);
+    this.countsFor = matches ? this.#ifMatching : this.#otherwise;
+  }
 }
 
 interface TitledRow {
@@ -27,7 +44,7 @@ interface TitledRow {
   readonly row: Row;
 }
 
-const keyOf = ({ name, kind, count }: RowTitle): string => `${kind} ${count} ${name}`;
+const keyOf = ({ name, kind }: RowTitle): string => `${kind} ${name}`;
 
 /** The GPU metrics for the rows of a table by some keys. It costs nothing for a trace that can have none. */
 export class MetricsTable {
@@ -36,12 +53,16 @@ export class MetricsTable {
   readonly #lookahead: Lookahead;
   #byTitle: Map<string, TitledRow[]> | undefined;
 
-  constructor({ part }: Reading, by: readonly SummaryKey[] = ['name']) {
-    const [metrics, groups, scan] = [new RowMetrics(!!part), groupsBy(by, () => new Row()), new WorkScan()];
+  constructor({ part }: Reading, { by = ['name'], filter = '' }: SummaryChoices = {}) {
+    const [metrics, groups, scan] = [
+      new RowMetrics(!!part),
+      groupsBy(by, () => new Row(filter)),
+      new WorkScan(),
+    ];
     [this.#metrics, this.#groups] = [metrics, groups];
     this.#lookahead = new Lookahead(
       () => groups.keys,
-      (zones) => scan.forEach(zones, (zone) => metrics.add(zone, groups.add(zone)?.contents.asList ?? [])),
+      (zones) => scan.forEach(zones, (zone) => metrics.add(zone, groups.add(zone)?.contents.countsFor ?? [])),
     );
   }
 
@@ -65,10 +86,15 @@ export class MetricsTable {
       .map(({ title }) => title);
   }
 
-  /** A row that a filter has left fewer zones has none. */
-  of(row: RowTitle): RowGpuMetrics {
-    const alike = this.gpus.length > 0 ? this.#titled().get(keyOf(row)) : undefined;
-    return alike?.length === 1 ? this.#metrics.of(alike[0].row) : {};
+  /** The count tells whether the title is that of a whole row, or of what the filter has left of it. */
+  of(title: RowTitle): RowGpuMetrics {
+    const alike = (this.gpus.length > 0 && this.#titled().get(keyOf(title))) || [];
+    const found = alike.flatMap(
+      ({ row }) => [row, row.matching].find((part) => part.rawTotals().count === title.count) ?? [],
+    );
+    if (found.length === 1) return this.#metrics.of(found[0]);
+    // The row also has zones of a trace without samples.
+    return alike.some(({ row }) => this.#metrics.of(row).gpuMetrics) ? { noGpuMetrics: 'unsampled' } : {};
   }
 
   #titled(): Map<string, TitledRow[]> {

@@ -1,6 +1,6 @@
 // Gives the rows of any table the figures of `run --gpu-metrics`, in memory that does not grow with the trace.
 //
-//   metrics.addMarks(batch);    // for each batch, and if it wants the catalog, for each of its zones:
+//   metrics.addMarks(batch);    // for each batch, and for each of its zones:
 //   metrics.add(zone, [row]);   // with no rows if it is in none
 //   metrics.of(row);            // after the last batch
 
@@ -80,7 +80,7 @@ export class RowMetrics {
   addMarks({ catalog, marks }: Batch): void {
     const trace = this.#traces.of(catalog);
     for (const mark of marks) {
-      if (mark.type === 'unseen' && this.wants(catalog))
+      if (mark.type === 'unseen')
         this.#addRun(catalog, mark.track, {
           ...unknownRun(mark.track),
           startNs: mark.startNs,
@@ -92,7 +92,7 @@ export class RowMetrics {
     }
   }
 
-  /** If not, its zones need not be added. */
+  /** If not, its zones get no figures. They still count in their rows, as time without samples. */
   wants(catalog: Catalog): boolean {
     const { first, zones } = this.#traces.of(catalog);
     return (
@@ -102,7 +102,7 @@ export class RowMetrics {
 
   /** The first of `rows` must be the narrowest. */
   add(zone: WorkRow, rows: readonly object[]): void {
-    const { catalog, track, kind, startNs, endNs, name, shapeKey, direction, flags, weight } = zone;
+    const { catalog, track, kind, startNs, endNs, name, shapeKey, direction } = zone;
     if (!zone.isTimed) return;
     this.#traces.of(catalog).zones++;
     if (kind === Kind.Submit && zone.holdsUnsampled)
@@ -112,25 +112,33 @@ export class RowMetrics {
     const aheadNs = this.#lastEndsNs.get(track) ?? -Infinity;
     this.#lastEndsNs.set(track, endNs);
     const isEarly = startNs < aheadNs && aheadNs < endNs && aheadNs - startNs <= MAX_EARLY_START_NS;
+    const fromNs = isEarly ? aheadNs : startNs;
+    const weight = zone.flags & RowFlags.Rare ? 1 : zone.weight || 1;
+    for (const row of rows) {
+      const sums = this.#sums.of(row);
+      sums.runs += weight;
+      sums.ns += weight * (endNs - fromNs);
+    }
     this.#addRun(catalog, track, {
-      startNs: isEarly ? aheadNs : startNs,
+      startNs: fromNs,
       endNs,
       role,
       rows,
       name,
       shapeKey,
-      weight: flags & RowFlags.Rare ? 1 : weight || 1,
+      weight,
       clockErrorNs: clockErrorOf(track),
     });
   }
 
-  /** It is empty for a row that has no work on a sampled GPU. */
+  /** It is empty for a row that has no timed work, and if no GPU was sampled. */
   of(row: object): RowGpuMetrics {
     return (this.gpus.length > 0 && this.#sums.get(row)?.figures()) || {};
   }
 
   #addRun(catalog: Catalog, track: Track, run: Run): void {
-    if (this.#mayBeSampled(track)) this.#traces.of(catalog).addRun(track.device!.gpu, run);
+    if (this.#mayBeSampled(track) && this.wants(catalog))
+      this.#traces.of(catalog).addRun(track.device!.gpu, run);
   }
 }
 

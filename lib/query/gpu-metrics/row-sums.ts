@@ -34,7 +34,7 @@ export interface GpuMetrics {
  * - shared: it shared the GPU with work that is not in the trace.
  * - concurrent: it ran together with other kernels.
  * - unsampled: too little of it lies in samples that could be used.
- * - tooShort: its runs are too short and too few to be told from their neighbours.
+ * - tooShort: its runs are too short to be told from their neighbours.
  */
 export type NoGpuMetrics = 'shared' | 'concurrent' | 'unsampled' | 'tooShort';
 

@@ -25,8 +25,6 @@ export class SampledGpu {
   foreignNs = 0;
   /** That of the stretch with the most work. */
   clock: (ClockOffset & { busyNs: number }) | undefined;
-  /** Whether any run has met a sample. */
-  hasRuns = false;
 
   readonly #blocks: GpuMetricsMark[] = [];
   #runs: Run[] = [];
@@ -51,11 +49,6 @@ export class SampledGpu {
   addRun(run: Run): void {
     this.#firstNs = Math.min(this.#firstNs, run.startNs);
     this.#lastNs = Math.max(this.#lastNs, run.endNs);
-    for (const row of run.rows) {
-      const sums = this.sumsOf(row);
-      sums.runs += run.weight;
-      sums.ns += run.weight * (run.endNs - run.startNs);
-    }
     if (this.#runs.push(run) <= MAX_HELD_RUNS) return;
     while (this.#runs.length > MAX_HELD_RUNS / 2 && this.#blocks.length > 0) this.#fitOldest();
     this.#runs = this.#runs.slice(-MAX_HELD_RUNS / 2);
@@ -96,7 +89,6 @@ export class SampledGpu {
     const sharing = sharingOf(stretch, overlaps, errorNs, this.#wasHeavy);
     const busyNs = overlaps.busyNs.reduce((total, ns) => total + ns, 0);
     if (busyNs > (this.clock?.busyNs ?? 0)) this.clock = { offsetNs, errorNs, busyNs };
-    this.hasRuns ||= busyNs > 0;
     this.#wasHeavy = sharing.isHeavy;
     this.foreignNs += sharing.foreignNs;
 

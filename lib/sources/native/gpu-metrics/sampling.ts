@@ -3,7 +3,7 @@
 //   const sampling = await MetricSampling.start((samples) => ...);
 //   ...
 //   await sampling.stop();   // the last samples have come
-//   sampling.warnings();
+//   sampling.statuses();
 
 import { fork } from 'node:child_process';
 import { join } from 'node:path';
