@@ -69,6 +69,7 @@ export class KernelCollector implements Visitor {
   });
 
   readonly #metrics: RowMetrics;
+  #wantsMetrics = false;
 
   /** `isPart`: the batches are those of a part of the traces. */
   constructor(isPart = false) {
@@ -77,6 +78,7 @@ export class KernelCollector implements Visitor {
 
   beginBatch(batch: Batch): void {
     this.#metrics.addMarks(batch);
+    this.#wantsMetrics = this.#metrics.wants(batch.catalog);
     for (const mark of batch.marks) {
       if (mark.type !== 'hostSpan' || !mark.compiled?.kernel) continue;
       const { compilations } = this.#byIdentity.of(mark.compiled.kernel.identity);
@@ -88,7 +90,8 @@ export class KernelCollector implements Visitor {
   addZone(zone: WorkRow): void {
     const runs = isGpuWork(zone.kind) && !zone.repeatsDraws ? this.byName.of(zone.name) : undefined;
     const shape = runs?.add(zone);
-    this.#metrics.add(zone, shape ? [shape, runs!] : []);
+    if (this.#wantsMetrics) this.#metrics.add(zone, shape ? [shape, runs!] : []);
+    else if (runs) this.#metrics.skip(runs);
   }
 
   /** Lists the kernels that ran, with the largest total first. */

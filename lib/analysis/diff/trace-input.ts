@@ -83,9 +83,10 @@ export async function inputOfTrace(
   /** The time of the work that has finished on a queue since its last submission did. */
   const work = new LazyMap((_: Track) => ({ ns: 0 }));
   const metrics = new RowMetrics(!!reading.part);
-  const add = (zone: WorkRow): void => {
+  const add = (zone: WorkRow, withMetrics: boolean): void => {
     const group = groups.add(zone);
-    metrics.add(zone, group ? [group.contents] : []);
+    if (withMetrics) metrics.add(zone, group ? [group.contents] : []);
+    else if (group && isOutermostWork(zone.kind)) metrics.skip(group.contents);
     frames.add(inFrames, zone.selfNs, zone);
     if (isOutermostWork(zone.kind)) work.of(zone.track).ns += zone.busyNs;
     if (zone.kind !== Kind.Submit) return;
@@ -98,7 +99,10 @@ export async function inputOfTrace(
   const untimed = new UntimedWork();
   const lookahead = new Lookahead(
     () => groups.keys,
-    (zones) => scan.forEach(zones, add),
+    (zones) => {
+      const withMetrics = metrics.wants(zones.catalog);
+      scan.forEach(zones, (zone) => add(zone, withMetrics));
+    },
   );
   const elapsed = withElapsed ? new ElapsedBuilder(reading) : undefined;
   const counts = withCounts ? new CountsInputBuilder() : undefined;

@@ -1,6 +1,6 @@
 // Gives the rows of any table the figures of `run --gpu-metrics`, in memory that does not grow with the trace.
 //
-//   metrics.addMarks(batch);    // for each batch, and for each of its zones:
+//   metrics.addMarks(batch);    // for each batch, and if it wants the catalog, for each of its zones:
 //   metrics.add(zone, [row]);   // with no rows if it is in none
 //   metrics.of(row);            // after the last batch
 
@@ -65,6 +65,7 @@ export class RowMetrics {
   readonly #sums = new LazyMap((_: object) => new RowSums());
   readonly #traces = new LazyMap((_: Catalog) => new TraceState((row) => this.#sums.of(row)));
   readonly #mayBeSampled = memoize(({ device }: Track) => !!device && mayBeSampled(device));
+  readonly #skipped = new Set<object>();
   readonly #lastEndsNs = new Map<Track, number>();
 
   /** `isPart`: the batches are those of a part of the traces. */
@@ -80,7 +81,7 @@ export class RowMetrics {
   addMarks({ catalog, marks }: Batch): void {
     const trace = this.#traces.of(catalog);
     for (const mark of marks) {
-      if (mark.type === 'unseen')
+      if (mark.type === 'unseen' && this.wants(catalog))
         this.#addRun(catalog, mark.track, {
           ...unknownRun(mark.track),
           startNs: mark.startNs,
@@ -92,7 +93,7 @@ export class RowMetrics {
     }
   }
 
-  /** If not, its zones get no figures. They still count in their rows, as time without samples. */
+  /** If not, `skip()` takes the place of `add()` for its zones, and costs less. */
   wants(catalog: Catalog): boolean {
     const { first, zones } = this.#traces.of(catalog);
     return (
@@ -131,14 +132,19 @@ export class RowMetrics {
     });
   }
 
+  /** The row holds work of a trace without samples, so no figures stand for it. */
+  skip(row: object): void {
+    this.#skipped.add(row);
+  }
+
   /** It is empty for a row that has no timed work, and if no GPU was sampled. */
   of(row: object): RowGpuMetrics {
-    return (this.gpus.length > 0 && this.#sums.get(row)?.figures()) || {};
+    if (this.gpus.length === 0) return {};
+    return this.#skipped.has(row) ? { noGpuMetrics: 'unsampled' } : (this.#sums.get(row)?.figures() ?? {});
   }
 
   #addRun(catalog: Catalog, track: Track, run: Run): void {
-    if (this.#mayBeSampled(track) && this.wants(catalog))
-      this.#traces.of(catalog).addRun(track.device!.gpu, run);
+    if (this.#mayBeSampled(track)) this.#traces.of(catalog).addRun(track.device!.gpu, run);
   }
 }
 
