@@ -121,6 +121,12 @@ describe('the rules', () => {
     [{ multiprocessors: 0.3, memory: 0.9, memoryRead: 0.9 }, expect.stringContaining('only fewer bytes')],
   ])('%j', (shares, evidence) => expect(limitOf(shares).evidence).toEqual(evidence));
 
+  test('a share that is far from sure is given as its interval, and rules out no gain', () => {
+    expect(limitOf({ memory: 0.81, memoryRead: 0.81 }, { unsure: { memory: [0.7, 0.92] } }).evidence).toBe(
+      'reads 3.9 TB/s, 70% to 92% of the peak: up to 1.4 times as fast',
+    );
+  });
+
   test('no limit is named if a unit that is unknown may be the busiest', () => {
     const inCache = { l1: 0.6, tensorCores: undefined };
     expect(limitOf(inCache, { unsure: { tensorCores: [0.5, 0.9] } })).toMatchObject({

@@ -101,6 +101,37 @@ test.each([-90 * US, 0, 70 * US])(
   },
 );
 
+describe('on a clock that is estimated from the submissions', () => {
+  /** As with Dawn's queries: the first runs start late, and each submit that is quicker moves the estimate. */
+  const runs = runsOf([copy(254 * US)], { times: 5, gapNs: 1130 * US }).map((run, index) => ({
+    ...run,
+    submitted: run.start - [170, 110, 70, 45, 45][index] * US,
+    seen: run.end + 200 * US,
+  }));
+  const app = { isCalibrated: false };
+
+  test('runs that are each off by another amount are not taken for other work', async () => {
+    const rows = await measure(runs, { app });
+    expectRates(rows.copy, RATES.streaming);
+    expect([rows.copy.gpuMetrics.sampledShare, rows.warnings]).toEqual([1, []]);
+  });
+
+  test('other work right after the runs is still noticed', async () => {
+    const others = runs.map(({ end }) => ({ ...spin(), start: end, end: end + 150 * US, foreign: true }));
+    expect((await measure([...runs, ...others], { app })).copy.noGpuMetrics).toBe('shared');
+  });
+});
+
+test('a kernel gets no more than its samples hold, whatever fits them best', async () => {
+  // As in llama.cpp, one shape has a long run at a high rate and a short one at a low rate, beside kernels that read nothing.
+  const read = (ns, memoryRead) => ({ name: 'read', ns, rates: { memoryRead, issue: 0.1 } });
+  const small = { name: 'small', ns: 25 * US, rates: { issue: 0.1 } };
+  const layer = [read(60 * US, 0.6), small, read(60 * US, 0.6), small, read(313 * US, 0.75)];
+  const { gpuMetrics } = (await measure(runsOf(layer, { times: 300 }))).read;
+  const bytes = (PEAK_GB_PER_SECOND * (120 * 0.6 + 313 * 0.75) * US) / 3;
+  expect(gpuMetrics.bytesPerRun / bytes).toBeCloseTo(1, 2);
+});
+
 test('lost samples are counted, and the rest give the figures', async () => {
   const rows = await measure(runsOf([copy(2.1 * MS)], { times: 20, gapNs: MS }), {
     lost: [[10 * MS, 30 * MS]],

@@ -86,6 +86,7 @@ function sampleRecords(runs, options = {}) {
 /**
  * Writes a trace in which each of `runs` is a submission, and returns `file`. A run is a zone with `rates`, and perhaps
  * a `queue`. One that is `foreign` is in the samples only. One with a `chance`, in millionths, may be `untimed`.
+ * `submitted` and `seen` are when the host submitted it and saw it complete.
  * The options are those of sampleRecords(), and:
  * - `order`: whether the samples come in the file "before" all zones, "after" them, or "among" them.
  * - `app`: the options of the program's process.
@@ -98,10 +99,10 @@ function writeMetricsTrace(file, runs, { order = 'among', app: appOptions, ...op
     const writeUntil = (ns) => {
       while (records.length > 0 && records.at(-1).end <= ns) sampler.append(sampler, records.pop().record);
     };
-    for (const { queue, foreign, chance, untimed, ...zone } of runs) {
+    for (const { queue, foreign, chance, untimed, submitted, seen, ...zone } of runs) {
       writeUntil({ before: Infinity, among: zone.start, after: -Infinity }[order]);
       const zones = [untimed ? { name: zone.name } : zone];
-      if (!foreign) app.submit({ queue, start: zone.start, end: zone.end, zones, chance });
+      if (!foreign) app.submit({ queue, start: zone.start, end: zone.end, submitted, seen, zones, chance });
     }
     writeUntil(Infinity);
   });

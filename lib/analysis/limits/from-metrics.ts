@@ -47,6 +47,8 @@ const [MANY_INSTRUCTIONS, FEW_LANES] = [0.5, 0.5];
 const [EMPTY, THIN] = [0.5, { multiprocessors: 0.8, occupancy: 0.25 }];
 /** A pass spends its time in units that are not sampled, unless it takes this much of the memory's bandwidth. */
 const BUSY_IN_PASS = 0.7;
+/** A share whose interval is wider is given as that interval. */
+const WIDE = 0.1;
 /** A metric is stored in parts of this size. */
 const LEAST_SHARE = 1e-4;
 
@@ -55,6 +57,11 @@ const MORE_WARPS =
 const WAITS =
   'Look for what makes invocations wait: atomics on one word, barriers, or reads that depend on each other.';
 const REPLAY = 'Profile it by itself: with `explain` if it is WGSL, or with Nsight Compute if it is CUDA.';
+
+interface Load {
+  share: number;
+  percent: string;
+}
 
 class Figures {
   constructor(readonly metrics: GpuMetrics) {}
@@ -90,6 +97,15 @@ class Figures {
   percent(share: number): string {
     return this.marked(formatPercent(share));
   }
+
+  /** The share of a unit that a verdict can rely on, and the words for how busy it is. */
+  loadOf(unit: Unit): Load {
+    const share = this.of(unit);
+    const [low, high] = this.metrics.intervals[unit] ?? [share, share];
+    return high - low > WIDE
+      ? { share: low, percent: `${formatPercent(low)} to ${formatPercent(high)}` }
+      : { share, percent: this.percent(share) };
+  }
 }
 
 function atUnit(type: LimitType, what: string, share: number, less: string, remedy: string): MeasuredLimit {
@@ -99,17 +115,17 @@ function atUnit(type: LimitType, what: string, share: number, less: string, reme
 }
 
 function bandwidth(figures: Figures, unit: Unit): MeasuredLimit {
-  const share = figures.of(unit);
+  const { share, percent } = figures.loadOf(unit);
   if (unit !== 'memory') {
-    const what = `uses ${figures.percent(share)} of the peak of the ${unit.toUpperCase()} cache`;
+    const what = `uses ${percent} of the peak of the ${unit.toUpperCase()} cache`;
     return atUnit('bandwidth', what, share, 'fewer reads', fewerReads(false));
   }
-  const [read, written] = [figures.of('memoryRead'), figures.of('memoryWrite')];
-  const verb = read >= 0.9 * share ? 'reads' : written >= 0.9 * share ? 'writes' : 'moves';
+  const isMost = (part: Unit): boolean => figures.of(part) >= 0.9 * figures.of(unit);
+  const verb = isMost('memoryRead') ? 'reads' : isMost('memoryWrite') ? 'writes' : 'moves';
   const rate = figures.marked(formatRate(figures.metrics.gbPerSecond!, 'B'));
   return atUnit(
     'bandwidth',
-    `${verb} ${rate}, ${formatPercent(share)} of the peak`,
+    `${verb} ${rate}, ${percent} of the peak`,
     share,
     'fewer bytes',
     fewerBytes(share),
@@ -117,7 +133,7 @@ function bandwidth(figures: Figures, unit: Unit): MeasuredLimit {
 }
 
 function arithmetic(figures: Figures, unit: Unit): MeasuredLimit {
-  const [share, percent] = [figures.of(unit), figures.percent(figures.of(unit))];
+  const { share, percent } = figures.loadOf(unit);
   if (unit === 'tensorCores') {
     const remedy = 'Multiply smaller matrices, or fewer, or in a narrower type.';
     return atUnit('arithmetic', `keeps the tensor cores ${percent} busy`, share, 'less work', remedy);

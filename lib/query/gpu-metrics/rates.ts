@@ -20,6 +20,8 @@ export interface Rate {
   /** These two are added. The noise averages out over several stretches, and the margin does not. */
   readonly margin: number;
   readonly noise: number;
+  /** The share if all that its samples hold were its own. */
+  readonly most: number;
 }
 
 /** The fit of one stretch, for one offset of the clocks. */
@@ -71,7 +73,7 @@ export class Rates {
     const rates = new Map<Metric, Rate>();
     for (const [metric, amounts] of this.stretch.amounts) {
       const [share, misfits] = [this.#fit.shareOf(metric, mix), this.#misfits.get(metric)!];
-      let [squares, systematic, ofNeighbours, ownNs] = [0, 0, 0, 0];
+      let [squares, systematic, ofNeighbours, ownNs, held] = [0, 0, 0, 0, 0];
       for (let i = 0; i < influences.length; i++) {
         if (influences[i] === 0) continue;
         const busyNs = own[i] + others[i] || 1;
@@ -82,10 +84,11 @@ export class Rates {
         systematic += (Math.abs(influences[i]) * misfits[i] * others[i]) / busyNs;
         if (others[i] > 0) ofNeighbours += (own[i] * Math.abs(amounts[i] - share * busyNs)) / busyNs;
         ownNs += own[i];
+        if (own[i] > 0) held += amounts[i];
       }
       const byClocks = Math.max(...this.#shifted.map((fit) => Math.abs(fit.shareOf(metric, mix) - share)));
       const margin = SYSTEMATIC_MISFIT * systematic + (edges * ofNeighbours) / (ownNs || 1) + byClocks + open;
-      rates.set(metric, { share, margin, noise: 2 * Math.sqrt(squares) });
+      rates.set(metric, { share, margin, noise: 2 * Math.sqrt(squares), most: ownNs > 0 ? held / ownNs : 1 });
     }
     return rates;
   }

@@ -59,7 +59,7 @@ function figuresOnOneGpu(
       (period) => (meanIn(stretch, period, amounts) - least) * lengthOf(period),
     );
     const unsure = (most - least) * (lengthOf(withKernel) + lengthOf(without)) + REPEATABILITY * other;
-    rates.set(metric, { share: (all - other) / ns, margin: unsure / ns, noise: 0 });
+    rates.set(metric, { share: (all - other) / ns, margin: unsure / ns, noise: 0, most: all / ns });
   }
   if (rates.get('multiprocessors')?.share === 0) return {};
   const sums = Object.assign(new RowSums(), { runs, ns, sampledRuns: runs, sampledNs: ns });

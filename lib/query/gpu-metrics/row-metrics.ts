@@ -129,6 +129,7 @@ export class RowMetrics {
       shapeKey,
       weight,
       clockErrorNs: clockErrorOf(track),
+      hasEstimatedClock: hasEstimatedClock(track),
     });
   }
 
@@ -150,6 +151,8 @@ export class RowMetrics {
 
 const clockErrorOf = ({ queue }: Track): number => (queue?.clockErrorNs ?? 0) + (queue?.roundingNs ?? 0);
 
+const hasEstimatedClock = ({ queue }: Track): boolean => queue?.clock === 'estimated';
+
 const unknownRun = (track: Track): Omit<Run, 'startNs' | 'endNs'> => ({
   role: 'unknown',
   rows: NO_ROWS,
@@ -157,4 +160,5 @@ const unknownRun = (track: Track): Omit<Run, 'startNs' | 'endNs'> => ({
   shapeKey: 0,
   weight: 1,
   clockErrorNs: clockErrorOf(track),
+  hasEstimatedClock: hasEstimatedClock(track),
 });

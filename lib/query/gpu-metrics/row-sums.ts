@@ -47,9 +47,9 @@ export interface RowGpuMetrics {
 const rounded = (share: number): number => Math.round(1e4 * Math.min(1, Math.max(0, share))) / 1e4;
 
 /** A share lies between 0 and 1. So one outside is off by at least that much, and no stretch is less sure than that. */
-function possible({ share, margin, noise }: Rate): Rate {
+function possible({ share, margin, noise, most }: Rate): Rate {
   margin = Math.max(margin, -share - noise, share - 1 - noise);
-  return margin + noise > 0.5 ? { share: 0.5, margin: 0.5, noise: 0 } : { share, margin, noise };
+  return margin + noise > 0.5 ? { share: 0.5, margin: 0.5, noise: 0, most } : { share, margin, noise, most };
 }
 
 export class RowSums {
@@ -64,16 +64,17 @@ export class RowSums {
   sampledNs = 0;
   #peakGbPerSecond = 0;
   /** Each times the ns that it stands for. Those of memory are in bytes. */
-  readonly #sums = new Map<Metric, { share: number; margin: number; noiseSquared: number; ns: number }>();
+  readonly #sums = new Map<Metric, Record<'share' | 'most' | 'margin' | 'noiseSquared' | 'ns', number>>();
 
   addRates(rates: ReadonlyMap<Metric, Rate>, ns: number, peakGbPerSecond: number): void {
     this.#peakGbPerSecond = Math.max(this.#peakGbPerSecond, peakGbPerSecond);
     for (const [metric, rate] of rates) {
-      const { share, margin, noise } = possible(rate);
+      const { share, margin, noise, most } = possible(rate);
       const scale = ns * (isOfMemory(metric) ? peakGbPerSecond : 1);
-      const sums = this.#sums.get(metric) ?? { share: 0, margin: 0, noiseSquared: 0, ns: 0 };
+      const sums = this.#sums.get(metric) ?? { share: 0, most: 0, margin: 0, noiseSquared: 0, ns: 0 };
       this.#sums.set(metric, {
         share: sums.share + scale * share,
+        most: sums.most + scale * most,
         margin: sums.margin + scale * margin,
         noiseSquared: sums.noiseSquared + (scale * noise) ** 2,
         ns: sums.ns + ns,
@@ -91,17 +92,16 @@ export class RowSums {
     const figures: GpuMetrics = { shares: {}, intervals: {}, sampledShare: rounded(sampledNs / ns) };
     for (const [metric, sums] of this.#sums) {
       const whole = sums.ns * (isOfMemory(metric) ? this.#peakGbPerSecond : 1);
-      const [share, margin] = [
-        rounded(sums.share / whole),
-        (sums.margin + Math.sqrt(sums.noiseSquared)) / whole,
-      ];
+      // A fit can give a kernel more than there was, by giving its neighbours less than nothing.
+      const amount = Math.min(sums.share, sums.most);
+      const [share, margin] = [rounded(amount / whole), (sums.margin + Math.sqrt(sums.noiseSquared)) / whole];
       if (metric === 'switching' || Number.isNaN(share + margin)) continue;
       const [low, high] = (figures.intervals[metric] = [rounded(share - margin), rounded(share + margin)]);
       if (high - low > MAX_RANGE) continue;
       figures.shares[metric] = share;
       if (margin > EXACT_MARGIN || sampledNs < EXACT_SHARE * ns) figures.estimated = true;
       if (metric !== 'memory') continue;
-      const gbPerSecond = Math.max(0, sums.share / sums.ns);
+      const gbPerSecond = Math.max(0, amount / sums.ns);
       figures.gbPerSecond = Number(gbPerSecond.toPrecision(4));
       figures.peakGbPerSecond = Math.round(this.#peakGbPerSecond);
       figures.bytesPerRun = Math.round(gbPerSecond * this.#meanRunNs());

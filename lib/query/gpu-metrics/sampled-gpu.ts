@@ -3,6 +3,7 @@
 
 import type { GpuMetricsMark } from '../../model/catalog';
 import { LazyMap } from '../../util/lazy-map';
+import { alignBursts } from './bursts';
 import { type ClockOffset, measureOffset, searchRangeOf } from './clock-offset';
 import { type Columns, columnsOf } from './columns';
 import { Overlaps } from './overlaps';
@@ -77,7 +78,7 @@ export class SampledGpu {
     runs.sort((a, b) => a.startNs - b.startNs);
     const slackNs = slackOf(runs[0]);
     const stretch = new Stretch(blocks, runs, this.#firstNs - slackNs, this.#lastNs + slackNs);
-    if (stretch.length > 0) this.#fit(stretch);
+    if (stretch.length > 0) this.#fit(runs.some((run) => run.hasEstimatedClock) ? aligned(stretch) : stretch);
   }
 
   #fit(stretch: Stretch): void {
@@ -141,6 +142,12 @@ export class SampledGpu {
     });
     return usable;
   }
+}
+
+function aligned(stretch: Stretch): Stretch {
+  const columns = columnsOf(stretch.runs);
+  const overlaps = new Overlaps(stretch, columns, measureOffset(stretch, columns).offsetNs);
+  return stretch.withRuns(alignBursts(stretch, overlaps));
 }
 
 const slackOf = ({ clockErrorNs }: Run): number => searchRangeOf(clockErrorNs);

@@ -1,5 +1,5 @@
 // A few seconds of one GPU: its samples, and the traced work that ran meanwhile. The files beside this one turn that into
-// figures, in this order: columns, clock-offset, overlaps, sharing, rates.
+// figures, in this order: columns, clock-offset, bursts, overlaps, sharing, rates.
 
 import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../format/gpu-metrics';
 import type { NameInfo } from '../../model/catalog';
@@ -25,6 +25,7 @@ export interface Run {
   readonly weight: number;
   /** The most by which its times are off, on the host's clock. */
   readonly clockErrorNs: number;
+  readonly hasEstimatedClock: boolean;
 }
 
 export class Stretch {
@@ -40,8 +41,8 @@ export class Stretch {
   constructor(
     private readonly blocks: readonly MetricSamples[],
     readonly runs: readonly Run[],
-    fromNs: number,
-    toNs: number,
+    private readonly fromNs: number,
+    private readonly toNs: number,
   ) {
     this.intervalNs = blocks[0].intervalNs;
     this.peakGbPerSecond = blocks[0].peakGbPerSecond;
@@ -65,6 +66,10 @@ export class Stretch {
 
   durationOf(sample: number): number {
     return this.endsNs[sample] - this.startsNs[sample];
+  }
+
+  withRuns(runs: readonly Run[]): Stretch {
+    return new Stretch(this.blocks, runs, this.fromNs, this.toNs);
   }
 
   /** With the same runs, and only that many of the samples. */

@@ -40,9 +40,11 @@ class ProcessWriter {
       extra = {},
       timestampCost,
       hasDevice = true,
+      isCalibrated = true,
     } = {},
   ) {
     Object.assign(this, { append, pid, detail, originNs, extra, timestampCost });
+    if (!isCalibrated) this.#clockNs = Infinity;
     this.record('process', new Fields().uint(pid).text(command).text(host).u64(originNs).u64(wallNs));
     if (!hasDevice) return;
     this.record(
@@ -68,6 +70,7 @@ class ProcessWriter {
     start,
     end,
     submitted = start,
+    seen = end + 1000,
     zones = [],
     events = flatten(zones),
     chance,
@@ -81,7 +84,7 @@ class ProcessWriter {
     const fields = new Fields().uint(queueId, this.#sequence, DETAILS.indexOf(this.detail));
     fields
       .u64(this.#time(submitted))
-      .uint(end + 1000 - submitted, 1)
+      .uint(seen - submitted, 1)
       .u64(this.#time(start))
       .int(end - start)
       .attributeBlock({ ...this.extra, ...cost, chance });
