@@ -209,10 +209,21 @@ describe('under a limit on overhead', () => {
     expect(Math.abs(sampling.clockOffsetNs)).toBeLessThanOrEqual(sampling.clockErrorNs);
   });
 
-  test('a timed run counts for those that were left untimed', async () => {
-    const first = runsOf([{ ...spin(2 * MS), name: 'copy' }], { times: 100, gapNs: MS });
-    const later = oneIn20(runsOf([copy(2 * MS)], { times: 900, gapNs: MS, start: 2500 * MS }));
-    const { gpuMetrics } = (await measure([...first, ...later])).copy;
+  test.each([400 * MS, 2500 * MS])(
+    'a timed run counts for those that were left untimed, from %i ns on',
+    async (start) => {
+      const first = runsOf([{ ...spin(2 * MS), name: 'copy' }], { times: 100, gapNs: MS });
+      const later = oneIn20(runsOf([copy(2 * MS)], { times: 900, gapNs: MS, start }));
+      const { gpuMetrics } = (await measure([...first, ...later])).copy;
+      expect(gpuMetrics.shares.memory).toBeCloseTo(0.1 * 0.05 + 0.9 * 0.9, 2);
+    },
+  );
+
+  test('a timed run also counts for those that share all their samples with untimed ones', async () => {
+    const first = runsOf([{ ...spin(100 * US), name: 'copy' }], { times: 500, gapNs: 900 * US });
+    const crowded = oneIn20(runsOf([copy(100 * US)], { times: 4000, start: 2500 * MS }));
+    const apart = oneIn20(runsOf([copy(100 * US)], { times: 500, gapNs: 900 * US, start: 2901 * MS }));
+    const { gpuMetrics } = (await measure([...first, ...crowded, ...apart])).copy;
     expect(gpuMetrics.shares.memory).toBeCloseTo(0.1 * 0.05 + 0.9 * 0.9, 2);
   });
 });

@@ -17,7 +17,7 @@ export class Overlaps implements SparseEquations {
   readonly lastSamples: Int32Array;
 
   constructor(
-    stretch: Stretch,
+    private readonly stretch: Stretch,
     { ofRuns, rows }: Columns,
     readonly offsetNs: number,
   ) {
@@ -55,6 +55,14 @@ export class Overlaps implements SparseEquations {
       this.#addEntry(IDLE, toNs - fromNs - this.busyNs[sample]);
       this.starts.push(this.columns.length);
     }
+  }
+
+  /** Visits the samples that a run overlaps, with its time in each. */
+  eachPartOf(run: number, visit: (sample: number, ns: number) => void): void {
+    const { runs, startsNs, endsNs } = this.stretch;
+    const [startNs, endNs] = [runs[run].startNs + this.offsetNs, runs[run].endNs + this.offsetNs];
+    for (let sample = Math.max(0, this.firstSamples[run]); sample <= this.lastSamples[run]; sample++)
+      visit(sample, Math.min(endNs, endsNs[sample]) - Math.max(startNs, startsNs[sample]));
   }
 
   #addEntry(column: number, ns: number): number {

@@ -2,6 +2,7 @@
 // samples best, also for kernels that are far shorter than one. docs/guides/gpu-metrics.md explains the margins.
 
 import { LeastSquares } from '../../stats/least-squares';
+import { sum } from '../../util/sum';
 import { IDLE } from './columns';
 import type { Overlaps } from './overlaps';
 import type { Metric, Stretch } from './stretch';
@@ -29,9 +30,9 @@ class Fit {
   readonly solver: LeastSquares;
   readonly rates = new Map<Metric, Float64Array>();
 
-  constructor(stretch: Stretch, overlaps: Overlaps, isUsable: readonly boolean[]) {
-    const weights = isUsable.map((usable, i) =>
-      usable ? 1 / (overlaps.busyNs[i] + IDLE_WEIGHT * stretch.durationOf(i)) : 0,
+  constructor(stretch: Stretch, overlaps: Overlaps, sampleWeights: readonly number[]) {
+    const weights = sampleWeights.map(
+      (weight, i) => weight / (overlaps.busyNs[i] + IDLE_WEIGHT * stretch.durationOf(i)),
     );
     this.solver = new LeastSquares(overlaps, weights);
     for (const [metric, amounts] of stretch.amounts) this.rates.set(metric, this.solver.fit(amounts));
@@ -52,10 +53,10 @@ export class Rates {
     private readonly stretch: Stretch,
     overlaps: Overlaps,
     shifted: readonly Overlaps[],
-    isUsable: readonly boolean[],
+    private readonly weights: readonly number[],
   ) {
-    this.#fit = new Fit(stretch, overlaps, isUsable);
-    this.#shifted = shifted.map((each) => new Fit(stretch, each, isUsable));
+    this.#fit = new Fit(stretch, overlaps, weights);
+    this.#shifted = shifted.map((each) => new Fit(stretch, each, weights));
     for (const [metric, amounts] of stretch.amounts) {
       const sides = this.#fit.solver.predict(this.#fit.rates.get(metric)!);
       this.#misfits.set(
@@ -65,30 +66,33 @@ export class Rates {
     }
   }
 
-  /** Those of some runs together. `mix` has each column's part of their time, which is `ns`. */
+  /** Those of some runs together. `mix` has each column's part of their time. The `runs` that have usable samples take `ns`. */
   of(mix: Float64Array, ns: number, runs: number): Map<Metric, Rate> {
     const { influences, open } = this.#fit.solver.influenceOn(mix);
     const { own, others } = this.#split(mix);
     const edges = Math.min(1, (runs * EDGE_NS) / ns);
+    const { weights } = this;
+    const ownNs = sum(own.map((each, i) => (weights[i] > 0 ? each : 0)));
+    const weightedNs = sum(own.map((each, i) => weights[i] * each));
     const rates = new Map<Metric, Rate>();
     for (const [metric, amounts] of this.stretch.amounts) {
       const [share, misfits] = [this.#fit.shareOf(metric, mix), this.#misfits.get(metric)!];
-      let [squares, systematic, ofNeighbours, ownNs, held] = [0, 0, 0, 0, 0];
+      let [squares, systematic, ofNeighbours, held] = [0, 0, 0, 0];
       for (let i = 0; i < influences.length; i++) {
         if (influences[i] === 0) continue;
         const busyNs = own[i] + others[i] || 1;
         const least = (LEAST_MISFIT * amounts[i] * Math.min(own[i], others[i])) / busyNs;
         // Runs that are alone in a sample may vary at will, if the sample counts as much as it does in their true mean.
-        const excess = others[i] > 0 ? influences[i] : influences[i] - Number(own[i] > 0) / ns;
+        const isAlone = own[i] > 0 && others[i] === 0;
+        const excess = influences[i] - (isAlone ? (weights[i] * ownNs) / (weightedNs * ns) : 0);
         squares += (excess * Math.max(misfits[i], least)) ** 2;
         systematic += (Math.abs(influences[i]) * misfits[i] * others[i]) / busyNs;
         if (others[i] > 0) ofNeighbours += (own[i] * Math.abs(amounts[i] - share * busyNs)) / busyNs;
-        ownNs += own[i];
-        if (own[i] > 0) held += amounts[i];
+        if (own[i] > 0) held += weights[i] * amounts[i];
       }
       const byClocks = Math.max(...this.#shifted.map((fit) => Math.abs(fit.shareOf(metric, mix) - share)));
-      const margin = SYSTEMATIC_MISFIT * systematic + (edges * ofNeighbours) / (ownNs || 1) + byClocks + open;
-      rates.set(metric, { share, margin, noise: 2 * Math.sqrt(squares), most: ownNs > 0 ? held / ownNs : 1 });
+      const margin = SYSTEMATIC_MISFIT * systematic + (edges * ofNeighbours) / ownNs + byClocks + open;
+      rates.set(metric, { share, margin, noise: 2 * Math.sqrt(squares), most: held / weightedNs });
     }
     return rates;
   }

@@ -3,12 +3,14 @@
 
 import type { GpuMetricsMark } from '../../model/catalog';
 import { LazyMap } from '../../util/lazy-map';
+import { sum } from '../../util/sum';
 import { alignBursts } from './bursts';
 import { type ClockOffset, measureOffset, searchRangeOf } from './clock-offset';
 import { type Columns, columnsOf } from './columns';
 import { Overlaps } from './overlaps';
 import { Rates } from './rates';
 import type { RowSums } from './row-sums';
+import { sampleWeightsOf } from './sample-weights';
 import { Flaw, type Sharing, sharingOf } from './sharing';
 import { type Run, Stretch } from './stretch';
 
@@ -88,59 +90,59 @@ export class SampledGpu {
       (ns) => new Overlaps(stretch, columns, offsetNs + ns),
     );
     const sharing = sharingOf(stretch, overlaps, errorNs, this.#wasHeavy);
-    const busyNs = overlaps.busyNs.reduce((total, ns) => total + ns, 0);
+    const busyNs = sum(overlaps.busyNs);
     if (busyNs > (this.clock?.busyNs ?? 0)) this.clock = { offsetNs, errorNs, busyNs };
     this.#wasHeavy = sharing.isHeavy;
     this.foreignNs += sharing.foreignNs;
 
-    const rates = new Rates(stretch, overlaps, shifted, sharing.isUsable);
-    for (const [row, { times, runs, weightedNs }] of this.#usableTimes(stretch, columns, overlaps, sharing)) {
-      const ns = times.reduce((total, each) => total + each, 0);
-      const mix = times.map((each) => each / ns);
-      this.sumsOf(row).addRates(rates.of(mix, ns, runs), weightedNs, stretch.peakGbPerSecond);
+    const rates = new Rates(stretch, overlaps, shifted, sampleWeightsOf(stretch, overlaps, sharing));
+    for (const [row, { allNs, usableNs, runs }] of this.#timesOf(stretch, columns, overlaps, sharing)) {
+      if (runs === 0) continue;
+      const fittedNs = allNs.map((ns, column) => (usableNs[column] > 0 ? ns : 0));
+      const totalNs = sum(fittedNs);
+      const mix = fittedNs.map((ns) => ns / totalNs);
+      this.sumsOf(row).addRates(rates.of(mix, sum(usableNs), runs), totalNs, stretch.peakGbPerSecond);
     }
   }
 
   /**
-   * Counts each run's time as usable or flawed. For each row it returns the runs that have usable samples, and their
-   * time in each column.
+   * Counts each run's time as usable or flawed. For each row it returns its time in each column: that for which its sound
+   * runs stand, and that of the `runs` that have usable samples.
    */
-  #usableTimes(
+  #timesOf(
     stretch: Stretch,
     { ofRuns, rows: rowsOfColumns }: Columns,
-    { firstSamples, lastSamples, offsetNs }: Overlaps,
+    overlaps: Overlaps,
     { flaws, isUsable }: Sharing,
-  ): Map<object, { times: Float64Array; runs: number; weightedNs: number }> {
-    const usable = new LazyMap((_: object) => ({
-      times: new Float64Array(rowsOfColumns.length),
+  ): Map<object, { allNs: Float64Array; usableNs: Float64Array; runs: number }> {
+    const times = new LazyMap((_: object) => ({
+      allNs: new Float64Array(rowsOfColumns.length),
+      usableNs: new Float64Array(rowsOfColumns.length),
       runs: 0,
-      weightedNs: 0,
     }));
-    stretch.runs.forEach(({ startNs, endNs, rows, weight }, run) => {
+    stretch.runs.forEach(({ rows, weight }, run) => {
       let [ns, usableNs] = [0, 0];
-      for (let sample = Math.max(0, firstSamples[run]); sample <= lastSamples[run]; sample++) {
-        const overlapNs =
-          Math.min(endNs + offsetNs, stretch.endsNs[sample]) -
-          Math.max(startNs + offsetNs, stretch.startsNs[sample]);
-        ns += overlapNs;
-        if (isUsable[sample]) usableNs += overlapNs;
-      }
-      const isFitted = usableNs > 0 && rowsOfColumns[ofRuns[run]].length > 0;
+      overlaps.eachPartOf(run, (sample, partNs) => {
+        ns += partNs;
+        if (isUsable[sample]) usableNs += partNs;
+      });
+      const [column, flaw] = [ofRuns[run], flaws[run]];
       for (const row of rows) {
         const sums = this.sumsOf(row);
-        if (flaws[run] === Flaw.Shared)
+        if (flaw === Flaw.Shared)
           [sums.sharedRuns, sums.sharedNs] = [sums.sharedRuns + weight, sums.sharedNs + weight * ns];
-        if (flaws[run] === Flaw.Concurrent) sums.concurrentNs += weight * ns;
-        if (!isFitted) continue;
+        if (flaw === Flaw.Concurrent) sums.concurrentNs += weight * ns;
+        if (rowsOfColumns[column].length === 0 || (usableNs === 0 && flaw !== Flaw.None)) continue;
+        const own = times.of(row);
+        own.allNs[column] += weight * ns;
+        if (usableNs === 0) continue;
         sums.sampledNs += weight * usableNs;
         sums.sampledRuns++;
-        const own = usable.of(row);
-        own.times[ofRuns[run]] += ns;
+        own.usableNs[column] += ns;
         own.runs++;
-        own.weightedNs += weight * ns;
       }
     });
-    return usable;
+    return times;
   }
 }
 

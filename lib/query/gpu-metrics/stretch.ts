@@ -1,5 +1,5 @@
 // A few seconds of one GPU: its samples, and the traced work that ran meanwhile. The files beside this one turn that into
-// figures, in this order: columns, clock-offset, bursts, overlaps, sharing, rates.
+// figures, in this order: columns, clock-offset, bursts, overlaps, sharing, sample-weights, rates.
 
 import { GPU_METRICS, type GpuMetric, type MetricSamples } from '../../format/gpu-metrics';
 import type { NameInfo } from '../../model/catalog';
