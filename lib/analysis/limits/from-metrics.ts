@@ -2,11 +2,11 @@
 
 import type { GpuMetrics, MetricShares } from '../../query/gpu-metrics/row-sums';
 import { formatFactor, formatPercent, formatRate } from '../../util/text';
-import type { LimitType } from './types';
 import {
   fewerBytes,
   fewerReads,
   LESS_ARITHMETIC,
+  type LimitType,
   MORE_WORKGROUPS,
   NEAR_PEAK,
   NEIGHBOURING_ADDRESSES,

@@ -14,7 +14,8 @@ import { scatteredAccess } from './rules/scattered-access';
 import { tooLittleWork } from './rules/too-little-work';
 import { sharesOf } from './shares';
 import { fetchedBytesOf } from './suspects';
-import type { Evidence, Explanation, Limit, LimitType } from './types';
+import type { Evidence, Explanation, Limit } from './types';
+import type { LimitType } from './words';
 
 /** Where only counts are known, this is also the order of the limits: each makes those after it look worse. */
 const RULES = [tooLittleWork, contention, divergence, scatteredAccess, arithmetic, bandwidth, boundsChecks];

@@ -3,6 +3,7 @@ import type { Triple } from '../../wgsl/kernel';
 import type { Constants } from '../../wgsl/overrides';
 import type { LineProfile, Profile } from '../../wgsl/profile';
 import type { Agreement } from '../agreement';
+import type { LimitType } from './words';
 
 export interface Timing {
   readonly samplesNs: number[];
@@ -59,15 +60,6 @@ export interface Roofline extends Rates {
   readonly bestNs: number;
   readonly mostGain: number;
 }
-
-export type LimitType =
-  | 'bandwidth'
-  | 'arithmetic'
-  | 'scatteredAccess'
-  | 'tooLittleWork'
-  | 'divergence'
-  | 'contention'
-  | 'boundsChecks';
 
 export interface Limit {
   readonly type: LimitType;

@@ -1,6 +1,13 @@
 // What each limit is called, and what to do about it, whether it is known from a replay or from a GPU's counters.
 
-import type { LimitType } from './types';
+export type LimitType =
+  | 'bandwidth'
+  | 'arithmetic'
+  | 'scatteredAccess'
+  | 'tooLittleWork'
+  | 'divergence'
+  | 'contention'
+  | 'boundsChecks';
 
 export const TITLES: Record<LimitType, string> = {
   bandwidth: 'Bandwidth',
