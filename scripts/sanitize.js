@@ -28,7 +28,7 @@ const SANITIZERS = {
     flags: 'address,undefined',
     runtime: 'libasan.so',
     tests: [...CONCURRENT, ...OTHERS],
-    cudaTests: ['cuda13', 'losses', 'names', 'ranges'],
+    cudaTests: ['cuda13', 'losses', 'cuda/names', 'ranges'],
   },
   thread: { flags: 'thread', runtime: 'libtsan.so', tests: CONCURRENT, cudaTests: ['processes'] },
 };

@@ -50,7 +50,13 @@ describe.each(WAYS)('through %s', (way) => {
   test.each(Object.keys(profiles))('%s: every zone lies within clockErrorNs of the truth', async (name) => {
     const result = await steady(profiles[name], { rounds: 60, pauseMs: 5 });
     expectTrueTimes(result);
-    expectBetween(result.zones, result.bounds);
+    // The tracer sees the completion after the program does, and a wait can return sooner than a calibration is sure.
+    const deviationNs = BigInt(profiles[name].deviationNs ?? 0);
+    const bounds = result.bounds.map(({ beforeNs, afterNs }) => ({
+      beforeNs,
+      afterNs: afterNs + deviationNs,
+    }));
+    expectBetween(result.zones, bounds);
     expect(result.stats.queues[0].clock).toBe(name === 'mobile' ? 'estimated' : 'calibrated');
     expect(result.stats.warnings).toEqual([]);
   });

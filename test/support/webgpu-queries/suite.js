@@ -206,6 +206,8 @@ function webgpuQueriesSuite(options) {
       tracer.zone('step', () => device.queue.submit([buffer]));
       const [lines, stats] = [outline(await tracer.flush()), tracer.stats()];
       early.run(early.kernel('work'));
+      // llvmpipe can crash if the process exits while it compiles.
+      await early.device.queue.onSubmittedWorkDone();
       return { lines, stats, onOtherDevice: (await tracer.close()).warnings };
     });
     expect(lines).toEqual([]);
