@@ -26,7 +26,8 @@ function verdictSuite(driver, validation = () => ({})) {
   test.each([
     ['gpu', 'GPU', /in "heavy"/],
     ['javascript', 'JavaScript', / updateScene \(stalls\.mjs:\d+\)/],
-    ['compile', 'compiling', /createComputePipeline \(stalls\.mjs:\d+\).*"generated"/],
+    // The two calls cost about the same.
+    ['compile', 'compiling', /create(ComputePipeline|ShaderModule) \(stalls\.mjs:\d+\).*"generated"/],
     ['readback', 'reading back', /mapAsync \(stalls\.mjs:\d+\)/],
     ['upload', 'uploading', /writeBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
     ['allocation', 'allocating', /createBuffer \(stalls\.mjs:\d+, [\d.]+ [MG]iB\)/],
