@@ -1,7 +1,9 @@
 // A clock that is estimated, as that of WebGPU's queries, is off by another amount each time the GPU was idle. So one
 // offset does not fit all runs, and each burst of them is moved by itself, to where the samples show its activity.
 
-import type { Overlaps } from './overlaps';
+import { measureOffset } from './clock-offset';
+import { columnsOf } from './columns';
+import { Overlaps } from './overlaps';
 import type { Run, Stretch } from './stretch';
 
 /** Less activity than this is the noise of timestamps. */
@@ -31,11 +33,14 @@ function burstsOf({ runs }: Stretch, { firstSamples, lastSamples, offsetNs }: Ov
   return bursts;
 }
 
-/** The runs of the stretch, each burst moved by the least that covers the activity at its edges, if its clock allows that. */
-export function alignBursts(stretch: Stretch, overlaps: Overlaps): Run[] {
+/** The stretch with each burst moved by the least that covers the activity at its edges, if its clock allows that. */
+export function alignBursts(stretch: Stretch): Stretch {
+  const active = stretch.amounts.get('multiprocessors');
+  if (!active || !stretch.runs.some((run) => run.hasEstimatedClock)) return stretch;
   const { startsNs, endsNs } = stretch;
-  const [runs, active] = [[...stretch.runs], stretch.amounts.get('multiprocessors')];
-  if (!active) return runs;
+  const runs = [...stretch.runs];
+  const columns = columnsOf(runs);
+  const overlaps = new Overlaps(stretch, columns, measureOffset(stretch, columns).offsetNs);
   const uncoveredNs = (sample: number): number => Math.max(0, active[sample] - overlaps.busyNs[sample]);
   /** How far activity reaches beyond an edge in the sample `inner`. A sample between two bursts goes with the nearer. */
   const reachNs = (inner: number, outer: number, toOuterNs: number, fromOuterNs: number): number =>
@@ -55,5 +60,5 @@ export function alignBursts(stretch: Stretch, overlaps: Overlaps): Run[] {
     for (const run of burst.runs)
       runs[run] = { ...runs[run], startNs: runs[run].startNs + shiftNs, endNs: runs[run].endNs + shiftNs };
   });
-  return runs.sort((a, b) => a.startNs - b.startNs);
+  return stretch.withRuns(runs.sort((a, b) => a.startNs - b.startNs));
 }

@@ -1,6 +1,7 @@
 // Under a limit on overhead, the usable samples hold most of the work at one time and little of it at another. A kernel's
 // rates change too, as when the GPU raises its clocks. So each sample counts for the work around it that has none.
 
+import { LazyMap } from '../../util/lazy-map';
 import type { Overlaps } from './overlaps';
 import { Flaw, type Sharing } from './sharing';
 import type { Stretch } from './stretch';
@@ -14,18 +15,17 @@ export function sampleWeightsOf(
   overlaps: Overlaps,
   { isUsable, flaws }: Sharing,
 ): number[] {
-  const slots = stretch.startsNs.map((ns) => Math.floor((ns - stretch.startsNs[0]) / SLOT_NS));
-  const [allNs, usableNs] = [new Map<number, number>(), new Map<number, number>()];
-  const add = (sums: Map<number, number>, sample: number, ns: number): unknown =>
-    sums.set(slots[sample], (sums.get(slots[sample]) ?? 0) + ns);
+  const bySlot = new LazyMap((_: number) => ({ allNs: 0, usableNs: 0 }));
+  const slots = stretch.startsNs.map((ns) => bySlot.of(Math.floor((ns - stretch.startsNs[0]) / SLOT_NS)));
   stretch.runs.forEach(({ role, weight }, run) => {
     if (role === 'unknown' || flaws[run] !== Flaw.None) return;
     overlaps.eachPartOf(run, (sample, ns) => {
-      add(allNs, sample, weight * ns);
-      if (isUsable[sample]) add(usableNs, sample, ns);
+      slots[sample].allNs += weight * ns;
+      if (isUsable[sample]) slots[sample].usableNs += ns;
     });
   });
-  return slots.map((slot, sample) =>
-    !isUsable[sample] ? 0 : usableNs.has(slot) ? allNs.get(slot)! / usableNs.get(slot)! : 1,
-  );
+  return slots.map(({ allNs, usableNs }, sample) => {
+    if (!isUsable[sample]) return 0;
+    return usableNs > 0 ? allNs / usableNs : 1;
+  });
 }

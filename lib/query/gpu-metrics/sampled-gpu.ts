@@ -80,7 +80,7 @@ export class SampledGpu {
     runs.sort((a, b) => a.startNs - b.startNs);
     const slackNs = slackOf(runs[0]);
     const stretch = new Stretch(blocks, runs, this.#firstNs - slackNs, this.#lastNs + slackNs);
-    if (stretch.length > 0) this.#fit(runs.some((run) => run.hasEstimatedClock) ? aligned(stretch) : stretch);
+    if (stretch.length > 0) this.#fit(alignBursts(stretch));
   }
 
   #fit(stretch: Stretch): void {
@@ -144,12 +144,6 @@ export class SampledGpu {
     });
     return times;
   }
-}
-
-function aligned(stretch: Stretch): Stretch {
-  const columns = columnsOf(stretch.runs);
-  const overlaps = new Overlaps(stretch, columns, measureOffset(stretch, columns).offsetNs);
-  return stretch.withRuns(alignBursts(stretch, overlaps));
 }
 
 const slackOf = ({ clockErrorNs }: Run): number => searchRangeOf(clockErrorNs);
