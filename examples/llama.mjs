@@ -9,7 +9,6 @@ const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 const modelPath = process.argv[2] ?? here('tiny.gguf');
 if (!process.argv[2]) execFileSync(process.execPath, [here('clients/make-gguf.mjs'), modelPath]);
 
-process.env.GGML_VK_DEBUG_MARKERS ??= '1'; // Makes llama.cpp name its kernels.
 process.env.GGML_VK_VISIBLE_DEVICES ??= '0'; // Without it, llama.cpp passes over a software driver.
 
 const tracer = createGpuTracer(); // Before the device is created.

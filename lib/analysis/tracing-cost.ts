@@ -107,7 +107,7 @@ function librarySentences(queues: readonly QueueCost[]): string[] {
   const libraryNs = sumOf(queues, ({ libraryNs }) => libraryNs);
   if (libraryNs === 0) return [];
   return [
-    `Of the threads' time, ${formatDuration(libraryNs)} is assumed for the labels that a library makes only when it is traced. --no-names saves that.`,
+    `Of the threads' time, ${formatDuration(libraryNs)} is assumed for the labels that a library makes only when it is traced. --no-names, or a tracer's names: false, saves that.`,
   ];
 }
 

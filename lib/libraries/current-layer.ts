@@ -16,6 +16,8 @@ interface CurrentLayer {
   /** What a render pass that begins now is called, in an API whose passes begin with their first draw. */
   pass?: string;
   lateNames?: LateNames;
+  /** The tracers that wanted labels have closed. The hooks stay, and name nothing. */
+  isOff?: boolean;
 }
 
 /** It is an object, so that reading it is cheap. */
@@ -23,6 +25,7 @@ export const currentLayer = sharedBetweenCopies<CurrentLayer>('layer.1', { name:
 
 /** Calls `encode`, which must be synchronous. The work that it encodes gets a label with this name around it. */
 export function inLayer<T>(name: string, encode: () => T): T {
+  if (currentLayer.isOff) return encode();
   const outer = currentLayer.name;
   currentLayer.name = name;
   try {
@@ -34,6 +37,7 @@ export function inLayer<T>(name: string, encode: () => T): T {
 
 /** Likewise, for the name of the passes that begin in `draw`. */
 export function inPass<T>(name: string, draw: () => T): T {
+  if (currentLayer.isOff) return draw();
   const outer = currentLayer.pass;
   currentLayer.pass = name;
   try {

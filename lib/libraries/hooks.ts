@@ -2,6 +2,7 @@
 // Every Node process under `gpu-tracer run` loads this file, so it imports next to nothing. It does not
 // hook the loading of modules, because that would show in the stack of every error that a module throws as it loads.
 
+import { hookOnce, labelForRun, labelling } from './labelling';
 import { attempt, type Fail, failure, type Note, watchGlobal } from './watching';
 
 /** What the hooks need of the thread that they are put into. */
@@ -20,6 +21,8 @@ const DRAW_DETAIL = '4';
 /** The core of TensorFlow.js puts its engine in a global as it loads. */
 function watchTfjs(fail: Fail): void {
   const tfjs = () => require('./tfjs/hook') as typeof import('./tfjs/hook');
+  const loaded: unknown = Reflect.get(globalThis, '_tfengine');
+  if (loaded) return attempt(fail, () => tfjs().labelLoadedModels(loaded, fail));
   watchGlobal(
     '_tfengine',
     () => undefined,
@@ -41,13 +44,15 @@ function watchThree(fail: Fail): void {
   if (name in globalThis) adopt(Reflect.get(globalThis, name));
   else watchGlobal(name, ours, adopt);
   // Nothing tells of a global that is defined anew, or assigned a second time.
-  process.on('exit', () => {
+  const check = (): void => {
     const isOurs = Object.getOwnPropertyDescriptor(globalThis, name)?.get === ours;
     if (!isOurs && Reflect.get(globalThis, name) !== tools)
       fail(
         `the program replaced ${name} in a way that cannot be noticed. Assign it once, before three.js is used`,
       );
-  });
+  };
+  process.on('exit', check);
+  labelling.beforeRead.add(check);
 }
 
 /** From now on, this thread's sessions of onnxruntime are profiled. */
@@ -65,11 +70,15 @@ function watchOnnxruntime({ note, variables, onAddonLoaded }: HookHost): void {
   });
 }
 
-/** From now on, the GPU work of the libraries that this thread loads is labelled with their layers. */
-export function labelLibraries(host: HookHost): void {
-  const { note, variables } = host;
-  watchTfjs(failure('The layers of TensorFlow.js', note));
-  watchOnnxruntime(host);
+/** From now on, the work of the libraries that use this thread's WebGPU is labelled with their layers. */
+export function labelWebgpuLibraries(note: Note, timesDraws: boolean): void {
+  hookOnce('tfjs', () => watchTfjs(failure('The layers of TensorFlow.js', note)));
   // A label around each draw would put timestamps inside render passes, which coarser details promise not to do.
-  if (variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL) watchThree(failure('The objects of three.js', note));
+  if (timesDraws) hookOnce('three', () => watchThree(failure('The objects of three.js', note)));
+}
+
+/** For `gpu-tracer run`: the same, and onnxruntime's. */
+export function labelLibraries(host: HookHost): void {
+  labelWebgpuLibraries(labelForRun(host.note), host.variables.GPU_TRACER_RUN_DETAIL === DRAW_DETAIL);
+  watchOnnxruntime(host);
 }

@@ -18,6 +18,7 @@ export interface CommonSettings {
   /** Not validated here, because a disabled tracer needs no WebGPU. */
   webgpu: unknown;
   detail: Detail;
+  names: boolean;
   stacks: boolean;
   overhead: number | undefined;
   maxPendingZones: number;
@@ -28,6 +29,7 @@ export const COMMON_KEYS = [
   'webgpu',
   'detail',
   'enabled',
+  'names',
   'stacks',
   'overhead',
   'maxPendingZones',
@@ -50,6 +52,7 @@ export function checkCommonOptions(
     enabled: checkBoolean('enabled', options.enabled, enabledByDefault),
     webgpu: options.webgpu,
     detail: detail as Detail,
+    names: checkBoolean('names', options.names, true),
     stacks: checkStacks(options, detail as Detail),
     overhead: checkOverhead(options, detail as Detail),
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),

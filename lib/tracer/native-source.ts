@@ -13,6 +13,8 @@ import { Status } from '../sources/common/session';
 import { Slots } from '../sources/common/slots';
 import { dawnNames } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
+import { announceRead } from './labels';
+import { labelThroughLayer } from './node-labels';
 import type { TracerSettings } from './options';
 import { openOutput, outputError, type OutputPath } from './output-path';
 import type { TracerSource, Warn } from './source';
@@ -21,6 +23,7 @@ import { watchWebGpu } from './watch-webgpu';
 /** Connects a tracer to the Vulkan layer and CUDA, or with the option `vulkan` to the program's own handles. */
 export function openNativeSource(settings: TracerSettings): TracerSource {
   const slots = new Slots(checkHandle);
+  announceRead();
   const { session, output } = openSession(settings, slots);
   const { addon, conflict, corePath } = loadNative();
   const automatic = settings.vulkan === undefined;
@@ -29,6 +32,7 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
     if (settings.stacks) requests.stacks++;
     requests.layerTracers++;
     watchWebGpu();
+    labelThroughLayer(settings, session, addon);
   }
   const isLate = automatic && addon.activityOf('vulkan-layer').late;
   if (isLate) addon.noteUntracedDevice();

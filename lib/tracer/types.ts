@@ -43,6 +43,11 @@ export interface TracerOptions {
    */
   counters?: boolean | string[];
   /**
+   * Labels the work of TensorFlow.js, onnxruntime, llama.cpp and three.js with its layer, node or object. Create the
+   * tracer before the first model or renderer. Default: true.
+   */
+  names?: boolean;
+  /**
    * Records the JavaScript stack of each dispatch, draw and copy that this thread encodes with WebGPU. It
    * needs the detail `dispatch` or `draw`, and costs some microseconds for each. Default: false.
    */

@@ -15,6 +15,7 @@ import { requests } from '../sources/webgpu/requests';
 import { pathRules } from '../util/path-rules';
 import { TraceFile } from '../sources/webgpu/queries/trace-file';
 import { messageOf } from '../util/errors';
+import { labelThroughQueries } from './node-labels';
 import type { TracerSettings } from './options';
 import { openOutput, outputError, type OutputPath } from './output-path';
 import type { TracerSource, Warn } from './source';
@@ -73,6 +74,7 @@ export function openWithOutputs(settings: TracerSettings): TracerSource {
     loadedDawnAddons().map(({ exports }) => exports.globals!),
   );
   if (output) writeTo(output.path, opened.session);
+  labelThroughQueries(settings, opened.session);
   return {
     ...opened,
     warnings: output?.warning ? [output.warning] : [],

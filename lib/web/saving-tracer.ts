@@ -9,6 +9,7 @@ import { Tracer } from '../tracer/tracer';
 import type { WaitOptions } from '../tracer/types';
 import { openWebGpuSource } from '../tracer/webgpu-source';
 import { GpuTracerError } from '../util/errors';
+import { labelInPage } from './labels';
 import type { WebGpuTracer } from './types';
 
 const FULL = 'This trace is from a page, where the option maxSavedBytes sets the size limit.';
@@ -45,6 +46,7 @@ export class SavingTracer extends Tracer implements WebGpuTracer {
     const source = openWebGpuSource(settings);
     super(settings, source);
     source.session.addOutput((this.#trace = new SavedTrace(maxSavedBytes)));
+    labelInPage(settings, source.session);
   }
 
   async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {

@@ -3,7 +3,7 @@ import type { GpuTracer, TracerOptions, WaitOptions } from '../tracer/types';
 /** The option `webgpu` is `navigator.gpu` by default. */
 export interface WebTracerOptions extends Pick<
   TracerOptions,
-  'webgpu' | 'detail' | 'enabled' | 'stacks' | 'overhead' | 'maxPendingZones' | 'maxRetainedZones'
+  'webgpu' | 'detail' | 'enabled' | 'names' | 'stacks' | 'overhead' | 'maxPendingZones' | 'maxRetainedZones'
 > {
   /** The most memory that is kept for save(). Later work is left out of the saved trace. Default: 64,000,000. */
   maxSavedBytes?: number;

@@ -53,6 +53,8 @@ void skipNewDevices(const Napi::CallbackInfo& info) {
   factoryOf(info.Env()).skipNewDevices(info[0].As<Napi::Boolean>());
 }
 
+void warnOnce(const Napi::CallbackInfo& info) { factoryOf(info.Env()).warnOnce(text(info[0]).c_str()); }
+
 Napi::Value internLabel(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), factoryOf(info.Env()).internLabel(text(info[0]).c_str()));
 }
@@ -154,6 +156,8 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["finestDetail"] = Napi::Function::New<finestDetail>(env);
   exports["noteUntracedDevice"] = Napi::Function::New<noteUntracedDevice>(env);
   exports["skipNewDevices"] = Napi::Function::New<skipNewDevices>(env);
+  exports["warnOnce"] = Napi::Function::New<warnOnce>(env);
+  exports["modelRuns"] = defineModelRuns(env);
   exports["internLabel"] = Napi::Function::New<internLabel>(env);
   exports["addStackFrame"] = Napi::Function::New<addStackFrame>(env);
   exports["internPipeline"] = Napi::Function::New<internPipeline>(env);

@@ -16,6 +16,7 @@ Napi::Value checkGpus(const Napi::CallbackInfo& info);
 Napi::Value checkCuda(const Napi::CallbackInfo& info);
 void startInterruptingTimer(const Napi::CallbackInfo& info);
 void fireTimers(const Napi::CallbackInfo& info);
+Napi::Object defineModelRuns(Napi::Env env);
 Napi::Function defineSession(Napi::Env env);
 Napi::Function defineRecordReader(Napi::Env env);
 Napi::Function defineMetricSampler(Napi::Env env);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <mutex>
 
 #include "platform/platform.h"
 #include "platform/posix.h"
@@ -34,6 +35,23 @@ class Image {
       redirectUses(table<ElfW(Rela)>(map->l_ld, DT_JMPREL), valueOf(map->l_ld, DT_PLTRELSZ), all);
     }
     dlclose(handle);
+  }
+
+  // Returns where the calls went before, or null if it makes none, or if they cannot be changed.
+  void* redirectImport(const link_map& map, const char* name, void* to) const {
+    if (map.l_addr != base_) return nullptr;
+    const auto* const symbols = table<ElfW(Sym)>(map.l_ld, DT_SYMTAB);
+    const auto* const names = table<const char>(map.l_ld, DT_STRTAB);
+    const auto* const calls = table<ElfW(Rela)>(map.l_ld, DT_JMPREL);
+    if (symbols == nullptr || names == nullptr || calls == nullptr) return nullptr;
+    for (size_t i = 0; i < valueOf(map.l_ld, DT_PLTRELSZ) / sizeof *calls; i++) {
+      if (std::strcmp(names + symbols[ELF64_R_SYM(calls[i].r_info)].st_name, name) != 0) continue;
+      auto* const slot = reinterpret_cast<uintptr_t*>(base_ + calls[i].r_offset);
+      const uintptr_t before = load(slot);
+      write(slot, reinterpret_cast<uintptr_t>(to));
+      return load(slot) == reinterpret_cast<uintptr_t>(to) ? reinterpret_cast<void*>(before) : nullptr;
+    }
+    return nullptr;
   }
 
  private:
@@ -127,9 +145,7 @@ void exitAfterHandler(int status) {
   realExit(status);
 }
 
-}  // namespace
-
-void redirectCalls(const std::vector<Redirection>& all) {
+std::vector<Image> loadedImages() {
   std::vector<Image> images;
   dl_iterate_phdr(
       [](dl_phdr_info* info, size_t, void* into) {
@@ -137,7 +153,29 @@ void redirectCalls(const std::vector<Redirection>& all) {
         return 0;
       },
       &images);
-  for (const Image& image : images) image.redirect(all);
+  return images;
+}
+
+}  // namespace
+
+void redirectCalls(const std::vector<Redirection>& all) {
+  for (const Image& image : loadedImages()) image.redirect(all);
+}
+
+void* redirectImport(const char* library, const char* name, void* to) {
+  void* const handle = dlopen(library, RTLD_LAZY | RTLD_NOLOAD);
+  if (handle == nullptr) return nullptr;
+  void* before = nullptr;
+  if (link_map* map = nullptr; dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0) {
+    // Two threads must not change the protection of one page at once.
+    static std::mutex mutex;
+    const std::lock_guard lock(mutex);
+    for (const Image& image : loadedImages()) {
+      if (before == nullptr) before = image.redirectImport(*map, name, to);
+    }
+  }
+  dlclose(handle);
+  return before;
 }
 
 void onImmediateExit(void (*handler)()) {

@@ -23,7 +23,7 @@ void nameThisThread(const char* name);
 // Calls `handler` from quick_exit(), if the system has that function. Bun exits through it.
 void onQuickExit(void (*handler)());
 
-// Only Linux has these two.
+// Only Linux has these three.
 struct Redirection {
   const char* name;
   void* from;
@@ -32,6 +32,9 @@ struct Redirection {
 // Makes other libraries call `to` in place of the exported function `from`, and dlsym() give it. A copy of
 // the address that the program has already made still leads to `from`.
 void redirectCalls(const std::vector<Redirection>& all);
+// The same for the calls that one loaded library makes of one function. Returns where they went before, or
+// null if it has changed nothing.
+void* redirectImport(const char* library, const char* name, void* to);
 // Calls `handler` from _exit() and _Exit() in this process, and not in its children. It replaces the one
 // before.
 void onImmediateExit(void (*handler)());

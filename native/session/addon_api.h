@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 8;
+constexpr uint32_t kAbi = 9;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -150,6 +150,46 @@ class Session {
   ~Session() = default;
 };
 
+// Puts a label around each dispatch of a model whose library says only afterwards, in a profile of its first
+// runs, what they were. A later run gets the labels of a profiled one that had the same kernels in the same
+// order. It lives as long as the process. Any thread.
+//
+//   model = addModel();
+//   beginRun(model); endRun();                   // around each run, on its thread
+//   kernelsOf(model, i); labelRun(model, i);     // for each run so far, when the profile has been read
+//   endProfile(model);                           // until then, the zones of its runs are held back
+class ModelRuns {
+ public:
+  virtual uint32_t addModel() = 0;
+  virtual void removeModel(uint32_t model) = 0;
+  // What the calling thread submits between these two is the run's.
+  virtual void beginRun(uint32_t model) = 0;
+  virtual void endRun() = 0;
+  // Returns how many of a profiled run's dispatches have been collected, and gives the names that fit.
+  virtual size_t kernelsOf(uint32_t model, size_t run, uint32_t* into, size_t capacity) = 0;
+  // `labels` come from internLabel(), one for each kernel. With `repeats`, later runs may get them too.
+  virtual void labelRun(uint32_t model, size_t run, const uint32_t* labels, size_t count, bool repeats) = 0;
+  // `warning` is given once a run has no labels, unless it is empty.
+  virtual void endProfile(uint32_t model, const char* warning) = 0;
+
+ protected:
+  ~ModelRuns() = default;
+};
+
+// Knows which threads call the methods of one other Node addon, also those that have no tracer. Any thread.
+class AddonCallers {
+ public:
+  // Takes the path of the loaded addon. Returns false if it cannot be watched, as anywhere but on Linux.
+  // `mayBeInUse`: another thread may be inside a call, which is missed unless the addon is watched already.
+  virtual bool watch(const char* path, bool mayBeInUse) = 0;
+  // Returns whether no other living thread has called it. If so, any that does waits until endAlone().
+  virtual bool beginAlone() = 0;
+  virtual void endAlone() = 0;
+
+ protected:
+  ~AddonCallers() = default;
+};
+
 // Lives as long as the process. Any thread.
 class SessionFactory {
  public:
@@ -166,6 +206,13 @@ class SessionFactory {
   virtual void noteUntracedDevice() = 0;
   // While this is on, the layer leaves alone the devices that the calling thread creates.
   virtual void skipNewDevices(bool skips) = 0;
+
+  // Warns every reader of the process, now and later, unless that text has been given before.
+  virtual void warnOnce(const char* text) = 0;
+  // Publishes the work that has finished on the automatic devices. It never waits for the GPU.
+  virtual void collect() = 0;
+  virtual ModelRuns& modelRuns() = 0;
+  virtual AddonCallers& addonCallers() = 0;
 
   // The rest serve the wrapper of WebGPU, which may work without a session. They copy their strings, and
   // return numbers for its markers; 0 if there are too many.

@@ -172,6 +172,7 @@ void ProcessState::addDevice(const std::shared_ptr<TracedDevice>& device) {
 }
 
 void ProcessState::removeDevice(const TracedDevice& device) {
+  modelRuns_.releaseDevice(device.origin().device);
   sampler_.sampleNow();
   {
     const std::lock_guard lock(mutex_);

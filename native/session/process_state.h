@@ -20,6 +20,7 @@
 
 #include "counters/sampler.h"
 #include "session/collector.h"
+#include "session/model_runs.h"
 #include "session/source.h"
 #include "session/webgpu_pipelines.h"
 #include "trace/host_spans.h"
@@ -58,6 +59,7 @@ class ProcessState {
   Kernels& kernels() { return kernels_; }
   Stacks& stacks() { return stacks_; }
   HostSpans& hostSpans() { return hostSpans_; }
+  ModelRuns& modelRuns() { return modelRuns_; }
   WebGpuPipelines& webGpuPipelines() { return webGpuPipelines_; }
   // Whether the code of kernels goes into the trace.
   bool keepsShaders() const { return keepsShaders_; }
@@ -125,6 +127,7 @@ class ProcessState {
   Kernels kernels_{bus_};
   Stacks stacks_{bus_};
   HostSpans hostSpans_{bus_, [this] { wakeCollector(); }, [this](uint64_t ns) { addHostNs(ns); }};
+  ModelRuns modelRuns_{bus_, names_};
   WebGpuPipelines webGpuPipelines_;
   bool keepsShaders_ = false;
   bool hasGpuMetrics_ = false;

@@ -145,6 +145,7 @@ api::Status Session::wait(uint64_t submitted, uint64_t timeoutNs, const std::ato
     }
     worst = std::max(worst, status);
   }
+  if (request_.scope.device == 0) process_.modelRuns().release(submitted);
   if (output_) output_->flush();
   return worst;
 }
@@ -159,6 +160,7 @@ void Session::close(bool deviceAlive) {
   if (std::exchange(closed_, true)) return;
   source_->close(deviceAlive);
   source_ = nullptr;
+  if (request_.scope.device == 0) process_.modelRuns().release();
   process_.bus().endSession(request_.scope);
   process_.removeRequest(id());
   if (output_) output_->close();

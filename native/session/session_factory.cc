@@ -3,6 +3,7 @@
 #include <cstring>
 #include <utility>
 
+#include "session/addon_callers.h"
 #include "session/session.h"
 
 namespace gpu_tracer {
@@ -50,6 +51,7 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   const Detail detail = scope.device == 0 ? static_cast<Detail>(options.detail) : Detail::kZones;
   // Publish the work that has already finished, so that the new session does not get it.
   for (const auto& device : process.devices(scope)) device->collect();
+  if (scope.device == 0) process.modelRuns().release();
   TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
   request.overhead.ppm = options.overheadPpm;
   auto* session = new Session(process, request, std::move(connection));
@@ -80,6 +82,18 @@ uint32_t SessionFactory::finestDetail() { return static_cast<uint32_t>(ProcessSt
 void SessionFactory::noteUntracedDevice() { ProcessState::get().bus().noteUntracedDevice(); }
 
 void SessionFactory::skipNewDevices(bool skips) { ProcessState::skipNewDevices(skips); }
+
+void SessionFactory::warnOnce(const char* text) { ProcessState::get().bus().warnOnce(text); }
+
+void SessionFactory::collect() {
+  for (const auto& device : ProcessState::get().devices({})) {
+    if (device->origin().automatic) device->collect();
+  }
+}
+
+api::ModelRuns& SessionFactory::modelRuns() { return ProcessState::get().modelRuns(); }
+
+api::AddonCallers& SessionFactory::addonCallers() { return gpu_tracer::addonCallers(); }
 
 uint32_t SessionFactory::internLabel(const char* text) {
   return ProcessState::get().names().internLabel(text);

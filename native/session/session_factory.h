@@ -19,6 +19,10 @@ class SessionFactory final : public api::SessionFactory {
   uint32_t finestDetail() override;
   void noteUntracedDevice() override;
   void skipNewDevices(bool skips) override;
+  void warnOnce(const char* text) override;
+  void collect() override;
+  api::ModelRuns& modelRuns() override;
+  api::AddonCallers& addonCallers() override;
   uint32_t internLabel(const char* text) override;
   uint32_t addStackFrame(uint32_t caller, const char* function, const char* file, uint32_t line,
                          uint32_t column) override;

@@ -53,25 +53,48 @@ class FieldReader {
     return *this;
   }
 
-  // Calls `visit(name, stack)` for each zone that begins in a submission's record. No field may have been
-  // read yet.
-  template <typename Visit>
-  void forEachZone(Visit visit) {
+  // An event of a submission, which lies from `first` up to `last`.
+  struct Event {
+    const uint8_t* first;
+    const uint8_t* afterTicks;
+    const uint8_t* last;
+    uint8_t tag;
+    NameId name;
+    uint64_t stack;
+    // It has a reason why it has no time.
+    bool isDropped;
+  };
+
+  // For a submission's record, of which no field may have been read yet.
+  void skipToEvents() {
     skip(3).uint64();
     if (skip(1).byte() != 0) {
       uint64();
       skip(1);
     }
     skipBlock();
-    while (!done()) {
-      const uint8_t tag = byte();
-      const bool hasId = (tag & kEventKind) == static_cast<uint8_t>(Kind::kZone);
-      skip(((tag & kEventDelta) != 0 ? 1 : 0) + (hasId ? 1 : 0));
-      const bool begins = (tag & kEventEnd) == 0;
-      const uint64_t name = begins ? number() : 0;
-      if ((tag & kEventGroups) != 0) skip(3);
-      const uint64_t stack = (tag & kEventAttributes) != 0 ? stackOfEvent() : 0;
-      if (begins) visit(name, stack);
+  }
+  Event event() {
+    Event read{};
+    read.first = at_;
+    read.tag = byte();
+    if ((read.tag & kEventDelta) != 0) skip(1);
+    read.afterTicks = at_;
+    if ((read.tag & kEventKind) == static_cast<uint8_t>(Kind::kZone)) skip(1);
+    if ((read.tag & kEventEnd) == 0) read.name = static_cast<NameId>(number());
+    if ((read.tag & kEventGroups) != 0) skip(3);
+    if ((read.tag & kEventAttributes) != 0) readAttributes(read);
+    read.last = at_;
+    return read;
+  }
+
+  // Calls `visit(name, stack)` for each zone that begins in a submission's record. No field may have been
+  // read yet.
+  template <typename Visit>
+  void forEachZone(Visit visit) {
+    for (skipToEvents(); !done();) {
+      const Event each = event();
+      if ((each.tag & kEventEnd) == 0) visit(each.name, each.stack);
     }
   }
 
@@ -91,16 +114,15 @@ class FieldReader {
     const uint64_t length = number();
     at_ += length;
   }
-  // Reads an event's attributes. EventWriter writes only unsigned ones.
-  uint64_t stackOfEvent() {
+  // EventWriter writes only unsigned ones.
+  void readAttributes(Event& into) {
     const uint64_t length = number();
-    uint64_t stack = 0;
     for (const uint8_t* const end = at_ + length; at_ < end;) {
-      const bool isStack = number() == attributeTag(AttributeKey::kStack, AttributeType::kUnsigned);
+      const auto key = static_cast<AttributeKey>(number() >> kAttributeTypeBits);
       const uint64_t value = number();
-      if (isStack) stack = value;
+      if (key == AttributeKey::kStack) into.stack = value;
+      if (key == AttributeKey::kUntimedReason) into.isDropped = true;
     }
-    return stack;
   }
 
   RecordType type_;

@@ -75,6 +75,17 @@ void RecordBus::warn(const Origin& origin, std::string_view text) {
   send(origin, record);
 }
 
+void RecordBus::warnOnce(std::string_view text) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (warnings_.count(text) > 0) return;
+    warnings_.emplace(text);
+  }
+  Bytes record;
+  RecordWriter(record, RecordType::kWarning).text(text);
+  define({}, record);
+}
+
 void RecordBus::forgetDevice(uint32_t device) {
   const std::lock_guard lock(mutex_);
   remembered_.erase(device);

@@ -20,6 +20,7 @@
 #include <memory>
 #include <mutex>
 #include <set>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -49,6 +50,8 @@ class RecordBus {
   // Publishes a clock sample, and keeps the device's latest few for new readers.
   void publishClock(const Origin& origin, const Bytes& record);
   void warn(const Origin& origin, std::string_view text);
+  // Warns the whole process, and readers that come later, unless that text has been given before.
+  void warnOnce(std::string_view text);
   void forgetDevice(uint32_t device);
 
   struct Numbering {
@@ -138,6 +141,7 @@ class RecordBus {
   // That key, by queue.
   std::map<uint32_t, uint64_t> lastSequences_;
   std::vector<OpenWindows> windows_;
+  std::set<std::string, std::less<>> warnings_;
   uint64_t sequence_ = 0;
   Bytes scratch_;
 };

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "session/model_runs.h"
 #include "vulkan/submission.h"
 
 namespace gpu_tracer {
@@ -69,6 +70,8 @@ struct PendingSubmit {
   // If not null, this must be the fence of the submit.
   std::shared_ptr<const Fence> fence;
 
+  // The run of a model that it is part of, or null.
+  std::shared_ptr<ModelRuns::Run> run;
   uint64_t submitNs = 0;
   uint32_t zones = 0;
   // The program's submit failed, so nothing of it ran.

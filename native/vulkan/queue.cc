@@ -229,6 +229,7 @@ void Queue::commit(std::unique_ptr<PendingSubmit> submit, VkResult result, bool 
   if (submit->failed) submit->discardResults(DropReason::kUnfinished);
   if (device_.origin().automatic && !submit->submissions.empty())
     submit->submissions.front().cost.hostNs = device_.process().takeHostNs();
+  submit->run = device_.process().modelRuns().noteSubmit(id_);
   pendingZones_ += submit->zones;
   {
     const std::lock_guard lock(pendingMutex_);
@@ -365,7 +366,9 @@ void Queue::publishResults(PendingSubmit& submit, DropReason untimedReason) {
   std::unique_ptr<PendingSubmit> published;
   {
     const std::lock_guard lock(pendingMutex_);
-    bus.publishSubmissions(device_.origin(), submit.submitNs, encoded_, submit.zones);
+    const uint64_t sequence = submit.submissions.empty() ? 0 : submit.submissions.front().sequence;
+    device_.process().modelRuns().publish(submit.run, device_.origin(), id_, sequence, submit.submitNs,
+                                          encoded_, submit.zones);
     if (!submit.labelsAfter.empty()) bus.publishQueueLabels(device_.origin(), submit.labelsAfter);
     pendingZones_ -= submit.zones;
     published = std::move(pending_.front());

@@ -49,4 +49,4 @@ async function untraced([file, ...args], driver = condaLavapipe) {
   return { status, stdout };
 }
 
-module.exports = { traceProgram, untraced };
+module.exports = { programPath, traceProgram, untraced, withLabels };

@@ -87,7 +87,7 @@ export function labelRuns(module: object, profiles: Profiles, fail: Fail): void 
     const isFirst = !session.dispatches;
     if (isFirst) Object.assign(session, readProfile(module as OrtModule, handle, profiles));
     const known = session.dispatches!;
-    if (dispatches.length === 0) return;
+    if (dispatches.length === 0 || currentLayer.isOff) return;
     if (session.branches && !isFirst) throw new Error('a graph with branches or loops ran again');
     if (dispatches.length !== known.length || dispatches.some(({ kernel }, i) => kernel !== known[i].kernel))
       throw new Error("a run had other kernels than its session's first");
@@ -96,6 +96,8 @@ export function labelRuns(module: object, profiles: Profiles, fail: Fail): void 
 
   for (const method of ['_OrtRun', '_OrtRunWithBinding']) {
     hook(method, async (run, args) => {
+      if (!sessions.get(args[0]) && !currentLayer.isOff)
+        fail('a session was made while no tracer was open. Create the tracer first');
       if (!sessions.get(args[0]) || currentLayer.lateNames) return run.apply(module, args);
       const late: LateNames = (currentLayer.lateNames = { dispatches: [], onNamed: new Set() });
       try {
@@ -116,6 +118,7 @@ export function labelRuns(module: object, profiles: Profiles, fail: Fail): void 
   });
   hook('_OrtCreateSessionOptions', (create, args) => {
     if (!args[PROFILING]) {
+      if (currentLayer.isOff) return create.apply(module, args);
       const options = create.apply(module, args.with(PROFILING, true));
       ourOptions.add(options);
       return options;

@@ -7,54 +7,32 @@ import { appendFileSync, copyFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { realHrtimeNs } from '../../util/real-clock';
 import type { Fail } from '../watching';
+import {
+  checkUsesVulkan,
+  hasOwnProfile,
+  LABELLED_LIVE,
+  type Options,
+  PROFILED_RUNS,
+  sessionClassOf,
+  SEVERAL_THREADS,
+  usesWebgpu,
+  withProfile,
+} from './binding';
 import { LOG_SUFFIX, type LoggedRun, OPERATORS_VARIABLE } from './log';
 import { ThreadClaim } from './threads';
 
-/**
- * Profiling ends after this many runs of a session, and cannot begin again. It slows each run, holds every event in
- * memory, and prints an error after a million of them.
- */
-const PROFILED_RUNS = 32;
-
-const SEVERAL_THREADS = 'several threads use it, and its profile is safe with one only';
-
-const METHODS = ['loadModel', 'run', 'endProfiling', 'dispose'] as const;
-declare class Native {
-  loadModel(...args: unknown[]): unknown;
-  run(...args: unknown[]): unknown;
-  endProfiling(...args: unknown[]): unknown;
-  dispose(...args: unknown[]): unknown;
-}
-
-interface Options {
-  executionProviders?: (string | { name?: string } | undefined)[];
-  enableProfiling?: unknown;
-}
-
-const usesWebgpu = (options?: Options): boolean =>
-  Array.isArray(options?.executionProviders) &&
-  options.executionProviders.some((each) => (typeof each === 'string' ? each : each?.name) === 'webgpu');
-
-const OTHER_BACKENDS: Partial<Record<NodeJS.Platform, string>> = {
-  darwin: 'on macOS that uses Metal',
-  win32: 'on Windows that uses Direct3D 12',
-};
-
-/** Replaces the class of sessions among the exports of the addon. Its methods are read-only, so it is extended. */
+/** Replaces the class of sessions among the exports of the addon. */
 export function profileSessions(
   addon: Record<string, unknown>,
   variables: NodeJS.ProcessEnv,
   fail: Fail,
 ): void {
-  const Base = addon.InferenceSession as typeof Native | undefined;
-  const missing = METHODS.find((name) => typeof Base?.prototype?.[name] !== 'function');
-  if (missing) throw new Error(`a session has no method ${missing}() in this version`);
   /** The sessions whose profile is still to be written at exit. One that is collected writes its own. */
   const unwritten = new Set<WeakRef<InferenceSession>>();
   let writesAtExit = false;
   let claim: ThreadClaim | undefined;
 
-  class InferenceSession extends Base! {
+  class InferenceSession extends sessionClassOf(addon) {
     /** The path of its files, less their endings. It is empty if the session is not watched. */
     #stem = '';
     /** Who turned on the profile that is being taken, if one is. */
@@ -104,15 +82,15 @@ export function profileSessions(
 
     /** Returns the options with which to load the model. */
     #watch(options: Options): Options {
-      const backend = OTHER_BACKENDS[process.platform];
-      if (backend) {
-        throw new Error(
-          `its work is not traced. It has a WebGPU of its own, which is seen only through Vulkan, and ${backend}`,
-        );
-      }
+      checkUsesVulkan();
       // Nothing sees its work if --api leaves out the layer.
       if (!variables.GPU_TRACER_RUN_API?.includes('vulkan')) return options;
       const folder = variables[OPERATORS_VARIABLE];
+      if (LABELLED_LIVE in options) {
+        // No other thread may take a profile either.
+        if (folder) claim ??= new ThreadClaim(folder);
+        return options;
+      }
       if (!folder) throw new Error('that needs --detail dispatch or draw, and a temporary folder');
       // Bun's hrtime counts from the start of the process, so its runs could not be found in the trace.
       if (process.versions.bun) throw new Error('that needs Node, and this is Bun');
@@ -121,15 +99,12 @@ export function profileSessions(
       const stem = join(folder, randomUUID());
       writeFileSync(stem + LOG_SUFFIX, '');
       this.#stem = stem;
-      // A value that is not a boolean must cause the same error as ever.
-      this.#profiler =
-        'enableProfiling' in options && options.enableProfiling !== false ? 'program' : 'tracer';
+      this.#profiler = hasOwnProfile(options) ? 'program' : 'tracer';
       if (this.#profiler === 'program') return options;
       unwritten.add(this.#reference);
       if (!writesAtExit) process.on('exit', InferenceSession.#writeProfiles);
       writesAtExit = true;
-      const added = { enableProfiling: { value: true }, profileFilePrefix: { value: stem } };
-      return Object.create(options, added) as Options;
+      return withProfile(options, stem);
     }
 
     #claimRun(): void {

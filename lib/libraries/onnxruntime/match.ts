@@ -1,6 +1,9 @@
 // Decides which operator each dispatch of a session belongs to. Wherever there is doubt, a run gets no operators.
 
-import type { ProfiledDispatch, Run, Session } from './sessions';
+import type { Profile, ProfiledDispatch } from './profile';
+import type { Run } from './sessions';
+
+export type MatchedRun = Pick<Run, 'profiled' | 'shapes' | 'kernels' | 'overlaps' | 'operators'>;
 
 /** Splits a profile wherever a node comes again, which starts a run unless the graph has loops or unnamed nodes. */
 function splitAtRepeats(dispatches: ProfiledDispatch[]): ProfiledDispatch[][] {
@@ -18,7 +21,7 @@ function splitAtRepeats(dispatches: ProfiledDispatch[]): ProfiledDispatch[][] {
 }
 
 /** The profile's dispatches for each of `runs`. The profile itself does not say where a run ends. */
-function splitByRun(dispatches: ProfiledDispatch[], runs: Run[]): ProfiledDispatch[][] | undefined {
+function splitByRun(dispatches: ProfiledDispatch[], runs: MatchedRun[]): ProfiledDispatch[][] | undefined {
   const traced = runs.reduce((sum, { kernels }) => sum + kernels.length, 0);
   if (traced === dispatches.length && !runs.some(({ overlaps }) => overlaps)) {
     let at = 0;
@@ -32,7 +35,7 @@ function splitByRun(dispatches: ProfiledDispatch[], runs: Run[]): ProfiledDispat
 /** Whether the counts agree, and each pipeline of the profile is always the same kernel of the trace. */
 function agrees(
   list: ProfiledDispatch[],
-  { kernels, overlaps }: Run,
+  { kernels, overlaps }: MatchedRun,
   kernelOf: Map<string, number>,
 ): boolean {
   if (overlaps || list.length !== kernels.length) return false;
@@ -46,12 +49,18 @@ function agrees(
 }
 
 /** Sets the `operators` of each run that can be matched. */
-export function matchOperators({ runs, profile }: Session): void {
+export function matchOperators({
+  runs,
+  profile,
+}: {
+  runs: MatchedRun[];
+  profile: Profile | undefined;
+}): void {
   const profiled = runs.filter((run) => run.profiled);
   const lists = profile && splitByRun(profile.dispatches, profiled);
   if (!lists) return;
   const kernelOf = new Map<string, number>();
-  const assign = (run: Run, list: ProfiledDispatch[] | undefined): void => {
+  const assign = (run: MatchedRun, list: ProfiledDispatch[] | undefined): void => {
     if (list && agrees(list, run, kernelOf)) run.operators = list.map(({ operator }) => operator);
   };
 

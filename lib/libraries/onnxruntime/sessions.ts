@@ -4,21 +4,7 @@ import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { LOG_SUFFIX, type LoggedRun } from './log';
-
-/** A dispatch as the profile lists it. */
-export interface ProfiledDispatch {
-  /** The name of its node in the graph, or for a node without a name, its type. */
-  operator: string;
-  /** onnxruntime's key for the pipeline. */
-  pipeline: string;
-}
-
-export interface Profile {
-  /** Those of all the profiled runs, in order. */
-  dispatches: ProfiledDispatch[];
-  /** Whether the data decides which nodes run. */
-  branches: boolean;
-}
+import { type Profile, ProfileParser } from './profile';
 
 export interface Run extends Pick<LoggedRun, 'pid' | 'profiled' | 'slowed' | 'shapes'> {
   startNs: bigint;
@@ -37,30 +23,12 @@ export interface Session {
   profile: Profile | undefined;
 }
 
-const DISPATCH = /"cat" ?: ?"Api"/;
-const BRANCH =
-  /"op_name" ?: ?"(If|Loop|Scan|SequenceMap|BeamSearch|WhisperBeamSearch|GreedySearch|Sampling)"/;
-
-function readDispatch(line: string): ProfiledDispatch {
-  const event = JSON.parse(line.replace(/,$/, '')) as { name?: string; args?: { cache_key?: string } };
-  // The name is that of the node, its type and its shader, joined by "&". The first may hold that character too.
-  const [, node, type] = /^(.*)&([^&]+)&[^&]*$/s.exec(event.name ?? '') ?? [];
-  const pipeline = event.args?.cache_key;
-  if (!type || !pipeline) throw new Error('its profile has another format in this version');
-  return { operator: node || type, pipeline };
-}
-
-/** A profile has one event on each line. A program's own may be too long for one string. */
+/** A program's own profile may be too long for one string. */
 async function readProfile(path: string): Promise<Profile | undefined> {
-  const profile: Profile = { dispatches: [], branches: false };
-  // Each line is read when the next has come, because the last may have been cut short.
-  let last = '';
-  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
-    if (DISPATCH.test(last)) profile.dispatches.push(readDispatch(last));
-    else profile.branches ||= BRANCH.test(last);
-    last = line;
-  }
-  return last === ']' ? profile : undefined;
+  const parser = new ProfileParser();
+  for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity }))
+    parser.add(line);
+  return parser.profile;
 }
 
 function readLog(path: string): Run[] {

@@ -22,7 +22,7 @@ function watchNodes({ graph }: Executor): void {
     let { category } = node;
     Object.defineProperty(node, 'category', {
       get() {
-        if (depth > 0 && typeof node.name === 'string') currentLayer.name = node.name;
+        if (depth > 0 && !currentLayer.isOff && typeof node.name === 'string') currentLayer.name = node.name;
         return category;
       },
       set: (value: unknown) => void (category = value),

@@ -1,10 +1,10 @@
 // Finds the classes of TensorFlow.js's two kinds of model, wherever the program has them from.
 
-import Module from 'node:module';
+import Module, { createRequire } from 'node:module';
 import { captureStack } from '../../util/capture-stack';
 import { hookMethod } from '../hook-method';
 import type { Fail } from '../watching';
-import { watchConstructors } from './constructors';
+import { watchConstructors, watchLoadedBundle } from './constructors';
 import { labelGraphModels } from './graph';
 import { labelGradients, labelLayers } from './layers';
 
@@ -29,12 +29,17 @@ function hookPackage(loaded: NodeJS.Module | undefined, fail: Fail): void {
   }
 }
 
+/** A bundle's own require() has no cache. */
+const loadedModules = (): (NodeJS.Module | undefined)[] =>
+  Object.values(createRequire(process.execPath).cache ?? {});
+
+const hookLoadedPackages = (fail: Fail): void =>
+  loadedModules().forEach((loaded) => hookPackage(loaded, fail));
+
 function watchPackages(fail: Fail): void {
   // One of them may be what is loading the core. It will have finished before any WebGPU work is encoded, because that
   // backend starts asynchronously.
-  void Promise.resolve().then(() =>
-    Object.values(require.cache).forEach((loaded) => hookPackage(loaded, fail)),
-  );
+  void Promise.resolve().then(() => hookLoadedPackages(fail));
   hookMethod<NodeJS.Module>(
     Module.prototype,
     "Node's module loader",
@@ -54,5 +59,15 @@ export function labelModels(engine: unknown, fail: Fail): void {
   // Bun's module loader has no method to wrap.
   if (isPackage && !process.versions.bun) watchPackages(fail);
   else watchConstructors(fail);
+  labelGradients(engine);
+}
+
+/** Takes the engine of a core that has loaded already. In the packages, even the models that exist by now are found. */
+export function labelLoadedModels(engine: unknown, fail: Fail): void {
+  const isPackage = loadedModules().some((loaded) => CORE_FILE.test(loaded?.filename ?? ''));
+  if (isPackage) hookLoadedPackages(fail);
+  if (isPackage && !process.versions.bun) watchPackages(fail);
+  else if (isPackage) watchConstructors(fail);
+  else watchLoadedBundle(engine, fail);
   labelGradients(engine);
 }

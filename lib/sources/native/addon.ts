@@ -1,5 +1,6 @@
 // The addon, as native/addon defines it.
 
+import type { ModelRuns } from '../../libraries/onnxruntime/live-model';
 import type { HostSpanRecorder } from '../../model/host-spans';
 import type { Session, Status } from '../common/session';
 
@@ -73,8 +74,9 @@ export interface Addon extends HostSpanRecorder {
   probeLoader(): string;
   loaderIgnoresVariables(): boolean;
   activityOf(source: SourceName): { instances: number; devices: number; late: boolean };
-  /** native/session/addon_api.h says what these four do. */
+  /** native/session/addon_api.h says what these five do. */
   finestDetail(): number;
+  warnOnce(text: string): void;
   noteUntracedDevice(): void;
   skipNewDevices(skips: boolean): void;
   internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
@@ -100,6 +102,7 @@ export interface Addon extends HostSpanRecorder {
   startInterruptingTimer(threadId: number, firstMs: number, callback: (isAwaited: boolean) => number): void;
   /** Has the timers of other threads fire now, and waits for their callbacks. */
   fireTimers(threadIds: Uint32Array, timeoutMs: number): void;
+  modelRuns: ModelRuns;
   Session: new (options: SessionOptions, slots: ArrayBuffer) => NativeSession;
   MetricSampler: new (corePath: string) => NativeMetricSampler;
   RecordReader: new (session: number, zones: number, wantsHostEvents: boolean) => NativeRecordReader;

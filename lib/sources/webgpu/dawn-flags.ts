@@ -72,9 +72,14 @@ export function onDawnLoaded(listener: (addon: DawnAddon) => void): void {
   onAddonLoaded((_, isDawn, addon) => isDawn && listener(addon));
 }
 
-export function loadedDawnAddons(): DawnAddon[] {
+/** The addons that this thread has loaded, each with its path. */
+export function loadedAddons(): [string, DawnAddon][] {
   const modules = Object.entries(createRequire(process.execPath).cache ?? {});
-  return modules.flatMap(([path, module]) => (module && isDawnAddon(path, module) ? [module] : []));
+  return modules.flatMap(([path, module]) => (module && path.endsWith('.node') ? [[path, module]] : []));
+}
+
+export function loadedDawnAddons(): DawnAddon[] {
+  return loadedAddons().flatMap(([path, addon]) => (isDawnAddon(path, addon) ? [addon] : []));
 }
 
 export const dawnNames: {

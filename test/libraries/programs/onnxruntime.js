@@ -94,6 +94,12 @@ const WAYS = {
     // One row takes other kernels than any run that was profiled.
     await infer(1, 1);
   },
+  async paused() {
+    const { infer } = await open();
+    await infer(1);
+    await setTimeout(1500);
+    await infer(2);
+  },
   async late() {
     const { infer } = await open();
     await infer(2);
@@ -108,8 +114,9 @@ const WAYS = {
     await setTimeout(500);
     process.kill(process.pid, 'SIGKILL');
   },
-  async changed() {
+  async short() {
     await (await open()).infer(2);
   },
+  changed: () => WAYS.short(),
 };
 WAYS[way]();

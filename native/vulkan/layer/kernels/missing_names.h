@@ -9,7 +9,8 @@
 
 namespace gpu_tracer::layer {
 
-// Whether an instance is of a library that labels its work only because `run` has set its variable.
+// Whether an instance is of a library that labels its work only because `run` or a tracer has set its
+// variable.
 bool hasRequestedLabels(const VkApplicationInfo* application);
 // Call this when an instance is created.
 void checkLlamaNames(ProcessState& process, const VkApplicationInfo* application);
