@@ -2,7 +2,6 @@
 // library is hooked once, for all of them and for all copies of the package.
 
 import { sharedBetweenCopies } from '../util/shared-between-copies';
-import { currentLayer } from './current-layer';
 import type { Note } from './watching';
 
 interface Labelling {
@@ -38,6 +37,5 @@ export const noteForTracers: Note = (text) => labelling.notes.forEach((note) => 
 /** Returns the note for the hooks of `gpu-tracer run`. What reaches a tracer's source reaches the run's trace too. */
 export function labelForRun(note: Note): Note {
   labelling.forRun = true;
-  currentLayer.isOff = false;
   return (text) => (labelling.notes.size > 0 ? noteForTracers(text) : note(text));
 }

@@ -106,8 +106,9 @@ std::shared_ptr<ModelRuns::Run> ModelRuns::noteSubmit(uint32_t queue) {
   const std::lock_guard lock(mutex_);
   std::shared_ptr<Run> own;
   for (const auto& [thread, run] : openRuns_) {
-    if (thread == platform::threadId()) own = run;
-    (run == own ? run->queues : run->otherQueues).insert(queue);
+    const bool isOwn = thread == platform::threadId();
+    if (isOwn) own = run;
+    (isOwn ? run->queues : run->otherQueues).insert(queue);
   }
   if (own) own->unfinishedSubmits++;
   return own;

@@ -8,6 +8,7 @@ test("loads no library's file", async () => {
   const { stdout } = await underRun('console.log(Object.keys(require.cache).join("\\n"))');
   expect(stdout.match(/dist.libraries.*/g)).toEqual([
     'dist/libraries/hooks.js',
+    'dist/libraries/labelling.js',
     'dist/libraries/watching.js',
   ]);
 });
