@@ -15,7 +15,7 @@ const LAYERS = [
   ['sources/native', 'sources/webgpu', 'sources/v8'],
   ['sources/webgl'],
   ['analysis'],
-  ['trace', 'importers', 'capture'],
+  ['trace', 'importers', 'capture', 'flight-recorder'],
   ['outputs'],
   ['live'],
   ['tracer', 'page'],
@@ -26,7 +26,7 @@ const LAYERS = [
 ];
 
 /** These parts see only the model, so that they work in the same way for every source of GPU time. */
-const WITHOUT_SOURCES = ['analysis', 'trace', 'importers', 'outputs'];
+const WITHOUT_SOURCES = ['analysis', 'trace', 'importers', 'flight-recorder', 'outputs'];
 
 // Each zone lists what is allowed, so nothing can import a new folder until it has a place in LAYERS.
 const zones = LAYERS.flatMap((layer, level) =>

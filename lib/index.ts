@@ -50,8 +50,10 @@ export type {
 export type {
   GpuTracer,
   Handle,
+  SaveOptions,
   TracerOptions,
   TracerStats,
+  TriggerOptions,
   VulkanHandles,
   WaitOptions,
   ZoneOptions,
@@ -83,7 +85,7 @@ export const includeDir: string = join(__dirname, '../native/include');
  * @throws {GpuTracerError} `ERR_INVALID_HANDLE` if a handle in `vulkan` is null or is not a handle, or the commands
  *   of the device cannot be found.
  * @throws {GpuTracerError} `ERR_NO_LOADER` if `vulkan` is given and the system has no Vulkan loader.
- * @throws {GpuTracerError} `ERR_OUTPUT` if the file `output` cannot be written.
+ * @throws {GpuTracerError} `ERR_OUTPUT` if the file `output`, or the folder of `triggers`, cannot be written.
  * @throws {GpuTracerError} `ERR_NATIVE_LOAD` if the package's native libraries cannot be loaded.
  * @example
  * import { createGpuTracer } from 'gpu-tracer';

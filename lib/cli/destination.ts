@@ -10,28 +10,37 @@ import { fileIdentity } from './file-identity';
  */
 export class BrokenPipe extends Error {}
 
+/** The rights of the group and of others that some input denies. Whoever may not read an output may not write it either. */
+export function deniedRights(inputs: readonly string[]): number {
+  const toRead = inputs
+    .filter((input) => fileIdentity(input)?.isRegularFile)
+    .reduce((denied, input) => denied | (~statSync(input).mode & 0o044), 0);
+  return toRead | (toRead >> 1);
+}
+
+export function checkNotInput(path: string, inputs: readonly string[]): void {
+  const output = fileIdentity(path);
+  if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id))
+    throw usageError(
+      `${path} is one of the input files, so it cannot also be the output. Choose another path with -o.`,
+    );
+}
+
 /**
  * Where a report is written: a file or stdout. The file is opened at the first write, so an existing file survives if
  * the input turns out to be unreadable.
  */
 export class Destination {
   #fd: number | undefined;
-  /** The rights of the group and of others that some input denies. The output holds the same data. */
+  /** The output holds the same data as the inputs. */
   readonly #denied: number;
 
   constructor(
     private readonly path: string | undefined,
     inputs: readonly string[],
   ) {
-    this.#denied = inputs
-      .filter((input) => fileIdentity(input)?.isRegularFile)
-      .reduce((denied, input) => denied | (~statSync(input).mode & 0o044), 0);
-    const output = path ? fileIdentity(path) : undefined;
-    if (output?.isRegularFile && inputs.some((input) => fileIdentity(input)?.id === output.id)) {
-      throw usageError(
-        `${path} is one of the input files, so it cannot also be the output. Choose another path with -o.`,
-      );
-    }
+    this.#denied = deniedRights(inputs);
+    if (path) checkNotInput(path, inputs);
   }
 
   get isTerminal(): boolean {
@@ -53,8 +62,7 @@ export class Destination {
   }
 
   #open(path: string): number {
-    // Whoever may not read it may not write it either.
-    const allowed = ~(this.#denied | (this.#denied >> 1));
+    const allowed = ~this.#denied;
     const fd = openSync(path, 'w', 0o666 & allowed);
     const stats = fstatSync(fd);
     if (stats.isFile() && stats.mode & this.#denied) fchmodSync(fd, stats.mode & allowed);

@@ -7,6 +7,7 @@ import { type Command, usageError } from './command';
 const COMMANDS: Record<string, () => Command> = {
   run: () => (require('./run/command') as typeof import('./run/command')).command,
   report: () => (require('./report') as typeof import('./report')).command,
+  snapshot: () => (require('./snapshot') as typeof import('./snapshot')).command,
   view: () => (require('./view') as typeof import('./view')).command,
   kernel: () => (require('./kernel') as typeof import('./kernel')).command,
   explain: () => (require('./explain/command') as typeof import('./explain/command')).command,
@@ -20,7 +21,7 @@ const COMMANDS: Record<string, () => Command> = {
 function help(): string {
   const lines = ['gpu-tracer shows where GPU time goes.', ''];
   for (const [name, load] of Object.entries(COMMANDS)) {
-    lines.push(`  gpu-tracer ${name.padEnd(8)}${load().summary}`);
+    lines.push(`  gpu-tracer ${name.padEnd(9)}${load().summary}`);
   }
   return [...lines, '', 'Add --help to a command for its options.'].join('\n');
 }

@@ -38,6 +38,9 @@ export function startsLikeTrace(head: Buffer): boolean {
   return wrongBytes <= (head.length >= CHUNK_HEADER_BYTES ? 1 : 0);
 }
 
+/** Is shown each sound record of the current version. The bytes are valid only during the call. */
+export type RecordListener = (writer: bigint, record: Uint8Array, decoder: ProcessDecoder) => void;
+
 /**
  * Decodes a trace file from its bytes, which may come in pieces of any size. It holds back at most one record,
  * 16 MiB, whatever lengths the file claims.
@@ -59,9 +62,24 @@ export class FileDecoder {
   #offset = 0;
   #damagedAt: number | undefined;
   #skippedNewer = false;
+  #writer = 0n;
+  #startsWithSegment = false;
 
   /** `path` is for messages. */
-  constructor(private readonly path: string) {}
+  constructor(
+    private readonly path: string,
+    private readonly onRecord?: RecordListener,
+  ) {}
+
+  /** The decoder of each writer so far, by its id. */
+  get writers(): ReadonlyMap<bigint, ProcessDecoder> {
+    return this.#processes;
+  }
+
+  /** How many of the bytes so far are whole records and headers. */
+  get wholeBytes(): number {
+    return this.#offset;
+  }
 
   /** Takes the next bytes of the file, and returns what they complete. */
   push(bytes: Buffer): Batch {
@@ -105,6 +123,9 @@ export class FileDecoder {
     for (const process of this.#processes.values()) {
       if (!process.info.ended) process.finish();
     }
+    // A snapshot's own finding says this.
+    if (this.#startsWithSegment && !writers.some(({ info }) => info.snapshot))
+      out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
     out.catalog.damaged = this.#damagedAt !== undefined;
     out.catalog.partlyRead = cut || lacksEnd || this.#skippedNewer;
     if (out.catalog.damaged) {
@@ -187,7 +208,7 @@ export class FileDecoder {
     const header = readChunkHeader(bytes, at);
     if (!header) return DAMAGED;
     const { version, writer } = header;
-    this.#version = version;
+    [this.#version, this.#writer] = [version, writer];
     if (version > FORMAT_VERSION) return this.#skipNewerChunk(end);
     this.#process = this.#processes.get(writer);
     if (!this.#process) {
@@ -217,16 +238,15 @@ export class FileDecoder {
     if (to > bytes.length) return NEEDS_MORE;
     if (!isSoundRecord(bytes, at, quickCrc32)) return DAMAGED;
     if (!this.#process) return to;
-    if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number)) {
-      this.#out.catalog.reachedSizeLimit = true;
-      this.#out.warn('The trace holds only the newest work. The older was given up, as for a size limit.');
-    }
+    if (this.#offset + at === CHUNK_HEADER_BYTES && bytes[at] === (RecordType.Segment as number))
+      this.#out.catalog.reachedSizeLimit = this.#startsWithSegment = true;
     try {
       if (this.#version === 1) {
         const fields = this.#upgrader.upgrade(bytes[at], bytes.subarray(from, to));
         this.#process.record(bytes[at], fields, 0, fields.length);
       } else {
         this.#process.record(bytes[at], bytes, from, to);
+        this.onRecord?.(this.#writer, bytes.subarray(at, to), this.#process);
       }
     } catch (error) {
       if (!(error instanceof MalformedRecord)) throw error;

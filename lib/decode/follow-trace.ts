@@ -1,7 +1,7 @@
 import { open } from 'node:fs/promises';
 import { setTimeout } from 'node:timers/promises';
 import type { Batch } from '../query/batch';
-import { FileDecoder } from './file-decoder';
+import { FileDecoder, type RecordListener } from './file-decoder';
 import { OLDER_SUFFIX } from '../format/records';
 import { READ_BYTES } from './file-input';
 import { isAt } from './ring-files';
@@ -17,10 +17,14 @@ function unlessMissing(error: NodeJS.ErrnoException): undefined {
  * follows from each file to the next. Once `hasEnded()`, it reads what is left and stops. It yields nothing for a
  * file that stays empty.
  */
-export async function* followBatches(path: string, hasEnded: () => boolean): AsyncGenerator<Batch, void> {
+export async function* followBatches(
+  path: string,
+  hasEnded: () => boolean,
+  onRecord?: RecordListener,
+): AsyncGenerator<Batch, void> {
   let file = await open(path);
   try {
-    const decoder = new FileDecoder(path);
+    const decoder = new FileDecoder(path, onRecord);
     const buffer = Buffer.allocUnsafe(READ_BYTES);
     let isEmpty = true;
     for (;;) {
@@ -32,7 +36,7 @@ export async function* followBatches(path: string, hasEnded: () => boolean): Asy
       if (bytesRead > 0) {
         isEmpty = false;
         const batch = decoder.push(buffer.subarray(0, bytesRead));
-        if (!batch.empty) yield batch;
+        yield batch;
       } else if (wasReplaced) {
         const next = await open(path).catch(unlessMissing);
         if (!next) continue;

@@ -1,6 +1,7 @@
 // Puts the traces of several hosts on one clock. Each host's hrtime counts from its own boot.
 
-import { basename } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
+import { TRIGGERED_FILE } from '../format/file-names';
 import type { Catalog } from '../model/catalog';
 
 /**
@@ -30,7 +31,7 @@ export function lineUp(catalogs: readonly Catalog[], paths: readonly string[]): 
       (each) => each.hostId === hostId && distance(each.wallOffsetNs, wallOffsetNs) <= SAME_CLOCK_NS,
     );
     if (!clock) {
-      const name = host || basename(paths[index]).replace(/\.gputrace(\.gz)?$/, '');
+      const name = host || nameOfHost(paths[index]);
       const namesakes = clocks.filter((each) => each.name === name).length;
       clocks.push(
         (clock = { hostId, name, label: namesakes > 0 ? `${name} #${namesakes + 1}` : name, wallOffsetNs }),
@@ -46,6 +47,12 @@ export function lineUp(catalogs: readonly Catalog[], paths: readonly string[]): 
     catalog.hostLabel = label;
     for (const process of catalog.processes) process.hostLabel = label;
   }
+}
+
+/** The name of a file that a trigger saved says nothing of its host, but its folder may. */
+function nameOfHost(path: string): string {
+  const file = basename(path).replace(/(?<=\.gputrace)\.gz$/, '');
+  return TRIGGERED_FILE.test(file) ? basename(dirname(resolve(path))) : file.replace(/\.gputrace$/, '');
 }
 
 function distance(a: bigint, b: bigint): bigint {

@@ -17,7 +17,7 @@ import {
   RESET_METHODS,
   SkipReason,
 } from '../format/records';
-import { endOfRecord } from '../format/framing';
+import { forEachRecord } from '../format/framing';
 import { decodeMetricSamples } from '../format/gpu-metrics';
 import { type Fields, readFields } from '../format/layouts';
 import { hostIdOf } from '../format/trace-records';
@@ -89,7 +89,7 @@ export class ProcessDecoder implements ProcessScope {
   readonly #definitions = new Definitions(this.info);
   #introduced = false;
   #isOneThread = false;
-  /** A size limit or a duration cut its work off, so zones that stay open are not the program's fault. */
+  /** A size limit, a duration or a snapshot cut its work off, so zones that stay open are not the program's fault. */
   #cutOff = false;
 
   constructor(
@@ -101,11 +101,7 @@ export class ProcessDecoder implements ProcessScope {
 
   /** Decodes whole records that came straight from a source, so that their checksums need no check. */
   records(bytes: Uint8Array): void {
-    for (let at = 0; at < bytes.length;) {
-      const to = endOfRecord(bytes, at);
-      this.record(bytes[at], bytes, at + RECORD_HEADER_BYTES, to);
-      at = to;
-    }
+    forEachRecord(bytes, (from, to) => this.record(bytes[from], bytes, from + RECORD_HEADER_BYTES, to));
   }
 
   /** Decodes one record. It skips a type that it does not know, which is from a later release. */
@@ -160,7 +156,9 @@ export class ProcessDecoder implements ProcessScope {
       case RecordType.Outstanding:
         return void (this.outstandingZones = readFields(type, cursor).zones);
       case RecordType.Warning:
-        return this.out.warn(readFields(type, cursor).text);
+        return this.#warning(readFields(type, cursor));
+      case RecordType.Snapshot:
+        return this.#snapshot(readFields(type, cursor));
       case RecordType.Evicted:
         this.out.evict(readFields(type, cursor).zones);
         return this.skipGap();
@@ -411,6 +409,26 @@ export class ProcessDecoder implements ProcessScope {
     const samples = decodeMetricSamples(fields, this.#sinceOrigin(fields.timeNs));
     const endNs = samples.timeNs + sum(samples.durationsNs);
     this.out.mark({ type: 'gpuMetrics', process: this.info, ...samples, endNs });
+  }
+
+  #warning({ text }: Fields<RecordType.Warning>): void {
+    this.out.warn(text);
+    const lost = this.#readAttributes().named().get('lost');
+    if (typeof lost === 'number') (this.info.lostDevices ??= new Set()).add(lost);
+  }
+
+  #snapshot({ timeNs, cutWindows, isSettled, why }: Fields<RecordType.Snapshot>): void {
+    this.#cutOff = true;
+    const windows = this.windows.unfinished();
+    const open = windows.find(({ endSequence }) => endSequence === Infinity);
+    const inQueues = sum([...this.#queues.values()].map((queue) => queue.abandon().length));
+    this.info.snapshot = {
+      timeNs: this.#sinceOrigin(timeNs),
+      why,
+      isSettled,
+      crossingZones: cutWindows + windows.length + inQueues,
+      oldestOpen: open && { name: this.info.names[open.name], timeNs: open.begin.hostNs },
+    };
   }
 
   #skipped(fields: Fields<RecordType.Skipped>): void {

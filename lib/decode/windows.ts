@@ -80,6 +80,7 @@ export class Windows {
       type: 'window',
       process,
       id,
+      parentId: window.parentId,
       name,
       depth: window.depth,
       timeNs: window.begin.hostNs,
@@ -132,6 +133,11 @@ export class Windows {
   addSubmission(queue: DecodedQueue, work: SubmissionTimes): void {
     this.of(queue).add(work);
     this.#deliverUpTo(queue, work.sequence);
+  }
+
+  /** Those that are open, or wait for their work. The oldest is first. */
+  unfinished(): Window[] {
+    return [...this.#live.values()];
   }
 
   /** Forgets every window, because records are missing or no more will come. Returns the names of the open ones. */

@@ -46,12 +46,17 @@ export function withHeader(type: RecordType, record: Uint8Array): Uint8Array {
   return record;
 }
 
-/** The header for each chunk of a new writer. */
-export function newChunkHeader(): Uint8Array {
+/** Calls `visit` with the start and the end of each of some whole records. */
+export function forEachRecord(records: Uint8Array, visit: (from: number, to: number) => void): void {
+  for (let from = 0, to; from < records.length; from = to) visit(from, (to = endOfRecord(records, from)));
+}
+
+/** The header for each chunk of a writer. Without its id, it is a new one. */
+export function newChunkHeader(writer = crypto.getRandomValues(new BigUint64Array(1))[0]): Uint8Array {
   const header = new Uint8Array(CHUNK_HEADER_BYTES);
   header.set(MAGIC);
   setUint32(header, MAGIC.length, FORMAT_VERSION);
-  crypto.getRandomValues(header.subarray(MAGIC.length + 4, -4));
+  new DataView(header.buffer).setBigUint64(MAGIC.length + 4, writer, true);
   setUint32(header, CHUNK_HEADER_BYTES - 4, crc32(header, 0, CHUNK_HEADER_BYTES - 4));
   return header;
 }

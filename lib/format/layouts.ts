@@ -89,6 +89,8 @@ const LAYOUTS = {
     ({ gpu: from.text(), gpus: from.unsigned(), device: from.text(), intervalNs: from.unsigned(),
        lost: from.unsigned(), cpuNs: from.unsigned(), peakGbPerSecond: from.float64(), timeNs: from.uint64(),
        metrics: from.text(), numbers: from.numbers() }),
+  [RecordType.Snapshot]: (from) =>
+    ({ timeNs: from.uint64(), cutWindows: from.unsigned(), isSettled: from.flag(), why: from.text() }),
 } satisfies Record<RecordType, (from: FieldSource) => object>;
 
 export type Fields<Type extends RecordType> = ReturnType<(typeof LAYOUTS)[Type]>;

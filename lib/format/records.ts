@@ -42,6 +42,7 @@ export const enum RecordType {
   Outstanding = 25,
   CpuTime = 26,
   GpuMetrics = 27,
+  Snapshot = 28,
 }
 
 /** How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know. */

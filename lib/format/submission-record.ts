@@ -10,8 +10,6 @@ import { AttributeKey, DropReason, Kind, RECORD_HEADER_BYTES, RecordType } from 
 export interface ListedEvent extends ZoneEvent {
   /** Why it has no time, or None. */
   reason: DropReason;
-  /** 0 for none. */
-  stack: number;
 }
 
 export interface SubmissionRecord extends Fields<RecordType.Submission> {
@@ -22,16 +20,20 @@ export interface SubmissionRecord extends Fields<RecordType.Submission> {
 
 const [attributes, reader] = [new Attributes(), new EventReader()];
 
-export function readSubmission(record: Uint8Array): SubmissionRecord {
+/** The reader is at the first event, and is valid until the next call. */
+export function openSubmission(record: Uint8Array): [Fields<RecordType.Submission>, EventReader] {
   const cursor = reader.moveTo(record, RECORD_HEADER_BYTES, record.length);
   const fields = readFields(RecordType.Submission, cursor);
   cursor.sampled = Boolean(attributes.read(cursor, cursor.blockEnd()).number(AttributeKey.Chance));
+  return [fields, cursor];
+}
+
+export function readSubmission(record: Uint8Array): SubmissionRecord {
+  const [fields, cursor] = openSubmission(record);
   const [head, events] = [record.subarray(0, cursor.at), [] as ListedEvent[]];
   while (!cursor.done) {
     cursor.next();
-    events.push(
-      Object.assign(cursor.toEvent(), { reason: cursor.reason, stack: cursor.attribute(AttributeKey.Stack) }),
-    );
+    events.push(Object.assign(cursor.toEvent(), { reason: cursor.reason }));
   }
   return { ...fields, head, events };
 }

@@ -34,10 +34,22 @@ export function processRecord(
 
 export const warningRecord = (text: string): Uint8Array => encodeRecord(RecordType.Warning, { text });
 
+/** A warning that also tells readers that a device is lost. No other device of the writer has that number. */
+export const lossRecord = (text: string, device: number): Uint8Array =>
+  encodeRecord(RecordType.Warning, { text }, [['lost', device]]);
+
 export const skippedRecord = (reason: SkipReason, sinceStartNs = 0): Uint8Array =>
   encodeRecord(RecordType.Skipped, { reason, sinceStartNs });
 
 export const endRecord = (timeNs: number): Uint8Array => encodeRecord(RecordType.End, { timeNs });
+
+/** These end the part of a process that goes on. */
+export function snapshotRecords(
+  timeNs: number,
+  { cutWindows = 0, isSettled = false, why = '' } = {},
+): Uint8Array[] {
+  return [encodeRecord(RecordType.Snapshot, { timeNs, cutWindows, isSettled, why }), endRecord(timeNs)];
+}
 
 /** Without these, a reader could not tell the trace of a run from one that is cut short between two processes. */
 export function endOfRunRecords(run: number, timeNs: number): Uint8Array[] {

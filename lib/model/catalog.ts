@@ -93,6 +93,23 @@ export interface ProcessInfo {
   wantsSamples?: boolean;
   /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
+  /** A number for each of its devices that was lost. */
+  lostDevices?: Set<number>;
+  /** Present at the end of a trace that was saved while the process went on. */
+  snapshot?: SnapshotInfo;
+}
+
+export interface SnapshotInfo {
+  /** When it was taken. */
+  readonly timeNs: number;
+  /** Sentences on the trigger that took it, or an empty text. */
+  readonly why: string;
+  /** No work was in flight. */
+  readonly isSettled: boolean;
+  /** How many zones were under way at its start or its end, and so are left out. */
+  readonly crossingZones: number;
+  /** The window that had been open longest. */
+  readonly oldestOpen: { readonly name: NameInfo; readonly timeNs: number } | undefined;
 }
 
 export function wholeOf(process: ProcessInfo): ProcessInfo {
@@ -275,6 +292,8 @@ export type Mark =
       type: 'window';
       process: ProcessInfo;
       id: number;
+      /** 0 for none. */
+      parentId: number;
       name: NameInfo;
       depth: number;
       timeNs: number;

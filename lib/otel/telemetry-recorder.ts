@@ -22,6 +22,8 @@ import { WorkKeys } from './work-keys';
  */
 const KEPT_PARENTS = 32_768;
 
+const FILE_ATTRIBUTE = 'gpu.trace.file';
+
 /** The work of one queue, totalled by its name and by its key in {@link WorkKeys}. */
 class QueueTotals {
   readonly byName = new KernelTotals();
@@ -64,7 +66,12 @@ export class TelemetryRecorder implements TracerObserver {
     this.metrics.submission(track, busyNs, windows);
   }
 
-  onBatch(batch: Batch): void {
+  onSlowWindow(file: string): void {
+    const span = trace.getActiveSpan();
+    if (span?.isRecording()) span.setAttribute(FILE_ATTRIBUTE, file);
+  }
+
+  onBatch(batch: Batch, fileOf: (zone: number) => string | undefined): void {
     if (batch.countedSlices.length > 0) this.#clock.synchronize(batch.catalog);
     forEachZone(batch, (zone) => {
       const { kind, submitNs, startNs } = zone;
@@ -72,7 +79,7 @@ export class TelemetryRecorder implements TracerObserver {
       const { byName, byWork, owners, estimate } = this.#kernels.of(zone.track);
       byName.advanceTo(submitNs);
       byWork.advanceTo(submitNs);
-      if (kind === Kind.Zone) return this.#zone(zone);
+      if (kind === Kind.Zone) return this.#zone(zone, fileOf(zone.id));
       estimate.add(zone, zone.busyNs, zone.busyNs);
       // A span cannot wait for the end of the trace, so untimed work counts with the estimate so far.
       const busyNs = zone.isTimed ? zone.busyNs : Math.round(estimate.guessNs(zone));
@@ -88,7 +95,7 @@ export class TelemetryRecorder implements TracerObserver {
     this.metrics.lost(batch.dropped + batch.evicted);
   }
 
-  #zone(zone: ZoneRow): void {
+  #zone(zone: ZoneRow, file: string | undefined): void {
     const { track, id, startNs, isWindow } = zone;
     const name = zone.name.text;
     // A window yields a zone for each queue, and for each range of its work that was submitted after its end. A zone in
@@ -96,7 +103,10 @@ export class TelemetryRecorder implements TracerObserver {
     const parent = this.#windowParents.get(id) ?? this.#parents.take(id);
     const span = this.spans.startSpan(
       name,
-      { startTime: this.#clock.at(startNs), attributes: zoneAttributes(zone) },
+      {
+        startTime: this.#clock.at(startNs),
+        attributes: { ...zoneAttributes(zone), ...(file && { [FILE_ATTRIBUTE]: file }) },
+      },
       parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT,
     );
     if (isWindow || span.isRecording()) {

@@ -18,6 +18,8 @@ export class BatchDistributor {
   exiting = false;
   /** While this is set, it receives the batches in place of collect(). Benchmarks use it. */
   redirect: ((batch: Batch) => void) | undefined;
+  /** It sees each batch first, also an empty one, and must not keep it. */
+  inspector: { readonly readsZones: boolean; inspect(batch: Batch): void } | undefined;
 
   readonly #retained: RetainedZones;
   readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
@@ -48,7 +50,12 @@ export class BatchDistributor {
 
   /** Reads the records that are waiting. While nobody reads the zones, most are only counted, and decoded on demand. */
   read(): void {
-    this.reader.out.defers = !(this.#retained.areRead || this.subscribed || this.redirect);
+    this.reader.out.defers = !(
+      this.#retained.areRead ||
+      this.subscribed ||
+      this.redirect ||
+      this.inspector?.readsZones
+    );
     this.reader.read();
   }
 
@@ -60,6 +67,7 @@ export class BatchDistributor {
   /** Delivers the zones that have been decoded already, without reading more. */
   deliver(): void {
     const batch = this.reader.out.take();
+    this.inspector?.inspect(batch);
     if (batch.empty) return;
     if (this.redirect || this.subscribed) batch.lend();
     if (this.redirect) this.redirect(batch);

@@ -2,11 +2,14 @@
 
 import { GpuTracerError } from '../util/errors';
 import { suggest } from '../util/nearest';
-import { DETAILS, OVERHEAD_RANGE } from '../format/records';
+import { DEFAULT_KEPT_BYTES, type KeepLimits } from '../flight-recorder/limits';
+import { DEFAULT_OVERHEAD, DETAILS, OVERHEAD_RANGE } from '../format/records';
 import type { Detail } from '../model/types';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
 
 export const DEFAULT_ZONES = 2 ** 18;
+/** A program that has a flight recorder seldom collects its zones. These take 2 MB. */
+const DEFAULT_RETAINED_WITH_KEEP = 2 ** 14;
 const MAX_ZONES = 2 ** 30;
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** Longer timeouts are reduced to this: 100 days, which a double still holds exactly in nanoseconds. */
@@ -20,6 +23,9 @@ export interface CommonSettings {
   detail: Detail;
   stacks: boolean;
   overhead: number | undefined;
+  /** That limit comes with `keep`, and nobody has chosen it. */
+  hasDefaultOverhead: boolean;
+  keep: KeepLimits | undefined;
   maxPendingZones: number;
   maxRetainedZones: number;
 }
@@ -30,6 +36,7 @@ export const COMMON_KEYS = [
   'enabled',
   'stacks',
   'overhead',
+  'keep',
   'maxPendingZones',
   'maxRetainedZones',
 ];
@@ -38,7 +45,12 @@ export function checkCommonOptions(
   options: Record<string, unknown>,
   enabledByDefault: boolean,
 ): CommonSettings {
-  const { detail = 'dispatch', maxPendingZones = DEFAULT_ZONES, maxRetainedZones = DEFAULT_ZONES } = options;
+  const keep = checkKeep(options.keep ?? options.triggers !== undefined);
+  const {
+    detail = 'dispatch',
+    maxPendingZones = DEFAULT_ZONES,
+    maxRetainedZones = keep ? DEFAULT_RETAINED_WITH_KEEP : DEFAULT_ZONES,
+  } = options;
   if (!DETAILS.includes(detail as Detail)) {
     const advice = suggest(typeof detail === 'string' ? detail : '', DETAILS);
     throw new GpuTracerError(
@@ -46,20 +58,43 @@ export function checkCommonOptions(
       `The option detail is ${describeValue(detail)}. ${advice}`,
     );
   }
+  const hasDefaultOverhead =
+    !!keep && options.overhead === undefined && timesDispatches(options, detail as Detail);
   return {
     enabled: checkBoolean('enabled', options.enabled, enabledByDefault),
     webgpu: options.webgpu,
     detail: detail as Detail,
     stacks: checkStacks(options, detail as Detail),
-    overhead: checkOverhead(options, detail as Detail),
+    overhead: hasDefaultOverhead ? DEFAULT_OVERHEAD : checkOverhead(options, detail as Detail),
+    hasDefaultOverhead,
+    keep,
     maxPendingZones: checkInteger('maxPendingZones', maxPendingZones, 1, MAX_ZONES),
     maxRetainedZones: checkInteger('maxRetainedZones', maxRetainedZones, 0, MAX_ZONES),
   };
 }
 
-function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail): boolean {
-  if (!checkBoolean('stacks', stacks, false)) return false;
-  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return true;
+function timesDispatches({ vulkan }: Record<string, unknown>, detail: Detail): boolean {
+  return vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch');
+}
+
+export function checkPositive(what: string, value: unknown, unit: string): number {
+  if (typeof value === 'number' && value > 0) return value;
+  throw invalidOption(what, value, `a number of ${unit} above 0`);
+}
+
+function checkKeep(given: unknown): KeepLimits | undefined {
+  if (given === false) return undefined;
+  const keep = checkKeys('keep', given === true ? {} : given, ['seconds', 'bytes']);
+  const { seconds = Infinity, bytes = DEFAULT_KEPT_BYTES } = keep;
+  return {
+    ns: 1e9 * checkPositive('keep.seconds', seconds, 'seconds'),
+    bytes: checkInteger('keep.bytes', bytes, 16e3, 2 ** 30),
+  };
+}
+
+function checkStacks(options: Record<string, unknown>, detail: Detail): boolean {
+  if (!checkBoolean('stacks', options.stacks, false)) return false;
+  if (timesDispatches(options, detail)) return true;
   throw new GpuTracerError(
     'ERR_INVALID_OPTION',
     'The option stacks records where each WebGPU dispatch came from, so it needs the detail "dispatch" or "draw", and ' +
@@ -67,17 +102,23 @@ function checkStacks({ stacks, vulkan }: Record<string, unknown>, detail: Detail
   );
 }
 
-function checkOverhead({ overhead, vulkan }: Record<string, unknown>, detail: Detail): number | undefined {
+function checkOverhead(options: Record<string, unknown>, detail: Detail): number | undefined {
+  const { overhead } = options;
   if (overhead === undefined) return undefined;
   const [least, most] = OVERHEAD_RANGE;
   if (typeof overhead !== 'number' || !(overhead >= least && overhead <= most))
     throw invalidOption('overhead', overhead, `a number of per cent, from ${least} to ${most}`);
-  if (vulkan === undefined && DETAILS.indexOf(detail) >= DETAILS.indexOf('dispatch')) return overhead;
+  if (timesDispatches(options, detail)) return overhead;
   throw new GpuTracerError(
     'ERR_INVALID_OPTION',
     'The option overhead limits how many dispatches are timed, so it needs the detail "dispatch" or "draw", and cannot ' +
       'be combined with the option vulkan.',
   );
+}
+
+export function checkPath(what: string, path: unknown, of = 'a file to write'): string {
+  if (typeof path === 'string' && path !== '' && !path.includes('\0')) return path;
+  throw invalidOption(what, path, `the path of ${of}`);
 }
 
 export interface WaitLimits {

@@ -41,6 +41,9 @@ export class DisabledTracer implements GpuTracer {
   flushSync(): ZoneBatch {
     return this.#empty;
   }
+  save(): Promise<Uint8Array<ArrayBuffer>> {
+    return Promise.resolve(new Uint8Array(0));
+  }
   subscribe(): () => void {
     return () => {};
   }

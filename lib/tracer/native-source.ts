@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { GpuTracerError } from '../util/errors';
-import { counterMask, DETAILS, toPpm } from '../format/records';
+import { counterMask, DETAILS, FULL_START_NS, toPpm } from '../format/records';
 import { pathRules } from '../util/path-rules';
 import { cudaVariables, cudaWarnings } from '../sources/native/cuda';
 import { LATE, noLoader, whyNoDevice } from '../sources/native/diagnose';
@@ -48,6 +48,9 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
         `Another copy of gpu-tracer was loaded first, and this one cannot share its native library (${conflict}), ` +
           'so each sees only some devices. Install only one version of gpu-tracer.',
     ].filter((text): text is string => Boolean(text)),
+    openFullReader: () => openRecordReader(session.id, { hostEvents: true }),
+    nowNs: addon.hostNs,
+    addTracingTime: addon.addTracingTime,
     finestDetail: () => addon.finestDetail(),
     whyNoDevice,
     ...((settings.console || settings.tracy) && { startLiveOutputs }),
@@ -90,6 +93,7 @@ function openSession(
         source: vulkan ? 'vulkan-own-handles' : 'vulkan-layer',
         detail,
         overheadPpm: toPpm(settings.overhead),
+        fullStartNs: settings.hasDefaultOverhead ? FULL_START_NS : 0,
         maxPendingZones,
         counters,
         output,

@@ -13,5 +13,8 @@ export interface TracerObserver {
   onZoneBegin(zone: number, isWindow: boolean): void;
   /** Called during decoding, before the batch that holds the submission's zones. It must not call the tracer. */
   onSubmission(submitted: Submitted): void;
-  onBatch(batch: Batch): void;
+  /** `fileOf` gives the file that a trigger saves for a slow zone. */
+  onBatch(batch: Batch, fileOf: (zone: number) => string | undefined): void;
+  /** Called in the async context of the code that ends a window for which a trigger saves this file. */
+  onSlowWindow(file: string): void;
 }

@@ -3,19 +3,21 @@ import { suggest } from '../util/nearest';
 import type { TracySettings } from '../outputs/tracy/settings';
 import { type Counter, COUNTERS } from '../format/records';
 import { checkBoolean, checkInteger, checkKeys, invalidOption, describeValue } from '../util/check-arguments';
-import { checkCommonOptions, COMMON_KEYS, type CommonSettings } from './common-options';
+import { checkCommonOptions, checkPath, COMMON_KEYS, type CommonSettings } from './common-options';
+import { checkTriggers, type TriggerOptionSettings } from './trigger-options';
 
 /** TracerOptions after validation, with the defaults filled in. */
 export interface TracerSettings extends CommonSettings {
   /** Not validated here, because reading a handle may need the addon, which a disabled tracer must not load. */
   vulkan: unknown;
   output: string | undefined;
+  triggers: TriggerOptionSettings | undefined;
   console: boolean;
   tracy: TracySettings | undefined;
   counters: readonly Counter[];
 }
 
-const KEYS = ['vulkan', ...COMMON_KEYS, 'output', 'console', 'tracy', 'counters'];
+const KEYS = ['vulkan', ...COMMON_KEYS, 'output', 'triggers', 'console', 'tracy', 'counters'];
 
 /** The options that need the native library, each with what to do instead. */
 const NOT_WITH_WEBGPU = {
@@ -26,10 +28,7 @@ const NOT_WITH_WEBGPU = {
 export function checkOptions(given: unknown = {}): TracerSettings {
   const options = checkKeys('', given, KEYS);
   const common = checkCommonOptions(options, process.env.GPU_TRACER_ENABLED !== '0');
-  const { output } = options;
-  if (output !== undefined && (typeof output !== 'string' || output === '' || output.includes('\0'))) {
-    throw invalidOption('output', output, 'the path of a file to write');
-  }
+  const output = options.output === undefined ? undefined : checkPath('output', options.output);
   for (const [key, advice] of Object.entries(NOT_WITH_WEBGPU)) {
     if (options.webgpu !== undefined && options[key])
       throw new GpuTracerError(
@@ -41,6 +40,7 @@ export function checkOptions(given: unknown = {}): TracerSettings {
     ...common,
     vulkan: options.vulkan,
     output,
+    triggers: checkTriggers(options),
     console: checkBoolean('console', options.console, false),
     tracy: checkTracy(options.tracy),
     counters: checkCounters(options.counters),

@@ -16,6 +16,12 @@ export interface TracerSource {
   readonly windowTrackers: WeakRef<WindowTracker>[];
   /** What went wrong as it opened. */
   readonly warnings: readonly string[];
+  /** Opens a further reader, which also gets host spans. */
+  openFullReader(): RecordReader;
+  /** The clock of the records. */
+  nowNs(): number;
+  /** Adds to the host time that tracing is said to have cost. */
+  addTracingTime(ns: number): void;
   /** The finest detail that anyone has asked of this source, as an index of DETAILS. */
   finestDetail(): number;
   /** Why it has traced no device, if it knows. */

@@ -13,9 +13,14 @@ import { BatchDistributor } from './batch-distributor';
 import { type BenchmarkAccess, ACQUIRE_FOR_BENCHMARK } from './benchmark-access';
 import { TRACER_VERSION } from './check-tracer';
 import { EXIT_WAIT_NS, type Session, Status } from '../sources/common/session';
-import { checkWaitOptions, type CommonSettings, type WaitLimits } from './common-options';
+import { FlightRecorder } from './flight-recorder';
+import { joined } from '../flight-recorder/snapshot';
+import { runInSlices } from '../flight-recorder/steps';
+import type { TracerTriggers } from './tracer-triggers';
+import type { TriggerOptionSettings } from './trigger-options';
+import { checkPath, checkWaitOptions, type CommonSettings, type WaitLimits } from './common-options';
 import type { TracerSource } from './source';
-import type { GpuTracer, Handle, TracerStats, WaitOptions, ZoneOptions } from './types';
+import type { GpuTracer, Handle, SaveOptions, TracerStats, WaitOptions, ZoneOptions } from './types';
 import { type PollCallbacks, PollTimer } from './poll-timer';
 import { waitError, GpuWaiter } from './gpu-waiter';
 import { OBSERVE, type TracerObserver } from './observer';
@@ -23,6 +28,11 @@ import { ZoneRecorder } from './zone-recorder';
 
 const SUBSCRIBED_POLL_MS = 50;
 const IDLE_POLL_MS = 1000;
+
+type Settings = CommonSettings & { output?: string; triggers?: TriggerOptionSettings };
+
+/** Only a tracer with a flight recorder loads this. */
+const files = () => require('./files') as typeof import('./files');
 
 /**
  * An enabled tracer. It owns the session from creation to close, and collects finished zones. Calls that record
@@ -37,7 +47,7 @@ export class Tracer implements GpuTracer {
    * needs no check. A # field starts out as undefined, which makes each zone a few nanoseconds slower.
    */
   declare private readonly recorder: ZoneRecorder;
-  readonly #settings: CommonSettings & { output?: string };
+  readonly #settings: Settings;
   readonly #distributor: BatchDistributor;
   readonly #waiter: GpuWaiter;
   readonly #callbacks: PollCallbacks = {
@@ -46,19 +56,27 @@ export class Tracer implements GpuTracer {
   };
   readonly #pollTimer: PollTimer;
   readonly #live: LiveOutputs | undefined;
+  readonly #flight: FlightRecorder | undefined;
+  readonly #triggers: TracerTriggers | undefined;
+  /** save() has seen that a device was lost, and the next flush must still say so. */
+  #hasUntoldLoss = false;
   /** Resolves when the latest benchmark to ask for access has released it. */
   #accessReleased: Promise<void> | undefined;
   #closing: Promise<unknown> | undefined;
   /** True once the session has been closed, which is later than the call of close(). */
   #finished = false;
 
-  constructor(settings: CommonSettings & { output?: string }, source: TracerSource) {
+  constructor(settings: Settings, source: TracerSource) {
     this.session = source.session;
     this.#source = source;
     this.recorder = new ZoneRecorder(source, this.#callbacks.poll);
     this.#settings = settings;
     this.#distributor = new BatchDistributor(source.records, source.automatic, settings.maxRetainedZones);
     this.#waiter = new GpuWaiter(this.session);
+    this.#flight =
+      settings.keep &&
+      new FlightRecorder(settings.keep, source, () => this.#warningsToSave(), files().fileForm());
+    this.#triggers = this.#flight && this.#connect(this.#flight);
     this.#pollTimer = new PollTimer(this.#callbacks);
     this.#schedulePolling();
     // The outputs refer to this tracer through their callback, so it is not garbage-collected while they are active.
@@ -116,11 +134,30 @@ export class Tracer implements GpuTracer {
     if (!this.recorder.open) throw closedError();
     this.#source.checkCanBlock?.('flushSync()', '"await tracer.flush()"');
     const wait = checkWaitOptions(options);
-    const status = this.#waiter.waitSync(wait);
+    const status = this.#withUntoldLoss(this.#waiter.waitSync(wait));
     this.#warnAndDeliver();
     this.#live?.flushSync();
     if (status !== Status.Ok) throw waitError(status, wait);
     return this.#distributor.take();
+  }
+
+  async save(options?: SaveOptions): Promise<Uint8Array<ArrayBuffer>> {
+    const wait = checkWaitOptions(options, ['timeoutMs', 'output']);
+    const output = options?.output === undefined ? undefined : checkPath('output', options.output);
+    const flight = this.#flight;
+    if (!flight)
+      throw new GpuTracerError(
+        'ERR_UNSUPPORTED',
+        'This tracer keeps nothing to save. Create it with { keep: true }.',
+      );
+    const status = this.recorder.open ? await this.#waiter.wait(wait) : await this.#closing;
+    if (status === Status.Timeout) throw waitError(Status.Timeout, wait);
+    this.#hasUntoldLoss ||= status === Status.DeviceLost;
+    if (!this.#finished) this.#distributor.readAndDeliver();
+    const pieces = await runInSlices(flight.freeze()(), flight);
+    const bytes = await runInSlices(joined(pieces), flight);
+    if (output) await files().writeTrace(output, bytes);
+    return bytes;
   }
 
   subscribe(listener: (batch: ZoneBatch) => void): () => void {
@@ -149,6 +186,7 @@ export class Tracer implements GpuTracer {
       invalid,
       queues: catalog.tracks.flatMap(({ queue }) => (queue ? [{ ...queue }] : [])),
       ...(cost && { cost }),
+      ...(this.#triggers && { triggers: { saved: this.#triggers.saved, skipped: this.#triggers.skipped } }),
       warnings: [...warnings],
     };
   }
@@ -161,6 +199,7 @@ export class Tracer implements GpuTracer {
       this.#closing = this.#waiter.wait(wait).then((status) => this.#finish(status));
     }
     await this.#closing;
+    if (this.#triggers) await this.#triggers.finish();
     if (this.#live) await this.#live.close();
     return this.#distributor.take();
   }
@@ -173,6 +212,7 @@ export class Tracer implements GpuTracer {
       this.recorder.open = false;
       this.#finish(this.#waiter.waitSync(wait));
     }
+    this.#triggers?.finishSync();
     this.#live?.closeSync();
     return this.#distributor.take();
   }
@@ -227,7 +267,8 @@ export class Tracer implements GpuTracer {
           'Call instrument() once for each tracer.',
       );
     }
-    const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch));
+    const fileOf = (zone: number): string | undefined => this.#triggers?.fileOf(zone);
+    const unsubscribe = this.subscribe((batch) => observer.onBatch(batch as Batch, fileOf));
     const { decoder } = this.#distributor.reader;
     this.recorder.observer = observer;
     decoder.onSubmission = (submitted) => observer.onSubmission(submitted);
@@ -241,7 +282,7 @@ export class Tracer implements GpuTracer {
   /** Does what flush() does, but leaves the zones for the caller to take. `last` is as in #warnAndDeliver(). */
   protected async waitAndDeliver(wait: WaitLimits, last = false): Promise<void> {
     if (!this.recorder.open) throw closedError();
-    const status = await this.#waiter.wait(wait);
+    const status = this.#withUntoldLoss(await this.#waiter.wait(wait));
     // closeSync() was called during the wait, and has delivered everything.
     if (this.#finished) return;
     this.#warnAndDeliver(last);
@@ -249,9 +290,43 @@ export class Tracer implements GpuTracer {
     if (status !== Status.Ok) throw waitError(status, wait);
   }
 
+  /** Has the flight recorder take in the records of each batch. Returns its triggers, if it has any. */
+  #connect(flight: FlightRecorder): TracerTriggers | undefined {
+    const settings = this.#settings.triggers;
+    let triggers: TracerTriggers | undefined;
+    try {
+      const onSlowWindow = (file: string): void => this.recorder.observer?.onSlowWindow(file);
+      triggers =
+        settings &&
+        new (files().TracerTriggers)(settings, flight, { poll: this.#callbacks.poll, onSlowWindow });
+    } catch (error) {
+      this.#source.close();
+      throw error;
+    }
+    const readsZones = (triggers?.triggers.leastZoneNs ?? Infinity) < Infinity;
+    if (readsZones) this.recorder.triggers = triggers;
+    this.#distributor.inspector = { readsZones, inspect: (batch) => (flight.read(), triggers?.check(batch)) };
+    return triggers;
+  }
+
+  #warningsToSave(): string[] {
+    const hasDevice = this.#distributor.reader.decoder.info.devices.length > 0;
+    return [...this.#source.warnings, ...(hasDevice ? [] : [this.#whyNoDevice()])];
+  }
+
+  #whyNoDevice(): string {
+    return this.#source.whyNoDevice() ?? whyNoZones(0, true);
+  }
+
+  #withUntoldLoss(status: Status): Status {
+    const isDue = this.#hasUntoldLoss && status === Status.Ok;
+    this.#hasUntoldLoss &&= !isDue;
+    return isDue ? Status.DeviceLost : status;
+  }
+
   #schedulePolling(): void {
     if (this.#finished) return;
-    const { subscribed } = this.#distributor;
+    const subscribed = this.#distributor.subscribed || this.#triggers !== undefined;
     const keepAlive = subscribed || this.#settings.output !== undefined;
     this.#pollTimer.schedule(subscribed ? SUBSCRIBED_POLL_MS : IDLE_POLL_MS, keepAlive);
   }
@@ -278,7 +353,7 @@ export class Tracer implements GpuTracer {
       distributor.warn(neverEnded(decoder.info.names[name].text));
     this.#checkDetail();
     if (decoder.info.devices.length === 0) {
-      const cause = this.#source.whyNoDevice() ?? whyNoZones(0, true);
+      const cause = this.#whyNoDevice();
       distributor.warn(cause);
       // The warning goes into the trace file too, or its reader would not learn the cause. It names the process,
       // because others may share the file.
@@ -307,6 +382,7 @@ export class Tracer implements GpuTracer {
     this.#waiter.stop();
     this.recorder.releaseContext();
     this.#source.close();
+    this.#flight?.close();
     const { reader } = this.#distributor;
     this.#distributor.read();
     reader.close();
@@ -322,6 +398,7 @@ export class Tracer implements GpuTracer {
     this.#distributor.exiting = true;
     this.session.waitSync(this.session.submitted(), EXIT_WAIT_NS);
     this.#warnAndDeliver(true);
+    this.#triggers?.finishSync();
   }
 }
 

@@ -29,6 +29,13 @@ export interface TracerOptions {
   enabled?: boolean;
   /** The path of a trace file to write. It gets every zone, whether or not the program calls collect(). */
   output?: string;
+  /**
+   * A flight recorder: it holds the newest records in memory for save(), up to `seconds` (default: no limit) and `bytes`
+   * (default: 16,000,000). With it, `overhead` defaults to the limit of `gpu-tracer run`, and `maxRetainedZones` to 16,384.
+   */
+  keep?: boolean | { seconds?: number; bytes?: number };
+  /** Saves what `keep` holds to a file when a zone or a frame is slow, or a device is lost. It turns `keep` on. */
+  triggers?: TriggerOptions;
   /** Prints zones to stderr as they finish. */
   console?: boolean;
   /**
@@ -61,6 +68,26 @@ export interface TracerOptions {
    * 262,144.
    */
   maxRetainedZones?: number;
+}
+
+export interface TriggerOptions {
+  /**
+   * The most that a zone or a label may take, with its waits. An object has a limit for each name, which may also be that
+   * of a kernel. Default: no limit.
+   */
+  zoneMs?: number | Record<string, number>;
+  /** The most time from one frame mark to the next. Default: no limit. */
+  frameMs?: number;
+  /** Default: true. */
+  deviceLost?: boolean;
+  /** Where the files go. Default: 'gpu-traces'. */
+  folder?: string;
+  /** Beyond this many in the folder, the oldest files that a trigger has saved are removed. Default: 10. */
+  maxFiles?: number;
+  /** After three files in a row, each sort of trigger saves one in this time. Default: 60,000. */
+  intervalMs?: number;
+  /** Is called when a file is whole. Without it, a line on stderr names the file. */
+  onSave?: (saved: { file: string; why: string }) => void;
 }
 
 /**
@@ -108,6 +135,11 @@ export interface WaitOptions {
   timeoutMs?: number;
 }
 
+export interface SaveOptions extends WaitOptions {
+  /** Also writes the trace to this file, which appears whole or not at all. */
+  output?: string;
+}
+
 export interface TracerStats {
   /** How many zones have been timed so far. */
   delivered: number;
@@ -120,6 +152,8 @@ export interface TracerStats {
   queues: QueueStats[];
   /** What tracing has cost so far. It is absent until some GPU work has finished. */
   cost?: TracingCost;
+  /** With the option `triggers`: how many files were saved, and how many triggers the limit on their rate passed over. */
+  triggers?: { saved: number; skipped: number };
   warnings: string[];
 }
 
@@ -274,6 +308,25 @@ export interface GpuTracer extends Disposable, AsyncDisposable {
    * console.table(tracer.flushSync().summary());
    */
   flushSync(options?: WaitOptions): ZoneBatch;
+
+  /**
+   * Waits for the work that has been submitted so far, and resolves to what the option `keep` holds, as the bytes of a
+   * whole .gputrace file. It holds the event loop for about a millisecond at a time. The zones stay for collect(), and
+   * tracing goes on. It also works after close(). A disabled tracer gives no bytes, and writes no file.
+   *
+   * @throws {GpuTracerError} `ERR_UNSUPPORTED` without the option `keep`.
+   * @throws {GpuTracerError} `ERR_TIMEOUT` if work is still executing after `timeoutMs`.
+   * @throws {GpuTracerError} `ERR_OUTPUT` if the file `output` cannot be written.
+   * @throws {GpuTracerError} `ERR_INVALID_OPTION` if an option is unknown or has a wrong value.
+   * @example
+   * import { createGpuTracer, openTrace } from 'gpu-tracer';
+   *
+   * const tracer = createGpuTracer({ keep: { seconds: 30 } });
+   * await runGpuWork();
+   * const trace = await openTrace(await tracer.save());
+   * console.table((await trace.report()).zones, ['name', 'count', 'totalNs']);
+   */
+  save(options?: SaveOptions): Promise<Uint8Array<ArrayBuffer>>;
 
   /**
    * Calls `listener` with every batch of finished zones. collect() still returns the same zones. An error that the

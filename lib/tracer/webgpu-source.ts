@@ -1,7 +1,8 @@
 // Connects a tracer to the source that uses WebGPU's timestamp queries. It runs in a page too.
 
 import { FieldWriter } from '../format/field-writer';
-import { DETAILS } from '../format/records';
+import { DETAILS, FULL_START_NS } from '../format/records';
+import type { RecordReader } from '../sources/common/session';
 import { Slots } from '../sources/common/slots';
 import type { Gpu } from '../sources/webgpu/api';
 import { loadQueries } from '../sources/webgpu/queries/first-copy';
@@ -27,16 +28,30 @@ export function checkGpu(gpu: unknown): object {
   throw invalidOption('webgpu', gpu, "navigator.gpu, or what the webgpu package's create() returns");
 }
 
+function openReader(session: QuerySession, wantsHostSpans: boolean): RecordReader {
+  const waiting = new FieldWriter();
+  session.addOutput({ wantsHostSpans, write: (record) => void waiting.bytes(record) });
+  return {
+    read() {
+      const { written } = waiting;
+      waiting.clear();
+      return written;
+    },
+    close() {},
+  };
+}
+
 /** Through `classes`, it notices submits to devices that are older than the tracer. */
 export function openWebGpuSource(
-  { webgpu, detail, stacks, maxPendingZones, overhead }: CommonSettings,
+  { webgpu, detail, stacks, maxPendingZones, overhead, hasDefaultOverhead }: CommonSettings,
   classes: WebGpuClasses[] = [],
 ): WebGpuSource {
-  const { QuerySession, source, watchGpu, noticeOlderDevices } = loadQueries();
+  const { QuerySession, source, host, watchGpu, noticeOlderDevices } = loadQueries();
   // A page that has only WebGL has no GPU object.
   const gpu = webgpu === undefined ? 0 : watchGpu(checkGpu(webgpu)).id;
   [globalThis as unknown as WebGpuClasses, ...classes].forEach(noticeOlderDevices);
   const slots = new Slots(refuseHandles);
+  const notBeforeNs = hasDefaultOverhead ? host.nowNs() + FULL_START_NS : undefined;
   const session = new QuerySession(
     {
       gpu,
@@ -44,24 +59,18 @@ export function openWebGpuSource(
       stacks,
       shaders: false,
       maxPendingZones,
-      overhead: overhead === undefined ? undefined : { share: overhead / 100 },
+      overhead: overhead === undefined ? undefined : { share: overhead / 100, notBeforeNs },
       acceptsDelay: overhead !== undefined,
     },
     slots,
   );
-  const waiting = new FieldWriter();
-  session.addOutput({ wantsHostSpans: false, write: (record) => void waiting.bytes(record) });
   return {
     session,
     slots,
-    records: {
-      read() {
-        const { written } = waiting;
-        waiting.clear();
-        return written;
-      },
-      close() {},
-    },
+    records: openReader(session, false),
+    openFullReader: () => openReader(session, true),
+    nowNs: host.nowNs,
+    addTracingTime: (ns) => source.hostSpans.addTracingTime(ns),
     automatic: true,
     windowTrackers: source.windowTrackers,
     warnings: [],

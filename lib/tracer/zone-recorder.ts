@@ -16,6 +16,7 @@ import { type Slots, Word } from '../sources/common/slots';
 import type { Handle, ZoneOptions } from './types';
 import type { TracerSource } from './source';
 import type { TracerObserver } from './observer';
+import type { TracerTriggers } from './tracer-triggers';
 
 const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
 
@@ -37,6 +38,7 @@ export class ZoneRecorder {
   /** The tracer sets this to false as soon as close() is called. From then on every call throws ERR_CLOSED. */
   open = true;
   observer: TracerObserver | undefined;
+  triggers: Pick<TracerTriggers, 'beginWindow' | 'endWindow'> | undefined;
 
   /** True while the function that was given to submit() is executing. */
   #submitting = false;
@@ -107,6 +109,7 @@ export class ZoneRecorder {
     if (words[Word.Status] !== 0) throw statusError(words[Word.Status], zone);
     this.#unended--;
     if (this.#hasWindows) this.#forgetWindow(zone);
+    this.triggers?.endWindow(zone);
   }
 
   zone<T>(name: string, work: () => T, options: ZoneOptions | undefined, callee: Callee): T {
@@ -204,6 +207,7 @@ export class ZoneRecorder {
     this.#unended++;
     const parent = this.#context.window;
     const zone = this.session.beginWindow(id, parent, scoped);
+    this.triggers?.beginWindow(zone);
     if (this.attached) {
       this.#windows.add(zone, id, parent, scoped);
       this.#hasWindows = true;

@@ -7,7 +7,11 @@ export class LazyMap<Key, Value extends object> extends Map<Key, Value> {
     super();
   }
 
-  /** Do not delete keys from a map on which this is called. */
+  override delete(key: Key): boolean {
+    this.#lastValue = undefined;
+    return super.delete(key);
+  }
+
   of(key: Key): Value {
     if (key === this.#lastKey && this.#lastValue) return this.#lastValue;
     let value = this.get(key);

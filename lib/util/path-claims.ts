@@ -73,6 +73,11 @@ function writersIn(folder: string): string[] {
   });
 }
 
+/** Whether a run or a tracer of this user is writing to the path. */
+export function isClaimed(path: string): boolean {
+  return writersIn(folderOf(path)).length > 0;
+}
+
 const held = new Set<Claim>();
 
 /** Releases all the claims of this thread. That happens by itself at a normal exit. */

@@ -5,7 +5,9 @@ import { takeOverFromRecorder } from '../page/take-over';
 import { hasWebgl, watchWebgl } from '../sources/webgl';
 import { checkCommonOptions, COMMON_KEYS } from '../tracer/common-options';
 import { DisabledTracer } from '../tracer/disabled';
-import { checkInteger, checkKeys } from '../util/check-arguments';
+import { Tracer } from '../tracer/tracer';
+import { openWebGpuSource } from '../tracer/webgpu-source';
+import { checkInteger, checkKeys, invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import { sharedBetweenCopies } from '../util/shared-between-copies';
 import { SavingTracer } from './saving-tracer';
@@ -44,12 +46,20 @@ export function createGpuTracer(options: WebTracerOptions = {}): WebGpuTracer {
     64e3,
     2 ** 30,
   );
-  if (!settings.enabled)
-    return Object.assign(new DisabledTracer(), { save: () => Promise.resolve(new Uint8Array(0)) });
+  if (settings.keep && given.maxSavedBytes !== undefined)
+    throw invalidOption(
+      'maxSavedBytes',
+      given.maxSavedBytes,
+      'keep.bytes in its place, to keep the newest work',
+    );
+  if (!settings.enabled) return new DisabledTracer();
   settings.webgpu ??= (globalThis as { navigator?: { gpu?: unknown } }).navigator?.gpu;
   takeOverFromRecorder();
   watchWebglOfFirstCopy();
-  if (settings.webgpu || hasWebgl()) return new SavingTracer(settings, maxSavedBytes);
+  if (settings.webgpu || hasWebgl())
+    return settings.keep
+      ? new Tracer(settings, openWebGpuSource(settings))
+      : new SavingTracer(settings, maxSavedBytes);
   throw new GpuTracerError(
     'ERR_UNSUPPORTED',
     'There is no navigator.gpu here, and no WebGL. WebGPU needs a browser that has it, and a page from https or localhost. To go on ' +

@@ -47,7 +47,7 @@ export class SavingTracer extends Tracer implements WebGpuTracer {
     source.session.addOutput((this.#trace = new SavedTrace(maxSavedBytes)));
   }
 
-  async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {
+  override async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {
     try {
       await this.waitAndDeliver(checkWaitOptions(options), true);
     } catch (error) {

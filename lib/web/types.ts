@@ -3,15 +3,15 @@ import type { GpuTracer, TracerOptions, WaitOptions } from '../tracer/types';
 /** The option `webgpu` is `navigator.gpu` by default. */
 export interface WebTracerOptions extends Pick<
   TracerOptions,
-  'webgpu' | 'detail' | 'enabled' | 'stacks' | 'overhead' | 'maxPendingZones' | 'maxRetainedZones'
+  'webgpu' | 'detail' | 'enabled' | 'stacks' | 'overhead' | 'keep' | 'maxPendingZones' | 'maxRetainedZones'
 > {
-  /** The most memory that is kept for save(). Later work is left out of the saved trace. Default: 64,000,000. */
+  /** The most memory that is kept for save(). Later work is left out of the saved trace, unless `keep` takes its place. Default: 64,000,000. */
   maxSavedBytes?: number;
 }
 
 export interface WebGpuTracer extends GpuTracer {
   /**
-   * Waits for the work that has been submitted so far, and resolves to the whole trace since the tracer was created, as
+   * Waits for the work that has been submitted so far, and resolves to the whole trace since the tracer was created, or to what `keep` holds, as
    * the bytes of a .gputrace file. The zones stay for collect(), and tracing goes on. It also works after close().
    *
    * @throws {GpuTracerError} `ERR_TIMEOUT` if work is still executing after `timeoutMs`.

@@ -74,6 +74,10 @@ Napi::Value internPipeline(const Napi::CallbackInfo& info) {
                                                            text(info[2]).c_str(), text(info[3]).c_str()));
 }
 
+Napi::Value hostNs(const Napi::CallbackInfo& info) {
+  return Napi::Number::New(info.Env(), static_cast<double>(platform::hostNs()));
+}
+
 Napi::Value startHostSpan(const Napi::CallbackInfo& info) {
   return Napi::Number::New(info.Env(), static_cast<double>(factoryOf(info.Env()).startHostSpan()));
 }
@@ -157,6 +161,7 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exports["internLabel"] = Napi::Function::New<internLabel>(env);
   exports["addStackFrame"] = Napi::Function::New<addStackFrame>(env);
   exports["internPipeline"] = Napi::Function::New<internPipeline>(env);
+  exports["hostNs"] = Napi::Function::New<hostNs>(env);
   exports["startHostSpan"] = Napi::Function::New<startHostSpan>(env);
   exports["addHostSpan"] = Napi::Function::New<addHostSpan>(env);
   exports["nameThisThread"] = Napi::Function::New<nameThisThread>(env);

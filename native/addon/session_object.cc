@@ -67,6 +67,7 @@ api::Session* openSession(const Napi::Object& given, api::Failure& failure) {
   api::SessionOptions options{};
   options.detail = uint32Of(given["detail"]);
   options.overheadPpm = uint32Of(given["overheadPpm"]);
+  options.fullStartNs = uint64Of(given["fullStartNs"]);
   options.maxPendingZones = uint32Of(given["maxPendingZones"]);
   options.counters = uint32Of(given["counters"]);
   options.output = output.c_str();

@@ -92,9 +92,9 @@ void Device::checkForCrash() {
 
 void Device::markLost() {
   if (lost_.exchange(true)) return;
-  process_.bus().warn(origin_,
-                      "A kernel crashed on " + gpu_.name +
-                          ", so its unfinished work has no times. compute-sanitizer finds the cause.");
+  process_.bus().warnOfLoss(origin_,
+                            "A kernel crashed on " + gpu_.name +
+                                ", so its unfinished work has no times. compute-sanitizer finds the cause.");
 }
 
 }  // namespace gpu_tracer::cuda

@@ -20,7 +20,7 @@ namespace gpu_tracer::api {
 
 // Two installed versions may meet in a process. Raise this with any change to this file or to the version of
 // the trace format. A new record type or attribute needs no change, because an older decoder skips it.
-constexpr uint32_t kAbi = 8;
+constexpr uint32_t kAbi = 9;
 
 // Mirrored in lib/sources/native/addon.ts.
 enum class Status : uint8_t {
@@ -44,6 +44,8 @@ enum class Status : uint8_t {
 struct SessionOptions {
   uint32_t detail;
   uint32_t overheadPpm;  // 0 for no limit
+  // If this is not 0, nobody has chosen that limit, and it begins no sooner than this long from now.
+  uint64_t fullStartNs;
   uint32_t maxPendingZones;
   uint32_t counters;   // a set of counters::Metric
   const char* output;  // may be empty

@@ -51,7 +51,8 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   // Publish the work that has already finished, so that the new session does not get it.
   for (const auto& device : process.devices(scope)) device->collect();
   TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
-  request.overhead.ppm = options.overheadPpm;
+  request.overhead = {options.overheadPpm, options.fullStartNs != 0,
+                      platform::hostNs() + options.fullStartNs};
   auto* session = new Session(process, request, std::move(connection));
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output, options.paths) : "";
   if (!cause.empty()) {

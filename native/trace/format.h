@@ -49,8 +49,9 @@ enum class RecordType : uint8_t {
   // Only the source that uses WebGPU's queries writes this.
   kOutstanding,
   kCpuTime,
-  // Only `gpu-tracer run` itself writes this.
+  // Only TypeScript writes these two.
   kGpuMetrics,
+  kSnapshot,
 };
 
 // How an attribute's value is encoded. A reader needs only this to skip an attribute that it does not know.

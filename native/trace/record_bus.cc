@@ -75,6 +75,15 @@ void RecordBus::warn(const Origin& origin, std::string_view text) {
   send(origin, record);
 }
 
+void RecordBus::warnOfLoss(const Origin& origin, std::string_view text) {
+  Bytes record;
+  RecordWriter(record, RecordType::kWarning)
+      .text(text)
+      .namedAttribute("lost", AttributeType::kUnsigned)
+      .number(origin.device);
+  define(origin, record);
+}
+
 void RecordBus::forgetDevice(uint32_t device) {
   const std::lock_guard lock(mutex_);
   remembered_.erase(device);

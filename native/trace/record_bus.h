@@ -49,6 +49,8 @@ class RecordBus {
   // Publishes a clock sample, and keeps the device's latest few for new readers.
   void publishClock(const Origin& origin, const Bytes& record);
   void warn(const Origin& origin, std::string_view text);
+  // A warning that also tells readers that the origin's device is lost.
+  void warnOfLoss(const Origin& origin, std::string_view text);
   void forgetDevice(uint32_t device);
 
   struct Numbering {

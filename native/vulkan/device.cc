@@ -266,9 +266,9 @@ uint64_t Device::pendingZones() {
 
 void Device::markLost() {
   if (lost_.exchange(true)) return;
-  warn("The device " + name_ +
-       " was lost, so its unfinished work has no times. Look for a shader that "
-       "hangs or reads out of bounds.");
+  process_.bus().warnOfLoss(origin_, "The device " + name_ +
+                                         " was lost, so its unfinished work has no times. Look for a shader "
+                                         "that hangs or reads out of bounds.");
 }
 
 bool Device::close() {

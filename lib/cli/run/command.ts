@@ -13,6 +13,7 @@ import { programSubject } from './program';
 import { endBySignal } from './signals';
 import type { ExitResult, Subject } from './subject';
 import { createTrace } from './trace-file';
+import type { RunTriggers } from './triggers';
 
 const SYNTAX = {
   usage: 'gpu-tracer run [options] -- COMMAND...\n       gpu-tracer run [options] URL',
@@ -36,6 +37,10 @@ function startMetrics(settings: RunSettings): Promise<RunMetrics> | undefined {
   return (require('./gpu-metrics') as typeof import('./gpu-metrics')).RunMetrics.start(settings);
 }
 
+function startTriggers(settings: RunSettings): RunTriggers | undefined {
+  return settings.trigger && new (require('./triggers') as typeof import('./triggers')).RunTriggers(settings);
+}
+
 async function trace(
   subject: Subject,
   settings: RunSettings,
@@ -47,12 +52,18 @@ async function trace(
   const live = await startLiveOutputs(subject.name, settings);
   const earlier = new EarlierTrace();
   try {
+    const triggers = startTriggers(settings);
     const path = createTrace(settings.output, named, earlier);
     if (!path) return (live?.stop(), await subject.runUntraced());
     const { mode } = statSync(path);
     live?.follow(path);
+    triggers?.follow(path, mode);
     metrics?.writeTo(path);
-    const endOutputs = async (): Promise<void> => (await metrics?.finish(), live?.end());
+    const endOutputs = async (): Promise<void> => (
+      await metrics?.finish(),
+      await triggers?.end(),
+      live?.end()
+    );
     const running = subject.trace(path, endOutputs);
     // The summary code is loaded while the command runs, so that it delays neither the start nor the end.
     const { summarise } = require('./summary') as typeof import('./summary');
@@ -62,7 +73,7 @@ async function trace(
       await earlier.restore();
       throw error;
     });
-    const warnings = [...outcome.warnings, ...(metrics?.warnings ?? [])];
+    const warnings = [...outcome.warnings, ...(metrics?.warnings ?? []), ...(triggers?.warnings() ?? [])];
     writeStderr(await summarise(path, { ...outcome, warnings }, settings));
     // --keep newest makes new files, which have the usual rights.
     if (settings.maxSize && existsSync(path)) chmodSync(path, mode);

@@ -103,6 +103,8 @@ export function resolveSettings(
   needs('reload', 'attach', settings.attach);
   needs('tracy-host', 'tracy', settings.tracy !== false);
   needs('keep', 'max-size', settings.maxSize);
+  for (const limit of ['folder', 'size', 'files', 'interval'])
+    needs(`trigger-${limit}`, 'trigger', settings.trigger);
   needs('counter-rate', 'counters', settings.counters.length);
   return settings;
 }

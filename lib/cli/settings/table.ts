@@ -1,9 +1,26 @@
 // Every setting of `gpu-tracer run`. Its flags, variables, config keys, --help and docs/reference/run.md all come from here.
 
+import {
+  DEFAULT_FOLDER,
+  DEFAULT_INTERVAL_MS,
+  DEFAULT_KEPT_BYTES,
+  DEFAULT_MAX_FILES,
+} from '../../flight-recorder/limits';
 import { DEFAULT_OVERHEAD, DETAILS } from '../../format/records';
 import { frameBudget } from '../../trace/choices';
 import { type Parser, quantity } from '../../util/quantity';
-import { choice, choices, counters, flagList, overhead, portOrToggle, text, toggle } from './values';
+import {
+  choice,
+  choices,
+  counters,
+  flagList,
+  overhead,
+  portOrToggle,
+  text,
+  toggle,
+  triggerList,
+  wholeNumber,
+} from './values';
 
 export interface Setting<T> {
   readonly read: Parser<T>;
@@ -83,6 +100,36 @@ const SETTINGS = {
     default: 'oldest',
     value: 'PART',
     help: 'At that size, keep the oldest and stop, or keep the newest.',
+  },
+  trigger: {
+    read: triggerList,
+    value: 'EVENT',
+    repeats: true,
+    help: 'Save the newest work on zone=TIME, zone:NAME=TIME, frame=TIME or device-lost. It may be repeated.',
+  },
+  triggerFolder: {
+    read: text('the path of a folder'),
+    default: DEFAULT_FOLDER,
+    value: 'FOLDER',
+    help: 'Where those files go.',
+  },
+  triggerSize: {
+    read: quantity(SIZE_UNITS, 64e3, 2 ** 30, 'a size from 64kB to 1GiB, such as 100MB'),
+    default: `${DEFAULT_KEPT_BYTES / 1e6}MB`,
+    value: 'SIZE',
+    help: 'The most that each of them holds.',
+  },
+  triggerFiles: {
+    read: wholeNumber(1, 100_000),
+    default: `${DEFAULT_MAX_FILES}`,
+    value: 'COUNT',
+    help: 'Beyond this many, the oldest are removed.',
+  },
+  triggerInterval: {
+    read: quantity(TIME_UNITS, 0, MAX_SECONDS, 'a time, such as 2.5 (seconds), 500ms or 3min'),
+    default: `${DEFAULT_INTERVAL_MS / 1e3}`,
+    value: 'SECONDS',
+    help: 'After three files in a row, save one in this time.',
   },
   counters: {
     read: counters,

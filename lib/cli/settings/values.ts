@@ -3,6 +3,8 @@
 
 import { suggest } from '../../util/nearest';
 import { BadValue, type Parser, quantity, wordOf } from '../../util/quantity';
+import type { TriggerLimits } from '../../flight-recorder/triggers';
+import { frameBudget } from '../../trace/choices';
 import { type Counter, COUNTERS, OVERHEAD_RANGE } from '../../format/records';
 
 const YES = ['true', 'yes', 'on', '1'];
@@ -46,6 +48,34 @@ export const flagList: Parser<readonly string[]> = (given) => {
   const list = (Array.isArray(given) ? given : wordOf(given).split(/\s+(?=--)/)).map(text('a flag'));
   if (list.every((flag) => flag.startsWith('--'))) return list;
   throw new BadValue('Give a flag of the browser, such as --window-size=1920,1080.');
+};
+
+export function wholeNumber(min: number, max: number): Parser<number> {
+  return (given) => {
+    const value = /^\d+$/.test(wordOf(given)) ? Number(given) : NaN;
+    if (value >= min && value <= max) return value;
+    throw new BadValue(`Give a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** Parses triggers: an array of them, or one text with commas between them. A name may hold commas too. */
+export const triggerList: Parser<TriggerLimits> = (given) => {
+  const limits = {
+    namedZonesNs: new Map<string, number>(),
+    zoneNs: Infinity,
+    frameNs: Infinity,
+    deviceLost: true,
+  };
+  for (const trigger of [given]
+    .flat()
+    .flatMap((each) => wordOf(each).split(/\s*,\s*(?=zone[:=\s]|frame[=\s]|device-lost)/))) {
+    const [, type, name, time] = /^(frame|zone)(?::(.+?))?\s*=([^=]+)$/s.exec(trigger) ?? [];
+    if (type === 'zone' && name) limits.namedZonesNs.set(name, frameBudget(time));
+    else if (type && !name) limits[type === 'zone' ? 'zoneNs' : 'frameNs'] = frameBudget(time);
+    else if (trigger !== 'device-lost')
+      throw new BadValue('Give zone=50ms, zone:NAME=50ms, frame=33ms or device-lost.');
+  }
+  return limits;
 };
 
 /** Parses "all", a boolean, or a list of counter names. */

@@ -207,8 +207,9 @@ export class ProcessFrames {
 
   /** Counts all the frames that have ended. */
   finish(): void {
-    // If the process was killed, the work of its last frames was still running, and is not in the trace.
-    const end = this.process.ended || this.#lastWithWork === 0 ? Infinity : this.#lastWithWork;
+    // If the process was killed, or goes on, the work of its last frames was still running, and is not in the trace.
+    const { ended, snapshot } = this.process;
+    const end = (snapshot?.isSettled ?? ended) || this.#lastWithWork === 0 ? Infinity : this.#lastWithWork;
     while (this.#frames.length > 1 && this.#frames.oldest.ordinal < end) this.#countOldest();
   }
 

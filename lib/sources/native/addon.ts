@@ -20,6 +20,8 @@ export interface SessionOptions {
   source: SourceName;
   detail: number;
   overheadPpm: number;
+  /** 0 unless that limit is a default one. */
+  fullStartNs: number;
   maxPendingZones: number;
   counters: number;
   output: string;
@@ -78,6 +80,8 @@ export interface Addon extends HostSpanRecorder {
   noteUntracedDevice(): void;
   skipNewDevices(skips: boolean): void;
   internPipeline(name: string, identity: string, entryPoint: string, wgsl: string): number;
+  /** The clock of the records. Under Bun, hrtime is another. */
+  hostNs(): number;
   getVariable(name: string): string;
   setVariable(name: string, value: string): void;
   addressOf(external: unknown): bigint | undefined;

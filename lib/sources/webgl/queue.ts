@@ -124,7 +124,7 @@ export class Queue {
     const reason = submission.reason || timer!.whySpoiled(submission.spoilings);
     const untilCompleteNs = host.nowNs() + host.clockStepNs - submitNs;
     this.#state.pendingZones -= zones;
-    this.#state.lost ||= reason === DropReason.ContextLost;
+    if (reason === DropReason.ContextLost) source.noteLoss(this.#state);
     const timed = reason ? undefined : encodeSubmission(submission, this.#boundaries);
     lot.drawsNs += timed?.addedNs ?? 0;
     const ticks = timed && { base: BigInt(submitNs), span: timed.spanNs };

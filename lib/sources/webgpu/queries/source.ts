@@ -5,7 +5,7 @@
 //   source.bus.add(reader);                                  // gets the records
 
 import { DropReason } from '../../../format/records';
-import { warningRecord } from '../../../format/trace-records';
+import { lossRecord, warningRecord } from '../../../format/trace-records';
 import { BARRIER } from '../details';
 import { StackTable } from '../stacks';
 import { usageOf } from '../usage/usage';
@@ -98,6 +98,13 @@ class QuerySource {
   noteUntimedSubmit(reason: DropReason): void {
     this.untimedSubmits.count++;
     this.untimedSubmits.reason = reason;
+  }
+
+  noteLoss(queue: QueueState): void {
+    if (queue.lost) return;
+    queue.lost = true;
+    const text = `A ${queue.gpu ? 'device' : 'context of WebGL'} was lost, so its unfinished work has no times.`;
+    this.bus.publish(lossRecord(text, queue.id), { gpu: queue.gpu, session: 0 });
   }
 
   /** Gives each warning once. It also reaches tracers that come later. */

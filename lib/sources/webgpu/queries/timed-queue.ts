@@ -65,7 +65,7 @@ export class TimedQueue {
     readonly state: QueueState,
   ) {
     this.#pending = new PendingSubmits(timing, state);
-    const onLost = (): void => void (state.lost ||= !this.#destroyed);
+    const onLost = (): void => void (this.#destroyed || source.noteLoss(state));
     this.#reader = new ResultReader(gpu, device, timing.pool, this.#pending, onLost);
   }
 
