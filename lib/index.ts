@@ -46,6 +46,7 @@ export type {
   TimeGroup,
   Trace,
   TraceSource,
+  ZoneChoice,
 } from './trace/types';
 export type {
   GpuTracer,

@@ -9,6 +9,7 @@ import type { GapListener } from '../query/gaps/process-gaps';
 import type { PartFinding } from '../query/part/part-filter';
 import type { Reading, Visitor } from '../query/reading';
 import type { WorkRow } from '../query/work';
+import { ZoneRuns } from '../query/zone-runs/zone-runs';
 import { Copies, type CopiesFinding } from './copies';
 import { type FrameFinding, frameFindings, frameWarnings } from './frames';
 import type { GpuMetricsFinding, KernelLimitFinding } from './gpu-metrics';
@@ -16,6 +17,14 @@ import { MemoryGrowth, type MemoryGrowthFinding } from './memory-growth';
 import { type QueueFinding, queueFindings } from './queues';
 import { ShortZones, type ShortZonesFinding } from './short-zones';
 import { type SlowStartFinding, SlowStarts } from './slow-starts';
+import {
+  outlierFindings,
+  selectedFindings,
+  type SlowZoneFinding,
+  type ZoneFinding,
+  zoneFinding,
+} from './slow-zones';
+import { type SnapshotFinding, snapshotFindings } from './snapshots';
 import type { Facts } from './verdict/message';
 import { Verdict, type VerdictFinding } from './verdict/verdict';
 
@@ -30,7 +39,10 @@ export type Finding =
   | MemoryGrowthFinding
   | FrameFinding
   | KernelLimitFinding
-  | GpuMetricsFinding;
+  | GpuMetricsFinding
+  | SnapshotFinding
+  | ZoneFinding
+  | SlowZoneFinding;
 
 export interface FindingChoices {
   /** The findings count the frames that take longer than this, and explain the slowest. */
@@ -48,6 +60,8 @@ export class Findings implements Visitor {
   readonly #gaps: Gaps;
   readonly #frames: Frames;
   readonly #verdict: Verdict;
+  /** A selection has been looked at already, together with the work around it. */
+  readonly #runs: ZoneRuns | undefined;
   readonly #slowStarts = new SlowStarts();
   readonly #shortZones = new ShortZones();
   readonly #copies = new Copies();
@@ -58,6 +72,7 @@ export class Findings implements Visitor {
     { frameBudgetNs }: FindingChoices,
     { onGap, onFrame }: FindingListeners = {},
   ) {
+    this.#runs = reading.selection ? undefined : new ZoneRuns();
     this.#verdict = new Verdict(reading);
     this.#frames = new Frames(frameBudgetNs, onFrame);
     this.#gaps = new Gaps(reading, (gap) => {
@@ -67,12 +82,14 @@ export class Findings implements Visitor {
   }
 
   beginBatch(batch: Batch): void {
+    this.#runs?.beginBatch(batch);
     this.#gaps.beginBatch(batch);
     this.#frames.beginBatch(batch);
     this.#memory.add(batch);
   }
 
   addZone(zone: WorkRow): void {
+    this.#runs?.addZone(zone);
     if (!zone.track.queue) return;
     this.#verdict.addZone(zone);
     this.#gaps.addZone(zone);
@@ -87,16 +104,20 @@ export class Findings implements Visitor {
   /** Call it after the last batch. */
   list(): Finding[] {
     const { reading } = this;
+    const { part, selection, extent } = reading;
     this.#gaps.finish();
+    this.#runs?.finish();
     return [
-      ...(reading.part ? [reading.part.findingOfReport()] : []),
-      ...queueFindings(reading, this.#gaps),
+      ...(part ? [selection ? part.finding() : part.findingOfReport()] : []),
+      ...(selection ? [zoneFinding(selection)] : queueFindings(reading, this.#gaps)),
       ...this.#slowStarts.findings(),
       ...this.#shortZones.findings([...reading.busy.queues.keys()]),
-      ...this.#verdict.findings(this.#gaps),
+      ...(selection ? [] : this.#verdict.findings(this.#gaps)),
       ...this.#copies.findings(),
-      ...this.#memory.findings(reading.busy),
+      ...(selection ? [] : this.#memory.findings(reading.busy)),
       ...frameFindings(this.#frames),
+      ...(selection ? selectedFindings(selection) : outlierFindings(this.#runs!.series.values(), extent)),
+      ...snapshotFindings(reading.catalogs),
     ];
   }
 

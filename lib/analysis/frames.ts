@@ -1,16 +1,10 @@
 // The findings about frames: how long they took, and what made the slowest ones slow.
 
 import { processLabel } from '../model/display-names';
-import {
-  formatCount,
-  formatCounted,
-  formatDuration,
-  formatPercent,
-  printable,
-  shortName,
-} from '../util/text';
+import { formatCount, formatCounted, formatDuration, formatPercent, printable } from '../util/text';
 import { aboutProcess } from './finding-process';
-import type { Extra } from '../query/frames/contents';
+import { describeExtras } from './extras';
+import type { Extra } from '../query/contents/typical';
 import type { Frames } from '../query/frames/frames';
 import type { FrameSeries, ProcessFrames } from '../query/frames/process-frames';
 
@@ -139,22 +133,6 @@ function budgetFinding(frames: ProcessFrames, budgetNs: number, knowsGpuTimes: b
   return { type: 'frameBudget', message, pid, host, budgetNs, count, of, gpuCount };
 }
 
-function describeExtra(
-  { name, kind, count, totalNs, typicalCount, typicalNs, estimated }: Extra,
-  about: string,
-): string {
-  if (kind === 'samples') {
-    const typically = typicalCount === 0 ? 'none' : `about ${formatDuration(typicalNs)}`;
-    return `"${shortName(name)}" on the host for about ${formatDuration(totalNs)} (typically ${typically})`;
-  }
-  const usage = (ns: number, runs: number): string =>
-    formatDuration(ns) + (count === typicalCount || runs === 1 ? '' : ` in ${formatCount(runs)} runs`);
-  const inOne = count !== typicalCount && typicalCount === 1 ? ' in 1' : '';
-  const typical = typicalCount === 0 ? 'none' : about + usage(typicalNs, typicalCount) + inOne;
-  const where = kind === 'hostSpan' ? 'host' : 'GPU';
-  return `"${shortName(name)}" on the ${where} for ${estimated ? 'about ' : ''}${usage(totalNs, count)} (typically ${typical})`;
-}
-
 function slowFrameFindings(
   { process, worst, typical }: ProcessFrames,
   knowsGpuTimes: boolean,
@@ -167,9 +145,7 @@ function slowFrameFindings(
     const message =
       `Frame ${frame} took ${formatDuration(intervalNs)}` +
       (gpuNs === null ? '. ' : `, with ${formatDuration(gpuNs)} of GPU time. `) +
-      (extras.length > 0
-        ? `It held ${extras.map((extra) => describeExtra(extra, estimated ? 'about ' : '')).join(', ')}.`
-        : 'No kernel or host span took notably longer in it than in a typical frame.');
+      describeExtras(extras, typical.estimated, 'frame');
     return { type: 'slowFrame', message, pid, host, frame, intervalNs, gpuNs, extras, estimated };
   });
 }

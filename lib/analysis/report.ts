@@ -97,7 +97,8 @@ export class ReportBuilder implements Visitor {
         .map(({ pid, command, hostLabel }) => ({ pid, command, host: hostLabel })),
       counters: this.#counters.rows(),
       findings,
-      advice: this.#advisor.list(this.#findings.verdictFacts, findings),
+      // Waste is found by what is missing too, such as a destroy(), which may lie outside a selection.
+      advice: reading.selection ? [] : this.#advisor.list(this.#findings.verdictFacts, findings),
       counts: this.#counts.counts(),
       dropped: reading.dropped,
       complete: reading.complete,

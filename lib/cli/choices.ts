@@ -22,6 +22,11 @@ export const PART_FLAGS = {
   'skip-warmup': { help: 'Leave out the start, in which kernels run for the first time.' },
 };
 
+export const ZONE_FLAGS = {
+  zone: { value: 'NAME', help: 'Only the work inside the zones or labels with this name.' },
+  slowest: { help: 'Of those, only the one that took longest, apart from waiting for others.' },
+};
+
 const FLAG_DIALECT: Dialect = {
   code: 'ERR_USAGE',
   spell: (option) => `--${option.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`,
@@ -29,16 +34,27 @@ const FLAG_DIALECT: Dialect = {
 
 /** The last value of each flag counts. */
 export function choicesOf(flags: Partial<Record<string, string[]>>): Choices {
-  const [by, measure, filter, from, to, frameBudget] = [
+  const [by, measure, filter, from, to, frameBudget, zone] = [
     'by',
     'measure',
     'filter',
     'from',
     'to',
     'frame-budget',
+    'zone',
   ].map((name) => flags[name]?.at(-1));
   return readChoices(
-    { by, measure, filter, from, to, frameBudget, skipWarmup: 'skip-warmup' in flags },
+    {
+      by,
+      measure,
+      filter,
+      from,
+      to,
+      frameBudget,
+      zone,
+      slowest: 'slowest' in flags,
+      skipWarmup: 'skip-warmup' in flags,
+    },
     FLAG_DIALECT,
   );
 }

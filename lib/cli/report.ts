@@ -1,5 +1,6 @@
 import { extname } from 'node:path';
 import { type Report, reportOf } from '../analysis/report';
+import { selectedFindings, zoneFinding } from '../analysis/slow-zones';
 import { warningsOf } from '../analysis/warnings';
 import { ChromeExporter } from '../outputs/chrome';
 import { CsvExporter } from '../outputs/csv';
@@ -18,7 +19,7 @@ import { read } from '../trace/read';
 import type { TableName } from '../trace/rows';
 import { TABLE_NAMES, TABLES } from '../trace/tables';
 import { printMessage, type Write } from '../util/write';
-import { choicesOf, PART_FLAGS, TABLE_FLAGS } from './choices';
+import { choicesOf, PART_FLAGS, TABLE_FLAGS, ZONE_FLAGS } from './choices';
 import { type Arguments, type Command, parse, usageError } from './command';
 import { BrokenPipe, Destination } from './destination';
 import { formatJson } from '../util/text';
@@ -80,6 +81,7 @@ export const CONTENT_FLAGS = {
   ...TABLE_FLAGS,
   filter: { value: 'TEXT', help: 'Only the zones whose name or entry point contains this text.' },
   ...PART_FLAGS,
+  ...ZONE_FLAGS,
   'frame-budget': {
     value: 'TIME',
     help: 'Count the frames over this time, as in 16.7ms, and explain the worst.',
@@ -137,7 +139,12 @@ async function exportAll(format: Format, job: Job, files: MergedFile[]): Promise
     ...placed.warnings,
     ...exporter.finish(),
   ];
-  [...(shownPart ? [shownPart.message] : []), ...warningLines({ dropped, warnings })].forEach(printMessage);
+  const { selection } = reading;
+  const findings = selection
+    ? [zoneFinding(selection), ...(selection.survey.only ? selectedFindings(selection) : [])]
+    : [];
+  const notes = [...(shownPart ? [shownPart] : []), ...findings].map(({ message }) => message);
+  [...notes, ...warningLines({ dropped, warnings })].forEach(printMessage);
 }
 
 export async function writeReport({
@@ -158,6 +165,8 @@ export async function writeReport({
   if (table && format !== FORMATS.csv) throw usageError('--table needs --format csv.');
   if (table && choices.filter && !TABLES[table].matches)
     throw usageError(`--filter needs names, and ${table} have none. Leave it out.`);
+  if (table && choices.zone && TABLES[table].isOfProcess)
+    throw usageError(`--zone selects work, and ${table} belong to a whole process. Use --from and --to.`);
   const destination = new Destination(output.at(-1), [...traces, ...merge]);
   if (merge.length > 0 && !format.merges)
     throw usageError('--merge needs --format perfetto or --format chrome.');
@@ -167,7 +176,7 @@ export async function writeReport({
     const { write, isTerminal } = destination;
     const files = merge.map(readMergedFile);
     // The progress bar is hidden while rows stream to the terminal, where it would be mixed with them.
-    const reading = await read(traces, choices.part, !(isTerminal && format.exporter));
+    const reading = await read(traces, choices.part, !(isTerminal && format.exporter), choices.zone);
     if (format.text) write(format.text(await reportOf(reading, choices), flags.all !== undefined));
     else await exportAll(format, { write, reading, choices, table, merged: [] }, files);
   } catch (error) {

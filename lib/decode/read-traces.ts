@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { ProgressBar } from '../util/progress-bar';
 import type { Batch } from '../query/batch';
+import { RepeatedWork } from '../query/repeated-work';
 import { OLDER_SUFFIX } from '../format/records';
 import type { Pieces } from './file-input';
 import { lineUp } from './hosts';
@@ -35,10 +36,11 @@ export async function* readTraces(
       heads.map(([{ catalog }]) => catalog),
       traces.map(({ name }) => name),
     );
+    const repeats = traces.length > 1 ? new RepeatedWork() : undefined;
     for (const reader of readers) {
       current++;
-      yield* heads.shift()!;
-      yield* reader;
+      for (const batch of heads.shift()!) yield repeats?.apply(batch) ?? batch;
+      for await (const batch of reader) yield repeats?.apply(batch) ?? batch;
     }
   } finally {
     progress.clear();

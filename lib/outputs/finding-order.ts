@@ -7,10 +7,10 @@ export function splitFindings(findings: readonly Finding[]): { verdict: Finding[
   const only = (wanted: (type: Finding['type']) => boolean): Finding[] =>
     findings.filter(({ type }) => wanted(type));
   const explainsVerdict = (type: Finding['type']): boolean =>
-    type === 'causes' || type === 'javascript' || type === 'native';
-  const opens = (type: Finding['type']): boolean => type === 'part' || type === 'verdict';
+    type === 'slowZone' || type === 'causes' || type === 'javascript' || type === 'native';
+  const opens = (type: Finding['type']): boolean => ['snapshot', 'part', 'zone', 'verdict'].includes(type);
   return {
-    verdict: only(opens),
+    verdict: [...only((type) => type === 'snapshot'), ...only((type) => opens(type) && type !== 'snapshot')],
     others: [...only(explainsVerdict), ...only((type) => !opens(type) && !explainsVerdict(type))],
   };
 }

@@ -6,6 +6,7 @@ import { type FirstRun, FirstRuns } from './first-runs';
 import type { PartFilter } from './part/part-filter';
 import { Shares } from './shares';
 import { type WorkRow, WorkScan } from './work';
+import type { ZoneSelection } from './zone-runs/selection';
 
 /** It is shown each batch, and then each of that batch's zones. To keep a batch's rows, it must lend the batch. */
 export interface Visitor {
@@ -38,6 +39,7 @@ export class Reading {
   constructor(
     private readonly batches: AsyncIterable<Batch>,
     readonly part?: PartFilter,
+    readonly selection?: ZoneSelection,
   ) {}
 
   get processes(): ProcessInfo[] {
@@ -47,7 +49,7 @@ export class Reading {
   /** Reads to the end. The memory of the rows that the visitor has seen is used again. */
   async visit(visitor: Visitor): Promise<void> {
     // A part may hold zones back until a later batch.
-    for await (const batch of this.steps(visitor)) if (!this.part) batch.release();
+    for await (const batch of this.steps(visitor)) if (!this.part && !this.selection) batch.release();
   }
 
   /** Reads as far as it is asked to, and yields each batch once the visitor has seen it. */
@@ -59,7 +61,8 @@ export class Reading {
     for (const batch of this.part?.finish() ?? []) yield this.#noted(batch, visitor);
   }
 
-  #noted(batch: Batch, visitor: Visitor): Batch {
+  #noted(inPart: Batch, visitor: Visitor): Batch {
+    const batch = this.selection?.apply(inPart) ?? inPart;
     this.catalogs.add(batch.catalog);
     for (const warning of batch.warnings) this.warnings.add(warning);
     this.timedZones += batch.length;

@@ -6,6 +6,7 @@ import { MEASURE_NAMES, measuresFor } from '../query/measures';
 import type { Dialect, PartRequest, Position } from '../query/part/survey';
 import { checkBoolean, checkNames, invalid } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
+import type { ZoneRequest } from './select-zones';
 import { BadValue, type Parser, quantity } from '../util/quantity';
 
 export const OPTION_DIALECT: Dialect = {
@@ -16,6 +17,8 @@ export const OPTION_DIALECT: Dialect = {
 export interface Choices extends ReportChoices {
   /** Undefined for the whole trace. */
   readonly part?: PartRequest;
+  /** Undefined for the work of all zones. */
+  readonly zone?: ZoneRequest;
 }
 
 const NANOSECONDS = { ns: 1, us: 1e3, ms: 1e6, s: 1e9, m: 60e9, min: 60e9, h: 3600e9 };
@@ -74,7 +77,22 @@ export function readChoices(given: Record<string, unknown>, dialect: Dialect): C
   const { by = 'name', measure, filter = '' } = given;
   if (typeof filter !== 'string') throw invalid(subject('filter'), filter, 'a text', code);
   const skipWarmup = checkBoolean('skipWarmup', given.skipWarmup, false);
+  const { zone: name } = given;
+  const slowest = checkBoolean('slowest', given.slowest, false);
+  if (name !== undefined && (typeof name !== 'string' || name === ''))
+    throw invalid(subject('zone'), name, "a zone's name", code);
+  if (slowest && !name)
+    throw new GpuTracerError(
+      code,
+      `${subject('slowest')} chooses among the zones of one name. Add ${dialect.spell('zone')}.`,
+    );
+  if (name && given.frameBudget !== undefined)
+    throw new GpuTracerError(
+      code,
+      `${subject('zone')} leaves out the frames. Leave out ${dialect.spell('frameBudget')}.`,
+    );
   return {
+    zone: name ? { name, slowest, dialect } : undefined,
     by: checkNames(subject('by'), by, KEY_NAMES, code),
     measures: measuresFor(
       measure === undefined ? [] : checkNames(subject('measure'), measure, MEASURE_NAMES, code),

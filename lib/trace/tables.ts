@@ -40,6 +40,8 @@ export interface Table<S extends Subject = Subject> {
   scan(reading: Reading, emit: (subject: S) => void): Scanner;
   /** Whether a filter keeps the row. The rows of a table without this have no name. */
   matches?(subject: S, filter: string): boolean;
+  /** Its rows follow from all the work of a process, so a choice of zones has none. */
+  readonly isOfProcess?: boolean;
   /** Says what to do if the trace has zones, but no rows of this table. */
   readonly whyEmpty?: string;
 }
@@ -166,6 +168,7 @@ const HOST_SPANS = table<HostSpan & Subject, TableRows['hostSpans']>({
 });
 
 const FRAMES = table<Omit<CountedFrame, 'gpuNs'> & Subject & { gpuNs?: number }, TableRows['frames']>({
+  isOfProcess: true,
   columns: {
     frame: ['number', (frame) => frame.number],
     ...PROCESS_COLUMNS,
@@ -189,6 +192,7 @@ const FRAMES = table<Omit<CountedFrame, 'gpuNs'> & Subject & { gpuNs?: number },
 });
 
 const GAPS = table<GapSummary & Subject, TableRows['gaps']>({
+  isOfProcess: true,
   columns: {
     ...PROCESS_COLUMNS,
     startNs: ['moment', (gap) => gap.startNs],

@@ -7,6 +7,7 @@ import { isAnyArrayBuffer, isUint8Array } from 'node:util/types';
 import { type Report, reportOf } from '../analysis/report';
 import { tracePieces } from '../decode/read-trace';
 import { readTraces, type TraceInput } from '../decode/read-traces';
+import type { Reading } from '../query/reading';
 import { checkKeys, checkNames, invalid, invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import { type Choices, OPTION_DIALECT, readChoices } from './choices';
@@ -18,6 +19,7 @@ import { scanTable, TABLE_NAMES, TABLES } from './tables';
 import type { GroupOptions, ReportOptions, RowOptions, TableGroups, Trace } from './types';
 
 export const PART_OPTIONS = ['from', 'to', 'skipWarmup'];
+const ZONE_OPTIONS = ['zone', 'slowest'];
 
 /** A value as it is after JSON has carried it: with no undefined, and with null for Infinity. */
 export const asInJson = <T>(value: T): T => JSON.parse(JSON.stringify(value)) as T;
@@ -59,9 +61,16 @@ export class SavedTrace implements Trace {
   }
 
   async report(options: ReportOptions = {}): Promise<Report> {
-    const given = checkKeys('', options, ['by', 'measure', 'filter', 'frameBudget', ...PART_OPTIONS]);
+    const given = checkKeys('', options, [
+      'by',
+      'measure',
+      'filter',
+      'frameBudget',
+      ...ZONE_OPTIONS,
+      ...PART_OPTIONS,
+    ]);
     const choices = readChoices(given, OPTION_DIALECT);
-    return asInJson(await reportOf(await read(this.inputs, choices.part), choices));
+    return asInJson(await reportOf(await this.#read(choices), choices));
   }
 
   rows<Name extends TableName>(table: Name, options: RowOptions<Name> = {}): AsyncIterable<TableRows[Name]> {
@@ -81,14 +90,19 @@ export class SavedTrace implements Trace {
           ? [withoutPromise('by', key as RowFunction)]
           : checkNames('The option by', key, keyNamesOf(table)),
       );
-    return (await groupRows(table, await read(this.inputs, choices.part), {
+    return (await groupRows(table, await this.#read(choices), {
       ...choices,
       by,
     })) as TableGroups[Name][];
   }
 
-  async *#rows(name: TableName, { part, filter, where }: RowChoices): AsyncGenerator<unknown, void> {
-    const reading = await read(this.inputs, part);
+  #read({ part, zone }: Pick<Choices, 'part' | 'zone'>): Promise<Reading> {
+    return read(this.inputs, part, false, zone);
+  }
+
+  async *#rows(name: TableName, choices: RowChoices): AsyncGenerator<unknown, void> {
+    const { filter, where } = choices;
+    const reading = await this.#read(choices);
     const makeRow = rowMaker(TABLES[name]);
     const rows: unknown[] = [];
     const scanner = scanTable(TABLES[name], reading, filter, (subject) => {
@@ -110,20 +124,31 @@ function withoutPromise(option: string, of: RowFunction): RowFunction {
   };
 }
 
-type RowChoices = Pick<Choices, 'part'> & Omit<GroupChoices, 'by'>;
+type RowChoices = Pick<Choices, 'part' | 'zone'> & Omit<GroupChoices, 'by'>;
 
 function checkRowOptions(table: unknown, options: unknown, others: string[]): RowChoices {
   if (typeof table !== 'string' || table.includes(','))
     throw invalid('table', table, `one of ${TABLE_NAMES.join(', ')}`);
   const [name] = checkNames('The table', table, TABLE_NAMES, 'ERR_INVALID_ARGUMENT');
-  const { where, ...given } = checkKeys('', options, ['filter', 'where', ...PART_OPTIONS, ...others]);
+  const { where, ...given } = checkKeys('', options, [
+    'filter',
+    'where',
+    ...ZONE_OPTIONS,
+    ...PART_OPTIONS,
+    ...others,
+  ]);
   if (where !== undefined && typeof where !== 'function')
     throw invalidOption('where', where, 'a function of a row');
-  const { part, filter = '' } = readChoices({ ...given, by: undefined }, OPTION_DIALECT);
+  const { part, zone, filter = '' } = readChoices({ ...given, by: undefined }, OPTION_DIALECT);
   if (filter !== '' && !TABLES[name].matches)
     throw new GpuTracerError(
       'ERR_INVALID_OPTION',
       `The option filter needs names, and ${name} have none. Use the option where.`,
     );
-  return { part, filter, where: where ? withoutPromise('where', where as RowFunction) : undefined };
+  if (zone && TABLES[name].isOfProcess)
+    throw new GpuTracerError(
+      'ERR_INVALID_OPTION',
+      `The option zone selects work, and ${name} belong to a whole process. Use the options from and to.`,
+    );
+  return { part, zone, filter, where: where ? withoutPromise('where', where as RowFunction) : undefined };
 }

@@ -19,6 +19,14 @@ export interface PartOptions {
   skipWarmup?: boolean;
 }
 
+/** These choose the work of some zones, as the flags of the same names do. */
+export interface ZoneChoice {
+  /** Only the work inside the zones or labels with this name. */
+  zone?: string;
+  /** Of those, only the one that took longest, apart from waiting for others. */
+  slowest?: boolean;
+}
+
 export interface TableOptions extends PartOptions {
   /** What shares a row. The default is 'name'. With any other keys, the rows hold only GPU work. */
   by?: SummaryKey | readonly SummaryKey[];
@@ -26,7 +34,7 @@ export interface TableOptions extends PartOptions {
   measure?: MeasureName | readonly MeasureName[];
 }
 
-export interface ReportOptions extends TableOptions {
+export interface ReportOptions extends TableOptions, ZoneChoice {
   /** Only the rows whose name or entry point contains this text. It changes neither shares nor findings. */
   filter?: string;
   /** A time with its unit, as in '16.7ms'. The findings count the frames over it, and explain the worst. */
@@ -40,7 +48,7 @@ export interface DiffOptions extends TableOptions {
   per?: 'frame' | 'program';
 }
 
-export interface RowOptions<Name extends TableName> extends PartOptions {
+export interface RowOptions<Name extends TableName> extends PartOptions, ZoneChoice {
   /** Only the rows whose name, or whose kernel's entry point, contains this text. Frames and gaps have no name. */
   filter?: string;
   /** Only the rows for which this holds. */

@@ -8,6 +8,7 @@ import type { Gpu } from '../sources/webgpu/api';
 import { loadQueries } from '../sources/webgpu/queries/first-copy';
 import { type QuerySession, refuseHandles } from '../sources/webgpu/queries/session';
 import type { WebGpuClasses } from '../sources/webgpu/intercept';
+import { tracingTime } from '../sources/webgpu/tracing-time';
 import { invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import type { CommonSettings } from './common-options';
@@ -70,7 +71,7 @@ export function openWebGpuSource(
     records: openReader(session, false),
     openFullReader: () => openReader(session, true),
     nowNs: host.nowNs,
-    addTracingTime: (ns) => source.hostSpans.addTracingTime(ns),
+    addTracingTime: (ns) => tracingTime.add(ns),
     automatic: true,
     windowTrackers: source.windowTrackers,
     warnings: [],

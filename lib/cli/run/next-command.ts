@@ -69,6 +69,13 @@ export function explainableKernel(
   );
 }
 
+/** The command that shows the first outlier, if there is one and a command can select it. */
+export function outlierCommand({ findings }: Report, trace: string): string | undefined {
+  const outlier = findings.find((finding) => finding.type === 'slowZone');
+  if (!outlier || outlier.kind === 'submit' || !isTypable(outlier.name)) return undefined;
+  return `gpu-tracer report ${quoted(trace)} --zone ${quoted(outlier.name)}${outlier.isSlowest ? ' --slowest' : ''}`;
+}
+
 /** The command that tells most about the first entry of the advice. `canSample`: --cpu was not given, and would work. */
 export function nextCommand({ advice: [first], zones }: Report, trace: string, canSample: boolean): string {
   const { type, kernel = '' } = first ?? {};

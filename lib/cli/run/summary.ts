@@ -16,7 +16,7 @@ import { isSampled } from '../../model/host-spans';
 import type { RunSettings } from '../settings/table';
 import { isAlive } from '../../util/is-alive';
 import { waitForExit } from './late-exit';
-import { explainableKernel, nextCommand } from './next-command';
+import { explainableKernel, nextCommand, outlierCommand } from './next-command';
 import type { Outcome } from './subject';
 import { joinParts } from './trace-file';
 
@@ -115,10 +115,12 @@ export async function summarise(trace: string, outcome: Outcome, settings: Setti
       !settings.cpu && !report.processes.every(({ command }) => /^(deno|bun)\b/.test(command));
     const lead = outcome.lead(software);
     const terminal = terminalOf(process.stderr);
+    const forOutlier = outlierCommand(report, trace);
     const footer = [
       ...(running.length > 0
         ? wrapText(`Process ${running.join(', ')} still runs, and may add to the trace.`, terminal.width)
         : []),
+      ...(forOutlier ? [`${terminal.style.bold('Outlier:')} ${forOutlier}`] : []),
       ...(report.zones.length > 0
         ? nextLines(run, outcome, nextCommand(report, trace, canSample), terminal)
         : []),

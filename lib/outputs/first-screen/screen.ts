@@ -36,6 +36,7 @@ interface Amounts {
   kernels: number;
   counters: number;
   slowFrames: number;
+  slowZones: number;
   warnings: number;
   wholeWarnings: number;
 }
@@ -46,6 +47,7 @@ const LEAST: Amounts = {
   kernels: 1,
   counters: 0,
   slowFrames: 0,
+  slowZones: 0,
   warnings: 0,
   wholeWarnings: 0,
 };
@@ -53,6 +55,7 @@ const LEAST: Amounts = {
 /** The room goes to these, in this order. */
 const WISHES: [keyof Amounts, number][] = [
   ['warnings', 3],
+  ['slowZones', 1],
   ['advice', 3],
   ['counters', MAX_LINES],
   ['slowFrames', 1],
@@ -61,6 +64,7 @@ const WISHES: [keyof Amounts, number][] = [
   ['wholeWarnings', MAX_LINES],
   ['advice', 9],
   ['kernels', 3],
+  ['slowZones', 2],
   ['remedies', 6],
   ['kernels', 5],
   ['slowFrames', 3],
@@ -68,7 +72,7 @@ const WISHES: [keyof Amounts, number][] = [
 ];
 
 /** Whoever asks for GPU metrics wants to see the kernels. */
-const WISHES_WITH_LIMITS = WISHES.toSpliced(2, 0, ['kernels', 6]);
+const WISHES_WITH_LIMITS = WISHES.toSpliced(3, 0, ['kernels', 6]);
 
 function headline(report: Report, { width, style }: Terminal): string[] {
   const cells = headlineCells(report);
@@ -114,6 +118,10 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
   return joinParagraphs([
     lead.flatMap((text) => wrapText(text, isLog ? Infinity : width)).map(style.warning),
     [...top, ...frameSentences(report, amounts.slowFrames).flatMap((text) => wrapText(text, width))],
+    report.findings
+      .filter(({ type }) => type === 'slowZone')
+      .slice(0, amounts.slowZones)
+      .flatMap(({ message }) => wrapText(message, width)),
     [
       ...(advice.length === 0 && top.length > 0
         ? [NO_ADVICE]

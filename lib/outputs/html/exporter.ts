@@ -158,7 +158,9 @@ export class HtmlExporter implements Exporter {
         ...new Set([...main, ...submitting].flatMap(({ devices }) => devices.map(({ name }) => shown(name)))),
       ],
       notices: [
-        ...findings.filter(({ type }) => type === 'part').map(({ message }) => printable(message)),
+        ...findings
+          .filter(({ type }) => ['snapshot', 'part', 'zone'].includes(type))
+          .map(({ message }) => printable(message)),
         ...(this.#filter ? [filterNotice] : []),
         ...(this.#report.verdictFacts?.software === undefined ? [] : [SOFTWARE_NOTICE]),
       ],

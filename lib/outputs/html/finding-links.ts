@@ -94,7 +94,11 @@ class FindingLinks {
           .map((each) => [each.queue!.name, targets.queue(each)]);
       case 'kernelLimit':
         return [[shortName(finding.name), targets.row(finding)]];
+      case 'slowZone':
+        return [[`One "${shortName(finding.name)}"`, targets.zone(finding, zone) ?? targets.row(finding)]];
       case 'gpuMetrics':
+      case 'snapshot':
+      case 'zone':
       case 'part':
         return [];
     }

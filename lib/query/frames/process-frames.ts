@@ -1,17 +1,14 @@
-import { Activity, KINDS } from '../../format/records';
 import type { Catalog, FrameMark, HostSpan, ProcessInfo, ThreadInfo } from '../../model/catalog';
-import { isSampled } from '../../model/host-spans';
-import { isGpuWork, kindNamed } from '../../model/kinds';
 import { survivesRounding } from '../../model/rounding';
 import { Distribution } from '../../stats/distribution';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
-import { memoize } from '../../util/memoize';
 import { BusyTime } from '../busy-time';
 import { explainPromises } from '../gaps/explain-gap';
-import { UnsampledEstimate } from '../unsampled-estimate';
+import { Contents } from '../contents/contents';
+import { Ingredients } from '../contents/ingredients';
+import { Typical } from '../contents/typical';
 import type { ZoneRow } from '../zone-row';
-import { FrameContents, type Ingredient, TypicalFrame } from './contents';
 import { type Frame, FrameList, MAX_FRAMES_IN_FLIGHT } from './frame-list';
 
 /** Once the open frames hold this many submissions and names, the oldest are counted and forgotten. */
@@ -36,8 +33,7 @@ class OpenFrame implements Frame {
   entries = 0;
   busy: BusyTime | undefined;
   /** Only a frame that has a budget keeps these. */
-  contents: FrameContents | undefined;
-  workTimestampsNs = 0;
+  contents: Contents | undefined;
   spans: HostSpan[] | undefined;
   submissions: { submitNs: number; endNs: number }[] | undefined;
 
@@ -52,7 +48,7 @@ export interface CountedFrame {
   readonly startNs: number;
   readonly intervalNs: number;
   readonly gpuNs: number;
-  readonly contents: FrameContents;
+  readonly contents: Contents;
   /** Its draws were timed apart, which makes its own times untrue. */
   readonly isDisturbed: boolean;
 }
@@ -72,15 +68,13 @@ export class FrameSeries extends Distribution {
   }
 }
 
-const NO_CONTENTS = new FrameContents();
-
-const netSelfNs = ({ selfNs, timestampNs }: ZoneRow): number => Math.max(0, selfNs - timestampNs);
+const NO_CONTENTS = new Contents();
 
 /** Adds up the frames of one process, in memory that does not grow with their number. */
 export class ProcessFrames {
   readonly intervals = new FrameSeries();
   readonly gpuTimes = new FrameSeries();
-  readonly typical = new TypicalFrame();
+  readonly typical = new Typical();
   /** The slowest of the frames that are over the budget, slowest first. */
   readonly worst: CountedFrame[] = [];
   /** How many frames are over the budget in either of their times. */
@@ -95,11 +89,7 @@ export class ProcessFrames {
   roundingNs = 0;
 
   readonly #frames = new FrameList((ordinal, startNs) => new OpenFrame(ordinal, startNs));
-  readonly #ingredients = memoize((kind: string) => {
-    const isScope = (KINDS as readonly string[]).includes(kind) && !isGpuWork(kindNamed(kind));
-    return memoize((name: string): Ingredient => ({ name, kind, isScope }));
-  });
-  readonly #unsampled = new UnsampledEstimate();
+  readonly #ingredients = new Ingredients();
   /** The ids of the windows that hold a whole frame and more. */
   readonly #longWindows = new Set<number>();
   #entries = 0;
@@ -139,18 +129,18 @@ export class ProcessFrames {
   }
 
   addHostSpan(span: HostSpan): void {
-    if (this.budgetNs === Infinity) return;
-    // Each collection also has a span of its own, with exact times.
-    if (isSampled(span) && span.activity === Activity.GarbageCollection) return;
-    const { name, timeNs: startNs, endNs } = span;
-    const kind = isSampled(span) ? 'samples' : 'hostSpan';
+    const ingredient = this.budgetNs < Infinity && this.#ingredients.ofSpan(span);
+    if (!ingredient) return;
+    const { timeNs: startNs, endNs } = span;
     const frames = this.#frames;
     let frame: OpenFrame | undefined = frames.at(startNs) ?? frames.oldest;
     if ((frames.at(endNs)?.ordinal ?? 0) - frame.ordinal > MAX_FRAMES_OF_SPAN) return;
     for (; frame && frame.startNs < endNs; frame = frames.after(frame)) {
       const [fromNs, toNs] = [Math.max(startNs, frame.startNs), Math.min(endNs, frame.endNs)];
       // A promise gets its time when the frame is counted.
-      this.#addContents(frame, kind, name.text, fromNs, toNs, span.isAsync ? 0 : toNs - fromNs);
+      this.#fill(frame, (contents) =>
+        contents.add(ingredient, fromNs, toNs, span.isAsync ? 0 : toNs - fromNs),
+      );
       if ((frame.spans ??= []).length === MAX_KEPT_IN_FRAME) continue;
       frame.spans.push(span);
       this.#addEntries(frame, ENTRIES_OF_SPAN);
@@ -170,7 +160,7 @@ export class ProcessFrames {
     const { submitNs, selfNs, isTimed } = zone;
     const keepsContents = this.budgetNs !== Infinity;
     if (!isTimed && !keepsContents) return;
-    if (keepsContents && isTimed && isGpuWork(zone.kind)) this.#unsampled.add(zone, netSelfNs(zone), 0);
+    const guessNs = keepsContents ? this.#ingredients.guess(zone) : 0;
     this.roundingNs ||= zone.roundingNs;
     if (zone.isWindow && selfNs > 0 && this.#longWindows.has(zone.id)) {
       this.knowsGpuTimes = false;
@@ -192,7 +182,9 @@ export class ProcessFrames {
       this.#lastWithWork = Math.max(this.#lastWithWork, frame.ordinal);
       (frame.busy ??= new BusyTime()).add(zone);
     }
-    if (keepsContents) this.#addToContents(frame, zone);
+    if (!keepsContents) return;
+    this.#fill(frame, (contents) => this.#ingredients.addZone(contents, zone, guessNs));
+    if (isTimed && selfNs > 0) this.addWork(submitNs, zone.endNs, frame);
   }
 
   /** Counts the oldest frames, as far as that is needed to bound the memory. */
@@ -218,26 +210,10 @@ export class ProcessFrames {
     this.#entries += entries;
   }
 
-  #addToContents(frame: OpenFrame, zone: ZoneRow): void {
-    const { startNs, selfNs } = zone;
-    const [kind, isWork] = [KINDS[zone.kind], isGpuWork(zone.kind)];
-    if (!zone.isTimed) {
-      this.#addContents(frame, kind, zone.name.text, Infinity, -Infinity, 0);
-      if (isWork)
-        frame.contents!.addGuess(this.#ingredients(kind)(zone.name.text), this.#unsampled.guessNs(zone));
-      return;
-    }
-    // A zone around other zones has little time of its own, so it stands out only where the trace has no kernels.
-    const ns = isWork ? netSelfNs(zone) : selfNs;
-    frame.workTimestampsNs += selfNs - ns;
-    this.#addContents(frame, kind, zone.name.text, startNs, startNs + selfNs, ns);
-    if (selfNs > 0) this.addWork(zone.submitNs, zone.endNs, frame);
-  }
-
-  #addContents(frame: OpenFrame, kind: string, name: string, fromNs: number, toNs: number, ns: number): void {
-    const contents = (frame.contents ??= new FrameContents());
+  #fill(frame: OpenFrame, add: (contents: Contents) => void): void {
+    const contents = (frame.contents ??= new Contents());
     const { size } = contents;
-    contents.add(this.#ingredients(kind)(name), fromNs, toNs, ns);
+    add(contents);
     this.#addEntries(frame, contents.size - size);
   }
 
@@ -253,14 +229,14 @@ export class ProcessFrames {
     for (const span of spans) threads.of(span.thread).push(span);
     for (const own of threads.values()) {
       for (const { span, ns } of explainPromises(startNs, endNs, own, gpuDoneNs))
-        contents!.add(this.#ingredients('hostSpan')(span!.name.text), Infinity, -Infinity, ns, 0);
+        contents!.add(this.#ingredients.ofSpan(span!)!, Infinity, -Infinity, ns, 0);
     }
   }
 
   #countOldest(): void {
     const frame = this.#frames.removeOldest();
     this.#timePromises(frame);
-    frame.contents?.settle(Math.max(0, (frame.busy?.tracingNs ?? 0) - frame.workTimestampsNs));
+    frame.contents?.settle(frame.busy?.tracingNs ?? 0);
     const { busy, startNs, isDisturbed, contents = NO_CONTENTS } = frame;
     frame.busy = frame.contents = frame.spans = frame.submissions = undefined;
     this.#entries -= frame.entries;
@@ -276,7 +252,7 @@ export class ProcessFrames {
     if (isDisturbed) return void this.disturbed++;
     this.intervals.addFrame(number, intervalNs, this.budgetNs);
     this.gpuTimes.addFrame(number, gpuNs, this.budgetNs);
-    this.typical.add(contents);
+    this.typical.add(() => contents);
     if (Math.max(intervalNs, gpuNs) <= this.budgetNs) return;
     this.overBudget++;
     this.worst.push(counted);

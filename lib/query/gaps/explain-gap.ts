@@ -53,7 +53,7 @@ function keepsThreadBusy(sample: HostSpan): boolean {
   return runsProgram(sample) || sample.activity === Activity.GarbageCollection;
 }
 
-function isWait(span: HostSpan): boolean {
+export function isWait(span: HostSpan): boolean {
   return CAUSE_OF_CALL[span.activity] === 'readback';
 }
 

@@ -41,6 +41,8 @@ export class Gaps implements Visitor {
   }
 
   beginBatch(batch: Batch): void {
+    // Between the zones of a selection, the GPU may have run other work.
+    if (this.reading.selection) return;
     if (this.#kept > MAX_KEPT) this.#explain(0.5);
     this.#catalog = batch.catalog;
     for (const mark of batch.marks) {
@@ -53,7 +55,7 @@ export class Gaps implements Visitor {
   }
 
   addZone(zone: ZoneRow): void {
-    if (!zone.isTimed) return;
+    if (!zone.isTimed || this.reading.selection) return;
     if (zone.kind === Kind.Submit) {
       const gaps = this.of(zone.process);
       gaps.wholeSubmissions++;

@@ -238,7 +238,7 @@ export class ProcessGaps {
 }
 
 /** Returns a function that gives those which overlap a gap. They are sorted by their start, and so must the gaps be. */
-function overlapFinder<T extends Stretch>(sorted: readonly T[]): (gap: IdleTime) => readonly T[] {
+export function overlapFinder<T extends Stretch>(sorted: readonly T[]): (gap: IdleTime) => readonly T[] {
   let active: T[] = [];
   let next = 0;
   return ({ startNs, endNs }) => {
@@ -252,7 +252,7 @@ function unseenOf(source: Track | UnseenWork): UnseenWork | undefined {
 }
 
 /** The span of the submit that was under way at this time. If several threads were submitting, the latest to begin. */
-function callAt(submits: readonly HostSpan[], timeNs: number): HostSpan | undefined {
+export function callAt(submits: readonly HostSpan[], timeNs: number): HostSpan | undefined {
   const after = firstIndex(submits.length, (i) => submits[i].timeNs > timeNs);
   return submits
     .slice(Math.max(0, after - MAX_CONCURRENT_SUBMITS), after)

@@ -1,0 +1,54 @@
+// Divides the time of one run of a zone between its own work, the work of others, and the host.
+
+import type { Track } from '../../model/catalog';
+import { type Interval, lengthOf, unionOf, without } from '../../stats/intervals';
+import { firstIndex } from '../../util/first-index';
+import { LazyMap } from '../../util/lazy-map';
+import type { QueueTurns } from './queue-turns';
+import type { Turn, ZoneRun } from './run';
+
+/** A promise settles within this time of the GPU's finishing, unless its thread is busy. */
+const MAX_PROMPT_NS = 1e6;
+
+export interface Split {
+  readonly ownNs: number;
+  readonly queuedNs: number;
+  /** When it waited for the work of others, and none of its own ran. */
+  readonly queued: readonly Interval[];
+  /** The rest of its time. */
+  readonly onHost: readonly Interval[];
+  /** The part of that in which the GPU had finished, and the run's code waited for its thread to get to it. */
+  readonly suspended: readonly Interval[];
+}
+
+export function splitOf(run: ZoneRun, queues: ReadonlyMap<Track, { turns: QueueTurns }>): Split {
+  const turns = run.turns.sort((a, b) => a.startNs - b.startNs);
+  const own = unionOf(turns.map(({ startNs, endNs }) => [startNs, endNs]));
+  const byQueue = new LazyMap<Track, Turn[]>(() => []);
+  const behindOthers: Interval[] = [];
+  for (const turn of turns) {
+    const earlier = byQueue.of(turn.track);
+    if (turn.previousEndNs !== earlier.at(-1)?.endNs) behindOthers.push([turn.submitNs, turn.previousEndNs]);
+    earlier.push(turn);
+  }
+  const late: Interval[] = [];
+  for (const [fromNs, toNs] of run.waits) {
+    // A promise also waits for what others had submitted before it was made.
+    let doneNs = fromNs;
+    for (const [track, ownTurns] of byQueue) {
+      const ownEndNs =
+        ownTurns[firstIndex(ownTurns.length, (i) => ownTurns[i].submitNs > fromNs) - 1]?.endNs ?? fromNs;
+      const allEndNs = Math.min(toNs, queues.get(track)!.turns.lastSubmittedBy(fromNs)?.endNs ?? ownEndNs);
+      behindOthers.push([Math.max(fromNs, ownEndNs), allEndNs]);
+      doneNs = Math.max(doneNs, ownEndNs, allEndNs);
+    }
+    if (toNs - doneNs > MAX_PROMPT_NS) late.push([doneNs, toNs]);
+  }
+  const whole: Interval[] = [[run.startNs, run.endNs]];
+  const offGpu = without(whole, own);
+  const onHost = without(offGpu, unionOf(behindOthers));
+  const queued = without(offGpu, onHost);
+  const ownNs = Math.min(run.elapsedNs, byQueue.size > 1 ? Math.min(run.busyNs, lengthOf(own)) : run.busyNs);
+  const queuedNs = Math.min(lengthOf(queued), run.elapsedNs - ownNs);
+  return { ownNs, queuedNs, queued, onHost, suspended: without(onHost, without(whole, unionOf(late))) };
+}
