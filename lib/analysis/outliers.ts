@@ -1,6 +1,7 @@
 // Decides which runs of zones are slow enough, by their own doing, to be told of unasked.
 
 import { Kind } from '../format/records';
+import { isMoreWork } from '../query/contents/typical';
 import type { Series, SlowRun } from '../query/zone-runs/series';
 import { heldUpNs } from '../query/zone-runs/slowest';
 import type { Distribution } from '../stats/distribution';
@@ -35,14 +36,7 @@ function judge(slow: SlowRun, series: Series, all: readonly SlowRun[]): Judged[]
   const hasMoreWork =
     contents !== undefined &&
     ownNs >= TIMES_P90_WITH_MORE_WORK * series.own.quantile(0.9) &&
-    series.typical
-      .extrasOf(contents, ownNs)
-      .some(
-        ({ kind, count, typicalCount, workgroups = 0, typicalWorkgroups = 1 }) =>
-          kind !== 'hostSpan' &&
-          (workgroups >= TIMES_MEDIAN * typicalWorkgroups ||
-            count >= TIMES_MEDIAN * Math.max(1, typicalCount)),
-      );
+    series.typical.extrasOf(contents, ownNs).some(isMoreWork);
   const excessNs = Math.max(
     excessOf(ownNs, series.own),
     excessOf(apartNs - heldUpNs(slow, all), series.apart),

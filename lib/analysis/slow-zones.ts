@@ -72,7 +72,13 @@ export interface ZoneFinding {
 /** Parts of a time that are smaller than this share go unmentioned. */
 const NOTABLE_SHARE = 0.02;
 
-const HOST_CAUSE_NAMES: Record<HostCause, string> = { ...CAUSE_NAMES, others: 'serving other zones' };
+const SHARED =
+  'So it may only have waited for one of those. Work has an owner if it is encoded or submitted with WebGPU inside zone().';
+
+const HOST_CAUSE_NAMES: Record<HostCause, string> = {
+  ...CAUSE_NAMES,
+  awaiting: 'awaiting while other zones ran',
+};
 
 /** Whole nanoseconds that add up to `hostNs`, the largest first. */
 function causesOf({ hostTimesNs = {} }: SlowRun, hostNs: number): HostTimes {
@@ -84,18 +90,15 @@ function causesOf({ hostTimesNs = {} }: SlowRun, hostNs: number): HostTimes {
   return Object.fromEntries(all.filter(([, ns]) => ns > 0).sort((a, b) => b[1] - a[1]));
 }
 
-const listOf = (others: readonly Others[]): string =>
-  others.map(({ name, count }) => `${formatCount(count)} "${shortName(name)}"`).join(' and ');
+function describeOthers({ name, kind, count }: Others): string {
+  if (kind === 'zone') return `${formatCount(count)} "${shortName(name)}"`;
+  return formatCounted(count, 'submit') + (name && ` of "${shortName(name)}"`);
+}
 
-function describeSplit({
-  elapsedNs,
-  ownNs,
-  queuedNs,
-  hostNs,
-  causesNs,
-  ahead,
-  shared,
-}: SlowZoneFinding): string {
+const listOf = (others: readonly Others[]): string => others.map(describeOthers).join(' and ');
+
+/** The notable ones in parentheses, after a space. It may be empty. */
+export function describeHostCauses({ elapsedNs, causesNs }: SlowZoneFinding): string {
   const causes = (Object.entries(causesNs) as [HostCause, number][])
     .filter(([, ns]) => ns >= NOTABLE_SHARE * elapsedNs)
     .slice(0, 3)
@@ -103,22 +106,26 @@ function describeSplit({
       const about = (SAMPLED_CAUSES as readonly string[]).includes(cause) ? 'about ' : '';
       return `${HOST_CAUSE_NAMES[cause]} ${about}${formatDuration(ns)}`;
     });
-  const parts = [
+  return causes.length > 0 ? ` (${causes.join(', ')})` : '';
+}
+
+function describeSplit(finding: SlowZoneFinding): string {
+  const { ownNs, queuedNs, hostNs, ahead, shared } = finding;
+  return [
     `${formatDuration(ownNs)} of ${shared ? 'GPU work that concurrent zones share' : 'its own GPU work'}`,
     queuedNs > 0
       ? `${formatDuration(queuedNs)} queued behind ${listOf(ahead) || 'other work'}`
       : 'no wait in the queue',
-    `and ${formatDuration(hostNs)} on the host${causes.length > 0 ? ` (${causes.join(', ')})` : ''}`,
-  ];
-  return parts.join(', ');
+    `and ${formatDuration(hostNs)} on the host${describeHostCauses(finding)}`,
+  ].join(', ');
 }
 
-function describeVictims({ behind, elapsedNs }: SlowZoneFinding): string[] {
+export function describeVictims({ behind, elapsedNs }: SlowZoneFinding): string[] {
   const maxNs = Math.max(0, ...behind.map((each) => each.maxNs));
   if (maxNs < NOTABLE_SHARE * elapsedNs) return [];
   const isOne = sum(behind.map(({ count }) => count)) === 1;
   return [
-    `The ${listOf(behind)} behind it waited for it, for ${isOne ? '' : 'up to '}${formatDuration(maxNs)}.`,
+    `Behind it in the queue, ${listOf(behind)} waited ${isOne ? '' : 'up to '}${formatDuration(maxNs)} for it.`,
   ];
 }
 
@@ -148,9 +155,7 @@ function slowZoneFinding(
     causesNs: causesOf(slow, hostNs),
     ahead,
     behind,
-    extras: isComparable
-      ? series.typical.extrasOf(contents, ownNs > 2 * series.own.quantile(0.5) ? ownNs : slow.apartNs)
-      : [],
+    extras: isComparable ? series.typical.extrasOf(contents, slow.apartNs, ownNs) : [],
     of: count,
     typical: { elapsedNs: series.elapsed.quantile(0.5), ownNs: series.own.quantile(0.5) },
     isSlowest: slow === slowestOf(series.slowRuns),
@@ -166,7 +171,7 @@ function slowZoneFinding(
   finding.message = [
     `${which}, at ${formatTime(finding.atNs)}${where}, took ${formatDuration(elapsedNs)}${typically}: ${describeSplit(finding)}.`,
     ...(isComparable ? [describeExtras(finding.extras, series.typical.estimated, 'one')] : []),
-    ...describeVictims(finding),
+    ...(run.isShared ? [SHARED] : describeVictims(finding)),
   ].join(' ');
   return withSubject({ zone: run.places[0] }, finding);
 }

@@ -18,8 +18,10 @@ export interface SnapshotFinding {
 
 /** A window that has been open for less than this is not worth a word. */
 const LONG_OPEN_NS = 100e6;
+/** More snapshots than this share one finding. */
+const MAX_FINDINGS = 3;
 
-export function snapshotFindings(catalogs: Iterable<Catalog>): SnapshotFinding[] {
+function ofEachTrace(catalogs: Iterable<Catalog>): SnapshotFinding[] {
   return [...catalogs].flatMap(
     ({ processes, reachedSizeLimit: lacksStart, hostLabel: host }): SnapshotFinding[] => {
       const snapshots = processes.flatMap(({ snapshot }) => snapshot ?? []);
@@ -51,4 +53,16 @@ export function snapshotFindings(catalogs: Iterable<Catalog>): SnapshotFinding[]
       ];
     },
   );
+}
+
+export function snapshotFindings(catalogs: Iterable<Catalog>): SnapshotFinding[] {
+  const each = ofEachTrace(catalogs);
+  if (each.length <= MAX_FINDINGS) return each;
+  const crossingZones = sum(each.map((finding) => finding.crossingZones));
+  const message =
+    `These are ${formatCounted(each.length, 'snapshot')}. Work that several have is counted once. ` +
+    `${formatCounted(crossingZones, 'zone')} were under way at a start or an end, and may be left out.`;
+  return [
+    { type: 'snapshot', message, lacksStart: each.some(({ lacksStart }) => lacksStart), crossingZones },
+  ];
 }

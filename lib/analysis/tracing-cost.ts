@@ -23,8 +23,15 @@ const HIDDEN_COST =
   "That leaves out the tracer's start, and its effect on caches, garbage collection and the driver's own threads, which " +
   'cannot be measured from inside the program.';
 
+const newShareOf = ({ submissions, repeatedSubmissions }: QueueCost): number =>
+  1 - repeatedSubmissions / (submissions || 1);
+
 function sumOf(queues: readonly QueueCost[], valueOf: (queue: QueueCost) => number): number {
-  return sum(queues.map(valueOf));
+  return sum(
+    queues.map((queue) =>
+      queue.repeatedSubmissions ? Math.round(valueOf(queue) * newShareOf(queue)) : valueOf(queue),
+    ),
+  );
 }
 
 /** It counts only the queues on which the cost was measured, and is null if there are none. */
@@ -40,7 +47,9 @@ function spanOf(catalog: Catalog): number {
   for (const { process, cost } of catalog.tracks) {
     if (cost.timestamps === 0) continue;
     const [firstNs, lastNs] = spans.get(process) ?? [Infinity, -Infinity];
-    spans.set(process, [Math.min(firstNs, cost.firstSubmitNs), Math.max(lastNs, cost.lastCompleteNs)]);
+    const newFromNs =
+      cost.firstSubmitNs + (1 - newShareOf(cost)) * (cost.lastCompleteNs - cost.firstSubmitNs);
+    spans.set(process, [Math.min(firstNs, newFromNs), Math.max(lastNs, cost.lastCompleteNs)]);
   }
   return [...spans.values()].reduce((sum, [firstNs, lastNs]) => sum + lastNs - firstNs, 0);
 }

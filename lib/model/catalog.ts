@@ -133,6 +133,8 @@ export class QueueCost {
   lostOverlapNs = 0;
   mostLostOverlapNs = 0;
   submissions = 0;
+  /** How many of those an earlier snapshot of the process has too, when both are read together. */
+  repeatedSubmissions = 0;
   hostNs = 0;
   /** The part of `hostNs` that a library is assumed to have spent on labels for the tracer. */
   libraryNs = 0;

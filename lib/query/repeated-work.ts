@@ -1,3 +1,4 @@
+import { Kind } from '../format/records';
 import { type Catalog, type ProcessInfo, processOfMark } from '../model/catalog';
 import { type Interval, touches, unionOf } from '../stats/intervals';
 import { LazyMap } from '../util/lazy-map';
@@ -34,9 +35,15 @@ export class RepeatedWork {
       return !covered || !touches(covered, ns);
     };
     // The first and the last windows may be missing from a snapshot that has some of their work.
-    const zones = keepZones(batch, ({ process, track, isWindow, submitNs }) =>
-      isNew(process, isWindow ? `windows of ${track.queue?.name}` : `${track.queue?.name}`, submitNs),
-    );
+    const zones = keepZones(batch, ({ process, track, kind, isWindow, submitNs }) => {
+      const keeps = isNew(
+        process,
+        isWindow ? `windows of ${track.queue?.name}` : (track.queue?.name ?? ''),
+        submitNs,
+      );
+      if (!keeps && kind === Kind.Submit) track.cost.repeatedSubmissions++;
+      return keeps;
+    });
     const marks = batch.marks.filter((mark) =>
       isNew(processOfMark(mark), mark.type, mark.type === 'window' ? mark.timeNs : endOf(mark)),
     );

@@ -2,6 +2,7 @@ import type { Batch } from '../query/batch';
 import type { ZoneBatch } from '../query/zone-batch';
 import type { RecordReader } from '../sources/common/session';
 import { SessionReader } from '../sources/common/session-reader';
+import type { OwnTime } from './own-time';
 import { RetainedZones } from './retained-zones';
 import { emitWarning, printWarningNow } from './warnings';
 
@@ -64,10 +65,31 @@ export class BatchDistributor {
     this.deliver();
   }
 
+  /** Does what readAndDeliver() does, although the program has not asked for it. So that time is a cost of tracing. */
+  poll(ownTime: OwnTime): void {
+    const startNs = ownTime.nowNs();
+    this.read();
+    const batch = this.#takeNew();
+    if (!batch.empty) ownTime.count(ownTime.nowNs() - startNs);
+    this.#deliver(batch);
+  }
+
   /** Delivers the zones that have been decoded already, without reading more. */
   deliver(): void {
+    this.#deliver(this.#takeNew());
+  }
+
+  take(): Batch {
+    return this.#retained.take();
+  }
+
+  #takeNew(): Batch {
     const batch = this.reader.out.take();
     this.inspector?.inspect(batch);
+    return batch;
+  }
+
+  #deliver(batch: Batch): void {
     if (batch.empty) return;
     if (this.redirect || this.subscribed) batch.lend();
     if (this.redirect) this.redirect(batch);
@@ -76,10 +98,6 @@ export class BatchDistributor {
     if (!this.subscribed || this.#undelivered.push(batch) > 1) return;
     for (; this.#undelivered.length > 0; this.#undelivered.shift())
       this.#notifyListeners(this.#undelivered[0]);
-  }
-
-  take(): Batch {
-    return this.#retained.take();
   }
 
   #notifyListeners(batch: Batch): void {

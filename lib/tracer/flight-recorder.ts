@@ -28,15 +28,13 @@ export class FlightRecorder implements Pacer {
   }
 
   addTracingTime(ns: number): void {
-    this.source.addTracingTime(ns);
+    this.source.ownTime.count(ns);
   }
 
   /** Takes in the records that are waiting. */
   read(): void {
     if (this.#closedNs !== undefined) return;
-    const nowNs = this.source.nowNs();
-    this.records.add(this.#writer, this.#reader.read(), nowNs);
-    this.addTracingTime(this.source.nowNs() - nowNs);
+    this.records.add(this.#writer, this.#reader.read(), this.source.ownTime.nowNs());
   }
 
   /** As in `Recording`. */
@@ -46,7 +44,7 @@ export class FlightRecorder implements Pacer {
     if (!isClosed) session.collect();
     const isSettled = isClosed || session.pendingZones() === 0;
     this.read();
-    const frozen = this.records.freeze(this.#closedNs ?? this.source.nowNs());
+    const frozen = this.records.freeze(this.#closedNs ?? this.source.ownTime.nowNs());
     const facts: SnapshotFacts = { why, isSettled, isClosed, warnings: this.warnings(), form: this.form };
     return () => snapshotOf(frozen, facts);
   }
@@ -54,7 +52,7 @@ export class FlightRecorder implements Pacer {
   /** Call it once the source has closed. */
   close(): void {
     this.read();
-    this.#closedNs = this.source.nowNs();
+    this.#closedNs = this.source.ownTime.nowNs();
     this.#reader.close();
   }
 }

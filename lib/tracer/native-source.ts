@@ -15,6 +15,7 @@ import { dawnNames } from '../sources/webgpu/dawn-flags';
 import { requests } from '../sources/webgpu/requests';
 import type { TracerSettings } from './options';
 import { openOutput, outputError, type OutputPath } from './output-path';
+import { OwnTime } from './own-time';
 import type { TracerSource, Warn } from './source';
 import { watchWebGpu } from './watch-webgpu';
 
@@ -49,8 +50,7 @@ export function openNativeSource(settings: TracerSettings): TracerSource {
           'so each sees only some devices. Install only one version of gpu-tracer.',
     ].filter((text): text is string => Boolean(text)),
     openFullReader: () => openRecordReader(session.id, { hostEvents: true }),
-    nowNs: addon.hostNs,
-    addTracingTime: addon.addTracingTime,
+    ownTime: new OwnTime(addon.hostNs, addon.addTracingTime, addon),
     finestDetail: () => addon.finestDetail(),
     whyNoDevice,
     ...((settings.console || settings.tracy) && { startLiveOutputs }),

@@ -2,6 +2,7 @@ import type { LiveOutputs } from '../live';
 import type { RecordReader, Session } from '../sources/common/session';
 import type { Slots } from '../sources/common/slots';
 import type { WindowTracker } from '../sources/webgpu/window-tracker';
+import type { OwnTime } from './own-time';
 
 export type Warn = (text: string) => void;
 
@@ -18,10 +19,7 @@ export interface TracerSource {
   readonly warnings: readonly string[];
   /** Opens a further reader, which also gets host spans. */
   openFullReader(): RecordReader;
-  /** The clock of the records. */
-  nowNs(): number;
-  /** Adds to the host time that tracing is said to have cost. */
-  addTracingTime(ns: number): void;
+  readonly ownTime: OwnTime;
   /** The finest detail that anyone has asked of this source, as an index of DETAILS. */
   finestDetail(): number;
   /** Why it has traced no device, if it knows. */

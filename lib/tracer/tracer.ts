@@ -51,7 +51,7 @@ export class Tracer implements GpuTracer {
   readonly #distributor: BatchDistributor;
   readonly #waiter: GpuWaiter;
   readonly #callbacks: PollCallbacks = {
-    poll: () => this.#distributor.readAndDeliver(),
+    poll: () => this.#distributor.poll(this.#source.ownTime),
     exit: () => this.#exit(),
   };
   readonly #pollTimer: PollTimer;

@@ -12,6 +12,7 @@ import { tracingTime } from '../sources/webgpu/tracing-time';
 import { invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import type { CommonSettings } from './common-options';
+import { OwnTime } from './own-time';
 import type { TracerSource } from './source';
 
 const NO_DEVICE =
@@ -70,8 +71,7 @@ export function openWebGpuSource(
     slots,
     records: openReader(session, false),
     openFullReader: () => openReader(session, true),
-    nowNs: host.nowNs,
-    addTracingTime: (ns) => tracingTime.add(ns),
+    ownTime: new OwnTime(host.nowNs, (ns) => tracingTime.add(ns), source.hostSpans),
     automatic: true,
     windowTrackers: source.windowTrackers,
     warnings: [],

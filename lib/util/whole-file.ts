@@ -25,11 +25,16 @@ export function removePartialFiles(folder: string): void {
 const partialPath = (path: string): string =>
   join(dirname(path), `.gpu-tracer-${process.pid}-${randomUUID().slice(0, 8)}.partial`);
 
-/** A link is followed. Renaming would replace a device or a pipe, so those are refused. */
+/** A link is followed. Renaming would replace a device, a pipe or the log behind /dev/stdout, so those are refused. */
 function targetOf(path: string): string {
   const stats = fs.statSync(path, { throwIfNoEntry: false });
   if (stats && !stats.isFile()) throw new Error('it is not a regular file');
-  return stats ? fs.realpathSync(path) : path;
+  if (!stats) return path;
+  const isStream = [0, 1, 2]
+    .map((fd) => attempt(() => fs.fstatSync(fd)))
+    .some((each) => each?.ino === stats.ino && each.dev === stats.dev);
+  if (isStream) throw new Error("it is the process's own input or output");
+  return fs.realpathSync(path);
 }
 
 export async function writeWhole(

@@ -164,3 +164,20 @@ test('time in which two kernels of a stream overlap counts once for the zone aro
     durationNs: 502_003_000,
   });
 });
+
+test("a flight recorder has CUDA's work, with its zones and its calls", async () => {
+  const { rows, calls, complete } = await runProgram(
+    async ({ require, product }) => {
+      const tracer = product.createGpuTracer({ keep: true });
+      const cuda = require('./cuda/driver').openCuda();
+      for (let i = 0; i < 3; i++) tracer.zone('request', () => cuda.spin(1000));
+      const trace = await product.openTrace(await tracer.save());
+      const { zones, complete } = await trace.report();
+      const calls = await trace.group('hostSpans', { by: 'activity' });
+      return { rows: zones.map(({ name, count }) => `${name} ${count}`).sort(), calls, complete };
+    },
+    { env: standIn(13) },
+  );
+  expect({ rows, complete }).toEqual({ rows: ['request 3', 'spin 3', 'submit 3'], complete: true });
+  expect(calls).toContainEqual(expect.objectContaining({ keys: ['submit'], count: 3 }));
+});

@@ -59,3 +59,34 @@ describe.each(WAYS)('through %s', (way) => {
     expect({ collected, evicted }).toEqual({ collected: kept, evicted: zones - kept });
   });
 });
+
+test('a million requests with the flight recorder and its triggers on do not grow the process', async () => {
+  const { growth, savedBytes, report } = await runProgram(
+    async ({ open, memory, sleep, directory, product }) => {
+      const triggers = { zoneMs: 10_000, folder: directory };
+      const { gpu, tracer, queue, finish } = open({ detail: 'dispatch', keep: { bytes: 4e6 }, triggers });
+      const buffer = gpu.record((commands) => commands.dispatch(1));
+      let before;
+      for (let request = -100_000; request < 1e6; request++) {
+        if (request === 0) before = await memory();
+        tracer.zone('request', () => void queue.submit([buffer]).wait());
+        if (request % 1000 === 0) await sleep(0);
+      }
+      const growth = (await memory()) - before;
+      const saved = await tracer.save();
+      await finish();
+      return { growth, savedBytes: saved.length, report: await (await product.openTrace(saved)).report() };
+    },
+    {
+      driver: { keepRuns: false },
+      nodeFlags: ['--max-semi-space-size=2'],
+      env: { MALLOC_MMAP_THRESHOLD_: '131072' },
+      timeoutMs: 170_000,
+    },
+  );
+  process.stdout.write(`with the flight recorder: grew by ${(growth / 1e6).toFixed(1)} MB\n`);
+  expect(growth).toBeLessThan(10e6);
+  expect(savedBytes).toBeGreaterThan(3.5e6);
+  expect(savedBytes).toBeLessThanOrEqual(4e6);
+  expect(report).toMatchObject({ complete: true, dropped: 0 });
+});

@@ -81,6 +81,20 @@ test('a page gets its zones, the same result as untraced, and a trace that repor
   expect(report.findings.map(({ type }) => type)).toContain('verdict');
 });
 
+test('with keep, a page saves its newest work', async () => {
+  const page = await openPage();
+  const traced = await page.evaluate(traceFrames, { dispatches: 500, options: { keep: { bytes: 16_000 } } });
+  expect(page.errors).toEqual([]);
+  expect(traced.saved.length).toBeLessThanOrEqual(16_000);
+  const { zones, complete } = await readZones(save('newest.gputrace', traced));
+  const frames = new Set(zones.filter(({ name }) => name === 'blur').map(({ frame }) => frame));
+  expect({ complete, hasFirst: frames.has(0), hasLast: frames.has(3) }).toEqual({
+    complete: true,
+    hasFirst: false,
+    hasLast: true,
+  });
+});
+
 test('concurrent zones get the work of their own calls, and share what comes after an await', async () => {
   const page = await openPage();
   const zones = await page.evaluate(async () => {

@@ -10,6 +10,7 @@ import { heightOf, PLAIN, type Terminal, wrapText, wrapWarnings } from '../termi
 import { headlineCells } from './advice-cells';
 import { adviceLines } from './advice-lines';
 import { costSentence, counterLines, frameSentences, kernelLines, samplerSentence } from './figures';
+import { outlierLines } from './outlier-lines';
 
 /** The screen has 24 lines, and an empty one parts it from what the program printed. */
 const MAX_LINES = 23;
@@ -118,10 +119,7 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
   return joinParagraphs([
     lead.flatMap((text) => wrapText(text, isLog ? Infinity : width)).map(style.warning),
     [...top, ...frameSentences(report, amounts.slowFrames).flatMap((text) => wrapText(text, width))],
-    report.findings
-      .filter(({ type }) => type === 'slowZone')
-      .slice(0, amounts.slowZones)
-      .flatMap(({ message }) => wrapText(message, width)),
+    outlierLines(report, amounts.slowZones, width),
     [
       ...(advice.length === 0 && top.length > 0
         ? [NO_ADVICE]

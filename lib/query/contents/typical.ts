@@ -1,5 +1,6 @@
 // How a frame, or one run of a zone, differs from a typical one.
 
+import { isGpuWork, kindNamed } from '../../model/kinds';
 import { Random } from '../../util/random';
 import type { Contents, Ingredient } from './contents';
 
@@ -7,6 +8,7 @@ import type { Contents, Ingredient } from './contents';
 const SAMPLED = 101;
 
 const MAX_EXTRAS = 3;
+const MORE_WORK = 5;
 /** A difference is left out if it is under this share of the whole time. */
 const NOTABLE_SHARE = 0.02;
 
@@ -21,6 +23,18 @@ export interface Extra extends Pick<Ingredient, 'name' | 'kind'> {
   typicalWorkgroups?: number;
   /** Present if a limit on the overhead has left its time here an estimate. */
   estimated?: true;
+}
+
+/** Whether it is GPU work that was far larger, or ran far more often, than is typical. */
+export function isMoreWork({
+  kind,
+  count,
+  typicalCount,
+  workgroups = 0,
+  typicalWorkgroups = 1,
+}: Extra): boolean {
+  const isLarger = workgroups >= MORE_WORK * typicalWorkgroups;
+  return isGpuWork(kindNamed(kind)) && (isLarger || count >= MORE_WORK * Math.max(1, typicalCount));
 }
 
 /** The median count and time of each ingredient, over all the frames or all the runs of a zone. */
@@ -43,13 +57,13 @@ export class Typical {
     if (taken) this.#sample[Math.min(Math.floor(slot), this.#sample.length)] = taken;
   }
 
-  /** What added most to one that took `wholeNs`, largest first. */
-  extrasOf(contents: Contents, wholeNs: number): Extra[] {
+  /** What added most to one that took `wholeNs`, largest first. Larger or more work is judged against `gpuNs` alone. */
+  extrasOf(contents: Contents, wholeNs: number, gpuNs = wholeNs): Extra[] {
     const addedNs = ({ totalNs, typicalNs }: Extra): number => totalNs - typicalNs;
     // The estimate for a size that was never timed may be far too low.
     const isNotable = (extra: Extra): boolean =>
       addedNs(extra) >= NOTABLE_SHARE * wholeNs ||
-      (!!extra.estimated && extra.workgroups! >= 2 * extra.typicalWorkgroups!);
+      (isMoreWork(extra) && (extra.estimated === true || addedNs(extra) >= NOTABLE_SHARE * gpuNs));
     return contents
       .ingredients()
       .map((ingredient) => this.#extraOf(contents, ingredient))

@@ -9,8 +9,8 @@ import { byStart, explainGap, isWait } from '../gaps/explain-gap';
 import { callAt, overlapFinder } from '../gaps/process-gaps';
 import type { Turn } from './run';
 
-/** `others` is time in which its thread served other zones, so that nothing says what this one waited for. */
-export type HostCause = Exclude<Cause, 'gpu'> | 'others';
+/** `awaiting` is time in which its thread served other zones. So it waited for something that the trace does not show. */
+export type HostCause = Exclude<Cause, 'gpu'> | 'awaiting';
 export type HostTimes = Partial<Record<HostCause, number>>;
 
 /** If others submit more often than this share of a stretch, its thread was free for them. */
@@ -65,7 +65,7 @@ export function hostCausesOf(
         partEndNs - partStartNs < BLOCKED_SHARE * (endNs - startNs) &&
         partEndNs <= submitNs
       )
-        return (add('others', partEndNs - partStartNs), partEndNs);
+        return (add('awaiting', partEndNs - partStartNs), partEndNs);
       const isLast = submitNs <= partEndNs;
       const submit = isLast ? call : call && { ...call, timeNs: partEndNs, endNs: partEndNs };
       const gap = { startNs: partStartNs, endNs: partEndNs, submitNs: Math.min(submitNs, partEndNs), submit };
@@ -74,7 +74,7 @@ export function hostCausesOf(
         !touches(waits, partStartNs, partEndNs) &&
         active.some((span) => span.isAsync && isWait(span) && span.zoneId);
       const causeOf = ({ cause }: Claim): HostCause =>
-        cause === 'gpu' ? 'submit' : cause === 'readback' && onlyOthersWait ? 'others' : cause;
+        cause === 'gpu' ? 'submit' : cause === 'readback' && onlyOthersWait ? 'awaiting' : cause;
       for (const claim of explainGap(gap, active, cpuTimesIn(gap))) add(causeOf(claim), claim.ns);
       return partEndNs;
     }, startNs);

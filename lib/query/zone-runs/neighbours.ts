@@ -6,9 +6,11 @@ import { LazyMap } from '../../util/lazy-map';
 import type { QueueTurns } from './queue-turns';
 import type { Turn, ZoneRun } from './run';
 
-/** The others of one name. Work that is in no zone has the name of its longest piece, and counts by submissions. */
+/** The others of one name. */
 export interface Others {
   name: string;
+  /** Work that is in no zone counts by its submissions, and has the name of its longest piece. */
+  kind: 'zone' | 'submit';
   count: number;
   /** For those ahead, the time for which the run waited for them. For those behind, the sum of their waits for it. */
   totalNs: number;
@@ -31,11 +33,14 @@ function byName(run: ZoneRun, items: [Turn, Interval[]][]): Others[] {
     const other = turn.owner?.beside(run);
     each.of(other?.name && !run.liesIn(other) ? other : turn).push(...times);
   }
-  const names = new LazyMap((name: string): Others => ({ name, count: 0, totalNs: 0, maxNs: 0 }));
+  const names = new Map<string, Others>();
   for (const [other, times] of each) {
     const ns = lengthOf(unionOf(times));
     if (ns === 0) continue;
-    const others = names.of(('id' in other ? other.name : other.work)?.text ?? 'submit');
+    const [kind, name] =
+      'id' in other ? (['zone', other.name.text] as const) : (['submit', other.work?.text ?? ''] as const);
+    const others = names.get(kind + name) ?? { name, kind, count: 0, totalNs: 0, maxNs: 0 };
+    names.set(kind + name, others);
     others.count++;
     others.totalNs += ns;
     if (ns > others.maxNs) [others.maxNs, others.id] = [ns, 'id' in other ? other.id : undefined];

@@ -4,7 +4,7 @@
 const KEY = {
   named: 0, untimedReason: 1, stack: 2, bytes: 3, kernel: 4, api: 5, frameSource: 6, queue: 7, kind: 8, name: 9, time: 10,
   encodedWork: 11, activity: 12, async: 13, line: 14, overlaps: 15, timestampCost: 16, timestamps: 18, lostOverlap: 19,
-  hostTime: 21, chance: 23, unseenWork: 25, mostUnseen: 26, whyNoSamples: 32,
+  hostTime: 21, chance: 23, unseenWork: 25, mostUnseen: 26, owner: 27, whyNoSamples: 32,
   action: 40, object: 41, label: 42, site: 43, content: 44, check: 45, aliveBytes: 46, resumes: 48,
 };
 const TYPE = { uint: 0, int: 1, f64: 2, u64: 3, text: 4, blob: 5 };

@@ -8,7 +8,7 @@ const { Fields } = require('./fields');
 const RECORD = {
   process: 1, device: 2, queue: 3, name: 4, clock: 5, submission: 6, windowBegin: 8, windowEnd: 9, frame: 10,
   warning: 11, end: 13, counter: 14, counterSample: 15, untimedWork: 17, kernel: 20, thread: 21, stackFrame: 22,
-  hostSpan: 23, cpuTime: 26,
+  hostSpan: 23, submitter: 24, cpuTime: 26,
 };
 const EVENT = { end: 0x10, delta: 0x20, groups: 0x40, attributes: 0x80 };
 const CLOCK_INTERVAL_NS = 100e6;
@@ -119,12 +119,17 @@ class ProcessWriter {
   }
 
   /** Returns the window's id. */
-  beginWindow(name, at, { parent = 0, source } = {}) {
+  beginWindow(name, at, { parent = 0, source, isScoped = false } = {}) {
     const id = (this.#lastId += 2);
     const fields = new Fields().uint(id, parent, this.#name({ name, source }), 0, this.#sequence);
-    this.record('windowBegin', fields.u64(this.#time(at)));
+    this.record('windowBegin', fields.u64(this.#time(at)).attributes(isScoped ? { async: 1 } : {}));
     this.#windows.set(id, new Map());
     return id;
+  }
+
+  /** The submissions from now on are made in this scoped window. */
+  submitter(id) {
+    this.record('submitter', new Fields().uint(this.#sequence, id + 1));
   }
 
   endWindow(id, at, attributes) {

@@ -35,7 +35,7 @@ const STEPS = {
       device().run((commands) => {
         for (let i = 0; i < 50; i++) commands.dispatch(0, round, name);
       });
-      if (pauseMs) await sleep(pauseMs);
+      if (pauseMs) await sleep(Number(pauseMs));
     }
   },
   /** One dispatch in each submit, each under a name of its own. */
