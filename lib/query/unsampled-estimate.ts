@@ -164,7 +164,7 @@ export class UnsampledEstimate {
   }
 
   /** The best guess so far at the time of an untimed zone. It is 0 if none of its name has been timed. */
-  guessNs(zone: Addend): number {
+  guessNs(zone: NameAndKind & Shape & Pick<Addend, 'estimateNs'>): number {
     return zone.estimateNs ?? this.#sampleFor(zone, zone)?.means.ns ?? 0;
   }
 

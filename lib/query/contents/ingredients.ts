@@ -16,6 +16,10 @@ export interface HeldZone {
   readonly selfNs: number;
   readonly timestampNs: number;
   readonly workgroups: number;
+  /** These three are read only if it is not timed. */
+  readonly shapeKey: number;
+  readonly size: number;
+  readonly estimateNs: number | undefined;
 }
 
 const netSelfNs = ({ selfNs, timestampNs }: HeldZone): number => Math.max(0, selfNs - timestampNs);
@@ -28,20 +32,18 @@ export class Ingredients {
   });
   readonly #unsampled = new UnsampledEstimate();
 
-  /** Call it for every zone. Returns the estimated time of untimed work, and else 0. */
-  guess(zone: ZoneRow): number {
-    if (!isGpuWork(zone.kind)) return 0;
-    if (!zone.isTimed) return this.#unsampled.guessNs(zone);
-    this.#unsampled.add(zone, netSelfNs(zone), 0);
-    return 0;
+  /** Call it for every zone. The timed ones give the estimates for the others. */
+  learn(zone: ZoneRow): void {
+    if (zone.weight > 0 && zone.isTimed && isGpuWork(zone.kind))
+      this.#unsampled.add(zone, netSelfNs(zone), 0);
   }
 
-  addZone(contents: Contents, zone: HeldZone, guessNs: number): void {
+  addZone(contents: Contents, zone: HeldZone): void {
     const { startNs, selfNs, workgroups } = zone;
     const [ingredient, isWork] = [this.of(KINDS[zone.kind])(zone.name.text), isGpuWork(zone.kind)];
     if (!zone.isTimed) {
       contents.add(ingredient, Infinity, -Infinity, 0, 1, workgroups);
-      if (isWork) contents.addGuess(ingredient, guessNs);
+      if (isWork) contents.addGuess(ingredient, this.#unsampled.guessNs(zone));
       return;
     }
     // A zone around other zones has little time of its own, so it stands out only where the trace has no kernels.

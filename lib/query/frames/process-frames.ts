@@ -160,7 +160,7 @@ export class ProcessFrames {
     const { submitNs, selfNs, isTimed } = zone;
     const keepsContents = this.budgetNs !== Infinity;
     if (!isTimed && !keepsContents) return;
-    const guessNs = keepsContents ? this.#ingredients.guess(zone) : 0;
+    if (keepsContents) this.#ingredients.learn(zone);
     this.roundingNs ||= zone.roundingNs;
     if (zone.isWindow && selfNs > 0 && this.#longWindows.has(zone.id)) {
       this.knowsGpuTimes = false;
@@ -183,7 +183,7 @@ export class ProcessFrames {
       (frame.busy ??= new BusyTime()).add(zone);
     }
     if (!keepsContents) return;
-    this.#fill(frame, (contents) => this.#ingredients.addZone(contents, zone, guessNs));
+    this.#fill(frame, (contents) => this.#ingredients.addZone(contents, zone));
     if (isTimed && selfNs > 0) this.addWork(submitNs, zone.endNs, frame);
   }
 

@@ -34,9 +34,7 @@ export function hostCausesOf(
   const fromNs = Math.min(onHost[0][0], turns.at(0)?.submitNs ?? Infinity);
   const toNs = Math.max(onHost.at(-1)![1], turns.at(-1)?.submitNs ?? -Infinity);
   const near = marks.filter(({ timeNs, endNs }) => endNs >= fromNs && timeNs <= toNs).sort(byStart);
-  const spans = near
-    .filter((mark) => mark.type === 'hostSpan')
-    .filter(({ activity }) => activity !== Activity.Other);
+  const spans = near.filter((mark) => mark.type === 'hostSpan');
   const submits = spans.filter(
     ({ activity, attributes }) => activity === Activity.Submit || attributes.get('submits') === 1,
   );

@@ -1,4 +1,4 @@
-import { Kind } from '../../format/records';
+import { Activity, Kind } from '../../format/records';
 import type { Catalog, CpuTime, HostSpan, Mark, ProcessInfo, Track } from '../../model/catalog';
 import { isGpuWork } from '../../model/kinds';
 import { LazyMap } from '../../util/lazy-map';
@@ -55,7 +55,7 @@ export class ProcessRuns {
   }
 
   addSpan(span: HostSpan): void {
-    this.marks.push(span);
+    if (span.activity !== Activity.Other) this.marks.push(span);
     if (!span.zoneId) return;
     const { timeNs, endNs } = span;
     const run = this.#runOf(span.zoneId);
@@ -72,8 +72,8 @@ export class ProcessRuns {
     const ownerId = kind === Kind.Zone ? zone.id : zone.zoneId;
     const owner = ownerId ? this.#runOf(ownerId) : undefined;
     const queue = this.queues.of(zone.track);
-    const guessNs = this.ingredients.guess(zone);
-    if (!isWindow) queue.zones.add(zone, guessNs);
+    this.ingredients.learn(zone);
+    if (!isWindow) queue.zones.add(zone);
     if (isGpuWork(kind)) queue.firstWork ??= zone.name.text;
     // A window has time of its own only where submissions are no zones.
     const turn = zone.isTimed && (zone.selfNs > 0 || kind === Kind.Submit) && queue.turns.add(zone, owner);
@@ -81,7 +81,7 @@ export class ProcessRuns {
     if (!owner) return;
     if (turn && owner.turns.length < MAX_TURNS_OF_RUN) owner.turns.push(turn);
     if (kind !== Kind.Zone || zone.selfNs > 0)
-      this.ingredients.addZone((owner.contents ??= new Contents()), zone, guessNs);
+      this.ingredients.addZone((owner.contents ??= new Contents()), zone);
     if (kind === Kind.Submit) owner.tracingNs += zone.timestampNs;
     if (kind === Kind.Zone) this.#addOwnRow(owner, zone);
   }

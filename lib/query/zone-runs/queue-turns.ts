@@ -5,7 +5,7 @@ import type { ZoneRow } from '../zone-row';
 import type { Turn, ZoneRun } from './run';
 
 /** With more than this, the older half is forgotten. */
-const MAX_TURNS = 1 << 16;
+const MAX_TURNS = 1 << 15;
 
 /** Whose work one queue ran lately, in order. */
 export class QueueTurns {

@@ -15,7 +15,9 @@ class Recent implements HeldZone {
   selfNs = NaN;
   timestampNs = NaN;
   workgroups = NaN;
-  guessNs = NaN;
+  shapeKey = NaN;
+  size = NaN;
+  estimateNs: number | undefined;
 }
 
 /** The latest zones of one queue. A label or a submission comes after the zones inside it, and finds them here. */
@@ -25,7 +27,7 @@ export class RecentZones {
   readonly #ring: Recent[] = [];
   #count = 0;
 
-  add(zone: ZoneRow, guessNs: number): void {
+  add(zone: ZoneRow): void {
     const recent = (this.#ring[this.#count++ % MAX_ZONES] ??= new Recent());
     recent.id = zone.id;
     recent.name = zone.name;
@@ -35,7 +37,11 @@ export class RecentZones {
     recent.selfNs = zone.selfNs;
     recent.timestampNs = zone.timestampNs;
     recent.workgroups = zone.workgroups;
-    recent.guessNs = guessNs;
+    if (!recent.isTimed) {
+      recent.shapeKey = zone.shapeKey;
+      recent.size = zone.size;
+      recent.estimateNs = zone.estimateNs;
+    }
     if (zone.kind !== Kind.Zone) this.lastAutomaticId = Math.max(this.lastAutomaticId, recent.id);
   }
 
@@ -47,7 +53,7 @@ export class RecentZones {
       if (i < this.#count - MAX_ZONES) return undefined;
       const each = this.#ring[i % MAX_ZONES];
       if (each.kind === Kind.Zone ? each.startNs < outer.startNs : each.id < outer.id) break;
-      ingredients.addZone(contents, each, each.guessNs);
+      ingredients.addZone(contents, each);
     }
     return contents;
   }

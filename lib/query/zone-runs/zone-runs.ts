@@ -1,6 +1,7 @@
 import { Kind } from '../../format/records';
 import { type Catalog, lacksStart, type ProcessInfo } from '../../model/catalog';
 import { survivesRounding } from '../../model/rounding';
+import { touches, unionOf } from '../../stats/intervals';
 import { LazyMap } from '../../util/lazy-map';
 import type { Batch } from '../batch';
 import type { Contents } from '../contents/contents';
@@ -17,7 +18,7 @@ import { type Split, splitOf } from './split';
 /** Names past this many are not searched for outliers. */
 const MAX_SERIES = 256;
 /** With more host spans and CPU times than this, a process forgets the older half. */
-const MAX_MARKS = 1 << 18;
+const MAX_MARKS = 1 << 17;
 /** Before that, it explains this many of the slow runs in them. */
 const MAX_EXPLAINED = 48;
 /** The neighbours of slow runs are looked up after this many turns, which the queues still have then. */
@@ -176,8 +177,10 @@ export class ZoneRuns implements Visitor {
     if (!isAtEnd && !isFull) return;
     const keptFromNs = isAtEnd ? Infinity : runs.marks[runs.marks.length >> 1].endNs;
     const due = slow.filter(({ hostTimesNs, run }) => !hostTimesNs && run.startNs < keptFromNs);
-    for (const each of due.sort((a, b) => b.apartNs - a.apartNs).slice(0, MAX_EXPLAINED))
-      each.hostTimesNs = hostCausesOf(each.host, runs.marks);
+    due.sort((a, b) => b.apartNs - a.apartNs).splice(MAX_EXPLAINED);
+    const times = unionOf(due.map(({ run }) => [run.startNs, run.endNs]));
+    const near = runs.marks.filter(({ timeNs, endNs }) => touches(times, timeNs, endNs));
+    for (const each of due) each.hostTimesNs = hostCausesOf(each.host, near);
     runs.marks = runs.marks.slice(runs.marks.length >> 1);
   }
 }
