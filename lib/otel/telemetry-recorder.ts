@@ -71,7 +71,7 @@ export class TelemetryRecorder implements TracerObserver {
     if (span?.isRecording()) span.setAttribute(FILE_ATTRIBUTE, file);
   }
 
-  onBatch(batch: Batch, fileOf: (zone: number) => string | undefined): void {
+  onBatch(batch: Batch, fileOf?: (zone: number) => string | undefined): void {
     if (batch.countedSlices.length > 0) this.#clock.synchronize(batch.catalog);
     forEachZone(batch, (zone) => {
       const { kind, submitNs, startNs } = zone;
@@ -79,7 +79,7 @@ export class TelemetryRecorder implements TracerObserver {
       const { byName, byWork, owners, estimate } = this.#kernels.of(zone.track);
       byName.advanceTo(submitNs);
       byWork.advanceTo(submitNs);
-      if (kind === Kind.Zone) return this.#zone(zone, fileOf(zone.id));
+      if (kind === Kind.Zone) return this.#zone(zone, fileOf?.(zone.id));
       estimate.add(zone, zone.busyNs, zone.busyNs);
       // A span cannot wait for the end of the trace, so untimed work counts with the estimate so far.
       const busyNs = zone.isTimed ? zone.busyNs : Math.round(estimate.guessNs(zone));

@@ -86,7 +86,15 @@ export interface TriggerOptions {
   maxFiles?: number;
   /** After three files in a row, each sort of trigger saves one in this time. Default: 60,000. */
   intervalMs?: number;
-  /** Is called when a file is whole. Without it, a line on stderr names the file. */
+  /**
+   * Is called when a file is whole. Without it, a line on stderr names the file.
+   *
+   * @throws The call never throws in the tracer: its error becomes an uncaught exception.
+   * @example
+   * import { createGpuTracer } from 'gpu-tracer';
+   *
+   * createGpuTracer({ triggers: { zoneMs: 50, onSave: ({ file, why }) => console.warn(file, why) } });
+   */
   onSave?: (saved: { file: string; why: string }) => void;
 }
 

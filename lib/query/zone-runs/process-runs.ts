@@ -35,6 +35,7 @@ export class ProcessRuns {
   marks: (HostSpan | CpuTime)[] = [];
   /** How many turns and windows have been read. */
   progress = 0;
+  hasFrames = false;
   readonly #open = new Map<number, ZoneRun>();
   /** In the order in which they ended. */
   readonly #ended = new Set<ZoneRun>();

@@ -61,6 +61,7 @@ export class ZoneRuns implements Visitor {
     for (const mark of marks) {
       if (mark.type === 'window') this.#processes.of(mark.process).addWindow(mark);
       else if (mark.type === 'hostSpan') this.#processes.of(mark.process).addSpan(mark);
+      else if (mark.type === 'frame') this.#processes.of(mark.process).hasFrames = true;
       else if (mark.type === 'cpuTime') this.#processes.of(mark.process).marks.push(mark);
     }
   }
@@ -187,6 +188,8 @@ export class ZoneRuns implements Visitor {
 
 /** Submissions are compared with those that begin with the same work. It is false for a zone that is not searched. */
 function outlierKeyOf(zone: ZoneRow, runs: ProcessRuns): string | false {
+  // The findings about frames tell of these.
+  if (runs.hasFrames) return false;
   if (zone.kind === Kind.Label) return zone.zoneId === 0 && zone.depth <= 1 && `label ${zone.name.text}`;
   if (zone.kind !== Kind.Submit) return false;
   const queue = runs.queues.of(zone.track);
