@@ -5,6 +5,7 @@ import { BatchBuilder } from './batch-builder';
 import { crc32 } from '../format/crc32';
 import { MalformedRecord } from '../format/cursor';
 import { endOfRecord, isSoundRecord, MAGIC, readChunkHeader, versionOfChunk } from '../format/framing';
+import { encodeRecord } from '../format/layouts';
 import {
   CHUNK_HEADER_BYTES,
   FORMAT_VERSION,
@@ -93,7 +94,7 @@ export class FileDecoder {
 
   /** Whole chunks are missing before the next bytes. */
   skipGap(warning: string): void {
-    this.#processes.forEach((process) => process.skipGap());
+    this.#skipGapOfAll();
     this.#out.warn(warning);
   }
 
@@ -257,10 +258,18 @@ export class FileDecoder {
     return to;
   }
 
+  /** A listener is told of the gap by the record that stands for one. */
+  #skipGapOfAll(): void {
+    for (const [writer, process] of this.#processes) {
+      process.skipGap();
+      this.onRecord?.(writer, encodeRecord(RecordType.Evicted, { zones: 0 }), process);
+    }
+  }
+
   #skipDamage(at: number): void {
     this.#damagedAt ??= this.#offset + at;
     // The bytes that are skipped may be any process's.
-    if (this.#process) this.#processes.forEach((process) => process.skipGap());
+    if (this.#process) this.#skipGapOfAll();
     this.#process = undefined;
     this.#version = FORMAT_VERSION;
   }

@@ -86,7 +86,8 @@ class Part {
   }
 
   lastChunk(nowNs: number, warnings: readonly string[]): Uint8Array {
-    const { why, isSettled, isClosed } = this.facts;
+    const { isSettled, isClosed, form } = this.facts;
+    const why = this.facts.why && (form?.shorten(this.facts.why) ?? this.facts.why);
     this.#out.clear().bytes(this.#header);
     this.#begin();
     warnings.map(warningRecord).forEach(this.#write);

@@ -90,7 +90,10 @@ export class DefinitionStore {
   /** It keeps the record itself. A later one with the same id adds to a kernel, and replaces anything else. */
   add(record: Uint8Array): void {
     const type: RecordType = record[0];
-    const [ofType, id] = [(this.#definitions[type] ??= new Map()), fieldsOf(record).unsigned()];
+    const [ofType, id] = [
+      (this.#definitions[type] ??= new Map<number, Definition>()),
+      fieldsOf(record).unsigned(),
+    ];
     const earlier = ofType.get(id) ?? [];
     if (type !== RecordType.Kernel) this.bytes -= earlier.at(0)?.length ?? 0;
     this.bytes += record.length;

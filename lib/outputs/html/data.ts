@@ -196,6 +196,8 @@ export interface ReportData {
   warnings: string[];
   advice: AdviceData[];
   verdict: FindingData | null;
+  /** The first slow zone. It is among `findings` too. */
+  outlier: FindingData | null;
   /** From the first submit to the last completion. The causes are parts of it. */
   spanNs: number;
   causes: CauseData[];

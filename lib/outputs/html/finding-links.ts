@@ -95,7 +95,7 @@ class FindingLinks {
       case 'kernelLimit':
         return [[shortName(finding.name), targets.row(finding)]];
       case 'slowZone':
-        return [[`One "${shortName(finding.name)}"`, targets.zone(finding, zone) ?? targets.row(finding)]];
+        return [[shortName(finding.name), targets.zone(finding, zone) ?? targets.row(finding)]];
       case 'gpuMetrics':
       case 'snapshot':
       case 'zone':
@@ -109,12 +109,14 @@ export function linkFindings(
   report: Report,
   targets: Targets,
   ofCauses: CauseLinks | undefined,
-): Pick<ReportData, 'verdict' | 'causes' | 'findings'> {
+): Pick<ReportData, 'verdict' | 'outlier' | 'causes' | 'findings'> {
   const links = new FindingLinks(report, targets, ofCauses);
   const linked = (finding: Finding): FindingData => withLinks(finding.message, links.of(finding));
   const verdict = report.findings.find(({ type }) => type === 'verdict');
+  const outlier = report.findings.find(({ type }) => type === 'slowZone');
   return {
     verdict: verdict ? linked(verdict) : null,
+    outlier: outlier ? linked(outlier) : null,
     causes: ofCauses?.list() ?? [],
     findings: [
       ...splitFindings(report.findings).others.map(linked),

@@ -39,6 +39,7 @@ const HEADER = `
 .titles { display: flex; flex-wrap: wrap; gap: 0 16px; align-items: baseline; overflow-wrap: anywhere; }
 .titles:has(h1 + h1) h1 { width: 100%; }
 h1 .muted { font-weight: normal; }
+#outlier { margin-top: 6px; overflow-wrap: anywhere; }
 #verdict { margin-top: 6px; font-size: 15px; overflow-wrap: anywhere; }
 .causes-bar { display: flex; gap: 1px; height: 10px; margin: 8px 0 4px; overflow: hidden; border-radius: 5px; cursor: pointer; }
 #advice { display: grid; grid-template-columns: auto auto minmax(0, 1fr) fit-content(28%); gap: 0 14px; margin: 8px 0 0; padding: 0; overflow-wrap: anywhere; }
@@ -172,7 +173,7 @@ const FLAME_AND_FINDINGS = `
 @container (max-width: 28px) { #flame .name { opacity: 0; } }
 #findings { max-width: 1000px; }
 #findings li { margin-bottom: 8px; }
-#findings .message, #verdict .message { margin-right: 4px; }
+#findings .message, #verdict .message, #outlier .message { margin-right: 4px; }
 #findings table { max-width: 600px; }
 `;
 

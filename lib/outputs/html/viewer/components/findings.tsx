@@ -34,6 +34,17 @@ export function Verdict(): VNode | null {
   );
 }
 
+export function Outlier(): VNode | null {
+  const { outlier } = useStore().report;
+  return (
+    outlier && (
+      <p id="outlier">
+        <Finding finding={outlier} leads />
+      </p>
+    )
+  );
+}
+
 /** The verdict is here unless it stands at the top of the page, for want of advice. */
 export function Findings(): VNode {
   const { advice, findings, counterTables } = useStore().report;

@@ -4,7 +4,7 @@ import type { CauseData } from '../../data';
 import { colorOfCause } from '../colors';
 import { follow } from '../follow';
 import { AdviceList } from './advice';
-import { Verdict } from './findings';
+import { Outlier, Verdict } from './findings';
 import { useStore } from './hooks';
 import { Swatch } from './small-parts';
 
@@ -62,6 +62,7 @@ export function Header(): VNode {
       </div>
       {causes.length > 0 && <Causes causes={causes} />}
       {advice.length > 0 ? <AdviceList /> : <Verdict />}
+      <Outlier />
       <ul id="notices" aria-label="What is shown">
         {notices.map((notice) => (
           <li>{notice}</li>
