@@ -93,6 +93,23 @@ export interface ProcessInfo {
   wantsSamples?: boolean;
   /** It wrote its last record, as it does unless a signal, _exit() or exec() ends it. */
   ended: boolean;
+  /** A number for each of its devices that was lost. */
+  lostDevices?: Set<number>;
+  /** Present at the end of a trace that was saved while the process went on. */
+  snapshot?: SnapshotInfo;
+}
+
+export interface SnapshotInfo {
+  /** When it was taken. */
+  readonly timeNs: number;
+  /** Sentences on the trigger that took it, or an empty text. */
+  readonly why: string;
+  /** No work was in flight. */
+  readonly isSettled: boolean;
+  /** How many zones were under way at its start or its end, and so are left out. */
+  readonly crossingZones: number;
+  /** The window that had been open longest. */
+  readonly oldestOpen: { readonly name: NameInfo; readonly timeNs: number } | undefined;
 }
 
 export function wholeOf(process: ProcessInfo): ProcessInfo {
@@ -116,6 +133,8 @@ export class QueueCost {
   lostOverlapNs = 0;
   mostLostOverlapNs = 0;
   submissions = 0;
+  /** How many of those an earlier snapshot of the process has too, when both are read together. */
+  repeatedSubmissions = 0;
   hostNs = 0;
   /** The part of `hostNs` that a library is assumed to have spent on labels for the tracer. */
   libraryNs = 0;
@@ -275,6 +294,8 @@ export type Mark =
       type: 'window';
       process: ProcessInfo;
       id: number;
+      /** 0 for none. */
+      parentId: number;
       name: NameInfo;
       depth: number;
       timeNs: number;

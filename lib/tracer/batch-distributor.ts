@@ -2,6 +2,7 @@ import type { Batch } from '../query/batch';
 import type { ZoneBatch } from '../query/zone-batch';
 import type { RecordReader } from '../sources/common/session';
 import { SessionReader } from '../sources/common/session-reader';
+import type { OwnTime } from './own-time';
 import { RetainedZones } from './retained-zones';
 import { emitWarning, printWarningNow } from './warnings';
 
@@ -18,6 +19,8 @@ export class BatchDistributor {
   exiting = false;
   /** While this is set, it receives the batches in place of collect(). Benchmarks use it. */
   redirect: ((batch: Batch) => void) | undefined;
+  /** It sees each batch first, also an empty one, and must not keep it. */
+  inspector: { readonly readsZones: boolean; inspect(batch: Batch): void } | undefined;
 
   readonly #retained: RetainedZones;
   readonly #listeners = new Set<{ listener: (batch: ZoneBatch) => void }>();
@@ -48,7 +51,12 @@ export class BatchDistributor {
 
   /** Reads the records that are waiting. While nobody reads the zones, most are only counted, and decoded on demand. */
   read(): void {
-    this.reader.out.defers = !(this.#retained.areRead || this.subscribed || this.redirect);
+    this.reader.out.defers = !(
+      this.#retained.areRead ||
+      this.subscribed ||
+      this.redirect ||
+      this.inspector?.readsZones
+    );
     this.reader.read();
   }
 
@@ -57,9 +65,31 @@ export class BatchDistributor {
     this.deliver();
   }
 
+  /** Does what readAndDeliver() does, although the program has not asked for it. So that time is a cost of tracing. */
+  poll(ownTime: OwnTime): void {
+    const startNs = ownTime.nowNs();
+    this.read();
+    const batch = this.#takeNew();
+    if (!batch.empty) ownTime.count(ownTime.nowNs() - startNs);
+    this.#deliver(batch);
+  }
+
   /** Delivers the zones that have been decoded already, without reading more. */
   deliver(): void {
+    this.#deliver(this.#takeNew());
+  }
+
+  take(): Batch {
+    return this.#retained.take();
+  }
+
+  #takeNew(): Batch {
     const batch = this.reader.out.take();
+    this.inspector?.inspect(batch);
+    return batch;
+  }
+
+  #deliver(batch: Batch): void {
     if (batch.empty) return;
     if (this.redirect || this.subscribed) batch.lend();
     if (this.redirect) this.redirect(batch);
@@ -68,10 +98,6 @@ export class BatchDistributor {
     if (!this.subscribed || this.#undelivered.push(batch) > 1) return;
     for (; this.#undelivered.length > 0; this.#undelivered.shift())
       this.#notifyListeners(this.#undelivered[0]);
-  }
-
-  take(): Batch {
-    return this.#retained.take();
   }
 
   #notifyListeners(batch: Batch): void {

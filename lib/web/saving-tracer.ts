@@ -49,7 +49,7 @@ export class SavingTracer extends Tracer implements WebGpuTracer {
     labelInPage(settings, source.session);
   }
 
-  async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {
+  override async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {
     try {
       await this.waitAndDeliver(checkWaitOptions(options), true);
     } catch (error) {

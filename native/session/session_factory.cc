@@ -53,7 +53,8 @@ api::Session* SessionFactory::openSession(const api::SessionOptions& options, ap
   for (const auto& device : process.devices(scope)) device->collect();
   if (scope.device == 0) process.modelRuns().release();
   TraceRequest request{scope, detail, options.maxPendingZones, options.counters};
-  request.overhead.ppm = options.overheadPpm;
+  request.overhead = {options.overheadPpm, options.fullStartNs != 0,
+                      platform::hostNs() + options.fullStartNs};
   auto* session = new Session(process, request, std::move(connection));
   const std::string cause = *options.output != '\0' ? session->openOutput(options.output, options.paths) : "";
   if (!cause.empty()) {

@@ -50,6 +50,8 @@ class RecordBus {
   // Publishes a clock sample, and keeps the device's latest few for new readers.
   void publishClock(const Origin& origin, const Bytes& record);
   void warn(const Origin& origin, std::string_view text);
+  // A warning that also tells readers that the origin's device is lost.
+  void warnOfLoss(const Origin& origin, std::string_view text);
   // Warns the whole process, and readers that come later, unless that text has been given before.
   void warnOnce(std::string_view text);
   void forgetDevice(uint32_t device);

@@ -10,6 +10,7 @@ import { heightOf, PLAIN, type Terminal, wrapText, wrapWarnings } from '../termi
 import { headlineCells } from './advice-cells';
 import { adviceLines } from './advice-lines';
 import { costSentence, counterLines, frameSentences, kernelLines, samplerSentence } from './figures';
+import { outlierLines } from './outlier-lines';
 
 /** The screen has 24 lines, and an empty one parts it from what the program printed. */
 const MAX_LINES = 23;
@@ -36,6 +37,7 @@ interface Amounts {
   kernels: number;
   counters: number;
   slowFrames: number;
+  slowZones: number;
   warnings: number;
   wholeWarnings: number;
 }
@@ -46,6 +48,7 @@ const LEAST: Amounts = {
   kernels: 1,
   counters: 0,
   slowFrames: 0,
+  slowZones: 0,
   warnings: 0,
   wholeWarnings: 0,
 };
@@ -53,6 +56,7 @@ const LEAST: Amounts = {
 /** The room goes to these, in this order. */
 const WISHES: [keyof Amounts, number][] = [
   ['warnings', 3],
+  ['slowZones', 1],
   ['advice', 3],
   ['counters', MAX_LINES],
   ['slowFrames', 1],
@@ -61,6 +65,7 @@ const WISHES: [keyof Amounts, number][] = [
   ['wholeWarnings', MAX_LINES],
   ['advice', 9],
   ['kernels', 3],
+  ['slowZones', 2],
   ['remedies', 6],
   ['kernels', 5],
   ['slowFrames', 3],
@@ -68,7 +73,7 @@ const WISHES: [keyof Amounts, number][] = [
 ];
 
 /** Whoever asks for GPU metrics wants to see the kernels. */
-const WISHES_WITH_LIMITS = WISHES.toSpliced(2, 0, ['kernels', 6]);
+const WISHES_WITH_LIMITS = WISHES.toSpliced(3, 0, ['kernels', 6]);
 
 function headline(report: Report, { width, style }: Terminal): string[] {
   const cells = headlineCells(report);
@@ -114,6 +119,7 @@ function render(report: Report, around: Surroundings, amounts: Amounts): string 
   return joinParagraphs([
     lead.flatMap((text) => wrapText(text, isLog ? Infinity : width)).map(style.warning),
     [...top, ...frameSentences(report, amounts.slowFrames).flatMap((text) => wrapText(text, width))],
+    outlierLines(report, amounts.slowZones, width),
     [
       ...(advice.length === 0 && top.length > 0
         ? [NO_ADVICE]
