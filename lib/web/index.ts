@@ -10,6 +10,7 @@ import { openWebGpuSource } from '../tracer/webgpu-source';
 import { checkInteger, checkKeys, invalidOption } from '../util/check-arguments';
 import { GpuTracerError } from '../util/errors';
 import { sharedBetweenCopies } from '../util/shared-between-copies';
+import { labelInPage } from './labels';
 import { SavingTracer } from './saving-tracer';
 import type { WebGpuTracer, WebTracerOptions } from './types';
 
@@ -56,10 +57,11 @@ export function createGpuTracer(options: WebTracerOptions = {}): WebGpuTracer {
   settings.webgpu ??= (globalThis as { navigator?: { gpu?: unknown } }).navigator?.gpu;
   takeOverFromRecorder();
   watchWebglOfFirstCopy();
-  if (settings.webgpu || hasWebgl())
-    return settings.keep
-      ? new Tracer(settings, openWebGpuSource(settings))
-      : new SavingTracer(settings, maxSavedBytes);
+  if (settings.webgpu || hasWebgl()) {
+    const source = openWebGpuSource(settings);
+    labelInPage(settings, source.session);
+    return settings.keep ? new Tracer(settings, source) : new SavingTracer(settings, source, maxSavedBytes);
+  }
   throw new GpuTracerError(
     'ERR_UNSUPPORTED',
     'There is no navigator.gpu here, and no WebGL. WebGPU needs a browser that has it, and a page from https or localhost. To go on ' +

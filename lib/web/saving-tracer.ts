@@ -7,9 +7,8 @@ import type { Output } from '../sources/webgpu/queries/session';
 import { checkWaitOptions, type CommonSettings } from '../tracer/common-options';
 import { Tracer } from '../tracer/tracer';
 import type { WaitOptions } from '../tracer/types';
-import { openWebGpuSource } from '../tracer/webgpu-source';
+import type { WebGpuSource } from '../tracer/webgpu-source';
 import { GpuTracerError } from '../util/errors';
-import { labelInPage } from './labels';
 import type { WebGpuTracer } from './types';
 
 const FULL = 'This trace is from a page, where the option maxSavedBytes sets the size limit.';
@@ -42,11 +41,9 @@ class SavedTrace implements Output {
 export class SavingTracer extends Tracer implements WebGpuTracer {
   readonly #trace: SavedTrace;
 
-  constructor(settings: CommonSettings, maxSavedBytes: number) {
-    const source = openWebGpuSource(settings);
+  constructor(settings: CommonSettings, source: WebGpuSource, maxSavedBytes: number) {
     super(settings, source);
     source.session.addOutput((this.#trace = new SavedTrace(maxSavedBytes)));
-    labelInPage(settings, source.session);
   }
 
   override async save(options?: WaitOptions): Promise<Uint8Array<ArrayBuffer>> {

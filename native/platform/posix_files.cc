@@ -152,6 +152,7 @@ std::string AppendFile::append(const uint8_t* bytes, size_t size) const {
     return std::generic_category().message(EFBIG);
   }
   while (size > 0) {
+    if (!isOpen()) return "the program closed its descriptor";
     const ssize_t written = write(static_cast<int>(handle_), bytes, size);
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) return lastError();

@@ -1,6 +1,8 @@
 #include "trace/trace_file.h"
 
 #include <algorithm>
+#include <chrono>
+#include <thread>
 #include <utility>
 
 #include "trace/field_reader.h"
@@ -13,6 +15,8 @@ constexpr uint32_t kBacklogZones = 1 << 21;
 // This much of a size limit is reserved for the records in which each process says that it has stopped. A
 // process that finds no room for those looks as if it had been killed.
 constexpr uint64_t kFinalRecordsBytes = 4096;
+// A program takes less than this to close all its descriptors and open others.
+constexpr std::chrono::milliseconds kClosingTime{50};
 // As in lib/format/records.ts.
 constexpr const char* kOlderSuffix = ".older";
 
@@ -94,7 +98,9 @@ void TraceFile::flushLocked(bool last) {
   if (last) RecordWriter(waiting_, RecordType::kEnd).uint64(platform::hostNs());
   if (waiting_.empty()) return;
 
-  const std::string failure = writeWaiting();
+  std::string failure = writeWaiting();
+  // The program has closed the descriptor since that was checked. A ring may have taken some of the records.
+  if (!failure.empty() && !file_.isOpen() && !limit_.keepsNewest) failure = writeWaiting();
   if (failure.empty()) return;
   stop();
   const std::string message =
@@ -110,6 +116,8 @@ void TraceFile::flushLocked(bool last) {
 std::string TraceFile::writeWaiting() {
   // A program may close every descriptor, as a daemon does.
   if (!file_.isOpen()) {
+    // It may be opening files of its own by now, and could put one in the place of a new descriptor.
+    std::this_thread::sleep_for(kClosingTime);
     const std::string failure = reopen();
     if (!failure.empty()) return "the program closed its descriptor, and opening it again failed: " + failure;
   }
