@@ -1,0 +1,207 @@
+// What an always-on tracer costs a service that has four requests in flight, each in a zone of its own.
+//
+//   node bench/service.js [--pairs 5] [--turns 5]    requests a second, untraced and traced
+//   node bench/service.js --soak 1000000             the memory of a traced service, as it serves so many requests
+//
+// The untraced service loads nothing of the package. Each is a process of its own, and the two take turns. Several pairs
+// of them are started, because two processes of one program differ by some per cent. Dawn comes from examples/.
+const fs = require('node:fs');
+const { createRequire } = require('node:module');
+const os = require('node:os');
+const path = require('node:path');
+const { createInterface } = require('node:readline');
+const { pathToFileURL } = require('node:url');
+const { parseArgs } = require('node:util');
+const { startTurns } = require('./turns');
+
+const TRACER_OPTIONS = { overhead: 5, maxRetainedZones: 16_384, output: 'service.gputrace' };
+
+const IN_FLIGHT = 4;
+const TURN_MS = 200;
+const WARM_UP_TURNS = 3;
+const SOAK_POINTS = 10;
+/** `rounds` is the kernel's loop count. */
+const TINY = { rounds: 400, dispatches: 1 };
+
+const { values: options } = parseArgs({
+  options: {
+    pairs: { type: 'string', default: '5' },
+    turns: { type: 'string', default: '5' },
+    soak: { type: 'string' },
+    serve: { type: 'string' },
+  },
+});
+
+const kernel = (rounds) => `
+  @group(0) @binding(0) var<storage, read_write> scores: array<f32>;
+  @compute @workgroup_size(64) fn score(@builtin(global_invocation_id) id: vec3u) {
+    var x = f32(id.x);
+    for (var i = 0; i < ${rounds}; i++) { x = sin(x) + 1.0; }
+    scores[id.x] = x;
+  }`;
+
+async function openService(isTraced) {
+  const tracer = isTraced ? require('..').createGpuTracer(TRACER_OPTIONS) : undefined;
+  const dawn = createRequire(path.join(__dirname, '../examples/package.json')).resolve('webgpu');
+  const { create, globals } = await import(pathToFileURL(dawn));
+  // Dawn crashes if this object is collected.
+  globalThis.gpu = create([]);
+  const adapter = await globalThis.gpu.requestAdapter();
+  const device = await adapter.requestDevice();
+  const buffer = device.createBuffer({ size: 1 << 20, usage: globals.GPUBufferUsage.STORAGE });
+
+  return {
+    /** Gives the function that handles one request of this size. */
+    handlerOf({ rounds, dispatches }) {
+      const module = device.createShaderModule({ code: kernel(rounds) });
+      const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+      const entries = [{ binding: 0, resource: { buffer } }];
+      const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+      const infer = () => {
+        const encoder = device.createCommandEncoder();
+        const pass = encoder.beginComputePass();
+        pass.setPipeline(pipeline);
+        pass.setBindGroup(0, group);
+        for (let i = 0; i < dispatches; i++) pass.dispatchWorkgroups(4);
+        pass.end();
+        device.queue.submit([encoder.finish()]);
+        return device.queue.onSubmittedWorkDone();
+      };
+      return tracer ? () => tracer.zone('request', infer) : infer;
+    },
+    gpuName: adapter.info.device,
+    async close() {
+      await tracer?.close();
+      const { dropped = 0, invalid = 0 } = tracer?.stats() ?? {};
+      device.destroy();
+      if (dropped + invalid > 0) throw new Error(`${dropped} zones were dropped, and ${invalid} invalid.`);
+    },
+  };
+}
+
+/** Serves requests for as long as `goesOn(requests so far)` holds, and gives how many that was in a second. */
+async function serve(handle, goesOn) {
+  const startMs = performance.now();
+  let served = 0;
+  const client = async () => {
+    while (goesOn(served)) {
+      served++;
+      await handle();
+    }
+  };
+  await Promise.all(Array.from({ length: IN_FLIGHT }, client));
+  return (1000 * served) / (performance.now() - startMs);
+}
+
+function serveOneTurn(handle) {
+  const endMs = performance.now() + TURN_MS;
+  return serve(handle, () => performance.now() < endMs);
+}
+
+/** The child's side. Each line holds the size of the turn's requests. */
+async function takeTurns(isTraced) {
+  const service = await openService(isTraced);
+  const handlers = {};
+  for await (const line of createInterface(process.stdin))
+    console.log(await serveOneTurn((handlers[line] ??= service.handlerOf(JSON.parse(line)))));
+  await service.close();
+}
+
+/** Finds the loop counts that take this GPU a given time, from requests so long that the GPU alone sets their rate. */
+async function chooseSizes() {
+  const service = await openService(false);
+  let [rounds, requestUs] = [TINY.rounds, 0];
+  while (requestUs < 2000) {
+    const handle = service.handlerOf({ rounds: (rounds *= 2), dispatches: 1 });
+    await handle();
+    requestUs = 1e6 / (await serveOneTurn(handle));
+  }
+  await service.close();
+  console.log(`Node ${process.version}, ${service.gpuName}, ${os.cpus()[0].model}`);
+  const taking = (us) => ({ rounds: Math.ceil((rounds * us) / requestUs), dispatches: 1 });
+  return {
+    'one tiny dispatch': TINY,
+    'one dispatch of 100 µs': taking(100),
+    'one dispatch of 500 µs': taking(500),
+    '48 tiny dispatches': { ...TINY, dispatches: 48 },
+  };
+}
+
+/** For each size, the untraced and the traced rate of each turn of one pair of processes. */
+async function measurePair(sizes) {
+  const services = ['untraced', 'traced'].map((way) =>
+    startTurns(process.execPath, [__filename, `--serve=${way}`], process.env),
+  );
+  const rates = [];
+  for (const size of sizes) {
+    const turns = [];
+    for (let i = 0; i < WARM_UP_TURNS + Number(options.turns); i++)
+      turns.push([
+        await services[0].turn(JSON.stringify(size)),
+        await services[1].turn(JSON.stringify(size)),
+      ]);
+    rates.push(turns.slice(WARM_UP_TURNS));
+  }
+  for (const [status] of await Promise.all(services.map((service) => service.end())))
+    if (status !== 0) throw new Error('A service failed, or its tracer lost zones.');
+  return rates;
+}
+
+async function compareRates() {
+  const { median } = require('../dist/stats/estimate');
+  const sizes = await chooseSizes();
+  const pairs = [];
+  for (let i = 0; i < Number(options.pairs); i++) pairs.push(await measurePair(Object.values(sizes)));
+  const rows = Object.keys(sizes).map((name, index) => {
+    const ofEachPair = (figure) => pairs.map((pair) => median(pair[index].map(figure)));
+    const ratios = ofEachPair(([untraced, traced]) => traced / untraced);
+    const row = {
+      'untraced, a second': Math.round(median(ofEachPair(([untraced]) => untraced))),
+      traced: Math.round(median(ofEachPair(([, traced]) => traced))),
+      ratio: +median(ratios).toFixed(3),
+      'worst pair': +Math.min(...ratios).toFixed(3),
+      'best pair': +Math.max(...ratios).toFixed(3),
+    };
+    return [name, row];
+  });
+  console.table(Object.fromEntries(rows));
+}
+
+async function soak(requests) {
+  require('node:v8').setFlagsFromString('--expose-gc');
+  const collectGarbage = require('node:vm').runInNewContext('gc');
+  const service = await openService(true);
+  const handle = service.handlerOf(TINY);
+  const step = Math.ceil(requests / SOAK_POINTS);
+  const toMiB = (bytes) => +(bytes / 2 ** 20).toFixed(1);
+  const rows = {};
+  for (let point = 1; point <= SOAK_POINTS; point++) {
+    const rate = await serve(handle, (served) => served < step);
+    // Dawn frees its objects in a later turn of the event loop.
+    for (let i = 0; i < 2; i++) await new Promise((resolve) => setImmediate(resolve, collectGarbage()));
+    const { rss, heapUsed, arrayBuffers } = process.memoryUsage();
+    rows[point * step] = {
+      'a second': Math.round(rate),
+      'RSS, MiB': toMiB(rss),
+      heap: toMiB(heapUsed),
+      'array buffers': toMiB(arrayBuffers),
+    };
+  }
+  console.table(rows);
+  await service.close();
+}
+
+async function main() {
+  if (options.serve) return takeTurns(options.serve === 'traced');
+  // Whatever the tracer writes goes into this folder.
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), 'gpu-tracer-bench-'));
+  process.chdir(scratch);
+  try {
+    await (options.soak ? soak(Number(options.soak)) : compareRates());
+  } finally {
+    process.chdir(__dirname);
+    fs.rmSync(scratch, { recursive: true });
+  }
+}
+
+main().then(() => process.exit());
