@@ -3,6 +3,9 @@ import type { SubmissionTimes } from './submission-total';
 import type { Window } from './window';
 import { Member, type OwnedWork } from './window-member';
 
+/** A list may hold this many more members that have left, so that a short one is not filtered all the time. */
+const SLACK = 32;
+
 /** Which windows a submission belongs to. */
 export interface Ownership {
   /** Those that hold it, if its submitter is known. Otherwise every open window does. */
@@ -39,13 +42,16 @@ export class QueueWindows {
 
   /** By the window's id. */
   readonly #members = new Map<number, Member>();
-  /** Those that have not joined the common work, oldest first. */
-  readonly #waiting = new Set<Member>();
+  /** Those that have not joined the common work, oldest first. Some have left. */
+  #waiting: Member[] = [];
   /** The windows of beginZone() that were begun outside every zone(). They hold all submissions. */
   readonly #unscoped = new Set<Member>();
+  /** The window that made the current submission, if no other holds it. */
+  #loneSubmitter: Member | undefined;
 
   /** The innermost window of the current submission, if there is only one. */
   get sole(): Window | undefined {
+    if (this.#loneSubmitter) return this.#loneSubmitter.window;
     const { innermost } = this.ownership;
     return innermost.size === 1 ? innermost.values().next().value!.window : undefined;
   }
@@ -67,23 +73,29 @@ export class QueueWindows {
   enter(window: Window): void {
     const member = new Member(window);
     this.#members.set(window.id, member);
-    this.#waiting.add(member);
+    if (this.#waiting.push(member) > 2 * this.#members.size + SLACK)
+      this.#waiting = this.#waiting.filter(({ left }) => !left);
     if (!window.begin.isScoped) this.#placeUnscoped(member, this.#around(member));
   }
 
   /** `submitters` are the ids that Submitters has for it. */
   begin(work: SubmissionTimes, submitters: readonly number[]): void {
+    this.#loneSubmitter = undefined;
     if (submitters.length === 0) {
-      const joined = [...this.#waiting];
+      const joined = this.#waiting.filter(({ left }) => !left);
       for (const member of joined) this.#common.join(member, this.#around(member), work);
-      if (joined.length > 0) this.#waiting.clear();
+      if (this.#waiting.length > 0) this.#waiting = [];
       this.ownership = { holders: undefined, joined, innermost: this.#common.innermost, parts: [] };
       return;
     }
-    const holders = new Set(submitters.flatMap((id) => [...this.#ownersOf(id, Infinity)]));
+    const holders = new Set<Member>();
+    for (const id of submitters) this.#addOwners(holders, id, Infinity);
     const submitter = this.#members.get(submitters.at(-1)!);
-    const inside = submitter?.unscoped ?? this.#unscoped;
-    const innermost = new Set(submitter && inside.size !== 1 ? [submitter] : inside);
+    const inside = submitter ? submitter.unscoped : this.#unscoped;
+    if (holders.size === 1) this.#loneSubmitter = submitter;
+    const innermost = this.#loneSubmitter
+      ? holders
+      : new Set(submitter && inside?.size !== 1 ? [submitter] : inside);
     for (const member of holders)
       member.shared ||= !member.window.begin.isScoped && !(innermost.size === 1 && innermost.has(member));
     this.ownership = { holders, joined: [], innermost, parts: [] };
@@ -91,7 +103,9 @@ export class QueueWindows {
 
   addOwned(work: OwnedWork): void {
     const { holders, parts } = this.ownership;
-    const owners = this.#ownersOf(work.owner, work.lastId);
+    // Most work is submitted in the window in which it was encoded.
+    if (this.#loneSubmitter?.window.id === work.owner) return;
+    const owners = this.#addOwners(new Set(), work.owner, work.lastId);
     const others = [...(holders ?? this.#members.values())].filter((member) => !owners.has(member));
     if (others.length > 0 || (holders && holders.size < owners.size)) parts.push({ work, owners, others });
   }
@@ -112,19 +126,11 @@ export class QueueWindows {
         if (!holders || holders.has(member)) continue;
         const selfNs = member.window.id === work.owner && !reason ? Math.min(outsideZonesNs, busyNs) : 0;
         outsideZonesNs -= selfNs;
-        member.add({
-          ...submission,
-          startNs,
-          endNs: startNs + busyNs,
-          outsideZonesNs: selfNs,
-          timestampNs,
-          reason,
-        });
+        member.add({ ...submission, startNs, endNs: startNs + busyNs, timestampNs, reason }, selfNs);
       }
     }
     if (!holders) return this.#common.add(submission);
-    for (const member of holders)
-      member.add({ ...submission, outsideZonesNs: innermost.has(member) ? outsideZonesNs : 0 });
+    for (const member of holders) member.add(submission, innermost.has(member) ? outsideZonesNs : 0);
   }
 
   /** Returns what the window held; undefined if it never entered. */
@@ -132,10 +138,10 @@ export class QueueWindows {
     const member = this.#members.get(window.id);
     if (member?.window !== window) return undefined;
     this.#members.delete(window.id);
-    this.#waiting.delete(member);
     member.among?.delete(member);
     member.left = true;
-    for (const inside of member.unscoped) this.#placeUnscoped(inside, this.#around(member));
+    if (member.unscoped)
+      for (const inside of member.unscoped) this.#placeUnscoped(inside, this.#around(member));
     this.#common.leave(member);
     // A window that only submits keeps all that it submits.
     if (window.encodedWork) {
@@ -157,20 +163,19 @@ export class QueueWindows {
   }
 
   #placeUnscoped(member: Member, around: Member | undefined): void {
-    (member.among = around ? (around.among ?? around.unscoped) : this.#unscoped).add(member);
+    (member.among = around ? (around.among ?? (around.unscoped ??= new Set())) : this.#unscoped).add(member);
   }
 
-  /** The members that code in the scoped window `id` was inside, before any window with an id above `lastId` began. */
-  #ownersOf(id: number, lastId: number): Set<Member> {
-    const owners = new Set<Member>();
+  /** Adds the members that code in the scoped window `id` was inside, before any with an id above `lastId` began. */
+  #addOwners(owners: Set<Member>, id: number, lastId: number): Set<Member> {
     const addEarlier = (unscoped: Set<Member>): void => {
       for (const member of unscoped) if (member.window.id <= lastId) owners.add(member);
     };
     for (let member = this.#members.get(id); member; member = this.#around(member)) {
       owners.add(member);
-      addEarlier(member.unscoped);
+      if (member.unscoped) addEarlier(member.unscoped);
     }
-    addEarlier(this.#unscoped);
+    if (this.#unscoped.size > 0) addEarlier(this.#unscoped);
     return owners;
   }
 }

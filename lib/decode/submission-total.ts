@@ -46,13 +46,13 @@ export class SubmissionTotal {
     this.startNs = this.endNs = work.startNs;
   }
 
-  add(work: SubmissionTimes): void {
+  add(work: SubmissionTimes, selfNs = work.outsideZonesNs): void {
     this.start(work);
     this.startNs = Math.min(this.startNs, work.startNs);
     this.reason ||= untimedReasonOf(work);
     this.endNs = Math.max(this.endNs, work.endNs);
     this.busyNs += work.endNs - work.startNs;
-    this.selfNs += work.outsideZonesNs;
+    this.selfNs += selfNs;
     this.timestampNs += work.timestampNs;
   }
 

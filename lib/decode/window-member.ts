@@ -6,7 +6,7 @@ import type { Window } from './window';
 export class Member extends SubmissionTotal {
   left = false;
   /** The windows of beginZone() that were begun in its async context. They hold whatever is submitted in that. */
-  readonly unscoped = new Set<Member>();
+  unscoped: Set<Member> | undefined;
   /** For such a window, the set that it is in. */
   among: Set<Member> | undefined;
   /** The part of its submissions that was encoded in other windows, and why that is unknown if it is. */
