@@ -28,9 +28,12 @@ export class AsyncContext {
       users.add(this.tracer);
       collected.register(this, this.tracer);
     }
-    const others =
-      storage.getStore()?.filter(({ tracer }) => tracer !== this.tracer && users.has(tracer)) ?? [];
-    return storage.run([{ tracer: this.tracer, window }, ...others], work);
+    const windows = [{ tracer: this.tracer, window }];
+    if (users.size > 1) {
+      for (const other of storage.getStore() ?? [])
+        if (other.tracer !== this.tracer && users.has(other.tracer)) windows.push(other);
+    }
+    return storage.run(windows, work);
   }
 
   release(): void {

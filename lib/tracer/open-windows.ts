@@ -66,11 +66,7 @@ export class OpenWindows implements WindowTracker {
     const innermost = this.context.window;
     if (innermost === this.#markerContext) return this.#marker;
     const scoped = this.#inContext(innermost);
-    const unscoped = this.#newestUnscoped().filter(
-      ({ parentId }) =>
-        scoped.length === 0 || !this.#open.has(parentId) || scoped.some(({ id }) => id === parentId),
-    );
-    const windows = [...scoped, ...unscoped].sort((a, b) => a.id - b.id);
+    const windows = this.#unscoped.length > 0 ? this.#withUnscoped(scoped) : scoped;
     for (const window of windows) {
       if (!window.encodedWork) this.session.noteEncodedWork(window.id);
       window.encodedWork = true;
@@ -82,7 +78,9 @@ export class OpenWindows implements WindowTracker {
   }
 
   innermostWindow(): number {
-    const scopedId = this.#open.has(this.context.window) ? this.context.window : 0;
+    const { window } = this.context;
+    const scopedId = this.#open.has(window) ? window : 0;
+    if (this.#unscoped.length === 0) return scopedId;
     const inside = this.#newestUnscoped().filter(({ parentId }) => parentId === scopedId);
     return inside.length === 1 ? inside[0].id : scopedId;
   }
@@ -91,7 +89,7 @@ export class OpenWindows implements WindowTracker {
     const scoped = this.#inContext(this.context.window);
     // Outside every call of zone(), the code may be working for any of them.
     if (scoped.length === this.#open.size || (scoped.length === 0 && !isAllOwned())) return false;
-    this.session.setSubmitter(1 + (scoped[0]?.id ?? 0));
+    this.session.setSubmitter(1 + (scoped.at(-1)?.id ?? 0));
     return true;
   }
 
@@ -100,15 +98,22 @@ export class OpenWindows implements WindowTracker {
     if (!this.#isClosed) this.session.setSubmitter(0);
   }
 
+  /** Oldest first. */
   #inContext(innermost: number): OpenWindow[] {
-    const windows = [];
-    for (
-      let window = this.#open.get(innermost);
-      window && windows.length < MAX_MARKED;
-      window = this.#open.get(window.parentId)
-    )
-      windows.push(window);
+    let window = this.#open.get(innermost);
+    if (!window) return [];
+    const windows = [window];
+    while (windows.length < MAX_MARKED && (window = this.#open.get(window.parentId))) windows.unshift(window);
     return windows;
+  }
+
+  /** Adds the windows of beginZone() that code in these windows of zone() is inside. Oldest first. */
+  #withUnscoped(scoped: OpenWindow[]): OpenWindow[] {
+    const unscoped = this.#newestUnscoped().filter(
+      ({ parentId }) =>
+        scoped.length === 0 || !this.#open.has(parentId) || scoped.some(({ id }) => id === parentId),
+    );
+    return [...scoped, ...unscoped].sort((a, b) => a.id - b.id);
   }
 
   #newestUnscoped(): OpenWindow[] {

@@ -217,11 +217,16 @@ export class ZoneRecorder {
     this.#hasWindows = this.#windows.count > 0;
   }
 
-  async #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
+  /** It makes one promise, where an async function would make three. Each is slow while async contexts are tracked. */
+  #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
     this.#scoped.add(zone);
-    const value = await result.then(undefined, (error: unknown) => this.#endAndRethrow(zone, error));
-    this.#endScope(zone);
-    return value;
+    return Promise.resolve(result).then(
+      (value) => {
+        this.#endScope(zone);
+        return value;
+      },
+      (error: unknown) => this.#endAndRethrow(zone, error),
+    );
   }
 
   #endAndRethrow(zone: number, error: unknown): never {

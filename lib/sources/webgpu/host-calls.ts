@@ -14,6 +14,8 @@ import { type Usage, usageOf } from './usage/usage';
 import type { UseFields } from './usage/use-fields';
 import type { WindowTracker } from './window-tracker';
 
+const RESOLVED = Promise.resolve();
+
 /** What is known of a call when it returns. */
 interface Facts {
   readonly activity: Activity;
@@ -72,7 +74,7 @@ class TimedMethod {
     const { waits } = this.usage;
     const { submits } = waits;
     // Whatever the program does before it yields is not waiting.
-    void Promise.resolve().then(() => (startNs = this.recorder.startHostSpan() || startNs));
+    void RESOLVED.then(() => (startNs = this.recorder.startHostSpan() || startNs));
     return (call.result as Promise<unknown>).then((value) => {
       const settledMs = tracingTime.nowMs();
       const endNs = this.recorder.startHostSpan();

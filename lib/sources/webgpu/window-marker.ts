@@ -17,7 +17,9 @@ export function writeWindows(
   innermostName: number,
   windows: readonly MarkedWindow[],
 ): string {
-  return `${session} ${innermostName} ${windows.map(({ id, name, isScoped }) => `${id} ${name} ${+isScoped}`).join(' ')}`;
+  let text = `${session} ${innermostName}`;
+  for (const { id, name, isScoped } of windows) text += ` ${id} ${name} ${isScoped ? '1' : '0'}`;
+  return text;
 }
 
 export function readWindows(text: string): { innermostName: number; windows: MarkedWindow[] } {

@@ -24,10 +24,14 @@ export function submitInWindows<T>(
   submit: () => T,
 ): T {
   if (trackers.length === 0) return submit();
-  const told = trackers.map((each) => each.deref()).filter((each) => each?.beginSubmit(isAllOwned));
+  const told: WindowTracker[] = [];
+  for (const each of trackers) {
+    const tracker = each.deref();
+    if (tracker?.beginSubmit(isAllOwned)) told.push(tracker);
+  }
   try {
     return submit();
   } finally {
-    for (const tracker of told) tracker!.endSubmit();
+    for (const tracker of told) tracker.endSubmit();
   }
 }
