@@ -93,6 +93,9 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
     slots_ = static_cast<Slots*>(info[1].As<Napi::ArrayBuffer>().Data());
     self["beginZone"] = bare<&SessionObject::beginZone>(info.Env());
     self["endZone"] = bare<&SessionObject::endZone>(info.Env());
+    self["beginWindow"] = bound<&SessionObject::beginWindow>(info.Env());
+    self["setSubmitter"] = bound<&SessionObject::setSubmitter>(info.Env());
+    self["noteEncodedWork"] = bound<&SessionObject::noteEncodedWork>(info.Env());
   }
 
   Napi::Value internName(const Napi::CallbackInfo& info) {
@@ -188,6 +191,17 @@ class SessionObject : public Napi::ObjectWrap<SessionObject> {
     return {env, function};
   }
 
+  // Wraps a method as a function that knows this object. That saves looking it up, which takes most of the
+  // time of a short method.
+  template <auto Method>
+  Napi::Value bound(Napi::Env env) {
+    return Napi::Function::New<callOnData<Method>>(env, nullptr, this);
+  }
+  template <auto Method>
+  static Napi::Value callOnData(const Napi::CallbackInfo& info) {
+    return static_cast<SessionObject*>(info.Data())->ifOpen<Method>(info);
+  }
+
   api::Status beginZone() {
     uint64_t zone = 0;
     const api::Status status = session_->beginZone(slots_->commandBuffer, slots_->name, slots_->views,
@@ -219,13 +233,12 @@ Napi::Function defineSession(Napi::Env env) {
   // NOLINTEND(bugprone-macro-parentheses)
   return SessionObject::DefineClass(
       env, "Session",
-      {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(noteEncodedWork),
-       GPU_TRACER_METHOD(beginWindow), GPU_TRACER_METHOD(openZones), GPU_TRACER_METHOD(beforeSubmit),
-       GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard), GPU_TRACER_METHOD(frame),
-       GPU_TRACER_METHOD(nativeHandle), GPU_TRACER_METHOD(collect), GPU_TRACER_METHOD(pendingZones),
-       GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync), GPU_TRACER_METHOD(wait),
-       GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput), GPU_TRACER_METHOD(close),
-       GPU_TRACER_METHOD(setSubmitter)});
+      {GPU_TRACER_METHOD(internName), GPU_TRACER_METHOD(setDetail), GPU_TRACER_METHOD(openZones),
+       GPU_TRACER_METHOD(beforeSubmit), GPU_TRACER_METHOD(afterSubmit), GPU_TRACER_METHOD(discard),
+       GPU_TRACER_METHOD(frame), GPU_TRACER_METHOD(nativeHandle), GPU_TRACER_METHOD(collect),
+       GPU_TRACER_METHOD(pendingZones), GPU_TRACER_METHOD(submitted), GPU_TRACER_METHOD(waitSync),
+       GPU_TRACER_METHOD(wait), GPU_TRACER_METHOD(cancelWait), GPU_TRACER_METHOD(warnInOutput),
+       GPU_TRACER_METHOD(close)});
 #undef GPU_TRACER_METHOD
 }
 

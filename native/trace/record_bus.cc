@@ -188,9 +188,8 @@ void RecordBus::setSubmitter(const Scope& scope, uint64_t submitter) {
   if (OpenWindows* open = windowsOf(scope.session)) open->hasSubmitter = submitter != 0;
   scratch_.clear();
   RecordWriter(scratch_, RecordType::kSubmitter).number(sequence_).number(submitter);
-  const uint64_t nowNs = platform::hostNs();
   sendIf({0, false, scope.session}, scratch_, 0,
-         [nowNs](const TimeFilter& filter) { return filter.includes(nowNs); });
+         [](const TimeFilter& filter) { return filter.includes(platform::hostNs()); });
 }
 
 bool RecordBus::isWindowOpen(uint32_t session, uint64_t id) {

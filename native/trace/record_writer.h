@@ -58,8 +58,10 @@ class RecordWriter {
     return *this;
   }
   RecordWriter& number(uint64_t value) {
-    uint8_t field[kMaxVarintBytes];
-    return bytes(field, static_cast<size_t>(putUnsigned(field, value) - field));
+    // Most numbers have a byte or two, for which this is quicker than inserting a range.
+    for (; value >= 0x80; value >>= 7) out_.push_back(static_cast<uint8_t>(value | 0x80));
+    out_.push_back(static_cast<uint8_t>(value));
+    return *this;
   }
   RecordWriter& signedNumber(int64_t value) {
     uint8_t field[kMaxVarintBytes];
