@@ -18,7 +18,8 @@ const TRACER_OPTIONS = { overhead: 5, maxRetainedZones: 16_384, output: 'service
 
 const IN_FLIGHT = 4;
 const TURN_MS = 200;
-const WARM_UP_TURNS = 3;
+/** V8 takes some tens of thousands of requests to optimize all the code that they run. */
+const WARM_UP_TURNS = 15;
 const SOAK_POINTS = 10;
 /** `rounds` is the kernel's loop count. */
 const TINY = { rounds: 400, dispatches: 1 };
@@ -132,15 +133,18 @@ async function measurePair(sizes) {
   const services = ['untraced', 'traced'].map((way) =>
     startTurns(process.execPath, [__filename, `--serve=${way}`], process.env),
   );
+  const takeTurnEach = async (size) => [
+    await services[0].turn(JSON.stringify(size)),
+    await services[1].turn(JSON.stringify(size)),
+  ];
+  for (let i = 0; i < WARM_UP_TURNS; i++) await takeTurnEach(TINY);
   const rates = [];
   for (const size of sizes) {
+    // The first turn compiles the kernel.
+    await takeTurnEach(size);
     const turns = [];
-    for (let i = 0; i < WARM_UP_TURNS + Number(options.turns); i++)
-      turns.push([
-        await services[0].turn(JSON.stringify(size)),
-        await services[1].turn(JSON.stringify(size)),
-      ]);
-    rates.push(turns.slice(WARM_UP_TURNS));
+    for (let i = 0; i < Number(options.turns); i++) turns.push(await takeTurnEach(size));
+    rates.push(turns);
   }
   for (const [status] of await Promise.all(services.map((service) => service.end())))
     if (status !== 0) throw new Error('A service failed, or its tracer lost zones.');
