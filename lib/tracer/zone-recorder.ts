@@ -24,6 +24,11 @@ const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
  * yields to the event loop.
  */
 const CALLS_BETWEEN_POLLS = 128;
+/**
+ * A window counts as this many calls. A service has only a few requests in flight, and the GPU would finish them all
+ * and stand idle while the records of 128 are read.
+ */
+const CALLS_OF_WINDOW = 4;
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
@@ -199,7 +204,7 @@ export class ZoneRecorder {
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       this.slots.checkHandle('commandBuffer', undefined);
     const id = this.#names.idOf(name, options?.source, callee);
-    this.#pollIfDue();
+    this.#pollIfDue(CALLS_OF_WINDOW);
     if (!this.open) throw closedError();
     this.#unended++;
     const parent = this.#context.window;
@@ -245,8 +250,9 @@ export class ZoneRecorder {
     if (this.open) this.endZone(zone);
   }
 
-  #pollIfDue(): void {
-    if (--this.#callsUntilPoll > 0 || !this.open) return;
+  #pollIfDue(calls = 1): void {
+    this.#callsUntilPoll -= calls;
+    if (this.#callsUntilPoll > 0 || !this.open) return;
     this.#callsUntilPoll = CALLS_BETWEEN_POLLS;
     this.poll();
   }
