@@ -5,6 +5,9 @@
 //
 // The untraced service loads nothing of the package. Each is a process of its own, and the two take turns. Several pairs
 // of them are started, because two processes of one program differ by some per cent. Dawn comes from examples/.
+//
+// The control's requests are too long for the tracer to matter. If its ratio is not 1, the GPU ran the kernel faster for
+// one process, and "over the control" is the better figure for requests whose rate the GPU sets.
 const fs = require('node:fs');
 const { createRequire } = require('node:module');
 const os = require('node:os');
@@ -22,7 +25,7 @@ const TURN_MS = 200;
 const WARM_UP_TURNS = 15;
 const SOAK_POINTS = 10;
 /** `rounds` is the kernel's loop count. */
-const TINY = { rounds: 400, dispatches: 1 };
+const TINY = { rounds: 25, dispatches: 1 };
 
 const { values: options } = parseArgs({
   options: {
@@ -33,12 +36,14 @@ const { values: options } = parseArgs({
   },
 });
 
-const kernel = (rounds) => `
-  @group(0) @binding(0) var<storage, read_write> scores: array<f32>;
+/** All sizes run this one kernel, so that the control's speed is theirs too. Few of its instructions are the loop's own. */
+const KERNEL = `
+  struct Data { rounds: u32, scores: array<f32> }
+  @group(0) @binding(0) var<storage, read_write> data: Data;
   @compute @workgroup_size(64) fn score(@builtin(global_invocation_id) id: vec3u) {
     var x = f32(id.x);
-    for (var i = 0; i < ${rounds}; i++) { x = sin(x) + 1.0; }
-    scores[id.x] = x;
+    for (var left = data.rounds; left > 0; left--) { ${'x = sin(x) + 1.0; '.repeat(16)}}
+    data.scores[id.x] = x;
   }`;
 
 async function openService(isTraced) {
@@ -49,15 +54,17 @@ async function openService(isTraced) {
   globalThis.gpu = create([]);
   const adapter = await globalThis.gpu.requestAdapter();
   const device = await adapter.requestDevice();
-  const buffer = device.createBuffer({ size: 1 << 20, usage: globals.GPUBufferUsage.STORAGE });
+  const { STORAGE, COPY_DST } = globals.GPUBufferUsage;
+  const buffer = device.createBuffer({ size: 1 << 20, usage: STORAGE | COPY_DST });
+  const module = device.createShaderModule({ code: KERNEL });
+  const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
+  const entries = [{ binding: 0, resource: { buffer } }];
+  const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
 
   return {
-    /** Gives the function that handles one request of this size. */
+    /** Gives the function that handles one request of this size, until it is called again. */
     handlerOf({ rounds, dispatches }) {
-      const module = device.createShaderModule({ code: kernel(rounds) });
-      const pipeline = device.createComputePipeline({ layout: 'auto', compute: { module } });
-      const entries = [{ binding: 0, resource: { buffer } }];
-      const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+      device.queue.writeBuffer(buffer, 0, Uint32Array.of(rounds));
       const infer = () => {
         const encoder = device.createCommandEncoder();
         const pass = encoder.beginComputePass();
@@ -102,9 +109,8 @@ function serveOneTurn(handle) {
 /** The child's side. Each line holds the size of the turn's requests. */
 async function takeTurns(isTraced) {
   const service = await openService(isTraced);
-  const handlers = {};
   for await (const line of createInterface(process.stdin))
-    console.log(await serveOneTurn((handlers[line] ??= service.handlerOf(JSON.parse(line)))));
+    console.log(await serveOneTurn(service.handlerOf(JSON.parse(line))));
   await service.close();
 }
 
@@ -125,6 +131,7 @@ async function chooseSizes() {
     'one dispatch of 100 µs': taking(100),
     'one dispatch of 500 µs': taking(500),
     '48 tiny dispatches': { ...TINY, dispatches: 48 },
+    'the control, of 10 ms': taking(10_000),
   };
 }
 
@@ -140,8 +147,6 @@ async function measurePair(sizes) {
   for (let i = 0; i < WARM_UP_TURNS; i++) await takeTurnEach(TINY);
   const rates = [];
   for (const size of sizes) {
-    // The first turn compiles the kernel.
-    await takeTurnEach(size);
     const turns = [];
     for (let i = 0; i < Number(options.turns); i++) turns.push(await takeTurnEach(size));
     rates.push(turns);
@@ -154,17 +159,20 @@ async function measurePair(sizes) {
 async function compareRates() {
   const { median } = require('../dist/stats/estimate');
   const sizes = await chooseSizes();
+  const ratioOf = ([untraced, traced]) => traced / untraced;
   const pairs = [];
   for (let i = 0; i < Number(options.pairs); i++) pairs.push(await measurePair(Object.values(sizes)));
   const rows = Object.keys(sizes).map((name, index) => {
     const ofEachPair = (figure) => pairs.map((pair) => median(pair[index].map(figure)));
-    const ratios = ofEachPair(([untraced, traced]) => traced / untraced);
+    const ratios = ofEachPair(ratioOf);
+    const controls = pairs.map((pair) => median(pair.at(-1).map(ratioOf)));
     const row = {
       'untraced, a second': Math.round(median(ofEachPair(([untraced]) => untraced))),
       traced: Math.round(median(ofEachPair(([, traced]) => traced))),
       ratio: +median(ratios).toFixed(3),
       'worst pair': +Math.min(...ratios).toFixed(3),
       'best pair': +Math.max(...ratios).toFixed(3),
+      'over the control': +median(ratios.map((ratio, pair) => ratio / controls[pair])).toFixed(3),
     };
     return [name, row];
   });
