@@ -25,6 +25,11 @@ const KEYS = ['commandBuffer', 'viewCount', 'queue', 'source'];
  * yields to the event loop.
  */
 const CALLS_BETWEEN_POLLS = 128;
+/**
+ * A window counts as this many calls. A service has only a few requests in flight, and the GPU would finish them all
+ * and stand idle while the records of 128 are read.
+ */
+const CALLS_OF_WINDOW = 4;
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === 'function';
@@ -202,7 +207,7 @@ export class ZoneRecorder {
     if (options !== undefined && 'commandBuffer' in checkKeys('', options, KEYS))
       this.slots.checkHandle('commandBuffer', undefined);
     const id = this.#names.idOf(name, options?.source, callee);
-    this.#pollIfDue();
+    this.#pollIfDue(CALLS_OF_WINDOW);
     if (!this.open) throw closedError();
     this.#unended++;
     const parent = this.#context.window;
@@ -221,11 +226,16 @@ export class ZoneRecorder {
     this.#hasWindows = this.#windows.count > 0;
   }
 
-  async #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
+  /** It makes one promise, where an async function would make three. Each is slow while async contexts are tracked. */
+  #endAfterPromise(zone: number, result: PromiseLike<unknown>): Promise<unknown> {
     this.#scoped.add(zone);
-    const value = await result.then(undefined, (error: unknown) => this.#endAndRethrow(zone, error));
-    this.#endScope(zone);
-    return value;
+    return Promise.resolve(result).then(
+      (value) => {
+        this.#endScope(zone);
+        return value;
+      },
+      (error: unknown) => this.#endAndRethrow(zone, error),
+    );
   }
 
   #endAndRethrow(zone: number, error: unknown): never {
@@ -244,8 +254,9 @@ export class ZoneRecorder {
     if (this.open) this.endZone(zone);
   }
 
-  #pollIfDue(): void {
-    if (--this.#callsUntilPoll > 0 || !this.open) return;
+  #pollIfDue(calls = 1): void {
+    this.#callsUntilPoll -= calls;
+    if (this.#callsUntilPoll > 0 || !this.open) return;
     this.#callsUntilPoll = CALLS_BETWEEN_POLLS;
     this.poll();
   }
