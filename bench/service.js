@@ -1,7 +1,7 @@
 // What an always-on tracer costs a service that has four requests in flight, each in a zone of its own.
 //
 //   node bench/service.js [--pairs 5] [--turns 5]    requests a second, untraced and traced
-//   node bench/service.js --soak 1000000             the memory of a traced service, as it serves so many requests
+//   node bench/service.js --soak 1000000 [--us 100]  its memory and its rate over so many requests, and then one save
 //
 // The untraced service loads nothing of the package. Each is a process of its own, and the two take turns. Several pairs
 // of them are started, because two processes of one program differ by some per cent. Dawn comes from examples/.
@@ -17,7 +17,7 @@ const { pathToFileURL } = require('node:url');
 const { parseArgs } = require('node:util');
 const { startTurns } = require('./turns');
 
-const TRACER_OPTIONS = { overhead: 5, maxRetainedZones: 16_384, output: 'service.gputrace' };
+const TRACER_OPTIONS = { keep: { seconds: 30 }, triggers: { zoneMs: 1000 } };
 
 const IN_FLIGHT = 4;
 const TURN_MS = 200;
@@ -32,6 +32,7 @@ const { values: options } = parseArgs({
     pairs: { type: 'string', default: '5' },
     turns: { type: 'string', default: '5' },
     soak: { type: 'string' },
+    us: { type: 'string' },
     serve: { type: 'string' },
   },
 });
@@ -77,6 +78,7 @@ async function openService(isTraced) {
       };
       return tracer ? () => tracer.zone('request', infer) : infer;
     },
+    save: () => tracer.save(),
     gpuName: adapter.info.device,
     async close() {
       await tracer?.close();
@@ -115,7 +117,7 @@ async function takeTurns(isTraced) {
 }
 
 /** Finds the loop counts that take this GPU a given time, from requests so long that the GPU alone sets their rate. */
-async function chooseSizes() {
+async function findSizer() {
   const service = await openService(false);
   let [rounds, requestUs] = [TINY.rounds, 0];
   while (requestUs < 2000) {
@@ -125,7 +127,11 @@ async function chooseSizes() {
   }
   await service.close();
   console.log(`Node ${process.version}, ${service.gpuName}, ${os.cpus()[0].model}`);
-  const taking = (us) => ({ rounds: Math.ceil((rounds * us) / requestUs), dispatches: 1 });
+  return (us) => ({ rounds: Math.ceil((rounds * us) / requestUs), dispatches: 1 });
+}
+
+async function chooseSizes() {
+  const taking = await findSizer();
   return {
     'one tiny dispatch': TINY,
     'one dispatch of 100 µs': taking(100),
@@ -182,8 +188,16 @@ async function compareRates() {
 async function soak(requests) {
   require('node:v8').setFlagsFromString('--expose-gc');
   const collectGarbage = require('node:vm').runInNewContext('gc');
+  const size = options.us ? (await findSizer())(Number(options.us)) : TINY;
+  const untraced = startTurns(process.execPath, [__filename, '--serve=untraced'], process.env);
+  const untracedTurns = async (count) => {
+    const rates = [];
+    while (rates.length < count) rates.push(await untraced.turn(JSON.stringify(size)));
+    return rates.sort((a, b) => a - b)[count >> 1];
+  };
+  await untracedTurns(WARM_UP_TURNS);
   const service = await openService(true);
-  const handle = service.handlerOf(TINY);
+  const handle = service.handlerOf(size);
   const step = Math.ceil(requests / SOAK_POINTS);
   const toMiB = (bytes) => +(bytes / 2 ** 20).toFixed(1);
   const rows = {};
@@ -194,13 +208,30 @@ async function soak(requests) {
     const { rss, heapUsed, arrayBuffers } = process.memoryUsage();
     rows[point * step] = {
       'a second': Math.round(rate),
+      'of untraced': +(rate / (await untracedTurns(Number(options.turns)))).toFixed(3),
       'RSS, MiB': toMiB(rss),
       heap: toMiB(heapUsed),
       'array buffers': toMiB(arrayBuffers),
     };
   }
   console.table(rows);
+  await untraced.end();
+  await saveUnderLoad(service, handle);
   await service.close();
+}
+
+async function saveUnderLoad(service, handle) {
+  let [saved, longestMs, lastMs] = [undefined, 0, performance.now()];
+  const startMs = lastMs;
+  void service.save().then((bytes) => (saved = bytes));
+  await serve(handle, () => {
+    longestMs = Math.max(longestMs, -lastMs + (lastMs = performance.now()));
+    return !saved;
+  });
+  const [size, ms] = [saved.length / 1e6, performance.now() - startMs].map((value) => value.toFixed(1));
+  console.log(
+    `A save of ${size} MB took ${ms} ms. The longest time between two requests was ${longestMs.toFixed(1)} ms.`,
+  );
 }
 
 async function main() {

@@ -73,7 +73,7 @@ export class BatchBuilder {
     if (this.columns.length > this.#from) this.#closeSlice();
     if (!this.#untimed || this.#untimed.length === COLUMN_ROWS) {
       this.#closeSlice();
-      this.#untimed = new Columns();
+      this.#untimed = this.#spare.pop()?.clear() ?? new Columns();
       this.#untimedFrom = 0;
     }
     this.#untimed.length++;
