@@ -220,17 +220,24 @@ async function soak(requests) {
   await service.close();
 }
 
-async function saveUnderLoad(service, handle) {
-  let [saved, longestMs, lastMs] = [undefined, 0, performance.now()];
+/** Serves requests until `done` settles. Gives its value, how long that took, and the longest time between two requests. */
+async function serveUntil(done, handle) {
+  let [value, longestMs, lastMs] = [undefined, 0, performance.now()];
   const startMs = lastMs;
-  void service.save().then((bytes) => (saved = bytes));
+  void done.then((result) => (value = result));
   await serve(handle, () => {
     longestMs = Math.max(longestMs, -lastMs + (lastMs = performance.now()));
-    return !saved;
+    return !value;
   });
-  const [size, ms] = [saved.length / 1e6, performance.now() - startMs].map((value) => value.toFixed(1));
+  return { value, ms: Math.round(performance.now() - startMs), longestMs: longestMs.toFixed(1) };
+}
+
+async function saveUnderLoad(service, handle) {
+  const { value, ms, longestMs } = await serveUntil(service.save(), handle);
+  const without = await serveUntil(require('node:timers/promises').setTimeout(ms, true), handle);
   console.log(
-    `A save of ${size} MB took ${ms} ms. The longest time between two requests was ${longestMs.toFixed(1)} ms.`,
+    `A save of ${(value.length / 1e6).toFixed(1)} MB took ${ms} ms. The longest time between two requests was ` +
+      `${longestMs} ms, and in as long without a save ${without.longestMs} ms.`,
   );
 }
 

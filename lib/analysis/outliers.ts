@@ -3,7 +3,7 @@
 import { Kind } from '../format/records';
 import { isMoreWork } from '../query/contents/typical';
 import type { Series, SlowRun } from '../query/zone-runs/series';
-import { heldUpNs } from '../query/zone-runs/slowest';
+import { ownDoingNs } from '../query/zone-runs/slowest';
 import type { Distribution } from '../stats/distribution';
 
 /** With fewer runs, nothing is typical. */
@@ -32,15 +32,12 @@ function excessOf(ns: number, times: Distribution): number {
 }
 
 function judge(slow: SlowRun, series: Series, all: readonly SlowRun[]): Judged[] {
-  const { ownNs, apartNs, contents, run } = slow;
+  const { ownNs, contents, run } = slow;
   const hasMoreWork =
     contents !== undefined &&
     ownNs >= TIMES_P90_WITH_MORE_WORK * series.own.quantile(0.9) &&
     series.typical.extrasOf(contents, ownNs).some(isMoreWork);
-  const excessNs = Math.max(
-    excessOf(ownNs, series.own),
-    excessOf(apartNs - heldUpNs(slow, all), series.apart),
-  );
+  const excessNs = Math.max(excessOf(ownNs, series.own), excessOf(ownDoingNs(slow, all), series.apart));
   // A program's submissions are expected to differ, and its zones of one name to be alike.
   const isOutlier = excessNs >= MIN_EXCESS_NS || (hasMoreWork && run.kind === Kind.Zone);
   return isOutlier

@@ -111,6 +111,21 @@ test.each([
   expect((await reportOf(path)).found('slowZone')).toEqual([]);
 });
 
+test('what tracing took is named, and makes no request the slowest', async () => {
+  const path = trace((app) => {
+    for (let i = 0; i < 30; i++) {
+      const [hostMs, tracingMs] = { 10: [100, 99], 20: [50, 10] }[i] ?? [1, 0];
+      const id = app.beginWindow('request', 1000 * i * MS);
+      submit(app, 1000 * i + hostMs, [['score', 1]], { cost: { hostTime: tracingMs * MS } });
+      app.endWindow(id, (1000 * i + hostMs + 1) * MS);
+    }
+  });
+  for (const flags of [[], ['--zone=request', '--slowest']])
+    expect((await reportOf(path, ...flags)).found('slowZone')).toMatchObject([
+      { hostNs: 50 * MS, causesNs: { tracer: 10 * MS, unknown: 40 * MS } },
+    ]);
+});
+
 test('an early outlier of a long trace is still explained, and the slowest of several hosts is named with its host', async () => {
   const long = service(at(2, 1, { compileMs: 500 }), {
     rounds: 12_000,

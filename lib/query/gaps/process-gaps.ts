@@ -133,8 +133,7 @@ export class ProcessGaps {
   }
 
   addSpan(span: HostSpan): void {
-    // One call may both submit work and do something else, as a copy that waits for its result does.
-    if (span.activity === Activity.Submit || span.attributes.get('submits') === 1) this.#submits.push(span);
+    if (makesSubmission(span)) this.#submits.push(span);
     if (span.activity !== Activity.Other) this.#spans.push(span);
     if (isSampled(span)) this.sampledThreads.add(span.thread);
   }
@@ -249,6 +248,11 @@ export function overlapFinder<T extends Stretch>(sorted: readonly T[]): (gap: Id
 
 function unseenOf(source: Track | UnseenWork): UnseenWork | undefined {
   return 'reason' in source ? source : undefined;
+}
+
+/** One call may both submit work and do something else, as a copy that waits for its result does. */
+export function makesSubmission({ activity, attributes }: HostSpan): boolean {
+  return activity === Activity.Submit || attributes.get('submits') === 1;
 }
 
 /** The span of the submit that was under way at this time. If several threads were submitting, the latest to begin. */

@@ -20,8 +20,10 @@ export class QueueTurns {
     const continues = last?.submitNs === submitNs;
     // A submission comes after the zones inside it, and begins before them.
     const first = this.#firstOfSubmission;
-    if (continues && zone.kind === Kind.Submit)
-      first!.startNs = Math.min(first!.startNs, Math.max(startNs, first!.previousEndNs));
+    if (first && continues && zone.kind === Kind.Submit) {
+      first.startNs = Math.min(first.startNs, Math.max(startNs, first.previousEndNs));
+      first.tracingNs = zone.hostNs;
+    }
     if (endNs <= previousEndNs) return undefined;
     const isNew = !continues || last.owner !== owner;
     const turn = isNew
@@ -32,6 +34,7 @@ export class QueueTurns {
           startNs: continues ? previousEndNs : Math.max(startNs, previousEndNs),
           endNs,
           previousEndNs,
+          tracingNs: continues ? 0 : zone.hostNs,
           work: undefined,
           workNs: -1,
         }

@@ -14,6 +14,8 @@ export interface Turn {
   endNs: number;
   /** When the queue's turn before it ended. */
   readonly previousEndNs: number;
+  /** For the first of a submission, what tracing took on the host since the submission before. */
+  tracingNs: number;
   /** The name of its longest piece of work, and that time. */
   work: NameInfo | undefined;
   workNs: number;
