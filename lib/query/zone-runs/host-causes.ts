@@ -1,6 +1,5 @@
 // Explains the time in which one run of a zone was neither on the GPU nor in its queue, by the rules for an idle gap.
 
-import { Activity } from '../../format/records';
 import type { CpuTime, HostSpan } from '../../model/catalog';
 import { type Interval, touches } from '../../stats/intervals';
 import { firstIndex } from '../../util/first-index';
