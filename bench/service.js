@@ -51,9 +51,9 @@ async function openService(isTraced) {
   const tracer = isTraced ? require('..').createGpuTracer(TRACER_OPTIONS) : undefined;
   const dawn = createRequire(path.join(__dirname, '../examples/package.json')).resolve('webgpu');
   const { create, globals } = await import(pathToFileURL(dawn));
-  // Dawn crashes if this object is collected.
-  globalThis.gpu = create([]);
-  const adapter = await globalThis.gpu.requestAdapter();
+  // Dawn crashes if one of these objects is collected.
+  (globalThis.gpus ??= []).push(create([]));
+  const adapter = await globalThis.gpus.at(-1).requestAdapter();
   const device = await adapter.requestDevice();
   const { STORAGE, COPY_DST } = globals.GPUBufferUsage;
   const buffer = device.createBuffer({ size: 1 << 20, usage: STORAGE | COPY_DST });
@@ -188,6 +188,7 @@ async function compareRates() {
 async function soak(requests) {
   require('node:v8').setFlagsFromString('--expose-gc');
   const collectGarbage = require('node:vm').runInNewContext('gc');
+  const service = await openService(true);
   const size = options.us ? (await findSizer())(Number(options.us)) : TINY;
   const untraced = startTurns(process.execPath, [__filename, '--serve=untraced'], process.env);
   const untracedTurns = async (count) => {
@@ -196,7 +197,6 @@ async function soak(requests) {
     return rates.sort((a, b) => a - b)[count >> 1];
   };
   await untracedTurns(WARM_UP_TURNS);
-  const service = await openService(true);
   const handle = service.handlerOf(size);
   const step = Math.ceil(requests / SOAK_POINTS);
   const toMiB = (bytes) => +(bytes / 2 ** 20).toFixed(1);

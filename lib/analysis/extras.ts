@@ -24,9 +24,7 @@ function describeExtra(extra: Extra, about: string): string {
   return `"${shortName(name)}" on the ${where} for ${estimated ? 'about ' : ''}${usage(totalNs, count)}${size} (typically ${typical})`;
 }
 
-/** A sentence. `whole` is what it is compared with, as in "frame". */
-export function describeExtras(extras: readonly Extra[], isTypicalEstimated: boolean, whole: string): string {
-  return extras.length > 0
-    ? `It held ${extras.map((extra) => describeExtra(extra, isTypicalEstimated ? 'about ' : '')).join(', ')}.`
-    : `No kernel or host span took notably longer in it than in a typical ${whole}.`;
+/** A sentence. There must be some. */
+export function describeExtras(extras: readonly Extra[], isTypicalEstimated: boolean): string {
+  return `It held ${extras.map((extra) => describeExtra(extra, isTypicalEstimated ? 'about ' : '')).join(', ')}.`;
 }

@@ -145,7 +145,9 @@ function slowFrameFindings(
     const message =
       `Frame ${frame} took ${formatDuration(intervalNs)}` +
       (gpuNs === null ? '. ' : `, with ${formatDuration(gpuNs)} of GPU time. `) +
-      describeExtras(extras, typical.estimated, 'frame');
+      (extras.length > 0
+        ? describeExtras(extras, typical.estimated)
+        : 'No kernel or host span took notably longer in it than in a typical frame.');
     return { type: 'slowFrame', message, pid, host, frame, intervalNs, gpuNs, extras, estimated };
   });
 }

@@ -170,7 +170,10 @@ function slowZoneFinding(
   const typically = count > 1 ? ` (typically ${formatDuration(finding.typical.elapsedNs)})` : '';
   finding.message = [
     `${which}, at ${formatTime(finding.atNs)}${where}, took ${formatDuration(elapsedNs)}${typically}: ${describeSplit(finding)}.`,
-    ...(isComparable ? [describeExtras(finding.extras, series.typical.estimated, 'one')] : []),
+    ...(finding.extras.length > 0 ? [describeExtras(finding.extras, series.typical.estimated)] : []),
+    ...(isComparable && finding.extras.length === 0
+      ? ['No kernel took notably longer in it than in a typical one.']
+      : []),
     ...(run.isShared ? [SHARED] : describeVictims(finding)),
   ].join(' ');
   return withSubject({ zone: run.places[0] }, finding);

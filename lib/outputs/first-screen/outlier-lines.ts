@@ -16,7 +16,7 @@ function describe(finding: SlowZoneFinding): string {
   const part = isOnGpu ? `${own} of its own GPU work` : `${host} on the host${describeHostCauses(finding)}`;
   return [
     `One "${shortName(name)}" of ${formatCount(of)} took ${elapsed} (typically ${formatDuration(typical.elapsedNs)}), with ${part}.`,
-    ...(extras.length > 0 ? [describeExtras(extras.slice(0, 1), estimated, 'one')] : []),
+    ...(extras.length > 0 ? [describeExtras(extras.slice(0, 1), estimated)] : []),
     ...(isOnGpu ? describeVictims(finding) : []),
   ].join(' ');
 }
