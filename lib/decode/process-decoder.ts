@@ -412,7 +412,7 @@ export class ProcessDecoder implements ProcessScope {
   }
 
   #warning({ text }: Fields<RecordType.Warning>): void {
-    this.out.warn(text);
+    if (text) this.out.warn(text);
     const lost = this.#readAttributes().named().get('lost');
     if (typeof lost === 'number') (this.info.lostDevices ??= new Set()).add(lost);
   }

@@ -103,7 +103,8 @@ class QuerySource {
   noteLoss(queue: QueueState): void {
     if (queue.lost) return;
     queue.lost = true;
-    const text = `A ${queue.gpu ? 'device' : 'context of WebGL'} was lost, so its unfinished work has no times.`;
+    // For a context of WebGL, the zones that it drops say so.
+    const text = queue.gpu ? 'A device was lost, so its unfinished work has no times.' : '';
     this.bus.publish(lossRecord(text, queue.id), { gpu: queue.gpu, session: 0 });
   }
 
