@@ -31,7 +31,8 @@ interface Block {
   readonly writer: Writer;
   readonly bytes: Uint8Array;
   length: number;
-  /** When its latest record came. */
+  /** When its first record came, and its latest. */
+  readonly begunNs: number;
   addedNs: number;
   /** A snapshot may still read it, so its memory is not used again. */
   isLent: boolean;
@@ -56,6 +57,7 @@ export class NewestRecords {
   readonly #blocks = new Set<Block>();
   readonly #blockBytes: number;
   #firstNs: number | undefined;
+  #latestNs = 0;
   #heldBytes = 0;
   #definedBytes = 0;
   #spare: Uint8Array | undefined;
@@ -68,6 +70,7 @@ export class NewestRecords {
   add(writerId: bigint, records: Uint8Array, nowNs: number): void {
     const writer = this.#writers.of(writerId);
     this.#firstNs ??= nowNs;
+    this.#latestNs = nowNs;
     this.addedBytes += records.length;
     // The records from here on go to the writer's block, and are copied there together.
     let pending = 0;
@@ -92,6 +95,14 @@ export class NewestRecords {
     });
     copyUpTo(records.length);
     this.#evict(0, nowNs);
+  }
+
+  /** For about how long a record stays, at the present rate. */
+  get reachNs(): number {
+    const [oldest] = this.#blocks;
+    const { bytes, ns } = this.limits;
+    if (this.#blocks.size < 2) return ns;
+    return Math.min(ns, ((this.#latestNs - oldest.begunNs) * bytes) / this.#heldBytes);
   }
 
   freeze(nowNs: number): Frozen {
@@ -135,7 +146,9 @@ export class NewestRecords {
     const bytes = this.#spare?.length === size ? this.#spare : new Uint8Array(size);
     this.#spare = undefined;
     this.#heldBytes += size;
-    this.#blocks.add((writer.block = { writer, bytes, length: 0, addedNs: nowNs, isLent: false }));
+    this.#blocks.add(
+      (writer.block = { writer, bytes, length: 0, begunNs: nowNs, addedNs: nowNs, isLent: false }),
+    );
   }
 
   /** Gives up the blocks that are too old, and makes room for `moreBytes`. */

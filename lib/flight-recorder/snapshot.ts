@@ -17,6 +17,8 @@ import type { Steps } from './steps';
 export interface SnapshotFacts {
   /** Sentences on the trigger that takes it. */
   readonly why?: string;
+  /** The window that set off that trigger. */
+  readonly zoneId?: number;
   /** No work is in flight. */
   readonly isSettled?: boolean;
   /** No more records will come, although the writers have not said so. */
@@ -52,6 +54,7 @@ function timeOf(record: Uint8Array): number | undefined {
 /** Writes one writer's part of the trace. */
 class Part {
   hasWork = false;
+  lacksTriggeringZone = false;
   readonly #header: Uint8Array;
   readonly #out = new FieldWriter();
   readonly #written = new Set<Definition>();
@@ -115,17 +118,36 @@ class Part {
     const type: RecordType = record[0];
     this.hasWork ||= type === RecordType.Submission;
     if (type === RecordType.WindowBegin) this.#openWindows.add(fieldsOf(record).unsigned());
-    if (type === RecordType.WindowEnd && !this.#openWindows.delete(fieldsOf(record).unsigned()))
+    const endedId = type === RecordType.WindowEnd ? fieldsOf(record).unsigned() : undefined;
+    if (endedId !== undefined && !this.#openWindows.delete(endedId)) {
+      this.lacksTriggeringZone ||= endedId === this.facts.zoneId;
       return void this.#cutWindows++;
+    }
     this.writer.definitions.writeWithNeeds(record, this.#written, this.#write);
   }
 }
 
-function whyNoWork({ limits, blocks }: Frozen): string {
-  const isByTime = limits.ns < Infinity && blocks.every(({ records }) => records.length < limits.bytes / 2);
-  return isByTime
-    ? `No GPU work finished in the last ${formatDuration(limits.ns)}, and no more is kept. Raise keep.seconds.`
-    : `The ${formatBytes(limits.bytes)} that are kept hold no GPU work. Raise keep.bytes.`;
+/** Says what the limits have cost, if that is what the trace was saved for. */
+function warningsOfLimits(
+  { limits, blocks }: Frozen,
+  { run }: SnapshotFacts,
+  parts: readonly Part[],
+): string[] {
+  const isByTime =
+    limits.ns < Infinity && sum(blocks.map(({ records }) => records.length)) < limits.bytes / 2;
+  const raise = `Raise ${isByTime ? 'keep.seconds' : run ? '--trigger-size' : 'keep.bytes'}.`;
+  const [time, size] = [formatDuration(limits.ns), formatBytes(limits.bytes)];
+  if (!parts.some(({ hasWork }) => hasWork) && parts.some(({ past }) => past.hasWork))
+    return [
+      isByTime
+        ? `No GPU work finished in the last ${time}, and no more is kept. ${raise}`
+        : `The ${size} that are kept hold no GPU work. ${raise}`,
+    ];
+  return parts.some(({ lacksTriggeringZone }) => lacksTriggeringZone)
+    ? [
+        `The zone for which this trace was saved is not in it: it began before the ${isByTime ? time : size} that are kept. ${raise}`,
+      ]
+    : [];
 }
 
 /** It leaves out the first `skipped` blocks. */
@@ -141,8 +163,7 @@ function* chunksOf(frozen: Frozen, facts: SnapshotFacts, skipped: number): Steps
     yield;
   }
   const all = [...parts.values()];
-  const lostAll = !all.some(({ hasWork }) => hasWork) && all.some(({ past }) => past.hasWork);
-  const warnings = [...(facts.warnings ?? []), ...(lostAll ? [whyNoWork(frozen)] : [])];
+  const warnings = [...(facts.warnings ?? []), ...warningsOfLimits(frozen, facts, all)];
   chunks.push(...all.map((part) => part.lastChunk(nowNs, warnings)));
   return facts.run ? [...chunks, newChunkHeader(), ...endOfRunRecords(facts.run, nowNs)] : chunks;
 }

@@ -33,7 +33,7 @@ export interface Recording extends Pacer {
   /** The rights of the files, if they are not the usual ones. */
   mode?(): number | undefined;
   /** It takes the records at once, and the steps make a trace of those. Each call of the result starts them anew. */
-  freeze(why: string): () => Steps<Uint8Array[]>;
+  freeze(why: string, zoneId?: number): () => Steps<Uint8Array[]>;
   onSaved(file: string, why: string): void;
   onFailure(message: string): void;
 }
@@ -43,7 +43,9 @@ interface Save {
   trigger: Trigger;
   readonly file: string;
   readonly addedBytes: number;
-  readonly timer: NodeJS.Timeout;
+  /** When its records are to be taken. */
+  dueMs: number;
+  timer?: NodeJS.Timeout;
   /** Present once its records have been taken. */
   taken?: { why: string; steps: () => Steps<Uint8Array[]> };
 }
@@ -121,6 +123,7 @@ export class TriggeredFiles {
     if (zoneId !== undefined && this.#waiting && files.get(zoneId) === this.#waiting.file) return;
     const save = (this.#waiting ??= this.#admit(trigger));
     if (zoneId !== undefined && !save && files.has(zoneId)) return;
+    if (save) this.#schedule(save, trigger.ns);
     if (!save) this.skipped++;
     // A zone of the program's says more than the submission inside it, and a lost device more than either.
     else if (
@@ -139,12 +142,25 @@ export class TriggeredFiles {
     if (restedMs > nowMs + (BURST_FILES - 1) * intervalMs || this.#saves.size >= BURST_FILES)
       return undefined;
     this.#restedMs.set(trigger.type, restedMs + intervalMs);
-    const { addedBytes, limits } = this.recording.records;
-    const waitMs = Math.min(AFTERMATH_MS, (MOST_AFTERMATH_SHARE * limits.ns) / 1e6);
-    const timer = setTimeout(() => this.#start(), waitMs).unref();
-    const save = { trigger, file: join(this.folder, triggeredFile(trigger.type)), addedBytes, timer };
+    const { addedBytes } = this.recording.records;
+    const save = {
+      trigger,
+      file: join(this.folder, triggeredFile(trigger.type)),
+      addedBytes,
+      dueMs: Infinity,
+    };
     this.#saves.add(save);
     return save;
+  }
+
+  /** The aftermath must not push out the start of what took `ns`. */
+  #schedule(save: Save, ns = 0): void {
+    const spareMs = Math.max(0, this.recording.records.reachNs - ns) / 1e6;
+    const waitMs = Math.min(AFTERMATH_MS, MOST_AFTERMATH_SHARE * spareMs);
+    const dueMs = realNowMs() + waitMs;
+    if (dueMs >= save.dueMs) return;
+    clearTimeout(save.timer);
+    [save.dueMs, save.timer] = [dueMs, setTimeout(() => this.#start(), waitMs).unref()];
   }
 
   /** Takes the records for the save that waits, if one does. */
@@ -160,7 +176,7 @@ export class TriggeredFiles {
       (skipped > 0
         ? ` Since the file before it, the limit on the rate passed over ${formatCounted(skipped, 'trigger')}.`
         : '');
-    save.taken = { why, steps: this.recording.freeze(why) };
+    save.taken = { why, steps: this.recording.freeze(why, save.trigger.zoneId) };
     return save;
   }
 

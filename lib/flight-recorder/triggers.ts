@@ -24,6 +24,8 @@ export interface Trigger {
   readonly why: string;
   /** The id of a zone that the program began. */
   readonly zoneId?: number;
+  /** How long the zone or the frame took. */
+  readonly ns?: number;
 }
 
 const overLimit = (what: string, ns: number, limitNs: number): string =>
@@ -50,7 +52,11 @@ export class Triggers {
       const ns = mark.timeNs - (this.#lastFrameNs.get(mark.process) ?? Infinity);
       this.#lastFrameNs.set(mark.process, mark.timeNs);
       if (ns > this.limits.frameNs && !mark.followsPause)
-        this.fire({ type: 'slow-frame', why: overLimit(`frame ${mark.frame - 1}`, ns, this.limits.frameNs) });
+        this.fire({
+          type: 'slow-frame',
+          why: overLimit(`frame ${mark.frame - 1}`, ns, this.limits.frameNs),
+          ns,
+        });
     }
     if (this.leastZoneNs < Infinity) forEachTimedZone(batch, (zone) => this.#checkRow(zone));
     if (this.limits.deviceLost) for (const process of batch.catalog.processes) this.#checkLosses(process);
@@ -68,7 +74,7 @@ export class Triggers {
     if (ns <= this.leastZoneNs) return;
     const limitNs = this.limits.namedZonesNs.get(name) ?? (hasGeneralLimit ? this.limits.zoneNs : Infinity);
     if (ns > limitNs)
-      this.fire({ type: 'slow-zone', why: overLimit(`"${shortName(name)}"`, ns, limitNs), zoneId });
+      this.fire({ type: 'slow-zone', why: overLimit(`"${shortName(name)}"`, ns, limitNs), zoneId, ns });
   }
 
   #checkLosses(process: ProcessInfo): void {

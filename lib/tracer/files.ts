@@ -3,7 +3,8 @@
 import { writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { FileForm } from '../format/file-form';
-import { messageOf } from '../util/errors';
+import { GpuTracerError, messageOf } from '../util/errors';
+import { isClaimed } from '../util/path-claims';
 import { pathRules } from '../util/path-rules';
 import { writeWhole } from '../util/whole-file';
 import { outputError } from './output-path';
@@ -13,6 +14,11 @@ export { TracerTriggers } from './tracer-triggers';
 export const fileForm = (): FileForm | undefined => new FileForm(pathRules());
 
 export async function writeTrace(output: string, bytes: Uint8Array): Promise<void> {
+  if (isClaimed(resolve(output)))
+    throw new GpuTracerError(
+      'ERR_OUTPUT',
+      `A run or a tracer is writing ${output}. Give save() another output.`,
+    );
   await writeWhole(resolve(output), (file) => writeFile(file, bytes)).catch((error: unknown) => {
     throw outputError(output, messageOf(error));
   });

@@ -38,14 +38,21 @@ export class FlightRecorder implements Pacer {
   }
 
   /** As in `Recording`. */
-  freeze(why?: string): () => Steps<Uint8Array[]> {
+  freeze(why?: string, zoneId?: number): () => Steps<Uint8Array[]> {
     const { session } = this.source;
     const isClosed = this.#closedNs !== undefined;
     if (!isClosed) session.collect();
     const isSettled = isClosed || session.pendingZones() === 0;
     this.read();
     const frozen = this.records.freeze(this.#closedNs ?? this.source.ownTime.nowNs());
-    const facts: SnapshotFacts = { why, isSettled, isClosed, warnings: this.warnings(), form: this.form };
+    const facts: SnapshotFacts = {
+      why,
+      zoneId,
+      isSettled,
+      isClosed,
+      warnings: this.warnings(),
+      form: this.form,
+    };
     return () => snapshotOf(frozen, facts);
   }
 

@@ -1,4 +1,5 @@
 import { TriggeredFiles } from '../flight-recorder/triggered-files';
+import { messageOf } from '../util/errors';
 import { realNowMs } from '../util/real-clock';
 import { printMessage } from '../util/write';
 import type { FlightRecorder } from './flight-recorder';
@@ -30,17 +31,13 @@ export class TracerTriggers extends TriggeredFiles {
       records: recorder.records,
       nextTurn: recorder.nextTurn,
       addTracingTime: (ns) => recorder.addTracingTime(ns),
-      freeze: (why) => recorder.freeze(why),
+      freeze: (why, zoneId) => recorder.freeze(why, zoneId),
       onSaved(file, why) {
         if (!onSave) return printMessage(`There is a trace in ${file}. ${why}`);
-        try {
-          onSave({ file, why });
-        } catch (error) {
-          // As with a subscriber, it becomes an uncaught exception.
-          queueMicrotask(() => {
-            throw error;
-          });
-        }
+        // A failed upload must not end the service.
+        new Promise((resolve) => resolve(onSave({ file, why }))).catch((error: unknown) =>
+          printWarningNow(`triggers.onSave failed for ${file}: ${messageOf(error)}`),
+        );
       },
       onFailure: printWarningNow,
     });

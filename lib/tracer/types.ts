@@ -100,7 +100,7 @@ export interface TriggerOptions {
    *
    * createGpuTracer({ triggers: { zoneMs: 50, onSave: ({ file, why }) => console.warn(file, why) } });
    */
-  onSave?: (saved: { file: string; why: string }) => void;
+  onSave?: (saved: { file: string; why: string }) => unknown;
 }
 
 /**

@@ -131,6 +131,27 @@ test.each(['exit', 'throw', 'return'])(
   },
 );
 
+test('a file says so if its zone did not fit, and an onSave that fails only warns', async () => {
+  const folder = newFolder();
+  const { status, stderr } = await launch(
+    async ({ open }, folder) => {
+      const onSave = () => Promise.reject(new Error('no upload'));
+      const { gpu, tracer, finish } = open({
+        keep: { bytes: 20_000 },
+        triggers: { zoneMs: 1e-6, folder, onSave },
+      });
+      tracer.zone('long', () => {
+        for (let i = 0; i < 2000; i++) gpu.run((commands) => commands.dispatch(10));
+      });
+      await finish();
+    },
+    { args: folder },
+  );
+  expect([status, stderr]).toEqual([0, expect.stringMatching(/onSave failed for .*: no upload/)]);
+  const { warnings } = await (await openTrace(path.join(folder, fs.readdirSync(folder)[0]))).report();
+  expect(warnings).toContainEqual(expect.stringMatching(/was saved is not in it.*Raise keep\.bytes/));
+});
+
 test('a process that is killed during a save leaves no trace file, and the next start clears up', async () => {
   const folder = newFolder();
   const { signal } = await launch(

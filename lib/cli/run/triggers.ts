@@ -33,9 +33,9 @@ export class RunTriggers {
         nextTurn: setImmediate,
         // The program does not wait for this process.
         addTracingTime() {},
-        freeze: (why) => {
+        freeze: (why, zoneId) => {
           const frozen = records.freeze(nowNs());
-          return () => snapshotOf(frozen, { why, run: this.#run });
+          return () => snapshotOf(frozen, { why, zoneId, run: this.#run });
         },
         onSaved: (file, why) => printMessage(`There is a trace in ${file}. ${why}`),
         onFailure: printMessage,
