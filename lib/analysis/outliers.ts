@@ -2,12 +2,10 @@
 
 import { Kind } from '../format/records';
 import { isMoreWork } from '../query/contents/typical';
-import type { Series, SlowRun } from '../query/zone-runs/series';
+import { MIN_RUNS, type Series, type SlowRun } from '../query/zone-runs/series';
 import { ownDoingNs } from '../query/zone-runs/slowest';
 import type { Distribution } from '../stats/distribution';
 
-/** With fewer runs, nothing is typical. */
-const MIN_RUNS = 20;
 const MAX_OUTLIERS = 3;
 /** An outlier takes this many times the median, and this many times what nine runs in ten stay under. */
 const [TIMES_MEDIAN, TIMES_P90] = [5, 3];

@@ -5,12 +5,12 @@ import { processLabel } from '../model/display-names';
 import type { Extra } from '../query/contents/typical';
 import type { TraceExtent } from '../query/extent';
 import { CAUSE_NAMES, SAMPLED_CAUSES } from '../query/gaps/causes';
-import { formatTime } from '../query/part/range';
+import { formatTime, processKey } from '../query/part/range';
 import type { HostCause, HostTimes } from '../query/zone-runs/host-causes';
 import type { Others } from '../query/zone-runs/neighbours';
 import type { ZoneSelection } from '../query/zone-runs/selection';
 import type { Series, SlowRun } from '../query/zone-runs/series';
-import { slowestOf } from '../query/zone-runs/slowest';
+import { slowestOf, stalledWithOthers } from '../query/zone-runs/slowest';
 import { sum } from '../util/sum';
 import {
   formatCount,
@@ -52,6 +52,8 @@ export interface SlowZoneFinding {
   isSlowest: boolean;
   /** Present if its work also lies in unrelated zones, so that `ownNs` holds theirs too. */
   shared?: true;
+  /** Present if other zones lost the same time on the host, so that the cause may be any of them. */
+  withOthers?: true;
   /** Present if the typical figures of `extras` come from a sample of the runs, or of their work. */
   estimated?: true;
 }
@@ -74,6 +76,8 @@ const NOTABLE_SHARE = 0.02;
 
 const SHARED =
   'So it may only have waited for one of those. Work has an owner if it is encoded or submitted with WebGPU inside zone().';
+
+export const WITH_OTHERS = 'Other zones lost the same time, so the cause may lie in any of them.';
 
 const HOST_CAUSE_NAMES: Record<HostCause, string> = {
   ...CAUSE_NAMES,
@@ -160,6 +164,7 @@ function slowZoneFinding(
     typical: { elapsedNs: series.elapsed.quantile(0.5), ownNs: series.own.quantile(0.5) },
     isSlowest: slow === slowestOf(series.slowRuns),
     shared: run.isShared || undefined,
+    withOthers: stalledWithOthers(slow, series.slowRuns) || undefined,
     estimated: series.typical.estimated || undefined,
   };
   const where = namesProcess ? ` in ${printable(processLabel(run.process), 80)}` : '';
@@ -170,6 +175,7 @@ function slowZoneFinding(
   const typically = count > 1 ? ` (typically ${formatDuration(finding.typical.elapsedNs)})` : '';
   finding.message = [
     `${which}, at ${formatTime(finding.atNs)}${where}, took ${formatDuration(elapsedNs)}${typically}: ${describeSplit(finding)}.`,
+    ...(finding.withOthers ? [WITH_OTHERS] : []),
     ...(finding.extras.length > 0 ? [describeExtras(finding.extras, series.typical.estimated)] : []),
     ...(isComparable && finding.extras.length === 0
       ? ['No kernel took notably longer in it than in a typical one.']
@@ -183,7 +189,9 @@ function findingsOf(outliers: readonly Outlier[], extent: TraceExtent): SlowZone
   const working = [...extent.catalogs].flatMap(({ processes }) =>
     processes.filter(({ submissions }) => submissions > 0),
   );
-  return outliers.map((outlier) => slowZoneFinding(outlier, extent, working.length > 1));
+  return outliers.map((outlier) =>
+    slowZoneFinding(outlier, extent, new Set(working.map(processKey)).size > 1),
+  );
 }
 
 export function outlierFindings(series: Iterable<Series>, extent: TraceExtent): SlowZoneFinding[] {

@@ -13,10 +13,11 @@ export interface TraceInput {
   readonly pieces?: () => Pieces;
 }
 
-/** Yields every batch of the traces, trace by trace. */
+/** Yields every batch of the traces, trace by trace. `zoneName` is given if only the runs of those zones will be used. */
 export async function* readTraces(
   inputs: readonly TraceInput[],
   showsProgress: boolean,
+  zoneName?: string,
 ): AsyncGenerator<Batch, void> {
   // Reading a trace also reads its older half, so that must not be read a second time.
   const olderHalves = new Set(inputs.map(({ name }) => resolve(name + OLDER_SUFFIX)));
@@ -36,7 +37,7 @@ export async function* readTraces(
       heads.map(([{ catalog }]) => catalog),
       traces.map(({ name }) => name),
     );
-    const repeats = traces.length > 1 ? new RepeatedWork() : undefined;
+    const repeats = traces.length > 1 ? new RepeatedWork(zoneName) : undefined;
     for (const reader of readers) {
       current++;
       for (const batch of heads.shift()!) yield repeats?.apply(batch) ?? batch;

@@ -62,7 +62,10 @@ export async function read(
   const filter = part && (await findPart(inputs, part, showsProgress));
   if (!zone) return new Reading(readTraces(inputs, showsProgress), filter);
   refusePipes(pathsOf(inputs), zone, ['zone']);
-  const survey = new Reading(readTraces(inputs, showsProgress), filter && new PartFilter(filter.range));
+  const survey = new Reading(
+    readTraces(inputs, showsProgress, zone.name),
+    filter && new PartFilter(filter.range),
+  );
   const selection = await selectZones(survey, zone, nameOf(inputs));
-  return new Reading(readTraces(inputs, showsProgress), filter, selection);
+  return new Reading(readTraces(inputs, showsProgress, zone.name), filter, selection);
 }

@@ -3,7 +3,7 @@ const fs = require('node:fs');
 const { openTrace } = require('../..');
 const { swiftShader } = require('../support/drivers');
 const { MS, file, refusal, reportOf, submit, trace } = require('../support/outputs/timed-work');
-const { root, runCli } = require('../support/process');
+const { root, runCli, runNode } = require('../support/process');
 const { traceRun } = require('../support/run/run');
 
 const [SUBMIT, COMPILE, WAIT] = [1, 2, 3];
@@ -109,6 +109,69 @@ test.each([
   ['there are too few to compare', service(at(3, 1, { gpuMs: 300 }), { rounds: 5 })],
 ])('nothing is called an outlier if %s', async (_, path) => {
   expect((await reportOf(path)).found('slowZone')).toEqual([]);
+});
+
+/** Rounds of requests that begin 1 ms apart. `play` gives the time at which the first ends, and the others follow at once. */
+function together(play) {
+  return trace((app) => {
+    for (let round = 0; round < 30; round++) {
+      const ids = [0, 1, 2].map((i) =>
+        app.beginWindow('request', (1000 * round + i) * MS, { isScoped: true }),
+      );
+      const endMs = play(app, ids, 1000 * round + 3, round === 20);
+      for (const [i, id] of ids.entries()) app.endWindow(id, (endMs + i / 8) * MS);
+    }
+  });
+}
+
+test('a request that awaited a lock or a batch is not blamed for the GPU work of another', async () => {
+  const path = together((app, ids, atMs, isSlow) => {
+    app.submitter(ids[2]);
+    submit(app, atMs, [['score', isSlow ? 200 : 1]]);
+    return atMs + (isSlow ? 200 : 1);
+  });
+  for (const flags of [[], ['--zone=request', '--slowest']])
+    expect((await reportOf(path, ...flags)).found('slowZone')).toMatchObject([{ ownNs: 200 * MS }]);
+});
+
+test('of requests that stall together, the first to go on is named, with the doubt', async () => {
+  const path = together((app, ids, atMs, isSlow) => {
+    const fromMs = atMs + (isSlow ? 200 : 0);
+    for (const [i, id] of ids.toReversed().entries()) {
+      app.submitter(id);
+      submit(app, fromMs + i, [['score', 1]]);
+    }
+    return fromMs + 3;
+  });
+  const [slow] = (await reportOf(path, '--zone=request', '--slowest')).found('slowZone');
+  expect(slow).toMatchObject({ atNs: 20_002 * MS, withOthers: true });
+  expect(slow.message).toContain('the cause may lie in any of them');
+  expect((await reportOf(larger)).found('slowZone')[0].withOthers).toBeUndefined();
+});
+
+test('names that ran once do not keep a later one from being searched', async () => {
+  const path = trace((app) => {
+    for (let i = 0; i < 1000; i++) {
+      const id = app.beginWindow(i > 500 && i % 10 === 0 ? 'request' : `load ${i}`, 1000 * i * MS);
+      submit(app, 1000 * i, [['score', i === 900 ? 100 : 1]]);
+      app.endWindow(id, (1000 * i + 1) * MS);
+    }
+  });
+  expect((await reportOf(path)).found('slowZone')).toMatchObject([{ name: 'request', of: 49 }]);
+});
+
+test('those behind a kernel are the other requests, and not the rest of its own submission', async () => {
+  const path = trace((app) => {
+    app.submitter(app.beginWindow('request', 0, { isScoped: true }));
+    submit(app, 0, [
+      ['score', 100],
+      ['copy', 1],
+    ]);
+    app.endWindow(1, MS);
+  });
+  expect((await reportOf(path, '--zone=score', '--slowest')).found('slowZone')).toMatchObject([
+    { behind: [] },
+  ]);
 });
 
 test('what tracing took is named, and makes no request the slowest', async () => {
@@ -271,3 +334,14 @@ test("the first screen of a real service names the slow request's dispatch, and 
     .find(({ extras }) => extras[0]?.workgroups);
   expect(slow.ownNs + slow.queuedNs + slow.hostNs).toBe(slow.elapsedNs);
 });
+
+test.each(['dispatch', 'submit', 'zones'])(
+  'at the detail %s, of real requests in one submission, the large one is named',
+  async (detail) => {
+    const output = file('batch.gputrace');
+    await runNode([`${root}/examples/clients/batching-app.mjs`, output, detail], { env: swiftShader() });
+    const [slow] = (await reportOf(output, '--zone=request', '--slowest')).found('slowZone');
+    expect(slow.id).toBe(2 * 22 + 1);
+    expect(slow.ownNs).toBeGreaterThan(slow.elapsedNs / 2);
+  },
+);

@@ -138,6 +138,35 @@ test('snapshots of one process that overlap count each zone once, in either orde
   }
 });
 
+test('a zone that is open in one snapshot counts from the next, and the whole trace repeats nothing', async () => {
+  const output = path.join(directory, 'live.gputrace');
+  const { saves, refusal } = await runProgram(
+    async ({ open, failure }, output) => {
+      const { gpu, tracer, finish } = open({ keep: true, output });
+      const work = (ns) => gpu.run((commands) => commands.dispatch(ns));
+      const saves = [];
+      tracer.zone('request', () => work(10));
+      const long = tracer.beginZone('request');
+      work(1e9);
+      tracer.zone('request', () => work(10));
+      saves.push(await tracer.save());
+      work(1e9);
+      tracer.endZone(long);
+      saves.push(await tracer.save());
+      return finish({ saves, refusal: await failure(() => tracer.save({ output })) });
+    },
+    { args: output },
+  );
+  expect(refusal).toBe('ERR_OUTPUT');
+  for (const list of [saves, saves.toReversed(), [output, ...saves]]) {
+    const { zones } = await contentsOf(list);
+    expect(zones.filter(({ name }) => name === 'request')).toHaveLength(3);
+    const { findings } = await (await openTrace(list)).report({ zone: 'request', slowest: true });
+    const slow = findings.find(({ type }) => type === 'slowZone');
+    expect([slow.of, Math.round(slow.ownNs / 1e9)]).toEqual([3, 2]);
+  }
+});
+
 test('a save says why it is empty, hides the paths, and leaves the loss of a device for flush() to tell', async () => {
   const output = path.join(directory, 'saved.gputrace');
   const { empty, codes } = await runProgram(

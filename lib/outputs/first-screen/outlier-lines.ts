@@ -2,7 +2,12 @@
 
 import { describeExtras } from '../../analysis/extras';
 import type { Report } from '../../analysis/report';
-import { describeHostCauses, describeVictims, type SlowZoneFinding } from '../../analysis/slow-zones';
+import {
+  describeHostCauses,
+  describeVictims,
+  type SlowZoneFinding,
+  WITH_OTHERS,
+} from '../../analysis/slow-zones';
 import { isMoreWork } from '../../query/contents/typical';
 import { formatCount, formatDuration, shortName } from '../../util/text';
 import { wrapText } from '../terminal';
@@ -16,6 +21,7 @@ function describe(finding: SlowZoneFinding): string {
   const part = isOnGpu ? `${own} of its own GPU work` : `${host} on the host${describeHostCauses(finding)}`;
   return [
     `One "${shortName(name)}" of ${formatCount(of)} took ${elapsed} (typically ${formatDuration(typical.elapsedNs)}), with ${part}.`,
+    ...(finding.withOthers ? [WITH_OTHERS] : []),
     ...(extras.length > 0 ? [describeExtras(extras.slice(0, 1), estimated)] : []),
     ...(isOnGpu ? describeVictims(finding) : []),
   ].join(' ');

@@ -78,7 +78,7 @@ export function othersBehind(run: ZoneRun, turns: readonly Turn[], queues: Queue
       queues
         .get(own.track)!
         .turns.behind(own)
-        .filter(({ endNs }) => !ownEndsNs.has(endNs))
+        .filter(({ startNs, endNs }) => startNs >= own.endNs && !ownEndsNs.has(endNs))
         .map((turn): [Turn, Interval[]] => [
           turn,
           without([[own.startNs, own.endNs]], [[-Infinity, turn.submitNs]]),

@@ -10,7 +10,7 @@ import { isWait } from '../gaps/explain-gap';
 import type { ZoneRow } from '../zone-row';
 import { QueueTurns } from './queue-turns';
 import { RecentZones } from './recent-zones';
-import { ZoneRun } from './run';
+import { OWNED_SHARE, ZoneRun } from './run';
 
 /** A run is counted once this many later turns and windows have been read, which has those that waited for it. */
 const LAG = 4096;
@@ -18,8 +18,6 @@ const LAG = 4096;
 const MAX_LAG = 8 * LAG;
 const MAX_OPEN = 1 << 16;
 const MAX_TURNS_OF_RUN = 1 << 17;
-/** A window whose own turns add up to less than this share of its time holds work that has no known owner. */
-const OWNED_SHARE = 0.99;
 
 export class QueueHistory {
   readonly turns = new QueueTurns();
@@ -48,6 +46,11 @@ export class ProcessRuns {
     private readonly keepsIds: boolean,
     private readonly onRun: (run: ZoneRun) => void,
   ) {}
+
+  /** Some of its work was left to an earlier trace that has it too. */
+  get followsOtherTrace(): boolean {
+    return [...this.queues.keys()].some(({ cost }) => cost.repeatedSubmissions > 0);
+  }
 
   addWindow({ id, parentId, name, timeNs, endNs }: Extract<Mark, { type: 'window' }>): void {
     const run = this.#runOf(id);
@@ -147,6 +150,7 @@ export class ProcessRuns {
   #claimUnowned(run: ZoneRun): void {
     const ownedNs = sum(run.turns.map(({ startNs, endNs }) => endNs - startNs));
     if (!run.isWindow || ownedNs >= OWNED_SHARE * run.busyNs || run.turns.length === MAX_TURNS_OF_RUN) return;
+    if (ownedNs > 0 && !run.isShared && this.followsOtherTrace) return;
     [run.turns, run.contents] = [[], undefined];
     for (const place of run.places) {
       const first = run.turns.length;

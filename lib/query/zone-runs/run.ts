@@ -4,6 +4,9 @@ import type { Interval } from '../../stats/intervals';
 import type { Contents } from '../contents/contents';
 import type { ZonePlace } from '../flame/zone-tree';
 
+/** If a window's turns and its own time agree to this share, they are the same work. */
+export const OWNED_SHARE = 0.99;
+
 /** A time in which a queue ran one submission's work for one owner. */
 export interface Turn {
   readonly track: Track;

@@ -7,6 +7,8 @@ import type { Others } from './neighbours';
 import type { ZoneRun } from './run';
 import type { Split } from './split';
 
+/** With fewer runs, nothing is typical. */
+export const MIN_RUNS = 20;
 const KEPT_OF_EACH_ORDER = 4;
 
 /** What a run is ranked by. */

@@ -1,11 +1,11 @@
 // Divides the time of one run of a zone between its own work, the work of others, and the host.
 
 import type { Track } from '../../model/catalog';
-import { type Interval, lengthOf, unionOf, without } from '../../stats/intervals';
+import { type Interval, lengthOf, touches, unionOf, without } from '../../stats/intervals';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
 import type { QueueTurns } from './queue-turns';
-import type { Turn, ZoneRun } from './run';
+import { OWNED_SHARE, type Turn, type ZoneRun } from './run';
 
 /** A promise settles within this time of the GPU's finishing, unless its thread is busy. */
 const MAX_PROMPT_NS = 1e6;
@@ -26,10 +26,15 @@ export function splitOf(run: ZoneRun, queues: ReadonlyMap<Track, { turns: QueueT
   const own = unionOf(turns.map(({ startNs, endNs }) => [startNs, endNs]));
   const byQueue = new LazyMap<Track, Turn[]>(() => []);
   const behindOthers: Interval[] = [];
+  const waits = unionOf(run.waits);
   for (const turn of turns) {
     const earlier = byQueue.of(turn.track);
     if (turn.previousEndNs !== earlier.at(-1)?.endNs) behindOthers.push([turn.submitNs, turn.previousEndNs]);
     earlier.push(turn);
+    // A submission may hold the work of several, who then await it as a whole, through a promise that only one of them owns.
+    const last = queues.get(turn.track)!.turns.lastSubmittedBy(turn.submitNs);
+    if (last && last.endNs > turn.endNs && !touches(waits, turn.endNs))
+      behindOthers.push([turn.endNs, last.endNs]);
   }
   const late: Interval[] = [];
   for (const [fromNs, toNs] of run.waits) {
@@ -49,6 +54,9 @@ export function splitOf(run: ZoneRun, queues: ReadonlyMap<Track, { turns: QueueT
   const onHost = without(offGpu, unionOf(behindOthers));
   const queued = without(offGpu, onHost);
   const ownNs = Math.min(run.elapsedNs, byQueue.size > 1 ? Math.min(run.busyNs, lengthOf(own)) : run.busyNs);
-  const queuedNs = Math.min(lengthOf(queued), run.elapsedNs - ownNs);
+  // Where a submission is not divided into turns, its submitter's turn holds the work that others encoded.
+  const submittedForOthersNs =
+    run.isWindow && OWNED_SHARE * lengthOf(own) > ownNs ? lengthOf(own) - ownNs : 0;
+  const queuedNs = Math.min(lengthOf(queued) + submittedForOthersNs, run.elapsedNs - ownNs);
   return { ownNs, queuedNs, queued, onHost, suspended: without(onHost, without(whole, unionOf(late))) };
 }

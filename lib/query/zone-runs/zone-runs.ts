@@ -12,10 +12,10 @@ import { hostCausesOf } from './host-causes';
 import { othersAhead, othersBehind } from './neighbours';
 import { ProcessRuns } from './process-runs';
 import type { ZoneRun } from './run';
-import { type Figures, figuresOf, Series, type SlowRun } from './series';
+import { type Figures, figuresOf, MIN_RUNS, Series, type SlowRun } from './series';
 import { type Split, splitOf } from './split';
 
-/** Names past this many are not searched for outliers. */
+/** With this many names, a new one takes the place of the rare one that ran least lately, if there is such. */
 const MAX_SERIES = 256;
 /** With more host spans and CPU times than this, a process forgets the older half. */
 const MAX_MARKS = 1 << 17;
@@ -36,6 +36,8 @@ export interface Wanted {
  */
 export class ZoneRuns implements Visitor {
   readonly series = new Map<string, Series>();
+  /** The keys of those that have too few runs to be judged, in the order of their latest. */
+  readonly #rare = new Set<string>();
   readonly #ingredients = new Ingredients();
   readonly #processes = new LazyMap((process: ProcessInfo) => {
     const runs: ProcessRuns = new ProcessRuns(
@@ -48,7 +50,7 @@ export class ZoneRuns implements Visitor {
     return runs;
   });
   /** When the first run of each series ended in each process. */
-  readonly #warmNs = new LazyMap<ProcessRuns, Map<Series, number>>(() => new Map());
+  readonly #warmNs = new LazyMap<ProcessRuns, WeakMap<Series, number>>(() => new WeakMap());
   readonly #lookedUpAt = new Map<ProcessRuns, number>();
   #catalog: Catalog | undefined;
 
@@ -87,8 +89,17 @@ export class ZoneRuns implements Visitor {
   }
 
   #seriesOf(key: string): Series | undefined {
-    if (!this.series.has(key) && this.series.size < MAX_SERIES) this.series.set(key, new Series());
-    return this.series.get(key);
+    let series = this.series.get(key);
+    if (series && series.elapsed.count >= MIN_RUNS) return series;
+    if (!series && this.series.size === MAX_SERIES) {
+      const [oldest] = this.#rare;
+      if (!this.#rare.delete(oldest)) return undefined;
+      this.series.delete(oldest);
+    }
+    if (!series) this.series.set(key, (series = new Series()));
+    this.#rare.delete(key);
+    if (series.elapsed.count + 1 < MIN_RUNS) this.#rare.add(key);
+    return series;
   }
 
   #addOwn(runs: ProcessRuns, run: ZoneRun): void {
@@ -157,7 +168,11 @@ export class ZoneRuns implements Visitor {
   /** The first run is expected to be slow, and so are those that began meanwhile. Other findings tell of that. */
   #isWarmUp(runs: ProcessRuns, series: Series, startNs: number, endNs: number): boolean {
     const warmNs = this.#warmNs.of(runs);
-    if (!warmNs.has(series)) warmNs.set(series, lacksStart(runs.catalog, runs.process) ? -Infinity : endNs);
+    if (!warmNs.has(series))
+      warmNs.set(
+        series,
+        lacksStart(runs.catalog, runs.process) || runs.followsOtherTrace ? -Infinity : endNs,
+      );
     return startNs <= warmNs.get(series)!;
   }
 
