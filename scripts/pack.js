@@ -2,10 +2,23 @@
 const fs = require('node:fs');
 const os = require('node:os');
 const path = require('node:path');
+const ts = require('typescript');
 const manifest = require('../package.json');
 const { fail, root, run, say } = require('./support/shell');
 
 const MAX_BYTES = 5e6;
+
+/** Removes the declarations that no entry point of the package leads to. */
+function removePrivateDeclarations(folder) {
+  const entries = JSON.stringify(manifest.exports)
+    .match(/dist\/[^"]*\.js/g)
+    .map((file) => path.join(folder, file.replace(/\.js$/, '.d.ts')));
+  const program = ts.createProgram(entries, { module: ts.ModuleKind.Node16, noLib: true, types: [] });
+  for (const name of fs.readdirSync(path.join(folder, 'dist'), { recursive: true })) {
+    const file = path.join(folder, 'dist', name);
+    if (name.endsWith('.d.ts') && !program.getSourceFile(file)) fs.rmSync(file);
+  }
+}
 
 const prebuilds = path.join(root, 'prebuilds');
 if (!fs.existsSync(prebuilds)) fail('there are no prebuilds. Run `npm run package`.');
@@ -21,6 +34,7 @@ const shipped = ['README.md', 'LICENSE', ...manifest.files.map((entry) => entry.
 for (const entry of fs.readdirSync(root).filter((each) => shipped.includes(each))) {
   fs.cpSync(path.join(root, entry), path.join(copy, entry), { recursive: true });
 }
+removePrivateDeclarations(copy);
 const scripts = { 'build:source': manifest.scripts['build:source'] };
 const published = { ...manifest, scripts, devDependencies: undefined };
 fs.writeFileSync(path.join(copy, 'package.json'), `${JSON.stringify(published, null, 2)}\n`);
