@@ -1,4 +1,5 @@
 import { extname } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type Report, reportOf } from '../analysis/report';
 import { selectedFindings, zoneFinding } from '../analysis/slow-zones';
 import { warningsOf } from '../analysis/warnings';
@@ -190,6 +191,8 @@ async function main(args: string[]): Promise<number> {
   const parsed = parse(args, SYNTAX);
   if (!parsed) return 0;
   if (parsed.words.length === 0) throw usageError(`Name a trace to report on: ${SYNTAX.usage}`);
+  // By default the heap grows to four times what is alive, which doubles the peak for a large trace.
+  if (!process.versions.bun) setFlagsFromString('--heap-growing-percent=25');
   await writeReport(parsed);
   return 0;
 }

@@ -13,6 +13,8 @@ export interface Ingredient {
 }
 
 class Usage {
+  /** False if it is only left over from before clear(). */
+  isUsed = false;
   count = 0;
   sumNs = 0;
   /** How many runs a limit on the overhead left untimed, and their estimated time. */
@@ -22,11 +24,19 @@ class Usage {
   endNs = -Infinity;
   /** Those of its largest dispatch. */
   workgroups = 0;
+
+  clear(): void {
+    this.isUsed = false;
+    this.count = this.sumNs = this.guesses = this.guessNs = this.workgroups = 0;
+    this.startNs = Infinity;
+    this.endNs = -Infinity;
+  }
 }
 
 const newUsage = (): Usage => new Usage();
 
 export class Contents {
+  isSettled = false;
   hasGuesses = false;
   /** What the timestamps of its timed work took. That is in no ingredient. */
   timestampsNs = 0;
@@ -39,6 +49,7 @@ export class Contents {
   /** Adds `ns` of the time from `startNs` to `endNs`. */
   add(ingredient: Ingredient, startNs: number, endNs: number, ns: number, count = 1, workgroups = 0): void {
     const usage = this.#usages.of(ingredient);
+    usage.isUsed = true;
     usage.count += count;
     usage.sumNs += ns;
     usage.startNs = Math.min(usage.startNs, startNs);
@@ -48,6 +59,7 @@ export class Contents {
 
   addGuess(ingredient: Ingredient, ns: number, count = 1): void {
     const usage = this.#usages.of(ingredient);
+    usage.isUsed = true;
     usage.guessNs += ns;
     usage.guesses += count;
   }
@@ -55,8 +67,9 @@ export class Contents {
   /** Adds those of a zone inside it, which must not have been settled. */
   addAll(inner: Contents): void {
     this.timestampsNs += inner.timestampsNs;
-    for (const [ingredient, { startNs, endNs, sumNs, count, workgroups, guessNs, guesses }] of inner
-      .#usages) {
+    for (const [ingredient, usage] of inner.#usages) {
+      if (!usage.isUsed) continue;
+      const { startNs, endNs, sumNs, count, workgroups, guessNs, guesses } = usage;
       this.add(ingredient, startNs, endNs, sumNs, count, workgroups);
       this.addGuess(ingredient, guessNs, guesses);
     }
@@ -79,10 +92,20 @@ export class Contents {
     for (const scope of scopes) scope.sumNs *= leftShare;
     if (guessedNs > scopesNs) for (const usage of usages) usage.guessNs *= scopesNs / guessedNs;
     this.hasGuesses = guessedNs > 0;
+    this.isSettled = true;
+  }
+
+  /** Empties one that has not been settled. It keeps its memory, because the next run of a zone mostly holds the same. */
+  clear(): void {
+    this.timestampsNs = 0;
+    for (const [ingredient, usage] of this.#usages) {
+      if (usage.isUsed) usage.clear();
+      else this.#usages.delete(ingredient);
+    }
   }
 
   ingredients(): Ingredient[] {
-    return [...this.#usages.keys()];
+    return [...this.#usages].flatMap(([ingredient, { isUsed }]) => (isUsed ? ingredient : []));
   }
 
   countOf(ingredient: Ingredient): number {

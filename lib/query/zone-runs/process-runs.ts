@@ -37,6 +37,8 @@ export class ProcessRuns {
   readonly #open = new Map<number, ZoneRun>();
   /** In the order in which they ended. */
   readonly #ended = new Set<ZoneRun>();
+  /** Those that nobody has kept. They live so long that the garbage collector would take them late. */
+  readonly #spareContents: Contents[] = [];
 
   /** `onRun` is called with each whole run. `keepsIds` is for a reader that selects their work. */
   constructor(
@@ -68,7 +70,7 @@ export class ProcessRuns {
       return;
     }
     const ingredient = this.ingredients.ofSpan(span);
-    if (ingredient) (run.contents ??= new Contents()).add(ingredient, timeNs, endNs, endNs - timeNs);
+    if (ingredient) this.#contentsOf(run).add(ingredient, timeNs, endNs, endNs - timeNs);
   }
 
   addZone(zone: ZoneRow): void {
@@ -84,8 +86,7 @@ export class ProcessRuns {
     if (turn) this.progress++;
     if (!owner) return;
     if (turn && owner.turns.length < MAX_TURNS_OF_RUN) owner.turns.push(turn);
-    if (kind !== Kind.Zone || zone.selfNs > 0)
-      this.ingredients.addZone((owner.contents ??= new Contents()), zone);
+    if (kind !== Kind.Zone || zone.selfNs > 0) this.ingredients.addZone(this.#contentsOf(owner), zone);
     if (kind === Kind.Submit) owner.tracingNs += zone.timestampNs;
     if (kind === Kind.Zone) this.#addOwnRow(owner, zone);
   }
@@ -112,9 +113,17 @@ export class ProcessRuns {
       this.#passUp(run);
       this.#claimUnowned(run);
       if (run.places.length > 0) this.onRun(run);
+      if (run.contents && !run.contents.isSettled) {
+        run.contents.clear();
+        this.#spareContents.push(run.contents);
+      }
       // The turns of the queues still refer to it.
       [run.contents, run.turns, run.waits, run.innerIds] = [undefined, [], [], []];
     }
+  }
+
+  #contentsOf(run: ZoneRun): Contents {
+    return (run.contents ??= this.#spareContents.pop() ?? new Contents());
   }
 
   #runOf(id: number): ZoneRun {
@@ -180,7 +189,7 @@ export class ProcessRuns {
   #passUp(run: ZoneRun): void {
     const { parent } = run;
     if (!parent) return;
-    if (run.contents) (parent.contents ??= new Contents()).addAll(run.contents);
+    if (run.contents) this.#contentsOf(parent).addAll(run.contents);
     parent.tracingNs += run.tracingNs;
     for (const turn of run.turns) if (parent.turns.length < MAX_TURNS_OF_RUN) parent.turns.push(turn);
     for (const wait of run.waits) if (parent.waits.length < MAX_TURNS_OF_RUN) parent.waits.push(wait);
