@@ -92,7 +92,9 @@ test('queries leave no promise pending, so the event loop rests while the GPU wo
   const resources = await runWebGpu(async ({ open }) => {
     const { run, kernel, tracer } = await open();
     const pipeline = kernel('work', { rounds: 50_000_000 });
-    await new Promise((done) => setTimeout(done, 5));
+    // The package polls for a while after the promises of the start.
+    do await new Promise((done) => setTimeout(done, 5));
+    while (process.getActiveResourcesInfo().includes('Immediate'));
     run(pipeline);
     const { pending } = tracer.stats();
     const active = process.getActiveResourcesInfo();
