@@ -22,8 +22,8 @@ export interface PartRange {
 }
 
 /** Tells a process from the others, and is the same in each pass over its trace. */
-export function processKey({ host, pid, wallOffsetNs }: ProcessInfo): string {
-  return `${host} ${pid} ${wallOffsetNs}`;
+export function processKey({ host, pid, wallOffsetNs, command }: ProcessInfo): string {
+  return `${host} ${pid} ${wallOffsetNs} ${command}`;
 }
 
 /** A place on the ruler. Three digits would not tell two places in a long trace apart. */

@@ -98,9 +98,9 @@ describe.each(SETUPS)('$browser, $theme, $width px', (setup) => {
 
   test('once its heading has scrolled away, the corner tells two traces of one long command apart', async () => {
     const command = `node ${'folder/'.repeat(20)}app.js`;
-    const traces = ['first', 'second'].map((name) =>
+    const traces = ['first', 'second'].map((name, index) =>
       writeTrace(file(name), (addProcess) => {
-        const app = addProcess({ command });
+        const app = addProcess({ command, originNs: 10n ** 9n, wallNs: 10n ** 9n + BigInt(index) });
         for (let i = 0; i < 20; i++) app.submit({ queue: `queue ${i}`, start: 0, end: 1e6 });
       }),
     );
