@@ -17,7 +17,10 @@ const pipeline = device.createComputePipeline({
 });
 const STORAGE = 0x80;
 const resource = { buffer: device.createBuffer({ size: 256, usage: STORAGE }) };
-const group = device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries: [{ binding: 0, resource }] });
+const group = device.createBindGroup({
+  layout: pipeline.getBindGroupLayout(0),
+  entries: [{ binding: 0, resource }],
+});
 
 function encode(workgroups) {
   const encoder = device.createCommandEncoder();
