@@ -11,7 +11,7 @@ const PLAIN_COUNTS = fs.readFileSync(path.join(__dirname, '../support/webgl/page
 const counted = (html) =>
   html.replace(
     '<script type="module"',
-    `<script type="module">${PLAIN_COUNTS}
+    `<script type="module">import '/node_modules/plain-counts.mjs';
       const { getContext } = HTMLCanvasElement.prototype;
       HTMLCanvasElement.prototype.getContext = function (type, attributes) {
         return getContext.call(this, type, { ...attributes, preserveDrawingBuffer: true });
@@ -26,6 +26,8 @@ const { urlOf, traced, untraced } = useLibraryPages(
         [`${name}.mjs`, read(`${name}.mjs`)],
       ]),
     ),
+    // As a library, it is not taken for the line that draws.
+    'node_modules/plain-counts.mjs': PLAIN_COUNTS,
     'mapbox.html': counted(read('maplibre.html').replace('maplibre.mjs"', 'mapbox.mjs"')).replace(
       '<body',
       '<script src="/node_modules/mapbox-gl/dist/mapbox-gl.js"></script>$&',
