@@ -28,6 +28,10 @@ export function without(intervals: readonly Interval[], others: readonly Interva
   return left;
 }
 
+export function intersectionOf(intervals: readonly Interval[], others: readonly Interval[]): Interval[] {
+  return without(intervals, without(intervals, others));
+}
+
 export function lengthOf(intervals: readonly Interval[]): number {
   return intervals.reduce((length, [from, to]) => length + to - from, 0);
 }

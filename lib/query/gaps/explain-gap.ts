@@ -11,9 +11,9 @@ import { claimTracing } from './tracing-claims';
 /** Work starts within this time of its submit, unless something on the GPU's side holds it back. */
 const MAX_LAUNCH_NS = 1e6;
 /** A wait ends within this time of the GPU's finishing. If not, its thread was held up by something else. */
-const MAX_WAKE_NS = 5e6;
+export const MAX_WAKE_NS = 5e6;
 /** A promise that settles within this time left its thread no time for other work that samples could show. */
-const MAX_PROMPT_NS = 1e6;
+export const MAX_PROMPT_NS = 1e6;
 /** If a gap holds a wait and no more than this of other work, all of it is the round trip to the GPU and back. */
 const MAX_ROUND_TRIP_WORK_NS = 250e3;
 

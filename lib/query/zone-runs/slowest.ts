@@ -1,11 +1,10 @@
 // Tells the run that was slow by its own doing from those that it held up.
 
-import { type Interval, lengthOf, unionOf, without } from '../../stats/intervals';
+import { intersectionOf, type Interval, lengthOf, unionOf, without } from '../../stats/intervals';
 import { firstIndex } from '../../util/first-index';
+import { MAX_WAKE_NS } from '../gaps/explain-gap';
 import type { SlowRun } from './series';
 
-/** Those that were held up go on within this time of the one that held them. */
-const MAX_WAKE_NS = 5e6;
 /** Runs were held up together if they have this share of their time on the host in common. */
 const TOGETHER_SHARE = 0.8;
 
@@ -26,7 +25,7 @@ function stallsOf({ split: { onHost, suspended }, host }: SlowRun): Interval[] {
 }
 
 const inCommonNs = (times: readonly Interval[], others: readonly Interval[]): number =>
-  lengthOf(times) - lengthOf(without(times, others));
+  lengthOf(intersectionOf(times, others));
 
 /** The parts of `stalls` that one of `theirs` took: whoever holds the thread is the first to go on. */
 function stalledBehind(stalls: readonly Interval[], theirs: readonly Interval[]): Interval[] {
@@ -50,7 +49,7 @@ function heldUpNs(slow: SlowRun, others: readonly SlowRun[]): number {
   const theirWork = unrelated
     .flatMap(({ host: { turns } }) => (turns.every(({ endNs }) => endNs <= slow.run.endNs) ? turns : []))
     .map(({ startNs, endNs }): Interval => [startNs, endNs]);
-  const notGivenThread = without(suspended, without(suspended, unionOf(theirStalls)));
+  const notGivenThread = intersectionOf(suspended, unionOf(theirStalls));
   return inCommonNs(
     onHost,
     unionOf([...stalledBehind(stallsOf(slow), theirStalls), ...notGivenThread, ...theirWork]),

@@ -1,14 +1,12 @@
 // Divides the time of one run of a zone between its own work, the work of others, and the host.
 
 import type { Track } from '../../model/catalog';
-import { type Interval, lengthOf, touches, unionOf, without } from '../../stats/intervals';
+import { intersectionOf, type Interval, lengthOf, touches, unionOf, without } from '../../stats/intervals';
 import { firstIndex } from '../../util/first-index';
 import { LazyMap } from '../../util/lazy-map';
+import { MAX_PROMPT_NS } from '../gaps/explain-gap';
 import type { QueueTurns } from './queue-turns';
 import { OWNED_SHARE, type Turn, type ZoneRun } from './run';
-
-/** A promise settles within this time of the GPU's finishing, unless its thread is busy. */
-const MAX_PROMPT_NS = 1e6;
 
 export interface Split {
   readonly ownNs: number;
@@ -49,8 +47,7 @@ export function splitOf(run: ZoneRun, queues: ReadonlyMap<Track, { turns: QueueT
     }
     if (toNs - doneNs > MAX_PROMPT_NS) late.push([doneNs, toNs]);
   }
-  const whole: Interval[] = [[run.startNs, run.endNs]];
-  const offGpu = without(whole, own);
+  const offGpu = without([[run.startNs, run.endNs]], own);
   const onHost = without(offGpu, unionOf(behindOthers));
   const queued = without(offGpu, onHost);
   const ownNs = Math.min(run.elapsedNs, byQueue.size > 1 ? Math.min(run.busyNs, lengthOf(own)) : run.busyNs);
@@ -58,5 +55,5 @@ export function splitOf(run: ZoneRun, queues: ReadonlyMap<Track, { turns: QueueT
   const submittedForOthersNs =
     run.isWindow && OWNED_SHARE * lengthOf(own) > ownNs ? lengthOf(own) - ownNs : 0;
   const queuedNs = Math.min(lengthOf(queued) + submittedForOthersNs, run.elapsedNs - ownNs);
-  return { ownNs, queuedNs, queued, onHost, suspended: without(onHost, without(whole, unionOf(late))) };
+  return { ownNs, queuedNs, queued, onHost, suspended: intersectionOf(onHost, unionOf(late)) };
 }
